@@ -1,0 +1,36 @@
+"""What a check is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from reportgen.result.audit import Result
+from reportgen.result.base import Severity
+
+
+class CannotCheck(Exception):
+    """The check bears on this audit but could not run; the report lists it with this reason."""
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A finding before it has its rule's code."""
+
+    severity: Severity
+    model: str | None
+    message: str
+    advice: str
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    question: str
+    """In plain words, such that passing means yes."""
+    fires_when: str
+    """The exact condition, for docs/findings.md."""
+    check: Callable[[Result], Iterable[Concern]]
+    applies: Callable[[Result], bool] = lambda result: True
+    """A check that does not apply is not listed at all."""
+    explained_by: tuple[str, ...] = ()
+    """Codes that name the same cause: this one stays silent for a model that has one of them."""

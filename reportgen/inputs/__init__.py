@@ -1,0 +1,1 @@
+"""Files, frames and models to checked arrays. The only place that doubts its input."""

@@ -1,0 +1,113 @@
+"""Checked input, as the analysis receives it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from reportgen.result.base import Task
+from reportgen.result.data import ModelInfo
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.predictions import Predictions
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """What is predicted. Class code i is `classes[i]`; a binary task has (negative, positive)."""
+
+    name: str
+    task: Task
+    classes: tuple[str, ...] = ()
+    labels: tuple[Any, ...] = ()
+    """The classes as values of the user's own type, for fitting."""
+    threshold: float | None = None
+    """As the user gave it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    """A `--by` column after binning and pooling: row i is in slice `labels[codes[i]]`."""
+
+    codes: Ints
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows that have a truth and every model's prediction."""
+
+    truth: Array
+    """Class codes, or numbers."""
+    numbers: Ints
+    """Each row's place among the table's data rows, from 1, before any was left out."""
+    predictions: dict[str, Predictions] = field(default_factory=dict)
+    """Of the columns and fitted models; recipes have none yet."""
+    features: Any = None
+    """A pandas frame, an array or a sparse matrix with the columns of every model."""
+    weight: Floats | None = None
+    """Above zero; rows of weight zero were left out."""
+    cluster: Ints | None = None
+    time: Floats | None = None
+    """Seconds since 1970 for dates, else the numbers as given."""
+    by: dict[str, Slicing] = field(default_factory=dict)
+    id_like: dict[str, Ints] = field(default_factory=dict)
+    """Codes of the columns that look like ids and repeat, when no cluster was given."""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Ints) -> "Rows":
+        return Rows(
+            truth=self.truth[rows],
+            numbers=self.numbers[rows],
+            predictions={name: given.take(rows) for name, given in self.predictions.items()},
+            features=take_rows(self.features, rows),
+            weight=take_rows(self.weight, rows),
+            cluster=take_rows(self.cluster, rows),
+            time=take_rows(self.time, rows),
+            by={name: replace(s, codes=s.codes[rows]) for name, s in self.by.items()},
+            id_like={name: codes[rows] for name, codes in self.id_like.items()},
+        )
+
+
+def take_rows(table: Any, rows: Ints) -> Any:
+    """Rows by position from a frame, an array, a sparse matrix or None."""
+    if table is None:
+        return None
+    return table.iloc[rows] if hasattr(table, "iloc") else table[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """A fitted model or a recipe, and the columns it reads."""
+
+    estimator: Any
+    columns: tuple[Any, ...] | None = None
+    """None for all of the features as they are."""
+
+    def select(self, features: Any) -> Any:
+        if self.columns is None:
+            return features
+        columns = list(self.columns)
+        return features[columns] if hasattr(features, "iloc") else features[:, columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    target: Target
+    rows: Rows
+    test: Rows | None
+    """With `--test`; `rows` then only trains and has no predictions. Cluster codes agree across the two."""
+    models: tuple[ModelInfo, ...]
+    """All of them: scores, preds, fitted models, recipes."""
+    reviewed: str
+    fitted: dict[str, Learner]
+    recipes: dict[str, Learner]
+    source: str
+    data_hash: str
+    rows_read: int
+    dropped: dict[str, int]
+    unpredicted_share: float
+    cluster_name: str | None = None
+    time_name: str | None = None
+    time_is_date: bool = False
+    weight_name: str | None = None
+    notes: tuple[str, ...] = ()

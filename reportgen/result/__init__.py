@@ -1,0 +1,1 @@
+"""Frozen, typed records of an audit; the ground floor that every other layer stands on."""

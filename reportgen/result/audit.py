@@ -1,0 +1,74 @@
+"""The whole result of an audit: everything that a report shows."""
+
+from typing import Literal
+
+from reportgen.result.base import Record, Task, Verdict
+from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review
+from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
+from reportgen.result.performance import (
+    Baseline,
+    Calibration,
+    CertainMiss,
+    Classification,
+    Comparison,
+    Estimate,
+    Influence,
+    MetricInfo,
+    Residuals,
+    SliceGap,
+    Thresholds,
+    Timeline,
+)
+from reportgen.result.stability import Decomposition, RefitScore, Stability
+from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
+
+
+class Result(Record):
+    """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
+
+    schema_version: Literal[1] = 1
+    task: Task
+    rows: int
+    verdict: Verdict | None = None
+    reviewed: str
+    models: list[ModelInfo]
+    metrics: list[MetricInfo]
+    data: DataSummary
+
+    estimates: list[Estimate] = []
+    comparisons: list[Comparison] = []
+    baselines: list[Baseline] = []
+    influence: Influence | None = None
+    certain_misses: list[CertainMiss] = []
+    classification: Classification | None = None
+    calibration: Calibration | None = None
+    thresholds: Thresholds | None = None
+    residuals: Residuals | None = None
+    slice_gaps: list[SliceGap] = []
+    timeline: Timeline | None = None
+
+    refits: list[RefitScore] = []
+    decompositions: list[Decomposition] = []
+    stability: Stability | None = None
+    error_overlap: list[ErrorOverlap] = []
+    diversity_decompositions: list[DiversityDecomposition] = []
+    boosting: list[Boosting] = []
+
+    findings: list[Finding] = []
+    checks: list[Check] = []
+    requirements: list[Requirement] = []
+    since_last_run: SinceLastRun | None = None
+    review: Review = Review()
+    provenance: Provenance
+
+    @property
+    def headline(self) -> MetricInfo:
+        return self.metrics[0]
+
+    def metric(self, name: str) -> MetricInfo:
+        return next(info for info in self.metrics if info.name == name)
+
+    def estimate(self, metric: str, model: str | None = None) -> Estimate | None:
+        """The estimate on all scored rows, by default of the model under review."""
+        wanted = (metric, model or self.reviewed, None)
+        return next((e for e in self.estimates if (e.metric, e.model, e.slice) == wanted), None)

@@ -1,0 +1,99 @@
+"""Records of what was audited, and how."""
+
+from typing import Literal
+
+from pydantic import JsonValue
+
+from reportgen.result.base import Histogram, Interval, Record
+
+
+class ModelInfo(Record):
+    name: str
+    kind: Literal["predictions", "model", "estimator"]
+    description: str
+    """The columns it came from, or the estimator's class."""
+    features: list[str] = []
+    threshold: float | None = None
+    skipped_metrics: dict[str, str] = {}
+    """Metric name to the reason it cannot be given."""
+
+
+class ClassCount(Record):
+    label: str
+    n: int
+
+
+class Sampling(Record):
+    """What the bootstrap draws."""
+
+    unit: Literal["rows", "clusters", "time blocks"]
+    units: int
+    block_length: int | None = None
+    """In distinct times."""
+    weighted: bool
+    effective_rows: float
+    """Independent, equally weighted rows that would give the headline metric the same precision."""
+
+
+class RepeatedId(Record):
+    """An id-like column that repeats though no cluster was given."""
+
+    column: str
+    groups: int
+    design_effect: float
+    """How many times larger the variance of the loss is when its groups are resampled."""
+    p_value: float
+
+
+class DataSummary(Record):
+    source: str
+    """A file's name without its folder, or the kind of object."""
+    truth: str
+    scored: Literal["all", "holdout", "test", "none"]
+    """Which rows the estimates are about; 'none' when recipes have refit results only."""
+    rows_read: int
+    training_rows: int | None = None
+    dropped: dict[str, int] = {}
+    """Rows left out, by reason in plain words."""
+    unpredicted_share: float = 0.0
+    """Share of labelled rows that lack a prediction."""
+    classes: list[ClassCount] = []
+    positive: str | None = None
+    prevalence: Interval | None = None
+    truth_histogram: Histogram | None = None
+    prediction_quantiles: list[float] = []
+    """The reviewed model's scores or predicted numbers at 0%, 1%, ... 100%."""
+    cluster: str | None = None
+    time: str | None = None
+    weight: str | None = None
+    sampling: Sampling | None = None
+    repeated_ids: list[RepeatedId] = []
+    notes: list[str] = []
+    """Choices made while reading that the reader should know of."""
+
+
+class Review(Record):
+    title: str | None = None
+    logo: str | None = None
+    """A data: URI."""
+    model_name: str | None = None
+    model_version: str | None = None
+    owner: str | None = None
+    intended_use: str | None = None
+    data_source: str | None = None
+    known_limits: list[str] = []
+    sign_off: list[str] = []
+    paper: Literal["a4", "letter"] = "a4"
+
+
+class Provenance(Record):
+    created: str
+    """ISO 8601, UTC."""
+    data_hash: str
+    method: str
+    resamples: int
+    confidence: float
+    seed: int
+    settings: dict[str, JsonValue]
+    """The options that differ from their defaults and bear on the numbers; no folders, no data."""
+    versions: dict[str, str]

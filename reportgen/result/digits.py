@@ -1,0 +1,56 @@
+"""Numbers as text, with no more digits than their interval supports."""
+
+import math
+
+from reportgen.result.base import Interval
+
+_PLAIN_FIGURES = 3
+
+
+def decimals_for(interval: Interval) -> int:
+    """Decimal places that give the interval's width two figures, or one when it starts with 3 to 9."""
+    if interval.ends and (width := interval.ends[1] - interval.ends[0]) > 0:
+        return -math.floor(math.log10(width / 3))
+    return _decimals_of(interval.value or 0.0)
+
+
+def _decimals_of(value: float) -> int:
+    return max(0, _PLAIN_FIGURES - 1 - math.floor(math.log10(abs(value)))) if value else 0
+
+
+def number(value: float | None, decimals: int | None = None, *, signed: bool = False) -> str:
+    """`value` with a real minus sign; three figures unless `decimals` is given."""
+    if value is None:
+        return "n/a"
+    decimals = _decimals_of(value) if decimals is None else decimals
+    rounded = round(value, decimals)
+    if rounded and not 1e-5 <= abs(rounded) < 1e12:
+        figures = min(15, max(0, decimals + math.floor(math.log10(abs(rounded)))))
+        text = f"{abs(rounded):.{figures}e}"
+    else:
+        text = f"{abs(rounded):,.{min(15, max(0, decimals))}f}"
+    sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
+    return sign + text
+
+
+def span(interval: Interval, *, signed: bool = False) -> str:
+    """'0.81 to 0.93'."""
+    if interval.ends is None:
+        return "no interval"
+    decimals = decimals_for(interval)
+    return " to ".join(number(end, decimals, signed=signed) for end in interval.ends)
+
+
+def with_span(interval: Interval, *, signed: bool = False) -> str:
+    """'0.88 (0.81 to 0.93)'."""
+    return (
+        f"{number(interval.value, decimals_for(interval), signed=signed)} ({span(interval, signed=signed)})"
+    )
+
+
+def percent(share: float) -> str:
+    """A share as a percentage that never rounds to 0% or 100% unless it is."""
+    nearest_edge = 100 * min(abs(share), abs(1 - share))
+    decimals = min(6, max(0, 1 - math.floor(math.log10(nearest_edge)))) if nearest_edge else 0
+    text = number(100 * share, decimals)
+    return (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text) + "%"

@@ -1,0 +1,70 @@
+"""Records of how the errors of several models, or of an ensemble's members, coincide."""
+
+from reportgen.result.base import Curve, Interval, Record
+from reportgen.result.stability import Loss
+
+
+class MemberPair(Record):
+    first: str
+    second: str
+    correlation: float
+
+
+class OverlapMatrix(Record):
+    """Correlation of errors for a readable number of the members."""
+
+    labels: list[str]
+    values: list[list[float | None]]
+
+
+class ErrorOverlap(Record):
+    """For regression the errors are mean squared errors, and the vote is the mean prediction."""
+
+    model: str | None = None
+    """The ensemble; None for the models given side by side."""
+    members: list[str]
+    distinct_members: int
+    member_error: float
+    vote_error: float
+    independent_vote_error: float
+    joint_error_ratio: float | None
+    joint_error_interval: Interval | None = None
+    effective_members: float | None
+    mean_correlation: float | None
+    ensemble_error: float | None = None
+    """Of the ensemble's own prediction, which need not be a vote."""
+    gain: Interval | None = None
+    """The average member's error less the ensemble's, or the vote's."""
+    vote_is_hypothetical: bool = False
+    independence_is_upper_bound: bool = False
+    diversity: dict[str, float | None] = {}
+    matrix: OverlapMatrix | None = None
+    error_by_size: Curve | None = None
+    independent_by_size: Curve | None = None
+    most_redundant: list[MemberPair] = []
+    most_complementary: list[MemberPair] = []
+    reason: str | None = None
+
+
+class DiversityDecomposition(Record):
+    """total = member_bias + member_variance - diversity (Wood et al. 2023)."""
+
+    model: str
+    loss: Loss
+    total: float
+    member_bias: float
+    member_variance: float
+    diversity: float
+
+
+class Boosting(Record):
+    """Each curve runs over the round."""
+
+    model: str
+    metric: str
+    score: Curve
+    best_round: int
+    late_change: Interval | None = None
+    """The last round's score less the best earlier round's, allowing for that round having been picked."""
+    round_error: Curve | None = None
+    round_weight: Curve | None = None

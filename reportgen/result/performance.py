@@ -1,0 +1,158 @@
+"""Records of how well the models predict the scored rows."""
+
+from typing import Literal
+
+from reportgen.result.base import Curve, Histogram, Interval, Outcome, Record
+
+
+class MetricInfo(Record):
+    name: str
+    label: str
+    """For tables: 'ROC AUC'."""
+    plain: str
+    """For page one: 'Ranks a true case above a non-case'."""
+    direction: Literal["higher", "lower"] | None
+    """Which way is better."""
+    lowest: float | None = None
+    highest: float | None = None
+
+
+class Slice(Record):
+    column: str
+    value: str
+
+
+class Estimate(Interval):
+    model: str
+    metric: str
+    slice: Slice | None = None
+    n: int
+    histogram: Histogram | None = None
+    """Of the resamples; kept for the model under review on all rows."""
+
+
+class Comparison(Interval):
+    """`model` minus `against`, on the same resamples. The interval is adjusted for `family` comparisons."""
+
+    model: str
+    against: str
+    metric: str
+    outcome: Outcome | None
+    family: int = 1
+    largest_possible: float | None = None
+    rows_to_settle: int | None = None
+
+
+class Baseline(Record):
+    """What a model that ignores its input scores, and the reviewed model's lead over it."""
+
+    metric: str
+    description: str
+    value: float
+    lead: Interval | None = None
+    outcome: Outcome | None = None
+
+
+class InfluentialRow(Record):
+    row: int
+    change: float
+    """The headline metric without this row, less the metric with it."""
+
+
+class Influence(Record):
+    """The rows that move the reviewed model's metric most."""
+
+    metric: str
+    rows: list[InfluentialRow]
+    typical_change: float
+    value_without: float | None
+    """The metric with all the listed rows left out."""
+
+
+class CertainMiss(Record):
+    """Rows given probability 0 for their true class, and their share of the clipped log loss."""
+
+    model: str
+    count: int
+    rows: list[int]
+    share_of_log_loss: float
+
+
+class ClassScore(Record):
+    label: str
+    n: int
+    precision: Interval
+    recall: Interval
+
+
+class Confusion(Record):
+    """Row counts, truth by prediction. With many classes the rarest are pooled in a last label."""
+
+    labels: list[str]
+    counts: list[list[int]]
+
+
+class Classification(Record):
+    confusion: Confusion | None = None
+    per_class: list[ClassScore] = []
+    roc: Curve | None = None
+    precision_recall: Curve | None = None
+
+
+class Calibration(Record):
+    """Of the positive class's probability, or for several classes of the top one."""
+
+    reliability: Curve
+    bin_rows: list[int]
+    slope: Interval
+    intercept: Interval
+    ece: float
+    ece_floor: float
+    """Mean ECE of a perfectly calibrated model with these probabilities."""
+    ece_floor_high: float
+
+
+class Thresholds(Record):
+    """Each curve runs over the threshold. Net benefit needs probabilities."""
+
+    precision: Curve
+    recall: Curve
+    specificity: Curve
+    net_benefit: Curve | None = None
+    treat_all: Curve | None = None
+    useful_range: tuple[float, float] | None = None
+    """Thresholds at which the model clearly beats treating all and treating none."""
+
+
+class Residuals(Record):
+    """Prediction minus truth."""
+
+    histogram: Histogram
+    mean_by_prediction: Curve
+    spread_by_prediction: Curve
+    """Median residual, with the 5% and 95% quantiles as the band."""
+    within_90: float
+    """Nine errors in ten are smaller than this."""
+
+
+class SliceGap(Interval):
+    """The reviewed model's metric on a slice minus that on the other rows, adjusted for `family` slices."""
+
+    metric: str
+    slice: Slice
+    n: int
+    family: int
+    outcome: Outcome | None
+
+
+class Period(Interval):
+    label: str
+    n: int
+
+
+class Timeline(Record):
+    metric: str
+    periods: list[Period]
+    shift: Interval
+    """The later rows' metric minus the earlier rows'."""
+    outcome: Outcome | None

@@ -1,0 +1,59 @@
+"""Records of what the audit concludes: findings, requirements and changes since the last run."""
+
+from typing import Literal
+
+from reportgen.result.base import Interval, Outcome, Record, Severity, Verdict
+
+
+class Finding(Record):
+    code: str
+    severity: Severity
+    model: str | None
+    message: str
+    """For page one: no jargon."""
+    advice: str
+    evidence: str
+    """The figures behind it, for a statistician."""
+    waived: str | None = None
+    """The written reason."""
+
+
+class Check(Record):
+    code: str
+    question: str
+    status: Literal["fired", "passed", "skipped"]
+    reason: str | None = None
+
+
+class Requirement(Record):
+    rule: str
+    """As the user wrote it."""
+    description: str
+    """The same in plain words."""
+    verdict: Verdict
+    explanation: str
+    rows_to_settle: int | None = None
+
+
+class Change(Interval):
+    """This run's metric less the last run's."""
+
+    metric: str
+    before: float
+    now: float
+    outcome: Outcome | None
+
+
+class SinceLastRun(Record):
+    previous_created: str
+    incomparable: str | None = None
+    """Why the two runs' metrics were not compared."""
+    same_data: bool = False
+    changes: list[Change] = []
+    new_findings: list[str] = []
+    gone_findings: list[str] = []
+    prevalence_shift: Interval | None = None
+    score_shift: float | None = None
+    """The largest gap between the two runs' distribution functions of the score."""
+    score_shift_floor: float | None = None
+    """The gap that chance alone stays under."""

@@ -1,0 +1,153 @@
+"""Every option, defined once: the flag `--train-size` is the TOML key and the keyword `train_size`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from reportgen.result.base import Task
+
+MAX_RESAMPLES = 1_000_000
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a setting appears as a flag and in the documentation."""
+
+    group: str
+    metavar: str | None
+    help: str
+    repeats: bool = False
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+
+
+class Settings(BaseModel):
+    """What to audit, and how. Fields typed `Any` take names, arrays or objects; `inputs` checks them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    data: Annotated[Any, Option("Data", "DATA", "The table: a path, a glob, or - for standard input.")] = None
+    truth: Annotated[Any, Option("Data", "COL", "What really happened.")] = None
+    test: Annotated[Any, Option("Data", "FILE", "Score these rows; DATA then only trains.")] = None
+    task: Annotated[Task | None, Option("Data", None, "The kind of problem, where it is not plain.")] = None
+    positive: Annotated[Any, Option("Data", "LABEL", "The class that a binary score is about.")] = None
+    classes: Annotated[Any, Option("Data", "A,B,...", "The class of each probability column.")] = None
+    drop_truth: Annotated[
+        OneOrMore[Any], Option("Data", "LABEL", "Leave out rows with this truth, such as draws.", True)
+    ] = ()
+    by: Annotated[Any, Option("Data", "COL", "Report each slice of this column.", True)] = None
+    cluster: Annotated[
+        Any, Option("Data", "COL[,COL]", "Rows that belong together, such as a patient's.")
+    ] = None
+    time: Annotated[Any, Option("Data", "COL", "When each row happened.")] = None
+    weight: Annotated[Any, Option("Data", "COL", "Sampling weights; they affect scoring only.")] = None
+
+    sheet: Annotated[str | None, Option("Reading", "NAME", "The sheet of a workbook.")] = None
+    encoding: Annotated[str | None, Option("Reading", "NAME", "The text encoding, if not UTF-8.")] = None
+    decimal: Annotated[
+        Literal[".", ","] | None, Option("Reading", None, "The decimal mark, where 1,234 reads two ways.")
+    ] = None
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, Option("Reading", None, "Day or month first, where both would fit.")
+    ] = None
+    database_env: Annotated[
+        str | None, Option("Reading", "VAR", "The environment variable that holds a SQLAlchemy URL.")
+    ] = None
+    query: Annotated[str | None, Option("Reading", "SQL", "The query that gives the table.")] = None
+
+    score: Annotated[
+        Any, Option("Models", "[NAME=]COL", "A probability or ranking; COL,COL,... for one per class.", True)
+    ] = None
+    pred: Annotated[Any, Option("Models", "[NAME=]COL", "A predicted label or number.", True)] = None
+    model: Annotated[Any, Option("Models", "[NAME=]SPEC", "A fitted model; never refitted.", True)] = None
+    estimator: Annotated[
+        Any, Option("Models", "[NAME=]SPEC", "A recipe, refitted on resampled training sets.", True)
+    ] = None
+    review: Annotated[str | None, Option("Models", "NAME", "The model under review; else the first.")] = None
+    threshold: Annotated[
+        float | None, Option("Models", "X", "Positive means score >= X; 0.5 for probabilities.")
+    ] = None
+    features: Annotated[
+        Any, Option("Models", "[NAME=]COL,...", "The columns that all models, or model NAME, use.", True)
+    ] = None
+    exclude: Annotated[
+        Any, Option("Models", "[NAME=]COL,...", "Columns kept from all models, or from model NAME.", True)
+    ] = None
+    trust: Annotated[OneOrMore[str], Option("Models", "TYPE", "Trust this type in a .skops file.", True)] = ()
+    allow_pickle: Annotated[
+        bool, Option("Models", None, "Open pickle and joblib files, which can run any code.")
+    ] = False
+
+    metric: Annotated[
+        OneOrMore[Any], Option("Intervals", "NAME", "Report this metric; the first is the headline.", True)
+    ] = ()
+    method: Annotated[
+        Literal["auto", "bca", "percentile"], Option("Intervals", None, "How intervals are made.")
+    ] = "auto"
+    resamples: Annotated[
+        int, Field(ge=20, le=MAX_RESAMPLES), Option("Intervals", "N", "Bootstrap resamples.")
+    ] = 2000
+    confidence: Annotated[float, Field(gt=0, lt=1), Option("Intervals", "LEVEL", "Such as 0.95.")] = 0.95
+    seed: Annotated[int, Field(ge=0), Option("Intervals", "N", "The seed of all randomness.")] = 0
+
+    refits: Annotated[int, Field(ge=2, le=100_000), Option("Refits", "N", "Refits of each recipe.")] = 200
+    holdout: Annotated[
+        float, Field(ge=0, lt=1), Option("Refits", "SHARE", "Rows kept from training; 0 resamples them all.")
+    ] = 0.25
+    subsample: Annotated[
+        bool, Option("Refits", None, "Draw 63.2% of the rows without replacement, so none is copied.")
+    ] = False
+    train_size: Annotated[
+        OneOrMore[Annotated[float, Field(gt=0)]],
+        Option("Refits", "N", "Rows, or a share, drawn without replacement; several give a curve.", True),
+    ] = ()
+    sweep: Annotated[Any, Option("Refits", "PARAM=V1,V2,...", "Refit at each value of a parameter.")] = None
+    vary_model_seed: Annotated[
+        bool, Option("Refits", None, "Split variance into the data's part and the training's own randomness.")
+    ] = False
+    jobs: Annotated[
+        int | None, Field(ge=1), Option("Refits", "N", "Cores to use; by default all, where that pays.")
+    ] = None
+    time_budget: Annotated[
+        float | None, Field(gt=0), Option("Refits", "SECONDS", "Stop refitting after this long.")
+    ] = None
+    scheduler: Annotated[str | None, Option("Refits", "ADDRESS", "Run refits on this Dask scheduler.")] = None
+
+    require: Annotated[
+        OneOrMore[str], Option("Verdict", "RULE", 'An acceptance criterion, such as "roc_auc>=0.8".', True)
+    ] = ()
+    waive: Annotated[
+        dict[str, str], Option("Verdict", "CODE=REASON", "Waive a finding; the report shows why.", True)
+    ] = {}
+    history: Annotated[Path | None, Option("Verdict", "DIR", "Keep runs here and compare with the last.")] = (
+        None
+    )
+
+    title: Annotated[str | None, Option("Review", "TEXT", "The report's title.")] = None
+    logo: Annotated[Path | None, Option("Review", "FILE", "A PNG, JPEG or SVG logo.")] = None
+    model_name: Annotated[str | None, Option("Review", "TEXT", "The model's name in your records.")] = None
+    model_version: Annotated[str | None, Option("Review", "TEXT", "The model's version.")] = None
+    owner: Annotated[str | None, Option("Review", "TEXT", "Who answers for the model.")] = None
+    intended_use: Annotated[str | None, Option("Review", "TEXT", "What the model is for.")] = None
+    data_source: Annotated[str | None, Option("Review", "TEXT", "Where the data came from.")] = None
+    known_limits: Annotated[OneOrMore[str], Option("Review", "TEXT", "A limit that you know of.", True)] = ()
+    sign_off: Annotated[OneOrMore[str], Option("Review", "ROLE", "A line to sign on.", True)] = ()
+
+    out: Annotated[
+        OneOrMore[Path], Option("Output", "FILE", "A .html, .pdf, .json or .md file to write.", True)
+    ] = ()
+    summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
+    paper: Annotated[Literal["a4", "letter"], Option("Output", None, "The PDF's paper size.")] = "a4"
+    templates: Annotated[
+        Path | None, Option("Output", "DIR", "Partials or CSS that replace the built-in ones.")
+    ] = None
+    quiet: Annotated[bool, Option("Output", None, "Print nothing but errors.")] = False

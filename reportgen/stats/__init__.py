@@ -1,0 +1,1 @@
+"""Resampling designs, metrics and intervals, on NumPy and SciPy alone."""

@@ -1,0 +1,33 @@
+"""One model's predictions beside the truth: what a metric is computed from."""
+
+from dataclasses import dataclass, replace
+
+from reportgen.result.base import Task
+from reportgen.stats.arrays import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Classes are codes 0..n_classes-1; in a binary task 1 is the positive class."""
+
+    task: Task
+    truth: Array
+    pred: Array | None = None
+    """Class codes, or numbers for regression. None for a ranking without a threshold."""
+    score: Floats | None = None
+    """Binary: (rows,), for the positive class. Multiclass: (rows, n_classes)."""
+    n_classes: int = 0
+    is_probability: bool = False
+    threshold: float | None = None
+    """The cut that made `pred` from `score`, if one did."""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Array) -> "Predictions":
+        return replace(
+            self,
+            truth=self.truth[rows],
+            pred=None if self.pred is None else self.pred[rows],
+            score=None if self.score is None else self.score[rows],
+        )

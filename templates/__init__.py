@@ -1,0 +1,1 @@
+"""Jinja partials and the style sheet; installed as `reportgen.templates`."""

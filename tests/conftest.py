@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """The folder of real files with published answers, which are not part of the repository."""
+    folder = os.environ.get("REPORTGEN_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("REPORTGEN_REFERENCE_DATA is not set")
+    return Path(folder)
