@@ -1,0 +1,183 @@
+"""The bootstrap: one draw of counts, shared by every statistic of every model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.counts import over_resamples
+from reportgen.stats.custom import Custom
+from reportgen.stats.design import Design
+from reportgen.stats.plan import Plan
+from reportgen.stats.statistic import ROW_WEIGHT, Difference, Statistic, Tally
+
+MOST_GROUPS = 2000
+"""Beyond this many units, the jackknife and `auto` work on random groups of them."""
+_MOST_CUSTOM_GROUPS = 200  # each costs a call of the user's function
+_MOST_DENSE_CELLS = 1 << 24
+
+
+class Bootstrap:
+    """Resamples of one set of rows. Every call of `run` sees the same resamples."""
+
+    def __init__(self, design: Design, plan: Plan) -> None:
+        self.design, self.plan = design, plan
+        self.groups = min(design.units, MOST_GROUPS)
+        self.is_grouped = design.units > MOST_GROUPS
+        self.takes_shortcut = self.is_grouped and plan.method == "auto"
+
+    @cached_property
+    def unit_of_row(self) -> Ints:
+        return np.arange(self.design.rows) if self.design.codes is None else self.design.codes
+
+    @cached_property
+    def group_of_row(self) -> Ints:
+        if not self.is_grouped:
+            return self.unit_of_row
+        group = np.random.default_rng([self.plan.seed, 1, 1]).permutation(self.design.units) % self.groups
+        return group if self.design.codes is None else group[self.design.codes]
+
+    @cached_property
+    def group_weights(self) -> Floats:
+        return self.by_group(ROW_WEIGHT)[:, 0]
+
+    @cached_property
+    def effective_units(self) -> float:
+        """Kish's count: equal units that would give a mean the same precision."""
+        if self.design.is_plain:
+            return self.design.rows
+        weights = np.bincount(self.unit_of_row, self.design.weight)
+        return float(weights.sum() ** 2 / (weights**2).sum())
+
+    @cached_property
+    def weight_per_row(self) -> float:
+        """The total weight that is worth one independent row."""
+        weight = self.design.weight
+        return 1.0 if weight is None else float(weight @ weight / len(weight))
+
+    def guessed_design_effect(self, correlation: float) -> float:
+        return 1 + correlation * (self.design.rows / self.weight_per_row / self.effective_units - 1)
+
+    def by_group(self, tally: Tally) -> Floats:
+        return tally.by_group(self.design.weight, self.group_of_row, self.groups)
+
+    def over_groups(self, apply: Callable[[Array], Array]) -> Floats:
+        """`apply` to blocks of counts of the groups."""
+        return over_resamples(apply, self.groups, self.plan.resamples, self.plan.seed, self.plan.jobs)
+
+    def sums(self, tallies: Sequence[Tally]) -> Floats:
+        """(resamples, cells of all the tallies), for bands around curves."""
+        parts = np.hstack([self.by_group(tally) for tally in tallies])
+        return self.over_groups(lambda counts: counts @ parts)
+
+    def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
+        """The statistics must have been prepared with `design.weight`."""
+        defined = [statistic for statistic in statistics if np.isfinite(statistic.value)]
+        distinct = dict.fromkeys(tally for statistic in defined for tally in statistic.tallies)
+        parts = {tally: self.by_group(tally) for tally in distinct}
+        return [
+            Draws(self, s, s.value, _side_by_side([parts[t] for t in s.tallies] if s in defined else []))
+            for s in statistics
+        ]
+
+    def replicates(self, statistic: Statistic, group_sums: Floats) -> Floats:
+        if isinstance(statistic, Custom):
+            return self._over_rows(statistic.on_counts, jobs=1)  # the user's code may not be thread-safe
+        if self.takes_shortcut or not (self.is_grouped or statistic.is_linearised):
+            return self.over_groups(lambda counts: statistic.combine(counts @ group_sums))
+        units, weight = self.design.units, self.design.weight
+        if statistic.is_linearised or units * group_sums.shape[1] > _MOST_DENSE_CELLS:
+            return self._over_rows(
+                lambda counts: statistic.exact(counts if weight is None else counts * weight), self.plan.jobs
+            )
+        sums = np.hstack([tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies])
+        return self._over_units(lambda counts: statistic.combine(counts.astype(float) @ sums), self.plan.jobs)
+
+    def _over_units(self, apply: Callable[[Array], Array], jobs: int | None, cells: int = 0) -> Floats:
+        return over_resamples(apply, self.design.units, self.plan.resamples, self.plan.seed, jobs, cells)
+
+    def _over_rows(self, apply: Callable[[Array], Array], jobs: int | None) -> Floats:
+        codes = self.design.codes
+        if codes is None:
+            return self._over_units(apply, jobs)
+        return self._over_units(lambda counts: apply(counts.take(codes, axis=1)), jobs, len(codes))
+
+    def jackknife(self, statistic: Statistic, group_sums: Floats) -> Floats:
+        """The statistic without each group."""
+        if not isinstance(statistic, Custom):
+            return statistic.without(group_sums)
+        groups = _MOST_CUSTOM_GROUPS if self.is_grouped else self.groups
+        group = self.group_of_row % groups
+        return np.concatenate([statistic.on_counts((group != left_out)[None]) for left_out in range(groups)])
+
+
+def _side_by_side(parts: list[Floats]) -> Floats:
+    return np.hstack(parts) if parts else np.empty((0, 0))
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A statistic under a bootstrap. Each part is computed when first asked for."""
+
+    bootstrap: Bootstrap
+    statistic: Statistic
+    value: float
+    group_sums: Floats
+    parts: tuple["Draws", "Draws"] | None = None
+    """The two sides of a difference."""
+
+    @cached_property
+    def replicates(self) -> Floats:
+        """In the order drawn; NaN where undefined."""
+        if self.parts:
+            return self.parts[0].replicates - self.parts[1].replicates
+        if not np.isfinite(self.value):
+            return np.full(self.bootstrap.plan.resamples, np.nan)
+        return self.bootstrap.replicates(self.statistic, self.group_sums)
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """The defined replicates, rising."""
+        return np.sort(self.replicates[np.isfinite(self.replicates)])
+
+    @cached_property
+    def jackknife(self) -> Floats:
+        if self.parts:
+            return self.parts[0].jackknife - self.parts[1].jackknife
+        return self.bootstrap.jackknife(self.statistic, self.group_sums)
+
+    @cached_property
+    def influence(self) -> Floats:
+        """How much each group pulls the statistic up; 0 for one that cannot be left out."""
+        known = np.isfinite(self.jackknife)
+        if not known.any():
+            return np.zeros(len(known))
+        pull = np.where(known, self.jackknife[known].mean() - self.jackknife, 0)
+        return pull if np.abs(pull).max() > self.rounding else np.zeros(len(known))
+
+    @cached_property
+    def rounding(self) -> float:
+        """Differences below this are rounding error."""
+        return sum(part.rounding for part in self.parts) if self.parts else 1e-12 * abs(self.value)
+
+    @cached_property
+    def variance(self) -> float:
+        """By the jackknife."""
+        return float(self.influence @ self.influence) * (1 - 1 / len(self.influence))
+
+    @cached_property
+    def informative_units(self) -> float:
+        """How many units the variance really rests on: (ΣU²)² / ΣU⁴ of the influence values U."""
+        if not self.influence.any():
+            return 0.0
+        squares = (self.influence / np.abs(self.influence).max()) ** 2
+        return float(squares.sum() ** 2 / (squares @ squares))
+
+
+def difference(first: Draws, second: Draws) -> Draws:
+    """first − second, paired: both must come from one Bootstrap."""
+    value = first.value - second.value
+    sums = _side_by_side([first.group_sums, second.group_sums] if np.isfinite(value) else [])
+    return Draws(first.bootstrap, Difference(first.statistic, second.statistic), value, sums, (first, second))

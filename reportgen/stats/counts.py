@@ -1,0 +1,78 @@
+"""Resamples as blocks of counts: how many times each unit was drawn."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from reportgen.stats.arrays import Array, Floats, Ints
+
+_BLOCK_CELLS = 1 << 16  # a block and what is computed from it stay in the processor's cache
+_STREAM_CELLS = 1 << 20
+_KEPT_CELLS = 1 << 23
+
+
+def _draw(rng: np.random.Generator, resamples: int, units: int) -> Ints:
+    picks = rng.integers(units, size=(resamples, units))
+    if resamples > 1:
+        picks += np.arange(resamples)[:, None] * units
+    return np.bincount(picks.ravel(), minlength=resamples * units).reshape(resamples, units)
+
+
+def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -> Floats:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(jobs or cores, len(starts))
+    if threads == 1:
+        return np.concatenate([work(start) for start in starts])
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return np.concatenate(list(pool.map(work, starts)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _over_fresh(
+    apply: Callable[[Array], Array], units: int, resamples: int, seed: int, jobs: int | None
+) -> Floats:
+    """Each stream has its own seed and a size set by the units alone, so the threads change no number."""
+    per_block, per_stream = max(1, _BLOCK_CELLS // units), max(1, _STREAM_CELLS // units)
+
+    def stream(start: int) -> Array:
+        rng = np.random.Generator(np.random.SFC64([seed, start]))
+        size = min(per_stream, resamples - start)
+        blocks = (_draw(rng, min(per_block, size - done), units) for done in range(0, size, per_block))
+        return np.concatenate([apply(block) for block in blocks])
+
+    return _in_threads(stream, range(0, resamples, per_stream), jobs)
+
+
+@lru_cache(maxsize=2)
+def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Floats:
+    return _over_fresh(lambda block: block.astype(float), units, resamples, seed, jobs)
+
+
+def over_resamples(
+    apply: Callable[[Array], Array],
+    units: int,
+    resamples: int,
+    seed: int,
+    jobs: int | None,
+    cells_per_resample: int = 0,
+) -> Floats:
+    """`apply` to each block of counts, (resamples in the block, units), and the answers end to end.
+
+    The same arguments give the same counts, which is what pairs the models. A small draw is kept for the
+    next call; a large one is made again, so memory does not grow with units × resamples.
+    """
+    per_block = max(1, _BLOCK_CELLS // max(units, cells_per_resample))
+
+    def in_blocks(counts: Array) -> Array:
+        return np.concatenate([apply(counts[at : at + per_block]) for at in range(0, len(counts), per_block)])
+
+    if units * resamples > _KEPT_CELLS:
+        return _over_fresh(in_blocks, units, resamples, seed, jobs)
+    counts = _kept_counts(units, resamples, seed, jobs)
+    per_task = per_block * (_STREAM_CELLS // _BLOCK_CELLS)
+    return _in_threads(lambda at: in_blocks(counts[at : at + per_task]), range(0, resamples, per_task), jobs)

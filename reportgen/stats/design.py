@@ -1,0 +1,143 @@
+"""What a resample draws: single rows, whole clusters, or blocks of time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.losses import residuals, row_losses
+from reportgen.stats.predictions import Predictions
+
+FEWEST_BLOCKS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A partition of the rows into units that are drawn with equal probability."""
+
+    rows: int
+    unit: Literal["rows", "clusters", "time blocks"] = "rows"
+    codes: Ints | None = None
+    """Each row's unit, from 0 without gaps; None when each row is its own."""
+    weight: Floats | None = None
+    """With mean 1; None when all are equal."""
+    block_length: int | None = None
+
+    @cached_property
+    def units(self) -> int:
+        return self.rows if self.codes is None else int(self.codes.max(initial=-1)) + 1
+
+    @property
+    def is_plain(self) -> bool:
+        return self.codes is None and self.weight is None
+
+    def take(self, rows: Ints) -> "Design":
+        """The same design on some of the rows, given by position."""
+        codes = None if self.codes is None else _renumber(self.codes[rows])
+        weight = None if self.weight is None else _normalise(self.weight[rows])
+        return replace(self, rows=len(rows), codes=_unless_single_rows(codes), weight=weight)
+
+
+def make_design(
+    rows: int,
+    *,
+    cluster: Ints | None = None,
+    time: Floats | None = None,
+    weight: Floats | None = None,
+    watch: Iterable[Array] = (),
+) -> Design:
+    """`watch` holds series, one number a row, whose dependence over time sets the block length."""
+    design = Design(rows, weight=None if weight is None else _normalise(weight))
+    by_cluster = None
+    if cluster is not None:
+        by_cluster = replace(design, unit="clusters", codes=_unless_single_rows(_renumber(cluster)))
+    if time is None:
+        return by_cluster or design
+    series = [_standardise(values, design.weight) for values in watch]
+    by_time = _time_blocks(design, _renumber(time), series)
+    if by_cluster is None or by_cluster.codes is None:
+        return by_time
+    return _with_both(by_cluster, by_time, time, series)
+
+
+def series_to_watch(predictions: Iterable[Predictions]) -> Iterable[Array]:
+    """What the metrics of these models are made of: the truth, and the size and sign of the errors."""
+    for index, model in enumerate(predictions):
+        if index == 0:
+            yield model.truth if model.task == "regression" else model.truth == model.truth[0]
+        yield row_losses(model)
+        if model.task == "regression":
+            yield residuals(model)
+
+
+def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:
+    """Short-lived clusters go whole into blocks of time.
+
+    Clusters that last, as in a panel, cross the blocks. Then the units are whichever of the two gives the
+    larger variance (the max-se rule of MacKinnon, Nielsen and Webb).
+    """
+    assert by_cluster.codes is not None
+    codes = by_cluster.codes
+    first, last = np.full(by_cluster.units, np.inf), np.full(by_cluster.units, -np.inf)
+    np.minimum.at(first, codes, time)
+    np.maximum.at(last, codes, time)
+    if np.average(last - first, weights=np.bincount(codes)) < np.ptp(time) / FEWEST_BLOCKS:
+        nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
+        if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
+            return nested
+    return max(by_cluster, by_time, key=lambda design: _variance_of_sums(design, series))
+
+
+def _variance_of_sums(design: Design, series: list[Floats]) -> float:
+    sums = [values if design.codes is None else np.bincount(design.codes, values) for values in series]
+    return sum(float(part @ part) for part in sums) * design.units / max(design.units - 1, 1)
+
+
+def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
+    """Consecutive, non-overlapping blocks of distinct times, long enough to be nearly independent."""
+    steps = int(step.max()) + 1
+    wanted = max((block_length(np.bincount(step, values)) for values in series), default=steps ** (1 / 3))
+    blocks = min(steps, max(FEWEST_BLOCKS, round(steps / wanted)))
+    codes = _unless_single_rows(step * blocks // steps)
+    return replace(design, unit="time blocks", codes=codes, block_length=round(steps / blocks))
+
+
+def block_length(series: Floats) -> float:
+    """The rule of Politis and White (2004), lengthened: coverage suffers more from bias than from noise."""
+    steps = len(series)
+    spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())
+    covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: steps // 4 + 2]
+    if steps < 2 * FEWEST_BLOCKS or covariance[0] <= 0:
+        return 1.0
+    correlation = covariance[1:] / covariance[0]
+    loud = np.abs(correlation) >= 2 * np.sqrt(np.log10(steps) / steps)
+    quiet_from = np.flatnonzero(np.convolve(np.r_[loud, np.zeros(5)], np.ones(5), "valid") == 0)[0]
+    reach = min(2 * max(quiet_from, 1), len(correlation))
+    lags = np.arange(1, reach + 1)
+    kept = correlation[:reach] * np.minimum(1, 2 * (1 - lags / reach))
+    memory = 2 * abs(kept @ lags) / max(1 + 2 * kept.sum(), 1)
+    return max(1.0, float(1.5 * (memory**2 * steps) ** (1 / 3)))
+
+
+def _standardise(values: Array, weight: Floats | None) -> Floats:
+    centred = values - np.average(values, weights=weight)
+    centred = centred if weight is None else centred * weight
+    return np.asarray(centred / (centred.std() or 1))
+
+
+def _renumber(values: Array) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _unless_single_rows(codes: Ints | None) -> Ints | None:
+    return None if codes is None or codes.max(initial=-1) + 1 == len(codes) else codes
+
+
+def _normalise(weight: Floats) -> Floats | None:
+    if not len(weight) or weight.min() == weight.max():
+        return None
+    scaled = weight / weight.max()
+    return np.asarray(scaled / scaled.mean())

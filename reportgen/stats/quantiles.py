@@ -1,0 +1,100 @@
+"""Intervals read from the quantiles of the replicates: percentile, BCa and studentised."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
+
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.bootstrap import Draws
+from reportgen.stats.statistic import ratio
+
+_SIDES = np.array([-1.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Ends:
+    low: float
+    high: float
+    method: str
+    noise: float = 0.0
+    """Monte Carlo standard error of the less certain end."""
+
+    def stretched(self, centre: float, factor: float) -> "Ends":
+        low, high = (centre + factor * (end - centre) for end in (self.low, self.high))
+        return replace(self, low=low, high=high, noise=self.noise * factor)
+
+
+def critical(tail: float, freedom: float = math.inf) -> float:
+    """The value that a t variable exceeds with probability `tail`."""
+    return float(-ndtri(tail) if math.isinf(freedom) else -stdtrit(max(freedom, 1), tail))
+
+
+def _at(ordered: Floats, z: Array) -> Floats:
+    return np.interp(ndtr(z) * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+
+
+def _read(ordered: Floats, z: Array, method: str, *, bias_is_estimated: bool = False) -> Ends:
+    """The quantiles at normal scores `z`, and their Monte Carlo error by the delta method."""
+    z = np.clip(z, -8, 8)
+    near = np.clip(z, ndtri(2 / (len(ordered) + 4)), -ndtri(2 / (len(ordered) + 4)))
+    slope = (_at(ordered, near + 0.4) - _at(ordered, near - 0.4)) / 0.8
+    tail, density = ndtr(-np.abs(z)), np.exp(-(z**2) / 2)
+    variance = tail * (1 - tail)
+    if bias_is_estimated:
+        variance = variance + density**2 - 2 * density * tail
+    noise = slope * np.minimum(np.sqrt(2 * np.pi * variance / len(ordered)) / density, 1)
+    low, high = _at(ordered, z)
+    return Ends(float(low), float(high), method, float(noise.max()))
+
+
+def percentile(draws: Draws, tail: float) -> Ends:
+    return _read(draws.ordered, _SIDES * critical(tail), "percentile")
+
+
+def acceleration(draws: Draws) -> float:
+    """ΣU³ / (6 (ΣU²)^1.5), from the jackknife values U."""
+    if not draws.influence.any():
+        return 0.0
+    pull = draws.influence / np.abs(draws.influence).max()
+    return float((pull * pull) @ pull / (6 * (pull @ pull) ** 1.5))
+
+
+def bca(draws: Draws, tail: float) -> Ends | None:
+    """Efron (1987). None when all the replicates lie on one side of the estimate, or on it."""
+    ordered = draws.ordered
+    below, up_to = (
+        np.searchsorted(ordered, draws.value - draws.rounding, "left"),
+        np.searchsorted(ordered, draws.value + draws.rounding, "right"),
+    )
+    share = (below + up_to) / (2 * len(ordered))  # replicates equal to the estimate count half
+    if share in (0, 1) or up_to - below == len(ordered):
+        return None
+    bias = ndtri(share)
+    z = bias + _SIDES * critical(tail)
+    return _read(
+        ordered, bias + z / np.maximum(1 - acceleration(draws) * z, 1e-9), "bca", bias_is_estimated=True
+    )
+
+
+def studentised(draws: Draws, tail: float) -> Ends | None:
+    """The bootstrap-t interval, with each resample's standard error by the delta method."""
+    statistic, parts = draws.statistic, draws.group_sums
+    width, scale = parts.shape[1], np.abs(parts).sum(axis=0)
+    products = (parts[:, :, None] * parts[:, None, :]).reshape(len(parts), -1)
+    columns = np.hstack([parts, products])
+
+    def estimate_and_error(sums: Floats) -> tuple[Floats, Floats]:
+        slope = statistic.gradient(sums[:, :width], scale)
+        variance = np.einsum("bi,bij,bj->b", slope, sums[:, width:].reshape(-1, width, width), slope)
+        return statistic.combine(sums[:, :width]), np.sqrt(np.maximum(variance, 0))
+
+    _, (error,) = estimate_and_error(columns.sum(axis=0, keepdims=True))
+    values, errors = estimate_and_error(draws.bootstrap.over_groups(lambda counts: counts @ columns))
+    # A resample of equal losses has no spread; its t is huge, but must stay finite.
+    pivots = ratio(draws.value - values, np.maximum(errors, error / 20))
+    pivots = np.sort(pivots[np.isfinite(pivots)])
+    if len(pivots) < len(values) / 2:
+        return None
+    return _read(draws.value + error * pivots, _SIDES * critical(tail), "studentised")
