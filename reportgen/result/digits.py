@@ -8,10 +8,21 @@ _PLAIN_FIGURES = 3
 
 
 def decimals_for(interval: Interval) -> int:
-    """Decimal places that give the interval's width two figures, or one when it starts with 3 to 9."""
-    if interval.ends and (width := interval.ends[1] - interval.ends[0]) > 0:
-        return -math.floor(math.log10(width / 3))
-    return _decimals_of(interval.value or 0.0)
+    """Decimal places that give the interval's width two figures, or one when it starts with 7 to 9.
+
+    This is the Particle Data Group's rule for a half-width. Up to two places are added where rounding would
+    mislead: an imperfect score printed as 1, or an end that clears zero printed as 0.
+    """
+    if interval.ends is None or not 0 < (width := interval.ends[1] - interval.ends[0]) < math.inf:
+        return _decimals_of(interval.value or 0.0)
+    low, high = interval.ends
+    decimals = -math.floor(math.log10(width) - math.log10(7))
+    for places in (decimals, decimals + 1):
+        looks_perfect = high <= 1 and (value := interval.value or 0) < 1 and round(value, places) == 1
+        touches_zero = (low > 0 and not round(low, places)) or (high < 0 and not round(high, places))
+        if not (looks_perfect or touches_zero):
+            return places
+    return decimals + 2
 
 
 def _decimals_of(value: float) -> int:

@@ -1,0 +1,124 @@
+"""What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection."""
+
+from dataclasses import dataclass
+
+from reportgen.render import lookup
+from reportgen.render.bars import Scale, whole_scale
+from reportgen.render.sentences import plain_sentences, scope
+from reportgen.render.text import count, listed
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.performance import Baseline, MetricInfo
+from reportgen.result.verdicts import Check, Finding, Requirement
+
+_SUPPORTING = {
+    "binary": ("recall", "precision", "accuracy", "average_precision"),
+    "multiclass": ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc"),
+    "regression": ("rmse", "mae", "r2", "mean_error"),
+}
+_LINES_FOR_CHECKS = 14
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much page one may hold. Whatever is cut is given in full later in the report."""
+
+    metrics: int
+    findings: int
+    requirements: int
+    characters: int
+    checks: bool = False
+    small_type: bool = False
+
+
+# The PDF takes the first of these that fits on one page.
+ROOMS = (
+    Room(metrics=4, findings=4, requirements=4, characters=600, checks=True),
+    Room(metrics=4, findings=4, requirements=4, characters=600, small_type=True),
+    Room(metrics=3, findings=3, requirements=3, characters=400, small_type=True),
+    Room(metrics=2, findings=2, requirements=2, characters=240, small_type=True),
+    Room(metrics=1, findings=1, requirements=1, characters=90, small_type=True),
+)
+
+
+@dataclass(frozen=True)
+class Headline:
+    info: MetricInfo
+    interval: Interval
+    baseline: Baseline | None
+    scale: Scale
+
+
+@dataclass(frozen=True)
+class PageOne:
+    room: Room
+    title: str
+    scope: str
+    verdict: str | None
+    requirements: list[Requirement]
+    more_requirements: int
+    sentences: list[str]
+    headlines: list[Headline]
+    findings: list[Finding]
+    more_findings: int
+    passed: list[Check]
+    tally: str
+
+
+def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
+    worst_first = ["fail", "inconclusive", "pass"]
+    requirements = sorted(result.requirements, key=lambda r: worst_first.index(r.verdict))[
+        : room.requirements
+    ]
+    findings = lookup.ranked_findings(result)[: room.findings]
+    spare = _LINES_FOR_CHECKS - 5 * len(findings) - (5 + 3 * len(requirements) if requirements else 0)
+    return PageOne(
+        room=room,
+        title=lookup.title(result),
+        scope=scope(result),
+        verdict=verdict_sentence(result),
+        requirements=requirements,
+        more_requirements=len(result.requirements) - len(requirements),
+        sentences=plain_sentences(result),
+        headlines=headlines(result, _SUPPORTING[result.task])[: room.metrics],
+        findings=findings,
+        more_findings=len(result.findings) - len(findings),
+        passed=lookup.checks(result, "passed")[: max(0, spare) if room.checks else 0],
+        tally=check_tally(result),
+    )
+
+
+def headlines(result: Result, first: tuple[str, ...] = ()) -> list[Headline]:
+    """The reviewed model's metrics: the headline, then those in `first`, then the rest."""
+    infos = {info.name: info for info in result.metrics}
+    rows = []
+    for name in dict.fromkeys([result.headline.name, *first, *infos]):
+        if name in infos and (interval := lookup.score(result, name)):
+            baseline = lookup.baseline(result, name)
+            scale = whole_scale(interval, baseline.value if baseline else None, infos[name])
+            rows.append(Headline(infos[name], interval, baseline, scale))
+    return rows
+
+
+def verdict_sentence(result: Result) -> str | None:
+    total = len(result.requirements)
+    if not total:
+        return None
+    failed, open_ = (sum(r.verdict == v for r in result.requirements) for v in ("fail", "inconclusive"))
+    if not failed and not open_:
+        return {1: "The requirement is met.", 2: "Both requirements are met."}.get(
+            total, f"All {total} requirements are met."
+        )
+    if total == 1:
+        return "The requirement is not met." if failed else "These data cannot settle the requirement."
+    parts = {
+        f"{failed} {'is' if failed == 1 else 'are'} not met": failed,
+        f"{open_} cannot be settled by these data": open_,
+    }
+    return f"Of {total} requirements, {listed(text for text, n in parts.items() if n)}."
+
+
+def check_tally(result: Result) -> str:
+    words = {"passed": "passed", "fired": "led to a finding", "skipped": "could not run"}
+    parts = [f"{n} {text}" for status, text in words.items() if (n := len(lookup.checks(result, status)))]
+    return f"Of {count(len(result.checks), 'check')}, {listed(parts)}." if parts else ""

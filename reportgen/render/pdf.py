@@ -1,0 +1,116 @@
+"""HTML to a tagged PDF/A-3, by WeasyPrint."""
+
+import contextlib
+import gc
+import io
+import logging
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from reportgen.errors import OutputError
+
+_NO_PANGO = (
+    "PDF output needs the Pango library, which could not be loaded. Install it with "
+    "`apt install libpango-1.0-0 libpangoft2-1.0-0` (Debian, Ubuntu), `dnf install pango` (Fedora), "
+    "`brew install pango` (macOS) or `pacman -S mingw-w64-x86_64-pango` (Windows, in MSYS2). "
+    "HTML, Markdown and JSON do not need it."
+)
+_MISSING_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)", re.DOTALL)
+_EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
+
+
+class Typesetter:
+    """Lays out several drafts with one set of fonts, which are slow to find."""
+
+    def __init__(self) -> None:
+        try:
+            # Without Pango, WeasyPrint prints its own advice to stdout, where our summary goes.
+            with contextlib.redirect_stdout(io.StringIO()), _collector_paused():
+                import weasyprint
+                from weasyprint.text.fonts import FontConfiguration
+        except OSError as error:
+            raise OutputError(_NO_PANGO) from error
+        self._weasyprint = weasyprint
+        self._fonts = FontConfiguration()
+
+    def page_count(self, html: str) -> int:
+        with _collector_paused():
+            return len(self._lay_out(html).pages)
+
+    def pdf(self, html: str, created: str, result_json: bytes | None = None) -> bytes:
+        options: dict[str, Any] = {"pdf_variant": "pdf/a-3a", "pdf_tags": True}
+        if result_json is not None:
+            options["attachments"] = [self._attachment(result_json, created)]
+        with _collector_paused(), _font_gaps_told():
+            return bytes(self._lay_out(html, **options).write_pdf(**options))
+
+    def _lay_out(self, html: str, **options: Any) -> Any:
+        # The default fetcher would read local files and the network.
+        fetcher = self._weasyprint.URLFetcher(allowed_protocols={"data"})
+        return self._weasyprint.HTML(string=html, url_fetcher=fetcher).render(self._fonts, **options)
+
+    def _attachment(self, result_json: bytes, created: str) -> Any:
+        try:
+            moment = datetime.fromisoformat(created)
+        except ValueError:
+            moment = datetime.fromtimestamp(0, UTC)
+        return self._weasyprint.Attachment(
+            file_obj=io.BytesIO(result_json),
+            name="result.json",
+            description="Every figure in this report; `reportgen render` rebuilds the report from it",
+            created=moment,
+            modified=moment,
+            relationship="Source",
+        )
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes a great many objects that all stay alive, and scanning them is a large part of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextlib.contextmanager
+def _font_gaps_told() -> Iterator[None]:
+    """Turns WeasyPrint's warning for each missing glyph into one that says what to install."""
+    missing: set[str] = set()
+
+    def keep(record: logging.LogRecord) -> bool:
+        if match := _MISSING_GLYPH.search(record.getMessage()):
+            missing.add(chr(int(match[1], 16)))
+        return match is None
+
+    logger = logging.getLogger("weasyprint")
+    logger.addFilter(keep)
+    try:
+        yield
+    finally:
+        logger.removeFilter(keep)
+    if missing:
+        logging.getLogger("reportgen").warning("%s", font_advice(missing))
+
+
+def font_advice(missing: set[str]) -> str:
+    fonts = sorted({_font_for(character) for character in missing})
+    examples = ", ".join(f"{character} (U+{ord(character):04X})" for character in sorted(missing)[:3])
+    return (
+        f"No installed font covers some of the text, such as {examples}, so the PDF shows boxes there. "
+        f"Install {' and '.join(fonts)}, then write the PDF again."
+    )
+
+
+def _font_for(character: str) -> str:
+    if unicodedata.name(character, "").startswith(_EAST_ASIAN):
+        return "Noto Sans CJK (`apt install fonts-noto-cjk`)"
+    if unicodedata.category(character) == "So":
+        return "Noto Color Emoji (`apt install fonts-noto-color-emoji`)"
+    return "the Noto Sans family (`apt install fonts-noto-core`)"

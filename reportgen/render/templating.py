@@ -1,0 +1,79 @@
+"""Fills the Jinja templates: ours, or the user's where their folder has one of the same name."""
+
+import re
+import traceback
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+import reportgen.templates
+from reportgen.errors import OutputError
+from reportgen.render import bars, lookup, text
+from reportgen.result import digits
+
+BUILT_IN = Path(reportgen.templates.__file__).parent
+_EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+")
+
+_FILTERS = (
+    *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for),
+    *(text.capital, text.clip, text.clip_middle, text.day, text.level, text.listed),
+    *(text.lower_first, text.minute, text.quoted, text.sentence),
+)
+
+
+def fill(name: str, templates: Path | None, **context: Any) -> str:
+    if templates is None:
+        return _built_in(name.endswith(".md")).get_template(name).render(context)
+    if not templates.is_dir():
+        raise OutputError(f"The templates folder {templates} does not exist. Check --templates.")
+    try:
+        return _environment(name.endswith(".md"), templates).get_template(name).render(context)
+    except Exception as error:  # a user's template can raise anything
+        raise OutputError(
+            f"A template in {templates} cannot be used: {_place(error)}{type(error).__name__}: {error}. "
+            "Correct it, or leave out --templates."
+        ) from error
+
+
+def _place(error: Exception) -> str:
+    """Jinja puts the template's file and line into the traceback."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename.endswith((".html", ".css", ".md")):
+            return f"{Path(frame.filename).name}, line {frame.lineno}: "
+    return ""
+
+
+@cache
+def _built_in(markdown: bool) -> jinja2.Environment:
+    return _environment(markdown, None)
+
+
+def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
+    ours = jinja2.FileSystemLoader(BUILT_IN)
+    theirs = [jinja2.FileSystemLoader(overrides)] if overrides else []
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([*theirs, ours, jinja2.PrefixLoader({"builtin": ours})]),
+        autoescape=not markdown,
+        finalize=_as_markdown if markdown else _as_html,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=markdown,
+        auto_reload=False,
+    )
+    environment.filters.update({function.__name__: function for function in _FILTERS})
+    environment.filters.update(counted=text.count, thousands="{:,.0f}".format)
+    environment.tests["embedded_image"] = lambda uri: bool(uri and _EMBEDDED_IMAGE.fullmatch(uri))
+    environment.globals.update(lookup=lookup, scale_for=bars.scale_for)
+    return environment
+
+
+def _as_html(value: object) -> object:
+    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _as_markdown(value: object) -> object:
+    return text.markdown_safe(value) if isinstance(value, str) else value

@@ -1,0 +1,58 @@
+"""The summary that the command prints."""
+
+import textwrap
+
+from reportgen.render.page_one import Headline, page_one
+from reportgen.render.text import count, level, one_line, printable
+from reportgen.result.audit import Result
+from reportgen.result.digits import decimals_for, number, with_span
+
+_WIDTH = 96
+
+
+def terminal_safe(text: str) -> str:
+    """`text` with colour codes and other control characters spelled out. Line ends and tabs stay."""
+    return printable(text)
+
+
+def terminal_summary(result: Result) -> str:
+    """Page one as plain text, with the metrics' technical names and the findings' codes."""
+    page = page_one(result)
+    blocks = [[_wrapped(page.title), _wrapped(page.scope)], [_wrapped(text) for text in page.sentences]]
+
+    if page.headlines:
+        heading = f"Scores, with {level(result.provenance.confidence)} intervals"
+        width = max(len(one_line(row.info.label)) for row in page.headlines)
+        blocks.append([heading, *(_score_line(row, width) for row in page.headlines)])
+
+    findings = ["Findings" if page.findings else "No findings."]
+    for finding in page.findings:
+        tag = finding.severity if finding.waived is None else "waived"
+        next_step = finding.advice if finding.waived is None else f"Reason: {finding.waived}"
+        findings += [_wrapped(f"{tag} [{finding.code}] {finding.message}", 2, 4), _wrapped(next_step, 4, 4)]
+    if page.more_findings:
+        findings.append(f"  and {count(page.more_findings, 'more finding')} in the report")
+    blocks.append([*findings, page.tally] if page.tally else findings)
+
+    if result.verdict:
+        rules = [_wrapped(f"{r.verdict}: {r.rule}. {r.explanation}", 2, 4) for r in result.requirements]
+        blocks.append([f"Verdict: {result.verdict.upper()}. {page.verdict or ''}".rstrip(), *rules])
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _score_line(row: Headline, width: int) -> str:
+    line = f"  {one_line(row.info.label):<{width}}  {with_span(row.interval):<26}"
+    if row.baseline:
+        line += f"  baseline {number(row.baseline.value, decimals_for(row.interval))}"
+    return (line + ("  (unreliable interval)" if row.interval.unreliable else "")).rstrip()
+
+
+def _wrapped(text: str, first: int = 0, later: int = 0) -> str:
+    return textwrap.fill(
+        one_line(text),
+        _WIDTH,
+        initial_indent=" " * first,
+        subsequent_indent=" " * later,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,0 +1,91 @@
+"""Small pieces of English, and the escaping that keeps users' text from acting as anything but text."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+
+from reportgen.result.digits import percent
+
+# Control codes, direction overrides, and code points that XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)  # strftime would follow the locale
+
+
+def printable(text: str) -> str:
+    """`text` with control codes spelled out, so that they are seen instead of obeyed."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def markdown_safe(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def clip_middle(name: str, length: int) -> str:
+    """Long names often differ only at their ends."""
+    if len(name) <= length:
+        return name
+    tail = (length - 1) // 2
+    return f"{name[: length - 1 - tail]}…{name[-tail:]}"
+
+
+def quoted(name: str) -> str:
+    return f"“{clip_middle(name, 48)}”"
+
+
+def count(n: float, one: str, many: str | None = None) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{n:,.0f} {one if round(n) == 1 else many or one + 's'}"
+
+
+def listed(items: Iterable[str], most: int | None = None) -> str:
+    """'a, b and c'; past `most`, 'a, b and 7 more'."""
+    shown = list(items)
+    if most and len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def lower_first(text: str) -> str:
+    """For use inside a sentence; 'ROC AUC', 'F1' and 'Brier score' keep their capitals."""
+    is_ordinary_word = text[1:2].islower() or text[1:2] == " "
+    is_a_name = text.startswith(("Brier", "Matthews"))
+    return text[:1].lower() + text[1:] if is_ordinary_word and not is_a_name else text
+
+
+def sentence(text: str) -> str:
+    return capital(text if text.endswith((".", "?", "!")) else text + ".")
+
+
+def level(confidence: float) -> str:
+    """'97.5%', which `percent` would be free to round."""
+    return f"{100 * confidence:.6g}%" if confidence < 0.999 else percent(confidence)
+
+
+def day(timestamp: str) -> str:
+    """'2 January 2027'."""
+    try:
+        moment = datetime.fromisoformat(timestamp)
+    except ValueError:
+        return timestamp
+    return f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}"
+
+
+def minute(timestamp: str) -> str:
+    """'2027-01-02 08:00'."""
+    return timestamp[:16].replace("T", " ")
