@@ -1,0 +1,79 @@
+"""When two spellings are one name or one label, and how a message shows them."""
+
+import difflib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:\.0*|,00?)?")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+
+
+def tidy(name: Any) -> str:
+    return unicodedata.normalize("NFC", str(name)).strip()
+
+
+def name_key(name: Any) -> str:
+    return " ".join(tidy(name).casefold().split())
+
+
+def spell(label: Any) -> str:
+    """A label as the report shows it. 1, 1.0 and "1" are one label; "007" stays as it is."""
+    text = tidy(label).replace("−", "-")
+    if whole := _WHOLE_NUMBER.fullmatch(text):
+        return "0" if whole[1] == "-0" else whole[1]
+    return text.capitalize() if text.lower() in ("true", "false") else text
+
+
+def label_key(label: Any) -> str:
+    return name_key(spell(label))
+
+
+def number_in(label: Any) -> float | None:
+    key = label_key(label)
+    return float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else None
+
+
+def loose_key(label: Any) -> str:
+    """What survives another program's export: True as 1, "07" as 7, "very fast" as very_fast."""
+    key = label_key(label)
+    if (number := number_in(key)) is not None:
+        return key if len(key) > 15 and key.isdigit() else spell(number)
+    return _TRUTH_VALUES.get(key) or re.sub(r"(?<=\w)[ ._-]+(?=[^\W\d])", " ", key)
+
+
+def find_labels(labels: Iterable[Any], classes: Sequence[Any]) -> list[int]:
+    """Each label's place among the classes, or -1. A loose match counts where only one class has it."""
+    exact = {label_key(name): code for code, name in enumerate(classes)}
+    loose_keys = [loose_key(name) for name in classes]
+    counts = Counter(loose_keys)
+    loose = {key: code for code, key in enumerate(loose_keys) if counts[key] == 1}
+    return [exact.get(label_key(label), loose.get(loose_key(label), -1)) for label in labels]
+
+
+def quote(value: Any) -> str:
+    """Short, and with control characters escaped, so that a cell cannot drive the terminal."""
+    text = str(value)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listing(values: Iterable[Any], most: int = 8) -> str:
+    values = list(values)
+    more = f" and {len(values) - most:,} more" if len(values) > most else ""
+    return ", ".join(quote(value) for value in values[:most]) + more
+
+
+def suggestion(name: Any, choices: Iterable[str], kind: str) -> str:
+    """The nearest of the choices, or else the first few."""
+    by_key = {name_key(choice): choice for choice in choices if choice}
+    if near := difflib.get_close_matches(name_key(name)[:100], by_key, n=3):
+        return f"Did you mean {' or '.join(quote(by_key[key]) for key in near)}?"
+    return f"The {kind} are {listing(by_key.values(), 20)}." if by_key else f"There are no {kind}."
+
+
+def one_line(error: BaseException) -> str:
+    """Another library's error, short enough to sit inside one of our messages."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".rstrip(".: ")

@@ -1,0 +1,171 @@
+"""A SPEC to an estimator: `package.module:name`, `file.py:name`, a .skops file or a pickle."""
+
+import importlib
+import importlib.util
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from functools import reduce
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.inputs.names import one_line, quote, suggestion
+
+_PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
+_CODE = re.compile(r"(.+\.py|\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+
+
+def name_of(spec: Any) -> str:
+    """A model's default name: the object's name in its module, the file's stem, or the class."""
+    if isinstance(spec, str | PathLike):
+        code = _CODE.fullmatch(str(spec))
+        return code[2] if code else Path(spec).stem
+    return getattr(spec, "__name__", type(spec).__name__)
+
+
+@dataclass
+class Loader:
+    """Loads the models of one audit. A file of code runs once, however many models it defines."""
+
+    trust: Sequence[str] = ()
+    allow_pickle: bool = False
+    _files: dict[Path, ModuleType] = field(default_factory=dict)
+
+    def estimator(self, spec: Any) -> Any:
+        """The estimator that `spec` is, names, or returns when called without arguments."""
+        found = self.find(str(spec)) if isinstance(spec, str | PathLike) else spec
+        if isinstance(found, type) or (callable(found) and not _is_estimator(found)):
+            try:
+                with redirect_stdout(sys.stderr):
+                    found = found()
+            except (Exception, SystemExit) as error:
+                raise InputError(
+                    f"Calling {quote(name_of(spec))} without arguments failed ({one_line(error)}). "
+                    "Name an estimator, or a function without arguments that returns one."
+                ) from error
+        if not _is_estimator(found):
+            raise InputError(
+                f"{quote(name_of(spec))} is a {type(found).__name__}, which cannot predict. "
+                "Give an estimator in scikit-learn's style; for a column of predictions use --score or --pred."
+            )
+        return found
+
+    def find(self, spec: str) -> Any:
+        """The object that a SPEC names, as it is."""
+        if code := _CODE.fullmatch(spec):
+            return _attribute(self._module(code[1]), code[2], Path(code[1]).name)
+        suffixes = [suffix.lower() for suffix in Path(spec).suffixes[-2:]]
+        if suffixes[-1:] == [".skops"]:
+            return self._skops(_existing(spec))
+        if set(suffixes) & set(_PICKLES):
+            return self._pickle(_existing(spec))
+        raise InputError(
+            f"{quote(spec)} does not name a model. Write package.module:name or file.py:name, "
+            "or give a .skops, .pkl or .joblib file."
+        )
+
+    def _module(self, where: str) -> ModuleType:
+        path = _existing(where).resolve() if where.endswith(".py") else None
+        folder = path.parent if path else Path.cwd()
+        # As for a script, the code may import its neighbours, now or when it is fitted.
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
+        importlib.invalidate_caches()
+        before = set(sys.modules)
+        try:
+            with redirect_stdout(sys.stderr):  # stdout is for the summary
+                if path is not None and path not in self._files:
+                    self._files[path] = _run_file(path)
+                module = self._files[path] if path else importlib.import_module(where)
+        except (Exception, SystemExit) as error:
+            raise InputError(
+                f"Importing {quote(Path(where).name)} failed ({one_line(error)}). "
+                "Check the name, and that it imports in this Python environment."
+            ) from error
+        _send_by_value(set(sys.modules) - before, folder)
+        return module
+
+    def _skops(self, path: Path) -> Any:
+        import skops.io
+
+        try:
+            untrusted = [name for name in skops.io.get_untrusted_types(file=path) if name not in self.trust]
+            if not untrusted:
+                return skops.io.load(path, trusted=list(self.trust))
+        except Exception as error:
+            raise _unreadable(path, error) from error
+        flags = " ".join(f"--trust {quote(name)}" for name in untrusted)
+        raise InputError(f"{path.name} holds types that skops does not trust. If you trust them, add {flags}")
+
+    def _pickle(self, path: Path) -> Any:
+        if not self.allow_pickle:
+            raise InputError(
+                f"{path.name} is a pickle, and opening one can run any code. "
+                "Add --allow-pickle if you trust where it came from, or save the model with skops."
+            )
+        import joblib
+
+        try:
+            return joblib.load(path)
+        except (Exception, SystemExit) as error:
+            raise _unreadable(path, error) from error
+
+
+def _is_estimator(candidate: Any) -> bool:
+    # An unfitted stack or search may not show `predict` until it is fitted.
+    return hasattr(candidate, "predict") or (
+        hasattr(candidate, "fit") and not hasattr(candidate, "transform")
+    )
+
+
+def _existing(name: str) -> Path:
+    try:
+        if (path := Path(name).expanduser()).is_file():
+            return path
+    except (OSError, RuntimeError):
+        pass
+    raise InputError(f"There is no model file {quote(name)}. Check the path.")
+
+
+def _unreadable(path: Path, error: BaseException) -> InputError:
+    return InputError(
+        f"{path.name} could not be opened ({one_line(error)}). "
+        "Check that it is whole, and that the libraries that saved it are installed here."
+    )
+
+
+def _run_file(path: Path) -> ModuleType:
+    """The module is left out of `sys.modules`, so that its classes travel to workers by value."""
+    name = f"_reportgen_user_{path.stem.replace('.', '_')}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)  # dataclasses look for it there
+    try:
+        exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
+    finally:
+        del sys.modules[name]
+    return module
+
+
+def _send_by_value(imported: set[str], folder: Path) -> None:
+    """Workers on other machines cannot import the modules that lie beside the user's file."""
+    import cloudpickle
+
+    for name in imported:
+        module = sys.modules[name]
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if file and Path(file) in (folder / f"{name}.py", folder / name / "__init__.py"):
+            cloudpickle.register_pickle_by_value(module)
+
+
+def _attribute(module: ModuleType, name: str, where: str) -> Any:
+    try:
+        return reduce(getattr, name.split("."), module)
+    except AttributeError:
+        public = [choice for choice in dir(module) if not choice.startswith("_")]
+        raise InputError(f"{where} has no {quote(name)}. {suggestion(name, public, 'names in it')}") from None
