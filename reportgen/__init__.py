@@ -1,0 +1,27 @@
+"""Statistical audits of machine-learning models, as HTML and PDF."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from reportgen.errors import InputError, OutputError
+
+if TYPE_CHECKING:
+    from reportgen.api import audit, load
+    from reportgen.estimate import interval
+    from reportgen.report import Report
+else:
+    # Loaded on first use, so that `reportgen --help` needs no numerical library.
+    _HOMES = {"audit": "api", "load": "api", "interval": "estimate", "Report": "report"}
+
+    def __getattr__(name):
+        if name == "__version__":
+            return import_module("importlib.metadata").version("reportgen-audit")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'reportgen' has no attribute {name!r}")
+        return getattr(import_module(f"reportgen.{_HOMES[name]}"), name)
+
+    def __dir__():
+        return sorted({*globals(), *_HOMES})
+
+
+__all__ = ["InputError", "OutputError", "Report", "audit", "interval", "load"]

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.result.base import Interval, Outcome, Record, Severity, Verdict
+from reportgen.result.base import Interval, Outcome, Range, Record, Severity, Verdict
 
 
 class Finding(Record):
@@ -36,19 +36,28 @@ class Requirement(Record):
 
 
 class Change(Interval):
-    """This run's metric less the last run's."""
+    """This run's metric less the last run's. The interval is adjusted for `family` metrics."""
 
     metric: str
     before: float
     now: float
     outcome: Outcome | None
+    family: int = 1
+    unadjusted: Range | None = None
+    """The interval for this metric alone, on which a requirement is judged."""
 
 
 class SinceLastRun(Record):
     previous_created: str
+    """When the run that is compared with was made."""
     incomparable: str | None = None
     """Why the two runs' metrics were not compared."""
     same_data: bool = False
+    """The input is the same as in the latest stored run."""
+    repeated: bool = False
+    """So are the figures. The comparison is then with the run before the repeats, if there is one."""
+    notes: list[str] = []
+    """Sentences that the reader needs beside the changes: another model, a damaged run passed over."""
     changes: list[Change] = []
     new_findings: list[str] = []
     gone_findings: list[str] = []

@@ -1,0 +1,120 @@
+"""What each command does, once its flags are parsed. Each returns the exit status."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reportgen.errors import OutputError
+from reportgen.flags import options_given
+from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links
+from reportgen.history.stored import read_result
+from reportgen.inputs.outputs import Protected, check_outputs, write_whole
+from reportgen.log import LOG, logging_to_stderr
+from reportgen.options import audit_settings, settings_from
+from reportgen.render.formats import render_history
+from reportgen.render.terminal import terminal_safe, terminal_summary
+from reportgen.report import write_reports
+from reportgen.settings import Settings
+
+STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
+
+Flags = dict[str, Any]
+
+
+def demo(flags: Flags) -> int:
+    from reportgen.demo import demo_options
+
+    options, mistakes = options_given(flags)
+    return _audit(audit_settings({**demo_options(), "out": ["demo.html", "demo.pdf"], **options}, mistakes))
+
+
+def audit(flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    if not options.keys() & {"data", "database_env", "query"}:
+        mistakes.append("There is no table to audit. Name a file after `reportgen audit`.")
+    return _audit(audit_settings({"out": "audit.html", **options}, mistakes))
+
+
+def run(file: Path, flags: Flags) -> int:
+    from reportgen.inputs.config import read_config
+
+    options, mistakes = options_given(flags)
+    config = read_config(file, overridden=options.keys())
+    options = {"out": file.parent / "audit.html", **config.options, **options}
+    return _audit(audit_settings(options, [*config.mistakes, *mistakes]), config.files)
+
+
+def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
+    from reportgen.job import run_job
+
+    with logging_to_stderr(settings.quiet):
+        finished = run_job(settings, config_files)
+        result = finished.result
+        if not settings.quiet:
+            _say(terminal_summary(result))
+        else:  # cron sends mail only when there is output
+            for unmet in (r for r in result.requirements if r.verdict != "pass"):
+                line = f"{unmet.verdict.upper()}: {unmet.description}. {unmet.explanation}"
+                click.echo(terminal_safe(line), err=True)
+        _conclude(finished.written, finished.problems)
+    return STATUS_OF_VERDICT[result.verdict]
+
+
+def init(flags: Flags) -> int:
+    from reportgen.starter import starter_config
+
+    with logging_to_stderr(quiet=True):
+        click.echo(starter_config(*options_given(flags)).encode(), nl=False)  # TOML is UTF-8 in any locale
+    return 0
+
+
+def render(file: Path, flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    style = settings_from({"out": "audit.html", **options}, mistakes)
+    check_outputs(style.out, Protected((file,)).with_templates(style.templates))
+    paper = style.paper if "paper" in options else None
+    with logging_to_stderr(style.quiet):
+        written, problems = write_reports(
+            read_result(file), style.out, summary=style.summary, paper=paper, templates=style.templates
+        )
+        _conclude(list(written), problems)
+    return 0
+
+
+def history(folder: Path, flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    style = settings_from({"out": "history.html", **options}, mistakes)
+    protected = Protected(tuple(folder.glob("*.json")), history=folder).with_templates(style.templates)
+    check_outputs(style.out, protected, suffixes=KEPT_SUFFIXES)
+    written, problems = [], []
+    with logging_to_stderr(style.quiet):
+        runs, skipped = read_history(folder)
+        for out in style.out:
+            linked = [(result, report_links(file, out)) for file, result in runs]
+            try:
+                suffix = out.suffix.lower()
+                page = render_history(linked, skipped, suffix, paper=style.paper, templates=style.templates)
+                write_whole(out, page)
+                written.append(out)
+            except OutputError as error:
+                problems.append(str(error))
+        _conclude(written, problems)
+    return 0
+
+
+def _conclude(written: list[Path], problems: list[str]) -> None:
+    if written:
+        LOG.info("Wrote %s", ", ".join(map(str, written)))
+    if problems:
+        raise OutputError("\n".join(problems))
+
+
+def _say(text: str) -> None:
+    """A reader that has gone, as with `| head`, must not change the exit status."""
+    try:
+        click.echo(text.rstrip("\n"))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

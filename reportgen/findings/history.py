@@ -1,0 +1,90 @@
+"""Findings about this run beside the last one."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.result.audit import Result
+from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.performance import MetricInfo
+from reportgen.result.verdicts import Change
+
+DROP_THAT_MATTERS = 0.05
+
+
+def _has_history(result: Result) -> bool:
+    return result.since_last_run is not None
+
+
+def _stale_data(result: Result) -> Iterator[Concern]:
+    since = result.since_last_run
+    if since is None or not since.same_data:
+        return
+    evidence = f"Both runs have the data hash {result.provenance.data_hash[:16]}."
+    if since.repeated:
+        yield Concern(
+            "warning",
+            None,
+            "The data is the same as in the last run, so this audit says nothing new.",
+            "Check that the job which delivers the data still runs, and that the audit reads its newest file.",
+            evidence,
+        )
+    else:
+        yield Concern(
+            "note",
+            None,
+            "The data is the same as in the last run; only the model or the settings have changed.",
+            "Confirm on new data: choosing among models on the same rows flatters the one chosen.",
+            evidence,
+        )
+
+
+def _performance_drop(result: Result) -> Iterator[Concern]:
+    since = result.since_last_run
+    if since is None:
+        return
+    if since.incomparable:
+        raise CannotCheck(f"The last run cannot be compared with this one. {since.incomparable}")
+    usable = [change for change in since.changes if change.outcome and not change.unreliable]
+    if not usable:
+        raise CannotCheck("No metric has a reliable interval in both runs.")
+    drops = [c for c in usable if c.outcome == "worse" and _matters(c, result.metric(c.metric))]
+    if drops:
+        first, decimals = drops[0], decimals_for(drops[0])
+        yield Concern(
+            "warning",
+            result.reviewed,
+            f"The model does worse than on {since.previous_created[:10]}, by more than chance explains: "
+            f"{result.metric(first.metric).label} went from {number(first.before, decimals)} "
+            f"to {number(first.now, decimals)}.",
+            "Look for what changed between the two runs: the cases, the data feed or the model.",
+            "Changes, allowing for the number of metrics: "
+            + "; ".join(f"{result.metric(c.metric).label} {with_span(c, signed=True)}" for c in drops)
+            + ".",
+        )
+
+
+def _matters(change: Change, metric: MetricInfo) -> bool:
+    perfect = metric.highest if metric.direction == "higher" else metric.lowest
+    shortfall = abs((perfect or 0) - change.before)
+    return abs(change.now - change.before) >= DROP_THAT_MATTERS * shortfall
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "stale-data",
+        "Is the data new since the last run?",
+        "The data has the same hash as in the latest stored run. A warning when the figures are the same "
+        "too; a note when the model or the settings changed them.",
+        _stale_data,
+        _has_history,
+    ),
+    Rule(
+        "performance-drop",
+        "Has performance held since the last run?",
+        "The interval of a metric's change lies wholly on the worse side of zero, and the metric's distance "
+        f"from a perfect score has grown by {DROP_THAT_MATTERS:.0%} or more. The headline is judged at the "
+        "audit's confidence; the other metrics share half that error rate. Unreliable intervals do not count.",
+        _performance_drop,
+        _has_history,
+    ),
+)

@@ -1,0 +1,186 @@
+"""What has changed since the last run."""
+
+import math
+
+import numpy as np
+from scipy.special import kolmogi, ndtri
+
+from reportgen.history.store import StoredRun
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.verdicts import Change, SinceLastRun
+from reportgen.stats.compare import independent_difference, outcome_of
+
+# The headline has the audit's whole error rate to itself; all other metrics share this much more of it.
+OTHER_METRICS_SHARE = 0.5
+
+
+def with_changes(result: Result, latest: StoredRun | None) -> Result:
+    if latest is None:
+        return result
+    run = _run_to_compare(result, latest)
+    before = run.result
+    since = SinceLastRun(
+        previous_created=before.provenance.created,
+        incomparable=why_incomparable(result, before),
+        same_data=_same_data(result, latest.result),
+        repeated=_is_repeat(result, latest.result),
+        notes=_notes(result, run, went_back=run is not latest),
+    )
+    if since.incomparable is None:
+        shifts = {"changes": _changes(result, before), "prevalence_shift": _prevalence_shift(result, before)}
+        since = since.model_copy(update=shifts | _score_shift(result, before))
+    return result.model_copy(update={"since_last_run": since})
+
+
+def with_finding_changes(result: Result, latest: StoredRun | None) -> Result:
+    since = result.since_last_run
+    if latest is None or since is None or since.incomparable:
+        return result
+    now = {finding.code for finding in result.findings}
+    before = {finding.code for finding in _run_to_compare(result, latest).result.findings}
+    # A finding whose check could not run this time is not known to be gone.
+    unchecked = {check.code for check in result.checks if check.status == "skipped"}
+    changes = {"new_findings": sorted(now - before), "gone_findings": sorted(before - now - unchecked)}
+    return result.model_copy(update={"since_last_run": since.model_copy(update=changes)})
+
+
+def _run_to_compare(result: Result, latest: StoredRun) -> StoredRun:
+    """The latest run that this one does not merely repeat, so that running again cannot clear a drop."""
+    return next((run for run in latest.and_older() if not _is_repeat(result, run.result)), latest)
+
+
+def _same_data(now: Result, before: Result) -> bool:
+    return now.provenance.data_hash == before.provenance.data_hash
+
+
+def _is_repeat(now: Result, before: Result) -> bool:
+    if not _same_data(now, before) or why_incomparable(now, before):
+        return False
+    return all(math.isclose(a.value or 0, b.value or 0) for a, b in _pairs(now, before).values())
+
+
+def why_incomparable(now: Result, before: Result) -> str | None:
+    """The differences that give the metrics another meaning."""
+    current, earlier = _definition(now), _definition(before)
+    differences = [
+        f"the {name} was {_shown(earlier[name])} and is now {_shown(value)}"
+        for name, value in current.items()
+        if value != earlier[name]
+    ]
+    if differences:
+        return "T" + "; ".join(differences)[1:] + "."
+    return None if _pairs(now, before) else "The two runs have no metric in common."
+
+
+def _definition(result: Result) -> dict[str, object]:
+    return {
+        "task": result.task,
+        "truth": result.data.truth,
+        "positive class": result.data.positive,
+        "threshold": next(model.threshold for model in result.models if model.name == result.reviewed),
+        "weight column": result.data.weight,
+        "estimate": "from refits" if result.data.scored == "none" else "from scored rows",
+    }
+
+
+def _shown(value: object) -> str:
+    return "not set" if value is None else repr(value)
+
+
+def _notes(now: Result, run: StoredRun, *, went_back: bool) -> list[str]:
+    before = run.result
+    notes = [f"The stored run {name} could not be opened and was passed over." for name in run.damaged]
+    if went_back:
+        notes.append("This run repeats the last one, so it is compared with the latest run that differs.")
+    if _model_of(now) != _model_of(before):
+        notes.append(f"That run reviewed another model: {_model_of(before)}, against {_model_of(now)} now.")
+    if _same_data(now, before) and not _is_repeat(now, before):
+        notes.append("Both runs scored the same data, so the intervals of the changes are wider than needed.")
+    if {c.label for c in now.data.classes} != {c.label for c in before.data.classes}:
+        notes.append("The two runs do not have the same classes.")
+    if (now.data.cluster, now.data.time) != (before.data.cluster, before.data.time):
+        notes.append("The two runs resampled by different clusters or times.")
+    return notes
+
+
+def _model_of(result: Result) -> str:
+    name, version = result.review.model_name or result.reviewed, result.review.model_version
+    return f"{name} (version {version})" if version else name
+
+
+def reviewed_interval(result: Result, metric: str) -> Interval | None:
+    """The reviewed model's metric on the scored rows; without any, its expected score across refits."""
+    refits = (r.expected for r in result.refits if (r.model, r.metric) == (result.reviewed, metric))
+    return result.estimate(metric) or next(refits, None)
+
+
+def _pairs(now: Result, before: Result) -> dict[str, tuple[Interval, Interval]]:
+    both = {m.name: (reviewed_interval(now, m.name), reviewed_interval(before, m.name)) for m in now.metrics}
+    return {name: (a, b) for name, (a, b) in both.items() if a and b}
+
+
+def _changes(now: Result, before: Result) -> list[Change]:
+    confidence = now.provenance.confidence
+    pairs = _pairs(now, before)
+    others = sum(name != now.headline.name and now.metric(name).direction is not None for name in pairs)
+    changes = []
+    for name, (current, earlier) in pairs.items():
+        if current.value is None or earlier.value is None:
+            continue
+        direction = now.metric(name).direction
+        alone = independent_difference(current, _at_level(earlier, before.provenance.confidence, confidence))
+        shares = name != now.headline.name and direction is not None
+        level = 1 - (1 - confidence) * OTHER_METRICS_SHARE / others if shares else confidence
+        adjusted = _at_level(alone, confidence, level)
+        changes.append(
+            Change(
+                **adjusted.model_dump() | {"unreliable": current.unreliable or earlier.unreliable},
+                metric=name,
+                before=earlier.value,
+                now=current.value,
+                outcome=outcome_of(adjusted, direction),
+                family=others if shares else 1,
+                unadjusted=alone.ends,
+            )
+        )
+    return changes
+
+
+def _at_level(interval: Interval, confidence: float, wanted: float) -> Interval:
+    """Each arm stretched by the ratio of normal quantiles: a stored run has no resamples to ask again."""
+    if wanted == confidence or interval.value is None or interval.ends is None:
+        return interval
+    stretch = float(ndtri((1 + wanted) / 2) / ndtri((1 + confidence) / 2))
+    low, high = (interval.value + stretch * (end - interval.value) for end in interval.ends)
+    return interval.model_copy(update={"low": low, "high": high})
+
+
+def _prevalence_shift(now: Result, before: Result) -> Interval | None:
+    if now.data.prevalence is None or before.data.prevalence is None:
+        return None
+    earlier = _at_level(before.data.prevalence, before.provenance.confidence, now.provenance.confidence)
+    return independent_difference(now.data.prevalence, earlier)
+
+
+def _score_shift(now: Result, before: Result) -> dict[str, float]:
+    """The two-sample Kolmogorov-Smirnov distance, read from the stored percentiles."""
+    current, earlier = now.data.prediction_quantiles, before.data.prediction_quantiles
+    if len(current) < 2 or len(earlier) < 2:
+        return {}
+    points = np.union1d(current, earlier)
+    shares = [np.searchsorted(q, points, side="right") / len(q) for q in (current, earlier)]
+    chance = kolmogi(1 - now.provenance.confidence) * math.sqrt(1 / _units(now) + 1 / _units(before))
+    return {
+        "score_shift": float(np.abs(shares[0] - shares[1]).max()),
+        # Percentiles place each distribution only to within one step.
+        "score_shift_floor": min(1.0, float(chance) + 1 / len(current)),
+    }
+
+
+def _units(result: Result) -> float:
+    """Independent observations of the score, taken on the safe side for clusters, blocks and weights."""
+    sampling = result.data.sampling
+    if sampling is None or (sampling.unit == "rows" and not sampling.weighted):
+        return max(1, result.rows)
+    return max(1, min(sampling.units, sampling.effective_rows))

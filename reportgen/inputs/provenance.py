@@ -1,0 +1,128 @@
+"""What a report says about its own making: when, with what, and for whose review."""
+
+import base64
+import os
+import platform
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from importlib import metadata
+from pathlib import Path, PurePath
+from typing import Any
+
+from pydantic import JsonValue
+
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Dataset
+from reportgen.result.data import Provenance, Review
+from reportgen.settings import Option, Settings
+
+MAX_LOGO_BYTES = 1_000_000
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
+_SILENT_GROUPS = {"Review", "Output", "Verdict"}
+# `data` is shown as the source; a query or an address may be confidential; cores never change a number.
+_SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
+_FILE_OPTIONS = {"test", "model", "estimator"}
+_LABEL_LISTS = {"classes", "drop_truth", "train_size", "sweep", "features", "exclude", "metric", "trust"}
+_FOLDERS = re.compile(r"[^=]*[/\\]")
+
+
+def current_time() -> datetime:
+    """Local time, or SOURCE_DATE_EPOCH in UTC where it is set."""
+    epoch = os.environ.get("SOURCE_DATE_EPOCH", "").strip()
+    if not epoch:
+        return datetime.now().astimezone()
+    try:
+        return datetime.fromtimestamp(int(epoch), UTC)
+    except (ValueError, OverflowError, OSError):
+        raise InputError(
+            f"SOURCE_DATE_EPOCH is {epoch!r}. Set it to whole seconds since 1970, or unset it."
+        ) from None
+
+
+def review_of(settings: Settings) -> Review:
+    details = {name: getattr(settings, name) for name in Review.model_fields}
+    return Review(**details | {"logo": _logo_uri(settings.logo) if settings.logo else None})
+
+
+def _logo_uri(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            image = file.read(MAX_LOGO_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the logo {path.name}: {error.strerror}. Check --logo.") from None
+    if len(image) > MAX_LOGO_BYTES:
+        raise InputError(f"The logo {path.name} is over 1 MB, and every report holds it. Use a smaller one.")
+    if image.startswith(b"\x89PNG\r\n\x1a\n"):
+        kind = "png"
+    elif image.startswith(b"\xff\xd8\xff"):
+        kind = "jpeg"
+    elif b"<svg" in image:
+        kind = "svg+xml"
+    else:
+        raise InputError(f"The logo {path.name} is not a PNG, JPEG or SVG image. Convert it to one of those.")
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+
+
+def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
+    return Provenance(
+        created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        data_hash=dataset.data_hash,
+        method=settings.method,
+        resamples=settings.resamples,
+        confidence=settings.confidence,
+        seed=settings.seed,
+        settings=_shown_settings(settings),
+        versions={
+            "reportgen": _version("reportgen-audit"),
+            "python": platform.python_version(),
+            **{library: _version(library) for library in _LIBRARIES},
+        },
+    )
+
+
+def _version(distribution: str) -> str:
+    try:
+        return metadata.version(distribution)
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def _shown_settings(settings: Settings) -> dict[str, JsonValue]:
+    shown = {}
+    for name, field in Settings.model_fields.items():
+        group = next(item.group for item in field.metadata if isinstance(item, Option))
+        if group in _SILENT_GROUPS or name in _SILENT_OPTIONS:
+            continue
+        described = _described(getattr(settings, name), name, settings.data is not None)
+        if described != _described(field.default, name, True):
+            shown[name] = described
+    return shown
+
+
+def _described(value: Any, option: str, has_table: bool) -> JsonValue:
+    """Names and numbers as they are; of files the name alone; of data and objects the kind alone."""
+    if isinstance(value, PurePath):
+        return value.name
+    if isinstance(value, str):
+        return _FOLDERS.sub("", value) if option in _FILE_OPTIONS else value
+    if value is None or isinstance(value, bool | int):
+        return value
+    if isinstance(value, float):
+        return value if abs(value) < float("inf") else str(value)
+    if isinstance(value, Mapping) and option != "test":
+        return {str(key): _described(item, option, has_table) for key, item in value.items()}
+    if isinstance(value, list | tuple) and not _may_be_rows(value, option, has_table):
+        return [_described(item, option, has_table) for item in value]
+    if getattr(value, "shape", None) == ():
+        return _described(value.item(), option, has_table)
+    return f"<{getattr(value, '__name__', type(value).__name__)}>"
+
+
+def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, has_table: bool) -> bool:
+    """Whether a list could be a column's values, which no report may show, rather than names."""
+    if option in _LABEL_LISTS or option in ("model", "estimator"):
+        return False
+    is_names = has_table and all(isinstance(item, str) for item in values) and len(set(values)) == len(values)
+    return option in ("truth", "test", "time", "weight") or not is_names

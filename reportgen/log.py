@@ -1,0 +1,46 @@
+"""Where progress and warnings go."""
+
+import logging
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reportgen.render.terminal import terminal_safe
+
+LOG = logging.getLogger("reportgen")
+
+
+@contextmanager
+def quietened(quiet: bool) -> Iterator[None]:
+    level = LOG.level
+    LOG.setLevel(logging.ERROR if quiet else level)
+    try:
+        yield
+    finally:
+        LOG.setLevel(level)
+
+
+class _PlainLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + terminal_safe(record.getMessage()), file=sys.stderr)
+
+
+@contextmanager
+def logging_to_stderr(quiet: bool) -> Iterator[None]:
+    """For the command: our own lines, and libraries' warnings without their source paths."""
+    handler, level = _PlainLines(), LOG.level
+    LOG.addHandler(handler)
+    LOG.setLevel(logging.ERROR if quiet else logging.INFO)
+    # Without a handler on the root, logging prints other libraries' warnings itself.
+    silencer = logging.NullHandler()
+    logging.root.addHandler(silencer)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: LOG.warning("%s", message)
+            yield
+    finally:
+        logging.root.removeHandler(silencer)
+        LOG.removeHandler(handler)
+        LOG.setLevel(level)

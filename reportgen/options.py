@@ -1,0 +1,150 @@
+"""Settings from flags, a file or keywords, with every mistake reported at once."""
+
+import difflib
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.errors import InputError
+from reportgen.findings.review import ALL_RULES
+from reportgen.inputs.provenance import current_time
+from reportgen.inputs.requirements import Bound, Difference, NoFindings, parse_requirement
+from reportgen.settings import Settings
+
+_PATHS = ("data", "test", "out", "history", "logo", "templates")
+_DATED = (*_PATHS, "model", "query")
+_DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
+_HISTORY_CODES = ("performance-drop", "stale-data")
+# Words from other tools, which spelling alone would not lead to ours.
+_SYNONYMS = {
+    **dict.fromkeys(("target", "label", "y", "y_true", "outcome"), "truth"),
+    **dict.fromkeys(("y_pred", "prediction", "predictions"), "pred"),
+    **dict.fromkeys(("y_score", "proba", "probability"), "score"),
+    **dict.fromkeys(("slice", "slices", "group_by"), "by"),
+    **dict.fromkeys(("group", "groups"), "cluster"),
+    **dict.fromkeys(("input", "file", "path"), "data"),
+    **dict.fromkeys(("database", "database_url", "url"), "database_env"),
+    **{"output": "out", "random_state": "seed", "pos_label": "positive", "alpha": "confidence"},
+}
+
+
+def audit_settings(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
+    """Settings that are complete enough to audit with."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return settings_from(
+        options, [*mistakes, *_omissions(given), *_requirement_mistakes(given), *_waiver_mistakes(given)]
+    )
+
+
+def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
+    """`mistakes` are those already found in the same options. None means an option's default."""
+    given = {
+        name: _expanded(name, value)
+        for name, value in options.items()
+        if value is not None or name not in Settings.model_fields
+    }
+    mistakes = list(mistakes)
+    try:
+        settings = Settings(**given)
+    except ValidationError as error:
+        raise InputError(_listed([*map(_described, error.errors()), *mistakes])) from None
+    if mistakes:
+        raise InputError(_listed(mistakes))
+    return settings
+
+
+def _listed(mistakes: list[str]) -> str:
+    if len(mistakes) == 1:
+        return mistakes[0]
+    return "\n  - ".join([f"There are {len(mistakes)} mistakes in the settings:", *mistakes])
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """' Did you mean ...?', or nothing."""
+    near = difflib.get_close_matches(word.lower(), list(choices), n=1)
+    return f" Did you mean {near[0]!r}?" if near else ""
+
+
+def _expanded(name: str, value: Any) -> Any:
+    """`{date}` and a leading `~`, which no shell has seen when the option comes from a file or Python."""
+    if name not in _DATED:
+        return value
+    if isinstance(value, os.PathLike):
+        return Path(_expanded(name, str(os.fspath(value))))
+    if isinstance(value, str):
+        dated = _DATE.sub(_date_text, value)
+        return os.path.expanduser(dated) if name in _PATHS else dated  # noqa: PTH111
+    if name in ("out", "model") and isinstance(value, list | tuple):
+        return [_expanded(name, item) for item in value]
+    if name == "model" and isinstance(value, dict):
+        return {key: _expanded(name, item) for key, item in value.items()}
+    return value
+
+
+def _date_text(match: re.Match[str]) -> str:
+    return (current_time() + timedelta(days=int(match["days"] or 0))).strftime(match["format"] or "%Y-%m-%d")
+
+
+def _described(error: ErrorDetails) -> str:
+    name, given = str(error["loc"][0]), error["input"]
+    if error["type"] == "extra_forbidden":
+        hint = suggestion(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
+        return f"There is no option {name!r}.{hint or ' `reportgen audit --help` lists them all.'}"
+    is_plain = isinstance(given, str | int | float) and len(repr(given)) < 80
+    shown = repr(given) if is_plain else f"a {type(given).__name__}"
+    expected = error["msg"].replace("Input ", "it ").partition(", unable to")[0].partition(" for <class")[0]
+    hint = ""
+    if error["type"] == "literal_error" and isinstance(given, str):
+        hint = suggestion(given, re.findall("'([^']*)'", error["msg"]))
+    elif name in ("confidence", "holdout") and (share := re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given))):
+        hint = f" Did you mean {float(share[1]) / 100:g}?"
+    return f"{name} cannot be {shown}: {expected}.{hint}"
+
+
+def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
+    if "truth" not in given:
+        yield "truth is not set. Name the column of what really happened, as in --truth COL."
+    if not given.keys() & {"score", "pred", "model", "estimator"}:
+        yield "There is no model to audit. Give --score COL, --pred COL, --model SPEC or --estimator SPEC."
+
+
+def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
+    rules = given.get("require", [])
+    for rule in rules if isinstance(rules, list | tuple) else [rules]:
+        if not isinstance(rule, str):
+            continue
+        try:
+            criterion = parse_requirement(rule)
+        except InputError as error:
+            yield str(error)
+            continue
+        code = criterion.code if isinstance(criterion, NoFindings) else None
+        looks_back = code in _HISTORY_CODES or (isinstance(criterion, Difference) and not criterion.against)
+        if code and (unknown := _unknown_code(code, "critical", "warnings")):
+            yield f"The requirement {rule!r} {unknown}"
+        elif looks_back and "history" not in given:
+            yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
+        elif isinstance(criterion, Bound) and criterion.every_slice and "by" not in given:
+            yield f"The requirement {rule!r} needs slices. Add --by {criterion.column or 'COL'}."
+
+
+def _waiver_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
+    waivers = given.get("waive")
+    for code, reason in waivers.items() if isinstance(waivers, Mapping) else ():
+        if unknown := _unknown_code(str(code)):
+            yield f"The waiver of {code!r} {unknown}"
+        elif isinstance(reason, str) and not reason.strip():
+            yield f'The waiver of {code!r} needs a written reason, as in --waive "{code}=why it is accepted".'
+
+
+def _unknown_code(code: str, *other_words: str) -> str | None:
+    codes = [rule.code for rule in ALL_RULES]
+    if code in codes:
+        return None
+    return "names no finding." + (suggestion(code, [*codes, *other_words]) or f" Use: {', '.join(codes)}.")
