@@ -67,6 +67,8 @@ class Influence(Record):
     typical_change: float
     value_without: float | None
     """The metric with all the listed rows left out."""
+    variance_share: float = 0.0
+    """The listed rows' share of the metric's sampling variance."""
 
 
 class CertainMiss(Record):
@@ -97,6 +99,8 @@ class Classification(Record):
     per_class: list[ClassScore] = []
     roc: Curve | None = None
     precision_recall: Curve | None = None
+    auc: Interval | None = None
+    """ROC AUC, whether or not it is among the metrics asked for."""
 
 
 class Calibration(Record):
@@ -105,11 +109,20 @@ class Calibration(Record):
     reliability: Curve
     bin_rows: list[int]
     slope: Interval
+    """1 when calibrated; below 1 the probabilities are too extreme."""
     intercept: Interval
+    """With the slope held at 1. 0 when calibrated; below 0 the probabilities are too high."""
     ece: float
     ece_floor: float
     """Mean ECE of a perfectly calibrated model with these probabilities."""
     ece_floor_high: float
+    """What such a model's ECE stays under, at the audit's confidence."""
+    ece_p_value: float = 1.0
+    """How often such a model's ECE is at least this one's."""
+    mean_probability: float | None = None
+    observed_share: float | None = None
+    recalibration_gap: float | None = None
+    """How far a fitted slope and intercept would move the average probability."""
 
 
 class Thresholds(Record):
@@ -143,10 +156,14 @@ class SliceGap(Interval):
     n: int
     family: int
     outcome: Outcome | None
+    inside: float | None = None
+    outside: float | None = None
+    """The metric on the slice, and on the other rows."""
 
 
 class Period(Interval):
     label: str
+    """When it starts."""
     n: int
 
 
@@ -156,3 +173,9 @@ class Timeline(Record):
     shift: Interval
     """The later rows' metric minus the earlier rows'."""
     outcome: Outcome | None
+    later_from: str | None = None
+    """When the later rows start."""
+    earlier: float | None = None
+    later: float | None = None
+    family: int = 1
+    """The shift is the clearest of this many cuts, and its interval allows for that."""
