@@ -11,7 +11,7 @@ from reportgen.stats.counts import over_resamples
 from reportgen.stats.custom import Custom
 from reportgen.stats.design import Design
 from reportgen.stats.plan import Plan
-from reportgen.stats.statistic import ROW_WEIGHT, Difference, Statistic, Tally
+from reportgen.stats.statistic import Difference, Statistic, Tally, kish
 
 MOST_GROUPS = 2000
 """Beyond this many units, the jackknife and `auto` work on random groups of them."""
@@ -40,25 +40,16 @@ class Bootstrap:
         return group if self.design.codes is None else group[self.design.codes]
 
     @cached_property
-    def group_weights(self) -> Floats:
-        return self.by_group(ROW_WEIGHT)[:, 0]
-
-    @cached_property
     def effective_units(self) -> float:
-        """Kish's count: equal units that would give a mean the same precision."""
-        if self.design.is_plain:
-            return self.design.rows
-        weights = np.bincount(self.unit_of_row, self.design.weight)
-        return float(weights.sum() ** 2 / (weights**2).sum())
+        """Kish's count of the units, by their weights."""
+        design = self.design
+        return design.rows if design.is_plain else float(kish(np.bincount(self.unit_of_row, design.weight)))
 
     @cached_property
-    def weight_per_row(self) -> float:
-        """The total weight that is worth one independent row."""
+    def rows_per_unit(self) -> float:
+        """The size of the unit that a row typically finds itself in."""
         weight = self.design.weight
-        return 1.0 if weight is None else float(weight @ weight / len(weight))
-
-    def guessed_design_effect(self, correlation: float) -> float:
-        return 1 + correlation * (self.design.rows / self.weight_per_row / self.effective_units - 1)
+        return float(self.design.rows if weight is None else kish(weight)) / self.effective_units
 
     def by_group(self, tally: Tally) -> Floats:
         return tally.by_group(self.design.weight, self.group_of_row, self.groups)

@@ -12,8 +12,9 @@ import numpy as np
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.confusion import ConfusionMetric
+from reportgen.stats.dependence import design_effect
 from reportgen.stats.quantiles import Ends, critical
-from reportgen.stats.wilson import kish, pooled_size
+from reportgen.stats.statistic import ratio
 
 _MOST_CLASSES = 50
 _MOST_CELLS = 3000
@@ -26,6 +27,8 @@ _STEPS = (1.0, 0.8, 0.6, 0.5)
 class _Table:
     """Cells of (truth, each model's prediction)."""
 
+    rows: float
+    """Effective rows: within each true class, Kish's count of the weights."""
     shares: Floats
     to_sums: Floats
     """(cells, sums): what one row of each cell adds to the statistic's sums."""
@@ -33,7 +36,7 @@ class _Table:
 
 def _table(sides: list[ConfusionMetric]) -> _Table | None:
     first = sides[0]
-    classes, rows = first.predictions.n_classes, first.rows
+    classes = first.predictions.n_classes
     if classes > _MOST_CLASSES:
         return None
     shape = (classes,) * (1 + len(sides))
@@ -52,8 +55,10 @@ def _table(sides: list[ConfusionMetric]) -> _Table | None:
     if possible.sum() > _MOST_CELLS:
         return None
     truths, *preds = np.nonzero(possible)
-    shares = np.maximum(weights[possible], _UNSEEN) / rows
-    return _Table(shares / shares.sum(), np.hstack([_to_sums(truths, pred, classes) for pred in preds]))
+    row_weight = np.nan_to_num(ratio(first.split(first.squared_weight_totals)[1], class_weights), nan=1)[truths]
+    counts = np.maximum(weights[possible] / row_weight, _UNSEEN)
+    to_sums = np.hstack([_to_sums(truths, pred, classes) for pred in preds]) * row_weight[:, None]
+    return _Table(float(counts.sum()), counts / counts.sum(), to_sums)
 
 
 def _to_sums(truth: Ints, pred: Ints, classes: int) -> Floats:
@@ -100,9 +105,7 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
 
     shares = np.tile(table.shares, (4, 1))
     slopes = slopes_at(shares)
-    budget = critical(tail) ** 2 / _effective_rows(
-        draws, sides[0], float(table.shares @ slopes[0] ** 2), tail
-    )
+    budget = critical(tail) ** 2 * _inflation(draws, table, slopes[0], tail) / table.rows
     reached = [draws.value]
     for step in _STEPS:
         furthest = _furthest(table.shares, slopes * [[-1], [1], [-1], [1]], budget)
@@ -112,22 +115,13 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
     return Ends(float(np.nanmin(reached)), float(np.nanmax(reached)), "score")
 
 
-def _effective_rows(draws: Draws, side: ConfusionMetric, row_variance: float, tail: float) -> float:
-    """`row_variance` is the metric's variance on one independent row, by the delta method."""
-    bootstrap, rows = draws.bootstrap, side.rows
-    measured = draws.variance / row_variance if row_variance > 0 else 0.0
-    if bootstrap.design.is_plain:
-        # With many small classes the delta method understates the variance.
-        return rows if side.predictions.n_classes == 2 else 1 / max(measured, 1 / rows)
-    by_class = side.split((draws.parts or [draws])[0].group_sums)[1]
-    units = np.nanmin(kish(by_class)) if side.predictions.n_classes == 2 else kish(bootstrap.group_weights)
-    return float(
-        pooled_size(
-            bootstrap,
-            np.array(measured),
-            np.array(draws.informative_units),
-            np.array(max(units, kish(bootstrap.group_weights))),
-            np.array(rows),
-            tail,
-        )
-    )
+def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> float:
+    """How much more the metric varies than it would over independent rows."""
+    if draws.bootstrap.design.is_plain and len(table.shares) <= 8:
+        return 1.0
+    parts = table.rows * table.shares * slopes**2
+    if parts.sum() <= 0:
+        return float(design_effect(draws.bootstrap, 0.0, 0.0, np.inf, tail))
+    events = parts.sum() / (slopes**2).max()
+    measured = draws.variance * (1 - 1 / len(draws.influence)) * table.rows**2 / parts.sum()
+    return float(design_effect(draws.bootstrap, measured, events, np.inf, tail))

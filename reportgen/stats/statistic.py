@@ -50,6 +50,11 @@ def ratio(top: Array, bottom: Array) -> Floats:
     return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
 
 
+def kish(weights: Floats) -> Floats:
+    """Along the first axis, the count of equal weights that would give a mean the same precision."""
+    return ratio(weights.sum(axis=0) ** 2, (weights * weights).sum(axis=0))
+
+
 class Statistic(ABC):
     """A function of weighted sums over rows. NaN stands for undefined.
 
@@ -83,6 +88,11 @@ class Statistic(ABC):
     @cached_property
     def totals(self) -> Floats:
         return self.totals_under(self.weight)
+
+    @cached_property
+    def squared_weight_totals(self) -> Floats:
+        """With `totals`, these give Kish's effective count of the rows in each cell."""
+        return self.totals if self.weight is None else self.totals_under(self.weight**2)
 
     @cached_property
     def row_weights(self) -> Floats:

@@ -1,13 +1,14 @@
 """Score intervals for proportions, also of weighted and clustered rows."""
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
+from scipy.special import betaincinv
 
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.dependence import design_effect
 from reportgen.stats.quantiles import critical
-from reportgen.stats.statistic import Tally, ratio
+from reportgen.stats.statistic import Tally, kish, ratio
 
 _FEW_EVENTS = 3.5
 
@@ -27,50 +28,21 @@ def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
     return _lower_end(share, size, tail), 1 - _lower_end(1 - share, size, tail)
 
 
-def kish(weights: Floats) -> Floats:
-    """Along the first axis, the count of equal weights that would give a mean the same precision."""
-    return ratio(weights.sum(axis=0) ** 2, (weights * weights).sum(axis=0))
+def effective_size(bootstrap: Bootstrap, hits: Floats, trials: Floats, squares: Floats, tail: float) -> Floats:
+    """Independent rows that would give each share its precision (Korn and Graubard 1998).
 
-
-def effective_size(bootstrap: Bootstrap, hits: Floats, trials: Floats, tail: float) -> Floats:
-    """Independent rows that would give each share its precision. The arrays are (groups, shares).
-
-    After Korn and Graubard (1998): p(1 − p) over the jackknife variance, less for few units.
+    `hits` and `trials` are (groups, shares); `squares` is the sum of the trials' squared weights.
     """
     total = trials.sum(axis=0)
     if bootstrap.design.is_plain:
         return np.asarray(total)
-    share = ratio(hits.sum(axis=0), total)
-    pull = np.nan_to_num(
-        ratio(hits - share * trials, np.where(trials < total * (1 - 1e-9), total - trials, 0))
-    )
-    used = np.maximum(np.count_nonzero(trials, axis=0), 1)
-    variance = (pull * pull).sum(axis=0) * (1 - 1 / used)
-    units = kish(trials)
-    measured = ratio(variance, share * (1 - share))
-    events = np.nan_to_num(kish(np.where(share > 0.5, trials - hits, hits).clip(0)))
-    return pooled_size(bootstrap, np.nan_to_num(measured), events, units, total, tail)
-
-
-def pooled_size(
-    bootstrap: Bootstrap, measured: Array, events: Array, units: Array, total: Array, tail: float
-) -> Floats:
-    """Effective rows, from a measured variance per unit of p(1 − p) that rests on `events` units.
-
-    A few events cannot show how much rows go together, so the measure is drawn toward a cautious guess.
-    """
-    independent = bootstrap.weight_per_row / total
-    guess = independent + PRIOR_CORRELATION * np.maximum(1 / units - independent, 0)
-    if bootstrap.is_grouped:
-        guess = independent * bootstrap.guessed_design_effect(PRIOR_CORRELATION)
-    variance = np.maximum((events * measured + PRIOR_EVENTS * guess) / (events + PRIOR_EVENTS), measured)
-    if bootstrap.design.codes is not None:
-        variance = np.maximum(variance, independent)
-    return np.asarray((critical(tail) / stdtrit(np.maximum(units - 1, 1), tail)) ** 2 / variance)
-
-
-PRIOR_CORRELATION = 0.2
-PRIOR_EVENTS = 2.0
+    share, rows = ratio(hits.sum(axis=0), total), total**2 / squares
+    others = np.where(trials < total * (1 - 1e-9), total - trials, 0)
+    pull = np.nan_to_num(ratio(hits - share * trials, others))
+    variance = (pull * pull).sum(axis=0) * (1 - 1 / np.count_nonzero(trials, axis=0)) ** 2
+    measured = np.nan_to_num(ratio(variance * rows, share * (1 - share)))
+    events = rows * np.minimum(share, 1 - share).clip(0)
+    return np.asarray(rows / design_effect(bootstrap, measured, events, rows / kish(trials), tail))
 
 
 def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
@@ -79,7 +51,9 @@ def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> lis
     shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2
     present = np.isfinite(shares)
     ends = np.full((2, cells), np.nan)
-    size = effective_size(bootstrap, hits[:, present], trials[:, present], tail)
+    weight = bootstrap.design.weight
+    squares = np.bincount(cell, None if weight is None else weight**2, cells).astype(float)
+    size = effective_size(bootstrap, hits[:, present], trials[:, present], squares[present], tail)
     ends[:, present] = wilson(shares[present], size, tail)
     return [
         Interval(
