@@ -19,7 +19,7 @@ from reportgen.result.performance import (
     Thresholds,
     Timeline,
 )
-from reportgen.result.stability import Decomposition, RefitScore, Stability
+from reportgen.result.stability import Decomposition, Leakage, RefitScore, Stability
 from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
 
 
@@ -50,6 +50,7 @@ class Result(Record):
     refits: list[RefitScore] = []
     decompositions: list[Decomposition] = []
     stability: Stability | None = None
+    leakage: Leakage | None = None
     error_overlap: list[ErrorOverlap] = []
     diversity_decompositions: list[DiversityDecomposition] = []
     boosting: list[Boosting] = []

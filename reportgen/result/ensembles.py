@@ -24,6 +24,10 @@ class ErrorOverlap(Record):
     """The ensemble; None for the models given side by side."""
     members: list[str]
     distinct_members: int
+    rows: int | None = None
+    """Those measured on: the scored rows, or a random part of very many."""
+    cross_fitted: bool = False
+    """No rows were held out, so each row was predicted by a fit on other rows."""
     member_error: float
     vote_error: float
     independent_vote_error: float
@@ -66,5 +70,6 @@ class Boosting(Record):
     best_round: int
     late_change: Interval | None = None
     """The last round's score less the best earlier round's, allowing for that round having been picked."""
+    cross_fitted: bool = False
     round_error: Curve | None = None
     round_weight: Curve | None = None

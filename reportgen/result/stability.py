@@ -16,6 +16,10 @@ class RefitScore(Record):
     """2.5% to 97.5% across refits: a spread, not a confidence interval."""
     point632: float | None
     point632_plus: float | None
+    leave_one_out: float | None = None
+    """The leave-one-out bootstrap, from which .632 and .632+ are made."""
+    no_information: float | None = None
+    """The score of the same predictions paired with the truths at random."""
     bagged: float | None = None
     """The score of each row's averaged out-of-bag prediction."""
     expected: Interval | None = None
@@ -39,6 +43,8 @@ class Decomposition(Record):
     net_variance: float | None
     data_variance: float | None = None
     seed_variance: float | None = None
+    """With `data_variance`, the two parts of `variance`; only when the model's seed was varied."""
+    measured_on: Literal["held-out rows", "out-of-bag rows"] | None = None
     reason: str | None = None
 
 
@@ -50,14 +56,18 @@ class RefitComparison(Interval):
     metric: str
     outcome: Outcome | None
     histogram: Histogram | None = None
+    """Of the differences, refit by refit."""
     win_share: float | None = None
+    """Share of refits in which `model` is the better; ties count half."""
     spread_ratio: Interval | None = None
+    """Standard deviation of `model`'s scores across refits over that of `against`; below 1 is steadier."""
 
 
 class TrainingRow(Record):
     row: int
     effect: float
-    """Mean score with the row in the bag, less that without it."""
+    """Mean loss (`RecipeStudy.training_rows_loss`) on other rows with this row in the bag, less that without
+    it: above zero, the row does harm. Under clusters the row stands for its whole cluster."""
 
 
 class CurvePoint(Record):
@@ -76,6 +86,39 @@ class BiasVarianceCurve(Record):
     points: list[CurvePoint]
 
 
+class Saving(Record):
+    """What some change to a recipe would take off a loss, measured on rows that neither side trained on."""
+
+    loss: Loss | Literal["ranking"]
+    """'ranking' is 1 - ROC AUC."""
+    before: float
+    after: float
+    saved: Interval
+    """before - after."""
+    trivial: float
+    """The loss of a model that ignores its input."""
+
+
+class ReferenceModel(Record):
+    """A flexible model on the same columns and training sets. Beating the recipe's bias is evidence of bias."""
+
+    description: str
+    over_bias: list[Saving] = []
+    """Against the average of the recipe's refits, which is free of their variance."""
+    over_total: Saving | None = None
+    """Against single refits."""
+    reason: str | None = None
+
+
+class Overfit(Record):
+    """One fit's score on its own training rows, beside what the recipe scores on rows it has not seen."""
+
+    metric: str
+    training: float
+    unseen: Interval
+    no_information: float
+
+
 class RecipeStudy(Record):
     """How one recipe's refits went, and what they say beyond the scores."""
 
@@ -92,9 +135,50 @@ class RecipeStudy(Record):
     instability: Histogram | None = None
     """Rows by how often their label flips across refits; for regression, by their predictions' deviation."""
     training_rows: list[TrainingRow] = []
+    training_rows_loss: Loss | None = None
     curves: list[BiasVarianceCurve] = []
+    stopped_early: bool = False
+    """The time budget ran out."""
+    copies_rows: bool = True
+    """A training set can hold several copies of a row."""
+    inner_validation: str | None = None
+    """The part of the recipe that splits its training rows again, such as 'GridSearchCV'."""
+    bagging: list[Saving] = []
+    """From single refits to their average: the net variance."""
+    reference: ReferenceModel | None = None
+    overfit: Overfit | None = None
 
 
 class Stability(Record):
     recipes: list[RecipeStudy]
     comparisons: list[RefitComparison] = []
+
+
+class SharedRows(Record):
+    """What the scored rows, or without a holdout the out-of-bag rows, have in common with the training rows."""
+
+    rows: int
+    identical: Interval
+    """Share of them with the features and the truth of a training row."""
+    by_chance: Interval
+    """The share that coincidence would give, as it does when the columns have few values."""
+    in_training_clusters: int = 0
+    not_after_training: int = 0
+    """Scored rows that are no later than the last training row."""
+
+
+class TellingFeature(Record):
+    column: str
+    models: list[str]
+    """Those that read it."""
+    metric: Literal["balanced_accuracy", "r2"]
+    """R² is of ranks."""
+    score: Interval
+    """Cross-validated, of a model that sees this column alone."""
+
+
+class Leakage(Record):
+    shared_rows: SharedRows | None = None
+    columns_checked: int = 0
+    telling_features: list[TellingFeature] = []
+    """The few columns that say most about the truth on their own, the strongest first."""
