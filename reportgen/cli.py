@@ -148,4 +148,4 @@ def _complain(message: str) -> None:
     from reportgen.render.terminal import terminal_safe
 
     with suppress(OSError):
-        click.echo("\n".join(map(terminal_safe, message.split("\n"))), err=True)
+        click.echo(terminal_safe(message), err=True)

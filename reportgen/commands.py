@@ -11,6 +11,7 @@ from reportgen.errors import OutputError
 from reportgen.flags import options_given
 from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links
 from reportgen.history.stored import read_result
+from reportgen.inputs.config import read_config
 from reportgen.inputs.outputs import Protected, check_outputs, write_whole
 from reportgen.log import LOG, logging_to_stderr
 from reportgen.options import audit_settings, settings_from
@@ -39,8 +40,6 @@ def audit(flags: Flags) -> int:
 
 
 def run(file: Path, flags: Flags) -> int:
-    from reportgen.inputs.config import read_config
-
     options, mistakes = options_given(flags)
     config = read_config(file, overridden=options.keys())
     options = {"out": file.parent / "audit.html", **config.options, **options}

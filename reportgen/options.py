@@ -13,12 +13,12 @@ from pydantic_core import ErrorDetails
 
 from reportgen.errors import InputError
 from reportgen.findings.review import ALL_RULES
+from reportgen.inputs.config import PATH_OPTIONS
 from reportgen.inputs.provenance import current_time
 from reportgen.inputs.requirements import Bound, Difference, NoFindings, parse_requirement
 from reportgen.settings import Settings
 
-_PATHS = ("data", "test", "out", "history", "logo", "templates")
-_DATED = (*_PATHS, "model", "query")
+_DATED = (*PATH_OPTIONS, "model", "query")
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
 _HISTORY_CODES = ("performance-drop", "stale-data")
 # Words from other tools, which spelling alone would not lead to ours.
@@ -65,7 +65,7 @@ def _listed(mistakes: list[str]) -> str:
     return "\n  - ".join([f"There are {len(mistakes)} mistakes in the settings:", *mistakes])
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
+def _suggestion(word: str, choices: Iterable[str]) -> str:
     """' Did you mean ...?', or nothing."""
     near = difflib.get_close_matches(word.lower(), list(choices), n=1)
     return f" Did you mean {near[0]!r}?" if near else ""
@@ -79,7 +79,7 @@ def _expanded(name: str, value: Any) -> Any:
         return Path(_expanded(name, str(os.fspath(value))))
     if isinstance(value, str):
         dated = _DATE.sub(_date_text, value)
-        return os.path.expanduser(dated) if name in _PATHS else dated  # noqa: PTH111
+        return os.path.expanduser(dated) if name in PATH_OPTIONS else dated  # noqa: PTH111
     if name in ("out", "model") and isinstance(value, list | tuple):
         return [_expanded(name, item) for item in value]
     if name == "model" and isinstance(value, dict):
@@ -94,14 +94,14 @@ def _date_text(match: re.Match[str]) -> str:
 def _described(error: ErrorDetails) -> str:
     name, given = str(error["loc"][0]), error["input"]
     if error["type"] == "extra_forbidden":
-        hint = suggestion(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
+        hint = _suggestion(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
         return f"There is no option {name!r}.{hint or ' `reportgen audit --help` lists them all.'}"
     is_plain = isinstance(given, str | int | float) and len(repr(given)) < 80
     shown = repr(given) if is_plain else f"a {type(given).__name__}"
     expected = error["msg"].replace("Input ", "it ").partition(", unable to")[0].partition(" for <class")[0]
     hint = ""
     if error["type"] == "literal_error" and isinstance(given, str):
-        hint = suggestion(given, re.findall("'([^']*)'", error["msg"]))
+        hint = _suggestion(given, re.findall("'([^']*)'", error["msg"]))
     elif name in ("confidence", "holdout") and (share := re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given))):
         hint = f" Did you mean {float(share[1]) / 100:g}?"
     return f"{name} cannot be {shown}: {expected}.{hint}"
@@ -147,4 +147,4 @@ def _unknown_code(code: str, *other_words: str) -> str | None:
     codes = [rule.code for rule in ALL_RULES]
     if code in codes:
         return None
-    return "names no finding." + (suggestion(code, [*codes, *other_words]) or f" Use: {', '.join(codes)}.")
+    return "names no finding." + (_suggestion(code, [*codes, *other_words]) or f" Use: {', '.join(codes)}.")

@@ -25,7 +25,7 @@ def _stale_data(result: Result) -> Iterator[Concern]:
             "warning",
             None,
             "The data is the same as in the last run, so this audit says nothing new.",
-            "Check that the job which delivers the data still runs, and that the audit reads its newest file.",
+            "Check that the job delivering the data still runs, and that the audit reads its newest file.",
             evidence,
         )
     else:
@@ -83,7 +83,8 @@ RULES: tuple[Rule, ...] = (
         "Has performance held since the last run?",
         "The interval of a metric's change lies wholly on the worse side of zero, and the metric's distance "
         f"from a perfect score has grown by {DROP_THAT_MATTERS:.0%} or more. The headline is judged at the "
-        "audit's confidence; the other metrics share half that error rate. Unreliable intervals do not count.",
+        "audit's confidence; the other metrics share half that error rate. "
+        "Unreliable intervals do not count.",
         _performance_drop,
         _has_history,
     ),

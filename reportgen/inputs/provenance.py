@@ -1,6 +1,7 @@
 """What a report says about its own making: when, with what, and for whose review."""
 
 import base64
+import inspect
 import os
 import platform
 import re
@@ -10,6 +11,7 @@ from importlib import metadata
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 from pydantic import JsonValue
 
 from reportgen.errors import InputError
@@ -25,6 +27,7 @@ _SILENT_GROUPS = {"Review", "Output", "Verdict"}
 _SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
 _FILE_OPTIONS = {"test", "model", "estimator"}
 _LABEL_LISTS = {"classes", "drop_truth", "train_size", "sweep", "features", "exclude", "metric", "trust"}
+_LONGEST_LIST = 12
 _FOLDERS = re.compile(r"[^=]*[/\\]")
 
 
@@ -115,9 +118,29 @@ def _described(value: Any, option: str, has_table: bool) -> JsonValue:
         return {str(key): _described(item, option, has_table) for key, item in value.items()}
     if isinstance(value, list | tuple) and not _may_be_rows(value, option, has_table):
         return [_described(item, option, has_table) for item in value]
-    if getattr(value, "shape", None) == ():
+    if isinstance(value, np.generic):
         return _described(value.item(), option, has_table)
+    return _constructor(value) if option in ("model", "estimator") else _kind(value)
+
+
+def _kind(value: Any) -> str:
     return f"<{getattr(value, '__name__', type(value).__name__)}>"
+
+
+def _constructor(value: Any) -> str:
+    """An estimator as it would be written. Its own repr may hold paths, data or memory addresses."""
+    if hasattr(value, "get_params") and not isinstance(value, type):
+        parameters = inspect.signature(type(value)).parameters
+        defaults = {name: _constructor(parameter.default) for name, parameter in parameters.items()}
+        given = {name: _constructor(item) for name, item in value.get_params(deep=False).items()}
+        changed = [f"{name}={text}" for name, text in given.items() if text != defaults.get(name, "None")]
+        return f"{type(value).__name__}({', '.join(changed)})"
+    if isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST:
+        return f"[{', '.join(map(_constructor, value))}]"
+    is_plain = isinstance(value, int | float | None) or (
+        isinstance(value, str) and not _FOLDERS.search(value)
+    )
+    return repr(value) if is_plain else _kind(value)
 
 
 def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, has_table: bool) -> bool:

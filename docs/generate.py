@@ -1,0 +1,80 @@
+"""Write the pages that are made from the code: python docs/generate.py"""
+
+import json
+from itertools import groupby
+from pathlib import Path
+
+from reportgen.findings.review import ALL_RULES
+
+from reportgen.flags import OPTIONS, default_of, flag_of, metavar_of
+from reportgen.result.audit import Result
+
+NOTICE = "<!-- Written by docs/generate.py; edit the code, then run it. -->"
+
+OPTIONS_INTRODUCTION = """# Options
+
+Each option has three spellings: the flag `--train-size`, and the TOML key and Python keyword `train_size`.
+An option marked "repeats" can be given several times as a flag, or as a list. Where a flag takes `NAME=`, TOML
+and Python also take a table or dictionary: `score = {new = "p1", old = "p0"}`. A switch such as `--summary` is
+`summary = true` in TOML, and `--no-summary` turns it off again.
+
+A SPEC is `package.module:name` or `file.py:name` (an estimator, or a function without arguments that returns
+one), or a saved model file.
+
+| command | does | writes by default |
+|---|---|---|
+| `reportgen demo` | audits bundled data | `demo.html`, `demo.pdf` |
+| `reportgen audit DATA --truth COL ...` | one audit | `audit.html` |
+| `reportgen run audit.toml` | the same from a [file](scheduling.md) | `audit.html` beside the file |
+| `reportgen init DATA --truth COL` | prints a commented `audit.toml` | |
+| `reportgen render result.json` | the report again, without the data | `audit.html` |
+| `reportgen history DIR` | trends across stored runs | `history.html` |
+"""
+
+FINDINGS_INTRODUCTION = """# Findings
+
+A finding has a stable code, a severity (critical, warning or note), its evidence and a next step. The report
+also lists the checks that passed, and those that could not run, with the reason.
+
+Findings change the exit status only through a [requirement](scheduling.md#requirements) such as
+`no critical findings`. To accept one, give a reason, which the report shows:
+
+    reportgen audit ... --waive "class-imbalance=Fraud is rare; we judge by average precision."
+"""
+
+
+def options_page() -> str:
+    lines = [NOTICE, OPTIONS_INTRODUCTION]
+    for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
+        lines += [f"## {group}\n", "| option | meaning | default |", "|---|---|---|"]
+        lines += [*map(_option_row, names), ""]
+    return "\n".join(lines)
+
+
+def _option_row(name: str) -> str:
+    option, default = OPTIONS[name], default_of(name)
+    usage = "DATA" if name == "data" else f"{flag_of(name)} {metavar_of(name)}".strip().replace("|", r"\|")
+    meaning = option.help + (" Repeats." if option.repeats else "")
+    return f"| `{usage}` | {meaning} | {'' if default is None else f'`{default}`'} |"
+
+
+def findings_page() -> str:
+    lines = [NOTICE, FINDINGS_INTRODUCTION]
+    for rule in ALL_RULES:
+        lines.append(f"## `{rule.code}`\n\n*{rule.question}*\n\n{rule.fires_when}\n")
+        if rule.explained_by:
+            causes = " or ".join(f"`{code}`" for code in rule.explained_by)
+            lines.append(f"Silent for a model that has {causes}, which names the same cause.\n")
+    return "\n".join(lines)
+
+
+def schema() -> str:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Result.model_json_schema(), indent=1, ensure_ascii=False) + "\n"
+
+
+PAGES = {"options.md": options_page, "findings.md": findings_page, "result.schema.json": schema}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        (Path(__file__).parent / name).write_text(page(), encoding="utf-8")
