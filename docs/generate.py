@@ -5,7 +5,6 @@ from itertools import groupby
 from pathlib import Path
 
 from reportgen.findings.review import ALL_RULES
-
 from reportgen.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.result.audit import Result
 
@@ -14,8 +13,8 @@ NOTICE = "<!-- Written by docs/generate.py; edit the code, then run it. -->"
 OPTIONS_INTRODUCTION = """# Options
 
 Each option has three spellings: the flag `--train-size`, and the TOML key and Python keyword `train_size`.
-An option marked "repeats" can be given several times as a flag, or as a list. Where a flag takes `NAME=`, TOML
-and Python also take a table or dictionary: `score = {new = "p1", old = "p0"}`. A switch such as `--summary` is
+An option that repeats can be given several times as a flag, or as a list. Where a flag takes `NAME=`, TOML
+and Python also take a table or dictionary: `score = {new = "p1", old = "p0"}`. A switch like `--summary` is
 `summary = true` in TOML, and `--no-summary` turns it off again.
 
 A SPEC is `package.module:name` or `file.py:name` (an estimator, or a function without arguments that returns

@@ -18,7 +18,9 @@ from reportgen.inputs.provenance import current_time
 from reportgen.inputs.requirements import Bound, Difference, NoFindings, parse_requirement
 from reportgen.settings import Settings
 
-_DATED = (*PATH_OPTIONS, "model", "query")
+MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
+DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
+
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
 _HISTORY_CODES = ("performance-drop", "stale-data")
 # Words from other tools, which spelling alone would not lead to ours.
@@ -73,7 +75,7 @@ def _suggestion(word: str, choices: Iterable[str]) -> str:
 
 def _expanded(name: str, value: Any) -> Any:
     """`{date}` and a leading `~`, which no shell has seen when the option comes from a file or Python."""
-    if name not in _DATED:
+    if name not in DATED_OPTIONS:
         return value
     if isinstance(value, os.PathLike):
         return Path(_expanded(name, str(os.fspath(value))))
@@ -110,7 +112,7 @@ def _described(error: ErrorDetails) -> str:
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
     if "truth" not in given:
         yield "truth is not set. Name the column of what really happened, as in --truth COL."
-    if not given.keys() & {"score", "pred", "model", "estimator"}:
+    if not given.keys() & MODEL_OPTIONS:
         yield "There is no model to audit. Give --score COL, --pred COL, --model SPEC or --estimator SPEC."
 
 
