@@ -1,10 +1,20 @@
 """Which rows train and which are scored."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-from reportgen.inputs.dataset import Learner, Rows
+import numpy as np
+
+from reportgen.analysis.refits.pool import Pool, Stream
+from reportgen.analysis.refits.recipe import Recipe, first_fit, first_line, quietly
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Dataset, Learner, Rows
+from reportgen.result.base import Task
+from reportgen.settings import Settings
+from reportgen.stats.arrays import Bools
 from reportgen.stats.predictions import Predictions
+
+_FEWEST_TRAINING_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,3 +27,118 @@ class Split:
     """The user's fitted models, and each recipe after one fit on `train`."""
     sample: dict[str, Predictions]
     """Every model's kind of output, the reviewed one first. In-sample for a recipe without a holdout."""
+    recipes: dict[str, Recipe] = field(default_factory=dict)
+    warnings: dict[str, list[str]] = field(default_factory=dict)
+    """Of each recipe's one fit."""
+    unused_rows: int = 0
+    """On neither side, because their cluster has rows both before and after the cut in time."""
+
+    @property
+    def has_holdout(self) -> bool:
+        return self.which in ("holdout", "test")
+
+
+def model_seed(seed: int, index: int = 0) -> int:
+    return int(Stream.MODEL.rng(seed, index).integers(2**31))
+
+
+def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
+    which, train, scored = _sides(dataset, settings)
+    fitted, recipes, notices, outputs = dict(dataset.fitted), {}, {}, dict(scored.predictions)
+    for name, learner in dataset.recipes.items():
+        assert train is not None
+        with quietly() as caught:
+            seed = model_seed(settings.seed)
+            recipes[name], estimator = first_fit(
+                name, learner, train.features, train.truth, dataset.target, seed
+            )
+            fitted[name] = replace(learner, estimator=estimator)
+            outputs[name] = _predict(name, recipes[name], estimator, learner.select(scored.features), scored)
+        notices[name] = [first_line(warning.message) for warning in caught]
+
+    in_order = {model.name: outputs[model.name] for model in dataset.models}
+    unused = 0
+    if which == "holdout":
+        assert train is not None
+        unused = len(dataset.rows) - len(train) - len(scored)
+    if which in ("holdout", "test"):
+        scored = replace(scored, predictions=in_order)
+    sample = {dataset.reviewed: outputs[dataset.reviewed]} | in_order
+    return Split(which, scored, train, fitted, sample, recipes, notices, unused)
+
+
+def _predict(name: str, recipe: Recipe, estimator: Any, features: Any, rows: Rows) -> Predictions:
+    try:
+        return recipe.predict(estimator, features, rows.truth)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    except Exception as error:
+        raise InputError(
+            f"The recipe {name} was fitted, but cannot predict the scored rows. {first_line(error)} "
+            "Make it accept values that it did not train on, as with handle_unknown='ignore'."
+        ) from error
+
+
+def _sides(
+    dataset: Dataset, settings: Settings
+) -> tuple[Literal["all", "holdout", "test", "none"], Rows | None, Rows]:
+    rows, task = dataset.rows, dataset.target.task
+    if dataset.test is not None:
+        return "test", _training_side(rows, task) if dataset.recipes else rows, dataset.test
+    if not dataset.recipes:
+        return "all", None, rows
+    if settings.holdout == 0:
+        if rows.time is not None:
+            raise InputError(
+                "--holdout 0 cannot be used with --time: out-of-bag rows lie between training rows, which "
+                "flatters the model. Hold out the latest rows, as with --holdout 0.25, or give --test."
+            )
+        return "all" if rows.predictions else "none", _training_side(rows, task), rows
+
+    rng = Stream.HOLDOUT.rng(settings.seed)
+    if rows.time is None:
+        trains = _pool_of(rows, task).subset(rng, (1 - settings.holdout) * len(rows))
+        is_scored = ~trains
+    else:
+        trains, is_scored = _past_and_future(rows, settings.holdout, rng)
+    train, scored = (rows.take(np.flatnonzero(side)) for side in (trains, is_scored))
+    return "holdout", _training_side(train, task), scored
+
+
+def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tuple[Bools, Bools]:
+    """A cluster with rows on both sides of the cut keeps those of one side only."""
+    assert rows.time is not None
+    times, counts = np.unique(rows.time, return_counts=True)
+    if len(times) < 2:
+        raise InputError("All rows have the same --time, so there is no future to score. Leave --time out.")
+    last = times[np.abs(counts[:-1].cumsum() - (1 - holdout) * len(rows)).argmin()]
+    past = rows.time <= last
+    if rows.cluster is None:
+        return past, ~past
+    crossing = rng.permutation(np.intersect1d(rows.cluster[past], rows.cluster[~past]))
+    held = int(np.ceil(holdout * len(crossing)))
+    return past & ~np.isin(rows.cluster, crossing[:held]), ~past & ~np.isin(rows.cluster, crossing[held:])
+
+
+def _training_side(rows: Rows, task: Task) -> Rows:
+    if len(rows) < _FEWEST_TRAINING_ROWS:
+        raise InputError(
+            f"Only {len(rows)} rows are left to train on, and refits need at least {_FEWEST_TRAINING_ROWS}. "
+            "Give more rows, or a smaller --holdout."
+        )
+    if task != "regression" and (rows.truth == rows.truth[0]).all():
+        raise InputError("The training rows hold only one class. Give more rows, or a smaller --holdout.")
+    if rows.time is not None:
+        rows = rows.take(np.argsort(rows.time, kind="stable"))  # a recipe may split them by time again
+    _pool_of(rows, task)
+    return rows
+
+
+def _pool_of(rows: Rows, task: Task) -> Pool:
+    pool = Pool(rows, task)
+    if pool.units < 2:
+        raise InputError(
+            f"The rows to train on form only one of the {pool.unit} that are resampled, and refits need at "
+            "least two. Give more rows, a smaller --holdout, or a finer --cluster or --time."
+        )
+    return pool

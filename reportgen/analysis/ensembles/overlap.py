@@ -1,0 +1,159 @@
+"""How far the errors of a set of members coincide, and what combining them gains."""
+
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.ensembles.diversity import correlations, diversity_measures, mean_of_pairs
+from reportgen.analysis.ensembles.panel import Panel
+from reportgen.analysis.ensembles.votes import (
+    Failures,
+    independent_counts,
+    joint_error_ratio,
+    majority_error,
+    plurality_errors,
+)
+from reportgen.result.base import Curve
+from reportgen.result.ensembles import ErrorOverlap, MemberPair, OverlapMatrix
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.interval import interval_of
+from reportgen.stats.statistic import Mean
+
+_MOST_IN_MATRIX = 20
+_PAIRS_SHOWN = 3
+_MOST_SIZES = 16
+
+
+def error_overlap(
+    panel: Panel, n_classes: int, bootstrap: Bootstrap, combined: Array | None = None, **known: Any
+) -> ErrorOverlap:
+    """`combined` is the ensemble's own prediction; `known` holds the fields that only the caller can give."""
+    if panel.task == "regression":
+        fields, correlation, member_loss, vote_loss = _of_numbers(panel)
+    else:
+        fields, correlation, member_loss, vote_loss = _of_labels(panel, n_classes, bootstrap)
+    own_loss = vote_loss
+    if combined is not None:
+        own_loss = (
+            (combined - panel.truth) ** 2 if panel.task == "regression" else 1.0 * (combined != panel.truth)
+        )
+    saved = member_loss - own_loss
+    saved[np.abs(saved) <= 1e-9 * member_loss] = 0  # like members gain nothing, not a rounding error
+    (gain,) = bootstrap.run([Mean(saved, bootstrap.design.weight)])
+    mean_correlation = mean_of_pairs(correlation)
+    redundant, complementary = _extreme_pairs(panel, correlation)
+    return ErrorOverlap(
+        members=list(panel.names),
+        distinct_members=panel.distinct(),
+        rows=len(panel.truth),
+        member_error=panel.share @ member_loss,
+        vote_error=panel.share @ vote_loss,
+        ensemble_error=None if combined is None else panel.share @ own_loss,
+        gain=interval_of(gain),
+        mean_correlation=mean_correlation,
+        effective_members=_effective_members(panel.size, mean_correlation),
+        matrix=_matrix(panel, correlation),
+        most_redundant=redundant,
+        most_complementary=complementary,
+        **fields,
+        **known,
+    )
+
+
+def _of_labels(
+    panel: Panel, n_classes: int, bootstrap: Bootstrap
+) -> tuple[dict[str, Any], Floats, Floats, Floats]:
+    failures = Failures.of(panel, n_classes)
+    by_count, if_independent = failures.by_count(panel), independent_counts(failures.errors)
+    (ratio,) = bootstrap.run([joint_error_ratio(failures, bootstrap.design.weight)])
+    joint = interval_of(ratio)
+
+    sizes = _sizes(panel.size)
+    if n_classes == 2:
+        errors = np.array([majority_error(by_count, size) for size in sizes])
+    else:
+        errors = plurality_errors(panel, sizes, n_classes, np.random.default_rng(bootstrap.plan.seed))
+        errors[0], errors[-1] = failures.errors.mean(), panel.share @ failures.vote_loss
+    independent = [majority_error(if_independent, size) for size in sizes]
+    fields = {
+        "independent_vote_error": independent[-1],
+        "independence_is_upper_bound": n_classes > 2,
+        "joint_error_ratio": joint.value,
+        "joint_error_interval": joint,
+        "diversity": diversity_measures(failures.together, by_count),
+        "error_by_size": Curve(x=list(map(float, sizes)), y=errors.tolist()),
+        "independent_by_size": Curve(x=list(map(float, sizes)), y=independent),
+        "reason": joint.reason if joint.value is None else None,
+    }
+    correlation = correlations(failures.together, failures.errors)
+    return fields, correlation, failures.wrong / panel.size, failures.vote_loss
+
+
+def _of_numbers(panel: Panel) -> tuple[dict[str, Any], Floats, Floats, Floats]:
+    members = panel.size
+    products, means = np.zeros((members, members)), np.zeros(members)
+    member_loss, vote_loss = np.empty(len(panel.truth)), np.empty(len(panel.truth))
+    for rows, outputs in panel.blocks():
+        residuals = np.subtract(outputs, panel.truth[rows], dtype=float)
+        products += panel.products(rows, residuals)
+        means += residuals @ panel.share[rows]
+        member_loss[rows] = np.einsum("mr,mr->r", residuals, residuals) / members
+        vote_loss[rows] = residuals.mean(axis=0) ** 2
+
+    sizes = np.array(_sizes(members), dtype=float)
+
+    def by_size(pair_products: Floats) -> Curve:
+        """The mean of m members has MSE = own/m + (1 − 1/m) × the mean product of two members' residuals."""
+        shared = mean_of_pairs(pair_products) or 0.0
+        errors = np.diag(products).mean() / sizes + (1 - 1 / sizes) * shared
+        return Curve(x=sizes.tolist(), y=errors.clip(0).tolist())
+
+    independent = by_size(np.outer(means, means))
+    fields = {
+        "independent_vote_error": independent.y[-1],
+        "joint_error_ratio": None,
+        "error_by_size": by_size(products),
+        "independent_by_size": independent,
+        "reason": "a predicted number is not right or wrong, so residuals are correlated instead",
+    }
+    return fields, correlations(products, means), member_loss, vote_loss
+
+
+def _sizes(members: int) -> list[int]:
+    """Odd ones, since a tie counts half and an even vote is no better than the odd one below it."""
+    if members <= 5:
+        return list(range(1, members + 1))
+    wanted = range(1, members) if members <= 2 * _MOST_SIZES else np.geomspace(1, members - 1, _MOST_SIZES)
+    return sorted({round(size) | 1 for size in wanted} | {members})
+
+
+def _effective_members(members: int, mean_correlation: float | None) -> float | None:
+    if mean_correlation is None:
+        return None
+    return members / (1 + (members - 1) * max(mean_correlation, 0))
+
+
+def _matrix(panel: Panel, correlation: Floats) -> OverlapMatrix:
+    """Members spread evenly over the list stand for very many."""
+    shown = np.linspace(0, panel.size - 1, min(panel.size, _MOST_IN_MATRIX)).round().astype(int)
+    values = [
+        [None if np.isnan(v) else round(float(v), 6) for v in row]
+        for row in correlation[np.ix_(shown, shown)]
+    ]
+    return OverlapMatrix(labels=[panel.names[index] for index in shown], values=values)
+
+
+def _extreme_pairs(panel: Panel, correlation: Floats) -> tuple[list[MemberPair], list[MemberPair]]:
+    """The most and the least correlated; no pair is in both lists."""
+    first, second = np.nonzero(np.triu(np.isfinite(correlation), 1))
+    values = correlation[first, second]
+    order, shown = np.argsort(-values, kind="stable"), min(_PAIRS_SHOWN, len(values) // 2)
+
+    def pairs(places: Array) -> list[MemberPair]:
+        return [
+            MemberPair(first=panel.names[first[at]], second=panel.names[second[at]], correlation=values[at])
+            for at in places[:shown]
+        ]
+
+    return pairs(order), pairs(order[::-1])

@@ -1,0 +1,1 @@
+"""Refit once, ask many questions."""

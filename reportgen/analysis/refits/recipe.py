@@ -1,0 +1,147 @@
+"""Fitting copies of a user's estimator, repeatably and quietly. The estimator itself is never touched."""
+
+import copy
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Learner, Target
+from reportgen.inputs.predict import predict
+from reportgen.stats.arrays import Array
+from reportgen.stats.predictions import Predictions
+
+_LONGEST_MESSAGE = 240
+_OWN_THREADS = ("lightgbm", "xgboost")
+"""Libraries that take every core when `n_jobs` is None."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A private, unfitted copy of the estimator, whose seeds are set."""
+
+    template: Any
+    target: Target
+    on_codes: bool = False
+    """It is fitted on class codes, because it refuses the user's labels, as XGBoost does."""
+
+    @classmethod
+    def of(cls, estimator: Any, target: Target, seed: int) -> "Recipe":
+        from sklearn.base import clone
+
+        template = clone(estimator, safe=False)
+        _set_seeds(template, seed, keep_given=True)
+        for part in parts_of(template):
+            if type(part).__module__.startswith("lightgbm") and not _verbosity_is_set(part):
+                part.set_params(verbose=-1)
+        return cls(template, target)
+
+    def on_one_thread(self) -> "Recipe":
+        """Refits run side by side, so threads inside one would only compete."""
+        template = copy.deepcopy(self.template)
+        for part in parts_of(template):
+            jobs = getattr(part, "n_jobs", 1)
+            if jobs is not None or type(part).__module__.startswith(_OWN_THREADS):
+                if jobs != 1:
+                    part.n_jobs = 1
+        return replace(self, template=template)
+
+    def with_parameter(self, name: str, value: Any) -> "Recipe":
+        return replace(self, template=copy.deepcopy(self.template).set_params(**{name: value}))
+
+    def fit(self, features: Any, truth: Array, seed: int, *, reseed: bool = False) -> Any:
+        """`seed` governs NumPy's global generator, and with `reseed` every `random_state` too."""
+        estimator = copy.deepcopy(self.template)  # a tenth of the time that `clone` takes
+        if reseed:
+            _set_seeds(estimator, seed, keep_given=False)
+        np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
+        is_plain = self.on_codes or self.target.task == "regression"
+        estimator.fit(features, truth if is_plain else np.asarray(self.target.labels)[truth])
+        return estimator
+
+    def predict(self, fitted: Any, features: Any, truth: Array) -> Predictions:
+        return predict(fitted, features, truth, self.target, on_codes=self.on_codes)
+
+
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator and those nested in it."""
+    nested = estimator.get_params(deep=True).values() if hasattr(estimator, "get_params") else ()
+    return [estimator, *(part for part in nested if hasattr(part, "fit") and not isinstance(part, type))]
+
+
+def _set_seeds(estimator: Any, seed: int, *, keep_given: bool) -> None:
+    """Each part gets its own, or two like members of an ensemble would be the same."""
+    for place, part in enumerate(parts_of(estimator)):
+        if hasattr(part, "random_state") and not (keep_given and part.random_state is not None):
+            part.random_state = (seed + place) % 2**31
+
+
+def _verbosity_is_set(estimator: Any) -> bool:
+    return bool({"verbose", "verbosity"} & set(estimator.get_params()))
+
+
+def inner_validation(estimator: Any) -> str | None:
+    """The part of a fitted estimator that splits its training rows again, if there is one."""
+    for part in parts_of(estimator):
+        name = type(part).__name__
+        if hasattr(part, "cv") and not (isinstance(part.cv, str) and part.cv == "prefit"):
+            return name
+        stops_early = getattr(part, "do_early_stopping_", getattr(part, "early_stopping", None))
+        if stops_early is None:
+            stops_early = getattr(part, "n_iter_no_change", None) is not None
+        if stops_early is True and getattr(part, "validation_fraction", None):
+            return f"early stopping in {name}"
+    return None
+
+
+@contextmanager
+def quietly() -> Iterator[list[warnings.WarningMessage]]:
+    """Collects warnings, keeps printing off stdout, and puts NumPy's global generator back."""
+    state = np.random.get_state()  # noqa: NPY002
+    try:
+        with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()):
+            warnings.simplefilter("always")
+            yield caught
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
+
+
+def first_line(problem: BaseException | str) -> str:
+    """'ValueError: Input X contains NaN.'"""
+    lines = str(problem).strip().splitlines() or [""]
+    return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE]
+
+
+def without_values(message: str) -> str:
+    """Libraries quote feature values and paths in their messages, and a report must hold neither."""
+    return re.sub(r"""\[.*\]|\[.*|(?<!\w)'[^']*'?|"[^"]*"?|(?<![\w:/])(?:[A-Z]:)?[/\\]\S+""", "…", message)
+
+
+def first_fit(
+    name: str, learner: Learner, features: Any, truth: Array, target: Target, seed: int
+) -> tuple[Recipe, Any]:
+    """The recipe in the form that fits, and that fit."""
+    try:
+        recipe = Recipe.of(learner.estimator, target, seed)
+        try:
+            return recipe, recipe.fit(learner.select(features), truth, seed)
+        except ValueError as refusal:
+            if target.task == "regression" or target.labels == tuple(range(len(target.labels))):
+                raise
+            recipe = replace(recipe, on_codes=True)
+            try:
+                return recipe, recipe.fit(learner.select(features), truth, seed)
+            except Exception as error:
+                raise (error if "classes" in str(refusal) else refusal) from None
+    except Exception as error:
+        raise InputError(
+            f"The recipe {name} cannot be fitted on the {len(truth):,} training rows. {first_line(error)} "
+            "Fix the recipe, or choose its columns with --features or --exclude; text and gaps need a "
+            "pipeline that encodes and fills them."
+        ) from error

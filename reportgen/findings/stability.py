@@ -1,0 +1,5 @@
+"""Findings about what refits show."""
+
+from reportgen.findings.rule import Rule
+
+RULES: tuple[Rule, ...] = ()
