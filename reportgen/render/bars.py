@@ -34,30 +34,39 @@ def _decimals(width: float) -> int:
     return -math.floor(math.log10(width / 3))
 
 
-def scale_for(marks: Iterable[Interval | float | None], info: MetricInfo | None = None) -> Scale:
-    """A track with round ends that holds every mark, and stays within what the metric can be."""
-    numbers = [
+def _numbers(marks: Iterable[Interval | float | None]) -> list[float]:
+    return [
         value
         for mark in marks
         for value in ((mark.value, mark.low, mark.high) if isinstance(mark, Interval) else (mark,))
         if value is not None
     ] or [0.0]
+
+
+def scale_for(
+    marks: Iterable[Interval | float | None], clamp: tuple[float | None, float | None] = (None, None)
+) -> Scale:
+    """A track with round ends that holds every mark. Its margins stop at `clamp`."""
+    numbers = _numbers(marks)
     least, most = min(numbers), max(numbers)
     margin = _MARGIN * (most - least if most - least > 1e-9 * abs(most) else abs(most) or 1)
     step = 10.0 ** -_decimals(most - least + 2 * margin)
-    low, high = (least - margin) // step * step, -(-(most + margin) // step) * step
-    if info and info.lowest is not None and info.lowest <= least:
-        low = max(low, info.lowest)
-    if info and info.highest is not None and info.highest >= most:
-        high = min(high, info.highest)
+    low, high = math.floor((least - margin) / step) * step, math.ceil((most + margin) / step) * step
+    if clamp[0] is not None and clamp[0] <= least:
+        low = max(low, clamp[0])
+    if clamp[1] is not None and clamp[1] >= most:
+        high = min(high, clamp[1])
     return Scale(low, high)
 
 
 def whole_scale(interval: Interval, baseline: float | None, info: MetricInfo) -> Scale:
     """A track from zero to the best possible score, so that a bar's place means something on its own."""
-    return scale_for([interval, baseline, 0.0, info.highest], _from_zero(interval, baseline, info))
+    marks = [interval, baseline, 0.0, info.highest]
+    from_zero = info.direction is not None and min(_numbers(marks)) >= 0
+    return scale_for(marks, (0 if from_zero else info.lowest, info.highest))
 
 
-def _from_zero(interval: Interval, baseline: float | None, info: MetricInfo) -> MetricInfo:
-    never_negative = min(interval.low or 0, interval.value or 0, baseline or 0) >= 0
-    return info.model_copy(update={"lowest": 0.0}) if never_negative and info.direction else info
+def centred_scale(marks: Iterable[Interval]) -> Scale:
+    """For differences: zero is in the middle, so that a column of them shares one upright line."""
+    reach = (1 + _MARGIN) * max(map(abs, _numbers(marks))) or 1.0
+    return Scale(-reach, reach)

@@ -9,6 +9,7 @@ from reportgen.errors import OutputError
 from reportgen.render import lookup
 from reportgen.render.page_one import ROOMS, Room, page_one
 from reportgen.render.pdf import Typesetter
+from reportgen.render.sections import sections_of
 from reportgen.render.templating import fill
 from reportgen.render.text import one_line
 from reportgen.result.audit import Result
@@ -30,7 +31,7 @@ def render(
             templates,
             result=result,
             page=page_one(result, room),
-            sections=[],
+            sections=[] if alone else sections_of(result),
             summary=summary,
             paper=paper or result.review.paper,
         )

@@ -69,7 +69,7 @@ class Typesetter:
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Layout makes a great many objects that all stay alive, and scanning them is a large part of its time."""
+    """Layout makes a great many objects that stay alive; scanning them would take much of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

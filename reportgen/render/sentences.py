@@ -86,7 +86,8 @@ def _against_baseline(result: Result) -> Iterator[str]:
         yield f"{lead_in[baseline.outcome]} a guess that ignores the input."
 
 
-def against_rivals(result: Result) -> str | None:
+def against_rivals(result: Result) -> str:
+    """'does better than “a” and cannot be told apart from “b”'."""
     comparisons = lookup.leading_comparisons(result)
     verbs = {
         "worse": "does worse than",
@@ -95,17 +96,19 @@ def against_rivals(result: Result) -> str | None:
     }
     parts = []
     for outcome, verb in verbs.items():
-        if names := [quoted(c.against) for c in comparisons if c.outcome == outcome]:
-            others = listed(names) if len(names) < 3 else f"{len(names)} of the other models"
+        names = [quoted(c.against) for c in comparisons if c.outcome == outcome]
+        if len(names) > 2:
             parts.append(
-                f"{verb} {f'all {len(names)} other models' if 2 < len(names) == len(comparisons) else others}"
+                f"{verb} {'all ' if len(names) == len(comparisons) else ''}{len(names)} other models"
             )
-    return f"On the same data it {listed(parts)}." if parts else None
+        elif names:
+            parts.append(f"{verb} {listed(names)}")
+    return ", and ".join(parts)
 
 
 def _rivals(result: Result) -> Iterator[str]:
     if text := against_rivals(result):
-        yield text
+        yield f"On the same data it {text}."
 
 
 def _refits(result: Result) -> Iterator[str]:

@@ -11,7 +11,10 @@ from markupsafe import Markup
 
 import reportgen.templates
 from reportgen.errors import OutputError
-from reportgen.render import bars, lookup, text
+from reportgen.render import bars, lookup, refit_charts, score_charts, tables, text
+from reportgen.render.chart import Chart
+from reportgen.render.page_one import headlines
+from reportgen.render.palette import colour_number
 from reportgen.result import digits
 
 BUILT_IN = Path(reportgen.templates.__file__).parent
@@ -19,6 +22,7 @@ _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+
 
 _FILTERS = (
     *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for),
+    *(digits.three_figures, digits.two_figures, digits.p_value, text.setting),
     *(text.capital, text.clip, text.clip_middle, text.day, text.level, text.listed),
     *(text.lower_first, text.minute, text.quoted, text.sentence),
 )
@@ -63,16 +67,34 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=markdown,
         auto_reload=False,
+        extensions=["jinja2.ext.do"],
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.filters.update(counted=text.count, thousands="{:,.0f}".format)
+    environment.filters.update(counted=text.count, thousands="{:,.0f}".format, drawn=_drawn)
     environment.tests["embedded_image"] = lambda uri: bool(uri and _EMBEDDED_IMAGE.fullmatch(uri))
-    environment.globals.update(lookup=lookup, scale_for=bars.scale_for)
+    environment.globals.update(
+        lookup=lookup,
+        tables=tables,
+        score_charts=score_charts,
+        refit_charts=refit_charts,
+        headlines=headlines,
+        colour_number=colour_number,
+        scale_for=bars.scale_for,
+        centred_scale=bars.centred_scale,
+    )
     return environment
 
 
+def _drawn(chart: Chart) -> Markup:
+    from reportgen.render.drawing import svg_uri  # a summary has no charts, and need not wait for matplotlib
+
+    return Markup(svg_uri(chart))
+
+
 def _as_html(value: object) -> object:
-    return text.printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    if isinstance(value, Markup):  # may hold users' text, escaped but with its control codes
+        return Markup(text.printable(value))
+    return text.printable(value) if isinstance(value, str) else value
 
 
 def _as_markdown(value: object) -> object:

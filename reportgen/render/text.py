@@ -1,5 +1,6 @@
 """Small pieces of English, and the escaping that keeps users' text from acting as anything but text."""
 
+import json
 import re
 from collections.abc import Iterable
 from datetime import datetime
@@ -75,6 +76,12 @@ def sentence(text: str) -> str:
 def level(confidence: float) -> str:
     """'97.5%', which `percent` would be free to round."""
     return f"{100 * confidence:.6g}%" if confidence < 0.999 else percent(confidence)
+
+
+def setting(value: object) -> str:
+    if isinstance(value, list) and all(not isinstance(item, list | dict) for item in value):
+        return clip(", ".join(map(str, value)), 400)
+    return clip(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 400)
 
 
 def day(timestamp: str) -> str:

@@ -14,7 +14,7 @@ def decimals_for(interval: Interval) -> int:
     mislead: an imperfect score printed as 1, or an end that clears zero printed as 0.
     """
     if interval.ends is None or not 0 < (width := interval.ends[1] - interval.ends[0]) < math.inf:
-        return _decimals_of(interval.value or 0.0)
+        return three_figures(interval.value or 0.0)
     low, high = interval.ends
     decimals = -math.floor(math.log10(width) - math.log10(7))
     for places in (decimals, decimals + 1):
@@ -25,7 +25,8 @@ def decimals_for(interval: Interval) -> int:
     return decimals + 2
 
 
-def _decimals_of(value: float) -> int:
+def three_figures(value: float) -> int:
+    """Decimal places that show three figures of `value`."""
     return max(0, _PLAIN_FIGURES - 1 - math.floor(math.log10(abs(value)))) if value else 0
 
 
@@ -33,7 +34,7 @@ def number(value: float | None, decimals: int | None = None, *, signed: bool = F
     """`value` with a real minus sign; three figures unless `decimals` is given."""
     if value is None:
         return "n/a"
-    decimals = _decimals_of(value) if decimals is None else decimals
+    decimals = three_figures(value) if decimals is None else decimals
     rounded = round(value, decimals)
     if rounded and not 1e-5 <= abs(rounded) < 1e12:
         figures = min(15, max(0, decimals + math.floor(math.log10(abs(rounded)))))
@@ -42,6 +43,15 @@ def number(value: float | None, decimals: int | None = None, *, signed: bool = F
         text = f"{abs(rounded):,.{min(15, max(0, decimals))}f}"
     sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
     return sign + text
+
+
+def two_figures(value: float, *, signed: bool = False) -> str:
+    """For amounts whose size matters and whose digits do not."""
+    return number(value, 1 - math.floor(math.log10(abs(value))) if value else 0, signed=signed)
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {number(p, 3 if p < 0.1 else 2)}"
 
 
 def span(interval: Interval, *, signed: bool = False) -> str:

@@ -1,0 +1,213 @@
+"""Charts of the data, and of how the model under review predicts them."""
+
+from collections.abc import Iterator
+
+from reportgen.render.chart import (
+    Axis,
+    Bracket,
+    Chart,
+    Line,
+    Mark,
+    Note,
+    Rule,
+    columns,
+    extent,
+    guide,
+    line,
+    named_ticks,
+)
+from reportgen.render.palette import INK, MUTED
+from reportgen.render.text import clip_middle, count, lower_first
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import number, span, with_span
+from reportgen.result.performance import Calibration, Residuals, Thresholds, Timeline
+
+_UNIT = (0.0, 1.0)
+_BAND = "The band is the interval at each point."
+
+
+def between(ends: tuple[float, float]) -> str:
+    return span(Interval(value=None, low=ends[0], high=ends[1]))
+
+
+def data_charts(result: Result) -> Iterator[Chart]:
+    if histogram := result.data.truth_histogram:
+        yield Chart(
+            "True values",
+            "How the values to be predicted are spread.",
+            f"Histogram of the true values, from {between(extent(histogram.edges))}.",
+            Axis(clip_middle(result.data.truth, 28)),
+            Axis("Rows", whole=True),
+            (columns(histogram, MUTED),),
+        )
+    if len(quantiles := result.data.prediction_quantiles) > 1:
+        what = "Prediction" if result.task == "regression" else "Score"
+        shares = tuple(place / (len(quantiles) - 1) for place in range(len(quantiles)))
+        median = number(quantiles[len(quantiles) // 2])
+        yield Chart(
+            f"{what}s",
+            f"The line is steep where many rows lie. Half of them are at or below {median}.",
+            f"Cumulative share of rows by {what.lower()}, from {between(extent(quantiles))}.",
+            Axis(what),
+            Axis("Share of rows at or below", _UNIT),
+            (Line(tuple(quantiles), shares),),
+        )
+
+
+def ranking_charts(result: Result) -> Iterator[Chart]:
+    def area(metric: str) -> str:
+        estimate = result.estimate(metric)
+        return f" {result.metric(metric).label}: {with_span(estimate)}." if estimate else ""
+
+    if result.classification and (roc := result.classification.roc):
+        yield Chart(
+            "ROC curve",
+            f"What each threshold finds, and at what cost; top left is best. {_BAND}",
+            f"ROC curve with its band, against the diagonal of guessing.{area('roc_auc')}",
+            Axis("Share of other cases flagged", _UNIT),
+            Axis("Share of true cases found", _UNIT),
+            (guide(_UNIT, _UNIT), line(roc), Note(0.5, 0.5, "guessing")),
+        )
+    if result.classification and (curve := result.classification.precision_recall):
+        chance = result.data.prevalence.value if result.data.prevalence else None
+        floor: tuple[Mark, ...] = ()
+        if chance is not None:
+            floor = (guide(_UNIT, (chance, chance)), Note(0, chance + 0.11 * (chance < 0.1), "guessing"))
+        yield Chart(
+            "Precision and recall",
+            f"How many alarms are true as more cases are found; top right is best. {_BAND}",
+            f"Precision against recall, with its band.{area('average_precision')}",
+            Axis("Share of true cases found (recall)", _UNIT),
+            Axis("Share of alarms that are true (precision)", _UNIT),
+            (*floor, line(curve)),
+        )
+
+
+def reliability_chart(result: Result, calibration: Calibration) -> Chart:
+    curve = calibration.reliability
+    top = min(1.0, 1.1 * max([*curve.x, *curve.y, *(curve.high or ()), 0.01]))
+    happened = "true cases" if result.task == "binary" else "right answers"
+    return Chart(
+        "Reliability",
+        f"Each dot is a group of rows; below the dotted line, the probabilities are too high. {_BAND}",
+        f"Observed against stated probability in {count(len(curve.x), 'group')}. "
+        f"The calibration slope is {with_span(calibration.slope)}.",
+        Axis("Stated probability" + ("" if result.task == "binary" else " of the top class"), (0, top)),
+        Axis(f"Observed share of {happened}", (0, top)),
+        (guide((0, top), (0, top), "perfect"), line(curve, dots=True)),
+    )
+
+
+def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
+    in_use = next((m.threshold for m in result.models if m.name == result.reviewed), None)
+    rule = () if in_use is None else (Rule(in_use),)
+    told = "" if in_use is None else f" The upright line is the threshold in use, {in_use:g}."
+    yield Chart(
+        "The trade-off",
+        f"A higher threshold raises fewer alarms and finds fewer cases.{told}",
+        "Precision, recall and specificity at each threshold.",
+        Axis("Threshold"),
+        Axis("Share", _UNIT),
+        (
+            line(thresholds.specificity, MUTED, "dotted", "specificity"),
+            line(thresholds.precision, INK, "dashed", "precision"),
+            line(thresholds.recall, label="recall"),
+            *rule,
+        ),
+    )
+    if (benefit := thresholds.net_benefit) and benefit.x:
+        everyone = thresholds.treat_all
+        top = max([*benefit.y, *(benefit.high or ()), *(everyone.y if everyone else ()), 0.01])
+        useful = thresholds.useful_range
+        yield Chart(
+            "Net benefit",
+            "True cases found per row, less false alarms weighed by the odds of the threshold. "
+            "The model earns its place where it is above both other lines.",
+            "Net benefit of the model, of acting on all rows and of acting on none. "
+            + (
+                f"The model is clearly best from {between(useful)}."
+                if useful
+                else "It is nowhere clearly best."
+            ),
+            Axis("Threshold"),
+            Axis("Net benefit", (-0.2 * top, 1.05 * top)),
+            (
+                guide(extent(benefit.x), (0, 0), "act on none"),
+                *([line(everyone, INK, "dashed", "act on all")] if everyone else []),
+                line(benefit, label="model"),
+                *([Bracket(useful, "clearly best")] if useful else []),
+            ),
+        )
+
+
+def residual_charts(residuals: Residuals) -> Iterator[Chart]:
+    yield Chart(
+        "Errors",
+        "Right of the upright line, the prediction was too high.",
+        f"Histogram of prediction minus truth. Nine in ten are within {number(residuals.within_90)} of zero.",
+        Axis("Prediction minus truth"),
+        Axis("Rows", whole=True),
+        (columns(residuals.histogram), Rule(0)),
+    )
+    spread, mean = residuals.spread_by_prediction, residuals.mean_by_prediction
+    yield Chart(
+        "Errors by prediction",
+        "The grey band holds nine errors in ten. The blue band is the interval of the mean: "
+        "where it leaves zero, the model errs one way.",
+        "Mean and median error by predicted value, with the range that holds nine errors in ten.",
+        Axis("Prediction"),
+        Axis("Prediction minus truth"),
+        (
+            line(spread, MUTED, "dashed", "median"),
+            guide(extent(spread.x), (0, 0)),
+            line(mean, label="mean", dots=True),
+        ),
+    )
+
+
+def interval_line(points: list[tuple[float, Interval]], dots: bool = True) -> Line:
+    """Estimates joined by a line, their intervals as its band. Undefined ones are left out."""
+    rows = [(x, i.value, *(i.ends or (i.value, i.value))) for x, i in points if i.value is not None]
+    x, y, low, high = zip(*rows, strict=True) if rows else ((), (), (), ())
+    return Line(x, y, low, high, dots=dots)
+
+
+def timeline_chart(result: Result, timeline: Timeline) -> Chart:
+    label = result.metric(timeline.metric).label
+    scores = interval_line(list(enumerate(timeline.periods)))
+    overall = result.estimate(timeline.metric)
+    whole = (0, len(timeline.periods) - 1)
+    mean = (guide(whole, (overall.value,) * 2, "all rows"),) if overall and overall.value is not None else ()
+    starts = [clip_middle(period.label, 16) for period in timeline.periods]
+    return Chart(
+        f"{label} by period",
+        "The band is each period's own interval, so one period in many will stray by chance.",
+        f"{label} in {count(len(timeline.periods), 'period')}, ranging from {between(extent(scores.y))}.",
+        Axis("Start of period", whole, named_ticks(starts, 40)),
+        Axis(label),
+        (*mean, scores),
+    )
+
+
+def bootstrap_charts(result: Result) -> Iterator[Chart]:
+    """For the first two metrics; the table beside them has a small one for each."""
+    estimates = [e for info in result.metrics if (e := result.estimate(info.name)) and e.histogram]
+    for estimate in estimates[:2]:
+        if estimate.histogram is None or estimate.value is None:
+            continue
+        label = result.metric(estimate.metric).label
+        ranges = {"reported": estimate.ends, "BCa": estimate.bca, "percentile": estimate.percentile}
+        yield Chart(
+            f"Resamples of {lower_first(label)}",
+            "The upright line is the estimate; the brackets are its intervals.",
+            f"Histogram of {lower_first(label)} across resamples. "
+            + " ".join(f"{name}: {between(ends)}." for name, ends in ranges.items() if ends),
+            Axis(clip_middle(label, 36)),
+            Axis("Resamples", whole=True),
+            (
+                columns(estimate.histogram),
+                Rule(estimate.value),
+                *(Bracket(ends, name) for name, ends in ranges.items() if ends),
+            ),
+        )

@@ -1,0 +1,188 @@
+"""A result's flat lists, arranged as the rows and columns of the report's larger tables."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reportgen.render import lookup
+from reportgen.render.bars import Scale, scale_for
+from reportgen.render.text import capital, clip_middle, listed, lower_first
+from reportgen.result.audit import Result
+from reportgen.result.base import Histogram, Interval
+from reportgen.result.data import ClassCount
+from reportgen.result.digits import decimals_for, number
+from reportgen.result.ensembles import OverlapMatrix
+from reportgen.result.performance import (
+    ClassScore,
+    Comparison,
+    Confusion,
+    Estimate,
+    MetricInfo,
+    Slice,
+    SliceGap,
+)
+from reportgen.result.stability import Decomposition, RefitScore
+
+_SHADES = 5
+_MOST_CLASSES = 40
+DIVERSITY_NAMES = {"q": "Q", "kohavi_wolpert": "Kohavi–Wolpert", "kappa": "κ"}
+_METHOD_NAMES = {"bca": "BCa", "mover": "MOVER", "wilson": "Wilson", "newcombe": "Newcombe"}
+
+HeatRows = list[list[tuple[str, int]]]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A score, and its difference from the model under review or from the other rows."""
+
+    estimate: Estimate | None
+    difference: Comparison | SliceGap | None
+
+
+@dataclass(frozen=True)
+class Forest:
+    """One metric for every model, or for every slice."""
+
+    info: MetricInfo
+    cells: dict[str | Slice, Cell]
+    reference: float | None
+    """The reviewed model's score on all rows."""
+
+    @property
+    def scale(self) -> Scale:
+        return scale_for(
+            [self.reference, *(cell.estimate for cell in self.cells.values())],
+            (self.info.lowest, self.info.highest),
+        )
+
+    @property
+    def differences(self) -> list[Comparison | SliceGap]:
+        return [cell.difference for cell in self.cells.values() if cell.difference]
+
+
+def model_forests(result: Result) -> list[Forest]:
+    """The reviewed model, then the others from best to worst on the leading metric."""
+    estimates = {(e.metric, e.model): e for e in result.estimates if e.slice is None}
+    differences = {(c.metric, c.against): c for c in result.comparisons}
+    compared = {c.metric for c in result.comparisons}
+    infos = [info for info in result.metrics if info.name in compared]
+
+    def rank(model: str) -> tuple[bool, bool, float]:
+        estimate = estimates.get((infos[0].name, model))
+        value = estimate.value if estimate else None
+        return (
+            model != result.reviewed,
+            value is None,
+            (value or 0) * (1 if infos[0].direction == "lower" else -1),
+        )
+
+    models = sorted(dict.fromkeys(model for _, model in estimates), key=rank) if infos else []
+    return [
+        Forest(
+            info,
+            {m: Cell(estimates.get((info.name, m)), differences.get((info.name, m))) for m in models},
+            _overall(result, info.name, result.reviewed),
+        )
+        for info in infos
+    ]
+
+
+def slice_forests(result: Result, model: str) -> list[Forest]:
+    estimates = {(e.metric, e.slice): e for e in result.estimates if e.slice and e.model == model}
+    gaps = {(gap.metric, gap.slice): gap for gap in result.slice_gaps if model == result.reviewed}
+    slices = dict.fromkeys(where for _, where in estimates)
+    metrics = {metric for metric, _ in estimates}
+    return [
+        Forest(
+            info,
+            {s: Cell(estimates.get((info.name, s)), gaps.get((info.name, s))) for s in slices},
+            _overall(result, info.name, model),
+        )
+        for info in result.metrics
+        if info.name in metrics
+    ]
+
+
+def _overall(result: Result, metric: str, model: str) -> float | None:
+    score = lookup.score(result, metric, model)
+    return score.value if score else None
+
+
+def _shade(share: float | None) -> int:
+    """A heat map's class, 0 for nothing. The square root lets rare confusions show."""
+    return 0 if not share or share < 0 else min(_SHADES, 1 + int(_SHADES * share**0.5))
+
+
+def confusion_cells(confusion: Confusion) -> tuple[HeatRows, bool]:
+    """And whether they are percentages, as they must be where counts would not fit their columns."""
+    largest = max((n for row in confusion.counts for n in row), default=0)
+    in_percent = len(confusion.labels) * (len(f"{largest:,}") + 1) > 100
+
+    def text(n: int, total: int) -> str:
+        if not n:
+            return "0" if len(confusion.labels) <= 6 else ""
+        return (f"{100 * n / total:.0f}" if 200 * n > total else "<1") if in_percent else f"{n:,}"
+
+    rows = [[(text(n, sum(row)), _shade(n and n / sum(row))) for n in row] for row in confusion.counts]
+    return rows, in_percent
+
+
+def correlation_cells(matrix: OverlapMatrix) -> HeatRows:
+    def cell(value: float | None) -> tuple[str, int]:
+        text = number(value, 2)
+        return text.replace("0.", ".") if len(matrix.labels) > 10 else text, _shade(
+            value and value * abs(value)
+        )
+
+    return [
+        [("", 0) if i == j else cell(v) for j, v in enumerate(row)] for i, row in enumerate(matrix.values)
+    ]
+
+
+def weakest_classes(classes: list[ClassScore]) -> list[ClassScore]:
+    if len(classes) <= _MOST_CLASSES:
+        return classes
+    return sorted(classes, key=lambda c: (c.recall.value is None, c.recall.value))[:_MOST_CLASSES]
+
+
+def class_counts(classes: list[ClassCount]) -> str:
+    largest_first = sorted(classes, key=lambda c: -c.n)
+    return listed((f"{clip_middle(c.label, 30)} ({c.n:,})" for c in largest_first), _MOST_CLASSES)
+
+
+def refit_decimals(score: RefitScore) -> int:
+    low, high = score.oob_range or score.holdout_range or (None, None)
+    return decimals_for(
+        Interval(value=score.oob_mean or score.holdout_mean or score.apparent, low=low, high=high)
+    )
+
+
+def longest_part(decompositions: list[Decomposition]) -> float:
+    return max((d.total or 0 for d in decompositions), default=0) or 1.0
+
+
+def method_name(method: str | None) -> str:
+    return re.sub(r"\w+", lambda word: _METHOD_NAMES.get(word[0], word[0]), method or "none")
+
+
+def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, list[str]]:
+    """What must be said about a table's intervals, each with the labels that it is true of."""
+    said: dict[str, dict[str, None]] = {}
+    for label, interval in labelled:
+        texts = [interval]
+        if isinstance(interval, Interval):
+            doubt = interval.unreliable and f"† Unreliable: {lower_first(interval.unreliable)}"
+            texts = [doubt, interval.reason and f"Not given: {lower_first(interval.reason)}"]
+        for text in filter(None, texts):
+            said.setdefault(capital(str(text)).rstrip("."), {})[label] = None
+    return {text: list(labels) for text, labels in said.items()}
+
+
+def outline(histogram: Histogram, scale: Scale, height: int) -> str:
+    """An SVG path of a histogram, 100 wide, that stands on y = `height`."""
+    tallest = max(histogram.counts, default=0) or 1
+    steps = (
+        f"V{height * (1 - n / tallest):.1f}H{scale.at(edge)}"
+        for n, edge in zip(histogram.counts, histogram.edges[1:], strict=True)
+    )
+    return f"M{scale.at(histogram.edges[0])} {height}{''.join(steps)}V{height}z"
