@@ -4,7 +4,6 @@ import io
 import os
 import sys
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -145,7 +144,6 @@ def exit_status(arguments: list[str]) -> int:
 
 
 def _complain(message: str) -> None:
-    from reportgen.render.terminal import terminal_safe
+    from reportgen.log import say
 
-    with suppress(OSError):
-        click.echo(terminal_safe(message), err=True)
+    say(message, sys.stderr)

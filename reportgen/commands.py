@@ -1,6 +1,5 @@
 """What each command does, once its flags are parsed. Each returns the exit status."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,10 +12,10 @@ from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links
 from reportgen.history.stored import read_result
 from reportgen.inputs.config import read_config
 from reportgen.inputs.outputs import Protected, check_outputs, write_whole
-from reportgen.log import LOG, logging_to_stderr
+from reportgen.log import LOG, logging_to_stderr, say
 from reportgen.options import audit_settings, settings_from
 from reportgen.render.formats import render_history
-from reportgen.render.terminal import terminal_safe, terminal_summary
+from reportgen.render.terminal import terminal_summary
 from reportgen.report import write_reports
 from reportgen.settings import Settings
 
@@ -53,11 +52,10 @@ def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
         finished = run_job(settings, config_files)
         result = finished.result
         if not settings.quiet:
-            _say(terminal_summary(result))
+            say(terminal_summary(result), sys.stdout)
         else:  # cron sends mail only when there is output
             for unmet in (r for r in result.requirements if r.verdict != "pass"):
-                line = f"{unmet.verdict.upper()}: {unmet.description}. {unmet.explanation}"
-                click.echo(terminal_safe(line), err=True)
+                say(f"{unmet.verdict.upper()}: {unmet.description}. {unmet.explanation}", sys.stderr)
         _conclude(finished.written, finished.problems)
     return STATUS_OF_VERDICT[result.verdict]
 
@@ -109,11 +107,3 @@ def _conclude(written: list[Path], problems: list[str]) -> None:
         LOG.info("Wrote %s", ", ".join(map(str, written)))
     if problems:
         raise OutputError("\n".join(problems))
-
-
-def _say(text: str) -> None:
-    """A reader that has gone, as with `| head`, must not change the exit status."""
-    try:
-        click.echo(text.rstrip("\n"))
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

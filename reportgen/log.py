@@ -1,14 +1,24 @@
 """Where progress and warnings go."""
 
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 from reportgen.render.terminal import terminal_safe
 
 LOG = logging.getLogger("reportgen")
+
+
+def say(text: str, stream: TextIO) -> None:
+    """A reader that has gone, as with `| head`, must not change the exit status."""
+    try:
+        print(terminal_safe(text), file=stream, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
@@ -24,7 +34,7 @@ def quietened(quiet: bool) -> Iterator[None]:
 class _PlainLines(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + terminal_safe(record.getMessage()), file=sys.stderr)
+        say(prefix + record.getMessage(), sys.stderr)
 
 
 @contextmanager

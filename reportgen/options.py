@@ -12,7 +12,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.errors import InputError
-from reportgen.findings.review import ALL_RULES
+from reportgen.findings.history import HISTORY_CODES
+from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.config import PATH_OPTIONS
 from reportgen.inputs.provenance import current_time
 from reportgen.inputs.requirements import Bound, Difference, NoFindings, parse_requirement
@@ -22,7 +23,7 @@ MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
-_HISTORY_CODES = ("performance-drop", "stale-data")
+_CODES = [rule.code for rule in ALL_RULES]
 # Words from other tools, which spelling alone would not lead to ours.
 _SYNONYMS = {
     **dict.fromkeys(("target", "label", "y", "y_true", "outcome"), "truth"),
@@ -127,26 +128,20 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             yield str(error)
             continue
         code = criterion.code if isinstance(criterion, NoFindings) else None
-        looks_back = code in _HISTORY_CODES or (isinstance(criterion, Difference) and not criterion.against)
-        if code and (unknown := _unknown_code(code, "critical", "warnings")):
-            yield f"The requirement {rule!r} {unknown}"
+        looks_back = code in HISTORY_CODES or (isinstance(criterion, Difference) and not criterion.against)
+        if code and code not in _CODES:
+            hint = _suggestion(code, [*_CODES, "critical", "warnings"]) or f" Use: {', '.join(_CODES)}."
+            yield f"The requirement {rule!r} names no finding.{hint}"
         elif looks_back and "history" not in given:
             yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
         elif isinstance(criterion, Bound) and criterion.every_slice and "by" not in given:
             yield f"The requirement {rule!r} needs slices. Add --by {criterion.column or 'COL'}."
 
 
-def _waiver_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
-    waivers = given.get("waive")
-    for code, reason in waivers.items() if isinstance(waivers, Mapping) else ():
-        if unknown := _unknown_code(str(code)):
-            yield f"The waiver of {code!r} {unknown}"
-        elif isinstance(reason, str) and not reason.strip():
-            yield f'The waiver of {code!r} needs a written reason, as in --waive "{code}=why it is accepted".'
-
-
-def _unknown_code(code: str, *other_words: str) -> str | None:
-    codes = [rule.code for rule in ALL_RULES]
-    if code in codes:
-        return None
-    return "names no finding." + (_suggestion(code, [*codes, *other_words]) or f" Use: {', '.join(codes)}.")
+def _waiver_mistakes(given: Mapping[str, Any]) -> list[str]:
+    try:
+        if isinstance(waivers := given.get("waive"), Mapping):
+            check_waivers({str(code): str(reason) for code, reason in waivers.items()})
+    except InputError as error:
+        return str(error).splitlines()
+    return []

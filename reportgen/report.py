@@ -10,7 +10,6 @@ from reportgen.inputs.outputs import Protected, check_outputs, write_whole
 from reportgen.render.formats import notebook_html, render
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
-from reportgen.result.base import Record
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
@@ -59,7 +58,9 @@ class Report:
 
         if table not in get_args(Table):
             raise InputError(f"There is no table {table!r}. Use one of {', '.join(get_args(Table))}.")
-        frame = pd.DataFrame([_flat(record) for record in getattr(self.result, table)])
+        (kind,) = get_args(Result.model_fields[table].annotation)
+        rows = [_flat(record.model_dump()) for record in getattr(self.result, table)]
+        frame = pd.DataFrame(rows, columns=list(_flat(dict.fromkeys(kind.model_fields))))
         leading = [name for name in _LEADING if name in frame]
         return frame[[*leading, *frame.columns.drop(leading)]]
 
@@ -78,8 +79,8 @@ class Report:
         return notebook_html(self.result)
 
 
-def _flat(record: Record) -> dict[str, Any]:
-    row = record.model_dump(exclude={"histogram"})
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    row.pop("histogram", None)
     if "slice" in row:
         part = row.pop("slice") or {}
         row |= {"slice_column": part.get("column"), "slice_value": part.get("value")}

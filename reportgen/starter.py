@@ -41,7 +41,8 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
     if "truth" not in options:
         mistakes = [*mistakes, "truth is not set. Name the column of what really happened with --truth COL."]
     settings = settings_from(options, mistakes)
-    table = read_data(settings, Wanted(frozenset({name_key(settings.truth)}), True, rows=_SAMPLE_ROWS))
+    wanted = Wanted(frozenset({name_key(settings.truth)}), everything=True, rows=_SAMPLE_ROWS)
+    table = read_data(settings, wanted)
     if table is None:
         raise InputError("There is no table. Name a file after `reportgen init`.")
     truth = table.column(settings.truth)
@@ -49,9 +50,7 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
     sample = np.arange(min(table.rows, _SAMPLE_ROWS))
     labels = _labels(truth.take(sample))
 
-    chosen = {
-        name: text if name in DATED_OPTIONS else getattr(settings, name) for name, text in options.items()
-    }
+    chosen = options | {name: getattr(settings, name) for name in options if name not in DATED_OPTIONS}
     has_model = chosen.keys() & MODEL_OPTIONS
     guess = {} if has_model else _proposal([c.take(sample) for c in others if c.name], labels)
     examples = _EXAMPLES | ({"positive": labels[-1]} if len(labels) == 2 else {})

@@ -40,7 +40,7 @@ def _stale_data(result: Result) -> Iterator[Concern]:
 
 def _performance_drop(result: Result) -> Iterator[Concern]:
     since = result.since_last_run
-    if since is None:
+    if since is None or (since.repeated and not since.changes and not since.incomparable):
         return
     if since.incomparable:
         raise CannotCheck(f"The last run cannot be compared with this one. {since.incomparable}")
@@ -89,3 +89,4 @@ RULES: tuple[Rule, ...] = (
         _has_history,
     ),
 )
+HISTORY_CODES = tuple(rule.code for rule in RULES)

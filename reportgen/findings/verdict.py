@@ -4,9 +4,18 @@ import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.errors import InputError
+from reportgen.findings.history import HISTORY_CODES
 from reportgen.history.changes import reviewed_interval
-from reportgen.inputs.requirements import Bound, Criterion, Difference, NoFindings, Operator
+from reportgen.inputs.names import name_key
+from reportgen.inputs.requirements import (
+    Bound,
+    Criterion,
+    Difference,
+    NoFindings,
+    Operator,
+    check_requirements,
+    metric_of,
+)
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity, Verdict
 from reportgen.result.digits import decimals_for, number, percent
@@ -38,6 +47,8 @@ class _Judgement:
 def with_verdict(result: Result, criteria: Sequence[Criterion]) -> Result:
     if not criteria:
         return result
+    columns = {e.slice.column for e in result.estimates if e.slice}
+    check_requirements(criteria, result.metrics, result.models, result.reviewed, columns)
     requirements = [_requirement(result, criterion) for criterion in criteria]
     verdict = _worst(requirement.verdict for requirement in requirements)
     return result.model_copy(update={"requirements": requirements, "verdict": verdict})
@@ -96,17 +107,9 @@ def _exact(bound: float) -> str:
     return f"{bound:,.12g}".replace("-", "−")
 
 
-def _label(result: Result, criterion: Bound | Difference) -> tuple[str, str]:
-    """The metric's own name, and its label."""
-    for info in result.metrics:
-        if info.name.lower() == criterion.metric:
-            return info.name, info.label
-    names = ", ".join(info.name for info in result.metrics)
-    raise InputError(f"The requirement {criterion.rule!r} names no metric of this audit. Use one of {names}.")
-
-
 def _judge_bound(result: Result, criterion: Bound) -> tuple[str, _Judgement]:
-    metric, label = _label(result, criterion)
+    info = metric_of(criterion, result.metrics)
+    metric, label = info.name, info.label
     description = f"{label} is {_WORDS[criterion.operator]} {_exact(criterion.bound)}"
     if criterion.every_slice:
         of = f" of {criterion.column}" if criterion.column else ""
@@ -121,11 +124,11 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, _Judgement]:
 
 
 def _judge_slices(result: Result, criterion: Bound, metric: str) -> _Judgement:
-    confidence, wanted = result.provenance.confidence, (criterion.column or "").casefold()
+    confidence, wanted = result.provenance.confidence, name_key(criterion.column or "")
     judged = []
     for e in result.estimates:
         if e.slice and (e.model, e.metric) == (result.reviewed, metric):
-            if wanted and wanted != e.slice.column.casefold():
+            if wanted and wanted != name_key(e.slice.column):
                 continue
             subject = f"Where {e.slice.column} is {e.slice.value}, it"
             one = _judge(e, criterion.operator, criterion.bound, e.n, confidence, subject)
@@ -146,7 +149,8 @@ def _judge_slices(result: Result, criterion: Bound, metric: str) -> _Judgement:
 
 
 def _judge_difference(result: Result, criterion: Difference) -> tuple[str, _Judgement]:
-    metric, label = _label(result, criterion)
+    info = metric_of(criterion, result.metrics)
+    metric, label = info.name, info.label
     against, bound = criterion.resolved([model.name for model in result.models], result.reviewed)
     if against is None:
         other, interval = "in the last run", _change(result, metric)
@@ -197,8 +201,12 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, _Judgem
     ]
     if standing := dict.fromkeys(finding.code for finding in found if not finding.waived):
         return description, _Judgement("fail", f"The audit found {', '.join(standing)}.")
-    for check in result.checks:
-        if check.code == code and check.status == "skipped":
-            return description, _Judgement("inconclusive", f"The check could not run{_because(check.reason)}")
+    check = next((check for check in result.checks if check.code == code), None)
+    if check and check.status == "skipped":
+        return description, _Judgement("inconclusive", f"The check could not run{_because(check.reason)}")
+    if code in HISTORY_CODES and result.since_last_run is None:
+        return description, _Judgement("pass", "This is the first run.")
+    if code and not check:
+        return description, _Judgement("inconclusive", "That check does not apply to this audit.")
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))
     return description, _Judgement("pass", f"None, apart from the waived {waived}." if waived else "None.")

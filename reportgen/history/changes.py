@@ -27,7 +27,7 @@ def with_changes(result: Result, latest: StoredRun | None) -> Result:
         repeated=_is_repeat(result, latest.result),
         notes=_notes(result, run, went_back=run is not latest),
     )
-    if since.incomparable is None:
+    if since.incomparable is None and not _is_repeat(result, before):
         shifts = {"changes": _changes(result, before), "prevalence_shift": _prevalence_shift(result, before)}
         since = since.model_copy(update=shifts | _score_shift(result, before))
     return result.model_copy(update={"since_last_run": since})
@@ -93,6 +93,8 @@ def _notes(now: Result, run: StoredRun, *, went_back: bool) -> list[str]:
     notes = [f"The stored run {name} could not be opened and was passed over." for name in run.damaged]
     if went_back:
         notes.append("This run repeats the last one, so it is compared with the latest run that differs.")
+    elif _is_repeat(now, before):
+        notes.append("This run repeats all earlier ones, so there is nothing to compare it with.")
     if _model_of(now) != _model_of(before):
         notes.append(f"That run reviewed another model: {_model_of(before)}, against {_model_of(now)} now.")
     if _same_data(now, before) and not _is_repeat(now, before):
@@ -135,7 +137,7 @@ def _changes(now: Result, before: Result) -> list[Change]:
         adjusted = _at_level(alone, confidence, level)
         changes.append(
             Change(
-                **adjusted.model_dump() | {"unreliable": current.unreliable or earlier.unreliable},
+                **adjusted.model_dump(),
                 metric=name,
                 before=earlier.value,
                 now=current.value,

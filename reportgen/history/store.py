@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -30,11 +31,15 @@ class StoredRun:
     """Later files that were passed over to reach it."""
     older_files: tuple[Path, ...] = ()
 
+    @cached_property
+    def older(self) -> "StoredRun | None":
+        return _first_readable(self.older_files, self.damaged)
+
     def and_older(self) -> Iterator["StoredRun"]:
         run: StoredRun | None = self
         while run:
             yield run
-            run = _first_readable(run.older_files, run.damaged)
+            run = run.older
 
 
 def latest_run(folder: Path) -> StoredRun | None:

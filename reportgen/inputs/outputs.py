@@ -1,9 +1,11 @@
 """Where outputs may go, and writing them whole or not at all."""
 
+import fnmatch
 import glob
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -71,7 +73,9 @@ def _spec_files(specs: Any) -> Iterator[Path]:
             yield from _spec_files(spec)
     elif _is_path(specs):
         for text in (str(specs), str(specs).partition("=")[2]):
-            yield from (Path(name).expanduser() for name in (text, text.rpartition(":")[0]) if name)
+            code = text.rpartition(":")[0]
+            yield from (Path(name).expanduser() for name in (text, code) if name)
+            yield from (Path(folder, code.replace(".", "/") + ".py") for folder in ("", *sys.path) if code)
 
 
 def _same_file(first: Path, second: Path) -> bool:
@@ -82,7 +86,10 @@ def _same_file(first: Path, second: Path) -> bool:
 
 
 def _matches(out: Path, pattern: Path) -> bool:
-    return out.resolve().match(str(pattern.resolve()))
+    text = str(pattern.resolve())
+    if "**" in text:  # any depth, none included, which Path.match does not know
+        return fnmatch.fnmatch(str(out.resolve()), text.replace(f"**{os.sep}", "*"))
+    return out.resolve().match(text)
 
 
 def check_outputs(

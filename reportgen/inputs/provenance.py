@@ -46,7 +46,7 @@ def current_time() -> datetime:
 
 def review_of(settings: Settings) -> Review:
     details = {name: getattr(settings, name) for name in Review.model_fields}
-    return Review(**details | {"logo": _logo_uri(settings.logo) if settings.logo else None})
+    return Review.model_validate(details | {"logo": settings.logo and _logo_uri(settings.logo)})
 
 
 def _logo_uri(path: Path) -> str:

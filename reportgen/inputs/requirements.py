@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.errors import InputError
+from reportgen.inputs.names import name_key, suggestion
 from reportgen.result.base import Severity
+from reportgen.result.data import ModelInfo
+from reportgen.result.performance import MetricInfo
 
 MAX_RULE_LENGTH = 500
 
@@ -140,3 +143,41 @@ def _hint(text: str) -> str:
     if "=" in text and not re.search("[<>]", text):
         return "An interval never equals one number: use >=, >, <= or <."
     return _FORMS
+
+
+def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
+    for info in metrics:
+        if info.name.lower() == criterion.metric:
+            return info
+    hint = suggestion(criterion.metric, [info.name for info in metrics], "metrics")
+    raise InputError(f"The requirement {criterion.rule!r} names no metric of this audit. {hint}")
+
+
+def check_requirements(
+    criteria: Iterable[Criterion],
+    metrics: Sequence[MetricInfo],
+    models: Sequence[ModelInfo],
+    reviewed: str,
+    slice_columns: Collection[str],
+) -> None:
+    """Refuses a criterion that names what the audit lacks, or whose bound no model could be on."""
+    for criterion in criteria:
+        if isinstance(criterion, NoFindings):
+            continue
+        info = metric_of(criterion, metrics)
+        if isinstance(criterion, Difference):
+            criterion.resolved([model.name for model in models], reviewed)
+            continue
+        problem = f"The requirement {criterion.rule!r}"
+        if info.highest is not None and criterion.bound > info.highest:
+            hint = f"Did you mean {criterion.bound:g}%?" if criterion.bound <= 100 else "Lower the bound."
+            raise InputError(f"{problem} is out of range: {info.name} is at most {info.highest:g}. {hint}")
+        if info.lowest is not None and criterion.bound < info.lowest:
+            raise InputError(f"{problem} is out of range: {info.name} is at least {info.lowest:g}. Raise it.")
+        if (
+            criterion.column
+            and slice_columns
+            and name_key(criterion.column) not in map(name_key, slice_columns)
+        ):
+            hint = suggestion(criterion.column, sorted(slice_columns), "--by columns")
+            raise InputError(f"{problem} names a column that is not in --by. {hint}")

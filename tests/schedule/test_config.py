@@ -1,0 +1,173 @@
+import re
+import runpy
+import shutil
+import sqlite3
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reportgen
+from reportgen.inputs.config import read_config
+from reportgen.options import audit_settings
+from reportgen.settings import Settings
+from tests.doors.support import ROOT, installed, predictions
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+BASE = 'truth = "outcome"\nscore = "risk"\nresamples = 200\n'
+NEW_YEAR = {"SOURCE_DATE_EPOCH": "1767225600"}  # 2026-01-01
+
+
+def write(name, text):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_text(text)
+    return Path(name)
+
+
+def test_paths_follow_the_file_and_the_date_and_flags_override(command, monkeypatch):
+    monkeypatch.setenv(*next(iter(NEW_YEAR.items())))
+    for part in "ab":
+        write(f"job [1]/in/20251231-{part}.csv", predictions(ord(part)).to_csv(index=False))
+    settings = 'data = "in/{date-1:%Y%m%d}-*.csv"\nout = "out/{date}/a.json"\nhistory = "runs"\nseed = 1\n'
+    write("job [1]/audit.toml", BASE + settings + 'quiet = true\n[review]\nowner = "Ada"')
+    done = command("run", "job [1]/audit.toml", "--seed", "2", "--no-quiet")
+    assert done.status == 0 and done.out, done.err
+    report = reportgen.load("job [1]/out/2026-01-01/a.json")
+    assert (report.rows, report.provenance.seed, report.review.owner) == (800, 2, "Ada")
+    assert len(list(Path("job [1]/runs").glob("*.json"))) == 1
+
+
+def test_model_files_and_modules_follow_the_file(command):
+    write("a=b/neighbour_of_config.py", "from sklearn.dummy import DummyClassifier as guess")
+    write("a=b/own.py", "from sklearn.tree import DecisionTreeClassifier as Tree")
+    specs = 'estimator = ["own.py:Tree", "n=neighbour_of_config:guess", "again=own.py:Tree"]'
+    write(
+        "a=b/audit.toml", f'data = "../data.csv"\ntruth = "outcome"\nfeatures = "risk"\nrefits = 3\n{specs}'
+    )
+    done = command("run", "a=b/audit.toml", "--out", "a.json", "--resamples", "50")
+    assert done.status == 0, done.err
+    assert [model.name for model in reportgen.load("a.json").models] == ["Tree", "n", "again"]
+
+
+def test_recipes_are_built_from_classes():
+    text = """
+        [estimator.text]
+        class = "sklearn.pipeline.Pipeline"
+        steps = [
+            ["words", {class = "sklearn.feature_extraction.text:TfidfVectorizer", ngram_range = [1, 2]}],
+            ["fit", {class = "sklearn.svm:SVC", params = {C = 2, class_weight = {0 = 1, 1 = 5}}}],
+        ]
+        [estimator.own]
+        class = "own.py:Tree"
+        max_features = "None"
+    """
+    write("job/own.py", "from sklearn.ensemble import RandomForestClassifier as Tree")
+    config = read_config(write("job/audit.toml", text))
+    assert not config.mistakes
+    parameters = config.options["estimator"]["text"].get_params()
+    assert (parameters["words__ngram_range"], parameters["fit__C"]) == ((1, 2), 2)
+    assert parameters["fit__class_weight"] == {0: 1, 1: 5}
+    assert config.options["estimator"]["own"].max_features is None
+
+
+def test_all_mistakes_in_the_file_come_at_once(command, no_audit):
+    text = """
+        data = "data.csv"
+        target = "outcome"
+        train-size = 5
+        paper = "A4"
+        out = 5
+        require = ["auc > ", "no performance-dorp"]
+        [estimator.a]
+        class = "sklearn.tree:DecisionTreeClasifier"
+        [estimator.b]
+        max_depth = 1
+        [estimator.c]
+        class = "sklearn.tree:DecisionTreeClassifier"
+        max_dept = 3
+        history = "runs"
+    """
+    done = command("run", write("audit.toml", text))
+    assert done.status == 2 and "11 mistakes" in done.err
+    for words in ("truth", "train_size", "a4", "performance-drop", "DecisionTreeClassifier", "max_depth"):
+        assert f"Did you mean '{words}'" in done.err
+    assert "estimator.b has no class" in done.err and "Move it above" in done.err
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [(None, "reportgen init"), (b"truth = y", "line 1"), (b"a = '\xe9'", "UTF-8")]
+)
+def test_a_file_that_cannot_be_read(command, content, words):
+    if content:
+        Path("audit.toml").write_bytes(content)
+    done = command("run")
+    assert done.status == 2 and words in done.err
+
+
+def test_a_dated_query_against_sqlite(command, monkeypatch):
+    monkeypatch.setenv(*next(iter(NEW_YEAR.items())))
+    monkeypatch.setenv("DATABASE_URL", "sqlite:///p.db")
+    with closing(sqlite3.connect("p.db")) as database:
+        predictions().assign(day=["2025-12-31", "2026-01-01"] * 200).to_sql("predictions", database)
+    manual = (ROOT / "docs/scheduling.md").read_text()
+    write("audit.toml", re.search(r"```toml\n(database_env.*?)```", manual, re.DOTALL)[1])
+    assert command("run", "--out", "a.json").status == 0
+    assert reportgen.load("a.json").rows == 200
+
+
+def test_the_same_input_and_epoch_give_the_same_bytes_anywhere():
+    outputs = ["a.html", "a.pdf", "a.json", "a.md"]
+    for place, jobs in (("one", "1"), ("two", "2")):
+        write(f"{place}/audit.toml", f'{BASE}data = "data.csv"\nhistory = "runs"\nout = {outputs}')
+        shutil.copy("data.csv", place)
+        environment = NEW_YEAR | {"PYTHONHASHSEED": jobs, "TZ": f"UTC+{jobs}"}
+        done = installed("run", Path(place, "audit.toml").absolute(), "--jobs", jobs, env=environment)
+        assert done.returncode == 0, done.stderr
+    for name in [*outputs, "runs/000001-20260101T000000Z.json"]:
+        is_same = Path("one", name).read_bytes() == Path("two", name).read_bytes()
+        assert is_same, name
+
+
+def test_every_file_in_the_manual_and_the_examples_is_valid():
+    texts = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/scheduling.md").read_text(), re.DOTALL)
+    for text in [*texts, (ROOT / "examples/scheduled/audit.toml").read_text()]:
+        config = read_config(write("audit.toml", text))
+        assert audit_settings(config.options, config.mistakes).truth
+
+
+def test_the_example_gate_passes(folder):
+    gate = runpy.run_path(ROOT / "examples/scheduled/test_model_gate.py")
+    gate["test_the_candidate_may_replace_the_current_model"](folder)
+    assert Path("audit.html").exists()
+
+
+def tables():
+    rng = np.random.default_rng(0)
+    y, p = rng.normal(size=90), rng.dirichlet([1, 1, 1], 90)
+    pets = np.array(["cat", "dog", "fox"])
+    by_class = {f"p_{pet}": p[:, i] for i, pet in enumerate(pets)}
+    yield predictions()[["old", "outcome", "risk"]], {"score": "risk"}
+    yield pd.DataFrame({"age": y * 9, "outcome": y, "forecast": y + p[:, 0]}), {"pred": "forecast"}
+    yield pd.DataFrame({"outcome": rng.choice(pets, 90), **by_class}), {"score": "p_cat,p_dog,p_fox"}
+    yield pd.DataFrame({"outcome": rng.choice(pets, 90), 'a "b"\\': pets[p.argmax(1)]}), {"pred": 'a "b"\\'}
+
+
+@pytest.mark.parametrize(("table", "guess"), list(tables()))
+def test_init_writes_a_file_that_runs(command, table, guess):
+    table.to_csv("t.csv", index=False)
+    text = command("init", "t.csv", "--truth", "outcome", "--resamples", "50").out
+    given = {"data": "t.csv", "truth": "outcome", "resamples": 50, "out": ["audit.html"]}
+    assert tomllib.loads(text) == given | guess
+    done = command("run", write("audit.toml", text), "--out", "a.json")
+    assert done.status == 0, done.err
+
+
+def test_init_shows_every_option_as_valid_toml_and_no_guess_where_unsure(command):
+    predictions().rename(columns={"risk": "new"}).to_csv("t.csv", index=False)
+    text = command("init", "t.csv", "--truth", "outcome").out.partition("# A recipe can also")[0]
+    assert "score" not in tomllib.loads(text) and "No column looks like a prediction" in text
+    assert set(tomllib.loads(re.sub(r"(?m)^# (\w+ = )", r"\1", text))) == set(Settings.model_fields)
