@@ -20,6 +20,8 @@ class Concern:
     message: str
     advice: str
     evidence: str
+    explained_by: tuple[str, ...] = ()
+    """As on the rule, for this concern alone."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,110 @@
+"""Do the probabilities mean what they say?"""
+
+import numpy as np
+
+from reportgen.analysis.logistic import Recalibration, log_odds
+from reportgen.result.base import Curve, Interval
+from reportgen.result.performance import Calibration
+from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.interval import interval_of
+from reportgen.stats.predictions import Predictions
+from reportgen.stats.quantiles import critical
+from reportgen.stats.statistic import Statistic, Tally, ratio
+from reportgen.stats.wilson import proportions
+
+_INNER_EDGES = np.arange(1, 10) / 10
+_REDRAWS = 2000
+
+
+def calibration_of(predictions: Predictions, bootstrap: Bootstrap) -> Calibration | None:
+    """Of the positive class's probability, or of the top class's. None without probabilities."""
+    score, weight = predictions.score, bootstrap.design.weight
+    if score is None or not predictions.is_probability:
+        return None
+    if score.ndim == 1:
+        probability, hit = score, predictions.truth == 1
+    else:
+        probability, hit = score.max(axis=1), score.argmax(axis=1) == predictions.truth
+    bins = _Bins(probability, hit, bootstrap)
+    slope, intercept, gap = _recalibration(probability, hit, bootstrap)
+    noise = bins.ece_of_calibrated_models()
+    return Calibration(
+        reliability=bins.reliability(),
+        bin_rows=np.bincount(bins.cell).tolist(),
+        slope=slope,
+        intercept=intercept,
+        ece=bins.ece,
+        ece_floor=max(draws.mean() for draws in noise),
+        ece_floor_high=max(np.quantile(draws, bootstrap.plan.confidence) for draws in noise),
+        ece_p_value=max((1 + np.sum(draws >= bins.ece - 1e-12)) / (1 + len(draws)) for draws in noise),
+        mean_probability=np.average(probability, weights=weight),
+        observed_share=np.average(hit, weights=weight),
+        recalibration_gap=gap,
+    )
+
+
+def _recalibration(
+    probability: Floats, hit: Bools, bootstrap: Bootstrap
+) -> tuple[Interval, Interval, float | None]:
+    if hit.all() or not hit.any():
+        missing = Interval(value=None, reason="all rows have the same outcome")
+        return missing, missing, None
+
+    def interval(statistic: Statistic | None, reason: str | None = None) -> Interval:
+        if statistic is None:
+            return Interval(value=None, reason=reason or "it has no finite estimate")
+        return interval_of(bootstrap.run([statistic])[0])
+
+    fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight)
+    return interval(fit.slope(), fit.why_no_slope), interval(fit.intercept()), fit.gap()
+
+
+class _Bins:
+    """Those of ten equal, right-closed bins that hold rows. Probability 0 is in the first."""
+
+    def __init__(self, probability: Floats, hit: Bools, bootstrap: Bootstrap) -> None:
+        tenth = np.searchsorted(_INNER_EDGES, probability, "left")
+        self.cell: Ints = (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth]
+        self.count = int(self.cell.max()) + 1
+        self.probability, self.hit, self.bootstrap = probability, hit, bootstrap
+        self.mass = self._total(None)
+        self.expected = (self._total(probability) / self.mass).clip(0, 1)
+        self.excess = self._total(hit - probability)
+        self.ece = float(np.abs(self.excess).sum() / self.mass.sum())
+
+    def _total(self, values: Floats | None) -> Floats:
+        return Tally(values, self.cell, self.count).total(self.bootstrap.design.weight, len(self.cell))
+
+    def reliability(self) -> Curve:
+        shares = proportions(self.bootstrap, self.hit, self.cell, self.count)
+        y, low, high = np.array([(share.value, share.low, share.high) for share in shares], dtype=float).T
+        return Curve(x=self.expected.tolist(), y=y.tolist(), low=low.tolist(), high=high.tolist())
+
+    def ece_of_calibrated_models(self) -> list[Floats]:
+        """Draws of the ECE that noise alone gives, one array for each view of the noise."""
+        design = self.bootstrap.design
+        return (
+            [self._redrawn()]
+            if design.codes is None or design.units < 2
+            else [self._redrawn(), self._resampled()]
+        )
+
+    def _redrawn(self) -> Floats:
+        """Outcomes redrawn from the probabilities, as one binomial count a bin with the rows' variance."""
+        weight, p = self.bootstrap.design.weight, self.probability
+        variance = self._total(p * (1 - p) * (1 if weight is None else weight)) / self.mass**2
+        size = np.nan_to_num(ratio(self.expected * (1 - self.expected), variance), nan=1)
+        size = size.clip(1, 1e12).round()
+        rng = np.random.default_rng([self.bootstrap.plan.seed, 2])
+        observed = rng.binomial(size.astype(np.int64), self.expected, (_REDRAWS, self.count)) / size
+        return np.asarray(np.abs(observed - self.expected) @ self.mass / self.mass.sum())
+
+    def _resampled(self) -> Floats:
+        """Redrawing misses what the rows of a cluster or time block share; resampling them does not."""
+        bootstrap, cell = self.bootstrap, self.cell
+        noise = self.hit - self.probability - (self.excess / self.mass)[cell]
+        sums = bootstrap.sums([Tally(noise, cell, self.count), Tally()])
+        units, tail = max(bootstrap.effective_units, 2), (1 - bootstrap.plan.confidence) / 2
+        few_units = critical(tail, units - 1) / critical(tail) * np.sqrt(units / (units - 1))
+        return np.asarray(few_units * np.abs(sums[:, :-1]).sum(axis=1) / sums[:, -1])

@@ -1,0 +1,45 @@
+"""Which rows move the headline metric most?"""
+
+import math
+
+import numpy as np
+
+from reportgen.analysis.scoring import Focus
+from reportgen.result.performance import Influence, InfluentialRow
+from reportgen.stats.arrays import Ints
+from reportgen.stats.custom import Custom
+
+_FEWEST_LISTED, _MOST_LISTED = 3, 10
+
+
+def influence_of(focus: Focus, numbers: Ints) -> Influence | None:
+    """The top 1% of the rows, but from three to ten of them, and only rows that move the metric at all."""
+    if focus.changes is None:
+        return None
+    size, rows = np.nan_to_num(np.abs(focus.changes), posinf=0), len(numbers)
+    count = min(max(math.ceil(rows / 100), _FEWEST_LISTED), _MOST_LISTED, rows // 4)
+    if not count or size.max() <= focus.draws.rounding:
+        return None
+    candidates = np.flatnonzero(size >= np.partition(size, -count)[-count])
+    top = candidates[np.argsort(-size[candidates], kind="stable")[:count]]
+    top = top[size[top] > focus.draws.rounding]
+    squares = (size / size.max()) ** 2
+    return Influence(
+        metric=focus.metric.name,
+        rows=[InfluentialRow(row=numbers[row], change=focus.changes[row]) for row in top],
+        typical_change=size.mean(),
+        value_without=value_without(focus, top),
+        variance_share=min(1.0, squares[top].sum() / squares.sum()),
+    )
+
+
+def value_without(focus: Focus, rows: Ints) -> float | None:
+    """The metric with these rows left out, without sorting the others again."""
+    statistic = focus.draws.statistic
+    kept = np.ones((1, statistic.rows))
+    kept[0, rows] = 0
+    if isinstance(statistic, Custom):
+        value = float(statistic.on_counts(kept)[0])
+    else:
+        value = float(statistic.exact(kept * statistic.row_weights)[0])
+    return value if math.isfinite(value) else None

@@ -1,0 +1,56 @@
+"""How well does each model do?"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.analysis.scoring import Scorecard
+from reportgen.inputs.dataset import Rows
+from reportgen.result.performance import CertainMiss, Estimate, Slice
+from reportgen.stats.interval import histogram_of
+from reportgen.stats.losses import CLIP, log_losses, true_class_probability
+from reportgen.stats.metrics import Metric
+
+_MOST_ROWS_LISTED = 10
+
+
+def estimates_of(
+    model: str,
+    card: Scorecard,
+    metrics: Sequence[Metric],
+    *,
+    within: Slice | None = None,
+    with_histograms: bool = False,
+) -> list[Estimate]:
+    """One for each metric; one that the model cannot give is null, with the reason."""
+    return [
+        Estimate(
+            **dict(card.interval(metric)),
+            model=model,
+            metric=metric.name,
+            slice=within,
+            n=len(card.predictions),
+            histogram=histogram_of(card.draws[metric]) if with_histograms and metric in card.draws else None,
+        )
+        for metric in metrics
+    ]
+
+
+def certain_misses(rows: Rows) -> list[CertainMiss]:
+    """Rows whose log loss measures the clipping, not the model."""
+    found = []
+    for model, predictions in rows.predictions.items():
+        if not predictions.is_probability:
+            continue
+        missed = np.flatnonzero(true_class_probability(predictions) < CLIP)
+        if len(missed):
+            losses = log_losses(predictions) * (1 if rows.weight is None else rows.weight / rows.weight.max())
+            found.append(
+                CertainMiss(
+                    model=model,
+                    count=len(missed),
+                    rows=rows.numbers[missed[:_MOST_ROWS_LISTED]].tolist(),
+                    share_of_log_loss=min(1.0, losses[missed].sum() / losses.sum()),
+                )
+            )
+    return found

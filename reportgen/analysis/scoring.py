@@ -1,0 +1,86 @@
+"""The resamples of a set of rows, and one model's metrics under them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from reportgen.inputs.dataset import Rows
+from reportgen.result.base import Interval
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.bootstrap import Bootstrap, Draws
+from reportgen.stats.design import make_design, series_to_watch
+from reportgen.stats.influence import leave_one_out
+from reportgen.stats.interval import interval_of
+from reportgen.stats.metrics import Metric
+from reportgen.stats.plan import Plan
+from reportgen.stats.predictions import Predictions
+
+_MOST_MODELS_WATCHED = 8  # models share their dependence over time, and each costs a pass over the rows
+
+_bootstraps: WeakKeyDictionary[Rows, Bootstrap] = WeakKeyDictionary()
+
+
+def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
+    """The resamples that every analysis of these rows shares."""
+    known = _bootstraps.get(rows)
+    if known is None or known.plan != plan:
+        watch = series_to_watch(islice(rows.predictions.values(), _MOST_MODELS_WATCHED))
+        design = make_design(len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, watch=watch)
+        known = _bootstraps[rows] = Bootstrap(design, plan)
+    return known
+
+
+def rows_of_each(codes: Ints, count: int) -> list[Ints]:
+    """The rows that have each code, from one sort."""
+    order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")  # small integers sort fastest
+    return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])
+
+
+class Scorecard:
+    """One model on one set of rows. Each metric's draws and interval are made once."""
+
+    def __init__(self, predictions: Predictions, bootstrap: Bootstrap, metrics: Sequence[Metric]) -> None:
+        self.predictions, self.bootstrap = predictions, bootstrap
+        self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
+        prepared = [metric.prepare(predictions, bootstrap.design.weight) for metric in self.metrics]
+        self.draws: dict[Metric, Draws] = dict(zip(self.metrics, bootstrap.run(prepared), strict=True))
+        self._intervals: dict[tuple[Metric, int], Interval] = {}
+
+    def interval(self, metric: Metric, family: int = 1) -> Interval:
+        if metric not in self.draws:
+            return Interval(value=None, reason=metric.why_not(self.predictions))
+        if (metric, family) not in self._intervals:
+            self._intervals[metric, family] = interval_of(self.draws[metric], family)
+        return self._intervals[metric, family]
+
+    def on_rows(self, rows: Ints, metrics: Sequence[Metric]) -> "Scorecard":
+        bootstrap = Bootstrap(self.bootstrap.design.take(rows), self.bootstrap.plan)
+        return Scorecard(self.predictions.take(rows), bootstrap, metrics)
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """The reviewed model and the one metric by which its rows, slices and periods are judged."""
+
+    card: Scorecard
+    metric: Metric
+
+    @classmethod
+    def of(cls, card: Scorecard) -> "Focus | None":
+        """The headline, unless it is undefined or has no better side and another metric serves."""
+        defined = [metric for metric in card.metrics if card.interval(metric).value is not None]
+        usable = [metric for metric in defined if metric.info.direction] or defined
+        return cls(card, usable[0]) if usable else None
+
+    @property
+    def draws(self) -> Draws:
+        return self.card.draws[self.metric]
+
+    @cached_property
+    def changes(self) -> Floats | None:
+        """How the metric moves without each row; NaN for a row that it cannot do without."""
+        return leave_one_out(self.draws.statistic)

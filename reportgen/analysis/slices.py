@@ -1,0 +1,148 @@
+"""Does the model do worse for some group of rows?"""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.dependence import centred, row_values
+from reportgen.analysis.influence import value_without
+from reportgen.analysis.performance import estimates_of
+from reportgen.analysis.scoring import Focus, Scorecard, rows_of_each
+from reportgen.inputs.dataset import Rows
+from reportgen.result.base import Interval
+from reportgen.result.performance import Estimate, Slice, SliceGap
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.compare import independent_difference, outcome_of, recovered_arms
+from reportgen.stats.metrics import Metric
+from reportgen.stats.statistic import ratio
+
+# Beyond either limit, only the reviewed model is sliced.
+_MOST_MODEL_SLICES = 100
+_MOST_ROWS_SCORED = 3_000_000
+
+_LARGE_REST = 2000
+_SMALL_SHARE = 0.25
+
+
+def slices_of(
+    rows: Rows, reviewed: str, metrics: Sequence[Metric], bootstrap: Bootstrap, focus: Focus | None
+) -> tuple[list[Estimate], list[SliceGap]]:
+    """Every metric on every slice that has rows, and each slice's gap to the rest in the focus metric."""
+    slices = [
+        (Slice(column=column, value=label), members)
+        for column, slicing in rows.by.items()
+        for label, members in zip(
+            slicing.labels, rows_of_each(slicing.codes, len(slicing.labels)), strict=True
+        )
+        if len(members)
+    ]
+    models = sorted(rows.predictions, key=lambda name: name != reviewed)
+    passes = len(models) * len(rows.by)
+    if len(models) * len(slices) > _MOST_MODEL_SLICES or passes * len(rows) > _MOST_ROWS_SCORED:
+        models = models[:1]
+    family = sum(len(members) < len(rows) for _, members in slices)
+    rest = _Rest(focus, family) if focus else None
+
+    estimates, gaps = list[Estimate](), list[SliceGap]()
+    for within, members in slices:
+        resamples = Bootstrap(bootstrap.design.take(members), bootstrap.plan)
+        for model in models:
+            card = Scorecard(rows.predictions[model].take(members), resamples, metrics)
+            estimates += estimates_of(model, card, card.metrics, within=within)
+            if rest and model == reviewed and len(members) < len(rows):
+                gaps.append(rest.gap(within, members, card))
+    return estimates, gaps
+
+
+class _Rest:
+    """The rows outside a slice."""
+
+    def __init__(self, focus: Focus, family: int) -> None:
+        self.focus, self.family, self.design = focus, family, focus.card.bootstrap.design
+
+    def gap(self, within: Slice, members: Ints, card: Scorecard) -> SliceGap:
+        metric = self.focus.metric
+        inside = card.interval(metric, self.family)
+        outside = self._like_the_whole(members) or self._scored_afresh(members)
+        gap = _difference(inside, outside, self._correlation(members))
+        return SliceGap(
+            **dict(gap),
+            metric=metric.name,
+            slice=within,
+            n=len(members),
+            family=self.family,
+            outcome=outcome_of(gap, metric.info.direction),
+            inside=inside.value,
+            outside=outside.value,
+        )
+
+    def _others(self, members: Ints) -> Ints:
+        return np.delete(np.arange(self.design.rows), members)
+
+    def _scored_afresh(self, members: Ints) -> Interval:
+        metric = self.focus.metric
+        return self.focus.card.on_rows(self._others(members), [metric]).interval(metric, self.family)
+
+    @cached_property
+    def _values(self) -> Floats | None:
+        return row_values(self.focus)
+
+    @cached_property
+    def _variance_shares(self) -> Floats | None:
+        if self._values is None or not (pull := centred(self._values, self.design.weight)).any():
+            return None
+        return np.asarray(pull**2 / (pull @ pull))
+
+    def _like_the_whole(self, members: Ints) -> Interval | None:
+        """Beside a small slice, the rest's arms are the whole's, lengthened for the rows that it lacks.
+
+        Its value is still exact. This saves sorting and resampling nearly all the rows for each slice.
+        """
+        rows, whole = self.design.rows, self.focus.card.interval(self.focus.metric, self.family)
+        if rows - len(members) < _LARGE_REST or self._variance_shares is None:
+            return None
+        share = max(len(members) / rows, self._variance_shares[members].sum())
+        if share > _SMALL_SHARE or whole.value is None or whole.ends is None:
+            return None
+        value = value_without(self.focus, members)
+        if value is None:
+            return None
+        low, high = (value + (end - whole.value) / math.sqrt(1 - share) for end in whole.ends)
+        return whole.model_copy(update={"value": value, "low": low, "high": high})
+
+    def _correlation(self, members: Ints) -> float:
+        """Of the two sides' errors, through the clusters or time blocks that have rows on both."""
+        codes, weight, units = self.design.codes, self.design.weight, self.design.units
+        if codes is None or self._values is None:
+            return 0.0
+        inside, outside = (
+            np.bincount(
+                codes[rows], centred(self._values[rows], None if weight is None else weight[rows]), units
+            )
+            for rows in (members, self._others(members))
+        )
+        measured = float(
+            np.nan_to_num(ratio(inside @ outside, np.sqrt((inside @ inside) * (outside @ outside))))
+        )
+        # A positive correlation narrows the interval, so it counts only as far as it is clear.
+        doubt = 2 * (1 - measured**2) / math.sqrt(np.count_nonzero(inside) or 1)
+        return min(max(measured - doubt, min(measured, 0.0)), 0.8)
+
+
+def _difference(inside: Interval, outside: Interval, correlation: float) -> Interval:
+    gap = independent_difference(inside, outside)
+    if gap.value is None or gap.ends is None:
+        return gap
+    down, up = recovered_arms(_arms(inside), _arms(outside), correlation)
+    noise = math.hypot(inside.monte_carlo_error or 0, outside.monte_carlo_error or 0)
+    return gap.model_copy(
+        update={"low": gap.value - down, "high": gap.value + up, "monte_carlo_error": noise}
+    )
+
+
+def _arms(interval: Interval) -> tuple[float, float]:
+    assert interval.value is not None and interval.ends is not None
+    return interval.value - interval.ends[0], interval.ends[1] - interval.value

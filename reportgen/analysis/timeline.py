@@ -1,0 +1,101 @@
+"""Has performance changed over the time that the rows span?"""
+
+import math
+
+import numpy as np
+
+from reportgen.analysis.scoring import Focus, Scorecard, bootstrap_for
+from reportgen.inputs.dataset import Rows, take_rows
+from reportgen.result.base import Interval
+from reportgen.result.performance import Period, Timeline
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.compare import independent_difference, outcome_of
+from reportgen.stats.design import FEWEST_BLOCKS
+
+_MOST_PERIODS = 12
+_FEWEST_ROWS_PER_PERIOD = 100
+_CUTS = (0.5, 0.8)  # a slow drift shows best between the halves, a recent break in the last fifth
+_FEWEST_ROWS_FOR_LATE_CUT = 250
+
+
+def timeline_of(rows: Rows, focus: Focus, time_is_date: bool) -> Timeline | None:
+    """None without two distinct times."""
+    if rows.time is None or not np.ptp(rows.time):
+        return None
+    order = np.argsort(rows.time, kind="stable")
+    time = rows.time[order]
+    starts = np.flatnonzero(np.r_[True, time[1:] != time[:-1]])
+
+    def score(first: int, stop: int, family: int = 1) -> Interval:
+        distinct = int(np.searchsorted(starts, stop) - np.searchsorted(starts, first))
+        card = _scorecard(rows, order[first:stop], focus, by_time=distinct >= FEWEST_BLOCKS)
+        return card.interval(focus.metric, family)
+
+    count = min(max(len(rows) // _FEWEST_ROWS_PER_PERIOD, 2), _MOST_PERIODS)
+    firsts = (
+        starts.tolist()
+        if len(starts) <= count
+        else [0, *_nearest(starts, np.arange(1, count) / count, len(rows))]
+    )
+    cuts = _nearest(starts, np.array(_CUTS[: 1 + (len(rows) >= _FEWEST_ROWS_FOR_LATE_CUT)]), len(rows))
+    sides = {cut: (score(cut, len(rows), len(cuts)), score(0, cut, len(cuts))) for cut in cuts}
+    cut = max(cuts, key=lambda cut: _clarity(independent_difference(*sides[cut])))
+    shift = independent_difference(*sides[cut])
+    named = sorted({*firsts, cut})
+    label = dict(zip(named, _labels(time[named], time_is_date), strict=True))
+    return Timeline(
+        metric=focus.metric.name,
+        periods=[
+            Period(**dict(score(first, stop)), label=label[first], n=stop - first)
+            for first, stop in zip(firsts, [*firsts[1:], len(rows)], strict=True)
+        ],
+        shift=shift,
+        outcome=outcome_of(shift, focus.metric.info.direction),
+        later_from=label[cut],
+        later=sides[cut][0].value,
+        earlier=sides[cut][1].value,
+        family=len(cuts),
+    )
+
+
+def _nearest(starts: Ints, shares: Floats, rows: int) -> list[int]:
+    """For each share of the rows, the nearest place where a new time starts."""
+    return sorted({int(starts[1 + np.abs(starts[1:] - share * rows).argmin()]) for share in shares})
+
+
+def _scorecard(rows: Rows, members: Ints, focus: Focus, *, by_time: bool) -> Scorecard:
+    """A stretch chooses its own block length: over all the rows, a shift would pass for long memory.
+
+    A few distinct times are no sample of times. They are taken as given, and their rows are resampled.
+    """
+    predictions = focus.card.predictions.take(members)
+    stretch = Rows(
+        truth=predictions.truth,
+        numbers=members,
+        predictions={"reviewed": predictions},
+        weight=take_rows(rows.weight, members),
+        cluster=take_rows(rows.cluster, members),
+        time=take_rows(rows.time, members) if by_time else None,
+    )
+    return Scorecard(predictions, bootstrap_for(stretch, focus.card.bootstrap.plan), [focus.metric])
+
+
+def _clarity(shift: Interval) -> tuple[bool, float]:
+    """Reliable first, then the shift in lengths of its arm toward zero."""
+    if shift.value is None or shift.ends is None:
+        return False, -1.0
+    arm = abs(shift.ends[shift.value < 0] - shift.value)
+    return shift.unreliable is None, abs(shift.value) / arm if arm else math.inf if shift.value else 0.0
+
+
+def _labels(times: Floats, is_date: bool) -> list[str]:
+    """In the shortest form that tells them apart."""
+    if is_date:
+        moments = np.round(times * 1000).astype(np.int64).astype("datetime64[ms]")
+        forms = [
+            [str(m).replace("T", " ") for m in moments.astype(f"datetime64[{unit}]")]
+            for unit in ("D", "m", "s", "ms")
+        ]
+    else:
+        forms = [[f"{time:.{digits}g}" for time in times] for digits in (10, 17)]
+    return next((labels for labels in forms if len(set(labels)) == len(labels)), forms[-1])

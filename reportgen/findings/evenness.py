@@ -1,0 +1,127 @@
+"""Findings on whether the model does equally well across groups and over time."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.sizes import (
+    counted,
+    firmly_excludes,
+    is_bounded,
+    is_scored,
+    listed,
+    plain_name,
+    shortfall,
+)
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.performance import MetricInfo, SliceGap
+
+FIRM = 0.98
+RELATIVE_GAP = 0.2
+ABSOLUTE_GAP = 0.02
+_MOST_NAMED = 3
+
+
+def _matters(first: float | None, second: float | None, metric: MetricInfo) -> bool:
+    if first is None or second is None:
+        return False
+    better, worse = sorted(shortfall(value, metric) for value in (first, second))
+    return worse - better >= max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
+
+
+def _is_firm(gap: Interval, result: Result, family: int) -> bool:
+    return gap.unreliable is None and firmly_excludes(gap, 0, result, FIRM, family)
+
+
+def _where(gap: SliceGap) -> str:
+    return f"{gap.slice.column} is “{gap.slice.value}”"
+
+
+def _weak_slice(result: Result) -> Iterator[Concern]:
+    gaps = [gap for gap in result.slice_gaps if gap.ends and gap.outcome]
+    if not gaps:
+        raise CannotCheck(
+            "No slice has an interval for its gap to the other rows, in a metric with a better side."
+        )
+    metric = result.metric(gaps[0].metric)
+    weak = [gap for gap in gaps if gap.outcome == "worse" and _matters(gap.inside, gap.outside, metric)]
+    firm = [gap for gap in weak if _is_firm(gap, result, gap.family)]
+    shown = sorted(firm or weak, key=lambda gap: -abs(gap.value or 0))
+    if not shown:
+        return
+    worst, decimals = shown[0], decimals_for(shown[0])
+    message = (
+        f"The model {'does' if firm else 'may do'} worse where {_where(worst)} ({counted(worst.n, 'row')}): "
+        f"its {plain_name(metric)} is {number(worst.inside, decimals)} there and "
+        f"{number(worst.outside, decimals)} elsewhere."
+    )
+    if others := [_where(gap) for gap in shown[1:]]:
+        message += f" The same goes where {listed(others, most=_MOST_NAMED - 1)}."
+    yield Concern(
+        "warning" if firm else "note",
+        result.reviewed,
+        message,
+        "Find out what is different about these cases. Until then, do not rely on the overall figures for "
+        "them."
+        if firm
+        else "Collect more rows of this kind; the evidence is not yet firm.",
+        f"{metric.label} minus that of the other rows, adjusted for {counted(worst.family, 'slice')}: "
+        + listed([f"{gap.slice.column} = {gap.slice.value}, {with_span(gap, signed=True)}" for gap in shown])
+        + ".",
+    )
+
+
+def _performance_shift(result: Result) -> Iterator[Concern]:
+    timeline = result.timeline
+    if timeline is None:
+        raise CannotCheck("The scored rows do not span two distinct times.")
+    shift, metric = timeline.shift, result.metric(timeline.metric)
+    if shift.ends is None or timeline.outcome is None:
+        raise CannotCheck(
+            f"Earlier and later rows cannot be compared: {shift.reason or 'the metric has no better side'}."
+        )
+    if timeline.outcome == "indistinguishable" or not _matters(timeline.earlier, timeline.later, metric):
+        return
+    firm, worse, decimals = (
+        _is_firm(shift, result, timeline.family),
+        timeline.outcome == "worse",
+        decimals_for(shift),
+    )
+    yield Concern(
+        "warning" if firm and worse else "note",
+        result.reviewed,
+        f"The model {'does' if firm else 'may do'} {timeline.outcome} from {timeline.later_from} on: its "
+        f"{plain_name(metric)} went from {number(timeline.earlier, decimals)} to "
+        f"{number(timeline.later, decimals)}.",
+        "Find out what changed in the cases or the data feed. Expect the later figure, not the overall one.",
+        f"{metric.label} of the later rows minus the earlier is {with_span(shift, signed=True)}"
+        + (f", adjusted for {timeline.family} cuts." if timeline.family > 1 else "."),
+    )
+
+
+_SIZE = (
+    f"the worse side is {RELATIVE_GAP:.0%} further from a perfect score (and by {ABSOLUTE_GAP} or more, for "
+    "a metric with a fixed range)"
+)
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "weak-slice",
+        "Does the model do about as well on every slice?",
+        "A slice's gap to the other rows in the headline, adjusted for the number of slices, lies wholly "
+        f"on the worse side of zero, and {_SIZE}. A warning when the interval is reliable and still "
+        f"excludes zero at {FIRM:.0%}, else a note.",
+        _weak_slice,
+        lambda result: is_scored(result) and any(estimate.slice for estimate in result.estimates),
+    ),
+    Rule(
+        "performance-shift",
+        "Does the model do as well on later rows as on earlier ones?",
+        "With --time, the headline of the later half or the last fifth of the rows differs from that of "
+        f"the rows before, adjusted for the two cuts, and {_SIZE}. A warning for a fall whose interval is "
+        f"reliable and still excludes zero at {FIRM:.0%}, else a note.",
+        _performance_shift,
+        lambda result: is_scored(result) and result.data.time is not None,
+    ),
+)

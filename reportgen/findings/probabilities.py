@@ -1,0 +1,113 @@
+"""Findings on whether the probabilities mean what they say."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.sizes import counted, firmly_excludes, is_scored, listed
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import number, percent, with_span
+from reportgen.result.performance import Calibration
+
+FIRM = 0.997
+GAP_THAT_MATTERS = 0.03
+GAP_FOR_RARE_OUTCOMES = 0.25
+"""Of the rarer outcome's share."""
+LOG_LOSS_THAT_MATTERS = 0.1
+
+
+def _miscalibrated(result: Result) -> Iterator[Concern]:
+    calibration = result.calibration
+    if calibration is None:
+        raise CannotCheck("The model gives labels or a ranking, not probabilities.")
+    slope, intercept = calibration.slope, calibration.intercept
+    sampling = result.data.sampling
+    if intercept.ends is None and sampling and sampling.units < 2:
+        raise CannotCheck(f"Calibration has no interval: {intercept.reason}.")
+
+    def departs(interval: Interval, ideal: float) -> bool:
+        return interval.unreliable is None and firmly_excludes(interval, ideal, result, FIRM)
+
+    tilted, shifted = departs(slope, 1), departs(intercept, 0)
+    uneven = calibration.ece_p_value <= 1 - FIRM
+    gap = max(
+        calibration.ece - calibration.ece_floor, (tilted or shifted) * (calibration.recalibration_gap or 0)
+    )
+    observed = calibration.observed_share or 0
+    if not (tilted or shifted or uneven):
+        if intercept.unreliable:
+            raise CannotCheck(f"The calibration interval is unreliable: {intercept.unreliable}.")
+        return
+    if gap < min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * min(observed, 1 - observed) or 1):
+        return
+    yield Concern(
+        "warning",
+        result.reviewed,
+        _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
+        "Do not read its outputs as chances until it has been recalibrated on separate data. How it ranks "
+        "the cases is not affected.",
+        f"Calibration slope {with_span(slope)}, ideally 1; intercept {with_span(intercept)}, ideally 0. ECE "
+        f"is {number(calibration.ece)}, where a calibrated model would show about "
+        f"{number(calibration.ece_floor)}.",
+    )
+
+
+def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted: bool, shifted: bool) -> str:
+    said, seen = calibration.mean_probability or 0, calibration.observed_share or 0
+    if shifted and abs(said - seen) >= gap / 2:
+        if result.task == "multiclass":
+            return f"On average the model is {percent(said)} sure of its answer, but it is right in {percent(seen)} of rows."
+        return (
+            f"The model's probabilities are too {'high' if said > seen else 'low'}: it expects "
+            f"“{result.data.positive}” in {percent(said)} of rows, and it happens in {percent(seen)}."
+        )
+    off = f"on average its probabilities are off by about {number(100 * gap, 0 if gap >= 0.02 else 1)} percentage points"
+    if tilted:
+        return f"The model is {'more' if (calibration.slope.value or 0) < 1 else 'less'} sure than it should be: {off}."
+    return f"The model's probabilities do not match how often things happen: {off}."
+
+
+def _gives_probabilities(result: Result) -> bool:
+    return result.calibration is not None or bool(result.certain_misses)
+
+
+def _certain_miss(result: Result) -> Iterator[Concern]:
+    misses = sorted(result.certain_misses, key=lambda miss: miss.model != result.reviewed)
+    own = [miss for miss in misses if miss.model == result.reviewed]
+    for miss, alike in ((group[0], group[1:]) for group in (own, misses[len(own) :]) if group):
+        rows = f"{'row' if miss.count == 1 else 'rows'} {listed([str(row) for row in miss.rows], miss.count)}"
+        grave = miss.model == result.reviewed and miss.share_of_log_loss >= LOG_LOSS_THAT_MATTERS
+        yield Concern(
+            "warning" if grave else "note",
+            miss.model,
+            f"In {counted(miss.count, 'row')}, {miss.model} gave no chance at all to what then happened."
+            + (f" {counted(len(alike), 'other model')} did so too." if alike else ""),
+            f"Check {rows} for a wrong label. If the labels are right, keep the model's probabilities away "
+            "from exactly 0 and 1, and do not round them.",
+            f"Probability 0 on the true class makes log loss infinite. Clipped as in scikit-learn, {rows} "
+            f"{'makes' if miss.count == 1 else 'make'} up {percent(miss.share_of_log_loss)} of it."
+            + (f" Also: {listed([other.model for other in alike])}." if alike else ""),
+        )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "miscalibrated",
+        "Do the probabilities match how often things happen?",
+        "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
+        f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
+        f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share if that is less.",
+        _miscalibrated,
+        lambda result: is_scored(result) and result.task != "regression",
+        explained_by=("inverted-score",),
+    ),
+    Rule(
+        "certain-miss",
+        "Does the model leave some chance for everything that happened?",
+        "A model gives probability 0 to a row's true class. A warning when such rows make up "
+        f"{LOG_LOSS_THAT_MATTERS:.0%} or more of the reviewed model's clipped log loss, else a note.",
+        _certain_miss,
+        _gives_probabilities,
+        explained_by=("inverted-score",),
+    ),
+)

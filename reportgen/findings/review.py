@@ -1,0 +1,100 @@
+"""Runs every rule over a result."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import get_args
+
+from reportgen.errors import InputError
+from reportgen.findings import (
+    ensembles,
+    evenness,
+    history,
+    leakage,
+    precision,
+    probabilities,
+    sample,
+    skill,
+    stability,
+)
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.result.audit import Result
+from reportgen.result.base import Severity
+from reportgen.result.verdicts import Check, Finding
+
+# Among findings of one severity, earlier topics come first.
+_TOPICS = (leakage, skill, history, evenness, probabilities, sample, precision, stability, ensembles)
+ALL_RULES: tuple[Rule, ...] = tuple(rule for topic in _TOPICS for rule in topic.RULES)
+
+
+def check_waivers(waive: Mapping[str, str]) -> None:
+    """Refuses unknown codes and empty reasons, all at once."""
+    codes, mistakes = [rule.code for rule in ALL_RULES], []
+    for code, reason in waive.items():
+        if code not in codes:
+            near = get_close_matches(code.lower(), codes, n=3)
+            hint = (
+                f"Did you mean {' or '.join(near)}?"
+                if near
+                else f"The codes are: {', '.join(sorted(codes))}."
+            )
+            mistakes.append(f"Cannot waive {code!r}: no finding has that code. {hint}")
+        elif not reason.strip():
+            mistakes.append(
+                f'The waiver of {code} needs a written reason: --waive "{code}=why it is acceptable".'
+            )
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+
+
+def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule] = ALL_RULES) -> Result:
+    """The result with its findings, gravest first and waived ones last, and the checks that were made."""
+    raised: dict[Rule, list[Concern]] = {}
+    blocked: dict[Rule, str] = {}
+    for rule in rules:
+        if rule.applies(result):
+            try:
+                raised[rule] = list(rule.check(result))
+            except CannotCheck as reason:
+                raised[rule], blocked[rule] = [], str(reason)
+
+    by_code = {rule.code: concerns for rule, concerns in raised.items()}
+    findings, checks = list[Finding](), list[Check]()
+    for rule, concerns in raised.items():
+        causes = [_cause_of(concern, rule, by_code) for concern in concerns]
+        own = [concern for concern, cause in zip(concerns, causes, strict=True) if cause is None]
+        findings += [_finding(rule, concern, waive.get(rule.code)) for concern in own]
+        if concerns and not own:
+            blocked[rule] = f"Its cause is already reported as {causes[0]}."
+        checks.append(
+            Check(
+                code=rule.code,
+                question=rule.question,
+                status="fired" if own else "skipped" if rule in blocked else "passed",
+                reason=blocked.get(rule),
+            )
+        )
+    gravity = get_args(Severity).index
+    findings.sort(key=lambda f: (bool(f.waived), gravity(f.severity), f.model not in (None, result.reviewed)))
+    return result.model_copy(update={"findings": findings, "checks": checks})
+
+
+def _cause_of(concern: Concern, rule: Rule, raised: Mapping[str, list[Concern]]) -> str | None:
+    """The code of another finding on the same model that names this one's cause. A note hides only notes."""
+    for code in (*rule.explained_by, *concern.explained_by):
+        for other in raised.get(code, ()):
+            same_model = None in (other.model, concern.model) or other.model == concern.model
+            if same_model and (other.severity != "note" or concern.severity == "note"):
+                return code
+    return None
+
+
+def _finding(rule: Rule, concern: Concern, waived: str | None) -> Finding:
+    return Finding(
+        code=rule.code,
+        severity=concern.severity,
+        model=concern.model,
+        message=concern.message,
+        advice=concern.advice,
+        evidence=concern.evidence,
+        waived=waived and waived.strip(),
+    )

@@ -1,0 +1,189 @@
+"""Findings on the rows themselves: too few, lopsided, left out or not independent."""
+
+import math
+from collections.abc import Iterator
+
+from reportgen.findings.rule import Concern, Rule
+from reportgen.findings.sizes import counted, headroom, is_scored, leading, listed, plain_name, shortfall
+from reportgen.result.audit import Result
+from reportgen.result.base import Severity
+from reportgen.result.data import ClassCount
+from reportgen.result.digits import number, percent, span, with_span
+
+# Each pair holds the limit for a warning, then for a note.
+FEWEST_ROWS = (50, 100)
+FEWEST_OF_A_CLASS = (10, 30)
+WIDEST_INTERVAL = (0.5, 0.3)
+
+RARE_CLASS = 0.2
+"""Of an even share."""
+MOST_UNPREDICTED = 0.05
+MOST_DROPPED = 0.2
+DESIGN_EFFECT_THAT_MATTERS = 1.25
+DEPENDENCE_ERROR_RATE = 0.005
+
+
+def _occurring(result: Result) -> list[ClassCount]:
+    """Rarest first."""
+    return sorted((c for c in result.data.classes if c.n), key=lambda c: c.n)
+
+
+def _few_rows(result: Result) -> Iterator[Concern]:
+    evidence, width, reach = f"{counted(result.rows, 'row')} scored", 0.0, ""
+    sampling = result.data.sampling
+    if sampling and sampling.effective_rows < 0.9 * result.rows:
+        evidence += f", worth about {sampling.effective_rows:,.0f} independent ones"
+    rarer = min(result.data.classes, key=lambda c: c.n) if result.task == "binary" else None
+    if rarer:
+        evidence += f"; {rarer.n:,} of class “{rarer.label}”"
+    evidence += "."
+    if any(e.model == result.reviewed and e.value is not None for e in result.estimates):
+        metric, estimate = leading(result)
+        evidence += f" {metric.label} is {with_span(estimate)}."
+        room = headroom(result, metric)
+        if estimate.ends and not estimate.unreliable:
+            reach = f": the model's {plain_name(metric)} could be anything from {span(estimate)}"
+            # A model far worse than the baseline has a wide interval however many rows there are.
+            scale = max(room or math.inf, shortfall(estimate.value or 0, metric))
+            width = (estimate.ends[1] - estimate.ends[0]) / scale
+
+    grades: tuple[Severity, ...] = ("warning", "note")
+    for severity, rows, of_a_class, widest in zip(
+        grades, FEWEST_ROWS, FEWEST_OF_A_CLASS, WIDEST_INTERVAL, strict=True
+    ):
+        wanted = "rows"
+        if result.rows < rows:
+            what = f"only {counted(result.rows, 'row')}"
+        elif rarer and rarer.n < of_a_class:
+            what, wanted = f"only {counted(rarer.n, 'row')} of “{rarer.label}”", f"rows of “{rarer.label}”"
+        elif width > widest:
+            what = "too little data for a precise answer"
+        else:
+            continue
+        advice = f"Collect more {wanted}: four times as many halve the uncertainty."
+        yield Concern(severity, None, f"The audit rests on {what}{reach}.", advice, evidence)
+        return
+
+
+def _class_imbalance(result: Result) -> Iterator[Concern]:
+    classes = _occurring(result)
+    total = sum(c.n for c in classes)
+    rare = [c for c in classes if c.n < RARE_CLASS * total / len(classes)]
+    if not rare:
+        return
+    rarest, commonest = classes[0], classes[-1]
+    evidence = (
+        f"“{rarest.label}” has {rarest.n:,} of {total:,} rows and “{commonest.label}” has {commonest.n:,}."
+    )
+    scores = result.classification.per_class if result.classification else []
+    recall = next((score.recall for score in scores if score.label == rarest.label), None)
+    if recall and recall.ends:
+        evidence += f" Recall of “{rarest.label}” is {with_span(recall)}."
+    if result.headline.name == "accuracy" and recall and recall.ends and recall.ends[1] < 0.5:
+        yield Concern(
+            "warning",
+            result.reviewed,
+            f"The share of right answers flatters the model: “{rarest.label}” is only "
+            f"{percent(rarest.n / total)} of the rows, and the model misses most of those.",
+            "Judge it by how well it finds each class (--metric balanced_accuracy).",
+            evidence,
+        )
+        return
+    subject = (
+        f"“{rarest.label}” is" if len(rare) == 1 else f"{len(rare):,} classes are rare; “{rarest.label}” is"
+    )
+    yield Concern(
+        "note",
+        None,
+        f"{subject} only {percent(rarest.n / total)} of the rows, so a model can be right most of the time "
+        "and still miss it.",
+        "Look at how many of the rare cases it finds, not only at the share of right answers.",
+        evidence,
+        explained_by=("few-rows",),
+    )
+
+
+def _rows_dropped(result: Result) -> Iterator[Concern]:
+    data = result.data
+    dropped = sum(data.dropped.values())
+    if not dropped:
+        return
+    share = dropped / max(data.rows_read, dropped)
+    yield Concern(
+        "warning" if data.unpredicted_share > MOST_UNPREDICTED or share > MOST_DROPPED else "note",
+        None,
+        f"The audit leaves out {counted(dropped, 'row')} ({percent(share)}), and says nothing about such "
+        "cases.",
+        "Find out why the model gave no answer for some rows: if they are the hard ones, it looks better "
+        "here than it is."
+        if data.unpredicted_share
+        else "Check that the rows left out are not different in kind from the rest.",
+        f"Of {data.rows_read:,} rows read: "
+        + "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
+        + f". {percent(data.unpredicted_share)} of labelled rows have no prediction.",
+    )
+
+
+def _dependent_rows(result: Result) -> Iterator[Concern]:
+    columns = result.data.repeated_ids
+    found = [
+        c
+        for c in sorted(columns, key=lambda c: -c.design_effect)
+        if c.design_effect >= DESIGN_EFFECT_THAT_MATTERS and c.p_value * len(columns) < DEPENDENCE_ERROR_RATE
+    ]
+    if found:
+        worst = found[0]
+        yield Concern(
+            "warning",
+            None,
+            f"Rows with the same “{worst.column}” tend to go wrong together, so the ranges in this report "
+            f"are too narrow: they should be about {worst.design_effect**0.5:.1f} times as wide.",
+            f'Run the audit again with --cluster "{worst.column}".',
+            "Design effect on the loss: "
+            + listed(
+                [
+                    f"{number(c.design_effect, 1)} for {c.column} ({c.groups:,} groups, "
+                    f"p {'< 0.001' if c.p_value < 0.001 else f'= {c.p_value:.3f}'})"
+                    for c in found
+                ]
+            )
+            + ".",
+        )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "few-rows",
+        "Are there enough rows?",
+        f"A warning under {FEWEST_ROWS[0]} rows, under {FEWEST_OF_A_CLASS[0]} rows of either class of a "
+        "binary task, or when the headline's interval is reliable but spans more than "
+        f"{WIDEST_INTERVAL[0]:.0%} of the way from the baseline to a perfect score. A note at "
+        f"{FEWEST_ROWS[1]}, {FEWEST_OF_A_CLASS[1]} and {WIDEST_INTERVAL[1]:.0%}.",
+        _few_rows,
+    ),
+    Rule(
+        "class-imbalance",
+        "Is every class common enough for overall figures to speak for it?",
+        f"A class has less than {RARE_CLASS:.0%} of an even share of the rows ({RARE_CLASS / 2:.0%} of them, "
+        "with two classes). A note; a warning when the headline is accuracy and the interval of the rarest "
+        "class's recall lies below one half.",
+        _class_imbalance,
+        lambda result: result.task != "regression",
+    ),
+    Rule(
+        "rows-dropped",
+        "Was every row audited?",
+        f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of labelled rows lack a "
+        f"prediction or more than {MOST_DROPPED:.0%} of all rows are left out, else a note.",
+        _rows_dropped,
+    ),
+    Rule(
+        "dependent-rows",
+        "Are the rows' errors independent of each other?",
+        "Without --cluster, an id-like column repeats, and summing the loss by its groups raises the "
+        f"variance by a factor of {DESIGN_EFFECT_THAT_MATTERS} or more, with p < {DEPENDENCE_ERROR_RATE} "
+        "over all such columns.",
+        _dependent_rows,
+        lambda result: is_scored(result) and bool(result.data.repeated_ids),
+    ),
+)

@@ -1,0 +1,166 @@
+"""Findings on whether the model has any skill, or more than can be believed."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, shortfall
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.performance import Baseline
+
+FIRM = 0.99
+LEAD_THAT_MATTERS = 0.02
+LEAD_NOT_RULED_OUT = 0.2
+PERFECT_WITHIN = 0.002
+PERFECT_AT_WORST = 0.25
+FEWEST_ROWS_FOR_PERFECT = 20
+_ON_THE_SCALE_OF_ERRORS = ("rmse", "mae", "median_absolute_error", "mape")
+
+
+def _aucs(result: Result) -> dict[str, Interval]:
+    found: dict[str, Interval] = {
+        e.model: e for e in result.estimates if e.metric == "roc_auc" and not e.slice
+    }
+    if result.classification and result.classification.auc:
+        found[result.reviewed] = result.classification.auc
+    return {model: auc for model, auc in found.items() if auc.value is not None}
+
+
+def _inverted_score(result: Result) -> Iterator[Concern]:
+    aucs = _aucs(result)
+    for model, auc in aucs.items():
+        reviewed = model == result.reviewed
+        # With many models, one that merely guesses must not be called inverted by chance.
+        firm = FIRM if reviewed else 1 - (1 - FIRM) / len(aucs)
+        if (auc.value or 0) < 0.5 and firmly_excludes(auc, 0.5, result, firm):
+            binary = result.task == "binary"
+            yield Concern(
+                "critical" if reviewed else "warning",
+                model,
+                f"The scores of {model} run the wrong way: true cases get lower scores than other rows.",
+                f"Check that the score is for “{result.data.positive}”. If it is for the other class, name "
+                "that class with --positive. Nothing was flipped for you."
+                if binary
+                else "Check that each probability column is matched to the right class (--classes).",
+                f"ROC AUC is {with_span(auc)}; guessing gives 0.5.",
+            )
+
+
+def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
+    """The first baseline that can be judged, the model's own interval, and the ends of its lead."""
+    for baseline in result.baselines:
+        own: Interval | None = result.estimate(baseline.metric)
+        ends = baseline.lead.ends if baseline.lead else None
+        if own is None:  # a recipe without a holdout
+            wanted = (result.reviewed, baseline.metric)
+            own = next((r.expected for r in result.refits if (r.model, r.metric) == wanted), None)
+            ends = (own.ends[0] - baseline.value, own.ends[1] - baseline.value) if own and own.ends else None
+        elif baseline.lead and baseline.lead.value is not None and not ends and _has_no_spread(baseline.lead):
+            ends = (baseline.lead.value, baseline.lead.value)
+        if own and ends:
+            sign = 1 if result.metric(baseline.metric).direction == "higher" else -1
+            least, most = sorted(sign * end for end in ends)
+            return baseline, own, least, most
+    if not result.baselines:
+        raise CannotCheck("None of the metrics has a trivial answer to compare with.")
+    raise CannotCheck("The lead over a trivial answer has no interval on these rows.")
+
+
+def _has_no_spread(interval: Interval) -> bool:
+    """Every resample gave the same value, as when the model is the trivial answer itself."""
+    return interval.percentile is not None and interval.percentile[1] - interval.percentile[0] <= 1e-9 * abs(
+        interval.value or 1
+    )
+
+
+def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
+    baseline, own, least, most = _judged_baseline(result)
+    metric = result.metric(baseline.metric)
+    room = headroom(result, metric)
+    if room is None:
+        raise CannotCheck("The trivial answer is itself perfect on these rows.")
+    if least > 0 and most >= LEAD_THAT_MATTERS * room:
+        return
+    evidence = (
+        f"{metric.label} is {with_span(own)}; {baseline.description} gives "
+        f"{number(baseline.value, decimals_for(own))}."
+    )
+    if baseline.lead and baseline.lead.ends:
+        evidence += f" The difference is {with_span(baseline.lead, signed=True)}, at {level(result)}."
+    if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
+        message = f"These rows do not show that the model does better than {baseline.description}."
+        advice = "Audit it on more rows before relying on it."
+        yield Concern("warning", result.reviewed, message, advice, evidence)
+        return
+    how = "worse" if most < 0 else "barely better" if least > 0 else "no better"
+    yield Concern(
+        "warning" if least > 0 else "critical",
+        result.reviewed,
+        f"The model does {how} than {baseline.description}.",
+        "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
+        "whether its inputs say anything about the outcome.",
+        evidence,
+    )
+
+
+def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
+    leading(result)
+    for baseline in result.baselines:
+        metric, own = result.metric(baseline.metric), result.estimate(baseline.metric)
+        room = headroom(result, metric)
+        # Precision is perfect for any model that seldom raises an alarm.
+        if own is None or own.value is None or room is None or metric.name in ("precision", "npv"):
+            continue
+        power = 2 if metric.name in _ON_THE_SCALE_OF_ERRORS else 1
+        left, *at_ends = (
+            min(shortfall(x, metric) / room, 1) ** power for x in (own.value, *(own.ends or ()))
+        )
+        if left > PERFECT_WITHIN:
+            return
+        if result.rows < FEWEST_ROWS_FOR_PERFECT or max(at_ends, default=0) > PERFECT_AT_WORST:
+            raise CannotCheck("The model is perfect on these rows, but they are too few for that to be odd.")
+        yield Concern(
+            "warning",
+            result.reviewed,
+            f"The model is {'almost ' if left else ''}never wrong, which is rare on real problems.",
+            "Check that it was not trained on these rows, and that none of its inputs is known only after "
+            "the outcome. If the task really is this easy, waive this finding.",
+            f"{metric.label} is {with_span(own)} on {result.rows:,} rows; {baseline.description} gives "
+            f"{number(baseline.value)}.",
+        )
+        return
+    raise CannotCheck("None of the metrics has a trivial answer to compare with.")
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "inverted-score",
+        "Do higher scores go with true cases?",
+        f"A model's ROC AUC is below 0.5, and its interval stays below when lengthened to {FIRM:.0%}. "
+        "Critical for the model under review; a warning for another, allowing for the number of models.",
+        _inverted_score,
+        lambda result: bool(_aucs(result)),
+    ),
+    Rule(
+        "no-better-than-baseline",
+        "Does the model beat a trivial answer?",
+        "On the first metric that has a baseline, the interval of the model's lead reaches zero. Critical "
+        f"when it also rules out a lead of {LEAD_NOT_RULED_OUT:.0%} of the way from the baseline to a "
+        "perfect score, else a warning. Also a warning when the lead is real but at most "
+        f"{LEAD_THAT_MATTERS:.0%} of that way. A recipe without a holdout is judged on its corrected-t "
+        "interval.",
+        _no_better_than_baseline,
+        explained_by=("inverted-score",),
+    ),
+    Rule(
+        "suspiciously-perfect",
+        "Is the performance believable?",
+        f"On the first metric that has a baseline, at most {PERFECT_WITHIN:.1%} of the baseline's distance "
+        f"from a perfect score is left, and at most {PERFECT_AT_WORST:.0%} at the interval's worse end, on "
+        f"{FEWEST_ROWS_FOR_PERFECT} rows or more. Sizes of regression errors are squared first, as in R².",
+        _suspiciously_perfect,
+        is_scored,
+        explained_by=("leaking-feature", "train-test-overlap"),
+    ),
+)
