@@ -1,6 +1,7 @@
 """Do the probabilities mean what they say?"""
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from reportgen.analysis.logistic import Recalibration, log_odds
 from reportgen.result.base import Curve, Interval
@@ -9,7 +10,6 @@ from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.interval import interval_of
 from reportgen.stats.predictions import Predictions
-from reportgen.stats.quantiles import critical
 from reportgen.stats.statistic import Statistic, Tally, ratio
 from reportgen.stats.wilson import proportions
 
@@ -106,5 +106,5 @@ class _Bins:
         noise = self.hit - self.probability - (self.excess / self.mass)[cell]
         sums = bootstrap.sums([Tally(noise, cell, self.count), Tally()])
         units, tail = max(bootstrap.effective_units, 2), (1 - bootstrap.plan.confidence) / 2
-        few_units = critical(tail, units - 1) / critical(tail) * np.sqrt(units / (units - 1))
+        few_units = stdtrit(units - 1, tail) / ndtri(tail) * np.sqrt(units / (units - 1))
         return np.asarray(few_units * np.abs(sums[:, :-1]).sum(axis=1) / sums[:, -1])

@@ -17,7 +17,7 @@ from reportgen.findings.sizes import (
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, percent, with_span
-from reportgen.result.performance import Estimate
+from reportgen.result.performance import Comparison, Estimate, SliceGap
 
 VARIANCE_CARRIED = 0.9
 RELATIVE_CHANGE = 0.2
@@ -115,12 +115,14 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
 def _few_resamples(result: Result) -> Iterator[Concern]:
     resamples, tail = result.provenance.resamples, (1 - result.provenance.confidence) / 2
     noisy = [e for e in _own_estimates(result) if e.monte_carlo_error and e.ends]
-    family = max((c.family for c in (*result.comparisons, *result.slice_gaps) if _is_resampled(c)), default=1)
+    adjusted: list[Comparison | SliceGap] = [*result.comparisons, *result.slice_gaps]
+    family = max((gap.family for gap in adjusted if gap.monte_carlo_error), default=1)
     needed = max(FEWEST_IN_A_TAIL / tail, FEWEST_IN_AN_ADJUSTED_TAIL * family / tail)
     if resamples >= round(needed):
         return
     is_short = resamples < round(FEWEST_IN_A_TAIL / tail)
-    evidence = f"Of {resamples:,} resamples, about {number(resamples * tail, 1)} lie beyond each end at {level(result)}"
+    beyond = number(resamples * tail, 1)
+    evidence = f"Of {resamples:,} resamples, about {beyond} lie beyond each end at {level(result)}"
     if family > 1:
         evidence += f", and {number(resamples * tail / family, 1)} once adjusted for {family:,} comparisons"
     if noisy:
@@ -138,10 +140,6 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
         f"Run the audit again with --resamples {math.ceil(round(needed) / step) * step} or more.",
         evidence + ".",
     )
-
-
-def _is_resampled(interval: Interval) -> bool:
-    return bool(interval.monte_carlo_error)
 
 
 def _relative_noise(interval: Interval) -> float:

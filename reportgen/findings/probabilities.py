@@ -56,14 +56,19 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
     said, seen = calibration.mean_probability or 0, calibration.observed_share or 0
     if shifted and abs(said - seen) >= gap / 2:
         if result.task == "multiclass":
-            return f"On average the model is {percent(said)} sure of its answer, but it is right in {percent(seen)} of rows."
+            return (
+                f"On average the model is {percent(said)} sure of its answer, but it is right in "
+                f"{percent(seen)} of rows."
+            )
         return (
             f"The model's probabilities are too {'high' if said > seen else 'low'}: it expects "
             f"“{result.data.positive}” in {percent(said)} of rows, and it happens in {percent(seen)}."
         )
-    off = f"on average its probabilities are off by about {number(100 * gap, 0 if gap >= 0.02 else 1)} percentage points"
+    points = number(100 * gap, 0 if gap >= 0.02 else 1)
+    off = f"on average its probabilities are off by about {points} percentage points"
     if tilted:
-        return f"The model is {'more' if (calibration.slope.value or 0) < 1 else 'less'} sure than it should be: {off}."
+        sureness = "more" if (calibration.slope.value or 0) < 1 else "less"
+        return f"The model is {sureness} sure than it should be: {off}."
     return f"The model's probabilities do not match how often things happen: {off}."
 
 
