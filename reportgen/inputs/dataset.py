@@ -80,12 +80,14 @@ class Learner:
     """A fitted model or a recipe, and the columns it reads."""
 
     estimator: Any
-    columns: tuple[Any, ...] | None = None
-    """None for all of the features as they are."""
+    columns: tuple[Any, ...] | str | None = None
+    """None for all of the features as they are; a bare name for a text model, which reads a series."""
 
     def select(self, features: Any) -> Any:
         if self.columns is None:
             return features
+        if isinstance(self.columns, str):
+            return features[self.columns]
         columns = list(self.columns)
         return features[columns] if hasattr(features, "iloc") else features[:, columns]
 

@@ -45,6 +45,11 @@ def loose_key(label: Any) -> str:
     return _TRUTH_VALUES.get(key) or re.sub(r"(?<=\w)[ ._-]+(?=[^\W\d])", " ", key)
 
 
+def is_code(label: Any) -> bool:
+    """Whether it is a number, true, false, yes or no."""
+    return number_in(loose_key(label)) is not None
+
+
 def find_labels(labels: Iterable[Any], classes: Sequence[Any]) -> list[int]:
     """Each label's place among the classes, or -1. A loose match counts where only one class has it."""
     exact = {label_key(name): code for code, name in enumerate(classes)}

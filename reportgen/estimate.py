@@ -1,0 +1,202 @@
+"""One metric with its confidence interval, without a report."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Spelling, as_array, check_pairing
+from reportgen.inputs.dates import read_times
+from reportgen.inputs.given import Columns, Outputs, columns_beside, pandas_objects
+from reportgen.inputs.metrics import kind_of_metrics, named_metric
+from reportgen.inputs.outcomes import read_outcomes
+from reportgen.inputs.sampling import kept_weights, read_clusters, read_weights
+from reportgen.inputs.table import Table
+from reportgen.inputs.task import Hints
+from reportgen.result.base import Interval
+from reportgen.settings import Settings
+from reportgen.stats.arrays import Array, Bools, Ints
+from reportgen.stats.bootstrap import Bootstrap, difference
+from reportgen.stats.custom import Custom
+from reportgen.stats.design import Design, make_design, series_to_watch
+from reportgen.stats.interval import interval_of
+from reportgen.stats.metrics import Metric
+from reportgen.stats.plan import Plan
+from reportgen.stats.statistic import Statistic
+
+_SAME_FOR_EITHER_CLASS = ("accuracy", "balanced_accuracy", "mcc")
+
+
+def interval(
+    metric: str | Callable[..., Any],
+    *arrays: Any,
+    against: Any = None,
+    cluster: Any = None,
+    time: Any = None,
+    weight: Any = None,
+    positive: Any = None,
+    threshold: float | None = None,
+    classes: Any = None,
+    method: Literal["auto", "bca", "percentile"] = "auto",
+    resamples: int = 2000,
+    confidence: float = 0.95,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Interval:
+    """A metric and its confidence interval: `.value`, `.low`, `.high` and `.method`.
+
+        interval("roc_auc", y, p)
+        interval("accuracy", y, new, against=old, cluster=patient)    # paired: new - old
+        interval(np.var, x)
+        interval(my_function, y, p, method="bca", resamples=9999)
+
+    A named metric takes the truth and one model's labels, scores or numbers, checked as `audit` checks them.
+    Rows that lack either are left out, with a warning. A function gets resampled rows of your own arrays, and
+    `sample_weight` if there is a `weight`; `against` takes the place of its last array.
+    """
+    settings = _checked(
+        method=method, resamples=resamples, confidence=confidence, seed=seed, jobs=jobs, threshold=threshold
+    ).model_copy(
+        update={"cluster": cluster, "time": time, "weight": weight, "positive": positive, "classes": classes}
+    )
+    given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
+    given |= {"against": against, "cluster": cluster, "time": time, "weight": weight}
+    check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
+
+    if isinstance(metric, str):
+        design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
+    elif callable(metric):
+        design, statistics = _of_function(metric, arrays, against, settings)
+    else:
+        raise InputError(
+            "The first argument is a metric's name or a function, as in interval('roc_auc', y, p)."
+        )
+    plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
+    draws = Bootstrap(design, plan).run(statistics)
+    return interval_of(draws[0] if against is None else difference(*draws))
+
+
+def _checked(**options: Any) -> Settings:
+    try:
+        return Settings(**options)
+    except ValidationError as error:
+        problems = [
+            f"{e['loc'][0]} cannot be {e['input']!r}: {e['msg'].replace('Input', 'it')}."
+            for e in error.errors()
+        ]
+        raise InputError(" ".join(problems)) from None
+
+
+def _of_metric(
+    metric: Metric, arrays: Sequence[Any], against: Any, settings: Settings
+) -> tuple[Design, list[Statistic]]:
+    if len(arrays) != 2:
+        raise InputError(
+            f"{metric.name} takes the truth and the predictions: interval({metric.name!r}, y, p)."
+        )
+    columns = columns_beside(arrays[0], Spelling())
+    truth = columns.one(arrays[0], "truth")
+    given = {"predictions": arrays[1]} | ({} if against is None else {"against": against})
+    models = [_as_outputs(m, metric, truth, settings) for m in columns.outputs(given, None)]
+    hints = Hints(
+        positive=settings.positive,
+        classes=settings.classes,
+        threshold=settings.threshold,
+        implied=kind_of_metrics([metric.name]),
+        needs_positive=metric.name not in _SAME_FOR_EITHER_CLASS or any(len(m.scores) == 1 for m in models),
+        needs_two_classes=False,
+    )
+    if metric.tasks == ("multiclass",):
+        hints = Hints(**vars(hints) | {"task": "multiclass"})
+    outcomes = read_outcomes(truth, models, hints, weightless=_weightless(columns, settings))
+    if lacking := sum(outcomes.dropped.get(reason, 0) for reason in ("no truth", "no prediction")):
+        warnings.warn(f"{lacking:,} rows without a truth or a prediction were left out.", stacklevel=3)
+
+    predictions = list(outcomes.predictions.values())
+    for model in predictions:
+        if (reason := metric.why_not(model)) and metric.name != "mape":
+            fix = (
+                "Give a threshold"
+                if "threshold" in reason
+                else "Choose another metric, or give what it needs"
+            )
+            raise InputError(f"{metric.name} cannot be given: {reason}. {fix}.")
+    design = _design(columns, outcomes.kept, settings, series_to_watch(predictions))
+    return design, [metric.prepare(model, design.weight) for model in predictions]
+
+
+def _as_outputs(model: Outputs, metric: Metric, truth: Any, settings: Settings) -> Outputs:
+    """One column holds scores if the metric or a threshold needs them, or if it has fractions."""
+    if len(model.scores) > 1 or metric.needs in ("scores", "probabilities"):
+        return model
+    (column,) = model.scores
+    if metric.needs == "labels" and settings.threshold is not None:
+        return model
+    if metric.needs == "labels" and column.values.dtype.kind not in "biu" and column.is_numeric:
+        values = column.parsed.values
+        if (np.abs(values - values.round()) > 0).any() and not np.isin(
+            values[:100], truth.parsed.values
+        ).all():
+            return model
+    return Outputs(model.name, pred=column)
+
+
+def _of_function(
+    function: Callable[..., Any], arrays: Sequence[Any], against: Any, settings: Settings
+) -> tuple[Design, list[Statistic]]:
+    if not arrays:
+        raise InputError("A function needs the arrays to resample, as in interval(np.var, x).")
+    own = [_own_values(values) for values in (*arrays, *([] if against is None else [against]))]
+    lengths = [len(values) for values in own]
+    if len(set(lengths)) > 1:
+        raise InputError(
+            f"The arrays have different lengths, {lengths}. Give one value for each row in each."
+        )
+    if lengths[0] < 2:
+        raise InputError("An interval needs at least two rows. Give more.")
+    columns = Columns(Table("the first array", [], {}, lengths[0]))
+    weightless = _weightless(columns, settings)
+    kept = np.arange(lengths[0]) if weightless is None else np.flatnonzero(~weightless)
+    if len(kept) < 2:
+        raise InputError("Fewer than two rows have a weight above zero. Check the weights.")
+    own = [values[kept] for values in own]
+
+    numeric = [values for values in own if values.ndim == 1 and values.dtype.kind in "biuf"]
+    design = _design(columns, kept, settings, (np.nan_to_num(values.astype(float)) for values in numeric))
+    sides = [own] if against is None else [own[:-1], [*own[:-2], own[-1]]]
+    return design, [Custom(function, side, design.weight) for side in sides]
+
+
+def _own_values(values: Any) -> Array:
+    array = as_array(values, "An argument")
+    if not array.ndim:
+        raise InputError(
+            "Each argument after the function must be an array. Bind others with functools.partial."
+        )
+    if isinstance(values, list | tuple) and pd.api.types.infer_dtype(array.ravel()) not in (
+        "mixed",
+        "mixed-integer",
+    ):
+        return np.array(values)
+    return np.asarray(array)
+
+
+def _weightless(columns: Columns, settings: Settings) -> Bools | None:
+    return None if settings.weight is None else read_weights(columns.one(settings.weight, "weight")) == 0
+
+
+def _design(columns: Columns, kept: Ints, settings: Settings, watch: Any) -> Design:
+    clusters = [column.take(kept) for column in columns.several(settings.cluster, "cluster")]
+    return make_design(
+        len(kept),
+        cluster=read_clusters(clusters) if clusters else None,
+        time=None if settings.time is None else read_times(columns.one(settings.time, "time").take(kept))[0],
+        weight=None
+        if settings.weight is None
+        else kept_weights(columns.one(settings.weight, "weight"), kept),
+        watch=watch,
+    )

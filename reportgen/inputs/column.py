@@ -1,0 +1,192 @@
+"""One column of input, which knows where each of its cells came from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.limits import check_rows
+from reportgen.inputs.names import is_code, quote
+from reportgen.inputs.numbers import GAP_WORDS, GAPS, Numbers, parse_numbers
+from reportgen.stats.arrays import Bools, Floats, Ints
+
+Place = Callable[[int], str]
+"""Says where a row is, such as 'line 12 of week.csv'."""
+
+
+def by_position(row: int) -> str:
+    return f"row {row + 1:,}"
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How to read what could be read two ways."""
+
+    decimal: str | None = None
+    date_order: str | None = None
+    doubt_dots: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: "pd.Series[Any]"
+    """Text from a text file, else as the source typed them."""
+    place: Place = by_position
+    spelling: Spelling = Spelling()
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it holds numbers or booleans that need no parsing."""
+        return self.values.dtype.kind in "biuf"
+
+    @cached_property
+    def text(self) -> "pd.Series[str]":
+        return as_text(self.values, self.name)
+
+    @cached_property
+    def parsed(self) -> Numbers:
+        if self.is_typed:
+            values = self.values.to_numpy(dtype=np.float64, na_value=np.nan)
+            return Numbers(values, np.isinf(values))
+        is_written = isinstance(self.values.dtype, pd.StringDtype)
+        spelling = self.spelling if is_written or self._holds_strings() else Spelling(decimal=".")
+        return parse_numbers(self.text, spelling.decimal, spelling.doubt_dots)
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.parsed.is_bad.any()
+
+    def numbers(self) -> Floats:
+        """Finite numbers, and NaN for gaps."""
+        if (row := self.parsed.two_ways) is not None:
+            raise self.fault(
+                row, "could be read two ways", "Say which mark is the decimal one: --decimal , or --decimal ."
+            )
+        if not self.is_numeric:
+            row = int(self.parsed.is_bad.argmax())
+            others = int(self.parsed.is_bad.sum()) - 1
+            raise self.fault(
+                row,
+                "is not a finite number" + (f", like {others:,} more in that column" if others else ""),
+                "Correct it, or leave the cell empty.",
+            )
+        return self.parsed.values
+
+    def gaps(self) -> Bools:
+        """Empty cells; among numbers or yes and no, also words such as NA."""
+        if self.values.dtype.kind in "biufM":
+            return self.values.isna().to_numpy()
+        is_gap, is_word = self.text.isin(GAPS).to_numpy(), self.text.isin(GAP_WORDS).to_numpy()
+        if is_word.any() and len(others := self.text[~is_gap & ~is_word].unique()[:100]):
+            return is_gap | is_word if self.is_numeric or all(map(is_code, others)) else is_gap
+        return is_gap
+
+    def require(self, is_gap: Bools, role: str) -> None:
+        if is_gap.any():
+            raise InputError(
+                f"Column {quote(self.name)} has no value in {self.place(int(is_gap.argmax()))} "
+                f"({is_gap.sum():,} such rows in all). Every row needs its {role}: fill them in, or remove them."
+            )
+
+    def fault(self, row: int, problem: str, fix: str) -> InputError:
+        cell = quote(self.values.iloc[row])
+        return InputError(f"Column {quote(self.name)}, {self.place(row)}: {cell} {problem}. {fix}")
+
+    def take(self, rows: Ints) -> "Column":
+        """`rows` rise, so as many as there are means all of them."""
+        if len(rows) == len(self):
+            return self
+        values = self.values.iloc[rows].reset_index(drop=True)
+        return replace(self, values=values, place=lambda row: self.place(int(rows[row])))
+
+    def _holds_strings(self) -> bool:
+        return any(isinstance(cell, str) for cell in self.values.iloc[:1000])
+
+
+def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
+    """Without outer spaces, and with '' for a missing value."""
+    try:
+        return values.astype("str").str.strip().fillna("")
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"Column {quote(name)} holds values that are neither numbers nor text. Convert them first."
+        ) from error
+
+
+def column_of(values: Any, name: str, spelling: Spelling = Spelling()) -> Column:
+    """A list, an array or a series, from pandas or polars."""
+    if type(values).__module__.startswith("polars") and hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
+        values = values.iloc[:, 0]
+    if not isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        values = as_array(values, name)
+        if values.ndim == 2 and values.shape[1] == 1:
+            values = values[:, 0]
+        if values.ndim != 1:
+            got = f"an array of shape {values.shape}" if values.ndim else "a single value"
+            raise InputError(f"{quote(name)} is {got}. Give a column's name, or one value for each row.")
+    check_rows(len(values), quote(name))
+    series = pd.Series(values, copy=False).reset_index(drop=True)
+    return Column(name, series.infer_objects() if series.dtype == object else series, spelling=spelling)
+
+
+def as_array(values: Any, name: str) -> Any:
+    """Lists keep their own objects, since NumPy would turn [1, "a", nan] into text."""
+    if np.ma.isMaskedArray(values):
+        return np.where(np.ma.getmaskarray(values), None, values.data)
+    try:
+        array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"{quote(name)} cannot be made an array. Give a list or a NumPy array.") from error
+    return array.astype(np.float32) if array.dtype == np.float16 else array
+
+
+def stack(columns: Sequence[Column]) -> Column:
+    """The same column of several tables, end to end."""
+    if len(columns) == 1:
+        return columns[0]
+    return replace(
+        columns[0],
+        values=pd.concat([column.values for column in columns], ignore_index=True),
+        place=stack_places([(len(column), column.place) for column in columns]),
+    )
+
+
+def stack_places(parts: Sequence[tuple[int, Place]]) -> Place:
+    starts = np.cumsum([0, *(rows for rows, _ in parts)])
+
+    def place(row: int) -> str:
+        part = int(np.searchsorted(starts, row, side="right")) - 1
+        return parts[part][1](row - int(starts[part]))
+
+    return place
+
+
+def check_pairing(given: Sequence[tuple[str, Any]]) -> None:
+    """Rows are paired by position, which is safe only where pandas indexes agree."""
+    indexed = [(name, item.index) for name, item in given if isinstance(item, pd.Series | pd.DataFrame)]
+    for name, index in indexed[1:]:
+        first_name, first = indexed[0]
+        if len(index) == len(first) and not index.equals(first):
+            raise InputError(
+                f"The pandas indexes of {first_name} and {name} disagree, so their rows may not belong together. "
+                "Align them with .reindex or .loc, or pass .to_numpy() to pair them by position."
+            )
+
+
+def check_length(column: Column, rows: int, other: str) -> Column:
+    if len(column) != rows:
+        raise InputError(
+            f"{quote(column.name)} has {len(column):,} values, but {other} has {rows:,} rows. "
+            "Give one value for each row."
+        )
+    return column

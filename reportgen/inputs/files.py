@@ -1,0 +1,168 @@
+"""A path, a glob or standard input to one table."""
+
+import codecs
+import glob
+import gzip
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import stack_places
+from reportgen.inputs.delimited import TextFile, read_delimited
+from reportgen.inputs.extra_rows import without_extra_rows
+from reportgen.inputs.formats import read_json_lines, read_parquet, read_workbook
+from reportgen.inputs.limits import check_rows, check_unpacked
+from reportgen.inputs.names import name_key, quote, suggestion
+from reportgen.inputs.table import Table, Wanted
+from reportgen.settings import Settings
+
+_GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def files_of(source: str | PathLike[str]) -> list[Path]:
+    """The file of that name, or else those that it matches as a glob, in order of name."""
+    pattern = fspath(source)
+    if "://" in pattern:  # not shown, as it may hold a password
+        raise InputError(
+            "The data is given as a URL. Download a file first; for a database, "
+            "put the URL in an environment variable and give --database-env and --query."
+        )
+    try:
+        path = Path(pattern).expanduser()
+        if path.is_dir():
+            raise InputError(f"{quote(pattern)} is a folder. Name a file, or a glob such as 'folder/*.csv'.")
+        if path.exists():
+            return [path]
+        matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (may be absolute)
+        if files := [match for match in matches if match.is_file()]:
+            return files
+        beside = [entry.name for entry in path.parent.glob("*")]
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{quote(pattern)} is not a path that can be read. Check it.") from error
+    hint = suggestion(path.name, beside, "files")
+    missing = "No file matches" if glob.has_magic(pattern) else "There is no file"
+    raise InputError(f"{missing} {pattern!r}. {hint if hint.startswith('Did') else 'Check the path.'}")
+
+
+def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) -> Table:
+    if source == "-":
+        return _read_file(None, "standard input", wanted, settings)
+    files = files_of(source)
+    tables, rows = [], 0
+    for path in files[:1] if wanted.rows else files:
+        tables.append(_read_file(path, path.name, wanted, settings))
+        rows += tables[-1].rows
+        check_rows(rows, Path(source).name)
+    if len(tables) == 1:
+        return tables[0]
+    return _joined(tables, f"{Path(source).name} ({len(tables)} files)", wanted)
+
+
+def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings) -> Table:
+    """The format shows in the first bytes, so that a pipe needs no name."""
+    try:
+        with _plain_file(path, name) as plain:
+            start = _first_bytes(plain)
+            if start.startswith(_PARQUET):
+                return read_parquet(plain, name, wanted)
+            if start.startswith(_WORKBOOKS):
+                return without_extra_rows(
+                    read_workbook(plain, name, wanted, settings.sheet, settings.decimal)
+                )
+            text = TextFile(plain, name, _known_encoding(settings.encoding))
+            if next((line for line in text.lines() if line.strip()), "").lstrip().startswith('{"'):
+                return read_json_lines(text, wanted)
+            if ".jsonl" in name or ".ndjson" in name or name.endswith(".json"):
+                return read_json_lines(text, wanted)
+            return without_extra_rows(read_delimited(text, wanted))
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with --encoding: usually "
+            "cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), latin-1, gb18030 or shift_jis."
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged or unfinished gzip file. Copy or write it again.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be read ({error.strerror}). Check the file and its rights."
+        ) from error
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding {quote(name)} is unknown. Try cp1252, utf-16 or latin-1.") from None
+    return name and codecs.lookup(name).name
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+@contextmanager
+def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
+    """A file that can be read twice: pipes and gzip are copied to a private temporary one."""
+    with ExitStack() as stack:
+
+        def copy(stream: IO[bytes] | gzip.GzipFile) -> Path:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-"))
+            with (target := Path(folder, "table")).open("wb") as file:
+                while block := stream.read(2**20):
+                    check_unpacked(file.tell() + len(block), name)
+                    file.write(block)
+            return target
+
+        if path is None:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
+            path = copy(sys.stdin.buffer)
+        elif not path.is_file():
+            path = copy(stack.enter_context(path.open("rb")))
+        if _first_bytes(path).startswith(_GZIP):
+            path = copy(stack.enter_context(gzip.open(path)))
+        yield path
+
+
+def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
+    """Columns are matched by name, so their order may differ from file to file."""
+    filled = [table for table in tables if table.rows] or tables[:1]
+    first = filled[0]
+    for table in filled:
+        for column in table.header:
+            if name_key(column) in wanted.names:
+                first.position(column)
+
+    cells: dict[int, pd.Series[Any]] = {}
+    for i in first.cells:
+        column = first.header[i]
+        is_needed = name_key(column) in wanted.names or (wanted.everything and column.strip())
+        if is_needed and len(first.matches(column)) == 1:
+            cells[i] = pd.concat([table.column(column).values for table in filled], ignore_index=True)
+        elif all(table.cells.keys() & table.matches(column) for table in filled):
+            cells[i] = pd.concat(
+                [table.cells[min(table.cells.keys() & table.matches(column))] for table in filled],
+                ignore_index=True,
+            )
+    return replace(
+        first,
+        name=name,
+        cells=cells,
+        rows=sum(table.rows for table in filled),
+        place=stack_places([(table.rows, table.place) for table in filled]),
+        notes=tuple(note for table in tables for note in table.notes),
+    )

@@ -1,0 +1,80 @@
+"""A column as classes or categories."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.limits import MAX_CLASSES
+from reportgen.inputs.names import label_key, number_in, quote, spell
+from reportgen.stats.arrays import Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Row i of `column` has the label `names[codes[i]]`."""
+
+    column: Column
+    codes: Ints
+    names: list[str]
+
+    def count(self, name: str) -> int:
+        return int(np.count_nonzero(self.codes == self.names.index(name)))
+
+    def first_row(self, name: str) -> int:
+        return int(np.argmax(self.codes == self.names.index(name)))
+
+    def own_values(self) -> dict[str, Any]:
+        """Each label as a value of the user's own type."""
+        firsts = pd.Series(self.codes).drop_duplicates()
+        values = self.column.values.iloc[firsts.index].tolist()
+        return {self.names[code]: value for code, value in zip(firsts, values, strict=True)}
+
+
+def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
+    """Of a column without gaps. Spellings of one label are merged under the commonest."""
+    if column.is_typed:
+        column.numbers()  # refuses infinity
+    codes, distinct = pd.factorize(column.values if column.is_typed else column.text)
+    if most and len(distinct) > 4 * most:
+        raise too_many_classes(column, len(distinct))
+    spellings = distinct.tolist()
+    merged: dict[str, int] = {}
+    names: list[str] = []
+    new_codes = np.empty(len(spellings), dtype=np.intp)
+    for old in np.argsort(-np.bincount(codes), kind="stable"):
+        new_codes[old] = merged.setdefault(label_key(spellings[old]), len(merged))
+        if len(merged) > len(names):
+            names.append(spell(spellings[old]))
+    if most and len(names) > most:
+        raise too_many_classes(column, len(names))
+    return Labels(column, new_codes[codes], names)
+
+
+def in_natural_order(names: list[str]) -> list[str]:
+    """As scikit-learn would sort them."""
+    if all(number_in(name) is not None for name in names):
+        return sorted(names, key=lambda name: (number_in(name), name))
+    return sorted(names)
+
+
+def as_typed(names: list[str]) -> list[Any]:
+    """Labels from text as `pandas.read_csv` would give them, which is what users' recipes expect."""
+    if set(names) <= {"True", "False"}:
+        return [name == "True" for name in names]
+    if all(name.removeprefix("-").isdecimal() and len(name) < 19 for name in names):
+        numbers = [int(name) for name in names]
+        if len(set(numbers)) == len(names):
+            return list(numbers)
+    return list(names)
+
+
+def too_many_classes(column: Column, count: int) -> InputError:
+    return InputError(
+        f"Column {quote(column.name)} has {count:,} different values, and the limit is {MAX_CLASSES:,} classes. "
+        "It looks like a continuous column or an id, not labels. Check the column's name; "
+        "for a quantity use --pred with --task regression."
+    )

@@ -1,0 +1,29 @@
+"""The stated limits of an audit's input."""
+
+from reportgen.errors import InputError
+
+MAX_ROWS = 20_000_000
+MAX_CLASSES = 2_000
+MAX_MODELS = 200
+MAX_UNPACKED_BYTES = 2**30
+"""Of compressed or piped input."""
+
+
+def check_rows(rows: int, source: str) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(
+            f"{source} has more than {MAX_ROWS:,} rows, which is the limit. Audit a random sample of them."
+        )
+
+
+def check_unpacked(size: int, source: str) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{source} unpacks to more than {MAX_UNPACKED_BYTES / 2**30:g} GiB, the limit for compressed "
+            "or piped input. Give it as a plain text file, or keep only the columns and rows that you need."
+        )
+
+
+def check_models(models: int) -> None:
+    if models > MAX_MODELS:
+        raise InputError(f"There are {models:,} models, and the limit is {MAX_MODELS}. Audit them in groups.")

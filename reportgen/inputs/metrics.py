@@ -1,0 +1,122 @@
+"""The metrics that were asked for, checked against what the models give."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.inputs.names import name_key, quote, suggestion
+from reportgen.inputs.specs import Loader, name_of
+from reportgen.inputs.task import Kind
+from reportgen.stats.metrics import METRICS, Metric, custom_metric
+from reportgen.stats.predictions import Predictions
+
+_OTHER_NAMES = {
+    **dict.fromkeys(("auc", "auroc", "roc"), "roc_auc"),
+    **dict.fromkeys(("ap", "pr_auc", "auprc"), "average_precision"),
+    **dict.fromkeys(("sensitivity", "tpr"), "recall"),
+    **dict.fromkeys(("mse", "mean_squared_error", "root_mean_squared_error"), "rmse"),
+    **{"ppv": "precision", "tnr": "specificity", "cross_entropy": "log_loss", "bias": "mean_error"},
+    **{"mean_absolute_error": "mae", "matthews_corrcoef": "mcc", "brier_score_loss": "brier"},
+}
+
+
+def check_metrics(
+    asked: Sequence[Any], required_names: Sequence[str], sample: Mapping[str, Predictions]
+) -> list[Metric]:
+    """The headline first. `sample` holds each model's predictions, those of the model under review first."""
+    name, reviewed = next(iter(sample.items()))
+    metrics: dict[str, Metric] = {}
+    for label, item in _each(asked):
+        metric = named_metric(item) if _is_name(item) else _own_metric(item, label, reviewed)
+        if not _is_name(item) and metric.name in metrics:
+            raise InputError(
+                f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
+            )
+        can_be_given = any(metric.why_not(other) is None for other in sample.values())
+        if (reason := metric.why_not(reviewed)) and not (metrics and can_be_given):
+            raise InputError(
+                f"{metric.name} cannot be given for {quote(name)}: {reason}. {_choices(reviewed)}"
+            )
+        metrics.setdefault(metric.name, metric)
+
+    if not metrics:
+        possible = [m.name for m in METRICS.values() if any(m.why_not(p) is None for p in sample.values())]
+        metrics = {name: METRICS[name] for name in (_headline(sample), *possible)}
+    for required in required_names:
+        if required not in metrics:
+            metric = named_metric(required, also=list(metrics))
+            if reviewed.task not in metric.tasks:
+                raise InputError(
+                    f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
+                )
+            metrics[metric.name] = metric
+    return list(metrics.values())
+
+
+def named_metric(name: str, also: Sequence[str] = ()) -> Metric:
+    key = _key(name)
+    if key in METRICS:
+        return METRICS[key]
+    near = _OTHER_NAMES.get(key) or key.removesuffix("_score")
+    hint = f"Did you mean {near!r}?" if near in METRICS else suggestion(near, [*METRICS, *also], "metrics")
+    raise InputError(f"There is no metric {quote(name)}. {hint}")
+
+
+def kind_of_metrics(asked: Sequence[Any]) -> Kind | None:
+    """What the named metrics say about the truth. An unknown name is refused here, before any long work."""
+    tasks = {"regression" in named_metric(item).tasks for _, item in _each(asked) if _is_name(item)}
+    return None if len(tasks) != 1 else "numbers" if tasks.pop() else "classes"
+
+
+def _key(name: str) -> str:
+    return re.sub("[ -]", "_", name_key(name))
+
+
+def _is_name(item: Any) -> bool:
+    return isinstance(item, str) and ":" not in item
+
+
+def _each(asked: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
+    for item in asked:
+        if isinstance(item, Mapping):
+            yield from ((str(label), function) for label, function in item.items())
+        elif _is_name(item):
+            yield from ((None, name) for name in item.split(","))
+        else:
+            yield None, item
+
+
+def _headline(sample: Mapping[str, Predictions]) -> str:
+    reviewed = next(iter(sample.values()))
+    if reviewed.task == "regression":
+        return "rmse"
+    return "roc_auc" if reviewed.task == "binary" and reviewed.score is not None else "balanced_accuracy"
+
+
+def _choices(predictions: Predictions) -> str:
+    return f"Choose from {', '.join(name for name, m in METRICS.items() if not m.why_not(predictions))}."
+
+
+def _own_metric(item: Any, label: str | None, reviewed: Predictions) -> Metric:
+    """A function that refuses scores, as scikit-learn's `f1_score` does, gets the predicted labels."""
+    function: Callable[..., Any] = Loader().find(item) if isinstance(item, str) else item
+    if not callable(function):
+        raise InputError(
+            f"A metric cannot be a {type(function).__name__}. Give a name, or a function of (truth, prediction)."
+        )
+    metric = custom_metric(function, label or (name_of(item) if isinstance(item, str) else None))
+    if metric.name in METRICS:  # the analysis knows our own metrics by name
+        metric = custom_metric(function, f"own_{metric.name}")
+    try:
+        metric.value(reviewed)
+    except InputError:
+        if reviewed.score is None or reviewed.pred is None:
+            raise
+        on_scores = metric.prepare
+        metric = replace(
+            metric, needs="labels", prepare=lambda p, weight: on_scores(replace(p, score=None), weight)
+        )
+        metric.value(reviewed)
+    return metric

@@ -1,0 +1,91 @@
+"""Numbers in text, as people and spreadsheets write them."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.stats.arrays import Bools, Floats
+
+GAPS = ("", "nan", "NaN", "#N/A", "<NA>", "NaT", "\\N")
+"""Always a missing value."""
+GAP_WORDS = ("NA", "N/A", "na", "n/a", "NULL", "Null", "null", "None", "none", "NAN")
+"""A missing value among numbers, but among words a region or a class like any other."""
+
+_SPACERS = " '’\u00a0\u202f\u2009"
+
+
+def _pattern(mark: str, separator: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{separator}{_SPACERS}]\d{{3}})+)"
+    return rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: Floats
+    """NaN for a gap, and for a cell that is no number."""
+    is_bad: Bools
+    two_ways: int | None = None
+    """A row such as 1,234, when nothing in the column shows which mark is the decimal one."""
+
+
+def parse_numbers(text: "pd.Series[str]", decimal: str | None, doubt_dots: bool) -> Numbers:
+    """`doubt_dots` is for tables in which 1.234 may well be a thousand and more."""
+    if decimal != "," and not (doubt_dots and decimal is None):
+        with suppress(pa.ArrowInvalid):
+            _cast(text.iloc[:100])  # a cast that fails on every cell is slow
+            values = _cast(text)
+            return Numbers(values, np.isinf(values))
+    places, distinct = pd.factorize(text)
+    read = _parse_spellings(pd.Series(distinct), decimal, doubt_dots)
+    two_ways = None if read.two_ways is None else int(np.argmax(places == read.two_ways))
+    return Numbers(read.values[places], read.is_bad[places], two_ways)
+
+
+def has_decimal_comma(text: "pd.Series[str]") -> bool:
+    """Whether some cell is a number only if the comma is its decimal mark."""
+    return bool((_fits(text, _PATTERNS[","]) & ~_fits(text, _PATTERNS["."])).any())
+
+
+def _parse_spellings(text: "pd.Series[str]", decimal: str | None, doubt_dots: bool) -> Numbers:
+    is_gap = text.isin(GAPS + GAP_WORDS).to_numpy()
+    is_percent = text.str.endswith("%").to_numpy()
+    text = text.str.replace("−", "-").str.removesuffix("%").str.rstrip()
+    fits = {mark: _fits(text, pattern) for mark, pattern in _PATTERNS.items()}
+
+    two_ways = None
+    if decimal is None:
+        votes = {mark: (fits[mark] & ~fits[other]).sum() for mark, other in (".,", ",.")}
+        decimal = max(votes, key=lambda mark: votes[mark])
+        if not votes[decimal]:
+            is_doubtful = fits["."] & text.str.contains("[.,]" if doubt_dots else ",").to_numpy()
+            two_ways = int(is_doubtful.argmax()) if is_doubtful.any() else None
+
+    is_number = fits[decimal]
+    separators = ("," if decimal == "." else ".") + _SPACERS
+    plain = text.where(is_number, "").str.replace(f"[{separators}]", "", regex=True).str.replace(",", ".")
+    if is_percent.any():
+        # Shifting the exponent gives the very float that 0.81 gives; dividing by 100 may not.
+        shift = is_percent & is_number & ~plain.str.contains("[eE]").to_numpy()
+        values = _cast(plain.mask(shift, plain + "e-2")) / np.where(is_percent & ~shift, 100, 1)
+    else:
+        values = _cast(plain)
+    return Numbers(values, ~(is_number | is_gap) | np.isinf(values), two_ways)
+
+
+def _fits(text: "pd.Series[str]", pattern: str) -> Bools:
+    return text.str.fullmatch(pattern).to_numpy(dtype=bool)
+
+
+def _cast(text: "pd.Series[str]") -> Floats:
+    cells = pa.array(text)
+    is_gap = pc.is_in(cells, pa.array(GAPS + GAP_WORDS, cells.type))
+    if pc.any(is_gap).as_py():
+        cells = pc.if_else(is_gap, None, cells)
+    return np.array(pc.cast(cells, pa.float64()), dtype=np.float64)

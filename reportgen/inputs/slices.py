@@ -1,0 +1,130 @@
+"""A `--by` column as slices: numbers and dates are binned, rare values pooled, gaps a slice of their own."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.dataset import Slicing
+from reportgen.inputs.dates import read_times
+from reportgen.inputs.labels import in_natural_order, read_labels
+from reportgen.inputs.names import quote, spell
+from reportgen.inputs.table import looks_like_id
+from reportgen.stats.arrays import Floats, Ints
+
+MISSING, OTHER = "(missing)", "(other)"
+MAX_SLICES = 60
+MOST_UNBINNED = 12
+FEWEST_ROWS = 10
+_BINS = 4
+_DATE = r"(\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{2,4})([ T].*)?"
+
+
+def read_slices(column: Column) -> tuple[Slicing, list[str]]:
+    """The slices, and notes for the reader."""
+    present = np.flatnonzero(~column.gaps())
+    known = column.take(present)
+    notes: list[str] = []
+    if not len(known):
+        raise InputError(
+            f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of --by."
+        )
+    if _is_dates(known):
+        codes, labels = _by_period(read_times(known)[0])
+    elif _is_quantity(known):
+        codes, labels = _binned(known.numbers())
+        notes.append(
+            f"{quote(column.name)} was cut into {len(labels)} ranges with about equal numbers of rows."
+        )
+    else:
+        codes, labels = _categories(known, notes)
+    if len(known) == len(column):
+        return Slicing(codes, tuple(labels)), notes
+    with_gaps = np.full(len(column), len(labels), dtype=np.intp)
+    with_gaps[present] = codes
+    return Slicing(with_gaps, (*labels, _unused(MISSING, labels))), notes
+
+
+def _is_dates(column: Column) -> bool:
+    if column.values.dtype.kind == "M":
+        return True
+    return not column.is_typed and all(
+        text.str.fullmatch(_DATE).all() for text in (column.text[:20], column.text)
+    )
+
+
+def _is_quantity(column: Column) -> bool:
+    """Many different numbers, unless they are codes: ids, categories, or zip codes with leading zeros."""
+    if looks_like_id(column.name) or isinstance(column.values.dtype, pd.CategoricalDtype):
+        return False
+    if (
+        np.mean(column.parsed.is_bad) > 0.02
+        or len(pd.unique(column.parsed.values)) <= MOST_UNBINNED + 1 - column.is_numeric
+    ):
+        return False
+    return column.is_typed or not column.text.str.match(r"0\d").any()
+
+
+def _binned(numbers: Floats) -> tuple[Ints, list[str]]:
+    """Quartiles, rounded so that they read well and are no row's own value."""
+    quartiles = np.quantile(numbers, np.arange(1, _BINS) / _BINS)
+    if (numbers == numbers.round()).all() and np.ptp(quartiles) < 100:
+        edges = np.floor(quartiles) + 1
+    else:
+        spread = np.ptp(quartiles) or np.ptp(numbers)
+        above_lowest = np.maximum(quartiles, numbers[numbers > numbers.min()].min())
+        edges = np.round(above_lowest, 1 - int(np.floor(np.log10(spread))))
+    edges = np.unique(edges[(edges > numbers.min()) & (edges <= numbers.max())])
+    if not len(edges):
+        edges = np.array([(numbers.min() + numbers.max()) / 2])
+    shown = [spell(f"{edge:.12g}") for edge in edges]
+    between = [f"{low} to under {high}" for low, high in pairwise(shown)]
+    labels = [f"under {shown[0]}", *between, f"{shown[-1]} and over"]
+    codes = np.searchsorted(edges, numbers, side="right")
+    held = np.bincount(codes, minlength=len(labels)) > 0
+    return (np.cumsum(held) - 1)[codes], [
+        label for label, is_held in zip(labels, held, strict=True) if is_held
+    ]
+
+
+def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
+    """The finest of days, months, quarters and years that gives few enough slices."""
+    day_codes, days = pd.factorize(seconds // 86_400, sort=True)
+    dates = pd.DatetimeIndex(days.astype("datetime64[D]"))
+    for unit in "DMQY":
+        codes, periods = pd.factorize(dates.to_period(unit), sort=True)
+        if len(periods) <= MOST_UNBINNED:
+            break
+    labels = [str(period) for period in periods]
+    if len(labels) > MOST_UNBINNED:
+        codes, decades = pd.factorize(np.asarray(dates.year) // 10, sort=True)
+        labels = [f"{decade}0s" for decade in decades]
+    return codes[day_codes], labels
+
+
+def _categories(column: Column, notes: list[str]) -> tuple[Ints, list[str]]:
+    """Pooling also keeps single records' values out of the report."""
+    fewest = min(FEWEST_ROWS, max(2, len(column) // 20))
+    is_id = column.values.value_counts().iloc[0] < fewest
+    labels = None if is_id else read_labels(column, most=None)
+    if labels is None:
+        raise InputError(
+            f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot make "
+            "slices. Use --cluster for rows that belong together, or slice by a coarser column."
+        )
+    counts = np.bincount(labels.codes)
+    commonest = [code for code in np.argsort(-counts, kind="stable")[:MAX_SLICES] if counts[code] >= fewest]
+    names = in_natural_order([labels.names[code] for code in commonest])
+    places = {name: place for place, name in enumerate(names)}
+    codes = np.array([places.get(name, len(names)) for name in labels.names], dtype=np.intp)[labels.codes]
+    if pooled := len(labels.names) - len(names):
+        names.append(_unused(OTHER, names))
+        values = "value was" if pooled == 1 else "values were"
+        notes.append(f"{pooled:,} rare {values} pooled as {names[-1]} in the slices by {quote(column.name)}.")
+    return codes, names
+
+
+def _unused(label: str, labels: list[str]) -> str:
+    return _unused(f"({label})", labels) if label in labels else label

@@ -1,0 +1,103 @@
+"""Whatever was given as data, to a table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Spelling, as_array, check_pairing
+from reportgen.inputs.database import read_query
+from reportgen.inputs.files import read_files
+from reportgen.inputs.limits import check_rows
+from reportgen.inputs.names import one_line
+from reportgen.inputs.numbers import has_decimal_comma
+from reportgen.inputs.table import Table, Wanted, no_rows
+from reportgen.settings import Settings
+
+
+def read_data(settings: Settings, wanted: Wanted) -> Table | None:
+    """None when all columns are given as arrays."""
+    if settings.database_env or settings.query:
+        if settings.data is not None:
+            raise InputError(
+                "Both a table and a database are given. Leave out DATA, or --query and --database-env."
+            )
+        return _checked(read_query(settings.database_env, settings.query, wanted), settings)
+    return None if settings.data is None else read_table(settings.data, wanted, settings)
+
+
+def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
+    if isinstance(source, str | PathLike):
+        return _checked(read_files(source, wanted, settings), settings)
+    frame = as_frame(source, wanted)
+    return _checked(_of_matrix(source) if frame is None else _of_frame(frame, wanted), settings)
+
+
+def as_frame(source: Any, wanted: Wanted | None = None) -> pd.DataFrame | None:
+    """None for what has no column names."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    try:
+        if hasattr(source, "collect_schema"):  # polars, lazy or not
+            header = source.collect_schema().names()
+            read = source.select([header[i] for i in wanted.positions(header)] if wanted else header)
+            read = (read.collect() if hasattr(read, "collect") else read).to_pandas()
+            unread = {
+                name: pd.Categorical.from_codes(np.full(len(read), -1, np.int8), [])
+                for name in header
+                if name not in read
+            }
+            return pd.concat([read, pd.DataFrame(unread, index=read.index)], axis=1)[header]
+        if hasattr(source, "column_names") and hasattr(source, "to_pandas"):  # Arrow
+            return pd.DataFrame(source.to_pandas())
+        if isinstance(source, Mapping):
+            check_pairing([(repr(name), values) for name, values in source.items()])
+            return pd.DataFrame(dict(source))
+        is_records = isinstance(source, list) and bool(source) and isinstance(source[0], Mapping)
+        if is_records or getattr(getattr(source, "dtype", None), "names", None):
+            return pd.DataFrame(source)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The data cannot be made a table ({one_line(error)}). Give a pandas frame."
+        ) from error
+    return None
+
+
+def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
+    """A named index can be referred to like a column, and comes after them."""
+    header = [str(name) for name in frame.columns]
+    cells = {i: frame.iloc[:, i].reset_index(drop=True) for i in wanted.positions(header)}
+    for name in frame.index.names:
+        if name is not None and str(name) not in header:
+            cells[len(header)] = pd.Series(frame.index.get_level_values(name))
+            header.append(str(name))
+    return Table("the data frame", header, cells, len(frame), original=frame)
+
+
+def _of_matrix(source: Any) -> Table:
+    """Features without names: an array, a sparse matrix, or one text for each row."""
+    if hasattr(source, "tocsr"):
+        return Table("the sparse matrix", [], {}, source.shape[0], original=source.tocsr())
+    matrix = as_array(source, "The data")
+    if not matrix.ndim:
+        raise InputError(f"The data is a {type(source).__name__}. Give a path, a data frame or an array.")
+    if isinstance(source, list | tuple) and all(
+        isinstance(cell, int | float | np.number) for cell in matrix.flat
+    ):
+        matrix = matrix.astype(np.float64)
+    return Table("the array", [], {}, len(matrix), original=matrix)
+
+
+def _checked(table: Table, settings: Settings) -> Table:
+    check_rows(table.rows, table.name)
+    if not table.rows:
+        raise no_rows(table.name)
+    tops = [cells.iloc[:200] for cells in table.cells.values() if isinstance(cells.dtype, pd.StringDtype)]
+    doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
+    return replace(table, spelling=Spelling(settings.decimal, settings.date_order, doubt_dots))

@@ -1,0 +1,142 @@
+"""A table of which only the needed columns were read, and how its header is found."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column, Place, Spelling, by_position
+from reportgen.inputs.names import name_key, quote, suggestion, tidy
+from reportgen.stats.arrays import Ints
+
+MAX_ID_COLUMNS = 3
+HEADER_ROWS = 100
+"""How far down a header is looked for."""
+
+_ID = re.compile(r"(.*[ ._-])?(id|ids|uuid|guid|key|mrn)|id[ ._-].*")
+_UNIT = re.compile(
+    r"(patient|subject|participant|person|user|customer|client|account|household|family|session|device"
+    r"|student|speaker|author|visit|encounter|cluster|group)[ ._-]?(id|no|nr|num|number|code)?"
+)
+
+
+def looks_like_id(name: str) -> bool:
+    words = name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return bool(_ID.fullmatch(words) or _UNIT.fullmatch(words))
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the user's options may refer to. Whether 'a,b' is one name or two depends on the header."""
+
+    names: frozenset[str] = frozenset()
+    """As `name_key` gives them."""
+    everything: bool = False
+    ids: bool = False
+    rows: int | None = None
+    """Read about this many, as a sample."""
+
+    def found_in(self, cells: Iterable[Any]) -> int:
+        return len(self.names.intersection(name_key(cell) for cell in cells))
+
+    def positions(self, header: Sequence[str]) -> list[int]:
+        """The first column is always read, since that is where a totals row says what it is."""
+        if self.everything:
+            return list(range(len(header)))
+        named = [i for i, name in enumerate(header) if i == 0 or name_key(name) in self.names]
+        ids = [i for i, name in enumerate(header) if self.ids and looks_like_id(name)]
+        return sorted({*named, *ids[:MAX_ID_COLUMNS]})
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """A file's name without its folder, or the kind of object."""
+    header: Sequence[str]
+    cells: dict[int, "pd.Series[Any]"]
+    """The columns that were read, by their place in the header."""
+    rows: int
+    place: Place = by_position
+    is_text: bool = False
+    """Whether the source leaves it to us to tell numbers from words."""
+    spelling: Spelling = field(default_factory=Spelling)
+    notes: tuple[str, ...] = ()
+    original: Any = None
+    """The user's own frame, array or sparse matrix."""
+
+    def matches(self, name: Any) -> list[int]:
+        """An exact match is preferred to one that ignores case."""
+        found = self._positions.get(name_key(name), [])
+        return [i for i in found if tidy(self.header[i]) == tidy(name)] or found
+
+    def position(self, name: Any) -> int:
+        found = self.matches(name)
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has {len(found)} columns called {quote(name)} "
+                f"(numbers {', '.join(str(i + 1) for i in found)}). Rename or remove all but one."
+            )
+        if not self.header:
+            raise InputError(
+                f"{quote(name)} cannot be looked up, as there is no table with column names. "
+                "Give a file or a frame as the data, or pass the values themselves."
+            )
+        if not found:
+            raise InputError(
+                f"{self.name} has no column {quote(name)}. {suggestion(name, self.header, 'columns')}"
+            )
+        return found[0]
+
+    def column(self, name: Any) -> Column:
+        return self.column_at(self.position(name))
+
+    def column_at(self, position: int) -> Column:
+        return Column(tidy(self.header[position]), self.cells[position], self.place, self.spelling)
+
+    def take(self, rows: Ints) -> "Table":
+        cells = {i: values.iloc[rows].reset_index(drop=True) for i, values in self.cells.items()}
+        return replace(self, cells=cells, rows=len(rows), place=lambda row: self.place(int(rows[row])))
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for i, name in enumerate(self.header):
+            positions.setdefault(name_key(name), []).append(i)
+        return positions
+
+
+def filled_width(cells: Sequence[Any]) -> int:
+    """The number of cells up to the last that is not blank."""
+    width = len(cells)
+    while width and not str(cells[width - 1]).strip():
+        width -= 1
+    return width
+
+
+def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+    """How well the best row does as a header, and its place: the first that holds the most wanted names.
+
+    A title may hold a name too, so ties go to a row that is as wide as the rows of the table.
+    """
+    widths = [filled_width(row) for row in rows]
+    filled = sorted(width for width in widths if width)
+    usual = filled[len(filled) // 2] if filled else 0
+
+    def merit(i: int) -> tuple[int, ...]:
+        named = sum(bool(str(cell).strip()) for cell in rows[i])
+        return wanted.found_in(rows[i]), named > 1 and usual > 1 and 2 * named >= usual, named > 0
+
+    best = max(range(min(len(rows), HEADER_ROWS)), key=merit, default=None)
+    return ((0, 0, 0), 0) if best is None else (merit(best), best)
+
+
+def at_line(lines: Sequence[int], source: str, unit: str = "line") -> Callable[[int], str]:
+    return lambda row: f"{unit} {lines[row]} of {source}"
+
+
+def no_rows(source: str) -> InputError:
+    return InputError(f"{source} has no rows of data. Check that it was written in full.")
