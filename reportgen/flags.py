@@ -12,8 +12,6 @@ OPTIONS: dict[str, Option] = {
     for name, field in Settings.model_fields.items()
 }
 
-_COMMA_LISTS = ("metric", "train_size")
-
 
 def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
@@ -61,7 +59,7 @@ def options_given(parsed: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]
             options[name] = value
         elif name == "waive":
             options[name] = {code.strip(): why for code, _, why in (item.partition("=") for item in value)}
-        elif name in _COMMA_LISTS:
+        elif name == "train_size":
             options[name] = [part.strip() for item in value for part in item.split(",")]
         elif name == "cluster":
             options[name] = ",".join(value)

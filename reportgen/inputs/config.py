@@ -44,6 +44,8 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
             value = _placed(value, file.parent, may_be_glob=name in ("data", "test"))
         elif name in _SPECS:
             value = recipes.models(value, name)
+        elif name == "metric":
+            value = recipes.metrics(value)
         config.options[name] = value
     config.mistakes += recipes.mistakes
     config.files += tuple(recipes.files)
@@ -100,6 +102,14 @@ class _Recipes:
             return {name: self.models(item, f"{where}.{name}") for name, item in value.items()}
         self.mistakes.append(f'{where} has no class. Add one, such as class = "sklearn.svm:SVC".')
         return None
+
+    def metrics(self, value: Any) -> Any:
+        """Names stay as they are; the user's own functions are found from the file's folder."""
+        if isinstance(value, list):
+            return [self.metrics(item) for item in value]
+        if isinstance(value, dict):
+            return {name: self.metrics(item) for name, item in value.items()}
+        return self._spec(value, named=False) if isinstance(value, str) and ":" in value else value
 
     def _spec(self, text: str, *, named: bool) -> str:
         # Modules beside the file must import whichever folder cron starts in.

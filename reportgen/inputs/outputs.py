@@ -49,7 +49,7 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
     """Every file that an audit with these settings reads, and `others`."""
     tables = [Path(table).expanduser() for table in (settings.data, settings.test) if _is_path(table)]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
-    files = [*others, *tables, *_spec_files(settings.model), *_spec_files(settings.estimator)]
+    files = [*others, *tables, *_spec_files([settings.model, settings.estimator, settings.metric])]
     files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
     if any(str(table) == "-" for table in tables):
         files.append(Path("/dev/stdin"))

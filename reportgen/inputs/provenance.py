@@ -25,7 +25,7 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 _SILENT_GROUPS = {"Review", "Output", "Verdict"}
 # `data` is shown as the source; a query or an address may be confidential; cores never change a number.
 _SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
-_FILE_OPTIONS = {"test", "model", "estimator"}
+_FILE_OPTIONS = {"test", "model", "estimator", "metric"}
 _LABEL_LISTS = {"classes", "drop_truth", "train_size", "sweep", "features", "exclude", "metric", "trust"}
 _LONGEST_LIST = 12
 _FOLDERS = re.compile(r"[^=]*[/\\]")
@@ -76,7 +76,7 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
         resamples=settings.resamples,
         confidence=settings.confidence,
         seed=settings.seed,
-        settings=_shown_settings(settings),
+        settings=_shown_settings(settings, dataset.rows_read if settings.data is not None else 0),
         versions={
             "reportgen": _version("reportgen-audit"),
             "python": platform.python_version(),
@@ -92,19 +92,19 @@ def _version(distribution: str) -> str:
         return "unknown"
 
 
-def _shown_settings(settings: Settings) -> dict[str, JsonValue]:
+def _shown_settings(settings: Settings, table_rows: int) -> dict[str, JsonValue]:
     shown = {}
     for name, field in Settings.model_fields.items():
         group = next(item.group for item in field.metadata if isinstance(item, Option))
         if group in _SILENT_GROUPS or name in _SILENT_OPTIONS:
             continue
-        described = _described(getattr(settings, name), name, settings.data is not None)
-        if described != _described(field.default, name, True):
+        described = _described(getattr(settings, name), name, table_rows)
+        if described != _described(field.default, name, table_rows):
             shown[name] = described
     return shown
 
 
-def _described(value: Any, option: str, has_table: bool) -> JsonValue:
+def _described(value: Any, option: str, table_rows: int) -> JsonValue:
     """Names and numbers as they are; of files the name alone; of data and objects the kind alone."""
     if isinstance(value, PurePath):
         return value.name
@@ -115,11 +115,11 @@ def _described(value: Any, option: str, has_table: bool) -> JsonValue:
     if isinstance(value, float):
         return value if abs(value) < float("inf") else str(value)
     if isinstance(value, Mapping) and option != "test":
-        return {str(key): _described(item, option, has_table) for key, item in value.items()}
-    if isinstance(value, list | tuple) and not _may_be_rows(value, option, has_table):
-        return [_described(item, option, has_table) for item in value]
+        return {str(key): _described(item, option, table_rows) for key, item in value.items()}
+    if isinstance(value, list | tuple) and not _may_be_rows(value, option, table_rows):
+        return [_described(item, option, table_rows) for item in value]
     if isinstance(value, np.generic):
-        return _described(value.item(), option, has_table)
+        return _described(value.item(), option, table_rows)
     return _constructor(value) if option in ("model", "estimator") else _kind(value)
 
 
@@ -143,9 +143,9 @@ def _constructor(value: Any) -> str:
     return repr(value) if is_plain else _kind(value)
 
 
-def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, has_table: bool) -> bool:
+def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, table_rows: int) -> bool:
     """Whether a list could be a column's values, which no report may show, rather than names."""
     if option in _LABEL_LISTS or option in ("model", "estimator"):
         return False
-    is_names = has_table and all(isinstance(item, str) for item in values) and len(set(values)) == len(values)
+    is_names = len(values) < min(table_rows, _LONGEST_LIST) and all(isinstance(item, str) for item in values)
     return option in ("truth", "test", "time", "weight") or not is_names

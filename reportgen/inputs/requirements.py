@@ -109,7 +109,7 @@ def parse_requirement(rule: str) -> Criterion:
         what = match["what"].lower().replace("_", "-")
         return NoFindings(rule, _SEVERITIES[what]) if what in _SEVERITIES else NoFindings(rule, code=what)
     if match := _COMPARISON.fullmatch(text):
-        metric = re.sub("[ -]", "_", match["metric"].lower())
+        metric = re.sub("[ -]", "_", match["metric"])
         operator = _OPERATORS[match["operator"]]
         if bound := _BOUND.fullmatch(match["rest"]):
             value = _finite(bound["number"], rule) / (100 if bound["percent"] else 1)
@@ -147,7 +147,7 @@ def _hint(text: str) -> str:
 
 def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
     for info in metrics:
-        if info.name.lower() == criterion.metric:
+        if info.name.lower() == criterion.metric.lower():
             return info
     hint = suggestion(criterion.metric, [info.name for info in metrics], "metrics")
     raise InputError(f"The requirement {criterion.rule!r} names no metric of this audit. {hint}")

@@ -16,7 +16,7 @@ def week(accuracy, *, rows=2000, seed=0, **options):
     order = np.random.default_rng(seed).permutation(rows)
     truth = order % 2
     pred = np.where(order < round(accuracy * rows), truth, 1 - truth)
-    options = {"metric": "accuracy", "resamples": 200, "history": "runs"} | options
+    options = {"metric": "accuracy", "history": "runs"} | options
     return reportgen.audit(truth=truth, pred=pred, **options)
 
 

@@ -171,3 +171,12 @@ def test_init_shows_every_option_as_valid_toml_and_no_guess_where_unsure(command
     text = command("init", "t.csv", "--truth", "outcome").out.partition("# A recipe can also")[0]
     assert "score" not in tomllib.loads(text) and "No column looks like a prediction" in text
     assert set(tomllib.loads(re.sub(r"(?m)^# (\w+ = )", r"\1", text))) == set(Settings.model_fields)
+
+
+def test_an_own_metric_follows_the_file_and_can_be_required(command):
+    write("job/own.py", "def meanGap(truth, score):\n    return abs(truth - score).mean()")
+    settings = 'data = "../data.csv"\nmetric = ["own.py:meanGap"]\nrequire = ["meanGap < 0.1", "ROC AUC > 0"]'
+    assert command("run", write("job/audit.toml", BASE + settings), "--out", "a.json").status == 3
+    report = reportgen.load("a.json")
+    assert [requirement.verdict for requirement in report.requirements] == ["fail", "pass"]
+    assert report.provenance.settings["metric"] == ["own.py:meanGap"]

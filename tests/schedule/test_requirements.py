@@ -13,7 +13,7 @@ from tests.doors.support import FIXTURES
     ("rule", "kind", "fields"),
     [
         ("roc_auc>=0.8", Bound, ("roc_auc", ">=", 0.8)),
-        ("  ROC AUC ≥ 80 % ", Bound, ("roc_auc", ">=", 0.8)),
+        ("  ROC AUC ≥ 80 % ", Bound, ("ROC_AUC", ">=", 0.8)),
         ("mean_error > −1e-2", Bound, ("mean_error", ">", -0.01)),
         ("log-loss =< .5", Bound, ("log_loss", "<=", 0.5)),
         ("recall >= 0.7 in every slice", Bound, ("recall", ">=", 0.7, True)),
