@@ -119,6 +119,14 @@ class Draws:
     parts: tuple["Draws", "Draws"] | None = None
     """The two sides of a difference."""
 
+    @property
+    def sides(self) -> tuple["Draws", ...]:
+        return self.parts or (self,)
+
+    @property
+    def undefined_share(self) -> float:
+        return 1 - len(self.ordered) / len(self.replicates)
+
     @cached_property
     def replicates(self) -> Floats:
         """In the order drawn; NaN where undefined."""
@@ -157,6 +165,12 @@ class Draws:
     def variance(self) -> float:
         """By the jackknife."""
         return float(self.influence @ self.influence) * (1 - 1 / len(self.influence))
+
+    @property
+    def bias(self) -> float:
+        """By the jackknife."""
+        shifts = self.jackknife[np.isfinite(self.jackknife)] - self.value
+        return float(shifts.sum()) * (1 - 1 / len(self.jackknife))
 
     @cached_property
     def informative_units(self) -> float:

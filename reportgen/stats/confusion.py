@@ -34,6 +34,13 @@ class ConfusionMetric(Statistic):
         k = self.predictions.n_classes
         return sums[..., :k], sums[..., k : 2 * k], sums[..., 2 * k :]
 
+    def rarest_outcome(self) -> float:
+        """The fewest rows right, or wrong, in any class that occurs."""
+        right, true, _ = self.split(self.totals)
+        occurs = true > 0
+        rows_per_weight = true[occurs] / self.split(self.squared_weight_totals)[1][occurs]
+        return float((np.minimum(right, true - right)[occurs] * rows_per_weight).min())
+
 
 class Proportion(ConfusionMetric):
     """Hits among a set of rows."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,8 @@ from reportgen.stats.losses import residuals, row_losses
 from reportgen.stats.predictions import Predictions
 
 FEWEST_BLOCKS = 8
+_UNSEEN_CORRELATION = 0.2
+_MODELS_WATCHED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class Design:
     weight: Floats | None = None
     """With mean 1; None when all are equal."""
     block_length: int | None = None
+    correlation: float = _UNSEEN_CORRELATION
+    """Between the losses of two rows in one unit: the guess for when too few events can show it."""
 
     @cached_property
     def units(self) -> int:
@@ -49,28 +54,47 @@ def make_design(
     weight: Floats | None = None,
     watch: Iterable[Array] = (),
 ) -> Design:
-    """`watch` holds series, one number a row, whose dependence over time sets the block length."""
+    """`watch` holds series, one number a row and the losses first, that show how far rows go together."""
     design = Design(rows, weight=None if weight is None else _normalise(weight))
-    by_cluster = None
+    if cluster is None and time is None:
+        return design
+    watched = list(watch)
     if cluster is not None:
-        by_cluster = replace(design, unit="clusters", codes=_unless_single_rows(_renumber(cluster)))
-    if time is None:
-        return by_cluster or design
-    series = [_standardise(values, design.weight) for values in watch]
-    by_time = _time_blocks(design, _renumber(time), series)
-    if by_cluster is None or by_cluster.codes is None:
-        return by_time
-    return _with_both(by_cluster, by_time, time, series)
+        design = replace(design, unit="clusters", codes=_unless_single_rows(_renumber(cluster)))
+    if time is not None:
+        series = [_standardise(values, design.weight) for values in watched]
+        by_time = _time_blocks(design, _renumber(time), series)
+        design = by_time if design.codes is None else _with_both(design, by_time, time, series)
+    if design.codes is None or not watched or not np.ptp(watched[0].astype(float)):
+        return design
+    return replace(design, correlation=_correlation_within(design.codes, watched[0]))
 
 
 def series_to_watch(predictions: Iterable[Predictions]) -> Iterable[Array]:
-    """What the metrics of these models are made of: the truth, and the size and sign of the errors."""
-    for index, model in enumerate(predictions):
-        if index == 0:
-            yield model.truth if model.task == "regression" else model.truth == model.truth[0]
-        yield row_losses(model)
+    """What the first models' metrics are made of: the size and sign of the errors, and the truth."""
+    for index, model in enumerate(islice(predictions, _MODELS_WATCHED)):
+        yield _evened_out(row_losses(model))
         if model.task == "regression":
             yield residuals(model)
+        if index == 0:
+            yield (
+                model.truth
+                if model.task == "regression"
+                else model.truth == np.bincount(model.truth).argmax()
+            )
+
+
+def _evened_out(losses: Floats) -> Ints:
+    """Coarse ranks. A good model's raw losses are near zero but for a few, which hide any pattern."""
+    sample = losses[:: max(1, len(losses) // 5000)]
+    return np.searchsorted(np.unique(np.quantile(sample, np.linspace(0, 1, 17)[:-1])), losses)
+
+
+def _correlation_within(codes: Ints, values: Array) -> float:
+    standard, sizes = _standardise(values, None), np.bincount(codes)
+    sums = np.bincount(codes, standard)
+    pairs = float(sizes @ (sizes - 1.0))
+    return float(np.clip((sums @ sums - standard @ standard) / pairs, 0, 1))
 
 
 def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:

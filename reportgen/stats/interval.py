@@ -8,10 +8,10 @@ from reportgen.result.base import Histogram, Interval, Range
 from reportgen.stats.auto import auto
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
-from reportgen.stats.quantiles import Ends, bca, percentile
+from reportgen.stats.quantiles import FEWEST_REPLICATES, Ends, bca, critical, percentile
 from reportgen.stats.reliability import doubt_about
 
-_FEWEST_REPLICATES = 10
+_REPLICATES_IN_A_TAIL = 10
 
 
 def interval_of(draws: Draws, family: int = 1) -> Interval:
@@ -24,31 +24,35 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
         return Interval(value=value, reason=f"an interval needs at least two {bootstrap.design.unit}")
 
     tail = (1 - bootstrap.plan.confidence) / 2 / family
-    plain = corrected = None
-    if len(draws.ordered) >= _FEWEST_REPLICATES:
-        plain, corrected = percentile(draws, tail), bca(draws, tail)
+    plain, corrected = percentile(draws, tail), bca(draws, tail)
     ends = {"auto": None, "bca": corrected, "percentile": plain}[bootstrap.plan.method]
     if not _has_width(ends, draws):
         ends = auto(draws, tail)
+    is_resampled = ends is not None and ends.method.endswith(("bca", "percentile", "studentised"))
+    readable = min(tail * family, _REPLICATES_IN_A_TAIL / bootstrap.plan.resamples)
+    if is_resampled and tail < readable:
+        # Too few replicates lie in so thin a tail: read a thicker one and scale it as a normal would.
+        thicker = {"auto": auto, "bca": bca, "percentile": percentile}[bootstrap.plan.method](draws, readable)
+        ends = thicker.stretched(value, critical(tail) / critical(readable)) if thicker else ends
 
     beside = Interval(
         value=value,
         percentile=_within_bounds(plain, draws),
         bca=_within_bounds(corrected, draws),
         shortcut=_shortcut(draws),
-        undefined_share=1 - len(draws.ordered) / bootstrap.plan.resamples,
+        undefined_share=draws.undefined_share,
     )
     found = _within_bounds(ends, draws) if _has_width(ends, draws) else None
     if ends is None or found is None:
         return beside.model_copy(update={"reason": _why_no_interval(draws)})
-    is_approximate = beside.shortcut is not None and ends.noise > 0
+    is_approximate = beside.shortcut is not None and is_resampled
     return beside.model_copy(
         update={
             "low": min(found[0], value),
             "high": max(found[1], value),
             "method": ends.method + (" (grouped)" if is_approximate else ""),
             "monte_carlo_error": math.hypot(ends.noise, _grouping_noise(draws, found) * is_approximate),
-            "unreliable": doubt_about(draws),
+            "unreliable": doubt_about(draws, is_resampled=is_resampled),
         }
     )
 
@@ -65,7 +69,7 @@ def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
 
 
 def _shortcut(draws: Draws) -> str | None:
-    bootstrap, side = draws.bootstrap, (draws.parts or [draws])[0].statistic
+    bootstrap, side = draws.bootstrap, draws.sides[0].statistic
     if not bootstrap.takes_shortcut or isinstance(side, Custom):
         return None
     linearised = ", linearised" if side.is_linearised else ""
@@ -90,7 +94,7 @@ def _why_no_interval(draws: Draws) -> str:
 def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
     """Of the replicates. A metric with few distinct values gets whole numbers of them in each bin."""
     ordered = draws.ordered
-    if len(ordered) < _FEWEST_REPLICATES or ordered[-1] - ordered[0] <= 100 * draws.rounding:
+    if len(ordered) < FEWEST_REPLICATES or ordered[-1] - ordered[0] <= 100 * draws.rounding:
         return None
     low, high = ordered[0], ordered[-1]
     gaps = np.diff(ordered)

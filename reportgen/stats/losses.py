@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.predictions import Predictions
-from reportgen.stats.statistic import ROW_WEIGHT, Mean, Smooth, Statistic, Tally, ratio
+from reportgen.stats.statistic import ROW_WEIGHT, UNBOUNDED, Mean, Statistic, Tally, ratio
 
 NON_NEGATIVE = (0.0, np.inf)
 CLIP = float(np.finfo(float).eps)
@@ -53,47 +53,79 @@ def row_losses(predictions: Predictions) -> Floats:
     return np.asarray(np.abs(predictions.truth - rank))
 
 
+class ProbabilityLoss(Mean):
+    """`of_a_miss` is the loss on a row whose true class was given a probability of one in four."""
+
+    def __init__(self, losses: Floats, weight: Floats | None, highest: float, of_a_miss: float) -> None:
+        super().__init__(losses, weight, (0.0, highest))
+        self.losses, self.of_a_miss = losses, of_a_miss
+
+
 def brier(predictions: Predictions, weight: Floats | None) -> Statistic:
-    return Mean(brier_losses(predictions), weight, (0.0, 1.0 if predictions.task == "binary" else 2.0))
+    highest = 1.0 if predictions.task == "binary" else 2.0
+    return ProbabilityLoss(brier_losses(predictions), weight, highest, highest * 0.75**2)
 
 
 def log_loss(predictions: Predictions, weight: Floats | None) -> Statistic:
-    return Mean(log_losses(predictions), weight, NON_NEGATIVE)
+    return ProbabilityLoss(log_losses(predictions), weight, np.inf, -np.log(0.25))
 
 
-def mae(predictions: Predictions, weight: Floats | None) -> Statistic:
-    return Mean(np.abs(residuals(predictions)), weight, NON_NEGATIVE)
+class ErrorLoss(Statistic):
+    """A mean over the errors of a regression."""
+
+    bounds = NON_NEGATIVE
+    is_squared = False
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(len(predictions), weight)
+        self.truth, self.errors = predictions.truth, residuals(predictions)
+
+    @cached_property
+    def tallies(self) -> Sequence[Tally]:
+        return ROW_WEIGHT, *map(Tally, self._summed())
+
+    def _summed(self) -> list[Floats]:
+        return [self.errors**2 if self.is_squared else np.abs(self.errors)]
+
+    def combine(self, sums: Floats) -> Floats:
+        return ratio(sums[:, 1], sums[:, 0])
 
 
-def mean_error(predictions: Predictions, weight: Floats | None) -> Statistic:
-    return Mean(residuals(predictions), weight)
+class MeanError(ErrorLoss):
+    bounds = UNBOUNDED
+
+    def _summed(self) -> list[Floats]:
+        return [self.errors]
 
 
-def mape(predictions: Predictions, weight: Floats | None) -> Statistic:
-    statistic = Mean(ratio(np.abs(residuals(predictions)), np.abs(predictions.truth)), weight, NON_NEGATIVE)
-    statistic.undefined = "a true value is zero"
-    return statistic
+class Mape(ErrorLoss):
+    undefined = "a true value is zero"
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(predictions, weight)
+        self.errors = ratio(self.errors, np.abs(self.truth))
 
 
-def rmse(predictions: Predictions, weight: Floats | None) -> Statistic:
-    def combine(sums: Floats) -> Floats:
-        return np.sqrt(ratio(np.maximum(sums[:, 1], 0), sums[:, 0]))
+class Rmse(ErrorLoss):
+    is_squared = True
 
-    tallies = [ROW_WEIGHT, Tally(residuals(predictions) ** 2)]
-    return Smooth(len(predictions), weight, tallies, combine, NON_NEGATIVE)
+    def combine(self, sums: Floats) -> Floats:
+        return np.sqrt(np.maximum(super().combine(sums), 0))
 
 
-def r2(predictions: Predictions, weight: Floats | None) -> Statistic:
-    def combine(sums: Floats) -> Floats:
+class R2(ErrorLoss):
+    bounds = (-np.inf, 1.0)
+    undefined = "the true values are all the same"
+    is_squared = True
+
+    def _summed(self) -> list[Floats]:
+        centred = self.truth - np.average(self.truth, weights=self.weight)
+        return [*super()._summed(), centred, centred**2]
+
+    def combine(self, sums: Floats) -> Floats:
         total, squared_error, first, second = sums.T
         spread = second - ratio(first**2, total)
         return 1 - ratio(squared_error, np.where(spread > 1e-12 * second, spread, 0))
-
-    centred = predictions.truth - np.average(predictions.truth, weights=weight)
-    tallies = [ROW_WEIGHT, Tally(residuals(predictions) ** 2), Tally(centred), Tally(centred**2)]
-    statistic = Smooth(len(predictions), weight, tallies, combine, (-np.inf, 1.0))
-    statistic.undefined = "the true values are all the same"
-    return statistic
 
 
 class MedianError(Statistic):

@@ -100,17 +100,17 @@ METRICS: dict[str, Metric] = dict([
     _metric("log_loss", "Log loss", "Penalty for being sure and wrong",
             "lower", (0, None), _CLASSES, "probabilities", losses.log_loss),
     _metric("rmse", "RMSE", "Size of errors, large ones counting more",
-            "lower", (0, None), _NUMBERS, "numbers", losses.rmse),
+            "lower", (0, None), _NUMBERS, "numbers", losses.Rmse),
     _metric("mae", "MAE", "Average size of an error",
-            "lower", (0, None), _NUMBERS, "numbers", losses.mae),
+            "lower", (0, None), _NUMBERS, "numbers", losses.ErrorLoss),
     _metric("r2", "R²", "Share of the variation explained",
-            "higher", (None, 1), _NUMBERS, "numbers", losses.r2),
+            "higher", (None, 1), _NUMBERS, "numbers", losses.R2),
     _metric("mean_error", "Mean error", "Average amount it predicts too high",
-            None, (None, None), _NUMBERS, "numbers", losses.mean_error),
+            None, (None, None), _NUMBERS, "numbers", losses.MeanError),
     _metric("median_absolute_error", "Median absolute error", "Size of the typical error",
             "lower", (0, None), _NUMBERS, "numbers", losses.MedianError),
     _metric("mape", "MAPE", "Average error as a share of the true value",
-            "lower", (0, None), _NUMBERS, "numbers", losses.mape),
+            "lower", (0, None), _NUMBERS, "numbers", losses.Mape),
 ])
 # fmt: on
 

@@ -12,7 +12,7 @@ import numpy as np
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.confusion import ConfusionMetric
-from reportgen.stats.dependence import design_effect
+from reportgen.stats.dependence import design_effect, trust_in
 from reportgen.stats.quantiles import Ends, critical
 from reportgen.stats.statistic import ratio
 
@@ -29,6 +29,7 @@ class _Table:
 
     rows: float
     """Effective rows: within each true class, Kish's count of the weights."""
+    truths: Ints
     shares: Floats
     to_sums: Floats
     """(cells, sums): what one row of each cell adds to the statistic's sums."""
@@ -55,10 +56,12 @@ def _table(sides: list[ConfusionMetric]) -> _Table | None:
     if possible.sum() > _MOST_CELLS:
         return None
     truths, *preds = np.nonzero(possible)
-    row_weight = np.nan_to_num(ratio(first.split(first.squared_weight_totals)[1], class_weights), nan=1)[truths]
+    row_weight = np.nan_to_num(ratio(first.split(first.squared_weight_totals)[1], class_weights), nan=1)[
+        truths
+    ]
     counts = np.maximum(weights[possible] / row_weight, _UNSEEN)
     to_sums = np.hstack([_to_sums(truths, pred, classes) for pred in preds]) * row_weight[:, None]
-    return _Table(float(counts.sum()), counts / counts.sum(), to_sums)
+    return _Table(float(counts.sum()), truths, counts / counts.sum(), to_sums)
 
 
 def _to_sums(truth: Ints, pred: Ints, classes: int) -> Floats:
@@ -93,7 +96,7 @@ def _furthest(shares: Floats, slopes: Floats, budget: float) -> Floats:
 
 def table_score(draws: Draws, tail: float) -> Ends | None:
     """None for a table too large to search."""
-    sides = [part.statistic for part in draws.parts or [draws] if isinstance(part.statistic, ConfusionMetric)]
+    sides = [part.statistic for part in draws.sides if isinstance(part.statistic, ConfusionMetric)]
     table = _table(sides)
     if table is None:
         return None
@@ -116,12 +119,23 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
 
 
 def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> float:
-    """How much more the metric varies than it would over independent rows."""
-    if draws.bootstrap.design.is_plain and len(table.shares) <= 8:
+    """How much more the metric varies than the table's rows would make it, were they independent."""
+    bootstrap = draws.bootstrap
+    if bootstrap.design.is_plain and len(table.shares) <= 8:
         return 1.0
-    parts = table.rows * table.shares * slopes**2
-    if parts.sum() <= 0:
-        return float(design_effect(draws.bootstrap, 0.0, 0.0, np.inf, tail))
-    events = parts.sum() / (slopes**2).max()
-    measured = draws.variance * (1 - 1 / len(draws.influence)) * table.rows**2 / parts.sum()
-    return float(design_effect(draws.bootstrap, measured, events, np.inf, tail))
+    spread, steepest = float(table.shares @ slopes**2), float((slopes**2).max())
+    measured = draws.variance * table.rows / spread if spread > 0 else 0.0
+    rows, units = table.rows, bootstrap.effective_units
+    weightiest = table.truths == table.truths[np.abs(slopes).argmax()]
+    if (slopes[~weightiest] ** 2).max(initial=0) < steepest / 2:
+        # One class, a rare one, decides the metric, and a unit holds few of its rows.
+        rows *= table.shares[weightiest].sum()
+    effect = design_effect(
+        bootstrap,
+        tail,
+        measured=max(measured, 1) if bootstrap.design.weight is None else measured,
+        trust=trust_in(table.rows * spread / steepest if spread > 0 else 0.0),
+        rows=rows,
+        units=units,
+    )
+    return float(effect)

@@ -1,6 +1,5 @@
 """Intervals read from the quantiles of the replicates: percentile, BCa and studentised."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.statistic import ratio
 
+FEWEST_REPLICATES = 10
 _SIDES = np.array([-1.0, 1.0])
 
 
@@ -21,14 +21,26 @@ class Ends:
     noise: float = 0.0
     """Monte Carlo standard error of the less certain end."""
 
+    def holding(self, other: "Ends | None") -> "Ends":
+        """Widened where `other` reaches further."""
+        if other is None or (self.low <= other.low and other.high <= self.high):
+            return self
+        return Ends(
+            min(self.low, other.low), max(self.high, other.high), self.method, max(self.noise, other.noise)
+        )
+
     def stretched(self, centre: float, factor: float) -> "Ends":
         low, high = (centre + factor * (end - centre) for end in (self.low, self.high))
         return replace(self, low=low, high=high, noise=self.noise * factor)
 
 
-def critical(tail: float, freedom: float = math.inf) -> float:
-    """The value that a t variable exceeds with probability `tail`."""
-    return float(-ndtri(tail) if math.isinf(freedom) else -stdtrit(max(freedom, 1), tail))
+def critical(tail: float) -> float:
+    """The value that a standard normal variable exceeds with probability `tail`."""
+    return float(-ndtri(tail))
+
+
+def student(tail: float, freedom: Array | float) -> Floats:
+    return np.asarray(-stdtrit(np.maximum(freedom, 1), tail))
 
 
 def _at(ordered: Floats, z: Array) -> Floats:
@@ -49,7 +61,9 @@ def _read(ordered: Floats, z: Array, method: str, *, bias_is_estimated: bool = F
     return Ends(float(low), float(high), method, float(noise.max()))
 
 
-def percentile(draws: Draws, tail: float) -> Ends:
+def percentile(draws: Draws, tail: float) -> Ends | None:
+    if len(draws.ordered) < FEWEST_REPLICATES:
+        return None
     return _read(draws.ordered, _SIDES * critical(tail), "percentile")
 
 
@@ -64,6 +78,8 @@ def acceleration(draws: Draws) -> float:
 def bca(draws: Draws, tail: float) -> Ends | None:
     """Efron (1987). None when all the replicates lie on one side of the estimate, or on it."""
     ordered = draws.ordered
+    if len(ordered) < FEWEST_REPLICATES:
+        return None
     below, up_to = (
         np.searchsorted(ordered, draws.value - draws.rounding, "left"),
         np.searchsorted(ordered, draws.value + draws.rounding, "right"),
@@ -91,10 +107,14 @@ def studentised(draws: Draws, tail: float) -> Ends | None:
         return statistic.combine(sums[:, :width]), np.sqrt(np.maximum(variance, 0))
 
     _, (error,) = estimate_and_error(columns.sum(axis=0, keepdims=True))
+    if not (draws.variance and error > 0):
+        return None
     values, errors = estimate_and_error(draws.bootstrap.over_groups(lambda counts: counts @ columns))
     # A resample of equal losses has no spread; its t is huge, but must stay finite.
     pivots = ratio(draws.value - values, np.maximum(errors, error / 20))
     pivots = np.sort(pivots[np.isfinite(pivots)])
-    if len(pivots) < len(values) / 2:
+    if len(pivots) < max(len(values) / 2, FEWEST_REPLICATES):
         return None
+    # The delta method understates the error on few or unequal units; the jackknife does not.
+    error = np.clip(np.sqrt(draws.variance), error, 2 * error)
     return _read(draws.value + error * pivots, _SIDES * critical(tail), "studentised")

@@ -166,6 +166,12 @@ class AveragePrecision(_RankMetric):
         precision = true / np.maximum(flagged, np.finfo(float).tiny)
         return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
 
+    def cost_of_a_top_negative(self) -> float:
+        """The fall if one more negative of typical weight outranked every row."""
+        positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
+        extra = self.row_weights[self.rankings[0].negatives].mean()
+        return float(np.average(true / flagged - true / (flagged + extra), weights=positive))
+
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
         positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
         precision = ratio(true, flagged)

@@ -5,9 +5,10 @@ from scipy.special import betaincinv
 
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.dependence import design_effect
-from reportgen.stats.quantiles import critical
+from reportgen.stats.bootstrap import Bootstrap, Draws
+from reportgen.stats.confusion import Proportion
+from reportgen.stats.dependence import design_effect, trust_in
+from reportgen.stats.quantiles import Ends, critical
 from reportgen.stats.statistic import Tally, kish, ratio
 
 _FEW_EVENTS = 3.5
@@ -28,32 +29,52 @@ def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
     return _lower_end(share, size, tail), 1 - _lower_end(1 - share, size, tail)
 
 
-def effective_size(bootstrap: Bootstrap, hits: Floats, trials: Floats, squares: Floats, tail: float) -> Floats:
+def effective_size(
+    bootstrap: Bootstrap, by_group: tuple[Floats, Floats], squares: tuple[Floats, Floats], tail: float
+) -> Floats:
     """Independent rows that would give each share its precision (Korn and Graubard 1998).
 
-    `hits` and `trials` are (groups, shares); `squares` is the sum of the trials' squared weights.
+    Both pairs are (hits, trials): their weights as (groups, shares), and the sums of their squared weights.
     """
+    (hits, trials), (hit_squares, trial_squares) = by_group, squares
     total = trials.sum(axis=0)
     if bootstrap.design.is_plain:
         return np.asarray(total)
-    share, rows = ratio(hits.sum(axis=0), total), total**2 / squares
+    share, rows = ratio(hits.sum(axis=0), total), total**2 / trial_squares
     others = np.where(trials < total * (1 - 1e-9), total - trials, 0)
     pull = np.nan_to_num(ratio(hits - share * trials, others))
-    variance = (pull * pull).sum(axis=0) * (1 - 1 / np.count_nonzero(trials, axis=0)) ** 2
-    measured = np.nan_to_num(ratio(variance * rows, share * (1 - share)))
-    events = rows * np.minimum(share, 1 - share).clip(0)
-    return np.asarray(rows / design_effect(bootstrap, measured, events, rows / kish(trials), tail))
+    measured = np.nan_to_num(ratio((pull * pull).sum(axis=0) * rows, share * (1 - share)))
+    if bootstrap.design.codes is not None and bootstrap.design.weight is None:
+        measured = np.maximum(measured, 1)  # rows that belong together are never better than independent ones
+    events = np.minimum(
+        ratio((share * total) ** 2, hit_squares),
+        ratio(((1 - share) * total) ** 2, trial_squares - hit_squares),
+    )
+    trust = trust_in(np.nan_to_num(events))
+    effect = design_effect(bootstrap, tail, measured=measured, trust=trust, rows=rows, units=kish(trials))
+    return np.asarray(rows / effect)
+
+
+def proportion_score(draws: Draws, statistic: Proportion, tail: float) -> Ends:
+    hits, trials = statistic.hits_and_trials(draws.group_sums)
+    squares = statistic.hits_and_trials(statistic.squared_weight_totals[None])
+    size = effective_size(draws.bootstrap, (hits[:, None], trials[:, None]), squares, tail)
+    low, high = statistic.from_share(np.concatenate(wilson(hits.sum() / trials.sum(), size, tail)))
+    return Ends(float(low), float(high), "wilson")
 
 
 def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
     """For each cell, such as a class or a bin, the share of its rows that are hits."""
-    hits, trials = (bootstrap.by_group(Tally(values, cell, cells)) for values in (hit, None))
+    tallies = Tally(hit, cell, cells), Tally(None, cell, cells)
+    hits, trials = map(bootstrap.by_group, tallies)
     shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2
     present = np.isfinite(shares)
     ends = np.full((2, cells), np.nan)
     weight = bootstrap.design.weight
-    squares = np.bincount(cell, None if weight is None else weight**2, cells).astype(float)
-    size = effective_size(bootstrap, hits[:, present], trials[:, present], squares[present], tail)
+    hit_squares, squares = (
+        t.total(None if weight is None else weight**2, len(hit))[present] for t in tallies
+    )
+    size = effective_size(bootstrap, (hits[:, present], trials[:, present]), (hit_squares, squares), tail)
     ends[:, present] = wilson(shares[present], size, tail)
     return [
         Interval(
