@@ -203,6 +203,19 @@ def stability(result: Result) -> str | None:
     return " ".join(told) or f"The refits of {quoted(model)} gave no usable score."
 
 
+def leakage(result: Result) -> str | None:
+    if (record := result.leakage) is None or not (record.shared_rows or record.telling_features):
+        return None
+    codes = {finding.code for finding in result.findings}
+    signs = {
+        "train-test-overlap": "scored rows are not independent of the training rows",
+        "leaking-feature": "one column alone gives the truth away",
+    }
+    if found := [text for code, text in signs.items() if code in codes]:
+        return f"The scores may be too kind: {listed(found)}."
+    return "These checks found no sign that the truth, or the scored rows, leak into training."
+
+
 def overlap(result: Result) -> str | None:
     if not result.error_overlap:
         return None

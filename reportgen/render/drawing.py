@@ -121,6 +121,9 @@ def _figure(chart: Chart) -> Figure:
 
 
 def _draw_line(axes: Axes, line: Line) -> None:
+    if line.dashes == "crosses":
+        axes.plot(line.x, line.y, "x", color=line.colour, ms=4, mew=1)
+        return
     if line.low and line.high and len(line.x) > 1:
         axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=0.17, lw=0)
     elif line.low and line.high:

@@ -12,6 +12,7 @@ from reportgen.render.pdf import Typesetter
 from reportgen.render.sections import sections_of
 from reportgen.render.templating import fill
 from reportgen.render.text import one_line
+from reportgen.render.trends import trends_of
 from reportgen.result.audit import Result
 
 
@@ -61,7 +62,7 @@ def render_history(
     """`runs` are oldest first, each with its reports' relative links by suffix."""
     if suffix.lower() not in (".html", ".pdf"):
         raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
-    html = fill("history.html", templates, runs=runs, skipped=skipped, paper=paper)
+    html = fill("history.html", templates, trends=trends_of(runs), skipped=skipped, paper=paper)
     if suffix.lower() == ".html":
         return html.encode()
     return Typesetter().pdf(html, runs[-1][0].provenance.created if runs else "")

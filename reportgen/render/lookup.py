@@ -14,6 +14,22 @@ def title(result: Result) -> str:
     return result.review.title or f"Audit of {result.review.model_name or result.reviewed}"
 
 
+def threshold(result: Result) -> float | None:
+    return next((model.threshold for model in result.models if model.name == result.reviewed), None)
+
+
+def definition(result: Result) -> dict[str, object]:
+    """What gives the metrics their meaning: two runs compare only if they agree on all of it."""
+    return {
+        "task": result.task,
+        "truth": result.data.truth,
+        "positive class": result.data.positive,
+        "threshold": threshold(result),
+        "weight column": result.data.weight,
+        "estimate": "from refits" if result.data.scored == "none" else "from scored rows",
+    }
+
+
 def refit(result: Result, metric: str, model: str | None = None) -> RefitScore | None:
     wanted = (metric, model or result.reviewed)
     return next((r for r in result.refits if (r.metric, r.model) == wanted), None)

@@ -5,6 +5,7 @@ from reportgen.result.audit import Result
 MODEL_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0609a", "#b88400", "#6b7480")
 INK = "#1b2330"
 MUTED = "#535d6b"
+FAILED = "#b3261e"
 GRID = "#e3e6ea"
 
 

@@ -12,7 +12,13 @@ from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
 from reportgen.result.stability import BiasVarianceCurve, RecipeStudy, Stability
 
-LOSSES = {"squared": "Squared error", "zero_one": "Error rate", "brier": "Brier score", "log": "Log loss"}
+LOSSES = {
+    "squared": "Squared error",
+    "zero_one": "Error rate",
+    "brier": "Brier score",
+    "log": "Log loss",
+    "ranking": "1 − ROC AUC",
+}
 _MOST_RECIPES = 6  # charted; the tables hold them all
 
 

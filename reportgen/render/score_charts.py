@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.render import lookup
 from reportgen.render.chart import (
     Axis,
     Bracket,
@@ -100,7 +101,7 @@ def reliability_chart(result: Result, calibration: Calibration) -> Chart:
 
 
 def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
-    in_use = next((m.threshold for m in result.models if m.name == result.reviewed), None)
+    in_use = lookup.threshold(result)
     rule = () if in_use is None else (Rule(in_use),)
     told = "" if in_use is None else f" The upright line is the threshold in use, {in_use:g}."
     yield Chart(

@@ -1,4 +1,4 @@
-"""The report's sections, in order. A new one is a line here, a conclusion, and templates/sections/NAME.html."""
+"""The report's sections, in order. A new one is a line here, a conclusion and templates/sections/NAME.html."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
     ("Slices", conclusions.slices),
     ("Performance over time", conclusions.timeline),
     ("Stability", conclusions.stability),
+    ("Leakage", conclusions.leakage),
     ("Error overlap", conclusions.overlap),
     ("Boosting rounds", conclusions.boosting),
     ("Limits", conclusions.limits),

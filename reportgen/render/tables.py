@@ -21,7 +21,7 @@ from reportgen.result.performance import (
     Slice,
     SliceGap,
 )
-from reportgen.result.stability import Decomposition, RefitScore
+from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
 
 _SHADES = 5
 _MOST_CLASSES = 40
@@ -159,6 +159,18 @@ def refit_decimals(score: RefitScore) -> int:
 
 def longest_part(decompositions: list[Decomposition]) -> float:
     return max((d.total or 0 for d in decompositions), default=0) or 1.0
+
+
+def remedies(stability: Stability) -> list[tuple[str, str, Saving]]:
+    """Each recipe's name, a change to it, and what that would save."""
+    rows = []
+    for study in stability.recipes:
+        rows += [(study.model, "Bagging", saving) for saving in study.bagging]
+        if reference := study.reference:
+            if reference.over_total:
+                rows.append((study.model, "A flexible model", reference.over_total))
+            rows += [(study.model, "A flexible model, over bagging", s) for s in reference.over_bias]
+    return rows
 
 
 def method_name(method: str | None) -> str:

@@ -81,7 +81,9 @@ def full(text="words"):
     return small(
         new,
         verdict="fail",
-        models=[{"name": m, "kind": "estimator", "description": text, "features": [text]} for m in (new, old)],
+        models=[
+            {"name": m, "kind": "estimator", "description": text, "features": [text]} for m in (new, old)
+        ],
         data={
             "source": text,
             "truth": text,

@@ -1,0 +1,122 @@
+"""What the history page shows of many runs."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from reportgen.render import lookup
+from reportgen.render.bars import Scale, scale_for
+from reportgen.render.chart import Axis, Chart, Line, extent, named_ticks
+from reportgen.render.palette import FAILED
+from reportgen.render.score_charts import between, interval_line
+from reportgen.render.text import count, day, listed, lower_first, minute
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import with_span
+
+_MOST_METRICS = 5
+_MOST_DOTS = 60
+
+
+@dataclass(frozen=True)
+class Run:
+    number: int
+    result: Result
+    links: Mapping[str, str]
+    comparable: bool
+    """It asks the same question as the latest run."""
+    score: Interval | None
+    """On the latest run's headline metric."""
+
+    @property
+    def warnings(self) -> list[str]:
+        standing = (f for f in lookup.ranked_findings(self.result) if f.waived is None)
+        return list(dict.fromkeys(f.code for f in standing if f.severity != "note"))
+
+
+@dataclass(frozen=True)
+class Trends:
+    runs: list[Run]
+    """Oldest first, and never empty."""
+
+    @property
+    def latest(self) -> Result:
+        return self.runs[-1].result
+
+    @property
+    def scale(self) -> Scale:
+        headline = self.latest.headline
+        return scale_for(
+            (run.score for run in self.runs if run.comparable), (headline.lowest, headline.highest)
+        )
+
+    @property
+    def conclusion(self) -> str:
+        latest, score = self.latest, self.runs[-1].score
+        told = f"The latest run, on {day(latest.provenance.created)}, "
+        told += (
+            f"scores {with_span(score)} in {lower_first(latest.headline.label)}" if score else "has no score"
+        )
+        since = latest.since_last_run
+        change = next((c for c in since.changes if c.metric == latest.headline.name), None) if since else None
+        if change and change.outcome:
+            unclear = change.outcome == "indistinguishable"
+            told += f", {'not clearly different from' if unclear else f'clearly {change.outcome} than'} the run before"
+        return told + (f". Its verdict is “{latest.verdict}”." if latest.verdict else ".")
+
+    @property
+    def tally(self) -> str:
+        verdicts = Counter(run.result.verdict for run in self.runs)
+        words = (("pass", "passed"), ("fail", "failed"), ("inconclusive", "ended inconclusive"))
+        counts = listed(f"{n:,} {word}" for verdict, word in words if (n := verdicts[verdict]))  # type: ignore[index]
+        told = f"{count(len(self.runs), 'run')} since {day(self.runs[0].result.provenance.created)}"
+        return f"{told}: {counts}." if counts else f"{told}."
+
+    def charts(self) -> Iterator[Chart]:
+        runs = [run for run in self.runs if run.comparable]
+        for info in self.latest.metrics[:_MOST_METRICS]:
+            yield from self._chart(info.label, runs, [lookup.score(run.result, info.name) for run in runs])
+        yield from self._chart("Share of true cases", runs, [run.result.data.prevalence for run in runs])
+
+    def _chart(self, label: str, runs: list[Run], scores: list[Interval | None]) -> Iterator[Chart]:
+        trend = interval_line([(x, s) for x, s in enumerate(scores) if s], dots=len(runs) <= _MOST_DOTS)
+        if not trend.x:
+            return
+        failed = [
+            (x, y) for x, y in zip(trend.x, trend.y, strict=True) if runs[int(x)].result.verdict == "fail"
+        ]
+        crosses = Line(
+            tuple(x for x, _ in failed), tuple(y for _, y in failed), colour=FAILED, dashes="crosses"
+        )
+        times = [minute(run.result.provenance.created) for run in runs]
+        one_day = times[0][:10] == times[-1][:10]
+        yield Chart(
+            label,
+            "The band is each run's own interval." + (" A cross is a run that failed." if failed else ""),
+            f"{label} over {count(len(trend.x), 'run')}, ranging from {between(extent(trend.y))}.",
+            Axis(
+                "Runs, in order",
+                (0, len(runs) - 1),
+                named_ticks([t[11:] if one_day else t[:10] for t in times], 40),
+            ),
+            Axis(label),
+            (trend, crosses),
+        )
+
+
+def trends_of(runs: Sequence[tuple[Result, Mapping[str, str]]]) -> Trends | None:
+    if not runs:
+        return None
+    latest = runs[-1][0]
+    return Trends(
+        [
+            Run(
+                number,
+                result,
+                links,
+                lookup.definition(result) == lookup.definition(latest),
+                lookup.score(result, latest.headline.name),
+            )
+            for number, (result, links) in enumerate(runs, 1)
+        ]
+    )

@@ -1,0 +1,46 @@
+import io
+
+import pytest
+from pypdf import PdfReader
+
+from reportgen.errors import OutputError
+from reportgen.render.formats import render_history
+from reportgen.render.trends import trends_of
+from tests.render.made_up import finding, interval, small
+from tests.render.reading import Page
+
+
+def week(number, value=0.9, **fields):
+    estimates = [interval(value, value - 0.02, value + 0.02, model="new", metric="roc_auc", n=500)]
+    result = small(created=f"2026-03-{number:02}T08:00:00Z", estimates=estimates, **fields)
+    return result, {".html": f"reports/{number}.html"}
+
+
+def test_it_shows_trends_verdicts_links_and_skipped_files():
+    runs = [week(1, verdict="pass"), week(8, 0.85, verdict="fail", findings=[finding("performance-drop")])]
+    page = Page(render_history(runs, [("000003.json", "it was cut short")], ".html").decode())
+    assert "scores 0.850 (0.830 to 0.870)" in page.text and "1 passed and 1 failed" in page.text
+    assert "performance-drop" in page.text and "000003.json it was cut short" in page.text
+    assert [link["href"] for link in page.all("a")] == ["reports/8.html", "reports/1.html"]
+    (chart,) = trends_of(runs).charts()
+    trend, failures = chart.marks
+    assert trend.y == (0.9, 0.85) and trend.low == pytest.approx((0.88, 0.83)) and failures.x == (1,)
+
+
+def test_a_run_with_another_truth_is_listed_but_not_joined_to_the_trend():
+    other = {"source": "a.csv", "truth": "other", "scored": "all", "rows_read": 500, "positive": "yes"}
+    runs = [week(1, 0.5, data=other), week(8), week(15)]
+    assert next(trends_of(runs).charts()).marks[0].y == (0.9, 0.9)
+    assert "not comparable" in Page(render_history(runs, [], ".html").decode()).text
+
+
+def test_a_pdf_repeats_the_table_header_and_keeps_links_relative():
+    pdf = PdfReader(io.BytesIO(render_history([week(1)] * 50, [], ".pdf")))
+    assert len(pdf.pages) > 1 and all("Made (UTC)" in page.extract_text() for page in pdf.pages)
+    assert pdf.pages[0]["/Annots"][0]["/A"]["/URI"] == "reports/1.html"
+
+
+def test_no_runs_and_no_such_format():
+    assert b"no runs" in render_history([], [], ".html")
+    with pytest.raises(OutputError, match=r"Use \.html or \.pdf"):
+        render_history([week(1)], [], ".md")

@@ -1,0 +1,98 @@
+import pytest
+
+from reportgen.render.formats import render
+from reportgen.render.page_one import page_one, verdict_sentence
+from reportgen.render.sentences import plain_sentences, scope
+from reportgen.render.terminal import terminal_summary
+from tests.render.made_up import finding, full, interval, requirement, small
+from tests.render.reading import page_of
+
+
+def with_recall(**fields):
+    estimates = [
+        interval(model="new", metric="roc_auc", n=9),
+        interval(model="new", metric="recall", n=9, **fields),
+    ]
+    return " ".join(plain_sentences(small(estimates=estimates)))
+
+
+def test_a_share_is_told_as_so_many_in_a_hundred():
+    assert "It finds 88 of every 100 true cases; the data allow anything from 81 to 93." in with_recall()
+
+
+def test_nearly_all_is_not_told_as_all():
+    assert "997 of every 1,000 true cases" in with_recall(value=0.997, low=0.98, high=0.999)
+
+
+def test_an_unreliable_or_missing_interval_is_not_passed_off_as_sound():
+    assert "from 81 to 93, and perhaps more." in with_recall(unreliable="four clusters")
+    assert "not enough to say how sure" in with_recall(low=None, high=None)
+
+
+@pytest.mark.parametrize("result", [small(), full(), small(estimates=[])], ids=["small", "full", "no scores"])
+def test_there_are_three_to_five_sentences(result):
+    assert 3 <= len(plain_sentences(result)) <= 5
+
+
+def test_a_drop_and_a_lost_comparison_outrank_further_scores():
+    told = " ".join(plain_sentences(full()))
+    assert "clearly worse than in the last audit, on 22 February 2026" in told
+    assert "does worse than “old words”" in told
+
+
+def test_scope_names_the_scored_rows_and_those_left_out():
+    told = scope(full())
+    assert (
+        "500 rows kept aside" in told and "training on 1,500 rows" in told and "7 rows were left out" in told
+    )
+
+
+def test_a_recipe_without_scored_rows_shows_its_expected_score():
+    refit = dict.fromkeys(("apparent", "oob_mean", "point632", "point632_plus"), 0.8)
+    refit |= {
+        "model": "new",
+        "metric": "roc_auc",
+        "oob_range": (0.6, 0.9),
+        "expected": interval(0.77, 0.7, 0.84),
+    }
+    data = {"source": "a.csv", "truth": "y", "scored": "none", "rows_read": 260, "training_rows": 260}
+    text = page_of(small(rows=0, estimates=[], refits=[refit], data=data)).text
+    assert "77 times in 100" in text and "samples of the 260 rows" in text and " 0 rows" not in text
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "text"),
+    [
+        ([], None),
+        (["pass"], "The requirement is met."),
+        (["pass"] * 3, "All 3 requirements are met."),
+        (["inconclusive"], "These data cannot settle the requirement."),
+        (
+            ["pass", "fail", "inconclusive"],
+            "Of 3 requirements, 1 is not met and 1 cannot be settled by these data.",
+        ),
+    ],
+)
+def test_verdict_sentence(verdicts, text):
+    assert verdict_sentence(small(requirements=[requirement(v) for v in verdicts])) == text
+
+
+def test_the_gravest_news_comes_first_and_the_rest_is_counted():
+    findings = [finding("waived", "critical", waived="known"), *[finding("aside", "note")] * 5]
+    requirements = [requirement("pass")] * 6 + [requirement("fail")]
+    page = page_one(small(findings=[*findings, finding("grave", "critical")], requirements=requirements))
+    assert page.findings[0].code == "grave" and page.requirements[0].verdict == "fail"
+    assert len(page.findings) + page.more_findings == len(page.requirements) + page.more_requirements == 7
+
+
+def test_the_summary_is_page_one_alone_and_has_no_jargon():
+    page = page_of(full(), summary=True)
+    assert [section["id"] for section in page.all("section")] == ["page-one"]
+    assert not [word for word in ("auc", "bootstrap", "bca", "brier", "recall") if word in page.text.lower()]
+
+
+def test_markdown_and_the_terminal_say_what_page_one_says():
+    for text in (render(full(), ".md").decode(), terminal_summary(full())):
+        flowed = " ".join(text.split())
+        assert all(sentence in flowed for sentence in plain_sentences(full()))
+        assert "verdict: fail" in flowed.lower() and "weak-slice" in flowed and "0.81 to 0.93" in flowed

@@ -1,0 +1,105 @@
+import base64
+import builtins
+import logging
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from reportgen.errors import OutputError
+from reportgen.render.formats import render
+from reportgen.render.pdf import font_advice
+from reportgen.render.sections import sections_of
+from reportgen.result.audit import Result
+from tests.render.made_up import finding, full, requirement, small
+from tests.render.reading import pdf_of
+
+
+def test_it_is_a_tagged_pdf_a_3_with_the_result_attached(full_pdf):
+    root = full_pdf.root_object
+    assert root["/MarkInfo"]["/Marked"] and "/StructTreeRoot" in root and root["/Lang"] == "en"
+    assert (full_pdf.xmp_metadata.pdfaid_part, full_pdf.xmp_metadata.pdfaid_conformance) == ("3", "A")
+    assert Result.model_validate_json(full_pdf.attachments["result.json"][0]) == full()
+
+
+def test_bookmarks_and_contents_give_each_sections_page(full_pdf):
+    marks = [mark for mark in full_pdf.outline[1] if not isinstance(mark, list)][1:]
+    contents = "".join(full_pdf.pages[1].extract_text(extraction_mode="layout").split())
+    for number, (section, mark) in enumerate(zip(sections_of(full()), marks, strict=True), 1):
+        assert mark.title.endswith(section.title)
+        page = full_pdf.get_destination_page_number(mark) + 1
+        assert f"{number}{section.title}{page}".replace(" ", "") in contents
+
+
+def test_pages_are_numbered_and_headed(full_pdf):
+    for number, page in enumerate(full_pdf.pages, 1):
+        text = "".join(page.extract_text().split())
+        assert f"Page{number}of{len(full_pdf.pages)}" in text and "1March2026" in text
+
+
+def test_paper_comes_from_the_result_unless_given():
+    letter = small(review={"paper": "letter"})
+    assert round(pdf_of(letter, summary=True).pages[0].mediabox.width) == 612
+    assert round(pdf_of(letter, summary=True, paper="a4").pages[0].mediabox.width) == 595
+
+
+@pytest.mark.parametrize("words", ["Many wide words ", "模型审计"])
+def test_page_one_fits_one_page_however_much_there_is_to_say(words, tmp_path):
+    (tmp_path / "custom.css").write_text('html { font-family: "DejaVu Sans" }')  # the widest that users have
+    long = words * 200
+    crowd = {
+        "findings": [finding(message=long, advice=long)] * 9,
+        "requirements": [requirement("fail", long)] * 9,
+    }
+    result = Result(**{**dict(full(long)), **crowd})
+    assert len(pdf_of(result, summary=True, paper="letter", templates=tmp_path).pages) == 1
+
+
+def test_only_embedded_images_are_read(tmp_path):
+    Image.new("RGB", (4, 4), "red").save(picture := tmp_path / "picture.png")
+    logo = "data:image/png;base64," + base64.b64encode(picture.read_bytes()).decode()
+    assert len(pdf_of(small(review={"logo": logo}), summary=True).pages[0].images) == 1
+
+    (tmp_path / "page_one.html").write_text(f'<img src="{picture.as_uri()}" alt="a file">')
+    assert len(pdf_of(small(), summary=True, templates=tmp_path).pages[0].images) == 0
+
+
+def test_a_gap_in_the_fonts_is_told_once(caplog):
+    with caplog.at_level(logging.WARNING):
+        render(small("\U0010fffc\U0010fffd"), ".pdf", summary=True)  # private use: in no font
+    (told,) = [record for record in caplog.records if record.name == "reportgen"]
+    assert "U+10FFFD" in told.getMessage() and "Install" in told.getMessage()
+    assert "fonts-noto-cjk" in font_advice({"猫"})
+
+
+def test_without_pango_the_message_says_what_to_install(monkeypatch, capsys):
+    def failing_import(name, *rest, real=builtins.__import__, **named):
+        if name == "weasyprint":
+            print("WeasyPrint could not import some external libraries")
+            raise OSError("cannot load library 'libpango-1.0-0'")
+        return real(name, *rest, **named)
+
+    monkeypatch.setattr(builtins, "__import__", failing_import)
+    with pytest.raises(OutputError, match="apt install libpango"):
+        render(small(), ".pdf")
+    assert render(small(), ".html") and not capsys.readouterr().out
+
+
+def test_another_process_writes_the_same_bytes(monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    script = (
+        "import sys; from reportgen.render.formats import render; from tests.render.made_up import full; "
+        "sys.stdout.buffer.write(render(full(), '.html') + render(full(), '.pdf'))"
+    )
+    elsewhere = {**os.environ, "PYTHONHASHSEED": "1", "TZ": "Asia/Tokyo"}
+    other = subprocess.run(
+        [sys.executable, "-c", script],
+        env=elsewhere,
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        check=True,
+    )
+    assert other.stdout == render(full(), ".html") + render(full(), ".pdf")
