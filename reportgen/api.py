@@ -1,12 +1,11 @@
 """The door from Python."""
 
 import os
-from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError, OutputError
 from reportgen.history.stored import read_result
-from reportgen.inputs.outputs import Protected
+from reportgen.inputs.outputs import Protected, user_path
 from reportgen.log import quietened
 from reportgen.options import audit_settings
 from reportgen.report import Report
@@ -38,5 +37,5 @@ def load(path: str | os.PathLike[str]) -> Report:
     """Open a result that was saved as JSON, or a stored run. It needs no data and runs no code."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of a result's JSON file, not a {type(path).__name__}.")
-    file = Path(path).expanduser().absolute()
+    file = user_path(path).absolute()
     return Report(read_result(file), protected=Protected((file,)))

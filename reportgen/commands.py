@@ -8,7 +8,7 @@ import click
 
 from reportgen.errors import OutputError
 from reportgen.flags import options_given
-from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links
+from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links, run_files
 from reportgen.history.stored import read_result
 from reportgen.inputs.config import read_config
 from reportgen.inputs.outputs import Protected, check_outputs, write_whole
@@ -17,6 +17,7 @@ from reportgen.options import audit_settings, settings_from
 from reportgen.render.formats import render_history
 from reportgen.render.terminal import terminal_summary
 from reportgen.report import write_reports
+from reportgen.result.audit import Result
 from reportgen.settings import Settings
 
 STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
@@ -53,11 +54,17 @@ def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
         result = finished.result
         if not settings.quiet:
             say(terminal_summary(result), sys.stdout)
-        else:  # cron sends mail only when there is output
-            for unmet in (r for r in result.requirements if r.verdict != "pass"):
-                say(f"{unmet.verdict.upper()}: {unmet.description}. {unmet.explanation}", sys.stderr)
+        elif STATUS_OF_VERDICT[result.verdict]:  # cron sends mail only when there is output
+            say(_alarm(result), sys.stderr)
         _conclude(finished.written, finished.problems)
     return STATUS_OF_VERDICT[result.verdict]
+
+
+def _alarm(result: Result) -> str:
+    unmet = [r for r in result.requirements if r.verdict != "pass"]
+    grave = [f for f in result.findings if f.severity != "note" and not f.waived]
+    lines = [f"{r.verdict.upper()}: {r.description}. {r.explanation}" for r in unmet]
+    return "\n".join(lines + [f"{f.severity} [{f.code}] {f.message}" for f in grave])
 
 
 def init(flags: Flags) -> int:
@@ -84,7 +91,7 @@ def render(file: Path, flags: Flags) -> int:
 def history(folder: Path, flags: Flags) -> int:
     options, mistakes = options_given(flags)
     style = settings_from({"out": "history.html", **options}, mistakes)
-    protected = Protected(tuple(folder.glob("*.json")), history=folder).with_templates(style.templates)
+    protected = Protected(tuple(run_files(folder)), history=folder).with_templates(style.templates)
     check_outputs(style.out, protected, suffixes=KEPT_SUFFIXES)
     written, problems = [], []
     with logging_to_stderr(style.quiet):

@@ -24,8 +24,6 @@ class Finished:
 def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished:
     """A run from a file creates its output folders: a fresh checkout has none, nor has a new `{date}`."""
     protected = protected_by(settings, *config_files)
-    if settings.templates and not settings.templates.is_dir():
-        raise InputError(f"There is no folder {settings.templates}. Check --templates.")
     if settings.history:
         check_history(settings.history)
     check_outputs(settings.out, protected, make_folders=bool(config_files))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from reportgen.errors import InputError, OutputError
-from reportgen.inputs.outputs import Protected, check_outputs, write_whole
+from reportgen.inputs.outputs import Protected, check_outputs, user_path, write_whole
 from reportgen.render.formats import notebook_html, render
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
@@ -45,7 +45,7 @@ class Report:
             raise InputError('Name each file to write, as in report.save("audit.html", "audit.pdf").')
         if paper not in (None, "a4", "letter"):
             raise InputError(f"paper cannot be {paper!r}: it should be 'a4' or 'letter'.")
-        outputs = [Path(path).expanduser() for path in paths]
+        outputs = [user_path(path) for path in paths]
         folder = self._templates if templates is None else Path(templates)
         check_outputs(outputs, self._protected.with_templates(folder))
         summary = self._summary if summary is None else summary

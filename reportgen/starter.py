@@ -52,6 +52,8 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
 
     chosen = options | {name: getattr(settings, name) for name in options if name not in DATED_OPTIONS}
     has_model = chosen.keys() & MODEL_OPTIONS
+    if len(labels) == 2 and find_labels([settings.positive], labels) == [0]:
+        labels.reverse()  # the positive class comes last
     guess = {} if has_model else _proposal([c.take(sample) for c in others if c.name], labels)
     examples = _EXAMPLES | ({"positive": labels[-1]} if len(labels) == 2 else {})
     if not labels:
@@ -105,8 +107,11 @@ def _fitting(columns: list[Column], classes: list[str]) -> Iterator[tuple[str, s
     if len(by_class) == len(classes) > 2:
         yield "score", ",".join(by_class), True
     if len(classes) == 2:
-        yield from (("score", name, True) for name in by_class[-1:])
-        yield from (("score", c.name, sounds_predicted(c)) for c in probabilities)
+        yield from (
+            ("score", c.name, True) for c, code in zip(probabilities, codes, strict=True) if code == 1
+        )
+        unclassed = [c for c in probabilities if c.name not in by_class]
+        yield from (("score", c.name, sounds_predicted(c)) for c in unclassed)
     for column in columns:
         labels = _labels(column)
         if labels and len(labels) <= len(classes) and min(find_labels(labels, classes)) >= 0:

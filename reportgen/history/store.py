@@ -44,7 +44,7 @@ class StoredRun:
 
 def latest_run(folder: Path) -> StoredRun | None:
     """Opens only as many files as it must, however long the history."""
-    return _first_readable(tuple(reversed(_run_files(folder)))) if folder.is_dir() else None
+    return _first_readable(tuple(reversed(run_files(folder)))) if folder.is_dir() else None
 
 
 def _first_readable(files: tuple[Path, ...], damaged: tuple[str, ...] = ()) -> StoredRun | None:
@@ -61,7 +61,7 @@ def _warn_skipped(file: Path, error: UnreadableResult) -> None:
     _log.warning("Skipped %s in the history: %s.", file.name, error.reason)
 
 
-def _run_files(folder: Path) -> list[Path]:
+def run_files(folder: Path) -> list[Path]:
     """In the order they were stored, which holds even when clocks disagree. Files put there by hand lead."""
     try:
         files = [file for file in folder.iterdir() if file.suffix == ".json" and file.is_file()]
@@ -93,7 +93,7 @@ def store_run(folder: Path, result: Result) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with staged(folder, result.model_dump_json().encode()) as whole:
-            number = max(map(_number_of, _run_files(folder)), default=0) + 1
+            number = max(map(_number_of, run_files(folder)), default=0) + 1
             while not (path := _claim(whole, folder / f"{number:06}-{stamp}.json")):
                 number += 1
     except OSError as error:
@@ -137,7 +137,7 @@ def keep_report(run: Path, suffix: str, content: bytes) -> None:
 def read_history(folder: Path) -> tuple[list[tuple[Path, Result]], list[tuple[str, str]]]:
     """The runs, oldest first, and the name of each file that was skipped with the reason."""
     runs, skipped = [], []
-    for file in _run_files(folder):
+    for file in run_files(folder):
         try:
             runs.append((file, read_result(file)))
         except UnreadableResult as error:

@@ -28,7 +28,11 @@ class Protected:
     history: Path | None = None
 
     def with_templates(self, folder: Path | None) -> "Protected":
-        partials = [*folder.absolute().glob("*"), *folder.absolute().glob("*/*")] if folder else []
+        if folder is None:
+            return self
+        if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
+            raise OutputError(f"There is no templates folder {folder}. Check --templates.")
+        partials = [*folder.absolute().glob("*"), *folder.absolute().glob("*/*")]
         return replace(self, files=(*self.files, *partials))
 
     def objection(self, out: Path) -> str | None:
@@ -47,7 +51,7 @@ class Protected:
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
     """Every file that an audit with these settings reads, and `others`."""
-    tables = [Path(table).expanduser() for table in (settings.data, settings.test) if _is_path(table)]
+    tables = [user_path(table) for table in (settings.data, settings.test) if _is_path(table)]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
     files = [*others, *tables, *_spec_files([settings.model, settings.estimator, settings.metric])]
     files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
@@ -62,6 +66,11 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
     ).with_templates(settings.templates)
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With a leading ~ expanded. Path.expanduser would raise for Office's lock file ~$book.xlsx."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
@@ -74,7 +83,7 @@ def _spec_files(specs: Any) -> Iterator[Path]:
     elif _is_path(specs):
         for text in (str(specs), str(specs).partition("=")[2]):
             code = text.rpartition(":")[0]
-            yield from (Path(name).expanduser() for name in (text, code) if name)
+            yield from (user_path(name) for name in (text, code) if name)
             yield from (Path(folder, code.replace(".", "/") + ".py") for folder in ("", *sys.path) if code)
 
 

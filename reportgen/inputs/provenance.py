@@ -16,6 +16,7 @@ from pydantic import JsonValue
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset
+from reportgen.inputs.outputs import reason_of
 from reportgen.result.data import Provenance, Review
 from reportgen.settings import Option, Settings
 
@@ -53,8 +54,8 @@ def _logo_uri(path: Path) -> str:
     try:
         with path.open("rb") as file:
             image = file.read(MAX_LOGO_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read the logo {path.name}: {error.strerror}. Check --logo.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the logo {path.name}: {reason_of(error)}. Check --logo.") from None
     if len(image) > MAX_LOGO_BYTES:
         raise InputError(f"The logo {path.name} is over 1 MB, and every report holds it. Use a smaller one.")
     if image.startswith(b"\x89PNG\r\n\x1a\n"):

@@ -180,3 +180,25 @@ def test_an_own_metric_follows_the_file_and_can_be_required(command):
     report = reportgen.load("a.json")
     assert [requirement.verdict for requirement in report.requirements] == ["fail", "pass"]
     assert report.provenance.settings["metric"] == ["own.py:meanGap"]
+
+
+@pytest.mark.parametrize("positive", ["cat", "dog"])
+def test_init_proposes_the_score_of_the_positive_class(command, positive):
+    table = predictions().rename(columns={"risk": "p_dog", "old": "p_cat"})
+    table.assign(outcome=table.outcome.map(["cat", "dog"].__getitem__)).to_csv("t.csv", index=False)
+    text = command("init", "t.csv", "--truth", "outcome", "--positive", positive).out
+    assert tomllib.loads(text)["score"] == f"p_{positive}"
+
+
+@pytest.mark.parametrize("name", ["data", "test", "out", "history", "logo", "templates", "model"])
+def test_a_path_that_cannot_be_is_bad_input(command, name):
+    Path("loop").symlink_to("loop")
+    for value in ['"a\\u0000.md"', '"loop/a.md"', f'"{"x" * 5000}.md"', "5", "[[]]", "2026-01-01"]:
+        data = "" if name == "data" else 'data = "data.csv"\n'
+        done = command("run", write("audit.toml", f"{BASE}{data}{name} = {value}"))
+        assert done.status == 2, done.err
+
+
+def test_a_tilde_that_is_no_home_is_part_of_the_name(command):
+    assert command("run", write("audit.toml", BASE + 'data = "data.csv"\nout = "~$a.md"')).status == 0
+    assert Path("~$a.md").exists() and command("run", "--data", "~$data.csv").status == 2
