@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.stats.arrays import Array, Floats, Ints
-from reportgen.stats.counts import over_resamples
+from reportgen.stats.counts import over_resamples, resampled_sums
 from reportgen.stats.custom import Custom
 from reportgen.stats.design import Design
 from reportgen.stats.plan import Plan
@@ -54,46 +54,39 @@ class Bootstrap:
     def by_group(self, tally: Tally) -> Floats:
         return tally.by_group(self.design.weight, self.group_of_row, self.groups)
 
-    def over_groups(self, apply: Callable[[Array], Array]) -> Floats:
-        """`apply` to blocks of counts of the groups."""
-        return over_resamples(apply, self.groups, self.plan.resamples, self.plan.seed, self.plan.jobs)
-
     def sums(self, tallies: Sequence[Tally]) -> Floats:
         """(resamples, cells of all the tallies), for bands around curves."""
-        parts = np.hstack([self.by_group(tally) for tally in tallies])
-        return self.over_groups(lambda counts: counts @ parts)
+        return resampled_sums(np.hstack([self.by_group(tally) for tally in tallies]), self.plan)
 
     def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
         """The statistics must have been prepared with `design.weight`."""
-        defined = [statistic for statistic in statistics if np.isfinite(statistic.value)]
-        distinct = dict.fromkeys(tally for statistic in defined for tally in statistic.tallies)
-        parts = {tally: self.by_group(tally) for tally in distinct}
-        return [
-            Draws(self, s, s.value, _side_by_side([parts[t] for t in s.tallies] if s in defined else []))
-            for s in statistics
-        ]
+        wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
+        parts = {tally: self.by_group(tally) for tally in set().union(*wanted)}
+        shared = {key: GroupSums(_side_by_side([parts[t] for t in key]), self.plan) for key in set(wanted)}
+        return [Draws(self, s, s.value, shared[key]) for s, key in zip(statistics, wanted, strict=True)]
 
-    def replicates(self, statistic: Statistic, group_sums: Floats) -> Floats:
+    def replicates(self, statistic: Statistic, sums: "GroupSums") -> Floats:
         if isinstance(statistic, Custom):
-            return self._over_rows(statistic.on_counts, jobs=1)  # the user's code may not be thread-safe
+            return self._over_rows(statistic.on_counts, in_threads=False)  # it may not be thread-safe
         if self.takes_shortcut or not (self.is_grouped or statistic.is_linearised):
-            return self.over_groups(lambda counts: statistic.combine(counts @ group_sums))
+            return sums.combined(statistic)
         units, weight = self.design.units, self.design.weight
-        if statistic.is_linearised or units * group_sums.shape[1] > _MOST_DENSE_CELLS:
+        if statistic.is_linearised or units * sums.parts.shape[1] > _MOST_DENSE_CELLS:
+            # Whole numbers where possible: their running sums are several times faster.
             return self._over_rows(
-                lambda counts: statistic.exact(counts if weight is None else counts * weight), self.plan.jobs
+                lambda counts: statistic.exact(
+                    counts.astype(np.int64, copy=False) if weight is None else counts * weight
+                )
             )
-        sums = np.hstack([tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies])
-        return self._over_units(lambda counts: statistic.combine(counts.astype(float) @ sums), self.plan.jobs)
+        parts = [tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies]
+        return GroupSums(np.hstack(parts), self.plan).combined(statistic)
 
-    def _over_units(self, apply: Callable[[Array], Array], jobs: int | None, cells: int = 0) -> Floats:
-        return over_resamples(apply, self.design.units, self.plan.resamples, self.plan.seed, jobs, cells)
-
-    def _over_rows(self, apply: Callable[[Array], Array], jobs: int | None) -> Floats:
+    def _over_rows(self, apply: Callable[[Array], Array], *, in_threads: bool = True) -> Floats:
         codes = self.design.codes
-        if codes is None:
-            return self._over_units(apply, jobs)
-        return self._over_units(lambda counts: apply(counts.take(codes, axis=1)), jobs, len(codes))
+        on_units = apply if codes is None else lambda counts: apply(counts.take(codes, axis=1))
+        return over_resamples(
+            on_units, self.design.units, self.plan, width=self.design.rows, in_threads=in_threads
+        )
 
     def jackknife(self, statistic: Statistic, group_sums: Floats) -> Floats:
         """The statistic without each group."""
@@ -109,15 +102,37 @@ def _side_by_side(parts: list[Floats]) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
+class GroupSums:
+    """Each group's part of some sums. Statistics of the same sums share one, and so one matrix product."""
+
+    parts: Floats
+    plan: Plan
+
+    @cached_property
+    def _resampled(self) -> Floats:
+        return resampled_sums(self.parts, self.plan)
+
+    def combined(self, statistic: Statistic) -> Floats:
+        groups, width = self.parts.shape
+        if width * self.plan.resamples <= _MOST_DENSE_CELLS:
+            return statistic.combine(self._resampled)
+        return over_resamples(lambda counts: statistic.combine(counts @ self.parts), groups, self.plan)
+
+
+@dataclass(frozen=True, eq=False)
 class Draws:
     """A statistic under a bootstrap. Each part is computed when first asked for."""
 
     bootstrap: Bootstrap
     statistic: Statistic
     value: float
-    group_sums: Floats
+    sums: GroupSums | None
     parts: tuple["Draws", "Draws"] | None = None
     """The two sides of a difference."""
+
+    @cached_property
+    def group_sums(self) -> Floats:
+        return self.sums.parts if self.sums else np.hstack([side.group_sums for side in self.sides])
 
     @property
     def sides(self) -> tuple["Draws", ...]:
@@ -130,11 +145,11 @@ class Draws:
     @cached_property
     def replicates(self) -> Floats:
         """In the order drawn; NaN where undefined."""
-        if self.parts:
-            return self.parts[0].replicates - self.parts[1].replicates
+        if self.sums is None:
+            return self.sides[0].replicates - self.sides[1].replicates
         if not np.isfinite(self.value):
             return np.full(self.bootstrap.plan.resamples, np.nan)
-        return self.bootstrap.replicates(self.statistic, self.group_sums)
+        return self.bootstrap.replicates(self.statistic, self.sums)
 
     @cached_property
     def ordered(self) -> Floats:
@@ -183,6 +198,5 @@ class Draws:
 
 def difference(first: Draws, second: Draws) -> Draws:
     """first − second, paired: both must come from one Bootstrap."""
-    value = first.value - second.value
-    sums = _side_by_side([first.group_sums, second.group_sums] if np.isfinite(value) else [])
-    return Draws(first.bootstrap, Difference(first.statistic, second.statistic), value, sums, (first, second))
+    statistic = Difference(first.statistic, second.statistic)
+    return Draws(first.bootstrap, statistic, first.value - second.value, None, (first, second))

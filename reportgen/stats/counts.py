@@ -8,10 +8,12 @@ from functools import lru_cache
 import numpy as np
 
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.plan import Plan
 
 _BLOCK_CELLS = 1 << 16  # a block and what is computed from it stay in the processor's cache
 _STREAM_CELLS = 1 << 20
 _KEPT_CELLS = 1 << 23
+_WIDE = 48  # sums beyond which one large product beats many small ones
 
 
 def _draw(rng: np.random.Generator, resamples: int, units: int) -> Ints:
@@ -49,30 +51,37 @@ def _over_fresh(
 
 
 @lru_cache(maxsize=2)
-def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Floats:
-    return _over_fresh(lambda block: block.astype(float), units, resamples, seed, jobs)
+def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Array:
+    return _over_fresh(lambda block: block.astype(np.uint8), units, resamples, seed, jobs)
 
 
 def over_resamples(
-    apply: Callable[[Array], Array],
-    units: int,
-    resamples: int,
-    seed: int,
-    jobs: int | None,
-    cells_per_resample: int = 0,
+    apply: Callable[[Array], Array], units: int, plan: Plan, *, width: int = 0, in_threads: bool = True
 ) -> Floats:
     """`apply` to each block of counts, (resamples in the block, units), and the answers end to end.
 
-    The same arguments give the same counts, which is what pairs the models. A small draw is kept for the
-    next call; a large one is made again, so memory does not grow with units × resamples.
+    `width` is the length that `apply` stretches a resample to. The same units and plan give the same
+    counts, which is what pairs the models. A small draw is kept for the next call; a large one is made
+    again, so memory does not grow with units × resamples.
     """
-    per_block = max(1, _BLOCK_CELLS // max(units, cells_per_resample))
+    resamples, per_block = plan.resamples, max(1, _BLOCK_CELLS // max(units, width))
+    jobs = plan.jobs if in_threads else 1
 
     def in_blocks(counts: Array) -> Array:
         return np.concatenate([apply(counts[at : at + per_block]) for at in range(0, len(counts), per_block)])
 
     if units * resamples > _KEPT_CELLS:
-        return _over_fresh(in_blocks, units, resamples, seed, jobs)
-    counts = _kept_counts(units, resamples, seed, jobs)
+        return _over_fresh(in_blocks, units, resamples, plan.seed, jobs)
+    counts = _kept_counts(units, resamples, plan.seed, plan.jobs)
     per_task = per_block * (_STREAM_CELLS // _BLOCK_CELLS)
     return _in_threads(lambda at: in_blocks(counts[at : at + per_task]), range(0, resamples, per_task), jobs)
+
+
+def resampled_sums(parts: Floats, plan: Plan) -> Floats:
+    """(resamples, sums), from each unit's part of the sums."""
+    units, sums = parts.shape
+    if sums > _WIDE and units * plan.resamples <= _KEPT_CELLS:
+        return np.asarray(_kept_counts(units, plan.resamples, plan.seed, plan.jobs).astype(float) @ parts)
+    # Threads pay only where they also draw the counts.
+    is_fresh = units * plan.resamples > _KEPT_CELLS
+    return over_resamples(lambda counts: counts.astype(float) @ parts, units, plan, in_threads=is_fresh)

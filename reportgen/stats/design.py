@@ -129,7 +129,7 @@ def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
     return replace(design, unit="time blocks", codes=codes, block_length=round(steps / blocks))
 
 
-def block_length(series: Floats) -> float:
+def block_length(series: Array) -> float:
     """The rule of Politis and White (2004), lengthened: coverage suffers more from bias than from noise."""
     steps = len(series)
     spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())

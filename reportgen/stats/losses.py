@@ -34,7 +34,7 @@ def brier_losses(predictions: Predictions) -> Floats:
 
 
 def log_losses(predictions: Predictions) -> Floats:
-    return -np.log(np.clip(true_class_probability(predictions), CLIP, 1 - CLIP))
+    return np.asarray(-np.log(np.clip(true_class_probability(predictions), CLIP, 1 - CLIP)))
 
 
 def row_losses(predictions: Predictions) -> Floats:

@@ -7,6 +7,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.bootstrap import Draws
+from reportgen.stats.counts import resampled_sums
 from reportgen.stats.statistic import ratio
 
 FEWEST_REPLICATES = 10
@@ -44,7 +45,8 @@ def student(tail: float, freedom: Array | float) -> Floats:
 
 
 def _at(ordered: Floats, z: Array) -> Floats:
-    return np.interp(ndtr(z) * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+    # The k-th of B replicates is on average at k / (B + 1) (Davison and Hinkley 1997).
+    return np.asarray(np.interp(ndtr(z) * (len(ordered) + 1) - 1, np.arange(len(ordered)), ordered))
 
 
 def _read(ordered: Floats, z: Array, method: str, *, bias_is_estimated: bool = False) -> Ends:
@@ -109,7 +111,7 @@ def studentised(draws: Draws, tail: float) -> Ends | None:
     _, (error,) = estimate_and_error(columns.sum(axis=0, keepdims=True))
     if not (draws.variance and error > 0):
         return None
-    values, errors = estimate_and_error(draws.bootstrap.over_groups(lambda counts: counts @ columns))
+    values, errors = estimate_and_error(resampled_sums(columns, draws.bootstrap.plan))
     # A resample of equal losses has no spread; its t is huge, but must stay finite.
     pivots = ratio(draws.value - values, np.maximum(errors, error / 20))
     pivots = np.sort(pivots[np.isfinite(pivots)])

@@ -144,7 +144,7 @@ class Auc(_RankMetric):
         # Dividing by the negatives' own weight makes leaving one row out exact.
         positive, negative = self.class_weights(sums).T
         _, all_negative = self.class_weights(self.totals[None])[0]
-        return ratio(sums[:, 0], positive) + ratio(sums[:, -1], negative) * all_negative / self.totals[-2]
+        return ratio(sums[:, 0], positive) + ratio(sums[:, -1] * all_negative / self.totals[-2], negative)
 
 
 class AveragePrecision(_RankMetric):

@@ -50,7 +50,7 @@ def ratio(top: Array, bottom: Array) -> Floats:
     return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
 
 
-def kish(weights: Floats) -> Floats:
+def kish(weights: Array) -> Floats:
     """Along the first axis, the count of equal weights that would give a mean the same precision."""
     return ratio(weights.sum(axis=0) ** 2, (weights * weights).sum(axis=0))
 

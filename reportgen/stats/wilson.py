@@ -20,7 +20,7 @@ def _lower_end(share: Array, size: Array, tail: float) -> Floats:
     end = (events + z**2 / 2 - z * np.sqrt(events * (1 - share) + z**2 / 4)) / (size + z**2)
     # With one to three events Wilson's near end is too high (Brown, Cai and DasGupta 2001).
     exact = betaincinv(np.maximum(events, 1e-9), size - events + 1, min(2 * tail, 0.5))
-    return np.where(events < _FEW_EVENTS, np.minimum(end, exact), end).clip(0, 1)
+    return np.asarray(np.where(events < _FEW_EVENTS, np.minimum(end, exact), end).clip(0, 1))
 
 
 def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
