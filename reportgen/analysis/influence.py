@@ -10,10 +10,11 @@ from reportgen.stats.arrays import Ints
 from reportgen.stats.custom import Custom
 
 _FEWEST_LISTED, _MOST_LISTED = 3, 10
+_NEGLIGIBLE = 0.02
 
 
 def influence_of(focus: Focus, numbers: Ints) -> Influence | None:
-    """The top 1% of the rows, but from three to ten of them, and only rows that move the metric at all."""
+    """The top 1% of the rows, but from three to ten of them, less those that the first one dwarfs."""
     if focus.changes is None:
         return None
     size, rows = np.nan_to_num(np.abs(focus.changes), posinf=0), len(numbers)
@@ -22,7 +23,7 @@ def influence_of(focus: Focus, numbers: Ints) -> Influence | None:
         return None
     candidates = np.flatnonzero(size >= np.partition(size, -count)[-count])
     top = candidates[np.argsort(-size[candidates], kind="stable")[:count]]
-    top = top[size[top] > focus.draws.rounding]
+    top = top[size[top] > max(focus.draws.rounding, _NEGLIGIBLE * size.max())]
     squares = (size / size.max()) ** 2
     return Influence(
         metric=focus.metric.name,

@@ -39,7 +39,9 @@ class Share:
     def __init__(self, bootstrap: Bootstrap, hits: Mass, trials: Mass) -> None:
         tail = (1 - bootstrap.plan.confidence) / 2
         self.value: Floats = (hits.total / trials.total).clip(0, 1)
-        size = effective_size(bootstrap, hits.by_group, trials.by_group, trials.squares, tail)
+        size = effective_size(
+            bootstrap, (hits.by_group, trials.by_group), (hits.squares, trials.squares), tail
+        )
         low, high = wilson(self.value, size, tail)
         self.low, self.high = np.minimum(low, self.value), np.maximum(high, self.value)
         self.down, self.up = self.value - self.low, self.high - self.value

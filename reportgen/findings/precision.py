@@ -15,16 +15,16 @@ from reportgen.findings.sizes import (
     shortfall,
 )
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
+from reportgen.result.base import Interval, Severity
 from reportgen.result.digits import decimals_for, number, percent, with_span
-from reportgen.result.performance import Comparison, Estimate, SliceGap
+from reportgen.result.performance import Estimate
+from reportgen.settings import MAX_RESAMPLES
+from reportgen.stats.reliability import FEWEST_UNITS
 
 VARIANCE_CARRIED = 0.9
 RELATIVE_CHANGE = 0.2
 ABSOLUTE_CHANGE = 0.05
-MOST_UNDEFINED = 0.05
 FEWEST_IN_A_TAIL = 10
-FEWEST_IN_AN_ADJUSTED_TAIL = 1
 
 
 def _influential_rows(result: Result) -> Iterator[Concern]:
@@ -65,36 +65,25 @@ def _own_estimates(result: Result) -> list[Estimate]:
 
 
 def _doubt(estimate: Estimate) -> str | None:
-    if estimate.ends is None:
-        return f"there is no interval, because {estimate.reason}"
-    if (
-        estimate.unreliable is None
-        and estimate.undefined_share > MOST_UNDEFINED
-        and estimate.monte_carlo_error
-    ):
-        return f"it is undefined on {percent(estimate.undefined_share)} of the resamples"
-    return estimate.unreliable
+    return estimate.unreliable if estimate.ends else f"there is no interval, because {estimate.reason}"
 
 
 def _unreliable_interval(result: Result) -> Iterator[Concern]:
-    metric, _ = leading(result)
-    doubts = {e.metric: doubt for e in _own_estimates(result) if (doubt := _doubt(e))}
-    if not doubts:
+    _, headline = leading(result)
+    by_doubt: dict[str, list[str]] = {}
+    for estimate in _own_estimates(result):
+        if doubt := _doubt(estimate):
+            by_doubt.setdefault(doubt, []).append(result.metric(estimate.metric).label)
+    if not by_doubt:
         return
-    by_reason: dict[str, list[str]] = {}
-    for name, doubt in doubts.items():
-        by_reason.setdefault(doubt, []).append(result.metric(name).label)
-    evidence = " ".join(f"{listed(labels)}: {doubt}." for doubt, labels in by_reason.items())
-    sampling, is_main = result.data.sampling, metric.name in doubts
-    which = "The range given for the main result" if is_main else "Some of the ranges in the later pages"
-    if (
-        sampling
-        and sampling.unit != "rows"
-        and any(f"only {sampling.units} " in d or "at least two" in d for d in doubts.values())
-    ):
+    evidence = " ".join(f"{listed(labels)}: {doubt}." for doubt, labels in by_doubt.items())
+    severity: Severity = "warning" if _doubt(headline) else "note"
+    which = "The range of the main result" if _doubt(headline) else "The ranges of some lesser measures"
+    sampling = result.data.sampling
+    if sampling and sampling.unit != "rows" and sampling.units < FEWEST_UNITS:
         group = "group" if sampling.unit == "clusters" else "period"
         yield Concern(
-            "warning" if is_main else "note",
+            severity,
             None,
             f"{which} cannot be trusted, because the rows come from only {counted(sampling.units, group)}.",
             f"Collect data from more {group}s; more rows from the same ones will not help.",
@@ -102,11 +91,10 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
         )
         return
     yield Concern(
-        "warning" if is_main else "note",
+        severity,
         result.reviewed,
-        f"{which} may be too narrow: too few of the rows show how much the result can vary.",
-        "Treat the true figure as possibly outside the range, and audit on more rows before a close "
-        "decision.",
+        f"{which} cannot be trusted: too few of the rows show how much the result can vary.",
+        "Allow for a true figure outside the range, and audit on more rows before a close decision.",
         evidence,
         explained_by=("influential-rows", "few-rows", "suspiciously-perfect", "certain-miss"),
     )
@@ -114,31 +102,27 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
 
 def _few_resamples(result: Result) -> Iterator[Concern]:
     resamples, tail = result.provenance.resamples, (1 - result.provenance.confidence) / 2
-    noisy = [e for e in _own_estimates(result) if e.monte_carlo_error and e.ends]
-    adjusted: list[Comparison | SliceGap] = [*result.comparisons, *result.slice_gaps]
-    family = max((gap.family for gap in adjusted if gap.monte_carlo_error), default=1)
-    needed = max(FEWEST_IN_A_TAIL / tail, FEWEST_IN_AN_ADJUSTED_TAIL * family / tail)
-    if resamples >= round(needed):
+    needed = round(FEWEST_IN_A_TAIL / tail)
+    if resamples >= needed:
         return
-    is_short = resamples < round(FEWEST_IN_A_TAIL / tail)
     beyond = number(resamples * tail, 1)
-    evidence = f"Of {resamples:,} resamples, about {beyond} lie beyond each end at {level(result)}"
-    if family > 1:
-        evidence += f", and {number(resamples * tail / family, 1)} once adjusted for {family:,} comparisons"
-    if noisy:
-        worst = max(noisy, key=_relative_noise)
+    evidence = f"Of {resamples:,} resamples, about {beyond} lie beyond each end at {level(result)}."
+    worst = max(_own_estimates(result), key=_relative_noise, default=None)
+    noise = _relative_noise(worst) if worst else 0.0
+    if worst and noise:
         evidence += (
-            f". An end of {result.metric(worst.metric).label} has a Monte Carlo error of "
-            f"{percent(_relative_noise(worst))} of the interval's width"
+            f" An end of {result.metric(worst.metric).label} has a Monte Carlo error of {percent(noise)} of "
+            "the interval's width."
         )
     step = 10 ** math.floor(math.log10(needed))
     yield Concern(
-        "warning" if is_short and noisy else "note",
+        "warning" if noise else "note",
         None,
-        f"The ends of {'the' if is_short and noisy else 'some'} ranges are rough: the calculation was "
-        "repeated too few times, and another run would move them.",
-        f"Run the audit again with --resamples {math.ceil(round(needed) / step) * step} or more.",
-        evidence + ".",
+        f"The ends of {'the' if noise else 'some'} ranges are rough: the calculation was repeated too few "
+        "times, and another seed would move them.",
+        f"Run the audit again with --resamples {min(math.ceil(needed / step) * step, MAX_RESAMPLES)}"
+        + (" or more." if needed < MAX_RESAMPLES else " and a lower --confidence."),
+        evidence,
     )
 
 
@@ -162,20 +146,18 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "unreliable-interval",
         "Can the intervals be taken at their word?",
-        "An interval of the model under review is missing, is marked unreliable (few clusters or time "
-        "blocks, or a few rows carry the loss), or is read from resamples of which over "
-        f"{MOST_UNDEFINED:.0%} leave the metric undefined. A warning for the headline, a note for other "
-        "metrics.",
+        "An interval of the model under review is missing or is marked unreliable: there are few clusters or "
+        "time blocks, a few rows carry the loss or the weight, or many resamples leave the metric undefined. "
+        "A warning for the headline, a note for other metrics.",
         _unreliable_interval,
         is_scored,
     ),
     Rule(
         "few-resamples",
         "Are there enough resamples for the confidence asked?",
-        f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval: under 400 at "
-        "95%, under 2,000 at 99%. A warning when an interval is read from them, else a note. Also a note "
-        f"when fewer than {FEWEST_IN_AN_ADJUSTED_TAIL} is expected beyond an end that is adjusted for many "
-        "models or slices.",
+        f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
+        "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review is "
+        "read from them; a note when all come from closed formulas.",
         _few_resamples,
         is_scored,
     ),

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.sizes import counted, firmly_excludes, is_scored, listed
+from reportgen.findings.sizes import counted, firmly_excludes, is_scored, listed, named
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.performance import Calibration
+from reportgen.stats.reliability import FEWEST_UNITS
 
 FIRM = 0.997
 GAP_THAT_MATTERS = 0.03
@@ -22,8 +23,8 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         raise CannotCheck("The model gives labels or a ranking, not probabilities.")
     slope, intercept = calibration.slope, calibration.intercept
     sampling = result.data.sampling
-    if intercept.ends is None and sampling and sampling.units < 2:
-        raise CannotCheck(f"Calibration has no interval: {intercept.reason}.")
+    if sampling and sampling.units < FEWEST_UNITS:
+        raise CannotCheck(f"It needs at least {FEWEST_UNITS} {sampling.unit}.")
 
     def departs(interval: Interval, ideal: float) -> bool:
         return interval.unreliable is None and firmly_excludes(interval, ideal, result, FIRM)
@@ -33,12 +34,13 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
     gap = max(
         calibration.ece - calibration.ece_floor, (tilted or shifted) * (calibration.recalibration_gap or 0)
     )
-    observed = calibration.observed_share or 0
+    observed, expected = calibration.observed_share or 0, calibration.mean_probability or 0
     if not (tilted or shifted or uneven):
         if intercept.unreliable:
             raise CannotCheck(f"The calibration interval is unreliable: {intercept.unreliable}.")
         return
-    if gap < min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * min(observed, 1 - observed) or 1):
+    rarer = max(min(share, 1 - share) for share in (observed, expected))
+    if gap < min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer):
         return
     yield Concern(
         "warning",
@@ -46,10 +48,23 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
         "Do not read its outputs as chances until it has been recalibrated on separate data. How it ranks "
         "the cases is not affected.",
-        f"Calibration slope {with_span(slope)}, ideally 1; intercept {with_span(intercept)}, ideally 0. ECE "
-        f"is {number(calibration.ece)}, where a calibrated model would show about "
+        f"{_stated('slope', slope, 1)} {_stated('intercept', intercept, 0)} ECE is "
+        f"{number(calibration.ece)}, where a calibrated model would show about "
         f"{number(calibration.ece_floor)}.",
+        explained_by=_deeper_causes(slope),
     )
+
+
+def _stated(name: str, interval: Interval, ideal: int) -> str:
+    if interval.value is None:
+        return f"No calibration {name}: {interval.reason}."
+    return f"The calibration {name} is {with_span(interval)}, ideally {ideal}."
+
+
+def _deeper_causes(slope: Interval) -> tuple[str, ...]:
+    """Recalibrating is no cure for probabilities that say nothing, or that give the outcome away."""
+    says_nothing = slope.ends is not None and slope.ends[0] <= 0
+    return ("suspiciously-perfect", *(["no-better-than-baseline"] if says_nothing else []))
 
 
 def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted: bool, shifted: bool) -> str:
@@ -69,7 +84,7 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
     if tilted:
         sureness = "more" if (calibration.slope.value or 0) < 1 else "less"
         return f"The model is {sureness} sure than it should be: {off}."
-    return f"The model's probabilities do not match how often things happen: {off}."
+    return f"What the model expects does not match what happens: {off}."
 
 
 def _gives_probabilities(result: Result) -> bool:
@@ -85,8 +100,8 @@ def _certain_miss(result: Result) -> Iterator[Concern]:
         yield Concern(
             "warning" if grave else "note",
             miss.model,
-            f"In {counted(miss.count, 'row')}, {miss.model} gave no chance at all to what then happened."
-            + (f" {counted(len(alike), 'other model')} did so too." if alike else ""),
+            f"In {counted(miss.count, 'row')}, {named(miss.model, result)} gave no chance at all to what "
+            "then happened." + (f" {counted(len(alike), 'other model')} did so too." if alike else ""),
             f"Check {rows} for a wrong label. If the labels are right, keep the model's probabilities away "
             "from exactly 0 and 1, and do not round them.",
             f"Probability 0 on the true class makes log loss infinite. Clipped as in scikit-learn, {rows} "

@@ -85,7 +85,8 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
             result.reviewed,
             f"The share of right answers flatters the model: “{rarest.label}” is only "
             f"{percent(rarest.n / total)} of the rows, and the model misses most of those.",
-            "Judge it by how well it finds each class (--metric balanced_accuracy).",
+            "Judge it by how well it finds each class (--metric balanced_accuracy), and consider another "
+            "threshold.",
             evidence,
         )
         return

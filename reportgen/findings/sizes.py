@@ -64,6 +64,10 @@ def plain_name(metric: MetricInfo) -> str:
     return "error" if metric.direction == "lower" else "score"
 
 
+def named(model: str, result: Result) -> str:
+    return "the model" if model == result.reviewed else f"“{model}”"
+
+
 def level(result: Result) -> str:
     return percent(result.provenance.confidence)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, shortfall
+from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, named, shortfall
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
@@ -38,7 +38,8 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
             yield Concern(
                 "critical" if reviewed else "warning",
                 model,
-                f"The scores of {model} run the wrong way: true cases get lower scores than other rows.",
+                f"The scores of {named(model, result)} run the wrong way: true cases get lower scores than "
+                "other rows.",
                 f"Check that the score is for “{result.data.positive}”. If it is for the other class, name "
                 "that class with --positive. Nothing was flipped for you."
                 if binary
@@ -88,19 +89,32 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     )
     if baseline.lead and baseline.lead.ends:
         evidence += f" The difference is {with_span(baseline.lead, signed=True)}, at {level(result)}."
+    auc = _aucs(result).get(result.reviewed)
+    ranks_well = metric.name != "roc_auc" and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
+    causes = ("class-imbalance",) if ranks_well and metric.name == "accuracy" else ()
     if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
-        message = f"These rows do not show that the model does better than {baseline.description}."
-        advice = "Audit it on more rows before relying on it."
-        yield Concern("warning", result.reviewed, message, advice, evidence)
+        looks_good = own.value is not None and shortfall(own.value, metric) <= room / 2
+        yield Concern(
+            "warning",
+            result.reviewed,
+            f"These rows do not show that the model does better than {baseline.description}.",
+            "Audit it on more rows before relying on it.",
+            evidence,
+            (*causes, "influential-rows", *(["few-rows", "unreliable-interval"] if looks_good else [])),
+        )
         return
     how = "worse" if most < 0 else "barely better" if least > 0 else "no better"
     yield Concern(
         "warning" if least > 0 else "critical",
         result.reviewed,
         f"The model does {how} than {baseline.description}.",
-        "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
+        "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
+        "recalibrate it."
+        if ranks_well
+        else "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
         "whether its inputs say anything about the outcome.",
         evidence,
+        causes,
     )
 
 
