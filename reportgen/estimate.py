@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import ValidationError
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Spelling, as_array, check_pairing
+from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
 from reportgen.inputs.dates import read_times
 from reportgen.inputs.given import Columns, Outputs, columns_beside, pandas_objects
 from reportgen.inputs.metrics import kind_of_metrics, named_metric
@@ -103,6 +103,7 @@ def _of_metric(
     given = {"predictions": arrays[1]} | ({} if against is None else {"against": against})
     models = [_as_outputs(m, metric, truth, settings) for m in columns.outputs(given, None)]
     hints = Hints(
+        task="multiclass" if metric.tasks == ("multiclass",) else None,
         positive=settings.positive,
         classes=settings.classes,
         threshold=settings.threshold,
@@ -110,8 +111,6 @@ def _of_metric(
         needs_positive=metric.name not in _SAME_FOR_EITHER_CLASS or any(len(m.scores) == 1 for m in models),
         needs_two_classes=False,
     )
-    if metric.tasks == ("multiclass",):
-        hints = Hints(**vars(hints) | {"task": "multiclass"})
     outcomes = read_outcomes(truth, models, hints, weightless=_weightless(columns, settings))
     if lacking := sum(outcomes.dropped.get(reason, 0) for reason in ("no truth", "no prediction")):
         warnings.warn(f"{lacking:,} rows without a truth or a prediction were left out.", stacklevel=3)
@@ -129,7 +128,7 @@ def _of_metric(
     return design, [metric.prepare(model, design.weight) for model in predictions]
 
 
-def _as_outputs(model: Outputs, metric: Metric, truth: Any, settings: Settings) -> Outputs:
+def _as_outputs(model: Outputs, metric: Metric, truth: Column, settings: Settings) -> Outputs:
     """One column holds scores if the metric or a threshold needs them, or if it has fractions."""
     if len(model.scores) > 1 or metric.needs in ("scores", "probabilities"):
         return model

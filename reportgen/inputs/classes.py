@@ -1,6 +1,5 @@
-"""The classes of a task, their order, and which of two is the positive one."""
+"""The classes of a task, gathered from the truth and the models, and checked against each other."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,21 +8,12 @@ from reportgen.inputs.dataset import Target
 from reportgen.inputs.given import Outputs
 from reportgen.inputs.labels import Labels, as_typed, in_natural_order, too_many_classes
 from reportgen.inputs.limits import MAX_CLASSES
-from reportgen.inputs.names import find_labels, label_key, listing, number_in, quote, spell, suggestion
+from reportgen.inputs.names import find_labels, label_key, listing, number_in, quote, spell
 from reportgen.inputs.numbers import GAP_WORDS
+from reportgen.inputs.positive import NEGATIVE_AND_POSITIVE, positive_class
 from reportgen.inputs.task import Hints
 
-_NEGATIVE_AND_POSITIVE = (
-    ("0", "1"),
-    ("-1", "1"),
-    ("False", "True"),
-    ("no", "yes"),
-    ("n", "y"),
-    ("negative", "positive"),
-    ("neg", "pos"),
-)
-_SCORE_WORD = r"(p|pr|prob|proba|probability|pred|score)"
-_NAMED_AFTER = re.compile(rf"\.?{_SCORE_WORD}[ ._:(\[]+(?P<last>.+?)[)\]]?|(?P<first>.+?)[ ._]{_SCORE_WORD}")
+_FEW = 5
 
 
 def make_target(
@@ -34,47 +24,52 @@ def make_target(
     is_binary = hints.task == "binary" or single is not None
     if is_binary and len(truth.names) > 2:
         raise _third_outcome(truth, single)
-    if not hints.task:
-        _refuse_stray_text(truth, [*scored, *(name for labels in predicted for name in labels.names)])
+    names = _all_classes(truth, predicted, scored, is_binary, hints)
 
-    names = list(truth.names)
-    _add(names, scored)
-    if hints.known_classes and max(find_labels(hints.known_classes, names)) >= 0:
-        _add(names, hints.known_classes)
-    vouched_for = list(names)
+    notes, column = [], truth.column.name
+    if never_true := names[len(truth.names) :]:
+        notes.append(f"The models know classes that are never true in these rows: {listing(never_true)}.")
+    if words := [name for name in truth.names if name in GAP_WORDS]:
+        notes.append(f"{listing(words)} in {quote(column)} was read as a class, not as a missing value.")
+    names = in_natural_order(names)
+    if len(names) > 2 or (hints.task == "multiclass" and not single):
+        _refuse_binary_options(names, is_binary, hints)
+        return Target(column, "multiclass", tuple(names), _own_labels(names, truth, hints)), notes
+    positive, remarks = positive_class(names, models, hints)
+    names = [names[1 - positive], names[positive]]
+    return Target(
+        column, "binary", tuple(names), _own_labels(names, truth, hints), hints.threshold
+    ), notes + remarks
+
+
+def _all_classes(
+    truth: Labels, predicted: Sequence[Labels], scored: Sequence[str], is_binary: bool, hints: Hints
+) -> list[str]:
+    """The true classes first."""
+    if not hints.task:
+        _refuse_odd_truth(truth, [*scored, *(name for labels in predicted for name in labels.names)])
+    names = _with(truth.names, scored)
+    if hints.known_classes:
+        codes = find_labels(hints.known_classes, truth.names)
+        is_other_coding = min(codes) < 0 and len(set(codes) - {-1}) < min(2, len(truth.names))
+        names = names if is_other_coding else _with(names, hints.known_classes)
+    vouched_for = names
     for labels in predicted:
         _check_predicted(labels, truth, vouched_for, is_binary, hints)
-        _add(names, labels.names)
-    if len(truth.names) == 1:
-        names = _with_second_class(names, truth, hints)
+        names = _with(names, labels.names)
     if len(names) > MAX_CLASSES:
         raise too_many_classes(truth.column, len(names))
-
-    notes = []
-    if never_true := names[len(truth.names) :]:
-        notes.append(f"These classes are predicted but never true: {listing(never_true)}.")
-    if words := [name for name in truth.names if name in GAP_WORDS]:
-        notes.append(
-            f"{listing(words)} in {quote(truth.column.name)} was read as a class, not as a missing value."
-        )
-    names = in_natural_order(names)
-    if len(names) == 2 and (hints.task != "multiclass" or single):
-        positive = _positive(names, models, hints, notes)
-        names = [names[1 - positive], names[positive]]
-        return Target(
-            truth.column.name, "binary", tuple(names), _labels(names, truth, hints), hints.threshold
-        ), notes
-    _refuse_binary_options(names, is_binary, hints)
-    return Target(truth.column.name, "multiclass", tuple(names), _labels(names, truth, hints)), notes
+    return names if len(truth.names) > 1 else _with_second_class(names, truth, hints)
 
 
-def _add(names: list[str], labels: Sequence[Any]) -> None:
-    names += [
-        spell(label) for label, code in zip(labels, find_labels(labels, names), strict=True) if code < 0
-    ]
+def _with(names: list[str], labels: Sequence[Any]) -> list[str]:
+    codes = find_labels(labels, names)
+    new = {label_key(label): spell(label) for label, code in zip(labels, codes, strict=True) if code < 0}
+    return [*names, *new.values()]
 
 
-def _labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...]:
+def _own_labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...]:
+    """scikit-learn refuses fractions and mixed types as labels, so those are fitted as text."""
     own = truth.own_values()
     is_whole = all(not isinstance(value, float) or value.is_integer() for value in own.values())
     if hints.from_text or not is_whole or len({type(value) for value in own.values()}) > 1:
@@ -85,34 +80,43 @@ def _labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...]:
 
 def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
     column, extra = truth.column, truth.names[2:]
-    needs = f"the single score {quote(single.name)}" if single else "a binary task"
-    if len(extra) > 8:
+    if len(extra) > _FEW:
         found = f"it has {len(truth.names):,} different values"
         fix = "Check the column's name. For a quantity use --pred"
     else:
         seen = [
-            f"{quote(name)} ({truth.count(name):,} rows, the first in {column.place(truth.first_row(name))})"
+            f"{quote(name)} ({truth.count(name):,} of them, first in {column.place(truth.first_row(name))})"
             for name in extra
         ]
-        found = f"beside {listing(truth.names[:2])} it has {', '.join(seen)}"
-        flags = " ".join(
-            f"--drop-truth {name if name.replace('.', '').isalnum() else quote(name)}" for name in extra
+        found = (
+            f"beside {quote(truth.names[0])} and {quote(truth.names[1])} it has a third, {', '.join(seen)}"
         )
-        fix = f"Leave those rows out with {flags}"
+        words = [name if name.replace(".", "").isalnum() else quote(name) for name in extra]
+        fix = "Leave those rows out with " + " ".join(f"--drop-truth {word}" for word in words)
+    needs = f"the single score {quote(single.name)}" if single else "a binary task"
     return InputError(
         f"Column {quote(column.name)} must have two outcomes for {needs}, but {found}. "
         f"{fix}, or give one probability for each class: --score COL,COL,COL."
     )
 
 
-def _refuse_stray_text(truth: Labels, predicted: list[str]) -> None:
-    """A word among numbers that no model knows is a slip, not a class."""
+def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
+    """Labels that no model knows may be slips among numbers, or not be labels at all."""
+    unknown = set(truth.names) - {
+        truth.names[code] for code in find_labels(predicted, truth.names) if code >= 0
+    }
+    if len(unknown) > max(20, 0.9 * len(truth.codes)):
+        raise InputError(
+            f"Nearly every row of {quote(truth.column.name)} has a value of its own, so it looks like an id "
+            "or a continuous column, not labels. Check the column's name; a quantity must be plain numbers."
+        )
     words = [name for name in truth.names if number_in(name) is None]
-    if predicted and len(truth.names) - len(words) >= max(2, len(words)):
-        for word, code in zip(words, find_labels(words, list(set(predicted))), strict=True):
-            if code < 0:
-                fix = "Correct it or leave the cell empty; if it is a class, set --task multiclass."
-                raise truth.column.fault(truth.first_row(word), "is text among numbers", fix)
+    if len(truth.names) - len(words) < max(2, len(words)):
+        return
+    for word in words:
+        if word in unknown and (predicted or truth.count(word) < _FEW):
+            fix = "Correct it or leave the cell empty; if it is a class, set --task multiclass."
+            raise truth.column.fault(truth.first_row(word), "is text among numbers", fix)
 
 
 def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary: bool, hints: Hints) -> None:
@@ -121,85 +125,49 @@ def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary:
     unknown = [name for name, code in zip(labels.names, codes, strict=True) if code < 0]
     if not unknown or len(known) == 1:
         return
-    numbers = [{number_in(name) for name in names} for names in (known, labels.names)]
-    is_stray = None not in numbers[0] and any(number_in(name) is None for name in unknown)
-    is_shifted = None not in numbers[0] | numbers[1] and any(
-        {(number or 0) + step for number in numbers[1]} == numbers[0] for step in (-1, 1)
-    )
-    is_suspect = is_stray or is_shifted or (len(known) == 2 and len(set(codes) - {-1}) < 2)
-    if is_binary or len(unknown) == len(codes) or (is_suspect and hints.task != "multiclass"):
-        fix = "Write both columns in the same labels"
-        if not is_binary and len(unknown) < len(codes):
-            fix += "; if it is a class that is never true, set --task multiclass"
-        elif None not in numbers[1]:
-            fix += "; give probabilities with --score"
-        problem = f"is not among the classes of {quote(truth.column.name)}, which are {listing(in_natural_order(known))}"
-        raise labels.column.fault(labels.first_row(unknown[0]), problem, fix + ".")
+    may_be_class = not is_binary and len(unknown) < len(codes)
+    if may_be_class and (hints.task == "multiclass" or not _is_other_coding(labels.names, codes, known)):
+        return
+    fix = "Write both columns in the same labels"
+    if may_be_class:
+        fix += "; if it is a class that is never true, set --task multiclass"
+    elif number_in(unknown[0]) is not None:
+        fix += ", or give probabilities with --score"
+    problem = f"is not a class of {quote(truth.column.name)}, which has {listing(in_natural_order(known))}"
+    raise labels.column.fault(labels.first_row(unknown[0]), problem, fix + ".")
+
+
+def _is_other_coding(predicted: list[str], codes: list[int], known: list[str]) -> bool:
+    """Such as 0 and 1 for 1 and 2, or a word among numbers."""
+    if len(known) == 2 and len(set(codes) - {-1}) < 2:
+        return True
+    true, given = ({number_in(name) for name in names} for names in (known, predicted))
+    if None in true:
+        return False
+    return any({None if n is None else n + step for n in given} == true for step in (-1, 1)) or None in given
 
 
 def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[str]:
-    if not hints.needs_two_classes:
-        if hints.positive is not None:
-            _add(names, [hints.positive])
-        pair = next(
-            (pair for pair in _NEGATIVE_AND_POSITIVE if label_key(names[0]) in map(label_key, pair)), ()
+    if hints.needs_two_classes:
+        raise InputError(
+            f"Column {quote(truth.column.name)} has only one class, {quote(names[0])}, in the rows that can "
+            "be audited. An audit needs at least two: check the column's name, and any filter on the rows."
         )
-        _add(names, () if len(names) > 1 else pair or [f"not {names[0]}"])
-        return names
-    raise InputError(
-        f"Column {quote(truth.column.name)} has only one class, {quote(names[0])}, in the rows that can be audited. "
-        "An audit needs rows of at least two classes: check the column's name and any filter on the rows."
-    )
+    if len(names) == 1 and hints.positive is not None:
+        names = _with(names, [hints.positive])
+    pairs = [pair for pair in NEGATIVE_AND_POSITIVE if label_key(names[0]) in map(label_key, pair)]
+    return names if len(names) > 1 else _with(names, pairs[0] if pairs else [f"not {names[0]}"])
 
 
 def _refuse_binary_options(names: list[str], is_binary: bool, hints: Hints) -> None:
-    has = f"there are {len(names)} classes ({listing(names)})"
+    found = f"the task is multiclass, with {listing(names)}"
     if is_binary:
         raise InputError(
-            f"A single score or --task binary needs two classes, but with the models' own {has}. Drop the one or the other."
+            f"A single score and --task binary need two classes, but {found}. Audit these apart."
         )
     for option in ("positive", "threshold"):
         if getattr(hints, option) is not None:
             raise InputError(
-                f"--{option} is for two classes, but {has}. Leave it out, or leave classes out with --drop-truth."
+                f"--{option} is for a binary task, but {found}. "
+                "Leave it out, or leave classes out with --drop-truth."
             )
-
-
-def _positive(names: list[str], models: Sequence[Outputs], hints: Hints, notes: list[str]) -> int:
-    singles = [model.scores[0].name for model in models if len(model.scores) == 1 and model.scores_are_named]
-    named = {code: column for column in singles if (code := _class_named_by(column, names)) >= 0}
-    if hints.positive is not None:
-        (positive,) = find_labels([hints.positive], names)
-        if positive < 0:
-            hint = suggestion(hints.positive, names, "classes")
-            raise InputError(f"--positive {quote(hints.positive)} is not a class of the truth. {hint}")
-        if list(named) == [1 - positive]:
-            notes.append(
-                f"The score {quote(named[1 - positive])} is named after the class {quote(names[1 - positive])}, "
-                f"but was read as a score for {quote(names[positive])}, as asked."
-            )
-        return positive
-
-    keys = [label_key(name) for name in names]
-    pairs = [[label_key(name) for name in pair] for pair in _NEGATIVE_AND_POSITIVE]
-    usual = next((keys.index(pair[1]) for pair in pairs if set(pair) == set(keys)), None)
-    is_numbered = any(number_in(name) is not None for name in names)
-    if len(named) == 1 and not is_numbered:
-        return next(iter(named))
-    # With numbers for classes, p_0 may be the probability of class 0, or just the first of several models.
-    if usual is not None and (len(singles) > 1 or 1 - usual not in named):
-        return usual
-    if usual is None and len(named) == len(singles) == 1:
-        return next(iter(named))
-    if not hints.needs_positive:
-        return 1
-    raise InputError(
-        f"It is not clear whether {quote(names[0])} or {quote(names[1])} is the positive class: "
-        "the one that a high score stands for, and that precision and recall are about. Name it with --positive."
-    )
-
-
-def _class_named_by(column: str, names: list[str]) -> int:
-    affixed = _NAMED_AFTER.fullmatch(column.casefold())
-    readings = [column, *([affixed["last"] or affixed["first"]] if affixed else [])]
-    return next((code for code in find_labels(readings, names) if code >= 0), -1)

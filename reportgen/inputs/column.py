@@ -93,7 +93,8 @@ class Column:
         if is_gap.any():
             raise InputError(
                 f"Column {quote(self.name)} has no value in {self.place(int(is_gap.argmax()))} "
-                f"({is_gap.sum():,} such rows in all). Every row needs its {role}: fill them in, or remove them."
+                f"({is_gap.sum():,} such rows in all). "
+                f"Every row needs its {role}: fill the gaps, or remove those rows."
             )
 
     def fault(self, row: int, problem: str, fix: str) -> InputError:
@@ -142,7 +143,7 @@ def column_of(values: Any, name: str, spelling: Spelling = Spelling()) -> Column
 def as_array(values: Any, name: str) -> Any:
     """Lists keep their own objects, since NumPy would turn [1, "a", nan] into text."""
     if np.ma.isMaskedArray(values):
-        return np.where(np.ma.getmaskarray(values), None, values.data)
+        return np.array(values.tolist(), dtype=object)  # with None where masked
     try:
         array = np.asarray(values, dtype=object if isinstance(values, list | tuple) else None)
     except (ValueError, TypeError, RuntimeError) as error:
@@ -178,8 +179,8 @@ def check_pairing(given: Sequence[tuple[str, Any]]) -> None:
         first_name, first = indexed[0]
         if len(index) == len(first) and not index.equals(first):
             raise InputError(
-                f"The pandas indexes of {first_name} and {name} disagree, so their rows may not belong together. "
-                "Align them with .reindex or .loc, or pass .to_numpy() to pair them by position."
+                f"The pandas indexes of {first_name} and {name} disagree, so their rows may not belong "
+                "together. Align them with .reindex, or pass .to_numpy() to pair them by position."
             )
 
 

@@ -23,7 +23,7 @@ def read_query(variable: str | None, query: str | None, wanted: Wanted) -> Table
         )
     if not re.fullmatch(r"[A-Za-z_]\w*", variable):
         raise InputError(
-            "--database-env takes the name of an environment variable, such as DATABASE_URL, not the URL itself."
+            "--database-env takes the name of an environment variable, such as DATABASE_URL, not a URL."
         )
     if not (url := os.environ.get(variable, "").strip()):
         raise InputError(f"The environment variable {variable} is not set. Set it to a SQLAlchemy URL.")

@@ -66,7 +66,7 @@ def _from_text(column: Column) -> Floats:
     is_serial = text.str.fullmatch(
         r"[2-5]\d{4}(\.\d+)?"
     ).to_numpy()  # cells that a spreadsheet left as numbers
-    seconds[is_serial] = _from_serials(text[is_serial].astype(float).to_numpy())
+    seconds[is_serial] = _from_serials(text[is_serial].to_numpy(dtype=np.float64))
     is_week = text.str.fullmatch(_WEEK).to_numpy()
     seconds[is_week] = _parse(text[is_week].str.replace("-", "") + "1", "%GW%V%u")
     has_year = text.str.contains(_HAS_YEAR).to_numpy()

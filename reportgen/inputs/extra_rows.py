@@ -9,56 +9,48 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.names import name_key, number_in
 from reportgen.inputs.numbers import GAP_WORDS, GAPS
 from reportgen.inputs.table import Table
+from reportgen.stats.arrays import Floats
 
-_EDGE = 8
+_EDGE = 10
 """Rows at the top and at the bottom that are looked at."""
 _SAMPLE = 200
-_SUMMARY = re.compile(
-    r"((grand|overall) )?(totals?|sum|mean|average|avg|median|overall|count|min|max|std|all"
-    r"|gesamt|summe|totale|totaal|合计|总计|合計)( ?\(.*\))? ?:?|totals? .*"
+_TOTALS = "a totals row"
+_TOTAL = re.compile(
+    r"((grand |sub[ -]?)?totals?|sum|gesamt|summe|totale|totaal|合计|总计|合計)( ?\(.*\))? ?:?"
 )
-_SUBTOTAL = r"(?i)^\s*(?:sub[ -]?|grand )totals?\b"
+_MAYBE_TOTAL = re.compile(r"(mean|average|avg|median|overall|all|count|min|max|std|sd)\W*|.*\btotals?\b.*")
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%#$€£°/]+|°?[a-zµμ]{1,4}[23²³]?(/[a-zµμ0-9²³]{1,5})+|0 ?[-/–] ?1|°[cf]|[kmµμnc]?[gmlsw][23²³]?"
-    r"|units?|percent|probability|prob|label|class|score|years?|days?|hours?|min|usd|eur|gbp|count|float|int"
+    r"[(\[].*[)\]]|[-%#$€£°/]+|[a-zμ]{1,4}[23²³]?(/[a-zμ0-9²³]{1,5})+|0 ?[-/–] ?1|°[cf]"
+    r"|[kmμnc]?[gmlsw][23²³]?"
+    r"|units?|percent|probability|years?|days?|hours?|min|usd|eur|gbp|count|float|int|string"
 )
 
 
 def without_extra_rows(table: Table) -> Table:
+    """The table's notes say what was left out."""
     if table.rows < 3 or not table.cells:
         return table
     columns = [table.column_at(i) for i in table.cells]
     found = dict.fromkeys(_repeated_headers(columns), "a repeated header")
-    found |= dict.fromkeys(
-        np.flatnonzero(columns[0].text.str.contains(_SUBTOTAL)) if not columns[0].is_typed else [],
-        "a totals row",
-    )
-
-    top = 0
-    while top < min(_EDGE, table.rows - 2) and (kind := found.get(top) or _at_top(columns, top)):
+    top, bottom = 0, table.rows - 1
+    while top < min(_EDGE, bottom - 1) and (kind := found.get(top) or _at_top(columns, top)):
         found[top] = kind
         top += 1
-    bottom = table.rows - 1
-    while bottom > max(top + 1, table.rows - _EDGE) and (
-        kind := found.get(bottom) or _at_bottom(columns, top, bottom)
-    ):
+    last = max(top + 1, bottom - _EDGE)
+    while bottom > last and (kind := found.get(bottom) or _at_bottom(columns, top, bottom)):
         found[bottom] = kind
         bottom -= 1
+    found |= dict.fromkeys(_subtotals(columns, top, bottom), _TOTALS)
     if not found:
         return table
 
     notes = []
     for kind in dict.fromkeys(found.values()):
         rows = sorted(row for row in found if found[row] == kind)
-        more = f", as were {len(rows) - 1:,} more" if len(rows) > 1 else ""
-        place = table.place(rows[0])
-        notes.append(f"{place[0].upper()}{place[1:]} was left out as {kind}{more}.")
+        more = f", and {len(rows) - 1:,} more like it" if len(rows) > 1 else ""
+        notes.append(f"Not read as data: {kind} in {table.place(rows[0])}{more}.")
     kept = table.take(np.delete(np.arange(table.rows), list(found)))
     return replace(kept, notes=table.notes + tuple(notes))
-
-
-def _cells(columns: list[Column], row: int) -> list[str]:
-    return [name_key(column.take(np.array([row])).text.iloc[0]) for column in columns]
 
 
 def _repeated_headers(columns: list[Column]) -> list[int]:
@@ -67,82 +59,114 @@ def _repeated_headers(columns: list[Column]) -> list[int]:
     if len(named) < 2 or any(column.is_typed for column in named):
         return []
     is_header = np.ones(len(named[0]), dtype=bool)
-    for column in named:
-        is_header &= (column.text.str.removeprefix("\ufeff") == column.name).to_numpy()
+    for column in reversed(named):
+        is_header &= column.text.isin([column.name, f"\ufeff{column.name}"]).to_numpy()
         if not is_header.any():
             break
     return [int(row) for row in np.flatnonzero(is_header)]
 
 
 def _at_top(columns: list[Column], row: int) -> str | None:
-    if _says_total(columns, row):
-        return "a totals row"
-    cells = _cells(columns, row)
-    filled = [(column, cell) for column, cell in zip(columns, cells, strict=True) if cell]
-    if not filled or any(
-        number_in(cell) is not None or not _is_alone(column, row) for column, cell in filled
-    ):
+    if _says_total(columns, row, row + 1):
+        return _TOTALS
+    filled = [(column, cell) for column, cell in zip(columns, _cells(columns, row), strict=True) if cell]
+    if any(number_in(cell) is not None for _, cell in filled):
         return None
-    # One word among numbers may be a mistake in a row of data, unless it is plainly a unit.
-    over_numbers = [
-        cell
-        for column, cell in filled
-        if cell not in map(name_key, GAPS + GAP_WORDS)
-        and _is_word(column, row)
-        and _has_numbers_below(column, row)
-    ]
-    is_unit = [bool(_UNIT.fullmatch(cell)) for _, cell in filled]
-    return (
-        "a row of units"
-        if len(over_numbers) > 1 or (over_numbers and any(is_unit)) or (all(is_unit) and len(filled) > 1)
-        else None
-    )
+    words = [(column, cell) for column, cell in filled if _is_word(column, row)]
+    # One word above numbers may be a slip in a row of data, unless it is plainly a unit.
+    above_numbers = sum(_has_numbers_below(column, row) for column, _ in words)
+    units = sum(bool(_UNIT.fullmatch(cell)) for _, cell in filled)
+    is_units = above_numbers > 1 or (above_numbers and units) or units == len(filled) > 1
+    return "a row of units" if is_units and all(_is_alone(column, row) for column, _ in words) else None
 
 
 def _at_bottom(columns: list[Column], top: int, row: int) -> str | None:
-    if _says_total(columns, row) or _adds_up(columns, top, row):
-        return "a totals row"
+    if _says_total(columns, row, row - 1) or _sums_up(columns, top, row):
+        return _TOTALS
     first, *others = _cells(columns, row)
-    is_remark = (" " in first or first.startswith(("#", "*"))) and _is_word(columns[0], row)
+    is_remark = (" " in first or not first[:1].isalnum()) and _is_word(columns[0], row)
     if is_remark and others and not any(others) and _is_alone(columns[0], row):
         above = columns[0].take(np.arange(top, min(row, top + _SAMPLE))).text
-        if above.str.contains(" ").mean() < 0.5:
-            return "a footnote"
+        return "a footnote" if above.str.contains(" ").mean() < 0.5 else None
     return None
 
 
-def _says_total(columns: list[Column], row: int) -> bool:
-    """A word such as Total or Average that occurs nowhere else, and so is not a class or a region."""
+def _says_total(columns: list[Column], row: int, neighbour: int) -> bool:
+    """A word such as Total that no other row holds. 'Max' or 'average' may be data, and need more proof."""
     cells = _cells(columns, row)
     for column, cell in zip(columns, cells, strict=True):
-        if _SUMMARY.fullmatch(cell):
-            word = column.text.iloc[row]
-            rows = np.logical_or.reduce(
-                [(other.text == word).to_numpy() for other in columns if not other.is_typed]
-            )
-            if rows.sum() == 1:
-                return True
+        if not (_TOTAL.fullmatch(cell) or _MAYBE_TOTAL.fullmatch(cell)):
+            continue
+        word = column.text.iloc[row]
+        is_held = np.logical_or.reduce([(c.text == word).to_numpy() for c in columns if not c.is_typed])
+        if is_held.sum() > 1:
+            continue
+        (beside,) = _cells([column], neighbour)
+        in_a_block = _TOTAL.fullmatch(beside) or (" " not in beside and _MAYBE_TOTAL.fullmatch(beside))
+        if _TOTAL.fullmatch(cell) or in_a_block or _holds_summaries(columns, row):
+            return True
     return False
 
 
-def _adds_up(columns: list[Column], top: int, row: int) -> bool:
-    """Whether the row holds the sums or the means of the rows above, in all columns that hold amounts."""
+def _holds_summaries(columns: list[Column], row: int) -> bool:
+    """Whether each of the row's numbers is the sum, mean or median of its column, to the digits shown."""
+    numeric = [column for column in columns if np.isfinite(_number_at(column, row))]
+    for column in numeric:
+        others = _finite(np.delete(column.parsed.values, row))
+        digits = len(column.text.iloc[row].replace(",", ".").partition(".")[2])
+        summaries = [others.sum(), others.mean(), np.median(others)] if len(others) else []
+        if not np.isclose(summaries, _number_at(column, row), atol=min(0.05, 0.6 * 10.0**-digits)).any():
+            return False
+    return bool(numeric)
+
+
+def _sums_up(columns: list[Column], top: int, row: int) -> bool:
+    """For a row without a label: two or more of its numbers, and all, are sums or means of those above."""
     sums = 0
     for column in columns:
-        last = column.take(np.array([row])).parsed.values[0]
-        if np.isnan(last):
+        if not np.isfinite(last := _number_at(column, row)):
             continue
-        above = column.parsed.values[top:row]
-        above = above[np.isfinite(above)]
-        if len(above) < 5 or last in above:
-            return False
-        if not (
-            np.isclose(last, above.sum(), rtol=1e-3, atol=0)
-            or np.isclose(last, above.mean(), rtol=1e-4, atol=0)
+        above = _finite(column.parsed.values[top:row])
+        if (
+            len(above) < 5
+            or last in above
+            or not np.isclose([above.sum(), above.mean()], last, 1e-4, 0).any()
         ):
             return False
         sums += 1
     return sums > 1
+
+
+def _subtotals(columns: list[Column], top: int, bottom: int) -> list[int]:
+    """Rows such as 'North Total' within the table, if a column of theirs sums the rows since the last."""
+    labels = next((column for column in columns[:2] if _is_word(column, top)), None)
+    if labels is None or labels.is_typed:
+        return []
+    rows = np.flatnonzero(labels.text.str.contains("total", case=False, regex=False).to_numpy()[: bottom + 1])
+    rows = rows[rows > top]
+    if not len(rows) or np.diff(rows, prepend=top - 1).mean() < 3:
+        return []
+    for column in columns:
+        values = np.nan_to_num(column.parsed.values, posinf=0, neginf=0)
+        running = np.append(0, values.cumsum())
+        sums = running[rows] - running[np.append(top, rows[:-1] + 1)]
+        if np.abs(values[rows]).max() > 1 and np.allclose(sums, values[rows], rtol=1e-3):
+            return [int(row) for row in rows]
+    return []
+
+
+def _cells(columns: list[Column], row: int) -> list[str]:
+    """Gaps are blank."""
+    cells = [str(column.values.iloc[row]).strip() for column in columns]
+    return ["" if cell in GAPS + GAP_WORDS else name_key(cell) for cell in cells]
+
+
+def _number_at(column: Column, row: int) -> float:
+    return float(column.take(np.array([row])).parsed.values[0])
+
+
+def _finite(values: Floats) -> Floats:
+    return values[np.isfinite(values)]
 
 
 def _is_alone(column: Column, row: int) -> bool:

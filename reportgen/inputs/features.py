@@ -89,8 +89,9 @@ class Features:
         columns = labels[0] if learner.reads_text and isinstance(labels[0], str) else tuple(labels)
         return Learner(learner.estimator, columns), [tidy(label) for label in labels]
 
-    def reads_all(self, learner: Learner) -> bool:
-        return bool(self._used) and learner.columns == tuple(self._used)
+    def simplified(self, learner: Learner) -> Learner:
+        """Selecting all columns at each of thousands of refits would cost more than many a fit."""
+        return Learner(learner.estimator) if self._used and learner.columns == tuple(self._used) else learner
 
     def values(self, kept: Sequence[Ints]) -> list[Any]:
         """The kept rows of each table."""
@@ -138,13 +139,13 @@ class Features:
         """All columns without another role, less row names and unique ids."""
         frame = self._table.original
         columns = range(len(self._table.header) if frame is None else frame.shape[1])
-        free = [i for i in columns if tidy(self._table.header[i]) not in self._roles]
+        taken = {position for name in self._roles for position in self._table.matches(name)}
+        free = [i for i in columns if i not in taken]
         ids = [i for i in free if _names_rows(self._table.column_at(i))]
         if len(ids) == len(free):
             return free
-        named = [self._table.header[i] for i in ids if self._table.header[i].strip()]
-        note = f"Not used as features, because they only name the rows: {listing(named)}."
-        self.notes += [note] if named and note not in self.notes else []
+        if named := [self._table.header[i] for i in ids if self._table.header[i].strip()]:
+            self.notes.append(f"Not used as features, because they only name the rows: {listing(named)}.")
         return [i for i in free if i not in ids]
 
     def _choose_positions(
@@ -158,12 +159,13 @@ class Features:
         (shape,) = shapes
         width = shape[0] if len(shape) == 1 else 0
         if named is None and not excluded:
-            _check_count(learner, range(width)) if width and not learner.reads_text else None
+            if width:
+                _check_count(learner, range(width))
             return Learner(learner.estimator), []
         for name in [*(named or ()), *excluded]:
             if not str(name).isdecimal() or int(name) >= width:
                 raise InputError(
-                    f"An array has no column {quote(name)}. Give positions from 0 to {width - 1}, or use a frame."
+                    f"An array has no column {quote(name)}. Give positions below {width}, or a frame."
                 )
         positions = [
             i for i in map(int, range(width) if named is None else named) if i not in map(int, excluded)
@@ -211,8 +213,7 @@ def typed(column: Column) -> "pd.Series[Any]":
         return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
     text = column.text.mask(column.text.isin(GAPS))
     if text.str.lower().isin(("true", "false")).sum() == text.count():
-        truths = text.str.lower().map({"true": True, "false": False})
-        return truths
+        return text.str.lower().map({"true": True, "false": False})
     return text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
 
 

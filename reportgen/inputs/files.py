@@ -3,6 +3,7 @@
 import codecs
 import glob
 import gzip
+import re
 import sys
 import tempfile
 import zlib
@@ -19,10 +20,11 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import stack_places
 from reportgen.inputs.delimited import TextFile, read_delimited
 from reportgen.inputs.extra_rows import without_extra_rows
-from reportgen.inputs.formats import read_json_lines, read_parquet, read_workbook
+from reportgen.inputs.formats import read_json_lines, read_parquet
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import name_key, quote, suggestion
 from reportgen.inputs.table import Table, Wanted
+from reportgen.inputs.workbook import read_workbook
 from reportgen.settings import Settings
 
 _GZIP = b"\x1f\x8b"
@@ -83,9 +85,8 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
                     read_workbook(plain, name, wanted, settings.sheet, settings.decimal)
                 )
             text = TextFile(plain, name, _known_encoding(settings.encoding))
-            if next((line for line in text.lines() if line.strip()), "").lstrip().startswith('{"'):
-                return read_json_lines(text, wanted)
-            if ".jsonl" in name or ".ndjson" in name or name.endswith(".json"):
+            first_line = next((line for line in text.lines() if line.strip()), "")
+            if re.match(r'\s*\{\s*"', first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
                 return read_json_lines(text, wanted)
             return without_extra_rows(read_delimited(text, wanted))
     except UnicodeError as error:
@@ -151,13 +152,12 @@ def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
     for i in first.cells:
         column = first.header[i]
         is_needed = name_key(column) in wanted.names or (wanted.everything and column.strip())
+        places = [sorted(table.cells.keys() & table.matches(column)) for table in filled]
         if is_needed and len(first.matches(column)) == 1:
-            cells[i] = pd.concat([table.column(column).values for table in filled], ignore_index=True)
-        elif all(table.cells.keys() & table.matches(column) for table in filled):
-            cells[i] = pd.concat(
-                [table.cells[min(table.cells.keys() & table.matches(column))] for table in filled],
-                ignore_index=True,
-            )
+            places = [[table.position(column)] for table in filled]
+        if all(places):
+            parts = [table.cells[found[0]] for table, found in zip(filled, places, strict=True)]
+            cells[i] = pd.concat(parts, ignore_index=True)
     return replace(
         first,
         name=name,

@@ -1,6 +1,6 @@
 """The forms that options take: names, `NAME=COL` strings, lists, dicts and arrays."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Spelling, as_array, check_length, column_of
 from reportgen.inputs.limits import MAX_CLASSES
-from reportgen.inputs.names import name_key, quote, tidy
+from reportgen.inputs.names import loose_key, name_key, quote, tidy
 from reportgen.inputs.sources import as_frame
 from reportgen.inputs.table import Table
 
@@ -23,8 +23,8 @@ class Outputs:
     name: str
     scores: tuple[Column, ...] = ()
     pred: Column | None = None
-    scores_are_named: bool = True
-    """False for the columns of a bare array, whose names say nothing about their classes."""
+    is_named: bool = True
+    """False for bare arrays, whose made-up names say nothing about classes."""
 
     @property
     def columns(self) -> list[Column]:
@@ -77,14 +77,14 @@ def named_specs(option: Any) -> list[tuple[str | None, Any]]:
         return []
     if isinstance(option, Mapping):
         return [(tidy(name), spec) for name, spec in option.items()]
+    if (
+        isinstance(option, tuple)
+        and len(option) == 2
+        and hasattr(option[1], "fit")
+        and isinstance(option[0], str)
+    ):
+        return [(tidy(option[0]), option[1])]  # a pair, as in a scikit-learn ensemble
     if isinstance(option, list | tuple):
-        if (
-            len(option) == 2
-            and isinstance(option[0], str)
-            and hasattr(option[1], "fit")
-            and isinstance(option, tuple)
-        ):
-            return [(tidy(option[0]), option[1])]
         return [pair for item in option for pair in named_specs(item)]
     return [(None, option) if isinstance(option, PathLike) else split_name(option)]
 
@@ -103,7 +103,17 @@ class Columns:
         own_name = getattr(option, "name", None)
         name = tidy(own_name) if isinstance(own_name, str) and own_name.strip() else role
         spelling = Spelling(self.table.spelling.decimal, self.table.spelling.date_order)
-        return check_length(column_of(option, name, spelling), self.table.rows, self.table.name)
+        column = check_length(column_of(option, name, spelling), self.table.rows, self.table.name)
+        return replace(column, name=f"{name} (given)") if self._has_other(column) else column
+
+    def _has_other(self, column: Column) -> bool:
+        """Whether the table has other values under that name. The same values keep their role there."""
+        top = np.arange(min(len(column), 200))
+        places = self.table.cells.keys() & self.table.matches(column.name)
+        theirs = [self.table.column_at(i).take(top).text for i in places]
+        return any(
+            list(map(loose_key, text)) != list(map(loose_key, column.take(top).text)) for text in theirs
+        )
 
     def several(self, option: Any, role: str) -> list[Column]:
         """For `--by` and `--cluster`."""
@@ -124,11 +134,11 @@ class Columns:
             name = name or (columns[0].name if len(columns) == 1 else fallback)
             if name in models:
                 raise same_name(name)
-            models[name] = Outputs(name, tuple(columns), scores_are_named=are_named)
+            models[name] = Outputs(name, tuple(columns), is_named=are_named)
         items = self._items(pred, split=True)
         for place, (name, item) in enumerate(items, start=1):
             fallback = "model" if len(items) == 1 else f"model {place}"
-            columns, _ = self._side_by_side(item, name or fallback)
+            columns, are_named = self._side_by_side(item, name or fallback)
             if len(columns) > 1:
                 raise InputError(
                     f"--pred takes one column for each model, but got {len(columns)}. "
@@ -137,7 +147,7 @@ class Columns:
             name = name or columns[0].name
             if name in models and models[name].pred is not None:
                 raise same_name(name)
-            models[name] = replace(models.get(name, Outputs(name)), pred=columns[0])
+            models[name] = replace(models.get(name, Outputs(name, is_named=are_named)), pred=columns[0])
         return list(models.values())
 
     def names(self, text: str) -> list[str]:
@@ -159,18 +169,12 @@ class Columns:
 
     def _is_values(self, items: Sequence[Any]) -> bool:
         """Whether a list holds a value for each row, and not columns or their names."""
-        if not items:
+        if not items or self._is_names(items):
             return False
-        if self._is_names(items):
-            return False
-        return (
-            len(items) == self.table.rows
-            or not any(
-                isinstance(item, str | Mapping) or (hasattr(item, "__len__") and len(item) == self.table.rows)
-                for item in items[:2]
-            )
-            or (isinstance(items[0], str) and all(isinstance(item, str) for item in items))
-        )
+        if all(isinstance(item, str) for item in items):
+            return True
+        is_column = [isinstance(i, str | Mapping) or _length(i) == self.table.rows for i in items[:2]]
+        return len(items) == self.table.rows or not any(is_column)
 
     def _is_names(self, items: Sequence[Any]) -> bool:
         if not self.table.header or len(items) > MAX_CLASSES or not all(isinstance(i, str) for i in items):
@@ -195,6 +199,10 @@ class Columns:
                 return [self.one(values, f"{role} {i}") for i, values in enumerate(array.T, start=1)], False
         column = self.one(item, role)
         return [column], column.name != role
+
+
+def _length(item: Any) -> int | None:
+    return len(item) if isinstance(item, Sized) and getattr(item, "ndim", None) != 0 else None
 
 
 def columns_beside(truth: Any, spelling: Spelling) -> Columns:

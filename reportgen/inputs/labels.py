@@ -74,7 +74,7 @@ def as_typed(names: list[str]) -> list[Any]:
 
 def too_many_classes(column: Column, count: int) -> InputError:
     return InputError(
-        f"Column {quote(column.name)} has {count:,} different values, and the limit is {MAX_CLASSES:,} classes. "
-        "It looks like a continuous column or an id, not labels. Check the column's name; "
+        f"Column {quote(column.name)} has {count:,} different values, and the limit is {MAX_CLASSES:,} "
+        "classes. It looks like a continuous column or an id, not labels. Check the column's name; "
         "for a quantity use --pred with --task regression."
     )

@@ -72,20 +72,22 @@ def load_learners(settings: Settings) -> list[Loaded]:
     return learners
 
 
-def implied_kind(learners: Sequence[Loaded], task: str | None) -> Kind | None:
-    kinds = {learner.kind: learner.name for learner in learners if learner.kind}
+def implied_kind(learners: Sequence[Loaded]) -> Kind | None:
+    kinds = {learner.kind: quote(learner.name) for learner in learners if learner.kind}
     if len(kinds) > 1:
         raise InputError(
-            f"{quote(kinds['classes'])} is a classifier and {quote(kinds['numbers'])} a regressor. "
-            "Audit them apart."
+            f"{kinds['classes']} is a classifier and {kinds['numbers']} a regressor. Audit them apart."
         )
-    for kind, name in kinds.items():
-        if task and (task == "regression") != (kind == "numbers"):
-            is_a = "regressor" if kind == "numbers" else "classifier"
-            raise InputError(
-                f"{quote(name)} is a {is_a}, but the task is {task}. Change the one or the other."
-            )
     return next(iter(kinds), None)
+
+
+def check_task(learners: Sequence[Loaded], task: str | None) -> None:
+    for learner in learners:
+        if task and learner.kind and (task == "regression") != (learner.kind == "numbers"):
+            is_a = "regressor" if learner.kind == "numbers" else "classifier"
+            raise InputError(
+                f"{quote(learner.name)} is a {is_a}, but the task is {task}. Change one of them."
+            )
 
 
 def known_classes(learners: Sequence[Loaded]) -> list[Any]:

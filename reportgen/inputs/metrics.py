@@ -104,7 +104,7 @@ def _own_metric(item: Any, label: str | None, reviewed: Predictions) -> Metric:
     function: Callable[..., Any] = Loader().find(item) if isinstance(item, str) else item
     if not callable(function):
         raise InputError(
-            f"A metric cannot be a {type(function).__name__}. Give a name, or a function of (truth, prediction)."
+            f"A metric cannot be a {type(function).__name__}. Give a name, or a function of two arrays."
         )
     metric = custom_metric(function, label or (name_of(item) if isinstance(item, str) else None))
     if metric.name in METRICS:  # the analysis knows our own metrics by name

@@ -39,7 +39,7 @@ def number_in(label: Any) -> float | None:
 
 def loose_key(label: Any) -> str:
     """What survives another program's export: True as 1, "07" as 7, "very fast" as very_fast."""
-    key = label_key(label)
+    key = unicodedata.normalize("NFKC", label_key(label)).removesuffix(".")
     if (number := number_in(key)) is not None:
         return key if len(key) > 15 and key.isdigit() else spell(number)
     return _TRUTH_VALUES.get(key) or re.sub(r"(?<=\w)[ ._-]+(?=[^\W\d])", " ", key)

@@ -38,7 +38,7 @@ class Outcomes:
 
 @dataclass(eq=False)
 class _Sieve:
-    """Leaves rows out of all columns alike. Models have values for the last rows only, those that are scored."""
+    """Leaves rows out of all columns alike. Models have values only for the scored rows, which come last."""
 
     truth: Column
     models: list[Outputs]
@@ -67,7 +67,6 @@ def read_outcomes(
     truth: Column,
     models: Sequence[Outputs],
     hints: Hints,
-    *,
     unscored: int = 0,
     weightless: Bools | None = None,
 ) -> Outcomes:

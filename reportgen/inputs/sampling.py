@@ -45,7 +45,7 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
 
 def repeating_ids(table: Table, rows: Ints, used: Collection[str]) -> dict[str, Ints]:
     """Columns that are named like ids and repeat. A row without an id is a group of its own."""
-    found = {}
+    found: dict[str, Ints] = {}
     for position in table.cells:
         column = table.column_at(position)
         if looks_like_id(column.name) and column.name not in used and len(found) < 3:

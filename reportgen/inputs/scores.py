@@ -21,27 +21,29 @@ def classes_of_scores(model: Outputs, true_classes: list[str], given: Any) -> tu
     headers = [column.name for column in model.scores]
     if len(headers) < 2:
         return [], []
-    by_name = _by_name(headers, true_classes) if model.scores_are_named else None
+    by_name = _by_name(headers, true_classes) if model.is_named else None
     if given is not None:
         listed = _listed(given, model, true_classes)
-        if by_name and find_labels(by_name, true_classes) != find_labels(listed, true_classes):
-            if not all(name[-1:].isdigit() for name in headers):  # p1, p2, p3 may only be counting
-                raise InputError(
-                    f"--classes gives {listing(listed)}, but the columns are named {listing(headers)}. "
-                    "Leave --classes out, or put the two in the same order."
-                )
+        only_count = all(name[-1:].isdigit() for name in headers)  # as p1, p2, p3 may
+        if by_name and not only_count and find_labels(by_name, listed) != list(range(len(listed))):
+            raise InputError(
+                f"--classes gives {listing(listed)}, but the columns are named {listing(headers)}. "
+                "Leave --classes out, or put the two in the same order."
+            )
         return listed, []
     if by_name:
         return by_name, []
-    if not model.scores_are_named and len(headers) == len(true_classes):
-        ordered = in_natural_order(true_classes)
-        return ordered, [
-            f"The columns of {quote(model.name)} were read in scikit-learn's order: {listing(ordered)}."
-        ]
+    ordered = in_natural_order(true_classes)
+    if not model.is_named and len(headers) == len(ordered):
+        return ordered, [f"The scores of {quote(model.name)} were read in sorted order: {listing(ordered)}."]
+    fix = (
+        "Give a column for each class, or leave a class out with --drop-truth"
+        if len(headers) < len(ordered)
+        else "Give the class of each column, in order, with --classes"
+    )
     raise InputError(
-        f"The {len(headers)} score columns {listing(headers)} cannot be matched by name to the classes "
-        f"{listing(in_natural_order(true_classes))}. Give the class of each column, in order, with --classes. "
-        "For several models, repeat --score."
+        f"The {len(headers)} score columns {listing(headers)} cannot be matched by name to the "
+        f"{len(ordered)} classes {listing(ordered)}. {fix}. For several models, repeat --score."
     )
 
 
@@ -50,7 +52,7 @@ def _listed(given: Any, model: Outputs, true_classes: list[str]) -> list[str]:
     listed = [spell(name) for name in (str(items[0]).split(",") if len(items) == 1 else items)]
     if len(listed) != len(model.scores) or len(set(map(label_key, listed))) != len(listed):
         raise InputError(
-            f"--classes names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} score columns. "
+            f"--classes names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} columns. "
             "Name a different class for each column."
         )
     if lacking := _lacking(listed, true_classes):
@@ -71,12 +73,10 @@ def _by_name(headers: list[str], true_classes: list[str]) -> list[str] | None:
     keys = [name_key(header) for header in headers]
     prefix, suffix = commonprefix(keys), commonprefix([key[::-1] for key in keys])  # noqa: RUF071 (not paths)
     cuts = [(start, end) for start in range(len(prefix) + 1) for end in range(len(suffix) + 1)]
-    wanted = true_classes[:3]
     for start, end in sorted(cuts, key=sum):
         cores = [key[start : len(key) - end] for key in keys]
-        if len(set(map(label_key, cores))) == len(cores) and not _lacking(cores, wanted):
-            if not _lacking(cores, true_classes):
-                return [spell(core) for core in cores]
+        if all(cores) and len(set(map(label_key, cores))) == len(cores) and not _lacking(cores, true_classes):
+            return [spell(core) for core in cores]
     return None
 
 
@@ -130,8 +130,9 @@ def _check_sums(probabilities: Floats, model: Outputs) -> None:
     is_off = np.abs(sums - 1) > max(rounding + _FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits
     if is_off.any():
         row = int(is_off.argmax())
+        names = listing(column.name for column in model.scores)
         raise InputError(
-            f"The probabilities {listing(column.name for column in model.scores)} sum to {sums[row]:.4g}, not 1, "
-            f"in {model.scores[0].place(row)} ({is_off.sum():,} such rows in all). "
-            "Give a column for every class, or divide each row by its sum. For several models, repeat --score."
+            f"The probabilities {names} sum to {sums[row]:.4g}, not 1, in {model.scores[0].place(row)} "
+            f"({is_off.sum():,} such rows in all). Give a column for every class, or divide each row by "
+            "its sum. For several models, repeat --score."
         )

@@ -59,10 +59,8 @@ def _is_quantity(column: Column) -> bool:
     """Many different numbers, unless they are codes: ids, categories, or zip codes with leading zeros."""
     if looks_like_id(column.name) or isinstance(column.values.dtype, pd.CategoricalDtype):
         return False
-    if (
-        np.mean(column.parsed.is_bad) > 0.02
-        or len(pd.unique(column.parsed.values)) <= MOST_UNBINNED + 1 - column.is_numeric
-    ):
+    numbers = column.parsed.values
+    if column.parsed.is_bad.mean() > 0.02 or len(pd.unique(numbers[np.isfinite(numbers)])) <= MOST_UNBINNED:
         return False
     return column.is_typed or not column.text.str.match(r"0\d").any()
 
@@ -107,13 +105,12 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
 def _categories(column: Column, notes: list[str]) -> tuple[Ints, list[str]]:
     """Pooling also keeps single records' values out of the report."""
     fewest = min(FEWEST_ROWS, max(2, len(column) // 20))
-    is_id = column.values.value_counts().iloc[0] < fewest
-    labels = None if is_id else read_labels(column, most=None)
-    if labels is None:
+    if column.values.value_counts().iloc[0] < fewest:
         raise InputError(
-            f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot make "
-            "slices. Use --cluster for rows that belong together, or slice by a coarser column."
+            f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot "
+            "make slices. Use --cluster for rows that belong together, or slice by a coarser column."
         )
+    labels = read_labels(column, most=None)
     counts = np.bincount(labels.codes)
     commonest = [code for code in np.argsort(-counts, kind="stable")[:MAX_SLICES] if counts[code] >= fewest]
     names = in_natural_order([labels.names[code] for code in commonest])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from os import PathLike
 from typing import Any
 
@@ -33,26 +34,18 @@ def read_data(settings: Settings, wanted: Wanted) -> Table | None:
 def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
     if isinstance(source, str | PathLike):
         return _checked(read_files(source, wanted, settings), settings)
-    frame = as_frame(source, wanted)
+    if hasattr(source, "collect_schema"):
+        return _checked(_of_polars(source, wanted), settings)
+    frame = as_frame(source)
     return _checked(_of_matrix(source) if frame is None else _of_frame(frame, wanted), settings)
 
 
-def as_frame(source: Any, wanted: Wanted | None = None) -> pd.DataFrame | None:
+def as_frame(source: Any) -> pd.DataFrame | None:
     """None for what has no column names."""
     if isinstance(source, pd.DataFrame):
         return source
     try:
-        if hasattr(source, "collect_schema"):  # polars, lazy or not
-            header = source.collect_schema().names()
-            read = source.select([header[i] for i in wanted.positions(header)] if wanted else header)
-            read = (read.collect() if hasattr(read, "collect") else read).to_pandas()
-            unread = {
-                name: pd.Categorical.from_codes(np.full(len(read), -1, np.int8), [])
-                for name in header
-                if name not in read
-            }
-            return pd.concat([read, pd.DataFrame(unread, index=read.index)], axis=1)[header]
-        if hasattr(source, "column_names") and hasattr(source, "to_pandas"):  # Arrow
+        if hasattr(source, "columns") and hasattr(source, "to_pandas"):  # polars or Arrow
             return pd.DataFrame(source.to_pandas())
         if isinstance(source, Mapping):
             check_pairing([(repr(name), values) for name, values in source.items()])
@@ -69,13 +62,21 @@ def as_frame(source: Any, wanted: Wanted | None = None) -> pd.DataFrame | None:
     return None
 
 
+def _of_polars(frame: Any, wanted: Wanted) -> Table:
+    """Lazy or not; only the wanted columns are computed and converted."""
+    header = frame.collect_schema().names()
+    positions = wanted.positions(header)
+    read = frame.lazy().select(header[i] for i in positions).collect()
+    return Table("the data frame", header, {i: read[header[i]].to_pandas() for i in positions}, len(read))
+
+
 def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
     """A named index can be referred to like a column, and comes after them."""
     header = [str(name) for name in frame.columns]
     cells = {i: frame.iloc[:, i].reset_index(drop=True) for i in wanted.positions(header)}
-    for name in frame.index.names:
+    for level, name in enumerate(frame.index.names):
         if name is not None and str(name) not in header:
-            cells[len(header)] = pd.Series(frame.index.get_level_values(name))
+            cells[len(header)] = pd.Series(frame.index.get_level_values(level))
             header.append(str(name))
     return Table("the data frame", header, cells, len(frame), original=frame)
 
@@ -87,9 +88,7 @@ def _of_matrix(source: Any) -> Table:
     matrix = as_array(source, "The data")
     if not matrix.ndim:
         raise InputError(f"The data is a {type(source).__name__}. Give a path, a data frame or an array.")
-    if isinstance(source, list | tuple) and all(
-        isinstance(cell, int | float | np.number) for cell in matrix.flat
-    ):
+    if isinstance(source, list | tuple) and all(isinstance(cell, Real) for cell in matrix.flat):
         matrix = matrix.astype(np.float64)
     return Table("the array", [], {}, len(matrix), original=matrix)
 

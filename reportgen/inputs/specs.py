@@ -51,7 +51,7 @@ class Loader:
         if not _is_estimator(found):
             raise InputError(
                 f"{quote(name_of(spec))} is a {type(found).__name__}, which cannot predict. "
-                "Give an estimator in scikit-learn's style; for a column of predictions use --score or --pred."
+                "Give an estimator in scikit-learn's style; for predictions use --score or --pred."
             )
         return found
 

@@ -50,9 +50,14 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
             if model.pred is not None:
                 _refuse_continuous(model.pred, "give probabilities with --score")
         return "classes", []
-    if not _mostly_numbers(truth):
-        return "classes", []
-    return _kind_of_numbers(truth, [model.pred for model in models if model.pred is not None])
+    preds = [model.pred for model in models if model.pred is not None]
+    if _mostly_numbers(truth):
+        return _kind_of_numbers(truth, preds)
+    for pred in filter(_is_continuous, preds):
+        if truth.text.nunique() > _FEW_VALUES:  # amounts in a spelling that is then refused
+            return "numbers", []
+        _refuse_continuous(pred, "give probabilities with --score")
+    return "classes", []
 
 
 def _refuse_class_options(scored: Outputs | None, hints: Hints) -> None:
@@ -63,14 +68,18 @@ def _refuse_class_options(scored: Outputs | None, hints: Hints) -> None:
             raise InputError(f"--{name} is for classes, but the task is regression. Leave it out.")
 
 
-def _refuse_continuous(column: Column, fix: str) -> None:
+def _is_continuous(column: Column) -> bool:
     if column.values.dtype.kind in "biu" or not _mostly_numbers(column):
-        return
+        return False
     values = _distinct(column)
-    if len(values) > _FEW_VALUES and _is_fractional(values).mean() > 0.5:
+    return bool(len(values) > _FEW_VALUES and _is_fractional(values).mean() > 0.5)
+
+
+def _refuse_continuous(column: Column, fix: str) -> None:
+    if _is_continuous(column):
         raise InputError(
-            f"Column {quote(column.name)} looks continuous, not like labels: it has {len(values):,} different "
-            f"values, with fractions. Check the column's name, or {fix}."
+            f"Column {quote(column.name)} looks continuous, not like labels: it has many "
+            f"different values, with fractions. Check the column's name, or {fix}."
         )
 
 
@@ -88,38 +97,49 @@ def _kind_of_numbers(truth: Column, preds: list[Column]) -> tuple[Kind, list[str
                 )
             return "numbers", []
 
-    every = np.unique(np.concatenate([values, *predicted]))
-    if len(every) <= 2 or len(values) <= 2:
-        return "classes", []
-    note = (
-        f"The {len(values):,} whole numbers in {quote(truth.name)} were read as classes. "
-        "If they are quantities, set the task to regression."
+    return _kind_of_whole_numbers(truth, preds, len(values), np.unique(np.concatenate([values, *predicted])))
+
+
+def _kind_of_whole_numbers(
+    truth: Column, preds: list[Column], count: int, every: Floats
+) -> tuple[Kind, list[str]]:
+    """`count` is that of the different true values, and `every` holds those and the predicted ones."""
+    read_as = f"The {count:,} different whole numbers in {quote(truth.name)} were read as"
+    classes: tuple[Kind, list[str]] = (
+        "classes",
+        [f"{read_as} classes. For quantities, set --task regression."],
     )
-    if len(every) <= _FEW_VALUES:
-        return "classes", [note]
-    if len(values) > min(MAX_CLASSES, len(truth) / 2) or len(every) > 1.5 * len(values):
-        return "numbers", []
+    if count <= 2:
+        return "classes", []
     is_numbered = every[0] in (0, 1) and every[-1] < 1.2 * len(every)
-    if is_numbered and preds and not any(_misses_are_near(truth, pred) for pred in preds):
-        return "classes", [note]
+    stays_within = len(every) <= 1.5 * count
+    if len(every) <= _FEW_VALUES and (stays_within or is_numbered):
+        return classes
+    if preds and len(every) <= MAX_CLASSES and all(_guesses_classes(truth, p, is_numbered) for p in preds):
+        return classes
+    if count > min(MAX_CLASSES, len(truth) / 2) or not stays_within:
+        return "numbers", [f"{read_as} quantities. For classes, set --task multiclass."]
     raise InputError(
-        f"Column {quote(truth.name)} holds {len(values):,} different whole numbers, which could be classes or "
+        f"Column {quote(truth.name)} holds {count:,} different whole numbers, which could be classes or "
         "quantities. Say which: --task multiclass or --task regression."
     )
 
 
-def _misses_are_near(truth: Column, pred: Column) -> bool:
-    """Wrong guesses of a quantity lie near it; those of a class number lie anywhere."""
-    true, guessed = truth.parsed.values[len(truth) - len(pred) :], pred.parsed.values
-    errors = np.abs(true - guessed)
-    errors = errors[errors > 0]
-    return bool(len(errors) and np.median(errors) < 0.7 * np.nanstd(true))
+def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:
+    """Guesses of a class are often exact, and otherwise lie anywhere; those of a quantity lie near it."""
+    true = truth.parsed.values[len(truth) - len(pred) :]
+    errors = np.abs(true - pred.parsed.values)
+    misses = errors[errors > 0]
+    if not len(misses):
+        return is_numbered
+    is_often_exact = len(pd.unique(true[errors == 0])) > _FEW_VALUES / 2 and len(misses) < 0.9 * len(errors)
+    return bool((is_numbered or is_often_exact) and np.median(misses) > 0.5 * np.nanstd(true))
 
 
 def _mostly_numbers(column: Column) -> bool:
-    return bool(np.count_nonzero(column.parsed.is_bad) <= len(column) / 10 + (len(column) > 2)) and bool(
-        np.isfinite(column.parsed.values).any()
-    )
+    """A few slips do not make a column of numbers into labels."""
+    slips = np.count_nonzero(column.parsed.is_bad)
+    return bool(slips <= 1 + len(column) / 10 and np.isfinite(column.parsed.values).any())
 
 
 def _distinct(column: Column) -> Floats:
