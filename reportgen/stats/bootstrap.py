@@ -68,6 +68,8 @@ class Bootstrap:
     def replicates(self, statistic: Statistic, sums: "GroupSums") -> Floats:
         if isinstance(statistic, Custom):
             return self._over_rows(statistic.on_counts, in_threads=False)  # it may not be thread-safe
+        if self.takes_shortcut and (exact := statistic.for_groups()) is not statistic:
+            return self.run([exact])[0].replicates
         if self.takes_shortcut or not (self.is_grouped or statistic.is_linearised):
             return sums.combined(statistic)
         units, weight = self.design.units, self.design.weight

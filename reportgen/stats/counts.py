@@ -3,9 +3,11 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.plan import Plan
@@ -23,16 +25,23 @@ def _draw(rng: np.random.Generator, resamples: int, units: int) -> Ints:
     return np.bincount(picks.ravel(), minlength=resamples * units).reshape(resamples, units)
 
 
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
 def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -> Floats:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = min(jobs or cores, len(starts))
-    if threads == 1:
-        return np.concatenate([work(start) for start in starts])
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return np.concatenate(list(pool.map(work, starts)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # The products are small, and threads of BLAS's own would only fight these for the cores.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        if threads == 1:
+            return np.concatenate([work(start) for start in starts])
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return np.concatenate(list(pool.map(work, starts)))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _over_fresh(

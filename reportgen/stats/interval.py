@@ -8,10 +8,13 @@ from reportgen.result.base import Histogram, Interval, Range
 from reportgen.stats.auto import auto
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
+from reportgen.stats.losses import MedianError
 from reportgen.stats.quantiles import FEWEST_REPLICATES, Ends, bca, critical, percentile
 from reportgen.stats.reliability import doubt_about
 
+_ROUTES = {"auto": auto, "bca": bca, "percentile": percentile}
 _REPLICATES_IN_A_TAIL = 10
+_ROWS_TO_PIN_A_MEDIAN = 30
 
 
 def interval_of(draws: Draws, family: int = 1) -> Interval:
@@ -24,41 +27,72 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
         return Interval(value=value, reason=f"an interval needs at least two {bootstrap.design.unit}")
 
     tail = (1 - bootstrap.plan.confidence) / 2 / family
-    plain, corrected = percentile(draws, tail), bca(draws, tail)
-    ends = {"auto": None, "bca": corrected, "percentile": plain}[bootstrap.plan.method]
-    if not _has_width(ends, draws):
-        ends = auto(draws, tail)
-    is_resampled = ends is not None and ends.method.endswith(("bca", "percentile", "studentised"))
-    readable = min(tail * family, _REPLICATES_IN_A_TAIL / bootstrap.plan.resamples)
-    if is_resampled and tail < readable:
-        # Too few replicates lie in so thin a tail: read a thicker one and scale it as a normal would.
-        thicker = {"auto": auto, "bca": bca, "percentile": percentile}[bootstrap.plan.method](draws, readable)
-        ends = thicker.stretched(value, critical(tail) / critical(readable)) if thicker else ends
-
     beside = Interval(
         value=value,
-        percentile=_within_bounds(plain, draws),
-        bca=_within_bounds(corrected, draws),
+        percentile=_within_bounds(percentile(draws, tail), draws),
+        bca=_within_bounds(bca(draws, tail), draws),
         shortcut=_shortcut(draws),
         undefined_share=draws.undefined_share,
     )
-    found = _within_bounds(ends, draws) if _has_width(ends, draws) else None
+    ends = _chosen(draws, tail, family)
+    found = _within_bounds(ends, draws)
     if ends is None or found is None:
         return beside.model_copy(update={"reason": _why_no_interval(draws)})
-    is_approximate = beside.shortcut is not None and is_resampled
+    is_approximate = beside.shortcut is not None and ends.is_resampled
+    grouping_noise = _grouping_noise(draws, found) if is_approximate else 0.0
     return beside.model_copy(
         update={
             "low": min(found[0], value),
             "high": max(found[1], value),
             "method": ends.method + (" (grouped)" if is_approximate else ""),
-            "monte_carlo_error": math.hypot(ends.noise, _grouping_noise(draws, found) * is_approximate),
-            "unreliable": doubt_about(draws, is_resampled=is_resampled),
+            "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
+            "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
         }
     )
 
 
-def _has_width(ends: Ends | None, draws: Draws) -> bool:
-    return ends is not None and draws.rounding < ends.high - ends.low < math.inf
+def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
+    """By the method asked for, or by `auto` where that one collapses to a point."""
+    if _is_an_extreme(draws):
+        return None
+    for route in dict.fromkeys([_ROUTES[draws.bootstrap.plan.method], auto]):
+        ends = route(draws, tail)
+        if ends is None or not _is_honest(ends, draws):
+            continue
+        readable = min(tail * family, _REPLICATES_IN_A_TAIL / draws.bootstrap.plan.resamples)
+        if ends.is_resampled and tail < readable and (thicker := route(draws, readable)):
+            # Too few replicates lie in so thin a tail: read a thicker one, and scale it as a normal would.
+            return ends.holding(thicker.stretched(draws.value, critical(tail) / critical(readable)))
+        return ends
+    return Ends(0.0, 0.0, "identical") if _are_identical(draws) else None
+
+
+def _is_honest(ends: Ends, draws: Draws) -> bool:
+    """A point is no interval, unless many tied errors pin a median."""
+    if draws.rounding < ends.high - ends.low < math.inf:
+        return True
+    statistic = draws.statistic
+    if not isinstance(statistic, MedianError) or statistic.rows < _ROWS_TO_PIN_A_MEDIAN:
+        return False
+    return not ends.is_resampled and bool(np.ptp(statistic.quantile(np.array([0.0, 1.0]))) > draws.rounding)
+
+
+def _is_constant(draws: Draws) -> bool:
+    return len(draws.ordered) > 0 and draws.ordered[-1] - draws.ordered[0] <= 100 * draws.rounding
+
+
+def _are_identical(draws: Draws) -> bool:
+    """Two models that agree on every resample, though each varies."""
+    agree = abs(draws.value) <= draws.rounding and _is_constant(draws)
+    return draws.parts is not None and agree and not _is_constant(draws.parts[0])
+
+
+def _is_an_extreme(draws: Draws) -> bool:
+    """Such as a minimum: no resample gets past the estimate, though the truth does."""
+    ordered = draws.ordered
+    if not isinstance(draws.statistic, Custom) or len(ordered) < FEWEST_REPLICATES:
+        return False
+    return bool(ordered[0] >= draws.value - draws.rounding or ordered[-1] <= draws.value + draws.rounding)
 
 
 def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
@@ -83,18 +117,19 @@ def _grouping_noise(draws: Draws, ends: Range) -> float:
 
 
 def _why_no_interval(draws: Draws) -> str:
-    ordered = draws.ordered
-    if len(ordered) < len(draws.replicates) / 2:
+    if draws.undefined_share > 0.5 or len(draws.ordered) < FEWEST_REPLICATES:
         return "it is undefined on most resamples"
-    if ordered[-1] - ordered[0] <= 100 * draws.rounding:
+    if _is_constant(draws):
         return "every resample gives the same value, so these rows cannot show how it varies"
-    return "it rests on the most extreme rows, and resampling cannot go beyond them"
+    if _is_an_extreme(draws):
+        return "it rests on the most extreme rows, and resampling cannot go beyond them"
+    return "nearly every resample gives the same value, so these rows cannot show how it varies"
 
 
 def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
     """Of the replicates. A metric with few distinct values gets whole numbers of them in each bin."""
     ordered = draws.ordered
-    if len(ordered) < FEWEST_REPLICATES or ordered[-1] - ordered[0] <= 100 * draws.rounding:
+    if len(ordered) < FEWEST_REPLICATES or _is_constant(draws):
         return None
     low, high = ordered[0], ordered[-1]
     gaps = np.diff(ordered)

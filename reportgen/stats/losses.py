@@ -48,7 +48,7 @@ def row_losses(predictions: Predictions) -> Floats:
     assert predictions.score is not None
     score = predictions.score
     if score.ndim > 1:
-        return np.not_equal(score.argmax(axis=1), predictions.truth).astype(float)
+        return np.asarray(score.argmax(axis=1) != predictions.truth, dtype=float)
     rank = np.searchsorted(np.sort(score), score) / len(score)
     return np.asarray(np.abs(predictions.truth - rank))
 

@@ -22,6 +22,10 @@ class Ends:
     noise: float = 0.0
     """Monte Carlo standard error of the less certain end."""
 
+    @property
+    def is_resampled(self) -> bool:
+        return self.method.endswith(("percentile", "bca", "studentised"))
+
     def holding(self, other: "Ends | None") -> "Ends":
         """Widened where `other` reaches further."""
         if other is None or (self.low <= other.low and other.high <= self.high):

@@ -105,6 +105,8 @@ def from_both_sides(draws: Draws, tail: float) -> Ends:
     apart = one.ordered.var() + other.ordered.var() if len(draws.ordered) else 0
     measured = draws.ordered.var() / apart if apart > 0 else 1.0
     trust = float(trust_in(draws.informative_units, 1))
+    if measured == 0 and one.informative_units >= _HALF_TRUST:
+        trust = 1  # the two agree on every resample though each varies: they rank the rows alike
     share = math.sqrt(max(measured, measured**trust * 0.5 ** (1 - trust)))
     down = share * math.hypot(one.value - first.low, second.high - other.value)
     up = share * math.hypot(first.high - one.value, other.value - second.low)

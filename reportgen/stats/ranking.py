@@ -8,7 +8,9 @@ import numpy as np
 
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.predictions import Predictions
-from reportgen.stats.statistic import ROW_WEIGHT, Statistic, Tally, ratio
+from reportgen.stats.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
+
+_FEW_POSITIVES = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,6 +149,11 @@ class Auc(_RankMetric):
         return ratio(sums[:, 0], positive) + ratio(sums[:, -1] * all_negative / self.totals[-2], negative)
 
 
+def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
+    precision = true / np.maximum(flagged, np.finfo(float).tiny)
+    return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
+
+
 class AveragePrecision(_RankMetric):
     """The mean, over positives, of the precision among rows that score at least as high."""
 
@@ -162,9 +169,27 @@ class AveragePrecision(_RankMetric):
     def exact(self, weights: Array) -> Floats:
         if not len(self.rankings[0].negatives):
             return np.full(len(weights), np.nan)
-        positive, true, flagged = self._flagged(weights)
-        precision = true / np.maximum(flagged, np.finfo(float).tiny)
-        return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
+        return _mean_precision(*self._flagged(weights))
+
+    def for_groups(self) -> Statistic:
+        """With few positives the metric is far from linear, but is exactly a function of a few sums."""
+        (ranking,) = self.rankings
+        cuts, cut_of_positive = np.unique(ranking.positives_at_or_above, return_inverse=True)
+        if len(cuts) > _FEW_POSITIVES:
+            return self
+        steps = len(cuts)
+        negatives_flagged = ranking.negatives_at_or_above[cuts - 1]
+        cells = np.empty(self.rows, dtype=np.intp)
+        cells[ranking.positives] = cut_of_positive
+        between_cuts = np.diff(negatives_flagged, prepend=0, append=len(ranking.negatives))
+        cells[ranking.negatives] = steps + np.arange(steps + 1).repeat(between_cuts)
+
+        def combine(sums: Floats) -> Floats:
+            positive, negative = sums[:, :steps], sums[:, steps:-1]
+            true = positive.cumsum(axis=1)
+            return _mean_precision(positive, true, true + negative.cumsum(axis=1))
+
+        return Smooth(self.rows, self.weight, [Tally(None, cells, 2 * steps + 1)], combine)
 
     def cost_of_a_top_negative(self) -> float:
         """The fall if one more negative of typical weight outranked every row."""

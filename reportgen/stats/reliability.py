@@ -7,7 +7,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.auto import PLENTY
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
-from reportgen.stats.losses import ErrorLoss, ProbabilityLoss
+from reportgen.stats.losses import ErrorLoss, MedianError, ProbabilityLoss
 from reportgen.stats.statistic import Statistic
 
 FEWEST_UNITS = 8
@@ -23,7 +23,9 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
     """`is_resampled`: the interval's ends were read from the replicates."""
     bootstrap = draws.bootstrap
     design, side = bootstrap.design, draws.sides[0].statistic
-    if design.units < FEWEST_UNITS and (design.codes is not None or isinstance(side, ErrorLoss | Custom)):
+    if design.units < FEWEST_UNITS and (
+        design.codes is not None or isinstance(side, ErrorLoss | MedianError | Custom)
+    ):
         return f"it rests on only {design.units} {design.unit}"
     if bootstrap.effective_units < min(_FEWEST_EFFECTIVE_UNITS, design.units / 2):
         return f"one or two {design.unit} hold most of the weight"

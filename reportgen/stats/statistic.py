@@ -82,6 +82,10 @@ class Statistic(ABC):
         """(resamples, rows) to (resamples,)."""
         return self.combine(np.array([self.totals_under(row) for row in weights]))
 
+    def for_groups(self) -> "Statistic":
+        """The form to resample by random groups, where the linearisation would be too rough."""
+        return self
+
     def totals_under(self, weight: Floats | None) -> Floats:
         return np.concatenate([tally.total(weight, self.rows) for tally in self.tallies])
 

@@ -1,0 +1,102 @@
+"""The study's results as the tables of docs/coverage.md."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+STRICT = {
+    "roc_auc",
+    "accuracy",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "specificity",
+    "npv",
+    "f1",
+    "f1_macro",
+    "mcc",
+}
+
+
+def _judged(table):
+    """Each cell's target, and whether it has one: heavy tails on few rows are held only to beating BCa."""
+    rows, world = table["rows"], table["world"]
+    is_long_tailed = world.str.contains("laplace|skewed")
+    has_target = table["metric"].isin(STRICT) | (
+        (rows >= 30) & ~world.str.contains("lognormal") & ~(is_long_tailed & (rows < 200))
+    )
+    aim = np.where(table["design"].str.contains("autocorrelation"), 0.90, 0.93)
+    return table.assign(
+        has_target=has_target,
+        floor=aim - 2 * np.sqrt(aim * (1 - aim) / table["data_sets"]),
+        width_ratio=table["auto_width"] / table["bca_width"].where(table["bca_width"] > 0),
+        percentile_ratio=table["percentile_width"] / table["bca_width"].where(table["bca_width"] > 0),
+    )
+
+
+def _markdown(frame):
+    if frame.empty:
+        return "None."
+    lines = [frame.columns, ["---"] * frame.shape[1], *frame.astype(str).to_numpy()]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
+
+
+def _percent(shares):
+    return shares.map("{:.1%}".format)
+
+
+def _summary(table, key, title):
+    groups = table.groupby(key, sort=False)
+    shown = {"cells": groups.size()}
+    for method in ("percentile", "bca", "auto"):
+        shown[method] = _percent(groups[method].mean()) + " (" + _percent(groups[method].min()) + ")"
+    shown["percentile width"] = groups["percentile_ratio"].median().map("{:.2f}".format)
+    shown["auto width"] = groups["width_ratio"].median().map("{:.2f}".format)
+    return _markdown(pd.DataFrame(shown).rename_axis(title).reset_index())
+
+
+def _cells(table):
+    cell = table["rows"].astype(str) + " rows; " + table["world"] + "; " + table["design"]
+    cell = cell.where(table["question"] == "one model", table["question"] + "; " + cell)
+    shown = {"cell": cell.str.removesuffix("; independent"), "metric": table["metric"]}
+    shown |= {name: _percent(table[name]) for name in ("percentile", "bca", "auto", "marked")}
+    return _markdown(pd.DataFrame(shown | {"auto width": table["width_ratio"].map("{:.2f}".format)}))
+
+
+def _false_differences(table):
+    equal = table[table["question"].str.endswith(", equal")]
+    called = (1 - equal[["percentile", "bca", "auto"]]).groupby(equal["question"], sort=False)
+    shown = called.mean().apply(_percent) + " (" + called.max().apply(_percent) + ")"
+    return _markdown(shown.rename_axis("models").reset_index())
+
+
+def with_tables(page, table):
+    """The page, with what stands between each <!-- name --> and <!-- end --> made anew."""
+    table = _judged(table)
+    held = table[table["has_target"]]
+    designs = {
+        "independent": "independent rows",
+        "cluster": "clusters",
+        "autoc": "time",
+        "weights": "weights",
+    }
+    kind = held["design"].str.extract(f"({'|'.join(designs)})")[0].map(designs)
+    covering = table[table["auto"] >= 0.93]
+    tables = {
+        "metrics": _summary(held, "metric", "metric"),
+        "designs": _summary(held, kind + np.where(held["question"] == "one model", "", ", paired"), "design"),
+        "short": _cells(held[held["auto"] < held["floor"]]),
+        "tails": _cells(table[~table["has_target"] & (table["auto"] < table["floor"])]),
+        "marked": _cells(covering[covering["marked"] >= 0.1]),
+        "wide": _cells(
+            table[(table["rows"] >= 200) & (table["bca"] >= 0.93) & (table["width_ratio"] > 1.15)]
+        ),
+        "equal": _false_differences(table),
+    }
+    return re.sub(
+        r"<!-- (\w+) -->.*?<!-- end -->",
+        lambda found: f"<!-- {found[1]} -->\n{tables[found[1]]}\n<!-- end -->",
+        page,
+        flags=re.DOTALL,
+    )
