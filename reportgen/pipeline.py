@@ -3,7 +3,7 @@
 from reportgen.analysis.diagnostics import assess_predictions
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
-from reportgen.findings.review import with_findings
+from reportgen.findings.review import check_waivers, with_findings
 from reportgen.findings.verdict import with_verdict
 from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.store import latest_run
@@ -19,6 +19,7 @@ from reportgen.stats.plan import Plan
 def run_audit(settings: Settings) -> Result:
     """Settings to result. Writes nothing."""
     requirements = parse_requirements(settings.require)
+    check_waivers(settings.waive)
     review = review_of(settings)
     previous = latest_run(settings.history) if settings.history else None
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)

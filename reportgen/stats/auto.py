@@ -27,7 +27,7 @@ def auto(draws: Draws, tail: float) -> Ends | None:
         return proportion_score(draws, statistic, tail)
     if isinstance(statistic, MedianError):
         return order_statistics(draws, statistic, tail)
-    if _is_rich(draws) and (ends := bca(draws, tail)):
+    if not isinstance(side, Proportion) and _is_rich(draws) and (ends := bca(draws, tail)):
         return ends
     if isinstance(side, ConfusionMetric):
         return table_score(draws, tail) or bias_aware_t(draws, tail)
