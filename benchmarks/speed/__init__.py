@@ -1,0 +1,1 @@
+"""How long reportgen takes: beside other tools, and across its features."""

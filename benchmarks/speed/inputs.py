@@ -1,0 +1,79 @@
+"""Made-up tables and models of many shapes, for timing."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, softmax
+
+
+def binary(rows, models=1, decimals=6):
+    rng = np.random.default_rng(rows)
+    truth, shared = (rng.random(rows) < 0.3).astype(int), rng.normal(size=rows)
+    names = ["score", *(f"score{k}" for k in range(1, models))]
+    noisy = (1.5 * (truth - 0.5) + 0.8 * shared + 0.6 * rng.normal(size=rows) for _ in names)
+    scores = {name: expit(1.5 * raw - 0.85).round(decimals) for name, raw in zip(names, noisy, strict=True)}
+    return pd.DataFrame({"truth": truth, **scores})
+
+
+def labels(rows, classes):
+    rng = np.random.default_rng(rows)
+    truth = rng.integers(classes, size=rows)
+    pred = np.where(rng.random(rows) < 0.8, truth, rng.integers(classes, size=rows))
+    names = np.array([f"class{k}" for k in range(classes)])
+    return pd.DataFrame({"truth": names[truth], "pred": names[pred]})
+
+
+def probabilities(rows, classes):
+    rng = np.random.default_rng(rows)
+    truth, raw = rng.integers(classes, size=rows), rng.normal(size=(rows, classes))
+    raw[np.arange(rows), truth] += 2
+    names = np.array([f"class{k}" for k in range(classes)])
+    return pd.DataFrame(softmax(2 * raw, axis=1).round(6), columns=names).assign(truth=names[truth])
+
+
+def regression(rows):
+    rng = np.random.default_rng(rows)
+    pred = rng.normal(50, 10, rows)
+    return pd.DataFrame({"truth": pred + rng.normal(0, 5, rows), "pred": pred}).round(4)
+
+
+def with_context(table):
+    """Adds a region of 50, a patient of about ten rows, a date and a weight."""
+    rng, rows = np.random.default_rng(1), len(table)
+    return table.assign(
+        region=np.array([f"region {k}" for k in range(50)])[rng.integers(50, size=rows)],
+        patient=rng.integers(rows // 10, size=rows),
+        day=pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(700 * 24, size=rows)), "h"),
+        weight=rng.lognormal(0, 0.5, rows).round(3),
+    )
+
+
+def wide(rows):
+    filler = np.random.default_rng(2).integers(1000, size=(rows, 498), dtype=np.int16)
+    return pd.concat([pd.DataFrame(filler).add_prefix("x"), binary(rows)], axis=1)
+
+
+def training(rows):
+    rng = np.random.default_rng(rows)
+    features = pd.DataFrame(rng.normal(size=(rows, 6)).round(4)).add_prefix("x")
+    return features.assign(
+        truth=(features["x0"] + features["x1"] ** 2 + rng.normal(size=rows) > 1).astype(int)
+    )
+
+
+def forest():
+    from sklearn.ensemble import RandomForestClassifier
+
+    table = training(1500)
+    return RandomForestClassifier(500, max_depth=8, random_state=0).fit(
+        table.drop(columns="truth"), table["truth"]
+    )
+
+
+def logistic():
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression()
+
+
+def expected_cost(truth, score):
+    return np.mean(np.where(truth == 1, 5 * (score < 0.5), score >= 0.5))
