@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.analysis.refits.pool import Pool, Stream
+from reportgen.analysis.refits.pool import Pool, Stream, model_seed
 from reportgen.analysis.refits.recipe import Recipe, first_fit, first_line, quietly
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset, Learner, Rows
@@ -36,10 +36,6 @@ class Split:
     @property
     def has_holdout(self) -> bool:
         return self.which in ("holdout", "test")
-
-
-def model_seed(seed: int, index: int = 0) -> int:
-    return int(Stream.MODEL.rng(seed, index).integers(2**31))
 
 
 def split_and_fit(dataset: Dataset, settings: Settings) -> Split:

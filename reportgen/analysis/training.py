@@ -1,13 +1,17 @@
-"""What refits and ensembles' members say about the models."""
+"""What refits, ensembles' members and the training rows say about the models."""
 
+import math
+import time
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.analysis.ensembles.overlap import error_overlap
-from reportgen.analysis.ensembles.panel import Panel
-from reportgen.analysis.scoring import bootstrap_for
+from reportgen.analysis.ensembles.study import study_ensembles
+from reportgen.analysis.refits.options import refuse_unused_options
+from reportgen.analysis.shared_rows import shared_rows
 from reportgen.analysis.split import Split
-from reportgen.inputs.dataset import Dataset
+from reportgen.analysis.telling_features import telling_features
+from reportgen.inputs.dataset import Dataset, Target
+from reportgen.result.stability import Leakage
 from reportgen.settings import Settings
 from reportgen.stats.metrics import Metric
 from reportgen.stats.plan import Plan
@@ -16,9 +20,25 @@ from reportgen.stats.plan import Plan
 def assess_training(
     dataset: Dataset, split: Split, metrics: Sequence[Metric], plan: Plan, settings: Settings
 ) -> dict[str, Any]:
-    rows, target = split.scored, dataset.target
-    outputs = {name: given.pred for name, given in rows.predictions.items() if given.pred is not None}
-    if len(outputs) < 2:
-        return {}
-    panel = Panel(target.task, list(outputs), list(outputs.values()), rows.truth, rows.weight)
-    return {"error_overlap": [error_overlap(panel, len(target.classes), bootstrap_for(rows, plan))]}
+    """The result's fields on refits, leakage and ensembles."""
+    fields = {}
+    if split.recipes:
+        # Late, because an audit of prediction columns needs neither scikit-learn nor joblib.
+        from reportgen.analysis.refits.campaign import Campaign
+        from reportgen.analysis.refits.study import study_refits
+
+        campaign = Campaign(dataset, split, metrics, settings)
+        campaign.run(deadline=time.monotonic() + (settings.time_budget or math.inf))
+        fields = study_refits(campaign, plan)
+    else:
+        refuse_unused_options(settings)
+    fields["leakage"] = _leakage(split, dataset.target, plan) if split.fitted else None
+    return fields | study_ensembles(split, dataset.target, metrics, plan)
+
+
+def _leakage(split: Split, target: Target, plan: Plan) -> Leakage:
+    rows = split.train if split.train is not None and split.recipes else split.scored
+    checked, telling = telling_features(rows, target, split.fitted, plan)
+    return Leakage(
+        shared_rows=shared_rows(split, target.task, plan), columns_checked=checked, telling_features=telling
+    )

@@ -1,5 +1,129 @@
 """Findings about truth that reaches a model by a back door."""
 
-from reportgen.findings.rule import Rule
+from collections.abc import Iterator
 
-RULES: tuple[Rule, ...] = ()
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.stability import each_recipe, has_recipes
+from reportgen.result.audit import Result
+from reportgen.result.digits import percent, with_span
+from reportgen.result.stability import RecipeStudy, SharedRows
+
+OVERLAP_WARNING, OVERLAP_CRITICAL = 0.02, 0.25
+GIVES_AWAY = {"balanced_accuracy": (0.97, 0.9), "r2": (0.99, 0.97)}
+"""The least score, and the least lower end of its interval."""
+
+
+def _copied_share(shared: SharedRows) -> float:
+    """Beyond coincidence, where that is clear."""
+    if (shared.identical.low or 0) <= (shared.by_chance.high or 0):
+        return 0.0
+    return (shared.identical.value or 0) - (shared.by_chance.value or 0)
+
+
+def _train_test_overlap(result: Result) -> Iterator[Concern]:
+    shared = result.leakage.shared_rows if result.leakage else None
+    if shared is None:
+        return
+    copied, causes = _copied_share(shared), []
+    if copied:
+        causes.append((
+            copied,
+            f"{percent(shared.identical.value or 0)} are copies of training rows",
+            "Remove the copies, or keep them together with --cluster.",
+        ))  # fmt: skip
+    if shared.in_training_clusters:
+        share = shared.in_training_clusters / shared.rows
+        causes.append((
+            share,
+            f"{percent(share)} belong to a cluster that it was trained on",
+            "Put each cluster wholly on one side, unless the model will only ever meet known ones.",
+        ))  # fmt: skip
+    if shared.not_after_training:
+        share = shared.not_after_training / shared.rows
+        causes.append(
+            (share, f"{percent(share)} are no later than its training rows", "Test on later rows only.")
+        )
+    if causes:
+        largest = max(share for share, _, _ in causes)
+        yield Concern(
+            "critical" if copied >= OVERLAP_CRITICAL else "warning" if largest >= OVERLAP_WARNING else "note",
+            None,
+            "The scores may flatter the model. Of the rows that it is scored on, "
+            + ", and ".join(fact for _, fact, _ in causes)
+            + ".",
+            " ".join(advice for _, _, advice in causes),
+            f"Of {shared.rows:,} rows, a share of {with_span(shared.identical)} have the features and "
+            f"truth of a training row; coincidence would give {with_span(shared.by_chance)}.",
+        )
+
+
+def _leaking_feature(result: Result) -> Iterator[Concern]:
+    leakage = result.leakage
+    if leakage is None or not leakage.columns_checked:
+        raise CannotCheck("It needs 30 rows, 10 in each of two classes, and a column that is not free text.")
+    leaks = [
+        feature
+        for feature in leakage.telling_features
+        if (feature.score.value or 0) >= GIVES_AWAY[feature.metric][0]
+        and (feature.score.low or feature.score.value or 0) >= GIVES_AWAY[feature.metric][1]
+    ]
+    if not leaks:
+        return
+    readers = {model for feature in leaks for model in feature.models}
+    named = " and ".join(f"“{feature.column}”" for feature in leaks)
+    metric = "balanced accuracy" if leaks[0].metric == "balanced_accuracy" else "R² of ranks"
+    yield Concern(
+        "warning" if leakage.columns_checked > 1 else "note",
+        min(readers) if len(readers) == 1 else None,
+        (f"The column {named} gives" if len(leaks) == 1 else f"The columns {named} each give")
+        + " the truth away almost perfectly, which usually means that it was made from the truth.",
+        "Check that it is known at the moment of prediction. If not, leave it out with --exclude.",
+        f"Cross-validated {metric} from one column alone, among {leakage.columns_checked:,}: "
+        + "; ".join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
+        + ".",
+    )
+
+
+def _inner_validation_leak(result: Result, study: RecipeStudy) -> Concern | None:
+    if study.inner_validation is None or not study.copies_rows:
+        return None
+    return Concern(
+        "note",
+        study.model,
+        "The recipe tunes itself on part of its training rows. Resampling puts copies of a row on both sides "
+        "of that inner check, so the refits can look worse and less steady than the model is.",
+        "Run again with --subsample, which copies no row.",
+        f"The inner split is made by {study.inner_validation}. The one fit on all training rows and the "
+        "corrected-t interval use no copies, and are not affected.",
+    )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "train-test-overlap",
+        "Are the scored rows new to the model?",
+        "More scored rows equal a training row than coincidence explains, by their two intervals; or some "
+        "share a --cluster with training rows, or are no later in --time. A warning from "
+        f"{OVERLAP_WARNING:.0%} of the rows; critical when {OVERLAP_CRITICAL:.0%} are copies.",
+        _train_test_overlap,
+        lambda result: result.leakage is not None and result.leakage.shared_rows is not None,
+    ),
+    Rule(
+        "leaking-feature",
+        "Is the truth hidden from every single column?",
+        "One column alone reaches a cross-validated balanced accuracy of {} (its interval above {}), or an "
+        "R² of ranks of {} (above {}). A note if it is the only column.".format(
+            *GIVES_AWAY["balanced_accuracy"], *GIVES_AWAY["r2"]
+        ),
+        _leaking_feature,
+        lambda result: result.leakage is not None,
+    ),
+    Rule(
+        "inner-validation-leak",
+        "Are the refits free of copied rows inside the recipe's own validation?",
+        "The recipe splits its training rows again (a search, cross-validation or early stopping), and they "
+        "were drawn with replacement. Always a note: it bears on the refits, not on the model.",
+        each_recipe(_inner_validation_leak),
+        has_recipes,
+    ),
+)

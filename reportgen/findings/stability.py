@@ -1,5 +1,235 @@
-"""Findings about what refits show."""
+"""Findings about what refits show: is a recipe weak, unsteady, or fooled by its training rows?"""
 
-from reportgen.findings.rule import Rule
+from collections.abc import Callable, Iterator
 
-RULES: tuple[Rule, ...] = ()
+from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.result.audit import Result
+from reportgen.result.base import Severity
+from reportgen.result.digits import decimals_for, number, percent, span, with_span
+from reportgen.result.stability import Overfit, RecipeStudy, Saving
+
+LOSS_NAMES = {
+    "squared": "squared error",
+    "zero_one": "error rate",
+    "brier": "Brier score",
+    "log": "log loss",
+    "ranking": "share of misranked pairs",
+}
+
+LEAST_OF_TRIVIAL = 0.03
+"""No saving matters that is a smaller share than this of the loss of ignoring the input."""
+BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
+VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.3
+LEAST_LABEL_GAIN = 0.1
+LOST_LEAD, LEAST_GAP = 0.5, 0.25
+FAILED_WARNING = 0.05
+
+Judge = Callable[[Result, RecipeStudy], Concern | None]
+
+
+def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
+    """The check counts as skipped only when it could judge no recipe."""
+
+    def check(result: Result) -> Iterator[Concern]:
+        recipes, reasons = result.stability.recipes if result.stability else [], []
+        for study in recipes:
+            try:
+                if concern := judge(result, study):
+                    yield concern
+            except CannotCheck as reason:
+                reasons.append(reason)
+        if reasons and len(reasons) == len(recipes):
+            raise reasons[0]
+
+    return check
+
+
+def has_recipes(result: Result) -> bool:
+    return result.stability is not None
+
+
+def _share(saving: Saving) -> float:
+    return (saving.before - saving.after) / saving.before if saving.before > 0 else 0.0
+
+
+def _saves(saving: Saving, share: float) -> bool:
+    """At least `share` of the loss by the estimate, and a third of that by the interval's lower end."""
+    return (
+        _share(saving) >= share
+        and (saving.saved.low or 0) >= share / 3 * saving.before
+        and saving.before - saving.after >= LEAST_OF_TRIVIAL * saving.trivial
+    )
+
+
+def _figures(saving: Saving) -> str:
+    decimals = decimals_for(saving.saved)
+    return (
+        f"{LOSS_NAMES[saving.loss]} from {number(saving.before, decimals)} "
+        f"to {number(saving.after, decimals)} (saving {span(saving.saved)})"
+    )
+
+
+def _severity(result: Result, study: RecipeStudy, is_large: bool) -> Severity:
+    """A recipe that is there only for comparison is no reason to hold up the one under review."""
+    return "warning" if is_large and study.model == result.reviewed else "note"
+
+
+def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
+    reference = study.reference
+    if reference is None or not reference.over_bias:
+        why = reference.reason if reference else "none was fitted"
+        raise CannotCheck(f"Bias cannot be told from noise without a reference model, and {why}.")
+    clear = [saving for saving in reference.over_bias if _saves(saving, BIAS_NOTE)]
+    if not clear:
+        return None
+    large = [saving for saving in clear if _saves(saving, BIAS_WARNING)]
+    return Concern(
+        _severity(result, study, bool(large)),
+        study.model,
+        "The model misses patterns that are in the data: a more flexible one, given the same columns, makes "
+        f"about {_share((large or clear)[0]):.0%} less error.",
+        "Try a richer model, better features or boosting. More data or bagging will help little.",
+        f"Against the average of the recipe's refits, {reference.description} takes the "
+        + ", and the ".join(_figures(saving) for saving in clear)
+        + ".",
+        explained_by=("leaking-feature",),
+    )
+
+
+def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
+    if not study.bagging:
+        raise CannotCheck("Too few refits predicted each row. Raise --refits.")
+    # Probabilities can swing while no answer changes, so the plainest loss has to gain too.
+    plainest, finest = study.bagging[0], study.bagging[-1]
+    if not _saves(finest, VARIANCE_NOTE) or _share(plainest) < LEAST_LABEL_GAIN:
+        return None
+    return Concern(
+        _severity(result, study, _saves(finest, VARIANCE_WARNING)),
+        study.model,
+        "The model's predictions depend much on which rows it happened to be trained on: that causes about "
+        f"{_share(plainest):.0%} of its error.",
+        "Average many such models (bagging, or a forest), make the model simpler, or train it on more data.",
+        f"Averaging the {study.made:,} refits, which removes their net variance, takes the "
+        + ", and the ".join(_figures(saving) for saving in study.bagging)
+        + ".",
+        explained_by=("inner-validation-leak",),
+    )
+
+
+def _lost_lead(result: Result, overfit: Overfit) -> float | None:
+    """The share of the training score's lead over guessing that new rows lose, if it is clear and large."""
+    metric, unseen = result.metric(overfit.metric), overfit.unseen
+    if unseen.value is None or unseen.ends is None:
+        return None
+    sign = 1 if metric.direction == "higher" else -1
+    perfect = (metric.highest if sign > 0 else metric.lowest) or 0
+    lead, gap = sign * (overfit.training - overfit.no_information), sign * (overfit.training - unseen.value)
+    least_gap = min(sign * (overfit.training - end) for end in unseen.ends)
+    is_large = gap >= max(LOST_LEAD * lead, LEAST_GAP * abs(perfect - overfit.no_information))
+    return min(gap / lead, 1.0) if lead > 0 and is_large and least_gap >= gap / 3 else None
+
+
+def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
+    overfit = study.overfit
+    if overfit is None:
+        raise CannotCheck("No metric has an interval for the recipe's score on new rows.")
+    if (lost := _lost_lead(result, overfit)) is None:
+        return None
+    label, decimals = result.metric(overfit.metric).label, decimals_for(overfit.unseen)
+    over_total = study.reference.over_total if study.reference else None
+    is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE)
+    # A forest also knows its training rows by heart, and is none the worse for it.
+    does_harm = is_beaten or lost >= 0.85
+    unsteady = _high_variance(result, study) if study.bagging else None
+    is_told = unsteady is not None and unsteady.severity == "warning"
+    return Concern(
+        _severity(result, study, does_harm and not is_told),
+        study.model,
+        f"The model does far better on the rows it was trained on than on new ones: {label} "
+        f"{number(overfit.training, decimals)} against {number(overfit.unseen.value, decimals)}.",
+        "Never quote its training score. "
+        + (
+            "Make the model simpler or regularise it, or train it on more data."
+            if does_harm
+            else "Nothing here shows that a simpler model would do better."
+        ),
+        f"{label} on new rows is {with_span(overfit.unseen)}, and guessing gives "
+        f"{number(overfit.no_information, decimals)}: {percent(lost)} of the training score's lead is lost."
+        + (f" The reference model takes the {_figures(over_total)}." if over_total and is_beaten else ""),
+    )
+
+
+def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
+    if not study.failed:
+        return None
+    tried = study.made + study.failed
+    return Concern(
+        "warning" if study.failed >= FAILED_WARNING * tried else "note",
+        study.model,
+        f"The model could not be trained or used in {study.failed:,} of {tried:,} tries on resampled data, "
+        "and the figures describe only the others.",
+        "Make the recipe cope with any sample of these rows. A rare category or class is the usual cause.",
+        f"The first error was {study.first_error}",
+    )
+
+
+def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
+    if not study.stopped_early:
+        return None
+    return Concern(
+        "note",
+        study.model,
+        f"Time ran out after {study.made:,} of {study.requested:,} refits.",
+        "For steadier figures raise --time-budget. To repeat a run exactly, set --refits in its place.",
+        "The splits, curves and reference model were cut short in the same proportion.",
+    )
+
+
+_CLEAR = (
+    "by the estimate, a third of that by its interval, and at least "
+    f"{LEAST_OF_TRIVIAL:.0%} of the loss of ignoring the input"
+)
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "high-bias",
+        "Does the model find the patterns that a flexible one finds?",
+        f"A reference model saves {BIAS_NOTE:.0%} of the recipe's bias in squared error, error rate or "
+        f"misranked pairs: {_CLEAR}. A warning from {BIAS_WARNING:.0%}, for the model under review.",
+        each_recipe(_high_bias),
+        has_recipes,
+    ),
+    Rule(
+        "high-variance",
+        "Does the model give much the same answers when trained on another sample?",
+        f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without probabilities, of "
+        f"the error rate): {_CLEAR}. For classes it is also {LEAST_LABEL_GAIN:.0%} of the error rate. "
+        f"A warning from {VARIANCE_WARNING:.0%}, for the model under review.",
+        each_recipe(_high_variance),
+        has_recipes,
+    ),
+    Rule(
+        "overfitting",
+        "Does what the model learns in training carry over to new rows?",
+        f"On new rows the recipe loses {LOST_LEAD:.0%} of its training score's lead over guessing, and "
+        f"{LEAST_GAP:.0%} of the way from guessing to perfect; a third of that gap by the interval. "
+        "A warning for the model under review if nearly all the lead is lost or the reference model clearly "
+        "does better, unless high-variance already warns.",
+        each_recipe(_overfitting),
+        has_recipes,
+    ),
+    Rule(
+        "failed-refits",
+        "Can the model be trained on any sample of the rows?",
+        f"A refit raised an error. A warning when {FAILED_WARNING:.0%} of them or more did.",
+        each_recipe(_failed_refits),
+        has_recipes,
+    ),
+    Rule(
+        "refits-cut-short",
+        "Were all the refits made within the time budget?",
+        "--time-budget ended the refits early. Always a note.",
+        each_recipe(_refits_cut_short),
+        lambda result: has_recipes(result) and "time_budget" in result.provenance.settings,
+    ),
+)

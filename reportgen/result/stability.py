@@ -100,7 +100,7 @@ class Saving(Record):
 
 
 class ReferenceModel(Record):
-    """A flexible model on the same columns and training sets. Beating the recipe's bias is evidence of bias."""
+    """A flexible model on the same columns and rows. If it beats the recipe's bias, that is not noise."""
 
     description: str
     over_bias: list[Saving] = []
@@ -155,7 +155,7 @@ class Stability(Record):
 
 
 class SharedRows(Record):
-    """What the scored rows, or without a holdout the out-of-bag rows, have in common with the training rows."""
+    """What the scored rows, or without a holdout the out-of-bag rows, share with the training rows."""
 
     rows: int
     identical: Interval

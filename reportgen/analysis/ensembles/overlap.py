@@ -47,9 +47,9 @@ def error_overlap(
         members=list(panel.names),
         distinct_members=panel.distinct(),
         rows=len(panel.truth),
-        member_error=panel.share @ member_loss,
-        vote_error=panel.share @ vote_loss,
-        ensemble_error=None if combined is None else panel.share @ own_loss,
+        member_error=panel.mean(member_loss),
+        vote_error=panel.mean(vote_loss),
+        ensemble_error=None if combined is None else panel.mean(own_loss),
         gain=interval_of(gain),
         mean_correlation=mean_correlation,
         effective_members=_effective_members(panel.size, mean_correlation),
@@ -74,7 +74,7 @@ def _of_labels(
         errors = np.array([majority_error(by_count, size) for size in sizes])
     else:
         errors = plurality_errors(panel, sizes, n_classes, np.random.default_rng(bootstrap.plan.seed))
-        errors[0], errors[-1] = failures.errors.mean(), panel.share @ failures.vote_loss
+        errors[0], errors[-1] = failures.errors.mean(), panel.mean(failures.vote_loss)
     independent = [majority_error(if_independent, size) for size in sizes]
     fields = {
         "independent_vote_error": independent[-1],

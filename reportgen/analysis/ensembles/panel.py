@@ -33,6 +33,9 @@ class Panel:
         weight = np.ones(len(self.truth)) if self.weight is None else self.weight
         return np.asarray(weight / weight.sum())
 
+    def mean(self, values: Array) -> float:
+        return float(np.average(values, weights=self.weight))
+
     def blocks(self) -> Iterator[tuple[slice, Array]]:
         """Rows, and the outputs for them as (members, rows)."""
         step = max(_GLANCE, _BLOCK_CELLS // self.size)

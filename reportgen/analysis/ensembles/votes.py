@@ -27,7 +27,7 @@ class Failures:
     @classmethod
     def of(cls, panel: Panel, n_classes: int) -> "Failures":
         rows, truth = len(panel.truth), panel.truth
-        errors = np.array([np.average(output != truth, weights=panel.weight) for output in panel.outputs])
+        errors = np.array([panel.mean(output != truth) for output in panel.outputs])
         together = np.zeros((panel.size, panel.size))
         wrong, pull, vote_loss = np.empty(rows), np.empty(rows), np.empty(rows)
         for part, outputs in panel.blocks():

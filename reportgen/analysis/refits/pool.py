@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Task
 from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.design import make_design
 
 _FEWEST_MIXED_UNITS = 4
@@ -26,11 +27,24 @@ class Stream(IntEnum):
         return np.random.default_rng([seed, self, index])
 
 
+def model_seed(seed: int, index: int = 0) -> int:
+    return int(Stream.MODEL.rng(seed, index).integers(2**31))
+
+
 def some_rows(rows: int, most: int, seed: int) -> Ints:
     """Positions of all the rows, or of a random `most` of them."""
     if rows <= most:
         return np.arange(rows)
     return np.sort(Stream.SAMPLE.rng(seed).choice(rows, most, replace=False))
+
+
+def on_rows(bootstrap: Bootstrap, rows: Ints) -> Bootstrap:
+    """The same bootstrap on some of its rows."""
+    return (
+        bootstrap
+        if len(rows) == bootstrap.design.rows
+        else Bootstrap(bootstrap.design.take(rows), bootstrap.plan)
+    )
 
 
 class Pool:

@@ -47,9 +47,8 @@ class Recipe:
         template = copy.deepcopy(self.template)
         for part in parts_of(template):
             jobs = getattr(part, "n_jobs", 1)
-            if jobs is not None or type(part).__module__.startswith(_OWN_THREADS):
-                if jobs != 1:
-                    part.n_jobs = 1
+            if jobs != 1 and (jobs is not None or type(part).__module__.startswith(_OWN_THREADS)):
+                part.n_jobs = 1
         return replace(self, template=template)
 
     def with_parameter(self, name: str, value: Any) -> "Recipe":

@@ -1,0 +1,153 @@
+"""The members of a fitted scikit-learn ensemble, and what each predicts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.inputs.dataset import Target
+from reportgen.inputs.predict import class_codes
+from reportgen.stats.arrays import Array, Floats, Ints
+
+_KINDS = {
+    "BaseForest": "forest",
+    "BaseBagging": "bagging",
+    "_BaseVoting": "voting",
+    "_BaseStacking": "stacking",
+    "BaseWeightBoosting": "boosting",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Core:
+    """The model inside pipelines, searches and frozen wrappers, and the steps that lead to it."""
+
+    estimator: Any
+    steps: tuple[Any, ...] = ()
+
+    @classmethod
+    def of(cls, estimator: Any) -> "Core":
+        steps: list[Any] = []
+        while True:
+            if type(estimator).__name__ == "FrozenEstimator":
+                estimator = estimator.estimator
+            elif hasattr(estimator, "steps"):
+                *earlier, (_, estimator) = estimator.steps
+                steps += [step for _, step in earlier if hasattr(step, "transform")]
+            elif hasattr(estimator, "best_estimator_"):
+                estimator = estimator.best_estimator_
+            else:
+                return cls(estimator, tuple(steps))
+
+    def transform(self, features: Any) -> Any:
+        for step in self.steps:
+            features = step.transform(features)
+        return features
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged:
+    """The numbers or probabilities whose weighted mean is the ensemble's prediction."""
+
+    outputs: Floats
+    """(members, rows), and with more than two classes a last axis over them."""
+    shares: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Members:
+    core: Core
+    kind: str
+    target: Target
+    codes: Ints
+    """Our code for each of the ensemble's classes."""
+
+    @property
+    def estimators(self) -> Sequence[Any]:
+        return list(self.core.estimator.estimators_)
+
+    @property
+    def names(self) -> list[str]:
+        if self.kind in ("voting", "stacking"):
+            return [str(name) for name, member in self.core.estimator.estimators if member != "drop"]
+        word = {"forest": "tree", "boosting": "round"}.get(self.kind, "member")
+        return [f"{word} {number}" for number in range(1, len(self.estimators) + 1)]
+
+    @property
+    def vote_is_hypothetical(self) -> bool:
+        return self.kind in ("boosting", "stacking")
+
+    @property
+    def averages(self) -> bool:
+        """The ensemble predicts the mean of its members' numbers or probabilities."""
+        if self.vote_is_hypothetical or getattr(self.core.estimator, "voting", None) == "hard":
+            return False
+        return self.target.task == "regression" or all(hasattr(m, "predict_proba") for m in self.estimators)
+
+    def labels(self, features: Any) -> list[Array]:
+        """Each member's class codes, or numbers."""
+        if self.target.task == "regression":
+            return [
+                np.asarray(member.predict(seen), dtype=float).ravel() for member, seen in self._each(features)
+            ]
+        small = np.int8 if len(self.target.classes) < 128 else np.int16
+        return [self._labels_of(member, seen).astype(small) for member, seen in self._each(features)]
+
+    def averaged(self, features: Any) -> Averaged:
+        if self.target.task == "regression":
+            outputs = self.labels(features)
+        else:
+            outputs = [self._probabilities(member, seen) for member, seen in self._each(features)]
+        shares = np.ones(len(outputs))
+        if (weights := getattr(self.core.estimator, "weights", None)) is not None:
+            pairs = zip(self.core.estimator.estimators, weights, strict=True)
+            shares = np.array([weight for (_, member), weight in pairs if member != "drop"], dtype=float)
+        return Averaged(np.stack(outputs), shares / shares.sum())
+
+    def _each(self, features: Any) -> Iterator[tuple[Any, Any]]:
+        """Each member, with the features in the form that it was fitted on."""
+        features = self.core.transform(features)
+        if self.kind not in ("voting", "stacking"):
+            features = features.tocsr() if hasattr(features, "tocsr") else np.asarray(features)
+        if self.kind == "forest":
+            features = features.astype(np.float32)  # else each tree converts them again
+        columns = getattr(self.core.estimator, "estimators_features_", None)
+        for place, member in enumerate(self.estimators):
+            yield member, features if columns is None else features[:, columns[place]]
+
+    def _labels_of(self, member: Any, features: Any) -> Array:
+        cut = self.target.threshold
+        if cut is not None and self.target.task == "binary" and self.averages:
+            return self._probabilities(member, features) >= cut
+        return self._our_codes(np.asarray(member.predict(features)).ravel())
+
+    def _probabilities(self, member: Any, features: Any) -> Floats:
+        given = member.predict_proba(features)
+        columns = np.zeros((len(given), len(self.target.classes)))
+        columns[:, self._our_codes(np.asarray(member.classes_))] = given
+        return columns[:, 1] if self.target.task == "binary" else columns
+
+    def _our_codes(self, labels: Array) -> Ints:
+        """Members are fitted on positions among the ensemble's classes; two kinds keep the labels."""
+        ensemble = self.core.estimator
+        if self.kind == "boosting" or getattr(ensemble, "cv", None) == "prefit":
+            labels = np.searchsorted(ensemble.classes_, labels)
+        return self.codes[labels.astype(np.intp)]
+
+
+def members_of(estimator: Any, target: Target, *, on_codes: bool = False) -> Members | None:
+    """None for a model that is not an ensemble of at least two whole models."""
+    core = Core.of(estimator)
+    kind = next(
+        (_KINDS[base.__name__] for base in type(core.estimator).__mro__ if base.__name__ in _KINDS), None
+    )
+    if kind is None or len(getattr(core.estimator, "estimators_", ())) < 2:
+        return None
+    if target.task == "regression":
+        return Members(core, kind, target, np.zeros(0, dtype=np.intp))
+    if not hasattr(core.estimator, "classes_"):
+        return None
+    return Members(
+        core, kind, target, class_codes(np.asarray(core.estimator.classes_), target, on_codes=on_codes)
+    )

@@ -1,0 +1,59 @@
+"""Features of any kind as plain numbers, for the checks that fit small models of their own."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.inputs.dataset import Learner
+from reportgen.stats.arrays import Floats
+
+_LARGEST = float(np.finfo(np.float32).max) / 4
+
+
+def reads(learner: Learner, column: Any) -> bool:
+    if isinstance(learner.columns, str):
+        return bool(column == learner.columns)
+    return learner.columns is None or column in learner.columns
+
+
+def is_sparse(features: Any) -> bool:
+    return hasattr(features, "tocsr")
+
+
+def as_frame(features: Any) -> pd.DataFrame:
+    """Of features that are not sparse."""
+    if hasattr(features, "iloc"):
+        return pd.DataFrame(features)
+    return pd.DataFrame(np.reshape(features, (len(features), -1)), copy=False)
+
+
+def as_numbers(*tables: Any) -> list[Any] | None:
+    """The tables in single precision, coded alike. None when no column can be used."""
+    if is_sparse(tables[0]):
+        return [table.tocsr().astype(np.float32) for table in tables]
+    frame = pd.concat([as_frame(table) for table in tables], ignore_index=True)
+    matrix, used = np.empty(frame.shape, dtype=np.float32), 0
+    for _, column in frame.items():
+        if (values := column_as_numbers(column)) is not None:
+            matrix[:, used], used = values, used + 1
+    return np.split(matrix[:, :used], np.cumsum([len(table) for table in tables])[:-1]) if used else None
+
+
+def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
+    """From 0 up, with gaps well below. None for free text and ids, in which hardly a value repeats."""
+    column = column.infer_objects()
+    if column.dtype.kind in "mM":
+        column = (column - column.min()).dt.total_seconds()
+    if column.dtype.kind in "biuf":
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        codes, distinct = pd.factorize(column.astype(str) if column.dtype == object else column, sort=True)
+        if len(distinct) > len(column) / 2:
+            return None
+        values = np.where(codes < 0, np.nan, codes)
+    known = np.isfinite(values)
+    if not known.any():
+        return None
+    shifted = np.minimum(values - values[known].min(), _LARGEST)
+    return np.where(known, shifted, -(shifted[known].max() or 1) / 2)

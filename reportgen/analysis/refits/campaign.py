@@ -1,0 +1,235 @@
+"""Which series of refits an audit needs, and the one pass that makes them all."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.ensembles.members import members_of
+from reportgen.analysis.refits import reference
+from reportgen.analysis.refits.dispatch import Dispatcher
+from reportgen.analysis.refits.ledger import Ledger
+from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
+from reportgen.analysis.refits.pool import Pool, Stream, some_rows
+from reportgen.analysis.refits.progress import with_progress
+from reportgen.analysis.refits.recipe import parts_of
+from reportgen.analysis.refits.series import Series, Table, Workshop
+from reportgen.analysis.split import Split
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.settings import Settings
+from reportgen.stats.arrays import Ints
+from reportgen.stats.metrics import Metric
+
+SUBSAMPLE_SHARE = 0.632
+SPLITS, SPLIT_SHARE = 25, 0.9
+_MOST_CURVE_ROUNDS = 100
+_MOST_MEMBER_CELLS, _MOST_MEMBER_ROWS = 1 << 20, 2000
+_HOPELESS_AFTER = 30
+
+log = logging.getLogger("reportgen")
+
+
+@dataclass(frozen=True, eq=False)
+class Ledgers:
+    """All that was refitted for one recipe."""
+
+    main: Ledger
+    splits: Ledger | None
+    """Random 90/10 splits, for the corrected t. None under a time order."""
+    reference: Ledger | None
+    curves: dict[str, dict[str, Ledger]] = field(default_factory=dict)
+    """By what is varied, then by its value."""
+
+    def of_recipe(self) -> Iterator[Ledger]:
+        yield self.main
+        yield from (
+            ledger for points in self.curves.values() for ledger in points.values() if ledger is not self.main
+        )
+
+
+class Campaign:
+    def __init__(self, dataset: Dataset, split: Split, metrics: Sequence[Metric], settings: Settings) -> None:
+        assert split.train is not None
+        self.dataset, self.split, self.settings = dataset, split, settings
+        self.train: Rows = split.train
+        self.held_out = split.scored if split.has_holdout else None
+        self.pool = Pool(self.train, dataset.target.task)
+        self.is_timed = self.train.time is not None
+        self._sizes = train_sizes(settings.train_size, len(self.train))
+        self._sweep = read_sweep(settings.sweep, dataset.recipes)
+        self._references: dict[Any, Ledger | None] = {}
+        self.ledgers = {name: self._plan(name, metrics) for name in split.recipes}
+
+    @property
+    def evidence_is_held_out(self) -> bool:
+        """Findings are judged on the held-out or the out-of-bag rows, whichever are more."""
+        return self.held_out is not None and (self.is_timed or len(self.held_out) >= len(self.train))
+
+    def _plan(self, name: str, metrics: Sequence[Metric]) -> Ledgers:
+        settings, like = self.settings, self.split.sample[name]
+        subsample = SUBSAMPLE_SHARE * len(self.train) if settings.subsample else None
+        main = Series(
+            name,
+            self.split.recipes[name].on_one_thread(),
+            self._table(name, self.train),
+            None if self.held_out is None else self._table(name, self.held_out),
+            settings.refits,
+            self._sizes[-1] if self._sizes else subsample,
+            scores_out_of_bag=not self.is_timed,
+            metrics=[metric for metric in metrics if metric.why_not(like) is None],
+            varies_seed=settings.vary_model_seed,
+        )
+        ledger = Ledger(
+            replace(main, has_twin=settings.vary_model_seed, member_rows=self._member_rows(name)),
+            like,
+            keeps_bags=True,
+        )
+        splits = replace(
+            main, held_out=None, rounds=SPLITS, rows=SPLIT_SHARE * len(self.train), stream=Stream.SPLITS
+        )
+        return Ledgers(
+            ledger,
+            None if self.is_timed else Ledger(splits, like),
+            self._reference(name, main),
+            self._curves(main, ledger, self._sweep),
+        )
+
+    def _table(self, name: str, rows: Rows) -> Table:
+        learner = self.split.fitted[name]
+        features = learner.select(rows.features)
+        if _needs_no_frame(learner.estimator, features):
+            features = np.ascontiguousarray(features.to_numpy())
+        return Table(features, rows.truth, rows.weight)
+
+    def _member_rows(self, name: str) -> Ints | None:
+        target, on_codes = self.dataset.target, self.split.recipes[name].on_codes
+        members = members_of(self.split.fitted[name].estimator, target, on_codes=on_codes)
+        # A search may choose another number of members in each refit.
+        if members is None or not members.averages or _is_searched(self.split.fitted[name].estimator):
+            return None
+        most = _MOST_MEMBER_CELLS // (len(members.names) * max(1, len(target.classes)))
+        rows = len(self.train if self.held_out is None else self.held_out)
+        return some_rows(rows, max(20, min(most, _MOST_MEMBER_ROWS)), self.settings.seed)
+
+    def _curves(self, main: Series, ledger: Ledger, sweep: Sweep | None) -> dict[str, dict[str, Ledger]]:
+        rounds = min(main.rounds, _MOST_CURVE_ROUNDS)
+        point = replace(
+            main, rounds=rounds, scores_out_of_bag=main.held_out is None, metrics=main.metrics[:1]
+        )
+        curves = {}
+        if len(self._sizes) > 1:
+            smaller = {
+                f"{size:,}": Ledger(
+                    replace(point, name=f"{main.name} on {size:,} rows", rows=size), ledger.like
+                )
+                for size in self._sizes[:-1]
+            }
+            curves["training rows"] = smaller | {f"{self._sizes[-1]:,}": ledger}
+        if sweep and (parameter := sweep.parameters.get(main.name)):
+            curves[sweep.name] = {
+                str(value): Ledger(
+                    replace(
+                        point,
+                        name=f"{main.name} with {sweep.name}={value}",
+                        recipe=main.recipe.with_parameter(parameter, value),
+                        parameters_are_checked=False,
+                    ),
+                    ledger.like,
+                )
+                for value in sweep.values
+            }
+        return curves
+
+    def _reference(self, name: str, main: Series) -> Ledger | None:
+        """Recipes that read the same columns share one."""
+        columns = self.split.fitted[name].columns
+        if columns not in self._references:
+            held_out = main.held_out if self.evidence_is_held_out else None
+            series = reference.series_beside(main, held_out, SUBSAMPLE_SHARE * len(self.train))
+            self._references[columns] = (
+                Ledger(series, reference.output_like(self.split.sample[name])) if series else None
+            )
+        return self._references[columns]
+
+    def run(self, deadline: float) -> None:
+        """All series advance together, so a time budget shortens them alike."""
+        mains = [ledgers.main for ledgers in self.ledgers.values()]
+        needed = [ledger for ledgers in self.ledgers.values() for ledger in ledgers.of_recipe()]
+        helpers = [
+            ledger for ledgers in self.ledgers.values() for ledger in (ledgers.splits, ledgers.reference)
+        ]
+        every = list(dict.fromkeys(ledger for ledger in needed + helpers if ledger))
+        tasks = _interleaved(
+            [ledger.series.rounds for ledger in every], [ledger in mains for ledger in every]
+        )
+        workshop = Workshop(self.pool, [ledger.series for ledger in every], tasks, self.settings.seed)
+        dispatcher = Dispatcher(workshop, len(tasks), self.settings.jobs, self.settings.scheduler)
+        with (
+            closing(dispatcher.results()) as results,
+            closing(with_progress(results, len(tasks), quiet=self.settings.quiet)) as refits,
+        ):
+            for (place, index), refit in zip(tasks.tolist(), refits, strict=True):
+                ledger = every[place]
+                ledger.add(index, refit)
+                if (
+                    not ledger.made
+                    and ledger.tried == min(_HOPELESS_AFTER, ledger.series.rounds)
+                    and ledger in needed
+                ):
+                    raise _always_fails(ledger)
+                if time.monotonic() > deadline and _is_fair_stop(mains):
+                    log.info(
+                        "The time budget ran out after %d of %d refits.", mains[0].tried, self.settings.refits
+                    )
+                    break
+
+
+def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
+    """(series, round) for every task. The leading series' first two rounds come before all others."""
+    place, index = (
+        np.repeat(np.arange(len(rounds)), rounds),
+        np.concatenate([np.arange(count) for count in rounds]),
+    )
+    progress = np.where(np.array(leads)[place] & (index < 2), index - 2, index / np.array(rounds)[place])
+    return np.column_stack([place, index])[np.argsort(progress, kind="stable")]
+
+
+def _is_fair_stop(mains: list[Ledger]) -> bool:
+    """Every recipe has had the same training sets, and enough of them to show a variance."""
+    return all(ledger.made >= 2 and ledger.tried == mains[0].tried for ledger in mains)
+
+
+def _always_fails(ledger: Ledger) -> InputError:
+    series = ledger.series
+    if not series.parameters_are_checked:
+        fix = "Leave that value out of --sweep."
+    elif series.rows is None:
+        fix = "If it cannot take copies of a row, add --subsample; else make it accept unseen values."
+    else:
+        fix = (
+            "Give it more rows with a larger --train-size, or make it accept values that it did not train on."
+        )
+    return InputError(
+        f"The recipe {series.name} failed in all of {ledger.tried} refits. {ledger.first_error} {fix}"
+    )
+
+
+def _is_searched(estimator: Any) -> bool:
+    return any(hasattr(part, "best_estimator_") for part in parts_of(estimator))
+
+
+def _needs_no_frame(estimator: Any, features: Any) -> bool:
+    """scikit-learn takes longer to check a small frame than to fit a tree on it. Few models read names."""
+    module = type(estimator).__module__
+    return (
+        hasattr(features, "columns")
+        and module.startswith("sklearn.")
+        and "hist_gradient_boosting" not in module
+        and len(parts_of(estimator)) == 1
+        and all(isinstance(dtype, np.dtype) and dtype.kind in "if" for dtype in features.dtypes)
+    )

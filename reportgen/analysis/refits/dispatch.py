@@ -1,0 +1,126 @@
+"""Runs numbered tasks here and on workers, and gives the results in order, so the cores change no number."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Generator
+from concurrent.futures import Future
+from typing import Any
+
+from joblib import cpu_count
+
+from reportgen.analysis.refits.crews import Crew, DaskCrew, LocalCrew, Work, cluster_error
+
+_BATCH_SECONDS = 0.08
+_WORKER_PAYS_AFTER = 3.5
+"""Seconds of work left for each worker to be started. Starting one takes about two."""
+_BATCHES_AHEAD = 6
+"""For each process: bounds the results that wait for an earlier one."""
+
+log = logging.getLogger("reportgen")
+
+
+class Dispatcher:
+    """This process works too, unless there is a cluster. So a short run never waits for workers."""
+
+    def __init__(self, work: Work, tasks: int, jobs: int | None, scheduler: str | None) -> None:
+        self._work, self._tasks = work, tasks
+        self._spare_cores = 0 if scheduler else (jobs or cpu_count()) - 1
+        self._is_remote = scheduler is not None
+        self._crew: Crew | None = DaskCrew(work, scheduler) if scheduler else None
+        self._waiting: deque[tuple[range, Future[list[Any]] | list[Any]]] = deque()
+        self._handed_out = self._timed = 0
+        self._seconds = 0.0
+
+    def results(self) -> Generator[Any, None, None]:
+        """Closing the generator stops the workers at once."""
+        try:
+            while self._waiting or self._handed_out < self._tasks:
+                workers = self._feed_workers()
+                if self._waiting and (self._first_is_done() or not self._can_work(workers)):
+                    yield from self._collect()
+                else:
+                    self._work_here()
+        finally:
+            self._dismiss()
+
+    def _first_is_done(self) -> bool:
+        first = self._waiting[0][1]
+        return isinstance(first, list) or first.done()
+
+    def _has_room(self, workers: int) -> bool:
+        return self._handed_out < self._tasks and len(self._waiting) < _BATCHES_AHEAD * (workers + 1)
+
+    def _can_work(self, workers: int) -> bool:
+        return not self._is_remote and self._has_room(workers)
+
+    def _next_batch(self) -> range:
+        size = int(_BATCH_SECONDS * self._timed / self._seconds) if self._seconds else 1
+        start = self._handed_out
+        # Tasks differ in length, so batches grow only as fast as the evidence does.
+        self._handed_out = min(self._tasks, start + max(1, min(size, self._timed)))
+        return range(start, self._handed_out)
+
+    def _work_here(self) -> None:
+        batch, start = self._next_batch(), time.perf_counter()
+        self._waiting.append((batch, self._work(batch)))
+        self._note_time(len(batch), start)
+        left = (self._tasks - self._handed_out) * self._seconds / self._timed
+        wanted = min(self._spare_cores, int(left / _WORKER_PAYS_AFTER))
+        if wanted and self._seconds > 2 * _BATCH_SECONDS:
+            self._crew, self._spare_cores = LocalCrew(self._work, wanted), 0
+
+    def _note_time(self, tasks: int, start: float, processes: int = 1) -> None:
+        self._timed += tasks
+        self._seconds += (time.perf_counter() - start) * processes
+
+    def _feed_workers(self) -> int:
+        """Keeps a batch waiting behind the one that each worker has, except at the very end."""
+        if self._crew is None:
+            return 0
+        try:
+            workers = self._crew.size
+            busy = sum(not (isinstance(sent, list) or sent.done()) for _, sent in self._waiting)
+            while self._has_room(workers) and busy < min(
+                2 * workers, workers + self._tasks - self._handed_out - 1
+            ):
+                batch = self._next_batch()
+                self._waiting.append((batch, self._submit(self._crew, batch)))
+                busy += 1
+        except Exception as error:
+            self._go_on_alone(error)
+            return 0
+        return workers
+
+    def _submit(self, crew: Crew, batch: range) -> Future[list[Any]]:
+        try:
+            return crew.submit(batch)
+        except Exception:
+            self._handed_out = batch.start
+            raise
+
+    def _collect(self) -> list[Any]:
+        batch, sent = self._waiting.popleft()
+        if isinstance(sent, list):
+            return sent
+        start = time.perf_counter()
+        try:
+            results = sent.result()
+        except Exception as error:
+            self._go_on_alone(error)
+            return self._work(batch)
+        if self._is_remote and self._crew:
+            self._note_time(len(batch), start, self._crew.size)
+        return results
+
+    def _go_on_alone(self, error: Exception) -> None:
+        if self._is_remote:
+            raise cluster_error(error) from error
+        if self._crew is not None:
+            log.warning("Refits go on in one process, because workers failed (%s).", type(error).__name__)
+        self._dismiss()
+
+    def _dismiss(self) -> None:
+        crew, self._crew = self._crew, None
+        if crew is not None:
+            crew.close()

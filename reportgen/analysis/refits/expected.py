@@ -1,0 +1,96 @@
+"""Intervals for a recipe's expected score, and for the difference between two recipes."""
+
+import math
+
+import numpy as np
+
+from reportgen.result.base import Interval
+from reportgen.stats.arrays import Floats
+from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.design import make_design
+from reportgen.stats.interval import interval_of
+from reportgen.stats.plan import Plan
+from reportgen.stats.quantiles import student
+from reportgen.stats.statistic import ROW_WEIGHT, UNBOUNDED, Smooth, Tally, ratio
+
+METHOD = "corrected resampled t"
+_FEWEST_SPLITS = 5
+_FEWEST_FOR_SPREAD = 10
+
+
+def corrected_t(
+    scores: Floats, test_to_train: float, tail: float, bounds: tuple[float, float] = UNBOUNDED
+) -> Interval:
+    """Nadeau and Bengio (2003): mean ± t · s · √(1/J + n_test/n_train) over J random splits."""
+    known = scores[np.isfinite(scores)]
+    if len(known) < max(_FEWEST_SPLITS, len(scores) / 2):
+        reason = "the time budget left too few splits"
+        if len(known) < len(scores):
+            reason = "most splits failed, or their test parts are too small to give the metric"
+        return Interval(value=None, reason=reason)
+    mean, deviation = float(known.mean()), float(known.std(ddof=1))
+    if deviation <= 1e-12 * abs(mean):
+        return Interval(
+            value=mean, reason="every split gives the same value, so they cannot show how it varies"
+        )
+    arm = float(student(tail, len(known) - 1)) * deviation * math.sqrt(1 / len(known) + test_to_train)
+    return Interval(
+        value=mean,
+        low=max(mean - arm, bounds[0]),
+        high=min(mean + arm, bounds[1]),
+        method=METHOD,
+        undefined_share=1 - len(known) / len(scores),
+    )
+
+
+def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, float]) -> Interval:
+    """Each arm at least as long as that of `floor`, the interval of as many fresh rows.
+
+    Near a perfect score the splits agree, and the t interval shrinks to nothing however few the rows are.
+    """
+    if interval.value is None or floor.value is None or floor.ends is None:
+        return interval
+    value = interval.value
+    low, high = interval.ends or (value, value)
+    widened = {
+        "low": min(low, max(value - (floor.value - floor.ends[0]), bounds[0])),
+        "high": max(high, min(value + (floor.ends[1] - floor.value), bounds[1])),
+    }
+    return interval.model_copy(
+        update=widened | {"method": METHOD, "reason": None, "unreliable": floor.unreliable}
+    )
+
+
+def with_refit_noise(interval: Interval, differences: Floats, tail: float) -> Interval:
+    """The interval for two single fits, widened by how much their difference varies across refits."""
+    if interval.value is None or interval.ends is None or len(differences) < 2:
+        return interval
+    noise = float(student(tail, len(differences) - 1) * differences.std(ddof=1))
+    return Interval(
+        value=interval.value,
+        low=interval.value - math.hypot(interval.value - interval.ends[0], noise),
+        high=interval.value + math.hypot(interval.ends[1] - interval.value, noise),
+        method=f"{interval.method} on the held-out rows, widened by the refits",
+        unreliable=interval.unreliable,
+    )
+
+
+def spread_ratio(first: Floats, second: Floats, plan: Plan) -> Interval | None:
+    """The ratio of two standard deviations over paired refits. More refits narrow it; more rows do not."""
+    if (
+        len(first) < _FEWEST_FOR_SPREAD
+        or min(np.ptp(s) - 1e-9 * np.abs(s).max() for s in (first, second)) <= 0
+    ):
+        return None
+
+    def combine(sums: Floats) -> Floats:
+        means = ratio(sums[:, 1:], sums[:, :1])
+        variances = np.maximum(means[:, 1::2] - means[:, ::2] ** 2, 0)
+        return np.sqrt(ratio(variances[:, 0], variances[:, 1]))
+
+    centred = [scores - scores.mean() for scores in (first, second)]
+    tallies = [ROW_WEIGHT, *(Tally(scores**power) for scores in centred for power in (1, 2))]
+    (draws,) = Bootstrap(make_design(len(first)), plan).run(
+        [Smooth(len(first), None, tallies, combine, (0, np.inf))]
+    )
+    return interval_of(draws)

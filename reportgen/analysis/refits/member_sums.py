@@ -1,0 +1,54 @@
+"""Bias, variance and diversity of an ensemble that averages its members (Wood et al. 2023)."""
+
+import numpy as np
+
+from reportgen.analysis.ensembles.members import Averaged
+from reportgen.result.ensembles import DiversityDecomposition
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+
+
+class MemberSums:
+    """Running sums, over the refits, of each member's residuals on a few rows."""
+
+    def __init__(self, truth: Array, rows: Ints) -> None:
+        self._rows, self._truth = rows, truth[rows]
+        self._count, self._member_loss, self._ensemble_loss = np.zeros((3, len(rows)))
+        self._residuals: Floats | None = None
+        self._shares = np.zeros(0)
+
+    def add(self, members: Averaged, in_bag: Bools | None) -> None:
+        outputs, self._shares = members.outputs, members.shares
+        if outputs.ndim == 3:
+            residuals = outputs - (self._truth[:, None] == np.arange(outputs.shape[2]))
+        else:
+            residuals = (outputs - self._truth)[..., None]
+        unseen = np.ones(len(self._rows), dtype=bool) if in_bag is None else ~in_bag[self._rows]
+        residuals[:, ~unseen] = 0
+        self._count += unseen
+        self._residuals = residuals if self._residuals is None else self._residuals + residuals
+        self._member_loss += self._shares @ np.vecdot(residuals, residuals)
+        self._ensemble_loss += (np.tensordot(self._shares, residuals, 1) ** 2).sum(axis=1)
+
+    def decomposition(
+        self, model: str, weight: Floats | None, *, is_number: bool
+    ) -> DiversityDecomposition | None:
+        seen = self._count >= 2
+        if self._residuals is None or not seen.any():
+            return None
+        count = self._count[seen]
+        centre = self._residuals[:, seen] / count[:, None]
+        of_member, of_ensemble = self._member_loss[seen] / count, self._ensemble_loss[seen] / count
+        variance = (of_member - self._shares @ np.vecdot(centre, centre)).clip(0) * count / (count - 1)
+        member, total, member_variance = np.average(
+            [of_member, of_ensemble, variance],
+            axis=1,
+            weights=None if weight is None else weight[self._rows][seen],
+        ).tolist()
+        return DiversityDecomposition(
+            model=model,
+            loss="squared" if is_number else "brier",
+            total=total,
+            member_bias=member - member_variance,
+            member_variance=member_variance,
+            diversity=max(member - total, 0.0),
+        )

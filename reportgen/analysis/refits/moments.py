@@ -1,0 +1,130 @@
+"""Running sums of each row's predictions over the refits. Memory does not grow with their number."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_softmax
+
+from reportgen.result.stability import Loss
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.losses import CLIP, brier_losses, log_losses, residuals
+from reportgen.stats.predictions import Predictions
+
+ROW_LOSSES: dict[str, Callable[[Predictions], Array]] = {
+    "squared": lambda predictions: residuals(predictions) ** 2,
+    "absolute": lambda predictions: np.abs(residuals(predictions)),
+    "zero_one": lambda predictions: np.asarray(predictions.pred != predictions.truth),
+    "brier": brier_losses,
+    "log": log_losses,
+}
+
+
+def losses_for(predictions: Predictions) -> tuple[Loss, ...]:
+    """Those that can be split into bias and variance, the plainest first."""
+    if predictions.task == "regression":
+        return ("squared",)
+    return ("zero_one", "brier", "log") if predictions.is_probability else ("zero_one",)
+
+
+def finest_loss(predictions: Predictions) -> Loss:
+    """The bounded or squared loss that shows small changes best."""
+    return "brier" if predictions.is_probability else losses_for(predictions)[0]
+
+
+def by_class(score: Floats) -> Floats:
+    return np.column_stack([1 - score, score]) if score.ndim == 1 else score
+
+
+def squared_distance(first: Array, second: Array) -> Floats:
+    """For each row, on the scale of the squared loss or the Brier score."""
+    squares = (first - second) ** 2
+    return np.asarray(squares if squares.ndim == 1 else squares.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """For each row: total = bias + net variance."""
+
+    total: Floats
+    bias: Floats
+    variance: Floats
+
+
+class Moments:
+    """Add every refit before reading. What is read is about `rows`: those predicted at least twice."""
+
+    def __init__(self, truth: Array, like: Predictions) -> None:
+        self.truth, self.like = truth, like
+        size, is_number = len(truth), like.task == "regression"
+        self.count = np.zeros(size)
+        self.losses = {name: np.zeros(size) for name in (*losses_for(like), *["absolute"] * is_number)}
+        output = like.pred if is_number else like.score
+        self._output = None if output is None else np.zeros((size, *output.shape[1:]))
+        self._votes = np.zeros((size, like.n_classes), dtype=np.int32)
+        self._logs = np.zeros((size, like.n_classes)) if like.is_probability else None
+
+    def add(self, rows: Ints | slice, predictions: Predictions) -> dict[str, Array]:
+        """Returns the rows' losses."""
+        self.count[rows] += 1
+        losses = {name: ROW_LOSSES[name](predictions) for name in self.losses}
+        for name, values in losses.items():
+            self.losses[name][rows] += values
+        if predictions.task == "regression":
+            output: Array | None = residuals(predictions)  # a large common offset would cost digits
+        else:
+            output = predictions.score
+            self._votes[np.arange(len(self.truth))[rows], predictions.pred] += 1
+        if self._output is not None and output is not None:
+            self._output[rows] += output
+            if self._logs is not None:
+                self._add_logs(rows, by_class(output), self._logs)
+        return losses
+
+    def _add_logs(self, rows: Ints | slice, probabilities: Floats, logs: Floats) -> None:
+        if probabilities.min() <= 0 or probabilities.max() >= 1:
+            self._logs = None
+        else:
+            logs[rows] += np.log(np.maximum(probabilities, CLIP))
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.count >= 2)
+
+    def mean_loss(self, name: str, rows: Ints) -> Floats:
+        return self.losses[name][rows] / self.count[rows]
+
+    def _mean(self, sums: Array, rows: Ints) -> Floats:
+        return np.asarray((sums[rows].T / self.count[rows]).T)
+
+    def averaged(self, rows: Ints) -> Predictions:
+        """What bagging would predict: the mean number, or the mean score with the most frequent label."""
+        mean = None if self._output is None else self._mean(self._output, rows)
+        truth = self.truth[rows]
+        if self.like.task == "regression":
+            return replace(self.like, truth=truth, pred=truth + mean)
+        return replace(self.like, truth=truth, pred=self._votes[rows].argmax(axis=1), score=mean)
+
+    def parts(self, loss: Loss) -> Parts | None:
+        """None for the log loss of probabilities that reach 0 or 1, where it would measure the clipping."""
+        rows = self.rows
+        total, count = self.mean_loss(loss, rows), self.count[rows]
+        if loss == "zero_one":  # Domingos (2000)
+            bias = ROW_LOSSES[loss](self.averaged(rows)).astype(float)
+            return Parts(total, bias, 1 - self._votes[rows].max(axis=1) / count)
+        if loss == "log":
+            if self._logs is None:
+                return None
+            geometric = log_softmax(self._mean(self._logs, rows), axis=1)
+            spread = total + geometric[np.arange(len(rows)), self.truth[rows]]
+        else:
+            # With ddof 1, which takes the error of a short run out of the bias.
+            spread = (total - ROW_LOSSES[loss](self.averaged(rows))) * count / (count - 1)
+        variance = np.where(spread > 1e-10 * total, spread, 0)
+        return Parts(total, total - variance, variance)
+
+    def disagreement(self) -> Floats:
+        """For each row, the chance that two refits give different labels."""
+        votes, count = self._votes[self.rows].astype(float), self.count[self.rows]
+        return np.asarray(1 - (votes * (votes - 1)).sum(axis=1) / (count * (count - 1)))

@@ -1,0 +1,154 @@
+"""A series of refits of one recipe, and the making of a single refit. Workers run this."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sklearn
+from threadpoolctl import ThreadpoolController
+
+from reportgen.analysis.ensembles.members import Averaged, members_of
+from reportgen.analysis.refits.pool import Pool, Stream, model_seed
+from reportgen.analysis.refits.recipe import Recipe, first_line, quietly
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import take_rows
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.metrics import Metric
+from reportgen.stats.predictions import Predictions
+
+MEMBER_ROUNDS = 40
+"""Refits in which an ensemble's members predict one by one."""
+
+# Warning filters and the generators of NumPy and liblinear are global, and a Dask worker has several threads.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Rows with the columns that one recipe reads."""
+
+    features: Any
+    truth: Array
+    weight: Floats | None
+
+    def take(self, rows: Ints) -> "Table":
+        features = self.features
+        taken = features.take(rows) if hasattr(features, "iloc") else take_rows(features, rows)
+        return Table(taken, self.truth[rows], take_rows(self.weight, rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    predictions: Predictions
+    scores: Floats
+    """One for each of the series' metrics; NaN where undefined."""
+
+
+@dataclass(eq=False)
+class Refit:
+    in_bag: Bools
+    out_of_bag: Scored | None = None
+    held_out: Scored | None = None
+    twin: Predictions | None = None
+    """Of the held-out rows, else the out-of-bag ones, by a fit on the same rows with another seed."""
+    members: Averaged | None = None
+    """Of the series' `member_rows`."""
+    error: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Series with the same `stream` and `rows` see the same training sets, which pairs them."""
+
+    name: str
+    recipe: Recipe
+    train: Table
+    held_out: Table | None
+    rounds: int
+    rows: float | None
+    """Drawn without replacement; None for the bootstrap."""
+    stream: Stream = Stream.BAGS
+    scores_out_of_bag: bool = True
+    metrics: Sequence[Metric] = ()
+    varies_seed: bool = False
+    has_twin: bool = False
+    member_rows: Ints | None = None
+    """Positions among the held-out rows, else among the training rows."""
+    parameters_are_checked: bool = True
+
+    def refit(self, pool: Pool, seed: int, fixed_seed: int, index: int) -> Refit:
+        rng = self.stream.rng(seed, index)
+        counts = pool.bootstrap(rng) if self.rows is None else pool.subset(rng, self.rows)
+        refit = Refit(in_bag=counts > 0)
+        bag = self.train.take(np.arange(pool.rows).repeat(counts))
+        left_out = np.flatnonzero(counts == 0)
+        out_of_bag = self.train.take(left_out) if self.scores_out_of_bag and len(left_out) else None
+        own_seed = model_seed(seed, 2 * index + 1) if self.varies_seed else fixed_seed
+        try:
+            fitted = self.recipe.fit(bag.features, bag.truth, own_seed, reseed=self.varies_seed)
+            unseen, held_out = self._scored(fitted, out_of_bag), self._scored(fitted, self.held_out)
+            if self.has_twin and (rows := self.held_out or out_of_bag):
+                twin = self.recipe.fit(bag.features, bag.truth, model_seed(seed, 2 * index + 2), reseed=True)
+                refit.twin = self.recipe.predict(twin, rows.features, rows.truth)
+            if self.member_rows is not None and index < MEMBER_ROUNDS:
+                features = (self.held_out or self.train).take(self.member_rows).features
+                members = members_of(fitted, self.recipe.target, on_codes=self.recipe.on_codes)
+                refit.members = members.averaged(features) if members else None
+        except Exception as error:
+            return Refit(refit.in_bag, error=first_line(error))
+        refit.out_of_bag, refit.held_out = unseen, held_out
+        return refit
+
+    def _scored(self, fitted: Any, rows: Table | None) -> Scored | None:
+        if rows is None:
+            return None
+        predictions = self.recipe.predict(fitted, rows.features, rows.truth)
+        return Scored(predictions, np.array([score_of(m, predictions, rows.weight) for m in self.metrics]))
+
+
+def score_of(metric: Metric, predictions: Predictions, weight: Floats | None) -> float:
+    """NaN where the metric is undefined, or a user's function refuses these rows."""
+    try:
+        value = metric.value(predictions, weight)
+    except InputError:
+        return np.nan
+    return np.nan if value is None else value
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    """Everything that the refits need. Task t is round `tasks[t, 1]` of series `tasks[t, 0]`."""
+
+    pool: Pool
+    series: Sequence[Series]
+    tasks: Ints
+    seed: int
+    config: dict[str, Any] = field(default_factory=sklearn.get_config)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).copy().items() if name != "_threads"}
+
+    @cached_property
+    def _threads(self) -> Any:
+        return ThreadpoolController()
+
+    def __call__(self, batch: range) -> list[Refit]:
+        refits, fixed_seed = [], model_seed(self.seed)
+        with (
+            _ONE_AT_A_TIME,
+            self._threads.limit(limits=1),
+            sklearn.config_context(**self.config),
+            quietly() as caught,
+        ):
+            for place, index in self.tasks[batch].tolist():
+                series = self.series[place]
+                sklearn.set_config(skip_parameter_validation=series.parameters_are_checked)
+                refit = series.refit(self.pool, self.seed, fixed_seed, index)
+                refit.warnings = list(dict.fromkeys(first_line(warning.message) for warning in caught))
+                caught.clear()
+                refits.append(refit)
+        return refits
