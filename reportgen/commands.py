@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -29,7 +30,9 @@ def demo(flags: Flags) -> int:
     from reportgen.demo import demo_options
 
     options, mistakes = options_given(flags)
-    return _audit(audit_settings({**demo_options(), "out": ["demo.html", "demo.pdf"], **options}, mistakes))
+    with TemporaryDirectory() as folder:
+        options = {**demo_options(Path(folder)), "out": ["demo.html", "demo.pdf"], **options}
+        return _audit(audit_settings(options, mistakes))
 
 
 def audit(flags: Flags) -> int:

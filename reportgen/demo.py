@@ -1,5 +1,6 @@
 """The demo: a forest against a single tree, on the Wisconsin breast cancer data in scikit-learn."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -8,27 +9,29 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 
-def demo_options() -> dict[str, Any]:
+def demo_options(folder: Path) -> dict[str, Any]:
+    """Writes the table into `folder`, so that the demo takes the same path as a user's file."""
     bundled = load_breast_cancer(as_frame=True)
     table = bundled.data.assign(
         diagnosis=bundled.target_names[bundled.target],
         texture=pd.qcut(bundled.data["mean texture"], 2, labels=["even", "uneven"]).astype(str),
     )
+    table.to_csv(folder / "breast_cancer.csv", index=False)
     return {
-        "data": table,
+        "data": folder / "breast_cancer.csv",
         "truth": "diagnosis",
         "positive": "malignant",
-        "features": list(bundled.data.columns),
+        "exclude": ["texture"],
         "estimator": {
-            "forest": RandomForestClassifier(n_estimators=25, min_samples_leaf=3),
+            "forest": RandomForestClassifier(n_estimators=40, min_samples_leaf=5),
             "tree": DecisionTreeClassifier(),
         },
         "by": ["texture"],
         "holdout": 0.5,
-        "refits": 60,
-        "require": ["roc_auc >= 0.9", "roc_auc >= tree - 0.01"],
+        "refits": 50,
+        "require": ["roc_auc >= 0.85 in every slice", "roc_auc > tree"],
         "title": "Telling malignant from benign breast tumours",
-        "model_name": "Random forest of 25 trees",
+        "model_name": "Random forest of 40 trees",
         "intended_use": "A demonstration of reportgen; not for clinical use.",
         "data_source": "Wisconsin diagnostic breast cancer data (Wolberg, Street and Mangasarian, 1995).",
         "known_limits": ["All samples come from one hospital."],

@@ -107,9 +107,7 @@ def _fitting(columns: list[Column], classes: list[str]) -> Iterator[tuple[str, s
     if len(by_class) == len(classes) > 2:
         yield "score", ",".join(by_class), True
     if len(classes) == 2:
-        yield from (
-            ("score", c.name, True) for c, code in zip(probabilities, codes, strict=True) if code == 1
-        )
+        yield from (("score", probabilities[i].name, True) for i, code in enumerate(codes) if code == 1)
         unclassed = [c for c in probabilities if c.name not in by_class]
         yield from (("score", c.name, sounds_predicted(c)) for c in unclassed)
     for column in columns:

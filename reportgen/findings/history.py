@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.sizes import plain_name, shortfall
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.performance import MetricInfo
@@ -50,12 +51,13 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
     drops = [c for c in usable if c.outcome == "worse" and _matters(c, result.metric(c.metric))]
     if drops:
         first, decimals = drops[0], decimals_for(drops[0])
+        metric = result.metric(first.metric)
+        what = plain_name(metric) if metric == result.headline else f"figure for “{metric.plain}”"
         yield Concern(
             "warning",
             result.reviewed,
             f"The model does worse than on {since.previous_created[:10]}, by more than chance explains: "
-            f"{result.metric(first.metric).label} went from {number(first.before, decimals)} "
-            f"to {number(first.now, decimals)}.",
+            f"its {what} went from {number(first.before, decimals)} to {number(first.now, decimals)}.",
             "Look for what changed between the two runs: the cases, the data feed or the model.",
             "Changes, allowing for the number of metrics: "
             + "; ".join(f"{result.metric(c.metric).label} {with_span(c, signed=True)}" for c in drops)
@@ -64,9 +66,7 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
 
 
 def _matters(change: Change, metric: MetricInfo) -> bool:
-    perfect = metric.highest if metric.direction == "higher" else metric.lowest
-    shortfall = abs((perfect or 0) - change.before)
-    return abs(change.now - change.before) >= DROP_THAT_MATTERS * shortfall
+    return abs(change.now - change.before) >= DROP_THAT_MATTERS * shortfall(change.before, metric)
 
 
 RULES: tuple[Rule, ...] = (

@@ -130,7 +130,7 @@ def _judge_slices(result: Result, criterion: Bound, metric: str) -> _Judgement:
         if e.slice and (e.model, e.metric) == (result.reviewed, metric):
             if wanted and wanted != name_key(e.slice.column):
                 continue
-            subject = f"Where {e.slice.column} is {e.slice.value}, it"
+            subject = f"Where {e.slice.column} is “{e.slice.value}”, it"
             one = _judge(e, criterion.operator, criterion.bound, e.n, confidence, subject)
             # A slice grows only as the whole sample does.
             in_all = one.rows_to_settle and int(float(f"{one.rows_to_settle * result.rows / e.n:.2g}"))
@@ -139,7 +139,8 @@ def _judge_slices(result: Result, criterion: Bound, metric: str) -> _Judgement:
         return _Judgement("inconclusive", "No slice has this metric for the model under review.")
     verdict = _worst(one.verdict for one in judged)
     if verdict == "pass":
-        return _Judgement(verdict, f"It is met in all {len(judged)} slices.")
+        every = {1: "the only slice", 2: "both slices"}.get(len(judged), f"all {len(judged)} slices")
+        return _Judgement(verdict, f"It is met in {every}.")
     worst = [one for one in judged if one.verdict == verdict]
     needed = [one.rows_to_settle or 0 for one in worst]
     state = "fails" if verdict == "fail" else "is unsettled"
@@ -155,7 +156,7 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, _Judg
     if against is None:
         other, interval = "in the last run", _change(result, metric)
     else:
-        other, interval = f"for {against}", _comparison(result, metric, against)
+        other, interval = f"for “{against}”", _comparison(result, metric, against)
     # More rows now cannot narrow the last run's share of the uncertainty.
     rows = 0 if against is None else result.rows or result.data.training_rows or 0
     judged = _judge(interval, criterion.operator, bound, rows, result.provenance.confidence, "The difference")

@@ -100,13 +100,13 @@ def test_one_weak_slice_fails_every_slice(two_models):
     assert judged(two_models, "roc_auc >= 0.7").verdict == "pass"
     assert judged(two_models, "roc_auc >= 0.7 by Region").verdict == "pass"
     requirement = judged(two_models, "roc_auc >= 0.7 in every slice")
-    assert requirement.verdict == "fail" and "age is young" in requirement.explanation
+    assert requirement.verdict == "fail" and "age is “young”" in requirement.explanation
 
 
 def test_the_difference_from_another_model(two_models):
     rules = ["roc_auc > old", "brier < old", "roc_auc >= old + 0.3", "roc_auc >= old - 0.01"]
     assert [judged(two_models, rule).verdict for rule in rules] == ["pass", "pass", "fail", "pass"]
-    assert judged(two_models, rules[3]).description == "ROC AUC is at most 0.01 lower than for old"
+    assert judged(two_models, rules[3]).description == "ROC AUC is at most 0.01 lower than for “old”"
 
 
 @pytest.mark.parametrize(
