@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from reportgen.inputs.dataset import Rows
+from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap, Draws
-from reportgen.stats.design import make_design, series_to_watch
+from reportgen.stats.design import FEWEST_BLOCKS, make_design, series_to_watch
 from reportgen.stats.influence import leave_one_out
 from reportgen.stats.interval import interval_of
 from reportgen.stats.metrics import Metric
@@ -32,6 +32,23 @@ def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
         design = make_design(len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, watch=watch)
         known = _bootstraps[rows] = Bootstrap(design, plan)
     return known
+
+
+def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, plan: Plan) -> Bootstrap:
+    """For the rows of a stretch of time, given by position; `predictions` are those of all the rows.
+
+    The stretch chooses its own block length: over all the rows, a shift would pass for long memory. A few
+    distinct times are no sample of times. They are taken as given, and their rows or clusters are resampled.
+    """
+    time = take_rows(rows.time, members)
+    design = make_design(
+        len(members),
+        cluster=take_rows(rows.cluster, members),
+        time=time if time is not None and len(np.unique(time)) >= FEWEST_BLOCKS else None,
+        weight=take_rows(rows.weight, members),
+        watch=series_to_watch([predictions.take(members)]),
+    )
+    return Bootstrap(design, plan)
 
 
 def rows_of_each(codes: Ints, count: int) -> list[Ints]:
@@ -57,10 +74,6 @@ class Scorecard:
             self._intervals[metric, family] = interval_of(self.draws[metric], family)
         return self._intervals[metric, family]
 
-    def on_rows(self, rows: Ints, metrics: Sequence[Metric]) -> "Scorecard":
-        bootstrap = Bootstrap(self.bootstrap.design.take(rows), self.bootstrap.plan)
-        return Scorecard(self.predictions.take(rows), bootstrap, metrics)
-
 
 @dataclass(frozen=True, eq=False)
 class Focus:
@@ -79,6 +92,11 @@ class Focus:
     @property
     def draws(self) -> Draws:
         return self.card.draws[self.metric]
+
+    def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
+        """The metric on some of the rows, under their own bootstrap."""
+        card = Scorecard(self.card.predictions.take(members), bootstrap, [self.metric])
+        return card.interval(self.metric, family)
 
     @cached_property
     def changes(self) -> Floats | None:

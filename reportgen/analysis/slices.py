@@ -9,14 +9,16 @@ import numpy as np
 from reportgen.analysis.dependence import centred, row_values
 from reportgen.analysis.influence import value_without
 from reportgen.analysis.performance import estimates_of
-from reportgen.analysis.scoring import Focus, Scorecard, rows_of_each
+from reportgen.analysis.scoring import Focus, Scorecard, bootstrap_for_stretch, rows_of_each
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
 from reportgen.result.performance import Estimate, Slice, SliceGap
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.compare import independent_difference, outcome_of, recovered_arms
+from reportgen.stats.design import FEWEST_BLOCKS
 from reportgen.stats.metrics import Metric
+from reportgen.stats.predictions import Predictions
 from reportgen.stats.statistic import ratio
 
 # Beyond either limit, only the reviewed model is sliced.
@@ -39,16 +41,18 @@ def slices_of(
         )
         if len(members)
     ]
+    if not slices or not rows.predictions:
+        return [], []
     models = sorted(rows.predictions, key=lambda name: name != reviewed)
     passes = len(models) * len(rows.by)
     if len(models) * len(slices) > _MOST_MODEL_SLICES or passes * len(rows) > _MOST_ROWS_SCORED:
         models = models[:1]
     family = sum(len(members) < len(rows) for _, members in slices)
-    rest = _Rest(focus, family) if focus else None
+    rest = _Rest(rows, focus, family) if focus else None
 
     estimates, gaps = list[Estimate](), list[SliceGap]()
     for within, members in slices:
-        resamples = Bootstrap(bootstrap.design.take(members), bootstrap.plan)
+        resamples = _bootstrap_within(rows, members, rows.predictions[models[0]], bootstrap)
         for model in models:
             card = Scorecard(rows.predictions[model].take(members), resamples, metrics)
             estimates += estimates_of(model, card, card.metrics, within=within)
@@ -57,11 +61,19 @@ def slices_of(
     return estimates, gaps
 
 
+def _bootstrap_within(rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap) -> Bootstrap:
+    design = whole.design.take(members)
+    if design.unit == "time blocks" and design.units < FEWEST_BLOCKS:  # a slice such as one month
+        return bootstrap_for_stretch(rows, members, predictions, whole.plan)
+    return Bootstrap(design, whole.plan)
+
+
 class _Rest:
     """The rows outside a slice."""
 
-    def __init__(self, focus: Focus, family: int) -> None:
-        self.focus, self.family, self.design = focus, family, focus.card.bootstrap.design
+    def __init__(self, rows: Rows, focus: Focus, family: int) -> None:
+        self.rows, self.focus, self.family = rows, focus, family
+        self.design = focus.card.bootstrap.design
 
     def gap(self, within: Slice, members: Ints, card: Scorecard) -> SliceGap:
         metric = self.focus.metric
@@ -74,7 +86,7 @@ class _Rest:
             slice=within,
             n=len(members),
             family=self.family,
-            outcome=outcome_of(gap, metric.info.direction),
+            outcome=outcome_of(gap, metric.info.direction) if gap.ends else None,
             inside=inside.value,
             outside=outside.value,
         )
@@ -83,8 +95,9 @@ class _Rest:
         return np.delete(np.arange(self.design.rows), members)
 
     def _scored_afresh(self, members: Ints) -> Interval:
-        metric = self.focus.metric
-        return self.focus.card.on_rows(self._others(members), [metric]).interval(metric, self.family)
+        others, whole = self._others(members), self.focus.card
+        bootstrap = _bootstrap_within(self.rows, others, whole.predictions, whole.bootstrap)
+        return self.focus.on_rows(others, bootstrap, self.family)
 
     @cached_property
     def _values(self) -> Floats | None:

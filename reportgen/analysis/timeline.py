@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from reportgen.analysis.scoring import Focus, Scorecard, bootstrap_for
-from reportgen.inputs.dataset import Rows, take_rows
+from reportgen.analysis.scoring import Focus, bootstrap_for_stretch
+from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
 from reportgen.result.performance import Period, Timeline
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.compare import independent_difference, outcome_of
-from reportgen.stats.design import FEWEST_BLOCKS
 
 _MOST_PERIODS = 12
 _FEWEST_ROWS_PER_PERIOD = 100
@@ -27,9 +26,9 @@ def timeline_of(rows: Rows, focus: Focus, time_is_date: bool) -> Timeline | None
     starts = np.flatnonzero(np.r_[True, time[1:] != time[:-1]])
 
     def score(first: int, stop: int, family: int = 1) -> Interval:
-        distinct = int(np.searchsorted(starts, stop) - np.searchsorted(starts, first))
-        card = _scorecard(rows, order[first:stop], focus, by_time=distinct >= FEWEST_BLOCKS)
-        return card.interval(focus.metric, family)
+        members, whole = order[first:stop], focus.card
+        bootstrap = bootstrap_for_stretch(rows, members, whole.predictions, whole.bootstrap.plan)
+        return focus.on_rows(members, bootstrap, family)
 
     count = min(max(len(rows) // _FEWEST_ROWS_PER_PERIOD, 2), _MOST_PERIODS)
     firsts = (
@@ -50,7 +49,7 @@ def timeline_of(rows: Rows, focus: Focus, time_is_date: bool) -> Timeline | None
             for first, stop in zip(firsts, [*firsts[1:], len(rows)], strict=True)
         ],
         shift=shift,
-        outcome=outcome_of(shift, focus.metric.info.direction),
+        outcome=outcome_of(shift, focus.metric.info.direction) if shift.ends else None,
         later_from=label[cut],
         later=sides[cut][0].value,
         earlier=sides[cut][1].value,
@@ -61,23 +60,6 @@ def timeline_of(rows: Rows, focus: Focus, time_is_date: bool) -> Timeline | None
 def _nearest(starts: Ints, shares: Floats, rows: int) -> list[int]:
     """For each share of the rows, the nearest place where a new time starts."""
     return sorted({int(starts[1 + np.abs(starts[1:] - share * rows).argmin()]) for share in shares})
-
-
-def _scorecard(rows: Rows, members: Ints, focus: Focus, *, by_time: bool) -> Scorecard:
-    """A stretch chooses its own block length: over all the rows, a shift would pass for long memory.
-
-    A few distinct times are no sample of times. They are taken as given, and their rows are resampled.
-    """
-    predictions = focus.card.predictions.take(members)
-    stretch = Rows(
-        truth=predictions.truth,
-        numbers=members,
-        predictions={"reviewed": predictions},
-        weight=take_rows(rows.weight, members),
-        cluster=take_rows(rows.cluster, members),
-        time=take_rows(rows.time, members) if by_time else None,
-    )
-    return Scorecard(predictions, bootstrap_for(stretch, focus.card.bootstrap.plan), [focus.metric])
 
 
 def _clarity(shift: Interval) -> tuple[bool, float]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.sample import ENOUGH
 from reportgen.findings.sizes import (
     counted,
     is_bounded,
@@ -57,6 +58,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
         f"which is {with_span(estimate)}. Leaving out row {rows[0]} alone changes it by "
         f"{number(influence.rows[0].change, signed=True)}; the average row, by "
         f"{number(influence.typical_change)}.",
+        explained_by=("few-rows",) if result.rows < ENOUGH["warning"].rows else (),
     )
 
 
@@ -141,7 +143,7 @@ RULES: tuple[Rule, ...] = (
         f"uneven weights and a change of {ABSOLUTE_CHANGE}.",
         _influential_rows,
         is_scored,
-        explained_by=("few-rows", "certain-miss"),
+        explained_by=("certain-miss",),
     ),
     Rule(
         "unreliable-interval",

@@ -1,7 +1,7 @@
 """Findings on the rows themselves: too few, lopsided, left out or not independent."""
 
-import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reportgen.findings.rule import Concern, Rule
 from reportgen.findings.sizes import counted, headroom, is_scored, leading, listed, plain_name, shortfall
@@ -9,11 +9,17 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.data import ClassCount
 from reportgen.result.digits import number, percent, span, with_span
+from reportgen.result.performance import Estimate, MetricInfo
 
-# Each pair holds the limit for a warning, then for a note.
-FEWEST_ROWS = (50, 100)
-FEWEST_OF_A_CLASS = (10, 30)
-WIDEST_INTERVAL = (0.5, 0.3)
+
+class Limits(NamedTuple):
+    rows: int
+    of_a_class: int
+    width: float
+
+
+ENOUGH: dict[Severity, Limits] = {"warning": Limits(50, 10, 0.5), "note": Limits(100, 30, 0.3)}
+_WARNING, _NOTE = ENOUGH.values()
 
 RARE_CLASS = 0.2
 """Of an even share."""
@@ -28,40 +34,47 @@ def _occurring(result: Result) -> list[ClassCount]:
     return sorted((c for c in result.data.classes if c.n), key=lambda c: c.n)
 
 
+def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
+    """Of the headline's interval, as a share of the way from the baseline to a perfect score."""
+    room = headroom(result, metric)
+    if room is None or estimate.value is None or estimate.ends is None or estimate.unreliable:
+        return 0.0
+    # With a rare outcome the baseline moves with the model, and the lead is known better than either.
+    leads = [b.lead.ends for b in result.baselines if b.metric == metric.name and b.lead and b.lead.ends]
+    width = min(high - low for low, high in (estimate.ends, *leads))
+    # A model far worse than the baseline has a wide interval however many rows there are.
+    return width / max(room, shortfall(estimate.value, metric))
+
+
 def _few_rows(result: Result) -> Iterator[Concern]:
     evidence, width, reach = f"{counted(result.rows, 'row')} scored", 0.0, ""
     sampling = result.data.sampling
     if sampling and sampling.effective_rows < 0.9 * result.rows:
         evidence += f", worth about {sampling.effective_rows:,.0f} independent ones"
     rarer = min(result.data.classes, key=lambda c: c.n) if result.task == "binary" else None
-    if rarer:
-        evidence += f"; {rarer.n:,} of class “{rarer.label}”"
-    evidence += "."
+    evidence += f"; {rarer.n:,} of class “{rarer.label}”." if rarer else "."
     if any(e.model == result.reviewed and e.value is not None for e in result.estimates):
         metric, estimate = leading(result)
         evidence += f" {metric.label} is {with_span(estimate)}."
-        room = headroom(result, metric)
+        width = _width(result, metric, estimate)
         if estimate.ends and not estimate.unreliable:
             reach = f": the model's {plain_name(metric)} could be anything from {span(estimate)}"
-            # A model far worse than the baseline has a wide interval however many rows there are.
-            scale = max(room or math.inf, shortfall(estimate.value or 0, metric))
-            width = (estimate.ends[1] - estimate.ends[0]) / scale
 
-    grades: tuple[Severity, ...] = ("warning", "note")
-    for severity, rows, of_a_class, widest in zip(
-        grades, FEWEST_ROWS, FEWEST_OF_A_CLASS, WIDEST_INTERVAL, strict=True
-    ):
-        wanted = "rows"
-        if result.rows < rows:
-            what = f"only {counted(result.rows, 'row')}"
-        elif rarer and rarer.n < of_a_class:
-            what, wanted = f"only {counted(rarer.n, 'row')} of “{rarer.label}”", f"rows of “{rarer.label}”"
-        elif width > widest:
-            what = "too little data for a precise answer"
+    def concern(severity: Severity, what: str, wanted: str = "rows", *causes: str) -> Concern:
+        advice = f"Collect more {wanted}: four times as many halve the uncertainty."
+        return Concern(severity, None, f"The audit rests on {what}{reach}.", advice, evidence, causes)
+
+    for severity, limits in ENOUGH.items():
+        if result.rows < limits.rows:
+            yield concern(severity, f"only {counted(result.rows, 'row')}")
+        elif rarer and rarer.n < limits.of_a_class:
+            yield concern(
+                severity, f"only {counted(rarer.n, 'row')} of “{rarer.label}”", f"rows of “{rarer.label}”"
+            )
+        elif width > limits.width:
+            yield concern(severity, "too little data for a precise answer", "rows", "influential-rows")
         else:
             continue
-        advice = f"Collect more {wanted}: four times as many halve the uncertainty."
-        yield Concern(severity, None, f"The audit rests on {what}{reach}.", advice, evidence)
         return
 
 
@@ -156,10 +169,10 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "few-rows",
         "Are there enough rows?",
-        f"A warning under {FEWEST_ROWS[0]} rows, under {FEWEST_OF_A_CLASS[0]} rows of either class of a "
+        f"A warning under {_WARNING.rows} rows, under {_WARNING.of_a_class} rows of either class of a "
         "binary task, or when the headline's interval is reliable but spans more than "
-        f"{WIDEST_INTERVAL[0]:.0%} of the way from the baseline to a perfect score. A note at "
-        f"{FEWEST_ROWS[1]}, {FEWEST_OF_A_CLASS[1]} and {WIDEST_INTERVAL[1]:.0%}.",
+        f"{_WARNING.width:.0%} of the way from the baseline to a perfect score. A note at "
+        f"{_NOTE.rows}, {_NOTE.of_a_class} and {_NOTE.width:.0%}.",
         _few_rows,
     ),
     Rule(

@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from scipy.optimize import brentq
+from scipy.special import expit, logit, softmax
+from sklearn.calibration import calibration_curve
+from sklearn.linear_model import LogisticRegression
+
+from reportgen.analysis.calibration import calibration_of
+from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.design import make_design
+from reportgen.stats.plan import Plan
+from reportgen.stats.predictions import Predictions
+from tests.analysis.audits import calibrated
+
+
+def calibration(truth, score, **design):
+    task = "binary" if np.ndim(score) == 1 else "multiclass"
+    model = Predictions(task, np.asarray(truth), score=np.asarray(score), is_probability=True)
+    return calibration_of(model, Bootstrap(make_design(len(truth), **design), Plan(resamples=400, jobs=1)))
+
+
+@pytest.mark.parametrize("rows", [300, 20_000])
+@pytest.mark.parametrize("stretch", [0.3, 8])
+def test_slope_and_intercept_are_the_maximum_likelihood_fits(rows, stretch):
+    truth, true_score = calibrated(rows)
+    x = np.clip(stretch * logit(true_score) + 0.4, -15, 15)
+    weight = np.random.default_rng(1).lognormal(0, 0.5, rows)
+    found = calibration(truth, expit(x), weight=weight)
+    fit = LogisticRegression(C=1e12, tol=1e-10, solver="newton-cholesky").fit(x[:, None], truth, weight)
+    assert found.slope.value == pytest.approx(fit.coef_[0, 0], rel=1e-6)
+    assert found.intercept.value == pytest.approx(brentq(lambda a: weight @ (truth - expit(a + x)), -9, 9))
+    moved = np.abs(fit.predict_proba(x[:, None])[:, 1] - expit(x))
+    assert found.recalibration_gap == pytest.approx(np.average(moved, weights=weight), rel=1e-3)
+
+
+def test_the_reliability_curve_is_scikit_learns():
+    truth, score = calibrated(500)
+    found = calibration(truth, score)
+    observed, expected = calibration_curve(truth, score, n_bins=10)
+    assert (found.reliability.x, found.reliability.y) == (pytest.approx(expected), pytest.approx(observed))
+    assert found.ece == pytest.approx(np.average(np.abs(observed - expected), weights=found.bin_rows))
+
+
+def test_bins_are_right_closed_and_hold_zero_and_one():
+    found = calibration([0, 1, 0, 1, 0, 1, 1], [0, 0.1, 0.25, 0.3, 0.31, 0.95, 1])
+    assert found.bin_rows == [2, 2, 1, 2]
+
+
+def test_several_classes_are_judged_by_the_top_one():
+    rng = np.random.default_rng(0)
+    score, truth = softmax(rng.normal(size=(300, 4)), axis=1), rng.integers(4, size=300)
+    assert calibration(truth, score) == calibration(1 * (score.argmax(axis=1) == truth), score.max(axis=1))
+
+
+def test_the_noise_floor_is_that_of_redrawing_every_label():
+    truth, score = calibrated(500)
+    redrawn = np.random.default_rng(1).random((4000, 500)) < score
+    in_bin = np.ceil(score * 10)[:, None] == np.arange(1, 11)
+    ece = np.abs((redrawn - score) @ in_bin).sum(axis=1) / 500
+    found = calibration(truth, score)
+    assert found.ece_floor == pytest.approx(ece.mean(), rel=0.03)
+    assert found.ece_floor_high == pytest.approx(np.quantile(ece, 0.95), rel=0.05)
+
+
+@pytest.mark.parametrize("design", ["rows", "weights", "clusters"])
+def test_a_calibrated_model_stays_inside_the_intervals_and_the_floor(design):
+    rng, rows, held = np.random.default_rng(0), 400, []
+    cluster = np.arange(rows) // 8
+    for _ in range(200):
+        score = expit(rng.normal(-1, 1.5, rows))
+        chance = rng.random(50)[cluster] if design == "clusters" else rng.random(rows)
+        options = {
+            "rows": {},
+            "weights": {"weight": rng.lognormal(0, 0.7, rows)},
+            "clusters": {"cluster": cluster},
+        }
+        found = calibration(1 * (chance < score), score, **options[design])
+        slope, intercept = found.slope, found.intercept
+        held.append(
+            [
+                slope.low <= 1 <= slope.high,
+                intercept.low <= 0 <= intercept.high,
+                found.ece <= found.ece_floor_high,
+            ]
+        )
+    assert np.mean(held, axis=0).min() >= 0.9, np.mean(held, axis=0)
+
+
+@pytest.mark.parametrize(
+    ("truth", "score", "reason"),
+    [
+        ([0, 0, 1, 1], [0.1, 0.4, 0.6, 0.9], "separate"),
+        ([0, 1, 0, 1], [0.3] * 4, "same probability"),
+        ([1, 1, 1, 1], [0.1, 0.4, 0.6, 0.9], "same outcome"),
+    ],
+)
+def test_a_slope_that_does_not_exist_is_null_with_the_reason(truth, score, reason):
+    slope = calibration(truth, score).slope
+    assert slope.value is None
+    assert reason in slope.reason
+
+
+def test_rounding_a_few_probabilities_to_certainty_leaves_the_slope_alone():
+    truth, score = calibrated(3000)
+    rounded = score.round(2)
+    rounded[np.flatnonzero(truth)[:3]] = 0
+    assert calibration(truth, rounded).slope.value == pytest.approx(
+        calibration(truth, score).slope.value, abs=0.05
+    )

@@ -1,0 +1,35 @@
+"""A small part of the findings study."""
+
+import numpy as np
+import pytest
+
+from benchmarks.findings import FAULTS, SOUND, alarms, findings_of, with_harmless_slices
+from reportgen.findings import evenness, precision, probabilities, sample, skill
+
+JARGON = ("AUC", "RMSE", "ECE", "bootstrap", "jackknife", "interval", "variance", "slope", "log loss", "p <")
+
+
+def test_every_rule_on_predictions_has_a_planted_fault():
+    rules = [rule for topic in (evenness, precision, probabilities, sample, skill) for rule in topic.RULES]
+    assert {fault.code for fault in FAULTS} == {rule.code for rule in rules}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.description)
+def test_a_planted_fault_is_found_and_told_in_plain_words(fault):
+    (findings,) = findings_of(fault.world, fault.description, 6000, audits=1)
+    assert fault.code in alarms(findings)
+    for finding in findings:
+        assert not [word for word in JARGON if word in finding.message + finding.advice]
+        assert all(
+            text.endswith(".") and "None" not in text
+            for text in (finding.message, finding.advice, finding.evidence)
+        )
+
+
+def test_sound_models_seldom_raise_an_alarm():
+    raised = [
+        bool(alarms(findings))
+        for name, world in SOUND.items()
+        for findings in findings_of(with_harmless_slices(world), name, 500, audits=8)
+    ]
+    assert np.mean(raised) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(raised))
