@@ -26,7 +26,8 @@ class Scale:
 
     @property
     def labels(self) -> tuple[str, str]:
-        decimals = _decimals(self.high - self.low)
+        are_whole = all(math.isclose(end, round(end), abs_tol=1e-15) for end in (self.low, self.high))
+        decimals = 0 if are_whole and self.high - self.low >= 1 else _decimals(self.high - self.low)
         return number(self.low, decimals), number(self.high, decimals)
 
 

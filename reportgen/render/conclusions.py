@@ -3,17 +3,16 @@
 They put the result's own outcomes into words, and judge nothing afresh.
 """
 
+from collections.abc import Sequence
+
 from reportgen.render import lookup
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
 from reportgen.render.sentences import against_rivals
-from reportgen.render.text import count, day, level, listed, lower_first, quoted, sentence
+from reportgen.render.text import compared, count, day, level, listed, quoted, sentence
 from reportgen.result.audit import Result
-from reportgen.result.digits import number, percent, with_span
-
-
-def _label(result: Result, metric: str) -> str:
-    return lower_first(result.metric(metric).label)
+from reportgen.result.base import Interval
+from reportgen.result.digits import decimals_for, number, percent, with_span
 
 
 def requirements(result: Result) -> str | None:
@@ -42,7 +41,7 @@ def changes(result: Result) -> str | None:
     moved = [
         f"{listed(names, 4)} {'is' if len(names) == 1 else 'are'} clearly {outcome}"
         for outcome in ("worse", "better")
-        if (names := [_label(result, c.metric) for c in since.changes if c.outcome == outcome])
+        if (names := [lookup.label(result, c.metric) for c in since.changes if c.outcome == outcome])
     ]
     if not since.changes:
         return f"{stale}There are no scores to compare with {last}."
@@ -64,29 +63,22 @@ def data(result: Result) -> str:
         return f"{told}. True cases make up {percent(summary.prevalence.value)} of them{weighted}."
     if summary.classes:
         rarest = min(summary.classes, key=lambda c: c.n)
-        return f"{told}. The rarest of the {len(summary.classes):,} classes, {quoted(rarest.label)}, has {rarest.n:,}."
+        classes = count(len(summary.classes), "class", "classes")
+        return f"{told}. The rarest of the {classes}, {quoted(rarest.label)}, has {rarest.n:,}."
     return told + "."
 
 
 def performance(result: Result) -> str | None:
-    metric = lookup.leading_metric(
-        result, (e.metric for e in result.estimates if e.model == result.reviewed and e.slice is None)
-    )
-    if metric is None or (estimate := result.estimate(metric)) is None:
+    scored = (estimate for info in result.metrics if (estimate := result.estimate(info.name)))
+    if (estimate := next(scored, None)) is None:
         return None
-    label = _label(result, metric)
+    label = lookup.label(result, estimate.metric)
     if estimate.value is None:
-        return (
-            f"The {label} is not defined on these rows. {sentence(estimate.reason or '')}".rstrip(" .") + "."
-        )
+        return f"The {label} cannot be given. {sentence(estimate.reason or 'it is undefined on these rows')}"
     told = f"The {label} of {quoted(result.reviewed)} is {with_span(estimate)}"
-    if (baseline := lookup.baseline(result, metric)) and baseline.outcome:
-        how = (
-            "not clearly different from"
-            if baseline.outcome == "indistinguishable"
-            else f"clearly {baseline.outcome} than"
-        )
-        told += f", {how} the baseline's {number(baseline.value)}"
+    if (baseline := lookup.baseline(result, estimate.metric)) and baseline.outcome:
+        theirs = number(baseline.value, decimals_for(estimate))
+        told += f", {compared(baseline.outcome)} the baseline's {theirs}"
     return told + (". That interval may be too narrow." if estimate.unreliable else ".")
 
 
@@ -97,7 +89,7 @@ def calibration(result: Result) -> str | None:
     floor = f"chance alone would give up to {number(100 * record.ece_floor_high, 1)}"
     if lookup.fired(result, "miscalibrated"):
         return f"The probabilities should not be taken at face value. {gap}; {floor}."
-    if any(check.code == "miscalibrated" for check in lookup.checks(result, "passed")):
+    if lookup.passed(result, "miscalibrated"):
         return (
             f"The probabilities show no error that is both clear and large enough to matter. {gap}; {floor}."
         )
@@ -138,7 +130,7 @@ def comparison(result: Result) -> str | None:
     leading = lookup.leading_comparisons(result)
     if not leading:
         return "The differences are given without a winner, because these metrics have no better direction."
-    judged = listed(dict.fromkeys(_label(result, c.metric) for c in leading))
+    judged = listed(dict.fromkeys(lookup.label(result, c.metric) for c in leading))
     return f"Judged by {judged}, {quoted(result.reviewed)} {against_rivals(result)}."
 
 
@@ -146,22 +138,28 @@ def slices(result: Result) -> str | None:
     total = len({e.slice for e in result.estimates if e.slice})
     if not total:
         return None
-    if not any(gap.outcome for gap in result.slice_gaps):
+    tested = [gap for gap in result.slice_gaps if gap.outcome]
+    if not tested:
         return f"The scores of {count(total, 'slice')} are shown, but none could be tested against the rest."
-    worse = dict.fromkeys(gap.slice for gap in result.slice_gaps if gap.outcome == "worse")
+    worse = [gap for gap in tested if gap.outcome == "worse"]
     if not worse:
-        return (
-            f"None of the {total} slices does clearly worse than the other rows. "
-            "Where an interval is wide, a real gap could still hide."
-        )
-    names = listed((f"{quoted(s.value)} in {quoted(s.column)}" for s in worse), 3)
-    return f"Of {total} slices, {len(worse)} {'does' if len(worse) == 1 else 'do'} clearly worse than the other rows: {names}."
+        return "No slice does clearly worse than the rest. Where an interval is wide, a gap could still hide."
+    names = listed((f"{quoted(gap.slice.value)} in {quoted(gap.slice.column)}" for gap in worse), 3)
+    told = f"The model does worse on {len(worse)} of {count(total, 'slice')} than on the other rows: {names}."
+    return told + _qualified(result, "weak-slice", worse)
+
+
+def _qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:
+    """Keeps a section that reports a clear gap from seeming to contradict a check that passed."""
+    if all(gap.unreliable for gap in gaps):
+        return " The evidence for that is unreliable."
+    return " The gap is not clearly large enough to be a finding." if lookup.passed(result, code) else ""
 
 
 def timeline(result: Result) -> str | None:
     if (record := result.timeline) is None:
         return None
-    label = _label(result, record.metric)
+    label = lookup.label(result, record.metric)
     if record.shift.value is None:
         return f"The later rows' {label} could not be compared with the earlier rows'."
     how = {
@@ -170,76 +168,10 @@ def timeline(result: Result) -> str | None:
         "indistinguishable": "The later rows are not clearly different from the earlier ones",
         None: "The later rows were set against the earlier ones",
     }[record.outcome]
-    return f"{how}: the {label} changes by {with_span(record.shift, signed=True)}."
-
-
-def stability(result: Result) -> str | None:
-    if result.stability is None or not result.stability.recipes:
-        return None
-    names = [study.model for study in result.stability.recipes]
-    model = result.reviewed if result.reviewed in names else names[0]
-    codes = {finding.code for finding in result.findings if finding.model == model}
-    faults = [
-        text for code, text in (("high-bias", "too rigid"), ("high-variance", "unsteady")) if code in codes
-    ]
-    told = [f"{quoted(model)} is {' and '.join(faults)}."] if faults else []
-
-    parts = next((d for d in result.decompositions if d.model == model and d.total), None)
-    if parts and parts.total and parts.net_variance is not None:
-        share = max(0.0, min(1.0, parts.net_variance / parts.total))
-        amount = f"about {percent(round(share, 2))}" if share >= 0.005 else "next to none"
-        whose = "its error" if faults else f"the error of {quoted(model)}"
-        told.append(
-            f"Of {whose}, {amount} comes from the luck of the training sample; the rest is systematic error or noise."
-        )
-    metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.model == model))
-    if metric and (refit := lookup.refit(result, metric, model)):
-        if ends := refit.oob_range or refit.holdout_range:
-            told.append(f"Across refits its {_label(result, metric)} runs from {between(ends)}.")
-        if refit.bagged is not None and refit.oob_mean is not None:
-            told.append(
-                f"Bagging would take the mean from {number(refit.oob_mean)} to {number(refit.bagged)}."
-            )
-    return " ".join(told) or f"The refits of {quoted(model)} gave no usable score."
-
-
-def leakage(result: Result) -> str | None:
-    if (record := result.leakage) is None or not (record.shared_rows or record.telling_features):
-        return None
-    codes = {finding.code for finding in result.findings}
-    signs = {
-        "train-test-overlap": "scored rows are not independent of the training rows",
-        "leaking-feature": "one column alone gives the truth away",
-    }
-    if found := [text for code, text in signs.items() if code in codes]:
-        return f"The scores may be too kind: {listed(found)}."
-    return "These checks found no sign that the truth, or the scored rows, leak into training."
-
-
-def overlap(result: Result) -> str | None:
-    if not result.error_overlap:
-        return None
-    record = next((o for o in result.error_overlap if o.model == result.reviewed), result.error_overlap[0])
-    size = len(record.members)
-    who = f"The {size:,} members of {quoted(record.model)}" if record.model else f"The {size:,} models"
-    if record.effective_members is None:
-        return f"{who} give too little to tell how far their errors coincide."
-    worth = f"worth about {number(record.effective_members, 1)} independent ones"
-    if record.joint_error_ratio is None or result.task == "regression":
-        return f"{who} have errors with a mean correlation of {number(record.mean_correlation, 2)}, and are {worth}."
-    ratio = number(record.joint_error_ratio, 1 if record.joint_error_ratio < 20 else 0)
-    return f"{who} fail together {ratio} times as often as they would if independent, and are {worth}."
-
-
-def boosting(result: Result) -> str | None:
-    if not result.boosting:
-        return None
-    record = next((b for b in result.boosting if b.model == result.reviewed), result.boosting[0])
-    told = f"{quoted(record.model)} does best at round {record.best_round:,} of {max(record.score.x, default=0):,.0f}."
-    if record.late_change and record.late_change.value is not None:
-        change = with_span(record.late_change, signed=True)
-        told += f" Against the best earlier round, the last changes the {_label(result, record.metric)} by {change}."
-    return told
+    told = f"{how}: the {label} changes by {with_span(record.shift, signed=True)}."
+    return told + (
+        _qualified(result, "performance-shift", [record.shift]) if record.outcome == "worse" else ""
+    )
 
 
 def limits(result: Result) -> str:
@@ -253,11 +185,13 @@ def methods(result: Result) -> str:
         return f"{told} With no rows set aside, they come from repeated splits of the training rows."
     doubtful = sum(bool(e.unreliable) for e in result.estimates if e.model == result.reviewed and not e.slice)
     how = {
-        "auto": "Each metric has the method that is known to cover best for its kind and this sample.",
+        "auto": "A fixed rule picks each one's method, from the kind of metric and the size of the sample.",
         "bca": "As asked, they are BCa bootstrap intervals.",
         "percentile": "As asked, they are percentile bootstrap intervals.",
     }.get(run.method, "")
-    return f"{told} {how}" + (f" {count(doubtful, 'is', 'are')} marked unreliable." if doubtful else "")
+    return f"{told} {how}" + (
+        f" {count(doubtful, 'interval is', 'intervals are')} marked unreliable." if doubtful else ""
+    )
 
 
 def reproducibility(result: Result) -> str:
@@ -270,4 +204,5 @@ def review(result: Result) -> str | None:
         return None
     verdict = f"The verdict is “{result.verdict}”." if result.verdict else "No requirements were set."
     serious = sum(f.waived is None and f.severity != "note" for f in result.findings)
-    return f"{verdict} {count(serious, 'finding stands', 'findings stand') if serious else 'No finding stands'} at the level of a warning or above."
+    standing = count(serious, "finding stands", "findings stand") if serious else "No finding stands"
+    return f"{verdict} {standing} at the level of a warning or above."

@@ -21,7 +21,7 @@ from reportgen.result.base import Range
 from reportgen.result.digits import number
 
 # In points. One size for all: two fit across a page, and one across a phone.
-WIDTH, HEIGHT = 240, 156
+WIDTH, HEIGHT = 240, 148
 _TYPE = 7.2
 _LETTER = 0.6 * _TYPE
 _BOTTOM, _TOP, _ROW = 27, 16, 10
@@ -48,9 +48,8 @@ def svg_uri(chart: Chart) -> str:
         # Text stays text, so the reader's fonts draw it: that matplotlib's font lacks a glyph is no matter.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         buffer = io.StringIO()
-        FigureCanvasSVG(_figure(chart)).print_svg(
-            buffer, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
+        canvas: Any = FigureCanvasSVG(_figure(chart))
+        canvas.print_svg(buffer, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return "data:image/svg+xml;base64," + base64.b64encode(_compact(buffer.getvalue()).encode()).decode()
 
 
@@ -64,7 +63,11 @@ def _figure(chart: Chart) -> Figure:
     left = 5 + _LETTER * max(
         (len(text) for _, text in y_ticks + [(0, t[::2]) for _, t in x_ticks[:1]]), default=0
     )
-    side_labels = [mark.label for mark in (*lines, *brackets)] + [text[::2] for _, text in x_ticks[-1:]]
+    side_labels = (
+        [line.label for line in lines]
+        + [bracket.label for bracket in brackets]
+        + [text[::2] for _, text in x_ticks[-1:]]
+    )
     right = 5 + _LETTER * max(map(len, side_labels), default=0)
     width, height = WIDTH - left - right, HEIGHT - _BOTTOM - _TOP - _ROW * len(brackets)
 

@@ -3,15 +3,30 @@
 from collections.abc import Iterable
 from typing import get_args
 
+from reportgen.render.text import lower_first, quoted
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
 from reportgen.result.performance import Baseline, Comparison
 from reportgen.result.stability import RefitComparison, RefitScore
-from reportgen.result.verdicts import Check, Finding
+from reportgen.result.verdicts import Check, Finding, Requirement
 
 
 def title(result: Result) -> str:
-    return result.review.title or f"Audit of {result.review.model_name or result.reviewed}"
+    return result.review.title or f"Audit of {subject(result)}"
+
+
+def subject(result: Result) -> str:
+    """The model under review, for a title. Its name is often only that of a column."""
+    if result.review.model_name:
+        return result.review.model_name
+    if result.reviewed == "model":
+        return f"a model of {quoted(result.data.truth)}"
+    return f"the model {quoted(result.reviewed)}"
+
+
+def label(result: Result, metric: str) -> str:
+    """For use inside a sentence."""
+    return lower_first(result.metric(metric).label)
 
 
 def threshold(result: Result) -> float | None:
@@ -75,8 +90,25 @@ def ranked_findings(result: Result) -> list[Finding]:
     )
 
 
+def message(result: Result, finding: Finding) -> str:
+    """A finding about another model than the one under review must say so."""
+    if finding.model is None or finding.model == result.reviewed or f"“{finding.model}”" in finding.message:
+        return finding.message
+    return f"About {quoted(finding.model)}: {lower_first(finding.message)}"
+
+
+def explanation(requirement: Requirement) -> str:
+    if requirement.rows_to_settle is None:
+        return requirement.explanation
+    return f"{requirement.explanation} About {requirement.rows_to_settle:,} rows would settle it."
+
+
 def checks(result: Result, status: str) -> list[Check]:
     return [check for check in result.checks if check.status == status]
+
+
+def passed(result: Result, code: str) -> bool:
+    return any(check.code == code for check in checks(result, "passed"))
 
 
 def fired(result: Result, code: str) -> bool:

@@ -34,6 +34,7 @@ class Room:
 # The PDF takes the first of these that fits on one page.
 ROOMS = (
     Room(metrics=4, findings=4, requirements=4, characters=600, checks=True),
+    Room(metrics=4, findings=4, requirements=4, characters=600),
     Room(metrics=4, findings=4, requirements=4, characters=600, small_type=True),
     Room(metrics=3, findings=3, requirements=3, characters=400, small_type=True),
     Room(metrics=2, findings=2, requirements=2, characters=240, small_type=True),
@@ -48,11 +49,22 @@ class Headline:
     baseline: Baseline | None
     scale: Scale
 
+    @property
+    def mark(self) -> float | None:
+        """Where the bar's upright line stands."""
+        return self.baseline.value if self.baseline else 0.0 if self.info.name == "mean_error" else None
+
+    @property
+    def better(self) -> str | None:
+        best = "nearer zero" if self.info.name == "mean_error" else self.info.direction
+        return best and f"{best} is better"
+
 
 @dataclass(frozen=True)
 class PageOne:
     room: Room
     title: str
+    byline: str
     scope: str
     verdict: str | None
     requirements: list[Requirement]
@@ -75,6 +87,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     return PageOne(
         room=room,
         title=lookup.title(result),
+        byline=_byline(result),
         scope=scope(result),
         verdict=verdict_sentence(result),
         requirements=requirements,
@@ -86,6 +99,16 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         passed=lookup.checks(result, "passed")[: max(0, spare) if room.checks else 0],
         tally=check_tally(result),
     )
+
+
+def _byline(result: Result) -> str:
+    review = result.review
+    details = {
+        "Model": review.title and review.model_name,
+        "Version": review.model_version,
+        "Owner": review.owner,
+    }
+    return " · ".join(f"{name}: {text}" for name, text in details.items() if text)
 
 
 def headlines(result: Result, first: tuple[str, ...] = ()) -> list[Headline]:
@@ -121,4 +144,6 @@ def verdict_sentence(result: Result) -> str | None:
 def check_tally(result: Result) -> str:
     words = {"passed": "passed", "fired": "led to a finding", "skipped": "could not run"}
     parts = [f"{n} {text}" for status, text in words.items() if (n := len(lookup.checks(result, status)))]
+    if len(result.checks) > 1 and parts == [f"{len(result.checks)} passed"]:
+        return f"All {len(result.checks)} checks passed."
     return f"Of {count(len(result.checks), 'check')}, {listed(parts)}." if parts else ""

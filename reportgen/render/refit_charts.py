@@ -50,9 +50,8 @@ def refit_charts(result: Result, stability: Stability) -> Iterator[Chart]:
             is_number = result.task == "regression"
             yield Chart(
                 f"Unsteady rows of {name}",
-                "Rows on the left get the same answer from every refit; those on the right depend on "
-                "the training sample.",
-                f"Histogram of {count(sum(study.instability.counts), 'row')} by how much their prediction varies.",
+                "The further right, the more a row's prediction depends on the training sample.",
+                f"{count(sum(study.instability.counts), 'row')} by how much their prediction varies.",
                 Axis("Deviation of the prediction" if is_number else "Share of refits that flip the label"),
                 Axis("Rows", whole=True),
                 (columns(study.instability, colour),),
@@ -87,7 +86,7 @@ def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) ->
     best = min(curve.points, key=lambda point: point.total).label if curve.points else "none"
     return Chart(
         f"{quoted(study.model)} by {clip_middle(curve.over, 40)}",
-        "The total is the sum of the other two lines.",
+        "The total is bias plus variance.",
         f"Total error, bias and net variance by {curve.over}. The total is least at {best}.",
         Axis(
             clip_middle(curve.over, 32),
@@ -103,7 +102,7 @@ def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) ->
 
 
 def size_charts(result: Result, overlap: ErrorOverlap) -> Iterator[Chart]:
-    if (real := overlap.error_by_size) and real.y:
+    if (real := overlap.error_by_size) and len(real.y) > 2:
         ideal = overlap.independent_by_size
         yield Chart(
             "Error by number of members",
@@ -124,7 +123,7 @@ def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
     rounds = Axis("Round", whole=True)
     yield Chart(
         "Score by round",
-        f"On rows that took no part in training. The upright line is the best round, {boosting.best_round:,}.",
+        f"On rows not used in training. The upright line is the best round, {boosting.best_round:,}.",
         f"{label} by boosting round, from {between(extent(boosting.score.y))}.",
         rounds,
         Axis(label),

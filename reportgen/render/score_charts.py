@@ -20,16 +20,18 @@ from reportgen.render.chart import (
 from reportgen.render.palette import INK, MUTED
 from reportgen.render.text import clip_middle, count, lower_first
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
-from reportgen.result.digits import number, span, with_span
+from reportgen.result.base import Curve, Interval
+from reportgen.result.digits import number, three_figures, with_span
 from reportgen.result.performance import Calibration, Residuals, Thresholds, Timeline
 
 _UNIT = (0.0, 1.0)
-_BAND = "The band is the interval at each point."
+_BAND = "The band is pointwise."
 
 
 def between(ends: tuple[float, float]) -> str:
-    return span(Interval(value=None, low=ends[0], high=ends[1]))
+    """A range that is not an interval, so its ends are exact: two figures of its width."""
+    places = three_figures(ends[1] - ends[0]) - 1 if ends[1] > ends[0] else None
+    return " to ".join(number(end, places) for end in ends)
 
 
 def data_charts(result: Result) -> Iterator[Chart]:
@@ -43,7 +45,7 @@ def data_charts(result: Result) -> Iterator[Chart]:
             (columns(histogram, MUTED),),
         )
     if len(quantiles := result.data.prediction_quantiles) > 1:
-        what = "Prediction" if result.task == "regression" else "Score"
+        what = {"binary": "Score", "multiclass": "Top score", "regression": "Prediction"}[result.task]
         shares = tuple(place / (len(quantiles) - 1) for place in range(len(quantiles)))
         median = number(quantiles[len(quantiles) // 2])
         yield Chart(
@@ -102,6 +104,7 @@ def reliability_chart(result: Result, calibration: Calibration) -> Chart:
 
 def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
     in_use = lookup.threshold(result)
+    specificity = thresholds.specificity
     rule = () if in_use is None else (Rule(in_use),)
     told = "" if in_use is None else f" The upright line is the threshold in use, {in_use:g}."
     yield Chart(
@@ -111,7 +114,9 @@ def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
         Axis("Threshold"),
         Axis("Share", _UNIT),
         (
-            line(thresholds.specificity, MUTED, "dotted", "specificity"),
+            Line(
+                tuple(specificity.x), tuple(specificity.y), colour=MUTED, dashes="dotted", label="specificity"
+            ),
             line(thresholds.precision, INK, "dashed", "precision"),
             line(thresholds.recall, label="recall"),
             *rule,
@@ -135,11 +140,19 @@ def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
             Axis("Net benefit", (-0.2 * top, 1.05 * top)),
             (
                 guide(extent(benefit.x), (0, 0), "act on none"),
-                *([line(everyone, INK, "dashed", "act on all")] if everyone else []),
+                *(_acting_on_all(everyone, top) if everyone else ()),
                 line(benefit, label="model"),
                 *([Bracket(useful, "clearly best")] if useful else []),
             ),
         )
+
+
+def _acting_on_all(curve: Curve, top: float) -> tuple[Mark, ...]:
+    """Its line soon plunges out of the plot, so it is labelled where it crosses zero."""
+    crossing = next((x for x, y in zip(curve.x, curve.y, strict=True) if y < -0.1 * top), None)
+    if crossing is None:
+        return (line(curve, INK, "dashed", "act on all"),)
+    return line(curve, INK, "dashed"), Note(crossing, -0.04 * top, "act on all")
 
 
 def residual_charts(residuals: Residuals) -> Iterator[Chart]:

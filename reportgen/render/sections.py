@@ -1,9 +1,9 @@
-"""The report's sections, in order. A new one is a line here, a conclusion and templates/sections/NAME.html."""
+"""The sections, in order. A new one is a line here, a conclusion and templates/sections/NAME.html."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reportgen.render import conclusions
+from reportgen.render import conclusions, refit_conclusions
 from reportgen.result.audit import Result
 
 _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
@@ -18,10 +18,10 @@ _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
     ("Comparison", conclusions.comparison),
     ("Slices", conclusions.slices),
     ("Performance over time", conclusions.timeline),
-    ("Stability", conclusions.stability),
-    ("Leakage", conclusions.leakage),
-    ("Error overlap", conclusions.overlap),
-    ("Boosting rounds", conclusions.boosting),
+    ("Stability", refit_conclusions.stability),
+    ("Leakage", refit_conclusions.leakage),
+    ("Error overlap", refit_conclusions.overlap),
+    ("Boosting rounds", refit_conclusions.boosting),
     ("Limits", conclusions.limits),
     ("Methods", conclusions.methods),
     ("Reproducibility", conclusions.reproducibility),

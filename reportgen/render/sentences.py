@@ -36,9 +36,10 @@ _SUPPORTING = {
 def plain_sentences(result: Result) -> list[str]:
     """Up to five: how well it does, and then against what."""
     names = [info.name for info in result.metrics]
-    ordered = dict.fromkeys([names[0], *(name for name in _SUPPORTING[result.task] if name in names), *names])
+    ordered = dict.fromkeys([names[0], *(name for name in _SUPPORTING[result.task] if name in names)])
     scores = [text for name in ordered if (text := _score(result, name))]
     context = [*_since_last_run(result), *_rivals(result), *_against_baseline(result), *_refits(result)]
+    context += [*_weakest_class(result), *_most_errors(result)]
     told = scores[: max(2, min(3, _MOST_SENTENCES - len(context)))] + context
     return [*told, *_fillers(result)][: max(3, min(len(told), _MOST_SENTENCES))]
 
@@ -52,13 +53,19 @@ def _score(result: Result, metric: str) -> str | None:
         )
     is_share = metric in _SHARES and min(interval.value, interval.low or 0) >= 0
     if is_share and not (metric == "roc_auc" and result.task == "multiclass"):
-        base = _base(interval)
-        claim = _SHARES[metric].format(n=f"{interval.value * base:,.0f}", base=f"{base:,}")
-        allowed = " to ".join(f"{end * base:,.0f}" for end in interval.ends or ())
-    else:
-        n = number(interval.value, decimals_for(interval))
-        claim = _AMOUNTS[metric].format(n=n) if metric in _AMOUNTS else f"On “{plain}” it scores {n}"
-        allowed = span(interval)
+        return _share(_SHARES[metric], interval)
+    n = number(interval.value, decimals_for(interval))
+    claim = _AMOUNTS[metric].format(n=n) if metric in _AMOUNTS else f"On “{plain}” it scores {n}"
+    return _with_range(claim, span(interval), interval)
+
+
+def _share(claim: str, interval: Interval, **names: str) -> str:
+    base = _base(interval)
+    claim = claim.format(n=f"{(interval.value or 0) * base:,.0f}", base=f"{base:,}", **names)
+    return _with_range(claim, " to ".join(f"{end * base:,.0f}" for end in interval.ends or ()), interval)
+
+
+def _with_range(claim: str, allowed: str, interval: Interval) -> str:
     if interval.ends is None:
         return f"{claim}; the data are not enough to say how sure that is."
     doubt = ", and perhaps more" if interval.unreliable else ""
@@ -103,7 +110,7 @@ def against_rivals(result: Result) -> str:
             )
         elif names:
             parts.append(f"{verb} {listed(names)}")
-    return ", and ".join(parts)
+    return ", ".join([*parts[:-2], " and ".join(parts[-2:])])
 
 
 def _rivals(result: Result) -> Iterator[str]:
@@ -116,6 +123,20 @@ def _refits(result: Result) -> Iterator[str]:
     if refit and (ends := refit.oob_range or refit.holdout_range):
         spread = span(Interval(value=None, low=ends[0], high=ends[1]))
         yield f"Trained again on other samples of the same data, its main score runs from {spread}."
+
+
+def _weakest_class(result: Result) -> Iterator[str]:
+    classes = result.classification.per_class if result.classification else []
+    measured = [(c.recall.value, c) for c in classes if c.recall.value is not None]
+    if result.task == "multiclass" and measured:
+        _, weakest = min(measured, key=lambda pair: pair[0])
+        claim = "In the class that it misses most, {name}, it finds {n} of every {base} cases"
+        yield _share(claim, weakest.recall, name=quoted(weakest.label))
+
+
+def _most_errors(result: Result) -> Iterator[str]:
+    if result.residuals:
+        yield f"Nine of its predictions in ten are within {number(result.residuals.within_90)} of the truth."
 
 
 def _since_last_run(result: Result) -> Iterator[str]:
@@ -144,9 +165,10 @@ def scope(result: Result) -> str:
     data, rows = result.data, count(result.rows, "row")
     training = count(data.training_rows or 0, "row")
     kind = {"binary": "", "multiclass": f", one of {len(data.classes):,} classes", "regression": ", a number"}
-    told = [f"{quoted(result.reviewed)} predicts {quoted(data.truth)}{kind[result.task]}."]
+    who = f"The model under review, {quoted(result.reviewed)}," if len(result.models) > 1 else "The model"
+    told = [f"{who} predicts {quoted(data.truth)}{kind[result.task]}."]
     if data.positive is not None:
-        told.append(f"A true case is one where that is {quoted(data.positive)}.")
+        told.append(f"A true case is one where {quoted(data.truth)} is {quoted(data.positive)}.")
     trained = f" after training on {training}" if data.training_rows else ""
     told.append(
         {
@@ -160,6 +182,7 @@ def scope(result: Result) -> str:
         }[data.scored]
     )
     if dropped := {reason: n for reason, n in data.dropped.items() if n}:
-        reasons = "; ".join(f"{lower_first(reason)}: {n:,}" for reason, n in dropped.items())
+        several = len(dropped) > 1
+        reasons = "; ".join(lower_first(why) + (f": {n:,}" if several else "") for why, n in dropped.items())
         told.append(f"{count(sum(dropped.values()), 'row was', 'rows were')} left out ({reasons}).")
     return " ".join(told)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 
 from reportgen.render import lookup
 from reportgen.render.bars import Scale, scale_for
@@ -10,25 +11,21 @@ from reportgen.render.text import capital, clip_middle, listed, lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
 from reportgen.result.data import ClassCount
-from reportgen.result.digits import decimals_for, number
-from reportgen.result.ensembles import OverlapMatrix
+from reportgen.result.digits import decimals_for, two_figures
 from reportgen.result.performance import (
     ClassScore,
     Comparison,
-    Confusion,
     Estimate,
+    Influence,
     MetricInfo,
     Slice,
     SliceGap,
 )
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
 
-_SHADES = 5
 _MOST_CLASSES = 40
 DIVERSITY_NAMES = {"q": "Q", "kohavi_wolpert": "Kohavi–Wolpert", "kappa": "κ"}
 _METHOD_NAMES = {"bca": "BCa", "mover": "MOVER", "wilson": "Wilson", "newcombe": "Newcombe"}
-
-HeatRows = list[list[tuple[str, int]]]
 
 
 @dataclass(frozen=True)
@@ -88,17 +85,18 @@ def model_forests(result: Result) -> list[Forest]:
 
 
 def slice_forests(result: Result, model: str) -> list[Forest]:
+    """One for each metric; first the one whose gaps were tested."""
     estimates = {(e.metric, e.slice): e for e in result.estimates if e.slice and e.model == model}
     gaps = {(gap.metric, gap.slice): gap for gap in result.slice_gaps if model == result.reviewed}
     slices = dict.fromkeys(where for _, where in estimates)
-    metrics = {metric for metric, _ in estimates}
+    metrics, tested = {metric for metric, _ in estimates}, {gap.metric for gap in result.slice_gaps}
     return [
         Forest(
             info,
             {s: Cell(estimates.get((info.name, s)), gaps.get((info.name, s))) for s in slices},
             _overall(result, info.name, model),
         )
-        for info in result.metrics
+        for info in sorted(result.metrics, key=lambda info: info.name not in tested)
         if info.name in metrics
     ]
 
@@ -106,37 +104,6 @@ def slice_forests(result: Result, model: str) -> list[Forest]:
 def _overall(result: Result, metric: str, model: str) -> float | None:
     score = lookup.score(result, metric, model)
     return score.value if score else None
-
-
-def _shade(share: float | None) -> int:
-    """A heat map's class, 0 for nothing. The square root lets rare confusions show."""
-    return 0 if not share or share < 0 else min(_SHADES, 1 + int(_SHADES * share**0.5))
-
-
-def confusion_cells(confusion: Confusion) -> tuple[HeatRows, bool]:
-    """And whether they are percentages, as they must be where counts would not fit their columns."""
-    largest = max((n for row in confusion.counts for n in row), default=0)
-    in_percent = len(confusion.labels) * (len(f"{largest:,}") + 1) > 100
-
-    def text(n: int, total: int) -> str:
-        if not n:
-            return "0" if len(confusion.labels) <= 6 else ""
-        return (f"{100 * n / total:.0f}" if 200 * n > total else "<1") if in_percent else f"{n:,}"
-
-    rows = [[(text(n, sum(row)), _shade(n and n / sum(row))) for n in row] for row in confusion.counts]
-    return rows, in_percent
-
-
-def correlation_cells(matrix: OverlapMatrix) -> HeatRows:
-    def cell(value: float | None) -> tuple[str, int]:
-        text = number(value, 2)
-        return text.replace("0.", ".") if len(matrix.labels) > 10 else text, _shade(
-            value and value * abs(value)
-        )
-
-    return [
-        [("", 0) if i == j else cell(v) for j, v in enumerate(row)] for i, row in enumerate(matrix.values)
-    ]
 
 
 def weakest_classes(classes: list[ClassScore]) -> list[ClassScore]:
@@ -173,6 +140,15 @@ def remedies(stability: Stability) -> list[tuple[str, str, Saving]]:
     return rows
 
 
+def influential_rows(influence: Influence) -> str:
+    """'row 4 (−0.02); rows 7 and 9 (+0.01 each)'."""
+    parts = []
+    for change, alike in groupby(influence.rows, lambda row: two_figures(row.change, signed=True)):
+        rows = [str(row.row) for row in alike]
+        parts.append(f"rows {listed(rows)} ({change} each)" if rows[1:] else f"row {rows[0]} ({change})")
+    return "; ".join(parts)
+
+
 def method_name(method: str | None) -> str:
     return re.sub(r"\w+", lambda word: _METHOD_NAMES.get(word[0], word[0]), method or "none")
 
@@ -183,8 +159,11 @@ def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, 
     for label, interval in labelled:
         texts = [interval]
         if isinstance(interval, Interval):
-            doubt = interval.unreliable and f"† Unreliable: {lower_first(interval.unreliable)}"
-            texts = [doubt, interval.reason and f"Not given: {lower_first(interval.reason)}"]
+            doubt = (
+                interval.unreliable and f"†\N{NO-BREAK SPACE}Unreliable: {lower_first(interval.unreliable)}"
+            )
+            lack = "Not given" if interval.value is None else "No interval"
+            texts = [doubt, interval.reason and f"{lack}: {lower_first(interval.reason)}"]
         for text in filter(None, texts):
             said.setdefault(capital(str(text)).rstrip("."), {})[label] = None
     return {text: list(labels) for text, labels in said.items()}

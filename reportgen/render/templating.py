@@ -3,27 +3,27 @@
 import re
 import traceback
 from functools import cache
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-import reportgen.templates
 from reportgen.errors import OutputError
-from reportgen.render import bars, lookup, refit_charts, score_charts, tables, text
+from reportgen.render import bars, heat_maps, lookup, refit_charts, score_charts, tables, text
 from reportgen.render.chart import Chart
 from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
 from reportgen.result import digits
 
-BUILT_IN = Path(reportgen.templates.__file__).parent
+BUILT_IN = Path(str(resources.files("reportgen.templates")))
 _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+")
 
 _FILTERS = (
     *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for),
     *(digits.three_figures, digits.two_figures, digits.p_value, text.setting),
-    *(text.capital, text.clip, text.clip_middle, text.day, text.level, text.listed),
+    *(text.abbreviated, text.capital, text.clip, text.clip_middle, text.day, text.level, text.listed),
     *(text.lower_first, text.minute, text.quoted, text.sentence),
 )
 
@@ -75,6 +75,7 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
     environment.globals.update(
         lookup=lookup,
         tables=tables,
+        heat_maps=heat_maps,
         score_charts=score_charts,
         refit_charts=refit_charts,
         headlines=headlines,

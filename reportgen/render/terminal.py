@@ -2,6 +2,7 @@
 
 import textwrap
 
+from reportgen.render.lookup import explanation, message
 from reportgen.render.page_one import Headline, page_one
 from reportgen.render.text import count, level, one_line, printable
 from reportgen.result.audit import Result
@@ -29,13 +30,14 @@ def terminal_summary(result: Result) -> str:
     for finding in page.findings:
         tag = finding.severity if finding.waived is None else "waived"
         next_step = finding.advice if finding.waived is None else f"Reason: {finding.waived}"
-        findings += [_wrapped(f"{tag} [{finding.code}] {finding.message}", 2, 4), _wrapped(next_step, 4, 4)]
+        findings.append(_wrapped(f"{tag} [{finding.code}] {message(result, finding)}", 2, 4))
+        findings.append(_wrapped(next_step, 4, 4))
     if page.more_findings:
         findings.append(f"  and {count(page.more_findings, 'more finding')} in the report")
     blocks.append([*findings, page.tally] if page.tally else findings)
 
     if result.verdict:
-        rules = [_wrapped(f"{r.verdict}: {r.rule}. {r.explanation}", 2, 4) for r in result.requirements]
+        rules = [_wrapped(f"{r.verdict}: {r.rule}. {explanation(r)}", 2, 4) for r in result.requirements]
         blocks.append([f"Verdict: {result.verdict.upper()}. {page.verdict or ''}".rstrip(), *rules])
     return "\n\n".join("\n".join(block) for block in blocks)
 

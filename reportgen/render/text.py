@@ -41,8 +41,13 @@ def clip_middle(name: str, length: int) -> str:
     return f"{name[: length - 1 - tail]}…{name[-tail:]}"
 
 
+def abbreviated(label: str) -> str:
+    """For a narrow column: 'Balanced accuracy' becomes 'Bal. acc.'."""
+    return " ".join(word if len(word) <= 6 else word[:4].rstrip("aeiou") + "." for word in label.split())
+
+
 def quoted(name: str) -> str:
-    return f"“{clip_middle(name, 48)}”"
+    return f"“{clip_middle(name, 60)}”"
 
 
 def count(n: float, one: str, many: str | None = None) -> str:
@@ -71,6 +76,10 @@ def lower_first(text: str) -> str:
 
 def sentence(text: str) -> str:
     return capital(text if text.endswith((".", "?", "!")) else text + ".")
+
+
+def compared(outcome: str) -> str:
+    return "not clearly different from" if outcome == "indistinguishable" else f"clearly {outcome} than"
 
 
 def level(confidence: float) -> str:

@@ -9,7 +9,7 @@ from reportgen.render.bars import Scale, scale_for
 from reportgen.render.chart import Axis, Chart, Line, extent, named_ticks
 from reportgen.render.palette import FAILED
 from reportgen.render.score_charts import between, interval_line
-from reportgen.render.text import count, day, listed, lower_first, minute
+from reportgen.render.text import compared, count, day, listed, lower_first, minute
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import with_span
@@ -60,15 +60,14 @@ class Trends:
         since = latest.since_last_run
         change = next((c for c in since.changes if c.metric == latest.headline.name), None) if since else None
         if change and change.outcome:
-            unclear = change.outcome == "indistinguishable"
-            told += f", {'not clearly different from' if unclear else f'clearly {change.outcome} than'} the run before"
+            told += f", {compared(change.outcome)} the run before"
         return told + (f". Its verdict is “{latest.verdict}”." if latest.verdict else ".")
 
     @property
     def tally(self) -> str:
-        verdicts = Counter(run.result.verdict for run in self.runs)
+        verdicts = Counter(str(run.result.verdict) for run in self.runs)
         words = (("pass", "passed"), ("fail", "failed"), ("inconclusive", "ended inconclusive"))
-        counts = listed(f"{n:,} {word}" for verdict, word in words if (n := verdicts[verdict]))  # type: ignore[index]
+        counts = listed(f"{n:,} {word}" for verdict, word in words if (n := verdicts[verdict]))
         told = f"{count(len(self.runs), 'run')} since {day(self.runs[0].result.provenance.created)}"
         return f"{told}: {counts}." if counts else f"{told}."
 

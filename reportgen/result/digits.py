@@ -10,17 +10,19 @@ _PLAIN_FIGURES = 3
 def decimals_for(interval: Interval) -> int:
     """Decimal places that give the interval's width two figures, or one when it starts with 7 to 9.
 
-    This is the Particle Data Group's rule for a half-width. Up to two places are added where rounding would
-    mislead: an imperfect score printed as 1, or an end that clears zero printed as 0.
+    A score within ±1 always has two. Up to two places are added where rounding would mislead: an imperfect
+    score printed as 1, or a number that clears zero printed as 0.
     """
     if interval.ends is None or not 0 < (width := interval.ends[1] - interval.ends[0]) < math.inf:
         return three_figures(interval.value or 0.0)
-    low, high = interval.ends
+    (low, high), value = interval.ends, interval.value or 0.0
     decimals = -math.floor(math.log10(width) - math.log10(7))
+    if low >= -1 and high <= 1:
+        decimals = max(decimals, 2)
+    clear_of_zero = [x for x in (low, value, high) if x] if low >= 0 or high <= 0 else []
     for places in (decimals, decimals + 1):
-        looks_perfect = high <= 1 and (value := interval.value or 0) < 1 and round(value, places) == 1
-        touches_zero = (low > 0 and not round(low, places)) or (high < 0 and not round(high, places))
-        if not (looks_perfect or touches_zero):
+        looks_perfect = high <= 1 and value < 1 and round(value, places) == 1
+        if not looks_perfect and all(round(x, places) for x in clear_of_zero):
             return places
     return decimals + 2
 

@@ -67,6 +67,6 @@ def test_the_notebook_keeps_its_own_style_and_links_stay_in_the_frame(browser):
     assert page.evaluate("getComputedStyle(document.querySelector('h1')).fontSize") == "32px"
     frame = page.frame_locator("iframe")
     frame.locator("nav a").last.click()
-    assert frame.locator("h1").inner_text() == "Audit of new"
+    assert frame.locator("h1").inner_text() == "Audit of the model “new”"
     assert frame.locator("section:target").get_attribute("id") == "reproducibility"
     page.close()

@@ -1,0 +1,73 @@
+"""Heat maps. They are tables, so that their numbers can be read, copied and spoken."""
+
+from dataclasses import dataclass
+
+from reportgen.render.text import clip_middle
+from reportgen.result.digits import number
+from reportgen.result.ensembles import OverlapMatrix
+from reportgen.result.performance import Confusion
+
+_SHADES = 5
+_LETTERS_ACROSS = 100
+
+Cells = list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    columns: list[str]
+    rows: list[tuple[str, Cells]]
+    """Each row's name, and each cell's text and shade."""
+    in_percent: bool = False
+
+    @property
+    def name_width(self) -> int:
+        """In per cent."""
+        if len(self.columns) <= 4:
+            return 34
+        return 22 if max(len(name) for name, _ in self.rows) > 12 else 12
+
+
+def of_confusion(confusion: Confusion) -> HeatMap:
+    """In counts, or in per cent of each row where counts would not fit their columns."""
+    size = len(confusion.labels)
+    largest = max((n for row in confusion.counts for n in row), default=0)
+    in_percent = size * (len(f"{largest:,}") + 1) > _LETTERS_ACROSS
+
+    def cell(n: int, total: int) -> tuple[str, int]:
+        if not n:
+            return "0" if size <= 6 else "", 0
+        share = f"{100 * n / total:.0f}" if 200 * n > total else "<1"
+        return share if in_percent else f"{n:,}", _shade((n / total) ** 0.5)  # the root lets rare ones show
+
+    names, columns = _headings(confusion.labels)
+    rows = [[cell(n, sum(row)) for n in row] for row in confusion.counts]
+    return HeatMap(columns, list(zip(names, rows, strict=True)), in_percent)
+
+
+def of_correlations(matrix: OverlapMatrix) -> HeatMap:
+    """Below the diagonal only: the rest repeats it."""
+
+    def cell(value: float | None) -> tuple[str, int]:
+        text = number(value, 2)
+        return text.replace("0.", ".") if len(matrix.labels) > 10 else text, _shade(value or 0)
+
+    names, columns = _headings(matrix.labels)
+    rows = [[cell(value) for value in row[:place]] for place, row in enumerate(matrix.values)]
+    return HeatMap(columns[:-1], list(zip(names, rows, strict=True)))
+
+
+def _shade(strength: float) -> int:
+    return min(_SHADES, 1 + int(_SHADES * strength)) if strength > 0 else 0
+
+
+def _headings(labels: list[str]) -> tuple[list[str], list[str]]:
+    """Of the rows and of the columns, which make do with the 7 of 'tree 7', or else with a number."""
+    names = [clip_middle(label, 36) for label in labels]
+    last_words = [label.rsplit(" ", 1)[-1] for label in labels]
+    if len(labels) * (2 + max(map(len, labels), default=0)) <= 0.64 * _LETTERS_ACROSS:
+        return names, labels
+    if len(set(last_words)) == len(labels) and all(word.isdigit() and len(word) <= 4 for word in last_words):
+        return names, last_words
+    numbers = [str(place) for place in range(1, len(labels) + 1)]
+    return [f"{place}. {name}" for place, name in zip(numbers, names, strict=True)], numbers
