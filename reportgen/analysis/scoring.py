@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from reportgen.errors import InputError
 from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats, Ints
@@ -18,8 +18,7 @@ from reportgen.stats.interval import interval_of
 from reportgen.stats.metrics import Metric
 from reportgen.stats.plan import Plan
 from reportgen.stats.predictions import Predictions
-
-_MOST_MODELS_WATCHED = 8  # models share their dependence over time, and each costs a pass over the rows
+from reportgen.stats.statistic import Statistic
 
 _bootstraps: WeakKeyDictionary[Rows, Bootstrap] = WeakKeyDictionary()
 
@@ -28,7 +27,7 @@ def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
     """The resamples that every analysis of these rows shares."""
     known = _bootstraps.get(rows)
     if known is None or known.plan != plan:
-        watch = series_to_watch(islice(rows.predictions.values(), _MOST_MODELS_WATCHED))
+        watch = series_to_watch(rows.predictions.values())
         design = make_design(len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, watch=watch)
         known = _bootstraps[rows] = Bootstrap(design, plan)
     return known
@@ -58,21 +57,44 @@ def rows_of_each(codes: Ints, count: int) -> list[Ints]:
 
 
 class Scorecard:
-    """One model on one set of rows. Each metric's draws and interval are made once."""
+    """One model on one set of rows. Each metric's draws and interval are made once.
 
-    def __init__(self, predictions: Predictions, bootstrap: Bootstrap, metrics: Sequence[Metric]) -> None:
+    On a part of the rows, such as a slice of one class, a user's function may fail and the audit go on.
+    """
+
+    def __init__(
+        self,
+        predictions: Predictions,
+        bootstrap: Bootstrap,
+        metrics: Sequence[Metric],
+        *,
+        is_part: bool = False,
+    ) -> None:
         self.predictions, self.bootstrap = predictions, bootstrap
         self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
-        prepared = [metric.prepare(predictions, bootstrap.design.weight) for metric in self.metrics]
-        self.draws: dict[Metric, Draws] = dict(zip(self.metrics, bootstrap.run(prepared), strict=True))
+        prepared = {metric: metric.prepare(predictions, bootstrap.design.weight) for metric in self.metrics}
+        if is_part:
+            prepared = {metric: statistic for metric, statistic in prepared.items() if _runs(statistic)}
+        self.draws: dict[Metric, Draws] = dict(
+            zip(prepared, bootstrap.run([*prepared.values()]), strict=True)
+        )
         self._intervals: dict[tuple[Metric, int], Interval] = {}
 
     def interval(self, metric: Metric, family: int = 1) -> Interval:
         if metric not in self.draws:
-            return Interval(value=None, reason=metric.why_not(self.predictions))
+            reason = metric.why_not(self.predictions) or "the function fails on these rows"
+            return Interval(value=None, reason=reason)
         if (metric, family) not in self._intervals:
             self._intervals[metric, family] = interval_of(self.draws[metric], family)
         return self._intervals[metric, family]
+
+
+def _runs(statistic: Statistic) -> bool:
+    try:
+        _ = statistic.value
+    except InputError:
+        return False
+    return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +117,7 @@ class Focus:
 
     def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
         """The metric on some of the rows, under their own bootstrap."""
-        card = Scorecard(self.card.predictions.take(members), bootstrap, [self.metric])
+        card = Scorecard(self.card.predictions.take(members), bootstrap, [self.metric], is_part=True)
         return card.interval(self.metric, family)
 
     @cached_property

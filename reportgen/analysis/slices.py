@@ -54,7 +54,7 @@ def slices_of(
     for within, members in slices:
         resamples = _bootstrap_within(rows, members, rows.predictions[models[0]], bootstrap)
         for model in models:
-            card = Scorecard(rows.predictions[model].take(members), resamples, metrics)
+            card = Scorecard(rows.predictions[model].take(members), resamples, metrics, is_part=True)
             estimates += estimates_of(model, card, card.metrics, within=within)
             if rest and model == reviewed and len(members) < len(rows):
                 gaps.append(rest.gap(within, members, card))

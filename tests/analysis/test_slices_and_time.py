@@ -159,3 +159,14 @@ def test_a_slice_that_is_a_stretch_of_time_has_an_interval_though_it_fills_one_b
     )
     assert result.data.sampling.units < 16
     assert all(estimate.ends and not estimate.unreliable for estimate in result.estimates if estimate.slice)
+
+
+def test_a_users_function_that_fails_on_one_slice_is_null_there():
+    def mean_of_positives(truth, score):
+        return float(score[truth == 1].sum()) / int(truth.sum())
+
+    truth, score = calibrated(200)
+    result = audit(truth=truth, score=score, by={"outcome": names(truth)}, metric=mean_of_positives)
+    whole, negatives, positives = result.estimates
+    assert (negatives.value, negatives.reason) == (None, "the function fails on these rows")
+    assert positives.value == pytest.approx(whole.value)
