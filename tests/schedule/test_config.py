@@ -193,7 +193,7 @@ def test_init_proposes_the_score_of_the_positive_class(command, positive):
 @pytest.mark.parametrize("name", ["data", "test", "out", "history", "logo", "templates", "model"])
 def test_a_path_that_cannot_be_is_bad_input(command, name):
     Path("loop").symlink_to("loop")
-    for value in ['"a\\u0000.md"', '"loop/a.md"', f'"{"x" * 5000}.md"', "5", "[[]]", "2026-01-01"]:
+    for value in ['"a\\u0000.md"', '"loop/a.md"', f'"{"x" * 5000}.md"', "5", "[[5]]", "2026-01-01"]:
         data = "" if name == "data" else 'data = "data.csv"\n'
         done = command("run", write("audit.toml", f"{BASE}{data}{name} = {value}"))
         assert done.status == 2, done.err
