@@ -13,6 +13,7 @@ from reportgen.render.text import compared, count, day, level, listed, quoted, s
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, percent, with_span
+from reportgen.result.performance import SliceGap
 
 
 def requirements(result: Result) -> str | None:
@@ -125,7 +126,7 @@ def residuals(result: Result) -> str | None:
 
 
 def comparison(result: Result) -> str | None:
-    if not result.comparisons:
+    if not (result.comparisons and result.estimates):
         return None
     leading = lookup.leading_comparisons(result)
     if not leading:
@@ -144,9 +145,16 @@ def slices(result: Result) -> str | None:
     worse = [gap for gap in tested if gap.outcome == "worse"]
     if not worse:
         return "No slice does clearly worse than the rest. Where an interval is wide, a gap could still hide."
-    names = listed((f"{quoted(gap.slice.value)} in {quoted(gap.slice.column)}" for gap in worse), 3)
+    names = listed(map(_weak_slice, worse), 3)
     told = f"The model does worse on {len(worse)} of {count(total, 'slice')} than on the other rows: {names}."
     return told + _qualified(result, "weak-slice", worse)
+
+
+def _weak_slice(gap: SliceGap) -> str:
+    name, places = f"{quoted(gap.slice.value)} in {quoted(gap.slice.column)}", decimals_for(gap)
+    if gap.inside is None or gap.outside is None:
+        return name
+    return f"{name} ({number(gap.inside, places)} against {number(gap.outside, places)})"
 
 
 def _qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:

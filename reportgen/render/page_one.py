@@ -16,7 +16,8 @@ _SUPPORTING = {
     "multiclass": ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc"),
     "regression": ("rmse", "mae", "r2", "mean_error"),
 }
-_LINES_FOR_CHECKS = 14
+_LINES_FOR_CHECKS = 16
+_FEWEST_CHECKS = 4
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     requirements = sorted(result.requirements, key=lambda r: worst_first.index(r.verdict))[
         : room.requirements
     ]
-    findings = lookup.ranked_findings(result)[: room.findings]
+    findings = _main_findings(result)[: room.findings]
     spare = _LINES_FOR_CHECKS - 5 * len(findings) - (5 + 3 * len(requirements) if requirements else 0)
     return PageOne(
         room=room,
@@ -96,9 +97,19 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         headlines=headlines(result, _SUPPORTING[result.task])[: room.metrics],
         findings=findings,
         more_findings=len(result.findings) - len(findings),
-        passed=lookup.checks(result, "passed")[: max(0, spare) if room.checks else 0],
+        passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],
         tally=check_tally(result),
     )
+
+
+def _main_findings(result: Result) -> list[Finding]:
+    """All that are or were serious. Notes fill up to three places, each of another kind."""
+    chosen: list[Finding] = []
+    for finding in lookup.ranked_findings(result):
+        has_place = len(chosen) < 3 and all(finding.code != other.code for other in chosen)
+        if finding.severity != "note" or has_place:
+            chosen.append(finding)
+    return chosen
 
 
 def _byline(result: Result) -> str:

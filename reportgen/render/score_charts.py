@@ -60,14 +60,16 @@ def data_charts(result: Result) -> Iterator[Chart]:
 
 def ranking_charts(result: Result) -> Iterator[Chart]:
     def area(metric: str) -> str:
-        estimate = result.estimate(metric)
-        return f" {result.metric(metric).label}: {with_span(estimate)}." if estimate else ""
+        estimate: Interval | None = result.estimate(metric)
+        if metric == "roc_auc" and result.classification:
+            estimate = estimate or result.classification.auc
+        return f" The area under it is {with_span(estimate)}." if estimate else ""
 
     if result.classification and (roc := result.classification.roc):
         yield Chart(
             "ROC curve",
-            f"What each threshold finds, and at what cost; top left is best. {_BAND}",
-            f"ROC curve with its band, against the diagonal of guessing.{area('roc_auc')}",
+            f"Top left is best.{area('roc_auc')} {_BAND}",
+            "True cases found against other cases flagged, as the threshold falls, beside guessing.",
             Axis("Share of other cases flagged", _UNIT),
             Axis("Share of true cases found", _UNIT),
             (guide(_UNIT, _UNIT), line(roc), Note(0.5, 0.5, "guessing")),
@@ -79,8 +81,8 @@ def ranking_charts(result: Result) -> Iterator[Chart]:
             floor = (guide(_UNIT, (chance, chance)), Note(0, chance + 0.11 * (chance < 0.1), "guessing"))
         yield Chart(
             "Precision and recall",
-            f"How many alarms are true as more cases are found; top right is best. {_BAND}",
-            f"Precision against recall, with its band.{area('average_precision')}",
+            f"Top right is best.{area('average_precision')} {_BAND}",
+            "Share of alarms that are true against share of true cases found, as the threshold falls.",
             Axis("Share of true cases found (recall)", _UNIT),
             Axis("Share of alarms that are true (precision)", _UNIT),
             (*floor, line(curve)),

@@ -122,7 +122,7 @@ def _refits(result: Result) -> Iterator[str]:
     refit = lookup.refit(result, result.headline.name)
     if refit and (ends := refit.oob_range or refit.holdout_range):
         spread = span(Interval(value=None, low=ends[0], high=ends[1]))
-        yield f"Trained again on other samples of the same data, its main score runs from {spread}."
+        yield f"Trained again on other samples of the same data, its main score is mostly from {spread}."
 
 
 def _weakest_class(result: Result) -> Iterator[str]:

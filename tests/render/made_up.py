@@ -56,6 +56,9 @@ def full(text="words"):
         "first_error": text,
         "warnings": [text],
         "scheme": "by class",
+        "bagging": [{"loss": "ranking", "before": 0.2, "after": 0.1, "saved": interval(), "trivial": 0.5}],
+        "reference": {"description": "a forest", "reason": text},
+        "overfit": {"training": 1, "unseen": interval(), "no_information": 0.5, **on},
         "in_bag_share": 0.63,
         "in_bag_theory": 0.632,
         "instability": HISTOGRAM,
@@ -140,6 +143,10 @@ def full(text="words"):
         stability={
             "recipes": [study],
             "comparisons": [{**gap, "model": new, "against": old, "histogram": HISTOGRAM, "win_share": 0.1}],
+        },
+        leakage={
+            "shared_rows": {"rows": 500, "identical": interval(), "by_chance": interval(0.01, 0, 0.02)},
+            "telling_features": [{"column": text, "models": [new], "metric": "r2", "score": interval()}],
         },
         error_overlap=[overlap],
         diversity_decompositions=[

@@ -20,7 +20,7 @@ def test_it_shows_trends_verdicts_links_and_skipped_files():
     runs = [week(1, verdict="pass"), week(8, 0.85, verdict="fail", findings=[finding("performance-drop")])]
     page = Page(render_history(runs, [("000003.json", "it was cut short")], ".html").decode())
     assert "scores 0.850 (0.830 to 0.870)" in page.text and "1 passed and 1 failed" in page.text
-    assert "performance-drop" in page.text and "000003.json it was cut short" in page.text
+    assert "performance-drop" in page.text and "000003.json: it was cut short" in page.text
     assert [link["href"] for link in page.all("a")] == ["reports/8.html", "reports/1.html"]
     (chart,) = trends_of(runs).charts()
     trend, failures = chart.marks
