@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from reportgen.analysis.logistic import Recalibration, log_odds
+from reportgen.analysis.logistic import Coefficient, Recalibration, log_odds
 from reportgen.result.base import Curve, Interval
 from reportgen.result.performance import Calibration
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.interval import interval_of
 from reportgen.stats.predictions import Predictions
-from reportgen.stats.statistic import Statistic, Tally, ratio
+from reportgen.stats.statistic import Tally, ratio
 from reportgen.stats.wilson import proportions
 
 _INNER_EDGES = np.arange(1, 10) / 10
@@ -51,13 +51,24 @@ def _recalibration(
         missing = Interval(value=None, reason="all rows have the same outcome")
         return missing, missing, None
 
-    def interval(statistic: Statistic | None, reason: str | None = None) -> Interval:
-        if statistic is None:
+    def interval(coefficient: Coefficient | None, reason: str | None = None) -> Interval:
+        if coefficient is None:
             return Interval(value=None, reason=reason or "it has no finite estimate")
-        return interval_of(bootstrap.run([statistic])[0])
+        return _holding_wald(coefficient, bootstrap)
 
     fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight)
     return interval(fit.slope(), fit.why_no_slope), interval(fit.intercept()), fit.gap()
+
+
+def _holding_wald(coefficient: Coefficient, bootstrap: Bootstrap) -> Interval:
+    """A sharp model is seldom surprised, and resampling a few surprises understates their variance."""
+    found, plan = interval_of(bootstrap.run([coefficient.statistic])[0]), bootstrap.plan
+    if plan.method != "auto" or found.value is None or found.ends is None:
+        return found
+    arm = float(ndtri((1 + plan.confidence) / 2)) * coefficient.model_error
+    low, high = min(found.ends[0], found.value - arm), max(found.ends[1], found.value + arm)
+    method = found.method if (low, high) == found.ends else f"{found.method} with wald"
+    return found.model_copy(update={"low": low, "high": high, "method": method})
 
 
 class _Bins:

@@ -26,6 +26,13 @@ def log_odds(probability: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
+class Coefficient:
+    statistic: Statistic
+    model_error: float
+    """Its standard error if the rows are independent and the regression is right."""
+
+
+@dataclass(frozen=True, eq=False)
 class Recalibration:
     """Needs both outcomes among the rows."""
 
@@ -64,13 +71,13 @@ class Recalibration:
         x, hit, weight = self._binned
         return _fit(np.ones((len(x), 1)), x, hit, weight)
 
-    def slope(self) -> Statistic | None:
+    def slope(self) -> Coefficient | None:
         if self.why_no_slope or self._line is None:
             return None
         intercept, slope = self._line
         fitted = expit(intercept + slope * self.x)
         surprise, information = self.hit - fitted, fitted * (1 - fitted)
-        x = self.x - np.average(self.x, weights=information)
+        x = self.x - np.average(self.x, weights=self._weighted(information))
 
         def combine(sums: Floats) -> Floats:
             level, tilt, mass, first, second = sums.T
@@ -79,16 +86,26 @@ class Recalibration:
             return np.asarray(slope + ratio(mass * tilt - first * level, determinant))
 
         parts = surprise, surprise * x, information, information * x, information * x * x
-        return Smooth(len(x), self.weight, [Tally(part) for part in parts], combine)
+        statistic = Smooth(len(x), self.weight, [Tally(part) for part in parts], combine)
+        return Coefficient(statistic, self._model_error(parts[-1]))
 
-    def intercept(self) -> Statistic | None:
+    def intercept(self) -> Coefficient | None:
         """With the slope held at 1."""
         if self._shift is None:
             return None
         (shift,) = self._shift
         fitted = expit(shift + self.x)
-        tallies = [Tally(self.hit - fitted), Tally(fitted * (1 - fitted))]
-        return Smooth(len(fitted), self.weight, tallies, lambda sums: shift + ratio(sums[:, 0], sums[:, 1]))
+        information = fitted * (1 - fitted)
+        tallies = [Tally(self.hit - fitted), Tally(information)]
+        statistic = Smooth(len(fitted), self.weight, tallies, lambda sums: shift + ratio(*sums.T))
+        return Coefficient(statistic, self._model_error(information))
+
+    def _weighted(self, values: Floats) -> Floats:
+        return values if self.weight is None else values * self.weight
+
+    def _model_error(self, information: Floats) -> float:
+        weighted = self._weighted(information)
+        return float(ratio(np.sqrt(self._weighted(weighted).sum()), weighted.sum()))
 
     def gap(self) -> float | None:
         """How far the fitted line, or else the intercept alone, moves the average probability."""

@@ -113,7 +113,6 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
         "and still miss it.",
         "Look at how many of the rare cases it finds, not only at the share of right answers.",
         evidence,
-        explained_by=("few-rows",),
     )
 
 

@@ -107,3 +107,10 @@ def test_rounding_a_few_probabilities_to_certainty_leaves_the_slope_alone():
     assert calibration(truth, rounded).slope.value == pytest.approx(
         calibration(truth, score).slope.value, abs=0.05
     )
+
+
+def test_a_sharp_model_without_surprises_keeps_the_regressions_own_uncertainty():
+    truth = np.r_[np.zeros(100, dtype=int), np.ones(100, dtype=int), 0, 1]
+    score = np.r_[np.full(100, 0.02), np.full(100, 0.98), 0.6, 0.4]
+    intercept = calibration(truth, score).intercept
+    assert intercept.high == pytest.approx(1.96 / np.sqrt(score @ (1 - score)), rel=1e-3)

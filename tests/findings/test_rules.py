@@ -217,3 +217,14 @@ def test_probability_zero_on_the_true_class_gives_the_clipped_loss_and_that_rows
     assert result.certain_misses[0].share_of_log_loss == pytest.approx(share)
     assert finding(result, "certain-miss").severity == severity
     assert "row 7 " in finding(result, "certain-miss").advice
+
+
+def test_a_slice_with_two_positives_is_never_more_than_a_note():
+    order = np.argsort(SCORE)
+    small = np.zeros(2000, dtype=bool)
+    small[order[TRUTH[order] == 1][:2]] = small[np.flatnonzero(TRUTH == 0)[:60]] = True
+    result = audit(
+        truth=TRUTH, score=SCORE, by={"part": np.where(small, "small", "the rest")}, metric="roc_auc"
+    )
+    assert result.slice_gaps[0].unreliable
+    assert severities(result)["weak-slice"] == "note"
