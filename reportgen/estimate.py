@@ -1,7 +1,9 @@
 """One metric with its confidence interval, without a report."""
 
+import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +19,7 @@ from reportgen.inputs.outcomes import read_outcomes
 from reportgen.inputs.sampling import kept_weights, read_clusters, read_weights
 from reportgen.inputs.table import Table
 from reportgen.inputs.task import Hints
-from reportgen.result.base import Interval
+from reportgen.result.base import Interval, Task
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Array, Bools, Ints
 from reportgen.stats.bootstrap import Bootstrap, difference
@@ -28,7 +30,10 @@ from reportgen.stats.metrics import Metric
 from reportgen.stats.plan import Plan
 from reportgen.stats.statistic import Statistic
 
-_SAME_FOR_EITHER_CLASS = ("accuracy", "balanced_accuracy", "mcc")
+_SAME_FOR_EITHER_CLASS = ("accuracy", "balanced_accuracy", "f1_macro", "mcc")
+_OWN_FLAGS = re.compile(
+    r"--(positive|threshold|classes|cluster|task)\b(?: (?=binary|multiclass|regression))?"
+)
 
 
 def interval(
@@ -41,6 +46,7 @@ def interval(
     positive: Any = None,
     threshold: float | None = None,
     classes: Any = None,
+    task: Task | None = None,
     method: Literal["auto", "bca", "percentile"] = "auto",
     resamples: int = 2000,
     confidence: float = 0.95,
@@ -59,22 +65,32 @@ def interval(
     `sample_weight` if there is a `weight`; `against` takes the place of its last array.
     """
     settings = _checked(
-        method=method, resamples=resamples, confidence=confidence, seed=seed, jobs=jobs, threshold=threshold
-    ).model_copy(
-        update={"cluster": cluster, "time": time, "weight": weight, "positive": positive, "classes": classes}
+        cluster=cluster,
+        time=time,
+        weight=weight,
+        positive=positive,
+        threshold=threshold,
+        classes=classes,
+        task=task,
+        method=method,
+        resamples=resamples,
+        confidence=confidence,
+        seed=seed,
+        jobs=jobs,
     )
     given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
     given |= {"against": against, "cluster": cluster, "time": time, "weight": weight}
     check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
 
-    if isinstance(metric, str):
-        design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
-    elif callable(metric):
-        design, statistics = _of_function(metric, arrays, against, settings)
-    else:
-        raise InputError(
-            "The first argument is a metric's name or a function, as in interval('roc_auc', y, p)."
-        )
+    try:
+        if isinstance(metric, str):
+            design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
+        elif callable(metric):
+            design, statistics = _of_function(metric, arrays, against, settings)
+        else:
+            raise InputError("The first argument is a metric's name or a function: interval('f1', y, p).")
+    except InputError as error:
+        raise InputError(_OWN_FLAGS.sub(r"\1=", str(error))) from None
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
     draws = Bootstrap(design, plan).run(statistics)
     return interval_of(draws[0] if against is None else difference(*draws))
@@ -103,7 +119,7 @@ def _of_metric(
     given = {"predictions": arrays[1]} | ({} if against is None else {"against": against})
     models = [_as_outputs(m, metric, truth, settings) for m in columns.outputs(given, None)]
     hints = Hints(
-        task="multiclass" if metric.tasks == ("multiclass",) else None,
+        task=settings.task,
         positive=settings.positive,
         classes=settings.classes,
         threshold=settings.threshold,
@@ -113,11 +129,13 @@ def _of_metric(
     )
     outcomes = read_outcomes(truth, models, hints, weightless=_weightless(columns, settings))
     if lacking := sum(outcomes.dropped.get(reason, 0) for reason in ("no truth", "no prediction")):
-        warnings.warn(f"{lacking:,} rows without a truth or a prediction were left out.", stacklevel=3)
+        warnings.warn(f"{lacking:,} row(s) without a truth or a prediction were left out.", stacklevel=3)
 
     predictions = list(outcomes.predictions.values())
     for model in predictions:
-        if (reason := metric.why_not(model)) and metric.name != "mape":
+        # Macro F1 is defined for two classes too, and MAPE gives its own reason where it is undefined.
+        reason = metric.why_not(replace(model, task="multiclass") if metric.name == "f1_macro" else model)
+        if reason and metric.name != "mape":
             fix = (
                 "Give a threshold"
                 if "threshold" in reason
@@ -149,6 +167,10 @@ def _of_function(
 ) -> tuple[Design, list[Statistic]]:
     if not arrays:
         raise InputError("A function needs the arrays to resample, as in interval(np.var, x).")
+    if any(option is not None for option in (settings.positive, settings.threshold, settings.classes)):
+        raise InputError(
+            "positive, threshold and classes are for a named metric. Apply them in your function."
+        )
     own = [_own_values(values) for values in (*arrays, *([] if against is None else [against]))]
     lengths = [len(values) for values in own]
     if len(set(lengths)) > 1:
@@ -188,7 +210,7 @@ def _weightless(columns: Columns, settings: Settings) -> Bools | None:
     return None if settings.weight is None else read_weights(columns.one(settings.weight, "weight")) == 0
 
 
-def _design(columns: Columns, kept: Ints, settings: Settings, watch: Any) -> Design:
+def _design(columns: Columns, kept: Ints, settings: Settings, watch: Iterable[Array]) -> Design:
     clusters = [column.take(kept) for column in columns.several(settings.cluster, "cluster")]
     return make_design(
         len(kept),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset, Learner, Rows, Target
@@ -24,10 +25,17 @@ from reportgen.inputs.slices import read_slices
 from reportgen.inputs.task import Hints
 from reportgen.result.data import ModelInfo
 from reportgen.settings import Settings
+from reportgen.stats.metrics import METRICS
 from reportgen.stats.predictions import Predictions
 
 
 def read_dataset(settings: Settings) -> Dataset:
+    dataset = _assemble(settings)
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the table's text took
+    return dataset
+
+
+def _assemble(settings: Settings) -> Dataset:
     by_metrics = kind_of_metrics(settings.metric)
     learners = load_learners(settings)
     check_task(learners, settings.task)
@@ -59,13 +67,17 @@ def read_dataset(settings: Settings) -> Dataset:
     }
     parts[-1] = replace(parts[-1], predictions=predictions)
 
-    thresholds = dict.fromkeys(chosen, target.threshold) | {n: p.threshold for n, p in predictions.items()}
-    infos = [*map(_info_of, roles.outputs), *infos]
+    infos = [
+        _completed(info, predictions.get(info.name), target, explain=not settings.metric)
+        for info in (*map(_info_of, roles.outputs), *infos)
+    ]
+    if target.threshold is not None and all(info.threshold is None for info in infos):
+        notes.append("The threshold was not used, because every model gives its own labels.")
     return Dataset(
         target=target,
         rows=parts[0],
         test=parts[1] if len(parts) > 1 else None,
-        models=tuple(info.model_copy(update={"threshold": thresholds[info.name]}) for info in infos),
+        models=tuple(infos),
         reviewed=reviewed,
         fitted=fitted,
         recipes={name: learner for name, learner in chosen.items() if name not in fitted},
@@ -156,3 +168,12 @@ def _info_of(model: Outputs) -> ModelInfo:
     names = [column.name for column in model.columns]
     source = f"column{'s' * (len(names) > 1)} {listing(names)}" if model.is_named else "an array"
     return ModelInfo(name=model.name, kind="predictions", description=source)
+
+
+def _completed(info: ModelInfo, output: Predictions | None, target: Target, explain: bool) -> ModelInfo:
+    """`explain` is for the default list of metrics, whose reader may wonder about those that are absent."""
+    if output is None:
+        return info.model_copy(update={"threshold": target.threshold})
+    reasons = {name: m.why_not(output) for name, m in METRICS.items() if explain and target.task in m.tasks}
+    skipped = {name: reason for name, reason in reasons.items() if reason}
+    return info.model_copy(update={"threshold": output.threshold, "skipped_metrics": skipped})

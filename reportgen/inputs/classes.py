@@ -138,13 +138,15 @@ def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary:
 
 
 def _is_other_coding(predicted: list[str], codes: list[int], known: list[str]) -> bool:
-    """Such as 0 and 1 for 1 and 2, or a word among numbers."""
+    """Such as 0 and 1 for 1 and 2, or a word or a fraction among numbers."""
     if len(known) == 2 and len(set(codes) - {-1}) < 2:
         return True
     true, given = ({number_in(name) for name in names} for names in (known, predicted))
     if None in true:
         return False
-    return any({None if n is None else n + step for n in given} == true for step in (-1, 1)) or None in given
+    numbers = {number for number in given if number is not None}
+    is_unlike = None in given or any(number % 1 for number in numbers - true)
+    return is_unlike or any({number + step for number in numbers} == true for step in (-1, 1))
 
 
 def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[str]:

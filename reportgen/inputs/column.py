@@ -115,7 +115,8 @@ class Column:
 def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
     """Without outer spaces, and with '' for a missing value."""
     try:
-        return values.astype("str").str.strip().fillna("")
+        text = values.astype("str").str.strip()
+        return text.fillna("") if text.hasnans else text
     except (ValueError, TypeError) as error:
         raise InputError(
             f"Column {quote(name)} holds values that are neither numbers nor text. Convert them first."

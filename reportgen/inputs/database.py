@@ -48,7 +48,10 @@ def read_query(variable: str | None, query: str | None, wanted: Wanted) -> Table
 def _fetch(url: str, query: str, wanted: Wanted) -> Table:
     import sqlalchemy
 
-    address = sqlalchemy.make_url(url)
+    try:
+        address = sqlalchemy.make_url(url)
+    except (ValueError, sqlalchemy.exc.ArgumentError):  # no telling which part is the password
+        raise ValueError("the URL is not like dialect+driver://user:password@host:port/database") from None
     file = address.database
     if address.get_backend_name() == "sqlite" and file and not address.query and not Path(file).is_file():
         raise FileNotFoundError(f"there is no file {Path(file).name}")  # SQLite would create it

@@ -21,6 +21,7 @@ import pyarrow.csv
 from reportgen.errors import InputError
 from reportgen.inputs.column import Spelling
 from reportgen.inputs.limits import check_rows
+from reportgen.inputs.names import name_key
 from reportgen.inputs.table import HEADER_ROWS, Table, Wanted, at_line, filled_width, find_header, no_rows
 
 _SEPARATORS = ",\t;| "
@@ -76,7 +77,7 @@ def read_delimited(file: TextFile, wanted: Wanted) -> Table:
     layout = _find_layout(file, wanted)
     positions = wanted.positions(layout.header)
     table = None if lines is None else _read_regular(file, layout, positions, lines)
-    table = table or _read_irregular(file, layout, positions, wanted.rows)
+    table = table or _read_irregular(file, layout, wanted)
     if layout.lacks_row_name_header and not table.cells[0].is_unique:
         raise _wrong_width(table.place(0), len(layout.header), len(layout.header) - 1)
     return replace(table, is_text=True, spelling=Spelling(doubt_dots=layout.separator == ";"))
@@ -181,12 +182,12 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
     return table.take(np.flatnonzero(~is_empty))
 
 
-def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], most: int | None) -> Table:
-    width = len(layout.header)
+def _read_irregular(file: TextFile, layout: _Layout, wanted: Wanted) -> Table:
+    width, positions = len(layout.header), wanted.positions(layout.header)
     columns: list[list[str]] = [[] for _ in positions]
     lines = array("q")
     short: list[tuple[int, int]] = []
-    for line, cells in islice(_records(file, layout), most):
+    for line, cells in islice(_records(file, layout), wanted.rows):
         if len(cells) > width and filled_width(cells) > width:
             raise _wrong_width(f"line {line} of {file.name}", filled_width(cells), width)
         if len(cells) < width:
@@ -197,8 +198,12 @@ def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], most:
         lines.append(line)
 
     place = at_line(lines, file.name)
-    if layout.separator == " " and short:  # no telling which cell is missing
-        raise _wrong_width(place(short[0][0]), short[0][1], width)
+    # Some programs leave off the empty cells at the end of each row. But a lone short row may lack any
+    # of its cells, and so may any row between spaces; then values would be read from the wrong column.
+    last_named = max((i for i in positions if name_key(layout.header[i]) in wanted.names), default=0)
+    doubtful = [(row, cells) for row, cells in short if layout.separator == " " or cells > max(last_named, 1)]
+    if doubtful and (layout.separator == " " or len(doubtful) <= max(1, len(lines) / 10)):
+        raise _wrong_width(place(doubtful[0][0]), doubtful[0][1], width)
     read = {i: pd.Series(column, dtype="str") for i, column in zip(positions, columns, strict=True)}
     return Table(file.name, layout.header, read, len(lines), place)
 
@@ -232,5 +237,5 @@ def _records(file: TextFile, layout: _Layout) -> Iterator[tuple[int, list[str]]]
 def _wrong_width(place: str, cells: int, width: int) -> InputError:
     return InputError(
         f"There are {cells} cells in {place}, but the header has {width}. "
-        "Put quotes around values that hold the separator, and give each column a name."
+        "Give each row one cell for each column, and put quotes around values that hold the separator."
     )

@@ -126,7 +126,8 @@ def _sums_up(columns: list[Column], top: int, row: int) -> bool:
     for column in columns:
         if not np.isfinite(last := _number_at(column, row)):
             continue
-        above = _finite(column.parsed.values[top:row])
+        sample = column.take(np.arange(top, min(row, top + _SAMPLE))).parsed.values
+        above = sample if last in sample else _finite(column.parsed.values[top:row])
         if (
             len(above) < 5
             or last in above

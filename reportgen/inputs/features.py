@@ -192,11 +192,11 @@ def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
 
 
 def _names_rows(column: Column) -> bool:
+    """Never repeats, and is named like an id or holds single words."""
     by_name = looks_like_id(column.name) or _ROW_NAMES.fullmatch(name_key(column.name))
     top = column.take(np.arange(min(len(column), 200)))
-    if not by_name and (
-        top.is_numeric or column.values.dtype.kind == "M" or top.text.str.contains(r"\s").any()
-    ):
+    is_token = top.parsed.is_bad.mean() > 0.5 and not top.text.str.contains(" ").any()
+    if not by_name and (not is_token or column.values.dtype.kind == "M"):
         return False
     if by_name and top.is_numeric and (top.parsed.values % 1 > 0).any():
         return False  # such as a price index

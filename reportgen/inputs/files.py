@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -123,9 +124,7 @@ def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
         def copy(stream: IO[bytes] | gzip.GzipFile) -> Path:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-"))
             with (target := Path(folder, "table")).open("wb") as file:
-                while block := stream.read(2**20):
-                    check_unpacked(file.tell() + len(block), name)
-                    file.write(block)
+                file.writelines(_blocks(stream, name))
             return target
 
         if path is None:
@@ -135,8 +134,19 @@ def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
         elif not path.is_file():
             path = copy(stack.enter_context(path.open("rb")))
         if _first_bytes(path).startswith(_GZIP):
-            path = copy(stack.enter_context(gzip.open(path)))
+            with gzip.open(path) as stream:
+                deque(_blocks(stream, name), maxlen=0)  # so that too large a file never reaches the disk
+                stream.seek(0)
+                path = copy(stream)
         yield path
+
+
+def _blocks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
+    size = 0
+    while block := stream.read(2**20):
+        size += len(block)
+        check_unpacked(size, name)
+        yield block
 
 
 def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:

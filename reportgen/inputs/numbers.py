@@ -19,8 +19,8 @@ _SPACERS = " '’\u00a0\u202f\u2009"
 
 
 def _pattern(mark: str, separator: str) -> str:
-    whole = rf"(\d+|[1-9]\d{{0,2}}([{separator}{_SPACERS}]\d{{3}})+)"
-    return rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?"
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{separator}{_SPACERS}][0-9]{{3}})+)"
+    return rf"[+-]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?"
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}

@@ -72,10 +72,7 @@ class Loader:
     def _module(self, where: str) -> ModuleType:
         path = _existing(where).resolve() if where.endswith(".py") else None
         folder = path.parent if path else Path.cwd()
-        # As for a script, the code may import its neighbours, now or when it is fitted.
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))
-        importlib.invalidate_caches()
+        _make_importable(folder)
         before = set(sys.modules)
         try:
             with redirect_stdout(sys.stderr):  # stdout is for the summary
@@ -110,6 +107,7 @@ class Loader:
             )
         import joblib
 
+        _make_importable(path.resolve().parent)
         try:
             return joblib.load(path)
         except (Exception, SystemExit) as error:
@@ -121,6 +119,13 @@ def _is_estimator(candidate: Any) -> bool:
     return hasattr(candidate, "predict") or (
         hasattr(candidate, "fit") and not hasattr(candidate, "transform")
     )
+
+
+def _make_importable(folder: Path) -> None:
+    """As for a script, a model may need the modules beside it, now or when it is fitted."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    importlib.invalidate_caches()
 
 
 def _existing(name: str) -> Path:

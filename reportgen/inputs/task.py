@@ -18,6 +18,7 @@ from reportgen.stats.arrays import Floats
 Kind = Literal["classes", "numbers"]
 
 _FEW_VALUES = 20
+_SAMPLE = 5000
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,16 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
         _refuse_class_options(scored, hints)
         return "numbers", []
     has_class_options = any(option is not None for option in (hints.positive, hints.classes, hints.threshold))
-    if hints.task or hints.implied or scored or has_class_options:
-        _refuse_continuous(truth, "for a quantity use --pred or a regressor, with --task regression")
-        for model in models:
-            if model.pred is not None:
-                _refuse_continuous(model.pred, "give probabilities with --score")
-        return "classes", []
     preds = [model.pred for model in models if model.pred is not None]
+    if hints.task or hints.implied or scored or has_class_options:
+        # Codes such as 250.01 are classes if the user says so, and if they repeat.
+        if hints.task != "multiclass" or len(_distinct(truth)) > len(truth) / 4:
+            _refuse_continuous(truth, "for a quantity use --pred or a regressor, with --task regression")
+        for pred in () if _is_continuous(truth) else preds:
+            _refuse_continuous(pred, "give probabilities with --score")
+        return "classes", []
+    if _is_continuous(truth):
+        return "numbers", []
     if _mostly_numbers(truth):
         return _kind_of_numbers(truth, preds)
     for pred in filter(_is_continuous, preds):
@@ -69,9 +73,9 @@ def _refuse_class_options(scored: Outputs | None, hints: Hints) -> None:
 
 
 def _is_continuous(column: Column) -> bool:
-    if column.values.dtype.kind in "biu" or not _mostly_numbers(column):
+    if column.values.dtype.kind in "biu":
         return False
-    values = _distinct(column)
+    values = _distinct(column.take(np.arange(0, len(column), 1 + len(column) // _SAMPLE)))
     return bool(len(values) > _FEW_VALUES and _is_fractional(values).mean() > 0.5)
 
 

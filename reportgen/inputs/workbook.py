@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def read_workbook(path: Path, name: str, wanted: Wanted, sheet: str | None, deci
         title = _best_sheet({title: merit for title, (merit, _) in headers.items()}, name)
         start = headers[title][1]
         grid = _grid(sheets[title], wanted.rows and start + 1 + wanted.rows)
-    except (CalamineError, zipfile.BadZipFile, OverflowError, NotImplementedError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, OverflowError, NotImplementedError) as error:
         raise damaged(name, "workbook", error) from error
 
     header = [cell_text(cell) for cell in grid[start][: filled_width(grid[start])]] if grid else []

@@ -1,0 +1,35 @@
+"""What the reader imports and what it refuses, in a process of its own."""
+
+import gzip
+import subprocess
+import sys
+
+import pytest
+
+READ = """
+import resource, sys
+resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+from reportgen import InputError
+from reportgen.inputs.assemble import read_dataset
+from reportgen.settings import Settings
+for path in sys.argv[1:]:
+    try:
+        print(len(read_dataset(Settings(data=path, truth="y", score="p")).rows))
+    except InputError as error:
+        print(error)
+print([name for name in ("sklearn", "scipy.stats") if name in sys.modules])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+def test_input_past_a_limit_is_refused_under_a_memory_cap(write):
+    long = write(gzip.compress(b"y,p\n") + gzip.compress(b"1,1\n" * 1_000_000) * 21, "long.csv.gz")
+    bomb = write(gzip.compress(b"0" * 2**24) * 200, "bomb.csv.gz")
+    fine = write("y,p\n0,0.1\n1,0.8\n")
+    ran = subprocess.run(
+        [sys.executable, "-c", READ, long, bomb, fine], capture_output=True, text=True, check=True
+    )
+    too_long, too_large, rows, heavy_imports = ran.stdout.splitlines()
+    assert "more than 20,000,000 rows" in too_long
+    assert "more than 1 GiB" in too_large
+    assert (rows, heavy_imports) == ("2", "[]")
