@@ -44,8 +44,9 @@ def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
     by_chance = pd.Series(whole[:size]).duplicated(keep=False).to_numpy()
     if by_chance.any() and _twins_are_copies(features[:size], truth[:size]):
         # The training rows hold copies too, so they cannot show what coincidence alone would give.
-        whole = shuffled * _MIX + rng.permutation(truth)
-        by_chance = min(by_chance, _is_among(whole[size:], whole[:size]), key=lambda flags: flags.mean())
+        by_chance = min(
+            by_chance, _is_among(shuffled[size:], shuffled[:size]), key=lambda flags: flags.mean()
+        )
     return SharedRows(
         rows=len(scored),
         identical=_share(identical, plan),

@@ -16,12 +16,11 @@ LOSS_NAMES = {
     "ranking": "share of misranked pairs",
 }
 
-LEAST_OF_TRIVIAL = 0.03
+LEAST_OF_TRIVIAL = 0.05
 """No saving matters that is a smaller share than this of the loss of ignoring the input."""
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
-VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.3
-LEAST_LABEL_GAIN = 0.1
-LOST_LEAD, LEAST_GAP = 0.5, 0.25
+VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.33
+LOST_LEAD, NEARLY_ALL, LEAST_GAP = 0.5, 0.85, 0.25
 FAILED_WARNING = 0.05
 
 Judge = Callable[[Result, RecipeStudy], Concern | None]
@@ -53,12 +52,9 @@ def _share(saving: Saving) -> float:
 
 
 def _saves(saving: Saving, share: float) -> bool:
-    """At least `share` of the loss by the estimate, and a third of that by the interval's lower end."""
-    return (
-        _share(saving) >= share
-        and (saving.saved.low or 0) >= share / 3 * saving.before
-        and saving.before - saving.after >= LEAST_OF_TRIVIAL * saving.trivial
-    )
+    """At least `share` of the loss by the estimate; half that, and enough to matter, by the interval."""
+    least = max(share / 2 * saving.before, LEAST_OF_TRIVIAL * saving.trivial)
+    return _share(saving) >= share and (saving.saved.low or 0) >= least
 
 
 def _figures(saving: Saving) -> str:
@@ -99,15 +95,15 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
 def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     if not study.bagging:
         raise CannotCheck("Too few refits predicted each row. Raise --refits.")
-    # Probabilities can swing while no answer changes, so the plainest loss has to gain too.
-    plainest, finest = study.bagging[0], study.bagging[-1]
-    if not _saves(finest, VARIANCE_NOTE) or _share(plainest) < LEAST_LABEL_GAIN:
+    finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
+    if not _saves(finest, VARIANCE_NOTE):
         return None
+    error = "the error in its probabilities" if finest.loss == "brier" else "its error"
     return Concern(
-        _severity(result, study, _saves(finest, VARIANCE_WARNING)),
+        _severity(result, study, _saves(finest, VARIANCE_WARNING) and not _learns_only_noise(result, study)),
         study.model,
         "The model's predictions depend much on which rows it happened to be trained on: that causes about "
-        f"{_share(plainest):.0%} of its error.",
+        f"{_share(finest):.0%} of {error}.",
         "Average many such models (bagging, or a forest), make the model simpler, or train it on more data.",
         f"Averaging the {study.made:,} refits, which removes their net variance, takes the "
         + ", and the ".join(_figures(saving) for saving in study.bagging)
@@ -129,6 +125,10 @@ def _lost_lead(result: Result, overfit: Overfit) -> float | None:
     return min(gap / lead, 1.0) if lead > 0 and is_large and least_gap >= gap / 3 else None
 
 
+def _learns_only_noise(result: Result, study: RecipeStudy) -> bool:
+    return study.overfit is not None and (_lost_lead(result, study.overfit) or 0) >= NEARLY_ALL
+
+
 def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     overfit = study.overfit
     if overfit is None:
@@ -139,7 +139,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     over_total = study.reference.over_total if study.reference else None
     is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE)
     # A forest also knows its training rows by heart, and is none the worse for it.
-    does_harm = is_beaten or lost >= 0.85
+    does_harm = is_beaten or lost >= NEARLY_ALL
     unsteady = _high_variance(result, study) if study.bagging else None
     is_told = unsteady is not None and unsteady.severity == "warning"
     return Concern(
@@ -186,8 +186,8 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
 
 
 _CLEAR = (
-    "by the estimate, a third of that by its interval, and at least "
-    f"{LEAST_OF_TRIVIAL:.0%} of the loss of ignoring the input"
+    f"by the estimate, while its interval shows half that and {LEAST_OF_TRIVIAL:.0%} of the loss of ignoring "
+    "the input"
 )
 
 RULES: tuple[Rule, ...] = (
@@ -195,7 +195,7 @@ RULES: tuple[Rule, ...] = (
         "high-bias",
         "Does the model find the patterns that a flexible one finds?",
         f"A reference model saves {BIAS_NOTE:.0%} of the recipe's bias in squared error, error rate or "
-        f"misranked pairs: {_CLEAR}. A warning from {BIAS_WARNING:.0%}, for the model under review.",
+        f"misranked pairs {_CLEAR}. A warning from {BIAS_WARNING:.0%}, for the model under review.",
         each_recipe(_high_bias),
         has_recipes,
     ),
@@ -203,8 +203,8 @@ RULES: tuple[Rule, ...] = (
         "high-variance",
         "Does the model give much the same answers when trained on another sample?",
         f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without probabilities, of "
-        f"the error rate): {_CLEAR}. For classes it is also {LEAST_LABEL_GAIN:.0%} of the error rate. "
-        f"A warning from {VARIANCE_WARNING:.0%}, for the model under review.",
+        f"the error rate) {_CLEAR}. A warning from {VARIANCE_WARNING:.0%}, for the model under review, "
+        "unless it learns nothing but noise.",
         each_recipe(_high_variance),
         has_recipes,
     ),

@@ -16,7 +16,7 @@ from reportgen.analysis.refits.ledger import Ledger
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
 from reportgen.analysis.refits.pool import Pool, Stream, some_rows
 from reportgen.analysis.refits.progress import with_progress
-from reportgen.analysis.refits.recipe import parts_of
+from reportgen.analysis.refits.recipe import is_tree, parts_of
 from reportgen.analysis.refits.series import Series, Table, Workshop
 from reportgen.analysis.split import Split
 from reportgen.errors import InputError
@@ -26,7 +26,9 @@ from reportgen.stats.arrays import Ints
 from reportgen.stats.metrics import Metric
 
 SUBSAMPLE_SHARE = 0.632
-SPLITS, SPLIT_SHARE = 25, 0.9
+_SPLITS, _SPLIT_SHARE = 25, 0.9
+_MOST_PAIRED_SPLITS = 100
+"""A difference is small beside its noise, and with 25 splits its outcome would often hang on the seed."""
 _MOST_CURVE_ROUNDS = 100
 _MOST_MEMBER_CELLS, _MOST_MEMBER_ROWS = 1 << 20, 2000
 _HOPELESS_AFTER = 30
@@ -70,6 +72,11 @@ class Campaign:
         """Findings are judged on the held-out or the out-of-bag rows, whichever are more."""
         return self.held_out is not None and (self.is_timed or len(self.held_out) >= len(self.train))
 
+    @property
+    def _splits(self) -> int:
+        is_paired = len(self.split.recipes) > 1
+        return max(_SPLITS, min(self.settings.refits, _MOST_PAIRED_SPLITS)) if is_paired else _SPLITS
+
     def _plan(self, name: str, metrics: Sequence[Metric]) -> Ledgers:
         settings, like = self.settings, self.split.sample[name]
         subsample = SUBSAMPLE_SHARE * len(self.train) if settings.subsample else None
@@ -90,7 +97,11 @@ class Campaign:
             keeps_bags=True,
         )
         splits = replace(
-            main, held_out=None, rounds=SPLITS, rows=SPLIT_SHARE * len(self.train), stream=Stream.SPLITS
+            main,
+            held_out=None,
+            rounds=self._splits,
+            rows=_SPLIT_SHARE * len(self.train),
+            stream=Stream.SPLITS,
         )
         return Ledgers(
             ledger,
@@ -104,6 +115,8 @@ class Campaign:
         features = learner.select(rows.features)
         if _needs_no_frame(learner.estimator, features):
             features = np.ascontiguousarray(features.to_numpy())
+        if is_tree(learner.estimator) and isinstance(features, np.ndarray) and features.dtype.kind in "if":
+            features = features.astype(np.float32)  # else every fit and prediction converts them
         return Table(features, rows.truth, rows.weight)
 
     def _member_rows(self, name: str) -> Ints | None:

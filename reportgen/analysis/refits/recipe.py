@@ -2,11 +2,13 @@
 
 import copy
 import io
+import pickle
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -54,18 +56,44 @@ class Recipe:
     def with_parameter(self, name: str, value: Any) -> "Recipe":
         return replace(self, template=copy.deepcopy(self.template).set_params(**{name: value}))
 
+    @cached_property
+    def _pickled(self) -> bytes | None:
+        """The quickest way to a copy. None with a lambda or a class from the user's file inside."""
+        try:
+            return pickle.dumps(self.template)
+        except (pickle.PicklingError, AttributeError, TypeError):
+            return None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A worker may not find by name the classes that this process does.
+        return {name: value for name, value in vars(self).copy().items() if name != "_pickled"}
+
     def fit(self, features: Any, truth: Array, seed: int, *, reseed: bool = False) -> Any:
         """`seed` governs NumPy's global generator, and with `reseed` every `random_state` too."""
-        estimator = copy.deepcopy(self.template)  # a tenth of the time that `clone` takes
+        estimator = copy.deepcopy(self.template) if self._pickled is None else pickle.loads(self._pickled)
         if reseed:
             _set_seeds(estimator, seed, keep_given=False)
         np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
         is_plain = self.on_codes or self.target.task == "regression"
-        estimator.fit(features, truth if is_plain else np.asarray(self.target.labels)[truth])
+        options = {"check_input": False} if is_tree(estimator) and _suits_a_tree(features) else {}
+        estimator.fit(features, truth if is_plain else np.asarray(self.target.labels)[truth], **options)
         return estimator
 
     def predict(self, fitted: Any, features: Any, truth: Array) -> Predictions:
         return predict(fitted, features, truth, self.target, on_codes=self.on_codes)
+
+
+def is_tree(estimator: Any) -> bool:
+    return type(estimator).__module__.startswith("sklearn.tree.")
+
+
+def _suits_a_tree(features: Any) -> bool:
+    """Then the tree can skip its own checks, as it does inside a forest."""
+    return (
+        isinstance(features, np.ndarray)
+        and features.dtype == np.float32
+        and bool(np.isfinite(features).all())
+    )
 
 
 def parts_of(estimator: Any) -> list[Any]:

@@ -1,0 +1,143 @@
+"""Workers, Dask, the time budget and Ctrl-C."""
+
+import io
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+from sklearn.tree import ExtraTreeRegressor
+from threadpoolctl import threadpool_info
+
+from reportgen import InputError
+from reportgen.analysis.refits import dispatch, progress
+
+
+def waits_for_a_worker(folder, in_worker=lambda: None):
+    """A recipe, defined here as in a notebook, that is slow in this process until another has fitted it."""
+    home = os.getpid()
+
+    class Patient(ExtraTreeRegressor):
+        def fit(self, features, truth):
+            if os.getpid() != home:
+                (folder / f"threads {max(pool['num_threads'] for pool in threadpool_info())}").touch()
+                in_worker()
+            elif not any(folder.iterdir()):
+                time.sleep(0.3)
+            return super().fit(features, truth)
+
+    return {"tree": Patient()}
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
+        yield cluster.scheduler_address
+
+
+def figures(report):
+    return report.refits, report.decompositions, report.stability
+
+
+def test_one_job_two_jobs_and_dask_give_equal_numbers(audit, numbers, tmp_path, scheduler):
+    recipe, options = waits_for_a_worker(tmp_path), {"refits": 100, "vary_model_seed": True}
+    in_two = audit(*numbers, estimator=recipe, jobs=2, **options)
+    assert [path.name for path in tmp_path.iterdir()] == ["threads 1"]
+    in_one = audit(*numbers, estimator=recipe, jobs=1, **options)
+    on_dask = audit(*numbers, estimator=recipe, scheduler=scheduler, **options)
+    assert figures(in_one) == figures(in_two) == figures(on_dask)
+
+
+def test_the_work_of_a_worker_that_dies_is_done_here(audit, numbers, tmp_path):
+    recipe = waits_for_a_worker(tmp_path, lambda: os._exit(1))
+    interrupted = audit(*numbers, estimator=recipe, jobs=2, refits=100)
+    assert any(tmp_path.iterdir())
+    assert figures(interrupted) == figures(audit(*numbers, estimator=recipe, refits=100))
+
+
+def test_work_that_cannot_be_sent_is_done_here(monkeypatch, caplog):
+    monkeypatch.setattr(dispatch, "_WORKER_PAYS_AFTER", 0.01)
+    lock = threading.Lock()
+
+    def work(batch):
+        with lock:
+            time.sleep(0.01 * len(batch))
+        return list(batch)
+
+    assert list(dispatch.Dispatcher(work, 80, 2, None).results()) == list(range(80))
+    assert "go on in one process" in caplog.text
+
+
+def test_quick_work_starts_no_worker(monkeypatch):
+    monkeypatch.setattr(dispatch, "LocalCrew", None)
+    assert list(dispatch.Dispatcher(list, 5000, 8, None).results()) == list(range(5000))
+
+
+def test_a_bad_scheduler_address_is_bad_input(audit, numbers):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="--scheduler"):
+        audit(*numbers, estimator=ExtraTreeRegressor(), scheduler="nonsense://127.0.0.1")
+
+
+def test_a_spent_budget_stops_early_and_says_so(audit, numbers, severities):
+    recipes = {"one": ExtraTreeRegressor(), "other": ExtraTreeRegressor(max_depth=2)}
+    report = audit(*numbers, estimator=recipes, refits=5000, time_budget=1e-9, sweep="max_depth=1,2")
+    assert [(s.made, s.requested, s.stopped_early) for s in report.stability.recipes] == [(2, 5000, True)] * 2
+    assert "refits-cut-short" in severities(report) and report.decompositions[0].total > 0
+    assert {check.status for check in report.checks if check.code == "high-bias"} == {"skipped"}
+
+
+def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(monkeypatch, caplog):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(progress, "_SECONDS_BEFORE_BAR", 0)
+    monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
+    with caplog.at_level(logging.INFO, "reportgen"):
+        assert list(progress.with_progress(range(2), 2, quiet=False)) == [0, 1]
+    assert "1 of 2 fits, about" in caplog.text
+
+    screen.isatty = lambda: True
+    before = screen.getvalue()
+    list(progress.with_progress(range(2), 2, quiet=True))
+    assert screen.getvalue() == before
+    list(progress.with_progress(range(2), 2, quiet=False))
+    assert "0 of 2 fits" in screen.getvalue()
+
+
+SLOW = """
+import os, pathlib, time
+from sklearn.dummy import DummyRegressor
+
+class Slow(DummyRegressor):
+    def fit(self, features, truth):
+        pathlib.Path(f"pid{os.getpid()}").touch()
+        time.sleep(0.2)
+        return super().fit(features, truth)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_ctrl_c_leaves_no_traceback_no_report_and_no_worker(tmp_path):
+    (tmp_path / "slow.py").write_text(SLOW)
+    (tmp_path / "data.csv").write_text("x,y\n" + "".join(f"{row % 7},{row / 3}\n" for row in range(40)))
+    arguments = "audit data.csv --truth y --estimator slow.py:Slow --jobs 2 --refits 1000".split()
+    with subprocess.Popen(
+        [sys.executable, "-m", "reportgen", *arguments],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as run:
+        while len(list(tmp_path.glob("pid*"))) < 2 and run.poll() is None:
+            time.sleep(0.1)
+        os.killpg(run.pid, signal.SIGINT)
+        errors = run.communicate(timeout=60)[1]
+    assert run.returncode == 130 and "Traceback" not in errors and not (tmp_path / "audit.html").exists()
+    for marker in tmp_path.glob("pid*"):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(marker.name[3:]), 0)
