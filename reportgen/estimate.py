@@ -135,7 +135,7 @@ def _of_metric(
     for model in predictions:
         # Macro F1 is defined for two classes too, and MAPE gives its own reason where it is undefined.
         reason = metric.why_not(replace(model, task="multiclass") if metric.name == "f1_macro" else model)
-        if reason and metric.name != "mape":
+        if reason and (metric.name, model.task) != ("mape", "regression"):
             fix = (
                 "Give a threshold"
                 if "threshold" in reason

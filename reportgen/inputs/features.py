@@ -85,6 +85,10 @@ class Features:
         if learner.role == "model" and (own := learner.fitted_on):
             labels = self._in_fitted_order(labels, own, learner)
         _check_count(learner, labels)
+        if self._truth in map(tidy, labels):
+            self.notes.append(
+                f"{quote(learner.name)} was fitted with the truth among its columns, and gets it."
+            )
         self._used |= dict.fromkeys(labels)
         columns = labels[0] if learner.reads_text and isinstance(labels[0], str) else tuple(labels)
         return Learner(learner.estimator, columns), [tidy(label) for label in labels]

@@ -31,6 +31,7 @@ def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
                 check_rows(file.metadata.num_rows, name)
                 check_unpacked(_unpacked_size(file.metadata, set(names)), name)
                 read = file.read(columns=names)
+        read.validate(full=True)
         cells = {
             i: read[read.schema.names.index(header[i])].to_pandas().reset_index(drop=True) for i in positions
         }

@@ -115,10 +115,8 @@ class Loader:
 
 
 def _is_estimator(candidate: Any) -> bool:
-    # An unfitted stack or search may not show `predict` until it is fitted.
-    return hasattr(candidate, "predict") or (
-        hasattr(candidate, "fit") and not hasattr(candidate, "transform")
-    )
+    # An unfitted stack or search hides `predict` until it is fitted.
+    return hasattr(candidate, "predict") or "predict" in dir(type(candidate))
 
 
 def _make_importable(folder: Path) -> None:

@@ -117,7 +117,7 @@ def _kind_of_whole_numbers(
         return "classes", []
     is_numbered = every[0] in (0, 1) and every[-1] < 1.2 * len(every)
     stays_within = len(every) <= 1.5 * count
-    if len(every) <= _FEW_VALUES and (stays_within or is_numbered):
+    if len(every) <= _FEW_VALUES and (is_numbered or (stays_within and count < len(truth))):
         return classes
     if preds and len(every) <= MAX_CLASSES and all(_guesses_classes(truth, p, is_numbered) for p in preds):
         return classes

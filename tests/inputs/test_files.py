@@ -232,6 +232,11 @@ def test_faults_are_named_with_their_place(content, message, refusal, write):
     assert message in refusal(write(content), "y", score="p")
 
 
+def test_damaged_text_in_a_parquet_file(visits, refusal, write):
+    content = visits.to_parquet(compression=None).replace(b"2024-01-09", b"2024-01\xff09")
+    assert "Export it again" in refusal(write(content), **ROLES)
+
+
 def test_missing_files_and_names_get_suggestions(visits, refusal, write, tmp_path):
     path = write(text(visits))
     assert "Did you mean 'risk'" in refusal(path, "ill", score="rsk")

@@ -77,6 +77,7 @@ def test_incomplete_rows_are_left_out_with_a_warning():
         (("roc_auc", Y, P), {"confidence": 95}, "confidence cannot be 95"),
         (("roc_auc", Y, P), {"resamples": 10**7}, "resamples cannot be"),
         (("brier", Y, 10 * P), {}, "only a ranking"),
+        (("mape", Y, np.c_[1 - P, P]), {}, "not a metric for a binary task"),
         (("f1", Y, 10 * P), {}, "threshold"),
         ((np.var, P), {"weight": W}, "sample_weight"),
         ((np.corrcoef, P, W[1:]), {}, "different lengths"),

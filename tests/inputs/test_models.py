@@ -12,7 +12,7 @@ import pytest
 import skops.io
 from scipy import sparse
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
@@ -118,6 +118,15 @@ def test_a_series_keeps_its_column_from_the_features_only_if_it_is_that_column(r
     options = {"estimator": DummyClassifier(), "positive": "bad"}
     assert read(TABLE, TABLE.y, **options).models[0].features == ["a", "b", "c"]
     assert read(TABLE.assign(y=X[:, 0]), TABLE.y, **options).models[0].features == ["a", "b", "c", "y"]
+
+
+def test_recipes_without_names_are_numbered(read):
+    recipes = [StackingClassifier([("svm", LinearSVC())]), LinearSVC, LinearSVC()]
+    assert list(read(X, CODES, estimator=recipes).recipes) == [
+        "StackingClassifier",
+        "LinearSVC",
+        "LinearSVC 2",
+    ]
 
 
 def test_a_row_number_is_a_feature_if_there_is_no_other(read):

@@ -135,6 +135,7 @@ def test_whole_numbers_are_classes_or_quantities_by_their_predictions(read, refu
     assert (model.task, model.pred.tolist()) == ("regression", (ages + 0.25).tolist())
     assert "--task" in refusal(truth=ages, pred=ages + rng.integers(-5, 6, 1000))
     assert read(truth=ages, pred=ages + 1, metric="mae").target.task == "regression"
+    assert read(truth=[3, 5, 2, 7], pred=[2, 5, 4, 8]).target.task == "regression"
     prices = rng.integers(1000, 900_000, 300)
     assert read(truth=prices, pred=prices + rng.integers(-900, 900, 300)).target.task == "regression"
     for rows in (200, 5000):

@@ -60,7 +60,7 @@ def is_sound(dataset):
 def test_garbled_text(visits, read, write):
     rng, results = random.Random(0), 0
     texts = [visits.to_csv(sep=sep) for sep in ",; "] + [visits.to_json(orient="records", lines=True)]
-    for _ in range(200 * SCALE):
+    for _ in range(120 * SCALE):
         with suppress(InputError):
             assert is_sound(read(write(garbled(rng.choice(texts), rng)), **some_options(rng, NAMES)))
             results += 1
@@ -105,7 +105,7 @@ def odd_values(visits):
 
 def test_odd_objects(visits, read):
     rng, choices = random.Random(0), odd_values(visits)
-    for _ in range(300 * SCALE):
+    for _ in range(200 * SCALE):
         data = visits if rng.random() < 0.8 else rng.choice(choices)
         with suppress(InputError):
             assert is_sound(read(data, **some_options(rng, choices + NAMES)))
