@@ -43,9 +43,7 @@ def overhead():
         whole = seconds(
             lambda j=jobs: reportgen.audit(*data, estimator=tree, holdout=0, refits=2000, jobs=j), 3
         )
-        print(
-            f"2,000 refits of a tree, jobs={jobs}: {whole:.2f} s, {whole / bare:.2f} times the bare {bare:.2f} s"
-        )
+        print(f"2,000 refits, jobs={jobs}: {whole:.2f} s, {whole / bare:.2f} times the bare {bare:.2f} s")
 
 
 def cores():
@@ -59,7 +57,7 @@ def cores():
         seconds(lambda j=j: reportgen.audit(*data, estimator=tree, holdout=0, jobs=j)) for j in (1, None)
     )
     print(
-        f"200 refits of {fit * 1000:.0f} ms: {one:.1f} s on one core, {every:.1f} s by default: {one / every:.2f} times"
+        f"Refits of {fit:.3f} s: {one:.1f} s on one core, {every:.1f} s by default: {one / every:.2f} times"
     )
 
 

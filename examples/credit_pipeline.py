@@ -40,7 +40,5 @@ def audit(path, refits=200, seed=0):
 if __name__ == "__main__":
     report = audit(sys.argv[1])
     paired = report.stability.comparisons[0]
-    print(
-        f"With them the model is {paired.outcome}: AUC {paired.value:+.3f} ({paired.low:+.3f} to {paired.high:+.3f})."
-    )
+    print(f"With them: {paired.outcome}, AUC {paired.value:+.3f} ({paired.low:+.3f} to {paired.high:+.3f}).")
     report.save("credit_pipeline.html")

@@ -48,8 +48,8 @@ if __name__ == "__main__":
         print(f"{name}: error {error.total:.3f} = bias {error.bias:.3f} + variance {error.net_variance:.3f}")
         for overlap in report.error_overlap:
             print(
-                f"  {overlap.distinct_members} distinct; they fail together {overlap.joint_error_ratio:.1f} times "
-                f"as often as independent members; their vote is wrong {overlap.vote_error:.2g} of the time, "
+                f"  {overlap.distinct_members} distinct; joint errors {overlap.joint_error_ratio:.1f} "
+                f"times those of independent ones; error of the vote {overlap.vote_error:.2g} "
                 f"against {overlap.independent_vote_error:.2g}"
             )
         for finding in report.findings:

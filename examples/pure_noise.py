@@ -37,6 +37,4 @@ if __name__ == "__main__":
         print(f"{title}: {', '.join(sorted({finding.code for finding in report.findings}))}")
         for score in report.refits:
             if score.metric == "accuracy":
-                print(
-                    f"  {score.model}: {score.apparent:.2f} on its training rows, {score.oob_mean:.2f} out of bag"
-                )
+                print(f"  {score.model}: {score.apparent:.2f} in training, {score.oob_mean:.2f} out of bag")

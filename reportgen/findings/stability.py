@@ -21,6 +21,7 @@ LEAST_OF_TRIVIAL = 0.05
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
 VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.33
 LOST_LEAD, NEARLY_ALL, LEAST_GAP = 0.5, 0.85, 0.25
+FEWEST_ROWS = 30
 FAILED_WARNING = 0.05
 
 Judge = Callable[[Result, RecipeStudy], Concern | None]
@@ -133,6 +134,8 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     overfit = study.overfit
     if overfit is None:
         raise CannotCheck("No metric has an interval for the recipe's score on new rows.")
+    if (result.data.training_rows or result.rows) < FEWEST_ROWS:
+        raise CannotCheck(f"Below {FEWEST_ROWS} training rows, the score on new rows is too uncertain.")
     if (lost := _lost_lead(result, overfit)) is None:
         return None
     label, decimals = result.metric(overfit.metric).label, decimals_for(overfit.unseen)
@@ -152,7 +155,8 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
             "Make the model simpler or regularise it, or train it on more data."
             if does_harm
             else "Nothing here shows that a simpler model would do better."
-        ),
+        )
+        + (" The new rows are also later ones, so look for a change over time." if result.data.time else ""),
         f"{label} on new rows is {with_span(overfit.unseen)}, and guessing gives "
         f"{number(overfit.no_information, decimals)}: {percent(lost)} of the training score's lead is lost."
         + (f" The reference model takes the {_figures(over_total)}." if over_total and is_beaten else ""),

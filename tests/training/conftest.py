@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.base import BaseEstimator, RegressorMixin
 
 import reportgen
 
@@ -36,9 +37,7 @@ def severities():
 
 @pytest.fixture
 def spy():
-    """A recipe that writes down, for each fit, the first column of the rows that it trains on and predicts."""
-    from sklearn.base import BaseEstimator, RegressorMixin
-
+    """A recipe that notes, for each fit, the first column of the rows that it trains on and predicts."""
     fits = []
 
     class Spy(RegressorMixin, BaseEstimator):

@@ -67,6 +67,11 @@ def test_sound_recipes_pass_every_check(audit, numbers, classes):
         assert {checks[code] for code in codes} == {"passed"}
 
 
+def test_a_handful_of_rows_cannot_show_overfitting(audit, classes):
+    checks = audit(classes[0][:12], [0, 1] * 6, estimator=LogisticRegression(), holdout=0, refits=2).checks
+    assert [check.status for check in checks if check.code == "overfitting"] == ["skipped"]
+
+
 def test_penguins_give_the_errors_of_ipred(reference):
     score = penguins.audit(reference / "penguins.csv", refits=200).refits[0]
     assert 1 - score.apparent == pytest.approx(0.0931, abs=5e-5)

@@ -125,7 +125,7 @@ class Slow(DummyRegressor):
 def test_ctrl_c_leaves_no_traceback_no_report_and_no_worker(tmp_path):
     (tmp_path / "slow.py").write_text(SLOW)
     (tmp_path / "data.csv").write_text("x,y\n" + "".join(f"{row % 7},{row / 3}\n" for row in range(40)))
-    arguments = "audit data.csv --truth y --estimator slow.py:Slow --jobs 2 --refits 1000".split()
+    arguments = ["audit", "data.csv", "--truth=y", "--estimator=slow.py:Slow", "--jobs=2", "--refits=1000"]
     with subprocess.Popen(
         [sys.executable, "-m", "reportgen", *arguments],
         cwd=tmp_path,

@@ -131,7 +131,7 @@ def test_failures_are_counted_and_warnings_shown_once(audit, numbers, severities
         report = audit(*numbers, estimator=Touchy(alpha=4), refits=40)
     study = report.stability.recipes[0]
     assert 0 < study.failed == 40 - study.made and severities(report)["failed-refits"] == "warning"
-    assert study.first_error == "ValueError: too many copies of …" and len(study.warnings) == 1
+    assert study.first_error == "ValueError: too many copies of …." and len(study.warnings) == 1
     assert caplog.text.count("UserWarning") == 1 and capsys.readouterr().out == ""
 
 

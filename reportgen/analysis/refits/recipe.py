@@ -142,7 +142,7 @@ def quietly() -> Iterator[list[warnings.WarningMessage]]:
 def first_line(problem: BaseException | str) -> str:
     """'ValueError: Input X contains NaN.'"""
     lines = str(problem).strip().splitlines() or [""]
-    return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE]
+    return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE].rstrip(".:") + "."
 
 
 def without_values(message: str) -> str:
