@@ -88,6 +88,9 @@ def calibration(result: Result) -> str | None:
         return None
     gap = f"On average they are {number(100 * record.ece, 1)} percentage points from what happened"
     floor = f"chance alone would give up to {number(100 * record.ece_floor_high, 1)}"
+    if lookup.fired(result, "miscalibrated") and record.ece <= record.ece_floor_high:
+        fit = f"slope is {with_span(record.slope)} and their intercept {with_span(record.intercept)}"
+        return f"The probabilities should not be taken at face value: their {fit}, against an ideal 1 and 0."
     if lookup.fired(result, "miscalibrated"):
         return f"The probabilities should not be taken at face value. {gap}; {floor}."
     if lookup.passed(result, "miscalibrated"):
@@ -101,10 +104,10 @@ def thresholds(result: Result) -> str | None:
     if (record := result.thresholds) is None:
         return None
     if record.net_benefit is None:
-        return (
-            "The threshold trades cases found against false alarms. Net benefit cannot be given, "
-            "because these scores are a ranking and not probabilities."
+        needs = (
+            "probabilities that differ" if result.calibration else "probabilities, and these are a ranking"
         )
+        return f"The threshold trades cases found against false alarms. Net benefit needs {needs}."
     if record.useful_range is None:
         return "At no threshold is the model clearly better than simply acting on every row, or on none."
     return (

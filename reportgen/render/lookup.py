@@ -45,6 +45,12 @@ def definition(result: Result) -> dict[str, object]:
     }
 
 
+def has_long_numbers(result: Result) -> bool:
+    """Errors of prices, or of tiny amounts, need more room than a score between 0 and 1."""
+    edges = result.data.truth_histogram.edges if result.data.truth_histogram else []
+    return bool(edges) and not 0.5 <= edges[-1] - edges[0] <= 500
+
+
 def refit(result: Result, metric: str, model: str | None = None) -> RefitScore | None:
     wanted = (metric, model or result.reviewed)
     return next((r for r in result.refits if (r.metric, r.model) == wanted), None)

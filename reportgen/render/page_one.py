@@ -73,7 +73,7 @@ class PageOne:
     sentences: list[str]
     headlines: list[Headline]
     findings: list[Finding]
-    more_findings: int
+    more_findings: list[Finding]
     passed: list[Check]
     tally: str
 
@@ -96,18 +96,20 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         sentences=plain_sentences(result),
         headlines=headlines(result, _SUPPORTING[result.task])[: room.metrics],
         findings=findings,
-        more_findings=len(result.findings) - len(findings),
+        more_findings=[
+            f for f in lookup.ranked_findings(result) if not any(f is shown for shown in findings)
+        ],
         passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],
         tally=check_tally(result),
     )
 
 
 def _main_findings(result: Result) -> list[Finding]:
-    """All that are or were serious. Notes fill up to three places, each of another kind."""
+    """All that are or were serious. Notes fill up to three places: one of a kind, and none about a rival."""
     chosen: list[Finding] = []
     for finding in lookup.ranked_findings(result):
         has_place = len(chosen) < 3 and all(finding.code != other.code for other in chosen)
-        if finding.severity != "note" or has_place:
+        if finding.severity != "note" or (has_place and finding.model in (None, result.reviewed)):
             chosen.append(finding)
     return chosen
 

@@ -120,7 +120,7 @@ def _rivals(result: Result) -> Iterator[str]:
 
 def _refits(result: Result) -> Iterator[str]:
     refit = lookup.refit(result, result.headline.name)
-    if refit and (ends := refit.oob_range or refit.holdout_range):
+    if refit and (ends := refit.holdout_range or refit.oob_range):
         spread = span(Interval(value=None, low=ends[0], high=ends[1]))
         yield f"Trained again on other samples of the same data, its main score is mostly from {spread}."
 

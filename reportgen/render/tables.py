@@ -149,6 +149,12 @@ def influential_rows(influence: Influence) -> str:
     return "; ".join(parts)
 
 
+def methods_of(intervals: Iterable[Interval | None]) -> str:
+    """A sentence for a table's footnote."""
+    names = list(dict.fromkeys(method_name(i.method) for i in intervals if i and i.method))
+    return f"Interval method{'s' if names[1:] else ''}: {listed(names)}." if names else ""
+
+
 def method_name(method: str | None) -> str:
     return re.sub(r"\w+", lambda word: _METHOD_NAMES.get(word[0], word[0]), method or "none")
 

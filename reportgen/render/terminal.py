@@ -26,14 +26,17 @@ def terminal_summary(result: Result) -> str:
         width = max(len(one_line(row.info.label)) for row in page.headlines)
         blocks.append([heading, *(_score_line(row, width) for row in page.headlines)])
 
-    findings = ["Findings" if page.findings else "No findings."]
+    findings = ["Findings" if result.findings else "No findings."]
     for finding in page.findings:
         tag = finding.severity if finding.waived is None else "waived"
         next_step = finding.advice if finding.waived is None else f"Reason: {finding.waived}"
         findings.append(_wrapped(f"{tag} [{finding.code}] {message(result, finding)}", 2, 4))
         findings.append(_wrapped(next_step, 4, 4))
     if page.more_findings:
-        findings.append(f"  and {count(page.more_findings, 'more finding')} in the report")
+        codes = ", ".join(dict.fromkeys(finding.code for finding in page.more_findings))
+        findings.append(
+            _wrapped(f"{count(len(page.more_findings), 'more finding')} in the report: {codes}", 2, 4)
+        )
     blocks.append([*findings, page.tally] if page.tally else findings)
 
     if result.verdict:

@@ -28,8 +28,11 @@ def decimals_for(interval: Interval) -> int:
 
 
 def three_figures(value: float) -> int:
-    """Decimal places that show three figures of `value`."""
-    return max(0, _PLAIN_FIGURES - 1 - math.floor(math.log10(abs(value)))) if value else 0
+    """Decimal places that show three figures of `value`; below 10,000, all its whole digits."""
+    if not value:
+        return 0
+    decimals = _PLAIN_FIGURES - 1 - math.floor(math.log10(abs(value)))
+    return max(0, decimals) if abs(value) < 10_000 else decimals
 
 
 def number(value: float | None, decimals: int | None = None, *, signed: bool = False) -> str:

@@ -38,5 +38,6 @@ def test_percentages_never_round_to_all_or_nothing(share, text):
 
 
 def test_rough_amounts():
+    assert [number(x) for x in (0.12345, 3836.2, 9_921_332_197)] == ["0.123", "3,836", "9,920,000,000"]
     assert [two_figures(x) for x in (0, 0.000314, 1234)] == ["0", "0.00031", "1,200"]
     assert [p_value(p) for p in (1e-9, 0.0312, 0.51)] == ["p < 0.001", "p = 0.031", "p = 0.51"]

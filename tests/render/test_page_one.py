@@ -82,7 +82,15 @@ def test_the_gravest_news_comes_first_and_the_rest_is_counted():
     requirements = [requirement("pass")] * 6 + [requirement("fail")]
     page = page_one(small(findings=[*findings, finding("grave", "critical")], requirements=requirements))
     assert page.findings[0].code == "grave" and page.requirements[0].verdict == "fail"
-    assert len(page.findings) + page.more_findings == len(page.requirements) + page.more_requirements == 7
+    assert len(page.findings + page.more_findings) == len(page.requirements) + page.more_requirements == 7
+
+
+def test_notes_do_not_crowd_page_one():
+    notes = [finding("a", "note"), finding("a", "note"), finding("b", "note", model="rival")]
+    result = small(findings=notes)
+    assert page_one(result).findings == result.findings[:1]
+    assert "2 more findings in the report: a, b" in terminal_summary(result)
+    assert "No check found a problem" not in page_of(small(findings=notes[2:]), summary=True).text
 
 
 def test_the_summary_is_page_one_alone_and_has_no_jargon():
@@ -96,3 +104,9 @@ def test_markdown_and_the_terminal_say_what_page_one_says():
         flowed = " ".join(text.split())
         assert all(sentence in flowed for sentence in plain_sentences(full()))
         assert "verdict: fail" in flowed.lower() and "weak-slice" in flowed and "0.81 to 0.93" in flowed
+    assert "could not run. The ranges" in render(full(), ".md").decode()
+
+
+def test_the_range_across_refits_is_of_the_rows_that_gave_the_score():
+    refit = full().refits[0].model_copy(update={"model": "new", "holdout_range": (0.86, 0.9)})
+    assert "mostly from 0.860 to 0.900" in plain_sentences(small(refits=[refit]))[-1]

@@ -25,6 +25,19 @@ def test_it_is_a_tagged_pdf_a_3_with_the_result_attached(full_pdf):
     assert Result.model_validate_json(full_pdf.attachments["result.json"][0]) == full()
 
 
+def test_every_figure_has_alt_text(full_pdf):
+    def figures(node):
+        node = node.get_object()
+        if isinstance(node, list):
+            return [figure for child in node for figure in figures(child)]
+        if isinstance(node, dict):
+            return [node] if node.get("/S") == "/Figure" else figures(node["/K"]) if "/K" in node else []
+        return []
+
+    found = figures(full_pdf.root_object["/StructTreeRoot"])
+    assert len(found) > 10 and all("/Alt" in figure for figure in found)
+
+
 def test_bookmarks_and_contents_give_each_sections_page(full_pdf):
     marks = [mark for mark in full_pdf.outline[1] if not isinstance(mark, list)][1:]
     contents = "".join(full_pdf.pages[1].extract_text(extraction_mode="layout").split())
@@ -38,6 +51,12 @@ def test_pages_are_numbered_and_headed(full_pdf):
     for number, page in enumerate(full_pdf.pages, 1):
         text = "".join(page.extract_text().split())
         assert f"Page{number}of{len(full_pdf.pages)}" in text and "1March2026" in text
+
+
+def test_the_lines_to_sign_stay_with_what_is_signed(tmp_path):
+    (tmp_path / "custom.css").write_text("#reproducibility { break-before: page; height: 215mm }")
+    last = pdf_of(small(review={"owner": "Ann", "sign_off": ["Reviewer"]}), templates=tmp_path).pages[-1]
+    assert "Signature" in last.extract_text() and "sign-off" in last.extract_text()
 
 
 def test_paper_comes_from_the_result_unless_given():

@@ -37,6 +37,8 @@ def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_htm
         "90 made of 100 asked for; 2 failed",
         "fail together 6.3 times as often",
         "Sampling, not drift.",
+        "ROC_AUC less that of old words BCa",
+        "allow for 10 comparisons. Interval method: BCa.",
     ],
 )
 def test_what_a_reviewer_must_see_is_there(full_html, text):
@@ -55,6 +57,11 @@ def test_a_clear_gap_that_is_no_finding_says_so():
     passed = [{"code": "weak-slice", "question": "?", "status": "passed"}]
     assert "not clearly large enough" in conclusions.slices(Result(**{**dict(full()), "checks": passed}))
     assert "not clearly large enough" not in conclusions.slices(full())
+
+
+def test_miscalibration_that_ece_cannot_see_is_told_by_the_slope():
+    result = Result(**{**dict(full()), "findings": [finding("miscalibrated")]})
+    assert "slope is 0.88 (0.81 to 0.93)" in conclusions.calibration(result)
 
 
 def test_a_finding_about_another_model_names_it():
