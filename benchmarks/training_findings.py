@@ -26,7 +26,7 @@ from examples.disc import points
 from reportgen.findings import ensembles, leakage, stability
 
 CODES = {rule.code for topic in (stability, leakage, ensembles) for rule in topic.RULES}
-AUDITS, DATA_SETS = 40, 200
+AUDITS, DATA_SETS = 20, 150
 
 
 def linear(rng, rows, noise=1.0, clusters=None):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.stability import each_recipe, has_recipes
+from reportgen.findings.stability import copies_mislead, each_recipe, has_recipes
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
 from reportgen.result.stability import RecipeStudy, SharedRows
@@ -85,7 +85,7 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
 
 
 def _inner_validation_leak(result: Result, study: RecipeStudy) -> Concern | None:
-    if study.inner_validation is None or not study.copies_rows:
+    if not copies_mislead(study):
         return None
     return Concern(
         "note",

@@ -71,6 +71,11 @@ def _severity(result: Result, study: RecipeStudy, is_large: bool) -> Severity:
     return "warning" if is_large and study.model == result.reviewed else "note"
 
 
+def copies_mislead(study: RecipeStudy) -> bool:
+    """The recipe's own validation sees copies of its training rows, so its refits look worse than it is."""
+    return study.inner_validation is not None and study.copies_rows
+
+
 def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
     reference = study.reference
     if reference is None or not reference.over_bias:
@@ -89,7 +94,8 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
         f"Against the average of the recipe's refits, {reference.description} takes the "
         + ", and the ".join(_figures(saving) for saving in clear)
         + ".",
-        explained_by=("leaking-feature",),
+        # The reference model would gain from a leak, or from knowing the scored rows' twins.
+        explained_by=("leaking-feature", "train-test-overlap", "dependent-rows"),
     )
 
 
@@ -99,9 +105,12 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
     if not _saves(finest, VARIANCE_NOTE):
         return None
+    is_large = _saves(finest, VARIANCE_WARNING)
     error = "the error in its probabilities" if finest.loss == "brier" else "its error"
     return Concern(
-        _severity(result, study, _saves(finest, VARIANCE_WARNING) and not _learns_only_noise(result, study)),
+        _severity(
+            result, study, is_large and not (copies_mislead(study) or _learns_only_noise(result, study))
+        ),
         study.model,
         "The model's predictions depend much on which rows it happened to be trained on: that causes about "
         f"{_share(finest):.0%} of {error}.",
@@ -140,7 +149,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         return None
     label, decimals = result.metric(overfit.metric).label, decimals_for(overfit.unseen)
     over_total = study.reference.over_total if study.reference else None
-    is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE)
+    is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE) and not copies_mislead(study)
     # A forest also knows its training rows by heart, and is none the worse for it.
     does_harm = is_beaten or lost >= NEARLY_ALL
     unsteady = _high_variance(result, study) if study.bagging else None
@@ -208,7 +217,7 @@ RULES: tuple[Rule, ...] = (
         "Does the model give much the same answers when trained on another sample?",
         f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without probabilities, of "
         f"the error rate) {_CLEAR}. A warning from {VARIANCE_WARNING:.0%}, for the model under review, "
-        "unless it learns nothing but noise.",
+        "unless it learns nothing but noise or inner-validation-leak applies.",
         each_recipe(_high_variance),
         has_recipes,
     ),

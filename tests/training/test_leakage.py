@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.naive_bayes import GaussianNB
 
 
 @pytest.fixture
@@ -44,6 +45,12 @@ def test_rows_alike_by_coincidence_are_no_leak(check, seed):
     assert check("train-test-overlap", one_hot, rng.integers(2, size=500)) is None
     bits = rng.integers(2, size=(500, 8))
     assert check("train-test-overlap", bits, bits[:, 0] ^ bits[:, 1]) is None
+
+
+def test_copies_do_not_make_a_sound_model_look_biased(audit, classes, severities):
+    case = np.arange(300).repeat(4)
+    found = severities(audit(classes[0][case], classes[1][case], estimator=GaussianNB()))
+    assert "train-test-overlap" in found and "high-bias" not in found
 
 
 def test_test_rows_from_the_past_or_from_known_clusters(check, classes):

@@ -13,12 +13,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestRegress
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeClassifier, ExtraTreeRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 
 from reportgen import InputError
 from reportgen.analysis.refits.recipe import inner_validation, without_values
@@ -160,6 +160,18 @@ def test_inner_validation_is_noted_unless_no_row_is_copied(audit, numbers, sever
     assert "inner-validation-leak" not in severities(
         audit(*numbers, estimator=search, refits=2, subsample=True)
     )
+
+
+def test_variance_that_copies_cause_is_no_warning(audit, severities):
+    """With copies on both sides of its split, the search picks the full tree that it would else reject."""
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(300, 1))
+    truth = features[:, 0] + rng.normal(size=300)
+    folds = KFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(DecisionTreeRegressor(), {"max_depth": [2, None]}, cv=folds)
+    report = audit(features, truth, estimator=search, holdout=0, refits=22)
+    assert report.decompositions[0].variance > 0.2 * report.decompositions[0].total
+    assert "high-variance" not in severities(report) and "inner-validation-leak" in severities(report)
 
 
 def test_only_real_early_stopping_is_inner_validation(classes):
