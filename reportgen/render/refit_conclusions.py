@@ -34,7 +34,7 @@ def _diagnosis(result: Result, model: str) -> Iterator[str]:
     metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.model == model))
     refit = lookup.refit(result, metric, model) if metric else None
     if refit and (ends := refit.oob_range or refit.holdout_range):
-        label = lookup.label(result, refit.metric)
+        label = f"{'out-of-bag' if refit.oob_range else 'held-out'} {lookup.label(result, refit.metric)}"
         whose = f"its {label}" if faults else f"the {label} of {quoted(model)}"
         yield f"Across refits, {whose} runs from {between(ends)}."
     parts = next((d for d in result.decompositions if d.model == model and d.total), None)
