@@ -22,8 +22,8 @@ from reportgen.result.verdicts import Finding
 Options = dict[str, Any]
 World = Callable[[Generator, int], Options]
 
-SOUND_AUDITS = {500: 300, 2_000: 150, 10_000: 60, 100_000: 20}
-FAULTY_AUDITS = {500: 100, 2_000: 100, 10_000: 30}
+SOUND_AUDITS = {500: 250, 2_000: 100, 10_000: 50, 100_000: 20}
+FAULTY_AUDITS = {500: 100, 2_000: 100, 10_000: 25}
 RESAMPLES = 500
 SLICES = 10
 

@@ -104,8 +104,8 @@ def _certain_miss(result: Result) -> Iterator[Concern]:
             "then happened." + (f" {counted(len(alike), 'other model')} did so too." if alike else ""),
             f"Check {rows} for a wrong label. If the labels are right, keep the model's probabilities away "
             "from exactly 0 and 1, and do not round them.",
-            f"Probability 0 on the true class makes log loss infinite. Clipped as in scikit-learn, {rows} "
-            f"{'makes' if miss.count == 1 else 'make'} up {percent(miss.share_of_log_loss)} of it."
+            f"The true class has probability 0, or under 2e-16. With that clipped as in scikit-learn, {rows} "
+            f"{'makes' if miss.count == 1 else 'make'} up {percent(miss.share_of_log_loss)} of the log loss."
             + (f" Also: {listed([other.model for other in alike])}." if alike else ""),
         )
 
