@@ -110,6 +110,8 @@ def history(folder: Path, **flags: Any) -> int:
 
 
 def main() -> None:
+    # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # cron's locale may have no minus sign or Chinese
             stream.reconfigure(errors="replace")

@@ -3,14 +3,14 @@
 from reportgen.analysis.diagnostics import assess_predictions
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
-from reportgen.findings.review import check_waivers, with_findings
+from reportgen.findings.review import with_findings
 from reportgen.findings.verdict import with_verdict
 from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.store import latest_run
 from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
-from reportgen.inputs.requirements import parse_requirements
+from reportgen.inputs.requirements import check_requirements, parse_requirements
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
 from reportgen.stats.plan import Plan
@@ -19,7 +19,6 @@ from reportgen.stats.plan import Plan
 def run_audit(settings: Settings) -> Result:
     """Settings to result. Writes nothing."""
     requirements = parse_requirements(settings.require)
-    check_waivers(settings.waive)
     review = review_of(settings)
     previous = latest_run(settings.history) if settings.history else None
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
@@ -27,12 +26,14 @@ def run_audit(settings: Settings) -> Result:
     dataset = read_dataset(settings)
     split = split_and_fit(dataset, settings)
     metrics = check_metrics(settings.metric, [r.metric for r in requirements if r.metric], split.sample)
+    infos = [metric.info for metric in metrics]
+    check_requirements(requirements, infos, dataset.models, dataset.reviewed, split.scored.by)
 
     result = Result(
         task=dataset.target.task,
         rows=len(split.scored),
         reviewed=dataset.reviewed,
-        metrics=[metric.info for metric in metrics],
+        metrics=infos,
         review=review,
         provenance=provenance_of(settings, dataset),
         **assess_predictions(dataset, split, metrics, plan),

@@ -1,4 +1,4 @@
-"""Every feature at three sizes, through the command and through Python: `python -m benchmarks.speed.features`."""
+"""Every feature at three sizes, by command and from Python: `python -m benchmarks.speed.features`."""
 
 import argparse
 import shutil

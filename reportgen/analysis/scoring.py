@@ -20,8 +20,6 @@ from reportgen.stats.plan import Plan
 from reportgen.stats.predictions import Predictions
 from reportgen.stats.statistic import Statistic
 
-_FEWEST_OF_A_RANKED_CLASS = 5
-
 _bootstraps: WeakKeyDictionary[Rows, Bootstrap] = WeakKeyDictionary()
 
 
@@ -120,16 +118,7 @@ class Focus:
     def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
         """The metric on some of the rows, under their own bootstrap."""
         card = Scorecard(self.card.predictions.take(members), bootstrap, [self.metric], is_part=True)
-        return self.side_of_a_gap(card, family)
-
-    def side_of_a_gap(self, card: Scorecard, family: int) -> Interval:
-        """An adjusted interval reaches far into the tails, which a handful of ranked rows cannot show."""
-        interval, predictions = card.interval(self.metric, family), card.predictions
-        if interval.ends and self.metric.needs == "scores" and predictions.task == "binary":
-            rarer = np.bincount(predictions.truth, minlength=2).min()
-            if rarer < _FEWEST_OF_A_RANKED_CLASS and not interval.unreliable:
-                return interval.model_copy(update={"unreliable": f"one side has only {rarer} of a class"})
-        return interval
+        return card.interval(self.metric, family)
 
     @cached_property
     def changes(self) -> Floats | None:

@@ -77,7 +77,7 @@ class _Rest:
 
     def gap(self, within: Slice, members: Ints, card: Scorecard) -> SliceGap:
         metric = self.focus.metric
-        inside = self.focus.side_of_a_gap(card, self.family)
+        inside = card.interval(metric, self.family)
         outside = self._like_the_whole(members) or self._scored_afresh(members)
         gap = _difference(inside, outside, self._correlation(members))
         return SliceGap(

@@ -80,7 +80,7 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
             f"“{result.data.positive}” in {percent(said)} of rows, and it happens in {percent(seen)}."
         )
     points = number(100 * gap, 0 if gap >= 0.02 else 1)
-    off = f"on average its probabilities are off by about {points} percentage points"
+    off = f"beyond what chance explains, its probabilities are off by about {points} percentage points"
     if tilted:
         sureness = "more" if (calibration.slope.value or 0) < 1 else "less"
         return f"The model is {sureness} sure than it should be: {off}."

@@ -1,7 +1,7 @@
 """Runs every rule over a result."""
 
 from collections.abc import Mapping, Sequence
-from difflib import get_close_matches
+from functools import partial
 from typing import get_args
 
 from reportgen.errors import InputError
@@ -17,6 +17,7 @@ from reportgen.findings import (
     stability,
 )
 from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.verdicts import Check, Finding
@@ -31,12 +32,7 @@ def check_waivers(waive: Mapping[str, str]) -> None:
     codes, mistakes = [rule.code for rule in ALL_RULES], []
     for code, reason in waive.items():
         if code not in codes:
-            near = get_close_matches(code.lower(), codes, n=3)
-            hint = (
-                f"Did you mean {' or '.join(near)}?"
-                if near
-                else f"The codes are: {', '.join(sorted(codes))}."
-            )
+            hint = suggestion(code, sorted(codes), "codes")
             mistakes.append(f"Cannot waive {code!r}: no finding has that code. {hint}")
         elif not reason.strip():
             mistakes.append(
@@ -63,16 +59,13 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
         causes = [_cause_of(concern, rule, by_code) for concern in concerns]
         own = [concern for concern, cause in zip(concerns, causes, strict=True) if cause is None]
         findings += [_finding(rule, concern, waive.get(rule.code)) for concern in own]
-        if concerns and not own:
-            blocked[rule] = f"Its cause is already reported as {causes[0]}."
-        checks.append(
-            Check(
-                code=rule.code,
-                question=rule.question,
-                status="fired" if own else "skipped" if rule in blocked else "passed",
-                reason=blocked.get(rule),
-            )
-        )
+        check = partial(Check, code=rule.code, question=rule.question)
+        if own:
+            checks.append(check(status="fired"))
+        elif concerns:
+            checks.append(check(status="explained", reason=f"Its cause is already reported as {causes[0]}."))
+        else:
+            checks.append(check(status="skipped" if rule in blocked else "passed", reason=blocked.get(rule)))
     gravity = get_args(Severity).index
     findings.sort(key=lambda f: (bool(f.waived), gravity(f.severity), f.model not in (None, result.reviewed)))
     return result.model_copy(update={"findings": findings, "checks": checks})

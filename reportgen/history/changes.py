@@ -40,7 +40,7 @@ def with_finding_changes(result: Result, latest: StoredRun | None) -> Result:
     now = {finding.code for finding in result.findings}
     before = {finding.code for finding in _run_to_compare(result, latest).result.findings}
     # A finding whose check could not run this time is not known to be gone.
-    unchecked = {check.code for check in result.checks if check.status == "skipped"}
+    unchecked = {check.code for check in result.checks if check.status in ("skipped", "explained")}
     changes = {"new_findings": sorted(now - before), "gone_findings": sorted(before - now - unchecked)}
     return result.model_copy(update={"since_last_run": since.model_copy(update=changes)})
 

@@ -155,7 +155,12 @@ def verdict_sentence(result: Result) -> str | None:
 
 
 def check_tally(result: Result) -> str:
-    words = {"passed": "passed", "fired": "led to a finding", "skipped": "could not run"}
+    words = {
+        "passed": "passed",
+        "fired": "led to a finding",
+        "explained": "pointed to the same cause",
+        "skipped": "could not run",
+    }
     parts = [f"{n} {text}" for status, text in words.items() if (n := len(lookup.checks(result, status)))]
     if len(result.checks) > 1 and parts == [f"{len(result.checks)} passed"]:
         return f"All {len(result.checks)} checks passed."

@@ -145,8 +145,9 @@ def _since_last_run(result: Result) -> Iterator[str]:
     last = f"the last audit, on {day(since.previous_created)}"
     change = next((c for c in since.changes if c.metric == result.headline.name), None)
     if since.same_data:
-        yield f"The data are the very same as in {last}."
-    elif since.incomparable:
+        yield "The data are the very same as in the last audit."
+        last = f"the audit of {day(since.previous_created)}"  # after a repeat, the latest that differs
+    if since.incomparable:
         yield f"It cannot be compared with {last}."
     elif change and change.outcome == "indistinguishable":
         yield f"Its main score has not clearly changed since {last}."

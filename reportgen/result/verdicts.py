@@ -21,7 +21,8 @@ class Finding(Record):
 class Check(Record):
     code: str
     question: str
-    status: Literal["fired", "passed", "skipped"]
+    status: Literal["fired", "explained", "passed", "skipped"]
+    """Explained: it would have fired, but another finding names the same cause."""
     reason: str | None = None
 
 

@@ -21,8 +21,8 @@ _HALF_TRUST = 5.0
 def class_sizes(statistic: Auc | AveragePrecision) -> tuple[Floats, Floats]:
     """Effective rows in each ranked class, and outside it."""
     weights, squares = statistic.class_weights(np.array([statistic.totals, statistic.squared_weight_totals]))
-    outside = (weights.sum() - weights[:-1]) ** 2 / (squares.sum() - squares[:-1])
-    return weights[:-1] ** 2 / squares[:-1], outside
+    others = 1 - np.eye(len(weights))[:-1]  # summed, since a difference would lose a very light class
+    return weights[:-1] ** 2 / squares[:-1], (others @ weights) ** 2 / (others @ squares)
 
 
 def _hanley_mcneil(statistic: Auc, auc: Floats) -> Floats:

@@ -7,11 +7,13 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.auto import PLENTY
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
-from reportgen.stats.losses import ErrorLoss, MedianError, ProbabilityLoss
+from reportgen.stats.losses import ErrorLoss, Mape, MedianError, ProbabilityLoss
+from reportgen.stats.ranking import Auc, AveragePrecision
 from reportgen.stats.statistic import Statistic
 
 FEWEST_UNITS = 8
 _FEWEST_EFFECTIVE_UNITS = 3
+_FEWEST_OF_A_RANKED_CLASS = 5
 _COMMONLY_UNDEFINED = 0.1
 # The share of the squared error that three rows seldom exceed while the interval still covers.
 _ROWS = np.log([5, 20, 30, 200, 2000, 20000])
@@ -29,6 +31,10 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
         return f"it rests on only {design.units} {design.unit}"
     if bootstrap.effective_units < min(_FEWEST_EFFECTIVE_UNITS, design.units / 2):
         return f"one or two {design.unit} hold most of the weight"
+    if isinstance(side, Auc | AveragePrecision) and len(side.rankings) == 1:
+        rarer = min(len(side.rankings[0].positives), len(side.rankings[0].negatives))
+        if rarer < _FEWEST_OF_A_RANKED_CLASS:
+            return f"the rarer class has only {rarer} of the rows"
     if is_resampled and draws.undefined_share > _COMMONLY_UNDEFINED:
         return f"it is undefined on {percent(draws.undefined_share)} of the resamples"
     thin = (part.statistic for part in draws.sides if part.informative_units < PLENTY)
@@ -40,7 +46,8 @@ def _carried_by_few(statistic: Statistic) -> str | None:
     if isinstance(statistic, ErrorLoss):
         share = _share_of_three(statistic.errors**2)
         if share > (ordinary if statistic.is_squared else max(ordinary, _ORDINARY_UNSQUARED_SHARE)):
-            return f"three rows carry {percent(share)} of the squared error"
+            relative = "relative " if isinstance(statistic, Mape) else ""
+            return f"three rows carry {percent(share)} of the squared {relative}error"
     # An honest model gives the truth a probability under 1/(100 n) in about one sample in a hundred.
     if isinstance(statistic, ProbabilityLoss) and statistic.losses.max() > np.log(100 * statistic.rows):
         share = _share_of_three(statistic.losses)

@@ -63,7 +63,7 @@ def test_one_cause_gives_one_finding(result, cause, hidden):
     rules = [rule("effect", ("warning", "ours"), explained_by=("cause",)), rule("cause", cause)]
     reviewed = with_findings(result, {}, rules)
     assert ("effect" not in codes(reviewed)) == hidden
-    assert reviewed.checks[0].status == ("skipped" if hidden else "fired")
+    assert reviewed.checks[0].status == ("explained" if hidden else "fired")
 
 
 def test_waiving_a_cause_brings_no_new_finding(result):
@@ -83,6 +83,6 @@ def test_codes_are_distinct_and_causes_exist_without_a_cycle():
 def test_bad_waivers_are_all_refused_at_once():
     check_waivers({"few-rows": "A pilot."})
     with pytest.raises(
-        InputError, match=r"(?s)Did you mean miscalibrated.*few-rows needs a written reason.*codes are"
+        InputError, match=r"(?s)Did you mean 'miscalibrated'.*few-rows needs a written reason.*codes are"
     ):
         check_waivers({"miscalibration": "Ranks only.", "few-rows": " ", "zzz": "Because."})

@@ -94,9 +94,23 @@ def test_a_model_does_not_differ_from_itself(simulated, task, name):
 
 def test_resamples_without_a_class_are_counted():
     truth = np.arange(40) < 2
-    found = interval("roc_auc", truth, np.random.default_rng(2).random(40) + truth / 2, method="percentile")
+    found = interval("balanced_accuracy", truth, np.arange(40) % 2 == 0, method="percentile")
     assert found.undefined_share == pytest.approx((38 / 40) ** 40, abs=0.025)
     assert "undefined" in found.unreliable
+
+
+@pytest.mark.parametrize("name", ["roc_auc", "average_precision"])
+def test_a_ranking_of_three_positives_is_unreliable(name):
+    score = np.random.default_rng(2).random(40)
+    assert "only 3" in interval(name, np.arange(40) < 3, score).unreliable
+    assert interval(name, np.arange(40) < 5, score).unreliable is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_class_of_vanishing_weight_still_counts_as_rows():
+    truth, score = np.arange(40) % 2, np.random.default_rng(2).random(40)
+    weighted = interval("roc_auc", truth, score, weight=np.where(truth, 1, 1e-17))
+    assert weighted.ends == pytest.approx(interval("roc_auc", truth, score).ends, abs=0.01)
 
 
 def test_four_clusters_run_and_are_unreliable():

@@ -1,4 +1,4 @@
-"""mlxtend's out-of-bag score, .632+ and bias-variance decomposition, 2,000 refits each. Prints the seconds."""
+"""mlxtend's out-of-bag score, .632+ and bias-variance decomposition, 2,000 refits each, in seconds."""
 
 import time
 

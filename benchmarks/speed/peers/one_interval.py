@@ -1,4 +1,4 @@
-"""Prints the seconds for one interval of 2,000 resamples: TOOL METRIC METHOD ROWS. Runs in the tool's venv."""
+"""Seconds for one interval of 2,000 resamples: TOOL METRIC METHOD ROWS. Runs in the tool's venv."""
 
 import sys
 import time
