@@ -234,4 +234,5 @@ if __name__ == "__main__":
     if arguments.part != "coverage":
         print_findings(round(AUDITS * arguments.scale), arguments.seed)
     if arguments.part != "findings":
+        print()
         print_coverage(round(DATA_SETS * arguments.scale), arguments.seed)

@@ -85,6 +85,12 @@ def test_corrected_t_is_the_plain_t_widened_by_the_overlap():
     assert np.ptp(corrected_t(scores, 1 / 9, 0.05).ends) == pytest.approx(np.ptp(plain) * np.sqrt(1 + 25 / 9))
 
 
+def test_further_splits_need_not_shorten_the_interval():
+    scores = np.random.default_rng(0).normal(size=100)
+    arm = stats.t.ppf(0.975, 24) * scores.std(ddof=1) * np.sqrt(1 / 25 + 1 / 9)
+    assert np.ptp(corrected_t(scores, 1 / 9, 0.025, most_counted=25).ends) == pytest.approx(2 * arm)
+
+
 def test_the_expected_score_is_covered(audit):
     """The mean of 54 standard normals misses a fresh one by √(2/π · (1 + 1/54)) on average."""
     truth, covered = np.sqrt(2 / np.pi * (1 + 1 / 54)), 0

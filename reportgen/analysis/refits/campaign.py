@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.analysis.ensembles.members import members_of
 from reportgen.analysis.refits import reference
 from reportgen.analysis.refits.dispatch import Dispatcher
+from reportgen.analysis.refits.expected import SPLITS
 from reportgen.analysis.refits.ledger import Ledger
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
 from reportgen.analysis.refits.pool import Pool, Stream, some_rows
@@ -26,7 +27,7 @@ from reportgen.stats.arrays import Ints
 from reportgen.stats.metrics import Metric
 
 SUBSAMPLE_SHARE = 0.632
-_SPLITS, _SPLIT_SHARE = 25, 0.9
+_SPLIT_SHARE = 0.9
 _MOST_PAIRED_SPLITS = 100
 """A difference is small beside its noise, and with 25 splits its outcome would often hang on the seed."""
 _MOST_CURVE_ROUNDS = 100
@@ -75,7 +76,7 @@ class Campaign:
     @property
     def _splits(self) -> int:
         is_paired = len(self.split.recipes) > 1
-        return max(_SPLITS, min(self.settings.refits, _MOST_PAIRED_SPLITS)) if is_paired else _SPLITS
+        return max(SPLITS, min(self.settings.refits, _MOST_PAIRED_SPLITS)) if is_paired else SPLITS
 
     def _plan(self, name: str, metrics: Sequence[Metric]) -> Ledgers:
         settings, like = self.settings, self.split.sample[name]

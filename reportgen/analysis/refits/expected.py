@@ -14,14 +14,22 @@ from reportgen.stats.quantiles import student
 from reportgen.stats.statistic import ROW_WEIGHT, UNBOUNDED, Smooth, Tally, ratio
 
 METHOD = "corrected resampled t"
+SPLITS = 25
 _FEWEST_SPLITS = 5
 _FEWEST_FOR_SPREAD = 10
 
 
 def corrected_t(
-    scores: Floats, test_to_train: float, tail: float, bounds: tuple[float, float] = UNBOUNDED
+    scores: Floats,
+    test_to_train: float,
+    tail: float,
+    bounds: tuple[float, float] = UNBOUNDED,
+    most_counted: float = math.inf,
 ) -> Interval:
-    """Nadeau and Bengio (2003): mean ± t · s · √(1/J + n_test/n_train) over J random splits."""
+    """Nadeau and Bengio (2003): mean ± t · s · √(1/J + n_test/n_train) over J random splits.
+
+    Splits beyond `most_counted` steady the mean and s, but do not shorten the interval.
+    """
     known = scores[np.isfinite(scores)]
     if len(known) < max(_FEWEST_SPLITS, len(scores) / 2):
         reason = "the time budget left too few splits"
@@ -33,7 +41,8 @@ def corrected_t(
         return Interval(
             value=mean, reason="every split gives the same value, so they cannot show how it varies"
         )
-    arm = float(student(tail, len(known) - 1)) * deviation * math.sqrt(1 / len(known) + test_to_train)
+    splits = min(len(known), most_counted)
+    arm = float(student(tail, splits - 1)) * deviation * math.sqrt(1 / splits + test_to_train)
     return Interval(
         value=mean,
         low=max(mean - arm, bounds[0]),

@@ -8,7 +8,13 @@ import numpy as np
 
 from reportgen.analysis.refits import scores
 from reportgen.analysis.refits.campaign import SUBSAMPLE_SHARE, Campaign
-from reportgen.analysis.refits.expected import corrected_t, no_narrower_than, spread_ratio, with_refit_noise
+from reportgen.analysis.refits.expected import (
+    SPLITS,
+    corrected_t,
+    no_narrower_than,
+    spread_ratio,
+    with_refit_noise,
+)
 from reportgen.analysis.refits.ledger import Ledger
 from reportgen.analysis.refits.pool import on_rows
 from reportgen.analysis.refits.recipe import quietly
@@ -134,7 +140,10 @@ class Scoreboard:
             return Interval(value=None, reason=_UNDER_TIME)
         lowest, highest = metric.info.lowest, metric.info.highest
         bounds = (-math.inf if lowest is None else lowest, math.inf if highest is None else highest)
-        interval = corrected_t(self.by_round(metric, self.splits), self.test_to_train, self.tail, bounds)
+        # The correction runs short for a single recipe's score, and needs the slack that few splits give.
+        interval = corrected_t(
+            self.by_round(metric, self.splits), self.test_to_train, self.tail, bounds, SPLITS
+        )
         if self.on_out_of_bag and metric in self.on_out_of_bag.draws:
             return no_narrower_than(interval, self.on_out_of_bag.interval(metric), bounds)
         return interval
