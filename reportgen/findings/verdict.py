@@ -204,7 +204,7 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, _Judgem
         return description, _Judgement("fail", f"The audit found {', '.join(standing)}.")
     check = next((check for check in result.checks if check.code == code), None)
     if check and check.status in ("skipped", "explained"):
-        return description, _Judgement("inconclusive", f"The check could not run{_because(check.reason)}")
+        return description, _Judgement("inconclusive", f"The check gave no answer{_because(check.reason)}")
     if code in HISTORY_CODES and result.since_last_run is None:
         return description, _Judgement("pass", "This is the first run.")
     if code and not check:

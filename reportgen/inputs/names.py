@@ -56,7 +56,10 @@ def find_labels(labels: Iterable[Any], classes: Sequence[Any]) -> list[int]:
     loose_keys = [loose_key(name) for name in classes]
     counts = Counter(loose_keys)
     loose = {key: code for code, key in enumerate(loose_keys) if counts[key] == 1}
-    return [exact.get(label_key(label), loose.get(loose_key(label), -1)) for label in labels]
+    return [
+        exact[key] if (key := label_key(label)) in exact else loose.get(loose_key(label), -1)
+        for label in labels
+    ]
 
 
 def quote(value: Any) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,9 @@ MOST_GROUPS = 2000
 """Beyond this many units, the jackknife and `auto` work on random groups of them."""
 _MOST_CUSTOM_GROUPS = 200  # each costs a call of the user's function
 _MOST_DENSE_CELLS = 1 << 24
+_MOST_ROWS_RANKED = 10_000
+_MOST_ROWS_PASSED = 20_000
+"""Beyond these many rows `auto` linearises a rank metric, and a user's function."""
 
 
 class Bootstrap:
@@ -26,7 +30,6 @@ class Bootstrap:
         self.design, self.plan = design, plan
         self.groups = min(design.units, MOST_GROUPS)
         self.is_grouped = design.units > MOST_GROUPS
-        self.takes_shortcut = self.is_grouped and plan.method == "auto"
 
     @cached_property
     def unit_of_row(self) -> Ints:
@@ -62,18 +65,30 @@ class Bootstrap:
         """The statistics must have been prepared with `design.weight`."""
         wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
         parts = {tally: self.by_group(tally) for tally in set().union(*wanted)}
-        shared = {key: GroupSums(_side_by_side([parts[t] for t in key]), self.plan) for key in set(wanted)}
-        return [Draws(self, s, s.value, shared[key]) for s, key in zip(statistics, wanted, strict=True)]
+        keys = list(dict.fromkeys(wanted))
+        ends = np.cumsum([0, *(sum(tally.width for tally in key) for key in keys)])
+        columns = {key: slice(start, end) for key, (start, end) in zip(keys, pairwise(ends), strict=True)}
+        table = np.hstack([np.empty((self.groups, 0)), *(parts[tally] for key in keys for tally in key)])
+        sums = Sums(table, self.plan)
+        return [
+            Draws(self, s, s.value, sums, columns[key]) for s, key in zip(statistics, wanted, strict=True)
+        ]
 
-    def replicates(self, statistic: Statistic, sums: "GroupSums") -> Floats:
+    def takes_shortcut(self, statistic: Statistic) -> bool:
+        """Whether sums over the groups stand in for a full bootstrap."""
+        rows = self.design.rows
+        if isinstance(statistic, Custom):
+            return self.plan.method == "auto" and rows > _MOST_ROWS_PASSED
+        return self.plan.method == "auto" and (
+            self.is_grouped or (statistic.is_linearised and rows > _MOST_ROWS_RANKED)
+        )
+
+    def in_full(self, statistic: Statistic) -> Floats:
+        """The replicates, drawing every unit."""
         if isinstance(statistic, Custom):
             return self._over_rows(statistic.on_counts, in_threads=False)  # it may not be thread-safe
-        if self.takes_shortcut and (exact := statistic.for_groups()) is not statistic:
-            return self.run([exact])[0].replicates
-        if self.takes_shortcut or not (self.is_grouped or statistic.is_linearised):
-            return sums.combined(statistic)
         units, weight = self.design.units, self.design.weight
-        if statistic.is_linearised or units * sums.parts.shape[1] > _MOST_DENSE_CELLS:
+        if statistic.is_linearised or units * len(statistic.totals) > _MOST_DENSE_CELLS:
             # Whole numbers where possible: their running sums are several times faster.
             return self._over_rows(
                 lambda counts: statistic.exact(
@@ -81,7 +96,7 @@ class Bootstrap:
                 )
             )
         parts = [tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies]
-        return GroupSums(np.hstack(parts), self.plan).combined(statistic)
+        return Sums(np.hstack(parts), self.plan).combined(statistic, slice(None))
 
     def _over_rows(self, apply: Callable[[Array], Array], *, in_threads: bool = True) -> Floats:
         codes = self.design.codes
@@ -99,13 +114,9 @@ class Bootstrap:
         return np.concatenate([statistic.on_counts((group != left_out)[None]) for left_out in range(groups)])
 
 
-def _side_by_side(parts: list[Floats]) -> Floats:
-    return np.hstack(parts) if parts else np.empty((0, 0))
-
-
 @dataclass(frozen=True, eq=False)
-class GroupSums:
-    """Each group's part of some sums. Statistics of the same sums share one, and so one matrix product."""
+class Sums:
+    """Each unit's part of the sums of several statistics, which so share one matrix product."""
 
     parts: Floats
     plan: Plan
@@ -114,11 +125,12 @@ class GroupSums:
     def _resampled(self) -> Floats:
         return resampled_sums(self.parts, self.plan)
 
-    def combined(self, statistic: Statistic) -> Floats:
-        groups, width = self.parts.shape
+    def combined(self, statistic: Statistic, columns: slice) -> Floats:
+        units, width = self.parts.shape
         if width * self.plan.resamples <= _MOST_DENSE_CELLS:
-            return statistic.combine(self._resampled)
-        return over_resamples(lambda counts: statistic.combine(counts @ self.parts), groups, self.plan)
+            return statistic.combine(self._resampled[:, columns])
+        own = np.ascontiguousarray(self.parts[:, columns])
+        return over_resamples(lambda counts: statistic.combine(counts @ own), units, self.plan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,13 +140,14 @@ class Draws:
     bootstrap: Bootstrap
     statistic: Statistic
     value: float
-    sums: GroupSums | None
+    sums: Sums
+    columns: slice
     parts: tuple["Draws", "Draws"] | None = None
     """The two sides of a difference."""
 
     @cached_property
     def group_sums(self) -> Floats:
-        return self.sums.parts if self.sums else np.hstack([side.group_sums for side in self.sides])
+        return np.hstack([side.sums.parts[:, side.columns] for side in self.sides])
 
     @property
     def sides(self) -> tuple["Draws", ...]:
@@ -147,11 +160,28 @@ class Draws:
     @cached_property
     def replicates(self) -> Floats:
         """In the order drawn; NaN where undefined."""
-        if self.sums is None:
-            return self.sides[0].replicates - self.sides[1].replicates
+        bootstrap, statistic = self.bootstrap, self.statistic
+        if self.parts:
+            return self.parts[0].replicates - self.parts[1].replicates
         if not np.isfinite(self.value):
-            return np.full(self.bootstrap.plan.resamples, np.nan)
-        return self.bootstrap.replicates(self.statistic, self.sums)
+            return np.full(bootstrap.plan.resamples, np.nan)
+        if not self.is_shortcut:
+            is_exact = not (bootstrap.is_grouped or statistic.is_linearised)
+            return self.sums.combined(statistic, self.columns) if is_exact else bootstrap.in_full(statistic)
+        if isinstance(statistic, Custom):
+            return self.value + resampled_sums(self.influence[:, None], bootstrap.plan)[:, 0]
+        if (exact := statistic.for_groups()) is not statistic:
+            return bootstrap.run([exact])[0].replicates
+        return self.sums.combined(statistic, self.columns)
+
+    @cached_property
+    def is_shortcut(self) -> bool:
+        if self.parts:
+            return any(part.is_shortcut for part in self.parts)
+        if not self.bootstrap.takes_shortcut(self.statistic):
+            return False
+        # A function that hangs on a few groups, as a minimum does, is nothing like its linearisation.
+        return not isinstance(self.statistic, Custom) or self.informative_units >= len(self.influence) / 10
 
     @cached_property
     def ordered(self) -> Floats:
@@ -201,4 +231,6 @@ class Draws:
 def difference(first: Draws, second: Draws) -> Draws:
     """first − second, paired: both must come from one Bootstrap."""
     statistic = Difference(first.statistic, second.statistic)
-    return Draws(first.bootstrap, statistic, first.value - second.value, None, (first, second))
+    return Draws(
+        first.bootstrap, statistic, first.value - second.value, first.sums, slice(0), (first, second)
+    )

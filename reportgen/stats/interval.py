@@ -39,12 +39,13 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
     if ends is None or found is None:
         return beside.model_copy(update={"reason": _why_no_interval(draws)})
     is_approximate = beside.shortcut is not None and ends.is_resampled
+    suffix = " (grouped)" if bootstrap.is_grouped else " (linearised)"
     grouping_noise = _grouping_noise(draws, found) if is_approximate else 0.0
     return beside.model_copy(
         update={
             "low": min(found[0], value),
             "high": max(found[1], value),
-            "method": ends.method + (" (grouped)" if is_approximate else ""),
+            "method": ends.method + (suffix if is_approximate else ""),
             "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
             "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
         }
@@ -103,16 +104,16 @@ def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
 
 
 def _shortcut(draws: Draws) -> str | None:
-    bootstrap, side = draws.bootstrap, draws.sides[0].statistic
-    if not bootstrap.takes_shortcut or isinstance(side, Custom):
+    if not draws.is_shortcut:
         return None
-    linearised = ", linearised" if side.is_linearised else ""
-    return f"{bootstrap.groups:,} random groups of {bootstrap.design.unit}{linearised}"
+    design = draws.bootstrap.design
+    groups = [f"{len(draws.influence):,} random groups of {design.unit}"] * draws.bootstrap.is_grouped
+    return ", ".join(groups + ["linearised"] * draws.sides[0].statistic.is_linearised)
 
 
 def _grouping_noise(draws: Draws, ends: Range) -> float:
     """Another seed forms other groups, whose variance differs a little."""
-    groups, units = draws.bootstrap.groups, draws.bootstrap.design.units
+    groups, units = len(draws.influence), draws.bootstrap.design.units
     return (ends[1] - ends[0]) / 2 * math.sqrt((1 - groups / units) / (2 * groups))
 
 

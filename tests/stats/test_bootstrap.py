@@ -12,6 +12,7 @@ from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.custom import Custom
 from reportgen.stats.design import make_design
 from reportgen.stats.interval import interval_of
+from reportgen.stats.losses import row_losses
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.plan import Plan
 from reportgen.stats.quantiles import acceleration
@@ -139,6 +140,32 @@ def test_the_shortcut_holds_for_a_rare_class(simulated, name):
     rare = model.take(np.r_[np.flatnonzero(model.truth == 0), np.flatnonzero(model.truth)[:25]])
     short, full = (run(name, rare, Plan(method, 3000)) for method in ("auto", "percentile"))
     assert agrees(short.percentile, full.percentile, 0.12)
+
+
+@pytest.mark.parametrize(
+    ("task", "name"),
+    [("binary", "roc_auc"), ("binary", "average_precision"), ("regression", "median_absolute_error")],
+)
+def test_linearising_holds_on_a_few_large_clusters(simulated, task, name):
+    rng = np.random.default_rng(7)
+    model = simulated(task, 12_000, rng)
+    cluster = np.argsort(np.argsort(row_losses(model) + rng.normal(size=12_000))) // 400
+    short, full = (run(name, model, Plan(method, 2000), cluster=cluster) for method in ("auto", "percentile"))
+    assert short.shortcut == "linearised"
+    assert agrees(short.percentile, full.percentile)
+
+
+@pytest.mark.parametrize("function", [np.var, np.median])
+def test_a_users_function_is_linearised_on_many_rows(function):
+    values = np.random.default_rng(8).normal(size=21_000)
+    short, full = (interval(function, values, method=method, resamples=1000) for method in ("auto", "bca"))
+    assert short.method.endswith("(grouped)")
+    assert agrees(short.ends, full.ends, 0.12)
+
+
+def test_a_minimum_is_not_linearised():
+    found = interval(np.min, np.random.default_rng(9).normal(size=21_000), resamples=100)
+    assert (found.shortcut, found.ends) == (None, None)
 
 
 @pytest.mark.parametrize("method", ["auto", "bca", "percentile"])
