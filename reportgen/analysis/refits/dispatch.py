@@ -75,14 +75,14 @@ class Dispatcher:
         self._seconds += (time.perf_counter() - start) * processes
 
     def _feed_workers(self) -> int:
-        """Keeps a batch waiting behind the one that each worker has, except at the very end."""
+        """Keeps batches waiting behind the one that each worker has, and fewer towards the end."""
         if self._crew is None:
             return 0
         try:
             workers = self._crew.size
             busy = sum(not (isinstance(sent, list) or sent.done()) for _, sent in self._waiting)
             while self._has_room(workers) and busy < min(
-                2 * workers, workers + self._tasks - self._handed_out - 1
+                3 * workers, workers + (self._tasks - self._handed_out) // 3
             ):
                 batch = self._next_batch()
                 self._waiting.append((batch, self._submit(self._crew, batch)))
