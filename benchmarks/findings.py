@@ -229,8 +229,8 @@ def _sound_rows(audits: dict[int, int], seed: int) -> Iterator[list[str]]:
     yield ["**all**", *(f"**{totals[rows] / count / len(SOUND):.1%}**" for rows, count in audits.items()), ""]
 
 
-def _fault_rows(audits: dict[int, int], seed: int) -> Iterator[list[str]]:
-    for fault in FAULTS:
+def _fault_rows(audits: dict[int, int], seed: int, codes: list[str] | None) -> Iterator[list[str]]:
+    for fault in (fault for fault in FAULTS if not codes or fault.code in codes):
         raised = {
             rows: [alarms(found) for found in findings_of(fault.world, fault.description, rows, count, seed)]
             for rows, count in audits.items()
@@ -245,6 +245,7 @@ def main() -> None:
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of audits")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["sound", "faults"])
+    parser.add_argument("--code", action="append", help="plants only the faults of this finding; repeats")
     given = parser.parse_args()
     sound, faulty = (
         {rows: max(1, round(count * given.scale)) for rows, count in audits.items()}
@@ -257,7 +258,8 @@ def main() -> None:
     if given.only != "faults":
         _table(["sound model", *columns(sound), "false alarms"], _sound_rows(sound, given.seed))
     if given.only != "sound":
-        _table(["code", "fault", *columns(faulty), "other warnings"], _fault_rows(faulty, given.seed))
+        rows = _fault_rows(faulty, given.seed, given.code)
+        _table(["code", "fault", *columns(faulty), "other warnings"], rows)
 
 
 if __name__ == "__main__":

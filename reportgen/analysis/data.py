@@ -7,7 +7,7 @@ from reportgen.analysis.histograms import histogram
 from reportgen.analysis.scoring import Focus
 from reportgen.analysis.split import Split
 from reportgen.inputs.dataset import Dataset, Rows
-from reportgen.result.data import ClassCount, DataSummary, Sampling
+from reportgen.result.data import ACROSS_THE_CUT, ClassCount, DataSummary, Sampling
 from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.predictions import Predictions
 from reportgen.stats.wilson import proportions
@@ -28,7 +28,7 @@ def data_summary(
         scored=split.which,
         rows_read=dataset.rows_read,
         training_rows=None if split.train is None else len(split.train),
-        dropped=dataset.dropped,
+        dropped=dataset.dropped | ({ACROSS_THE_CUT: split.unused_rows} if split.unused_rows else {}),
         unpredicted_share=dataset.unpredicted_share,
         classes=[ClassCount(label=label, n=n) for label, n in zip(target.classes, counts, strict=True)],
         positive=target.classes[1] if target.task == "binary" else None,

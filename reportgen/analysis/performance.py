@@ -10,6 +10,7 @@ from reportgen.result.performance import CertainMiss, Estimate, Slice
 from reportgen.stats.interval import histogram_of
 from reportgen.stats.losses import CLIP, log_losses, true_class_probability
 from reportgen.stats.metrics import Metric
+from reportgen.stats.predictions import Predictions
 
 _MOST_ROWS_LISTED = 10
 
@@ -51,6 +52,14 @@ def certain_misses(rows: Rows) -> list[CertainMiss]:
                     count=len(missed),
                     rows=rows.numbers[missed[:_MOST_ROWS_LISTED]].tolist(),
                     share_of_log_loss=min(1.0, losses[missed].sum() / losses.sum()),
+                    sure_rows=_sure_rows(predictions),
                 )
             )
     return found
+
+
+def _sure_rows(predictions: Predictions) -> int:
+    score = predictions.score
+    assert score is not None
+    least = np.minimum(score, 1 - score) if score.ndim == 1 else score.min(axis=1)
+    return int(np.count_nonzero(least < CLIP))

@@ -1,5 +1,6 @@
 """Which rows train and which are scored."""
 
+import time
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -32,6 +33,8 @@ class Split:
     """Of each recipe's one fit."""
     unused_rows: int = 0
     """On neither side, because their cluster has rows both before and after the cut in time."""
+    fit_seconds: float = 0.0
+    """What the first fits took, which a time budget must count."""
 
     @property
     def has_holdout(self) -> bool:
@@ -41,6 +44,7 @@ class Split:
 def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
     which, train, scored = _sides(dataset, settings)
     fitted, recipes, notices, outputs = dict(dataset.fitted), {}, {}, dict(scored.predictions)
+    started = time.monotonic()
     for name, learner in dataset.recipes.items():
         assert train is not None
         with quietly() as caught:
@@ -60,7 +64,7 @@ def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
     if which in ("holdout", "test"):
         scored = replace(scored, predictions=in_order)
     sample = {dataset.reviewed: outputs[dataset.reviewed]} | in_order
-    return Split(which, scored, train, fitted, sample, recipes, notices, unused)
+    return Split(which, scored, train, fitted, sample, recipes, notices, unused, time.monotonic() - started)
 
 
 def _predict(name: str, recipe: Recipe, estimator: Any, features: Any, rows: Rows) -> Predictions:

@@ -28,7 +28,7 @@ def assess_training(
         from reportgen.analysis.refits.study import study_refits
 
         campaign = Campaign(dataset, split, metrics, settings)
-        campaign.run(deadline=time.monotonic() + (settings.time_budget or math.inf))
+        campaign.run(deadline=time.monotonic() + (settings.time_budget or math.inf) - split.fit_seconds)
         fields = study_refits(campaign, plan)
     else:
         refuse_unused_options(settings)

@@ -41,14 +41,18 @@ def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
     )
     loss = "Mean squared error" if result.task == "regression" else "Error rate"
     joint = overlap.joint_error_interval
+    told = f"Joint-error ratio {with_span(joint)}. " if joint and joint.value is not None else ""
+    told += f"Mean correlation of errors {number(overlap.mean_correlation, 2)}."
+    gain = f" The gain over the average member is {with_span(overlap.gain)}." if overlap.gain else ""
+    if len(overlap.members) == 2 and result.task != "regression":
+        # Two votes tie whenever they differ, so their error is the average member's by arithmetic.
+        return told + (gain if overlap.model else "")
     return (
-        (f"Joint-error ratio {with_span(joint)}. " if joint and joint.value is not None else "")
-        + f"Mean correlation of errors {number(overlap.mean_correlation, 2)}. "
-        + f"{loss} of the average member {number(overlap.member_error)}, of the {vote} "
+        f"{told} {loss} of the average member {number(overlap.member_error)}, of the {vote} "
         + f"{number(overlap.vote_error)}; independent errors would give "
         + ("at most " if overlap.independence_is_upper_bound else "")
         + f"{number(overlap.independent_vote_error)}."
-        + (f" The gain over the average member is {with_span(overlap.gain)}." if overlap.gain else "")
+        + gain
     )
 
 
@@ -62,23 +66,30 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
             yield Concern(
                 "warning" if overlap.model == result.reviewed else "note",
                 overlap.model,
-                f"The ensemble's {count:,} members {alike}, so together they do no better than one of them.",
-                "Use a single member, or make the members differ: other rows or columns for each, deeper "
-                "trees, or other kinds of model. Weak members gain from boosting, not from a vote.",
+                f"The model combines {count:,} smaller ones that {alike}, so together they do no better "
+                "than one of them.",
+                "Use just one, or make them differ: other rows or columns for each, or other kinds of model. "
+                "If each is weak, train each on the mistakes of those before it.",
                 evidence,
             )
         elif _errors_coincide(overlap):
-            who = f"The {count:,} models" if overlap.model is None else f"The ensemble's {count:,} members"
-            worth = overlap.effective_members
-            yield Concern(
-                "note",
-                overlap.model,
-                f"{who} tend to go wrong on the same rows, as is usual"
-                + (f": together they are worth about {number(worth, 1)} independent ones." if worth else "."),
-                "Do not count on one to catch another's mistakes. More of the same kind will add little; "
-                "new information about the hard rows would.",
-                evidence,
-            )
+            yield Concern("note", overlap.model, *_usual_overlap(overlap), evidence)
+
+
+def _usual_overlap(overlap: ErrorOverlap) -> tuple[str, str]:
+    """The message and the advice. Rivals are each other's second opinion; members are parts of one model."""
+    count = len(overlap.members)
+    if overlap.model is None:
+        who = " and ".join(f"“{name}”" for name in overlap.members) if count == 2 else f"The {count:,} models"
+        return (
+            f"{who} tend to go wrong on the same rows, as is usual: hard cases are hard for all.",
+            "Do not count on one as a second opinion that catches another's mistakes.",
+        )
+    worth = f", so they count as about {number(overlap.worth, 1)} separate opinions" if overlap.worth else ""
+    return (
+        f"The model combines {count:,} smaller ones. As is usual, they share many of their mistakes{worth}.",
+        "Expect little from adding more of the same kind. New information on the hard cases would help.",
+    )
 
 
 def _late_loss(result: Result, boosting: Boosting) -> float:
@@ -86,11 +97,9 @@ def _late_loss(result: Result, boosting: Boosting) -> float:
     change, metric = boosting.late_change, result.metric(boosting.metric)
     if change is None or change.value is None or change.ends is None:
         return 0.0
-    sign = 1 if metric.direction == "higher" else -1
-    if max(sign * end for end in change.ends) >= 0:
+    if max(metric.sign * end for end in change.ends) >= 0:
         return 0.0
-    perfect = (metric.highest if sign > 0 else metric.lowest) or 0
-    return abs(change.value) / (abs(perfect - boosting.score.y[-1]) or 1)
+    return abs(change.value) / (metric.shortfall(boosting.score.y[-1]) or 1)
 
 
 def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
@@ -101,7 +110,8 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
                 boosting.model,
                 f"The model was trained for too long: it did best after about {boosting.best_round:,} of its "
                 f"{boosting.score.x[-1]:,.0f} rounds, with {percent(lost)} less error.",
-                "Stop early, by a validation set of its own, or lower the learning rate.",
+                "Stop the training earlier, choosing the round on rows set aside for that, or make it "
+                "learn more slowly.",
                 f"{result.metric(boosting.metric).label} of the last round less that of the best, "
                 f"allowing for picking it: {with_span(boosting.late_change, signed=True)}.",
             )
@@ -110,7 +120,7 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         "correlated-errors",
-        "Do the models, or an ensemble's members, go wrong on different rows?",
+        "Do the models, or the parts of a combined one, go wrong on different rows?",
         f"A note when errors clearly coincide: {RATIO_WORTH_NOTING} times as often as by chance, or with "
         f"a mean correlation of {CORRELATION_WORTH_NOTING}. That is normal. A warning only when the ensemble "
         "under review has one distinct member, or the whole interval of its gain over its average member is "
@@ -120,7 +130,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "late-rounds-hurt",
-        "Does the booster keep its score to the last round?",
+        "Does the model keep its score to the last round of training?",
         "The last round is worse than the best one by an interval that allows for picking it, and by "
         f"{LATE_NOTE:.0%} of its distance from a perfect score. A warning from {LATE_WARNING:.0%}, for the "
         "model under review.",

@@ -10,14 +10,13 @@ from reportgen.findings.sizes import (
     is_scored,
     listed,
     plain_name,
-    shortfall,
 )
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.performance import MetricInfo, SliceGap
 
-FIRM = 0.98
+FIRM = 0.95
 RELATIVE_GAP = 0.2
 ABSOLUTE_GAP = 0.02
 _MOST_NAMED = 3
@@ -26,7 +25,7 @@ _MOST_NAMED = 3
 def _matters(first: float | None, second: float | None, metric: MetricInfo) -> bool:
     if first is None or second is None:
         return False
-    better, worse = sorted(shortfall(value, metric) for value in (first, second))
+    better, worse = sorted(metric.shortfall(value) for value in (first, second))
     return worse - better >= max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
 
 
@@ -108,10 +107,10 @@ _SIZE = (
 RULES: tuple[Rule, ...] = (
     Rule(
         "weak-slice",
-        "Does the model do about as well on every slice?",
+        "Does the model do about as well for every group of rows?",
         "A slice's gap to the other rows in the headline, adjusted for the number of slices, lies wholly "
-        f"on the worse side of zero, and {_SIZE}. A warning when the interval is reliable and still "
-        f"excludes zero at {FIRM:.0%}, else a note.",
+        f"on the worse side of zero, and {_SIZE}. A warning when the interval is reliable and "
+        f"excludes zero at {FIRM:.0%} or more, else a note.",
         _weak_slice,
         lambda result: is_scored(result) and any(estimate.slice for estimate in result.estimates),
     ),
@@ -120,7 +119,7 @@ RULES: tuple[Rule, ...] = (
         "Does the model do as well on later rows as on earlier ones?",
         "With --time, the headline of the later half or the last fifth of the rows differs from that of "
         f"the rows before, adjusted for the two cuts, and {_SIZE}. A warning for a fall whose interval is "
-        f"reliable and still excludes zero at {FIRM:.0%}, else a note.",
+        f"reliable and excludes zero at {FIRM:.0%} or more, else a note.",
         _performance_shift,
         lambda result: is_scored(result) and result.data.time is not None,
     ),

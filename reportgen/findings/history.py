@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.sizes import plain_name, shortfall
+from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.performance import MetricInfo
@@ -66,7 +66,7 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
 
 
 def _matters(change: Change, metric: MetricInfo) -> bool:
-    return abs(change.now - change.before) >= DROP_THAT_MATTERS * shortfall(change.before, metric)
+    return abs(change.now - change.before) >= DROP_THAT_MATTERS * metric.shortfall(change.before)
 
 
 RULES: tuple[Rule, ...] = (

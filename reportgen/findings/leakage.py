@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.stability import copies_mislead, each_recipe, has_recipes
+from reportgen.findings.stability import copies_mislead, each_recipe
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
 from reportgen.result.stability import RecipeStudy, SharedRows
@@ -35,8 +35,8 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
         share = shared.in_training_clusters / shared.rows
         causes.append((
             share,
-            f"{percent(share)} belong to a cluster that it was trained on",
-            "Put each cluster wholly on one side, unless the model will only ever meet known ones.",
+            f"{percent(share)} belong to a group that it was trained on",
+            "Put each group wholly on one side, unless the model will only ever meet known ones.",
         ))  # fmt: skip
     if shared.not_after_training:
         share = shared.not_after_training / shared.rows
@@ -90,8 +90,8 @@ def _inner_validation_leak(result: Result, study: RecipeStudy) -> Concern | None
     return Concern(
         "note",
         study.model,
-        "The recipe tunes itself on part of its training rows. Resampling puts copies of a row on both sides "
-        "of that inner check, so the refits can look worse and less steady than the model is.",
+        "The model tunes itself on part of its training rows. The audit retrains it on samples with copied "
+        "rows, which misleads that tuning, so it can look worse and less steady here than it is.",
         "Run again with --subsample, which copies no row.",
         f"The inner split is made by {study.inner_validation}. The one fit on all training rows and the "
         "corrected-t interval use no copies, and are not affected.",
@@ -120,10 +120,10 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "inner-validation-leak",
-        "Are the refits free of copied rows inside the recipe's own validation?",
+        "Was the model's own tuning kept free of copied rows?",
         "The recipe splits its training rows again (a search, cross-validation or early stopping), and they "
         "were drawn with replacement. Always a note: it bears on the refits, not on the model.",
         each_recipe(_inner_validation_leak),
-        has_recipes,
+        lambda result: bool(result.stability and any(r.inner_validation for r in result.stability.recipes)),
     ),
 )

@@ -13,7 +13,6 @@ from reportgen.findings.sizes import (
     level,
     listed,
     plain_name,
-    shortfall,
 )
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
@@ -40,7 +39,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
         # Only a weight lets one row outweigh another here; a few errors among few rows are few-rows' concern.
         matters = bool(result.data.sampling and result.data.sampling.weighted) and change >= ABSOLUTE_CHANGE
     else:
-        scale = shortfall(estimate.value, metric) if metric.direction else abs(estimate.value)
+        scale = metric.shortfall(estimate.value) if metric.direction else abs(estimate.value)
         matters = change >= RELATIVE_CHANGE * scale
     if not matters or influence.variance_share < VARIANCE_CARRIED:
         return
@@ -136,7 +135,7 @@ def _relative_noise(interval: Interval) -> float:
 RULES: tuple[Rule, ...] = (
     Rule(
         "influential-rows",
-        "Does the result stand without its few most influential rows?",
+        "Does the result stand without the few rows that move it most?",
         f"The most influential 1% of the rows (three to ten of them) carry {VARIANCE_CARRIED:.0%} of the "
         "headline's variance, and leaving them out changes its distance from a perfect score by "
         f"{RELATIVE_CHANGE:.0%} or more. For a metric with a fixed range, such as accuracy, this takes "
@@ -147,7 +146,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "unreliable-interval",
-        "Can the intervals be taken at their word?",
+        "Can the ranges be taken at their word?",
         "An interval of the model under review is missing or is marked unreliable: there are few clusters or "
         "time blocks, a few rows carry the loss or the weight, or many resamples leave the metric undefined. "
         "A warning for the headline, a note for other metrics.",
@@ -156,7 +155,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "few-resamples",
-        "Are there enough resamples for the confidence asked?",
+        "Were the ranges worked out precisely enough?",
         f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
         "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review is "
         "read from them; a note when all come from closed formulas.",

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
+from scipy.special import bdtrc
+
 from reportgen.findings.rule import CannotCheck, Concern, Rule
 from reportgen.findings.sizes import counted, firmly_excludes, is_scored, listed, named
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import number, percent, with_span
-from reportgen.result.performance import Calibration
+from reportgen.result.performance import Calibration, CertainMiss
 from reportgen.stats.reliability import FEWEST_UNITS
 
 FIRM = 0.997
@@ -15,6 +17,8 @@ GAP_THAT_MATTERS = 0.03
 GAP_FOR_RARE_OUTCOMES = 0.25
 """Of the rarer outcome's share."""
 LOG_LOSS_THAT_MATTERS = 0.1
+OFTEN_WRONG_WHEN_SURE, BY_CHANCE = 0.2, 0.25
+"""Five neighbours that all agree are still wrong about one time in seven, with nothing amiss."""
 
 
 def _miscalibrated(result: Result) -> Iterator[Concern]:
@@ -39,7 +43,8 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         if intercept.unreliable:
             raise CannotCheck(f"The calibration interval is unreliable: {intercept.unreliable}.")
         return
-    rarer = max(min(share, 1 - share) for share in (observed, expected))
+    # With several classes the "outcome" is a wrong answer, and being seldom wrong must not tighten the test.
+    rarer = max(min(share, 1 - share) for share in (observed, expected)) if result.task == "binary" else 1
     if gap < min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer):
         return
     yield Concern(
@@ -91,14 +96,21 @@ def _gives_probabilities(result: Result) -> bool:
     return result.calibration is not None or bool(result.certain_misses)
 
 
+def _does_harm(miss: CertainMiss, result: Result) -> bool:
+    """Forests and neighbours say 0 for 'rare'. That matters only if it is not rare, or sets the headline."""
+    if miss.model != result.reviewed or miss.share_of_log_loss < LOG_LOSS_THAT_MATTERS:
+        return False
+    as_many = bdtrc(miss.count - 1, miss.sure_rows or miss.count, OFTEN_WRONG_WHEN_SURE)
+    return result.headline.name == "log_loss" or bool(as_many < BY_CHANCE)
+
+
 def _certain_miss(result: Result) -> Iterator[Concern]:
     misses = sorted(result.certain_misses, key=lambda miss: miss.model != result.reviewed)
     own = [miss for miss in misses if miss.model == result.reviewed]
     for miss, alike in ((group[0], group[1:]) for group in (own, misses[len(own) :]) if group):
         rows = f"{'row' if miss.count == 1 else 'rows'} {listed([str(row) for row in miss.rows], miss.count)}"
-        grave = miss.model == result.reviewed and miss.share_of_log_loss >= LOG_LOSS_THAT_MATTERS
         yield Concern(
-            "warning" if grave else "note",
+            "warning" if _does_harm(miss, result) else "note",
             miss.model,
             f"In {counted(miss.count, 'row')}, {named(miss.model, result)} gave no chance at all to what "
             "then happened." + (f" {counted(len(alike), 'other model')} did so too." if alike else ""),
@@ -106,6 +118,7 @@ def _certain_miss(result: Result) -> Iterator[Concern]:
             "from exactly 0 and 1, and do not round them.",
             f"The true class has probability 0, or under 2e-16. With that clipped as in scikit-learn, {rows} "
             f"{'makes' if miss.count == 1 else 'make'} up {percent(miss.share_of_log_loss)} of the log loss."
+            + (f" It rules a class out in {counted(miss.sure_rows, 'row')} in all." if miss.sure_rows else "")
             + (f" Also: {listed([other.model for other in alike])}." if alike else ""),
         )
 
@@ -116,7 +129,7 @@ RULES: tuple[Rule, ...] = (
         "Do the probabilities match how often things happen?",
         "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
         f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
-        f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share if that is less.",
+        f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share in a binary task, if that is less.",
         _miscalibrated,
         lambda result: is_scored(result) and result.task != "regression",
         explained_by=("inverted-score",),
@@ -124,8 +137,10 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "certain-miss",
         "Does the model leave some chance for everything that happened?",
-        "A model gives probability 0 to a row's true class. A warning when such rows make up "
-        f"{LOG_LOSS_THAT_MATTERS:.0%} or more of the reviewed model's clipped log loss, else a note.",
+        "A model gives probability 0 to a row's true class. A note, as is usual for forests and neighbours. "
+        f"A warning when such rows make up {LOG_LOSS_THAT_MATTERS:.0%} or more of the reviewed model's "
+        "clipped log loss, and either log loss is the headline or the model is wrong in more than "
+        f"{OFTEN_WRONG_WHEN_SURE:.0%} of the rows where it rules a class out (binomial p < {BY_CHANCE}).",
         _certain_miss,
         _gives_probabilities,
         explained_by=("inverted-score",),

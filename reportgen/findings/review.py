@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import get_args
 
 from reportgen.errors import InputError
 from reportgen.findings import (
@@ -19,7 +18,6 @@ from reportgen.findings import (
 from reportgen.findings.rule import CannotCheck, Concern, Rule
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
-from reportgen.result.base import Severity
 from reportgen.result.verdicts import Check, Finding
 
 # Among findings of one severity, earlier topics come first.
@@ -66,9 +64,8 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
             checks.append(check(status="explained", reason=f"Its cause is already reported as {causes[0]}."))
         else:
             checks.append(check(status="skipped" if rule in blocked else "passed", reason=blocked.get(rule)))
-    gravity = get_args(Severity).index
-    findings.sort(key=lambda f: (bool(f.waived), gravity(f.severity), f.model not in (None, result.reviewed)))
-    return result.model_copy(update={"findings": findings, "checks": checks})
+    checked = result.model_copy(update={"findings": findings, "checks": checks})
+    return checked.model_copy(update={"findings": checked.ranked_findings()})
 
 
 def _cause_of(concern: Concern, rule: Rule, raised: Mapping[str, list[Concern]]) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reportgen.findings.rule import Concern, Rule
-from reportgen.findings.sizes import counted, headroom, is_scored, leading, listed, plain_name, shortfall
+from reportgen.findings.sizes import counted, headroom, is_scored, leading, listed, plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
-from reportgen.result.data import ClassCount
+from reportgen.result.data import ACROSS_THE_CUT, ClassCount
 from reportgen.result.digits import number, percent, span, with_span
 from reportgen.result.performance import Estimate, MetricInfo
 
@@ -43,7 +43,7 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
     leads = [b.lead.ends for b in result.baselines if b.metric == metric.name and b.lead and b.lead.ends]
     width = min(high - low for low, high in (estimate.ends, *leads))
     # A model far worse than the baseline has a wide interval however many rows there are.
-    return width / max(room, shortfall(estimate.value, metric))
+    return width / max(room, metric.shortfall(estimate.value))
 
 
 def _few_rows(result: Result) -> Iterator[Concern]:
@@ -122,15 +122,30 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
     if not dropped:
         return
     share = dropped / max(data.rows_read, dropped)
+    faulty = dropped - data.dropped.get(ACROSS_THE_CUT, 0)
+    is_grave = data.unpredicted_share > MOST_UNPREDICTED or faulty > MOST_DROPPED * data.rows_read
+    if data.unpredicted_share:
+        advice = (
+            "Find out why the model gave no answer for some rows: if they are the hard ones, it looks better "
+            "here than it is."
+        )
+    elif faulty:
+        advice = "Check that the rows left out are not different in kind from the rest."
+    else:
+        advice = (
+            "Nothing, if the model is meant for new groups: this keeps the test fair. If it will only meet "
+            "groups that it knows, leave out --cluster to use every row."
+        )
     yield Concern(
-        "warning" if data.unpredicted_share > MOST_UNPREDICTED or share > MOST_DROPPED else "note",
+        "warning" if is_grave else "note",
         None,
-        f"The audit leaves out {counted(dropped, 'row')} ({percent(share)}), and says nothing about such "
-        "cases.",
-        "Find out why the model gave no answer for some rows: if they are the hard ones, it looks better "
-        "here than it is."
-        if data.unpredicted_share
-        else "Check that the rows left out are not different in kind from the rest.",
+        f"The audit leaves out {counted(dropped, 'row')} ({percent(share)})"
+        + (
+            ", and says nothing about such cases."
+            if faulty
+            else ", so that no group is in both training and test."
+        ),
+        advice,
         f"Of {data.rows_read:,} rows read: "
         + "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
         + f". {percent(data.unpredicted_share)} of labelled rows have no prediction.",
@@ -187,7 +202,8 @@ RULES: tuple[Rule, ...] = (
         "rows-dropped",
         "Was every row audited?",
         f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of labelled rows lack a "
-        f"prediction or more than {MOST_DROPPED:.0%} of all rows are left out, else a note.",
+        f"prediction or more than {MOST_DROPPED:.0%} of all rows are left out, else a note. Rows left out to "
+        "keep a cluster on one side of the cut in --time are listed, but never cause a warning.",
         _rows_dropped,
     ),
     Rule(

@@ -24,21 +24,16 @@ def leading(result: Result) -> tuple[MetricInfo, Estimate]:
     return next((pair for pair in found if pair[0].direction), found[0])
 
 
-def shortfall(value: float, metric: MetricInfo) -> float:
-    """The distance from a perfect score."""
-    return abs(value - ((metric.highest if metric.direction == "higher" else metric.lowest) or 0))
-
-
 def is_bounded(metric: MetricInfo) -> bool:
     return metric.lowest is not None and metric.highest is not None
 
 
 def headroom(result: Result, metric: MetricInfo) -> float | None:
     """The distance from the baseline to a perfect score: the scale on which a metric's sizes are judged."""
-    baseline = next((b for b in result.baselines if b.metric == metric.name), None)
+    baseline = result.baseline(metric.name)
     if baseline is None:
         return 1.0 if is_bounded(metric) else None
-    return shortfall(baseline.value, metric) or None
+    return metric.shortfall(baseline.value) or None
 
 
 def firmly_excludes(

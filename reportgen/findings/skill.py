@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, named, shortfall
+from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, named
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
@@ -14,6 +14,8 @@ LEAD_THAT_MATTERS = 0.02
 LEAD_NOT_RULED_OUT = 0.2
 PERFECT_WITHIN = 0.002
 PERFECT_AT_WORST = 0.25
+FLAWLESS_BEYOND_LUCK, NEARLY_BEYOND_LUCK = 0.06, 0.025
+"""A good model on an easy task often gets a few dozen rows right, and nearly all of a hundred or two."""
 FEWEST_ROWS_FOR_PERFECT = 20
 _ON_THE_SCALE_OF_ERRORS = ("rmse", "mae", "median_absolute_error", "mape")
 
@@ -54,14 +56,12 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
         own: Interval | None = result.estimate(baseline.metric)
         ends = baseline.lead.ends if baseline.lead else None
         if own is None:  # a recipe without a holdout
-            wanted = (result.reviewed, baseline.metric)
-            own = next((r.expected for r in result.refits if (r.model, r.metric) == wanted), None)
+            own = result.score(baseline.metric)
             ends = (own.ends[0] - baseline.value, own.ends[1] - baseline.value) if own and own.ends else None
         elif baseline.lead and baseline.lead.value is not None and not ends and _has_no_spread(baseline.lead):
             ends = (baseline.lead.value, baseline.lead.value)
         if own and ends:
-            sign = 1 if result.metric(baseline.metric).direction == "higher" else -1
-            least, most = sorted(sign * end for end in ends)
+            least, most = sorted(result.metric(baseline.metric).sign * end for end in ends)
             return baseline, own, least, most
     if not result.baselines:
         raise CannotCheck("None of the metrics has a trivial answer to compare with.")
@@ -93,7 +93,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     ranks_well = metric.name != "roc_auc" and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
     causes = ("class-imbalance",) if ranks_well and metric.name == "accuracy" else ()
     if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
-        looks_good = own.value is not None and shortfall(own.value, metric) <= room / 2
+        looks_good = own.value is not None and metric.shortfall(own.value) <= room / 2
         yield Concern(
             "warning",
             result.reviewed,
@@ -127,19 +127,20 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
         if own is None or own.value is None or room is None or metric.name in ("precision", "npv"):
             continue
         power = 2 if metric.name in _ON_THE_SCALE_OF_ERRORS else 1
-        left, *at_ends = (
-            min(shortfall(x, metric) / room, 1) ** power for x in (own.value, *(own.ends or ()))
-        )
+        left, *at_ends = (min(metric.shortfall(x) / room, 1) ** power for x in (own.value, *(own.ends or ())))
         if left > PERFECT_WITHIN:
             return
-        if result.rows < FEWEST_ROWS_FOR_PERFECT or max(at_ends, default=0) > PERFECT_AT_WORST:
+        at_worst = max(at_ends, default=0)
+        if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
             raise CannotCheck("The model is perfect on these rows, but they are too few for that to be odd.")
+        is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
         yield Concern(
-            "warning",
+            "warning" if is_odd else "note",
             result.reviewed,
-            f"The model is {'almost ' if left else ''}never wrong, which is rare on real problems.",
+            f"The model's score is {'almost ' if left else ''}perfect, which "
+            + ("is rare on real problems." if is_odd else f"on {result.rows:,} rows can be partly luck."),
             "Check that it was not trained on these rows, and that none of its inputs is known only after "
-            "the outcome. If the task really is this easy, waive this finding.",
+            "the outcome." + (" If the task really is this easy, waive this finding." if is_odd else ""),
             f"{metric.label} is {with_span(own)} on {result.rows:,} rows; {baseline.description} gives "
             f"{number(baseline.value)}.",
         )
@@ -172,7 +173,9 @@ RULES: tuple[Rule, ...] = (
         "Is the performance believable?",
         f"On the first metric that has a baseline, at most {PERFECT_WITHIN:.1%} of the baseline's distance "
         f"from a perfect score is left, and at most {PERFECT_AT_WORST:.0%} at the interval's worse end, on "
-        f"{FEWEST_ROWS_FOR_PERFECT} rows or more. Sizes of regression errors are squared first, as in R².",
+        f"{FEWEST_ROWS_FOR_PERFECT} rows or more. A warning when that end leaves at most "
+        f"{NEARLY_BEYOND_LUCK:.1%} ({FLAWLESS_BEYOND_LUCK:.0%} for an exactly perfect score), else a note. "
+        "Sizes of regression errors are squared first, as in R².",
         _suspiciously_perfect,
         is_scored,
         explained_by=("leaking-feature", "train-test-overlap"),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import decimals_for, number, percent, span, with_span
@@ -90,10 +91,11 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
         study.model,
         "The model misses patterns that are in the data: a more flexible one, given the same columns, makes "
         f"about {_share((large or clear)[0]):.0%} less error.",
-        "Try a richer model, better features or boosting. More data or bagging will help little.",
+        "Try a more flexible model, or give it better columns. More data will help little, and so will "
+        "averaging many such models.",
         f"Against the average of the recipe's refits, {reference.description} takes the "
         + ", and the ".join(_figures(saving) for saving in clear)
-        + ".",
+        + ". Boosting lowers bias; bagging does not.",
         # The reference model would gain from a leak, or from knowing the scored rows' twins.
         explained_by=("leaking-feature", "train-test-overlap", "dependent-rows"),
     )
@@ -114,8 +116,8 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         study.model,
         "The model's predictions depend much on which rows it happened to be trained on: that causes about "
         f"{_share(finest):.0%} of {error}.",
-        "Average many such models (bagging, or a forest), make the model simpler, or train it on more data.",
-        f"Averaging the {study.made:,} refits, which removes their net variance, takes the "
+        "Average many such models, as a forest does, make the model simpler, or train it on more data.",
+        f"Averaging the {study.made:,} refits (bagging), which removes their net variance, takes the "
         + ", and the ".join(_figures(saving) for saving in study.bagging)
         + ".",
         explained_by=("inner-validation-leak",),
@@ -127,11 +129,10 @@ def _lost_lead(result: Result, overfit: Overfit) -> float | None:
     metric, unseen = result.metric(overfit.metric), overfit.unseen
     if unseen.value is None or unseen.ends is None:
         return None
-    sign = 1 if metric.direction == "higher" else -1
-    perfect = (metric.highest if sign > 0 else metric.lowest) or 0
+    sign = metric.sign
     lead, gap = sign * (overfit.training - overfit.no_information), sign * (overfit.training - unseen.value)
     least_gap = min(sign * (overfit.training - end) for end in unseen.ends)
-    is_large = gap >= max(LOST_LEAD * lead, LEAST_GAP * abs(perfect - overfit.no_information))
+    is_large = gap >= max(LOST_LEAD * lead, LEAST_GAP * metric.shortfall(overfit.no_information))
     return min(gap / lead, 1.0) if lead > 0 and is_large and least_gap >= gap / 3 else None
 
 
@@ -147,7 +148,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         raise CannotCheck(f"Below {FEWEST_ROWS} training rows, the score on new rows is too uncertain.")
     if (lost := _lost_lead(result, overfit)) is None:
         return None
-    label, decimals = result.metric(overfit.metric).label, decimals_for(overfit.unseen)
+    metric, decimals = result.metric(overfit.metric), decimals_for(overfit.unseen)
     over_total = study.reference.over_total if study.reference else None
     is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE) and not copies_mislead(study)
     # A forest also knows its training rows by heart, and is none the worse for it.
@@ -157,16 +158,16 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         _severity(result, study, does_harm and not is_told),
         study.model,
-        f"The model does far better on the rows it was trained on than on new ones: {label} "
-        f"{number(overfit.training, decimals)} against {number(overfit.unseen.value, decimals)}.",
+        f"The model does far better on the rows it was trained on than on new ones: its {plain_name(metric)} "
+        f"is {number(overfit.training, decimals)} against {number(overfit.unseen.value, decimals)}.",
         "Never quote its training score. "
         + (
-            "Make the model simpler or regularise it, or train it on more data."
+            "Make the model simpler, or train it on more data."
             if does_harm
             else "Nothing here shows that a simpler model would do better."
         )
         + (" The new rows are also later ones, so look for a change over time." if result.data.time else ""),
-        f"{label} on new rows is {with_span(overfit.unseen)}, and guessing gives "
+        f"{metric.label} on new rows is {with_span(overfit.unseen)}, and guessing gives "
         f"{number(overfit.no_information, decimals)}: {percent(lost)} of the training score's lead is lost."
         + (f" The reference model takes the {_figures(over_total)}." if over_total and is_beaten else ""),
     )
@@ -179,9 +180,9 @@ def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         "warning" if study.failed >= FAILED_WARNING * tried else "note",
         study.model,
-        f"The model could not be trained or used in {study.failed:,} of {tried:,} tries on resampled data, "
-        "and the figures describe only the others.",
-        "Make the recipe cope with any sample of these rows. A rare category or class is the usual cause.",
+        f"The model could not be trained or used in {study.failed:,} of {tried:,} tries on samples of the "
+        "data, and the figures describe only the others.",
+        "Make the training cope with any sample of these rows. A rare category or class is the usual cause.",
         f"The first error was {study.first_error}",
     )
 
@@ -192,7 +193,7 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         "note",
         study.model,
-        f"Time ran out after {study.made:,} of {study.requested:,} refits.",
+        f"Time ran out after {study.made:,} of {study.requested:,} repeats of the training.",
         "For steadier figures raise --time-budget. To repeat a run exactly, set --refits in its place.",
         "The splits, curves and reference model were cut short in the same proportion.",
     )
@@ -240,7 +241,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "refits-cut-short",
-        "Were all the refits made within the time budget?",
+        "Was all the retraining done in the time allowed?",
         "--time-budget ended the refits early. Always a note.",
         each_recipe(_refits_cut_short),
         lambda result: has_recipes(result) and "time_budget" in result.provenance.settings,

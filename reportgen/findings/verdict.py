@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.findings.history import HISTORY_CODES
-from reportgen.history.changes import reviewed_interval
 from reportgen.inputs.names import name_key
 from reportgen.inputs.requirements import (
     Bound,
@@ -116,7 +115,7 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, _Judgement]:
         return f"{description} in every slice{of}", _judge_slices(result, criterion, metric)
     reviewed = next(model for model in result.models if model.name == result.reviewed)
     reason = reviewed.skipped_metrics.get(metric)
-    interval = reviewed_interval(result, metric) or Interval(value=None, reason=reason)
+    interval = result.score(metric) or Interval(value=None, reason=reason)
     rows = interval.n if isinstance(interval, Estimate) else result.data.training_rows or 0
     return description, _judge(
         interval, criterion.operator, criterion.bound, rows, result.provenance.confidence
@@ -197,7 +196,7 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, _Judgem
     found = [
         finding
         for finding in result.findings
-        if finding.model in (None, result.reviewed)
+        if not result.is_about_rival(finding)
         and (finding.severity in _AS_BAD[severity] if severity else finding.code == code)
     ]
     if standing := dict.fromkeys(finding.code for finding in found if not finding.waived):

@@ -62,7 +62,7 @@ def _is_repeat(now: Result, before: Result) -> bool:
 
 def why_incomparable(now: Result, before: Result) -> str | None:
     """The differences that give the metrics another meaning."""
-    current, earlier = _definition(now), _definition(before)
+    current, earlier = now.definition(), before.definition()
     differences = [
         f"the {name} was {_shown(earlier[name])} and is now {_shown(value)}"
         for name, value in current.items()
@@ -71,17 +71,6 @@ def why_incomparable(now: Result, before: Result) -> str | None:
     if differences:
         return "T" + "; ".join(differences)[1:] + "."
     return None if _pairs(now, before) else "The two runs have no metric in common."
-
-
-def _definition(result: Result) -> dict[str, object]:
-    return {
-        "task": result.task,
-        "truth": result.data.truth,
-        "positive class": result.data.positive,
-        "threshold": next(model.threshold for model in result.models if model.name == result.reviewed),
-        "weight column": result.data.weight,
-        "estimate": "from refits" if result.data.scored == "none" else "from scored rows",
-    }
 
 
 def _shown(value: object) -> str:
@@ -111,14 +100,8 @@ def _model_of(result: Result) -> str:
     return f"{name} (version {version})" if version else name
 
 
-def reviewed_interval(result: Result, metric: str) -> Interval | None:
-    """The reviewed model's metric on the scored rows; without any, its expected score across refits."""
-    refits = (r.expected for r in result.refits if (r.model, r.metric) == (result.reviewed, metric))
-    return result.estimate(metric) or next(refits, None)
-
-
 def _pairs(now: Result, before: Result) -> dict[str, tuple[Interval, Interval]]:
-    both = {m.name: (reviewed_interval(now, m.name), reviewed_interval(before, m.name)) for m in now.metrics}
+    both = {m.name: (now.score(m.name), before.score(m.name)) for m in now.metrics}
     return {name: (a, b) for name, (a, b) in both.items() if a and b}
 
 

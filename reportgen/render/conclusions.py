@@ -77,7 +77,7 @@ def performance(result: Result) -> str | None:
     if estimate.value is None:
         return f"The {label} cannot be given. {sentence(estimate.reason or 'it is undefined on these rows')}"
     told = f"The {label} of {quoted(result.reviewed)} is {with_span(estimate)}"
-    if (baseline := lookup.baseline(result, estimate.metric)) and baseline.outcome:
+    if (baseline := result.baseline(estimate.metric)) and baseline.outcome:
         theirs = number(baseline.value, decimals_for(estimate))
         told += f", {compared(baseline.outcome)} the baseline's {theirs}"
     return told + (". That interval may be too narrow." if estimate.unreliable else ".")

@@ -54,7 +54,7 @@ def of_correlations(matrix: OverlapMatrix) -> HeatMap:
 
     names, columns = _headings(matrix.labels)
     rows = [[cell(value) for value in row[:place]] for place, row in enumerate(matrix.values)]
-    return HeatMap(columns[:-1], list(zip(names, rows, strict=True)))
+    return HeatMap(columns[:-1], list(zip(names, rows, strict=True))[1:])
 
 
 def _shade(strength: float) -> int:

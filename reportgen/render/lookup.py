@@ -1,13 +1,11 @@
 """Questions that several parts of the report ask of a result."""
 
 from collections.abc import Iterable
-from typing import get_args
 
 from reportgen.render.text import lower_first, quoted
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval, Severity
-from reportgen.result.performance import Baseline, Comparison
-from reportgen.result.stability import RefitComparison, RefitScore
+from reportgen.result.performance import Comparison
+from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
 
 
@@ -29,47 +27,16 @@ def label(result: Result, metric: str) -> str:
     return lower_first(result.metric(metric).label)
 
 
-def threshold(result: Result) -> float | None:
-    return next((model.threshold for model in result.models if model.name == result.reviewed), None)
-
-
-def definition(result: Result) -> dict[str, object]:
-    """What gives the metrics their meaning: two runs compare only if they agree on all of it."""
-    return {
-        "task": result.task,
-        "truth": result.data.truth,
-        "positive class": result.data.positive,
-        "threshold": threshold(result),
-        "weight column": result.data.weight,
-        "estimate": "from refits" if result.data.scored == "none" else "from scored rows",
-    }
-
-
 def has_long_numbers(result: Result) -> bool:
     """Errors of prices, or of tiny amounts, need more room than a score between 0 and 1."""
     edges = result.data.truth_histogram.edges if result.data.truth_histogram else []
     return bool(edges) and not 0.5 <= edges[-1] - edges[0] <= 500
 
 
-def refit(result: Result, metric: str, model: str | None = None) -> RefitScore | None:
-    wanted = (metric, model or result.reviewed)
-    return next((r for r in result.refits if (r.metric, r.model) == wanted), None)
-
-
-def score(result: Result, metric: str, model: str | None = None) -> Interval | None:
-    """The estimate on the scored rows; for a recipe without any, its expected score."""
-    refitted = refit(result, metric, model)
-    return result.estimate(metric, model) or (refitted.expected if refitted else None)
-
-
 def leading_metric(result: Result, available: Iterable[str]) -> str | None:
     """The headline metric if it is among those available, else the next in the report's order."""
     names = set(available)
     return next((info.name for info in result.metrics if info.name in names), None)
-
-
-def baseline(result: Result, metric: str) -> Baseline | None:
-    return next((b for b in result.baselines if b.metric == metric), None)
 
 
 def leading_comparisons(result: Result) -> list[Comparison | RefitComparison]:
@@ -84,23 +51,18 @@ def leading_comparisons(result: Result) -> list[Comparison | RefitComparison]:
     return list(first.values())
 
 
-def ranked_findings(result: Result) -> list[Finding]:
-    """Gravest first and waived last; among equals, those about the model under review first."""
-    return sorted(
-        result.findings,
-        key=lambda f: (
-            f.waived is not None,
-            get_args(Severity).index(f.severity),
-            f.model not in (None, result.reviewed),
-        ),
-    )
-
-
 def message(result: Result, finding: Finding) -> str:
     """A finding about another model than the one under review must say so."""
-    if finding.model is None or finding.model == result.reviewed or f"“{finding.model}”" in finding.message:
+    if not result.is_about_rival(finding) or f"“{finding.model}”" in finding.message:
         return finding.message
-    return f"About {quoted(finding.model)}: {lower_first(finding.message)}"
+    return f"About {quoted(str(finding.model))}: {lower_first(finding.message)}"
+
+
+def advice(result: Result, finding: Finding) -> str:
+    """Advice on a rival must not be taken as advice on the model under review."""
+    if not result.is_about_rival(finding):
+        return finding.advice
+    return f"For {quoted(str(finding.model))} only, not for the model under review: {lower_first(finding.advice)}"
 
 
 def explanation(requirement: Requirement) -> str:
@@ -118,4 +80,4 @@ def passed(result: Result, code: str) -> bool:
 
 
 def fired(result: Result, code: str) -> bool:
-    return any(f.code == code and f.model in (None, result.reviewed) for f in result.findings)
+    return any(f.code == code and not result.is_about_rival(f) for f in result.findings)

@@ -96,9 +96,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         sentences=plain_sentences(result),
         headlines=headlines(result, _SUPPORTING[result.task])[: room.metrics],
         findings=findings,
-        more_findings=[
-            f for f in lookup.ranked_findings(result) if not any(f is shown for shown in findings)
-        ],
+        more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
         passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],
         tally=check_tally(result),
     )
@@ -107,9 +105,9 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
 def _main_findings(result: Result) -> list[Finding]:
     """All that are or were serious. Notes fill up to three places: one of a kind, and none about a rival."""
     chosen: list[Finding] = []
-    for finding in lookup.ranked_findings(result):
+    for finding in result.ranked_findings():
         has_place = len(chosen) < 3 and all(finding.code != other.code for other in chosen)
-        if finding.severity != "note" or (has_place and finding.model in (None, result.reviewed)):
+        if finding.severity != "note" or (has_place and not result.is_about_rival(finding)):
             chosen.append(finding)
     return chosen
 
@@ -129,8 +127,8 @@ def headlines(result: Result, first: tuple[str, ...] = ()) -> list[Headline]:
     infos = {info.name: info for info in result.metrics}
     rows = []
     for name in dict.fromkeys([result.headline.name, *first, *infos]):
-        if name in infos and (interval := lookup.score(result, name)):
-            baseline = lookup.baseline(result, name)
+        if name in infos and (interval := result.score(name)):
+            baseline = result.baseline(name)
             scale = whole_scale(interval, baseline.value if baseline else None, infos[name])
             rows.append(Headline(infos[name], interval, baseline, scale))
     return rows

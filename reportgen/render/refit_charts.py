@@ -26,7 +26,7 @@ def refit_charts(result: Result, stability: Stability) -> Iterator[Chart]:
     """For each recipe its scores and its rows' instability, side by side."""
     metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.histogram))
     shown = stability.recipes[:_MOST_RECIPES]
-    scores = {s.model: refit for s in shown if metric and (refit := lookup.refit(result, metric, s.model))}
+    scores = {s.model: refit for s in shown if metric and (refit := result.refit(metric, s.model))}
     # One axis for all recipes, so that higher and narrower can be seen.
     limits = extent(edge for refit in scores.values() if refit.histogram for edge in refit.histogram.edges)
     for study in shown:

@@ -32,7 +32,7 @@ def _diagnosis(result: Result, model: str) -> Iterator[str]:
     if faults := [text for code, text in _DIAGNOSES.items() if code in codes]:
         yield f"The recipe {quoted(model)} is {'; it is also '.join(faults)}."
     metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.model == model))
-    refit = lookup.refit(result, metric, model) if metric else None
+    refit = result.refit(metric, model) if metric else None
     if refit and (ends := refit.oob_range or refit.holdout_range):
         label = f"{'out-of-bag' if refit.oob_range else 'held-out'} {lookup.label(result, refit.metric)}"
         whose = f"its {label}" if faults else f"the {label} of {quoted(model)}"
@@ -63,7 +63,9 @@ def overlap(result: Result) -> str | None:
         return f"{who} all make the same predictions, so together they are worth one."
     if record.effective_members is None:
         return f"{who} give too little to tell how far their errors coincide."
-    worth = f"are worth about {number(record.effective_members, 1)} independent ones"
+    worth = f"are worth about {number(record.worth, 1)} independent ones"
+    if record.worth is None:
+        worth = f"only {record.distinct_members:,} of them are distinct"
     if record.joint_error_ratio is None or result.task == "regression":
         return f"{who} have errors with a correlation of {number(record.mean_correlation, 2)}, and {worth}."
     places = min(1, decimals_for(record.joint_error_interval)) if record.joint_error_interval else 1

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from reportgen.render import lookup
 from reportgen.render.chart import (
     Axis,
     Bracket,
@@ -105,7 +104,7 @@ def reliability_chart(result: Result, calibration: Calibration) -> Chart:
 
 
 def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
-    in_use = lookup.threshold(result)
+    in_use = result.threshold
     specificity = thresholds.specificity
     rule = () if in_use is None else (Rule(in_use),)
     told = "" if in_use is None else f" The upright line is the threshold in use, {in_use:g}."

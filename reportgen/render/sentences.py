@@ -45,7 +45,7 @@ def plain_sentences(result: Result) -> list[str]:
 
 
 def _score(result: Result, metric: str) -> str | None:
-    interval, plain = lookup.score(result, metric), result.metric(metric).plain
+    interval, plain = result.score(metric), result.metric(metric).plain
     if interval is None or interval.value is None:
         is_headline = metric == result.headline.name
         return (
@@ -83,7 +83,7 @@ def _base(interval: Interval) -> int:
 
 
 def _against_baseline(result: Result) -> Iterator[str]:
-    baseline = lookup.baseline(result, result.headline.name)
+    baseline = result.baseline(result.headline.name)
     if baseline and baseline.outcome:
         lead_in = {
             "better": "It does clearly better than",
@@ -119,7 +119,7 @@ def _rivals(result: Result) -> Iterator[str]:
 
 
 def _refits(result: Result) -> Iterator[str]:
-    refit = lookup.refit(result, result.headline.name)
+    refit = result.refit(result.headline.name)
     if refit and (ends := refit.holdout_range or refit.oob_range):
         spread = span(Interval(value=None, low=ends[0], high=ends[1]))
         yield f"Trained again on other samples of the same data, its main score is mostly from {spread}."

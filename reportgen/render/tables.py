@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from reportgen.render import lookup
 from reportgen.render.bars import Scale, scale_for
 from reportgen.render.text import capital, clip_middle, listed, lower_first
 from reportgen.result.audit import Result
@@ -102,7 +101,7 @@ def slice_forests(result: Result, model: str) -> list[Forest]:
 
 
 def _overall(result: Result, metric: str, model: str) -> float | None:
-    score = lookup.score(result, metric, model)
+    score = result.score(metric, model)
     return score.value if score else None
 
 

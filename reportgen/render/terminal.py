@@ -2,7 +2,7 @@
 
 import textwrap
 
-from reportgen.render.lookup import explanation, message
+from reportgen.render.lookup import advice, explanation, message
 from reportgen.render.page_one import Headline, page_one
 from reportgen.render.text import count, level, one_line, printable
 from reportgen.result.audit import Result
@@ -29,7 +29,7 @@ def terminal_summary(result: Result) -> str:
     findings = ["Findings" if result.findings else "No findings."]
     for finding in page.findings:
         tag = finding.severity if finding.waived is None else "waived"
-        next_step = finding.advice if finding.waived is None else f"Reason: {finding.waived}"
+        next_step = advice(result, finding) if finding.waived is None else f"Reason: {finding.waived}"
         findings.append(_wrapped(f"{tag} [{finding.code}] {message(result, finding)}", 2, 4))
         findings.append(_wrapped(next_step, 4, 4))
     if page.more_findings:

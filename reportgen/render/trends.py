@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from reportgen.render import lookup
 from reportgen.render.bars import Scale, scale_for
 from reportgen.render.chart import Axis, Chart, Line, extent, named_ticks
 from reportgen.render.palette import FAILED
@@ -30,7 +29,7 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        standing = (f for f in lookup.ranked_findings(self.result) if f.waived is None)
+        standing = (f for f in self.result.ranked_findings() if f.waived is None)
         return list(dict.fromkeys(f.code for f in standing if f.severity != "note"))
 
 
@@ -74,7 +73,7 @@ class Trends:
     def charts(self) -> Iterator[Chart]:
         runs = [run for run in self.runs if run.comparable]
         for info in self.latest.metrics[:_MOST_METRICS]:
-            yield from self._chart(info.label, runs, [lookup.score(run.result, info.name) for run in runs])
+            yield from self._chart(info.label, runs, [run.result.score(info.name) for run in runs])
         yield from self._chart("Share of true cases", runs, [run.result.data.prevalence for run in runs])
 
     def _chart(self, label: str, runs: list[Run], scores: list[Interval | None]) -> Iterator[Chart]:
@@ -113,8 +112,8 @@ def trends_of(runs: Sequence[tuple[Result, Mapping[str, str]]]) -> Trends | None
                 number,
                 result,
                 links,
-                lookup.definition(result) == lookup.definition(latest),
-                lookup.score(result, latest.headline.name),
+                result.definition() == latest.definition(),
+                result.score(latest.headline.name),
             )
             for number, (result, links) in enumerate(runs, 1)
         ]

@@ -1,8 +1,8 @@
 """The whole result of an audit: everything that a report shows."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-from reportgen.result.base import Record, Task, Verdict
+from reportgen.result.base import Interval, Record, Severity, Task, Verdict
 from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review
 from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
 from reportgen.result.performance import (
@@ -73,3 +73,40 @@ class Result(Record):
         """The estimate on all scored rows, by default of the model under review."""
         wanted = (metric, model or self.reviewed, None)
         return next((e for e in self.estimates if (e.metric, e.model, e.slice) == wanted), None)
+
+    def refit(self, metric: str, model: str | None = None) -> RefitScore | None:
+        wanted = (metric, model or self.reviewed)
+        return next((r for r in self.refits if (r.metric, r.model) == wanted), None)
+
+    def score(self, metric: str, model: str | None = None) -> Interval | None:
+        """The estimate on the scored rows; for a recipe without any, its expected score."""
+        refit = self.refit(metric, model)
+        return self.estimate(metric, model) or (refit.expected if refit else None)
+
+    def baseline(self, metric: str) -> Baseline | None:
+        return next((b for b in self.baselines if b.metric == metric), None)
+
+    @property
+    def threshold(self) -> float | None:
+        return next((model.threshold for model in self.models if model.name == self.reviewed), None)
+
+    def definition(self) -> dict[str, object]:
+        """What gives the metrics their meaning: two runs compare only if they agree on all of it."""
+        return {
+            "task": self.task,
+            "truth": self.data.truth,
+            "positive class": self.data.positive,
+            "threshold": self.threshold,
+            "weight column": self.data.weight,
+            "estimate": "from refits" if self.data.scored == "none" else "from scored rows",
+        }
+
+    def is_about_rival(self, finding: Finding) -> bool:
+        return finding.model not in (None, self.reviewed)
+
+    def ranked_findings(self) -> list[Finding]:
+        """Gravest first and waived last; among equals, those about the model under review first."""
+        gravity = get_args(Severity).index
+        return sorted(
+            self.findings, key=lambda f: (f.waived is not None, gravity(f.severity), self.is_about_rival(f))
+        )

@@ -6,6 +6,9 @@ from pydantic import JsonValue
 
 from reportgen.result.base import Histogram, Interval, Record
 
+ACROSS_THE_CUT = "their group also has rows on the other side of the cut in time"
+"""The one reason for leaving rows out that is the audit's doing, not the data's."""
+
 
 class ModelInfo(Record):
     name: str

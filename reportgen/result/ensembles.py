@@ -49,6 +49,12 @@ class ErrorOverlap(Record):
     most_complementary: list[MemberPair] = []
     reason: str | None = None
 
+    @property
+    def worth(self) -> float | None:
+        """The effective members, unless offsetting errors make them more than there are distinct ones."""
+        effective = self.effective_members
+        return effective if effective is not None and effective <= self.distinct_members + 1e-9 else None
+
 
 class DiversityDecomposition(Record):
     """total = member_bias + member_variance - diversity (Wood et al. 2023)."""

@@ -16,6 +16,15 @@ class MetricInfo(Record):
     lowest: float | None = None
     highest: float | None = None
 
+    @property
+    def sign(self) -> int:
+        """Times a score, it makes higher better."""
+        return 1 if self.direction == "higher" else -1
+
+    def shortfall(self, value: float) -> float:
+        """The distance from a perfect score."""
+        return abs(value - ((self.highest if self.direction == "higher" else self.lowest) or 0))
+
 
 class Slice(Record):
     column: str
@@ -78,6 +87,8 @@ class CertainMiss(Record):
     count: int
     rows: list[int]
     share_of_log_loss: float
+    sure_rows: int | None = None
+    """All rows on which the model ruled some class out, rightly or not."""
 
 
 class ClassScore(Record):

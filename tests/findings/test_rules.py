@@ -85,6 +85,18 @@ def test_perfection_is_suspicious_only_on_enough_rows(rng):
     assert "suspiciously-perfect" not in severities(audit(**worlds.binary(rng, 5000, auc=0.99)))
 
 
+@pytest.mark.parametrize(("rows", "severity"), [(45, "note"), (150, "warning")])
+def test_a_few_dozen_right_answers_can_be_luck(rows, severity):
+    truth = np.arange(rows) % 3
+    assert severities(audit(truth=truth, pred=truth))["suspiciously-perfect"] == severity
+
+
+def test_one_misranked_pair_in_a_small_holdout_is_no_warning():
+    truth, score = 1 * (np.arange(140) >= 50), np.arange(140.0)
+    score[[49, 50]] = 50, 49
+    assert severities(audit(truth=truth, score=score))["suspiciously-perfect"] == "note"
+
+
 def test_perfect_precision_from_a_few_alarms_is_not_suspicious():
     result = audit(truth=TRUTH, pred=TRUTH * (SCORE > 0.9), metric=["precision", "f1"])
     assert check(result, "suspiciously-perfect").status == "passed"
@@ -217,6 +229,33 @@ def test_probability_zero_on_the_true_class_gives_the_clipped_loss_and_that_rows
     assert result.certain_misses[0].share_of_log_loss == pytest.approx(share)
     assert finding(result, "certain-miss").severity == severity
     assert "row 7 " in finding(result, "certain-miss").advice
+
+
+@pytest.mark.parametrize(
+    ("wrong", "headline", "severity"),
+    [(3, "roc_auc", "note"), (3, "log_loss", "warning"), (35, "roc_auc", "warning")],
+)
+def test_a_vote_that_is_sure_and_seldom_wrong_warns_only_where_that_sets_the_score(wrong, headline, severity):
+    truth, score = TRUTH[:200], SCORE[:200].copy()
+    score[:100] = np.where(np.arange(100) < wrong, 1 - truth[:100], truth[:100])
+    result = audit(truth=truth, score=score, metric=headline)
+    assert result.certain_misses[0].sure_rows == 100 and result.certain_misses[0].share_of_log_loss > 0.5
+    assert finding(result, "certain-miss").severity == severity
+
+
+def test_an_accurate_multiclass_model_is_not_held_to_a_finer_calibration():
+    truth = np.arange(20_000) % 3
+    answer = np.where(np.arange(20_000) % 100 < 3, (truth + 1) % 3, truth)
+    result = audit(truth=truth, score=0.0075 + 0.9775 * np.eye(3)[answer], classes=[0, 1, 2], metric="brier")
+    assert result.calibration.ece == pytest.approx(0.015) and result.calibration.ece_p_value < 0.003
+    assert check(result, "miscalibrated").status == "passed"
+
+
+def test_two_models_are_named_and_hold_no_vote(rng):
+    other = expit(logit(SCORE) + rng.normal(0, 0.5, 2000))
+    found = finding(audit(truth=TRUTH, score={"new": SCORE, "old": other}), "correlated-errors")
+    assert found.message.startswith("“new” and “old”") and "Joint-error ratio" in found.evidence
+    assert "vote" not in found.evidence and "no interval" not in found.evidence
 
 
 def test_a_slice_with_two_positives_is_never_more_than_a_note():

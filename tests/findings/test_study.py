@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.findings import FAULTS, SOUND, alarms, findings_of, with_harmless_slices
 from reportgen.findings import evenness, precision, probabilities, sample, skill
+from reportgen.findings.review import ALL_RULES
 
 JARGON = ("AUC", "RMSE", "ECE", "bootstrap", "jackknife", "interval", "variance", "slope", "log loss", "p <")
 
@@ -33,3 +34,8 @@ def test_sound_models_seldom_raise_an_alarm():
         for findings in findings_of(with_harmless_slices(world), name, 500, audits=8)
     ]
     assert np.mean(raised) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / len(raised))
+
+
+def test_the_questions_that_page_one_lists_are_in_plain_words():
+    words = (*JARGON, "resampl", "refit", "recipe", "slice", "ensemble", "booster", "validation")
+    assert not [(rule.code, word) for rule in ALL_RULES for word in words if word in rule.question]

@@ -8,6 +8,7 @@ from reportgen.render.formats import render
 from reportgen.render.sections import sections_of
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
+from reportgen.result.ensembles import OverlapMatrix
 from reportgen.result.performance import Confusion
 from tests.render.made_up import finding, full, interval, small
 from tests.render.reading import Page, page_of
@@ -68,6 +69,28 @@ def test_a_finding_about_another_model_names_it():
     result = small(findings=[finding(message="The model is unsteady.", model="old")])
     for text in (page_of(result, summary=True).text, terminal_summary(result)):
         assert "About “old”: the model is unsteady." in text
+        assert "For “old” only, not for the model under review:" in text
+
+
+def test_more_effective_than_distinct_members_are_explained_and_not_called_their_worth():
+    fields = {"distinct_members": 2, "effective_members": 2.9}
+    overlaps = [full().error_overlap[0].model_copy(update=fields)]
+    text = page_of(full().model_copy(update={"error_overlap": overlaps})).text
+    assert "only 2 of them are distinct" in text and "offset each other" in text
+    assert "worth about 2.9" not in text
+
+
+def test_a_map_of_correlations_has_no_empty_row():
+    heat = heat_maps.of_correlations(OverlapMatrix(labels=list("abc"), values=[[0.5] * 3] * 3))
+    assert [(name, len(cells)) for name, cells in heat.rows] == [("b", 1), ("c", 2)]
+
+
+@pytest.mark.parametrize(("needed", "is_shown"), [(9_000, True), (74_000_000, False)])
+def test_a_hopeless_number_of_rows_is_not_offered(needed, is_shown):
+    fields = {"outcome": "indistinguishable", "largest_possible": 0.01, "rows_to_settle": needed}
+    comparisons = [comparison.model_copy(update=fields) for comparison in full().comparisons]
+    text = page_of(full().model_copy(update={"comparisons": comparisons})).text
+    assert "could still differ" in text and (f"{needed:,} rows" in text) == is_shown
 
 
 def test_ninety_models_are_all_listed_best_first():

@@ -8,12 +8,14 @@ import subprocess
 import sys
 import threading
 import time
+from types import SimpleNamespace
 
 import pytest
 from sklearn.tree import ExtraTreeRegressor
 from threadpoolctl import threadpool_info
 
 from reportgen import InputError
+from reportgen.analysis import split
 from reportgen.analysis.refits import dispatch, progress
 
 
@@ -91,6 +93,12 @@ def test_a_spent_budget_stops_early_and_says_so(audit, numbers, severities):
     assert [(s.made, s.requested, s.stopped_early) for s in report.stability.recipes] == [(2, 5000, True)] * 2
     assert "refits-cut-short" in severities(report) and report.decompositions[0].total > 0
     assert {check.status for check in report.checks if check.code == "high-bias"} == {"skipped"}
+
+
+def test_the_budget_counts_the_first_fit(audit, numbers, monkeypatch):
+    monkeypatch.setattr(split, "time", SimpleNamespace(monotonic=iter([0, 3600]).__next__))
+    (study,) = audit(*numbers, estimator=ExtraTreeRegressor(), time_budget=3000).stability.recipes
+    assert (study.made, study.stopped_early) == (2, True)
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(monkeypatch, caplog):

@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from reportgen import InputError
 from reportgen.analysis.refits.pool import Pool
 from reportgen.inputs.dataset import Rows
+from reportgen.result.data import ACROSS_THE_CUT
 
 ROWS = 120
 NUMBERED = np.arange(ROWS, dtype=float)[:, None]
@@ -64,7 +65,9 @@ def test_a_panel_is_split_by_time_and_by_cluster(audit, spy):
     report = audit(NUMBERED, TRUTH, estimator=recipe, time=time, cluster=person)
     trained, (scored, *_) = fits[0]
     assert time[trained].max() < time[scored].min() and not set(person[trained]) & set(person[scored])
-    assert f"{ROWS - len(trained) - len(scored)} rows are unused" in report.stability.recipes[0].scheme
+    assert report.data.dropped == {ACROSS_THE_CUT: ROWS - len(trained) - len(scored)}
+    (dropped,) = (finding for finding in report.findings if finding.code == "rows-dropped")
+    assert dropped.severity == "note" and "--cluster" in dropped.advice
 
 
 def test_a_random_walk_is_not_flattered_under_time(audit):
@@ -125,7 +128,7 @@ def test_rounds_without_the_rare_class_out_of_bag_are_counted(audit, classes):
         ({"holdout": 0.99}, "left to train on"),
         ({"cluster": np.arange(200) // 100}, "only one of the clusters"),
         ({"train_size": 150}, "from 2 to 149 rows"),
-        ({"sweep": "alpa=1,2"}, "nearest are alpha"),
+        ({"sweep": "alpa=1,2"}, "Did you mean 'alpha'"),
         ({"sweep": "alpha=1"}, "at least two values"),
         ({"sweep": "alpha=1,-1"}, "alpha=-1 failed.*Leave that value out"),
     ],

@@ -15,8 +15,8 @@ from reportgen.stats.predictions import Predictions
 
 _POINTS = 16
 _MOST_IN_CURVE = 200
-_CANDIDATES = 5
-"""Neighbouring rounds are so alike that picking the best is like picking among this many."""
+_CANDIDATES = 3
+"""Neighbouring rounds are so alike that picking the best is like picking among a few."""
 
 
 def boosting_of(unseen: Unseen, rows: Ints, metric: Metric, bootstrap: Bootstrap) -> Boosting | None:
@@ -36,7 +36,7 @@ def boosting_of(unseen: Unseen, rows: Ints, metric: Metric, bootstrap: Bootstrap
         for core, part in zip(cores, parts, strict=True)
     ]
 
-    sign = 1 if metric.info.direction == "higher" else -1
+    sign = metric.info.sign
     scores: dict[int, float] = {}
     best: tuple[float, Predictions] | None = None
     for count, *models in zip(rounds, *staged, strict=True):

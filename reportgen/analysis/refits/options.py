@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Learner
+from reportgen.inputs.names import suggestion
 from reportgen.settings import Settings
 
 MOST_POINTS = 50
@@ -97,7 +97,6 @@ def _parameters_named(name: str, recipes: Mapping[str, Learner]) -> dict[str, st
         if matches:
             found[model] = matches[0]
     if not found:
-        nearest = get_close_matches(name, sorted(known), 3, cutoff=0)
-        hint = f"The nearest are {', '.join(nearest)}." if nearest else "They have no get_params."
+        hint = suggestion(name, sorted(known), "parameters") if known else "They have no get_params."
         raise InputError(f"No recipe has a parameter {name!r} to sweep. {hint}")
     return found

@@ -104,6 +104,4 @@ def _scheme(campaign: Campaign, main: Ledger) -> str:
         words = f"{about}{round(rows):,} rows drawn without replacement from {source}"
     words += ", class by class" if pool.is_stratified else ""
     words += "; the model's seed varies" if main.series.varies_seed else "; the model's seed is fixed"
-    if unused := campaign.split.unused_rows:
-        words += f"; {unused:,} rows are unused, so that no cluster is on both sides of the cut in time"
     return words
