@@ -14,22 +14,23 @@ def demo_options(folder: Path) -> dict[str, Any]:
     bundled = load_breast_cancer(as_frame=True)
     table = bundled.data.assign(
         diagnosis=bundled.target_names[bundled.target],
-        texture=pd.qcut(bundled.data["mean texture"], 2, labels=["even", "uneven"]).astype(str),
+        size=pd.cut(bundled.data["mean radius"], [0, 15, 100], labels=["small", "large"]).astype(str),
     )
     table.to_csv(folder / "breast_cancer.csv", index=False)
     return {
         "data": folder / "breast_cancer.csv",
         "truth": "diagnosis",
         "positive": "malignant",
-        "exclude": ["texture"],
+        "exclude": ["size"],
         "estimator": {
             "forest": RandomForestClassifier(n_estimators=40, min_samples_leaf=5),
             "tree": DecisionTreeClassifier(),
         },
-        "by": ["texture"],
+        "by": ["size"],
+        "metric": ["recall", "precision", "accuracy", "roc_auc", "specificity", "brier"],
         "holdout": 0.5,
         "refits": 50,
-        "require": ["roc_auc >= 0.85 in every slice", "roc_auc > tree"],
+        "require": ["recall >= 0.75", "accuracy >= 0.85"],
         "title": "Telling malignant from benign breast tumours",
         "model_name": "Random forest of 40 trees",
         "intended_use": "A demonstration of reportgen; not for clinical use.",
