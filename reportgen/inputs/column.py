@@ -115,8 +115,12 @@ class Column:
 def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
     """Without outer spaces, and with '' for a missing value."""
     try:
-        text = values.astype("str").str.strip()
+        text = values.astype("str")
+        if not (stripped := text.str.strip()).equals(text):  # else the table's own text serves, uncopied
+            text = stripped
         return text.fillna("") if text.hasnans else text
+    except UnicodeDecodeError:  # bytes, such as UUIDs, which only need telling apart
+        return as_text(values.map(repr, na_action="ignore"), name)
     except (ValueError, TypeError) as error:
         raise InputError(
             f"Column {quote(name)} holds values that are neither numbers nor text. Convert them first."

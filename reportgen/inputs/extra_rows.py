@@ -41,9 +41,20 @@ def without_extra_rows(table: Table) -> Table:
         found[bottom] = kind
         bottom -= 1
     found |= dict.fromkeys(_subtotals(columns, top, bottom), _TOTALS)
-    if not found:
-        return table
+    return _without(table, found) if found else table
 
+
+def ends_in_totals(table: Table) -> bool:
+    """For typed sources, where only arithmetic counts: there a word such as Total is just a value."""
+    columns = [column for column in map(table.column_at, table.cells) if column.is_typed]
+    return table.rows > 1 and _sums_up(columns, 0, table.rows - 1)
+
+
+def without_totals(table: Table) -> Table:
+    return _without(table, {table.rows - 1: _TOTALS}) if ends_in_totals(table) else table
+
+
+def _without(table: Table, found: dict[int, str]) -> Table:
     notes = []
     for kind in dict.fromkeys(found.values()):
         rows = sorted(row for row in found if found[row] == kind)

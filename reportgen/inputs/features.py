@@ -26,14 +26,10 @@ Chosen = dict[str | None, list[Any]]
 def chosen_columns(option: Any, flag: str, table: Table | None, learners: Sequence[Loaded]) -> Chosen:
     """Without a table, only the keys are reliable."""
     chosen: Chosen = {}
-    items = (
-        []
-        if option is None
-        else [option]
-        if isinstance(option, str | Mapping) or not np.iterable(option)
-        else option
-    )
-    for item in items:
+    if option is None:
+        return chosen
+    is_one = isinstance(option, str | Mapping) or not np.iterable(option)
+    for item in [option] if is_one else option:
         is_column = table is not None and not isinstance(item, Mapping) and table.matches(item)
         pairs = (
             item.items() if isinstance(item, Mapping) else [(None, item) if is_column else split_name(item)]

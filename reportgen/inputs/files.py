@@ -20,10 +20,10 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import stack_places
 from reportgen.inputs.delimited import TextFile, read_delimited
-from reportgen.inputs.extra_rows import without_extra_rows
+from reportgen.inputs.extra_rows import without_extra_rows, without_totals
 from reportgen.inputs.formats import read_json_lines, read_parquet
 from reportgen.inputs.limits import check_rows, check_unpacked
-from reportgen.inputs.names import name_key, quote, suggestion
+from reportgen.inputs.names import did_you_mean, name_key, quote
 from reportgen.inputs.table import Table, Wanted
 from reportgen.inputs.workbook import read_workbook
 from reportgen.settings import Settings
@@ -31,6 +31,7 @@ from reportgen.settings import Settings
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".feather", ".arrow", ".pkl", ".npy", ".rds")
 
 
 def files_of(source: str | PathLike[str]) -> list[Path]:
@@ -55,9 +56,9 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
         raise
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"{quote(pattern)} is not a path that can be read. Check it.") from error
-    hint = suggestion(path.name, beside, "files")
+    hint = did_you_mean(path.name, beside, 3)
     missing = "No file matches" if glob.has_magic(pattern) else "There is no file"
-    raise InputError(f"{missing} {pattern!r}. {hint if hint.startswith('Did') else 'Check the path.'}")
+    raise InputError(f"{missing} {pattern!r}. {hint or 'Check the path.'}")
 
 
 def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) -> Table:
@@ -76,11 +77,16 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
 
 def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings) -> Table:
     """The format shows in the first bytes, so that a pipe needs no name."""
+    if name.lower().endswith(_OTHER_FORMATS):  # else the message would blame the encoding
+        raise InputError(
+            f"{name} is in a format that is not read. Unpack it, or save it as CSV (which may be gzipped), "
+            "Parquet, xlsx or JSON Lines."
+        )
     try:
         with _plain_file(path, name) as plain:
             start = _first_bytes(plain)
             if start.startswith(_PARQUET):
-                return read_parquet(plain, name, wanted)
+                return without_totals(read_parquet(plain, name, wanted))
             if start.startswith(_WORKBOOKS):
                 return without_extra_rows(
                     read_workbook(plain, name, wanted, settings.sheet, settings.decimal)
@@ -88,7 +94,7 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
             text = TextFile(plain, name, _known_encoding(settings.encoding))
             first_line = next((line for line in text.lines() if line.strip()), "")
             if re.match(r'\s*\{\s*"', first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
-                return read_json_lines(text, wanted)
+                return without_totals(read_json_lines(text, wanted))
             return without_extra_rows(read_delimited(text, wanted))
     except UnicodeError as error:
         raise InputError(

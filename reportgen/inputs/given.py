@@ -45,7 +45,7 @@ def names_in(option: Any) -> Iterator[str]:
     elif isinstance(option, Mapping):
         for item in option.values():
             yield from names_in(item)
-    elif isinstance(option, list | tuple) and len(option) <= MAX_CLASSES:
+    elif isinstance(option, list | tuple | pd.Index) and len(option) <= MAX_CLASSES:
         for item in option:
             yield from names_in(item) if isinstance(item, str | list | tuple) else ()
 
@@ -161,6 +161,8 @@ class Columns:
             return []
         if isinstance(option, Mapping):
             return [(tidy(name), item) for name, item in option.items()]
+        if isinstance(option, pd.Index) and len(option) != self.table.rows:  # as frame.columns[2:]
+            option = list(option)
         if isinstance(option, list | tuple) and not self._is_values(option):
             return [pair for item in option for pair in self._items(item, split)]
         if split and isinstance(option, str) and not self.table.matches(option):

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import label_key, number_in, quote, spell
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +18,8 @@ class Labels:
     """Row i of `column` has the label `names[codes[i]]`."""
 
     column: Column
-    codes: Ints
+    codes: Array
+    """As narrow as they can be, so for looking up and not for arithmetic."""
     names: list[str]
 
     def count(self, name: str) -> int:
@@ -31,7 +32,7 @@ class Labels:
         """Each label as a value of the user's own type."""
         firsts = pd.Series(self.codes).drop_duplicates()
         values = self.column.values.iloc[firsts.index].tolist()
-        return {self.names[code]: value for code, value in zip(firsts, values, strict=True)}
+        return {self.names[int(code)]: value for code, value in zip(firsts, values, strict=True)}
 
 
 def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
@@ -44,7 +45,7 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
     spellings = distinct.tolist()
     merged: dict[str, int] = {}
     names: list[str] = []
-    new_codes = np.empty(len(spellings), dtype=np.intp)
+    new_codes = np.empty(len(spellings), dtype=np.min_scalar_type(len(spellings)))
     for old in np.argsort(-np.bincount(codes), kind="stable"):
         new_codes[old] = merged.setdefault(label_key(spellings[old]), len(merged))
         if len(merged) > len(names):

@@ -48,8 +48,10 @@ def check_metrics(
         if required not in metrics:
             metric = named_metric(required, also=list(metrics))
             if reviewed.task not in metric.tasks:
+                may_be_quantity = "regression" in metric.tasks and reviewed.score is None
                 raise InputError(
                     f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
+                    + " If the truth is a quantity, set --task regression." * may_be_quantity
                 )
             metrics[metric.name] = metric
     return list(metrics.values())

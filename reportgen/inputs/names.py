@@ -74,12 +74,19 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
     return ", ".join(quote(value) for value in values[:most]) + more
 
 
+def did_you_mean(name: Any, choices: Iterable[str], most: int = 1) -> str:
+    """Empty when none of the choices is near."""
+    by_key = {name_key(choice): choice for choice in choices}
+    near = difflib.get_close_matches(name_key(name)[:100], by_key, n=most)
+    return f"Did you mean {' or '.join(quote(by_key[key]) for key in near)}?" if near else ""
+
+
 def suggestion(name: Any, choices: Iterable[str], kind: str) -> str:
     """The nearest of the choices, or else the first few."""
-    by_key = {name_key(choice): choice for choice in choices if choice}
-    if near := difflib.get_close_matches(name_key(name)[:100], by_key, n=3):
-        return f"Did you mean {' or '.join(quote(by_key[key]) for key in near)}?"
-    return f"The {kind} are {listing(by_key.values(), 20)}." if by_key else f"There are no {kind}."
+    choices = list(dict.fromkeys(filter(None, choices)))
+    if not choices:
+        return f"There are no {kind}."
+    return did_you_mean(name, choices, 3) or f"The {kind} are {listing(choices, 20)}."
 
 
 def one_line(error: BaseException) -> str:

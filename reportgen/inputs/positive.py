@@ -12,6 +12,7 @@ NEGATIVE_AND_POSITIVE = (
     ("0", "1"),
     ("-1", "1"),
     ("False", "True"),
+    ("f", "t"),  # as PostgreSQL and R write them
     ("no", "yes"),
     ("n", "y"),
     ("negative", "positive"),
@@ -34,6 +35,8 @@ def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) ->
     readings: set[int | None]
     if all(number_in(name) is None for name in names):
         readings = {*named} or {usual}
+        if usual is not None and any(_class_named_by(column, names) < 0 for column in singles):
+            readings.add(usual)  # p_no says nothing about another model's score
     elif len(singles) == 1:  # p_0 may be the probability of class 0, or just a model's number
         readings = {*named, usual} - {None}
     else:

@@ -12,6 +12,7 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Spelling, as_array, check_pairing
 from reportgen.inputs.database import read_query
+from reportgen.inputs.extra_rows import ends_in_totals, without_totals
 from reportgen.inputs.files import read_files
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import one_line
@@ -27,7 +28,7 @@ def read_data(settings: Settings, wanted: Wanted) -> Table | None:
             raise InputError(
                 "Both a table and a database are given. Leave out DATA, or --query and --database-env."
             )
-        return _checked(read_query(settings.database_env, settings.query, wanted), settings)
+        return _checked(without_totals(read_query(settings.database_env, settings.query, wanted)), settings)
     return None if settings.data is None else read_table(settings.data, wanted, settings)
 
 
@@ -35,9 +36,16 @@ def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
     if isinstance(source, str | PathLike):
         return _checked(read_files(source, wanted, settings), settings)
     if hasattr(source, "collect_schema"):
-        return _checked(_of_polars(source, wanted), settings)
-    frame = as_frame(source)
-    return _checked(_of_matrix(source) if frame is None else _of_frame(frame, wanted), settings)
+        table = _of_polars(source, wanted)
+    else:
+        frame = as_frame(source)
+        table = _of_matrix(source) if frame is None else _of_frame(frame, wanted)
+    if ends_in_totals(table):  # not left out, since arrays may be paired with the frame's rows
+        raise InputError(
+            "The last row of the data frame is a totals row: its numbers are the sums or means of the rows "
+            "above. Leave it out, as with frame[:-1]."
+        )
+    return _checked(table, settings)
 
 
 def as_frame(source: Any) -> pd.DataFrame | None:

@@ -1,7 +1,7 @@
 """Whether the truth holds classes or quantities. It is inferred only where one reading makes sense."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -147,6 +147,8 @@ def _mostly_numbers(column: Column) -> bool:
 
 
 def _distinct(column: Column) -> Floats:
+    if isinstance(column.values.dtype, pd.StringDtype):  # labels repeat, so parse each only once
+        column = replace(column, values=pd.Series(column.values.unique()))
     values = pd.unique(column.parsed.values)
     return np.asarray(values[np.isfinite(values)])
 

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import unicodedata
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -313,3 +314,59 @@ def test_only_needed_columns_and_rows_are_read(form, write):
     assert [table.header[i] for i in table.cells] == ["c0", "c7", "a_id", "b_id", "c_id"]
     sample = read_data(settings, Wanted(frozenset({"c7"}), everything=True, rows=5))
     assert (sample.rows, list(sample.header)) == (5, list(wide))
+
+
+def with_totals(visits):
+    sums = visits[["ill", "risk", "share"]].sum()
+    return pd.concat([visits, sums.to_frame().T], ignore_index=True)
+
+
+@pytest.mark.parametrize("name", ["table.parquet", "table.jsonl"])
+def test_a_totals_row_in_a_typed_file_is_left_out(name, read, visits, tmp_path):
+    frame = with_totals(visits)
+    frame.to_parquet(tmp_path / "table.parquet")
+    frame.to_json(tmp_path / "table.jsonl", orient="records", lines=True)
+    dataset = read(tmp_path / name, **ROLES)
+    check(dataset, visits)
+    assert "a totals row" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas])
+def test_a_totals_row_in_a_frame_is_refused_with_a_fix_that_works(kind, read, refusal, visits):
+    frame = kind(with_totals(visits))
+    assert "totals row" in refusal(frame, "risk", pred="share")
+    assert len(read(frame[:-1], "risk", pred="share").rows) == len(visits)
+
+
+@pytest.mark.parametrize("name", ["prices.xls", "prices.ods"])
+def test_other_workbooks(name, read):
+    """Each holds a title, an empty row, and the table below with its days as date cells."""
+    rows = read(Path(__file__).with_name(name), "price", pred="estimate", time="day").rows
+    assert rows.truth.tolist() == [10.5, 20, 31.25]
+    assert rows.predictions["estimate"].pred.tolist() == [11, 19.5, 30]
+    assert rows.time.tolist() == [pd.Timestamp(2024, 1, day).timestamp() for day in (2, 3, 4)]
+
+
+def test_a_frames_own_columns_are_names(read, visits):
+    dataset = read(visits, "ill", score=visits.columns[4:], by=visits.columns[2:3])
+    assert (list(dataset.rows.predictions), list(dataset.rows.by)) == (["risk", "share"], ["region"])
+
+
+def test_more_classes_than_a_byte_holds(read, write):
+    truth = np.arange(1200) % 300
+    path = write(text(pd.DataFrame({"y": truth, "p": truth[::-1]})))
+    rows = read(path, "y", pred="p", task="multiclass").rows
+    assert (rows.truth * 300 + rows.predictions["p"].pred).tolist() == (truth * 300 + truth[::-1]).tolist()
+
+
+def test_ids_may_be_bytes(read, visits, tmp_path):
+    path = tmp_path / "table.parquet"
+    visits.assign(patient=[b"\xff" + name.encode() for name in visits.patient]).to_parquet(path)
+    check(read(path, **ROLES), visits)
+    assert list(read(path, "ill", score="risk").rows.id_like) == ["patient"]
+
+
+@pytest.mark.parametrize("name", ["table.csv.zip", "table.csv.bz2"])
+def test_other_packing_is_named_as_the_cause(name, refusal, visits, tmp_path):
+    visits.to_csv(tmp_path / name)
+    assert "Unpack it" in refusal(tmp_path / name, **ROLES)

@@ -36,6 +36,7 @@ def test_requirements_add_their_metrics():
         (LABELS, [], ["auc"], "Did you mean 'roc_auc'"),
         (RANKING, ["brier"], [], "only a ranking"),
         (NUMBERS, [], ["recall"], "not a metric for a regression task"),
+        (LABELS, [], ["rmse"], "--task regression"),
         (LABELS, [3], [], "cannot be a int"),
         (LABELS, [lambda y, p: [1, 2]], [], "one number"),
         (LABELS, [lambda y, p: 1, lambda y, p: 2], [], "Two metrics"),

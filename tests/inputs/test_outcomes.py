@@ -18,7 +18,8 @@ def only(dataset):
 
 
 @pytest.mark.parametrize(
-    "pair", [(0, 1), (-1, 1), (False, True), ("no", "Yes"), ("FALSE", "TRUE"), ("0.0", "1"), ("N", "Y")]
+    "pair",
+    [(0, 1), (-1, 1), (False, True), ("no", "Yes"), ("FALSE", "TRUE"), ("0.0", "1"), ("N", "Y"), ("f", "t")],
 )
 def test_usual_pairs_need_no_positive(pair, read):
     model = only(read(truth=[pair[y] for y in Y], score=P))
@@ -39,6 +40,12 @@ def test_an_unclear_positive_class_is_asked_for(truth, column, read, refusal):
     table = {"y": truth, column: P}
     assert "--positive" in refusal(table, "y", score=column)
     assert only(read(table, "y", score=column, positive=str(truth[1]))).truth.tolist() == Y.tolist()
+
+
+def test_a_score_for_no_does_not_turn_another_models_score_around(read, refusal):
+    table = {"y": np.where(Y, "yes", "no"), "p_no": 1 - P, "p_yes": P, "risk": P}
+    assert "--positive" in refusal(table, "y", score=["p_no", "risk"])
+    assert read(table, "y", score=["p_yes", "risk"]).target.classes == ("no", "yes")
 
 
 def test_forms_of_options_name_the_same_models(read):
