@@ -7,10 +7,11 @@ from reportgen.errors import InputError, OutputError
 from reportgen.history.stored import read_result
 from reportgen.inputs.outputs import Protected, user_path
 from reportgen.log import quietened
-from reportgen.options import audit_settings
+from reportgen.options import audit_settings, naming_keywords
 from reportgen.report import Report
 
 
+@naming_keywords()
 def audit(data: Any = None, truth: Any = None, **options: Any) -> Report:
     """Audit predictions, a fitted model or a training recipe.
 

@@ -1,9 +1,11 @@
 """The door from the shell. Commands import what they need when they run, so that help is instant."""
 
+import codecs
 import io
 import os
 import sys
 import traceback
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,12 @@ FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _AUDIT_FLAGS = [name for name in OPTIONS if name != "data"]
 _OUTPUT_FLAGS = [name for name, option in OPTIONS.items() if option.group == "Output"]
+_IN_ASCII = {
+    **dict.fromkeys("−–—", "-"),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+    **{"≥": ">=", "≤": "<=", "×": "x", "±": "+/-", "·": "|"},
+}
 _STATUSES = (
     "Exit status: 0 done, and any requirements met; 1 a fault in reportgen; 2 bad usage or input, or an "
     "output that could not be written; 3 a requirement failed; 4 one is inconclusive and none failed."
@@ -112,10 +120,19 @@ def history(folder: Path, **flags: Any) -> int:
 def main() -> None:
     # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    codecs.register_error("plain", _in_plain_letters)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # cron's locale may have no minus sign or Chinese
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(errors="plain")
     sys.exit(exit_status(sys.argv[1:]))
+
+
+def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
+    """What the terminal cannot show, in ASCII. A minus sign must not be lost."""
+    assert isinstance(error, UnicodeEncodeError)
+    parts = unicodedata.normalize("NFKD", error.object[error.start : error.end])
+    plain = "".join(_IN_ASCII.get(part, part) for part in parts if not unicodedata.combining(part))
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
 
 
 def exit_status(arguments: list[str]) -> int:

@@ -1,6 +1,5 @@
 """One metric with its confidence interval, without a report."""
 
-import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -8,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
@@ -19,6 +17,7 @@ from reportgen.inputs.outcomes import read_outcomes
 from reportgen.inputs.sampling import kept_weights, read_clusters, read_weights
 from reportgen.inputs.table import Table
 from reportgen.inputs.task import Hints
+from reportgen.options import naming_keywords, settings_from
 from reportgen.result.base import Interval, Task
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Array, Bools, Ints
@@ -31,11 +30,9 @@ from reportgen.stats.plan import Plan
 from reportgen.stats.statistic import Statistic
 
 _SAME_FOR_EITHER_CLASS = ("accuracy", "balanced_accuracy", "f1_macro", "mcc")
-_OWN_FLAGS = re.compile(
-    r"--(positive|threshold|classes|cluster|task)\b(?: (?=binary|multiclass|regression))?"
-)
 
 
+@naming_keywords(("positive", "threshold", "classes", "cluster", "task"))
 def interval(
     metric: str | Callable[..., Any],
     *arrays: Any,
@@ -64,47 +61,25 @@ def interval(
     Rows that lack either are left out, with a warning. A function gets resampled rows of your own arrays, and
     `sample_weight` if there is a `weight`; `against` takes the place of its last array.
     """
-    settings = _checked(
-        cluster=cluster,
-        time=time,
-        weight=weight,
-        positive=positive,
-        threshold=threshold,
-        classes=classes,
-        task=task,
-        method=method,
-        resamples=resamples,
-        confidence=confidence,
-        seed=seed,
-        jobs=jobs,
+    sampling = {"cluster": cluster, "time": time, "weight": weight}
+    settings = settings_from(
+        sampling
+        | {"positive": positive, "threshold": threshold, "classes": classes, "task": task}
+        | {"method": method, "resamples": resamples, "confidence": confidence, "seed": seed, "jobs": jobs}
     )
     given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
-    given |= {"against": against, "cluster": cluster, "time": time, "weight": weight}
+    given |= {"against": against, **sampling}
     check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
 
-    try:
-        if isinstance(metric, str):
-            design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
-        elif callable(metric):
-            design, statistics = _of_function(metric, arrays, against, settings)
-        else:
-            raise InputError("The first argument is a metric's name or a function: interval('f1', y, p).")
-    except InputError as error:
-        raise InputError(_OWN_FLAGS.sub(r"\1=", str(error))) from None
+    if isinstance(metric, str):
+        design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
+    elif callable(metric):
+        design, statistics = _of_function(metric, arrays, against, settings)
+    else:
+        raise InputError("The first argument is a metric's name or a function: interval('f1', y, p).")
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
     draws = Bootstrap(design, plan).run(statistics)
     return interval_of(draws[0] if against is None else difference(*draws))
-
-
-def _checked(**options: Any) -> Settings:
-    try:
-        return Settings(**options)
-    except ValidationError as error:
-        problems = [
-            f"{e['loc'][0]} cannot be {e['input']!r}: {e['msg'].replace('Input', 'it')}."
-            for e in error.errors()
-        ]
-        raise InputError(" ".join(problems)) from None
 
 
 def _of_metric(

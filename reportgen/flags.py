@@ -57,8 +57,6 @@ def options_given(parsed: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]
             continue
         if not isinstance(value, tuple):
             options[name] = value
-        elif name == "waive":
-            options[name] = {code.strip(): why for code, _, why in (item.partition("=") for item in value)}
         elif name == "train_size":
             options[name] = [part.strip() for item in value for part in item.split(",")]
         elif name == "cluster":

@@ -1,9 +1,9 @@
 """Settings from flags, a file or keywords, with every mistake reported at once."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,10 @@ from reportgen.errors import InputError
 from reportgen.findings.history import HISTORY_CODES
 from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.config import PATH_OPTIONS
+from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.inputs.requirements import Bound, Difference, NoFindings, parse_requirement
-from reportgen.settings import Settings
+from reportgen.settings import Settings, as_waivers
 
 MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
@@ -62,16 +63,22 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
     return settings
 
 
+@contextmanager
+def naming_keywords(keywords: Iterable[str] = Settings.model_fields) -> Iterator[None]:
+    """Messages name options by their flags. A caller from Python is told the keywords too."""
+    try:
+        yield
+    except InputError as error:
+        flags = {flag: flag[2:].replace("-", "_") for flag in re.findall(r"--[a-z][a-z-]*", str(error))}
+        if spelled := [f"{flag} is {name}=" for flag, name in flags.items() if name in keywords]:
+            error.args = (f"{error} (In Python, {' and '.join(spelled)}.)",)
+        raise
+
+
 def _listed(mistakes: list[str]) -> str:
     if len(mistakes) == 1:
         return mistakes[0]
     return "\n  - ".join([f"There are {len(mistakes)} mistakes in the settings:", *mistakes])
-
-
-def _suggestion(word: str, choices: Iterable[str]) -> str:
-    """' Did you mean ...?', or nothing."""
-    near = difflib.get_close_matches(word.lower(), list(choices), n=1)
-    return f" Did you mean {near[0]!r}?" if near else ""
 
 
 def _expanded(name: str, value: Any) -> Any:
@@ -97,17 +104,19 @@ def _date_text(match: re.Match[str]) -> str:
 def _described(error: ErrorDetails) -> str:
     name, given = str(error["loc"][0]), error["input"]
     if error["type"] == "extra_forbidden":
-        hint = _suggestion(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
-        return f"There is no option {name!r}.{hint or ' `reportgen audit --help` lists them all.'}"
+        hint = did_you_mean(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
+        return f"There is no option {name!r}. {hint or '`reportgen audit --help` lists them all.'}"
     is_plain = isinstance(given, str | int | float) and len(repr(given)) < 80
     shown = repr(given) if is_plain else f"a {type(given).__name__}"
     expected = error["msg"].replace("Input ", "it ").partition(", unable to")[0].partition(" for <class")[0]
     hint = ""
     if error["type"] == "literal_error" and isinstance(given, str):
-        hint = _suggestion(given, re.findall("'([^']*)'", error["msg"]))
+        hint = did_you_mean(given, re.findall("'([^']*)'", error["msg"]))
     elif name in ("confidence", "holdout") and (share := re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given))):
-        hint = f" Did you mean {float(share[1]) / 100:g}?"
-    return f"{name} cannot be {shown}: {expected}.{hint}"
+        hint = f"Did you mean {float(share[1]) / 100:g}?"
+    elif error["type"] == "string_type" and isinstance(given, float):
+        hint = "Put it in quotes."
+    return f"{name} cannot be {shown}: {expected}. {hint}".rstrip()
 
 
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
@@ -130,8 +139,8 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
         code = criterion.code if isinstance(criterion, NoFindings) else None
         looks_back = code in HISTORY_CODES or (isinstance(criterion, Difference) and not criterion.against)
         if code and code not in _CODES:
-            hint = _suggestion(code, [*_CODES, "critical", "warnings"]) or f" Use: {', '.join(_CODES)}."
-            yield f"The requirement {rule!r} names no finding.{hint}"
+            hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
+            yield f"The requirement {rule!r} names no finding. {hint}"
         elif looks_back and "history" not in given:
             yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
         elif isinstance(criterion, Bound) and criterion.every_slice and "by" not in given:
@@ -140,7 +149,7 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
 
 def _waiver_mistakes(given: Mapping[str, Any]) -> list[str]:
     try:
-        if isinstance(waivers := given.get("waive"), Mapping):
+        if isinstance(waivers := as_waivers(given.get("waive")), Mapping):
             check_waivers({str(code): str(reason) for code, reason in waivers.items()})
     except InputError as error:
         return str(error).splitlines()

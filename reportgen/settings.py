@@ -1,6 +1,7 @@
 """Every option, defined once: the flag `--train-size` is the TOML key and the keyword `train_size`."""
 
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -27,7 +28,26 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _in_lower_case(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _as_text(value: Any) -> Any:
+    """Not fractions: by now version 1.10 would have become 1.1."""
+    return str(value) if isinstance(value, int | date) and not isinstance(value, bool) else value
+
+
+def as_waivers(value: Any) -> Any:
+    """`CODE=REASON`, once or several times, as a dictionary."""
+    if not all(isinstance(item, str) for item in _as_list(value)):
+        return value
+    return {code.strip(): why for code, _, why in (item.partition("=") for item in _as_list(value))}
+
+
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
+Text = Annotated[str, BeforeValidator(_as_text)]
+ANY_CASE = BeforeValidator(_in_lower_case)
+ALL_CORES = BeforeValidator(lambda jobs: None if str(jobs) == "-1" else jobs)  # as in scikit-learn
 
 
 class Settings(BaseModel):
@@ -38,7 +58,9 @@ class Settings(BaseModel):
     data: Annotated[Any, Option("Data", "DATA", "The table: a path, a glob, or - for standard input.")] = None
     truth: Annotated[Any, Option("Data", "COL", "What really happened.")] = None
     test: Annotated[Any, Option("Data", "FILE", "Score these rows; DATA then only trains.")] = None
-    task: Annotated[Task | None, Option("Data", None, "The kind of problem, where it is not plain.")] = None
+    task: Annotated[
+        Task | None, ANY_CASE, Option("Data", None, "The kind of problem, where it is not plain.")
+    ] = None
     positive: Annotated[Any, Option("Data", "LABEL", "The class that a binary score is about.")] = None
     classes: Annotated[Any, Option("Data", "A,B,...", "The class of each probability column.")] = None
     drop_truth: Annotated[
@@ -51,13 +73,15 @@ class Settings(BaseModel):
     time: Annotated[Any, Option("Data", "COL", "When each row happened.")] = None
     weight: Annotated[Any, Option("Data", "COL", "Sampling weights; they affect scoring only.")] = None
 
-    sheet: Annotated[str | None, Option("Reading", "NAME", "The sheet of a workbook.")] = None
+    sheet: Annotated[Text | None, Option("Reading", "NAME", "The sheet of a workbook.")] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "The text encoding, if not UTF-8.")] = None
     decimal: Annotated[
         Literal[".", ","] | None, Option("Reading", None, "The decimal mark, where 1,234 reads two ways.")
     ] = None
     date_order: Annotated[
-        Literal["dmy", "mdy"] | None, Option("Reading", None, "Day or month first, where both would fit.")
+        Literal["dmy", "mdy"] | None,
+        ANY_CASE,
+        Option("Reading", None, "Day or month first, where both would fit."),
     ] = None
     database_env: Annotated[
         str | None, Option("Reading", "VAR", "The environment variable that holds a SQLAlchemy URL.")
@@ -91,7 +115,7 @@ class Settings(BaseModel):
         OneOrMore[Any], Option("Intervals", "NAME", "Report this metric; the first is the headline.", True)
     ] = ()
     method: Annotated[
-        Literal["auto", "bca", "percentile"], Option("Intervals", None, "How intervals are made.")
+        Literal["auto", "bca", "percentile"], ANY_CASE, Option("Intervals", None, "How intervals are made.")
     ] = "auto"
     resamples: Annotated[
         int, Field(ge=20, le=MAX_RESAMPLES), Option("Intervals", "N", "Bootstrap resamples.")
@@ -115,7 +139,10 @@ class Settings(BaseModel):
         bool, Option("Refits", None, "Split variance into the data's part and the training's own randomness.")
     ] = False
     jobs: Annotated[
-        int | None, Field(ge=1), Option("Refits", "N", "Cores to use; by default all, where that pays.")
+        int | None,
+        Field(ge=1),
+        ALL_CORES,
+        Option("Refits", "N", "Cores to use; by default all, where that pays."),
     ] = None
     time_budget: Annotated[
         float | None, Field(gt=0), Option("Refits", "SECONDS", "Stop refitting after this long.")
@@ -126,16 +153,18 @@ class Settings(BaseModel):
         OneOrMore[str], Option("Verdict", "RULE", 'An acceptance criterion, such as "roc_auc>=0.8".', True)
     ] = ()
     waive: Annotated[
-        dict[str, str], Option("Verdict", "CODE=REASON", "Waive a finding; the report shows why.", True)
+        dict[str, str],
+        BeforeValidator(as_waivers),
+        Option("Verdict", "CODE=REASON", "Waive a finding; the report shows why.", True),
     ] = {}
     history: Annotated[Path | None, Option("Verdict", "DIR", "Keep runs here and compare with the last.")] = (
         None
     )
 
-    title: Annotated[str | None, Option("Review", "TEXT", "The report's title.")] = None
+    title: Annotated[Text | None, Option("Review", "TEXT", "The report's title.")] = None
     logo: Annotated[Path | None, Option("Review", "FILE", "A PNG, JPEG or SVG logo.")] = None
-    model_name: Annotated[str | None, Option("Review", "TEXT", "The model's name in your records.")] = None
-    model_version: Annotated[str | None, Option("Review", "TEXT", "The model's version.")] = None
+    model_name: Annotated[Text | None, Option("Review", "TEXT", "The model's name in your records.")] = None
+    model_version: Annotated[Text | None, Option("Review", "TEXT", "The model's version.")] = None
     owner: Annotated[str | None, Option("Review", "TEXT", "Who answers for the model.")] = None
     intended_use: Annotated[str | None, Option("Review", "TEXT", "What the model is for.")] = None
     data_source: Annotated[str | None, Option("Review", "TEXT", "Where the data came from.")] = None
@@ -146,7 +175,9 @@ class Settings(BaseModel):
         OneOrMore[Path], Option("Output", "FILE", "A .html, .pdf, .json or .md file to write.", True)
     ] = ()
     summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
-    paper: Annotated[Literal["a4", "letter"], Option("Output", None, "The PDF's paper size.")] = "a4"
+    paper: Annotated[Literal["a4", "letter"], ANY_CASE, Option("Output", None, "The PDF's paper size.")] = (
+        "a4"
+    )
     templates: Annotated[
         Path | None, Option("Output", "DIR", "Partials or CSS that replace the built-in ones.")
     ] = None

@@ -51,6 +51,7 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
     labels = _labels(truth.take(sample))
 
     chosen = options | {name: getattr(settings, name) for name in options if name not in DATED_OPTIONS}
+    chosen = {name: value for name, value in chosen.items() if value is not None}  # TOML has no null
     has_model = chosen.keys() & MODEL_OPTIONS
     if len(labels) == 2 and find_labels([settings.positive], labels) == [0]:
         labels.reverse()  # the positive class comes last

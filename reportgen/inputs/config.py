@@ -96,6 +96,9 @@ class _Recipes:
             return [self.models(item, where) for item in value]
         if not isinstance(value, dict):
             return value
+        if "class" in value and "name" in value and where in _SPECS:  # one of several [[estimator]] tables
+            name = str(value.pop("name"))
+            return {name: self._built(value, f"{where}.{name}")}
         if "class" in value:
             return self._built(value, where)
         if where in _SPECS:
@@ -123,8 +126,10 @@ class _Recipes:
         return f"{match['name'] or name_of(match['spec']) + '='}{_placed(match['spec'], self._folder)}"
 
     def _built(self, table: dict[str, Any], where: str) -> Any:
-        given = {key: value for key, value in table.items() if key not in ("class", "params")}
-        given |= table["params"] if isinstance(table.get("params"), dict) else {}
+        given = {key: value for key, value in table.items() if key != "class"}
+        for heading in ("params", "parameters"):
+            if isinstance(given.get(heading), dict):
+                given |= given.pop(heading)
         known = len(self.mistakes)
         parameters = {key: self._value(value, f"{where}.{key}") for key, value in given.items()}
         try:

@@ -30,6 +30,7 @@ _FILE_OPTIONS = {"test", "model", "estimator", "metric"}
 _LABEL_LISTS = {"classes", "drop_truth", "train_size", "sweep", "features", "exclude", "metric", "trust"}
 _LONGEST_LIST = 12
 _FOLDERS = re.compile(r"[^=]*[/\\]")
+_SECRET = re.compile(r"(?i)passw|pwd|secret|credential|auth|(token|key)s?$")
 
 
 def current_time() -> datetime:
@@ -129,12 +130,16 @@ def _kind(value: Any) -> str:
 
 
 def _constructor(value: Any) -> str:
-    """An estimator as it would be written. Its own repr may hold paths, data or memory addresses."""
+    """An estimator as it would be written. Its own repr may hold paths, keys, data or memory addresses."""
     if hasattr(value, "get_params") and not isinstance(value, type):
         parameters = inspect.signature(type(value)).parameters
         defaults = {name: _constructor(parameter.default) for name, parameter in parameters.items()}
         given = {name: _constructor(item) for name, item in value.get_params(deep=False).items()}
-        changed = [f"{name}={text}" for name, text in given.items() if text != defaults.get(name, "None")]
+        changed = [
+            f"{name}={'<hidden>' if _SECRET.search(name) else text}"
+            for name, text in given.items()
+            if text != defaults.get(name, "None")
+        ]
         return f"{type(value).__name__}({', '.join(changed)})"
     if isinstance(value, list | tuple) and len(value) <= _LONGEST_LIST:
         return f"[{', '.join(map(_constructor, value))}]"

@@ -82,7 +82,7 @@ _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 _COMPARISON = re.compile(rf"(?P<metric>[^\W\d][\w -]*?) ?(?P<operator>{'|'.join(_OPERATORS)}) ?(?P<rest>.+)")
 _BOUND = re.compile(
     rf"(?P<number>[+-]? ?{_NUMBER}) ?(?P<percent>%)?"
-    r"(?P<slices> (?:in|on|for) (?:every|each|all) (?:slices?(?: of (?P<of>.+))?|(?P<each>.+))"
+    r"(?P<slices> (?:(?:in|on|for) (?:every|each|all)|per) (?:slices?(?: of (?P<of>.+))?|(?P<each>.+))"
     r"| by (?P<by>.+))?",
     re.IGNORECASE,
 )

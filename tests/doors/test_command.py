@@ -89,7 +89,7 @@ def test_all_mistakes_come_at_once_with_suggestions(command, no_audit):
     assert done.status == 2
     for words in (
         *("8 mistakes", "Did you mean 'percentile'?", "Did you mean 0.95?", "resamples cannot be 'many'"),
-        *("--time is given 2 times", "use >=", "mean stale-data?", "truth is not set", "no model"),
+        *("--time is given 2 times", "use >=", "mean 'stale-data'?", "truth is not set", "no model"),
     ):
         assert words in done.err
 
@@ -136,3 +136,10 @@ def test_the_demo_shows_all_three_analyses(command):
     result = json.loads(Path("demo.json").read_text())
     assert result["verdict"] == "pass"
     assert all(result[part] for part in ("comparisons", "decompositions", "error_overlap", "slice_gaps"))
+
+
+def test_an_ascii_terminal_loses_no_sign(folder):
+    done = installed(
+        *AUDIT, "--title", "“Zürich” −1 中", "--out", "a.json", env={"PYTHONIOENCODING": "ascii"}
+    )
+    assert '"Zurich" -1 \\u4e2d' in done.stdout

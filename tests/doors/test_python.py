@@ -83,3 +83,21 @@ def test_the_manual_runs(folder):
     names = {}
     exec("\n".join(blocks), names)
     assert names["ci"].value == pytest.approx(roc_auc_score(names["y"], names["new"]))
+
+
+def test_a_message_that_names_a_flag_gives_its_keyword(folder):
+    Path("model.pkl").touch()
+    with pytest.raises(reportgen.InputError, match="In Python, --allow-pickle is allow_pickle="):
+        reportgen.audit(predictions(), "outcome", model="model.pkl")
+
+
+def test_a_models_key_stays_out_of_the_result():
+    class Hosted(LogisticRegression):
+        def __init__(self, api_key=None, max_iter=100):
+            super().__init__(max_iter=max_iter)
+            self.api_key = api_key
+
+    table = predictions()
+    model = Hosted("hunter2", max_iter=50).fit(table[["risk"]], table.outcome)
+    text = reportgen.audit(table, "outcome", model=model, resamples=20).result.model_dump_json()
+    assert "max_iter=50" in text and "hunter2" not in text

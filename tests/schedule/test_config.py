@@ -12,6 +12,7 @@ import pytest
 
 import reportgen
 from reportgen.inputs.config import read_config
+from reportgen.inputs.given import named_specs
 from reportgen.options import audit_settings
 from reportgen.settings import Settings
 from tests.doors.support import ROOT, installed, predictions
@@ -79,7 +80,7 @@ def test_all_mistakes_in_the_file_come_at_once(command, no_audit):
         data = "data.csv"
         target = "outcome"
         train-size = 5
-        paper = "A4"
+        paper = "leter"
         out = 5
         require = ["auc > ", "no performance-dorp"]
         [estimator.a]
@@ -93,7 +94,7 @@ def test_all_mistakes_in_the_file_come_at_once(command, no_audit):
     """
     done = command("run", write("audit.toml", text))
     assert done.status == 2 and "11 mistakes" in done.err
-    for words in ("truth", "train_size", "a4", "performance-drop", "DecisionTreeClassifier", "max_depth"):
+    for words in ("truth", "train_size", "letter", "performance-drop", "DecisionTreeClassifier", "max_depth"):
         assert f"Did you mean '{words}'" in done.err
     assert "estimator.b has no class" in done.err and "Move it above" in done.err
 
@@ -202,3 +203,22 @@ def test_a_path_that_cannot_be_is_bad_input(command, name):
 def test_a_tilde_that_is_no_home_is_part_of_the_name(command):
     assert command("run", write("audit.toml", BASE + 'data = "data.csv"\nout = "~$a.md"')).status == 0
     assert Path("~$a.md").exists() and command("run", "--data", "~$data.csv").status == 2
+
+
+def test_spellings_that_have_one_meaning():
+    lines = 'method = "BCa"\npaper = "Letter"\njobs = -1\nmodel_version = 3\nwaive = ["few-rows=A pilot."]'
+    settings = audit_settings(read_config(write("audit.toml", BASE + lines)).options)
+    assert (settings.method, settings.paper, settings.jobs) == ("bca", "letter", None)
+    assert (settings.model_version, settings.waive) == ("3", {"few-rows": "A pilot."})
+
+
+def test_a_version_that_would_lose_a_digit_needs_quotes():
+    with pytest.raises(reportgen.InputError, match="in quotes"):
+        audit_settings(read_config(write("audit.toml", BASE + "model_version = 1.10")).options)
+
+
+def test_recipes_as_a_list_of_named_tables():
+    tree = '[[estimator]]\nname = "{}"\nclass = "sklearn.tree.DecisionTreeClassifier"\n{}\n'
+    tables = tree.format("stump", "max_depth = 1") + tree.format("deep", "parameters = {max_depth = 9}")
+    recipes = named_specs(read_config(write("audit.toml", tables)).options["estimator"])
+    assert [(name, recipe.max_depth) for name, recipe in recipes] == [("stump", 1), ("deep", 9)]

@@ -19,6 +19,7 @@ from tests.doors.support import FIXTURES
         ("recall >= 0.7 in every slice", Bound, ("recall", ">=", 0.7, True)),
         ("recall>=0.7 for each slice of 'Age group'", Bound, ("recall", ">=", 0.7, True, "Age group")),
         ("recall>=0.7 in every region", Bound, ("recall", ">=", 0.7, True, "region")),
+        ("recall>=0.7 per slice", Bound, ("recall", ">=", 0.7, True)),
         ("recall>=0.7 by region", Bound, ("recall", ">=", 0.7, True, "region")),
         ("f1 > Old", Difference, ("f1", ">", 0, "Old", "Old")),
         ("rmse<=old+0.1", Difference, ("rmse", "<=", 0.1, "old", "old+0.1")),
