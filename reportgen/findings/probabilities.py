@@ -120,6 +120,8 @@ def _certain_miss(result: Result) -> Iterator[Concern]:
             f"{'makes' if miss.count == 1 else 'make'} up {percent(miss.share_of_log_loss)} of the log loss."
             + (f" It rules a class out in {counted(miss.sure_rows, 'row')} in all." if miss.sure_rows else "")
             + (f" Also: {listed([other.model for other in alike])}." if alike else ""),
+            # A model that guesses is often wrong when sure, and no label needs checking for that.
+            explained_by=("no-better-than-baseline",) if miss.count > len(miss.rows) else (),
         )
 
 

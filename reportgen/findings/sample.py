@@ -62,6 +62,8 @@ def _few_rows(result: Result) -> Iterator[Concern]:
 
     def concern(severity: Severity, what: str, wanted: str = "rows", *causes: str) -> Concern:
         advice = f"Collect more {wanted}: four times as many halve the uncertainty."
+        if result.data.scored == "holdout" and result.data.time is None:
+            advice += " Or let every row take a turn at being scored, with --holdout 0."
         return Concern(severity, None, f"The audit rests on {what}{reach}.", advice, evidence, causes)
 
     for severity, limits in ENOUGH.items():

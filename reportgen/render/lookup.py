@@ -62,7 +62,8 @@ def advice(result: Result, finding: Finding) -> str:
     """Advice on a rival must not be taken as advice on the model under review."""
     if not result.is_about_rival(finding):
         return finding.advice
-    return f"For {quoted(str(finding.model))} only, not for the model under review: {lower_first(finding.advice)}"
+    rival = quoted(str(finding.model))
+    return f"For {rival} only, not for the model under review: {lower_first(finding.advice)}"
 
 
 def explanation(requirement: Requirement) -> str:

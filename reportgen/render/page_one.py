@@ -90,7 +90,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         title=lookup.title(result),
         byline=_byline(result),
         scope=scope(result),
-        verdict=verdict_sentence(result),
+        verdict=_qualified_verdict(result),
         requirements=requirements,
         more_requirements=len(result.requirements) - len(requirements),
         sentences=plain_sentences(result),
@@ -150,6 +150,17 @@ def verdict_sentence(result: Result) -> str | None:
         f"{open_} cannot be settled by these data": open_,
     }
     return f"Of {total} requirements, {listed(text for text, n in parts.items() if n)}."
+
+
+def _qualified_verdict(result: Result) -> str | None:
+    """A reader may stop at a green box, so it must own up to what is still wrong."""
+    told = verdict_sentence(result)
+    standing = sum(
+        f.severity != "note" and f.waived is None and not result.is_about_rival(f) for f in result.findings
+    )
+    if told and standing and result.verdict == "pass":
+        return f"{told} Even so, {count(standing, 'finding needs', 'findings need')} attention."
+    return told
 
 
 def check_tally(result: Result) -> str:

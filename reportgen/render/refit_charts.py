@@ -63,7 +63,8 @@ def paired_charts(result: Result, stability: Stability) -> Iterator[Chart]:
     for pair in [c for c in stability.comparisons if c.metric == metric][:_MOST_RECIPES]:
         if pair.histogram:
             label = result.metric(pair.metric).label
-            wins = "" if pair.win_share is None else f" The first does better in {percent(pair.win_share)}."
+            share = pair.win_share
+            wins = "" if share is None else f" The first wins {percent(share)}, with ties counting half."
             yield Chart(
                 f"{quoted(pair.model)} minus {quoted(pair.against)}",
                 f"Both were trained on the same rows in each refit. The upright line is a tie.{wins}",

@@ -115,7 +115,9 @@ def against_rivals(result: Result) -> str:
 
 def _rivals(result: Result) -> Iterator[str]:
     if text := against_rivals(result):
-        yield f"On the same data it {text}."
+        # Another metric may order the models otherwise, so say which one this is.
+        on_headline = all(c.metric == result.headline.name for c in lookup.leading_comparisons(result))
+        yield f"{'Judged by its main score,' if on_headline else 'On the same data'} it {text}."
 
 
 def _refits(result: Result) -> Iterator[str]:

@@ -170,3 +170,14 @@ def test_a_users_function_that_fails_on_one_slice_is_null_there():
     whole, negatives, positives = result.estimates
     assert (negatives.value, negatives.reason) == (None, "the function fails on these rows")
     assert positives.value == pytest.approx(whole.value)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [["0-4", "5-9", "10-19"], ["1", "2", "10", "unknown"], ["-3", "2", "10"], ["f2", "f10", "(missing)"]],
+)
+def test_slices_with_numbers_in_their_names_are_in_reading_order(labels):
+    truth, score = calibrated(240)
+    group = np.resize(np.array([None if label == "(missing)" else label for label in labels], object), 240)
+    result = audit(truth=truth, score=score, by={"group": group}, metric="accuracy")
+    assert [gap.slice.value for gap in result.slice_gaps] == labels

@@ -243,6 +243,18 @@ def test_a_vote_that_is_sure_and_seldom_wrong_warns_only_where_that_sets_the_sco
     assert finding(result, "certain-miss").severity == severity
 
 
+def test_a_sure_guesser_is_told_only_that_it_guesses():
+    result = audit(truth=TRUTH, score=1.0 * (np.arange(2000) % 2))
+    assert "no-better-than-baseline" in severities(result)
+    assert check(result, "certain-miss").status == "explained"
+
+
+def test_a_small_holdout_is_offered_all_the_rows():
+    result = audit(logit(SCORE[:120, None]), TRUTH[:120], estimator=LogisticRegression(), refits=2)
+    assert "--holdout 0" in finding(result, "few-rows").advice
+    assert "--holdout" not in finding(audit(truth=TRUTH[:30], score=SCORE[:30]), "few-rows").advice
+
+
 def test_an_accurate_multiclass_model_is_not_held_to_a_finer_calibration():
     truth = np.arange(20_000) % 3
     answer = np.where(np.arange(20_000) % 100 < 3, (truth + 1) % 3, truth)

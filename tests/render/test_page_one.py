@@ -110,3 +110,21 @@ def test_markdown_and_the_terminal_say_what_page_one_says():
 def test_the_range_across_refits_is_of_the_rows_that_gave_the_score():
     refit = full().refits[0].model_copy(update={"model": "new", "holdout_range": (0.86, 0.9)})
     assert "mostly from 0.860 to 0.900" in plain_sentences(small(refits=[refit]))[-1]
+
+
+def test_a_comparison_says_which_score_decides_it():
+    assert "Judged by its main score, it does worse" in " ".join(plain_sentences(full()))
+
+
+def test_markdown_keeps_a_doubt_apart_from_its_range():
+    result = small(estimates=[interval(model="new", metric="roc_auc", n=9, unreliable="four clusters")])
+    assert "0.81 to 0.93 (may be too narrow) |" in render(result, ".md").decode()
+
+
+def test_a_pass_owns_up_to_the_warnings_that_stand():
+    def told(*findings):
+        return page_one(small(verdict="pass", requirements=[requirement("pass")], findings=findings)).verdict
+
+    assert told(finding("a", "warning")) == "The requirement is met. Even so, 1 finding needs attention."
+    harmless = finding("a", "note"), finding("b", "warning", waived="known"), finding("c", model="rival")
+    assert told(*harmless) == "The requirement is met."

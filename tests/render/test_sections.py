@@ -150,3 +150,12 @@ def test_whatever_may_be_missing_can_be():
         assert not re.search(r"\b(None|nan|False)\b", re.sub(r'src="[^"]*"', "", html))
         rendered += 1
     assert rendered > 200
+
+
+def test_a_partial_list_of_rows_does_not_pass_for_the_whole():
+    miss = {"model": "new", "count": 21, "rows": [3, 8], "share_of_log_loss": 0.9}
+    assert "21 rows (among them rows 3 and 8)" in page_of(small(certain_misses=[miss])).text
+
+
+def test_refits_won_say_how_ties_count(full_html):
+    assert "a tied refit counts as half won" in Page(full_html).text
