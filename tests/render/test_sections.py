@@ -159,3 +159,11 @@ def test_a_partial_list_of_rows_does_not_pass_for_the_whole():
 
 def test_refits_won_say_how_ties_count(full_html):
     assert "a tied refit counts as half won" in Page(full_html).text
+
+
+@pytest.mark.parametrize(("name", "is_half"), [("north", True), ("a branch with a very long name", False)])
+def test_a_lone_panel_takes_the_whole_width_for_long_slice_names(name, is_half):
+    where = {"column": "branch", "value": name}
+    sliced = [interval(model="new", metric=metric, n=50, slice=where) for metric in ("roc_auc", "recall")]
+    tables = page_of(small(estimates=[*small().estimates, *sliced])).all("table")
+    assert ["half" in table["class"] for table in tables if "panels" in table["class"]] == [is_half]
