@@ -24,7 +24,9 @@ _PLENTY_OF_EACH_OUTCOME = 20
 def auto(draws: Draws, tail: float) -> Ends | None:
     statistic, side = draws.statistic, draws.sides[0].statistic
     if isinstance(statistic, Proportion):
-        return proportion_score(draws, statistic, tail)
+        # Weights often differ by class, which only the table knows of.
+        by_table = None if statistic.weight is None else table_score(draws, tail)
+        return by_table or proportion_score(draws, statistic, tail)
     if isinstance(statistic, MedianError):
         return order_statistics(draws, statistic, tail)
     if not isinstance(side, Proportion) and _is_rich(draws) and (ends := bca(draws, tail)):
@@ -36,7 +38,7 @@ def auto(draws: Draws, tail: float) -> Ends | None:
     if isinstance(statistic, Auc):
         return rank_score(draws, statistic, tail)
     if isinstance(statistic, AveragePrecision):
-        return with_unseen_negative(rank_score(draws, statistic, tail), statistic, tail)
+        return with_unseen_negative(rank_score(draws, statistic, tail), draws, statistic, tail)
     if isinstance(side, Auc | AveragePrecision | MedianError):
         return from_both_sides(draws, tail)
     return expanded_bca(draws, tail)

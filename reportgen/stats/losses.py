@@ -54,7 +54,7 @@ def row_losses(predictions: Predictions) -> Floats:
 
 
 class ProbabilityLoss(Mean):
-    """`of_a_miss` is the loss on a row whose true class was given a probability of one in four."""
+    """`of_a_miss` is the loss on a row whose true class was thought unlikely."""
 
     def __init__(self, losses: Floats, weight: Floats | None, highest: float, of_a_miss: float) -> None:
         super().__init__(losses, weight, (0.0, highest))
@@ -67,7 +67,7 @@ def brier(predictions: Predictions, weight: Floats | None) -> Statistic:
 
 
 def log_loss(predictions: Predictions, weight: Floats | None) -> Statistic:
-    return ProbabilityLoss(log_losses(predictions), weight, np.inf, -np.log(0.25))
+    return ProbabilityLoss(log_losses(predictions), weight, np.inf, -np.log(0.1))
 
 
 class ErrorLoss(Statistic):

@@ -52,4 +52,6 @@ def _with_unseen_misses(draws: Draws, loss: ProbabilityLoss, ends: Ends, tail: f
         return ends
     rows = loss.totals[0] ** 2 / loss.squared_weight_totals[0] / float(guessed_effect(draws.bootstrap))
     misses = 0.8 * critical(tail) ** 2
-    return replace(ends, high=max(ends.high, draws.value + loss.of_a_miss * misses / (rows + misses)))
+    return replace(
+        ends, high=max(ends.high, draws.value + (loss.of_a_miss - draws.value) * misses / (rows + misses))
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.stats.arrays import Floats
 from reportgen.stats.bootstrap import Draws
-from reportgen.stats.dependence import design_effect, trust_in
+from reportgen.stats.dependence import design_effect, guessed_effect, trust_in
 from reportgen.stats.losses import MedianError
 from reportgen.stats.quantiles import Ends, bca, critical
 from reportgen.stats.ranking import Auc, AveragePrecision
@@ -38,6 +38,15 @@ def _hanley_mcneil(statistic: Auc, auc: Floats) -> Floats:
     return np.asarray(auc * (1 - auc) * (by_pairs + by_rows * shape) / max(classes * (classes - 1), 1))
 
 
+def _away_from_edges(precision: float, positives: float) -> float:
+    """Near 0 and 1, average precision varies less than a share of the positives would: by this factor.
+
+    With few positives an estimate near the edge may be luck, so the factor stays 1.
+    """
+    smoothed = (precision * positives + 1) / (positives + 2)
+    return min(1.0, max(float(7 * smoothed * (1 - smoothed)) ** 1.5, float(16 / positives) ** 2))
+
+
 def rank_score(draws: Draws, statistic: Auc | AveragePrecision, tail: float) -> Ends:
     """A score interval: the values that the estimate is within z of, by the variance at each value.
 
@@ -48,11 +57,10 @@ def rank_score(draws: Draws, statistic: Auc | AveragePrecision, tail: float) -> 
     value = min(max(draws.value, 0), 1)
     candidates = np.r_[value, value * (1 - _TOWARD_AN_EDGE), value + (1 - value) * _TOWARD_AN_EDGE]
     is_auc = isinstance(statistic, Auc)
-    modelled = (
-        _hanley_mcneil(statistic, candidates)
-        if isinstance(statistic, Auc)
-        else candidates * (1 - candidates) / inside[0]
-    )
+    if isinstance(statistic, Auc):
+        modelled = _hanley_mcneil(statistic, candidates)
+    else:
+        modelled = _away_from_edges(value, inside[0]) * candidates * (1 - candidates) / inside[0]
     observed = max(draws.variance, draws.ordered.var() if len(draws.ordered) else 0)
     rows = min(inside.min(), outside.min())
     units = min(rows, np.nanmin(kish(statistic.class_weights(draws.group_sums))))
@@ -74,9 +82,11 @@ def rank_score(draws: Draws, statistic: Auc | AveragePrecision, tail: float) -> 
     return Ends(low, high, "newcombe" if is_auc else "score").holding(bca(draws, tail))
 
 
-def with_unseen_negative(ends: Ends, statistic: AveragePrecision, tail: float) -> Ends:
+def with_unseen_negative(ends: Ends, draws: Draws, statistic: AveragePrecision, tail: float) -> Ends:
     """Average precision is biased upward, most when the sample lacks a negative that scores very high."""
-    fall = 0.35 * critical(tail) * statistic.cost_of_a_top_negative()
+    plausible = math.sqrt(_away_from_edges(statistic.value, class_sizes(statistic)[0][0]))
+    fall = 0.45 * critical(tail) * plausible * statistic.cost_of_a_top_negative()
+    fall *= math.sqrt(guessed_effect(draws.bootstrap))
     return replace(ends, low=statistic.value - math.hypot(statistic.value - ends.low, fall))
 
 

@@ -7,7 +7,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.auto import PLENTY
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
-from reportgen.stats.losses import ErrorLoss, Mape, MedianError, ProbabilityLoss
+from reportgen.stats.losses import ErrorLoss, Mape, MeanError, MedianError, ProbabilityLoss
 from reportgen.stats.ranking import Auc, AveragePrecision
 from reportgen.stats.statistic import Statistic
 
@@ -43,9 +43,9 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
 
 def _carried_by_few(statistic: Statistic) -> str | None:
     ordinary = float(np.interp(np.log(statistic.rows), _ROWS, _ORDINARY_SHARE))
-    if isinstance(statistic, ErrorLoss):
+    if isinstance(statistic, ErrorLoss) and not isinstance(statistic, MeanError):
         share = _share_of_three(statistic.errors**2)
-        if share > (ordinary if statistic.is_squared else max(ordinary, _ORDINARY_UNSQUARED_SHARE)):
+        if share > (ordinary if statistic.is_squared else max(ordinary + 0.15, _ORDINARY_UNSQUARED_SHARE)):
             relative = "relative " if isinstance(statistic, Mape) else ""
             return f"three rows carry {percent(share)} of the squared {relative}error"
     # An honest model gives the truth a probability under 1/(100 n) in about one sample in a hundred.
