@@ -1,7 +1,6 @@
 """Does the model do worse for some group of rows?"""
 
 import math
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,8 +10,7 @@ from reportgen.analysis.dependence import centred, row_values
 from reportgen.analysis.influence import value_without
 from reportgen.analysis.performance import estimates_of
 from reportgen.analysis.scoring import Focus, Scorecard, bootstrap_for_stretch, rows_of_each
-from reportgen.inputs.dataset import Rows, Slicing
-from reportgen.inputs.names import number_in
+from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
 from reportgen.result.performance import Estimate, Slice, SliceGap
 from reportgen.stats.arrays import Floats, Ints
@@ -38,7 +36,9 @@ def slices_of(
     slices = [
         (Slice(column=column, value=label), members)
         for column, slicing in rows.by.items()
-        for label, members in _in_reading_order(slicing)
+        for label, members in zip(
+            slicing.labels, rows_of_each(slicing.codes, len(slicing.labels)), strict=True
+        )
         if len(members)
     ]
     if not slices or not rows.predictions:
@@ -59,19 +59,6 @@ def slices_of(
             if rest and model == reviewed and len(members) < len(rows):
                 gaps.append(rest.gap(within, members, card))
     return estimates, gaps
-
-
-def _in_reading_order(slicing: Slicing) -> list[tuple[str, Ints]]:
-    """Labels sorted as text put '10-19' before '5-9'. Any other order is meant, and '(other)' stays last."""
-    slices = list(zip(slicing.labels, rows_of_each(slicing.codes, len(slicing.labels)), strict=True))
-    named = [label for label in slicing.labels if not label.startswith("(")]
-    if named != sorted(named) or all(number_in(label) is not None for label in named):
-        return slices
-
-    def padded(label: str) -> str:
-        return re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), label)
-
-    return sorted(slices, key=lambda pair: (0, padded(pair[0])) if pair[0] in named else (1, ""))
 
 
 def _bootstrap_within(rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap) -> Bootstrap:

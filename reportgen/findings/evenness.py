@@ -1,6 +1,7 @@
 """Findings on whether the model does equally well across groups and over time."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule
 from reportgen.findings.sizes import (
@@ -22,11 +23,11 @@ ABSOLUTE_GAP = 0.02
 _MOST_NAMED = 3
 
 
-def _matters(first: float | None, second: float | None, metric: MetricInfo) -> bool:
+def _matters(first: float | None, second: float | None, metric: MetricInfo, share: float = 1) -> bool:
     if first is None or second is None:
         return False
     better, worse = sorted(metric.shortfall(value) for value in (first, second))
-    return worse - better >= max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
+    return worse - better >= share * max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
 
 
 def _is_firm(gap: Interval, result: Result, family: int) -> bool:
@@ -80,7 +81,8 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
         raise CannotCheck(
             f"Earlier and later rows cannot be compared: {shift.reason or 'the metric has no better side'}."
         )
-    if timeline.outcome == "indistinguishable" or not _matters(timeline.earlier, timeline.later, metric):
+    matters = partial(_matters, timeline.earlier, timeline.later, metric)
+    if timeline.outcome == "indistinguishable" or not matters(share=0.5):
         return
     firm, worse, decimals = (
         _is_firm(shift, result, timeline.family),
@@ -88,7 +90,7 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
         decimals_for(shift),
     )
     yield Concern(
-        "warning" if firm and worse else "note",
+        "warning" if firm and worse and matters() else "note",
         result.reviewed,
         f"The model {'does' if firm else 'may do'} {timeline.outcome} from {timeline.later_from} on: its "
         f"{plain_name(metric)} went from {number(timeline.earlier, decimals)} to "
@@ -116,10 +118,10 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "performance-shift",
-        "Does the model do as well on later rows as on earlier ones?",
+        "Does the model do about as well on later rows as on earlier ones?",
         "With --time, the headline of the later half or the last fifth of the rows differs from that of "
         f"the rows before, adjusted for the two cuts, and {_SIZE}. A warning for a fall whose interval is "
-        f"reliable and excludes zero at {FIRM:.0%} or more, else a note.",
+        f"reliable and excludes zero at {FIRM:.0%} or more, else a note. Half that size also gives a note.",
         _performance_shift,
         lambda result: is_scored(result) and result.data.time is not None,
     ),

@@ -1,5 +1,6 @@
 """A `--by` column as slices: numbers and dates are binned, rare values pooled, gaps a slice of their own."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.dates import read_times
 from reportgen.inputs.labels import in_natural_order, read_labels
-from reportgen.inputs.names import quote, spell
+from reportgen.inputs.names import label_key, number_in, quote, spell
 from reportgen.inputs.table import looks_like_id
 from reportgen.stats.arrays import Floats, Ints
 
@@ -113,7 +114,7 @@ def _categories(column: Column, notes: list[str]) -> tuple[Ints, list[str]]:
     labels = read_labels(column, most=None)
     counts = np.bincount(labels.codes)
     commonest = [code for code in np.argsort(-counts, kind="stable")[:MAX_SLICES] if counts[code] >= fewest]
-    names = in_natural_order([labels.names[code] for code in commonest])
+    names = _in_reading_order([labels.names[code] for code in commonest], column)
     places = {name: place for place, name in enumerate(names)}
     codes = np.array([places.get(name, len(names)) for name in labels.names], dtype=np.intp)[labels.codes]
     if pooled := len(labels.names) - len(names):
@@ -121,6 +122,17 @@ def _categories(column: Column, notes: list[str]) -> tuple[Ints, list[str]]:
         values = "value was" if pooled == 1 else "values were"
         notes.append(f"{pooled:,} rare {values} pooled as {names[-1]} in the slices by {quote(column.name)}.")
     return codes, names
+
+
+def _in_reading_order(names: list[str], column: Column) -> list[str]:
+    """An ordered categorical keeps its order. Else numbers count as numbers, so '5-9' precedes '10-19'."""
+    kind = column.values.dtype
+    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
+        places = {label_key(category): place for place, category in enumerate(kind.categories)}
+        return sorted(names, key=lambda name: places.get(label_key(name), len(places)))
+    if all(number_in(name) is not None for name in names):
+        return in_natural_order(names)
+    return sorted(names, key=lambda name: re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name))
 
 
 def _unused(label: str, labels: list[str]) -> str:

@@ -181,3 +181,10 @@ def test_slices_with_numbers_in_their_names_are_in_reading_order(labels):
     group = np.resize(np.array([None if label == "(missing)" else label for label in labels], object), 240)
     result = audit(truth=truth, score=score, by={"group": group}, metric="accuracy")
     assert [gap.slice.value for gap in result.slice_gaps] == labels
+
+
+def test_an_ordered_categorical_keeps_its_order():
+    truth, score = calibrated(240)
+    group = pd.cut(pd.Series(np.arange(240)), 3, labels=["low", "mid", "high"])
+    result = audit(truth=truth, score=score, by={"group": group}, metric="accuracy")
+    assert [gap.slice.value for gap in result.slice_gaps] == ["low", "mid", "high"]

@@ -21,7 +21,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 
 from reportgen import InputError
-from reportgen.analysis.refits.recipe import inner_validation, without_values
+from reportgen.analysis.refits.recipe import inner_validation
+from reportgen.analysis.refits.redaction import without_values
 
 
 class Touchy(Ridge):
@@ -145,13 +146,20 @@ def test_a_recipe_that_always_fails_gives_its_error_once(audit, numbers, alpha, 
 @pytest.mark.parametrize(
     ("message", "kept"),
     [
-        ("Found unknown categories ['Oslo', 'Rome'] in column 2", "Found unknown categories … in column 2"),
+        ("Found unknown categories ['Oslo', 'Rome'] in column 2", "Found unknown categories … in column …"),
         ("it doesn't fit: 'Ann'", "it doesn't fit: …"),
         ("cannot read /home/ann/model.bin today", "cannot read … today"),
     ],
 )
 def test_messages_lose_values_and_paths(message, kept):
-    assert without_values(message) == kept
+    assert without_values(message, np.zeros((2, 2))) == kept
+
+
+@pytest.mark.parametrize("container", [pd.DataFrame, lambda cells: pd.DataFrame(cells).to_numpy()])
+def test_unquoted_values_are_removed_too(container):
+    features = container({"name": ["Ann Smith", None], "pay": [51234.5, 7.0]})
+    message = "KeyError: no rate for ann smith, id P-0071, at 51234.5."
+    assert without_values(message, features) == "KeyError: no rate for … …, id …, at …."
 
 
 def test_inner_validation_is_noted_unless_no_row_is_copied(audit, numbers, severities):

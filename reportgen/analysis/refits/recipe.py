@@ -3,7 +3,6 @@
 import copy
 import io
 import pickle
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -143,11 +142,6 @@ def first_line(problem: BaseException | str) -> str:
     """'ValueError: Input X contains NaN.'"""
     lines = str(problem).strip().splitlines() or [""]
     return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE].rstrip(".:") + "."
-
-
-def without_values(message: str) -> str:
-    """Libraries quote feature values and paths in their messages, and a report must hold neither."""
-    return re.sub(r"""\[.*\]|\[.*|(?<!\w)'[^']*'?|"[^"]*"?|(?<![\w:/])(?:[A-Z]:)?[/\\]\S+""", "…", message)
 
 
 def first_fit(

@@ -1,7 +1,6 @@
 """From one pass of refits to the result's records."""
 
 import logging
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +8,8 @@ from reportgen.analysis.refits.bias_variance import curve, decompose, instabilit
 from reportgen.analysis.refits.campaign import Campaign
 from reportgen.analysis.refits.ledger import Ledger
 from reportgen.analysis.refits.moments import losses_for
-from reportgen.analysis.refits.recipe import inner_validation, without_values
+from reportgen.analysis.refits.recipe import inner_validation
+from reportgen.analysis.refits.redaction import outline, without_values
 from reportgen.analysis.refits.savings import against_reference, bagging_savings
 from reportgen.analysis.refits.scoreboard import Scoreboard
 from reportgen.analysis.refits.training_rows import telling_rows
@@ -58,13 +58,15 @@ def _study(campaign: Campaign, board: Scoreboard, plan: Plan) -> RecipeStudy:
         log.warning(
             "%s failed in %d of %d refits. %s", name, main.tried - main.made, main.tried, main.first_error
         )
+    features = campaign.train.features
+    warnings = _warnings_once(name, campaign.split.warnings[name], list(ledgers.of_recipe()))
     return RecipeStudy(
         model=name,
         requested=main.series.rounds,
         made=main.made,
         failed=main.tried - main.made,
-        first_error=main.first_error and without_values(main.first_error),
-        warnings=_warnings_once(name, campaign.split.warnings[name], list(ledgers.of_recipe())),
+        first_error=main.first_error and without_values(main.first_error, features),
+        warnings=[without_values(message, features) for message in warnings],
         scheme=_scheme(campaign, main),
         in_bag_share=main.in_bag_share,
         in_bag_theory=pool.in_bag_theory if main.series.rows is None else main.series.rows / pool.rows,
@@ -87,11 +89,11 @@ def _warnings_once(model: str, of_first_fit: list[str], ledgers: Sequence[Ledger
     """Messages that differ only in their numbers or values are one warning."""
     distinct: dict[str, str] = {}
     for message in [*of_first_fit, *(message for ledger in ledgers for message in ledger.warnings)]:
-        distinct.setdefault(re.sub(r"[\d.e+-]*\d", "0", without_values(message)), message)
+        distinct.setdefault(outline(message), message)
     shown = list(distinct.values())[:_MOST_WARNINGS]
     for message in shown:
         log.warning("%s: %s", model, message)
-    return [without_values(message) for message in shown]
+    return shown
 
 
 def _scheme(campaign: Campaign, main: Ledger) -> str:

@@ -1,0 +1,30 @@
+"""A recipe's errors and warnings, fit for a report: without feature values, record ids or paths."""
+
+import re
+from typing import Any
+
+import pandas as pd
+
+_QUOTED_OR_PATH = re.compile(r"""\[.*\]|\[.*|(?<!\w)'[^']*'?|"[^"]*"?|(?<![\w:/])(?:[A-Z]:)?[/\\]\S+""")
+_HOLDS_A_DIGIT = re.compile(r"[\w.+-]*\d[\w-]*")
+_WORD = re.compile(r"\w+")
+
+
+def outline(message: str) -> str:
+    """Without what is quoted, paths and numbers. Messages that differ only in those have one outline."""
+    return _HOLDS_A_DIGIT.sub("…", _QUOTED_OR_PATH.sub("…", message))
+
+
+def without_values(message: str, features: Any) -> str:
+    """The outline, less any word that a feature holds: not every library quotes its values."""
+    kind, colon, text = outline(message).partition(": ")
+    held = _words_in(features)
+    return kind + colon + _WORD.sub(lambda word: "…" if word[0].casefold() in held else word[0], text)
+
+
+def _words_in(features: Any) -> set[str]:
+    if not hasattr(features, "iloc") and features.dtype.kind not in "OUST":
+        return set()
+    columns = pd.DataFrame(features).select_dtypes(exclude=["number", "bool"]).items()
+    values = (value for _, column in columns for value in column.astype(str).dropna().unique())
+    return set(_WORD.findall(" ".join(values).casefold()))
