@@ -57,6 +57,8 @@ def _cells():
             yield Cell(Regression(errors, 0.7), rows)
     yield from (Cell(Regression("normal", r2), 30) for r2 in (0.1, 0.99))
 
+    yield from (Cell(world, 10_000) for world in (Binary(0.002, 0.9), Regression("laplace", 0.7)))
+
     designs = [
         (200, Clustered(10)),
         (500, Clustered(20, 0.6)),

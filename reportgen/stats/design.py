@@ -11,10 +11,12 @@ import numpy as np
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.losses import residuals, row_losses
 from reportgen.stats.predictions import Predictions
+from reportgen.stats.statistic import ratio
 
 FEWEST_BLOCKS = 8
 _UNSEEN_CORRELATION = 0.2
 _MODELS_WATCHED = 3
+_FEWEST_SUMS = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,8 @@ class Design:
     block_length: int | None = None
     correlation: float = _UNSEEN_CORRELATION
     """Between the losses of two rows in one unit: the guess for when too few events can show it."""
+    crossed: float = 1.0
+    """In a panel, the variance under both groupings over that under the one that is resampled."""
 
     @cached_property
     def units(self) -> int:
@@ -65,8 +69,10 @@ def make_design(
         series = [_standardise(values, design.weight) for values in watched]
         by_time = _time_blocks(design, _renumber(time), series)
         design = by_time if design.codes is None else _with_both(design, by_time, time, series)
-    if design.codes is None or not watched or not np.ptp(watched[0].astype(float)):
+    if design.codes is None or not watched:
         return design
+    if not np.ptp(watched[0].astype(float)):
+        return replace(design, correlation=1.0)  # equal losses cannot show that a unit is more than one row
     return replace(design, correlation=_correlation_within(design.codes, watched[0]))
 
 
@@ -101,7 +107,7 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
     """Short-lived clusters go whole into blocks of time.
 
     Clusters that last, as in a panel, cross the blocks. Then the units are whichever of the two gives the
-    larger variance (the max-se rule of MacKinnon, Nielsen and Webb).
+    larger variance, and what the other adds is kept as a factor (Cameron, Gelbach and Miller 2011).
     """
     assert by_cluster.codes is not None
     codes = by_cluster.codes
@@ -112,12 +118,25 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
         nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
         if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
             return nested
-    return max(by_cluster, by_time, key=lambda design: _variance_of_sums(design, series))
+    crossing = _renumber(
+        codes * by_time.units + (np.arange(len(codes)) if by_time.codes is None else by_time.codes)
+    )
+    of_clusters, of_blocks, of_both = (
+        _variances(units, series) for units in (codes, by_time.codes, crossing)
+    )
+    design, own, other = (
+        (by_cluster, of_clusters, of_blocks)
+        if of_clusters.sum() >= of_blocks.sum()
+        else (by_time, of_blocks, of_clusters)
+    )
+    added = np.nan_to_num(ratio(other - of_both, own))
+    return replace(design, crossed=1 + float(added.max(initial=0)))
 
 
-def _variance_of_sums(design: Design, series: list[Floats]) -> float:
-    sums = [values if design.codes is None else np.bincount(design.codes, values) for values in series]
-    return sum(float(part @ part) for part in sums) * design.units / max(design.units - 1, 1)
+def _variances(codes: Ints | None, series: list[Floats]) -> Floats:
+    """Of each centred series' total, when these units are independent."""
+    sums = [values if codes is None else np.bincount(codes, values) for values in series]
+    return np.array([part @ part * len(part) / max(len(part) - 1, 1) for part in sums])
 
 
 def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
@@ -130,6 +149,17 @@ def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
 
 
 def block_length(series: Array) -> float:
+    """A slow drift under noise is faint at every single lag, so sums of neighbours are looked at too."""
+    length, span = _length_by_autocorrelation(series), 1
+    while len(series) >= 4 * _FEWEST_SUMS:
+        series, span = series[: len(series) // 4 * 4].reshape(-1, 4).sum(axis=1), 4 * span
+        centred = series - series.mean()
+        if centred[1:] @ centred[:-1] > 2.5 * (centred @ centred) / np.sqrt(len(series)):
+            length = max(length, span * _length_by_autocorrelation(series))
+    return length
+
+
+def _length_by_autocorrelation(series: Array) -> float:
     """The rule of Politis and White (2004), lengthened: coverage suffers more from bias than from noise."""
     steps = len(series)
     spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())

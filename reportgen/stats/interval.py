@@ -35,6 +35,8 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
         undefined_share=draws.undefined_share,
     )
     ends = _chosen(draws, tail, family)
+    if ends and bootstrap.design.crossed > 1:
+        ends = ends.stretched(value, math.sqrt(bootstrap.design.crossed))
     found = _within_bounds(ends, draws)
     if ends is None or found is None:
         return beside.model_copy(update={"reason": _why_no_interval(draws)})

@@ -48,6 +48,31 @@ def test_a_panel_is_resampled_the_way_its_errors_go_together():
         assert stays_together(design, key)
 
 
+def test_a_slow_drift_under_noise_gets_long_blocks():
+    rng = np.random.default_rng(5)
+    drifts = 0.3 * lfilter([np.sqrt(1 - 0.97**2)], [1, -0.97], rng.normal(size=(20, 2000)))
+    assert np.median([block_length(drift + rng.normal(size=2000)) for drift in drifts]) > 80
+    assert np.median([block_length(rng.normal(size=2000)) for _ in drifts]) < 5
+
+
+def test_a_panel_with_errors_shared_both_ways_adds_both_variances():
+    rng = np.random.default_rng(6)
+    shop, week = np.divmod(np.arange(60 * 60), 60)
+    widths = []
+    for _ in range(20):
+        errors = rng.normal(size=60)[shop] + rng.normal(size=60)[week] + rng.normal(size=3600)
+        found = interval(
+            "mean_error", 0 * errors + shop, errors + shop, cluster=shop, time=week, resamples=400
+        )
+        widths.append(found.high - found.low)
+    assert 1 <= np.median(widths) / (2 * 1.96 * np.sqrt(2 / 60 + 1 / 3600)) < 1.3
+
+
+def test_faultless_clusters_count_as_one_row_each():
+    truth = np.arange(240) % 2
+    assert interval("accuracy", truth, truth, cluster=np.arange(240) // 20).low < 0.025 ** (1 / 12) + 0.02
+
+
 def test_copies_of_a_row_in_one_cluster_add_no_precision():
     rng = np.random.default_rng(4)
     truth, pred = rng.normal(size=(2, 400))
