@@ -1,6 +1,7 @@
 """The door from the shell. Commands import what they need when they run, so that help is instant."""
 
 import codecs
+import gc
 import io
 import os
 import sys
@@ -124,7 +125,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # cron's locale may have no minus sign or Chinese
             stream.reconfigure(errors="plain")
-    sys.exit(exit_status(sys.argv[1:]))
+    # Imports and page layout make many objects that live on; searching them for cycles is wasted.
+    gc.set_threshold(100_000)
+    status = exit_status(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:

@@ -54,8 +54,8 @@ CASES = {
     "a user's metric": Case(inputs.binary, SCORE | {"metric": [inputs.expected_cost]}),
     "500-tree forest": Case(inputs.training, {"model": [f"{inputs.__file__}:forest"]}),
     "200 refits": Case(inputs.training, {"estimator": [f"{inputs.__file__}:logistic"]}, SMALLER),
-    "500 columns": Case(inputs.wide, SCORE),
-    "xlsx": Case(inputs.binary, SCORE, suffix=".xlsx"),
+    "500 columns": Case(inputs.wide, SCORE, SMALLER),
+    "xlsx": Case(inputs.binary, SCORE, SMALLER, ".xlsx"),
 }
 
 

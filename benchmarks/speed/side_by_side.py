@@ -11,7 +11,7 @@ from benchmarks.speed.timing import REPORTGEN, compile_bytecode, print_header, p
 
 SCRIPTS = Path(__file__).parent / "peers"
 PEERS = {
-    "rapidstats": ["rapidstats==0.4.2", "pyarrow"],
+    "rapidstats": ["rapidstats==0.4.2", "numpy", "pyarrow"],
     "evidently": ["evidently==0.7.23", "pandas<3"],
     "skore": ["skore==0.28.*"],
     "mlxtend": ["mlxtend==0.25.*"],

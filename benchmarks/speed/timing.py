@@ -4,8 +4,6 @@ import compileall
 import os
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,17 +30,24 @@ def timed(*command, repeats=1):
     return min(_once([str(word) for word in command]) for _ in range(repeats))
 
 
+# A child's peak memory starts at its parent's size, so a small process stands between.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print()
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, end="")
+sys.exit(status)
+"""
+
+
 def _once(command):
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=errors, env=os.environ | ENVIRONMENT)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0), errors.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(command)} failed:\n{errors.read()}")
-        return Run(seconds, usage.ru_maxrss / 1024, output.read())
+    watched = [sys.executable, "-S", "-c", _STOPWATCH, *command]
+    done = subprocess.run(watched, capture_output=True, text=True, env=os.environ | ENVIRONMENT)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
+    output, _, measures = done.stdout.rpartition("\n")
+    return Run(*map(float, measures.split()), output)
 
 
 def print_row(*cells):

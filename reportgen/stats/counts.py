@@ -22,7 +22,9 @@ def _draw(rng: np.random.Generator, resamples: int, units: int) -> Ints:
     picks = rng.integers(units, size=(resamples, units))
     if resamples > 1:
         picks += np.arange(resamples)[:, None] * units
-    return np.bincount(picks.ravel(), minlength=resamples * units).reshape(resamples, units)
+    counts = np.zeros(resamples * units, dtype=np.intp)
+    np.add.at(counts, picks.ravel(), 1)  # quicker than bincount, which first scans for the largest
+    return counts.reshape(resamples, units)
 
 
 @cache

@@ -126,7 +126,7 @@ class Auc(_RankMetric):
         for ranking in self.rankings:
             above, negative_weight = ranking.outranked_by(weights)
             positive = weights.take(ranking.positives, axis=1)
-            misranked += ratio(np.vecdot(positive, above), positive.sum(axis=1) * negative_weight)
+            misranked += ratio(np.einsum("ij,ij->i", positive, above), positive.sum(axis=1) * negative_weight)
         return 1 - misranked / len(self.rankings)
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:

@@ -10,15 +10,15 @@ from skore import EstimatorReport
 
 
 class ScoreColumn(ClassifierMixin, BaseEstimator):
-    def fit(self, features, truth):
+    def fit(self, X, y):
         self.classes_ = np.array([0, 1])
         return self
 
-    def predict_proba(self, features):
-        return np.c_[1 - features["score"], features["score"]]
+    def predict_proba(self, X):
+        return np.c_[1 - X["score"], X["score"]]
 
-    def predict(self, features):
-        return (features["score"].to_numpy() >= 0.5).astype(int)
+    def predict(self, X):
+        return (X["score"].to_numpy() >= 0.5).astype(int)
 
 
 table = pd.read_csv(sys.argv[1])
