@@ -106,7 +106,10 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
 def _categories(column: Column, notes: list[str]) -> tuple[Ints, list[str]]:
     """Pooling also keeps single records' values out of the report."""
     fewest = min(FEWEST_ROWS, max(2, len(column) // 20))
-    if column.values.value_counts().iloc[0] < fewest:
+    sizes = column.values.value_counts()
+    if len(sizes) <= min(MAX_SLICES, len(column) // 2):  # real groups, in a table that is small for them
+        fewest = min(fewest, int(sizes.iloc[0]))
+    if sizes.iloc[0] < fewest:
         raise InputError(
             f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot "
             "make slices. Use --cluster for rows that belong together, or slice by a coarser column."

@@ -183,6 +183,14 @@ def test_slices_with_numbers_in_their_names_are_in_reading_order(labels):
     assert [gap.slice.value for gap in result.slice_gaps] == labels
 
 
+def test_many_small_groups_are_not_taken_for_an_id():
+    truth, score = calibrated(200)
+    result = audit(
+        truth=truth, score=score, by={"shop": [f"shop {row % 50}" for row in range(200)]}, metric="brier"
+    )
+    assert {gap.n for gap in result.slice_gaps} == {4}
+
+
 def test_an_ordered_categorical_keeps_its_order():
     truth, score = calibrated(240)
     group = pd.cut(pd.Series(np.arange(240)), 3, labels=["low", "mid", "high"])
