@@ -28,7 +28,7 @@ class Binary:
 
     def __str__(self):
         unequal = f", spread {self.spread:g}" if self.spread != 1 else ""
-        return f"prevalence {self.prevalence:.0%}, AUC {self.auc:g}{unequal}"
+        return f"prevalence {100 * self.prevalence:g}%, AUC {self.auc:g}{unequal}"
 
     def predictions(self, latent, noise, skill):
         truth = (latent > ndtri(1 - self.prevalence)).astype(np.intp)
