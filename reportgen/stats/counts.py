@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.plan import Plan
 
-_BLOCK_CELLS = 1 << 16  # a block and what is computed from it stay in the processor's cache
+_BLOCK_CELLS = 1 << 17  # a block and what is computed from it stay in the processor's cache
 _STREAM_CELLS = 1 << 20
 _KEPT_CELLS = 1 << 23
 _WIDE = 48  # sums beyond which one large product beats many small ones
 
 
-def _draw(rng: np.random.Generator, resamples: int, units: int) -> Ints:
+def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
     picks = rng.integers(units, size=(resamples, units))
     if resamples > 1:
         picks += np.arange(resamples)[:, None] * units
-    counts = np.zeros(resamples * units, dtype=np.intp)
-    np.add.at(counts, picks.ravel(), 1)  # quicker than bincount, which first scans for the largest
+    counts = np.zeros(resamples * units, dtype=np.uint8)
+    np.add.at(counts, picks.ravel(), np.uint8(1))  # quicker than bincount, which first scans for the largest
     return counts.reshape(resamples, units)
 
 
@@ -63,7 +63,7 @@ def _over_fresh(
 
 @lru_cache(maxsize=2)
 def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Array:
-    return _over_fresh(lambda block: block.astype(np.uint8), units, resamples, seed, jobs)
+    return _over_fresh(lambda block: block, units, resamples, seed, jobs)
 
 
 def over_resamples(
