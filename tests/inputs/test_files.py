@@ -226,7 +226,7 @@ def test_glob_joins_files_by_column_name(visits, read, refusal, write, tmp_path)
         ('{"y": 1, "p": 0.5}\n{"y": 0, "p"\n', "Line 2 of table.csv is not a whole JSON object"),
         (b"PAR1 cut short", "Parquet"),
         (b"PK\x03\x04 cut short", "workbook"),
-        (gzip.compress(b"y,p\n1,0.5\n" * 50)[:-9], "gzip"),
+        (gzip.compress(b"y,p\n1,0.5\n" * 50, mtime=0)[:-9], "gzip"),
     ],
 )
 def test_faults_are_named_with_their_place(content, message, refusal, write):
