@@ -224,8 +224,7 @@ class Draws:
         """How many units the variance really rests on: (ΣU²)² / ΣU⁴ of the influence values U."""
         if not self.influence.any():
             return 0.0
-        squares = (self.influence / np.abs(self.influence).max()) ** 2
-        return float(squares.sum() ** 2 / (squares @ squares))
+        return float(kish((self.influence / np.abs(self.influence).max()) ** 2))
 
 
 def difference(first: Draws, second: Draws) -> Draws:

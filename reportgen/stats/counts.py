@@ -61,6 +61,10 @@ def _over_fresh(
     return _in_threads(stream, range(0, resamples, per_stream), jobs)
 
 
+def _is_kept(units: int, plan: Plan) -> bool:
+    return units * plan.resamples <= _KEPT_CELLS
+
+
 @lru_cache(maxsize=2)
 def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Array:
     return _over_fresh(lambda block: block, units, resamples, seed, jobs)
@@ -81,7 +85,7 @@ def over_resamples(
     def in_blocks(counts: Array) -> Array:
         return np.concatenate([apply(counts[at : at + per_block]) for at in range(0, len(counts), per_block)])
 
-    if units * resamples > _KEPT_CELLS:
+    if not _is_kept(units, plan):
         return _over_fresh(in_blocks, units, resamples, plan.seed, jobs)
     counts = _kept_counts(units, resamples, plan.seed, plan.jobs)
     per_task = per_block * (_STREAM_CELLS // _BLOCK_CELLS)
@@ -91,8 +95,8 @@ def over_resamples(
 def resampled_sums(parts: Floats, plan: Plan) -> Floats:
     """(resamples, sums), from each unit's part of the sums."""
     units, sums = parts.shape
-    if sums > _WIDE and units * plan.resamples <= _KEPT_CELLS:
+    is_kept = _is_kept(units, plan)
+    if sums > _WIDE and is_kept:
         return np.asarray(_kept_counts(units, plan.resamples, plan.seed, plan.jobs).astype(float) @ parts)
     # Threads pay only where they also draw the counts.
-    is_fresh = units * plan.resamples > _KEPT_CELLS
-    return over_resamples(lambda counts: counts.astype(float) @ parts, units, plan, in_threads=is_fresh)
+    return over_resamples(lambda counts: counts.astype(float) @ parts, units, plan, in_threads=not is_kept)
