@@ -12,6 +12,7 @@ from benchmarks.coverage_study.worlds import (
     Independent,
     Multiclass,
     Oversampled,
+    Panel,
     Regression,
     Timed,
     Weighted,
@@ -69,6 +70,9 @@ def _cells():
         (200, Timed(0.7)),
         (1000, Timed(0.4)),
         (1000, Timed(0.7)),
+        (1000, Timed(0.95)),
+        (1200, Panel(30)),
+        (1200, Panel(100, 0.1)),
         (50, Weighted()),
         (500, Weighted()),
     ]

@@ -1,9 +1,9 @@
 """The study's results as the tables of docs/coverage.md."""
 
-import re
-
 import numpy as np
 import pandas as pd
+
+from benchmarks.markdown import filled, markdown, percent
 
 STRICT = {
     "roc_auc",
@@ -26,7 +26,7 @@ def _judged(table):
     has_target = table["metric"].isin(STRICT) | (
         (rows >= 30) & ~world.str.contains("lognormal") & ~(is_long_tailed & (rows < 200))
     )
-    aim = np.where(table["design"].str.contains("autocorrelation"), 0.90, 0.93)
+    aim = np.where(table["design"].str.contains("autocorrelation"), 0.92, 0.93)
     return table.assign(
         has_target=has_target,
         floor=aim - 2 * np.sqrt(aim * (1 - aim) / table["data_sets"]),
@@ -35,48 +35,37 @@ def _judged(table):
     )
 
 
-def _markdown(frame):
-    if frame.empty:
-        return "None."
-    lines = [frame.columns, ["---"] * frame.shape[1], *frame.astype(str).to_numpy()]
-    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
-
-
-def _percent(shares):
-    return shares.map("{:.1%}".format)
-
-
 def _summary(table, key, title):
     groups = table.groupby(key, sort=False)
     shown = {"cells": groups.size()}
     for method in ("percentile", "bca", "auto"):
-        shown[method] = _percent(groups[method].mean()) + " (" + _percent(groups[method].min()) + ")"
+        shown[method] = percent(groups[method].mean()) + " (" + percent(groups[method].min()) + ")"
     shown["percentile width"] = groups["percentile_ratio"].median().map("{:.2f}".format)
     shown["auto width"] = groups["width_ratio"].median().map("{:.2f}".format)
-    return _markdown(pd.DataFrame(shown).rename_axis(title).reset_index())
+    return markdown(pd.DataFrame(shown).rename_axis(title).reset_index())
 
 
 def _cells(table):
     cell = table["rows"].astype(str) + " rows; " + table["world"] + "; " + table["design"]
     cell = cell.where(table["question"] == "one model", table["question"] + "; " + cell)
     shown = {"cell": cell.str.removesuffix("; independent"), "metric": table["metric"]}
-    shown |= {name: _percent(table[name]) for name in ("percentile", "bca", "auto", "marked")}
-    return _markdown(pd.DataFrame(shown | {"auto width": table["width_ratio"].map("{:.2f}".format)}))
+    shown |= {name: percent(table[name]) for name in ("percentile", "bca", "auto", "marked")}
+    return markdown(pd.DataFrame(shown | {"auto width": table["width_ratio"].map("{:.2f}".format)}))
 
 
 def _false_differences(table):
     equal = table[table["question"].str.endswith(", equal")]
     called = (1 - equal[["percentile", "bca", "auto"]]).groupby(equal["question"], sort=False)
-    shown = called.mean().apply(_percent) + " (" + called.max().apply(_percent) + ")"
-    return _markdown(shown.rename_axis("models").reset_index())
+    shown = called.mean().apply(percent) + " (" + called.max().apply(percent) + ")"
+    return markdown(shown.rename_axis("models").reset_index())
 
 
 def with_tables(page, table):
-    """The page, with what stands between each <!-- name --> and <!-- end --> made anew."""
     table = _judged(table)
     held = table[table["has_target"]]
     designs = {
         "independent": "independent rows",
+        "panel": "panels",
         "cluster": "clusters",
         "autoc": "time",
         "weights": "weights",
@@ -94,9 +83,4 @@ def with_tables(page, table):
         ),
         "equal": _false_differences(table),
     }
-    return re.sub(
-        r"<!-- (\w+) -->.*?<!-- end -->",
-        lambda found: f"<!-- {found[1]} -->\n{tables[found[1]]}\n<!-- end -->",
-        page,
-        flags=re.DOTALL,
-    )
+    return filled(page, tables)

@@ -137,6 +137,27 @@ class Timed:
 
 
 @dataclass(frozen=True)
+class Panel:
+    """Every cluster at every time. Rows share a part with their cluster and a part with their time."""
+
+    clusters: int
+    correlation: float = 0.25
+
+    def __str__(self):
+        return f"panel of {self.clusters}, correlation {self.correlation:g} both ways"
+
+    def draw(self, world, rows, skills, rng):
+        time, cluster = np.divmod(np.arange(rows), self.clusters)
+
+        def normals(k):
+            shared = sum(rng.standard_normal((codes.max() + 1, k))[codes] for codes in (time, cluster))
+            own = rng.standard_normal((rows, k))
+            return np.sqrt(self.correlation) * shared + np.sqrt(1 - 2 * self.correlation) * own
+
+        return models_in(world, normals, skills), {"cluster": cluster, "time": time.astype(float)}
+
+
+@dataclass(frozen=True)
 class Weighted:
     def __str__(self):
         return "lognormal weights"

@@ -29,6 +29,8 @@ class Interval(Record):
     reason: str | None = None
     unreliable: str | None = None
     """Why the interval may cover less often than it claims."""
+    allowance: str | None = None
+    """What the sample may lack, for which one side was lengthened: 'a long tail' or 'unseen classes'."""
     shortcut: str | None = None
     """What was resampled in place of single rows; `percentile` and `bca` come from the same draws."""
     monte_carlo_error: float | None = None

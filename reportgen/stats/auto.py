@@ -14,6 +14,7 @@ from reportgen.stats.rank_intervals import (
     with_unseen_negative,
 )
 from reportgen.stats.ranking import Auc, AveragePrecision
+from reportgen.stats.unseen import with_unseen
 from reportgen.stats.wilson import proportion_score
 
 PLENTY = 100
@@ -22,6 +23,11 @@ _PLENTY_OF_EACH_OUTCOME = 20
 
 
 def auto(draws: Draws, tail: float) -> Ends | None:
+    ends = _by_route(draws, tail)
+    return ends and with_unseen(ends, draws, tail)
+
+
+def _by_route(draws: Draws, tail: float) -> Ends | None:
     statistic, side = draws.statistic, draws.sides[0].statistic
     if isinstance(statistic, Proportion):
         # Weights often differ by class, which only the table knows of.

@@ -88,7 +88,12 @@ class F1(Proportion):
         return 2 * share / (1 + share)
 
 
-class BalancedAccuracy(ConfusionMetric):
+class _ClassMean(ConfusionMetric):
+    def averaged_classes(self) -> tuple[Floats, float] | None:
+        return (self.predictions.class_rows, 0.0) if self.predictions.n_classes > 2 else None
+
+
+class BalancedAccuracy(_ClassMean):
     """Mean recall of the classes that occur. A resample that lacks one of them is undefined."""
 
     undefined = "the rows hold only one class"
@@ -101,7 +106,7 @@ class BalancedAccuracy(ConfusionMetric):
         return np.asarray(ratio(right[:, occurs], true[:, occurs]).mean(axis=1))
 
 
-class MacroF1(ConfusionMetric):
+class MacroF1(_ClassMean):
     """Mean F1 of the classes that occur or are predicted."""
 
     def combine(self, sums: Floats) -> Floats:

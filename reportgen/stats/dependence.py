@@ -1,10 +1,13 @@
-"""The design effect: how much clusters, time blocks and uneven weights widen a score interval."""
+"""The design effect: how much clusters, time blocks and uneven weights widen an interval."""
 
 import numpy as np
 
-from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.bootstrap import Bootstrap
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.bootstrap import Bootstrap, Draws
+from reportgen.stats.custom import Custom
+from reportgen.stats.influence import first_order
 from reportgen.stats.quantiles import critical, student
+from reportgen.stats.statistic import kish
 
 
 def guessed_effect(bootstrap: Bootstrap, rows_per_unit: Array | float = np.inf) -> Floats:
@@ -38,3 +41,46 @@ def design_effect(
 
 def trust_in(events: Array | float, half_at: float = 3.0) -> Floats:
     return np.asarray(events / (events + half_at))
+
+
+def between_units(draws: Draws, tail: float) -> float:
+    """The factor on the variance for what the resampled units still share with each other.
+
+    Neighbouring blocks of time share a slow drift. In a panel, the units share the other grouping, whose
+    variance is added less the part that both hold (Cameron, Gelbach and Miller 2011).
+    """
+    design = draws.bootstrap.design
+    if design.codes is None or design.losses is None:
+        return 1.0
+    pull = design.losses if isinstance(draws.sides[0].statistic, Custom) else first_order(draws.statistic)
+    if not (largest := np.abs(pull).max()) > 0:
+        return 1.0
+    pull = (pull - pull.mean()) / largest
+    own = _variance(pull, design.codes)
+    if own <= 1e-12:
+        return 1.0
+
+    def drift(blocks: Ints) -> float:
+        return _drift(pull, blocks) if draws.bootstrap.plan.method == "auto" else 0.0
+
+    draws_blocks = design.unit == "time blocks"
+    added = own * drift(design.codes) if draws_blocks else 0.0
+    if (crossing := design.crossing) is not None:
+        cells = np.unique(design.codes * (crossing.max() + 1) + crossing, return_inverse=True)[1]
+        other = _variance(pull, crossing) * (1 if draws_blocks else 1 + drift(crossing))
+        few = student(tail, kish(np.bincount(crossing)) - 1) / student(tail, design.units - 1)
+        added += max(other - _variance(pull, cells), 0) * float(few) ** 2
+    return 1 + added / own
+
+
+def _variance(pull: Floats, codes: Ints) -> float:
+    sums = np.bincount(codes, pull)
+    return float(sums @ sums) * len(sums) / max(len(sums) - 1, 1)
+
+
+def _drift(pull: Floats, blocks: Ints) -> float:
+    """Twice the correlation of neighbouring blocks' sums, less half the bias that centring gives it."""
+    sums = np.bincount(blocks, pull)
+    if len(sums) < 3 or not sums.any():
+        return 0.0
+    return 2 * float(np.clip(sums[1:] @ sums[:-1] / (sums @ sums) + 0.5 / len(sums), 0, 1))

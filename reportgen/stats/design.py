@@ -11,7 +11,6 @@ import numpy as np
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.losses import residuals, row_losses
 from reportgen.stats.predictions import Predictions
-from reportgen.stats.statistic import ratio
 
 FEWEST_BLOCKS = 8
 _UNSEEN_CORRELATION = 0.2
@@ -32,8 +31,10 @@ class Design:
     block_length: int | None = None
     correlation: float = _UNSEEN_CORRELATION
     """Between the losses of two rows in one unit: the guess for when too few events can show it."""
-    crossed: float = 1.0
-    """In a panel, the variance under both groupings over that under the one that is resampled."""
+    crossing: Ints | None = None
+    """In a panel, each row's other group: its block if clusters are drawn, or the reverse."""
+    losses: Array | None = None
+    """With `crossing` or blocks of time: they show the dependence where a statistic's own rows cannot."""
 
     @cached_property
     def units(self) -> int:
@@ -47,7 +48,16 @@ class Design:
         """The same design on some of the rows, given by position."""
         codes = None if self.codes is None else _renumber(self.codes[rows])
         weight = None if self.weight is None else _normalise(self.weight[rows])
-        return replace(self, rows=len(rows), codes=_unless_single_rows(codes), weight=weight)
+        crossing = None if self.crossing is None else _renumber(self.crossing[rows])
+        losses = None if self.losses is None else self.losses[rows]
+        return replace(
+            self,
+            rows=len(rows),
+            codes=_unless_single_rows(codes),
+            weight=weight,
+            crossing=crossing,
+            losses=losses,
+        )
 
 
 def make_design(
@@ -69,6 +79,7 @@ def make_design(
         series = [_standardise(values, design.weight) for values in watched]
         by_time = _time_blocks(design, _renumber(time), series)
         design = by_time if design.codes is None else _with_both(design, by_time, time, series)
+        design = replace(design, losses=series[0] if series else None)
     if design.codes is None or not watched:
         return design
     if not np.ptp(watched[0].astype(float)):
@@ -107,7 +118,7 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
     """Short-lived clusters go whole into blocks of time.
 
     Clusters that last, as in a panel, cross the blocks. Then the units are whichever of the two gives the
-    larger variance, and what the other adds is kept as a factor (Cameron, Gelbach and Miller 2011).
+    larger variance, and the other is kept, so that each statistic can allow for what it adds.
     """
     assert by_cluster.codes is not None
     codes = by_cluster.codes
@@ -118,24 +129,16 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
         nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
         if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
             return nested
-    crossing = _renumber(
-        codes * by_time.units + (np.arange(len(codes)) if by_time.codes is None else by_time.codes)
-    )
-    of_clusters, of_blocks, of_both = (
-        _variances(units, series) for units in (codes, by_time.codes, crossing)
-    )
-    design, own, other = (
-        (by_cluster, of_clusters, of_blocks)
-        if of_clusters.sum() >= of_blocks.sum()
-        else (by_time, of_blocks, of_clusters)
-    )
-    added = np.nan_to_num(ratio(other - of_both, own))
-    return replace(design, crossed=1 + float(added.max(initial=0)))
+    if by_time.codes is None:
+        return by_cluster
+    if _variances(codes, series).sum() >= _variances(by_time.codes, series).sum():
+        return replace(by_cluster, crossing=by_time.codes)
+    return replace(by_time, crossing=codes)
 
 
-def _variances(codes: Ints | None, series: list[Floats]) -> Floats:
+def _variances(codes: Ints, series: list[Floats]) -> Floats:
     """Of each centred series' total, when these units are independent."""
-    sums = [values if codes is None else np.bincount(codes, values) for values in series]
+    sums = [np.bincount(codes, values) for values in series]
     return np.array([part @ part * len(part) / max(len(part) - 1, 1) for part in sums])
 
 

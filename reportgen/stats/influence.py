@@ -24,7 +24,7 @@ def leave_one_out(statistic: Statistic) -> Floats | None:
         return statistic.on_counts(~np.eye(rows, dtype=bool)) - statistic.value
     width = len(statistic.totals)
     if rows * width > _MOST_EXACT_CELLS:
-        return _first_order(statistic)
+        return first_order(statistic)
     size = max(1, _BLOCK_CELLS // width)
     blocks = (np.arange(start, min(start + size, rows)) for start in range(0, rows, size))
     return np.concatenate([statistic.without(_parts(statistic, block)) for block in blocks]) - statistic.value
@@ -35,7 +35,8 @@ def _parts(statistic: Statistic, rows: Ints) -> Floats:
     return np.hstack([tally.take(rows).by_group(weight, own, len(rows)) for tally in statistic.tallies])
 
 
-def _first_order(statistic: Statistic) -> Floats:
+def first_order(statistic: Statistic) -> Floats:
+    """The same by the statistic's gradient. Not for a user's function."""
     totals = statistic.totals
     scale = np.maximum(np.abs(totals), 1e-6 * np.abs(totals).max())
     slopes = np.nan_to_num(statistic.gradient(totals[None], scale)[0])

@@ -8,6 +8,7 @@ from reportgen.result.base import Histogram, Interval, Range
 from reportgen.stats.auto import auto
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
+from reportgen.stats.dependence import between_units
 from reportgen.stats.losses import MedianError
 from reportgen.stats.quantiles import FEWEST_REPLICATES, Ends, bca, critical, percentile
 from reportgen.stats.reliability import doubt_about
@@ -35,8 +36,8 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
         undefined_share=draws.undefined_share,
     )
     ends = _chosen(draws, tail, family)
-    if ends and bootstrap.design.crossed > 1:
-        ends = ends.stretched(value, math.sqrt(bootstrap.design.crossed))
+    if ends and (shared := between_units(draws, tail)) > 1:
+        ends = ends.stretched(value, math.sqrt(shared))
     found = _within_bounds(ends, draws)
     if ends is None or found is None:
         return beside.model_copy(update={"reason": _why_no_interval(draws)})
@@ -48,6 +49,7 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
             "low": min(found[0], value),
             "high": max(found[1], value),
             "method": ends.method + (suffix if is_approximate else ""),
+            "allowance": ends.allowance,
             "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
             "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
         }

@@ -84,8 +84,18 @@ class ErrorLoss(Statistic):
     def tallies(self) -> Sequence[Tally]:
         return ROW_WEIGHT, *map(Tally, self._summed())
 
+    @cached_property
+    def row_losses(self) -> Floats:
+        return self.errors**2 if self.is_squared else np.abs(self.errors)
+
     def _summed(self) -> list[Floats]:
-        return [self.errors**2 if self.is_squared else np.abs(self.errors)]
+        return [self.row_losses]
+
+    def change_with(self, loss: float) -> float:
+        """How far the metric would move if one row of ordinary weight had that much more loss."""
+        sums = self.totals.copy()
+        sums[1] += loss * self.row_weights.mean()
+        return float(self.combine(sums[None])[0]) - self.value
 
     def combine(self, sums: Floats) -> Floats:
         return ratio(sums[:, 1], sums[:, 0])
@@ -94,8 +104,9 @@ class ErrorLoss(Statistic):
 class MeanError(ErrorLoss):
     bounds = UNBOUNDED
 
-    def _summed(self) -> list[Floats]:
-        return [self.errors]
+    @cached_property
+    def row_losses(self) -> Floats:
+        return self.errors
 
 
 class Mape(ErrorLoss):

@@ -12,6 +12,7 @@ from reportgen.stats.quantiles import Ends, bca, critical, student, studentised
 
 _FEW_UNITS = 36
 _MOST_BEYOND_BCA = 1.2
+MOST_BEYOND_BCA_BY_CLUSTER = 1.5
 
 
 def jackknife_t(draws: Draws, tail: float) -> Ends:
@@ -28,7 +29,8 @@ def bias_aware_t(draws: Draws, tail: float) -> Ends:
 def expanded_bca(draws: Draws, tail: float) -> Ends | None:
     """BCa at the level that Student's t asks for, as Hesterberg (2015) does for percentiles."""
     units = draws.bootstrap.effective_units
-    ends = bca(draws, float(ndtr(-student(tail, units - 1) * math.sqrt(units / max(units - 1, 1)))))
+    reach = float(student(tail, units - 1)) * math.sqrt(units / max(units - 1, 1))
+    ends = bca(draws, float(ndtr(-min(reach, 8))))  # no replicate lies further out
     return ends and replace(ends, method="expanded bca")
 
 
@@ -43,6 +45,10 @@ def mean_interval(draws: Draws, tail: float) -> Ends | None:
     elif isinstance(side, ProbabilityLoss) and math.isfinite(side.bounds[1]) and (limit := bca(draws, tail)):
         # Studentising takes a few large losses for the start of a long tail, which a bounded loss lacks.
         ends = replace(ends, high=min(ends.high, limit.stretched(draws.value, _MOST_BEYOND_BCA).high))
+    if draws.bootstrap.design.codes is not None and (limit := expanded_bca(draws, tail)):
+        # A resample without the two or three clusters that carry the loss has a t of any size.
+        limit = limit.stretched(draws.value, MOST_BEYOND_BCA_BY_CLUSTER).holding(jackknife_t(draws, tail))
+        ends = replace(ends, low=max(ends.low, limit.low), high=min(ends.high, limit.high))
     return _with_unseen_misses(draws, side, ends, tail) if isinstance(side, ProbabilityLoss) else ends
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from reportgen.result.base import Task
 from reportgen.stats.arrays import Array, Floats
 
@@ -23,6 +25,12 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.truth)
+
+    @property
+    def class_rows(self) -> Floats:
+        """The rows of each class that occurs."""
+        counts = np.bincount(self.truth)
+        return counts[counts > 0].astype(float)
 
     def take(self, rows: Array) -> "Predictions":
         return replace(

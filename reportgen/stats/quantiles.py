@@ -21,6 +21,7 @@ class Ends:
     method: str
     noise: float = 0.0
     """Monte Carlo standard error of the less certain end."""
+    allowance: str | None = None
 
     @property
     def is_resampled(self) -> bool:
@@ -30,9 +31,8 @@ class Ends:
         """Widened where `other` reaches further."""
         if other is None or (self.low <= other.low and other.high <= self.high):
             return self
-        return Ends(
-            min(self.low, other.low), max(self.high, other.high), self.method, max(self.noise, other.noise)
-        )
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return replace(self, low=low, high=high, noise=max(self.noise, other.noise))
 
     def stretched(self, centre: float, factor: float) -> "Ends":
         low, high = (centre + factor * (end - centre) for end in (self.low, self.high))

@@ -121,6 +121,10 @@ class Auc(_RankMetric):
 
     undefined = "the rows hold only one class"
 
+    def averaged_classes(self) -> tuple[Floats, float] | None:
+        rows = np.array([len(ranking.positives) for ranking in self.rankings], dtype=float)
+        return (rows, 0.5) if len(rows) > 1 else None
+
     def exact(self, weights: Array) -> Floats:
         misranked = np.zeros(len(weights))
         for ranking in self.rankings:

@@ -10,6 +10,7 @@ from reportgen.stats.custom import Custom
 from reportgen.stats.losses import ErrorLoss, Mape, MeanError, MedianError, ProbabilityLoss
 from reportgen.stats.ranking import Auc, AveragePrecision
 from reportgen.stats.statistic import Statistic
+from reportgen.stats.unseen import Tail
 
 FEWEST_UNITS = 8
 _FEWEST_EFFECTIVE_UNITS = 3
@@ -19,6 +20,8 @@ _COMMONLY_UNDEFINED = 0.1
 _ROWS = np.log([5, 20, 30, 200, 2000, 20000])
 _ORDINARY_SHARE = (1.0, 0.67, 0.58, 0.37, 0.14, 0.1)
 _ORDINARY_UNSQUARED_SHARE = 0.7
+# Below this index of the errors' tail the longer far side covers, until three rows carry this share.
+WILD_TAIL, SHARE_IN_A_TAME_TAIL = 0.53, 0.45
 
 
 def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
@@ -45,7 +48,13 @@ def _carried_by_few(statistic: Statistic) -> str | None:
     ordinary = float(np.interp(np.log(statistic.rows), _ROWS, _ORDINARY_SHARE))
     if isinstance(statistic, ErrorLoss) and not isinstance(statistic, MeanError):
         share = _share_of_three(statistic.errors**2)
-        if share > (ordinary if statistic.is_squared else max(ordinary + 0.15, _ORDINARY_UNSQUARED_SHARE)):
+        if statistic.is_squared:
+            tail = Tail.of(np.abs(statistic.errors))
+            is_tame = tail is not None and tail.index < WILD_TAIL
+            ordinary = max(ordinary, SHARE_IN_A_TAME_TAIL) if is_tame else ordinary
+        else:
+            ordinary = max(ordinary + 0.15, _ORDINARY_UNSQUARED_SHARE)
+        if share > ordinary:
             relative = "relative " if isinstance(statistic, Mape) else ""
             return f"three rows carry {percent(share)} of the squared {relative}error"
     # An honest model gives the truth a probability under 1/(100 n) in about one sample in a hundred.

@@ -86,6 +86,10 @@ class Statistic(ABC):
         """The form to resample by random groups, where the linearisation would be too rough."""
         return self
 
+    def averaged_classes(self) -> tuple[Floats, float] | None:
+        """For a mean over several classes: the rows of each, and the score on one that a model never met."""
+        return None
+
     def totals_under(self, weight: Floats | None) -> Floats:
         return np.concatenate([tally.total(weight, self.rows) for tally in self.tallies])
 

@@ -1,0 +1,153 @@
+"""What a sample may lack: the largest errors of a long tail, and the rarest classes.
+
+Such a sample looks both better and steadier than the truth, and no resample of it can show that. So the
+side of the interval that faces what is missing is lengthened, by as much as the sample's own tail suggests.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.stats.arrays import Floats
+from reportgen.stats.bootstrap import Draws
+from reportgen.stats.custom import Custom
+from reportgen.stats.dependence import guessed_effect
+from reportgen.stats.losses import ErrorLoss, MeanError
+from reportgen.stats.quantiles import Ends, critical
+
+# The constants were set on the tables of benchmarks/real_data that are not held back.
+RARITY = 60
+"""The error that is allowed for comes once in this many samples."""
+STEEPEST_INDEX = 0.7
+"""Real tails flatten far out, so the index of the losses is extrapolated only up to this..."""
+WILD_INDEX = 1.1
+"""...but for what it has beyond this, as medical costs do."""
+CHANCE_IN_INDEX = 0.5
+"""Standard errors by which an index may exceed that of normal errors before the tail counts as long."""
+FULL_EXCESS = 0.14
+"""The index's further excess at which an arm may grow by all of `MOST_GROWTH`."""
+MOST_GROWTH = {2: 2.5, 1: 0.6}
+"""By the power of the error in the loss."""
+UNSEEN_PER_SINGLETON = 2.0
+"""Classes that are allowed for, for each class with one row; a rare class of m rows counts 1/m as much."""
+RARE_SHARE = 0.25
+"""Of an even share of the rows. Classes of about equal size suggest no others."""
+
+_AT_95 = critical(0.025)
+_FEWEST_IN_TAIL = 4
+_MANY_UNITS = 100
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Hill's (1975) estimate for the largest `count` of some sizes, beside that for normal errors."""
+
+    count: int
+    start: float
+    index: float
+    normal_index: float
+
+    @classmethod
+    def of(cls, sizes: Floats, together: float = 1.0) -> "Tail | None":
+        """Where `together` rows tell as much as one, only every so manyth counts."""
+        sizes = sizes[sizes > 0]
+        rows = round(len(sizes) / together)
+        count = int(min(rows / 5, 3 * math.sqrt(rows)))
+        if count < _FEWEST_IN_TAIL:
+            return None
+        ranks = np.round(np.arange(count + 1) * together).astype(np.intp)
+        top = -np.sort(np.partition(-sizes, ranks[-1])[: ranks[-1] + 1])[ranks]
+        normal = -ndtri((np.arange(count + 1) + 0.5) / rows / 2)
+        index, normal_index = (float(np.log(values[:-1] / values[-1]).mean()) for values in (top, normal))
+        return cls(count, float(top[-1]), index, normal_index)
+
+    def growth(self, power: int) -> float:
+        """The most by which an arm is lengthened, as a share of it."""
+        excess = self.index - self.normal_index * (1 + CHANCE_IN_INDEX / math.sqrt(self.count))
+        return MOST_GROWTH[power] * min(max(excess / FULL_EXCESS, 0), 1)
+
+    def unseen_loss(self, power: int) -> float:
+        """Weissman's (1978) extrapolation of size ** power."""
+        index = min(power * self.index, STEEPEST_INDEX) + min(max(power * self.index - WILD_INDEX, 0), 1)
+        return float(self.start**power * (RARITY * self.count) ** index)
+
+
+def with_unseen(ends: Ends, draws: Draws, tail: float) -> Ends:
+    """The ends, lengthened where the statistic and the sample call for it."""
+    level = critical(tail) / _AT_95
+    statistics = [side.statistic for side in draws.sides]
+    if losses := [statistic for statistic in statistics if isinstance(statistic, ErrorLoss)]:
+        return _with_unseen_error(ends, draws, losses, level)
+    if isinstance(statistics[0], Custom):
+        return _with_unseen_pull(ends, draws, level)
+    return _with_unseen_classes(ends, draws, level)
+
+
+def _lengthened(ends: Ends, value: float, shift: float, growth: float) -> Ends:
+    """The arm toward `shift` is joined with it as with an independent error, but grows only so far."""
+    arm = abs((ends.high if shift > 0 else ends.low) - value)
+    longer = min(math.hypot(arm, shift), (1 + growth) * arm)
+    if not longer > arm:
+        return ends
+    allowance = "a long tail" if longer > 1.1 * arm else ends.allowance
+    if shift > 0:
+        return replace(ends, high=value + longer, allowance=allowance)
+    return replace(ends, low=value - longer, allowance=allowance)
+
+
+def _with_unseen_error(ends: Ends, draws: Draws, losses: list[ErrorLoss], level: float) -> Ends:
+    """For two models the tail is that of their rows' differences, so what both get wrong cancels."""
+    power = 2 if losses[0].is_squared else 1
+    signed = losses[0].row_losses - losses[1].row_losses if draws.parts else losses[0].row_losses
+    sizes = np.abs(signed) ** (1 / power)
+    # Of many small clusters, a whole one may be missing. A few large ones show their own spread.
+    bootstrap = draws.bootstrap
+    together = float(guessed_effect(bootstrap)) if bootstrap.design.units >= _MANY_UNITS else 1.0
+    if (tail := Tail.of(sizes, together)) is None or not (growth := tail.growth(power)):
+        return ends
+    unseen = level * together * tail.unseen_loss(power)
+    largest = signed[sizes >= tail.start] / tail.start**power
+    for sign in (1, -1):
+        # Each side gets its share of the tail.
+        loss = unseen * np.maximum(sign * largest, 0).sum() / np.abs(largest).sum()
+        if sign < 0 and draws.parts and not isinstance(losses[1], MeanError):
+            shift = -losses[1].change_with(loss)
+        else:
+            shift = losses[0].change_with(sign * loss)
+        ends = _lengthened(ends, draws.value, shift, growth)
+    return ends
+
+
+def _with_unseen_pull(ends: Ends, draws: Draws, level: float) -> Ends:
+    """A user's function has no row losses. Its jackknife values stand in for squared errors."""
+    for sign in (1, -1):
+        pull = sign * draws.influence
+        if tail := Tail.of(np.sqrt(np.maximum(pull - pull.min(), 0))):
+            ends = _lengthened(ends, draws.value, sign * level * tail.unseen_loss(2), tail.growth(2))
+    return ends
+
+
+def unseen_classes(rows: Floats) -> float:
+    """How many classes the population may have beyond those with these counts of rows.
+
+    Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
+    """
+    is_rare = np.where(rows <= 2, 1, np.maximum(1 - rows / (RARE_SHARE * rows.mean()), 0))
+    return UNSEEN_PER_SINGLETON * float((is_rare / rows).sum())
+
+
+def _with_unseen_classes(ends: Ends, draws: Draws, level: float) -> Ends:
+    """A mean over the classes, if the model knows nothing of those that the sample lacks."""
+    statistic = draws.sides[0].statistic
+    if (classes := statistic.averaged_classes()) is None:
+        return ends
+    rows, ignorant = classes
+    unseen, ignorant = level * unseen_classes(rows), 0.0 if draws.parts else ignorant
+    if len(rows) < 2 or not unseen:
+        return ends
+    low, high = (end + (ignorant - end) * unseen / (len(rows) + unseen) for end in (ends.low, ends.high))
+    wider = replace(ends, low=min(low, ends.low), high=max(high, ends.high))
+    is_clear = wider.high - wider.low > 1.1 * (ends.high - ends.low)
+    return replace(wider, allowance="unseen classes") if is_clear else wider
