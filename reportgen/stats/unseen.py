@@ -14,8 +14,9 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.bootstrap import Draws
 from reportgen.stats.custom import Custom
 from reportgen.stats.dependence import guessed_effect
-from reportgen.stats.losses import ErrorLoss, MeanError
+from reportgen.stats.losses import ErrorLoss, MeanError, Rmse
 from reportgen.stats.quantiles import Ends, critical
+from reportgen.stats.statistic import ratio
 
 # The constants were set on the tables of benchmarks/real_data that are not held back.
 RARITY = 60
@@ -97,26 +98,40 @@ def _lengthened(ends: Ends, value: float, shift: float, growth: float) -> Ends:
     return replace(ends, low=value - longer, allowance=allowance)
 
 
+def _unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float, Floats]:
+    """The loss to allow for, the most by which it may lengthen an arm, and the losses in the tail."""
+    sizes, together, design = np.abs(losses) ** (1 / power), 1.0, draws.bootstrap.design
+    if design.units >= _MANY_UNITS:
+        together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
+    elif design.codes is not None:
+        # That a few large clusters differ in scale is no tail, and the resamples already show it.
+        scale = np.bincount(design.codes, sizes) / np.bincount(design.codes)
+        sizes = np.nan_to_num(ratio(sizes * sizes.mean(), scale[design.codes]))
+    if (tail := Tail.of(sizes, together)) is None:
+        return 0.0, 0.0, losses[:0]
+    return together * tail.unseen_loss(power), tail.growth(power), losses[sizes >= tail.start]
+
+
 def _with_unseen_error(ends: Ends, draws: Draws, losses: list[ErrorLoss], level: float) -> Ends:
     """For two models the tail is that of their rows' differences, so what both get wrong cancels."""
-    power = 2 if losses[0].is_squared else 1
-    signed = losses[0].row_losses - losses[1].row_losses if draws.parts else losses[0].row_losses
-    sizes = np.abs(signed) ** (1 / power)
-    # Of many small clusters, a whole one may be missing. A few large ones show their own spread.
-    bootstrap = draws.bootstrap
-    together = float(guessed_effect(bootstrap)) if bootstrap.design.units >= _MANY_UNITS else 1.0
-    if (tail := Tail.of(sizes, together)) is None or not (growth := tail.growth(power)):
+    first, second, power = losses[0], losses[-1], 2 if losses[0].is_squared else 1
+    signed = first.row_losses - second.row_losses if draws.parts else first.row_losses
+    unseen, growth, largest = _unseen_loss(signed, power, draws)
+    if not growth:
         return ends
-    unseen = level * together * tail.unseen_loss(power)
-    largest = signed[sizes >= tail.start] / tail.start**power
+    evidence = (largest / np.abs(largest).max()) ** 2
     for sign in (1, -1):
-        # Each side gets its share of the tail.
-        loss = unseen * np.maximum(sign * largest, 0).sum() / np.abs(largest).sum()
-        if sign < 0 and draws.parts and not isinstance(losses[1], MeanError):
-            shift = -losses[1].change_with(loss)
+        loss = level * unseen * evidence[sign * largest > 0].sum() / evidence.sum()  # this side's share
+        if sign < 0 and draws.parts and not isinstance(second, MeanError):
+            shift = -second.change_with(loss)
         else:
-            shift = losses[0].change_with(sign * loss)
+            shift = first.change_with(sign * loss)
         ends = _lengthened(ends, draws.value, shift, growth)
+    if draws.parts and isinstance(first, Rmse) and first.value:
+        # Under the root, an error that both models make brings their scores closer.
+        shared, growth, _ = _unseen_loss(np.minimum(first.row_losses, second.row_losses), 2, draws)
+        kept = first.value / (first.value + first.change_with(level * shared * growth / MOST_GROWTH[2]))
+        ends = ends.holding(ends.stretched(0, kept))
     return ends
 
 
