@@ -137,7 +137,7 @@ def falling(start: float, auc: float) -> World:
 
 def undeclared_clusters(rng: Generator, rows: int) -> Options:
     group, noise = shared_noise(rng, rows, rows // 5, 0.2)
-    return with_ids(binary(rng, rows, noise=noise), group)
+    return with_ids(binary(rng, rows, noise=noise), group) | {"cluster": "none"}
 
 
 def outliers(rng: Generator, rows: int) -> Options:
@@ -178,7 +178,7 @@ FAULTS = (
     Fault("weak-slice", "errors half as large again in one of ten", noisy_slice),
     Fault("performance-shift", "AUC from 0.8 to 0.7 halfway", falling(0.5, 0.7)),
     Fault("performance-shift", "AUC from 0.8 to 0.65 in the last fifth", falling(0.8, 0.65)),
-    Fault("dependent-rows", "ids of about 5 rows, correlation 0.2", undeclared_clusters),
+    Fault("dependent-rows", "ids of about 5 rows, correlation 0.2, `--cluster none`", undeclared_clusters),
     Fault("influential-rows", "three rows raise RMSE by half", outliers),
     Fault("unreliable-interval", "four clusters", lambda rng, n: clustered(rng, n, 4)),
     Fault("few-rows", "about 5 positives", lambda rng, n: binary(rng, n, 0.8, 5 / n)),

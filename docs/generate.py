@@ -33,10 +33,19 @@ one), or a saved model file.
 FINDINGS_INTRODUCTION = """# Findings
 
 A finding has a stable code, a severity (critical, warning or note), its evidence and a next step. The report
-also lists the checks that passed, and those that could not run, with the reason.
+also lists every check that bears on the audit, with what came of it for the model under review.
 
-Findings change the exit status only through a [requirement](scheduling.md#requirements) such as
-`no critical findings`. To accept one, give a reason, which the report shows:
+| status | meaning |
+|---|---|
+| `fired` | The fault was found. |
+| `passed` | The fault is ruled out at the size given below. |
+| `undecided` | The check ran, and the rows are too few to find the fault or to rule it out. |
+| `explained` | It would have fired, but another finding names the same cause. |
+| `skipped` | It could not run, and says why. |
+
+Findings change the exit status only where there are [requirements](scheduling.md#requirements). One such as
+`no critical findings` names them. And a finding that puts the audit itself in doubt, as marked below, turns
+every pass into inconclusive. To accept a finding, give a reason, which the report shows:
 
     reportgen audit ... --waive "class-imbalance=Fraud is rare; we judge by average precision."
 """
@@ -61,6 +70,10 @@ def findings_page() -> str:
     lines = [NOTICE, FINDINGS_INTRODUCTION]
     for rule in ALL_RULES:
         lines.append(f"## `{rule.code}`\n\n*{rule.question}*\n\n{rule.fires_when}\n")
+        if rule.undecided_when:
+            lines.append(f"Undecided: {rule.undecided_when[0].lower()}{rule.undecided_when[1:]}\n")
+        if rule.doubts_audit:
+            lines.append("A warning puts the audit in doubt.\n")
         if rule.explained_by:
             causes = " or ".join(f"`{code}`" for code in rule.explained_by)
             lines.append(f"Silent for a model that has {causes}, which names the same cause.\n")

@@ -8,10 +8,17 @@ from reportgen.errors import InputError, OutputError
 if TYPE_CHECKING:
     from reportgen.api import audit, load
     from reportgen.estimate import interval
+    from reportgen.inputs.own_metric import Metric
     from reportgen.report import Report
 else:
     # Loaded on first use, so that `reportgen --help` needs no numerical library.
-    _HOMES = {"audit": "api", "load": "api", "interval": "estimate", "Report": "report"}
+    _HOMES = {
+        "audit": "api",
+        "load": "api",
+        "interval": "estimate",
+        "Report": "report",
+        "Metric": "inputs.own_metric",
+    }
 
     def __getattr__(name):
         if name == "__version__":
@@ -24,4 +31,4 @@ else:
         return sorted({*globals(), *_HOMES})
 
 
-__all__ = ["InputError", "OutputError", "Report", "audit", "interval", "load"]
+__all__ = ["InputError", "Metric", "OutputError", "Report", "audit", "interval", "load"]

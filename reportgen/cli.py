@@ -8,7 +8,7 @@ import sys
 import traceback
 import unicodedata
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -127,9 +127,26 @@ def main() -> None:
             stream.reconfigure(errors="plain")
     # Imports and page layout make many objects that live on; searching them for cycles is wasted.
     gc.set_threshold(100_000)
-    status = exit_status(sys.argv[1:])
+    ending = _guard_hard_exit()
+    ending[0] = status = exit_status(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
+
+
+def _guard_hard_exit() -> list[int]:
+    """`os._exit(0)` in a user's code raises nothing. It now ends with the status that the list holds."""
+    ending, hard_exit, process = [-1], os._exit, os.getpid()
+
+    def guarded(status: int) -> NoReturn:
+        if os.getpid() == process and ending[0] < 0:
+            _complain(
+                "Error: A model or metric ended the process with os._exit, so the audit did not finish."
+            )
+            ending[0] = BAD_INPUT
+        hard_exit(ending[0] if os.getpid() == process else status)
+
+    os._exit = guarded
+    return ending
 
 
 def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from reportgen.errors import OutputError
+from reportgen.errors import OutputError, users_code
 from reportgen.flags import options_given
 from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links, run_files
 from reportgen.history.stored import read_result
@@ -44,7 +44,8 @@ def audit(flags: Flags) -> int:
 
 def run(file: Path, flags: Flags) -> int:
     options, mistakes = options_given(flags)
-    config = read_config(file, overridden=options.keys())
+    with users_code():
+        config = read_config(file, overridden=options.keys())
     options = {"out": file.parent / "audit.html", **config.options, **options}
     return _audit(audit_settings(options, [*config.mistakes, *mistakes]), config.files)
 

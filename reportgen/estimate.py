@@ -8,13 +8,14 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, users_code
+from reportgen.inputs import own_metric
 from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
 from reportgen.inputs.dates import read_times
 from reportgen.inputs.given import Columns, Outputs, columns_beside, pandas_objects
-from reportgen.inputs.metrics import kind_of_metrics, named_metric
+from reportgen.inputs.metrics import named_metric
 from reportgen.inputs.outcomes import read_outcomes
-from reportgen.inputs.sampling import kept_weights, read_clusters, read_weights
+from reportgen.inputs.sampling import kept_weights, means_no_clusters, read_clusters, read_weights
 from reportgen.inputs.table import Table
 from reportgen.inputs.task import Hints
 from reportgen.options import naming_keywords, settings_from
@@ -32,9 +33,10 @@ from reportgen.stats.statistic import Statistic
 _SAME_FOR_EITHER_CLASS = ("accuracy", "balanced_accuracy", "f1_macro", "mcc")
 
 
+@users_code()
 @naming_keywords(("positive", "threshold", "classes", "cluster", "task"))
 def interval(
-    metric: str | Callable[..., Any],
+    metric: str | own_metric.Metric | Callable[..., Any],
     *arrays: Any,
     against: Any = None,
     cluster: Any = None,
@@ -61,7 +63,7 @@ def interval(
     Rows that lack either are left out, with a warning. A function gets resampled rows of your own arrays, and
     `sample_weight` if there is a `weight`; `against` takes the place of its last array.
     """
-    sampling = {"cluster": cluster, "time": time, "weight": weight}
+    sampling = {"cluster": None if means_no_clusters(cluster) else cluster, "time": time, "weight": weight}
     settings = settings_from(
         sampling
         | {"positive": positive, "threshold": threshold, "classes": classes, "task": task}
@@ -73,6 +75,8 @@ def interval(
 
     if isinstance(metric, str):
         design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
+    elif isinstance(metric, own_metric.Metric):
+        design, statistics = _of_metric(metric.definition(), arrays, against, settings)
     elif callable(metric):
         design, statistics = _of_function(metric, arrays, against, settings)
     else:
@@ -98,7 +102,7 @@ def _of_metric(
         positive=settings.positive,
         classes=settings.classes,
         threshold=settings.threshold,
-        implied=kind_of_metrics([metric.name]),
+        implied="numbers" if metric.needs == "numbers" else "classes",
         needs_positive=metric.name not in _SAME_FOR_EITHER_CLASS or any(len(m.scores) == 1 for m in models),
         needs_two_classes=False,
     )

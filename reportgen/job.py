@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, users_code
 from reportgen.history.store import KEPT_SUFFIXES, check_history, keep_report, store_run
 from reportgen.inputs.outputs import Protected, check_outputs, protected_by
 from reportgen.pipeline import run_audit
@@ -28,7 +28,8 @@ def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished
         check_history(settings.history)
     check_outputs(settings.out, protected, make_folders=bool(config_files))
 
-    result = run_audit(settings)
+    with users_code():
+        result = run_audit(settings)
 
     # Stored first, since any report can be made again from the stored run.
     stored, problems = None, []

@@ -1,6 +1,7 @@
 """The whole audit on one screen."""
 
 from reportgen.analysis.diagnostics import assess_predictions
+from reportgen.analysis.repeats import cluster_before_split, cluster_scored_rows
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
 from reportgen.findings.review import with_findings
@@ -23,8 +24,8 @@ def run_audit(settings: Settings) -> Result:
     previous = latest_run(settings.history) if settings.history else None
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
 
-    dataset = read_dataset(settings)
-    split = split_and_fit(dataset, settings)
+    dataset = cluster_before_split(read_dataset(settings))
+    dataset, split = cluster_scored_rows(dataset, split_and_fit(dataset, settings))
     metrics = check_metrics(settings.metric, [r.metric for r in requirements if r.metric], split.sample)
     infos = [metric.info for metric in metrics]
     check_requirements(requirements, infos, dataset.models, dataset.reviewed, split.scored.by)
@@ -36,7 +37,7 @@ def run_audit(settings: Settings) -> Result:
         metrics=infos,
         review=review,
         provenance=provenance_of(settings, dataset),
-        **assess_predictions(dataset, split, metrics, plan),
+        **assess_predictions(dataset, split, metrics, plan, requirements),
         **assess_training(dataset, split, metrics, plan, settings),
     )
     result = with_findings(with_changes(result, previous), settings.waive)

@@ -68,7 +68,12 @@ class Settings(BaseModel):
     ] = ()
     by: Annotated[Any, Option("Data", "COL", "Report each slice of this column.", True)] = None
     cluster: Annotated[
-        Any, Option("Data", "COL[,COL]", "Rows that belong together, such as a patient's.")
+        Any,
+        Option(
+            "Data",
+            "COL[,COL]",
+            "Rows that belong together; by default repeats are found, and none stops that.",
+        ),
     ] = None
     time: Annotated[Any, Option("Data", "COL", "When each row happened.")] = None
     weight: Annotated[Any, Option("Data", "COL", "Sampling weights; they affect scoring only.")] = None

@@ -86,6 +86,17 @@ SOURCES = (
     Source("customer churn", "modeldata/mlc_churn", "binary", "churn == 'yes'", "- churn", held_back=True),
     Source("deaths", "survival/flchain", "binary", "death == 1", "- death futime chapter", held_back=True),
     Source("guests' countries", "modeldata/hotel_rates", "multiclass", "country", "-", held_back=True),
+    Source(
+        "rodent species",
+        "ratdat/complete",
+        "multiclass",
+        "species_id",
+        "year month plot_id sex hindfoot_length weight",
+        held_back=True,
+    ),
+    Source(
+        "loan purposes", "openintro/loans_full_schema", "multiclass", "loan_purpose", LOAN, held_back=True
+    ),
     Source("occupations", "stevedata/gss_wages", "multiclass", "occrecode", "- occ10", held_back=True),
 )
 

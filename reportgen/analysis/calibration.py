@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from reportgen.analysis.histograms import joined_with_neighbours
 from reportgen.analysis.logistic import Coefficient, Recalibration, log_odds
 from reportgen.result.base import Curve, Interval
 from reportgen.result.performance import Calibration
@@ -26,30 +27,37 @@ def calibration_of(predictions: Predictions, bootstrap: Bootstrap) -> Calibratio
         probability, hit = score, predictions.truth == 1
     else:
         probability, hit = score.max(axis=1), score.argmax(axis=1) == predictions.truth
-    bins = _Bins(probability, hit, bootstrap)
-    slope, intercept, gap = _recalibration(probability, hit, bootstrap)
+    tenth = np.searchsorted(_INNER_EDGES, probability, "left")  # right-closed, with 0 in the first
+    cell = (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth]
+    bins = shown = _Bins(probability, hit, cell, bootstrap)
+    if (joined := joined_with_neighbours(np.bincount(cell)))[-1] < cell.max():
+        shown = _Bins(probability, hit, joined[cell], bootstrap)
+    slope, intercept, gap, furthest = _recalibration(probability, hit, bootstrap)
     noise = bins.ece_of_calibrated_models()
+    floor = max(draws.mean() for draws in noise)
     return Calibration(
-        reliability=bins.reliability(),
-        bin_rows=np.bincount(bins.cell).tolist(),
+        reliability=shown.reliability(),
+        bin_rows=np.bincount(shown.cell).tolist(),
         slope=slope,
         intercept=intercept,
         ece=bins.ece,
-        ece_floor=max(draws.mean() for draws in noise),
+        ece_floor=floor,
         ece_floor_high=max(np.quantile(draws, bootstrap.plan.confidence) for draws in noise),
         ece_p_value=max((1 + np.sum(draws >= bins.ece - 1e-12)) / (1 + len(draws)) for draws in noise),
         mean_probability=np.average(probability, weights=weight),
         observed_share=np.average(hit, weights=weight),
         recalibration_gap=gap,
+        largest_gap=None if furthest is None else max(furthest, bins.largest_ece(floor)),
     )
 
 
 def _recalibration(
     probability: Floats, hit: Bools, bootstrap: Bootstrap
-) -> tuple[Interval, Interval, float | None]:
+) -> tuple[Interval, Interval, float | None, float | None]:
+    """The slope and the intercept; how far they move the average probability, and how far they could."""
     if hit.all() or not hit.any():
         missing = Interval(value=None, reason="all rows have the same outcome")
-        return missing, missing, None
+        return missing, missing, None, None
 
     def interval(coefficient: Coefficient | None, reason: str | None = None) -> Interval:
         if coefficient is None:
@@ -57,7 +65,8 @@ def _recalibration(
         return _holding_wald(coefficient, bootstrap)
 
     fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight)
-    return interval(fit.slope(), fit.why_no_slope), interval(fit.intercept()), fit.gap()
+    slope, intercept = interval(fit.slope(), fit.why_no_slope), interval(fit.intercept())
+    return slope, intercept, fit.gap(), intercept.ends and fit.largest_gap(slope.ends, intercept.ends)
 
 
 def _holding_wald(coefficient: Coefficient, bootstrap: Bootstrap) -> Interval:
@@ -72,11 +81,10 @@ def _holding_wald(coefficient: Coefficient, bootstrap: Bootstrap) -> Interval:
 
 
 class _Bins:
-    """Those of ten equal, right-closed bins that hold rows. Probability 0 is in the first."""
+    """Rows in bins of probability, with codes from 0 without gaps."""
 
-    def __init__(self, probability: Floats, hit: Bools, bootstrap: Bootstrap) -> None:
-        tenth = np.searchsorted(_INNER_EDGES, probability, "left")
-        self.cell: Ints = (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth]
+    def __init__(self, probability: Floats, hit: Bools, cell: Ints, bootstrap: Bootstrap) -> None:
+        self.cell = cell
         self.count = int(self.cell.max()) + 1
         self.probability, self.hit, self.bootstrap = probability, hit, bootstrap
         self.mass = self._total(None)
@@ -86,6 +94,14 @@ class _Bins:
 
     def _total(self, values: Floats | None) -> Floats:
         return Tally(values, self.cell, self.count).total(self.bootstrap.design.weight, len(self.cell))
+
+    def largest_ece(self, floor: float) -> float:
+        """The upper end of ECE, less the part that noise adds to it in quadrature."""
+        bootstrap = self.bootstrap
+        signed = np.sign(self.excess)[self.cell] * (self.hit - self.probability)
+        by_unit = bootstrap.by_group(Tally(signed - self.ece))[:, 0]
+        error = np.sqrt(by_unit @ by_unit) / self.mass.sum()
+        return float(np.sqrt(max((self.ece + ndtri(bootstrap.plan.confidence) * error) ** 2 - floor**2, 0)))
 
     def reliability(self) -> Curve:
         shares = proportions(self.bootstrap, self.hit, self.cell, self.count)

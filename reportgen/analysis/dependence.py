@@ -1,14 +1,10 @@
 """Do the rows' errors go together, so that there is less information than rows?"""
 
 import numpy as np
-from scipy.special import chdtrc
 
 from reportgen.analysis.scoring import Focus
-from reportgen.result.data import RepeatedId
-from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.losses import residuals, row_losses
-from reportgen.stats.predictions import Predictions
 
 
 def centred(values: Array, weight: Floats | None) -> Floats:
@@ -40,44 +36,3 @@ def effective_rows(bootstrap: Bootstrap, focus: Focus | None) -> float:
     actual = by_unit @ by_unit * design.units / (design.units - 1)
     independent = pull @ (pull if design.weight is None else pull / design.weight)
     return float(design.rows * independent / max(actual, independent))
-
-
-def repeated_ids(
-    predictions: Predictions, id_like: dict[str, Ints], weight: Floats | None
-) -> list[RepeatedId]:
-    """For each column, whether the errors go with it: their size, or for regression also their sign."""
-    if not id_like:
-        return []
-    series = [row_losses(predictions)] + (
-        [residuals(predictions)] if predictions.task == "regression" else []
-    )
-    pulls = [centred(values, weight) for values in series]
-    found = []
-    for column, codes in id_like.items():
-        group = np.unique(codes, return_inverse=True)[1]
-        p_value, effect = min(_design_effect(pull, group) for pull in pulls)
-        found.append(
-            RepeatedId(
-                column=column,
-                groups=group.max() + 1,
-                design_effect=effect,
-                p_value=min(1.0, p_value * len(pulls)),
-            )
-        )
-    return found
-
-
-def _design_effect(pull: Floats, group: Ints) -> tuple[float, float]:
-    """The chance of so large a design effect among independent rows, and the effect.
-
-    The effect is 1 plus the products of pairs within groups. Under independence these are uncorrelated,
-    which gives its variance, and it is taken to follow the scaled chi-square with that variance.
-    """
-    squares = pull * pull
-    total, within = squares.sum(), np.bincount(group, squares)
-    pairs = within @ within - squares @ squares
-    if pairs <= 1e-12 * total**2:
-        return 1.0, 1.0
-    sums = np.bincount(group, pull)
-    effect, freedom = sums @ sums / total, total**2 / pairs
-    return float(chdtrc(freedom, freedom * effect)), float(effect)

@@ -1,20 +1,52 @@
-"""Numbers binned for a chart."""
+"""Numbers summarised for a chart, such that no single row's value can be read from it."""
+
+import math
 
 import numpy as np
 
-from reportgen.result.base import Histogram
-from reportgen.stats.arrays import Array
+from reportgen.result.base import SMALLEST_GROUP, Histogram
+from reportgen.stats.arrays import Array, Floats, Ints
 
 _MOST_BINS = 40
 
 
 def histogram(values: Array) -> Histogram:
-    """Equal bins over all the values; one bin where they are the same but for rounding."""
-    low, high = float(values.min()), float(values.max())
+    """Equal bins with round edges. The outer ones are open, and reach in far enough to hold ten rows."""
+    inner = min(SMALLEST_GROUP - 1, (len(values) - 1) // 2)
+    low, high = map(float, np.partition(values, [inner, -1 - inner])[[inner, -1 - inner]])
     size = max(abs(low), abs(high))
     if high - low <= 1e-12 * size:
-        margin = size / 100 or 0.5
-        return Histogram(edges=[low - margin, high + margin], counts=[len(values)])
-    bins = min(_MOST_BINS, round(2 * len(values) ** (1 / 3)) + 1)
-    counts, edges = np.histogram(values, bins, (low, high))
-    return Histogram(edges=edges.tolist(), counts=counts.tolist())
+        low, high, bins = low - (size / 100 or 0.5), high + (size / 100 or 0.5), 1
+    else:
+        bins = min(_MOST_BINS, round(2 * len(values) ** (1 / 3)) + 1)
+    width = round_off((high - low) / bins, (high - low) / bins / 2)
+    first, last = math.floor(low / width), math.floor(high / width)
+    edges = width * np.arange(first, last + 2, dtype=float)
+    counts = np.bincount(np.searchsorted(edges[1:-1], values, "right"), minlength=len(edges) - 1)
+    is_open = values.min() < edges[0] or values.max() > edges[-1]
+    return Histogram(edges=edges.tolist(), counts=counts.tolist(), is_open=is_open)
+
+
+def round_off(value: float, tolerance: float) -> float:
+    """To the fewest digits that move it by no more than half the tolerance."""
+    return round(value, -math.floor(math.log10(tolerance))) if tolerance > 0 else value
+
+
+def quantiles(values: Array, shares: Floats) -> Floats:
+    """Read between the means of each ten rows in order."""
+    ordered = np.sort(values)
+    starts = np.arange(blocks := max(len(values) // SMALLEST_GROUP, 1)) * len(values) // blocks
+    sizes = np.diff(starts, append=len(values))
+    # About each block's least, so that equal values give exactly that value.
+    means = ordered[starts] + np.add.reduceat(ordered - ordered[starts].repeat(sizes), starts) / sizes
+    return np.asarray(np.interp(shares, (starts + sizes / 2) / len(values), means))
+
+
+def joined_with_neighbours(rows: Ints) -> Ints:
+    """For bins in order with these counts, new codes from 0 under which each bin has ten rows or more."""
+    codes, code, held = np.empty(len(rows), dtype=np.intp), 0, 0
+    for place, count in enumerate(rows.tolist()):
+        codes[place], held = code, held + count
+        if held >= SMALLEST_GROUP:
+            code, held = code + 1, 0
+    return np.minimum(codes, max(code - 1, 0))

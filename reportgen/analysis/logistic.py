@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
+from reportgen.result.base import Range
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.statistic import Smooth, Statistic, Tally, ratio
 
@@ -109,13 +110,27 @@ class Recalibration:
 
     def gap(self) -> float | None:
         """How far the fitted line, or else the intercept alone, moves the average probability."""
-        x, _, weight = self._binned
+        x = self._binned[0]
         if not self.why_no_slope and self._line is not None:
             moved = self._line[0] + self._line[1] * x
         elif self._shift is not None:
             moved = self._shift[0] + x
         else:
             return None
+        return self._distance(moved)
+
+    def largest_gap(self, slope: Range | None, intercept: Range) -> float:
+        """The same at the ends of the intervals, each with the other coefficient at its estimate."""
+        x, _, weight = self._binned
+        moves = [end + x for end in intercept]
+        if slope and self._line is not None:
+            line = self._line[0] + self._line[1] * x
+            pivot = np.average(x, weights=weight * expit(line) * expit(-line))
+            moves += [line + (end - self._line[1]) * (x - pivot) for end in slope]
+        return max(map(self._distance, moves))
+
+    def _distance(self, moved: Floats) -> float:
+        x, _, weight = self._binned
         return float(np.average(np.abs(expit(moved) - expit(x)), weights=weight))
 
 

@@ -5,8 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.analysis.histograms import round_off
+from reportgen.analysis.pooling import smallest_group
 from reportgen.result.base import Curve
-from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.predictions import Predictions
 from reportgen.stats.statistic import Tally, ratio
@@ -78,7 +80,8 @@ class OperatingPoints:
     def __init__(self, predictions: Predictions, bootstrap: Bootstrap) -> None:
         assert predictions.score is not None
         self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
-        self.cuts = _cuts(predictions)
+        self.cuts, self._rows_below = _cuts(predictions)
+        self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
         count, weight = len(self.cuts), bootstrap.design.weight
         highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
         cells = Tally(None, predictions.truth * count + highest_cut_reached, 2 * count)
@@ -99,6 +102,16 @@ class OperatingPoints:
         if predictions.task != "binary" or predictions.score is None or not np.ptp(predictions.truth):
             return None
         return cls(predictions, bootstrap)
+
+    @property
+    def far_apart(self) -> Bools:
+        """Cuts that may be published: between two that are closer, one row's score and outcome would show."""
+        chosen, below = self.cuts == self._in_use, self._rows_below
+        chosen[0] = True
+        for place in np.argsort(~np.isin(self.cuts, _ROUND_PROBABILITIES), kind="stable"):
+            apart = np.abs(below[chosen] - below[place])
+            chosen[place] |= ((apart == 0) | (apart >= self._fewest)).all()
+        return np.asarray(chosen)
 
     def share(self, hits: Mass, trials: Mass) -> Share:
         return Share(self.bootstrap, hits, trials)
@@ -126,10 +139,11 @@ def _before_here(cells: Floats) -> Floats:
     return before
 
 
-def _cuts(predictions: Predictions) -> Floats:
+def _cuts(predictions: Predictions) -> tuple[Floats, Ints]:
     """Quantiles of each class's scores, closer toward the ends, and the thresholds that people ask about.
 
-    They run from the lowest score to the highest, so that every cut flags a row.
+    The first flags every row, and the others leave a large enough group on each side. Also gives the
+    number of rows below each.
     """
     assert predictions.score is not None
     places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
@@ -139,9 +153,18 @@ def _cuts(predictions: Predictions) -> Floats:
         distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
         spread = ordered[np.round(places * (len(ordered) - 1)).astype(np.intp)]
         chosen.append(distinct if len(distinct) <= _CUTS_PER_CLASS else spread)
-    scores = np.concatenate(chosen)
-    asked = np.r_[
-        _ROUND_PROBABILITIES if predictions.is_probability else [],
-        [] if predictions.threshold is None else predictions.threshold,
-    ]
-    return np.unique(np.r_[scores, asked[(scores.min() < asked) & (asked < scores.max())]])
+    scores = np.unique(np.concatenate(chosen))
+    # A little lower, and round, so that a cut is no row's own score.
+    gaps = np.diff(scores, prepend=2 * scores[0] - scores[min(1, len(scores) - 1)])
+    gaps[0] = min(gaps[0], scores[0]) if predictions.is_probability else gaps[0]
+    lowered = np.array(
+        [round_off(x - gap / 4, gap / 4) for x, gap in zip(scores.tolist(), gaps.tolist(), strict=True)]
+    )
+    in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
+    asked = np.r_[_ROUND_PROBABILITIES if predictions.is_probability else [], in_use]
+    cuts = np.unique(np.r_[np.minimum(lowered, scores), asked[(scores[0] < asked) & (asked < scores[-1])]])
+    below = np.searchsorted(np.sort(predictions.score), cuts)
+    is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
+    kept = is_large | np.isin(cuts, in_use)
+    kept[0] = True
+    return cuts[kept], below[kept]

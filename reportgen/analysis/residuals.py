@@ -1,10 +1,13 @@
 """How large are a regression's errors, and do they lean one way for some predictions?"""
 
+from decimal import ROUND_CEILING, Context
+
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.analysis.histograms import histogram
+from reportgen.analysis.histograms import histogram, joined_with_neighbours, round_off
 from reportgen.analysis.scoring import rows_of_each
+from reportgen.inputs.dataset import take_rows
 from reportgen.result.base import Curve
 from reportgen.result.performance import Residuals
 from reportgen.stats.arrays import Floats, Ints
@@ -25,28 +28,33 @@ def residuals_of(predictions: Predictions, bootstrap: Bootstrap) -> Residuals:
         cell, weight
     )
     low, median, high = np.transpose(
-        [
-            _quantiles(errors[rows], [0.05, 0.5, 0.95], None if weight is None else weight[rows])
-            for rows in rows_of_each(cell, len(centres))
-        ]
+        [_spread(errors[rows], take_rows(weight, rows)) for rows in rows_of_each(cell, len(centres))]
     ).tolist()
     return Residuals(
         histogram=histogram(errors),
         mean_by_prediction=_mean_curve(centres, errors, cell, bootstrap),
         spread_by_prediction=Curve(x=centres.tolist(), y=median, low=low, high=high),
-        within_90=_quantiles(np.abs(errors), [0.9], weight)[0],
+        within_90=_rounded_up(float(np.quantile(np.abs(errors), 0.9, weights=weight, method="inverted_cdf"))),
     )
 
 
-def _quantiles(values: Floats, shares: list[float], weight: Floats | None) -> Floats:
-    return np.asarray(np.quantile(values, shares, weights=weight, method="inverted_cdf"))
+def _spread(errors: Floats, weight: Floats | None) -> list[float]:
+    """The 5%, 50% and 95% quantiles, rounded so that none is a row's own error."""
+    exact = np.quantile(errors, [0.05, 0.5, 0.95], weights=weight, method="inverted_cdf").tolist()
+    return [round_off(value, (exact[2] - exact[0]) / 20) for value in exact]
+
+
+def _rounded_up(size: float) -> float:
+    """To three figures: still true as a limit, and no row's own error."""
+    return float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(f"{size:.12g}"))
 
 
 def _equal_count_bins(values: Floats) -> Ints:
     """Codes from 0 without gaps; equal values share a bin."""
     bins = min(max(len(values) // _FEWEST_ROWS_PER_BIN, 1), _MOST_BINS)
     starts = np.unique(np.sort(values)[np.arange(bins) * len(values) // bins])
-    return np.searchsorted(starts, values, "right") - 1
+    cell = np.searchsorted(starts, values, "right") - 1
+    return joined_with_neighbours(np.bincount(cell))[cell]
 
 
 def _mean_curve(centres: Floats, errors: Floats, cell: Ints, bootstrap: Bootstrap) -> Curve:

@@ -9,10 +9,11 @@ import numpy as np
 from reportgen.analysis.dependence import centred, row_values
 from reportgen.analysis.influence import value_without
 from reportgen.analysis.performance import estimates_of
-from reportgen.analysis.scoring import Focus, Scorecard, bootstrap_for_stretch, rows_of_each
+from reportgen.analysis.pooling import Pooling, smallest_group
+from reportgen.analysis.scoring import Focus, Scorecard, bootstrap_for_stretch
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
-from reportgen.result.performance import Estimate, Slice, SliceGap
+from reportgen.result.performance import Estimate, Slice, SliceColumn, SliceGap
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.bootstrap import Bootstrap
 from reportgen.stats.compare import independent_difference, outcome_of, recovered_arms
@@ -30,16 +31,18 @@ _SMALL_SHARE = 0.25
 
 
 def slices_of(
-    rows: Rows, reviewed: str, metrics: Sequence[Metric], bootstrap: Bootstrap, focus: Focus | None
+    rows: Rows,
+    poolings: Sequence[Pooling],
+    reviewed: str,
+    metrics: Sequence[Metric],
+    bootstrap: Bootstrap,
+    focus: Focus | None,
 ) -> tuple[list[Estimate], list[SliceGap]]:
-    """Every metric on every slice that has rows, and each slice's gap to the rest in the focus metric."""
+    """Every metric on every slice that is shown, and each slice's gap to the rest in the focus metric."""
     slices = [
-        (Slice(column=column, value=label), members)
-        for column, slicing in rows.by.items()
-        for label, members in zip(
-            slicing.labels, rows_of_each(slicing.codes, len(slicing.labels)), strict=True
-        )
-        if len(members)
+        (Slice(column=pooling.column, value=label), members)
+        for pooling in poolings
+        for label, members in pooling.shown()
     ]
     if not slices or not rows.predictions:
         return [], []
@@ -47,7 +50,8 @@ def slices_of(
     passes = len(models) * len(rows.by)
     if len(models) * len(slices) > _MOST_MODEL_SLICES or passes * len(rows) > _MOST_ROWS_SCORED:
         models = models[:1]
-    family = sum(len(members) < len(rows) for _, members in slices)
+    most = len(rows) - smallest_group(len(rows))  # the other rows are a group too
+    family = sum(len(members) <= most for _, members in slices)
     rest = _Rest(rows, focus, family) if focus else None
 
     estimates, gaps = list[Estimate](), list[SliceGap]()
@@ -56,9 +60,21 @@ def slices_of(
         for model in models:
             card = Scorecard(rows.predictions[model].take(members), resamples, metrics, is_part=True)
             estimates += estimates_of(model, card, card.metrics, within=within)
-            if rest and model == reviewed and len(members) < len(rows):
+            if rest and model == reviewed and len(members) <= most:
                 gaps.append(rest.gap(within, members, card))
     return estimates, gaps
+
+
+def slice_column(
+    pooling: Pooling, rows: Rows, model: str, card: Scorecard, required: Sequence[Metric]
+) -> SliceColumn:
+    """With the `required` metrics on each value that has no slice of its own."""
+    estimates = []
+    for label, members in pooling.not_shown() if required else ():
+        resamples = _bootstrap_within(rows, members, card.predictions, card.bootstrap)
+        own = Scorecard(card.predictions.take(members), resamples, required, is_part=True)
+        estimates += estimates_of(model, own, own.metrics, within=Slice(column=pooling.column, value=label))
+    return pooling.summary().model_copy(update={"estimates": estimates})
 
 
 def _bootstrap_within(rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap) -> Bootstrap:

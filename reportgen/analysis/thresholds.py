@@ -12,17 +12,23 @@ _HIGHEST_RISK = 0.99  # the price of a false alarm grows without bound toward 1
 
 def thresholds_of(points: OperatingPoints) -> Thresholds:
     cuts, precision, recall, alarms = points.cuts, points.precision, points.recall, points.false_alarm_rate
+    shown = points.far_apart
+
+    def curve(value: Floats, low: Floats, high: Floats) -> Curve:
+        return banded(cuts[shown], value[shown], low[shown], high[shown])
+
     curves = Thresholds(
-        precision=banded(cuts, precision.value, precision.low, precision.high),
-        recall=banded(cuts, recall.value, recall.low, recall.high),
-        specificity=banded(cuts, 1 - alarms.value, 1 - alarms.high, 1 - alarms.low),
+        precision=curve(precision.value, precision.low, precision.high),
+        recall=curve(recall.value, recall.low, recall.high),
+        specificity=curve(1 - alarms.value, 1 - alarms.high, 1 - alarms.low),
     )
-    shown = (cuts > 0) & (cuts <= _HIGHEST_RISK)
+    is_risk = (cuts > 0) & (cuts <= _HIGHEST_RISK)
+    shown &= is_risk
     if not points.is_probability or not shown.any():
         return curves
 
     # Vickers and Elkin (2006): whoever acts at risk t holds a false alarm to cost t / (1 − t) true cases.
-    price = np.where(shown, cuts, 0) / (1 - np.where(shown, cuts, 0))
+    price = np.where(is_risk, cuts, 0) / (1 - np.where(is_risk, cuts, 0))
     rows = points.positives + points.negatives
     found, false_alarms, missed, cleared = (
         points.share(cell, rows)
@@ -32,9 +38,9 @@ def thresholds_of(points: OperatingPoints) -> Thresholds:
     lead_over_all, lead_low, _ = _balance(cleared, price, missed, 1.0)
     return curves.model_copy(
         update={
-            "net_benefit": banded(cuts[shown], benefit[shown], low[shown], high[shown]),
+            "net_benefit": curve(benefit, low, high),
             "treat_all": Curve(x=cuts[shown].tolist(), y=(benefit - lead_over_all)[shown].tolist()),
-            "useful_range": _widest_run(cuts, shown & (low > 0) & (lead_low > 0)),
+            "useful_range": _widest_run(cuts, is_risk & (low > 0) & (lead_low > 0)),
         }
     )
 

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from reportgen.analysis.histograms import joined_with_neighbours
+from reportgen.analysis.pooling import smallest_group
 from reportgen.analysis.scoring import Focus, bootstrap_for_stretch
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
@@ -18,12 +20,15 @@ _FEWEST_ROWS_FOR_LATE_CUT = 250
 
 
 def timeline_of(rows: Rows, focus: Focus, time_is_date: bool) -> Timeline | None:
-    """None without two distinct times."""
+    """None without two distinct times that leave enough rows on each side."""
     if rows.time is None or not np.ptp(rows.time):
         return None
     order = np.argsort(rows.time, kind="stable")
     time = rows.time[order]
-    starts = np.flatnonzero(np.r_[True, time[1:] != time[:-1]])
+    starts = np.flatnonzero(time[1:] != time[:-1]) + 1
+    starts = np.r_[0, starts[np.minimum(starts, len(rows) - starts) >= smallest_group(len(rows))]]
+    if len(starts) < 2:
+        return None
 
     def score(first: int, stop: int, family: int = 1) -> Interval:
         members, whole = order[first:stop], focus.card
@@ -36,6 +41,8 @@ def timeline_of(rows: Rows, focus: Focus, time_is_date: bool) -> Timeline | None
         if len(starts) <= count
         else [0, *_nearest(starts, np.arange(1, count) / count, len(rows))]
     )
+    joined = joined_with_neighbours(np.diff(firsts, append=len(rows)))
+    firsts = [firsts[place] for place in np.unique(joined, return_index=True)[1]]
     cuts = _nearest(starts, np.array(_CUTS[: 1 + (len(rows) >= _FEWEST_ROWS_FOR_LATE_CUT)]), len(rows))
     sides = {cut: (score(cut, len(rows), len(cuts)), score(0, cut, len(cuts))) for cut in cuts}
     cut = max(cuts, key=lambda cut: _clarity(independent_difference(*sides[cut])))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
@@ -22,6 +22,13 @@ def _errors_coincide(overlap: ErrorOverlap) -> bool:
     # Fisher's transformation gives a correlation a standard error of about 1/√n.
     least = max(CORRELATION_WORTH_NOTING, 3 / (overlap.rows or 1) ** 0.5)
     return (overlap.mean_correlation or 0) >= least
+
+
+def _could_coincide(overlap: ErrorOverlap) -> bool:
+    if (joint := overlap.joint_error_interval) is not None:
+        return joint.high is None or joint.high >= RATIO_WORTH_NOTING
+    correlation = overlap.mean_correlation
+    return correlation is None or correlation + 2 / (overlap.rows or 1) ** 0.5 >= CORRELATION_WORTH_NOTING
 
 
 def _gains_nothing(overlap: ErrorOverlap) -> bool:
@@ -74,6 +81,9 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
             )
         elif _errors_coincide(overlap):
             yield Concern("note", overlap.model, *_usual_overlap(overlap), evidence)
+    for overlap in result.error_overlap:
+        if overlap.model in (None, result.reviewed) and _could_coincide(overlap):
+            raise Undecided("The models make too few errors here to show whether they make the same ones.")
 
 
 def _usual_overlap(overlap: ErrorOverlap) -> tuple[str, str]:
@@ -115,6 +125,16 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
                 f"{result.metric(boosting.metric).label} of the last round less that of the best, "
                 f"allowing for picking it: {with_span(boosting.late_change, signed=True)}.",
             )
+    own = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
+    if own is None:
+        raise CannotCheck("The model under review is not trained in rounds.")
+    if (change := own.late_change) and change.ends:
+        metric = result.metric(own.metric)
+        if max(-metric.sign * end for end in change.ends) > LATE_NOTE * metric.shortfall(own.score.y[-1]):
+            raise Undecided(
+                f"Against the best round, the last changes {metric.label} by "
+                f"{with_span(change, signed=True)}."
+            )
 
 
 RULES: tuple[Rule, ...] = (
@@ -127,6 +147,7 @@ RULES: tuple[Rule, ...] = (
         f"below {GAIN_THAT_MATTERS:.0%} of that member's error.",
         _correlated_errors,
         lambda result: bool(result.error_overlap),
+        undecided_when="The interval of the ratio, or of the correlation, reaches that size.",
     ),
     Rule(
         "late-rounds-hurt",
@@ -136,5 +157,6 @@ RULES: tuple[Rule, ...] = (
         "model under review.",
         _late_rounds_hurt,
         lambda result: bool(result.boosting),
+        undecided_when="The worse end of that interval is of that size.",
     ),
 )

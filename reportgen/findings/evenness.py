@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import (
     counted,
     firmly_excludes,
@@ -14,7 +14,7 @@ from reportgen.findings.sizes import (
 )
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.digits import decimals_for, number, span, with_span
 from reportgen.result.performance import MetricInfo, SliceGap
 
 FIRM = 0.95
@@ -38,6 +38,25 @@ def _where(gap: SliceGap) -> str:
     return f"{gap.slice.column} is “{gap.slice.value}”"
 
 
+def _could_matter(gap: Interval, other: float | None, metric: MetricInfo) -> bool:
+    """Whether the worse end of a gap to `other` is a loss that matters."""
+    if other is None or gap.ends is None or gap.unreliable:
+        return True
+    worst = min(gap.ends, key=lambda end: metric.sign * end)
+    return metric.sign * worst < 0 and _matters(other, other + worst, metric)
+
+
+def _rule_out_weak_slices(result: Result, metric: MetricInfo) -> None:
+    if open_ := [gap for gap in result.slice_gaps if _could_matter(gap, gap.outside, metric)]:
+        raise Undecided(
+            f"In {len(open_):,} of {counted(len(result.slice_gaps), 'slice')} the rows are too few to rule "
+            f"out a gap that matters, such as where {_where(open_[0])}."
+        )
+    for column in result.slice_columns:
+        if not column.is_cut_into_ranges and (unseen := column.not_shown + column.too_small):
+            raise Undecided(f"{counted(unseen, 'value')} of “{column.column}” had no slice of their own.")
+
+
 def _weak_slice(result: Result) -> Iterator[Concern]:
     gaps = [gap for gap in result.slice_gaps if gap.ends and gap.outcome]
     if not gaps:
@@ -49,6 +68,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
     firm = [gap for gap in weak if _is_firm(gap, result, gap.family)]
     shown = sorted(firm or weak, key=lambda gap: -abs(gap.value or 0))
     if not shown:
+        _rule_out_weak_slices(result, metric)
         return
     worst, decimals = shown[0], decimals_for(shown[0])
     message = (
@@ -75,7 +95,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
 def _performance_shift(result: Result) -> Iterator[Concern]:
     timeline = result.timeline
     if timeline is None:
-        raise CannotCheck("The scored rows do not span two distinct times.")
+        raise CannotCheck("The scored rows cannot be cut into an earlier and a later part.")
     shift, metric = timeline.shift, result.metric(timeline.metric)
     if shift.ends is None or timeline.outcome is None:
         raise CannotCheck(
@@ -83,6 +103,11 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
         )
     matters = partial(_matters, timeline.earlier, timeline.later, metric)
     if timeline.outcome == "indistinguishable" or not matters(share=0.5):
+        earlier = timeline.earlier or 0
+        if shift.unreliable or any(_matters(earlier, earlier + end, metric) for end in shift.ends):
+            raise Undecided(
+                f"The change in {metric.label} could be anything from {span(shift, signed=True)}."
+            )
         return
     firm, worse, decimals = (
         _is_firm(shift, result, timeline.family),
@@ -114,7 +139,9 @@ RULES: tuple[Rule, ...] = (
         f"on the worse side of zero, and {_SIZE}. A warning when the interval is reliable and "
         f"excludes zero at {FIRM:.0%} or more, else a note.",
         _weak_slice,
-        lambda result: is_scored(result) and any(estimate.slice for estimate in result.estimates),
+        lambda result: is_scored(result) and bool(result.slice_columns),
+        undecided_when="The worse end of some slice's gap is of that size, or values were pooled or left "
+        "out.",
     ),
     Rule(
         "performance-shift",
@@ -124,5 +151,6 @@ RULES: tuple[Rule, ...] = (
         f"reliable and excludes zero at {FIRM:.0%} or more, else a note. Half that size also gives a note.",
         _performance_shift,
         lambda result: is_scored(result) and result.data.time is not None,
+        undecided_when="An end of the change is of that size.",
     ),
 )

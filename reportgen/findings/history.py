@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
@@ -41,14 +41,19 @@ def _stale_data(result: Result) -> Iterator[Concern]:
 
 def _performance_drop(result: Result) -> Iterator[Concern]:
     since = result.since_last_run
-    if since is None or (since.repeated and not since.changes and not since.incomparable):
-        return
+    assert since is not None
+    if since.repeated and not since.changes and not since.incomparable:
+        raise Undecided("All earlier runs had these same data, so there is nothing to compare with.")
     if since.incomparable:
         raise CannotCheck(f"The last run cannot be compared with this one. {since.incomparable}")
     usable = [change for change in since.changes if change.outcome and not change.unreliable]
     if not usable:
         raise CannotCheck("No metric has a reliable interval in both runs.")
-    drops = [c for c in usable if c.outcome == "worse" and _matters(c, result.metric(c.metric))]
+    drops = [
+        c
+        for c in usable
+        if c.outcome == "worse" and _matters(abs(c.now - c.before), c, result.metric(c.metric))
+    ]
     if drops:
         first, decimals = drops[0], decimals_for(drops[0])
         metric = result.metric(first.metric)
@@ -63,10 +68,17 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
             + "; ".join(f"{result.metric(c.metric).label} {with_span(c, signed=True)}" for c in drops)
             + ".",
         )
+        return
+    for change in usable:
+        metric = result.metric(change.metric)
+        drop = max(-metric.sign * end for end in change.unadjusted or change.ends or (0,))
+        if drop > 0 and _matters(drop, change, metric):
+            size = number(drop, decimals_for(change))
+            raise Undecided(f"No drop is proven, but {metric.label} could have worsened by up to {size}.")
 
 
-def _matters(change: Change, metric: MetricInfo) -> bool:
-    return abs(change.now - change.before) >= DROP_THAT_MATTERS * metric.shortfall(change.before)
+def _matters(drop: float, change: Change, metric: MetricInfo) -> bool:
+    return drop >= DROP_THAT_MATTERS * metric.shortfall(change.before)
 
 
 RULES: tuple[Rule, ...] = (
@@ -77,6 +89,7 @@ RULES: tuple[Rule, ...] = (
         "too; a note when the model or the settings changed them.",
         _stale_data,
         _has_history,
+        doubts_audit=True,
     ),
     Rule(
         "performance-drop",
@@ -87,6 +100,9 @@ RULES: tuple[Rule, ...] = (
         "Unreliable intervals do not count.",
         _performance_drop,
         _has_history,
+        undecided_when="The worse end of a change is of that size. `no performance-drop` still passes, and "
+        "says how large a drop is possible.",
+        passes_undecided=True,
     ),
 )
 HISTORY_CODES = tuple(rule.code for rule in RULES)

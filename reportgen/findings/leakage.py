@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.stability import copies_mislead, each_recipe
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
@@ -55,6 +55,11 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
             f"Of {shared.rows:,} rows, a share of {with_span(shared.identical)} have the features and "
             f"truth of a training row; coincidence would give {with_span(shared.by_chance)}.",
         )
+    elif (shared.identical.value or 0) - (shared.by_chance.value or 0) >= OVERLAP_WARNING:
+        raise Undecided(
+            f"{percent(shared.identical.value or 0)} of the rows equal a training row, which may be "
+            "coincidence."
+        )
 
 
 def _leaking_feature(result: Result) -> Iterator[Concern]:
@@ -68,13 +73,16 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
         and (feature.score.low or feature.score.value or 0) >= GIVES_AWAY[feature.metric][1]
     ]
     if not leaks:
+        for feature in leakage.telling_features:
+            if (feature.score.high or 1) >= GIVES_AWAY[feature.metric][0]:
+                raise Undecided(f"“{feature.column}” alone scores {with_span(feature.score)}.")
         return
     readers = {model for feature in leaks for model in feature.models}
     named = " and ".join(f"“{feature.column}”" for feature in leaks)
     metric = "balanced accuracy" if leaks[0].metric == "balanced_accuracy" else "R² of ranks"
     yield Concern(
         "warning" if leakage.columns_checked > 1 else "note",
-        min(readers) if len(readers) == 1 else None,
+        min(readers) if len(readers) == 1 else None if result.reviewed in readers else min(readers),
         (f"The column {named} gives" if len(leaks) == 1 else f"The columns {named} each give")
         + " the truth away almost perfectly, which usually means that it was made from the truth.",
         "Check that it is known at the moment of prediction. If not, leave it out with --exclude.",
@@ -107,6 +115,8 @@ RULES: tuple[Rule, ...] = (
         f"{OVERLAP_WARNING:.0%} of the rows; critical when {OVERLAP_CRITICAL:.0%} are copies.",
         _train_test_overlap,
         lambda result: result.leakage is not None and result.leakage.shared_rows is not None,
+        doubts_audit=True,
+        undecided_when=f"The share of copies exceeds coincidence by {OVERLAP_WARNING:.0%}, but not clearly.",
     ),
     Rule(
         "leaking-feature",
@@ -117,6 +127,8 @@ RULES: tuple[Rule, ...] = (
         ),
         _leaking_feature,
         lambda result: result.leakage is not None,
+        doubts_audit=True,
+        undecided_when="The interval of a column's score reaches that level.",
     ),
     Rule(
         "inner-validation-leak",

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from scipy.special import bdtrc
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import counted, firmly_excludes, is_scored, listed, named
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.digits import number, percent, with_span
+from reportgen.result.digits import number, percent, two_figures, with_span
 from reportgen.result.performance import Calibration, CertainMiss
 from reportgen.stats.reliability import FEWEST_UNITS
 
@@ -39,13 +39,17 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         calibration.ece - calibration.ece_floor, (tilted or shifted) * (calibration.recalibration_gap or 0)
     )
     observed, expected = calibration.observed_share or 0, calibration.mean_probability or 0
-    if not (tilted or shifted or uneven):
-        if intercept.unreliable:
-            raise CannotCheck(f"The calibration interval is unreliable: {intercept.unreliable}.")
-        return
     # With several classes the "outcome" is a wrong answer, and being seldom wrong must not tighten the test.
     rarer = max(min(share, 1 - share) for share in (observed, expected)) if result.task == "binary" else 1
-    if gap < min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer):
+    matters = min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer)
+    if not (tilted or shifted or uneven) or gap < matters:
+        if intercept.unreliable or calibration.largest_gap is None:
+            raise Undecided(f"The fit cannot be trusted: {intercept.unreliable or intercept.reason}.")
+        if calibration.largest_gap >= matters:
+            raise Undecided(
+                f"The probabilities could be off by {two_figures(100 * calibration.largest_gap)} percentage "
+                f"points on average, and {two_figures(100 * matters)} would matter."
+            )
         return
     yield Concern(
         "warning",
@@ -135,6 +139,8 @@ RULES: tuple[Rule, ...] = (
         _miscalibrated,
         lambda result: is_scored(result) and result.task != "regression",
         explained_by=("inverted-score",),
+        undecided_when="At an end of the slope's or the intercept's interval, or by the upper limit of ECE, "
+        "the average probability is off by that much.",
     ),
     Rule(
         "certain-miss",

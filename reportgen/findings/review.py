@@ -12,17 +12,35 @@ from reportgen.findings import (
     precision,
     probabilities,
     sample,
+    selection,
     skill,
     stability,
 )
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Check, Finding
 
 # Among findings of one severity, earlier topics come first.
-_TOPICS = (leakage, skill, history, evenness, probabilities, sample, precision, stability, ensembles)
+_TOPICS = (
+    leakage,
+    skill,
+    selection,
+    history,
+    evenness,
+    probabilities,
+    sample,
+    precision,
+    stability,
+    ensembles,
+)
 ALL_RULES: tuple[Rule, ...] = tuple(rule for topic in _TOPICS for rule in topic.RULES)
+
+
+def settles(check: Check) -> bool:
+    """Whether it gave an answer on which `no CODE` can be judged."""
+    is_enough = any(rule.code == check.code and rule.passes_undecided for rule in ALL_RULES)
+    return check.status in ("fired", "passed") or (check.status == "undecided" and is_enough)
 
 
 def check_waivers(waive: Mapping[str, str]) -> None:
@@ -43,13 +61,14 @@ def check_waivers(waive: Mapping[str, str]) -> None:
 def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule] = ALL_RULES) -> Result:
     """The result with its findings, gravest first and waived ones last, and the checks that were made."""
     raised: dict[Rule, list[Concern]] = {}
-    blocked: dict[Rule, str] = {}
+    unsettled: dict[Rule, CannotCheck | Undecided] = {}
     for rule in rules:
         if rule.applies(result):
+            raised[rule] = []
             try:
-                raised[rule] = list(rule.check(result))
-            except CannotCheck as reason:
-                raised[rule], blocked[rule] = [], str(reason)
+                raised[rule].extend(rule.check(result))  # what it yields before it raises is kept
+            except (CannotCheck, Undecided) as reason:
+                unsettled[rule] = reason
 
     by_code = {rule.code: concerns for rule, concerns in raised.items()}
     findings, checks = list[Finding](), list[Check]()
@@ -58,12 +77,18 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
         own = [concern for concern, cause in zip(concerns, causes, strict=True) if cause is None]
         findings += [_finding(rule, concern, waive.get(rule.code)) for concern in own]
         check = partial(Check, code=rule.code, question=rule.question)
-        if own:
+        only_rivals = all(concern.model not in (None, result.reviewed) for concern in concerns)
+        if rule in unsettled and only_rivals:
+            why = unsettled[rule]
+            checks.append(
+                check(status="undecided" if isinstance(why, Undecided) else "skipped", reason=str(why))
+            )
+        elif own:
             checks.append(check(status="fired"))
         elif concerns:
             checks.append(check(status="explained", reason=f"Its cause is already reported as {causes[0]}."))
         else:
-            checks.append(check(status="skipped" if rule in blocked else "passed", reason=blocked.get(rule)))
+            checks.append(check(status="passed"))
     checked = result.model_copy(update={"findings": findings, "checks": checks})
     return checked.model_copy(update={"findings": checked.ranked_findings()})
 
@@ -87,4 +112,5 @@ def _finding(rule: Rule, concern: Concern, waived: str | None) -> Finding:
         advice=concern.advice,
         evidence=concern.evidence,
         waived=waived and waived.strip(),
+        doubts_audit=rule.doubts_audit and concern.severity != "note" and not concern.is_benign,
     )

@@ -11,6 +11,10 @@ class CannotCheck(Exception):
     """The check bears on this audit but could not run; the report lists it with this reason."""
 
 
+class Undecided(Exception):
+    """The check ran and found nothing about the model under review, but cannot rule the fault out."""
+
+
 @dataclass(frozen=True)
 class Concern:
     """A finding before it has its rule's code."""
@@ -22,6 +26,8 @@ class Concern:
     evidence: str
     explained_by: tuple[str, ...] = ()
     """As on the rule, for this concern alone."""
+    is_benign: bool = False
+    """Though its rule doubts the audit, this one does not."""
 
 
 @dataclass(frozen=True)
@@ -36,3 +42,9 @@ class Rule:
     """A check that does not apply is not listed at all."""
     explained_by: tuple[str, ...] = ()
     """Codes that name the same cause: this one stays silent for a model that has one of them."""
+    doubts_audit: bool = False
+    """Its warnings put the figures themselves in doubt, so that no requirement passes until it is waived."""
+    undecided_when: str | None = None
+    """For docs/findings.md. None where the check is of a plain fact about the rows."""
+    passes_undecided: bool = False
+    """`no CODE` asks only that the fault is not proven."""

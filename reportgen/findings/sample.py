@@ -1,14 +1,21 @@
 """Findings on the rows themselves: too few, lopsided, left out or not independent."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from reportgen.findings.rule import Concern, Rule
-from reportgen.findings.sizes import counted, headroom, is_scored, leading, listed, plain_name
+from reportgen.findings.rule import Concern, Rule, Undecided
+from reportgen.findings.sizes import counted, headroom, is_scored, leading, plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
-from reportgen.result.data import ACROSS_THE_CUT, ClassCount
-from reportgen.result.digits import number, percent, span, with_span
+from reportgen.result.data import (
+    ACROSS_THE_CUT,
+    DESIGN_EFFECT_THAT_MATTERS,
+    ClassCount,
+    RepeatedId,
+    Unpredicted,
+)
+from reportgen.result.digits import number, p_value, percent, span, with_span
 from reportgen.result.performance import Estimate, MetricInfo
 
 
@@ -25,8 +32,7 @@ RARE_CLASS = 0.2
 """Of an even share."""
 MOST_UNPREDICTED = 0.05
 MOST_DROPPED = 0.2
-DESIGN_EFFECT_THAT_MATTERS = 1.25
-DEPENDENCE_ERROR_RATE = 0.005
+UNEVEN_GAPS = 0.01
 
 
 def _occurring(result: Result) -> list[ClassCount]:
@@ -118,6 +124,25 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
     )
 
 
+def _gathered_gaps(result: Result) -> Unpredicted | None:
+    """Among many groups some stand out by chance. The two classes of a binary task are not many."""
+    for group in result.data.unpredicted:
+        is_a_side = result.task == "binary" and group.slice is None and group.share > 2 * MOST_UNPREDICTED
+        is_clear = group.p_value < UNEVEN_GAPS or group.share > 2 * group.missing / group.rows  # or by weight
+        if group.share > MOST_UNPREDICTED and (is_a_side or is_clear):
+            return group
+    return None
+
+
+def _lacking(result: Result, group: Unpredicted) -> str:
+    parts = [
+        (result.data.truth, group.truth),
+        *([(group.slice.column, group.slice.value)] if group.slice else []),
+    ]
+    where = " and ".join(f"{column} is “{value}”" for column, value in parts if value is not None)
+    return f"Where {where}, {group.missing:,} of {counted(group.rows, 'row')} have no prediction."
+
+
 def _rows_dropped(result: Result) -> Iterator[Concern]:
     data = result.data
     dropped = sum(data.dropped.values())
@@ -125,7 +150,9 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
         return
     share = dropped / max(data.rows_read, dropped)
     faulty = dropped - data.dropped.get(ACROSS_THE_CUT, 0)
-    is_grave = data.unpredicted_share > MOST_UNPREDICTED or faulty > MOST_DROPPED * data.rows_read
+    gathered = _gathered_gaps(result)
+    skews = data.unpredicted_share > MOST_UNPREDICTED or gathered is not None
+    is_grave = skews or faulty > MOST_DROPPED * data.rows_read
     if data.unpredicted_share:
         advice = (
             "Find out why the model gave no answer for some rows: if they are the hard ones, it looks better "
@@ -146,39 +173,65 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
             ", and says nothing about such cases."
             if faulty
             else ", so that no group is in both training and test."
-        ),
+        )
+        + (f" {_lacking(result, gathered)}" if gathered else ""),
         advice,
         f"Of {data.rows_read:,} rows read: "
         + "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
         + f". {percent(data.unpredicted_share)} of labelled rows have no prediction.",
+        is_benign=not skews,
     )
 
 
+def _widening(result: Result, column: RepeatedId) -> float:
+    """How many times as wide the headline's interval is when the column's groups are resampled."""
+    shown = result.estimate(column.metric) if column.metric else None
+    theirs = column.for_new_groups
+    if shown is None or theirs is None or shown.ends is None or theirs.ends is None:
+        return 1.0
+    return (theirs.ends[1] - theirs.ends[0]) / (shown.ends[1] - shown.ends[0] or math.inf)
+
+
 def _dependent_rows(result: Result) -> Iterator[Concern]:
-    columns = result.data.repeated_ids
-    found = [
-        c
-        for c in sorted(columns, key=lambda c: -c.design_effect)
-        if c.design_effect >= DESIGN_EFFECT_THAT_MATTERS and c.p_value * len(columns) < DEPENDENCE_ERROR_RATE
-    ]
-    if found:
-        worst = found[0]
-        yield Concern(
-            "warning",
-            None,
-            f"Rows with the same “{worst.column}” tend to go wrong together, so the ranges in this report "
-            f"are too narrow: they should be about {worst.design_effect**0.5:.1f} times as wide.",
-            f'Run the audit again with --cluster "{worst.column}".',
-            "Design effect on the loss: "
-            + listed(
-                [
-                    f"{number(c.design_effect, 1)} for {c.column} ({c.groups:,} groups, "
-                    f"p {'< 0.001' if c.p_value < 0.001 else f'= {c.p_value:.3f}'})"
-                    for c in found
-                ]
-            )
-            + ".",
+    data = result.data
+    for column in data.repeated_ids:
+        wider, interval = _widening(result, column), column.for_new_groups
+        if column.marks not in ("repeats", "sites") or wider**2 < DESIGN_EFFECT_THAT_MATTERS:
+            continue
+        assert interval is not None and column.metric is not None
+        metric = result.metric(column.metric)
+        evidence = (
+            f"With the {column.groups:,} groups of {column.column} resampled, {metric.label} is "
+            f"{with_span(interval)}. The design effect on the loss is {number(column.design_effect, 1)} "
+            f"({p_value(column.p_value)})."
         )
+        if column.marks == "repeats":
+            yield Concern(
+                "warning",
+                None,
+                f"Rows with the same “{column.column}” tend to go wrong together, so the ranges in this "
+                f"report are too narrow: the main one should be about {wider:.1f} times as wide.",
+                f'Run the audit again with --cluster "{column.column}".',
+                evidence,
+                is_benign=data.cluster_choice == "refused",
+            )
+        else:
+            yield Concern(
+                "note",
+                None,
+                f"The model's errors differ by “{column.column}”. The ranges hold for the {column.groups:,} "
+                f"that were audited; for new ones, its {plain_name(metric)} could be anything from "
+                f"{span(interval)}.",
+                f'If it will be used for new ones, run the audit again with --cluster "{column.column}".',
+                evidence,
+            )
+        return
+    for column in data.repeated_ids:
+        if column.marks is None and (column.highest_effect or 1) >= DESIGN_EFFECT_THAT_MATTERS:
+            raise Undecided(
+                f"Rows with the same “{column.column}” could still go together enough to make the ranges "
+                f"{(column.highest_effect or 1) ** 0.5:.1f} times as wide."
+            )
 
 
 RULES: tuple[Rule, ...] = (
@@ -203,18 +256,26 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "rows-dropped",
         "Was every row audited?",
-        f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of labelled rows lack a "
-        f"prediction or more than {MOST_DROPPED:.0%} of all rows are left out, else a note. Rows left out to "
-        "keep a cluster on one side of the cut in --time are listed, but never cause a warning.",
+        f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of the labelled rows lack a "
+        "prediction, by count or by weight; or that share of a class, a tenth of the true values, a slice or "
+        f"a class within a slice, beyond chance (p < {UNEVEN_GAPS} over all of them); or twice that share of "
+        "either class of a binary task. Also a warning, but one that leaves the verdict alone, when more "
+        f"than {MOST_DROPPED:.0%} of all rows are left out. Else a note. Rows left out to keep a cluster on "
+        "one side of the cut in --time are listed, but never cause a warning.",
         _rows_dropped,
+        doubts_audit=True,
     ),
     Rule(
         "dependent-rows",
-        "Are the rows' errors independent of each other?",
-        "Without --cluster, an id-like column repeats, and summing the loss by its groups raises the "
-        f"variance by a factor of {DESIGN_EFFECT_THAT_MATTERS} or more, with p < {DEPENDENCE_ERROR_RATE} "
-        "over all such columns.",
+        "Do the ranges allow for rows that go wrong together?",
+        "Resampling the groups of a column would raise the headline's variance by a factor of "
+        f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note for a column of sites, with the interval for new "
+        "ones. A warning for a column that [marks repeats](intervals.md#repeated-cases) and was not "
+        "resampled by; after --cluster none it leaves the verdict alone.",
         _dependent_rows,
-        lambda result: is_scored(result) and bool(result.data.repeated_ids),
+        lambda result: is_scored(result) and any(c.marks != "groups" for c in result.data.repeated_ids),
+        doubts_audit=True,
+        undecided_when="A column that is named like an id repeats, and its design effect could be that "
+        "large.",
     ),
 )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, named
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -48,6 +48,10 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                 else "Check that each probability column is matched to the right class (--classes).",
                 f"ROC AUC is {with_span(auc)}; guessing gives 0.5.",
             )
+    if (own := aucs.get(result.reviewed)) is None:
+        raise CannotCheck("The model under review gives no scores.")
+    if own.unreliable or (own.low or 0) < 0.5:
+        raise Undecided(f"ROC AUC is {with_span(own)}{', which is unreliable' if own.unreliable else ''}.")
 
 
 def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
@@ -82,6 +86,8 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     if room is None:
         raise CannotCheck("The trivial answer is itself perfect on these rows.")
     if least > 0 and most >= LEAD_THAT_MATTERS * room:
+        if doubt := (baseline.lead or own).unreliable:
+            raise Undecided(f"The model is ahead, but by an unreliable interval: {doubt}.")
         return
     evidence = (
         f"{metric.label} is {with_span(own)}; {baseline.description} gives "
@@ -132,7 +138,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
             return
         at_worst = max(at_ends, default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
-            raise CannotCheck("The model is perfect on these rows, but they are too few for that to be odd.")
+            raise Undecided("The model is perfect on these rows, but they are too few for that to be odd.")
         is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
         yield Concern(
             "warning" if is_odd else "note",
@@ -156,6 +162,7 @@ RULES: tuple[Rule, ...] = (
         "Critical for the model under review; a warning for another, allowing for the number of models.",
         _inverted_score,
         lambda result: bool(_aucs(result)),
+        undecided_when="The interval reaches below 0.5, or is unreliable.",
     ),
     Rule(
         "no-better-than-baseline",
@@ -167,6 +174,7 @@ RULES: tuple[Rule, ...] = (
         "interval.",
         _no_better_than_baseline,
         explained_by=("inverted-score",),
+        undecided_when="The model is ahead by an unreliable interval.",
     ),
     Rule(
         "suspiciously-perfect",
@@ -179,5 +187,7 @@ RULES: tuple[Rule, ...] = (
         _suspiciously_perfect,
         is_scored,
         explained_by=("leaking-feature", "train-test-overlap"),
+        doubts_audit=True,
+        undecided_when="The score is that good on fewer rows, or with a longer interval.",
     ),
 )

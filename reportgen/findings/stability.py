@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
@@ -29,18 +29,21 @@ Judge = Callable[[Result, RecipeStudy], Concern | None]
 
 
 def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
-    """The check counts as skipped only when it could judge no recipe."""
+    """Each recipe can raise a finding, but whether the check passed is about the model under review."""
 
     def check(result: Result) -> Iterator[Concern]:
-        recipes, reasons = result.stability.recipes if result.stability else [], []
-        for study in recipes:
+        unsettled: Exception | None = CannotCheck("The model under review is not refitted.")
+        for study in result.stability.recipes if result.stability else []:
+            reason = None
             try:
                 if concern := judge(result, study):
                     yield concern
-            except CannotCheck as reason:
-                reasons.append(reason)
-        if reasons and len(reasons) == len(recipes):
-            raise reasons[0]
+            except (CannotCheck, Undecided) as raised:
+                reason = raised
+            if study.model == result.reviewed:
+                unsettled = reason
+        if unsettled:
+            raise unsettled
 
     return check
 
@@ -57,6 +60,15 @@ def _saves(saving: Saving, share: float) -> bool:
     """At least `share` of the loss by the estimate; half that, and enough to matter, by the interval."""
     least = max(share / 2 * saving.before, LEAST_OF_TRIVIAL * saving.trivial)
     return _share(saving) >= share and (saving.saved.low or 0) >= least
+
+
+def _rule_out(savings: list[Saving], share: float, remedy: str) -> None:
+    for saving in savings:
+        most = saving.saved.high if saving.saved.ends else saving.saved.value
+        if most is None or (
+            most > 0 and most >= max(share * saving.before, LEAST_OF_TRIVIAL * saving.trivial)
+        ):
+            raise Undecided(f"{remedy} takes the {_figures(saving)}.")
 
 
 def _figures(saving: Saving) -> str:
@@ -84,6 +96,7 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
         raise CannotCheck(f"Bias cannot be told from noise without a reference model, and {why}.")
     clear = [saving for saving in reference.over_bias if _saves(saving, BIAS_NOTE)]
     if not clear:
+        _rule_out(reference.over_bias, BIAS_NOTE, "A flexible model")
         return None
     large = [saving for saving in clear if _saves(saving, BIAS_WARNING)]
     return Concern(
@@ -106,6 +119,7 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         raise CannotCheck("Too few refits predicted each row. Raise --refits.")
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
     if not _saves(finest, VARIANCE_NOTE):
+        _rule_out([finest], VARIANCE_NOTE, "Averaging the refits")
         return None
     is_large = _saves(finest, VARIANCE_WARNING)
     error = "the error in its probabilities" if finest.loss == "brier" else "its error"
@@ -124,6 +138,12 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     )
 
 
+def _gap_that_matters(result: Result, overfit: Overfit) -> float:
+    metric = result.metric(overfit.metric)
+    lead = metric.sign * (overfit.training - overfit.no_information)
+    return max(LOST_LEAD * lead, LEAST_GAP * metric.shortfall(overfit.no_information))
+
+
 def _lost_lead(result: Result, overfit: Overfit) -> float | None:
     """The share of the training score's lead over guessing that new rows lose, if it is clear and large."""
     metric, unseen = result.metric(overfit.metric), overfit.unseen
@@ -132,7 +152,7 @@ def _lost_lead(result: Result, overfit: Overfit) -> float | None:
     sign = metric.sign
     lead, gap = sign * (overfit.training - overfit.no_information), sign * (overfit.training - unseen.value)
     least_gap = min(sign * (overfit.training - end) for end in unseen.ends)
-    is_large = gap >= max(LOST_LEAD * lead, LEAST_GAP * metric.shortfall(overfit.no_information))
+    is_large = gap >= _gap_that_matters(result, overfit)
     return min(gap / lead, 1.0) if lead > 0 and is_large and least_gap >= gap / 3 else None
 
 
@@ -145,15 +165,25 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     if overfit is None:
         raise CannotCheck("No metric has an interval for the recipe's score on new rows.")
     if (result.data.training_rows or result.rows) < FEWEST_ROWS:
-        raise CannotCheck(f"Below {FEWEST_ROWS} training rows, the score on new rows is too uncertain.")
-    if (lost := _lost_lead(result, overfit)) is None:
-        return None
+        raise Undecided(f"Below {FEWEST_ROWS} training rows, the score on new rows is too uncertain.")
     metric, decimals = result.metric(overfit.metric), decimals_for(overfit.unseen)
+    if (lost := _lost_lead(result, overfit)) is None:
+        widest = max(
+            metric.sign * (overfit.training - end) for end in overfit.unseen.ends or [overfit.training]
+        )
+        if widest > 0 and widest >= _gap_that_matters(result, overfit):
+            raise Undecided(
+                f"{metric.label} is {number(overfit.training, decimals)} on the training rows and "
+                f"{with_span(overfit.unseen)} on new ones."
+            )
+        return None
     over_total = study.reference.over_total if study.reference else None
     is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE) and not copies_mislead(study)
     # A forest also knows its training rows by heart, and is none the worse for it.
     does_harm = is_beaten or lost >= NEARLY_ALL
-    unsteady = _high_variance(result, study) if study.bagging else None
+    unsteady = (
+        _high_variance(result, study) if study.bagging and _saves(study.bagging[-1], VARIANCE_NOTE) else None
+    )
     is_told = unsteady is not None and unsteady.severity == "warning"
     return Concern(
         _severity(result, study, does_harm and not is_told),
@@ -199,6 +229,7 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
     )
 
 
+_COULD_SAVE = "The upper end of the saving is of that size."
 _CLEAR = (
     f"by the estimate, while its interval shows half that and {LEAST_OF_TRIVIAL:.0%} of the loss of ignoring "
     "the input"
@@ -212,6 +243,7 @@ RULES: tuple[Rule, ...] = (
         f"misranked pairs {_CLEAR}. A warning from {BIAS_WARNING:.0%}, for the model under review.",
         each_recipe(_high_bias),
         has_recipes,
+        undecided_when=_COULD_SAVE,
     ),
     Rule(
         "high-variance",
@@ -221,6 +253,7 @@ RULES: tuple[Rule, ...] = (
         "unless it learns nothing but noise or inner-validation-leak applies.",
         each_recipe(_high_variance),
         has_recipes,
+        undecided_when=_COULD_SAVE,
     ),
     Rule(
         "overfitting",
@@ -231,6 +264,8 @@ RULES: tuple[Rule, ...] = (
         "does better, unless high-variance already warns.",
         each_recipe(_overfitting),
         has_recipes,
+        undecided_when=f"The interval allows a gap of that size, or there are under {FEWEST_ROWS} training "
+        "rows.",
     ),
     Rule(
         "failed-refits",

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from reportgen.findings.history import HISTORY_CODES
-from reportgen.inputs.names import name_key
+from reportgen.findings.review import settles
+from reportgen.findings.sample import MOST_UNPREDICTED
+from reportgen.findings.sizes import counted, listed
 from reportgen.inputs.requirements import (
     Bound,
     Criterion,
@@ -16,14 +18,13 @@ from reportgen.inputs.requirements import (
     metric_of,
 )
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval, Severity, Verdict
-from reportgen.result.digits import decimals_for, number, percent
-from reportgen.result.performance import Comparison, Estimate
+from reportgen.result.base import SMALLEST_GROUP, Interval, Severity, Verdict
+from reportgen.result.data import Unpredicted
+from reportgen.result.digits import decimals_for, number, two_figures
+from reportgen.result.performance import Comparison, Estimate, SliceColumn
 from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Requirement
 from reportgen.stats.compare import rows_to_settle
-
-MAX_UNPREDICTED_SHARE = 0.05
 
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _WORDS = {">=": "at least", ">": "above", "<=": "at most", "<": "below"}
@@ -46,7 +47,7 @@ class _Judgement:
 def with_verdict(result: Result, criteria: Sequence[Criterion]) -> Result:
     if not criteria:
         return result
-    columns = {e.slice.column for e in result.estimates if e.slice}
+    columns = [column.column for column in result.slice_columns]
     check_requirements(criteria, result.metrics, result.models, result.reviewed, columns)
     requirements = [_requirement(result, criterion) for criterion in criteria]
     verdict = _worst(requirement.verdict for requirement in requirements)
@@ -64,9 +65,11 @@ def _requirement(result: Result, criterion: Criterion) -> Requirement:
         description, judged = _judge_difference(result, criterion)
     else:
         description, judged = _judge_bound(result, criterion)
-    if judged.verdict != "fail" and result.data.unpredicted_share > MAX_UNPREDICTED_SHARE:
-        share = percent(result.data.unpredicted_share)
-        caveat = f"It cannot pass while {share} of the labelled rows have no prediction."
+    if judged.verdict == "pass" and result.doubts():
+        doubts = listed(list(dict.fromkeys(finding.code for finding in result.doubts())))
+        caveat = (
+            f"But the audit itself is in doubt, so it cannot pass until this is mended or waived: {doubts}."
+        )
         judged = _Judgement("inconclusive", f"{judged.explanation} {caveat}")
     return Requirement(rule=criterion.rule, description=description, **vars(judged))
 
@@ -112,40 +115,116 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, _Judgement]:
     description = f"{label} is {_WORDS[criterion.operator]} {_exact(criterion.bound)}"
     if criterion.every_slice:
         of = f" of {criterion.column}" if criterion.column else ""
+        of += f" with at least {counted(criterion.fewest_rows, 'row')}" if criterion.fewest_rows else ""
         return f"{description} in every slice{of}", _judge_slices(result, criterion, metric)
     reviewed = next(model for model in result.models if model.name == result.reviewed)
     reason = reviewed.skipped_metrics.get(metric)
     interval = result.score(metric) or Interval(value=None, reason=reason)
     rows = interval.n if isinstance(interval, Estimate) else result.data.training_rows or 0
-    return description, _judge(
-        interval, criterion.operator, criterion.bound, rows, result.provenance.confidence
-    )
+    return description, _judge_score(result, metric, interval, criterion.operator, criterion.bound, rows)
+
+
+def _is_waived(result: Result, code: str) -> bool:
+    return any(finding.code == code and finding.waived for finding in result.findings)
+
+
+def _judge_score(
+    result: Result,
+    metric: str,
+    interval: Interval,
+    sign: Operator,
+    bound: float,
+    rows: int,
+    subject: str = "It",
+) -> _Judgement:
+    """As `_judge`, but a pass must also stand without what a tuned threshold adds."""
+    judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
+    tuned = result.tuned_threshold
+    optimism = tuned.optimism.get(metric, 0) if tuned and not _is_waived(result, "tuned-threshold") else 0
+    if judged.verdict == "pass" and not _MEETS[sign]((interval.low or 0) - optimism, bound):
+        caveat = (
+            f"But about {two_figures(optimism)} of that may come from choosing the threshold on these rows."
+        )
+        return _Judgement("inconclusive", f"{judged.explanation} {caveat}")
+    return judged
 
 
 def _judge_slices(result: Result, criterion: Bound, metric: str) -> _Judgement:
-    confidence, wanted = result.provenance.confidence, name_key(criterion.column or "")
-    judged = []
-    for e in result.estimates:
-        if e.slice and (e.model, e.metric) == (result.reviewed, metric):
-            if wanted and wanted != name_key(e.slice.column):
-                continue
-            subject = f"Where {e.slice.column} is “{e.slice.value}”, it"
-            one = _judge(e, criterion.operator, criterion.bound, e.n, confidence, subject)
-            # A slice grows only as the whole sample does.
-            in_all = one.rows_to_settle and int(float(f"{one.rows_to_settle * result.rows / e.n:.2g}"))
-            judged.append(replace(one, rows_to_settle=in_all))
-    if not judged:
-        return _Judgement("inconclusive", "No slice has this metric for the model under review.")
-    verdict = _worst(one.verdict for one in judged)
+    """Every value of the columns, whether or not it has a slice of its own in the report."""
+    columns = [column for column in result.slice_columns if criterion.is_about(column.column)]
+    estimates = [e for e in result.estimates if e.slice and e.model == result.reviewed]
+    lacking = {gap.slice: gap for gap in result.data.unpredicted if gap.slice and gap.truth is None}
+    judged: list[tuple[int, _Judgement]] = []  # with the number of slices that each is about
+    for column in columns:
+        own = [e for e in column.estimates if e.metric == metric]
+        shown = [e for e in estimates if e.slice and (e.slice.column, e.metric) == (column.column, metric)]
+        for estimate in [*(e for e in shown if e.slice and e.slice.value != column.pooled), *own]:
+            gaps = lacking.pop(estimate.slice, None) if estimate.slice else None
+            if max(estimate.n, gaps.rows if gaps else 0) >= criterion.fewest_rows:
+                judged.append((1, _judge_slice(result, criterion, estimate, gaps)))
+        if len(own) < column.not_shown:
+            judged.append(
+                (
+                    column.not_shown,
+                    _Judgement("inconclusive", f"Some values of {column.column} lack this metric."),
+                )
+            )
+        if column.too_small and column.largest_too_small >= criterion.fewest_rows:
+            judged.append((column.too_small, _too_small(column, lacking.values())))
+    total = sum(count for count, _ in judged)
+    if not total:
+        size = f" of at least {counted(criterion.fewest_rows, 'row')}" if criterion.fewest_rows else ""
+        return _Judgement("inconclusive", f"No slice{size} has this metric for the model under review.")
+    verdict = _worst(one.verdict for _, one in judged)
     if verdict == "pass":
-        every = {1: "the only slice", 2: "both slices"}.get(len(judged), f"all {len(judged)} slices")
-        return _Judgement(verdict, f"It is met in {every}.")
-    worst = [one for one in judged if one.verdict == verdict]
+        every = {1: "the only slice", 2: "both slices"}.get(total, f"all {total:,} slices")
+        return _Judgement(verdict, f"It is met in {every}{' of that size' if criterion.fewest_rows else ''}.")
+    worst = [one for _, one in judged if one.verdict == verdict]
+    count = sum(count for count, one in judged if one.verdict == verdict)
     needed = [one.rows_to_settle or 0 for one in worst]
     state = "fails" if verdict == "fail" else "is unsettled"
-    details = " ".join(one.explanation for one in worst[:_SLICES_NAMED])
-    explanation = f"It {state} in {len(worst)} of {len(judged)} slices. {details}"
+    details = " ".join(
+        one.explanation for one in sorted(worst, key=lambda one: bool(one.rows_to_settle))[:_SLICES_NAMED]
+    )
+    explanation = f"It {state} in {count:,} of {total:,} slices. {details}"
     return _Judgement(verdict, explanation, max(needed) if all(needed) else None)
+
+
+def _judge_slice(
+    result: Result, criterion: Bound, estimate: Estimate, gaps: Unpredicted | None
+) -> _Judgement:
+    assert estimate.slice is not None
+    subject = f"Where {estimate.slice.column} is “{estimate.slice.value}”, it"
+    one = _judge_score(
+        result, estimate.metric, estimate, criterion.operator, criterion.bound, estimate.n, subject
+    )
+    if (
+        one.verdict == "pass"
+        and gaps
+        and gaps.share > MOST_UNPREDICTED
+        and not _is_waived(result, "rows-dropped")
+    ):
+        caveat = f"But {gaps.missing:,} of its {gaps.rows:,} rows have no prediction."
+        return _Judgement("inconclusive", f"{one.explanation} {caveat}")
+    # A slice grows only as the whole sample does.
+    in_all = one.rows_to_settle and int(float(f"{one.rows_to_settle * result.rows / estimate.n:.2g}"))
+    return replace(one, rows_to_settle=in_all)
+
+
+def _too_small(column: SliceColumn, lacking: Iterable[Unpredicted]) -> _Judgement:
+    for gap in lacking:
+        if gap.slice and gap.slice.column == column.column and gap.rows - gap.missing < SMALLEST_GROUP:
+            return _Judgement(
+                "inconclusive",
+                f"Where {column.column} is “{gap.slice.value}”, {gap.missing:,} of {gap.rows:,} rows have no "
+                "prediction.",
+            )
+    return _Judgement(
+        "inconclusive",
+        f"{counted(column.too_small, 'value')} of {column.column} "
+        f"{'has' if column.too_small == 1 else 'have'} under {SMALLEST_GROUP} scored rows, too few to judge. "
+        "To leave small ones out, require it “in every slice of at least 100 rows”.",
+    )
 
 
 def _judge_difference(result: Result, criterion: Difference) -> tuple[str, _Judgement]:
@@ -158,7 +237,7 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, _Judg
         other, interval = f"for “{against}”", _comparison(result, metric, against)
     # More rows now cannot narrow the last run's share of the uncertainty.
     rows = 0 if against is None else result.rows or result.data.training_rows or 0
-    judged = _judge(interval, criterion.operator, bound, rows, result.provenance.confidence, "The difference")
+    judged = _judge_score(result, metric, interval, criterion.operator, bound, rows, "The difference")
     return f"{label} is {_relation(criterion.operator, bound)} than {other}", judged
 
 
@@ -204,9 +283,16 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, _Judgem
     check = next((check for check in result.checks if check.code == code), None)
     if check and check.status in ("skipped", "explained"):
         return description, _Judgement("inconclusive", f"The check gave no answer{_because(check.reason)}")
+    if check and check.status == "undecided":
+        if settles(check):
+            return description, _Judgement("pass", check.reason or "")
+        return description, _Judgement("inconclusive", f"These rows cannot rule it out. {check.reason}")
     if code in HISTORY_CODES and result.since_last_run is None:
         return description, _Judgement("pass", "This is the first run.")
     if code and not check:
         return description, _Judgement("inconclusive", "That check does not apply to this audit.")
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))
-    return description, _Judgement("pass", f"None, apart from the waived {waived}." if waived else "None.")
+    told = f"None, apart from the waived {waived}." if waived else "None."
+    if severity and (open_ := [check.code for check in result.checks if check.status == "undecided"]):
+        told += f" These rows are too few to rule out {listed(open_)}."
+    return description, _Judgement("pass", told)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.special import kolmogi, ndtri
 
+from reportgen.findings.review import settles
 from reportgen.history.store import StoredRun
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -39,8 +40,8 @@ def with_finding_changes(result: Result, latest: StoredRun | None) -> Result:
         return result
     now = {finding.code for finding in result.findings}
     before = {finding.code for finding in _run_to_compare(result, latest).result.findings}
-    # A finding whose check could not run this time is not known to be gone.
-    unchecked = {check.code for check in result.checks if check.status in ("skipped", "explained")}
+    # A finding whose check gave no answer this time is not known to be gone.
+    unchecked = {check.code for check in result.checks if not settles(check)}
     changes = {"new_findings": sorted(now - before), "gone_findings": sorted(before - now - unchecked)}
     return result.model_copy(update={"since_last_run": since.model_copy(update=changes)})
 

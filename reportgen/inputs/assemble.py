@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import InputError
-from reportgen.inputs.dataset import Dataset, Learner, Rows, Target
+from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target
 from reportgen.inputs.dates import read_times
 from reportgen.inputs.features import Features, chosen_columns
 from reportgen.inputs.fingerprint import fingerprint
 from reportgen.inputs.given import Outputs, same_name
+from reportgen.inputs.labels import read_labels
 from reportgen.inputs.learners import Loaded, check_task, implied_kind, known_classes, load_learners
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.metrics import kind_of_metrics
@@ -20,11 +21,12 @@ from reportgen.inputs.names import listing, name_key, one_line, quote, suggestio
 from reportgen.inputs.outcomes import Outcomes, read_outcomes
 from reportgen.inputs.predict import predict
 from reportgen.inputs.roles import Roles, read_roles
-from reportgen.inputs.sampling import kept_weights, read_clusters, read_weights, repeating_ids
-from reportgen.inputs.slices import read_slices
+from reportgen.inputs.sampling import kept_weights, read_clusters, read_groupings, read_weights
+from reportgen.inputs.slices import binned, read_slices
 from reportgen.inputs.task import Hints
 from reportgen.result.data import ModelInfo
 from reportgen.settings import Settings
+from reportgen.stats.arrays import Bools, Ints
 from reportgen.stats.metrics import METRICS
 from reportgen.stats.predictions import Predictions
 
@@ -59,7 +61,7 @@ def _assemble(settings: Settings) -> Dataset:
     check_task(learners, target.task)
 
     notes = [*(note for table in roles.tables for note in table.notes), *outcomes.notes]
-    parts, time_is_date = _rows_of(roles, outcomes, notes)
+    parts, labelled, time_is_date = _rows_of(roles, outcomes, notes)
     parts, chosen, infos = _with_features(parts, roles, learners, settings, notes)
     fitted = {learner.name: chosen[learner.name] for learner in learners if learner.role == "model"}
     predictions = outcomes.predictions | {
@@ -86,7 +88,9 @@ def _assemble(settings: Settings) -> Dataset:
         rows_read=len(roles.truth),
         dropped=outcomes.dropped,
         unpredicted_share=outcomes.unpredicted_share,
+        labelled=labelled,
         cluster_name=", ".join(column.name for column in roles.cluster) or None,
+        cluster_choice=None if settings.cluster is None else "given" if roles.cluster else "refused",
         time_name=None if roles.time is None else roles.time.name,
         time_is_date=time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
@@ -108,7 +112,7 @@ def _reviewed(asked: str | None, names: list[str]) -> str:
     return alike[0]
 
 
-def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[Rows], bool]:
+def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[Rows], Labelled | None, bool]:
     """The rows of the data and of the test set, still without models; and whether times are dates."""
     kept = outcomes.kept
     cluster = read_clusters([column.take(kept) for column in roles.cluster]) if roles.cluster else None
@@ -116,20 +120,42 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     notes += remarks
     whole = Rows(outcomes.truth, kept + 1, cluster=cluster, time=time)
 
-    is_scored = kept >= roles.unscored
-    rows = kept[is_scored] - roles.unscored
+    rows, labelled, unlabelled = (
+        part[part >= roles.unscored] - roles.unscored
+        for part in (kept, outcomes.labelled, outcomes.unlabelled)
+    )
     by = {}
     for column in roles.by:
-        by[column.name], remarks = read_slices(column.take(rows))
+        by[column.name], remarks = read_slices(column.take(labelled), column.take(unlabelled))
         notes += remarks
+    gaps = None
+    if len(rows) < len(labelled):
+        gaps = _labelled(roles, labelled, ~np.isin(labelled, rows), by, outcomes.target)
+        by = {name: slicing.take(np.flatnonzero(~gaps.is_unpredicted)) for name, slicing in by.items()}
+
+    is_scored = kept >= roles.unscored
     scored = replace(
         whole.take(np.flatnonzero(is_scored)) if roles.unscored else whole,
         numbers=rows + 1,
         weight=None if roles.weight is None else kept_weights(roles.weight, rows),
         by=by,
-        id_like={} if roles.cluster else repeating_ids(roles.tables[-1], rows, roles.names),
+        groupings=read_groupings(roles.tables[-1], rows, roles.names, roles.by),
     )
-    return ([whole.take(np.flatnonzero(~is_scored)), scored] if roles.unscored else [scored]), is_date
+    return ([whole.take(np.flatnonzero(~is_scored)), scored] if roles.unscored else [scored]), gaps, is_date
+
+
+def _labelled(roles: Roles, rows: Ints, lacking: Bools, by: dict[str, Slicing], target: Target) -> Labelled:
+    truth = roles.truth.take(rows + roles.unscored)
+    if target.classes:
+        labels = read_labels(truth, most=None)
+        codes, names = labels.codes.astype(np.intp), labels.names
+    else:
+        numbers = truth.parsed.values
+        codes, names = binned(np.where(np.isfinite(numbers), numbers, np.median(numbers[~lacking])), bins=10)
+    weight = None if roles.weight is None else roles.weight.numbers()[rows]
+    if weight is not None:
+        weight = np.nan_to_num(weight, nan=float(weight[~lacking].mean()))
+    return Labelled(lacking, Slicing(codes, tuple(names)), bool(target.classes), by, weight)
 
 
 def _with_features(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -10,7 +11,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.limits import check_rows
-from reportgen.inputs.table import Table, Wanted, at_line
+from reportgen.inputs.table import TOP_ROWS, Table, Wanted, at_line
 
 _NAME = "the query's result"
 _BATCH = 50_000
@@ -65,8 +66,10 @@ def _fetch(url: str, query: str, wanted: Wanted) -> Table:
             connection.exec_driver_sql("PRAGMA query_only = ON")
         result = connection.exec_driver_sql(query)
         header = list(result.keys())
-        positions = wanted.positions(header)
-        for batch in result.partitions(wanted.rows or _BATCH):
+        top = result.fetchmany(TOP_ROWS)
+        positions = wanted.positions(header, lambda i: (row[i] for row in top))
+        rest = result.partitions(wanted.rows or _BATCH)
+        for batch in chain([[*top, *next(rest, ())]], rest) if top else ():
             rows += len(batch)
             check_rows(rows, _NAME)
             records = [tuple(row[i] for i in positions) for row in batch]

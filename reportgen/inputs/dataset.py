@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.result.base import Task
-from reportgen.result.data import ModelInfo
-from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.result.data import ClusterChoice, ModelInfo
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.predictions import Predictions
 
 
@@ -24,10 +24,42 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Slicing:
-    """A `--by` column after binning and pooling: row i is in slice `labels[codes[i]]`."""
+    """A `--by` column as its values, ranges or periods: row i is in `labels[codes[i]]`. None is pooled."""
 
     codes: Ints
     labels: tuple[str, ...]
+    has_gaps: bool = False
+    """The last label then stands for them."""
+    values: "Slicing | None" = None
+    """Whole numbers that were cut into ranges may be codes, so each is kept too."""
+    unlabelled: tuple[int, ...] = ()
+    """The rows of each further value that never has a truth."""
+
+    def take(self, rows: Ints) -> "Slicing":
+        return replace(self, codes=self.codes[rows], values=self.values and self.values.take(rows))
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """A column that may mark repeats of a case, or sites."""
+
+    codes: Ints
+    is_ordered: bool = False
+    """It holds numbers, and the codes rise with them."""
+    is_named_as_id: bool = False
+    is_named_as_site: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """All rows that have a truth and were to be scored, when some of them lack a prediction."""
+
+    is_unpredicted: Bools
+    truth: Slicing
+    has_classes: bool
+    """Else `truth` holds ranges of a number."""
+    by: dict[str, Slicing]
+    weight: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +80,7 @@ class Rows:
     time: Floats | None = None
     """Seconds since 1970 for dates, else the numbers as given."""
     by: dict[str, Slicing] = field(default_factory=dict)
-    id_like: dict[str, Ints] = field(default_factory=dict)
-    """Codes of the columns that look like ids and repeat, when no cluster was given."""
+    groupings: dict[str, Grouping] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -63,8 +94,8 @@ class Rows:
             weight=take_rows(self.weight, rows),
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
-            by={name: replace(s, codes=s.codes[rows]) for name, s in self.by.items()},
-            id_like={name: codes[rows] for name, codes in self.id_like.items()},
+            by={name: slicing.take(rows) for name, slicing in self.by.items()},
+            groupings={name: replace(g, codes=g.codes[rows]) for name, g in self.groupings.items()},
         )
 
 
@@ -108,7 +139,9 @@ class Dataset:
     rows_read: int
     dropped: dict[str, int]
     unpredicted_share: float
+    labelled: Labelled | None = None
     cluster_name: str | None = None
+    cluster_choice: ClusterChoice | None = None
     time_name: str | None = None
     time_is_date: bool = False
     weight_name: str | None = None

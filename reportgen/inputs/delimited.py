@@ -22,7 +22,16 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Spelling
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import name_key
-from reportgen.inputs.table import HEADER_ROWS, Table, Wanted, at_line, filled_width, find_header, no_rows
+from reportgen.inputs.table import (
+    HEADER_ROWS,
+    TOP_ROWS,
+    Table,
+    Wanted,
+    at_line,
+    filled_width,
+    find_header,
+    no_rows,
+)
 
 _SEPARATORS = ",\t;| "
 _LONGEST_LINE = 2**24
@@ -65,6 +74,8 @@ class _Layout:
     header: list[str]
     header_line: int
     """Where the header ends, from 1."""
+    top: list[list[str]]
+    """The first rows below it."""
     first_width: int
     lacks_row_name_header: bool
     bare_na_is_gap: bool
@@ -75,9 +86,9 @@ def read_delimited(file: TextFile, wanted: Wanted) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
     lines = None if wanted.rows else file.count_lines()
     layout = _find_layout(file, wanted)
-    positions = wanted.positions(layout.header)
+    positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
     table = None if lines is None else _read_regular(file, layout, positions, lines)
-    table = table or _read_irregular(file, layout, wanted)
+    table = table or _read_irregular(file, layout, positions, wanted)
     if layout.lacks_row_name_header and not table.cells[0].is_unique:
         raise _wrong_width(table.place(0), len(layout.header), len(layout.header) - 1)
     return replace(table, is_text=True, spelling=Spelling(doubt_dots=layout.separator == ";"))
@@ -118,6 +129,7 @@ def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
         separator,
         [""] * lacks_cell + header[:width],
         header_line=end,
+        top=body[:TOP_ROWS],
         first_width=len(body[0]) if body else width,
         lacks_row_name_header=lacks_cell,
         bare_na_is_gap=not any(map(str.isalpha, outside_quotes)),
@@ -182,8 +194,8 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
     return table.take(np.flatnonzero(~is_empty))
 
 
-def _read_irregular(file: TextFile, layout: _Layout, wanted: Wanted) -> Table:
-    width, positions = len(layout.header), wanted.positions(layout.header)
+def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wanted: Wanted) -> Table:
+    width = len(layout.header)
     columns: list[list[str]] = [[] for _ in positions]
     lines = array("q")
     short: list[tuple[int, int]] = []

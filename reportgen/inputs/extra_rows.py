@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.inputs.column import Column
 from reportgen.inputs.names import name_key, number_in
 from reportgen.inputs.numbers import GAP_WORDS, GAPS
-from reportgen.inputs.table import Table
+from reportgen.inputs.table import Table, Wanted
 from reportgen.stats.arrays import Floats
 
 _EDGE = 10
@@ -26,11 +26,11 @@ _UNIT = re.compile(
 )
 
 
-def without_extra_rows(table: Table) -> Table:
+def without_extra_rows(table: Table, wanted: Wanted) -> Table:
     """The table's notes say what was left out."""
     if table.rows < 3 or not table.cells:
         return table
-    columns = [table.column_at(i) for i in table.cells]
+    columns = table.needed(wanted)
     found = dict.fromkeys(_repeated_headers(columns), "a repeated header")
     top, bottom = 0, table.rows - 1
     while top < min(_EDGE, bottom - 1) and (kind := found.get(top) or _at_top(columns, top)):
@@ -44,14 +44,14 @@ def without_extra_rows(table: Table) -> Table:
     return _without(table, found) if found else table
 
 
-def ends_in_totals(table: Table) -> bool:
+def ends_in_totals(table: Table, wanted: Wanted) -> bool:
     """For typed sources, where only arithmetic counts: there a word such as Total is just a value."""
-    columns = [column for column in map(table.column_at, table.cells) if column.is_typed]
+    columns = [column for column in table.needed(wanted) if column.is_typed]
     return table.rows > 1 and _sums_up(columns, 0, table.rows - 1)
 
 
-def without_totals(table: Table) -> Table:
-    return _without(table, {table.rows - 1: _TOTALS}) if ends_in_totals(table) else table
+def without_totals(table: Table, wanted: Wanted) -> Table:
+    return _without(table, {table.rows - 1: _TOTALS}) if ends_in_totals(table, wanted) else table
 
 
 def _without(table: Table, found: dict[int, str]) -> Table:

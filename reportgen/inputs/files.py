@@ -86,16 +86,16 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
         with _plain_file(path, name) as plain:
             start = _first_bytes(plain)
             if start.startswith(_PARQUET):
-                return without_totals(read_parquet(plain, name, wanted))
+                return without_totals(read_parquet(plain, name, wanted), wanted)
             if start.startswith(_WORKBOOKS):
                 return without_extra_rows(
-                    read_workbook(plain, name, wanted, settings.sheet, settings.decimal)
+                    read_workbook(plain, name, wanted, settings.sheet, settings.decimal), wanted
                 )
             text = TextFile(plain, name, _known_encoding(settings.encoding))
             first_line = next((line for line in text.lines() if line.strip()), "")
             if re.match(r'\s*\{\s*"', first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
-                return without_totals(read_json_lines(text, wanted))
-            return without_extra_rows(read_delimited(text, wanted))
+                return without_totals(read_json_lines(text, wanted), wanted)
+            return without_extra_rows(read_delimited(text, wanted), wanted)
     except UnicodeError as error:
         raise InputError(
             f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with --encoding: usually "
@@ -124,12 +124,19 @@ def _first_bytes(path: Path) -> bytes:
 
 @contextmanager
 def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
-    """A file that can be read twice: pipes and gzip are copied to a private temporary one."""
+    """A file that can be read twice: pipes and gzip are copied to a private temporary one.
+
+    Where the system allows, the copy has no name, so that it is gone however the process ends.
+    """
     with ExitStack() as stack:
 
         def copy(stream: IO[bytes] | gzip.GzipFile) -> Path:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-"))
-            with (target := Path(folder, "table")).open("wb") as file:
+            if sys.platform == "linux":
+                nameless = stack.enter_context(tempfile.TemporaryFile())
+                target = Path(f"/proc/self/fd/{nameless.fileno()}")
+            else:
+                target = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), "table")
+            with target.open("wb") as file:
                 file.writelines(_blocks(stream, name))
             return target
 

@@ -1,7 +1,8 @@
 """Parquet and JSON Lines, and cells that come with a type."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.delimited import TextFile
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import one_line
-from reportgen.inputs.table import Table, Wanted, at_line
+from reportgen.inputs.table import TOP_ROWS, Table, Wanted, at_line
 
 
 def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
@@ -23,7 +24,7 @@ def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
         with pyarrow.parquet.ParquetFile(path) as file:
             # pandas stores an unnamed index as a column: those are row names.
             header = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-            positions = wanted.positions(header)
+            positions = wanted.positions(header, _first_cells(file, header))
             names = list(dict.fromkeys(header[i] for i in positions))
             if wanted.rows and file.metadata.num_rows:
                 read = next(file.iter_batches(wanted.rows, columns=names))
@@ -40,6 +41,15 @@ def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
     except (pa.ArrowException, OSError, ValueError) as error:
         raise damaged(name, "Parquet file", error) from error
     return Table(name, header, cells, read.num_rows, at_line(range(1, read.num_rows + 1), name, "row"))
+
+
+def _first_cells(file: Any, header: list[str]) -> Callable[[int], list[Any]]:
+    """Fractions and nested values show in the schema, and are not read."""
+    types = pa.types
+    fields = [f for f in file.schema_arrow if not (types.is_floating(f.type) or types.is_nested(f.type))]
+    first = next(file.iter_batches(TOP_ROWS, columns=[field.name for field in fields]), None)
+    cells = {} if first is None else {name: first.column(i) for i, name in enumerate(first.schema.names)}
+    return lambda i: cells[header[i]].to_pandas().tolist() if header[i] in cells else [0.5]
 
 
 def _unpacked_size(metadata: Any, names: set[str]) -> int:
@@ -63,13 +73,17 @@ def read_json_lines(file: TextFile, wanted: Wanted) -> Table:
         if not record.keys() <= header.keys():
             header |= dict.fromkeys(record)
             keys = list(header)
-            for i in wanted.positions(keys):
+            for i in wanted.positions(keys, partial(_field, record, keys)):
                 columns.setdefault(keys[i], [None] * len(lines))
         for key, column in columns.items():
             column.append(record.get(key))
         lines.append(line)
     cells = {i: series_of(columns[key]) for i, key in enumerate(header) if key in columns}
     return Table(file.name, list(header), cells, len(lines), at_line(lines, file.name), is_text=True)
+
+
+def _field(record: dict[str, Any], keys: list[str], position: int) -> list[Any]:
+    return [record.get(keys[position])]
 
 
 def _record(text: str, where: str) -> dict[str, Any]:

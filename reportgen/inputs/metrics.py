@@ -1,15 +1,15 @@
 """The metrics that were asked for, checked against what the models give."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.inputs.names import name_key, quote, suggestion
-from reportgen.inputs.specs import Loader, name_of
+from reportgen.inputs.own_metric import Metric as OwnMetric
+from reportgen.inputs.own_metric import own_metric
 from reportgen.inputs.task import Kind
-from reportgen.stats.metrics import METRICS, Metric, custom_metric
+from reportgen.stats.metrics import METRICS, Metric
 from reportgen.stats.predictions import Predictions
 
 _OTHER_NAMES = {
@@ -29,7 +29,7 @@ def check_metrics(
     name, reviewed = next(iter(sample.items()))
     metrics: dict[str, Metric] = {}
     for label, item in _each(asked):
-        metric = named_metric(item) if _is_name(item) else _own_metric(item, label, reviewed)
+        metric = named_metric(item) if _is_name(item) else own_metric(item, label, sample)
         if not _is_name(item) and metric.name in metrics:
             raise InputError(
                 f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
@@ -45,7 +45,7 @@ def check_metrics(
         possible = [m.name for m in METRICS.values() if any(m.why_not(p) is None for p in sample.values())]
         metrics = {name: METRICS[name] for name in (_headline(sample), *possible)}
     for required in required_names:
-        if required not in metrics:
+        if required.lower() not in map(str.lower, metrics):
             metric = named_metric(required, also=list(metrics))
             if reviewed.task not in metric.tasks:
                 may_be_quantity = "regression" in metric.tasks and reviewed.score is None
@@ -68,7 +68,8 @@ def named_metric(name: str, also: Sequence[str] = ()) -> Metric:
 
 def kind_of_metrics(asked: Sequence[Any]) -> Kind | None:
     """What the named metrics say about the truth. An unknown name is refused here, before any long work."""
-    tasks = {"regression" in named_metric(item).tasks for _, item in _each(asked) if _is_name(item)}
+    known = [named_metric(item) if _is_name(item) else item for _, item in _each(asked)]
+    tasks = {metric.needs == "numbers" for metric in known if isinstance(metric, Metric | OwnMetric)}
     return None if len(tasks) != 1 else "numbers" if tasks.pop() else "classes"
 
 
@@ -99,26 +100,3 @@ def _headline(sample: Mapping[str, Predictions]) -> str:
 
 def _choices(predictions: Predictions) -> str:
     return f"Choose from {', '.join(name for name, m in METRICS.items() if not m.why_not(predictions))}."
-
-
-def _own_metric(item: Any, label: str | None, reviewed: Predictions) -> Metric:
-    """A function that refuses scores, as scikit-learn's `f1_score` does, gets the predicted labels."""
-    function: Callable[..., Any] = Loader().find(item) if isinstance(item, str) else item
-    if not callable(function):
-        raise InputError(
-            f"A metric cannot be a {type(function).__name__}. Give a name, or a function of two arrays."
-        )
-    metric = custom_metric(function, label or (name_of(item) if isinstance(item, str) else None))
-    if metric.name in METRICS:  # the analysis knows our own metrics by name
-        metric = custom_metric(function, f"own_{metric.name}")
-    try:
-        metric.value(reviewed)
-    except InputError:
-        if reviewed.score is None or reviewed.pred is None:
-            raise
-        on_scores = metric.prepare
-        metric = replace(
-            metric, needs="labels", prepare=lambda p, weight: on_scores(replace(p, score=None), weight)
-        )
-        metric.value(reviewed)
-    return metric

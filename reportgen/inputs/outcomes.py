@@ -28,6 +28,9 @@ class Outcomes:
     target: Target
     kept: Ints
     """The rows that remain, by position."""
+    labelled: Ints
+    """Those that have a truth and were not left out on purpose, with or without a prediction."""
+    unlabelled: Ints
     truth: Array
     predictions: dict[str, Predictions]
     """Of the kept rows that are scored."""
@@ -74,10 +77,11 @@ def read_outcomes(
     sieve = _Sieve(truth, list(models), np.arange(len(truth)), unscored)
     if weightless is not None:
         sieve.drop(np.append(np.zeros(unscored, bool), weightless), "a weight of zero")
-    sieve.drop(sieve.truth.gaps(), "no truth")
+    unlabelled = sieve.kept[is_gap := sieve.truth.gaps()]
+    sieve.drop(is_gap, "no truth")
     for label in hints.drop_truth:
         sieve.drop(_holds(sieve.truth, label), f"a truth of {quote(label)}, as asked")
-    labelled = len(sieve.kept) - sieve.unscored
+    labelled, to_score = sieve.kept, len(sieve.kept) - sieve.unscored
     unpredicted = sieve.drop(_lacks_prediction(sieve), "no prediction")
     if len(sieve.kept) - sieve.unscored < 2:
         raise InputError("Only one row has a truth and a prediction. An interval needs more rows.")
@@ -91,7 +95,10 @@ def read_outcomes(
         }
     else:
         target, values, predictions = _classified(sieve, hints, notes)
-    return Outcomes(target, sieve.kept, values, predictions, sieve.dropped, unpredicted / labelled, notes)
+    share = unpredicted / to_score
+    return Outcomes(
+        target, sieve.kept, labelled, unlabelled, values, predictions, sieve.dropped, share, notes
+    )
 
 
 def _holds(column: Column, label: object) -> Bools:

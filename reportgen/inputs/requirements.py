@@ -11,6 +11,7 @@ from reportgen.inputs.names import name_key, suggestion
 from reportgen.result.base import Severity
 from reportgen.result.data import ModelInfo
 from reportgen.result.performance import MetricInfo
+from reportgen.stats.metrics import METRICS
 
 MAX_RULE_LENGTH = 500
 
@@ -28,6 +29,12 @@ class Bound:
     every_slice: bool = False
     column: str | None = None
     """The one `--by` column whose slices are meant; None for all of them."""
+    fewest_rows: int = 0
+    """Smaller slices are not judged."""
+    is_percent: bool = False
+
+    def is_about(self, column: str) -> bool:
+        return self.every_slice and name_key(self.column or column) == name_key(column)
 
 
 @dataclass(frozen=True)
@@ -86,6 +93,7 @@ _BOUND = re.compile(
     r"| by (?P<by>.+))?",
     re.IGNORECASE,
 )
+_SIZE = re.compile(r" (?:of|with) at least ([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,9}) rows?\b", re.IGNORECASE)
 _DIFFERENCE = re.compile(
     rf"(?P<name>\"[^\"]+\"|'[^']+'|[^\W\d][^<>=≤≥%,]*?)(?: ?(?P<margin>[+-] ?{_NUMBER}))?", re.IGNORECASE
 )
@@ -111,10 +119,14 @@ def parse_requirement(rule: str) -> Criterion:
     if match := _COMPARISON.fullmatch(text):
         metric = re.sub("[ -]", "_", match["metric"])
         operator = _OPERATORS[match["operator"]]
-        if bound := _BOUND.fullmatch(match["rest"]):
+        size = _SIZE.search(match["rest"])
+        rest = match["rest"].replace(size[0], "", 1) if size else match["rest"]
+        if (bound := _BOUND.fullmatch(rest)) and (bound["slices"] or not size):
             value = _finite(bound["number"], rule) / (100 if bound["percent"] else 1)
             column = bound["of"] or bound["each"] or bound["by"]
-            return Bound(rule, metric, operator, value, bool(bound["slices"]), column and _unquoted(column))
+            fewest = int(size[1].replace(",", "")) if size else 0
+            slices = bool(bound["slices"]), column and _unquoted(column), fewest
+            return Bound(rule, metric, operator, value, *slices, bool(bound["percent"]))
         if other := _DIFFERENCE.fullmatch(match["rest"]):
             against = None if _PREVIOUS_RUN.fullmatch(other["name"]) else _unquoted(other["name"])
             margin = _finite(other["margin"] or "0", rule)
@@ -160,20 +172,17 @@ def check_requirements(
     reviewed: str,
     slice_columns: Collection[str],
 ) -> None:
-    """Refuses a criterion that names what the audit lacks, or whose bound no model could be on."""
+    """Refuses a criterion that names what the audit lacks, or whose bound could not fail or be met."""
     for criterion in criteria:
         if isinstance(criterion, NoFindings):
             continue
         info = metric_of(criterion, metrics)
-        if isinstance(criterion, Difference):
-            criterion.resolved([model.name for model in models], reviewed)
-            continue
         problem = f"The requirement {criterion.rule!r}"
-        if info.highest is not None and criterion.bound > info.highest:
-            hint = f"Did you mean {criterion.bound:g}%?" if criterion.bound <= 100 else "Lower the bound."
-            raise InputError(f"{problem} is out of range: {info.name} is at most {info.highest:g}. {hint}")
-        if info.lowest is not None and criterion.bound < info.lowest:
-            raise InputError(f"{problem} is out of range: {info.name} is at least {info.lowest:g}. Raise it.")
+        if isinstance(criterion, Difference):
+            margin = criterion.resolved([model.name for model in models], reviewed)[1]
+            _check_margin(problem, margin, info)
+            continue
+        _check_bound(problem, criterion, info)
         if (
             criterion.column
             and slice_columns
@@ -181,3 +190,36 @@ def check_requirements(
         ):
             hint = suggestion(criterion.column, sorted(slice_columns), "--by columns")
             raise InputError(f"{problem} names a column that is not in --by. {hint}")
+
+
+def _percent_from(info: MetricInfo) -> float:
+    return METRICS[info.name].percent_from if info.name in METRICS else math.inf
+
+
+def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
+    bound, name = criterion.bound, info.name
+    hint = f"Did you mean {bound:g}%?" if 1 <= bound <= 100 and not criterion.is_percent else ""
+    if info.highest is not None and bound > info.highest:
+        raise InputError(
+            f"{problem} is out of range: {name} is at most {info.highest:g}. {hint or 'Lower it.'}"
+        )
+    if info.lowest is not None and bound < info.lowest:
+        raise InputError(f"{problem} is out of range: {name} is at least {info.lowest:g}. Raise it.")
+    if bound == (info.lowest if criterion.operator[0] == ">" else info.highest):
+        raise InputError(
+            f"{problem} cannot fail, since {bound:g} is the limit of {name}. Set a bound inside its range."
+        )
+    if bound >= _percent_from(info) and not criterion.is_percent:
+        raise InputError(
+            f"{problem} looks like a percentage, but {name} is a plain number, and a bound of {bound:g} "
+            f"would hardly ever fail. Did you mean {bound:g}%? If you do mean {bound:g}, write "
+            f"{100 * bound:g}%."
+        )
+
+
+def _check_margin(problem: str, margin: float, info: MetricInfo) -> None:
+    if abs(margin) >= (1 if info.highest == 1 else _percent_from(info)):
+        raise InputError(
+            f"{problem} has a margin of {abs(margin):g}, which looks like percentage points. A margin is in "
+            f"the metric's own units: write {abs(margin) / 100:g}."
+        )

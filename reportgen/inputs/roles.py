@@ -10,6 +10,7 @@ from reportgen.inputs.features import chosen_columns
 from reportgen.inputs.given import Columns, Outputs, columns_beside, names_in, pandas_objects
 from reportgen.inputs.learners import Loaded
 from reportgen.inputs.names import name_key
+from reportgen.inputs.sampling import means_no_clusters
 from reportgen.inputs.sources import read_data, read_table
 from reportgen.inputs.table import Table, Wanted
 from reportgen.settings import Settings
@@ -59,7 +60,9 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
 
     scored, tables = parts[-1], [part.table for part in parts]
     truths = zip(parts, (settings.truth, test_truth), strict=False)
-    clusters = zip(*(part.several(settings.cluster, "cluster") for part in parts), strict=True)
+    is_independent = means_no_clusters(settings.cluster) and not scored.table.matches(settings.cluster)
+    cluster = None if is_independent else settings.cluster
+    clusters = zip(*(part.several(cluster, "cluster") for part in parts), strict=True)
     return Roles(
         source="arrays" if table is None else " and ".join(dict.fromkeys(table.name for table in tables)),
         tables=tables,
@@ -110,4 +113,4 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
         for name in learner.fitted_on or ():
             names |= {name_key(name), name_key(name.replace("_", " "))}  # LightGBM stores "a b" as "a_b"
     takes_defaults = [m.fitted_on is None and not features.keys() & {None, m.name} for m in learners]
-    return Wanted(frozenset(names), everything=any(takes_defaults), ids=settings.cluster is None)
+    return Wanted(frozenset(names), everything=any(takes_defaults))

@@ -1,17 +1,19 @@
-"""How the rows were sampled: clusters, ids that may be clusters, and weights."""
+"""How the rows were sampled: clusters, columns that may be clusters, and weights."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
-from reportgen.inputs.names import listing
-from reportgen.inputs.table import Table, looks_like_id
+from reportgen.inputs.dataset import Grouping
+from reportgen.inputs.names import listing, name_key
+from reportgen.inputs.table import TOP_ROWS, Table, grouping_columns, looks_like_id, looks_like_site
 from reportgen.stats.arrays import Floats, Ints
 
-_FEWEST_GROUPS = 5
+FEWEST_GROUPS = 5
 
 
 def read_weights(column: Column) -> Floats:
@@ -43,19 +45,44 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
     return codes
 
 
-def repeating_ids(table: Table, rows: Ints, used: Collection[str]) -> dict[str, Ints]:
-    """Columns that are named like ids and repeat. A row without an id is a group of its own."""
-    found: dict[str, Ints] = {}
-    for position in table.cells:
-        column = table.column_at(position)
-        if looks_like_id(column.name) and column.name not in used and len(found) < 3:
-            column = column.take(rows)
-            codes, is_gap = _id_codes(column), column.gaps()
-            if is_gap.any():
-                codes = pd.factorize(np.where(is_gap, -1 - np.arange(len(codes)), codes))[0]
-            if _FEWEST_GROUPS <= codes.max() + 1 < len(codes):
-                found[column.name] = codes
+def means_no_clusters(option: Any) -> bool:
+    return option is False or (isinstance(option, str) and name_key(option) == "none")
+
+
+def read_groupings(
+    table: Table, rows: Ints, used: Collection[str], by: Sequence[Column]
+) -> dict[str, Grouping]:
+    """The columns without another role whose values repeat. A row without a value is a group of its own."""
+
+    def top(position: int) -> list[Any]:
+        cells = table.cells.get(position)
+        return [0.5] if cells is None or table.header[position] in used else cells.iloc[:TOP_ROWS].tolist()
+
+    places = [place for place in grouping_columns(table.header, top) if place in table.cells]
+    found = {}
+    for column in {column.name: column for column in [*map(table.column_at, places), *by]}.values():
+        if column.name and column.name not in used and (grouping := _grouping(column.take(rows))):
+            found[column.name] = grouping
     return found
+
+
+def _grouping(column: Column) -> Grouping | None:
+    codes = _id_codes(column)
+    if not FEWEST_GROUPS <= codes.max() + 1 < len(codes):
+        return None
+    firsts = np.flatnonzero(
+        codes > np.maximum.accumulate(np.r_[-1, codes[:-1]])
+    )  # codes count up as they appear
+    values = column.take(firsts)
+    is_gap, is_ordered = values.gaps(), values.is_numeric
+    if is_ordered:
+        order = np.argsort(values.parsed.values, kind="stable")
+        codes, is_gap = np.where(codes < 0, -1, np.argsort(order)[codes]), is_gap[order]
+    alone = np.flatnonzero((codes < 0) | is_gap[codes])
+    if len(alone):
+        codes = codes.copy()
+        codes[alone] = len(firsts) + np.arange(len(alone))
+    return Grouping(codes, is_ordered, looks_like_id(column.name), looks_like_site(column.name))
 
 
 def _id_codes(column: Column) -> Ints:

@@ -1,6 +1,9 @@
-"""A `--by` column as slices: numbers and dates are binned, rare values pooled, gaps a slice of their own."""
+"""A `--by` column as slices: numbers and dates are binned, and gaps are a slice of their own."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,39 +16,60 @@ from reportgen.inputs.dates import read_times
 from reportgen.inputs.labels import in_natural_order, read_labels
 from reportgen.inputs.names import label_key, number_in, quote, spell
 from reportgen.inputs.table import looks_like_id
+from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats, Ints
 
-MISSING, OTHER = "(missing)", "(other)"
+MISSING = "(missing)"
 MAX_SLICES = 60
 MOST_UNBINNED = 12
-FEWEST_ROWS = 10
 _BINS = 4
 _DATE = r"(\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{2,4})([ T].*)?"
 
 
-def read_slices(column: Column) -> tuple[Slicing, list[str]]:
-    """The slices, and notes for the reader."""
+def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]:
+    """The slices, and notes for the reader. `unlabelled` holds its cells in the rows without a truth."""
     present = np.flatnonzero(~column.gaps())
     known = column.take(present)
-    notes: list[str] = []
     if not len(known):
         raise InputError(
             f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of --by."
         )
+
+    def slicing(codes: Ints, labels: list[str]) -> Slicing:
+        if len(known) == len(column):
+            return Slicing(codes, tuple(labels))
+        with_gaps = np.full(len(column), len(labels), dtype=np.intp)
+        with_gaps[present] = codes
+        return Slicing(with_gaps, (*labels, unused_label(MISSING, labels)), has_gaps=True)
+
     if _is_dates(known):
-        codes, labels = _by_period(read_times(known)[0])
-    elif _is_quantity(known):
-        codes, labels = _binned(known.numbers())
-        notes.append(
-            f"{quote(column.name)} was cut into {len(labels)} ranges with about equal numbers of rows."
-        )
-    else:
-        codes, labels = _categories(known, notes)
-    if len(known) == len(column):
-        return Slicing(codes, tuple(labels)), notes
-    with_gaps = np.full(len(column), len(labels), dtype=np.intp)
-    with_gaps[present] = codes
-    return Slicing(with_gaps, (*labels, _unused(MISSING, labels))), notes
+        return slicing(*_by_period(read_times(known)[0])), []
+    if not _is_quantity(known):
+        return _with_unlabelled(slicing(*_categories(known)), unlabelled), []
+    codes, labels = binned(known.numbers())
+    each = _each_code(known.numbers())
+    values = each and _with_unlabelled(slicing(*each), unlabelled)
+    note = f"{quote(column.name)} was cut into {len(labels)} ranges with about equal numbers of rows."
+    return replace(slicing(codes, labels), values=values), [note]
+
+
+def _with_unlabelled(slicing: Slicing, unlabelled: Column) -> Slicing:
+    if not len(unlabelled):
+        return slicing
+    rows, known = Counter[str](), set(map(label_key, slicing.labels))
+    for value, count in unlabelled.text[~unlabelled.gaps()].value_counts().items():
+        rows[label_key(value)] += count
+    return replace(slicing, unlabelled=tuple(count for key, count in rows.items() if key not in known))
+
+
+def _each_code(numbers: Floats) -> tuple[Ints, list[str]] | None:
+    """None for what is plainly an amount: it has fractions, or hardly repeats."""
+    if (numbers != numbers.round()).any():
+        return None
+    codes, distinct = pd.factorize(numbers, sort=True)
+    if len(distinct) > len(numbers) / 2 and np.bincount(codes).max() < SMALLEST_GROUP:
+        return None
+    return codes, [f"{value:.0f}" for value in distinct]
 
 
 def _is_dates(column: Column) -> bool:
@@ -66,9 +90,9 @@ def _is_quantity(column: Column) -> bool:
     return column.is_typed or not column.text.str.match(r"0\d").any()
 
 
-def _binned(numbers: Floats) -> tuple[Ints, list[str]]:
-    """Quartiles, rounded so that they read well and are no row's own value."""
-    quartiles = np.quantile(numbers, np.arange(1, _BINS) / _BINS)
+def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
+    """Quantiles, rounded so that they read well and are no row's own value."""
+    quartiles = np.quantile(numbers, np.arange(1, bins) / bins)
     if (numbers == numbers.round()).all() and np.ptp(quartiles) < 100:
         edges = np.floor(quartiles) + 1
     else:
@@ -103,28 +127,18 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
     return codes[day_codes], labels
 
 
-def _categories(column: Column, notes: list[str]) -> tuple[Ints, list[str]]:
-    """Pooling also keeps single records' values out of the report."""
-    fewest = min(FEWEST_ROWS, max(2, len(column) // 20))
+def _categories(column: Column) -> tuple[Ints, list[str]]:
     sizes = column.values.value_counts()
-    if len(sizes) <= min(MAX_SLICES, len(column) // 2):  # real groups, in a table that is small for them
-        fewest = min(fewest, int(sizes.iloc[0]))
-    if sizes.iloc[0] < fewest:
+    fewest = min(SMALLEST_GROUP, max(2, len(column) // 20))
+    if len(sizes) > min(MAX_SLICES, len(column) // 2) and sizes.iloc[0] < fewest:
         raise InputError(
             f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot "
             "make slices. Use --cluster for rows that belong together, or slice by a coarser column."
         )
     labels = read_labels(column, most=None)
-    counts = np.bincount(labels.codes)
-    commonest = [code for code in np.argsort(-counts, kind="stable")[:MAX_SLICES] if counts[code] >= fewest]
-    names = _in_reading_order([labels.names[code] for code in commonest], column)
+    names = _in_reading_order(labels.names, column)
     places = {name: place for place, name in enumerate(names)}
-    codes = np.array([places.get(name, len(names)) for name in labels.names], dtype=np.intp)[labels.codes]
-    if pooled := len(labels.names) - len(names):
-        names.append(_unused(OTHER, names))
-        values = "value was" if pooled == 1 else "values were"
-        notes.append(f"{pooled:,} rare {values} pooled as {names[-1]} in the slices by {quote(column.name)}.")
-    return codes, names
+    return np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes], names
 
 
 def _in_reading_order(names: list[str], column: Column) -> list[str]:
@@ -138,5 +152,5 @@ def _in_reading_order(names: list[str], column: Column) -> list[str]:
     return sorted(names, key=lambda name: re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name))
 
 
-def _unused(label: str, labels: list[str]) -> str:
-    return _unused(f"({label})", labels) if label in labels else label
+def unused_label(label: str, labels: Collection[str]) -> str:
+    return unused_label(f"({label})", labels) if label in labels else label

@@ -17,7 +17,7 @@ from reportgen.inputs.files import read_files
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import has_decimal_comma
-from reportgen.inputs.table import Table, Wanted, no_rows
+from reportgen.inputs.table import TOP_ROWS, Table, Wanted, no_rows
 from reportgen.settings import Settings
 
 
@@ -28,24 +28,25 @@ def read_data(settings: Settings, wanted: Wanted) -> Table | None:
             raise InputError(
                 "Both a table and a database are given. Leave out DATA, or --query and --database-env."
             )
-        return _checked(without_totals(read_query(settings.database_env, settings.query, wanted)), settings)
+        table = read_query(settings.database_env, settings.query, wanted)
+        return _checked(without_totals(table, wanted), wanted, settings)
     return None if settings.data is None else read_table(settings.data, wanted, settings)
 
 
 def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
     if isinstance(source, str | PathLike):
-        return _checked(read_files(source, wanted, settings), settings)
+        return _checked(read_files(source, wanted, settings), wanted, settings)
     if hasattr(source, "collect_schema"):
         table = _of_polars(source, wanted)
     else:
         frame = as_frame(source)
         table = _of_matrix(source) if frame is None else _of_frame(frame, wanted)
-    if ends_in_totals(table):  # not left out, since arrays may be paired with the frame's rows
+    if ends_in_totals(table, wanted):  # not left out, since arrays may be paired with the frame's rows
         raise InputError(
             "The last row of the data frame is a totals row: its numbers are the sums or means of the rows "
             "above. Leave it out, as with frame[:-1]."
         )
-    return _checked(table, settings)
+    return _checked(table, wanted, settings)
 
 
 def as_frame(source: Any) -> pd.DataFrame | None:
@@ -73,7 +74,8 @@ def as_frame(source: Any) -> pd.DataFrame | None:
 def _of_polars(frame: Any, wanted: Wanted) -> Table:
     """Lazy or not; only the wanted columns are computed and converted."""
     header = frame.collect_schema().names()
-    positions = wanted.positions(header)
+    top = frame.lazy().head(TOP_ROWS).collect()
+    positions = wanted.positions(header, lambda i: top[header[i]].to_list())
     read = frame.lazy().select(header[i] for i in positions).collect()
     return Table("the data frame", header, {i: read[header[i]].to_pandas() for i in positions}, len(read))
 
@@ -81,7 +83,8 @@ def _of_polars(frame: Any, wanted: Wanted) -> Table:
 def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
     """A named index can be referred to like a column, and comes after them."""
     header = [str(name) for name in frame.columns]
-    cells = {i: frame.iloc[:, i].reset_index(drop=True) for i in wanted.positions(header)}
+    positions = wanted.positions(header, lambda i: frame.iloc[:TOP_ROWS, i].tolist())
+    cells = {i: frame.iloc[:, i].reset_index(drop=True) for i in positions}
     for level, name in enumerate(frame.index.names):
         if name is not None and str(name) not in header:
             cells[len(header)] = pd.Series(frame.index.get_level_values(level))
@@ -101,10 +104,10 @@ def _of_matrix(source: Any) -> Table:
     return Table("the array", [], {}, len(matrix), original=matrix)
 
 
-def _checked(table: Table, settings: Settings) -> Table:
+def _checked(table: Table, wanted: Wanted, settings: Settings) -> Table:
     check_rows(table.rows, table.name)
     if not table.rows:
         raise no_rows(table.name)
-    tops = [cells.iloc[:200] for cells in table.cells.values() if isinstance(cells.dtype, pd.StringDtype)]
+    tops = [c.values.iloc[:200] for c in table.needed(wanted) if isinstance(c.values.dtype, pd.StringDtype)]
     doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
     return replace(table, spelling=Spelling(settings.decimal, settings.date_order, doubt_dots))

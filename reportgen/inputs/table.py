@@ -1,7 +1,7 @@
 """A table of which only the needed columns were read, and how its header is found."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -13,20 +13,55 @@ from reportgen.inputs.column import Column, Place, Spelling, by_position
 from reportgen.inputs.names import name_key, quote, suggestion, tidy
 from reportgen.stats.arrays import Ints
 
-MAX_ID_COLUMNS = 3
+MOST_GROUPINGS = 16
+"""Columns without a role that are read, to see whether they mark repeats or sites."""
+TOP_ROWS = 100
+"""From which those are chosen."""
 HEADER_ROWS = 100
 """How far down a header is looked for."""
 
+_LONGEST_ID = 100
 _ID = re.compile(r"(.*[ ._-])?(id|ids|uuid|guid|key|mrn)|id[ ._-].*")
+_SUFFIX = r"[ ._-]?(id|no|nr|num|number|code|name)?"
 _UNIT = re.compile(
     r"(patient|subject|participant|person|user|customer|client|account|household|family|session|device"
     r"|student|speaker|author|visit|encounter|cluster|group)[ ._-]?(id|no|nr|num|number|code)?"
 )
+_SITE = re.compile(
+    r"(.*[ ._-])?(site|cent(re|er)|hospital|clinic|ward|practice|lab|school|store|shop|branch|office|plant"
+    rf"|factory|farm|facility|institution|location|city|station|scanner|machine|batch|study){_SUFFIX}"
+)
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?%?", re.IGNORECASE)
+
+
+def _words(name: str) -> str:
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
 
 
 def looks_like_id(name: str) -> bool:
-    words = name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    return bool(_ID.fullmatch(words) or _UNIT.fullmatch(words))
+    return bool(_ID.fullmatch(_words(name)) or _UNIT.fullmatch(_words(name)))
+
+
+def looks_like_site(name: str) -> bool:
+    return bool(_SITE.fullmatch(_words(name)))
+
+
+def grouping_columns(header: Sequence[str], top: Callable[[int], Iterable[Any]]) -> list[int]:
+    """The likeliest to mark groups of rows, by their first cells: no measurements, no free text or lists."""
+    merits = {}
+    for i, name in enumerate(header):
+        cells = set()
+        for cell in top(i):
+            text = str(cell).strip()
+            is_plain = (
+                isinstance(cell, Hashable) and len(text) <= _LONGEST_ID and not _FRACTION.fullmatch(text)
+            )
+            if not is_plain and not looks_like_id(name):
+                break
+            cells.add(text)
+        else:
+            merits[i] = (looks_like_id(name), looks_like_site(name), len(cells))
+    return sorted(merits, key=lambda i: merits[i], reverse=True)[:MOST_GROUPINGS]
 
 
 @dataclass(frozen=True)
@@ -36,20 +71,23 @@ class Wanted:
     names: frozenset[str] = frozenset()
     """As `name_key` gives them."""
     everything: bool = False
-    ids: bool = False
     rows: int | None = None
     """Read about this many, as a sample."""
 
     def found_in(self, cells: Iterable[Any]) -> int:
         return len(self.names.intersection(name_key(cell) for cell in cells))
 
-    def positions(self, header: Sequence[str]) -> list[int]:
-        """The first column is always read, since that is where a totals row says what it is."""
+    def positions(
+        self, header: Sequence[str], top: Callable[[int], Iterable[Any]] | None = None
+    ) -> list[int]:
+        """With `top`, which gives a column's first cells, also the columns that may mark groups of rows.
+
+        The first column is always read, since that is where a totals row says what it is.
+        """
         if self.everything:
             return list(range(len(header)))
         named = [i for i, name in enumerate(header) if i == 0 or name_key(name) in self.names]
-        ids = [i for i, name in enumerate(header) if self.ids and looks_like_id(name)]
-        return sorted({*named, *ids[:MAX_ID_COLUMNS]})
+        return sorted({*named, *(grouping_columns(header, top) if top else ())})
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +134,10 @@ class Table:
 
     def column_at(self, position: int) -> Column:
         return Column(tidy(self.header[position]), self.cells[position], self.place, self.spelling)
+
+    def needed(self, wanted: Wanted) -> list[Column]:
+        """Without the columns that were read only to look for groups: they must not change the reading."""
+        return [self.column_at(i) for i in wanted.positions(self.header) if i in self.cells]
 
     def take(self, rows: Ints) -> "Table":
         cells = {i: values.iloc[rows].reset_index(drop=True) for i, values in self.cells.items()}

@@ -12,7 +12,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.formats import cell_text, damaged, series_of
 from reportgen.inputs.limits import MAX_SHEET_CELLS, check_unpacked
 from reportgen.inputs.names import listing, name_key, quote, suggestion
-from reportgen.inputs.table import HEADER_ROWS, Table, Wanted, at_line, filled_width, find_header
+from reportgen.inputs.table import HEADER_ROWS, TOP_ROWS, Table, Wanted, at_line, filled_width, find_header
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
@@ -33,7 +33,8 @@ def read_workbook(path: Path, name: str, wanted: Wanted, sheet: str | None, deci
 
     header = [cell_text(cell) for cell in grid[start][: filled_width(grid[start])]] if grid else []
     filled = [row for row in range(start + 1, len(grid)) if filled_width(grid[row])]
-    cells = {i: series_of([grid[row][i] for row in filled], decimal) for i in wanted.positions(header)}
+    positions = wanted.positions(header, lambda i: (grid[row][i] for row in filled[:TOP_ROWS]))
+    cells = {i: series_of([grid[row][i] for row in filled], decimal) for i in positions}
     place = at_line([row + 1 for row in filled], f"sheet {quote(title)} of {name}", "row")
     return Table(name, header, cells, len(filled), place, is_text=True)
 

@@ -94,8 +94,11 @@ def calibration(result: Result) -> str | None:
     if lookup.fired(result, "miscalibrated"):
         return f"The probabilities should not be taken at face value. {gap}; {floor}."
     if lookup.passed(result, "miscalibrated"):
+        return f"Any error in the probabilities is too small to matter. {gap}; {floor}."
+    if lookup.undecided(result, "miscalibrated"):
         return (
-            f"The probabilities show no error that is both clear and large enough to matter. {gap}; {floor}."
+            f"These rows are too few to show whether the probabilities can be taken at face value. {gap}; "
+            f"{floor}."
         )
     return f"The probabilities were not judged. {gap}; {floor}."
 
@@ -147,7 +150,12 @@ def slices(result: Result) -> str | None:
         return f"The scores of {count(total, 'slice')} are shown, but none could be tested against the rest."
     worse = [gap for gap in tested if gap.outcome == "worse"]
     if not worse:
-        return "No slice does clearly worse than the rest. Where an interval is wide, a gap could still hide."
+        told = "No slice does clearly worse than the rest"
+        return told + (
+            ", and any gap is too small to matter."
+            if lookup.passed(result, "weak-slice")
+            else ", but a gap could still hide."
+        )
     names = listed(map(_weak_slice, worse), 3)
     told = f"The model does worse on {len(worse)} of {count(total, 'slice')} than on the other rows: {names}."
     return told + _qualified(result, "weak-slice", worse)
@@ -164,7 +172,8 @@ def _qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:
     """Keeps a section that reports a clear gap from seeming to contradict a check that passed."""
     if all(gap.unreliable for gap in gaps):
         return " The evidence for that is unreliable."
-    return " The gap is not clearly large enough to be a finding." if lookup.passed(result, code) else ""
+    is_quiet = lookup.passed(result, code) or lookup.undecided(result, code)
+    return " The gap is not clearly large enough to be a finding." if is_quiet else ""
 
 
 def timeline(result: Result) -> str | None:

@@ -47,7 +47,9 @@ def render(
         case ".pdf":
             typesetter = Typesetter()
             room = next((r for r in ROOMS[:-1] if typesetter.page_count(html(r, alone=True)) == 1), ROOMS[-1])
-            return typesetter.pdf(html(room, alone=summary), result.provenance.created, _json(result))
+            return typesetter.pdf(
+                html(room, alone=summary), result.provenance.created, None if summary else _json(result)
+            )
     raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md or .json.")
 
 

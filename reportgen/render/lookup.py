@@ -80,5 +80,9 @@ def passed(result: Result, code: str) -> bool:
     return any(check.code == code for check in checks(result, "passed"))
 
 
+def undecided(result: Result, code: str) -> bool:
+    return any(check.code == code for check in checks(result, "undecided"))
+
+
 def fired(result: Result, code: str) -> bool:
     return any(f.code == code and not result.is_about_rival(f) for f in result.findings)

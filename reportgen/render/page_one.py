@@ -60,6 +60,12 @@ class Headline:
         best = "nearer zero" if self.info.name == "mean_error" else self.info.direction
         return best and f"{best} is better"
 
+    @property
+    def given(self) -> str | None:
+        """What a user's own function received."""
+        names = {"labels": "the predicted labels", "scores": "the scores", "numbers": "the predictions"}
+        return self.info.given and f"worked out from {names[self.info.given]}"
+
 
 @dataclass(frozen=True)
 class PageOne:
@@ -75,6 +81,7 @@ class PageOne:
     findings: list[Finding]
     more_findings: list[Finding]
     passed: list[Check]
+    undecided: list[Check]
     tally: str
 
 
@@ -84,7 +91,12 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         : room.requirements
     ]
     findings = _main_findings(result)[: room.findings]
-    spare = _LINES_FOR_CHECKS - 5 * len(findings) - (5 + 3 * len(requirements) if requirements else 0)
+    spare = (
+        _LINES_FOR_CHECKS
+        - 2 * len(lookup.checks(result, "undecided"))
+        - 5 * len(findings)
+        - (5 + 3 * len(requirements) if requirements else 0)
+    )
     return PageOne(
         room=room,
         title=lookup.title(result),
@@ -98,6 +110,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         findings=findings,
         more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
         passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],
+        undecided=lookup.checks(result, "undecided")[: room.findings],
         tally=check_tally(result),
     )
 
@@ -143,6 +156,8 @@ def verdict_sentence(result: Result) -> str | None:
         return {1: "The requirement is met.", 2: "Both requirements are met."}.get(
             total, f"All {total} requirements are met."
         )
+    if not failed and result.doubts():
+        return "No requirement can pass while the audit itself is in doubt; see the findings."
     if total == 1:
         return "The requirement is not met." if failed else "These data cannot settle the requirement."
     parts = {
@@ -168,6 +183,7 @@ def check_tally(result: Result) -> str:
         "passed": "passed",
         "fired": "led to a finding",
         "explained": "pointed to the same cause",
+        "undecided": "could not be settled by these rows",
         "skipped": "could not run",
     }
     parts = [f"{n} {text}" for status, text in words.items() if (n := len(lookup.checks(result, status)))]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.render import lookup
 from reportgen.render.chart import Axis, Bracket, Chart, Line, Rule, columns, extent, line, named_ticks
 from reportgen.render.palette import INK, MUTED, colour_of
-from reportgen.render.score_charts import between
+from reportgen.render.score_charts import between, open_ends
 from reportgen.render.text import clip_middle, count, lower_first, quoted
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
@@ -50,7 +50,8 @@ def refit_charts(result: Result, stability: Stability) -> Iterator[Chart]:
             is_number = result.task == "regression"
             yield Chart(
                 f"Unsteady rows of {name}",
-                "The further right, the more a row's prediction depends on the training sample.",
+                "The further right, the more a row's prediction depends on the training sample."
+                + open_ends(study.instability),
                 f"{count(sum(study.instability.counts), 'row')} by how much their prediction varies.",
                 Axis("Deviation of the prediction" if is_number else "Share of refits that flip the label"),
                 Axis("Rows", whole=True),

@@ -19,7 +19,7 @@ from reportgen.render.chart import (
 from reportgen.render.palette import INK, MUTED
 from reportgen.render.text import clip_middle, count, lower_first
 from reportgen.result.audit import Result
-from reportgen.result.base import Curve, Interval
+from reportgen.result.base import Curve, Histogram, Interval
 from reportgen.result.digits import number, three_figures, with_span
 from reportgen.result.performance import Calibration, Residuals, Thresholds, Timeline
 
@@ -33,11 +33,15 @@ def between(ends: tuple[float, float]) -> str:
     return " to ".join(number(end, places) for end in ends)
 
 
+def open_ends(histogram: Histogram) -> str:
+    return " The outer bars also hold all that lies beyond." if histogram.is_open else ""
+
+
 def data_charts(result: Result) -> Iterator[Chart]:
     if histogram := result.data.truth_histogram:
         yield Chart(
             "True values",
-            "How the values to be predicted are spread.",
+            "How the values to be predicted are spread." + open_ends(histogram),
             f"Histogram of the true values, from {between(extent(histogram.edges))}.",
             Axis(clip_middle(result.data.truth, 28)),
             Axis("Rows", whole=True),
@@ -159,7 +163,7 @@ def _acting_on_all(curve: Curve, top: float) -> tuple[Mark, ...]:
 def residual_charts(residuals: Residuals) -> Iterator[Chart]:
     yield Chart(
         "Errors",
-        "Right of the upright line, the prediction was too high.",
+        "Right of the upright line, the prediction was too high." + open_ends(residuals.histogram),
         f"Histogram of prediction minus truth. Nine in ten are within {number(residuals.within_90)} of zero.",
         Axis("Prediction minus truth"),
         Axis("Rows", whole=True),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.render import lookup
 from reportgen.render.text import count, day, listed, lower_first, quoted
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
+from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.digits import decimals_for, number, span
 
 _MOST_SENTENCES = 5
@@ -129,10 +129,11 @@ def _refits(result: Result) -> Iterator[str]:
 
 def _weakest_class(result: Result) -> Iterator[str]:
     classes = result.classification.per_class if result.classification else []
-    measured = [(c.recall.value, c) for c in classes if c.recall.value is not None]
+    measured = [(c.recall.value, c) for c in classes if c.recall.value is not None and c.n >= SMALLEST_GROUP]
     if result.task == "multiclass" and measured:
         _, weakest = min(measured, key=lambda pair: pair[0])
-        claim = "In the class that it misses most, {name}, it finds {n} of every {base} cases"
+        among = "class" if len(measured) == len(classes) else f"class of {SMALLEST_GROUP} rows or more"
+        claim = f"In the {among} that it misses most, " + "{name}, it finds {n} of every {base} cases"
         yield _share(claim, weakest.recall, name=quoted(weakest.label))
 
 
@@ -184,6 +185,10 @@ def scope(result: Result) -> str:
             "and scored each time on the rows left out.",
         }[data.scored]
     )
+    if data.cluster_choice in ("repeats", "copies") and data.sampling:
+        same = f"the same {quoted(data.cluster)}" if data.cluster else "the same truth and prediction"
+        cases = f", which makes {data.sampling.units:,} cases" if data.sampling.unit == "clusters" else ""
+        told.append(f"Rows with {same} were taken for repeats of one case and kept together{cases}.")
     if dropped := {reason: n for reason, n in data.dropped.items() if n}:
         several = len(dropped) > 1
         reasons = "; ".join(lower_first(why) + (f": {n:,}" if several else "") for why, n in dropped.items())

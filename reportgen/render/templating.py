@@ -35,14 +35,14 @@ def fill(name: str, templates: Path | None, **context: Any) -> str:
         raise OutputError(f"The templates folder {templates} does not exist. Check --templates.")
     try:
         return _environment(name.endswith(".md"), templates).get_template(name).render(context)
-    except Exception as error:  # a user's template can raise anything
+    except (Exception, SystemExit) as error:  # a user's template can raise anything
         raise OutputError(
             f"A template in {templates} cannot be used: {_place(error)}{type(error).__name__}: {error}. "
             "Correct it, or leave out --templates."
         ) from error
 
 
-def _place(error: Exception) -> str:
+def _place(error: BaseException) -> str:
     """Jinja puts the template's file and line into the traceback."""
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename.endswith((".html", ".css", ".md")):

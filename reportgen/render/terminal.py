@@ -37,6 +37,8 @@ def terminal_summary(result: Result) -> str:
         findings.append(
             _wrapped(f"{count(len(page.more_findings), 'more finding')} in the report: {codes}", 2, 4)
         )
+    for check in page.undecided:
+        findings.append(_wrapped(f"undecided [{check.code}] {check.reason or check.question}", 2, 4))
     blocks.append([*findings, page.tally] if page.tally else findings)
 
     if result.verdict:
@@ -49,6 +51,7 @@ def _score_line(row: Headline, width: int) -> str:
     line = f"  {one_line(row.info.label):<{width}}  {with_span(row.interval):<26}"
     if row.baseline:
         line += f"  baseline {number(row.baseline.value, decimals_for(row.interval))}"
+    line += f"  ({row.given})" if row.given else ""
     return (line + ("  (unreliable interval)" if row.interval.unreliable else "")).rstrip()
 
 

@@ -15,9 +15,11 @@ from reportgen.result.performance import (
     Influence,
     MetricInfo,
     Residuals,
+    SliceColumn,
     SliceGap,
     Thresholds,
     Timeline,
+    TunedThreshold,
 )
 from reportgen.result.stability import Decomposition, Leakage, RefitScore, Stability
 from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
@@ -26,7 +28,7 @@ from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
 class Result(Record):
     """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
 
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 2
     task: Task
     rows: int
     verdict: Verdict | None = None
@@ -43,7 +45,9 @@ class Result(Record):
     classification: Classification | None = None
     calibration: Calibration | None = None
     thresholds: Thresholds | None = None
+    tuned_threshold: TunedThreshold | None = None
     residuals: Residuals | None = None
+    slice_columns: list[SliceColumn] = []
     slice_gaps: list[SliceGap] = []
     timeline: Timeline | None = None
 
@@ -103,6 +107,10 @@ class Result(Record):
 
     def is_about_rival(self, finding: Finding) -> bool:
         return finding.model not in (None, self.reviewed)
+
+    def doubts(self) -> list[Finding]:
+        """The findings that keep every requirement from passing."""
+        return [f for f in self.findings if f.doubts_audit and not f.waived and not self.is_about_rival(f)]
 
     def ranked_findings(self) -> list[Finding]:
         """Gravest first and waived last; among equals, those about the model under review first."""

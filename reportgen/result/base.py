@@ -10,6 +10,9 @@ Severity = Literal["critical", "warning", "note"]
 Outcome = Literal["better", "worse", "indistinguishable"]
 Range = tuple[float, float]
 
+SMALLEST_GROUP = 10
+"""No figure is given for fewer rows, which could be told apart as persons, unless they are all the rows."""
+
 
 class Record(BaseModel):
     """Frozen, and strict JSON: an undefined number is None, never NaN."""
@@ -46,6 +49,8 @@ class Interval(Record):
 class Histogram(Record):
     edges: list[float]
     counts: list[int]
+    is_open: bool = False
+    """The first and last bins also hold whatever lies beyond their edges."""
 
 
 class Curve(Record):

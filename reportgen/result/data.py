@@ -5,9 +5,15 @@ from typing import Literal
 from pydantic import JsonValue
 
 from reportgen.result.base import Histogram, Interval, Record
+from reportgen.result.performance import Slice
 
 ACROSS_THE_CUT = "their group also has rows on the other side of the cut in time"
 """The one reason for leaving rows out that is the audit's doing, not the data's."""
+
+DESIGN_EFFECT_THAT_MATTERS = 1.25
+
+ClusterChoice = Literal["given", "refused", "repeats", "copies"]
+"""By --cluster, by --cluster none, or found: in a column that marks repeats, or in rows that are alike."""
 
 
 class ModelInfo(Record):
@@ -39,13 +45,34 @@ class Sampling(Record):
 
 
 class RepeatedId(Record):
-    """An id-like column that repeats though no cluster was given."""
+    """A column whose groups are not resampled, though it is named like an id or its rows go together."""
 
     column: str
     groups: int
     design_effect: float
     """How many times larger the variance of the loss is when its groups are resampled."""
     p_value: float
+    highest_effect: float | None = None
+    """What the design effect could still be, at the audit's confidence."""
+    marks: Literal["repeats", "sites", "groups"] | None = None
+    """None unless its rows clearly go together. Sites are groups that are named as such, or given to --by."""
+    metric: str | None = None
+    for_new_groups: Interval | None = None
+    """The reviewed model's `metric`, with this column's groups resampled."""
+
+
+class Unpredicted(Record):
+    """A class, a slice or a class in a slice, of which a larger share lacks a prediction than of all rows."""
+
+    truth: str | None = None
+    """A class, or a range of the true number."""
+    slice: Slice | None = None
+    rows: int
+    missing: int
+    share: float
+    """By weight, where there are weights."""
+    p_value: float
+    """The chance of so many if gaps fell at random, allowing for the number of groups."""
 
 
 class DataSummary(Record):
@@ -59,14 +86,17 @@ class DataSummary(Record):
     dropped: dict[str, int] = {}
     """Rows left out, by reason in plain words."""
     unpredicted_share: float = 0.0
-    """Share of labelled rows that lack a prediction."""
+    """Share of labelled rows that lack a prediction; by weight, where that is larger."""
+    unpredicted: list[Unpredicted] = []
+    """The largest share first."""
     classes: list[ClassCount] = []
     positive: str | None = None
     prevalence: Interval | None = None
     truth_histogram: Histogram | None = None
     prediction_quantiles: list[float] = []
-    """The reviewed model's scores or predicted numbers at 0%, 1%, ... 100%."""
+    """The reviewed model's scores or predicted numbers at 0%, 1%, ... 100%, each a mean of ten or more."""
     cluster: str | None = None
+    cluster_choice: ClusterChoice | None = None
     time: str | None = None
     weight: str | None = None
     sampling: Sampling | None = None

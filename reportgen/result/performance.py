@@ -15,6 +15,8 @@ class MetricInfo(Record):
     """Which way is better."""
     lowest: float | None = None
     highest: float | None = None
+    given: Literal["labels", "scores", "numbers"] | None = None
+    """What a user's own function received."""
 
     @property
     def sign(self) -> int:
@@ -22,7 +24,7 @@ class MetricInfo(Record):
         return 1 if self.direction == "higher" else -1
 
     def shortfall(self, value: float) -> float:
-        """The distance from a perfect score."""
+        """The distance from a perfect score. A user's metric has none, so its size stands in."""
         return abs(value - ((self.highest if self.direction == "higher" else self.lowest) or 0))
 
 
@@ -38,6 +40,24 @@ class Estimate(Interval):
     n: int
     histogram: Histogram | None = None
     """Of the resamples; kept for the model under review on all rows."""
+
+
+class SliceColumn(Record):
+    """What the slices of a --by column do not show."""
+
+    column: str
+    pooled: str | None = None
+    """The slice that stands for several values."""
+    not_shown: int = 0
+    """Values that have enough rows for a figure, and no slice of their own."""
+    estimates: list[Estimate] = []
+    """Of those, for the metrics that are required in every slice."""
+    too_small: int = 0
+    """Values with too few scored rows for any figure, or with none."""
+    largest_too_small: int = 0
+    """In rows, scored or not."""
+    is_cut_into_ranges: bool = False
+    """It holds whole numbers, whose values are judged though its slices are ranges."""
 
 
 class Comparison(Interval):
@@ -134,6 +154,21 @@ class Calibration(Record):
     observed_share: float | None = None
     recalibration_gap: float | None = None
     """How far a fitted slope and intercept would move the average probability."""
+    largest_gap: float | None = None
+    """How far the average probability could still be off, by the intervals of the fit and of ECE."""
+
+
+class TunedThreshold(Record):
+    """The threshold in use is the best on the scored rows, as if it had been chosen on them."""
+
+    threshold: float | None
+    """None where the model gave its own labels."""
+    best_for: str
+    """A metric's name."""
+    is_from_these_rows: bool
+    """It is also, to its last digit, one of their scores or midway between two."""
+    optimism: dict[str, float]
+    """For each metric, by how much such a choice makes it better here than on new rows."""
 
 
 class Thresholds(Record):

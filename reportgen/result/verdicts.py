@@ -16,13 +16,16 @@ class Finding(Record):
     """The figures behind it, for a statistician."""
     waived: str | None = None
     """The written reason."""
+    doubts_audit: bool = False
+    """It puts the figures themselves in doubt, so no requirement passes unless it is waived."""
 
 
 class Check(Record):
     code: str
     question: str
-    status: Literal["fired", "explained", "passed", "skipped"]
-    """Explained: it would have fired, but another finding names the same cause."""
+    status: Literal["fired", "explained", "passed", "undecided", "skipped"]
+    """Explained: it would have fired, but another finding names the same cause. Passed: the fault is ruled
+    out at the size that matters. Undecided: it ran, and the rows are too few to rule the fault out."""
     reason: str | None = None
 
 

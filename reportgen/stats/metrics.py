@@ -12,11 +12,11 @@ from reportgen.result.base import Task
 from reportgen.result.performance import MetricInfo
 from reportgen.stats import confusion, losses, ranking
 from reportgen.stats.arrays import Floats
-from reportgen.stats.custom import Custom, name_of
+from reportgen.stats.custom import Custom
 from reportgen.stats.predictions import Predictions
 from reportgen.stats.statistic import Statistic
 
-Needs = Literal["labels", "scores", "probabilities", "numbers", "anything"]
+Needs = Literal["labels", "scores", "probabilities", "numbers"]
 
 _BINARY: tuple[Task, ...] = ("binary",)
 _CLASSES: tuple[Task, ...] = ("binary", "multiclass")
@@ -30,6 +30,9 @@ class Metric:
     needs: Needs
     prepare: Callable[[Predictions, Floats | None], Statistic]
     """Takes the predictions and the rows' sampling weights."""
+    percent_from: float = math.inf
+    """No usable model comes near this, so a bound or a margin that large was meant as a percentage."""
+    is_users: bool = False
 
     @property
     def name(self) -> str:
@@ -64,11 +67,12 @@ def _metric(
     tasks: tuple[Task, ...],
     needs: Needs,
     prepare: Callable[[Predictions, Floats | None], Statistic],
+    percent_from: float = math.inf,
 ) -> tuple[str, Metric]:
     info = MetricInfo(
         name=name, label=label, plain=plain, direction=best, lowest=limits[0], highest=limits[1]
     )
-    return name, Metric(info, tasks, needs, prepare)
+    return name, Metric(info, tasks, needs, prepare, percent_from)
 
 
 # fmt: off
@@ -96,9 +100,9 @@ METRICS: dict[str, Metric] = dict([
     _metric("mcc", "Matthews correlation", "Agreement with the truth beyond chance",
             "higher", (-1, 1), _CLASSES, "labels", confusion.Mcc),
     _metric("brier", "Brier score", "Error of its probabilities",
-            "lower", (0, None), _CLASSES, "probabilities", losses.brier),
+            "lower", (0, None), _CLASSES, "probabilities", losses.brier, 1),
     _metric("log_loss", "Log loss", "Penalty for being sure and wrong",
-            "lower", (0, None), _CLASSES, "probabilities", losses.log_loss),
+            "lower", (0, None), _CLASSES, "probabilities", losses.log_loss, 10),
     _metric("rmse", "RMSE", "Size of errors, large ones counting more",
             "lower", (0, None), _NUMBERS, "numbers", losses.Rmse),
     _metric("mae", "MAE", "Average size of an error",
@@ -110,20 +114,22 @@ METRICS: dict[str, Metric] = dict([
     _metric("median_absolute_error", "Median absolute error", "Size of the typical error",
             "lower", (0, None), _NUMBERS, "numbers", losses.MedianError),
     _metric("mape", "MAPE", "Average error as a share of the true value",
-            "lower", (0, None), _NUMBERS, "numbers", losses.Mape),
+            "lower", (0, None), _NUMBERS, "numbers", losses.Mape, 1),
 ])
 # fmt: on
 
 
-def custom_metric(function: Callable[..., Any], name: str | None = None) -> Metric:
-    """`function(truth, output)` as a metric without a direction.
-
-    Classes arrive as codes, 1 for the positive one. The output is the score where there is one.
-    """
+def custom_metric(
+    function: Callable[..., Any],
+    name: str,
+    needs: Literal["labels", "scores", "numbers"],
+    better: Literal["higher", "lower"] | None = None,
+) -> Metric:
+    """`function(truth, output)` as a metric. Classes arrive as codes, 1 for the positive one."""
 
     def prepare(predictions: Predictions, weight: Floats | None) -> Statistic:
-        output = predictions.pred if predictions.score is None else predictions.score
+        output = predictions.score if needs == "scores" else predictions.pred
         return Custom(function, [predictions.truth, np.asarray(output)], weight)
 
-    name = name or name_of(function)
-    return _metric(name, name, name, None, (None, None), _CLASSES + _NUMBERS, "anything", prepare)[1]
+    info = MetricInfo(name=name, label=name, plain=name, direction=better, given=needs)
+    return Metric(info, _NUMBERS if needs == "numbers" else _CLASSES, needs, prepare, is_users=True)

@@ -31,10 +31,10 @@ FULL_EXCESS = 0.14
 """The index's further excess at which an arm may grow by all of `MOST_GROWTH`."""
 MOST_GROWTH = {2: 2.5, 1: 0.6}
 """By the power of the error in the loss."""
-UNSEEN_PER_SINGLETON = 2.0
+UNSEEN_PER_SINGLETON = 3.0
 """Classes that are allowed for, for each class with one row; a rare class of m rows counts 1/m as much."""
-RARE_SHARE = 0.25
-"""Of an even share of the rows. Classes of about equal size suggest no others."""
+RARE_SHARE, RARE_ROWS = 0.5, 40
+"""A rare class has less than this much of an even share, and fewer rows. Others suggest no unseen ones."""
 
 _AT_95 = critical(0.025)
 _FEWEST_IN_TAIL = 4
@@ -149,7 +149,7 @@ def unseen_classes(rows: Floats) -> float:
 
     Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
     """
-    is_rare = np.where(rows <= 2, 1, np.maximum(1 - rows / (RARE_SHARE * rows.mean()), 0))
+    is_rare = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
     return UNSEEN_PER_SINGLETON * float((is_rare / rows).sum())
 
 

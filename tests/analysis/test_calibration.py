@@ -42,8 +42,8 @@ def test_the_reliability_curve_is_scikit_learns():
 
 
 def test_bins_are_right_closed_and_hold_zero_and_one():
-    found = calibration([0, 1, 0, 1, 0, 1, 1], [0, 0.1, 0.25, 0.3, 0.31, 0.95, 1])
-    assert found.bin_rows == [2, 2, 1, 2]
+    found = calibration([0, 1, 0, 1, 0, 1, 1] * 10, [0, 0.1, 0.25, 0.3, 0.31, 0.95, 1] * 10)
+    assert found.bin_rows == [20, 20, 10, 20]
 
 
 def test_several_classes_are_judged_by_the_top_one():

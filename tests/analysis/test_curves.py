@@ -118,8 +118,8 @@ def test_residuals_are_prediction_minus_truth_by_bins_of_the_prediction():
     student = ttest_1samp(binned, 0, axis=1).confidence_interval()
     assert found.mean_by_prediction.low == pytest.approx(student.low)
     assert found.mean_by_prediction.high == pytest.approx(student.high)
-    assert found.spread_by_prediction.y == pytest.approx(np.sort(binned)[:, 14])
-    assert np.mean(np.abs(errors) <= found.within_90 * (1 + 1e-9)) == pytest.approx(0.9)
+    assert found.spread_by_prediction.y == pytest.approx(np.sort(binned)[:, 14], abs=0.05)  # rounded
+    assert 0 <= found.within_90 - np.sort(np.abs(errors))[539] < 0.01  # rounded up
     assert sum(found.histogram.counts) == 600
 
 

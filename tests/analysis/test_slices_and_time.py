@@ -147,7 +147,7 @@ def test_an_id_that_marks_copies_has_their_number_as_its_design_effect():
     truth, score = calibrated(200)
     copies = np.repeat(np.arange(200), 3)
     table = pd.DataFrame({"y": truth[copies], "p": score[copies], "patient_id": copies})
-    (found,) = audit(table, "y", score="p").data.repeated_ids
+    (found,) = audit(table, "y", score="p", cluster="none").data.repeated_ids
     assert (found.column, found.groups, found.design_effect) == ("patient_id", 200, pytest.approx(3))
 
 
@@ -188,7 +188,7 @@ def test_many_small_groups_are_not_taken_for_an_id():
     result = audit(
         truth=truth, score=score, by={"shop": [f"shop {row % 50}" for row in range(200)]}, metric="brier"
     )
-    assert {gap.n for gap in result.slice_gaps} == {4}
+    assert [(column.too_small, column.largest_too_small) for column in result.slice_columns] == [(50, 4)]
 
 
 def test_an_ordered_categorical_keeps_its_order():

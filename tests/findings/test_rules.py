@@ -128,7 +128,8 @@ def test_rows_without_a_prediction(gaps, severity):
 def test_dependent_rows_need_errors_that_go_with_the_id_and_no_cluster(rng):
     group, noise = worlds.shared_noise(rng, 2000, 200, 0.3)
     table = pd.DataFrame({"y": 9 * SCORE, "p": 9 * SCORE + noise, "patient_id": group})
-    assert '--cluster "patient_id"' in finding(audit(table, "y", pred="p"), "dependent-rows").advice
+    unclustered = audit(table, "y", pred="p", cluster="none")
+    assert '--cluster "patient_id"' in finding(unclustered, "dependent-rows").advice
     assert check(audit(table, "y", pred="p", cluster="patient_id"), "dependent-rows") is None
     shuffled = table.assign(patient_id=rng.permutation(group))
     assert check(audit(shuffled, "y", pred="p"), "dependent-rows").status == "passed"

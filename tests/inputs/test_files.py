@@ -307,11 +307,11 @@ def test_a_slip_in_the_first_row_is_not_a_row_of_units(refusal, write):
 @pytest.mark.parametrize("form", [text, pd.DataFrame.to_parquet, FORMS["json lines"]])
 def test_only_needed_columns_and_rows_are_read(form, write):
     wide = pd.DataFrame(
-        np.ones((30, 40)), columns=[f"c{i}" for i in range(30)] + [f"{c}_id" for c in "abcdefghij"]
+        np.full((30, 40), 0.5), columns=[f"c{i}" for i in range(30)] + [f"{c}_id" for c in "abcdefghij"]
     )
     settings = Settings(data=write(form(wide)))
-    table = read_data(settings, Wanted(frozenset({"c7"}), ids=True))
-    assert [table.header[i] for i in table.cells] == ["c0", "c7", "a_id", "b_id", "c_id"]
+    table = read_data(settings, Wanted(frozenset({"c7"})))
+    assert [table.header[i] for i in table.cells] == ["c0", "c7", *wide.columns[30:]]
     sample = read_data(settings, Wanted(frozenset({"c7"}), everything=True, rows=5))
     assert (sample.rows, list(sample.header)) == (5, list(wide))
 
@@ -363,7 +363,7 @@ def test_ids_may_be_bytes(read, visits, tmp_path):
     path = tmp_path / "table.parquet"
     visits.assign(patient=[b"\xff" + name.encode() for name in visits.patient]).to_parquet(path)
     check(read(path, **ROLES), visits)
-    assert list(read(path, "ill", score="risk").rows.id_like) == ["patient"]
+    assert "patient" in read(path, "ill", score="risk").rows.groupings
 
 
 @pytest.mark.parametrize("name", ["table.csv.zip", "table.csv.bz2"])

@@ -36,13 +36,13 @@ def test_each_number_lies_in_the_range_that_its_slice_names(kind, slices):
         assert (float(low[1]) if low else -np.inf) <= number < (float(high[1]) if high else np.inf)
 
 
-def test_rare_values_are_pooled_and_gaps_kept_apart(slices):
-    values = ["North"] * 200 + ["north "] * 50 + ["NA"] * 100 + [None] * 30 + [f"id{i}" for i in range(20)]
+def test_spellings_are_merged_and_gaps_kept_apart(slices):
+    values = ["North"] * 200 + ["north "] * 50 + ["NA"] * 100 + [None] * 30 + ["rare"] * 20
     assert slices(values).value_counts().to_dict() == {
         "North": 250,
         "NA": 100,
         "(missing)": 30,
-        "(other)": 20,
+        "rare": 20,
     }
 
 
@@ -69,9 +69,11 @@ def test_a_cluster_of_several_columns_is_their_combination(form, read):
     assert cluster.tolist() == table.groupby(["ward", "bed"], sort=False).ngroup().tolist()
 
 
-def test_ids_that_repeat_are_offered_unless_clusters_are_given(read):
+def test_any_column_that_repeats_is_offered_as_a_grouping_but_no_measurement(read):
     repeats = np.arange(ROWS) // 4
-    table = BASE | {"row_id": np.arange(ROWS), "patientId": repeats, "paid": repeats}
-    id_like = read(table, "y", score="p").rows.id_like
-    assert {name: codes.tolist() for name, codes in id_like.items()} == {"patientId": repeats.tolist()}
-    assert read(table, "y", score="p", cluster="paid").rows.id_like == {}
+    table = BASE | {"row_id": np.arange(ROWS), "patientId": repeats, "paid": repeats, "dose": repeats / 7}
+    groupings = read(table, "y", score="p").rows.groupings
+    assert {name: found.codes.tolist() for name, found in groupings.items()} == dict.fromkeys(
+        ("patientId", "paid"), repeats.tolist()
+    )
+    assert list(read(table, "y", score="p", cluster="paid").rows.groupings) == ["patientId"]

@@ -176,7 +176,9 @@ def test_init_shows_every_option_as_valid_toml_and_no_guess_where_unsure(command
 
 def test_an_own_metric_follows_the_file_and_can_be_required(command):
     write("job/own.py", "def meanGap(truth, score):\n    return abs(truth - score).mean()")
-    settings = 'data = "../data.csv"\nmetric = ["own.py:meanGap"]\nrequire = ["meanGap < 0.1", "ROC AUC > 0"]'
+    settings = (
+        'data = "../data.csv"\nmetric = ["own.py:meanGap"]\nrequire = ["meanGap < 0.1", "ROC AUC > 0.5"]'
+    )
     assert command("run", write("job/audit.toml", BASE + settings), "--out", "a.json").status == 3
     report = reportgen.load("a.json")
     assert [requirement.verdict for requirement in report.requirements] == ["fail", "pass"]

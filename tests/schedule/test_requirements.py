@@ -13,8 +13,10 @@ from tests.doors.support import FIXTURES
     ("rule", "kind", "fields"),
     [
         ("roc_auc>=0.8", Bound, ("roc_auc", ">=", 0.8)),
-        ("  ROC AUC ≥ 80 % ", Bound, ("ROC_AUC", ">=", 0.8)),
+        ("  ROC AUC ≥ 80 % ", Bound, ("ROC_AUC", ">=", 0.8, False, None, 0, True)),
         ("mean_error > −1e-2", Bound, ("mean_error", ">", -0.01)),
+        ("f1 > 0.7 in every slice of at least 1,000 rows", Bound, ("f1", ">", 0.7, True, None, 1000)),
+        ("f1 > 0.7 in every slice of shop with at least 30 rows", Bound, ("f1", ">", 0.7, True, "shop", 30)),
         ("log-loss =< .5", Bound, ("log_loss", "<=", 0.5)),
         ("recall >= 0.7 in every slice", Bound, ("recall", ">=", 0.7, True)),
         ("recall>=0.7 for each slice of 'Age group'", Bound, ("recall", ">=", 0.7, True, "Age group")),

@@ -83,7 +83,7 @@ def test_an_unreliable_interval_never_passes(ninety):
 
 
 def test_an_undefined_metric_never_passes():
-    report = reportgen.audit(truth=[0, 1] * 50, pred=[0] * 100, require="precision >= 0", resamples=50)
+    report = reportgen.audit(truth=[0, 1] * 50, pred=[0] * 100, require="precision >= 0.01", resamples=50)
     assert report.verdict == "inconclusive" and "undefined" in report.requirements[0].explanation
 
 

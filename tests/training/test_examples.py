@@ -69,7 +69,7 @@ def test_sound_recipes_pass_every_check(audit, numbers, classes):
 
 def test_a_handful_of_rows_cannot_show_overfitting(audit, classes):
     checks = audit(classes[0][:12], [0, 1] * 6, estimator=LogisticRegression(), holdout=0, refits=2).checks
-    assert [check.status for check in checks if check.code == "overfitting"] == ["skipped"]
+    assert [check.status for check in checks if check.code == "overfitting"] == ["undecided"]
 
 
 def test_penguins_give_the_errors_of_ipred(reference):

@@ -66,9 +66,7 @@ class Scoreboard:
             return None
         rows = np.flatnonzero(side.moments.count)
         bootstrap = on_rows(bootstrap_for(self.campaign.train, self.plan), rows)
-        return Scorecard(
-            side.moments.averaged(rows), bootstrap, [m for m in self.metrics if m.needs != "anything"]
-        )
+        return Scorecard(side.moments.averaged(rows), bootstrap, [m for m in self.metrics if not m.is_users])
 
     def by_round(self, metric: Metric, ledger: Ledger | None = None) -> Floats:
         """Out of bag, or under a time order on the held-out rows."""

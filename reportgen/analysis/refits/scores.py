@@ -48,7 +48,7 @@ def histogram(values: Floats) -> Histogram | None:
 
 def leave_one_out(metric: Metric, side: Side, round_mean: float) -> float:
     """Err1: each row's mean out-of-bag loss, averaged. Other metrics take the mean of the rounds' scores."""
-    if metric.needs == "anything" or metric.name not in _ROW_MEANS:
+    if metric.name not in _ROW_MEANS:
         return round_mean
     rows = np.flatnonzero(side.moments.count)
     losses = side.moments.mean_loss(_ROW_MEANS[metric.name], rows)
@@ -76,7 +76,7 @@ def point632_plus(apparent: float, unseen: float, chance: float, *, higher_is_be
 
 def no_information(metric: Metric, fit: Predictions, weight: Floats | None) -> float:
     """γ: the score over all pairings of a truth with a prediction, without making the n² pairs."""
-    if metric.info.direction is None:
+    if metric.info.direction is None or metric.is_users:
         return math.nan
     share = np.full(len(fit), 1 / len(fit)) if weight is None else weight / weight.sum()
     if fit.task == "regression":

@@ -1,0 +1,46 @@
+"""Findings on choices that were made on the scored rows."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.rule import Concern, Rule
+from reportgen.findings.sizes import is_scored
+from reportgen.result.audit import Result
+from reportgen.result.digits import two_figures
+
+OPTIMISM_THAT_MATTERS = 0.01
+
+
+def _tuned_threshold(result: Result) -> Iterator[Concern]:
+    if (tuned := result.tuned_threshold) is None:
+        return
+    size, is_sure = tuned.optimism[tuned.best_for], tuned.is_from_these_rows
+    labels = {info.name: info.label for info in result.metrics}
+    each = [f"{labels.get(name, name)} {two_figures(gain)}" for name, gain in tuned.optimism.items() if gain]
+    yield Concern(
+        "warning" if is_sure and size >= OPTIMISM_THAT_MATTERS else "note",
+        result.reviewed,
+        "The threshold is the best one for these very rows"
+        + (", and was taken from them. That" if is_sure else ". If it was chosen on them, that")
+        + f" makes the model's score look about {two_figures(size)} better than it will be on new rows.",
+        "Choose the threshold on other rows than those of the audit."
+        + ("" if is_sure else " If it was, waive this."),
+        f"It maximises {labels.get(tuned.best_for, tuned.best_for)} here. Choosing it on each resample gives "
+        f"an optimism of: {'; '.join(each) or 'none'}. Requirements on these metrics allow for it.",
+    )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "tuned-threshold",
+        "Is the threshold free of any sign that it was chosen on these rows?",
+        "A threshold other than 0.5, or the cut behind a model's own labels, gives the highest balanced "
+        "accuracy (Youden's index), F1, accuracy or Matthews correlation of all cuts, or of all with as many "
+        "decimals. A warning when it is also one of the scores, or midway between two, and the optimism is "
+        f"{OPTIMISM_THAT_MATTERS} or more; else a note. Unless it is waived, a bound passes only with the "
+        "optimism taken off.",
+        _tuned_threshold,
+        lambda result: (
+            is_scored(result) and (result.tuned_threshold is not None or result.threshold not in (None, 0.5))
+        ),
+    ),
+)
