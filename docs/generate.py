@@ -4,8 +4,8 @@ import json
 from itertools import groupby
 from pathlib import Path
 
+from reportgen.cli.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.findings.review import ALL_RULES
-from reportgen.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.result.audit import Result
 
 NOTICE = "<!-- Written by docs/generate.py; edit the code, then run it. -->"

@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING
 from reportgen.errors import InputError, OutputError
 
 if TYPE_CHECKING:
-    from reportgen.api import audit, load
-    from reportgen.estimate import interval
-    from reportgen.inputs.own_metric import Metric
-    from reportgen.report import Report
+    from reportgen.api.audits import audit, load
+    from reportgen.api.intervals import interval
+    from reportgen.api.report import Report
+    from reportgen.inputs.models.own_metric import Metric
+    from reportgen.result.base import Interval
 else:
     # Loaded on first use, so that `reportgen --help` needs no numerical library.
     _HOMES = {
-        "audit": "api",
-        "load": "api",
-        "interval": "estimate",
-        "Report": "report",
-        "Metric": "inputs.own_metric",
+        "audit": "api.audits",
+        "load": "api.audits",
+        "interval": "api.intervals",
+        "Report": "api.report",
+        "Metric": "inputs.models.own_metric",
+        "Interval": "result.base",
     }
 
     def __getattr__(name):
@@ -31,4 +33,4 @@ else:
         return sorted({*globals(), *_HOMES})
 
 
-__all__ = ["InputError", "Metric", "OutputError", "Report", "audit", "interval", "load"]
+__all__ = ["InputError", "Interval", "Metric", "OutputError", "Report", "audit", "interval", "load"]

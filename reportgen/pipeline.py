@@ -1,20 +1,22 @@
 """The whole audit on one screen."""
 
+from functools import partial
+
 from reportgen.analysis.diagnostics import assess_predictions
-from reportgen.analysis.repeats import cluster_before_split, cluster_scored_rows
+from reportgen.analysis.groups.repeats import cluster_before_split, cluster_scored_rows
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
 from reportgen.findings.review import with_findings
-from reportgen.findings.verdict import with_verdict
 from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.store import latest_run
 from reportgen.inputs.assemble import read_dataset
-from reportgen.inputs.metrics import check_metrics
+from reportgen.inputs.models.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
-from reportgen.inputs.requirements import check_requirements, parse_requirements
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
-from reportgen.stats.plan import Plan
+from reportgen.stats.resampling.plan import Plan
+from reportgen.verdict.judging import with_verdict
+from reportgen.verdict.requirements import check_requirements, parse_requirements, required_in
 
 
 def run_audit(settings: Settings) -> Result:
@@ -26,18 +28,19 @@ def run_audit(settings: Settings) -> Result:
 
     dataset = cluster_before_split(read_dataset(settings))
     dataset, split = cluster_scored_rows(dataset, split_and_fit(dataset, settings))
-    metrics = check_metrics(settings.metric, [r.metric for r in requirements if r.metric], split.sample)
+    required = [requirement.metric for requirement in requirements if requirement.metric]
+    metrics = check_metrics(settings.metric, required, split.sample, split.scored.weight)
     infos = [metric.info for metric in metrics]
     check_requirements(requirements, infos, dataset.models, dataset.reviewed, split.scored.by)
 
     result = Result(
-        task=dataset.target.task,
+        task=dataset.target.task.name,
         rows=len(split.scored),
         reviewed=dataset.reviewed,
         metrics=infos,
         review=review,
         provenance=provenance_of(settings, dataset),
-        **assess_predictions(dataset, split, metrics, plan, requirements),
+        **assess_predictions(dataset, split, metrics, plan, partial(required_in, requirements)),
         **assess_training(dataset, split, metrics, plan, settings),
     )
     result = with_findings(with_changes(result, previous), settings.waive)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from reportgen.result.base import Task
+from reportgen.result.base import TaskName
 
 MAX_RESAMPLES = 1_000_000
 
@@ -59,7 +59,7 @@ class Settings(BaseModel):
     truth: Annotated[Any, Option("Data", "COL", "What really happened.")] = None
     test: Annotated[Any, Option("Data", "FILE", "Score these rows; DATA then only trains.")] = None
     task: Annotated[
-        Task | None, ANY_CASE, Option("Data", None, "The kind of problem, where it is not plain.")
+        TaskName | None, ANY_CASE, Option("Data", None, "The kind of problem, where it is not plain.")
     ] = None
     positive: Annotated[Any, Option("Data", "LABEL", "The class that a binary score is about.")] = None
     classes: Annotated[Any, Option("Data", "A,B,...", "The class of each probability column.")] = None

@@ -1,33 +1,65 @@
-"""Imports point one way."""
+"""Imports point one way, and knowledge of a task or a metric stays with it."""
 
 import ast
 from pathlib import Path
 
 import pytest
 
+from reportgen.metrics.catalogue import METRICS
+from reportgen.tasks import TASKS
+
 PACKAGE = Path(__file__).parents[1] / "reportgen"
-GROUND = {"result", "settings", "errors"}
-MAY_IMPORT = {
-    "result": set(),
-    "stats": set(),
-    "inputs": {"stats"},
-    "analysis": {"stats", "inputs"},
-    "findings": {"stats", "inputs", "analysis"},
-    "render": set(),
-    "history": {"stats", "inputs", "analysis", "findings", "render"},
+LAYERS = [
+    *("errors", "wording", "result", "settings", "stats", "metrics", "tasks", "output", "inputs", "analysis"),
+    *("findings", "verdict", "render", "history", "pipeline", "run", "api", "cli", "__main__", "__init__"),
+]
+"""Each may import those before it."""
+ALSO_BARRED = {
+    "findings": {"analysis"},
+    "verdict": {"analysis"},
+    "render": {"stats", "inputs", "analysis", "findings", "verdict"},
 }
 
 
-def layers_imported_by(file):
-    nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+def files_of(layer):
+    return [*(PACKAGE / layer).rglob("*.py"), *PACKAGE.glob(f"{layer}.py")]
+
+
+def nodes_of(file):
+    return list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+
+
+def imported_by(file):
+    nodes = nodes_of(file)
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [f"{n.module}.{alias.name}" for n in nodes if isinstance(n, ast.ImportFrom) for alias in n.names]
-    return {name.split(".")[1] for name in names if name.startswith("reportgen.")}
+    return names + [f"{n.module}.{a.name}" for n in nodes if isinstance(n, ast.ImportFrom) for a in n.names]
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_every_file_is_in_a_layer():
+    placed = {file for layer in LAYERS for file in files_of(layer)}
+    assert set(PACKAGE.rglob("*.py")) == placed
+
+
+@pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_those_below(layer):
-    files = list((PACKAGE / layer).rglob("*.py"))
-    allowed = MAY_IMPORT[layer] | GROUND | {layer}
-    assert files
-    assert {file.name: wrong for file in files if (wrong := layers_imported_by(file) - allowed)} == {}
+    allowed = set(LAYERS[: LAYERS.index(layer) + 1]) - ALSO_BARRED.get(layer, set())
+    found = {(file.name, name) for file in files_of(layer) for name in imported_by(file)}
+    ours = {(file, name.split(".")[1]) for file, name in found if name.startswith("reportgen.")}
+    assert {(file, name) for file, name in ours if name not in allowed} == set()
+
+
+@pytest.mark.parametrize("layer", ["findings", "verdict"])
+def test_conclusions_compute_no_statistics(layer):
+    libraries = {name.split(".")[0] for file in files_of(layer) for name in imported_by(file)}
+    assert not libraries & {"numpy", "scipy", "pandas", "statistics", "sklearn"}
+
+
+def test_no_other_layer_names_a_task_or_asks_for_a_metric_by_name():
+    found = []
+    for file in (file for layer in set(LAYERS) - {"tasks", "metrics"} for file in files_of(layer)):
+        for test in (node for node in nodes_of(file) if isinstance(node, ast.Compare | ast.MatchValue)):
+            words = {part.value for part in ast.walk(test) if isinstance(part, ast.Constant)}
+            # A loss of the refits shares its name with a metric.
+            if words & {*TASKS, *METRICS} and "loss" not in ast.unparse(test):
+                found.append(f"{file.name}: {ast.unparse(test)}")
+    assert found == []

@@ -18,11 +18,12 @@ from benchmarks.coverage_study.worlds import (
     Weighted,
     true_value,
 )
-from reportgen.stats.bootstrap import Bootstrap, difference
-from reportgen.stats.design import make_design, series_to_watch
-from reportgen.stats.interval import interval_of
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.plan import Plan
+from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import series_to_watch
 
 FEWEST_OF_A_CLASS = 5
 METHODS = ("percentile", "bca", "auto")
@@ -134,7 +135,7 @@ def simulate(cell, data_sets, resamples, metrics=None, seed=0, population=POPULA
         models, design = _data_set(cell, rng)
         bootstrap = Bootstrap(design, Plan(resamples=resamples, seed=index // 20, jobs=1))
         first, *others = (
-            bootstrap.run([METRICS[n].prepare(m, design.weight) for n in names]) for m in models
+            bootstrap.run([METRICS[n].formula(m, design.weight) for n in names]) for m in models
         )
         for at, name in enumerate(names):
             asked = [difference(first[at], other[at]) for other in others] or [first[at]]

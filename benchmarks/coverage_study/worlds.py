@@ -12,7 +12,7 @@ from scipy.signal import lfilter
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 from sklearn import metrics as sk
 
-from reportgen.stats.predictions import Predictions
+from reportgen.metrics.predictions import Predictions
 
 POPULATION = 2_000_000
 MODEL_CORRELATION = 0.7

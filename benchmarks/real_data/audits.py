@@ -6,11 +6,12 @@ import numpy as np
 
 from benchmarks.coverage_study.worlds import by_scikit_learn
 from benchmarks.real_data.populations import population_of
-from reportgen.stats.bootstrap import Bootstrap, difference
-from reportgen.stats.design import make_design, series_to_watch
-from reportgen.stats.interval import interval_of
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.plan import Plan
+from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import series_to_watch
 
 PAIRED = ("rmse", "mae", "roc_auc", "brier", "accuracy")
 
@@ -43,7 +44,7 @@ def audit_cell(source, rows, audits, resamples, metrics=None):
     for index, (models, design) in enumerate(samples(source, rows, audits if names else 0)):
         bootstrap = Bootstrap(design, Plan(resamples=resamples, seed=index // 20, jobs=1))
         own, rival = (
-            dict(zip(asked, bootstrap.run([METRICS[n].prepare(model, None) for n in asked]), strict=True))
+            dict(zip(asked, bootstrap.run([METRICS[n].formula(model, None) for n in asked]), strict=True))
             for model, asked in ((models[0], names), (models[-1], paired))
         )
         for (name, is_paired), intervals in seen.items():
@@ -69,7 +70,7 @@ def _misses(intervals, truth, metric):
         "higher": (below, above),
         "lower": (above, below),
         None: (max(above, below), min(above, below)),
-    }[METRICS[metric].info.direction]
+    }[METRICS[metric].better]
     figures = {
         "false_pass": flattering,
         "other_side": harsh,

@@ -18,7 +18,7 @@ from sklearn.model_selection import GroupKFold, KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from reportgen.stats.predictions import Predictions
+from reportgen.metrics.predictions import Predictions
 
 MOST_ROWS = 60_000
 CACHE = Memory(Path(tempfile.gettempdir(), "reportgen-populations"), verbose=0)

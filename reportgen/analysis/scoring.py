@@ -9,16 +9,18 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Rows, take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.bootstrap import Bootstrap, Draws
-from reportgen.stats.design import FEWEST_BLOCKS, make_design, series_to_watch
-from reportgen.stats.influence import leave_one_out
-from reportgen.stats.interval import interval_of
-from reportgen.stats.metrics import Metric
-from reportgen.stats.plan import Plan
-from reportgen.stats.predictions import Predictions
-from reportgen.stats.statistic import Statistic
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, Draws
+from reportgen.stats.resampling.design import FEWEST_BLOCKS, make_design
+from reportgen.stats.resampling.influence import leave_one_out
+from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.statistic import Statistic
+from reportgen.tasks import series_to_watch
+from reportgen.wording import _
 
 _bootstraps: WeakKeyDictionary[Rows, Bootstrap] = WeakKeyDictionary()
 
@@ -56,7 +58,7 @@ def rows_of_each(codes: Ints, count: int) -> list[Ints]:
     return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])
 
 
-class Scorecard:
+class ScoredModel:
     """One model on one set of rows. Each metric's draws and interval are made once.
 
     On a part of the rows, such as a slice of one class, a user's function may fail and the audit go on.
@@ -66,23 +68,23 @@ class Scorecard:
         self,
         predictions: Predictions,
         bootstrap: Bootstrap,
-        metrics: Sequence[Metric],
+        metrics: Sequence[Definition],
         *,
         is_part: bool = False,
     ) -> None:
         self.predictions, self.bootstrap = predictions, bootstrap
         self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
-        prepared = {metric: metric.prepare(predictions, bootstrap.design.weight) for metric in self.metrics}
+        prepared = {metric: metric.formula(predictions, bootstrap.design.weight) for metric in self.metrics}
         if is_part:
             prepared = {metric: statistic for metric, statistic in prepared.items() if _runs(statistic)}
-        self.draws: dict[Metric, Draws] = dict(
+        self.draws: dict[Definition, Draws] = dict(
             zip(prepared, bootstrap.run([*prepared.values()]), strict=True)
         )
-        self._intervals: dict[tuple[Metric, int], Interval] = {}
+        self._intervals: dict[tuple[Definition, int], Interval] = {}
 
-    def interval(self, metric: Metric, family: int = 1) -> Interval:
+    def interval(self, metric: Definition, family: int = 1) -> Interval:
         if metric not in self.draws:
-            reason = metric.why_not(self.predictions) or "the function fails on these rows"
+            reason = metric.why_not(self.predictions) or _("the function fails on these rows")
             return Interval(value=None, reason=reason)
         if (metric, family) not in self._intervals:
             self._intervals[metric, family] = interval_of(self.draws[metric], family)
@@ -91,24 +93,24 @@ class Scorecard:
 
 def _runs(statistic: Statistic) -> bool:
     try:
-        _ = statistic.value
+        _other = statistic.value
     except InputError:
         return False
     return True
 
 
 @dataclass(frozen=True, eq=False)
-class Focus:
+class MainMetric:
     """The reviewed model and the one metric by which its rows, slices and periods are judged."""
 
-    card: Scorecard
-    metric: Metric
+    card: ScoredModel
+    metric: Definition
 
     @classmethod
-    def of(cls, card: Scorecard) -> "Focus | None":
+    def of(cls, card: ScoredModel) -> "MainMetric | None":
         """The headline, unless it is undefined or has no better side and another metric serves."""
         defined = [metric for metric in card.metrics if card.interval(metric).value is not None]
-        usable = [metric for metric in defined if metric.info.direction] or defined
+        usable = [metric for metric in defined if metric.better] or defined
         return cls(card, usable[0]) if usable else None
 
     @property
@@ -117,7 +119,7 @@ class Focus:
 
     def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
         """The metric on some of the rows, under their own bootstrap."""
-        card = Scorecard(self.card.predictions.take(members), bootstrap, [self.metric], is_part=True)
+        card = ScoredModel(self.card.predictions.take(members), bootstrap, [self.metric], is_part=True)
         return card.interval(self.metric, family)
 
     @cached_property

@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.analysis.refits.pool import Pool, Stream, model_seed
 from reportgen.analysis.refits.recipe import Recipe, first_fit, first_line, quietly
+from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset, Learner, Rows
-from reportgen.result.base import Task
+from reportgen.metrics.predictions import Predictions
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Bools
-from reportgen.stats.predictions import Predictions
+from reportgen.tasks.base import Task
 
 _FEWEST_TRAINING_ROWS = 4
 
@@ -97,7 +97,7 @@ def _sides(
 
     rng = Stream.HOLDOUT.rng(settings.seed)
     if rows.time is None:
-        trains = _pool_of(rows, task).subset(rng, (1 - settings.holdout) * len(rows))
+        trains = _sampler_of(rows, task).subset(rng, (1 - settings.holdout) * len(rows))
         is_scored = ~trains
     else:
         trains, is_scored = _past_and_future(rows, settings.holdout, rng)
@@ -126,19 +126,19 @@ def _training_side(rows: Rows, task: Task) -> Rows:
             f"Only {len(rows)} rows are left to train on, and refits need at least {_FEWEST_TRAINING_ROWS}. "
             "Give more rows, or a smaller --holdout."
         )
-    if task != "regression" and (rows.truth == rows.truth[0]).all():
+    if task.has_classes and (rows.truth == rows.truth[0]).all():
         raise InputError("The training rows hold only one class. Give more rows, or a smaller --holdout.")
     if rows.time is not None:
         rows = rows.take(np.argsort(rows.time, kind="stable"))  # a recipe may split them by time again
-    _pool_of(rows, task)
+    _sampler_of(rows, task)
     return rows
 
 
-def _pool_of(rows: Rows, task: Task) -> Pool:
-    pool = Pool(rows, task)
-    if pool.units < 2:
+def _sampler_of(rows: Rows, task: Task) -> Sampler:
+    sampler = Sampler(rows, task)
+    if sampler.units < 2:
         raise InputError(
-            f"The rows to train on form only one of the {pool.unit} that are resampled, and refits need at "
-            "least two. Give more rows, a smaller --holdout, or a finer --cluster or --time."
+            f"The rows to train on form only one of the {sampler.unit} that are resampled, and refits need "
+            "at least two. Give more rows, a smaller --holdout, or a finer --cluster or --time."
         )
-    return pool
+    return sampler

@@ -6,30 +6,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from reportgen.analysis.ensembles.study import study_ensembles
+from reportgen.analysis.leakage.shared_rows import shared_rows
+from reportgen.analysis.leakage.single_columns import strongest_columns
 from reportgen.analysis.refits.options import refuse_unused_options
-from reportgen.analysis.shared_rows import shared_rows
 from reportgen.analysis.split import Split
-from reportgen.analysis.telling_features import telling_features
 from reportgen.inputs.dataset import Dataset, Target
+from reportgen.metrics.definition import Definition
 from reportgen.result.stability import Leakage
 from reportgen.settings import Settings
-from reportgen.stats.metrics import Metric
-from reportgen.stats.plan import Plan
+from reportgen.stats.resampling.plan import Plan
 
 
 def assess_training(
-    dataset: Dataset, split: Split, metrics: Sequence[Metric], plan: Plan, settings: Settings
+    dataset: Dataset, split: Split, metrics: Sequence[Definition], plan: Plan, settings: Settings
 ) -> dict[str, Any]:
     """The result's fields on refits, leakage and ensembles."""
     fields = {}
     if split.recipes:
         # Late, because an audit of prediction columns needs neither scikit-learn nor joblib.
-        from reportgen.analysis.refits.campaign import Campaign
+        from reportgen.analysis.refits.schedule import Schedule
         from reportgen.analysis.refits.study import study_refits
 
-        campaign = Campaign(dataset, split, metrics, settings)
-        campaign.run(deadline=time.monotonic() + (settings.time_budget or math.inf) - split.fit_seconds)
-        fields = study_refits(campaign, plan)
+        schedule = Schedule(dataset, split, metrics, settings)
+        schedule.run(deadline=time.monotonic() + (settings.time_budget or math.inf) - split.fit_seconds)
+        fields = study_refits(schedule, plan)
     else:
         refuse_unused_options(settings)
     fields["leakage"] = _leakage(split, dataset.target, plan) if split.fitted else None
@@ -38,7 +38,7 @@ def assess_training(
 
 def _leakage(split: Split, target: Target, plan: Plan) -> Leakage:
     rows = split.train if split.train is not None and split.recipes else split.scored
-    checked, telling = telling_features(rows, target, split.fitted, plan)
+    checked, telling = strongest_columns(rows, target, split.fitted, plan)
     return Leakage(
         shared_rows=shared_rows(split, target.task, plan), columns_checked=checked, telling_features=telling
     )

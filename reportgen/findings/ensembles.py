@@ -6,6 +6,8 @@ from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, listed, quoted, sentences
 
 RATIO_WORTH_NOTING, CORRELATION_WORTH_NOTING = 1.5, 0.3
 GAIN_THAT_MATTERS = 0.05
@@ -19,8 +21,7 @@ def _errors_coincide(overlap: ErrorOverlap) -> bool:
             (joint.value or 0) >= RATIO_WORTH_NOTING
             or (overlap.mean_correlation or 0) >= CORRELATION_WORTH_NOTING
         )
-    # Fisher's transformation gives a correlation a standard error of about 1/√n.
-    least = max(CORRELATION_WORTH_NOTING, 3 / (overlap.rows or 1) ** 0.5)
+    least = max(CORRELATION_WORTH_NOTING, 3 * (overlap.correlation_error or 1))
     return (overlap.mean_correlation or 0) >= least
 
 
@@ -28,7 +29,9 @@ def _could_coincide(overlap: ErrorOverlap) -> bool:
     if (joint := overlap.joint_error_interval) is not None:
         return joint.high is None or joint.high >= RATIO_WORTH_NOTING
     correlation = overlap.mean_correlation
-    return correlation is None or correlation + 2 / (overlap.rows or 1) ** 0.5 >= CORRELATION_WORTH_NOTING
+    return (
+        correlation is None or correlation + 2 * (overlap.correlation_error or 1) >= CORRELATION_WORTH_NOTING
+    )
 
 
 def _gains_nothing(overlap: ErrorOverlap) -> bool:
@@ -39,27 +42,38 @@ def _gains_nothing(overlap: ErrorOverlap) -> bool:
 
 
 def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
-    vote = (
-        "mean"
-        if result.task == "regression"
-        else "hypothetical vote"
-        if overlap.vote_is_hypothetical
-        else "vote"
+    joint, is_number = overlap.joint_error_interval, task_of(result).predicts_numbers
+    member, vote, ideal = map(
+        number, (overlap.member_error, overlap.vote_error, overlap.independent_vote_error)
     )
-    loss = "Mean squared error" if result.task == "regression" else "Error rate"
-    joint = overlap.joint_error_interval
-    told = f"Joint-error ratio {with_span(joint)}. " if joint and joint.value is not None else ""
-    told += f"Mean correlation of errors {number(overlap.mean_correlation, 2)}."
-    gain = f" The gain over the average member is {with_span(overlap.gain)}." if overlap.gain else ""
-    if len(overlap.members) == 2 and result.task != "regression":
-        # Two votes tie whenever they differ, so their error is the average member's by arithmetic.
-        return told + (gain if overlap.model else "")
-    return (
-        f"{told} {loss} of the average member {number(overlap.member_error)}, of the {vote} "
-        + f"{number(overlap.vote_error)}; independent errors would give "
-        + ("at most " if overlap.independence_is_upper_bound else "")
-        + f"{number(overlap.independent_vote_error)}."
-        + gain
+    if is_number:
+        errors = _(
+            "Mean squared error of the average member {member}, of the mean {vote}.", member=member, vote=vote
+        )
+    elif overlap.vote_is_hypothetical:
+        errors = _(
+            "Error rate of the average member {member}, of the hypothetical vote {vote}.",
+            member=member,
+            vote=vote,
+        )
+    else:
+        errors = _("Error rate of the average member {member}, of the vote {vote}.", member=member, vote=vote)
+    if overlap.independence_is_upper_bound:
+        independent = _("Independent errors would give at most {ideal}.", ideal=ideal)
+    else:
+        independent = _("Independent errors would give {ideal}.", ideal=ideal)
+    # Two votes tie whenever they differ, so their error is the average member's by arithmetic.
+    can_vote = is_number or len(overlap.members) > 2
+    return sentences(
+        joint and joint.value is not None and _("Joint-error ratio {estimate}.", estimate=with_span(joint)),
+        _(
+            "Mean correlation of errors {mean_correlation}.",
+            mean_correlation=number(overlap.mean_correlation, 2),
+        ),
+        *([errors, independent] if can_vote else []),
+        (can_vote or overlap.model)
+        and overlap.gain
+        and _("The gain over the average member is {estimate}.", estimate=with_span(overlap.gain)),
     )
 
 
@@ -67,38 +81,55 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
     for overlap in result.error_overlap:
         count, evidence = len(overlap.members), _overlap_figures(result, overlap)
         if _gains_nothing(overlap):
-            alike = (
-                "all give the same answers" if overlap.distinct_members == 1 else "go wrong on the same rows"
-            )
             yield Concern(
                 "warning" if overlap.model == result.reviewed else "note",
                 overlap.model,
-                f"The model combines {count:,} smaller ones that {alike}, so together they do no better "
-                "than one of them.",
-                "Use just one, or make them differ: other rows or columns for each, or other kinds of model. "
-                "If each is weak, train each on the mistakes of those before it.",
+                _(
+                    "The model combines {count:,} smaller ones that all give the same answers, so together "
+                    "they do no better than one of them.",
+                    count=count,
+                )
+                if overlap.distinct_members == 1
+                else _(
+                    "The model combines {count:,} smaller ones that go wrong on the same rows, so together "
+                    "they do no better than one of them.",
+                    count=count,
+                ),
+                _(
+                    "Use just one, or make them differ: other rows or columns for each, or other kinds of "
+                    "model. If each is weak, train each on the mistakes of those before it."
+                ),
                 evidence,
             )
         elif _errors_coincide(overlap):
             yield Concern("note", overlap.model, *_usual_overlap(overlap), evidence)
     for overlap in result.error_overlap:
         if overlap.model in (None, result.reviewed) and _could_coincide(overlap):
-            raise Undecided("The models make too few errors here to show whether they make the same ones.")
+            raise Undecided(_("The models make too few errors here to show whether they make the same ones."))
 
 
 def _usual_overlap(overlap: ErrorOverlap) -> tuple[str, str]:
     """The message and the advice. Rivals are each other's second opinion; members are parts of one model."""
     count = len(overlap.members)
     if overlap.model is None:
-        who = " and ".join(f"“{name}”" for name in overlap.members) if count == 2 else f"The {count:,} models"
+        who = listed(map(quoted, overlap.members)) if count == 2 else _("The {count:,} models", count=count)
         return (
-            f"{who} tend to go wrong on the same rows, as is usual: hard cases are hard for all.",
-            "Do not count on one as a second opinion that catches another's mistakes.",
+            _("{who} tend to go wrong on the same rows, as is usual: hard cases are hard for all.", who=who),
+            _("Do not count on one as a second opinion that catches another's mistakes."),
         )
-    worth = f", so they count as about {number(overlap.worth, 1)} separate opinions" if overlap.worth else ""
     return (
-        f"The model combines {count:,} smaller ones. As is usual, they share many of their mistakes{worth}.",
-        "Expect little from adding more of the same kind. New information on the hard cases would help.",
+        _(
+            "The model combines {count:,} smaller ones. As is usual, they share many of their mistakes, so "
+            "they count as about {worth} separate opinions.",
+            count=count,
+            worth=number(overlap.worth, 1),
+        )
+        if overlap.worth
+        else _(
+            "The model combines {count:,} smaller ones. As is usual, they share many of their mistakes.",
+            count=count,
+        ),
+        _("Expect little from adding more of the same kind. New information on the hard cases would help."),
     )
 
 
@@ -118,29 +149,42 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
             yield Concern(
                 "warning" if lost >= LATE_WARNING and boosting.model == result.reviewed else "note",
                 boosting.model,
-                f"The model was trained for too long: it did best after about {boosting.best_round:,} of its "
-                f"{boosting.score.x[-1]:,.0f} rounds, with {percent(lost)} less error.",
-                "Stop the training earlier, choosing the round on rows set aside for that, or make it "
-                "learn more slowly.",
-                f"{result.metric(boosting.metric).label} of the last round less that of the best, "
-                f"allowing for picking it: {with_span(boosting.late_change, signed=True)}.",
+                _(
+                    "The model was trained for too long: it did best after about {best_round:,} of its "
+                    "{value:,.0f} rounds, with {share} less error.",
+                    best_round=boosting.best_round,
+                    value=boosting.score.x[-1],
+                    share=percent(lost),
+                ),
+                _(
+                    "Stop the training earlier, choosing the round on rows set aside for that, or make it "
+                    "learn more slowly."
+                ),
+                _(
+                    "{label} of the last round less that of the best, allowing for picking it: {estimate}.",
+                    label=result.metric(boosting.metric).label,
+                    estimate=with_span(boosting.late_change, signed=True),
+                ),
             )
     own = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
     if own is None:
-        raise CannotCheck("The model under review is not trained in rounds.")
+        raise CannotCheck(_("The model under review is not trained in rounds."))
     if (change := own.late_change) and change.ends:
         metric = result.metric(own.metric)
         if max(-metric.sign * end for end in change.ends) > LATE_NOTE * metric.shortfall(own.score.y[-1]):
             raise Undecided(
-                f"Against the best round, the last changes {metric.label} by "
-                f"{with_span(change, signed=True)}."
+                _(
+                    "Against the best round, the last changes {label} by {estimate}.",
+                    label=metric.label,
+                    estimate=with_span(change, signed=True),
+                )
             )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "correlated-errors",
-        "Do the models, or the parts of a combined one, go wrong on different rows?",
+        N_("Do the models, or the parts of a combined one, go wrong on different rows?"),
         f"A note when errors clearly coincide: {RATIO_WORTH_NOTING} times as often as by chance, or with "
         f"a mean correlation of {CORRELATION_WORTH_NOTING}. That is normal. A warning only when the ensemble "
         "under review has one distinct member, or the whole interval of its gain over its average member is "
@@ -151,7 +195,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "late-rounds-hurt",
-        "Does the model keep its score to the last round of training?",
+        N_("Does the model keep its score to the last round of training?"),
         "The last round is worse than the best one by an interval that allows for picking it, and by "
         f"{LATE_NOTE:.0%} of its distance from a perfect score. A warning from {LATE_WARNING:.0%}, for the "
         "model under review.",

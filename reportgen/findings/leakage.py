@@ -7,6 +7,8 @@ from reportgen.findings.stability import copies_mislead, each_recipe
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
 from reportgen.result.stability import RecipeStudy, SharedRows
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
 OVERLAP_WARNING, OVERLAP_CRITICAL = 0.02, 0.25
 GIVES_AWAY = {"balanced_accuracy": (0.97, 0.9), "r2": (0.99, 0.97)}
@@ -24,48 +26,56 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
     shared = result.leakage.shared_rows if result.leakage else None
     if shared is None:
         return
-    copied, causes = _copied_share(shared), []
-    if copied:
-        causes.append((
-            copied,
-            f"{percent(shared.identical.value or 0)} are copies of training rows",
-            "Remove the copies, or keep them together with --cluster.",
-        ))  # fmt: skip
-    if shared.in_training_clusters:
-        share = shared.in_training_clusters / shared.rows
-        causes.append((
-            share,
-            f"{percent(share)} belong to a group that it was trained on",
-            "Put each group wholly on one side, unless the model will only ever meet known ones.",
-        ))  # fmt: skip
-    if shared.not_after_training:
-        share = shared.not_after_training / shared.rows
-        causes.append(
-            (share, f"{percent(share)} are no later than its training rows", "Test on later rows only.")
-        )
-    if causes:
-        largest = max(share for share, _, _ in causes)
+    copied, same = _copied_share(shared), percent(shared.identical.value or 0)
+    known, early = shared.in_training_clusters / shared.rows, shared.not_after_training / shared.rows
+    if largest := max(copied, known, early):
         yield Concern(
             "critical" if copied >= OVERLAP_CRITICAL else "warning" if largest >= OVERLAP_WARNING else "note",
             None,
-            "The scores may flatter the model. Of the rows that it is scored on, "
-            + ", and ".join(fact for _, fact, _ in causes)
-            + ".",
-            " ".join(advice for _, _, advice in causes),
-            f"Of {shared.rows:,} rows, a share of {with_span(shared.identical)} have the features and "
-            f"truth of a training row; coincidence would give {with_span(shared.by_chance)}.",
+            sentences(
+                _("The scores may flatter the model."),
+                copied
+                and _("Of the rows that it is scored on, {same} are copies of training rows.", same=same),
+                known
+                and _(
+                    "Of the rows that it is scored on, {share} belong to a group that it was trained on.",
+                    share=percent(known),
+                ),
+                early
+                and _(
+                    "Of the rows that it is scored on, {share} are no later than its training rows.",
+                    share=percent(early),
+                ),
+            ),
+            sentences(
+                copied and _("Remove the copies, or keep them together with --cluster."),
+                known
+                and _("Put each group wholly on one side, unless the model will only ever meet known ones."),
+                early and _("Test on later rows only."),
+            ),
+            _(
+                "Of {rows:,} rows, a share of {estimate} have the features and truth of a training row; "
+                "coincidence would give {estimate2}.",
+                rows=shared.rows,
+                estimate=with_span(shared.identical),
+                estimate2=with_span(shared.by_chance),
+            ),
         )
     elif (shared.identical.value or 0) - (shared.by_chance.value or 0) >= OVERLAP_WARNING:
         raise Undecided(
-            f"{percent(shared.identical.value or 0)} of the rows equal a training row, which may be "
-            "coincidence."
+            _(
+                "{share} of the rows equal a training row, which may be coincidence.",
+                share=percent(shared.identical.value or 0),
+            )
         )
 
 
 def _leaking_feature(result: Result) -> Iterator[Concern]:
     leakage = result.leakage
     if leakage is None or not leakage.columns_checked:
-        raise CannotCheck("It needs 30 rows, 10 in each of two classes, and a column that is not free text.")
+        raise CannotCheck(
+            _("It needs 30 rows, 10 in each of two classes, and a column that is not free text.")
+        )
     leaks = [
         feature
         for feature in leakage.telling_features
@@ -75,20 +85,35 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     if not leaks:
         for feature in leakage.telling_features:
             if (feature.score.high or 1) >= GIVES_AWAY[feature.metric][0]:
-                raise Undecided(f"“{feature.column}” alone scores {with_span(feature.score)}.")
+                raise Undecided(
+                    _(
+                        "“{column}” alone scores {estimate}.",
+                        column=feature.column,
+                        estimate=with_span(feature.score),
+                    )
+                )
         return
     readers = {model for feature in leaks for model in feature.models}
-    named = " and ".join(f"“{feature.column}”" for feature in leaks)
-    metric = "balanced accuracy" if leaks[0].metric == "balanced_accuracy" else "R² of ranks"
+    measure = _("R² of ranks") if task_of(result).predicts_numbers else _("balanced accuracy")
+    scores = "; ".join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
     yield Concern(
         "warning" if leakage.columns_checked > 1 else "note",
         min(readers) if len(readers) == 1 else None if result.reviewed in readers else min(readers),
-        (f"The column {named} gives" if len(leaks) == 1 else f"The columns {named} each give")
-        + " the truth away almost perfectly, which usually means that it was made from the truth.",
-        "Check that it is known at the moment of prediction. If not, leave it out with --exclude.",
-        f"Cross-validated {metric} from one column alone, among {leakage.columns_checked:,}: "
-        + "; ".join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
-        + ".",
+        n_(
+            "The column {names} gives the truth away almost perfectly, which usually means that it was made "
+            "from the truth.",
+            "The columns {names} each give the truth away almost perfectly, which usually means that it was "
+            "made from the truth.",
+            len(leaks),
+            names=listed(quoted(feature.column) for feature in leaks),
+        ),
+        _("Check that it is known at the moment of prediction. If not, leave it out with --exclude."),
+        _(
+            "Cross-validated {measure} from one column alone, among {columns_checked:,}: {scores}.",
+            measure=measure,
+            columns_checked=leakage.columns_checked,
+            scores=scores,
+        ),
     )
 
 
@@ -98,18 +123,23 @@ def _inner_validation_leak(result: Result, study: RecipeStudy) -> Concern | None
     return Concern(
         "note",
         study.model,
-        "The model tunes itself on part of its training rows. The audit retrains it on samples with copied "
-        "rows, which misleads that tuning, so it can look worse and less steady here than it is.",
-        "Run again with --subsample, which copies no row.",
-        f"The inner split is made by {study.inner_validation}. The one fit on all training rows and the "
-        "corrected-t interval use no copies, and are not affected.",
+        _(
+            "The model tunes itself on part of its training rows. The audit retrains it on samples with "
+            "copied rows, which misleads that tuning, so it can look worse and less steady here than it is."
+        ),
+        _("Run again with --subsample, which copies no row."),
+        _(
+            "The inner split is made by {inner_validation}. The one fit on all training rows and the "
+            "corrected-t interval use no copies, and are not affected.",
+            inner_validation=study.inner_validation,
+        ),
     )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "train-test-overlap",
-        "Are the scored rows new to the model?",
+        N_("Are the scored rows new to the model?"),
         "More scored rows equal a training row than coincidence explains, by their two intervals; or some "
         "share a --cluster with training rows, or are no later in --time. A warning from "
         f"{OVERLAP_WARNING:.0%} of the rows; critical when {OVERLAP_CRITICAL:.0%} are copies.",
@@ -120,7 +150,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "leaking-feature",
-        "Is the truth hidden from every single column?",
+        N_("Is the truth hidden from every single column?"),
         "One column alone reaches a cross-validated balanced accuracy of {} (its interval above {}), or an "
         "R² of ranks of {} (above {}). A note if it is the only column.".format(
             *GIVES_AWAY["balanced_accuracy"], *GIVES_AWAY["r2"]
@@ -132,7 +162,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "inner-validation-leak",
-        "Was the model's own tuning kept free of copied rows?",
+        N_("Was the model's own tuning kept free of copied rows?"),
         "The recipe splits its training rows again (a search, cross-validation or early stopping), and they "
         "were drawn with replacement. Always a note: it bears on the refits, not on the model.",
         each_recipe(_inner_validation_leak),

@@ -6,7 +6,7 @@ from functools import partial
 from reportgen.errors import InputError
 from reportgen.findings import (
     ensembles,
-    evenness,
+    groups,
     history,
     leakage,
     precision,
@@ -20,6 +20,7 @@ from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Check, Finding
+from reportgen.wording import _
 
 # Among findings of one severity, earlier topics come first.
 _TOPICS = (
@@ -27,7 +28,7 @@ _TOPICS = (
     skill,
     selection,
     history,
-    evenness,
+    groups,
     probabilities,
     sample,
     precision,
@@ -76,7 +77,7 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
         causes = [_cause_of(concern, rule, by_code) for concern in concerns]
         own = [concern for concern, cause in zip(concerns, causes, strict=True) if cause is None]
         findings += [_finding(rule, concern, waive.get(rule.code)) for concern in own]
-        check = partial(Check, code=rule.code, question=rule.question)
+        check = partial(Check, code=rule.code, question=_(rule.question))
         only_rivals = all(concern.model not in (None, result.reviewed) for concern in concerns)
         if rule in unsettled and only_rivals:
             why = unsettled[rule]
@@ -111,6 +112,7 @@ def _finding(rule: Rule, concern: Concern, waived: str | None) -> Finding:
         message=concern.message,
         advice=concern.advice,
         evidence=concern.evidence,
+        names_model=concern.names_model,
         waived=waived and waived.strip(),
         doubts_audit=rule.doubts_audit and concern.severity != "note" and not concern.is_benign,
     )

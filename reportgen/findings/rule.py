@@ -26,6 +26,8 @@ class Concern:
     evidence: str
     explained_by: tuple[str, ...] = ()
     """As on the rule, for this concern alone."""
+    names_model: bool = False
+    """The message says which model it is about."""
     is_benign: bool = False
     """Though its rule doubts the audit, this one does not."""
 

@@ -4,19 +4,17 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reportgen import wording
 from reportgen.findings.rule import Concern, Rule, Undecided
-from reportgen.findings.sizes import counted, headroom, is_scored, leading, plain_name
+from reportgen.findings.sizes import headroom, is_scored, leading, plain_name
+from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
-from reportgen.result.data import (
-    ACROSS_THE_CUT,
-    DESIGN_EFFECT_THAT_MATTERS,
-    ClassCount,
-    RepeatedId,
-    Unpredicted,
-)
+from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, ClassCount, RepeatedId, Unpredicted
 from reportgen.result.digits import number, p_value, percent, span, with_span
 from reportgen.result.performance import Estimate, MetricInfo
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
 
 class Limits(NamedTuple):
@@ -53,36 +51,51 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
 
 
 def _few_rows(result: Result) -> Iterator[Concern]:
-    evidence, width, reach = f"{counted(result.rows, 'row')} scored", 0.0, ""
-    sampling = result.data.sampling
-    if sampling and sampling.effective_rows < 0.9 * result.rows:
-        evidence += f", worth about {sampling.effective_rows:,.0f} independent ones"
-    rarer = min(result.data.classes, key=lambda c: c.n) if result.task == "binary" else None
-    evidence += f"; {rarer.n:,} of class “{rarer.label}”." if rarer else "."
+    sampling, scored, width, reach = result.data.sampling, rows(result.rows), 0.0, ""
+    rarer = min(result.data.classes, key=lambda c: c.n) if task_of(result).has_positive_class else None
+    evidence = sentences(
+        _(
+            "{scored} scored, worth about {effective_rows:,.0f} independent ones.",
+            scored=scored,
+            effective_rows=sampling.effective_rows,
+        )
+        if sampling and sampling.effective_rows < 0.9 * result.rows
+        else _("{scored} scored.", scored=scored),
+        rarer and _("The class {label} has {count:,}.", label=quoted(rarer.label), count=rarer.n),
+    )
     if any(e.model == result.reviewed and e.value is not None for e in result.estimates):
         metric, estimate = leading(result)
-        evidence += f" {metric.label} is {with_span(estimate)}."
+        evidence += " " + _("{label} is {estimate}.", label=metric.label, estimate=with_span(estimate))
         width = _width(result, metric, estimate)
         if estimate.ends and not estimate.unreliable:
-            reach = f": the model's {plain_name(metric)} could be anything from {span(estimate)}"
-
-    def concern(severity: Severity, what: str, wanted: str = "rows", *causes: str) -> Concern:
-        advice = f"Collect more {wanted}: four times as many halve the uncertainty."
-        if result.data.scored == "holdout" and result.data.time is None:
-            advice += " Or let every row take a turn at being scored, with --holdout 0."
-        return Concern(severity, None, f"The audit rests on {what}{reach}.", advice, evidence, causes)
+            reach = _(
+                "The model's {what} could be anything from {range}.",
+                what=plain_name(metric),
+                range=span(estimate),
+            )
 
     for severity, limits in ENOUGH.items():
+        advice, causes = _("Collect more rows: four times as many halve the uncertainty."), tuple[str, ...]()
         if result.rows < limits.rows:
-            yield concern(severity, f"only {counted(result.rows, 'row')}")
+            message = _("The audit rests on only {scored}.", scored=scored)
         elif rarer and rarer.n < limits.of_a_class:
-            yield concern(
-                severity, f"only {counted(rarer.n, 'row')} of “{rarer.label}”", f"rows of “{rarer.label}”"
+            message = _(
+                "The audit rests on only {rows} of {label}.", rows=rows(rarer.n), label=quoted(rarer.label)
+            )
+            advice = _(
+                "Collect more rows of {label}: four times as many halve the uncertainty.",
+                label=quoted(rarer.label),
             )
         elif width > limits.width:
-            yield concern(severity, "too little data for a precise answer", "rows", "influential-rows")
+            message, causes = (
+                _("The audit rests on too little data for a precise answer."),
+                ("influential-rows",),
+            )
         else:
             continue
+        if result.data.scored == "holdout" and result.data.time is None:
+            advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")
+        yield Concern(severity, None, sentences(message, reach), advice, evidence, causes)
         return
 
 
@@ -93,33 +106,50 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
     if not rare:
         return
     rarest, commonest = classes[0], classes[-1]
-    evidence = (
-        f"“{rarest.label}” has {rarest.n:,} of {total:,} rows and “{commonest.label}” has {commonest.n:,}."
+    evidence = _(
+        "“{label}” has {count:,} of {total:,} rows and “{label2}” has {count2:,}.",
+        label=rarest.label,
+        count=rarest.n,
+        total=total,
+        label2=commonest.label,
+        count2=commonest.n,
     )
     scores = result.classification.per_class if result.classification else []
     recall = next((score.recall for score in scores if score.label == rarest.label), None)
     if recall and recall.ends:
-        evidence += f" Recall of “{rarest.label}” is {with_span(recall)}."
-    if result.headline.name == "accuracy" and recall and recall.ends and recall.ends[1] < 0.5:
+        evidence += " " + _(
+            "Recall of “{label}” is {estimate}.", label=rarest.label, estimate=with_span(recall)
+        )
+    if traits_of(result.headline).hides_rare_classes and recall and recall.ends and recall.ends[1] < 0.5:
         yield Concern(
             "warning",
             result.reviewed,
-            f"The share of right answers flatters the model: “{rarest.label}” is only "
-            f"{percent(rarest.n / total)} of the rows, and the model misses most of those.",
-            "Judge it by how well it finds each class (--metric balanced_accuracy), and consider another "
-            "threshold.",
+            _(
+                "The share of right answers flatters the model: “{label}” is only {share} of the rows, and "
+                "the model misses most of those.",
+                label=rarest.label,
+                share=percent(rarest.n / total),
+            ),
+            _(
+                "Judge it by how well it finds each class (--metric balanced_accuracy), and consider another "
+                "threshold."
+            ),
             evidence,
         )
         return
-    subject = (
-        f"“{rarest.label}” is" if len(rare) == 1 else f"{len(rare):,} classes are rare; “{rarest.label}” is"
-    )
     yield Concern(
         "note",
         None,
-        f"{subject} only {percent(rarest.n / total)} of the rows, so a model can be right most of the time "
-        "and still miss it.",
-        "Look at how many of the rare cases it finds, not only at the share of right answers.",
+        sentences(
+            len(rare) > 1 and _("{count:,} classes are rare.", count=len(rare)),
+            _(
+                "“{label}” is only {share} of the rows, so a model can be right most of the time and still "
+                "miss it.",
+                label=rarest.label,
+                share=percent(rarest.n / total),
+            ),
+        ),
+        _("Look at how many of the rare cases it finds, not only at the share of right answers."),
         evidence,
     )
 
@@ -127,7 +157,9 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
 def _gathered_gaps(result: Result) -> Unpredicted | None:
     """Among many groups some stand out by chance. The two classes of a binary task are not many."""
     for group in result.data.unpredicted:
-        is_a_side = result.task == "binary" and group.slice is None and group.share > 2 * MOST_UNPREDICTED
+        is_a_side = (
+            task_of(result).has_positive_class and group.slice is None and group.share > 2 * MOST_UNPREDICTED
+        )
         is_clear = group.p_value < UNEVEN_GAPS or group.share > 2 * group.missing / group.rows  # or by weight
         if group.share > MOST_UNPREDICTED and (is_a_side or is_clear):
             return group
@@ -139,8 +171,15 @@ def _lacking(result: Result, group: Unpredicted) -> str:
         (result.data.truth, group.truth),
         *([(group.slice.column, group.slice.value)] if group.slice else []),
     ]
-    where = " and ".join(f"{column} is “{value}”" for column, value in parts if value is not None)
-    return f"Where {where}, {group.missing:,} of {counted(group.rows, 'row')} have no prediction."
+    where = listed(
+        _("{column} is “{value}”", column=column, value=value) for column, value in parts if value is not None
+    )
+    return _(
+        "Where {where}, {missing:,} of {rows} have no prediction.",
+        where=where,
+        missing=group.missing,
+        rows=wording.rows(group.rows),
+    )
 
 
 def _rows_dropped(result: Result) -> Iterator[Concern]:
@@ -149,36 +188,47 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
     if not dropped:
         return
     share = dropped / max(data.rows_read, dropped)
-    faulty = dropped - data.dropped.get(ACROSS_THE_CUT, 0)
+    faulty = dropped - data.drop_reasons.get("across the cut", 0)
     gathered = _gathered_gaps(result)
     skews = data.unpredicted_share > MOST_UNPREDICTED or gathered is not None
     is_grave = skews or faulty > MOST_DROPPED * data.rows_read
     if data.unpredicted_share:
-        advice = (
+        advice = _(
             "Find out why the model gave no answer for some rows: if they are the hard ones, it looks better "
             "here than it is."
         )
     elif faulty:
-        advice = "Check that the rows left out are not different in kind from the rest."
+        advice = _("Check that the rows left out are not different in kind from the rest.")
     else:
-        advice = (
+        advice = _(
             "Nothing, if the model is meant for new groups: this keeps the test fair. If it will only meet "
             "groups that it knows, leave out --cluster to use every row."
         )
+    reasons = "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
     yield Concern(
         "warning" if is_grave else "note",
         None,
-        f"The audit leaves out {counted(dropped, 'row')} ({percent(share)})"
-        + (
-            ", and says nothing about such cases."
+        sentences(
+            _(
+                "The audit leaves out {rows} ({share}), and says nothing about such cases.",
+                rows=rows(dropped),
+                share=percent(share),
+            )
             if faulty
-            else ", so that no group is in both training and test."
-        )
-        + (f" {_lacking(result, gathered)}" if gathered else ""),
+            else _(
+                "The audit leaves out {rows} ({share}), so that no group is in both training and test.",
+                rows=rows(dropped),
+                share=percent(share),
+            ),
+            gathered and _lacking(result, gathered),
+        ),
         advice,
-        f"Of {data.rows_read:,} rows read: "
-        + "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
-        + f". {percent(data.unpredicted_share)} of labelled rows have no prediction.",
+        _(
+            "Of {rows_read:,} rows read: {reasons}. {share} of labelled rows have no prediction.",
+            rows_read=data.rows_read,
+            reasons=reasons,
+            share=percent(data.unpredicted_share),
+        ),
         is_benign=not skews,
     )
 
@@ -200,18 +250,27 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
             continue
         assert interval is not None and column.metric is not None
         metric = result.metric(column.metric)
-        evidence = (
-            f"With the {column.groups:,} groups of {column.column} resampled, {metric.label} is "
-            f"{with_span(interval)}. The design effect on the loss is {number(column.design_effect, 1)} "
-            f"({p_value(column.p_value)})."
+        evidence = _(
+            "With the {groups:,} groups of {column} resampled, {label} is {estimate}. The design effect on "
+            "the loss is {design_effect} ({p}).",
+            groups=column.groups,
+            column=column.column,
+            label=metric.label,
+            estimate=with_span(interval),
+            design_effect=number(column.design_effect, 1),
+            p=p_value(column.p_value),
         )
         if column.marks == "repeats":
             yield Concern(
                 "warning",
                 None,
-                f"Rows with the same “{column.column}” tend to go wrong together, so the ranges in this "
-                f"report are too narrow: the main one should be about {wider:.1f} times as wide.",
-                f'Run the audit again with --cluster "{column.column}".',
+                _(
+                    "Rows with the same “{column}” tend to go wrong together, so the ranges in this report "
+                    "are too narrow: the main one should be about {wider:.1f} times as wide.",
+                    column=column.column,
+                    wider=wider,
+                ),
+                _('Run the audit again with --cluster "{column}".', column=column.column),
                 evidence,
                 is_benign=data.cluster_choice == "refused",
             )
@@ -219,25 +278,37 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
             yield Concern(
                 "note",
                 None,
-                f"The model's errors differ by “{column.column}”. The ranges hold for the {column.groups:,} "
-                f"that were audited; for new ones, its {plain_name(metric)} could be anything from "
-                f"{span(interval)}.",
-                f'If it will be used for new ones, run the audit again with --cluster "{column.column}".',
+                _(
+                    "The model's errors differ by “{column}”. The ranges hold for the {groups:,} that were "
+                    "audited; for new ones, its {what} could be anything from {range}.",
+                    column=column.column,
+                    groups=column.groups,
+                    what=plain_name(metric),
+                    range=span(interval),
+                ),
+                _(
+                    'If it will be used for new ones, run the audit again with --cluster "{column}".',
+                    column=column.column,
+                ),
                 evidence,
             )
         return
     for column in data.repeated_ids:
         if column.marks is None and (column.highest_effect or 1) >= DESIGN_EFFECT_THAT_MATTERS:
             raise Undecided(
-                f"Rows with the same “{column.column}” could still go together enough to make the ranges "
-                f"{(column.highest_effect or 1) ** 0.5:.1f} times as wide."
+                _(
+                    "Rows with the same “{column}” could still go together enough to make the ranges "
+                    "{highest_effect:.1f} times as wide.",
+                    column=column.column,
+                    highest_effect=(column.highest_effect or 1) ** 0.5,
+                )
             )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "few-rows",
-        "Are there enough rows?",
+        N_("Are there enough rows?"),
         f"A warning under {_WARNING.rows} rows, under {_WARNING.of_a_class} rows of either class of a "
         "binary task, or when the headline's interval is reliable but spans more than "
         f"{_WARNING.width:.0%} of the way from the baseline to a perfect score. A note at "
@@ -246,16 +317,16 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "class-imbalance",
-        "Is every class common enough for overall figures to speak for it?",
+        N_("Is every class common enough for overall figures to speak for it?"),
         f"A class has less than {RARE_CLASS:.0%} of an even share of the rows ({RARE_CLASS / 2:.0%} of them, "
         "with two classes). A note; a warning when the headline is accuracy and the interval of the rarest "
         "class's recall lies below one half.",
         _class_imbalance,
-        lambda result: result.task != "regression",
+        lambda result: task_of(result).has_classes,
     ),
     Rule(
         "rows-dropped",
-        "Was every row audited?",
+        N_("Was every row audited?"),
         f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of the labelled rows lack a "
         "prediction, by count or by weight; or that share of a class, a tenth of the true values, a slice or "
         f"a class within a slice, beyond chance (p < {UNEVEN_GAPS} over all of them); or twice that share of "
@@ -267,7 +338,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "dependent-rows",
-        "Do the ranges allow for rows that go wrong together?",
+        N_("Do the ranges allow for rows that go wrong together?"),
         "Resampling the groups of a column would raise the headline's variance by a factor of "
         f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note for a column of sites, with the interval for new "
         "ones. A warning for a column that [marks repeats](intervals.md#repeated-cases) and was not "

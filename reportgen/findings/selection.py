@@ -6,6 +6,7 @@ from reportgen.findings.rule import Concern, Rule
 from reportgen.findings.sizes import is_scored
 from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures
+from reportgen.wording import N_, _, sentences
 
 OPTIMISM_THAT_MATTERS = 0.01
 
@@ -16,23 +17,38 @@ def _tuned_threshold(result: Result) -> Iterator[Concern]:
     size, is_sure = tuned.optimism[tuned.best_for], tuned.is_from_these_rows
     labels = {info.name: info.label for info in result.metrics}
     each = [f"{labels.get(name, name)} {two_figures(gain)}" for name, gain in tuned.optimism.items() if gain]
+    gain, gains = two_figures(size), "; ".join(each) or _("none")
     yield Concern(
         "warning" if is_sure and size >= OPTIMISM_THAT_MATTERS else "note",
         result.reviewed,
-        "The threshold is the best one for these very rows"
-        + (", and was taken from them. That" if is_sure else ". If it was chosen on them, that")
-        + f" makes the model's score look about {two_figures(size)} better than it will be on new rows.",
-        "Choose the threshold on other rows than those of the audit."
-        + ("" if is_sure else " If it was, waive this."),
-        f"It maximises {labels.get(tuned.best_for, tuned.best_for)} here. Choosing it on each resample gives "
-        f"an optimism of: {'; '.join(each) or 'none'}. Requirements on these metrics allow for it.",
+        _(
+            "The threshold is the best one for these very rows, and was taken from them. That makes the "
+            "model's score look about {gain} better than it will be on new rows.",
+            gain=gain,
+        )
+        if is_sure
+        else _(
+            "The threshold is the best one for these very rows. If it was chosen on them, that makes the "
+            "model's score look about {gain} better than it will be on new rows.",
+            gain=gain,
+        ),
+        sentences(
+            _("Choose the threshold on other rows than those of the audit."),
+            not is_sure and _("If it was, waive this."),
+        ),
+        _(
+            "It maximises {name} here. Choosing it on each resample gives an optimism of: {gains}. "
+            "Requirements on these metrics allow for it.",
+            name=labels.get(tuned.best_for, tuned.best_for),
+            gains=gains,
+        ),
     )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "tuned-threshold",
-        "Is the threshold free of any sign that it was chosen on these rows?",
+        N_("Is the threshold free of any sign that it was chosen on these rows?"),
         "A threshold other than 0.5, or the cut behind a model's own labels, gives the highest balanced "
         "accuracy (Youden's index), F1, accuracy or Matthews correlation of all cuts, or of all with as many "
         "decimals. A warning when it is also one of the scores, or midway between two, and the optimism is "

@@ -4,10 +4,14 @@ from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import firmly_excludes, headroom, is_scored, leading, level, named
+from reportgen.metrics.catalogue import traits_of
+from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.performance import Baseline
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, sentences
 
 FIRM = 0.99
 LEAD_THAT_MATTERS = 0.02
@@ -17,12 +21,11 @@ PERFECT_AT_WORST = 0.25
 FLAWLESS_BEYOND_LUCK, NEARLY_BEYOND_LUCK = 0.06, 0.025
 """A good model on an easy task often gets a few dozen rows right, and nearly all of a hundred or two."""
 FEWEST_ROWS_FOR_PERFECT = 20
-_ON_THE_SCALE_OF_ERRORS = ("rmse", "mae", "median_absolute_error", "mape")
 
 
 def _aucs(result: Result) -> dict[str, Interval]:
     found: dict[str, Interval] = {
-        e.model: e for e in result.estimates if e.metric == "roc_auc" and not e.slice
+        e.model: e for e in result.estimates if e.metric == ROC_AUC.name and not e.slice
     }
     if result.classification and result.classification.auc:
         found[result.reviewed] = result.classification.auc
@@ -36,22 +39,32 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
         # With many models, one that merely guesses must not be called inverted by chance.
         firm = FIRM if reviewed else 1 - (1 - FIRM) / len(aucs)
         if (auc.value or 0) < 0.5 and firmly_excludes(auc, 0.5, result, firm):
-            binary = result.task == "binary"
+            binary = task_of(result).has_positive_class
             yield Concern(
                 "critical" if reviewed else "warning",
                 model,
-                f"The scores of {named(model, result)} run the wrong way: true cases get lower scores than "
-                "other rows.",
-                f"Check that the score is for “{result.data.positive}”. If it is for the other class, name "
-                "that class with --positive. Nothing was flipped for you."
+                _(
+                    "The scores of {model} run the wrong way: true cases get lower scores than other rows.",
+                    model=named(model, result),
+                ),
+                _(
+                    "Check that the score is for “{positive}”. If it is for the other class, name that class "
+                    "with --positive. Nothing was flipped for you.",
+                    positive=result.data.positive,
+                )
                 if binary
-                else "Check that each probability column is matched to the right class (--classes).",
-                f"ROC AUC is {with_span(auc)}; guessing gives 0.5.",
+                else _("Check that each probability column is matched to the right class (--classes)."),
+                _("ROC AUC is {estimate}; guessing gives 0.5.", estimate=with_span(auc)),
+                names_model=True,
             )
     if (own := aucs.get(result.reviewed)) is None:
-        raise CannotCheck("The model under review gives no scores.")
+        raise CannotCheck(_("The model under review gives no scores."))
     if own.unreliable or (own.low or 0) < 0.5:
-        raise Undecided(f"ROC AUC is {with_span(own)}{', which is unreliable' if own.unreliable else ''}.")
+        raise Undecided(
+            _("ROC AUC is {estimate}, which is unreliable.", estimate=with_span(own))
+            if own.unreliable
+            else _("ROC AUC is {estimate}.", estimate=with_span(own))
+        )
 
 
 def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
@@ -68,8 +81,8 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
             least, most = sorted(result.metric(baseline.metric).sign * end for end in ends)
             return baseline, own, least, most
     if not result.baselines:
-        raise CannotCheck("None of the metrics has a trivial answer to compare with.")
-    raise CannotCheck("The lead over a trivial answer has no interval on these rows.")
+        raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
+    raise CannotCheck(_("The lead over a trivial answer has no interval on these rows."))
 
 
 def _has_no_spread(interval: Interval) -> bool:
@@ -84,41 +97,60 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     metric = result.metric(baseline.metric)
     room = headroom(result, metric)
     if room is None:
-        raise CannotCheck("The trivial answer is itself perfect on these rows.")
+        raise CannotCheck(_("The trivial answer is itself perfect on these rows."))
     if least > 0 and most >= LEAD_THAT_MATTERS * room:
         if doubt := (baseline.lead or own).unreliable:
-            raise Undecided(f"The model is ahead, but by an unreliable interval: {doubt}.")
+            raise Undecided(_("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt))
         return
-    evidence = (
-        f"{metric.label} is {with_span(own)}; {baseline.description} gives "
-        f"{number(baseline.value, decimals_for(own))}."
+    evidence = _(
+        "{label} is {estimate}; {description} gives {value}.",
+        label=metric.label,
+        estimate=with_span(own),
+        description=baseline.description,
+        value=number(baseline.value, decimals_for(own)),
     )
     if baseline.lead and baseline.lead.ends:
-        evidence += f" The difference is {with_span(baseline.lead, signed=True)}, at {level(result)}."
+        evidence += " " + _(
+            "The difference is {estimate}, at {level}.",
+            estimate=with_span(baseline.lead, signed=True),
+            level=level(result),
+        )
     auc = _aucs(result).get(result.reviewed)
-    ranks_well = metric.name != "roc_auc" and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
-    causes = ("class-imbalance",) if ranks_well and metric.name == "accuracy" else ()
+    ranks_well = (
+        metric.name != ROC_AUC.name and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
+    )
+    causes = ("class-imbalance",) if ranks_well and traits_of(metric).hides_rare_classes else ()
     if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
         looks_good = own.value is not None and metric.shortfall(own.value) <= room / 2
         yield Concern(
             "warning",
             result.reviewed,
-            f"These rows do not show that the model does better than {baseline.description}.",
-            "Audit it on more rows before relying on it.",
+            _(
+                "These rows do not show that the model does better than {description}.",
+                description=baseline.description,
+            ),
+            _("Audit it on more rows before relying on it."),
             evidence,
             (*causes, "influential-rows", *(["few-rows", "unreliable-interval"] if looks_good else [])),
         )
         return
-    how = "worse" if most < 0 else "barely better" if least > 0 else "no better"
     yield Concern(
         "warning" if least > 0 else "critical",
         result.reviewed,
-        f"The model does {how} than {baseline.description}.",
-        "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
-        "recalibrate it."
+        _("The model does worse than {description}.", description=baseline.description)
+        if most < 0
+        else _("The model does barely better than {description}.", description=baseline.description)
+        if least > 0
+        else _("The model does no better than {description}.", description=baseline.description),
+        _(
+            "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
+            "recalibrate it."
+        )
         if ranks_well
-        else "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
-        "whether its inputs say anything about the outcome.",
+        else _(
+            "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
+            "whether its inputs say anything about the outcome."
+        ),
         evidence,
         causes,
     )
@@ -126,38 +158,58 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
 
 def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
     leading(result)
+    usual, is_checked = task_of(result).headline(has_scores=bool(_aucs(result))).name, False
     for baseline in result.baselines:
         metric, own = result.metric(baseline.metric), result.estimate(baseline.metric)
         room = headroom(result, metric)
-        # Precision is perfect for any model that seldom raises an alarm.
-        if own is None or own.value is None or room is None or metric.name in ("precision", "npv"):
+        if own is None or own.value is None or room is None or traits_of(metric).is_easily_perfect:
             continue
-        power = 2 if metric.name in _ON_THE_SCALE_OF_ERRORS else 1
+        power = 2 if traits_of(metric).is_size_of_errors else 1
         left, *at_ends = (min(metric.shortfall(x) / room, 1) ** power for x in (own.value, *(own.ends or ())))
         if left > PERFECT_WITHIN:
-            return
+            # Whatever headline was chosen, the usual one could be perfect.
+            if metric.name == usual:
+                return
+            is_checked = True
+            continue
+        if is_checked and metric.name != usual and result.baseline(usual):
+            continue
         at_worst = max(at_ends, default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
-            raise Undecided("The model is perfect on these rows, but they are too few for that to be odd.")
+            raise Undecided(_("The model is perfect on these rows, but they are too few for that to be odd."))
         is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
         yield Concern(
             "warning" if is_odd else "note",
             result.reviewed,
-            f"The model's score is {'almost ' if left else ''}perfect, which "
-            + ("is rare on real problems." if is_odd else f"on {result.rows:,} rows can be partly luck."),
-            "Check that it was not trained on these rows, and that none of its inputs is known only after "
-            "the outcome." + (" If the task really is this easy, waive this finding." if is_odd else ""),
-            f"{metric.label} is {with_span(own)} on {result.rows:,} rows; {baseline.description} gives "
-            f"{number(baseline.value)}.",
+            sentences(
+                _("The model's score is almost perfect.") if left else _("The model's score is perfect."),
+                _("That is rare on real problems.")
+                if is_odd
+                else _("On {rows:,} rows that can be partly luck.", rows=result.rows),
+            ),
+            _(
+                "Check that it was not trained on these rows, and that none of its inputs is known only "
+                "after the outcome."
+            )
+            + (" " + _("If the task really is this easy, waive this finding.") if is_odd else ""),
+            _(
+                "{label} is {estimate} on {rows:,} rows; {description} gives {value}.",
+                label=metric.label,
+                estimate=with_span(own),
+                rows=result.rows,
+                description=baseline.description,
+                value=number(baseline.value),
+            ),
         )
         return
-    raise CannotCheck("None of the metrics has a trivial answer to compare with.")
+    if not is_checked:
+        raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "inverted-score",
-        "Do higher scores go with true cases?",
+        N_("Do higher scores go with true cases?"),
         f"A model's ROC AUC is below 0.5, and its interval stays below when lengthened to {FIRM:.0%}. "
         "Critical for the model under review; a warning for another, allowing for the number of models.",
         _inverted_score,
@@ -166,7 +218,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "no-better-than-baseline",
-        "Does the model beat a trivial answer?",
+        N_("Does the model beat a trivial answer?"),
         "On the first metric that has a baseline, the interval of the model's lead reaches zero. Critical "
         f"when it also rules out a lead of {LEAD_NOT_RULED_OUT:.0%} of the way from the baseline to a "
         "perfect score, else a warning. Also a warning when the lead is real but at most "
@@ -178,12 +230,12 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "suspiciously-perfect",
-        "Is the performance believable?",
-        f"On the first metric that has a baseline, at most {PERFECT_WITHIN:.1%} of the baseline's distance "
-        f"from a perfect score is left, and at most {PERFECT_AT_WORST:.0%} at the interval's worse end, on "
-        f"{FEWEST_ROWS_FOR_PERFECT} rows or more. A warning when that end leaves at most "
-        f"{NEARLY_BEYOND_LUCK:.1%} ({FLAWLESS_BEYOND_LUCK:.0%} for an exactly perfect score), else a note. "
-        "Sizes of regression errors are squared first, as in R².",
+        N_("Is the performance believable?"),
+        "On the first metric that has a baseline, or on the usual headline (without that, on any), at most "
+        f"{PERFECT_WITHIN:.1%} of the baseline's distance from a perfect score is left, and at most "
+        f"{PERFECT_AT_WORST:.0%} at the interval's worse end, on {FEWEST_ROWS_FOR_PERFECT} rows or more. A "
+        f"warning when that end leaves at most {NEARLY_BEYOND_LUCK:.1%} ({FLAWLESS_BEYOND_LUCK:.0%} for an "
+        "exactly perfect score), else a note. Sizes of regression errors are squared first, as in R².",
         _suspiciously_perfect,
         is_scored,
         explained_by=("leaking-feature", "train-test-overlap"),

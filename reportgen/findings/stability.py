@@ -8,13 +8,14 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import decimals_for, number, percent, span, with_span
 from reportgen.result.stability import Overfit, RecipeStudy, Saving
+from reportgen.wording import N_, _, listed
 
 LOSS_NAMES = {
-    "squared": "squared error",
-    "zero_one": "error rate",
-    "brier": "Brier score",
-    "log": "log loss",
-    "ranking": "share of misranked pairs",
+    "squared": N_("squared error"),
+    "zero_one": N_("error rate"),
+    "brier": N_("Brier score"),
+    "log": N_("log loss"),
+    "ranking": N_("share of misranked pairs"),
 }
 
 LEAST_OF_TRIVIAL = 0.05
@@ -32,7 +33,7 @@ def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
     """Each recipe can raise a finding, but whether the check passed is about the model under review."""
 
     def check(result: Result) -> Iterator[Concern]:
-        unsettled: Exception | None = CannotCheck("The model under review is not refitted.")
+        unsettled: Exception | None = CannotCheck(_("The model under review is not refitted."))
         for study in result.stability.recipes if result.stability else []:
             reason = None
             try:
@@ -62,20 +63,23 @@ def _saves(saving: Saving, share: float) -> bool:
     return _share(saving) >= share and (saving.saved.low or 0) >= least
 
 
-def _rule_out(savings: list[Saving], share: float, remedy: str) -> None:
+def _rule_out(savings: list[Saving], share: float, sentence: str) -> None:
     for saving in savings:
         most = saving.saved.high if saving.saved.ends else saving.saved.value
         if most is None or (
             most > 0 and most >= max(share * saving.before, LEAST_OF_TRIVIAL * saving.trivial)
         ):
-            raise Undecided(f"{remedy} takes the {_figures(saving)}.")
+            raise Undecided(_(sentence, change=_figures(saving)))
 
 
 def _figures(saving: Saving) -> str:
-    decimals = decimals_for(saving.saved)
-    return (
-        f"{LOSS_NAMES[saving.loss]} from {number(saving.before, decimals)} "
-        f"to {number(saving.after, decimals)} (saving {span(saving.saved)})"
+    loss, decimals = _(LOSS_NAMES[saving.loss]), decimals_for(saving.saved)
+    return _(
+        "the {loss} from {before} to {after} (saving {range})",
+        loss=loss,
+        before=number(saving.before, decimals),
+        after=number(saving.after, decimals),
+        range=span(saving.saved),
     )
 
 
@@ -92,23 +96,31 @@ def copies_mislead(study: RecipeStudy) -> bool:
 def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
     reference = study.reference
     if reference is None or not reference.over_bias:
-        why = reference.reason if reference else "none was fitted"
-        raise CannotCheck(f"Bias cannot be told from noise without a reference model, and {why}.")
+        why = reference.reason if reference else _("none was fitted")
+        raise CannotCheck(_("Bias cannot be told from noise without a reference model, and {why}.", why=why))
     clear = [saving for saving in reference.over_bias if _saves(saving, BIAS_NOTE)]
     if not clear:
-        _rule_out(reference.over_bias, BIAS_NOTE, "A flexible model")
+        _rule_out(reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."))
         return None
     large = [saving for saving in clear if _saves(saving, BIAS_WARNING)]
     return Concern(
         _severity(result, study, bool(large)),
         study.model,
-        "The model misses patterns that are in the data: a more flexible one, given the same columns, makes "
-        f"about {_share((large or clear)[0]):.0%} less error.",
-        "Try a more flexible model, or give it better columns. More data will help little, and so will "
-        "averaging many such models.",
-        f"Against the average of the recipe's refits, {reference.description} takes the "
-        + ", and the ".join(_figures(saving) for saving in clear)
-        + ". Boosting lowers bias; bagging does not.",
+        _(
+            "The model misses patterns that are in the data: a more flexible one, given the same columns, "
+            "makes about {share} less error.",
+            share=percent(round(_share((large or clear)[0]), 2)),
+        ),
+        _(
+            "Try a more flexible model, or give it better columns. More data will help little, and so will "
+            "averaging many such models."
+        ),
+        _(
+            "Against the average of the recipe's refits, {description} takes {items}. Boosting lowers bias; "
+            "bagging does not.",
+            description=reference.description,
+            items=listed(map(_figures, clear)),
+        ),
         # The reference model would gain from a leak, or from knowing the scored rows' twins.
         explained_by=("leaking-feature", "train-test-overlap", "dependent-rows"),
     )
@@ -116,24 +128,30 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
 
 def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     if not study.bagging:
-        raise CannotCheck("Too few refits predicted each row. Raise --refits.")
+        raise CannotCheck(_("Too few refits predicted each row. Raise --refits."))
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
     if not _saves(finest, VARIANCE_NOTE):
-        _rule_out([finest], VARIANCE_NOTE, "Averaging the refits")
+        _rule_out([finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
         return None
     is_large = _saves(finest, VARIANCE_WARNING)
-    error = "the error in its probabilities" if finest.loss == "brier" else "its error"
+    error = _("the error in its probabilities") if finest.loss == "brier" else _("its error")
     return Concern(
         _severity(
             result, study, is_large and not (copies_mislead(study) or _learns_only_noise(result, study))
         ),
         study.model,
-        "The model's predictions depend much on which rows it happened to be trained on: that causes about "
-        f"{_share(finest):.0%} of {error}.",
-        "Average many such models, as a forest does, make the model simpler, or train it on more data.",
-        f"Averaging the {study.made:,} refits (bagging), which removes their net variance, takes the "
-        + ", and the ".join(_figures(saving) for saving in study.bagging)
-        + ".",
+        _(
+            "The model's predictions depend much on which rows it happened to be trained on: that causes "
+            "about {share} of {error}.",
+            share=percent(round(_share(finest), 2)),
+            error=error,
+        ),
+        _("Average many such models, as a forest does, make the model simpler, or train it on more data."),
+        _(
+            "Averaging the {made:,} refits (bagging), which removes their net variance, takes {items}.",
+            made=study.made,
+            items=listed(map(_figures, study.bagging)),
+        ),
         explained_by=("inner-validation-leak",),
     )
 
@@ -163,9 +181,14 @@ def _learns_only_noise(result: Result, study: RecipeStudy) -> bool:
 def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     overfit = study.overfit
     if overfit is None:
-        raise CannotCheck("No metric has an interval for the recipe's score on new rows.")
+        raise CannotCheck(_("No metric has an interval for the recipe's score on new rows."))
     if (result.data.training_rows or result.rows) < FEWEST_ROWS:
-        raise Undecided(f"Below {FEWEST_ROWS} training rows, the score on new rows is too uncertain.")
+        raise Undecided(
+            _(
+                "Below {fewest_rows} training rows, the score on new rows is too uncertain.",
+                fewest_rows=FEWEST_ROWS,
+            )
+        )
     metric, decimals = result.metric(overfit.metric), decimals_for(overfit.unseen)
     if (lost := _lost_lead(result, overfit)) is None:
         widest = max(
@@ -173,8 +196,12 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         )
         if widest > 0 and widest >= _gap_that_matters(result, overfit):
             raise Undecided(
-                f"{metric.label} is {number(overfit.training, decimals)} on the training rows and "
-                f"{with_span(overfit.unseen)} on new ones."
+                _(
+                    "{label} is {training} on the training rows and {estimate} on new ones.",
+                    label=metric.label,
+                    training=number(overfit.training, decimals),
+                    estimate=with_span(overfit.unseen),
+                )
             )
         return None
     over_total = study.reference.over_total if study.reference else None
@@ -188,18 +215,38 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         _severity(result, study, does_harm and not is_told),
         study.model,
-        f"The model does far better on the rows it was trained on than on new ones: its {plain_name(metric)} "
-        f"is {number(overfit.training, decimals)} against {number(overfit.unseen.value, decimals)}.",
-        "Never quote its training score. "
+        _(
+            "The model does far better on the rows it was trained on than on new ones: its {what} is "
+            "{training} against {value}.",
+            what=plain_name(metric),
+            training=number(overfit.training, decimals),
+            value=number(overfit.unseen.value, decimals),
+        ),
+        _("Never quote its training score.")
+        + " "
         + (
-            "Make the model simpler, or train it on more data."
+            _("Make the model simpler, or train it on more data.")
             if does_harm
-            else "Nothing here shows that a simpler model would do better."
+            else _("Nothing here shows that a simpler model would do better.")
         )
-        + (" The new rows are also later ones, so look for a change over time." if result.data.time else ""),
-        f"{metric.label} on new rows is {with_span(overfit.unseen)}, and guessing gives "
-        f"{number(overfit.no_information, decimals)}: {percent(lost)} of the training score's lead is lost."
-        + (f" The reference model takes the {_figures(over_total)}." if over_total and is_beaten else ""),
+        + (
+            " " + _("The new rows are also later ones, so look for a change over time.")
+            if result.data.time
+            else ""
+        ),
+        _(
+            "{label} on new rows is {estimate}, and guessing gives {no_information}: {share} of the training "
+            "score's lead is lost.",
+            label=metric.label,
+            estimate=with_span(overfit.unseen),
+            no_information=number(overfit.no_information, decimals),
+            share=percent(lost),
+        )
+        + (
+            " " + _("The reference model takes {change}.", change=_figures(over_total))
+            if over_total and is_beaten
+            else ""
+        ),
     )
 
 
@@ -210,10 +257,17 @@ def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         "warning" if study.failed >= FAILED_WARNING * tried else "note",
         study.model,
-        f"The model could not be trained or used in {study.failed:,} of {tried:,} tries on samples of the "
-        "data, and the figures describe only the others.",
-        "Make the training cope with any sample of these rows. A rare category or class is the usual cause.",
-        f"The first error was {study.first_error}",
+        _(
+            "The model could not be trained or used in {failed:,} of {tried:,} tries on samples of the data, "
+            "and the figures describe only the others.",
+            failed=study.failed,
+            tried=tried,
+        ),
+        _(
+            "Make the training cope with any sample of these rows. A rare category or class is the usual "
+            "cause."
+        ),
+        _("The first error was {first_error}", first_error=study.first_error),
     )
 
 
@@ -223,9 +277,13 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         "note",
         study.model,
-        f"Time ran out after {study.made:,} of {study.requested:,} repeats of the training.",
-        "For steadier figures raise --time-budget. To repeat a run exactly, set --refits in its place.",
-        "The splits, curves and reference model were cut short in the same proportion.",
+        _(
+            "Time ran out after {made:,} of {requested:,} repeats of the training.",
+            made=study.made,
+            requested=study.requested,
+        ),
+        _("For steadier figures raise --time-budget. To repeat a run exactly, set --refits in its place."),
+        _("The splits, curves and reference model were cut short in the same proportion."),
     )
 
 
@@ -238,7 +296,7 @@ _CLEAR = (
 RULES: tuple[Rule, ...] = (
     Rule(
         "high-bias",
-        "Does the model find the patterns that a flexible one finds?",
+        N_("Does the model find the patterns that a flexible one finds?"),
         f"A reference model saves {BIAS_NOTE:.0%} of the recipe's bias in squared error, error rate or "
         f"misranked pairs {_CLEAR}. A warning from {BIAS_WARNING:.0%}, for the model under review.",
         each_recipe(_high_bias),
@@ -247,7 +305,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "high-variance",
-        "Does the model give much the same answers when trained on another sample?",
+        N_("Does the model give much the same answers when trained on another sample?"),
         f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without probabilities, of "
         f"the error rate) {_CLEAR}. A warning from {VARIANCE_WARNING:.0%}, for the model under review, "
         "unless it learns nothing but noise or inner-validation-leak applies.",
@@ -257,7 +315,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "overfitting",
-        "Does what the model learns in training carry over to new rows?",
+        N_("Does what the model learns in training carry over to new rows?"),
         f"On new rows the recipe loses {LOST_LEAD:.0%} of its training score's lead over guessing, and "
         f"{LEAST_GAP:.0%} of the way from guessing to perfect; a third of that gap by the interval. "
         "A warning for the model under review if nearly all the lead is lost or the reference model clearly "
@@ -269,14 +327,14 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "failed-refits",
-        "Can the model be trained on any sample of the rows?",
+        N_("Can the model be trained on any sample of the rows?"),
         f"A refit raised an error. A warning when {FAILED_WARNING:.0%} of them or more did.",
         each_recipe(_failed_refits),
         has_recipes,
     ),
     Rule(
         "refits-cut-short",
-        "Was all the retraining done in the time allowed?",
+        N_("Was all the retraining done in the time allowed?"),
         "--time-budget ended the refits early. Always a note.",
         each_recipe(_refits_cut_short),
         lambda result: has_recipes(result) and "time_budget" in result.provenance.settings,

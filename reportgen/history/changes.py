@@ -3,14 +3,15 @@
 import math
 
 import numpy as np
-from scipy.special import kolmogi, ndtri
+from scipy.special import kolmogi
 
 from reportgen.findings.review import settles
 from reportgen.history.store import StoredRun
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.verdicts import Change, SinceLastRun
-from reportgen.stats.compare import independent_difference, outcome_of
+from reportgen.stats.intervals.compare import at_level, independent_difference, outcome_of
+from reportgen.wording import _, sentences
 
 # The headline has the audit's whole error rate to itself; all other metrics share this much more of it.
 OTHER_METRICS_SHARE = 0.5
@@ -52,12 +53,16 @@ def _run_to_compare(result: Result, latest: StoredRun) -> StoredRun:
 
 
 def _same_data(now: Result, before: Result) -> bool:
-    return now.provenance.data_hash == before.provenance.data_hash
+    one, other = now.provenance, before.provenance
+    return one.data_hash == other.data_hash or one.unordered_hash == other.unordered_hash is not None
 
 
 def _is_repeat(now: Result, before: Result) -> bool:
     if not _same_data(now, before) or why_incomparable(now, before):
         return False
+    # In another order the same rows are split otherwise, and a recipe's figures move by that alone.
+    if now.data.scored in ("holdout", "none") and now.provenance.data_hash != before.provenance.data_hash:
+        return now.provenance.settings == before.provenance.settings
     return all(math.isclose(a.value or 0, b.value or 0) for a, b in _pairs(now, before).values())
 
 
@@ -65,40 +70,55 @@ def why_incomparable(now: Result, before: Result) -> str | None:
     """The differences that give the metrics another meaning."""
     current, earlier = now.definition(), before.definition()
     differences = [
-        f"the {name} was {_shown(earlier[name])} and is now {_shown(value)}"
+        _(
+            "The {name} was {value} and is now {value2}.",
+            name=_(name),
+            value=_shown(earlier[name]),
+            value2=_shown(value),
+        )
         for name, value in current.items()
         if value != earlier[name]
     ]
     if differences:
-        return "T" + "; ".join(differences)[1:] + "."
-    return None if _pairs(now, before) else "The two runs have no metric in common."
+        return sentences(*differences)
+    return None if _pairs(now, before) else _("The two runs have no metric in common.")
 
 
 def _shown(value: object) -> str:
-    return "not set" if value is None else repr(value)
+    return _("not set") if value is None else repr(value)
 
 
 def _notes(now: Result, run: StoredRun, *, went_back: bool) -> list[str]:
     before = run.result
-    notes = [f"The stored run {name} could not be opened and was passed over." for name in run.damaged]
+    notes = [
+        _("The stored run {name} could not be opened and was passed over.", name=name) for name in run.damaged
+    ]
     if went_back:
-        notes.append("This run repeats the last one, so it is compared with the latest run that differs.")
+        notes.append(_("This run repeats the last one, so it is compared with the latest run that differs."))
     elif _is_repeat(now, before):
-        notes.append("This run repeats all earlier ones, so there is nothing to compare it with.")
+        notes.append(_("This run repeats all earlier ones, so there is nothing to compare it with."))
     if _model_of(now) != _model_of(before):
-        notes.append(f"That run reviewed another model: {_model_of(before)}, against {_model_of(now)} now.")
+        notes.append(
+            _(
+                "That run reviewed another model: {before}, against {now} now.",
+                before=_model_of(before),
+                now=_model_of(now),
+            )
+        )
     if _same_data(now, before) and not _is_repeat(now, before):
-        notes.append("Both runs scored the same data, so the intervals of the changes are wider than needed.")
+        notes.append(
+            _("Both runs scored the same data, so the intervals of the changes are wider than needed.")
+        )
     if {c.label for c in now.data.classes} != {c.label for c in before.data.classes}:
-        notes.append("The two runs do not have the same classes.")
+        notes.append(_("The two runs do not have the same classes."))
     if (now.data.cluster, now.data.time) != (before.data.cluster, before.data.time):
-        notes.append("The two runs resampled by different clusters or times.")
+        notes.append(_("The two runs resampled by different clusters or times."))
     return notes
 
 
 def _model_of(result: Result) -> str:
     name, version = result.review.model_name or result.reviewed, result.review.model_version
-    return f"{name} (version {version})" if version else name
+    return _("{name} (version {version})", name=name, version=version) if version else name
 
 
 def _pairs(now: Result, before: Result) -> dict[str, tuple[Interval, Interval]]:
@@ -115,10 +135,10 @@ def _changes(now: Result, before: Result) -> list[Change]:
         if current.value is None or earlier.value is None:
             continue
         direction = now.metric(name).direction
-        alone = independent_difference(current, _at_level(earlier, before.provenance.confidence, confidence))
+        alone = independent_difference(current, at_level(earlier, before.provenance.confidence, confidence))
         shares = name != now.headline.name and direction is not None
         level = 1 - (1 - confidence) * OTHER_METRICS_SHARE / others if shares else confidence
-        adjusted = _at_level(alone, confidence, level)
+        adjusted = at_level(alone, confidence, level)
         changes.append(
             Change(
                 **adjusted.model_dump(),
@@ -133,19 +153,10 @@ def _changes(now: Result, before: Result) -> list[Change]:
     return changes
 
 
-def _at_level(interval: Interval, confidence: float, wanted: float) -> Interval:
-    """Each arm stretched by the ratio of normal quantiles: a stored run has no resamples to ask again."""
-    if wanted == confidence or interval.value is None or interval.ends is None:
-        return interval
-    stretch = float(ndtri((1 + wanted) / 2) / ndtri((1 + confidence) / 2))
-    low, high = (interval.value + stretch * (end - interval.value) for end in interval.ends)
-    return interval.model_copy(update={"low": low, "high": high})
-
-
 def _prevalence_shift(now: Result, before: Result) -> Interval | None:
     if now.data.prevalence is None or before.data.prevalence is None:
         return None
-    earlier = _at_level(before.data.prevalence, before.provenance.confidence, now.provenance.confidence)
+    earlier = at_level(before.data.prevalence, before.provenance.confidence, now.provenance.confidence)
     return independent_difference(now.data.prevalence, earlier)
 
 

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from reportgen.errors import InputError, OutputError
 from reportgen.history.stored import UnreadableResult, read_result
-from reportgen.inputs.outputs import check_writable, reason_of, staged, write_whole
+from reportgen.output.writing import check_writable, reason_of, staged, write_whole
 from reportgen.result.audit import Result
 
 KEPT_SUFFIXES = (".html", ".pdf")

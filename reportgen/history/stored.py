@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from reportgen.errors import InputError
-from reportgen.inputs.outputs import reason_of
+from reportgen.output.writing import reason_of
 from reportgen.result.audit import Result
 
 MAX_RESULT_BYTES = 200_000_000

@@ -5,30 +5,33 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from reportgen.errors import InputError
+from reportgen.inputs.columns.dates import read_times
+from reportgen.inputs.columns.given import Outputs, same_name
+from reportgen.inputs.columns.labels import read_labels
+from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
+from reportgen.inputs.columns.sampling import kept_weights, read_clusters, read_groupings, read_weights
+from reportgen.inputs.columns.slices import binned, read_slices
+from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target
-from reportgen.inputs.dates import read_times
-from reportgen.inputs.features import Features, chosen_columns
-from reportgen.inputs.fingerprint import fingerprint
-from reportgen.inputs.given import Outputs, same_name
-from reportgen.inputs.labels import read_labels
-from reportgen.inputs.learners import Loaded, check_task, implied_kind, known_classes, load_learners
+from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.limits import check_models
-from reportgen.inputs.metrics import kind_of_metrics
+from reportgen.inputs.models.features import Features, chosen_columns
+from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
+from reportgen.inputs.models.metrics import kind_of_metrics
+from reportgen.inputs.models.predict import predict
 from reportgen.inputs.names import listing, name_key, one_line, quote, suggestion
-from reportgen.inputs.outcomes import Outcomes, read_outcomes
-from reportgen.inputs.predict import predict
 from reportgen.inputs.roles import Roles, read_roles
-from reportgen.inputs.sampling import kept_weights, read_clusters, read_groupings, read_weights
-from reportgen.inputs.slices import binned, read_slices
-from reportgen.inputs.task import Hints
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ModelInfo
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Bools, Ints
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.predictions import Predictions
+from reportgen.tasks import TASKS
+from reportgen.wording import _, n_
 
 
 def read_dataset(settings: Settings) -> Dataset:
@@ -40,13 +43,12 @@ def read_dataset(settings: Settings) -> Dataset:
 def _assemble(settings: Settings) -> Dataset:
     by_metrics = kind_of_metrics(settings.metric)
     learners = load_learners(settings)
-    check_task(learners, settings.task)
+    task = TASKS[settings.task] if settings.task else None
+    check_task(learners, task)
     roles = read_roles(settings, learners)
-    reviewed = _reviewed(
-        settings.review, [model.name for model in roles.outputs] + [m.name for m in learners]
-    )
+    _reviewed(settings.review, roles.outputs, learners)
     hints = Hints(
-        settings.task,
+        task,
         settings.positive,
         settings.classes,
         settings.threshold,
@@ -57,7 +59,20 @@ def _assemble(settings: Settings) -> Dataset:
     )
     weightless = None if roles.weight is None else read_weights(roles.weight) == 0
     outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless)
-    target = outcomes.target
+    if _are_one_model(settings, roles.outputs, outcomes):
+        scores, labels = roles.outputs
+        roles = replace(roles, outputs=[replace(scores, pred=labels.pred)])
+        outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless)
+        note = _(
+            "{labels} was taken for the labels that go with the scores {scores}.",
+            labels=quote(labels.name),
+            scores=quote(scores.name),
+        )
+        outcomes.notes.append(note)
+    target, reviewed = (
+        outcomes.target,
+        _reviewed(settings.review, roles.outputs, learners),
+    )
     check_task(learners, target.task)
 
     notes = [*(note for table in roles.tables for note in table.notes), *outcomes.notes]
@@ -74,7 +89,7 @@ def _assemble(settings: Settings) -> Dataset:
         for info in (*map(_info_of, roles.outputs), *infos)
     ]
     if target.threshold is not None and all(info.threshold is None for info in infos):
-        notes.append("The threshold was not used, because every model gives its own labels.")
+        notes.append(_("The threshold was not used, because every model gives its own labels."))
     return Dataset(
         target=target,
         rows=parts[0],
@@ -85,6 +100,7 @@ def _assemble(settings: Settings) -> Dataset:
         recipes={name: learner for name, learner in chosen.items() if name not in fitted},
         source=roles.source,
         data_hash=fingerprint(target, *parts),
+        unordered_hash=unordered_fingerprint(*parts),
         rows_read=len(roles.truth),
         dropped=outcomes.dropped,
         unpredicted_share=outcomes.unpredicted_share,
@@ -98,7 +114,31 @@ def _assemble(settings: Settings) -> Dataset:
     )
 
 
-def _reviewed(asked: str | None, names: list[str]) -> str:
+def _are_one_model(settings: Settings, outputs: Sequence[Outputs], outcomes: Outcomes) -> bool:
+    """A score and a label without NAME, where the label follows from the score or both came as values."""
+    if len(outputs) != 2 or settings.review or settings.threshold is not None:
+        return False
+    first, second = outputs
+    if (
+        first.is_given_a_name
+        or second.is_given_a_name
+        or first.pred is not None
+        or second.scores
+        or not first.scores
+    ):
+        return False
+    score, pred = outcomes.predictions[first.name].score, outcomes.predictions[second.name].pred
+    if score is None or pred is None:
+        return False
+    if isinstance(settings.pred, pd.Series):
+        return True
+    if score.ndim > 1:
+        return bool((score[np.arange(len(pred)), pred] == score.max(axis=1)).all())
+    return bool(score[pred == 0].max(initial=-np.inf) <= score[pred == 1].min(initial=np.inf))
+
+
+def _reviewed(asked: str | None, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
+    names = [model.name for model in outputs] + [learner.name for learner in learners]
     if not names:
         raise InputError("There is no model to audit. Give --score, --pred, --model or --estimator.")
     check_models(len(names))
@@ -118,7 +158,8 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     cluster = read_clusters([column.take(kept) for column in roles.cluster]) if roles.cluster else None
     time, is_date, remarks = (None, False, []) if roles.time is None else read_times(roles.time.take(kept))
     notes += remarks
-    whole = Rows(outcomes.truth, kept + 1, cluster=cluster, time=time)
+    shared = read_groupings(roles.tables, kept, roles.names) if roles.unscored else {}
+    whole = Rows(outcomes.truth, kept + 1, cluster=cluster, time=time, groupings=shared)
 
     rows, labelled, unlabelled = (
         part[part >= roles.unscored] - roles.unscored
@@ -134,12 +175,13 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         by = {name: slicing.take(np.flatnonzero(~gaps.is_unpredicted)) for name, slicing in by.items()}
 
     is_scored = kept >= roles.unscored
+    scored = whole.take(np.flatnonzero(is_scored)) if roles.unscored else whole
     scored = replace(
-        whole.take(np.flatnonzero(is_scored)) if roles.unscored else whole,
+        scored,
         numbers=rows + 1,
         weight=None if roles.weight is None else kept_weights(roles.weight, rows),
         by=by,
-        groupings=read_groupings(roles.tables[-1], rows, roles.names, roles.by),
+        groupings=read_groupings(roles.tables[-1:], rows, roles.names, roles.by) | scored.groupings,
     )
     return ([whole.take(np.flatnonzero(~is_scored)), scored] if roles.unscored else [scored]), gaps, is_date
 
@@ -192,7 +234,11 @@ def _predicted(name: str, learner: Learner, rows: Rows, target: Target) -> Predi
 
 def _info_of(model: Outputs) -> ModelInfo:
     names = [column.name for column in model.columns]
-    source = f"column{'s' * (len(names) > 1)} {listing(names)}" if model.is_named else "an array"
+    source = (
+        n_("column {names}", "columns {names}", len(names), names=listing(names))
+        if model.is_named
+        else _("an array")
+    )
     return ModelInfo(name=model.name, kind="predictions", description=source)
 
 
@@ -200,6 +246,8 @@ def _completed(info: ModelInfo, output: Predictions | None, target: Target, expl
     """`explain` is for the default list of metrics, whose reader may wonder about those that are absent."""
     if output is None:
         return info.model_copy(update={"threshold": target.threshold})
-    reasons = {name: m.why_not(output) for name, m in METRICS.items() if explain and target.task in m.tasks}
+    reasons = {
+        name: m.why_not(output) for name, m in METRICS.items() if explain and m.is_default_for(output.task)
+    }
     skipped = {name: reason for name, reason in reasons.items() if reason}
     return info.model_copy(update={"threshold": output.threshold, "skipped_metrics": skipped})

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from reportgen.result.base import Task
-from reportgen.result.data import ClusterChoice, ModelInfo
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import ClusterChoice, DropReason, ModelInfo
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
-from reportgen.stats.predictions import Predictions
+from reportgen.tasks.base import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,9 @@ class Grouping:
     codes: Ints
     is_ordered: bool = False
     """It holds numbers, and the codes rise with them."""
+    is_like_an_amount: bool = False
     is_named_as_id: bool = False
+    is_named_as_person: bool = False
     is_named_as_site: bool = False
 
 
@@ -81,6 +83,7 @@ class Rows:
     """Seconds since 1970 for dates, else the numbers as given."""
     by: dict[str, Slicing] = field(default_factory=dict)
     groupings: dict[str, Grouping] = field(default_factory=dict)
+    """Those of the training rows have the same codes in the test set."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -123,6 +126,15 @@ class Learner:
         return features[columns] if hasattr(features, "iloc") else features[:, columns]
 
 
+@dataclass(frozen=True)
+class Dropped:
+    """Rows that were left out for one reason."""
+
+    reason: DropReason
+    words: str
+    rows: int
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     target: Target
@@ -136,8 +148,9 @@ class Dataset:
     recipes: dict[str, Learner]
     source: str
     data_hash: str
+    unordered_hash: str | None
     rows_read: int
-    dropped: dict[str, int]
+    dropped: list[Dropped]
     unpredicted_share: float
     labelled: Labelled | None = None
     cluster_name: str | None = None

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 from reportgen.inputs.dataset import Rows, Target
 from reportgen.inputs.names import loose_key
+
+_FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
 
 
 def fingerprint(target: Target, *parts: Rows | None) -> str:
@@ -19,6 +22,29 @@ def fingerprint(target: Target, *parts: Rows | None) -> str:
             if values is not None:
                 digest.update(_canonical(values))
     return digest.hexdigest()
+
+
+def unordered_fingerprint(*parts: Rows | None) -> str | None:
+    """The same for the same rows in any order, as a query without ORDER BY may give them.
+
+    None where rows are of few kinds, as labels alone are: new data can have the same counts.
+    """
+    sums = []
+    for rows in filter(None, parts):
+        features = rows.features
+        if hasattr(features, "sorted_indices"):
+            features = features @ np.sqrt(np.arange(2, features.shape[1] + 2))
+        mixed = np.zeros(len(rows), dtype=np.uint64)
+        for values in _audited(
+            replace(rows, cluster=None, by={}, features=features)
+        ):  # codes follow the order
+            if values is not None:
+                for column in np.asarray(_canonical(values)).reshape(len(rows), -1).T:
+                    mixed = pd.util.hash_array(mixed + column)
+        if len(np.unique(mixed[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and len(pd.unique(mixed)) < _FEWEST_KINDS:
+            return None
+        sums.append(mixed.sum())
+    return hashlib.sha256(np.array(sums).data).hexdigest()[:32]
 
 
 def _audited(rows: Rows) -> Iterator[Any]:

@@ -16,7 +16,7 @@ from pydantic import JsonValue
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset
-from reportgen.inputs.outputs import reason_of
+from reportgen.output.writing import reason_of
 from reportgen.result.data import Provenance, Review
 from reportgen.settings import Option, Settings
 
@@ -74,6 +74,7 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         data_hash=dataset.data_hash,
+        unordered_hash=dataset.unordered_hash,
         method=settings.method,
         resamples=settings.resamples,
         confidence=settings.confidence,

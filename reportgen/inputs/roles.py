@@ -6,14 +6,15 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Spelling, check_pairing, stack
-from reportgen.inputs.features import chosen_columns
-from reportgen.inputs.given import Columns, Outputs, columns_beside, names_in, pandas_objects
-from reportgen.inputs.learners import Loaded
+from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, names_in, pandas_objects
+from reportgen.inputs.columns.sampling import means_no_clusters
+from reportgen.inputs.models.features import chosen_columns
+from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.names import name_key
-from reportgen.inputs.sampling import means_no_clusters
-from reportgen.inputs.sources import read_data, read_table
-from reportgen.inputs.table import Table, Wanted
+from reportgen.inputs.readers.sources import read_data, read_table
+from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.settings import Settings
+from reportgen.wording import _, listed
 
 _OF_SCORED_ROWS = ("score", "pred", "by", "weight")
 _OF_ALL_ROWS = ("cluster", "time")
@@ -64,7 +65,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
     cluster = None if is_independent else settings.cluster
     clusters = zip(*(part.several(cluster, "cluster") for part in parts), strict=True)
     return Roles(
-        source="arrays" if table is None else " and ".join(dict.fromkeys(table.name for table in tables)),
+        source=_("arrays") if table is None else listed(dict.fromkeys(table.name for table in tables)),
         tables=tables,
         truth=stack([part.one(truth, "truth") for part, truth in truths]),
         cluster=[stack(columns) for columns in clusters],

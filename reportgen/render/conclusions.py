@@ -5,15 +5,18 @@ They put the result's own outcomes into words, and judge nothing afresh.
 
 from collections.abc import Sequence
 
+from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
 from reportgen.render.sentences import against_rivals
-from reportgen.render.text import compared, count, day, level, listed, quoted, sentence
+from reportgen.render.text import day, level, sentence, word
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.data import units_in_words
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.result.performance import SliceGap
+from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
 
 
 def requirements(result: Result) -> str | None:
@@ -21,113 +24,201 @@ def requirements(result: Result) -> str | None:
 
 
 def findings(result: Result) -> str:
-    open_ = [finding.severity for finding in result.findings if finding.waived is None]
-    counts = {
-        "critical finding": open_.count("critical"),
-        "warning": open_.count("warning"),
-        "note": open_.count("note"),
-        "waived finding": len(result.findings) - len(open_),
-    }
-    raised = listed(count(n, noun) for noun, n in counts.items() if n) or "no findings"
-    return f"The audit raised {raised}. {check_tally(result)}".strip()
+    open_: list[str] = [finding.severity for finding in result.findings if finding.waived is None]
+    critical, warnings, notes = map(open_.count, ("critical", "warning", "note"))
+    waived = len(result.findings) - len(open_)
+    counts = (
+        critical and n_("{n} critical finding", "{n} critical findings", critical),
+        warnings and n_("{n} warning", "{n} warnings", warnings),
+        notes and n_("{n} note", "{n} notes", notes),
+        waived and n_("{n} waived finding", "{n} waived findings", waived),
+    )
+    raised = listed(text for text in counts if text)
+    return sentences(
+        _("The audit raised {raised}.", raised=raised) if raised else _("The audit raised no findings."),
+        check_tally(result),
+    )
 
 
 def changes(result: Result) -> str | None:
     if (since := result.since_last_run) is None:
         return None
-    last = f"the run of {day(since.previous_created)}"
-    stale = "The input is the same as last time. " if since.same_data else ""
-    if since.incomparable:
-        return f"{stale}This run was not compared with {last}. {sentence(since.incomparable)}"
-    moved = [
-        f"{listed(names, 4)} {'is' if len(names) == 1 else 'are'} clearly {outcome}"
+    date = day(since.previous_created)
+    worse, better = (
+        [lookup.label(result, c.metric) for c in since.changes if c.outcome == outcome]
         for outcome in ("worse", "better")
-        if (names := [lookup.label(result, c.metric) for c in since.changes if c.outcome == outcome])
-    ]
-    if not since.changes:
-        return f"{stale}There are no scores to compare with {last}."
-    return f"{stale}Since {last}, {'; '.join(moved) or 'no metric has changed by more than chance allows'}."
+    )
+    if since.incomparable:
+        told = sentences(
+            _("This run was not compared with the run of {date}.", date=date), sentence(since.incomparable)
+        )
+    elif not since.changes:
+        told = _("There are no scores to compare with the run of {date}.", date=date)
+    else:
+        told = sentences(
+            worse
+            and n_(
+                "Since the run of {date}, {metrics} is clearly worse.",
+                "Since the run of {date}, {metrics} are clearly worse.",
+                len(worse),
+                date=date,
+                metrics=listed(worse, 4),
+            ),
+            better
+            and n_(
+                "Since the run of {date}, {metrics} is clearly better.",
+                "Since the run of {date}, {metrics} are clearly better.",
+                len(better),
+                date=date,
+                metrics=listed(better, 4),
+            ),
+        )
+    return sentences(
+        since.same_data and _("The input is the same as last time."),
+        told or _("Since the run of {date}, no metric has changed by more than chance allows.", date=date),
+    )
 
 
 def data(result: Result) -> str:
-    summary = result.data
+    summary, sampling, scored = result.data, result.data.sampling, rows(result.rows)
     if summary.scored == "none":
-        return f"No rows were set aside: all {summary.training_rows or 0:,} were resampled for training."
-    told = f"The scores rest on {count(result.rows, 'row')}"
-    sampling = summary.sampling
-    if sampling and sampling.unit != "rows":
-        told += f" in {sampling.units:,} {sampling.unit}"
+        return _(
+            "No rows were set aside: all {training_rows:,} were resampled for training.",
+            training_rows=summary.training_rows or 0,
+        )
+    told = _("The scores rest on {scored}.", scored=scored)
     if sampling and (sampling.unit != "rows" or sampling.weighted):
-        told += f", worth about {count(sampling.effective_rows, 'independent row')}"
+        worth, units = (
+            n_("{n} independent row", "{n} independent rows", sampling.effective_rows),
+            units_in_words(sampling.units, sampling.unit),
+        )
+        told = (
+            _("The scores rest on {scored}, worth about {worth}.", scored=scored, worth=worth)
+            if sampling.unit == "rows"
+            else _(
+                "The scores rest on {scored} in {units}, worth about {worth}.",
+                scored=scored,
+                units=units,
+                worth=worth,
+            )
+        )
     if summary.prevalence and summary.prevalence.value is not None:
-        weighted = ", by weight" if summary.weight else ""
-        return f"{told}. True cases make up {percent(summary.prevalence.value)} of them{weighted}."
+        share = percent(summary.prevalence.value)
+        return sentences(
+            told,
+            _("True cases make up {share} of them, by weight.", share=share)
+            if summary.weight
+            else _("True cases make up {share} of them.", share=share),
+        )
     if summary.classes:
         rarest = min(summary.classes, key=lambda c: c.n)
-        classes = count(len(summary.classes), "class", "classes")
-        return f"{told}. The rarest of the {classes}, {quoted(rarest.label)}, has {rarest.n:,}."
-    return told + "."
+        classes = n_("{n} class", "{n} classes", len(summary.classes))
+        return sentences(
+            told,
+            _(
+                "The rarest of the {classes}, {label}, has {count:,}.",
+                classes=classes,
+                label=quoted(rarest.label),
+                count=rarest.n,
+            ),
+        )
+    return told
+
+
+_AGAINST_BASELINE = {
+    "better": N_("The {metric} of {model} is {score}, clearly better than the baseline's {theirs}."),
+    "worse": N_("The {metric} of {model} is {score}, clearly worse than the baseline's {theirs}."),
+    "indistinguishable": N_(
+        "The {metric} of {model} is {score}, not clearly different from the baseline's {theirs}."
+    ),
+    None: "The {metric} of {model} is {score}.",
+}
 
 
 def performance(result: Result) -> str | None:
     scored = (estimate for info in result.metrics if (estimate := result.estimate(info.name)))
     if (estimate := next(scored, None)) is None:
         return None
-    label = lookup.label(result, estimate.metric)
+    label, baseline = lookup.label(result, estimate.metric), result.baseline(estimate.metric)
     if estimate.value is None:
-        return f"The {label} cannot be given. {sentence(estimate.reason or 'it is undefined on these rows')}"
-    told = f"The {label} of {quoted(result.reviewed)} is {with_span(estimate)}"
-    if (baseline := result.baseline(estimate.metric)) and baseline.outcome:
-        theirs = number(baseline.value, decimals_for(estimate))
-        told += f", {compared(baseline.outcome)} the baseline's {theirs}"
-    return told + (". That interval may be too narrow." if estimate.unreliable else ".")
+        return sentences(
+            _("The {label} cannot be given.", label=label),
+            sentence(estimate.reason or _("it is undefined on these rows")),
+        )
+    told = _(
+        _AGAINST_BASELINE[baseline.outcome if baseline else None],
+        metric=label,
+        model=quoted(result.reviewed),
+        score=with_span(estimate),
+        theirs=baseline and number(baseline.value, decimals_for(estimate)),
+    )
+    return sentences(told, estimate.unreliable and _("That interval may be too narrow."))
 
 
 def calibration(result: Result) -> str | None:
     if (record := result.calibration) is None:
         return None
-    gap = f"On average they are {number(100 * record.ece, 1)} percentage points from what happened"
-    floor = f"chance alone would give up to {number(100 * record.ece_floor_high, 1)}"
+    gap, floor = number(100 * record.ece, 1), number(100 * record.ece_floor_high, 1)
     if lookup.fired(result, "miscalibrated") and record.ece <= record.ece_floor_high:
-        fit = f"slope is {with_span(record.slope)} and their intercept {with_span(record.intercept)}"
-        return f"The probabilities should not be taken at face value: their {fit}, against an ideal 1 and 0."
-    if lookup.fired(result, "miscalibrated"):
-        return f"The probabilities should not be taken at face value. {gap}; {floor}."
-    if lookup.passed(result, "miscalibrated"):
-        return f"Any error in the probabilities is too small to matter. {gap}; {floor}."
-    if lookup.undecided(result, "miscalibrated"):
-        return (
-            f"These rows are too few to show whether the probabilities can be taken at face value. {gap}; "
-            f"{floor}."
+        return _(
+            "The probabilities should not be taken at face value: their slope is {estimate} and their "
+            "intercept {estimate2}, against an ideal 1 and 0.",
+            estimate=with_span(record.slope),
+            estimate2=with_span(record.intercept),
         )
-    return f"The probabilities were not judged. {gap}; {floor}."
+    if lookup.fired(result, "miscalibrated"):
+        told = _("The probabilities should not be taken at face value.")
+    elif lookup.passed(result, "miscalibrated"):
+        told = _("Any error in the probabilities is too small to matter.")
+    elif lookup.undecided(result, "miscalibrated"):
+        told = _("These rows are too few to show whether the probabilities can be taken at face value.")
+    else:
+        told = _("The probabilities were not judged.")
+    return sentences(
+        told,
+        _(
+            "On average they are {gap} percentage points from what happened; chance alone would give up to "
+            "{floor}.",
+            gap=gap,
+            floor=floor,
+        ),
+    )
 
 
 def thresholds(result: Result) -> str | None:
     if (record := result.thresholds) is None:
         return None
     if record.net_benefit is None:
-        needs = (
-            "probabilities that differ" if result.calibration else "probabilities, and these are a ranking"
+        return sentences(
+            _("The threshold trades cases found against false alarms."),
+            _("Net benefit needs probabilities that differ.")
+            if result.calibration
+            else _("Net benefit needs probabilities, and these are a ranking."),
         )
-        return f"The threshold trades cases found against false alarms. Net benefit needs {needs}."
     if record.useful_range is None:
-        return "At no threshold is the model clearly better than simply acting on every row, or on none."
-    return (
-        f"For thresholds from {between(record.useful_range)}, following the model is clearly better "
-        "than acting on every row, or on none."
+        return _("At no threshold is the model clearly better than simply acting on every row, or on none.")
+    return _(
+        "For thresholds from {range}, following the model is clearly better than acting on every row, or on "
+        "none.",
+        range=between(record.useful_range),
     )
 
 
 def residuals(result: Result) -> str | None:
     if (record := result.residuals) is None:
         return None
-    told = f"Nine predictions in ten are within {number(record.within_90)} of the truth."
-    if (mean := result.estimate("mean_error")) and mean.ends:
-        lean = (
-            "too high" if mean.ends[0] > 0 else "too low" if mean.ends[1] < 0 else "not clearly high or low"
+    told = _(
+        "Nine predictions in ten are within {within_90} of the truth.", within_90=number(record.within_90)
+    )
+    if (mean := result.estimate(MEAN_ERROR.name)) and mean.ends:
+        error = with_span(mean, signed=True)
+        if mean.ends[0] > 0:
+            return sentences(told, _("On average they are too high: the mean error is {error}.", error=error))
+        if mean.ends[1] < 0:
+            return sentences(told, _("On average they are too low: the mean error is {error}.", error=error))
+        return sentences(
+            told, _("On average they are not clearly high or low: the mean error is {error}.", error=error)
         )
-        told += f" On average they are {lean}: the mean error is {with_span(mean, signed=True)}."
     return told
 
 
@@ -136,9 +227,16 @@ def comparison(result: Result) -> str | None:
         return None
     leading = lookup.leading_comparisons(result)
     if not leading:
-        return "The differences are given without a winner, because these metrics have no better direction."
+        return _(
+            "The differences are given without a winner, because these metrics have no better direction."
+        )
     judged = listed(dict.fromkeys(lookup.label(result, c.metric) for c in leading))
-    return f"Judged by {judged}, {quoted(result.reviewed)} {against_rivals(result)}."
+    return _(
+        "Judged by {judged}, {reviewed} {compares}.",
+        judged=judged,
+        reviewed=quoted(result.reviewed),
+        compares=against_rivals(result),
+    )
 
 
 def slices(result: Result) -> str | None:
@@ -147,33 +245,46 @@ def slices(result: Result) -> str | None:
         return None
     tested = [gap for gap in result.slice_gaps if gap.outcome]
     if not tested:
-        return f"The scores of {count(total, 'slice')} are shown, but none could be tested against the rest."
+        return _(
+            "The scores of {slices} are shown, but none could be tested against the rest.",
+            slices=n_("{n} slice", "{n} slices", total),
+        )
     worse = [gap for gap in tested if gap.outcome == "worse"]
     if not worse:
-        told = "No slice does clearly worse than the rest"
-        return told + (
-            ", and any gap is too small to matter."
-            if lookup.passed(result, "weak-slice")
-            else ", but a gap could still hide."
-        )
+        if lookup.passed(result, "weak-slice"):
+            return _("No slice does clearly worse than the rest, and any gap is too small to matter.")
+        return _("No slice does clearly worse than the rest, but a gap could still hide.")
     names = listed(map(_weak_slice, worse), 3)
-    told = f"The model does worse on {len(worse)} of {count(total, 'slice')} than on the other rows: {names}."
+    told = _(
+        "The model does worse on {count} of {slices} than on the other rows: {names}.",
+        count=len(worse),
+        slices=n_("{n} slice", "{n} slices", total),
+        names=names,
+    )
     return told + _qualified(result, "weak-slice", worse)
 
 
 def _weak_slice(gap: SliceGap) -> str:
-    name, places = f"{quoted(gap.slice.value)} in {quoted(gap.slice.column)}", decimals_for(gap)
+    name, places = (
+        _("{value} in {column}", value=quoted(gap.slice.value), column=quoted(gap.slice.column)),
+        decimals_for(gap),
+    )
     if gap.inside is None or gap.outside is None:
         return name
-    return f"{name} ({number(gap.inside, places)} against {number(gap.outside, places)})"
+    return _(
+        "{name} ({inside} against {outside})",
+        name=name,
+        inside=number(gap.inside, places),
+        outside=number(gap.outside, places),
+    )
 
 
 def _qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:
     """Keeps a section that reports a clear gap from seeming to contradict a check that passed."""
     if all(gap.unreliable for gap in gaps):
-        return " The evidence for that is unreliable."
+        return " " + _("The evidence for that is unreliable.")
     is_quiet = lookup.passed(result, code) or lookup.undecided(result, code)
-    return " The gap is not clearly large enough to be a finding." if is_quiet else ""
+    return " " + _("The gap is not clearly large enough to be a finding.") if is_quiet else ""
 
 
 def timeline(result: Result) -> str | None:
@@ -181,48 +292,81 @@ def timeline(result: Result) -> str | None:
         return None
     label = lookup.label(result, record.metric)
     if record.shift.value is None:
-        return f"The later rows' {label} could not be compared with the earlier rows'."
-    how = {
-        "better": "The model does clearly better on the later rows",
-        "worse": "The model does clearly worse on the later rows",
-        "indistinguishable": "The later rows are not clearly different from the earlier ones",
-        None: "The later rows were set against the earlier ones",
+        return _("The later rows' {label} could not be compared with the earlier rows'.", label=label)
+    change = with_span(record.shift, signed=True)
+    told = {
+        "better": _(
+            "The model does clearly better on the later rows: the {label} changes by {change}.",
+            label=label,
+            change=change,
+        ),
+        "worse": _(
+            "The model does clearly worse on the later rows: the {label} changes by {change}.",
+            label=label,
+            change=change,
+        ),
+        "indistinguishable": _(
+            "The later rows are not clearly different from the earlier ones: the {label} changes by "
+            "{change}.",
+            label=label,
+            change=change,
+        ),
+        None: _(
+            "The later rows were set against the earlier ones: the {label} changes by {change}.",
+            label=label,
+            change=change,
+        ),
     }[record.outcome]
-    told = f"{how}: the {label} changes by {with_span(record.shift, signed=True)}."
     return told + (
         _qualified(result, "performance-shift", [record.shift]) if record.outcome == "worse" else ""
     )
 
 
 def limits(result: Result) -> str:
-    return "This audit says how the model does on data like these. It cannot say how the data will change."
+    return _("This audit says how the model does on data like these. It cannot say how the data will change.")
 
 
 def methods(result: Result) -> str:
     run = result.provenance
-    told = f"Every interval is at {level(run.confidence)} confidence."
+    told = _("Every interval is at {level} confidence.", level=level(run.confidence))
     if not result.estimates:
-        return f"{told} With no rows set aside, they come from repeated splits of the training rows."
+        return sentences(
+            told, _("With no rows set aside, they come from repeated splits of the training rows.")
+        )
     doubtful = sum(bool(e.unreliable) for e in result.estimates if e.model == result.reviewed and not e.slice)
     how = {
-        "auto": "A fixed rule picks each one's method, from the kind of metric and the size of the sample.",
-        "bca": "As asked, they are BCa bootstrap intervals.",
-        "percentile": "As asked, they are percentile bootstrap intervals.",
+        "auto": _(
+            "A fixed rule picks each one's method, from the kind of metric and the size of the sample."
+        ),
+        "bca": _("As asked, they are BCa bootstrap intervals."),
+        "percentile": _("As asked, they are percentile bootstrap intervals."),
     }.get(run.method, "")
-    return f"{told} {how}" + (
-        f" {count(doubtful, 'interval is', 'intervals are')} marked unreliable." if doubtful else ""
+    return sentences(
+        told,
+        how,
+        doubtful
+        and n_("{n} interval is marked unreliable.", "{n} intervals are marked unreliable.", doubtful),
     )
 
 
 def reproducibility(result: Result) -> str:
-    return "The same data, settings, seed and versions give the same figures."
+    return _("The same data, settings, seed and versions give the same figures.")
 
 
 def review(result: Result) -> str | None:
     details = result.review.model_dump(exclude={"title", "logo", "paper", "known_limits"})
     if not any(details.values()):
         return None
-    verdict = f"The verdict is “{result.verdict}”." if result.verdict else "No requirements were set."
     serious = sum(f.waived is None and f.severity != "note" for f in result.findings)
-    standing = count(serious, "finding stands", "findings stand") if serious else "No finding stands"
-    return f"{verdict} {standing} at the level of a warning or above."
+    return sentences(
+        _("The verdict is “{verdict}”.", verdict=word(result.verdict))
+        if result.verdict
+        else _("No requirements were set."),
+        n_(
+            "{n} finding stands at the level of a warning or above.",
+            "{n} findings stand at the level of a warning or above.",
+            serious,
+        )
+        if serious
+        else _("No finding stands at the level of a warning or above."),
+    )

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from reportgen.render.text import clip_middle
 from reportgen.result.digits import number
 from reportgen.result.ensembles import OverlapMatrix
 from reportgen.result.performance import Confusion
+from reportgen.wording import clip_middle
 
 _SHADES = 5
 _LETTERS_ACROSS = 100

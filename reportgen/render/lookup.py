@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 
-from reportgen.render.text import lower_first, quoted
+from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
-from reportgen.result.performance import Comparison
+from reportgen.result.performance import Comparison, MetricInfo
 from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
+from reportgen.wording import _, quoted, sentences
 
 
 def title(result: Result) -> str:
-    return result.review.title or f"Audit of {subject(result)}"
+    return result.review.title or _("Audit of {model}", model=subject(result))
 
 
 def subject(result: Result) -> str:
@@ -18,8 +19,8 @@ def subject(result: Result) -> str:
     if result.review.model_name:
         return result.review.model_name
     if result.reviewed == "model":
-        return f"a model of {quoted(result.data.truth)}"
-    return f"the model {quoted(result.reviewed)}"
+        return _("a model of {truth}", truth=quoted(result.data.truth))
+    return _("the model {reviewed}", reviewed=quoted(result.reviewed))
 
 
 def label(result: Result, metric: str) -> str:
@@ -53,9 +54,11 @@ def leading_comparisons(result: Result) -> list[Comparison | RefitComparison]:
 
 def message(result: Result, finding: Finding) -> str:
     """A finding about another model than the one under review must say so."""
-    if not result.is_about_rival(finding) or f"“{finding.model}”" in finding.message:
+    if not result.is_about_rival(finding) or finding.names_model:
         return finding.message
-    return f"About {quoted(str(finding.model))}: {lower_first(finding.message)}"
+    return _(
+        "About {model}: {message}", model=quoted(str(finding.model)), message=lower_first(finding.message)
+    )
 
 
 def advice(result: Result, finding: Finding) -> str:
@@ -63,13 +66,20 @@ def advice(result: Result, finding: Finding) -> str:
     if not result.is_about_rival(finding):
         return finding.advice
     rival = quoted(str(finding.model))
-    return f"For {rival} only, not for the model under review: {lower_first(finding.advice)}"
+    return _(
+        "For {rival} only, not for the model under review: {advice}",
+        rival=rival,
+        advice=lower_first(finding.advice),
+    )
 
 
 def explanation(requirement: Requirement) -> str:
     if requirement.rows_to_settle is None:
         return requirement.explanation
-    return f"{requirement.explanation} About {requirement.rows_to_settle:,} rows would settle it."
+    return sentences(
+        requirement.explanation,
+        _("About {rows_to_settle:,} rows would settle it.", rows_to_settle=requirement.rows_to_settle),
+    )
 
 
 def checks(result: Result, status: str) -> list[Check]:
@@ -86,3 +96,9 @@ def undecided(result: Result, code: str) -> bool:
 
 def fired(result: Result, code: str) -> bool:
     return any(f.code == code and not result.is_about_rival(f) for f in result.findings)
+
+
+def is_required(info: MetricInfo, shown: Iterable[Requirement]) -> bool:
+    return any(
+        (r.metric or r.rule[: len(info.name)]) == info.name for r in shown
+    )  # version 1 has the rule alone

@@ -1,21 +1,19 @@
 """What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection."""
 
+from collections import Counter
 from dataclasses import dataclass
 
+from reportgen.metrics.catalogue import traits_of
 from reportgen.render import lookup
 from reportgen.render.bars import Scale, whole_scale
 from reportgen.render.sentences import plain_sentences, scope
-from reportgen.render.text import count, listed
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.performance import Baseline, MetricInfo
 from reportgen.result.verdicts import Check, Finding, Requirement
+from reportgen.tasks import task_of
+from reportgen.wording import _, listed, n_, sentences
 
-_SUPPORTING = {
-    "binary": ("recall", "precision", "accuracy", "average_precision"),
-    "multiclass": ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc"),
-    "regression": ("rmse", "mae", "r2", "mean_error"),
-}
 _LINES_FOR_CHECKS = 16
 _FEWEST_CHECKS = 4
 
@@ -53,18 +51,29 @@ class Headline:
     @property
     def mark(self) -> float | None:
         """Where the bar's upright line stands."""
-        return self.baseline.value if self.baseline else 0.0 if self.info.name == "mean_error" else None
+        return (
+            self.baseline.value
+            if self.baseline
+            else None
+            if self.info.direction
+            else traits_of(self.info).perfect
+        )
 
     @property
     def better(self) -> str | None:
-        best = "nearer zero" if self.info.name == "mean_error" else self.info.direction
-        return best and f"{best} is better"
+        if self.info.direction is None:
+            return _("nearer zero is better") if traits_of(self.info).perfect == 0 else None
+        return _("higher is better") if self.info.direction == "higher" else _("lower is better")
 
     @property
     def given(self) -> str | None:
         """What a user's own function received."""
-        names = {"labels": "the predicted labels", "scores": "the scores", "numbers": "the predictions"}
-        return self.info.given and f"worked out from {names[self.info.given]}"
+        names = {
+            "labels": _("the predicted labels"),
+            "scores": _("the scores"),
+            "numbers": _("the predictions"),
+        }
+        return self.info.given and _("worked out from {names}", names=names[self.info.given])
 
 
 @dataclass(frozen=True)
@@ -106,7 +115,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         requirements=requirements,
         more_requirements=len(result.requirements) - len(requirements),
         sentences=plain_sentences(result),
-        headlines=headlines(result, _SUPPORTING[result.task])[: room.metrics],
+        headlines=headlines(result, task_of(result).supporting_metrics)[: room.metrics],
         findings=findings,
         more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
         passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],
@@ -153,18 +162,18 @@ def verdict_sentence(result: Result) -> str | None:
         return None
     failed, open_ = (sum(r.verdict == v for r in result.requirements) for v in ("fail", "inconclusive"))
     if not failed and not open_:
-        return {1: "The requirement is met.", 2: "Both requirements are met."}.get(
-            total, f"All {total} requirements are met."
+        return {1: _("The requirement is met."), 2: _("Both requirements are met.")}.get(
+            total, _("All {total} requirements are met.", total=total)
         )
     if not failed and result.doubts():
-        return "No requirement can pass while the audit itself is in doubt; see the findings."
+        return _("No requirement can pass while the audit itself is in doubt; see the findings.")
     if total == 1:
-        return "The requirement is not met." if failed else "These data cannot settle the requirement."
-    parts = {
-        f"{failed} {'is' if failed == 1 else 'are'} not met": failed,
-        f"{open_} cannot be settled by these data": open_,
-    }
-    return f"Of {total} requirements, {listed(text for text, n in parts.items() if n)}."
+        return _("The requirement is not met.") if failed else _("These data cannot settle the requirement.")
+    parts = (
+        failed and n_("{n} is not met", "{n} are not met", failed),
+        open_ and _("{open} cannot be settled by these data", open=open_),
+    )
+    return _("Of {total} requirements, {items}.", total=total, items=listed(part for part in parts if part))
 
 
 def _qualified_verdict(result: Result) -> str | None:
@@ -174,19 +183,25 @@ def _qualified_verdict(result: Result) -> str | None:
         f.severity != "note" and f.waived is None and not result.is_about_rival(f) for f in result.findings
     )
     if told and standing and result.verdict == "pass":
-        return f"{told} Even so, {count(standing, 'finding needs', 'findings need')} attention."
+        return sentences(
+            told,
+            n_("Even so, {n} finding needs attention.", "Even so, {n} findings need attention.", standing),
+        )
     return told
 
 
 def check_tally(result: Result) -> str:
-    words = {
-        "passed": "passed",
-        "fired": "led to a finding",
-        "explained": "pointed to the same cause",
-        "undecided": "could not be settled by these rows",
-        "skipped": "could not run",
+    n, total = Counter[str](check.status for check in result.checks), len(result.checks)
+    if n["passed"] == total > 1:
+        return _("All {total} checks passed.", total=total)
+    told = {
+        "passed": _("{n} passed", n=n["passed"]),
+        "fired": _("{n} led to a finding", n=n["fired"]),
+        "explained": _("{n} pointed to the same cause", n=n["explained"]),
+        "undecided": _("{n} could not be settled by these rows", n=n["undecided"]),
+        "skipped": _("{n} could not run", n=n["skipped"]),
     }
-    parts = [f"{n} {text}" for status, text in words.items() if (n := len(lookup.checks(result, status)))]
-    if len(result.checks) > 1 and parts == [f"{len(result.checks)} passed"]:
-        return f"All {len(result.checks)} checks passed."
-    return f"Of {count(len(result.checks), 'check')}, {listed(parts)}." if parts else ""
+    parts = listed(text for status, text in told.items() if n[status])
+    return (
+        _("Of {checks}, {parts}.", checks=n_("{n} check", "{n} checks", total), parts=parts) if parts else ""
+    )

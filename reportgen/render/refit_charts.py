@@ -2,22 +2,25 @@
 
 from collections.abc import Iterator
 
+from reportgen import wording
 from reportgen.render import lookup
 from reportgen.render.chart import Axis, Bracket, Chart, Line, Rule, columns, extent, line, named_ticks
 from reportgen.render.palette import INK, MUTED, colour_of
 from reportgen.render.score_charts import between, open_ends
-from reportgen.render.text import clip_middle, count, lower_first, quoted
+from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
 from reportgen.result.stability import BiasVarianceCurve, RecipeStudy, Stability
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, clip_middle, quoted
 
 LOSSES = {
-    "squared": "Squared error",
-    "zero_one": "Error rate",
-    "brier": "Brier score",
-    "log": "Log loss",
-    "ranking": "1 − ROC AUC",
+    "squared": N_("Squared error"),
+    "zero_one": N_("Error rate"),
+    "brier": N_("Brier score"),
+    "log": N_("Log loss"),
+    "ranking": N_("1 − ROC AUC"),
 }
 _MOST_RECIPES = 6  # charted; the tables hold them all
 
@@ -35,26 +38,37 @@ def refit_charts(result: Result, stability: Stability) -> Iterator[Chart]:
             label, ends = result.metric(refit.metric).label, refit.oob_range or refit.holdout_range
             mean = refit.holdout_mean if refit.oob_mean is None else refit.oob_mean
             yield Chart(
-                f"Scores of {name}",
-                "One score for each refit. The bracket holds the middle 95%: a spread, not an interval.",
-                f"Histogram of {lower_first(label)} across refits, with mean {number(mean)}.",
-                Axis(f"{clip_middle(label, 28)}, {'out of bag' if refit.oob_range else 'held out'}", limits),
-                Axis("Refits", whole=True),
+                _("Scores of {name}", name=name),
+                _("One score for each refit. The bracket holds the middle 95%: a spread, not an interval."),
+                _(
+                    "Histogram of {label} across refits, with mean {mean}.",
+                    label=lower_first(label),
+                    mean=number(mean),
+                ),
+                Axis(
+                    _("{label}, out of bag", label=clip_middle(label, 28))
+                    if refit.oob_range
+                    else _("{label}, held out", label=clip_middle(label, 28)),
+                    limits,
+                ),
+                Axis(_("Refits"), whole=True),
                 (
                     columns(refit.histogram, colour),
                     *([] if mean is None else [Rule(mean)]),
-                    *([Bracket(ends, "range")] if ends else []),
+                    *([Bracket(ends, _("range"))] if ends else []),
                 ),
             )
         if study.instability:
-            is_number = result.task == "regression"
             yield Chart(
-                f"Unsteady rows of {name}",
-                "The further right, the more a row's prediction depends on the training sample."
+                _("Unsteady rows of {name}", name=name),
+                _("The further right, the more a row's prediction depends on the training sample.")
                 + open_ends(study.instability),
-                f"{count(sum(study.instability.counts), 'row')} by how much their prediction varies.",
-                Axis("Deviation of the prediction" if is_number else "Share of refits that flip the label"),
-                Axis("Rows", whole=True),
+                _(
+                    "{rows} by how much their prediction varies.",
+                    rows=wording.rows(sum(study.instability.counts)),
+                ),
+                Axis(_(task_of(result).instability)),
+                Axis(_("Rows"), whole=True),
                 (columns(study.instability, colour),),
             )
 
@@ -65,17 +79,25 @@ def paired_charts(result: Result, stability: Stability) -> Iterator[Chart]:
         if pair.histogram:
             label = result.metric(pair.metric).label
             share = pair.win_share
-            wins = "" if share is None else f" The first wins {percent(share)}, with ties counting half."
+            wins = (
+                ""
+                if share is None
+                else " " + _("The first wins {share}, with ties counting half.", share=percent(share))
+            )
             yield Chart(
-                f"{quoted(pair.model)} minus {quoted(pair.against)}",
-                f"Both were trained on the same rows in each refit. The upright line is a tie.{wins}",
-                f"Histogram of paired differences in {lower_first(label)}; expected {with_span(pair)}.",
-                Axis(f"Difference in {clip_middle(lower_first(label), 28)}"),
-                Axis("Refits", whole=True),
+                _("{model} minus {against}", model=quoted(pair.model), against=quoted(pair.against)),
+                _("Both were trained on the same rows in each refit. The upright line is a tie.") + wins,
+                _(
+                    "Histogram of paired differences in {label}; expected {estimate}.",
+                    label=lower_first(label),
+                    estimate=with_span(pair),
+                ),
+                Axis(_("Difference in {label}", label=clip_middle(lower_first(label), 28))),
+                Axis(_("Refits"), whole=True),
                 (
                     columns(pair.histogram, colour_of(result, pair.model)),
                     Rule(0),
-                    *([Bracket(pair.ends, "interval")] if pair.ends else []),
+                    *([Bracket(pair.ends, _("interval"))] if pair.ends else []),
                 ),
             )
 
@@ -85,20 +107,24 @@ def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) ->
     totals = tuple(point.total for point in curve.points)
     variances = tuple(point.net_variance for point in curve.points)
     biases = tuple(point.bias for point in curve.points)
-    best = min(curve.points, key=lambda point: point.total).label if curve.points else "none"
+    best = min(curve.points, key=lambda point: point.total).label if curve.points else _("none")
     return Chart(
-        f"{quoted(study.model)} by {clip_middle(curve.over, 40)}",
-        "The total is bias plus variance.",
-        f"Total error, bias and net variance by {curve.over}. The total is least at {best}.",
+        _("{model} by {over}", model=quoted(study.model), over=clip_middle(curve.over, 40)),
+        _("The total is bias plus variance."),
+        _(
+            "Total error, bias and net variance by {over}. The total is least at {best}.",
+            over=curve.over,
+            best=best,
+        ),
         Axis(
             clip_middle(curve.over, 32),
             ticks=named_ticks([clip_middle(p.label, 10) for p in curve.points], 38),
         ),
-        Axis(LOSSES[curve.loss], extent((0, *(1.05 * y for y in totals + biases + variances)))),
+        Axis(_(LOSSES[curve.loss]), extent((0, *(1.05 * y for y in totals + biases + variances)))),
         (
-            Line(places, variances, colour=MUTED, dashes="dotted", label="variance"),
-            Line(places, biases, colour=INK, dashes="dashed", label="bias"),
-            Line(places, totals, colour=colour_of(result, study.model), label="total", dots=True),
+            Line(places, variances, colour=MUTED, dashes="dotted", label=_("variance")),
+            Line(places, biases, colour=INK, dashes="dashed", label=_("bias")),
+            Line(places, totals, colour=colour_of(result, study.model), label=_("total"), dots=True),
         ),
     )
 
@@ -107,34 +133,51 @@ def size_charts(result: Result, overlap: ErrorOverlap) -> Iterator[Chart]:
     if (real := overlap.error_by_size) and len(real.y) > 2:
         ideal = overlap.independent_by_size
         yield Chart(
-            "Error by number of members",
-            "The gap between the lines is what shared errors cost.",
-            f"The error goes from {number(real.y[0])} to {number(real.y[-1])} as members are added; "
-            f"independent members would reach {number(overlap.independent_vote_error)}.",
-            Axis("Members", whole=True),
-            Axis("Mean squared error" if result.task == "regression" else "Error rate of the vote"),
+            _("Error by number of members"),
+            _("The gap between the lines is what shared errors cost."),
+            _(
+                "The error goes from {value} to {value2} as members are added; independent members would "
+                "reach {independent_vote_error}.",
+                value=number(real.y[0]),
+                value2=number(real.y[-1]),
+                independent_vote_error=number(overlap.independent_vote_error),
+            ),
+            Axis(_("Members"), whole=True),
+            Axis(
+                _("Mean squared error") if task_of(result).predicts_numbers else _("Error rate of the vote")
+            ),
             (
-                *([line(ideal, MUTED, "dashed", "independent")] if ideal else []),
-                line(real, colour_of(result, overlap.model or result.reviewed), label="real"),
+                *([line(ideal, MUTED, "dashed", _("independent"))] if ideal else []),
+                line(real, colour_of(result, overlap.model or result.reviewed), label=_("real")),
             ),
         )
 
 
 def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
     label, colour = result.metric(boosting.metric).label, colour_of(result, boosting.model)
-    rounds = Axis("Round", whole=True)
+    rounds = Axis(_("Round"), whole=True)
     yield Chart(
-        "Score by round",
-        f"On rows not used in training. The upright line is the best round, {boosting.best_round:,}.",
-        f"{label} by boosting round, from {between(extent(boosting.score.y))}.",
+        _("Score by round"),
+        _(
+            "On rows not used in training. The upright line is the best round, {best_round:,}.",
+            best_round=boosting.best_round,
+        ),
+        _("{label} by boosting round, from {range}.", label=label, range=between(extent(boosting.score.y))),
         rounds,
         Axis(label),
         (line(boosting.score, colour), Rule(boosting.best_round)),
     )
-    for curve, title, caption in (
-        (boosting.round_error, "Error", "Each member's error on the rows as they were weighted for it."),
-        (boosting.round_weight, "Weight", "Each member's say in the final vote."),
-    ):
-        if curve:
-            alt = f"{title} of each round's member, from {between(extent(curve.y))}."
-            yield Chart(f"{title} of each round", caption, alt, rounds, Axis(title), (line(curve, colour),))
+    if curve := boosting.round_error:
+        yield Chart(
+            _("Error of each round"),
+            _("Each member's error on the rows as they were weighted for it."),
+            _("Error of each round's member, from {range}.", range=between(extent(curve.y))),
+            *(rounds, Axis(_("Error")), (line(curve, colour),)),
+        )
+    if curve := boosting.round_weight:
+        yield Chart(
+            _("Weight of each round"),
+            _("Each member's say in the final vote."),
+            _("Weight of each round's member, from {range}.", range=between(extent(curve.y))),
+            *(rounds, Axis(_("Weight")), (line(curve, colour),)),
+        )

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from reportgen.render import lookup
 from reportgen.render.score_charts import between
-from reportgen.render.text import listed, quoted
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, percent, with_span
+from reportgen.wording import N_, _, listed, quoted, sentences
 
 _DIAGNOSES = {
-    "high-bias": "too rigid for these data, so a richer model would help",
-    "high-variance": "unsteady, so averaging refits or more data would help",
-    "overfitting": "much better on its training rows than on new ones",
+    "high-bias": N_("The recipe {model} is too rigid for these data, so a richer model would help."),
+    "high-variance": N_("The recipe {model} is unsteady, so averaging refits or more data would help."),
+    "overfitting": N_("The recipe {model} is much better on its training rows than on new ones."),
 }
 _LEAKS = {
-    "train-test-overlap": "the scored rows are not independent of the training rows",
-    "leaking-feature": "one column alone gives the truth away",
+    "train-test-overlap": N_("the scored rows are not independent of the training rows"),
+    "leaking-feature": N_("one column alone gives the truth away"),
 }
 
 
@@ -24,33 +24,55 @@ def stability(result: Result) -> str | None:
         return None
     names = [study.model for study in result.stability.recipes]
     model = result.reviewed if result.reviewed in names else names[0]
-    return " ".join(_diagnosis(result, model)) or f"The refits of {quoted(model)} gave no usable score."
+    return " ".join(_diagnosis(result, model)) or _(
+        "The refits of {model} gave no usable score.", model=quoted(model)
+    )
 
 
 def _diagnosis(result: Result, model: str) -> Iterator[str]:
     codes = {finding.code for finding in result.findings if finding.model == model}
-    if faults := [text for code, text in _DIAGNOSES.items() if code in codes]:
-        yield f"The recipe {quoted(model)} is {'; it is also '.join(faults)}."
+    yield from (_(text, model=quoted(model)) for code, text in _DIAGNOSES.items() if code in codes)
     metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.model == model))
     refit = result.refit(metric, model) if metric else None
     if refit and (ends := refit.oob_range or refit.holdout_range):
-        label = f"{'out-of-bag' if refit.oob_range else 'held-out'} {lookup.label(result, refit.metric)}"
-        whose = f"its {label}" if faults else f"the {label} of {quoted(model)}"
-        yield f"Across refits, {whose} runs from {between(ends)}."
+        label, name, spread = lookup.label(result, refit.metric), quoted(model), between(ends)
+        if refit.oob_range:
+            yield _(
+                "Across refits, the out-of-bag {label} of {name} runs from {spread}.",
+                label=label,
+                name=name,
+                spread=spread,
+            )
+        else:
+            yield _(
+                "Across refits, the held-out {label} of {name} runs from {spread}.",
+                label=label,
+                name=name,
+                spread=spread,
+            )
     parts = next((d for d in result.decompositions if d.model == model and d.total), None)
     if parts and parts.total and parts.net_variance is not None:
         share = min(1.0, round(parts.net_variance / parts.total, 2))
-        amount = f"About {percent(share)}" if share > 0 else "Next to none"
-        yield f"{amount} of its error comes from the luck of training; the rest is systematic error or noise."
+        if share > 0:
+            yield _(
+                "About {share} of its error comes from the luck of training; the rest is systematic error or "
+                "noise.",
+                share=percent(share),
+            )
+        else:
+            yield _(
+                "Next to none of its error comes from the luck of training; the rest is systematic error or "
+                "noise."
+            )
 
 
 def leakage(result: Result) -> str | None:
     if (record := result.leakage) is None or not (record.shared_rows or record.telling_features):
         return None
     codes = {finding.code for finding in result.findings}
-    if found := [text for code, text in _LEAKS.items() if code in codes]:
-        return f"The scores may be too kind: {listed(found)}."
-    return "These checks raised no finding of the truth, or of the scored rows, leaking into training."
+    if found := [_(text) for code, text in _LEAKS.items() if code in codes]:
+        return _("The scores may be too kind: {items}.", items=listed(found))
+    return _("These checks raised no finding of the truth, or of the scored rows, leaking into training.")
 
 
 def overlap(result: Result) -> str | None:
@@ -58,19 +80,34 @@ def overlap(result: Result) -> str | None:
         return None
     record = next((o for o in result.error_overlap if o.model == result.reviewed), result.error_overlap[0])
     size = len(record.members)
-    who = f"The {size:,} members of {quoted(record.model)}" if record.model else f"The {size:,} models"
+    who = (
+        _("The {size:,} members of {model}", size=size, model=quoted(record.model))
+        if record.model
+        else _("The {size:,} models", size=size)
+    )
     if record.distinct_members == 1:
-        return f"{who} all make the same predictions, so together they are worth one."
+        return _("{who} all make the same predictions, so together they are worth one.", who=who)
     if record.effective_members is None:
-        return f"{who} give too little to tell how far their errors coincide."
-    worth = f"are worth about {number(record.worth, 1)} independent ones"
+        return _("{who} give too little to tell how far their errors coincide.", who=who)
+    if record.joint_error_ratio is None:
+        told = _(
+            "{who} have errors with a correlation of {mean_correlation}.",
+            who=who,
+            mean_correlation=number(record.mean_correlation, 2),
+        )
+    else:
+        places = min(1, decimals_for(record.joint_error_interval)) if record.joint_error_interval else 1
+        told = _(
+            "{who} fail together {joint_error_ratio} times as often as they would if independent.",
+            who=who,
+            joint_error_ratio=number(record.joint_error_ratio, places),
+        )
     if record.worth is None:
-        worth = f"only {record.distinct_members:,} of them are distinct"
-    if record.joint_error_ratio is None or result.task == "regression":
-        return f"{who} have errors with a correlation of {number(record.mean_correlation, 2)}, and {worth}."
-    places = min(1, decimals_for(record.joint_error_interval)) if record.joint_error_interval else 1
-    ratio = number(record.joint_error_ratio, places)
-    return f"{who} fail together {ratio} times as often as they would if independent, and {worth}."
+        return sentences(
+            told,
+            _("Only {distinct_members:,} of them are distinct.", distinct_members=record.distinct_members),
+        )
+    return sentences(told, _("They are worth about {worth} independent ones.", worth=number(record.worth, 1)))
 
 
 def boosting(result: Result) -> str | None:
@@ -78,8 +115,20 @@ def boosting(result: Result) -> str | None:
         return None
     record = next((b for b in result.boosting if b.model == result.reviewed), result.boosting[0])
     rounds = max(record.score.x, default=0)
-    told = f"The booster {quoted(record.model)} does best at round {record.best_round:,} of {rounds:,.0f}."
+    told = _(
+        "The booster {model} does best at round {best_round:,} of {rounds:,.0f}.",
+        model=quoted(record.model),
+        best_round=record.best_round,
+        rounds=rounds,
+    )
     if record.late_change is None or record.late_change.value is None:
         return told
     label, change = lookup.label(result, record.metric), with_span(record.late_change, signed=True)
-    return f"{told} Against the best earlier round, the last changes the {label} by {change}."
+    return sentences(
+        told,
+        _(
+            "Against the best earlier round, the last changes the {label} by {change}.",
+            label=label,
+            change=change,
+        ),
+    )

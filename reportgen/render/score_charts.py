@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.metrics.ranking import AVERAGE_PRECISION, ROC_AUC
 from reportgen.render.chart import (
     Axis,
     Bracket,
@@ -17,46 +18,52 @@ from reportgen.render.chart import (
     named_ticks,
 )
 from reportgen.render.palette import INK, MUTED
-from reportgen.render.text import clip_middle, count, lower_first
+from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Curve, Histogram, Interval
-from reportgen.result.digits import number, three_figures, with_span
+from reportgen.result.digits import from_to, number, three_figures, with_span
 from reportgen.result.performance import Calibration, Residuals, Thresholds, Timeline
+from reportgen.tasks import task_of
+from reportgen.tasks.classes import ClassTask
+from reportgen.wording import _, clip_middle, n_, sentences
 
 _UNIT = (0.0, 1.0)
-_BAND = "The band is pointwise."
 
 
 def between(ends: tuple[float, float]) -> str:
     """A range that is not an interval, so its ends are exact: two figures of its width."""
     places = three_figures(ends[1] - ends[0]) - 1 if ends[1] > ends[0] else None
-    return " to ".join(number(end, places) for end in ends)
+    return from_to(ends, places)
 
 
 def open_ends(histogram: Histogram) -> str:
-    return " The outer bars also hold all that lies beyond." if histogram.is_open else ""
+    return " " + _("The outer bars also hold all that lies beyond.") if histogram.is_open else ""
 
 
 def data_charts(result: Result) -> Iterator[Chart]:
     if histogram := result.data.truth_histogram:
         yield Chart(
-            "True values",
-            "How the values to be predicted are spread." + open_ends(histogram),
-            f"Histogram of the true values, from {between(extent(histogram.edges))}.",
+            _("True values"),
+            _("How the values to be predicted are spread.") + open_ends(histogram),
+            _("Histogram of the true values, from {range}.", range=between(extent(histogram.edges))),
             Axis(clip_middle(result.data.truth, 28)),
-            Axis("Rows", whole=True),
+            Axis(_("Rows"), whole=True),
             (columns(histogram, MUTED),),
         )
     if len(quantiles := result.data.prediction_quantiles) > 1:
-        what = {"binary": "Score", "multiclass": "Top score", "regression": "Prediction"}[result.task]
+        what, title = (_(text) for text in task_of(result).output)
         shares = tuple(place / (len(quantiles) - 1) for place in range(len(quantiles)))
         median = number(quantiles[len(quantiles) // 2])
         yield Chart(
-            f"{what}s",
-            f"The line is steep where many rows lie. Half of them are at or below {median}.",
-            f"Cumulative share of rows by {what.lower()}, from {between(extent(quantiles))}.",
+            title,
+            _("The line is steep where many rows lie. Half of them are at or below {median}.", median=median),
+            _(
+                "Cumulative share of rows by {what}, from {range}.",
+                what=what.lower(),
+                range=between(extent(quantiles)),
+            ),
             Axis(what),
-            Axis("Share of rows at or below", _UNIT),
+            Axis(_("Share of rows at or below"), _UNIT),
             (Line(tuple(quantiles), shares),),
         )
 
@@ -64,30 +71,30 @@ def data_charts(result: Result) -> Iterator[Chart]:
 def ranking_charts(result: Result) -> Iterator[Chart]:
     def area(metric: str) -> str:
         estimate: Interval | None = result.estimate(metric)
-        if metric == "roc_auc" and result.classification:
+        if metric == ROC_AUC.name and result.classification:
             estimate = estimate or result.classification.auc
-        return f" The area under it is {with_span(estimate)}." if estimate else ""
+        return _("The area under it is {estimate}.", estimate=with_span(estimate)) if estimate else ""
 
     if result.classification and (roc := result.classification.roc):
         yield Chart(
-            "ROC curve",
-            f"Top left is best.{area('roc_auc')} {_BAND}",
-            "True cases found against other cases flagged, as the threshold falls, beside guessing.",
-            Axis("Share of other cases flagged", _UNIT),
-            Axis("Share of true cases found", _UNIT),
-            (guide(_UNIT, _UNIT), line(roc), Note(0.5, 0.5, "guessing")),
+            _("ROC curve"),
+            sentences(_("Top left is best."), area(ROC_AUC.name), _("The band is pointwise.")),
+            _("True cases found against other cases flagged, as the threshold falls, beside guessing."),
+            Axis(_("Share of other cases flagged"), _UNIT),
+            Axis(_("Share of true cases found"), _UNIT),
+            (guide(_UNIT, _UNIT), line(roc), Note(0.5, 0.5, _("guessing"))),
         )
     if result.classification and (curve := result.classification.precision_recall):
         chance = result.data.prevalence.value if result.data.prevalence else None
         floor: tuple[Mark, ...] = ()
         if chance is not None:
-            floor = (guide(_UNIT, (chance, chance)), Note(0, chance + 0.11 * (chance < 0.1), "guessing"))
+            floor = (guide(_UNIT, (chance, chance)), Note(0, chance + 0.11 * (chance < 0.1), _("guessing")))
         yield Chart(
-            "Precision and recall",
-            f"Top right is best.{area('average_precision')} {_BAND}",
-            "Share of alarms that are true against share of true cases found, as the threshold falls.",
-            Axis("Share of true cases found (recall)", _UNIT),
-            Axis("Share of alarms that are true (precision)", _UNIT),
+            _("Precision and recall"),
+            sentences(_("Top right is best."), area(AVERAGE_PRECISION.name), _("The band is pointwise.")),
+            _("Share of alarms that are true against share of true cases found, as the threshold falls."),
+            Axis(_("Share of true cases found (recall)"), _UNIT),
+            Axis(_("Share of alarms that are true (precision)"), _UNIT),
             (*floor, line(curve)),
         )
 
@@ -95,15 +102,22 @@ def ranking_charts(result: Result) -> Iterator[Chart]:
 def reliability_chart(result: Result, calibration: Calibration) -> Chart:
     curve = calibration.reliability
     top = min(1.0, 1.1 * max([*curve.x, *curve.y, *(curve.high or ()), 0.01]))
-    happened = "true cases" if result.task == "binary" else "right answers"
+    task = task_of(result)
+    assert isinstance(task, ClassTask)
     return Chart(
-        "Reliability",
-        f"Each dot is a group of rows; below the dotted line, the probabilities are too high. {_BAND}",
-        f"Observed against stated probability in {count(len(curve.x), 'group')}. "
-        f"The calibration slope is {with_span(calibration.slope)}.",
-        Axis("Stated probability" + ("" if result.task == "binary" else " of the top class"), (0, top)),
-        Axis(f"Observed share of {happened}", (0, top)),
-        (guide((0, top), (0, top), "perfect"), line(curve, dots=True)),
+        _("Reliability"),
+        _(
+            "Each dot is a group of rows; below the dotted line, the probabilities are too high. The band is "
+            "pointwise."
+        ),
+        _(
+            "Observed against stated probability in {groups}. The calibration slope is {estimate}.",
+            groups=n_("{n} group", "{n} groups", len(curve.x)),
+            estimate=with_span(calibration.slope),
+        ),
+        Axis(_(task.reliability_axes[0]), (0, top)),
+        Axis(_(task.reliability_axes[1]), (0, top)),
+        (guide((0, top), (0, top), _("perfect")), line(curve, dots=True)),
     )
 
 
@@ -111,19 +125,27 @@ def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
     in_use = result.threshold
     specificity = thresholds.specificity
     rule = () if in_use is None else (Rule(in_use),)
-    told = "" if in_use is None else f" The upright line is the threshold in use, {in_use:g}."
+    told = (
+        ""
+        if in_use is None
+        else " " + _("The upright line is the threshold in use, {in_use:g}.", in_use=in_use)
+    )
     yield Chart(
-        "The trade-off",
-        f"A higher threshold raises fewer alarms and finds fewer cases.{told}",
-        "Precision, recall and specificity at each threshold.",
-        Axis("Threshold"),
-        Axis("Share", _UNIT),
+        _("The trade-off"),
+        _("A higher threshold raises fewer alarms and finds fewer cases.") + told,
+        _("Precision, recall and specificity at each threshold."),
+        Axis(_("Threshold")),
+        Axis(_("Share"), _UNIT),
         (
             Line(
-                tuple(specificity.x), tuple(specificity.y), colour=MUTED, dashes="dotted", label="specificity"
+                tuple(specificity.x),
+                tuple(specificity.y),
+                colour=MUTED,
+                dashes="dotted",
+                label=_("specificity"),
             ),
-            line(thresholds.precision, INK, "dashed", "precision"),
-            line(thresholds.recall, label="recall"),
+            line(thresholds.precision, INK, "dashed", _("precision")),
+            line(thresholds.recall, label=_("recall")),
             *rule,
         ),
     )
@@ -132,22 +154,25 @@ def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
         top = max([*benefit.y, *(benefit.high or ()), *(everyone.y if everyone else ()), 0.01])
         useful = thresholds.useful_range
         yield Chart(
-            "Net benefit",
-            "True cases found per row, less false alarms weighed by the odds of the threshold. "
-            "The model earns its place where it is above both other lines.",
-            "Net benefit of the model, of acting on all rows and of acting on none. "
-            + (
-                f"The model is clearly best from {between(useful)}."
-                if useful
-                else "It is nowhere clearly best."
+            _("Net benefit"),
+            _(
+                "True cases found per row, less false alarms weighed by the odds of the threshold. The model "
+                "earns its place where it is above both other lines."
             ),
-            Axis("Threshold"),
-            Axis("Net benefit", (-0.2 * top, 1.05 * top)),
+            _("Net benefit of the model, of acting on all rows and of acting on none.")
+            + " "
+            + (
+                _("The model is clearly best from {range}.", range=between(useful))
+                if useful
+                else _("It is nowhere clearly best.")
+            ),
+            Axis(_("Threshold")),
+            Axis(_("Net benefit"), (-0.2 * top, 1.05 * top)),
             (
-                guide(extent(benefit.x), (0, 0), "act on none"),
+                guide(extent(benefit.x), (0, 0), _("act on none")),
                 *(_acting_on_all(everyone, top) if everyone else ()),
-                line(benefit, label="model"),
-                *([Bracket(useful, "clearly best")] if useful else []),
+                line(benefit, label=_("model")),
+                *([Bracket(useful, _("clearly best"))] if useful else []),
             ),
         )
 
@@ -156,31 +181,36 @@ def _acting_on_all(curve: Curve, top: float) -> tuple[Mark, ...]:
     """Its line soon plunges out of the plot, so it is labelled where it crosses zero."""
     crossing = next((x for x, y in zip(curve.x, curve.y, strict=True) if y < -0.1 * top), None)
     if crossing is None:
-        return (line(curve, INK, "dashed", "act on all"),)
-    return line(curve, INK, "dashed"), Note(crossing, -0.04 * top, "act on all")
+        return (line(curve, INK, "dashed", _("act on all")),)
+    return line(curve, INK, "dashed"), Note(crossing, -0.04 * top, _("act on all"))
 
 
 def residual_charts(residuals: Residuals) -> Iterator[Chart]:
     yield Chart(
-        "Errors",
-        "Right of the upright line, the prediction was too high." + open_ends(residuals.histogram),
-        f"Histogram of prediction minus truth. Nine in ten are within {number(residuals.within_90)} of zero.",
-        Axis("Prediction minus truth"),
-        Axis("Rows", whole=True),
+        _("Errors"),
+        _("Right of the upright line, the prediction was too high.") + open_ends(residuals.histogram),
+        _(
+            "Histogram of prediction minus truth. Nine in ten are within {within_90} of zero.",
+            within_90=number(residuals.within_90),
+        ),
+        Axis(_("Prediction minus truth")),
+        Axis(_("Rows"), whole=True),
         (columns(residuals.histogram), Rule(0)),
     )
     spread, mean = residuals.spread_by_prediction, residuals.mean_by_prediction
     yield Chart(
-        "Errors by prediction",
-        "The grey band holds nine errors in ten. The blue band is the interval of the mean: "
-        "where it leaves zero, the model errs one way.",
-        "Mean and median error by predicted value, with the range that holds nine errors in ten.",
-        Axis("Prediction"),
-        Axis("Prediction minus truth"),
+        _("Errors by prediction"),
+        _(
+            "The grey band holds nine errors in ten. The blue band is the interval of the mean: where it "
+            "leaves zero, the model errs one way."
+        ),
+        _("Mean and median error by predicted value, with the range that holds nine errors in ten."),
+        Axis(_("Prediction")),
+        Axis(_("Prediction minus truth")),
         (
-            line(spread, MUTED, "dashed", "median"),
+            line(spread, MUTED, "dashed", _("median")),
             guide(extent(spread.x), (0, 0)),
-            line(mean, label="mean", dots=True),
+            line(mean, label=_("mean"), dots=True),
         ),
     )
 
@@ -197,13 +227,20 @@ def timeline_chart(result: Result, timeline: Timeline) -> Chart:
     scores = interval_line(list(enumerate(timeline.periods)))
     overall = result.estimate(timeline.metric)
     whole = (0, len(timeline.periods) - 1)
-    mean = (guide(whole, (overall.value,) * 2, "all rows"),) if overall and overall.value is not None else ()
+    mean = (
+        (guide(whole, (overall.value,) * 2, _("all rows")),) if overall and overall.value is not None else ()
+    )
     starts = [clip_middle(period.label, 16) for period in timeline.periods]
     return Chart(
-        f"{label} by period",
-        "The band is each period's own interval, so one period in many will stray by chance.",
-        f"{label} in {count(len(timeline.periods), 'period')}, ranging from {between(extent(scores.y))}.",
-        Axis("Start of period", whole, named_ticks(starts, 40)),
+        _("{label} by period", label=label),
+        _("The band is each period's own interval, so one period in many will stray by chance."),
+        _(
+            "{label} in {periods}, ranging from {range}.",
+            label=label,
+            periods=n_("{n} period", "{n} periods", len(timeline.periods)),
+            range=between(extent(scores.y)),
+        ),
+        Axis(_("Start of period"), whole, named_ticks(starts, 40)),
         Axis(label),
         (*mean, scores),
     )
@@ -216,14 +253,15 @@ def bootstrap_charts(result: Result) -> Iterator[Chart]:
         if estimate.histogram is None or estimate.value is None:
             continue
         label = result.metric(estimate.metric).label
-        ranges = {"reported": estimate.ends, "BCa": estimate.bca, "percentile": estimate.percentile}
+        ranges = {_("reported"): estimate.ends, "BCa": estimate.bca, _("percentile"): estimate.percentile}
         yield Chart(
-            f"Resamples of {lower_first(label)}",
-            "The upright line is the estimate; the brackets are its intervals.",
-            f"Histogram of {lower_first(label)} across resamples. "
+            _("Resamples of {label}", label=lower_first(label)),
+            _("The upright line is the estimate; the brackets are its intervals."),
+            _("Histogram of {label} across resamples.", label=lower_first(label))
+            + " "
             + " ".join(f"{name}: {between(ends)}." for name, ends in ranges.items() if ends),
             Axis(clip_middle(label, 36)),
-            Axis("Resamples", whole=True),
+            Axis(_("Resamples"), whole=True),
             (
                 columns(estimate.histogram),
                 Rule(estimate.value),

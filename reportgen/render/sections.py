@@ -5,27 +5,28 @@ from dataclasses import dataclass
 
 from reportgen.render import conclusions, refit_conclusions
 from reportgen.result.audit import Result
+from reportgen.wording import N_, _
 
 _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
-    ("Requirements", conclusions.requirements),
-    ("Findings and checks", conclusions.findings),
-    ("Since the last run", conclusions.changes),
-    ("Data", conclusions.data),
-    ("Performance", conclusions.performance),
-    ("Calibration", conclusions.calibration),
-    ("Thresholds", conclusions.thresholds),
-    ("Residuals", conclusions.residuals),
-    ("Comparison", conclusions.comparison),
-    ("Slices", conclusions.slices),
-    ("Performance over time", conclusions.timeline),
-    ("Stability", refit_conclusions.stability),
-    ("Leakage", refit_conclusions.leakage),
-    ("Error overlap", refit_conclusions.overlap),
-    ("Boosting rounds", refit_conclusions.boosting),
-    ("Limits", conclusions.limits),
-    ("Methods", conclusions.methods),
-    ("Reproducibility", conclusions.reproducibility),
-    ("Review and sign-off", conclusions.review),
+    (N_("Requirements"), conclusions.requirements),
+    (N_("Findings and checks"), conclusions.findings),
+    (N_("Since the last run"), conclusions.changes),
+    (N_("Data"), conclusions.data),
+    (N_("Performance"), conclusions.performance),
+    (N_("Calibration"), conclusions.calibration),
+    (N_("Thresholds"), conclusions.thresholds),
+    (N_("Residuals"), conclusions.residuals),
+    (N_("Comparison"), conclusions.comparison),
+    (N_("Slices"), conclusions.slices),
+    (N_("Performance over time"), conclusions.timeline),
+    (N_("Stability"), refit_conclusions.stability),
+    (N_("Leakage"), refit_conclusions.leakage),
+    (N_("Error overlap"), refit_conclusions.overlap),
+    (N_("Boosting rounds"), refit_conclusions.boosting),
+    (N_("Limits"), conclusions.limits),
+    (N_("Methods"), conclusions.methods),
+    (N_("Reproducibility"), conclusions.reproducibility),
+    (N_("Review and sign-off"), conclusions.review),
 )
 
 
@@ -39,5 +40,7 @@ class Section:
 def sections_of(result: Result) -> list[Section]:
     """Those that apply. Each has the name of the function that concludes it."""
     return [
-        Section(conclude.__name__, title, text) for title, conclude in _SECTIONS if (text := conclude(result))
+        Section(conclude.__name__, _(title), text)
+        for title, conclude in _SECTIONS
+        if (text := conclude(result))
     ]

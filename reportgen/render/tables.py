@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from reportgen.render.bars import Scale, scale_for
-from reportgen.render.text import capital, clip_middle, listed, lower_first
+from reportgen.render.text import capital, lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
 from reportgen.result.data import ClassCount
@@ -21,9 +21,15 @@ from reportgen.result.performance import (
     SliceGap,
 )
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
+from reportgen.wording import N_, _, clip_middle, listed, n_, row_numbers
 
 _MOST_CLASSES = 40
-DIVERSITY_NAMES = {"q": "Q", "kohavi_wolpert": "Kohavi–Wolpert", "kappa": "κ"}
+DIVERSITY_NAMES = {
+    **{"q": "Q", "kohavi_wolpert": "Kohavi–Wolpert", "kappa": "κ", "correlation": N_("correlation")},
+    **{"disagreement": N_("disagreement"), "double_fault": N_("double fault"), "entropy": N_("entropy")},
+    **{"difficulty": N_("difficulty"), "generalised_diversity": N_("generalised diversity")},
+    "coincident_failure": N_("coincident failure"),
+}
 _METHOD_NAMES = {"bca": "BCa", "mover": "MOVER", "wilson": "Wilson", "newcombe": "Newcombe"}
 
 
@@ -72,7 +78,7 @@ def model_forests(result: Result) -> list[Forest]:
             (value or 0) * (1 if infos[0].direction == "lower" else -1),
         )
 
-    models = sorted(dict.fromkeys(model for _, model in estimates), key=rank) if infos else []
+    models = sorted(dict.fromkeys(model for _other, model in estimates), key=rank) if infos else []
     return [
         Forest(
             info,
@@ -87,8 +93,8 @@ def slice_forests(result: Result, model: str) -> list[Forest]:
     """One for each metric; first the one whose gaps were tested."""
     estimates = {(e.metric, e.slice): e for e in result.estimates if e.slice and e.model == model}
     gaps = {(gap.metric, gap.slice): gap for gap in result.slice_gaps if model == result.reviewed}
-    slices = dict.fromkeys(where for _, where in estimates)
-    metrics, tested = {metric for metric, _ in estimates}, {gap.metric for gap in result.slice_gaps}
+    slices = dict.fromkeys(where for _other, where in estimates)
+    metrics, tested = {metric for metric, _other in estimates}, {gap.metric for gap in result.slice_gaps}
     return [
         Forest(
             info,
@@ -131,11 +137,11 @@ def remedies(stability: Stability) -> list[tuple[str, str, Saving]]:
     """Each recipe's name, a change to it, and what that would save."""
     rows = []
     for study in stability.recipes:
-        rows += [(study.model, "Bagging", saving) for saving in study.bagging]
+        rows += [(study.model, _("Bagging"), saving) for saving in study.bagging]
         if reference := study.reference:
             if reference.over_total:
-                rows.append((study.model, "A flexible model", reference.over_total))
-            rows += [(study.model, "A flexible model, over bagging", s) for s in reference.over_bias]
+                rows.append((study.model, _("A flexible model"), reference.over_total))
+            rows += [(study.model, _("A flexible model, over bagging"), s) for s in reference.over_bias]
     return rows
 
 
@@ -143,15 +149,27 @@ def influential_rows(influence: Influence) -> str:
     """'row 4 (−0.02); rows 7 and 9 (+0.01 each)'."""
     parts = []
     for change, alike in groupby(influence.rows, lambda row: two_figures(row.change, signed=True)):
-        rows = [str(row.row) for row in alike]
-        parts.append(f"rows {listed(rows)} ({change} each)" if rows[1:] else f"row {rows[0]} ({change})")
+        numbers = [row.row for row in alike]
+        parts.append(
+            n_(
+                "{rows} ({change})",
+                "{rows} ({change} each)",
+                len(numbers),
+                rows=row_numbers(numbers),
+                change=change,
+            )
+        )
     return "; ".join(parts)
 
 
 def methods_of(intervals: Iterable[Interval | None]) -> str:
     """A sentence for a table's footnote."""
     names = list(dict.fromkeys(method_name(i.method) for i in intervals if i and i.method))
-    return f"Interval method{'s' if names[1:] else ''}: {listed(names)}." if names else ""
+    return (
+        n_("Interval method: {names}.", "Interval methods: {names}.", len(names), names=listed(names))
+        if names
+        else ""
+    )
 
 
 def method_name(method: str | None) -> str:
@@ -167,8 +185,16 @@ def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, 
             doubt = (
                 interval.unreliable and f"†\N{NO-BREAK SPACE}Unreliable: {lower_first(interval.unreliable)}"
             )
-            lack = "Not given" if interval.value is None else "No interval"
-            texts = [doubt, interval.reason and f"{lack}: {lower_first(interval.reason)}"]
+            reason = lower_first(interval.reason or "")
+            texts = [
+                doubt,
+                reason
+                and (
+                    _("Not given: {reason}", reason=reason)
+                    if interval.value is None
+                    else _("No interval: {reason}", reason=reason)
+                ),
+            ]
         for text in filter(None, texts):
             said.setdefault(capital(str(text)).rstrip("."), {})[label] = None
     return {text: list(labels) for text, labels in said.items()}

@@ -8,23 +8,36 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from reportgen import wording
 from reportgen.errors import OutputError
 from reportgen.render import bars, heat_maps, lookup, refit_charts, score_charts, tables, text
 from reportgen.render.chart import Chart
 from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
 from reportgen.result import digits
+from reportgen.result.data import units_in_words
+from reportgen.result.stability import TRAINING_ROWS
+from reportgen.tasks import task_of
 
 BUILT_IN = Path(str(resources.files("reportgen.templates")))
 _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+")
 
 _FILTERS = (
-    *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for),
-    *(digits.three_figures, digits.two_figures, digits.p_value, text.setting),
-    *(text.abbreviated, text.capital, text.clip, text.clip_middle, text.day, text.level, text.listed),
-    *(text.lower_first, text.minute, text.quoted, text.sentence),
+    *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for, digits.from_to),
+    *(digits.three_figures, digits.two_figures, digits.p_value, text.setting, text.word, units_in_words),
+    *(
+        text.abbreviated,
+        text.capital,
+        text.clip,
+        text.day,
+        text.level,
+        text.lower_first,
+        text.minute,
+        text.sentence,
+    ),
+    *(wording.clip_middle, wording.listed, wording.quoted, wording.rows, wording.row_numbers),
 )
 
 
@@ -73,6 +86,11 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
     environment.filters.update(counted=text.count, thousands="{:,.0f}".format, drawn=_drawn)
     environment.tests["embedded_image"] = lambda uri: bool(uri and _EMBEDDED_IMAGE.fullmatch(uri))
     environment.globals.update(
+        _=_message,
+        n_=_counted_message,
+        sentences=_sentences,
+        task_of=task_of,
+        TRAINING_ROWS=TRAINING_ROWS,
         lookup=lookup,
         tables=tables,
         heat_maps=heat_maps,
@@ -84,6 +102,24 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         centred_scale=bars.centred_scale,
     )
     return environment
+
+
+def _filled(message: str, values: dict[str, object]) -> str:
+    """A macro's output is already escaped, and then so is all the rest."""
+    is_markup = any(isinstance(value, Markup) for value in values.values())
+    return (escape(message) if is_markup else message).format(**values)
+
+
+def _message(message: str, /, **values: object) -> str:
+    return _filled(wording.pattern(message), values)
+
+
+def _counted_message(one: str, many: str, n: float, /, **values: object) -> str:
+    return _filled(wording.pattern(one, many, n), values | {"n": f"{n:,.0f}"})
+
+
+def _sentences(*parts: Any) -> Markup:
+    return Markup(" ").join(part for part in parts if part)
 
 
 def _drawn(chart: Chart) -> Markup:

@@ -2,18 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterable
 from datetime import datetime
 
 from reportgen.result.digits import percent
+from reportgen.wording import N_, _
 
 # Control codes, direction overrides, and code points that XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 _MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
+    *(N_("January"), N_("February"), N_("March"), N_("April"), N_("May"), N_("June")),
+    *(N_("July"), N_("August"), N_("September"), N_("October"), N_("November"), N_("December")),
 )  # strftime would follow the locale
+
+
+_WORDS = (
+    *(N_("pass"), N_("fail"), N_("inconclusive"), N_("critical"), N_("warning"), N_("note"), N_("waived")),
+    *(N_("better"), N_("worse"), N_("undecided"), N_("held-out rows"), N_("out-of-bag rows")),
+)
+
+
+def word(code: str) -> str:
+    """A verdict, a severity or the like, for a reader."""
+    return _(code) if code in _WORDS else code
 
 
 def printable(text: str) -> str:
@@ -33,34 +44,14 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def clip_middle(name: str, length: int) -> str:
-    """Long names often differ only at their ends."""
-    if len(name) <= length:
-        return name
-    tail = (length - 1) // 2
-    return f"{name[: length - 1 - tail]}…{name[-tail:]}"
-
-
 def abbreviated(label: str) -> str:
     """For a narrow column: 'Balanced accuracy' becomes 'Bal. acc.'."""
     return " ".join(word if len(word) <= 6 else word[:4].rstrip("aeiou") + "." for word in label.split())
 
 
-def quoted(name: str) -> str:
-    return f"“{clip_middle(name, 60)}”"
-
-
 def count(n: float, one: str, many: str | None = None) -> str:
-    """'1 row', '1,200 rows'."""
+    """'1,200 rows', for users' own templates. Ours put whole messages through the catalogue."""
     return f"{n:,.0f} {one if round(n) == 1 else many or one + 's'}"
-
-
-def listed(items: Iterable[str], most: int | None = None) -> str:
-    """'a, b and c'; past `most`, 'a, b and 7 more'."""
-    shown = list(items)
-    if most and len(shown) > most:
-        shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join([", ".join(shown[:-1]), shown[-1]] if len(shown) > 1 else shown)
 
 
 def capital(text: str) -> str:
@@ -78,13 +69,8 @@ def sentence(text: str) -> str:
     return capital(text if text.endswith((".", "?", "!")) else text + ".")
 
 
-def compared(outcome: str) -> str:
-    return "not clearly different from" if outcome == "indistinguishable" else f"clearly {outcome} than"
-
-
 def level(confidence: float) -> str:
-    """'97.5%', which `percent` would be free to round."""
-    return f"{100 * confidence:.6g}%" if confidence < 0.999 else percent(confidence)
+    return percent(confidence, exact=True)
 
 
 def setting(value: object) -> str:
@@ -99,7 +85,7 @@ def day(timestamp: str) -> str:
         moment = datetime.fromisoformat(timestamp)
     except ValueError:
         return timestamp
-    return f"{moment.day} {_MONTHS[moment.month - 1]} {moment.year}"
+    return _("{day} {month} {year}", day=moment.day, month=_(_MONTHS[moment.month - 1]), year=moment.year)
 
 
 def minute(timestamp: str) -> str:

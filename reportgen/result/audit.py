@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from reportgen.result.base import Interval, Record, Severity, Task, Verdict
+from reportgen.result.base import Interval, Record, Severity, TaskName, Verdict
 from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review
 from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
 from reportgen.result.performance import (
@@ -23,13 +23,14 @@ from reportgen.result.performance import (
 )
 from reportgen.result.stability import Decomposition, Leakage, RefitScore, Stability
 from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
+from reportgen.wording import N_
 
 
 class Result(Record):
     """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
 
     schema_version: Literal[1, 2] = 2
-    task: Task
+    task: TaskName
     rows: int
     verdict: Verdict | None = None
     reviewed: str
@@ -97,12 +98,12 @@ class Result(Record):
     def definition(self) -> dict[str, object]:
         """What gives the metrics their meaning: two runs compare only if they agree on all of it."""
         return {
-            "task": self.task,
-            "truth": self.data.truth,
-            "positive class": self.data.positive,
-            "threshold": self.threshold,
-            "weight column": self.data.weight,
-            "estimate": "from refits" if self.data.scored == "none" else "from scored rows",
+            N_("task"): self.task,
+            N_("truth"): self.data.truth,
+            N_("positive class"): self.data.positive,
+            N_("threshold"): self.threshold,
+            N_("weight column"): self.data.weight,
+            N_("estimate"): "from refits" if self.data.scored == "none" else "from scored rows",
         }
 
     def is_about_rival(self, finding: Finding) -> bool:

@@ -1,17 +1,23 @@
 """What all result records share."""
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-Task = Literal["binary", "multiclass", "regression"]
+TaskName = Literal["binary", "multiclass", "regression"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 Severity = Literal["critical", "warning", "note"]
 Outcome = Literal["better", "worse", "indistinguishable"]
 Range = tuple[float, float]
+Allowance = Literal["a long tail", "unseen classes"]
 
 SMALLEST_GROUP = 10
 """No figure is given for fewer rows, which could be told apart as persons, unless they are all the rows."""
+
+
+def stretch(ends: Range, centre: float, factor: float) -> Range:
+    return centre + factor * (ends[0] - centre), centre + factor * (ends[1] - centre)
 
 
 class Record(BaseModel):
@@ -32,8 +38,8 @@ class Interval(Record):
     reason: str | None = None
     unreliable: str | None = None
     """Why the interval may cover less often than it claims."""
-    allowance: str | None = None
-    """What the sample may lack, for which one side was lengthened: 'a long tail' or 'unseen classes'."""
+    allowance: Allowance | None = None
+    """What the sample may lack, for which one side was lengthened."""
     shortcut: str | None = None
     """What was resampled in place of single rows; `percentile` and `bca` come from the same draws."""
     monte_carlo_error: float | None = None
@@ -44,6 +50,25 @@ class Interval(Record):
     @property
     def ends(self) -> Range | None:
         return None if self.low is None or self.high is None else (self.low, self.high)
+
+    def stretched(self, factor: float) -> Self:
+        """With each margin `factor` times as long."""
+        if self.value is None or self.ends is None:
+            return self
+        low, high = stretch(self.ends, self.value, factor)
+        return self.model_copy(update={"low": low, "high": high})
+
+    def moved(self, by: float) -> Self:
+        """The interval of the same estimate plus a constant."""
+        points = {name: x + by for name in ("value", "low", "high") if (x := getattr(self, name)) is not None}
+        pairs = {name: (x[0] + by, x[1] + by) for name in ("percentile", "bca") if (x := getattr(self, name))}
+        return self.model_copy(update=points | pairs)
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        """What a reader wants; the other fields are still there."""
+        for name in ("model", "against", "metric", "value", "low", "high", "method", "reason", "unreliable"):
+            if (field := getattr(self, name, None)) is not None:
+                yield name, float(f"{field:.4g}") if isinstance(field, float) else field
 
 
 class Histogram(Record):

@@ -6,14 +6,26 @@ from pydantic import JsonValue
 
 from reportgen.result.base import Histogram, Interval, Record
 from reportgen.result.performance import Slice
+from reportgen.wording import n_, rows
 
-ACROSS_THE_CUT = "their group also has rows on the other side of the cut in time"
-"""The one reason for leaving rows out that is the audit's doing, not the data's."""
+Unit = Literal["rows", "clusters", "time blocks"]
+DropReason = Literal["zero weight", "no truth", "as asked", "no prediction", "across the cut"]
+"""Across the cut: the row's cluster also has rows on the other side of the cut in time."""
 
+FEWEST_UNITS = 8
+"""Clusters or time blocks, below which no interval is reliable."""
 DESIGN_EFFECT_THAT_MATTERS = 1.25
 
 ClusterChoice = Literal["given", "refused", "repeats", "copies"]
 """By --cluster, by --cluster none, or found: in a column that marks repeats, or in rows that are alike."""
+
+
+def units_in_words(count: int, unit: Unit) -> str:
+    return {
+        "rows": rows(count),
+        "clusters": n_("{n} cluster", "{n} clusters", count),
+        "time blocks": n_("{n} time block", "{n} time blocks", count),
+    }[unit]
 
 
 class ModelInfo(Record):
@@ -35,7 +47,7 @@ class ClassCount(Record):
 class Sampling(Record):
     """What the bootstrap draws."""
 
-    unit: Literal["rows", "clusters", "time blocks"]
+    unit: Unit
     units: int
     block_length: int | None = None
     """In distinct times."""
@@ -85,6 +97,8 @@ class DataSummary(Record):
     training_rows: int | None = None
     dropped: dict[str, int] = {}
     """Rows left out, by reason in plain words."""
+    drop_reasons: dict[DropReason, int] = {}
+    """The same by code."""
     unpredicted_share: float = 0.0
     """Share of labelled rows that lack a prediction; by weight, where that is larger."""
     unpredicted: list[Unpredicted] = []
@@ -123,6 +137,8 @@ class Provenance(Record):
     created: str
     """ISO 8601, UTC."""
     data_hash: str
+    unordered_hash: str | None = None
+    """The same for the same rows in any order."""
     method: str
     resamples: int
     confidence: float

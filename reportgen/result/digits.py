@@ -2,7 +2,8 @@
 
 import math
 
-from reportgen.result.base import Interval
+from reportgen.result.base import Interval, Range
+from reportgen.wording import _
 
 _PLAIN_FIGURES = 3
 
@@ -38,7 +39,7 @@ def three_figures(value: float) -> int:
 def number(value: float | None, decimals: int | None = None, *, signed: bool = False) -> str:
     """`value` with a real minus sign; three figures unless `decimals` is given."""
     if value is None:
-        return "n/a"
+        return _("n/a")
     decimals = three_figures(value) if decimals is None else decimals
     rounded = round(value, decimals)
     if rounded and not 1e-5 <= abs(rounded) < 1e12:
@@ -62,9 +63,8 @@ def p_value(p: float) -> str:
 def span(interval: Interval, *, signed: bool = False) -> str:
     """'0.81 to 0.93'."""
     if interval.ends is None:
-        return "no interval"
-    decimals = decimals_for(interval)
-    return " to ".join(number(end, decimals, signed=signed) for end in interval.ends)
+        return _("no interval")
+    return from_to(interval.ends, decimals_for(interval), signed=signed)
 
 
 def with_span(interval: Interval, *, signed: bool = False) -> str:
@@ -74,9 +74,14 @@ def with_span(interval: Interval, *, signed: bool = False) -> str:
     )
 
 
-def percent(share: float) -> str:
-    """A share as a percentage that never rounds to 0% or 100% unless it is."""
+def percent(share: float, *, exact: bool = False) -> str:
+    """A share as a percentage that never rounds to 0% or 100% unless it is. `exact` is for a chosen level."""
     nearest_edge = 100 * min(abs(share), abs(1 - share))
     decimals = min(6, max(0, 1 - math.floor(math.log10(nearest_edge)))) if nearest_edge else 0
-    text = number(100 * share, decimals)
+    text = number(100 * share, max(decimals, 4) if exact else decimals)
     return (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text) + "%"
+
+
+def from_to(ends: Range, decimals: int | None, *, signed: bool = False) -> str:
+    low, high = (number(end, decimals, signed=signed) for end in ends)
+    return _("{low} to {high}", low=low, high=high)

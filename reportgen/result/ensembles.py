@@ -35,6 +35,8 @@ class ErrorOverlap(Record):
     joint_error_interval: Interval | None = None
     effective_members: float | None
     mean_correlation: float | None
+    correlation_error: float | None = None
+    """Its standard error, by Fisher's transformation."""
     ensemble_error: float | None = None
     """Of the ensemble's own prediction, which need not be a vote."""
     gain: Interval | None = None

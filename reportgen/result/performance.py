@@ -4,6 +4,9 @@ from typing import Literal
 
 from reportgen.result.base import Curve, Histogram, Interval, Outcome, Record
 
+OFTEN_WRONG_WHEN_SURE = 0.2
+"""Five neighbours that all agree are still wrong about one time in seven, with nothing amiss."""
+
 
 class MetricInfo(Record):
     name: str
@@ -15,6 +18,8 @@ class MetricInfo(Record):
     """Which way is better."""
     lowest: float | None = None
     highest: float | None = None
+    perfect: float | None = None
+    """The best score, if that is not a limit of the range."""
     given: Literal["labels", "scores", "numbers"] | None = None
     """What a user's own function received."""
 
@@ -23,9 +28,13 @@ class MetricInfo(Record):
         """Times a score, it makes higher better."""
         return 1 if self.direction == "higher" else -1
 
+    @property
+    def best(self) -> float:
+        return (self.highest if self.direction == "higher" else self.lowest) or self.perfect or 0.0
+
     def shortfall(self, value: float) -> float:
-        """The distance from a perfect score. A user's metric has none, so its size stands in."""
-        return abs(value - ((self.highest if self.direction == "higher" else self.lowest) or 0))
+        """The distance from a perfect score."""
+        return abs(value - self.best)
 
 
 class Slice(Record):
@@ -109,6 +118,8 @@ class CertainMiss(Record):
     share_of_log_loss: float
     sure_rows: int | None = None
     """All rows on which the model ruled some class out, rightly or not."""
+    p_value: float | None = None
+    """The chance of so many, were it wrong in `OFTEN_WRONG_WHEN_SURE` of those."""
 
 
 class ClassScore(Record):

@@ -5,6 +5,8 @@ from typing import Literal
 from reportgen.result.base import Histogram, Interval, Outcome, Range, Record
 
 Loss = Literal["squared", "zero_one", "brier", "log"]
+TRAINING_ROWS = "training rows"
+"""What a learning curve runs over, where others name a parameter."""
 
 
 class RefitScore(Record):

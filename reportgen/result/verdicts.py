@@ -16,6 +16,8 @@ class Finding(Record):
     """The figures behind it, for a statistician."""
     waived: str | None = None
     """The written reason."""
+    names_model: bool = False
+    """The message itself says which model it is about."""
     doubts_audit: bool = False
     """It puts the figures themselves in doubt, so no requirement passes unless it is waived."""
 
@@ -34,6 +36,7 @@ class Requirement(Record):
     """As the user wrote it."""
     description: str
     """The same in plain words."""
+    metric: str | None = None
     verdict: Verdict
     explanation: str
     rows_to_settle: int | None = None

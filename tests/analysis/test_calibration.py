@@ -5,11 +5,11 @@ from scipy.special import expit, logit, softmax
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
-from reportgen.analysis.calibration import calibration_of
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.design import make_design
-from reportgen.stats.plan import Plan
-from reportgen.stats.predictions import Predictions
+from reportgen.analysis.predictions.calibration import calibration_of
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
 from tests.analysis.audits import calibrated
 
 

@@ -4,13 +4,13 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import binomtest, ttest_1samp
 from sklearn import metrics
 
-from reportgen.analysis.operating_points import OperatingPoints
-from reportgen.analysis.roc import precision_recall_curve, roc_curve
-from reportgen.analysis.thresholds import thresholds_of
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.design import make_design
-from reportgen.stats.plan import Plan
-from reportgen.stats.predictions import Predictions
+from reportgen.analysis.predictions.operating_points import OperatingPoints
+from reportgen.analysis.predictions.roc import precision_recall_curve, roc_curve
+from reportgen.analysis.predictions.thresholds import thresholds_of
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
 from tests.analysis.audits import audit, calibrated
 
 TRUTH, SCORE = calibrated(600)

@@ -4,7 +4,7 @@ from sklearn import dummy, metrics
 
 from reportgen.analysis.scoring import bootstrap_for, rows_of_each
 from reportgen.inputs.dataset import Rows
-from reportgen.stats.plan import Plan
+from reportgen.stats.resampling.plan import Plan
 from tests.analysis.audits import audit, calibrated
 
 TRUTH, SCORE = calibrated(400)

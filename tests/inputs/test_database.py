@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from reportgen.errors import InputError
+from tests.inputs.dropped import dropped
 
 QUERY = """
     WITH visits (ill, risk, ward) AS (VALUES (true, 0.75, '007'), (false, 0.25, '7'), (true, NULL, '7'))
@@ -32,7 +33,7 @@ def test_a_query_gives_the_table(database, read):
     assert dataset.rows.truth.tolist() == [1, 0]
     assert dataset.rows.predictions["risk"].score.tolist() == [0.75, 0.25]
     assert dataset.rows.cluster.tolist() == [0, 1]
-    assert dataset.dropped == {"no prediction": 1}
+    assert dropped(dataset) == {"no prediction": 1}
 
 
 def test_a_bad_or_empty_query_says_so(database, refusal):

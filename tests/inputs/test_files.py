@@ -13,9 +13,10 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from reportgen.inputs.sources import read_data
-from reportgen.inputs.table import Wanted
+from reportgen.inputs.readers.sources import read_data
+from reportgen.inputs.readers.table import Wanted
 from reportgen.settings import Settings
+from tests.inputs.dropped import dropped
 
 ROLES = {
     "truth": "ill",
@@ -29,7 +30,7 @@ ROLES = {
 
 def check(dataset, visits):
     rows = dataset.rows
-    assert dataset.dropped == {}
+    assert dropped(dataset) == {}
     assert rows.numbers.tolist() == list(range(1, len(visits) + 1))
     assert rows.truth.tolist() == visits.ill.tolist()
     assert next(iter(rows.predictions.values())).score.tolist() == visits.risk.tolist()
@@ -281,8 +282,8 @@ def test_only_the_bare_na_of_r_is_a_missing_label(read, write):
     for content in (from_r, from_r + "  \n\n" + '"EU"\n'):
         dataset = read(write(content), "y", pred="p")
         assert dataset.target.classes == ("AS", "EU", "NA")
-        assert dataset.dropped["no truth"] == 1
-    assert read(write("y,p\nEU,EU\nNA,NA\nAS,EU\n"), "y", pred="p").dropped == {}
+        assert dropped(dataset)["no truth"] == 1
+    assert dropped(read(write("y,p\nEU,EU\nNA,NA\nAS,EU\n"), "y", pred="p")) == {}
 
 
 @pytest.mark.parametrize("name", ["Max", "average", "total knee", "All"])

@@ -71,7 +71,7 @@ def test_a_cluster_of_several_columns_is_their_combination(form, read):
 
 def test_any_column_that_repeats_is_offered_as_a_grouping_but_no_measurement(read):
     repeats = np.arange(ROWS) // 4
-    table = BASE | {"row_id": np.arange(ROWS), "patientId": repeats, "paid": repeats, "dose": repeats / 7}
+    table = BASE | {"row_id": np.arange(ROWS), "patientId": repeats, "paid": repeats, "dose": repeats / 8}
     groupings = read(table, "y", score="p").rows.groupings
     assert {name: found.codes.tolist() for name, found in groupings.items()} == dict.fromkeys(
         ("patientId", "paid"), repeats.tolist()

@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 from reportgen.errors import InputError
-from reportgen.inputs.metrics import check_metrics
-from reportgen.stats.predictions import Predictions
+from reportgen.inputs.models.metrics import check_metrics
+from reportgen.metrics.predictions import Predictions
 
 Y, P = np.array([0, 1, 1, 0, 1]), np.array([0.2, 0.4, 0.9, 0.6, 0.7])
 LABELS = Predictions("binary", Y, (P > 0.5).astype(int), n_classes=2)

@@ -23,14 +23,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Target
-from reportgen.inputs.predict import predict
-from reportgen.inputs.specs import Loader
+from reportgen.inputs.models.predict import predict
+from reportgen.inputs.models.specs import Loader
+from reportgen.tasks import BINARY, MULTICLASS
 
 X = np.random.default_rng(0).normal(size=(60, 3))
 Y = np.where(X[:, 0] + X[:, 1] * X[:, 2] > 0, "bad", "good")
 CODES = (Y == "bad").astype(int)
 TABLE = pd.DataFrame(X, columns=["a", "b", "c"]).assign(y=Y)
-BAD = Target("y", "binary", ("good", "bad"), ("good", "bad"))
+BAD = Target("y", BINARY, ("good", "bad"), ("good", "bad"))
 
 
 @pytest.mark.parametrize(
@@ -50,14 +51,14 @@ def test_scores_are_for_the_positive_class_and_labels_the_models_own(model):
 
 def test_margins_turn_with_the_positive_class_and_take_a_threshold():
     model = LinearSVC().fit(X, Y)
-    output = predict(model, X, CODES, Target("y", "binary", BAD.classes, BAD.labels, threshold=0.4))
+    output = predict(model, X, CODES, Target("y", BINARY, BAD.classes, BAD.labels, threshold=0.4))
     np.testing.assert_array_equal(output.score, -model.decision_function(X))
     np.testing.assert_array_equal(output.pred, -model.decision_function(X) >= 0.4)
     assert not output.is_probability
 
 
 def test_a_class_unseen_in_training_gets_probability_zero():
-    target = Target("y", "multiclass", ("bad", "fair", "good"))
+    target = Target("y", MULTICLASS, ("bad", "fair", "good"))
     on_labels, on_codes = LogisticRegression().fit(X, Y), LogisticRegression().fit(X, 2 - 2 * CODES)
     expected = np.insert(on_labels.predict_proba(X), 1, 0, axis=1)
     for output in predict(on_labels, X, CODES, target), predict(on_codes, X, CODES, target, on_codes=True):

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.inputs.dropped import dropped
+
 Y = np.array([0, 1, 1, 0, 1, 0])
 P = np.array([0.1, 0.5, 0.9, 0.6, 0.3, 0.2])
 PETS = pd.DataFrame(
@@ -122,7 +124,7 @@ def test_rows_are_left_out_for_all_models_alike(read):
         pred={"b": ["0", "1", "1", "n/a", "1", "0", "0", "1"]},
         weight=[1, np.nan, 1, 1, 2, 1, 0, 3],
     )
-    assert dataset.dropped == {"a weight of zero": 1, "no truth": 2, "no prediction": 2}
+    assert dropped(dataset) == {"a weight of zero": 1, "no truth": 2, "no prediction": 2}
     assert dataset.unpredicted_share == 2 / 5
     assert dataset.rows.numbers.tolist() == [1, 5, 8]
     assert dataset.rows.predictions["a"].score.tolist() == [0.1, 0.5, 0.8]
@@ -131,8 +133,8 @@ def test_rows_are_left_out_for_all_models_alike(read):
 
 def test_none_is_a_gap_in_predictions_unless_it_is_a_class(read):
     pred = ["None", "mild", "bad", "mild", "bad"]
-    assert read(truth=["None", "mild", "bad", "bad", "mild"], pred=pred).dropped == {}
-    assert read(truth=["fine", "mild", "bad", "fine", "mild"], pred=pred).dropped == {"no prediction": 1}
+    assert dropped(read(truth=["None", "mild", "bad", "bad", "mild"], pred=pred)) == {}
+    assert dropped(read(truth=["fine", "mild", "bad", "fine", "mild"], pred=pred)) == {"no prediction": 1}
 
 
 def test_whole_numbers_are_classes_or_quantities_by_their_predictions(read, refusal):
@@ -141,14 +143,14 @@ def test_whole_numbers_are_classes_or_quantities_by_their_predictions(read, refu
     model = only(read(truth=ages, pred=ages + 0.25))
     assert (model.task, model.pred.tolist()) == ("regression", (ages + 0.25).tolist())
     assert "--task" in refusal(truth=ages, pred=ages + rng.integers(-5, 6, 1000))
-    assert read(truth=ages, pred=ages + 1, metric="mae").target.task == "regression"
-    assert read(truth=[3, 5, 2, 7], pred=[2, 5, 4, 8]).target.task == "regression"
+    assert read(truth=ages, pred=ages + 1, metric="mae").target.task.name == "regression"
+    assert read(truth=[3, 5, 2, 7], pred=[2, 5, 4, 8]).target.task.name == "regression"
     prices = rng.integers(1000, 900_000, 300)
-    assert read(truth=prices, pred=prices + rng.integers(-900, 900, 300)).target.task == "regression"
+    assert read(truth=prices, pred=prices + rng.integers(-900, 900, 300)).target.task.name == "regression"
     for rows in (200, 5000):
         codes = rng.integers(0, 1000, rows)
         guesses = np.where(rng.random(rows) < 0.7, codes, rng.integers(0, 1000, rows))
-        assert read(truth=codes, pred=guesses).target.task == "multiclass"
+        assert read(truth=codes, pred=guesses).target.task.name == "multiclass"
 
 
 MANY = np.linspace(0, 1, 60)

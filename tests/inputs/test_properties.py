@@ -13,8 +13,8 @@ from sklearn.dummy import DummyClassifier
 
 from reportgen import interval
 from reportgen.errors import InputError
-from reportgen.inputs.requirements import parse_requirement
-from reportgen.inputs.specs import Loader
+from reportgen.inputs.models.specs import Loader
+from reportgen.verdict.requirements import parse_requirement
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*were left out")
 

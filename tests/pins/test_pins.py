@@ -7,8 +7,12 @@ from tests.pins.pinned import AUDITS, INTERVALS, figures_of, pin_of, read
 PINS = read("intervals")
 
 
+def about(pin, rel):
+    return pytest.approx(pin, rel=rel, abs=rel / 1000) if isinstance(pin, float) else pin
+
+
 def has_moved(name):
-    return pin_of(INTERVALS[name]()) != pytest.approx(PINS[name], rel=1e-5, abs=1e-9)
+    return pin_of(INTERVALS[name]()) != [about(pin, 1e-5) for pin in PINS[name]]
 
 
 def test_the_ends_of_every_interval():
@@ -24,4 +28,4 @@ def test_every_route_is_pinned():
 
 @pytest.mark.parametrize("name", AUDITS)
 def test_a_whole_result(name):
-    assert figures_of(AUDITS[name]()) == pytest.approx(read(name), rel=1e-4, abs=1e-7)
+    assert figures_of(AUDITS[name]()) == {path: about(pin, 1e-4) for path, pin in read(name).items()}

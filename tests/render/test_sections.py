@@ -35,7 +35,7 @@ def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_htm
         "Not given: the fit does not converge (intercept)",
         "A typical row moves the ROC_AUC by 0.00030",
         "row 41 (+0.010)",
-        "90 made of 100 asked for; 2 failed",
+        "90 made of 100 asked for. 2 failed",
         "fail together 6.3 times as often",
         "Sampling, not drift.",
         "ROC_AUC less that of old words BCa",
@@ -76,7 +76,7 @@ def test_more_effective_than_distinct_members_are_explained_and_not_called_their
     fields = {"distinct_members": 2, "effective_members": 2.9}
     overlaps = [full().error_overlap[0].model_copy(update=fields)]
     text = page_of(full().model_copy(update={"error_overlap": overlaps})).text
-    assert "only 2 of them are distinct" in text and "offset each other" in text
+    assert "Only 2 of them are distinct" in text and "offset each other" in text
     assert "worth about 2.9" not in text
 
 
@@ -154,7 +154,7 @@ def test_whatever_may_be_missing_can_be():
 
 def test_a_partial_list_of_rows_does_not_pass_for_the_whole():
     miss = {"model": "new", "count": 21, "rows": [3, 8], "share_of_log_loss": 0.9}
-    assert "21 rows (among them rows 3 and 8)" in page_of(small(certain_misses=[miss])).text
+    assert "21 rows (rows 3, 8 and 19 more)" in page_of(small(certain_misses=[miss])).text
 
 
 def test_refits_won_say_how_ties_count(full_html):

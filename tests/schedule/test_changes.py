@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import ks_2samp, norm
 
 import reportgen
-from tests.doors.support import ROOT, predictions
+from tests.entry_points.support import ROOT, predictions
 
 pytestmark = pytest.mark.usefixtures("folder")
 

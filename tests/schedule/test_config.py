@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.inputs.config import read_config
-from reportgen.inputs.given import named_specs
-from reportgen.options import audit_settings
+from reportgen.inputs.columns.given import named_specs
+from reportgen.run.config import read_config
+from reportgen.run.options import audit_settings
 from reportgen.settings import Settings
-from tests.doors.support import ROOT, installed, predictions
+from tests.entry_points.support import ROOT, installed, predictions
 
 pytestmark = pytest.mark.usefixtures("folder")
 

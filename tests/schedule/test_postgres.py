@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy
 
 import reportgen
-from tests.doors.support import installed, predictions
+from tests.entry_points.support import installed, predictions
 
 CONFIG = """
 database_env = "DATABASE_URL"

@@ -4,9 +4,9 @@ from contextlib import suppress
 import pytest
 
 import reportgen
-from reportgen.findings.verdict import with_verdict
-from reportgen.inputs.requirements import Bound, Difference, NoFindings, parse_requirement
-from tests.doors.support import FIXTURES
+from reportgen.verdict.judging import with_verdict
+from reportgen.verdict.requirements import Bound, Difference, NoFindings, parse_requirement
+from tests.entry_points.support import FIXTURES
 
 
 @pytest.mark.parametrize(

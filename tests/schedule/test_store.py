@@ -14,7 +14,7 @@ import pytest
 import reportgen
 from reportgen.history.store import latest_run, read_history, store_run
 from reportgen.history.stored import read_result
-from tests.doors.support import AUDIT, FIXTURES, predictions
+from tests.entry_points.support import AUDIT, FIXTURES, predictions
 
 FIXTURE = FIXTURES / "result-v1.json"
 

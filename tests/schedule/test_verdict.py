@@ -4,10 +4,10 @@ from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
-from reportgen.findings.verdict import with_verdict
-from reportgen.inputs.requirements import parse_requirements
 from reportgen.result.verdicts import Check, Finding
-from tests.doors.support import predictions
+from reportgen.verdict.judging import with_verdict
+from reportgen.verdict.requirements import parse_requirements
+from tests.entry_points.support import predictions
 
 
 def audit_of_hits(right, rows, **options):

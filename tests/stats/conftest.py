@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from reportgen.stats.predictions import Predictions
+from reportgen.metrics.predictions import Predictions
 
 
 @pytest.fixture

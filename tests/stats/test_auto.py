@@ -6,13 +6,14 @@ import pytest
 from scipy import stats
 
 from reportgen import interval
+from reportgen.metrics.catalogue import METRICS
 from reportgen.result.base import Interval
-from reportgen.stats.bootstrap import Bootstrap, difference
-from reportgen.stats.compare import independent_difference, outcome_of, rows_to_settle
-from reportgen.stats.design import make_design, series_to_watch
-from reportgen.stats.interval import interval_of
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.plan import Plan
+from reportgen.stats.intervals.compare import independent_difference, outcome_of, rows_to_settle
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import series_to_watch
 
 
 def answers(right, rows):
@@ -153,7 +154,7 @@ def test_intervals_are_in_range_hold_the_estimate_nest_and_ignore_the_weights_sc
         def both(metric, confidence, scale, models=(first, second), given=given, weight=weight):
             design = make_design(len(weight), weight=scale * weight, watch=series_to_watch(models), **given)
             bootstrap = Bootstrap(design, Plan(resamples=200, confidence=confidence))
-            one, other = bootstrap.run([metric.prepare(model, design.weight) for model in models])
+            one, other = bootstrap.run([metric.formula(model, design.weight) for model in models])
             return [(draws.statistic.bounds, interval_of(draws)) for draws in (one, difference(one, other))]
 
         for metric in (metric for metric in METRICS.values() if metric.why_not(first) is None):

@@ -8,19 +8,19 @@ import pytest
 from scipy import stats
 
 from reportgen import InputError, interval
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.custom import Custom
-from reportgen.stats.design import make_design
-from reportgen.stats.interval import interval_of
-from reportgen.stats.losses import row_losses
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.plan import Plan
-from reportgen.stats.quantiles import acceleration
+from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.intervals.quantiles import acceleration
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import task_of
 
 
 def run(name, model, plan, **design):
     design = make_design(len(model), **design)
-    return interval_of(Bootstrap(design, plan).run([METRICS[name].prepare(model, design.weight)])[0])
+    return interval_of(Bootstrap(design, plan).run([METRICS[name].formula(model, design.weight)])[0])
 
 
 def agrees(found, expected, share=0.05):
@@ -149,7 +149,7 @@ def test_the_shortcut_holds_for_a_rare_class(simulated, name):
 def test_linearising_holds_on_a_few_large_clusters(simulated, task, name):
     rng = np.random.default_rng(7)
     model = simulated(task, 12_000, rng)
-    cluster = np.argsort(np.argsort(row_losses(model) + rng.normal(size=12_000))) // 400
+    cluster = np.argsort(np.argsort(task_of(model).errors(model)[0] + rng.normal(size=12_000))) // 400
     short, full = (run(name, model, Plan(method, 2000), cluster=cluster) for method in ("auto", "percentile"))
     assert short.shortcut == "linearised"
     assert agrees(short.percentile, full.percentile)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from reportgen import interval
-from reportgen.stats.design import block_length, make_design
+from reportgen.stats.resampling.design import block_length, make_design
 
 
 def stays_together(design, key):

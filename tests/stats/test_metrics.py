@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from benchmarks.coverage_study.worlds import by_scikit_learn
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.design import make_design
-from reportgen.stats.influence import leave_one_out
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.plan import Plan
-from reportgen.stats.predictions import Predictions
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.influence import leave_one_out
+from reportgen.stats.resampling.plan import Plan
 
 CASES = [(task, name) for name, metric in METRICS.items() for task in metric.tasks]
 
@@ -30,7 +30,7 @@ def test_counts_are_repeated_rows(simulated, task, name):
     model = simulated(task, 80, rng, decimals=1)
     counts = rng.multinomial(80, np.full(80, 1 / 80), size=3)
     repeated = [by_scikit_learn(name, model.take(np.arange(80).repeat(row))) for row in counts]
-    assert METRICS[name].prepare(model, None).exact(counts) == pytest.approx(repeated)
+    assert METRICS[name].formula(model, None).exact(counts) == pytest.approx(repeated)
 
 
 @pytest.mark.parametrize(("task", "name"), [case for case in CASES if case[1] != "median_absolute_error"])
@@ -42,7 +42,7 @@ def test_leaving_one_row_out(simulated, task, name):
     really -= metric.value(model, weight)
     is_first_order = name == "average_precision" or (task, name) == ("multiclass", "roc_auc")
     tolerance = 0.1 * np.abs(really).max() if is_first_order else 1e-12
-    assert leave_one_out(metric.prepare(model, weight)) == pytest.approx(really, abs=tolerance)
+    assert leave_one_out(metric.formula(model, weight)) == pytest.approx(really, abs=tolerance)
 
 
 def test_first_order_influence_on_a_wide_table_is_close():
@@ -51,13 +51,13 @@ def test_first_order_influence_on_a_wide_table_is_close():
     model = Predictions("multiclass", truth, np.where(rng.random(30_000) < 0.7, truth, 0), n_classes=200)
     metric = METRICS["balanced_accuracy"]
     really = [metric.value(model.take(np.delete(np.arange(30_000), row))) for row in range(5)]
-    found = leave_one_out(metric.prepare(model, None))[:5]
+    found = leave_one_out(metric.formula(model, None))[:5]
     assert found == pytest.approx(np.array(really) - metric.value(model), rel=0.02)
 
 
 def test_the_jackknife_drops_whole_clusters(simulated):
     model, cluster = simulated("regression", 60, np.random.default_rng(4)), np.arange(60) % 7
-    (draws,) = Bootstrap(make_design(60, cluster=cluster), Plan()).run([METRICS["r2"].prepare(model, None)])
+    (draws,) = Bootstrap(make_design(60, cluster=cluster), Plan()).run([METRICS["r2"].formula(model, None)])
     assert draws.jackknife == pytest.approx(
         [by_scikit_learn("r2", model.take(cluster != k)) for k in range(7)]
     )

@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from reportgen.analysis.refits.moments import Moments
-from reportgen.stats.predictions import Predictions
+from reportgen.metrics.predictions import Predictions
 
 
 class Jittery(RegressorMixin, BaseEstimator):

@@ -8,17 +8,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from reportgen.analysis.ensembles.outputs import MemberOutputs
 from reportgen.analysis.ensembles.overlap import error_overlap
-from reportgen.analysis.ensembles.panel import Panel
 from reportgen.analysis.ensembles.votes import independent_counts, majority_error
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.design import make_design
-from reportgen.stats.plan import Plan
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import TASKS
 
 
 def overlap_of(outputs, truth, classes=2, weight=None):
     task = {0: "regression", 2: "binary"}.get(classes, "multiclass")
-    panel = Panel(task, [f"m{place}" for place in range(len(outputs))], list(outputs), truth, weight)
+    panel = MemberOutputs(
+        TASKS[task], [f"m{place}" for place in range(len(outputs))], list(outputs), truth, weight
+    )
     return error_overlap(
         panel, classes, Bootstrap(make_design(len(truth), weight=weight), Plan(resamples=400))
     )

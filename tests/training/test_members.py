@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from reportgen.analysis.ensembles.members import members_of
 from reportgen.inputs.dataset import Target
+from reportgen.tasks import MULTICLASS
 
 FEATURES, CODES = load_wine(return_X_y=True, as_frame=True)
 NAMES = ("red", "white", "amber")  # not in scikit-learn's order
@@ -37,7 +38,7 @@ THREE = [("bayes", GaussianNB()), ("gone", "drop"), ("tree", DecisionTreeClassif
 @pytest.mark.filterwarnings("ignore:Using the fractional value|.*max_samples")
 def test_the_members_average_to_the_ensemble(model):
     model.fit(FEATURES, LABELS)
-    members = members_of(model, Target("y", "multiclass", NAMES, NAMES))
+    members = members_of(model, Target("y", MULTICLASS, NAMES, NAMES))
     averaged = members.averaged(FEATURES)
     ours = [list(model.classes_).index(name) for name in NAMES]
     assert np.tensordot(averaged.shares, averaged.outputs, 1) == pytest.approx(

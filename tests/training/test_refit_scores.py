@@ -9,10 +9,10 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier
 
 from reportgen.analysis.refits.expected import corrected_t, spread_ratio
-from reportgen.analysis.refits.scores import no_information, point632_plus
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.plan import Plan
-from reportgen.stats.predictions import Predictions
+from reportgen.analysis.refits.scores import point632_plus
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.resampling.plan import Plan
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -75,7 +75,7 @@ def test_no_information_is_the_score_of_all_pairs(name, task, oracle, tolerance)
     output = fit.pred if METRICS[name].needs in ("labels", "numbers") else fit.score
     first, second = np.divmod(np.arange(2500), 50)
     expected = oracle(fit.truth[first], output[second], sample_weight=weight[first] * weight[second])
-    assert no_information(METRICS[name], fit, weight) == pytest.approx(expected, rel=tolerance)
+    assert METRICS[name].by_chance(fit, weight) == pytest.approx(expected, rel=tolerance)
 
 
 def test_corrected_t_is_the_plain_t_widened_by_the_overlap():
@@ -87,8 +87,8 @@ def test_corrected_t_is_the_plain_t_widened_by_the_overlap():
 
 def test_further_splits_need_not_shorten_the_interval():
     scores = np.random.default_rng(0).normal(size=100)
-    arm = stats.t.ppf(0.975, 24) * scores.std(ddof=1) * np.sqrt(1 / 25 + 1 / 9)
-    assert np.ptp(corrected_t(scores, 1 / 9, 0.025, most_counted=25).ends) == pytest.approx(2 * arm)
+    margin = stats.t.ppf(0.975, 24) * scores.std(ddof=1) * np.sqrt(1 / 25 + 1 / 9)
+    assert np.ptp(corrected_t(scores, 1 / 9, 0.025, most_counted=25).ends) == pytest.approx(2 * margin)
 
 
 def test_the_expected_score_is_covered(audit):

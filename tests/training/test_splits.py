@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from reportgen import InputError
-from reportgen.analysis.refits.pool import Pool
+from reportgen.analysis.refits.sampling import Sampler
 from reportgen.inputs.dataset import Rows
-from reportgen.result.data import ACROSS_THE_CUT
+from reportgen.tasks import BINARY
 
 ROWS = 120
 NUMBERED = np.arange(ROWS, dtype=float)[:, None]
@@ -17,7 +17,7 @@ TRUTH = np.random.default_rng(0).normal(size=ROWS)
 
 
 def pool_of(truth, **structure):
-    return Pool(Rows(truth, np.arange(len(truth)), **structure), "binary")
+    return Sampler(Rows(truth, np.arange(len(truth)), **structure), BINARY)
 
 
 def test_held_out_rows_enter_no_fit_and_no_fit_is_scored_on_its_own_rows(audit, spy):
@@ -65,7 +65,7 @@ def test_a_panel_is_split_by_time_and_by_cluster(audit, spy):
     report = audit(NUMBERED, TRUTH, estimator=recipe, time=time, cluster=person)
     trained, (scored, *_) = fits[0]
     assert time[trained].max() < time[scored].min() and not set(person[trained]) & set(person[scored])
-    assert report.data.dropped == {ACROSS_THE_CUT: ROWS - len(trained) - len(scored)}
+    assert report.data.drop_reasons == {"across the cut": ROWS - len(trained) - len(scored)}
     (dropped,) = (finding for finding in report.findings if finding.code == "rows-dropped")
     assert dropped.severity == "note" and "--cluster" in dropped.advice
 
@@ -95,18 +95,18 @@ def test_a_row_number_cannot_predict_coin_flips(audit):
 
 def test_draws_keep_each_class_in_proportion():
     truth = np.repeat([0, 1, 2], [88, 10, 2])
-    pool, rng = pool_of(truth), np.random.default_rng(0)
+    sampler, rng = pool_of(truth), np.random.default_rng(0)
     for _ in range(50):
-        assert np.bincount(truth, pool.bootstrap(rng)).tolist() == [88, 10, 2]
-        assert np.abs(np.bincount(truth, pool.subset(rng, 50)) - [44, 5, 1]).max() <= 1
-        assert np.bincount(truth, pool.subset(rng, 3)).tolist() == [1, 1, 1]
+        assert np.bincount(truth, sampler.bootstrap(rng)).tolist() == [88, 10, 2]
+        assert np.abs(np.bincount(truth, sampler.subset(rng, 50)) - [44, 5, 1]).max() <= 1
+        assert np.bincount(truth, sampler.subset(rng, 3)).tolist() == [1, 1, 1]
 
 
 @pytest.mark.parametrize("cluster", [None, np.random.default_rng(0).integers(20, size=260)])
 def test_the_in_bag_share_follows_theory(cluster):
-    pool, rng = pool_of((np.arange(260) % 13 == 0).astype(int), cluster=cluster), np.random.default_rng(0)
-    drawn = np.mean([pool.bootstrap(rng) > 0 for _ in range(2000)])
-    assert drawn == pytest.approx(pool.in_bag_theory, abs=0.007)
+    sampler, rng = pool_of((np.arange(260) % 13 == 0).astype(int), cluster=cluster), np.random.default_rng(0)
+    drawn = np.mean([sampler.bootstrap(rng) > 0 for _ in range(2000)])
+    assert drawn == pytest.approx(sampler.in_bag_theory, abs=0.007)
 
 
 def test_theory_at_260_rows():

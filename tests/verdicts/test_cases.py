@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from tests.doors.support import ROOT
+from tests.entry_points.support import ROOT
 
 CASES = ROOT / "tests" / "cases" / "verdicts"
 

@@ -13,7 +13,7 @@ import pytest
 
 from reportgen.render.formats import render
 from tests.analysis.audits import audit, calibrated
-from tests.doors.support import COMMAND
+from tests.entry_points.support import COMMAND
 from tests.verdicts.test_cases import numbers_in
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from benchmarks.findings import shared_noise
 from tests.analysis.audits import audit, calibrated, finding
@@ -93,3 +93,62 @@ def test_ordinary_columns_are_not_taken_for_repeats(seed):
     visits = rng.geometric(0.1, 2000)
     counts = pd.DataFrame({"y": visits, "p": visits + rng.normal(size=2000), "cost": 30 * visits})
     assert audit(counts, "y", pred="p", resamples=50).data.cluster_choice is None
+
+
+def people(count, rows_each, name):
+    rng = np.random.default_rng(0)
+    who = np.arange(count).repeat(rows_each)
+    table = pd.DataFrame(rng.normal(size=(count, 3))[who], columns=list("abc"))
+    table += rng.normal(0, 0.05, table.shape)
+    y = rng.normal(size=count)[who] + rng.normal(0, 0.3, len(who))
+    return table.assign(y=y, p=rng.normal(0, 0.1, len(who)), **{name: [f"P{i}" for i in who]})
+
+
+@pytest.mark.parametrize(("name", "by"), [("USUBJID", None), ("who", None), ("patient_id", "patient_id")])
+def test_people_with_many_rows_each_are_kept_together(name, by):
+    assert audit(people(40, 25, name), "y", pred="p", by=by).data.cluster == name
+
+
+def test_many_large_groups_of_unknown_kind_get_the_interval_for_new_ones():
+    table = people(60, 60, "who").sample(frac=0.5, random_state=0)
+    assert "for new ones" in finding(audit(table, "y", pred="p"), "dependent-rows").message
+
+
+@pytest.mark.parametrize("role", ["model", "estimator"])
+@pytest.mark.parametrize("shares_people", [True, False])
+def test_people_on_both_sides_of_a_given_split_are_no_pass(role, shares_people):
+    table = people(60, 25, "patient_id")
+    is_test = table.index % 3 == 0 if shares_people else table.index < 500
+    train, model = table[~is_test], KNeighborsRegressor()
+    model.fit(train[list("abc")], train.y)
+    options = {role: model, "features": "a,b,c", "refits": 3, "require": "rmse<5"}
+    result = audit(train, "y", test=table[is_test], **options)
+    assert result.leakage.shared_rows.in_training_clusters == 500 * shares_people
+    assert result.verdict == ("inconclusive" if shares_people else "pass")
+
+
+@pytest.mark.parametrize(("times", "digits"), [(60, 9), (10, 2)])
+def test_many_copies_and_copies_of_rounded_scores(times, digits):
+    truth, score = calibrated(150)
+    result = audit(truth=np.tile(truth, times), score=np.tile(score.round(digits), times))
+    assert result.data.sampling.units == 150
+
+
+def test_copies_of_labels_are_told_by_a_measurement():
+    truth, score = calibrated(150)
+    table = pd.DataFrame({"y": truth, "label": 1 * (score > 0.5), "x": np.random.default_rng(0).random(150)})
+    assert audit(table.loc[table.index.repeat(10)], "y", pred="label").data.sampling.units == 150
+
+
+def test_a_few_stores_are_sites_though_named_like_an_id():
+    result = audit(people(5, 200, "StoreID"), "y", pred="p", require="rmse<3")
+    assert (result.data.cluster, result.verdict) == (None, "pass")
+
+
+def test_an_area_whose_houses_go_together_a_little_marks_no_repeats():
+    rng = np.random.default_rng(0)
+    group, noise = shared_noise(rng, 3000, 900, 0.15)
+    area = rng.choice(9000, 900, replace=False)[group]
+    table = pd.DataFrame({"y": (y := rng.normal(0, 3, 3000)), "p": y + noise}).sample(frac=1, random_state=0)
+    assert audit(table.assign(area=area[table.index]), "y", pred="p").data.cluster is None
+    assert audit(table.assign(kid=group[table.index]), "y", pred="p").data.cluster == "kid"

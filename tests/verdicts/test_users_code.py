@@ -8,7 +8,7 @@ from sklearn.metrics import brier_score_loss, cohen_kappa_score, log_loss, roc_a
 
 import reportgen
 from tests.analysis.audits import audit, calibrated
-from tests.doors.support import AUDIT, installed
+from tests.entry_points.support import AUDIT, installed
 
 TRUTH, SCORE = calibrated(300)
 SCORE[:20] = SCORE[:20].round()  # as a forest's are

@@ -4,14 +4,14 @@ import numpy as np
 
 from reportgen.analysis.ensembles.members import Core
 from reportgen.analysis.ensembles.stages import rounds_of, stages
-from reportgen.analysis.unseen import Unseen, joined
+from reportgen.analysis.ensembles.unseen import Unseen, joined
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve, Interval
 from reportgen.result.ensembles import Boosting
 from reportgen.stats.arrays import Array, Ints
-from reportgen.stats.bootstrap import Bootstrap, difference
-from reportgen.stats.interval import interval_of
-from reportgen.stats.metrics import Metric
-from reportgen.stats.predictions import Predictions
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
 
 _POINTS = 16
 _MOST_IN_CURVE = 200
@@ -19,7 +19,7 @@ _CANDIDATES = 3
 """Neighbouring rounds are so alike that picking the best is like picking among a few."""
 
 
-def boosting_of(unseen: Unseen, rows: Ints, metric: Metric, bootstrap: Bootstrap) -> Boosting | None:
+def boosting_of(unseen: Unseen, rows: Ints, metric: Definition, bootstrap: Bootstrap) -> Boosting | None:
     """`bootstrap` is of the scored rows at `rows`."""
     booster = Core.of(unseen.estimator).estimator
     if (last := rounds_of(booster)) < 2:
@@ -63,8 +63,8 @@ def boosting_of(unseen: Unseen, rows: Ints, metric: Metric, bootstrap: Bootstrap
     )
 
 
-def _change(metric: Metric, last: Predictions, best: Predictions, bootstrap: Bootstrap) -> Interval:
-    draws = bootstrap.run([metric.prepare(stage, bootstrap.design.weight) for stage in (last, best)])
+def _change(metric: Definition, last: Predictions, best: Predictions, bootstrap: Bootstrap) -> Interval:
+    draws = bootstrap.run([metric.formula(stage, bootstrap.design.weight) for stage in (last, best)])
     return interval_of(difference(*draws), _CANDIDATES)
 
 

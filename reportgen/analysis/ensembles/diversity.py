@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.statistic import ratio
+from reportgen.stats.resampling.statistic import ratio
 
 
 def mean_of_pairs(values: Floats) -> float | None:

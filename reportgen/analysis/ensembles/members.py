@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.inputs.dataset import Target
-from reportgen.inputs.predict import class_codes
+from reportgen.inputs.models.predict import class_codes
 from reportgen.stats.arrays import Array, Floats, Ints
 
 _KINDS = {
@@ -83,11 +83,11 @@ class Members:
         """The ensemble predicts the mean of its members' numbers or probabilities."""
         if self.vote_is_hypothetical or getattr(self.core.estimator, "voting", None) == "hard":
             return False
-        return self.target.task == "regression" or all(hasattr(m, "predict_proba") for m in self.estimators)
+        return self.target.task.predicts_numbers or all(hasattr(m, "predict_proba") for m in self.estimators)
 
     def labels(self, features: Any) -> list[Array]:
         """Each member's class codes, or numbers."""
-        if self.target.task == "regression":
+        if self.target.task.predicts_numbers:
             return [
                 np.asarray(member.predict(seen), dtype=float).ravel() for member, seen in self._each(features)
             ]
@@ -95,7 +95,7 @@ class Members:
         return [self._labels_of(member, seen).astype(small) for member, seen in self._each(features)]
 
     def averaged(self, features: Any) -> Averaged:
-        if self.target.task == "regression":
+        if self.target.task.predicts_numbers:
             outputs = self.labels(features)
         else:
             outputs = [self._probabilities(member, seen) for member, seen in self._each(features)]
@@ -118,7 +118,7 @@ class Members:
 
     def _labels_of(self, member: Any, features: Any) -> Array:
         cut = self.target.threshold
-        if cut is not None and self.target.task == "binary" and self.averages:
+        if cut is not None and self.target.task.has_positive_class and self.averages:
             return self._probabilities(member, features) >= cut
         return self._our_codes(np.asarray(member.predict(features)).ravel())
 
@@ -126,7 +126,7 @@ class Members:
         given = member.predict_proba(features)
         columns = np.zeros((len(given), len(self.target.classes)))
         columns[:, self._our_codes(np.asarray(member.classes_))] = given
-        return columns[:, 1] if self.target.task == "binary" else columns
+        return columns[:, 1] if self.target.task.has_positive_class else columns
 
     def _our_codes(self, labels: Array) -> Ints:
         """Members are fitted on positions among the ensemble's classes; two kinds keep the labels."""
@@ -144,7 +144,7 @@ def members_of(estimator: Any, target: Target, *, on_codes: bool = False) -> Mem
     )
     if kind is None or len(getattr(core.estimator, "estimators_", ())) < 2:
         return None
-    if target.task == "regression":
+    if target.task.predicts_numbers:
         return Members(core, kind, target, np.zeros(0, dtype=np.intp))
     if not hasattr(core.estimator, "classes_"):
         return None

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.ensembles.diversity import correlations, diversity_measures, mean_of_pairs
-from reportgen.analysis.ensembles.panel import Panel
+from reportgen.analysis.ensembles.outputs import MemberOutputs
 from reportgen.analysis.ensembles.votes import (
     Failures,
     independent_counts,
@@ -16,9 +16,10 @@ from reportgen.analysis.ensembles.votes import (
 from reportgen.result.base import Curve
 from reportgen.result.ensembles import ErrorOverlap, MemberPair, OverlapMatrix
 from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.interval import interval_of
-from reportgen.stats.statistic import Mean
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Mean
+from reportgen.wording import _
 
 _MOST_IN_MATRIX = 20
 _PAIRS_SHOWN = 3
@@ -26,34 +27,37 @@ _MOST_SIZES = 16
 
 
 def error_overlap(
-    panel: Panel, n_classes: int, bootstrap: Bootstrap, combined: Array | None = None, **known: Any
+    ensemble: MemberOutputs, n_classes: int, bootstrap: Bootstrap, combined: Array | None = None, **known: Any
 ) -> ErrorOverlap:
     """`combined` is the ensemble's own prediction; `known` holds the fields that only the caller can give."""
-    if panel.task == "regression":
-        fields, correlation, member_loss, vote_loss = _of_numbers(panel)
+    if ensemble.task.predicts_numbers:
+        fields, correlation, member_loss, vote_loss = _of_numbers(ensemble)
     else:
-        fields, correlation, member_loss, vote_loss = _of_labels(panel, n_classes, bootstrap)
+        fields, correlation, member_loss, vote_loss = _of_labels(ensemble, n_classes, bootstrap)
     own_loss = vote_loss
     if combined is not None:
         own_loss = (
-            (combined - panel.truth) ** 2 if panel.task == "regression" else 1.0 * (combined != panel.truth)
+            (combined - ensemble.truth) ** 2
+            if ensemble.task.predicts_numbers
+            else 1.0 * (combined != ensemble.truth)
         )
     saved = member_loss - own_loss
     saved[np.abs(saved) <= 1e-9 * member_loss] = 0  # like members gain nothing, not a rounding error
     (gain,) = bootstrap.run([Mean(saved, bootstrap.design.weight)])
     mean_correlation = mean_of_pairs(correlation)
-    redundant, complementary = _extreme_pairs(panel, correlation)
+    redundant, complementary = _extreme_pairs(ensemble, correlation)
     return ErrorOverlap(
-        members=list(panel.names),
-        distinct_members=panel.distinct(),
-        rows=len(panel.truth),
-        member_error=panel.mean(member_loss),
-        vote_error=panel.mean(vote_loss),
-        ensemble_error=None if combined is None else panel.mean(own_loss),
+        members=list(ensemble.names),
+        distinct_members=ensemble.distinct(),
+        rows=len(ensemble.truth),
+        member_error=ensemble.mean(member_loss),
+        vote_error=ensemble.mean(vote_loss),
+        ensemble_error=None if combined is None else ensemble.mean(own_loss),
         gain=interval_of(gain),
         mean_correlation=mean_correlation,
-        effective_members=_effective_members(panel.size, mean_correlation),
-        matrix=_matrix(panel, correlation),
+        correlation_error=len(ensemble.truth) ** -0.5,
+        effective_members=_effective_members(ensemble.size, mean_correlation),
+        matrix=_matrix(ensemble, correlation),
         most_redundant=redundant,
         most_complementary=complementary,
         **fields,
@@ -62,19 +66,19 @@ def error_overlap(
 
 
 def _of_labels(
-    panel: Panel, n_classes: int, bootstrap: Bootstrap
+    ensemble: MemberOutputs, n_classes: int, bootstrap: Bootstrap
 ) -> tuple[dict[str, Any], Floats, Floats, Floats]:
-    failures = Failures.of(panel, n_classes)
-    by_count, if_independent = failures.by_count(panel), independent_counts(failures.errors)
+    failures = Failures.of(ensemble, n_classes)
+    by_count, if_independent = failures.by_count(ensemble), independent_counts(failures.errors)
     (ratio,) = bootstrap.run([joint_error_ratio(failures, bootstrap.design.weight)])
     joint = interval_of(ratio)
 
-    sizes = _sizes(panel.size)
+    sizes = _sizes(ensemble.size)
     if n_classes == 2:
         errors = np.array([majority_error(by_count, size) for size in sizes])
     else:
-        errors = plurality_errors(panel, sizes, n_classes, np.random.default_rng(bootstrap.plan.seed))
-        errors[0], errors[-1] = failures.errors.mean(), panel.mean(failures.vote_loss)
+        errors = plurality_errors(ensemble, sizes, n_classes, np.random.default_rng(bootstrap.plan.seed))
+        errors[0], errors[-1] = failures.errors.mean(), ensemble.mean(failures.vote_loss)
     independent = [majority_error(if_independent, size) for size in sizes]
     fields = {
         "independent_vote_error": independent[-1],
@@ -87,17 +91,17 @@ def _of_labels(
         "reason": joint.reason if joint.value is None else None,
     }
     correlation = correlations(failures.together, failures.errors)
-    return fields, correlation, failures.wrong / panel.size, failures.vote_loss
+    return fields, correlation, failures.wrong / ensemble.size, failures.vote_loss
 
 
-def _of_numbers(panel: Panel) -> tuple[dict[str, Any], Floats, Floats, Floats]:
-    members = panel.size
+def _of_numbers(ensemble: MemberOutputs) -> tuple[dict[str, Any], Floats, Floats, Floats]:
+    members = ensemble.size
     products, means = np.zeros((members, members)), np.zeros(members)
-    member_loss, vote_loss = np.empty(len(panel.truth)), np.empty(len(panel.truth))
-    for rows, outputs in panel.blocks():
-        residuals = np.subtract(outputs, panel.truth[rows], dtype=float)
-        products += panel.products(rows, residuals)
-        means += residuals @ panel.share[rows]
+    member_loss, vote_loss = np.empty(len(ensemble.truth)), np.empty(len(ensemble.truth))
+    for rows, outputs in ensemble.blocks():
+        residuals = np.subtract(outputs, ensemble.truth[rows], dtype=float)
+        products += ensemble.products(rows, residuals)
+        means += residuals @ ensemble.share[rows]
         member_loss[rows] = np.einsum("mr,mr->r", residuals, residuals) / members
         vote_loss[rows] = residuals.mean(axis=0) ** 2
 
@@ -115,7 +119,7 @@ def _of_numbers(panel: Panel) -> tuple[dict[str, Any], Floats, Floats, Floats]:
         "joint_error_ratio": None,
         "error_by_size": by_size(products),
         "independent_by_size": independent,
-        "reason": "a predicted number is not right or wrong, so residuals are correlated instead",
+        "reason": _("a predicted number is not right or wrong, so residuals are correlated instead"),
     }
     return fields, correlations(products, means), member_loss, vote_loss
 
@@ -134,17 +138,17 @@ def _effective_members(members: int, mean_correlation: float | None) -> float | 
     return members / (1 + (members - 1) * max(mean_correlation, 0))
 
 
-def _matrix(panel: Panel, correlation: Floats) -> OverlapMatrix:
+def _matrix(ensemble: MemberOutputs, correlation: Floats) -> OverlapMatrix:
     """Members spread evenly over the list stand for very many."""
-    shown = np.linspace(0, panel.size - 1, min(panel.size, _MOST_IN_MATRIX)).round().astype(int)
+    shown = np.linspace(0, ensemble.size - 1, min(ensemble.size, _MOST_IN_MATRIX)).round().astype(int)
     values = [
         [None if np.isnan(v) else round(float(v), 6) for v in row]
         for row in correlation[np.ix_(shown, shown)]
     ]
-    return OverlapMatrix(labels=[panel.names[index] for index in shown], values=values)
+    return OverlapMatrix(labels=[ensemble.names[index] for index in shown], values=values)
 
 
-def _extreme_pairs(panel: Panel, correlation: Floats) -> tuple[list[MemberPair], list[MemberPair]]:
+def _extreme_pairs(ensemble: MemberOutputs, correlation: Floats) -> tuple[list[MemberPair], list[MemberPair]]:
     """The most and the least correlated; no pair is in both lists."""
     first, second = np.nonzero(np.triu(np.isfinite(correlation), 1))
     values = correlation[first, second]
@@ -152,7 +156,9 @@ def _extreme_pairs(panel: Panel, correlation: Floats) -> tuple[list[MemberPair],
 
     def pairs(places: Array) -> list[MemberPair]:
         return [
-            MemberPair(first=panel.names[first[at]], second=panel.names[second[at]], correlation=values[at])
+            MemberPair(
+                first=ensemble.names[first[at]], second=ensemble.names[second[at]], correlation=values[at]
+            )
             for at in places[:shown]
         ]
 

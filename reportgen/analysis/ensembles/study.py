@@ -7,18 +7,18 @@ from typing import Any
 
 from reportgen.analysis.ensembles.boosting import boosting_of
 from reportgen.analysis.ensembles.members import members_of
+from reportgen.analysis.ensembles.outputs import MemberOutputs
 from reportgen.analysis.ensembles.overlap import error_overlap
-from reportgen.analysis.ensembles.panel import Panel
-from reportgen.analysis.refits.pool import on_rows, some_rows
+from reportgen.analysis.ensembles.unseen import Unseen, in_row_order
 from reportgen.analysis.refits.recipe import first_line, quietly
+from reportgen.analysis.refits.sampling import on_rows, some_rows
 from reportgen.analysis.scoring import bootstrap_for
 from reportgen.analysis.split import Split
-from reportgen.analysis.unseen import Unseen, in_row_order
 from reportgen.inputs.dataset import Target, take_rows
+from reportgen.metrics.definition import Definition
 from reportgen.result.ensembles import ErrorOverlap
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.metrics import Metric
-from reportgen.stats.plan import Plan
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.plan import Plan
 
 _MOST_MEMBER_OUTPUTS = 1 << 24
 _MOST_STAGED_ROWS = 100_000
@@ -26,7 +26,9 @@ _MOST_STAGED_ROWS = 100_000
 log = logging.getLogger("reportgen")
 
 
-def study_ensembles(split: Split, target: Target, metrics: Sequence[Metric], plan: Plan) -> dict[str, Any]:
+def study_ensembles(
+    split: Split, target: Target, metrics: Sequence[Definition], plan: Plan
+) -> dict[str, Any]:
     if len(split.sample) < 2 and not split.fitted:
         return {}
     rows, bootstrap = split.scored, bootstrap_for(split.scored, plan)
@@ -38,7 +40,7 @@ def study_ensembles(split: Split, target: Target, metrics: Sequence[Metric], pla
             if len(split.sample) > 1:
                 outputs[name] = unseen.predictions.pred
             of_members.append(_of_members(unseen, bootstrap))
-            usable = [m for m in metrics if m.info.direction and m.why_not(split.sample[name]) is None]
+            usable = [m for m in metrics if m.better and m.why_not(split.sample[name]) is None]
             staged = some_rows(len(rows), _MOST_STAGED_ROWS, plan.seed)
             boosting += [
                 boosting_of(unseen, staged, metric, on_rows(bootstrap, staged)) for metric in usable[:1]
@@ -47,9 +49,11 @@ def study_ensembles(split: Split, target: Target, metrics: Sequence[Metric], pla
     labelled = {name: output for name, output in outputs.items() if output is not None}
     overlaps = [overlap for overlap in of_members if overlap]
     if len(labelled) > 1:
-        panel = Panel(target.task, list(labelled), list(labelled.values()), rows.truth, rows.weight)
+        ensemble = MemberOutputs(
+            target.task, list(labelled), list(labelled.values()), rows.truth, rows.weight
+        )
         cross_fitted = not labelled.keys() <= rows.predictions.keys()
-        overlaps.insert(0, error_overlap(panel, len(target.classes), bootstrap, cross_fitted=cross_fitted))
+        overlaps.insert(0, error_overlap(ensemble, len(target.classes), bootstrap, cross_fitted=cross_fitted))
     return {"error_overlap": overlaps, "boosting": [found for found in boosting if found]}
 
 
@@ -76,7 +80,7 @@ def _of_members(unseen: Unseen, bootstrap: Bootstrap) -> ErrorOverlap | None:
         labels.append(fitted.labels(part.features))
     # Fits that stopped early have fewer members; those that all have are compared.
     outputs = [in_row_order(parts, pieces) for pieces in zip(*labels, strict=False)][: len(members.names)]
-    panel = Panel(
+    ensemble = MemberOutputs(
         target.task,
         members.names[: len(outputs)],
         outputs,
@@ -84,7 +88,7 @@ def _of_members(unseen: Unseen, bootstrap: Bootstrap) -> ErrorOverlap | None:
         take_rows(scored.weight, rows),
     )
     return error_overlap(
-        panel,
+        ensemble,
         len(target.classes),
         on_rows(bootstrap, rows),
         take_rows(unseen.predictions.pred, rows),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from reportgen.analysis.ensembles.panel import Panel
+from reportgen.analysis.ensembles.outputs import MemberOutputs
 from reportgen.stats.arrays import Array, Floats, Ints
-from reportgen.stats.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
+from reportgen.wording import N_
 
 _RANDOM_ORDERS = 10
 _MOST_VOTES = 1 << 21
@@ -25,14 +26,14 @@ class Failures:
     """For each row, 1 if the vote is wrong; a tie is shared."""
 
     @classmethod
-    def of(cls, panel: Panel, n_classes: int) -> "Failures":
-        rows, truth = len(panel.truth), panel.truth
-        errors = np.array([panel.mean(output != truth) for output in panel.outputs])
-        together = np.zeros((panel.size, panel.size))
+    def of(cls, ensemble: MemberOutputs, n_classes: int) -> "Failures":
+        rows, truth = len(ensemble.truth), ensemble.truth
+        errors = np.array([ensemble.mean(output != truth) for output in ensemble.outputs])
+        together = np.zeros((ensemble.size, ensemble.size))
         wrong, pull, vote_loss = np.empty(rows), np.empty(rows), np.empty(rows)
-        for part, outputs in panel.blocks():
+        for part, outputs in ensemble.blocks():
             failed = (outputs != truth[part]).astype(np.float32)  # exact for a block's counts, and quick
-            together += panel.products(part, failed)
+            together += ensemble.products(part, failed)
             wrong[part], pull[part] = failed.sum(axis=0), errors.astype(np.float32) @ failed
             vote_loss[part] = _vote_loss(outputs, truth[part], wrong[part], n_classes)
         return cls(together, wrong, pull, vote_loss)
@@ -41,9 +42,9 @@ class Failures:
     def errors(self) -> Floats:
         return np.diag(self.together)
 
-    def by_count(self, panel: Panel) -> Floats:
+    def by_count(self, ensemble: MemberOutputs) -> Floats:
         """The share of rows on which exactly 0, 1, ... members fail."""
-        return np.bincount(self.wrong.astype(np.intp), panel.share, panel.size + 1).astype(float)
+        return np.bincount(self.wrong.astype(np.intp), ensemble.share, ensemble.size + 1).astype(float)
 
 
 def _majority_loss(wrong: Array, members: int) -> Floats:
@@ -78,7 +79,7 @@ def joint_error_ratio(failures: Failures, weight: Floats | None) -> Statistic:
         return ratio(pairs, np.where(products > 1e-9 * total**2, products, 0))
 
     statistic = Smooth(len(wrong), weight, tallies, combine, (0.0, np.inf))
-    statistic.undefined = "fewer than two members are ever wrong"
+    statistic.undefined = N_("fewer than two members are ever wrong")
     return statistic
 
 
@@ -106,15 +107,17 @@ def _log_choose(total: Array, some: Array) -> Floats:
     return np.asarray(gammaln(total + 1) - gammaln(some + 1) - gammaln(np.maximum(total - some + 1, 0)))
 
 
-def plurality_errors(panel: Panel, sizes: list[int], n_classes: int, rng: np.random.Generator) -> Floats:
+def plurality_errors(
+    ensemble: MemberOutputs, sizes: list[int], n_classes: int, rng: np.random.Generator
+) -> Floats:
     """The vote's error at each size, over random choices of members. Counts alone cannot give it."""
-    most = min(len(panel.truth), _MOST_VOTES // max(panel.size, n_classes), 20_000)
-    rows = rng.choice(len(panel.truth), most, replace=False)
-    outputs, truth = np.stack([output[rows] for output in panel.outputs]), panel.truth[rows]
+    most = min(len(ensemble.truth), _MOST_VOTES // max(ensemble.size, n_classes), 20_000)
+    rows = rng.choice(len(ensemble.truth), most, replace=False)
+    outputs, truth = np.stack([output[rows] for output in ensemble.outputs]), ensemble.truth[rows]
     errors = np.zeros(len(sizes))
     for _ in range(_RANDOM_ORDERS):
         shuffled = rng.permuted(outputs, axis=0)  # each row its own order, which leaves far less noise
         wrong = (shuffled != truth).cumsum(axis=0)
         losses = [_vote_loss(shuffled[:size], truth, wrong[size - 1], n_classes) for size in sizes]
-        errors += np.average(losses, axis=1, weights=panel.share[rows])
+        errors += np.average(losses, axis=1, weights=ensemble.share[rows])
     return errors / _RANDOM_ORDERS

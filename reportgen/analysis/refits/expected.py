@@ -6,12 +6,13 @@ import numpy as np
 
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats
-from reportgen.stats.bootstrap import Bootstrap
-from reportgen.stats.design import make_design
-from reportgen.stats.interval import interval_of
-from reportgen.stats.plan import Plan
-from reportgen.stats.quantiles import student
-from reportgen.stats.statistic import ROW_WEIGHT, UNBOUNDED, Smooth, Tally, ratio
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.intervals.quantiles import student
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Smooth, Tally, ratio
+from reportgen.wording import _
 
 METHOD = "corrected resampled t"
 SPLITS = 25
@@ -32,28 +33,28 @@ def corrected_t(
     """
     known = scores[np.isfinite(scores)]
     if len(known) < max(_FEWEST_SPLITS, len(scores) / 2):
-        reason = "the time budget left too few splits"
+        reason = _("the time budget left too few splits")
         if len(known) < len(scores):
-            reason = "most splits failed, or their test parts are too small to give the metric"
+            reason = _("most splits failed, or their test parts are too small to give the metric")
         return Interval(value=None, reason=reason)
     mean, deviation = float(known.mean()), float(known.std(ddof=1))
     if deviation <= 1e-12 * abs(mean):
         return Interval(
-            value=mean, reason="every split gives the same value, so they cannot show how it varies"
+            value=mean, reason=_("every split gives the same value, so they cannot show how it varies")
         )
     splits = min(len(known), most_counted)
-    arm = float(student(tail, splits - 1)) * deviation * math.sqrt(1 / splits + test_to_train)
+    margin = float(student(tail, splits - 1)) * deviation * math.sqrt(1 / splits + test_to_train)
     return Interval(
         value=mean,
-        low=max(mean - arm, bounds[0]),
-        high=min(mean + arm, bounds[1]),
+        low=max(mean - margin, bounds[0]),
+        high=min(mean + margin, bounds[1]),
         method=METHOD,
         undefined_share=1 - len(known) / len(scores),
     )
 
 
 def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, float]) -> Interval:
-    """Each arm at least as long as that of `floor`, the interval of as many fresh rows.
+    """Each margin at least as long as that of `floor`, the interval of as many fresh rows.
 
     Near a perfect score the splits agree, and the t interval shrinks to nothing however few the rows are.
     """

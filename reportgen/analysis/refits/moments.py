@@ -1,40 +1,36 @@
 """Running sums of each row's predictions over the refits. Memory does not grow with their number."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.special import log_softmax
 
+from reportgen.metrics.confusion import mistakes
+from reportgen.metrics.definition import Definition, RowLoss
+from reportgen.metrics.errors import residuals, squared_errors
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.probabilities import CLIP, brier_losses, by_class, log_losses
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Floats, Ints
-from reportgen.stats.losses import CLIP, brier_losses, log_losses, residuals
-from reportgen.stats.predictions import Predictions
+from reportgen.tasks import task_of
 
-ROW_LOSSES: dict[str, Callable[[Predictions], Array]] = {
-    "squared": lambda predictions: residuals(predictions) ** 2,
-    "absolute": lambda predictions: np.abs(residuals(predictions)),
-    "zero_one": lambda predictions: np.asarray(predictions.pred != predictions.truth),
+ROW_LOSSES: dict[Loss, RowLoss] = {
+    "squared": squared_errors,
+    "zero_one": mistakes,
     "brier": brier_losses,
     "log": log_losses,
 }
 
 
 def losses_for(predictions: Predictions) -> tuple[Loss, ...]:
-    """Those that can be split into bias and variance, the plainest first."""
-    if predictions.task == "regression":
-        return ("squared",)
-    return ("zero_one", "brier", "log") if predictions.is_probability else ("zero_one",)
+    return task_of(predictions).decomposed_losses(predictions)
 
 
 def finest_loss(predictions: Predictions) -> Loss:
     """The bounded or squared loss that shows small changes best."""
     return "brier" if predictions.is_probability else losses_for(predictions)[0]
-
-
-def by_class(score: Floats) -> Floats:
-    return np.column_stack([1 - score, score]) if score.ndim == 1 else score
 
 
 def squared_distance(first: Array, second: Array) -> Floats:
@@ -55,23 +51,27 @@ class Parts:
 class Moments:
     """Add every refit before reading. What is read is about `rows`: those predicted at least twice."""
 
-    def __init__(self, truth: Array, like: Predictions) -> None:
+    def __init__(self, truth: Array, like: Predictions, metrics: Sequence[Definition] = ()) -> None:
         self.truth, self.like = truth, like
-        size, is_number = len(truth), like.task == "regression"
+        size, is_number = len(truth), task_of(like).predicts_numbers
         self.count = np.zeros(size)
-        self.losses = {name: np.zeros(size) for name in (*losses_for(like), *["absolute"] * is_number)}
+        wanted = [
+            *(ROW_LOSSES[name] for name in losses_for(like)),
+            *(m.row_loss for m in metrics if m.row_loss),
+        ]
+        self.losses = {loss: np.zeros(size) for loss in wanted}
         output = like.pred if is_number else like.score
         self._output = None if output is None else np.zeros((size, *output.shape[1:]))
         self._votes = np.zeros((size, like.n_classes), dtype=np.int32)
         self._logs = np.zeros((size, like.n_classes)) if like.is_probability else None
 
-    def add(self, rows: Ints | slice, predictions: Predictions) -> dict[str, Array]:
+    def add(self, rows: Ints | slice, predictions: Predictions) -> dict[RowLoss, Array]:
         """Returns the rows' losses."""
         self.count[rows] += 1
-        losses = {name: ROW_LOSSES[name](predictions) for name in self.losses}
-        for name, values in losses.items():
-            self.losses[name][rows] += values
-        if predictions.task == "regression":
+        losses = {loss: loss(predictions) for loss in self.losses}
+        for loss, values in losses.items():
+            self.losses[loss][rows] += values
+        if task_of(predictions).predicts_numbers:
             output: Array | None = residuals(predictions)  # a large common offset would cost digits
         else:
             output = predictions.score
@@ -92,8 +92,8 @@ class Moments:
     def rows(self) -> Ints:
         return np.flatnonzero(self.count >= 2)
 
-    def mean_loss(self, name: str, rows: Ints) -> Floats:
-        return self.losses[name][rows] / self.count[rows]
+    def mean_loss(self, loss: RowLoss, rows: Ints) -> Floats:
+        return self.losses[loss][rows] / self.count[rows]
 
     def _mean(self, sums: Array, rows: Ints) -> Floats:
         return np.asarray((sums[rows].T / self.count[rows]).T)
@@ -102,14 +102,14 @@ class Moments:
         """What bagging would predict: the mean number, or the mean score with the most frequent label."""
         mean = None if self._output is None else self._mean(self._output, rows)
         truth = self.truth[rows]
-        if self.like.task == "regression":
+        if task_of(self.like).predicts_numbers:
             return replace(self.like, truth=truth, pred=truth + mean)
         return replace(self.like, truth=truth, pred=self._votes[rows].argmax(axis=1), score=mean)
 
     def parts(self, loss: Loss) -> Parts | None:
         """None for the log loss of probabilities that reach 0 or 1, where it would measure the clipping."""
         rows = self.rows
-        total, count = self.mean_loss(loss, rows), self.count[rows]
+        total, count = self.mean_loss(ROW_LOSSES[loss], rows), self.count[rows]
         if loss == "zero_one":  # Domingos (2000)
             bias = ROW_LOSSES[loss](self.averaged(rows)).astype(float)
             return Parts(total, bias, 1 - self._votes[rows].max(axis=1) / count)

@@ -14,9 +14,9 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Learner, Target
-from reportgen.inputs.predict import predict
+from reportgen.inputs.models.predict import predict
+from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array
-from reportgen.stats.predictions import Predictions
 
 _LONGEST_MESSAGE = 240
 _OWN_THREADS = ("lightgbm", "xgboost")
@@ -73,7 +73,7 @@ class Recipe:
         if reseed:
             _set_seeds(estimator, seed, keep_given=False)
         np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
-        is_plain = self.on_codes or self.target.task == "regression"
+        is_plain = self.on_codes or self.target.task.predicts_numbers
         options = {"check_input": False} if is_tree(estimator) and _suits_a_tree(features) else {}
         estimator.fit(features, truth if is_plain else np.asarray(self.target.labels)[truth], **options)
         return estimator
@@ -153,7 +153,7 @@ def first_fit(
         try:
             return recipe, recipe.fit(learner.select(features), truth, seed)
         except ValueError as refusal:
-            if target.task == "regression" or target.labels == tuple(range(len(target.labels))):
+            if target.task.predicts_numbers or target.labels == tuple(range(len(target.labels))):
                 raise
             recipe = replace(recipe, on_codes=True)
             try:

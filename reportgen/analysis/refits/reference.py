@@ -8,9 +8,11 @@ from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 from reportgen.analysis.features import as_numbers
 from reportgen.analysis.refits.recipe import Recipe
 from reportgen.analysis.refits.series import Series, Table
-from reportgen.stats.predictions import Predictions
+from reportgen.metrics.predictions import Predictions
+from reportgen.tasks import task_of
+from reportgen.wording import N_
 
-DESCRIPTION = "an average of extremely randomised trees"
+DESCRIPTION = N_("an average of extremely randomised trees")
 
 _TREES = 60
 _MOST_ROWS = 10_000
@@ -26,7 +28,7 @@ def series_beside(main: Series, held_out: Table | None, distinct_rows: float) ->
         return None
     train, *rest = (replace(table, features=matrix) for table, matrix in zip(tables, numbers, strict=True))
     columns, target = numbers[0].shape[1], main.recipe.target
-    kind = ExtraTreeRegressor if target.task == "regression" else ExtraTreeClassifier
+    kind = ExtraTreeRegressor if target.task.predicts_numbers else ExtraTreeClassifier
     tree = kind(max_features=min(columns, max(_COLUMNS_TRIED, round(columns**0.5))), min_samples_leaf=2)
     return Series(
         "reference",
@@ -42,7 +44,7 @@ def series_beside(main: Series, held_out: Table | None, distinct_rows: float) ->
 
 def output_like(sample: Predictions) -> Predictions:
     """The trees give probabilities, whatever the recipe gives."""
-    if sample.task == "regression":
+    if task_of(sample).predicts_numbers:
         return sample
-    score = np.zeros(0 if sample.task == "binary" else (0, sample.n_classes))
+    score = np.zeros(0 if task_of(sample).has_positive_class else (0, sample.n_classes))
     return replace(sample, score=score, is_probability=True)

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from reportgen.analysis.refits.ledger import Side
 from reportgen.analysis.refits.moments import losses_for
-from reportgen.analysis.refits.pool import on_rows
 from reportgen.analysis.refits.reference import DESCRIPTION
+from reportgen.analysis.refits.results import Side
+from reportgen.analysis.refits.sampling import on_rows
+from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.stability import Loss, ReferenceModel, Saving
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.bootstrap import Bootstrap, difference
-from reportgen.stats.interval import interval_of
-from reportgen.stats.metrics import METRICS
-from reportgen.stats.statistic import Mean
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
+from reportgen.stats.resampling.statistic import Mean
+from reportgen.tasks import task_of
+from reportgen.wording import _
 
 FEWEST_PREDICTIONS = 7
 """A row's mean number. With fewer, the most frequent label is too noisy to stand for the average model."""
@@ -31,9 +33,9 @@ def bagging_savings(side: Side, bootstrap: Bootstrap) -> list[Saving]:
 
 def against_reference(side: Side, reference: Side | None, bootstrap: Bootstrap) -> ReferenceModel:
     if reference is None:
-        return ReferenceModel(description=DESCRIPTION, reason="it cannot read columns of free text")
+        return ReferenceModel(description=_(DESCRIPTION), reason=_("it cannot read columns of free text"))
     if not (_has_enough(side) and _has_enough(reference)):
-        return ReferenceModel(description=DESCRIPTION, reason="too few refits predicted each row")
+        return ReferenceModel(description=_(DESCRIPTION), reason=_("too few refits predicted each row"))
     rows, own_places, its_places = np.intersect1d(side.moments.rows, reference.moments.rows, True, True)
     bootstrap = on_rows(bootstrap, rows)
     loss = losses_for(side.moments.like)[0]
@@ -43,7 +45,7 @@ def against_reference(side: Side, reference: Side | None, bootstrap: Bootstrap) 
     if ranking := _ranking_saving(side, reference, rows, bootstrap):
         over_bias.append(ranking)
     over_total = _saving(loss, own.total[own_places], its.bias[its_places], side, rows, bootstrap)
-    return ReferenceModel(description=DESCRIPTION, over_bias=over_bias, over_total=over_total)
+    return ReferenceModel(description=_(DESCRIPTION), over_bias=over_bias, over_total=over_total)
 
 
 def _has_enough(side: Side) -> bool:
@@ -71,14 +73,14 @@ def _trivial_loss(loss: Loss, side: Side, rows: Ints) -> float:
     shares = totals / totals.sum()
     if loss == "zero_one":
         return float(1 - shares.max())
-    return float(1 - shares @ shares) / (2 if side.moments.like.task == "binary" else 1)
+    return float(1 - shares @ shares) / (2 if task_of(side.moments.like).has_positive_class else 1)
 
 
 def _ranking_saving(side: Side, reference: Side, rows: Ints, bootstrap: Bootstrap) -> Saving | None:
     """With a rare class every model has much the same error rate, and only the ranking tells them apart."""
     if side.moments.like.score is None:
         return None
-    prepare, weight = METRICS["roc_auc"].prepare, bootstrap.design.weight
+    prepare, weight = ROC_AUC.formula, bootstrap.design.weight
     own, its = bootstrap.run([prepare(one.moments.averaged(rows), weight) for one in (side, reference)])
     if not np.isfinite(own.value - its.value):
         return None

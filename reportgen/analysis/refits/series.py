@@ -11,13 +11,13 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from reportgen.analysis.ensembles.members import Averaged, members_of
-from reportgen.analysis.refits.pool import Pool, Stream, model_seed
 from reportgen.analysis.refits.recipe import Recipe, first_line, quietly
+from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
-from reportgen.stats.metrics import Metric
-from reportgen.stats.predictions import Predictions
 
 MEMBER_ROUNDS = 40
 """Refits in which an ensemble's members predict one by one."""
@@ -73,18 +73,18 @@ class Series:
     """Drawn without replacement; None for the bootstrap."""
     stream: Stream = Stream.BAGS
     scores_out_of_bag: bool = True
-    metrics: Sequence[Metric] = ()
+    metrics: Sequence[Definition] = ()
     varies_seed: bool = False
     has_twin: bool = False
     member_rows: Ints | None = None
     """Positions among the held-out rows, else among the training rows."""
     parameters_are_checked: bool = True
 
-    def refit(self, pool: Pool, seed: int, fixed_seed: int, index: int) -> Refit:
+    def refit(self, sampler: Sampler, seed: int, fixed_seed: int, index: int) -> Refit:
         rng = self.stream.rng(seed, index)
-        counts = pool.bootstrap(rng) if self.rows is None else pool.subset(rng, self.rows)
+        counts = sampler.bootstrap(rng) if self.rows is None else sampler.subset(rng, self.rows)
         refit = Refit(in_bag=counts > 0)
-        bag = self.train.take(np.arange(pool.rows).repeat(counts))
+        bag = self.train.take(np.arange(sampler.rows).repeat(counts))
         left_out = np.flatnonzero(counts == 0)
         out_of_bag = self.train.take(left_out) if self.scores_out_of_bag and len(left_out) else None
         own_seed = model_seed(seed, 2 * index + 1) if self.varies_seed else fixed_seed
@@ -110,7 +110,7 @@ class Series:
         return Scored(predictions, np.array([score_of(m, predictions, rows.weight) for m in self.metrics]))
 
 
-def score_of(metric: Metric, predictions: Predictions, weight: Floats | None) -> float:
+def score_of(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
     """NaN where the metric is undefined, or a user's function refuses these rows."""
     try:
         value = metric.value(predictions, weight)
@@ -120,10 +120,10 @@ def score_of(metric: Metric, predictions: Predictions, weight: Floats | None) ->
 
 
 @dataclass(frozen=True, eq=False)
-class Workshop:
+class RefitTasks:
     """Everything that the refits need. Task t is round `tasks[t, 1]` of series `tasks[t, 0]`."""
 
-    pool: Pool
+    sampler: Sampler
     series: Sequence[Series]
     tasks: Ints
     seed: int
@@ -147,7 +147,7 @@ class Workshop:
             for place, index in self.tasks[batch].tolist():
                 series = self.series[place]
                 sklearn.set_config(skip_parameter_validation=series.parameters_are_checked)
-                refit = series.refit(self.pool, self.seed, fixed_seed, index)
+                refit = series.refit(self.sampler, self.seed, fixed_seed, index)
                 refit.warnings = list(dict.fromkeys(first_line(warning.message) for warning in caught))
                 caught.clear()
                 refits.append(refit)

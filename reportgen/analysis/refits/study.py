@@ -5,37 +5,39 @@ from collections.abc import Sequence
 from typing import Any
 
 from reportgen.analysis.refits.bias_variance import curve, decompose, instability
-from reportgen.analysis.refits.campaign import Campaign
-from reportgen.analysis.refits.ledger import Ledger
 from reportgen.analysis.refits.moments import losses_for
 from reportgen.analysis.refits.recipe import inner_validation
+from reportgen.analysis.refits.recipe_scores import RecipeScores
 from reportgen.analysis.refits.redaction import outline, without_values
+from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.savings import against_reference, bagging_savings
-from reportgen.analysis.refits.scoreboard import Scoreboard
-from reportgen.analysis.refits.training_rows import telling_rows
+from reportgen.analysis.refits.schedule import Schedule
+from reportgen.analysis.refits.training_rows import influential_training_rows
 from reportgen.analysis.scoring import bootstrap_for
+from reportgen.result.data import units_in_words
 from reportgen.result.stability import RecipeStudy, Stability
-from reportgen.stats.plan import Plan
+from reportgen.stats.resampling.plan import Plan
+from reportgen.wording import _, sentences
 
 _MOST_WARNINGS = 5
 
 log = logging.getLogger("reportgen")
 
 
-def study_refits(campaign: Campaign, plan: Plan) -> dict[str, Any]:
-    """The campaign must have run."""
-    boards = {name: Scoreboard(campaign, name, plan) for name in campaign.ledgers}
-    mains = {name: ledgers.main for name, ledgers in campaign.ledgers.items()}
-    first = boards.get(campaign.dataset.reviewed) or next(iter(boards.values()))
+def study_refits(schedule: Schedule, plan: Plan) -> dict[str, Any]:
+    """The schedule must have run."""
+    boards = {name: RecipeScores(schedule, name, plan) for name in schedule.results}
+    mains = {name: results.main for name, results in schedule.results.items()}
+    first = boards.get(schedule.dataset.reviewed) or next(iter(boards.values()))
     others = [board for board in boards.values() if board is not first]
-    is_number = campaign.dataset.target.task == "regression"
+    is_number = schedule.dataset.target.task.predicts_numbers
     return {
         "refits": [record for board in boards.values() for record in board.records],
         "decompositions": [
             decompose(name, main, loss) for name, main in mains.items() for loss in losses_for(main.like)
         ],
         "stability": Stability(
-            recipes=[_study(campaign, board, plan) for board in boards.values()],
+            recipes=[_study(schedule, board, plan) for board in boards.values()],
             comparisons=[pair for other in others for pair in first.against(other, len(others))],
         ),
         "diversity_decompositions": [
@@ -47,19 +49,19 @@ def study_refits(campaign: Campaign, plan: Plan) -> dict[str, Any]:
     }
 
 
-def _study(campaign: Campaign, board: Scoreboard, plan: Plan) -> RecipeStudy:
-    name, ledgers, pool = board.model, campaign.ledgers[board.model], campaign.pool
-    main = ledgers.main
-    if campaign.evidence_is_held_out or main.out_of_bag is None:
-        evidence, bootstrap = main.side, bootstrap_for(campaign.split.scored, plan)
+def _study(schedule: Schedule, board: RecipeScores, plan: Plan) -> RecipeStudy:
+    name, results, sampler = board.model, schedule.results[board.model], schedule.sampler
+    main = results.main
+    if schedule.evidence_is_held_out or main.out_of_bag is None:
+        evidence, bootstrap = main.side, bootstrap_for(schedule.split.scored, plan)
     else:
-        evidence, bootstrap = main.out_of_bag, bootstrap_for(campaign.train, plan)
+        evidence, bootstrap = main.out_of_bag, bootstrap_for(schedule.train, plan)
     if main.first_error:
         log.warning(
             "%s failed in %d of %d refits. %s", name, main.tried - main.made, main.tried, main.first_error
         )
-    features = campaign.train.features
-    warnings = _warnings_once(name, campaign.split.warnings[name], list(ledgers.of_recipe()))
+    features = schedule.train.features
+    warnings = _warnings_once(name, schedule.split.warnings[name], list(results.of_recipe()))
     return RecipeStudy(
         model=name,
         requested=main.series.rounds,
@@ -67,28 +69,28 @@ def _study(campaign: Campaign, board: Scoreboard, plan: Plan) -> RecipeStudy:
         failed=main.tried - main.made,
         first_error=main.first_error and without_values(main.first_error, features),
         warnings=[without_values(message, features) for message in warnings],
-        scheme=_scheme(campaign, main),
+        scheme=_scheme(schedule, main),
         in_bag_share=main.in_bag_share,
-        in_bag_theory=pool.in_bag_theory if main.series.rows is None else main.series.rows / pool.rows,
+        in_bag_theory=sampler.in_bag_theory if main.series.rows is None else main.series.rows / sampler.rows,
         instability=instability(main.side),
-        training_rows=telling_rows(main, pool, campaign.train.numbers, plan.confidence),
+        training_rows=influential_training_rows(main, sampler, schedule.train.numbers, plan.confidence),
         training_rows_loss=main.side.loss,
-        curves=[found for over, points in ledgers.curves.items() if (found := curve(over, points))],
+        curves=[found for over, points in results.curves.items() if (found := curve(over, points))],
         stopped_early=main.tried < main.series.rounds,
         copies_rows=main.series.rows is None,
-        inner_validation=inner_validation(campaign.split.fitted[name].estimator),
+        inner_validation=inner_validation(schedule.split.fitted[name].estimator),
         bagging=bagging_savings(evidence, bootstrap),
         reference=against_reference(
-            evidence, ledgers.reference.side if ledgers.reference else None, bootstrap
+            evidence, results.reference.side if results.reference else None, bootstrap
         ),
         overfit=board.overfit(),
     )
 
 
-def _warnings_once(model: str, of_first_fit: list[str], ledgers: Sequence[Ledger]) -> list[str]:
+def _warnings_once(model: str, of_first_fit: list[str], results: Sequence[SeriesResults]) -> list[str]:
     """Messages that differ only in their numbers or values are one warning."""
     distinct: dict[str, str] = {}
-    for message in [*of_first_fit, *(message for ledger in ledgers for message in ledger.warnings)]:
+    for message in [*of_first_fit, *(message for result in results for message in result.warnings)]:
         distinct.setdefault(outline(message), message)
     shown = list(distinct.values())[:_MOST_WARNINGS]
     for message in shown:
@@ -96,14 +98,19 @@ def _warnings_once(model: str, of_first_fit: list[str], ledgers: Sequence[Ledger
     return shown
 
 
-def _scheme(campaign: Campaign, main: Ledger) -> str:
-    pool, rows = campaign.pool, main.series.rows
-    source = f"{pool.units:,} {pool.unit}"
+def _scheme(schedule: Schedule, main: SeriesResults) -> str:
+    sampler, rows = schedule.sampler, main.series.rows
+    source = units_in_words(sampler.units, sampler.unit)
     if rows is None:
-        words = f"{source} drawn with replacement"
+        drawn = _("{source} drawn with replacement.", source=source)
+    elif sampler.units == sampler.rows:
+        drawn = _("{rows:,} rows drawn without replacement from {source}.", rows=round(rows), source=source)
     else:
-        about = "" if pool.units == pool.rows else "about "
-        words = f"{about}{round(rows):,} rows drawn without replacement from {source}"
-    words += ", class by class" if pool.is_stratified else ""
-    words += "; the model's seed varies" if main.series.varies_seed else "; the model's seed is fixed"
-    return words
+        drawn = _(
+            "About {rows:,} rows drawn without replacement from {source}.", rows=round(rows), source=source
+        )
+    return sentences(
+        drawn,
+        sampler.is_stratified and _("They are drawn class by class."),
+        _("The model's seed varies.") if main.series.varies_seed else _("The model's seed is fixed."),
+    )

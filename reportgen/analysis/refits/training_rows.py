@@ -3,34 +3,37 @@
 import numpy as np
 from scipy.special import ndtri
 
-from reportgen.analysis.refits.ledger import Ledger
-from reportgen.analysis.refits.pool import Pool
+from reportgen.analysis.refits.moments import ROW_LOSSES
+from reportgen.analysis.refits.results import SeriesResults
+from reportgen.analysis.refits.sampling import Sampler
 from reportgen.result.stability import TrainingRow
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.quantiles import critical
-from reportgen.stats.statistic import ratio
+from reportgen.stats.intervals.quantiles import critical
+from reportgen.stats.resampling.statistic import ratio
 
 _SHOWN = 10
 _FEWEST_ROUNDS = 20
 
 
-def telling_rows(ledger: Ledger, pool: Pool, numbers: Ints, confidence: float) -> list[TrainingRow]:
+def influential_training_rows(
+    result: SeriesResults, sampler: Sampler, numbers: Ints, confidence: float
+) -> list[TrainingRow]:
     """By a rank test of the rounds with a row against those without, adjusted for the number of rows."""
-    rounds = np.flatnonzero(np.isfinite(ledger.side.round_losses[: len(ledger.bags)]))
-    if len(rounds) < _FEWEST_ROUNDS or pool.unit == "time blocks":
+    rounds = np.flatnonzero(np.isfinite(result.side.round_losses[: len(result.bags)]))
+    if len(rounds) < _FEWEST_ROUNDS or sampler.unit == "time blocks":
         return []
-    losses = ledger.side.round_losses[rounds]
+    losses = result.side.round_losses[rounds]
     scale = np.abs(losses).max()
-    if ledger.held_out is None:
-        losses = losses - _usual_losses(ledger, rounds)
+    if result.held_out is None:
+        losses = losses - _usual_losses(result, rounds)
     if np.ptp(losses) <= 1e-9 * scale:
         return []
 
     losses, ranks = losses - losses.mean(), _normal_scores(losses)
-    first_rows = np.unique(pool.unit_of_row, return_index=True)[1]
+    first_rows = np.unique(sampler.unit_of_row, return_index=True)[1]
     present, loss_sum, rank_sum = np.zeros((3, len(first_rows)))
     for index, loss, rank in zip(rounds, losses, ranks, strict=True):
-        in_bag = np.unpackbits(ledger.bags[index])[first_rows].astype(float)
+        in_bag = np.unpackbits(result.bags[index])[first_rows].astype(float)
         present += in_bag
         loss_sum += loss * in_bag
         rank_sum += rank * in_bag
@@ -45,14 +48,14 @@ def telling_rows(ledger: Ledger, pool: Pool, numbers: Ints, confidence: float) -
     ]
 
 
-def _usual_losses(ledger: Ledger, rounds: Ints) -> Floats:
+def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
     """What each round's out-of-bag rows usually lose.
 
     A hard row raises the loss of every round that leaves it out, merely by being scored.
     """
-    side = ledger.side
-    usual = side.moments.losses[side.loss] / np.maximum(side.moments.count, 1)
-    left_out = (np.flatnonzero(np.unpackbits(ledger.bags[index], count=len(usual)) == 0) for index in rounds)
+    side = result.side
+    usual = side.moments.losses[ROW_LOSSES[side.loss]] / np.maximum(side.moments.count, 1)
+    left_out = (np.flatnonzero(np.unpackbits(result.bags[index], count=len(usual)) == 0) for index in rounds)
     return np.array([side.mean(usual[rows], rows) for rows in left_out])
 
 

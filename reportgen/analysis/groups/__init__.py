@@ -1,0 +1,1 @@
+"""Slices, periods and repeats."""

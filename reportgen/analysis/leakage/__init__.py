@@ -1,0 +1,1 @@
+"""Whether the truth, or the scored rows, reached the model in training."""

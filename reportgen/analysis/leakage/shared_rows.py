@@ -1,0 +1,122 @@
+"""Rows that are on both sides of the split."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.features import as_frame, is_sparse, reads
+from reportgen.analysis.refits.sampling import Sampler, Stream
+from reportgen.analysis.split import Split
+from reportgen.inputs.dataset import Learner, Rows
+from reportgen.metrics.confusion import ACCURACY
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import Interval
+from reportgen.result.stability import SharedRows
+from reportgen.stats.arrays import Array, Bools
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import BINARY
+from reportgen.tasks.base import Task
+
+_IN_BAG = 0.632
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_RICH_ROW = 5
+_COPIES_DISAGREE = 0.1
+"""Copies share their truth. Rows that are alike by coincidence disagree on it more than this, relative to
+rows paired at random."""
+
+
+def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
+    train, scored = split.train, split.scored
+    if train is None or train.features is None or scored.features is None or not split.fitted:
+        return None
+    rng = Stream.SAMPLE.rng(plan.seed, 1)
+    if not split.has_holdout:
+        in_bag = Sampler(train, task).subset(rng, _IN_BAG * len(train))
+        train, scored = train.take(np.flatnonzero(in_bag)), train.take(np.flatnonzero(~in_bag))
+
+    reader, size = _all_that_is_read(split), len(train)
+    truth = _hashes(np.concatenate([train.truth, scored.truth]))
+    features, shuffled = _fingerprints(reader.select(train.features), reader.select(scored.features), rng)
+    whole = features * _MIX + truth
+    identical = _is_among(whole[size:], whole[:size])
+    by_chance = pd.Series(whole[:size]).duplicated(keep=False).to_numpy()
+    if by_chance.any() and _twins_are_copies(features[:size], truth[:size]):
+        # The training rows hold copies too, so they cannot show what coincidence alone would give.
+        by_chance = min(
+            by_chance, _is_among(shuffled[size:], shuffled[:size]), key=lambda flags: flags.mean()
+        )
+    return SharedRows(
+        rows=len(scored),
+        identical=_share(identical, plan),
+        by_chance=_share(by_chance, plan),
+        in_training_clusters=_in_training_clusters(train, scored),
+        not_after_training=_not_after_training(train, scored),
+    )
+
+
+def _all_that_is_read(split: Split) -> Learner:
+    learners, features = split.fitted.values(), split.scored.features
+    if any(learner.columns is None for learner in learners):
+        return Learner(None)
+    columns = features.columns if hasattr(features, "iloc") else range(features.shape[1])
+    return Learner(None, tuple(c for c in columns if any(reads(learner, c) for learner in learners)))
+
+
+def _hashes(values: Array) -> Array:
+    return pd.util.hash_array(values)
+
+
+def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A number for each row of both; and the same after each column was shuffled on its own."""
+    if is_sparse(train):
+        from scipy.sparse import vstack
+
+        matrix = vstack([train, scored], format="csr")
+        sums = _hashes(matrix.sorted_indices().astype(float) @ rng.random(matrix.shape[1]))
+        # In place of a shuffle: only rows with very few entries are taken to meet by coincidence.
+        is_rich = np.diff(matrix.indptr) >= _RICH_ROW
+        return sums, np.where(is_rich, _hashes(np.arange(len(sums))), sums)
+    frame = pd.concat([as_frame(train), as_frame(scored)], ignore_index=True)
+    whole, shuffled = np.zeros((2, len(frame)), dtype=np.uint64)
+    order = rng.permutation(len(frame))
+    for _, column in frame.items():
+        hashes = pd.util.hash_pandas_object(
+            column.astype(str) if column.dtype == object else column, index=False
+        ).to_numpy()
+        order = np.roll(order, rng.integers(len(frame)))
+        whole, shuffled = whole * _MIX + hashes, shuffled * _MIX + hashes[order]
+    return whole, shuffled
+
+
+def _is_among(values: Array, others: Array) -> Bools:
+    return pd.Series(values).isin(others).to_numpy()
+
+
+def _twins_are_copies(features: Array, truth: Array) -> bool:
+    order = np.lexsort((_hashes(np.arange(len(truth))), features))  # at random among rows that are alike
+    alike = features[order[1:]] == features[order[:-1]]
+    disagree = (truth[order[1:]] != truth[order[:-1]])[alike].mean()
+    shares = pd.Series(truth).value_counts(normalize=True).to_numpy()
+    return bool(disagree <= _COPIES_DISAGREE * (1 - shares @ shares))
+
+
+def _share(flags: Bools, plan: Plan) -> Interval:
+    hits = Predictions(BINARY.name, np.ones(len(flags), dtype=np.intp), flags.astype(np.intp), n_classes=2)
+    bootstrap = Bootstrap(make_design(len(flags)), replace(plan, method="auto"))
+    return interval_of(bootstrap.run([ACCURACY.formula(hits, None)])[0])
+
+
+def _in_training_clusters(train: Rows, scored: Rows) -> int:
+    if train.cluster is None or scored.cluster is None:
+        return 0
+    return int(_is_among(scored.cluster, train.cluster).sum())
+
+
+def _not_after_training(train: Rows, scored: Rows) -> int:
+    if train.time is None or scored.time is None:
+        return 0
+    return int((scored.time <= train.time.max()).sum())

@@ -1,0 +1,107 @@
+"""Columns that give the truth away on their own."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+
+from reportgen.analysis.features import as_frame, column_as_numbers, is_sparse, reads
+from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
+from reportgen.analysis.scoring import bootstrap_for
+from reportgen.inputs.dataset import Learner, Rows, Target
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.stability import TellingFeature
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.plan import Plan
+
+_FEWEST_ROWS, _MOST_ROWS = 30, 2000
+_FEWEST_IN_CLASS = 10
+_MOST_SPARSE_COLUMNS = 500
+_NEIGHBOURS = 5
+_SHOWN = 3
+
+
+def strongest_columns(
+    rows: Rows, target: Target, models: dict[str, Learner], plan: Plan
+) -> tuple[int, list[TellingFeature]]:
+    """How many columns were tried, and the best. Each predicts one half of the rows from the other half."""
+    rows = rows.take(_chosen_rows(rows, target, plan.seed))
+    is_number = target.task.predicts_numbers
+    if len(rows) < _FEWEST_ROWS or (rows.truth == rows.truth[0]).all():
+        return 0, []
+    sampler = Sampler(replace(rows, time=None), target.task)
+    if sampler.units < 2:
+        return 0, []
+    half, _ = sampler.folds(Stream.FOLDS.rng(plan.seed, 1), 2)
+    truth = _ranks(rows.truth) if is_number else rows.truth
+    name: Literal["r2", "balanced_accuracy"] = "r2" if is_number else "balanced_accuracy"
+    bootstrap = bootstrap_for(replace(rows, weight=None, time=None, predictions={}), plan)
+
+    tried = []
+    for column, values in _columns(rows.features):
+        if readers := [model for model, learner in models.items() if reads(learner, column)]:
+            guess = _cross_predicted(_ranks(values), truth, half, is_number)
+            statistic = METRICS[name].formula(
+                Predictions(target.task.name, truth, guess, n_classes=len(target.classes)), None
+            )
+            tried.append((statistic.value, column, readers, statistic))
+    best = sorted(tried, key=lambda entry: -entry[0])[:_SHOWN]
+    return len(tried), [
+        TellingFeature(
+            column=str(column), models=readers, metric=name, score=interval_of(bootstrap.run([statistic])[0])
+        )
+        for _, column, readers, statistic in best
+    ]
+
+
+def _chosen_rows(rows: Rows, target: Target, seed: int) -> Ints:
+    """As many of each class as there is room for. In random order, since the file's may follow the truth."""
+    if target.task.predicts_numbers:
+        chosen = some_rows(len(rows), _MOST_ROWS, seed)
+    else:
+        classes = [
+            np.flatnonzero(rows.truth == code)
+            for code in np.flatnonzero(np.bincount(rows.truth) >= _FEWEST_IN_CLASS)
+        ]
+        room = max(_MOST_ROWS // max(len(classes), 1), 2 * _FEWEST_IN_CLASS)
+        chosen = np.concatenate(
+            [np.zeros(0, np.intp), *(own[some_rows(len(own), room, seed)] for own in classes)]
+        )
+    return Stream.SAMPLE.rng(seed, 2).permutation(chosen)
+
+
+def _columns(features: Any) -> Iterator[tuple[Any, Floats]]:
+    if is_sparse(features):
+        matrix = features.tocsc()
+        for place in np.argsort(-np.diff(matrix.indptr), kind="stable")[:_MOST_SPARSE_COLUMNS]:
+            yield int(place), matrix[:, [place]].toarray().ravel()
+    else:
+        for name, column in as_frame(features).items():
+            if (values := column_as_numbers(column)) is not None:
+                yield name, values
+
+
+def _ranks(values: Array) -> Floats:
+    return np.asarray(pd.Series(values).rank(), dtype=float)
+
+
+def _cross_predicted(values: Floats, truth: Array, half: Bools, is_number: bool) -> Array:
+    """The median truth of the nearest few rows of the other half: for classes, one that most of them have."""
+    guess = np.empty_like(truth)
+    for known in (half, ~half):
+        order = np.argsort(values[known], kind="stable")
+        line, padded = values[known][order], np.pad(truth[known][order], _NEIGHBOURS // 2, mode="edge")
+        median = np.sort(sliding_window_view(padded, _NEIGHBOURS), axis=1)[:, _NEIGHBOURS // 2]
+        # Of rows with one value, the middle one speaks for all.
+        distinct, start, count = np.unique(line, return_index=True, return_counts=True)
+        typical = median[start + count // 2]
+        if is_number:
+            guess[~known] = np.interp(values[~known], distinct, typical)
+        else:
+            guess[~known] = typical[np.searchsorted((distinct[1:] + distinct[:-1]) / 2, values[~known])]
+    return guess

@@ -1,0 +1,1 @@
+"""How good the scored predictions are, and how they err."""

@@ -1,0 +1,162 @@
+"""Cox's (1958) calibration slope and intercept: a logistic regression of the outcome on the log odds.
+
+Each is fitted on binned rows, then finished by one Newton step on all of them. That step is a smooth function
+of sums, so the bootstrap resamples it without refitting.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from reportgen.result.base import Range
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.resampling.statistic import Smooth, Statistic, Tally, ratio
+from reportgen.wording import _
+
+_BINS = 4096
+_MOST_STEPS = 60
+_NEAREST_CERTAINTY = (1e-12, 0.005)
+
+
+def log_odds(probability: Floats) -> Floats:
+    """Exactly 0 or 1 is read as rounded: half as far from certainty as the nearest other probability."""
+    doubt = np.minimum(probability, 1 - probability)
+    margin = np.clip(doubt.min(where=doubt > 0, initial=1) / 2, *_NEAREST_CERTAINTY)
+    return np.asarray(logit(probability.clip(margin, 1 - margin)))
+
+
+@dataclass(frozen=True, eq=False)
+class Coefficient:
+    statistic: Statistic
+    model_error: float
+    """Its standard error if the rows are independent and the regression is right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recalibration:
+    """Needs both outcomes among the rows."""
+
+    x: Floats
+    """Log odds."""
+    hit: Bools
+    weight: Floats | None
+
+    @cached_property
+    def _binned(self) -> tuple[Floats, Floats, Floats]:
+        """Log odds, outcome and weight of each bin and outcome that has rows."""
+        x, weight = self.x, np.ones(len(self.x)) if self.weight is None else self.weight
+        if len(x) <= _BINS:
+            return x, self.hit.astype(float), weight
+        cell = 2 * ((x - x.min()) * (_BINS / (np.ptp(x) or 1))).astype(np.intp) + self.hit
+        mass = np.bincount(cell, weight).astype(float)
+        used = np.flatnonzero(mass)
+        return np.bincount(cell, weight * x)[used] / mass[used], (used % 2).astype(float), mass[used]
+
+    @cached_property
+    def why_no_slope(self) -> str | None:
+        if np.ptp(self.x) < 1e-9:
+            return _("all rows have the same probability")
+        hits, misses = self.x[self.hit], self.x[~self.hit]
+        if hits.min() >= misses.max() or hits.max() <= misses.min() or self._line is None:
+            return _(
+                "the probabilities separate the outcomes completely, so the slope has no finite estimate"
+            )
+        return None
+
+    @cached_property
+    def _line(self) -> Floats | None:
+        x, hit, weight = self._binned
+        return _fit(np.column_stack([np.ones(len(x)), x]), np.zeros(len(x)), hit, weight)
+
+    @cached_property
+    def _shift(self) -> Floats | None:
+        x, hit, weight = self._binned
+        return _fit(np.ones((len(x), 1)), x, hit, weight)
+
+    def slope(self) -> Coefficient | None:
+        if self.why_no_slope or self._line is None:
+            return None
+        intercept, slope = self._line
+        fitted = expit(intercept + slope * self.x)
+        surprise, information = self.hit - fitted, fitted * (1 - fitted)
+        x = self.x - np.average(self.x, weights=self._weighted(information))
+
+        def combine(sums: Floats) -> Floats:
+            level, tilt, mass, first, second = sums.T
+            determinant = mass * second - first**2
+            determinant = np.where(determinant > 1e-9 * mass * second, determinant, 0)
+            return np.asarray(slope + ratio(mass * tilt - first * level, determinant))
+
+        parts = surprise, surprise * x, information, information * x, information * x * x
+        statistic = Smooth(len(x), self.weight, [Tally(part) for part in parts], combine)
+        return Coefficient(statistic, self._model_error(parts[-1]))
+
+    def intercept(self) -> Coefficient | None:
+        """With the slope held at 1."""
+        if self._shift is None:
+            return None
+        (shift,) = self._shift
+        fitted = expit(shift + self.x)
+        information = fitted * (1 - fitted)
+        tallies = [Tally(self.hit - fitted), Tally(information)]
+        statistic = Smooth(len(fitted), self.weight, tallies, lambda sums: shift + ratio(*sums.T))
+        return Coefficient(statistic, self._model_error(information))
+
+    def _weighted(self, values: Floats) -> Floats:
+        return values if self.weight is None else values * self.weight
+
+    def _model_error(self, information: Floats) -> float:
+        weighted = self._weighted(information)
+        return float(ratio(np.sqrt(self._weighted(weighted).sum()), weighted.sum()))
+
+    def gap(self) -> float | None:
+        """How far the fitted line, or else the intercept alone, moves the average probability."""
+        x = self._binned[0]
+        if not self.why_no_slope and self._line is not None:
+            moved = self._line[0] + self._line[1] * x
+        elif self._shift is not None:
+            moved = self._shift[0] + x
+        else:
+            return None
+        return self._distance(moved)
+
+    def largest_gap(self, slope: Range | None, intercept: Range) -> float:
+        """The same at the ends of the intervals, each with the other coefficient at its estimate."""
+        x, _other, weight = self._binned
+        moves = [end + x for end in intercept]
+        if slope and self._line is not None:
+            line = self._line[0] + self._line[1] * x
+            pivot = np.average(x, weights=weight * expit(line) * expit(-line))
+            moves += [line + (end - self._line[1]) * (x - pivot) for end in slope]
+        return max(map(self._distance, moves))
+
+    def _distance(self, moved: Floats) -> float:
+        x, _other, weight = self._binned
+        return float(np.average(np.abs(expit(moved) - expit(x)), weights=weight))
+
+
+def _fit(columns: Floats, offset: Floats, hit: Floats, weight: Floats) -> Floats | None:
+    """Newton's method with step halving. None when it does not settle."""
+
+    def log_likelihood(coefficients: Floats) -> float:
+        return float(weight @ log_expit((2 * hit - 1) * (offset + columns @ coefficients)))
+
+    coefficients = np.zeros(columns.shape[1])
+    reached = log_likelihood(coefficients)
+    for _other in range(_MOST_STEPS):
+        fitted = expit(offset + columns @ coefficients)
+        information = (columns.T * (weight * fitted * (1 - fitted))) @ columns
+        try:
+            step = np.linalg.solve(information, columns.T @ (weight * (hit - fitted)))
+        except np.linalg.LinAlgError:
+            return None
+        if not np.isfinite(step).all():
+            return None
+        if np.abs(columns @ step).max() < 1e-6:
+            return np.asarray(coefficients + step)
+        while (tried := log_likelihood(coefficients + step)) < reached - 1e-12 * abs(reached):
+            step /= 2
+        coefficients, reached = coefficients + step, tried
+    return None

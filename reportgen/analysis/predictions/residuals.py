@@ -1,0 +1,71 @@
+"""How large are a regression's errors, and do they lean one way for some predictions?"""
+
+from decimal import ROUND_CEILING, Context
+
+import numpy as np
+from scipy.special import stdtrit
+
+from reportgen.analysis.histograms import histogram, joined_with_neighbours, round_off
+from reportgen.analysis.scoring import rows_of_each
+from reportgen.inputs.dataset import take_rows
+from reportgen.metrics.errors import residuals
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import Curve
+from reportgen.result.performance import Residuals
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Tally, kish
+
+_MOST_BINS = 20
+_FEWEST_ROWS_PER_BIN = 30
+
+
+def residuals_of(predictions: Predictions, bootstrap: Bootstrap) -> Residuals:
+    assert predictions.pred is not None
+    errors, weight = residuals(predictions), bootstrap.design.weight
+    cell = _equal_count_bins(predictions.pred)
+    centres = np.bincount(cell, predictions.pred * (1 if weight is None else weight)) / np.bincount(
+        cell, weight
+    )
+    low, median, high = np.transpose(
+        [_spread(errors[rows], take_rows(weight, rows)) for rows in rows_of_each(cell, len(centres))]
+    ).tolist()
+    return Residuals(
+        histogram=histogram(errors),
+        mean_by_prediction=_mean_curve(centres, errors, cell, bootstrap),
+        spread_by_prediction=Curve(x=centres.tolist(), y=median, low=low, high=high),
+        within_90=_rounded_up(float(np.quantile(np.abs(errors), 0.9, weights=weight, method="inverted_cdf"))),
+    )
+
+
+def _spread(errors: Floats, weight: Floats | None) -> list[float]:
+    """The 5%, 50% and 95% quantiles, rounded so that none is a row's own error."""
+    exact = np.quantile(errors, [0.05, 0.5, 0.95], weights=weight, method="inverted_cdf").tolist()
+    return [round_off(value, (exact[2] - exact[0]) / 20) for value in exact]
+
+
+def _rounded_up(size: float) -> float:
+    """To three figures: still true as a limit, and no row's own error."""
+    return float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(f"{size:.12g}"))
+
+
+def _equal_count_bins(values: Floats) -> Ints:
+    """Codes from 0 without gaps; equal values share a bin."""
+    bins = min(max(len(values) // _FEWEST_ROWS_PER_BIN, 1), _MOST_BINS)
+    starts = np.unique(np.sort(values)[np.arange(bins) * len(values) // bins])
+    cell = np.searchsorted(starts, values, "right") - 1
+    return joined_with_neighbours(np.bincount(cell))[cell]
+
+
+def _mean_curve(centres: Floats, errors: Floats, cell: Ints, bootstrap: Bootstrap) -> Curve:
+    """The band is Student's, with the jackknife's variance. There is none if a bin has only one unit."""
+    sums, mass = (bootstrap.by_group(Tally(values, cell, len(centres))) for values in (errors, None))
+    mean, units = sums.sum(axis=0) / mass.sum(axis=0), np.count_nonzero(mass, axis=0)
+    others = mass.sum(axis=0) - mass
+    if (others <= 0).any():
+        return Curve(x=centres.tolist(), y=mean.tolist())
+    error = np.hypot.reduce((sums - mean * mass) / others, axis=0) * np.sqrt(1 - 1 / units)
+    margin = error * stdtrit(np.maximum(kish(mass) - 1, 1), (1 + bootstrap.plan.confidence) / 2)
+    return Curve(
+        x=centres.tolist(), y=mean.tolist(), low=(mean - margin).tolist(), high=(mean + margin).tolist()
+    )

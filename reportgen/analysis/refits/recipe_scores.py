@@ -1,0 +1,197 @@
+"""Each recipe's scores across the refits, and the paired differences between recipes."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.refits import scores
+from reportgen.analysis.refits.expected import (
+    SPLITS,
+    corrected_t,
+    no_narrower_than,
+    spread_ratio,
+    with_refit_noise,
+)
+from reportgen.analysis.refits.recipe import quietly
+from reportgen.analysis.refits.results import SeriesResults
+from reportgen.analysis.refits.sampling import on_rows
+from reportgen.analysis.refits.schedule import SUBSAMPLE_SHARE, Schedule
+from reportgen.analysis.refits.series import score_of
+from reportgen.analysis.scoring import ScoredModel, bootstrap_for
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import Interval
+from reportgen.result.stability import Overfit, RefitComparison, RefitScore
+from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.compare import outcome_of
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import difference
+from reportgen.stats.resampling.plan import Plan
+from reportgen.wording import N_, _
+
+_UNDER_TIME = N_("under a time order, out-of-bag rows would lie between training rows and flatter the model")
+_SIZE_TOLERANCE = 0.02
+
+
+class RecipeScores:
+    def __init__(self, schedule: Schedule, model: str, plan: Plan) -> None:
+        self.schedule, self.model, self.plan = schedule, model, plan
+        self.main, self.splits = schedule.results[model].main, schedule.results[model].splits
+        self.metrics = list(self.main.series.metrics)
+        self.tail = (1 - plan.confidence) / 2
+
+    @cached_property
+    def in_sample(self) -> Predictions:
+        """Of the one fit on all the training rows."""
+        split, train = self.schedule.split, self.schedule.train
+        if not split.has_holdout:
+            return split.sample[self.model]
+        learner = split.fitted[self.model]
+        with quietly():
+            return split.recipes[self.model].predict(
+                learner.estimator, learner.select(train.features), train.truth
+            )
+
+    @cached_property
+    def on_held_out(self) -> ScoredModel:
+        rows = self.schedule.split.scored
+        return ScoredModel(rows.predictions[self.model], bootstrap_for(rows, self.plan), self.metrics)
+
+    @cached_property
+    def on_out_of_bag(self) -> ScoredModel | None:
+        """Of each training row's averaged out-of-bag prediction."""
+        side = self.main.out_of_bag
+        if side is None or not side.moments.count.any():
+            return None
+        rows = np.flatnonzero(side.moments.count)
+        bootstrap = on_rows(bootstrap_for(self.schedule.train, self.plan), rows)
+        return ScoredModel(
+            side.moments.averaged(rows), bootstrap, [m for m in self.metrics if not m.is_users]
+        )
+
+    def by_round(self, metric: Definition, result: SeriesResults | None = None) -> Floats:
+        """Out of bag, or under a time order on the held-out rows."""
+        result = result or self.main
+        return (result.out_of_bag or result.side).scores[: result.tried, self.metrics.index(metric)]
+
+    @property
+    def test_to_train(self) -> float:
+        return 1 / self.splits.in_bag_share - 1 if self.splits and self.splits.tried else math.nan
+
+    @cached_property
+    def records(self) -> list[RefitScore]:
+        return [self._record(metric) for metric in self.metrics]
+
+    def _record(self, metric: Definition) -> RefitScore:
+        weight, side, rounds = self.schedule.train.weight, self.main.out_of_bag, self.by_round(metric)
+        apparent = score_of(metric, self.in_sample, weight)
+        chance = metric.by_chance(self.in_sample, weight)
+        mean, spread = scores.mean_and_range(rounds) if side else (None, None)
+        held_mean = held_spread = None
+        if self.main.held_out:
+            held_mean, held_spread = scores.mean_and_range(
+                self.main.held_out.scores[:, self.metrics.index(metric)]
+            )
+
+        unseen = bagged = plain = plus = math.nan
+        reason = self._why_no_point632(mean)
+        if side and mean is not None:
+            unseen, bagged = scores.leave_one_out(metric, side, mean), scores.bagged_score(metric, side)
+        if reason is None:
+            plain = scores.point632(apparent, unseen)
+            if math.isfinite(chance):
+                plus = scores.point632_plus(
+                    apparent, unseen, chance, higher_is_better=metric.better == "higher"
+                )
+            else:
+                reason = _(".632+ needs a metric with a better side and a score for guessing")
+        return RefitScore(
+            model=self.model,
+            metric=metric.name,
+            apparent=scores.defined(apparent),
+            oob_mean=mean,
+            oob_range=spread,
+            point632=scores.defined(plain),
+            point632_plus=scores.defined(plus),
+            leave_one_out=scores.defined(unseen),
+            no_information=scores.defined(chance),
+            bagged=scores.defined(bagged),
+            expected=self._expected(metric),
+            holdout_mean=held_mean,
+            holdout_range=held_spread,
+            histogram=scores.histogram(rounds),
+            skipped_rounds=self.main.made - int(np.isfinite(rounds).sum()),
+            reason=reason,
+        )
+
+    def _why_no_point632(self, mean: float | None) -> str | None:
+        if self.schedule.is_timed:
+            return _(_UNDER_TIME)
+        if mean is None:
+            return _("no refit's out-of-bag rows can give this metric")
+        rows = self.main.series.rows
+        if rows is not None and abs(rows / len(self.schedule.train) - SUBSAMPLE_SHARE) > _SIZE_TOLERANCE:
+            return _(".632 and .632+ hold only for training sets with 63.2% of the rows")
+        return None
+
+    def _expected(self, metric: Definition) -> Interval:
+        if self.splits is None:
+            return Interval(value=None, reason=_(_UNDER_TIME))
+        lowest, highest = metric.info.lowest, metric.info.highest
+        bounds = (-math.inf if lowest is None else lowest, math.inf if highest is None else highest)
+        # The correction runs short for a single recipe's score, and needs the slack that few splits give.
+        interval = corrected_t(
+            self.by_round(metric, self.splits), self.test_to_train, self.tail, bounds, SPLITS
+        )
+        if self.on_out_of_bag and metric in self.on_out_of_bag.draws:
+            return no_narrower_than(interval, self.on_out_of_bag.interval(metric), bounds)
+        return interval
+
+    def overfit(self) -> Overfit | None:
+        """By the first metric that has all that it takes."""
+        for metric, record in zip(self.metrics, self.records, strict=True):
+            unseen = self.on_held_out.interval(metric) if self.schedule.is_timed else record.expected
+            if unseen and unseen.ends and record.apparent is not None and record.no_information is not None:
+                return Overfit(
+                    metric=metric.name,
+                    training=record.apparent,
+                    unseen=unseen,
+                    no_information=record.no_information,
+                )
+        return None
+
+    def against(self, other: "RecipeScores", family: int) -> Iterator[RefitComparison]:
+        for metric in (metric for metric in self.metrics if metric in other.metrics):
+            own, its = _paired(self.by_round(metric), other.by_round(metric))
+            both = np.isfinite(own - its)
+            own, its = own[both], its[both]
+            interval, direction = self._difference(other, metric, own - its, family), metric.better
+            lead = np.sign(own - its) * (1 if direction == "higher" else -1)
+            yield RefitComparison(
+                **dict(interval),
+                model=self.model,
+                against=other.model,
+                metric=metric.name,
+                outcome=outcome_of(interval, direction),
+                histogram=scores.histogram(own - its),
+                win_share=float(lead.mean() + 1) / 2 if direction and len(lead) else None,
+                spread_ratio=spread_ratio(own, its, self.plan),
+            )
+
+    def _difference(
+        self, other: "RecipeScores", metric: Definition, by_round: Floats, family: int
+    ) -> Interval:
+        if self.splits is None or other.splits is None:
+            held_out = interval_of(
+                difference(self.on_held_out.draws[metric], other.on_held_out.draws[metric]), family
+            )
+            return with_refit_noise(held_out, by_round, self.tail / family)
+        own, its = _paired(self.by_round(metric, self.splits), other.by_round(metric, other.splits))
+        return corrected_t(own - its, self.test_to_train, self.tail / family)
+
+
+def _paired(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """A time budget can end between two recipes' turns."""
+    return first[: len(second)], second[: len(first)]

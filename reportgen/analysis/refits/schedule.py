@@ -1,0 +1,254 @@
+"""Which series of refits an audit needs, and the one pass that makes them all."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.ensembles.members import members_of
+from reportgen.analysis.refits import reference
+from reportgen.analysis.refits.dispatch import Dispatcher
+from reportgen.analysis.refits.expected import SPLITS
+from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
+from reportgen.analysis.refits.progress import with_progress
+from reportgen.analysis.refits.recipe import is_tree, parts_of
+from reportgen.analysis.refits.results import SeriesResults
+from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
+from reportgen.analysis.refits.series import RefitTasks, Series, Table
+from reportgen.analysis.split import Split
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.metrics.definition import Definition
+from reportgen.result.stability import TRAINING_ROWS
+from reportgen.settings import Settings
+from reportgen.stats.arrays import Ints
+
+SUBSAMPLE_SHARE = 0.632
+_SPLIT_SHARE = 0.9
+_MOST_PAIRED_SPLITS = 100
+"""A difference is small beside its noise, and with 25 splits its outcome would often hang on the seed."""
+_MOST_CURVE_ROUNDS = 100
+_MOST_MEMBER_CELLS, _MOST_MEMBER_ROWS = 1 << 20, 2000
+_HOPELESS_AFTER = 30
+
+log = logging.getLogger("reportgen")
+
+
+@dataclass(frozen=True, eq=False)
+class RecipeResults:
+    """All that was refitted for one recipe."""
+
+    main: SeriesResults
+    splits: SeriesResults | None
+    """Random 90/10 splits, for the corrected t. None under a time order."""
+    reference: SeriesResults | None
+    curves: dict[str, dict[str, SeriesResults]] = field(default_factory=dict)
+    """By what is varied, then by its value."""
+
+    def of_recipe(self) -> Iterator[SeriesResults]:
+        yield self.main
+        yield from (
+            result for points in self.curves.values() for result in points.values() if result is not self.main
+        )
+
+
+class Schedule:
+    def __init__(
+        self, dataset: Dataset, split: Split, metrics: Sequence[Definition], settings: Settings
+    ) -> None:
+        assert split.train is not None
+        self.dataset, self.split, self.settings = dataset, split, settings
+        self.train: Rows = split.train
+        self.held_out = split.scored if split.has_holdout else None
+        self.sampler = Sampler(self.train, dataset.target.task)
+        self.is_timed = self.train.time is not None
+        self._sizes = train_sizes(settings.train_size, len(self.train))
+        self._sweep = read_sweep(settings.sweep, dataset.recipes)
+        self._references: dict[Any, SeriesResults | None] = {}
+        self.results = {name: self._plan(name, metrics) for name in split.recipes}
+
+    @property
+    def evidence_is_held_out(self) -> bool:
+        """Findings are judged on the held-out or the out-of-bag rows, whichever are more."""
+        return self.held_out is not None and (self.is_timed or len(self.held_out) >= len(self.train))
+
+    @property
+    def _splits(self) -> int:
+        is_paired = len(self.split.recipes) > 1
+        return max(SPLITS, min(self.settings.refits, _MOST_PAIRED_SPLITS)) if is_paired else SPLITS
+
+    def _plan(self, name: str, metrics: Sequence[Definition]) -> RecipeResults:
+        settings, like = self.settings, self.split.sample[name]
+        subsample = SUBSAMPLE_SHARE * len(self.train) if settings.subsample else None
+        main = Series(
+            name,
+            self.split.recipes[name].on_one_thread(),
+            self._table(name, self.train),
+            None if self.held_out is None else self._table(name, self.held_out),
+            settings.refits,
+            self._sizes[-1] if self._sizes else subsample,
+            scores_out_of_bag=not self.is_timed,
+            metrics=[metric for metric in metrics if metric.why_not(like) is None],
+            varies_seed=settings.vary_model_seed,
+        )
+        result = SeriesResults(
+            replace(main, has_twin=settings.vary_model_seed, member_rows=self._member_rows(name)),
+            like,
+            keeps_bags=True,
+        )
+        splits = replace(
+            main,
+            held_out=None,
+            rounds=self._splits,
+            rows=_SPLIT_SHARE * len(self.train),
+            stream=Stream.SPLITS,
+        )
+        return RecipeResults(
+            result,
+            None if self.is_timed else SeriesResults(splits, like),
+            self._reference(name, main),
+            self._curves(main, result, self._sweep),
+        )
+
+    def _table(self, name: str, rows: Rows) -> Table:
+        learner = self.split.fitted[name]
+        features = learner.select(rows.features)
+        if _needs_no_frame(learner.estimator, features):
+            features = np.ascontiguousarray(features.to_numpy())
+        if is_tree(learner.estimator) and isinstance(features, np.ndarray) and features.dtype.kind in "if":
+            features = features.astype(np.float32)  # else every fit and prediction converts them
+        return Table(features, rows.truth, rows.weight)
+
+    def _member_rows(self, name: str) -> Ints | None:
+        target, on_codes = self.dataset.target, self.split.recipes[name].on_codes
+        members = members_of(self.split.fitted[name].estimator, target, on_codes=on_codes)
+        # A search may choose another number of members in each refit.
+        if members is None or not members.averages or _is_searched(self.split.fitted[name].estimator):
+            return None
+        most = _MOST_MEMBER_CELLS // (len(members.names) * max(1, len(target.classes)))
+        rows = len(self.train if self.held_out is None else self.held_out)
+        return some_rows(rows, max(20, min(most, _MOST_MEMBER_ROWS)), self.settings.seed)
+
+    def _curves(
+        self, main: Series, result: SeriesResults, sweep: Sweep | None
+    ) -> dict[str, dict[str, SeriesResults]]:
+        rounds = min(main.rounds, _MOST_CURVE_ROUNDS)
+        point = replace(
+            main, rounds=rounds, scores_out_of_bag=main.held_out is None, metrics=main.metrics[:1]
+        )
+        curves = {}
+        if len(self._sizes) > 1:
+            smaller = {
+                f"{size:,}": SeriesResults(
+                    replace(point, name=f"{main.name} on {size:,} rows", rows=size), result.like
+                )
+                for size in self._sizes[:-1]
+            }
+            curves[TRAINING_ROWS] = smaller | {f"{self._sizes[-1]:,}": result}
+        if sweep and (parameter := sweep.parameters.get(main.name)):
+            curves[sweep.name] = {
+                str(value): SeriesResults(
+                    replace(
+                        point,
+                        name=f"{main.name} with {sweep.name}={value}",
+                        recipe=main.recipe.with_parameter(parameter, value),
+                        parameters_are_checked=False,
+                    ),
+                    result.like,
+                )
+                for value in sweep.values
+            }
+        return curves
+
+    def _reference(self, name: str, main: Series) -> SeriesResults | None:
+        """Recipes that read the same columns share one."""
+        columns = self.split.fitted[name].columns
+        if columns not in self._references:
+            held_out = main.held_out if self.evidence_is_held_out else None
+            series = reference.series_beside(main, held_out, SUBSAMPLE_SHARE * len(self.train))
+            self._references[columns] = (
+                SeriesResults(series, reference.output_like(self.split.sample[name])) if series else None
+            )
+        return self._references[columns]
+
+    def run(self, deadline: float) -> None:
+        """All series advance together, so a time budget shortens them alike."""
+        mains = [results.main for results in self.results.values()]
+        needed = [result for results in self.results.values() for result in results.of_recipe()]
+        helpers = [
+            result for results in self.results.values() for result in (results.splits, results.reference)
+        ]
+        every = list(dict.fromkeys(result for result in needed + helpers if result))
+        tasks = _interleaved(
+            [result.series.rounds for result in every], [result in mains for result in every]
+        )
+        work = RefitTasks(self.sampler, [result.series for result in every], tasks, self.settings.seed)
+        dispatcher = Dispatcher(work, len(tasks), self.settings.jobs, self.settings.scheduler)
+        with (
+            closing(dispatcher.results()) as made,
+            closing(with_progress(made, len(tasks), quiet=self.settings.quiet)) as refits,
+        ):
+            for (place, index), refit in zip(tasks.tolist(), refits, strict=True):
+                result = every[place]
+                result.add(index, refit)
+                if (
+                    not result.made
+                    and result.tried == min(_HOPELESS_AFTER, result.series.rounds)
+                    and result in needed
+                ):
+                    raise _always_fails(result)
+                if time.monotonic() > deadline and _is_fair_stop(mains):
+                    log.info(
+                        "The time budget ran out after %d of %d refits.", mains[0].tried, self.settings.refits
+                    )
+                    break
+
+
+def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
+    """(series, round) for every task. The leading series' first two rounds come before all others."""
+    place, index = (
+        np.repeat(np.arange(len(rounds)), rounds),
+        np.concatenate([np.arange(count) for count in rounds]),
+    )
+    progress = np.where(np.array(leads)[place] & (index < 2), index - 2, index / np.array(rounds)[place])
+    return np.column_stack([place, index])[np.argsort(progress, kind="stable")]
+
+
+def _is_fair_stop(mains: list[SeriesResults]) -> bool:
+    """Every recipe has had the same training sets, and enough of them to show a variance."""
+    return all(result.made >= 2 and result.tried == mains[0].tried for result in mains)
+
+
+def _always_fails(result: SeriesResults) -> InputError:
+    series = result.series
+    if not series.parameters_are_checked:
+        fix = "Leave that value out of --sweep."
+    elif series.rows is None:
+        fix = "If it cannot take copies of a row, add --subsample; else make it accept unseen values."
+    else:
+        fix = (
+            "Give it more rows with a larger --train-size, or make it accept values that it did not train on."
+        )
+    return InputError(
+        f"The recipe {series.name} failed in all of {result.tried} refits. {result.first_error} {fix}"
+    )
+
+
+def _is_searched(estimator: Any) -> bool:
+    return any(hasattr(part, "best_estimator_") for part in parts_of(estimator))
+
+
+def _needs_no_frame(estimator: Any, features: Any) -> bool:
+    """scikit-learn takes longer to check a small frame than to fit a tree on it. Few models read names."""
+    module = type(estimator).__module__
+    return (
+        hasattr(features, "columns")
+        and module.startswith("sklearn.")
+        and "hist_gradient_boosting" not in module
+        and len(parts_of(estimator)) == 1
+        and all(isinstance(dtype, np.dtype) and dtype.kind in "if" for dtype in features.dtypes)
+    )

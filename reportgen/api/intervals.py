@@ -1,0 +1,206 @@
+"""One metric with its confidence interval, without a report."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError, users_code
+from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
+from reportgen.inputs.columns.dates import read_times
+from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, pandas_objects
+from reportgen.inputs.columns.outcomes import read_outcomes
+from reportgen.inputs.columns.sampling import kept_weights, means_no_clusters, read_clusters, read_weights
+from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.models.metrics import named_metric
+from reportgen.inputs.models.own_metric import Metric, from_scorer, is_scorer, scores_numbers
+from reportgen.inputs.readers.table import Table
+from reportgen.metrics.definition import Definition, Lack
+from reportgen.result.base import Interval, TaskName
+from reportgen.run.options import naming_keywords, settings_from
+from reportgen.settings import Settings
+from reportgen.stats.arrays import Array, Bools, Ints
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
+from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.design import Design, make_design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.statistic import Statistic
+from reportgen.tasks import TASKS, series_to_watch
+
+
+@users_code()
+@naming_keywords(("positive", "threshold", "classes", "cluster", "task"))
+def interval(
+    metric: str | Metric | Callable[..., Any],
+    *arrays: Any,
+    against: Any = None,
+    cluster: Any = None,
+    time: Any = None,
+    weight: Any = None,
+    positive: Any = None,
+    threshold: float | None = None,
+    classes: Any = None,
+    task: TaskName | None = None,
+    method: Literal["auto", "bca", "percentile"] = "auto",
+    resamples: int = 2000,
+    confidence: float = 0.95,
+    seed: int = 0,
+    jobs: int | None = None,
+) -> Interval:
+    """A metric and its confidence interval: `.value`, `.low`, `.high` and `.method`.
+
+        interval("roc_auc", y, p)
+        interval("accuracy", y, new, against=old, cluster=patient)    # paired: new - old
+        interval(np.var, x)
+        interval(my_function, y, p, method="bca", resamples=9999)
+
+    A named metric takes the truth and one model's labels, scores or numbers, checked as `audit` checks them.
+    Rows that lack either are left out, with a warning. A function gets resampled rows of your own arrays, and
+    `sample_weight` if there is a `weight`; `against` takes the place of its last array.
+    """
+    sampling = {"cluster": None if means_no_clusters(cluster) else cluster, "time": time, "weight": weight}
+    settings = settings_from(
+        sampling
+        | {"positive": positive, "threshold": threshold, "classes": classes, "task": task}
+        | {"method": method, "resamples": resamples, "confidence": confidence, "seed": seed, "jobs": jobs}
+    )
+    given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
+    given |= {"against": against, **sampling}
+    check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
+
+    if isinstance(metric, str):
+        design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
+    elif is_scorer(metric):
+        of_numbers = (task is not None and TASKS[task].predicts_numbers) or scores_numbers(metric)
+        design, statistics = _of_metric(
+            from_scorer(metric, of_numbers=of_numbers).definition(), arrays, against, settings
+        )
+    elif isinstance(metric, Metric):
+        design, statistics = _of_metric(metric.definition(), arrays, against, settings)
+    elif callable(metric):
+        design, statistics = _of_function(metric, arrays, against, settings)
+    else:
+        raise InputError("The first argument is a metric's name or a function: interval('f1', y, p).")
+    plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
+    draws = Bootstrap(design, plan).run(statistics)
+    return interval_of(draws[0] if against is None else difference(*draws))
+
+
+def _of_metric(
+    metric: Definition, arrays: Sequence[Any], against: Any, settings: Settings
+) -> tuple[Design, list[Statistic]]:
+    if len(arrays) != 2:
+        raise InputError(
+            f"{metric.name} takes the truth and the predictions: interval({metric.name!r}, y, p)."
+        )
+    columns = columns_beside(arrays[0], Spelling())
+    truth = columns.one(arrays[0], "truth")
+    given = {"predictions": arrays[1]} | ({} if against is None else {"against": against})
+    models = [_as_outputs(m, metric, truth, settings) for m in columns.outputs(given, None)]
+    hints = Hints(
+        task=TASKS[settings.task] if settings.task else None,
+        positive=settings.positive,
+        classes=settings.classes,
+        threshold=settings.threshold,
+        implied="numbers" if metric.needs == "numbers" else "classes",
+        needs_positive=not metric.treats_classes_alike or any(len(m.scores) == 1 for m in models),
+        needs_two_classes=False,
+    )
+    outcomes = read_outcomes(truth, models, hints, weightless=_weightless(columns, settings))
+    if lacking := sum(part.rows for part in outcomes.dropped if part.reason in ("no truth", "no prediction")):
+        warnings.warn(f"{lacking:,} row(s) without a truth or a prediction were left out.", stacklevel=3)
+
+    predictions = list(outcomes.predictions.values())
+    for model in predictions:
+        if (lack := metric.lack(model)) not in (
+            None,
+            Lack.ZERO_TRUTH,
+        ):  # that one gives a reason, not an error
+            fix = (
+                "Give a threshold"
+                if lack is Lack.THRESHOLD
+                else "Choose another metric, or give what it needs"
+            )
+            raise InputError(f"{metric.name} cannot be given: {metric.why_not(model)}. {fix}.")
+    design = _design(columns, outcomes.kept, settings, series_to_watch(predictions))
+    return design, [metric.formula(model, design.weight) for model in predictions]
+
+
+def _as_outputs(model: Outputs, metric: Definition, truth: Column, settings: Settings) -> Outputs:
+    """One column holds scores if the metric or a threshold needs them, or if it has fractions."""
+    if len(model.scores) > 1 or metric.needs in ("scores", "probabilities"):
+        return model
+    (column,) = model.scores
+    if metric.needs == "labels" and settings.threshold is not None:
+        return model
+    if metric.needs == "labels" and column.values.dtype.kind not in "biu" and column.is_numeric:
+        values = column.parsed.values
+        if (np.abs(values - values.round()) > 0).any() and not np.isin(
+            values[:100], truth.parsed.values
+        ).all():
+            return model
+    return Outputs(model.name, pred=column)
+
+
+def _of_function(
+    function: Callable[..., Any], arrays: Sequence[Any], against: Any, settings: Settings
+) -> tuple[Design, list[Statistic]]:
+    if not arrays:
+        raise InputError("A function needs the arrays to resample, as in interval(np.var, x).")
+    if any(option is not None for option in (settings.positive, settings.threshold, settings.classes)):
+        raise InputError(
+            "positive, threshold and classes are for a named metric. Apply them in your function."
+        )
+    own = [_own_values(values) for values in (*arrays, *([] if against is None else [against]))]
+    lengths = [len(values) for values in own]
+    if len(set(lengths)) > 1:
+        raise InputError(
+            f"The arrays have different lengths, {lengths}. Give one value for each row in each."
+        )
+    if lengths[0] < 2:
+        raise InputError("An interval needs at least two rows. Give more.")
+    columns = Columns(Table("the first array", [], {}, lengths[0]))
+    weightless = _weightless(columns, settings)
+    kept = np.arange(lengths[0]) if weightless is None else np.flatnonzero(~weightless)
+    if len(kept) < 2:
+        raise InputError("Fewer than two rows have a weight above zero. Check the weights.")
+    own = [values[kept] for values in own]
+
+    numeric = [values for values in own if values.ndim == 1 and values.dtype.kind in "biuf"]
+    design = _design(columns, kept, settings, (np.nan_to_num(values.astype(float)) for values in numeric))
+    sides = [own] if against is None else [own[:-1], [*own[:-2], own[-1]]]
+    return design, [Custom(function, side, design.weight) for side in sides]
+
+
+def _own_values(values: Any) -> Array:
+    array = as_array(values, "An argument")
+    if not array.ndim:
+        raise InputError(
+            "Each argument after the function must be an array. Bind others with functools.partial."
+        )
+    if isinstance(values, list | tuple) and pd.api.types.infer_dtype(array.ravel()) not in (
+        "mixed",
+        "mixed-integer",
+    ):
+        return np.array(values)
+    return np.asarray(array)
+
+
+def _weightless(columns: Columns, settings: Settings) -> Bools | None:
+    return None if settings.weight is None else read_weights(columns.one(settings.weight, "weight")) == 0
+
+
+def _design(columns: Columns, kept: Ints, settings: Settings, watch: Iterable[Array]) -> Design:
+    clusters = [column.take(kept) for column in columns.several(settings.cluster, "cluster")]
+    return make_design(
+        len(kept),
+        cluster=read_clusters(clusters) if clusters else None,
+        time=None if settings.time is None else read_times(columns.one(settings.time, "time").take(kept))[0],
+        weight=None
+        if settings.weight is None
+        else kept_weights(columns.one(settings.weight, "weight"), kept),
+        watch=watch,
+    )

@@ -1,0 +1,90 @@
+"""The object that `audit` and `load` return."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from reportgen.errors import InputError, OutputError
+from reportgen.output.places import Protected, check_outputs, user_path
+from reportgen.render.formats import notebook_html
+from reportgen.render.terminal import terminal_summary
+from reportgen.result.audit import Result
+from reportgen.run.reports import write_reports
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Table = Literal[
+    "estimates", "comparisons", "slice_gaps", "refits", "decompositions", "findings", "checks", "requirements"
+]
+_LEADING = ("model", "against", "metric", "slice_column", "slice_value", "n")
+
+
+class Report:
+    """A finished audit. The result's fields are attributes too: `report.verdict`, `report.findings`."""
+
+    def __init__(
+        self, result: Result, style: Settings | None = None, protected: Protected | None = None
+    ) -> None:
+        self.result = result
+        style = style or Settings()
+        self._summary = style.summary
+        self._templates = style.templates and style.templates.absolute()
+        self._protected = protected or Protected()
+
+    def save(
+        self,
+        *paths: str | os.PathLike[str],
+        summary: bool | None = None,
+        paper: Literal["a4", "letter"] | None = None,
+        templates: str | os.PathLike[str] | None = None,
+    ) -> None:
+        """Write .html, .pdf, .json or .md files. If one fails, the others are still written."""
+        if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise InputError('Name each file to write, as in report.save("audit.html", "audit.pdf").')
+        if paper not in (None, "a4", "letter"):
+            raise InputError(f"paper cannot be {paper!r}: it should be 'a4' or 'letter'.")
+        outputs = [user_path(path) for path in paths]
+        folder = self._templates if templates is None else Path(templates)
+        check_outputs(outputs, self._protected.with_templates(folder))
+        summary = self._summary if summary is None else summary
+        if problems := write_reports(self.result, outputs, summary=summary, paper=paper, templates=folder)[1]:
+            raise OutputError("\n".join(problems))
+
+    def to_frame(self, table: Table = "estimates") -> "pd.DataFrame":
+        """One of the result's lists as a tidy table, without chart data."""
+        import pandas as pd
+
+        if table not in get_args(Table):
+            raise InputError(f"There is no table {table!r}. Use one of {', '.join(get_args(Table))}.")
+        (kind,) = get_args(Result.model_fields[table].annotation)
+        rows = [_flat(record.model_dump()) for record in getattr(self.result, table)]
+        frame = pd.DataFrame(rows, columns=list(_flat(dict.fromkeys(kind.model_fields))))
+        leading = [name for name in _LEADING if name in frame]
+        return frame[[*leading, *frame.columns.drop(leading)]]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "result":
+            raise AttributeError(f"'Report' object has no attribute {name!r}")
+        return getattr(self.result, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *Result.model_fields, "estimate", "headline", "metric"]
+
+    def __repr__(self) -> str:
+        return terminal_summary(self.result)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.result)
+
+
+def _flat(row: dict[str, Any]) -> dict[str, Any]:
+    row.pop("histogram", None)
+    if "slice" in row:
+        part = row.pop("slice") or {}
+        row |= {"slice_column": part.get("column"), "slice_value": part.get("value")}
+    if "expected" in row:
+        expected = row.pop("expected") or {}
+        row |= {f"expected_{key}": expected.get(key) for key in ("value", "low", "high")}
+    return row

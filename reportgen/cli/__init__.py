@@ -1,0 +1,190 @@
+"""The door from the shell. Commands import what they need when they run, so that help is instant."""
+
+import codecs
+import gc
+import io
+import os
+import sys
+import traceback
+import unicodedata
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from reportgen.cli.flags import OPTIONS, GroupedHelp, flags_for
+from reportgen.errors import InputError
+
+FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+_AUDIT_FLAGS = [name for name in OPTIONS if name != "data"]
+_OUTPUT_FLAGS = [name for name, option in OPTIONS.items() if option.group == "Output"]
+_IN_ASCII = {
+    **dict.fromkeys("−–—", "-"),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+    **{"≥": ">=", "≤": "<=", "×": "x", "±": "+/-", "·": "|"},
+}
+_STATUSES = (
+    "Exit status: 0 done, and any requirements met; 1 a fault in reportgen; 2 bad usage or input, or an "
+    "output that could not be written; 3 a requirement failed; 4 one is inconclusive and none failed."
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="reportgen-audit", prog_name="reportgen")
+def cli() -> None:
+    """Statistical audits of machine-learning models, as HTML and PDF. Start with `reportgen demo`."""
+
+
+@cli.command(cls=GroupedHelp, params=flags_for(_OUTPUT_FLAGS))
+def demo(**flags: Any) -> int:
+    """Audit a model on bundled data.
+
+    Writes demo.html and demo.pdf unless --out is given.
+    """
+    from reportgen.cli import commands
+
+    return commands.demo(flags)
+
+
+@cli.command(cls=GroupedHelp, params=flags_for(_AUDIT_FLAGS), epilog=_STATUSES)
+@click.argument("data", required=False)
+def audit(**flags: Any) -> int:
+    """Audit predictions, a fitted model or a training recipe.
+
+    DATA is a table: a path, a quoted glob, or - for standard input. Writes audit.html unless --out is given.
+
+    \b
+      reportgen audit predictions.csv --truth outcome --score risk --by region
+      reportgen audit train.csv --truth price --estimator recipes.py:forest --out audit.pdf
+    """
+    from reportgen.cli import commands
+
+    return commands.audit(flags)
+
+
+@cli.command(cls=GroupedHelp, params=flags_for(OPTIONS), epilog=_STATUSES)
+@click.argument("file", default="audit.toml", type=click.Path(path_type=Path))
+def run(file: Path, **flags: Any) -> int:
+    """Audit as a TOML file says.
+
+    Paths in FILE (by default audit.toml) are relative to it. A flag replaces the file's value.
+    """
+    from reportgen.cli import commands
+
+    return commands.run(file, flags)
+
+
+@cli.command(cls=GroupedHelp, params=flags_for(_AUDIT_FLAGS))
+@click.argument("data", required=False)
+def init(**flags: Any) -> int:
+    """Print a commented audit.toml for a table.
+
+    Flags are written into it. Without --score or --pred, it proposes a column.
+
+    \b
+      reportgen init predictions.csv --truth outcome > audit.toml
+    """
+    from reportgen.cli import commands
+
+    return commands.init(flags)
+
+
+@cli.command(cls=GroupedHelp, params=flags_for(_OUTPUT_FLAGS))
+@click.argument("result", type=click.Path(path_type=Path))
+def render(result: Path, **flags: Any) -> int:
+    """Write the report again from its JSON, without the data.
+
+    Writes audit.html unless --out is given.
+    """
+    from reportgen.cli import commands
+
+    return commands.render(result, flags)
+
+
+@cli.command(
+    cls=GroupedHelp, params=flags_for(name for name in _OUTPUT_FLAGS if name not in ("out", "summary"))
+)
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--out", metavar="FILE", multiple=True, help="A .html or .pdf file to write. Repeats.")
+def history(folder: Path, **flags: Any) -> int:
+    """Show trends across the runs stored in DIR.
+
+    Writes history.html unless --out is given.
+    """
+    from reportgen.cli import commands
+
+    return commands.history(folder, flags)
+
+
+def main() -> None:
+    # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    codecs.register_error("plain", _in_plain_letters)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # cron's locale may have no minus sign or Chinese
+            stream.reconfigure(errors="plain")
+    # Imports and page layout make many objects that live on; searching them for cycles is wasted.
+    gc.set_threshold(100_000)
+    ending = _guard_hard_exit()
+    ending[0] = status = exit_status(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
+
+
+def _guard_hard_exit() -> list[int]:
+    """`os._exit(0)` in a user's code raises nothing. It now ends with the status that the list holds."""
+    ending, hard_exit, process = [-1], os._exit, os.getpid()
+
+    def guarded(status: int) -> NoReturn:
+        if os.getpid() == process and ending[0] < 0:
+            _complain(
+                "Error: A model or metric ended the process with os._exit, so the audit did not finish."
+            )
+            ending[0] = BAD_INPUT
+        hard_exit(ending[0] if os.getpid() == process else status)
+
+    os._exit = guarded
+    return ending
+
+
+def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
+    """What the terminal cannot show, in ASCII. A minus sign must not be lost."""
+    assert isinstance(error, UnicodeEncodeError)
+    parts = unicodedata.normalize("NFKD", error.object[error.start : error.end])
+    plain = "".join(_IN_ASCII.get(part, part) for part in parts if not unicodedata.combining(part))
+    return plain.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def exit_status(arguments: list[str]) -> int:
+    """Run the command, and turn whatever happens into a message and a status."""
+    try:
+        return int(cli.main(arguments, "reportgen", standalone_mode=False, windows_expand_args=False))
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        _complain("Interrupted.")
+        return INTERRUPTED
+    except InputError as error:
+        _complain(f"Error: {error}")
+        return BAD_INPUT
+    except MemoryError:
+        _complain("Error: The memory ran out. Audit a sample of the rows, or use fewer --jobs or --refits.")
+        return BAD_INPUT
+    except Exception as error:
+        if os.environ.get("REPORTGEN_DEBUG"):
+            traceback.print_exc()
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _complain(
+            f"This is a fault in reportgen: {type(error).__name__} at {Path(place.filename).name}, "
+            f"line {place.lineno}: {error}\nPlease report it. REPORTGEN_DEBUG=1 shows the traceback."
+        )
+        return FAULT
+
+
+def _complain(message: str) -> None:
+    from reportgen.run.log import say
+
+    say(message, sys.stderr)

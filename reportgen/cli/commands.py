@@ -1,0 +1,121 @@
+"""What each command does, once its flags are parsed. Each returns the exit status."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from reportgen.cli.flags import options_given
+from reportgen.errors import OutputError, users_code
+from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links, run_files
+from reportgen.history.stored import read_result
+from reportgen.output.places import Protected, check_outputs
+from reportgen.output.writing import write_whole
+from reportgen.render.formats import render_history
+from reportgen.render.terminal import terminal_summary
+from reportgen.result.audit import Result
+from reportgen.run.config import read_config
+from reportgen.run.log import LOG, logging_to_stderr, say
+from reportgen.run.options import audit_settings, settings_from
+from reportgen.run.reports import write_reports
+from reportgen.settings import Settings
+
+STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
+
+Flags = dict[str, Any]
+
+
+def demo(flags: Flags) -> int:
+    from reportgen.cli.demo import demo_options
+
+    options, mistakes = options_given(flags)
+    with TemporaryDirectory() as folder:
+        options = {**demo_options(Path(folder)), "out": ["demo.html", "demo.pdf"], **options}
+        return _audit(audit_settings(options, mistakes))
+
+
+def audit(flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    if not options.keys() & {"data", "database_env", "query"}:
+        mistakes.append("There is no table to audit. Name a file after `reportgen audit`.")
+    return _audit(audit_settings({"out": "audit.html", **options}, mistakes))
+
+
+def run(file: Path, flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    with users_code():
+        config = read_config(file, overridden=options.keys())
+    options = {"out": file.parent / "audit.html", **config.options, **options}
+    return _audit(audit_settings(options, [*config.mistakes, *mistakes]), config.files)
+
+
+def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
+    from reportgen.run.job import run_job
+
+    with logging_to_stderr(settings.quiet):
+        finished = run_job(settings, config_files)
+        result = finished.result
+        if not settings.quiet:
+            say(terminal_summary(result), sys.stdout)
+        elif STATUS_OF_VERDICT[result.verdict]:  # cron sends mail only when there is output
+            say(_alarm(result), sys.stderr)
+        _conclude(finished.written, finished.problems)
+    return STATUS_OF_VERDICT[result.verdict]
+
+
+def _alarm(result: Result) -> str:
+    unmet = [r for r in result.requirements if r.verdict != "pass"]
+    grave = [f for f in result.findings if f.severity != "note" and not f.waived]
+    lines = [f"{r.verdict.upper()}: {r.description}. {r.explanation}" for r in unmet]
+    return "\n".join(lines + [f"{f.severity} [{f.code}] {f.message}" for f in grave])
+
+
+def init(flags: Flags) -> int:
+    from reportgen.cli.starter import starter_config
+
+    with logging_to_stderr(quiet=True):
+        click.echo(starter_config(*options_given(flags)).encode(), nl=False)  # TOML is UTF-8 in any locale
+    return 0
+
+
+def render(file: Path, flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    style = settings_from({"out": "audit.html", **options}, mistakes)
+    check_outputs(style.out, Protected((file,)).with_templates(style.templates))
+    paper = style.paper if "paper" in options else None
+    with logging_to_stderr(style.quiet):
+        written, problems = write_reports(
+            read_result(file), style.out, summary=style.summary, paper=paper, templates=style.templates
+        )
+        _conclude(list(written), problems)
+    return 0
+
+
+def history(folder: Path, flags: Flags) -> int:
+    options, mistakes = options_given(flags)
+    style = settings_from({"out": "history.html", **options}, mistakes)
+    protected = Protected(tuple(run_files(folder)), history=folder).with_templates(style.templates)
+    check_outputs(style.out, protected, suffixes=KEPT_SUFFIXES)
+    written, problems = [], []
+    with logging_to_stderr(style.quiet):
+        runs, skipped = read_history(folder)
+        for out in style.out:
+            linked = [(result, report_links(file, out)) for file, result in runs]
+            try:
+                suffix = out.suffix.lower()
+                page = render_history(linked, skipped, suffix, paper=style.paper, templates=style.templates)
+                write_whole(out, page)
+                written.append(out)
+            except OutputError as error:
+                problems.append(str(error))
+        _conclude(written, problems)
+    return 0
+
+
+def _conclude(written: list[Path], problems: list[str]) -> None:
+    if written:
+        LOG.info("Wrote %s", ", ".join(map(str, written)))
+    if problems:
+        raise OutputError("\n".join(problems))

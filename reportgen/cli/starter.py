@@ -1,0 +1,139 @@
+"""`reportgen init`: a commented audit.toml for one table."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from reportgen.cli.flags import OPTIONS, default_of, is_switch, metavar_of
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.names import find_labels, label_key, listing, name_key
+from reportgen.inputs.readers.sources import read_data
+from reportgen.inputs.readers.table import Wanted
+from reportgen.run.options import DATED_OPTIONS, MODEL_OPTIONS, settings_from
+
+_SAMPLE_ROWS = 5000
+_MOST_CLASSES = 50
+_SOUNDS_PREDICTED = re.compile(r"pred|prob|score|risk|forecast|estimate|hat\b|fitted|^p([\W_\d]|$)", re.I)
+_EXAMPLES: dict[str, Any] = {
+    "history": "history",
+    "require": ["accuracy >= 0.8", "no critical findings", "no performance-drop"],
+    "waive": {"class-imbalance": "Why it is accepted."},
+    "train_size": [100, 200, 400],
+    "threshold": 0.5,
+    "jobs": 2,
+    "time_budget": 600,
+    "database_env": "DATABASE_URL",
+}
+_RECIPE = """\
+# A recipe can also be a class with parameters. Tables such as this one must come last.
+# [estimator.forest]
+# class = "sklearn.ensemble:RandomForestClassifier"
+# n_estimators = 100
+"""
+
+
+def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
+    if "truth" not in options:
+        mistakes = [*mistakes, "truth is not set. Name the column of what really happened with --truth COL."]
+    settings = settings_from(options, mistakes)
+    wanted = Wanted(frozenset({name_key(settings.truth)}), everything=True, rows=_SAMPLE_ROWS)
+    table = read_data(settings, wanted)
+    if table is None:
+        raise InputError("There is no table. Name a file after `reportgen init`.")
+    truth = table.column(settings.truth)
+    others = [table.column_at(i) for i in table.cells if i != table.position(settings.truth)]
+    sample = np.arange(min(table.rows, _SAMPLE_ROWS))
+    labels = _labels(truth.take(sample))
+
+    chosen = options | {name: getattr(settings, name) for name in options if name not in DATED_OPTIONS}
+    chosen = {name: value for name, value in chosen.items() if value is not None}  # TOML has no null
+    has_model = chosen.keys() & MODEL_OPTIONS
+    if len(labels) == 2 and find_labels([settings.positive], labels) == [0]:
+        labels.reverse()  # the positive class comes last
+    guess = {} if has_model else _proposal([c.take(sample) for c in others if c.name], labels)
+    examples = _EXAMPLES | ({"positive": labels[-1]} if len(labels) == 2 else {})
+    if not labels:
+        examples["require"] = ["r2 >= 0.5", *_EXAMPLES["require"][1:]]
+
+    lines = [
+        "# Run with: reportgen run audit.toml",
+        "# Paths are relative to this file, and may hold {date}. A flag overrides the value here.",
+        f"# Columns: {listing(filter(None, table.header), 40)}",
+        *([f"# Classes: {listing(labels, 20)}"] if labels else []),
+        *([] if has_model or guess else ["# No column looks like a prediction: set one under Models."]),
+    ]
+    chosen = {"out": ["audit.html"]} | guess | chosen
+    for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
+        lines += ["", f"# ---- {group} ----"]
+        for name in names:
+            setting = f"{name} = {_toml(chosen[name] if name in chosen else _example(name, examples))}"
+            remark = "  # a guess from the table: check it" if name in guess else ""
+            lines += ["", f"# {OPTIONS[name].help}", setting + remark if name in chosen else f"# {setting}"]
+    return "\n".join([*lines, "", _RECIPE])
+
+
+def _labels(column: Column) -> list[str]:
+    """The classes; none for a quantity."""
+    values = column.text[~column.gaps()]
+    labels = sorted({label_key(value): value for value in values.unique()}.values())
+    is_quantity = column.is_numeric and len(labels) > min(_MOST_CLASSES, max(2, len(values) / 5))
+    return [] if is_quantity else labels
+
+
+def _proposal(columns: list[Column], classes: list[str]) -> dict[str, str]:
+    """The first column that fits, by its name and its values; a nameless fit only if it is the only one."""
+    fits = list(_fitting(columns, classes))
+    named = [(role, name) for role, name, is_named in fits if is_named]
+    return dict(named[:1] or [(role, name) for role, name, _ in fits if len(fits) == 1])
+
+
+def _fitting(columns: list[Column], classes: list[str]) -> Iterator[tuple[str, str, bool]]:
+    """Each possible prediction, scores first: its option, its columns, and whether its name says so."""
+
+    def sounds_predicted(column: Column) -> bool:
+        return bool(_SOUNDS_PREDICTED.search(column.name))
+
+    if not classes:
+        yield from (("pred", c.name, sounds_predicted(c)) for c in columns if c.is_numeric)
+        return
+    probabilities = [column for column in columns if _is_probability(column)]
+    endings = [re.sub(r"(?i)^\W*(p|pred|proba?|probability|score)[\W_]+", "", c.name) for c in probabilities]
+    codes = find_labels(endings, classes)
+    by_class = [column.name for column, code in zip(probabilities, codes, strict=True) if code >= 0]
+    if len(by_class) == len(classes) > 2:
+        yield "score", ",".join(by_class), True
+    if len(classes) == 2:
+        yield from (("score", probabilities[i].name, True) for i, code in enumerate(codes) if code == 1)
+        unclassed = [c for c in probabilities if c.name not in by_class]
+        yield from (("score", c.name, sounds_predicted(c)) for c in unclassed)
+    for column in columns:
+        labels = _labels(column)
+        if labels and len(labels) <= len(classes) and min(find_labels(labels, classes)) >= 0:
+            yield "pred", column.name, sounds_predicted(column)
+
+
+def _is_probability(column: Column) -> bool:
+    values = column.parsed.values[~np.isnan(column.parsed.values)]
+    return column.is_numeric and len(np.unique(values)) > 2 and values.min() >= 0 and values.max() <= 1
+
+
+def _example(name: str, examples: dict[str, Any]) -> Any:
+    if name in examples or is_switch(name):
+        return examples.get(name, True)
+    if default_of(name) is not None:
+        return default_of(name)
+    return [metavar_of(name)] if OPTIONS[name].repeats else metavar_of(name)
+
+
+def _toml(value: Any) -> str:
+    """JSON's strings, numbers and booleans are TOML's too."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

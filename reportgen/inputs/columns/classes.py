@@ -1,0 +1,188 @@
+"""The classes of a task, gathered from the truth and the models, and checked against each other."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.labels import Labels, as_typed, in_natural_order, too_many_classes
+from reportgen.inputs.columns.positive import NEGATIVE_AND_POSITIVE, positive_class
+from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.dataset import Target
+from reportgen.inputs.limits import MAX_CLASSES
+from reportgen.inputs.names import find_labels, label_key, listing, number_in, quote, spell
+from reportgen.inputs.numbers import GAP_WORDS
+from reportgen.tasks import BINARY, MULTICLASS
+from reportgen.wording import _
+
+_FEW = 5
+
+
+def make_target(
+    truth: Labels, predicted: Sequence[Labels], scored: Sequence[str], models: Sequence[Outputs], hints: Hints
+) -> tuple[Target, list[str]]:
+    """`scored` holds the classes that have a column of probabilities. Also gives notes for the reader."""
+    single = next((model for model in models if len(model.scores) == 1), None)
+    is_binary = hints.task is BINARY or single is not None
+    if is_binary and len(truth.names) > 2:
+        raise _third_outcome(truth, single)
+    names = _all_classes(truth, predicted, scored, is_binary, hints)
+
+    notes, column = [], truth.column.name
+    if never_true := names[len(truth.names) :]:
+        notes.append(
+            _(
+                "The models know classes that are never true in these rows: {items}.",
+                items=listing(never_true),
+            )
+        )
+    if words := [name for name in truth.names if name in GAP_WORDS]:
+        notes.append(
+            _(
+                "{items} in {column} was read as a class, not as a missing value.",
+                items=listing(words),
+                column=quote(column),
+            )
+        )
+    names = in_natural_order(names)
+    if len(names) > 2 or (hints.task is MULTICLASS and not single):
+        _refuse_binary_options(names, is_binary, hints)
+        return Target(column, MULTICLASS, tuple(names), _own_labels(names, truth, hints)), notes
+    positive, remarks = positive_class(names, models, hints)
+    names = [names[1 - positive], names[positive]]
+    return Target(
+        column, BINARY, tuple(names), _own_labels(names, truth, hints), hints.threshold
+    ), notes + remarks
+
+
+def _all_classes(
+    truth: Labels, predicted: Sequence[Labels], scored: Sequence[str], is_binary: bool, hints: Hints
+) -> list[str]:
+    """The true classes first."""
+    if not hints.task:
+        _refuse_odd_truth(truth, [*scored, *(name for labels in predicted for name in labels.names)])
+    names = _with(truth.names, scored)
+    if hints.known_classes:
+        codes = find_labels(hints.known_classes, truth.names)
+        is_other_coding = min(codes) < 0 and len(set(codes) - {-1}) < min(2, len(truth.names))
+        names = names if is_other_coding else _with(names, hints.known_classes)
+    vouched_for = names
+    for labels in predicted:
+        _check_predicted(labels, truth, vouched_for, is_binary, hints)
+        names = _with(names, labels.names)
+    if len(names) > MAX_CLASSES:
+        raise too_many_classes(truth.column, len(names))
+    return names if len(truth.names) > 1 else _with_second_class(names, truth, hints)
+
+
+def _with(names: list[str], labels: Sequence[Any]) -> list[str]:
+    codes = find_labels(labels, names)
+    new = {label_key(label): spell(label) for label, code in zip(labels, codes, strict=True) if code < 0}
+    return [*names, *new.values()]
+
+
+def _own_labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...]:
+    """scikit-learn refuses fractions and mixed types as labels, so those are fitted as text."""
+    own = truth.own_values()
+    is_whole = all(not isinstance(value, float) or value.is_integer() for value in own.values())
+    if hints.from_text or not is_whole or len({type(value) for value in own.values()}) > 1:
+        return tuple(as_typed(names))
+    others = names if isinstance(next(iter(own.values())), str) else as_typed(names)
+    return tuple(own.get(name, other) for name, other in zip(names, others, strict=True))
+
+
+def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
+    column, extra = truth.column, truth.names[2:]
+    if len(extra) > _FEW:
+        found = f"it has {len(truth.names):,} different values"
+        fix = "Check the column's name. For a quantity use --pred"
+    else:
+        seen = [
+            f"{quote(name)} ({truth.count(name):,} of them, first in {column.place(truth.first_row(name))})"
+            for name in extra
+        ]
+        found = (
+            f"beside {quote(truth.names[0])} and {quote(truth.names[1])} it has a third, {', '.join(seen)}"
+        )
+        words = [name if name.replace(".", "").isalnum() else quote(name) for name in extra]
+        fix = "Leave those rows out with " + " ".join(f"--drop-truth {word}" for word in words)
+    needs = f"the single score {quote(single.name)}" if single else "a binary task"
+    return InputError(
+        f"Column {quote(column.name)} must have two outcomes for {needs}, but {found}. "
+        f"{fix}, or give one probability for each class: --score COL,COL,COL."
+    )
+
+
+def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
+    """Labels that no model knows may be slips among numbers, or not be labels at all."""
+    unknown = set(truth.names) - {
+        truth.names[code] for code in find_labels(predicted, truth.names) if code >= 0
+    }
+    if len(unknown) > max(20, 0.9 * len(truth.codes)):
+        raise InputError(
+            f"Nearly every row of {quote(truth.column.name)} has a value of its own, so it looks like an id "
+            "or a continuous column, not labels. Check the column's name; a quantity must be plain numbers."
+        )
+    words = [name for name in truth.names if number_in(name) is None]
+    if len(truth.names) - len(words) < max(2, len(words)):
+        return
+    for word in words:
+        if word in unknown and (predicted or truth.count(word) < _FEW):
+            fix = "Correct it or leave the cell empty; if it is a class, set --task multiclass."
+            raise truth.column.fault(truth.first_row(word), "is text among numbers", fix)
+
+
+def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary: bool, hints: Hints) -> None:
+    """A predicted label may be a class that is never true, but more often it is another coding."""
+    codes = find_labels(labels.names, known)
+    unknown = [name for name, code in zip(labels.names, codes, strict=True) if code < 0]
+    if not unknown or len(known) == 1:
+        return
+    may_be_class = not is_binary and len(unknown) < len(codes)
+    if may_be_class and (hints.task is MULTICLASS or not _is_other_coding(labels.names, codes, known)):
+        return
+    fix = "Write both columns in the same labels"
+    if may_be_class:
+        fix += "; if it is a class that is never true, set --task multiclass"
+    elif number_in(unknown[0]) is not None:
+        fix += ", or give probabilities with --score"
+    problem = f"is not a class of {quote(truth.column.name)}, which has {listing(in_natural_order(known))}"
+    raise labels.column.fault(labels.first_row(unknown[0]), problem, fix + ".")
+
+
+def _is_other_coding(predicted: list[str], codes: list[int], known: list[str]) -> bool:
+    """Such as 0 and 1 for 1 and 2, or a word or a fraction among numbers."""
+    if len(known) == 2 and len(set(codes) - {-1}) < 2:
+        return True
+    true, given = ({number_in(name) for name in names} for names in (known, predicted))
+    if None in true:
+        return False
+    numbers = {number for number in given if number is not None}
+    is_unlike = None in given or any(number % 1 for number in numbers - true)
+    return is_unlike or any({number + step for number in numbers} == true for step in (-1, 1))
+
+
+def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[str]:
+    if hints.needs_two_classes:
+        raise InputError(
+            f"Column {quote(truth.column.name)} has only one class, {quote(names[0])}, in the rows that can "
+            "be audited. An audit needs at least two: check the column's name, and any filter on the rows."
+        )
+    if len(names) == 1 and hints.positive is not None:
+        names = _with(names, [hints.positive])
+    pairs = [pair for pair in NEGATIVE_AND_POSITIVE if label_key(names[0]) in map(label_key, pair)]
+    return names if len(names) > 1 else _with(names, pairs[0] if pairs else [f"not {names[0]}"])
+
+
+def _refuse_binary_options(names: list[str], is_binary: bool, hints: Hints) -> None:
+    found = f"the task is multiclass, with {listing(names)}"
+    if is_binary:
+        raise InputError(
+            f"A single score and --task binary need two classes, but {found}. Audit these apart."
+        )
+    for option in ("positive", "threshold"):
+        if getattr(hints, option) is not None:
+            raise InputError(
+                f"--{option} is for a binary task, but {found}. "
+                "Leave it out, or leave classes out with --drop-truth."
+            )

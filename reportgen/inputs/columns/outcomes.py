@@ -1,0 +1,166 @@
+"""The truth and the columns of predictions, checked against each other. `audit` and `interval` share this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.columns.classes import make_target
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.labels import Labels, read_labels
+from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
+from reportgen.inputs.columns.task import Hints, kind_of_truth
+from reportgen.inputs.dataset import Dropped, Target
+from reportgen.inputs.names import find_labels, quote
+from reportgen.inputs.numbers import GAP_WORDS
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import DropReason
+from reportgen.stats.arrays import Array, Bools, Ints
+from reportgen.tasks import REGRESSION
+from reportgen.wording import _
+
+_LARGEST = 1e50
+"""Intervals need the fourth powers of squared errors."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    target: Target
+    kept: Ints
+    """The rows that remain, by position."""
+    labelled: Ints
+    """Those that have a truth and were not left out on purpose, with or without a prediction."""
+    unlabelled: Ints
+    truth: Array
+    predictions: dict[str, Predictions]
+    """Of the kept rows that are scored."""
+    dropped: list[Dropped]
+    unpredicted_share: float
+    notes: list[str]
+
+
+@dataclass(eq=False)
+class _RowFilter:
+    """Leaves rows out of all columns alike. Models have values only for the scored rows, which come last."""
+
+    truth: Column
+    models: list[Outputs]
+    kept: Ints
+    unscored: int
+    dropped: list[Dropped] = field(default_factory=list)
+
+    def drop(self, is_out: Bools, reason: DropReason, words: str) -> int:
+        if not (count := int(np.count_nonzero(is_out))):
+            return 0
+        self.dropped.append(Dropped(reason, words, count))
+        rows = np.flatnonzero(~is_out)
+        scored = rows[rows >= self.unscored] - self.unscored
+        if not len(scored) or (self.unscored and len(scored) == len(rows)):
+            reasons = ", ".join(f"{part.words} ({part.rows:,})" for part in self.dropped)
+            raise InputError(
+                f"No rows are left, for these reasons: {reasons}. Check that the right columns are named."
+            )
+        self.truth, self.kept = self.truth.take(rows), self.kept[rows]
+        self.models = [model.take(scored) for model in self.models]
+        self.unscored = len(rows) - len(scored)
+        return count
+
+
+def read_outcomes(
+    truth: Column,
+    models: Sequence[Outputs],
+    hints: Hints,
+    unscored: int = 0,
+    weightless: Bools | None = None,
+) -> Outcomes:
+    """The first `unscored` rows only train; `models` and `weightless` cover the rest."""
+    remaining = _RowFilter(truth, list(models), np.arange(len(truth)), unscored)
+    if weightless is not None:
+        remaining.drop(np.append(np.zeros(unscored, bool), weightless), "zero weight", _("a weight of zero"))
+    unlabelled = remaining.kept[is_gap := remaining.truth.gaps()]
+    remaining.drop(is_gap, "no truth", _("no truth"))
+    for label in hints.drop_truth:
+        remaining.drop(
+            _holds(remaining.truth, label), "as asked", _("a truth of {label}, as asked", label=quote(label))
+        )
+    labelled, to_score = remaining.kept, len(remaining.kept) - remaining.unscored
+    unpredicted = remaining.drop(_lacks_prediction(remaining), "no prediction", _("no prediction"))
+    if len(remaining.kept) - remaining.unscored < 2:
+        raise InputError("Only one row has a truth and a prediction. An interval needs more rows.")
+
+    kind, notes = kind_of_truth(remaining.truth, remaining.models, hints)
+    if kind == "numbers":
+        target, values = Target(truth.name, REGRESSION), _quantities(remaining.truth)
+        predictions = {
+            model.name: Predictions(
+                REGRESSION.name, values[remaining.unscored :], _quantities(model.columns[0])
+            )
+            for model in remaining.models
+        }
+    else:
+        target, values, predictions = _classified(remaining, hints, notes)
+    share = unpredicted / to_score
+    return Outcomes(
+        target, remaining.kept, labelled, unlabelled, values, predictions, remaining.dropped, share, notes
+    )
+
+
+def _holds(column: Column, label: object) -> Bools:
+    codes, distinct = pd.factorize(column.text)
+    return np.asarray(np.array(find_labels(distinct.tolist(), [label]))[codes] == 0)
+
+
+def _lacks_prediction(remaining: _RowFilter) -> Bools:
+    """NA in a column of labels is a gap, unless the truth has a class of that name."""
+    lacks = np.zeros(len(remaining.kept), dtype=bool)
+    scored = lacks[remaining.unscored :]
+    for model in remaining.models:
+        for column in model.scores:
+            scored |= np.isnan(column.numbers())
+        if model.pred is not None:
+            scored |= model.pred.gaps()
+            if not model.pred.is_typed and (is_word := model.pred.text.isin(GAP_WORDS)).any():
+                classes = [
+                    word for word in model.pred.text[is_word].unique() if _holds(remaining.truth, word).any()
+                ]
+                scored |= (is_word & ~model.pred.text.isin(classes)).to_numpy()
+    return lacks
+
+
+def _quantities(column: Column) -> Array:
+    values = column.numbers()
+    column.require(np.isnan(values), "number")
+    if max(values.max(), -values.min()) > _LARGEST:
+        row = int(np.abs(values).argmax())
+        raise column.fault(row, "is too large to compute with", "Correct it, or rescale the columns.")
+    return values
+
+
+def _classified(
+    remaining: _RowFilter, hints: Hints, notes: list[str]
+) -> tuple[Target, Array, dict[str, Predictions]]:
+    truth = read_labels(remaining.truth)
+    labels = {model.name: read_labels(model.pred) for model in remaining.models if model.pred is not None}
+    classes = {}
+    for model in remaining.models:
+        classes[model.name], remarks = classes_of_scores(model, truth.names, hints.classes)
+        notes += remarks
+    scored = list(dict.fromkeys(name for names in classes.values() for name in names))
+    target, remarks = make_target(truth, list(labels.values()), scored, remaining.models, hints)
+    notes += remarks
+
+    codes = _coded(truth, target)
+    predictions = {}
+    for model in remaining.models:
+        pred = _coded(labels[model.name], target) if model.name in labels else None
+        predictions[model.name] = predictions_of(
+            model, classes[model.name], pred, codes[remaining.unscored :], target
+        )
+    return target, codes, predictions
+
+
+def _coded(labels: Labels, target: Target) -> Ints:
+    return np.array(find_labels(labels.names, target.classes), dtype=np.intp)[labels.codes]

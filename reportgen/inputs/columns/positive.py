@@ -1,0 +1,77 @@
+"""Which of two classes is the positive one."""
+
+import re
+from collections.abc import Sequence
+
+from reportgen.errors import InputError
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.names import find_labels, label_key, number_in, quote, suggestion
+from reportgen.wording import _
+
+NEGATIVE_AND_POSITIVE = (
+    ("0", "1"),
+    ("-1", "1"),
+    ("False", "True"),
+    ("f", "t"),  # as PostgreSQL and R write them
+    ("no", "yes"),
+    ("n", "y"),
+    ("negative", "positive"),
+    ("neg", "pos"),
+)
+_WORD = r"(p|pr|prob|proba|probability|pred|score)"
+_NAMED_AFTER = re.compile(rf"\.?{_WORD}[ ._:(\[]+(?P<last>.+?)[)\]]?|(?P<first>.+?)[ ._]{_WORD}")
+
+
+def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) -> tuple[int, list[str]]:
+    """Its place among the two names, and notes for the reader."""
+    singles = [model.scores[0].name for model in models if len(model.scores) == 1 and model.is_named]
+    named = {code: column for column in singles if (code := _class_named_by(column, names)) >= 0}
+    if hints.positive is not None:
+        return _as_asked(hints.positive, names, named)
+
+    keys = [label_key(name) for name in names]
+    pairs = [[label_key(name) for name in pair] for pair in NEGATIVE_AND_POSITIVE]
+    usual = next((keys.index(pair[1]) for pair in pairs if set(pair) == set(keys)), None)
+    readings: set[int | None]
+    if all(number_in(name) is None for name in names):
+        readings = {*named} or {usual}
+        if usual is not None and any(_class_named_by(column, names) < 0 for column in singles):
+            readings.add(usual)  # p_no says nothing about another model's score
+    elif len(singles) == 1:  # p_0 may be the probability of class 0, or just a model's number
+        readings = {*named, usual} - {None}
+    else:
+        readings = {usual}
+    if len(readings) == 1 and (positive := readings.pop()) is not None:
+        return positive, []
+    if not hints.needs_positive:
+        return 1, []
+    raise InputError(
+        f"It is not clear whether {quote(names[0])} or {quote(names[1])} is the positive class: the one "
+        "that a high score stands for, and that precision and recall are about. Name it with --positive."
+    )
+
+
+def _as_asked(asked: object, names: list[str], named: dict[int, str]) -> tuple[int, list[str]]:
+    (positive,) = find_labels([asked], names)
+    if positive < 0:
+        hint = suggestion(asked, names, "classes")
+        raise InputError(f"--positive {quote(asked)} is not a class of the truth. {hint}")
+    other = 1 - positive
+    if other not in named:
+        return positive, []
+    return positive, [
+        _(
+            "The score {named} is named after the class {names}, but was read as a score for {names2}, as "
+            "asked.",
+            named=quote(named[other]),
+            names=quote(names[other]),
+            names2=quote(names[positive]),
+        )
+    ]
+
+
+def _class_named_by(column: str, names: list[str]) -> int:
+    affixed = _NAMED_AFTER.fullmatch(column.casefold())
+    readings = [column, *([affixed["last"] or affixed["first"]] if affixed else [])]
+    return next((code for code in find_labels(readings, names) if code >= 0), -1)

@@ -1,0 +1,124 @@
+"""How the rows were sampled: clusters, columns that may be clusters, and weights."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column, stack
+from reportgen.inputs.dataset import Grouping
+from reportgen.inputs.names import listing, name_key
+from reportgen.inputs.readers.table import (
+    TOP_ROWS,
+    Table,
+    grouping_columns,
+    looks_like_id,
+    looks_like_person,
+    looks_like_site,
+)
+from reportgen.stats.arrays import Floats, Ints
+
+FEWEST_GROUPS = 5
+
+
+def read_weights(column: Column) -> Floats:
+    """NaN for gaps, which matter only in rows that are kept."""
+    weights = column.numbers()
+    if (weights < 0).any():
+        raise column.fault(int(np.argmax(weights < 0)), "is a negative weight", "Weights must be 0 or more.")
+    return weights
+
+
+def kept_weights(column: Column, rows: Ints) -> Floats:
+    weights = column.numbers()[rows]
+    column.take(rows).require(np.isnan(weights), "weight")
+    return weights
+
+
+def read_clusters(columns: Sequence[Column]) -> Ints:
+    """Rows are in one cluster when they agree in all the columns."""
+    codes = np.zeros(len(columns[0]), dtype=np.intp)
+    for place, column in enumerate(columns):
+        column.require(column.gaps(), "cluster")
+        own = _id_codes(column)
+        codes = pd.factorize(codes * (own.max() + 1) + own)[0] if place else own
+    if not codes.any():
+        raise InputError(
+            f"All rows have the same {listing(column.name for column in columns)}, which makes one cluster. "
+            "Give a column that tells the clusters apart, or leave --cluster out."
+        )
+    return codes
+
+
+def means_no_clusters(option: Any) -> bool:
+    return option is False or (isinstance(option, str) and name_key(option) == "none")
+
+
+def read_groupings(
+    tables: Sequence[Table], rows: Ints, used: Collection[str], by: Sequence[Column] = ()
+) -> dict[str, Grouping]:
+    """The columns without another role whose values repeat. A row without a value is a group of its own.
+
+    Of several tables, those that all have, end to end.
+    """
+    read = [{table.header[place]: place for place in table.cells} for table in tables]
+    names = [name for table in tables for name in _likely_groupings(table, used)]
+    columns = [
+        stack([table.column_at(places[name]) for table, places in zip(tables, read, strict=True)])
+        for name in dict.fromkeys(names)
+        if all(name in places for places in read)
+    ]
+    found = {}
+    for column in {column.name: column for column in [*columns, *by]}.values():
+        if column.name and column.name not in used and (grouping := _grouping(column.take(rows))):
+            found[column.name] = grouping
+    return found
+
+
+def _likely_groupings(table: Table, used: Collection[str]) -> list[str]:
+    def top(position: int) -> list[Any]:
+        cells = table.cells.get(position)
+        return [0.5] if cells is None or table.header[position] in used else cells.iloc[:TOP_ROWS].tolist()
+
+    return [table.header[place] for place in grouping_columns(table.header, top)]
+
+
+def _grouping(column: Column) -> Grouping | None:
+    codes = _id_codes(column)
+    if not FEWEST_GROUPS <= codes.max() + 1 < len(codes):
+        return None
+    firsts = np.flatnonzero(
+        codes > np.maximum.accumulate(np.r_[-1, codes[:-1]])
+    )  # codes count up as they appear
+    values = column.take(firsts)
+    is_gap, is_ordered = values.gaps(), values.is_numeric
+    is_amount = False
+    if is_ordered:
+        # Ids count up, or their rows stand together.
+        numbers, runs = values.parsed.values[~is_gap], np.count_nonzero(np.diff(codes))
+        is_dense = (numbers == numbers.round()).all() and np.ptp(numbers) < 2 * len(numbers)
+        is_amount = not (is_dense or runs < len(firsts) or looks_like_id(column.name))
+        order = np.argsort(values.parsed.values, kind="stable")
+        codes, is_gap = np.where(codes < 0, -1, np.argsort(order)[codes]), is_gap[order]
+    alone = np.flatnonzero((codes < 0) | is_gap[codes])
+    if len(alone):
+        codes = codes.copy()
+        codes[alone] = len(firsts) + np.arange(len(alone))
+    name = column.name
+    return Grouping(
+        codes, is_ordered, is_amount, looks_like_id(name), looks_like_person(name), looks_like_site(name)
+    )
+
+
+def _id_codes(column: Column) -> Ints:
+    """Ids keep their case and their leading zeros. Only a trailing .0 and the encoding of accents go."""
+    if column.values.dtype.kind in "biufM":
+        return pd.factorize(column.values)[0]
+    codes, distinct = pd.factorize(column.text)
+    spellings = pd.Series(distinct)
+    if not spellings.str.contains(r"[.,]0|[^ -~]").any():
+        return codes
+    plain = spellings.str.replace(r"^(-?\d+)[.,]00?$", r"\1", regex=True).str.normalize("NFC")
+    return pd.factorize(plain)[0][codes]

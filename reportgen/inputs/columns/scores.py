@@ -1,0 +1,145 @@
+"""Columns of scores: which class each belongs to, and whether they are probabilities."""
+
+from os.path import commonprefix
+from typing import Any
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.labels import in_natural_order
+from reportgen.inputs.dataset import Target
+from reportgen.inputs.names import find_labels, label_key, listing, name_key, quote, spell
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Array, Floats
+from reportgen.wording import _
+
+_FLOAT_NOISE = 1e-6
+
+
+def classes_of_scores(model: Outputs, true_classes: list[str], given: Any) -> tuple[list[str], list[str]]:
+    """The class of each column of scores, and notes for the reader."""
+    headers = [column.name for column in model.scores]
+    if len(headers) < 2:
+        return [], []
+    by_name = _by_name(headers, true_classes) if model.is_named else None
+    if given is not None:
+        listed = _listed(given, model, true_classes)
+        only_count = all(name[-1:].isdigit() for name in headers)  # as p1, p2, p3 may
+        if by_name and not only_count and find_labels(by_name, listed) != list(range(len(listed))):
+            raise InputError(
+                f"--classes gives {listing(listed)}, but the columns are named {listing(headers)}. "
+                "Leave --classes out, or put the two in the same order."
+            )
+        return listed, []
+    if by_name:
+        return by_name, []
+    ordered = in_natural_order(true_classes)
+    if not model.is_named and len(headers) == len(ordered):
+        return ordered, [
+            _(
+                "The scores of {name} were read in sorted order: {items}.",
+                name=quote(model.name),
+                items=listing(ordered),
+            )
+        ]
+    fix = (
+        "Give a column for each class, or leave a class out with --drop-truth"
+        if len(headers) < len(ordered)
+        else "Give the class of each column, in order, with --classes"
+    )
+    raise InputError(
+        f"The {len(headers)} score columns {listing(headers)} cannot be matched by name to the "
+        f"{len(ordered)} classes {listing(ordered)}. {fix}. For several models, repeat --score."
+    )
+
+
+def _listed(given: Any, model: Outputs, true_classes: list[str]) -> list[str]:
+    items = [given] if isinstance(given, str) or not np.iterable(given) else list(given)
+    listed = [spell(name) for name in (str(items[0]).split(",") if len(items) == 1 else items)]
+    if len(listed) != len(model.scores) or len(set(map(label_key, listed))) != len(listed):
+        raise InputError(
+            f"--classes names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} columns. "
+            "Name a different class for each column."
+        )
+    if lacking := _lacking(listed, true_classes):
+        raise InputError(
+            f"The truth holds {listing(lacking)}, which --classes does not name. "
+            "Give a score column for each class, or leave those rows out with --drop-truth."
+        )
+    return listed
+
+
+def _lacking(labels: list[str], true_classes: list[str]) -> list[str]:
+    matched = set(find_labels(labels, true_classes))
+    return [name for code, name in enumerate(true_classes) if code not in matched]
+
+
+def _by_name(headers: list[str], true_classes: list[str]) -> list[str] | None:
+    """The names without what they share, such as `p_` or ` (%)`, if each true class is then among them."""
+    keys = [name_key(header) for header in headers]
+    prefix, suffix = commonprefix(keys), commonprefix([key[::-1] for key in keys])  # noqa: RUF071 (not paths)
+    cuts = [(start, end) for start in range(len(prefix) + 1) for end in range(len(suffix) + 1)]
+    for start, end in sorted(cuts, key=sum):
+        cores = [key[start : len(key) - end] for key in keys]
+        if all(cores) and len(set(map(label_key, cores))) == len(cores) and not _lacking(cores, true_classes):
+            return [spell(core) for core in cores]
+    return None
+
+
+def predictions_of(
+    model: Outputs, classes: list[str], pred: Array | None, truth: Array, target: Target
+) -> Predictions:
+    """`classes` are those of the score columns, and `pred` the model's own labels as codes."""
+    n_classes = len(target.classes)
+    if not model.scores:
+        return Predictions(target.task.name, truth, pred, n_classes=n_classes)
+
+    score = np.stack([column.numbers() for column in model.scores], axis=1)
+    is_probability = bool(score.min() >= -1e-9 and score.max() <= 1 + _FLOAT_NOISE)
+    if is_probability:
+        score = score.clip(0, 1)
+    if classes:
+        if is_probability:
+            _check_sums(score, model)
+        ordered = np.full((len(score), n_classes), 0.0 if is_probability else score.min() - 1)
+        ordered[:, find_labels(classes, target.classes)] = score
+        score = ordered
+    if not target.task.has_positive_class:
+        pred = score.argmax(axis=1) if pred is None else pred
+        return Predictions(target.task.name, truth, pred, score, n_classes, is_probability)
+
+    is_pair_of_margins = bool(classes) and not is_probability
+    score = score[:, 1] - score[:, 0] if is_pair_of_margins else np.ascontiguousarray(score[:, -1])
+    threshold = None if pred is not None else _threshold(model, target.threshold, is_probability)
+    if threshold is not None:
+        pred = (score >= threshold).astype(np.intp)
+    return Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+
+
+def _threshold(model: Outputs, given: float | None, is_probability: bool) -> float | None:
+    if given is None:
+        return 0.5 if is_probability else None
+    if is_probability and not 0 <= given <= 1:
+        raise InputError(
+            f"--threshold is {given:g}, but the scores of {quote(model.name)} lie between 0 and 1. "
+            "Give a threshold on their scale."
+        )
+    return given
+
+
+def _check_sums(probabilities: Floats, model: Outputs) -> None:
+    """Each column may be off by half of its last printed digit."""
+    sums = probabilities.sum(axis=1)
+    sample = probabilities[:1000]
+    digits = next((d for d in range(2, 7) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-7)), 7)
+    rounding = min(probabilities.shape[1] * 0.5 * 10.0**-digits, 0.1)
+    is_off = np.abs(sums - 1) > max(rounding + _FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits
+    if is_off.any():
+        row = int(is_off.argmax())
+        names = listing(column.name for column in model.scores)
+        raise InputError(
+            f"The probabilities {names} sum to {sums[row]:.4g}, not 1, in {model.scores[0].place(row)} "
+            f"({is_off.sum():,} such rows in all). Give a column for every class, or divide each row by "
+            "its sum. For several models, repeat --score."
+        )

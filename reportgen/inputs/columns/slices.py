@@ -1,0 +1,166 @@
+"""A `--by` column as slices: numbers and dates are binned, and gaps are a slice of their own."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import compress, pairwise
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column, stack
+from reportgen.inputs.columns.dates import read_times
+from reportgen.inputs.columns.labels import in_natural_order, read_labels
+from reportgen.inputs.dataset import Slicing
+from reportgen.inputs.names import label_key, number_in, quote, spell
+from reportgen.inputs.readers.table import looks_like_id
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.wording import _
+
+MISSING = "(missing)"
+MAX_SLICES = 60
+MOST_UNBINNED = 12
+_BINS = 4
+_DATE = r"(\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{2,4})([ T].*)?"
+
+
+def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]:
+    """The slices, and notes for the reader. `unlabelled` holds its cells in the rows without a truth."""
+    present = np.flatnonzero(~column.gaps())
+    known = column.take(present)
+    if not len(known):
+        raise InputError(
+            f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of --by."
+        )
+
+    def slicing(codes: Ints, labels: list[str]) -> Slicing:
+        if len(known) == len(column):
+            return Slicing(codes, tuple(labels))
+        with_gaps = np.full(len(column), len(labels), dtype=np.intp)
+        with_gaps[present] = codes
+        return Slicing(with_gaps, (*labels, unused_label(MISSING, labels)), has_gaps=True)
+
+    if _is_dates(known):
+        pending = unlabelled.take(np.flatnonzero(~unlabelled.gaps()))
+        dates = stack([known, pending]) if len(pending) and _is_dates(pending) else known
+        codes, labels = _by_period(read_times(dates)[0])
+        is_held = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
+        periods = slicing((np.cumsum(is_held) - 1)[codes[: len(known)]], list(compress(labels, is_held)))
+        return replace(periods, unlabelled=tuple(np.bincount(codes)[~is_held].tolist())), []
+    if not _is_quantity(known):
+        return _with_unlabelled(slicing(*_categories(known)), unlabelled), []
+    codes, labels = binned(known.numbers())
+    each = _each_code(known.numbers())
+    values = each and _with_unlabelled(slicing(*each), unlabelled)
+    note = _(
+        "{name} was cut into {count} ranges with about equal numbers of rows.",
+        name=quote(column.name),
+        count=len(labels),
+    )
+    return replace(slicing(codes, labels), values=values), [note]
+
+
+def _with_unlabelled(slicing: Slicing, unlabelled: Column) -> Slicing:
+    if not len(unlabelled):
+        return slicing
+    rows, known = Counter[str](), set(map(label_key, slicing.labels))
+    for value, count in unlabelled.text[~unlabelled.gaps()].value_counts().items():
+        rows[label_key(value)] += count
+    return replace(slicing, unlabelled=tuple(count for key, count in rows.items() if key not in known))
+
+
+def _each_code(numbers: Floats) -> tuple[Ints, list[str]] | None:
+    """None for what is plainly an amount: it has fractions, or hardly repeats."""
+    if (numbers != numbers.round()).any():
+        return None
+    codes, distinct = pd.factorize(numbers, sort=True)
+    if len(distinct) > len(numbers) / 2 and np.bincount(codes).max() < SMALLEST_GROUP:
+        return None
+    return codes, [f"{value:.0f}" for value in distinct]
+
+
+def _is_dates(column: Column) -> bool:
+    if column.values.dtype.kind == "M":
+        return True
+    return not column.is_typed and all(
+        text.str.fullmatch(_DATE).all() for text in (column.text[:20], column.text)
+    )
+
+
+def _is_quantity(column: Column) -> bool:
+    """Many different numbers, unless they are codes: ids, categories, or zip codes with leading zeros."""
+    if looks_like_id(column.name) or isinstance(column.values.dtype, pd.CategoricalDtype):
+        return False
+    numbers = column.parsed.values
+    if column.parsed.is_bad.mean() > 0.02 or len(pd.unique(numbers[np.isfinite(numbers)])) <= MOST_UNBINNED:
+        return False
+    return column.is_typed or not column.text.str.match(r"0\d").any()
+
+
+def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
+    """Quantiles, rounded so that they read well and are no row's own value."""
+    quartiles = np.quantile(numbers, np.arange(1, bins) / bins)
+    if (numbers == numbers.round()).all() and np.ptp(quartiles) < 100:
+        edges = np.floor(quartiles) + 1
+    else:
+        spread = np.ptp(quartiles) or np.ptp(numbers)
+        above_lowest = np.maximum(quartiles, numbers[numbers > numbers.min()].min())
+        edges = np.round(above_lowest, 1 - int(np.floor(np.log10(spread))))
+    edges = np.unique(edges[(edges > numbers.min()) & (edges <= numbers.max())])
+    if not len(edges):
+        edges = np.array([(numbers.min() + numbers.max()) / 2])
+    shown = [spell(f"{edge:.12g}") for edge in edges]
+    between = [_("{low} to under {high}", low=low, high=high) for low, high in pairwise(shown)]
+    labels = [_("under {shown}", shown=shown[0]), *between, _("{shown} and over", shown=shown[-1])]
+    codes = np.searchsorted(edges, numbers, side="right")
+    held = np.bincount(codes, minlength=len(labels)) > 0
+    return (np.cumsum(held) - 1)[codes], [
+        label for label, is_held in zip(labels, held, strict=True) if is_held
+    ]
+
+
+def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
+    """The finest of days, months, quarters and years that gives few enough slices."""
+    day_codes, days = pd.factorize(seconds // 86_400, sort=True)
+    dates = pd.DatetimeIndex(days.astype("datetime64[D]"))
+    for unit in "DMQY":
+        codes, periods = pd.factorize(dates.to_period(unit), sort=True)
+        if len(periods) <= MOST_UNBINNED:
+            break
+    labels = [str(period) for period in periods]
+    if len(labels) > MOST_UNBINNED:
+        codes, decades = pd.factorize(np.asarray(dates.year) // 10, sort=True)
+        labels = [f"{decade}0s" for decade in decades]
+    return codes[day_codes], labels
+
+
+def _categories(column: Column) -> tuple[Ints, list[str]]:
+    sizes = column.values.value_counts()
+    fewest = min(SMALLEST_GROUP, max(2, len(column) // 20))
+    if len(sizes) > min(MAX_SLICES, len(column) // 2) and sizes.iloc[0] < fewest:
+        raise InputError(
+            f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot "
+            "make slices. Use --cluster for rows that belong together, or slice by a coarser column."
+        )
+    labels = read_labels(column, most=None)
+    names = _in_reading_order(labels.names, column)
+    places = {name: place for place, name in enumerate(names)}
+    return np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes], names
+
+
+def _in_reading_order(names: list[str], column: Column) -> list[str]:
+    """An ordered categorical keeps its order. Else numbers count as numbers, so '5-9' precedes '10-19'."""
+    kind = column.values.dtype
+    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
+        places = {label_key(category): place for place, category in enumerate(kind.categories)}
+        return sorted(names, key=lambda name: places.get(label_key(name), len(places)))
+    if all(number_in(name) is not None for name in names):
+        return in_natural_order(names)
+    return sorted(names, key=lambda name: re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name))
+
+
+def unused_label(label: str, labels: Collection[str]) -> str:
+    return unused_label(f"({label})", labels) if label in labels else label

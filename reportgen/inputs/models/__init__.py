@@ -1,0 +1,1 @@
+"""Users' models and metrics: loading them, and what they are given."""

@@ -1,0 +1,231 @@
+"""Which columns each model reads, and those columns typed as its pipeline expects."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column, stack
+from reportgen.inputs.columns.given import Columns, split_name
+from reportgen.inputs.dataset import Learner, take_rows
+from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.names import listing, name_key, quote, suggestion, tidy
+from reportgen.inputs.numbers import GAPS
+from reportgen.inputs.readers.table import Table, looks_like_id
+from reportgen.stats.arrays import Ints
+from reportgen.wording import _
+
+_ROW_NAMES = re.compile(r"|unnamed: \d+|\.\.\.1|index|level_0|row[ ._]?(names?|number|num|no)?|#")
+
+Chosen = dict[str | None, list[Any]]
+"""The columns of `--features` or `--exclude`: for the model of that name, or under None for all."""
+
+
+def chosen_columns(option: Any, flag: str, table: Table | None, learners: Sequence[Loaded]) -> Chosen:
+    """Without a table, only the keys are reliable."""
+    chosen: Chosen = {}
+    if option is None:
+        return chosen
+    is_one = isinstance(option, str | Mapping) or not np.iterable(option)
+    for item in [option] if is_one else option:
+        is_column = table is not None and not isinstance(item, Mapping) and table.matches(item)
+        pairs = (
+            item.items() if isinstance(item, Mapping) else [(None, item) if is_column else split_name(item)]
+        )
+        for name, columns in pairs:
+            if isinstance(columns, str):
+                columns = Columns(table).names(columns) if table else [columns]
+            chosen.setdefault(name, []).extend(columns if np.iterable(columns) else [columns])
+    names = [learner.name for learner in learners]
+    for name in chosen:
+        if table is not None and not learners:
+            raise InputError(f"--{flag} is for a --model or an --estimator, and none is given. Leave it out.")
+        if table is not None and name is not None and name not in names:
+            raise InputError(f"--{flag} names no model {quote(name)}. {suggestion(name, names, 'models')}")
+    return chosen
+
+
+class Features:
+    """The features of all models of an audit. The first table is the one that trains."""
+
+    def __init__(self, tables: Sequence[Table], truth: str, roles: Collection[str]) -> None:
+        self._tables, self._table = tables, tables[0]
+        self._truth, self._roles = truth, roles
+        self._used: dict[Any, None] = {}
+        self.notes: list[str] = []
+        if len({bool(table.header) for table in tables}) > 1:
+            raise InputError(
+                "Only one of the data and the test set has column names. Give both in the same form."
+            )
+
+    def choose(self, learner: Loaded, features: Chosen, exclude: Chosen) -> tuple[Learner, list[str]]:
+        """The learner with its columns, and their names for the report."""
+        named = features.get(learner.name, features.get(None))
+        excluded = [*exclude.get(None, ()), *exclude.get(learner.name, ())]
+        if not self._table.header:
+            return self._choose_positions(learner, named, excluded)
+        unwanted = {self._table.position(name) for name in excluded}
+        if named is None and learner.fitted_on is not None:
+            labels = [self._as_fitted(name, learner) for name in learner.fitted_on]
+        elif named is None:
+            labels = [self._label(i) for i in self._defaults()]
+        else:
+            labels = list(dict.fromkeys(self._label(self._table.position(name)) for name in named))
+            if self._truth in map(tidy, labels):
+                raise InputError(
+                    f"The truth {quote(self._truth)} cannot be a feature. Take it out of --features."
+                )
+        labels = [label for label in labels if self._table.position(label) not in unwanted]
+        if learner.role == "model" and (own := learner.fitted_on):
+            labels = self._in_fitted_order(labels, own, learner)
+        _check_count(learner, labels)
+        if self._truth in map(tidy, labels):
+            self.notes.append(
+                _(
+                    "{name} was fitted with the truth among its columns, and gets it.",
+                    name=quote(learner.name),
+                )
+            )
+        self._used |= dict.fromkeys(labels)
+        columns = labels[0] if learner.reads_text and isinstance(labels[0], str) else tuple(labels)
+        return Learner(learner.estimator, columns), [tidy(label) for label in labels]
+
+    def simplified(self, learner: Learner) -> Learner:
+        """Selecting all columns at each of thousands of refits would cost more than many a fit."""
+        return Learner(learner.estimator) if self._used and learner.columns == tuple(self._used) else learner
+
+    def values(self, kept: Sequence[Ints]) -> list[Any]:
+        """The kept rows of each table."""
+        if not self._table.header:
+            return [_rows_of(table.original, rows) for table, rows in zip(self._tables, kept, strict=True)]
+        frames: list[dict[Any, Any]] = [{} for _other in self._tables]
+        for label in self._used:
+            parts = [table.column(label).take(rows) for table, rows in zip(self._tables, kept, strict=True)]
+            if any(table.is_text for table in self._tables):
+                whole = typed(stack(parts))  # together, so that training and test rows get one type
+                values = [whole.iloc[: len(parts[0])], whole.iloc[len(parts[0]) :].reset_index(drop=True)]
+            else:
+                values = [part.values for part in parts]
+            for frame, part in zip(frames, values, strict=False):
+                frame[label] = part
+        return [pd.DataFrame(frame) for frame in frames]
+
+    def _label(self, position: int) -> Any:
+        frame = self._table.original
+        if frame is not None and position < frame.shape[1]:
+            return frame.columns[position]
+        return tidy(self._table.header[position])
+
+    def _as_fitted(self, name: str, learner: Loaded) -> Any:
+        if self._table.matches(name):
+            return name
+        for position, column in enumerate(self._table.header):
+            if tidy(column).replace(" ", "_") == name:  # as LightGBM stores it
+                return self._label(position)
+        raise InputError(
+            f"{quote(learner.name)} was fitted on a column {quote(name)}, which {self._table.name} lacks. "
+            f"{suggestion(name, self._table.header, 'columns')}"
+        )
+
+    def _in_fitted_order(self, labels: list[Any], own: list[str], learner: Loaded) -> list[Any]:
+        fitted = [self._as_fitted(name, learner) for name in own]
+        if set(map(self._table.position, fitted)) != set(map(self._table.position, labels)):
+            raise InputError(
+                f"{quote(learner.name)} was fitted on {listing(own)}, and needs just those columns. "
+                "Leave out --features and --exclude, or give them for one model: --features NAME=COL,COL."
+            )
+        return fitted
+
+    def _defaults(self) -> list[int]:
+        """All columns without another role, less row names and unique ids."""
+        frame = self._table.original
+        columns = range(len(self._table.header) if frame is None else frame.shape[1])
+        taken = {position for name in self._roles for position in self._table.matches(name)}
+        free = [i for i in columns if i not in taken]
+        ids = [i for i in free if _names_rows(self._table.column_at(i))]
+        if len(ids) == len(free):
+            return free
+        if named := [self._table.header[i] for i in ids if self._table.header[i].strip()]:
+            self.notes.append(
+                _("Not used as features, because they only name the rows: {items}.", items=listing(named))
+            )
+        return [i for i in free if i not in ids]
+
+    def _choose_positions(
+        self, learner: Loaded, named: list[Any] | None, excluded: list[Any]
+    ) -> tuple[Learner, list[str]]:
+        shapes = {table.original.shape[1:] for table in self._tables}
+        if len(shapes) > 1:
+            raise InputError(
+                "The data and the test set have different numbers of columns. Give both the same."
+            )
+        (shape,) = shapes
+        width = shape[0] if len(shape) == 1 else 0
+        if named is None and not excluded:
+            if width:
+                _check_count(learner, range(width))
+            return Learner(learner.estimator), []
+        for name in [*(named or ()), *excluded]:
+            if not str(name).isdecimal() or int(name) >= width:
+                raise InputError(
+                    f"An array has no column {quote(name)}. Give positions below {width}, or a frame."
+                )
+        positions = [
+            i for i in map(int, range(width) if named is None else named) if i not in map(int, excluded)
+        ]
+        _check_count(learner, positions)
+        return Learner(learner.estimator, tuple(positions)), [f"column {i}" for i in positions]
+
+
+def _rows_of(matrix: Any, rows: Ints) -> Any:
+    return matrix if len(rows) == matrix.shape[0] else take_rows(matrix, rows)
+
+
+def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
+    name = quote(learner.name)
+    if not columns:
+        raise InputError(f"No columns are left as features of {name}. Name some with --features.")
+    needed = getattr(learner.estimator, "n_features_in_", None) if learner.role == "model" else None
+    needed = 1 if learner.reads_text else needed
+    if needed is not None and needed != len(columns):
+        raise InputError(
+            f"{name} reads {needed} column(s), but would get {len(columns)}: {listing(columns)}. "
+            "Name its columns, in order, with --features."
+        )
+
+
+def _names_rows(column: Column) -> bool:
+    """Never repeats, and is named like an id or holds single words."""
+    by_name = looks_like_id(column.name) or _ROW_NAMES.fullmatch(name_key(column.name))
+    top = column.take(np.arange(min(len(column), 200)))
+    is_token = top.parsed.is_bad.mean() > 0.5 and not top.text.str.contains(" ").any()
+    if not by_name and (not is_token or column.values.dtype.kind == "M"):
+        return False
+    if by_name and top.is_numeric and (top.parsed.values % 1 > 0).any():
+        return False  # such as a price index
+    return not column.name or (top.text.is_unique and column.text.is_unique)
+
+
+def typed(column: Column) -> "pd.Series[Any]":
+    """Numbers with NaN for gaps, booleans or text, as `pandas.read_csv` would give them."""
+    if column.values.dtype.kind in "biuM" or isinstance(column.values.dtype, pd.CategoricalDtype):
+        return column.values
+    if column.is_numeric or _has_slips(column):
+        numbers = column.numbers()
+        is_whole = (numbers == numbers.round()).all() and np.abs(numbers).max() < 2**53
+        return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
+    text = column.text.mask(column.text.isin(GAPS))
+    if text.str.lower().isin(("true", "false")).sum() == text.count():
+        return text.str.lower().map({"true": True, "false": False})
+    return text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
+
+
+def _has_slips(column: Column) -> bool:
+    """A measurement with a few cells such as '?', which must not turn the whole column into categories."""
+    is_bad = column.parsed.is_bad
+    if column.is_typed:
+        return True
+    return bool(is_bad.mean() < 0.05 and column.text[is_bad].nunique() <= 3 and column.text.nunique() > 20)

@@ -1,0 +1,101 @@
+"""The metrics that were asked for, checked against what the models give."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.inputs.columns.task import Kind
+from reportgen.inputs.models.own_metric import Metric as OwnMetric
+from reportgen.inputs.models.own_metric import own_metric
+from reportgen.inputs.names import name_key, quote, suggestion
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Floats
+from reportgen.tasks import task_of
+
+_OTHER_NAMES = {other: metric.name for metric in METRICS.values() for other in metric.other_names}
+
+
+def check_metrics(
+    asked: Sequence[Any],
+    required_names: Sequence[str],
+    sample: Mapping[str, Predictions],
+    weight: Floats | None = None,
+) -> list[Definition]:
+    """The headline first. `sample` holds each model's predictions, those of the model under review first."""
+    name, reviewed = next(iter(sample.items()))
+    metrics: dict[str, Definition] = {}
+    for label, item in _each(asked):
+        metric = named_metric(item) if _is_name(item) else own_metric(item, label, sample, weight)
+        if not _is_name(item) and metric.name in metrics:
+            raise InputError(
+                f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
+            )
+        can_be_given = any(metric.why_not(other) is None for other in sample.values())
+        if (reason := metric.why_not(reviewed)) and not (metrics and can_be_given):
+            raise InputError(
+                f"{metric.name} cannot be given for {quote(name)}: {reason}. {_choices(reviewed)}"
+            )
+        metrics.setdefault(metric.name, metric)
+
+    if not metrics:
+        task = task_of(reviewed)
+        possible = [m for m in task.default_metrics() if not all(map(m.lack, sample.values()))]
+        metrics = {
+            metric.name: metric
+            for metric in (task.headline(has_scores=reviewed.score is not None), *possible)
+        }
+    for required in required_names:
+        if required.lower() not in map(str.lower, metrics):
+            metric = named_metric(required, also=list(metrics))
+            if reviewed.task not in metric.tasks:
+                may_be_quantity = metric.needs == "numbers" and reviewed.score is None
+                raise InputError(
+                    f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
+                    + " If the truth is a quantity, set --task regression." * may_be_quantity
+                )
+            metrics[metric.name] = metric
+    return list(metrics.values())
+
+
+def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
+    key = _key(name)
+    if key in METRICS:
+        return METRICS[key]
+    near = _OTHER_NAMES.get(key) or key.removesuffix("_score")
+    hint = f"Did you mean {near!r}?" if near in METRICS else suggestion(near, [*METRICS, *also], "metrics")
+    raise InputError(f"There is no metric {quote(name)}. {hint}")
+
+
+def kind_of_metrics(asked: Sequence[Any]) -> Kind | None:
+    """What the named metrics say about the truth. An unknown name is refused here, before any long work."""
+    known = [named_metric(item) if _is_name(item) else item for _, item in _each(asked)]
+    tasks = {metric.needs == "numbers" for metric in known if isinstance(metric, Definition | OwnMetric)}
+    return None if len(tasks) != 1 else "numbers" if tasks.pop() else "classes"
+
+
+def _key(name: str) -> str:
+    return re.sub("[ -]", "_", name_key(name))
+
+
+def _is_name(item: Any) -> bool:
+    return isinstance(item, str) and ":" not in item
+
+
+def _each(asked: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
+    for item in asked:
+        if isinstance(item, Mapping):
+            yield from ((str(label), function) for label, function in item.items())
+        elif _is_name(item):
+            yield from ((None, name) for name in item.split(","))
+        else:
+            yield None, item
+
+
+def _choices(predictions: Predictions) -> str:
+    usable = [
+        metric.name for metric in task_of(predictions).default_metrics() if not metric.lack(predictions)
+    ]
+    return f"Choose from {', '.join(usable)}."

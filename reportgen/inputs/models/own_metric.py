@@ -1,0 +1,187 @@
+"""A user's own metric, and whether it wants labels or scores."""
+
+import inspect
+import re
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.models.specs import Loader, name_of
+from reportgen.inputs.names import quote
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.users import users_metric, with_perfect_score
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.resampling import custom
+from reportgen.tasks import task_of
+
+Needs = Literal["labels", "scores", "numbers"]
+
+_NAMES_SCORES = re.compile(r"score|prob|risk|chance|logit|margin")
+_NAMES_LABELS = re.compile(r"label|decision|flag|class")
+_FEWEST_ROWS_TRIED, _MOST_ROWS_TRIED = 500, 20_000
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Your own metric, with what it needs and which way is better.
+
+    Parameters
+    ----------
+    function
+        Takes the truth and one model's output as arrays, and returns a number. Classes arrive as codes from
+        0, with 1 for the positive class. With weights it also gets `sample_weight`.
+    name
+        As reports and requirements call it; by default the function's own.
+    needs
+        `"labels"` for predicted classes, `"scores"` for probabilities or a ranking, or `"numbers"` for the
+        predictions of a regression.
+    better
+        `"higher"` or `"lower"`. Without it, no comparison has a winner.
+
+    Examples
+    --------
+    >>> def cost(truth, labels):
+    ...     return (5 * (truth > labels) + (truth < labels)).mean()
+    >>> Metric(cost, needs="labels", better="lower")
+    Metric(cost, needs='labels', better='lower')
+    """
+
+    function: Callable[..., Any]
+    name: str | None = None
+    _: KW_ONLY
+    needs: Needs
+    better: Literal["higher", "lower"] | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.function):
+            raise InputError("A Metric takes a function of the truth and a model's output.")
+        if self.needs not in ("labels", "scores", "numbers"):
+            raise InputError(f"needs cannot be {quote(self.needs)}: use 'labels', 'scores' or 'numbers'.")
+        if self.better not in ("higher", "lower", None):
+            raise InputError(f"better cannot be {quote(self.better)}: use 'higher', 'lower' or None.")
+
+    def __repr__(self) -> str:
+        name = self.name or custom.name_of(self.function)
+        return f"Metric({name}, needs={self.needs!r}, better={self.better!r})"
+
+    def definition(self, name: str | None = None) -> Definition:
+        name = name or self.name or custom.name_of(self.function)
+        name = f"own_{name}" if name.lower() in METRICS else name
+        return users_metric(self.function, name, self.needs, self.better)
+
+
+def own_metric(
+    item: Any, label: str | None, sample: Mapping[str, Predictions], weight: Floats | None
+) -> Definition:
+    """`item` is a Metric, a scikit-learn scorer, a function, or the SPEC of any of them."""
+    found, reviewed = Loader().find(item) if isinstance(item, str) else item, next(iter(sample.values()))
+    if is_scorer(found):
+        found = from_scorer(found, of_numbers=task_of(reviewed).predicts_numbers)
+    elif not isinstance(found, Metric):
+        if not callable(found):
+            raise InputError(
+                f"A metric cannot be a {type(found).__name__}. Give a name, or a function of two arrays."
+            )
+        name = name_of(item) if isinstance(item, str) else custom.name_of(found)
+        found = Metric(found, name, needs=_needs(found, label or name, list(sample.values())))
+    metric: Definition = found.definition(label)
+    if metric.lack(reviewed):
+        return metric
+    metric.value(reviewed)  # so that a function that fails does so before the long work
+    return with_perfect_score(metric, reviewed, weight)
+
+
+def is_scorer(candidate: Any) -> bool:
+    return hasattr(candidate, "_score_func")
+
+
+def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
+    """Its function with its own sign: the scorer of an error gives that error, and lower is better."""
+    name, options = custom.name_of(scorer._score_func), scorer._kwargs
+    if options.get("pos_label", 1) not in (1, None) or options.get("labels") is not None:
+        raise InputError(
+            f"The scorer {quote(name)} names classes, but metrics get them as codes from 0. Leave pos_label "
+            "and labels out, and name the positive class with --positive."
+        )
+    needs: Needs = "numbers" if of_numbers else "labels" if scorer._response_method == "predict" else "scores"
+    better: Literal["higher", "lower"] = "higher" if scorer._sign > 0 else "lower"
+    return Metric(partial(scorer._score_func, **options), name, needs=needs, better=better)
+
+
+def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -> Needs:
+    """By how the function answers to made-up scores."""
+    if task_of(models[0]).predicts_numbers:
+        return "numbers"
+    if (model := next((model for model in models if model.score is not None), None)) is None:
+        return "labels"
+    rng = np.random.default_rng(0)
+    if not _FEWEST_ROWS_TRIED <= len(model) <= _MOST_ROWS_TRIED:  # on few rows, two answers agree by chance
+        rows = np.clip(len(model), _FEWEST_ROWS_TRIED, _MOST_ROWS_TRIED)
+        model = model.take(np.resize(_spread_over_classes(model.truth), rows))
+    assert model.score is not None
+    first, second = (_made_up(model, rng, power) for power in (1, 3))
+    one, other, own = (_answer(function, model.truth, score) for score in (first, second, model.score))
+    if own is None or one is None or _same(one, other):
+        return "labels"
+    parameter = _second_parameter(function)
+    if _NAMES_SCORES.search(parameter):
+        return "scores"
+    if _NAMES_LABELS.search(parameter):
+        return "labels"
+    if first.ndim == 1:
+        # A function of each class's sum of scores is a confusion matrix in arithmetic, and fits both.
+        means = np.bincount(model.truth, first) / np.maximum(np.bincount(model.truth), 1)
+        if _same(one, _answer(function, model.truth, means[model.truth])):
+            raise InputError(
+                f"It is not clear whether the metric {quote(name)} wants predicted labels or scores: it "
+                'works on both. Say which with reportgen.Metric(function, needs="labels") or needs="scores". '
+                "--metric can name such an object."
+            )
+    return "scores"
+
+
+def _spread_over_classes(truth: Array) -> Array:
+    """The rows in an order in which the classes take turns, so that any first part has them all."""
+    return np.argsort(pd.Series(truth).groupby(truth).cumcount().to_numpy(), kind="stable")
+
+
+def _made_up(model: Predictions, rng: np.random.Generator, power: int) -> Floats:
+    """Over the whole range of the scores, and never a label's own value."""
+    assert model.score is not None
+    score = 0.0001 + 0.9998 * rng.random(model.score.shape) ** power
+    if not model.is_probability:
+        return np.asarray(model.score.min() + np.ptp(model.score) * score)
+    return score if score.ndim == 1 else score / score.sum(axis=1, keepdims=True)
+
+
+def _answer(function: Callable[..., Any], truth: Array, output: Array) -> float | None:
+    """None if it refuses them."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return custom.Custom(function, [truth, output], None).value
+        except InputError:
+            return None
+
+
+def _same(first: float, second: float | None) -> bool:
+    return second is not None and bool(np.isclose(first, second, rtol=1e-9, atol=0, equal_nan=True))
+
+
+def _second_parameter(function: Callable[..., Any]) -> str:
+    try:
+        return [*inspect.signature(function).parameters][1].lower()
+    except (TypeError, ValueError, IndexError):
+        return ""
+
+
+def scores_numbers(scorer: Any) -> bool:
+    return str(getattr(scorer._score_func, "__module__", "")).endswith("._regression")

@@ -1,0 +1,148 @@
+"""A fitted estimator's output, in our class codes. The refit loop calls this thousands of times."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Target
+from reportgen.inputs.names import find_labels, listing
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Array, Floats, Ints
+
+# These scikit-learn methods return the most probable class, so calling them would do the work twice.
+_MOST_PROBABLE = {"BaseDecisionTree.predict", "ForestClassifier.predict", "BaggingClassifier.predict"}
+
+
+def predict(
+    estimator: Any, features: Any, truth: Array, target: Target, *, on_codes: bool = False
+) -> Predictions:
+    """The label is the estimator's own, unless `target.threshold` cuts a binary score.
+
+    `on_codes` says that the estimator was fitted on our codes 0..K-1, not on the user's labels.
+    """
+    if target.task.predicts_numbers:
+        return Predictions(
+            target.task.name, truth, _finite(_one_a_row(estimator.predict(features), len(truth)))
+        )
+
+    n_classes = len(target.classes)
+    is_probability = hasattr(estimator, "predict_proba")
+    score = pred = threshold = None
+    if is_probability or hasattr(estimator, "decision_function"):
+        codes = _column_codes(estimator, target, on_codes)
+        if is_probability:
+            columns = _probabilities(estimator, features, (len(truth), len(codes)))
+            score = _in_class_order(columns, codes, n_classes, unseen=0.0)
+            if _predicts_most_probable(estimator):
+                pred = codes[columns.argmax(axis=1)]
+        elif (margins := _margins(estimator, features, (len(truth), len(codes)))) is not None:
+            score = _in_class_order(margins, codes, n_classes, unseen=margins.min() - 1)
+
+    if score is not None and target.task.has_positive_class:
+        score = np.ascontiguousarray(score[:, 1])
+        if (threshold := target.threshold) is not None:
+            pred = (score >= threshold).astype(np.intp)
+    if pred is None:
+        pred = class_codes(_one_a_row(estimator.predict(features), len(truth)), target, on_codes=on_codes)
+    return Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+
+
+def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Ints:
+    """Our codes for labels that an estimator gave."""
+    if on_codes:
+        return labels.astype(np.intp)
+    distinct, places = np.unique(
+        labels.astype(str) if labels.dtype == object else labels, return_inverse=True
+    )
+    return _codes_of(tuple(distinct.tolist()), target.classes)[places]
+
+
+def final_step(estimator: Any) -> Any:
+    while hasattr(estimator, "steps"):
+        estimator = estimator.steps[-1][1]
+    return estimator
+
+
+@lru_cache(maxsize=256)
+def _codes_of(labels: tuple[Any, ...], classes: tuple[str, ...]) -> Ints:
+    codes = np.array(find_labels(labels, classes), dtype=np.intp)
+    if (codes < 0).any():
+        unknown = [label for label, code in zip(labels, codes, strict=True) if code < 0]
+        raise InputError(
+            f"The model predicts {listing(unknown)}, but the classes of the truth are {listing(classes)}. "
+            "Give the truth in the labels that the model was fitted on, or set --task regression for numbers."
+        )
+    return codes
+
+
+def _column_codes(estimator: Any, target: Target, on_codes: bool) -> Ints:
+    known = getattr(estimator, "classes_", None)
+    if known is None:
+        known = range(len(target.classes))
+        if not on_codes and min(find_labels(known, target.classes)) < 0:
+            raise InputError(
+                "The model has no classes_ attribute, so its columns of scores cannot be matched to classes. "
+                "Set classes_ to their labels, in order."
+            )
+    if on_codes:
+        return np.asarray(known, dtype=np.intp)
+    return _codes_of(tuple(np.asarray(known).tolist()), target.classes)
+
+
+def _predicts_most_probable(estimator: Any) -> bool:
+    last = final_step(estimator)
+    method = getattr(type(last), "predict", None)
+    is_stock = all(type(part).__module__.startswith("sklearn.") for part in (estimator, last))
+    return is_stock and getattr(method, "__qualname__", "") in _MOST_PROBABLE
+
+
+def _probabilities(estimator: Any, features: Any, shape: tuple[int, int]) -> Floats:
+    columns = _finite(estimator.predict_proba(features))
+    if columns.shape != shape:
+        raise InputError(
+            f"The model's predict_proba gave an array of shape {columns.shape}, not {shape}. "
+            "It must give one row for each row, and one column for each class."
+        )
+    # Loose enough for single precision.
+    if columns.min() < -1e-6 or np.abs(columns @ np.ones(shape[1]) - 1).max() > 1e-3:
+        raise InputError(
+            "The model's predict_proba gave rows that are negative or do not sum to one. "
+            "Offer scores that are not probabilities as decision_function."
+        )
+    return columns.clip(0, 1)
+
+
+def _margins(estimator: Any, features: Any, shape: tuple[int, int]) -> Floats | None:
+    """One column a class; None for one-against-one margins, which belong to pairs of classes."""
+    columns = _finite(estimator.decision_function(features))
+    if columns.size == shape[0] and shape[1] == 2:
+        return np.column_stack([-columns.ravel(), columns.ravel()])
+    is_pairwise = getattr(final_step(estimator), "decision_function_shape", None) == "ovo"
+    return columns if columns.shape == shape and not is_pairwise else None
+
+
+def _in_class_order(columns: Floats, codes: Ints, n_classes: int, unseen: float) -> Floats:
+    ordered = np.full((len(columns), n_classes), unseen)
+    ordered[:, codes] = columns
+    return ordered
+
+
+def _one_a_row(output: Any, rows: int) -> Array:
+    values = np.asarray(output)
+    if values.size != rows:
+        raise InputError(
+            f"The model's predict gave an array of shape {values.shape} for {rows:,} rows. "
+            "It must give one value a row; audit several outputs one at a time."
+        )
+    return values.reshape(rows)
+
+
+def _finite(output: Any) -> Floats:
+    values = np.asarray(output, dtype=np.float64)
+    if not np.isfinite(values).all():
+        raise InputError(
+            "The model predicts NaN or infinity. Fill the gaps in its features, or fix the model."
+        )
+    return values

@@ -1,0 +1,1 @@
+"""Bytes, a database or a frame, to a table."""

@@ -1,0 +1,253 @@
+"""CSV, TSV and space-separated text.
+
+A file with one row on each line goes through Arrow's reader. Any other goes through the `csv` module.
+"""
+
+import csv
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Spelling
+from reportgen.inputs.limits import check_rows
+from reportgen.inputs.names import name_key
+from reportgen.inputs.readers.table import (
+    HEADER_ROWS,
+    TOP_ROWS,
+    Table,
+    Wanted,
+    at_line,
+    filled_width,
+    find_header,
+    no_rows,
+)
+
+_SEPARATORS = ",\t;| "
+_LONGEST_LINE = 2**24
+_QUOTED = re.compile(r'"[^"]*"')
+_BARE_NA = re.compile(r'("[^"]*")|(?<![^,;|\s])NA(?![^,;|\s])')
+_R_WORD = re.compile(r"NA|NaN|Inf|TRUE|FALSE|(?<=\d)[eE](?=[+-]?\d)")
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    name: str
+    encoding: str | None = None
+
+    def open(self) -> TextIO:
+        return self.path.open(encoding=self.encoding or "utf-8-sig")
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as text:
+            while line := text.readline(_LONGEST_LINE):
+                if len(line) == _LONGEST_LINE:
+                    raise InputError(f"{self.name} has a line of over 16 MB. Check that it is a table.")
+                yield line.removeprefix("\ufeff")
+
+    def count_lines(self) -> int:
+        """Up to the last that is not empty. Refuses a file past the limit before any of it is kept."""
+        ends = counted = 0
+        with self.open() as text:
+            while block := text.read(2**20):
+                ends += block.count("\n")
+                if content := len(block.rstrip("\n")):
+                    counted = ends - (len(block) - content) + 1
+                check_rows(ends - HEADER_ROWS, self.name)
+        return counted
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    header: list[str]
+    header_line: int
+    """Where the header ends, from 1."""
+    top: list[list[str]]
+    """The first rows below it."""
+    first_width: int
+    lacks_row_name_header: bool
+    bare_na_is_gap: bool
+    """R quotes every word, so that its bare NA cannot be one."""
+
+
+def read_delimited(file: TextFile, wanted: Wanted) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
+    lines = None if wanted.rows else file.count_lines()
+    layout = _find_layout(file, wanted)
+    positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
+    table = None if lines is None else _read_regular(file, layout, positions, lines)
+    table = table or _read_irregular(file, layout, positions, wanted)
+    if layout.lacks_row_name_header and not table.cells[0].is_unique:
+        raise _wrong_width(table.place(0), len(layout.header), len(layout.header) - 1)
+    return replace(table, is_text=True, spelling=Spelling(doubt_dots=layout.separator == ";"))
+
+
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
+    """The header is the first row that holds the wanted names, and the separator the one that shows them."""
+    head = list(islice(file.lines(), 2 * HEADER_ROWS))
+    if any("\0" in line for line in head[:2]):
+        raise UnicodeError
+    readings = []
+    for separator in _SEPARATORS:
+        # Line by line, so that a stray quote in a title cannot hide the header.
+        rows = [next(_split([line], separator)) if separator in line else [line] for line in head]
+        merit, start = find_header(rows, wanted)
+        readings.append((merit, separator != " ", separator, start))
+        records = list(_split(head, separator)) if any(line.count('"') % 2 for line in head) else []
+        if records and (whole := find_header(records, wanted))[0] > merit:  # a header cell with a line break
+            start = sum(1 + "".join(record).count("\n") for record in records[: whole[1]])
+            readings.append((whole[0], separator != " ", separator, start))
+    *_, separator, start = max(readings, key=lambda reading: reading[:2])
+
+    header, *body = list(_split(head[start:], separator)) or [[]]
+    end = start + 1 + "".join(header).count("\n")
+    width = filled_width(header)
+    if not width:
+        raise no_rows(file.name)
+    body = [row for row in body[:-1] or body if filled_width(row)]
+    lacks_cell = bool(body) and len(header) == width and all(filled_width(row) == width + 1 for row in body)
+    outside_quotes = _R_WORD.sub("", _QUOTED.sub("", "".join(head[start:])))
+    return _Layout(
+        separator,
+        [""] * lacks_cell + header[:width],
+        header_line=end,
+        top=body[:TOP_ROWS],
+        first_width=len(body[0]) if body else width,
+        lacks_row_name_header=lacks_cell,
+        bare_na_is_gap=not any(map(str.isalpha, outside_quotes)),
+    )
+
+
+def _read_regular(file: TextFile, layout: _Layout, positions: list[int], lines: int) -> Table | None:
+    """None unless each line is one row, as wide as the first."""
+    rows, width = lines - layout.header_line, len(layout.header)
+    if rows < 1 or layout.first_width < width:
+        return None
+    names = [str(i) for i in range(layout.first_width)]
+    kept = [names[i] for i in positions] + names[width:]
+    try:
+        with pa.OSFile(str(file.path)) as source:
+            read = pyarrow.csv.read_csv(
+                source,
+                pyarrow.csv.ReadOptions(
+                    column_names=names, skip_rows=layout.header_line, encoding=file.encoding or "utf8"
+                ),
+                pyarrow.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=kept,
+                    column_types=dict.fromkeys(kept, pa.large_string()),
+                    null_values=["NA"] if layout.bare_na_is_gap else [],
+                    strings_can_be_null=True,
+                    quoted_strings_can_be_null=False,
+                ),
+            )
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    cells = {int(name): read[name].slice(0, rows).to_pandas() for name in kept}
+    if read.num_rows < rows or any(_is_misread(read[name], layout.separator) for name in kept):
+        return None
+    if any(cells.pop(i).str.strip().fillna("").any() for i in range(width, layout.first_width)):
+        return None
+
+    table = Table(
+        file.name, layout.header, cells, rows, at_line(range(lines - rows + 1, lines + 1), file.name)
+    )
+    return _without_empty_rows(table, file, layout)
+
+
+def _is_misread(cells: pa.ChunkedArray, separator: str) -> bool:
+    """Arrow takes a quote after a space for text, and a run of spaces for empty cells."""
+    if separator == " " and pc.any(pc.equal(cells, "")).as_py():
+        return True
+    return bool(pc.any(pc.starts_with(cells, ' "')).as_py())
+
+
+def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
+    """A row that is blank in the columns that were read may hold something in the others."""
+    is_empty = np.ones(table.rows, dtype=bool)
+    for cells in table.cells.values():
+        is_empty &= (cells.str.strip() == "").to_numpy()
+        if not is_empty.any():
+            return table
+    with file.open() as text:
+        for row, line in enumerate(islice(text, layout.header_line, layout.header_line + table.rows)):
+            if is_empty[row] and line.strip(layout.separator + ' \t\n"\u00a0'):
+                is_empty[row] = False
+    return table.take(np.flatnonzero(~is_empty))
+
+
+def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wanted: Wanted) -> Table:
+    width = len(layout.header)
+    columns: list[list[str]] = [[] for _ in positions]
+    lines = array("q")
+    short: list[tuple[int, int]] = []
+    for line, cells in islice(_records(file, layout), wanted.rows):
+        if len(cells) > width and filled_width(cells) > width:
+            raise _wrong_width(f"line {line} of {file.name}", filled_width(cells), width)
+        if len(cells) < width:
+            short.append((len(lines), len(cells)))
+            cells += [""] * (width - len(cells))
+        for column, i in zip(columns, positions, strict=True):
+            column.append(cells[i])
+        lines.append(line)
+
+    place = at_line(lines, file.name)
+    # Some programs leave off the empty cells at the end of each row. But a lone short row may lack any
+    # of its cells, and so may any row between spaces; then values would be read from the wrong column.
+    last_named = max((i for i in positions if name_key(layout.header[i]) in wanted.names), default=0)
+    doubtful = [(row, cells) for row, cells in short if layout.separator == " " or cells > max(last_named, 1)]
+    if doubtful and (layout.separator == " " or len(doubtful) <= max(1, len(lines) / 10)):
+        raise _wrong_width(place(doubtful[0][0]), doubtful[0][1], width)
+    read = {i: pd.Series(column, dtype="str") for i, column in zip(positions, columns, strict=True)}
+    return Table(file.name, layout.header, read, len(lines), place)
+
+
+def _records(file: TextFile, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are not empty, each with the line it starts on."""
+    pending: list[str] = []
+
+    def body() -> Iterator[str]:
+        for text in islice(file.lines(), layout.header_line, None):
+            if layout.bare_na_is_gap and "NA" in text:
+                text = _BARE_NA.sub(lambda match: match[1] or '""', text)
+            pending.append(text)
+            yield text
+
+    line = layout.header_line + 1
+    try:
+        for cells in _split(body(), layout.separator):
+            if len(pending) > 1:  # an unclosed quote would swallow the rows below it in silence
+                next(_split(pending, layout.separator, strict=True))
+            if filled_width(cells):
+                yield line, cells
+            line += len(pending)
+            pending.clear()
+    except csv.Error as error:
+        raise InputError(
+            f'A quote that opens in line {line} of {file.name} is not closed. Close it, or write it as "".'
+        ) from error
+
+
+def _wrong_width(place: str, cells: int, width: int) -> InputError:
+    return InputError(
+        f"There are {cells} cells in {place}, but the header has {width}. "
+        "Give each row one cell for each column, and put quotes around values that hold the separator."
+    )

@@ -1,0 +1,191 @@
+"""A path, a glob or standard input to one table."""
+
+import codecs
+import glob
+import gzip
+import re
+import sys
+import tempfile
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import stack_places
+from reportgen.inputs.limits import check_rows, check_unpacked
+from reportgen.inputs.names import did_you_mean, name_key, quote
+from reportgen.inputs.readers.delimited import TextFile, read_delimited
+from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
+from reportgen.inputs.readers.formats import read_json_lines, read_parquet
+from reportgen.inputs.readers.table import Table, Wanted
+from reportgen.inputs.readers.workbook import read_workbook
+from reportgen.settings import Settings
+
+_GZIP = b"\x1f\x8b"
+_PARQUET = b"PAR1"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".feather", ".arrow", ".pkl", ".npy", ".rds")
+
+
+def files_of(source: str | PathLike[str]) -> list[Path]:
+    """The file of that name, or else those that it matches as a glob, in order of name."""
+    pattern = fspath(source)
+    if "://" in pattern:  # not shown, as it may hold a password
+        raise InputError(
+            "The data is given as a URL. Download a file first; for a database, "
+            "put the URL in an environment variable and give --database-env and --query."
+        )
+    try:
+        path = Path(pattern).expanduser()
+        if path.is_dir():
+            raise InputError(f"{quote(pattern)} is a folder. Name a file, or a glob such as 'folder/*.csv'.")
+        if path.exists():
+            return [path]
+        matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (may be absolute)
+        if files := [match for match in matches if match.is_file()]:
+            return files
+        beside = [entry.name for entry in path.parent.glob("*")]
+    except InputError:
+        raise
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{quote(pattern)} is not a path that can be read. Check it.") from error
+    hint = did_you_mean(path.name, beside, 3)
+    missing = "No file matches" if glob.has_magic(pattern) else "There is no file"
+    raise InputError(f"{missing} {pattern!r}. {hint or 'Check the path.'}")
+
+
+def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) -> Table:
+    if source == "-":
+        return _read_file(None, "standard input", wanted, settings)
+    files = files_of(source)
+    tables, rows = [], 0
+    for path in files[:1] if wanted.rows else files:
+        tables.append(_read_file(path, path.name, wanted, settings))
+        rows += tables[-1].rows
+        check_rows(rows, Path(source).name)
+    if len(tables) == 1:
+        return tables[0]
+    return _joined(tables, f"{Path(source).name} ({len(tables)} files)", wanted)
+
+
+def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings) -> Table:
+    """The format shows in the first bytes, so that a pipe needs no name."""
+    if name.lower().endswith(_OTHER_FORMATS):  # else the message would blame the encoding
+        raise InputError(
+            f"{name} is in a format that is not read. Unpack it, or save it as CSV (which may be gzipped), "
+            "Parquet, xlsx or JSON Lines."
+        )
+    try:
+        with _plain_file(path, name) as plain:
+            start = _first_bytes(plain)
+            if start.startswith(_PARQUET):
+                return without_totals(read_parquet(plain, name, wanted), wanted)
+            if start.startswith(_WORKBOOKS):
+                return without_extra_rows(
+                    read_workbook(plain, name, wanted, settings.sheet, settings.decimal), wanted
+                )
+            text = TextFile(plain, name, _known_encoding(settings.encoding))
+            first_line = next((line for line in text.lines() if line.strip()), "")
+            if re.match(r'\s*\{\s*"', first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
+                return without_totals(read_json_lines(text, wanted), wanted)
+            return without_extra_rows(read_delimited(text, wanted), wanted)
+    except UnicodeError as error:
+        raise InputError(
+            f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with --encoding: usually "
+            "cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), latin-1, gb18030 or shift_jis."
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{name} is a damaged or unfinished gzip file. Copy or write it again.") from error
+    except OSError as error:
+        raise InputError(
+            f"{name} cannot be read ({error.strerror}). Check the file and its rights."
+        ) from error
+
+
+def _known_encoding(name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding {quote(name)} is unknown. Try cp1252, utf-16 or latin-1.") from None
+    return name and codecs.lookup(name).name
+
+
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
+
+
+@contextmanager
+def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
+    """A file that can be read twice: pipes and gzip are copied to a private temporary one.
+
+    Where the system allows, the copy has no name, so that it is gone however the process ends.
+    """
+    with ExitStack() as stack:
+
+        def copy(stream: IO[bytes] | gzip.GzipFile) -> Path:
+            if sys.platform == "linux":
+                nameless = stack.enter_context(tempfile.TemporaryFile())
+                target = Path(f"/proc/self/fd/{nameless.fileno()}")
+            else:
+                target = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="reportgen-")), "table")
+            with target.open("wb") as file:
+                file.writelines(_blocks(stream, name))
+            return target
+
+        if path is None:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("Nothing is piped to standard input. Pipe a table in, or name a file.")
+            path = copy(sys.stdin.buffer)
+        elif not path.is_file():
+            path = copy(stack.enter_context(path.open("rb")))
+        if _first_bytes(path).startswith(_GZIP):
+            with gzip.open(path) as stream:
+                deque(_blocks(stream, name), maxlen=0)  # so that too large a file never reaches the disk
+                stream.seek(0)
+                path = copy(stream)
+        yield path
+
+
+def _blocks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
+    size = 0
+    while block := stream.read(2**20):
+        size += len(block)
+        check_unpacked(size, name)
+        yield block
+
+
+def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
+    """Columns are matched by name, so their order may differ from file to file."""
+    filled = [table for table in tables if table.rows] or tables[:1]
+    first = filled[0]
+    for table in filled:
+        for column in table.header:
+            if name_key(column) in wanted.names:
+                first.position(column)
+
+    cells: dict[int, pd.Series[Any]] = {}
+    for i in first.cells:
+        column = first.header[i]
+        is_needed = name_key(column) in wanted.names or (wanted.everything and column.strip())
+        places = [sorted(table.cells.keys() & table.matches(column)) for table in filled]
+        if is_needed and len(first.matches(column)) == 1:
+            places = [[table.position(column)] for table in filled]
+        if all(places):
+            parts = [table.cells[found[0]] for table, found in zip(filled, places, strict=True)]
+            cells[i] = pd.concat(parts, ignore_index=True)
+    return replace(
+        first,
+        name=name,
+        cells=cells,
+        rows=sum(table.rows for table in filled),
+        place=stack_places([(table.rows, table.place) for table in filled]),
+        notes=tuple(note for table in tables for note in table.notes),
+    )

@@ -1,0 +1,116 @@
+"""Parquet and JSON Lines, and cells that come with a type."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.inputs.limits import check_rows, check_unpacked
+from reportgen.inputs.names import one_line
+from reportgen.inputs.readers.delimited import TextFile
+from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
+
+
+def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            # pandas stores an unnamed index as a column: those are row names.
+            header = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+            positions = wanted.positions(header, _first_cells(file, header))
+            names = list(dict.fromkeys(header[i] for i in positions))
+            if wanted.rows and file.metadata.num_rows:
+                read = next(file.iter_batches(wanted.rows, columns=names))
+            else:
+                check_rows(file.metadata.num_rows, name)
+                check_unpacked(_unpacked_size(file.metadata, set(names)), name)
+                read = file.read(columns=names)
+        read.validate(full=True)
+        cells = {
+            i: read[read.schema.names.index(header[i])].to_pandas().reset_index(drop=True) for i in positions
+        }
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise damaged(name, "Parquet file", error) from error
+    return Table(name, header, cells, read.num_rows, at_line(range(1, read.num_rows + 1), name, "row"))
+
+
+def _first_cells(file: Any, header: list[str]) -> Callable[[int], list[Any]]:
+    """Fractions and nested values show in the schema, and are not read."""
+    types = pa.types
+    fields = [f for f in file.schema_arrow if not (types.is_floating(f.type) or types.is_nested(f.type))]
+    first = next(file.iter_batches(TOP_ROWS, columns=[field.name for field in fields]), None)
+    cells = {} if first is None else {name: first.column(i) for i, name in enumerate(first.schema.names)}
+    return lambda i: cells[header[i]].to_pandas().tolist() if header[i] in cells else [0.5]
+
+
+def _unpacked_size(metadata: Any, names: set[str]) -> int:
+    columns = [
+        i for i in range(metadata.num_columns) if metadata.schema.column(i).path.split(".")[0] in names
+    ]
+    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
+    return sum(group.column(i).total_uncompressed_size for group in groups for i in columns)
+
+
+def read_json_lines(file: TextFile, wanted: Wanted) -> Table:
+    if not wanted.rows:
+        file.count_lines()
+    header: dict[str, None] = {}
+    columns: dict[str, list[Any]] = {}
+    lines: list[int] = []
+    for line, text in enumerate(islice(file.lines(), wanted.rows), start=1):
+        if text.isspace():
+            continue
+        record = _record(text, f"Line {line} of {file.name}")
+        if not record.keys() <= header.keys():
+            header |= dict.fromkeys(record)
+            keys = list(header)
+            for i in wanted.positions(keys, partial(_field, record, keys)):
+                columns.setdefault(keys[i], [None] * len(lines))
+        for key, column in columns.items():
+            column.append(record.get(key))
+        lines.append(line)
+    cells = {i: series_of(columns[key]) for i, key in enumerate(header) if key in columns}
+    return Table(file.name, list(header), cells, len(lines), at_line(lines, file.name), is_text=True)
+
+
+def _field(record: dict[str, Any], keys: list[str], position: int) -> list[Any]:
+    return [record.get(keys[position])]
+
+
+def _record(text: str, where: str) -> dict[str, Any]:
+    try:
+        record = json.loads(text)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise InputError(f"{where} is not a whole JSON object. Write JSON Lines: one object on each line.")
+    return record
+
+
+def series_of(cells: Sequence[Any], decimal: str | None = None) -> "pd.Series[Any]":
+    """Numbers where all cells are numbers, else text, to be read like that of any text file."""
+    present = [None if cell == "" else cell for cell in cells]
+    if set(map(type, present)) <= {int, float, type(None)}:
+        numbers = pd.Series(present)
+        if numbers.dtype.kind in "if" and not (numbers.abs() >= 2**53).any():  # long ids stay exact as text
+            return numbers
+    return pd.Series([cell_text(cell, decimal) for cell in present], dtype="str")
+
+
+def cell_text(cell: Any, decimal: str | None = None) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
+    return "" if cell is None else str(getattr(cell, "value", cell))  # as of the error #DIV/0!
+
+
+def damaged(name: str, kind: str, error: BaseException) -> InputError:
+    return InputError(f"{name} cannot be read as a {kind} ({one_line(error)}). Export it again.")

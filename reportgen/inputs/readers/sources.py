@@ -1,0 +1,114 @@
+"""Whatever was given as data, to a table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Real
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Spelling, as_array, check_pairing
+from reportgen.inputs.limits import check_rows
+from reportgen.inputs.names import one_line
+from reportgen.inputs.numbers import has_decimal_comma
+from reportgen.inputs.readers.database import read_query
+from reportgen.inputs.readers.extra_rows import ends_in_totals, without_totals
+from reportgen.inputs.readers.files import read_files
+from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, no_rows
+from reportgen.settings import Settings
+from reportgen.wording import _
+
+
+def read_data(settings: Settings, wanted: Wanted) -> Table | None:
+    """None when all columns are given as arrays."""
+    if settings.database_env or settings.query:
+        if settings.data is not None:
+            raise InputError(
+                "Both a table and a database are given. Leave out DATA, or --query and --database-env."
+            )
+        table = read_query(settings.database_env, settings.query, wanted)
+        return _checked(without_totals(table, wanted), wanted, settings)
+    return None if settings.data is None else read_table(settings.data, wanted, settings)
+
+
+def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
+    if isinstance(source, str | PathLike):
+        return _checked(read_files(source, wanted, settings), wanted, settings)
+    if hasattr(source, "collect_schema"):
+        table = _of_polars(source, wanted)
+    else:
+        frame = as_frame(source)
+        table = _of_matrix(source) if frame is None else _of_frame(frame, wanted)
+    if ends_in_totals(table, wanted):  # not left out, since arrays may be paired with the frame's rows
+        raise InputError(
+            "The last row of the data frame is a totals row: its numbers are the sums or means of the rows "
+            "above. Leave it out, as with frame[:-1]."
+        )
+    return _checked(table, wanted, settings)
+
+
+def as_frame(source: Any) -> pd.DataFrame | None:
+    """None for what has no column names."""
+    if isinstance(source, pd.DataFrame):
+        return source
+    try:
+        if hasattr(source, "columns") and hasattr(source, "to_pandas"):  # polars or Arrow
+            return pd.DataFrame(source.to_pandas())
+        if isinstance(source, Mapping):
+            check_pairing([(repr(name), values) for name, values in source.items()])
+            return pd.DataFrame(dict(source))
+        is_records = isinstance(source, list) and bool(source) and isinstance(source[0], Mapping)
+        if is_records or getattr(getattr(source, "dtype", None), "names", None):
+            return pd.DataFrame(source)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The data cannot be made a table ({one_line(error)}). Give a pandas frame."
+        ) from error
+    return None
+
+
+def _of_polars(frame: Any, wanted: Wanted) -> Table:
+    """Lazy or not; only the wanted columns are computed and converted."""
+    header = frame.collect_schema().names()
+    top = frame.lazy().head(TOP_ROWS).collect()
+    positions = wanted.positions(header, lambda i: top[header[i]].to_list())
+    read = frame.lazy().select(header[i] for i in positions).collect()
+    return Table(_("the data frame"), header, {i: read[header[i]].to_pandas() for i in positions}, len(read))
+
+
+def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
+    """A named index can be referred to like a column, and comes after them."""
+    header = [str(name) for name in frame.columns]
+    positions = wanted.positions(header, lambda i: frame.iloc[:TOP_ROWS, i].tolist())
+    cells = {i: frame.iloc[:, i].reset_index(drop=True) for i in positions}
+    for level, name in enumerate(frame.index.names):
+        if name is not None and str(name) not in header:
+            cells[len(header)] = pd.Series(frame.index.get_level_values(level))
+            header.append(str(name))
+    return Table(_("the data frame"), header, cells, len(frame), original=frame)
+
+
+def _of_matrix(source: Any) -> Table:
+    """Features without names: an array, a sparse matrix, or one text for each row."""
+    if hasattr(source, "tocsr"):
+        return Table("the sparse matrix", [], {}, source.shape[0], original=source.tocsr())
+    matrix = as_array(source, "The data")
+    if not matrix.ndim:
+        raise InputError(f"The data is a {type(source).__name__}. Give a path, a data frame or an array.")
+    if isinstance(source, list | tuple) and all(isinstance(cell, Real) for cell in matrix.flat):
+        matrix = matrix.astype(np.float64)
+    return Table(_("the array"), [], {}, len(matrix), original=matrix)
+
+
+def _checked(table: Table, wanted: Wanted, settings: Settings) -> Table:
+    check_rows(table.rows, table.name)
+    if not table.rows:
+        raise no_rows(table.name)
+    tops = [c.values.iloc[:200] for c in table.needed(wanted) if isinstance(c.values.dtype, pd.StringDtype)]
+    doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
+    return replace(table, spelling=Spelling(settings.decimal, settings.date_order, doubt_dots))

@@ -1,0 +1,195 @@
+"""A table of which only the needed columns were read, and how its header is found."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column, Place, Spelling, by_position
+from reportgen.inputs.names import name_key, quote, suggestion, tidy
+from reportgen.stats.arrays import Ints
+
+MOST_GROUPINGS = 16
+"""Columns without a role that are read, to see whether they mark repeats or sites."""
+TOP_ROWS = 100
+"""From which those are chosen."""
+HEADER_ROWS = 100
+"""How far down a header is looked for."""
+
+_LONGEST_ID, _LONG_NUMBER = 100, 8
+_ID = re.compile(r"(.*[ ._-])?(id|ids|uuid|guid|key|mrn)|id[ ._-].*")
+_SUFFIX = r"[ ._-]?(id|no|nr|num|number|code|name)?"
+_PERSON = re.compile(
+    r"(patient|subj(ect)?|participant|person|user|customer|client|member|employee|respondent|student|pupil|child"
+    rf"|speaker|author|animal){_SUFFIX}|u?subjid|pid|mrn|e-?mail"
+)
+_UNIT = re.compile(
+    r"(account|household|family|session|device|visit|encounter|cluster|group)"
+    r"[ ._-]?(id|no|nr|num|number|code)?"
+)
+_SITE = re.compile(
+    r"(.*[ ._-])?(site|cent(re|er)|hospital|clinic|ward|practice|lab|school|store|shop|branch|office|plant"
+    rf"|factory|farm|facility|institution|location|city|station|scanner|machine|batch|study){_SUFFIX}"
+)
+_FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?%?", re.IGNORECASE)
+
+
+def _words(name: str) -> str:
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def looks_like_id(name: str) -> bool:
+    return any(pattern.fullmatch(_words(name)) for pattern in (_ID, _UNIT, _PERSON))
+
+
+def looks_like_person(name: str) -> bool:
+    return bool(_PERSON.fullmatch(_words(name)))
+
+
+def looks_like_site(name: str) -> bool:
+    return bool(_SITE.fullmatch(_words(name)))
+
+
+def grouping_columns(header: Sequence[str], top: Callable[[int], Iterable[Any]]) -> list[int]:
+    """The likeliest to mark groups of rows, by their first cells: no free text or lists.
+
+    A measurement counts only if it repeats to many digits, as in rows that a join has copied.
+    """
+    merits = {}
+    for i, name in enumerate(header):
+        cells, seen = set(), 0
+        for seen, cell in enumerate(top(i), start=1):  # noqa: B007
+            if not (isinstance(cell, Hashable) or looks_like_id(name)):
+                break
+            cells.add(str(cell).strip())
+        else:
+            fractions = [len(text) for text in cells if _FRACTION.fullmatch(text)]
+            is_copied = fractions and max(fractions) >= _LONG_NUMBER and 1 < len(cells) <= seen / 2
+            is_plain = max(map(len, cells), default=0) <= _LONGEST_ID and (is_copied or not fractions)
+            if is_plain or looks_like_id(name):
+                merits[i] = (looks_like_id(name), looks_like_site(name), not fractions, len(cells))
+    return sorted(merits, key=lambda i: merits[i], reverse=True)[:MOST_GROUPINGS]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the user's options may refer to. Whether 'a,b' is one name or two depends on the header."""
+
+    names: frozenset[str] = frozenset()
+    """As `name_key` gives them."""
+    everything: bool = False
+    rows: int | None = None
+    """Read about this many, as a sample."""
+
+    def found_in(self, cells: Iterable[Any]) -> int:
+        return len(self.names.intersection(name_key(cell) for cell in cells))
+
+    def positions(
+        self, header: Sequence[str], top: Callable[[int], Iterable[Any]] | None = None
+    ) -> list[int]:
+        """With `top`, which gives a column's first cells, also the columns that may mark groups of rows.
+
+        The first column is always read, since that is where a totals row says what it is.
+        """
+        if self.everything:
+            return list(range(len(header)))
+        named = [i for i, name in enumerate(header) if i == 0 or name_key(name) in self.names]
+        return sorted({*named, *(grouping_columns(header, top) if top else ())})
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """A file's name without its folder, or the kind of object."""
+    header: Sequence[str]
+    cells: dict[int, "pd.Series[Any]"]
+    """The columns that were read, by their place in the header."""
+    rows: int
+    place: Place = by_position
+    is_text: bool = False
+    """Whether the source leaves it to us to tell numbers from words."""
+    spelling: Spelling = field(default_factory=Spelling)
+    notes: tuple[str, ...] = ()
+    original: Any = None
+    """The user's own frame, array or sparse matrix."""
+
+    def matches(self, name: Any) -> list[int]:
+        """An exact match is preferred to one that ignores case."""
+        found = self._positions.get(name_key(name), [])
+        return [i for i in found if tidy(self.header[i]) == tidy(name)] or found
+
+    def position(self, name: Any) -> int:
+        found = self.matches(name)
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has {len(found)} columns called {quote(name)} "
+                f"(numbers {', '.join(str(i + 1) for i in found)}). Rename or remove all but one."
+            )
+        if not self.header:
+            raise InputError(
+                f"{quote(name)} cannot be looked up, as there is no table with column names. "
+                "Give a file or a frame as the data, or pass the values themselves."
+            )
+        if not found:
+            raise InputError(
+                f"{self.name} has no column {quote(name)}. {suggestion(name, self.header, 'columns')}"
+            )
+        return found[0]
+
+    def column(self, name: Any) -> Column:
+        return self.column_at(self.position(name))
+
+    def column_at(self, position: int) -> Column:
+        return Column(tidy(self.header[position]), self.cells[position], self.place, self.spelling)
+
+    def needed(self, wanted: Wanted) -> list[Column]:
+        """Without the columns that were read only to look for groups: they must not change the reading."""
+        return [self.column_at(i) for i in wanted.positions(self.header) if i in self.cells]
+
+    def take(self, rows: Ints) -> "Table":
+        cells = {i: values.iloc[rows].reset_index(drop=True) for i, values in self.cells.items()}
+        return replace(self, cells=cells, rows=len(rows), place=lambda row: self.place(int(rows[row])))
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for i, name in enumerate(self.header):
+            positions.setdefault(name_key(name), []).append(i)
+        return positions
+
+
+def filled_width(cells: Sequence[Any]) -> int:
+    """The number of cells up to the last that is not blank."""
+    width = len(cells)
+    while width and not str(cells[width - 1]).strip():
+        width -= 1
+    return width
+
+
+def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> tuple[tuple[int, ...], int]:
+    """How well the best row does as a header, and its place: the first that holds the most wanted names.
+
+    A title may hold a name too, so ties go to a row that is as wide as the rows of the table.
+    """
+    widths = [filled_width(row) for row in rows]
+    filled = sorted(width for width in widths if width)
+    usual = filled[len(filled) // 2] if filled else 0
+
+    def merit(i: int) -> tuple[int, ...]:
+        named = sum(bool(str(cell).strip()) for cell in rows[i])
+        return wanted.found_in(rows[i]), named > 1 and usual > 1 and 2 * named >= usual, named > 0
+
+    best = max(range(min(len(rows), HEADER_ROWS)), key=merit, default=None)
+    return ((0, 0, 0), 0) if best is None else (merit(best), best)
+
+
+def at_line(lines: Sequence[int], source: str, unit: str = "line") -> Callable[[int], str]:
+    return lambda row: f"{unit} {lines[row]} of {source}"
+
+
+def no_rows(source: str) -> InputError:
+    return InputError(f"{source} has no rows of data. Check that it was written in full.")

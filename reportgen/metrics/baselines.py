@@ -1,0 +1,92 @@
+"""Answers that ignore the input, from which each metric picks its baseline."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Floats
+from reportgen.wording import _
+
+_QUANTILES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """`fixed` is its score where that is the same on any rows."""
+
+    description: str
+    predictions: Predictions | None = None
+    fixed: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Truths:
+    """The scored rows without any prediction."""
+
+    blank: Predictions
+    classes: Sequence[str]
+    weight: Floats | None
+
+    @cached_property
+    def shares(self) -> Floats:
+        totals = np.bincount(self.blank.truth, self.weight, len(self.classes))
+        return np.asarray(totals / totals.sum())
+
+    def at_random(self, score: float) -> Guess:
+        return Guess(_("guessing at random"), fixed=score)
+
+    def always(self, code: int) -> Guess:
+        return self.constant(_("always answering “{label}”", label=self.classes[code]), code)
+
+    def commonest(self) -> Guess:
+        return self.always(int(self.shares.argmax()))
+
+    def base_rate(self) -> Guess:
+        rate = self.shares[1] if self.blank.task == "binary" else self.shares
+        score = np.broadcast_to(rate, (len(self.blank), *np.shape(rate)))
+        return Guess(
+            _("always giving the overall rate"), replace(self.blank, score=score, is_probability=True)
+        )
+
+    def mean(self) -> Guess:
+        return self.constant(
+            _("always predicting the average"), np.average(self.blank.truth, weights=self.weight)
+        )
+
+    def median(self) -> Guess:
+        return self.constant(_("always predicting the median"), self.middle(self.weight))
+
+    def middle(self, weight: Floats | None) -> float:
+        return float(np.quantile(self.blank.truth, 0.5, weights=weight, method="inverted_cdf"))
+
+    def constant(self, description: str, value: float) -> Guess:
+        return Guess(description, replace(self.blank, pred=np.full(len(self.blank), value)))
+
+
+def always(code: int) -> Callable[[Truths], Guess]:
+    return lambda truths: truths.always(code)
+
+
+def all_pairings(fit: Predictions, share: Floats, *, of_scores: bool) -> tuple[Predictions, Floats]:
+    """Weighted rows that stand for every truth beside every prediction, without making the n² pairs."""
+    if not fit.n_classes:
+        assert fit.pred is not None
+        levels = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+        truths, preds = (
+            np.quantile(v, levels, weights=share, method="inverted_cdf") for v in (fit.truth, fit.pred)
+        )
+        return replace(fit, truth=truths.repeat(_QUANTILES), pred=np.tile(preds, _QUANTILES)), np.ones(
+            _QUANTILES**2
+        )
+    true = np.bincount(fit.truth, share, fit.n_classes)
+    if of_scores:
+        pairs = np.outer(true, share).astype(float)
+        truth, rows = np.nonzero(pairs)
+        return replace(fit.take(rows), truth=truth), pairs[truth, rows]
+    assert fit.pred is not None
+    pairs = np.outer(true, np.bincount(fit.pred, share, fit.n_classes)).astype(float)
+    truth, pred = np.nonzero(pairs)
+    return replace(fit, truth=truth, pred=pred, score=None), pairs[truth, pred]

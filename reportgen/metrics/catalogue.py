@@ -1,0 +1,18 @@
+"""The metrics that have a name, in the order in which reports list them."""
+
+from reportgen.metrics import confusion, errors, probabilities, ranking
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.users import users_metric
+from reportgen.result.performance import MetricInfo
+
+METRICS: dict[str, Definition] = {
+    metric.name: metric for family in (ranking, confusion, probabilities, errors) for metric in family.METRICS
+}
+
+
+_UNKNOWN = users_metric(len, "", "labels", None)
+
+
+def traits_of(info: MetricInfo) -> Definition:
+    """For a user's own metric, a definition that claims nothing: the result holds all that is known of it."""
+    return _UNKNOWN if info.given else METRICS.get(info.name, _UNKNOWN)

@@ -1,0 +1,260 @@
+"""Metrics of a confusion matrix. Their sums are, for each class: rows right, rows true, rows predicted."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from reportgen.metrics.baselines import Truths, always
+from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
+from reportgen.metrics.predictions import Predictions, shared_by_metrics
+from reportgen.metrics.table_score import table_score
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.intervals.means import bias_aware_t
+from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.intervals.unseen import with_unseen_classes
+from reportgen.stats.intervals.wilson import effective_size, wilson
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import Statistic, Tally, ratio
+from reportgen.wording import N_
+
+Share = Callable[[Floats, Floats, Floats], tuple[Array, Array]]
+
+PLENTY_OF_EACH_OUTCOME = 20
+"""Rows right, and rows wrong, in each class, from which BCa covers."""
+
+
+def mistakes(predictions: Predictions) -> Array:
+    return np.asarray(predictions.pred != predictions.truth)
+
+
+@shared_by_metrics  # the same objects for all of a model's metrics, so they are summed once
+def _confusion_tallies(predictions: Predictions) -> tuple[Tally, ...]:
+    truth, pred, classes = predictions.truth, predictions.pred, predictions.n_classes
+    return Tally(truth == pred, truth, classes), Tally(None, truth, classes), Tally(None, pred, classes)
+
+
+class ConfusionMetric(Statistic, Route):
+    bounds = (0.0, 1.0)
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(len(predictions), weight)
+        self.predictions = predictions
+
+    @property
+    def tallies(self) -> Sequence[Tally]:
+        return _confusion_tallies(self.predictions)
+
+    def split(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
+        """Right, true and predicted, each with a last axis over the classes."""
+        k = self.predictions.n_classes
+        return sums[..., :k], sums[..., k : 2 * k], sums[..., 2 * k :]
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        return table_score(draws, tail) or bias_aware_t(draws, tail)
+
+    def is_rich(self) -> bool:
+        right, true, _ = self.split(self.totals)
+        occurs = true > 0
+        rows_per_weight = true[occurs] / self.split(self.squared_weight_totals)[1][occurs]
+        return bool(
+            (np.minimum(right, true - right)[occurs] * rows_per_weight).min() >= PLENTY_OF_EACH_OUTCOME
+        )
+
+
+class Proportion(ConfusionMetric):
+    """Hits among a set of rows."""
+
+    def __init__(self, predictions: Predictions, weight: Floats | None, share: Share, undefined: str) -> None:
+        super().__init__(predictions, weight)
+        self._share, self.undefined = share, undefined
+
+    def hits_and_trials(self, sums: Floats) -> tuple[Array, Array]:
+        return self._share(*self.split(sums))
+
+    def from_share(self, share: Floats) -> Floats:
+        return share
+
+    def combine(self, sums: Floats) -> Floats:
+        return self.from_share(ratio(*self.hits_and_trials(sums)))
+
+    def is_rich(self) -> bool:
+        return False
+
+    def at_any_size(self, draws: Draws, tail: float) -> Ends:
+        # Weights often differ by class, which only the table knows of.
+        if self.weight is not None and (by_table := table_score(draws, tail)):
+            return by_table
+        hits, trials = self.hits_and_trials(draws.group_sums)
+        squares = self.hits_and_trials(self.squared_weight_totals[None])
+        size = effective_size(draws.bootstrap, (hits[:, None], trials[:, None]), squares, tail)
+        low, high = self.from_share(np.concatenate(wilson(hits.sum() / trials.sum(), size, tail)))
+        return Ends(float(low), float(high), "wilson")
+
+
+def _accuracy(predictions: Predictions, weight: Floats | None) -> Proportion:
+    return Proportion(
+        predictions, weight, lambda right, true, _: (right.sum(-1), true.sum(-1)), N_("no rows")
+    )
+
+
+def _recall_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
+    missing = N_("no row is truly positive") if label else N_("no row is truly negative")
+    return Proportion(predictions, weight, lambda right, true, _: (right[:, label], true[:, label]), missing)
+
+
+def _precision_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
+    missing = N_("no row is predicted positive") if label else N_("no row is predicted negative")
+    return Proportion(predictions, weight, lambda right, _, said: (right[:, label], said[:, label]), missing)
+
+
+class F1(Proportion):
+    """F1 = 2J / (1 + J), where J = TP / (TP + FP + FN) is a proportion."""
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(
+            predictions,
+            weight,
+            lambda right, true, said: (right[:, 1], true[:, 1] + said[:, 1] - right[:, 1]),
+            N_("no row is positive or predicted positive"),
+        )
+
+    def from_share(self, share: Floats) -> Floats:
+        return 2 * share / (1 + share)
+
+
+class _ClassMean(ConfusionMetric):
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        model = self.predictions
+        return with_unseen_classes(ends, draws, level, model.class_rows, 0.0) if model.n_classes > 2 else ends
+
+
+class BalancedAccuracy(_ClassMean):
+    """Mean recall of the classes that occur. A resample that lacks one of them is undefined."""
+
+    undefined = N_("the rows hold only one class")
+
+    def combine(self, sums: Floats) -> Floats:
+        right, true, _ = self.split(sums)
+        occurs = self.split(self.totals)[1] > 0
+        if occurs.sum() < 2:
+            return np.full(len(sums), np.nan)
+        return np.asarray(ratio(right[:, occurs], true[:, occurs]).mean(axis=1))
+
+
+class MacroF1(_ClassMean):
+    """Mean F1 of the classes that occur or are predicted."""
+
+    def combine(self, sums: Floats) -> Floats:
+        right, true, said = self.split(sums)
+        _, all_true, all_said = self.split(self.totals)
+        f1 = ratio(2 * right, true + said)
+        # A class that is never true scores 0 however often it is predicted.
+        return np.asarray(f1[:, all_true > 0].sum(axis=1) / np.count_nonzero(all_true + all_said))
+
+
+class Mcc(ConfusionMetric):
+    """Matthews correlation, in Gorodkin's form for any number of classes."""
+
+    bounds = (-1.0, 1.0)
+    undefined = N_("the truth or the prediction has only one class")
+
+    def combine(self, sums: Floats) -> Floats:
+        right, true, said = self.split(sums)
+        true_share, said_share = (part / part.sum(axis=1, keepdims=True) for part in (true, said))
+        agreement = right.sum(axis=1) / true.sum(axis=1) - (true_share * said_share).sum(axis=1)
+        spread = (1 - (true_share**2).sum(axis=1)) * (1 - (said_share**2).sum(axis=1))
+        return ratio(agreement, np.sqrt(np.maximum(spread, 0)))
+
+
+_of_labels = partial(Definition, better="higher", limits=(0, 1), needs="labels", tasks=TWO_CLASSES)
+
+ACCURACY = _of_labels(
+    name="accuracy",
+    label=N_("Accuracy"),
+    plain=N_("Answers that are right"),
+    sentence=N_("It gives the right answer for {n} of every {base} cases"),
+    tasks=CLASSES,
+    formula=_accuracy,
+    baseline=Truths.commonest,
+    row_loss=mistakes,
+    hides_rare_classes=True,
+    treats_classes_alike=True,
+)
+BALANCED_ACCURACY = _of_labels(
+    name="balanced_accuracy",
+    label=N_("Balanced accuracy"),
+    plain=N_("Right answers, each class counting equally"),
+    sentence=N_("With every class counted equally, it gets {n} of every {base} cases right"),
+    tasks=CLASSES,
+    formula=BalancedAccuracy,
+    baseline=lambda truths: truths.at_random(1 / np.count_nonzero(truths.shares)),
+    treats_classes_alike=True,
+)
+PRECISION = _of_labels(
+    name="precision",
+    label=N_("Precision"),
+    plain=N_("Alarms that are true"),
+    sentence=N_("Of every {base} cases it flags, {n} are true cases"),
+    formula=partial(_precision_of, 1),
+    baseline=always(1),
+    other_names=("ppv",),
+    is_easily_perfect=True,
+)
+RECALL = _of_labels(
+    name="recall",
+    label=N_("Recall"),
+    plain=N_("True cases found"),
+    sentence=N_("It finds {n} of every {base} true cases"),
+    formula=partial(_recall_of, 1),
+    baseline=None,
+    other_names=("sensitivity", "tpr"),
+)
+SPECIFICITY = _of_labels(
+    name="specificity",
+    label=N_("Specificity"),
+    plain=N_("Other cases rightly cleared"),
+    sentence=N_("It rightly clears {n} of every {base} other cases"),
+    formula=partial(_recall_of, 0),
+    baseline=None,
+    other_names=("tnr",),
+)
+NPV = _of_labels(
+    name="npv",
+    label=N_("Negative predictive value"),
+    plain=N_("All-clears that are right"),
+    sentence=N_("Of every {base} cases it clears, {n} are rightly cleared"),
+    formula=partial(_precision_of, 0),
+    baseline=always(0),
+    is_easily_perfect=True,
+)
+F1_SCORE = _of_labels(
+    name="f1",
+    label=N_("F1"),
+    plain=N_("Balance of cases found and alarms that are true"),
+    formula=F1,
+    baseline=always(1),
+)
+MACRO_F1 = _of_labels(
+    name="f1_macro",
+    label=N_("Macro F1"),
+    plain=N_("Balance of finding and naming each class"),
+    tasks=CLASSES,
+    default_tasks=("multiclass",),
+    formula=MacroF1,
+    baseline=Truths.commonest,
+    treats_classes_alike=True,
+)
+MCC = _of_labels(
+    name="mcc",
+    label=N_("Matthews correlation"),
+    plain=N_("Agreement with the truth beyond chance"),
+    limits=(-1, 1),
+    tasks=CLASSES,
+    formula=Mcc,
+    baseline=lambda truths: truths.at_random(0.0),
+    other_names=("matthews_corrcoef",),
+    treats_classes_alike=True,
+)
+METRICS = (ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1, MCC)

@@ -1,0 +1,126 @@
+"""All that there is to know about one metric."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+import numpy as np
+
+from reportgen.metrics.baselines import Guess, Truths, all_pairings
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import TaskName
+from reportgen.result.performance import MetricInfo
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.resampling.statistic import Statistic
+from reportgen.wording import N_, _
+
+Needs = Literal["labels", "scores", "probabilities", "numbers"]
+RowLoss = Callable[[Predictions], Array]
+
+TWO_CLASSES: tuple[TaskName, ...] = ("binary",)
+CLASSES: tuple[TaskName, ...] = ("binary", "multiclass")
+NUMBERS: tuple[TaskName, ...] = ("regression",)
+
+
+class Lack(Enum):
+    """Why a model cannot give a metric."""
+
+    TASK = N_("it is not a metric for a {task} task")
+    THRESHOLD = N_("it needs predicted labels, and these scores have no threshold")
+    SCORES = N_("it needs scores, and only labels were given")
+    PROBABILITIES = N_("it needs probabilities, and these scores are only a ranking")
+    ZERO_TRUTH = N_("a true value is zero")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Definition:
+    name: str
+    label: str
+    """For tables. This and the other words are marked with `N_`."""
+    plain: str
+    """For page one."""
+    better: Literal["higher", "lower"] | None
+    limits: tuple[float | None, float | None]
+    tasks: tuple[TaskName, ...]
+    needs: Needs
+    formula: Callable[[Predictions, Floats | None], Statistic]
+    """Takes the rows' weights too. A statistic that is also a `Route` brings its own interval."""
+    baseline: Callable[[Truths], Guess | None] | None
+    """The best answer that ignores the input. None where one such answer is perfect."""
+    no_information: Callable[[Predictions, Floats], float] | None = None
+    """A quicker way to its score over all pairings of a truth with a prediction, given the rows' shares."""
+    row_loss: RowLoss | None = None
+    """If its distance from a perfect score is a mean over the rows."""
+    sentence: str | None = None
+    """With {value}, or for a share with {n} of every {base}. The interval is added to it."""
+    sentence_tasks: tuple[TaskName, ...] | None = None
+    """Where that sentence holds, if not in all of `tasks`."""
+    perfect: float | None = None
+    """If that is not a limit of its range."""
+    percent_from: float = math.inf
+    """No usable model comes near this, so a bound or a margin that large was meant as a percentage."""
+    other_names: tuple[str, ...] = ()
+    """As other tools call it, for the message that follows a wrong name."""
+    default_tasks: tuple[TaskName, ...] | None = None
+    """Where it is reported unasked, if not in all of `tasks`."""
+    divides_by_truth: bool = False
+    is_size_of_errors: bool = False
+    """On the scale of the errors, not of their squares."""
+    is_easily_perfect: bool = False
+    """A poor model can score perfectly, as on precision when it seldom raises an alarm."""
+    hides_rare_classes: bool = False
+    treats_classes_alike: bool = False
+    """It does not matter which of two classes is the positive one."""
+    is_clipped: bool = False
+    """A probability of 0 for the true class would make it infinite."""
+    is_users: bool = False
+
+    @property
+    def info(self) -> MetricInfo:
+        label, plain = (self.label, self.plain) if self.is_users else (_(self.label), _(self.plain))
+        return MetricInfo(
+            name=self.name,
+            label=label,
+            plain=plain,
+            direction=self.better,
+            lowest=self.limits[0],
+            highest=self.limits[1],
+            perfect=self.perfect,
+            given=self.needs if self.is_users and self.needs != "probabilities" else None,
+        )
+
+    def is_default_for(self, task: TaskName) -> bool:
+        return task in (self.tasks if self.default_tasks is None else self.default_tasks)
+
+    def lack(self, predictions: Predictions) -> Lack | None:
+        if predictions.task not in self.tasks:
+            return Lack.TASK
+        if self.needs in ("labels", "numbers") and predictions.pred is None:
+            return Lack.THRESHOLD
+        if self.needs in ("scores", "probabilities") and predictions.score is None:
+            return Lack.SCORES
+        if self.needs == "probabilities" and not predictions.is_probability:
+            return Lack.PROBABILITIES
+        return Lack.ZERO_TRUTH if self.divides_by_truth and not predictions.truth.all() else None
+
+    def why_not(self, predictions: Predictions) -> str | None:
+        """`lack`, in words."""
+        lack = self.lack(predictions)
+        return None if lack is None else _(lack.value, task=predictions.task)
+
+    def value(self, predictions: Predictions, weight: Floats | None = None) -> float | None:
+        """The estimate alone; None where it is undefined."""
+        value = self.formula(predictions, weight).value if len(predictions) else math.nan
+        return value if math.isfinite(value) else None
+
+    def by_chance(self, fit: Predictions, weight: Floats | None) -> float:
+        """Efron and Tibshirani's γ: the score if truths and predictions had nothing to do with each other."""
+        if self.better is None:
+            return math.nan
+        share = np.full(len(fit), 1 / len(fit)) if weight is None else weight / weight.sum()
+        if self.no_information:
+            return self.no_information(fit, share)
+        of_scores = self.needs in ("scores", "probabilities")
+        return self.formula(*all_pairings(fit, share, of_scores=of_scores)).value

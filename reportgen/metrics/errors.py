@@ -1,0 +1,312 @@
+"""Metrics of the errors of predicted numbers."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import cast
+
+import numpy as np
+
+from reportgen.metrics.baselines import Guess, Truths
+from reportgen.metrics.definition import NUMBERS, Definition, Lack
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.digits import percent
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.intervals.quantiles import Ends, critical
+from reportgen.stats.intervals.ranks import from_both_sides
+from reportgen.stats.intervals.reliability import share_of_three
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.intervals.unseen import MOST_GROWTH, Tail, lengthened, unseen_loss
+from reportgen.stats.intervals.wilson import effective_size
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Statistic, Tally, ratio
+from reportgen.wording import N_, _
+
+NON_NEGATIVE = (0.0, np.inf)
+WILD_TAIL, SHARE_IN_A_TAME_TAIL = 0.53, 0.45
+"""Below this index of the errors' tail the longer far side covers, until three rows carry this share."""
+MORE_UNSQUARED, LEAST_UNSQUARED = 0.15, 0.7
+"""A mean of absolute errors bears a larger share of the squared error in three rows before it fails."""
+_ROWS_TO_PIN_A_MEDIAN = 30
+
+
+def residuals(predictions: Predictions) -> Floats:
+    assert predictions.pred is not None
+    return np.subtract(predictions.pred, predictions.truth, dtype=float)
+
+
+def absolute_errors(predictions: Predictions) -> Floats:
+    return np.abs(residuals(predictions))
+
+
+def squared_errors(predictions: Predictions) -> Floats:
+    return residuals(predictions) ** 2
+
+
+def relative_errors(predictions: Predictions) -> Floats:
+    return ratio(absolute_errors(predictions), np.abs(predictions.truth))
+
+
+class ErrorLoss(Statistic, Route):
+    """A mean over the errors of a regression."""
+
+    bounds = NON_NEGATIVE
+    is_squared = False
+    rests_on_spread = True
+    carried = N_("three rows carry {share} of the squared error")
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(len(predictions), weight)
+        self.truth, self.errors = predictions.truth, residuals(predictions)
+
+    @cached_property
+    def tallies(self) -> Sequence[Tally]:
+        return ROW_WEIGHT, *map(Tally, self._summed())
+
+    @cached_property
+    def row_losses(self) -> Floats:
+        return self.errors**2 if self.is_squared else np.abs(self.errors)
+
+    def _summed(self) -> list[Floats]:
+        return [self.row_losses]
+
+    def change_with(self, loss: float) -> float:
+        """How far the metric would move if one row of ordinary weight had that much more loss."""
+        sums = self.totals.copy()
+        sums[1] += loss * self.row_weights.mean()
+        return float(self.combine(sums[None])[0]) - self.value
+
+    def combine(self, sums: Floats) -> Floats:
+        return ratio(sums[:, 1], sums[:, 0])
+
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        """For two models the tail is that of their rows' differences, so what both get wrong cancels."""
+        other = cast(ErrorLoss, draws.sides[-1].statistic)
+        signed = self.row_losses - other.row_losses if draws.parts else self.row_losses
+        unseen, growth, largest = unseen_loss(signed, 2 if self.is_squared else 1, draws)
+        if not growth:
+            return ends
+        evidence = (largest / np.abs(largest).max()) ** 2
+        for sign in (1, -1):
+            loss = level * unseen * evidence[sign * largest > 0].sum() / evidence.sum()  # this side's share
+            shift = -other.change_with(loss) if sign < 0 and draws.parts else self.change_with(sign * loss)
+            ends = lengthened(ends, draws.value, shift, growth)
+        return self._with_shared_error(ends, draws, other, level) if draws.parts else ends
+
+    def _with_shared_error(self, ends: Ends, draws: Draws, other: "ErrorLoss", level: float) -> Ends:
+        return ends
+
+    def doubt_when_thin(self) -> str | None:
+        share, ordinary = share_of_three(self.errors**2)
+        if not self.is_squared:
+            ordinary = max(ordinary + MORE_UNSQUARED, LEAST_UNSQUARED)
+        elif (tail := Tail.of(np.abs(self.errors))) and tail.index < WILD_TAIL:
+            ordinary = max(ordinary, SHARE_IN_A_TAME_TAIL)
+        return _(self.carried, share=percent(share)) if share > ordinary else None
+
+
+class MeanError(ErrorLoss):
+    bounds = UNBOUNDED
+
+    def doubt_when_thin(self) -> None:
+        return None
+
+    @cached_property
+    def row_losses(self) -> Floats:
+        return self.errors
+
+
+class Mape(ErrorLoss):
+    undefined = Lack.ZERO_TRUTH.value
+    carried = N_("three rows carry {share} of the squared relative error")
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(predictions, weight)
+        self.errors = ratio(self.errors, np.abs(self.truth))
+
+
+class Rmse(ErrorLoss):
+    is_squared = True
+
+    def combine(self, sums: Floats) -> Floats:
+        return np.sqrt(np.maximum(super().combine(sums), 0))
+
+    def _with_shared_error(self, ends: Ends, draws: Draws, other: ErrorLoss, level: float) -> Ends:
+        """Under the root, an error that both models make brings their scores closer."""
+        shared, growth, _largest = unseen_loss(np.minimum(self.row_losses, other.row_losses), 2, draws)
+        rise = self.change_with(level * shared * growth / MOST_GROWTH[2])
+        return ends.holding(ends.stretched(0, self.value / (self.value + rise))) if self.value else ends
+
+
+class R2(ErrorLoss):
+    bounds = (-np.inf, 1.0)
+    undefined = N_("the true values are all the same")
+    is_squared = True
+
+    def _summed(self) -> list[Floats]:
+        centred = self.truth - np.average(self.truth, weights=self.weight)
+        return [*super()._summed(), centred, centred**2]
+
+    def combine(self, sums: Floats) -> Floats:
+        total, squared_error, first, second = sums.T
+        spread = second - ratio(first**2, total)
+        return 1 - ratio(squared_error, np.where(spread > 1e-12 * second, spread, 0))
+
+
+class MedianError(Statistic, Route):
+    """The weighted median of absolute errors. Linearised through the share of rows in the lower half."""
+
+    bounds = NON_NEGATIVE
+    is_linearised = True
+    rests_on_spread = True
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(len(predictions), weight)
+        errors = np.abs(residuals(predictions))
+        self._order = np.argsort(errors)
+        self._sorted = errors[self._order]
+
+    def exact(self, weights: Array) -> Floats:
+        running = weights.take(self._order, axis=1).cumsum(axis=1)
+        half = running[:, -1:] / 2
+        below = (running >= half * (1 - 1e-12)).argmax(axis=1)
+        above = (running > half * (1 + 1e-12)).argmax(axis=1)
+        return np.asarray((self._sorted[below] + self._sorted[above]) / 2)
+
+    @cached_property
+    def _places(self) -> Floats:
+        """The share of the weight below the middle of each sorted row."""
+        weights = self.row_weights[self._order]
+        return np.asarray((weights.cumsum() - weights / 2) / weights.sum())
+
+    def quantile(self, share: Floats) -> Floats:
+        return np.interp(share, self._places, self._sorted)
+
+    @cached_property
+    def tallies(self) -> Sequence[Tally]:
+        side = np.empty(self.rows)
+        side[self._order] = np.where(self._places < 0.5, -0.5, 0.5)
+        return ROW_WEIGHT, Tally(side - np.average(side, weights=self.weight))
+
+    def share(self, sums: Floats) -> Floats:
+        """The quantile of these rows at which a resample has its median."""
+        return 0.5 + ratio(sums[:, 1], sums[:, 0])
+
+    def combine(self, sums: Floats) -> Floats:
+        return self.quantile(self.share(sums)) + (self.value - float(self.quantile(np.array(0.5))))
+
+    def own_ends(self, draws: Draws, tail: float) -> Ends:
+        """Woodruff's (1952) interval: that of the share of rows below the median, read back as quantiles."""
+        trials, excess = draws.group_sums[:, :1], draws.group_sums[:, 1:]
+        squares = self.squared_weight_totals[:1]
+        (size,) = effective_size(draws.bootstrap, (trials / 2 + excess, trials), (squares / 2, squares), tail)
+        reach = critical(tail) * 0.5 / np.sqrt(size)
+        low, high = self.quantile(np.array([0.5 - reach, 0.5 + reach]))
+        return Ends(float(low), float(high), "order statistics")
+
+    at_any_size = own_ends
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        return from_both_sides(draws, tail)
+
+    def is_pinned(self, rounding: float) -> bool:
+        return self.rows >= _ROWS_TO_PIN_A_MEDIAN and bool(np.ptp(self._sorted) > rounding)
+
+
+def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
+    assert fit.pred is not None
+    return fit.truth - share @ fit.truth, fit.pred - share @ fit.truth
+
+
+def _rmse_by_chance(fit: Predictions, share: Floats) -> float:
+    return math.sqrt(sum(share @ values**2 for values in _centred(fit, share)))
+
+
+def _r2_by_chance(fit: Predictions, share: Floats) -> float:
+    spread, of_predictions = (share @ values**2 for values in _centred(fit, share))
+    return -float(ratio(np.array(of_predictions), np.array(spread)))
+
+
+def _distances(fit: Predictions, share: Floats) -> Floats:
+    """From each truth to all the predictions, on average."""
+    truth, pred = _centred(fit, share)
+    order = np.argsort(pred)
+    below = np.searchsorted(pred[order], truth)
+    mass, moment = (np.r_[0, values[order].cumsum()][below] for values in (share, share * pred))
+    return np.asarray(truth * (2 * mass - 1) + share @ pred - 2 * moment)
+
+
+def _best_for_mape(truths: Truths) -> Guess | None:
+    if not (truth := truths.blank.truth).all():
+        return None
+    pull = (1 if truths.weight is None else truths.weight) / np.abs(truth)
+    return truths.constant(_("always predicting the best single number"), truths.middle(pull))
+
+
+_of_numbers = partial(Definition, tasks=NUMBERS, needs="numbers")
+_of_sizes = partial(_of_numbers, better="lower", limits=(0, None), is_size_of_errors=True)
+
+RMSE = _of_sizes(
+    name="rmse",
+    label=N_("RMSE"),
+    plain=N_("Size of errors, large ones counting more"),
+    sentence=N_("Its typical error, with large misses counted more, is {value}"),
+    formula=Rmse,
+    baseline=Truths.mean,
+    no_information=_rmse_by_chance,
+    other_names=("mse", "mean_squared_error", "root_mean_squared_error"),
+)
+MAE = _of_sizes(
+    name="mae",
+    label=N_("MAE"),
+    plain=N_("Average size of an error"),
+    sentence=N_("On average it misses the true value by {value}"),
+    formula=ErrorLoss,
+    baseline=Truths.median,
+    no_information=lambda fit, share: float(share @ _distances(fit, share)),
+    row_loss=absolute_errors,
+    other_names=("mean_absolute_error",),
+)
+R_SQUARED = _of_numbers(
+    name="r2",
+    label=N_("R²"),
+    plain=N_("Share of the variation explained"),
+    sentence=N_("It accounts for {n} of every {base} parts of the variation in the true values"),
+    better="higher",
+    limits=(None, 1),
+    formula=R2,
+    baseline=lambda truths: Guess(_("always predicting the average"), fixed=0.0),
+    no_information=_r2_by_chance,
+)
+MEAN_ERROR = _of_numbers(
+    name="mean_error",
+    label=N_("Mean error"),
+    plain=N_("Average amount it predicts too high"),
+    better=None,
+    limits=(None, None),
+    perfect=0.0,
+    formula=MeanError,
+    baseline=None,
+    other_names=("bias",),
+)
+MEDIAN_ERROR = _of_sizes(
+    name="median_absolute_error",
+    label=N_("Median absolute error"),
+    plain=N_("Size of the typical error"),
+    sentence=N_("Half of its predictions miss by less than {value}"),
+    formula=MedianError,
+    is_easily_perfect=True,
+    baseline=Truths.median,
+)
+MAPE = _of_sizes(
+    name="mape",
+    label=N_("MAPE"),
+    plain=N_("Average error as a share of the true value"),
+    formula=Mape,
+    baseline=_best_for_mape,
+    no_information=lambda fit, share: float(share @ ratio(_distances(fit, share), np.abs(fit.truth))),
+    row_loss=relative_errors,
+    percent_from=1,
+    divides_by_truth=True,
+)
+METRICS = (RMSE, MAE, R_SQUARED, MEAN_ERROR, MEDIAN_ERROR, MAPE)

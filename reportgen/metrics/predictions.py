@@ -1,0 +1,60 @@
+"""One model's predictions beside the truth: what a metric is computed from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from reportgen.result.base import TaskName
+from reportgen.stats.arrays import Array, Floats
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Classes are codes 0..n_classes-1; in a binary task 1 is the positive class."""
+
+    task: TaskName
+    truth: Array
+    pred: Array | None = None
+    """Class codes, or numbers for regression. None for a ranking without a threshold."""
+    score: Floats | None = None
+    """Binary: (rows,), for the positive class. Multiclass: (rows, n_classes)."""
+    n_classes: int = 0
+    is_probability: bool = False
+    threshold: float | None = None
+    """The cut that made `pred` from `score`, if one did."""
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def class_rows(self) -> Floats:
+        """The rows of each class that occurs."""
+        counts = np.bincount(self.truth)
+        return counts[counts > 0].astype(float)
+
+    def take(self, rows: Array) -> "Predictions":
+        return replace(
+            self,
+            truth=self.truth[rows],
+            pred=None if self.pred is None else self.pred[rows],
+            score=None if self.score is None else self.score[rows],
+        )
+
+
+def shared_by_metrics(work: Callable[[Predictions], T]) -> Callable[[Predictions], T]:
+    """Keeps the answer for the last two models, as long as they live: it holds the user's rows."""
+    kept = WeakKeyDictionary[Predictions, T]()
+
+    def shared(predictions: Predictions) -> T:
+        if (answer := kept.get(predictions)) is None:
+            for older in list(kept)[:-1]:
+                kept.pop(older, None)
+            answer = kept[predictions] = work(predictions)
+        return answer
+
+    return shared

@@ -1,0 +1,332 @@
+"""Metrics of how scores rank the rows: ROC AUC and average precision."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.metrics.baselines import Truths
+from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
+from reportgen.metrics.predictions import Predictions, shared_by_metrics
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.intervals.auto import PLENTY
+from reportgen.stats.intervals.dependence import guessed_effect
+from reportgen.stats.intervals.quantiles import Ends, critical
+from reportgen.stats.intervals.ranks import from_both_sides, rank_score
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.intervals.unseen import with_unseen_classes
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, kish, ratio
+from reportgen.wording import N_, _
+
+_FEW_POSITIVES = 150
+FEWEST_OF_A_CLASS = 5
+"""Below this no interval for a ranking covers."""
+PAIRS_PER_POSITIVE = 10
+"""For average precision, a positive counts as this many pairs when its sample variance is weighed."""
+EDGE_WIDTH, EDGE_POWER = 7, 1.5
+"""Near 0 and 1, average precision varies less than a share of the positives: by (7p(1 − p))^1.5."""
+POSITIVES_TO_TRUST_AN_EDGE = 16
+"""With fewer, an estimate near the edge may be luck, and that factor stays 1."""
+TOP_NEGATIVES = 0.45
+"""Times z: average precision is biased upward, most when no negative in the sample scores very high."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Positive and negative rows, each from the highest score down, and where the positives stand."""
+
+    positives: Ints
+    negatives: Ints
+    negatives_above: Ints
+    negatives_at_or_above: Ints
+    positives_at_or_above: Ints
+
+    @classmethod
+    def of(cls, is_positive: Bools, score: Floats) -> "Ranking":
+        falling = -score
+        order = np.argsort(falling)
+        positive_in_order = is_positive[order]
+        positives, negatives = order[positive_in_order], order[~positive_in_order]
+        of_positives, of_negatives = falling[positives], falling[negatives]
+        return cls(
+            positives,
+            negatives,
+            np.searchsorted(of_negatives, of_positives, "left"),
+            np.searchsorted(of_negatives, of_positives, "right"),
+            np.searchsorted(of_positives, of_positives, "right"),
+        )
+
+    @cached_property
+    def has_ties(self) -> bool:
+        return not np.array_equal(self.negatives_above, self.negatives_at_or_above)
+
+    def outranked_by(self, weights: Array) -> tuple[Array, Array]:
+        """For each positive, the weight of negatives above it, ties counting half; and that of them all."""
+        running = _running_sum(weights.take(self.negatives, axis=1))
+        above = running.take(self.negatives_above, axis=1)
+        if self.has_ties:
+            above = (above + running.take(self.negatives_at_or_above, axis=1)) / 2
+        return above, running[:, -1]
+
+    def reaching(self, places: Ints, amounts: Floats, length: int) -> Floats:
+        """For each of `length` sorted rows, the sum of `amounts` whose place lies past it."""
+        return np.bincount(places, amounts, length + 1)[::-1].cumsum()[::-1][1:].astype(float, copy=False)
+
+
+def _running_sum(weights: Array) -> Array:
+    """Column j holds the sum of the first j columns."""
+    running = np.empty((len(weights), weights.shape[1] + 1), dtype=weights.dtype)
+    running[:, 0] = 0
+    np.cumsum(weights, axis=1, out=running[:, 1:])
+    return running
+
+
+@shared_by_metrics  # a model's metrics share one sort
+def _rankings(predictions: Predictions) -> tuple[Ranking, ...]:
+    """One for the positive class, or one for each class that occurs."""
+    truth, score = predictions.truth, predictions.score
+    assert score is not None
+    if score.ndim == 1:
+        return (Ranking.of(truth == 1, score),)
+    return tuple(Ranking.of(truth == k, score[:, k]) for k in np.flatnonzero(np.bincount(truth)))
+
+
+class _RankMetric(Statistic, Route):
+    """Linearised as the mean, over classes, of a mean over that class's rows, plus a term for all rows."""
+
+    bounds = (0.0, 1.0)
+    is_linearised = True
+    undefined = N_("the rows hold only one class")
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(len(predictions), weight)
+        self.rankings = _rankings(predictions)
+
+    @abstractmethod
+    def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
+        """Each positive's score. Adds to `influence` what each row does to the others' scores."""
+
+    @abstractmethod
+    def own_ends(self, draws: Draws, tail: float) -> Ends: ...
+
+    @cached_property
+    def class_sizes(self) -> tuple[Floats, Floats]:
+        """Effective rows in each ranked class, and outside it."""
+        weights, squares = self.class_weights(np.array([self.totals, self.squared_weight_totals]))
+        others = 1 - np.eye(len(weights))[:-1]  # summed, since a difference would lose a very light class
+        return weights[:-1] ** 2 / squares[:-1], (others @ weights) ** 2 / (others @ squares)
+
+    def _score_ends(
+        self, draws: Draws, tail: float, variance: Callable[[Floats], Floats], pairs: float
+    ) -> Ends:
+        rows = min(map(min, self.class_sizes))
+        units = min(rows, np.nanmin(kish(self.class_weights(draws.group_sums))))
+        return rank_score(
+            draws, tail, variance, pairs=pairs, rows=rows, units=units, classes=len(self.rankings)
+        )
+
+    def is_rich(self) -> bool:
+        return bool(min(map(min, self.class_sizes)) >= PLENTY)
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        return from_both_sides(draws, tail) if draws.parts else self.own_ends(draws, tail)
+
+    def doubt(self) -> str | None:
+        rarer = min(len(self.rankings[0].positives), len(self.rankings[0].negatives))
+        is_rare = len(self.rankings) == 1 and rarer < FEWEST_OF_A_CLASS
+        return _("the rarer class has only {n} of the rows", n=rarer) if is_rare else None
+
+    @cached_property
+    def tallies(self) -> Sequence[Tally]:
+        classes = len(self.rankings)
+        cells, credit, influence = np.full(self.rows, classes), np.zeros(self.rows), np.zeros(self.rows)
+        for k, ranking in enumerate(self.rankings):
+            cells[ranking.positives] = k
+            credit[ranking.positives] = self._credit(ranking, influence)
+        influence *= self.row_weights.sum() / classes
+        return (
+            Tally(credit, cells, classes + 1),
+            Tally(None, cells, classes + 1),
+            ROW_WEIGHT,
+            Tally(influence),
+        )
+
+    def class_weights(self, sums: Floats) -> Floats:
+        """Of each ranked class, then of the other rows."""
+        width = len(self.rankings) + 1
+        return sums[:, width : 2 * width]
+
+    def combine(self, sums: Floats) -> Floats:
+        classes = len(self.rankings)
+        own = ratio(sums[:, :classes], self.class_weights(sums)[:, :classes]).mean(axis=1)
+        return np.asarray(own + ratio(sums[:, -1], sums[:, -2]))
+
+
+class Auc(_RankMetric):
+    """The chance that a positive outranks a negative; for several classes the mean of each against the rest.
+
+    The linearisation is by DeLong's placement values.
+    """
+
+    def own_ends(self, draws: Draws, tail: float) -> Ends:
+        """By Hanley and McNeil's variance, in Newcombe's (2006) symmetric form."""
+        (inside, outside), classes = self.class_sizes, len(self.rankings)
+        by_pairs, by_rows = (
+            (1 / (inside * outside)).sum(),
+            (((inside + outside) / 2 - 1) / (inside * outside)).sum(),
+        )
+
+        def variance(auc: Floats) -> Floats:
+            shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+            # With several classes, each one's errors are also the others' errors.
+            return np.asarray(
+                auc * (1 - auc) * (by_pairs + by_rows * shape) / max(classes * (classes - 1), 1)
+            )
+
+        return replace(self._score_ends(draws, tail, variance, (inside * outside).mean()), method="newcombe")
+
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        rows = np.array([len(ranking.positives) for ranking in self.rankings], dtype=float)
+        return with_unseen_classes(ends, draws, level, rows, 0.5)
+
+    def exact(self, weights: Array) -> Floats:
+        misranked = np.zeros(len(weights))
+        for ranking in self.rankings:
+            above, negative_weight = ranking.outranked_by(weights)
+            positive = weights.take(ranking.positives, axis=1)
+            misranked += ratio(np.einsum("ij,ij->i", positive, above), positive.sum(axis=1) * negative_weight)
+        return 1 - misranked / len(self.rankings)
+
+    def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
+        above, negative_weight = ranking.outranked_by(self.row_weights[None])
+        share = self.row_weights[ranking.positives] / self.row_weights[ranking.positives].sum()
+        misranked = above[0] / negative_weight
+        outranks = sum(
+            ranking.reaching(places, share / 2, len(ranking.negatives))
+            for places in (ranking.negatives_above, ranking.negatives_at_or_above)
+        )
+        influence[ranking.negatives] += (share @ misranked - outranks) / negative_weight
+        return np.asarray(1 - misranked)
+
+    def combine(self, sums: Floats) -> Floats:
+        if len(self.rankings) > 1:
+            return super().combine(sums)
+        # Dividing by the negatives' own weight makes leaving one row out exact.
+        positive, negative = self.class_weights(sums).T
+        _, all_negative = self.class_weights(self.totals[None])[0]
+        return ratio(sums[:, 0], positive) + ratio(sums[:, -1] * all_negative / self.totals[-2], negative)
+
+
+def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
+    precision = true / np.maximum(flagged, np.finfo(float).tiny)
+    return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
+
+
+class AveragePrecision(_RankMetric):
+    """The mean, over positives, of the precision among rows that score at least as high."""
+
+    @property
+    def _edge_factor(self) -> float:
+        positives = self.class_sizes[0][0]
+        smoothed = (min(max(self.value, 0), 1) * positives + 1) / (positives + 2)
+        fitted = float(EDGE_WIDTH * smoothed * (1 - smoothed)) ** EDGE_POWER
+        return min(1.0, max(fitted, float(POSITIVES_TO_TRUST_AN_EDGE / positives) ** 2))
+
+    def own_ends(self, draws: Draws, tail: float) -> Ends:
+        """By the variance of a share of the positives (Boyd, Eng and Page 2013)."""
+        positives, factor = self.class_sizes[0][0], self._edge_factor
+        return self._score_ends(
+            draws, tail, lambda p: factor * p * (1 - p) / positives, PAIRS_PER_POSITIVE * positives
+        )
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        ends = super().on_a_thin_sample(draws, tail)
+        if draws.parts:
+            return ends
+        fall = TOP_NEGATIVES * critical(tail) * self.cost_of_a_top_negative()
+        fall *= math.sqrt(self._edge_factor * guessed_effect(draws.bootstrap))
+        return replace(ends, low=self.value - math.hypot(self.value - ends.low, fall))
+
+    def _flagged(self, weights: Array) -> tuple[Array, Array, Array]:
+        (ranking,) = self.rankings
+        positive = weights.take(ranking.positives, axis=1)
+        true = _running_sum(positive).take(ranking.positives_at_or_above, axis=1)
+        negative = _running_sum(weights.take(ranking.negatives, axis=1))
+        return positive, true, true + negative.take(ranking.negatives_at_or_above, axis=1)
+
+    def exact(self, weights: Array) -> Floats:
+        if not len(self.rankings[0].negatives):
+            return np.full(len(weights), np.nan)
+        return _mean_precision(*self._flagged(weights))
+
+    def for_groups(self) -> Statistic:
+        """With few positives the metric is far from linear, but is exactly a function of a few sums."""
+        (ranking,) = self.rankings
+        cuts, cut_of_positive = np.unique(ranking.positives_at_or_above, return_inverse=True)
+        if len(cuts) > _FEW_POSITIVES:
+            return self
+        steps = len(cuts)
+        negatives_flagged = ranking.negatives_at_or_above[cuts - 1]
+        cells = np.empty(self.rows, dtype=np.intp)
+        cells[ranking.positives] = cut_of_positive
+        between_cuts = np.diff(negatives_flagged, prepend=0, append=len(ranking.negatives))
+        cells[ranking.negatives] = steps + np.arange(steps + 1).repeat(between_cuts)
+
+        def combine(sums: Floats) -> Floats:
+            positive, negative = sums[:, :steps], sums[:, steps:-1]
+            true = positive.cumsum(axis=1)
+            return _mean_precision(positive, true, true + negative.cumsum(axis=1))
+
+        return Smooth(self.rows, self.weight, [Tally(None, cells, 2 * steps + 1)], combine)
+
+    def cost_of_a_top_negative(self) -> float:
+        """The fall if one more negative of typical weight outranked every row."""
+        positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
+        extra = self.row_weights[self.rankings[0].negatives].mean()
+        return float(np.average(true / flagged - true / (flagged + extra), weights=positive))
+
+    def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
+        positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
+        precision = ratio(true, flagged)
+        pull = positive / positive.sum() / flagged
+        for rows, places, amounts in (
+            (ranking.positives, ranking.positives_at_or_above, pull * (1 - precision)),
+            (ranking.negatives, ranking.negatives_at_or_above, -pull * precision),
+        ):
+            influence[rows] += ranking.reaching(places, amounts, len(rows))
+        return precision
+
+
+ROC_AUC = Definition(
+    name="roc_auc",
+    label=N_("ROC AUC"),
+    plain=N_("Ranks a true case above another row"),
+    sentence=N_("Shown a true case and another, it ranks the true case higher {n} times in {base}"),
+    sentence_tasks=TWO_CLASSES,
+    better="higher",
+    limits=(0, 1),
+    tasks=CLASSES,
+    needs="scores",
+    formula=Auc,
+    baseline=lambda truths: truths.at_random(0.5),
+    no_information=lambda fit, share: 0.5,
+    other_names=("auc", "auroc", "roc"),
+)
+AVERAGE_PRECISION = Definition(
+    name="average_precision",
+    label=N_("Average precision"),
+    plain=N_("True cases among its top picks"),
+    better="higher",
+    limits=(0, 1),
+    tasks=TWO_CLASSES,
+    needs="scores",
+    formula=AveragePrecision,
+    baseline=Truths.base_rate,
+    no_information=lambda fit, share: float(share @ fit.truth),
+    other_names=("ap", "pr_auc", "auprc"),
+)
+METRICS = (ROC_AUC, AVERAGE_PRECISION)

@@ -1,0 +1,92 @@
+"""A user's function as a metric. What a definition would state is found by calling it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.metrics.baselines import Guess, Truths
+from reportgen.metrics.definition import CLASSES, NUMBERS, Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Floats
+from reportgen.stats.resampling.custom import Custom, leniently
+
+_MOST_CLASSES_TRIED = 20
+_SHUFFLED_ROWS, _MOST_SHUFFLES = 200_000, 100
+
+
+def users_metric(
+    function: Callable[..., Any],
+    name: str,
+    needs: Literal["labels", "scores", "numbers"],
+    better: Literal["higher", "lower"] | None,
+) -> Definition:
+    """`function(truth, output)`. Classes arrive as codes, 1 for the positive one."""
+
+    def formula(predictions: Predictions, weight: Floats | None) -> Custom:
+        output = predictions.score if needs == "scores" else predictions.pred
+        return Custom(function, [predictions.truth, np.asarray(output)], weight)
+
+    def baseline(truths: Truths) -> Guess | None:
+        guesses = [truths.mean(), truths.median()] if needs == "numbers" else [truths.base_rate()]
+        if needs == "labels":
+            guesses = [truths.always(int(code)) for code in np.argsort(-truths.shares)[:_MOST_CLASSES_TRIED]]
+        sign = 1 if better == "higher" else -1
+        scores = [
+            sign * _tried(metric, guess.predictions, truths.weight) for guess in guesses if guess.predictions
+        ]
+        best = int(np.nan_to_num(scores, nan=-np.inf).argmax())
+        return (
+            guesses[best]
+            if scores[best] < sign * _tried(metric, _flawless(truths.blank), truths.weight)
+            else None
+        )
+
+    def no_information(fit: Predictions, share: Floats) -> float:
+        """By shuffling, since the function need not take weights."""
+        rng, weight = np.random.default_rng(0), share if np.ptp(share) else None
+        orders = (
+            rng.choice(len(fit), len(fit), replace=weight is not None, p=weight)
+            for _ in range(min(_SHUFFLED_ROWS // len(fit) + 1, _MOST_SHUFFLES))
+        )
+        return float(
+            np.mean([_tried(metric, replace(fit, truth=fit.truth[order]), weight) for order in orders])
+        )
+
+    metric = Definition(
+        name=name,
+        label=name,
+        plain=name,
+        better=better,
+        limits=(None, None),
+        tasks=NUMBERS if needs == "numbers" else CLASSES,
+        needs=needs,
+        formula=formula,
+        baseline=baseline,
+        no_information=no_information,
+        is_users=True,
+    )
+    return metric
+
+
+def with_perfect_score(metric: Definition, like: Predictions, weight: Floats | None) -> Definition:
+    """The distance from it is the scale on which findings judge a gap."""
+    score = _tried(metric, _flawless(like), weight) if metric.is_users and metric.better else math.nan
+    return replace(metric, perfect=score) if math.isfinite(score) else metric
+
+
+def _flawless(like: Predictions) -> Predictions:
+    truth = like.truth
+    score = np.eye(like.n_classes)[truth] if like.task == "multiclass" else truth.astype(float)
+    return replace(like, pred=truth, score=score)
+
+
+def _tried(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
+    try:
+        with leniently():
+            return metric.formula(predictions, weight).value
+    except InputError:
+        return math.nan

@@ -1,0 +1,1 @@
+"""Where files may be written, and writing them whole."""

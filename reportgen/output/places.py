@@ -1,0 +1,135 @@
+"""Where outputs may go."""
+
+import fnmatch
+import glob
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import OutputError
+from reportgen.output.writing import check_writable, reason_of
+from reportgen.settings import Settings
+
+REPORT_SUFFIXES = (".html", ".pdf", ".json", ".md")
+
+
+@dataclass(frozen=True)
+class Protected:
+    """What an output must not replace. Paths are absolute, so a later change of folder does no harm."""
+
+    files: tuple[Path, ...] = ()
+    patterns: tuple[Path, ...] = ()
+    """Globs of inputs: an output that matches one would be read as data by the next run."""
+    history: Path | None = None
+
+    def with_templates(self, folder: Path | None) -> "Protected":
+        if folder is None:
+            return self
+        if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
+            raise OutputError(f"There is no templates folder {folder}. Check --templates.")
+        partials = [*folder.absolute().glob("*"), *folder.absolute().glob("*/*")]
+        return replace(self, files=(*self.files, *partials))
+
+    def objection(self, out: Path) -> str | None:
+        if any(_same_file(out, file) for file in self.files):
+            return "it is one of the inputs"
+        if any(_matches(out, pattern) for pattern in self.patterns):
+            return "it matches the pattern of the input files"
+        if self.history and self._is_stored(out.resolve(), self.history.resolve()):
+            return "that place in the history folder is for stored runs"
+        return None
+
+    @staticmethod
+    def _is_stored(out: Path, history: Path) -> bool:
+        return out.parent == history / "reports" or (out.parent == history and out.suffix.lower() == ".json")
+
+
+def protected_by(settings: Settings, *others: Path) -> Protected:
+    """Every file that an audit with these settings reads, and `others`."""
+    tables = [user_path(table) for table in (settings.data, settings.test) if _is_path(table)]
+    patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
+    files = [*others, *tables, *_spec_files([settings.model, settings.estimator, settings.metric])]
+    files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
+    if any(str(table) == "-" for table in tables):
+        files.append(Path("/dev/stdin"))
+    if settings.logo:
+        files.append(settings.logo)
+    return Protected(
+        tuple(file.absolute() for file in files),
+        tuple(pattern.absolute() for pattern in patterns),
+        settings.history and settings.history.absolute(),
+    ).with_templates(settings.templates)
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With a leading ~ expanded. Path.expanduser would raise for Office's lock file ~$book.xlsx."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _spec_files(specs: Any) -> Iterator[Path]:
+    """Each reading of `[NAME=]FILE[:OBJECT]` as a file; one that does not exist protects nothing."""
+    if isinstance(specs, Mapping | list | tuple):
+        for spec in specs.values() if isinstance(specs, Mapping) else specs:
+            yield from _spec_files(spec)
+    elif _is_path(specs):
+        for text in (str(specs), str(specs).partition("=")[2]):
+            code = text.rpartition(":")[0]
+            yield from (user_path(name) for name in (text, code) if name)
+            yield from (Path(folder, code.replace(".", "/") + ".py") for folder in ("", *sys.path) if code)
+
+
+def _same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except (OSError, ValueError):
+        return False
+
+
+def _matches(out: Path, pattern: Path) -> bool:
+    text = str(pattern.resolve())
+    if "**" in text:  # any depth, none included, which Path.match does not know
+        return fnmatch.fnmatch(str(out.resolve()), text.replace(f"**{os.sep}", "*"))
+    return out.resolve().match(text)
+
+
+def check_outputs(
+    outputs: Iterable[Path],
+    protected: Protected,
+    *,
+    suffixes: Sequence[str] = REPORT_SUFFIXES,
+    make_folders: bool = False,
+) -> None:
+    """Raise one error that names every output which could not, or must not, be written."""
+    problems = [
+        f"Cannot write {out}: {problem}."
+        for out in outputs
+        if (problem := _problem(out, protected, suffixes, make_folders))
+    ]
+    if problems:
+        raise OutputError("\n".join(problems))
+
+
+def _problem(out: Path, protected: Protected, suffixes: Sequence[str], make_folders: bool) -> str | None:
+    try:
+        if objection := protected.objection(out):
+            return f"{objection}. Choose another name for --out"
+        if out.suffix.lower() not in suffixes:
+            return f"its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        if out.exists() and not out.is_file():
+            return "it is a folder or a device. Give --out the name of a file"
+        if out.exists() and not os.access(out, os.W_OK):
+            return "it is read-only. Choose another name for --out"
+        folder = out.resolve().parent
+        if not make_folders and not folder.exists():
+            return "its folder does not exist. Create the folder, or choose another"
+        check_writable(folder)
+    except (OSError, ValueError, RuntimeError) as error:  # RuntimeError is a loop of links
+        return f"{reason_of(error)}. Choose another place for --out"
+    return None

@@ -1,0 +1,53 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from reportgen.errors import OutputError
+
+
+def check_writable(folder: Path) -> None:
+    """Create the folder and try it: permission bits say nothing of read-only mounts or of root."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with staged(folder, b""):
+        pass
+
+
+def reason_of(error: Exception) -> str:
+    """The system's reason, without the paths that its message carries."""
+    if isinstance(error, FileExistsError):
+        return "a file is in the place of the folder"
+    return (getattr(error, "strerror", None) or "it is not a usable path").lower()
+
+
+@contextmanager
+def staged(folder: Path, content: bytes) -> Iterator[Path]:
+    """A hidden file that holds `content` safely on disk, to be given its real name."""
+    path = folder / f".reportgen-{secrets.token_hex(8)}.tmp"
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        yield path
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+def write_whole(out: Path, content: bytes) -> None:
+    """A reader of `out` sees the old file or the new one, never a part. A link to it stays a link."""
+    target = out.resolve()
+    try:
+        with staged(target.parent, content) as path:
+            with suppress(OSError):
+                shutil.copymode(target, path)
+            path.replace(target)
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {out}: {reason_of(error)}. Free some space, or choose another place."
+        ) from None

@@ -1,0 +1,49 @@
+"""One run from start to end, the same behind both doors: check, audit, store, write."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from reportgen.errors import InputError, users_code
+from reportgen.history.store import KEPT_SUFFIXES, check_history, keep_report, store_run
+from reportgen.output.places import Protected, check_outputs, protected_by
+from reportgen.pipeline import run_audit
+from reportgen.result.audit import Result
+from reportgen.run.reports import write_reports
+from reportgen.settings import Settings
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: Result
+    protected: Protected
+    written: list[Path]
+    problems: list[str]
+    """Why an output or the stored run could not be written."""
+
+
+def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished:
+    """A run from a file creates its output folders: a fresh checkout has none, nor has a new `{date}`."""
+    protected = protected_by(settings, *config_files)
+    if settings.history:
+        check_history(settings.history)
+    check_outputs(settings.out, protected, make_folders=bool(config_files))
+
+    with users_code():
+        result = run_audit(settings)
+
+    # Stored first, since any report can be made again from the stored run.
+    stored, problems = None, []
+    try:
+        stored = settings.history and store_run(settings.history, result)
+    except InputError as error:
+        problems.append(str(error))
+    written, unwritten = write_reports(
+        result, settings.out, summary=settings.summary, paper=None, templates=settings.templates
+    )
+    try:
+        for suffix, content in {out.suffix.lower(): content for out, content in written.items()}.items():
+            if stored and suffix in KEPT_SUFFIXES:
+                keep_report(stored, suffix, content)
+    except InputError as error:
+        problems.append(str(error))
+    return Finished(result, protected, list(written), problems + unwritten)

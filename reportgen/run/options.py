@@ -1,0 +1,156 @@
+"""Settings from flags, a file or keywords, with every mistake reported at once."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.errors import InputError
+from reportgen.findings.history import HISTORY_CODES
+from reportgen.findings.review import ALL_RULES, check_waivers
+from reportgen.inputs.names import did_you_mean
+from reportgen.inputs.provenance import current_time
+from reportgen.run.config import PATH_OPTIONS
+from reportgen.settings import Settings, as_waivers
+from reportgen.verdict.requirements import Bound, Difference, NoFindings, parse_requirement
+
+MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
+DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
+
+_DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
+_CODES = [rule.code for rule in ALL_RULES]
+# Words from other tools, which spelling alone would not lead to ours.
+_SYNONYMS = {
+    **dict.fromkeys(("target", "label", "y", "y_true", "outcome"), "truth"),
+    **dict.fromkeys(("y_pred", "prediction", "predictions"), "pred"),
+    **dict.fromkeys(("y_score", "proba", "probability"), "score"),
+    **dict.fromkeys(("slice", "slices", "group_by"), "by"),
+    **dict.fromkeys(("group", "groups"), "cluster"),
+    **dict.fromkeys(("input", "file", "path"), "data"),
+    **dict.fromkeys(("database", "database_url", "url"), "database_env"),
+    **{"output": "out", "random_state": "seed", "pos_label": "positive", "alpha": "confidence"},
+}
+
+
+def audit_settings(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
+    """Settings that are complete enough to audit with."""
+    given = {name: value for name, value in options.items() if value is not None}
+    return settings_from(
+        options, [*mistakes, *_omissions(given), *_requirement_mistakes(given), *_waiver_mistakes(given)]
+    )
+
+
+def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
+    """`mistakes` are those already found in the same options. None means an option's default."""
+    given = {
+        name: _expanded(name, value)
+        for name, value in options.items()
+        if value is not None or name not in Settings.model_fields
+    }
+    mistakes = list(mistakes)
+    try:
+        settings = Settings(**given)
+    except ValidationError as error:
+        raise InputError(_listed([*map(_described, error.errors()), *mistakes])) from None
+    if mistakes:
+        raise InputError(_listed(mistakes))
+    return settings
+
+
+@contextmanager
+def naming_keywords(keywords: Iterable[str] = Settings.model_fields) -> Iterator[None]:
+    """Messages name options by their flags. A caller from Python is told the keywords too."""
+    try:
+        yield
+    except InputError as error:
+        flags = {flag: flag[2:].replace("-", "_") for flag in re.findall(r"--[a-z][a-z-]*", str(error))}
+        if spelled := [f"{flag} is {name}=" for flag, name in flags.items() if name in keywords]:
+            error.args = (f"{error} (In Python, {' and '.join(spelled)}.)",)
+        raise
+
+
+def _listed(mistakes: list[str]) -> str:
+    if len(mistakes) == 1:
+        return mistakes[0]
+    return "\n  - ".join([f"There are {len(mistakes)} mistakes in the settings:", *mistakes])
+
+
+def _expanded(name: str, value: Any) -> Any:
+    """`{date}` and a leading `~`, which no shell has seen when the option comes from a file or Python."""
+    if name not in DATED_OPTIONS:
+        return value
+    if isinstance(value, os.PathLike):
+        return Path(_expanded(name, str(os.fspath(value))))
+    if isinstance(value, str):
+        dated = _DATE.sub(_date_text, value)
+        return os.path.expanduser(dated) if name in PATH_OPTIONS else dated  # noqa: PTH111
+    if name in ("out", "model") and isinstance(value, list | tuple):
+        return [_expanded(name, item) for item in value]
+    if name == "model" and isinstance(value, dict):
+        return {key: _expanded(name, item) for key, item in value.items()}
+    return value
+
+
+def _date_text(match: re.Match[str]) -> str:
+    return (current_time() + timedelta(days=int(match["days"] or 0))).strftime(match["format"] or "%Y-%m-%d")
+
+
+def _described(error: ErrorDetails) -> str:
+    name, given = str(error["loc"][0]), error["input"]
+    if error["type"] == "extra_forbidden":
+        hint = did_you_mean(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
+        return f"There is no option {name!r}. {hint or '`reportgen audit --help` lists them all.'}"
+    is_plain = isinstance(given, str | int | float) and len(repr(given)) < 80
+    shown = repr(given) if is_plain else f"a {type(given).__name__}"
+    expected = error["msg"].replace("Input ", "it ").partition(", unable to")[0].partition(" for <class")[0]
+    hint = ""
+    if error["type"] == "literal_error" and isinstance(given, str):
+        hint = did_you_mean(given, re.findall("'([^']*)'", error["msg"]))
+    elif name in ("confidence", "holdout") and (share := re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given))):
+        hint = f"Did you mean {float(share[1]) / 100:g}?"
+    elif error["type"] == "string_type" and isinstance(given, float):
+        hint = "Put it in quotes."
+    return f"{name} cannot be {shown}: {expected}. {hint}".rstrip()
+
+
+def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
+    if "truth" not in given:
+        yield "truth is not set. Name the column of what really happened, as in --truth COL."
+    if not given.keys() & MODEL_OPTIONS:
+        yield "There is no model to audit. Give --score COL, --pred COL, --model SPEC or --estimator SPEC."
+
+
+def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
+    rules = given.get("require", [])
+    for rule in rules if isinstance(rules, list | tuple) else [rules]:
+        if not isinstance(rule, str):
+            continue
+        try:
+            criterion = parse_requirement(rule)
+        except InputError as error:
+            yield str(error)
+            continue
+        code = criterion.code if isinstance(criterion, NoFindings) else None
+        looks_back = code in HISTORY_CODES or (isinstance(criterion, Difference) and not criterion.against)
+        if code and code not in _CODES:
+            hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
+            yield f"The requirement {rule!r} names no finding. {hint}"
+        elif looks_back and "history" not in given:
+            yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
+        elif isinstance(criterion, Bound) and criterion.every_slice and "by" not in given:
+            yield f"The requirement {rule!r} needs slices. Add --by {criterion.column or 'COL'}."
+
+
+def _waiver_mistakes(given: Mapping[str, Any]) -> list[str]:
+    try:
+        if isinstance(waivers := as_waivers(given.get("waive")), Mapping):
+            check_waivers({str(code): str(reason) for code, reason in waivers.items()})
+    except InputError as error:
+        return str(error).splitlines()
+    return []

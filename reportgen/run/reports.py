@@ -1,0 +1,28 @@
+"""A result to its files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.output.writing import write_whole
+from reportgen.render.formats import render
+from reportgen.result.audit import Result
+
+
+def write_reports(
+    result: Result, outputs: Iterable[Path], *, summary: bool, paper: Any, templates: Path | None
+) -> tuple[dict[Path, bytes], list[str]]:
+    """What was written, and why the rest was not: one format's trouble never costs the others."""
+    rendered: dict[str, bytes] = {}
+    written, problems = {}, []
+    for out in outputs:
+        suffix = out.suffix.lower()
+        try:
+            if suffix not in rendered:
+                rendered[suffix] = render(result, suffix, summary=summary, paper=paper, templates=templates)
+            write_whole(out, rendered[suffix])
+            written[out] = rendered[suffix]
+        except InputError as error:
+            problems.append(str(error))
+    return written, list(dict.fromkeys(problems))

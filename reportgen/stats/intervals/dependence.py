@@ -1,0 +1,91 @@
+"""The design effect: how much clusters, time blocks and uneven weights widen an interval."""
+
+import numpy as np
+
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.intervals.quantiles import critical, student
+from reportgen.stats.resampling.bootstrap import Bootstrap, Draws
+from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.influence import first_order
+from reportgen.stats.resampling.statistic import kish
+
+EVENTS_HALF_TRUSTED = 3.0
+"""With so few events, the measured design effect and the guessed one count equally."""
+CENTRING_BIAS = 0.5
+"""Centring lowers neighbours' correlation by 1 / blocks. Giving it all back widens quiet series too much."""
+
+
+def guessed_effect(bootstrap: Bootstrap, rows_per_unit: Array | float = np.inf) -> Floats:
+    """1 + (m − 1)ρ, for the m rows of a unit that the metric counts, and ρ as the rows' losses show it."""
+    together = np.clip(rows_per_unit, 1, max(bootstrap.rows_per_unit, 1))
+    return np.asarray(1 + bootstrap.design.correlation * (together - 1))
+
+
+def design_effect(
+    bootstrap: Bootstrap,
+    tail: float,
+    *,
+    measured: Array | float,
+    trust: Array | float,
+    rows: Array | float,
+    units: Array | float,
+) -> Floats:
+    """The factor on the variance that `rows` independent rows would give, when they lie in `units` units.
+
+    `measured` is that factor by the jackknife. Few events cannot show how far rows go together, so as
+    `trust` falls from 1 to 0 a low measure moves to the guess. Few units widen it further, by Student's t.
+    """
+    guess = guessed_effect(bootstrap, rows / units)
+    effect = np.maximum(measured, trust * measured + (1 - trust) * guess)
+    if bootstrap.design.codes is None:
+        return np.asarray(effect)
+    everywhere = bootstrap.effective_units
+    freedom = np.sqrt(np.minimum(units, everywhere) * everywhere) - 1
+    return np.asarray(effect * (student(tail, freedom) / critical(tail)) ** 2)
+
+
+def trust_in(events: Array | float, half_at: float | None = None) -> Floats:
+    return np.asarray(events / (events + (half_at or EVENTS_HALF_TRUSTED)))
+
+
+def between_units(draws: Draws, tail: float) -> float:
+    """The factor on the variance for what the resampled units still share with each other.
+
+    Neighbouring blocks of time share a slow drift. In a panel, the units share the other grouping, whose
+    variance is added less the part that both hold (Cameron, Gelbach and Miller 2011).
+    """
+    design = draws.bootstrap.design
+    if design.codes is None or design.losses is None:
+        return 1.0
+    pull = design.losses if isinstance(draws.sides[0].statistic, Custom) else first_order(draws.statistic)
+    if not (largest := np.abs(pull).max()) > 0:
+        return 1.0
+    pull = (pull - pull.mean()) / largest
+    own = _variance(pull, design.codes)
+    if own <= 1e-12:
+        return 1.0
+
+    def drift(blocks: Ints) -> float:
+        return _drift(pull, blocks) if draws.bootstrap.plan.method == "auto" else 0.0
+
+    draws_blocks = design.unit == "time blocks"
+    added = own * drift(design.codes) if draws_blocks else 0.0
+    if (crossing := design.crossing) is not None:
+        cells = np.unique(design.codes * (crossing.max() + 1) + crossing, return_inverse=True)[1]
+        other = _variance(pull, crossing) * (1 if draws_blocks else 1 + drift(crossing))
+        few = student(tail, kish(np.bincount(crossing)) - 1) / student(tail, design.units - 1)
+        added += max(other - _variance(pull, cells), 0) * float(few) ** 2
+    return 1 + added / own
+
+
+def _variance(pull: Floats, codes: Ints) -> float:
+    sums = np.bincount(codes, pull)
+    return float(sums @ sums) * len(sums) / max(len(sums) - 1, 1)
+
+
+def _drift(pull: Floats, blocks: Ints) -> float:
+    """Twice the correlation of neighbouring blocks' sums."""
+    sums = np.bincount(blocks, pull)
+    if len(sums) < 3 or not sums.any():
+        return 0.0
+    return 2 * float(np.clip(sums[1:] @ sums[:-1] / (sums @ sums) + CENTRING_BIAS / len(sums), 0, 1))

@@ -1,0 +1,154 @@
+"""From a statistic's draws to its interval."""
+
+import math
+
+import numpy as np
+
+from reportgen.result.base import Histogram, Interval, Range
+from reportgen.result.data import units_in_words
+from reportgen.stats.intervals.auto import auto
+from reportgen.stats.intervals.dependence import between_units
+from reportgen.stats.intervals.quantiles import FEWEST_REPLICATES, Ends, bca, critical, percentile
+from reportgen.stats.intervals.reliability import doubt_about
+from reportgen.stats.intervals.route import route_of
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.custom import Custom
+from reportgen.wording import _
+
+_ROUTES = {"auto": auto, "bca": bca, "percentile": percentile}
+_REPLICATES_IN_A_TAIL = 10
+
+
+def interval_of(draws: Draws, family: int = 1) -> Interval:
+    """With `family` > 1, one of that many intervals that all hold together (Bonferroni)."""
+    bootstrap, statistic = draws.bootstrap, draws.statistic
+    if not math.isfinite(draws.value):
+        return Interval(value=None, reason=_(statistic.undefined))
+    value = float(np.clip(draws.value, *statistic.bounds))
+    if bootstrap.design.units < 2:
+        return Interval(
+            value=value,
+            reason=_("an interval needs at least {units}", units=units_in_words(2, bootstrap.design.unit)),
+        )
+
+    tail = (1 - bootstrap.plan.confidence) / 2 / family
+    beside = Interval(
+        value=value,
+        percentile=_within_bounds(percentile(draws, tail), draws),
+        bca=_within_bounds(bca(draws, tail), draws),
+        shortcut=_shortcut(draws),
+        undefined_share=draws.undefined_share,
+    )
+    ends = _chosen(draws, tail, family)
+    if ends and (shared := between_units(draws, tail)) > 1:
+        ends = ends.stretched(value, math.sqrt(shared))
+    found = _within_bounds(ends, draws)
+    if ends is None or found is None:
+        return beside.model_copy(update={"reason": _why_no_interval(draws)})
+    is_approximate = beside.shortcut is not None and ends.is_resampled
+    suffix = " (grouped)" if bootstrap.is_grouped else " (linearised)"
+    grouping_noise = _grouping_noise(draws, found) if is_approximate else 0.0
+    return beside.model_copy(
+        update={
+            "low": min(found[0], value),
+            "high": max(found[1], value),
+            "method": ends.method + (suffix if is_approximate else ""),
+            "allowance": ends.allowance,
+            "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
+            "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
+        }
+    )
+
+
+def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
+    """By the method asked for, or by `auto` where that one collapses to a point."""
+    if _is_an_extreme(draws):
+        return None
+    for route in dict.fromkeys([_ROUTES[draws.bootstrap.plan.method], auto]):
+        ends = route(draws, tail)
+        if ends is None or not _is_honest(ends, draws):
+            continue
+        readable = min(tail * family, _REPLICATES_IN_A_TAIL / draws.bootstrap.plan.resamples)
+        if ends.is_resampled and tail < readable and (thicker := route(draws, readable)):
+            # Too few replicates lie in so thin a tail: read a thicker one, and scale it as a normal would.
+            return ends.holding(thicker.stretched(draws.value, critical(tail) / critical(readable)))
+        return ends
+    return Ends(0.0, 0.0, "identical") if _are_identical(draws) else None
+
+
+def _is_honest(ends: Ends, draws: Draws) -> bool:
+    """A point is no interval, unless many tied errors pin a median."""
+    if draws.rounding < ends.high - ends.low < math.inf:
+        return True
+    return not ends.is_resampled and route_of(draws.statistic).is_pinned(draws.rounding)
+
+
+def _is_constant(draws: Draws) -> bool:
+    return len(draws.ordered) > 0 and draws.ordered[-1] - draws.ordered[0] <= 100 * draws.rounding
+
+
+def _are_identical(draws: Draws) -> bool:
+    """Two models that agree on every resample, though each varies."""
+    agree = abs(draws.value) <= draws.rounding and _is_constant(draws)
+    return draws.parts is not None and agree and not _is_constant(draws.parts[0])
+
+
+def _is_an_extreme(draws: Draws) -> bool:
+    """Such as a minimum: no resample gets past the estimate, though the truth does."""
+    ordered = draws.ordered
+    if not isinstance(draws.statistic, Custom) or len(ordered) < FEWEST_REPLICATES:
+        return False
+    return bool(ordered[0] >= draws.value - draws.rounding or ordered[-1] <= draws.value + draws.rounding)
+
+
+def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
+    if ends is None:
+        return None
+    lowest, highest = draws.statistic.bounds
+    return min(max(ends.low, lowest), highest), min(max(ends.high, lowest), highest)
+
+
+def _shortcut(draws: Draws) -> str | None:
+    if not draws.is_shortcut:
+        return None
+    design = draws.bootstrap.design
+    groups = [
+        _(
+            "{n:,} random groups of the {units}",
+            n=len(draws.influence),
+            units=units_in_words(design.units, design.unit),
+        )
+    ] * draws.bootstrap.is_grouped
+    return ", ".join(groups + [_("linearised")] * draws.sides[0].statistic.is_linearised)
+
+
+def _grouping_noise(draws: Draws, ends: Range) -> float:
+    """Another seed forms other groups, whose variance differs a little."""
+    groups, units = len(draws.influence), draws.bootstrap.design.units
+    return (ends[1] - ends[0]) / 2 * math.sqrt((1 - groups / units) / (2 * groups))
+
+
+def _why_no_interval(draws: Draws) -> str:
+    if draws.undefined_share > 0.5 or len(draws.ordered) < FEWEST_REPLICATES:
+        return _("it is undefined on most resamples")
+    if _is_constant(draws):
+        return _("every resample gives the same value, so these rows cannot show how it varies")
+    if _is_an_extreme(draws):
+        return _("it rests on the most extreme rows, and resampling cannot go beyond them")
+    return _("nearly every resample gives the same value, so these rows cannot show how it varies")
+
+
+def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
+    """Of the replicates. A metric with few distinct values gets whole numbers of them in each bin."""
+    ordered = draws.ordered
+    if len(ordered) < FEWEST_REPLICATES or _is_constant(draws):
+        return None
+    low, high = ordered[0], ordered[-1]
+    gaps = np.diff(ordered)
+    gaps = gaps[gaps > 1e-9 * (high - low)]
+    lattice = gaps.min()
+    width = (high - low) / bins
+    if np.median(gaps) < 1.001 * lattice:
+        width, low = lattice * math.ceil(width / lattice), low - lattice / 2
+    edges = low + width * np.arange(math.floor((high - low) / width * (1 + 1e-9)) + 2)
+    return Histogram(edges=edges.tolist(), counts=np.histogram(ordered, edges)[0].tolist())

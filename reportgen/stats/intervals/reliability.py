@@ -1,0 +1,49 @@
+"""When an interval cannot be trusted, judged from the sample."""
+
+import numpy as np
+
+from reportgen.result.data import FEWEST_UNITS, units_in_words
+from reportgen.result.digits import percent
+from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.auto import PLENTY
+from reportgen.stats.intervals.route import route_of
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.custom import Custom
+from reportgen.wording import N_, _
+
+_FEWEST_EFFECTIVE_UNITS = 3
+_COMMONLY_UNDEFINED = 0.1
+# The share of the squared error that three rows seldom exceed while the interval still covers.
+_ROWS = np.log([5, 20, 30, 200, 2000, 20000])
+_ORDINARY_SHARE = (1.0, 0.67, 0.58, 0.37, 0.14, 0.1)
+_LOPSIDED = {
+    "rows": N_("one or two rows hold most of the weight"),
+    "clusters": N_("one or two clusters hold most of the weight"),
+    "time blocks": N_("one or two time blocks hold most of the weight"),
+}
+
+
+def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
+    """`is_resampled`: the interval's ends were read from the replicates."""
+    design, side = draws.bootstrap.design, draws.sides[0].statistic
+    route = route_of(side)
+    if design.units < FEWEST_UNITS and (
+        design.codes is not None or route.rests_on_spread or isinstance(side, Custom)
+    ):
+        return _("it rests on only {units}", units=units_in_words(design.units, design.unit))
+    if draws.bootstrap.effective_units < min(_FEWEST_EFFECTIVE_UNITS, design.units / 2):
+        return _(_LOPSIDED[design.unit])
+    if doubt := route.doubt():
+        return doubt
+    if is_resampled and draws.undefined_share > _COMMONLY_UNDEFINED:
+        return _("it is undefined on {share} of the resamples", share=percent(draws.undefined_share))
+    thin = (route_of(part.statistic) for part in draws.sides if part.informative_units < PLENTY)
+    return next(filter(None, (one.doubt_when_thin() for one in thin)), None)
+
+
+def share_of_three(losses: Floats) -> tuple[float, float]:
+    """The share that the three largest carry, and the most that is ordinary for squared errors."""
+    total, ordinary = losses.sum(), float(np.interp(np.log(len(losses)), _ROWS, _ORDINARY_SHARE))
+    return float(np.partition(losses, -3)[-3:].sum() / total) if len(
+        losses
+    ) > 3 and total > 0 else 0.0, ordinary

@@ -1,0 +1,127 @@
+"""What a sample may lack: the largest errors of a long tail, and the rarest classes.
+
+Such a sample looks both better and steadier than the truth, and no resample of it can show that. So the
+side of the interval that faces what is missing is lengthened, by as much as the sample's own tail suggests.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.dependence import guessed_effect
+from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import ratio
+
+# The constants were set on the tables of benchmarks/real_data that are not held back.
+RARITY = 60
+"""The error that is allowed for comes once in this many samples."""
+STEEPEST_INDEX = 0.7
+"""Real tails flatten far out, so the index of the losses is extrapolated only up to this..."""
+WILD_INDEX = 1.1
+"""...but for what it has beyond this, as medical costs do."""
+CHANCE_IN_INDEX = 0.5
+"""Standard errors by which an index may exceed that of normal errors before the tail counts as long."""
+FULL_EXCESS = 0.14
+"""The index's further excess at which a margin may grow by all of `MOST_GROWTH`."""
+MOST_GROWTH = {2: 2.5, 1: 0.6}
+"""By the power of the error in the loss."""
+UNSEEN_PER_SINGLETON = 3.0
+"""Classes that are allowed for, for each class with one row; a rare class of m rows counts 1/m as much."""
+RARE_SHARE, RARE_ROWS = 0.5, 40
+"""A rare class has less than this much of an even share, and fewer rows. Others suggest no unseen ones."""
+
+_FEWEST_IN_TAIL = 4
+_MANY_UNITS = 100
+
+
+@dataclass(frozen=True)
+class Tail:
+    """Hill's (1975) estimate for the largest `count` of some sizes, beside that for normal errors."""
+
+    count: int
+    start: float
+    index: float
+    normal_index: float
+
+    @classmethod
+    def of(cls, sizes: Floats, together: float = 1.0) -> "Tail | None":
+        """Where `together` rows tell as much as one, only every so manyth counts."""
+        sizes = sizes[sizes > 0]
+        rows = round(len(sizes) / together)
+        count = int(min(rows / 5, 3 * math.sqrt(rows)))
+        if count < _FEWEST_IN_TAIL:
+            return None
+        ranks = np.round(np.arange(count + 1) * together).astype(np.intp)
+        top = -np.sort(np.partition(-sizes, ranks[-1])[: ranks[-1] + 1])[ranks]
+        normal = -ndtri((np.arange(count + 1) + 0.5) / rows / 2)
+        index, normal_index = (float(np.log(values[:-1] / values[-1]).mean()) for values in (top, normal))
+        return cls(count, float(top[-1]), index, normal_index)
+
+    def growth(self, power: int) -> float:
+        """The most by which a margin is lengthened, as a share of it."""
+        excess = self.index - self.normal_index * (1 + CHANCE_IN_INDEX / math.sqrt(self.count))
+        return MOST_GROWTH[power] * min(max(excess / FULL_EXCESS, 0), 1)
+
+    def unseen_loss(self, power: int) -> float:
+        """Weissman's (1978) extrapolation of size ** power."""
+        index = min(power * self.index, STEEPEST_INDEX) + min(max(power * self.index - WILD_INDEX, 0), 1)
+        return float(self.start**power * (RARITY * self.count) ** index)
+
+
+def lengthened(ends: Ends, value: float, shift: float, growth: float) -> Ends:
+    """The margin toward `shift` is joined with it as with an independent error, but grows only so far."""
+    margin = abs((ends.high if shift > 0 else ends.low) - value)
+    longer = min(math.hypot(margin, shift), (1 + growth) * margin)
+    if not longer > margin:
+        return ends
+    allowance = "a long tail" if longer > 1.1 * margin else ends.allowance
+    if shift > 0:
+        return replace(ends, high=value + longer, allowance=allowance)
+    return replace(ends, low=value - longer, allowance=allowance)
+
+
+def unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float, Floats]:
+    """The loss to allow for, the most by which it may lengthen a margin, and the losses in the tail."""
+    sizes, together, design = np.abs(losses) ** (1 / power), 1.0, draws.bootstrap.design
+    if design.units >= _MANY_UNITS:
+        together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
+    elif design.codes is not None:
+        # That a few large clusters differ in scale is no tail, and the resamples already show it.
+        scale = np.bincount(design.codes, sizes) / np.bincount(design.codes)
+        sizes = np.nan_to_num(ratio(sizes * sizes.mean(), scale[design.codes]))
+    if (tail := Tail.of(sizes, together)) is None:
+        return 0.0, 0.0, losses[:0]
+    return together * tail.unseen_loss(power), tail.growth(power), losses[sizes >= tail.start]
+
+
+def with_unseen_pull(ends: Ends, draws: Draws, level: float) -> Ends:
+    """A user's function has no row losses. Its jackknife values stand in for squared errors."""
+    for sign in (1, -1):
+        pull = sign * draws.influence
+        if tail := Tail.of(np.sqrt(np.maximum(pull - pull.min(), 0))):
+            ends = lengthened(ends, draws.value, sign * level * tail.unseen_loss(2), tail.growth(2))
+    return ends
+
+
+def unseen_classes(rows: Floats) -> float:
+    """How many classes the population may have beyond those with these counts of rows.
+
+    Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
+    """
+    is_rare = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
+    return UNSEEN_PER_SINGLETON * float((is_rare / rows).sum())
+
+
+def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ignorant: float) -> Ends:
+    """For a mean over classes with these `rows`, if the model scores `ignorant` on the unseen ones."""
+    unseen, ignorant = level * unseen_classes(rows), 0.0 if draws.parts else ignorant
+    if len(rows) < 2 or not unseen:
+        return ends
+    low, high = (end + (ignorant - end) * unseen / (len(rows) + unseen) for end in (ends.low, ends.high))
+    wider = replace(ends, low=min(low, ends.low), high=max(high, ends.high))
+    is_clear = wider.high - wider.low > 1.1 * (ends.high - ends.low)
+    return replace(wider, allowance="unseen classes") if is_clear else wider

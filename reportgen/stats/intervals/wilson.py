@@ -1,0 +1,81 @@
+"""Score intervals for proportions, also of weighted and clustered rows."""
+
+import numpy as np
+from scipy.special import betaincinv
+
+from reportgen.result.base import Interval
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.intervals.dependence import design_effect, trust_in
+from reportgen.stats.intervals.quantiles import critical
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Tally, kish, ratio
+from reportgen.wording import _
+
+FEW_EVENTS = 3.5
+"""With one to three events Wilson's near end is too high (Brown, Cai and DasGupta 2001)."""
+
+
+def _lower_end(share: Array, size: Array, tail: float) -> Floats:
+    z = critical(tail)
+    events = share * size
+    end = (events + z**2 / 2 - z * np.sqrt(events * (1 - share) + z**2 / 4)) / (size + z**2)
+    exact = betaincinv(np.maximum(events, 1e-9), size - events + 1, min(2 * tail, 0.5))
+    return np.asarray(np.where(events < FEW_EVENTS, np.minimum(end, exact), end).clip(0, 1))
+
+
+def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
+    """(x + z²/2 ± z √(x(1 − x/n) + z²/4)) / (n + z²), for x events in n rows (Wilson 1927).
+
+    The size n need not be whole.
+    """
+    share = np.clip(share, 0, 1)
+    return _lower_end(share, size, tail), 1 - _lower_end(1 - share, size, tail)
+
+
+def effective_size(
+    bootstrap: Bootstrap, by_group: tuple[Floats, Floats], squares: tuple[Floats, Floats], tail: float
+) -> Floats:
+    """Independent rows that would give each share its precision (Korn and Graubard 1998).
+
+    Both pairs are (hits, trials): their weights as (groups, shares), and the sums of their squared weights.
+    """
+    (hits, trials), (hit_squares, trial_squares) = by_group, squares
+    total = trials.sum(axis=0)
+    if bootstrap.design.is_plain:
+        return np.asarray(total)
+    share, rows = ratio(hits.sum(axis=0), total), total**2 / trial_squares
+    others = np.where(trials < total * (1 - 1e-9), total - trials, 0)
+    pull = np.nan_to_num(ratio(hits - share * trials, others))
+    measured = np.nan_to_num(ratio((pull * pull).sum(axis=0) * rows, share * (1 - share)))
+    if bootstrap.design.codes is not None and bootstrap.design.weight is None:
+        measured = np.maximum(measured, 1)  # rows that belong together are never better than independent ones
+    events = np.minimum(
+        ratio((share * total) ** 2, hit_squares),
+        ratio(((1 - share) * total) ** 2, trial_squares - hit_squares),
+    )
+    trust = trust_in(np.nan_to_num(events))
+    effect = design_effect(bootstrap, tail, measured=measured, trust=trust, rows=rows, units=kish(trials))
+    return np.asarray(rows / effect)
+
+
+def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
+    """For each cell, such as a class or a bin, the share of its rows that are hits."""
+    tallies = Tally(hit, cell, cells), Tally(None, cell, cells)
+    hits, trials = map(bootstrap.by_group, tallies)
+    shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2
+    present = np.isfinite(shares)
+    ends = np.full((2, cells), np.nan)
+    weight = bootstrap.design.weight
+    hit_squares, squares = (
+        t.total(None if weight is None else weight**2, len(hit))[present] for t in tallies
+    )
+    size = effective_size(bootstrap, (hits[:, present], trials[:, present]), (hit_squares, squares), tail)
+    ends[:, present] = wilson(shares[present], size, tail)
+    return [
+        Interval(
+            value=share, low=min(low, share), high=max(high, share), method="wilson", monte_carlo_error=0
+        )
+        if np.isfinite(share)
+        else Interval(value=None, reason=_("no rows"))
+        for share, low, high in zip(shares.tolist(), *ends.tolist(), strict=True)
+    ]

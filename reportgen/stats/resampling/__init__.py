@@ -1,0 +1,1 @@
+"""A resample is a row of weights."""

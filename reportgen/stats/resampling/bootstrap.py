@@ -1,0 +1,235 @@
+"""The bootstrap: one draw of counts, shared by every statistic of every model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.counts import over_resamples, resampled_sums
+from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.design import Design
+from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.statistic import Difference, Statistic, Tally, kish
+
+MOST_GROUPS = 2000
+"""Beyond this many units, the jackknife and `auto` work on random groups of them."""
+_MOST_CUSTOM_GROUPS = 200  # each costs a call of the user's function
+_MOST_DENSE_CELLS = 1 << 24
+_MOST_ROWS_RANKED = 10_000
+_MOST_ROWS_PASSED = 20_000
+"""Beyond these many rows `auto` linearises a rank metric, and a user's function."""
+
+
+class Bootstrap:
+    """Resamples of one set of rows. Every call of `run` sees the same resamples."""
+
+    def __init__(self, design: Design, plan: Plan) -> None:
+        self.design, self.plan = design, plan
+        self.groups = min(design.units, MOST_GROUPS)
+        self.is_grouped = design.units > MOST_GROUPS
+
+    @cached_property
+    def unit_of_row(self) -> Ints:
+        return np.arange(self.design.rows) if self.design.codes is None else self.design.codes
+
+    @cached_property
+    def group_of_row(self) -> Ints:
+        if not self.is_grouped:
+            return self.unit_of_row
+        group = np.random.default_rng([self.plan.seed, 1, 1]).permutation(self.design.units) % self.groups
+        return group if self.design.codes is None else group[self.design.codes]
+
+    @cached_property
+    def effective_units(self) -> float:
+        """Kish's count of the units, by their weights."""
+        design = self.design
+        return design.rows if design.is_plain else float(kish(np.bincount(self.unit_of_row, design.weight)))
+
+    @cached_property
+    def rows_per_unit(self) -> float:
+        """The size of the unit that a row typically finds itself in."""
+        weight = self.design.weight
+        return float(self.design.rows if weight is None else kish(weight)) / self.effective_units
+
+    def by_group(self, tally: Tally) -> Floats:
+        return tally.by_group(self.design.weight, self.group_of_row, self.groups)
+
+    def sums(self, tallies: Sequence[Tally]) -> Floats:
+        """(resamples, cells of all the tallies), for bands around curves."""
+        return resampled_sums(np.hstack([self.by_group(tally) for tally in tallies]), self.plan)
+
+    def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
+        """The statistics must have been prepared with `design.weight`."""
+        wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
+        parts = {tally: self.by_group(tally) for tally in set().union(*wanted)}
+        keys = list(dict.fromkeys(wanted))
+        ends = np.cumsum([0, *(sum(tally.width for tally in key) for key in keys)])
+        columns = {key: slice(start, end) for key, (start, end) in zip(keys, pairwise(ends), strict=True)}
+        table = np.hstack([np.empty((self.groups, 0)), *(parts[tally] for key in keys for tally in key)])
+        sums = Sums(table, self.plan)
+        return [
+            Draws(self, s, s.value, sums, columns[key]) for s, key in zip(statistics, wanted, strict=True)
+        ]
+
+    def takes_shortcut(self, statistic: Statistic) -> bool:
+        """Whether sums over the groups stand in for a full bootstrap."""
+        rows = self.design.rows
+        if isinstance(statistic, Custom):
+            return self.plan.method == "auto" and rows > _MOST_ROWS_PASSED
+        return self.plan.method == "auto" and (
+            self.is_grouped or (statistic.is_linearised and rows > _MOST_ROWS_RANKED)
+        )
+
+    def in_full(self, statistic: Statistic) -> Floats:
+        """The replicates, drawing every unit."""
+        if isinstance(statistic, Custom):
+            return self._over_rows(statistic.on_counts, in_threads=False)  # it may not be thread-safe
+        units, weight = self.design.units, self.design.weight
+        if statistic.is_linearised or units * len(statistic.totals) > _MOST_DENSE_CELLS:
+            # Whole numbers where possible: their running sums are several times faster.
+            return self._over_rows(
+                lambda counts: statistic.exact(
+                    counts.astype(np.int64, copy=False) if weight is None else counts * weight
+                )
+            )
+        parts = [tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies]
+        return Sums(np.hstack(parts), self.plan).combined(statistic, slice(None))
+
+    def _over_rows(self, apply: Callable[[Array], Array], *, in_threads: bool = True) -> Floats:
+        codes = self.design.codes
+        on_units = apply if codes is None else lambda counts: apply(counts.take(codes, axis=1))
+        return over_resamples(
+            on_units, self.design.units, self.plan, width=self.design.rows, in_threads=in_threads
+        )
+
+    def jackknife(self, statistic: Statistic, group_sums: Floats) -> Floats:
+        """The statistic without each group."""
+        if not isinstance(statistic, Custom):
+            return statistic.without(group_sums)
+        groups = _MOST_CUSTOM_GROUPS if self.is_grouped else self.groups
+        group = self.group_of_row % groups
+        return np.concatenate([statistic.on_counts((group != left_out)[None]) for left_out in range(groups)])
+
+
+@dataclass(frozen=True, eq=False)
+class Sums:
+    """Each unit's part of the sums of several statistics, which so share one matrix product."""
+
+    parts: Floats
+    plan: Plan
+
+    @cached_property
+    def _resampled(self) -> Floats:
+        return resampled_sums(self.parts, self.plan)
+
+    def combined(self, statistic: Statistic, columns: slice) -> Floats:
+        units, width = self.parts.shape
+        if width * self.plan.resamples <= _MOST_DENSE_CELLS:
+            return statistic.combine(self._resampled[:, columns])
+        own = np.ascontiguousarray(self.parts[:, columns])
+        return over_resamples(lambda counts: statistic.combine(counts @ own), units, self.plan)
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A statistic under a bootstrap. Each part is computed when first asked for."""
+
+    bootstrap: Bootstrap
+    statistic: Statistic
+    value: float
+    sums: Sums
+    columns: slice
+    parts: tuple["Draws", "Draws"] | None = None
+    """The two sides of a difference."""
+
+    @cached_property
+    def group_sums(self) -> Floats:
+        return np.hstack([side.sums.parts[:, side.columns] for side in self.sides])
+
+    @property
+    def sides(self) -> tuple["Draws", ...]:
+        return self.parts or (self,)
+
+    @property
+    def undefined_share(self) -> float:
+        return 1 - len(self.ordered) / len(self.replicates)
+
+    @cached_property
+    def replicates(self) -> Floats:
+        """In the order drawn; NaN where undefined."""
+        bootstrap, statistic = self.bootstrap, self.statistic
+        if self.parts:
+            return self.parts[0].replicates - self.parts[1].replicates
+        if not np.isfinite(self.value):
+            return np.full(bootstrap.plan.resamples, np.nan)
+        if not self.is_shortcut:
+            is_exact = not (bootstrap.is_grouped or statistic.is_linearised)
+            return self.sums.combined(statistic, self.columns) if is_exact else bootstrap.in_full(statistic)
+        if isinstance(statistic, Custom):
+            return self.value + resampled_sums(self.influence[:, None], bootstrap.plan)[:, 0]
+        if (exact := statistic.for_groups()) is not statistic:
+            return bootstrap.run([exact])[0].replicates
+        return self.sums.combined(statistic, self.columns)
+
+    @cached_property
+    def is_shortcut(self) -> bool:
+        if self.parts:
+            return any(part.is_shortcut for part in self.parts)
+        if not self.bootstrap.takes_shortcut(self.statistic):
+            return False
+        # A function that hangs on a few groups, as a minimum does, is nothing like its linearisation.
+        return not isinstance(self.statistic, Custom) or self.informative_units >= len(self.influence) / 10
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """The defined replicates, rising."""
+        return np.sort(self.replicates[np.isfinite(self.replicates)])
+
+    @cached_property
+    def jackknife(self) -> Floats:
+        if self.parts:
+            return self.parts[0].jackknife - self.parts[1].jackknife
+        return self.bootstrap.jackknife(self.statistic, self.group_sums)
+
+    @cached_property
+    def influence(self) -> Floats:
+        """How much each group pulls the statistic up; 0 for one that cannot be left out."""
+        known = np.isfinite(self.jackknife)
+        if not known.any():
+            return np.zeros(len(known))
+        pull = np.where(known, self.jackknife[known].mean() - self.jackknife, 0)
+        return pull if np.abs(pull).max() > self.rounding else np.zeros(len(known))
+
+    @cached_property
+    def rounding(self) -> float:
+        """Differences below this are rounding error."""
+        return sum(part.rounding for part in self.parts) if self.parts else 1e-12 * abs(self.value)
+
+    @cached_property
+    def variance(self) -> float:
+        """By the jackknife."""
+        return float(self.influence @ self.influence) * (1 - 1 / len(self.influence))
+
+    @property
+    def bias(self) -> float:
+        """By the jackknife."""
+        shifts = self.jackknife[np.isfinite(self.jackknife)] - self.value
+        return float(shifts.sum()) * (1 - 1 / len(self.jackknife))
+
+    @cached_property
+    def informative_units(self) -> float:
+        """How many units the variance really rests on: (ΣU²)² / ΣU⁴ of the influence values U."""
+        if not self.influence.any():
+            return 0.0
+        return float(kish((self.influence / np.abs(self.influence).max()) ** 2))
+
+
+def difference(first: Draws, second: Draws) -> Draws:
+    """first − second, paired: both must come from one Bootstrap."""
+    statistic = Difference(first.statistic, second.statistic)
+    return Draws(
+        first.bootstrap, statistic, first.value - second.value, first.sums, slice(0), (first, second)
+    )

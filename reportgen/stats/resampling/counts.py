@@ -1,0 +1,102 @@
+"""Resamples as blocks of counts: how many times each unit was drawn."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.resampling.plan import Plan
+
+_BLOCK_CELLS = 1 << 17  # a block and what is computed from it stay in the processor's cache
+_STREAM_CELLS = 1 << 20
+_KEPT_CELLS = 1 << 23
+_WIDE = 48  # sums beyond which one large product beats many small ones
+
+
+def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
+    picks = rng.integers(units, size=(resamples, units))
+    if resamples > 1:
+        picks += np.arange(resamples)[:, None] * units
+    counts = np.zeros(resamples * units, dtype=np.uint8)
+    np.add.at(counts, picks.ravel(), np.uint8(1))  # quicker than bincount, which first scans for the largest
+    return counts.reshape(resamples, units)
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -> Floats:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(jobs or cores, len(starts))
+    # The products are small, and threads of BLAS's own would only fight these for the cores.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        if threads == 1:
+            return np.concatenate([work(start) for start in starts])
+        pool = ThreadPoolExecutor(threads)
+        try:
+            return np.concatenate(list(pool.map(work, starts)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _over_fresh(
+    apply: Callable[[Array], Array], units: int, resamples: int, seed: int, jobs: int | None
+) -> Floats:
+    """Each stream has its own seed and a size set by the units alone, so the threads change no number."""
+    per_block, per_stream = max(1, _BLOCK_CELLS // units), max(1, _STREAM_CELLS // units)
+
+    def stream(start: int) -> Array:
+        rng = np.random.Generator(np.random.SFC64([seed, start]))
+        size = min(per_stream, resamples - start)
+        blocks = (_draw(rng, min(per_block, size - done), units) for done in range(0, size, per_block))
+        return np.concatenate([apply(block) for block in blocks])
+
+    return _in_threads(stream, range(0, resamples, per_stream), jobs)
+
+
+def _is_kept(units: int, plan: Plan) -> bool:
+    return units * plan.resamples <= _KEPT_CELLS
+
+
+@lru_cache(maxsize=2)
+def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Array:
+    return _over_fresh(lambda block: block, units, resamples, seed, jobs)
+
+
+def over_resamples(
+    apply: Callable[[Array], Array], units: int, plan: Plan, *, width: int = 0, in_threads: bool = True
+) -> Floats:
+    """`apply` to each block of counts, (resamples in the block, units), and the answers end to end.
+
+    `width` is the length that `apply` stretches a resample to. The same units and plan give the same
+    counts, which is what pairs the models. A small draw is kept for the next call; a large one is made
+    again, so memory does not grow with units × resamples.
+    """
+    resamples, per_block = plan.resamples, max(1, _BLOCK_CELLS // max(units, width))
+    jobs = plan.jobs if in_threads else 1
+
+    def in_blocks(counts: Array) -> Array:
+        return np.concatenate([apply(counts[at : at + per_block]) for at in range(0, len(counts), per_block)])
+
+    if not _is_kept(units, plan):
+        return _over_fresh(in_blocks, units, resamples, plan.seed, jobs)
+    counts = _kept_counts(units, resamples, plan.seed, plan.jobs)
+    per_task = per_block * (_STREAM_CELLS // _BLOCK_CELLS)
+    return _in_threads(lambda at: in_blocks(counts[at : at + per_task]), range(0, resamples, per_task), jobs)
+
+
+def resampled_sums(parts: Floats, plan: Plan) -> Floats:
+    """(resamples, sums), from each unit's part of the sums."""
+    units, sums = parts.shape
+    is_kept = _is_kept(units, plan)
+    if sums > _WIDE and is_kept:
+        return np.asarray(_kept_counts(units, plan.resamples, plan.seed, plan.jobs).astype(float) @ parts)
+    # Threads pay only where they also draw the counts.
+    return over_resamples(lambda counts: counts.astype(float) @ parts, units, plan, in_threads=not is_kept)

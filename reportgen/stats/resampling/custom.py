@@ -1,0 +1,79 @@
+"""A user's own function as a statistic."""
+
+import inspect
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.statistic import Statistic, Tally
+from reportgen.wording import N_
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    inner = getattr(function, "func", function)  # functools.partial
+    return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
+
+
+def _takes_weights(function: Callable[..., Any]) -> bool:
+    try:
+        parameters = inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        return False
+    return "sample_weight" in parameters or any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+
+
+def leniently() -> "warnings.catch_warnings[None]":
+    """For calls on rows that we made up, about which the function's warnings mean nothing."""
+    return warnings.catch_warnings(action="ignore")
+
+
+class Custom(Statistic):
+    """`function(*columns)` on repeated rows, with `sample_weight` when the rows have weights."""
+
+    is_linearised = True
+    undefined = N_("the function did not return a finite number")
+
+    def __init__(self, function: Callable[..., Any], columns: Sequence[Array], weight: Floats | None) -> None:
+        super().__init__(len(columns[0]), weight)
+        self._function, self._columns = function, columns
+        if weight is not None and not _takes_weights(function):
+            raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
+
+    def _call(self, rows: Ints) -> float:
+        extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
+        answer = np.asarray(self._function(*(column[rows] for column in self._columns), **extra), dtype=float)
+        return float(answer.item()) if np.isfinite(answer.item()) else np.nan
+
+    @cached_property
+    def value(self) -> float:
+        try:
+            return self._call(np.arange(self.rows))
+        except Exception as error:
+            raise InputError(
+                f"{name_of(self._function)} must return one number, but on these rows it gave "
+                f"{type(error).__name__}: {error}"
+            ) from error
+
+    def on_counts(self, counts: Array) -> Floats:
+        """(resamples, rows) of whole numbers to (resamples,)."""
+        every_row = np.arange(self.rows)
+        answers = np.full(len(counts), np.nan)
+        with leniently():
+            for index, times in enumerate(counts.astype(np.intp, copy=False)):
+                try:
+                    answers[index] = self._call(every_row.repeat(times))
+                except (ValueError, ArithmeticError, LookupError):
+                    continue  # such as a resample with one class; it is counted as undefined
+        return answers
+
+    @property
+    def tallies(self) -> Sequence[Tally]:
+        return ()
+
+    def combine(self, sums: Floats) -> Floats:
+        raise TypeError("a user's function is not a function of sums")

@@ -1,0 +1,186 @@
+"""What a resample draws: single rows, whole clusters, or blocks of time."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.result.data import Unit
+from reportgen.stats.arrays import Array, Floats, Ints
+
+FEWEST_BLOCKS = 8
+_UNSEEN_CORRELATION = 0.2
+_FEWEST_SUMS = 25
+SLOW_DRIFT_Z = 2.5
+"""Standard errors of correlation between sums of neighbours that show a drift; several lengths are tried."""
+BLOCK_LENGTHENING = 1.5
+"""Over Politis and White's rule: coverage suffers more from bias than from noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A partition of the rows into units that are drawn with equal probability."""
+
+    rows: int
+    unit: Unit = "rows"
+    codes: Ints | None = None
+    """Each row's unit, from 0 without gaps; None when each row is its own."""
+    weight: Floats | None = None
+    """With mean 1; None when all are equal."""
+    block_length: int | None = None
+    correlation: float = _UNSEEN_CORRELATION
+    """Between the losses of two rows in one unit: the guess for when too few events can show it."""
+    crossing: Ints | None = None
+    """In a panel, each row's other group: its block if clusters are drawn, or the reverse."""
+    losses: Array | None = None
+    """With `crossing` or blocks of time: they show the dependence where a statistic's own rows cannot."""
+
+    @cached_property
+    def units(self) -> int:
+        return self.rows if self.codes is None else int(self.codes.max(initial=-1)) + 1
+
+    @property
+    def is_plain(self) -> bool:
+        return self.codes is None and self.weight is None
+
+    def take(self, rows: Ints) -> "Design":
+        """The same design on some of the rows, given by position."""
+        codes = None if self.codes is None else _renumber(self.codes[rows])
+        weight = None if self.weight is None else _normalise(self.weight[rows])
+        crossing = None if self.crossing is None else _renumber(self.crossing[rows])
+        losses = None if self.losses is None else self.losses[rows]
+        return replace(
+            self,
+            rows=len(rows),
+            codes=_unless_single_rows(codes),
+            weight=weight,
+            crossing=crossing,
+            losses=losses,
+        )
+
+
+def make_design(
+    rows: int,
+    *,
+    cluster: Ints | None = None,
+    time: Floats | None = None,
+    weight: Floats | None = None,
+    watch: Iterable[Array] = (),
+) -> Design:
+    """`watch` holds series, one number a row and the losses first, that show how far rows go together."""
+    design = Design(rows, weight=None if weight is None else _normalise(weight))
+    if cluster is None and time is None:
+        return design
+    watched = list(watch)
+    if cluster is not None:
+        design = replace(design, unit="clusters", codes=_unless_single_rows(_renumber(cluster)))
+    if time is not None:
+        series = [_standardise(values, design.weight) for values in watched]
+        by_time = _time_blocks(design, _renumber(time), series)
+        design = by_time if design.codes is None else _with_both(design, by_time, time, series)
+        design = replace(design, losses=series[0] if series else None)
+    if design.codes is None or not watched:
+        return design
+    if not np.ptp(watched[0].astype(float)):
+        return replace(design, correlation=1.0)  # equal losses cannot show that a unit is more than one row
+    return replace(design, correlation=_correlation_within(design.codes, watched[0]))
+
+
+def coarse_ranks(losses: Floats) -> Ints:
+    """A good model's raw losses are near zero but for a few, which hide any pattern."""
+    sample = losses[:: max(1, len(losses) // 5000)]
+    return np.searchsorted(np.unique(np.quantile(sample, np.linspace(0, 1, 17)[:-1])), losses)
+
+
+def _correlation_within(codes: Ints, values: Array) -> float:
+    standard, sizes = _standardise(values, None), np.bincount(codes)
+    sums = np.bincount(codes, standard)
+    pairs = float(sizes @ (sizes - 1.0))
+    return float(np.clip((sums @ sums - standard @ standard) / pairs, 0, 1))
+
+
+def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:
+    """Short-lived clusters go whole into blocks of time.
+
+    Clusters that last, as in a panel, cross the blocks. Then the units are whichever of the two gives the
+    larger variance, and the other is kept, so that each statistic can allow for what it adds.
+    """
+    assert by_cluster.codes is not None
+    codes = by_cluster.codes
+    first, last = np.full(by_cluster.units, np.inf), np.full(by_cluster.units, -np.inf)
+    np.minimum.at(first, codes, time)
+    np.maximum.at(last, codes, time)
+    if np.average(last - first, weights=np.bincount(codes)) < np.ptp(time) / FEWEST_BLOCKS:
+        nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
+        if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
+            return nested
+    if by_time.codes is None:
+        return by_cluster
+    if _variances(codes, series).sum() >= _variances(by_time.codes, series).sum():
+        return replace(by_cluster, crossing=by_time.codes)
+    return replace(by_time, crossing=codes)
+
+
+def _variances(codes: Ints, series: list[Floats]) -> Floats:
+    """Of each centred series' total, when these units are independent."""
+    sums = [np.bincount(codes, values) for values in series]
+    return np.array([part @ part * len(part) / max(len(part) - 1, 1) for part in sums])
+
+
+def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
+    """Consecutive, non-overlapping blocks of distinct times, long enough to be nearly independent."""
+    steps = int(step.max()) + 1
+    wanted = max((block_length(np.bincount(step, values)) for values in series), default=steps ** (1 / 3))
+    blocks = min(steps, max(FEWEST_BLOCKS, round(steps / wanted)))
+    codes = _unless_single_rows(step * blocks // steps)
+    return replace(design, unit="time blocks", codes=codes, block_length=round(steps / blocks))
+
+
+def block_length(series: Array) -> float:
+    """A slow drift under noise is faint at every single lag, so sums of neighbours are looked at too."""
+    length, span = _length_by_autocorrelation(series), 1
+    while len(series) >= 4 * _FEWEST_SUMS:
+        series, span = series[: len(series) // 4 * 4].reshape(-1, 4).sum(axis=1), 4 * span
+        centred = series - series.mean()
+        if centred[1:] @ centred[:-1] > SLOW_DRIFT_Z * (centred @ centred) / np.sqrt(len(series)):
+            length = max(length, span * _length_by_autocorrelation(series))
+    return length
+
+
+def _length_by_autocorrelation(series: Array) -> float:
+    """The rule of Politis and White (2004), lengthened."""
+    steps = len(series)
+    spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())
+    covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: steps // 4 + 2]
+    if steps < 2 * FEWEST_BLOCKS or covariance[0] <= 0:
+        return 1.0
+    correlation = covariance[1:] / covariance[0]
+    loud = np.abs(correlation) >= 2 * np.sqrt(np.log10(steps) / steps)
+    quiet_from = np.flatnonzero(np.convolve(np.r_[loud, np.zeros(5)], np.ones(5), "valid") == 0)[0]
+    reach = min(2 * max(quiet_from, 1), len(correlation))
+    lags = np.arange(1, reach + 1)
+    kept = correlation[:reach] * np.minimum(1, 2 * (1 - lags / reach))
+    memory = 2 * abs(kept @ lags) / max(1 + 2 * kept.sum(), 1)
+    return max(1.0, float(BLOCK_LENGTHENING * (memory**2 * steps) ** (1 / 3)))
+
+
+def _standardise(values: Array, weight: Floats | None) -> Floats:
+    centred = values - np.average(values, weights=weight)
+    centred = centred if weight is None else centred * weight
+    return np.asarray(centred / (centred.std() or 1))
+
+
+def _renumber(values: Array) -> Ints:
+    return np.unique(values, return_inverse=True)[1]
+
+
+def _unless_single_rows(codes: Ints | None) -> Ints | None:
+    return None if codes is None or codes.max(initial=-1) + 1 == len(codes) else codes
+
+
+def _normalise(weight: Floats) -> Floats | None:
+    if not len(weight) or weight.min() == weight.max():
+        return None
+    scaled = weight / weight.max()
+    return np.asarray(scaled / scaled.mean())

@@ -1,0 +1,173 @@
+"""A metric prepared for one set of rows, as a function of row weights."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.wording import N_
+
+UNBOUNDED = (-np.inf, np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A weighted sum of `values` (default 1) over the rows, kept apart for each of `width` cells."""
+
+    values: Array | None = None
+    cells: Ints | None = None
+    width: int = 1
+
+    def take(self, rows: Ints) -> "Tally":
+        values, cells = (None if part is None else part[rows] for part in (self.values, self.cells))
+        return Tally(values, cells, self.width)
+
+    def weighted(self, weight: Floats | None) -> Array | None:
+        if self.values is None or weight is None:
+            return self.values if weight is None else weight
+        return self.values * weight
+
+    def total(self, weight: Floats | None, rows: int) -> Floats:
+        amounts = self.weighted(weight)
+        if self.cells is None:
+            return np.array([rows if amounts is None else amounts.sum()], dtype=float)
+        return np.bincount(self.cells, amounts, self.width).astype(float, copy=False)
+
+    def by_group(self, weight: Floats | None, group: Ints, groups: int) -> Floats:
+        """(groups, width): each group's part of the total."""
+        slots = group if self.cells is None else group * self.width + self.cells
+        sums = np.bincount(slots, self.weighted(weight), groups * self.width)
+        return sums.astype(float, copy=False).reshape(groups, self.width)
+
+
+ROW_WEIGHT = Tally()
+
+
+def ratio(top: Array, bottom: Array) -> Floats:
+    """top / bottom, and NaN where bottom is not positive."""
+    return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
+
+
+def kish(weights: Array) -> Floats:
+    """Along the first axis, the count of equal weights that would give a mean the same precision."""
+    return ratio(weights.sum(axis=0) ** 2, (weights * weights).sum(axis=0))
+
+
+class Statistic(ABC):
+    """A function of weighted sums over rows. NaN stands for undefined.
+
+    A metric that depends on ranks is not one. It overrides `exact`, and its sums are its linearisation,
+    which serves for the jackknife and for large samples.
+    """
+
+    bounds: tuple[float, float] = UNBOUNDED
+    undefined = N_("it is not defined on these rows")
+    is_linearised = False
+
+    def __init__(self, rows: int, weight: Floats | None) -> None:
+        self.rows = rows
+        self.weight = weight
+
+    @property
+    @abstractmethod
+    def tallies(self) -> Sequence[Tally]: ...
+
+    @abstractmethod
+    def combine(self, sums: Floats) -> Floats:
+        """(resamples, sums) to (resamples,). Scaling all the sums must change nothing."""
+
+    def exact(self, weights: Array) -> Floats:
+        """(resamples, rows) to (resamples,)."""
+        return self.combine(np.array([self.totals_under(row) for row in weights]))
+
+    def for_groups(self) -> "Statistic":
+        """The form to resample by random groups, where the linearisation would be too rough."""
+        return self
+
+    def totals_under(self, weight: Floats | None) -> Floats:
+        return np.concatenate([tally.total(weight, self.rows) for tally in self.tallies])
+
+    @cached_property
+    def totals(self) -> Floats:
+        return self.totals_under(self.weight)
+
+    @cached_property
+    def squared_weight_totals(self) -> Floats:
+        """With `totals`, these give Kish's effective count of the rows in each cell."""
+        return self.totals if self.weight is None else self.totals_under(self.weight**2)
+
+    @cached_property
+    def row_weights(self) -> Floats:
+        return np.ones(self.rows) if self.weight is None else self.weight
+
+    @cached_property
+    def value(self) -> float:
+        if self.is_linearised:
+            return float(self.exact(self.row_weights[None])[0])
+        return float(self.combine(self.totals[None])[0])
+
+    def without(self, parts: Floats) -> Floats:
+        """The statistic with each row of `parts` taken out of the sums."""
+        rest = self.totals - parts
+        # A class whose only rows were taken out must count as absent, not as rounding error.
+        rest[np.abs(rest) <= 1e-11 * np.abs(self.totals)] = 0
+        return self.combine(rest)
+
+    def gradient(self, sums: Floats, scale: Floats) -> Floats:
+        """Of `combine` at each row of `sums`, by central differences. `scale` is each sum's size."""
+        step = 1e-6 * np.where(scale > 0, scale, 1.0)
+        count = sums.shape[1]
+        moves = np.eye(count) * step[..., None, :]
+        up, down = (self.combine((sums[:, None] + move).reshape(-1, count)) for move in (moves, -moves))
+        return np.asarray((up - down).reshape(sums.shape) / (2 * step))
+
+
+class Smooth(Statistic):
+    """A smooth function of a few sums, such as a mean loss."""
+
+    def __init__(
+        self,
+        rows: int,
+        weight: Floats | None,
+        tallies: Sequence[Tally],
+        combine: Callable[[Floats], Floats],
+        bounds: tuple[float, float] = UNBOUNDED,
+    ) -> None:
+        super().__init__(rows, weight)
+        self._tallies, self._combine, self.bounds = tallies, combine, bounds
+
+    @property
+    def tallies(self) -> Sequence[Tally]:
+        return self._tallies
+
+    def combine(self, sums: Floats) -> Floats:
+        return self._combine(sums)
+
+
+class Mean(Smooth):
+    """The weighted mean of one number a row."""
+
+    def __init__(self, values: Array, weight: Floats | None, bounds: tuple[float, float] = UNBOUNDED) -> None:
+        tallies = [ROW_WEIGHT, Tally(values)]
+        super().__init__(len(values), weight, tallies, lambda sums: ratio(sums[:, 1], sums[:, 0]), bounds)
+
+
+class Difference(Statistic):
+    """One statistic minus another on the same rows."""
+
+    def __init__(self, first: Statistic, second: Statistic) -> None:
+        super().__init__(first.rows, first.weight)
+        self.first, self.second = first, second
+        self.bounds = (first.bounds[0] - second.bounds[1], first.bounds[1] - second.bounds[0])
+        self.undefined = (first if np.isnan(first.value) else second).undefined
+
+    @property
+    def tallies(self) -> Sequence[Tally]:
+        return [*self.first.tallies, *self.second.tallies]
+
+    def combine(self, sums: Floats) -> Floats:
+        cut = len(self.first.totals)
+        return self.first.combine(sums[:, :cut]) - self.second.combine(sums[:, cut:])

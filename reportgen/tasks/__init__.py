@@ -1,0 +1,31 @@
+"""One file for each kind of prediction. Other code asks a task what to do, never which one it is."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.audit import Result
+from reportgen.stats.arrays import Array
+from reportgen.stats.resampling.design import coarse_ranks
+from reportgen.tasks.base import Task
+from reportgen.tasks.binary import Binary
+from reportgen.tasks.multiclass import Multiclass
+from reportgen.tasks.regression import Regression
+
+BINARY, MULTICLASS, REGRESSION = Binary(), Multiclass(), Regression()
+TASKS: dict[str, Task] = {task.name: task for task in (BINARY, MULTICLASS, REGRESSION)}
+
+_MODELS_WATCHED = 3
+
+
+def task_of(owner: Predictions | Result) -> Task:
+    return TASKS[owner.task]
+
+
+def series_to_watch(models: Iterable[Predictions]) -> Iterator[Array]:
+    """What the first models' metrics are made of, from which a design sees how far rows go together."""
+    for index, model in enumerate(islice(models, _MODELS_WATCHED)):
+        size, *others = task_of(model).errors(model)
+        yield from (coarse_ranks(size), *others)
+        if index == 0:
+            yield task_of(model).truth_series(model.truth)

@@ -1,0 +1,68 @@
+"""What a task states about itself. The defaults claim nothing, so a new task gets no neighbour's answer."""
+
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import TaskName
+from reportgen.result.data import DataSummary
+from reportgen.result.stability import Loss
+from reportgen.stats.arrays import Array, Floats, Ints
+
+Analysis = Literal["classification", "thresholds", "calibration", "residuals"]
+
+
+class Task(ABC):
+    name: TaskName
+    has_classes = False
+    has_positive_class = False
+    predicts_numbers = False
+    analyses: tuple[Analysis, ...] = ()
+    """Of the reviewed model's kinds of error."""
+    supporting_metrics: tuple[str, ...] = ()
+    """Beside the headline on page one."""
+    told_metrics: tuple[str, ...] = ()
+    """Those that also get a sentence there."""
+
+    # Words, marked with `N_`.
+    kind: str
+    output: tuple[str, str]
+    """What the model gives for a row, and for many."""
+    member_error: str
+    vote_error: str
+    ensemble_error: str
+    """How the error of an average member, of their vote or mean, and of their ensemble is headed."""
+    instability: str
+    """The axis of how much a row's prediction varies across refits."""
+
+    def default_metrics(self) -> list[Definition]:
+        return [metric for metric in METRICS.values() if metric.is_default_for(self.name)]
+
+    @abstractmethod
+    def headline(self, *, has_scores: bool) -> Definition: ...
+
+    @abstractmethod
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        """Says what is predicted. `model` is the name of the one under review, where there are several."""
+
+    @abstractmethod
+    def errors(self, model: Predictions) -> list[Floats]:
+        """Robust series of a number a row, the error's size first, for asking whether errors go together."""
+
+    @abstractmethod
+    def truth_series(self, truth: Array) -> Array:
+        """The truth as one number a row."""
+
+    @abstractmethod
+    def stated(self, model: Predictions) -> Floats | None:
+        """The model's output as one number a row, if it has such."""
+
+    def strata(self, truth: Array) -> Ints | None:
+        """Training sets keep these in proportion."""
+        return None
+
+    def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
+        """Those that can be split into bias and variance, the plainest first."""
+        return ()

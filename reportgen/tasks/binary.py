@@ -1,0 +1,62 @@
+"""Two classes, one of which is the positive one."""
+
+import numpy as np
+
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.ranking import ROC_AUC
+from reportgen.result.data import DataSummary
+from reportgen.result.digits import percent
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.tasks.classes import ClassTask
+from reportgen.wording import N_, _, quoted, sentences
+
+
+class Binary(ClassTask):
+    name = "binary"
+    has_positive_class = True
+    analyses = ("classification", "thresholds", "calibration")
+    supporting_metrics = ("recall", "precision", "accuracy", "average_precision")
+    told_metrics = supporting_metrics[:3]
+    kind = N_("binary")
+    output = N_("Score"), N_("Scores")
+    reliability_axes = N_("Stated probability"), N_("Observed share of true cases")
+
+    def headline(self, *, has_scores: bool) -> Definition:
+        return ROC_AUC if has_scores else super().headline(has_scores=False)
+
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        truth = quoted(data.truth)
+        return sentences(
+            _("The model under review, {model}, predicts {truth}.", model=quoted(model), truth=truth)
+            if model
+            else _("The model predicts {truth}.", truth=truth),
+            data.positive is not None
+            and _("A true case is one where {truth} is {label}.", truth=truth, label=quoted(data.positive)),
+        )
+
+    def stated(self, model: Predictions) -> Floats | None:
+        return model.score
+
+    def came_true(self, model: Predictions) -> Bools:
+        return np.asarray(model.truth == 1)
+
+    def ranking_errors(self, model: Predictions) -> Floats:
+        assert model.score is not None
+        return np.asarray(
+            np.abs(model.truth - np.searchsorted(np.sort(model.score), model.score) / len(model))
+        )
+
+    def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
+        message = (
+            N_(
+                "The model's probabilities are too high: it expects {label} in {said} of rows, and it "
+                "happens in {seen}."
+            )
+            if said > seen
+            else N_(
+                "The model's probabilities are too low: it expects {label} in {said} of rows, and it happens "
+                "in {seen}."
+            )
+        )
+        return _(message, label=quoted(positive), said=percent(said), seen=percent(seen))

@@ -1,0 +1,52 @@
+"""What the tasks with classes share."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from reportgen.metrics.confusion import BALANCED_ACCURACY, mistakes
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.probabilities import true_class_probability
+from reportgen.result.stability import Loss
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.tasks.base import Task
+from reportgen.wording import N_
+
+
+class ClassTask(Task):
+    has_classes = True
+    member_error = N_("Average member's error")
+    vote_error = N_("Error of their vote")
+    ensemble_error = N_("Ensemble's own error")
+    instability = N_("Share of refits that flip the label")
+    reliability_axes: tuple[str, str]
+
+    def headline(self, *, has_scores: bool) -> Definition:
+        return BALANCED_ACCURACY
+
+    def errors(self, model: Predictions) -> list[Floats]:
+        if model.is_probability:
+            return [1 - true_class_probability(model)]
+        return [self.ranking_errors(model) if model.pred is None else mistakes(model).astype(float)]
+
+    def truth_series(self, truth: Array) -> Array:
+        return np.asarray(truth == np.bincount(truth).argmax())
+
+    def strata(self, truth: Array) -> Ints:
+        return truth
+
+    def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
+        return ("zero_one", "brier", "log") if model.is_probability else ("zero_one",)
+
+    @abstractmethod
+    def ranking_errors(self, model: Predictions) -> Floats:
+        """For a model with scores alone."""
+
+    @abstractmethod
+    def came_true(self, model: Predictions) -> Bools:
+        """Whether what `stated` gives the probability of then happened."""
+
+    @abstractmethod
+    def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
+        """Says that the mean probability is not the share that came true."""

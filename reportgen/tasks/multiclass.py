@@ -1,0 +1,48 @@
+"""One of several classes."""
+
+import numpy as np
+
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import DataSummary
+from reportgen.result.digits import percent
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.tasks.classes import ClassTask
+from reportgen.wording import N_, _, n_, quoted
+
+
+class Multiclass(ClassTask):
+    name = "multiclass"
+    analyses = ("classification", "calibration")
+    supporting_metrics = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
+    told_metrics = supporting_metrics[:2]
+    kind = N_("multiclass")
+    output = N_("Top score"), N_("Top scores")
+    reliability_axes = N_("Stated probability of the top class"), N_("Observed share of right answers")
+
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        classes, truth = n_("{n} class", "{n} classes", len(data.classes)), quoted(data.truth)
+        if model is None:
+            return _("The model predicts {truth}, one of {classes}.", truth=truth, classes=classes)
+        return _(
+            "The model under review, {model}, predicts {truth}, one of {classes}.",
+            model=quoted(model),
+            truth=truth,
+            classes=classes,
+        )
+
+    def stated(self, model: Predictions) -> Floats | None:
+        return None if model.score is None else model.score.max(axis=1)
+
+    def came_true(self, model: Predictions) -> Bools:
+        assert model.score is not None
+        return np.asarray(model.score.argmax(axis=1) == model.truth)
+
+    def ranking_errors(self, model: Predictions) -> Floats:
+        return (~self.came_true(model)).astype(float)
+
+    def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
+        return _(
+            "On average the model is {said} sure of its answer, but it is right in {seen} of rows.",
+            said=percent(said),
+            seen=percent(seen),
+        )

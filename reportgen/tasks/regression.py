@@ -1,0 +1,50 @@
+"""A number."""
+
+import numpy as np
+
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import RMSE, residuals
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import DataSummary
+from reportgen.result.stability import Loss
+from reportgen.stats.arrays import Array, Floats
+from reportgen.tasks.base import Task
+from reportgen.wording import N_, _, quoted
+
+
+class Regression(Task):
+    name = "regression"
+    predicts_numbers = True
+    analyses = ("residuals",)
+    supporting_metrics = ("rmse", "mae", "r2", "mean_error")
+    told_metrics = ("mae", "r2")
+    kind = N_("regression")
+    output = N_("Prediction"), N_("Predictions")
+    member_error = N_("Average member's MSE")
+    vote_error = N_("MSE of their mean")
+    ensemble_error = N_("Ensemble's own MSE")
+    instability = N_("Deviation of the prediction")
+
+    def headline(self, *, has_scores: bool) -> Definition:
+        return RMSE
+
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        if model is None:
+            return _("The model predicts {truth}, a number.", truth=quoted(data.truth))
+        return _(
+            "The model under review, {model}, predicts {truth}, a number.",
+            model=quoted(model),
+            truth=quoted(data.truth),
+        )
+
+    def errors(self, model: Predictions) -> list[Floats]:
+        return [np.abs(signed := residuals(model)), signed]
+
+    def truth_series(self, truth: Array) -> Array:
+        return truth
+
+    def stated(self, model: Predictions) -> Floats | None:
+        return model.pred
+
+    def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
+        return ("squared",)

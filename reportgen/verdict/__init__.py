@@ -1,0 +1,1 @@
+"""Requirements: reading them, checking them against the audit, and judging them."""

@@ -1,0 +1,231 @@
+"""Acceptance criteria, from text. docs/scheduling.md gives the grammar."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from reportgen.errors import InputError
+from reportgen.inputs.names import name_key, suggestion
+from reportgen.metrics.catalogue import traits_of
+from reportgen.result.base import Severity
+from reportgen.result.data import ModelInfo
+from reportgen.result.performance import MetricInfo
+
+MAX_RULE_LENGTH = 500
+
+Operator = Literal[">=", ">", "<=", "<"]
+
+
+@dataclass(frozen=True)
+class Bound:
+    """`recall >= 0.8`, on all rows or in every slice."""
+
+    rule: str
+    metric: str
+    operator: Operator
+    bound: float
+    every_slice: bool = False
+    column: str | None = None
+    """The one `--by` column whose slices are meant; None for all of them."""
+    fewest_rows: int = 0
+    """Smaller slices are not judged."""
+    is_percent: bool = False
+
+    def is_about(self, column: str) -> bool:
+        return self.every_slice and name_key(self.column or column) == name_key(column)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`recall >= old - 0.01`: the metric, less that of `against`, is held to `bound`."""
+
+    rule: str
+    metric: str
+    operator: Operator
+    bound: float
+    against: str | None
+    """A model's name; None for the previous run."""
+    whole_name: str
+    """All that follows the operator, since `v-2` may be a model's name and not `v` less 2."""
+
+    def resolved(self, models: Sequence[str], reviewed: str) -> tuple[str | None, float]:
+        """The model that is meant, or None for the previous run, and the bound on the difference."""
+        if self.against is None:
+            return None, self.bound
+        others = [name for name in models if name != reviewed]
+        for name, bound in ((self.whole_name, 0.0), (self.against, self.bound)):
+            if name in others:
+                return name, bound
+        choices = ", ".join([*others, "previous (the last run)"])
+        raise InputError(
+            f"The requirement {self.rule!r} must compare {reviewed}, the model under review, with another. "
+            f"In place of {self.against!r}, use a number or one of: {choices}."
+        )
+
+
+@dataclass(frozen=True)
+class NoFindings:
+    """`no critical findings`, or `no performance-drop`."""
+
+    rule: str
+    severity: Severity | None = None
+    code: str | None = None
+    metric: None = None
+
+
+Criterion = Bound | Difference | NoFindings
+
+_OPERATORS: dict[str, Operator] = {
+    **{">=": ">=", "=>": ">=", "≥": ">=", ">": ">"},
+    **{"<=": "<=", "=<": "<=", "≤": "<=", "<": "<"},
+}
+_SEVERITIES: dict[str, Severity] = {
+    **{"critical": "critical", "warning": "warning", "warnings": "warning"},
+    **{"note": "note", "notes": "note", "findings": "note"},
+}
+_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
+_COMPARISON = re.compile(rf"(?P<metric>[^\W\d][\w -]*?) ?(?P<operator>{'|'.join(_OPERATORS)}) ?(?P<rest>.+)")
+_BOUND = re.compile(
+    rf"(?P<number>[+-]? ?{_NUMBER}) ?(?P<percent>%)?"
+    r"(?P<slices> (?:(?:in|on|for) (?:every|each|all)|per) (?:slices?(?: of (?P<of>.+))?|(?P<each>.+))"
+    r"| by (?P<by>.+))?",
+    re.IGNORECASE,
+)
+_SIZE = re.compile(r" (?:of|with) at least ([0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,9}) rows?\b", re.IGNORECASE)
+_DIFFERENCE = re.compile(
+    rf"(?P<name>\"[^\"]+\"|'[^']+'|[^\W\d][^<>=≤≥%,]*?)(?: ?(?P<margin>[+-] ?{_NUMBER}))?", re.IGNORECASE
+)
+_NO_FINDINGS = re.compile(r"no (?P<what>[a-z][a-z_-]*)(?: findings?)?", re.IGNORECASE)
+_PREVIOUS_RUN = re.compile(r"(?:the )?(?:previous(?: run)?|last run)", re.IGNORECASE)
+_FORMS = (
+    'Write one criterion like "roc_auc >= 0.8", "recall >= 70% in every slice", "rmse <= old + 0.1", '
+    '"accuracy >= previous - 0.02" or "no critical findings".'
+)
+
+
+def parse_requirements(rules: Iterable[str]) -> list[Criterion]:
+    return [parse_requirement(rule) for rule in rules]
+
+
+def parse_requirement(rule: str) -> Criterion:
+    if len(rule) > MAX_RULE_LENGTH:
+        raise InputError(f"A requirement is over {MAX_RULE_LENGTH} characters long. {_FORMS}")
+    text = " ".join(rule.replace("−", "-").split())
+    if match := _NO_FINDINGS.fullmatch(text):
+        what = match["what"].lower().replace("_", "-")
+        return NoFindings(rule, _SEVERITIES[what]) if what in _SEVERITIES else NoFindings(rule, code=what)
+    if match := _COMPARISON.fullmatch(text):
+        metric = re.sub("[ -]", "_", match["metric"])
+        operator = _OPERATORS[match["operator"]]
+        size = _SIZE.search(match["rest"])
+        rest = match["rest"].replace(size[0], "", 1) if size else match["rest"]
+        if (bound := _BOUND.fullmatch(rest)) and (bound["slices"] or not size):
+            value = _finite(bound["number"], rule) / (100 if bound["percent"] else 1)
+            column = bound["of"] or bound["each"] or bound["by"]
+            fewest = int(size[1].replace(",", "")) if size else 0
+            slices = bool(bound["slices"]), column and _unquoted(column), fewest
+            return Bound(rule, metric, operator, value, *slices, bool(bound["percent"]))
+        if other := _DIFFERENCE.fullmatch(match["rest"]):
+            against = None if _PREVIOUS_RUN.fullmatch(other["name"]) else _unquoted(other["name"])
+            margin = _finite(other["margin"] or "0", rule)
+            return Difference(rule, metric, operator, margin, against, match["rest"])
+    raise InputError(f"Cannot read the requirement {rule!r}. {_hint(text)}")
+
+
+def _finite(text: str, rule: str) -> float:
+    value = float(text.replace(" ", ""))
+    if not math.isfinite(value):
+        raise InputError(f"The number in the requirement {rule!r} is too large. Use a smaller one.")
+    return value
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"" else name
+
+
+def _hint(text: str) -> str:
+    if re.fullmatch(r"\w+", text):
+        return f'It has no bound; in a shell, put it in quotes, or ">" redirects the output. {_FORMS}'
+    if re.search(r"\d,\d", text):
+        return "Write numbers with a decimal point and no commas, such as 0.8."
+    if re.search(r"\w ?[+-] ?[\d.]+ ?%$", text):
+        return "A margin is in the metric's own units: write 0.02 for two percentage points."
+    if "=" in text and not re.search("[<>]", text):
+        return "An interval never equals one number: use >=, >, <= or <."
+    return _FORMS
+
+
+def required_in(criteria: Iterable[Criterion], column: str) -> set[str]:
+    """The metrics, in lower case, that must hold in every slice of a column."""
+    return {c.metric.lower() for c in criteria if isinstance(c, Bound) and c.is_about(column)}
+
+
+def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
+    for info in metrics:
+        if info.name.lower() == criterion.metric.lower():
+            return info
+    hint = suggestion(criterion.metric, [info.name for info in metrics], "metrics")
+    raise InputError(f"The requirement {criterion.rule!r} names no metric of this audit. {hint}")
+
+
+def check_requirements(
+    criteria: Iterable[Criterion],
+    metrics: Sequence[MetricInfo],
+    models: Sequence[ModelInfo],
+    reviewed: str,
+    slice_columns: Collection[str],
+) -> None:
+    """Refuses a criterion that names what the audit lacks, or whose bound could not fail or be met."""
+    for criterion in criteria:
+        if isinstance(criterion, NoFindings):
+            continue
+        info = metric_of(criterion, metrics)
+        problem = f"The requirement {criterion.rule!r}"
+        if isinstance(criterion, Difference):
+            margin = criterion.resolved([model.name for model in models], reviewed)[1]
+            _check_margin(problem, margin, info)
+            continue
+        _check_bound(problem, criterion, info)
+        if (
+            criterion.column
+            and slice_columns
+            and name_key(criterion.column) not in map(name_key, slice_columns)
+        ):
+            hint = suggestion(criterion.column, sorted(slice_columns), "--by columns")
+            raise InputError(f"{problem} names a column that is not in --by. {hint}")
+
+
+def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
+    bound, name = criterion.bound, info.name
+    hint = f"Did you mean {bound:g}%?" if 1 <= bound <= 100 and not criterion.is_percent else ""
+    if info.highest is not None and bound > info.highest:
+        raise InputError(
+            f"{problem} is out of range: {name} is at most {info.highest:g}. {hint or 'Lower it.'}"
+        )
+    if info.lowest is not None and bound < info.lowest:
+        raise InputError(f"{problem} is out of range: {name} is at least {info.lowest:g}. Raise it.")
+    if bound == (info.lowest if criterion.operator[0] == ">" else info.highest):
+        raise InputError(
+            f"{problem} cannot fail, since {bound:g} is the limit of {name}. Set a bound inside its range."
+        )
+    if criterion.is_percent and criterion.operator[0] == ">" and info.highest == 1 and 0 < bound < 0.01:
+        raise InputError(
+            f"{problem} asks for only {bound:g}, which would hardly ever fail. Did you mean {100 * bound:g}, "
+            f"without the % sign? If you do mean {bound:g}, write that."
+        )
+    if bound >= traits_of(info).percent_from and not criterion.is_percent:
+        raise InputError(
+            f"{problem} looks like a percentage, but {name} is a plain number, and a bound of {bound:g} "
+            f"would hardly ever fail. Did you mean {bound:g}%? If you do mean {bound:g}, write "
+            f"{100 * bound:g}%."
+        )
+
+
+def _check_margin(problem: str, margin: float, info: MetricInfo) -> None:
+    if abs(margin) >= (1 if info.highest == 1 else traits_of(info).percent_from):
+        raise InputError(
+            f"{problem} has a margin of {abs(margin):g}, which looks like percentage points. A margin is in "
+            f"the metric's own units: write {abs(margin) / 100:g}."
+        )

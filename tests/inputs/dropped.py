@@ -1,0 +1,2 @@
+def dropped(dataset):
+    return {part.words: part.rows for part in dataset.dropped}
