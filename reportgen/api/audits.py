@@ -1,41 +1,103 @@
-"""The door from Python."""
+"""Making an audit, and opening a stored one."""
 
+import inspect
 import os
-from typing import Any
+from inspect import Parameter
+from typing import Any, Unpack
 
+from reportgen.api.keywords import Keywords
 from reportgen.api.report import Report
 from reportgen.errors import InputError, OutputError
 from reportgen.history.stored import read_result
 from reportgen.output.places import Protected, user_path
 from reportgen.run.log import quietened
 from reportgen.run.options import audit_settings, naming_keywords
+from reportgen.settings import Settings
 
 
-@naming_keywords()
-def audit(data: Any = None, truth: Any = None, **options: Any) -> Report:
+def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> Report:
     """Audit predictions, a fitted model or a training recipe.
 
-        audit("predictions.csv", "outcome", score={"new": "p1", "old": "p0"}, by=["region"])
-        audit(X, y, estimator={"tree": tree, "forest": forest})
-        audit(truth=y, score=p, require="roc_auc >= 0.8")
+    Parameters
+    ----------
+    data
+        A path, a pandas or polars frame, or an array. It can be left out when all columns are arrays.
+    truth
+        What really happened: a column's name, or an array.
+    score, pred
+        A model's probabilities or ranking, and its labels or numbers. A dict names several models.
+    model, estimator
+        Fitted models, and recipes to refit on resampled training sets.
+    **options
+        Each flag of `reportgen audit`: `--train-size` is `train_size`. docs/options.md lists them all.
 
-    `data` is a path, a pandas or polars frame, or an array; a column is a name or an array. Each flag of
-    `reportgen audit` is a keyword: `--train-size` is `train_size`. Nothing is written unless `out` or
-    `history` is given. Raises `InputError` for anything that the caller can put right; a requirement that
-    is not met raises nothing, and shows in `report.verdict`.
+    Returns
+    -------
+    Report
+        Nothing is written unless `out` or `history` is given. A requirement that is not met raises
+        nothing, and shows in `report.verdict`.
+
+    Raises
+    ------
+    InputError
+        For anything that the caller can put right.
+
+    Notes
+    -----
+    Intervals are made as by `interval`. A recipe's .632 estimate is 0.368 a + 0.632 e, from its training
+    score a and its leave-one-out bootstrap score e. For .632+, the weight of e is 0.632 / (1 − 0.368 R),
+    with R = (e − a) / (γ − a) and γ the score of truths and predictions paired at random (Efron and
+    Tibshirani 1997).
+
+    Examples
+    --------
+    >>> truth = [0, 1] * 100
+    >>> report = audit(truth=truth, pred=[0] * 20 + truth[20:], require="accuracy >= 0.9")
+    >>> report.verdict, report.estimate("accuracy").value
+    ('pass', 0.95)
     """
+    from reportgen.inputs.models.specs import imports_restored
     from reportgen.run.job import run_job
 
-    settings = audit_settings({"data": data, "truth": truth, **options})
-    with quietened(settings.quiet):
-        finished = run_job(settings)
-    if finished.problems:
-        raise OutputError("\n".join(finished.problems))
+    with naming_keywords(), imports_restored():
+        settings = audit_settings({"data": data, "truth": truth, **options})
+        with quietened(settings.quiet):
+            finished = run_job(settings)
+        if finished.problems:
+            raise OutputError("\n".join(finished.problems))
     return Report(finished.result, settings, finished.protected)
 
 
+# Notebooks complete keywords from the signature, and do not read `Unpack`.
+audit.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+    [
+        Parameter(
+            name,
+            Parameter.KEYWORD_ONLY if name in Keywords.__annotations__ else Parameter.POSITIONAL_OR_KEYWORD,
+            default=field.default,
+        )
+        for name, field in Settings.model_fields.items()
+    ],
+    return_annotation=Report,
+)
+
+
 def load(path: str | os.PathLike[str]) -> Report:
-    """Open a result that was saved as JSON, or a stored run. It needs no data and runs no code."""
+    """Open a result that was saved as JSON, or a stored run. It needs no data and runs no code.
+
+    Parameters
+    ----------
+    path
+        A file written by `out="audit.json"`, by `Report.save`, or into a history folder.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     audit(truth=[0, 1] * 50, pred=[0, 1, 1, 1] * 25).save(f"{folder}/audit.json")
+    ...     load(f"{folder}/audit.json").rows
+    100
+    """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of a result's JSON file, not a {type(path).__name__}.")
     file = user_path(path).absolute()

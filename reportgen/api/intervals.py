@@ -50,16 +50,43 @@ def interval(
     seed: int = 0,
     jobs: int | None = None,
 ) -> Interval:
-    """A metric and its confidence interval: `.value`, `.low`, `.high` and `.method`.
+    """A metric and its confidence interval.
 
-        interval("roc_auc", y, p)
-        interval("accuracy", y, new, against=old, cluster=patient)    # paired: new - old
-        interval(np.var, x)
-        interval(my_function, y, p, method="bca", resamples=9999)
+    Parameters
+    ----------
+    metric
+        A name such as `"roc_auc"`, a `Metric`, a scikit-learn scorer, or any function of arrays.
+    *arrays
+        The truth and one model's labels, scores or numbers, checked as `audit` checks them. Rows that lack
+        either are left out, with a warning. A plain function gets resampled rows of your own arrays.
+    against
+        Another model's output, in place of the last array. The result is then the paired difference.
+    cluster, time, weight
+        Rows that belong together, when each happened, and sampling weights. A function gets the weights as
+        `sample_weight`.
+    positive, threshold, classes, task
+        The class that a score is about, its cut, the class of each score column, and the kind of problem.
+    method, resamples, confidence, seed, jobs
+        See the notes. The number of threads, `jobs`, changes no figure.
 
-    A named metric takes the truth and one model's labels, scores or numbers, checked as `audit` checks them.
-    Rows that lack either are left out, with a warning. A function gets resampled rows of your own arrays, and
-    `sample_weight` if there is a `weight`; `against` takes the place of its last array.
+    Returns
+    -------
+    Interval
+        With `value`, `low`, `high` and `method`, and `unreliable` where it may be too short.
+
+    Notes
+    -----
+    `"percentile"` gives the α/2 and 1 − α/2 quantiles of the resampled values. `"bca"` takes them at
+    Φ(z₀ + (z₀ + z) / (1 − a (z₀ + z))), with the bias z₀ from the resamples and the acceleration a from the
+    jackknife (Efron 1987). `"auto"` picks by the rule in docs/intervals.md. For a proportion that is the
+    score interval, all p with (p̂ − p)² ≤ z² p (1 − p) / n (Wilson 1927); for AUC with few rows of a class,
+    the same inversion with the variance of Newcombe (2006); and for a mean on few rows, the quantiles of
+    (θ* − θ) / se* (Davison and Hinkley 1997).
+
+    Examples
+    --------
+    >>> interval("accuracy", [0, 1] * 50, [0, 1] * 45 + [1, 0] * 5)
+    Interval(value=0.9, low=0.8256, high=0.9448, method='wilson')
     """
     sampling = {"cluster": None if means_no_clusters(cluster) else cluster, "time": time, "weight": weight}
     settings = settings_from(

@@ -15,14 +15,20 @@ from reportgen.settings import Settings
 if TYPE_CHECKING:
     import pandas as pd
 
+    _Fields = Result  # so that an editor completes what `__getattr__` passes on
+else:
+    _Fields = object
+
 Table = Literal[
     "estimates", "comparisons", "slice_gaps", "refits", "decompositions", "findings", "checks", "requirements"
 ]
 _LEADING = ("model", "against", "metric", "slice_column", "slice_value", "n")
 
 
-class Report:
+class Report(_Fields):
     """A finished audit. The result's fields are attributes too: `report.verdict`, `report.findings`."""
+
+    result: Result
 
     def __init__(
         self, result: Result, style: Settings | None = None, protected: Protected | None = None
@@ -40,7 +46,15 @@ class Report:
         paper: Literal["a4", "letter"] | None = None,
         templates: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Write .html, .pdf, .json or .md files. If one fails, the others are still written."""
+        """Write .html, .pdf, .json or .md files. If one fails, the others are still written.
+
+        Parameters
+        ----------
+        *paths
+            The suffix of each chooses its format.
+        summary, paper, templates
+            Page one alone, the PDF's paper size, and a folder of partials. By default as in the audit.
+        """
         if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
             raise InputError('Name each file to write, as in report.save("audit.html", "audit.pdf").')
         if paper not in (None, "a4", "letter"):
@@ -53,7 +67,15 @@ class Report:
             raise OutputError("\n".join(problems))
 
     def to_frame(self, table: Table = "estimates") -> "pd.DataFrame":
-        """One of the result's lists as a tidy table, without chart data."""
+        """One of the result's lists as a tidy table, without chart data.
+
+        Examples
+        --------
+        >>> from reportgen import audit
+        >>> report = audit(truth=[0, 1] * 50, pred=[0, 1, 1, 1] * 25, metric="recall")
+        >>> report.to_frame()[["metric", "n", "value"]].values.tolist()
+        [['recall', 100, 1.0]]
+        """
         import pandas as pd
 
         if table not in get_args(Table):
@@ -64,10 +86,12 @@ class Report:
         leading = [name for name in _LEADING if name in frame]
         return frame[[*leading, *frame.columns.drop(leading)]]
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "result":
-            raise AttributeError(f"'Report' object has no attribute {name!r}")
-        return getattr(self.result, name)
+    if not TYPE_CHECKING:  # else a checker would accept any name
+
+        def __getattr__(self, name):
+            if name.startswith("_") or name == "result":
+                raise AttributeError(f"'Report' object has no attribute {name!r}")
+            return getattr(self.result, name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *Result.model_fields, "estimate", "headline", "metric"]

@@ -1,4 +1,4 @@
-"""The door from the shell. Commands import what they need when they run, so that help is instant."""
+"""The entry point for the shell. Commands import what they need when they run, so that help is instant."""
 
 import codecs
 import gc
@@ -6,11 +6,11 @@ import io
 import os
 import sys
 import traceback
-import unicodedata
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
+from anyascii import anyascii
 
 from reportgen.cli.flags import OPTIONS, GroupedHelp, flags_for
 from reportgen.errors import InputError
@@ -19,12 +19,6 @@ FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _AUDIT_FLAGS = [name for name in OPTIONS if name != "data"]
 _OUTPUT_FLAGS = [name for name, option in OPTIONS.items() if option.group == "Output"]
-_IN_ASCII = {
-    **dict.fromkeys("−–—", "-"),
-    **dict.fromkeys("‘’", "'"),
-    **dict.fromkeys("“”", '"'),
-    **{"≥": ">=", "≤": "<=", "×": "x", "±": "+/-", "·": "|"},
-}
 _STATUSES = (
     "Exit status: 0 done, and any requirements met; 1 a fault in reportgen; 2 bad usage or input, or an "
     "output that could not be written; 3 a requirement failed; 4 one is inconclusive and none failed."
@@ -152,9 +146,7 @@ def _guard_hard_exit() -> list[int]:
 def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
     """What the terminal cannot show, in ASCII. A minus sign must not be lost."""
     assert isinstance(error, UnicodeEncodeError)
-    parts = unicodedata.normalize("NFKD", error.object[error.start : error.end])
-    plain = "".join(_IN_ASCII.get(part, part) for part in parts if not unicodedata.combining(part))
-    return plain.encode("ascii", "backslashreplace").decode(), error.end
+    return anyascii(error.object[error.start : error.end]), error.end
 
 
 def exit_status(arguments: list[str]) -> int:

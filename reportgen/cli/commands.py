@@ -48,7 +48,7 @@ def run(file: Path, flags: Flags) -> int:
     with users_code():
         config = read_config(file, overridden=options.keys())
     options = {"out": file.parent / "audit.html", **config.options, **options}
-    return _audit(audit_settings(options, [*config.mistakes, *mistakes]), config.files)
+    return _audit(audit_settings(options, [*config.mistakes, *mistakes]), (file,))
 
 
 def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:

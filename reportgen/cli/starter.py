@@ -1,12 +1,12 @@
 """`reportgen init`: a commented audit.toml for one table."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 import numpy as np
+import tomlkit
 
 from reportgen.cli.flags import OPTIONS, default_of, is_switch, metavar_of
 from reportgen.errors import InputError
@@ -131,9 +131,5 @@ def _example(name: str, examples: dict[str, Any]) -> Any:
 
 
 def _toml(value: Any) -> str:
-    """JSON's strings, numbers and booleans are TOML's too."""
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    """On one line, so that a # before it takes all of it out."""
+    return tomlkit.inline_table().add("x", value).as_string().removeprefix("{x = ").removesuffix("}")

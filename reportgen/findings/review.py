@@ -87,7 +87,11 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
         elif own:
             checks.append(check(status="fired"))
         elif concerns:
-            checks.append(check(status="explained", reason=f"Its cause is already reported as {causes[0]}."))
+            checks.append(
+                check(
+                    status="explained", reason=_("Its cause is already reported as {code}.", code=causes[0])
+                )
+            )
         else:
             checks.append(check(status="passed"))
     checked = result.model_copy(update={"findings": findings, "checks": checks})

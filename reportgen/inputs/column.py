@@ -11,7 +11,7 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import is_code, quote
-from reportgen.inputs.numbers import GAP_WORDS, GAPS, Numbers, parse_numbers
+from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT, Numbers, parse_numbers
 from reportgen.stats.arrays import Bools, Floats, Ints
 
 Place = Callable[[int], str]
@@ -115,7 +115,7 @@ class Column:
 def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
     """Without outer spaces, and with '' for a missing value."""
     try:
-        text = values.astype("str")
+        text = values.astype(TEXT)
         if not (stripped := text.str.strip()).equals(text):  # else the table's own text serves, uncopied
             text = stripped
         return text.fillna("") if text.hasnans else text

@@ -10,6 +10,7 @@ import pandas as pd
 
 from reportgen.inputs.dataset import Rows, Target
 from reportgen.inputs.names import loose_key
+from reportgen.inputs.numbers import TEXT
 
 _FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
 
@@ -64,7 +65,7 @@ def _audited(rows: Rows) -> Iterator[Any]:
 
 def _canonical(values: Any) -> Any:
     if values.dtype.kind not in "biuf":
-        text = pd.Series(values if values.ndim == 1 else values.ravel()).astype("str")
+        text = pd.Series(values if values.ndim == 1 else values.ravel()).astype(TEXT)
         return pd.util.hash_pandas_object(text, index=False).to_numpy().data
     numbers = values.to_numpy(np.float64, na_value=np.nan) if isinstance(values, pd.Series) else values
     # Spreadsheets keep 15 digits. The last 24 bits of a float go, and with them the sign of zero.

@@ -10,6 +10,9 @@ import pyarrow.compute as pc
 
 from reportgen.stats.arrays import Bools, Floats
 
+TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
+"""What pandas 3 calls "str". In pandas 2 that name turns a gap into a word."""
+
 GAPS = ("", "nan", "NaN", "#N/A", "<NA>", "NaT", "\\N")
 """Always a missing value."""
 GAP_WORDS = ("NA", "N/A", "na", "n/a", "NULL", "Null", "null", "None", "none", "NAN")

@@ -3,8 +3,7 @@
 import fnmatch
 import glob
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -48,10 +47,10 @@ class Protected:
 
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
-    """Every file that an audit with these settings reads, and `others`."""
+    """The tables and the logo, and `others`. Code and models need none: no output has their suffixes."""
     tables = [user_path(table) for table in (settings.data, settings.test) if _is_path(table)]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
-    files = [*others, *tables, *_spec_files([settings.model, settings.estimator, settings.metric])]
+    files = [*others, *tables]
     files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
     if any(str(table) == "-" for table in tables):
         files.append(Path("/dev/stdin"))
@@ -71,18 +70,6 @@ def user_path(path: str | os.PathLike[str]) -> Path:
 
 def _is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
-
-
-def _spec_files(specs: Any) -> Iterator[Path]:
-    """Each reading of `[NAME=]FILE[:OBJECT]` as a file; one that does not exist protects nothing."""
-    if isinstance(specs, Mapping | list | tuple):
-        for spec in specs.values() if isinstance(specs, Mapping) else specs:
-            yield from _spec_files(spec)
-    elif _is_path(specs):
-        for text in (str(specs), str(specs).partition("=")[2]):
-            code = text.rpartition(":")[0]
-            yield from (user_path(name) for name in (text, code) if name)
-            yield from (Path(folder, code.replace(".", "/") + ".py") for folder in ("", *sys.path) if code)
 
 
 def _same_file(first: Path, second: Path) -> bool:
@@ -122,6 +109,11 @@ def _problem(out: Path, protected: Protected, suffixes: Sequence[str], make_fold
             return f"{objection}. Choose another name for --out"
         if out.suffix.lower() not in suffixes:
             return f"its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        if out.resolve().suffix.lower() not in suffixes and out.is_file():
+            return (
+                "it is a link to another kind of file, which may be one of the inputs. Choose another name "
+                "for --out"
+            )
         if out.exists() and not out.is_file():
             return "it is a folder or a device. Give --out the name of a file"
         if out.exists() and not os.access(out, os.W_OK):

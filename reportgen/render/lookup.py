@@ -99,6 +99,4 @@ def fired(result: Result, code: str) -> bool:
 
 
 def is_required(info: MetricInfo, shown: Iterable[Requirement]) -> bool:
-    return any(
-        (r.metric or r.rule[: len(info.name)]) == info.name for r in shown
-    )  # version 1 has the rule alone
+    return any(requirement.metric == info.name for requirement in shown)

@@ -25,7 +25,12 @@ from reportgen.wording import N_, _, clip_middle, listed, n_, row_numbers
 
 _MOST_CLASSES = 40
 DIVERSITY_NAMES = {
-    **{"q": "Q", "kohavi_wolpert": "Kohavi–Wolpert", "kappa": "κ", "correlation": N_("correlation")},
+    **{
+        "q": N_("Q"),
+        "kohavi_wolpert": N_("Kohavi–Wolpert"),
+        "kappa": N_("κ"),
+        "correlation": N_("correlation"),
+    },
     **{"disagreement": N_("disagreement"), "double_fault": N_("double fault"), "entropy": N_("entropy")},
     **{"difficulty": N_("difficulty"), "generalised_diversity": N_("generalised diversity")},
     "coincident_failure": N_("coincident failure"),

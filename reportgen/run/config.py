@@ -3,7 +3,6 @@
 import glob
 import inspect
 import re
-import sys
 import tomllib
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.errors import InputError
-from reportgen.inputs.models.specs import Loader, name_of
+from reportgen.inputs.models.specs import Loader, make_importable, name_of
 from reportgen.inputs.names import one_line, quote, suggestion
 from reportgen.output.writing import reason_of
 from reportgen.settings import Settings
@@ -27,8 +26,6 @@ _FILE_SPEC = re.compile(r"(?P<name>[^=/\\]+=)?(?P<spec>.+\.py:[\w.]+|[^:]+(?::[^
 class Config:
     options: dict[str, Any] = field(default_factory=dict)
     mistakes: list[str] = field(default_factory=list)
-    files: tuple[Path, ...] = ()
-    """The file itself, and the code that its recipes came from."""
 
 
 def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
@@ -36,7 +33,7 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
     table = _parsed(file)
     if isinstance(table.get("review"), dict):  # the review details, under the heading one would expect
         table |= table.pop("review")
-    config, recipes = Config(files=(file,)), _Recipes(file.parent)
+    config, recipes = Config(), _Recipes(file.parent)
     for name, value in table.items():
         if name in overridden:
             continue
@@ -48,7 +45,6 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
             value = recipes.metrics(value)
         config.options[name] = value
     config.mistakes += recipes.mistakes
-    config.files += tuple(recipes.files)
     return config
 
 
@@ -85,7 +81,6 @@ class _Recipes:
 
     def __init__(self, folder: Path) -> None:
         self.mistakes: list[str] = []
-        self.files: list[Path] = []
         self._folder = folder
         self._loader = Loader()
 
@@ -116,8 +111,7 @@ class _Recipes:
 
     def _spec(self, text: str, *, named: bool) -> str:
         # Modules beside the file must import whichever folder cron starts in.
-        if (folder := str(self._folder.resolve())) not in sys.path:
-            sys.path.append(folder)
+        make_importable(self._folder.resolve())
         match = _FILE_SPEC.fullmatch(text)
         if match is None or self._folder == Path():
             return text
@@ -152,7 +146,6 @@ class _Recipes:
         spec = self._spec(text if ":" in text else ":".join(text.rsplit(".", 1)), named=False)
         if ":" not in spec:
             raise InputError(f'{quote(text)} needs its module too, as in "sklearn.svm:SVC".')
-        self.files.append(Path(spec.rpartition(":")[0]))
         return self._loader.find(spec)
 
     def _value(self, value: Any, where: str) -> Any:

@@ -1,4 +1,4 @@
-"""One run from start to end, the same behind both doors: check, audit, store, write."""
+"""One run from start to end, the same from the shell and from Python: check, audit, store, write."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -16,6 +16,7 @@ from reportgen.findings.history import HISTORY_CODES
 from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
+from reportgen.result.base import TaskName
 from reportgen.run.config import PATH_OPTIONS
 from reportgen.settings import Settings, as_waivers
 from reportgen.verdict.requirements import Bound, Difference, NoFindings, parse_requirement
@@ -24,6 +25,11 @@ MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
+_FLAG = re.compile(
+    r"(?<!\w)'[^']*'"  # the user's own text, which stays
+    r"|--(?P<flag>[a-z]+(?:-[a-z]+)*)"
+    rf"(?: (?P<value>\d+(?:\.\d+)?|[A-Z]{{3,}}|{'|'.join(get_args(TaskName))}|dmy|mdy|none)\b)?"
+)
 _CODES = [rule.code for rule in ALL_RULES]
 # Words from other tools, which spelling alone would not lead to ours.
 _SYNONYMS = {
@@ -64,14 +70,19 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
 
 
 @contextmanager
-def naming_keywords(keywords: Iterable[str] = Settings.model_fields) -> Iterator[None]:
-    """Messages name options by their flags. A caller from Python is told the keywords too."""
+def naming_keywords(keywords: Collection[str] = Settings.model_fields) -> Iterator[None]:
+    """Messages name flags. A caller from Python gets `task='regression'` for `--task regression`."""
+
+    def as_keyword(match: re.Match[str]) -> str:
+        if (name := (match["flag"] or "").replace("-", "_")) not in keywords:
+            return match[0]
+        value = match["value"] or ""
+        return f"{name}={value!r}" if value.islower() and value[0].isalpha() else f"{name}={value}"
+
     try:
         yield
     except InputError as error:
-        flags = {flag: flag[2:].replace("-", "_") for flag in re.findall(r"--[a-z][a-z-]*", str(error))}
-        if spelled := [f"{flag} is {name}=" for flag, name in flags.items() if name in keywords]:
-            error.args = (f"{error} (In Python, {' and '.join(spelled)}.)",)
+        error.args = (_FLAG.sub(as_keyword, str(error)),)
         raise
 
 

@@ -142,4 +142,4 @@ def test_an_ascii_terminal_loses_no_sign(folder):
     done = installed(
         *AUDIT, "--title", "“Zürich” −1 中", "--out", "a.json", env={"PYTHONIOENCODING": "ascii"}
     )
-    assert '"Zurich" -1 \\u4e2d' in done.stdout
+    assert '"Zurich" -1 Zhong' in done.stdout

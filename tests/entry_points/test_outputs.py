@@ -11,7 +11,6 @@ from tests.entry_points.support import AUDIT, FIXTURES
 pytestmark = pytest.mark.usefixtures("folder")
 
 
-@pytest.mark.parametrize("link", [os.symlink, os.link])
 @pytest.mark.parametrize(
     ("victim", "flags"),
     [
@@ -24,12 +23,21 @@ pytestmark = pytest.mark.usefixtures("folder")
         ("style.css", ["--templates", "."]),
     ],
 )
-def test_an_output_never_replaces_an_input_through_a_link(command, no_audit, link, victim, flags):
+def test_an_output_never_replaces_an_input_through_a_link(command, no_audit, victim, flags):
     Path(victim).write_text("precious")
-    link(victim, "out.html")
+    Path("out.html").symlink_to(victim)
     done = command(*AUDIT, *flags, "--out", "out.html")
     assert done.status == 2 and "one of the inputs" in done.err
     assert Path(victim).read_text() == "precious"
+
+
+def test_a_hard_link_to_a_table_is_refused_and_one_to_code_leaves_the_code_whole(command):
+    os.link("data.csv", "out.html")
+    assert "one of the inputs" in command(*AUDIT, "--out", "out.html").err
+    Path("m.py").write_text(code := "from sklearn.metrics import f1_score")
+    os.link("m.py", "out.json")
+    assert command(*AUDIT, "--metric", "m.py:f1_score", "--out", "out.json").status == 0
+    assert Path("m.py").read_text() == code
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def test_the_manual_runs(folder):
 
 def test_a_message_that_names_a_flag_gives_its_keyword(folder):
     Path("model.pkl").touch()
-    with pytest.raises(reportgen.InputError, match="In Python, --allow-pickle is allow_pickle="):
+    with pytest.raises(reportgen.InputError, match="Add allow_pickle= if"):
         reportgen.audit(predictions(), "outcome", model="model.pkl")
 
 

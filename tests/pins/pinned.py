@@ -4,11 +4,12 @@ After a deliberate change, `python -m tests.pins.pinned` writes the files anew. 
 """
 
 import json
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from scipy.special import expit
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
@@ -78,6 +79,22 @@ def _intervals():
     truth, step = rng.normal(size=4000), np.arange(4000)
     faint = truth + rng.normal(size=4000) + 0.17 * np.sin(step / 60)
     yield "a faint drift", partial(reportgen.interval, "mean_error", truth, faint, time=step, resamples=300)
+    walk = truth[:200].cumsum()
+    yield (
+        "a random walk",
+        partial(reportgen.interval, "mean_error", truth[:200], walk, time=step[:200], resamples=300),
+    )
+    labels = np.arange(40) % 2
+    sure = np.abs(labels - np.linspace(0.001, 0.02, 40))
+    for metric in ("brier", "log_loss"):
+        yield f"{metric} without a miss", partial(reportgen.interval, metric, labels, sure, resamples=300)
+    yield "a certain miss", partial(reportgen.interval, "log_loss", labels, np.r_[1, sure[1:]], resamples=300)
+    spiked = np.random.default_rng(80).standard_t(4, 200)
+    yield "a tame tail", partial(reportgen.interval, "rmse", truth[:200], truth[:200] + spiked, resamples=300)
+    few = partial(
+        reportgen.interval, "roc_auc", step[:40] == 25, step[:40], resamples=20, method="percentile"
+    )
+    yield "few resamples", few
 
 
 INTERVALS = dict(_intervals())
@@ -132,8 +149,17 @@ def _write(name, pins):
     (FOLDER / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
+@cache
 def read(name):
     return json.loads((FOLDER / f"{name.replace(' ', '-')}.json").read_text(encoding="utf-8"))
+
+
+def about(pin, rel):
+    return pytest.approx(pin, rel=rel, abs=rel / 1000) if isinstance(pin, float) else pin
+
+
+def has_moved(name):
+    return pin_of(INTERVALS[name]()) != [about(pin, 1e-5) for pin in read("intervals")[name]]
 
 
 if __name__ == "__main__":

@@ -2,17 +2,7 @@
 
 import pytest
 
-from tests.pins.pinned import AUDITS, INTERVALS, figures_of, pin_of, read
-
-PINS = read("intervals")
-
-
-def about(pin, rel):
-    return pytest.approx(pin, rel=rel, abs=rel / 1000) if isinstance(pin, float) else pin
-
-
-def has_moved(name):
-    return pin_of(INTERVALS[name]()) != [about(pin, 1e-5) for pin in PINS[name]]
+from tests.pins.pinned import AUDITS, INTERVALS, about, figures_of, has_moved, read
 
 
 def test_the_ends_of_every_interval():
@@ -20,7 +10,7 @@ def test_the_ends_of_every_interval():
 
 
 def test_every_route_is_pinned():
-    assert {pin[0] for pin in PINS.values()} >= {
+    assert {pin[0] for pin in read("intervals").values()} >= {
         *("wilson", "order statistics", "bca", "bca (grouped)", "score", "jackknife t", "studentised"),
         *("newcombe", "mover", "expanded bca"),
     }

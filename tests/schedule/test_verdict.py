@@ -124,7 +124,7 @@ def test_a_requirement_that_does_not_fit_the_audit_is_an_error(two_models, rule,
 
 @pytest.mark.parametrize(
     ("rule", "words"),
-    [("f1>=previous", "--history"), ("no stale-data", "--history"), ("f1>0 in every slice", "--by")],
+    [("f1>=previous", "history="), ("no stale-data", "history="), ("f1>0 in every slice", "by=")],
 )
 def test_a_requirement_that_needs_another_option_says_so_at_once(no_audit, rule, words):
     with pytest.raises(reportgen.InputError, match=words):

@@ -77,13 +77,13 @@ def test_work_that_cannot_be_sent_is_done_here(monkeypatch, caplog):
 
 
 def test_quick_work_starts_no_worker(monkeypatch):
-    monkeypatch.setattr(dispatch, "LocalCrew", None)
+    monkeypatch.setattr(dispatch, "LocalWorkers", None)
     assert list(dispatch.Dispatcher(list, 5000, 8, None).results()) == list(range(5000))
 
 
 def test_a_bad_scheduler_address_is_bad_input(audit, numbers):
     pytest.importorskip("distributed")
-    with pytest.raises(InputError, match="--scheduler"):
+    with pytest.raises(InputError, match="scheduler="):
         audit(*numbers, estimator=ExtraTreeRegressor(), scheduler="nonsense://127.0.0.1")
 
 

@@ -136,7 +136,7 @@ def test_failures_are_counted_and_warnings_shown_once(audit, numbers, severities
     assert caplog.text.count("UserWarning") == 1 and capsys.readouterr().out == ""
 
 
-@pytest.mark.parametrize(("alpha", "message"), [(0, "cannot be fitted"), (1, "failed in all.*--subsample")])
+@pytest.mark.parametrize(("alpha", "message"), [(0, "cannot be fitted"), (1, "failed in all.*subsample=")])
 def test_a_recipe_that_always_fails_gives_its_error_once(audit, numbers, alpha, message):
     with pytest.raises(InputError, match=message) as raised:
         audit(*numbers, estimator=Touchy(alpha=alpha))

@@ -124,7 +124,7 @@ def test_rounds_without_the_rare_class_out_of_bag_are_counted(audit, classes):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"time": np.arange(200), "holdout": 0}, "--holdout 0 cannot be used with --time"),
+        ({"time": np.arange(200), "holdout": 0}, "holdout=0 cannot be used with time="),
         ({"holdout": 0.99}, "left to train on"),
         ({"cluster": np.arange(200) // 100}, "only one of the clusters"),
         ({"train_size": 150}, "from 2 to 149 rows"),

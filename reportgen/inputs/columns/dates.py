@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from reportgen.inputs.column import Column
 from reportgen.inputs.names import quote
+from reportgen.inputs.numbers import TEXT
 from reportgen.stats.arrays import Floats
 from reportgen.wording import _
 
@@ -52,7 +53,7 @@ def _dates_in(numbers: Floats) -> list[tuple[str, Floats]]:
             return [(_("{unit} since 1970", unit=unit), numbers / size)]
     if low >= 19000101 and high <= 21001231 and (numbers == numbers.round()).all():
         codes, distinct = pd.factorize(numbers.astype(np.int64))
-        seconds = _parse(pd.Series(distinct).astype("str"), "%Y%m%d")
+        seconds = _parse(pd.Series(distinct).astype(TEXT), "%Y%m%d")
         if not np.isnan(seconds).any():
             return [("year, month and day", seconds[codes])]
     return []

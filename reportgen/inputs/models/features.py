@@ -220,7 +220,8 @@ def typed(column: Column) -> "pd.Series[Any]":
     text = column.text.mask(column.text.isin(GAPS))
     if text.str.lower().isin(("true", "false")).sum() == text.count():
         return text.str.lower().map({"true": True, "false": False})
-    return text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
+    text = text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
+    return text.astype(pd.Series([""]).dtype)  # pandas 2 holds text as objects
 
 
 def _has_slips(column: Column) -> bool:

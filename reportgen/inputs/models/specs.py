@@ -4,8 +4,8 @@ import importlib
 import importlib.util
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field
 from functools import reduce
 from os import PathLike
@@ -18,6 +18,10 @@ from reportgen.inputs.names import one_line, quote, suggestion
 
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
 _CODE = re.compile(r"(.+\.py|\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+
+_imported_for_users: set[str] = set()
+"""A later audit finds these modules already imported, and must send them again."""
+_sent_by_value: list[ModuleType] = []
 
 
 def name_of(spec: Any) -> str:
@@ -72,7 +76,7 @@ class Loader:
     def _module(self, where: str) -> ModuleType:
         path = _existing(where).resolve() if where.endswith(".py") else None
         folder = path.parent if path else Path.cwd()
-        _make_importable(folder)
+        make_importable(folder)
         before = set(sys.modules)
         try:
             with redirect_stdout(sys.stderr):  # stdout is for the summary
@@ -107,11 +111,24 @@ class Loader:
             )
         import joblib
 
-        _make_importable(path.resolve().parent)
+        make_importable(path.resolve().parent)
         try:
             return joblib.load(path)
         except (Exception, SystemExit) as error:
             raise _unreadable(path, error) from error
+
+
+@contextmanager
+def imports_restored() -> Iterator[None]:
+    """Around a library call: loading a SPEC changes how Python finds modules, and how they are pickled."""
+    path = list(sys.path)
+    try:
+        yield
+    finally:
+        sys.path[:] = path
+        while _sent_by_value:
+            with suppress(ValueError):  # the user's code has done it
+                sys.modules["cloudpickle"].unregister_pickle_by_value(_sent_by_value.pop())
 
 
 def _is_estimator(candidate: Any) -> bool:
@@ -119,7 +136,7 @@ def _is_estimator(candidate: Any) -> bool:
     return hasattr(candidate, "predict") or "predict" in dir(type(candidate))
 
 
-def _make_importable(folder: Path) -> None:
+def make_importable(folder: Path) -> None:
     """As for a script, a model may need the modules beside it, now or when it is fitted."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
@@ -159,11 +176,17 @@ def _send_by_value(imported: set[str], folder: Path) -> None:
     """Workers on other machines cannot import the modules that lie beside the user's file."""
     import cloudpickle
 
-    for name in imported:
+    _imported_for_users.update(imported)
+    for name in _imported_for_users & sys.modules.keys():
         module = sys.modules[name]
         file = getattr(module, "__dict__", {}).get("__file__")
-        if file and Path(file) in (folder / f"{name}.py", folder / name / "__init__.py"):
+        if (
+            file
+            and Path(file) in (folder / f"{name}.py", folder / name / "__init__.py")
+            and name not in cloudpickle.list_registry_pickle_by_value()
+        ):
             cloudpickle.register_pickle_by_value(module)
+            _sent_by_value.append(module)
 
 
 def _attribute(module: ModuleType, name: str, where: str) -> Any:

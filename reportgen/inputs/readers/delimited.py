@@ -7,6 +7,7 @@ import csv
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Spelling
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import name_key
+from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.table import (
     HEADER_ROWS,
     TOP_ROWS,
@@ -82,8 +84,17 @@ class _Layout:
     """R quotes every word, so that its bare NA cannot be one."""
 
 
+@contextmanager
+def _long_cells_allowed() -> Iterator[None]:
+    usual = csv.field_size_limit(_LONGEST_LINE)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(usual)
+
+
+@_long_cells_allowed()
 def read_delimited(file: TextFile, wanted: Wanted) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_LINE))
     lines = None if wanted.rows else file.count_lines()
     layout = _find_layout(file, wanted)
     positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
@@ -216,7 +227,7 @@ def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wante
     doubtful = [(row, cells) for row, cells in short if layout.separator == " " or cells > max(last_named, 1)]
     if doubtful and (layout.separator == " " or len(doubtful) <= max(1, len(lines) / 10)):
         raise _wrong_width(place(doubtful[0][0]), doubtful[0][1], width)
-    read = {i: pd.Series(column, dtype="str") for i, column in zip(positions, columns, strict=True)}
+    read = {i: pd.Series(column, dtype=TEXT) for i, column in zip(positions, columns, strict=True)}
     return Table(file.name, layout.header, read, len(lines), place)
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 from reportgen.errors import InputError
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import one_line
+from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.delimited import TextFile
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
 
@@ -103,7 +104,7 @@ def series_of(cells: Sequence[Any], decimal: str | None = None) -> "pd.Series[An
         numbers = pd.Series(present)
         if numbers.dtype.kind in "if" and not (numbers.abs() >= 2**53).any():  # long ids stay exact as text
             return numbers
-    return pd.Series([cell_text(cell, decimal) for cell in present], dtype="str")
+    return pd.Series([cell_text(cell, decimal) for cell in present], dtype=TEXT)
 
 
 def cell_text(cell: Any, decimal: str | None = None) -> str:

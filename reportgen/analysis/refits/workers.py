@@ -22,7 +22,7 @@ _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", 
 _installed: list[Work] = []
 
 
-class Crew(Protocol):
+class Workers(Protocol):
     @property
     def size(self) -> int:
         """Workers that can take a batch now."""
@@ -41,7 +41,7 @@ def _run_installed(batch: range) -> list[Any]:
     return _installed[0](batch)
 
 
-class LocalCrew:
+class LocalWorkers:
     """Starts in the background, so that the caller works on in the meantime."""
 
     def __init__(self, work: Work, workers: int) -> None:
@@ -84,7 +84,7 @@ class LocalCrew:
             self._executor.shutdown(kill_workers=True)
 
 
-class DaskCrew:
+class DaskWorkers:
     def __init__(self, work: Work, address: str) -> None:
         import cloudpickle
 

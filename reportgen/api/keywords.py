@@ -1,0 +1,69 @@
+"""The keywords of `audit`, for editors and type checkers. `Settings` defines and checks them."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, TypedDict
+
+from reportgen.result.base import TaskName
+
+PathName = str | PathLike[str]
+Texts = str | Sequence[str]
+
+
+class Keywords(TypedDict, total=False):
+    test: Any
+    task: TaskName | None
+    positive: Any
+    classes: Any
+    drop_truth: Any
+    by: Any
+    cluster: Any
+    time: Any
+    weight: Any
+    sheet: str | int | None
+    encoding: str | None
+    decimal: Literal[".", ","] | None
+    date_order: Literal["dmy", "mdy"] | None
+    database_env: str | None
+    query: str | None
+    score: Any
+    pred: Any
+    model: Any
+    estimator: Any
+    review: str | None
+    threshold: float | None
+    features: Any
+    exclude: Any
+    trust: Texts
+    allow_pickle: bool
+    metric: Any
+    method: Literal["auto", "bca", "percentile"]
+    resamples: int
+    confidence: float
+    seed: int
+    refits: int
+    holdout: float
+    subsample: bool
+    train_size: float | Sequence[float]
+    sweep: str | Mapping[str, Sequence[Any]] | None
+    vary_model_seed: bool
+    jobs: int | None
+    time_budget: float | None
+    scheduler: str | None
+    require: Texts
+    waive: Mapping[str, str] | Texts
+    history: PathName | None
+    title: str | None
+    logo: PathName | None
+    model_name: str | None
+    model_version: str | int | None
+    owner: str | None
+    intended_use: str | None
+    data_source: str | None
+    known_limits: Texts
+    sign_off: Texts
+    out: PathName | Sequence[PathName]
+    summary: bool
+    paper: Literal["a4", "letter"]
+    templates: PathName | None
+    quiet: bool

@@ -1,0 +1,95 @@
+"""One definition is all that a new metric needs."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import (
+    fbeta_score,
+    get_scorer,
+    make_scorer,
+    mean_absolute_error,
+    mean_pinball_loss,
+    roc_auc_score,
+)
+from sklearn.tree import DecisionTreeRegressor
+
+from reportgen import InputError, audit, interval
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.definition import NUMBERS, Definition
+from reportgen.metrics.errors import residuals
+from reportgen.stats.resampling.statistic import Mean
+from tests.analysis.audits import calibrated
+
+
+def pinball_losses(predictions):
+    errors = residuals(predictions)
+    return np.maximum(0.1 * errors, -0.9 * errors)
+
+
+PINBALL = Definition(
+    name="pinball90",
+    label="Pinball loss",
+    plain="Cost of errors, low ones counting more",
+    sentence="An average miss costs {value}",
+    better="lower",
+    limits=(0, None),
+    tasks=NUMBERS,
+    needs="numbers",
+    formula=lambda predictions, weight: Mean(pinball_losses(predictions), weight, (0, np.inf)),
+    baseline=lambda truths: truths.constant("always predicting high", np.quantile(truths.blank.truth, 0.9)),
+    row_loss=pinball_losses,
+)
+
+
+def pinball(truth, pred):
+    return mean_pinball_loss(truth, pred, alpha=0.9)
+
+
+@pytest.fixture
+def rows(monkeypatch):
+    monkeypatch.setitem(METRICS, PINBALL.name, PINBALL)
+    x, noise = np.random.default_rng(0).normal(size=(2, 600))
+    return x, 3 * x + noise * (1 + 2 * (x > 1))
+
+
+def test_its_baseline_comparison_slices_and_sentence(rows):
+    x, y = rows
+    models = {"high": 3 * x + 1.5, "low": 3 * x - 1}
+    report = audit(truth=y, pred=models, by={"far": x > 1}, metric="pinball90", require="pinball90 < low")
+    own, other = (pinball(y, pred) for pred in models.values())
+    assert report.estimate("pinball90").value == pytest.approx(own)
+    assert report.baselines[0].value == pytest.approx(pinball(y, np.full(600, np.quantile(y, 0.9))))
+    (comparison,) = report.comparisons
+    assert (comparison.value, comparison.outcome) == (pytest.approx(own - other), "better")
+    (far,) = (gap for gap in report.slice_gaps if gap.slice.value == "True")
+    assert (far.inside, far.outcome) == (pytest.approx(pinball(y[x > 1], models["high"][x > 1])), "worse")
+    assert report.verdict == "pass" and f"An average miss costs {own:.2f}" in repr(report)
+
+
+def test_its_point632_plus(rows):
+    x, y = rows
+    (score,) = audit(
+        x[:, None], y, estimator=DecisionTreeRegressor(), holdout=0, refits=30, metric="pinball90"
+    ).refits
+    chance = pinball(y.repeat(600), np.tile(y, 600))  # a full tree gives back its training rows
+    assert (score.apparent, score.no_information) == (0, pytest.approx(chance, rel=0.01))
+    assert score.leave_one_out == pytest.approx(score.oob_mean, rel=0.05)
+    weight = 0.632 / (1 - 0.368 * score.leave_one_out / chance)
+    assert score.point632_plus == pytest.approx(weight * score.leave_one_out, rel=0.01)
+
+
+def test_scikit_learns_scorers_bring_their_needs_and_direction(rows):
+    truth, score = calibrated(300)
+    scorers = {"f2": make_scorer(fbeta_score, beta=2), "area": get_scorer("roc_auc")}
+    report = audit(truth=truth, score=score, metric=scorers, resamples=30)
+    assert report.estimate("f2").value == pytest.approx(fbeta_score(truth, score >= 0.5, beta=2))
+    assert report.estimate("area").value == pytest.approx(roc_auc_score(truth, score))
+    assert report.baseline("area").value == 0.5
+
+    x, y = rows
+    error = get_scorer("neg_mean_absolute_error")
+    report = audit(truth=y, pred={"good": 3 * x, "poor": x}, metric=error, resamples=30)
+    assert report.estimates[0].value == pytest.approx(mean_absolute_error(y, 3 * x))
+    assert report.comparisons[0].outcome == "better"
+    assert interval(error, y, 3 * x, resamples=30).value == pytest.approx(report.estimates[0].value)
+    with pytest.raises(InputError, match="pos_label"):
+        audit(truth=truth, score=score, metric=make_scorer(fbeta_score, beta=2, pos_label=0))
