@@ -3,7 +3,7 @@
 from functools import partial
 
 from reportgen.analysis.diagnostics import assess_predictions
-from reportgen.analysis.groups.repeats import cluster_before_split, cluster_scored_rows
+from reportgen.analysis.groups.repeats import split_with_repeats
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
 from reportgen.findings.review import with_findings
@@ -26,16 +26,17 @@ def run_audit(settings: Settings) -> Result:
     previous = latest_run(settings.history) if settings.history else None
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
 
-    dataset = cluster_before_split(read_dataset(settings))
-    dataset, split = cluster_scored_rows(dataset, split_and_fit(dataset, settings))
+    dataset, split = split_with_repeats(read_dataset(settings), partial(split_and_fit, settings=settings))
     required = [requirement.metric for requirement in requirements if requirement.metric]
-    metrics = check_metrics(settings.metric, required, split.sample, split.scored.weight)
+    metrics = check_metrics(
+        settings.metric, required, split.sample, split.scored.weight, split.scored.times is not None
+    )
     infos = [metric.info for metric in metrics]
     check_requirements(requirements, infos, dataset.models, dataset.reviewed, split.scored.by)
 
     result = Result(
         task=dataset.target.task.name,
-        rows=len(split.scored),
+        rows=split.scored.cases,
         reviewed=dataset.reviewed,
         metrics=infos,
         review=review,

@@ -11,6 +11,7 @@ from reportgen.result.base import TaskName
 
 MAX_RESAMPLES = 1_000_000
 
+ScoreType = Literal["probability", "percent", "logit", "confidence", "rank", "reversed"]
 T = TypeVar("T")
 
 
@@ -56,8 +57,22 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     data: Annotated[Any, Option("Data", "DATA", "The table: a path, a glob, or - for standard input.")] = None
-    truth: Annotated[Any, Option("Data", "COL", "What really happened.")] = None
+    truth: Annotated[Any, Option("Data", "COL", "What really happened; COL,COL,... if one-hot.")] = None
     test: Annotated[Any, Option("Data", "FILE", "Score these rows; DATA then only trains.")] = None
+    truth_from: Annotated[Any, Option("Data", "FILE", "Read the truth from this table, matched on --id.")] = (
+        None
+    )
+    id: Annotated[
+        Any, Option("Data", "COL[,COL]", "What identifies a case; rows that share it are repeats.")
+    ] = None
+    model_column: Annotated[
+        Text | None,
+        Option("Data", "COL", "A long table: each value is a model. With a glob, file is one too."),
+    ] = None
+    where: Annotated[
+        OneOrMore[str], Option("Data", "COL=VALUE", "Keep these rows; also !=, <, <=, > and >=.", True)
+    ] = ()
+    count: Annotated[Any, Option("Data", "COL", "Each row stands for this many identical rows.")] = None
     task: Annotated[
         TaskName | None, ANY_CASE, Option("Data", None, "The kind of problem, where it is not plain.")
     ] = None
@@ -88,6 +103,11 @@ class Settings(BaseModel):
         ANY_CASE,
         Option("Reading", None, "Day or month first, where both would fit."),
     ] = None
+    letter_case: Annotated[
+        Literal["keep", "ignore"] | None,
+        ANY_CASE,
+        Option("Reading", None, "Whether labels such as a and A differ, where both are in use."),
+    ] = None
     database_env: Annotated[
         str | None, Option("Reading", "VAR", "The environment variable that holds a SQLAlchemy URL.")
     ] = None
@@ -95,6 +115,9 @@ class Settings(BaseModel):
 
     score: Annotated[
         Any, Option("Models", "[NAME=]COL", "A probability or ranking; COL,COL,... for one per class.", True)
+    ] = None
+    score_type: Annotated[
+        ScoreType | None, ANY_CASE, Option("Models", None, "What the scores are, where it is not plain.")
     ] = None
     pred: Annotated[Any, Option("Models", "[NAME=]COL", "A predicted label or number.", True)] = None
     model: Annotated[Any, Option("Models", "[NAME=]SPEC", "A fitted model; never refitted.", True)] = None

@@ -12,9 +12,11 @@ from reportgen.analysis.groups.unpredicted import unpredicted_groups, weighted_s
 from reportgen.analysis.histograms import histogram, quantiles
 from reportgen.analysis.scoring import MainMetric
 from reportgen.analysis.split import Split
-from reportgen.inputs.dataset import Dataset, Dropped, Rows
+from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ClassCount, DataSummary, DropReason, Sampling
+from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.wilson import proportions
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.tasks import task_of
@@ -31,7 +33,7 @@ def data_summary(
 ) -> DataSummary:
     target, labelled, design = dataset.target, dataset.labelled, bootstrap.design
     reviewed = rows.predictions.get(dataset.reviewed)
-    counts = np.bincount(rows.truth, minlength=len(target.classes)).tolist() if target.classes else []
+    counts = design.counts(rows.truth, len(target.classes)).tolist() if target.classes else []
     prevalence = None
     if target.task.has_positive_class:
         (prevalence,) = proportions(bootstrap, rows.truth == 1, np.zeros(len(rows), dtype=np.intp), 1)
@@ -43,24 +45,27 @@ def data_summary(
         scored=split.which,
         rows_read=dataset.rows_read,
         training_rows=None if split.train is None else len(split.train),
-        dropped={part.words: part.rows for part in dropped if part.rows},
+        dropped=sum((Counter({part.words: part.rows}) for part in dropped), Counter[str]()),
+        where=list(dataset.where),
+        rows_not_chosen=dataset.rows_not_chosen,
+        count=dataset.count_name,
         drop_reasons=sum((Counter({part.reason: part.rows}) for part in dropped), Counter[DropReason]()),
         unpredicted_share=max(dataset.unpredicted_share, weighted_share(labelled) if labelled else 0),
         unpredicted=unpredicted_groups(labelled) if labelled else [],
         classes=[ClassCount(label=label, n=n) for label, n in zip(target.classes, counts, strict=True)],
         positive=target.classes[1] if target.task.has_positive_class else None,
         prevalence=prevalence,
-        truth_histogram=histogram(rows.truth) if target.task.predicts_numbers else None,
-        prediction_quantiles=[] if reviewed is None else _quantiles(reviewed),
+        truth_histogram=histogram(rows.truth, rows.times) if target.task.predicts_numbers else None,
+        prediction_quantiles=[] if reviewed is None else _quantiles(reviewed, rows.times),
         cluster=dataset.cluster_name,
         cluster_choice=dataset.cluster_choice,
         time=dataset.time_name,
         weight=dataset.weight_name,
         sampling=Sampling(
             unit=design.unit,
-            units=design.units,
+            units=design.independent_units,
             block_length=design.block_length,
-            weighted=design.weight is not None,
+            weighted=not design.is_unweighted,
             effective_rows=effective_rows(bootstrap, main),
         ),
         repeated_ids=other_groupings(dataset, rows, main) if main else [],
@@ -68,7 +73,7 @@ def data_summary(
     )
 
 
-def _quantiles(predictions: Predictions) -> list[float]:
+def _quantiles(predictions: Predictions, times: Floats | None) -> list[float]:
     """Of the score, the top score of several, or the predicted number."""
     values = task_of(predictions).stated(predictions)
-    return [] if values is None else quantiles(values, np.linspace(0, 1, 101)).tolist()
+    return [] if values is None else quantiles(values, np.linspace(0, 1, 101), times).tolist()

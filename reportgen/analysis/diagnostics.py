@@ -1,5 +1,6 @@
 """Every analysis of the scored predictions."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -68,13 +69,13 @@ def assess_predictions(
                 rows,
                 reviewed,
                 ours,
-                [m for m in metrics if m.name.lower() in required_in(pooling.column)],
+                [m for m in metrics if re.sub("[ -]", "_", m.name).lower() in required_in(pooling.column)],
             )
             for pooling in poolings
         ]
         fields["tuned_threshold"] = tuned_threshold(ours)
     if main:
-        fields["influence"] = influence_of(main, rows.numbers)
+        fields["influence"] = None if dataset.count_name else influence_of(main, rows.numbers)
         fields["timeline"] = timeline_of(rows, main, dataset.time_is_date)
     return fields | (_kinds_of_error(ours, target.classes) if ours else {})
 

@@ -10,7 +10,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 _MOST_BINS = 40
 
 
-def histogram(values: Array) -> Histogram:
+def histogram(values: Array, times: Floats | None = None) -> Histogram:
     """Equal bins with round edges. The outer ones are open, and reach in far enough to hold ten rows."""
     inner = min(SMALLEST_GROUP - 1, (len(values) - 1) // 2)
     low, high = map(float, np.partition(values, [inner, -1 - inner])[[inner, -1 - inner]])
@@ -22,7 +22,7 @@ def histogram(values: Array) -> Histogram:
     width = round_off((high - low) / bins, (high - low) / bins / 2)
     first, last = math.floor(low / width), math.floor(high / width)
     edges = width * np.arange(first, last + 2, dtype=float)
-    counts = np.bincount(np.searchsorted(edges[1:-1], values, "right"), minlength=len(edges) - 1)
+    counts = np.bincount(np.searchsorted(edges[1:-1], values, "right"), times, len(edges) - 1).astype(np.intp)
     is_open = values.min() < edges[0] or values.max() > edges[-1]
     return Histogram(edges=edges.tolist(), counts=counts.tolist(), is_open=is_open)
 
@@ -32,8 +32,10 @@ def round_off(value: float, tolerance: float) -> float:
     return round(value, -math.floor(math.log10(tolerance))) if tolerance > 0 else value
 
 
-def quantiles(values: Array, shares: Floats) -> Floats:
+def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Floats:
     """Read between the means of each ten rows in order."""
+    if times is not None:
+        values = np.quantile(values, (np.arange(10_000) + 0.5) / 10_000, weights=times, method="inverted_cdf")
     ordered = np.sort(values)
     starts = np.arange(blocks := max(len(values) // SMALLEST_GROUP, 1)) * len(values) // blocks
     sizes = np.diff(starts, append=len(values))

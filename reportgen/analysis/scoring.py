@@ -30,7 +30,9 @@ def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
     known = _bootstraps.get(rows)
     if known is None or known.plan != plan:
         watch = series_to_watch(rows.predictions.values())
-        design = make_design(len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, watch=watch)
+        design = make_design(
+            len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, times=rows.times, watch=watch
+        )
         known = _bootstraps[rows] = Bootstrap(design, plan)
     return known
 
@@ -47,6 +49,7 @@ def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, p
         cluster=take_rows(rows.cluster, members),
         time=time if time is not None and len(np.unique(time)) >= FEWEST_BLOCKS else None,
         weight=take_rows(rows.weight, members),
+        times=take_rows(rows.times, members),
         watch=series_to_watch([predictions.take(members)]),
     )
     return Bootstrap(design, plan)

@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, Literal, TypedDict
 
 from reportgen.result.base import TaskName
+from reportgen.settings import ScoreType
 
 PathName = str | PathLike[str]
 Texts = str | Sequence[str]
@@ -12,6 +13,11 @@ Texts = str | Sequence[str]
 
 class Keywords(TypedDict, total=False):
     test: Any
+    truth_from: Any
+    id: Any
+    model_column: str | None
+    where: Texts
+    count: Any
     task: TaskName | None
     positive: Any
     classes: Any
@@ -24,9 +30,11 @@ class Keywords(TypedDict, total=False):
     encoding: str | None
     decimal: Literal[".", ","] | None
     date_order: Literal["dmy", "mdy"] | None
+    letter_case: Literal["keep", "ignore"] | None
     database_env: str | None
     query: str | None
     score: Any
+    score_type: ScoreType | None
     pred: Any
     model: Any
     estimator: Any

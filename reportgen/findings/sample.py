@@ -184,7 +184,7 @@ def _lacking(result: Result, group: Unpredicted) -> str:
 
 def _rows_dropped(result: Result) -> Iterator[Concern]:
     data = result.data
-    dropped = sum(data.dropped.values())
+    dropped = sum(data.dropped.values()) - data.drop_reasons.get("not data", 0)
     if not dropped:
         return
     share = dropped / max(data.rows_read, dropped)
@@ -279,8 +279,8 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
                 "note",
                 None,
                 _(
-                    "The model's errors differ by “{column}”. The ranges hold for the {groups:,} that were "
-                    "audited; for new ones, its {what} could be anything from {range}.",
+                    "The model's errors differ by “{column}”. The ranges hold for the {groups:,} groups that "
+                    "were audited; for new ones, its {what} could be anything from {range}.",
                     column=column.column,
                     groups=column.groups,
                     what=plain_name(metric),

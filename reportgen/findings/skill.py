@@ -49,7 +49,8 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                 ),
                 _(
                     "Check that the score is for “{positive}”. If it is for the other class, name that class "
-                    "with --positive. Nothing was flipped for you.",
+                    "with --positive; if lower means likelier, as with points, set --score-type reversed. "
+                    "Nothing was flipped for you.",
                     positive=result.data.positive,
                 )
                 if binary

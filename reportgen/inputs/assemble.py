@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from reportgen.errors import InputError
@@ -16,7 +15,7 @@ from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
 from reportgen.inputs.columns.sampling import kept_weights, read_clusters, read_groupings, read_weights
 from reportgen.inputs.columns.slices import binned, read_slices
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target
+from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target, take_rows
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.features import Features, chosen_columns
@@ -29,7 +28,7 @@ from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ModelInfo
 from reportgen.settings import Settings
-from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import TASKS
 from reportgen.wording import _, n_
 
@@ -46,7 +45,7 @@ def _assemble(settings: Settings) -> Dataset:
     task = TASKS[settings.task] if settings.task else None
     check_task(learners, task)
     roles = read_roles(settings, learners)
-    _reviewed(settings.review, roles.outputs, learners)
+    reviewed = _reviewed(settings.review, roles.outputs, learners)
     hints = Hints(
         task,
         settings.positive,
@@ -56,23 +55,13 @@ def _assemble(settings: Settings) -> Dataset:
         implied=implied_kind(learners) or by_metrics,
         known_classes=known_classes(learners),
         from_text=roles.tables[0].is_text,
+        score_type=settings.score_type,
+        letter_case=settings.letter_case,
+        names_lacking=settings.model_column is not None,
     )
     weightless = None if roles.weight is None else read_weights(roles.weight) == 0
-    outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless)
-    if _are_one_model(settings, roles.outputs, outcomes):
-        scores, labels = roles.outputs
-        roles = replace(roles, outputs=[replace(scores, pred=labels.pred)])
-        outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless)
-        note = _(
-            "{labels} was taken for the labels that go with the scores {scores}.",
-            labels=quote(labels.name),
-            scores=quote(scores.name),
-        )
-        outcomes.notes.append(note)
-    target, reviewed = (
-        outcomes.target,
-        _reviewed(settings.review, roles.outputs, learners),
-    )
+    outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless, roles.times)
+    target = outcomes.target
     check_task(learners, target.task)
 
     notes = [*(note for table in roles.tables for note in table.notes), *outcomes.notes]
@@ -83,6 +72,11 @@ def _assemble(settings: Settings) -> Dataset:
         name: _predicted(name, learner, parts[-1], target) for name, learner in fitted.items()
     }
     parts[-1] = replace(parts[-1], predictions=predictions)
+    # Until here the numbers were positions in the tables as they now are.
+    parts = [
+        rows if table.numbers is None else replace(rows, numbers=table.numbers[rows.numbers - 1])
+        for rows, table in zip(parts, roles.tables, strict=True)
+    ]
 
     infos = [
         _completed(info, predictions.get(info.name), target, explain=not settings.metric)
@@ -101,40 +95,20 @@ def _assemble(settings: Settings) -> Dataset:
         source=roles.source,
         data_hash=fingerprint(target, *parts),
         unordered_hash=unordered_fingerprint(*parts),
-        rows_read=len(roles.truth),
-        dropped=outcomes.dropped,
+        rows_read=len(roles.truth) if roles.times is None else round(roles.times.sum()),
+        dropped=[*(part for table in roles.tables for part in table.dropped), *outcomes.dropped],
+        where=settings.where,
+        rows_not_chosen=roles.rows_not_chosen,
+        count_name=roles.count_name,
         unpredicted_share=outcomes.unpredicted_share,
         labelled=labelled,
         cluster_name=", ".join(column.name for column in roles.cluster) or None,
-        cluster_choice=None if settings.cluster is None else "given" if roles.cluster else "refused",
+        cluster_choice=roles.cluster_choice,
         time_name=None if roles.time is None else roles.time.name,
         time_is_date=time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
         notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _are_one_model(settings: Settings, outputs: Sequence[Outputs], outcomes: Outcomes) -> bool:
-    """A score and a label without NAME, where the label follows from the score or both came as values."""
-    if len(outputs) != 2 or settings.review or settings.threshold is not None:
-        return False
-    first, second = outputs
-    if (
-        first.is_given_a_name
-        or second.is_given_a_name
-        or first.pred is not None
-        or second.scores
-        or not first.scores
-    ):
-        return False
-    score, pred = outcomes.predictions[first.name].score, outcomes.predictions[second.name].pred
-    if score is None or pred is None:
-        return False
-    if isinstance(settings.pred, pd.Series):
-        return True
-    if score.ndim > 1:
-        return bool((score[np.arange(len(pred)), pred] == score.max(axis=1)).all())
-    return bool(score[pred == 0].max(initial=-np.inf) <= score[pred == 1].min(initial=np.inf))
 
 
 def _reviewed(asked: str | None, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
@@ -179,9 +153,14 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     scored = replace(
         scored,
         numbers=rows + 1,
-        weight=None if roles.weight is None else kept_weights(roles.weight, rows),
+        weight=_times(
+            None if roles.weight is None else kept_weights(roles.weight, rows), take_rows(roles.times, rows)
+        ),
+        times=take_rows(roles.times, rows),
         by=by,
-        groupings=read_groupings(roles.tables[-1:], rows, roles.names, roles.by) | scored.groupings,
+        groupings={}
+        if roles.count_name
+        else read_groupings(roles.tables[-1:], rows, roles.names, roles.by) | scored.groupings,
     )
     return ([whole.take(np.flatnonzero(~is_scored)), scored] if roles.unscored else [scored]), gaps, is_date
 
@@ -197,7 +176,14 @@ def _labelled(roles: Roles, rows: Ints, lacking: Bools, by: dict[str, Slicing], 
     weight = None if roles.weight is None else roles.weight.numbers()[rows]
     if weight is not None:
         weight = np.nan_to_num(weight, nan=float(weight[~lacking].mean()))
-    return Labelled(lacking, Slicing(codes, tuple(names)), bool(target.classes), by, weight)
+    times = take_rows(roles.times, rows)
+    return Labelled(
+        lacking, Slicing(codes, tuple(names)), bool(target.classes), by, _times(weight, times), times
+    )
+
+
+def _times(weight: Floats | None, times: Floats | None) -> Floats | None:
+    return weight if times is None else times if weight is None else weight * times
 
 
 def _with_features(

@@ -1,6 +1,6 @@
 """One column of input, which knows where each of its cells came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.limits import check_rows
-from reportgen.inputs.names import is_code, quote
+from reportgen.inputs.names import is_code, name_key, quote
 from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT, Numbers, parse_numbers
 from reportgen.stats.arrays import Bools, Floats, Ints
 
@@ -85,9 +85,12 @@ class Column:
         if self.values.dtype.kind in "biufM":
             return self.values.isna().to_numpy()
         is_gap, is_word = self.text.isin(GAPS).to_numpy(), self.text.isin(GAP_WORDS).to_numpy()
-        if is_word.any() and len(others := self.text[~is_gap & ~is_word].unique()[:100]):
-            return is_gap | is_word if self.is_numeric or all(map(is_code, others)) else is_gap
-        return is_gap
+        others = self.text[~is_gap & ~is_word].unique()[:100].tolist() if is_word.any() else []
+        if not len(others) or not (self.is_numeric or all(map(is_code, others))):
+            return is_gap
+        # Python writes None beside True and False; beside yes and no it is as often an answer.
+        is_answer = {name_key(other) for other in others} <= {"yes", "no"}
+        return is_gap | (is_word & ~(is_answer & self.text.isin(("None", "none")).to_numpy()))
 
     def require(self, is_gap: Bools, role: str) -> None:
         if is_gap.any():
@@ -125,6 +128,20 @@ def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
         raise InputError(
             f"Column {quote(name)} holds values that are neither numbers nor text. Convert them first."
         ) from error
+
+
+def is_nested(values: "pd.Series[Any]") -> bool:
+    return values.dtype == object and any(
+        isinstance(cell, Mapping | list | tuple | np.ndarray) for cell in values.iloc[:1000]
+    )
+
+
+def gathered(values: "pd.Series[Any]", rows: Ints) -> "pd.Series[Any]":
+    """With a gap for each position of -1."""
+    if not len(rows) or rows.min() >= 0:
+        return values.iloc[rows].reset_index(drop=True)
+    exact = values.astype(TEXT) if values.dtype.kind in "biu" else values  # as floats, long ids would change
+    return exact.reset_index(drop=True).reindex(rows).reset_index(drop=True)
 
 
 def column_of(values: Any, name: str, spelling: Spelling = Spelling()) -> Column:

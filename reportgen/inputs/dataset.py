@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.data import ClusterChoice, DropReason, ModelInfo
+from reportgen.result.data import ClusterChoice, ModelInfo
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks.base import Task
 
@@ -62,6 +63,7 @@ class Labelled:
     """Else `truth` holds ranges of a number."""
     by: dict[str, Slicing]
     weight: Floats | None
+    times: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,8 @@ class Rows:
     """A pandas frame, an array or a sparse matrix with the columns of every model."""
     weight: Floats | None = None
     """Above zero; rows of weight zero were left out."""
+    times: Floats | None = None
+    """How many identical rows each stands for, under a large --count. `weight` then includes it."""
     cluster: Ints | None = None
     time: Floats | None = None
     """Seconds since 1970 for dates, else the numbers as given."""
@@ -88,6 +92,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.truth)
 
+    @property
+    def cases(self) -> int:
+        """The rows that these stand for."""
+        return len(self) if self.times is None else round(self.times.sum())
+
     def take(self, rows: Ints) -> "Rows":
         return Rows(
             truth=self.truth[rows],
@@ -95,6 +104,7 @@ class Rows:
             predictions={name: given.take(rows) for name, given in self.predictions.items()},
             features=take_rows(self.features, rows),
             weight=take_rows(self.weight, rows),
+            times=take_rows(self.times, rows),
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
@@ -126,15 +136,6 @@ class Learner:
         return features[columns] if hasattr(features, "iloc") else features[:, columns]
 
 
-@dataclass(frozen=True)
-class Dropped:
-    """Rows that were left out for one reason."""
-
-    reason: DropReason
-    words: str
-    rows: int
-
-
 @dataclass(frozen=True, eq=False)
 class Dataset:
     target: Target
@@ -152,6 +153,9 @@ class Dataset:
     rows_read: int
     dropped: list[Dropped]
     unpredicted_share: float
+    where: tuple[str, ...] = ()
+    rows_not_chosen: int = 0
+    count_name: str | None = None
     labelled: Labelled | None = None
     cluster_name: str | None = None
     cluster_choice: ClusterChoice | None = None

@@ -26,8 +26,18 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 _SILENT_GROUPS = {"Review", "Output", "Verdict"}
 # `data` is shown as the source; a query or an address may be confidential; cores never change a number.
 _SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
-_FILE_OPTIONS = {"test", "model", "estimator", "metric"}
-_LABEL_LISTS = {"classes", "drop_truth", "train_size", "sweep", "features", "exclude", "metric", "trust"}
+_FILE_OPTIONS = {"test", "truth_from", "model", "estimator", "metric"}
+_LABEL_LISTS = {
+    "classes",
+    "drop_truth",
+    "train_size",
+    "sweep",
+    "where",
+    "features",
+    "exclude",
+    "metric",
+    "trust",
+}
 _LONGEST_LIST = 12
 _FOLDERS = re.compile(r"[^=]*[/\\]")
 _SECRET = re.compile(r"(?i)passw|pwd|secret|credential|auth|(token|key)s?$")
@@ -117,7 +127,7 @@ def _described(value: Any, option: str, table_rows: int) -> JsonValue:
         return value
     if isinstance(value, float):
         return value if abs(value) < float("inf") else str(value)
-    if isinstance(value, Mapping) and option != "test":
+    if isinstance(value, Mapping) and option not in ("test", "truth_from"):
         return {str(key): _described(item, option, table_rows) for key, item in value.items()}
     if isinstance(value, list | tuple) and not _may_be_rows(value, option, table_rows):
         return [_described(item, option, table_rows) for item in value]
@@ -155,4 +165,4 @@ def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, table_rows: i
     if option in _LABEL_LISTS or option in ("model", "estimator"):
         return False
     is_names = len(values) < min(table_rows, _LONGEST_LIST) and all(isinstance(item, str) for item in values)
-    return option in ("truth", "test", "time", "weight") or not is_names
+    return option in ("truth", "test", "truth_from", "time", "weight", "count") or not is_names

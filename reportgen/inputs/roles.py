@@ -1,6 +1,6 @@
 """Reads the tables, and finds the columns that the options name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +8,18 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Spelling, check_pairing, stack
 from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, names_in, pandas_objects
 from reportgen.inputs.columns.sampling import means_no_clusters
+from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.models.features import chosen_columns
 from reportgen.inputs.models.learners import Loaded
-from reportgen.inputs.names import name_key
+from reportgen.inputs.names import name_key, quote
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
+from reportgen.inputs.shapes.counts import too_many_to_repeat
+from reportgen.inputs.shapes.shape import in_shape
+from reportgen.inputs.shapes.where import Condition
+from reportgen.result.data import ClusterChoice
 from reportgen.settings import Settings
+from reportgen.stats.arrays import Floats
 from reportgen.wording import _, listed
 
 _OF_SCORED_ROWS = ("score", "pred", "by", "weight")
@@ -32,6 +38,12 @@ class Roles:
     outputs: list[Outputs]
     by: list[Column]
     weight: Column | None
+    cluster_choice: ClusterChoice | None = None
+    other_names: Collection[str] = ()
+    """Of the columns that gave the table its shape."""
+    rows_not_chosen: int = 0
+    count_name: str | None = None
+    times: Floats | None = None
 
     @property
     def unscored(self) -> int:
@@ -43,7 +55,7 @@ class Roles:
         """Of the columns that cannot be default features."""
         predictions = [column for model in self.outputs for column in model.columns]
         columns = [self.truth, self.time, self.weight, *self.cluster, *predictions]
-        return {column.name for column in columns if column is not None}
+        return {*(column.name for column in columns if column is not None), *self.other_names}
 
 
 def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
@@ -55,25 +67,59 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
     if table is None and (learners or test is not None):
         raise InputError("A model, a recipe or a test set needs features. Give a table or an array as data.")
     spelling = Spelling(settings.decimal, settings.date_order)
-    parts = [columns_beside(settings.truth, spelling) if table is None else Columns(table)]
-    if test is not None:
-        parts.append(Columns(read_table(test, wanted, settings)))
+    first = columns_beside(settings.truth, spelling).table if table is None else table
+    tables = [first] if test is None else [first, read_table(test, wanted, settings)]
+    shaped = in_shape(tables, [settings.truth, test_truth], settings, wanted, has_learners=bool(learners))
+    if shaped.times is not None and any(learner.role == "estimator" for learner in learners):
+        raise too_many_to_repeat("A recipe")
 
-    scored, tables = parts[-1], [part.table for part in parts]
-    truths = zip(parts, (settings.truth, test_truth), strict=False)
+    parts = [Columns(table) for table in shaped.tables]
+    scored = parts[-1]
     is_independent = means_no_clusters(settings.cluster) and not scored.table.matches(settings.cluster)
-    cluster = None if is_independent else settings.cluster
+    by_id = settings.cluster is None and shaped.has_repeats
+    cluster = None if is_independent else shaped.ids if by_id else settings.cluster
     clusters = zip(*(part.several(cluster, "cluster") for part in parts), strict=True)
-    return Roles(
-        source=_("arrays") if table is None else listed(dict.fromkeys(table.name for table in tables)),
-        tables=tables,
-        truth=stack([part.one(truth, "truth") for part, truth in truths]),
+    roles = Roles(
+        source=_("arrays") if table is None else listed(dict.fromkeys(table.name for table in shaped.tables)),
+        tables=shaped.tables,
+        truth=shaped.truth,
         cluster=[stack(columns) for columns in clusters],
         time=None if settings.time is None else stack([part.one(settings.time, "time") for part in parts]),
-        outputs=scored.outputs(settings.score, settings.pred),
+        outputs=shaped.outputs,
         by=scored.several(settings.by, "slice"),
         weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
+        cluster_choice="repeats"
+        if by_id
+        else None
+        if settings.cluster is None
+        else "refused"
+        if is_independent
+        else "given",
+        other_names=shaped.names,
+        rows_not_chosen=shaped.rows_not_chosen,
+        count_name=shaped.count_name,
+        times=shaped.times,
     )
+    _refuse_two_roles(settings, scored.table)
+    return roles
+
+
+def _refuse_two_roles(settings: Settings, table: Table) -> None:
+    """A column against itself is always right. The truth may weigh its rows, as sales do."""
+    seen: dict[int, str] = {}
+    for role in ("truth", "score", "pred", "weight", "count", "time", "cluster"):
+        if role == "truth" and settings.truth_from is not None:
+            continue
+        for place in {
+            found[0] for name in names_in(getattr(settings, role)) if len(found := table.matches(name)) == 1
+        }:
+            other = seen.setdefault(place, role)
+            if other != role and {other, role} not in ({"truth", "weight"}, {"time", "cluster"}):
+                hint = " If the truth is in another file, give that with --truth-from." * (other == "truth")
+                raise InputError(
+                    f"Column {quote(table.header[place])} is given as both --{other} and --{role}. A column "
+                    f"has one role.{hint}"
+                )
 
 
 def _test_set(settings: Settings) -> tuple[Any, Any]:
@@ -103,13 +149,22 @@ def _test_set(settings: Settings) -> tuple[Any, Any]:
 def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> Wanted:
     features = chosen_columns(settings.features, "features", None, learners)
     excluded = chosen_columns(settings.exclude, "exclude", None, learners)
-    options = [getattr(settings, role) for role in ("by", "score", "pred", "cluster")]
-    for single in (settings.truth, test_truth, settings.time, settings.weight):
-        options += [] if isinstance(single, list | tuple) and len(single) > 1 else [single]
+    options = [getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column")]
+    options += [Condition.of(text).column for text in settings.where]
+    for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):
+        options += (
+            []
+            if isinstance(single, list | tuple)
+            and len(set(map(repr, single[: MAX_CLASSES + 1]))) < len(single)
+            else [single]
+        )
     options += [settings.features, *(name for names in (features | excluded).values() for name in names)]
     options += [name for names in features.values() for name in names]
 
     names = {name for option in options for name in names_in(option)}
+    names |= {
+        name[:dot] for name in names for dot, letter in enumerate(name) if letter == "." and dot
+    }  # a.b may be in a
     for learner in learners:
         for name in learner.fitted_on or ():
             names |= {name_key(name), name_key(name.replace("_", " "))}  # LightGBM stores "a b" as "a_b"

@@ -16,3 +16,19 @@ _UNKNOWN = users_metric(len, "", "labels", None)
 def traits_of(info: MetricInfo) -> Definition:
     """For a user's own metric, a definition that claims nothing: the result holds all that is known of it."""
     return _UNKNOWN if info.given else METRICS.get(info.name, _UNKNOWN)
+
+
+SCIKIT_LEARNS = {
+    **{
+        f"{name}_score": METRICS[name]
+        for name in ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
+    },
+    **{f"{name}_score": METRICS[name] for name in ("roc_auc", "average_precision", "r2")},
+    **{name: METRICS[name] for name in ("log_loss", "median_absolute_error")},
+    "brier_score_loss": probabilities.BRIER,
+    "matthews_corrcoef": confusion.MCC,
+    "root_mean_squared_error": errors.RMSE,
+    "mean_absolute_error": errors.MAE,
+    "mean_absolute_percentage_error": errors.MAPE,
+}
+"""By the function in scikit-learn that gives the same value."""

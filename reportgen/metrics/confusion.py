@@ -84,7 +84,7 @@ class Proportion(ConfusionMetric):
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends:
         # Weights often differ by class, which only the table knows of.
-        if self.weight is not None and (by_table := table_score(draws, tail)):
+        if not draws.bootstrap.design.is_unweighted and (by_table := table_score(draws, tail)):
             return by_table
         hits, trials = self.hits_and_trials(draws.group_sums)
         squares = self.hits_and_trials(self.squared_weight_totals[None])

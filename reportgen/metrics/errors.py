@@ -86,6 +86,7 @@ class ErrorLoss(Statistic, Route):
         unseen, growth, largest = unseen_loss(signed, 2 if self.is_squared else 1, draws)
         if not growth:
             return ends
+        level *= self.rows / draws.bootstrap.design.count()  # one of the rows that ours stand for
         evidence = (largest / np.abs(largest).max()) ** 2
         for sign in (1, -1):
             loss = level * unseen * evidence[sign * largest > 0].sum() / evidence.sum()  # this side's share

@@ -13,8 +13,11 @@ from reportgen.metrics.definition import CLASSES, NUMBERS, Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Floats
 from reportgen.stats.resampling.custom import Custom, leniently
+from reportgen.wording import _
 
 _MOST_CLASSES_TRIED = 20
+_QUANTILES_TRIED = np.r_[1, 2.5, 5:100:5, 97.5, 99] / 100
+_ROWS_DOUBLED = 2000
 _SHUFFLED_ROWS, _MOST_SHUFFLES = 200_000, 100
 
 
@@ -32,6 +35,13 @@ def users_metric(
 
     def baseline(truths: Truths) -> Guess | None:
         guesses = [truths.mean(), truths.median()] if needs == "numbers" else [truths.base_rate()]
+        if needs == "numbers":  # a lopsided loss is least at another quantile
+            others = np.quantile(
+                truths.blank.truth, _QUANTILES_TRIED, weights=truths.weight, method="inverted_cdf"
+            )
+            guesses += [
+                truths.constant(_("always predicting the best single number"), x) for x in np.unique(others)
+            ]
         if needs == "labels":
             guesses = [truths.always(int(code)) for code in np.argsort(-truths.shares)[:_MOST_CLASSES_TRIED]]
         sign = 1 if better == "higher" else -1
@@ -75,7 +85,30 @@ def users_metric(
 def with_perfect_score(metric: Definition, like: Predictions, weight: Floats | None) -> Definition:
     """The distance from it is the scale on which findings judge a gap."""
     score = _tried(metric, _flawless(like), weight) if metric.is_users and metric.better else math.nan
-    return replace(metric, perfect=score) if math.isfinite(score) else metric
+    # Some, such as the share that is flagged, can be better than for a perfect model.
+    is_best = math.isfinite(score) and metric.info.sign * (score - _tried(metric, like, weight)) >= 0
+    return replace(metric, perfect=score) if is_best else metric
+
+
+def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_score: bool) -> None:
+    """Slices, refits and resamples have other numbers of rows, and a verdict needs the right direction."""
+    rows = np.linspace(0, len(like) - 1, min(len(like), _ROWS_DOUBLED)).astype(np.intp)
+    once, twice = (_tried(metric, like.take(np.tile(rows, times)), None) for times in (1, 2))
+    if once and math.isclose(twice, 2 * once, rel_tol=1e-6):
+        raise InputError(
+            f"The metric {metric.name} doubles when the rows do, so it cannot be compared between slices, "
+            "samples or runs. Return a mean over the rows, not a sum."
+        )
+    is_accuracy = metric.better and (is_surely_a_score or metric.needs == "numbers")
+    shuffled = replace(like, truth=np.random.default_rng(0).permutation(like.truth))
+    if (
+        is_accuracy
+        and metric.info.sign * (_tried(metric, shuffled, None) - _tried(metric, _flawless(like), None)) > 0
+    ):
+        raise InputError(
+            f"By the metric {metric.name}, random predictions beat perfect ones, so {metric.better} cannot "
+            "be better. Correct `better`, or the scorer's greater_is_better."
+        )
 
 
 def _flawless(like: Predictions) -> Predictions:

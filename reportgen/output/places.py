@@ -48,7 +48,9 @@ class Protected:
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
     """The tables and the logo, and `others`. Code and models need none: no output has their suffixes."""
-    tables = [user_path(table) for table in (settings.data, settings.test) if _is_path(table)]
+    tables = [
+        user_path(table) for table in (settings.data, settings.test, settings.truth_from) if _is_path(table)
+    ]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
     files = [*others, *tables]
     files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207

@@ -190,7 +190,11 @@ def scope(result: Result) -> str:
     """What was audited, on which rows, and which were left out."""
     data, model = result.data, result.reviewed if len(result.models) > 1 else None
     return sentences(
-        task_of(result).subject(data, model), _scored_on(result), _kept_together(data), _left_out(data)
+        task_of(result).subject(data, model),
+        _scored_on(result),
+        _chosen(data),
+        _kept_together(data),
+        _left_out(data),
     )
 
 
@@ -220,6 +224,17 @@ def _scored_on(result: Result) -> str:
             source=data.source,
         ),
     }[data.scored]
+
+
+def _chosen(data: DataSummary) -> str | None:
+    if not data.where:
+        return None
+    return n_(
+        "Only rows where {conditions} were audited, which leaves out {n} other.",
+        "Only rows where {conditions} were audited, which leaves out {n} others.",
+        data.rows_not_chosen,
+        conditions=listed(map(quoted, data.where)),
+    )
 
 
 def _kept_together(data: DataSummary) -> str | None:

@@ -9,7 +9,7 @@ from reportgen.result.performance import Slice
 from reportgen.wording import n_, rows
 
 Unit = Literal["rows", "clusters", "time blocks"]
-DropReason = Literal["zero weight", "no truth", "as asked", "no prediction", "across the cut"]
+DropReason = Literal["zero weight", "no truth", "as asked", "no prediction", "across the cut", "not data"]
 """Across the cut: the row's cluster also has rows on the other side of the cut in time."""
 
 FEWEST_UNITS = 8
@@ -99,6 +99,11 @@ class DataSummary(Record):
     """Rows left out, by reason in plain words."""
     drop_reasons: dict[DropReason, int] = {}
     """The same by code."""
+    where: list[str] = []
+    """The conditions that chose the rows. `rows_read` counts those that meet them."""
+    rows_not_chosen: int = 0
+    count: str | None = None
+    """The column that says how many rows each stands for. All counts of rows are then of those."""
     unpredicted_share: float = 0.0
     """Share of labelled rows that lack a prediction; by weight, where that is larger."""
     unpredicted: list[Unpredicted] = []

@@ -18,17 +18,18 @@ from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.result.base import TaskName
 from reportgen.run.config import PATH_OPTIONS
-from reportgen.settings import Settings, as_waivers
+from reportgen.settings import ScoreType, Settings, as_waivers
 from reportgen.verdict.requirements import Bound, Difference, NoFindings, parse_requirement
 
 MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
+_CHOICES = "|".join([*get_args(TaskName), *get_args(ScoreType)])
 _FLAG = re.compile(
     r"(?<!\w)'[^']*'"  # the user's own text, which stays
     r"|--(?P<flag>[a-z]+(?:-[a-z]+)*)"
-    rf"(?: (?P<value>\d+(?:\.\d+)?|[A-Z]{{3,}}|{'|'.join(get_args(TaskName))}|dmy|mdy|none)\b)?"
+    rf"(?: (?P<value>\d+(?:\.\d+)?|[A-Z]{{3,}}|{_CHOICES}|dmy|mdy|none|keep|ignore)\b)?"
 )
 _CODES = [rule.code for rule in ALL_RULES]
 # Words from other tools, which spelling alone would not lead to ours.
@@ -40,6 +41,7 @@ _SYNONYMS = {
     **dict.fromkeys(("group", "groups"), "cluster"),
     **dict.fromkeys(("input", "file", "path"), "data"),
     **dict.fromkeys(("database", "database_url", "url"), "database_env"),
+    "scoring": "metric",
     **{"output": "out", "random_state": "seed", "pos_label": "positive", "alpha": "confidence"},
 }
 

@@ -193,6 +193,12 @@ def _judge_score(
     judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
     tuned = result.tuned_threshold
     optimism = tuned.optimism.get(metric, 0) if tuned and not _is_waived(result, "tuned-threshold") else 0
+    is_unmeasured = tuned and tuned.is_from_these_rows and result.metric(metric).given == "labels"
+    if judged.verdict == "pass" and is_unmeasured and not _is_waived(result, "tuned-threshold"):
+        caveat = _(
+            "But the threshold was chosen on these rows, which flatters this metric by an unknown amount."
+        )
+        return _Judgement("inconclusive", sentences(judged.explanation, caveat))
     if judged.verdict == "pass" and not _MEETS[sign]((interval.low or 0) - optimism, bound):
         caveat = _(
             "But about {optimism} of that may come from choosing the threshold on these rows.",

@@ -164,7 +164,7 @@ def required_in(criteria: Iterable[Criterion], column: str) -> set[str]:
 
 def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
     for info in metrics:
-        if info.name.lower() == criterion.metric.lower():
+        if re.sub("[ -]", "_", info.name).lower() == criterion.metric.lower():
             return info
     hint = suggestion(criterion.metric, [info.name for info in metrics], "metrics")
     raise InputError(f"The requirement {criterion.rule!r} names no metric of this audit. {hint}")
@@ -206,6 +206,11 @@ def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
         )
     if info.lowest is not None and bound < info.lowest:
         raise InputError(f"{problem} is out of range: {name} is at least {info.lowest:g}. Raise it.")
+    if info.perfect is not None and info.direction and info.sign * (bound - info.perfect) > 0:
+        raise InputError(
+            f"{problem} is out of range: a perfect model scores {info.perfect:g} on {name}, and "
+            f"{info.direction} is better."
+        )
     if bound == (info.lowest if criterion.operator[0] == ">" else info.highest):
         raise InputError(
             f"{problem} cannot fail, since {bound:g} is the limit of {name}. Set a bound inside its range."

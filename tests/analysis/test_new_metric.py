@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import (
+    f1_score,
     fbeta_score,
     get_scorer,
     make_scorer,
@@ -12,7 +14,7 @@ from sklearn.metrics import (
 )
 from sklearn.tree import DecisionTreeRegressor
 
-from reportgen import InputError, audit, interval
+from reportgen import InputError, Metric, audit, interval
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.definition import NUMBERS, Definition
 from reportgen.metrics.errors import residuals
@@ -91,5 +93,57 @@ def test_scikit_learns_scorers_bring_their_needs_and_direction(rows):
     assert report.estimates[0].value == pytest.approx(mean_absolute_error(y, 3 * x))
     assert report.comparisons[0].outcome == "better"
     assert interval(error, y, 3 * x, resamples=30).value == pytest.approx(report.estimates[0].value)
+    assert report.headline.name == "mae"
     with pytest.raises(InputError, match="pos_label"):
         audit(truth=truth, score=score, metric=make_scorer(fbeta_score, beta=2, pos_label=0))
+
+
+def absolute(truth, pred):
+    return np.abs(truth - pred).mean()
+
+
+OWN = Metric(absolute, needs="numbers", better="lower")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"metric": Metric(lambda y, p: abs(y - p).sum(), needs="numbers", better="lower")}, "not a sum"),
+        ({"metric": make_scorer(mean_absolute_error)}, "greater_is_better"),
+        ({"metric": {"mae": OWN}, "require": "mae<9"}, "own_mae"),
+        ({"metric": OWN, "require": "absolute>=-10"}, "a perfect model scores 0"),
+        ({"metric": get_scorer("neg_mean_absolute_percentage_error"), "require": "mape<10"}, "percentage"),
+        ({"metric": lambda y, p: None}, "returned None"),
+    ],
+)
+def test_a_metric_that_would_mislead_is_refused(rows, options, words):
+    x, y = rows
+    with pytest.raises(InputError, match=words):
+        audit(truth=y, pred=3 * x, **options)
+
+
+def test_a_name_with_spaces_can_be_required(rows):
+    x, y = rows
+    assert audit(truth=y, pred=3 * x, metric={"Cost a row": OWN}, require="Cost a row<9").verdict == "pass"
+
+
+def test_the_best_constant_does_not_beat_the_baseline(rows):
+    y, lopsided = rows[1], Metric(pinball, needs="numbers", better="lower")
+    report = audit(truth=y, pred=np.full(600, np.quantile(y, 0.9)), metric=lopsided, resamples=200)
+    assert report.baselines[0].outcome != "better"
+
+
+def test_an_own_metric_has_about_the_interval_of_the_same_built_in_one():
+    truth, score = calibrated(600)
+    truth = truth * (np.arange(600) % 3 == 0)
+    own, built_in = (interval(m, truth, 1 * (score > 0.7), resamples=400) for m in (f1_score, "f1"))
+    assert own.ends == pytest.approx(built_in.ends, abs=0.03)
+
+
+def test_a_recipes_interval_has_the_same_floor_for_an_own_metric(rows):
+    x, y = rows
+    report = audit(
+        x[:, None], y, estimator=LinearRegression(), holdout=0, refits=10, metric=[OWN, "mae"], resamples=400
+    )
+    own, built_in = (score.expected.high - score.expected.low for score in report.refits)
+    assert own > 0.8 * built_in

@@ -243,7 +243,7 @@ def test_missing_files_and_names_get_suggestions(visits, refusal, write, tmp_pat
     path = write(text(visits))
     assert "Did you mean 'risk'" in refusal(path, "ill", score="rsk")
     assert "Did you mean 'table.csv'" in refusal(tmp_path / "tabel.csv", **ROLES)
-    assert "is a folder" in refusal(tmp_path, **ROLES)
+    assert "give a glob" in refusal(tmp_path, **ROLES)
 
 
 @pytest.mark.parametrize(
@@ -333,10 +333,10 @@ def test_a_totals_row_in_a_typed_file_is_left_out(name, read, visits, tmp_path):
 
 
 @pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas])
-def test_a_totals_row_in_a_frame_is_refused_with_a_fix_that_works(kind, read, refusal, visits):
+def test_a_totals_row_in_a_frame_is_left_out_unless_arrays_go_with_it(kind, read, refusal, visits):
     frame = kind(with_totals(visits))
-    assert "totals row" in refusal(frame, "risk", pred="share")
-    assert len(read(frame[:-1], "risk", pred="share").rows) == len(visits)
+    assert "totals row" in refusal(frame, "risk", pred="share", weight=[1] * len(frame))
+    assert len(read(frame, "risk", pred="share").rows) == len(visits)
 
 
 @pytest.mark.parametrize("name", ["prices.xls", "prices.ods"])

@@ -51,12 +51,12 @@ def test_a_score_for_no_does_not_turn_another_models_score_around(read, refusal)
 
 
 def test_forms_of_options_name_the_same_models(read):
-    table = pd.DataFrame({"y": Y, "p1": P, "p0": P / 2, "a,b=c": P / 3, "label": 1 - Y})
+    table = pd.DataFrame({"y": Y, "p1": P, "p0": P / 2, "a,b=c": P / 3, "label": (labels := 1 * (P > 0.3))})
     for score in (["new=p1", "old=p0"], {"new": "p1", "old": P / 2}, ({"new": table.p1}, "old = P0")):
         dataset = read(table, "y", score=score, pred="old=label", review="old")
         assert [model.name for model in dataset.models] == ["new", "old"]
         old = dataset.rows.predictions[dataset.reviewed]
-        assert (old.score.tolist(), old.pred.tolist()) == ((P / 2).tolist(), (1 - Y).tolist())
+        assert (old.score.tolist(), old.pred.tolist()) == ((P / 2).tolist(), labels.tolist())
     assert only(read(table, "y", score="a,b=c")).score.tolist() == (P / 3).tolist()
     assert list(read(truth=Y, score=[P, P / 2]).rows.predictions) == ["model 1", "model 2"]
 
@@ -142,7 +142,8 @@ def test_whole_numbers_are_classes_or_quantities_by_their_predictions(read, refu
     ages = rng.integers(18, 90, 1000)
     model = only(read(truth=ages, pred=ages + 0.25))
     assert (model.task, model.pred.tolist()) == ("regression", (ages + 0.25).tolist())
-    assert "--task" in refusal(truth=ages, pred=ages + rng.integers(-5, 6, 1000))
+    assert only(read(truth=ages, pred=ages + rng.integers(-5, 6, 1000))).task == "regression"
+    assert "--task" in refusal(truth=ages // 20, pred=(ages + rng.integers(-5, 6, 1000)) // 20)
     assert read(truth=ages, pred=ages + 1, metric="mae").target.task.name == "regression"
     assert read(truth=[3, 5, 2, 7], pred=[2, 5, 4, 8]).target.task.name == "regression"
     prices = rng.integers(1000, 900_000, 300)

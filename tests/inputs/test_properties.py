@@ -60,7 +60,7 @@ def is_sound(dataset):
 def test_garbled_text(visits, read, write):
     rng, results = random.Random(0), 0
     texts = [visits.to_csv(sep=sep) for sep in ",; "] + [visits.to_json(orient="records", lines=True)]
-    for _ in range(120 * SCALE):
+    for _ in range(200 * SCALE):
         with suppress(InputError):
             assert is_sound(read(write(garbled(rng.choice(texts), rng)), **some_options(rng, NAMES)))
             results += 1

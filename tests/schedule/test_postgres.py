@@ -1,8 +1,11 @@
 import os
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import sqlalchemy
+from scipy.stats import binomtest
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from tests.entry_points.support import installed, predictions
@@ -45,3 +48,21 @@ def test_a_wrong_password_is_bad_input_and_is_not_shown(url):
     done = run_with(url.set(password="not-the-real-one"))
     assert done.returncode == 2 and "DATABASE_URL" in done.stderr
     assert "not-the-real-one" not in done.stdout + done.stderr
+
+
+def test_a_warehouse_does_the_heavy_part(url, monkeypatch):
+    """Each of a million stored rows is itself a thousand, to reach a billion quickly."""
+    monkeypatch.setenv("DATABASE_URL", url.render_as_string(False))
+    query = """
+        SELECT (i * 7919 % 1000 < i % 997)::int AS y, round(i % 997 / 1000.0, 2) AS p, sum(1000::bigint) AS n
+        FROM (SELECT generate_series(1, 1000000)::bigint AS i) AS scored GROUP BY 1, 2
+    """
+    report = reportgen.audit(None, "y", score="p", count="n", database_env="DATABASE_URL", query=query)
+    cells = pd.read_sql(sqlalchemy.text(query), sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool))
+    auc = report.estimate("roc_auc")
+    assert report.rows == 10**9
+    assert auc.value == pytest.approx(roc_auc_score(cells.y, cells.p, sample_weight=cells.n))
+    right = int(cells.n[(cells.p >= 0.5) == cells.y].sum())
+    wilson = binomtest(right, 10**9).proportion_ci(method="wilson")
+    assert report.estimate("accuracy").ends == pytest.approx(wilson, abs=1e-8)
+    assert 3e-5 < auc.high - auc.low < 7e-5  # Hanley and McNeil's formula gives 5e-5

@@ -22,9 +22,10 @@ def test_a_models_own_labels_are_no_rival(table):
         assert report.estimate("recall").value == pytest.approx(recall_score(table.y, table.label))
 
 
-def test_labels_that_are_named_or_no_cut_of_the_score_stay_a_rival(table):
+def test_labels_that_are_named_are_a_rival_and_others_must_go_with_the_score(table):
     assert len(audit(table, "y", score="p", pred="rule=label").models) == 2
-    assert len(audit(table.assign(label=table.index % 2), "y", score="p", pred="label").models) == 2
+    with pytest.raises(InputError, match="two models, name them"):
+        audit(table.assign(label=table.index % 2), "y", score="p", pred="label")
 
 
 def test_the_same_rows_in_another_order_clear_no_drop(table, tmp_path):

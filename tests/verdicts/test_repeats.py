@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from benchmarks.findings import shared_noise
@@ -152,3 +153,23 @@ def test_an_area_whose_houses_go_together_a_little_marks_no_repeats():
     table = pd.DataFrame({"y": (y := rng.normal(0, 3, 3000)), "p": y + noise}).sample(frac=1, random_state=0)
     assert audit(table.assign(area=area[table.index]), "y", pred="p").data.cluster is None
     assert audit(table.assign(kid=group[table.index]), "y", pred="p").data.cluster == "kid"
+
+
+def test_copies_of_labels_are_told_by_all_the_columns_together():
+    truth, score = calibrated(150)
+    table = pd.DataFrame(np.random.default_rng(0).integers(9, size=(150, 5)), columns=list("abcde"))
+    table = table.assign(y=truth, label=1 * (score > 0.5))
+    assert audit(pd.concat([table] * 5), "y", pred="label").data.sampling.units == 150
+
+
+@pytest.mark.parametrize("is_given", [True, False])
+def test_repeats_that_show_only_in_the_errors_are_not_left_on_both_sides(is_given):
+    rng = np.random.default_rng(0)
+    chick = np.arange(150).repeat(16)
+    x = rng.normal(0, 20, 2400)
+    table = pd.DataFrame({"x": x, "chick": rng.permutation(150)[chick], "y": x + rng.normal(size=150)[chick]})
+    train, test = (table[1::2], table[::2]) if is_given else (table, None)
+    result = audit(train, "y", test=test, estimator=LinearRegression(), refits=3, require="r2>0.5")
+    assert result.data.cluster == "chick"
+    assert result.leakage.shared_rows.in_training_clusters == 1200 * is_given
+    assert is_given or result.data.sampling.units < 45

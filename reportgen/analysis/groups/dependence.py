@@ -26,8 +26,8 @@ def row_values(main: MainMetric) -> Floats | None:
 def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
     """Independent, equally weighted rows that would give the metric the same variance; at most the rows."""
     design = bootstrap.design
-    if design.is_plain:
-        return design.rows
+    if design.is_plain or design.is_counted:
+        return bootstrap.effective_units
     values = None if main is None else row_values(main)
     pull = None if values is None else centred(values, design.weight)
     if pull is None or not pull.any() or design.units < 2:
@@ -35,4 +35,4 @@ def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
     by_unit = np.bincount(bootstrap.unit_of_row, pull)
     actual = by_unit @ by_unit * design.units / (design.units - 1)
     independent = pull @ (pull if design.weight is None else pull / design.weight)
-    return float(design.rows * independent / max(actual, independent))
+    return min(float(design.rows * independent / (actual or independent)), design.count())

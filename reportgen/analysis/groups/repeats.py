@@ -1,6 +1,6 @@
 """Which columns mark repeats of one case, or sites? Repeats are resampled together."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -143,7 +143,7 @@ class _Evidence:
         return len(one) >= 2 * truths and (self.grouping.is_named_as_id or are_equal or not is_large)
 
     def marks(self, by: Collection[str]) -> Literal["repeats", "sites", "groups"] | None:
-        if self.holds_one_truth or self._copies > 1:
+        if self.holds_one_truth or self.is_copied:
             return "repeats"
         if self.is_score or not self.goes_together:
             return None
@@ -160,7 +160,7 @@ class _Evidence:
     def clusters(self) -> Ints:
         if not self.is_score:
             return pd.factorize(self.codes)[0]  # numbered as --cluster would, so the resamples are the same
-        if self._copies < 2:
+        if not self.is_copied:
             return self._cells
         clusters = np.empty_like(self._cells)
         clusters[np.argsort(self._cells, kind="stable")] = np.arange(len(clusters)) // self._copies
@@ -169,6 +169,10 @@ class _Evidence:
     @cached_property
     def _cells(self) -> Ints:
         return pd.factorize(self.codes * len(self.codes) + pd.factorize(self.truth)[0])[0]
+
+    @property
+    def is_copied(self) -> bool:
+        return self._copies > 1
 
     @cached_property
     def _copies(self) -> int:
@@ -201,6 +205,12 @@ def _evidence(rows: Rows, task: Task, model: Predictions | None) -> Iterator[_Ev
         codes, distinct = pd.factorize(output)
         if FEWEST_GROUPS <= len(distinct) <= 0.9 * len(codes):
             groupings.append(("", Grouping(np.argsort(np.argsort(distinct))[codes], is_ordered=True)))
+    elif model is not None and model.pred is not None and groupings:  # labels alone say too little
+        codes = model.pred
+        for _name, grouping in groupings:
+            codes = pd.factorize(codes * (grouping.codes.max() + 1) + grouping.codes)[0]
+        if (whole := _Evidence("", Grouping(codes), rows.truth, [], 1, is_score=True)).is_copied:
+            groupings.append(("", whole.grouping))
     if not groupings:
         return
     series = [task.truth_series(rows.truth)] if model is None else task.errors(model)
@@ -213,7 +223,7 @@ def _evidence(rows: Rows, task: Task, model: Predictions | None) -> Iterator[_Ev
 
 def _with_repeats(dataset: Dataset, rows: Rows, features: Collection[str] = ()) -> tuple[Dataset, Rows]:
     """Unless the user has chosen, the rows are clustered by the column whose repeats matter most."""
-    if dataset.cluster_choice:
+    if dataset.cluster_choice or dataset.count_name:  # counted rows are copies on purpose
         return dataset, rows
     found = [
         evidence
@@ -237,7 +247,7 @@ def _with_repeats(dataset: Dataset, rows: Rows, features: Collection[str] = ()) 
     return dataset, replace(rows, cluster=best.clusters)
 
 
-def cluster_before_split(dataset: Dataset) -> Dataset:
+def _before_split(dataset: Dataset) -> Dataset:
     """So that no case is both trained on and scored; or, with a test set, so that such cases are counted."""
     features, train, test = (
         {name for model in dataset.models for name in model.features},
@@ -267,11 +277,24 @@ def cluster_before_split(dataset: Dataset) -> Dataset:
     return replace(dataset, rows=replace(train, cluster=trained), test=replace(test, cluster=scored))
 
 
-def cluster_scored_rows(dataset: Dataset, split: Split) -> tuple[Dataset, Split]:
+def split_with_repeats(dataset: Dataset, make_split: Callable[[Dataset], Split]) -> tuple[Dataset, Split]:
+    """Repeats that show only in the errors are found after the split, which is then made again."""
+    dataset = _before_split(dataset)
+    split = make_split(dataset)
     if dataset.recipes and not split.has_holdout:
         return dataset, split
+    was_chosen, train = dataset.cluster_choice, split.train
     dataset, scored = _with_repeats(dataset, split.scored)
-    return dataset, replace(split, scored=scored)
+    if was_chosen or train is None or train.time is not None or dataset.cluster_name not in train.groupings:
+        return dataset, replace(split, scored=scored)
+
+    def clustered(rows: Rows) -> Rows:
+        return replace(rows, cluster=rows.groupings[dataset.cluster_name or ""].codes)
+
+    if dataset.test is not None:
+        return dataset, replace(split, train=clustered(train), scored=clustered(scored))
+    dataset = replace(dataset, rows=clustered(dataset.rows))
+    return dataset, make_split(dataset)
 
 
 def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[RepeatedId]:

@@ -100,7 +100,7 @@ class _Rest:
             **dict(gap),
             metric=metric.name,
             slice=within,
-            n=len(members),
+            n=self.design.count(members),
             family=self.family,
             outcome=outcome_of(gap, metric.better) if gap.ends else None,
             inside=inside.value,
@@ -131,7 +131,11 @@ class _Rest:
         Its value is still exact. This saves sorting and resampling nearly all the rows for each slice.
         """
         rows, whole = self.design.rows, self.main.card.interval(self.main.metric, self.family)
-        if rows - len(members) < _LARGE_REST or self._variance_shares is None:
+        if (
+            rows - len(members) < _LARGE_REST
+            or self.design.times is not None
+            or self._variance_shares is None
+        ):
             return None
         share = max(len(members) / rows, self._variance_shares[members].sum())
         if share > _SMALL_SHARE or whole.value is None or whole.ends is None:

@@ -52,7 +52,11 @@ def timeline_of(rows: Rows, main: MainMetric, time_is_date: bool) -> Timeline | 
     return Timeline(
         metric=main.metric.name,
         periods=[
-            Period(**dict(score(first, stop)), label=label[first], n=stop - first)
+            Period(
+                **dict(score(first, stop)),
+                label=label[first],
+                n=main.card.bootstrap.design.count(order[first:stop]),
+            )
             for first, stop in zip(firsts, [*firsts[1:], len(rows)], strict=True)
         ],
         shift=shift,

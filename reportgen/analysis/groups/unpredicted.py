@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import bdtrc
+from scipy.special import betainc
 
 from reportgen.inputs.dataset import Labelled
 from reportgen.result.base import SMALLEST_GROUP
@@ -20,11 +20,12 @@ def weighted_share(labelled: Labelled) -> float:
 
 def unpredicted_groups(labelled: Labelled) -> list[Unpredicted]:
     lacks, weight = labelled.is_unpredicted, labelled.weight
-    overall, divisions = float(lacks.mean()), list(_divisions(labelled))
+    overall, divisions = float(np.average(lacks, weights=labelled.times)), list(_divisions(labelled))
     family = sum(np.count_nonzero(np.bincount(codes)) for codes, _, _ in divisions)
     found = []
     for codes, truths, slices in divisions:
-        rows, missing = np.bincount(codes), np.bincount(codes, lacks).astype(np.intp)
+        times = np.ones(len(codes)) if labelled.times is None else labelled.times
+        rows, missing = (np.bincount(codes, part).astype(np.intp) for part in (times, lacks * times))
         mass = np.bincount(codes, weight)
         shares = np.bincount(codes, lacks if weight is None else lacks * weight) / np.where(rows, mass, 1)
         # A class is no group of persons, and a rare one matters most.
@@ -38,7 +39,7 @@ def unpredicted_groups(labelled: Labelled) -> list[Unpredicted]:
                 rows=rows[code],
                 missing=missing[code],
                 share=shares[code],
-                p_value=min(1.0, family * bdtrc(missing[code] - 1, rows[code], overall)),
+                p_value=min(1.0, family * betainc(missing[code], rows[code] - missing[code] + 1, overall)),
             )
             for code in np.flatnonzero(is_listed)
         ]

@@ -38,7 +38,7 @@ def calibration_of(predictions: Predictions, bootstrap: Bootstrap) -> Calibratio
     floor = max(draws.mean() for draws in noise)
     return Calibration(
         reliability=shown.reliability(),
-        bin_rows=np.bincount(shown.cell).tolist(),
+        bin_rows=bootstrap.design.counts(shown.cell).tolist(),
         slope=slope,
         intercept=intercept,
         ece=bins.ece,
@@ -65,7 +65,7 @@ def _recalibration(
             return Interval(value=None, reason=reason or _("it has no finite estimate"))
         return _holding_wald(coefficient, bootstrap)
 
-    fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight)
+    fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight, bootstrap.design.squared_weight)
     slope, intercept = interval(fit.slope(), fit.why_no_slope), interval(fit.intercept())
     return slope, intercept, fit.gap(), intercept.ends and fit.largest_gap(slope.ends, intercept.ends)
 
@@ -120,8 +120,8 @@ class _Bins:
 
     def _redrawn(self) -> Floats:
         """Outcomes redrawn from the probabilities, as one binomial count a bin with the rows' variance."""
-        weight, p = self.bootstrap.design.weight, self.probability
-        variance = self._total(p * (1 - p) * (1 if weight is None else weight)) / self.mass**2
+        squares, p = self.bootstrap.design.squared_weight, self.probability
+        variance = Tally(p * (1 - p), self.cell, self.count).total(squares, len(p)) / self.mass**2
         size = np.nan_to_num(ratio(self.expected * (1 - self.expected), variance), nan=1)
         size = size.clip(1, 1e12).round()
         rng = np.random.default_rng([self.bootstrap.plan.seed, 2])

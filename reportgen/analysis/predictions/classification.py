@@ -13,6 +13,7 @@ from reportgen.result.performance import Classification, ClassScore, Confusion
 from reportgen.stats.arrays import Ints
 from reportgen.stats.intervals.wilson import proportions
 from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import Design
 from reportgen.tasks import task_of
 from reportgen.wording import _
 
@@ -24,7 +25,7 @@ def classification_of(
 ) -> Classification:
     truth, pred = card.predictions.truth, card.predictions.pred
     return Classification(
-        confusion=None if pred is None else _confusion(truth, pred, classes),
+        confusion=None if pred is None else _confusion(truth, pred, classes, card.bootstrap.design),
         per_class=[] if pred is None else _per_class(truth, pred, classes, card.bootstrap),
         roc=roc_curve(points) if points else None,
         precision_recall=precision_recall_curve(points) if points else None,
@@ -39,16 +40,16 @@ def _auc(card: ScoredModel) -> Interval | None:
     return card.interval(ROC_AUC) if ROC_AUC in card.draws else None
 
 
-def _confusion(truth: Ints, pred: Ints, classes: Sequence[str]) -> Confusion:
+def _confusion(truth: Ints, pred: Ints, classes: Sequence[str], design: Design) -> Confusion:
     labels, place = list(classes), np.arange(len(classes))
     if len(classes) > _MOST_LABELS:
-        commonest = np.argsort(-np.bincount(truth, minlength=len(classes)), kind="stable")
+        commonest = np.argsort(-design.counts(truth, len(classes)), kind="stable")
         kept = np.sort(commonest[: _MOST_LABELS - 1])
         place = np.full(len(classes), len(kept))
         place[kept] = np.arange(len(kept))
         labels = [*(classes[code] for code in kept), _("{count:,} others", count=len(classes) - len(kept))]
     size = len(labels)
-    counts = np.bincount(place[truth] * size + place[pred], minlength=size * size)
+    counts = design.counts(place[truth] * size + place[pred], size * size)
     return Confusion(labels=labels, counts=counts.reshape(size, size).tolist())
 
 
@@ -61,7 +62,7 @@ def _per_class(truth: Ints, pred: Ints, classes: Sequence[str], bootstrap: Boots
         ClassScore(label=label, n=n, precision=precision, recall=recall)
         for label, n, precision, recall in zip(
             classes,
-            np.bincount(truth, minlength=len(classes)).tolist(),
+            bootstrap.design.counts(truth, len(classes)).tolist(),
             share_right(pred, _("the class is never predicted")),
             share_right(truth, _("the class never occurs")),
             strict=True,

@@ -28,7 +28,7 @@ def comparisons_of(
                 outcome=outcome,
                 family=family,
                 largest_possible=max(map(abs, unsettled)) if unsettled else None,
-                rows_to_settle=rows_to_settle(gap, 0, len(ours.predictions), confidence)
+                rows_to_settle=rows_to_settle(gap, 0, ours.bootstrap.design.count(), confidence)
                 if unsettled
                 else None,
             )

@@ -42,6 +42,7 @@ class Recalibration:
     """Log odds."""
     hit: Bools
     weight: Floats | None
+    squared_weight: Floats | None
 
     @cached_property
     def _binned(self) -> tuple[Floats, Floats, Floats]:
@@ -108,8 +109,8 @@ class Recalibration:
         return values if self.weight is None else values * self.weight
 
     def _model_error(self, information: Floats) -> float:
-        weighted = self._weighted(information)
-        return float(ratio(np.sqrt(self._weighted(weighted).sum()), weighted.sum()))
+        squares = information.sum() if self.squared_weight is None else information @ self.squared_weight
+        return float(ratio(np.sqrt(squares), self._weighted(information).sum()))
 
     def gap(self) -> float | None:
         """How far the fitted line, or else the intercept alone, moves the average probability."""

@@ -83,11 +83,11 @@ class OperatingPoints:
         self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
         self.cuts, self._rows_below = _cuts(predictions)
         self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
-        count, weight = len(self.cuts), bootstrap.design.weight
+        count = len(self.cuts)
         highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
         cells = Tally(None, predictions.truth * count + highest_cut_reached, 2 * count)
         sums = bootstrap.by_group(cells)
-        squares = cells.total(None if weight is None else weight**2, len(predictions))
+        squares = cells.total(bootstrap.design.squared_weight, len(predictions))
 
         def flagged_and_not(columns: slice) -> tuple[Mass, Mass]:
             parts = sums[:, columns], squares[columns]

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import bdtrc
+import pandas as pd
+from scipy.special import betainc
 
 from reportgen.analysis.scoring import ScoredModel
 from reportgen.inputs.dataset import Rows
@@ -11,6 +12,7 @@ from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.probabilities import CLIP, log_losses, true_class_probability
 from reportgen.result.performance import OFTEN_WRONG_WHEN_SURE, CertainMiss, Estimate, Slice
+from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.interval import histogram_of
 
 _MOST_ROWS_LISTED = 10
@@ -31,7 +33,7 @@ def estimates_of(
             model=model,
             metric=metric.name,
             slice=within,
-            n=len(card.predictions),
+            n=card.bootstrap.design.count(),
             histogram=histogram_of(card.draws[metric]) if with_histograms and metric in card.draws else None,
         )
         for metric in metrics
@@ -50,18 +52,18 @@ def certain_misses(rows: Rows) -> list[CertainMiss]:
             found.append(
                 CertainMiss(
                     model=model,
-                    count=len(missed),
-                    rows=rows.numbers[missed[:_MOST_ROWS_LISTED]].tolist(),
+                    count=(count := rows.take(missed).cases),
+                    rows=pd.unique(rows.numbers[missed])[:_MOST_ROWS_LISTED].tolist(),
                     share_of_log_loss=min(1.0, losses[missed].sum() / losses.sum()),
-                    sure_rows=(sure := _sure_rows(predictions)),
-                    p_value=bdtrc(len(missed) - 1, max(sure, len(missed)), OFTEN_WRONG_WHEN_SURE),
+                    sure_rows=(sure := _sure_rows(predictions, rows.times)),
+                    p_value=betainc(count, max(sure - count, 0) + 1, OFTEN_WRONG_WHEN_SURE),
                 )
             )
     return found
 
 
-def _sure_rows(predictions: Predictions) -> int:
+def _sure_rows(predictions: Predictions, times: Floats | None) -> int:
     score = predictions.score
     assert score is not None
     least = np.minimum(score, 1 - score) if score.ndim == 1 else score.min(axis=1)
-    return int(np.count_nonzero(least < CLIP))
+    return int(np.sum((least < CLIP) * (1 if times is None else times)))

@@ -31,7 +31,7 @@ def residuals_of(predictions: Predictions, bootstrap: Bootstrap) -> Residuals:
         [_spread(errors[rows], take_rows(weight, rows)) for rows in rows_of_each(cell, len(centres))]
     ).tolist()
     return Residuals(
-        histogram=histogram(errors),
+        histogram=histogram(errors, bootstrap.design.times),
         mean_by_prediction=_mean_curve(centres, errors, cell, bootstrap),
         spread_by_prediction=Curve(x=centres.tolist(), y=median, low=low, high=high),
         within_90=_rounded_up(float(np.quantile(np.abs(errors), 0.9, weights=weight, method="inverted_cdf"))),

@@ -67,9 +67,7 @@ class RecipeScores:
             return None
         rows = np.flatnonzero(side.moments.count)
         bootstrap = on_rows(bootstrap_for(self.schedule.train, self.plan), rows)
-        return ScoredModel(
-            side.moments.averaged(rows), bootstrap, [m for m in self.metrics if not m.is_users]
-        )
+        return ScoredModel(side.moments.averaged(rows), bootstrap, self.metrics, is_part=True)
 
     def by_round(self, metric: Definition, result: SeriesResults | None = None) -> Floats:
         """Out of bag, or under a time order on the held-out rows."""

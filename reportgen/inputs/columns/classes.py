@@ -123,6 +123,11 @@ def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
             f"Nearly every row of {quote(truth.column.name)} has a value of its own, so it looks like an id "
             "or a continuous column, not labels. Check the column's name; a quantity must be plain numbers."
         )
+    if set(map(label_key, truth.names)) == {"yes", "no", "none"} and "none" in map(label_key, unknown):
+        raise InputError(
+            f"Column {quote(truth.column.name)} holds None beside yes and no, and no model predicts it. If "
+            "it is a missing value, give --drop-truth None; if it is an answer, set --task multiclass."
+        )
     words = [name for name in truth.names if number_in(name) is None]
     if len(truth.names) - len(words) < max(2, len(words)):
         return

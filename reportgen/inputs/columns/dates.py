@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ _YEAR_LAST = r"^([0-9]{1,2})[/.-] ?([0-9]{1,2})[/.-] ?([0-9]{4}|[0-9]{2})((?:[ T
 _YEAR_FIRST = r"^(\d{4})[/.年] ?(\d{1,2})[/.月] ?(\d{1,2})日?"
 _WEEK = r"\d{4}-?W\d{2}"
 _HAS_YEAR = r"\d{4}|\d[ -][A-Za-z]{3,9}[ -]\d\d|^[A-Za-z]{3,9}\.? \d\d?,? \d\d"
+_DATE = r"(\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{2,4})([ T].*)?"
+_ZONE = r"(\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$"
 _FIX = "Write dates like 2024-12-31 or 2024-12-31 23:59."
 
 
@@ -42,6 +45,25 @@ def read_times(column: Column) -> tuple[Floats, bool, list[str]]:
             [_("The numbers in {name} were read as {form}.", name=quote(column.name), form=form)],
         )
     return numbers, False, []
+
+
+def is_dates(column: Column) -> bool:
+    if column.values.dtype.kind == "M":
+        return True
+    return (
+        len(column) > 0
+        and not column.is_typed
+        and all(text.str.fullmatch(_DATE).all() for text in (column.text[:20], column.text))
+    )
+
+
+def on_the_clock(column: Column) -> Column:
+    """Without zones: 1 January in Berlin belongs to January, though in UTC it is still December."""
+    if column.values.dtype.kind == "M":
+        return replace(column, values=column.values.dt.tz_localize(None))
+    if column.is_typed or not column.text.str.contains(":", regex=False).any():
+        return column
+    return replace(column, values=column.text.str.replace(_ZONE, r"\1", regex=True))
 
 
 def _dates_in(numbers: Floats) -> list[tuple[str, Floats]]:

@@ -14,6 +14,8 @@ from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import loose_key, name_key, quote, tidy
 from reportgen.inputs.readers.sources import as_frame
 from reportgen.inputs.readers.table import Table
+from reportgen.inputs.shapes.nested import one_value, spread_out
+from reportgen.inputs.shapes.one_hot import from_one_hot
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,6 @@ class Outputs:
     pred: Column | None = None
     is_named: bool = True
     """False for bare arrays, whose made-up names say nothing about classes."""
-    is_given_a_name: bool = False
 
     @property
     def columns(self) -> list[Column]:
@@ -97,6 +98,19 @@ class Columns:
     table: Table
 
     def one(self, option: Any, role: str) -> Column:
+        return one_value(self._column(option, role))
+
+    def truth(self, option: Any) -> tuple[Column, list[str]]:
+        """With the names of the columns that it is made of."""
+        is_several = (
+            len(self.names(option)) > 1
+            if isinstance(option, str)
+            else isinstance(option, list | tuple) and len(option) > 1 and self._is_names(option)
+        )
+        columns = self._side_by_side(option, "truth")[0] if is_several else [self.one(option, "truth")]
+        return from_one_hot(columns) if is_several else columns[0], [column.name for column in columns]
+
+    def _column(self, option: Any, role: str) -> Column:
         if isinstance(option, list | tuple) and len(option) == 1 and self.table.rows > 1:
             option = option[0]
         if isinstance(option, str | int | np.integer):
@@ -126,16 +140,17 @@ class Columns:
         return found
 
     def outputs(self, score: Any, pred: Any) -> list[Outputs]:
-        """Scores first. A score and a label of one NAME are one model."""
-        models: dict[str, Outputs] = {}
+        """Scores first. A score and a label of one NAME are one model, as are one of each without any."""
+        models, lone = dict[str, Outputs](), None
         items = self._items(score, split=True)
         for place, (name, item) in enumerate(items, start=1):
             fallback = "model" if len(items) == 1 else f"model {place}"
             columns, are_named = self._side_by_side(item, name or fallback)
-            given, name = bool(name), name or (columns[0].name if len(columns) == 1 else fallback)
+            given, name = name, name or (columns[0].name if len(columns) == 1 else fallback)
             if name in models:
                 raise same_name(name)
-            models[name] = Outputs(name, tuple(columns), is_named=are_named, is_given_a_name=given)
+            models[name] = Outputs(name, tuple(columns), is_named=are_named)
+            lone = name if len(items) == 1 and not given else None
         items = self._items(pred, split=True)
         for place, (name, item) in enumerate(items, start=1):
             fallback = "model" if len(items) == 1 else f"model {place}"
@@ -145,12 +160,10 @@ class Columns:
                     f"--pred takes one column for each model, but got {len(columns)}. "
                     "Repeat --pred for several models, or use --score for one probability per class."
                 )
-            given, name = bool(name), name or columns[0].name
+            name = name or (lone if len(items) == 1 else None) or columns[0].name
             if name in models and models[name].pred is not None:
                 raise same_name(name)
-            models[name] = replace(
-                models.get(name, Outputs(name, is_named=are_named, is_given_a_name=given)), pred=columns[0]
-            )
+            models[name] = replace(models.get(name, Outputs(name, is_named=are_named)), pred=columns[0])
         return list(models.values())
 
     def names(self, text: str) -> list[str]:
@@ -191,7 +204,8 @@ class Columns:
     def _side_by_side(self, item: Any, role: str) -> tuple[list[Column], bool]:
         """The one or more columns in an item, and whether they have names of their own."""
         if isinstance(item, str):
-            return [self.table.column(name) for name in self.names(item)], True
+            columns = [self.table.column(name) for name in self.names(item)]
+            return (spread_out(columns[0]) if len(columns) == 1 else None) or (columns, True)
         if isinstance(item, list | tuple) and item and self._is_names(item):
             return [self.table.column(name) for name in item], True
         if (frame := as_frame(item)) is not None and frame.shape[1]:
@@ -202,8 +216,8 @@ class Columns:
             if array.ndim == 2 and array.shape[1] > 1:
                 check_length(column_of(array[:, 0], role), self.table.rows, self.table.name)
                 return [self.one(values, f"{role} {i}") for i, values in enumerate(array.T, start=1)], False
-        column = self.one(item, role)
-        return [column], column.name != role
+        column = self._column(item, role)
+        return spread_out(column) or ([column], column.name != role)
 
 
 def _length(item: Any) -> int | None:

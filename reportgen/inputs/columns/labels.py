@@ -9,8 +9,8 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.limits import MAX_CLASSES
-from reportgen.inputs.names import label_key, number_in, quote, spell
-from reportgen.stats.arrays import Array
+from reportgen.inputs.names import find_labels, label_key, number_in, quote, spell
+from reportgen.stats.arrays import Array, Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,11 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
     if most and len(names) > most:
         raise too_many_classes(column, len(names))
     return Labels(column, new_codes[codes], names)
+
+
+def rows_with(column: Column, label: object) -> Bools:
+    codes, distinct = pd.factorize(column.text)
+    return np.asarray(np.array(find_labels(distinct.tolist(), [label]))[codes] == 0)
 
 
 def in_natural_order(names: list[str]) -> list[str]:

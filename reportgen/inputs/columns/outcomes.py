@@ -4,23 +4,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.classes import make_target
 from reportgen.inputs.columns.given import Outputs
-from reportgen.inputs.columns.labels import Labels, read_labels
+from reportgen.inputs.columns.labels import Labels, read_labels, rows_with
+from reportgen.inputs.columns.letter_case import with_case_settled
+from reportgen.inputs.columns.score_types import refuse_markers
 from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
 from reportgen.inputs.columns.task import Hints, kind_of_truth
-from reportgen.inputs.dataset import Dropped, Target
+from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, quote
 from reportgen.inputs.numbers import GAP_WORDS
+from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DropReason
-from reportgen.stats.arrays import Array, Bools, Ints
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks import REGRESSION
-from reportgen.wording import _
+from reportgen.wording import _, listed, quoted
 
 _LARGEST = 1e50
 """Intervals need the fourth powers of squared errors."""
@@ -50,11 +52,16 @@ class _RowFilter:
     models: list[Outputs]
     kept: Ints
     unscored: int
+    times: Floats | None = None
     dropped: list[Dropped] = field(default_factory=list)
 
+    def count(self, rows: Ints) -> int:
+        return len(rows) if self.times is None else round(self.times[rows].sum())
+
     def drop(self, is_out: Bools, reason: DropReason, words: str) -> int:
-        if not (count := int(np.count_nonzero(is_out))):
+        if not is_out.any():
             return 0
+        count = self.count(self.kept[is_out])
         self.dropped.append(Dropped(reason, words, count))
         rows = np.flatnonzero(~is_out)
         scored = rows[rows >= self.unscored] - self.unscored
@@ -75,19 +82,26 @@ def read_outcomes(
     hints: Hints,
     unscored: int = 0,
     weightless: Bools | None = None,
+    times: Floats | None = None,
 ) -> Outcomes:
     """The first `unscored` rows only train; `models` and `weightless` cover the rest."""
-    remaining = _RowFilter(truth, list(models), np.arange(len(truth)), unscored)
+    remaining = _RowFilter(truth, list(models), np.arange(len(truth)), unscored, times)
     if weightless is not None:
         remaining.drop(np.append(np.zeros(unscored, bool), weightless), "zero weight", _("a weight of zero"))
     unlabelled = remaining.kept[is_gap := remaining.truth.gaps()]
     remaining.drop(is_gap, "no truth", _("no truth"))
     for label in hints.drop_truth:
         remaining.drop(
-            _holds(remaining.truth, label), "as asked", _("a truth of {label}, as asked", label=quote(label))
+            rows_with(remaining.truth, label),
+            "as asked",
+            _("a truth of {label}, as asked", label=quote(label)),
         )
-    labelled, to_score = remaining.kept, len(remaining.kept) - remaining.unscored
-    unpredicted = remaining.drop(_lacks_prediction(remaining), "no prediction", _("no prediction"))
+    labelled, to_score = remaining.kept, remaining.count(remaining.kept[remaining.unscored :])
+    lacks = {model.name: _lacks_prediction(remaining, model) for model in remaining.models}
+    lacking, words = [name for name, gaps in lacks.items() if gaps.any()], _("no prediction")
+    if hints.names_lacking:
+        words = _("no prediction from {models}", models=listed(map(quoted, lacking), 5))
+    unpredicted = remaining.drop(np.any([*lacks.values()], axis=0), "no prediction", words) if lacking else 0
     if len(remaining.kept) - remaining.unscored < 2:
         raise InputError("Only one row has a truth and a prediction. An interval needs more rows.")
 
@@ -108,25 +122,19 @@ def read_outcomes(
     )
 
 
-def _holds(column: Column, label: object) -> Bools:
-    codes, distinct = pd.factorize(column.text)
-    return np.asarray(np.array(find_labels(distinct.tolist(), [label]))[codes] == 0)
-
-
-def _lacks_prediction(remaining: _RowFilter) -> Bools:
+def _lacks_prediction(remaining: _RowFilter, model: Outputs) -> Bools:
     """NA in a column of labels is a gap, unless the truth has a class of that name."""
     lacks = np.zeros(len(remaining.kept), dtype=bool)
     scored = lacks[remaining.unscored :]
-    for model in remaining.models:
-        for column in model.scores:
-            scored |= np.isnan(column.numbers())
-        if model.pred is not None:
-            scored |= model.pred.gaps()
-            if not model.pred.is_typed and (is_word := model.pred.text.isin(GAP_WORDS)).any():
-                classes = [
-                    word for word in model.pred.text[is_word].unique() if _holds(remaining.truth, word).any()
-                ]
-                scored |= (is_word & ~model.pred.text.isin(classes)).to_numpy()
+    for column in model.scores:
+        scored |= np.isnan(column.numbers())
+    if model.pred is not None:
+        scored |= model.pred.gaps()
+        if not model.pred.is_typed and (is_word := model.pred.text.isin(GAP_WORDS)).any():
+            classes = [
+                word for word in model.pred.text[is_word].unique() if rows_with(remaining.truth, word).any()
+            ]
+            scored |= (is_word & ~model.pred.text.isin(classes)).to_numpy()
     return lacks
 
 
@@ -136,14 +144,29 @@ def _quantities(column: Column) -> Array:
     if max(values.max(), -values.min()) > _LARGEST:
         row = int(np.abs(values).argmax())
         raise column.fault(row, "is too large to compute with", "Correct it, or rescale the columns.")
+    refuse_markers(column, values)
     return values
 
 
 def _classified(
     remaining: _RowFilter, hints: Hints, notes: list[str]
 ) -> tuple[Target, Array, dict[str, Predictions]]:
-    truth = read_labels(remaining.truth)
-    labels = {model.name: read_labels(model.pred) for model in remaining.models if model.pred is not None}
+    preds = {model.name: model.pred for model in remaining.models if model.pred is not None}
+    truth, *predicted = map(read_labels, with_case_settled(remaining.truth, list(preds.values()), hints))
+    labels = dict(zip(preds, predicted, strict=True))
+    if hints.score_type == "confidence" and len(truth.names) > 2:
+        raise InputError(
+            "With more than two classes, the probability of the predicted label does not give the others. "
+            "Give --pred alone, or one --score column for each class."
+        )
+    if hints.score_type and not any(model.scores for model in remaining.models):
+        raise InputError(
+            "--score-type says what the columns in --score are, and there are none. Leave it out."
+        )
+    if hints.score_type == "reversed":
+        notes.append(
+            _("Lower scores mean likelier, so the scores and the threshold are shown with a minus sign.")
+        )
     classes = {}
     for model in remaining.models:
         classes[model.name], remarks = classes_of_scores(model, truth.names, hints.classes)
@@ -157,7 +180,7 @@ def _classified(
     for model in remaining.models:
         pred = _coded(labels[model.name], target) if model.name in labels else None
         predictions[model.name] = predictions_of(
-            model, classes[model.name], pred, codes[remaining.unscored :], target
+            model, classes[model.name], pred, codes[remaining.unscored :], target, hints.score_type
         )
     return target, codes, predictions
 

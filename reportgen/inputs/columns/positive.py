@@ -18,8 +18,42 @@ NEGATIVE_AND_POSITIVE = (
     ("n", "y"),
     ("negative", "positive"),
     ("neg", "pos"),
+    *(
+        ("否", "是"),
+        ("假", "真"),
+        ("阴性", "阳性"),
+        ("陰性", "陽性"),
+        ("いいえ", "はい"),
+        ("아니요", "예"),
+        ("아니오", "예"),
+    ),
+    *(
+        ("nein", "ja"),
+        ("nee", "ja"),
+        ("nej", "ja"),
+        ("nei", "ja"),
+        ("non", "oui"),
+        ("não", "sim"),
+        ("nao", "sim"),
+    ),
+    *(
+        ("no", "sí"),
+        ("no", "si"),
+        ("no", "sì"),
+        ("nie", "tak"),
+        ("ne", "ano"),
+        ("нет", "да"),
+        ("hayır", "evet"),
+    ),
+    *(
+        ("falsch", "wahr"),
+        ("faux", "vrai"),
+        ("falso", "verdadero"),
+        ("falso", "vero"),
+        ("falso", "verdadeiro"),
+    ),
 )
-_WORD = r"(p|pr|prob|proba|probability|pred|score)"
+_WORD = r"(p|pr|prob|proba|probability|pred|score|confidence)"
 _NAMED_AFTER = re.compile(rf"\.?{_WORD}[ ._:(\[]+(?P<last>.+?)[)\]]?|(?P<first>.+?)[ ._]{_WORD}")
 
 

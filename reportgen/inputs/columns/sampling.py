@@ -42,7 +42,7 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
     codes = np.zeros(len(columns[0]), dtype=np.intp)
     for place, column in enumerate(columns):
         column.require(column.gaps(), "cluster")
-        own = _id_codes(column)
+        own = id_codes(column)
         codes = pd.factorize(codes * (own.max() + 1) + own)[0] if place else own
     if not codes.any():
         raise InputError(
@@ -86,7 +86,7 @@ def _likely_groupings(table: Table, used: Collection[str]) -> list[str]:
 
 
 def _grouping(column: Column) -> Grouping | None:
-    codes = _id_codes(column)
+    codes = id_codes(column)
     if not FEWEST_GROUPS <= codes.max() + 1 < len(codes):
         return None
     firsts = np.flatnonzero(
@@ -112,7 +112,7 @@ def _grouping(column: Column) -> Grouping | None:
     )
 
 
-def _id_codes(column: Column) -> Ints:
+def id_codes(column: Column) -> Ints:
     """Ids keep their case and their leading zeros. Only a trailing .0 and the encoding of accents go."""
     if column.values.dtype.kind in "biufM":
         return pd.factorize(column.values)[0]

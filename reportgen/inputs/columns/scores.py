@@ -8,9 +8,11 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import in_natural_order
+from reportgen.inputs.columns.score_types import as_scores, refuse_contradiction
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, label_key, listing, name_key, quote, spell
 from reportgen.metrics.predictions import Predictions
+from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 from reportgen.wording import _
 
@@ -88,17 +90,19 @@ def _by_name(headers: list[str], true_classes: list[str]) -> list[str] | None:
 
 
 def predictions_of(
-    model: Outputs, classes: list[str], pred: Array | None, truth: Array, target: Target
+    model: Outputs,
+    classes: list[str],
+    pred: Array | None,
+    truth: Array,
+    target: Target,
+    kind: ScoreType | None,
 ) -> Predictions:
     """`classes` are those of the score columns, and `pred` the model's own labels as codes."""
     n_classes = len(target.classes)
     if not model.scores:
         return Predictions(target.task.name, truth, pred, n_classes=n_classes)
 
-    score = np.stack([column.numbers() for column in model.scores], axis=1)
-    is_probability = bool(score.min() >= -1e-9 and score.max() <= 1 + _FLOAT_NOISE)
-    if is_probability:
-        score = score.clip(0, 1)
+    score, is_probability, threshold = as_scores(model, pred, kind, target.threshold)
     if classes:
         if is_probability:
             _check_sums(score, model)
@@ -106,12 +110,16 @@ def predictions_of(
         ordered[:, find_labels(classes, target.classes)] = score
         score = ordered
     if not target.task.has_positive_class:
+        if pred is not None:
+            refuse_contradiction(model, score, pred, is_probability, kind)
         pred = score.argmax(axis=1) if pred is None else pred
         return Predictions(target.task.name, truth, pred, score, n_classes, is_probability)
 
     is_pair_of_margins = bool(classes) and not is_probability
     score = score[:, 1] - score[:, 0] if is_pair_of_margins else np.ascontiguousarray(score[:, -1])
-    threshold = None if pred is not None else _threshold(model, target.threshold, is_probability)
+    if pred is not None:
+        refuse_contradiction(model, score, pred, is_probability, kind)
+    threshold = None if pred is not None else _threshold(model, threshold, is_probability)
     if threshold is not None:
         pred = (score >= threshold).astype(np.intp)
     return Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)

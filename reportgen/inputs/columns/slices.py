@@ -11,7 +11,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, stack
-from reportgen.inputs.columns.dates import read_times
+from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import in_natural_order, read_labels
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import label_key, number_in, quote, spell
@@ -24,7 +24,6 @@ MISSING = "(missing)"
 MAX_SLICES = 60
 MOST_UNBINNED = 12
 _BINS = 4
-_DATE = r"(\d{4}[/.-]\d\d?[/.-]\d\d?|\d\d?[/.-]\d\d?[/.-]\d{2,4})([ T].*)?"
 
 
 def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]:
@@ -43,10 +42,10 @@ def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]
         with_gaps[present] = codes
         return Slicing(with_gaps, (*labels, unused_label(MISSING, labels)), has_gaps=True)
 
-    if _is_dates(known):
+    if is_dates(known):
         pending = unlabelled.take(np.flatnonzero(~unlabelled.gaps()))
-        dates = stack([known, pending]) if len(pending) and _is_dates(pending) else known
-        codes, labels = _by_period(read_times(dates)[0])
+        dates = stack([known, pending]) if len(pending) and is_dates(pending) else known
+        codes, labels = _by_period(read_times(on_the_clock(dates))[0])
         is_held = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
         periods = slicing((np.cumsum(is_held) - 1)[codes[: len(known)]], list(compress(labels, is_held)))
         return replace(periods, unlabelled=tuple(np.bincount(codes)[~is_held].tolist())), []
@@ -80,14 +79,6 @@ def _each_code(numbers: Floats) -> tuple[Ints, list[str]] | None:
     if len(distinct) > len(numbers) / 2 and np.bincount(codes).max() < SMALLEST_GROUP:
         return None
     return codes, [f"{value:.0f}" for value in distinct]
-
-
-def _is_dates(column: Column) -> bool:
-    if column.values.dtype.kind == "M":
-        return True
-    return not column.is_typed and all(
-        text.str.fullmatch(_DATE).all() for text in (column.text[:20], column.text)
-    )
 
 
 def _is_quantity(column: Column) -> bool:

@@ -12,6 +12,7 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import quote
+from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Floats
 from reportgen.tasks import MULTICLASS, REGRESSION
 from reportgen.tasks.base import Task
@@ -20,6 +21,7 @@ from reportgen.wording import _
 Kind = Literal["classes", "numbers"]
 
 _FEW_VALUES = 20
+_MOST_GRADES = 10
 _SAMPLE = 5000
 
 
@@ -36,6 +38,10 @@ class Hints:
     known_classes: Sequence[Any] = ()
     """Those of the fitted models."""
     from_text: bool = False
+    score_type: ScoreType | None = None
+    letter_case: Literal["keep", "ignore"] | None = None
+    names_lacking: bool = False
+    """Say which models lack predictions."""
     needs_positive: bool = True
     needs_two_classes: bool = True
 
@@ -125,11 +131,27 @@ def _kind_of_whole_numbers(
         return "classes", []
     is_numbered = every[0] in (0, 1) and every[-1] < 1.2 * len(every)
     stays_within = len(every) <= 1.5 * count
-    if len(every) <= _FEW_VALUES and (is_numbered or (stays_within and count < len(truth))):
+    misses_are_near = count > 3 and any(_misses_are_near(truth, pred) for pred in preds)
+    if misses_are_near and count <= _MOST_GRADES:
+        raise InputError(
+            f"Column {quote(truth.name)} holds {count} different whole numbers, and wrong predictions lie "
+            "close to them, as for counts or grades. Say which they are: --task regression or --task "
+            "multiclass."
+        )
+    if (
+        not misses_are_near
+        and len(every) <= _FEW_VALUES
+        and (is_numbered or (stays_within and count < len(truth)))
+    ):
         return classes
-    if preds and len(every) <= MAX_CLASSES and all(_guesses_classes(truth, p, is_numbered) for p in preds):
+    if (
+        preds
+        and not misses_are_near
+        and len(every) <= MAX_CLASSES
+        and all(_guesses_classes(truth, p, is_numbered) for p in preds)
+    ):
         return classes
-    if count > min(MAX_CLASSES, len(truth) / 2) or not stays_within:
+    if misses_are_near or count > min(MAX_CLASSES, len(truth) / 2) or not stays_within:
         return "numbers", [
             _(
                 "The {count:,} different whole numbers in {name} were read as quantities. For classes, set "
@@ -142,6 +164,21 @@ def _kind_of_whole_numbers(
         f"Column {quote(truth.name)} holds {count:,} different whole numbers, which could be classes or "
         "quantities. Say which: --task multiclass or --task regression."
     )
+
+
+def _misses_are_near(truth: Column, pred: Column) -> bool:
+    """Far nearer than those between the same values paired at random."""
+    true, said = (
+        truth.parsed.values[len(truth) - len(pred) :][: _SAMPLE * 10],
+        pred.parsed.values[: _SAMPLE * 10],
+    )
+    shuffled = np.random.default_rng(0).permutation(np.tile(said, 5))
+    own, chance = (
+        errors[errors > 0] for errors in (np.abs(true - said), np.abs(np.tile(true, 5) - shuffled))
+    )
+    if len(own) < _MOST_GRADES or not len(chance):
+        return False
+    return bool(own.mean() < min(0.8 * chance.mean(), chance.mean() - 3 * chance.std() / len(own) ** 0.5))
 
 
 def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:

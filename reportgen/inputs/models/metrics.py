@@ -9,6 +9,7 @@ from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
 from reportgen.inputs.models.own_metric import own_metric
 from reportgen.inputs.names import name_key, quote, suggestion
+from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
@@ -23,11 +24,14 @@ def check_metrics(
     required_names: Sequence[str],
     sample: Mapping[str, Predictions],
     weight: Floats | None = None,
+    is_counted: bool = False,
 ) -> list[Definition]:
     """The headline first. `sample` holds each model's predictions, those of the model under review first."""
     name, reviewed = next(iter(sample.items()))
     metrics: dict[str, Definition] = {}
     for label, item in _each(asked):
+        if is_counted and not _is_name(item):
+            raise too_many_to_repeat("Your own metric")
         metric = named_metric(item) if _is_name(item) else own_metric(item, label, sample, weight)
         if not _is_name(item) and metric.name in metrics:
             raise InputError(
@@ -48,7 +52,12 @@ def check_metrics(
             for metric in (task.headline(has_scores=reviewed.score is not None), *possible)
         }
     for required in required_names:
-        if required.lower() not in map(str.lower, metrics):
+        if f"own_{required.lower()}" in metrics:
+            raise InputError(
+                f"A requirement names {required}, which is both your metric and one of reportgen's. Give "
+                f"yours another name, or require own_{required}."
+            )
+        if _key(required) not in map(_key, metrics):
             metric = named_metric(required, also=list(metrics))
             if reviewed.task not in metric.tasks:
                 may_be_quantity = metric.needs == "numbers" and reviewed.score is None
@@ -64,7 +73,7 @@ def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
     key = _key(name)
     if key in METRICS:
         return METRICS[key]
-    near = _OTHER_NAMES.get(key) or key.removesuffix("_score")
+    near = _OTHER_NAMES.get(key := key.removeprefix("neg_")) or key.removesuffix("_score")
     hint = f"Did you mean {near!r}?" if near in METRICS else suggestion(near, [*METRICS, *also], "metrics")
     raise InputError(f"There is no metric {quote(name)}. {hint}")
 

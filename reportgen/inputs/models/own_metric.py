@@ -14,16 +14,17 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.models.specs import Loader, name_of
 from reportgen.inputs.names import quote
-from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.catalogue import METRICS, SCIKIT_LEARNS
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.metrics.users import users_metric, with_perfect_score
+from reportgen.metrics.users import refuse_misleading, users_metric, with_perfect_score
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.resampling import custom
 from reportgen.tasks import task_of
 
 Needs = Literal["labels", "scores", "numbers"]
 
+_DEFAULT_OPTIONS: tuple[dict[str, str], ...] = ({}, {"average": "binary"})
 _NAMES_SCORES = re.compile(r"score|prob|risk|chance|logit|margin")
 _NAMES_LABELS = re.compile(r"label|decision|flag|class")
 _FEWEST_ROWS_TRIED, _MOST_ROWS_TRIED = 500, 20_000
@@ -84,6 +85,13 @@ def own_metric(
     """`item` is a Metric, a scikit-learn scorer, a function, or the SPEC of any of them."""
     found, reviewed = Loader().find(item) if isinstance(item, str) else item, next(iter(sample.values()))
     if is_scorer(found):
+        if scores_numbers(found) and not task_of(reviewed).predicts_numbers:
+            raise InputError(
+                f"The scorer {quote(custom.name_of(found._score_func))} is for numbers, but the truth holds "
+                "classes. For the error of probabilities, use --metric brier."
+            )
+        if not label and (same := _built_in(found)) and not same.lack(reviewed):
+            return same
         found = from_scorer(found, of_numbers=task_of(reviewed).predicts_numbers)
     elif not isinstance(found, Metric):
         if not callable(found):
@@ -96,11 +104,20 @@ def own_metric(
     if metric.lack(reviewed):
         return metric
     metric.value(reviewed)  # so that a function that fails does so before the long work
+    refuse_misleading(metric, reviewed, is_surely_a_score=is_scorer(item))
     return with_perfect_score(metric, reviewed, weight)
 
 
 def is_scorer(candidate: Any) -> bool:
     return hasattr(candidate, "_score_func")
+
+
+def _built_in(scorer: Any) -> Definition | None:
+    """Ours has the better interval, and knows its range."""
+    function, better = scorer._score_func, "higher" if scorer._sign > 0 else "lower"
+    is_stock = str(getattr(function, "__module__", "")).startswith("sklearn.")
+    same = SCIKIT_LEARNS.get(custom.name_of(function)) if is_stock else None
+    return same if same and same.better == better and scorer._kwargs in _DEFAULT_OPTIONS else None
 
 
 def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.limits import check_rows
+from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
 
 _NAME = "the query's result"
@@ -73,7 +74,7 @@ def _fetch(url: str, query: str, wanted: Wanted) -> Table:
             rows += len(batch)
             check_rows(rows, _NAME)
             records = [tuple(row[i] for i in positions) for row in batch]
-            batches.append(pd.DataFrame.from_records(records, columns=positions, coerce_float=True))
+            batches.append(pd.DataFrame(records, columns=positions, dtype=object))
             if wanted.rows:
                 break
     cells = {
@@ -83,8 +84,14 @@ def _fetch(url: str, query: str, wanted: Wanted) -> Table:
 
 
 def _typed(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    """A batch that is all NULL leaves the whole column without a type."""
-    return pd.Series(values.tolist()) if values.dtype == object else values
+    """Whole numbers too long for a float become text, so that ids stay exact beside a NULL."""
+    cells = values.tolist()
+    if pd.api.types.infer_dtype(values, skipna=True) in ("decimal", "integer"):
+        if values.dropna().abs().max() >= 2**53 and all(cell == int(cell) for cell in values.dropna()):
+            return pd.Series([None if cell is None else str(int(cell)) for cell in cells], dtype=TEXT)
+        numbers = pd.to_numeric(values)
+        return numbers.astype("int64") if (numbers % 1 == 0).all() else numbers
+    return pd.Series(cells)
 
 
 def _without_secrets(message: str, url: str) -> str:

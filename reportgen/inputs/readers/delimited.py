@@ -32,6 +32,7 @@ from reportgen.inputs.readers.table import (
     at_line,
     filled_width,
     find_header,
+    header_width,
     no_rows,
 )
 
@@ -130,10 +131,10 @@ def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
 
     header, *body = list(_split(head[start:], separator)) or [[]]
     end = start + 1 + "".join(header).count("\n")
-    width = filled_width(header)
-    if not width:
+    if not filled_width(header):
         raise no_rows(file.name)
     body = [row for row in body[:-1] or body if filled_width(row)]
+    width = header_width(header, body)
     lacks_cell = bool(body) and len(header) == width and all(filled_width(row) == width + 1 for row in body)
     outside_quotes = _R_WORD.sub("", _QUOTED.sub("", "".join(head[start:])))
     return _Layout(

@@ -9,9 +9,10 @@ import tempfile
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from os import PathLike, fspath
+from os.path import commonpath
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,9 +22,11 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import stack_places
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import did_you_mean, name_key, quote
+from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.delimited import TextFile, read_delimited
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
 from reportgen.inputs.readers.formats import read_json_lines, read_parquet
+from reportgen.inputs.readers.other_tools import read_other
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.readers.workbook import read_workbook
 from reportgen.settings import Settings
@@ -31,7 +34,7 @@ from reportgen.settings import Settings
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".feather", ".arrow", ".pkl", ".npy", ".rds")
+_OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".pkl", ".npy", ".rds")
 
 
 def files_of(source: str | PathLike[str]) -> list[Path]:
@@ -44,8 +47,6 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
         )
     try:
         path = Path(pattern).expanduser()
-        if path.is_dir():
-            raise InputError(f"{quote(pattern)} is a folder. Name a file, or a glob such as 'folder/*.csv'.")
         if path.exists():
             return [path]
         matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (may be absolute)
@@ -67,7 +68,16 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
     files = files_of(source)
     tables, rows = [], 0
     for path in files[:1] if wanted.rows else files:
-        tables.append(_read_file(path, path.name, wanted, settings))
+        table = _read_file(path, path.name, wanted, settings)
+        if name_key(settings.model_column) == "file" and not table.matches("file"):
+            # Runs in folders of their own often have files of one name.
+            own = (
+                path.stem
+                if len({file.stem for file in files}) == len(files)
+                else path.relative_to(commonpath(files))
+            )
+            table = table.with_column("file", pd.Series([str(own)] * table.rows, dtype=TEXT))
+        tables.append(table)
         rows += tables[-1].rows
         check_rows(rows, Path(source).name)
     if len(tables) == 1:
@@ -80,10 +90,12 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
     if name.lower().endswith(_OTHER_FORMATS):  # else the message would blame the encoding
         raise InputError(
             f"{name} is in a format that is not read. Unpack it, or save it as CSV (which may be gzipped), "
-            "Parquet, xlsx or JSON Lines."
+            "Parquet, Feather, xlsx or JSON Lines."
         )
     try:
-        with _plain_file(path, name) as plain:
+        with nullcontext(path) if path and path.is_dir() else _plain_file(path, name) as plain:
+            if table := read_other(plain, name, wanted):
+                return without_totals(table, wanted)
             start = _first_bytes(plain)
             if start.startswith(_PARQUET):
                 return without_totals(read_parquet(plain, name, wanted), wanted)
@@ -187,5 +199,6 @@ def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
         cells=cells,
         rows=sum(table.rows for table in filled),
         place=stack_places([(table.rows, table.place) for table in filled]),
+        dropped=tuple(part for table in tables for part in table.dropped),
         notes=tuple(note for table in tables for note in table.notes),
     )

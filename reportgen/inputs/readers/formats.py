@@ -100,7 +100,9 @@ def _record(text: str, where: str) -> dict[str, Any]:
 def series_of(cells: Sequence[Any], decimal: str | None = None) -> "pd.Series[Any]":
     """Numbers where all cells are numbers, else text, to be read like that of any text file."""
     present = [None if cell == "" else cell for cell in cells]
-    if set(map(type, present)) <= {int, float, type(None)}:
+    if (kinds := set(map(type, present))) & {list, dict}:
+        return pd.Series(present, dtype=object)
+    if kinds <= {int, float, type(None)}:
         numbers = pd.Series(present)
         if numbers.dtype.kind in "if" and not (numbers.abs() >= 2**53).any():  # long ids stay exact as text
             return numbers

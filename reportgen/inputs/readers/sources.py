@@ -15,7 +15,7 @@ from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import has_decimal_comma
 from reportgen.inputs.readers.database import read_query
-from reportgen.inputs.readers.extra_rows import ends_in_totals, without_totals
+from reportgen.inputs.readers.extra_rows import without_totals
 from reportgen.inputs.readers.files import read_files
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, no_rows
 from reportgen.settings import Settings
@@ -42,10 +42,14 @@ def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
     else:
         frame = as_frame(source)
         table = _of_matrix(source) if frame is None else _of_frame(frame, wanted)
-    if ends_in_totals(table, wanted):  # not left out, since arrays may be paired with the frame's rows
+    rows, table = table.rows, without_totals(table, wanted)
+    paired = (
+        getattr(settings, role) for role in ("truth", "score", "pred", "by", "cluster", "time", "weight")
+    )
+    if table.rows < rows and any(_holds_values(option) for option in paired):
         raise InputError(
-            "The last row of the data frame is a totals row: its numbers are the sums or means of the rows "
-            "above. Leave it out, as with frame[:-1]."
+            "The data frame has a totals row, whose numbers are the sums or means of the other rows. Leave "
+            "it out of the frame and of the arrays that go with it."
         )
     return _checked(table, wanted, settings)
 
@@ -112,3 +116,15 @@ def _checked(table: Table, wanted: Wanted, settings: Settings) -> Table:
     tops = [c.values.iloc[:200] for c in table.needed(wanted) if isinstance(c.values.dtype, pd.StringDtype)]
     doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
     return replace(table, spelling=Spelling(settings.decimal, settings.date_order, doubt_dots))
+
+
+def _holds_values(option: Any) -> bool:
+    """And not only the names of columns."""
+    items = (
+        list(option.values())
+        if isinstance(option, Mapping)
+        else option
+        if isinstance(option, list | tuple)
+        else [option]
+    )
+    return not all(item is None or isinstance(item, str | bool) for item in items)

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Column, Place, Spelling, by_position
+from reportgen.inputs.column import Column, Place, Spelling, by_position, gathered
 from reportgen.inputs.names import name_key, quote, suggestion, tidy
+from reportgen.result.data import DropReason
 from reportgen.stats.arrays import Ints
 
 MOST_GROUPINGS = 16
@@ -97,8 +99,19 @@ class Wanted:
         """
         if self.everything:
             return list(range(len(header)))
-        named = [i for i, name in enumerate(header) if i == 0 or name_key(name) in self.names]
+        named = [
+            i for i, name in enumerate(header) if i == 0 or name_key(name.strip() or unnamed(i)) in self.names
+        ]
         return sorted({*named, *(grouping_columns(header, top) if top else ())})
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """Rows that were left out for one reason."""
+
+    reason: DropReason
+    words: str
+    rows: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +129,9 @@ class Table:
     notes: tuple[str, ...] = ()
     original: Any = None
     """The user's own frame, array or sparse matrix."""
+    dropped: tuple[Dropped, ...] = ()
+    numbers: Ints | None = None
+    """Each row's place in the source, from 1, once rows have been chosen or repeated."""
 
     def matches(self, name: Any) -> list[int]:
         """An exact match is preferred to one that ignores case."""
@@ -135,13 +151,13 @@ class Table:
                 "Give a file or a frame as the data, or pass the values themselves."
             )
         if not found:
-            raise InputError(
-                f"{self.name} has no column {quote(name)}. {suggestion(name, self.header, 'columns')}"
-            )
+            names = [text.strip() or unnamed(i) for i, text in enumerate(self.header)]
+            raise InputError(f"{self.name} has no column {quote(name)}. {suggestion(name, names, 'columns')}")
         return found[0]
 
     def column(self, name: Any) -> Column:
-        return self.column_at(self.position(name))
+        column = self.column_at(position := self.position(name))
+        return column if column.name else replace(column, name=unnamed(position))
 
     def column_at(self, position: int) -> Column:
         return Column(tidy(self.header[position]), self.cells[position], self.place, self.spelling)
@@ -151,15 +167,49 @@ class Table:
         return [self.column_at(i) for i in wanted.positions(self.header) if i in self.cells]
 
     def take(self, rows: Ints) -> "Table":
-        cells = {i: values.iloc[rows].reset_index(drop=True) for i, values in self.cells.items()}
-        return replace(self, cells=cells, rows=len(rows), place=lambda row: self.place(int(rows[row])))
+        """In any order. A position of -1 gives a row of gaps."""
+        cells = {i: gathered(values, rows) for i, values in self.cells.items()}
+        original = self.original
+        if original is not None:
+            original = original.iloc[rows] if hasattr(original, "iloc") else original[rows]
+        return replace(
+            self, cells=cells, rows=len(rows), place=lambda row: self.place(int(rows[row])), original=original
+        )
+
+    def chosen(self, rows: Ints) -> "Table":
+        """As `take`, but reports go on giving the rows their first numbers."""
+        return replace(
+            self.take(rows), numbers=rows + 1 if self.numbers is None else np.append(self.numbers, 0)[rows]
+        )
+
+    def with_column(self, name: str, values: "pd.Series[Any]") -> "Table":
+        original = self.original
+        if hasattr(original, "assign") and len(original.columns) == len(self.header):
+            original = original.assign(**{name: values.array})
+        return replace(
+            self,
+            header=[*self.header, name],
+            cells=self.cells | {len(self.header): values},
+            original=original,
+        )
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
         positions: dict[str, list[int]] = {}
         for i, name in enumerate(self.header):
-            positions.setdefault(name_key(name), []).append(i)
+            positions.setdefault(name_key(name.strip() or unnamed(i)), []).append(i)
         return positions
+
+
+def unnamed(position: int) -> str:
+    """How the user refers to a column that has no name."""
+    return f"column_{position + 1}"
+
+
+def header_width(header: Sequence[Any], top: Sequence[Sequence[Any]]) -> int:
+    """Blank cells at the end of the header are columns only if most rows fill them."""
+    widths = sorted(map(filled_width, top))
+    return max(filled_width(header), min(len(header), widths[(len(widths) - 1) // 2] if widths else 0))
 
 
 def filled_width(cells: Sequence[Any]) -> int:

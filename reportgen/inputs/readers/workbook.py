@@ -20,6 +20,7 @@ from reportgen.inputs.readers.table import (
     at_line,
     filled_width,
     find_header,
+    header_width,
 )
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
@@ -39,9 +40,10 @@ def read_workbook(path: Path, name: str, wanted: Wanted, sheet: str | None, deci
     except (CalamineError, zipfile.BadZipFile, zlib.error, OverflowError, NotImplementedError) as error:
         raise damaged(name, "workbook", error) from error
 
-    header = [cell_text(cell) for cell in grid[start][: filled_width(grid[start])]] if grid else []
     filled = [row for row in range(start + 1, len(grid)) if filled_width(grid[row])]
-    positions = wanted.positions(header, lambda i: (grid[row][i] for row in filled[:TOP_ROWS]))
+    top = [grid[row] for row in filled[:TOP_ROWS]]
+    header = [cell_text(cell) for cell in grid[start][: header_width(grid[start], top)]] if grid else []
+    positions = wanted.positions(header, lambda i: (row[i] for row in top))
     cells = {i: series_of([grid[row][i] for row in filled], decimal) for i in positions}
     place = at_line([row + 1 for row in filled], f"sheet {quote(title)} of {name}", "row")
     return Table(name, header, cells, len(filled), place, is_text=True)

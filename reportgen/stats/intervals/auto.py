@@ -15,7 +15,11 @@ def auto(draws: Draws, tail: float) -> Ends | None:
     side, level = draws.sides[0].statistic, critical(tail) / critical(0.025)
     if (ends := _by_route(draws, tail)) is None:
         return None
-    allow = with_unseen_pull if isinstance(side, Custom) else route_of(side).with_unseen
+    allow = (
+        with_unseen_pull
+        if isinstance(side, Custom) and not side.is_of_classes
+        else route_of(side).with_unseen
+    )
     return allow(ends, draws, level)
 
 

@@ -116,7 +116,7 @@ def _shortcut(draws: Draws) -> str | None:
         _(
             "{n:,} random groups of the {units}",
             n=len(draws.influence),
-            units=units_in_words(design.units, design.unit),
+            units=units_in_words(design.independent_units, design.unit),
         )
     ] * draws.bootstrap.is_grouped
     return ", ".join(groups + [_("linearised")] * draws.sides[0].statistic.is_linearised)
@@ -124,8 +124,8 @@ def _shortcut(draws: Draws) -> str | None:
 
 def _grouping_noise(draws: Draws, ends: Range) -> float:
     """Another seed forms other groups, whose variance differs a little."""
-    groups, units = len(draws.influence), draws.bootstrap.design.units
-    return (ends[1] - ends[0]) / 2 * math.sqrt((1 - groups / units) / (2 * groups))
+    groups, units = len(draws.influence), draws.bootstrap.design.independent_units
+    return (ends[1] - ends[0]) / 2 * math.sqrt(max(1 - groups / units, 0) / (2 * groups))
 
 
 def _why_no_interval(draws: Draws) -> str:

@@ -43,11 +43,13 @@ def effective_size(
     total = trials.sum(axis=0)
     if bootstrap.design.is_plain:
         return np.asarray(total)
+    if bootstrap.design.is_counted and bootstrap.design.is_unweighted:
+        return np.asarray(total**2 / trial_squares)
     share, rows = ratio(hits.sum(axis=0), total), total**2 / trial_squares
     others = np.where(trials < total * (1 - 1e-9), total - trials, 0)
     pull = np.nan_to_num(ratio(hits - share * trials, others))
     measured = np.nan_to_num(ratio((pull * pull).sum(axis=0) * rows, share * (1 - share)))
-    if bootstrap.design.codes is not None and bootstrap.design.weight is None:
+    if bootstrap.design.codes is not None and bootstrap.design.is_unweighted:
         measured = np.maximum(measured, 1)  # rows that belong together are never better than independent ones
     events = np.minimum(
         ratio((share * total) ** 2, hit_squares),
@@ -65,10 +67,7 @@ def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> lis
     shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2
     present = np.isfinite(shares)
     ends = np.full((2, cells), np.nan)
-    weight = bootstrap.design.weight
-    hit_squares, squares = (
-        t.total(None if weight is None else weight**2, len(hit))[present] for t in tallies
-    )
+    hit_squares, squares = (t.total(bootstrap.design.squared_weight, len(hit))[present] for t in tallies)
     size = effective_size(bootstrap, (hits[:, present], trials[:, present]), (hit_squares, squares), tail)
     ends[:, present] = wilson(shares[present], size, tail)
     return [

@@ -28,8 +28,8 @@ class Bootstrap:
 
     def __init__(self, design: Design, plan: Plan) -> None:
         self.design, self.plan = design, plan
-        self.groups = min(design.units, MOST_GROUPS)
-        self.is_grouped = design.units > MOST_GROUPS
+        self.is_grouped = design.units > MOST_GROUPS or design.is_counted
+        self.groups = MOST_GROUPS if self.is_grouped else design.units
 
     @cached_property
     def unit_of_row(self) -> Ints:
@@ -39,23 +39,42 @@ class Bootstrap:
     def group_of_row(self) -> Ints:
         if not self.is_grouped:
             return self.unit_of_row
-        group = np.random.default_rng([self.plan.seed, 1, 1]).permutation(self.design.units) % self.groups
+        rng = np.random.default_rng([self.plan.seed, 1, 1])
+        if self.design.is_counted:
+            return rng.integers(self.groups, size=self.design.rows)
+        group = rng.permutation(self.design.units) % self.groups
         return group if self.design.codes is None else group[self.design.codes]
 
     @cached_property
     def effective_units(self) -> float:
         """Kish's count of the units, by their weights."""
         design = self.design
+        if design.is_counted:
+            return self._effective_rows
         return design.rows if design.is_plain else float(kish(np.bincount(self.unit_of_row, design.weight)))
 
     @cached_property
     def rows_per_unit(self) -> float:
         """The size of the unit that a row typically finds itself in."""
-        weight = self.design.weight
-        return float(self.design.rows if weight is None else kish(weight)) / self.effective_units
+        return self._effective_rows / self.effective_units
+
+    @cached_property
+    def _effective_rows(self) -> float:
+        design, squares = self.design, self.design.squared_weight
+        total = design.rows if design.weight is None else design.weight.sum()
+        return float(total if squares is None else total**2 / squares.sum())
 
     def by_group(self, tally: Tally) -> Floats:
-        return tally.by_group(self.design.weight, self.group_of_row, self.groups)
+        design = self.design
+        if design.times is None or not design.is_counted:
+            return tally.by_group(design.weight, self.group_of_row, self.groups)
+        # t rows dealt out at random vary as much as 1/√t of them in one group, with the rest spread evenly.
+        weight = np.ones(design.rows) if design.weight is None else design.weight
+        own = weight / np.sqrt(design.times)
+        return (
+            tally.by_group(own, self.group_of_row, self.groups)
+            + tally.total(weight - own, design.rows) / self.groups
+        )
 
     def sums(self, tallies: Sequence[Tally]) -> Floats:
         """(resamples, cells of all the tallies), for bands around curves."""
@@ -63,6 +82,8 @@ class Bootstrap:
 
     def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
         """The statistics must have been prepared with `design.weight`."""
+        for statistic in statistics if self.design.times is not None else ():
+            statistic.squared_weight = self.design.squared_weight
         wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
         parts = {tally: self.by_group(tally) for tally in set().union(*wanted)}
         keys = list(dict.fromkeys(wanted))
@@ -76,6 +97,8 @@ class Bootstrap:
 
     def takes_shortcut(self, statistic: Statistic) -> bool:
         """Whether sums over the groups stand in for a full bootstrap."""
+        if self.design.is_counted:
+            return True
         rows = self.design.rows
         if isinstance(statistic, Custom):
             return self.plan.method == "auto" and rows > _MOST_ROWS_PASSED

@@ -46,7 +46,9 @@ class Custom(Statistic):
 
     def _call(self, rows: Ints) -> float:
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
-        answer = np.asarray(self._function(*(column[rows] for column in self._columns), **extra), dtype=float)
+        if (given := self._function(*(column[rows] for column in self._columns), **extra)) is None:
+            raise ValueError("it returned None")
+        answer = np.asarray(given, dtype=float)
         return float(answer.item()) if np.isfinite(answer.item()) else np.nan
 
     @cached_property
@@ -58,6 +60,12 @@ class Custom(Statistic):
                 f"{name_of(self._function)} must return one number, but on these rows it gave "
                 f"{type(error).__name__}: {error}"
             ) from error
+
+    @property
+    def is_of_classes(self) -> bool:
+        """Then a rare class has a large pull, which is no sign of a tail."""
+        first = self._columns[0]
+        return len(self._columns) > 1 and len(set(first[:10_000].ravel().tolist())) <= min(20, self.rows // 5)
 
     def on_counts(self, counts: Array) -> Floats:
         """(resamples, rows) of whole numbers to (resamples,)."""

@@ -35,6 +35,8 @@ class Design:
     """In a panel, each row's other group: its block if clusters are drawn, or the reverse."""
     losses: Array | None = None
     """With `crossing` or blocks of time: they show the dependence where a statistic's own rows cannot."""
+    times: Floats | None = None
+    """How many identical rows each stands for. `weight` includes it."""
 
     @cached_property
     def units(self) -> int:
@@ -43,6 +45,38 @@ class Design:
     @property
     def is_plain(self) -> bool:
         return self.codes is None and self.weight is None
+
+    @property
+    def is_counted(self) -> bool:
+        """The independent units are the many rows that ours stand for."""
+        return self.times is not None and self.codes is None
+
+    @cached_property
+    def is_unweighted(self) -> bool:
+        """Each row that is stood for weighs the same."""
+        if self.times is None or self.weight is None:
+            return self.weight is None
+        return bool(np.allclose(self.weight / self.times, self.weight[0] / self.times[0], rtol=1e-9, atol=0))
+
+    @cached_property
+    def squared_weight(self) -> Floats | None:
+        """For each row, summed over those that it stands for."""
+        if self.times is None:
+            return None if self.weight is None else self.weight**2
+        return (1 if self.weight is None else self.weight**2) / self.times
+
+    def count(self, rows: Ints | None = None) -> int:
+        """Of the rows that ours stand for."""
+        if self.times is None:
+            return self.rows if rows is None else len(rows)
+        return round(float((self.times if rows is None else self.times[rows]).sum()))
+
+    def counts(self, cells: Ints, width: int = 0) -> Ints:
+        return np.bincount(cells, self.times, width).astype(np.intp)
+
+    @property
+    def independent_units(self) -> int:
+        return self.count() if self.codes is None else self.units
 
     def take(self, rows: Ints) -> "Design":
         """The same design on some of the rows, given by position."""
@@ -57,6 +91,7 @@ class Design:
             weight=weight,
             crossing=crossing,
             losses=losses,
+            times=None if self.times is None else self.times[rows],
         )
 
 
@@ -66,10 +101,11 @@ def make_design(
     cluster: Ints | None = None,
     time: Floats | None = None,
     weight: Floats | None = None,
+    times: Floats | None = None,
     watch: Iterable[Array] = (),
 ) -> Design:
     """`watch` holds series, one number a row and the losses first, that show how far rows go together."""
-    design = Design(rows, weight=None if weight is None else _normalise(weight))
+    design = Design(rows, weight=None if weight is None else _normalise(weight), times=times)
     if cluster is None and time is None:
         return design
     watched = list(watch)

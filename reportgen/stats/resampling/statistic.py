@@ -95,9 +95,14 @@ class Statistic(ABC):
         return self.totals_under(self.weight)
 
     @cached_property
+    def squared_weight(self) -> Floats | None:
+        """A bootstrap of counted rows sets it."""
+        return None if self.weight is None else self.weight**2
+
+    @cached_property
     def squared_weight_totals(self) -> Floats:
         """With `totals`, these give Kish's effective count of the rows in each cell."""
-        return self.totals if self.weight is None else self.totals_under(self.weight**2)
+        return self.totals if self.squared_weight is None else self.totals_under(self.squared_weight)
 
     @cached_property
     def row_weights(self) -> Floats:

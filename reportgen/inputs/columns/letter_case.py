@@ -1,0 +1,58 @@
+"""Labels that differ only in letter case: slips of the hand, or classes of their own, as in OCR."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.limits import MAX_CLASSES
+from reportgen.inputs.names import is_code, listing, quote, tidy
+from reportgen.inputs.numbers import TEXT
+
+_COMMON = 0.2
+"""Of a label's rows: a second spelling that is this common may be meant."""
+_INVISIBLE = "\N{WORD JOINER}"
+
+
+def with_case_settled(truth: Column, preds: Sequence[Column], hints: Hints) -> list[Column]:
+    """The truth, then the predictions. Where case is kept, a mark that no one sees holds the labels apart."""
+    columns, known = [truth, *preds], pd.Series([str(label) for label in hints.known_classes], dtype=TEXT)
+    if hints.letter_case == "ignore":
+        return columns
+    if twins := _twins(known):
+        raise InputError(
+            f"The fitted model has the classes {listing(twins[0])}, which differ only in letter case. Give "
+            "its predictions with --pred and --letter-case keep, or merge them with --letter-case ignore."
+        )
+    if truth.is_typed:
+        return columns
+    if hints.letter_case == "keep":
+        every = _twins(pd.concat([column.text for column in columns]))
+        marked = {
+            text: text + _INVISIBLE * place
+            for group in every
+            for place, text in enumerate(sorted(group, reverse=True))
+        }
+        return [replace(column, values=column.text.replace(marked)) for column in columns]
+    for group in _twins(truth.text):
+        is_common = sorted(group.values())[-2] >= _COMMON * sum(group.values())
+        if is_common and truth.text.str.casefold().nunique() != 2:
+            raise InputError(
+                f"Column {quote(truth.name)} holds {listing(group)}, which may be one label or several. Say "
+                "which: --letter-case ignore or --letter-case keep."
+            )
+    return columns
+
+
+def _twins(text: "pd.Series[str]") -> list[dict[str, int]]:
+    """Each set of spellings with their counts. Yes and YES are never two answers."""
+    groups = defaultdict[str, dict[str, int]](dict)
+    for label, count in text.value_counts().iloc[: 4 * MAX_CLASSES].items():
+        if not is_code(label):
+            own = groups[tidy(label).casefold()]
+            own[tidy(label)] = own.get(tidy(label), 0) + count
+    return [group for group in groups.values() if len(group) > 1]

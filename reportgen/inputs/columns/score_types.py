@@ -1,0 +1,109 @@
+"""What a model's scores are: as the user says, or as is plain. Else the audit stops and asks."""
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.names import quote
+from reportgen.settings import ScoreType
+from reportgen.stats.arrays import Array, Floats
+
+_FLOAT_NOISE = 1e-6
+_MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
+_LEAST_AGREEMENT = 0.7
+"""The share of pairs in which a row that the model flags has a higher score than one that it clears."""
+
+
+def refuse_markers(column: Column, values: Floats, *, may_be_probability: bool = False) -> None:
+    """A value such as -999, far from all the others, stands for a missing one."""
+    for end in (float(values.min()), float(values.max())):
+        is_minus_one = may_be_probability and end == -1
+        if not (end in _MARKERS or is_minus_one) or len(others := values[values != end]) < len(values) / 2:
+            continue
+        is_far = np.abs(others - end).min() > (3 if end < 0 else 10) * np.ptp(others) > 0
+        if is_far or (is_minus_one and others.min() >= 0 and others.max() <= 1 and (others % 1).any()):
+            fix = f'Leave such cells empty, or leave their rows out with --where "{column.name}!={end:g}".'
+            raise column.fault(
+                int((values == end).argmax()),
+                "lies far from all other values, and looks like a marker for a missing one",
+                fix,
+            )
+
+
+def as_scores(
+    model: Outputs, pred: Array | None, kind: ScoreType | None, threshold: float | None
+) -> tuple[Floats, bool, float | None]:
+    """(rows, columns) with higher for likelier; whether they are probabilities; and the threshold."""
+    score = np.stack([column.numbers() for column in model.scores], axis=1)
+    is_single = score.shape[1] == 1
+    for column, values in zip(model.scores, score.T, strict=True) if kind not in ("rank", "reversed") else ():
+        refuse_markers(column, values, may_be_probability=kind != "logit")
+    if kind == "reversed":
+        return -score, False, None if threshold is None else -threshold
+    if kind == "rank":
+        return score, False, threshold
+    if kind == "logit":
+        return np.asarray(expit(score) if is_single else softmax(score, axis=1)), True, threshold
+    if kind == "percent":
+        score, threshold = (
+            score / 100,
+            threshold / 100 if threshold is not None and threshold > 1 else threshold,
+        )
+    is_outside = (score < -1e-9) | (score > 1 + _FLOAT_NOISE)
+    if is_outside.any():
+        if kind:
+            row, place = np.argwhere(is_outside)[0]
+            raise model.scores[place].fault(
+                row, f"is outside the range of --score-type {kind}", "Correct one or the other."
+            )
+        _refuse_unclear_ranking(model, score, threshold)
+        return score, False, threshold
+    if kind == "confidence":
+        if pred is None or not is_single:
+            raise InputError(
+                "--score-type confidence needs one --score, and the labels that it is about in --pred."
+            )
+        score = np.where(pred[:, None] == 1, score, 1 - score)
+    return score.clip(0, 1), True, threshold
+
+
+def _refuse_unclear_ranking(model: Outputs, score: Floats, threshold: float | None) -> None:
+    reach = f"The scores of {quote(model.name)} run from {score.min():.3g} to {score.max():.3g}"
+    options = "--score-type logit, --score-type percent or --score-type rank"
+    if score.shape[1] > 2:
+        raise InputError(f"{reach}, so they are not probabilities. Say what they are: {options}.")
+    if threshold is None or not 0 < threshold < 1:
+        return
+    is_like_percent = score.min() >= 0 and score.max() > 20 and (score >= threshold).mean() > 0.9
+    if is_like_percent or (threshold == 0.5 and (score % 1).any()):
+        raise InputError(
+            f"{reach}, but --threshold {threshold:g} is that of a probability. Say what they are: {options}."
+        )
+
+
+def refuse_contradiction(
+    model: Outputs, score: Floats, pred: Array, is_probability: bool, kind: ScoreType | None
+) -> None:
+    """A model's labels need not be a cut of its scores, but they must go with them."""
+    if score.ndim > 1:
+        agrees = (score[np.arange(len(pred)), pred] == score.max(axis=1)).mean() >= 0.5
+        fix = "Check the order of the columns and --classes."
+    else:
+        cleared, flagged = np.sort(score[pred == 0]), score[pred == 1]
+        if not len(cleared) or not len(flagged):
+            return
+        agrees = np.searchsorted(cleared, flagged, "right").mean() >= _LEAST_AGREEMENT * len(cleared)
+        if kind is None and is_probability and score.min() >= 0.5 and cleared[-1] > flagged.min():
+            agrees = False
+        fix = (
+            "If each is the probability of the predicted label, set --score-type confidence; if lower means "
+            "likelier, --score-type reversed; if they are about the other class, check --positive."
+        )
+    if not agrees:
+        assert model.pred is not None
+        raise InputError(
+            f"The scores of {quote(model.name)} contradict its labels in {quote(model.pred.name)}. {fix} If "
+            "these are two models, name them, as in --pred NAME=COL."
+        )

@@ -1,0 +1,1 @@
+"""Tables of other shapes to one row a case: chosen, joined, long, counted and nested."""

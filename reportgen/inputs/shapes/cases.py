@@ -1,0 +1,43 @@
+"""`--id`: which rows are one case."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.inputs.column import Column, stack
+from reportgen.inputs.columns.dates import is_dates, read_times
+from reportgen.inputs.columns.labels import read_labels
+from reportgen.inputs.columns.sampling import id_codes
+from reportgen.inputs.readers.table import Table
+from reportgen.stats.arrays import Ints
+
+
+def case_codes(tables: Sequence[Table], ids: Sequence[str]) -> list[Ints]:
+    """For each table, codes that agree across them all."""
+    codes = np.zeros(sum(table.rows for table in tables), dtype=np.intp)
+    for name in ids:
+        columns = [table.column(name) for table in tables]
+        for column in columns:
+            column.require(column.gaps(), "id")
+        if all(map(is_dates, columns)):  # in whatever spelling
+            own = pd.factorize(np.concatenate([read_times(column)[0] for column in columns]))[0]
+        else:
+            own = id_codes(stack([replace(column, values=column.text) for column in columns]))
+        codes = pd.factorize(codes * (own.max() + 1) + own)[0]
+    return np.split(codes, np.cumsum([table.rows for table in tables])[:-1])
+
+
+def check_one_truth(truth: Column, first: Ints, option: str) -> None:
+    """`first` gives, for each row, the first row of its case."""
+    if truth.is_numeric:
+        values = truth.parsed.values
+        differs = ~np.isclose(values, values[first], rtol=1e-6, atol=0, equal_nan=True)
+    else:
+        codes = read_labels(truth, most=None).codes
+        differs = codes != codes[first]
+    if differs.any():
+        row = int(differs.argmax())
+        problem = f"is not the truth that the same case has in {truth.place(int(first[row]))}"
+        raise truth.fault(row, problem, f"Add the columns that tell the two apart to {option}.")

@@ -1,0 +1,47 @@
+"""`--count`: rows that each stand for many."""
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.limits import check_rows
+from reportgen.inputs.names import quote
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.stats.arrays import Floats, Ints
+
+MOST_REPEATED = 500_000
+"""Up to this many in all, the rows are simply repeated."""
+MOST_COUNTED = 10**12
+
+
+def repeats_of(column: Column) -> tuple[Ints, Floats | None]:
+    """The table's row for each of ours, and how many identical rows each of ours still stands for.
+
+    A large count is shared among a bounded number of copies. There are at least ten, so rules about small
+    groups need no counts, and a small count is always repeated in full.
+    """
+    counts = column.numbers()
+    column.require(np.isnan(counts), "count")
+    if (is_wrong := (counts < 0) | (counts != counts.round())).any():
+        raise column.fault(int(is_wrong.argmax()), "is not a count", "For sampling weights, use --weight.")
+    if not 0 < counts.sum() <= MOST_COUNTED:
+        raise InputError(f"The counts in {quote(column.name)} must add up to between 1 and {MOST_COUNTED:,}.")
+    most = (
+        counts.max()
+        if counts.sum() <= MOST_REPEATED
+        else max(SMALLEST_GROUP, MOST_REPEATED // 5 // len(counts))
+    )
+    copies = np.minimum(counts, most).astype(np.intp)
+    check_rows(int(copies.sum()), "With its counts, the table")
+    rows = np.arange(len(counts)).repeat(copies)
+    if (copies == counts).all():
+        return rows, None
+    each, extra = np.divmod(counts[rows], copies[rows])
+    return rows, each + (np.arange(len(rows)) - (copies.cumsum() - copies)[rows] < extra)
+
+
+def too_many_to_repeat(what: str) -> InputError:
+    return InputError(
+        f"{what} needs the rows themselves, and the counts add up to more than {MOST_REPEATED:,}. Audit a "
+        "sample of the rows without --count."
+    )
