@@ -3,7 +3,7 @@
 import fnmatch
 import glob
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,10 +47,10 @@ class Protected:
 
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
-    """The tables and the logo, and `others`. Code and models need none: no output has their suffixes."""
+    """The tables, saved models and the logo, and `others`. Code needs none: no output has its suffix."""
     tables = [user_path(table) for table in (settings.data, settings.test) if _is_path(table)]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
-    files = [*others, *tables]
+    files = [*others, *tables, *_model_files([settings.model, settings.estimator])]
     files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
     if any(str(table) == "-" for table in tables):
         files.append(Path("/dev/stdin"))
@@ -61,6 +61,17 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
         tuple(pattern.absolute() for pattern in patterns),
         settings.history and settings.history.absolute(),
     ).with_templates(settings.templates)
+
+
+def _model_files(option: Any) -> Iterator[Path]:
+    """Every path that a `[NAME=]SPEC` could mean."""
+    if isinstance(option, Mapping | list | tuple):
+        for item in option.values() if isinstance(option, Mapping) else option:
+            yield from _model_files(item)
+    elif _is_path(option):
+        yield user_path(option)
+        if isinstance(option, str) and "=" in option:
+            yield user_path(option.partition("=")[2].strip())
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
