@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.inputs.dataset import Learner
+from reportgen.inputs.models.cells import decimals_as_numbers
 from reportgen.stats.arrays import Floats
 
 _LARGEST = float(np.finfo(np.float32).max) / 4
@@ -42,7 +43,7 @@ def as_numbers(*tables: Any) -> list[Any] | None:
 
 def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
     """From 0 up, with gaps well below. None for free text and ids, in which hardly a value repeats."""
-    column = column.infer_objects()
+    column = decimals_as_numbers(column.infer_objects())
     if column.dtype.kind in "mM":
         column = (column - column.min()).dt.total_seconds()
     if column.dtype.kind in "biuf":

@@ -212,8 +212,8 @@ def _with_features(
     for one in learners:
         chosen[one.name], names = features.choose(one, named, excluded)
         infos.append(ModelInfo(name=one.name, kind=one.role, description=one.description, features=names))
-    notes += features.notes
     values = features.values([rows.numbers - 1 for rows in parts])
+    notes += features.notes
     parts = [replace(rows, features=own) for rows, own in zip(parts, values, strict=True)]
     return parts, {name: features.simplified(learner) for name, learner in chosen.items()}, infos
 

@@ -10,7 +10,6 @@ from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, nam
 from reportgen.inputs.columns.sampling import means_no_clusters
 from reportgen.inputs.models.features import chosen_columns
 from reportgen.inputs.models.learners import Loaded
-from reportgen.inputs.names import name_key
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.settings import Settings
@@ -111,7 +110,6 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
 
     names = {name for option in options for name in names_in(option)}
     for learner in learners:
-        for name in learner.fitted_on or ():
-            names |= {name_key(name), name_key(name.replace("_", " "))}  # LightGBM stores "a b" as "a_b"
+        names |= learner.header_keys
     takes_defaults = [m.fitted_on is None and not features.keys() & {None, m.name} for m in learners]
     return Wanted(frozenset(names), everything=any(takes_defaults))

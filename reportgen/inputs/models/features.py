@@ -6,19 +6,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.given import Columns, split_name
 from reportgen.inputs.dataset import Learner, take_rows
+from reportgen.inputs.models.as_fitted import AsFitted, Prepared
+from reportgen.inputs.models.categories import Known, known_values
+from reportgen.inputs.models.cells import decimals_as_numbers, typed
 from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.models.statsmodels_results import check_response
+from reportgen.inputs.models.wrapped import library_of
 from reportgen.inputs.names import listing, name_key, quote, suggestion, tidy
-from reportgen.inputs.numbers import GAPS
 from reportgen.inputs.readers.table import Table, looks_like_id
 from reportgen.stats.arrays import Ints
 from reportgen.wording import _
 
 _ROW_NAMES = re.compile(r"|unnamed: \d+|\.\.\.1|index|level_0|row[ ._]?(names?|number|num|no)?|#")
+_KEEP_NAMES = ("sklearn", "lightgbm", "xgboost", "catboost", "statsmodels")
+"""A model of these that holds no names was fitted on an array, and reads columns by position."""
 
 Chosen = dict[str | None, list[Any]]
 """The columns of `--features` or `--exclude`: for the model of that name, or under None for all."""
@@ -55,7 +62,11 @@ class Features:
         self._tables, self._table = tables, tables[0]
         self._truth, self._roles = truth, roles
         self._used: dict[Any, None] = {}
+        self._fitted: dict[Learner, tuple[str, dict[Any, Known]]] = {}
+        self._boosted: list[Learner] = []
+        self._prepared: dict[Learner, Learner] = {}
         self.notes: list[str] = []
+        """Complete once `values` has been called."""
         if len({bool(table.header) for table in tables}) > 1:
             raise InputError(
                 "Only one of the data and the test set has column names. Give both in the same form."
@@ -63,6 +74,9 @@ class Features:
 
     def choose(self, learner: Loaded, features: Chosen, exclude: Chosen) -> tuple[Learner, list[str]]:
         """The learner with its columns, and their names for the report."""
+        self.notes += learner.notes
+        if library_of(learner.core) == "statsmodels" and learner.kind == "numbers":
+            check_response(learner.core, self._truth, quote(learner.name))
         named = features.get(learner.name, features.get(None))
         excluded = [*exclude.get(None, ()), *exclude.get(learner.name, ())]
         if not self._table.header:
@@ -89,12 +103,30 @@ class Features:
                     name=quote(learner.name),
                 )
             )
+        is_nameless = learner.role == "model" and learner.core is not None and learner.fitted_on is None
+        if is_nameless and named is None and len(labels) > 1 and library_of(learner.core) in _KEEP_NAMES:
+            self.notes.append(
+                _(
+                    "{name} holds no column names, so it got these in the table's order: {items}. If it was "
+                    "fitted in another order, name them with --features.",
+                    name=quote(learner.name),
+                    items=listing(labels),
+                )
+            )
         self._used |= dict.fromkeys(labels)
         columns = labels[0] if learner.reads_text and isinstance(labels[0], str) else tuple(labels)
-        return Learner(learner.estimator, columns), [tidy(label) for label in labels]
+        chosen = Learner(learner.estimator, columns)
+        if learner.role == "model":
+            known = known_values(learner.estimator, [self._tables[-1].column(label) for label in labels])
+            self._fitted[chosen] = learner.name, {labels[place]: found for place, found in known.items()}
+        elif library_of(learner.estimator) in ("lightgbm", "xgboost"):
+            self._boosted.append(chosen)
+        return chosen, [tidy(label) for label in labels]
 
     def simplified(self, learner: Learner) -> Learner:
         """Selecting all columns at each of thousands of refits would cost more than many a fit."""
+        if learner in self._prepared:
+            return self._prepared[learner]
         return Learner(learner.estimator) if self._used and learner.columns == tuple(self._used) else learner
 
     def values(self, kept: Sequence[Ints]) -> list[Any]:
@@ -102,16 +134,46 @@ class Features:
         if not self._table.header:
             return [_rows_of(table.original, rows) for table, rows in zip(self._tables, kept, strict=True)]
         frames: list[dict[Any, Any]] = [{} for _other in self._tables]
+        scored = {}
         for label in self._used:
             parts = [table.column(label).take(rows) for table, rows in zip(self._tables, kept, strict=True)]
             if any(table.is_text for table in self._tables):
-                whole = typed(stack(parts))  # together, so that training and test rows get one type
+                as_words = any(
+                    label in known and known[label].has_words for _name, known in self._fitted.values()
+                )
+                whole = typed(stack(parts), as_words)  # together, so that training and test rows get one type
                 values = [whole.iloc[: len(parts[0])], whole.iloc[len(parts[0]) :].reset_index(drop=True)]
             else:
-                values = [part.values for part in parts]
+                values = [decimals_as_numbers(part.values) for part in parts]
             for frame, part in zip(frames, values, strict=False):
                 frame[label] = part
+            scored[label] = parts[-1]
+        for learner in self._fitted:
+            self._prepare_model(learner, scored, frames[-1])
+        for learner in self._boosted:
+            self._prepare_recipe(learner, frames)
         return [pd.DataFrame(frame) for frame in frames]
+
+    def _prepare_model(self, learner: Learner, scored: dict[Any, Column], shared: dict[Any, Any]) -> None:
+        name, known = self._fitted[learner]
+        reader = AsFitted(name, learner, known)
+        values = reader.values({label: scored[label] for label in _labels(learner)}, self._tables[-1].is_text)
+        self.notes += reader.notes
+        own = {
+            label: v for label, v in values.items() if v.dtype == "category" or not v.equals(shared[label])
+        }
+        if own:
+            self._prepared[learner] = Prepared(learner.estimator, learner.columns, own=own)
+
+    def _prepare_recipe(self, learner: Learner, frames: list[dict[Any, Any]]) -> None:
+        """LightGBM and XGBoost take words only as categoricals, which a text file cannot hold."""
+        dtypes = {
+            label: pd.CategoricalDtype(sorted(set(pd.concat([frame[label] for frame in frames]).dropna())))
+            for label in _labels(learner)
+            if all(infer_dtype(frame[label]) == "string" for frame in frames)
+        }
+        if dtypes:
+            self._prepared[learner] = Prepared(learner.estimator, learner.columns, dtypes=dtypes)
 
     def _label(self, position: int) -> Any:
         frame = self._table.original
@@ -123,7 +185,8 @@ class Features:
         if self._table.matches(name):
             return name
         for position, column in enumerate(self._table.header):
-            if tidy(column).replace(" ", "_") == name:  # as LightGBM stores it
+            is_alike = name_key(column.replace("_", " ")) == name_key(name.replace("_", " "))
+            if is_alike and position in self._table.cells:  # LightGBM stores "a b" as "a_b"
                 return self._label(position)
         raise InputError(
             f"{quote(learner.name)} was fitted on a column {quote(name)}, which {self._table.name} lacks. "
@@ -180,6 +243,10 @@ class Features:
         return Learner(learner.estimator, tuple(positions)), [f"column {i}" for i in positions]
 
 
+def _labels(learner: Learner) -> Sequence[Any]:
+    return [learner.columns] if isinstance(learner.columns, str) else learner.columns or ()
+
+
 def _rows_of(matrix: Any, rows: Ints) -> Any:
     return matrix if len(rows) == matrix.shape[0] else take_rows(matrix, rows)
 
@@ -188,8 +255,7 @@ def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
     name = quote(learner.name)
     if not columns:
         raise InputError(f"No columns are left as features of {name}. Name some with --features.")
-    needed = getattr(learner.estimator, "n_features_in_", None) if learner.role == "model" else None
-    needed = 1 if learner.reads_text else needed
+    needed = learner.width
     if needed is not None and needed != len(columns):
         raise InputError(
             f"{name} reads {needed} column(s), but would get {len(columns)}: {listing(columns)}. "
@@ -207,26 +273,3 @@ def _names_rows(column: Column) -> bool:
     if by_name and top.is_numeric and (top.parsed.values % 1 > 0).any():
         return False  # such as a price index
     return not column.name or (top.text.is_unique and column.text.is_unique)
-
-
-def typed(column: Column) -> "pd.Series[Any]":
-    """Numbers with NaN for gaps, booleans or text, as `pandas.read_csv` would give them."""
-    if column.values.dtype.kind in "biuM" or isinstance(column.values.dtype, pd.CategoricalDtype):
-        return column.values
-    if column.is_numeric or _has_slips(column):
-        numbers = column.numbers()
-        is_whole = (numbers == numbers.round()).all() and np.abs(numbers).max() < 2**53
-        return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
-    text = column.text.mask(column.text.isin(GAPS))
-    if text.str.lower().isin(("true", "false")).sum() == text.count():
-        return text.str.lower().map({"true": True, "false": False})
-    text = text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
-    return text.astype(pd.Series([""]).dtype)  # pandas 2 holds text as objects
-
-
-def _has_slips(column: Column) -> bool:
-    """A measurement with a few cells such as '?', which must not turn the whole column into categories."""
-    is_bad = column.parsed.is_bad
-    if column.is_typed:
-        return True
-    return bool(is_bad.mean() < 0.05 and column.text[is_bad].nunique() <= 3 and column.text.nunique() > 20)

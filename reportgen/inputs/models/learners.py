@@ -1,8 +1,8 @@
 """The fitted models and recipes of an audit, and what they say about the task."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Literal
 
 import numpy as np
@@ -11,11 +11,16 @@ from reportgen.errors import InputError
 from reportgen.inputs.columns.given import named_specs
 from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.limits import check_models
-from reportgen.inputs.models.predict import final_step
-from reportgen.inputs.models.specs import Loader, name_of
-from reportgen.inputs.names import quote
+from reportgen.inputs.models.boosters import own_names, wrap_booster
+from reportgen.inputs.models.specs import Loader, name_of, saved_file
+from reportgen.inputs.models.statsmodels_results import wrap_results
+from reportgen.inputs.models.versions import stored_versions, warned_versions
+from reportgen.inputs.models.wrapped import Wrapped, final_step, library_of, unwrapped
+from reportgen.inputs.names import listing, name_key, quote
 from reportgen.settings import Settings
 from reportgen.tasks.base import Task
+
+_MOST_UNDERSCORES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +28,13 @@ class Loaded:
     name: str
     role: Literal["model", "estimator"]
     estimator: Any
+    notes: tuple[str, ...] = ()
 
     @property
     def kind(self) -> Kind | None:
-        try:
-            declared = self.estimator.__sklearn_tags__().estimator_type
-        except (AttributeError, TypeError, ValueError):
-            declared = getattr(self.estimator, "_estimator_type", None)
+        if isinstance(self.estimator, Wrapped):
+            return self.estimator.kind
+        declared = _declared_type(self.estimator)
         if declared == "regressor":
             return "numbers"
         is_classifier = any(hasattr(self.estimator, name) for name in ("classes_", "predict_proba"))
@@ -38,15 +43,47 @@ class Loaded:
     @property
     def fitted_on(self) -> list[str] | None:
         """The names of its columns, if it was fitted on a frame."""
-        names = getattr(self.estimator, "feature_names_in_", None)
-        if names is None or all(re.fullmatch(r"Column_\d+", str(name)) for name in names):  # LightGBM's own
-            return None
-        return [str(name) for name in names]
+        if isinstance(self.estimator, Wrapped):
+            return self.estimator.names
+        first = unwrapped(self.estimator)
+        names = getattr(first, "feature_names_in_", None)
+        while names is None and hasattr(first, "steps"):
+            first = unwrapped(next((s for _, s in first.steps if s not in (None, "passthrough")), None))
+            names = getattr(first, "feature_names_in_", None)
+        return own_names(getattr(first, "feature_names_", None) if library_of(first) == "catboost" else names)
+
+    @property
+    def header_keys(self) -> set[str]:
+        """What its columns may be called in a table. LightGBM stores "a b" as "a_b"."""
+        keys = set()
+        for name in self.fitted_on or ():
+            keys |= {name_key(name), name_key(name.replace("_", " "))}
+            if "_" in name and library_of(self.core) == "lightgbm":
+                first, *rest = name.split("_", _MOST_UNDERSCORES)
+                choices = product(*((f"_{part}", f" {part}") for part in rest))
+                keys |= {name_key(first + "".join(parts)) for parts in choices}
+        return keys
+
+    @property
+    def width(self) -> int | None:
+        """The number of columns that it needs, if it says."""
+        if self.reads_text:
+            return 1
+        if isinstance(self.estimator, Wrapped):
+            return self.estimator.width
+        if self.role == "model" and library_of(self.estimator) == "catboost":  # which says 0 once loaded
+            return len(self.estimator.feature_names_)
+        return getattr(self.estimator, "n_features_in_", None) if self.role == "model" else None
+
+    @property
+    def core(self) -> Any:
+        """The library's own model, inside any pipeline, search or wrapper of ours."""
+        return final_step(self.estimator.native if isinstance(self.estimator, Wrapped) else self.estimator)
 
     @property
     def reads_text(self) -> bool:
         """Whether it starts with a vectoriser, which takes a series of texts and not a frame."""
-        first = self.estimator
+        first = unwrapped(self.estimator.native if isinstance(self.estimator, Wrapped) else self.estimator)
         while hasattr(first, "steps") or hasattr(first, "transformer_list") or hasattr(first, "estimator"):
             parts = getattr(first, "steps", None) or getattr(first, "transformer_list", None)
             first = parts[0][1] if parts else getattr(first, "estimator", None)
@@ -54,8 +91,10 @@ class Loaded:
 
     @property
     def description(self) -> str:
-        last = final_step(self.estimator)
-        return type(last).__name__ + ("" if last is self.estimator else " in a pipeline")
+        if isinstance(self.estimator, Wrapped):
+            return self.estimator.description
+        chosen = unwrapped(self.estimator)
+        return type(self.core).__name__ + ("" if self.core is chosen else " in a pipeline")
 
 
 def load_learners(settings: Settings) -> list[Loaded]:
@@ -67,9 +106,17 @@ def load_learners(settings: Settings) -> list[Loaded]:
     learners: list[Loaded] = []
     for role, name, spec in given:
         taken = [learner.name for learner in learners] + [name for _, name, _ in given if name]
-        learners.append(
-            _checked(Loaded(name or _numbered(name_of(spec), taken), role, loader.estimator(spec)))
-        )
+        name = name or _numbered(name_of(spec), taken)
+        with warned_versions() as versions:
+            estimator = loader.estimator(spec, may_be_function=role == "model")
+        learner = _checked(Loaded(name, role, estimator))
+        if role == "model":
+            versions += stored_versions(estimator, saved_file(spec))
+            notes = tuple(version.note(name) for version in dict.fromkeys(versions))
+            learner = replace(
+                learner, estimator=_in_our_style(estimator, name, settings.classes), notes=notes
+            )
+        learners.append(learner)
     return learners
 
 
@@ -92,12 +139,44 @@ def check_task(learners: Sequence[Loaded], task: Task | None) -> None:
 
 
 def known_classes(learners: Sequence[Loaded]) -> list[Any]:
-    fitted = [getattr(learner.estimator, "classes_", ()) for learner in learners if learner.role == "model"]
+    fitted = [_classes_of(learner.estimator) for learner in learners if learner.role == "model"]
     return list(
         dict.fromkeys(
             label for classes in fitted for label in np.asarray(classes, object).flat if np.isscalar(label)
         )
     )
+
+
+def _classes_of(model: Any) -> Any:
+    if isinstance(model, Wrapped):
+        return () if model.has_codes and len(model.labels) == 2 else model.labels
+    return getattr(model, "classes_", ())
+
+
+def _declared_type(estimator: Any) -> Any:
+    try:
+        return estimator.__sklearn_tags__().estimator_type
+    except (AttributeError, TypeError, ValueError):
+        return getattr(estimator, "_estimator_type", None)
+
+
+def _in_our_style(model: Any, name: str, classes: Any) -> Any:
+    """`classes` names the classes of a model that has only codes for them, or nothing."""
+    if library_of(model) == "statsmodels":
+        model = wrap_results(model, quote(name))
+    elif isinstance(model, Wrapped) and library_of(model.native) == "statsmodels":  # its predict method
+        model = wrap_results(model.native, quote(name))
+    model = wrap_booster(model) or model
+    if classes is None or not isinstance(model, Wrapped) or (model.labels and not model.has_codes):
+        return model
+    parts = [classes] if isinstance(classes, str) else list(classes)
+    labels = tuple(parts[0].split(",") if len(parts) == 1 and isinstance(parts[0], str) else parts)
+    if model.labels and len(labels) != len(model.labels):
+        raise InputError(
+            f"{quote(name)} has {len(model.labels)} classes, but --classes names {listing(labels)}. "
+            "Name each once, in the order of the model's codes."
+        )
+    return replace(model, labels=labels)
 
 
 def _numbered(name: str, taken: list[str]) -> str:
@@ -108,13 +187,24 @@ def _numbered(name: str, taken: list[str]) -> str:
 
 def _checked(learner: Loaded) -> Loaded:
     name, estimator = quote(learner.name), learner.estimator
-    if learner.role == "estimator" and not hasattr(estimator, "fit"):
-        raise InputError(f"{name} has no fit method, so it cannot be refitted. Give it with --model.")
-    if learner.role == "model" and type(final_step(estimator)).__module__.split(".")[0] in (
-        "sklearn",
-        "lightgbm",
-        "xgboost",
-    ):
+    if "outlier_detector" in map(_declared_type, (estimator, learner.core)):
+        raise InputError(
+            f"{name} is an outlier detector: it does not say which class of the truth the outliers are, "
+            "and in scikit-learn its scores fall as rows get stranger. Give --model a function that scores "
+            "the positive class, such as lambda X: -detector.decision_function(X), or give --score."
+        )
+    library = library_of(learner.core)
+    if learner.role == "estimator" and (not hasattr(estimator, "fit") or library == "statsmodels"):
+        raise InputError(
+            f"{name} has no fit method that takes features, so it cannot be refitted. Give it with --model."
+        )
+    if learner.role == "estimator" or isinstance(estimator, Wrapped):
+        return learner
+    if hasattr(estimator, "cv_results_") and getattr(estimator, "refit", True) is False:
+        raise InputError(f"{name} is a search that kept no model. Run it with refit=True.")
+    if library == "catboost" and not learner.core.is_fitted():
+        raise InputError(f"{name} is not fitted. Fit it first, or give it with --estimator.")
+    if library in ("sklearn", "lightgbm", "xgboost") and hasattr(estimator, "fit"):
         from sklearn.exceptions import NotFittedError
         from sklearn.utils.validation import check_is_fitted
 
@@ -123,5 +213,5 @@ def _checked(learner: Loaded) -> Loaded:
         except NotFittedError:
             raise InputError(f"{name} is not fitted. Fit it first, or give it with --estimator.") from None
         except TypeError:
-            pass  # a bare booster, which is fitted or would not exist
+            pass  # not an estimator that scikit-learn can judge
     return learner

@@ -4,10 +4,12 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Target
-from reportgen.inputs.names import find_labels, listing
+from reportgen.inputs.models.wrapped import Wrapped, final_step
+from reportgen.inputs.names import find_labels, listing, number_in
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array, Floats, Ints
 
@@ -26,6 +28,9 @@ def predict(
         return Predictions(
             target.task.name, truth, _finite(_one_a_row(estimator.predict(features), len(truth)))
         )
+
+    if isinstance(estimator, Wrapped):
+        return _of_wrapped(estimator, features, truth, target)
 
     n_classes = len(target.classes)
     is_probability = hasattr(estimator, "predict_proba")
@@ -59,10 +64,100 @@ def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Int
     return _codes_of(tuple(distinct.tolist()), target.classes)[places]
 
 
-def final_step(estimator: Any) -> Any:
-    while hasattr(estimator, "steps"):
-        estimator = estimator.steps[-1][1]
-    return estimator
+def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> Predictions:
+    """The shape and the values of its output show whether those are labels or scores."""
+    output, n_classes, task = model.predict(features), len(target.classes), target.task
+    values = np.asarray(output)
+    if values.ndim == 2 and values.shape[0] == len(truth) and values.shape[1] > 1:
+        columns, codes = _finite(values), _wrapped_codes(model, output, target)
+        is_probability = _are_probabilities(columns)
+        if not is_probability and _is_pairwise(model.native):
+            raise InputError("Its scores belong to pairs of classes. Give the model itself, not its method.")
+        columns = columns.clip(0, 1) if is_probability else columns
+        score = _in_class_order(columns, codes, n_classes, 0.0 if is_probability else columns.min() - 1)
+        pred = codes[columns.argmax(axis=1)]
+        if not task.has_positive_class:
+            return Predictions(task.name, truth, pred, score, n_classes, is_probability, None)
+        score = np.ascontiguousarray(score[:, 1])
+        pred = pred if target.threshold is None else (score >= target.threshold).astype(np.intp)
+        return Predictions(task.name, truth, pred, score, n_classes, is_probability, target.threshold)
+
+    values = _one_a_row(values, len(truth))
+    if pd.isna(values).any():
+        _finite(np.nan)
+    coded = _wrapped_codes(model, None, target) if model.has_codes else None
+    if _are_labels(values, model, target):
+        if coded is not None:
+            labels = coded[values.astype(np.intp)]
+        elif (
+            values.dtype.kind == "b"
+            and task.has_positive_class
+            and min(find_labels((0, 1), target.classes)) < 0
+        ):
+            labels = values.astype(np.intp)  # True stands for the positive class
+        else:
+            labels = class_codes(values, target)
+        return Predictions(task.name, truth, labels, None, n_classes, False, None)
+    if not task.has_positive_class:
+        raise InputError(
+            f"The model gives one score a row, but the truth has {n_classes} classes. "
+            "Give a label or a score for each class, or set --task regression for numbers."
+        )
+    single = _finite(values)
+    is_probability = bool(single.min() >= 0 and single.max() <= 1)
+    if model.labels and _wrapped_codes(model, None, target)[-1] == 0:  # it scores the negative class
+        single = 1 - single if is_probability else -single
+    threshold = 0.5 if target.threshold is None and is_probability else target.threshold
+    cut = None if threshold is None else (single >= threshold).astype(np.intp)
+    return Predictions(task.name, truth, cut, single, n_classes, is_probability, threshold)
+
+
+def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
+    """Whole numbers that are not classes, such as points on a checklist, are a score."""
+    distinct = pd.unique(values)
+    if values.dtype.kind == "b" or any(number_in(value) is None for value in distinct[:100].tolist()):
+        return values.dtype.kind != "f"
+    if len(distinct) > len(target.classes):
+        return False
+    known = range(len(model.labels)) if model.has_codes else target.classes
+    is_other_coding = len(distinct) > 1 and values.dtype.kind != "f"
+    return is_other_coding or min(find_labels(distinct.tolist(), known)) >= 0
+
+
+def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
+    """Our codes for its classes: by its labels, by the names of its columns, or in sorted order."""
+    labels = model.labels
+    if not labels and isinstance(columns, pd.DataFrame) and list(columns) != list(range(columns.shape[1])):
+        labels = tuple(columns.columns)
+    elif not labels:
+        labels = tuple(sorted(target.labels or target.classes))
+    if model.has_codes and (
+        len(labels) < len(target.classes) or min(find_labels(labels, target.classes)) < 0
+    ):
+        raise InputError(
+            f"The model knows its classes only as {listing(labels)}, but those of the truth are "
+            f"{listing(target.classes)}. Name the classes in the order of those codes with --classes."
+        )
+    if columns is not None and np.shape(columns)[1] != len(labels):
+        raise InputError(
+            f"The model gives {np.shape(columns)[1]} scores a row, for the classes {listing(labels)}. "
+            "Give one for each class, and name the classes in order with --classes."
+        )
+    return _codes_of(labels, target.classes)
+
+
+def _is_pairwise(estimator: Any) -> bool:
+    """Bagging and feature elimination pass on the margins of the estimator inside them."""
+    last = final_step(estimator)
+    inner = getattr(last, "estimator_", None)
+    return getattr(last, "decision_function_shape", None) == "ovo" or (
+        inner is not None and _is_pairwise(inner)
+    )
+
+
+def _are_probabilities(columns: Floats) -> bool:
+    """Loose enough for single precision."""
+    return bool(columns.min() >= -1e-6 and np.abs(columns @ np.ones(columns.shape[1]) - 1).max() <= 1e-3)
 
 
 @lru_cache(maxsize=256)
@@ -105,8 +200,7 @@ def _probabilities(estimator: Any, features: Any, shape: tuple[int, int]) -> Flo
             f"The model's predict_proba gave an array of shape {columns.shape}, not {shape}. "
             "It must give one row for each row, and one column for each class."
         )
-    # Loose enough for single precision.
-    if columns.min() < -1e-6 or np.abs(columns @ np.ones(shape[1]) - 1).max() > 1e-3:
+    if not _are_probabilities(columns):
         raise InputError(
             "The model's predict_proba gave rows that are negative or do not sum to one. "
             "Offer scores that are not probabilities as decision_function."
@@ -119,8 +213,7 @@ def _margins(estimator: Any, features: Any, shape: tuple[int, int]) -> Floats | 
     columns = _finite(estimator.decision_function(features))
     if columns.size == shape[0] and shape[1] == 2:
         return np.column_stack([-columns.ravel(), columns.ravel()])
-    is_pairwise = getattr(final_step(estimator), "decision_function_shape", None) == "ovo"
-    return columns if columns.shape == shape and not is_pairwise else None
+    return columns if columns.shape == shape and not _is_pairwise(estimator) else None
 
 
 def _in_class_order(columns: Floats, codes: Ints, n_classes: int, unseen: float) -> Floats:

@@ -1,7 +1,8 @@
-"""A SPEC to an estimator: `package.module:name`, `file.py:name`, a .skops file or a pickle."""
+"""A SPEC to an estimator: `package.module:name`, `file.py:name`, or a saved model."""
 
 import importlib
 import importlib.util
+import inspect
 import re
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,8 @@ from types import ModuleType
 from typing import Any
 
 from reportgen.errors import InputError
+from reportgen.inputs.models import saved
+from reportgen.inputs.models.functions import needs_arguments, wrap_function
 from reportgen.inputs.names import one_line, quote, suggestion
 
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
@@ -32,6 +35,14 @@ def name_of(spec: Any) -> str:
     return getattr(spec, "__name__", type(spec).__name__)
 
 
+def saved_file(spec: Any) -> Path | None:
+    """The file, if `spec` names one in a boosting library's own format."""
+    is_file = isinstance(spec, str | PathLike) and not _CODE.fullmatch(str(spec))
+    suffixes = [suffix.lower() for suffix in Path(spec).suffixes[-2:]] if is_file else []
+    is_saved = suffixes and suffixes[-1] in saved.SUFFIXES and not set(suffixes) & set(_PICKLES)
+    return _existing(str(spec)) if is_saved else None
+
+
 @dataclass
 class Loader:
     """Loads the models of one audit. A file of code runs once, however many models it defines."""
@@ -40,10 +51,11 @@ class Loader:
     allow_pickle: bool = False
     _files: dict[Path, ModuleType] = field(default_factory=dict)
 
-    def estimator(self, spec: Any) -> Any:
+    def estimator(self, spec: Any, *, may_be_function: bool = False) -> Any:
         """The estimator that `spec` is, names, or returns when called without arguments."""
         found = self.find(str(spec)) if isinstance(spec, str | PathLike) else spec
-        if isinstance(found, type) or (callable(found) and not _is_estimator(found)):
+        is_model = may_be_function and _is_function(found) and needs_arguments(found)
+        if isinstance(found, type) or (_is_function(found) and not is_model):
             try:
                 with redirect_stdout(sys.stderr):
                     found = found()
@@ -52,6 +64,8 @@ class Loader:
                     f"Calling {quote(name_of(spec))} without arguments failed ({one_line(error)}). "
                     "Name an estimator, or a function without arguments that returns one."
                 ) from error
+        if is_model or (may_be_function and inspect.isroutine(found)):
+            return wrap_function(found)
         if not _is_estimator(found):
             raise InputError(
                 f"{quote(name_of(spec))} is a {type(found).__name__}, which cannot predict. "
@@ -68,9 +82,11 @@ class Loader:
             return self._skops(_existing(spec))
         if set(suffixes) & set(_PICKLES):
             return self._pickle(_existing(spec))
+        if path := saved_file(spec):
+            return _opened(path)
         raise InputError(
             f"{quote(spec)} does not name a model. Write package.module:name or file.py:name, "
-            "or give a .skops, .pkl or .joblib file."
+            "or give a .skops, .pkl or .joblib file, or a booster's .txt, .json, .ubj or .cbm file."
         )
 
     def _module(self, where: str) -> ModuleType:
@@ -134,6 +150,19 @@ def imports_restored() -> Iterator[None]:
 def _is_estimator(candidate: Any) -> bool:
     # An unfitted stack or search hides `predict` until it is fitted.
     return hasattr(candidate, "predict") or "predict" in dir(type(candidate))
+
+
+def _is_function(candidate: Any) -> bool:
+    return callable(candidate) and not isinstance(candidate, type) and not _is_estimator(candidate)
+
+
+def _opened(path: Path) -> Any:
+    try:
+        return saved.open_saved(path)
+    except InputError:
+        raise
+    except Exception as error:
+        raise _unreadable(path, error) from error
 
 
 def make_importable(folder: Path) -> None:

@@ -1,0 +1,112 @@
+"""The native models of LightGBM, XGBoost and CatBoost: what they predict, and from which columns."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+
+from reportgen.inputs.models.wrapped import Wrapped, library_of
+
+_LIGHTGBM_NUMBERS = ("regression", "huber", "fair", "poisson", "quantile", "mape", "gamma", "tweedie")
+_CATBOOST_CLASSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll")
+
+
+def wrap_booster(model: Any) -> Wrapped | None:
+    """None for anything else, such as these libraries' estimators in scikit-learn's style."""
+    library, bases = library_of(model), {base.__name__ for base in type(model).__mro__}
+    if library == "lightgbm" and "Booster" in bases:
+        return _of_lightgbm(model)
+    if library == "xgboost" and "Booster" in bases:
+        return _of_xgboost(model)
+    if library == "catboost" and not bases & {"CatBoostClassifier", "CatBoostRegressor"}:
+        return _of_catboost(model) if model.is_fitted() else None
+    return None
+
+
+def own_names(names: Any) -> list[str] | None:
+    """None for the names that the libraries make up for an array."""
+    names = [] if names is None else [str(name) for name in names]
+    return None if all(name in (f"Column_{i}", str(i)) for i, name in enumerate(names)) else names
+
+
+def catboost_loss(model: Any) -> str:
+    return str(model.get_all_params().get("loss_function", "")).partition(":")[0]
+
+
+def is_catboost_classifier(model: Any) -> bool:
+    return catboost_loss(model) in _CATBOOST_CLASSES or len(model.classes_) > 1
+
+
+def lightgbm_field(booster: Any, name: str) -> str:
+    """From the head of the model's text."""
+    found = re.search(rf"^{name}=(.*)$", booster.model_to_string(num_iteration=1), flags=re.MULTILINE)
+    return found[1] if found else ""
+
+
+def _of_lightgbm(booster: Any) -> Wrapped:
+    objective = lightgbm_field(booster, "objective")
+    is_number = objective.startswith(_LIGHTGBM_NUMBERS)
+    return Wrapped(
+        booster.predict,
+        "LightGBM Booster",
+        booster,
+        "numbers" if is_number else "classes" if objective.startswith(("binary", "multiclass")) else None,
+        own_names(booster.feature_name()),
+        booster.num_feature(),
+        labels=() if is_number else tuple(range(max(2, booster.num_model_per_iteration()))),
+        has_codes=not is_number,
+    )
+
+
+def _of_xgboost(booster: Any) -> Wrapped:
+    import xgboost
+    from scipy.special import expit, softmax
+
+    learner = json.loads(booster.save_config())["learner"]
+    objective = learner["objective"]["name"]
+    is_classifier = objective.startswith(("binary:", "multi:"))
+    is_number = not is_classifier and not objective.startswith(("reg:logistic", "rank:"))
+    # After early stopping, the estimator that saved the file stops at its best round; a Booster does not.
+    best = booster.attr("best_iteration") if booster.attr("scikit_learn") else None
+
+    def predict(features: Any) -> Any:
+        output = booster.predict(
+            xgboost.DMatrix(features, enable_categorical=True),
+            output_margin=objective == "multi:softmax",
+            iteration_range=(0, 0 if best is None else int(best) + 1),
+            validate_features=False,  # the columns are already in its order, and an array has no names
+        )
+        if objective == "multi:softmax":
+            return softmax(output, axis=1)
+        return expit(output) if objective == "binary:logitraw" else output
+
+    return Wrapped(
+        predict,
+        "XGBoost Booster",
+        booster,
+        "classes" if is_classifier else "numbers" if is_number else None,
+        own_names(booster.feature_names),
+        booster.num_features(),
+        labels=() if is_number else tuple(range(max(2, int(learner["learner_model_param"]["num_class"])))),
+        has_codes=not is_number,
+    )
+
+
+def _of_catboost(model: Any) -> Wrapped:
+    import catboost
+
+    is_classifier, labels = is_catboost_classifier(model), tuple(np.asarray(model.classes_).tolist())
+    is_ranker = isinstance(model, catboost.CatBoostRanker)
+    is_logged = catboost_loss(model) in ("Poisson", "Tweedie")
+    output = "Probability" if is_classifier else "Exponent" if is_logged else "RawFormulaVal"
+    return Wrapped(
+        lambda features: catboost.CatBoost.predict(model, features, prediction_type=output),
+        type(model).__name__,
+        model,
+        "classes" if is_classifier else None if is_ranker else "numbers",
+        own_names(model.feature_names_),
+        len(model.feature_names_),
+        labels=labels or ((0, 1) if is_classifier or is_ranker else ()),
+        has_codes=not labels and (is_classifier or is_ranker),
+    )

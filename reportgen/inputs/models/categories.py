@@ -1,0 +1,188 @@
+"""The values that a fitted model knows in each of its columns, as far as it shows them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.models.boosters import lightgbm_field
+from reportgen.inputs.models.cells import as_written
+from reportgen.inputs.models.wrapped import Wrapped, library_of, unwrapped
+from reportgen.inputs.names import loose_key, quote
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    values: "pd.Index[Any] | None"
+    """None for a categorical column whose values the model does not show."""
+    takes_gaps: bool = False
+    needs_dtype: bool = False
+    """It must arrive as a pandas categorical."""
+
+    @property
+    def has_words(self) -> bool:
+        return self.values is not None and any(isinstance(value, str) for value in self.values)
+
+
+Found = Iterator[tuple[int, Known]]
+
+
+def known_values(estimator: Any, columns: Sequence[Column]) -> dict[int, Known]:
+    """By the column's place among the model's. Several encoders of one column are pooled."""
+    known: dict[int, Known] = {}
+    for place, found in _inside(estimator, list(range(len(columns))), columns):
+        first = known.setdefault(place, found)
+        if first is not found and first.values is not None and found.values is not None:
+            known[place] = Known(
+                first.values.append(found.values).unique(),
+                first.takes_gaps or found.takes_gaps,
+                first.needs_dtype or found.needs_dtype,
+            )
+    return known
+
+
+def _inside(model: Any, places: list[int], columns: Sequence[Column]) -> Found:
+    """`places` are those of the columns that reach this part of the model unchanged."""
+    model = unwrapped(model.native if isinstance(model, Wrapped) else model)
+    if reader := _READERS.get(library_of(model)):
+        found = reader(model, [columns[place] for place in places])
+        yield from ((places[i], known) for i, known in found if i < len(places))
+    elif hasattr(model, "steps"):
+        yield from _in_steps([step for _, step in model.steps], places, columns)
+    elif hasattr(model, "transformers_"):
+        inputs = getattr(model, "_transformer_to_input_indices", {})
+        for name, part, _ in model.transformers_:
+            if name in inputs and max(inputs[name], default=0) < len(places):
+                yield from _inside(part, [places[i] for i in inputs[name]], columns)
+    elif isinstance(categories := getattr(model, "categories_", None), list):
+        if len(categories) == len(places):
+            yield from zip(places, map(_of_values, categories), strict=True)
+    elif library_of(model) == "sklearn":
+        for part in _parts(model):
+            yield from _inside(part, places, columns)
+
+
+def _parts(model: Any) -> list[Any]:
+    """Those that get all of the model's columns."""
+    if hasattr(model, "transformer_list"):
+        return [part for _, part in model.transformer_list]
+    if hasattr(model, "calibrated_classifiers_"):
+        return [part.estimator for part in model.calibrated_classifiers_]
+    if hasattr(model, "named_estimators_") or hasattr(model, "label_binarizer_"):
+        return list(getattr(model, "estimators_", ()))
+    names = ["regressor_", "_preprocessor"] + ["estimator_"] * ("Threshold" in type(model).__name__)
+    return [part for name in names if (part := getattr(model, name, None)) is not None]
+
+
+def _in_steps(steps: list[Any], places: list[int], columns: Sequence[Column]) -> Found:
+    """Any step but an imputer may change the values, so that later encoders say nothing of the table's."""
+    first, *rest = [step for step in steps if step is not None and not isinstance(step, str)] or [None]
+    if type(first).__name__ != "SimpleImputer":
+        yield from _inside(first, places, columns)
+        return
+    for place, known in _in_steps(rest, places, columns):
+        values = known.values
+        if values is not None and first.strategy == "constant":  # the filling is not from the table
+            values = values[values != first.statistics_[places.index(place)]]
+        if values is not None and isinstance(first.missing_values, str):
+            values = values.append(pd.Index([first.missing_values]))
+        yield place, replace(known, values=values, takes_gaps=True)
+
+
+def _of_values(values: Any) -> Known:
+    index = pd.Index(values, dtype=object)
+    return Known(index.dropna().unique(), takes_gaps=index.hasnans)
+
+
+def _of_statsmodels(results: Any, columns: Sequence[Column]) -> Found:
+    frame = getattr(results.model.data, "frame", None)
+    for place, column in enumerate(columns):
+        values = None if frame is None or column.name not in frame else pd.Series(frame[column.name])
+        if values is not None and values.dtype.kind == "O":
+            yield place, _of_values(values.unique())
+
+
+def _of_catboost(model: Any, columns: Sequence[Column]) -> Found:
+    """It keeps only hashes of the values."""
+    for place in (*model.get_cat_feature_indices(), *model.get_text_feature_indices()):
+        yield place, Known(None)
+
+
+def _of_xgboost(model: Any, columns: Sequence[Column]) -> Found:
+    booster = model.get_booster() if hasattr(model, "get_booster") else model
+    places = [place for place, kind in enumerate(booster.feature_types or ()) if kind == "c"]
+    stored: list[Any] = []
+    if places and hasattr(booster, "get_categories"):  # from version 3.1
+        categories = booster.get_categories(export_to_arrow=True)
+        stored = [] if categories.empty() else [values for _, values in categories.to_arrow()]
+    for place in places:
+        values = stored[place] if stored else None
+        index = None if values is None else _xgboost_categories(values, columns[place])
+        yield place, Known(index, takes_gaps=True, needs_dtype=True)
+
+
+def _xgboost_categories(stored: Any, column: Column) -> "pd.Index[Any]":
+    """XGBoost 3.1 and 3.2 cut names by characters but keep bytes, which garbles those after an accent."""
+    import xgboost
+
+    def as_stored(names: Any) -> Any:
+        frame = pd.DataFrame({"names": pd.Categorical(names, categories=names)})
+        matrix: Any = xgboost.DMatrix(frame, enable_categorical=True)
+        return matrix.get_categories(export_to_arrow=True).to_arrow()[0][1].view(pa.binary()).to_pylist()
+
+    pieces = stored.view(pa.binary()).to_pylist() if pa.types.is_string(stored.type) else []
+    if b"".join(pieces).isascii() or as_stored(["é"]) == ["é".encode()]:
+        return pd.Index(stored.to_pandas())
+    candidates = [list(column.values.cat.categories)] if column.values.dtype == "category" else []
+    for keep_words, strip in product((False, True), repeat=2):
+        candidates.append(sorted(as_written(column, strip=strip, keep_words=keep_words).dropna().unique()))
+    for names in candidates:
+        if len(names) == len(pieces) and as_stored(names) == pieces:
+            return pd.Index(names)
+    raise InputError(
+        f"XGBoost has garbled the categories of {quote(column.name)}, as it does beyond ASCII. "
+        "Give a frame or a Parquet file in which that column has the categories of training, in their order."
+    )
+
+
+def _of_lightgbm(model: Any, columns: Sequence[Column]) -> Found:
+    """It lists the categories in the order of their columns, but does not say which columns those are.
+
+    Its categorical features are a hint only: they leave out ordered ones, and may include plain numbers.
+    """
+    booster = getattr(model, "booster_", model)
+    lists = booster.pandas_categorical or []
+    ranges = lightgbm_field(booster, "feature_infos").split() if lists else []
+    if len(ranges) != len(columns):
+        return
+    keys = [{loose_key(value) for value in values} for values in lists]
+    best: list[tuple[float, list[int]]] = [(0.0, []), *[(-np.inf, [])] * len(lists)]
+    for place, (column, seen) in enumerate(zip(columns, ranges, strict=True)):
+        codes = [float(code) for code in re.findall(r"[^\[\]:]+", seen) if code != "none"]
+        if any(code % 1 or code < -1 for code in codes):
+            continue
+        cells = {loose_key(cell) for cell in column.text.unique()[:1000] if cell}
+        is_declared, is_typed = ":" in seen and "[" not in seen, column.values.dtype == "category"
+        hints = 4 * (is_typed or not column.is_numeric) + is_declared
+        for i in reversed(range(len(lists))):
+            if max(codes, default=0) < max(len(lists[i]), 1):
+                merit = best[i][0] + hints + 2 * len(cells & keys[i]) / max(len(cells | keys[i]), 1)
+                if merit > best[i + 1][0]:
+                    best[i + 1] = merit, [*best[i][1], place]
+    for place, values in zip(best[-1][1], lists, strict=False):
+        yield place, Known(pd.Index(values), takes_gaps=True, needs_dtype=True)
+
+
+_READERS: dict[str, Callable[[Any, Sequence[Column]], Found]] = {
+    "lightgbm": _of_lightgbm,
+    "xgboost": _of_xgboost,
+    "catboost": _of_catboost,
+    "statsmodels": _of_statsmodels,
+}

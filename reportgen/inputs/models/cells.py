@@ -1,0 +1,113 @@
+"""The ways in which a column's cells can become a feature's values."""
+
+from collections import Counter
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reportgen.inputs.column import Column
+from reportgen.inputs.names import tidy
+from reportgen.inputs.numbers import GAPS, TEXT
+
+PANDAS_GAPS = (
+    *("", "NA", "N/A", "n/a", "<NA>", "NULL", "null", "None", "NaN", "nan", "-NaN", "-nan"),
+    *("#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+)
+"""What `pandas.read_csv` takes for missing, unless told otherwise."""
+
+
+def typed(column: Column, as_words: bool = False) -> "pd.Series[Any]":
+    """Numbers with NaN for gaps, booleans, or text without outer spaces."""
+    if column.values.dtype.kind in "biuM" or isinstance(column.values.dtype, pd.CategoricalDtype):
+        return column.values
+    if not as_words and holds_numbers(column):
+        numbers = column.numbers()
+        is_whole = (numbers == numbers.round()).all() and np.abs(numbers).max() < 2**53
+        return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
+    text = column.text.mask(column.text.isin(GAPS))
+    text = text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
+    return _flags_or_words(text)
+
+
+def holds_numbers(column: Column) -> bool:
+    """Also with a few cells such as '?', which must not turn a measurement into categories."""
+    if column.is_numeric or column.is_typed:
+        return True
+    is_bad = column.parsed.is_bad
+    return bool(is_bad.mean() < 0.05 and column.text[is_bad].nunique() <= 3 and column.text.nunique() > 20)
+
+
+def decimals_as_numbers(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Python's and Arrow's decimals become floats; any other column stays as it is."""
+    if isinstance(values.dtype, pd.ArrowDtype) and pa.types.is_decimal(values.dtype.pyarrow_dtype):
+        values = values.astype(object)
+    if values.dtype != object or not any(isinstance(cell, Decimal) for cell in values.dropna().iloc[:1000]):
+        return values
+    if not all(isinstance(cell, Decimal | Real) for cell in values.dropna()):
+        return values
+    return values.mask(values.isna(), np.nan).astype(np.float64)
+
+
+def as_read_csv(column: Column, *, strip: bool = False, keep_words: bool = False) -> "pd.Series[Any]":
+    """The options stand for pandas' `skipinitialspace=True` and `keep_default_na=False`."""
+    if column.is_typed:
+        return column.values
+    if holds_numbers(column):
+        numbers = typed(column)
+        is_fraction = numbers.dtype.kind == "i" and column.text.str.contains(r"\.0*$").any()
+        return numbers.astype(np.float64) if is_fraction else numbers
+    return _flags_or_words(as_written(column, strip=strip, keep_words=keep_words))
+
+
+def as_written(column: Column, *, strip: bool = False, keep_words: bool = False) -> "pd.Series[Any]":
+    text = column.values.astype(TEXT)
+    text = text.str.lstrip(" ") if strip else text
+    if keep_words:
+        return _native(text.fillna("" if column.is_typed else "NA"))  # only R's bare NA is read as a gap
+    return _native(text.mask(text.isin(PANDAS_GAPS)))
+
+
+def as_known(column: Column, known: "pd.Index[Any]", takes_gaps: bool) -> tuple["pd.Series[Any]", int]:
+    """Each cell as the model spells it, and the number of cells for which that differs from the file."""
+    exact = {value if isinstance(value, str) else str(value): value for value in known}
+    counts = Counter(map(_key, exact))
+    loose = {_key(text): value for text, value in exact.items() if counts[_key(text)] == 1}
+    text = as_written(column, keep_words=True)
+    if column.is_typed:  # a workbook's whole numbers
+        text = text.str.removesuffix(".0").where(~text.isin(exact), text)
+    is_gap = column.values.isna().to_numpy() & takes_gaps & (not column.is_typed)
+    codes, distinct = pd.factorize(text)
+
+    def value_of(cell: str) -> Any:
+        if cell in exact:
+            return exact[cell]
+        if _key(cell) in loose and not (cell in PANDAS_GAPS and takes_gaps):
+            return loose[_key(cell)]
+        return np.nan if cell.lstrip(" ") in PANDAS_GAPS else cell
+
+    values = np.array([value_of(cell) for cell in distinct], dtype=object)
+    differs = np.array([isinstance(v, str) and v != cell for v, cell in zip(values, distinct, strict=True)])
+    series = pd.Series(values[codes], dtype=object)
+    if "NA" not in exact:
+        series = series.mask(is_gap)
+    is_words = all(isinstance(value, str) for value in known)
+    return _native(series.astype(TEXT)) if is_words else series, int(differs[codes].sum())
+
+
+def _key(text: str) -> str:
+    """After a space, pandas keeps the quotes around a cell too."""
+    return tidy(tidy(text).strip('"'))
+
+
+def _flags_or_words(text: "pd.Series[Any]") -> "pd.Series[Any]":
+    if text.count() and text.str.lower().isin(("true", "false")).sum() == text.count():
+        return text.str.lower().map({"true": True, "false": False})
+    return _native(text)
+
+
+def _native(text: "pd.Series[Any]") -> "pd.Series[Any]":
+    return text.astype(pd.Series([""]).dtype)  # pandas 2 holds text as objects

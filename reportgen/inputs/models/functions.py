@@ -1,0 +1,40 @@
+"""A plain function as a model."""
+
+import inspect
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reportgen.inputs.models.boosters import own_names, wrap_booster
+from reportgen.inputs.models.wrapped import Wrapped
+from reportgen.wording import _
+
+
+def needs_arguments(function: Any) -> bool:
+    """One that needs none makes a model; any other is one."""
+    try:
+        inspect.signature(function).bind()
+    except TypeError:
+        return True
+    except ValueError:  # it has no signature
+        pass
+    return False
+
+
+def wrap_function(function: Any) -> Wrapped:
+    """A method such as `model.predict_proba` brings its model's columns and classes."""
+    owner, method = getattr(function, "__self__", None), getattr(function, "__name__", None)
+    if method not in ("predict", "predict_proba", "decision_function"):
+        owner = None
+    if booster := wrap_booster(owner):
+        return replace(booster, predict=function)
+    names = getattr(owner, "feature_names_in_", getattr(owner, "feature_names_", None))
+    labels = getattr(owner, "classes_", None)
+    return Wrapped(
+        lambda features: function(features.copy()),  # it may change what it is given
+        _("a function"),
+        owner,
+        names=own_names(names),
+        labels=() if labels is None else tuple(np.asarray(labels).tolist()),
+    )

@@ -1,0 +1,144 @@
+"""Which reading of a text file suits a model that hides its categories: it is asked, on a few rows."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from reportgen.inputs.column import Column
+from reportgen.inputs.models.cells import as_read_csv, as_written
+from reportgen.inputs.numbers import TEXT
+from reportgen.wording import N_
+
+DEFAULT = N_("It got the column as pandas.read_csv reads it.")
+_STRIPPED = N_("It got the column without leading spaces.")
+_WORDS = N_("It got the column with empty cells and words such as NA as values.")
+_BOTH = N_("It got the column without leading spaces, and with empty cells and words such as NA as values.")
+_TEXT = N_("It got the column as text.")
+_SPACED = N_("It got the column with a space before each value.")
+_DATES = N_("It got the column as dates.")
+_CATEGORICAL = N_("It got the column as a pandas categorical of the values in the file.")
+_STYLES = {DEFAULT: (False, False), _STRIPPED: (True, False), _WORDS: (False, True), _BOTH: (True, True)}
+_ROWS = 100
+_NONSENSE = "qzxj0unseen"
+
+Readings = dict[str, "pd.Series[Any]"]
+"""By their descriptions, the likeliest first."""
+
+
+def readings_of(column: Column, is_categorical: bool) -> Readings:
+    """Those that differ. `is_categorical` is for a model that takes only words and whole numbers there."""
+    default = as_read_csv(column)
+    read = as_read_csv
+    if default.dtype.kind in "iuf":
+        if not is_categorical or default.dtype.kind != "f":
+            has_zeros = not column.is_typed and column.text.str.match(r"0\d").any()
+            return {DEFAULT: default} | ({_TEXT: as_written(column)} if has_zeros else {})
+        read = as_written
+    readings: Readings = {}
+    for style, (strip, keep_words) in _STYLES.items():
+        values = read(column, strip=strip, keep_words=keep_words)
+        if not any(values.equals(other) for other in readings.values()):
+            readings[style] = values
+    return readings
+
+
+class Trials:
+    """Settles the readings of the columns in doubt. `frame` has the likeliest of every column."""
+
+    def __init__(self, output: Callable[[Any], Any], frame: pd.DataFrame, doubts: dict[Any, Readings]):
+        self._output, self._doubts = output, doubts
+        rows = [np.linspace(0, len(frame) - 1, _ROWS).astype(int)]
+        for readings in doubts.values():
+            first, *others = (values.astype(TEXT).fillna(_NONSENSE) for values in readings.values())
+            rows += [np.flatnonzero(first != other)[:_ROWS] for other in others]
+            rows.append(np.flatnonzero(first == _NONSENSE)[:_ROWS])
+        self._rows = np.unique(np.concatenate(rows))
+        self._sample = frame.iloc[self._rows].reset_index(drop=True)
+
+    def settle(self) -> dict[Any, tuple[str, "pd.Series[Any]"]]:
+        """The reading of each column for which the choice changes the predictions."""
+        chosen = self._first_that_runs()
+        if chosen is None:
+            return {}  # the audit itself will say why
+        self._sample = self._with({label: values for label, (_, values) in chosen.items()})
+        for label, readings in self._doubts.items():
+            style, values = chosen.get(label, (DEFAULT, readings[DEFAULT]))
+            if style in readings and (found := self._best(label, {style: values} | readings)):
+                chosen[label] = found
+        return chosen
+
+    def _first_that_runs(self) -> dict[Any, tuple[str, "pd.Series[Any]"]] | None:
+        """All columns change together, since one that is wrong may be enough to make the model raise."""
+        if self._run({}) is not None:
+            return {}
+        for styles in (
+            *([_STRIPPED], [_WORDS], [_BOTH, _STRIPPED, _WORDS]),
+            *([_TEXT], [_DATES], [_CATEGORICAL]),
+        ):
+            chosen = {}
+            for label, readings in self._doubts.items():
+                options = readings | _converted(readings[DEFAULT], styles[0])
+                if style := next((style for style in styles if style in options), None):
+                    chosen[label] = style, options[style]
+            if chosen and self._run({label: values for label, (_, values) in chosen.items()}) is not None:
+                return chosen
+        return None
+
+    def _best(self, label: Any, readings: Readings) -> tuple[str, "pd.Series[Any]"] | None:
+        """A model knows a value if it answers otherwise than for nonsense. None if the choice is idle."""
+        outputs = {
+            s: out for s, values in readings.items() if (out := self._run({label: values})) is not None
+        }
+        if not outputs:
+            return None
+        best = next(iter(outputs))
+        matters = any(_differs(output, outputs[best]).any() for output in outputs.values())
+        nonsense = self._run({label: pd.Series(_NONSENSE, index=readings[best].index)})
+        if nonsense is None:
+            return (best, readings[best]) if matters else None
+        knows = {style: _differs(output, nonsense) for style, output in outputs.items()}
+        for style, rows in knows.items():
+            if (rows >= knows[best]).all() and rows.sum() > knows[best].sum():
+                best = style
+        if not any(rows.any() for rows in knows.values()) and infer_dtype(readings[best]) == "string":
+            spaced = " " + readings[best]  # our reader of ragged files has dropped such spaces
+            if (output := self._run({label: spaced})) is not None and _differs(output, nonsense).any():
+                return _SPACED, spaced
+        return (best, readings[best]) if matters else None
+
+    def _with(self, changes: dict[Any, "pd.Series[Any]"]) -> pd.DataFrame:
+        sample = self._sample.copy()
+        for label, values in changes.items():
+            sample[label] = values.iloc[self._rows].reset_index(drop=True)
+        return sample
+
+    def _run(self, changes: dict[Any, "pd.Series[Any]"]) -> Any:
+        """None where the model cannot take those values."""
+        sample = self._with(changes)
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            output = pd.DataFrame(np.asarray(self._output(sample)).reshape(len(sample), -1))
+            return None if output.isna().any(axis=None) else output
+        return None
+
+
+def _converted(values: "pd.Series[Any]", style: str) -> Readings:
+    if infer_dtype(values) == "string":
+        if style == _CATEGORICAL:
+            return {style: values.astype("category")}
+        with suppress(ValueError):
+            return {style: pd.to_datetime(values, format="ISO8601")} if style == _DATES else {}
+    return {}
+
+
+def _differs(first: pd.DataFrame, second: pd.DataFrame) -> Any:
+    """Row by row. Threads may add the same numbers in another order."""
+    if first.shape != second.shape:
+        return np.ones(len(first), dtype=bool)
+    a, b = first.to_numpy(), second.to_numpy()
+    are_numbers = a.dtype.kind == b.dtype.kind == "f"
+    return (~np.isclose(a, b, rtol=1e-9, atol=0) if are_numbers else a != b).any(axis=1)

@@ -1,0 +1,48 @@
+"""Models that are not in scikit-learn's style, behind one face; and finding the model inside wrappers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from reportgen.inputs.columns.task import Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Wrapped:
+    """A fitted model whose one method gives numbers, labels, a score, or a score for each class."""
+
+    predict: Callable[[Any], Any]
+    description: str
+    native: Any = None
+    """The library's own object, if there is one."""
+    kind: Kind | None = None
+    """None leaves it to the truth."""
+    names: list[str] | None = None
+    width: int | None = None
+    labels: tuple[Any, ...] = ()
+    """Of its classes, in order. A single score is for the last of two."""
+    has_codes: bool = False
+    """The labels are only 0, 1, ..., because the library keeps no others."""
+
+
+def library_of(model: Any) -> str:
+    """The package that a model's class comes from, without importing any."""
+    packages = [base.__module__.partition(".")[0] for base in type(model).__mro__]
+    return next((p for p in packages if p in ("lightgbm", "xgboost", "catboost", "statsmodels")), packages[0])
+
+
+def unwrapped(estimator: Any) -> Any:
+    """What a fitted search chose, or a frozen estimator holds."""
+    while True:
+        if type(estimator).__name__ == "FrozenEstimator":
+            estimator = estimator.estimator
+        elif hasattr(estimator, "best_estimator_"):
+            estimator = estimator.best_estimator_
+        else:
+            return estimator
+
+
+def final_step(estimator: Any) -> Any:
+    while hasattr(estimator := unwrapped(estimator), "steps"):
+        estimator = estimator.steps[-1][1]
+    return estimator
