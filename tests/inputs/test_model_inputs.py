@@ -94,7 +94,7 @@ def test_typed_sources_reach_the_model_unchanged(path, read, tmp_path):
 
 def test_a_workbook_keeps_its_spaces_and_words(read, tmp_path):
     SHUFFLED.to_excel(book := tmp_path / "table.xlsx", index=False)
-    for frame in (TABLE, pd.read_excel(book)):
+    for frame in (TABLE, pd.read_excel(book, engine="openpyxl")):
         model = fitted(frame)
         assert_own_scores(read(book, "y", model={"m": model}), "m", model, frame)
 

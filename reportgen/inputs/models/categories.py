@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -139,13 +139,13 @@ def _xgboost_categories(stored: Any, column: Column) -> "pd.Index[Any]":
 
     pieces = stored.view(pa.binary()).to_pylist() if pa.types.is_string(stored.type) else []
     if b"".join(pieces).isascii() or as_stored(["é"]) == ["é".encode()]:
-        return pd.Index(stored.to_pandas())
+        return cast("pd.Index[Any]", pd.Index(stored.to_pandas()))
     candidates = [list(column.values.cat.categories)] if column.values.dtype == "category" else []
     for keep_words, strip in product((False, True), repeat=2):
         candidates.append(sorted(as_written(column, strip=strip, keep_words=keep_words).dropna().unique()))
     for names in candidates:
         if len(names) == len(pieces) and as_stored(names) == pieces:
-            return pd.Index(names)
+            return cast("pd.Index[Any]", pd.Index(names))
     raise InputError(
         f"XGBoost has garbled the categories of {quote(column.name)}, as it does beyond ASCII. "
         "Give a frame or a Parquet file in which that column has the categories of training, in their order."
