@@ -77,7 +77,9 @@ class Settings(BaseModel):
         TaskName | None, ANY_CASE, Option("Data", None, "The kind of problem, where it is not plain.")
     ] = None
     positive: Annotated[Any, Option("Data", "LABEL", "The class that a binary score is about.")] = None
-    classes: Annotated[Any, Option("Data", "A,B,...", "The class of each probability column.")] = None
+    classes: Annotated[
+        Any, Option("Data", "A,B,...", "The class of each probability column, or of a booster's codes.")
+    ] = None
     drop_truth: Annotated[
         OneOrMore[Any], Option("Data", "LABEL", "Leave out rows with this truth, such as draws.", True)
     ] = ()

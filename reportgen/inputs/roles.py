@@ -11,7 +11,7 @@ from reportgen.inputs.columns.sampling import means_no_clusters
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.models.features import chosen_columns
 from reportgen.inputs.models.learners import Loaded
-from reportgen.inputs.names import name_key, quote
+from reportgen.inputs.names import quote
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.counts import too_many_to_repeat
@@ -162,11 +162,9 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
     options += [name for names in features.values() for name in names]
 
     names = {name for option in options for name in names_in(option)}
-    names |= {
-        name[:dot] for name in names for dot, letter in enumerate(name) if letter == "." and dot
-    }  # a.b may be in a
+    # `a.b` may be a field of the column `a`.
+    names |= {name[:dot] for name in names for dot, letter in enumerate(name) if letter == "." and dot}
     for learner in learners:
-        for name in learner.fitted_on or ():
-            names |= {name_key(name), name_key(name.replace("_", " "))}  # LightGBM stores "a b" as "a_b"
+        names |= learner.header_keys
     takes_defaults = [m.fitted_on is None and not features.keys() & {None, m.name} for m in learners]
     return Wanted(frozenset(names), everything=any(takes_defaults))
