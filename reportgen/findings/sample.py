@@ -326,7 +326,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "rows-dropped",
-        N_("Was every row audited?"),
+        N_("Were all the chosen rows audited?"),
         f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of the labelled rows lack a "
         "prediction, by count or by weight; or that share of a class, a tenth of the true values, a slice or "
         f"a class within a slice, beyond chance (p < {UNEVEN_GAPS} over all of them); or twice that share of "

@@ -202,3 +202,12 @@ def test_a_billion_rows_with_a_rare_cell():
         )
     with pytest.raises(InputError, match="needs the rows themselves"):
         audit(table, "y", pred="said", count="n", metric=lambda y, labels: labels.mean())
+
+
+def test_spellings_of_a_model_and_of_a_date_do_not_part_rows(table):
+    days = pd.Series(pd.date_range("2026-01-01", periods=400))
+    long = pd.concat([table.assign(m=["NEW", *["new"] * 399], day=days), table.assign(m="old", day=days)])
+    truths = pd.DataFrame({"day": days.dt.strftime("%d %b %Y"), "y": table.y})
+    options = {"score": "p", "model_column": "m", "id": "day", "truth_from": truths}
+    report = audit(long.drop(columns="y"), "y", **options)
+    assert ([model.name for model in report.models], report.rows) == (["new", "old"], 400)

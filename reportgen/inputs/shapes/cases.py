@@ -10,6 +10,7 @@ from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.dates import is_dates, read_times
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.sampling import id_codes
+from reportgen.inputs.names import quote
 from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Ints
 
@@ -29,7 +30,7 @@ def case_codes(tables: Sequence[Table], ids: Sequence[str]) -> list[Ints]:
     return np.split(codes, np.cumsum([table.rows for table in tables])[:-1])
 
 
-def check_one_truth(truth: Column, first: Ints, option: str) -> None:
+def check_one_truth(truth: Column, first: Ints) -> None:
     """`first` gives, for each row, the first row of its case."""
     if truth.is_numeric:
         values = truth.parsed.values
@@ -39,5 +40,8 @@ def check_one_truth(truth: Column, first: Ints, option: str) -> None:
         differs = codes != codes[first]
     if differs.any():
         row = int(differs.argmax())
-        problem = f"is not the truth that the same case has in {truth.place(int(first[row]))}"
-        raise truth.fault(row, problem, f"Add the columns that tell the two apart to {option}.")
+        problem = (
+            f"is not {quote(truth.text.iloc[int(first[row])])}, which the same case has in "
+            f"{truth.place(int(first[row]))}"
+        )
+        raise truth.fault(row, problem, "Correct one, or add the columns that tell the two apart to --id.")

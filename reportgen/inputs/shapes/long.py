@@ -9,8 +9,9 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.limits import check_models
-from reportgen.inputs.names import quote, spell
+from reportgen.inputs.names import quote
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import case_codes, check_one_truth
 from reportgen.stats.arrays import Ints
@@ -31,7 +32,9 @@ def side_by_side(
         else ~column.gaps() | ~shared.columns[0].gaps()
     )
     column.require(column.gaps() & is_predicted, "model")
-    model, names = pd.factorize(column.text.mask(~is_predicted))
+    labels, model = read_labels(column.take(np.flatnonzero(is_predicted)), most=None), np.full(table.rows, -1)
+    model[is_predicted], in_order = pd.factorize(labels.codes)
+    names = [labels.names[code] for code in in_order]
     check_models(len(names))
     if ids:
         (case,) = case_codes([table], ids)
@@ -45,7 +48,7 @@ def side_by_side(
     repeat = pd.DataFrame({"model": model, "case": case}).groupby(["model", "case"]).cumcount().to_numpy()
     place = pd.factorize(case * (repeat.max() + 1) + repeat)[0]
     first = np.unique(place, return_index=True)[1]
-    check_one_truth(truth, first[place], "--id")
+    check_one_truth(truth, first[place])
 
     models = []
     for code, name in enumerate(names):
@@ -53,7 +56,7 @@ def side_by_side(
         rows[place[model == code]] = np.flatnonzero(model == code)
         pred = None if shared.pred is None else _at(shared.pred, rows)
         models.append(
-            replace(shared, name=spell(name), scores=tuple(_at(s, rows) for s in shared.scores), pred=pred)
+            replace(shared, name=name, scores=tuple(_at(s, rows) for s in shared.scores), pred=pred)
         )
     return table.chosen(first), _at(truth, first), models
 

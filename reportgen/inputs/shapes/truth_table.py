@@ -76,9 +76,7 @@ def _by_id(
     row_of = np.full(max(ours.max(), theirs.max()) + 1, -1)
     row_of[theirs[chosen[::-1]]] = chosen[::-1]
     for name in truth:
-        check_one_truth(
-            truths.column(name).take(chosen), np.searchsorted(chosen, row_of[theirs[chosen]]), "--id"
-        )
+        check_one_truth(truths.column(name).take(chosen), np.searchsorted(chosen, row_of[theirs[chosen]]))
     if not (row_of[ours] >= 0).any():
         examples = [quote(", ".join(t.column(name).text.iloc[0] for name in ids)) for t in (data, truths)]
         raise InputError(
