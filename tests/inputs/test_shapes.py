@@ -211,3 +211,59 @@ def test_spellings_of_a_model_and_of_a_date_do_not_part_rows(table):
     options = {"score": "p", "model_column": "m", "id": "day", "truth_from": truths}
     report = audit(long.drop(columns="y"), "y", **options)
     assert ([model.name for model in report.models], report.rows) == (["new", "old"], 400)
+
+
+@pytest.mark.parametrize(
+    ("where", "query"),
+    [
+        ("day=2026-02", "day.dt.month == 2"),
+        ("day<=February 2026", "day.dt.month <= 2"),
+        ("day>2026-W05", "day >= '2026-02-02'"),
+        ("day>=20260301", "day.dt.month >= 3"),
+        ("day<2027", "id >= 0"),
+        ("share<=30%", "id % 10 <= 3"),
+        ("share>0.1", "id % 10 > 1"),
+    ],
+)
+def test_a_conditions_value_is_read_as_its_column_is(table, where, query):
+    table["share"] = (table.id % 10 / 10).astype(np.float32)
+    assert audit(table, "y", score="p", where=where, resamples=20).rows == len(table.query(query))
+
+
+def test_a_value_that_reads_two_ways_or_is_a_list_is_refused(table):
+    table["balance"] = 10 * table.id
+    for where, words in (("balance>=1,000", "two ways"), ("region!=north,east", "one value")):
+        with pytest.raises(InputError, match=words):
+            audit(table, "y", score="p", where=where)
+    assert audit(table, "y", score="p", where="balance>=1,000", decimal=".").rows == 300
+
+
+@pytest.mark.parametrize(("cell", "where"), [(-999, "p!=-999"), (np.nan, "p>=0"), (-1, "p>=0")])
+def test_a_condition_does_not_hide_missing_predictions(table, cell, where):
+    table.loc[(table.y == 1) & (table.p < 0.5), "p"] = cell
+    report = audit(table, "y", score="p", where=where, require="roc_auc>0.7")
+    assert (report.verdict, list(report.data.drop_reasons)) == ("inconclusive", ["no prediction"])
+
+
+def test_a_condition_on_the_predictions_table_leaves_no_prediction_missing(table):
+    report = audit(
+        table.drop(columns="y"), "y", score="p", id="id", truth_from=table[["id", "y"]], where="region=north"
+    )
+    assert (report.rows, report.data.rows_not_chosen, report.data.dropped) == (200, 200, {})
+
+
+def test_ids_padded_on_one_side_are_refused(table):
+    truths = table[["y"]].assign(id=table.id.map("{:03}".format))
+    with pytest.raises(InputError, match="spell them alike"):
+        audit(table[["id", "p"]], "y", score="p", id="id", truth_from=truths)
+
+
+def test_percent_signs_are_not_scaled_twice(table):
+    signed = table.assign(p=(100 * table.p).map("{:.2f}%".format))
+    assert figures(signed, "y", score="p", score_type="percent") == figures(table, "y", score="p")
+
+
+def test_a_total_of_parts_that_were_then_rounded(read, write):
+    rows = "".join(f"car {i},{15 + i % 9},{14 + i % 11}\n" for i in range(32))
+    total = f"Total,{sum(15 + i % 9 for i in range(32)) + 3},{sum(14 + i % 11 for i in range(32)) - 2}"
+    assert len(read(write(f"name,y,p\n{rows}{total}"), "y", pred="p", task="regression").rows) == 32

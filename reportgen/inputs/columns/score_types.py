@@ -11,7 +11,7 @@ from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 
 _FLOAT_NOISE = 1e-6
-_MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
+MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
 _LEAST_AGREEMENT = 0.7
 """The share of pairs in which a row that the model flags has a higher score than one that it clears."""
 
@@ -20,7 +20,7 @@ def refuse_markers(column: Column, values: Floats, *, may_be_probability: bool =
     """A value such as -999, far from all the others, stands for a missing one."""
     for end in (float(values.min()), float(values.max())):
         is_minus_one = may_be_probability and end == -1
-        if not (end in _MARKERS or is_minus_one) or len(others := values[values != end]) < len(values) / 2:
+        if not (end in MARKERS or is_minus_one) or len(others := values[values != end]) < len(values) / 2:
             continue
         is_far = np.abs(others - end).min() > (3 if end < 0 else 10) * np.ptp(others) > 0
         if is_far or (is_minus_one and others.min() >= 0 and others.max() <= 1 and (others % 1).any()):
@@ -47,8 +47,9 @@ def as_scores(
     if kind == "logit":
         return np.asarray(expit(score) if is_single else softmax(score, axis=1)), True, threshold
     if kind == "percent":
+        signed = [not column.is_typed and column.text.str.endswith("%").any() for column in model.scores]
         score, threshold = (
-            score / 100,
+            score / [1 if has_sign else 100 for has_sign in signed],
             threshold / 100 if threshold is not None and threshold > 1 else threshold,
         )
     is_outside = (score < -1e-9) | (score > 1 + _FLOAT_NOISE)

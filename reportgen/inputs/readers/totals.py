@@ -64,7 +64,8 @@ def _proofs(column: Column, values: Floats, row: int, without: Sequence[int]) ->
     if np.isnan(values[row]) or len(others) < 2:
         return None
     cell = str(column.values.iloc[row]).replace(",", ".").removesuffix(".0")
-    rounding = min(0.05, 0.6 * 10.0 ** -len(cell.partition(".")[2]))
+    last_digit = 10.0 ** -len(cell.partition(".")[2])
+    rounding = min(0.05, 0.6 * last_digit)
     figures = {
         "sum": [others.sum()],
         "centre": [others.mean(), np.median(others)],
@@ -78,10 +79,9 @@ def _proofs(column: Column, values: Floats, row: int, without: Sequence[int]) ->
         ],
     }
     # A sum is often made before its parts are rounded.
-    slack = {"sum": 1e-3, "centre": 1e-5, "other": 1e-5}
-    kinds = {
-        kind for kind, own in figures.items() if np.isclose(own, values[row], slack[kind], rounding).any()
-    }
+    drift = min(1.2 * len(others) ** 0.5 * last_digit, 0.02 * abs(values[row]))
+    slack = {"sum": max(drift, rounding, 1e-3 * abs(values[row])), "centre": rounding, "other": rounding}
+    kinds = {kind for kind, own in figures.items() if np.isclose(own, values[row], 1e-5, slack[kind]).any()}
     # A value that other rows have too proves nothing, as a lone 1 among zeros is their sum.
     return kinds | {"new sum or centre"} if kinds - {"other"} and values[row] not in others else kinds
 

@@ -17,7 +17,7 @@ from reportgen.inputs.shapes.counts import repeats_of
 from reportgen.inputs.shapes.long import side_by_side
 from reportgen.inputs.shapes.nested import with_fields
 from reportgen.inputs.shapes.truth_table import with_truth_table
-from reportgen.inputs.shapes.where import Condition, meeting
+from reportgen.inputs.shapes.where import Condition, meeting, with_markers_as_gaps
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
 
@@ -63,17 +63,21 @@ def in_shape(
             f"{tables[0].name} has {before:,} rows and {other.name} has {other.rows:,}, so they cannot be "
             "paired by position. Name the column that identifies a case in both with --id."
         )
-    if conditions:
-        tables = [table.chosen(np.flatnonzero(meeting(conditions, table))) for table in tables]
-    not_chosen, holders = before - sum(table.rows for table in tables), tables
-
+    predictions = {*names_in(settings.score), *names_in(settings.pred)}
+    marked = [with_markers_as_gaps(table, conditions, predictions) for table in tables]
+    tables, masks = [table for table, _mask in marked], [mask for _table, mask in marked]
     if other:
-        names = Columns(other).truth(settings.truth)[1]
-        joined, beside = with_truth_table(
-            tables[0], other, names, ids, meeting(conditions, other), keeps_unmatched=not has_learners
+        names, chosen = Columns(other).truth(settings.truth)[1], (masks[0], meeting(conditions, other))
+        joined, beside, not_chosen = with_truth_table(
+            tables[0], other, names, ids, chosen, keeps_unmatched=not has_learners
         )
-        not_chosen += tables[0].rows - int(np.count_nonzero(np.asarray(joined.numbers)))
         tables, holders = [joined], [beside]
+    else:
+        pairs = zip(tables, masks, strict=True)
+        tables = holders = [
+            table if mask.all() else table.chosen(np.flatnonzero(mask)) for table, mask in pairs
+        ]
+        not_chosen = before - sum(table.rows for table in tables)
     count_name = times = None
     if settings.count is not None:
         counts = Columns(tables[0]).one(settings.count, "count")

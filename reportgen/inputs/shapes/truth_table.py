@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.inputs.names import name_key, quote
+from reportgen.inputs.names import loose_key, name_key, quote
 from reportgen.inputs.readers.table import Dropped, Table, looks_like_id
 from reportgen.inputs.shapes.cases import case_codes, check_one_truth
 from reportgen.stats.arrays import Bools, Ints
@@ -18,18 +18,20 @@ def with_truth_table(
     truths: Table,
     truth: Sequence[str],
     ids: Sequence[str],
-    is_chosen: Bools,
+    chosen: tuple[Bools, Bools],
     *,
     keeps_unmatched: bool,
-) -> tuple[Table, Table]:
-    """The data with the other table's further columns, and that table row for row beside it.
+) -> tuple[Table, Table, int]:
+    """The data with the other table's further columns; that table row for row; and the rows not chosen.
 
-    `is_chosen` marks the rows of `truths` that meet --where. With `keeps_unmatched`, those that the data
-    lacks become rows without a prediction.
+    `chosen` marks the rows of each that meet --where. With `keeps_unmatched`, truths that the data lacks
+    become rows without a prediction.
     """
-    own, theirs = (
-        _by_id(data, truths, truth, ids, is_chosen) if ids else _by_position(data, truths, is_chosen)
-    )
+    own, theirs = _by_id(data, truths, truth, ids, chosen[1]) if ids else _by_position(data, truths)
+    is_chosen = np.append(chosen[0], True)[own] & np.append(chosen[1], True)[theirs]
+    own, theirs, not_chosen = own[is_chosen], theirs[is_chosen], int(np.count_nonzero(~is_chosen))
+    if not (own >= 0).any():
+        raise InputError("No row with a prediction is left after --where. Check its conditions.")
     unmatched = own < 0
     if unmatched.any() and not keeps_unmatched:
         part = Dropped("no prediction", _("not in {table}", table=data.name), int(unmatched.sum()))
@@ -43,29 +45,31 @@ def with_truth_table(
             joined = replace(joined, cells=joined.cells | {place: both}) if unmatched.any() else joined
         elif name.strip() and not joined.matches(name) and name_key(name) not in map(name_key, truth):
             joined = joined.with_column(name, values)
-    return replace(
-        joined,
-        name=listed([data.name, truths.name]),
-        notes=joined.notes + truths.notes,
-        dropped=joined.dropped + truths.dropped,
-    ), beside
+    return (
+        replace(
+            joined,
+            name=listed([data.name, truths.name]),
+            notes=joined.notes + truths.notes,
+            dropped=joined.dropped + truths.dropped,
+        ),
+        beside,
+        not_chosen,
+    )
 
 
-def _by_position(data: Table, truths: Table, is_chosen: Bools) -> tuple[Ints, Ints]:
-    places = np.arange(data.rows) if data.numbers is None else data.numbers - 1
+def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
     for name in filter(looks_like_id, data.header):
         if (
             len(truths.matches(name)) == 1
             and data.position(name) in data.cells
             and truths.position(name) in truths.cells
         ):
-            ours, theirs = case_codes([data, truths.take(places)], [name])
+            ours, theirs = case_codes([data, truths], [name])
             if (ours != theirs).any():
                 raise InputError(
                     f"Both tables have {quote(name)}, and it differs row by row. Match them with --id {name}."
                 )
-    own = np.flatnonzero(is_chosen[places])
-    return own, places[own]
+    return np.arange(data.rows), np.arange(data.rows)
 
 
 def _by_id(
@@ -74,6 +78,7 @@ def _by_id(
     ours, theirs = case_codes([data, truths], ids)
     chosen = np.flatnonzero(is_chosen)
     row_of = np.full(max(ours.max(), theirs.max()) + 1, -1)
+    row_of[theirs] = np.arange(truths.rows)
     row_of[theirs[chosen[::-1]]] = chosen[::-1]
     for name in truth:
         check_one_truth(truths.column(name).take(chosen), np.searchsorted(chosen, row_of[theirs[chosen]]))
@@ -83,6 +88,22 @@ def _by_id(
             f"No id of {data.name}, such as {examples[0]}, is in {truths.name}, which has such as "
             f"{examples[1]}. Check --id, and that both spell it alike."
         )
-    own = np.flatnonzero((row_of[ours] >= 0) | ~np.isin(ours, theirs))  # less those that --where left out
-    lacking = np.unique(row_of[np.setdiff1d(theirs[chosen], ours)])
-    return np.r_[own, np.full(len(lacking), -1)], np.r_[row_of[ours[own]], lacking]
+    lacking = np.unique(row_of[np.setdiff1d(theirs, ours)])
+    _refuse_other_spellings(
+        data.take(np.flatnonzero(row_of[ours] < 0)[:1000]), truths.take(lacking[:100_000]), ids
+    )
+    return np.r_[np.arange(data.rows), np.full(len(lacking), -1)], np.r_[row_of[ours], lacking]
+
+
+def _refuse_other_spellings(unmatched: Table, truths: Table, ids: Sequence[str]) -> None:
+    def spelled(table: Table) -> dict[tuple[str, ...], str]:
+        rows = zip(*(table.column(name).text for name in ids), strict=True)
+        return {tuple(map(loose_key, row)): ", ".join(row) for row in rows}
+
+    ours = spelled(unmatched)
+    for key, theirs in spelled(truths).items() if ours else ():
+        if key in ours:
+            raise InputError(
+                f"{unmatched.name} has the id {quote(ours[key])} and {truths.name} has {quote(theirs)}, and "
+                "neither has a match. Ids count as they are written: spell them alike."
+            )

@@ -1,25 +1,25 @@
 """`--where`: the rows that meet conditions."""
 
-import operator
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
-from typing import Any
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Column
+from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import rows_with
-from reportgen.inputs.names import listing, number_in, quote
+from reportgen.inputs.columns.score_types import MARKERS
+from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.numbers import TEXT
-from reportgen.inputs.readers.table import Table
+from reportgen.inputs.readers.table import Table, looks_like_id
 from reportgen.stats.arrays import Bools
 
 _CONDITION = re.compile(r"(?P<column>.+?)\s*(?P<sign><=|>=|!=|==|=|<|>)\s*(?P<value>.*)", re.DOTALL)
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_PERIOD = re.compile(r"\d{4}|\d{4}[-/]\d\d?|\d{4}-?Q[1-4]|[A-Za-z]{3,9} \d{4}")
 
 
 @dataclass(frozen=True)
@@ -42,30 +42,64 @@ class Condition:
     def holds(self, table: Table) -> Bools:
         """A gap equals only an empty VALUE, and is neither above nor below anything."""
         column = table.column(self.column)
-        if self.sign in _ORDERS:
-            return self._in_order(column, _ORDERS[self.sign])
+        is_gap = column.gaps()
         if not self.value:
-            equal = column.gaps()
-        elif is_dates(column.take(np.flatnonzero(~column.gaps()))):
-            equal = self._in_order(column, operator.eq)
-        else:
-            equal = rows_with(column, self.value)
-        return ~equal if self.sign == "!=" else equal
-
-    def _in_order(self, column: Column, compare: Callable[[Any, Any], Any]) -> Bools:
-        known = np.flatnonzero(~column.gaps())
-        cells, bound = (
-            column.take(known),
-            Column("--where", pd.Series([self.value], dtype=TEXT), lambda row: "its value", column.spelling),
+            return ~is_gap if self.sign == "!=" else is_gap
+        known = np.flatnonzero(~is_gap)
+        below, above = np.zeros((2, len(column)), dtype=bool)
+        if len(known):
+            below[known], above[known] = self._sides(column.take(known))
+        equal = ~(below | above | is_gap)
+        return {"<": below, "<=": below | equal, ">": above, ">=": above | equal, "!=": ~equal}.get(
+            self.sign, equal
         )
-        holds = np.zeros(len(column), dtype=bool)
-        if number_in(self.value) is not None and cells.values.dtype.kind != "M":
-            holds[known] = compare(cells.numbers(), number_in(self.value))
-        elif len(known):
-            times, (moment,) = (read_times(on_the_clock(part))[0] for part in (cells, bound))
-            # A date stands for its whole day.
-            holds[known] = compare(times if ":" in self.value else times // 86_400 * 86_400, moment)
-        return holds
+
+    def _sides(self, cells: Column) -> tuple[Bools, Bools]:
+        """Which cells are below the value, and which above. A word that differs counts as both."""
+        bound = Column(cells.name, pd.Series([self.value], dtype=TEXT), lambda row: "--where", cells.spelling)
+        is_equality = self.sign in ("=", "==", "!=")
+        if is_dates(cells) or not (is_equality or cells.parsed.is_bad.mean() < 0.5):
+            times, (start, end) = read_times(on_the_clock(cells))[0], _period(bound)
+            return times < start, times >= end
+        if is_equality and (looks_like_id(cells.name) or not (cells.is_numeric and bound.is_numeric)):
+            differs = ~rows_with(cells, self.value)
+            if differs.all() and any(rows_with(cells, part).any() for part in self.value.split(",")):
+                raise InputError(
+                    f"--where takes one value, not {quote(self.value)}. Repeat it, with != for each to leave "
+                    "out."
+                )
+            return differs, differs
+        (value,) = bound.numbers().astype(np.float32 if cells.values.dtype == np.float32 else float)
+        return cells.numbers() < value, cells.numbers() > value
+
+
+def _period(bound: Column) -> tuple[float, float]:
+    """A year, quarter, month, week or day stands for all of it. In seconds; the end is not in it."""
+    text = bound.text.iloc[0]
+    if _PERIOD.fullmatch(text):
+        with suppress(ValueError):
+            period = pd.Period(text)
+            return period.start_time.timestamp(), (period + 1).start_time.timestamp()
+    (start,) = read_times(on_the_clock(bound))[0]
+    return start, start + (1e-3 if ":" in text else 86_400 * (7 if re.search(r"W\d\d", text) else 1))
+
+
+def with_markers_as_gaps(
+    table: Table, conditions: Sequence[Condition], predictions: Collection[str]
+) -> tuple[Table, Bools]:
+    """The table and its chosen rows. A missing prediction stays one, whatever a condition says."""
+    kept = meeting([c for c in conditions if name_key(c.column) not in predictions], table)
+    for condition in (c for c in conditions if name_key(c.column) in predictions and table.matches(c.column)):
+        column, holds = table.column(condition.column), meeting([condition], table)
+        is_missing = ~holds & (
+            column.gaps()
+            | np.isin(column.parsed.values, MARKERS)
+            | (column.parsed.values == -1) & (column.parsed.values[holds] % 1 > 0).any()
+        )
+        cells = gathered(column.values, np.where(is_missing, -1, np.arange(table.rows)))
+        table = replace(table, cells=table.cells | {table.position(condition.column): cells})
+        kept &= holds | is_missing
+    return table, kept
 
 
 def meeting(conditions: Sequence[Condition], table: Table) -> Bools:
