@@ -177,7 +177,9 @@ class _Evidence:
     @cached_property
     def _copies(self) -> int:
         """How many times over every pair of a prediction and a truth is there."""
-        counts = np.bincount(self._cells) if self.is_score else np.ones(1, dtype=np.intp)
+        if not self.is_score or self.sizes.min() == 1:
+            return 1
+        counts = np.bincount(self._cells)
         copies = int(np.gcd.reduce(counts))
         return copies if len(counts) >= FEWEST_COPIED and counts.min() == copies else 1
 

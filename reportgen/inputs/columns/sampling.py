@@ -85,7 +85,15 @@ def _likely_groupings(table: Table, used: Collection[str]) -> list[str]:
     return [table.header[place] for place in grouping_columns(table.header, top)]
 
 
+def _counts_up(column: Column) -> bool:
+    """Then nothing repeats, which is far quicker to see than by hashing a million different values."""
+    parts = (column.take(np.arange(min(len(column), TOP_ROWS))), column)
+    return all((np.diff(part.parsed.values) > 0).all() for part in parts)
+
+
 def _grouping(column: Column) -> Grouping | None:
+    if _counts_up(column):
+        return None
     codes = id_codes(column)
     if not FEWEST_GROUPS <= codes.max() + 1 < len(codes):
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from reportgen.inputs.column import Column, is_nested
 from reportgen.stats.arrays import Floats
@@ -24,7 +25,8 @@ def totals_in(columns: Sequence[Column]) -> list[int]:
     if not any(is_number):
         return []
     numeric = [column for column, fits in zip(flat, is_number, strict=True) if fits]
-    values = [np.where(np.isfinite(column.parsed.values), column.parsed.values, np.nan) for column in numeric]
+    values = [column.parsed.values for column in numeric]
+    values = [np.where(np.isinf(own), np.nan, own) if np.isinf(own).any() else own for own in values]
     labelled = _labelled(flat, is_number)
     found = _subtotals(values, labelled)
     rest = [row for row in labelled if row not in found][-_MOST_SUMMARIES:]
@@ -51,6 +53,9 @@ def _labelled(columns: Sequence[Column], is_number: Sequence[bool]) -> list[int]
     for column, holds_numbers in zip(columns, is_number, strict=True):
         if column.is_typed or (holds_numbers and column.is_numeric):
             continue
+        words = column.text.unique() if column.text.iloc[:_SAMPLE].nunique() < _SAMPLE / 4 else None
+        if words is not None and not pd.Series(words).str.fullmatch(_SUMMARY, case=False).any():
+            continue  # a few values that repeat are quicker to check once each
         places = np.flatnonzero(column.text.str.fullmatch(_SUMMARY, case=False).to_numpy(dtype=bool))
         if len(places) <= max(_MOST_SUMMARIES, len(column) / 3):
             rows.update(places.tolist())
@@ -113,7 +118,8 @@ def _unlabelled(values: Sequence[Floats], found: list[int]) -> list[int]:
         own = column[rows] if found else column
         known = ~np.isnan(own)
         others, total = int(np.count_nonzero(known)) - 1, np.nansum(own)
-        is_summary = np.abs(total - 2 * own) <= 1e-4 * np.abs(own)
+        half, slack = total / 2, 5e-5 * abs(total) / 2
+        is_summary = (own >= half - slack) & (own <= half + slack)
         is_summary[[0, -1]] |= np.isclose((total - own[[0, -1]]) / max(others, 1), own[[0, -1]], 1e-4, 0)
         is_alone = (
             np.count_nonzero(is_summary) == 1
