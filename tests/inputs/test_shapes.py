@@ -1,6 +1,7 @@
 """Joined, long, chosen and counted tables give what the plain table gives."""
 
 import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -267,3 +268,10 @@ def test_a_total_of_parts_that_were_then_rounded(read, write):
     rows = "".join(f"car {i},{15 + i % 9},{14 + i % 11}\n" for i in range(32))
     total = f"Total,{sum(15 + i % 9 for i in range(32)) + 3},{sum(14 + i % 11 for i in range(32)) - 2}"
     assert len(read(write(f"name,y,p\n{rows}{total}"), "y", pred="p", task="regression").rows) == 32
+
+
+def test_a_sas_transport_file_has_true_zeros():
+    rng = np.random.default_rng(0)  # as the file was made
+    p = rng.random(60)
+    from_arrays = figures(truth=rng.random(60) < p, score=p)
+    assert figures(Path(__file__).with_name("scores.xpt"), "y", score="p") == from_arrays

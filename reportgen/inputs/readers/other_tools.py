@@ -22,10 +22,15 @@ def _arff(path: Path) -> pd.DataFrame:
     return frame.assign(**{str(name): cells.mask(cells == "?") for name, cells in words.items()})
 
 
+def _xport(path: Path) -> pd.DataFrame:
+    """pandas reads this format's zero as its least positive number."""
+    return pd.read_sas(path, format="xport", encoding="latin-1").replace(16.0**-65, 0.0)
+
+
 _READERS: dict[str, tuple[str, Callable[[Path], Any]]] = {
     ".dta": ("Stata file", pd.read_stata),
     ".sas7bdat": ("SAS file", lambda path: pd.read_sas(path, format="sas7bdat", encoding="infer")),
-    ".xpt": ("SAS transport file", lambda path: pd.read_sas(path, format="xport", encoding="latin-1")),
+    ".xpt": ("SAS transport file", _xport),
     ".arff": ("dense ARFF file of numbers and nominal values", _arff),
 }
 _ARROW = (".feather", ".arrow", ".ipc")
