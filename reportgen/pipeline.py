@@ -16,7 +16,7 @@ from reportgen.result.audit import Result
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.judging import with_verdict
-from reportgen.verdict.requirements import check_requirements, parse_requirements, required_in
+from reportgen.verdict.requirements import check_requirements, is_required_in, parse_requirements
 
 
 def run_audit(settings: Settings) -> Result:
@@ -41,7 +41,7 @@ def run_audit(settings: Settings) -> Result:
         metrics=infos,
         review=review,
         provenance=provenance_of(settings, dataset),
-        **assess_predictions(dataset, split, metrics, plan, partial(required_in, requirements)),
+        **assess_predictions(dataset, split, metrics, plan, partial(is_required_in, requirements)),
         **assess_training(dataset, split, metrics, plan, settings),
     )
     result = with_findings(with_changes(result, previous), settings.waive)

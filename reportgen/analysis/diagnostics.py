@@ -1,7 +1,6 @@
 """Every analysis of the scored predictions."""
 
-import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from reportgen.analysis.data import data_summary
@@ -36,11 +35,11 @@ def assess_predictions(
     split: Split,
     metrics: Sequence[Definition],
     plan: Plan,
-    required_in: Callable[[str], Collection[str]],
+    is_required_in: Callable[[str, str], bool],
 ) -> dict[str, Any]:
     """Fields of the Result. A recipe without a holdout has no predictions, and so few of them.
 
-    `required_in` gives the metrics that must be judged on every value of a column.
+    `is_required_in` says whether a metric must be judged on every value of a column.
     """
     rows = split.scored if len(split.scored) else dataset.rows
     target, reviewed, bootstrap = dataset.target, dataset.reviewed, bootstrap_for(rows, plan)
@@ -65,11 +64,7 @@ def assess_predictions(
     if ours:
         fields["slice_columns"] = [
             slice_column(
-                pooling,
-                rows,
-                reviewed,
-                ours,
-                [m for m in metrics if re.sub("[ -]", "_", m.name).lower() in required_in(pooling.column)],
+                pooling, rows, reviewed, ours, [m for m in metrics if is_required_in(m.name, pooling.column)]
             )
             for pooling in poolings
         ]

@@ -75,9 +75,13 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
 
     parts = [Columns(table) for table in shaped.tables]
     scored = parts[-1]
-    is_independent = means_no_clusters(settings.cluster) and not scored.table.matches(settings.cluster)
-    by_id = settings.cluster is None and shaped.has_repeats
-    cluster = None if is_independent else shaped.ids if by_id else settings.cluster
+    choice: ClusterChoice | None
+    if settings.cluster is None:
+        cluster, choice = (shaped.ids, "repeats") if shaped.has_repeats else (None, None)
+    elif means_no_clusters(settings.cluster) and not scored.table.matches(settings.cluster):
+        cluster, choice = None, "refused"
+    else:
+        cluster, choice = settings.cluster, "given"
     clusters = zip(*(part.several(cluster, "cluster") for part in parts), strict=True)
     roles = Roles(
         source=_("arrays") if table is None else listed(dict.fromkeys(table.name for table in shaped.tables)),
@@ -88,13 +92,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
         outputs=shaped.outputs,
         by=scored.several(settings.by, "slice"),
         weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
-        cluster_choice="repeats"
-        if by_id
-        else None
-        if settings.cluster is None
-        else "refused"
-        if is_independent
-        else "given",
+        cluster_choice=choice,
         other_names=shaped.names,
         rows_not_chosen=shaped.rows_not_chosen,
         count_name=shaped.count_name,

@@ -160,15 +160,15 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, _Judgement]:
             _("every slice of {column}", column=criterion.column) if criterion.column else _("every slice")
         )
         if least := criterion.fewest_rows:
-            return _(
+            description = _(
                 "{description} in {slices} with at least {rows}",
                 description=description,
                 slices=slices,
                 rows=wording.rows(least),
-            ), _judge_slices(result, criterion, metric)
-        return _("{description} in {slices}", description=description, slices=slices), _judge_slices(
-            result, criterion, metric
-        )
+            )
+        else:
+            description = _("{description} in {slices}", description=description, slices=slices)
+        return description, _judge_slices(result, criterion, metric)
     reviewed = next(model for model in result.models if model.name == result.reviewed)
     reason = reviewed.skipped_metrics.get(metric)
     interval = result.score(metric) or Interval(value=None, reason=reason)
@@ -192,14 +192,15 @@ def _judge_score(
     """As `_judge`, but a pass must also stand without what a tuned threshold adds."""
     judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
     tuned = result.tuned_threshold
-    optimism = tuned.optimism.get(metric, 0) if tuned and not _is_waived(result, "tuned-threshold") else 0
-    is_unmeasured = tuned and tuned.is_from_these_rows and result.metric(metric).given == "labels"
-    if judged.verdict == "pass" and is_unmeasured and not _is_waived(result, "tuned-threshold"):
+    if judged.verdict != "pass" or tuned is None or _is_waived(result, "tuned-threshold"):
+        return judged
+    if tuned.is_from_these_rows and result.metric(metric).given == "labels":
         caveat = _(
             "But the threshold was chosen on these rows, which flatters this metric by an unknown amount."
         )
         return _Judgement("inconclusive", sentences(judged.explanation, caveat))
-    if judged.verdict == "pass" and not _MEETS[sign]((interval.low or 0) - optimism, bound):
+    optimism = tuned.optimism.get(metric, 0)
+    if not _MEETS[sign]((interval.low or 0) - optimism, bound):
         caveat = _(
             "But about {optimism} of that may come from choosing the threshold on these rows.",
             optimism=two_figures(optimism),

@@ -117,7 +117,7 @@ def parse_requirement(rule: str) -> Criterion:
         what = match["what"].lower().replace("_", "-")
         return NoFindings(rule, _SEVERITIES[what]) if what in _SEVERITIES else NoFindings(rule, code=what)
     if match := _COMPARISON.fullmatch(text):
-        metric = re.sub("[ -]", "_", match["metric"])
+        metric = _underscored(match["metric"])
         operator = _OPERATORS[match["operator"]]
         size = _SIZE.search(match["rest"])
         rest = match["rest"].replace(size[0], "", 1) if size else match["rest"]
@@ -157,14 +157,22 @@ def _hint(text: str) -> str:
     return _FORMS
 
 
-def required_in(criteria: Iterable[Criterion], column: str) -> set[str]:
-    """The metrics, in lower case, that must hold in every slice of a column."""
-    return {c.metric.lower() for c in criteria if isinstance(c, Bound) and c.is_about(column)}
+def is_required_in(criteria: Iterable[Criterion], metric: str, column: str) -> bool:
+    """Whether the metric must hold in every slice of the column."""
+    return any(isinstance(c, Bound) and c.is_about(column) and _names(c, metric) for c in criteria)
+
+
+def _names(criterion: Bound | Difference, metric: str) -> bool:
+    return _underscored(metric).lower() == criterion.metric.lower()
+
+
+def _underscored(name: str) -> str:
+    return re.sub("[ -]", "_", name)
 
 
 def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
     for info in metrics:
-        if re.sub("[ -]", "_", info.name).lower() == criterion.metric.lower():
+        if _names(criterion, info.name):
             return info
     hint = suggestion(criterion.metric, [info.name for info in metrics], "metrics")
     raise InputError(f"The requirement {criterion.rule!r} names no metric of this audit. {hint}")

@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.predict import class_codes
+from reportgen.inputs.models.wrapped import unwrapped
 from reportgen.stats.arrays import Array, Floats, Ints
 
 _KINDS = {
@@ -29,16 +30,10 @@ class Core:
     @classmethod
     def of(cls, estimator: Any) -> "Core":
         steps: list[Any] = []
-        while True:
-            if type(estimator).__name__ == "FrozenEstimator":
-                estimator = estimator.estimator
-            elif hasattr(estimator, "steps"):
-                *earlier, (_, estimator) = estimator.steps
-                steps += [step for _, step in earlier if hasattr(step, "transform")]
-            elif hasattr(estimator, "best_estimator_"):
-                estimator = estimator.best_estimator_
-            else:
-                return cls(estimator, tuple(steps))
+        while hasattr(estimator := unwrapped(estimator), "steps"):
+            *earlier, (_, estimator) = estimator.steps
+            steps += [step for _, step in earlier if hasattr(step, "transform")]
+        return cls(estimator, tuple(steps))
 
     def transform(self, features: Any) -> Any:
         for step in self.steps:

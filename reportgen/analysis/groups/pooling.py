@@ -1,6 +1,7 @@
 """Which values of a --by column get a slice of their own. Pooling is for display: requirements judge each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Pooling:
     def fewest(self) -> int:
         return smallest_group(len(self.slicing.codes))
 
-    @property
+    @cached_property
     def _own(self) -> Ints:
         """The commonest values, and the gaps."""
         sizes = _sizes(self.slicing)
@@ -33,11 +34,11 @@ class Pooling:
         chosen = np.r_[np.sort(np.argsort(-sizes[:values], kind="stable")[:MAX_SLICES]), values : len(sizes)]
         return np.asarray(chosen[sizes[chosen] >= self.fewest])
 
-    @property
+    @cached_property
     def _pooled(self) -> Ints:
         return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._own)
 
-    @property
+    @cached_property
     def _pool_label(self) -> str | None:
         is_large = _sizes(self.slicing)[self._pooled].sum() >= self.fewest
         return unused_label("(other)", self.slicing.labels) if is_large else None
@@ -55,7 +56,7 @@ class Pooling:
         members = rows_of_each(values.codes, len(values.labels))
         return [(values.labels[code], members[code]) for code in self._not_shown]
 
-    @property
+    @cached_property
     def _not_shown(self) -> Ints:
         values = self.slicing.values
         if values is None:

@@ -12,7 +12,7 @@ from scipy.special import bdtr, chdtrc, chdtri
 from reportgen.analysis.groups.dependence import centred
 from reportgen.analysis.scoring import MainMetric, bootstrap_for
 from reportgen.analysis.split import Split
-from reportgen.inputs.columns.sampling import FEWEST_GROUPS
+from reportgen.inputs.columns.sampling import FEWEST_GROUPS, joint_codes
 from reportgen.inputs.dataset import Dataset, Grouping, Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, FEWEST_UNITS, RepeatedId
@@ -168,7 +168,7 @@ class _Evidence:
 
     @cached_property
     def _cells(self) -> Ints:
-        return pd.factorize(self.codes * len(self.codes) + pd.factorize(self.truth)[0])[0]
+        return joint_codes(self.codes, pd.factorize(self.truth)[0])
 
     @property
     def is_copied(self) -> bool:
@@ -210,7 +210,7 @@ def _evidence(rows: Rows, task: Task, model: Predictions | None) -> Iterator[_Ev
     elif model is not None and model.pred is not None and groupings:  # labels alone say too little
         codes = model.pred
         for _name, grouping in groupings:
-            codes = pd.factorize(codes * (grouping.codes.max() + 1) + grouping.codes)[0]
+            codes = joint_codes(codes, grouping.codes)
         if (whole := _Evidence("", Grouping(codes), rows.truth, [], 1, is_score=True)).is_copied:
             groupings.append(("", whole.grouping))
     if not groupings:

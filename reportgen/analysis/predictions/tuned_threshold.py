@@ -106,7 +106,7 @@ def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False
     own = values[np.searchsorted(scores, cut)]
     if own >= values.max() - 1e-12:
         return True
-    digits = len(np.format_float_positional(cut).partition(".")[2])
+    digits = _decimals(cut)
     if digits < 2:
         return False
     step = 10.0**-digits
@@ -118,8 +118,12 @@ def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False
     return bool(own >= values[on_grid].max() - 1e-12)
 
 
+def _decimals(cut: float) -> int:
+    return len(np.format_float_positional(cut).partition(".")[2])
+
+
 def _is_from(neighbours: Floats, cut: float) -> bool:
-    digits = len(np.format_float_positional(cut).partition(".")[2])
+    digits = _decimals(cut)
     is_long = len(np.format_float_positional(abs(cut)).replace(".", "").strip("0")) >= _DIGITS_THAT_PROVE
     rounding = max(10.0**-digits / 2, 1e-12)
     is_distinct = np.ptp(neighbours) > 20 * rounding

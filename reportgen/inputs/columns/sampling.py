@@ -43,13 +43,18 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
     for place, column in enumerate(columns):
         column.require(column.gaps(), "cluster")
         own = id_codes(column)
-        codes = pd.factorize(codes * (own.max() + 1) + own)[0] if place else own
+        codes = joint_codes(codes, own) if place else own
     if not codes.any():
         raise InputError(
             f"All rows have the same {listing(column.name for column in columns)}, which makes one cluster. "
             "Give a column that tells the clusters apart, or leave --cluster out."
         )
     return codes
+
+
+def joint_codes(first: Ints, second: Ints) -> Ints:
+    """One code for each pair, numbered as they first appear."""
+    return np.asarray(pd.factorize(first * (second.max() + 1) + second)[0])
 
 
 def means_no_clusters(option: Any) -> bool:

@@ -10,7 +10,7 @@ from reportgen.inputs.names import quote
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 
-_FLOAT_NOISE = 1e-6
+FLOAT_NOISE = 1e-6
 MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
 _LEAST_AGREEMENT = 0.7
 """The share of pairs in which a row that the model flags has a higher score than one that it clears."""
@@ -52,7 +52,7 @@ def as_scores(
             score / [1 if has_sign else 100 for has_sign in signed],
             threshold / 100 if threshold is not None and threshold > 1 else threshold,
         )
-    is_outside = (score < -1e-9) | (score > 1 + _FLOAT_NOISE)
+    is_outside = (score < -1e-9) | (score > 1 + FLOAT_NOISE)
     if is_outside.any():
         if kind:
             row, place = np.argwhere(is_outside)[0]

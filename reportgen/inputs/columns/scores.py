@@ -8,15 +8,13 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import in_natural_order
-from reportgen.inputs.columns.score_types import as_scores, refuse_contradiction
+from reportgen.inputs.columns.score_types import FLOAT_NOISE, as_scores, refuse_contradiction
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, label_key, listing, name_key, quote, spell
 from reportgen.metrics.predictions import Predictions
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 from reportgen.wording import _
-
-_FLOAT_NOISE = 1e-6
 
 
 def classes_of_scores(model: Outputs, true_classes: list[str], given: Any) -> tuple[list[str], list[str]]:
@@ -142,7 +140,7 @@ def _check_sums(probabilities: Floats, model: Outputs) -> None:
     sample = probabilities[:1000]
     digits = next((d for d in range(2, 7) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-7)), 7)
     rounding = min(probabilities.shape[1] * 0.5 * 10.0**-digits, 0.1)
-    is_off = np.abs(sums - 1) > max(rounding + _FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits
+    is_off = np.abs(sums - 1) > max(rounding + FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits
     if is_off.any():
         row = int(is_off.argmax())
         names = listing(column.name for column in model.scores)

@@ -14,7 +14,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.models.boosters import lightgbm_field
 from reportgen.inputs.models.cells import as_written
-from reportgen.inputs.models.wrapped import Wrapped, library_of, unwrapped
+from reportgen.inputs.models.wrapped import library_of, native, unwrapped
 from reportgen.inputs.names import loose_key, quote
 
 
@@ -50,7 +50,7 @@ def known_values(estimator: Any, columns: Sequence[Column]) -> dict[int, Known]:
 
 def _inside(model: Any, places: list[int], columns: Sequence[Column]) -> Found:
     """`places` are those of the columns that reach this part of the model unchanged."""
-    model = unwrapped(model.native if isinstance(model, Wrapped) else model)
+    model = unwrapped(native(model))
     if reader := _READERS.get(library_of(model)):
         found = reader(model, [columns[place] for place in places])
         yield from ((places[i], known) for i, known in found if i < len(places))

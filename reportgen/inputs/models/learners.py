@@ -15,7 +15,7 @@ from reportgen.inputs.models.boosters import own_names, wrap_booster
 from reportgen.inputs.models.specs import Loader, name_of, saved_file
 from reportgen.inputs.models.statsmodels_results import wrap_results
 from reportgen.inputs.models.versions import stored_versions, warned_versions
-from reportgen.inputs.models.wrapped import Wrapped, final_step, library_of, unwrapped
+from reportgen.inputs.models.wrapped import Wrapped, final_step, library_of, native, unwrapped
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.settings import Settings
 from reportgen.tasks.base import Task
@@ -78,12 +78,12 @@ class Loaded:
     @property
     def core(self) -> Any:
         """The library's own model, inside any pipeline, search or wrapper of ours."""
-        return final_step(self.estimator.native if isinstance(self.estimator, Wrapped) else self.estimator)
+        return final_step(native(self.estimator))
 
     @property
     def reads_text(self) -> bool:
         """Whether it starts with a vectoriser, which takes a series of texts and not a frame."""
-        first = unwrapped(self.estimator.native if isinstance(self.estimator, Wrapped) else self.estimator)
+        first = unwrapped(native(self.estimator))
         while hasattr(first, "steps") or hasattr(first, "transformer_list") or hasattr(first, "estimator"):
             parts = getattr(first, "steps", None) or getattr(first, "transformer_list", None)
             first = parts[0][1] if parts else getattr(first, "estimator", None)
@@ -162,10 +162,8 @@ def _declared_type(estimator: Any) -> Any:
 
 def _in_our_style(model: Any, name: str, classes: Any) -> Any:
     """`classes` names the classes of a model that has only codes for them, or nothing."""
-    if library_of(model) == "statsmodels":
-        model = wrap_results(model, quote(name))
-    elif isinstance(model, Wrapped) and library_of(model.native) == "statsmodels":  # its predict method
-        model = wrap_results(model.native, quote(name))
+    if library_of(native(model)) == "statsmodels":  # its results, or their predict method
+        model = wrap_results(native(model), quote(name))
     model = wrap_booster(model) or model
     if classes is None or not isinstance(model, Wrapped) or (model.labels and not model.has_codes):
         return model

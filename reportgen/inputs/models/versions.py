@@ -70,7 +70,8 @@ def stored_versions(model: Any, file: Path | None) -> list[Mismatch]:
         if (tag := re.search(r"(?:tags/v|release[ /-])(\d+(?:\.\d+)+)", built)) and tag[1] != running:
             return [Mismatch("CatBoost", tag[1], running)]
     if library == "lightgbm" and file:  # which records its major version only
-        major = re.search(rb"version=v(\d+)", file.read_bytes()[:100])
+        with file.open("rb") as opened:
+            major = re.search(rb"version=v(\d+)", opened.read(100))
         if major and major[1].decode() != running.partition(".")[0]:
             return [Mismatch("LightGBM", major[1].decode(), running)]
     if library == "xgboost" and file:

@@ -31,6 +31,11 @@ def library_of(model: Any) -> str:
     return next((p for p in packages if p in ("lightgbm", "xgboost", "catboost", "statsmodels")), packages[0])
 
 
+def native(model: Any) -> Any:
+    """The library's own object, without our wrapper."""
+    return model.native if isinstance(model, Wrapped) else model
+
+
 def unwrapped(estimator: Any) -> Any:
     """What a fitted search chose, or a frozen estimator holds."""
     while True:

@@ -19,9 +19,9 @@ _SUMMARY = (
 
 def totals_in(columns: Sequence[Column]) -> list[int]:
     """Positions of totals, subtotals and blocks of summary figures, wherever they stand."""
-    tops = [column.take(np.arange(min(len(column), _SAMPLE))) for column in columns if _is_flat(column)]
-    is_number = [bool(np.isfinite(top.parsed.values).mean() > 0.5) for top in tops if len(top) > 2]
     flat = [column for column in columns if _is_flat(column)]
+    tops = [column.take(np.arange(min(len(column), _SAMPLE))) for column in flat]
+    is_number = [bool(np.isfinite(top.parsed.values).mean() > 0.5) for top in tops if len(top) > 2]
     if not any(is_number):
         return []
     numeric = [column for column, fits in zip(flat, is_number, strict=True) if fits]
@@ -74,14 +74,7 @@ def _proofs(column: Column, values: Floats, row: int, without: Sequence[int]) ->
     figures = {
         "sum": [others.sum()],
         "centre": [others.mean(), np.median(others)],
-        "other": [
-            len(others),
-            others.min(),
-            others.max(),
-            others.std(),
-            others.std(ddof=1),
-            np.median(others),
-        ],
+        "other": [len(others), others.min(), others.max(), others.std(), others.std(ddof=1)],
     }
     # A sum is often made before its parts are rounded.
     drift = min(1.2 * len(others) ** 0.5 * last_digit, 0.02 * abs(values[row]))

@@ -9,7 +9,7 @@ import pandas as pd
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.dates import is_dates, read_times
 from reportgen.inputs.columns.labels import read_labels
-from reportgen.inputs.columns.sampling import id_codes
+from reportgen.inputs.columns.sampling import id_codes, joint_codes
 from reportgen.inputs.names import quote
 from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Ints
@@ -26,7 +26,7 @@ def case_codes(tables: Sequence[Table], ids: Sequence[str]) -> list[Ints]:
             own = pd.factorize(np.concatenate([read_times(column)[0] for column in columns]))[0]
         else:
             own = id_codes(stack([replace(column, values=column.text) for column in columns]))
-        codes = pd.factorize(codes * (own.max() + 1) + own)[0]
+        codes = joint_codes(codes, own)
     return np.split(codes, np.cumsum([table.rows for table in tables])[:-1])
 
 

@@ -10,6 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import read_labels
+from reportgen.inputs.columns.sampling import joint_codes
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.names import quote
 from reportgen.inputs.readers.table import Table
@@ -45,8 +46,8 @@ def side_by_side(
         )
     else:
         case = np.zeros(table.rows, dtype=np.intp)
-    repeat = pd.DataFrame({"model": model, "case": case}).groupby(["model", "case"]).cumcount().to_numpy()
-    place = pd.factorize(case * (repeat.max() + 1) + repeat)[0]
+    repeat = pd.DataFrame({"model": model, "case": case}).groupby(["model", "case"]).cumcount()
+    place = joint_codes(case, np.asarray(repeat, dtype=np.intp))
     first = np.unique(place, return_index=True)[1]
     check_one_truth(truth, first[place])
 

@@ -40,9 +40,10 @@ def with_truth_table(
     for position, values in beside.cells.items():
         name = truths.header[position]
         if name_key(name) in map(name_key, ids):  # so that rows of either table have their id
-            place = joined.position(name)
-            both = joined.column_at(place).text.where(own >= 0, beside.column_at(position).text)
-            joined = replace(joined, cells=joined.cells | {place: both}) if unmatched.any() else joined
+            if unmatched.any():
+                place = joined.position(name)
+                both = joined.column_at(place).text.where(own >= 0, beside.column_at(position).text)
+                joined = replace(joined, cells=joined.cells | {place: both})
         elif name.strip() and not joined.matches(name) and name_key(name) not in map(name_key, truth):
             joined = joined.with_column(name, values)
     return (
