@@ -118,8 +118,29 @@ def flattering_accuracy(rng: Generator, rows: int) -> Options:
 
 
 def weak_ranking_slice(rng: Generator, rows: int) -> Options:
-    slices = rng.integers(SLICES, size=rows)
-    return with_slices(binary(rng, rows, np.where(slices == 0, 0.55, 0.8)), slices)
+    """Its scores spread as widely as elsewhere, and mean far less."""
+    slices, options = rng.integers(SLICES, size=rows), binary(rng, rows)
+    is_shuffled = (slices == 0) & (rng.random(rows) < 5 / 6)
+    options["score"][is_shuffled] = rng.permutation(options["score"][is_shuffled])
+    return with_slices(options, slices)
+
+
+def underrated_slice(rng: Generator, rows: int) -> Options:
+    slices, options = rng.integers(SLICES, size=rows), binary(rng, rows)
+    options["score"][slices == 0] /= 2
+    return with_slices(options, slices)
+
+
+def low_forecast(rng: Generator, rows: int) -> Options:
+    level = rng.lognormal(3, 1, rows)
+    return {"truth": level * rng.gamma(4, 1 / 4, rows), "pred": 0.75 * level, "metric": "rmse"}
+
+
+def unequal_approval(rng: Generator, rows: int) -> Options:
+    sex = rng.choice(["F", "M"], rows)
+    risk = expit(rng.normal(-1, 1, rows) + (sex == "F"))
+    options = {"truth": (rng.random(rows) < risk).astype(int), "score": risk, "metric": "roc_auc"}
+    return options | {"protected": sex, "favourable": "unflagged"}
 
 
 def noisy_slice(rng: Generator, rows: int) -> Options:
@@ -176,6 +197,9 @@ FAULTS = (
     Fault("certain-miss", "1 row in 200 sure and wrong", certain_misses),
     Fault("weak-slice", "AUC 0.55 against 0.8 in one of ten", weak_ranking_slice),
     Fault("weak-slice", "errors half as large again in one of ten", noisy_slice),
+    Fault("slice-miscalibrated", "twice the stated risk in one of ten", underrated_slice),
+    Fault("systematic-error", "a forecast that is a quarter too low", low_forecast),
+    Fault("group-disparity", "50% against 84% approved", unequal_approval),
     Fault("performance-shift", "AUC from 0.8 to 0.7 halfway", falling(0.5, 0.7)),
     Fault("performance-shift", "AUC from 0.8 to 0.65 in the last fifth", falling(0.8, 0.65)),
     Fault("dependent-rows", "ids of about 5 rows, correlation 0.2, `--cluster none`", undeclared_clusters),

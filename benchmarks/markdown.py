@@ -18,7 +18,9 @@ def filled(page, tables):
     """The page, with what stands between each <!-- name --> and <!-- end --> made anew."""
     return re.sub(
         r"<!-- (\w+) -->.*?<!-- end -->",
-        lambda found: f"<!-- {found[1]} -->\n{tables[found[1]]}\n<!-- end -->",
+        lambda found: (
+            f"<!-- {found[1]} -->\n{tables[found[1]]}\n<!-- end -->" if found[1] in tables else found[0]
+        ),
         page,
         flags=re.DOTALL,
     )

@@ -10,13 +10,19 @@ from reportgen.findings.review import with_findings
 from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.store import latest_run
 from reportgen.inputs.assemble import read_dataset
+from reportgen.inputs.decisions import check_decisions
 from reportgen.inputs.models.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.judging import with_verdict
-from reportgen.verdict.requirements import check_requirements, is_required_in, parse_requirements
+from reportgen.verdict.requirements import (
+    check_requirements,
+    is_required_in,
+    metrics_named,
+    parse_requirements,
+)
 
 
 def run_audit(settings: Settings) -> Result:
@@ -27,16 +33,24 @@ def run_audit(settings: Settings) -> Result:
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
 
     dataset, split = split_with_repeats(read_dataset(settings), partial(split_and_fit, settings=settings))
-    required = [requirement.metric for requirement in requirements if requirement.metric]
+    scored = split.scored
+    check_decisions(
+        settings, split.sample[dataset.reviewed], is_scored=dataset.reviewed in scored.predictions
+    )
     metrics = check_metrics(
-        settings.metric, required, split.sample, split.scored.weight, split.scored.times is not None
+        settings.metric,
+        metrics_named(requirements),
+        split.sample,
+        scored.weight,
+        scored.times is not None,
+        dataset.target,
     )
     infos = [metric.info for metric in metrics]
-    check_requirements(requirements, infos, dataset.models, dataset.reviewed, split.scored.by)
+    check_requirements(requirements, infos, dataset.models, dataset.reviewed, scored.by, dataset.references)
 
     result = Result(
         task=dataset.target.task.name,
-        rows=split.scored.cases,
+        rows=scored.cases,
         reviewed=dataset.reviewed,
         metrics=infos,
         review=review,

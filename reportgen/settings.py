@@ -5,9 +5,10 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from reportgen.result.base import TaskName
+from reportgen.result.decisions import Costs
 
 MAX_RESAMPLES = 1_000_000
 
@@ -43,6 +44,30 @@ def as_waivers(value: Any) -> Any:
     if not all(isinstance(item, str) for item in _as_list(value)):
         return value
     return {code.strip(): why for code, _, why in (item.partition("=") for item in _as_list(value))}
+
+
+def _as_costs(value: Any) -> Any:
+    """`fn=5,fp=1` as a dictionary."""
+    if value and all(isinstance(item, str) for item in _as_list(value)):
+        pairs = [pair.partition("=") for item in _as_list(value) for pair in item.split(",") if pair.strip()]
+        if not all(sign for _, sign, _ in pairs):
+            raise ValueError("write it like fn=5,fp=1, with a point for decimals and no commas in a number")
+        if len({kind.strip().lower() for kind, _, _ in pairs}) < len(pairs):
+            raise ValueError("it gives one kind of mistake two costs")
+        value = {kind: amount.strip() for kind, _, amount in pairs}
+    return {str(kind).strip().lower(): x for kind, x in value.items()} if isinstance(value, dict) else value
+
+
+def _check_costs(costs: dict[str, float]) -> dict[str, float]:
+    if costs and not {"fn", "fp"} <= costs.keys() <= Costs.model_fields.keys():
+        raise ValueError(
+            "give fn, a missed case, and fp, a false alarm, as in fn=5,fp=1; tp and tn may follow"
+        )
+    if costs and (costs["fn"] <= costs.get("tp", 0) or costs["fp"] <= costs.get("tn", 0)):
+        raise ValueError("each mistake must cost more than the right decision, which is 0 unless given")
+    if any(abs(amount) > 1e15 for amount in costs.values()):
+        raise ValueError("a cost is too large; use a larger unit")
+    return costs
 
 
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
@@ -141,6 +166,25 @@ class Settings(BaseModel):
         bool, Option("Models", None, "Open pickle and joblib files, which can run any code.")
     ] = False
 
+    protected: Annotated[
+        Any,
+        Option("Groups and decisions", "COL[=GROUP]", "Compare each group with GROUP, or the largest.", True),
+    ] = None
+    favourable: Annotated[
+        Literal["flagged", "unflagged"] | None,
+        ANY_CASE,
+        Option("Groups and decisions", None, "Which decision a person wants; needed with --protected."),
+    ] = None
+    cost: Annotated[
+        dict[str, float],
+        BeforeValidator(_as_costs),
+        AfterValidator(_check_costs),
+        Option("Groups and decisions", "fn=X,fp=Y", "What a missed case and a false alarm cost."),
+    ] = {}
+    search: Annotated[
+        Any, Option("Groups and decisions", "COL,...|all", "Look for weak slices in these columns.", True)
+    ] = None
+
     metric: Annotated[
         OneOrMore[Any], Option("Intervals", "NAME", "Report this metric; the first is the headline.", True)
     ] = ()
@@ -212,3 +256,7 @@ class Settings(BaseModel):
         Path | None, Option("Output", "DIR", "Partials or CSS that replace the built-in ones.")
     ] = None
     quiet: Annotated[bool, Option("Output", None, "Print nothing but errors.")] = False
+
+    @property
+    def costs(self) -> Costs | None:
+        return Costs(**self.cost) if self.cost else None

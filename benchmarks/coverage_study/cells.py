@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.coverage_study.worlds import (
     POPULATION,
+    STUDIED,
     Binary,
     Clustered,
     Independent,
@@ -18,7 +19,6 @@ from benchmarks.coverage_study.worlds import (
     Weighted,
     true_value,
 )
-from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference
 from reportgen.stats.resampling.design import make_design
@@ -129,13 +129,13 @@ def simulate(cell, data_sets, resamples, metrics=None, seed=0, population=POPULA
     """One record a metric. An interval that is missing though the estimate exists counts as a miss."""
     rng = np.random.default_rng([seed, zlib.crc32(str(cell).encode())])
     sample = _data_set(cell, rng)[0][0]
-    names = [name for name in metrics or METRICS if METRICS[name].why_not(sample) is None]
+    names = [name for name in metrics or STUDIED if STUDIED[name].why_not(sample) is None]
     seen = {name: [] for name in names}
     for index in range(data_sets if names else 0):
         models, design = _data_set(cell, rng)
         bootstrap = Bootstrap(design, Plan(resamples=resamples, seed=index // 20, jobs=1))
         first, *others = (
-            bootstrap.run([METRICS[n].formula(m, design.weight) for n in names]) for m in models
+            bootstrap.run([STUDIED[n].formula(m, design.weight) for n in names]) for m in models
         )
         for at, name in enumerate(names):
             asked = [difference(first[at], other[at]) for other in others] or [first[at]]

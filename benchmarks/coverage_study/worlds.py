@@ -11,11 +11,16 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 from sklearn import metrics as sk
+from sklearn.linear_model import LogisticRegression
 
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.decisions import cost_at
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.decisions import Costs
 
 POPULATION = 2_000_000
 MODEL_CORRELATION = 0.7
+STUDIED = METRICS | {"cost": cost_at(Costs(fn=5, fp=1))}
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Binary:
         gap = skill * ndtri(self.auc) * np.hypot(1, self.spread)
         raw = np.where(truth, gap + self.spread * noise[:, 0], noise[:, 0]) - gap / (1 + self.spread)
         score = expit(gap / self.spread * raw + logit(self.prevalence))
-        return Predictions("binary", truth, (raw >= 0).astype(np.intp), score, 2, True)
+        return Predictions("binary", truth, (raw >= 0).astype(np.intp), score, 2, True, self.prevalence)
 
 
 @dataclass(frozen=True)
@@ -180,11 +185,20 @@ class Oversampled:
         return [model.take(kept) for model in models], {"weight": 1 / chance[kept]}
 
 
+def _slope(truth, score, sample_weight):
+    odds = logit(score.clip(1e-12, 1 - 1e-12))[:, None]
+    return LogisticRegression(C=np.inf, tol=1e-10).fit(odds, truth, sample_weight).coef_.item()
+
+
 _OF_SCORES = {
     "roc_auc": partial(sk.roc_auc_score, multi_class="ovr"),
     "average_precision": sk.average_precision_score,
     "brier": sk.brier_score_loss,
     "log_loss": sk.log_loss,
+    "gini": lambda truth, score, **weights: 2 * sk.roc_auc_score(truth, score, **weights) - 1,
+    "ks": lambda truth, score, **weights: -np.subtract(*sk.roc_curve(truth, score, **weights)[:2]).min(),
+    "oe_ratio": lambda truth, score, sample_weight: np.divide(*np.average([truth, score], 1, sample_weight)),
+    "calibration_slope": _slope,
 }
 _OF_PREDICTIONS = {
     "accuracy": sk.accuracy_score,
@@ -196,6 +210,15 @@ _OF_PREDICTIONS = {
     "f1": sk.f1_score,
     "f1_macro": partial(sk.f1_score, average="macro"),
     "mcc": sk.matthews_corrcoef,
+    "kappa": sk.cohen_kappa_score,
+    "quadratic_kappa": partial(sk.cohen_kappa_score, weights="quadratic"),
+    "selection_rate": lambda truth, pred, sample_weight: np.average(pred, weights=sample_weight),
+    "cost": lambda truth, pred, sample_weight: np.average(
+        np.where(truth, 5, 1) * (truth != pred), weights=sample_weight
+    ),
+    "wape": lambda truth, pred, sample_weight: np.divide(
+        *np.average(np.abs([pred - truth, truth]), 1, sample_weight)
+    ),
     "rmse": sk.root_mean_squared_error,
     "mae": sk.mean_absolute_error,
     "r2": sk.r2_score,
@@ -206,6 +229,11 @@ _OF_PREDICTIONS = {
 
 
 def by_scikit_learn(metric, model, weight=None):
+    if metric == "net_benefit":
+        (_cleared, alarms), (_missed, found) = sk.confusion_matrix(
+            model.truth, model.pred, sample_weight=weight, normalize="all"
+        )
+        return float(found - alarms * model.threshold / (1 - model.threshold))
     if metric in _OF_SCORES:
         return float(_OF_SCORES[metric](model.truth, model.score, sample_weight=weight))
     return float(_OF_PREDICTIONS[metric](model.truth, model.pred, sample_weight=weight))

@@ -4,9 +4,8 @@ import zlib
 
 import numpy as np
 
-from benchmarks.coverage_study.worlds import by_scikit_learn
+from benchmarks.coverage_study.worlds import STUDIED, by_scikit_learn
 from benchmarks.real_data.populations import population_of
-from reportgen.metrics.catalogue import METRICS
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference
 from reportgen.stats.resampling.design import make_design
@@ -38,13 +37,13 @@ def samples(source, rows, count):
 def audit_cell(source, rows, audits, resamples, metrics=None):
     """One record for each metric, and for some metrics' differences from the rival."""
     population = population_of(source)
-    names = [name for name in metrics or METRICS if METRICS[name].why_not(population.model) is None]
+    names = [name for name in metrics or STUDIED if STUDIED[name].why_not(population.model) is None]
     paired = [name for name in names if name in PAIRED and population.rival is not None]
     seen = {(name, False): [] for name in names} | {(name, True): [] for name in paired}
     for index, (models, design) in enumerate(samples(source, rows, audits if names else 0)):
         bootstrap = Bootstrap(design, Plan(resamples=resamples, seed=index // 20, jobs=1))
         own, rival = (
-            dict(zip(asked, bootstrap.run([METRICS[n].formula(model, None) for n in asked]), strict=True))
+            dict(zip(asked, bootstrap.run([STUDIED[n].formula(model, None) for n in asked]), strict=True))
             for model, asked in ((models[0], names), (models[-1], paired))
         )
         for (name, is_paired), intervals in seen.items():
@@ -70,7 +69,7 @@ def _misses(intervals, truth, metric):
         "higher": (below, above),
         "lower": (above, below),
         None: (max(above, below), min(above, below)),
-    }[METRICS[metric].better]
+    }[STUDIED[metric].better]
     figures = {
         "false_pass": flattering,
         "other_side": harsh,

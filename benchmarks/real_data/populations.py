@@ -162,8 +162,10 @@ def _predictions(task, truth, output):
     if task == "regression":
         return Predictions(task, truth.astype(float), output)
     if task == "binary":
-        flagged = output[:, 1] >= min(0.5, 2 * truth.mean())
-        return Predictions(task, truth, flagged.astype(np.intp), output[:, 1], 2, True)
+        threshold = min(0.5, 2 * truth.mean())
+        return Predictions(
+            task, truth, (output[:, 1] >= threshold).astype(np.intp), output[:, 1], 2, True, threshold
+        )
     classes = output.shape[1]
     smoothed = 0.99 * output + 0.01 / classes  # or log loss would measure its own clipping
     return Predictions(task, truth, output.argmax(axis=1), smoothed, classes, True)

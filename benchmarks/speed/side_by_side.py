@@ -15,6 +15,8 @@ PEERS = {
     "evidently": ["evidently==0.7.23", "pandas<3"],
     "skore": ["skore==0.28.*"],
     "mlxtend": ["mlxtend==0.25.*"],
+    "sliceline": ["sliceline", "pandas"],
+    "fairlearn": ["fairlearn"],
 }
 
 
@@ -77,8 +79,17 @@ def refits(home):
     )
 
 
+def groups(home):
+    print_header("work", "tool", "seconds", "MiB", "answer")
+    for work, peer in (("search", "sliceline"), ("fairness", "fairlearn")):
+        for tool in ("reportgen", peer):
+            run = timed(python_of(tool, home), SCRIPTS / "groups.py", work, tool)
+            seconds, answer = run.output.strip().split(" ", 1)
+            print_row(work, tool, seconds, f"{run.mebibytes:.0f}", answer)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (intervals, reports, refits)}
+    parts = {part.__name__: part for part in (intervals, reports, refits, groups)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--venvs", type=Path, default=Path("build/peers"), help="where the peers are installed"

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from reportgen.analysis.data import data_summary
+from reportgen.analysis.groups.fairness import fairness_of
 from reportgen.analysis.groups.pooling import Pooling
 from reportgen.analysis.groups.slices import slice_column, slices_of
 from reportgen.analysis.groups.timeline import timeline_of
@@ -18,8 +19,10 @@ from reportgen.analysis.predictions.residuals import residuals_of
 from reportgen.analysis.predictions.thresholds import thresholds_of
 from reportgen.analysis.predictions.tuned_threshold import tuned_threshold
 from reportgen.analysis.scoring import MainMetric, ScoredModel, bootstrap_for
+from reportgen.analysis.search.study import search_of
 from reportgen.analysis.split import Split
-from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.inputs.dataset import Dataset, Rows, Target
+from reportgen.metrics.confusion import RECALL
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ModelInfo
@@ -28,6 +31,8 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import task_of
 from reportgen.tasks.base import Analysis
+
+_MOST_RIVALS_DRAWN = 4
 
 
 def assess_predictions(
@@ -49,19 +54,20 @@ def assess_predictions(
     main = MainMetric.of(ours) if ours else None
     estimates, comparisons = _all_models(rows, reviewed, ours, bootstrap, metrics)
     labelled = dataset.labelled.by if dataset.labelled and split.which != "holdout" else rows.by
-    poolings = [Pooling(column, slicing, labelled[column]) for column, slicing in rows.by.items()]
-    slice_estimates, slice_gaps = slices_of(rows, poolings, reviewed, metrics, bootstrap, main)
+    clusters = dataset.cluster_name if dataset.cluster_choice == "given" else None
+    poolings = [Pooling(name, slicing, labelled[name], name == clusters) for name, slicing in rows.by.items()]
     truth = Predictions(target.task.name, rows.truth, n_classes=len(target.classes))
     fields: dict[str, Any] = {
         "models": [_with_skipped_metrics(model, split, metrics) for model in dataset.models],
         "data": data_summary(dataset, split, rows, bootstrap, main, poolings),
-        "estimates": estimates + slice_estimates,
-        "slice_gaps": slice_gaps,
+        "estimates": estimates,
         "comparisons": comparisons,
         "baselines": baselines_of(truth, target.classes, bootstrap.design.weight, metrics, ours),
         "certain_misses": certain_misses(rows),
     }
     if ours:
+        fields |= slices_of(rows, poolings, reviewed, ours, _judged_in_slices(main, target))
+        fields["estimates"] = estimates + fields["estimates"]
         fields["slice_columns"] = [
             slice_column(
                 pooling, rows, reviewed, ours, [m for m in metrics if is_required_in(m.name, pooling.column)]
@@ -69,20 +75,37 @@ def assess_predictions(
             for pooling in poolings
         ]
         fields["tuned_threshold"] = tuned_threshold(ours)
+        if dataset.favourable:
+            fields["protected"], fields["fairness"] = fairness_of(
+                rows, ours.predictions, dataset.references, dataset.favourable, bootstrap
+            )
+        if rows.searched or dataset.not_searched:
+            fields["search"], fields["found_slices"] = search_of(rows, ours, dataset.not_searched)
     if main:
         fields["influence"] = None if dataset.count_name else influence_of(main, rows.numbers)
         fields["timeline"] = timeline_of(rows, main, dataset.time_is_date)
-    return fields | (_kinds_of_error(ours, target.classes) if ours else {})
+    return fields | (_kinds_of_error(ours, rows, target) if ours else {})
 
 
-def _kinds_of_error(card: ScoredModel, classes: Sequence[str]) -> dict[str, Any]:
+def _judged_in_slices(main: MainMetric | None, target: Target) -> list[Definition]:
+    """The main metric; and recall, if the decisions are the user's own and not those of a default cut."""
+    if main is None:
+        return []
+    model = main.card.predictions
+    is_chosen = target.threshold is not None or model.threshold is None
+    return list(dict.fromkeys([main.metric, *([RECALL] if is_chosen and not RECALL.lack(model) else [])]))
+
+
+def _kinds_of_error(card: ScoredModel, rows: Rows, target: Target) -> dict[str, Any]:
     predictions, bootstrap = card.predictions, card.bootstrap
     points = OperatingPoints.of(predictions, bootstrap)
+    risks = [(name, p) for name, p in rows.predictions.items() if p is not predictions and p.is_probability]
+    rivals = dict(risks[:_MOST_RIVALS_DRAWN])
     analyses: dict[Analysis, Callable[[], Any]] = {
-        "residuals": lambda: residuals_of(predictions, bootstrap),
-        "classification": lambda: classification_of(card, classes, points),
-        "thresholds": lambda: points and thresholds_of(points),
-        "calibration": lambda: calibration_of(predictions, bootstrap),
+        "residuals": lambda: residuals_of(rows, predictions, bootstrap),
+        "classification": lambda: classification_of(card, target.classes, points),
+        "thresholds": lambda: points and thresholds_of(card, points, rivals, target.costs),
+        "calibration": lambda: calibration_of(rows, predictions, rivals, bootstrap),
     }
     return {name: analyses[name]() for name in task_of(predictions).analyses}
 

@@ -8,6 +8,7 @@ from reportgen.result.base import SMALLEST_GROUP, Histogram
 from reportgen.stats.arrays import Array, Floats, Ints
 
 _MOST_BINS = 40
+_FEWEST_ROWS_PER_BIN = 30
 
 
 def histogram(values: Array, times: Floats | None = None) -> Histogram:
@@ -42,6 +43,14 @@ def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Flo
     # About each block's least, so that equal values give exactly that value.
     means = ordered[starts] + np.add.reduceat(ordered - ordered[starts].repeat(sizes), starts) / sizes
     return np.asarray(np.interp(shares, (starts + sizes / 2) / len(values), means))
+
+
+def equal_count_bins(values: Floats, most: int) -> Ints:
+    """Codes from 0 without gaps; equal values share a bin."""
+    bins = min(max(len(values) // _FEWEST_ROWS_PER_BIN, 1), most)
+    starts = np.unique(np.sort(values)[np.arange(bins) * len(values) // bins])
+    cell = np.searchsorted(starts, values, "right") - 1
+    return joined_with_neighbours(np.bincount(cell))[cell]
 
 
 def joined_with_neighbours(rows: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """The resamples of a set of rows, and one model's metrics under them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -55,6 +55,18 @@ def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, p
     return Bootstrap(design, plan)
 
 
+def bootstrap_within(
+    rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap, *, is_a_cluster: bool = False
+) -> Bootstrap:
+    """For a slice. One that is itself a cluster, as a hospital is, is asked about as it is: by its rows."""
+    design = whole.design.take(members)
+    if is_a_cluster and len(np.unique(take_rows(rows.cluster, members))) == 1:
+        return bootstrap_for_stretch(replace(rows, cluster=None), members, predictions, whole.plan)
+    if design.unit == "time blocks" and design.units < FEWEST_BLOCKS:  # a slice such as one month
+        return bootstrap_for_stretch(rows, members, predictions, whole.plan)
+    return Bootstrap(design, whole.plan)
+
+
 def rows_of_each(codes: Ints, count: int) -> list[Ints]:
     """The rows that have each code, from one sort."""
     order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")  # small integers sort fastest
@@ -75,7 +87,7 @@ class ScoredModel:
         *,
         is_part: bool = False,
     ) -> None:
-        self.predictions, self.bootstrap = predictions, bootstrap
+        self.predictions, self.bootstrap, self.asked = predictions, bootstrap, metrics
         self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
         prepared = {metric: metric.formula(predictions, bootstrap.design.weight) for metric in self.metrics}
         if is_part:
@@ -84,6 +96,10 @@ class ScoredModel:
             zip(prepared, bootstrap.run([*prepared.values()]), strict=True)
         )
         self._intervals: dict[tuple[Definition, int], Interval] = {}
+
+    def on(self, metric: Definition) -> "ScoredModel":
+        """Itself, or the same model scored on a metric that was not asked for."""
+        return self if metric in self.metrics else ScoredModel(self.predictions, self.bootstrap, [metric])
 
     def interval(self, metric: Definition, family: int = 1) -> Interval:
         if metric not in self.draws:

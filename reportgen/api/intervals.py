@@ -1,7 +1,8 @@
 """One metric with its confidence interval, without a report."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, pan
 from reportgen.inputs.columns.outcomes import read_outcomes
 from reportgen.inputs.columns.sampling import kept_weights, means_no_clusters, read_clusters, read_weights
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.models.metrics import named_metric
+from reportgen.inputs.models.metrics import named_metric, suited_to
 from reportgen.inputs.models.own_metric import Metric, from_scorer, is_scorer, scores_numbers
 from reportgen.inputs.readers.table import Table
 from reportgen.metrics.definition import Definition, Lack
@@ -32,7 +33,7 @@ from reportgen.tasks import TASKS, series_to_watch
 
 
 @users_code()
-@naming_keywords(("positive", "threshold", "classes", "cluster", "task"))
+@naming_keywords(("positive", "threshold", "classes", "cluster", "task", "cost"))
 def interval(
     metric: str | Metric | Callable[..., Any],
     *arrays: Any,
@@ -44,6 +45,7 @@ def interval(
     threshold: float | None = None,
     classes: Any = None,
     task: TaskName | None = None,
+    cost: str | Mapping[str, float] | None = None,
     method: Literal["auto", "bca", "percentile"] = "auto",
     resamples: int = 2000,
     confidence: float = 0.95,
@@ -66,6 +68,8 @@ def interval(
         `sample_weight`.
     positive, threshold, classes, task
         The class that a score is about, its cut, the class of each score column, and the kind of problem.
+    cost
+        For the metric `"cost"`, what each mistake costs: `{"fn": 5, "fp": 1}`.
     method, resamples, confidence, seed, jobs
         See the notes. The number of threads, `jobs`, changes no figure.
 
@@ -91,7 +95,7 @@ def interval(
     sampling = {"cluster": None if means_no_clusters(cluster) else cluster, "time": time, "weight": weight}
     settings = settings_from(
         sampling
-        | {"positive": positive, "threshold": threshold, "classes": classes, "task": task}
+        | {"positive": positive, "threshold": threshold, "classes": classes, "task": task, "cost": cost or {}}
         | {"method": method, "resamples": resamples, "confidence": confidence, "seed": seed, "jobs": jobs}
     )
     given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
@@ -140,6 +144,7 @@ def _of_metric(
     if lacking := sum(part.rows for part in outcomes.dropped if part.reason in ("no truth", "no prediction")):
         warnings.warn(f"{lacking:,} row(s) without a truth or a prediction were left out.", stacklevel=3)
 
+    metric = suited_to(replace(outcomes.target, costs=settings.costs), metric)
     predictions = list(outcomes.predictions.values())
     for model in predictions:
         if (lack := metric.lack(model)) not in (

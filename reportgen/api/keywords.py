@@ -44,6 +44,10 @@ class Keywords(TypedDict, total=False):
     exclude: Any
     trust: Texts
     allow_pickle: bool
+    protected: Any
+    favourable: Literal["flagged", "unflagged"] | None
+    cost: str | Mapping[str, float]
+    search: Any
     metric: Any
     method: Literal["auto", "bca", "percentile"]
     resamples: int

@@ -9,6 +9,7 @@ from reportgen.output.places import Protected, check_outputs, user_path
 from reportgen.render.formats import notebook_html
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
+from reportgen.result.base import Interval
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
 
@@ -20,7 +21,17 @@ else:
     _Fields = object
 
 Table = Literal[
-    "estimates", "comparisons", "slice_gaps", "refits", "decompositions", "findings", "checks", "requirements"
+    "estimates",
+    "comparisons",
+    "slice_gaps",
+    "slice_calibration",
+    "found_slices",
+    "fairness",
+    "refits",
+    "decompositions",
+    "findings",
+    "checks",
+    "requirements",
 ]
 _LEADING = ("model", "against", "metric", "slice_column", "slice_value", "n")
 
@@ -81,8 +92,11 @@ class Report(_Fields):
         if table not in get_args(Table):
             raise InputError(f"There is no table {table!r}. Use one of {', '.join(get_args(Table))}.")
         (kind,) = get_args(Result.model_fields[table].annotation)
-        rows = [_flat(record.model_dump()) for record in getattr(self.result, table)]
-        frame = pd.DataFrame(rows, columns=list(_flat(dict.fromkeys(kind.model_fields))))
+        intervals = [
+            n for n, f in kind.model_fields.items() if Interval in (f.annotation, *get_args(f.annotation))
+        ]
+        rows = [_flat(record.model_dump(), intervals) for record in getattr(self.result, table)]
+        frame = pd.DataFrame(rows, columns=list(_flat(dict.fromkeys(kind.model_fields), intervals)))
         leading = [name for name in _LEADING if name in frame]
         return frame[[*leading, *frame.columns.drop(leading)]]
 
@@ -103,12 +117,12 @@ class Report(_Fields):
         return notebook_html(self.result)
 
 
-def _flat(row: dict[str, Any]) -> dict[str, Any]:
+def _flat(row: dict[str, Any], intervals: list[str]) -> dict[str, Any]:
     row.pop("histogram", None)
     if "slice" in row:
         part = row.pop("slice") or {}
         row |= {"slice_column": part.get("column"), "slice_value": part.get("value")}
-    if "expected" in row:
-        expected = row.pop("expected") or {}
-        row |= {f"expected_{key}": expected.get(key) for key in ("value", "low", "high")}
+    for name in intervals:
+        interval = row.pop(name) or {}
+        row |= {f"{name}_{key}": interval.get(key) for key in ("value", "low", "high")}
     return row

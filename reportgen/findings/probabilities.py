@@ -2,6 +2,13 @@
 
 from collections.abc import Iterator
 
+from reportgen.findings.bias import (
+    RATIO_THAT_MATTERS,
+    against_expected,
+    is_clearly_off,
+    risk_ratio,
+    slices_that_are_off,
+)
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import firmly_excludes, is_scored, named
 from reportgen.metrics.catalogue import traits_of
@@ -9,15 +16,18 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.digits import number, percent, two_figures, with_span
-from reportgen.result.performance import OFTEN_WRONG_WHEN_SURE, Calibration, CertainMiss
+from reportgen.result.performance import OFTEN_WRONG_WHEN_SURE, Calibration, CertainMiss, Tallied
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, listed, n_, row_numbers, rows, sentences
 
 FIRM = 0.997
 GAP_THAT_MATTERS = 0.03
-GAP_FOR_RARE_OUTCOMES = 0.25
+GAP_FOR_RARE_OUTCOMES = 1 - 1 / RATIO_THAT_MATTERS
 """Of the rarer outcome's share."""
+RATIO_IN_A_BAND, FEWEST_EVENTS_OFF = 1.5, 10
+OPEN_RATIO, OPEN_SHARE = 2.0, 0.05
+"""A band that could be off by this factor, and by this share of all the events, leaves the check open."""
 LOG_LOSS_THAT_MATTERS = 0.1
 BY_CHANCE = 0.25
 
@@ -47,7 +57,12 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         else 1
     )
     matters = min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer)
-    if not (tilted or shifted or uneven) or gap < matters:
+    is_off = (tilted or shifted or uneven) and gap >= matters
+    band = _worst_band(calibration, result)
+    if not is_off and band is None:
+        if slices_that_are_off(result):
+            yield Concern("warning", result.reviewed, "", "", "", explained_by=("slice-miscalibrated",))
+            return
         if intercept.unreliable or calibration.largest_gap is None:
             raise Undecided(
                 _(
@@ -64,11 +79,15 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
                     matters=two_figures(100 * matters),
                 )
             )
+        _rule_out_bands(calibration)
         return
     yield Concern(
         "warning",
         result.reviewed,
-        _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
+        sentences(
+            is_off and _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
+            band and _in_a_band(band, result),
+        ),
         _(
             "Do not read its outputs as chances until it has been recalibrated on separate data. How it "
             "ranks the cases is not affected."
@@ -88,6 +107,47 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         ),
         explained_by=_deeper_causes(slope),
     )
+
+
+def _events_off(band: Tallied, ratio: float) -> float:
+    return abs(ratio - 1) * (band.expected_events or 0)
+
+
+def _worst_band(calibration: Calibration, result: Result) -> Tallied | None:
+    """An average hides the low risks, where a small gap is a large factor."""
+    off = [
+        band
+        for band in calibration.bands
+        if is_clearly_off(band, result, FIRM)
+        and risk_ratio(band, band.value or 0) >= RATIO_IN_A_BAND
+        and _events_off(band, band.value or 0) >= FEWEST_EVENTS_OFF
+    ]
+    return max(off, key=lambda band: min(risk_ratio(band, end) for end in band.adjusted or ()), default=None)
+
+
+def _in_a_band(band: Tallied, result: Result) -> str:
+    return _(
+        "In {rows} that it gives a chance of about {risk}, {figures}.",
+        rows=rows(band.n),
+        risk=percent(band.predicted),
+        figures=against_expected(band, result),
+    )
+
+
+def _rule_out_bands(calibration: Calibration) -> None:
+    events = calibration.overall and min(
+        calibration.overall.events or 0, calibration.overall.n - (calibration.overall.events or 0)
+    )
+    for band in calibration.bands:
+        for end in band.ends or ():
+            if risk_ratio(band, end) >= OPEN_RATIO and _events_off(band, end) >= OPEN_SHARE * (events or 0):
+                raise Undecided(
+                    _(
+                        "Where it gives a chance of about {risk}, the true one could be {true}.",
+                        risk=percent(band.predicted),
+                        true=percent(min(end * band.predicted, 1)),
+                    )
+                )
 
 
 def _deeper_causes(slope: Interval) -> tuple[str, ...]:
@@ -176,12 +236,15 @@ RULES: tuple[Rule, ...] = (
         N_("Do the probabilities match how often things happen?"),
         "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
         f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
-        f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share in a binary task, if that is less.",
+        f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share in a binary task, if that is less. Or, in "
+        f"one of ten bands of risk, either outcome is clearly {RATIO_IN_A_BAND} times as common or as rare "
+        f"as expected, by {FEWEST_EVENTS_OFF} rows or more. It never passes beside slice-miscalibrated.",
         _miscalibrated,
         lambda result: is_scored(result) and task_of(result).has_classes,
         explained_by=("inverted-score",),
         undecided_when="At an end of the slope's or the intercept's interval, or by the upper limit of ECE, "
-        "the average probability is off by that much.",
+        "the average probability is off by that much; or a band could be off "
+        f"{OPEN_RATIO:g} times, by {OPEN_SHARE:.0%} of all the events.",
     ),
     Rule(
         "certain-miss",

@@ -5,8 +5,9 @@ from functools import partial
 
 from reportgen.errors import InputError
 from reportgen.findings import (
+    bias,
     ensembles,
-    groups,
+    fairness,
     history,
     leakage,
     precision,
@@ -14,7 +15,9 @@ from reportgen.findings import (
     sample,
     selection,
     skill,
+    slices,
     stability,
+    timeline,
 )
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.inputs.names import suggestion
@@ -28,7 +31,10 @@ _TOPICS = (
     skill,
     selection,
     history,
-    groups,
+    fairness,
+    bias,
+    slices,
+    timeline,
     probabilities,
     sample,
     precision,
@@ -77,6 +83,8 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
         causes = [_cause_of(concern, rule, by_code) for concern in concerns]
         own = [concern for concern, cause in zip(concerns, causes, strict=True) if cause is None]
         findings += [_finding(rule, concern, waive.get(rule.code)) for concern in own]
+        own = [concern for concern in own if not concern.is_expected]
+        concerns = [concern for concern in concerns if not concern.is_expected]
         check = partial(Check, code=rule.code, question=_(rule.question))
         only_rivals = all(concern.model not in (None, result.reviewed) for concern in concerns)
         if rule in unsettled and only_rivals:
@@ -117,6 +125,7 @@ def _finding(rule: Rule, concern: Concern, waived: str | None) -> Finding:
         advice=concern.advice,
         evidence=concern.evidence,
         names_model=concern.names_model,
+        is_expected=concern.is_expected,
         waived=waived and waived.strip(),
         doubts_audit=rule.doubts_audit and concern.severity != "note" and not concern.is_benign,
     )

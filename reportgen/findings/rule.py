@@ -30,6 +30,8 @@ class Concern:
     """The message says which model it is about."""
     is_benign: bool = False
     """Though its rule doubts the audit, this one does not."""
+    is_expected: bool = False
+    """It explains a figure and names no fault, so the check goes on as if it had not been raised."""
 
 
 @dataclass(frozen=True)

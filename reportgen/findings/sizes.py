@@ -8,6 +8,13 @@ from reportgen.result.performance import Estimate, MetricInfo
 from reportgen.stats.intervals.compare import at_level
 from reportgen.wording import _, quoted
 
+RELATIVE_GAP = 0.2
+ABSOLUTE_GAP = 0.02
+GAP_THAT_MATTERS = (
+    f"the worse side is {RELATIVE_GAP:.0%} further from a perfect score (and by {ABSOLUTE_GAP} or more, for "
+    "a metric with a fixed range)"
+)
+
 
 def is_scored(result: Result) -> bool:
     """False for a recipe without a holdout."""
@@ -26,6 +33,13 @@ def leading(result: Result) -> tuple[MetricInfo, Estimate]:
 
 def is_bounded(metric: MetricInfo) -> bool:
     return metric.lowest is not None and metric.highest is not None
+
+
+def gap_matters(first: float | None, second: float | None, metric: MetricInfo, share: float = 1) -> bool:
+    if first is None or second is None:
+        return False
+    better, worse = sorted(metric.shortfall(value) for value in (first, second))
+    return worse - better >= share * max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
 
 
 def headroom(result: Result, metric: MetricInfo) -> float | None:

@@ -12,10 +12,13 @@ from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.given import Outputs, same_name
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
+from reportgen.inputs.columns.protected import reference_group
 from reportgen.inputs.columns.sampling import kept_weights, read_clusters, read_groupings, read_weights
-from reportgen.inputs.columns.slices import binned, read_slices
+from reportgen.inputs.columns.search import read_searched
+from reportgen.inputs.columns.slices import binned, range_labels, read_slices
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target, take_rows
+from reportgen.inputs.decisions import check_pairs
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.features import Features, chosen_columns
@@ -40,6 +43,7 @@ def read_dataset(settings: Settings) -> Dataset:
 
 
 def _assemble(settings: Settings) -> Dataset:
+    check_pairs(settings)
     by_metrics = kind_of_metrics(settings.metric)
     learners = load_learners(settings)
     task = TASKS[settings.task] if settings.task else None
@@ -61,11 +65,13 @@ def _assemble(settings: Settings) -> Dataset:
     )
     weightless = None if roles.weight is None else read_weights(roles.weight) == 0
     outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless, roles.times)
-    target = outcomes.target
+    target = replace(outcomes.target, costs=settings.costs)
     check_task(learners, target.task)
 
     notes = [*(note for table in roles.tables for note in table.notes), *outcomes.notes]
     parts, labelled, time_is_date = _rows_of(roles, outcomes, notes)
+    searched, not_searched = read_searched(roles.search, parts[-1].numbers - 1, [roles.truth.name])
+    parts[-1] = replace(parts[-1], searched=searched)
     parts, chosen, infos = _with_features(parts, roles, learners, settings, notes)
     fitted = {learner.name: chosen[learner.name] for learner in learners if learner.role == "model"}
     predictions = outcomes.predictions | {
@@ -107,6 +113,11 @@ def _assemble(settings: Settings) -> Dataset:
         time_name=None if roles.time is None else roles.time.name,
         time_is_date=time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
+        references={
+            name: reference_group(name, parts[-1].by[name], g) for name, g in roles.references.items()
+        },
+        favourable=settings.favourable,
+        not_searched=not_searched,
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -141,7 +152,11 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     )
     by = {}
     for column in roles.by:
-        by[column.name], remarks = read_slices(column.take(labelled), column.take(unlabelled))
+        by[column.name], remarks = read_slices(
+            column.take(labelled),
+            column.take(unlabelled),
+            are_codes=any(c.name == column.name for c in roles.cluster),
+        )
         notes += remarks
     gaps = None
     if len(rows) < len(labelled):
@@ -172,7 +187,8 @@ def _labelled(roles: Roles, rows: Ints, lacking: Bools, by: dict[str, Slicing], 
         codes, names = labels.codes.astype(np.intp), labels.names
     else:
         numbers = truth.parsed.values
-        codes, names = binned(np.where(np.isfinite(numbers), numbers, np.median(numbers[~lacking])), bins=10)
+        codes, edges = binned(np.where(np.isfinite(numbers), numbers, np.median(numbers[~lacking])), bins=10)
+        names = range_labels(edges)
     weight = None if roles.weight is None else roles.weight.numbers()[rows]
     if weight is not None:
         weight = np.nan_to_num(weight, nan=float(weight[~lacking].mean()))

@@ -6,6 +6,7 @@ from typing import Any
 from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ClusterChoice, ModelInfo
+from reportgen.result.decisions import Costs, Favourable
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks.base import Task
 
@@ -21,6 +22,7 @@ class Target:
     """The classes as values of the user's own type, for fitting."""
     threshold: float | None = None
     """As the user gave it."""
+    costs: Costs | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class Slicing:
     """Whole numbers that were cut into ranges may be codes, so each is kept too."""
     unlabelled: tuple[int, ...] = ()
     """The rows of each further value that never has a truth."""
+    is_ordered: bool = False
+    edges: tuple[str, ...] = ()
+    """Where each range but the first starts."""
+    are_places: bool = False
+    """By the column's name."""
 
     def take(self, rows: Ints) -> "Slicing":
         return replace(self, codes=self.codes[rows], values=self.values and self.values.take(rows))
@@ -86,6 +93,7 @@ class Rows:
     time: Floats | None = None
     """Seconds since 1970 for dates, else the numbers as given."""
     by: dict[str, Slicing] = field(default_factory=dict)
+    searched: dict[str, Slicing] = field(default_factory=dict)
     groupings: dict[str, Grouping] = field(default_factory=dict)
     """Those of the training rows have the same codes in the test set."""
 
@@ -108,6 +116,7 @@ class Rows:
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
+            searched={name: slicing.take(rows) for name, slicing in self.searched.items()},
             groupings={name: replace(g, codes=g.codes[rows]) for name, g in self.groupings.items()},
         )
 
@@ -162,4 +171,9 @@ class Dataset:
     time_name: str | None = None
     time_is_date: bool = False
     weight_name: str | None = None
+    references: dict[str, int] = field(default_factory=dict)
+    """For each protected column, which is among those in `Rows.by`, the code of its reference group."""
+    favourable: Favourable | None = None
+    not_searched: dict[str, str] = field(default_factory=dict)
+    """Column to reason."""
     notes: tuple[str, ...] = ()

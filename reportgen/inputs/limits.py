@@ -5,6 +5,8 @@ from reportgen.errors import InputError
 MAX_ROWS = 20_000_000
 MAX_CLASSES = 2_000
 MAX_MODELS = 200
+MAX_PROTECTED_GROUPS = 250
+MAX_SEARCH_COLUMNS = 100
 MAX_SHEET_CELLS = 30_000_000
 MAX_UNPACKED_BYTES = 2**30
 """Of compressed or piped input."""

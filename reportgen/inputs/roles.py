@@ -1,13 +1,15 @@
 """Reads the tables, and finds the columns that the options name."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Spelling, check_pairing, stack
 from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, names_in, pandas_objects
+from reportgen.inputs.columns.protected import names_to_read, protected_columns
 from reportgen.inputs.columns.sampling import means_no_clusters
+from reportgen.inputs.columns.search import means_all, search_columns
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.models.features import chosen_columns
 from reportgen.inputs.models.learners import Loaded
@@ -22,7 +24,7 @@ from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
 from reportgen.wording import _, listed
 
-_OF_SCORED_ROWS = ("score", "pred", "by", "weight")
+_OF_SCORED_ROWS = ("score", "pred", "by", "weight", "protected", "search")
 _OF_ALL_ROWS = ("cluster", "time")
 
 
@@ -44,6 +46,9 @@ class Roles:
     rows_not_chosen: int = 0
     count_name: str | None = None
     times: Floats | None = None
+    references: dict[str, Any] = field(default_factory=dict)
+    """Each protected column, which is also in `by`, with the reference group that was asked for."""
+    search: list[Column] = field(default_factory=list)
 
     @property
     def unscored(self) -> int:
@@ -83,6 +88,8 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
     else:
         cluster, choice = settings.cluster, "given"
     clusters = zip(*(part.several(cluster, "cluster") for part in parts), strict=True)
+    protected = protected_columns(settings.protected, scored)
+    by = [*scored.several(settings.by, "slice"), *(column for column, _group in protected)]
     roles = Roles(
         source=_("arrays") if table is None else listed(dict.fromkeys(table.name for table in shaped.tables)),
         tables=shaped.tables,
@@ -90,7 +97,8 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
         cluster=[stack(columns) for columns in clusters],
         time=None if settings.time is None else stack([part.one(settings.time, "time") for part in parts]),
         outputs=shaped.outputs,
-        by=scored.several(settings.by, "slice"),
+        by=list({column.name: column for column in by}.values()),
+        references={column.name: group for column, group in protected},
         weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
         cluster_choice=choice,
         other_names=shaped.names,
@@ -99,7 +107,9 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
         times=shaped.times,
     )
     _refuse_two_roles(settings, scored.table)
-    return roles
+    if settings.search is None:
+        return roles
+    return replace(roles, search=search_columns(settings.search, scored, roles.names))
 
 
 def _refuse_two_roles(settings: Settings, table: Table) -> None:
@@ -148,6 +158,7 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
     features = chosen_columns(settings.features, "features", None, learners)
     excluded = chosen_columns(settings.exclude, "exclude", None, learners)
     options = [getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column")]
+    options += [settings.search, *names_to_read(settings.protected)]
     options += [Condition.of(text).column for text in settings.where]
     for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):
         options += (
@@ -165,4 +176,4 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
     for learner in learners:
         names |= learner.header_keys
     takes_defaults = [m.fitted_on is None and not features.keys() & {None, m.name} for m in learners]
-    return Wanted(frozenset(names), everything=any(takes_defaults))
+    return Wanted(frozenset(names), everything=any(takes_defaults) or means_all(settings.search))

@@ -1,12 +1,14 @@
 """The metrics that have a name, in the order in which reports list them."""
 
-from reportgen.metrics import confusion, errors, probabilities, ranking
+from reportgen.metrics import calibration, confusion, decisions, errors, probabilities, ranking
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.users import users_metric
 from reportgen.result.performance import MetricInfo
 
 METRICS: dict[str, Definition] = {
-    metric.name: metric for family in (ranking, confusion, probabilities, errors) for metric in family.METRICS
+    metric.name: metric
+    for family in (ranking, confusion, decisions, probabilities, calibration, errors)
+    for metric in family.METRICS
 }
 
 
@@ -27,6 +29,7 @@ SCIKIT_LEARNS = {
     **{name: METRICS[name] for name in ("log_loss", "median_absolute_error")},
     "brier_score_loss": probabilities.BRIER,
     "matthews_corrcoef": confusion.MCC,
+    "cohen_kappa_score": confusion.KAPPA,
     "root_mean_squared_error": errors.RMSE,
     "mean_absolute_error": errors.MAE,
     "mean_absolute_percentage_error": errors.MAPE,

@@ -1,6 +1,7 @@
 """Metrics of a confusion matrix. Their sums are, for each class: rows right, rows true, rows predicted."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,13 +11,14 @@ from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
 from reportgen.metrics.predictions import Predictions, shared_by_metrics
 from reportgen.metrics.table_score import table_score
 from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.intervals.means import bias_aware_t
-from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.intervals.dependence import guessed_effect
+from reportgen.stats.intervals.means import bias_aware_t, mean_interval
+from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
 from reportgen.stats.intervals.unseen import with_unseen_classes
 from reportgen.stats.intervals.wilson import effective_size, wilson
 from reportgen.stats.resampling.bootstrap import Draws
-from reportgen.stats.resampling.statistic import Statistic, Tally, ratio
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
 from reportgen.wording import N_
 
 Share = Callable[[Floats, Floats, Floats], tuple[Array, Array]]
@@ -164,8 +166,45 @@ class Mcc(ConfusionMetric):
         right, true, said = self.split(sums)
         true_share, said_share = (part / part.sum(axis=1, keepdims=True) for part in (true, said))
         agreement = right.sum(axis=1) / true.sum(axis=1) - (true_share * said_share).sum(axis=1)
-        spread = (1 - (true_share**2).sum(axis=1)) * (1 - (said_share**2).sum(axis=1))
-        return ratio(agreement, np.sqrt(np.maximum(spread, 0)))
+        return ratio(agreement, self._scale(true_share, said_share))
+
+    def _scale(self, true: Floats, said: Floats) -> Floats:
+        return np.asarray(np.sqrt(np.maximum((1 - (true**2).sum(axis=1)) * (1 - (said**2).sum(axis=1)), 0)))
+
+
+class Kappa(Mcc):
+    """Cohen's (1960): the same agreement beyond chance, over the most that it could be."""
+
+    undefined = N_("the truth and the prediction have only one class")
+
+    def _scale(self, true: Floats, said: Floats) -> Floats:
+        return np.asarray(1 - (true * said).sum(axis=1))
+
+
+class QuadraticKappa(Smooth, Route):
+    """Cohen's (1968), with a mistake weighed by the square of the classes between: 2 cov / mean (t − p')²."""
+
+    undefined = Kappa.undefined
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        assert predictions.pred is not None
+        truth, pred = predictions.truth.astype(float), predictions.pred.astype(float)
+        tallies = [ROW_WEIGHT, *map(Tally, (truth, pred, truth**2 + pred**2, (truth - pred) ** 2))]
+
+        def combine(sums: Floats) -> Floats:
+            true, said, squares, apart = ratio(sums[:, 1:], sums[:, :1]).T
+            by_chance = squares - 2 * true * said
+            return 1 - ratio(apart, np.where(by_chance > 1e-9, by_chance, 0))
+
+        super().__init__(len(predictions), weight, tallies, combine, (-1.0, 1.0))
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """A sample without a far miss still allows a few, each as bad as a guess."""
+        ends = mean_interval(draws, tail)
+        misses = critical(tail) ** 2
+        rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
+        fall = misses / (rows + misses) * max(side.value for side in draws.sides)
+        return ends.holding(Ends(draws.value - fall, draws.value + fall * bool(draws.parts), ends.method))
 
 
 _of_labels = partial(Definition, better="higher", limits=(0, 1), needs="labels", tasks=TWO_CLASSES)
@@ -190,6 +229,7 @@ BALANCED_ACCURACY = _of_labels(
     tasks=CLASSES,
     formula=BalancedAccuracy,
     baseline=lambda truths: truths.at_random(1 / np.count_nonzero(truths.shares)),
+    gains_from_pooling=True,
     treats_classes_alike=True,
 )
 PRECISION = _of_labels(
@@ -243,6 +283,7 @@ MACRO_F1 = _of_labels(
     tasks=CLASSES,
     default_tasks=("multiclass",),
     formula=MacroF1,
+    gains_from_pooling=True,
     baseline=Truths.commonest,
     treats_classes_alike=True,
 )
@@ -255,6 +296,29 @@ MCC = _of_labels(
     formula=Mcc,
     baseline=lambda truths: truths.at_random(0.0),
     other_names=("matthews_corrcoef",),
+    gains_from_pooling=True,
     treats_classes_alike=True,
 )
-METRICS = (ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1, MCC)
+KAPPA = replace(
+    MCC,
+    name="kappa",
+    label=N_("Cohen's kappa"),
+    plain=N_("Right answers beyond chance"),
+    formula=Kappa,
+    default_tasks=(),
+    other_names=("cohen_kappa",),
+)
+QUADRATIC_KAPPA = replace(
+    KAPPA,
+    name="quadratic_kappa",
+    label=N_("Quadratic kappa"),
+    plain=N_("Agreement on an ordered scale, far misses counting more"),
+    formula=QuadraticKappa,
+    needs_ordered_classes=True,
+    other_names=("qwk", "weighted_kappa"),
+)
+
+METRICS = (
+    *(ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1, MCC),
+    *(KAPPA, QUADRATIC_KAPPA),
+)

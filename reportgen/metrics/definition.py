@@ -31,6 +31,7 @@ class Lack(Enum):
     THRESHOLD = N_("it needs predicted labels, and these scores have no threshold")
     SCORES = N_("it needs scores, and only labels were given")
     PROBABILITIES = N_("it needs probabilities, and these scores are only a ranking")
+    RISK_THRESHOLD = N_("it needs probabilities that are cut at a threshold under 1")
     ZERO_TRUTH = N_("a true value is zero")
 
 
@@ -66,6 +67,11 @@ class Definition:
     default_tasks: tuple[TaskName, ...] | None = None
     """Where it is reported unasked, if not in all of `tasks`."""
     divides_by_truth: bool = False
+    needs_risk_threshold: bool = False
+    needs_costs: bool = False
+    needs_ordered_classes: bool = False
+    gains_from_pooling: bool = False
+    """Over groups that differ in their truths it is better than within any of them, as AUC is."""
     is_size_of_errors: bool = False
     """On the scale of the errors, not of their squares."""
     is_easily_perfect: bool = False
@@ -103,6 +109,9 @@ class Definition:
             return Lack.SCORES
         if self.needs == "probabilities" and not predictions.is_probability:
             return Lack.PROBABILITIES
+        is_risk_cut = predictions.is_probability and predictions.threshold is not None
+        if self.needs_risk_threshold and not (is_risk_cut and 0 <= (predictions.threshold or 0) < 1):
+            return Lack.RISK_THRESHOLD
         return Lack.ZERO_TRUTH if self.divides_by_truth and not predictions.truth.all() else None
 
     def why_not(self, predictions: Predictions) -> str | None:

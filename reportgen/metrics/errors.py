@@ -126,6 +126,16 @@ class Mape(ErrorLoss):
         self.errors = ratio(self.errors, np.abs(self.truth))
 
 
+class Wape(ErrorLoss):
+    undefined = N_("the true values are all zero")
+
+    def _summed(self) -> list[Floats]:
+        return [*super()._summed(), np.abs(self.truth)]
+
+    def combine(self, sums: Floats) -> Floats:
+        return ratio(sums[:, 1], sums[:, 2])
+
+
 class Rmse(ErrorLoss):
     is_squared = True
 
@@ -278,6 +288,7 @@ R_SQUARED = _of_numbers(
     formula=R2,
     baseline=lambda truths: Guess(_("always predicting the average"), fixed=0.0),
     no_information=_r2_by_chance,
+    gains_from_pooling=True,
 )
 MEAN_ERROR = _of_numbers(
     name="mean_error",
@@ -310,4 +321,18 @@ MAPE = _of_sizes(
     percent_from=1,
     divides_by_truth=True,
 )
-METRICS = (RMSE, MAE, R_SQUARED, MEAN_ERROR, MEDIAN_ERROR, MAPE)
+WAPE = _of_sizes(
+    name="wape",
+    label=N_("WAPE"),
+    plain=N_("Total error as a share of the true total"),
+    formula=Wape,
+    baseline=Truths.median,
+    no_information=lambda fit, share: float(
+        ratio(np.asarray(share @ _distances(fit, share)), share @ np.abs(fit.truth))
+    ),
+    percent_from=2,
+    default_tasks=(),
+    other_names=("wmape",),
+)
+
+METRICS = (RMSE, MAE, R_SQUARED, MEAN_ERROR, MEDIAN_ERROR, MAPE, WAPE)

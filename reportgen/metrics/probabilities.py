@@ -60,7 +60,7 @@ class ProbabilityLoss(Mean, Route):
         ends = mean_interval(draws, tail, is_bounded=math.isfinite(self.bounds[1]))
         if draws.parts:
             return ends
-        rows = self.totals[0] ** 2 / self.squared_weight_totals[0] / float(guessed_effect(draws.bootstrap))
+        rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
         misses = UNSEEN_MISSES * critical(tail) ** 2
         return replace(
             ends, high=max(ends.high, draws.value + (self.of_a_miss - draws.value) * misses / (rows + misses))

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -33,6 +33,10 @@ POSITIVES_TO_TRUST_AN_EDGE = 16
 """With fewer, an estimate near the edge may be luck, and that factor stays 1."""
 TOP_NEGATIVES = 0.45
 """Times z: average precision is biased upward, most when no negative in the sample scores very high."""
+
+
+BEST_CUT_ALLOWANCE = 0.4
+"""KS is the best of many cuts. Without any skill its 97.5% point lies this much further than one cut's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,6 +225,61 @@ class Auc(_RankMetric):
         return ratio(sums[:, 0], positive) + ratio(sums[:, -1] * all_negative / self.totals[-2], negative)
 
 
+class Gini(Auc):
+    """2 AUC − 1."""
+
+    bounds = (-1.0, 1.0)
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        super().__init__(predictions, weight)
+        self._auc = Auc(predictions, weight)
+
+    def exact(self, weights: Array) -> Floats:
+        return 2 * super().exact(weights) - 1
+
+    def combine(self, sums: Floats) -> Floats:
+        return 2 * super().combine(sums) - 1
+
+    def own_ends(self, draws: Draws, tail: float) -> Ends:
+        return self._auc.own_ends(draws.bootstrap.run([self._auc])[0], tail).stretched(1, 2)
+
+
+class Ks(_RankMetric):
+    """The most by which, at one cut, the share of positives flagged exceeds that of the negatives."""
+
+    def _leads(self, weights: Array) -> Floats:
+        """At each positive's score."""
+        (ranking,) = self.rankings
+        true, false = (
+            _running_sum(weights.take(rows, axis=1)) for rows in (ranking.positives, ranking.negatives)
+        )
+        return ratio(true.take(ranking.positives_at_or_above, axis=1), true[:, -1:]) - ratio(
+            false.take(ranking.negatives_at_or_above, axis=1), false[:, -1:]
+        )
+
+    def exact(self, weights: Array) -> Floats:
+        if not len(self.rankings[0].positives):
+            return np.full(len(weights), np.nan)
+        return np.asarray(self._leads(weights).max(axis=1))
+
+    def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
+        best, weights = self._leads(self.row_weights[None]).argmax(), self.row_weights[ranking.negatives]
+        is_alarm = np.arange(len(weights)) < ranking.negatives_at_or_above[best]
+        alarms = np.average(is_alarm, weights=weights)
+        influence[ranking.negatives] += (alarms - is_alarm) / weights.sum()
+        return np.asarray((np.arange(len(ranking.positives)) < ranking.positives_at_or_above[best]) - alarms)
+
+    def own_ends(self, draws: Draws, tail: float) -> Ends:
+        (inside,), (outside,) = self.class_sizes
+        ends = self._score_ends(
+            draws, tail, lambda ks: (1 - ks**2) / 4 * (1 / inside + 1 / outside), min(inside, outside)
+        )
+        allowance = 1 + BEST_CUT_ALLOWANCE * (1 - draws.value) ** 2
+        return replace(ends, low=ends.stretched(draws.value, allowance).low)
+
+    at_any_size = own_ends
+
+
 def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
     precision = true / np.maximum(flagged, np.finfo(float).tiny)
     return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
@@ -315,6 +374,7 @@ ROC_AUC = Definition(
     baseline=lambda truths: truths.at_random(0.5),
     no_information=lambda fit, share: 0.5,
     other_names=("auc", "auroc", "roc"),
+    gains_from_pooling=True,
 )
 AVERAGE_PRECISION = Definition(
     name="average_precision",
@@ -329,4 +389,31 @@ AVERAGE_PRECISION = Definition(
     no_information=lambda fit, share: float(share @ fit.truth),
     other_names=("ap", "pr_auc", "auprc"),
 )
-METRICS = (ROC_AUC, AVERAGE_PRECISION)
+_of_scorecards = partial(
+    Definition,
+    better="higher",
+    tasks=TWO_CLASSES,
+    default_tasks=(),
+    needs="scores",
+    baseline=lambda truths: truths.at_random(0.0),
+    no_information=lambda fit, share: 0.0,
+    gains_from_pooling=True,
+)
+GINI = _of_scorecards(
+    name="gini",
+    label=N_("Gini"),
+    plain=N_("Ranking power, from 0 for a guess to 1"),
+    limits=(-1, 1),
+    formula=Gini,
+    other_names=("accuracy_ratio", "somers_d"),
+)
+KS = _of_scorecards(
+    name="ks",
+    label=N_("KS"),
+    plain=N_("Widest gap between true cases flagged and others flagged"),
+    limits=(0, 1),
+    formula=Ks,
+    other_names=("kolmogorov_smirnov",),
+)
+
+METRICS = (ROC_AUC, AVERAGE_PRECISION, GINI, KS)

@@ -8,7 +8,7 @@ from reportgen.render.palette import MODEL_COLOURS, MUTED
 from reportgen.result.base import Curve, Histogram, Range
 
 Numbers = tuple[float, ...]
-Dashes = Literal["solid", "dashed", "dotted", "crosses"]
+Dashes = Literal["solid", "dashed", "dotted", "crosses", "dots"]
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,18 @@
 They put the result's own outcomes into words, and judge nothing afresh.
 """
 
-from collections.abc import Sequence
-
+from reportgen.findings.bias import against_expected
 from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
+from reportgen.render.group_conclusions import cheapest_cut_off
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
 from reportgen.render.sentences import against_rivals
 from reportgen.render.text import day, level, sentence, word
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
 from reportgen.result.data import units_in_words
+from reportgen.result.decisions import Thresholds
 from reportgen.result.digits import decimals_for, number, percent, with_span
-from reportgen.result.performance import SliceGap
 from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
 
 
@@ -159,21 +158,18 @@ def calibration(result: Result) -> str | None:
     if (record := result.calibration) is None:
         return None
     gap, floor = number(100 * record.ece, 1), number(100 * record.ece_floor_high, 1)
-    if lookup.fired(result, "miscalibrated") and record.ece <= record.ece_floor_high:
-        return _(
-            "The probabilities should not be taken at face value: their slope is {estimate} and their "
-            "intercept {estimate2}, against an ideal 1 and 0.",
-            estimate=with_span(record.slope),
-            estimate2=with_span(record.intercept),
-        )
-    if lookup.fired(result, "miscalibrated"):
-        told = _("The probabilities should not be taken at face value.")
+    if own := [finding for finding in result.findings if finding.code == "miscalibrated"]:
+        return sentences(_("The probabilities should not be taken at face value."), own[0].message)
+    if lookup.fired(result, "slice-miscalibrated"):
+        told = _("The probabilities are not clearly off on the whole, but they are in some slices.")
     elif lookup.passed(result, "miscalibrated"):
         told = _("Any error in the probabilities is too small to matter.")
     elif lookup.undecided(result, "miscalibrated"):
         told = _("These rows are too few to show whether the probabilities can be taken at face value.")
     else:
         told = _("The probabilities were not judged.")
+    if record.overall:
+        return sentences(told, _("In all, {figures}.", figures=against_expected(record.overall, result)))
     return sentences(
         told,
         _(
@@ -186,8 +182,12 @@ def calibration(result: Result) -> str | None:
 
 
 def thresholds(result: Result) -> str | None:
-    if (record := result.thresholds) is None:
+    if result.thresholds is None:
         return None
+    return sentences(_worth_following(result, result.thresholds), cheapest_cut_off(result))
+
+
+def _worth_following(result: Result, record: Thresholds) -> str:
     if record.net_benefit is None:
         return sentences(
             _("The threshold trades cases found against false alarms."),
@@ -239,54 +239,6 @@ def comparison(result: Result) -> str | None:
     )
 
 
-def slices(result: Result) -> str | None:
-    total = len({e.slice for e in result.estimates if e.slice})
-    if not total:
-        return None
-    tested = [gap for gap in result.slice_gaps if gap.outcome]
-    if not tested:
-        return _(
-            "The scores of {slices} are shown, but none could be tested against the rest.",
-            slices=n_("{n} slice", "{n} slices", total),
-        )
-    worse = [gap for gap in tested if gap.outcome == "worse"]
-    if not worse:
-        if lookup.passed(result, "weak-slice"):
-            return _("No slice does clearly worse than the rest, and any gap is too small to matter.")
-        return _("No slice does clearly worse than the rest, but a gap could still hide.")
-    names = listed(map(_weak_slice, worse), 3)
-    told = _(
-        "The model does worse on {count} of {slices} than on the other rows: {names}.",
-        count=len(worse),
-        slices=n_("{n} slice", "{n} slices", total),
-        names=names,
-    )
-    return told + _qualified(result, "weak-slice", worse)
-
-
-def _weak_slice(gap: SliceGap) -> str:
-    name, places = (
-        _("{value} in {column}", value=quoted(gap.slice.value), column=quoted(gap.slice.column)),
-        decimals_for(gap),
-    )
-    if gap.inside is None or gap.outside is None:
-        return name
-    return _(
-        "{name} ({inside} against {outside})",
-        name=name,
-        inside=number(gap.inside, places),
-        outside=number(gap.outside, places),
-    )
-
-
-def _qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:
-    """Keeps a section that reports a clear gap from seeming to contradict a check that passed."""
-    if all(gap.unreliable for gap in gaps):
-        return " " + _("The evidence for that is unreliable.")
-    is_quiet = lookup.passed(result, code) or lookup.undecided(result, code)
-    return " " + _("The gap is not clearly large enough to be a finding.") if is_quiet else ""
-
-
 def timeline(result: Result) -> str | None:
     if (record := result.timeline) is None:
         return None
@@ -318,7 +270,7 @@ def timeline(result: Result) -> str | None:
         ),
     }[record.outcome]
     return told + (
-        _qualified(result, "performance-shift", [record.shift]) if record.outcome == "worse" else ""
+        lookup.qualified(result, "performance-shift", [record.shift]) if record.outcome == "worse" else ""
     )
 
 

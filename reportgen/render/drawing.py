@@ -39,6 +39,7 @@ _STYLE = {
 _FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', 'Liberation Sans', Arial, 'DejaVu Sans', sans-serif"
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (4, 2)), "dotted": (0, (1.2, 1.8))}
 
+_MARKERS: dict[str, Any] = {"crosses": {"marker": "x", "ms": 4, "mew": 1}, "dots": {"marker": "o", "ms": 2.2}}
 Ticks = list[tuple[float, str]]
 
 
@@ -124,8 +125,8 @@ def _figure(chart: Chart) -> Figure:
 
 
 def _draw_line(axes: Axes, line: Line) -> None:
-    if line.dashes == "crosses":
-        axes.plot(line.x, line.y, "x", color=line.colour, ms=4, mew=1)
+    if line.dashes in _MARKERS:
+        axes.plot(line.x, line.y, **_MARKERS[line.dashes], color=line.colour, ls="")
         return
     if line.low and line.high and len(line.x) > 1:
         axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=0.17, lw=0)
@@ -163,7 +164,7 @@ def _limits(chart: Chart) -> tuple[Range, Range]:
             case Bracket():
                 xs += mark.ends
     y_low, y_high = _padded(chart.y.limits or extent(ys), 0.015 if chart.y.limits else 0.06)
-    stands_on_axis = any(isinstance(mark, Columns) for mark in chart.marks)
+    stands_on_axis = not chart.y.limits and any(isinstance(mark, Columns) for mark in chart.marks)
     return _padded(chart.x.limits or extent(xs), 0.02), (0 if stands_on_axis else y_low, y_high)
 
 

@@ -1,9 +1,11 @@
 """Questions that several parts of the report ask of a result."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from reportgen.metrics.catalogue import METRICS
 from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
+from reportgen.result.base import Interval
 from reportgen.result.performance import Comparison, MetricInfo
 from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
@@ -25,7 +27,12 @@ def subject(result: Result) -> str:
 
 def label(result: Result, metric: str) -> str:
     """For use inside a sentence."""
-    return lower_first(result.metric(metric).label)
+    return lower_first(info(result, metric).label)
+
+
+def info(result: Result, metric: str) -> MetricInfo:
+    """Also of one that an analysis used unasked."""
+    return next((info for info in result.metrics if info.name == metric), None) or METRICS[metric].info
 
 
 def has_long_numbers(result: Result) -> bool:
@@ -100,3 +107,11 @@ def fired(result: Result, code: str) -> bool:
 
 def is_required(info: MetricInfo, shown: Iterable[Requirement]) -> bool:
     return any(requirement.metric == info.name for requirement in shown)
+
+
+def qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:
+    """Keeps a section that reports a clear gap from seeming to contradict a check that passed."""
+    if all(gap.unreliable for gap in gaps):
+        return " " + _("The evidence for that is unreliable.")
+    is_quiet = passed(result, code) or undecided(result, code)
+    return " " + _("The gap is not clearly large enough to be a finding.") if is_quiet else ""

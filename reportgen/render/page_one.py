@@ -62,7 +62,8 @@ class Headline:
     @property
     def better(self) -> str | None:
         if self.info.direction is None:
-            return _("nearer zero is better") if traits_of(self.info).perfect == 0 else None
+            ideal = {0.0: _("nearer zero is better"), 1.0: _("nearer 1 is better"), None: None}
+            return ideal[traits_of(self.info).perfect]
         return _("higher is better") if self.info.direction == "higher" else _("lower is better")
 
     @property
@@ -115,7 +116,9 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         requirements=requirements,
         more_requirements=len(result.requirements) - len(requirements),
         sentences=plain_sentences(result),
-        headlines=headlines(result, task_of(result).supporting_metrics)[: room.metrics],
+        headlines=headlines(
+            result, (*(r.metric or "" for r in requirements), *task_of(result).supporting_metrics)
+        )[: room.metrics],
         findings=findings,
         more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
         passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],

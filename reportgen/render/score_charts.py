@@ -17,14 +17,14 @@ from reportgen.render.chart import (
     line,
     named_ticks,
 )
-from reportgen.render.palette import INK, MUTED
+from reportgen.render.palette import MUTED
 from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
-from reportgen.result.base import Curve, Histogram, Interval
+from reportgen.result.base import Histogram, Interval
 from reportgen.result.digits import from_to, number, three_figures, with_span
-from reportgen.result.performance import Calibration, Residuals, Thresholds, Timeline
+from reportgen.result.groups import Timeline
+from reportgen.result.performance import Residuals
 from reportgen.tasks import task_of
-from reportgen.tasks.classes import ClassTask
 from reportgen.wording import _, clip_middle, n_, sentences
 
 _UNIT = (0.0, 1.0)
@@ -97,92 +97,6 @@ def ranking_charts(result: Result) -> Iterator[Chart]:
             Axis(_("Share of alarms that are true (precision)"), _UNIT),
             (*floor, line(curve)),
         )
-
-
-def reliability_chart(result: Result, calibration: Calibration) -> Chart:
-    curve = calibration.reliability
-    top = min(1.0, 1.1 * max([*curve.x, *curve.y, *(curve.high or ()), 0.01]))
-    task = task_of(result)
-    assert isinstance(task, ClassTask)
-    return Chart(
-        _("Reliability"),
-        _(
-            "Each dot is a group of rows; below the dotted line, the probabilities are too high. The band is "
-            "pointwise."
-        ),
-        _(
-            "Observed against stated probability in {groups}. The calibration slope is {estimate}.",
-            groups=n_("{n} group", "{n} groups", len(curve.x)),
-            estimate=with_span(calibration.slope),
-        ),
-        Axis(_(task.reliability_axes[0]), (0, top)),
-        Axis(_(task.reliability_axes[1]), (0, top)),
-        (guide((0, top), (0, top), _("perfect")), line(curve, dots=True)),
-    )
-
-
-def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
-    in_use = result.threshold
-    specificity = thresholds.specificity
-    rule = () if in_use is None else (Rule(in_use),)
-    told = (
-        ""
-        if in_use is None
-        else " " + _("The upright line is the threshold in use, {in_use:g}.", in_use=in_use)
-    )
-    yield Chart(
-        _("The trade-off"),
-        _("A higher threshold raises fewer alarms and finds fewer cases.") + told,
-        _("Precision, recall and specificity at each threshold."),
-        Axis(_("Threshold")),
-        Axis(_("Share"), _UNIT),
-        (
-            Line(
-                tuple(specificity.x),
-                tuple(specificity.y),
-                colour=MUTED,
-                dashes="dotted",
-                label=_("specificity"),
-            ),
-            line(thresholds.precision, INK, "dashed", _("precision")),
-            line(thresholds.recall, label=_("recall")),
-            *rule,
-        ),
-    )
-    if (benefit := thresholds.net_benefit) and benefit.x:
-        everyone = thresholds.treat_all
-        top = max([*benefit.y, *(benefit.high or ()), *(everyone.y if everyone else ()), 0.01])
-        useful = thresholds.useful_range
-        yield Chart(
-            _("Net benefit"),
-            _(
-                "True cases found per row, less false alarms weighed by the odds of the threshold. The model "
-                "earns its place where it is above both other lines."
-            ),
-            _("Net benefit of the model, of acting on all rows and of acting on none.")
-            + " "
-            + (
-                _("The model is clearly best from {range}.", range=between(useful))
-                if useful
-                else _("It is nowhere clearly best.")
-            ),
-            Axis(_("Threshold")),
-            Axis(_("Net benefit"), (-0.2 * top, 1.05 * top)),
-            (
-                guide(extent(benefit.x), (0, 0), _("act on none")),
-                *(_acting_on_all(everyone, top) if everyone else ()),
-                line(benefit, label=_("model")),
-                *([Bracket(useful, _("clearly best"))] if useful else []),
-            ),
-        )
-
-
-def _acting_on_all(curve: Curve, top: float) -> tuple[Mark, ...]:
-    """Its line soon plunges out of the plot, so it is labelled where it crosses zero."""
-    crossing = next((x for x, y in zip(curve.x, curve.y, strict=True) if y < -0.1 * top), None)
-    if crossing is None:
-        return (line(curve, INK, "dashed", _("act on all")),)
-    return line(curve, INK, "dashed"), Note(crossing, -0.04 * top, _("act on all"))
 
 
 def residual_charts(residuals: Residuals) -> Iterator[Chart]:

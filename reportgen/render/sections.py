@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reportgen.render import conclusions, refit_conclusions
+from reportgen.render import conclusions, group_conclusions, refit_conclusions
 from reportgen.result.audit import Result
 from reportgen.wording import N_, _
 
@@ -17,7 +17,9 @@ _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
     (N_("Thresholds"), conclusions.thresholds),
     (N_("Residuals"), conclusions.residuals),
     (N_("Comparison"), conclusions.comparison),
-    (N_("Slices"), conclusions.slices),
+    (N_("Slices"), group_conclusions.slices),
+    (N_("Search for weak slices"), group_conclusions.search),
+    (N_("Protected groups"), group_conclusions.fairness),
     (N_("Performance over time"), conclusions.timeline),
     (N_("Stability"), refit_conclusions.stability),
     (N_("Leakage"), refit_conclusions.leakage),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.metrics.catalogue import traits_of
 from reportgen.render import lookup
+from reportgen.render.group_conclusions import cheapest_cut_off
 from reportgen.render.text import day, lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP, Interval, Outcome
@@ -21,6 +22,7 @@ def plain_sentences(result: Result) -> list[str]:
     ordered = dict.fromkeys([names[0], *(name for name in task_of(result).told_metrics if name in names)])
     scores = [text for name in ordered if (text := _score(result, name))]
     context = [*_since_last_run(result), *_rivals(result), *_against_baseline(result), *_refits(result)]
+    context += filter(None, [cheapest_cut_off(result)])
     context += [*_weakest_class(result), *_most_errors(result)]
     told = scores[: max(2, min(3, _MOST_SENTENCES - len(context)))] + context
     return [*told, *_fillers(result)][: max(3, min(len(told), _MOST_SENTENCES))]

@@ -5,21 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
+from reportgen.metrics.catalogue import METRICS
 from reportgen.render.bars import Scale, scale_for
 from reportgen.render.text import capital, lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
 from reportgen.result.data import ClassCount
 from reportgen.result.digits import decimals_for, two_figures
-from reportgen.result.performance import (
-    ClassScore,
-    Comparison,
-    Estimate,
-    Influence,
-    MetricInfo,
-    Slice,
-    SliceGap,
-)
+from reportgen.result.groups import SliceCalibration, SliceGap
+from reportgen.result.performance import ClassScore, Comparison, Estimate, Influence, MetricInfo, Slice
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
 from reportgen.wording import N_, _, clip_middle, listed, n_, row_numbers
 
@@ -42,7 +36,7 @@ _METHOD_NAMES = {"bca": "BCa", "mover": "MOVER", "wilson": "Wilson", "newcombe":
 class Cell:
     """A score, and its difference from the model under review or from the other rows."""
 
-    estimate: Estimate | None
+    estimate: Estimate | SliceCalibration | None
     difference: Comparison | SliceGap | None
 
 
@@ -99,7 +93,7 @@ def slice_forests(result: Result, model: str) -> list[Forest]:
     estimates = {(e.metric, e.slice): e for e in result.estimates if e.slice and e.model == model}
     gaps = {(gap.metric, gap.slice): gap for gap in result.slice_gaps if model == result.reviewed}
     slices = dict.fromkeys(where for _other, where in estimates)
-    metrics, tested = {metric for metric, _other in estimates}, {gap.metric for gap in result.slice_gaps}
+    metrics, tested = {metric for metric, _other in estimates}, {gap.metric for gap in result.slice_gaps[:1]}
     return [
         Forest(
             info,
@@ -109,6 +103,11 @@ def slice_forests(result: Result, model: str) -> list[Forest]:
         for info in sorted(result.metrics, key=lambda info: info.name not in tested)
         if info.name in metrics
     ]
+
+
+def observed_forest(result: Result) -> Forest:
+    info = METRICS[result.slice_calibration[0].metric].info
+    return Forest(info, {one.slice: Cell(one, None) for one in result.slice_calibration}, info.perfect)
 
 
 def _overall(result: Result, metric: str, model: str) -> float | None:

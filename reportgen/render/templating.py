@@ -12,12 +12,24 @@ from markupsafe import Markup, escape
 
 from reportgen import wording
 from reportgen.errors import OutputError
-from reportgen.render import bars, heat_maps, lookup, refit_charts, score_charts, tables, text
+from reportgen.findings.bias import slices_that_are_off
+from reportgen.render import (
+    bars,
+    heat_maps,
+    lookup,
+    probability_charts,
+    refit_charts,
+    score_charts,
+    tables,
+    text,
+)
 from reportgen.render.chart import Chart
+from reportgen.render.group_conclusions import at_a_new_centre
 from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
 from reportgen.result import digits
 from reportgen.result.data import units_in_words
+from reportgen.result.performance import all_of
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.tasks import task_of
 
@@ -26,7 +38,17 @@ _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+
 
 _FILTERS = (
     *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for, digits.from_to),
-    *(digits.three_figures, digits.two_figures, digits.p_value, text.setting, text.word, units_in_words),
+    *(
+        all_of,
+        digits.expected,
+        digits.percent_span,
+        digits.three_figures,
+        digits.two_figures,
+        digits.p_value,
+        text.setting,
+        text.word,
+        units_in_words,
+    ),
     *(
         text.abbreviated,
         text.capital,
@@ -95,6 +117,9 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         tables=tables,
         heat_maps=heat_maps,
         score_charts=score_charts,
+        probability_charts=probability_charts,
+        slices_that_are_off=slices_that_are_off,
+        at_a_new_centre=at_a_new_centre,
         refit_charts=refit_charts,
         headlines=headlines,
         colour_number=colour_number,

@@ -4,7 +4,17 @@ from typing import Literal, get_args
 
 from reportgen.result.base import Interval, Record, Severity, TaskName, Verdict
 from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review
+from reportgen.result.decisions import Disparity, ProtectedColumn, Thresholds
 from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
+from reportgen.result.groups import (
+    FoundSlice,
+    Search,
+    SliceCalibration,
+    SliceColumn,
+    SliceGap,
+    Spread,
+    Timeline,
+)
 from reportgen.result.performance import (
     Baseline,
     Calibration,
@@ -15,10 +25,6 @@ from reportgen.result.performance import (
     Influence,
     MetricInfo,
     Residuals,
-    SliceColumn,
-    SliceGap,
-    Thresholds,
-    Timeline,
     TunedThreshold,
 )
 from reportgen.result.stability import Decomposition, Leakage, RefitScore, Stability
@@ -29,7 +35,7 @@ from reportgen.wording import N_
 class Result(Record):
     """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
 
-    schema_version: Literal[1, 2] = 2
+    schema_version: Literal[1, 2, 3] = 3
     task: TaskName
     rows: int
     verdict: Verdict | None = None
@@ -50,6 +56,12 @@ class Result(Record):
     residuals: Residuals | None = None
     slice_columns: list[SliceColumn] = []
     slice_gaps: list[SliceGap] = []
+    slice_calibration: list[SliceCalibration] = []
+    spreads: list[Spread] = []
+    search: Search | None = None
+    found_slices: list[FoundSlice] = []
+    protected: list[ProtectedColumn] = []
+    fairness: list[Disparity] = []
     timeline: Timeline | None = None
 
     refits: list[RefitScore] = []

@@ -64,6 +64,14 @@ class Interval(Record):
         pairs = {name: (x[0] + by, x[1] + by) for name in ("percentile", "bca") if (x := getattr(self, name))}
         return self.model_copy(update=points | pairs)
 
+    def corrected(self, by: float) -> Self:
+        """For an estimate that was picked for being good or bad. The correction is itself unsure, so the
+        interval grows on its side and keeps its other end."""
+        if self.value is None or self.ends is None:
+            return self.moved(by)
+        ends = {"low": self.ends[0] + min(by, 0), "high": self.ends[1] + max(by, 0)}
+        return self.model_copy(update={"value": self.value + by, "percentile": None, "bca": None, **ends})
+
     def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
         """What a reader wants; the other fields are still there."""
         for name in ("model", "against", "metric", "value", "low", "high", "method", "reason", "unreliable"):

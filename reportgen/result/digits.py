@@ -82,6 +82,21 @@ def percent(share: float, *, exact: bool = False) -> str:
     return (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text) + "%"
 
 
+def percent_span(interval: Interval) -> str:
+    """'46% (43 to 49)'."""
+    places = max(decimals_for(interval) - 2, 0)
+    ends = (
+        from_to((100 * interval.ends[0], 100 * interval.ends[1]), places)
+        if interval.ends
+        else _("no interval")
+    )
+    return f"{number(100 * (interval.value or 0), places)}% ({ends})"
+
+
+def expected(events: float) -> str:
+    return number(events, 2 if events < 0.1 else int(events < 10))
+
+
 def from_to(ends: Range, decimals: int | None, *, signed: bool = False) -> str:
     low, high = (number(end, decimals, signed=signed) for end in ends)
     return _("{low} to {high}", low=low, high=high)

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from reportgen.result.base import Curve, Histogram, Interval, Outcome, Record
+from reportgen.result.base import Curve, Histogram, Interval, Outcome, Range, Record
+from reportgen.wording import _, listed
 
 OFTEN_WRONG_WHEN_SURE = 0.2
 """Five neighbours that all agree are still wrong about one time in seven, with nothing amiss."""
@@ -42,6 +43,14 @@ class Slice(Record):
     value: str
 
 
+def where(part: Slice) -> str:
+    return _("{column} is “{value}”", column=part.column, value=part.value)
+
+
+def all_of(conditions: list[Slice]) -> str:
+    return listed(map(where, conditions))
+
+
 class Estimate(Interval):
     model: str
     metric: str
@@ -49,24 +58,6 @@ class Estimate(Interval):
     n: int
     histogram: Histogram | None = None
     """Of the resamples; kept for the model under review on all rows."""
-
-
-class SliceColumn(Record):
-    """What the slices of a --by column do not show."""
-
-    column: str
-    pooled: str | None = None
-    """The slice that stands for several values."""
-    not_shown: int = 0
-    """Values that have enough rows for a figure, and no slice of their own."""
-    estimates: list[Estimate] = []
-    """Of those, for the metrics that are required in every slice."""
-    too_small: int = 0
-    """Values with too few scored rows for any figure, or with none."""
-    largest_too_small: int = 0
-    """In rows, scored or not."""
-    is_cut_into_ranges: bool = False
-    """It holds whole numbers, whose values are judged though its slices are ranges."""
 
 
 class Comparison(Interval):
@@ -79,6 +70,8 @@ class Comparison(Interval):
     family: int = 1
     largest_possible: float | None = None
     rows_to_settle: int | None = None
+    p_value: float | None = None
+    """Two-sided, and adjusted as the interval is: under 1 − confidence exactly when that excludes zero."""
 
 
 class Baseline(Record):
@@ -145,6 +138,23 @@ class Classification(Record):
     """ROC AUC, whether or not it is among the metrics asked for."""
 
 
+class Tallied(Interval):
+    """What happened in some rows against what was predicted: O/E, or for numbers the mean error."""
+
+    n: int
+    observed: float
+    predicted: float
+    """The means of the truth and of the prediction; by weight, where there are weights."""
+    events: int | None = None
+    expected_events: float | None = None
+    """Among the rows as they are, without weights."""
+    typical_error: float | None = None
+    """For numbers, the mean absolute error."""
+    adjusted: Range | None = None
+    """The interval that allows for `family` groups of rows."""
+    family: int = 1
+
+
 class Calibration(Record):
     """Of the positive class's probability, or for several classes of the top one."""
 
@@ -167,6 +177,15 @@ class Calibration(Record):
     """How far a fitted slope and intercept would move the average probability."""
     largest_gap: float | None = None
     """How far the average probability could still be off, by the intervals of the fit and of ECE."""
+    smooth: Curve | None = None
+    """None where there are few distinct probabilities."""
+    overall: Tallied | None = None
+    bands: list[Tallied] = []
+    """The groups of `reliability`, for the positive class."""
+    by_outcome: list[Histogram] = []
+    """The probabilities of the rows where it did not happen, and where it did, in the same bins."""
+    rivals: dict[str, Curve] = {}
+    """The curves of the first few other models."""
 
 
 class TunedThreshold(Record):
@@ -182,18 +201,6 @@ class TunedThreshold(Record):
     """For each metric, by how much such a choice makes it better here than on new rows."""
 
 
-class Thresholds(Record):
-    """Each curve runs over the threshold. Net benefit needs probabilities."""
-
-    precision: Curve
-    recall: Curve
-    specificity: Curve
-    net_benefit: Curve | None = None
-    treat_all: Curve | None = None
-    useful_range: tuple[float, float] | None = None
-    """Thresholds at which the model clearly beats treating all and treating none."""
-
-
 class Residuals(Record):
     """Prediction minus truth."""
 
@@ -203,36 +210,8 @@ class Residuals(Record):
     """Median residual, with the 5% and 95% quantiles as the band."""
     within_90: float
     """Nine errors in ten are smaller than this."""
-
-
-class SliceGap(Interval):
-    """The reviewed model's metric on a slice minus that on the other rows, adjusted for `family` slices."""
-
-    metric: str
-    slice: Slice
-    n: int
-    family: int
-    outcome: Outcome | None
-    inside: float | None = None
-    outside: float | None = None
-    """The metric on the slice, and on the other rows."""
-
-
-class Period(Interval):
-    label: str
-    """When it starts."""
-    n: int
-
-
-class Timeline(Record):
-    metric: str
-    periods: list[Period]
-    shift: Interval
-    """The later rows' metric minus the earlier rows'."""
-    outcome: Outcome | None
-    later_from: str | None = None
-    """When the later rows start."""
-    earlier: float | None = None
-    later: float | None = None
-    family: int = 1
-    """The shift is the clearest of this many cuts, and its interval allows for that."""
+    overall: Tallied | None = None
+    bands: list[Tallied] = []
+    """The lowest, middle and highest third of the predictions."""
+    is_amount: bool = False
+    """No truth is negative, so a share of the mean makes sense."""

@@ -20,6 +20,8 @@ class Finding(Record):
     """The message itself says which model it is about."""
     doubts_audit: bool = False
     """It puts the figures themselves in doubt, so no requirement passes unless it is waived."""
+    is_expected: bool = False
+    """A note that explains a figure and names no fault, so it does not count against `no CODE`."""
 
 
 class Check(Record):

@@ -26,6 +26,9 @@ class Task(ABC):
     told_metrics: tuple[str, ...] = ()
     """Those that also get a sentence there."""
 
+    bias_metric: Definition | None = None
+    """Sets what happened against what was predicted, over a group of rows."""
+
     # Words, marked with `N_`.
     kind: str
     output: tuple[str, str]
@@ -58,6 +61,10 @@ class Task(ABC):
     @abstractmethod
     def stated(self, model: Predictions) -> Floats | None:
         """The model's output as one number a row, if it has such."""
+
+    def row_metrics(self) -> tuple[Definition, ...]:
+        """Means of a loss a row, in which weak slices are searched for: the first that a model can give."""
+        return ()
 
     def strata(self, truth: Array) -> Ints | None:
         """Training sets keep these in proportion."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reportgen.metrics.calibration import OE_RATIO
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.ranking import ROC_AUC
@@ -18,8 +19,10 @@ class Binary(ClassTask):
     analyses = ("classification", "thresholds", "calibration")
     supporting_metrics = ("recall", "precision", "accuracy", "average_precision")
     told_metrics = supporting_metrics[:3]
+    bias_metric = OE_RATIO
     kind = N_("binary")
     output = N_("Score"), N_("Scores")
+    outcomes = N_("other rows"), N_("true cases")
     reliability_axes = N_("Stated probability"), N_("Observed share of true cases")
 
     def headline(self, *, has_scores: bool) -> Definition:

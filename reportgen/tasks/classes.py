@@ -4,10 +4,10 @@ from abc import abstractmethod
 
 import numpy as np
 
-from reportgen.metrics.confusion import BALANCED_ACCURACY, mistakes
+from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, mistakes
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.metrics.probabilities import true_class_probability
+from reportgen.metrics.probabilities import BRIER, true_class_probability
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks.base import Task
@@ -21,6 +21,8 @@ class ClassTask(Task):
     ensemble_error = N_("Ensemble's own error")
     instability = N_("Share of refits that flip the label")
     reliability_axes: tuple[str, str]
+    outcomes: tuple[str, str]
+    """Rows where what it stated did not come true, and where it did."""
 
     def headline(self, *, has_scores: bool) -> Definition:
         return BALANCED_ACCURACY
@@ -35,6 +37,9 @@ class ClassTask(Task):
 
     def strata(self, truth: Array) -> Ints:
         return truth
+
+    def row_metrics(self) -> tuple[Definition, ...]:
+        return BRIER, ACCURACY
 
     def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
         return ("zero_one", "brier", "log") if model.is_probability else ("zero_one",)

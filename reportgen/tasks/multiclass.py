@@ -17,6 +17,7 @@ class Multiclass(ClassTask):
     told_metrics = supporting_metrics[:2]
     kind = N_("multiclass")
     output = N_("Top score"), N_("Top scores")
+    outcomes = N_("wrong answers"), N_("right answers")
     reliability_axes = N_("Stated probability of the top class"), N_("Observed share of right answers")
 
     def subject(self, data: DataSummary, model: str | None) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.metrics.definition import Definition
-from reportgen.metrics.errors import RMSE, residuals
+from reportgen.metrics.errors import MAE, MEAN_ERROR, RMSE, residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
@@ -18,6 +18,7 @@ class Regression(Task):
     analyses = ("residuals",)
     supporting_metrics = ("rmse", "mae", "r2", "mean_error")
     told_metrics = ("mae", "r2")
+    bias_metric = MEAN_ERROR
     kind = N_("regression")
     output = N_("Prediction"), N_("Predictions")
     member_error = N_("Average member's MSE")
@@ -45,6 +46,9 @@ class Regression(Task):
 
     def stated(self, model: Predictions) -> Floats | None:
         return model.pred
+
+    def row_metrics(self) -> tuple[Definition, ...]:
+        return (MAE,)
 
     def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
         return ("squared",)

@@ -3,15 +3,17 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from reportgen.errors import InputError
 from reportgen.inputs.names import name_key, suggestion
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.base import Severity
 from reportgen.result.data import ModelInfo
+from reportgen.result.decisions import MEASURE_NAMES
 from reportgen.result.performance import MetricInfo
+from reportgen.wording import _
 
 MAX_RULE_LENGTH = 500
 
@@ -32,6 +34,17 @@ class Bound:
     fewest_rows: int = 0
     """Smaller slices are not judged."""
     is_percent: bool = False
+    at_most: float | None = None
+    """For `between`, whose lower bound is `bound`."""
+
+    @property
+    def limits(self) -> list[tuple[Operator, float]]:
+        first = self.operator, self.bound
+        return [first] if self.at_most is None else [first, ("<=", self.at_most)]
+
+    @property
+    def is_on_groups(self) -> bool:
+        return self.metric.lower() in MEASURE_NAMES
 
     def is_about(self, column: str) -> bool:
         return self.every_slice and name_key(self.column or column) == name_key(column)
@@ -87,6 +100,11 @@ _SEVERITIES: dict[str, Severity] = {
 }
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 _COMPARISON = re.compile(rf"(?P<metric>[^\W\d][\w -]*?) ?(?P<operator>{'|'.join(_OPERATORS)}) ?(?P<rest>.+)")
+_BETWEEN = re.compile(
+    r"(?P<metric>[^\W\d][\w -]*?)(?: is)? between "
+    rf"(?P<low>[+-]? ?{_NUMBER}) ?(?P<percent>%)? and (?P<rest>.+)",
+    re.IGNORECASE,
+)
 _BOUND = re.compile(
     rf"(?P<number>[+-]? ?{_NUMBER}) ?(?P<percent>%)?"
     r"(?P<slices> (?:(?:in|on|for) (?:every|each|all)|per) (?:slices?(?: of (?P<of>.+))?|(?P<each>.+))"
@@ -101,7 +119,7 @@ _NO_FINDINGS = re.compile(r"no (?P<what>[a-z][a-z_-]*)(?: findings?)?", re.IGNOR
 _PREVIOUS_RUN = re.compile(r"(?:the )?(?:previous(?: run)?|last run)", re.IGNORECASE)
 _FORMS = (
     'Write one criterion like "roc_auc >= 0.8", "recall >= 70% in every slice", "rmse <= old + 0.1", '
-    '"accuracy >= previous - 0.02" or "no critical findings".'
+    '"oe_ratio between 0.8 and 1.25", "accuracy >= previous - 0.02" or "no critical findings".'
 )
 
 
@@ -116,6 +134,21 @@ def parse_requirement(rule: str) -> Criterion:
     if match := _NO_FINDINGS.fullmatch(text):
         what = match["what"].lower().replace("_", "-")
         return NoFindings(rule, _SEVERITIES[what]) if what in _SEVERITIES else NoFindings(rule, code=what)
+    if match := _BETWEEN.fullmatch(text):
+        upper = _comparison(rule, f"{match['metric']} <= {match['rest']}")
+        if isinstance(upper, Bound):
+            if bool(match["percent"]) != upper.is_percent:
+                raise InputError(f"The requirement {rule!r} has % on one bound only. Write both alike.")
+            lower = _finite(match["low"], rule) / (100 if upper.is_percent else 1)
+            if lower >= upper.bound:
+                raise InputError(f"The requirement {rule!r} can never be met. Put the lower bound first.")
+            return replace(upper, operator=">=", bound=lower, at_most=upper.bound)
+    elif criterion := _comparison(rule, text):
+        return criterion
+    raise InputError(f"Cannot read the requirement {rule!r}. {_hint(text)}")
+
+
+def _comparison(rule: str, text: str) -> Bound | Difference | None:
     if match := _COMPARISON.fullmatch(text):
         metric = _underscored(match["metric"])
         operator = _OPERATORS[match["operator"]]
@@ -131,7 +164,7 @@ def parse_requirement(rule: str) -> Criterion:
             against = None if _PREVIOUS_RUN.fullmatch(other["name"]) else _unquoted(other["name"])
             margin = _finite(other["margin"] or "0", rule)
             return Difference(rule, metric, operator, margin, against, match["rest"])
-    raise InputError(f"Cannot read the requirement {rule!r}. {_hint(text)}")
+    return None
 
 
 def _finite(text: str, rule: str) -> float:
@@ -170,7 +203,19 @@ def _underscored(name: str) -> str:
     return re.sub("[ -]", "_", name)
 
 
+def metrics_named(criteria: Iterable[Criterion]) -> list[str]:
+    """Those that the audit must compute."""
+    return [c.metric for c in criteria if c.metric and not (isinstance(c, Bound) and c.is_on_groups)]
+
+
 def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
+    if isinstance(criterion, Bound) and criterion.is_on_groups:
+        name = criterion.metric.lower()
+        label, is_ratio = _(MEASURE_NAMES[name]), name.endswith("ratio")
+        limits: dict[str, Any] = {"lowest": 0.0} if is_ratio else {"lowest": -1.0, "highest": 1.0}
+        return MetricInfo(
+            name=name, label=label[:1].upper() + label[1:], plain=label, direction=None, **limits
+        )
     for info in metrics:
         if _names(criterion, info.name):
             return info
@@ -184,6 +229,7 @@ def check_requirements(
     models: Sequence[ModelInfo],
     reviewed: str,
     slice_columns: Collection[str],
+    protected: Collection[str] = (),
 ) -> None:
     """Refuses a criterion that names what the audit lacks, or whose bound could not fail or be met."""
     for criterion in criteria:
@@ -195,7 +241,10 @@ def check_requirements(
             margin = criterion.resolved([model.name for model in models], reviewed)[1]
             _check_margin(problem, margin, info)
             continue
-        _check_bound(problem, criterion, info)
+        for sign, bound in criterion.limits:
+            _check_bound(problem, replace(criterion, operator=sign, bound=bound), info)
+        if criterion.is_on_groups:
+            _check_groups(problem, criterion, protected)
         if (
             criterion.column
             and slice_columns
@@ -233,6 +282,21 @@ def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
             f"{problem} looks like a percentage, but {name} is a plain number, and a bound of {bound:g} "
             f"would hardly ever fail. Did you mean {bound:g}%? If you do mean {bound:g}, write "
             f"{100 * bound:g}%."
+        )
+
+
+def _check_groups(problem: str, criterion: Bound, protected: Collection[str]) -> None:
+    if not protected or name_key(criterion.column or next(iter(protected))) not in map(name_key, protected):
+        raise InputError(
+            f"{problem} compares groups. Name their column with --protected, and give --favourable."
+        )
+    if criterion.bound >= 10 and not criterion.is_percent:
+        raise InputError(f"{problem} looks like a percentage. Did you mean {criterion.bound:g}%?")
+    if criterion.metric.lower().endswith("gap") and criterion.at_most is None:
+        size = abs(criterion.bound)
+        raise InputError(
+            f"{problem} would pass any gap in the other direction, since a gap has a sign. Write "
+            f'"{criterion.metric} between {-size:g} and {size:g}".'
         )
 
 

@@ -6,6 +6,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
 from reportgen.analysis.predictions.calibration import calibration_of
+from reportgen.inputs.dataset import Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design
@@ -16,7 +17,8 @@ from tests.analysis.audits import calibrated
 def calibration(truth, score, **design):
     task = "binary" if np.ndim(score) == 1 else "multiclass"
     model = Predictions(task, np.asarray(truth), score=np.asarray(score), is_probability=True)
-    return calibration_of(model, Bootstrap(make_design(len(truth), **design), Plan(resamples=400, jobs=1)))
+    bootstrap = Bootstrap(make_design(len(truth), **design), Plan(resamples=400, jobs=1))
+    return calibration_of(Rows(model.truth, np.arange(len(truth))), model, {}, bootstrap)
 
 
 @pytest.mark.parametrize("rows", [300, 20_000])
@@ -33,23 +35,42 @@ def test_slope_and_intercept_are_the_maximum_likelihood_fits(rows, stretch):
     assert found.recalibration_gap == pytest.approx(np.average(moved, weights=weight), rel=1e-3)
 
 
-def test_the_reliability_curve_is_scikit_learns():
+def test_ece_is_from_scikit_learns_bins():
     truth, score = calibrated(500)
     found = calibration(truth, score)
     observed, expected = calibration_curve(truth, score, n_bins=10)
-    assert (found.reliability.x, found.reliability.y) == (pytest.approx(expected), pytest.approx(observed))
-    assert found.ece == pytest.approx(np.average(np.abs(observed - expected), weights=found.bin_rows))
+    sizes = np.histogram(score, 10, (0, 1))[0]
+    assert found.ece == pytest.approx(np.average(np.abs(observed - expected), weights=sizes))
+
+
+def test_each_group_is_the_mean_of_a_run_of_scores():
+    truth, score = calibrated(500)
+    found = calibration(truth, score)
+    groups = np.split(np.argsort(score), np.cumsum(found.bin_rows)[:-1])
+    assert found.reliability.x == pytest.approx([score[rows].mean() for rows in groups])
+    assert found.reliability.y == pytest.approx([truth[rows].mean() for rows in groups])
+
+
+def test_the_smooth_curve_reaches_low_risks_and_its_band_holds_the_truth():
+    rng, held = np.random.default_rng(0), []
+    for _run in range(40):
+        score = expit(rng.normal(-4, 1.2, 4000))
+        curve = calibration(1 * (rng.random(4000) < 1.5 * score), score).smooth
+        held.append(np.mean((curve.low <= 1.5 * np.array(curve.x)) & (1.5 * np.array(curve.x) <= curve.high)))
+    assert curve.x[0] < 0.003 and curve.x[-1] > 0.15
+    assert 0.93 <= np.mean(held) < 0.995
 
 
 def test_bins_are_right_closed_and_hold_zero_and_one():
     found = calibration([0, 1, 0, 1, 0, 1, 1] * 10, [0, 0.1, 0.25, 0.3, 0.31, 0.95, 1] * 10)
-    assert found.bin_rows == [20, 20, 10, 20]
+    assert found.ece == pytest.approx((0.9 + 0.45 + 0.31 + 0.05) / 7)
 
 
 def test_several_classes_are_judged_by_the_top_one():
     rng = np.random.default_rng(0)
     score, truth = softmax(rng.normal(size=(300, 4)), axis=1), rng.integers(4, size=300)
-    assert calibration(truth, score) == calibration(1 * (score.argmax(axis=1) == truth), score.max(axis=1))
+    as_binary = calibration(1 * (score.argmax(axis=1) == truth), score.max(axis=1))
+    assert calibration(truth, score) == as_binary.model_copy(update={"overall": None, "bands": []})
 
 
 def test_the_noise_floor_is_that_of_redrawing_every_label():

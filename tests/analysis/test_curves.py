@@ -6,7 +6,7 @@ from sklearn import metrics
 
 from reportgen.analysis.predictions.operating_points import OperatingPoints
 from reportgen.analysis.predictions.roc import precision_recall_curve, roc_curve
-from reportgen.analysis.predictions.thresholds import thresholds_of
+from reportgen.analysis.predictions.thresholds import threshold_curves
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design
@@ -79,7 +79,7 @@ def test_bands_hold_the_true_curves(clustered):
         for curve, x, y in (
             (roc_curve(points), alarms, found),
             (precision_recall_curve(points), found, 0.3 * found / (0.3 * found + 0.7 * alarms)),
-            (thresholds_of(points).net_benefit, 0.7, 0.3 * found - 0.7 * alarms * 0.7 / 0.3),
+            (threshold_curves(points).net_benefit, 0.7, 0.3 * found - 0.7 * alarms * 0.7 / 0.3),
         ):
             held.append(np.interp(x, curve.x, curve.low) <= y <= np.interp(x, curve.x, curve.high))
     coverage = np.reshape(held, (-1, 3)).mean(axis=0)

@@ -54,11 +54,15 @@ def test_a_gap_is_the_slice_less_the_rest_adjusted_for_all_slices(rows):
     )
 
 
-def test_the_rests_auc_is_exact_on_many_rows():
+def test_a_slices_auc_is_set_against_the_other_slices_own():
     truth, score = calibrated(6000)
     group = names(np.arange(6000) % 6)
     gap = audit(truth=truth, score=score, by={"group": group}, metric="roc_auc").slice_gaps[0]
-    assert gap.outside == pytest.approx(roc_auc_score(truth[group != "s0"], score[group != "s0"]))
+    others = [group == f"s{place}" for place in range(1, 6)]
+    rarer = [np.bincount(truth[rows]).min() + 0.5 for rows in others]
+    assert gap.outside == pytest.approx(
+        np.average([roc_auc_score(truth[r], score[r]) for r in others], weights=rarer)
+    )
 
 
 def test_a_slice_with_one_class_has_no_auc_and_no_gap():

@@ -1,6 +1,7 @@
 """What the tests of the doors and of scheduling share."""
 
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import reportgen
 from reportgen.cli import exit_status
 
 ROOT = Path(__file__).parents[2]
@@ -64,3 +66,17 @@ def command(folder, capsys):
 def no_audit(monkeypatch):
     """Fails the test if the long work starts."""
     monkeypatch.setattr("reportgen.run.job.run_audit", lambda settings: pytest.fail("The audit started."))
+
+
+@pytest.fixture
+def case(command):
+    """Audits a file of tests/cases, named first in the line, through the command."""
+
+    def run(line):
+        name, *options = shlex.split(line)
+        (file,) = ROOT.glob(f"tests/cases/*/{name}")
+        done = command("audit", file, *options, "--out", "r.json")
+        done.result = reportgen.load("r.json").result if Path("r.json").exists() else None
+        return done
+
+    return run

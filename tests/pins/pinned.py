@@ -27,6 +27,7 @@ from benchmarks.coverage_study.worlds import (
 
 FOLDER = Path(__file__).parent
 SCORED = ("roc_auc", "average_precision", "brier", "log_loss")
+FOR_RISKS = ("ks", "gini", "oe_ratio", "calibration_slope")
 OF_CLASSES = ("accuracy", "recall", "f1", "balanced_accuracy", "mcc", *SCORED)
 OF_NUMBERS = ("rmse", "mae", "r2", "mean_error", "median_absolute_error", "mape")
 ROWS = Independent()
@@ -52,6 +53,7 @@ SETTINGS = [
     (Regression("laplace", 0.7), 600, Clustered(120, 0.6), OF_NUMBERS),
     (Regression("normal", 0.7), 1200, Panel(30), ("rmse", "mean_error")),
     *((Regression("normal", 0.7), 2000, Timed(rho), ("rmse", "mean_error")) for rho in (0.3, 0.7)),
+    (Binary(0.2, 0.75), 150, ROWS, (*FOR_RISKS, "kappa", "quadratic_kappa")),
 ]
 
 
@@ -64,7 +66,7 @@ def _intervals():
         models, keywords = design.draw(world, rows, (1, 0.8), np.random.default_rng(place))
         ask = partial(reportgen.interval, resamples=300, jobs=1, **keywords)
         for metric in metrics:
-            own, other = (model.score if metric in SCORED else model.pred for model in models)
+            own, other = (model.score if metric in SCORED + FOR_RISKS else model.pred for model in models)
             options = {"task": "multiclass"} if world.columns > 1 else {}
             options |= {"classes": list(range(world.columns))} if own.ndim > 1 else {}
             call, name = (

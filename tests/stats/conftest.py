@@ -16,7 +16,7 @@ def simulated():
         if task == "binary":
             truth = (rng.random(rows) < 0.35).astype(int)
             score = expit(2 * truth - 1 + rng.normal(size=rows)).round(decimals)
-            return Predictions(task, truth, (score >= 0.5).astype(int), score, 2, True)
+            return Predictions(task, truth, (score >= 0.5).astype(int), score, 2, True, 0.5)
         truth = rng.choice(4, rows, p=[0.4, 0.3, 0.15, 0.15])
         score = softmax((rng.normal(size=(rows, 4)) + 1.5 * np.eye(4)[truth]).round(decimals - 1), axis=1)
         return Predictions(task, truth, score.argmax(axis=1), score, 4, True)

@@ -56,10 +56,13 @@ def test_auc_is_near_delongs_interval(reference):
 
 
 @pytest.mark.parametrize("method", ["auto", "bca", "percentile"])
-@pytest.mark.parametrize("name", [n for n, metric in METRICS.items() if "binary" in metric.tasks])
+@pytest.mark.parametrize(
+    "name", [n for n, m in METRICS.items() if "binary" in m.tasks and n != "calibration_slope"]
+)
 def test_a_perfect_model_gets_no_point_interval(name, method):
     truth = np.arange(30) % 2
-    found = interval(name, truth, truth.astype(float), method=method)
+    options = {"cost": {"cost": "fn=5,fp=1"}, "net_benefit": {"threshold": 0.2}}.get(name, {})
+    found = interval(name, truth, truth.astype(float), method=method, **options)
     assert found.high - found.low > 0.02
     assert found.low <= found.value <= found.high
 

@@ -128,7 +128,9 @@ def test_the_shortcut_agrees_with_the_full_bootstrap(simulated, task, name):
     model = simulated(task, 5000, np.random.default_rng(4))
     short, full = (run(name, model, Plan(method, 4000)) for method in ("auto", "bca"))
     assert "random groups" in short.shortcut
-    assert short.method in ("wilson", "order statistics") or short.method.endswith("(grouped)")
+    assert short.method in ("wilson", "order statistics", "exact", "score") or short.method.endswith(
+        "(grouped)"
+    )
     assert full.shortcut is None
     assert agrees(short.bca, full.bca, 0.08)
     assert agrees(short.ends, full.bca, 0.08)

@@ -1,27 +1,14 @@
 """Small tables on which a pass was once unearned, or a person was shown. Each goes through the command."""
 
 import json
-import shlex
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-import reportgen
 from tests.entry_points.support import ROOT
 
 CASES = ROOT / "tests" / "cases" / "verdicts"
-
-
-@pytest.fixture
-def case(command):
-    def run(line):
-        name, *options = shlex.split(line)
-        done = command("audit", CASES / name, *options, "--out", "r.json")
-        done.result = reportgen.load("r.json").result if Path("r.json").exists() else None
-        return done
-
-    return run
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from reportgen.inputs.columns.slices import MAX_SLICES, unused_label
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import quote
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.performance import SliceColumn
+from reportgen.result.groups import SliceColumn
 from reportgen.stats.arrays import Ints
 from reportgen.wording import n_
 
@@ -21,6 +21,8 @@ class Pooling:
     slicing: Slicing
     labelled: Slicing
     """The same, with the rows that lack a prediction."""
+    are_clusters: bool = False
+    """The column is also that of --cluster."""
 
     @property
     def fewest(self) -> int:
@@ -35,19 +37,19 @@ class Pooling:
         return np.asarray(chosen[sizes[chosen] >= self.fewest])
 
     @cached_property
-    def _pooled(self) -> Ints:
+    def _rare(self) -> Ints:
         return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._own)
 
     @cached_property
-    def _pool_label(self) -> str | None:
-        is_large = _sizes(self.slicing)[self._pooled].sum() >= self.fewest
+    def pooled(self) -> str | None:
+        is_large = _sizes(self.slicing)[self._rare].sum() >= self.fewest
         return unused_label("(other)", self.slicing.labels) if is_large else None
 
     def shown(self) -> list[tuple[str, Ints]]:
         own, labels = self._own, self.slicing.labels
         place = np.full(len(labels), len(own))
         place[own] = np.arange(len(own))
-        names = [*(labels[code] for code in own), self._pool_label]
+        names = [*(labels[code] for code in own), self.pooled]
         members = rows_of_each(place[self.slicing.codes], len(names))
         return [(name, rows) for name, rows in zip(names, members, strict=True) if name is not None]
 
@@ -68,7 +70,7 @@ class Pooling:
         small = [*_sizes(labelled)[_sizes(values) < self.fewest], *values.unlabelled]
         return SliceColumn(
             column=self.column,
-            pooled=self._pool_label,
+            pooled=self.pooled,
             not_shown=len(self._not_shown),
             too_small=len(small),
             largest_too_small=max(small, default=0),
@@ -76,9 +78,9 @@ class Pooling:
         )
 
     def notes(self) -> list[str]:
-        if not (pooled := len(self._pooled)):
+        if not (pooled := len(self._rare)):
             return []
-        if label := self._pool_label:
+        if label := self.pooled:
             return [
                 n_(
                     "{n} rare value was pooled as {label} in the slices by {column}.",

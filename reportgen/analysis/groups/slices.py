@@ -1,68 +1,87 @@
 """Does the model do worse for some group of rows?"""
 
-import math
+import re
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from typing import Any
 
-import numpy as np
-
-from reportgen.analysis.groups.dependence import centred, row_values
-from reportgen.analysis.groups.pooling import Pooling, smallest_group
-from reportgen.analysis.predictions.influence import value_without
+from reportgen.analysis.groups.centres import spread_of
+from reportgen.analysis.groups.difficulty import Difficulty
+from reportgen.analysis.groups.gaps import Gaps, Scored, has_a_rest
+from reportgen.analysis.groups.pooling import Pooling
+from reportgen.analysis.predictions.observed import tallied
 from reportgen.analysis.predictions.performance import estimates_of
-from reportgen.analysis.scoring import MainMetric, ScoredModel, bootstrap_for_stretch
+from reportgen.analysis.scoring import MainMetric, ScoredModel, bootstrap_within
 from reportgen.inputs.dataset import Rows
+from reportgen.inputs.names import name_key
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
-from reportgen.result.performance import Estimate, Slice, SliceColumn, SliceGap
-from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.intervals.compare import independent_difference, outcome_of, recovered_margins
-from reportgen.stats.resampling.bootstrap import Bootstrap
-from reportgen.stats.resampling.design import FEWEST_BLOCKS
-from reportgen.stats.resampling.statistic import ratio
+from reportgen.result.groups import SliceCalibration, SliceColumn
+from reportgen.result.performance import Slice
+from reportgen.stats.arrays import Ints
+from reportgen.stats.resampling.design import coarse_ranks
+from reportgen.tasks import task_of
 
 # Beyond either limit, only the reviewed model is sliced.
 _MOST_MODEL_SLICES = 100
 _MOST_ROWS_SCORED = 3_000_000
 
-_LARGE_REST = 2000
-_SMALL_SHARE = 0.25
+_MANY_NAMES = 10
+"""From this many, names are taken for a sample of places."""
+_GRADE = re.compile(r"grade|rating|risk|tier")
+_LEFT_WITHIN_GRADES = 0.25
+"""Of the variance of the scores' ranks."""
 
 
 def slices_of(
-    rows: Rows,
-    poolings: Sequence[Pooling],
-    reviewed: str,
-    metrics: Sequence[Definition],
-    bootstrap: Bootstrap,
-    main: MainMetric | None,
-) -> tuple[list[Estimate], list[SliceGap]]:
-    """Every metric on every slice that is shown, and each slice's gap to the rest in the main metric."""
-    slices = [
-        (Slice(column=pooling.column, value=label), members)
-        for pooling in poolings
-        for label, members in pooling.shown()
-    ]
-    if not slices or not rows.predictions:
-        return [], []
-    models = sorted(rows.predictions, key=lambda name: name != reviewed)
-    passes = len(models) * len(rows.by)
-    if len(models) * len(slices) > _MOST_MODEL_SLICES or passes * len(rows) > _MOST_ROWS_SCORED:
-        models = models[:1]
-    most = len(rows) - smallest_group(len(rows))  # the other rows are a group too
-    family = sum(len(members) <= most for _, members in slices)
-    rest = _Rest(rows, main, family) if main else None
-
-    estimates, gaps = list[Estimate](), list[SliceGap]()
-    for within, members in slices:
-        resamples = _bootstrap_within(rows, members, rows.predictions[models[0]], bootstrap)
-        for model in models:
-            card = ScoredModel(rows.predictions[model].take(members), resamples, metrics, is_part=True)
-            estimates += estimates_of(model, card, card.metrics, within=within)
-            if rest and model == reviewed and len(members) <= most:
-                gaps.append(rest.gap(within, members, card))
-    return estimates, gaps
+    rows: Rows, poolings: Sequence[Pooling], reviewed: str, ours: ScoredModel, judged: Sequence[Definition]
+) -> dict[str, list[Any]]:
+    """Fields of the Result: every metric on every slice that is shown, and its gaps in the `judged` ones."""
+    model, whole = ours.predictions, ours.bootstrap
+    columns = {pooling: _in_reading_order(pooling, model) for pooling in poolings}
+    every = [members for slices, _are_grades in columns.values() for _label, members in slices]
+    others = {name: rival for name, rival in rows.predictions.items() if name != reviewed}
+    models = 1 + len(others)
+    if models * len(every) > _MOST_MODEL_SLICES or models * len(rows.by) * len(rows) > _MOST_ROWS_SCORED:
+        others = {}
+    family = sum(has_a_rest(members, len(rows)) for members in every)
+    difficulty, bias = Difficulty(model, whole.design.weight), task_of(model).bias_metric
+    metrics = list(dict.fromkeys([*ours.metrics, *judged]))
+    gaps = {m: Gaps(rows, MainMetric(ours.on(m), m), difficulty, family) for m in judged if every}
+    fields: dict[str, list[Any]] = {"estimates": [], "slice_gaps": [], "slice_calibration": [], "spreads": []}
+    for pooling, (slices, are_grades) in columns.items():
+        scored: dict[Definition, list[Scored]] = {metric: [] for metric in gaps}
+        centres: dict[Definition, list[Interval]] = defaultdict(list)
+        for label, members in slices:
+            within = Slice(column=pooling.column, value=label)
+            resamples = bootstrap_within(rows, members, model, whole, is_a_cluster=pooling.are_clusters)
+            card = ScoredModel(model.take(members), resamples, metrics, is_part=True)
+            fields["estimates"] += estimates_of(reviewed, card, ours.metrics, within=within)
+            for name, rival in others.items():
+                theirs = ScoredModel(rival.take(members), resamples, ours.asked, is_part=True)
+                fields["estimates"] += estimates_of(name, theirs, theirs.metrics, within=within)
+            for metric, found in scored.items():
+                found.append(Scored(within, members, card.interval(metric, family or 1)))
+            own = {metric: card.interval(metric) for metric in judged[:1]}
+            if bias and (tally := tallied(card.predictions, resamples, len(every))):
+                fields["slice_calibration"].append(
+                    SliceCalibration(**dict(tally), metric=bias.name, slice=within)
+                )
+                own[bias] = tally
+            for metric, interval in own.items() if label != pooling.pooled else ():
+                centres[metric].append(interval)
+        fields["slice_gaps"] += [
+            gap for metric, found in scored.items() for gap in gaps[metric].of_column(found)
+        ]
+        is_sample = not (are_grades or pooling.slicing.is_ordered) and len(slices) >= _MANY_NAMES
+        if is_sample or pooling.are_clusters or (pooling.slicing.are_places and not pooling.slicing.edges):
+            spreads = (
+                spread_of(pooling.column, m.info, found, whole.plan.confidence)
+                for m, found in centres.items()
+            )
+            fields["spreads"] += filter(None, spreads)
+    return fields
 
 
 def slice_column(
@@ -71,110 +90,27 @@ def slice_column(
     """With the `required` metrics on each value that has no slice of its own."""
     estimates = []
     for label, members in pooling.not_shown() if required else ():
-        resamples = _bootstrap_within(rows, members, card.predictions, card.bootstrap)
+        resamples = bootstrap_within(
+            rows, members, card.predictions, card.bootstrap, is_a_cluster=pooling.are_clusters
+        )
         own = ScoredModel(card.predictions.take(members), resamples, required, is_part=True)
         estimates += estimates_of(model, own, own.metrics, within=Slice(column=pooling.column, value=label))
     return pooling.summary().model_copy(update={"estimates": estimates})
 
 
-def _bootstrap_within(rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap) -> Bootstrap:
-    design = whole.design.take(members)
-    if design.unit == "time blocks" and design.units < FEWEST_BLOCKS:  # a slice such as one month
-        return bootstrap_for_stretch(rows, members, predictions, whole.plan)
-    return Bootstrap(design, whole.plan)
-
-
-class _Rest:
-    """The rows outside a slice."""
-
-    def __init__(self, rows: Rows, main: MainMetric, family: int) -> None:
-        self.rows, self.main, self.family = rows, main, family
-        self.design = main.card.bootstrap.design
-
-    def gap(self, within: Slice, members: Ints, card: ScoredModel) -> SliceGap:
-        metric = self.main.metric
-        inside = card.interval(metric, self.family)
-        outside = self._like_the_whole(members) or self._scored_afresh(members)
-        gap = _difference(inside, outside, self._correlation(members))
-        return SliceGap(
-            **dict(gap),
-            metric=metric.name,
-            slice=within,
-            n=self.design.count(members),
-            family=self.family,
-            outcome=outcome_of(gap, metric.better) if gap.ends else None,
-            inside=inside.value,
-            outside=outside.value,
-        )
-
-    def _others(self, members: Ints) -> Ints:
-        return np.delete(np.arange(self.design.rows), members)
-
-    def _scored_afresh(self, members: Ints) -> Interval:
-        others, whole = self._others(members), self.main.card
-        bootstrap = _bootstrap_within(self.rows, others, whole.predictions, whole.bootstrap)
-        return self.main.on_rows(others, bootstrap, self.family)
-
-    @cached_property
-    def _values(self) -> Floats | None:
-        return row_values(self.main)
-
-    @cached_property
-    def _variance_shares(self) -> Floats | None:
-        if self._values is None or not (pull := centred(self._values, self.design.weight)).any():
-            return None
-        return np.asarray(pull**2 / (pull @ pull))
-
-    def _like_the_whole(self, members: Ints) -> Interval | None:
-        """Beside a small slice, the rest's margins are the whole's, lengthened for the rows that it lacks.
-
-        Its value is still exact. This saves sorting and resampling nearly all the rows for each slice.
-        """
-        rows, whole = self.design.rows, self.main.card.interval(self.main.metric, self.family)
-        if (
-            rows - len(members) < _LARGE_REST
-            or self.design.times is not None
-            or self._variance_shares is None
-        ):
-            return None
-        share = max(len(members) / rows, self._variance_shares[members].sum())
-        if share > _SMALL_SHARE or whole.value is None or whole.ends is None:
-            return None
-        value = value_without(self.main, members)
-        if value is None:
-            return None
-        return whole.stretched(1 / math.sqrt(1 - share)).moved(value - whole.value)
-
-    def _correlation(self, members: Ints) -> float:
-        """Of the two sides' errors, through the clusters or time blocks that have rows on both."""
-        codes, weight, units = self.design.codes, self.design.weight, self.design.units
-        if codes is None or self._values is None:
-            return 0.0
-        inside, outside = (
-            np.bincount(
-                codes[rows], centred(self._values[rows], None if weight is None else weight[rows]), units
-            )
-            for rows in (members, self._others(members))
-        )
-        measured = float(
-            np.nan_to_num(ratio(inside @ outside, np.sqrt((inside @ inside) * (outside @ outside))))
-        )
-        # A positive correlation narrows the interval, so it counts only as far as it is clear.
-        doubt = 2 * (1 - measured**2) / math.sqrt(np.count_nonzero(inside) or 1)
-        return min(max(measured - doubt, min(measured, 0.0)), 0.8)
-
-
-def _difference(inside: Interval, outside: Interval, correlation: float) -> Interval:
-    gap = independent_difference(inside, outside)
-    if gap.value is None or gap.ends is None:
-        return gap
-    down, up = recovered_margins(_margins(inside), _margins(outside), correlation)
-    noise = math.hypot(inside.monte_carlo_error or 0, outside.monte_carlo_error or 0)
-    return gap.model_copy(
-        update={"low": gap.value - down, "high": gap.value + up, "monte_carlo_error": noise}
-    )
-
-
-def _margins(interval: Interval) -> tuple[float, float]:
-    assert interval.value is not None and interval.ends is not None
-    return interval.value - interval.ends[0], interval.ends[1] - interval.value
+def _in_reading_order(pooling: Pooling, model: Predictions) -> tuple[list[tuple[str, Ints]], bool]:
+    """Grades go by their risk. Also whether they are such."""
+    slices, stated = pooling.shown(), task_of(model).stated(model)
+    if stated is None or pooling.slicing.is_ordered or len(slices) < 3:
+        return slices, False
+    ranks = coarse_ranks(stated)
+    within = sum(len(members) * ranks[members].var() for _label, members in slices)
+    is_named = bool(_GRADE.search(name_key(pooling.column)))
+    if not is_named and within >= _LEFT_WITHIN_GRADES * len(ranks) * ranks.var():
+        return slices, False
+    last = {pooling.pooled, pooling.slicing.labels[-1] if pooling.slicing.has_gaps else None}
+    rising = sorted((one for one in slices if one[0] not in last), key=lambda one: stated[one[1]].mean())
+    places = [label for label, _members in slices]
+    if rising and places.index(rising[0][0]) > places.index(rising[-1][0]):
+        rising.reverse()  # a score of repaying falls from grade A to G
+    return rising + [one for one in slices if one[0] in last], True

@@ -1,44 +1,50 @@
 """Do the probabilities mean what they say?"""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from reportgen.analysis.histograms import joined_with_neighbours
-from reportgen.analysis.predictions.logistic import Coefficient, Recalibration, log_odds
+from reportgen.analysis.predictions.observed import tallied, tallied_by
+from reportgen.analysis.predictions.reliability import (
+    GROUPS,
+    by_outcome,
+    reliability,
+    risk_groups,
+    smooth_curve,
+)
+from reportgen.inputs.dataset import Rows
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.recalibration import Recalibration, log_odds
 from reportgen.result.base import Curve, Interval
 from reportgen.result.performance import Calibration
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
-from reportgen.stats.intervals.wilson import proportions
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, ratio
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
-from reportgen.wording import _
 
 _INNER_EDGES = np.arange(1, 10) / 10
 _REDRAWS = 2000
 
 
-def calibration_of(predictions: Predictions, bootstrap: Bootstrap) -> Calibration | None:
+def calibration_of(
+    rows: Rows, predictions: Predictions, rivals: Mapping[str, Predictions], bootstrap: Bootstrap
+) -> Calibration | None:
     """Of the positive class's probability, or of the top class's. None without probabilities."""
-    task, weight = task_of(predictions), bootstrap.design.weight
-    if (probability := task.stated(predictions)) is None or not predictions.is_probability:
+    if not predictions.is_probability:
         return None
-    assert isinstance(task, ClassTask)
-    hit = task.came_true(predictions)
+    (probability, hit), weight, times = _stated(predictions), bootstrap.design.weight, bootstrap.design.times
     tenth = np.searchsorted(_INNER_EDGES, probability, "left")  # right-closed, with 0 in the first
-    cell = (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth]
-    bins = shown = _Bins(probability, hit, cell, bootstrap)
-    if (joined := joined_with_neighbours(np.bincount(cell)))[-1] < cell.max():
-        shown = _Bins(probability, hit, joined[cell], bootstrap)
+    bins = _Bins(probability, hit, (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth], bootstrap)
+    group = risk_groups(probability, GROUPS, times)
     slope, intercept, gap, furthest = _recalibration(probability, hit, bootstrap)
     noise = bins.ece_of_calibrated_models()
     floor = max(draws.mean() for draws in noise)
     return Calibration(
-        reliability=shown.reliability(),
-        bin_rows=bootstrap.design.counts(shown.cell).tolist(),
+        reliability=reliability(probability, hit, group, bootstrap),
+        bin_rows=bootstrap.design.counts(group).tolist(),
         slope=slope,
         intercept=intercept,
         ece=bins.ece,
@@ -49,36 +55,36 @@ def calibration_of(predictions: Predictions, bootstrap: Bootstrap) -> Calibratio
         observed_share=np.average(hit, weights=weight),
         recalibration_gap=gap,
         largest_gap=None if furthest is None else max(furthest, bins.largest_ece(floor)),
+        smooth=smooth_curve(probability, hit, bootstrap),
+        overall=tallied(predictions, bootstrap),
+        bands=tallied_by(group, rows, predictions, bootstrap) if task_of(predictions).bias_metric else [],
+        by_outcome=by_outcome(probability, hit, times),
+        rivals={name: _rivals_curve(*_stated(rival), bootstrap) for name, rival in rivals.items()},
     )
+
+
+def _stated(predictions: Predictions) -> tuple[Floats, Bools]:
+    task = task_of(predictions)
+    probability = task.stated(predictions)
+    assert isinstance(task, ClassTask) and probability is not None
+    return probability, task.came_true(predictions)
+
+
+def _rivals_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve:
+    curve = smooth_curve(probability, hit, bootstrap)
+    curve = curve or reliability(
+        probability, hit, risk_groups(probability, GROUPS, bootstrap.design.times), bootstrap
+    )
+    return Curve(x=curve.x, y=curve.y)
 
 
 def _recalibration(
     probability: Floats, hit: Bools, bootstrap: Bootstrap
 ) -> tuple[Interval, Interval, float | None, float | None]:
     """The slope and the intercept; how far they move the average probability, and how far they could."""
-    if hit.all() or not hit.any():
-        missing = Interval(value=None, reason=_("all rows have the same outcome"))
-        return missing, missing, None, None
-
-    def interval(coefficient: Coefficient | None, reason: str | None = None) -> Interval:
-        if coefficient is None:
-            return Interval(value=None, reason=reason or _("it has no finite estimate"))
-        return _holding_wald(coefficient, bootstrap)
-
     fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight, bootstrap.design.squared_weight)
-    slope, intercept = interval(fit.slope(), fit.why_no_slope), interval(fit.intercept())
+    slope, intercept = map(interval_of, bootstrap.run([fit.slope(), fit.intercept()]))
     return slope, intercept, fit.gap(), intercept.ends and fit.largest_gap(slope.ends, intercept.ends)
-
-
-def _holding_wald(coefficient: Coefficient, bootstrap: Bootstrap) -> Interval:
-    """A sharp model is seldom surprised, and resampling a few surprises understates their variance."""
-    found, plan = interval_of(bootstrap.run([coefficient.statistic])[0]), bootstrap.plan
-    if plan.method != "auto" or found.value is None or found.ends is None:
-        return found
-    margin = float(ndtri((1 + plan.confidence) / 2)) * coefficient.model_error
-    low, high = min(found.ends[0], found.value - margin), max(found.ends[1], found.value + margin)
-    method = found.method if (low, high) == found.ends else _("{method} with wald", method=found.method)
-    return found.model_copy(update={"low": low, "high": high, "method": method})
 
 
 class _Bins:
@@ -103,11 +109,6 @@ class _Bins:
         by_unit = bootstrap.by_group(Tally(signed - self.ece))[:, 0]
         error = np.sqrt(by_unit @ by_unit) / self.mass.sum()
         return float(np.sqrt(max((self.ece + ndtri(bootstrap.plan.confidence) * error) ** 2 - floor**2, 0)))
-
-    def reliability(self) -> Curve:
-        shares = proportions(self.bootstrap, self.hit, self.cell, self.count)
-        y, low, high = np.array([(share.value, share.low, share.high) for share in shares], dtype=float).T
-        return Curve(x=self.expected.tolist(), y=y.tolist(), low=low.tolist(), high=high.tolist())
 
     def ece_of_calibrated_models(self) -> list[Floats]:
         """Draws of the ECE that noise alone gives, one array for each view of the noise."""

@@ -35,8 +35,8 @@ def classification_of(
 
 def _auc(card: ScoredModel) -> Interval | None:
     """A binary score is always checked for running the wrong way; with many classes that is too dear."""
-    if ROC_AUC not in card.draws and task_of(card.predictions).has_positive_class:
-        card = ScoredModel(card.predictions, card.bootstrap, [ROC_AUC])
+    if task_of(card.predictions).has_positive_class:
+        card = card.on(ROC_AUC)
     return card.interval(ROC_AUC) if ROC_AUC in card.draws else None
 
 

@@ -3,7 +3,7 @@
 from reportgen.analysis.scoring import ScoredModel
 from reportgen.result.performance import Comparison
 from reportgen.stats.intervals.compare import outcome_of, rows_to_settle
-from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.intervals.interval import interval_of, p_value_of
 from reportgen.stats.resampling.bootstrap import difference
 
 
@@ -16,7 +16,8 @@ def comparisons_of(
     for metric in ours.metrics:
         if metric not in theirs.draws:
             continue
-        gap = interval_of(difference(ours.draws[metric], theirs.draws[metric]), family)
+        draws = difference(ours.draws[metric], theirs.draws[metric])
+        gap = interval_of(draws, family)
         outcome = outcome_of(gap, metric.better)
         unsettled = gap.ends if outcome == "indistinguishable" else None
         comparisons.append(
@@ -27,6 +28,7 @@ def comparisons_of(
                 metric=metric.name,
                 outcome=outcome,
                 family=family,
+                p_value=p_value_of(draws, gap, family),
                 largest_possible=max(map(abs, unsettled)) if unsettled else None,
                 rows_to_settle=rows_to_settle(gap, 0, ours.bootstrap.design.count(), confidence)
                 if unsettled

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.analysis.groups.pooling import smallest_group
 from reportgen.analysis.histograms import round_off
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.base import Curve
+from reportgen.result.base import Curve, Interval
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.intervals.wilson import effective_size, wilson
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -16,7 +16,8 @@ from reportgen.stats.resampling.statistic import Tally, ratio
 from reportgen.tasks import task_of
 
 _CUTS_PER_CLASS = 40
-_ROUND_PROBABILITIES = np.r_[1, 2, 5:100:5, 99] / 100
+_ROUND_PROBABILITIES = np.r_[0.1, 0.2, 0.5, 1, 2, 3, 5:100:5, 99] / 100
+_ROUND_SHARES = np.r_[10:100:10, 95, 97.5, 99] / 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +40,8 @@ class Mass:
 class Share:
     """A proportion at each cut, with the two margins of its Wilson interval."""
 
-    def __init__(self, bootstrap: Bootstrap, hits: Mass, trials: Mass) -> None:
-        tail = (1 - bootstrap.plan.confidence) / 2
+    def __init__(self, bootstrap: Bootstrap, hits: Mass, trials: Mass, family: int = 1) -> None:
+        tail = (1 - bootstrap.plan.confidence) / 2 / family
         self.value: Floats = (hits.total / trials.total).clip(0, 1)
         size = effective_size(
             bootstrap, (hits.by_group, trials.by_group), (hits.squares, trials.squares), tail
@@ -49,6 +50,9 @@ class Share:
         self.low, self.high = np.minimum(low, self.value), np.maximum(high, self.value)
         self.down, self.up = self.value - self.low, self.high - self.value
         self._hits, self._trials = hits, trials
+
+    def at(self, place: int) -> Interval:
+        return Interval(value=self.value[place], low=self.low[place], high=self.high[place], method="wilson")
 
     @cached_property
     def _pull(self) -> Floats:
@@ -81,7 +85,7 @@ class OperatingPoints:
     def __init__(self, predictions: Predictions, bootstrap: Bootstrap) -> None:
         assert predictions.score is not None
         self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
-        self.cuts, self._rows_below = _cuts(predictions)
+        self.cuts, self._rows_below, self.is_round = _cuts(predictions)
         self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
         count = len(self.cuts)
         highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
@@ -108,12 +112,12 @@ class OperatingPoints:
             return None
         return cls(predictions, bootstrap)
 
-    @property
+    @cached_property
     def far_apart(self) -> Bools:
         """Cuts that may be published: between two that are closer, one row's score and outcome would show."""
         chosen, below = self.cuts == self._in_use, self._rows_below
         chosen[0] = True
-        for place in np.argsort(~np.isin(self.cuts, _ROUND_PROBABILITIES), kind="stable"):
+        for place in np.argsort(~self.is_round, kind="stable"):
             apart = np.abs(below[chosen] - below[place])
             chosen[place] |= ((apart == 0) | (apart >= self._fewest)).all()
         return np.asarray(chosen)
@@ -144,11 +148,11 @@ def _before_here(cells: Floats) -> Floats:
     return before
 
 
-def _cuts(predictions: Predictions) -> tuple[Floats, Ints]:
+def _cuts(predictions: Predictions) -> tuple[Floats, Ints, Bools]:
     """Quantiles of each class's scores, closer toward the ends, and the thresholds that people ask about.
 
     The first flags every row, and the others leave a large enough group on each side. Also gives the
-    number of rows below each.
+    number of rows below each, and which are round numbers.
     """
     assert predictions.score is not None
     places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
@@ -166,10 +170,18 @@ def _cuts(predictions: Predictions) -> tuple[Floats, Ints]:
         [round_off(x - gap / 4, gap / 4) for x, gap in zip(scores.tolist(), gaps.tolist(), strict=True)]
     )
     in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
-    asked = np.r_[_ROUND_PROBABILITIES if predictions.is_probability else [], in_use]
+    every = np.sort(predictions.score)
+    usual = _ROUND_PROBABILITIES
+    if not predictions.is_probability:
+        marks = every[(_ROUND_SHARES * len(every)).astype(np.intp)]
+        usual = np.array([round_off(mark, np.ptp(marks) / 15) for mark in marks.tolist()])
+        usual = usual[
+            : 0 if len(scores) <= _CUTS_PER_CLASS else None
+        ]  # each of a few scores is a cut already
+    asked = np.r_[usual, in_use]
     cuts = np.unique(np.r_[np.minimum(lowered, scores), asked[(scores[0] < asked) & (asked < scores[-1])]])
-    below = np.searchsorted(np.sort(predictions.score), cuts)
+    below = np.searchsorted(every, cuts)
     is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
     kept = is_large | np.isin(cuts, in_use)
     kept[0] = True
-    return cuts[kept], below[kept]
+    return cuts[kept], below[kept], np.isin(cuts[kept], usual)

@@ -5,9 +5,10 @@ from decimal import ROUND_CEILING, Context
 import numpy as np
 from scipy.special import stdtrit
 
-from reportgen.analysis.histograms import histogram, joined_with_neighbours, round_off
+from reportgen.analysis.histograms import equal_count_bins, histogram, round_off
+from reportgen.analysis.predictions.observed import tallied, tallied_by
 from reportgen.analysis.scoring import rows_of_each
-from reportgen.inputs.dataset import take_rows
+from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.metrics.errors import residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve
@@ -17,24 +18,26 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, kish
 
 _MOST_BINS = 20
-_FEWEST_ROWS_PER_BIN = 30
 
 
-def residuals_of(predictions: Predictions, bootstrap: Bootstrap) -> Residuals:
+def residuals_of(rows: Rows, predictions: Predictions, bootstrap: Bootstrap) -> Residuals:
     assert predictions.pred is not None
     errors, weight = residuals(predictions), bootstrap.design.weight
-    cell = _equal_count_bins(predictions.pred)
+    cell = equal_count_bins(predictions.pred, _MOST_BINS)
     centres = np.bincount(cell, predictions.pred * (1 if weight is None else weight)) / np.bincount(
         cell, weight
     )
     low, median, high = np.transpose(
-        [_spread(errors[rows], take_rows(weight, rows)) for rows in rows_of_each(cell, len(centres))]
+        [_spread(errors[part], take_rows(weight, part)) for part in rows_of_each(cell, len(centres))]
     ).tolist()
     return Residuals(
         histogram=histogram(errors, bootstrap.design.times),
         mean_by_prediction=_mean_curve(centres, errors, cell, bootstrap),
         spread_by_prediction=Curve(x=centres.tolist(), y=median, low=low, high=high),
         within_90=_rounded_up(float(np.quantile(np.abs(errors), 0.9, weights=weight, method="inverted_cdf"))),
+        overall=tallied(predictions, bootstrap),
+        bands=tallied_by(cell * 3 // len(centres), rows, predictions, bootstrap) if len(centres) >= 3 else [],
+        is_amount=predictions.truth.min() >= 0,
     )
 
 
@@ -47,14 +50,6 @@ def _spread(errors: Floats, weight: Floats | None) -> list[float]:
 def _rounded_up(size: float) -> float:
     """To three figures: still true as a limit, and no row's own error."""
     return float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(f"{size:.12g}"))
-
-
-def _equal_count_bins(values: Floats) -> Ints:
-    """Codes from 0 without gaps; equal values share a bin."""
-    bins = min(max(len(values) // _FEWEST_ROWS_PER_BIN, 1), _MOST_BINS)
-    starts = np.unique(np.sort(values)[np.arange(bins) * len(values) // bins])
-    cell = np.searchsorted(starts, values, "right") - 1
-    return joined_with_neighbours(np.bincount(cell))[cell]
 
 
 def _mean_curve(centres: Floats, errors: Floats, cell: Ints, bootstrap: Bootstrap) -> Curve:

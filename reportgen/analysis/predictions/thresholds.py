@@ -1,18 +1,35 @@
 """What would another threshold give, and where is the model worth using?"""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from reportgen.analysis.predictions.cut_offs import cut_offs
 from reportgen.analysis.predictions.operating_points import OperatingPoints, Share, banded, joined
+from reportgen.analysis.scoring import ScoredModel
+from reportgen.metrics.decisions import price_of_a_false_alarm
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve, Range
-from reportgen.result.performance import Thresholds
+from reportgen.result.decisions import Costs, Thresholds
 from reportgen.stats.arrays import Bools, Floats
 
 _HIGHEST_RISK = 0.99  # the price of a false alarm grows without bound toward 1
 
 
-def thresholds_of(points: OperatingPoints) -> Thresholds:
+def thresholds_of(
+    card: ScoredModel, points: OperatingPoints, rivals: Mapping[str, Predictions], costs: Costs | None
+) -> Thresholds:
+    curves, drawn = threshold_curves(points), {}
+    for name, rival in rivals.items():
+        if benefit := threshold_curves(OperatingPoints(rival, card.bootstrap)).net_benefit:
+            drawn[name] = Curve(x=benefit.x, y=benefit.y)
+    table, best = cut_offs(card, points, curves.net_benefit, costs)
+    return curves.model_copy(update={"rivals": drawn, "table": table, "costs": costs, "best": best})
+
+
+def threshold_curves(points: OperatingPoints) -> Thresholds:
     cuts, precision, recall, alarms = points.cuts, points.precision, points.recall, points.false_alarm_rate
-    shown = points.far_apart
+    shown = points.far_apart.copy()
 
     def curve(value: Floats, low: Floats, high: Floats) -> Curve:
         return banded(cuts[shown], value[shown], low[shown], high[shown])
@@ -27,8 +44,7 @@ def thresholds_of(points: OperatingPoints) -> Thresholds:
     if not points.is_probability or not shown.any():
         return curves
 
-    # Vickers and Elkin (2006): whoever acts at risk t holds a false alarm to cost t / (1 − t) true cases.
-    price = np.where(is_risk, cuts, 0) / (1 - np.where(is_risk, cuts, 0))
+    price = price_of_a_false_alarm(np.where(is_risk, cuts, 0))
     rows = points.positives + points.negatives
     found, false_alarms, missed, cleared = (
         points.share(cell, rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.scoring import ScoredModel
 from reportgen.metrics.catalogue import METRICS
-from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, F1_SCORE, MCC
+from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, F1_SCORE, MCC, ConfusionMetric
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.performance import TunedThreshold
 from reportgen.stats.arrays import Floats, Ints
@@ -16,6 +16,8 @@ from reportgen.tasks import task_of
 
 CRITERIA = (BALANCED_ACCURACY, F1_SCORE, ACCURACY, MCC)
 """What people maximise. Youden's index has its optimum where balanced accuracy has."""
+Signed = tuple[int, Statistic]
+"""With the sign that makes higher better."""
 _MOST_CUTS = 200
 _DIGITS_THAT_PROVE = 4
 
@@ -36,14 +38,12 @@ def _if_best(card: ScoredModel, cut: float) -> TunedThreshold | None:
     if not 0 < place < len(scores):
         return None
 
-    labels = {
-        m.name: m.formula(model, weight)
-        for m in METRICS.values()
-        if m.needs == "labels" and m.is_default_for(model.task)
-    }
+    usual = [m for m in METRICS.values() if m.needs == "labels" and m.is_default_for(model.task)]
+    own = [m for m in card.draws if m.better and isinstance(card.draws[m].statistic, ConfusionMetric)]
+    labels = {m.name: (m.info.sign, m.formula(model, weight)) for m in (*usual, *own)}
     near = _near(place, len(scores))
     sums = _at_each_cut(negative, positive)
-    for name in (metric.name for metric in CRITERIA):
+    for name in (metric.name for metric in (*(m for m in own if m.needs_costs), *CRITERIA)):
         # Most thresholds are ruled out by a few cuts, at a fraction of the cost.
         if not _is_best(_scores(labels[name], sums[near]), scores[near], cut, coarse=True):
             continue
@@ -95,9 +95,10 @@ def _at_each_cut(negative: Floats, positive: Floats) -> Floats:
     )
 
 
-def _scores(statistic: Statistic, sums: Floats) -> Floats:
+def _scores(signed: Signed, sums: Floats) -> Floats:
+    sign, statistic = signed
     with np.errstate(invalid="ignore", divide="ignore"):
-        return statistic.combine(sums.reshape(-1, 6)).reshape(sums.shape[:-1])
+        return sign * statistic.combine(sums.reshape(-1, 6)).reshape(sums.shape[:-1])
 
 
 def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False) -> bool:
@@ -131,9 +132,7 @@ def _is_from(neighbours: Floats, cut: float) -> bool:
     return bool(is_long and np.abs(candidates - cut).min() <= (rounding if is_distinct else 1e-12))
 
 
-def _optimism(
-    card: ScoredModel, cuts: Floats, labels: dict[str, Statistic], criterion: str
-) -> dict[str, float]:
+def _optimism(card: ScoredModel, cuts: Floats, labels: dict[str, Signed], criterion: str) -> dict[str, float]:
     """Efron's (1983) estimate: choose the cut on each resample, and score it there and on all the rows."""
     model, bootstrap, count = card.predictions, card.bootstrap, len(cuts)
     assert model.score is not None

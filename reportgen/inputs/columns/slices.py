@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import compress, pairwise
 
@@ -12,10 +12,11 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
-from reportgen.inputs.columns.labels import in_natural_order, read_labels
+from reportgen.inputs.columns.labels import read_labels
+from reportgen.inputs.columns.order import in_reading_order
 from reportgen.inputs.dataset import Slicing
-from reportgen.inputs.names import label_key, number_in, quote, spell
-from reportgen.inputs.readers.table import looks_like_id
+from reportgen.inputs.names import label_key, quote, spell
+from reportgen.inputs.readers.table import looks_like_id, looks_like_site, words_of
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _
@@ -24,9 +25,24 @@ MISSING = "(missing)"
 MAX_SLICES = 60
 MOST_UNBINNED = 12
 _BINS = 4
+_CODE = re.compile(
+    r"(.*[ ._-])?(code|no|nr|zip|postcode|region|district|county|state|country|province|area|zone|type|class"
+    r"|category|segment|group|dept|department|product|channel|provider|team|unit|grade)"
+)
+_AMOUNT = re.compile(
+    r"(^|[ ._-])(age|years?|months|weeks|days|hours|n|num|count|size|score|tenure|duration|length|height"
+    r"|weight|income|amount|price|total|time|rate|pct|bmi|experience|seniority)($|[ ._-])"
+)
 
 
-def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]:
+def read_slices(
+    column: Column,
+    unlabelled: Column,
+    *,
+    bins: int = _BINS,
+    are_codes: bool = False,
+    keeps_values: bool = True,
+) -> tuple[Slicing, list[str]]:
     """The slices, and notes for the reader. `unlabelled` holds its cells in the rows without a truth."""
     present = np.flatnonzero(~column.gaps())
     known = column.take(present)
@@ -35,12 +51,13 @@ def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]
             f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of --by."
         )
 
-    def slicing(codes: Ints, labels: list[str]) -> Slicing:
+    def slicing(codes: Ints, labels: list[str], is_ordered: bool = True) -> Slicing:
+        whole = Slicing(codes, tuple(labels), is_ordered=is_ordered, are_places=looks_like_site(column.name))
         if len(known) == len(column):
-            return Slicing(codes, tuple(labels))
+            return whole
         with_gaps = np.full(len(column), len(labels), dtype=np.intp)
         with_gaps[present] = codes
-        return Slicing(with_gaps, (*labels, unused_label(MISSING, labels)), has_gaps=True)
+        return replace(whole, codes=with_gaps, labels=(*labels, unused_label(MISSING, labels)), has_gaps=True)
 
     if is_dates(known):
         pending = unlabelled.take(np.flatnonzero(~unlabelled.gaps()))
@@ -49,17 +66,17 @@ def read_slices(column: Column, unlabelled: Column) -> tuple[Slicing, list[str]]
         is_held = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
         periods = slicing((np.cumsum(is_held) - 1)[codes[: len(known)]], list(compress(labels, is_held)))
         return replace(periods, unlabelled=tuple(np.bincount(codes)[~is_held].tolist())), []
-    if not _is_quantity(known):
+    if are_codes or not _is_quantity(known):
         return _with_unlabelled(slicing(*_categories(known)), unlabelled), []
-    codes, labels = binned(known.numbers())
-    each = _each_code(known.numbers())
+    codes, edges = binned(known.numbers(), bins)
+    labels, each = range_labels(edges), _each_code(known.numbers()) if keeps_values else None
     values = each and _with_unlabelled(slicing(*each), unlabelled)
     note = _(
         "{name} was cut into {count} ranges with about equal numbers of rows.",
         name=quote(column.name),
         count=len(labels),
     )
-    return replace(slicing(codes, labels), values=values), [note]
+    return replace(slicing(codes, labels), values=values, edges=tuple(edges)), [note]
 
 
 def _with_unlabelled(slicing: Slicing, unlabelled: Column) -> Slicing:
@@ -86,13 +103,25 @@ def _is_quantity(column: Column) -> bool:
     if looks_like_id(column.name) or isinstance(column.values.dtype, pd.CategoricalDtype):
         return False
     numbers = column.parsed.values
-    if column.parsed.is_bad.mean() > 0.02 or len(pd.unique(numbers[np.isfinite(numbers)])) <= MOST_UNBINNED:
+    if column.parsed.is_bad.mean() > 0.02 or _are_codes(numbers[np.isfinite(numbers)], column.name):
         return False
     return column.is_typed or not column.text.str.match(r"0\d").any()
 
 
+def _are_codes(numbers: Floats, name: str) -> bool:
+    """Few values; or whole numbers that are named as codes, or of which nearly each could be a slice."""
+    if (numbers != numbers.round()).any():
+        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in (numbers[:1000], numbers))
+    sizes, words = np.bincount(pd.factorize(numbers)[0]), words_of(name)
+    if len(sizes) <= MOST_UNBINNED:
+        return True
+    if looks_like_site(name) or _CODE.fullmatch(words):
+        return bool(sizes.max() >= SMALLEST_GROUP)
+    return len(sizes) <= MAX_SLICES and (sizes >= SMALLEST_GROUP).mean() >= 0.9 and not _AMOUNT.search(words)
+
+
 def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
-    """Quantiles, rounded so that they read well and are no row's own value."""
+    """Codes, and the edges between: quantiles, rounded so that they read well and are no row's own value."""
     quartiles = np.quantile(numbers, np.arange(1, bins) / bins)
     if (numbers == numbers.round()).all() and np.ptp(quartiles) < 100:
         edges = np.floor(quartiles) + 1
@@ -103,14 +132,16 @@ def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
     edges = np.unique(edges[(edges > numbers.min()) & (edges <= numbers.max())])
     if not len(edges):
         edges = np.array([(numbers.min() + numbers.max()) / 2])
-    shown = [spell(f"{edge:.12g}") for edge in edges]
-    between = [_("{low} to under {high}", low=low, high=high) for low, high in pairwise(shown)]
-    labels = [_("under {shown}", shown=shown[0]), *between, _("{shown} and over", shown=shown[-1])]
     codes = np.searchsorted(edges, numbers, side="right")
-    held = np.bincount(codes, minlength=len(labels)) > 0
-    return (np.cumsum(held) - 1)[codes], [
-        label for label, is_held in zip(labels, held, strict=True) if is_held
-    ]
+    held = np.bincount(codes, minlength=len(edges) + 1) > 0
+    return (np.cumsum(held) - 1)[codes], [spell(f"{edge:.12g}") for edge in edges[held[1:]]]
+
+
+def range_labels(edges: Sequence[str]) -> list[str]:
+    if not edges:
+        return [_("all")]
+    between = [_("{low} to under {high}", low=low, high=high) for low, high in pairwise(edges)]
+    return [_("under {shown}", shown=edges[0]), *between, _("{shown} and over", shown=edges[-1])]
 
 
 def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
@@ -128,7 +159,7 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
     return codes[day_codes], labels
 
 
-def _categories(column: Column) -> tuple[Ints, list[str]]:
+def _categories(column: Column) -> tuple[Ints, list[str], bool]:
     sizes = column.values.value_counts()
     fewest = min(SMALLEST_GROUP, max(2, len(column) // 20))
     if len(sizes) > min(MAX_SLICES, len(column) // 2) and sizes.iloc[0] < fewest:
@@ -137,20 +168,9 @@ def _categories(column: Column) -> tuple[Ints, list[str]]:
             "make slices. Use --cluster for rows that belong together, or slice by a coarser column."
         )
     labels = read_labels(column, most=None)
-    names = _in_reading_order(labels.names, column)
+    names, is_ordered = in_reading_order(labels.names, column)
     places = {name: place for place, name in enumerate(names)}
-    return np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes], names
-
-
-def _in_reading_order(names: list[str], column: Column) -> list[str]:
-    """An ordered categorical keeps its order. Else numbers count as numbers, so '5-9' precedes '10-19'."""
-    kind = column.values.dtype
-    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
-        places = {label_key(category): place for place, category in enumerate(kind.categories)}
-        return sorted(names, key=lambda name: places.get(label_key(name), len(places)))
-    if all(number_in(name) is not None for name in names):
-        return in_natural_order(names)
-    return sorted(names, key=lambda name: re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name))
+    return np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes], names, is_ordered
 
 
 def unused_label(label: str, labels: Collection[str]) -> str:

@@ -6,11 +6,13 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.inputs.columns.task import Kind
+from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
 from reportgen.inputs.models.own_metric import own_metric
-from reportgen.inputs.names import name_key, quote, suggestion
+from reportgen.inputs.names import listing, name_key, number_in, quote, suggestion
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.decisions import COST, cost_at
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Floats
@@ -25,6 +27,7 @@ def check_metrics(
     sample: Mapping[str, Predictions],
     weight: Floats | None = None,
     is_counted: bool = False,
+    target: Target | None = None,
 ) -> list[Definition]:
     """The headline first. `sample` holds each model's predictions, those of the model under review first."""
     name, reviewed = next(iter(sample.items()))
@@ -66,7 +69,23 @@ def check_metrics(
                     + " If the truth is a quantity, set --task regression." * may_be_quantity
                 )
             metrics[metric.name] = metric
-    return list(metrics.values())
+    if target and target.costs and not COST.lack(reviewed):
+        metrics.setdefault(COST.name, COST)
+    return [suited_to(target, metric) if target else metric for metric in metrics.values()]
+
+
+def suited_to(target: Target, metric: Definition) -> Definition:
+    """With the user's costs, if it needs them."""
+    if metric.needs_ordered_classes and len(target.classes) > 2 and None in map(number_in, target.classes):
+        raise InputError(
+            f"{metric.name} needs classes in order, and {listing(target.classes)} are words. Write them as "
+            "numbers."
+        )
+    if not metric.needs_costs:
+        return metric
+    if target.costs is None:
+        raise InputError("The metric cost needs the cost of each mistake, as in --cost fn=5,fp=1.")
+    return cost_at(target.costs)
 
 
 def named_metric(name: str, also: Sequence[str] = ()) -> Definition:

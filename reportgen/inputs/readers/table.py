@@ -40,20 +40,20 @@ _SITE = re.compile(
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?%?", re.IGNORECASE)
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
 
 
 def looks_like_id(name: str) -> bool:
-    return any(pattern.fullmatch(_words(name)) for pattern in (_ID, _UNIT, _PERSON))
+    return any(pattern.fullmatch(words_of(name)) for pattern in (_ID, _UNIT, _PERSON))
 
 
 def looks_like_person(name: str) -> bool:
-    return bool(_PERSON.fullmatch(_words(name)))
+    return bool(_PERSON.fullmatch(words_of(name)))
 
 
 def looks_like_site(name: str) -> bool:
-    return bool(_SITE.fullmatch(_words(name)))
+    return bool(_SITE.fullmatch(words_of(name)))
 
 
 def grouping_columns(header: Sequence[str], top: Callable[[int], Iterable[Any]]) -> list[int]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from reportgen.result.base import Interval, Outcome
 from reportgen.stats.intervals.quantiles import critical
+from reportgen.wording import _
 
 _POWER = 0.8
 _MOST_ROWS = 10**9
@@ -41,6 +42,23 @@ def independent_difference(first: Interval, second: Interval) -> Interval:
     )
     unreliable = first.unreliable or second.unreliable
     return Interval(value=value, low=value - down, high=value + up, method="mover", unreliable=unreliable)
+
+
+def independent_ratio(first: Interval, second: Interval) -> Interval:
+    """first / second for shares of different rows (Donner and Zou 2012)."""
+    assert first.value is not None and first.ends and second.value is not None and second.ends
+    if not second.value:
+        return Interval(value=None, reason=_("the reference group's rate is zero"))
+    product = first.value * second.value
+    low, high = (end * (2 * first.value - end) for end in first.ends)
+    their_low, their_high = (end * (2 * second.value - end) for end in second.ends)
+    # The roots of (first − R second)² = the sum of the squared margins, in forms that never divide by zero.
+    return Interval(
+        value=first.value / second.value,
+        low=low / (product + math.sqrt(max(product**2 - low * their_high, 0))) if product else 0.0,
+        high=(product + math.sqrt(max(product**2 - high * their_low, 0))) / their_low,
+        method="mover",
+    )
 
 
 def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: float = 0.95) -> int | None:

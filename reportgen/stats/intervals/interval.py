@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import ndtr
 
 from reportgen.result.base import Histogram, Interval, Range
 from reportgen.result.data import units_in_words
@@ -39,9 +40,7 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
         shortcut=_shortcut(draws),
         undefined_share=draws.undefined_share,
     )
-    ends = _chosen(draws, tail, family)
-    if ends and (shared := between_units(draws, tail)) > 1:
-        ends = ends.stretched(value, math.sqrt(shared))
+    ends = _ends_at(draws, tail, family)
     found = _within_bounds(ends, draws)
     if ends is None or found is None:
         return beside.model_copy(update={"reason": _why_no_interval(draws)})
@@ -58,6 +57,34 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
             "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
         }
     )
+
+
+def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | None:
+    """For a true value of zero: one less the confidence at which the interval just reaches it."""
+    if interval.value is None or interval.ends is None:
+        return None
+    value, alpha = interval.value, 1 - draws.bootstrap.plan.confidence
+    z = at_the_level = critical(alpha / 2 / family)
+
+    def z_to_zero(ends: Range, z: float) -> float:
+        margin = abs(ends[value < 0] - value)
+        return z * abs(value) / margin if margin else math.inf if value else 0.0
+
+    z = z_to_zero(interval.ends, z)
+    # Margins are nearly in proportion to z. Those from a formula are cheap to ask for again.
+    for _step in range(2 * (interval.monte_carlo_error == 0 and 0.5 < z < 6)):
+        if ends := _ends_at(draws, float(ndtr(-z)), 1):
+            z = min(z_to_zero((ends.low, ends.high), z), 8)
+    is_clear = not interval.ends[0] <= 0 <= interval.ends[1]
+    z = max(z, at_the_level + 1e-6) if is_clear else min(z, at_the_level - 1e-6)
+    return min(1.0, 2 * family * float(ndtr(-z)))
+
+
+def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
+    ends = _chosen(draws, tail, family)
+    if ends and (shared := between_units(draws, tail)) > 1:
+        return ends.stretched(float(np.clip(draws.value, *draws.statistic.bounds)), math.sqrt(shared))
+    return ends
 
 
 def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:

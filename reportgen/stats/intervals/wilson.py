@@ -32,6 +32,13 @@ def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
     return _lower_end(share, size, tail), 1 - _lower_end(1 - share, size, tail)
 
 
+def clopper_pearson(share: float, size: float, tail: float) -> tuple[float, float]:
+    """Exact, for tails so thin that Wilson's normal curve is too rough."""
+    events, others = share * size, (1 - share) * size
+    low = betaincinv(events, others + 1, tail) if events > 0 else 0.0
+    return float(low), 1 - float(betaincinv(others, events + 1, tail) if others > 0 else 0.0)
+
+
 def effective_size(
     bootstrap: Bootstrap, by_group: tuple[Floats, Floats], squares: tuple[Floats, Floats], tail: float
 ) -> Floats:

@@ -50,16 +50,17 @@ class Bootstrap:
         """Kish's count of the units, by their weights."""
         design = self.design
         if design.is_counted:
-            return self._effective_rows
+            return self.effective_rows
         return design.rows if design.is_plain else float(kish(np.bincount(self.unit_of_row, design.weight)))
 
     @cached_property
     def rows_per_unit(self) -> float:
         """The size of the unit that a row typically finds itself in."""
-        return self._effective_rows / self.effective_units
+        return self.effective_rows / self.effective_units
 
     @cached_property
-    def _effective_rows(self) -> float:
+    def effective_rows(self) -> float:
+        """Kish's count of the rows."""
         design, squares = self.design, self.design.squared_weight
         total = design.rows if design.weight is None else design.weight.sum()
         return float(total if squares is None else total**2 / squares.sum())

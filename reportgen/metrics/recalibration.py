@@ -4,7 +4,8 @@ Each is fitted on binned rows, then finished by one Newton step on all of them. 
 of sums, so the bootstrap resamples it without refitting.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,10 @@ from scipy.special import expit, log_expit, logit
 
 from reportgen.result.base import Range
 from reportgen.stats.arrays import Bools, Floats
-from reportgen.stats.resampling.statistic import Smooth, Statistic, Tally, ratio
+from reportgen.stats.intervals.quantiles import Ends, critical
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Tally, ratio
 from reportgen.wording import _
 
 _BINS = 4096
@@ -27,17 +31,19 @@ def log_odds(probability: Floats) -> Floats:
     return np.asarray(logit(probability.clip(margin, 1 - margin)))
 
 
-@dataclass(frozen=True, eq=False)
-class Coefficient:
-    statistic: Statistic
-    model_error: float
+class Coefficient(Smooth, Route):
+    model_error = 0.0
     """Its standard error if the rows are independent and the regression is right."""
+
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        """A sharp model is seldom surprised, and resampling a few surprises understates their variance."""
+        margin = 0.0 if draws.parts else level * critical(0.025) * self.model_error
+        held = ends.holding(Ends(draws.value - margin, draws.value + margin, "wald")) if margin else ends
+        return ends if held is ends else replace(held, method=_("{method} with wald", method=ends.method))
 
 
 @dataclass(frozen=True, eq=False)
 class Recalibration:
-    """Needs both outcomes among the rows."""
-
     x: Floats
     """Log odds."""
     hit: Bools
@@ -56,7 +62,13 @@ class Recalibration:
         return np.bincount(cell, weight * x)[used] / mass[used], (used % 2).astype(float), mass[used]
 
     @cached_property
+    def _has_both(self) -> bool:
+        return bool(self.hit.any() and not self.hit.all())
+
+    @cached_property
     def why_no_slope(self) -> str | None:
+        if not self._has_both:
+            return _("all rows have the same outcome")
         if np.ptp(self.x) < 1e-9:
             return _("all rows have the same probability")
         hits, misses = self.x[self.hit], self.x[~self.hit]
@@ -74,11 +86,11 @@ class Recalibration:
     @cached_property
     def _shift(self) -> Floats | None:
         x, hit, weight = self._binned
-        return _fit(np.ones((len(x), 1)), x, hit, weight)
+        return _fit(np.ones((len(x), 1)), x, hit, weight) if self._has_both else None
 
-    def slope(self) -> Coefficient | None:
+    def slope(self) -> Coefficient:
         if self.why_no_slope or self._line is None:
-            return None
+            return self._undefined()
         intercept, slope = self._line
         fitted = expit(intercept + slope * self.x)
         surprise, information = self.hit - fitted, fitted * (1 - fitted)
@@ -91,37 +103,44 @@ class Recalibration:
             return np.asarray(slope + ratio(mass * tilt - first * level, determinant))
 
         parts = surprise, surprise * x, information, information * x, information * x * x
-        statistic = Smooth(len(x), self.weight, [Tally(part) for part in parts], combine)
-        return Coefficient(statistic, self._model_error(parts[-1]))
+        return self._coefficient([Tally(part) for part in parts], combine, parts[-1])
 
-    def intercept(self) -> Coefficient | None:
+    def intercept(self) -> Coefficient:
         """With the slope held at 1."""
         if self._shift is None:
-            return None
+            return self._undefined()
         (shift,) = self._shift
         fitted = expit(shift + self.x)
         information = fitted * (1 - fitted)
         tallies = [Tally(self.hit - fitted), Tally(information)]
-        statistic = Smooth(len(fitted), self.weight, tallies, lambda sums: shift + ratio(*sums.T))
-        return Coefficient(statistic, self._model_error(information))
+        return self._coefficient(tallies, lambda sums: shift + ratio(*sums.T), information)
+
+    def _undefined(self) -> Coefficient:
+        missing = Coefficient(len(self.x), self.weight, [ROW_WEIGHT], lambda sums: sums[:, 0] * np.nan)
+        missing.undefined = self.why_no_slope or _("it has no finite estimate")
+        return missing
 
     def _weighted(self, values: Floats) -> Floats:
         return values if self.weight is None else values * self.weight
 
-    def _model_error(self, information: Floats) -> float:
+    def _coefficient(
+        self, tallies: list[Tally], combine: Callable[[Floats], Floats], information: Floats
+    ) -> Coefficient:
         squares = information.sum() if self.squared_weight is None else information @ self.squared_weight
-        return float(ratio(np.sqrt(squares), self._weighted(information).sum()))
+        coefficient = Coefficient(len(self.x), self.weight, tallies, combine)
+        coefficient.model_error = float(ratio(np.sqrt(squares), self._weighted(information).sum()))
+        return coefficient
+
+    def recalibrated(self, x: Floats) -> Floats | None:
+        """These log odds, moved by the fitted line or else by the intercept alone."""
+        if not self.why_no_slope and self._line is not None:
+            return np.asarray(self._line[0] + self._line[1] * x)
+        return None if self._shift is None else self._shift[0] + x
 
     def gap(self) -> float | None:
-        """How far the fitted line, or else the intercept alone, moves the average probability."""
-        x = self._binned[0]
-        if not self.why_no_slope and self._line is not None:
-            moved = self._line[0] + self._line[1] * x
-        elif self._shift is not None:
-            moved = self._shift[0] + x
-        else:
-            return None
-        return self._distance(moved)
+        """How far that moves the average probability."""
+        moved = self.recalibrated(self._binned[0])
+        return None if moved is None else self._distance(moved)
 
     def largest_gap(self, slope: Range | None, intercept: Range) -> float:
         """The same at the ends of the intervals, each with the other coefficient at its estimate."""

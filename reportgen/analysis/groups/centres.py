@@ -1,0 +1,73 @@
+"""How far do centres differ beyond chance, and what should be expected at a new one?
+
+A random-effects model (Paule and Mandel 1982) with the prediction interval of Higgins, Thompson and
+Spiegelhalter (2009), on a scale where a centre's variance hardly depends on its value.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtri
+
+from reportgen.result.base import Interval
+from reportgen.result.groups import Spread
+from reportgen.result.performance import MetricInfo
+from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.quantiles import critical, student
+
+FEWEST_CENTRES = 5
+Scale = Callable[[Any], Any]
+
+
+def spread_of(
+    column: str, metric: MetricInfo, centres: Sequence[Interval], confidence: float
+) -> Spread | None:
+    """None with too few centres that have an interval."""
+    usable = [(centre.value, *centre.ends) for centre in centres if centre.ends and not centre.unreliable]
+    there, back = _scale(metric)
+    value, low, high = there(np.array(usable, dtype=float).reshape(-1, 3)).T
+    if np.count_nonzero(is_wide := high > low) < FEWEST_CENTRES:
+        return None
+    tail = (1 - confidence) / 2
+    value, variance = value[is_wide], ((high - low)[is_wide] / 2 / critical(tail)) ** 2
+    between = _between(value, variance, len(value) - 1)
+    weight = 1 / (variance + between)
+    mean = weight @ value / weight.sum()
+    # Few or small centres often show no spread where there is some, so the range allows for a little more.
+    allowed = _between(value, variance, chdtri(len(value) - 1, 0.8))
+    reach = student(tail, len(value) - 2) * np.sqrt(allowed + 1 / weight.sum())
+    return Spread(
+        column=column,
+        metric=metric.name,
+        centres=len(value),
+        typical=back(mean),
+        deviation=(back(mean + np.sqrt(between)) - back(mean - np.sqrt(between))) / 2,
+        at_a_new_one=(back(mean - reach), back(mean + reach)),
+    )
+
+
+def _between(value: Floats, variance: Floats, target: float) -> float:
+    """The variance between centres at which Cochran's Q equals `target`; 0 if it is below that anyway."""
+    between = 0.0
+    for _step in range(100):
+        weight = 1 / (variance + between)
+        squares = (value - weight @ value / weight.sum()) ** 2
+        if (excess := weight @ squares - target) <= 1e-9:
+            break
+        between += excess / (weight**2 @ squares)
+    return between
+
+
+def _scale(metric: MetricInfo) -> tuple[Scale, Scale]:
+    """There and back: the arcsine between two limits, and the square root above one."""
+    lowest, highest = metric.lowest, metric.highest
+    if lowest is None:
+        return np.asarray, lambda x: min(x, np.inf if highest is None else highest)
+    if highest is None:
+        return lambda x: np.sqrt(x - lowest), lambda x: lowest + max(x, 0) ** 2
+    width = highest - lowest
+    return (
+        lambda x: np.arcsin(np.sqrt((x - lowest) / width)),
+        lambda x: lowest + width * np.sin(np.clip(x, 0, np.pi / 2)) ** 2,
+    )

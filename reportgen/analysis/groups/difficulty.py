@@ -1,0 +1,117 @@
+"""What would a slice score if the model were as sound there as elsewhere?
+
+Any model ranks poorly within a band of its own scores, and errs by more on larger numbers. Each answer here
+is the metric on rows that are made up to be like the slice's, and free of any fault of its own.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.analysis.histograms import equal_count_bins
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import residuals
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.recalibration import Recalibration, log_odds
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.custom import leniently
+from reportgen.tasks import task_of
+
+_MADE_UP_ROWS, _MOST_COPIES = 10_000, 50
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Difficulty:
+    def __init__(self, model: Predictions, weight: Floats | None) -> None:
+        self.model, self.weight = model, weight
+
+    @property
+    def is_stated(self) -> bool:
+        """The model's own scores say how hard each row is. Else the other rows' errors are borrowed."""
+        return self.model.score is not None and (self.model.is_probability or self.model.score.ndim == 1)
+
+    def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
+        """For the slices of one column."""
+        return [self._value(metric, *self._made_up(members, slices)) for members in slices]
+
+    def _value(self, metric: Definition, made_up: Predictions, weight: Floats | None) -> float | None:
+        try:
+            with leniently():
+                return metric.value(made_up, weight)
+        except InputError:  # a user's function
+            return None
+
+    def _made_up(self, members: Ints, slices: Sequence[Ints]) -> tuple[Predictions, Floats | None]:
+        model, task = self.model, task_of(self.model)
+        stated = task.stated(model)
+        ordered = members if stated is None else members[np.argsort(stated[members])]
+        rows = ordered.repeat(min(-(-_MADE_UP_ROWS // len(members)), _MOST_COPIES))
+        # Multiples of the golden ratio fill 0 to 1 evenly along any stretch, so there is no luck in the draw.
+        draw = (0.5 + np.arange(len(rows)) * _GOLDEN) % 1
+        like = model.take(rows)
+        if self.is_stated:
+            chances = self._chances[rows]
+            truth = (
+                draw < chances
+                if chances.ndim == 1
+                else (chances.cumsum(axis=1)[:, :-1] < draw[:, None]).sum(1)
+            )
+            like = replace(like, truth=truth.astype(np.intp))
+        elif task.has_classes:
+            like = model.take(self._of_the_same_class(rows, members, draw))
+        else:
+            errors = np.delete(self._errors, members)
+            borrowed = np.sort(errors)[(draw * len(errors)).astype(np.intp)]
+            scale = self._scale(members, slices) * _size(errors) / (_size(borrowed) or 1)
+            like = replace(like, pred=like.truth + scale * borrowed)
+        return like, take_rows(self.weight, rows)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Of a binary score, recalibrated on all the rows: a fault that is everywhere is no slice's."""
+        score, hit, weight = self.model.score, self.model.truth == 1, self.weight
+        assert score is not None
+        if score.ndim > 1:
+            return score
+        if self.model.is_probability:
+            moved = Recalibration(odds := log_odds(score), hit, weight, None).recalibrated(odds)
+            return score if moved is None else np.asarray(expit(moved))
+        cell = equal_count_bins(score, 40)
+        mass = np.bincount(cell, weight)
+        middle, rate = (np.bincount(cell, v if weight is None else v * weight) / mass for v in (score, hit))
+        return np.asarray(np.interp(score, middle, rate))
+
+    def _of_the_same_class(self, rows: Ints, members: Ints, draw: Floats) -> Ints:
+        """For each, one of the other rows with its truth; itself where there is none."""
+        truth = self.model.truth
+        others = np.delete(np.arange(len(truth)), members)
+        pred = truth if self.model.pred is None else self.model.pred
+        others = others[np.lexsort((pred[others], truth[others]))]
+        counts = np.bincount(truth[others], minlength=self.model.n_classes)
+        place = (counts.cumsum() - counts)[truth[rows]] + (draw * counts[truth[rows]]).astype(np.intp)
+        return np.where(counts[truth[rows]] > 0, others[np.minimum(place, len(others) - 1)], rows)
+
+    @cached_property
+    def _errors(self) -> Floats:
+        return residuals(self.model)
+
+    def _scale(self, members: Ints, slices: Sequence[Ints]) -> float:
+        """How many times larger the slice's numbers are than the others, or how much more they vary."""
+        truth, pred = self.model.truth, self.model.pred
+        assert pred is not None
+        others = [rows for rows in slices if rows is not members]
+        within = sum(len(rows) * truth[rows].var() for rows in others) / max(sum(map(len, others)), 1)
+        spread = truth[members].std() / math.sqrt(within) if within else 1
+        # Wild predictions, or a missed rise in the truth, must not excuse themselves.
+        level = min(_size(v[members]) / (_size(np.delete(v, members)) or math.inf) for v in (truth, pred))
+        return max(1.0, spread, level if truth.min() >= 0 or truth.max() <= 0 else 0)
+
+
+def _size(values: Array) -> float:
+    return math.sqrt(values @ values / len(values))

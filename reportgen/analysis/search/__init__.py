@@ -1,0 +1,1 @@
+"""--search: weak slices that nobody asked for."""

@@ -1,0 +1,96 @@
+"""How surprising is a slice's loss, were the columns unrelated to it?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtr
+
+from reportgen.stats.arrays import Floats, Ints
+
+_LEVELS = 64
+_TILTS = np.geomspace(0.003, 40, 60)
+
+
+@dataclass(frozen=True, eq=False)
+class Exchange:
+    """Rows of one stratum could have had each other's losses. Evidence is a squared normal score."""
+
+    loss: Floats
+    """Not negative, and without a long tail."""
+    strata: Ints
+    among: Ints
+    times: Floats | None
+    units: Ints | None
+    """Each row's cluster or block of time."""
+
+    @cached_property
+    def _level(self) -> Floats:
+        """The loss in steps of a sixty-fourth of the largest, so that a stratum is a short histogram."""
+        return np.asarray((self.loss * (_LEVELS / (self.loss.max() or 1))).round())
+
+    def _count(self, cells: Ints, rows: Ints, width: int) -> Floats:
+        return np.bincount(cells, None if self.times is None else self.times[rows], width).astype(float)
+
+    @cached_property
+    def _shares(self) -> Floats:
+        """(strata, levels)."""
+        cells = self.strata[self.among] * (_LEVELS + 1) + self._level[self.among].astype(np.intp)
+        counts = self._count(cells, self.among, (self.strata.max() + 1) * (_LEVELS + 1)).reshape(
+            -1, _LEVELS + 1
+        )
+        counts[counts.sum(axis=1) == 0, 0] = 1
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+    @cached_property
+    def _cumulants(self) -> Floats:
+        """(strata, tilts): log E exp(tilt × loss)."""
+        return np.log(self._shares @ np.exp(np.outer(np.arange(_LEVELS + 1) / _LEVELS, _TILTS)))
+
+    def evidence(self, rows: Ints) -> float:
+        """Twice the exponent of Chernoff's bound, which holds for skewed losses and few rows too."""
+        times = np.ones(len(rows)) if self.times is None else self.times[rows]
+        sizes = self._count(self.strata[rows], rows, len(self._shares))
+        share = times.sum() / (len(self.among) if self.times is None else self.times[self.among].sum())
+        exponent = (_TILTS * (times @ self._level[rows]) / _LEVELS - sizes @ self._cumulants).max()
+        independent = 2 * max(float(exponent), 0) / (1 - share)
+        return independent if self.units is None else min(independent, self._by_unit(rows, share))
+
+    def _by_unit(self, rows: Ints, share: float) -> float:
+        """A sum over the root of its sum of squares, which a few bad clusters cannot make large."""
+        assert self.units is not None
+        surprise = self._level - (self._shares @ np.arange(_LEVELS + 1))[self.strata]
+        surprise = surprise if self.times is None else surprise * self.times
+        inside, whole = (
+            np.bincount(self.units[r], surprise[r], self.units.max() + 1) for r in (rows, self.among)
+        )
+        pull = inside - share * whole
+        return float(max(pull.sum(), 0) ** 2 / (pull @ pull or 1))
+
+
+def deviance(observed: Floats, expected: Floats) -> Floats:
+    """Poisson's, where more was observed than expected: a quick stand-in for ranking the candidates."""
+    observed = np.maximum(observed, expected)
+    return np.asarray(2 * (observed * np.log(observed / expected) - observed + expected))
+
+
+def optimism(members: Floats, z: Floats, penalty: Floats, bar: float, seed: int) -> float:
+    """By how many standard errors the first candidate is flattered for having won, and for passing the bar.
+
+    `members` is (candidates, rows). The contest is run again with noise that candidates share as they share
+    rows, and the winner's noise is averaged (Efron 1983). Those that hardly overlap are other slices.
+    """
+    scaled = members / np.sqrt(np.maximum(members.sum(axis=1, keepdims=True), 1))
+    overlap = scaled @ scaled.T
+    near = np.flatnonzero(overlap[0] >= min(0.4, overlap[0, 0]))
+    rng = np.random.default_rng([seed, 4])
+    noise = rng.multivariate_normal(
+        np.zeros(len(near)), overlap[np.ix_(near, near)], 400, "ignore", method="eigh"
+    )
+    winners = ((z[near] + noise) ** 2 - penalty[near]).argmax(axis=1)
+    of_winning = max(float((noise[np.arange(len(noise)), winners] - noise[:, 0]).mean()), 0)
+    of_passing = 0.0
+    for _step in range(2):  # the mean of a normal beyond the bar, ever nearer the truth
+        short = bar - (z[0] - of_passing)
+        of_passing = float(np.exp(-(short**2) / 2) / np.sqrt(2 * np.pi) / ndtr(-short))
+    return of_winning + of_passing

@@ -1,0 +1,135 @@
+"""Picks the clearest weak slice, takes its rows out, and looks again."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.search.conditions import FEWEST_ROWS, Candidate, Conditions
+from reportgen.analysis.search.evidence import Exchange, deviance, optimism
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.intervals.quantiles import critical
+
+FALSE_ALARMS = 0.0125
+"""For each loss and size of slice, by Bonferroni's rule. Slices overlap, so all six come to far under 5%."""
+LOSS_THAT_MATTERS = 1.25
+"""Times the expected loss."""
+_LARGEST_SHARE = 0.6
+_PAIRS_EXTENDED, _POOL, _CONFIRMED, _ROWS_OVERLAID = 12, 120, 12, 3000
+_FOR_A_CONDITION = 5.0
+"""Evidence that a further condition must add beyond its share of the luck: plain slices are more use."""
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    values: Floats
+    strata: Ints
+    expected: Floats | None
+    """For each row; None where it is the same for all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    candidate: Candidate
+    optimism: float
+    """In standard errors."""
+
+
+class Finder:
+    def __init__(
+        self, conditions: Conditions, losses: list[Loss], times: Floats | None, units: Ints | None, seed: int
+    ) -> None:
+        self.conditions, self.times, self.units, self.seed = conditions, times, units, seed
+        distinct = {id(v): v for loss in losses for v in (loss.values, loss.expected) if v is not None}
+        self._place = {key: place for place, key in enumerate(distinct, start=1)} | {id(None): 0}
+        self._series = [times, *(v if times is None else v * times for v in distinct.values())]
+        self.among = np.arange(len(losses[0].values))
+        self._pairs = conditions.pairs(self._series, self.among)
+        self.candidates = np.array(
+            [max(math.comb(len(conditions), size), 1) for size in (1, 2, 3)], dtype=float
+        )
+        self._bars = np.array([critical(FALSE_ALARMS / count) for count in self.candidates])
+        self._penalties = self._bars**2 + _FOR_A_CONDITION * np.arange(3)
+
+    def next(self, loss: Loss) -> Found | None:
+        """Among the rows that no slice has taken yet."""
+        pool = self._screened(loss)
+        exchange = Exchange(loss.values, loss.strata, self.among, self.times, self.units)
+        rows = {one: self.conditions.rows_of(one, self.among) for one in list(pool)[:_CONFIRMED]}
+        z = {one: math.sqrt(exchange.evidence(members)) for one, members in rows.items()}
+        if not (clear := [one for one in rows if z[one] >= self._bars[len(one) - 1]]):
+            return None
+        best = max(clear, key=lambda one: z[one] ** 2 - self._penalties[len(one) - 1])
+        found = Found(best, self._optimism(best, z[best], pool))
+        self._pairs -= self.conditions.pairs(self._series, rows[best])
+        self.among = np.setdiff1d(self.among, rows[best], assume_unique=True)
+        return found
+
+    def could_miss(self, loss: Loss, share: float) -> float | None:
+        """The factor on the loss at which a pair's slice of that share is found four times in five."""
+        totals = self._totals()
+        expected = share * totals[self._place[id(loss.values)]]
+        if not expected or share * totals[0] < FEWEST_ROWS:
+            return None
+        factors = np.geomspace(1, 100, 400)
+        z = np.sqrt(deviance(factors * expected, np.full(len(factors), expected)) / self._dispersion(loss))
+        return float(np.interp(self._bars[1] + critical(0.2), z, factors))
+
+    def _totals(self) -> Floats:
+        return np.array([len(self.among) if v is None else v[self.among].sum() for v in self._series])
+
+    def _dispersion(self, loss: Loss) -> float:
+        """The loss's variance over its mean."""
+        values, times = loss.values[self.among], None if self.times is None else self.times[self.among]
+        mean = np.average(values, weights=times)
+        apart = values - (mean if loss.expected is None else loss.expected[self.among])
+        return float(np.average(apart**2, weights=times) / (mean or 1)) or 1.0
+
+    def _screened(self, loss: Loss) -> dict[Candidate, float]:
+        """The most promising with their rough evidence, best first. Triples extend the best pairs."""
+        if not len(self.among):
+            return {}
+        totals, dispersion = self._totals(), self._dispersion(loss)
+        own, other = self._place[id(loss.values)], self._place[id(loss.expected)]
+
+        def rough(sums: Floats, least: float = LOSS_THAT_MATTERS) -> Floats:
+            share = sums[0] / totals[0]
+            expected = np.maximum(sums[other] * totals[own] / (totals[other] or 1), 1e-12)
+            elsewhere = (totals[own] - sums[own]) / np.maximum(totals[own] - expected, 1e-12)
+            fits = (
+                (sums[0] >= FEWEST_ROWS)
+                & (share <= _LARGEST_SHARE)
+                & (sums[own] >= least * expected * elsewhere)
+            )
+            evidence = np.zeros(share.shape)
+            evidence[fits] = deviance(sums[own][fits], expected[fits]) / dispersion / (1 - share[fits])
+            return evidence
+
+        def best(evidence: Floats, count: int) -> list[Candidate]:
+            places = np.flatnonzero(evidence)
+            if len(places) > count:
+                places = places[np.argpartition(-evidence.ravel()[places], count)[:count]]
+            return list(
+                zip(*(part.tolist() for part in np.unravel_index(places, evidence.shape)), strict=True)
+            )
+
+        pairs = rough(self._pairs)
+        found: dict[Candidate, float] = {one: pairs[one[0], one[0]] for one in best(pairs.diagonal(), _POOL)}
+        found |= {one: pairs[one] for one in best(np.triu(pairs, 1), _POOL)}
+        for pair in best(np.triu(rough(self._pairs, 1), 1), _PAIRS_EXTENDED):
+            thirds = rough(self.conditions.singles(self._series, self.conditions.rows_of(pair, self.among)))
+            thirds[list(pair)] = 0
+            found |= {tuple(sorted(pair + third)): thirds[third] for third in best(thirds, _POOL // 4)}
+        ranked = sorted(found, key=lambda one: self._penalties[len(one) - 1] - found[one])
+        return {one: found[one] for one in ranked[:_POOL]}
+
+    def _optimism(self, best: Candidate, z: float, pool: dict[Candidate, float]) -> float:
+        rivals = [best, *(one for one in pool if one != best)]
+        step = max(1, len(self.conditions.rows_of(best, self.among)) // (_ROWS_OVERLAID // 10))
+        sample = self.among[::step]
+        holds = {c: self.conditions.holds(c, sample) for c in set().union(*rivals)}
+        members = np.array([np.logical_and.reduce([holds[c] for c in one]) for one in rivals])
+        scores = np.sqrt([pool[one] / pool[best] for one in rivals]) * z
+        penalties = self._penalties[[len(one) - 1 for one in rivals]]
+        members = members[:, members.any(axis=0)].astype(float)
+        return optimism(members, scores, penalties, self._bars[len(best) - 1], self.seed)

@@ -1,0 +1,133 @@
+"""Where does the model fail, among all slices of up to three conditions?"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from reportgen.analysis.histograms import equal_count_bins
+from reportgen.analysis.predictions.observed import tallied
+from reportgen.analysis.predictions.reliability import risk_groups
+from reportgen.analysis.scoring import ScoredModel, bootstrap_within
+from reportgen.analysis.search.conditions import Conditions
+from reportgen.analysis.search.finder import LOSS_THAT_MATTERS, Finder, Found, Loss
+from reportgen.inputs.dataset import Rows, Slicing, take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.groups import FoundSlice, Search
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.tasks import task_of
+from reportgen.wording import _
+
+MOST_FOUND = 4
+_STRATA = 40
+_LONGEST_ERROR = 4
+"""Times the mean. Beyond it a number's error counts no more, so that one wild row makes no slice."""
+_GIVES_AWAY = 0.9
+"""The share of the variance of the truth, or of the loss, that a column may not explain."""
+
+
+def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tuple[Search, list[FoundSlice]]:
+    """First slices that are worse than their own predictions imply, then those that are merely hard."""
+    model, design, task = card.predictions, card.bootstrap.design, task_of(card.predictions)
+    metric = next(metric for metric in task.row_metrics() if not metric.lack(model))
+    assert metric.row_loss is not None
+    loss, strata = metric.row_loss(model).astype(float), _alike(model, design.times)
+    typical = _mean_by(strata, loss, design.times)
+    revealing = [loss, *([task.truth_series(model.truth)] if task.has_classes else [])]
+    gives_away = {
+        name for name, column in rows.searched.items() if any(_explains(column, v) for v in revealing)
+    }
+    columns = {name: column for name, column in rows.searched.items() if name not in gives_away}
+    left_out = {**left_out, **dict.fromkeys(sorted(gives_away), _("it gives the outcome or the error away"))}
+    conditions = Conditions(columns, design.times)
+    if not len(conditions):
+        return Search(columns=list(columns), left_out=left_out, candidates=0), []
+
+    everywhere = np.zeros(len(loss), dtype=np.intp)
+    unexpected, plain = Loss(loss, strata, typical), Loss(loss, everywhere, None)
+    if not task.has_classes:
+        unexpected = Loss(np.minimum(loss / np.where(typical > 0, typical, 1), _LONGEST_ERROR), strata, None)
+        plain = Loss(np.minimum(loss, _LONGEST_ERROR * loss.mean()), everywhere, None)
+    finder = Finder(conditions, [unexpected, plain], design.times, design.codes, card.bootstrap.plan.seed)
+    search = Search(
+        columns=list(columns),
+        left_out=left_out,
+        candidates=int(finder.candidates.sum()),
+        could_miss=finder.could_miss(plain, 0.05 * design.units / design.rows),
+    )
+    found: list[FoundSlice] = []
+    measure = _Measure(rows, card, metric, conditions, loss, _mean_by(strata, loss, design.weight))
+    for kind, most in ((unexpected, MOST_FOUND), (plain, 2)):
+        while len(found) < most and (one := finder.next(kind)):
+            found.append(measure(one, is_unexpected=kind is unexpected))
+    return search, sorted(filter(measure.stands, found), key=lambda one: metric.info.sign * (one.value or 0))
+
+
+def _alike(model: Predictions, times: Floats | None) -> Ints:
+    """Rows with like predictions; for bare labels, with the same truth."""
+    stated = task_of(model).stated(model)
+    if stated is None or (model.score is not None and not model.is_probability):
+        return np.unique(model.truth, return_inverse=True)[1]
+    count = min(max(len(model) // 100, 2), _STRATA)
+    return risk_groups(stated, count, times) if model.is_probability else equal_count_bins(stated, count)
+
+
+def _mean_by(codes: Ints, values: Array, weight: Floats | None) -> Floats:
+    sums = np.bincount(codes, values if weight is None else values * weight)
+    return np.asarray((sums / np.maximum(np.bincount(codes, weight), 1e-300))[codes])
+
+
+def _explains(column: Slicing, values: Array) -> bool:
+    """Ranges and grades may follow a sharp model's scores; only what is known afterwards does this."""
+    return bool(0 < _GIVES_AWAY * values.var() <= _mean_by(column.codes, values, None).var())
+
+
+class _Measure:
+    """A found slice's figures, on all of its rows and with their weights."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        card: ScoredModel,
+        metric: Definition,
+        conditions: Conditions,
+        loss: Floats,
+        typical: Floats,
+    ) -> None:
+        self.rows, self.card, self.metric, self.conditions = rows, card, metric, conditions
+        self.loss, self.typical = loss, typical
+
+    def _as_metric(self, losses: Floats, members: Ints) -> float:
+        info, weight = self.metric.info, take_rows(self.card.bootstrap.design.weight, members)
+        return info.best - info.sign * float(np.average(losses[members], weights=weight))
+
+    def __call__(self, found: Found, *, is_unexpected: bool) -> FoundSlice:
+        every, whole = np.arange(len(self.loss)), self.card
+        members = self.conditions.rows_of(found.candidate, every)
+        bootstrap = bootstrap_within(self.rows, members, whole.predictions, whole.bootstrap)
+        own = ScoredModel(whole.predictions.take(members), bootstrap, [self.metric])
+        interval, tally = own.interval(self.metric), tallied(own.predictions, bootstrap)
+        assert interval.value is not None
+        expected = self._as_metric(self.typical, members)
+        outside = self._as_metric(self.loss, np.delete(every, members))
+        error = np.sqrt(own.draws[self.metric].variance) if interval.ends else 0.0
+        room = abs(interval.value - (expected if is_unexpected else outside))
+        corrected = interval.corrected(self.metric.info.sign * min(found.optimism * error, room / 2))
+        return FoundSlice(
+            **dict(corrected),
+            conditions=[self.conditions.words[condition] for condition in found.candidate],
+            n=bootstrap.design.count(),
+            metric=self.metric.name,
+            apparent=interval.value,
+            outside=outside,
+            expected=expected,
+            is_unexpected=is_unexpected,
+            events=tally.events if tally else None,
+            expected_events=tally.expected_events if tally else None,
+        )
+
+    def stands(self, found: FoundSlice) -> bool:
+        """The search counts rows alike, and only those that no earlier slice took."""
+        info = self.metric.info
+        against = info.shortfall(found.expected if found.is_unexpected else found.outside)
+        return bool(info.shortfall(found.apparent) >= np.sqrt(LOSS_THAT_MATTERS) * against)

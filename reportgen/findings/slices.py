@@ -1,0 +1,285 @@
+"""Findings on slices, asked for or found, where the model does worse."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.sizes import GAP_THAT_MATTERS, firmly_excludes, gap_matters, is_scored, plain_name
+from reportgen.metrics.catalogue import METRICS
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import decimals_for, number, percent, two_figures, with_span
+from reportgen.result.groups import FoundSlice, SliceGap
+from reportgen.result.performance import all_of, where
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
+
+FIRM, FIRM_BEYOND_THE_HEADLINE = 0.95, 0.99
+FAR_FEWER_FOUND = 0.5
+"""Beyond the headline, a slice's recall must be under this share of the others'."""
+UNSEEN_IN_A_SEARCH = 2.0
+_MOST_NAMED = 3
+
+
+def _is_worse_than(gap: SliceGap, other: float | None, result: Result) -> bool:
+    """By an amount that matters."""
+    metric = result.metric(gap.metric) if gap.metric == _main(result) else None
+    if gap.inside is None or other is None:
+        return False
+    if metric is None:
+        return gap.inside < FAR_FEWER_FOUND * other
+    return metric.sign * (gap.inside - other) < 0 and gap_matters(gap.inside, other, metric)
+
+
+def _main(result: Result) -> str:
+    return result.slice_gaps[0].metric
+
+
+def _beyond_expected(gap: SliceGap) -> Interval:
+    """The slice's value less what its difficulty explains."""
+    return gap if gap.expected is None or gap.outside is None else gap.moved(gap.outside - gap.expected)
+
+
+def _expected(gap: SliceGap) -> float | None:
+    return gap.outside if gap.expected is None else gap.expected
+
+
+def _is_firm(gap: SliceGap, result: Result) -> bool:
+    level = FIRM if gap.metric == _main(result) else FIRM_BEYOND_THE_HEADLINE
+    return gap.unreliable is None and all(
+        firmly_excludes(one, 0, result, level, gap.family) for one in (gap, _beyond_expected(gap))
+    )
+
+
+def _weak_slice(result: Result) -> Iterator[Concern]:
+    gaps = [gap for gap in result.slice_gaps if gap.ends and gap.outcome]
+    worse = [gap for gap in gaps if gap.outcome == "worse" and _is_worse_than(gap, gap.outside, result)]
+    worse.sort(key=lambda gap: (gap.metric != _main(result), -abs(gap.value or 0)))
+    weak = [
+        gap
+        for gap in worse
+        if _is_worse_than(gap, _expected(gap), result)
+        and firmly_excludes(_beyond_expected(gap), 0, result, 0.5, gap.family)
+    ]
+    firm = [gap for gap in weak if _is_firm(gap, result)]
+    if shown := firm or weak:
+        yield _does_worse(shown, result, is_firm=bool(firm))
+    unexpected = [one for one in result.found_slices if one.is_unexpected]
+    if unexpected:
+        yield _found(unexpected, result)
+    faulty = {gap.slice for gap in weak}
+    hard = [gap for gap in worse if gap.slice not in faulty]
+    if missed := [gap for gap in hard if gap.metric != _main(result)]:
+        yield _is_missed(sorted(missed, key=lambda gap: -(gap.events or 0) * abs(gap.value or 0)), result)
+    if hard := [gap for gap in hard if gap.metric == _main(result)]:
+        yield _is_hard(hard, result)
+    if expected := [one for one in result.found_slices if not one.is_unexpected]:
+        yield _found(expected, result)
+    if not (shown or unexpected):
+        _rule_out(result, gaps)
+
+
+def _figures(gap: SliceGap, result: Result) -> str:
+    if gap.metric != _main(result):
+        return _(
+            "it finds {there} of the {cases} there, against {elsewhere} elsewhere",
+            there=percent(gap.inside or 0),
+            cases=n_("{n} true case", "{n} true cases", gap.events or 0),
+            elsewhere=percent(gap.outside or 0),
+        )
+    decimals = decimals_for(gap)
+    return _(
+        "its {what} is {there} there and {elsewhere} elsewhere",
+        what=plain_name(result.metric(gap.metric)),
+        there=number(gap.inside, decimals),
+        elsewhere=number(gap.outside, decimals),
+    )
+
+
+def _others(gaps: Sequence[SliceGap]) -> str:
+    slices = dict.fromkeys(gap.slice for gap in gaps)
+    return listed(map(where, list(slices)[1:]), most=_MOST_NAMED - 1)
+
+
+def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
+    each = (
+        _(
+            "{column} = {value}, {label} {gap}, of which its difficulty explains {explained}",
+            column=gap.slice.column,
+            value=gap.slice.value,
+            label=METRICS[gap.metric].info.label
+            if gap.metric != _main(result)
+            else result.metric(gap.metric).label,
+            gap=with_span(gap, signed=True),
+            explained=number((_expected(gap) or 0) - (gap.outside or 0), decimals_for(gap), signed=True),
+        )
+        for gap in gaps[:5]
+    )
+    return _(
+        "The slice minus the others, adjusted for {slices}: {each}.",
+        slices=n_("{n} slice", "{n} slices", gaps[0].family),
+        each="; ".join(each),
+    )
+
+
+def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> Concern:
+    told = {"where": where(gaps[0].slice), "size": rows(gaps[0].n), "figures": _figures(gaps[0], result)}
+    if is_firm:
+        message = _("The model does worse where {where} ({size}): {figures}.", **told)
+        more = N_("It also does worse where {others}.")
+        advice = _(
+            "Find out what is different about these cases. Until then, do not rely on the overall figures "
+            "for them."
+        )
+    else:
+        message = _("The model may do worse where {where} ({size}): {figures}.", **told)
+        more = N_("It may also do worse where {others}.")
+        advice = _("Collect more rows of this kind; the evidence is not yet firm.")
+    others = _others(gaps)
+    return Concern(
+        "warning" if is_firm else "note",
+        result.reviewed,
+        sentences(message, others and _(more, others=others)),
+        advice,
+        _evidence(gaps, result),
+    )
+
+
+def _why_hard(result: Result) -> str:
+    if not task_of(result).has_classes:
+        return _("The numbers there are larger, or vary more or less, and that explains it.")
+    if result.data.prediction_quantiles:
+        return _("That is about what its own scores there imply: these cases are harder to tell apart.")
+    return _("The mix of classes there explains it.")
+
+
+def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
+    others = _others(gaps)
+    return Concern(
+        "note",
+        result.reviewed,
+        sentences(
+            _("Where {where}, {figures}.", where=where(gaps[0].slice), figures=_figures(gaps[0], result)),
+            _why_hard(result),
+            others and _("So too where {others}.", others=others),
+        ),
+        _("Quote that slice's own figure for its cases. This is no sign of a fault."),
+        _evidence(gaps, result),
+        is_expected=True,
+    )
+
+
+def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
+    others = _others(gaps)
+    return Concern(
+        "note",
+        result.reviewed,
+        sentences(
+            _("Where {where}, {figures}.", where=where(gaps[0].slice), figures=_figures(gaps[0], result)),
+            _("It gives these rows low scores, so few reach the threshold."),
+            others and _("So too where {others}.", others=others),
+        ),
+        _("If those cases must be caught, that takes a lower threshold for them, or more information."),
+        _evidence(gaps, result),
+        is_expected=True,
+    )
+
+
+def found_figures(found: FoundSlice, result: Result) -> str:
+    """Never the uncorrected value."""
+    info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
+    times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
+    if not found.is_unexpected:
+        return _("its error is {times} times that on the other rows", times=times)
+    if result.data.prediction_quantiles:
+        return _("its error is {times} times that on rows with like predictions", times=times)
+    return _("its error is {times} times that on other rows of the same classes", times=times)
+
+
+def _found(slices: Sequence[FoundSlice], result: Result) -> Concern:
+    first, is_fault = slices[0], slices[0].is_unexpected
+    told = {"where": all_of(first.conditions), "size": rows(first.n), "figures": found_figures(first, result)}
+    each = (f"{all_of(one.conditions)}, {with_span(one)}" for one in slices)
+    return Concern(
+        "warning" if is_fault else "note",
+        result.reviewed,
+        sentences(
+            _("The search found a weak slice, where {where} ({size}): {figures}.", **told)
+            if is_fault
+            else _("The search found a hard slice, where {where} ({size}): {figures}.", **told),
+            not is_fault and _("Rows with like predictions are about as hard everywhere."),
+            len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
+        ),
+        _("Check that these columns are known when the prediction is made. If so, retrain with them in view.")
+        if is_fault
+        else _("Quote that slice's own figure for its cases. This is no sign of a fault."),
+        _(
+            "{label}, corrected for the search: {each}.",
+            label=METRICS[first.metric].info.label,
+            each="; ".join(each),
+        ),
+        is_expected=not is_fault,
+    )
+
+
+def _could_matter(gap: SliceGap, result: Result) -> bool:
+    """Whether the worse end of the gap is a loss that matters, beyond the slice's difficulty."""
+    if gap.outside is None or gap.ends is None or gap.unreliable:
+        return gap.metric == _main(result)
+    sign = result.metric(gap.metric).sign if gap.metric == _main(result) else 1
+    at_worst = gap.model_copy(update={"inside": gap.outside + min(gap.ends, key=lambda end: sign * end)})
+    return all(_is_worse_than(at_worst, other, result) for other in (gap.outside, _expected(gap)))
+
+
+def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
+    if result.slice_columns and not usable:
+        raise CannotCheck(
+            _("No slice has an interval for its gap to the other rows, in a metric with a better side.")
+        )
+    if open_ := list(dict.fromkeys(gap.slice for gap in result.slice_gaps if _could_matter(gap, result))):
+        raise Undecided(
+            _(
+                "In {count:,} of {slices} the rows are too few to rule out a gap that matters, such as where "
+                "{where}.",
+                count=len(open_),
+                slices=n_("{n} slice", "{n} slices", len({gap.slice for gap in result.slice_gaps})),
+                where=where(open_[0]),
+            )
+        )
+    rule_out_unseen_values(result)
+    if result.search and not result.search.candidates:
+        raise CannotCheck(_("None of the columns could be searched."))
+    if result.search and (result.search.could_miss or math.inf) >= UNSEEN_IN_A_SEARCH:
+        raise Undecided(_("On so few rows the search could miss a slice with twice the usual error."))
+
+
+def rule_out_unseen_values(result: Result) -> None:
+    for column in result.slice_columns:
+        if not column.is_cut_into_ranges and (unseen := column.not_shown + column.too_small):
+            raise Undecided(
+                n_(
+                    "{n} value of {column} had no slice of its own.",
+                    "{n} values of {column} had no slice of their own.",
+                    unseen,
+                    column=quoted(column.column),
+                )
+            )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "weak-slice",
+        N_("Does the model do as well in each part of the data as the cases there allow?"),
+        "A slice's gap to the others in the headline, adjusted for the number of slices, lies wholly on the "
+        f"worse side of zero, and {GAP_THAT_MATTERS}. At a threshold that you chose, a recall under "
+        f"{FAR_FEWER_FOUND:.0%} of the others' counts too. A warning when the slice also falls that far "
+        f"short of what its difficulty explains, by a reliable interval at {FIRM:.0%} "
+        f"({FIRM_BEYOND_THE_HEADLINE:.0%} for recall), or when --search finds a slice that is worse than "
+        "rows with like predictions. Else a note; one that only calls a slice hard does not count against "
+        "`no weak-slice`.",
+        _weak_slice,
+        lambda result: is_scored(result) and bool(result.slice_columns or result.search),
+        undecided_when="The worse end of some slice's gap is of that size, values were pooled or left out, "
+        f"or the search could miss {UNSEEN_IN_A_SEARCH:g} times the error in a twentieth of the rows.",
+    ),
+)

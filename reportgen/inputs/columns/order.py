@@ -1,0 +1,65 @@
+"""The order in which people would list a column's labels."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from reportgen.inputs.column import Column
+from reportgen.inputs.columns.labels import in_natural_order
+from reportgen.inputs.names import label_key, loose_key, number_in
+
+_SCALES = [
+    {word: place for place, words in enumerate(scale.split(",")) for word in words.split("/")}
+    for scale in (
+        "none/no,lowest,very low,low,medium/med/mid/middle/moderate/intermediate/normal/average,high,very "
+        "high,highest",
+        "none,very small/xs,small/s/mild/minor,medium/m/moderate,large/l/severe/major,very large/xl/critical",
+        "very poor/very bad,poor/bad,fair/average,good,very good,excellent",
+        "never,rarely/seldom,sometimes/occasionally,often/frequently,always",
+        "0,i,ii,iii,iv,v,vi",
+        "aaa,aa+,aa,aa-,a+,a,a-,bbb+,bbb,bbb-,bb+,bb,bb-,b+,b,b-,ccc+,ccc,ccc-,cc,c,d",
+        "mon/monday,tue/tuesday,wed/wednesday,thu/thursday,fri/friday,sat/saturday,sun/sunday",
+        "jan/january,feb/february,mar/march,apr/april,may,jun/june,jul/july,aug/august,sep/september,"
+        "oct/october,nov/november,dec/december",
+    )
+]
+_AMOUNT = re.compile(r"(?<![\w.])(-?)[$€£¥]?(\d{1,3}(?:,\d{3})+|\d*\.?\d+)\s?(k|m|bn)?(?![a-z]*\d)(?=\W|y|$)")
+_UNITS = {"k": 1e3, "m": 1e6, "bn": 1e9}
+_OPEN_BELOW = re.compile(
+    r"^\W?(<|≤|-inf|under|below|less|up to|at most)|or (less|under|younger|fewer)|and under"
+)
+_OPEN_ABOVE = re.compile(r"^\W?(>|≥|over|above|more)")
+_RANGE = re.compile(r"\d\D{0,2}\s?(-|–|to|,\s)\s?\D?\d|\+|[<>≤≥]|under|over|below|above|less|more")
+
+
+def in_reading_order(names: list[str], column: Column) -> tuple[list[str], bool]:
+    """And whether that order means something. Labels that are not on the scale, as 'unknown', come last."""
+    kind = column.values.dtype
+    if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
+        places = {label_key(category): place for place, category in enumerate(kind.categories)}
+        return sorted(names, key=lambda name: places.get(label_key(name), len(places))), True
+    if all(number_in(name) is not None for name in names):
+        return in_natural_order(names), True
+    # Numbers count as numbers, so 'g9' precedes 'g10'.
+    names = sorted(names, key=lambda name: re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name))
+    readings: list[Callable[[str], Any]] = [
+        *(lambda name, scale=scale: scale.get(loose_key(name).removesuffix(" risk")) for scale in _SCALES),
+        *([_start_of_range] if any(_RANGE.search(name.lower()) for name in names) else []),
+    ]
+    for place_of in readings:
+        places = {name: place for name in names if (place := place_of(name)) is not None}
+        is_more_than_letters = any(len(name) > 1 for name in places)
+        if is_more_than_letters and len(places) >= max(2, len(names) - 1 - len(names) // 8):
+            return [*sorted(places, key=places.__getitem__), *(n for n in names if n not in places)], True
+    return names, False
+
+
+def _start_of_range(name: str) -> tuple[float, int] | None:
+    text = name.lower().replace("−", "-")
+    if not (amounts := _AMOUNT.findall(text)):
+        return None
+    sign, digits, unit = amounts[0]
+    start = float(sign + digits.replace(",", "")) * _UNITS.get(unit or amounts[-1][2], 1)
+    return start, -1 if _OPEN_BELOW.search(text) else 1 if _OPEN_ABOVE.search(text) else 0

@@ -1,0 +1,93 @@
+"""The columns of --search, each cut into the few bins from which conditions are made."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column, is_nested
+from reportgen.inputs.columns.given import Columns
+from reportgen.inputs.columns.slices import MAX_SLICES, read_slices
+from reportgen.inputs.dataset import Slicing
+from reportgen.inputs.limits import MAX_SEARCH_COLUMNS
+from reportgen.inputs.names import name_key, quote
+from reportgen.inputs.readers.table import looks_like_id
+from reportgen.stats.arrays import Ints
+from reportgen.wording import _
+
+_BINS = 10
+_SAMPLED = 5000
+_LONGEST_LABEL, _MOST_WORDS = 60, 6
+
+
+def means_all(option: Any) -> bool:
+    only = option[0] if isinstance(option, list | tuple) and len(option) == 1 else option
+    return only is True or (isinstance(only, str) and name_key(only) == "all")
+
+
+def search_columns(option: Any, columns: Columns, used: Collection[str]) -> list[Column]:
+    """`used` names those that have another role, such as the truth."""
+    if means_all(option):
+        every = map(columns.table.column_at, sorted(columns.table.cells))
+        found = [column for column in every if column.name and column.name not in used]
+        if not found:
+            raise InputError("--search all finds no column beside the truth and the predictions.")
+    else:
+        found = columns.several(option, "search")
+    if len(found) > MAX_SEARCH_COLUMNS:
+        raise InputError(
+            f"--search has {len(found):,} columns, and the limit is {MAX_SEARCH_COLUMNS}. Name fewer: "
+            "--search COL,COL,..."
+        )
+    return found
+
+
+def read_searched(
+    columns: Sequence[Column], rows: Ints, truth: Collection[str]
+) -> tuple[dict[str, Slicing], dict[str, str]]:
+    """Those that can be used, and why each of the others is not."""
+    usable, left_out = {}, {}
+    for whole in columns:
+        if whole.name in truth:
+            raise InputError(
+                f"--search cannot use {quote(whole.name)}, the truth: it is not known in advance."
+            )
+        column = whole.take(rows)
+        if reason := _why_not(column):
+            left_out[column.name] = reason
+            continue
+        try:
+            slicing = read_slices(column, column.take(np.arange(0)), bins=_BINS, keeps_values=False)[0]
+        except InputError:
+            left_out[column.name] = _("it is empty, or hardly a value repeats")
+            continue
+        if len(slicing.labels) < 2:
+            left_out[column.name] = _("it has one value")
+        else:
+            usable[column.name] = slicing
+    return usable, left_out
+
+
+def _why_not(column: Column) -> str | None:
+    if is_nested(column.values):
+        return _("it holds lists or records")
+    if looks_like_id(column.name):
+        return _("it is an id")
+    sample = column.take(np.arange(0, len(column), max(1, len(column) // _SAMPLED)))
+    sample = sample.take(np.flatnonzero(~sample.gaps()))
+    if not len(sample) or column.values.dtype.kind == "M":
+        return None
+    if sample.is_numeric:
+        values = sample.parsed.values
+        is_serial = (
+            (values == values.round()).all() and len(values) > MAX_SLICES and pd.Index(values).is_unique
+        )
+        # Amounts in whole units differ too, but neither count up nor fill their range.
+        is_id = is_serial and ((np.diff(values) > 0).all() or np.ptp(values) < 2 * len(column))
+        return _("it is an id") if is_id else None
+    is_prose = (
+        sample.text.str.len().mean() > _LONGEST_LABEL or sample.text.str.count(" ").mean() >= _MOST_WORDS
+    )
+    return _("it is free text") if is_prose else None

@@ -1,0 +1,82 @@
+"""Metrics of whether a binary model's probabilities mean what they say."""
+
+from functools import partial
+
+import numpy as np
+
+from reportgen.metrics.definition import TWO_CLASSES, Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.recalibration import Coefficient, Recalibration, log_odds
+from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.dependence import design_effect, trust_in
+from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.intervals.wilson import clopper_pearson
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import Smooth, Tally, ratio
+from reportgen.wording import N_
+
+
+class ObservedOverExpected(Smooth, Route):
+    """Events over the sum of the probabilities."""
+
+    undefined = N_("the model expects no event at all")
+
+    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+        assert predictions.score is not None
+        self.score = predictions.score
+        tallies = [Tally(predictions.truth), Tally(self.score)]
+        super().__init__(len(predictions), weight, tallies, lambda sums: ratio(*sums.T), (0.0, np.inf))
+
+    def at_any_size(self, draws: Draws, tail: float) -> Ends:
+        """The exact interval of the share of events, on as many rows as give the ratio's own variance."""
+        bootstrap, total = draws.bootstrap, self.row_weights.sum()
+        rows, (observed, expected) = bootstrap.effective_rows, self.totals / total
+        observed, measured = min(observed, 1), 0.0
+        if spread := observed * (1 - observed):
+            # A sharp model is seldom surprised, so the sample may show less variance than it states itself.
+            stated = self.row_weights @ (self.score * (1 - self.score)) / total
+            measured = max(draws.variance * expected**2 * rows / spread, min(stated / spread, 1))
+        trust = trust_in(rows * spread)
+        effect = design_effect(
+            bootstrap, tail, measured=measured, trust=trust, rows=rows, units=bootstrap.effective_units
+        )
+        low, high = clopper_pearson(observed, rows / float(effect), tail)
+        return Ends(low / expected, high / expected, "exact")
+
+
+def _slope(predictions: Predictions, weight: Floats | None) -> Coefficient:
+    assert predictions.score is not None
+    squares = None if weight is None else weight**2
+    return Recalibration(log_odds(predictions.score), predictions.truth == 1, weight, squares).slope()
+
+
+_ideally_one = partial(
+    Definition,
+    better=None,
+    perfect=1.0,
+    tasks=TWO_CLASSES,
+    default_tasks=(),
+    needs="probabilities",
+    baseline=None,
+)
+
+OE_RATIO = _ideally_one(
+    name="oe_ratio",
+    label=N_("O/E"),
+    plain=N_("Events that happened, for each that it expected"),
+    limits=(0, None),
+    formula=ObservedOverExpected,
+    percent_from=10,
+    other_names=("oe", "o/e", "observed_expected"),
+)
+CALIBRATION_SLOPE = _ideally_one(
+    name="calibration_slope",
+    label=N_("Calibration slope"),
+    plain=N_("How far its probabilities should spread; under 1 they are too extreme"),
+    limits=(None, None),
+    formula=_slope,
+    other_names=("slope",),
+)
+
+METRICS = (OE_RATIO, CALIBRATION_SLOPE)

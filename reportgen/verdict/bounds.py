@@ -1,0 +1,119 @@
+"""An interval against a bound: pass if all of it meets the bound, fail if none does."""
+
+import math
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval, Verdict
+from reportgen.result.digits import decimals_for, number, two_figures
+from reportgen.stats.intervals.compare import rows_to_settle
+from reportgen.verdict.requirements import Bound, Operator
+from reportgen.wording import _, sentences
+
+_MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    explanation: str
+    rows_to_settle: int | None = None
+
+
+def worst_of(verdicts: Iterable[Verdict]) -> Verdict:
+    return max(verdicts, key=("pass", "inconclusive", "fail").index)
+
+
+def _judge(
+    interval: Interval, sign: Operator, bound: float, size: int, confidence: float, subject: str | None
+) -> Judgement:
+    subject, reason = subject or _("It"), clause(interval.reason)
+    if interval.value is None:
+        return Judgement(
+            "inconclusive", _("{subject} is undefined: {reason}.", subject=subject, reason=reason)
+        )
+    if interval.ends is None:
+        return Judgement(
+            "inconclusive", _("{subject} has no interval: {reason}.", subject=subject, reason=reason)
+        )
+    meets = [_MEETS[sign](end, bound) for end in interval.ends]
+    value, low, high = _figures(interval, interval.ends, bound)
+    found = _(
+        "{subject} is {value}; the data allow {low} to {high}.",
+        subject=subject,
+        value=value,
+        low=low,
+        high=high,
+    )
+    if not any(meets):
+        return Judgement("fail", found)
+    if interval.unreliable:
+        return Judgement(
+            "inconclusive",
+            sentences(found, _("That range is unreliable: {reason}.", reason=clause(interval.unreliable))),
+        )
+    if all(meets):
+        return Judgement("pass", found)
+    needed = rows_to_settle(interval, bound, size, confidence) if size else None
+    return Judgement("inconclusive", sentences(found, _("That reaches both sides of the bound.")), needed)
+
+
+def clause(reason: str | None) -> str:
+    return reason[0].lower() + reason[1:].rstrip(".") if reason else _("these rows do not give it")
+
+
+def _figures(interval: Interval, ends: tuple[float, float], bound: float) -> list[str]:
+    """With enough digits that no end seems to be on the bound, or on its other side."""
+    usual = decimals = decimals_for(interval)
+    while decimals < usual + 4 and any(e != bound and abs(e - bound) <= 10**-decimals / 2 for e in ends):
+        decimals += 1
+    return [number(figure, decimals) for figure in (interval.value, *ends)]
+
+
+def is_waived(result: Result, code: str) -> bool:
+    return any(finding.code == code and finding.waived for finding in result.findings)
+
+
+def judge_limits(
+    result: Result, metric: str, interval: Interval, criterion: Bound, rows: int, subject: str | None = None
+) -> Judgement:
+    """On the worse of a bound's one or two sides."""
+    sides = [
+        judge_score(result, metric, interval, sign, bound, rows, subject) for sign, bound in criterion.limits
+    ]
+    worst = [side for side in sides if side.verdict == worst_of(side.verdict for side in sides)]
+    return max(worst, key=lambda side: side.rows_to_settle or math.inf)
+
+
+def judge_score(
+    result: Result,
+    metric: str,
+    interval: Interval,
+    sign: Operator,
+    bound: float,
+    rows: int,
+    subject: str | None = None,
+) -> Judgement:
+    """As `_judge`, but a pass must also stand without what a tuned threshold adds."""
+    judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
+    tuned = result.tuned_threshold
+    if judged.verdict != "pass" or tuned is None or is_waived(result, "tuned-threshold"):
+        return judged
+    info = next((info for info in result.metrics if info.name == metric), None)
+    if info is None:
+        return judged
+    if tuned.is_from_these_rows and info.given == "labels":
+        caveat = _(
+            "But the threshold was chosen on these rows, which flatters this metric by an unknown amount."
+        )
+        return Judgement("inconclusive", sentences(judged.explanation, caveat))
+    optimism = tuned.optimism.get(metric, 0)
+    if not all(_MEETS[sign](end - info.sign * optimism, bound) for end in interval.ends or ()):
+        caveat = _(
+            "But about {optimism} of that may come from choosing the threshold on these rows.",
+            optimism=two_figures(optimism),
+        )
+        return Judgement("inconclusive", f"{judged.explanation} {caveat}")
+    return judged
