@@ -6,6 +6,8 @@ from pathlib import Path
 
 from reportgen.cli.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.findings.review import ALL_RULES
+from reportgen.metrics.catalogue import METRICS
+from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 
 NOTICE = "<!-- Written by docs/generate.py; edit the code, then run it. -->"
@@ -51,6 +53,28 @@ every pass into inconclusive. To accept a finding, give a reason, which the repo
 """
 
 
+METRICS_INTRODUCTION = """# Metrics
+
+Each works in `--metric`, `--require` and `reportgen.interval`. It is reported unasked for the tasks in
+bold. You can also bring [your own](inputs.md#your-own-metric).
+"""
+
+METRICS_NOTES = """
+| metric | definition |
+|---|---|
+| `gini` | 2 AUC − 1 |
+| `ks` | the largest lead of recall over the false-positive rate; a score that runs the wrong way gets 0 |
+| `oe_ratio` | events over the sum of the probabilities |
+| `calibration_slope` | the slope of a logistic regression of the outcome on the log odds |
+| `net_benefit` | (TP − FP · t / (1 − t)) / n at the threshold t, which must cut probabilities |
+| `selection_rate` | the share of rows that are flagged |
+| `cost` | the mean cost of a row at the prices of `--cost`, which also turns it on |
+| `quadratic_kappa` | kappa with mistakes weighed by their squared distance; the classes must be numbers |
+| `wape` | the sum of the absolute errors over the sum of the absolute truths |
+| `mean_error` | prediction minus truth |
+"""
+
+
 def options_page() -> str:
     lines = [NOTICE, OPTIONS_INTRODUCTION]
     for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
@@ -80,12 +104,34 @@ def findings_page() -> str:
     return "\n".join(lines)
 
 
+def metrics_page() -> str:
+    lines = [
+        NOTICE,
+        METRICS_INTRODUCTION,
+        "| name | meaning | better | tasks | needs |",
+        "|---|---|---|---|---|",
+    ]
+    for name, metric in METRICS.items():
+        tasks = (f"**{task}**" if metric.is_default_for(task) else task for task in metric.tasks)
+        better = metric.better or ("" if metric.perfect is None else f"near {metric.perfect:g}")
+        lines.append(
+            f"| `{name}` | {metric.label}: {lower_first(metric.plain)} | {better} | {', '.join(tasks)} | "
+            f"{metric.needs} |"
+        )
+    return "\n".join([*lines, METRICS_NOTES])
+
+
 def schema() -> str:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return json.dumps(dialect | Result.model_json_schema(), indent=1, ensure_ascii=False) + "\n"
 
 
-PAGES = {"options.md": options_page, "findings.md": findings_page, "result.schema.json": schema}
+PAGES = {
+    "options.md": options_page,
+    "findings.md": findings_page,
+    "metrics.md": metrics_page,
+    "result.schema.json": schema,
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

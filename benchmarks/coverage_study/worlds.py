@@ -186,7 +186,8 @@ class Oversampled:
 
 
 def _slope(truth, score, sample_weight):
-    odds = logit(score.clip(1e-12, 1 - 1e-12))[:, None]
+    margin = np.clip(np.minimum(score, 1 - score)[(score > 0) & (score < 1)].min() / 2, 1e-12, 0.005)
+    odds = logit(score.clip(margin, 1 - margin))[:, None]
     return LogisticRegression(C=np.inf, tol=1e-10).fit(odds, truth, sample_weight).coef_.item()
 
 

@@ -9,9 +9,10 @@ from reportgen.findings.slices import rule_out_unseen_values
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.digits import decimals_for, expected, number, percent, with_span
+from reportgen.result.digits import percent, with_span
 from reportgen.result.groups import SliceCalibration
-from reportgen.result.performance import Tallied, where
+from reportgen.result.performance import Tallied
+from reportgen.result.phrases import against_expected, where
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM, FIRM_IN_A_SLICE = 0.997, 0.99
@@ -55,23 +56,6 @@ def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: flo
 def _could_be_off(tally: Tallied, result: Result) -> bool:
     return (
         not tally.ends or bool(tally.unreliable) or any(_size(tally, end, result) >= 1 for end in tally.ends)
-    )
-
-
-def against_expected(tally: Tallied, result: Result) -> str:
-    """'477 true cases came where 386 were expected'; for numbers, the two means."""
-    if tally.typical_error is not None:
-        places = decimals_for(tally)
-        means = {"predicted": number(tally.predicted, places), "observed": number(tally.observed, places)}
-        return _("they average {predicted}, and the true values {observed}", **means)
-    if result.data.weight or tally.events is None:
-        shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
-        return _("it expects true cases in {predicted} of rows, and they make up {observed}", **shares)
-    return n_(
-        "there was {n} true case where it expected {expected}",
-        "there were {n} true cases where it expected {expected}",
-        tally.events,
-        expected=expected(tally.expected_events or 0),
     )
 
 
@@ -215,6 +199,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
                 for one in off[:5]
             ),
         ),
+        slices=[one.slice for one in off],
         explained_by=("miscalibrated", "systematic-error") if _share_one_error(off, result) else (),
     )
 

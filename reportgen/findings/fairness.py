@@ -1,5 +1,6 @@
 """Findings on protected groups. They say what was measured, and nothing of what the law allows."""
 
+import math
 from collections.abc import Iterator
 
 from reportgen.findings.rule import Concern, Rule, Undecided
@@ -7,7 +8,8 @@ from reportgen.findings.sizes import firmly_excludes
 from reportgen.result.audit import Result
 from reportgen.result.decisions import MEASURE_NAMES, Disparity
 from reportgen.result.digits import percent, with_span
-from reportgen.result.performance import Slice, where
+from reportgen.result.performance import Slice
+from reportgen.result.phrases import where
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM = 0.99
@@ -49,8 +51,8 @@ def _matters(one: Disparity, value: float) -> bool:
     )
 
 
-def clear_disparities(result: Result) -> list[Disparity]:
-    """Those of the decision itself first, and the widest first."""
+def _clear(result: Result) -> list[Disparity]:
+    """Those of the decision itself first, the least favoured group leading; then the widest."""
     clear = [
         one
         for one in result.fairness
@@ -66,7 +68,10 @@ def clear_disparities(result: Result) -> list[Disparity]:
         and one.value is None
         and (one.rate.low or 0) * RATIO_THAT_MATTERS > (one.reference_rate.high or 1)
     ]
-    return sorted(clear, key=lambda one: (not one.is_ratio, -abs((one.value or 0) - one.is_ratio)))
+    ratios = sorted(
+        (one for one in clear if one.is_ratio), key=lambda one: math.inf if one.value is None else one.value
+    )
+    return ratios + sorted((one for one in clear if not one.is_ratio), key=lambda one: -abs(one.value or 0))
 
 
 def _told(one: Disparity, result: Result) -> str:
@@ -80,7 +85,7 @@ def _told(one: Disparity, result: Result) -> str:
 
 
 def _group_disparity(result: Result) -> Iterator[Concern]:
-    if not (clear := clear_disparities(result)):
+    if not (clear := _clear(result)):
         for one in result.fairness:
             if one.unreliable or not one.ends or any(_matters(one, end) for end in one.ends):
                 raise Undecided(
@@ -119,6 +124,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
                 for one in clear[:6]
             ),
         ),
+        slices=groups,
     )
 
 

@@ -2,13 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.bias import (
-    RATIO_THAT_MATTERS,
-    against_expected,
-    is_clearly_off,
-    risk_ratio,
-    slices_that_are_off,
-)
+from reportgen.findings.bias import RATIO_THAT_MATTERS, is_clearly_off, risk_ratio, slices_that_are_off
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import firmly_excludes, is_scored, named
 from reportgen.metrics.catalogue import traits_of
@@ -17,6 +11,7 @@ from reportgen.result.base import Interval
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.digits import number, percent, two_figures, with_span
 from reportgen.result.performance import OFTEN_WRONG_WHEN_SURE, Calibration, CertainMiss, Tallied
+from reportgen.result.phrases import against_expected
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, listed, n_, row_numbers, rows, sentences

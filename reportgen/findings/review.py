@@ -125,6 +125,7 @@ def _finding(rule: Rule, concern: Concern, waived: str | None) -> Finding:
         advice=concern.advice,
         evidence=concern.evidence,
         names_model=concern.names_model,
+        slices=list(concern.slices),
         is_expected=concern.is_expected,
         waived=waived and waived.strip(),
         doubts_audit=rule.doubts_audit and concern.severity != "note" and not concern.is_benign,

@@ -1,10 +1,11 @@
 """What a check is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
+from reportgen.result.performance import Slice
 
 
 class CannotCheck(Exception):
@@ -30,6 +31,7 @@ class Concern:
     """The message says which model it is about."""
     is_benign: bool = False
     """Though its rule doubts the audit, this one does not."""
+    slices: Sequence[Slice] = ()
     is_expected: bool = False
     """It explains a figure and names no fault, so the check goes on as if it had not been raised."""
 

@@ -10,7 +10,8 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, percent, two_figures, with_span
 from reportgen.result.groups import FoundSlice, SliceGap
-from reportgen.result.performance import all_of, where
+from reportgen.result.performance import Slice
+from reportgen.result.phrases import all_of, where
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
 
@@ -96,9 +97,12 @@ def _figures(gap: SliceGap, result: Result) -> str:
     )
 
 
+def _slices(gaps: Sequence[SliceGap]) -> list[Slice]:
+    return list(dict.fromkeys(gap.slice for gap in gaps))
+
+
 def _others(gaps: Sequence[SliceGap]) -> str:
-    slices = dict.fromkeys(gap.slice for gap in gaps)
-    return listed(map(where, list(slices)[1:]), most=_MOST_NAMED - 1)
+    return listed(map(where, _slices(gaps)[1:]), most=_MOST_NAMED - 1)
 
 
 def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
@@ -142,6 +146,7 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
         sentences(message, others and _(more, others=others)),
         advice,
         _evidence(gaps, result),
+        slices=_slices(gaps),
     )
 
 
@@ -165,6 +170,7 @@ def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
         ),
         _("Quote that slice's own figure for its cases. This is no sign of a fault."),
         _evidence(gaps, result),
+        slices=_slices(gaps),
         is_expected=True,
     )
 
@@ -181,11 +187,12 @@ def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
         ),
         _("If those cases must be caught, that takes a lower threshold for them, or more information."),
         _evidence(gaps, result),
+        slices=_slices(gaps),
         is_expected=True,
     )
 
 
-def found_figures(found: FoundSlice, result: Result) -> str:
+def _found_figures(found: FoundSlice, result: Result) -> str:
     """Never the uncorrected value."""
     info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
     times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
@@ -198,7 +205,11 @@ def found_figures(found: FoundSlice, result: Result) -> str:
 
 def _found(slices: Sequence[FoundSlice], result: Result) -> Concern:
     first, is_fault = slices[0], slices[0].is_unexpected
-    told = {"where": all_of(first.conditions), "size": rows(first.n), "figures": found_figures(first, result)}
+    told = {
+        "where": all_of(first.conditions),
+        "size": rows(first.n),
+        "figures": _found_figures(first, result),
+    }
     each = (f"{all_of(one.conditions)}, {with_span(one)}" for one in slices)
     return Concern(
         "warning" if is_fault else "note",

@@ -8,6 +8,7 @@ from reportgen.metrics.definition import TWO_CLASSES, Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.recalibration import Coefficient, Recalibration, log_odds
 from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.auto import PLENTY
 from reportgen.stats.intervals.dependence import design_effect, trust_in
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.intervals.route import Route
@@ -34,8 +35,14 @@ class ObservedOverExpected(Smooth, Route):
         rows, (observed, expected) = bootstrap.effective_rows, self.totals / total
         observed, measured = min(observed, 1), 0.0
         if spread := observed * (1 - observed):
-            # A sharp model is seldom surprised, so the sample may show less variance than it states itself.
-            stated = self.row_weights @ (self.score * (1 - self.score)) / total
+            # A sharp model is seldom surprised, so a thin sample may show less variance than it states
+            # itself.
+            stated = (
+                self.row_weights
+                @ (self.score * (1 - self.score))
+                / total
+                * (draws.informative_units < PLENTY)
+            )
             measured = max(draws.variance * expected**2 * rows / spread, min(stated / spread, 1))
         trust = trust_in(rows * spread)
         effect = design_effect(

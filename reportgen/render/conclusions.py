@@ -3,7 +3,6 @@
 They put the result's own outcomes into words, and judge nothing afresh.
 """
 
-from reportgen.findings.bias import against_expected
 from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
 from reportgen.render.group_conclusions import cheapest_cut_off
@@ -15,6 +14,7 @@ from reportgen.result.audit import Result
 from reportgen.result.data import units_in_words
 from reportgen.result.decisions import Thresholds
 from reportgen.result.digits import decimals_for, number, percent, with_span
+from reportgen.result.phrases import against_expected
 from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
 
 

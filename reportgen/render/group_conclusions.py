@@ -1,11 +1,8 @@
 """The sentences that open the sections on slices, protected groups and cut-offs."""
 
-from reportgen.findings.bias import slices_that_are_off
-from reportgen.findings.fairness import clear_disparities
 from reportgen.render import lookup
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.decisions import MEASURE_NAMES
 from reportgen.result.digits import decimals_for, from_to, number, with_span
 from reportgen.result.groups import SliceGap, Spread
 from reportgen.result.performance import Slice
@@ -20,8 +17,8 @@ def slices(result: Result) -> str | None:
 
 
 def _off_in_slices(result: Result) -> str | None:
-    if off := slices_that_are_off(result):
-        names = listed((_named(one.slice) for one in off), 3)
+    if off := lookup.slices_in(result, "slice-miscalibrated"):
+        names = listed(map(_named, off), 3)
         return _("What happened differs from what was predicted for {names}.", names=names)
     if lookup.passed(result, "slice-miscalibrated"):
         return _("What happened matches what was predicted in each slice.")
@@ -116,13 +113,10 @@ def search(result: Result) -> str | None:
 def fairness(result: Result) -> str | None:
     if not result.protected:
         return None
-    if clear := clear_disparities(result):
-        groups = dict.fromkeys(_named(Slice(column=one.column, value=one.group)) for one in clear)
-        measures = dict.fromkeys(_(MEASURE_NAMES[one.measure]) for one in clear)
+    if groups := lookup.slices_in(result, "group-disparity"):
         return _(
-            "There is a clear difference from the reference group for {groups}, in the {measures}.",
-            groups=listed(groups, 4),
-            measures=listed(measures),
+            "There is a clear difference from the reference group for {groups}.",
+            groups=listed(map(_named, groups), 4),
         )
     if lookup.passed(result, "group-disparity"):
         return _(

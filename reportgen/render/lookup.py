@@ -6,7 +6,7 @@ from reportgen.metrics.catalogue import METRICS
 from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.performance import Comparison, MetricInfo
+from reportgen.result.performance import Comparison, MetricInfo, Slice
 from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import _, quoted, sentences
@@ -103,6 +103,10 @@ def undecided(result: Result, code: str) -> bool:
 
 def fired(result: Result, code: str) -> bool:
     return any(f.code == code and not result.is_about_rival(f) for f in result.findings)
+
+
+def slices_in(result: Result, code: str) -> list[Slice]:
+    return [part for finding in result.findings if finding.code == code for part in finding.slices]
 
 
 def is_required(info: MetricInfo, shown: Iterable[Requirement]) -> bool:

@@ -12,7 +12,6 @@ from markupsafe import Markup, escape
 
 from reportgen import wording
 from reportgen.errors import OutputError
-from reportgen.findings.bias import slices_that_are_off
 from reportgen.render import (
     bars,
     heat_maps,
@@ -29,7 +28,7 @@ from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
 from reportgen.result import digits
 from reportgen.result.data import units_in_words
-from reportgen.result.performance import all_of
+from reportgen.result.phrases import all_of
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.tasks import task_of
 
@@ -118,7 +117,6 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         heat_maps=heat_maps,
         score_charts=score_charts,
         probability_charts=probability_charts,
-        slices_that_are_off=slices_that_are_off,
         at_a_new_centre=at_a_new_centre,
         refit_charts=refit_charts,
         headlines=headlines,

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from reportgen.result.base import Curve, Histogram, Interval, Outcome, Range, Record
-from reportgen.wording import _, listed
 
 OFTEN_WRONG_WHEN_SURE = 0.2
 """Five neighbours that all agree are still wrong about one time in seven, with nothing amiss."""
@@ -43,12 +42,7 @@ class Slice(Record):
     value: str
 
 
-def where(part: Slice) -> str:
-    return _("{column} is “{value}”", column=part.column, value=part.value)
-
-
-def all_of(conditions: list[Slice]) -> str:
-    return listed(map(where, conditions))
+MISSING = "(missing)"
 
 
 class Estimate(Interval):

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reportgen.result.base import Interval, Outcome, Range, Record, Severity, Verdict
+from reportgen.result.performance import Slice
 
 
 class Finding(Record):
@@ -20,6 +21,8 @@ class Finding(Record):
     """The message itself says which model it is about."""
     doubts_audit: bool = False
     """It puts the figures themselves in doubt, so no requirement passes unless it is waived."""
+    slices: list[Slice] = []
+    """Those that it is about, the worst first."""
     is_expected: bool = False
     """A note that explains a figure and names no fault, so it does not count against `no CODE`."""
 

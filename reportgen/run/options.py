@@ -156,7 +156,7 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             yield f"The requirement {rule!r} names no finding. {hint}"
         elif looks_back and "history" not in given:
             yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
-        elif isinstance(criterion, Bound) and criterion.every_slice and "by" not in given:
+        elif isinstance(criterion, Bound) and criterion.every_slice and not {"by", "protected"} & set(given):
             yield f"The requirement {rule!r} needs slices. Add --by {criterion.column or 'COL'}."
 
 

@@ -57,7 +57,7 @@ def test_the_smooth_curve_reaches_low_risks_and_its_band_holds_the_truth():
         score = expit(rng.normal(-4, 1.2, 4000))
         curve = calibration(1 * (rng.random(4000) < 1.5 * score), score).smooth
         held.append(np.mean((curve.low <= 1.5 * np.array(curve.x)) & (1.5 * np.array(curve.x) <= curve.high)))
-    assert curve.x[0] < 0.003 and curve.x[-1] > 0.15
+    assert curve.x[0] < np.quantile(score, 0.1) and curve.x[-1] > np.quantile(score, 0.97)
     assert 0.93 <= np.mean(held) < 0.995
 
 

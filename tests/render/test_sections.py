@@ -3,7 +3,7 @@ import re
 import pytest
 from pydantic import ValidationError
 
-from reportgen.render import conclusions, heat_maps
+from reportgen.render import conclusions, group_conclusions, heat_maps
 from reportgen.render.formats import render
 from reportgen.render.sections import sections_of
 from reportgen.render.terminal import terminal_summary
@@ -56,13 +56,15 @@ def test_a_rivals_row_names_the_winner_and_does_not_say_worse(full_html):
 
 def test_a_clear_gap_that_is_no_finding_says_so():
     passed = [{"code": "weak-slice", "question": "?", "status": "passed"}]
-    assert "not clearly large enough" in conclusions.slices(Result(**{**dict(full()), "checks": passed}))
-    assert "not clearly large enough" not in conclusions.slices(full())
+    assert "not clearly large enough" in group_conclusions.slices(
+        Result(**{**dict(full()), "checks": passed})
+    )
+    assert "not clearly large enough" not in group_conclusions.slices(full())
 
 
-def test_miscalibration_that_ece_cannot_see_is_told_by_the_slope():
+def test_miscalibration_that_ece_cannot_see_is_told_by_its_finding():
     result = Result(**{**dict(full()), "findings": [finding("miscalibrated")]})
-    assert "slope is 0.88 (0.81 to 0.93)" in conclusions.calibration(result)
+    assert conclusions.calibration(result).endswith(result.findings[0].message)
 
 
 def test_a_finding_about_another_model_names_it():

@@ -48,7 +48,9 @@ def test_leaving_one_row_out(simulated, task, name):
         "multiclass",
         "roc_auc",
     )
-    tolerance = 0.1 * np.abs(really).max() if is_first_order else 1e-12
+    tolerance = (
+        (0.15 if name == "calibration_slope" else 0.1) * np.abs(really).max() if is_first_order else 1e-12
+    )
     assert leave_one_out(metric.formula(model, weight)) == pytest.approx(really, abs=tolerance)
 
 

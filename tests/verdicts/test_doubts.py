@@ -86,9 +86,7 @@ def test_every_value_is_judged_however_many(names):
     table = hits(150 * 60, 0.99).assign(shop=np.arange(150 * 60) // 60 + 1000)
     table = table.assign(shop=table.shop.map("shop {}".format)) if names == "words" else table
     options = {"pred": "p", "by": "shop", "require": "accuracy>=0.75 in every slice", "metric": "accuracy"}
-    assert audit(table, "y", **options).requirements[0].explanation == "It is met in all {} slices.".format(
-        150 if names == "words" else 154
-    )
+    assert audit(table, "y", **options).requirements[0].explanation == "It is met in all 150 slices."
     table.loc[table.index[-60:-20], "p"] = 1 - table.y
     requirement = audit(table, "y", **options).requirements[0]
     assert requirement.verdict == "fail" and "1149”" in requirement.explanation

@@ -5,7 +5,7 @@ is the metric on rows that are made up to be like the slice's, and free of any f
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -16,12 +16,12 @@ from reportgen.analysis.histograms import equal_count_bins
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
-from reportgen.metrics.errors import residuals
+from reportgen.metrics.errors import RMSE, residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.recalibration import Recalibration, log_odds
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.custom import leniently
-from reportgen.tasks import task_of
+from reportgen.tasks import REGRESSION, task_of
 
 _MADE_UP_ROWS, _MOST_COPIES = 10_000, 50
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -38,7 +38,7 @@ class Difficulty:
 
     def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
         """For the slices of one column."""
-        return [self._value(metric, *self._made_up(members, slices)) for members in slices]
+        return [self._value(metric, *self._made_up(metric, members, slices)) for members in slices]
 
     def _value(self, metric: Definition, made_up: Predictions, weight: Floats | None) -> float | None:
         try:
@@ -47,7 +47,9 @@ class Difficulty:
         except InputError:  # a user's function
             return None
 
-    def _made_up(self, members: Ints, slices: Sequence[Ints]) -> tuple[Predictions, Floats | None]:
+    def _made_up(
+        self, metric: Definition, members: Ints, slices: Sequence[Ints]
+    ) -> tuple[Predictions, Floats | None]:
         model, task = self.model, task_of(self.model)
         stated = task.stated(model)
         ordered = members if stated is None else members[np.argsort(stated[members])]
@@ -67,8 +69,9 @@ class Difficulty:
             like = model.take(self._of_the_same_class(rows, members, draw))
         else:
             errors = np.delete(self._errors, members)
+            size = _size_by(metric)
             borrowed = np.sort(errors)[(draw * len(errors)).astype(np.intp)]
-            scale = self._scale(members, slices) * _size(errors) / (_size(borrowed) or 1)
+            scale = self._scale(_size_by(metric), members, slices) * size(errors) / (size(borrowed) or 1)
             like = replace(like, pred=like.truth + scale * borrowed)
         return like, take_rows(self.weight, rows)
 
@@ -101,17 +104,19 @@ class Difficulty:
     def _errors(self) -> Floats:
         return residuals(self.model)
 
-    def _scale(self, members: Ints, slices: Sequence[Ints]) -> float:
+    def _scale(self, size: Callable[[Array], float], members: Ints, slices: Sequence[Ints]) -> float:
         """How many times larger the slice's numbers are than the others, or how much more they vary."""
         truth, pred = self.model.truth, self.model.pred
         assert pred is not None
-        others = [rows for rows in slices if rows is not members]
-        within = sum(len(rows) * truth[rows].var() for rows in others) / max(sum(map(len, others)), 1)
-        spread = truth[members].std() / math.sqrt(within) if within else 1
+        others = [truth[rows] - truth[rows].mean() for rows in slices if rows is not members]
+        within = size(np.concatenate(others)) if others else 0
+        spread = size(truth[members] - truth[members].mean()) / within if within else 1
         # Wild predictions, or a missed rise in the truth, must not excuse themselves.
-        level = min(_size(v[members]) / (_size(np.delete(v, members)) or math.inf) for v in (truth, pred))
+        level = min(size(v[members]) / (size(np.delete(v, members)) or math.inf) for v in (truth, pred))
         return max(1.0, spread, level if truth.min() >= 0 or truth.max() <= 0 else 0)
 
 
-def _size(values: Array) -> float:
-    return math.sqrt(values @ values / len(values))
+def _size_by(metric: Definition) -> Callable[[Array], float]:
+    """Numbers are measured as the metric measures errors: by their mean, median, or root mean square."""
+    metric = metric if metric.is_size_of_errors else RMSE
+    return lambda values: metric.value(Predictions(REGRESSION.name, np.ones(len(values)), 1 + values)) or 0.0

@@ -17,6 +17,7 @@ from reportgen.inputs.dataset import Dataset, Grouping, Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, FEWEST_UNITS, RepeatedId
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.statistic import kish
 from reportgen.tasks.base import Task
 
 ERROR_RATE = 0.005
@@ -97,7 +98,8 @@ class _Evidence:
 
     @property
     def _are_many(self) -> bool:
-        return len(self.codes) / self.typical_size >= MANY_GROUPS and not self._is_smooth
+        """Not counting rows on their own: a cause of death has few kinds, and is empty for survivors."""
+        return float(kish(self.sizes[self.sizes > 1])) >= MANY_GROUPS and not self._is_smooth
 
     @property
     def _are_like_cases(self) -> bool:

@@ -10,8 +10,8 @@ from reportgen.analysis.search.evidence import Exchange, deviance, optimism
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
 
-FALSE_ALARMS = 0.0125
-"""For each loss and size of slice, by Bonferroni's rule. Slices overlap, so all six come to far under 5%."""
+FALSE_ALARMS = (0.004, 0.02, 0.02)
+"""For one, two and three conditions, by Bonferroni's rule, which overstates it where slices overlap."""
 LOSS_THAT_MATTERS = 1.25
 """Times the expected loss."""
 _LARGEST_SHARE = 0.6
@@ -48,7 +48,7 @@ class Finder:
         self.candidates = np.array(
             [max(math.comb(len(conditions), size), 1) for size in (1, 2, 3)], dtype=float
         )
-        self._bars = np.array([critical(FALSE_ALARMS / count) for count in self.candidates])
+        self._bars = np.array(list(map(critical, FALSE_ALARMS / self.candidates)))
         self._penalties = self._bars**2 + _FOR_A_CONDITION * np.arange(3)
 
     def next(self, loss: Loss) -> Found | None:

@@ -18,10 +18,10 @@ from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import label_key, quote, spell
 from reportgen.inputs.readers.table import looks_like_id, looks_like_site, words_of
 from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.performance import MISSING
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _
 
-MISSING = "(missing)"
 MAX_SLICES = 60
 MOST_UNBINNED = 12
 _BINS = 4

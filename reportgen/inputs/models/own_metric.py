@@ -75,7 +75,10 @@ class Metric:
 
     def definition(self, name: str | None = None) -> Definition:
         name = name or self.name or custom.name_of(self.function)
-        name = f"own_{name}" if name.lower() in METRICS else name
+        # One that comes only when asked for, such as cost, gives way to the user's.
+        name = (
+            f"own_{name}" if name.lower() in METRICS and METRICS[name.lower()].default_tasks != () else name
+        )
         return users_metric(self.function, name, self.needs, self.better)
 
 
