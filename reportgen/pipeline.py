@@ -48,6 +48,8 @@ def run_audit(settings: Settings) -> Result:
     infos = [metric.info for metric in metrics]
     check_requirements(requirements, infos, dataset.models, dataset.reviewed, scored.by, dataset.references)
 
+    training, with_training = assess_training(dataset, split, metrics, plan, settings)
+    is_required = partial(is_required_in, requirements)
     result = Result(
         task=dataset.target.task.name,
         rows=scored.cases,
@@ -55,8 +57,7 @@ def run_audit(settings: Settings) -> Result:
         metrics=infos,
         review=review,
         provenance=provenance_of(settings, dataset),
-        **assess_predictions(dataset, split, metrics, plan, partial(is_required_in, requirements)),
-        **assess_training(dataset, split, metrics, plan, settings),
+        **assess_predictions(dataset, split, metrics, plan, is_required, with_training) | training,
     )
     result = with_findings(with_changes(result, previous), settings.waive)
     return with_verdict(with_finding_changes(result, previous), requirements)

@@ -117,6 +117,9 @@ class Settings(BaseModel):
             "Rows that belong together; by default repeats are found, and none stops that.",
         ),
     ] = None
+    fold: Annotated[
+        Any, Option("Data", "COL[,COL]", "The fold, and the repeat, of predictions from cross-validation.")
+    ] = None
     time: Annotated[Any, Option("Data", "COL", "When each row happened.")] = None
     weight: Annotated[Any, Option("Data", "COL", "Sampling weights; they affect scoring only.")] = None
 
@@ -206,7 +209,7 @@ class Settings(BaseModel):
     ] = False
     train_size: Annotated[
         OneOrMore[Annotated[float, Field(gt=0)]],
-        Option("Refits", "N", "Rows, or a share, drawn without replacement; several give a curve.", True),
+        Option("Refits", "N", "Rows, or a share, at which to draw a curve of bias and variance.", True),
     ] = ()
     sweep: Annotated[Any, Option("Refits", "PARAM=V1,V2,...", "Refit at each value of a parameter.")] = None
     vary_model_seed: Annotated[
@@ -219,7 +222,9 @@ class Settings(BaseModel):
         Option("Refits", "N", "Cores to use; by default all, where that pays."),
     ] = None
     time_budget: Annotated[
-        float | None, Field(gt=0), Option("Refits", "SECONDS", "Stop refitting after this long.")
+        float | None,
+        Field(gt=0),
+        Option("Refits", "SECONDS", "Stop refitting after this long, even a fit that hangs."),
     ] = None
     scheduler: Annotated[str | None, Option("Refits", "ADDRESS", "Run refits on this Dask scheduler.")] = None
 

@@ -69,6 +69,7 @@ def data_summary(
             effective_rows=effective_rows(bootstrap, main),
         ),
         repeated_ids=other_groupings(dataset, rows, main) if main else [],
+        undeclared_folds=list(dataset.undeclared_folds),
         notes=[*dataset.notes, *(note for pooling in poolings for note in pooling.notes())],
     )
 

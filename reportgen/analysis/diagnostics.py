@@ -11,10 +11,10 @@ from reportgen.analysis.groups.timeline import timeline_of
 from reportgen.analysis.predictions.baselines import baselines_of
 from reportgen.analysis.predictions.calibration import calibration_of
 from reportgen.analysis.predictions.classification import classification_of
-from reportgen.analysis.predictions.comparison import comparisons_of
+from reportgen.analysis.predictions.comparison import Contest, TrainingNoise
 from reportgen.analysis.predictions.influence import influence_of
 from reportgen.analysis.predictions.operating_points import OperatingPoints
-from reportgen.analysis.predictions.performance import certain_misses, estimates_of
+from reportgen.analysis.predictions.performance import certain_misses
 from reportgen.analysis.predictions.residuals import residuals_of
 from reportgen.analysis.predictions.thresholds import thresholds_of
 from reportgen.analysis.predictions.tuned_threshold import tuned_threshold
@@ -26,8 +26,6 @@ from reportgen.metrics.confusion import RECALL
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ModelInfo
-from reportgen.result.performance import Comparison, Estimate
-from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import task_of
 from reportgen.tasks.base import Analysis
@@ -41,6 +39,7 @@ def assess_predictions(
     metrics: Sequence[Definition],
     plan: Plan,
     is_required_in: Callable[[str, str], bool],
+    with_training: TrainingNoise,
 ) -> dict[str, Any]:
     """Fields of the Result. A recipe without a holdout has no predictions, and so few of them.
 
@@ -52,7 +51,7 @@ def assess_predictions(
         ScoredModel(rows.predictions[reviewed], bootstrap, metrics) if reviewed in rows.predictions else None
     )
     main = MainMetric.of(ours) if ours else None
-    estimates, comparisons = _all_models(rows, reviewed, ours, bootstrap, metrics)
+    scored = Contest(rows, bootstrap, metrics, with_training).fields(reviewed, ours, main)
     labelled = dataset.labelled.by if dataset.labelled and split.which != "holdout" else rows.by
     clusters = dataset.cluster_name if dataset.cluster_choice == "given" else None
     poolings = [Pooling(name, slicing, labelled[name], name == clusters) for name, slicing in rows.by.items()]
@@ -60,14 +59,13 @@ def assess_predictions(
     fields: dict[str, Any] = {
         "models": [_with_skipped_metrics(model, split, metrics) for model in dataset.models],
         "data": data_summary(dataset, split, rows, bootstrap, main, poolings),
-        "estimates": estimates,
-        "comparisons": comparisons,
+        **scored,
         "baselines": baselines_of(truth, target.classes, bootstrap.design.weight, metrics, ours),
         "certain_misses": certain_misses(rows),
     }
     if ours:
-        fields |= slices_of(rows, poolings, reviewed, ours, _judged_in_slices(main, target))
-        fields["estimates"] = estimates + fields["estimates"]
+        fields |= slices_of(rows, poolings, reviewed, ours, target.classes, _judged_in_slices(main, target))
+        fields["estimates"] = scored["estimates"] + fields["estimates"]
         fields["slice_columns"] = [
             slice_column(
                 pooling, rows, reviewed, ours, [m for m in metrics if is_required_in(m.name, pooling.column)]
@@ -93,36 +91,26 @@ def _judged_in_slices(main: MainMetric | None, target: Target) -> list[Definitio
         return []
     model = main.card.predictions
     is_chosen = target.threshold is not None or model.threshold is None
-    return list(dict.fromkeys([main.metric, *([RECALL] if is_chosen and not RECALL.lack(model) else [])]))
+    first = (
+        main.metric
+        if main.metric.better or main.metric.is_users
+        else target.task.headline(has_scores=model.score is not None)
+    )
+    return list(dict.fromkeys([first, *([RECALL] if is_chosen and not RECALL.lack(model) else [])]))
 
 
 def _kinds_of_error(card: ScoredModel, rows: Rows, target: Target) -> dict[str, Any]:
     predictions, bootstrap = card.predictions, card.bootstrap
-    points = OperatingPoints.of(predictions, bootstrap)
+    points = OperatingPoints.of(predictions, bootstrap, is_fine=target.costs is not None)
     risks = [(name, p) for name, p in rows.predictions.items() if p is not predictions and p.is_probability]
     rivals = dict(risks[:_MOST_RIVALS_DRAWN])
     analyses: dict[Analysis, Callable[[], Any]] = {
         "residuals": lambda: residuals_of(rows, predictions, bootstrap),
         "classification": lambda: classification_of(card, target.classes, points),
         "thresholds": lambda: points and thresholds_of(card, points, rivals, target.costs),
-        "calibration": lambda: calibration_of(rows, predictions, rivals, bootstrap),
+        "calibration": lambda: calibration_of(rows, predictions, rivals, bootstrap, target.classes),
     }
     return {name: analyses[name]() for name in task_of(predictions).analyses}
-
-
-def _all_models(
-    rows: Rows, reviewed: str, ours: ScoredModel | None, bootstrap: Bootstrap, metrics: Sequence[Definition]
-) -> tuple[list[Estimate], list[Comparison]]:
-    """One model at a time, so that memory does not grow with their number."""
-    estimates = estimates_of(reviewed, ours, metrics, with_histograms=True) if ours else []
-    comparisons = []
-    others = {name: predictions for name, predictions in rows.predictions.items() if name != reviewed}
-    for name, predictions in others.items():
-        theirs = ScoredModel(predictions, bootstrap, metrics)
-        estimates += estimates_of(name, theirs, metrics)
-        if ours:
-            comparisons += comparisons_of(reviewed, ours, name, theirs, family=len(others))
-    return estimates, comparisons
 
 
 def _with_skipped_metrics(model: ModelInfo, split: Split, metrics: Sequence[Definition]) -> ModelInfo:

@@ -145,3 +145,12 @@ class MainMetric:
     def changes(self) -> Floats | None:
         """How the metric moves without each row; NaN for a row that it cannot do without."""
         return leave_one_out(self.draws.statistic)
+
+
+def score_of(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
+    """NaN where the metric is undefined, or a user's function refuses these rows."""
+    try:
+        value = metric.value(predictions, weight)
+    except InputError:
+        return np.nan
+    return np.nan if value is None else value

@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from reportgen.analysis.refits.recipe import Recipe, first_fit, first_line, quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
+from reportgen.analysis.refits.time_limit import within
 from reportgen.errors import InputError
-from reportgen.inputs.dataset import Dataset, Learner, Rows
+from reportgen.inputs.dataset import Dataset, Learner, Rows, Target
 from reportgen.metrics.predictions import Predictions
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Bools
@@ -44,18 +46,12 @@ class Split:
 def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
     which, train, scored = _sides(dataset, settings)
     fitted, recipes, notices, outputs = dict(dataset.fitted), {}, {}, dict(scored.predictions)
-    started = time.monotonic()
+    seconds = 0.0
     for name, learner in dataset.recipes.items():
         assert train is not None
-        with quietly() as caught:
-            seed = model_seed(settings.seed)
-            recipes[name], estimator = first_fit(
-                name, learner, train.features, train.truth, dataset.target, seed
-            )
-            fitted[name] = replace(learner, estimator=estimator)
-            outputs[name] = _predict(name, recipes[name], estimator, learner.select(scored.features), scored)
-        notices[name] = [first_line(warning.message) for warning in caught]
-
+        fit = partial(_fit_once, name, learner, train, scored, dataset.target, model_seed(settings.seed))
+        recipes[name], estimator, outputs[name], notices[name], took = within(settings.time_budget, fit, name)
+        fitted[name], seconds = replace(learner, estimator=estimator), seconds + took
     in_order = {model.name: outputs[model.name] for model in dataset.models}
     unused = 0
     if which == "holdout":
@@ -64,7 +60,18 @@ def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
     if which in ("holdout", "test"):
         scored = replace(scored, predictions=in_order)
     sample = {dataset.reviewed: outputs[dataset.reviewed]} | in_order
-    return Split(which, scored, train, fitted, sample, recipes, notices, unused, time.monotonic() - started)
+    return Split(which, scored, train, fitted, sample, recipes, notices, unused, seconds)
+
+
+def _fit_once(
+    name: str, learner: Learner, train: Rows, scored: Rows, target: Target, seed: int
+) -> tuple[Recipe, Any, Predictions, list[str], float]:
+    """With its warnings, and the seconds that it took."""
+    started = time.monotonic()
+    with quietly() as caught:
+        recipe, estimator = first_fit(name, learner, train.features, train.truth, target, seed)
+        output = _predict(name, recipe, estimator, learner.select(scored.features), scored)
+    return recipe, estimator, output, [first_line(one.message) for one in caught], time.monotonic() - started
 
 
 def _predict(name: str, recipe: Recipe, estimator: Any, features: Any, rows: Rows) -> Predictions:

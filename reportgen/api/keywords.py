@@ -24,6 +24,7 @@ class Keywords(TypedDict, total=False):
     drop_truth: Any
     by: Any
     cluster: Any
+    fold: Any
     time: Any
     weight: Any
     sheet: str | int | None

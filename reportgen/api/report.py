@@ -1,6 +1,7 @@
 """The object that `audit` and `load` return."""
 
 import os
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -27,6 +28,9 @@ Table = Literal[
     "slice_calibration",
     "found_slices",
     "fairness",
+    "ranking",
+    "more_data",
+    "refit_scores",
     "refits",
     "decompositions",
     "findings",
@@ -91,6 +95,14 @@ class Report(_Fields):
 
         if table not in get_args(Table):
             raise InputError(f"There is no table {table!r}. Use one of {', '.join(get_args(Table))}.")
+        if table == "refit_scores":
+            scores = [
+                (refit.model, refit.metric, place, *pair)
+                for refit in self.result.refits
+                for place, pair in enumerate(zip_longest(refit.out_of_bag, refit.held_out), start=1)
+            ]
+            frame = pd.DataFrame(scores, columns=["model", "metric", "refit", "out_of_bag", "held_out"])
+            return frame.astype({"out_of_bag": float, "held_out": float})
         (kind,) = get_args(Result.model_fields[table].annotation)
         intervals = [
             n for n, f in kind.model_fields.items() if Interval in (f.annotation, *get_args(f.annotation))
@@ -118,7 +130,8 @@ class Report(_Fields):
 
 
 def _flat(row: dict[str, Any], intervals: list[str]) -> dict[str, Any]:
-    row.pop("histogram", None)
+    for name in ("histogram", "curve", "out_of_bag", "held_out"):
+        row.pop(name, None)
     if "slice" in row:
         part = row.pop("slice") or {}
         row |= {"slice_column": part.get("column"), "slice_value": part.get("value")}

@@ -59,7 +59,7 @@ def options_given(parsed: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]
             options[name] = value
         elif name == "train_size":
             options[name] = [part.strip() for item in value for part in item.split(",")]
-        elif name in ("cluster", "id"):
+        elif name in ("cluster", "id", "fold"):
             options[name] = ",".join(value)
         elif OPTIONS[name].repeats:
             options[name] = list(value)

@@ -18,6 +18,8 @@ from reportgen.wording import N_, _, listed, n_, sentences
 FIRM, FIRM_IN_A_SLICE = 0.997, 0.99
 RATIO_THAT_MATTERS = 1.2
 SHARE_OF_THE_MEAN, SHARE_OF_THE_ERROR = 0.1, 0.5
+FEWEST_UNFORESEEN = 3
+"""Events where every probability is exactly 0, which may be a rounded one."""
 IN_A_BAND = 2.0
 """Times those, for a third of the predictions."""
 
@@ -32,7 +34,7 @@ def risk_ratio(tally: Tallied, ratio: float) -> float:
 def _size(tally: Tallied, value: float | None, result: Result) -> float:
     """From 1 up, it matters."""
     if value is None:
-        return 0.0
+        return math.inf
     if tally.typical_error is None:
         return (risk_ratio(tally, value) - 1) / (RATIO_THAT_MATTERS - 1)
     least = SHARE_OF_THE_ERROR * tally.typical_error
@@ -47,6 +49,8 @@ def _is_amount(result: Result) -> bool:
 
 def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: float | None = None) -> bool:
     """From `ideal`, by default a perfect score, allowing for its family."""
+    if tally.expected_events == 0:
+        return (tally.events or 0) >= FEWEST_UNFORESEEN
     low, high = tally.adjusted or (None, None)
     ideal = float(tally.typical_error is None) if ideal is None else ideal
     adjusted = Interval(value=tally.value, low=low, high=high)
@@ -121,7 +125,7 @@ def slices_that_are_off(result: Result) -> list[SliceCalibration]:
         for one in _judged(result)
         if is_clearly_off(one, result, FIRM_IN_A_SLICE) and _size(one, one.value, result) >= 1
     ]
-    return sorted(off, key=lambda one: -min(_size(one, end, result) for end in one.adjusted or ()))
+    return sorted(off, key=lambda one: -min(_size(one, end, result) for end in one.adjusted or [None]))
 
 
 def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:

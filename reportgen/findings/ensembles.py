@@ -7,31 +7,35 @@ from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _, listed, quoted, sentences
+from reportgen.wording import N_, _, sentences
 
 RATIO_WORTH_NOTING, CORRELATION_WORTH_NOTING = 1.5, 0.3
-GAIN_THAT_MATTERS = 0.05
+NEARLY_THE_SAME = 0.7
+GAIN_THAT_MATTERS, SMALL_GAIN = 0.05, 0.25
 LATE_NOTE, LATE_WARNING = 0.02, 0.1
 
 
-def _errors_coincide(overlap: ErrorOverlap) -> bool:
-    if (joint := overlap.joint_error_interval) is not None:
-        is_clear = (joint.low or 0) > 1
-        return is_clear and (
-            (joint.value or 0) >= RATIO_WORTH_NOTING
-            or (overlap.mean_correlation or 0) >= CORRELATION_WORTH_NOTING
-        )
-    least = max(CORRELATION_WORTH_NOTING, 3 * (overlap.correlation_error or 1))
-    return (overlap.mean_correlation or 0) >= least
-
-
-def _could_coincide(overlap: ErrorOverlap) -> bool:
-    if (joint := overlap.joint_error_interval) is not None:
-        return joint.high is None or joint.high >= RATIO_WORTH_NOTING
-    correlation = overlap.mean_correlation
-    return (
-        correlation is None or correlation + 2 * (overlap.correlation_error or 1) >= CORRELATION_WORTH_NOTING
+def _coincide_beyond_the_truth(overlap: ErrorOverlap) -> bool:
+    if (excess := overlap.excess_ratio) is not None:
+        is_large = (excess.value or 0) >= RATIO_WORTH_NOTING or (
+            overlap.mean_correlation or 0
+        ) >= NEARLY_THE_SAME
+        return (excess.low or 0) > 1 and is_large
+    return (overlap.excess_correlation or 0) >= max(
+        CORRELATION_WORTH_NOTING, 3 * (overlap.correlation_error or 1)
     )
+
+
+def _changes_a_decision(overlap: ErrorOverlap, result: Result) -> bool:
+    """An ensemble that is hardly worth its members, or rivals that are no second opinion."""
+    if not _coincide_beyond_the_truth(overlap):
+        return False
+    if overlap.model is None:
+        is_of_use = result.combination is not None and result.combination.outcome == "better"
+        return (
+            (overlap.mean_correlation or 0) >= NEARLY_THE_SAME and len(overlap.members) > 2 and not is_of_use
+        )
+    return overlap.gain is not None and (overlap.gain.value or 0) < SMALL_GAIN * overlap.member_error
 
 
 def _gains_nothing(overlap: ErrorOverlap) -> bool:
@@ -70,6 +74,8 @@ def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
             "Mean correlation of errors {mean_correlation}.",
             mean_correlation=number(overlap.mean_correlation, 2),
         ),
+        overlap.excess_ratio
+        and _("Within each true class it is {estimate}.", estimate=with_span(overlap.excess_ratio)),
         *([errors, independent] if can_vote else []),
         (can_vote or overlap.model)
         and overlap.gain
@@ -101,35 +107,38 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
                 ),
                 evidence,
             )
-        elif _errors_coincide(overlap):
-            yield Concern("note", overlap.model, *_usual_overlap(overlap), evidence)
+        elif _changes_a_decision(overlap, result):
+            yield Concern("note", overlap.model, *_little_to_gain(overlap), evidence)
     for overlap in result.error_overlap:
-        if overlap.model in (None, result.reviewed) and _could_coincide(overlap):
-            raise Undecided(_("The models make too few errors here to show whether they make the same ones."))
+        least = overlap.gain.low if overlap.gain else None
+        if overlap.model == result.reviewed and (least or 0) < GAIN_THAT_MATTERS * overlap.member_error:
+            raise Undecided(_("The rows are too few to show that the combined model beats one of its parts."))
 
 
-def _usual_overlap(overlap: ErrorOverlap) -> tuple[str, str]:
-    """The message and the advice. Rivals are each other's second opinion; members are parts of one model."""
+def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
+    """The message and the advice."""
     count = len(overlap.members)
     if overlap.model is None:
-        who = listed(map(quoted, overlap.members)) if count == 2 else _("The {count:,} models", count=count)
         return (
-            _("{who} tend to go wrong on the same rows, as is usual: hard cases are hard for all.", who=who),
-            _("Do not count on one as a second opinion that catches another's mistakes."),
+            _(
+                "The {count:,} models go wrong on much the same rows, and combining them gains nothing "
+                "clear.",
+                count=count,
+            ),
+            _("Choose among them on cost or simplicity. Do not count on one to catch another's mistakes."),
         )
+    gain = max((overlap.gain.value or 0) if overlap.gain else 0, 0) / overlap.member_error
     return (
         _(
-            "The model combines {count:,} smaller ones. As is usual, they share many of their mistakes, so "
-            "they count as about {worth} separate opinions.",
+            "The model combines {count:,} smaller ones that share most of their mistakes, so together they "
+            "make only about {share} less error than one of them.",
             count=count,
-            worth=number(overlap.worth, 1),
-        )
-        if overlap.worth
-        else _(
-            "The model combines {count:,} smaller ones. As is usual, they share many of their mistakes.",
-            count=count,
+            share=percent(round(gain, 2)),
         ),
-        _("Expect little from adding more of the same kind. New information on the hard cases would help."),
+        _(
+            "Adding more of the same kind will not help. Make them differ, or bring new information on the "
+            "hard cases."
+        ),
     )
 
 
@@ -184,14 +193,16 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         "correlated-errors",
-        N_("Do the models, or the parts of a combined one, go wrong on different rows?"),
-        f"A note when errors clearly coincide: {RATIO_WORTH_NOTING} times as often as by chance, or with "
-        f"a mean correlation of {CORRELATION_WORTH_NOTING}. That is normal. A warning only when the ensemble "
-        "under review has one distinct member, or the whole interval of its gain over its average member is "
-        f"below {GAIN_THAT_MATTERS:.0%} of that member's error.",
+        N_("Is the model free of parts, or rivals, that only repeat each other?"),
+        "A warning when the ensemble under review has one distinct member, or the whole interval of its gain "
+        f"over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's error. A note needs "
+        f"errors that clearly coincide beyond what the truth explains ({RATIO_WORTH_NOTING} times as often, "
+        f"or a correlation of {CORRELATION_WORTH_NOTING} for numbers), and either an ensemble that gains "
+        f"under {SMALL_GAIN:.0%}, or three or more rivals whose errors correlate by {NEARLY_THE_SAME} and "
+        "whose best combination shows no gain.",
         _correlated_errors,
         lambda result: bool(result.error_overlap),
-        undecided_when="The interval of the ratio, or of the correlation, reaches that size.",
+        undecided_when="The gain of the ensemble under review could be that small.",
     ),
     Rule(
         "late-rounds-hurt",

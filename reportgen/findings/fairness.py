@@ -96,7 +96,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
                 )
         if too_small := sum(column.too_small for column in result.protected):
             raise Undecided(
-                n_("{n} group is too small to measure.", "{n} groups are too small to measure.", too_small)
+                n_("{n} group has too few scored rows.", "{n} groups have too few scored rows.", too_small)
             )
         return
     first = clear[0]
@@ -116,8 +116,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
             "not say what causes it, or whether it is justified or lawful."
         ),
         _(
-            "Against the reference group, allowing for {groups}: {each}.",
-            groups=n_("{n} group", "{n} groups", first.family),
+            "Against the reference group, allowing for the number of groups: {each}.",
             each="; ".join(
                 f"{one.column} = {one.group}, {_(MEASURE_NAMES[one.measure])} "
                 f"{with_span(one, signed=not one.is_ratio)}"

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.stability import copies_mislead, each_recipe
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
-from reportgen.result.stability import RecipeStudy, SharedRows
+from reportgen.result.stability import SharedRows
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
@@ -117,25 +116,6 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     )
 
 
-def _inner_validation_leak(result: Result, study: RecipeStudy) -> Concern | None:
-    if not copies_mislead(study):
-        return None
-    return Concern(
-        "note",
-        study.model,
-        _(
-            "The model tunes itself on part of its training rows. The audit retrains it on samples with "
-            "copied rows, which misleads that tuning, so it can look worse and less steady here than it is."
-        ),
-        _("Run again with --subsample, which copies no row."),
-        _(
-            "The inner split is made by {inner_validation}. The one fit on all training rows and the "
-            "corrected-t interval use no copies, and are not affected.",
-            inner_validation=study.inner_validation,
-        ),
-    )
-
-
 RULES: tuple[Rule, ...] = (
     Rule(
         "train-test-overlap",
@@ -159,13 +139,5 @@ RULES: tuple[Rule, ...] = (
         lambda result: result.leakage is not None,
         doubts_audit=True,
         undecided_when="The interval of a column's score reaches that level.",
-    ),
-    Rule(
-        "inner-validation-leak",
-        N_("Was the model's own tuning kept free of copied rows?"),
-        "The recipe splits its training rows again (a search, cross-validation or early stopping), and they "
-        "were drawn with replacement. Always a note: it bears on the refits, not on the model.",
-        each_recipe(_inner_validation_leak),
-        lambda result: bool(result.stability and any(r.inner_validation for r in result.stability.recipes)),
     ),
 )

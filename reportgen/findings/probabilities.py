@@ -54,7 +54,10 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
     matters = min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer)
     is_off = (tilted or shifted or uneven) and gap >= matters
     band = _worst_band(calibration, result)
-    if not is_off and band is None:
+    one = calibration.worst_class
+    if one and not (is_clearly_off(one, result, FIRM) and _is_large(one, RATIO_THAT_MATTERS)):
+        one = None
+    if not (is_off or band or one):
         if slices_that_are_off(result):
             yield Concern("warning", result.reviewed, "", "", "", explained_by=("slice-miscalibrated",))
             return
@@ -82,6 +85,7 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         sentences(
             is_off and _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
             band and _in_a_band(band, result),
+            one and _("One class's probabilities are off: {figures}.", figures=against_expected(one, result)),
         ),
         _(
             "Do not read its outputs as chances until it has been recalibrated on separate data. How it "
@@ -108,16 +112,21 @@ def _events_off(band: Tallied, ratio: float) -> float:
     return abs(ratio - 1) * (band.expected_events or 0)
 
 
+def _is_large(tally: Tallied, ratio: float) -> bool:
+    apart = abs((tally.events or 0) - (tally.expected_events or 0))
+    return (tally.value is None or risk_ratio(tally, tally.value) >= ratio) and apart >= FEWEST_EVENTS_OFF
+
+
 def _worst_band(calibration: Calibration, result: Result) -> Tallied | None:
     """An average hides the low risks, where a small gap is a large factor."""
     off = [
         band
         for band in calibration.bands
-        if is_clearly_off(band, result, FIRM)
-        and risk_ratio(band, band.value or 0) >= RATIO_IN_A_BAND
-        and _events_off(band, band.value or 0) >= FEWEST_EVENTS_OFF
+        if is_clearly_off(band, result, FIRM) and _is_large(band, RATIO_IN_A_BAND)
     ]
-    return max(off, key=lambda band: min(risk_ratio(band, end) for end in band.adjusted or ()), default=None)
+    return max(
+        off, key=lambda band: min(risk_ratio(band, end) for end in band.adjusted or (0,)), default=None
+    )
 
 
 def _in_a_band(band: Tallied, result: Result) -> str:
@@ -233,7 +242,8 @@ RULES: tuple[Rule, ...] = (
         f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
         f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share in a binary task, if that is less. Or, in "
         f"one of ten bands of risk, either outcome is clearly {RATIO_IN_A_BAND} times as common or as rare "
-        f"as expected, by {FEWEST_EVENTS_OFF} rows or more. It never passes beside slice-miscalibrated.",
+        f"as expected, by {FEWEST_EVENTS_OFF} rows or more. So too for one of several classes, at "
+        f"{RATIO_THAT_MATTERS} times. It never passes beside slice-miscalibrated.",
         _miscalibrated,
         lambda result: is_scored(result) and task_of(result).has_classes,
         explained_by=("inverted-score",),

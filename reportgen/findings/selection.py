@@ -6,7 +6,7 @@ from reportgen.findings.rule import Concern, Rule
 from reportgen.findings.sizes import is_scored
 from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures
-from reportgen.wording import N_, _, sentences
+from reportgen.wording import N_, _, quoted, sentences
 
 OPTIMISM_THAT_MATTERS = 0.01
 
@@ -45,7 +45,34 @@ def _tuned_threshold(result: Result) -> Iterator[Concern]:
     )
 
 
+def _undeclared_folds(result: Result) -> Iterator[Concern]:
+    columns, are_compared = result.data.undeclared_folds, bool(result.comparisons)
+    yield Concern(
+        "warning" if are_compared else "note",
+        None,
+        sentences(
+            _(
+                "The column {column} suggests that the predictions come from several fits, on parts of one "
+                "table.",
+                column=quoted(columns[0]),
+            ),
+            are_compared
+            and _("The comparison of the models leaves out the luck of those fits, so it may be too sure."),
+        ),
+        _('Run the audit again with --fold "{columns}".', columns=",".join(columns[:2])),
+        _("Its name or its values are those of cross-validation folds, and they are of about equal size."),
+    )
+
+
 RULES: tuple[Rule, ...] = (
+    Rule(
+        "undeclared-folds",
+        N_("Was the audit told how the predictions were made?"),
+        "Without --fold, a column is named like folds (fold, cv_fold, Resample) or holds values such as "
+        "Fold01, in groups of about equal size. A warning when models are compared, else a note.",
+        _undeclared_folds,
+        lambda result: bool(result.data.undeclared_folds),
+    ),
     Rule(
         "tuned-threshold",
         N_("Is the threshold free of any sign that it was chosen on these rows?"),

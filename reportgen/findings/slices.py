@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import GAP_THAT_MATTERS, firmly_excludes, gap_matters, is_scored, plain_name
-from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.catalogue import METRICS, info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, percent, two_figures, with_span
@@ -20,11 +20,14 @@ FAR_FEWER_FOUND = 0.5
 """Beyond the headline, a slice's recall must be under this share of the others'."""
 UNSEEN_IN_A_SEARCH = 2.0
 _MOST_NAMED = 3
+_ON_A_HARD_SLICE = N_(
+    "Quote that slice's own figure for its cases. To do better there, the model needs more information."
+)
 
 
 def _is_worse_than(gap: SliceGap, other: float | None, result: Result) -> bool:
     """By an amount that matters."""
-    metric = result.metric(gap.metric) if gap.metric == _main(result) else None
+    metric = info_in(result, gap.metric) if gap.metric == _main(result) else None
     if gap.inside is None or other is None:
         return False
     if metric is None:
@@ -91,7 +94,7 @@ def _figures(gap: SliceGap, result: Result) -> str:
     decimals = decimals_for(gap)
     return _(
         "its {what} is {there} there and {elsewhere} elsewhere",
-        what=plain_name(result.metric(gap.metric)),
+        what=plain_name(info_in(result, gap.metric)),
         there=number(gap.inside, decimals),
         elsewhere=number(gap.outside, decimals),
     )
@@ -111,9 +114,7 @@ def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
             "{column} = {value}, {label} {gap}, of which its difficulty explains {explained}",
             column=gap.slice.column,
             value=gap.slice.value,
-            label=METRICS[gap.metric].info.label
-            if gap.metric != _main(result)
-            else result.metric(gap.metric).label,
+            label=info_in(result, gap.metric).label,
             gap=with_span(gap, signed=True),
             explained=number((_expected(gap) or 0) - (gap.outside or 0), decimals_for(gap), signed=True),
         )
@@ -139,11 +140,11 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
         message = _("The model may do worse where {where} ({size}): {figures}.", **told)
         more = N_("It may also do worse where {others}.")
         advice = _("Collect more rows of this kind; the evidence is not yet firm.")
-    others = _others(gaps)
+    others, flat = _others(gaps), gaps[0].has_one_score and _("It gives every row there the same score.")
     return Concern(
         "warning" if is_firm else "note",
         result.reviewed,
-        sentences(message, others and _(more, others=others)),
+        sentences(message, flat, others and _(more, others=others)),
         advice,
         _evidence(gaps, result),
         slices=_slices(gaps),
@@ -154,7 +155,7 @@ def _why_hard(result: Result) -> str:
     if not task_of(result).has_classes:
         return _("The numbers there are larger, or vary more or less, and that explains it.")
     if result.data.prediction_quantiles:
-        return _("That is about what its own scores there imply: these cases are harder to tell apart.")
+        return _("Its own scores admit as much: it is less sure of these cases.")
     return _("The mix of classes there explains it.")
 
 
@@ -164,11 +165,15 @@ def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
         "note",
         result.reviewed,
         sentences(
-            _("Where {where}, {figures}.", where=where(gaps[0].slice), figures=_figures(gaps[0], result)),
+            _(
+                "It does less well where {where}: {figures}.",
+                where=where(gaps[0].slice),
+                figures=_figures(gaps[0], result),
+            ),
             _why_hard(result),
             others and _("So too where {others}.", others=others),
         ),
-        _("Quote that slice's own figure for its cases. This is no sign of a fault."),
+        _(_ON_A_HARD_SLICE),
         _evidence(gaps, result),
         slices=_slices(gaps),
         is_expected=True,
@@ -181,7 +186,11 @@ def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
         "note",
         result.reviewed,
         sentences(
-            _("Where {where}, {figures}.", where=where(gaps[0].slice), figures=_figures(gaps[0], result)),
+            _(
+                "It misses many cases where {where}: {figures}.",
+                where=where(gaps[0].slice),
+                figures=_figures(gaps[0], result),
+            ),
             _("It gives these rows low scores, so few reach the threshold."),
             others and _("So too where {others}.", others=others),
         ),
@@ -218,12 +227,13 @@ def _found(slices: Sequence[FoundSlice], result: Result) -> Concern:
             _("The search found a weak slice, where {where} ({size}): {figures}.", **told)
             if is_fault
             else _("The search found a hard slice, where {where} ({size}): {figures}.", **told),
-            not is_fault and _("Rows with like predictions are about as hard everywhere."),
+            not is_fault and _("That is not clearly worse than rows with like predictions."),
+            first.unreliable and _("A few rows carry much of that, so its size is unsure."),
             len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
         ),
         _("Check that these columns are known when the prediction is made. If so, retrain with them in view.")
         if is_fault
-        else _("Quote that slice's own figure for its cases. This is no sign of a fault."),
+        else _(_ON_A_HARD_SLICE),
         _(
             "{label}, corrected for the search: {each}.",
             label=METRICS[first.metric].info.label,
@@ -237,7 +247,7 @@ def _could_matter(gap: SliceGap, result: Result) -> bool:
     """Whether the worse end of the gap is a loss that matters, beyond the slice's difficulty."""
     if gap.outside is None or gap.ends is None or gap.unreliable:
         return gap.metric == _main(result)
-    sign = result.metric(gap.metric).sign if gap.metric == _main(result) else 1
+    sign = info_in(result, gap.metric).sign
     at_worst = gap.model_copy(update={"inside": gap.outside + min(gap.ends, key=lambda end: sign * end)})
     return all(_is_worse_than(at_worst, other, result) for other in (gap.outside, _expected(gap)))
 

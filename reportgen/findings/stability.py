@@ -1,5 +1,6 @@
 """Findings about what refits show: is a recipe weak, unsteady, or fooled by its training rows?"""
 
+import math
 from collections.abc import Callable, Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
@@ -8,7 +9,7 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import decimals_for, number, percent, span, with_span
 from reportgen.result.stability import Overfit, RecipeStudy, Saving
-from reportgen.wording import N_, _, listed
+from reportgen.wording import N_, _, listed, sentences
 
 LOSS_NAMES = {
     "squared": N_("squared error"),
@@ -18,8 +19,8 @@ LOSS_NAMES = {
     "ranking": N_("share of misranked pairs"),
 }
 
-LEAST_OF_TRIVIAL = 0.05
-"""No saving matters that is a smaller share than this of the loss of ignoring the input."""
+LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
+"""A saving in bias matters from either share: of a guess's loss, or of the recipe's own."""
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
 VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.33
 LOST_LEAD, NEARLY_ALL, LEAST_GAP = 0.5, 0.85, 0.25
@@ -50,25 +51,31 @@ def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
 
 
 def has_recipes(result: Result) -> bool:
-    return result.stability is not None
+    return result.stability is not None and not any(study.from_folds for study in result.stability.recipes)
 
 
 def _share(saving: Saving) -> float:
     return (saving.before - saving.after) / saving.before if saving.before > 0 else 0.0
 
 
-def _saves(saving: Saving, share: float) -> bool:
+def _least(saving: Saving, study: RecipeStudy | None) -> float:
+    """With `study`, for its bias: a small part of a small error is no concern, though it may be halved."""
+    if study is None:
+        return ROUNDING * saving.trivial
+    whole = next((one.before for one in study.bagging if one.loss == saving.loss), math.inf)
+    return max(min(LEAST_OF_TRIVIAL * saving.trivial, LEAST_OF_OWN * whole), ROUNDING * saving.trivial)
+
+
+def _saves(saving: Saving, share: float, study: RecipeStudy | None = None) -> bool:
     """At least `share` of the loss by the estimate; half that, and enough to matter, by the interval."""
-    least = max(share / 2 * saving.before, LEAST_OF_TRIVIAL * saving.trivial)
+    least = max(share / 2 * saving.before, _least(saving, study))
     return _share(saving) >= share and (saving.saved.low or 0) >= least
 
 
-def _rule_out(savings: list[Saving], share: float, sentence: str) -> None:
+def _rule_out(savings: list[Saving], share: float, sentence: str, study: RecipeStudy | None = None) -> None:
     for saving in savings:
         most = saving.saved.high if saving.saved.ends else saving.saved.value
-        if most is None or (
-            most > 0 and most >= max(share * saving.before, LEAST_OF_TRIVIAL * saving.trivial)
-        ):
+        if most is None or (most > 0 and most >= max(share * saving.before, _least(saving, study))):
             raise Undecided(_(sentence, change=_figures(saving)))
 
 
@@ -88,9 +95,10 @@ def _severity(result: Result, study: RecipeStudy, is_large: bool) -> Severity:
     return "warning" if is_large and study.model == result.reviewed else "note"
 
 
-def copies_mislead(study: RecipeStudy) -> bool:
-    """The recipe's own validation sees copies of its training rows, so its refits look worse than it is."""
-    return study.inner_validation is not None and study.copies_rows
+def _on_more_data(result: Result, study: RecipeStudy) -> str | None:
+    """Only what was measured."""
+    outcome = next((one.outcome for one in result.more_data if one.model == study.model), "unclear")
+    return {"helps": _("More data would help too."), "little": _("More data would help little.")}.get(outcome)
 
 
 def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
@@ -98,11 +106,11 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
     if reference is None or not reference.over_bias:
         why = reference.reason if reference else _("none was fitted")
         raise CannotCheck(_("Bias cannot be told from noise without a reference model, and {why}.", why=why))
-    clear = [saving for saving in reference.over_bias if _saves(saving, BIAS_NOTE)]
+    clear = [saving for saving in reference.over_bias if _saves(saving, BIAS_NOTE, study)]
     if not clear:
-        _rule_out(reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."))
+        _rule_out(reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."), study)
         return None
-    large = [saving for saving in clear if _saves(saving, BIAS_WARNING)]
+    large = [saving for saving in clear if _saves(saving, BIAS_WARNING, study)]
     return Concern(
         _severity(result, study, bool(large)),
         study.model,
@@ -111,10 +119,7 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
             "makes about {share} less error.",
             share=percent(round(_share((large or clear)[0]), 2)),
         ),
-        _(
-            "Try a more flexible model, or give it better columns. More data will help little, and so will "
-            "averaging many such models."
-        ),
+        sentences(_("Try a more flexible model, or give it better columns."), _on_more_data(result, study)),
         _(
             "Against the average of the recipe's refits, {description} takes {items}. Boosting lowers bias; "
             "bagging does not.",
@@ -128,17 +133,19 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
 
 def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     if not study.bagging:
-        raise CannotCheck(_("Too few refits predicted each row. Raise --refits."))
+        raise CannotCheck(_("Too few fits predicted each row."))
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
     if not _saves(finest, VARIANCE_NOTE):
         _rule_out([finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
+        if study.from_folds:
+            raise Undecided(
+                _("Folds share most of their training rows, so they show only part of the variance.")
+            )
         return None
     is_large = _saves(finest, VARIANCE_WARNING)
     error = _("the error in its probabilities") if finest.loss == "brier" else _("its error")
     return Concern(
-        _severity(
-            result, study, is_large and not (copies_mislead(study) or _learns_only_noise(result, study))
-        ),
+        _severity(result, study, is_large and not _learns_only_noise(result, study)),
         study.model,
         _(
             "The model's predictions depend much on which rows it happened to be trained on: that causes "
@@ -146,13 +153,17 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
             share=percent(round(_share(finest), 2)),
             error=error,
         ),
-        _("Average many such models, as a forest does, make the model simpler, or train it on more data."),
+        sentences(
+            _("Give it more members, or make each of them simpler.")
+            if study.is_bagged
+            else _("Average many such models, as a forest does, or make the model simpler."),
+            _on_more_data(result, study),
+        ),
         _(
             "Averaging the {made:,} refits (bagging), which removes their net variance, takes {items}.",
             made=study.made,
             items=listed(map(_figures, study.bagging)),
         ),
-        explained_by=("inner-validation-leak",),
     )
 
 
@@ -205,7 +216,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
             )
         return None
     over_total = study.reference.over_total if study.reference else None
-    is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE) and not copies_mislead(study)
+    is_beaten = over_total is not None and _saves(over_total, BIAS_NOTE)
     # A forest also knows its training rows by heart, and is none the worse for it.
     does_harm = is_beaten or lost >= NEARLY_ALL
     unsteady = (
@@ -225,7 +236,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         _("Never quote its training score.")
         + " "
         + (
-            _("Make the model simpler, or train it on more data.")
+            sentences(_("Make the model simpler."), _on_more_data(result, study))
             if does_harm
             else _("Nothing here shows that a simpler model would do better.")
         )
@@ -274,6 +285,14 @@ def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
 def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
     if not study.stopped_early:
         return None
+    if study.fit_hung:
+        return Concern(
+            "warning",
+            study.model,
+            _("After {made:,} repeats, one training did not end and was stopped.", made=study.made),
+            _("Find out what makes it hang on some samples, such as a limit on iterations that is not set."),
+            _("It ran past --time-budget, and several times as long as the first fit."),
+        )
     return Concern(
         "note",
         study.model,
@@ -288,17 +307,15 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
 
 
 _COULD_SAVE = "The upper end of the saving is of that size."
-_CLEAR = (
-    f"by the estimate, while its interval shows half that and {LEAST_OF_TRIVIAL:.0%} of the loss of ignoring "
-    "the input"
-)
+_CLEAR = "by the estimate, while its interval shows half that"
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "high-bias",
         N_("Does the model find the patterns that a flexible one finds?"),
         f"A reference model saves {BIAS_NOTE:.0%} of the recipe's bias in squared error, error rate or "
-        f"misranked pairs {_CLEAR}. A warning from {BIAS_WARNING:.0%}, for the model under review.",
+        f"misranked pairs {_CLEAR}, and {LEAST_OF_TRIVIAL:.0%} of the loss of ignoring the input or "
+        f"{LEAST_OF_OWN:.0%} of its own. A warning from {BIAS_WARNING:.0%}, for the model under review.",
         each_recipe(_high_bias),
         has_recipes,
         undecided_when=_COULD_SAVE,
@@ -308,10 +325,11 @@ RULES: tuple[Rule, ...] = (
         N_("Does the model give much the same answers when trained on another sample?"),
         f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without probabilities, of "
         f"the error rate) {_CLEAR}. A warning from {VARIANCE_WARNING:.0%}, for the model under review, "
-        "unless it learns nothing but noise or inner-validation-leak applies.",
+        "unless it learns nothing but noise. Repeats under --fold serve in place of refits.",
         each_recipe(_high_variance),
-        has_recipes,
-        undecided_when=_COULD_SAVE,
+        lambda result: result.stability is not None,
+        undecided_when="The upper end of the saving is of that size, or it comes from folds, which "
+        "understate it.",
     ),
     Rule(
         "overfitting",
@@ -335,7 +353,7 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "refits-cut-short",
         N_("Was all the retraining done in the time allowed?"),
-        "--time-budget ended the refits early. Always a note.",
+        "--time-budget ended the refits early. A warning if it ended a fit that hung, else a note.",
         each_recipe(_refits_cut_short),
         lambda result: has_recipes(result) and "time_budget" in result.provenance.settings,
     ),

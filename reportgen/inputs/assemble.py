@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.inputs.columns.dates import read_times
+from reportgen.inputs.columns.folds import look_like_folds, read_folds
 from reportgen.inputs.columns.given import Outputs, same_name
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
@@ -114,8 +115,13 @@ def _assemble(settings: Settings) -> Dataset:
         time_is_date=time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
         references={
-            name: reference_group(name, parts[-1].by[name], g) for name, g in roles.references.items()
+            name: (reference_group(name, parts[-1].by[name], g), g is not None)
+            for name, g in roles.references.items()
         },
+        fold_names=tuple(column.name for column in roles.fold),
+        undeclared_folds=()
+        if roles.fold or learners
+        else tuple(look_like_folds(roles.tables[-1], roles.names)),
         favourable=settings.favourable,
         not_searched=not_searched,
         notes=tuple(dict.fromkeys(notes)),
@@ -152,9 +158,13 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     )
     by = {}
     for column in roles.by:
+        # A protected group must not vanish for any reason, be it a weight of zero.
+        lacking = (
+            np.setdiff1d(np.arange(len(column)), labelled) if column.name in roles.references else unlabelled
+        )
         by[column.name], remarks = read_slices(
             column.take(labelled),
-            column.take(unlabelled),
+            column.take(lacking),
             are_codes=any(c.name == column.name for c in roles.cluster),
         )
         notes += remarks
@@ -173,6 +183,8 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         ),
         times=take_rows(roles.times, rows),
         by=by,
+        fold=read_folds([column.take(rows) for column in roles.fold]) if roles.fold else None,
+        case=read_clusters([column.take(rows) for column in roles.ids]) if roles.ids else None,
         groupings={}
         if roles.count_name
         else read_groupings(roles.tables[-1:], rows, roles.names, roles.by) | scored.groupings,

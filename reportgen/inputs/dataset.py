@@ -93,6 +93,9 @@ class Rows:
     time: Floats | None = None
     """Seconds since 1970 for dates, else the numbers as given."""
     by: dict[str, Slicing] = field(default_factory=dict)
+    fold: Slicing | None = None
+    case: Ints | None = None
+    """By --id, where there are folds."""
     searched: dict[str, Slicing] = field(default_factory=dict)
     groupings: dict[str, Grouping] = field(default_factory=dict)
     """Those of the training rows have the same codes in the test set."""
@@ -116,6 +119,8 @@ class Rows:
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
+            fold=self.fold and self.fold.take(rows),
+            case=take_rows(self.case, rows),
             searched={name: slicing.take(rows) for name, slicing in self.searched.items()},
             groupings={name: replace(g, codes=g.codes[rows]) for name, g in self.groupings.items()},
         )
@@ -171,8 +176,11 @@ class Dataset:
     time_name: str | None = None
     time_is_date: bool = False
     weight_name: str | None = None
-    references: dict[str, int] = field(default_factory=dict)
-    """For each protected column, which is among those in `Rows.by`, the code of its reference group."""
+    references: dict[str, tuple[int, bool]] = field(default_factory=dict)
+    """For each protected column, which is among those in `Rows.by`, its reference group's code, and whether
+    the user named that."""
+    fold_names: tuple[str, ...] = ()
+    undeclared_folds: tuple[str, ...] = ()
     favourable: Favourable | None = None
     not_searched: dict[str, str] = field(default_factory=dict)
     """Column to reason."""

@@ -24,7 +24,7 @@ from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
 from reportgen.wording import _, listed
 
-_OF_SCORED_ROWS = ("score", "pred", "by", "weight", "protected", "search")
+_OF_SCORED_ROWS = ("score", "pred", "by", "weight", "protected", "search", "fold")
 _OF_ALL_ROWS = ("cluster", "time")
 
 
@@ -48,6 +48,8 @@ class Roles:
     times: Floats | None = None
     references: dict[str, Any] = field(default_factory=dict)
     """Each protected column, which is also in `by`, with the reference group that was asked for."""
+    fold: list[Column] = field(default_factory=list)
+    ids: list[Column] = field(default_factory=list)
     search: list[Column] = field(default_factory=list)
 
     @property
@@ -59,13 +61,17 @@ class Roles:
     def names(self) -> set[str]:
         """Of the columns that cannot be default features."""
         predictions = [column for model in self.outputs for column in model.columns]
-        columns = [self.truth, self.time, self.weight, *self.cluster, *predictions]
+        columns = [self.truth, self.time, self.weight, *self.cluster, *self.fold, *predictions]
         return {*(column.name for column in columns if column is not None), *self.other_names}
 
 
 def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
     if settings.truth is None:
         raise InputError("There is no truth. Name the column of what really happened with --truth.")
+    if settings.fold is not None and learners:
+        raise InputError(
+            "--fold is for columns of predictions from cross-validation. Leave out --model and --estimator."
+        )
     test, test_truth = _test_set(settings)
     wanted = _wanted(settings, learners, test_truth)
     table = read_data(settings, wanted)
@@ -101,6 +107,8 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
         references={column.name: group for column, group in protected},
         weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
         cluster_choice=choice,
+        fold=scored.several(settings.fold, "fold"),
+        ids=scored.several(shaped.ids, "id") if settings.fold is not None else [],
         other_names=shaped.names,
         rows_not_chosen=shaped.rows_not_chosen,
         count_name=shaped.count_name,
@@ -157,7 +165,9 @@ def _test_set(settings: Settings) -> tuple[Any, Any]:
 def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> Wanted:
     features = chosen_columns(settings.features, "features", None, learners)
     excluded = chosen_columns(settings.exclude, "exclude", None, learners)
-    options = [getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column")]
+    options = [
+        getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column", "fold")
+    ]
     options += [settings.search, *names_to_read(settings.protected)]
     options += [Condition.of(text).column for text in settings.where]
     for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):

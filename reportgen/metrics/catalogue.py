@@ -3,6 +3,7 @@
 from reportgen.metrics import calibration, confusion, decisions, errors, probabilities, ranking
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.users import users_metric
+from reportgen.result.audit import Result
 from reportgen.result.performance import MetricInfo
 
 METRICS: dict[str, Definition] = {
@@ -35,3 +36,8 @@ SCIKIT_LEARNS = {
     "mean_absolute_percentage_error": errors.MAPE,
 }
 """By the function in scikit-learn that gives the same value."""
+
+
+def info_in(result: Result, metric: str) -> MetricInfo:
+    """Also of one that an analysis used unasked."""
+    return next((info for info in result.metrics if info.name == metric), None) or METRICS[metric].info

@@ -97,6 +97,11 @@ class Definition:
             given=self.needs if self.is_users and self.needs != "probabilities" else None,
         )
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        lowest, highest = self.limits
+        return -math.inf if lowest is None else lowest, math.inf if highest is None else highest
+
     def is_default_for(self, task: TaskName) -> bool:
         return task in (self.tasks if self.default_tasks is None else self.default_tasks)
 

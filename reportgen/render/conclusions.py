@@ -8,7 +8,6 @@ from reportgen.render import lookup
 from reportgen.render.group_conclusions import cheapest_cut_off
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
-from reportgen.render.sentences import against_rivals
 from reportgen.render.text import day, level, sentence, word
 from reportgen.result.audit import Result
 from reportgen.result.data import units_in_words
@@ -220,23 +219,6 @@ def residuals(result: Result) -> str | None:
             told, _("On average they are not clearly high or low: the mean error is {error}.", error=error)
         )
     return told
-
-
-def comparison(result: Result) -> str | None:
-    if not (result.comparisons and result.estimates):
-        return None
-    leading = lookup.leading_comparisons(result)
-    if not leading:
-        return _(
-            "The differences are given without a winner, because these metrics have no better direction."
-        )
-    judged = listed(dict.fromkeys(lookup.label(result, c.metric) for c in leading))
-    return _(
-        "Judged by {judged}, {reviewed} {compares}.",
-        judged=judged,
-        reviewed=quoted(result.reviewed),
-        compares=against_rivals(result),
-    )
 
 
 def timeline(result: Result) -> str | None:

@@ -137,8 +137,8 @@ def cheapest_cut_off(result: Result) -> str | None:
         told = _("At these costs it is cheapest to flag every row, at {cost} a row.", cost=cost)
     else:
         told = _(
-            "The cheapest threshold is about {threshold:g}, at {cost} a row.",
-            threshold=best.threshold,
+            "The cheapest threshold is about {threshold}, at {cost} a row.",
+            threshold=lookup.threshold(result, best.threshold),
             cost=cost,
         )
     if best.saving is None:

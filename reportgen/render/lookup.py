@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.catalogue import info_in
 from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
+from reportgen.result.base import Interval, Outcome
 from reportgen.result.performance import Comparison, MetricInfo, Slice
 from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
-from reportgen.wording import _, quoted, sentences
+from reportgen.wording import _, listed, quoted, sentences
 
 
 def title(result: Result) -> str:
@@ -27,12 +27,13 @@ def subject(result: Result) -> str:
 
 def label(result: Result, metric: str) -> str:
     """For use inside a sentence."""
-    return lower_first(info(result, metric).label)
+    return lower_first(info_in(result, metric).label)
 
 
-def info(result: Result, metric: str) -> MetricInfo:
-    """Also of one that an analysis used unasked."""
-    return next((info for info in result.metrics if info.name == metric), None) or METRICS[metric].info
+def threshold(result: Result, cut: float) -> str:
+    """As the user would give it, where lower scores mean likelier too."""
+    is_reversed = result.provenance.settings.get("score_type") == "reversed"
+    return _("{cut:g} or less", cut=-cut) if is_reversed else f"{cut:g}"
 
 
 def has_long_numbers(result: Result) -> bool:
@@ -50,11 +51,9 @@ def leading_metric(result: Result, available: Iterable[str]) -> str | None:
 def leading_comparisons(result: Result) -> list[Comparison | RefitComparison]:
     """The reviewed model against each other one, on the first metric that the two share."""
     order = {info.name: place for place, info in enumerate(result.metrics)}
-    refitted = result.stability.comparisons if result.stability else []
     first: dict[str, Comparison | RefitComparison] = {}
-    comparisons: list[Comparison | RefitComparison] = list(result.comparisons or refitted)
-    for comparison in sorted(comparisons, key=lambda c: order[c.metric]):
-        if comparison.outcome and comparison.model == result.reviewed:
+    for comparison in sorted(result.contests(), key=lambda c: order[c.metric]):
+        if comparison.outcome:
             first.setdefault(comparison.against, comparison)
     return list(first.values())
 
@@ -119,3 +118,26 @@ def qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:
         return " " + _("The evidence for that is unreliable.")
     is_quiet = passed(result, code) or undecided(result, code)
     return " " + _("The gap is not clearly large enough to be a finding.") if is_quiet else ""
+
+
+def against_rivals(result: Result) -> str:
+    """'does better than “a” and cannot be told apart from “b”'."""
+    comparisons = leading_comparisons(result)
+
+    def rivals(outcome: Outcome) -> str:
+        names = [quoted(c.against) for c in comparisons if c.outcome == outcome]
+        if len(names) <= 2:
+            return listed(names)
+        return (
+            _("all {count} other models", count=len(names))
+            if len(names) == len(comparisons)
+            else _("{count} other models", count=len(names))
+        )
+
+    ahead, behind, level = rivals("worse"), rivals("better"), rivals("indistinguishable")
+    parts = (
+        ahead and _("does worse than {ahead}", ahead=ahead),
+        behind and _("does better than {behind}", behind=behind),
+        level and _("cannot be told apart from {level}", level=level),
+    )
+    return listed(filter(None, parts))

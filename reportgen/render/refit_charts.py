@@ -1,6 +1,8 @@
 """Charts of refitted recipes, and of ensembles."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reportgen import wording
 from reportgen.render import lookup
@@ -9,6 +11,7 @@ from reportgen.render.palette import INK, MUTED, colour_of
 from reportgen.render.score_charts import between, open_ends
 from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
+from reportgen.result.choice import MoreData
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
 from reportgen.result.stability import BiasVarianceCurve, RecipeStudy, Stability
@@ -100,6 +103,33 @@ def paired_charts(result: Result, stability: Stability) -> Iterator[Chart]:
                     *([Bracket(pair.ends, _("interval"))] if pair.ends else []),
                 ),
             )
+
+
+def learning_chart(result: Result, shown: list[MoreData]) -> Chart:
+    label = result.metric(shown[0].metric).label
+    curves = {
+        one.model: one.curve for one in shown[:_MOST_RECIPES] if one.curve and one.metric == shown[0].metric
+    }
+    sizes = sorted({size for curve in curves.values() for size in curve.x})
+    return Chart(
+        _("Learning curve"),
+        _("Each size is three times the last. Where the line is still moving, more rows would help."),
+        _("{label} by the number of training rows.", label=label),
+        Axis(_("Training rows"), ticks=tuple((math.log(size), f"{size:,.0f}") for size in sizes)),
+        Axis(label),
+        tuple(
+            replace(
+                line(
+                    curve,
+                    colour_of(result, model),
+                    label=clip_middle(model, 12) * (len(curves) > 1),
+                    dots=True,
+                ),
+                x=tuple(map(math.log, curve.x)),
+            )
+            for model, curve in curves.items()
+        ),
+    )
 
 
 def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) -> Chart:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from reportgen.render import lookup
-from reportgen.render.score_charts import between
+from reportgen.render.choice_conclusions import retrained, what_would_help
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.wording import N_, _, listed, quoted, sentences
 
 _DIAGNOSES = {
-    "high-bias": N_("The recipe {model} is too rigid for these data, so a richer model would help."),
-    "high-variance": N_("The recipe {model} is unsteady, so averaging refits or more data would help."),
+    "high-bias": N_("The recipe {model} is too rigid for these data."),
+    "high-variance": N_("The recipe {model} is unsteady."),
     "overfitting": N_("The recipe {model} is much better on its training rows than on new ones."),
 }
 _LEAKS = {
@@ -33,27 +33,16 @@ def _diagnosis(result: Result, model: str) -> Iterator[str]:
     codes = {finding.code for finding in result.findings if finding.model == model}
     yield from (_(text, model=quoted(model)) for code, text in _DIAGNOSES.items() if code in codes)
     metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.model == model))
-    refit = result.refit(metric, model) if metric else None
-    if refit and (ends := refit.oob_range or refit.holdout_range):
-        label, name, spread = lookup.label(result, refit.metric), quoted(model), between(ends)
-        if refit.oob_range:
-            yield _(
-                "Across refits, the out-of-bag {label} of {name} runs from {spread}.",
-                label=label,
-                name=name,
-                spread=spread,
-            )
-        else:
-            yield _(
-                "Across refits, the held-out {label} of {name} runs from {spread}.",
-                label=label,
-                name=name,
-                spread=spread,
-            )
-    parts = next((d for d in result.decompositions if d.model == model and d.total), None)
+    yield from filter(None, [what_would_help(result, model), metric and retrained(result, model, metric)])
+    own = [d for d in result.decompositions if d.model == model and d.total and d.loss != "log"]
+    parts = own[-1] if own else None
     if parts and parts.total and parts.net_variance is not None:
         share = min(1.0, round(parts.net_variance / parts.total, 2))
-        if share > 0:
+        if parts.measured_on == "repeated folds":
+            yield _(
+                "At least {share} of its error comes from the luck of training.", share=percent(max(share, 0))
+            )
+        elif share > 0:
             yield _(
                 "About {share} of its error comes from the luck of training; the rest is systematic error or "
                 "noise.",
@@ -101,6 +90,10 @@ def overlap(result: Result) -> str | None:
             "{who} fail together {joint_error_ratio} times as often as they would if independent.",
             who=who,
             joint_error_ratio=number(record.joint_error_ratio, places),
+        )
+    if (excess := record.excess_ratio) and (excess.low or 0) <= 1 < (record.joint_error_ratio or 0):
+        return sentences(
+            told, _("The true class alone can explain that: they are all weaker on the same class.")
         )
     if record.worth is None:
         return sentences(

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reportgen.render import conclusions, group_conclusions, refit_conclusions
+from reportgen.render import choice_conclusions, conclusions, group_conclusions, refit_conclusions
 from reportgen.result.audit import Result
 from reportgen.wording import N_, _
 
@@ -16,7 +16,8 @@ _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
     (N_("Calibration"), conclusions.calibration),
     (N_("Thresholds"), conclusions.thresholds),
     (N_("Residuals"), conclusions.residuals),
-    (N_("Comparison"), conclusions.comparison),
+    (N_("Comparison"), choice_conclusions.comparison),
+    (N_("Folds"), choice_conclusions.folds),
     (N_("Slices"), group_conclusions.slices),
     (N_("Search for weak slices"), group_conclusions.search),
     (N_("Protected groups"), group_conclusions.fairness),

@@ -4,10 +4,17 @@ from collections.abc import Iterator
 
 from reportgen.metrics.catalogue import traits_of
 from reportgen.render import lookup
-from reportgen.render.group_conclusions import cheapest_cut_off
+from reportgen.render.choice_conclusions import (
+    best_model,
+    leader_on_new_rows,
+    own_place,
+    retrained,
+    what_would_help,
+)
+from reportgen.render.group_conclusions import at_a_new_centre, cheapest_cut_off
 from reportgen.render.text import day, lower_first
 from reportgen.result.audit import Result
-from reportgen.result.base import SMALLEST_GROUP, Interval, Outcome
+from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.data import DataSummary
 from reportgen.result.digits import decimals_for, from_to, number, span
 from reportgen.tasks import task_of
@@ -22,7 +29,13 @@ def plain_sentences(result: Result) -> list[str]:
     ordered = dict.fromkeys([names[0], *(name for name in task_of(result).told_metrics if name in names)])
     scores = [text for name in ordered if (text := _score(result, name))]
     context = [*_since_last_run(result), *_rivals(result), *_against_baseline(result), *_refits(result)]
-    context += filter(None, [cheapest_cut_off(result)])
+    context += filter(
+        None,
+        [
+            *(at_a_new_centre(result, one) for one in result.spreads[:2] if one.deviation),
+            cheapest_cut_off(result),
+        ],
+    )
     context += [*_weakest_class(result), *_most_errors(result)]
     told = scores[: max(2, min(3, _MOST_SENTENCES - len(context)))] + context
     return [*told, *_fillers(result)][: max(3, min(len(told), _MOST_SENTENCES))]
@@ -92,31 +105,12 @@ def _against_baseline(result: Result) -> Iterator[str]:
     )
 
 
-def against_rivals(result: Result) -> str:
-    """'does better than “a” and cannot be told apart from “b”'."""
-    comparisons = lookup.leading_comparisons(result)
-
-    def rivals(outcome: Outcome) -> str:
-        names = [quoted(c.against) for c in comparisons if c.outcome == outcome]
-        if len(names) <= 2:
-            return listed(names)
-        return (
-            _("all {count} other models", count=len(names))
-            if len(names) == len(comparisons)
-            else _("{count} other models", count=len(names))
-        )
-
-    ahead, behind, level = rivals("worse"), rivals("better"), rivals("indistinguishable")
-    parts = (
-        ahead and _("does worse than {ahead}", ahead=ahead),
-        behind and _("does better than {behind}", behind=behind),
-        level and _("cannot be told apart from {level}", level=level),
-    )
-    return listed(filter(None, parts))
-
-
 def _rivals(result: Result) -> Iterator[str]:
-    if compares := against_rivals(result):
+    if result.ranking:
+        yield sentences(
+            best_model(result), own_place(result), len(result.ranking) > 2 and leader_on_new_rows(result)
+        )
+    elif compares := lookup.against_rivals(result):
         # Another metric may order the models otherwise, so say which one this is.
         on_headline = all(c.metric == result.headline.name for c in lookup.leading_comparisons(result))
         yield (
@@ -127,13 +121,10 @@ def _rivals(result: Result) -> Iterator[str]:
 
 
 def _refits(result: Result) -> Iterator[str]:
-    refit = result.refit(result.headline.name)
-    if refit and (ends := refit.holdout_range or refit.oob_range):
-        spread = span(Interval(value=None, low=ends[0], high=ends[1]))
-        yield _(
-            "Trained again on other samples of the same data, its main score is mostly from {spread}.",
-            spread=spread,
-        )
+    yield from filter(
+        None,
+        [what_would_help(result, result.reviewed), retrained(result, result.reviewed, result.headline.name)],
+    )
 
 
 def _weakest_class(result: Result) -> Iterator[str]:

@@ -141,7 +141,7 @@ def remedies(stability: Stability) -> list[tuple[str, str, Saving]]:
     """Each recipe's name, a change to it, and what that would save."""
     rows = []
     for study in stability.recipes:
-        rows += [(study.model, _("Bagging"), saving) for saving in study.bagging]
+        rows += [(study.model, _("Bagging"), saving) for saving in study.bagging if not study.is_bagged]
         if reference := study.reference:
             if reference.over_total:
                 rows.append((study.model, _("A flexible model"), reference.over_total))

@@ -12,8 +12,10 @@ from markupsafe import Markup, escape
 
 from reportgen import wording
 from reportgen.errors import OutputError
+from reportgen.metrics.catalogue import info_in
 from reportgen.render import (
     bars,
+    choice_conclusions,
     heat_maps,
     lookup,
     probability_charts,
@@ -117,6 +119,8 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         heat_maps=heat_maps,
         score_charts=score_charts,
         probability_charts=probability_charts,
+        choice_conclusions=choice_conclusions,
+        info_in=info_in,
         at_a_new_centre=at_a_new_centre,
         refit_charts=refit_charts,
         headlines=headlines,

@@ -18,7 +18,14 @@ _MONTHS = (
 
 _WORDS = (
     *(N_("pass"), N_("fail"), N_("inconclusive"), N_("critical"), N_("warning"), N_("note"), N_("waived")),
-    *(N_("better"), N_("worse"), N_("undecided"), N_("held-out rows"), N_("out-of-bag rows")),
+    *(
+        N_("better"),
+        N_("worse"),
+        N_("undecided"),
+        N_("held-out rows"),
+        N_("out-of-bag rows"),
+        N_("repeated folds"),
+    ),
 )
 
 

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 from reportgen.result.base import Interval, Record, Severity, TaskName, Verdict
+from reportgen.result.choice import Agreement, Combination, Folds, Leader, MoreData, Ranked, Remedy
 from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review
 from reportgen.result.decisions import Disparity, ProtectedColumn, Thresholds
 from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
@@ -27,7 +28,7 @@ from reportgen.result.performance import (
     Residuals,
     TunedThreshold,
 )
-from reportgen.result.stability import Decomposition, Leakage, RefitScore, Stability
+from reportgen.result.stability import Decomposition, Leakage, RefitComparison, RefitScore, Stability
 from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
 from reportgen.wording import N_
 
@@ -46,6 +47,11 @@ class Result(Record):
 
     estimates: list[Estimate] = []
     comparisons: list[Comparison] = []
+    ranking: list[Ranked] = []
+    leader: Leader | None = None
+    combination: Combination | None = None
+    agreement: Agreement | None = None
+    folds: Folds | None = None
     baselines: list[Baseline] = []
     influence: Influence | None = None
     certain_misses: list[CertainMiss] = []
@@ -67,6 +73,9 @@ class Result(Record):
     refits: list[RefitScore] = []
     decompositions: list[Decomposition] = []
     stability: Stability | None = None
+    more_data: list[MoreData] = []
+    remedies: list[Remedy] = []
+    """For each recipe, the most helpful first."""
     leakage: Leakage | None = None
     error_overlap: list[ErrorOverlap] = []
     diversity_decompositions: list[DiversityDecomposition] = []
@@ -99,6 +108,20 @@ class Result(Record):
         """The estimate on the scored rows; for a recipe without any, its expected score."""
         refit = self.refit(metric, model)
         return self.estimate(metric, model) or (refit.expected if refit else None)
+
+    def contests(self) -> list[Comparison | RefitComparison]:
+        """The reviewed model against each other one. Two recipes are judged on their refits, unless a test
+        set says which rows matter."""
+        refitted = (
+            [c for c in self.stability.comparisons if c.model == self.reviewed] if self.stability else []
+        )
+        preferred: list[Comparison | RefitComparison] = (
+            [*self.comparisons, *refitted] if self.data.scored == "test" else [*refitted, *self.comparisons]
+        )
+        found: dict[tuple[str, str], Comparison | RefitComparison] = {}
+        for comparison in preferred:
+            found.setdefault((comparison.against, comparison.metric), comparison)
+        return list(found.values())
 
     def baseline(self, metric: str) -> Baseline | None:
         return next((b for b in self.baselines if b.metric == metric), None)

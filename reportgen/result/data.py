@@ -120,6 +120,8 @@ class DataSummary(Record):
     weight: str | None = None
     sampling: Sampling | None = None
     repeated_ids: list[RepeatedId] = []
+    undeclared_folds: list[str] = []
+    """Columns that look like those of a cross-validation."""
     notes: list[str] = []
     """Choices made while reading that the reader should know of."""
 

@@ -91,6 +91,8 @@ class ProtectedColumn(Record):
     column: str
     reference: str
     reference_rows: int
+    is_named: bool = True
+    """Else the reference is only the largest group."""
     favourable: Favourable
     too_small: int = 0
     """Groups with too few scored rows for any figure."""

@@ -33,6 +33,10 @@ class ErrorOverlap(Record):
     independent_vote_error: float
     joint_error_ratio: float | None
     joint_error_interval: Interval | None = None
+    excess_ratio: Interval | None = None
+    """The same among rows of one true class, since a class that all models miss is no shared fault."""
+    excess_correlation: float | None = None
+    """For numbers, the mean correlation of the errors with the truth's own part taken out."""
     effective_members: float | None
     mean_correlation: float | None
     correlation_error: float | None = None

@@ -37,6 +37,8 @@ class SliceGap(Interval):
     """`outside` is the mean of the other slices' own values, since pooling them would raise it."""
     expected: float | None = None
     """What the slice would score if the model were as sound there as elsewhere, given how hard it is."""
+    has_one_score: bool = False
+    """All its rows do, though other slices' vary: a fallback, which no difficulty excuses."""
     events: int | None = None
     """Its true cases."""
 

@@ -135,6 +135,8 @@ class Classification(Record):
 class Tallied(Interval):
     """What happened in some rows against what was predicted: O/E, or for numbers the mean error."""
 
+    label: str | None = None
+    """The class whose rows are the events, where there are several."""
     n: int
     observed: float
     predicted: float
@@ -174,6 +176,7 @@ class Calibration(Record):
     smooth: Curve | None = None
     """None where there are few distinct probabilities."""
     overall: Tallied | None = None
+    worst_class: Tallied | None = None
     bands: list[Tallied] = []
     """The groups of `reliability`, for the positive class."""
     by_outcome: list[Histogram] = []

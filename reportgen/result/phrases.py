@@ -3,7 +3,7 @@
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, expected, number, percent
 from reportgen.result.performance import MISSING, Slice, Tallied
-from reportgen.wording import _, listed, n_
+from reportgen.wording import _, listed, n_, quoted
 
 
 def where(part: Slice) -> str:
@@ -22,6 +22,13 @@ def against_expected(tally: Tallied, result: Result) -> str:
         places = decimals_for(tally)
         means = {"predicted": number(tally.predicted, places), "observed": number(tally.observed, places)}
         return _("they average {predicted}, and the true values {observed}", **means)
+    if tally.label is not None:
+        shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
+        return _(
+            "it expects {label} in {predicted} of rows, and it makes up {observed}",
+            label=quoted(tally.label),
+            **shares,
+        )
     if result.data.weight or tally.events is None:
         shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
         return _("it expects true cases in {predicted} of rows, and they make up {observed}", **shares)

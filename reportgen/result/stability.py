@@ -5,6 +5,7 @@ from typing import Literal
 from reportgen.result.base import Histogram, Interval, Outcome, Range, Record
 
 Loss = Literal["squared", "zero_one", "brier", "log"]
+MeasuredOn = Literal["held-out rows", "out-of-bag rows", "repeated folds"]
 TRAINING_ROWS = "training rows"
 """What a learning curve runs over, where others name a parameter."""
 
@@ -30,6 +31,11 @@ class RefitScore(Record):
     holdout_range: Range | None = None
     histogram: Histogram | None = None
     """Of out-of-bag scores; under a time order, of holdout scores."""
+    moves: float | None = None
+    """Half the width of `holdout_range`: how far another training sample moves the score."""
+    out_of_bag: list[float | None] = []
+    held_out: list[float | None] = []
+    """Each refit's scores."""
     skipped_rounds: int = 0
     reason: str | None = None
 
@@ -46,7 +52,7 @@ class Decomposition(Record):
     data_variance: float | None = None
     seed_variance: float | None = None
     """With `data_variance`, the two parts of `variance`; only when the model's seed was varied."""
-    measured_on: Literal["held-out rows", "out-of-bag rows"] | None = None
+    measured_on: MeasuredOn | None = None
     reason: str | None = None
 
 
@@ -141,8 +147,14 @@ class RecipeStudy(Record):
     curves: list[BiasVarianceCurve] = []
     stopped_early: bool = False
     """The time budget ran out."""
+    fit_hung: bool = False
+    """It ran out during a fit that took far longer than the first."""
     copies_rows: bool = True
     """A training set can hold several copies of a row."""
+    from_folds: bool = False
+    """Nothing was refitted: these are repeats of the user's cross-validation."""
+    is_bagged: bool = False
+    savings_on: MeasuredOn | None = None
     inner_validation: str | None = None
     """The part of the recipe that splits its training rows again, such as 'GridSearchCV'."""
     bagging: list[Saving] = []

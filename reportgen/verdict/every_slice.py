@@ -10,6 +10,7 @@ from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.data import Unpredicted
 from reportgen.result.groups import SliceColumn
 from reportgen.result.performance import Estimate, Slice
+from reportgen.result.phrases import where
 from reportgen.verdict.bounds import Judgement, is_waived, judge_limits, worst_of
 from reportgen.verdict.requirements import Bound
 from reportgen.wording import _, n_, sentences
@@ -51,14 +52,32 @@ def _lacking(result: Result) -> dict[Slice, Unpredicted]:
 def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
     """Each protected group against its reference."""
     judged, lacking = [], _lacking(result)
+    is_named = {column.column: column.is_named for column in result.protected}
     about = replace(criterion, every_slice=True)
     for one in result.fairness:
         if one.measure == measure and about.is_about(one.column) and one.n >= criterion.fewest_rows:
             own, theirs = (Slice(column=one.column, value=group) for group in (one.group, one.against))
-            figures = {name: getattr(one, name) for name in Interval.model_fields}
-            estimate = Estimate(**figures, model=result.reviewed, metric=measure, slice=own, n=one.n)
+            gaps, sides = (
+                lacking.get(own) or lacking.get(theirs),
+                list[tuple[Slice, str, Interval]]([(own, one.against, one)]),
+            )
+            if (
+                one.is_ratio
+                and not is_named[one.column]
+                and criterion.operator[0] == ">"
+                and criterion.bound < 1
+            ):
+                sides.append(
+                    (theirs, one.group, _inverse(one))
+                )  # the largest group may be the one that loses
+            both = []
+            for part, against, ratio in sides:
+                figures = {name: getattr(ratio, name) for name in Interval.model_fields}
+                estimate = Estimate(**figures, model=result.reviewed, metric=measure, slice=part, n=one.n)
+                subject = _("Where {where}, against “{other}”, it", where=where(part), other=against)
+                both.append(_judge_slice(result, criterion, estimate, gaps, subject))
             judged.append(
-                (1, _judge_slice(result, criterion, estimate, lacking.get(own) or lacking.get(theirs)))
+                (1, next(side for side in both if side.verdict == worst_of(s.verdict for s in both)))
             )
     protected = [column.column for column in result.protected if about.is_about(column.column)]
     for column in result.slice_columns:
@@ -66,6 +85,14 @@ def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
         if has_small and column.column in protected and not column.is_cut_into_ranges:
             judged.append((column.too_small, _too_small(column, lacking.values())))
     return judged[0][1] if len(judged) == 1 else _of_all(judged, criterion)
+
+
+def _inverse(ratio: Interval) -> Interval:
+    if not (ratio.value and ratio.low and ratio.high):
+        return Interval(value=None, reason=_("one of the rates is zero"))
+    return Interval(
+        value=1 / ratio.value, low=1 / ratio.high, high=1 / ratio.low, unreliable=ratio.unreliable
+    )
 
 
 def _of_all(judged: list[tuple[int, Judgement]], criterion: Bound) -> Judgement:
@@ -107,9 +134,13 @@ def _of_all(judged: list[tuple[int, Judgement]], criterion: Bound) -> Judgement:
     return Judgement(verdict, explanation, max(needed) if all(needed) else None)
 
 
-def _judge_slice(result: Result, criterion: Bound, estimate: Estimate, gaps: Unpredicted | None) -> Judgement:
+def _judge_slice(
+    result: Result, criterion: Bound, estimate: Estimate, gaps: Unpredicted | None, subject: str | None = None
+) -> Judgement:
     assert estimate.slice is not None
-    subject = _("Where {column} is “{value}”, it", column=estimate.slice.column, value=estimate.slice.value)
+    subject = subject or _(
+        "Where {column} is “{value}”, it", column=estimate.slice.column, value=estimate.slice.value
+    )
     one = judge_limits(result, estimate.metric, estimate, criterion, estimate.n, subject)
     if (
         one.verdict == "pass"

@@ -7,8 +7,7 @@ from reportgen.findings.history import HISTORY_CODES
 from reportgen.findings.review import settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
-from reportgen.result.performance import Comparison, Estimate
-from reportgen.result.stability import RefitComparison
+from reportgen.result.performance import Estimate
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import Judgement, clause, judge_limits, judge_score, worst_of
 from reportgen.verdict.every_slice import judge_groups, judge_slices
@@ -146,9 +145,7 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judge
 
 
 def _comparison(result: Result, metric: str, against: str) -> Interval:
-    comparisons: list[Comparison | RefitComparison] = [*result.comparisons]
-    comparisons += result.stability.comparisons if result.stability else []
-    found = (c for c in comparisons if (c.model, c.against, c.metric) == (result.reviewed, against, metric))
+    found = (c for c in result.contests() if (c.against, c.metric) == (against, metric))
     return next(found, None) or Interval(value=None, reason=_("the two models do not both have this metric"))
 
 
@@ -194,7 +191,7 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
     if code and not check:
         return description, Judgement("inconclusive", _("That check does not apply to this audit."))
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))
-    told = _("None, apart from the waived {waived}.", waived=waived) if waived else _("None.")
+    told = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
     if severity and (open_ := [check.code for check in result.checks if check.status == "undecided"]):
         told += " " + _("These rows are too few to rule out {items}.", items=listed(open_, 5))
     return description, Judgement("pass", told)

@@ -270,11 +270,9 @@ def test_an_accurate_multiclass_model_is_not_held_to_a_finer_calibration():
     assert check(result, "miscalibrated").status == "passed"
 
 
-def test_two_models_are_named_and_hold_no_vote(rng):
-    other = expit(logit(SCORE) + rng.normal(0, 0.5, 2000))
-    found = finding(audit(truth=TRUTH, score={"new": SCORE, "old": other}), "correlated-errors")
-    assert found.message.startswith("“new” and “old”") and "Joint-error ratio" in found.evidence
-    assert "vote" not in found.evidence and "no interval" not in found.evidence
+def test_two_models_that_share_hard_rows_are_no_finding(rng):
+    result = audit(truth=TRUTH, score={"new": SCORE, "old": expit(logit(SCORE) + rng.normal(0, 0.5, 2000))})
+    assert result.error_overlap[0].excess_ratio.low > 1 and "correlated-errors" not in severities(result)
 
 
 def test_a_slice_with_two_positives_is_never_more_than_a_note():

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -142,3 +144,24 @@ def test_only_an_audit_of_protected_groups_speaks_of_fairness():
     )
     assert "Fairness was not assessed" in plain and "Fairness was not assessed" not in fair
     assert "Selection ratio" in fair
+
+
+def test_the_four_fifths_rule_fails_when_the_largest_group_loses():
+    table = TABLE.assign(p=SCORE * np.where(TABLE["sex"] == "M", 0.7, 1))
+    assert audit(table, "y", **FAIR, require="selection_ratio >= 0.8").verdict == "fail"
+
+
+def test_a_group_without_weight_is_no_pass():
+    table = TABLE.assign(sex=["X"] * 60 + list(TABLE["sex"][60:]), w=1.0 * (np.arange(1500) >= 60))
+    assert audit(table, "y", **FAIR, weight="w", require="selection_ratio >= 0.7").verdict == "inconclusive"
+
+
+def test_the_cheapest_cut_off_is_never_dearer_than_flagging_all():
+    best = audit(TABLE, "y", score="p", cost="fn=1000,fp=1").thresholds.best
+    assert best.cost.value <= 1 - TRUTH.mean() + 1e-9
+
+
+def test_the_cheapest_cut_off_of_points_is_given_as_points():
+    table = TABLE.assign(p=(600 - 100 * SCORE).round())
+    page = render(audit(table, "y", score="p", score_type="reversed", cost="fn=5,fp=1"), ".md").decode()
+    assert re.search(r"threshold is about 5\d\d or less", page)

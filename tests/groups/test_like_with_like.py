@@ -136,3 +136,31 @@ def test_a_cause_of_death_marks_no_repeats():
     assert (
         audit(pd.DataFrame({"y": truth, "p": score / 4, "cause": cause}), "y", score="p").data.cluster is None
     )
+
+
+def test_one_score_for_a_whole_slice_is_not_excused_but_grades_are():
+    truth, score = calibrated(4000)
+    new = np.arange(4000) < 800
+    result = audit(truth=truth, score=np.where(new, 0.5, score), by={"new": new}, metric="oe_ratio")
+    assert "the same score" in finding(result, "weak-slice").message and "weak-slice" in warnings(result)
+    assert not warnings(
+        audit(truth=truth, score=score.round(1).clip(0.03, 0.97), by={"grade": score.round(1)})
+    )
+
+
+def test_events_where_none_were_expected_are_a_warning():
+    truth, score = calibrated(2000)
+    new = np.arange(2000) < 200
+    assert "slice-miscalibrated" in warnings(
+        audit(truth=truth, score=np.where(new, 0, score), by={"new": new})
+    )
+
+
+def test_two_classes_swapped_in_a_slice_are_found():
+    rng = np.random.default_rng(0)
+    score = rng.dirichlet([12, 6, 1], 4000)
+    truth, north = (score.cumsum(axis=1) < rng.random((4000, 1))).sum(axis=1), np.arange(4000) < 1000
+    options = {"truth": truth, "classes": [0, 1, 2], "by": {"north": north}, "metric": "brier"}
+    assert not warnings(audit(**options, score=score))
+    score[north] = score[north][:, [0, 2, 1]]
+    assert {"miscalibrated", "slice-miscalibrated"} <= warnings(audit(**options, score=score))

@@ -22,7 +22,7 @@ def test_noise_seldom_gives_a_slice():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_planted_cell_comes_first_with_an_honest_figure(kind):
     runs = pd.DataFrame([searched(np.random.default_rng(seed), kind, 3) for seed in range(12)])
-    assert runs["first"].sum() >= 9 and runs["covers"].sum() >= 10
+    assert runs["first"].sum() >= 9 and runs["covers"].astype(float).sum() >= 10
     assert runs["corrected"].mean() == pytest.approx(1, abs=0.12)
     assert (runs["corrected"].dropna() <= runs["apparent"].dropna()).all()
 

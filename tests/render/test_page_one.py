@@ -107,9 +107,9 @@ def test_markdown_and_the_terminal_say_what_page_one_says():
     assert "could not run. The ranges" in render(full(), ".md").decode()
 
 
-def test_the_range_across_refits_is_of_the_rows_that_gave_the_score():
-    refit = full().refits[0].model_copy(update={"model": "new", "holdout_range": (0.86, 0.9)})
-    assert "mostly from 0.860 to 0.900" in plain_sentences(small(refits=[refit]))[-1]
+def test_retraining_is_told_as_a_move_around_the_score():
+    refit = full().refits[0].model_copy(update={"model": "new", "moves": 0.02})
+    assert "by no more than 0.020 either way" in plain_sentences(small(refits=[refit]))[-1]
 
 
 def test_a_comparison_says_which_score_decides_it():

@@ -119,7 +119,7 @@ def test_hundreds_of_members_keep_the_record_small():
 
 
 def test_only_shared_errors_are_noted(audit, severities):
-    for hard, expected in ((0.9, "note"), (0.1, None)):
+    for hard, expected in ((1.0, "note"), (0.1, None)):
         truth = np.arange(2000) % 2
         labels = truth ^ failures(np.random.default_rng(0), 3, 2000, hard)
         report = audit(truth=truth, pred=dict(zip("abc", labels, strict=True)))

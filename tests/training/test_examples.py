@@ -39,7 +39,9 @@ def test_bagged_trees_are_steadier_but_fail_together(severities):
     assert part(bagged, "brier").variance < part(tree, "brier").variance * 0.6
     (overlap,) = bagged.error_overlap
     assert overlap.joint_error_ratio > 3 and overlap.vote_error > 100 * overlap.independent_vote_error
-    assert severities(bagged)["correlated-errors"] == "note"
+    assert overlap.excess_ratio.low > 3
+    is_hardly_worth_it = overlap.gain.value < 0.25 * overlap.member_error
+    assert ("correlated-errors" in severities(bagged)) == is_hardly_worth_it
 
 
 def test_stumps_on_the_same_rows_are_one_member(severities):

@@ -8,15 +8,16 @@ import subprocess
 import sys
 import threading
 import time
-from types import SimpleNamespace
+from contextlib import suppress
 
+import psutil
 import pytest
 from sklearn.tree import ExtraTreeRegressor
 from threadpoolctl import threadpool_info
 
 from reportgen import InputError
 from reportgen.analysis import split
-from reportgen.analysis.refits import dispatch, progress
+from reportgen.analysis.refits import dispatch, progress, schedule, time_limit
 
 
 def waits_for_a_worker(folder, in_worker=lambda: None):
@@ -96,9 +97,31 @@ def test_a_spent_budget_stops_early_and_says_so(audit, numbers, severities):
 
 
 def test_the_budget_counts_the_first_fit(audit, numbers, monkeypatch):
-    monkeypatch.setattr(split, "time", SimpleNamespace(monotonic=iter([0, 3600]).__next__))
+    monkeypatch.setattr(split, "within", lambda budget, fit, name: (*fit()[:-1], 3600))
     (study,) = audit(*numbers, estimator=ExtraTreeRegressor(), time_budget=3000).stability.recipes
     assert (study.made, study.stopped_early) == (2, True)
+
+
+def hangs_after(fits, folder):
+    class Hanging(ExtraTreeRegressor):
+        def fit(self, features, truth):
+            (folder / str(count := len(list(folder.iterdir())))).touch()
+            time.sleep(600 * (count >= fits))
+            return super().fit(features, truth)
+
+    return Hanging()
+
+
+def test_the_budget_ends_a_fit_that_hangs(audit, numbers, severities, tmp_path, monkeypatch):
+    monkeypatch.setattr(schedule, "GRACE", 1)
+    report = audit(*numbers, estimator=hangs_after(12, tmp_path), time_budget=1)
+    assert report.stability.recipes[0].made >= 2 and severities(report)["refits-cut-short"] == "warning"
+
+
+def test_a_first_fit_that_hangs_is_an_error(audit, numbers, tmp_path, monkeypatch):
+    monkeypatch.setattr(time_limit, "GRACE", 0.2)
+    with pytest.raises(InputError, match="did not end"):
+        audit(*numbers, estimator=hangs_after(0, tmp_path), time_budget=0.1)
 
 
 def test_progress_is_a_bar_on_a_terminal_and_lines_elsewhere(monkeypatch, caplog):
@@ -130,7 +153,10 @@ class Slow(DummyRegressor):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")
-def test_ctrl_c_leaves_no_traceback_no_report_and_no_worker(tmp_path):
+@pytest.mark.parametrize(
+    ("send", "ending", "status"), [("killpg", signal.SIGINT, 130), ("kill", signal.SIGTERM, -15)]
+)
+def test_a_signal_leaves_no_traceback_no_report_and_no_worker(tmp_path, send, ending, status):
     (tmp_path / "slow.py").write_text(SLOW)
     (tmp_path / "data.csv").write_text("x,y\n" + "".join(f"{row % 7},{row / 3}\n" for row in range(40)))
     arguments = ["audit", "data.csv", "--truth=y", "--estimator=slow.py:Slow", "--jobs=2", "--refits=1000"]
@@ -143,9 +169,9 @@ def test_ctrl_c_leaves_no_traceback_no_report_and_no_worker(tmp_path):
     ) as run:
         while len(list(tmp_path.glob("pid*"))) < 2 and run.poll() is None:
             time.sleep(0.1)
-        os.killpg(run.pid, signal.SIGINT)
+        getattr(os, send)(run.pid, ending)
         errors = run.communicate(timeout=60)[1]
-    assert run.returncode == 130 and "Traceback" not in errors and not (tmp_path / "audit.html").exists()
+    assert run.returncode == status and "Traceback" not in errors and not (tmp_path / "audit.html").exists()
     for marker in tmp_path.glob("pid*"):
-        with pytest.raises(ProcessLookupError):
-            os.kill(int(marker.name[3:]), 0)
+        with suppress(psutil.NoSuchProcess):  # an orphan stays a zombie until the system reaps it
+            assert psutil.Process(int(marker.name[3:])).status() == psutil.STATUS_ZOMBIE

@@ -162,24 +162,23 @@ def test_unquoted_values_are_removed_too(container):
     assert without_values(message, features) == "KeyError: no rate for … …, id …, at …."
 
 
-def test_inner_validation_is_noted_unless_no_row_is_copied(audit, numbers, severities):
-    search = make_pipeline(StandardScaler(), GridSearchCV(Ridge(), {"alpha": [1]}, cv=2))
-    assert "inner-validation-leak" in severities(audit(*numbers, estimator=search, refits=2))
-    assert "inner-validation-leak" not in severities(
-        audit(*numbers, estimator=search, refits=2, subsample=True)
-    )
+def test_a_recipe_with_inner_validation_never_sees_copies(audit, spy):
+    recipe, fits = spy
+    rows = np.arange(200.0)
+    audit(rows[:, None], rows, estimator=GridSearchCV(recipe, {}, cv=2), refits=5)
+    assert len(fits) > 15 and all(len(set(trained)) == len(trained) for trained, _scored in fits)
 
 
-def test_variance_that_copies_cause_is_no_warning(audit, severities):
-    """With copies on both sides of its split, the search picks the full tree that it would else reject."""
+def test_a_search_is_not_misled_into_variance(audit, severities):
+    """With copies on both sides of its split, the search would pick the full tree that it rejects."""
     rng = np.random.default_rng(0)
     features = rng.normal(size=(300, 1))
     truth = features[:, 0] + rng.normal(size=300)
     folds = KFold(3, shuffle=True, random_state=0)
     search = GridSearchCV(DecisionTreeRegressor(), {"max_depth": [2, None]}, cv=folds)
     report = audit(features, truth, estimator=search, holdout=0, refits=22)
-    assert report.decompositions[0].variance > 0.2 * report.decompositions[0].total
-    assert "high-variance" not in severities(report) and "inner-validation-leak" in severities(report)
+    assert report.decompositions[0].variance < 0.2 * report.decompositions[0].total
+    assert "high-variance" not in severities(report)
 
 
 def test_only_real_early_stopping_is_inner_validation(classes):

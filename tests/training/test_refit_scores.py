@@ -8,10 +8,10 @@ from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier
 
-from reportgen.analysis.refits.expected import corrected_t, spread_ratio
 from reportgen.analysis.refits.scores import point632_plus
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.predictions import Predictions
+from reportgen.stats.intervals.retraining import corrected_t, spread_ratio
 from reportgen.stats.resampling.plan import Plan
 
 
@@ -150,8 +150,11 @@ def test_a_users_metric_is_scored_out_of_bag(audit, classes):
     assert score.oob_mean == pytest.approx(classes[1].mean(), abs=0.02) and score.point632_plus is None
 
 
-def test_point632_needs_training_sets_of_that_share(audit, numbers):
-    assert audit(*numbers, estimator=Ridge(), subsample=True).refits[0].point632 is not None
-    report = audit(*numbers, estimator=Ridge(), train_size=30)
-    assert report.refits[0].point632 is None and "63.2%" in report.refits[0].reason
-    assert report.stability.recipes[0].in_bag_share == pytest.approx(30 / 150)
+def test_a_curve_alters_no_main_figure(audit, numbers):
+    plain, *curved = (
+        audit(*numbers, estimator=Ridge(), train_size=size) for size in ((), 30, [0.2, 0.5, 1.0])
+    )
+    for report in curved:
+        assert (report.refits, report.decompositions) == (plain.refits, plain.decompositions)
+        last = report.stability.recipes[0].curves[0].points[-1]
+        assert (last.label, last.total) == ("150", plain.decompositions[0].total)

@@ -127,7 +127,7 @@ def test_rounds_without_the_rare_class_out_of_bag_are_counted(audit, classes):
         ({"time": np.arange(200), "holdout": 0}, "holdout=0 cannot be used with time="),
         ({"holdout": 0.99}, "left to train on"),
         ({"cluster": np.arange(200) // 100}, "only one of the clusters"),
-        ({"train_size": 150}, "from 2 to 149 rows"),
+        ({"train_size": 151}, "from 2 to the 150 training rows"),
         ({"sweep": "alpa=1,2"}, "Did you mean 'alpha'"),
         ({"sweep": "alpha=1"}, "at least two values"),
         ({"sweep": "alpha=1,-1"}, "alpha=-1 failed.*Leave that value out"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.predict import class_codes
-from reportgen.inputs.models.wrapped import unwrapped
+from reportgen.inputs.models.wrapped import learns_nothing, unwrapped
 from reportgen.stats.arrays import Array, Floats, Ints
 
 _KINDS = {
@@ -115,18 +115,18 @@ class Members:
         cut = self.target.threshold
         if cut is not None and self.target.task.has_positive_class and self.averages:
             return self._probabilities(member, features) >= cut
-        return self._our_codes(np.asarray(member.predict(features)).ravel())
+        return self._our_codes(member, np.asarray(member.predict(features)).ravel())
 
     def _probabilities(self, member: Any, features: Any) -> Floats:
         given = member.predict_proba(features)
         columns = np.zeros((len(given), len(self.target.classes)))
-        columns[:, self._our_codes(np.asarray(member.classes_))] = given
+        columns[:, self._our_codes(member, np.asarray(member.classes_))] = given
         return columns[:, 1] if self.target.task.has_positive_class else columns
 
-    def _our_codes(self, labels: Array) -> Ints:
-        """Members are fitted on positions among the ensemble's classes; two kinds keep the labels."""
+    def _our_codes(self, member: Any, labels: Array) -> Ints:
+        """Members are fitted on positions among the ensemble's classes; three kinds keep the labels."""
         ensemble = self.core.estimator
-        if self.kind == "boosting" or getattr(ensemble, "cv", None) == "prefit":
+        if self.kind == "boosting" or getattr(ensemble, "cv", None) == "prefit" or learns_nothing(member):
             labels = np.searchsorted(ensemble.classes_, labels)
         return self.codes[labels.astype(np.intp)]
 
@@ -134,9 +134,7 @@ class Members:
 def members_of(estimator: Any, target: Target, *, on_codes: bool = False) -> Members | None:
     """None for a model that is not an ensemble of at least two whole models."""
     core = Core.of(estimator)
-    kind = next(
-        (_KINDS[base.__name__] for base in type(core.estimator).__mro__ if base.__name__ in _KINDS), None
-    )
+    kind = _kind_of(core.estimator)
     if kind is None or len(getattr(core.estimator, "estimators_", ())) < 2:
         return None
     if target.task.predicts_numbers:
@@ -146,3 +144,14 @@ def members_of(estimator: Any, target: Target, *, on_codes: bool = False) -> Mem
     return Members(
         core, kind, target, class_codes(np.asarray(core.estimator.classes_), target, on_codes=on_codes)
     )
+
+
+def is_bagged(estimator: Any) -> bool:
+    """It already averages fits on resampled rows or columns."""
+    core = Core.of(estimator).estimator
+    is_forest = type(core).__name__.startswith("XGBRF") or getattr(core, "boosting_type", None) == "rf"
+    return is_forest or _kind_of(core) in ("forest", "bagging")
+
+
+def _kind_of(estimator: Any) -> str | None:
+    return next((_KINDS[base.__name__] for base in type(estimator).__mro__ if base.__name__ in _KINDS), None)

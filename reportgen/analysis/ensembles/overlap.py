@@ -1,5 +1,6 @@
 """How far the errors of a set of members coincide, and what combining them gains."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from reportgen.analysis.ensembles.votes import (
     majority_error,
     plurality_errors,
 )
-from reportgen.result.base import Curve
+from reportgen.result.base import Curve, Interval
 from reportgen.result.ensembles import ErrorOverlap, MemberPair, OverlapMatrix
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.intervals.interval import interval_of
@@ -85,6 +86,7 @@ def _of_labels(
         "independence_is_upper_bound": n_classes > 2,
         "joint_error_ratio": joint.value,
         "joint_error_interval": joint,
+        "excess_ratio": _beyond_the_truth(joint, ensemble, failures.errors),
         "diversity": diversity_measures(failures.together, by_count),
         "error_by_size": Curve(x=list(map(float, sizes)), y=errors.tolist()),
         "independent_by_size": Curve(x=list(map(float, sizes)), y=independent),
@@ -94,14 +96,31 @@ def _of_labels(
     return fields, correlation, failures.wrong / ensemble.size, failures.vote_loss
 
 
+def _beyond_the_truth(joint: Interval, ensemble: MemberOutputs, errors: Floats) -> Interval | None:
+    """The joint-error ratio over the one that members would show who erred apart within each class."""
+    if joint.value is None or joint.ends is None:
+        return None
+    truth, share = ensemble.truth, ensemble.share
+    wrong = np.array([np.bincount(truth, share * (output != truth)) for output in ensemble.outputs])
+    mass = np.maximum(np.bincount(truth, share), 1e-300)
+    within = ((wrong.sum(axis=0) ** 2 - (wrong**2).sum(axis=0)) / mass).sum()
+    if (by_truth := within / (errors.sum() ** 2 - errors @ errors)) < 1e-9:
+        return None
+    value, low, high = (figure / by_truth for figure in (joint.value, *joint.ends))
+    return Interval(value=value, low=low, high=high, method=joint.method, unreliable=joint.unreliable)
+
+
 def _of_numbers(ensemble: MemberOutputs) -> tuple[dict[str, Any], Floats, Floats, Floats]:
     members = ensemble.size
     products, means = np.zeros((members, members)), np.zeros(members)
     member_loss, vote_loss = np.empty(len(ensemble.truth)), np.empty(len(ensemble.truth))
+    centred, with_truth = ensemble.truth - ensemble.mean(ensemble.truth), np.zeros(members)
+    standard = ensemble.share * centred / (math.sqrt(ensemble.mean(centred**2)) or 1)
     for rows, outputs in ensemble.blocks():
         residuals = np.subtract(outputs, ensemble.truth[rows], dtype=float)
         products += ensemble.products(rows, residuals)
         means += residuals @ ensemble.share[rows]
+        with_truth += residuals @ standard[rows]
         member_loss[rows] = np.einsum("mr,mr->r", residuals, residuals) / members
         vote_loss[rows] = residuals.mean(axis=0) ** 2
 
@@ -117,6 +136,7 @@ def _of_numbers(ensemble: MemberOutputs) -> tuple[dict[str, Any], Floats, Floats
     fields = {
         "independent_vote_error": independent.y[-1],
         "joint_error_ratio": None,
+        "excess_correlation": mean_of_pairs(correlations(products - np.outer(with_truth, with_truth), means)),
         "error_by_size": by_size(products),
         "independent_by_size": independent,
         "reason": _("a predicted number is not right or wrong, so residuals are correlated instead"),

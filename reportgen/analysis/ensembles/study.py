@@ -27,7 +27,7 @@ log = logging.getLogger("reportgen")
 
 
 def study_ensembles(
-    split: Split, target: Target, metrics: Sequence[Definition], plan: Plan
+    split: Split, target: Target, metrics: Sequence[Definition], plan: Plan, budget: float | None
 ) -> dict[str, Any]:
     if len(split.sample) < 2 and not split.fitted:
         return {}
@@ -35,7 +35,7 @@ def study_ensembles(
     outputs = {name: given.pred for name, given in rows.predictions.items()}
     of_members, boosting = [], []
     for name in split.fitted:
-        unseen = Unseen(name, split, target, plan.seed)
+        unseen = Unseen(name, split, target, plan.seed, budget)
         with _unless_the_model_fails(name):
             if len(split.sample) > 1:
                 outputs[name] = unseen.predictions.pred

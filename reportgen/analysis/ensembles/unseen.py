@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.refits.recipe import quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
+from reportgen.analysis.refits.time_limit import within
 from reportgen.analysis.split import Split
 from reportgen.inputs.dataset import Target, take_rows
 from reportgen.inputs.models.predict import predict
@@ -34,6 +36,7 @@ class Unseen:
     split: Split
     target: Target
     seed: int
+    budget: float | None = None
 
     @property
     def estimator(self) -> Any:
@@ -57,13 +60,15 @@ class Unseen:
         rows = self.split.scored
         if not self.is_cross_fitted:
             return [(self.estimator, np.ones(len(rows), dtype=bool))]
-        recipe, fits = self.split.recipes[self.model], []
-        for fold in Sampler(rows, self.target.task).folds(Stream.FOLDS.rng(self.seed), _FOLDS):
-            rest = np.flatnonzero(~fold)
-            fits.append(
-                (recipe.fit(take_rows(self._features, rest), rows.truth[rest], model_seed(self.seed)), fold)
-            )
-        return fits
+        recipe, features, seed = self.split.recipes[self.model], self._features, model_seed(self.seed)
+        folds = Sampler(rows, self.target.task).folds(Stream.FOLDS.rng(self.seed), _FOLDS)
+
+        def fit_all() -> list[Any]:
+            with quietly():
+                rests = (np.flatnonzero(~fold) for fold in folds)
+                return [recipe.fit(take_rows(features, rest), rows.truth[rest], seed) for rest in rests]
+
+        return list(zip(within(self.budget, fit_all, self.model), folds, strict=True))
 
     def parts(self, rows: Ints) -> list[Part]:
         parts = []

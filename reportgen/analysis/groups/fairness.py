@@ -34,11 +34,11 @@ _GAPS: dict[FairnessMeasure, tuple[list[int], list[int], str]] = {
 def fairness_of(
     rows: Rows,
     model: Predictions,
-    references: Mapping[str, int],
+    references: Mapping[str, tuple[int, bool]],
     favourable: Favourable,
     bootstrap: Bootstrap,
 ) -> tuple[list[ProtectedColumn], list[Disparity]]:
-    """`references` holds the code of each column's reference group."""
+    """`references` holds the code of each column's reference group, and whether it was named."""
     fewest = smallest_group(rows.cases)
     sizes = {
         name: bootstrap.design.counts(rows.by[name].codes, len(rows.by[name].labels)) for name in references
@@ -46,7 +46,7 @@ def fairness_of(
     family = max(sum(int(np.count_nonzero(size >= fewest)) - 1 for size in sizes.values()), 1)
     measures = {"selection_ratio": (_FAVOURED[favourable], _ALL, N_("no rows")), **_GAPS}
     columns, disparities = [], []
-    for column, reference in references.items():
+    for column, (reference, is_named) in references.items():
         slicing, size = rows.by[column], sizes[column]
         against = slicing.labels[reference]
         if size[reference] < fewest:
@@ -61,6 +61,7 @@ def fairness_of(
                 column=column,
                 reference=against,
                 reference_rows=size[reference],
+                is_named=is_named,
                 favourable=favourable,
                 too_small=len(size) - len(groups) - 1 + len(slicing.unlabelled),
             )

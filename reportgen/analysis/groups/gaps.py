@@ -70,6 +70,8 @@ class Gaps:
             outside = self._like_the_whole(members) or self._scored_afresh(members)
         gap, expected = _difference(one.interval, outside, correlation), implied[one]
         model = self.difficulty.model
+        is_flat = self._is_flat(one) and 2 * sum(map(self._is_flat, others)) < len(others)
+        expected = None if is_flat and metric.gains_from_pooling else expected
         beyond = [
             (other.interval.value - theirs, size)
             for other, size in others.items()
@@ -90,9 +92,16 @@ class Gaps:
             outside=outside.value,
             within_others=metric.gains_from_pooling,
             expected=expected,
+            has_one_score=is_flat,
             events=self.design.count(members[model.truth[members] == 1])
             if task_of(model).has_positive_class
             else None,
+        )
+
+    def _is_flat(self, one: Scored) -> bool:
+        score = self.difficulty.model.score
+        return score is not None and all(
+            not np.ptp(score[rows], axis=0).any() for rows in (one.members[:20], one.members)
         )
 
     def _others(self, members: Ints) -> Ints:

@@ -9,11 +9,12 @@ from reportgen.analysis.groups.centres import spread_of
 from reportgen.analysis.groups.difficulty import Difficulty
 from reportgen.analysis.groups.gaps import Gaps, Scored, has_a_rest
 from reportgen.analysis.groups.pooling import Pooling
-from reportgen.analysis.predictions.observed import tallied
+from reportgen.analysis.predictions.observed import tallied, worst_class
 from reportgen.analysis.predictions.performance import estimates_of
 from reportgen.analysis.scoring import MainMetric, ScoredModel, bootstrap_within
 from reportgen.inputs.dataset import Rows
 from reportgen.inputs.names import name_key
+from reportgen.metrics.calibration import OE_RATIO
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
@@ -35,7 +36,12 @@ _LEFT_WITHIN_GRADES = 0.25
 
 
 def slices_of(
-    rows: Rows, poolings: Sequence[Pooling], reviewed: str, ours: ScoredModel, judged: Sequence[Definition]
+    rows: Rows,
+    poolings: Sequence[Pooling],
+    reviewed: str,
+    ours: ScoredModel,
+    classes: Sequence[str],
+    judged: Sequence[Definition],
 ) -> dict[str, list[Any]]:
     """Fields of the Result: every metric on every slice that is shown, and its gaps in the `judged` ones."""
     model, whole = ours.predictions, ours.bootstrap
@@ -64,11 +70,13 @@ def slices_of(
             for metric, found in scored.items():
                 found.append(Scored(within, members, card.interval(metric, family or 1)))
             own = {metric: card.interval(metric) for metric in judged[:1]}
-            if bias and (tally := tallied(card.predictions, resamples, len(every))):
+            if tally := tallied(card.predictions, resamples, len(every)) or worst_class(
+                card.predictions, resamples, classes, len(every)
+            ):
                 fields["slice_calibration"].append(
-                    SliceCalibration(**dict(tally), metric=bias.name, slice=within)
+                    SliceCalibration(**dict(tally), metric=(bias or OE_RATIO).name, slice=within)
                 )
-                own[bias] = tally
+                own |= {bias: tally} if bias else {}
             for metric, interval in own.items() if label != pooling.pooled else ():
                 centres[metric].append(interval)
         fields["slice_gaps"] += [

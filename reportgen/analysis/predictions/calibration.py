@@ -1,11 +1,11 @@
 """Do the probabilities mean what they say?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from reportgen.analysis.predictions.observed import tallied, tallied_by
+from reportgen.analysis.predictions.observed import tallied, tallied_by, worst_class
 from reportgen.analysis.predictions.reliability import (
     GROUPS,
     by_outcome,
@@ -30,7 +30,11 @@ _REDRAWS = 2000
 
 
 def calibration_of(
-    rows: Rows, predictions: Predictions, rivals: Mapping[str, Predictions], bootstrap: Bootstrap
+    rows: Rows,
+    predictions: Predictions,
+    rivals: Mapping[str, Predictions],
+    bootstrap: Bootstrap,
+    classes: Sequence[str] = (),
 ) -> Calibration | None:
     """Of the positive class's probability, or of the top class's. None without probabilities."""
     if not predictions.is_probability:
@@ -57,6 +61,7 @@ def calibration_of(
         largest_gap=None if furthest is None else max(furthest, bins.largest_ece(floor)),
         smooth=smooth_curve(probability, hit, bootstrap),
         overall=tallied(predictions, bootstrap),
+        worst_class=worst_class(predictions, bootstrap, classes) if classes else None,
         bands=tallied_by(group, rows, predictions, bootstrap) if task_of(predictions).bias_metric else [],
         by_outcome=by_outcome(probability, hit, times),
         rivals={name: _rivals_curve(*_stated(rival), bootstrap) for name, rival in rivals.items()},

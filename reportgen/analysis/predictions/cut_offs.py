@@ -14,6 +14,7 @@ from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Draws, difference
 
 _SHARES_FLAGGED = np.array([0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
+_FEWEST_ROUND_CUTS = 8
 _FOLDS, _REPEATS = 10, 20
 
 
@@ -23,7 +24,7 @@ def cut_offs(
     """Round thresholds that flag from few rows to many, the one in use, and the cheapest."""
     cuts, shown = points.cuts, points.far_apart
     flagged = points.share(points.found + points.false_alarms, points.positives + points.negatives)
-    choices = np.flatnonzero(shown & points.is_round & (flagged.value < 1))
+    choices = np.flatnonzero(shown & (points.roundness == 2) & (flagged.value < 1))
     choices = choices if len(choices) >= 3 else np.flatnonzero(shown)
     apart = np.abs(np.sqrt(flagged.value[choices]) - np.sqrt(_SHARES_FLAGGED)[:, None])
     best = _cheapest(card, points, costs) if costs else None
@@ -57,7 +58,9 @@ def _cost_of(card: ScoredModel, cut: float | None, costs: Costs) -> Draws:
 
 
 def _cheapest(card: ScoredModel, points: OperatingPoints, costs: Costs) -> BestCutOff:
-    shown = points.far_apart
+    shown = points.far_apart & (points.roundness > 0)
+    shown = shown if shown.sum() >= _FEWEST_ROUND_CUTS else points.far_apart.copy()
+    shown[0] = True
     cells = (points.missed, points.false_alarms, points.found, points.cleared)
     prices = (costs.fn, costs.fp, costs.tp, costs.tn)
     spent = np.sum(
@@ -66,8 +69,11 @@ def _cheapest(card: ScoredModel, points: OperatingPoints, costs: Costs) -> BestC
     flagging_none = costs.fn * points.positives.by_group[:, :1] + costs.tn * points.negatives.by_group[:, :1]
     spent = np.hstack([spent, flagging_none]) / (points.positives + points.negatives).total[0]
     place = int(spent.sum(axis=0).argmin())
-    cut = float(np.r_[points.cuts[shown], np.inf][place])
     optimism = max(_cross_validated(spent, card.bootstrap.plan.seed) - spent[:, place].sum(), 0)
+    plain = min((0, spent.shape[1] - 1), key=lambda end: spent[:, end].sum())
+    if spent[:, plain].sum() <= spent[:, place].sum() + optimism:  # the gain over all or none is only luck
+        place, optimism = plain, 0.0
+    cut = float(np.r_[points.cuts[shown], np.inf][place])
     draws = _cost_of(card, cut, costs)
     saving = None
     if card.predictions.pred is not None:

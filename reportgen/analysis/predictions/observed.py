@@ -1,5 +1,7 @@
 """What happened in some rows, against what the model predicted for them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reportgen.analysis.scoring import ScoredModel, bootstrap_within, rows_of_each
@@ -9,7 +11,9 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.performance import Tallied
 from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
-from reportgen.tasks import task_of
+from reportgen.tasks import BINARY, task_of
+
+_STANDS_OUT = 2.5
 
 
 def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> Tallied | None:
@@ -41,3 +45,22 @@ def tallied_by(cell: Ints, rows: Rows, predictions: Predictions, whole: Bootstra
         for members in groups
     )
     return list(filter(None, found))
+
+
+def worst_class(
+    predictions: Predictions, bootstrap: Bootstrap, classes: Sequence[str], family: int = 1
+) -> Tallied | None:
+    """Among several classes' probabilities, the one that is most clearly off; if none is, the least known."""
+    score, weight = predictions.score, bootstrap.design.weight
+    if score is None or score.ndim == 1 or not predictions.is_probability:
+        return None
+    rows = bootstrap.effective_rows
+    stated = np.average(score, axis=0, weights=weight)
+    seen = np.bincount(predictions.truth, weight, len(stated)) / bootstrap.design.rows
+    z = np.abs(np.sqrt(seen) - np.sqrt(stated)) * 2 * np.sqrt(rows)
+    code = int(z.argmax() if z.max() >= _STANDS_OUT else np.where(seen > 0, stated, np.inf).argmin())
+    one = Predictions(
+        BINARY.name, 1 * (predictions.truth == code), score=score[:, code], n_classes=2, is_probability=True
+    )
+    found = tallied(one, bootstrap, family * len(stated))
+    return found and found.model_copy(update={"label": classes[code]})

@@ -17,6 +17,7 @@ from reportgen.tasks import task_of
 
 _CUTS_PER_CLASS = 40
 _ROUND_PROBABILITIES = np.r_[0.1, 0.2, 0.5, 1, 2, 3, 5:100:5, 99] / 100
+_FINE_PROBABILITIES = np.r_[1:20, 20:100:5, 100:1000:10] / 1000
 _ROUND_SHARES = np.r_[10:100:10, 95, 97.5, 99] / 100
 
 
@@ -82,10 +83,10 @@ def banded(x: Array, y: Array, low: Array, high: Array) -> Curve:
 class OperatingPoints:
     """The four cells of the confusion table at rising cuts. A row is flagged when its score >= the cut."""
 
-    def __init__(self, predictions: Predictions, bootstrap: Bootstrap) -> None:
+    def __init__(self, predictions: Predictions, bootstrap: Bootstrap, *, is_fine: bool = False) -> None:
         assert predictions.score is not None
         self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
-        self.cuts, self._rows_below, self.is_round = _cuts(predictions)
+        self.cuts, self._rows_below, self.roundness = _cuts(predictions, is_fine)
         self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
         count = len(self.cuts)
         highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
@@ -102,7 +103,9 @@ class OperatingPoints:
         self.positives, self.negatives = self.found + self.missed, self.false_alarms + self.cleared
 
     @classmethod
-    def of(cls, predictions: Predictions, bootstrap: Bootstrap) -> "OperatingPoints | None":
+    def of(
+        cls, predictions: Predictions, bootstrap: Bootstrap, *, is_fine: bool = False
+    ) -> "OperatingPoints | None":
         """None unless there is a binary score and both classes occur."""
         if (
             not task_of(predictions).has_positive_class
@@ -110,14 +113,14 @@ class OperatingPoints:
             or not np.ptp(predictions.truth)
         ):
             return None
-        return cls(predictions, bootstrap)
+        return cls(predictions, bootstrap, is_fine=is_fine)
 
     @cached_property
     def far_apart(self) -> Bools:
         """Cuts that may be published: between two that are closer, one row's score and outcome would show."""
         chosen, below = self.cuts == self._in_use, self._rows_below
         chosen[0] = True
-        for place in np.argsort(~self.is_round, kind="stable"):
+        for place in np.argsort(-self.roundness, kind="stable"):
             apart = np.abs(below[chosen] - below[place])
             chosen[place] |= ((apart == 0) | (apart >= self._fewest)).all()
         return np.asarray(chosen)
@@ -148,11 +151,11 @@ def _before_here(cells: Floats) -> Floats:
     return before
 
 
-def _cuts(predictions: Predictions) -> tuple[Floats, Ints, Bools]:
+def _cuts(predictions: Predictions, is_fine: bool) -> tuple[Floats, Ints, Ints]:
     """Quantiles of each class's scores, closer toward the ends, and the thresholds that people ask about.
 
     The first flags every row, and the others leave a large enough group on each side. Also gives the
-    number of rows below each, and which are round numbers.
+    number of rows below each, and how round each is, from 0 to 2.
     """
     assert predictions.score is not None
     places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
@@ -171,17 +174,19 @@ def _cuts(predictions: Predictions) -> tuple[Floats, Ints, Bools]:
     )
     in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
     every = np.sort(predictions.score)
-    usual = _ROUND_PROBABILITIES
+    usual, fine = _ROUND_PROBABILITIES, _FINE_PROBABILITIES
     if not predictions.is_probability:
-        marks = every[(_ROUND_SHARES * len(every)).astype(np.intp)]
-        usual = np.array([round_off(mark, np.ptp(marks) / 15) for mark in marks.tolist()])
-        usual = usual[
-            : 0 if len(scores) <= _CUTS_PER_CLASS else None
-        ]  # each of a few scores is a cut already
-    asked = np.r_[usual, in_use]
+        marks = [every[(shares * len(every)).astype(np.intp)] for shares in (_ROUND_SHARES, fine)]
+        usual, fine = (
+            np.array([round_off(mark, np.ptp(marks[0]) / parts) for mark in some.tolist()])
+            for some, parts in zip(marks, (15, 60), strict=True)
+        )
+        if len(scores) <= _CUTS_PER_CLASS:  # each of a few scores is a cut already
+            usual = fine = np.zeros(0)
+    asked = np.r_[usual, fine if is_fine else [], in_use]
     cuts = np.unique(np.r_[np.minimum(lowered, scores), asked[(scores[0] < asked) & (asked < scores[-1])]])
     below = np.searchsorted(every, cuts)
     is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
     kept = is_large | np.isin(cuts, in_use)
     kept[0] = True
-    return cuts[kept], below[kept], np.isin(cuts[kept], usual)
+    return cuts[kept], below[kept], np.maximum(2 * np.isin(cuts, usual), np.isin(cuts, fine))[kept]

@@ -12,6 +12,7 @@ from typing import Any
 
 from joblib import cpu_count
 
+from reportgen.analysis.refits.time_limit import TimeLimit
 from reportgen.analysis.refits.workers import DaskWorkers, LocalWorkers, Work, Workers, cluster_error
 
 _BATCH_SECONDS = 0.08
@@ -23,10 +24,16 @@ _BATCHES_AHEAD = 6
 log = logging.getLogger("reportgen")
 
 
-class Dispatcher:
-    """This process works too, unless there is a cluster. So a short run never waits for workers."""
+class _Hung(Exception):
+    pass
 
-    def __init__(self, work: Work, tasks: int, jobs: int | None, scheduler: str | None) -> None:
+
+class Dispatcher:
+    """This process works too, unless there is a cluster or a time limit. So a short run never waits."""
+
+    def __init__(
+        self, work: Work, tasks: int, jobs: int | None, scheduler: str | None, limit: TimeLimit | None = None
+    ) -> None:
         self._work, self._tasks = work, tasks
         self._spare_cores = 0 if scheduler else (jobs or cpu_count()) - 1
         self._is_remote = scheduler is not None
@@ -34,18 +41,36 @@ class Dispatcher:
         self._waiting: deque[tuple[range, Future[list[Any]] | list[Any]]] = deque()
         self._handed_out = self._timed = 0
         self._seconds = 0.0
+        self._limit, self.has_hung = limit, False
 
     def results(self) -> Generator[Any, None, None]:
         """Closing the generator stops the workers at once."""
         try:
+            if self._limit and not self._is_remote:
+                self._start_all(self._limit)
             while self._waiting or self._handed_out < self._tasks:
                 workers = self._feed_workers()
                 if self._waiting and (self._first_is_done() or not self._can_work(workers)):
                     yield from self._collect()
                 else:
                     self._work_here()
+        except _Hung:
+            self.has_hung = True
         finally:
             self._stop_workers()
+
+    def _start_all(self, limit: TimeLimit) -> None:
+        self._pool = pool = LocalWorkers(self._work, self._spare_cores + 1)
+        self._spare_cores = 0
+        try:
+            pool.wait()
+        except Exception as error:
+            self._go_on_alone(error)
+        limit.started = time.monotonic()
+
+    @property
+    def _only_hands_out(self) -> bool:
+        return self._is_remote or (self._limit is not None and self._pool is not None)
 
     def _first_is_done(self) -> bool:
         first = self._waiting[0][1]
@@ -55,7 +80,7 @@ class Dispatcher:
         return self._handed_out < self._tasks and len(self._waiting) < _BATCHES_AHEAD * (workers + 1)
 
     def _can_work(self, workers: int) -> bool:
-        return not self._is_remote and self._has_room(workers)
+        return not self._only_hands_out and self._has_room(workers)
 
     def _next_batch(self) -> range:
         size = int(_BATCH_SECONDS * self._timed / self._seconds) if self._seconds else 1
@@ -108,11 +133,13 @@ class Dispatcher:
             return sent
         start = time.perf_counter()
         try:
-            results = sent.result()
+            results = sent.result(self._limit.patience if self._limit else None)
         except Exception as error:
+            if isinstance(error, TimeoutError) and not sent.done():
+                raise _Hung from None
             self._go_on_alone(error)
             return self._work(batch)
-        if self._is_remote and self._pool:
+        if self._only_hands_out and self._pool:
             self._note_time(len(batch), start, self._pool.size)
         return results
 

@@ -51,8 +51,14 @@ class Parts:
 class Moments:
     """Add every refit before reading. What is read is about `rows`: those predicted at least twice."""
 
-    def __init__(self, truth: Array, like: Predictions, metrics: Sequence[Definition] = ()) -> None:
-        self.truth, self.like = truth, like
+    def __init__(
+        self,
+        truth: Array,
+        like: Predictions,
+        metrics: Sequence[Definition] = (),
+        weight: Floats | None = None,
+    ) -> None:
+        self.truth, self.like, self.weight = truth, like, weight
         size, is_number = len(truth), task_of(like).predicts_numbers
         self.count = np.zeros(size)
         wanted = [
@@ -91,6 +97,12 @@ class Moments:
     @cached_property
     def rows(self) -> Ints:
         return np.flatnonzero(self.count >= 2)
+
+    def over_rows(self, values: Array, rows: Ints | slice) -> float:
+        """The weighted mean."""
+        if self.weight is None:
+            return float(values.sum() / len(values))
+        return float(values @ self.weight[rows] / self.weight[rows].sum())
 
     def mean_loss(self, loss: RowLoss, rows: Ints) -> Floats:
         return self.losses[loss][rows] / self.count[rows]

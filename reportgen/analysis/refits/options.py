@@ -36,10 +36,9 @@ def refuse_unused_options(settings: Settings) -> None:
 def train_sizes(wanted: tuple[float, ...], rows: int) -> list[int]:
     """In rows, rising. A size of 1 or less is a share."""
     sizes = sorted({round(size * rows if size <= 1 else size) for size in wanted})
-    if sizes and not (sizes[0] >= 2 and sizes[-1] < rows):
+    if sizes and not (sizes[0] >= 2 and sizes[-1] <= rows):
         raise InputError(
-            f"--train-size must be from 2 to {rows - 1:,} rows, or a share below 1: there are {rows:,} rows "
-            "to train on, and training sets differ only if each leaves some of them out."
+            f"--train-size must be from 2 to the {rows:,} training rows, or a share of at most 1."
         )
     _refuse_too_many("--train-size", len(sizes))
     return sizes

@@ -8,16 +8,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from reportgen.analysis.refits.seeds import Seed, parts_of, seeds_of, set_seeds
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Learner, Target
 from reportgen.inputs.models.predict import predict
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array
 
+Reseed = Literal["none", "unset", "all"]
 _LONGEST_MESSAGE = 240
 _OWN_THREADS = ("lightgbm", "xgboost")
 """Libraries that take every core when `n_jobs` is None."""
@@ -32,16 +34,20 @@ class Recipe:
     on_codes: bool = False
     """It is fitted on class codes, because it refuses the user's labels, as XGBoost does."""
 
+    given_seeds: tuple[Seed, ...] = ()
+    unset_seeds: tuple[Seed, ...] = ()
+
     @classmethod
     def of(cls, estimator: Any, target: Target, seed: int) -> "Recipe":
         from sklearn.base import clone
 
         template = clone(estimator, safe=False)
-        _set_seeds(template, seed, keep_given=True)
+        given, unset = seeds_of(template)
+        set_seeds(template, unset, seed)
         for part in parts_of(template):
             if type(part).__module__.startswith("lightgbm") and not _verbosity_is_set(part):
                 part.set_params(verbose=-1)
-        return cls(template, target)
+        return cls(template, target, given_seeds=given, unset_seeds=unset)
 
     def on_one_thread(self) -> "Recipe":
         """Refits run side by side, so threads inside one would only compete."""
@@ -67,11 +73,11 @@ class Recipe:
         # A worker may not find by name the classes that this process does.
         return {name: value for name, value in vars(self).copy().items() if name != "_pickled"}
 
-    def fit(self, features: Any, truth: Array, seed: int, *, reseed: bool = False) -> Any:
-        """`seed` governs NumPy's global generator, and with `reseed` every `random_state` too."""
+    def fit(self, features: Any, truth: Array, seed: int, reseed: Reseed = "none") -> Any:
+        """`seed` governs NumPy's global generator, and the estimator's seeds that `reseed` names."""
         estimator = copy.deepcopy(self.template) if self._pickled is None else pickle.loads(self._pickled)
-        if reseed:
-            _set_seeds(estimator, seed, keep_given=False)
+        if reseed != "none":
+            set_seeds(estimator, self.unset_seeds + (self.given_seeds if reseed == "all" else ()), seed)
         np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
         is_plain = self.on_codes or self.target.task.predicts_numbers
         options = {"check_input": False} if is_tree(estimator) and _suits_a_tree(features) else {}
@@ -93,19 +99,6 @@ def _suits_a_tree(features: Any) -> bool:
         and features.dtype == np.float32
         and bool(np.isfinite(features).all())
     )
-
-
-def parts_of(estimator: Any) -> list[Any]:
-    """The estimator and those nested in it."""
-    nested = estimator.get_params(deep=True).values() if hasattr(estimator, "get_params") else ()
-    return [estimator, *(part for part in nested if hasattr(part, "fit") and not isinstance(part, type))]
-
-
-def _set_seeds(estimator: Any, seed: int, *, keep_given: bool) -> None:
-    """Each part gets its own, or two like members of an ensemble would be the same."""
-    for place, part in enumerate(parts_of(estimator)):
-        if hasattr(part, "random_state") and not (keep_given and part.random_state is not None):
-            part.random_state = (seed + place) % 2**31
 
 
 def _verbosity_is_set(estimator: Any) -> bool:

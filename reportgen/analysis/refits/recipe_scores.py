@@ -7,19 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.analysis.refits import scores
-from reportgen.analysis.refits.expected import (
-    SPLITS,
-    corrected_t,
-    no_narrower_than,
-    spread_ratio,
-    with_refit_noise,
-)
 from reportgen.analysis.refits.recipe import quietly
 from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.sampling import on_rows
-from reportgen.analysis.refits.schedule import SUBSAMPLE_SHARE, Schedule
-from reportgen.analysis.refits.series import score_of
-from reportgen.analysis.scoring import ScoredModel, bootstrap_for
+from reportgen.analysis.refits.schedule import SPLITS, Schedule
+from reportgen.analysis.scoring import ScoredModel, bootstrap_for, score_of
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
@@ -27,12 +19,17 @@ from reportgen.result.stability import Overfit, RefitComparison, RefitScore
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.intervals.retraining import (
+    corrected_t,
+    no_narrower_than,
+    spread_ratio,
+    with_refit_noise,
+)
 from reportgen.stats.resampling.bootstrap import difference
 from reportgen.stats.resampling.plan import Plan
 from reportgen.wording import N_, _
 
 _UNDER_TIME = N_("under a time order, out-of-bag rows would lie between training rows and flatter the model")
-_SIZE_TOLERANCE = 0.02
 
 
 class RecipeScores:
@@ -74,6 +71,21 @@ class RecipeScores:
         result = result or self.main
         return (result.out_of_bag or result.side).scores[: result.tried, self.metrics.index(metric)]
 
+    def on_held_out_by_round(self, metric: Definition, result: SeriesResults | None) -> Floats:
+        if result is None or result.held_out is None:
+            return np.zeros(0)
+        return result.held_out.scores[: result.tried, self.metrics.index(metric)]
+
+    def retraining_noise(self, other: "RecipeScores", metric: Definition) -> Floats:
+        """How their difference on the held-out rows varies with the sample, or the seed if that is more."""
+        gaps = [
+            np.subtract(
+                *_paired(self.on_held_out_by_round(metric, own), other.on_held_out_by_round(metric, its))
+            )
+            for own, its in ((self.main, other.main), (self.splits, other.splits))
+        ]
+        return max((gap[np.isfinite(gap)] for gap in gaps), key=lambda gap: gap.var() if len(gap) > 1 else -1)
+
     @property
     def test_to_train(self) -> float:
         return 1 / self.splits.in_bag_share - 1 if self.splits and self.splits.tried else math.nan
@@ -96,7 +108,10 @@ class RecipeScores:
         unseen = bagged = plain = plus = math.nan
         reason = self._why_no_point632(mean)
         if side and mean is not None:
-            unseen, bagged = scores.leave_one_out(metric, side, mean), scores.bagged_score(metric, side)
+            unseen, bagged = (
+                scores.leave_one_out(metric, side.moments, mean),
+                scores.bagged_score(metric, side.moments),
+            )
         if reason is None:
             plain = scores.point632(apparent, unseen)
             if math.isfinite(chance):
@@ -119,6 +134,9 @@ class RecipeScores:
             expected=self._expected(metric),
             holdout_mean=held_mean,
             holdout_range=held_spread,
+            moves=(held_spread[1] - held_spread[0]) / 2 if held_spread else None,
+            out_of_bag=scores.each(rounds) if side else [],
+            held_out=scores.each(self.on_held_out_by_round(metric, self.main)),
             histogram=scores.histogram(rounds),
             skipped_rounds=self.main.made - int(np.isfinite(rounds).sum()),
             reason=reason,
@@ -129,16 +147,12 @@ class RecipeScores:
             return _(_UNDER_TIME)
         if mean is None:
             return _("no refit's out-of-bag rows can give this metric")
-        rows = self.main.series.rows
-        if rows is not None and abs(rows / len(self.schedule.train) - SUBSAMPLE_SHARE) > _SIZE_TOLERANCE:
-            return _(".632 and .632+ hold only for training sets with 63.2% of the rows")
         return None
 
     def _expected(self, metric: Definition) -> Interval:
-        if self.splits is None:
+        if self.schedule.is_timed:
             return Interval(value=None, reason=_(_UNDER_TIME))
-        lowest, highest = metric.info.lowest, metric.info.highest
-        bounds = (-math.inf if lowest is None else lowest, math.inf if highest is None else highest)
+        bounds = metric.bounds
         # The correction runs short for a single recipe's score, and needs the slack that few splits give.
         interval = corrected_t(
             self.by_round(metric, self.splits), self.test_to_train, self.tail, bounds, SPLITS
@@ -165,7 +179,7 @@ class RecipeScores:
             own, its = _paired(self.by_round(metric), other.by_round(metric))
             both = np.isfinite(own - its)
             own, its = own[both], its[both]
-            interval, direction = self._difference(other, metric, own - its, family), metric.better
+            interval, direction = self.difference(other, metric, family), metric.better
             lead = np.sign(own - its) * (1 if direction == "higher" else -1)
             yield RefitComparison(
                 **dict(interval),
@@ -178,14 +192,12 @@ class RecipeScores:
                 spread_ratio=spread_ratio(own, its, self.plan),
             )
 
-    def _difference(
-        self, other: "RecipeScores", metric: Definition, by_round: Floats, family: int
-    ) -> Interval:
-        if self.splits is None or other.splits is None:
+    def difference(self, other: "RecipeScores", metric: Definition, family: int) -> Interval:
+        if self.schedule.is_timed:
             held_out = interval_of(
                 difference(self.on_held_out.draws[metric], other.on_held_out.draws[metric]), family
             )
-            return with_refit_noise(held_out, by_round, self.tail / family)
+            return with_refit_noise(held_out, self.retraining_noise(other, metric), self.tail / family)
         own, its = _paired(self.by_round(metric, self.splits), other.by_round(metric, other.splits))
         return corrected_t(own - its, self.test_to_train, self.tail / family)
 

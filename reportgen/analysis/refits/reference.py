@@ -10,9 +10,6 @@ from reportgen.analysis.refits.recipe import Recipe
 from reportgen.analysis.refits.series import Series, Table
 from reportgen.metrics.predictions import Predictions
 from reportgen.tasks import task_of
-from reportgen.wording import N_
-
-DESCRIPTION = N_("an average of extremely randomised trees")
 
 _TREES = 60
 _MOST_ROWS = 10_000
@@ -32,13 +29,13 @@ def series_beside(main: Series, held_out: Table | None, distinct_rows: float) ->
     tree = kind(max_features=min(columns, max(_COLUMNS_TRIED, round(columns**0.5))), min_samples_leaf=2)
     return Series(
         "reference",
-        Recipe(tree, target, on_codes=True),
+        Recipe(tree, target, on_codes=True, unset_seeds=((0, "random_state"),)),
         train,
         rest[0] if rest else None,
         _TREES,
         min(main.rows or distinct_rows, _MOST_ROWS),
         scores_out_of_bag=not rest,
-        varies_seed=True,
+        reseed="all",
     )
 
 

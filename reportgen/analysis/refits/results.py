@@ -19,21 +19,16 @@ class Side:
 
     def __init__(self, table: Table, series: Series, like: Predictions) -> None:
         self.truth, self.weight = table.truth, table.weight
-        self.moments = Moments(table.truth, like, series.metrics)
+        self.moments = Moments(table.truth, like, series.metrics, table.weight)
         self.scores = np.full((series.rounds, len(series.metrics)), np.nan)
         self.loss = finest_loss(like)
         self.round_losses = np.full(series.rounds, np.nan)
 
     def add(self, index: int, rows: Ints | slice, scored: Scored) -> None:
         self.scores[index] = scored.scores
-        self.round_losses[index] = self.mean(
+        self.round_losses[index] = self.moments.over_rows(
             self.moments.add(rows, scored.predictions)[ROW_LOSSES[self.loss]], rows
         )
-
-    def mean(self, values: Array, rows: Ints | slice) -> float:
-        if self.weight is None:
-            return float(values.sum() / len(values))
-        return float(values @ self.weight[rows] / self.weight[rows].sum())
 
 
 class SeriesResults:

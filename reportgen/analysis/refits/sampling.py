@@ -27,8 +27,8 @@ class Stream(IntEnum):
         return np.random.default_rng([seed, self, index])
 
 
-def model_seed(seed: int, index: int = 0) -> int:
-    return int(Stream.MODEL.rng(seed, index).integers(2**31))
+def model_seed(seed: int, index: int = 0, stream: int = 0) -> int:
+    return int(Stream.MODEL.rng(seed, index).integers(2**31, size=stream + 1)[-1])
 
 
 def some_rows(rows: int, most: int, seed: int) -> Ints:
@@ -86,9 +86,11 @@ class Sampler:
         drawn = 1 - (1 - 1 / self._size) ** self._size
         return float(np.average(drawn, weights=self.unit_rows[self._in_order]))
 
-    def bootstrap(self, rng: np.random.Generator) -> Ints:
+    def bootstrap(self, rng: np.random.Generator, share: float = 1.0) -> Ints:
         """How often each row is drawn, with replacement."""
         picks = self._start + (rng.random(self.units) * self._size).astype(np.intp)
+        if share < 1:
+            picks = picks[np.arange(self.units) - self._start < np.maximum((share * self._size).round(), 1)]
         return np.bincount(self._in_order[picks], minlength=self.units)[self.unit_of_row]
 
     def subset(self, rng: np.random.Generator, rows: float) -> Bools:

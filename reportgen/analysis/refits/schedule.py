@@ -1,7 +1,6 @@
 """Which series of refits an audit needs, and the one pass that makes them all."""
 
 import logging
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -12,13 +11,15 @@ import numpy as np
 from reportgen.analysis.ensembles.members import members_of
 from reportgen.analysis.refits import reference
 from reportgen.analysis.refits.dispatch import Dispatcher
-from reportgen.analysis.refits.expected import SPLITS
+from reportgen.analysis.refits.more_data import STEP
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
 from reportgen.analysis.refits.progress import with_progress
-from reportgen.analysis.refits.recipe import is_tree, parts_of
+from reportgen.analysis.refits.recipe import inner_validation, is_tree
 from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
+from reportgen.analysis.refits.seeds import parts_of
 from reportgen.analysis.refits.series import RefitTasks, Series, Table
+from reportgen.analysis.refits.time_limit import GRACE, TimeLimit, did_not_end
 from reportgen.analysis.split import Split
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset, Rows
@@ -28,7 +29,7 @@ from reportgen.settings import Settings
 from reportgen.stats.arrays import Ints
 
 SUBSAMPLE_SHARE = 0.632
-_SPLIT_SHARE = 0.9
+SPLITS, _SPLIT_SHARE = 25, 0.9
 _MOST_PAIRED_SPLITS = 100
 """A difference is small beside its noise, and with 25 splits its outcome would often hang on the seed."""
 _MOST_CURVE_ROUNDS = 100
@@ -44,7 +45,10 @@ class RecipeResults:
 
     main: SeriesResults
     splits: SeriesResults | None
-    """Random 90/10 splits, for the corrected t. None under a time order."""
+    """Random 90/10 splits with new seeds, for the corrected t. Under a time order they score the held-out
+    rows alone, and a single recipe has none."""
+    smaller: list[SeriesResults]
+    """The same splits with fewer training rows, the fewest first."""
     reference: SeriesResults | None
     curves: dict[str, dict[str, SeriesResults]] = field(default_factory=dict)
     """By what is varied, then by its value."""
@@ -68,6 +72,7 @@ class Schedule:
         self.is_timed = self.train.time is not None
         self._sizes = train_sizes(settings.train_size, len(self.train))
         self._sweep = read_sweep(settings.sweep, dataset.recipes)
+        self.has_hung = False
         self._references: dict[Any, SeriesResults | None] = {}
         self.results = {name: self._plan(name, metrics) for name in split.recipes}
 
@@ -75,11 +80,6 @@ class Schedule:
     def evidence_is_held_out(self) -> bool:
         """Findings are judged on the held-out or the out-of-bag rows, whichever are more."""
         return self.held_out is not None and (self.is_timed or len(self.held_out) >= len(self.train))
-
-    @property
-    def _splits(self) -> int:
-        is_paired = len(self.split.recipes) > 1
-        return max(SPLITS, min(self.settings.refits, _MOST_PAIRED_SPLITS)) if is_paired else SPLITS
 
     def _plan(self, name: str, metrics: Sequence[Definition]) -> RecipeResults:
         settings, like = self.settings, self.split.sample[name]
@@ -90,29 +90,51 @@ class Schedule:
             self._table(name, self.train),
             None if self.held_out is None else self._table(name, self.held_out),
             settings.refits,
-            self._sizes[-1] if self._sizes else subsample,
+            subsample,
             scores_out_of_bag=not self.is_timed,
             metrics=[metric for metric in metrics if metric.why_not(like) is None],
-            varies_seed=settings.vary_model_seed,
+            reseed="all" if settings.vary_model_seed else "none",
+            # Its own validation would see copies of one row on both sides.
+            copies_rows=inner_validation(self.split.fitted[name].estimator) is None,
         )
         result = SeriesResults(
             replace(main, has_twin=settings.vary_model_seed, member_rows=self._member_rows(name)),
             like,
             keeps_bags=True,
         )
+        is_paired = len(self.split.recipes) > 1
         splits = replace(
             main,
-            held_out=None,
-            rounds=self._splits,
+            held_out=main.held_out if is_paired else None,
+            reseed="all" if settings.vary_model_seed else "unset",
+            seed_stream=1 + list(self.split.recipes).index(name),
+            rounds=max(SPLITS, min(settings.refits, _MOST_PAIRED_SPLITS))
+            if is_paired and not self.is_timed
+            else SPLITS,
             rows=_SPLIT_SHARE * len(self.train),
             stream=Stream.SPLITS,
         )
         return RecipeResults(
             result,
-            None if self.is_timed else SeriesResults(splits, like),
+            SeriesResults(splits, like) if is_paired or not self.is_timed else None,
+            [] if self.is_timed else [SeriesResults(series, like) for series in self._smaller(splits)],
             self._reference(name, main),
             self._curves(main, result, self._sweep),
         )
+
+    def _smaller(self, splits: Series) -> Iterator[Series]:
+        """Few enough to add at most half as many fits again, even where small fits cost as much as large."""
+        rounds, rows = min(SPLITS, (self.settings.refits + SPLITS) // 4), splits.rows or 0
+        metrics = [metric for metric in splits.metrics if metric.better][:1]
+        for steps in (2, 1) if metrics else ():
+            yield replace(
+                splits,
+                held_out=None,
+                rounds=rounds,
+                rows=rows / STEP**steps,
+                scored_beyond=rows,
+                metrics=metrics,
+            )
 
     def _table(self, name: str, rows: Rows) -> Table:
         learner = self.split.fitted[name]
@@ -141,14 +163,8 @@ class Schedule:
             main, rounds=rounds, scores_out_of_bag=main.held_out is None, metrics=main.metrics[:1]
         )
         curves = {}
-        if len(self._sizes) > 1:
-            smaller = {
-                f"{size:,}": SeriesResults(
-                    replace(point, name=f"{main.name} on {size:,} rows", rows=size), result.like
-                )
-                for size in self._sizes[:-1]
-            }
-            curves[TRAINING_ROWS] = smaller | {f"{self._sizes[-1]:,}": result}
+        if self._sizes:
+            curves[TRAINING_ROWS] = self._by_size(point, result)
         if sweep and (parameter := sweep.parameters.get(main.name)):
             curves[sweep.name] = {
                 str(value): SeriesResults(
@@ -164,6 +180,20 @@ class Schedule:
             }
         return curves
 
+    def _by_size(self, point: Series, main: SeriesResults) -> dict[str, SeriesResults]:
+        """Drawn as the main refits are, so that those are the curve's point for their own size."""
+        rows = len(self.train)
+        own = rows if point.rows is None else round(point.rows)
+        sizes = {
+            size if point.rows is None else min(size, round(_SPLIT_SHARE * rows)) for size in self._sizes
+        }
+        points = {}
+        for size in sorted(sizes if len(sizes) > 1 else sizes | {own}):
+            drawn = replace(point, share=size / rows) if point.rows is None else replace(point, rows=size)
+            series = replace(drawn, name=f"{point.name} on {size:,} rows")
+            points[f"{size:,}"] = main if size == own else SeriesResults(series, main.like)
+        return points
+
     def _reference(self, name: str, main: Series) -> SeriesResults | None:
         """Recipes that read the same columns share one."""
         columns = self.split.fitted[name].columns
@@ -175,24 +205,28 @@ class Schedule:
             )
         return self._references[columns]
 
-    def run(self, deadline: float) -> None:
+    def run(self) -> None:
         """All series advance together, so a time budget shortens them alike."""
         mains = [results.main for results in self.results.values()]
         needed = [result for results in self.results.values() for result in results.of_recipe()]
         helpers = [
-            result for results in self.results.values() for result in (results.splits, results.reference)
+            result
+            for results in self.results.values()
+            for result in (results.splits, results.reference, *results.smaller)
         ]
         every = list(dict.fromkeys(result for result in needed + helpers if result))
         tasks = _interleaved(
             [result.series.rounds for result in every], [result in mains for result in every]
         )
         work = RefitTasks(self.sampler, [result.series for result in every], tasks, self.settings.seed)
-        dispatcher = Dispatcher(work, len(tasks), self.settings.jobs, self.settings.scheduler)
+        budget, spent = self.settings.time_budget, self.split.fit_seconds
+        limit = None if budget is None else TimeLimit(budget - spent, grace=max(GRACE, 4 * spent))
+        dispatcher = Dispatcher(work, len(tasks), self.settings.jobs, self.settings.scheduler, limit)
         with (
             closing(dispatcher.results()) as made,
             closing(with_progress(made, len(tasks), quiet=self.settings.quiet)) as refits,
         ):
-            for (place, index), refit in zip(tasks.tolist(), refits, strict=True):
+            for (place, index), refit in zip(tasks.tolist(), refits, strict=False):
                 result = every[place]
                 result.add(index, refit)
                 if (
@@ -201,11 +235,16 @@ class Schedule:
                     and result in needed
                 ):
                     raise _always_fails(result)
-                if time.monotonic() > deadline and _is_fair_stop(mains):
+                if limit and limit.is_spent and _is_fair_stop(mains):
                     log.info(
                         "The time budget ran out after %d of %d refits.", mains[0].tried, self.settings.refits
                     )
                     break
+        self.has_hung = dispatcher.has_hung
+        if self.has_hung and (short := [main for main in mains if main.made < 2]):
+            raise did_not_end(short[0].series.name)
+        if self.has_hung:
+            log.warning("A fit did not end within the time budget, after %d refits.", mains[0].tried)
 
 
 def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
@@ -227,7 +266,7 @@ def _always_fails(result: SeriesResults) -> InputError:
     series = result.series
     if not series.parameters_are_checked:
         fix = "Leave that value out of --sweep."
-    elif series.rows is None:
+    elif series.rows is None and series.share == 1:
         fix = "If it cannot take copies of a row, add --subsample; else make it accept unseen values."
     else:
         fix = (

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from reportgen.analysis.refits.results import Side
-from reportgen.analysis.refits.series import score_of
+from reportgen.analysis.refits.moments import Moments
+from reportgen.analysis.scoring import score_of
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Histogram, Range
@@ -14,6 +14,10 @@ from reportgen.stats.arrays import Floats
 
 def defined(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
+
+
+def each(scores: Floats) -> list[float | None]:
+    return [defined(float(f"{score:.8g}")) for score in scores.tolist()]
 
 
 def mean_and_range(scores: Floats) -> tuple[float | None, Range | None]:
@@ -32,17 +36,17 @@ def histogram(values: Floats) -> Histogram | None:
     return Histogram(edges=edges.tolist(), counts=counts.tolist())
 
 
-def leave_one_out(metric: Definition, side: Side, round_mean: float) -> float:
+def leave_one_out(metric: Definition, moments: Moments, round_mean: float) -> float:
     """Err1: each row's mean out-of-bag loss, averaged. Other metrics take the mean of the rounds' scores."""
     if metric.row_loss is None:
         return round_mean
-    rows, info = np.flatnonzero(side.moments.count), metric.info
-    return info.best - info.sign * side.mean(side.moments.mean_loss(metric.row_loss, rows), rows)
+    rows, info = np.flatnonzero(moments.count), metric.info
+    return info.best - info.sign * moments.over_rows(moments.mean_loss(metric.row_loss, rows), rows)
 
 
-def bagged_score(metric: Definition, side: Side) -> float:
-    rows = np.flatnonzero(side.moments.count)
-    return score_of(metric, side.moments.averaged(rows), take_rows(side.weight, rows))
+def bagged_score(metric: Definition, moments: Moments) -> float:
+    rows = np.flatnonzero(moments.count)
+    return score_of(metric, moments.averaged(rows), take_rows(moments.weight, rows))
 
 
 def point632(apparent: float, unseen: float) -> float:

@@ -11,9 +11,9 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from reportgen.analysis.ensembles.members import Averaged, members_of
-from reportgen.analysis.refits.recipe import Recipe, first_line, quietly
+from reportgen.analysis.refits.recipe import Recipe, Reseed, first_line, quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
-from reportgen.errors import InputError
+from reportgen.analysis.scoring import score_of
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
@@ -74,7 +74,15 @@ class Series:
     stream: Stream = Stream.BAGS
     scores_out_of_bag: bool = True
     metrics: Sequence[Definition] = ()
-    varies_seed: bool = False
+    reseed: Reseed = "none"
+    seed_stream: int = 0
+    """Recipes that are compared draw their seeds apart."""
+    share: float = 1.0
+    """Of the bootstrap's draws."""
+    copies_rows: bool = True
+    """Else each row that the bootstrap drew is there once."""
+    scored_beyond: float | None = None
+    """Only rows that a training set of this size would leave out are scored, which pairs the two."""
     has_twin: bool = False
     member_rows: Ints | None = None
     """Positions among the held-out rows, else among the training rows."""
@@ -82,17 +90,18 @@ class Series:
 
     def refit(self, sampler: Sampler, seed: int, fixed_seed: int, index: int) -> Refit:
         rng = self.stream.rng(seed, index)
-        counts = sampler.bootstrap(rng) if self.rows is None else sampler.subset(rng, self.rows)
-        refit = Refit(in_bag=counts > 0)
-        bag = self.train.take(np.arange(sampler.rows).repeat(counts))
-        left_out = np.flatnonzero(counts == 0)
+        counts = sampler.bootstrap(rng, self.share) if self.rows is None else sampler.subset(rng, self.rows)
+        bag = self.train.take(np.arange(sampler.rows).repeat(counts if self.copies_rows else counts > 0))
+        if self.scored_beyond:
+            counts = sampler.subset(self.stream.rng(seed, index), self.scored_beyond)
+        refit, left_out = Refit(in_bag=counts > 0), np.flatnonzero(counts == 0)
         out_of_bag = self.train.take(left_out) if self.scores_out_of_bag and len(left_out) else None
-        own_seed = model_seed(seed, 2 * index + 1) if self.varies_seed else fixed_seed
+        own_seed = fixed_seed if self.reseed == "none" else model_seed(seed, 2 * index + 1, self.seed_stream)
         try:
-            fitted = self.recipe.fit(bag.features, bag.truth, own_seed, reseed=self.varies_seed)
+            fitted = self.recipe.fit(bag.features, bag.truth, own_seed, self.reseed)
             unseen, held_out = self._scored(fitted, out_of_bag), self._scored(fitted, self.held_out)
             if self.has_twin and (rows := self.held_out or out_of_bag):
-                twin = self.recipe.fit(bag.features, bag.truth, model_seed(seed, 2 * index + 2), reseed=True)
+                twin = self.recipe.fit(bag.features, bag.truth, model_seed(seed, 2 * index + 2), "all")
                 refit.twin = self.recipe.predict(twin, rows.features, rows.truth)
             if self.member_rows is not None and index < MEMBER_ROUNDS:
                 features = (self.held_out or self.train).take(self.member_rows).features
@@ -108,15 +117,6 @@ class Series:
             return None
         predictions = self.recipe.predict(fitted, rows.features, rows.truth)
         return Scored(predictions, np.array([score_of(m, predictions, rows.weight) for m in self.metrics]))
-
-
-def score_of(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
-    """NaN where the metric is undefined, or a user's function refuses these rows."""
-    try:
-        value = metric.value(predictions, weight)
-    except InputError:
-        return np.nan
-    return np.nan if value is None else value
 
 
 @dataclass(frozen=True, eq=False)

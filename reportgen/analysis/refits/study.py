@@ -4,18 +4,25 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from reportgen.analysis.refits.bias_variance import curve, decompose, instability
+from reportgen.analysis.ensembles.members import is_bagged
+from reportgen.analysis.predictions.comparison import TrainingNoise
+from reportgen.analysis.refits.advice import more_data_for, recipes_ranked, remedies_for
+from reportgen.analysis.refits.bias_variance import instability
+from reportgen.analysis.refits.curves import curve, decompose
 from reportgen.analysis.refits.moments import losses_for
 from reportgen.analysis.refits.recipe import inner_validation
 from reportgen.analysis.refits.recipe_scores import RecipeScores
 from reportgen.analysis.refits.redaction import outline, without_values
 from reportgen.analysis.refits.results import SeriesResults
-from reportgen.analysis.refits.savings import against_reference, bagging_savings
+from reportgen.analysis.refits.savings import FEWEST_PREDICTIONS, against_reference, saving_by_averaging
 from reportgen.analysis.refits.schedule import Schedule
 from reportgen.analysis.refits.training_rows import influential_training_rows
 from reportgen.analysis.scoring import bootstrap_for
+from reportgen.metrics.definition import Definition
+from reportgen.result.base import Interval
 from reportgen.result.data import units_in_words
 from reportgen.result.stability import RecipeStudy, Stability
+from reportgen.stats.intervals.retraining import with_refit_noise
 from reportgen.stats.resampling.plan import Plan
 from reportgen.wording import _, sentences
 
@@ -24,20 +31,37 @@ _MOST_WARNINGS = 5
 log = logging.getLogger("reportgen")
 
 
-def study_refits(schedule: Schedule, plan: Plan) -> dict[str, Any]:
-    """The schedule must have run."""
+def study_refits(schedule: Schedule, plan: Plan) -> tuple[dict[str, Any], TrainingNoise]:
+    """Fields of the Result, and what widens the difference of two recipes' single fits."""
     boards = {name: RecipeScores(schedule, name, plan) for name in schedule.results}
     mains = {name: results.main for name, results in schedule.results.items()}
     first = boards.get(schedule.dataset.reviewed) or next(iter(boards.values()))
     others = [board for board in boards.values() if board is not first]
     is_number = schedule.dataset.target.task.predicts_numbers
+    studies = {board: _study(schedule, board, plan) for board in boards.values()}
+    more_data = {board: more_data_for(board) for board in boards.values()}
+
+    def with_training(
+        of_rows: Interval, model: str, against: str, metric: Definition, tail: float
+    ) -> Interval:
+        if not {model, against} <= boards.keys():
+            return of_rows
+        return with_refit_noise(of_rows, boards[model].retraining_noise(boards[against], metric), tail)
+
+    are_all_recipes = 1 < len(boards) == len(schedule.dataset.models)
+    ranking = recipes_ranked(boards, first) if are_all_recipes and schedule.split.which != "test" else {}
     return {
+        **ranking,
+        "more_data": list(filter(None, more_data.values())),
+        "remedies": [
+            one for board in studies for one in remedies_for(board, studies[board], more_data[board])
+        ],
         "refits": [record for board in boards.values() for record in board.records],
         "decompositions": [
             decompose(name, main, loss) for name, main in mains.items() for loss in losses_for(main.like)
         ],
         "stability": Stability(
-            recipes=[_study(schedule, board, plan) for board in boards.values()],
+            recipes=list(studies.values()),
             comparisons=[pair for other in others for pair in first.against(other, len(others))],
         ),
         "diversity_decompositions": [
@@ -46,7 +70,7 @@ def study_refits(schedule: Schedule, plan: Plan) -> dict[str, Any]:
             if main.members
             and (found := main.members.decomposition(name, main.side.weight, is_number=is_number))
         ],
-    }
+    }, with_training
 
 
 def _study(schedule: Schedule, board: RecipeScores, plan: Plan) -> RecipeStudy:
@@ -72,16 +96,21 @@ def _study(schedule: Schedule, board: RecipeScores, plan: Plan) -> RecipeStudy:
         scheme=_scheme(schedule, main),
         in_bag_share=main.in_bag_share,
         in_bag_theory=sampler.in_bag_theory if main.series.rows is None else main.series.rows / sampler.rows,
-        instability=instability(main.side),
+        instability=instability(main.side.moments),
         training_rows=influential_training_rows(main, sampler, schedule.train.numbers, plan.confidence),
         training_rows_loss=main.side.loss,
         curves=[found for over, points in results.curves.items() if (found := curve(over, points))],
-        stopped_early=main.tried < main.series.rounds,
-        copies_rows=main.series.rows is None,
+        stopped_early=main.tried < main.series.rounds or schedule.has_hung,
+        fit_hung=schedule.has_hung,
+        copies_rows=main.series.rows is None and main.series.copies_rows,
+        is_bagged=is_bagged(schedule.split.fitted[name].estimator),
+        savings_on="held-out rows" if evidence is main.held_out else "out-of-bag rows",
         inner_validation=inner_validation(schedule.split.fitted[name].estimator),
-        bagging=bagging_savings(evidence, bootstrap),
+        bagging=saving_by_averaging(evidence.moments, bootstrap)
+        if evidence.moments.count.mean() >= FEWEST_PREDICTIONS
+        else [],
         reference=against_reference(
-            evidence, results.reference.side if results.reference else None, bootstrap
+            evidence.moments, results.reference.side.moments if results.reference else None, bootstrap
         ),
         overfit=board.overfit(),
     )
@@ -101,7 +130,12 @@ def _warnings_once(model: str, of_first_fit: list[str], results: Sequence[Series
 def _scheme(schedule: Schedule, main: SeriesResults) -> str:
     sampler, rows = schedule.sampler, main.series.rows
     source = units_in_words(sampler.units, sampler.unit)
-    if rows is None:
+    if rows is None and not main.series.copies_rows:
+        drawn = _(
+            "About 63% of the {source} drawn without replacement, since the recipe validates itself.",
+            source=source,
+        )
+    elif rows is None:
         drawn = _("{source} drawn with replacement.", source=source)
     elif sampler.units == sampler.rows:
         drawn = _("{rows:,} rows drawn without replacement from {source}.", rows=round(rows), source=source)
@@ -112,5 +146,5 @@ def _scheme(schedule: Schedule, main: SeriesResults) -> str:
     return sentences(
         drawn,
         sampler.is_stratified and _("They are drawn class by class."),
-        _("The model's seed varies.") if main.series.varies_seed else _("The model's seed is fixed."),
+        _("The model's seed varies.") if main.series.reseed == "all" else _("The model's seed is fixed."),
     )

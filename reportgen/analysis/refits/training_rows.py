@@ -56,7 +56,7 @@ def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
     side = result.side
     usual = side.moments.losses[ROW_LOSSES[side.loss]] / np.maximum(side.moments.count, 1)
     left_out = (np.flatnonzero(np.unpackbits(result.bags[index], count=len(usual)) == 0) for index in rounds)
-    return np.array([side.mean(usual[rows], rows) for rows in left_out])
+    return np.array([side.moments.over_rows(usual[rows], rows) for rows in left_out])
 
 
 def _normal_scores(values: Floats) -> Floats:

@@ -3,8 +3,11 @@
 Workers import this module as they start, so it imports nothing heavy.
 """
 
+import os
 import pickle
 import signal
+import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -15,7 +18,7 @@ from reportgen.errors import InputError
 
 Work = Callable[[range], list[Any]]
 
-_IDLE_SECONDS = 120  # a worker whose parent was killed leaves by itself
+_IDLE_SECONDS, _WATCH_SECONDS = 120, 0.1
 _CONNECT_SECONDS = 10
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -32,8 +35,17 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def _install(payload: bytes) -> None:
+def _leave_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers."""
+    while os.getppid() == parent:
+        time.sleep(_WATCH_SECONDS)
+    os._exit(1)
+
+
+def _install(payload: bytes, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
     _installed.append(pickle.loads(payload))
 
 
@@ -59,13 +71,16 @@ class LocalWorkers:
             self._workers,
             timeout=_IDLE_SECONDS,
             initializer=_install,
-            initargs=(cloudpickle.dumps(work),),
+            initargs=(cloudpickle.dumps(work), os.getpid()),
             env=dict.fromkeys(_THREAD_LIMITS, "1"),
         )
         if hasattr(signal, "pthread_sigmask"):
             # Workers inherit this thread's mask, so Ctrl-C cannot catch one in the middle of its imports.
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         return self._executor.submit(_run_installed, range(0))
+
+    def wait(self) -> None:
+        self._start.result().result()
 
     @property
     def size(self) -> int:

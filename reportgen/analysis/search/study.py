@@ -130,4 +130,4 @@ class _Measure:
         """The search counts rows alike, and only those that no earlier slice took."""
         info = self.metric.info
         against = info.shortfall(found.expected if found.is_unexpected else found.outside)
-        return bool(info.shortfall(found.apparent) >= np.sqrt(LOSS_THAT_MATTERS) * against)
+        return bool(info.shortfall(found.apparent) >= LOSS_THAT_MATTERS * against)

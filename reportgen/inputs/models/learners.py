@@ -15,7 +15,7 @@ from reportgen.inputs.models.boosters import own_names, wrap_booster
 from reportgen.inputs.models.specs import Loader, name_of, saved_file
 from reportgen.inputs.models.statsmodels_results import wrap_results
 from reportgen.inputs.models.versions import stored_versions, warned_versions
-from reportgen.inputs.models.wrapped import Wrapped, final_step, library_of, native, unwrapped
+from reportgen.inputs.models.wrapped import Wrapped, final_step, learns_nothing, library_of, native, unwrapped
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.settings import Settings
 from reportgen.tasks.base import Task
@@ -195,6 +195,12 @@ def _checked(learner: Loaded) -> Loaded:
     if learner.role == "estimator" and (not hasattr(estimator, "fit") or library == "statsmodels"):
         raise InputError(
             f"{name} has no fit method that takes features, so it cannot be refitted. Give it with --model."
+        )
+    if learner.role == "estimator" and learns_nothing(estimator):
+        raise InputError(
+            f"{name} is frozen, so refitting changes nothing and it would be scored on rows that it may have "
+            "been trained on. Give it with --model and rows that it has not seen, or give the estimator "
+            "unfrozen."
         )
     if learner.role == "estimator" or isinstance(estimator, Wrapped):
         return learner

@@ -36,10 +36,26 @@ def native(model: Any) -> Any:
     return model.native if isinstance(model, Wrapped) else model
 
 
+def is_frozen(estimator: Any) -> bool:
+    return type(estimator).__name__ == "FrozenEstimator"
+
+
+def learns_nothing(estimator: Any) -> bool:
+    """Fitting leaves what makes its predictions as it is."""
+    if is_frozen(estimator):
+        return True
+    if hasattr(estimator, "steps"):
+        return learns_nothing(estimator.steps[-1][1])
+    is_vote = type(estimator).__name__.startswith("Voting")
+    return is_vote and all(
+        learns_nothing(member) for _name, member in estimator.estimators if member != "drop"
+    )
+
+
 def unwrapped(estimator: Any) -> Any:
     """What a fitted search chose, or a frozen estimator holds."""
     while True:
-        if type(estimator).__name__ == "FrozenEstimator":
+        if is_frozen(estimator):
             estimator = estimator.estimator
         elif hasattr(estimator, "best_estimator_"):
             estimator = estimator.best_estimator_

@@ -15,7 +15,6 @@ from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Smooth, 
 from reportgen.wording import _
 
 METHOD = "corrected resampled t"
-SPLITS = 25
 _FEWEST_SPLITS = 5
 _FEWEST_FOR_SPREAD = 10
 
@@ -26,13 +25,14 @@ def corrected_t(
     tail: float,
     bounds: tuple[float, float] = UNBOUNDED,
     most_counted: float = math.inf,
+    fewest: int = _FEWEST_SPLITS,
 ) -> Interval:
     """Nadeau and Bengio (2003): mean ± t · s · √(1/J + n_test/n_train) over J random splits.
 
     Splits beyond `most_counted` steady the mean and s, but do not shorten the interval.
     """
     known = scores[np.isfinite(scores)]
-    if len(known) < max(_FEWEST_SPLITS, len(scores) / 2):
+    if len(known) < max(fewest, len(scores) / 2):
         reason = _("the time budget left too few splits")
         if len(known) < len(scores):
             reason = _("most splits failed, or their test parts are too small to give the metric")
@@ -71,16 +71,29 @@ def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, f
     )
 
 
+def with_margins_of(interval: Interval, other: Interval) -> Interval:
+    """Around its own value, each margin the longer of the two."""
+    if interval.value is None or interval.ends is None or other.value is None or other.ends is None:
+        return interval
+    low, high = (end + interval.value - other.value for end in other.ends)
+    if interval.ends[0] <= low and high <= interval.ends[1]:
+        return interval
+    ends = {"low": min(low, interval.ends[0]), "high": max(high, interval.ends[1])}
+    return interval.model_copy(update=ends | {"method": other.method, "monte_carlo_error": None})
+
+
 def with_refit_noise(interval: Interval, differences: Floats, tail: float) -> Interval:
     """The interval for two single fits, widened by how much their difference varies across refits."""
     if interval.value is None or interval.ends is None or len(differences) < 2:
+        return interval
+    if not np.ptp(differences):
         return interval
     noise = float(student(tail, len(differences) - 1) * differences.std(ddof=1))
     return Interval(
         value=interval.value,
         low=interval.value - math.hypot(interval.value - interval.ends[0], noise),
         high=interval.value + math.hypot(interval.ends[1] - interval.value, noise),
-        method=f"{interval.method} on the held-out rows, widened by the refits",
+        method=_("{method} on the held-out rows, widened by the refits", method=interval.method),
         unreliable=interval.unreliable,
     )
 

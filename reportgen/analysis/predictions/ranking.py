@@ -1,0 +1,51 @@
+"""Which model is best, which others could be, and how much is the leader flattered by leading?"""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from reportgen.metrics.definition import Definition
+from reportgen.result.base import Interval
+from reportgen.result.choice import Leader, Ranked
+from reportgen.stats.arrays import Floats
+
+
+def ranked(
+    metric: Definition,
+    scores: Mapping[str, Interval],
+    noise: Floats,
+    beaten: Collection[str],
+    *,
+    from_refits: bool = False,
+) -> tuple[list[Ranked], Leader]:
+    """`noise` is (draws, models): how the scores vary together. `beaten` are clearly behind some other."""
+    sign, names = metric.info.sign, list(scores)
+    values = sign * np.array([scores[name].value for name in names], dtype=float)
+    order = np.argsort(-values, kind="stable")
+    ranking = [
+        Ranked(
+            **dict(scores[name]),
+            model=name,
+            metric=metric.name,
+            could_be_best=not place or name not in beaten,
+        )
+        for place, name in enumerate(names[at] for at in order)
+    ]
+    optimism, first = _optimism(values, sign * noise), names[order[0]]
+    corrected = scores[first].corrected(-sign * optimism)
+    return ranking, Leader(
+        **dict(corrected), model=first, metric=metric.name, optimism=optimism, from_refits=from_refits
+    )
+
+
+def _optimism(values: Floats, noise: Floats) -> float:
+    """Pick the best with the noise added, and score it with the noise taken off: the two are independent.
+
+    That is what scoring each resample's winner on its out-of-bag rows comes to (Tsamardinos and others 2018).
+    """
+    noise = noise[np.isfinite(noise).all(axis=1)]
+    if not len(noise):
+        return 0.0
+    noise = noise - noise.mean(axis=0)
+    picked = (values + noise).argmax(axis=1)
+    return max(float(values.max() - (values - noise)[np.arange(len(noise)), picked].mean()), 0.0)

@@ -1,0 +1,47 @@
+"""The decomposition of a series of refits, and of several along a curve."""
+
+from reportgen.analysis.refits.bias_variance import decomposition_of
+from reportgen.analysis.refits.moments import Moments, Parts, losses_for
+from reportgen.analysis.refits.results import SeriesResults
+from reportgen.analysis.refits.scores import mean_and_range
+from reportgen.result.stability import BiasVarianceCurve, CurvePoint, Decomposition, Loss
+from reportgen.stats.arrays import Floats
+
+
+def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
+    moments = result.side.moments
+    found = decomposition_of(model, moments, loss, "held-out rows" if result.held_out else "out-of-bag rows")
+    if found.variance is None or loss not in result.twin_distance or (parts := moments.parts(loss)) is None:
+        return found
+    from_seed = found.variance * _seed_share(result.twin_distance[loss], moments, loss, parts)
+    return found.model_copy(update={"data_variance": found.variance - from_seed, "seed_variance": from_seed})
+
+
+def _seed_share(distance: Floats, moments: Moments, loss: Loss, parts: Parts) -> float:
+    """How far apart two fits on the same rows are, as a share of how far apart any two are."""
+    rows = moments.rows
+    twins = moments.over_rows(distance[rows] / moments.count[rows], rows)
+    any_two = moments.over_rows(moments.disagreement() if loss == "zero_one" else 2 * parts.variance, rows)
+    return min(twins / any_two, 1.0) if any_two else 0.0
+
+
+def curve(over: str, results: dict[str, SeriesResults]) -> BiasVarianceCurve | None:
+    first = next(iter(results.values()))
+    loss, points = losses_for(first.like)[0], []
+    for label, result in results.items():
+        parts = decompose(label, result, loss)
+        if parts.total is not None and parts.bias is not None and parts.net_variance is not None:
+            score = mean_and_range(result.side.scores[:, :1].ravel())[0]
+            points.append(
+                CurvePoint(
+                    label=label,
+                    total=parts.total,
+                    bias=parts.bias,
+                    net_variance=parts.net_variance,
+                    score=score,
+                )
+            )
+    if len(points) < 2:
+        return None
+    metric = first.series.metrics[0].name if first.series.metrics else loss
+    return BiasVarianceCurve(over=over, loss=loss, metric=metric, points=points)
