@@ -1,14 +1,19 @@
 """The whole audit on one screen."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from reportgen.analysis.diagnostics import assess_predictions
 from reportgen.analysis.groups.repeats import split_with_repeats
+from reportgen.analysis.monitoring.profile import today_of
+from reportgen.analysis.monitoring.unlabelled import assess_unlabelled
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
 from reportgen.findings.review import with_findings
 from reportgen.history.changes import with_changes, with_finding_changes
-from reportgen.history.store import latest_run
+from reportgen.history.earlier import Earlier
+from reportgen.history.reference import reference_of
 from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.decisions import check_decisions
 from reportgen.inputs.models.metrics import check_metrics
@@ -18,6 +23,7 @@ from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.judging import with_verdict
 from reportgen.verdict.requirements import (
+    Criterion,
     check_requirements,
     is_required_in,
     metrics_named,
@@ -28,36 +34,53 @@ from reportgen.verdict.requirements import (
 def run_audit(settings: Settings) -> Result:
     """Settings to result. Writes nothing."""
     requirements = parse_requirements(settings.require)
-    review = review_of(settings)
-    previous = latest_run(settings.history) if settings.history else None
-    plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
+    earlier = Earlier.of(settings, reference_of(settings, lambda table: _measured(table, [], None)[0]))
+    result, compare = _measured(settings, requirements, earlier.any)
+    result = with_findings(compare(result, earlier), settings.waive)
+    return with_verdict(with_finding_changes(result, earlier), requirements)
 
-    dataset, split = split_with_repeats(read_dataset(settings), partial(split_and_fit, settings=settings))
-    scored = split.scored
-    check_decisions(
-        settings, split.sample[dataset.reviewed], is_scored=dataset.reviewed in scored.predictions
-    )
+
+def _measured(
+    settings: Settings, requirements: Sequence[Criterion], earlier: Result | None
+) -> tuple[Result, Callable[[Result, Earlier], Result]]:
+    """The figures; and, since it needs the rows, the step that sets them against earlier runs."""
+    plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
+    review, dataset = review_of(settings), read_dataset(settings, earlier)
+    fit = partial(split_and_fit, settings=settings)
+    dataset, split = (dataset, fit(dataset)) if dataset.is_unlabelled else split_with_repeats(dataset, fit)
+    rows, reviewed = split.scored, dataset.reviewed
+    check_decisions(settings, split.sample[reviewed], is_scored=reviewed in rows.predictions)
+    named = metrics_named(requirements)
     metrics = check_metrics(
-        settings.metric,
-        metrics_named(requirements),
-        split.sample,
-        scored.weight,
-        scored.times is not None,
-        dataset.target,
+        settings.metric, named, split.sample, rows.weight, rows.times is not None, dataset.target
     )
     infos = [metric.info for metric in metrics]
-    check_requirements(requirements, infos, dataset.models, dataset.reviewed, scored.by, dataset.references)
+    check_requirements(
+        requirements,
+        infos,
+        dataset.models,
+        reviewed,
+        rows.by,
+        dataset.references,
+        has_reference=settings.reference is not None,
+    )
 
-    training, with_training = assess_training(dataset, split, metrics, plan, settings)
-    is_required = partial(is_required_in, requirements)
+    today = today_of(dataset, rows, plan)
+    if dataset.is_unlabelled:
+        fields = assess_unlabelled(dataset, today)
+    else:
+        training, with_training = assess_training(dataset, split, metrics, plan, settings)
+        is_required = partial(is_required_in, requirements)
+        fields = assess_predictions(dataset, split, metrics, plan, is_required, with_training) | training
     result = Result(
         task=dataset.target.task.name,
-        rows=scored.cases,
-        reviewed=dataset.reviewed,
+        rows=rows.cases,
+        reviewed=reviewed,
         metrics=infos,
         review=review,
         provenance=provenance_of(settings, dataset),
-        **assess_predictions(dataset, split, metrics, plan, is_required, with_training) | training,
+        **fields,
     )
-    result = with_findings(with_changes(result, previous), settings.waive)
-    return with_verdict(with_finding_changes(result, previous), requirements)
+    if reviewed not in rows.predictions:
+        return result, partial(with_changes, metrics=metrics, today=None, scored=None)
+    return result, partial(with_changes, metrics=metrics, today=today, scored=replace(today, rows=rows))

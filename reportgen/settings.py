@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from reportgen.result.base import TaskName
 from reportgen.result.decisions import Costs
+from reportgen.result.periods import checked_period
 
 MAX_RESAMPLES = 1_000_000
 
@@ -236,9 +237,25 @@ class Settings(BaseModel):
         BeforeValidator(as_waivers),
         Option("Verdict", "CODE=REASON", "Waive a finding; the report shows why.", True),
     ] = {}
-    history: Annotated[Path | None, Option("Verdict", "DIR", "Keep runs here and compare with the last.")] = (
-        None
-    )
+    history: Annotated[
+        Path | None, Option("Monitoring", "DIR", "Keep runs here, and compare with the last and the first.")
+    ] = None
+
+    reference: Annotated[
+        Any, Option("Monitoring", "FILE", "Compare with this table of the same columns, or stored result.")
+    ] = None
+    period: Annotated[
+        Annotated[Text, AfterValidator(checked_period)] | None,
+        Option(
+            "Monitoring", "LABEL", "The time that the data is about, such as 2027-03; it orders the history."
+        ),
+    ] = None
+    watch: Annotated[
+        Any,
+        Option(
+            "Monitoring", "COL,...|all", "Compare these columns' distributions with the earlier ones.", True
+        ),
+    ] = None
 
     title: Annotated[Text | None, Option("Review", "TEXT", "The report's title.")] = None
     logo: Annotated[Path | None, Option("Review", "FILE", "A PNG, JPEG or SVG logo.")] = None
@@ -251,7 +268,8 @@ class Settings(BaseModel):
     sign_off: Annotated[OneOrMore[str], Option("Review", "ROLE", "A line to sign on.", True)] = ()
 
     out: Annotated[
-        OneOrMore[Path], Option("Output", "FILE", "A .html, .pdf, .json or .md file to write.", True)
+        OneOrMore[Path],
+        Option("Output", "FILE", "A .html, .pdf, .json, .md or JUnit .xml file to write.", True),
     ] = ()
     summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
     paper: Annotated[Literal["a4", "letter"], ANY_CASE, Option("Output", None, "The PDF's paper size.")] = (

@@ -56,7 +56,7 @@ def data_summary(
         positive=target.classes[1] if target.task.has_positive_class else None,
         prevalence=prevalence,
         truth_histogram=histogram(rows.truth, rows.times) if target.task.predicts_numbers else None,
-        prediction_quantiles=[] if reviewed is None else _quantiles(reviewed, rows.times),
+        prediction_quantiles=[] if reviewed is None else output_quantiles(reviewed, rows.times),
         cluster=dataset.cluster_name,
         cluster_choice=dataset.cluster_choice,
         time=dataset.time_name,
@@ -74,7 +74,7 @@ def data_summary(
     )
 
 
-def _quantiles(predictions: Predictions, times: Floats | None) -> list[float]:
+def output_quantiles(predictions: Predictions, times: Floats | None) -> list[float]:
     """Of the score, the top score of several, or the predicted number."""
     values = task_of(predictions).stated(predictions)
     return [] if values is None else quantiles(values, np.linspace(0, 1, 101), times).tolist()

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from reportgen.analysis.data import data_summary
-from reportgen.analysis.groups.fairness import fairness_of
+from reportgen.analysis.groups.fairness import decisions_by_group
 from reportgen.analysis.groups.pooling import Pooling
 from reportgen.analysis.groups.slices import slice_column, slices_of
 from reportgen.analysis.groups.timeline import timeline_of
+from reportgen.analysis.monitoring.profile import pending_of, profile_of, today_of
 from reportgen.analysis.predictions.baselines import baselines_of
 from reportgen.analysis.predictions.calibration import calibration_of
 from reportgen.analysis.predictions.classification import classification_of
@@ -73,12 +74,13 @@ def assess_predictions(
             for pooling in poolings
         ]
         fields["tuned_threshold"] = tuned_threshold(ours)
-        if dataset.favourable:
-            fields["protected"], fields["fairness"] = fairness_of(
-                rows, ours.predictions, dataset.references, dataset.favourable, bootstrap
-            )
         if rows.searched or dataset.not_searched:
             fields["search"], fields["found_slices"] = search_of(rows, ours, dataset.not_searched)
+        today = today_of(dataset, rows, plan)
+        fields |= {
+            "profile": profile_of(today, ours, rows),
+            "pending": pending_of(today),
+        } | decisions_by_group(dataset, today)
     if main:
         fields["influence"] = None if dataset.count_name else influence_of(main, rows.numbers)
         fields["timeline"] = timeline_of(rows, main, dataset.time_is_date)

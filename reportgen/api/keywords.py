@@ -66,6 +66,9 @@ class Keywords(TypedDict, total=False):
     require: Texts
     waive: Mapping[str, str] | Texts
     history: PathName | None
+    reference: Any
+    period: str | int | None
+    watch: Any
     title: str | None
     logo: PathName | None
     model_name: str | None

@@ -29,6 +29,8 @@ Table = Literal[
     "found_slices",
     "fairness",
     "ranking",
+    "drift",
+    "expected",
     "more_data",
     "refit_scores",
     "refits",
@@ -61,7 +63,7 @@ class Report(_Fields):
         paper: Literal["a4", "letter"] | None = None,
         templates: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Write .html, .pdf, .json or .md files. If one fails, the others are still written.
+        """Write .html, .pdf, .json, .md or .xml files. If one fails, the others are still written.
 
         Parameters
         ----------

@@ -102,7 +102,7 @@ def history(folder: Path, flags: Flags) -> int:
     with logging_to_stderr(style.quiet):
         runs, skipped = read_history(folder)
         for out in style.out:
-            linked = [(result, report_links(file, out)) for file, result in runs]
+            linked = [(result, report_links(entry.file, out), entry.is_restated) for entry, result in runs]
             try:
                 suffix = out.suffix.lower()
                 page = render_history(linked, skipped, suffix, paper=style.paper, templates=style.templates)

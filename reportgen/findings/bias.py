@@ -220,6 +220,7 @@ RULES: tuple[Rule, ...] = (
         f"third of the predictions, by size, is off, by {IN_A_BAND:g} times as much.",
         _systematic_error,
         lambda result: bool(result.residuals and result.residuals.overall),
+        labels="all",
         undecided_when="An end of the mean error's interval is of that size.",
     ),
     Rule(
@@ -231,6 +232,7 @@ RULES: tuple[Rule, ...] = (
         _slice_miscalibrated,
         lambda result: bool(result.slice_calibration),
         explained_by=("inverted-score",),
+        labels="all",
         undecided_when="An end of some slice's interval is of that size, or values were pooled or left out.",
     ),
 )

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
+from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.monitoring import Change, SinceLastRun
 from reportgen.result.performance import MetricInfo
-from reportgen.result.verdicts import Change
+from reportgen.result.phrases import earlier_run
 from reportgen.wording import N_, _, sentences
 
 DROP_THAT_MATTERS = 0.05
@@ -43,47 +45,82 @@ def _stale_data(result: Result) -> Iterator[Concern]:
         )
 
 
+def _model_part(change: Change) -> Interval | None:
+    return change.model if change.model and change.outcome and not change.model.unreliable else None
+
+
+def _worst_end(interval: Interval, metric: MetricInfo, *, is_at_least: bool = False) -> float:
+    """How large a drop the interval allows, or with `is_at_least` proves."""
+    drops = [-metric.sign * end for end in interval.ends or (0,)]
+    return min(drops) if is_at_least else max(drops)
+
+
+def _matters(drop: float, change: Change, metric: MetricInfo) -> bool:
+    return drop > 0 and drop >= DROP_THAT_MATTERS * metric.shortfall(change.before + (change.population or 0))
+
+
+def _drops(since: SinceLastRun, result: Result) -> list[Change]:
+    return [
+        change
+        for change in since.changes
+        if (part := _model_part(change))
+        and _worst_end(part, metric := result.metric(change.metric), is_at_least=True) > 0
+        and _matters(abs(part.value or 0), change, metric)
+    ]
+
+
+def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concern:
+    first, decimals = drops[0], decimals_for(drops[0])
+    metric, population = result.metric(first.metric), round(first.population or 0, decimals)
+    before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
+    changes = (f"{result.metric(c.metric).label} {with_span(c.model or c, signed=True)}" for c in drops)
+    return Concern(
+        "warning",
+        result.reviewed,
+        sentences(
+            _(
+                "The model does worse than in {earlier}, by more than chance explains: its {what} went from "
+                "{before} to {now}.",
+                earlier=earlier_run(since),
+                what=plain_name(metric)
+                if metric == result.headline
+                else _("figure for “{plain}”", plain=metric.plain),
+                before=before,
+                now=now,
+            ),
+            population and _("The change in the cases alone would have given {implied}.", implied=implied),
+        ),
+        _("Look for what changed: the model, the data feed, or what the outcome means."),
+        _(
+            "The model's part of each change, allowing for the number of metrics: {changes}.",
+            changes="; ".join(changes),
+        ),
+    )
+
+
 def _performance_drop(result: Result) -> Iterator[Concern]:
-    since = result.since_last_run
-    assert since is not None
-    if since.repeated and not since.changes and not since.incomparable:
+    both = [since for since in (result.since_last_run, result.since_reference) if since]
+    for since in both:
+        if drops := _drops(since, result):
+            yield _dropped(since, drops, result)
+            return
+    for since in both:
+        if since.damaged:
+            raise CannotCheck(_("The last run, {name}, is damaged.", name=since.damaged[0]))
+        if since.incomparable:
+            raise CannotCheck(
+                sentences(
+                    _("It cannot be compared with {earlier}.", earlier=earlier_run(since)), since.incomparable
+                )
+            )
+    usable = [(change, part) for since in both for change in since.changes if (part := _model_part(change))]
+    if not any(since.changes for since in both):
         raise Undecided(_("All earlier runs had these same data, so there is nothing to compare with."))
-    if since.incomparable:
-        raise CannotCheck(sentences(_("The last run cannot be compared with this one."), since.incomparable))
-    usable = [change for change in since.changes if change.outcome and not change.unreliable]
     if not usable:
         raise CannotCheck(_("No metric has a reliable interval in both runs."))
-    drops = [
-        c
-        for c in usable
-        if c.outcome == "worse" and _matters(abs(c.now - c.before), c, result.metric(c.metric))
-    ]
-    if drops:
-        first, decimals = drops[0], decimals_for(drops[0])
-        metric = result.metric(first.metric)
-        changes = "; ".join(f"{result.metric(c.metric).label} {with_span(c, signed=True)}" for c in drops)
-        what = (
-            plain_name(metric) if metric == result.headline else _("figure for “{plain}”", plain=metric.plain)
-        )
-        yield Concern(
-            "warning",
-            result.reviewed,
-            _(
-                "The model does worse than on {previous_created}, by more than chance explains: its {what} "
-                "went from {before} to {now}.",
-                previous_created=since.previous_created[:10],
-                what=what,
-                before=number(first.before, decimals),
-                now=number(first.now, decimals),
-            ),
-            _("Look for what changed between the two runs: the cases, the data feed or the model."),
-            _("Changes, allowing for the number of metrics: {changes}.", changes=changes),
-        )
-        return
-    for change in usable:
+    for change, part in usable:
         metric = result.metric(change.metric)
-        drop = max(-metric.sign * end for end in change.unadjusted or change.ends or (0,))
-        if drop > 0 and _matters(drop, change, metric):
+        if _matters(drop := _worst_end(part, metric), change, metric):
             size = number(drop, decimals_for(change))
             raise Undecided(
                 _(
@@ -94,10 +131,6 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
             )
 
 
-def _matters(drop: float, change: Change, metric: MetricInfo) -> bool:
-    return drop >= DROP_THAT_MATTERS * metric.shortfall(change.before)
-
-
 RULES: tuple[Rule, ...] = (
     Rule(
         "stale-data",
@@ -106,20 +139,22 @@ RULES: tuple[Rule, ...] = (
         "too; a note when the model or the settings changed them.",
         _stale_data,
         _has_history,
+        labels="none",
         doubts_audit=True,
     ),
     Rule(
         "performance-drop",
-        N_("Has performance held since the last run?"),
-        "The interval of a metric's change lies wholly on the worse side of zero, and the metric's distance "
-        f"from a perfect score has grown by {DROP_THAT_MATTERS:.0%} or more. The headline is judged at the "
-        "audit's confidence; the other metrics share half that error rate. "
-        "Unreliable intervals do not count.",
+        N_("Has performance held since earlier runs?"),
+        "Against the last run or the fixed point, the interval of the model's part of a metric's change lies "
+        f"wholly on the worse side of zero, and is {DROP_THAT_MATTERS:.0%} of its distance from a perfect "
+        "score. The headline is judged at the audit's confidence; the other metrics share half that error "
+        "rate, and the fixed point gets two fifths of both. Unreliable intervals do not count.",
         _performance_drop,
-        _has_history,
+        lambda result: bool(result.since_last_run or result.since_reference),
+        labels="all",
         undecided_when="The worse end of a change is of that size. `no performance-drop` still passes, and "
         "says how large a drop is possible.",
         passes_undecided=True,
     ),
 )
-HISTORY_CODES = tuple(rule.code for rule in RULES)
+HISTORY_CODES = (*(rule.code for rule in RULES), "population-shift")

@@ -247,6 +247,7 @@ RULES: tuple[Rule, ...] = (
         _miscalibrated,
         lambda result: is_scored(result) and task_of(result).has_classes,
         explained_by=("inverted-score",),
+        labels="all",
         undecided_when="At an end of the slope's or the intercept's interval, or by the upper limit of ECE, "
         "the average probability is off by that much; or a band could be off "
         f"{OPEN_RATIO:g} times, by {OPEN_SHARE:.0%} of all the events.",

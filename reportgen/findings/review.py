@@ -10,6 +10,7 @@ from reportgen.findings import (
     fairness,
     history,
     leakage,
+    monitoring,
     precision,
     probabilities,
     sample,
@@ -31,6 +32,7 @@ _TOPICS = (
     skill,
     selection,
     history,
+    monitoring,
     fairness,
     bias,
     slices,
@@ -69,10 +71,16 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
     """The result with its findings, gravest first and waived ones last, and the checks that were made."""
     raised: dict[Rule, list[Concern]] = {}
     unsettled: dict[Rule, CannotCheck | Undecided] = {}
+    is_unlabelled = result.data.scored == "unlabelled"
+    is_lopsided = monitoring.labelled_rows_differ(result) and "pending-labels" not in waive
     for rule in rules:
-        if rule.applies(result):
+        if (rule.labels == "none" or not is_unlabelled) and rule.applies(result):
             raised[rule] = []
             try:
+                if is_lopsided and rule.labels == "all":
+                    raise Undecided(
+                        _("The rows that have an outcome differ from the others, which would distort it.")
+                    )
                 raised[rule].extend(rule.check(result))  # what it yields before it raises is kept
             except (CannotCheck, Undecided) as reason:
                 unsettled[rule] = reason

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
@@ -52,5 +53,7 @@ class Rule:
     """Its warnings put the figures themselves in doubt, so that no requirement passes until it is waived."""
     undecided_when: str | None = None
     """For docs/findings.md. None where the check is of a plain fact about the rows."""
+    labels: Literal["none", "some", "all"] = "some"
+    """Which it needs. With all, it is undecided while the labelled rows differ from the others."""
     passes_undecided: bool = False
     """`no CODE` asks only that the fault is not proven."""

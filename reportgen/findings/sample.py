@@ -185,6 +185,8 @@ def _lacking(result: Result, group: Unpredicted) -> str:
 def _rows_dropped(result: Result) -> Iterator[Concern]:
     data = result.data
     dropped = sum(data.dropped.values()) - data.drop_reasons.get("not data", 0)
+    if result.pending and result.is_monitored:  # those are the concern of pending-labels
+        dropped -= data.drop_reasons.get("no truth", 0)
     if not dropped:
         return
     share = dropped / max(data.rows_read, dropped)
@@ -335,6 +337,7 @@ RULES: tuple[Rule, ...] = (
         "one side of the cut in --time are listed, but never cause a warning.",
         _rows_dropped,
         doubts_audit=True,
+        labels="none",
     ),
     Rule(
         "dependent-rows",

@@ -1,72 +1,151 @@
 """What has changed since the last run."""
 
 import math
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.special import kolmogi
 
+from reportgen.analysis.monitoring.distributions import drift_of
+from reportgen.analysis.monitoring.profile import Today
 from reportgen.findings.review import settles
-from reportgen.history.store import StoredRun
+from reportgen.history.comparison import Against, are_paired, comparable_metrics
+from reportgen.history.earlier import Earlier
+from reportgen.inputs.names import name_key
+from reportgen.metrics.definition import Definition
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.verdicts import Change, SinceLastRun
-from reportgen.stats.intervals.compare import at_level, independent_difference, outcome_of
-from reportgen.wording import _, sentences
+from reportgen.result.monitoring import Distribution, Drift, Profile, SinceLastRun
+from reportgen.stats.intervals.compare import at_level, independent_difference
+from reportgen.wording import _, listed, quoted, sentences
 
-# The headline has the audit's whole error rate to itself; all other metrics share this much more of it.
-OTHER_METRICS_SHARE = 0.5
+FIXED_POINT_SHARE = 0.4
+"""Of the error rate, for the comparison with the first runs, which comes on top of that with the last."""
 
 
-def with_changes(result: Result, latest: StoredRun | None) -> Result:
-    if latest is None:
-        return result
-    run = _run_to_compare(result, latest)
-    before = run.result
+def with_changes(
+    result: Result, earlier: Earlier, metrics: Sequence[Definition], today: Today | None, scored: Today | None
+) -> Result:
+    """`today` holds all the predictions, and `scored` those that have a truth."""
+    fixed, last = earlier.fixed_point(result), _run_to_compare(result, earlier)
+    fields: dict[str, Any] = {}
+    if last and earlier.last:
+        fields["since_last_run"] = _since(result, [last], metrics, scored).model_copy(
+            update={
+                "same_data": result.has_data_of(earlier.last),
+                "repeated": _is_repeat(result, earlier.last),
+                "damaged": earlier.damaged,
+                "notes": _on_the_history(result, earlier, last) + _notes(result, last),
+            }
+        )
+    elif earlier.damaged:
+        reason = _("No stored run could be opened: {names}.", names=listed(earlier.damaged, 3))
+        fields["since_last_run"] = SinceLastRun(
+            previous_created=result.provenance.created, incomparable=reason, damaged=earlier.damaged
+        )
+    if earlier.reference:
+        since = _since(result, fixed, metrics, scored, FIXED_POINT_SHARE if last else 1)
+        name = earlier.reference.review.period or earlier.reference.data.source
+        fields["since_reference"] = since.model_copy(update={"is_reference": True, "name": name})
+    elif fixed and not (last and len(fixed) == 1 and fixed[0].has_data_of(last)):
+        fixed = fixed[:1] if are_paired(result, fixed[0]) else fixed
+        fields["since_reference"] = _since(result, fixed, metrics, scored, FIXED_POINT_SHARE)
+    point = fixed or [run for run in [last] if run and run.is_like(result) and not _is_repeat(result, run)]
+    if today and point and point[0].definition() == result.definition():
+        fields["drift"] = _drift(result, point[0], today)
+        fields["expected"] = Against(result, point, metrics).expected(today)
+    return result.model_copy(update=fields)
+
+
+def _since(
+    now: Result,
+    runs: Sequence[Result],
+    metrics: Sequence[Definition],
+    scored: Today | None,
+    strictness: float = 1,
+) -> SinceLastRun:
+    first = runs[0]
     since = SinceLastRun(
-        previous_created=before.provenance.created,
-        incomparable=why_incomparable(result, before),
-        same_data=_same_data(result, latest.result),
-        repeated=_is_repeat(result, latest.result),
-        notes=_notes(result, run, went_back=run is not latest),
+        previous_created=first.provenance.created,
+        name=first.review.period,
+        runs=len(runs),
+        incomparable=why_incomparable(now, first, metrics),
+        is_paired=len(runs) == 1 and are_paired(now, first),
+        model_before=None if first.model_label == now.model_label else first.model_label,
+        notes=_notes(now, first),
     )
-    if since.incomparable is None and not _is_repeat(result, before):
-        shifts = {"changes": _changes(result, before), "prevalence_shift": _prevalence_shift(result, before)}
-        since = since.model_copy(update=shifts | _score_shift(result, before))
-    return result.model_copy(update={"since_last_run": since})
+    if since.incomparable or _is_repeat(now, first) or now.data.scored == "unlabelled":
+        return since
+    shifts = {
+        "changes": Against(now, runs, metrics).changes(scored, strictness),
+        "prevalence_shift": _prevalence_shift(now, first),
+    }
+    return since.model_copy(update=shifts | _score_shift(now, first))
 
 
-def with_finding_changes(result: Result, latest: StoredRun | None) -> Result:
+def _drift(now: Result, before: Result, today: Today) -> list[Drift]:
+    """Another model's outputs say nothing of the cases."""
+    profile, found = before.profile or Profile(), []
+    output = profile.output or _from_quantiles(before)
+    if output and before.has_model_of(now):
+        found.append(
+            drift_of(output, today.name, today.output, today.bootstrap).model_copy(update={"is_output": True})
+        )
+    earlier = {name_key(one.column): one for one in profile.watched}
+    for name, values in today.rows.watched.items():
+        if one := earlier.get(name_key(name)):
+            found.append(drift_of(one, name, values, today.bootstrap))
+    return sorted(found, key=lambda one: one.noise - one.psi)
+
+
+def _from_quantiles(run: Result) -> Distribution | None:
+    """Results before schema version 3 kept only these."""
+    quantiles = np.array(run.data.prediction_quantiles)
+    if len(quantiles) < 2:
+        return None
+    edges = np.unique(quantiles[10:-1:10][quantiles[10:-1:10] > quantiles[0]])
+    shares = np.diff(np.r_[0, np.searchsorted(quantiles, edges) / 100, 1])
+    return Distribution(column=run.reviewed, edges=edges.tolist(), shares=[*shares, 0, 0], rows=_units(run))
+
+
+def with_finding_changes(result: Result, earlier: Earlier) -> Result:
     since = result.since_last_run
-    if latest is None or since is None or since.incomparable:
+    if since is None or since.incomparable or (last := _run_to_compare(result, earlier)) is None:
         return result
-    now = {finding.code for finding in result.findings}
-    before = {finding.code for finding in _run_to_compare(result, latest).result.findings}
+    now, before = ({finding.code for finding in run.findings} for run in (result, last))
     # A finding whose check gave no answer this time is not known to be gone.
     unchecked = {check.code for check in result.checks if not settles(check)}
-    changes = {"new_findings": sorted(now - before), "gone_findings": sorted(before - now - unchecked)}
+    gone = set() if result.data.scored == "unlabelled" else before - now - unchecked
+    changes = {"new_findings": sorted(now - before), "gone_findings": sorted(gone)}
     return result.model_copy(update={"since_last_run": since.model_copy(update=changes)})
 
 
-def _run_to_compare(result: Result, latest: StoredRun) -> StoredRun:
-    """The latest run that this one does not merely repeat, so that running again cannot clear a drop."""
-    return next((run for run in latest.and_older() if not _is_repeat(result, run.result)), latest)
+def _run_to_compare(result: Result, earlier: Earlier) -> Result | None:
+    """The latest run with sound outcomes that this one does not repeat: a rerun clears no drop."""
 
+    def serves(run: Result) -> bool:
+        return run.stands_for_its_rows and not _is_repeat(result, run)
 
-def _same_data(now: Result, before: Result) -> bool:
-    one, other = now.provenance, before.provenance
-    return one.data_hash == other.data_hash or one.unordered_hash == other.unordered_hash is not None
+    if earlier.last is None or serves(earlier.last):
+        return earlier.last
+    return next(filter(serves, earlier.latest_first()), earlier.last)
 
 
 def _is_repeat(now: Result, before: Result) -> bool:
-    if not _same_data(now, before) or why_incomparable(now, before):
+    if not now.has_data_of(before) or (now.definition(), now.threshold) != (
+        before.definition(),
+        before.threshold,
+    ):
         return False
     # In another order the same rows are split otherwise, and a recipe's figures move by that alone.
     if now.data.scored in ("holdout", "none") and now.provenance.data_hash != before.provenance.data_hash:
         return now.provenance.settings == before.provenance.settings
-    return all(math.isclose(a.value or 0, b.value or 0) for a, b in _pairs(now, before).values())
+    pairs = ((now.score(info.name), before.score(info.name)) for info in now.metrics)
+    return all(math.isclose(a.value or 0, b.value or 0) for a, b in pairs if a and b)
 
 
-def why_incomparable(now: Result, before: Result) -> str | None:
+def why_incomparable(now: Result, before: Result, metrics: Sequence[Definition]) -> str | None:
     """The differences that give the metrics another meaning."""
     current, earlier = now.definition(), before.definition()
     differences = [
@@ -81,76 +160,64 @@ def why_incomparable(now: Result, before: Result) -> str | None:
     ]
     if differences:
         return sentences(*differences)
-    return None if _pairs(now, before) else _("The two runs have no metric in common.")
+    if now.data.scored == "unlabelled" or comparable_metrics(now, before, metrics):
+        return None
+    return sentences(_("The two runs have no metric in common."), _on_the_threshold(now, before))
+
+
+def _on_the_threshold(now: Result, before: Result) -> str | None:
+    if now.threshold == before.threshold:
+        return None
+    return _(
+        "The threshold was {before} and is now {now}, so metrics that use it are not compared.",
+        before=_shown(before.threshold),
+        now=_shown(now.threshold),
+    )
 
 
 def _shown(value: object) -> str:
     return _("not set") if value is None else repr(value)
 
 
-def _notes(now: Result, run: StoredRun, *, went_back: bool) -> list[str]:
-    before = run.result
+def _on_the_history(now: Result, earlier: Earlier, before: Result) -> list[str]:
     notes = [
-        _("The stored run {name} could not be opened and was passed over.", name=name) for name in run.damaged
+        _("The stored run {name} could not be opened and was passed over.", name=name)
+        for name in earlier.damaged
     ]
-    if went_back:
-        notes.append(_("This run repeats the last one, so it is compared with the latest run that differs."))
-    elif _is_repeat(now, before):
+    if _is_repeat(now, before):
         notes.append(_("This run repeats all earlier ones, so there is nothing to compare it with."))
-    if _model_of(now) != _model_of(before):
+    elif before is not earlier.last and earlier.last and _is_repeat(now, earlier.last):
+        notes.append(_("This run repeats the last one, so it is compared with the latest run that differs."))
+    elif before is not earlier.last:
+        notes.append(_("Later runs lack outcomes, so this one is compared with the latest that has them."))
+    return notes
+
+
+def _notes(now: Result, before: Result) -> list[str]:
+    notes = list(filter(None, [_on_the_threshold(now, before)]))
+    if now.model_label != before.model_label:
         notes.append(
             _(
                 "That run reviewed another model: {before}, against {now} now.",
-                before=_model_of(before),
-                now=_model_of(now),
+                before=before.model_label,
+                now=now.model_label,
             )
         )
-    if _same_data(now, before) and not _is_repeat(now, before):
+    if now.has_data_of(before) and not (_is_repeat(now, before) or are_paired(now, before)):
         notes.append(
             _("Both runs scored the same data, so the intervals of the changes are wider than needed.")
         )
+    watched = [
+        {name_key(one.column): one.column for one in (run.profile or Profile()).watched}
+        for run in (now, before)
+    ]
+    if lacking := [name for key, name in watched[0].items() if key not in watched[1]]:
+        notes.append(_("That run did not watch {columns}.", columns=listed(map(quoted, lacking), 5)))
     if {c.label for c in now.data.classes} != {c.label for c in before.data.classes}:
         notes.append(_("The two runs do not have the same classes."))
     if (now.data.cluster, now.data.time) != (before.data.cluster, before.data.time):
         notes.append(_("The two runs resampled by different clusters or times."))
     return notes
-
-
-def _model_of(result: Result) -> str:
-    name, version = result.review.model_name or result.reviewed, result.review.model_version
-    return _("{name} (version {version})", name=name, version=version) if version else name
-
-
-def _pairs(now: Result, before: Result) -> dict[str, tuple[Interval, Interval]]:
-    both = {m.name: (now.score(m.name), before.score(m.name)) for m in now.metrics}
-    return {name: (a, b) for name, (a, b) in both.items() if a and b}
-
-
-def _changes(now: Result, before: Result) -> list[Change]:
-    confidence = now.provenance.confidence
-    pairs = _pairs(now, before)
-    others = sum(name != now.headline.name and now.metric(name).direction is not None for name in pairs)
-    changes = []
-    for name, (current, earlier) in pairs.items():
-        if current.value is None or earlier.value is None:
-            continue
-        direction = now.metric(name).direction
-        alone = independent_difference(current, at_level(earlier, before.provenance.confidence, confidence))
-        shares = name != now.headline.name and direction is not None
-        level = 1 - (1 - confidence) * OTHER_METRICS_SHARE / others if shares else confidence
-        adjusted = at_level(alone, confidence, level)
-        changes.append(
-            Change(
-                **adjusted.model_dump(),
-                metric=name,
-                before=earlier.value,
-                now=current.value,
-                outcome=outcome_of(adjusted, direction),
-                family=others if shares else 1,
-                unadjusted=alone.ends,
-            )
-        )
-    return changes
 
 
 def _prevalence_shift(now: Result, before: Result) -> Interval | None:

@@ -1,13 +1,12 @@
 """The history folder: one JSON file a run, written whole and never replaced."""
 
+import hashlib
 import logging
 import os
 import re
 import secrets
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,46 +14,55 @@ from reportgen.errors import InputError, OutputError
 from reportgen.history.stored import UnreadableResult, read_result
 from reportgen.output.writing import check_writable, reason_of, staged, write_whole
 from reportgen.result.audit import Result
+from reportgen.result.periods import order_of
 
 KEPT_SUFFIXES = (".html", ".pdf")
 
-_RUN_NAME = re.compile(r"([0-9]{6,})-[0-9]+T[0-9]+Z")
+_RUN_NAME = re.compile(r"([0-9]{6,})-[0-9]+T[0-9]+Z(?:-p(?P<period>[0-9_]+))?(?:-v(?P<version>[0-9a-f]{8}))?")
 _log = logging.getLogger("reportgen")
 
 
 @dataclass(frozen=True)
-class StoredRun:
-    """A run that opens, and the way back to those before it."""
+class Entry:
+    """A stored run, as far as its name tells: the period and the version need no file to be opened."""
 
-    result: Result
-    damaged: tuple[str, ...] = ()
-    """Later files that were passed over to reach it."""
-    older_files: tuple[Path, ...] = ()
-
-    @cached_property
-    def older(self) -> "StoredRun | None":
-        return _first_readable(self.older_files, self.damaged)
-
-    def and_older(self) -> Iterator["StoredRun"]:
-        run: StoredRun | None = self
-        while run:
-            yield run
-            run = run.older
+    file: Path
+    period: tuple[int, ...]
+    """A run without one has that of the run stored before it."""
+    version: str
+    is_restated: bool
 
 
-def latest_run(folder: Path) -> StoredRun | None:
-    """Opens only as many files as it must, however long the history."""
-    return _first_readable(tuple(reversed(run_files(folder)))) if folder.is_dir() else None
+def version_tag(version: str | None) -> str:
+    return hashlib.sha256(version.encode(errors="replace")).hexdigest()[:8] if version else ""
 
 
-def _first_readable(files: tuple[Path, ...], damaged: tuple[str, ...] = ()) -> StoredRun | None:
-    for place, file in enumerate(files):
-        try:
-            return StoredRun(read_result(file), damaged, files[place + 1 :])
-        except UnreadableResult as error:
+def entries_in(folder: Path) -> list[Entry]:
+    """By period, and within one as they were stored."""
+    named = [(file, _RUN_NAME.match(file.name)) for file in run_files(folder)]
+    latest = {order_of(match["period"]): file for file, match in named if match and match["period"]}
+    entries, period = [], tuple[int, ...]()
+    for file, match in named:
+        own = order_of(match["period"]) if match and match["period"] else None
+        period = own or period
+        entries.append(
+            Entry(file, period, (match and match["version"]) or "", own is not None and latest[own] != file)
+        )
+    return sorted(entries, key=lambda entry: entry.period)
+
+
+def entries_before(folder: Path, period: str | None) -> list[Entry]:
+    entries = [entry for entry in entries_in(folder) if not entry.is_restated]
+    return entries if period is None else [entry for entry in entries if entry.period < order_of(period)]
+
+
+def opened(file: Path, *, warns: bool = False) -> Result | None:
+    try:
+        return read_result(file)
+    except UnreadableResult as error:
+        if warns:
             _warn_skipped(file, error)
-            damaged = (*damaged, file.name)
-    return None
+        return None
 
 
 def _warn_skipped(file: Path, error: UnreadableResult) -> None:
@@ -90,6 +98,10 @@ def _cannot_store(folder: Path, error: Exception) -> OutputError:
 
 def store_run(folder: Path, result: Result) -> Path:
     stamp = re.sub("[^0-9TZ]", "", result.provenance.created)
+    if period := result.review.period:
+        stamp += "-p" + "_".join(f"{part:02}" for part in order_of(period))
+    if version := version_tag(result.review.model_version):
+        stamp += f"-v{version}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with staged(folder, result.model_dump_json().encode()) as whole:
@@ -134,18 +146,52 @@ def keep_report(run: Path, suffix: str, content: bytes) -> None:
     write_whole(copy, content)
 
 
-def read_history(folder: Path) -> tuple[list[tuple[Path, Result]], list[tuple[str, str]]]:
-    """The runs, oldest first, and the name of each file that was skipped with the reason."""
+def read_history(folder: Path) -> tuple[list[tuple[Entry, Result]], list[tuple[str, str]]]:
+    """The runs in order, cut down to their main figures; and each file that was skipped, with the reason."""
     runs, skipped = [], []
-    for file in run_files(folder):
+    for entry in entries_in(folder):
         try:
-            runs.append((file, read_result(file)))
+            runs.append((entry, _main_figures(read_result(entry.file))))
         except UnreadableResult as error:
-            _warn_skipped(file, error)
-            skipped.append((file.name, error.reason))
+            _warn_skipped(entry.file, error)
+            skipped.append((entry.file.name, error.reason))
     if not runs:
         raise InputError(f"{folder} holds no stored run that opens. Audit with --history {folder} first.")
-    return sorted(runs, key=lambda run: run[1].provenance.created), skipped
+    return sorted(runs, key=lambda run: (run[0].period, run[1].provenance.created)), skipped
+
+
+def _main_figures(result: Result) -> Result:
+    """What the history page shows, so that memory hardly grows with the runs."""
+    kept = (
+        "task",
+        "rows",
+        "verdict",
+        "reviewed",
+        "metrics",
+        "findings",
+        "provenance",
+        "expected",
+        "since_last_run",
+        "since_reference",
+    )
+    calibration = result.calibration
+    return Result.model_construct(
+        **{name: getattr(result, name) for name in kept},
+        models=[model for model in result.models if model.name == result.reviewed],
+        data=result.data.model_copy(update={"prediction_quantiles": [], "truth_histogram": None}),
+        review=result.review.model_copy(update={"logo": None}),
+        estimates=[
+            e.model_copy(update={"histogram": None})
+            for e in result.estimates
+            if e.model == result.reviewed and not e.slice
+        ],
+        refits=[
+            r.model_copy(update={"out_of_bag": [], "held_out": [], "histogram": None}) for r in result.refits
+        ],
+        calibration=calibration
+        and calibration.model_copy(update={"bands": [], "smooth": None, "by_outcome": [], "rivals": {}}),
+        drift=[one for one in result.drift if one.is_output],
+    )
 
 
 def report_links(run: Path, page: Path) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,16 +12,23 @@ from reportgen.errors import InputError
 from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.folds import look_like_folds, read_folds
 from reportgen.inputs.columns.given import Outputs, same_name
-from reportgen.inputs.columns.labels import read_labels
+from reportgen.inputs.columns.labels import read_labels, rows_with
 from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
-from reportgen.inputs.columns.protected import reference_group
-from reportgen.inputs.columns.sampling import kept_weights, read_clusters, read_groupings, read_weights
+from reportgen.inputs.columns.sampling import (
+    case_keys,
+    kept_weights,
+    read_clusters,
+    read_groupings,
+    read_weights,
+)
 from reportgen.inputs.columns.search import read_searched
 from reportgen.inputs.columns.slices import binned, range_labels, read_slices
 from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.columns.watch import read_watched
 from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target, take_rows
 from reportgen.inputs.decisions import check_pairs
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
+from reportgen.inputs.late_labels import are_too_few, as_in, with_stand_ins
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.features import Features, chosen_columns
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
@@ -30,6 +38,7 @@ from reportgen.inputs.names import listing, name_key, one_line, quote, suggestio
 from reportgen.inputs.roles import Roles, read_roles
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.audit import Result
 from reportgen.result.data import ModelInfo
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Bools, Floats, Ints
@@ -37,20 +46,20 @@ from reportgen.tasks import TASKS
 from reportgen.wording import _, n_
 
 
-def read_dataset(settings: Settings) -> Dataset:
-    dataset = _assemble(settings)
+def read_dataset(settings: Settings, earlier: Result | None = None) -> Dataset:
+    """`earlier` is a run from which a table without any truth can take its task and classes."""
+    dataset = _read(settings, earlier)
     pa.default_memory_pool().release_unused()  # Arrow would keep what the table's text took
     return dataset
 
 
-def _assemble(settings: Settings) -> Dataset:
+def _read(settings: Settings, earlier: Result | None) -> Dataset:
     check_pairs(settings)
     by_metrics = kind_of_metrics(settings.metric)
     learners = load_learners(settings)
     task = TASKS[settings.task] if settings.task else None
     check_task(learners, task)
-    roles = read_roles(settings, learners)
-    reviewed = _reviewed(settings.review, roles.outputs, learners)
+    roles = read_roles(settings, learners, earlier.data.truth if earlier else None)
     hints = Hints(
         task,
         settings.positive,
@@ -64,6 +73,40 @@ def _assemble(settings: Settings) -> Dataset:
         letter_case=settings.letter_case,
         names_lacking=settings.model_column is not None,
     )
+    assemble = partial(_assemble, settings, learners)
+    is_gap = roles.truth.gaps()
+    if roles.unscored or any(learner.role == "estimator" for learner in learners) or not is_gap.any():
+        return assemble(roles, hints)
+    if earlier and are_too_few(roles.truth, is_gap):
+        truth, hints = as_in(earlier, roles.truth, hints)
+        return replace(assemble(replace(roles, truth=truth), hints), is_unlabelled=True)
+    if is_gap.all():
+        raise InputError(
+            f"No rows are left: column {quote(roles.truth.name)} is empty, so there is no truth. Check its "
+            "name. To monitor a model before its labels arrive, give --reference, or a --history that holds "
+            "a run."
+        )
+    dataset = assemble(roles, hints)
+    dropped = np.any(
+        [np.zeros(len(is_gap), bool), *(rows_with(roles.truth, x) for x in hints.drop_truth)], axis=0
+    )
+    filled = replace(roles, truth=with_stand_ins(roles.truth, is_gap, dropped), search=[], fold=[])
+    try:
+        everyone = assemble(filled, replace(hints, task=dataset.target.task)).rows
+    except InputError:
+        if settings.favourable or earlier:
+            raise
+        return dataset  # rows without a truth may be no cases at all, and nothing was asked about them
+    is_labelled = np.isin(everyone.numbers, dataset.rows.numbers)
+    return (
+        dataset
+        if is_labelled.all()
+        else replace(dataset, everyone=replace(everyone, is_labelled=is_labelled))
+    )
+
+
+def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hints: Hints) -> Dataset:
+    reviewed = _reviewed(settings.review, roles.outputs, learners)
     weightless = None if roles.weight is None else read_weights(roles.weight) == 0
     outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless, roles.times)
     target = replace(outcomes.target, costs=settings.costs)
@@ -72,7 +115,8 @@ def _assemble(settings: Settings) -> Dataset:
     notes = [*(note for table in roles.tables for note in table.notes), *outcomes.notes]
     parts, labelled, time_is_date = _rows_of(roles, outcomes, notes)
     searched, not_searched = read_searched(roles.search, parts[-1].numbers - 1, [roles.truth.name])
-    parts[-1] = replace(parts[-1], searched=searched)
+    watched, remarks = read_watched(roles.watch, parts[-1].numbers - 1)
+    parts[-1], notes = replace(parts[-1], searched=searched, watched=watched), notes + remarks
     parts, chosen, infos = _with_features(parts, roles, learners, settings, notes)
     fitted = {learner.name: chosen[learner.name] for learner in learners if learner.role == "model"}
     predictions = outcomes.predictions | {
@@ -114,10 +158,7 @@ def _assemble(settings: Settings) -> Dataset:
         time_name=None if roles.time is None else roles.time.name,
         time_is_date=time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
-        references={
-            name: (reference_group(name, parts[-1].by[name], g), g is not None)
-            for name, g in roles.references.items()
-        },
+        references=roles.references,
         fold_names=tuple(column.name for column in roles.fold),
         undeclared_folds=()
         if roles.fold or learners
@@ -184,7 +225,7 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         times=take_rows(roles.times, rows),
         by=by,
         fold=read_folds([column.take(rows) for column in roles.fold]) if roles.fold else None,
-        case=read_clusters([column.take(rows) for column in roles.ids]) if roles.ids else None,
+        case=case_keys([column.take(rows) for column in roles.ids]) if roles.ids else None,
         groupings={}
         if roles.count_name
         else read_groupings(roles.tables[-1:], rows, roles.names, roles.by) | scored.groupings,

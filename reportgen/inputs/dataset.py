@@ -95,7 +95,11 @@ class Rows:
     by: dict[str, Slicing] = field(default_factory=dict)
     fold: Slicing | None = None
     case: Ints | None = None
-    """By --id, where there are folds."""
+    """By --id; the same for the same case in any run."""
+    watched: dict[str, Any] = field(default_factory=dict)
+    """A series for each column of --watch."""
+    is_labelled: Bools | None = None
+    """Where some rows' truth is a stand-in."""
     searched: dict[str, Slicing] = field(default_factory=dict)
     groupings: dict[str, Grouping] = field(default_factory=dict)
     """Those of the training rows have the same codes in the test set."""
@@ -121,6 +125,8 @@ class Rows:
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
             fold=self.fold and self.fold.take(rows),
             case=take_rows(self.case, rows),
+            watched={name: take_rows(values, rows) for name, values in self.watched.items()},
+            is_labelled=take_rows(self.is_labelled, rows),
             searched={name: slicing.take(rows) for name, slicing in self.searched.items()},
             groupings={name: replace(g, codes=g.codes[rows]) for name, g in self.groupings.items()},
         )
@@ -176,9 +182,12 @@ class Dataset:
     time_name: str | None = None
     time_is_date: bool = False
     weight_name: str | None = None
-    references: dict[str, tuple[int, bool]] = field(default_factory=dict)
-    """For each protected column, which is among those in `Rows.by`, its reference group's code, and whether
-    the user named that."""
+    references: dict[str, Any] = field(default_factory=dict)
+    """For each protected column, which is among those in `Rows.by`, the reference group that was named."""
+    everyone: Rows | None = None
+    """The scored rows together with those that lack only a truth, if there are such."""
+    is_unlabelled: bool = False
+    """The truth of `rows` is a stand-in."""
     fold_names: tuple[str, ...] = ()
     undeclared_folds: tuple[str, ...] = ()
     favourable: Favourable | None = None

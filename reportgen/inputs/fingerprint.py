@@ -12,6 +12,7 @@ from reportgen.inputs.dataset import Rows, Target
 from reportgen.inputs.names import loose_key
 from reportgen.inputs.numbers import TEXT
 
+_BY_CHANCE = 1e-3
 _FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
 
 
@@ -21,14 +22,14 @@ def fingerprint(target: Target, *parts: Rows | None) -> str:
         for values in _audited(rows):
             digest.update(b"-" if values is None else repr(values.shape).encode())
             if values is not None:
-                digest.update(_canonical(values))
+                digest.update(canonical(values))
     return digest.hexdigest()
 
 
 def unordered_fingerprint(*parts: Rows | None) -> str | None:
     """The same for the same rows in any order, as a query without ORDER BY may give them.
 
-    None where rows are of few kinds, as labels alone are: new data can have the same counts.
+    None where rows are so few, and of so few kinds, that new data could well have the same counts.
     """
     sums = []
     for rows in filter(None, parts):
@@ -40,12 +41,18 @@ def unordered_fingerprint(*parts: Rows | None) -> str | None:
             replace(rows, cluster=None, by={}, features=features)
         ):  # codes follow the order
             if values is not None:
-                for column in np.asarray(_canonical(values)).reshape(len(rows), -1).T:
+                for column in np.asarray(canonical(values)).reshape(len(rows), -1).T:
                     mixed = pd.util.hash_array(mixed + column)
-        if len(np.unique(mixed[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and len(pd.unique(mixed)) < _FEWEST_KINDS:
+        if len(np.unique(mixed[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and _could_recur(mixed):
             return None
         sums.append(mixed.sum())
     return hashlib.sha256(np.array(sums).data).hexdigest()[:32]
+
+
+def _could_recur(kinds: Any) -> bool:
+    """Two Poisson counts of about k agree with a chance of 1 / √(4πk). The last follows from the rest."""
+    counts = np.sort(np.bincount(pd.factorize(kinds)[0]))[:-1]
+    return bool(np.log(4 * np.pi * counts).sum() / 2 < -np.log(_BY_CHANCE))
 
 
 def _audited(rows: Rows) -> Iterator[Any]:
@@ -63,7 +70,7 @@ def _audited(rows: Rows) -> Iterator[Any]:
         yield from features.T if features.ndim == 2 else [features]
 
 
-def _canonical(values: Any) -> Any:
+def canonical(values: Any) -> Any:
     if values.dtype.kind not in "biuf":
         text = pd.Series(values if values.ndim == 1 else values.ravel()).astype(TEXT)
         return pd.util.hash_pandas_object(text, index=False).to_numpy().data

@@ -23,7 +23,7 @@ from reportgen.settings import Option, Settings
 MAX_LOGO_BYTES = 1_000_000
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
-_SILENT_GROUPS = {"Review", "Output", "Verdict"}
+_SILENT_GROUPS = {"Review", "Output", "Verdict", "Monitoring"}
 # `data` is shown as the source; a query or an address may be confidential; cores never change a number.
 _SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
 _FILE_OPTIONS = {"test", "truth_from", "model", "estimator", "metric"}
@@ -89,6 +89,7 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
         resamples=settings.resamples,
         confidence=settings.confidence,
         seed=settings.seed,
+        has_history=settings.history is not None,
         settings=_shown_settings(settings, dataset.rows_read if settings.data is not None else 0),
         versions={
             "reportgen": _version("reportgen-audit"),

@@ -4,16 +4,19 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Spelling, check_pairing, stack
 from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, names_in, pandas_objects
 from reportgen.inputs.columns.protected import names_to_read, protected_columns
 from reportgen.inputs.columns.sampling import means_no_clusters
-from reportgen.inputs.columns.search import means_all, search_columns
+from reportgen.inputs.columns.search import columns_for, means_all
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.models.features import chosen_columns
 from reportgen.inputs.models.learners import Loaded
-from reportgen.inputs.names import quote
+from reportgen.inputs.names import name_key, quote
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.counts import too_many_to_repeat
@@ -24,7 +27,7 @@ from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
 from reportgen.wording import _, listed
 
-_OF_SCORED_ROWS = ("score", "pred", "by", "weight", "protected", "search", "fold")
+_OF_SCORED_ROWS = ("score", "pred", "by", "weight", "protected", "search", "watch", "fold")
 _OF_ALL_ROWS = ("cluster", "time")
 
 
@@ -50,6 +53,7 @@ class Roles:
     """Each protected column, which is also in `by`, with the reference group that was asked for."""
     fold: list[Column] = field(default_factory=list)
     ids: list[Column] = field(default_factory=list)
+    watch: list[Column] = field(default_factory=list)
     search: list[Column] = field(default_factory=list)
 
     @property
@@ -65,7 +69,7 @@ class Roles:
         return {*(column.name for column in columns if column is not None), *self.other_names}
 
 
-def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
+def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: str | None = None) -> Roles:
     if settings.truth is None:
         raise InputError("There is no truth. Name the column of what really happened with --truth.")
     if settings.fold is not None and learners:
@@ -80,6 +84,13 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
     spelling = Spelling(settings.decimal, settings.date_order)
     first = columns_beside(settings.truth, spelling).table if table is None else table
     tables = [first] if test is None else [first, read_table(test, wanted, settings)]
+    is_lacking = (
+        isinstance(settings.truth, str) and not first.matches(settings.truth) and settings.truth_from is None
+    )
+    if is_lacking and earlier_truth and test is None and name_key(earlier_truth) == name_key(settings.truth):
+        tables = [
+            first.with_column(earlier_truth, pd.Series(np.full(first.rows, np.nan)))
+        ]  # it has not come yet
     shaped = in_shape(tables, [settings.truth, test_truth], settings, wanted, has_learners=bool(learners))
     if shaped.times is not None and any(learner.role == "estimator" for learner in learners):
         raise too_many_to_repeat("A recipe")
@@ -108,16 +119,19 @@ def read_roles(settings: Settings, learners: Sequence[Loaded]) -> Roles:
         weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
         cluster_choice=choice,
         fold=scored.several(settings.fold, "fold"),
-        ids=scored.several(shaped.ids, "id") if settings.fold is not None else [],
+        ids=scored.several(shaped.ids, "id"),
         other_names=shaped.names,
         rows_not_chosen=shaped.rows_not_chosen,
         count_name=shaped.count_name,
         times=shaped.times,
     )
     _refuse_two_roles(settings, scored.table)
-    if settings.search is None:
-        return roles
-    return replace(roles, search=search_columns(settings.search, scored, roles.names))
+    search, watch = (
+        columns_for(role, getattr(settings, role), scored, roles.names) for role in ("search", "watch")
+    )
+    if settings.search is not None and not search:
+        raise InputError("--search all finds no column beside the truth and the predictions.")
+    return replace(roles, search=search, watch=watch)
 
 
 def _refuse_two_roles(settings: Settings, table: Table) -> None:
@@ -168,7 +182,7 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
     options = [
         getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column", "fold")
     ]
-    options += [settings.search, *names_to_read(settings.protected)]
+    options += [settings.search, settings.watch, *names_to_read(settings.protected)]
     options += [Condition.of(text).column for text in settings.where]
     for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):
         options += (
@@ -186,4 +200,7 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
     for learner in learners:
         names |= learner.header_keys
     takes_defaults = [m.fitted_on is None and not features.keys() & {None, m.name} for m in learners]
-    return Wanted(frozenset(names), everything=any(takes_defaults) or means_all(settings.search))
+    return Wanted(
+        frozenset(names),
+        everything=any(takes_defaults) or means_all(settings.search) or means_all(settings.watch),
+    )

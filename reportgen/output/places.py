@@ -12,7 +12,7 @@ from reportgen.errors import OutputError
 from reportgen.output.writing import check_writable, reason_of
 from reportgen.settings import Settings
 
-REPORT_SUFFIXES = (".html", ".pdf", ".json", ".md")
+REPORT_SUFFIXES = (".html", ".pdf", ".json", ".md", ".xml")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,9 @@ class Protected:
 def protected_by(settings: Settings, *others: Path) -> Protected:
     """The tables, saved models and the logo, and `others`. Code needs none: no output has its suffix."""
     tables = [
-        user_path(table) for table in (settings.data, settings.test, settings.truth_from) if _is_path(table)
+        user_path(table)
+        for table in (settings.data, settings.test, settings.truth_from, settings.reference)
+        if _is_path(table)
     ]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
     files = [*others, *tables, *_model_files([settings.model, settings.estimator])]

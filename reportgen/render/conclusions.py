@@ -8,7 +8,7 @@ from reportgen.render import lookup
 from reportgen.render.group_conclusions import cheapest_cut_off
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
-from reportgen.render.text import day, level, sentence, word
+from reportgen.render.text import level, sentence, word
 from reportgen.result.audit import Result
 from reportgen.result.data import units_in_words
 from reportgen.result.decisions import Thresholds
@@ -38,47 +38,10 @@ def findings(result: Result) -> str:
     )
 
 
-def changes(result: Result) -> str | None:
-    if (since := result.since_last_run) is None:
-        return None
-    date = day(since.previous_created)
-    worse, better = (
-        [lookup.label(result, c.metric) for c in since.changes if c.outcome == outcome]
-        for outcome in ("worse", "better")
-    )
-    if since.incomparable:
-        told = sentences(
-            _("This run was not compared with the run of {date}.", date=date), sentence(since.incomparable)
-        )
-    elif not since.changes:
-        told = _("There are no scores to compare with the run of {date}.", date=date)
-    else:
-        told = sentences(
-            worse
-            and n_(
-                "Since the run of {date}, {metrics} is clearly worse.",
-                "Since the run of {date}, {metrics} are clearly worse.",
-                len(worse),
-                date=date,
-                metrics=listed(worse, 4),
-            ),
-            better
-            and n_(
-                "Since the run of {date}, {metrics} is clearly better.",
-                "Since the run of {date}, {metrics} are clearly better.",
-                len(better),
-                date=date,
-                metrics=listed(better, 4),
-            ),
-        )
-    return sentences(
-        since.same_data and _("The input is the same as last time."),
-        told or _("Since the run of {date}, no metric has changed by more than chance allows.", date=date),
-    )
-
-
 def data(result: Result) -> str:
     summary, sampling, scored = result.data, result.data.sampling, rows(result.rows)
+    if summary.scored == "unlabelled":
+        return _("The {rows} have predictions, and no outcomes yet.", rows=scored)
     if summary.scored == "none":
         return _(
             "No rows were set aside: all {training_rows:,} were resampled for training.",
@@ -263,6 +226,8 @@ def limits(result: Result) -> str:
 def methods(result: Result) -> str:
     run = result.provenance
     told = _("Every interval is at {level} confidence.", level=level(run.confidence))
+    if result.data.scored == "unlabelled":
+        return told
     if not result.estimates:
         return sentences(
             told, _("With no rows set aside, they come from repeated splits of the training rows.")

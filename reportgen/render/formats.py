@@ -7,6 +7,7 @@ from markupsafe import escape
 
 from reportgen.errors import OutputError
 from reportgen.render import lookup
+from reportgen.render.junit import junit
 from reportgen.render.page_one import ROOMS, Room, page_one
 from reportgen.render.pdf import Typesetter
 from reportgen.render.sections import sections_of
@@ -40,6 +41,8 @@ def render(
     match suffix.lower():
         case ".json":
             return _json(result)
+        case ".xml":
+            return junit(result)
         case ".md":
             return fill("summary.md", templates, result=result, page=page_one(result)).encode()
         case ".html":
@@ -50,18 +53,18 @@ def render(
             return typesetter.pdf(
                 html(room, alone=summary), result.provenance.created, None if summary else _json(result)
             )
-    raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md or .json.")
+    raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md, .json or .xml.")
 
 
 def render_history(
-    runs: Sequence[tuple[Result, Mapping[str, str]]],
+    runs: Sequence[tuple[Result, Mapping[str, str], bool]],
     skipped: Sequence[tuple[str, str]],
     suffix: str,
     *,
     paper: str = "a4",
     templates: Path | None = None,
 ) -> bytes:
-    """`runs` are oldest first, each with its reports' relative links by suffix."""
+    """`runs` are oldest first, each with its reports' links by suffix, and whether it was restated."""
     if suffix.lower() not in (".html", ".pdf"):
         raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
     html = fill("history.html", templates, trends=trends_of(runs), skipped=skipped, paper=paper)

@@ -142,6 +142,7 @@ def _byline(result: Result) -> str:
     details = {
         "Model": review.title and review.model_name,
         "Version": review.model_version,
+        "Period": review.period,
         "Owner": review.owner,
     }
     return " · ".join(f"{name}: {text}" for name, text in details.items() if text)

@@ -3,14 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reportgen.render import choice_conclusions, conclusions, group_conclusions, refit_conclusions
+from reportgen.render import (
+    change_conclusions,
+    choice_conclusions,
+    conclusions,
+    group_conclusions,
+    refit_conclusions,
+)
 from reportgen.result.audit import Result
 from reportgen.wording import N_, _
 
 _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
     (N_("Requirements"), conclusions.requirements),
     (N_("Findings and checks"), conclusions.findings),
-    (N_("Since the last run"), conclusions.changes),
+    (N_("Changes"), change_conclusions.changes),
+    (N_("Shift in the cases"), change_conclusions.drift),
     (N_("Data"), conclusions.data),
     (N_("Performance"), conclusions.performance),
     (N_("Calibration"), conclusions.calibration),

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from reportgen.metrics.catalogue import traits_of
-from reportgen.render import lookup
+from reportgen.render import change_conclusions, lookup
+from reportgen.render.change_conclusions import change_of_version, headline_change
 from reportgen.render.choice_conclusions import (
     best_model,
     leader_on_new_rows,
@@ -12,7 +13,7 @@ from reportgen.render.choice_conclusions import (
     what_would_help,
 )
 from reportgen.render.group_conclusions import at_a_new_centre, cheapest_cut_off
-from reportgen.render.text import day, lower_first
+from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.data import DataSummary
@@ -27,7 +28,9 @@ def plain_sentences(result: Result) -> list[str]:
     """Up to five: how well it does, and then against what."""
     names = [info.name for info in result.metrics]
     ordered = dict.fromkeys([names[0], *(name for name in task_of(result).told_metrics if name in names)])
-    scores = [text for name in ordered if (text := _score(result, name))]
+    scores = [
+        text for name in ordered if result.data.scored != "unlabelled" and (text := _score(result, name))
+    ]
     context = [*_since_last_run(result), *_rivals(result), *_against_baseline(result), *_refits(result)]
     context += filter(
         None,
@@ -152,25 +155,18 @@ def _most_errors(result: Result) -> Iterator[str]:
 
 
 def _since_last_run(result: Result) -> Iterator[str]:
-    if (since := result.since_last_run) is None:
-        return
-    last = _("the last audit, on {date}", date=day(since.previous_created))
-    change = next((c for c in since.changes if c.metric == result.headline.name), None)
-    if since.same_data:
+    last = result.since_last_run
+    if last and last.same_data:
         yield _("The data are the very same as in the last audit.")
-        last = _(
-            "the audit of {date}", date=day(since.previous_created)
-        )  # after a repeat, the latest that differs
-    if since.incomparable:
-        yield _("It cannot be compared with {last}.", last=last)
-    elif change and change.outcome == "indistinguishable":
-        yield _("Its main score has not clearly changed since {last}.", last=last)
-    elif change and change.outcome:
-        yield (
-            _("It does clearly better than in {last}.", last=last)
-            if change.outcome == "better"
-            else _("It does clearly worse than in {last}.", last=last)
-        )
+    yield from filter(None, [change_of_version(result)])
+    if result.data.scored == "unlabelled":
+        yield from filter(None, [change_conclusions.estimate(result), change_conclusions.drift(result)])
+    elif since := (
+        result.since_reference
+        if last is None or (result.since_reference and result.since_reference.is_reference)
+        else last
+    ):
+        yield headline_change(result, since)
 
 
 def _fillers(result: Result) -> Iterator[str]:
@@ -210,6 +206,11 @@ def _scored_on(result: Result) -> str:
         )
         if data.training_rows
         else _("It was scored on {separate}.", separate=separate),
+        "unlabelled": _(
+            "It made predictions for {scored} from {source}, whose outcomes are not known yet.",
+            scored=scored,
+            source=data.source,
+        ),
         "none": _(
             "It was trained many times on samples of the {training} in {source}, and scored each time on the "
             "rows left out.",

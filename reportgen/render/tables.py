@@ -13,6 +13,7 @@ from reportgen.result.base import Histogram, Interval
 from reportgen.result.data import ClassCount
 from reportgen.result.digits import decimals_for, two_figures
 from reportgen.result.groups import SliceCalibration, SliceGap
+from reportgen.result.monitoring import Drift
 from reportgen.result.performance import ClassScore, Comparison, Estimate, Influence, MetricInfo, Slice
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
 from reportgen.wording import N_, _, clip_middle, listed, n_, row_numbers
@@ -202,6 +203,15 @@ def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, 
         for text in filter(None, texts):
             said.setdefault(capital(str(text)).rstrip("."), {})[label] = None
     return {text: list(labels) for text, labels in said.items()}
+
+
+def paired_bars(drift: Drift, side: int) -> str:
+    """An SVG path, 100 by 24, of each bin's share before (0) or now (1). The two stand side by side."""
+    tallest, width = max(*drift.before, *drift.now), 100 / len(drift.bins)
+    return "".join(
+        f"M{(place + 0.42 * side) * width:.1f} 24v{-24 * share / tallest:.1f}h{0.4 * width:.2f}V24z"
+        for place, share in enumerate((drift.before, drift.now)[side])
+    )
 
 
 def outline(histogram: Histogram, scale: Scale, height: int) -> str:

@@ -30,7 +30,7 @@ from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
 from reportgen.result import digits
 from reportgen.result.data import units_in_words
-from reportgen.result.phrases import all_of
+from reportgen.result.phrases import all_of, earlier_run
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.tasks import task_of
 
@@ -41,6 +41,7 @@ _FILTERS = (
     *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for, digits.from_to),
     *(
         all_of,
+        earlier_run,
         digits.expected,
         digits.percent_span,
         digits.three_figures,

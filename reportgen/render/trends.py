@@ -3,22 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
-from reportgen.render.bars import Scale, scale_for
-from reportgen.render.chart import Axis, Chart, Line, extent, named_ticks
+from reportgen.metrics.catalogue import traits_of
+from reportgen.render.chart import Axis, Chart, Line, Note, Rule, extent, named_ticks
 from reportgen.render.palette import FAILED
 from reportgen.render.score_charts import between, interval_line
 from reportgen.render.text import day, lower_first, minute, word
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import with_span
-from reportgen.wording import _, listed, n_, sentences
+from reportgen.wording import _, clip_middle, listed, n_, sentences
 
 _MOST_METRICS = 5
-_MOST_DOTS = 60
+_MOST_DOTS, _MOST_VERSIONS = 60, 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     number: int
     result: Result
@@ -27,6 +29,44 @@ class Run:
     """It asks the same question as the latest run."""
     score: Interval | None
     """On the latest run's headline metric."""
+    is_restated: bool = False
+
+    @property
+    def estimate(self) -> Interval | None:
+        """For a run without outcomes."""
+        return (
+            self.result.expected[0]
+            if self.result.data.scored == "unlabelled" and self.result.expected
+            else None
+        )
+
+    @property
+    def psi(self) -> Interval | None:
+        own = (
+            Interval(value=one.psi, low=one.low, high=one.high) for one in self.result.drift if one.is_output
+        )
+        return next(own, None)
+
+    @property
+    def oe_ratio(self) -> Interval | None:
+        return self.result.calibration.overall if self.result.calibration else None
+
+    @property
+    def has_dropped(self) -> bool:
+        return any(finding.code == "performance-drop" for finding in self.result.findings)
+
+    @property
+    def is_sliding(self) -> bool:
+        """Its headline falls short of the fixed point by half its margin or more."""
+        since = self.result.since_reference or self.result.since_last_run
+        part = (
+            next((c.model for c in since.changes if c.metric == self.result.headline.name), None)
+            if since
+            else None
+        )
+        if part is None or part.value is None or part.ends is None:
+            return False
+        return -self.result.headline.sign * part.value >= (part.ends[1] - part.ends[0]) / 4
 
     @property
     def warnings(self) -> list[str]:
@@ -43,12 +83,20 @@ class Trends:
     def latest(self) -> Result:
         return self.runs[-1].result
 
-    @property
-    def scale(self) -> Scale:
-        headline = self.latest.headline
-        return scale_for(
-            (run.score for run in self.runs if run.comparable), (headline.lowest, headline.highest)
-        )
+    @cached_property
+    def charted(self) -> list[Run]:
+        return [run for run in self.runs if run.comparable and not run.is_restated]
+
+    @cached_property
+    def drops_began(self) -> list[Run]:
+        """Each first flagged run, or the earliest before it from which the model slid without a break."""
+        runs, began = [run for run in self.charted if run.score], []
+        for place, run in enumerate(runs):
+            if run.has_dropped and not (place and runs[place - 1].has_dropped):
+                while place and runs[place - 1].is_sliding:
+                    place -= 1
+                began += [runs[place]] * (runs[place] not in began)
+        return began
 
     @property
     def conclusion(self) -> str:
@@ -69,8 +117,17 @@ class Trends:
                 label=label,
             )
             if score
+            else _("The latest run, on {date}, has no outcomes yet.", date=date)
+            if latest.data.scored == "unlabelled"
             else _("The latest run, on {date}, has no score.", date=date),
             change and change.outcome and against[change.outcome],
+            self.drops_began
+            and any(run.has_dropped for run in self.charted[-1:])
+            and _(
+                "A drop began about {when}.",
+                when=self.drops_began[-1].result.review.period
+                or day(self.drops_began[-1].result.provenance.created),
+            ),
             latest.verdict and _("Its verdict is “{verdict}”.", verdict=word(latest.verdict)),
         )
 
@@ -92,9 +149,16 @@ class Trends:
         )
 
     def charts(self) -> Iterator[Chart]:
-        runs = [run for run in self.runs if run.comparable]
+        runs, threshold = self.charted, self.latest.threshold
         for info in self.latest.metrics[:_MOST_METRICS]:
-            yield from self._chart(info.label, runs, [run.result.score(info.name) for run in runs])
+            uses_threshold = info.given == "labels" or (not info.given and traits_of(info).needs == "labels")
+            scores = [
+                None if uses_threshold and run.result.threshold != threshold else run.result.score(info.name)
+                for run in runs
+            ]
+            yield from self._chart(info.label, runs, scores)
+        yield from self._chart(_("O/E"), runs, [run.oe_ratio for run in runs])
+        yield from self._chart(_("PSI of the output"), runs, [run.psi for run in runs])
         yield from self._chart(_("Share of true cases"), runs, [run.result.data.prevalence for run in runs])
 
     def _chart(self, label: str, runs: list[Run], scores: list[Interval | None]) -> Iterator[Chart]:
@@ -112,10 +176,24 @@ class Trends:
         )
         times = [minute(run.result.provenance.created) for run in runs]
         one_day = times[0][:10] == times[-1][:10]
+        names = [
+            run.result.review.period or (t[11:] if one_day else t[:10])
+            for run, t in zip(runs, times, strict=True)
+        ]
+        began = [Rule(place) for place, run in enumerate(runs) if run in self.drops_began]
+        versions = [run.result.review.model_version for run in runs]
+        top = max(trend.high or trend.y)
+        changed = [
+            Note(x, top, clip_middle(new, 8))
+            for x, (old, new) in enumerate(pairwise(versions), 1)
+            if new and new != old
+        ]
         yield Chart(
             label,
             _("The band is each run's own interval.")
-            + (" " + _("A cross is a run that failed.") if failed else ""),
+            + (" " + _("A cross is a run that failed.") if failed else "")
+            + (" " + _("An upright line is where a drop began.") if began else "")
+            + (" " + _("New versions are named at the top.") if 0 < len(changed) <= _MOST_VERSIONS else ""),
             _(
                 "{label} over {runs}, ranging from {range}.",
                 label=label,
@@ -125,14 +203,14 @@ class Trends:
             Axis(
                 _("Runs, in order"),
                 (0, len(runs) - 1),
-                named_ticks([t[11:] if one_day else t[:10] for t in times], 40),
+                named_ticks(names, 40),
             ),
             Axis(label),
-            (trend, crosses),
+            (trend, crosses, *began, *(changed if len(changed) <= _MOST_VERSIONS else ())),
         )
 
 
-def trends_of(runs: Sequence[tuple[Result, Mapping[str, str]]]) -> Trends | None:
+def trends_of(runs: Sequence[tuple[Result, Mapping[str, str], bool]]) -> Trends | None:
     if not runs:
         return None
     latest = runs[-1][0]
@@ -144,7 +222,8 @@ def trends_of(runs: Sequence[tuple[Result, Mapping[str, str]]]) -> Trends | None
                 links,
                 result.definition() == latest.definition(),
                 result.score(latest.headline.name),
+                is_restated,
             )
-            for number, (result, links) in enumerate(runs, 1)
+            for number, (result, links, is_restated) in enumerate(runs, 1)
         ]
     )

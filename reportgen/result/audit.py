@@ -16,6 +16,7 @@ from reportgen.result.groups import (
     Spread,
     Timeline,
 )
+from reportgen.result.monitoring import Drift, Expected, Pending, Profile, SinceLastRun
 from reportgen.result.performance import (
     Baseline,
     Calibration,
@@ -29,8 +30,8 @@ from reportgen.result.performance import (
     TunedThreshold,
 )
 from reportgen.result.stability import Decomposition, Leakage, RefitComparison, RefitScore, Stability
-from reportgen.result.verdicts import Check, Finding, Requirement, SinceLastRun
-from reportgen.wording import N_
+from reportgen.result.verdicts import Check, Finding, Requirement
+from reportgen.wording import N_, _
 
 
 class Result(Record):
@@ -85,6 +86,13 @@ class Result(Record):
     checks: list[Check] = []
     requirements: list[Requirement] = []
     since_last_run: SinceLastRun | None = None
+    since_reference: SinceLastRun | None = None
+    """Against --reference, or else the first runs of the history where they are more than the last."""
+    drift: list[Drift] = []
+    """The largest first."""
+    expected: list[Expected] = []
+    pending: Pending | None = None
+    profile: Profile | None = None
     review: Review = Review()
     provenance: Provenance
 
@@ -136,10 +144,38 @@ class Result(Record):
             N_("task"): self.task,
             N_("truth"): self.data.truth,
             N_("positive class"): self.data.positive,
-            N_("threshold"): self.threshold,
             N_("weight column"): self.data.weight,
             N_("estimate"): "from refits" if self.data.scored == "none" else "from scored rows",
         }
+
+    @property
+    def model_label(self) -> str:
+        name, version = self.review.model_name or self.reviewed, self.review.model_version
+        return _("{name} (version {version})", name=name, version=version) if version else name
+
+    @property
+    def is_monitored(self) -> bool:
+        return self.provenance.has_history or self.since_reference is not None
+
+    @property
+    def stands_for_its_rows(self) -> bool:
+        """It has outcomes, and they are not those of an odd part of the rows."""
+        return self.data.scored != "unlabelled" and not any(f.code == "pending-labels" for f in self.doubts())
+
+    def is_like(self, other: "Result") -> bool:
+        return self.definition() == other.definition() and self.has_model_of(other)
+
+    def has_model_of(self, other: "Result") -> bool:
+        """A version that is not given is not known to differ."""
+        versions = {run.review.model_version for run in (self, other)}
+        return self.reviewed == other.reviewed and len(versions - {None}) <= 1
+
+    def has_classes_of(self, other: "Result") -> bool:
+        return [c.label for c in self.data.classes] == [c.label for c in other.data.classes]
+
+    def has_data_of(self, other: "Result") -> bool:
+        one, its = self.provenance, other.provenance
+        return one.data_hash == its.data_hash or one.unordered_hash == its.unordered_hash is not None
 
     def is_about_rival(self, finding: Finding) -> bool:
         return finding.model not in (None, self.reviewed)

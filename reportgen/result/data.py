@@ -91,8 +91,9 @@ class DataSummary(Record):
     source: str
     """A file's name without its folder, or the kind of object."""
     truth: str
-    scored: Literal["all", "holdout", "test", "none"]
-    """Which rows the estimates are about; 'none' when recipes have refit results only."""
+    scored: Literal["all", "holdout", "test", "none", "unlabelled"]
+    """Which rows the estimates are about: 'none' when recipes have refit results only, and 'unlabelled' when
+    there are no estimates because no truth has come yet."""
     rows_read: int
     training_rows: int | None = None
     dropped: dict[str, int] = {}
@@ -132,6 +133,7 @@ class Review(Record):
     """A data: URI."""
     model_name: str | None = None
     model_version: str | None = None
+    period: str | None = None
     owner: str | None = None
     intended_use: str | None = None
     data_source: str | None = None
@@ -146,6 +148,7 @@ class Provenance(Record):
     data_hash: str
     unordered_hash: str | None = None
     """The same for the same rows in any order."""
+    has_history: bool = False
     method: str
     resamples: int
     confidence: float

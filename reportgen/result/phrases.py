@@ -2,6 +2,7 @@
 
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, expected, number, percent
+from reportgen.result.monitoring import SinceLastRun
 from reportgen.result.performance import MISSING, Slice, Tallied
 from reportgen.wording import _, listed, n_, quoted
 
@@ -38,3 +39,12 @@ def against_expected(tally: Tallied, result: Result) -> str:
         tally.events,
         expected=expected(tally.expected_events or 0),
     )
+
+
+def earlier_run(since: SinceLastRun) -> str:
+    if since.is_reference:
+        return _("the reference, {name}", name=since.name)
+    when = since.name or since.previous_created[:10]
+    if since.runs > 1:
+        return _("the first {runs} runs, from {when}", runs=since.runs, when=when)
+    return _("the run of {when}", when=when)

@@ -1,8 +1,8 @@
-"""Records of what the audit concludes: findings, requirements and changes since the last run."""
+"""Records of what the audit concludes: findings and requirements."""
 
 from typing import Literal
 
-from reportgen.result.base import Interval, Outcome, Range, Record, Severity, Verdict
+from reportgen.result.base import Record, Severity, Verdict
 from reportgen.result.performance import Slice
 
 
@@ -45,36 +45,3 @@ class Requirement(Record):
     verdict: Verdict
     explanation: str
     rows_to_settle: int | None = None
-
-
-class Change(Interval):
-    """This run's metric less the last run's. The interval is adjusted for `family` metrics."""
-
-    metric: str
-    before: float
-    now: float
-    outcome: Outcome | None
-    family: int = 1
-    unadjusted: Range | None = None
-    """The interval for this metric alone, on which a requirement is judged."""
-
-
-class SinceLastRun(Record):
-    previous_created: str
-    """When the run that is compared with was made."""
-    incomparable: str | None = None
-    """Why the two runs' metrics were not compared."""
-    same_data: bool = False
-    """The input is the same as in the latest stored run."""
-    repeated: bool = False
-    """So are the figures. The comparison is then with the run before the repeats, if there is one."""
-    notes: list[str] = []
-    """Sentences that the reader needs beside the changes: another model, a damaged run passed over."""
-    changes: list[Change] = []
-    new_findings: list[str] = []
-    gone_findings: list[str] = []
-    prevalence_shift: Interval | None = None
-    score_shift: float | None = None
-    """The largest gap between the two runs' distribution functions of the score."""
-    score_shift_floor: float | None = None
-    """The gap that chance alone stays under."""

@@ -17,7 +17,7 @@ from reportgen.settings import Settings
 
 MAX_CONFIG_BYTES = 1_000_000
 
-PATH_OPTIONS = ("data", "test", "truth_from", "out", "history", "logo", "templates")
+PATH_OPTIONS = ("data", "test", "truth_from", "reference", "out", "history", "logo", "templates")
 _SPECS = ("model", "estimator")
 _FILE_SPEC = re.compile(r"(?P<name>[^=/\\]+=)?(?P<spec>.+\.py:[\w.]+|[^:]+(?::[^:]*\}[^:]*)*)")
 
@@ -38,7 +38,9 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
         if name in overridden:
             continue
         if name in PATH_OPTIONS:
-            value = _placed(value, file.parent, may_be_glob=name in ("data", "test", "truth_from"))
+            value = _placed(
+                value, file.parent, may_be_glob=name in ("data", "test", "truth_from", "reference")
+            )
         elif name in _SPECS:
             value = recipes.models(value, name)
         elif name == "metric":

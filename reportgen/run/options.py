@@ -12,17 +12,16 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.errors import InputError
-from reportgen.findings.history import HISTORY_CODES
 from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.result.base import TaskName
 from reportgen.run.config import PATH_OPTIONS
 from reportgen.settings import ScoreType, Settings, as_waivers
-from reportgen.verdict.requirements import Bound, Difference, NoFindings, parse_requirement
+from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
 MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
-DATED_OPTIONS = (*PATH_OPTIONS, "model", "query")
+DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
 _CHOICES = "|".join([*get_args(TaskName), *get_args(ScoreType)])
@@ -56,12 +55,19 @@ def audit_settings(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> 
 
 def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
     """`mistakes` are those already found in the same options. None means an option's default."""
+    mistakes, period = list(mistakes), options.get("period")
+    period = None if period is None else _DATE.sub(_date_text, str(period))
+    if period is None:
+        mistakes += [
+            f"{name} has {{period}} in it, and period is not set. Add --period LABEL."
+            for name in DATED_OPTIONS
+            if isinstance(value := options.get(name), str | os.PathLike | list) and "{period}" in str(value)
+        ]
     given = {
-        name: _expanded(name, value)
+        name: _expanded(name, value, period)
         for name, value in options.items()
         if value is not None or name not in Settings.model_fields
     }
-    mistakes = list(mistakes)
     try:
         settings = Settings(**given)
     except ValidationError as error:
@@ -94,19 +100,19 @@ def _listed(mistakes: list[str]) -> str:
     return "\n  - ".join([f"There are {len(mistakes)} mistakes in the settings:", *mistakes])
 
 
-def _expanded(name: str, value: Any) -> Any:
-    """`{date}` and a leading `~`, which no shell has seen when the option comes from a file or Python."""
+def _expanded(name: str, value: Any, period: str | None) -> Any:
+    """`{date}`, `{period}` and a leading `~`, which no shell expands in a file or in Python."""
     if name not in DATED_OPTIONS:
         return value
     if isinstance(value, os.PathLike):
-        return Path(_expanded(name, str(os.fspath(value))))
+        return Path(_expanded(name, str(os.fspath(value)), period))
     if isinstance(value, str):
-        dated = _DATE.sub(_date_text, value)
+        dated = _DATE.sub(_date_text, value).replace("{period}", period or "{period}")
         return os.path.expanduser(dated) if name in PATH_OPTIONS else dated  # noqa: PTH111
     if name in ("out", "model") and isinstance(value, list | tuple):
-        return [_expanded(name, item) for item in value]
+        return [_expanded(name, item, period) for item in value]
     if name == "model" and isinstance(value, dict):
-        return {key: _expanded(name, item) for key, item in value.items()}
+        return {key: _expanded(name, item, period) for key, item in value.items()}
     return value
 
 
@@ -121,7 +127,13 @@ def _described(error: ErrorDetails) -> str:
         return f"There is no option {name!r}. {hint or '`reportgen audit --help` lists them all.'}"
     is_plain = isinstance(given, str | int | float) and len(repr(given)) < 80
     shown = repr(given) if is_plain else f"a {type(given).__name__}"
-    expected = error["msg"].replace("Input ", "it ").partition(", unable to")[0].partition(" for <class")[0]
+    expected = (
+        error["msg"]
+        .replace("Input ", "it ")
+        .removeprefix("Value error, ")
+        .partition(", unable to")[0]
+        .partition(" for <class")[0]
+    )
     hint = ""
     if error["type"] == "literal_error" and isinstance(given, str):
         hint = did_you_mean(given, re.findall("'([^']*)'", error["msg"]))
@@ -150,12 +162,18 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             yield str(error)
             continue
         code = criterion.code if isinstance(criterion, NoFindings) else None
-        looks_back = code in HISTORY_CODES or (isinstance(criterion, Difference) and not criterion.against)
+        against = criterion.against if isinstance(criterion, Difference) else "none"
+        needs_last = code == "stale-data" or against is None
+        needs_any = (
+            code in ("performance-drop", "population-shift") or (criterion.metric or "").lower() == PSI
+        )
         if code and code not in _CODES:
             hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
             yield f"The requirement {rule!r} names no finding. {hint}"
-        elif looks_back and "history" not in given:
+        elif needs_last and "history" not in given:
             yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
+        elif needs_any and not {"history", "reference"} & set(given):
+            yield f"The requirement {rule!r} needs earlier runs. Add --history DIR or --reference FILE."
         elif isinstance(criterion, Bound) and criterion.every_slice and not {"by", "protected"} & set(given):
             yield f"The requirement {rule!r} needs slices. Add --by {criterion.column or 'COL'}."
 

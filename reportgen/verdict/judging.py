@@ -7,16 +7,18 @@ from reportgen.findings.history import HISTORY_CODES
 from reportgen.findings.review import settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
+from reportgen.result.digits import with_span
+from reportgen.result.monitoring import SinceLastRun
 from reportgen.result.performance import Estimate
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import Judgement, clause, judge_limits, judge_score, worst_of
 from reportgen.verdict.every_slice import judge_groups, judge_slices
 from reportgen.verdict.requirements import (
+    PSI,
     Bound,
     Criterion,
     Difference,
     NoFindings,
-    check_requirements,
     metric_of,
 )
 from reportgen.wording import N_, _, listed, sentences
@@ -57,15 +59,6 @@ _NO_FINDINGS = {
 def with_verdict(result: Result, criteria: Sequence[Criterion]) -> Result:
     if not criteria:
         return result
-    columns = [column.column for column in result.slice_columns]
-    check_requirements(
-        criteria,
-        result.metrics,
-        result.models,
-        result.reviewed,
-        columns,
-        [c.column for c in result.protected],
-    )
     requirements = [_requirement(result, criterion) for criterion in criteria]
     verdict = worst_of(requirement.verdict for requirement in requirements)
     return result.model_copy(update={"requirements": requirements, "verdict": verdict})
@@ -104,6 +97,10 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
             low=_exact(criterion.bound),
             high=_exact(criterion.at_most),
         )
+    if criterion.is_on_drift:
+        return description, _judge_drift(result, criterion)
+    if result.data.scored == "unlabelled":
+        return description, _without_outcomes(result, metric)
     if criterion.is_on_groups:
         return _("{description} for every protected group", description=description), judge_groups(
             result, criterion, metric
@@ -129,17 +126,53 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
     return description, judge_limits(result, metric, interval, criterion, rows)
 
 
+def _without_outcomes(result: Result, metric: str) -> Judgement:
+    expected = next((one for one in result.expected if one.metric == metric), None)
+    return Judgement(
+        "inconclusive",
+        sentences(
+            _("There are no outcomes yet."),
+            expected
+            and _(
+                "The estimate is {estimate}, and an estimate passes nothing.", estimate=with_span(expected)
+            ),
+        ),
+    )
+
+
+def _judge_drift(result: Result, criterion: Bound) -> Judgement:
+    """The model's output and every watched column."""
+    if not result.drift:
+        return Judgement("inconclusive", _("There is no earlier run of this model to compare with."))
+    judged = [
+        judge_limits(
+            result,
+            PSI,
+            Interval(value=one.psi, low=one.low, high=one.high),
+            criterion,
+            0,
+            _("For {column} it", column=wording.quoted(one.column)),
+        )
+        for one in result.drift
+    ]
+    return next(one for one in judged if one.verdict == worst_of(one.verdict for one in judged))
+
+
 def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judgement]:
     info = metric_of(criterion, result.metrics)
     metric, label = info.name, info.label
-    against, bound = criterion.resolved([model.name for model in result.models], result.reviewed)
+    models = [model.name for model in result.models]
+    against, bound = criterion.resolved(models, result.reviewed, result.since_reference is not None)
     if against is None:
-        other, interval = _("in the last run"), _change(result, metric)
+        other, interval = _("in the last run"), _change(result.since_last_run, metric)
+    elif against not in models or against == result.reviewed:
+        other, interval, against = _("in the reference"), _change(result.since_reference, metric), None
     else:
         other, interval = _("for “{against}”", against=against), _comparison(result, metric, against)
     # More rows now cannot narrow the last run's share of the uncertainty.
     rows = 0 if against is None else result.rows or result.data.training_rows or 0
     judged = judge_score(result, metric, interval, criterion.operator, bound, rows, _("The difference"))
+    judged = _without_outcomes(result, metric) if result.data.scored == "unlabelled" else judged
     relation = _RELATIONS[criterion.operator, (bound > 0) - (bound < 0)]
     return _(relation, metric=label, size=_exact(abs(bound)), other=other), judged
 
@@ -149,8 +182,9 @@ def _comparison(result: Result, metric: str, against: str) -> Interval:
     return next(found, None) or Interval(value=None, reason=_("the two models do not both have this metric"))
 
 
-def _change(result: Result, metric: str) -> Interval:
-    since = result.since_last_run
+def _change(since: SinceLastRun | None, metric: str) -> Interval:
+    if since and since.damaged:
+        return Interval(value=None, reason=_("the last run is damaged"))
     if since is None or since.incomparable:
         return Interval(value=None, reason=since.incomparable if since else _("there is no earlier run yet"))
     change = next((change for change in since.changes if change.metric == metric), None)
@@ -186,8 +220,12 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
         return description, Judgement(
             "inconclusive", sentences(_("These rows cannot rule it out."), check.reason)
         )
-    if code in HISTORY_CODES and result.since_last_run is None:
+    if code in HISTORY_CODES and not (check or result.since_last_run or result.since_reference):
         return description, Judgement("pass", _("This is the first run."))
+    if code and not check and result.data.scored == "unlabelled":
+        return description, _without_outcomes(result, "")
+    if code == "pending-labels" and not check:
+        return description, Judgement("pass", _("Every prediction has its outcome."))
     if code and not check:
         return description, Judgement("inconclusive", _("That check does not apply to this audit."))
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))

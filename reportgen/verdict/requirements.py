@@ -16,6 +16,7 @@ from reportgen.result.performance import MetricInfo
 from reportgen.wording import _
 
 MAX_RULE_LENGTH = 500
+PSI, REFERENCE = "psi", "reference"
 
 Operator = Literal[">=", ">", "<=", "<"]
 
@@ -46,6 +47,10 @@ class Bound:
     def is_on_groups(self) -> bool:
         return self.metric.lower() in MEASURE_NAMES
 
+    @property
+    def is_on_drift(self) -> bool:
+        return self.metric.lower() == PSI
+
     def is_about(self, column: str) -> bool:
         return self.every_slice and name_key(self.column or column) == name_key(column)
 
@@ -63,7 +68,9 @@ class Difference:
     whole_name: str
     """All that follows the operator, since `v-2` may be a model's name and not `v` less 2."""
 
-    def resolved(self, models: Sequence[str], reviewed: str) -> tuple[str | None, float]:
+    def resolved(
+        self, models: Sequence[str], reviewed: str, has_reference: bool = False
+    ) -> tuple[str | None, float]:
         """The model that is meant, or None for the previous run, and the bound on the difference."""
         if self.against is None:
             return None, self.bound
@@ -71,7 +78,9 @@ class Difference:
         for name, bound in ((self.whole_name, 0.0), (self.against, self.bound)):
             if name in others:
                 return name, bound
-        choices = ", ".join([*others, "previous (the last run)"])
+        if has_reference and re.fullmatch(f"(the )?{REFERENCE}", self.against, re.IGNORECASE):
+            return REFERENCE, self.bound
+        choices = ", ".join([*others, "previous (the last run)", "reference (with --reference)"])
         raise InputError(
             f"The requirement {self.rule!r} must compare {reviewed}, the model under review, with another. "
             f"In place of {self.against!r}, use a number or one of: {choices}."
@@ -205,10 +214,16 @@ def _underscored(name: str) -> str:
 
 def metrics_named(criteria: Iterable[Criterion]) -> list[str]:
     """Those that the audit must compute."""
-    return [c.metric for c in criteria if c.metric and not (isinstance(c, Bound) and c.is_on_groups)]
+    return [
+        c.metric
+        for c in criteria
+        if c.metric and not (isinstance(c, Bound) and (c.is_on_groups or c.is_on_drift))
+    ]
 
 
 def metric_of(criterion: Bound | Difference, metrics: Sequence[MetricInfo]) -> MetricInfo:
+    if isinstance(criterion, Bound) and criterion.is_on_drift:
+        return MetricInfo(name=PSI, label="PSI", plain="PSI", direction="lower", lowest=0)
     if isinstance(criterion, Bound) and criterion.is_on_groups:
         name = criterion.metric.lower()
         label, is_ratio = _(MEASURE_NAMES[name]), name.endswith("ratio")
@@ -230,6 +245,8 @@ def check_requirements(
     reviewed: str,
     slice_columns: Collection[str],
     protected: Collection[str] = (),
+    *,
+    has_reference: bool = False,
 ) -> None:
     """Refuses a criterion that names what the audit lacks, or whose bound could not fail or be met."""
     for criterion in criteria:
@@ -238,11 +255,13 @@ def check_requirements(
         info = metric_of(criterion, metrics)
         problem = f"The requirement {criterion.rule!r}"
         if isinstance(criterion, Difference):
-            margin = criterion.resolved([model.name for model in models], reviewed)[1]
+            margin = criterion.resolved([model.name for model in models], reviewed, has_reference)[1]
             _check_margin(problem, margin, info)
             continue
         for sign, bound in criterion.limits:
             _check_bound(problem, replace(criterion, operator=sign, bound=bound), info)
+        if criterion.is_on_drift and criterion.bound >= 5:
+            raise InputError(f"{problem} looks like a percentage. Did you mean {criterion.bound / 100:g}?")
         if criterion.is_on_groups:
             _check_groups(problem, criterion, protected)
         if (

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 import pytest
 
 import reportgen
-from reportgen.history.store import latest_run, read_history, store_run
+from reportgen.history.earlier import Earlier
+from reportgen.history.store import entries_before, read_history, store_run
 from reportgen.history.stored import read_result
 from tests.entry_points.support import AUDIT, FIXTURES, predictions
 
@@ -41,6 +42,10 @@ def eight_writers(count):
     writers = [subprocess.Popen(command, **pipes) for command in commands]
     assert all(writer.stdout.readline() == "ready\n" for writer in writers)
     return writers
+
+
+def last_stored():
+    return Earlier(entries_before(Path("runs"), None), "", None).last
 
 
 def stored_rows():
@@ -91,14 +96,14 @@ def test_a_file_system_without_hard_links(folder, monkeypatch):
     monkeypatch.setattr(Path, "hardlink_to", unsupported)
     for rows in range(3):
         store_run(Path("runs"), read_result(FIXTURE).model_copy(update={"rows": rows}))
-    assert stored_rows() == [0, 1, 2] and latest_run(Path("runs")).result.rows == 2
+    assert stored_rows() == [0, 1, 2] and last_stored().rows == 2
 
 
 def test_the_last_run_is_the_last_stored_even_if_its_clock_was_behind(folder, monkeypatch):
     for rows, epoch in ((100, "1700000000"), (200, "1600000000")):
         monkeypatch.setenv("SOURCE_DATE_EPOCH", epoch)
         reportgen.audit(predictions(rows=rows), "outcome", score="risk", resamples=50, history="runs")
-    assert latest_run(Path("runs")).result.rows == 200
+    assert last_stored().rows == 200
 
 
 def test_the_history_links_to_each_runs_own_report_and_names_a_damaged_file(command):

@@ -119,9 +119,11 @@ def test_hundreds_of_members_keep_the_record_small():
 
 
 def test_only_shared_errors_are_noted(audit, severities):
-    for hard, expected in ((1.0, "note"), (0.1, None)):
-        truth = np.arange(2000) % 2
-        labels = truth ^ failures(np.random.default_rng(0), 3, 2000, hard)
+    for shared, expected in ((0.95, "note"), (0.3, None)):
+        truth, rng = np.arange(2000) % 2, np.random.default_rng(0)
+        labels = truth ^ np.where(
+            rng.random((3, 2000)) < shared, failures(rng, 1, 2000), failures(rng, 3, 2000)
+        )
         report = audit(truth=truth, pred=dict(zip("abc", labels, strict=True)))
         assert severities(report).get("correlated-errors") == expected
 

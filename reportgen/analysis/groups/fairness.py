@@ -2,27 +2,30 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from reportgen.analysis.groups.pooling import smallest_group
+from reportgen.analysis.monitoring.profile import Today
 from reportgen.analysis.predictions.operating_points import Mass, Share
 from reportgen.errors import InputError
-from reportgen.inputs.dataset import Rows, Slicing
+from reportgen.inputs.columns.protected import reference_group
+from reportgen.inputs.dataset import Dataset, Rows, Slicing
 from reportgen.inputs.names import quote
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.decisions import Disparity, FairnessMeasure, Favourable, ProtectedColumn
+from reportgen.stats.arrays import Bools
 from reportgen.stats.intervals.compare import independent_difference, independent_ratio, recovered_margins
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally
 from reportgen.wording import N_, _
 
-# Cells of a group's confusion table.
-_CLEARED, _FALSE_ALARM, _MISSED, _FOUND = range(4)
-_ALL = [_CLEARED, _FALSE_ALARM, _MISSED, _FOUND]
-_FAVOURED = {"flagged": [_FALSE_ALARM, _FOUND], "unflagged": [_CLEARED, _MISSED]}
+# Cells of a group's confusion table, and of its rows without a truth: declined applicants have none.
+_CLEARED, _FALSE_ALARM, _MISSED, _FOUND, _UNFLAGGED, _FLAGGED = _ALL = list(range(6))
+_FAVOURED = {"flagged": [_FALSE_ALARM, _FOUND, _FLAGGED], "unflagged": [_CLEARED, _MISSED, _UNFLAGGED]}
 _GAPS: dict[FairnessMeasure, tuple[list[int], list[int], str]] = {
     "recall_gap": ([_FOUND], [_FOUND, _MISSED], N_("a group has no true case")),
     "false_positive_gap": ([_FALSE_ALARM], [_FALSE_ALARM, _CLEARED], N_("a group has only true cases")),
@@ -31,14 +34,24 @@ _GAPS: dict[FairnessMeasure, tuple[list[int], list[int], str]] = {
 """The hits, the trials, and why it may be undefined."""
 
 
-def fairness_of(
+def decisions_by_group(dataset: Dataset, today: Today) -> dict[str, Any]:
+    """Fields of the Result."""
+    if not dataset.favourable:
+        return {}
+    columns, disparities = _fairness(
+        today.rows, today.model, dataset.references, dataset.favourable, today.bootstrap
+    )
+    return {"protected": columns, "fairness": disparities}
+
+
+def _fairness(
     rows: Rows,
     model: Predictions,
-    references: Mapping[str, tuple[int, bool]],
+    references: Mapping[str, Any],
     favourable: Favourable,
     bootstrap: Bootstrap,
 ) -> tuple[list[ProtectedColumn], list[Disparity]]:
-    """`references` holds the code of each column's reference group, and whether it was named."""
+    """`references` holds the reference group that was named for each column, if any."""
     fewest = smallest_group(rows.cases)
     sizes = {
         name: bootstrap.design.counts(rows.by[name].codes, len(rows.by[name].labels)) for name in references
@@ -46,22 +59,23 @@ def fairness_of(
     family = max(sum(int(np.count_nonzero(size >= fewest)) - 1 for size in sizes.values()), 1)
     measures = {"selection_ratio": (_FAVOURED[favourable], _ALL, N_("no rows")), **_GAPS}
     columns, disparities = [], []
-    for column, (reference, is_named) in references.items():
+    for column, named in references.items():
         slicing, size = rows.by[column], sizes[column]
+        reference = reference_group(column, slicing, named)
         against = slicing.labels[reference]
         if size[reference] < fewest:
             raise InputError(
                 f"The reference group {quote(against)} of {quote(column)} has under {fewest} scored rows. "
                 f"Name a larger one: --protected {column}=GROUP."
             )
-        table = _Table(slicing, model, bootstrap)
+        table = _Table(slicing, model, rows.is_labelled, bootstrap)
         groups = [code for code in np.flatnonzero(size >= fewest).tolist() if code != reference]
         columns.append(
             ProtectedColumn(
                 column=column,
                 reference=against,
                 reference_rows=size[reference],
-                is_named=is_named,
+                is_named=named is not None,
                 favourable=favourable,
                 too_small=len(size) - len(groups) - 1 + len(slicing.unlabelled),
             )
@@ -88,17 +102,22 @@ def fairness_of(
 class _Table:
     """Each group's confusion table, kept apart by the units that are resampled."""
 
-    def __init__(self, slicing: Slicing, model: Predictions, bootstrap: Bootstrap) -> None:
+    def __init__(
+        self, slicing: Slicing, model: Predictions, is_labelled: Bools | None, bootstrap: Bootstrap
+    ) -> None:
         assert model.pred is not None
         self.bootstrap = bootstrap
-        cells = Tally(None, 4 * slicing.codes + 2 * model.truth + model.pred, 4 * len(slicing.labels))
+        truth = model.truth if is_labelled is None else np.where(is_labelled, model.truth, 2)
+        cells = Tally(
+            None, len(_ALL) * slicing.codes + 2 * truth + model.pred, len(_ALL) * len(slicing.labels)
+        )
         self.sums, self.squares = (
             bootstrap.by_group(cells),
             cells.total(bootstrap.design.squared_weight, len(model)),
         )
 
     def _mass(self, group: int, cells: list[int]) -> Mass:
-        places = 4 * group + np.array(cells)
+        places = len(_ALL) * group + np.array(cells)
         return Mass(self.sums[:, places].sum(axis=1, keepdims=True), self.squares[places].sum(keepdims=True))
 
     def _share(self, group: int, hits: list[int], trials: list[int], family: int = 1) -> Share | None:

@@ -17,7 +17,7 @@ from reportgen.result.base import Interval
 from reportgen.result.groups import SliceGap
 from reportgen.result.performance import Slice
 from reportgen.stats.arrays import Floats, Ints
-from reportgen.stats.intervals.compare import independent_difference, outcome_of, recovered_margins
+from reportgen.stats.intervals.compare import independent_difference, mean_of, outcome_of, recovered_margins
 from reportgen.stats.resampling.statistic import ratio
 from reportgen.tasks import task_of
 from reportgen.wording import _
@@ -172,10 +172,7 @@ def _mean_of(slices: dict[Scored, float]) -> Interval:
     usable = [one for one in usable if not one.interval.unreliable] or usable
     if not usable:
         return Interval(value=None, reason=_("no other slice has an interval"))
-    weight = np.array([slices[one] for one in usable]) / sum(slices[one] for one in usable)
-    value = float(weight @ [one.interval.value or 0 for one in usable])
-    down, up = np.sqrt(weight**2 @ np.square([_margins(one.interval) for one in usable]))
-    return Interval(value=value, low=value - down, high=value + up, unreliable=usable[0].interval.unreliable)
+    return mean_of([(one.interval, slices[one]) for one in usable])
 
 
 def _difference(inside: Interval, outside: Interval, correlation: float) -> Interval:

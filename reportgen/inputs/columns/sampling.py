@@ -52,6 +52,14 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
     return codes
 
 
+def case_keys(columns: Sequence[Column]) -> Ints:
+    """A hash of each row's ids, which no order of the rows changes."""
+    keys = np.zeros(len(columns[0]), dtype=np.uint64)
+    for column in columns:
+        keys = pd.util.hash_array(keys + pd.util.hash_array(column.text.to_numpy(object), categorize=False))
+    return (keys >> np.uint64(2)).astype(np.intp)
+
+
 def joint_codes(first: Ints, second: Ints) -> Ints:
     """One code for each pair, numbered as they first appear."""
     return np.asarray(pd.factorize(first * (second.max() + 1) + second)[0])

@@ -11,7 +11,7 @@ from reportgen.inputs.column import Column, is_nested
 from reportgen.inputs.columns.given import Columns
 from reportgen.inputs.columns.slices import MAX_SLICES, read_slices
 from reportgen.inputs.dataset import Slicing
-from reportgen.inputs.limits import MAX_SEARCH_COLUMNS
+from reportgen.inputs.limits import MAX_COLUMNS
 from reportgen.inputs.names import name_key, quote
 from reportgen.inputs.readers.table import looks_like_id
 from reportgen.stats.arrays import Ints
@@ -27,19 +27,17 @@ def means_all(option: Any) -> bool:
     return only is True or (isinstance(only, str) and name_key(only) == "all")
 
 
-def search_columns(option: Any, columns: Columns, used: Collection[str]) -> list[Column]:
-    """`used` names those that have another role, such as the truth."""
+def columns_for(role: str, option: Any, columns: Columns, used: Collection[str]) -> list[Column]:
+    """Of --search or --watch. `used` names those that have another role, such as the truth."""
     if means_all(option):
         every = map(columns.table.column_at, sorted(columns.table.cells))
         found = [column for column in every if column.name and column.name not in used]
-        if not found:
-            raise InputError("--search all finds no column beside the truth and the predictions.")
     else:
-        found = columns.several(option, "search")
-    if len(found) > MAX_SEARCH_COLUMNS:
+        found = columns.several(option, role)
+    if len(found) > (most := MAX_COLUMNS[role]):
         raise InputError(
-            f"--search has {len(found):,} columns, and the limit is {MAX_SEARCH_COLUMNS}. Name fewer: "
-            "--search COL,COL,..."
+            f"--{role} has {len(found):,} columns, and the limit is {most:,}. Name fewer: --{role} "
+            "COL,COL,..."
         )
     return found
 
@@ -55,7 +53,7 @@ def read_searched(
                 f"--search cannot use {quote(whole.name)}, the truth: it is not known in advance."
             )
         column = whole.take(rows)
-        if reason := _why_not(column):
+        if reason := why_not_a_feature(column):
             left_out[column.name] = reason
             continue
         try:
@@ -70,7 +68,7 @@ def read_searched(
     return usable, left_out
 
 
-def _why_not(column: Column) -> str | None:
+def why_not_a_feature(column: Column) -> str | None:
     if is_nested(column.values):
         return _("it holds lists or records")
     if looks_like_id(column.name):

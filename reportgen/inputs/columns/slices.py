@@ -66,7 +66,7 @@ def read_slices(
         is_held = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
         periods = slicing((np.cumsum(is_held) - 1)[codes[: len(known)]], list(compress(labels, is_held)))
         return replace(periods, unlabelled=tuple(np.bincount(codes)[~is_held].tolist())), []
-    if are_codes or not _is_quantity(known):
+    if are_codes or not is_quantity(known):
         return _with_unlabelled(slicing(*_categories(known)), unlabelled), []
     codes, edges = binned(known.numbers(), bins)
     labels, each = range_labels(edges), _each_code(known.numbers()) if keeps_values else None
@@ -98,7 +98,7 @@ def _each_code(numbers: Floats) -> tuple[Ints, list[str]] | None:
     return codes, [f"{value:.0f}" for value in distinct]
 
 
-def _is_quantity(column: Column) -> bool:
+def is_quantity(column: Column) -> bool:
     """Many different numbers, unless they are codes: ids, categories, or zip codes with leading zeros."""
     if looks_like_id(column.name) or isinstance(column.values.dtype, pd.CategoricalDtype):
         return False

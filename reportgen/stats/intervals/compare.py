@@ -1,7 +1,10 @@
 """What an interval says about a difference or a bound."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal
+
+import numpy as np
 
 from reportgen.result.base import Interval, Outcome
 from reportgen.stats.intervals.quantiles import critical
@@ -42,6 +45,22 @@ def independent_difference(first: Interval, second: Interval) -> Interval:
     )
     unreliable = first.unreliable or second.unreliable
     return Interval(value=value, low=value - down, high=value + up, method="mover", unreliable=unreliable)
+
+
+def mean_of(estimates: Sequence[tuple[Interval, float]]) -> Interval:
+    """Of independent estimates, by these weights."""
+    weight = np.array([size for _one, size in estimates]) / sum(size for _one, size in estimates)
+    figures = np.array([(one.value, one.low, one.high) for one, _size in estimates], dtype=float)
+    value, (down, up) = (
+        float(weight @ figures[:, 0]),
+        np.sqrt(weight**2 @ (figures[:, 1:] - figures[:, :1]) ** 2),
+    )
+    if not np.isfinite(down + up):
+        return Interval(
+            value=value, reason=next((one.reason for one, _size in estimates if one.reason), None)
+        )
+    doubt = next((one.unreliable for one, _size in estimates if one.unreliable), None)
+    return Interval(value=value, low=value - down, high=value + up, unreliable=doubt)
 
 
 def independent_ratio(first: Interval, second: Interval) -> Interval:

@@ -1,0 +1,1 @@
+"""What is kept of a run for later ones, and what it implies for them."""

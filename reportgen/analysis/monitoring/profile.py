@@ -1,0 +1,114 @@
+"""What a run keeps for later ones, and whether its labelled rows stand for the others."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.monitoring.distributions import Values, distribution_of, drift_of
+from reportgen.analysis.monitoring.relation import relation_of
+from reportgen.analysis.scoring import ScoredModel, bootstrap_for
+from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.inputs.fingerprint import canonical
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.monitoring import Pending, Profile, Sketch
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import task_of
+
+_MOST_RESAMPLES, _FEWEST_RESAMPLES = 150, 8
+_STEPS_IN_A_DEVIATION = 100
+_FEWEST_PENDING = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Today:
+    """The reviewed model's predictions, whether or not their truth is known."""
+
+    name: str
+    rows: Rows
+    classes: tuple[str, ...]
+    plan: Plan
+
+    @property
+    def model(self) -> Predictions:
+        return self.rows.predictions[self.name]
+
+    @property
+    def bootstrap(self) -> Bootstrap:
+        return bootstrap_for(self.rows, self.plan)
+
+    @property
+    def output(self) -> Values:
+        stated = task_of(self.model).stated(self.model)
+        if stated is not None:
+            return pd.Series(stated)
+        return pd.Series(pd.Categorical.from_codes(np.asarray(self.model.pred), pd.Index(self.classes)))
+
+
+def today_of(dataset: Dataset, scored: Rows, plan: Plan) -> Today:
+    return Today(dataset.reviewed, dataset.everyone or scored, dataset.target.classes, plan)
+
+
+def profile_of(today: Today, card: ScoredModel | None, scored: Rows) -> Profile:
+    """`card` is of the `scored` rows, which have a truth."""
+    return Profile(
+        output=distribution_of(today.name, today.output, today.bootstrap),
+        watched=[
+            distribution_of(name, values, today.bootstrap) for name, values in today.rows.watched.items()
+        ],
+        relation=relation_of(card.predictions, card.bootstrap) if card else None,
+        sketch=_sketch(card, scored) if card else None,
+    )
+
+
+def _sketch(card: ScoredModel, rows: Rows) -> Sketch | None:
+    """One resample for ten rows at most, so that no row can be solved for."""
+    plan = card.bootstrap.plan
+    count = min(len(rows) // SMALLEST_GROUP, _MOST_RESAMPLES, plan.resamples)
+    if count < _FEWEST_RESAMPLES:
+        return None
+    if rows.case is not None and (np.diff(rows.case) < 0).any():
+        rows = rows.take(order := np.argsort(rows.case, kind="stable"))
+        design = card.bootstrap.design.take(order)
+        if design.unit == "clusters" and design.codes is not None:
+            design = replace(design, codes=pd.factorize(design.codes)[0])
+        card = ScoredModel(
+            card.predictions.take(order), Bootstrap(design, replace(plan, resamples=count)), card.metrics
+        )
+    design, digest = card.bootstrap.design, hashlib.sha256(repr((plan.seed, plan.method)).encode())
+    for values in (rows.truth, design.weight, design.codes):
+        digest.update(b"-" if values is None else canonical(values))
+    steps, resamples = {}, {}
+    for metric, draws in card.draws.items():
+        moves = draws.replicates[:count] - draws.value
+        if np.isfinite(moves).all() and (step := moves.std() / _STEPS_IN_A_DEVIATION) > 0:
+            steps[metric.name], resamples[metric.name] = step, (moves / step).round().astype(int).tolist()
+    return Sketch(cases=digest.hexdigest()[:32], steps=steps, resamples=resamples)
+
+
+def pending_of(today: Today) -> Pending | None:
+    rows = today.rows
+    if rows.is_labelled is None:
+        return None
+    sides = [np.flatnonzero(rows.is_labelled == side) for side in (True, False)]
+    waiting = today.bootstrap.design.count(sides[1])
+    pending = Pending(rows=waiting, share=waiting / rows.cases)
+    if min(today.bootstrap.design.count(side) for side in sides) < _FEWEST_PENDING:
+        return pending
+    columns: dict[str, Any] = {today.name: today.output, **rows.watched}
+    for name, slicing in rows.by.items():
+        columns.setdefault(
+            name, pd.Series(pd.Categorical.from_codes(slicing.codes, pd.Index(slicing.labels)))
+        )
+    labelled, others = (Bootstrap(today.bootstrap.design.take(side), today.plan) for side in sides)
+    contrasts = [
+        drift_of(
+            distribution_of(name, values.iloc[sides[0]], labelled), name, values.iloc[sides[1]], others
+        ).model_copy(update={"is_output": not place})
+        for place, (name, values) in enumerate(columns.items())
+    ]
+    return pending.model_copy(update={"contrasts": contrasts})

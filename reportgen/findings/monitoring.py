@@ -1,0 +1,175 @@
+"""Findings on the rows of a run: have they changed, and do the labelled ones stand for the rest?"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from reportgen.findings.rule import Concern, Rule, Undecided
+from reportgen.result.audit import Result
+from reportgen.result.digits import number, p_value, percent
+from reportgen.result.monitoring import Drift
+from reportgen.wording import N_, _, listed, quoted, rows, sentences
+
+ERROR_RATE = 0.01
+"""Over all the columns."""
+PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
+PENDING_WORTH_NOTING = 0.05
+
+
+def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list[Drift]:
+    return [
+        one
+        for one in drifts
+        if one.p_value * len(drifts) < ERROR_RATE
+        and one.psi - one.noise >= (of_output if one.is_output else PSI_THAT_MATTERS)
+    ]
+
+
+def _name(drift: Drift) -> str:
+    return _("the model's output") if drift.is_output else quoted(drift.column)
+
+
+def _largest_move(drift: Drift) -> dict[str, str]:
+    place = max(
+        range(len(drift.bins)),
+        key=lambda at: (
+            (drift.now[at] - drift.before[at]) * math.log((drift.now[at] + 1e-3) / (drift.before[at] + 1e-3))
+        ),
+    )
+    shares = (percent(round(side[place], 3)) for side in (drift.before, drift.now))
+    return {
+        "column": _name(drift),
+        "value": quoted(drift.bins[place]),
+        **dict(zip(("before", "now"), shares, strict=True)),
+    }
+
+
+def _evidence(drifts: Sequence[Drift]) -> str:
+    each = (
+        _(
+            "{column} {psi} ({low} to {high}; noise {noise}, {p})",
+            column=one.column,
+            psi=number(one.psi, 2),
+            low=number(one.low, 2),
+            high=number(one.high, 2),
+            noise=number(one.noise, 3),
+            p=p_value(one.p_value),
+        )
+        for one in drifts[:5]
+    )
+    return _("PSI: {each}.", each="; ".join(each))
+
+
+def _population_shift(result: Result) -> Iterator[Concern]:
+    if not (moved := _moved(result.drift)):
+        if open_ := [one for one in result.drift if one.high >= PSI_THAT_MATTERS]:
+            raise Undecided(
+                _(
+                    "The PSI of {column} could be as high as {high}.",
+                    column=_name(open_[0]),
+                    high=number(open_[0].high, 2),
+                )
+            )
+        return
+    first = moved[0]
+    yield Concern(
+        "warning",
+        None,
+        sentences(
+            _(
+                "The cases have changed: {column} is {value} in {now} of rows, against {before} before.",
+                **_largest_move(first),
+            ),
+            first.new_labels
+            and _("It has new values: {labels}.", labels=listed(map(quoted, first.new_labels), 3)),
+            moved[1:] and _("Also changed: {columns}.", columns=listed(map(_name, moved[1:]), 3)),
+        ),
+        _(
+            "Check whether the population or the data feed has changed, and whether the model was built for "
+            "such cases."
+        ),
+        _evidence(moved),
+    )
+
+
+def labelled_rows_differ(result: Result) -> list[Drift]:
+    pending = result.pending
+    return (
+        _moved(pending.contrasts, PSI_OF_PENDING_OUTPUTS)
+        if pending and pending.share >= PENDING_WORTH_NOTING
+        else []
+    )
+
+
+def _pending_labels(result: Result) -> Iterator[Concern]:
+    pending = result.pending
+    assert pending is not None
+    waiting = _(
+        "{rows} ({share}) have no outcome yet.", rows=rows(pending.rows), share=percent(pending.share)
+    )
+    if result.data.scored == "unlabelled":
+        yield Concern(
+            "note",
+            None,
+            _(
+                "There are no outcomes yet, or too few to audit. Without them a model that has gone wrong "
+                "can look just as it did."
+            ),
+            _("Run this period again when the outcomes are in."),
+            waiting,
+        )
+    elif differ := labelled_rows_differ(result):
+        yield Concern(
+            "warning",
+            None,
+            sentences(
+                waiting,
+                _(
+                    "They differ from the others: {column} is {value} in {now} of them, against {before}.",
+                    **_largest_move(differ[0]),
+                ),
+                _("The scores hold only for the rows that have one."),
+            ),
+            _(
+                "Audit again when the outcomes are in. If they never will be, as for declined applicants, "
+                "waive this."
+            ),
+            _evidence(differ),
+        )
+    elif pending.share >= PENDING_WORTH_NOTING and not pending.contrasts:
+        raise Undecided(_("The rows on one side are too few to compare."))
+    elif pending.share >= PENDING_WORTH_NOTING and result.is_monitored:
+        yield Concern(
+            "note",
+            None,
+            sentences(waiting, _("Their predictions are not clearly different from the others'.")),
+            _("Run this period again when the outcomes are in."),
+            _evidence(pending.contrasts),
+            is_expected=True,
+        )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "population-shift",
+        N_("Are the cases like those of before?"),
+        "The model's output, or a column of --watch, differs from the fixed point's with a chance under "
+        f"{ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more above its noise.",
+        _population_shift,
+        lambda result: bool(result.drift),
+        undecided_when="The interval of a column's PSI reaches that size.",
+        labels="none",
+    ),
+    Rule(
+        "pending-labels",
+        N_("Do the rows that have an outcome stand for those that have none?"),
+        f"A warning when {PENDING_WORTH_NOTING:.0%} or more of the predictions lack a truth, and those rows "
+        f"clearly differ from the others: by a PSI of {PSI_OF_PENDING_OUTPUTS} in the output, or "
+        f"{PSI_THAT_MATTERS} in a column of --by or --watch. The checks of calibration, bias and a drop are "
+        "then undecided. Else, with --history or --reference, a note.",
+        _pending_labels,
+        lambda result: result.pending is not None,
+        doubts_audit=True,
+        undecided_when="Either side has under 20 rows.",
+        labels="none",
+    ),
+)

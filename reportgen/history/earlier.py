@@ -1,0 +1,69 @@
+"""The runs that today's is set against: the last one, and a fixed point."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from reportgen.history.store import Entry, entries_before, opened, version_tag
+from reportgen.result.audit import Result
+from reportgen.settings import Settings
+
+FIRST_RUNS = 3
+"""So many are pooled as the fixed point, so that the luck of one does not haunt every later run."""
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """Files are opened one at a time and only as far as is needed, however long the history."""
+
+    entries: list[Entry]
+    """The oldest first; of each period its latest statement."""
+    version: str
+    reference: Result | None
+
+    @classmethod
+    def of(cls, settings: Settings, reference: Result | None) -> "Earlier":
+        folder: Path | None = settings.history
+        entries = entries_before(folder, settings.period) if folder and folder.is_dir() else []
+        return cls(entries, version_tag(settings.model_version), reference)
+
+    def latest_first(self) -> Iterator[Result]:
+        return filter(
+            None,
+            (opened(entry.file) for entry in reversed(self.entries[: len(self.entries) - len(self.damaged)])),
+        )
+
+    @cached_property
+    def damaged(self) -> list[str]:
+        """Those after the last that opens."""
+        return [
+            entry.file.name
+            for entry in takewhile(lambda e: opened(e.file, warns=True) is None, reversed(self.entries))
+        ]
+
+    @cached_property
+    def last(self) -> Result | None:
+        return next(self.latest_first(), None)
+
+    @property
+    def any(self) -> Result | None:
+        """One from which the task and the classes can be taken."""
+        return self.reference or self.last
+
+    def fixed_point(self, now: Result) -> list[Result]:
+        """The reference; else the first runs of this version that ask the same question, up to any drop."""
+        if self.reference:
+            return [self.reference]
+        own = list(takewhile(lambda entry: entry.version == self.version, reversed(self.entries)))
+        first: list[Result] = []
+        for run in filter(None, (opened(entry.file) for entry in reversed(own))):
+            if first and any(f.code == "performance-drop" for f in run.findings):
+                break
+            is_repeat = any(run.has_data_of(other) for other in (now, *first))
+            if run.profile and not is_repeat and run.is_like(now) and run.stands_for_its_rows:
+                first.append(run)
+            if len(first) == FIRST_RUNS:
+                break
+        return first

@@ -1,0 +1,107 @@
+"""The sentences on what has changed: since the last run, and since the fixed point."""
+
+from reportgen.render import lookup
+from reportgen.render.text import sentence
+from reportgen.result.audit import Result
+from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.monitoring import SinceLastRun
+from reportgen.result.phrases import earlier_run
+from reportgen.wording import N_, _, quoted, sentences
+
+
+def change_of_version(result: Result) -> str | None:
+    since = result.since_last_run
+    if since is None or since.model_before is None:
+        return None
+    return _(
+        "The model has changed since the last run, from {before} to {now}.",
+        before=since.model_before,
+        now=result.model_label,
+    )
+
+
+def headline_change(result: Result, since: SinceLastRun) -> str:
+    """With both of its parts."""
+    earlier = earlier_run(since)
+    if since.incomparable:
+        return sentences(
+            _("It cannot be compared with {earlier}.", earlier=earlier), sentence(since.incomparable)
+        )
+    change = next((c for c in since.changes if c.outcome), None)
+    if change is None:
+        return _("There are no scores to compare with {earlier}.", earlier=earlier)
+    places = decimals_for(change)
+    told = {
+        "label": lookup.label(result, change.metric),
+        "earlier": earlier,
+        "before": number(change.before, places),
+    }
+    whole = {
+        "better": N_("Its {label} is clearly better than the {before} of {earlier}."),
+        "worse": N_("Its {label} is clearly worse than the {before} of {earlier}."),
+        "indistinguishable": N_("Its {label} is not clearly different from the {before} of {earlier}."),
+    }[str(change.outcome)]
+    model = change.model
+    if (
+        model is None
+        or model.ends is None
+        or change.population is None
+        or not round(change.population, places)
+    ):
+        return _(whole, **told)
+    if change.outcome == "indistinguishable" and model.ends[0] <= 0 <= model.ends[1]:
+        return _(whole, **told)
+    parts = _(
+        "The change in the cases accounts for {population}, and the model for {model}.",
+        population=number(change.population, places, signed=True),
+        model=with_span(model, signed=True),
+    )
+    return sentences(_(whole, **told), parts)
+
+
+def changes(result: Result) -> str | None:
+    if result.data.scored == "unlabelled":
+        return estimate(result) if result.expected else None
+    comparisons = [since for since in (result.since_reference, result.since_last_run) if since]
+    last = result.since_last_run
+    return (
+        sentences(
+            last and last.same_data and _("The input is the same as last time."),
+            change_of_version(result),
+            *(headline_change(result, since) for since in comparisons),
+        )
+        or None
+    )
+
+
+def estimate(result: Result) -> str:
+    if not result.expected:
+        return _(
+            "Without outcomes, and without an earlier run of this model that had them, its performance is "
+            "unknown."
+        )
+    first = next((one for one in result.expected if one.metric == result.headline.name), result.expected[0])
+    return _(
+        "If only the cases have changed, its {label} should be about {estimate}. That is an estimate, not a "
+        "measurement.",
+        label=lookup.label(result, first.metric),
+        estimate=with_span(first),
+    )
+
+
+def drift(result: Result) -> str | None:
+    if not result.drift:
+        return None
+    first = result.drift[0]
+    told = {
+        "column": _("the model's output") if first.is_output else quoted(first.column),
+        "psi": number(first.psi, 2),
+    }
+    if lookup.fired(result, "population-shift"):
+        return _("The cases have changed, most of all in {column}, whose PSI is {psi}.", **told)
+    if lookup.passed(result, "population-shift"):
+        return _(
+            "The cases have not changed by an amount that matters: the largest PSI is {psi}, for {column}.",
+            **told,
+        )
+    return _("No large change in the cases is clear, but the rows are too few to rule one out.")

@@ -1,0 +1,21 @@
+"""`--period`: labels that put runs in order."""
+
+import re
+
+_ORDERED = re.compile(
+    r"\d{4}([-_./ ]?([QWHM]?\d{1,2})(?!\d)|\d{2,4}|T\d+|:\d\d)*Z?|[^\W\d_]{0,10}[ _-]?\d{1,9}", re.IGNORECASE
+)
+
+
+def order_of(period: str) -> tuple[int, ...]:
+    """Its numbers, so that 2027-3 is 2027-03, and week 9 comes before week 10."""
+    return tuple(map(int, re.findall(r"\d+", period)))
+
+
+def checked_period(period: str) -> str:
+    is_month_first = re.fullmatch(r"[^\W\d_]{3,}[ _-]?\d{4}", period)
+    if not _ORDERED.fullmatch(period) or is_month_first or len(period) > 32:
+        raise ValueError(
+            "start with the year, as in 2027-03, 2027-Q1 or 2027-W09, or give a number, as in week 9"
+        )
+    return period
