@@ -38,7 +38,7 @@ def replay(folder):
     command, rng, statuses = [sys.executable, "-m", "reportgen"], np.random.default_rng(0), []
     for week, accuracy in enumerate(ACCURACY):
         monday = FIRST_MONDAY + timedelta(weeks=week)
-        week_of_predictions(accuracy, rng).to_csv(folder / f"data/{monday:%Y-%m-%d}.csv", index=False)
+        week_of_predictions(accuracy, rng).to_csv(folder / f"data/{monday:%G-W%V}.csv", index=False)
         clock = os.environ | {"SOURCE_DATE_EPOCH": str(int(monday.timestamp()))}
         statuses.append(subprocess.run([*command, "run", "--quiet"], cwd=folder, env=clock).returncode)
         print(f"week {week + 1:2}: exit status {statuses[-1]}", flush=True)
@@ -59,10 +59,9 @@ def flagged_weeks(seed):
 
 
 def alarm_rates(seeds):
-    """The share of drops that were flagged, and of the quiet weeks after the first."""
+    """The share of drops that were flagged, and of the quiet weeks between the first and the drop."""
     weeks = [week for seed in range(seeds) for week in flagged_weeks(seed)]
-    caught = weeks.count(DROP_WEEK)
-    return caught / seeds, (len(weeks) - caught) / (seeds * (len(ACCURACY) - 2))
+    return weeks.count(DROP_WEEK) / seeds, sum(week < DROP_WEEK for week in weeks) / (seeds * (DROP_WEEK - 2))
 
 
 if __name__ == "__main__":

@@ -122,6 +122,15 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
         metric = result.metric(change.metric)
         if _matters(drop := _worst_end(part, metric), change, metric):
             size = number(drop, decimals_for(change))
+            if change.outcome == "worse" and _matters(abs(change.value or 0), change, metric):
+                raise CannotCheck(
+                    _(
+                        "{label} has clearly worsened. The cases may explain that, but the model's part "
+                        "could be as large as {size}.",
+                        label=metric.label,
+                        size=size,
+                    )
+                )
             raise Undecided(
                 _(
                     "No drop is proven, but {label} could have worsened by up to {size}.",
@@ -153,7 +162,7 @@ RULES: tuple[Rule, ...] = (
         lambda result: bool(result.since_last_run or result.since_reference),
         labels="all",
         undecided_when="The worse end of a change is of that size. `no performance-drop` still passes, and "
-        "says how large a drop is possible.",
+        "says how large a drop is possible, unless the whole change is proven: then it is inconclusive.",
         passes_undecided=True,
     ),
 )

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from reportgen.findings.rule import Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, p_value, percent
-from reportgen.result.monitoring import Drift
+from reportgen.result.monitoring import PENDING_WORTH_NOTING, Drift
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
 ERROR_RATE = 0.01
 """Over all the columns."""
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
-PENDING_WORTH_NOTING = 0.05
 
 
 def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list[Drift]:
@@ -92,12 +91,7 @@ def _population_shift(result: Result) -> Iterator[Concern]:
 
 
 def labelled_rows_differ(result: Result) -> list[Drift]:
-    pending = result.pending
-    return (
-        _moved(pending.contrasts, PSI_OF_PENDING_OUTPUTS)
-        if pending and pending.share >= PENDING_WORTH_NOTING
-        else []
-    )
+    return _moved(result.pending.contrasts, PSI_OF_PENDING_OUTPUTS) if result.pending else []
 
 
 def _pending_labels(result: Result) -> Iterator[Concern]:

@@ -9,6 +9,10 @@ from reportgen.result.phrases import earlier_run
 from reportgen.wording import N_, _, quoted, sentences
 
 
+def _name(result: Result, metric: str) -> str:
+    return _("main score") if metric == result.headline.name else lookup.label(result, metric)
+
+
 def change_of_version(result: Result) -> str | None:
     since = result.since_last_run
     if since is None or since.model_before is None:
@@ -32,7 +36,7 @@ def headline_change(result: Result, since: SinceLastRun) -> str:
         return _("There are no scores to compare with {earlier}.", earlier=earlier)
     places = decimals_for(change)
     told = {
-        "label": lookup.label(result, change.metric),
+        "label": _name(result, change.metric),
         "earlier": earlier,
         "before": number(change.before, places),
     }
@@ -84,7 +88,7 @@ def estimate(result: Result) -> str:
     return _(
         "If only the cases have changed, its {label} should be about {estimate}. That is an estimate, not a "
         "measurement.",
-        label=lookup.label(result, first.metric),
+        label=_name(result, first.metric),
         estimate=with_span(first),
     )
 

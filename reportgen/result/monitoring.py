@@ -2,6 +2,8 @@
 
 from reportgen.result.base import Interval, Outcome, Range, Record
 
+PENDING_WORTH_NOTING = 0.05
+
 
 class Distribution(Record):
     """A column in bins of ten rows or more: ranges between `edges`, or else `labels`."""

@@ -14,7 +14,7 @@ DOCUMENTS = {
     "report": lambda: render(full(), ".html"),
     "long names": lambda: render(full("a_name_without_a_single_space_" * 4), ".html"),
     "history": lambda: render_history(
-        [(full(), {".html": "1.html"})] * 3, [("a.json", "cut short")], ".html"
+        [(full(), {".html": "1.html"}, False)] * 3, [("a.json", "cut short")], ".html"
     ),
 }
 

@@ -13,7 +13,7 @@ from tests.render.reading import Page
 def week(number, value=0.9, **fields):
     estimates = [interval(value, value - 0.02, value + 0.02, model="new", metric="roc_auc", n=500)]
     result = small(created=f"2026-03-{number:02}T08:00:00Z", estimates=estimates, **fields)
-    return result, {".html": f"reports/{number}.html"}
+    return result, {".html": f"reports/{number}.html"}, False
 
 
 def test_it_shows_trends_verdicts_links_and_skipped_files():
@@ -23,7 +23,7 @@ def test_it_shows_trends_verdicts_links_and_skipped_files():
     assert "performance-drop" in page.text and "000003.json: it was cut short" in page.text
     assert [link["href"] for link in page.all("a")] == ["reports/8.html", "reports/1.html"]
     (chart,) = trends_of(runs).charts()
-    trend, failures = chart.marks
+    trend, *_, failures = chart.marks
     assert trend.y == (0.9, 0.85) and trend.low == pytest.approx((0.88, 0.83)) and failures.x == (1,)
 
 

@@ -36,7 +36,7 @@ def test_there_are_three_to_five_sentences(result):
 
 def test_a_drop_and_a_lost_comparison_outrank_further_scores():
     told = " ".join(plain_sentences(full()))
-    assert "clearly worse than in the last audit, on 22 February 2026" in told
+    assert "clearly worse than the" in told and "run of 2026-02-22" in told
     assert "does worse than “old words”" in told
 
 

@@ -61,7 +61,7 @@ def test_the_terminal_gets_no_control_codes():
 
 
 def test_it_stays_text_in_the_history():
-    page = Page(render_history([(full(ODD), {})], [(ODD, ODD)], ".html").decode())
+    page = Page(render_history([(full(ODD), {}, False)], [(ODD, ODD)], ".html").decode())
     assert not page.all("script") and SHOWN in page.text
 
 

@@ -11,9 +11,9 @@ from tests.entry_points.support import ROOT, predictions
 pytestmark = pytest.mark.usefixtures("folder")
 
 
-def week(accuracy, *, rows=2000, seed=0, **options):
-    """A stored run with exactly this accuracy."""
-    order = np.random.default_rng(seed).permutation(rows)
+def week(accuracy, *, rows=2000, seed=None, **options):
+    """A stored run with exactly this accuracy. Runs with one seed have the same cases."""
+    order = np.random.default_rng(round(accuracy * 1e4) if seed is None else seed).permutation(rows)
     truth = order % 2
     pred = np.where(order < round(accuracy * rows), truth, 1 - truth)
     options = {"metric": "accuracy", "history": "runs"} | options
@@ -36,7 +36,8 @@ def test_a_change_has_the_interval_of_two_independent_proportions(earlier_confid
     arm = norm.ppf(0.975) * np.sqrt((0.9 * 0.1 + 0.85 * 0.15) / 2000)
     assert change.ends == pytest.approx((-0.05 - arm, -0.05 + arm), abs=0.0015)
     assert change.outcome == "worse" and report.since_last_run.new_findings == ["performance-drop"]
-    assert week(0.85, seed=1).since_last_run.gone_findings == ["performance-drop"]
+    assert "performance-drop" in severities(week(0.851))  # a drop does not become the new normal
+    assert week(0.901).since_last_run.gone_findings == ["performance-drop"]
 
 
 @pytest.mark.parametrize(("accuracy", "rows"), [(0.89, 2000), (0.95, 2000), (0.897, 200_000)])
@@ -83,7 +84,6 @@ def test_the_first_run_has_no_drop():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"threshold": 0.7}, "threshold was 0.5 and is now 0.7"),
         ({"positive": 0}, "positive class"),
         ({"truth": "relapse"}, "truth was 'outcome'"),
         ({"weight": "old"}, "weight"),

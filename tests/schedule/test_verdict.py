@@ -117,9 +117,9 @@ def test_the_difference_from_another_model(two_models):
         ("roc_auc >= 0.7 by regoin", "'region'"),
     ],
 )
-def test_a_requirement_that_does_not_fit_the_audit_is_an_error(two_models, rule, words):
+def test_a_requirement_that_does_not_fit_the_audit_is_an_error(rule, words):
     with pytest.raises(reportgen.InputError, match=words):
-        judged(two_models, rule)
+        reportgen.audit(predictions(), "outcome", score=["risk", "old"], by="region", require=rule)
 
 
 @pytest.mark.parametrize(

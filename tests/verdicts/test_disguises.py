@@ -29,7 +29,7 @@ def test_labels_that_are_named_are_a_rival_and_others_must_go_with_the_score(tab
 
 
 def test_the_same_rows_in_another_order_clear_no_drop(table, tmp_path):
-    worse = table.assign(p=(table.p + np.random.default_rng(0).random(2000)) / 2)
+    worse = table.assign(p=np.where(table.index % 2, table.p, np.roll(table.p, 2)))
     runs = (table, worse, worse.sample(frac=1, random_state=0))
     *_, last = (audit(rows, "y", score="p", history=tmp_path, require="no performance-drop") for rows in runs)
     assert last.verdict == "fail" and finding(last, "stale-data").severity == "warning"

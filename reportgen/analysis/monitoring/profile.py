@@ -14,7 +14,7 @@ from reportgen.inputs.dataset import Dataset, Rows
 from reportgen.inputs.fingerprint import canonical
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.monitoring import Pending, Profile, Sketch
+from reportgen.result.monitoring import PENDING_WORTH_NOTING, Pending, Profile, Sketch
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import task_of
@@ -79,6 +79,8 @@ def _sketch(card: ScoredModel, rows: Rows) -> Sketch | None:
         card = ScoredModel(
             card.predictions.take(order), Bootstrap(design, replace(plan, resamples=count)), card.metrics
         )
+    if rows.case is None and _is_sorted_by_output(card.predictions):
+        return None
     design, digest = card.bootstrap.design, hashlib.sha256(repr((plan.seed, plan.method)).encode())
     for values in (rows.truth, design.weight, design.codes):
         digest.update(b"-" if values is None else canonical(values))
@@ -90,6 +92,14 @@ def _sketch(card: ScoredModel, rows: Rows) -> Sketch | None:
     return Sketch(cases=digest.hexdigest()[:32], steps=steps, resamples=resamples)
 
 
+def _is_sorted_by_output(model: Predictions) -> bool:
+    """Then a row's place tells its rank and not its case, and two such files would look paired."""
+    stated = task_of(model).stated(model)
+    output = np.asarray(model.pred if stated is None else stated, dtype=float)
+    steps = np.diff(output)[np.diff(model.truth) == 0]
+    return bool(len(steps) > len(model) / 2 and min((steps > 0).sum(), (steps < 0).sum()) <= model.n_classes)
+
+
 def pending_of(today: Today) -> Pending | None:
     rows = today.rows
     if rows.is_labelled is None:
@@ -97,7 +107,8 @@ def pending_of(today: Today) -> Pending | None:
     sides = [np.flatnonzero(rows.is_labelled == side) for side in (True, False)]
     waiting = today.bootstrap.design.count(sides[1])
     pending = Pending(rows=waiting, share=waiting / rows.cases)
-    if min(today.bootstrap.design.count(side) for side in sides) < _FEWEST_PENDING:
+    fewest = min(today.bootstrap.design.count(side) for side in sides)
+    if pending.share < PENDING_WORTH_NOTING or fewest < _FEWEST_PENDING:
         return pending
     columns: dict[str, Any] = {today.name: today.output, **rows.watched}
     for name, slicing in rows.by.items():

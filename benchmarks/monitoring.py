@@ -1,0 +1,117 @@
+"""How often monitoring blames the model, the population or neither: docs/monitoring-study.md."""
+
+import tempfile
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from benchmarks.real_data.populations import SOURCES, population_of
+from benchmarks.study import alarms, audit, main, repeated, share
+
+ROWS = 2000
+REAL_TABLES = ("card defaults", "late flights", "bad loans", "wages", "diamond prices", "computer prices")
+
+
+def applicants(rng, shift=0.0, spread=1.0):
+    odds = rng.normal(-2.2 + shift, 1.1 * spread, ROWS)
+    return pd.DataFrame({"y": 1 * (rng.random(ROWS) < expit(odds)), "p": expit(odds)})
+
+
+def judged(before, today, **model):
+    reference = audit(before, "y", **model)
+    now = audit(today, "y", reference=reference, **model)
+    blind = audit(today.drop(columns="y"), "y", reference=reference, **model)
+    held = [one.low <= real.value <= one.high for one in blind.expected if (real := now.score(one.metric))]
+    return {
+        "performance-drop": "performance-drop" in alarms(now),
+        "population-shift": "population-shift" in alarms(now),
+        "headline held": held[0],
+        "all metrics held": np.mean(held),
+        "PSI": next(one.psi for one in now.drift if one.is_output),
+    }
+
+
+def summary(runs):
+    return {name: f"{mean:.2f}" if name == "PSI" else f"{mean:.1%}" for name, mean in runs.mean().items()}
+
+
+def moved(rng, shift, spread):
+    return judged(applicants(rng), applicants(rng, shift, spread), score="p", threshold=0.2)
+
+
+def populations(scale):
+    for shift, spread in ((0, 1), (0.3, 1), (0.56, 1), (1, 1), (-0.8, 1), (0, 0.7)):
+        runs = repeated(moved, round(200 * scale), shift, spread)
+        yield {"shift in log odds": shift, "spread": spread} | summary(runs)
+
+
+def weeks(rng, accuracies):
+    with tempfile.TemporaryDirectory() as history:
+        flagged = []
+        for accuracy in accuracies:
+            truth = rng.random(ROWS) < 0.3
+            result = audit(truth=truth, pred=truth == (rng.random(ROWS) < accuracy), history=history)
+            flagged.append("performance-drop" in alarms(result))
+    return flagged
+
+
+def pull_request(rng, noise):
+    before = applicants(rng)
+    today = before.assign(p=expit(np.log(before.p / (1 - before.p)) + rng.normal(0, noise, ROWS)))
+    change = audit(today, "y", score="p", reference=before)
+    return ["performance-drop" in alarms(change), change.since_reference.changes[0].value]
+
+
+def many_columns(rng, count):
+    before, today = (
+        applicants(rng).join(pd.DataFrame(rng.normal(size=(ROWS, count))).add_prefix("x"))[:200] for _ in "ab"
+    )
+    return ["population-shift" in alarms(audit(today, "y", score="p", reference=before, watch="all"))]
+
+
+def declines(scale):
+    def row(case, figure):
+        return {"case": case, "flagged": f"{figure:.1%}"}
+
+    count = round(100 * scale)
+    yield row(
+        "accuracy stays at 0.90: runs 2 to 12", repeated(weeks, count, [0.9] * 12).to_numpy()[:, 1:].mean()
+    )
+    slide = np.linspace(0.9, 0.855, 12).round(4).tolist()
+    yield row("it slides from 0.90 to 0.855: the last run", repeated(weeks, count, slide)[11].mean())
+    drop = repeated(weeks, count, [0.9] * 8 + [0.85] * 4)
+    yield row("it drops to 0.85 in run 9: that run", drop[8].mean())
+    yield row("the same: run 12", drop[11].mean())
+    for noise in (0.05, 0.5):
+        flagged, loss = repeated(pull_request, 2 * count, noise).mean()
+        yield row(f"the same cases, and {-loss:.3f} less ROC AUC", flagged)
+    for columns in (1, 50):
+        yield row(
+            f"`population-shift` on 200 rows, with {columns} watched and none moved",
+            share(many_columns, 2 * count, columns),
+        )
+
+
+def redrawn(rng, table, model, tilt):
+    task = "binary" if model == "score" else "regression"
+    chance = np.exp(tilt * table.p.rank(pct=True))
+    before, today = (table.sample(ROWS, replace=True, weights=w, random_state=rng) for w in (None, chance))
+    return judged(
+        before.reset_index(drop=True), today.reset_index(drop=True), cluster="none", task=task, **{model: "p"}
+    )
+
+
+def real_tables(scale):
+    for source in (source for source in SOURCES if source.name in REAL_TABLES):
+        name, scored = source.name, population_of(source).model
+        model = "pred" if scored.score is None else "score"
+        table = pd.DataFrame({"y": scored.truth, "p": getattr(scored, model)})
+        for tilt, words in ((0, "alike"), (2, "higher predictions")):
+            yield {"table": name, "today": words} | summary(
+                repeated(redrawn, round(100 * scale), table, model, tilt)
+            )
+
+
+if __name__ == "__main__":
+    main("monitoring-study.md", populations, declines, real_tables)
