@@ -23,8 +23,9 @@ def test_it_shows_trends_verdicts_links_and_skipped_files():
     assert "performance-drop" in page.text and "000003.json: it was cut short" in page.text
     assert [link["href"] for link in page.all("a")] == ["reports/8.html", "reports/1.html"]
     (chart,) = trends_of(runs).charts()
-    trend, *_, failures = chart.marks
-    assert trend.y == (0.9, 0.85) and trend.low == pytest.approx((0.88, 0.83)) and failures.x == (1,)
+    trend, failures, began = chart.marks
+    assert trend.y == (0.9, 0.85) and trend.low == pytest.approx((0.88, 0.83))
+    assert failures.x == (1,) and began.x == 1
 
 
 def test_a_run_with_another_truth_is_listed_but_not_joined_to_the_trend():
