@@ -83,7 +83,9 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     data: Annotated[Any, Option("Data", "DATA", "The table: a path, a glob, or - for standard input.")] = None
-    truth: Annotated[Any, Option("Data", "COL", "What really happened; COL,COL,... if one-hot.")] = None
+    truth: Annotated[
+        Any, Option("Data", "COL", "What really happened; COL,COL,... for one-hot or several labels.")
+    ] = None
     test: Annotated[Any, Option("Data", "FILE", "Score these rows; DATA then only trains.")] = None
     truth_from: Annotated[Any, Option("Data", "FILE", "Read the truth from this table, matched on --id.")] = (
         None
@@ -151,6 +153,13 @@ class Settings(BaseModel):
         ScoreType | None, ANY_CASE, Option("Models", None, "What the scores are, where it is not plain.")
     ] = None
     pred: Annotated[Any, Option("Models", "[NAME=]COL", "A predicted label or number.", True)] = None
+    item_score: Annotated[
+        Any, Option("Models", "[NAME=]COL", "A mark that each item already has; no truth is needed.", True)
+    ] = None
+    lower_is_better: Annotated[bool, Option("Models", None, "The item scores are costs or faults.")] = False
+    quantile: Annotated[
+        Any, Option("Models", "[NAME:]LEVEL=COL", "A predicted quantile, such as 0.9=high.", True)
+    ] = None
     model: Annotated[Any, Option("Models", "[NAME=]SPEC", "A fitted model; never refitted.", True)] = None
     estimator: Annotated[
         Any, Option("Models", "[NAME=]SPEC", "A recipe, refitted on resampled training sets.", True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,7 @@ def data_summary(
         unpredicted_share=max(dataset.unpredicted_share, weighted_share(labelled) if labelled else 0),
         unpredicted=unpredicted_groups(labelled) if labelled else [],
         classes=[ClassCount(label=label, n=n) for label, n in zip(target.classes, counts, strict=True)],
+        **named_parts(reviewed),
         positive=target.classes[1] if target.task.has_positive_class else None,
         prevalence=prevalence,
         truth_histogram=histogram(rows.truth, rows.times) if target.task.predicts_numbers else None,
@@ -72,6 +74,12 @@ def data_summary(
         undeclared_folds=list(dataset.undeclared_folds),
         notes=[*dataset.notes, *(note for pooling in poolings for note in pooling.notes())],
     )
+
+
+def named_parts(model: Predictions | None) -> dict[str, Any]:
+    """The labels or the levels, as fields of the summary."""
+    field = model and task_of(model).form_field
+    return {field: list(model.form)} if model and field else {}
 
 
 def output_quantiles(predictions: Predictions, times: Floats | None) -> list[float]:

@@ -14,8 +14,12 @@ from reportgen.analysis.predictions.calibration import calibration_of
 from reportgen.analysis.predictions.classification import classification_of
 from reportgen.analysis.predictions.comparison import Contest, TrainingNoise
 from reportgen.analysis.predictions.influence import influence_of
+from reportgen.analysis.predictions.items import items_of
+from reportgen.analysis.predictions.labels import labels_of
+from reportgen.analysis.predictions.last_value import last_value_of
 from reportgen.analysis.predictions.operating_points import OperatingPoints
 from reportgen.analysis.predictions.performance import certain_misses
+from reportgen.analysis.predictions.ranges import ranges_of
 from reportgen.analysis.predictions.residuals import residuals_of
 from reportgen.analysis.predictions.thresholds import thresholds_of
 from reportgen.analysis.predictions.tuned_threshold import tuned_threshold
@@ -25,6 +29,7 @@ from reportgen.analysis.split import Split
 from reportgen.inputs.dataset import Dataset, Rows, Target
 from reportgen.metrics.confusion import RECALL
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import MAE
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ModelInfo
 from reportgen.stats.resampling.plan import Plan
@@ -57,6 +62,8 @@ def assess_predictions(
     clusters = dataset.cluster_name if dataset.cluster_choice == "given" else None
     poolings = [Pooling(name, slicing, labelled[name], name == clusters) for name, slicing in rows.by.items()]
     truth = Predictions(target.task.name, rows.truth, n_classes=len(target.classes))
+    if ours and ours.predictions.parts:
+        truth = ours.predictions
     fields: dict[str, Any] = {
         "models": [_with_skipped_metrics(model, split, metrics) for model in dataset.models],
         "data": data_summary(dataset, split, rows, bootstrap, main, poolings),
@@ -73,7 +80,8 @@ def assess_predictions(
             )
             for pooling in poolings
         ]
-        fields["tuned_threshold"] = tuned_threshold(ours)
+        fields["tuned_threshold"] = tuned_threshold(ours) if target.task.is_of_one_value else None
+        fields["last_value"] = last_value_of(rows, ours, dataset.cluster_name)
         if rows.searched or dataset.not_searched:
             fields["search"], fields["found_slices"] = search_of(rows, ours, dataset.not_searched)
         today = today_of(dataset, rows, plan)
@@ -84,7 +92,7 @@ def assess_predictions(
     if main:
         fields["influence"] = None if dataset.count_name else influence_of(main, rows.numbers)
         fields["timeline"] = timeline_of(rows, main, dataset.time_is_date)
-    return fields | (_kinds_of_error(ours, rows, target) if ours else {})
+    return fields | (_kinds_of_error(ours, rows, target, poolings) if ours else {})
 
 
 def _judged_in_slices(main: MainMetric | None, target: Target) -> list[Definition]:
@@ -101,13 +109,20 @@ def _judged_in_slices(main: MainMetric | None, target: Target) -> list[Definitio
     return list(dict.fromkeys([first, *([RECALL] if is_chosen and not RECALL.lack(model) else [])]))
 
 
-def _kinds_of_error(card: ScoredModel, rows: Rows, target: Target) -> dict[str, Any]:
+def _kinds_of_error(
+    card: ScoredModel, rows: Rows, target: Target, poolings: Sequence[Pooling]
+) -> dict[str, Any]:
     predictions, bootstrap = card.predictions, card.bootstrap
-    points = OperatingPoints.of(predictions, bootstrap, is_fine=target.costs is not None)
+    points = None
+    if target.task.has_classes:
+        points = OperatingPoints.of(predictions, bootstrap, is_fine=target.costs is not None)
     risks = [(name, p) for name, p in rows.predictions.items() if p is not predictions and p.is_probability]
     rivals = dict(risks[:_MOST_RIVALS_DRAWN])
     analyses: dict[Analysis, Callable[[], Any]] = {
-        "residuals": lambda: residuals_of(rows, predictions, bootstrap),
+        "residuals": lambda: None if MAE.lack(predictions) else residuals_of(rows, predictions, bootstrap),
+        "items": lambda: items_of(rows, predictions, bootstrap),
+        "per_label": lambda: labels_of(predictions, bootstrap),
+        "ranges": lambda: ranges_of(rows, predictions, bootstrap, poolings),
         "classification": lambda: classification_of(card, target.classes, points),
         "thresholds": lambda: points and thresholds_of(card, points, rivals, target.costs),
         "calibration": lambda: calibration_of(rows, predictions, rivals, bootstrap, target.classes),

@@ -82,7 +82,11 @@ class CrossValidation:
         repeats = len(self.rows) / self.cases
         labels = list(self.labels) if self.members else []
         folds = Folds(columns=list(self.dataset.fold_names), labels=labels, repeats=repeats, scores=scores)
-        names = [name for name in dict.fromkeys([reviewed, *models]) if models[name].pred is not None]
+        names = [
+            name
+            for name in dict.fromkeys([reviewed, *models])
+            if models[name].pred is not None and not models[name].parts
+        ]
         is_repeated = repeats >= 1.5 and names and self._has_one_truth_a_case()
         return {"folds": folds} | (self._stability(names[:_MOST_DECOMPOSED], plan) if is_repeated else {})
 

@@ -8,14 +8,16 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.scoring import bootstrap_for
 from reportgen.errors import InputError, users_code
+from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
 from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, pandas_objects
 from reportgen.inputs.columns.outcomes import read_outcomes
 from reportgen.inputs.columns.sampling import kept_weights, means_no_clusters, read_clusters, read_weights
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.models.metrics import named_metric, suited_to
+from reportgen.inputs.models.metrics import check_metrics, named_metric, suited_to
 from reportgen.inputs.models.own_metric import Metric, from_scorer, is_scorer, scores_numbers
 from reportgen.inputs.readers.table import Table
 from reportgen.metrics.definition import Definition, Lack
@@ -29,7 +31,7 @@ from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import Design, make_design
 from reportgen.stats.resampling.plan import Plan
 from reportgen.stats.resampling.statistic import Statistic
-from reportgen.tasks import TASKS, series_to_watch
+from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES, TASKS, series_to_watch
 
 
 @users_code()
@@ -102,7 +104,9 @@ def interval(
     given |= {"against": against, **sampling}
     check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
 
-    if isinstance(metric, str):
+    if isinstance(metric, str) and (options := _several_values(named_metric(metric), arrays, against)):
+        design, statistics = _as_in_an_audit(metric, settings.model_copy(update=options))
+    elif isinstance(metric, str):
         design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
     elif is_scorer(metric):
         of_numbers = (task is not None and TASKS[task].predicts_numbers) or scores_numbers(metric)
@@ -118,6 +122,32 @@ def interval(
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
     draws = Bootstrap(design, plan).run(statistics)
     return interval_of(draws[0] if against is None else difference(*draws))
+
+
+def _several_values(metric: Definition, arrays: Sequence[Any], against: Any) -> dict[str, Any] | None:
+    """The options of an audit, for a task that has several values a row."""
+    task = TASKS[metric.tasks[0]]
+    is_of_sets = len(arrays) == 2 and np.ndim(getattr(arrays[0], "values", arrays[0])[:1]) == 2
+    if task.is_of_one_value and not (is_of_sets and metric.name in MULTILABEL.supporting_metrics):
+        return None
+    if len(arrays) != 1 + task.has_truth:
+        raise InputError(
+            f"{metric.name} takes {'the truth and the predictions' if task.has_truth else 'the marks'}."
+        )
+    models = {"predictions": arrays[-1]} | ({} if against is None else {"against": against})
+    if task is ITEM_SCORES:
+        return {"item_score": models}
+    if task is QUANTILES:
+        return {"truth": arrays[0], "quantile": models}
+    has_fractions = metric.needs == "scores" or np.asarray(arrays[1][:1]).dtype.kind == "f"
+    return {"truth": arrays[0], "score" if has_fractions else "pred": models, "task": MULTILABEL.name}
+
+
+def _as_in_an_audit(name: str, settings: Settings) -> tuple[Design, list[Statistic]]:
+    rows = read_dataset(settings).rows
+    (metric,) = check_metrics([name], [], rows.predictions)
+    design = bootstrap_for(rows, Plan()).design
+    return design, [metric.formula(model, design.weight) for model in rows.predictions.values()]
 
 
 def _of_metric(

@@ -37,6 +37,9 @@ class Keywords(TypedDict, total=False):
     score: Any
     score_type: ScoreType | None
     pred: Any
+    item_score: Any
+    lower_is_better: bool
+    quantile: Any
     model: Any
     estimator: Any
     review: str | None

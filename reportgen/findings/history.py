@@ -9,7 +9,7 @@ from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.monitoring import Change, SinceLastRun
 from reportgen.result.performance import MetricInfo
-from reportgen.result.phrases import earlier_run
+from reportgen.result.phrases import change_decimals, earlier_run
 from reportgen.wording import N_, _, sentences
 
 DROP_THAT_MATTERS = 0.05
@@ -21,17 +21,22 @@ def _has_history(result: Result) -> bool:
 
 def _stale_data(result: Result) -> Iterator[Concern]:
     since = result.since_last_run
-    if since is None or not since.same_data:
+    if since is None or not (since.same_data or since.repeats_older):
         return
     evidence = _(
         "Both runs have the same rows, in some order; the data hash is {data_hash}.",
         data_hash=result.provenance.data_hash[:16],
     )
-    if since.repeated:
+    if since.repeated or since.repeats_older:
         yield Concern(
             "warning",
             None,
-            _("The data is the same as in the last run, so this audit says nothing new."),
+            _("The data is the same as in the last run, so this audit says nothing new.")
+            if since.repeated
+            else _(
+                "The data is the same as in the run of {when}, so this audit says nothing new.",
+                when=since.repeats_older,
+            ),
             _("Check that the job delivering the data still runs, and that the audit reads its newest file."),
             evidence,
         )
@@ -70,7 +75,7 @@ def _drops(since: SinceLastRun, result: Result) -> list[Change]:
 
 
 def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concern:
-    first, decimals = drops[0], decimals_for(drops[0])
+    first, decimals = drops[0], change_decimals(result, drops[0])
     metric, population = result.metric(first.metric), round(first.population or 0, decimals)
     before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
     changes = (f"{result.metric(c.metric).label} {with_span(c.model or c, signed=True)}" for c in drops)
@@ -100,7 +105,7 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
 
 def _performance_drop(result: Result) -> Iterator[Concern]:
     both = [since for since in (result.since_last_run, result.since_reference) if since]
-    for since in both:
+    for since in sorted(both, key=lambda one: not one.is_reference):  # as page one does
         if drops := _drops(since, result):
             yield _dropped(since, drops, result)
             return
@@ -144,8 +149,8 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "stale-data",
         N_("Is the data new since the last run?"),
-        "The data has the same hash as in the latest stored run. A warning when the figures are the same "
-        "too; a note when the model or the settings changed them.",
+        "The data has the same hash as in an earlier run. A warning when the figures are the same too; a "
+        "note when it is the last run's, and the model or the settings changed them.",
         _stale_data,
         _has_history,
         labels="none",

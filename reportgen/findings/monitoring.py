@@ -59,8 +59,11 @@ def _evidence(drifts: Sequence[Drift]) -> str:
 
 
 def _population_shift(result: Result) -> Iterator[Concern]:
-    if not (moved := _moved(result.drift)):
-        if open_ := [one for one in result.drift if one.high >= PSI_THAT_MATTERS]:
+    since = result.since_reference or result.since_last_run
+    # On the very same cases, other outputs come from the model.
+    drifts = [one for one in result.drift if not (one.is_output and since and since.is_paired)]
+    if not (moved := _moved(drifts)):
+        if open_ := [one for one in drifts if one.high >= PSI_THAT_MATTERS]:
             raise Undecided(
                 _(
                     "The PSI of {column} could be as high as {high}.",

@@ -10,6 +10,7 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.performance import Baseline
+from reportgen.result.phrases import against_last_value
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 
@@ -102,6 +103,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     if least > 0 and most >= LEAD_THAT_MATTERS * room:
         if doubt := (baseline.lead or own).unreliable:
             raise Undecided(_("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt))
+        yield from _no_better_than_last_value(result)
         return
     evidence = _(
         "{label} is {estimate}; {description} gives {value}.",
@@ -154,6 +156,25 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
         ),
         evidence,
         causes,
+    )
+
+
+def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
+    if (record := result.last_value) is None or record.outcome == "better":
+        return
+    if record.outcome != "worse" or record.lead.unreliable:
+        raise Undecided(against_last_value(record))
+    yield Concern(
+        "warning",
+        result.reviewed,
+        against_last_value(record),
+        _("Give the model the series' latest value. If that is not yet known when it forecasts, waive this."),
+        _(
+            "On {rows:,} rows with a previous value, its MAE is {own} against {naive}.",
+            rows=record.rows,
+            own=number(record.own),
+            naive=number(record.naive),
+        ),
     )
 
 
@@ -210,7 +231,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         "inverted-score",
-        N_("Do higher scores go with true cases?"),
+        N_("Do the scores run the right way?"),
         f"A model's ROC AUC is below 0.5, and its interval stays below when lengthened to {FIRM:.0%}. "
         "Critical for the model under review; a warning for another, allowing for the number of models.",
         _inverted_score,
@@ -224,10 +245,13 @@ RULES: tuple[Rule, ...] = (
         f"when it also rules out a lead of {LEAD_NOT_RULED_OUT:.0%} of the way from the baseline to a "
         "perfect score, else a warning. Also a warning when the lead is real but at most "
         f"{LEAD_THAT_MATTERS:.0%} of that way. A recipe without a holdout is judged on its corrected-t "
-        "interval.",
+        "interval. With --time, also a warning when repeating each series' previous value has a clearly "
+        "lower MAE.",
         _no_better_than_baseline,
+        lambda result: task_of(result).has_truth,
         explained_by=("inverted-score",),
-        undecided_when="The model is ahead by an unreliable interval.",
+        undecided_when="The model is ahead by an unreliable interval, or not clearly ahead of the previous "
+        "value.",
     ),
     Rule(
         "suspiciously-perfect",
@@ -238,7 +262,7 @@ RULES: tuple[Rule, ...] = (
         f"warning when that end leaves at most {NEARLY_BEYOND_LUCK:.1%} ({FLAWLESS_BEYOND_LUCK:.0%} for an "
         "exactly perfect score), else a note. Sizes of regression errors are squared first, as in R².",
         _suspiciously_perfect,
-        is_scored,
+        lambda result: is_scored(result) and task_of(result).has_truth,
         explained_by=("leaking-feature", "train-test-overlap"),
         doubts_audit=True,
         undecided_when="The score is that good on fewer rows, or with a longer interval.",

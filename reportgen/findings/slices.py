@@ -152,8 +152,12 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
 
 
 def _why_hard(result: Result) -> str:
-    if not task_of(result).has_classes:
+    if task_of(result).predicts_numbers:
         return _("The numbers there are larger, or vary more or less, and that explains it.")
+    if not task_of(result).has_truth:
+        return _("The other systems find these items as hard.")
+    if result.per_label:
+        return _("The mix of labels there explains it.")
     if result.data.prediction_quantiles:
         return _("Its own scores admit as much: it is less sure of these cases.")
     return _("The mix of classes there explains it.")

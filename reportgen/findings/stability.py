@@ -8,16 +8,9 @@ from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import decimals_for, number, percent, span, with_span
+from reportgen.result.phrases import LOSS_NAMES
 from reportgen.result.stability import Overfit, RecipeStudy, Saving
 from reportgen.wording import N_, _, listed, sentences
-
-LOSS_NAMES = {
-    "squared": N_("squared error"),
-    "zero_one": N_("error rate"),
-    "brier": N_("Brier score"),
-    "log": N_("log loss"),
-    "ranking": N_("share of misranked pairs"),
-}
 
 LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
 """A saving in bias matters from either share: of a guess's loss, or of the recipe's own."""
@@ -115,11 +108,12 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
         _severity(result, study, bool(large)),
         study.model,
         _(
-            "The model misses patterns that are in the data: a more flexible one, given the same columns, "
-            "makes about {share} less error.",
+            "The model misses patterns that are in the data: a forest, given the same columns, takes about "
+            "{share} off its {loss}.",
+            loss=_(LOSS_NAMES[(large or clear)[0].loss]),
             share=percent(round(_share((large or clear)[0]), 2)),
         ),
-        sentences(_("Try a more flexible model, or give it better columns."), _on_more_data(result, study)),
+        sentences(_("Try a forest or boosting, or give it better columns."), _on_more_data(result, study)),
         _(
             "Against the average of the recipe's refits, {description} takes {items}. Boosting lowers bias; "
             "bagging does not.",
@@ -143,13 +137,13 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
             )
         return None
     is_large = _saves(finest, VARIANCE_WARNING)
-    error = _("the error in its probabilities") if finest.loss == "brier" else _("its error")
+    error = _(LOSS_NAMES[finest.loss])
     return Concern(
         _severity(result, study, is_large and not _learns_only_noise(result, study)),
         study.model,
         _(
             "The model's predictions depend much on which rows it happened to be trained on: that causes "
-            "about {share} of {error}.",
+            "about {share} of its {error}.",
             share=percent(round(_share(finest), 2)),
             error=error,
         ),
@@ -236,7 +230,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         _("Never quote its training score.")
         + " "
         + (
-            sentences(_("Make the model simpler."), _on_more_data(result, study))
+            sentences(_("Make it follow single rows less closely."), _on_more_data(result, study))
             if does_harm
             else _("Nothing here shows that a simpler model would do better.")
         )

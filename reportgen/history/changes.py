@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import kolmogi
 
 from reportgen.analysis.monitoring.distributions import drift_of
@@ -16,12 +17,14 @@ from reportgen.inputs.names import name_key
 from reportgen.metrics.definition import Definition
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.monitoring import Distribution, Drift, Profile, SinceLastRun
+from reportgen.result.monitoring import Change, Distribution, Drift, Profile, SinceLastRun
 from reportgen.stats.intervals.compare import at_level, independent_difference
-from reportgen.wording import _, listed, quoted, sentences
+from reportgen.tasks import task_of
+from reportgen.wording import _, listed, quoted, rows, sentences
 
 FIXED_POINT_SHARE = 0.4
 """Of the error rate, for the comparison with the first runs, which comes on top of that with the last."""
+_SHARED_CASES = 0.8
 
 
 def with_changes(
@@ -35,6 +38,7 @@ def with_changes(
             update={
                 "same_data": result.has_data_of(earlier.last),
                 "repeated": _is_repeat(result, earlier.last),
+                "repeats_older": _older_twin(result, earlier),
                 "damaged": earlier.damaged,
                 "notes": _on_the_history(result, earlier, last) + _notes(result, last),
             }
@@ -47,15 +51,53 @@ def with_changes(
     if earlier.reference:
         since = _since(result, fixed, metrics, scored, FIXED_POINT_SHARE if last else 1)
         name = earlier.reference.review.period or earlier.reference.data.source
-        fields["since_reference"] = since.model_copy(update={"is_reference": True, "name": name})
+        known = {"is_reference": True, "name": name} | _on_a_fixed_test_set(result, earlier.reference)
+        fields["since_reference"] = since.model_copy(update=known)
     elif fixed and not (last and len(fixed) == 1 and fixed[0].has_data_of(last)):
         fixed = fixed[:1] if are_paired(result, fixed[0]) else fixed
         fields["since_reference"] = _since(result, fixed, metrics, scored, FIXED_POINT_SHARE)
     point = fixed or [run for run in [last] if run and run.is_like(result) and not _is_repeat(result, run)]
     if today and point and point[0].definition() == result.definition():
-        fields["drift"] = _drift(result, point[0], today)
+        fields["drift"] = _drift(result, point[0], today, watches_all=earlier.watches_all)
         fields["expected"] = Against(result, point, metrics).expected(today)
     return result.model_copy(update=fields)
+
+
+def _name_of(run: Result) -> str:
+    return run.review.period or run.provenance.created[:10]
+
+
+def _older_twin(now: Result, earlier: Earlier) -> str | None:
+    return next((_name_of(run) for run in earlier.with_data_of(now) if _is_repeat(now, run)), None)
+
+
+def _on_a_fixed_test_set(now: Result, reference: Result) -> dict[str, Any]:
+    """The same predictions have changed by exactly nothing; and leaving hard cases out is no gain."""
+    if _is_repeat(now, reference):
+        same: dict[str, Any] = {"value": 0, "low": 0, "high": 0, "method": "identical"}
+        pairs = [(info, now.score(info.name)) for info in now.metrics if reference.score(info.name)]
+        changes = [
+            Change(
+                **same,
+                metric=info.name,
+                before=own.value,
+                now=own.value,
+                outcome=info.direction and "indistinguishable",
+                unadjusted=(0, 0),
+                model=Interval(**same),
+            )
+            for info, own in pairs
+            if own and own.value is not None
+        ]
+        return {"changes": changes}
+    own, its = ((run.profile or Profile()).signature for run in (now, reference))
+    if own and its and now.rows < reference.rows and np.corrcoef(own, its)[0, 1] > _SHARED_CASES:
+        why = _(
+            "It has the same cases, but lacks {rows} of them. Score them all.",
+            rows=rows(reference.rows - now.rows),
+        )
+        return {"incomparable": why, "changes": []}
+    return {}
 
 
 def _since(
@@ -84,19 +126,27 @@ def _since(
     return since.model_copy(update=shifts | _score_shift(now, first))
 
 
-def _drift(now: Result, before: Result, today: Today) -> list[Drift]:
+def _drift(now: Result, before: Result, today: Today, *, watches_all: bool) -> list[Drift]:
     """Another model's outputs say nothing of the cases."""
     profile, found = before.profile or Profile(), []
     output = profile.output or _from_quantiles(before)
-    if output and before.has_model_of(now):
+    if output and before.has_model_of(now) and task_of(now).has_truth:
         found.append(
             drift_of(output, today.name, today.output, today.bootstrap).model_copy(update={"is_output": True})
         )
     earlier = {name_key(one.column): one for one in profile.watched}
     for name, values in today.rows.watched.items():
-        if one := earlier.get(name_key(name)):
+        if one := earlier.pop(name_key(name), None):
             found.append(drift_of(one, name, values, today.bootstrap))
-    return sorted(found, key=lambda one: one.noise - one.psi)
+    for one in earlier.values() if watches_all else ():  # a column that has gone is empty in every row
+        found.append(drift_of(one, one.column, pd.Series(np.full(len(today.rows), np.nan)), today.bootstrap))
+    against = before.review.period or (
+        _name_of(before) if before.provenance.has_history else before.data.source
+    )
+    return [
+        one.model_copy(update={"against": against})
+        for one in sorted(found, key=lambda one: one.noise - one.psi)
+    ]
 
 
 def _from_quantiles(run: Result) -> Distribution | None:
@@ -215,7 +265,7 @@ def _notes(now: Result, before: Result) -> list[str]:
         notes.append(_("That run did not watch {columns}.", columns=listed(map(quoted, lacking), 5)))
     if {c.label for c in now.data.classes} != {c.label for c in before.data.classes}:
         notes.append(_("The two runs do not have the same classes."))
-    if (now.data.cluster, now.data.time) != (before.data.cluster, before.data.time):
+    if now.data.sampling and (now.data.cluster, now.data.time) != (before.data.cluster, before.data.time):
         notes.append(_("The two runs resampled by different clusters or times."))
     return notes
 

@@ -1,12 +1,15 @@
 """The runs that today's is set against: the last one, and a fixed point."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
 from reportgen.history.store import Entry, entries_before, opened, version_tag
+from reportgen.history.stored import MAX_RESULT_BYTES
+from reportgen.inputs.columns.search import means_all
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
 
@@ -22,18 +25,32 @@ class Earlier:
     """The oldest first; of each period its latest statement."""
     version: str
     reference: Result | None
+    watches_all: bool = False
 
     @classmethod
     def of(cls, settings: Settings, reference: Result | None) -> "Earlier":
         folder: Path | None = settings.history
         entries = entries_before(folder, settings.period) if folder and folder.is_dir() else []
-        return cls(entries, version_tag(settings.model_version), reference)
+        return cls(entries, version_tag(settings.model_version), reference, means_all(settings.watch))
 
     def latest_first(self) -> Iterator[Result]:
         return filter(
             None,
             (opened(entry.file) for entry in reversed(self.entries[: len(self.entries) - len(self.damaged)])),
         )
+
+    def with_data_of(self, now: Result) -> Iterator[Result]:
+        """Only files that hold one of its hashes are parsed."""
+        hashes = [one.encode() for one in (now.provenance.data_hash, now.provenance.unordered_hash) if one]
+        for entry in reversed(self.entries):
+            with suppress(OSError):
+                is_small = entry.file.stat().st_size <= MAX_RESULT_BYTES
+                if (
+                    is_small
+                    and any(map(entry.file.read_bytes().__contains__, hashes))
+                    and (run := opened(entry.file))
+                ):
+                    yield run
 
     @cached_property
     def damaged(self) -> list[str]:

@@ -36,13 +36,12 @@ from reportgen.inputs.models.metrics import kind_of_metrics
 from reportgen.inputs.models.predict import predict
 from reportgen.inputs.names import listing, name_key, one_line, quote, suggestion
 from reportgen.inputs.roles import Roles, read_roles
-from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.audit import Result
 from reportgen.result.data import ModelInfo
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Bools, Floats, Ints
-from reportgen.tasks import TASKS
+from reportgen.tasks import TASKS, task_of
 from reportgen.wording import _, n_
 
 
@@ -61,7 +60,7 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     check_task(learners, task)
     roles = read_roles(settings, learners, earlier.data.truth if earlier else None)
     hints = Hints(
-        task,
+        roles.task or task,
         settings.positive,
         settings.classes,
         settings.threshold,
@@ -71,12 +70,17 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
         from_text=roles.tables[0].is_text,
         score_type=settings.score_type,
         letter_case=settings.letter_case,
+        form=roles.form,
         names_lacking=settings.model_column is not None,
     )
     assemble = partial(_assemble, settings, learners)
     is_gap = roles.truth.gaps()
     if roles.unscored or any(learner.role == "estimator" for learner in learners) or not is_gap.any():
         return assemble(roles, hints)
+    if roles.task and not roles.task.predicts_numbers and is_gap.all():
+        raise InputError(
+            f"No row has a truth. With {roles.task.kind}, there is no audit before the labels arrive."
+        )
     if earlier and are_too_few(roles.truth, is_gap):
         truth, hints = as_in(earlier, roles.truth, hints)
         return replace(assemble(replace(roles, truth=truth), hints), is_unlabelled=True)
@@ -235,7 +239,9 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
 
 def _labelled(roles: Roles, rows: Ints, lacking: Bools, by: dict[str, Slicing], target: Target) -> Labelled:
     truth = roles.truth.take(rows + roles.unscored)
-    if target.classes:
+    if not (target.classes or target.task.predicts_numbers):
+        codes, names = np.zeros(len(truth), dtype=np.intp), [""]
+    elif target.classes:
         labels = read_labels(truth, most=None)
         codes, names = labels.codes.astype(np.intp), labels.names
     else:
@@ -288,7 +294,7 @@ def _predicted(name: str, learner: Learner, rows: Rows, target: Target) -> Predi
 
 
 def _info_of(model: Outputs) -> ModelInfo:
-    names = [column.name for column in model.columns]
+    names = list(dict.fromkeys(column.name for column in model.columns))
     source = (
         n_("column {names}", "columns {names}", len(names), names=listing(names))
         if model.is_named
@@ -302,7 +308,9 @@ def _completed(info: ModelInfo, output: Predictions | None, target: Target, expl
     if output is None:
         return info.model_copy(update={"threshold": target.threshold})
     reasons = {
-        name: m.why_not(output) for name, m in METRICS.items() if explain and m.is_default_for(output.task)
+        m.name: m.why_not(output)
+        for m in task_of(output).default_metrics()
+        if explain and not m.needs_samples
     }
     skipped = {name: reason for name, reason in reasons.items() if reason}
     return info.model_copy(update={"threshold": output.threshold, "skipped_metrics": skipped})

@@ -60,6 +60,7 @@ def _audited(rows: Rows) -> Iterator[Any]:
     yield from (slicing.codes for slicing in rows.by.values())
     for model in rows.predictions.values():
         yield model.pred if model.score is None else model.score
+        yield from model.parts.values()
     features = rows.features
     if isinstance(features, pd.DataFrame):
         yield from (features.iloc[:, i] for i in range(features.shape[1]))

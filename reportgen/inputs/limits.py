@@ -4,6 +4,8 @@ from reportgen.errors import InputError
 
 MAX_ROWS = 20_000_000
 MAX_CLASSES = 2_000
+MAX_LABELS = 500
+MAX_LEVELS = 200
 MAX_MODELS = 200
 MAX_PROTECTED_GROUPS = 250
 MAX_COLUMNS = {"search": 100, "watch": 2000}

@@ -20,14 +20,28 @@ from reportgen.inputs.names import name_key, quote
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.counts import too_many_to_repeat
+from reportgen.inputs.shapes.levels import quantile_items
+from reportgen.inputs.shapes.samples import HARNESS_FILTER
 from reportgen.inputs.shapes.shape import in_shape
 from reportgen.inputs.shapes.where import Condition
 from reportgen.result.data import ClusterChoice
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
+from reportgen.tasks.base import Task
 from reportgen.wording import _, listed
 
-_OF_SCORED_ROWS = ("score", "pred", "by", "weight", "protected", "search", "watch", "fold")
+_OF_SCORED_ROWS = (
+    "score",
+    "pred",
+    "item_score",
+    "quantile",
+    "by",
+    "weight",
+    "protected",
+    "search",
+    "watch",
+    "fold",
+)
 _OF_ALL_ROWS = ("cluster", "time")
 
 
@@ -55,6 +69,8 @@ class Roles:
     ids: list[Column] = field(default_factory=list)
     watch: list[Column] = field(default_factory=list)
     search: list[Column] = field(default_factory=list)
+    task: Task | None = None
+    form: Any = None
 
     @property
     def unscored(self) -> int:
@@ -70,7 +86,7 @@ class Roles:
 
 
 def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: str | None = None) -> Roles:
-    if settings.truth is None:
+    if settings.truth is None and settings.item_score is None:
         raise InputError("There is no truth. Name the column of what really happened with --truth.")
     if settings.fold is not None and learners:
         raise InputError(
@@ -82,7 +98,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
     if table is None and (learners or test is not None):
         raise InputError("A model, a recipe or a test set needs features. Give a table or an array as data.")
     spelling = Spelling(settings.decimal, settings.date_order)
-    first = columns_beside(settings.truth, spelling).table if table is None else table
+    first = columns_beside(_first_array(settings), spelling).table if table is None else table
     tables = [first] if test is None else [first, read_table(test, wanted, settings)]
     is_lacking = (
         isinstance(settings.truth, str) and not first.matches(settings.truth) and settings.truth_from is None
@@ -124,6 +140,8 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
         rows_not_chosen=shaped.rows_not_chosen,
         count_name=shaped.count_name,
         times=shaped.times,
+        task=shaped.task,
+        form=shaped.form,
     )
     _refuse_two_roles(settings, scored.table)
     search, watch = (
@@ -134,10 +152,18 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
     return replace(roles, search=search, watch=watch)
 
 
+def _first_array(settings: Settings) -> Any:
+    """It says how many rows there are."""
+    marks = settings.item_score
+    return (
+        settings.truth if marks is None else next(iter(marks.values())) if isinstance(marks, dict) else marks
+    )
+
+
 def _refuse_two_roles(settings: Settings, table: Table) -> None:
     """A column against itself is always right. The truth may weigh its rows, as sales do."""
     seen: dict[int, str] = {}
-    for role in ("truth", "score", "pred", "weight", "count", "time", "cluster"):
+    for role in ("truth", "score", "pred", "item_score", "quantile", "weight", "count", "time", "cluster"):
         if role == "truth" and settings.truth_from is not None:
             continue
         for place in {
@@ -183,6 +209,8 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
         getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column", "fold")
     ]
     options += [settings.search, settings.watch, *names_to_read(settings.protected)]
+    options += [settings.item_score, (settings.item_score is not None and HARNESS_FILTER) or None]
+    options += [part for _name, *parts in quantile_items(settings.quantile) for part in parts]
     options += [Condition.of(text).column for text in settings.where]
     for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):
         options += (

@@ -1,6 +1,16 @@
 """The metrics that have a name, in the order in which reports list them."""
 
-from reportgen.metrics import calibration, confusion, decisions, errors, probabilities, ranking
+from reportgen.metrics import (
+    calibration,
+    confusion,
+    decisions,
+    errors,
+    label_sets,
+    marks,
+    probabilities,
+    quantiles,
+    ranking,
+)
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.users import users_metric
 from reportgen.result.audit import Result
@@ -8,7 +18,17 @@ from reportgen.result.performance import MetricInfo
 
 METRICS: dict[str, Definition] = {
     metric.name: metric
-    for family in (ranking, confusion, decisions, probabilities, calibration, errors)
+    for family in (
+        ranking,
+        confusion,
+        decisions,
+        probabilities,
+        calibration,
+        errors,
+        marks,
+        label_sets,
+        quantiles,
+    )
     for metric in family.METRICS
 }
 

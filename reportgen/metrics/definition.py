@@ -16,12 +16,12 @@ from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.resampling.statistic import Statistic
 from reportgen.wording import N_, _
 
-Needs = Literal["labels", "scores", "probabilities", "numbers"]
+Needs = Literal["labels", "scores", "probabilities", "numbers", "quantiles"]
 RowLoss = Callable[[Predictions], Array]
 
 TWO_CLASSES: tuple[TaskName, ...] = ("binary",)
 CLASSES: tuple[TaskName, ...] = ("binary", "multiclass")
-NUMBERS: tuple[TaskName, ...] = ("regression",)
+NUMBERS: tuple[TaskName, ...] = ("regression", "quantiles")
 
 
 class Lack(Enum):
@@ -32,6 +32,9 @@ class Lack(Enum):
     SCORES = N_("it needs scores, and only labels were given")
     PROBABILITIES = N_("it needs probabilities, and these scores are only a ranking")
     RISK_THRESHOLD = N_("it needs probabilities that are cut at a threshold under 1")
+    MEDIAN = N_("it needs the 0.5 quantile")
+    RANGE = N_("it needs two quantiles")
+    SAMPLES = N_("it needs marks of right or wrong, and at least that many samples of every item")
     ZERO_TRUTH = N_("a true value is zero")
 
 
@@ -69,6 +72,8 @@ class Definition:
     divides_by_truth: bool = False
     needs_risk_threshold: bool = False
     needs_costs: bool = False
+    needs_range: bool = False
+    needs_samples: int = 0
     needs_ordered_classes: bool = False
     gains_from_pooling: bool = False
     """Over groups that differ in their truths it is better than within any of them, as AUC is."""
@@ -94,7 +99,7 @@ class Definition:
             lowest=self.limits[0],
             highest=self.limits[1],
             perfect=self.perfect,
-            given=self.needs if self.is_users and self.needs != "probabilities" else None,
+            given=self.needs if self.is_users and self.needs not in ("probabilities", "quantiles") else None,
         )
 
     @property
@@ -114,6 +119,15 @@ class Definition:
             return Lack.SCORES
         if self.needs == "probabilities" and not predictions.is_probability:
             return Lack.PROBABILITIES
+        form = predictions.form
+        if predictions.task == "quantiles" and self.needs == "numbers" and 0.5 not in form:
+            return Lack.MEDIAN
+        if self.needs_range and len(form) < 2:
+            return Lack.RANGE
+        if self.needs_samples and (
+            form.is_lower_better or not form.is_right_or_wrong or form.fewest_samples < self.needs_samples
+        ):
+            return Lack.SAMPLES
         is_risk_cut = predictions.is_probability and predictions.threshold is not None
         if self.needs_risk_threshold and not (is_risk_cut and 0 <= (predictions.threshold or 0) < 1):
             return Lack.RISK_THRESHOLD

@@ -1,8 +1,8 @@
 """One model's predictions beside the truth: what a metric is computed from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -27,6 +27,10 @@ class Predictions:
     is_probability: bool = False
     threshold: float | None = None
     """The cut that made `pred` from `score`, if one did."""
+    parts: Mapping[str, Array] = field(default_factory=dict)
+    """Further values for each row, in a task that has several."""
+    form: Any = None
+    """What all of those rows share: the kind of marks, the labels or the levels."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -43,6 +47,7 @@ class Predictions:
             truth=self.truth[rows],
             pred=None if self.pred is None else self.pred[rows],
             score=None if self.score is None else self.score[rows],
+            parts={name: values[rows] for name, values in self.parts.items()},
         )
 
 

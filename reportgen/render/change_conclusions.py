@@ -3,9 +3,9 @@
 from reportgen.render import lookup
 from reportgen.render.text import sentence
 from reportgen.result.audit import Result
-from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.digits import number, with_span
 from reportgen.result.monitoring import SinceLastRun
-from reportgen.result.phrases import earlier_run
+from reportgen.result.phrases import change_decimals, earlier_run
 from reportgen.wording import N_, _, quoted, sentences
 
 
@@ -31,10 +31,14 @@ def headline_change(result: Result, since: SinceLastRun) -> str:
         return sentences(
             _("It cannot be compared with {earlier}.", earlier=earlier), sentence(since.incomparable)
         )
+    if not result.stands_for_its_rows:
+        return _(
+            "It cannot fairly be set against {earlier} until the other outcomes are in.", earlier=earlier
+        )
     change = next((c for c in since.changes if c.outcome), None)
     if change is None:
         return _("There are no scores to compare with {earlier}.", earlier=earlier)
-    places = decimals_for(change)
+    places = change_decimals(result, change)
     told = {
         "label": _name(result, change.metric),
         "earlier": earlier,
@@ -103,6 +107,8 @@ def drift(result: Result) -> str | None:
     }
     if lookup.fired(result, "population-shift"):
         return _("The cases have changed, most of all in {column}, whose PSI is {psi}.", **told)
+    if first.is_output and (since := result.since_reference or result.since_last_run) and since.is_paired:
+        return _("The cases are the same, so the PSI of {psi} in {column} comes from the model.", **told)
     if lookup.passed(result, "population-shift"):
         return _(
             "The cases have not changed by an amount that matters: the largest PSI is {psi}, for {column}.",

@@ -10,7 +10,7 @@ from reportgen.wording import N_, _, listed, n_, quoted, sentences
 CHANGES = {
     "more data": N_("more data"),
     "bagging": N_("averaging many such models (bagging)"),
-    "a flexible model": N_("a more flexible model"),
+    "a flexible model": N_("a flexible model such as a forest"),
 }
 
 
@@ -70,7 +70,7 @@ def combining(result: Result) -> str | None:
 
 
 def beyond_all(result: Result) -> str | None:
-    if result.agreement is None:
+    if result.agreement is None or result.items:
         return None
     wrong, right = (
         percent(share.value or 0) for share in (result.agreement.all_wrong, result.agreement.all_right)
@@ -143,7 +143,7 @@ def what_would_help(result: Result, model: str) -> str | None:
         if len(changes) > 1
         else _("What would help most is {first}.", first=changes[0])
     )
-    return sentences(told, record.outcome != "unclear" and more_data(record))
+    return sentences(told, more_data(record))
 
 
 def retrained(result: Result, model: str, metric: str) -> str | None:

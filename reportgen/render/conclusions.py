@@ -6,6 +6,7 @@ They put the result's own outcomes into words, and judge nothing afresh.
 from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
 from reportgen.render.group_conclusions import cheapest_cut_off
+from reportgen.render.output_conclusions import last_value
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
 from reportgen.render.text import level, sentence, word
@@ -113,7 +114,7 @@ def performance(result: Result) -> str | None:
         score=with_span(estimate),
         theirs=baseline and number(baseline.value, decimals_for(estimate)),
     )
-    return sentences(told, estimate.unreliable and _("That interval may be too narrow."))
+    return sentences(told, estimate.unreliable and _("That interval may be too narrow."), last_value(result))
 
 
 def calibration(result: Result) -> str | None:

@@ -51,19 +51,16 @@ class Headline:
     @property
     def mark(self) -> float | None:
         """Where the bar's upright line stands."""
-        return (
-            self.baseline.value
-            if self.baseline
-            else None
-            if self.info.direction
-            else traits_of(self.info).perfect
-        )
+        if self.baseline or self.info.direction:
+            return self.baseline.value if self.baseline else None
+        return traits_of(self.info).perfect if self.info.perfect is None else self.info.perfect
 
     @property
     def better(self) -> str | None:
         if self.info.direction is None:
-            ideal = {0.0: _("nearer zero is better"), 1.0: _("nearer 1 is better"), None: None}
-            return ideal[traits_of(self.info).perfect]
+            if (ideal := self.mark) is None:
+                return None
+            return _("nearer {ideal:g} is better", ideal=ideal) if ideal else _("nearer zero is better")
         return _("higher is better") if self.info.direction == "higher" else _("lower is better")
 
     @property

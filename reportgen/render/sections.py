@@ -8,6 +8,7 @@ from reportgen.render import (
     choice_conclusions,
     conclusions,
     group_conclusions,
+    output_conclusions,
     refit_conclusions,
 )
 from reportgen.result.audit import Result
@@ -20,6 +21,9 @@ _SECTIONS: tuple[tuple[str, Callable[[Result], str | None]], ...] = (
     (N_("Shift in the cases"), change_conclusions.drift),
     (N_("Data"), conclusions.data),
     (N_("Performance"), conclusions.performance),
+    (N_("Items"), output_conclusions.items),
+    (N_("Labels"), output_conclusions.labels),
+    (N_("Ranges"), output_conclusions.ranges),
     (N_("Calibration"), conclusions.calibration),
     (N_("Thresholds"), conclusions.thresholds),
     (N_("Residuals"), conclusions.residuals),

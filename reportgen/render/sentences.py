@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.metrics.catalogue import traits_of
-from reportgen.render import change_conclusions, lookup
+from reportgen.render import change_conclusions, lookup, output_conclusions
 from reportgen.render.change_conclusions import change_of_version, headline_change
 from reportgen.render.choice_conclusions import (
     best_model,
@@ -31,7 +31,17 @@ def plain_sentences(result: Result) -> list[str]:
     scores = [
         text for name in ordered if result.data.scored != "unlabelled" and (text := _score(result, name))
     ]
+    scores = [*filter(None, [output_conclusions.ranges(result)]), *scores]
     context = [*_since_last_run(result), *_rivals(result), *_against_baseline(result), *_refits(result)]
+    context += filter(
+        None,
+        [
+            output_conclusions.close_call(result),
+            output_conclusions.solved(result),
+            output_conclusions.sources_of_noise(result),
+            output_conclusions.labels(result),
+        ],
+    )
     context += filter(
         None,
         [
@@ -55,6 +65,7 @@ def _score(result: Result, metric: str) -> str | None:
         )
     traits = traits_of(result.metric(metric))
     claim = traits.sentence if result.task in (traits.sentence_tasks or traits.tasks) else None
+    claim = task_of(result).claim(result, metric) or claim
     if claim and "{base}" in claim:
         if min(interval.value, interval.low or 0) >= 0:
             return _share(claim, interval)
@@ -96,6 +107,9 @@ def _base(interval: Interval) -> int:
 def _against_baseline(result: Result) -> Iterator[str]:
     baseline = result.baseline(result.headline.name)
     if baseline is None or baseline.outcome is None:
+        return
+    if baseline.outcome == "better" and (naive := output_conclusions.last_value(result)):
+        yield naive
         return
     is_sure = not (baseline.lead and baseline.lead.unreliable)
     yield {
@@ -147,7 +161,7 @@ def _weakest_class(result: Result) -> Iterator[str]:
 
 
 def _most_errors(result: Result) -> Iterator[str]:
-    if result.residuals:
+    if result.residuals and not result.ranges:
         yield _(
             "Nine of its predictions in ten are within {within_90} of the truth.",
             within_90=number(result.residuals.within_90),

@@ -15,6 +15,7 @@ from reportgen.result.digits import decimals_for, two_figures
 from reportgen.result.groups import SliceCalibration, SliceGap
 from reportgen.result.monitoring import Drift
 from reportgen.result.performance import ClassScore, Comparison, Estimate, Influence, MetricInfo, Slice
+from reportgen.result.phrases import LOSS_NAMES
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
 from reportgen.wording import N_, _, clip_middle, listed, n_, row_numbers
 
@@ -222,3 +223,10 @@ def outline(histogram: Histogram, scale: Scale, height: int) -> str:
         for n, edge in zip(histogram.counts, histogram.edges[1:], strict=True)
     )
     return f"M{scale.at(histogram.edges[0])} {height}{''.join(steps)}V{height}z"
+
+
+def finest_loss(result: Result, model: str) -> str:
+    """That of which a recipe's remedies are shares."""
+    studies = result.stability.recipes if result.stability else []
+    savings = next((study.bagging for study in studies if study.model == model), [])
+    return _(LOSS_NAMES[savings[-1].loss]) if savings else _("loss")

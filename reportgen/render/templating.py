@@ -18,6 +18,7 @@ from reportgen.render import (
     choice_conclusions,
     heat_maps,
     lookup,
+    output_conclusions,
     probability_charts,
     refit_charts,
     score_charts,
@@ -30,7 +31,7 @@ from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
 from reportgen.result import digits
 from reportgen.result.data import units_in_words
-from reportgen.result.phrases import all_of, earlier_run
+from reportgen.result.phrases import all_of, change_decimals, earlier_run, range_name
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.tasks import task_of
 
@@ -122,6 +123,10 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         probability_charts=probability_charts,
         choice_conclusions=choice_conclusions,
         info_in=info_in,
+        change_decimals=change_decimals,
+        output_conclusions=output_conclusions,
+        range_name=range_name,
+        whole_scale=bars.whole_scale,
         at_a_new_centre=at_a_new_centre,
         refit_charts=refit_charts,
         headlines=headlines,

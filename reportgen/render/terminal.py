@@ -38,7 +38,11 @@ def terminal_summary(result: Result) -> str:
         findings.append(_wrapped(f"{tag} [{finding.code}] {message(result, finding)}", 2, 4))
         findings.append(_wrapped(next_step, 4, 4))
     if page.more_findings:
-        codes = ", ".join(dict.fromkeys(finding.code for finding in page.more_findings))
+        named = (
+            f"{one.code} ({one.model})" if result.is_about_rival(one) else one.code
+            for one in page.more_findings
+        )
+        codes = ", ".join(dict.fromkeys(named))
         findings.append(
             _wrapped(
                 n_(

@@ -93,7 +93,7 @@ class Trends:
         runs, began = [run for run in self.charted if run.score], []
         for place, run in enumerate(runs):
             if run.has_dropped and not (place and runs[place - 1].has_dropped):
-                while place and runs[place - 1].is_sliding:
+                while place and runs[place - 1].is_sliding and runs[place - 1].result.is_like(run.result):
                     place -= 1
                 began += [runs[place]] * (runs[place] not in began)
         return began
@@ -101,7 +101,10 @@ class Trends:
     @property
     def conclusion(self) -> str:
         latest, score = self.latest, self.runs[-1].score
-        date, label = day(latest.provenance.created), lower_first(latest.headline.label)
+        date, label = (
+            latest.review.period or day(latest.provenance.created),
+            lower_first(latest.headline.label),
+        )
         since = latest.since_last_run
         change = next((c for c in since.changes if c.metric == latest.headline.name), None) if since else None
         against = {
@@ -111,15 +114,15 @@ class Trends:
         }
         return sentences(
             _(
-                "The latest run, on {date}, scores {estimate} in {label}.",
+                "The latest run, of {date}, scores {estimate} in {label}.",
                 date=date,
                 estimate=with_span(score),
                 label=label,
             )
             if score
-            else _("The latest run, on {date}, has no outcomes yet.", date=date)
+            else _("The latest run, of {date}, has no outcomes yet.", date=date)
             if latest.data.scored == "unlabelled"
-            else _("The latest run, on {date}, has no score.", date=date),
+            else _("The latest run, of {date}, has no score.", date=date),
             change and change.outcome and against[change.outcome],
             self.drops_began
             and any(run.has_dropped for run in self.charted[-1:])
@@ -184,7 +187,7 @@ class Trends:
         versions = [run.result.review.model_version for run in runs]
         top = max(trend.high or trend.y)
         changed = [
-            Note(x, top, clip_middle(new, 8))
+            Note(x, top, ("v" if new[0].isdigit() else "") + clip_middle(new, 8))
             for x, (old, new) in enumerate(pairwise(versions), 1)
             if new and new != old
         ]

@@ -17,6 +17,7 @@ from reportgen.result.groups import (
     Timeline,
 )
 from reportgen.result.monitoring import Drift, Expected, Pending, Profile, SinceLastRun
+from reportgen.result.outputs import Items, LabelScores, LastValue, Ranges
 from reportgen.result.performance import (
     Baseline,
     Calibration,
@@ -61,6 +62,11 @@ class Result(Record):
     thresholds: Thresholds | None = None
     tuned_threshold: TunedThreshold | None = None
     residuals: Residuals | None = None
+    last_value: LastValue | None = None
+    items: Items | None = None
+    per_label: list[LabelScores] = []
+    """The worst first."""
+    ranges: Ranges | None = None
     slice_columns: list[SliceColumn] = []
     slice_gaps: list[SliceGap] = []
     slice_calibration: list[SliceCalibration] = []
@@ -144,6 +150,7 @@ class Result(Record):
             N_("task"): self.task,
             N_("truth"): self.data.truth,
             N_("positive class"): self.data.positive,
+            N_("list of quantiles"): self.data.levels,
             N_("weight column"): self.data.weight,
             N_("estimate"): "from refits" if self.data.scored == "none" else "from scored rows",
         }

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-TaskName = Literal["binary", "multiclass", "regression"]
+TaskName = Literal["binary", "multiclass", "regression", "item_scores", "multilabel", "quantiles"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 Severity = Literal["critical", "warning", "note"]
 Outcome = Literal["better", "worse", "indistinguishable"]

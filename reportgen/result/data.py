@@ -110,6 +110,10 @@ class DataSummary(Record):
     unpredicted: list[Unpredicted] = []
     """The largest share first."""
     classes: list[ClassCount] = []
+    labels: list[str] = []
+    """Where a row may have several."""
+    levels: list[float] = []
+    """Of the predicted quantiles."""
     positive: str | None = None
     prevalence: Interval | None = None
     truth_histogram: Histogram | None = None

@@ -44,6 +44,8 @@ class Profile(Record):
     watched: list[Distribution] = []
     relation: Relation | None = None
     sketch: Sketch | None = None
+    signature: list[int] = []
+    """Sums of signs that the cases' ids give. Two runs' sums agree as far as their cases do."""
 
 
 class Drift(Record):
@@ -61,6 +63,8 @@ class Drift(Record):
     before: list[float]
     now: list[float]
     new_labels: list[str] = []
+    against: str | None = None
+    """The earlier run's period, source or date."""
 
 
 class Expected(Interval):
@@ -108,6 +112,8 @@ class SinceLastRun(Record):
     """Why the two runs' metrics were not compared."""
     same_data: bool = False
     """The input is the same as in the latest stored run."""
+    repeats_older: str | None = None
+    """The period or date of a run before that one, which had this input and these figures."""
     repeated: bool = False
     """So are the figures. The comparison is then with the run before the repeats, if there is one."""
     is_paired: bool = False

@@ -20,7 +20,7 @@ from reportgen.run.config import PATH_OPTIONS
 from reportgen.settings import ScoreType, Settings, as_waivers
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
-MODEL_OPTIONS = {"score", "pred", "model", "estimator"}
+MODEL_OPTIONS = {"score", "pred", "item_score", "quantile", "model", "estimator"}
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
@@ -145,7 +145,7 @@ def _described(error: ErrorDetails) -> str:
 
 
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
-    if "truth" not in given:
+    if not given.keys() & {"truth", "item_score"}:
         yield "truth is not set. Name the column of what really happened, as in --truth COL."
     if not given.keys() & MODEL_OPTIONS:
         yield "There is no model to audit. Give --score COL, --pred COL, --model SPEC or --estimator SPEC."

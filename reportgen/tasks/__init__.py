@@ -9,11 +9,17 @@ from reportgen.stats.arrays import Array
 from reportgen.stats.resampling.design import coarse_ranks
 from reportgen.tasks.base import Task
 from reportgen.tasks.binary import Binary
+from reportgen.tasks.item_scores import ItemScores
 from reportgen.tasks.multiclass import Multiclass
+from reportgen.tasks.multilabel import Multilabel
+from reportgen.tasks.quantiles import Quantiles
 from reportgen.tasks.regression import Regression
 
 BINARY, MULTICLASS, REGRESSION = Binary(), Multiclass(), Regression()
-TASKS: dict[str, Task] = {task.name: task for task in (BINARY, MULTICLASS, REGRESSION)}
+ITEM_SCORES, MULTILABEL, QUANTILES = ItemScores(), Multilabel(), Quantiles()
+TASKS: dict[str, Task] = {
+    task.name: task for task in (BINARY, MULTICLASS, REGRESSION, ITEM_SCORES, MULTILABEL, QUANTILES)
+}
 
 _MODELS_WATCHED = 3
 

@@ -6,16 +6,22 @@ from typing import Literal
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.audit import Result
 from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Floats, Ints
 
-Analysis = Literal["classification", "thresholds", "calibration", "residuals"]
+Analysis = Literal["classification", "thresholds", "calibration", "residuals", "items", "per_label", "ranges"]
 
 
 class Task(ABC):
     name: TaskName
+    has_truth = True
+    is_of_one_value = True
+    """One label or number a row, which can be refitted, averaged or given to a user's metric."""
+    form_field: str | None = None
+    """Of the data summary, which lists what the rows' several values stand for."""
     has_classes = False
     has_positive_class = False
     predicts_numbers = False
@@ -65,6 +71,18 @@ class Task(ABC):
     def row_metrics(self) -> tuple[Definition, ...]:
         """Means of a loss a row, in which weak slices are searched for: the first that a model can give."""
         return ()
+
+    def version_of(self, metric: Definition, model: Predictions) -> Definition:
+        """A metric of that name, as it is for these predictions."""
+        return metric
+
+    def claim(self, result: Result, metric: str) -> str | None:
+        """In place of the metric's own sentence."""
+        return None
+
+    def to_compare(self, model: Predictions) -> Predictions | None:
+        """As labels or numbers, for asking whether models err on the same rows."""
+        return None if model.pred is None else model
 
     def strata(self, truth: Array) -> Ints | None:
         """Training sets keep these in proportion."""

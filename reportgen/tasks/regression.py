@@ -5,20 +5,21 @@ import numpy as np
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.errors import MAE, MEAN_ERROR, RMSE, residuals
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Floats
-from reportgen.tasks.base import Task
+from reportgen.tasks.base import Analysis, Task
 from reportgen.wording import N_, _, quoted
 
 
 class Regression(Task):
-    name = "regression"
+    name: TaskName = "regression"
     predicts_numbers = True
-    analyses = ("residuals",)
-    supporting_metrics = ("rmse", "mae", "r2", "mean_error")
-    told_metrics = ("mae", "r2")
-    bias_metric = MEAN_ERROR
+    analyses: tuple[Analysis, ...] = ("residuals",)
+    supporting_metrics: tuple[str, ...] = ("rmse", "mae", "r2", "mean_error")
+    told_metrics: tuple[str, ...] = ("mae", "r2")
+    bias_metric: Definition | None = MEAN_ERROR
     kind = N_("regression")
     output = N_("Prediction"), N_("Predictions")
     member_error = N_("Average member's MSE")

@@ -221,7 +221,7 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
             "inconclusive", sentences(_("These rows cannot rule it out."), check.reason)
         )
     if code in HISTORY_CODES and not (check or result.since_last_run or result.since_reference):
-        return description, Judgement("pass", _("This is the first run."))
+        return description, Judgement("pass", _("There is no earlier run to compare with."))
     if code and not check and result.data.scored == "unlabelled":
         return description, _without_outcomes(result, "")
     if code == "pending-labels" and not check:

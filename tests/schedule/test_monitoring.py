@@ -206,3 +206,41 @@ def test_declined_applicants_count_in_the_selection_ratio():
     rates = is_approved.groupby(table.group).mean()
     ratios = [one for one in report.result.fairness if one.measure == "selection_ratio"]
     assert ratios[0].value == pytest.approx(rates["b"] / rates["a"])
+
+
+GATE = {"history": None, "require": ["roc_auc >= reference - 0.01", NO_DROP]}
+
+
+def test_a_pull_request_that_changes_no_prediction_passes():
+    assert run(applicants(0), reference=applicants(0), **GATE).verdict == "pass"
+
+
+def test_recalibrating_on_a_fixed_test_set_is_no_change_of_the_cases():
+    main = applicants(0)
+    report = run(main.assign(p=main.p**2), reference=main, history=None)
+    assert "population-shift" not in alarms(report)
+    assert f"the {roc_auc_score(main.y, main.p):.3f} of the reference" in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize("is_same_test_set", [True, False])
+def test_leaving_hard_cases_out_of_a_fixed_test_set_is_no_gain(is_same_test_set):
+    main, today = (applicants(seed).assign(case=np.arange(2000)) for seed in (0, 1 - is_same_test_set))
+    easy = today.drop(today[today.y == 1].nsmallest(30, "p").index)
+    report = run(easy, reference=main, id="case", **GATE)
+    assert ("lacks 30 rows" in (report.since_reference.incomparable or "")) == is_same_test_set
+    assert report.verdict != "pass" or not is_same_test_set
+
+
+@pytest.mark.parametrize("column", ["age", "plan"])
+def test_a_watched_column_that_has_gone_is_a_shift(column):
+    today = applicants(1).drop(columns=column)
+    report = run(today, reference=applicants(0), watch="all", require="psi <= 0.25", history=None)
+    assert report.verdict == "fail" and report.drift[0].column == column
+
+
+def test_an_old_export_sent_again_is_stale():
+    *_, last = (
+        run(applicants(seed), period=f"2027-{month}", require="no stale-data")
+        for month, seed in enumerate((0, 1, 0), 1)
+    )
+    assert last.verdict == "fail" and last.since_last_run.repeats_older == "2027-1"

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from reportgen.analysis.ensembles.boosting import boosting_of
 from reportgen.analysis.ensembles.members import members_of
 from reportgen.analysis.ensembles.outputs import MemberOutputs
@@ -19,6 +21,7 @@ from reportgen.metrics.definition import Definition
 from reportgen.result.ensembles import ErrorOverlap
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import task_of
 
 _MOST_MEMBER_OUTPUTS = 1 << 24
 _MOST_STAGED_ROWS = 100_000
@@ -32,13 +35,13 @@ def study_ensembles(
     if len(split.sample) < 2 and not split.fitted:
         return {}
     rows, bootstrap = split.scored, bootstrap_for(split.scored, plan)
-    outputs = {name: given.pred for name, given in rows.predictions.items()}
+    outputs = {name: target.task.to_compare(given) for name, given in rows.predictions.items()}
     of_members, boosting = [], []
     for name in split.fitted:
         unseen = Unseen(name, split, target, plan.seed, budget)
         with _unless_the_model_fails(name):
             if len(split.sample) > 1:
-                outputs[name] = unseen.predictions.pred
+                outputs[name] = target.task.to_compare(unseen.predictions)
             of_members.append(_of_members(unseen, bootstrap))
             usable = [m for m in metrics if m.better and m.why_not(split.sample[name]) is None]
             staged = some_rows(len(rows), _MOST_STAGED_ROWS, plan.seed)
@@ -49,11 +52,10 @@ def study_ensembles(
     labelled = {name: output for name, output in outputs.items() if output is not None}
     overlaps = [overlap for overlap in of_members if overlap]
     if len(labelled) > 1:
-        ensemble = MemberOutputs(
-            target.task, list(labelled), list(labelled.values()), rows.truth, rows.weight
-        )
+        like, preds = next(iter(labelled.values())), [np.asarray(one.pred) for one in labelled.values()]
+        ensemble = MemberOutputs(task_of(like), list(labelled), preds, like.truth, rows.weight)
         cross_fitted = not labelled.keys() <= rows.predictions.keys()
-        overlaps.insert(0, error_overlap(ensemble, len(target.classes), bootstrap, cross_fitted=cross_fitted))
+        overlaps.insert(0, error_overlap(ensemble, like.n_classes, bootstrap, cross_fitted=cross_fitted))
     return {"error_overlap": overlaps, "boosting": [found for found in boosting if found]}
 
 

@@ -16,7 +16,7 @@ from reportgen.analysis.histograms import equal_count_bins
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
-from reportgen.metrics.errors import RMSE, residuals
+from reportgen.metrics.errors import MAE, RMSE, residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.recalibration import Recalibration, log_odds
 from reportgen.stats.arrays import Array, Floats, Ints
@@ -28,8 +28,8 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Difficulty:
-    def __init__(self, model: Predictions, weight: Floats | None) -> None:
-        self.model, self.weight = model, weight
+    def __init__(self, model: Predictions, weight: Floats | None, rivals: Sequence[Predictions] = ()) -> None:
+        self.model, self.weight, self.rivals = model, weight, rivals
 
     @property
     def is_stated(self) -> bool:
@@ -38,7 +38,19 @@ class Difficulty:
 
     def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
         """For the slices of one column."""
+        if self.rivals and not task_of(self.model).has_truth and not metric.needs_samples:
+            return [self._as_for_the_rivals(metric, members) for members in slices]
         return [self._value(metric, *self._made_up(metric, members, slices)) for members in slices]
+
+    def _as_for_the_rivals(self, metric: Definition, members: Ints) -> float:
+        """Without a truth, the other systems' marks say how hard the items are."""
+        theirs, others = (
+            np.mean([np.asarray(one.pred) for one in self.rivals], axis=0),
+            np.delete(np.arange(len(self.model)), members),
+        )
+        there = np.average(theirs[members], weights=take_rows(self.weight, members))
+        lead = np.average((self.model.pred - theirs)[others], weights=take_rows(self.weight, others))
+        return float(np.clip(there + lead, *metric.bounds))
 
     def _value(self, metric: Definition, made_up: Predictions, weight: Floats | None) -> float | None:
         try:
@@ -65,8 +77,16 @@ class Difficulty:
                 else (chances.cumsum(axis=1)[:, :-1] < draw[:, None]).sum(1)
             )
             like = replace(like, truth=truth.astype(np.intp))
-        elif task.has_classes:
+        elif not task.predicts_numbers:
             like = model.take(self._of_the_same_class(rows, members, draw))
+        elif model.parts:
+            others = np.delete(np.arange(len(model)), members)
+            like, scale = (
+                model.take(others[(draw * len(others)).astype(np.intp)]),
+                self._scale(_size_by(MAE), members, slices),
+            )
+            parts = {name: scale * values for name, values in like.parts.items()}
+            like = replace(like, truth=scale * like.truth, pred=scale * np.asarray(like.pred), parts=parts)
         else:
             errors = np.delete(self._errors, members)
             size = _size_by(metric)
@@ -96,7 +116,7 @@ class Difficulty:
         others = np.delete(np.arange(len(truth)), members)
         pred = truth if self.model.pred is None else self.model.pred
         others = others[np.lexsort((pred[others], truth[others]))]
-        counts = np.bincount(truth[others], minlength=self.model.n_classes)
+        counts = np.bincount(truth[others], minlength=truth.max() + 1)
         place = (counts.cumsum() - counts)[truth[rows]] + (draw * counts[truth[rows]]).astype(np.intp)
         return np.where(counts[truth[rows]] > 0, others[np.minimum(place, len(others) - 1)], rows)
 

@@ -48,11 +48,12 @@ def slices_of(
     columns = {pooling: _in_reading_order(pooling, model) for pooling in poolings}
     every = [members for slices, _are_grades in columns.values() for _label, members in slices]
     others = {name: rival for name, rival in rows.predictions.items() if name != reviewed}
+    difficulty = Difficulty(model, whole.design.weight, list(others.values()))
     models = 1 + len(others)
     if models * len(every) > _MOST_MODEL_SLICES or models * len(rows.by) * len(rows) > _MOST_ROWS_SCORED:
         others = {}
     family = sum(has_a_rest(members, len(rows)) for members in every)
-    difficulty, bias = Difficulty(model, whole.design.weight), task_of(model).bias_metric
+    bias = task_of(model).bias_metric
     metrics = list(dict.fromkeys([*ours.metrics, *judged]))
     gaps = {m: Gaps(rows, MainMetric(ours.on(m), m), difficulty, family) for m in judged if every}
     fields: dict[str, list[Any]] = {"estimates": [], "slice_gaps": [], "slice_calibration": [], "spreads": []}

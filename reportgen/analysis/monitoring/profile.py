@@ -62,6 +62,23 @@ def profile_of(today: Today, card: ScoredModel | None, scored: Rows) -> Profile:
         ],
         relation=relation_of(card.predictions, card.bootstrap) if card else None,
         sketch=_sketch(card, scored) if card else None,
+        signature=_signature(scored) if card else [],
+    )
+
+
+def _signature(rows: Rows) -> list[int]:
+    """Of the rows with a rarer outcome, since the same customers in another month mostly share the others."""
+    if rows.case is None:
+        return []
+    codes = pd.factorize(rows.truth)[0]
+    telling = (codes != np.bincount(codes).argmax()) | (codes.max() == 0)
+    if telling.sum() < _FEWEST_PENDING:
+        return []
+    keys = pd.util.hash_array(
+        rows.case[telling].astype(np.uint64) + np.asarray(canonical(rows.truth[telling]))
+    )
+    return list(
+        (2 * np.unpackbits(keys.view(np.uint8)).reshape(-1, 64).sum(axis=0, dtype=int) - len(keys)).tolist()
     )
 
 

@@ -51,6 +51,8 @@ def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
 
 
 def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
+    if not task_of(model).is_of_one_value:
+        return None
     weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
     classes, width = model.n_classes, 0
     cuts: list[float] = []

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reportgen.analysis.data import output_quantiles
+from reportgen.analysis.data import named_parts, output_quantiles
 from reportgen.analysis.monitoring.profile import Today, profile_of
 from reportgen.inputs.dataset import Dataset
 from reportgen.result.data import ClassCount, DataSummary
@@ -23,6 +23,7 @@ def assess_unlabelled(dataset: Dataset, today: Today) -> dict[str, Any]:
         rows_not_chosen=dataset.rows_not_chosen,
         unpredicted_share=dataset.unpredicted_share,
         classes=[ClassCount(label=label, n=0) for label in target.classes],
+        **named_parts(today.model),
         positive=target.classes[1] if target.task.has_positive_class else None,
         prediction_quantiles=output_quantiles(today.model, rows.times),
         weight=dataset.weight_name,

@@ -26,7 +26,9 @@ _FEWEST_ROWS = 40
 
 
 def agreement_of(models: Sequence[Predictions], bootstrap: Bootstrap) -> Agreement | None:
-    labelled = [model for model in models if model.pred is not None and task_of(model).has_classes]
+    labelled = [
+        one for model in models if (one := task_of(model).to_compare(model)) and task_of(one).has_classes
+    ]
     if len(labelled) < 2:
         return None
     wrong = np.zeros(len(labelled[0]), dtype=np.int16)
@@ -44,6 +46,8 @@ def combination_of(
 ) -> Combination | None:
     """`models` are best first. Two or three numbers or probabilities are averaged; three labels vote."""
     like, bootstrap = leader.predictions, leader.bootstrap
+    if not task_of(like).is_of_one_value:
+        return None
     is_number = task_of(like).predicts_numbers
     usable = {name: model for name, model in models.items() if is_number or model.is_probability}
     by_mean = len(usable) > 1 and (is_number or like.is_probability)
@@ -63,10 +67,7 @@ def combination_of(
         rows = rows[:: max(1, len(rows) * max(like.n_classes - 1, 1) // _CELLS_CHOSEN_ON)]
         return choose([model.take(rows) for model in candidates], take_rows(bootstrap.design.weight, rows))
 
-    half = (
-        np.random.default_rng([bootstrap.plan.seed, 5]).permutation(bootstrap.groups)[bootstrap.group_of_row]
-        % 2
-    )
+    half = random_halves(bootstrap)
     halves = [np.flatnonzero(half == side) for side in (0, 1)]
     if not all(map(len, halves)):
         return None
@@ -85,6 +86,14 @@ def combination_of(
         by="mean" if by_mean else "vote",
         gain=gain,
         outcome=outcome_of(gain, metric.better),
+    )
+
+
+def random_halves(bootstrap: Bootstrap) -> Ints:
+    """0 or 1 for each row. Rows that belong together are on one side."""
+    return (
+        np.random.default_rng([bootstrap.plan.seed, 5]).permutation(bootstrap.groups)[bootstrap.group_of_row]
+        % 2
     )
 
 

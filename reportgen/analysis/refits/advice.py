@@ -16,7 +16,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.wording import _
 
-LEAST_SAVED, SURELY_SAVED = 0.05, 0.02
+LEAST_SAVED, SURELY_SAVED = 0.08, 0.02
 """Shares of the loss: by the estimate, and by the interval."""
 
 
@@ -94,6 +94,9 @@ def remedies_for(board: RecipeScores, study: RecipeStudy, more: MoreData | None)
             share, least = 1 - saving.after / before, 1 - (saving.before - saving.saved.low) / before
             if share >= LEAST_SAVED and least >= SURELY_SAVED:
                 saves[change] = share
+    over_bias = study.reference.over_bias if study.reference else []
+    if "bagging" in saves and not any((one.saved.low or 0) > 0 for one in over_bias):
+        saves.pop("a flexible model", None)  # its gain is that of bagging, which keeps the recipe
     return [
         Remedy(model=board.model, change=change, saves=saves[change])
         for change in sorted(saves, key=lambda c: -saves[c])

@@ -45,7 +45,7 @@ def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tup
 
     everywhere = np.zeros(len(loss), dtype=np.intp)
     unexpected, plain = Loss(loss, strata, typical), Loss(loss, everywhere, None)
-    if not task.has_classes:
+    if task.predicts_numbers:
         unexpected = Loss(np.minimum(loss / np.where(typical > 0, typical, 1), _LONGEST_ERROR), strata, None)
         plain = Loss(np.minimum(loss, _LONGEST_ERROR * loss.mean()), everywhere, None)
     finder = Finder(conditions, [unexpected, plain], design.times, design.codes, card.bootstrap.plan.seed)

@@ -18,6 +18,7 @@ _NAME = re.compile(
     r"((cv|k|cross[ ._-]?val\w*|outer|test)[ ._-]?)?folds?([ ._-]?(id|no|nr|num|number|index|idx))?"
     r"|resample|cv[ ._-]?(split|iter\w*)"
 )
+_REPEAT = re.compile(r"(cv[ ._-]?)?rep(eat|etition|licate)?s?([ ._-]?(id|no|nr|num|number))?")
 _VALUE = re.compile(r"fold[ ._-]?\d+([ ._-]?rep\w*\d+)?", re.IGNORECASE)
 
 
@@ -57,4 +58,5 @@ def look_like_folds(table: Table, used: Collection[str]) -> list[str]:
                 and not top.str.contains(r"\.\d*[1-9]$").any()
             ):
                 found.append(name)
-    return found
+    repeats = [name for name in table.header if _REPEAT.fullmatch(words_of(name))]
+    return found + repeats[:1] if len(found) == 1 else found

@@ -15,7 +15,6 @@ from reportgen.inputs.names import loose_key, name_key, quote, tidy
 from reportgen.inputs.readers.sources import as_frame
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.nested import one_value, spread_out
-from reportgen.inputs.shapes.one_hot import from_one_hot
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,15 +99,28 @@ class Columns:
     def one(self, option: Any, role: str) -> Column:
         return one_value(self._column(option, role))
 
-    def truth(self, option: Any) -> tuple[Column, list[str]]:
-        """With the names of the columns that it is made of."""
+    def truth(self, option: Any) -> list[Column]:
+        """Its one or more columns."""
         is_several = (
             len(self.names(option)) > 1
             if isinstance(option, str)
-            else isinstance(option, list | tuple) and len(option) > 1 and self._is_names(option)
+            else (isinstance(option, list | tuple) and len(option) > 1 and self._is_names(option))
+            or getattr(option, "shape", (0, 0))[1:] > (1,)
         )
-        columns = self._side_by_side(option, "truth")[0] if is_several else [self.one(option, "truth")]
-        return from_one_hot(columns) if is_several else columns[0], [column.name for column in columns]
+        return self._side_by_side(option, "truth")[0] if is_several else [self._column(option, "truth")]
+
+    def label_columns(self, pred: Any, scored: Sequence[Outputs]) -> dict[str, list[Column]]:
+        """`--pred` where a row may have several labels: each model's columns, with any lists left whole."""
+        items, found = self._items(pred, split=True), dict[str, list[Column]]()
+        for place, (name, item) in enumerate(items, start=1):
+            columns = self.truth(item)
+            fallback = columns[0].name if len(columns) == 1 and isinstance(item, str) else f"model {place}"
+            if len(items) == 1 and not name:
+                fallback = scored[0].name if len(scored) == 1 else fallback.removesuffix(" 1")
+            if (name := name or fallback) in found:
+                raise same_name(name)
+            found[name] = columns
+        return found
 
     def _column(self, option: Any, role: str) -> Column:
         if isinstance(option, list | tuple) and len(option) == 1 and self.table.rows > 1:
@@ -226,7 +238,8 @@ def _length(item: Any) -> int | None:
 
 def columns_beside(truth: Any, spelling: Spelling) -> Columns:
     """For input without a table, where the truth sets the number of rows."""
-    rows = 0 if isinstance(truth, str) else len(column_of(truth, "truth"))
+    is_table = len(getattr(truth, "shape", ())) == 2
+    rows = 0 if isinstance(truth, str) else truth.shape[0] if is_table else len(column_of(truth, "truth"))
     if not rows and not isinstance(truth, str):
         raise InputError("The truth is empty. Give one value for each row.")
     return Columns(Table("the truth", [], {}, rows, spelling=spelling))

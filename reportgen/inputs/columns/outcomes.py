@@ -11,8 +11,9 @@ from reportgen.inputs.columns.classes import make_target
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import Labels, read_labels, rows_with
 from reportgen.inputs.columns.letter_case import with_case_settled
-from reportgen.inputs.columns.score_types import refuse_markers
+from reportgen.inputs.columns.score_types import quantities
 from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
+from reportgen.inputs.columns.several_values import READERS
 from reportgen.inputs.columns.task import Hints, kind_of_truth
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, quote
@@ -23,9 +24,6 @@ from reportgen.result.data import DropReason
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks import REGRESSION
 from reportgen.wording import _, listed, quoted
-
-_LARGEST = 1e50
-"""Intervals need the fourth powers of squared errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,12 +103,17 @@ def read_outcomes(
     if len(remaining.kept) - remaining.unscored < 2:
         raise InputError("Only one row has a truth and a prediction. An interval needs more rows.")
 
-    kind, notes = kind_of_truth(remaining.truth, remaining.models, hints)
-    if kind == "numbers":
-        target, values = Target(truth.name, REGRESSION), _quantities(remaining.truth)
+    reader = READERS.get(hints.task)
+    kind, notes = (None, list[str]()) if reader else kind_of_truth(remaining.truth, remaining.models, hints)
+    if reader and hints.task:
+        predictions = reader(remaining.truth, remaining.models, hints)
+        target = Target(truth.name, hints.task, threshold=hints.threshold)
+        values = next(iter(predictions.values())).truth
+    elif kind == "numbers":
+        target, values = Target(truth.name, REGRESSION), quantities(remaining.truth)
         predictions = {
             model.name: Predictions(
-                REGRESSION.name, values[remaining.unscored :], _quantities(model.columns[0])
+                REGRESSION.name, values[remaining.unscored :], quantities(model.columns[0])
             )
             for model in remaining.models
         }
@@ -136,16 +139,6 @@ def _lacks_prediction(remaining: _RowFilter, model: Outputs) -> Bools:
             ]
             scored |= (is_word & ~model.pred.text.isin(classes)).to_numpy()
     return lacks
-
-
-def _quantities(column: Column) -> Array:
-    values = column.numbers()
-    column.require(np.isnan(values), "number")
-    if max(values.max(), -values.min()) > _LARGEST:
-        row = int(np.abs(values).argmax())
-        raise column.fault(row, "is too large to compute with", "Correct it, or rescale the columns.")
-    refuse_markers(column, values)
-    return values
 
 
 def _classified(

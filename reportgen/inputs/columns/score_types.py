@@ -14,6 +14,8 @@ FLOAT_NOISE = 1e-6
 MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
 _LEAST_AGREEMENT = 0.7
 """The share of pairs in which a row that the model flags has a higher score than one that it clears."""
+_LARGEST = 1e50
+"""Intervals need the fourth powers of squared errors."""
 
 
 def refuse_markers(column: Column, values: Floats, *, may_be_probability: bool = False) -> None:
@@ -108,3 +110,13 @@ def refuse_contradiction(
             f"The scores of {quote(model.name)} contradict its labels in {quote(model.pred.name)}. {fix} If "
             "these are two models, name them, as in --pred NAME=COL."
         )
+
+
+def quantities(column: Column) -> Array:
+    values = column.numbers()
+    column.require(np.isnan(values), "number")
+    if max(values.max(), -values.min()) > _LARGEST:
+        row = int(np.abs(values).argmax())
+        raise column.fault(row, "is too large to compute with", "Correct it, or rescale the columns.")
+    refuse_markers(column, values)
+    return values

@@ -42,6 +42,8 @@ class Hints:
     letter_case: Literal["keep", "ignore"] | None = None
     names_lacking: bool = False
     """Say which models lack predictions."""
+    form: Any = None
+    """The labels or the levels; for item scores, whether lower is better."""
     needs_positive: bool = True
     needs_two_classes: bool = True
 

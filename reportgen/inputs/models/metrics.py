@@ -14,6 +14,7 @@ from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.decisions import COST, cost_at
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.marks import pass_at_named
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Floats
 from reportgen.tasks import task_of
@@ -31,11 +32,15 @@ def check_metrics(
 ) -> list[Definition]:
     """The headline first. `sample` holds each model's predictions, those of the model under review first."""
     name, reviewed = next(iter(sample.items()))
+    task = task_of(reviewed)
     metrics: dict[str, Definition] = {}
     for label, item in _each(asked):
         if is_counted and not _is_name(item):
             raise too_many_to_repeat("Your own metric")
+        if not (_is_name(item) or task.is_of_one_value):
+            raise InputError(f"Your own metric cannot be used for {task.kind}. {_choices(reviewed)}")
         metric = named_metric(item) if _is_name(item) else own_metric(item, label, sample, weight)
+        metric = task.version_of(metric, reviewed)
         if not _is_name(item) and metric.name in metrics:
             raise InputError(
                 f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
@@ -48,10 +53,9 @@ def check_metrics(
         metrics.setdefault(metric.name, metric)
 
     if not metrics:
-        task = task_of(reviewed)
         possible = [m for m in task.default_metrics() if not all(map(m.lack, sample.values()))]
         metrics = {
-            metric.name: metric
+            metric.name: task.version_of(metric, reviewed)
             for metric in (task.headline(has_scores=reviewed.score is not None), *possible)
         }
     for required in required_names:
@@ -61,9 +65,9 @@ def check_metrics(
                 f"yours another name, or require own_{required}."
             )
         if _key(required) not in map(_key, metrics):
-            metric = named_metric(required, also=list(metrics))
+            metric = task.version_of(named_metric(required, also=list(metrics)), reviewed)
             if reviewed.task not in metric.tasks:
-                may_be_quantity = metric.needs == "numbers" and reviewed.score is None
+                may_be_quantity = metric.needs == "numbers" and reviewed.score is None and task.has_classes
                 raise InputError(
                     f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
                     + " If the truth is a quantity, set --task regression." * may_be_quantity
@@ -90,8 +94,8 @@ def suited_to(target: Target, metric: Definition) -> Definition:
 
 def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
     key = _key(name)
-    if key in METRICS:
-        return METRICS[key]
+    if metric := METRICS.get(key) or pass_at_named(key):
+        return metric
     near = _OTHER_NAMES.get(key := key.removeprefix("neg_")) or key.removesuffix("_score")
     hint = f"Did you mean {near!r}?" if near in METRICS else suggestion(near, [*METRICS, *also], "metrics")
     raise InputError(f"There is no metric {quote(name)}. {hint}")

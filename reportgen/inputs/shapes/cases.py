@@ -30,6 +30,12 @@ def case_codes(tables: Sequence[Table], ids: Sequence[str]) -> list[Ints]:
     return np.split(codes, np.cumsum([table.rows for table in tables])[:-1])
 
 
+def first_of_each(table: Table, keys: Sequence[str]) -> tuple[Ints, Ints]:
+    """Each row's case, in the order in which they appear; and each case's first row."""
+    case = pd.factorize(case_codes([table], keys)[0])[0] if keys else np.arange(table.rows)
+    return case, np.unique(case, return_index=True)[1]
+
+
 def check_one_truth(truth: Column, first: Ints) -> None:
     """`first` gives, for each row, the first row of its case."""
     if truth.is_numeric:

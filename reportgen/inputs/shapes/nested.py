@@ -24,7 +24,7 @@ def with_fields(table: Table, names: Iterable[str]) -> Table:
         parts = name.split(".")
         for cut in range(len(parts) - 1, 0, -1):
             found = table.cells.keys() & table.matches(".".join(parts[:cut]))
-            if found and (cells := _unpacked(table.cells[min(found)])) is not None:
+            if found and (cells := unpacked(table.cells[min(found)])) is not None:
                 for key in parts[cut:]:
                     cells = [_field(cell, key) for cell in cells]
                 if any(cell is not None for cell in cells):
@@ -48,7 +48,7 @@ def _plain(cell: Any) -> Any:
     return cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
 
 
-def _unpacked(values: "pd.Series[Any]") -> list[Any] | None:
+def unpacked(values: "pd.Series[Any]") -> list[Any] | None:
     """The records or lists in a column, also where they are written out as text. None if it has others."""
     if is_nested(values):
         return [cell if isinstance(cell, Mapping | list | tuple | np.ndarray) else None for cell in values]
@@ -88,9 +88,9 @@ def _vector(cell: Any) -> Any:
 
 def spread_out(column: Column) -> tuple[list[Column], bool] | None:
     """The columns in a column of lists or records, and whether they have names. None for any other column."""
-    if (unpacked := _unpacked(column.values)) is None:
+    if (found := unpacked(column.values)) is None:
         return None
-    cells = [_vector(cell) or None for cell in unpacked]
+    cells = [_vector(cell) or None for cell in found]
     first = next((cell for cell in cells if cell is not None), [None])
     for row, cell in enumerate(cells):
         if cell is not None and (

@@ -8,18 +8,24 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Column, stack
+from reportgen.inputs.column import Column, column_of, stack
 from reportgen.inputs.columns.given import Columns, Outputs, names_in
 from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.cases import case_codes
 from reportgen.inputs.shapes.counts import repeats_of
+from reportgen.inputs.shapes.label_sets import are_label_sets, as_label_sets
+from reportgen.inputs.shapes.levels import with_levels
 from reportgen.inputs.shapes.long import side_by_side
-from reportgen.inputs.shapes.nested import with_fields
+from reportgen.inputs.shapes.nested import one_value, with_fields
+from reportgen.inputs.shapes.one_hot import from_one_hot
+from reportgen.inputs.shapes.samples import one_row_an_item
 from reportgen.inputs.shapes.truth_table import with_truth_table
 from reportgen.inputs.shapes.where import Condition, meeting, with_markers_as_gaps
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
+from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES, TASKS
+from reportgen.tasks.base import Task
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +40,9 @@ class Shaped:
     rows_not_chosen: int
     count_name: str | None
     times: Floats | None
+    task: Task | None
+    """If the columns leave no doubt of it."""
+    form: Any
 
 
 def in_shape(
@@ -63,11 +72,12 @@ def in_shape(
             f"{tables[0].name} has {before:,} rows and {other.name} has {other.rows:,}, so they cannot be "
             "paired by position. Name the column that identifies a case in both with --id."
         )
-    predictions = {*names_in(settings.score), *names_in(settings.pred)}
+    predictions = set(names_in([settings.score, settings.pred, settings.item_score, settings.quantile]))
     marked = [with_markers_as_gaps(table, conditions, predictions) for table in tables]
     tables, masks = [table for table, _mask in marked], [mask for _table, mask in marked]
     if other:
-        names, chosen = Columns(other).truth(settings.truth)[1], (masks[0], meeting(conditions, other))
+        names = [column.name for column in Columns(other).truth(settings.truth)]
+        chosen = masks[0], meeting(conditions, other)
         joined, beside, not_chosen = with_truth_table(
             tables[0], other, names, ids, chosen, keeps_unmatched=not has_learners
         )
@@ -84,16 +94,22 @@ def in_shape(
         (rows, times), count_name = repeats_of(counts), counts.name
         tables, holders = [tables[0].chosen(rows)], [holders[0].chosen(rows)]
 
-    found = [Columns(table).truth(truth) for table, truth in zip(holders, truths, strict=False)]
-    truth, outputs = (
-        stack([column for column, _names in found]),
-        Columns(tables[-1]).outputs(settings.score, settings.pred),
-    )
+    pairs_of_truth = zip(holders, truths, strict=False)
+    found = [Columns(table).truth(truth) for table, truth in pairs_of_truth if truth is not None]
+    keys = [*ids, *filter(None, [settings.model_column])] if ids else []
+    tables[-1], truth, outputs, task, form = _truth_and_outputs(tables[-1], found, keys, settings)
+    if task and (has_learners or len(tables) > 1):
+        raise InputError(
+            f"Only columns of predictions can be audited for {task.kind}. Leave out --model, --estimator and "
+            "--test."
+        )
+    if times is not None and len(times) != tables[0].rows:
+        raise InputError("--count cannot be used with rows that --id joins. Repeat the rows instead.")
     if settings.model_column is not None:
         table, truth, outputs = side_by_side(tables[0], truth, outputs, settings.model_column, ids)
         tables = [table]
     cases = np.concatenate(case_codes(tables, ids)) if ids else np.arange(0)
-    used = {*found[0][1], *ids, *filter(None, [count_name])}
+    used = {*(column.name for column in (found[0] if found else ())), *ids, *filter(None, [count_name])}
     return Shaped(
         tables,
         truth,
@@ -104,10 +120,69 @@ def in_shape(
         int(not_chosen),
         count_name,
         times,
+        task,
+        form,
     )
 
 
+def _truth_and_outputs(
+    table: Table, truths: Sequence[list[Column]], keys: Sequence[str], settings: Settings
+) -> tuple[Table, Column, list[Outputs], Task | None, Any]:
+    """Also the task, where it has several values a row, and what those share."""
+    columns = Columns(table)
+    if settings.item_score is not None:
+        constant = [
+            c
+            for role in ("by", "cluster", "weight", "protected")
+            for c in _named(table, getattr(settings, role))
+        ]
+        table, outputs = one_row_an_item(table, columns.outputs(settings.item_score, None), keys, constant)
+        return table, column_of(np.zeros(table.rows), "item"), outputs, ITEM_SCORES, settings.lower_is_better
+    if settings.quantile is not None:
+        *rest, levels = with_levels(table, one_value(truths[-1][0]), settings.quantile, keys)
+        return *rest, QUANTILES, levels  # type: ignore[return-value]
+    asked = TASKS[settings.task] if settings.task else None
+    has_several_preds = len(truths[-1]) > 1 and any(
+        len(own) > 1 for own in columns.label_columns(settings.pred, []).values()
+    )
+    if asked is MULTILABEL or (asked is None and are_label_sets(truths[-1], has_several_preds)):
+        scored = columns.outputs(settings.score, None)
+        given = settings.classes.split(",") if isinstance(settings.classes, str) else settings.classes
+        classes = [] if given is None else [str(label).strip() for label in given]
+        truth, outputs, labels = as_label_sets(
+            truths[-1], scored, columns.label_columns(settings.pred, scored), classes
+        )
+        return table, truth, outputs, MULTILABEL, labels
+    truth = stack([from_one_hot(own) if len(own) > 1 else one_value(own[0]) for own in truths])
+    return table, truth, columns.outputs(settings.score, settings.pred), None, None
+
+
+def _named(table: Table, option: Any) -> list[Column]:
+    return [table.column(name) for name in names_in(option) if table.matches(name)]
+
+
+def _refuse_other_tasks_options(settings: Settings) -> None:
+    def given(*names: str) -> list[str]:
+        return ["--" + name.replace("_", "-") for name in names if getattr(settings, name) is not None]
+
+    of_classes = ("score", "pred", "positive", "classes", "threshold", "score_type")
+    for task, option, others in (
+        (ITEM_SCORES, "item_score", ("truth", "truth_from", "quantile", "search", *of_classes)),
+        (QUANTILES, "quantile", of_classes),
+    ):
+        flag, asked = "--" + option.replace("_", "-"), settings.task and TASKS[settings.task]
+        if given(option) and (clashes := given(*others) + ["--task"] * (asked not in (None, task))):
+            raise InputError(
+                f"{clashes[0]} does not apply to {task.kind}. Leave it out, or leave out {flag}."
+            )
+        if asked is task and not given(option):
+            raise InputError(f"For {task.kind}, name the columns with {flag}.")
+    if settings.lower_is_better and settings.item_score is None:
+        raise InputError("--lower-is-better is about --item-score. Every other metric knows its direction.")
+
+
 def _refuse_mixtures(settings: Settings, has_learners: bool) -> None:
+    _refuse_other_tasks_options(settings)
     flags = {
         "truth_from": "--truth-from",
         "model_column": "--model-column",

@@ -1,0 +1,77 @@
+"""Do predicted quantiles and ranges hold as many of the true values as they promise?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.groups.pooling import Pooling
+from reportgen.analysis.histograms import equal_count_bins
+from reportgen.analysis.scoring import ScoredModel, bootstrap_within, rows_of_each
+from reportgen.inputs.dataset import Rows
+from reportgen.metrics.confusion import ACCURACY
+from reportgen.metrics.errors import MEAN_ERROR
+from reportgen.metrics.marks import as_answers
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.quantiles import central_ranges, holds, main_range, promised, widths
+from reportgen.result.base import Interval
+from reportgen.result.outputs import Held, Ranges
+from reportgen.result.performance import Slice
+from reportgen.stats.arrays import Bools
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.tasks import REGRESSION
+
+_SIZES = ("smallest", "middle", "largest")
+
+
+def ranges_of(rows: Rows, model: Predictions, bootstrap: Bootstrap, poolings: Sequence[Pooling]) -> Ranges:
+    levels, values = model.form, model.parts["quantiles"]
+    pairs, thirds = central_ranges(levels), equal_count_bins(np.asarray(model.pred), len(_SIZES))
+    parts: list[tuple[dict[str, Any], Any, bool]] = [
+        ({"size": size}, members, False)
+        for size, members in zip(_SIZES, rows_of_each(thirds, len(_SIZES)), strict=True)
+        if thirds.max() == len(_SIZES) - 1
+    ]
+    parts += [
+        ({"slice": Slice(column=pooling.column, value=label)}, members, pooling.are_clusters)
+        for pooling in poolings
+        for label, members in pooling.shown()
+    ]
+    return Ranges(
+        quantiles=[_held(model, bootstrap, None, place, len(levels)) for place in range(len(levels))],
+        ranges=[_held(model, bootstrap, *pair, len(pairs)) for pair in pairs],
+        parts=[
+            _held(
+                model.take(members),
+                bootstrap_within(rows, members, model, bootstrap, is_a_cluster=is_a_cluster),
+                *main_range(levels),
+                len(parts),
+            ).model_copy(update=where)
+            for where, members, is_a_cluster in parts
+        ],
+        crossing=_share(np.diff(values, axis=1).min(axis=1, initial=0) < 0, bootstrap).interval(ACCURACY),
+    )
+
+
+def _share(hit: Bools, bootstrap: Bootstrap) -> ScoredModel:
+    return ScoredModel(as_answers(hit), bootstrap, [ACCURACY])
+
+
+def _held(model: Predictions, bootstrap: Bootstrap, low: int | None, high: int, family: int) -> Held:
+    card = _share(holds(model, low, high), bootstrap)
+    below: Interval | None = None
+    width: Interval | None = None
+    if low is None:
+        below = _share(model.truth < model.parts["quantiles"][:, high], bootstrap).interval(ACCURACY, family)
+    else:
+        sizes = Predictions(REGRESSION.name, np.zeros(len(model)), widths(model, low, high))
+        width = ScoredModel(sizes, bootstrap, [MEAN_ERROR]).interval(MEAN_ERROR)
+    return Held(
+        **dict(card.interval(ACCURACY)),
+        levels=[model.form[place] for place in (low, high) if place is not None],
+        promised=promised(model.form, low, high),
+        n=bootstrap.design.count(),
+        adjusted=card.interval(ACCURACY, family).ends,
+        strictly_below=below,
+        width=width,
+    )

@@ -1,0 +1,107 @@
+"""Predictions of the tasks that have several values a row, from the columns that `shapes` has prepared."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.score_types import quantities
+from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.limits import MAX_LABELS
+from reportgen.inputs.names import find_labels, listing, quote
+from reportgen.metrics.marks import Marks
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Bools, Ints
+from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
+from reportgen.tasks.base import Task
+
+Reader = Callable[[Column, Sequence[Outputs], Hints], dict[str, Predictions]]
+
+
+def _item_scores(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    found = {m.name: (quantities(m.scores[0]), m.scores[1].numbers(), m.scores[2].numbers()) for m in models}
+    means, samples, squares = np.array(list(found.values())).transpose(1, 0, 2)
+    is_right_or_wrong = (
+        means.min() >= 0 and means.max() <= 1 and np.allclose(means, squares, rtol=0, atol=1e-12)
+    )
+    form = Marks(bool(is_right_or_wrong), int(samples.min()), int(samples.max()), bool(hints.form))
+    none = np.zeros(len(truth), dtype=np.intp)
+    return {
+        name: Predictions(ITEM_SCORES.name, none, mean, parts={"samples": size, "squares": square}, form=form)
+        for name, (mean, size, square) in found.items()
+    }
+
+
+def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    numbers, levels, found = quantities(truth), hints.form, {}
+    for model in models:
+        values = np.column_stack([quantities(column) for column in model.scores])
+        if np.mean(values[:, -1] < values[:, 0]) > 0.5:
+            raise InputError(
+                f"In most rows the {levels[-1]:g} quantile of {quote(model.name)} is below its {levels[0]:g} "
+                "quantile. Check which column goes with which level in --quantile."
+            )
+        middle = values[:, levels.index(0.5)] if 0.5 in levels else values[:, [0, -1]].mean(axis=1)
+        found[model.name] = Predictions(
+            QUANTILES.name, numbers, middle, parts={"quantiles": values}, form=levels
+        )
+    return found
+
+
+def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    columns = [truth, *(model.pred for model in models if model.pred is not None)]
+    used = sorted({x for column in columns for cell in column.text.unique() for x in json.loads(cell)})
+    labels = list(hints.form)
+    for label in used:
+        if len(labels) <= MAX_LABELS and find_labels([label], labels)[0] < 0:
+            labels.append(label)
+    if len(labels) > MAX_LABELS or (labels[len(hints.form) :] and any(model.scores for model in models)):
+        raise InputError(
+            f"The labels {listing(labels[len(hints.form) :])} are not among the truth's or those of "
+            "--classes. Correct them, or list all the labels there."
+        )
+    places = dict(zip(used, find_labels(used, labels), strict=True))
+
+    def marks_of(column: Column) -> Bools:
+        codes, cells = pd.factorize(column.text)
+        marks = np.zeros((len(cells), len(labels)), dtype=bool)
+        for row, cell in zip(marks, cells, strict=True):
+            row[[places[label] for label in json.loads(cell)]] = True
+        return marks[codes]
+
+    has = marks_of(truth)
+    codes = np.unique(_keys(has), return_inverse=True)[1]
+    like, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
+    for model in models:
+        score = np.column_stack([column.numbers() for column in model.scores]) if model.scores else None
+        threshold = None
+        if model.pred is not None:
+            given = marks_of(model.pred)
+        else:
+            assert score is not None
+            if hints.threshold is None and not 0 <= score.min() <= score.max() <= 1:
+                raise InputError(
+                    f"The scores of {quote(model.name)} are not probabilities. Give --threshold."
+                )
+            given = score >= (threshold := 0.5 if hints.threshold is None else hints.threshold)
+        pred: Ints = np.where((given == has).all(axis=1), codes, -1)
+        parts = {"has": has, "given": given}
+        found[model.name] = replace(like, pred=pred, score=score, threshold=threshold, parts=parts)
+    return found
+
+
+def _keys(marks: Bools) -> Ints:
+    packed = np.packbits(marks, axis=1)
+    return packed.view(f"V{packed.shape[1]}").ravel()
+
+
+READERS: dict[Task | None, Reader] = {
+    ITEM_SCORES: _item_scores,
+    QUANTILES: _quantiles,
+    MULTILABEL: _label_sets,
+}

@@ -1,0 +1,171 @@
+"""Several labels a row, from indicator columns, lists or text such as `a|b`. Cells become JSON lists."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Column
+from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.limits import MAX_LABELS
+from reportgen.inputs.names import label_key, listing, loose_key, quote
+from reportgen.inputs.numbers import TEXT
+from reportgen.inputs.shapes.nested import spread_out, unpacked
+from reportgen.inputs.shapes.one_hot import indicators, own_names
+
+_SEPARATORS = "|;,"
+_ROWS_LOOKED_AT = 5000
+_SLIPS_IN_ONE_HOT = 0.02
+
+
+def are_label_sets(truth: Sequence[Column], has_several_preds: bool) -> bool:
+    if len(truth) > 1:
+        marks = indicators(truth)
+        marks = marks[~np.isnan(marks).all(axis=1)]
+        return has_several_preds or (np.nansum(marks, axis=1) != 1).sum() > max(
+            1, _SLIPS_IN_ONE_HOT * len(marks)
+        )
+    (column,) = truth
+    if column.is_typed:
+        return False
+    top = column.values.iloc[:_ROWS_LOOKED_AT]
+    if (cells := unpacked(top)) is not None:
+        lists = [list(cell) for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
+        return len({len(cell) for cell in lists}) > 1 or (
+            _are_indicators(lists) and any(sum(c) != 1 for c in lists)
+        )
+    distinct = [cell for cell in top.dropna().unique() if isinstance(cell, str)]
+    return _separator_of(distinct) is not None and not column.is_numeric
+
+
+def _are_indicators(lists: Sequence[Any]) -> bool:
+    return (
+        len({len(cell) for cell in lists}) == 1
+        and len(lists[0]) > 1
+        and all(x in (0, 1) for c in lists for x in c)
+    )
+
+
+def _separator_of(distinct: Sequence[str]) -> str | None:
+    """One between words that come in varied company. A class such as 'Sports, Outdoors' does not."""
+    for separator in _SEPARATORS:
+        sets = [_split(cell, separator) for cell in distinct]
+        seen = Counter(word for words in sets for word in words)
+        mixed = sum(len(words) > 1 and min(seen[word] for word in words) > 1 for words in sets)
+        is_varied = len({len(words) for words in sets if words}) > 1
+        if (
+            is_varied
+            and mixed
+            and mixed >= 0.5 * sum(len(words) > 1 for words in sets)
+            and len(seen) < len(sets)
+        ):
+            return separator
+    return None
+
+
+def _split(cell: str, separator: str) -> list[str]:
+    return [word.strip() for word in cell.split(separator) if word.strip()]
+
+
+def _lists_in(column: Column, separator: str | None) -> tuple[Any, list[list[str] | None]]:
+    """Each row's code, and each code's labels; None for a gap."""
+    if (cells := unpacked(column.values)) is not None:
+        keys = [None if cell is None else tuple(map(str, cell)) for cell in cells]
+        codes, distinct = pd.factorize(pd.Series(keys, dtype=object))
+        return codes, [*map(list, distinct), None]
+    codes, texts = pd.factorize(column.text.mask(column.gaps(), ""))
+    return codes, [_split(text, separator or "\n") for text in texts]
+
+
+def _as_column(like: Column, codes: Any, lists: Sequence[Sequence[str] | None]) -> Column:
+    cells = np.array(["" if one is None else json.dumps(sorted(set(one))) for one in lists], dtype=object)
+    return replace(like, values=pd.Series(cells[codes], dtype=TEXT))
+
+
+def _from_indicators(columns: Sequence[Column], labels: Sequence[str]) -> Column:
+    """A row with any gap is a gap."""
+    marks = np.nan_to_num(indicators(columns), nan=2).astype(np.uint8)
+    patterns, codes = np.unique(
+        np.ascontiguousarray(marks).view(f"V{len(columns)}").ravel(), return_inverse=True
+    )
+    rows = patterns.view(np.uint8).reshape(-1, len(columns))
+    return _as_column(
+        columns[0], codes, [None if row.max() > 1 else np.array(labels)[row > 0].tolist() for row in rows]
+    )
+
+
+def _spread(columns: Sequence[Column]) -> Sequence[Column]:
+    """Lists of 0 and 1 are indicator columns."""
+    top = unpacked(columns[0].values.iloc[:_ROWS_LOOKED_AT]) if len(columns) == 1 else None
+    is_vector = top and _are_indicators([list(cell) for cell in top if cell is not None] or [[]])
+    return ((is_vector and spread_out(columns[0])) or (columns, True))[0]
+
+
+def _in_order_of(labels: Sequence[str], columns: Sequence[Column], *, by_position: bool) -> list[Column]:
+    """By the label in each name, the longest that fits; else as they come."""
+    keys = [loose_key(label) for label in labels]
+    found = [
+        max((key for key in keys if key in loose_key(column.name)), key=len, default="") for column in columns
+    ]
+    if sorted(found) == sorted(keys) and len(set(keys)) == len(keys):
+        return [columns[found.index(key)] for key in keys]
+    if by_position and len(columns) == len(labels):
+        return list(columns)
+    raise InputError(
+        f"The columns {listing(column.name for column in columns)} cannot be matched to the labels "
+        f"{listing(labels)}. Give one column for each label, and their order with --classes."
+    )
+
+
+def as_label_sets(
+    truth: Sequence[Column],
+    outputs: Sequence[Outputs],
+    preds: dict[str, list[Column]],
+    classes: Sequence[str],
+) -> tuple[Column, list[Outputs], tuple[str, ...]]:
+    """`outputs` hold the models' scores, and `preds` their columns of labels. Also gives the labels."""
+    name, truth, separator = ", ".join(column.name for column in truth), _spread(truth), None
+    if len(truth) > 1:
+        labels = list(classes) if len(classes) == len(truth) else own_names(truth)
+        _check_count(labels)
+        sets = _from_indicators(truth, labels)
+    else:
+        texts = [] if unpacked(truth[0].values.iloc[:_ROWS_LOOKED_AT]) else truth[0].text.unique().tolist()
+        separator = _separator_of(texts) or next((s for s in _SEPARATORS if any(s in t for t in texts)), None)
+        codes, lists = _lists_in(truth[0], separator)
+        labels = list(classes) or sorted({label for one in lists for label in one or ()})
+        sets = _as_column(truth[0], codes, lists)
+    _check_count(labels)
+    in_order = len(truth) > 1 or bool(classes)
+    models = {
+        model.name: replace(model, scores=tuple(_in_order_of(labels, model.scores, by_position=in_order)))
+        for model in outputs
+    }
+    for model, columns in preds.items():
+        if len(spread := _spread(columns)) > 1:
+            pred = _from_indicators(_in_order_of(labels, spread, by_position=in_order), labels)
+        else:
+            own = separator or next((s for s in _SEPARATORS if not any(s in label for label in labels)), None)
+            codes, lists = _lists_in(columns[0], own)
+            if (given := {label_key(x) for one in lists for x in one or ()}) and not {
+                loose_key(x) for x in given
+            } & set(map(loose_key, labels)):
+                raise InputError(
+                    f"Column {quote(columns[0].name)} has none of the labels {listing(labels)}. For "
+                    "indicators, give all of a model's columns at once: --pred COL,COL."
+                )
+            pred = _as_column(columns[0], codes, lists)
+        models[model] = replace(models.get(model, Outputs(model)), pred=pred)
+    return replace(sets, name=name), list(models.values()), tuple(labels)
+
+
+def _check_count(labels: Sequence[str]) -> None:
+    if len(labels) > MAX_LABELS:
+        raise InputError(
+            f"There are {len(labels):,} labels, and the limit is {MAX_LABELS}. Audit them in groups."
+        )

@@ -1,0 +1,179 @@
+"""Metrics of several labels a row. `parts` holds which labels each row has, and which it was given."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from reportgen.metrics.baselines import Guess, Truths
+from reportgen.metrics.confusion import ACCURACY, MACRO_F1, PLENTY_OF_EACH_OUTCOME, mistakes
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.marks import as_answers, with_imagined_rows
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.ranking import ROC_AUC, Auc
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.intervals.means import bias_aware_t
+from reportgen.stats.intervals.quantiles import Ends, critical
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.intervals.wilson import wilson
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import Statistic, Tally, ratio
+from reportgen.wording import N_, _
+
+
+def one_label(model: Predictions, place: int) -> Predictions:
+    truth, pred = (model.parts[side][:, place].astype(np.intp) for side in ("has", "given"))
+    score = None if model.score is None else np.ascontiguousarray(model.score[:, place])
+    return Predictions("binary", truth, pred, score, n_classes=2)
+
+
+class MeanF1(Statistic, Route):
+    """Of the labels that occur or are given; pooled into one, they give micro F1."""
+
+    bounds = (0.0, 1.0)
+    undefined = N_("no row has a label or is given one")
+
+    def __init__(self, model: Predictions, weight: Floats | None, *, is_pooled: bool) -> None:
+        super().__init__(len(model), weight)
+        has, given = model.parts["has"], model.parts["given"]
+        used = (has | given).any(axis=0) | is_pooled
+        self.hits, self.either = (has & given)[:, used], (has | given)[:, used]
+        if is_pooled:
+            self.hits, self.either = (part.sum(axis=1, keepdims=True) for part in (self.hits, self.either))
+
+    @cached_property
+    def tallies(self) -> Sequence[Tally]:
+        return [Tally(), *(Tally(column) for part in (self.hits, self.either) for column in part.T.copy())]
+
+    def combine(self, sums: Floats) -> Floats:
+        hits, either = np.split(sums[:, 1:], 2, axis=1)
+        return ratio(np.nansum(ratio(2 * hits, hits + either), axis=1), np.count_nonzero(either, axis=1))
+
+    def is_rich(self) -> bool:
+        hits = self.hits.sum(axis=0)
+        return bool(
+            np.minimum(hits, self.either.sum(axis=0) - hits).min(initial=10**9) >= PLENTY_OF_EACH_OUTCOME
+        )
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """A rare label that is always missed or found does not vary, so each brings Wilson's margins."""
+        if draws.parts:
+            return with_imagined_rows(draws, tail)
+        either = self.either.sum(axis=0)
+        share = self.hits.sum(axis=0) / either
+        f1, low, high = (2 * part / (1 + part) for part in (share, *wilson(share, either, tail)))
+        down, up = (math.hypot(*margins) / len(f1) for margins in (f1 - low, high - f1))
+        ends = bias_aware_t(draws, tail)
+        return ends.holding(replace(ends, low=draws.value - down, high=draws.value + up))
+
+
+class MeanAuc(Statistic, Route):
+    """Of the labels that some rows have and some lack."""
+
+    bounds = (0.0, 1.0)
+    is_linearised = True
+    undefined = N_("no label is on some rows and off on others")
+
+    def __init__(self, model: Predictions, weight: Floats | None) -> None:
+        super().__init__(len(model), weight)
+        varied = np.flatnonzero(np.ptp(model.parts["has"].astype(np.int8), axis=0))
+        self.labels = [Auc(one_label(model, place), weight) for place in varied.tolist()]
+
+    @cached_property
+    def tallies(self) -> Sequence[Tally]:
+        return [Tally(), *(tally for label in self.labels for tally in label.tallies)]
+
+    def _mean(self, values: list[Floats], count: int) -> Floats:
+        """A label that a resample lacks keeps its own value."""
+        filled = [
+            np.where(np.isnan(own), label.value, own) for own, label in zip(values, self.labels, strict=True)
+        ]
+        return np.asarray(np.mean(filled, axis=0)) if filled else np.full(count, np.nan)
+
+    def combine(self, sums: Floats) -> Floats:
+        parts = np.split(sums[:, 1:], len(self.labels), axis=1) if self.labels else []
+        return self._mean(
+            [label.combine(part) for label, part in zip(self.labels, parts, strict=True)], len(sums)
+        )
+
+    def exact(self, weights: Array) -> Floats:
+        values = [label.exact(weights) for label in self.labels]
+        return self._mean(values, len(weights))
+
+    def is_rich(self) -> bool:
+        return all(label.is_rich() for label in self.labels)
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """A few positives that all rank high do not vary, so each label allows for one that ranks lower."""
+        rows = np.array([min(map(min, label.class_sizes)) for label in self.labels])
+        misranked = np.array([1 - label.value for label in self.labels])
+        worst = np.sqrt(misranked + 0.25 / (rows + 1)).clip(max=0.5)
+        unseen = math.hypot(*(worst / (rows + 1))) / len(rows)
+        ends, reach = bias_aware_t(draws, tail), critical(tail) * unseen
+        down, up = draws.value - ends.low, ends.high - draws.value
+        return replace(
+            ends,
+            low=draws.value - math.hypot(down, reach),
+            high=draws.value + math.hypot(up, reach * bool(draws.parts)),
+        )
+
+
+def _always(truths: Truths, given: Array, description: str) -> Guess:
+    like = truths.blank
+    return Guess(
+        description,
+        replace(like, parts={**like.parts, "given": np.broadcast_to(given, like.parts["has"].shape)}),
+    )
+
+
+def _best_for_micro(truths: Truths) -> Guess:
+    shares = np.average(truths.blank.parts["has"], axis=0, weights=truths.weight)
+    ordered = np.sort(shares)[::-1]
+    best = (ordered.cumsum() / (shares.sum() + np.arange(1, len(shares) + 1))).argmax()
+    return _always(truths, shares >= ordered[best], _("always giving the commonest labels"))
+
+
+def _commonest_set(truths: Truths) -> Guess:
+    return truths.constant(
+        _("always giving the commonest set of labels"),
+        int(np.bincount(truths.blank.truth, truths.weight).argmax()),
+    )
+
+
+_of_sets = partial(Definition, better="higher", limits=(0, 1), tasks=("multilabel",), needs="labels")
+MICRO_F1 = _of_sets(
+    name="f1_micro",
+    label=N_("Micro F1"),
+    plain=N_("Labels found and labels right, all counted together"),
+    sentence=N_("Its micro F1, which falls with every label missed or wrongly given, is {value}"),
+    formula=partial(MeanF1, is_pooled=True),
+    baseline=_best_for_micro,
+)
+SUBSET_ACCURACY = _of_sets(
+    name="subset_accuracy",
+    label=N_("Subset accuracy"),
+    plain=N_("Rows with every label right"),
+    sentence=N_("It gets every label right in {n} of every {base} rows"),
+    formula=lambda model, weight: ACCURACY.formula(as_answers(~mistakes(model)), weight),
+    baseline=_commonest_set,
+    row_loss=mistakes,
+)
+MACRO_F1_OF_SETS = _of_sets(
+    name=MACRO_F1.name,
+    label=MACRO_F1.label,
+    plain=N_("Labels found and labels right, each label counted equally"),
+    formula=partial(MeanF1, is_pooled=False),
+    baseline=lambda truths: _always(
+        truths, np.ones(len(truths.blank.form), bool), _("always giving every label")
+    ),
+)
+AUC_OF_SETS = replace(
+    ROC_AUC,
+    plain=N_("Ranks rows with a label above rows without it"),
+    tasks=("multilabel",),
+    sentence=None,
+    formula=MeanAuc,
+)
+METRICS = (MICRO_F1, SUBSET_ACCURACY)

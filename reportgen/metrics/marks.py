@@ -1,0 +1,129 @@
+"""Metrics of the marks that items already have. `pred` is an item's mean over its samples."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+from scipy.special import gammaln
+
+from reportgen.metrics.confusion import ACCURACY
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import MeanError
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.intervals.quantiles import Ends, critical, student
+from reportgen.stats.intervals.route import Route
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import Mean, Statistic
+from reportgen.wording import N_
+
+_IMAGINED_ITEMS = 0.3
+"""Times z², at each end of the scale."""
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What all the systems' marks share."""
+
+    is_right_or_wrong: bool
+    fewest_samples: int
+    most_samples: int
+    is_lower_better: bool = False
+
+
+class MeanShare(Mean, Route):
+    """Of numbers from 0 to 1 that often lie at those ends."""
+
+    def __init__(self, shares: Array, weight: Floats | None) -> None:
+        super().__init__(shares, weight, (0.0, 1.0))
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        return with_imagined_rows(draws, tail)
+
+
+def with_imagined_rows(draws: Draws, tail: float) -> Ends:
+    """Student's interval after adding about a row at each bound, as Agresti and Coull do for a share."""
+    units, extra = draws.bootstrap.effective_units, _IMAGINED_ITEMS * critical(tail) ** 2
+    bounds, total = np.array(draws.statistic.bounds), units + 2 * extra
+    centre = (units * draws.value + extra * bounds.sum()) / total
+    squares = (
+        units**2 * draws.variance
+        + units * (draws.value - centre) ** 2
+        + extra * ((bounds - centre) ** 2).sum()
+    )
+    reach = float(student(tail, max(units - 1, 1))) * math.sqrt(squares) / total
+    return Ends(centre - reach, centre + reach, "adjusted t")
+
+
+def as_answers(is_right: Array) -> Predictions:
+    """Right or wrong, as a classifier whose truth is always 1."""
+    return Predictions("binary", np.ones(len(is_right), np.intp), is_right.astype(np.intp), n_classes=2)
+
+
+def _mean_score(model: Predictions, weight: Floats | None) -> Statistic:
+    assert model.pred is not None
+    if not model.form.is_right_or_wrong:
+        return MeanError(model, weight)  # the truth is 0
+    if model.form.most_samples == 1:
+        return ACCURACY.formula(as_answers(model.pred), weight)
+    return MeanShare(model.pred, weight)
+
+
+def _pass_at(k: int, model: Predictions, weight: Floats | None) -> Statistic:
+    """1 − C(n − c, k) / C(n, k) for c right among n samples (Chen and others 2021)."""
+    assert model.pred is not None
+    samples = model.parts["samples"]
+    wrong = (samples * (1 - model.pred)).round()
+    log_all_wrong = gammaln(wrong + 1) - gammaln(np.maximum(wrong - k, 0) + 1)
+    log_all_wrong -= gammaln(samples + 1) - gammaln(samples - k + 1)
+    return MeanShare(np.where(wrong < k, 1, -np.expm1(log_all_wrong)).clip(0, 1), weight)
+
+
+MEAN_SCORE = Definition(
+    name="mean_score",
+    label=N_("Mean score"),
+    plain=N_("Average mark of an item"),
+    sentence=N_("Its items get a mark of {value} on average"),
+    better="higher",
+    limits=(None, None),
+    tasks=("item_scores",),
+    needs="numbers",
+    formula=_mean_score,
+    baseline=None,
+)
+
+
+@cache
+def mean_score_of(marks: Marks) -> Definition:
+    metric = replace(MEAN_SCORE, better="lower" if marks.is_lower_better else "higher")
+    if not marks.is_right_or_wrong:
+        return metric
+    plain = (
+        N_("Share of answers marked 1") if marks.is_lower_better else N_("Share of answers that are right")
+    )
+    return replace(metric, limits=(0, 1), plain=plain)
+
+
+@cache
+def pass_at(k: int) -> Definition:
+    return replace(
+        MEAN_SCORE,
+        name=f"pass_at_{k}",
+        label=f"pass@{k}",
+        plain=N_("Items solved within the tries allowed"),
+        sentence=None,
+        limits=(0, 1),
+        formula=partial(_pass_at, k),
+        needs_samples=k,
+        default_tasks=(),
+    )
+
+
+def pass_at_named(name: str) -> Definition | None:
+    match = re.fullmatch(r"pass(?:_at_|@)([1-9]\d{0,5})", name)
+    return pass_at(int(match[1])) if match else None
+
+
+METRICS = (MEAN_SCORE,)

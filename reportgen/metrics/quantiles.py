@@ -1,0 +1,131 @@
+"""Metrics of predicted quantiles. `form` holds their levels, rising, and `parts` their values."""
+
+from dataclasses import replace
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from reportgen.metrics.baselines import Guess, Truths
+from reportgen.metrics.confusion import ACCURACY
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import ErrorLoss, MeanError
+from reportgen.metrics.marks import as_answers
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.wording import N_, _
+
+_COST_OF_A_MISS = 3
+
+
+def pinball_losses(model: Predictions) -> Floats:
+    """The mean over the levels."""
+    levels, over = np.array(model.form), model.truth[:, None] - model.parts["quantiles"]
+    return np.asarray(np.maximum(levels * over, (levels - 1) * over).mean(axis=1))
+
+
+class Pinball(ErrorLoss):
+    def __init__(self, model: Predictions, weight: Floats | None) -> None:
+        super().__init__(model, weight)
+        self.errors = pinball_losses(model)
+
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        """A truth outside an outer quantile costs several ordinary rows, and a small sample may hold none."""
+        ends = super().with_unseen(ends, draws, level)
+        more = level * _COST_OF_A_MISS * draws.value / draws.bootstrap.effective_rows
+        return ends if draws.parts else replace(ends, high=ends.high + more)
+
+
+class Width(MeanError):
+    bounds = (0.0, np.inf)
+
+    def __init__(self, model: Predictions, weight: Floats | None) -> None:
+        super().__init__(model, weight)
+        self.model = model
+
+    @cached_property
+    def row_losses(self) -> Floats:
+        return widths(self.model, *main_range(self.model.form))
+
+
+def central_ranges(levels: tuple[float, ...]) -> list[tuple[int, int]]:
+    """Places of the pairs that leave as much above as below, the widest first; else of the outer two."""
+    pairs = [
+        (low, high)
+        for low in range(len(levels))
+        for high in range(low + 1, len(levels))
+        if abs(levels[low] + levels[high] - 1) < 1e-9
+    ]
+    return pairs or [(0, len(levels) - 1)] * (len(levels) > 1)
+
+
+def main_range(levels: tuple[float, ...]) -> tuple[int | None, int]:
+    """A single quantile is the top of a range without a bottom."""
+    return next(iter(central_ranges(levels)), (None, 0))
+
+
+def promised(levels: tuple[float, ...], low: int | None, high: int) -> float:
+    return round(levels[high] - (0 if low is None else levels[low]), 9)
+
+
+def holds(model: Predictions, low: int | None, high: int) -> Bools:
+    """The ends count as inside."""
+    values = model.parts["quantiles"]
+    return np.asarray((model.truth <= values[:, high]) & (low is None or model.truth >= values[:, low]))
+
+
+def widths(model: Predictions, low: int | None, high: int) -> Floats:
+    values = model.parts["quantiles"]
+    return np.asarray(np.maximum(values[:, high] - values[:, low or 0], 0))
+
+
+def _overall_quantiles(truths: Truths) -> Guess:
+    like = truths.blank
+    values = np.quantile(like.truth, like.form, weights=truths.weight, method="inverted_cdf")
+    parts = {"quantiles": np.broadcast_to(values, (len(like), len(values)))}
+    return Guess(_("always giving the overall quantiles"), replace(like, pred=like.truth, parts=parts))
+
+
+_of_quantiles = partial(Definition, tasks=("quantiles",), needs="quantiles")
+PINBALL = _of_quantiles(
+    name="pinball",
+    label=N_("Pinball loss"),
+    plain=N_("Error of its quantiles"),
+    better="lower",
+    limits=(0, None),
+    sentence=N_("Its pinball loss, the error of its quantiles, is {value}"),
+    formula=Pinball,
+    baseline=_overall_quantiles,
+    row_loss=pinball_losses,
+    is_size_of_errors=True,
+    other_names=("mean_pinball_loss", "quantile_loss"),
+)
+COVERAGE = _of_quantiles(
+    name="coverage",
+    label=N_("Coverage"),
+    plain=N_("True values inside its widest range"),
+    better=None,
+    limits=(0, 1),
+    formula=lambda model, weight: ACCURACY.formula(as_answers(holds(model, *main_range(model.form))), weight),
+    baseline=None,
+)
+INTERVAL_WIDTH = _of_quantiles(
+    name="interval_width",
+    label=N_("Interval width"),
+    plain=N_("Average width of its widest range"),
+    better=None,
+    limits=(0, None),
+    formula=Width,
+    baseline=None,
+    needs_range=True,
+)
+
+
+@cache
+def coverage_of(levels: tuple[float, ...]) -> Definition:
+    plain = COVERAGE.plain if len(levels) > 1 else N_("True values at or below its quantile")
+    return replace(COVERAGE, plain=plain, perfect=promised(levels, *main_range(levels)))
+
+
+METRICS = (PINBALL, COVERAGE, INTERVAL_WIDTH)

@@ -1,0 +1,67 @@
+"""A mark for each item and system, as language-model harnesses write them. There is no truth."""
+
+import numpy as np
+
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.marks import MEAN_SCORE, as_answers, mean_score_of, pass_at
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.audit import Result
+from reportgen.result.data import DataSummary
+from reportgen.stats.arrays import Array, Floats
+from reportgen.tasks.base import Task
+from reportgen.wording import N_, _, quoted
+
+_TRIES = (5, 10, 100)
+
+
+class ItemScores(Task):
+    name = "item_scores"
+    has_truth = False
+    is_of_one_value = False
+    analyses = ("items",)
+    supporting_metrics = tuple(pass_at(tries).name for tries in _TRIES)
+    kind = N_("item scores")
+    output = N_("Mark"), N_("Marks")
+    member_error = N_("Average system's share of failures")
+    vote_error = N_("Items that most of them fail")
+
+    def headline(self, *, has_scores: bool) -> Definition:
+        return MEAN_SCORE
+
+    def default_metrics(self) -> list[Definition]:
+        return [MEAN_SCORE, *map(pass_at, _TRIES)]
+
+    def version_of(self, metric: Definition, model: Predictions) -> Definition:
+        return mean_score_of(model.form) if metric is MEAN_SCORE else metric
+
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        if model is None:
+            return _("Each row is an item, on which the system has been marked.")
+        return _(
+            "Each row is an item, marked for every system. The one under review is {model}.",
+            model=quoted(model),
+        )
+
+    def claim(self, result: Result, metric: str) -> str | None:
+        info = result.metric(metric)
+        if metric != MEAN_SCORE.name or info.highest is None:
+            return None
+        if info.direction == "lower":
+            return N_("Of every {base} of its answers, {n} are marked 1")
+        return N_("It gets {n} of every {base} answers right")
+
+    def errors(self, model: Predictions) -> list[Floats]:
+        assert model.pred is not None
+        return [model.pred]
+
+    def truth_series(self, truth: Array) -> Array:
+        return truth
+
+    def stated(self, model: Predictions) -> Floats | None:
+        return model.pred
+
+    def to_compare(self, model: Predictions) -> Predictions | None:
+        """An item counts as solved when at least half of its samples are right."""
+        if not model.form.is_right_or_wrong:
+            return None
+        return as_answers(np.abs(np.asarray(model.pred) - model.form.is_lower_better) >= 0.5)

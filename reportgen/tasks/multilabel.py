@@ -1,0 +1,62 @@
+"""Several labels a row. `truth` and `pred` are codes of whole sets; a wrong set is -1."""
+
+import numpy as np
+
+from reportgen.metrics.confusion import mistakes
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.label_sets import AUC_OF_SETS, MACRO_F1_OF_SETS, MICRO_F1, SUBSET_ACCURACY
+from reportgen.metrics.marks import as_answers
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import DataSummary
+from reportgen.stats.arrays import Array, Floats
+from reportgen.tasks.base import Task
+from reportgen.wording import N_, _, n_, quoted
+
+_METRICS = (MICRO_F1, MACRO_F1_OF_SETS, SUBSET_ACCURACY, AUC_OF_SETS)
+
+
+class Multilabel(Task):
+    name = "multilabel"
+    is_of_one_value = False
+    form_field = "labels"
+    analyses = ("per_label",)
+    supporting_metrics = tuple(metric.name for metric in _METRICS)
+    told_metrics = ("subset_accuracy",)
+    kind = N_("several labels a row")
+    output = N_("Labels given"), N_("Labels given to a row")
+    member_error = N_("Average model's rows with a mistake")
+    vote_error = N_("Rows where most of them make one")
+
+    def headline(self, *, has_scores: bool) -> Definition:
+        return MICRO_F1
+
+    def default_metrics(self) -> list[Definition]:
+        return list(_METRICS)
+
+    def version_of(self, metric: Definition, model: Predictions) -> Definition:
+        return next((own for own in _METRICS if own.name == metric.name), metric)
+
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        labels = n_("{n} label", "{n} labels", len(data.labels))
+        if model is None:
+            return _("The model gives each row any number of {labels}.", labels=labels)
+        return _(
+            "The model under review, {model}, gives each row any number of {labels}.",
+            model=quoted(model),
+            labels=labels,
+        )
+
+    def errors(self, model: Predictions) -> list[Floats]:
+        return [(model.parts["has"] != model.parts["given"]).sum(axis=1, dtype=float)]
+
+    def truth_series(self, truth: Array) -> Array:
+        return np.asarray(truth == np.bincount(truth).argmax())
+
+    def stated(self, model: Predictions) -> Floats | None:
+        return np.asarray(model.parts["given"].sum(axis=1, dtype=float))
+
+    def row_metrics(self) -> tuple[Definition, ...]:
+        return (SUBSET_ACCURACY,)
+
+    def to_compare(self, model: Predictions) -> Predictions | None:
+        return as_answers(~mistakes(model))

@@ -1,0 +1,53 @@
+"""Quantiles of a number. `pred` is the median, or without one the middle of the outer two."""
+
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import MAE, MEAN_ERROR, RMSE
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.quantiles import COVERAGE, INTERVAL_WIDTH, PINBALL, coverage_of
+from reportgen.result.data import DataSummary
+from reportgen.result.digits import percent
+from reportgen.tasks.regression import Regression
+from reportgen.wording import N_, _, listed, quoted
+
+
+class Quantiles(Regression):
+    name = "quantiles"
+    is_of_one_value = False
+    form_field = "levels"
+    analyses = ("ranges", "residuals")
+    supporting_metrics = (COVERAGE.name, INTERVAL_WIDTH.name, MAE.name)
+    told_metrics = (MAE.name,)
+    bias_metric = None  # a median is rightly below the mean of skewed amounts
+    kind = N_("quantiles")
+    output = N_("Middle of the prediction"), N_("Middles of the predictions")
+
+    def headline(self, *, has_scores: bool) -> Definition:
+        return PINBALL
+
+    def default_metrics(self) -> list[Definition]:
+        return [PINBALL, COVERAGE, INTERVAL_WIDTH, MAE, RMSE, MEAN_ERROR]
+
+    def version_of(self, metric: Definition, model: Predictions) -> Definition:
+        return coverage_of(model.form) if metric is COVERAGE else metric
+
+    def subject(self, data: DataSummary, model: str | None) -> str:
+        told = {
+            "truth": quoted(data.truth),
+            "levels": listed((percent(x, exact=True) for x in data.levels), 5),
+        }
+        if model is None:
+            return _("The model predicts quantiles of {truth}: {levels}.", **told)
+        return _(
+            "The model under review, {model}, predicts quantiles of {truth}: {levels}.",
+            model=quoted(model),
+            **told,
+        )
+
+    def row_metrics(self) -> tuple[Definition, ...]:
+        return (PINBALL,)
+
+    def to_compare(self, model: Predictions) -> Predictions | None:
+        return None if MAE.lack(model) else model
+
+    def decomposed_losses(self, model: Predictions) -> tuple[()]:
+        return ()
