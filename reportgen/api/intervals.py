@@ -127,7 +127,7 @@ def interval(
 def _several_values(metric: Definition, arrays: Sequence[Any], against: Any) -> dict[str, Any] | None:
     """The options of an audit, for a task that has several values a row."""
     task = TASKS[metric.tasks[0]]
-    is_of_sets = len(arrays) == 2 and np.ndim(getattr(arrays[0], "values", arrays[0])[:1]) == 2
+    is_of_sets = len(arrays) == 2 and getattr(arrays[0], "shape", (0, 0))[1:] > (1,)
     if task.is_of_one_value and not (is_of_sets and metric.name in MULTILABEL.supporting_metrics):
         return None
     if len(arrays) != 1 + task.has_truth:
@@ -139,7 +139,7 @@ def _several_values(metric: Definition, arrays: Sequence[Any], against: Any) -> 
         return {"item_score": models}
     if task is QUANTILES:
         return {"truth": arrays[0], "quantile": models}
-    has_fractions = metric.needs == "scores" or np.asarray(arrays[1][:1]).dtype.kind == "f"
+    has_fractions = metric.needs == "scores" or (np.asarray(arrays[1]).dtype.kind == "f")
     return {"truth": arrays[0], "score" if has_fractions else "pred": models, "task": MULTILABEL.name}
 
 

@@ -21,7 +21,7 @@ _COST_OF_A_MISS = 3
 
 def pinball_losses(model: Predictions) -> Floats:
     """The mean over the levels."""
-    levels, over = np.array(model.form), model.truth[:, None] - model.parts["quantiles"]
+    levels, over = np.array(model.form), model.truth[:, None] - model.parts["values"]
     return np.asarray(np.maximum(levels * over, (levels - 1) * over).mean(axis=1))
 
 
@@ -71,19 +71,19 @@ def promised(levels: tuple[float, ...], low: int | None, high: int) -> float:
 
 def holds(model: Predictions, low: int | None, high: int) -> Bools:
     """The ends count as inside."""
-    values = model.parts["quantiles"]
+    values = model.parts["values"]
     return np.asarray((model.truth <= values[:, high]) & (low is None or model.truth >= values[:, low]))
 
 
 def widths(model: Predictions, low: int | None, high: int) -> Floats:
-    values = model.parts["quantiles"]
+    values = model.parts["values"]
     return np.asarray(np.maximum(values[:, high] - values[:, low or 0], 0))
 
 
 def _overall_quantiles(truths: Truths) -> Guess:
     like = truths.blank
     values = np.quantile(like.truth, like.form, weights=truths.weight, method="inverted_cdf")
-    parts = {"quantiles": np.broadcast_to(values, (len(like), len(values)))}
+    parts = {"values": np.broadcast_to(values, (len(like), len(values)))}
     return Guess(_("always giving the overall quantiles"), replace(like, pred=like.truth, parts=parts))
 
 

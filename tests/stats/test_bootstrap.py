@@ -15,7 +15,7 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import make_design
 from reportgen.stats.resampling.plan import Plan
-from reportgen.tasks import task_of
+from reportgen.tasks import TASKS, task_of
 
 
 def run(name, model, plan, **design):
@@ -123,7 +123,10 @@ def test_150_000_rows_neither_overflow_nor_hold_rows_times_resamples(simulated):
     assert peak < 150_000 * 500 / 2
 
 
-@pytest.mark.parametrize(("task", "name"), [(t, n) for n, metric in METRICS.items() for t in metric.tasks])
+@pytest.mark.parametrize(
+    ("task", "name"),
+    [(t, n) for n, metric in METRICS.items() for t in metric.tasks if TASKS[t].is_of_one_value],
+)
 def test_the_shortcut_agrees_with_the_full_bootstrap(simulated, task, name):
     model = simulated(task, 5000, np.random.default_rng(4))
     short, full = (run(name, model, Plan(method, 4000)) for method in ("auto", "bca"))

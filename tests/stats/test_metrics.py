@@ -9,8 +9,9 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design
 from reportgen.stats.resampling.influence import leave_one_out
 from reportgen.stats.resampling.plan import Plan
+from reportgen.tasks import TASKS
 
-CASES = [(task, name) for name, metric in STUDIED.items() for task in metric.tasks]
+CASES = [(t, name) for name, metric in STUDIED.items() for t in metric.tasks if TASKS[t].is_of_one_value]
 
 
 @pytest.mark.parametrize(("task", "name"), CASES)

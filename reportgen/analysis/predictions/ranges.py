@@ -25,7 +25,7 @@ _SIZES = ("smallest", "middle", "largest")
 
 
 def ranges_of(rows: Rows, model: Predictions, bootstrap: Bootstrap, poolings: Sequence[Pooling]) -> Ranges:
-    levels, values = model.form, model.parts["quantiles"]
+    levels, values = model.form, model.parts["values"]
     pairs, thirds = central_ranges(levels), equal_count_bins(np.asarray(model.pred), len(_SIZES))
     parts: list[tuple[dict[str, Any], Any, bool]] = [
         ({"size": size}, members, False)
@@ -62,7 +62,7 @@ def _held(model: Predictions, bootstrap: Bootstrap, low: int | None, high: int, 
     below: Interval | None = None
     width: Interval | None = None
     if low is None:
-        below = _share(model.truth < model.parts["quantiles"][:, high], bootstrap).interval(ACCURACY, family)
+        below = _share(model.truth < model.parts["values"][:, high], bootstrap).interval(ACCURACY, family)
     else:
         sizes = Predictions(REGRESSION.name, np.zeros(len(model)), widths(model, low, high))
         width = ScoredModel(sizes, bootstrap, [MEAN_ERROR]).interval(MEAN_ERROR)

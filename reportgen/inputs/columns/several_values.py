@@ -48,7 +48,7 @@ def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[s
             )
         middle = values[:, levels.index(0.5)] if 0.5 in levels else values[:, [0, -1]].mean(axis=1)
         found[model.name] = Predictions(
-            QUANTILES.name, numbers, middle, parts={"quantiles": values}, form=levels
+            QUANTILES.name, numbers, middle, parts={"values": values}, form=levels
         )
     return found
 
