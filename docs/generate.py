@@ -7,8 +7,8 @@ from pathlib import Path
 from reportgen.cli.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.findings.review import ALL_RULES
 from reportgen.metrics.catalogue import METRICS
-from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
+from reportgen.wording import lower_first
 
 NOTICE = "<!-- Written by docs/generate.py; edit the code, then run it. -->"
 

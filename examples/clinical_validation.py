@@ -39,6 +39,8 @@ def audit():
         by=["sex", "age"],
         search=["sex", "age", "creatinine", "mgus", "kappa", "lambda"],
         require=["roc_auc >= 0.75", "oe_ratio between 0.8 and 1.25 in every slice of sex"],
+        cases="patients",
+        events="deaths",
         title="Temporal validation of a five-year mortality model",
         intended_use="Offering a review to patients whose risk is 10% or more.",
         sign_off=["Clinical lead", "Statistician"],

@@ -41,6 +41,8 @@ def audit():
         scored_loans(),
         "Status",
         positive="bad",
+        cases="loans",
+        events="defaults",
         score={"scorecard": "scorecard", "challenger": "challenger"},
         threshold=0.3,
         metric=["gini", "ks", "oe_ratio", "recall", "precision"],

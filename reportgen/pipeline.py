@@ -19,6 +19,7 @@ from reportgen.inputs.decisions import check_decisions
 from reportgen.inputs.models.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
 from reportgen.result.audit import Result
+from reportgen.result.voice import in_voice_of, in_words_of
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.judging import with_verdict
@@ -29,15 +30,18 @@ from reportgen.verdict.requirements import (
     metrics_named,
     parse_requirements,
 )
+from reportgen.wording import in_language
 
 
 def run_audit(settings: Settings) -> Result:
     """Settings to result. Writes nothing."""
     requirements = parse_requirements(settings.require)
-    earlier = Earlier.of(settings, reference_of(settings, lambda table: _measured(table, [], None)[0]))
-    result, compare = _measured(settings, requirements, earlier.any)
-    result = with_findings(compare(result, earlier), settings.waive)
-    return with_verdict(with_finding_changes(result, earlier), requirements)
+    with in_language(settings.language):
+        earlier = Earlier.of(settings, reference_of(settings, lambda table: _measured(table, [], None)[0]))
+        result, compare = _measured(settings, requirements, earlier.any)
+    with in_voice_of(result):
+        result = with_findings(compare(result, earlier), settings.waive)
+        return with_verdict(with_finding_changes(result, earlier), requirements)
 
 
 def _measured(
@@ -54,7 +58,10 @@ def _measured(
     metrics = check_metrics(
         settings.metric, named, split.sample, rows.weight, rows.times is not None, dataset.target
     )
-    infos = [metric.info for metric in metrics]
+    with in_words_of(
+        review, dataset.target.name, dataset.target.positive, are_items=not dataset.target.task.has_truth
+    ):
+        infos = [metric.info for metric in metrics]
     check_requirements(
         requirements,
         infos,

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from reportgen.result.base import TaskName
 from reportgen.result.decisions import Costs
 from reportgen.result.periods import checked_period
+from reportgen.wording import LANGUAGES
 
 MAX_RESAMPLES = 1_000_000
 
@@ -71,6 +72,13 @@ def _check_costs(costs: dict[str, float]) -> dict[str, float]:
     return costs
 
 
+def _check_language(language: str) -> str:
+    if language not in LANGUAGES:
+        raise ValueError(f"it should be one of {', '.join(LANGUAGES)}")
+    return language
+
+
+Word = Annotated[str, Field(min_length=1, max_length=40)] | None
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 ANY_CASE = BeforeValidator(_in_lower_case)
@@ -267,6 +275,18 @@ class Settings(BaseModel):
     ] = None
 
     title: Annotated[Text | None, Option("Review", "TEXT", "The report's title.")] = None
+    language: Annotated[
+        str,
+        ANY_CASE,
+        AfterValidator(_check_language),
+        Option("Review", "|".join(LANGUAGES), "The language of the report and of its findings."),
+    ] = "en"
+    cases: Annotated[
+        Word, Option("Review", "WORD", "What rows are called, such as loans or person/people.")
+    ] = None
+    events: Annotated[
+        Word, Option("Review", "WORD", "What the positive class is called, such as defaults.")
+    ] = None
     logo: Annotated[Path | None, Option("Review", "FILE", "A PNG, JPEG or SVG logo.")] = None
     model_name: Annotated[Text | None, Option("Review", "TEXT", "The model's name in your records.")] = None
     model_version: Annotated[Text | None, Option("Review", "TEXT", "The model's version.")] = None

@@ -1,20 +1,51 @@
 """Readers' language. Each sentence goes through the catalogue whole, with named placeholders."""
 
 import gettext
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+
+CATALOGUES = Path(__file__).with_name("languages")
+LANGUAGES = ("en", *sorted(file.stem for file in CATALOGUES.glob("*.json")))
+_FULL_STOPS = ("。", "？", "！")
 
 _catalogue = ContextVar("catalogue", default=gettext.NullTranslations())  # noqa: B039 (it is never changed)
+_words = ContextVar[Mapping[str, str]]("words", default={})  # noqa: B039
+
+
+class _Catalogue(gettext.NullTranslations):
+    """A JSON object from each English message to its translation."""
+
+    def __init__(self, language: str) -> None:
+        super().__init__()
+        self.messages: dict[str, str] = json.loads((CATALOGUES / f"{language}.json").read_bytes())
+
+    def gettext(self, message: str) -> str:
+        return self.messages.get(message, message)
+
+    def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
+        return self.gettext(msgid1 if n == 1 else msgid2)
+
+
+_catalogue_of = cache(_Catalogue)
 
 
 @contextmanager
-def translated(catalogue: gettext.NullTranslations) -> Iterator[None]:
-    token = _catalogue.set(catalogue)
+def translated(catalogue: gettext.NullTranslations, words: Mapping[str, str] | None = None) -> Iterator[None]:
+    tokens = _catalogue.set(catalogue), _words.set(words or {})
     try:
         yield
     finally:
-        _catalogue.reset(token)
+        _catalogue.reset(tokens[0])
+        _words.reset(tokens[1])
+
+
+def in_language(language: str, words: Mapping[str, str] | None = None) -> AbstractContextManager[None]:
+    """`words` fill {case}, {cases}, {event} and {events} in any message."""
+    return translated(_catalogue_of(language) if language in LANGUAGES[1:] else _catalogue.get(), words)
 
 
 def pattern(one: str, many: str | None = None, n: float = 1) -> str:
@@ -23,13 +54,22 @@ def pattern(one: str, many: str | None = None, n: float = 1) -> str:
     return catalogue.gettext(one) if many is None else catalogue.ngettext(one, many, round(n))
 
 
+def words_for(message: str) -> dict[str, str]:
+    """What rows and the positive class are called, if the message names them."""
+    if "ase" not in message and "vent" not in message:
+        return {}
+    usual = {"case": N_("row"), "cases": N_("rows"), "event": N_("true case"), "events": N_("true cases")}
+    words = {name: _words.get().get(name) or pattern(word) for name, word in usual.items()}
+    return words | {"Cases": capital(words["cases"]), "Events": capital(words["events"])}
+
+
 def _(message: str, /, **values: object) -> str:
-    return pattern(message).format(**values)
+    return (text := pattern(message)).format_map(words_for(text) | values)
 
 
 def n_(one: str, many: str, n: float, /, **values: object) -> str:
     """The form that fits `n`, which fills {n}."""
-    return pattern(one, many, n).format(n=f"{n:,.0f}", **values)
+    return (text := pattern(one, many, n)).format_map(words_for(text) | values | {"n": f"{n:,.0f}"})
 
 
 def N_(message: str) -> str:
@@ -50,11 +90,16 @@ def listed(items: Iterable[str], most: int | None = None, total: int | None = No
 
 def sentences(*parts: object) -> str:
     """Whole sentences in a row, without those that are missing."""
-    return " ".join(str(part) for part in parts if part)
+    texts = [str(part) for part in parts if part]
+    return "".join(text + gap_after(text) for text in texts[:-1]) + "".join(texts[-1:])
+
+
+def gap_after(sentence: str) -> str:
+    return "" if sentence.endswith(_FULL_STOPS) else " "
 
 
 def rows(n: float) -> str:
-    return n_("{n} row", "{n} rows", n)
+    return n_("{n} {case}", "{n} {cases}", n)
 
 
 def quoted(name: object) -> str:
@@ -73,3 +118,18 @@ def row_numbers(numbers: Sequence[object], total: int | None = None, most: int =
     return n_(
         "row {which}", "rows {which}", total or len(numbers), which=listed(map(str, numbers), most, total)
     )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def lower_first(text: str) -> str:
+    """For use inside a sentence; 'ROC AUC', 'F1' and 'Brier score' keep their capitals."""
+    is_ordinary_word = text[1:2].islower() or text[1:2] == " "
+    is_a_name = text.startswith(("Brier", "Matthews", "Gini", "Cohen"))
+    return text[:1].lower() + text[1:] if is_ordinary_word and not is_a_name else text
+
+
+def sentence(text: str) -> str:
+    return capital(text if text.endswith((".", "?", "!", *_FULL_STOPS)) else _("{claim}.", claim=text))

@@ -55,7 +55,7 @@ def data_summary(
         unpredicted=unpredicted_groups(labelled) if labelled else [],
         classes=[ClassCount(label=label, n=n) for label, n in zip(target.classes, counts, strict=True)],
         **named_parts(reviewed),
-        positive=target.classes[1] if target.task.has_positive_class else None,
+        positive=target.positive,
         prevalence=prevalence,
         truth_histogram=histogram(rows.truth, rows.times) if target.task.predicts_numbers else None,
         prediction_quantiles=[] if reviewed is None else output_quantiles(reviewed, rows.times),

@@ -73,6 +73,9 @@ class Keywords(TypedDict, total=False):
     period: str | int | None
     watch: Any
     title: str | None
+    language: str
+    cases: str | None
+    events: str | None
     logo: PathName | None
     model_name: str | None
     model_version: str | int | None

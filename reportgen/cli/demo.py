@@ -31,6 +31,8 @@ def demo_options(folder: Path) -> dict[str, Any]:
         "holdout": 0.5,
         "refits": 50,
         "require": ["recall >= 0.75", "accuracy >= 0.85"],
+        "cases": "tumours",
+        "events": "cancers",
         "title": "Telling malignant from benign breast tumours",
         "model_name": "Random forest of 40 trees",
         "intended_use": "A demonstration of reportgen; not for clinical use.",

@@ -159,8 +159,8 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
         if open_ := [one for one in judged if _could_be_off(one, result)]:
             raise Undecided(
                 _(
-                    "In {count:,} of {slices} the rows are too few to rule out an error that matters, such "
-                    "as where {where}.",
+                    "In {count:,} of {slices} the {cases} are too few to rule out an error that matters, "
+                    "such as where {where}.",
                     count=len(open_),
                     slices=n_("{n} slice", "{n} slices", len(judged)),
                     where=where(open_[0].slice),

@@ -97,12 +97,12 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
                 )
                 if overlap.distinct_members == 1
                 else _(
-                    "The model combines {count:,} smaller ones that go wrong on the same rows, so together "
-                    "they do no better than one of them.",
+                    "The model combines {count:,} smaller ones that go wrong on the same {cases}, so "
+                    "together they do no better than one of them.",
                     count=count,
                 ),
                 _(
-                    "Use just one, or make them differ: other rows or columns for each, or other kinds of "
+                    "Use just one, or make them differ: other {cases} or columns for each, or other kinds of "
                     "model. If each is weak, train each on the mistakes of those before it."
                 ),
                 evidence,
@@ -112,7 +112,9 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
     for overlap in result.error_overlap:
         least = overlap.gain.low if overlap.gain else None
         if overlap.model == result.reviewed and (least or 0) < GAIN_THAT_MATTERS * overlap.member_error:
-            raise Undecided(_("The rows are too few to show that the combined model beats one of its parts."))
+            raise Undecided(
+                _("The {cases} are too few to show that the combined model beats one of its parts.")
+            )
 
 
 def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
@@ -121,7 +123,7 @@ def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
     if overlap.model is None:
         return (
             _(
-                "The {count:,} models go wrong on much the same rows, and combining them gains nothing "
+                "The {count:,} models go wrong on much the same {cases}, and combining them gains nothing "
                 "clear.",
                 count=count,
             ),
@@ -166,7 +168,7 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
                     share=percent(lost),
                 ),
                 _(
-                    "Stop the training earlier, choosing the round on rows set aside for that, or make it "
+                    "Stop the training earlier, choosing the round on {cases} set aside for that, or make it "
                     "learn more slowly."
                 ),
                 _(

@@ -17,13 +17,13 @@ RATIO_THAT_MATTERS = 0.8
 GAP_THAT_MATTERS = 0.05
 
 _TOLD = {
-    "recall_gap": N_("Among true cases, {rate} are flagged where {group}, and {theirs} where {reference}."),
+    "recall_gap": N_("Among {events}, {rate} are flagged where {group}, and {theirs} where {reference}."),
     "false_positive_gap": N_(
         "Among those who are no true case, {rate} are wrongly flagged where {group}, and {theirs} where "
         "{reference}."
     ),
     "precision_gap": N_(
-        "Among those flagged, {rate} are true cases where {group}, and {theirs} where {reference}."
+        "Among those flagged, {rate} are {events} where {group}, and {theirs} where {reference}."
     ),
     "flagged": N_(
         "The favourable decision, to be flagged, goes to {rate} where {group}, and to {theirs} where "
@@ -90,7 +90,8 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
             if one.unreliable or not one.ends or any(_matters(one, end) for end in one.ends):
                 raise Undecided(
                     _(
-                        "The rows are too few to rule out a difference that matters, such as where {where}.",
+                        "The {cases} are too few to rule out a difference that matters, such as where "
+                        "{where}.",
                         where=where(Slice(column=one.column, value=one.group)),
                     )
                 )

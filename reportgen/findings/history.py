@@ -24,7 +24,7 @@ def _stale_data(result: Result) -> Iterator[Concern]:
     if since is None or not (since.same_data or since.repeats_older):
         return
     evidence = _(
-        "Both runs have the same rows, in some order; the data hash is {data_hash}.",
+        "Both runs have the same {cases}, in some order; the data hash is {data_hash}.",
         data_hash=result.provenance.data_hash[:16],
     )
     if since.repeated or since.repeats_older:
@@ -45,7 +45,7 @@ def _stale_data(result: Result) -> Iterator[Concern]:
             "note",
             None,
             _("The data is the same as in the last run; only the model or the settings have changed."),
-            _("Confirm on new data: choosing among models on the same rows flatters the one chosen."),
+            _("Confirm on new data: choosing among models on the same {cases} flatters the one chosen."),
             evidence,
         )
 
@@ -78,27 +78,27 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
     first, decimals = drops[0], change_decimals(result, drops[0])
     metric, population = result.metric(first.metric), round(first.population or 0, decimals)
     before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
+    figures = _("It went from {before} to {now}.", before=before, now=now)
     changes = (f"{result.metric(c.metric).label} {with_span(c.model or c, signed=True)}" for c in drops)
     return Concern(
         "warning",
         result.reviewed,
         sentences(
             _(
-                "The model does worse than in {earlier}, by more than chance explains: its {what} went from "
-                "{before} to {now}.",
+                "The model does worse than in {earlier}, by more than chance explains, in its {what}.",
                 earlier=earlier_run(since),
-                what=plain_name(metric)
-                if metric == result.headline
-                else _("figure for “{plain}”", plain=metric.plain),
-                before=before,
-                now=now,
+                what=plain_name(metric),
             ),
+            metric != result.headline and figures,
             population and _("The change in the cases alone would have given {implied}.", implied=implied),
         ),
         _("Look for what changed: the model, the data feed, or what the outcome means."),
-        _(
-            "The model's part of each change, allowing for the number of metrics: {changes}.",
-            changes="; ".join(changes),
+        sentences(
+            metric == result.headline and figures,
+            _(
+                "The model's part of each change, allowing for the number of metrics: {changes}.",
+                changes="; ".join(changes),
+            ),
         ),
     )
 

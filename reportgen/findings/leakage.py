@@ -34,15 +34,15 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
             sentences(
                 _("The scores may flatter the model."),
                 copied
-                and _("Of the rows that it is scored on, {same} are copies of training rows.", same=same),
+                and _("Of the {cases} that it is scored on, {same} are copies of training rows.", same=same),
                 known
                 and _(
-                    "Of the rows that it is scored on, {share} belong to a group that it was trained on.",
+                    "Of the {cases} that it is scored on, {share} belong to a group that it was trained on.",
                     share=percent(known),
                 ),
                 early
                 and _(
-                    "Of the rows that it is scored on, {share} are no later than its training rows.",
+                    "Of the {cases} that it is scored on, {share} are no later than its training rows.",
                     share=percent(early),
                 ),
             ),
@@ -50,10 +50,10 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
                 copied and _("Remove the copies, or keep them together with --cluster."),
                 known
                 and _("Put each group wholly on one side, unless the model will only ever meet known ones."),
-                early and _("Test on later rows only."),
+                early and _("Test on later {cases} only."),
             ),
             _(
-                "Of {rows:,} rows, a share of {estimate} have the features and truth of a training row; "
+                "Of {rows:,} {cases}, a share of {estimate} have the features and truth of a training row; "
                 "coincidence would give {estimate2}.",
                 rows=shared.rows,
                 estimate=with_span(shared.identical),
@@ -63,7 +63,7 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
     elif (shared.identical.value or 0) - (shared.by_chance.value or 0) >= OVERLAP_WARNING:
         raise Undecided(
             _(
-                "{share} of the rows equal a training row, which may be coincidence.",
+                "{share} of the {cases} equal a training row, which may be coincidence.",
                 share=percent(shared.identical.value or 0),
             )
         )
@@ -73,7 +73,7 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     leakage = result.leakage
     if leakage is None or not leakage.columns_checked:
         raise CannotCheck(
-            _("It needs 30 rows, 10 in each of two classes, and a column that is not free text.")
+            _("It needs 30 {cases}, 10 in each of two classes, and a column that is not free text.")
         )
     leaks = [
         feature
@@ -119,7 +119,7 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         "train-test-overlap",
-        N_("Are the scored rows new to the model?"),
+        N_("Are the scored {cases} new to the model?"),
         "More scored rows equal a training row than coincidence explains, by their two intervals; or some "
         "share a --cluster with training rows, or are no later in --time. A warning from "
         f"{OVERLAP_WARNING:.0%} of the rows; critical when {OVERLAP_CRITICAL:.0%} are copies.",

@@ -78,7 +78,7 @@ def _population_shift(result: Result) -> Iterator[Concern]:
         None,
         sentences(
             _(
-                "The cases have changed: {column} is {value} in {now} of rows, against {before} before.",
+                "The cases have changed: {column} is {value} in {now} of {cases}, against {before} before.",
                 **_largest_move(first),
             ),
             first.new_labels
@@ -124,7 +124,7 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
                     "They differ from the others: {column} is {value} in {now} of them, against {before}.",
                     **_largest_move(differ[0]),
                 ),
-                _("The scores hold only for the rows that have one."),
+                _("The scores hold only for the {cases} that have one."),
             ),
             _(
                 "Audit again when the outcomes are in. If they never will be, as for declined applicants, "
@@ -133,7 +133,7 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
             _evidence(differ),
         )
     elif pending.share >= PENDING_WORTH_NOTING and not pending.contrasts:
-        raise Undecided(_("The rows on one side are too few to compare."))
+        raise Undecided(_("The {cases} on one side are too few to compare."))
     elif pending.share >= PENDING_WORTH_NOTING and result.is_monitored:
         yield Concern(
             "note",
@@ -158,7 +158,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "pending-labels",
-        N_("Do the rows that have an outcome stand for those that have none?"),
+        N_("Do the {cases} that have an outcome stand for those that have none?"),
         f"A warning when {PENDING_WORTH_NOTING:.0%} or more of the predictions lack a truth, and those rows "
         f"clearly differ from the others: by a PSI of {PSI_OF_PENDING_OUTPUTS} in the output, or "
         f"{PSI_THAT_MATTERS} in a column of --by or --watch. The checks of calibration, bias and a drop are "

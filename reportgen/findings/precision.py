@@ -23,10 +23,10 @@ FEWEST_IN_A_TAIL = 10
 def _influential_rows(result: Result) -> Iterator[Concern]:
     influence = result.influence
     if influence is None:
-        raise CannotCheck(_("The effect of single rows was not measured, or no row moves the metric."))
+        raise CannotCheck(_("The effect of single {cases} was not measured, or no row moves the metric."))
     metric, estimate = result.metric(influence.metric), result.estimate(influence.metric)
     if estimate is None or estimate.value is None or influence.value_without is None:
-        raise CannotCheck(_("The metric is undefined without its most influential rows."))
+        raise CannotCheck(_("The metric is undefined without its most influential {cases}."))
     change = abs(influence.value_without - estimate.value)
     if is_bounded(metric):
         # Only a weight lets one row outweigh another here; a few errors among few rows are few-rows' concern.
@@ -55,8 +55,8 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
             rows=row_numbers(places),
         ),
         _(
-            "These rows carry {share} of the jackknife variance of {label}, which is {estimate}. Leaving out "
-            "row {places} alone changes it by {change}; the average row, by {typical_change}.",
+            "These {cases} carry {share} of the jackknife variance of {label}, which is {estimate}. Leaving "
+            "out row {places} alone changes it by {change}; the average row, by {typical_change}.",
             share=percent(influence.variance_share),
             label=metric.label,
             estimate=with_span(estimate),
@@ -105,14 +105,14 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
     if sampling and sampling.unit != "rows" and sampling.units < FEWEST_UNITS:
         if sampling.unit == "clusters":
             source = n_("{n} group", "{n} groups", sampling.units)
-            advice = _("Collect data from more groups; more rows from the same ones will not help.")
+            advice = _("Collect data from more groups; more {cases} from the same ones will not help.")
         else:
             source = n_("{n} period", "{n} periods", sampling.units)
-            advice = _("Collect data from more periods; more rows from the same ones will not help.")
+            advice = _("Collect data from more periods; more {cases} from the same ones will not help.")
         yield Concern(
             severity,
             None,
-            sentences(which, _("The rows come from only {source}.", source=source)),
+            sentences(which, _("The {cases} come from only {source}.", source=source)),
             advice,
             evidence,
         )
@@ -120,8 +120,8 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
     yield Concern(
         severity,
         result.reviewed,
-        sentences(which, _("Too few of the rows show how much the result can vary.")),
-        _("Allow for a true figure outside the range, and audit on more rows before a close decision."),
+        sentences(which, _("Too few of the {cases} show how much the result can vary.")),
+        _("Allow for a true figure outside the range, and audit on more {cases} before a close decision."),
         evidence,
         explained_by=("influential-rows", "few-rows", "suspiciously-perfect", "certain-miss"),
     )
@@ -176,7 +176,7 @@ def _relative_noise(interval: Interval) -> float:
 RULES: tuple[Rule, ...] = (
     Rule(
         "influential-rows",
-        N_("Does the result stand without the few rows that move it most?"),
+        N_("Does the result stand without the few {cases} that move it most?"),
         f"The most influential 1% of the rows (three to ten of them) carry {VARIANCE_CARRIED:.0%} of the "
         "headline's variance, and leaving them out changes its distance from a perfect score by "
         f"{RELATIVE_CHANGE:.0%} or more. For a metric with a fixed range, such as accuracy, this takes "

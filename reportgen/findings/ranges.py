@@ -47,7 +47,7 @@ def _undercovering_range(result: Result) -> Iterator[Concern]:
                 result.reviewed,
                 sentences(_("The model is surer than it should be."), holding(worst)),
                 _(
-                    "Widen the ranges until they hold on rows that the model has not seen, as conformal "
+                    "Widen the ranges until they hold on {cases} that the model has not seen, as conformal "
                     "prediction does."
                 ),
                 " ".join(evidence),

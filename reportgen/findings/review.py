@@ -81,7 +81,7 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
             try:
                 if is_lopsided and rule.labels == "all":
                     raise Undecided(
-                        _("The rows that have an outcome differ from the others, which would distort it.")
+                        _("The {cases} that have an outcome differ from the others, which would distort it.")
                     )
                 raised[rule].extend(rule.check(result))  # what it yields before it raises is kept
             except (CannotCheck, Undecided) as reason:

@@ -51,7 +51,7 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
 
 
 def _few_rows(result: Result) -> Iterator[Concern]:
-    sampling, scored, width, reach = result.data.sampling, rows(result.rows), 0.0, ""
+    sampling, scored, width = result.data.sampling, rows(result.rows), 0.0
     rarer = min(result.data.classes, key=lambda c: c.n) if task_of(result).has_positive_class else None
     evidence = sentences(
         _(
@@ -67,15 +67,12 @@ def _few_rows(result: Result) -> Iterator[Concern]:
         metric, estimate = leading(result)
         evidence += " " + _("{label} is {estimate}.", label=metric.label, estimate=with_span(estimate))
         width = _width(result, metric, estimate)
-        if estimate.ends and not estimate.unreliable:
-            reach = _(
-                "The model's {what} could be anything from {range}.",
-                what=plain_name(metric),
-                range=span(estimate),
-            )
 
     for severity, limits in ENOUGH.items():
-        advice, causes = _("Collect more rows: four times as many halve the uncertainty."), tuple[str, ...]()
+        advice, causes = (
+            _("Collect more {cases}: four times as many halve the uncertainty."),
+            tuple[str, ...](),
+        )
         if result.rows < limits.rows:
             message = _("The audit rests on only {scored}.", scored=scored)
         elif rarer and rarer.n < limits.of_a_class:
@@ -83,7 +80,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
                 "The audit rests on only {rows} of {label}.", rows=rows(rarer.n), label=quoted(rarer.label)
             )
             advice = _(
-                "Collect more rows of {label}: four times as many halve the uncertainty.",
+                "Collect more {cases} of {label}: four times as many halve the uncertainty.",
                 label=quoted(rarer.label),
             )
         elif width > limits.width:
@@ -95,7 +92,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
             continue
         if result.data.scored == "holdout" and result.data.time is None:
             advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")
-        yield Concern(severity, None, sentences(message, reach), advice, evidence, causes)
+        yield Concern(severity, None, message, advice, evidence, causes)
         return
 
 
@@ -107,7 +104,7 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
         return
     rarest, commonest = classes[0], classes[-1]
     evidence = _(
-        "“{label}” has {count:,} of {total:,} rows and “{label2}” has {count2:,}.",
+        "“{label}” has {count:,} of {total:,} {cases} and “{label2}” has {count2:,}.",
         label=rarest.label,
         count=rarest.n,
         total=total,
@@ -125,8 +122,8 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
             "warning",
             result.reviewed,
             _(
-                "The share of right answers flatters the model: “{label}” is only {share} of the rows, and "
-                "the model misses most of those.",
+                "The share of right answers flatters the model: “{label}” is only {share} of the {cases}, "
+                "and the model misses most of those.",
                 label=rarest.label,
                 share=percent(rarest.n / total),
             ),
@@ -143,8 +140,8 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
         sentences(
             len(rare) > 1 and _("{count:,} classes are rare.", count=len(rare)),
             _(
-                "“{label}” is only {share} of the rows, so a model can be right most of the time and still "
-                "miss it.",
+                "“{label}” is only {share} of the {cases}, so a model can be right most of the time and "
+                "still miss it.",
                 label=rarest.label,
                 share=percent(rarest.n / total),
             ),
@@ -196,8 +193,8 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
     is_grave = skews or faulty > MOST_DROPPED * data.rows_read
     if data.unpredicted_share:
         advice = _(
-            "Find out why the model gave no answer for some rows: if they are the hard ones, it looks better "
-            "here than it is."
+            "Find out why the model gave no answer for some {cases}: if they are the hard ones, it looks "
+            "better here than it is."
         )
     elif faulty:
         advice = _("Check that the rows left out are not different in kind from the rest.")
@@ -226,7 +223,7 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
         ),
         advice,
         _(
-            "Of {rows_read:,} rows read: {reasons}. {share} of labelled rows have no prediction.",
+            "Of {rows_read:,} {cases} read: {reasons}. {share} of labelled {cases} have no prediction.",
             rows_read=data.rows_read,
             reasons=reasons,
             share=percent(data.unpredicted_share),
@@ -310,7 +307,7 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         "few-rows",
-        N_("Are there enough rows?"),
+        N_("Are there enough {cases}?"),
         f"A warning under {_WARNING.rows} rows, under {_WARNING.of_a_class} rows of either class of a "
         "binary task, or when the headline's interval is reliable but spans more than "
         f"{_WARNING.width:.0%} of the way from the baseline to a perfect score. A note at "
@@ -328,7 +325,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "rows-dropped",
-        N_("Were all the chosen rows audited?"),
+        N_("Were all the chosen {cases} audited?"),
         f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of the labelled rows lack a "
         "prediction, by count or by weight; or that share of a class, a tenth of the true values, a slice or "
         f"a class within a slice, beyond chance (p < {UNEVEN_GAPS} over all of them); or twice that share of "
@@ -341,7 +338,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "dependent-rows",
-        N_("Do the ranges allow for rows that go wrong together?"),
+        N_("Do the ranges allow for {cases} that go wrong together?"),
         "Resampling the groups of a column would raise the headline's variance by a factor of "
         f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note for a column of sites, with the interval for new "
         "ones. A warning for a column that [marks repeats](intervals.md#repeated-cases) and was not "

@@ -22,18 +22,18 @@ def _tuned_threshold(result: Result) -> Iterator[Concern]:
         "warning" if is_sure and size >= OPTIMISM_THAT_MATTERS else "note",
         result.reviewed,
         _(
-            "The threshold is the best one for these very rows, and was taken from them. That makes the "
-            "model's score look about {gain} better than it will be on new rows.",
+            "The threshold is the best one for these very {cases}, and was taken from them. That makes the "
+            "model's score look about {gain} better than it will be on new {cases}.",
             gain=gain,
         )
         if is_sure
         else _(
-            "The threshold is the best one for these very rows. If it was chosen on them, that makes the "
-            "model's score look about {gain} better than it will be on new rows.",
+            "The threshold is the best one for these very {cases}. If it was chosen on them, that makes the "
+            "model's score look about {gain} better than it will be on new {cases}.",
             gain=gain,
         ),
         sentences(
-            _("Choose the threshold on other rows than those of the audit."),
+            _("Choose the threshold on other {cases} than those of the audit."),
             not is_sure and _("If it was, waive this."),
         ),
         _(
@@ -75,7 +75,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "tuned-threshold",
-        N_("Is the threshold free of any sign that it was chosen on these rows?"),
+        N_("Is the threshold free of any sign that it was chosen on these {cases}?"),
         "A threshold other than 0.5, or the cut behind a model's own labels, gives the highest balanced "
         "accuracy (Youden's index), F1, accuracy or Matthews correlation of all cuts, or of all with as many "
         "decimals. A warning when it is also one of the scores, or midway between two, and the optimism is "

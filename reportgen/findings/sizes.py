@@ -6,7 +6,7 @@ from reportgen.result.base import Interval
 from reportgen.result.digits import percent
 from reportgen.result.performance import Estimate, MetricInfo
 from reportgen.stats.intervals.compare import at_level
-from reportgen.wording import _, quoted
+from reportgen.wording import _, lower_first, quoted
 
 RELATIVE_GAP = 0.2
 ABSOLUTE_GAP = 0.02
@@ -27,7 +27,7 @@ def leading(result: Result) -> tuple[MetricInfo, Estimate]:
         (info, e) for info in result.metrics if (e := result.estimate(info.name)) and e.value is not None
     ]
     if not found:
-        raise CannotCheck(_("No metric is defined on these rows."))
+        raise CannotCheck(_("No metric is defined on these {cases}."))
     return next((pair for pair in found if pair[0].direction), found[0])
 
 
@@ -63,8 +63,8 @@ def firmly_excludes(
 
 
 def plain_name(metric: MetricInfo) -> str:
-    """For a reader who does not know the metric."""
-    return _("error") if metric.direction == "lower" else _("score")
+    """For use inside a sentence."""
+    return lower_first(metric.label)
 
 
 def named(model: str, result: Result) -> str:

@@ -45,7 +45,7 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                 "critical" if reviewed else "warning",
                 model,
                 _(
-                    "The scores of {model} run the wrong way: true cases get lower scores than other rows.",
+                    "The scores of {model} run the wrong way: {events} get lower scores than other {cases}.",
                     model=named(model, result),
                 ),
                 _(
@@ -84,7 +84,7 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
             return baseline, own, least, most
     if not result.baselines:
         raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
-    raise CannotCheck(_("The lead over a trivial answer has no interval on these rows."))
+    raise CannotCheck(_("The lead over a trivial answer has no interval on these {cases}."))
 
 
 def _has_no_spread(interval: Interval) -> bool:
@@ -99,7 +99,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     metric = result.metric(baseline.metric)
     room = headroom(result, metric)
     if room is None:
-        raise CannotCheck(_("The trivial answer is itself perfect on these rows."))
+        raise CannotCheck(_("The trivial answer is itself perfect on these {cases}."))
     if least > 0 and most >= LEAD_THAT_MATTERS * room:
         if doubt := (baseline.lead or own).unreliable:
             raise Undecided(_("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt))
@@ -129,10 +129,10 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
             "warning",
             result.reviewed,
             _(
-                "These rows do not show that the model does better than {description}.",
+                "These {cases} do not show that the model does better than {description}.",
                 description=baseline.description,
             ),
-            _("Audit it on more rows before relying on it."),
+            _("Audit it on more {cases} before relying on it."),
             evidence,
             (*causes, "influential-rows", *(["few-rows", "unreliable-interval"] if looks_good else [])),
         )
@@ -170,7 +170,7 @@ def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
         against_last_value(record),
         _("Give the model the series' latest value. If that is not yet known when it forecasts, waive this."),
         _(
-            "On {rows:,} rows with a previous value, its MAE is {own} against {naive}.",
+            "On {rows:,} {cases} with a previous value, its MAE is {own} against {naive}.",
             rows=record.rows,
             own=number(record.own),
             naive=number(record.naive),
@@ -198,7 +198,9 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
             continue
         at_worst = max(at_ends, default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
-            raise Undecided(_("The model is perfect on these rows, but they are too few for that to be odd."))
+            raise Undecided(
+                _("The model is perfect on these {cases}, but they are too few for that to be odd.")
+            )
         is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
         yield Concern(
             "warning" if is_odd else "note",
@@ -207,7 +209,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
                 _("The model's score is almost perfect.") if left else _("The model's score is perfect."),
                 _("That is rare on real problems.")
                 if is_odd
-                else _("On {rows:,} rows that can be partly luck.", rows=result.rows),
+                else _("On {rows:,} {cases} that can be partly luck.", rows=result.rows),
             ),
             _(
                 "Check that it was not trained on these rows, and that none of its inputs is known only "
@@ -215,7 +217,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
             )
             + (" " + _("If the task really is this easy, waive this finding.") if is_odd else ""),
             _(
-                "{label} is {estimate} on {rows:,} rows; {description} gives {value}.",
+                "{label} is {estimate} on {rows:,} {cases}; {description} gives {value}.",
                 label=metric.label,
                 estimate=with_span(own),
                 rows=result.rows,

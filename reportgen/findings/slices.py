@@ -86,9 +86,9 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
 def _figures(gap: SliceGap, result: Result) -> str:
     if gap.metric != _main(result):
         return _(
-            "it finds {there} of the {cases} there, against {elsewhere} elsewhere",
+            "it finds {there} of the {count} there, against {elsewhere} elsewhere",
             there=percent(gap.inside or 0),
-            cases=n_("{n} true case", "{n} true cases", gap.events or 0),
+            count=n_("{n} {event}", "{n} {events}", gap.events or 0),
             elsewhere=percent(gap.outside or 0),
         )
     decimals = decimals_for(gap)
@@ -139,7 +139,7 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
     else:
         message = _("The model may do worse where {where} ({size}): {figures}.", **told)
         more = N_("It may also do worse where {others}.")
-        advice = _("Collect more rows of this kind; the evidence is not yet firm.")
+        advice = _("Collect more {cases} of this kind; the evidence is not yet firm.")
     others, flat = _others(gaps), gaps[0].has_one_score and _("It gives every row there the same score.")
     return Concern(
         "warning" if is_firm else "note",
@@ -195,7 +195,7 @@ def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
                 where=where(gaps[0].slice),
                 figures=_figures(gaps[0], result),
             ),
-            _("It gives these rows low scores, so few reach the threshold."),
+            _("It gives these {cases} low scores, so few reach the threshold."),
             others and _("So too where {others}.", others=others),
         ),
         _("If those cases must be caught, that takes a lower threshold for them, or more information."),
@@ -210,10 +210,10 @@ def _found_figures(found: FoundSlice, result: Result) -> str:
     info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
     times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
     if not found.is_unexpected:
-        return _("its error is {times} times that on the other rows", times=times)
+        return _("its error is {times} times that on the other {cases}", times=times)
     if result.data.prediction_quantiles:
-        return _("its error is {times} times that on rows with like predictions", times=times)
-    return _("its error is {times} times that on other rows of the same classes", times=times)
+        return _("its error is {times} times that on {cases} with like predictions", times=times)
+    return _("its error is {times} times that on other {cases} of the same classes", times=times)
 
 
 def _found(slices: Sequence[FoundSlice], result: Result) -> Concern:
@@ -231,8 +231,8 @@ def _found(slices: Sequence[FoundSlice], result: Result) -> Concern:
             _("The search found a weak slice, where {where} ({size}): {figures}.", **told)
             if is_fault
             else _("The search found a hard slice, where {where} ({size}): {figures}.", **told),
-            not is_fault and _("That is not clearly worse than rows with like predictions."),
-            first.unreliable and _("A few rows carry much of that, so its size is unsure."),
+            not is_fault and _("That is not clearly worse than {cases} with like predictions."),
+            first.unreliable and _("A few {cases} carry much of that, so its size is unsure."),
             len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
         ),
         _("Check that these columns are known when the prediction is made. If so, retrain with them in view.")
@@ -259,13 +259,13 @@ def _could_matter(gap: SliceGap, result: Result) -> bool:
 def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
     if result.slice_columns and not usable:
         raise CannotCheck(
-            _("No slice has an interval for its gap to the other rows, in a metric with a better side.")
+            _("No slice has an interval for its gap to the other {cases}, in a metric with a better side.")
         )
     if open_ := list(dict.fromkeys(gap.slice for gap in result.slice_gaps if _could_matter(gap, result))):
         raise Undecided(
             _(
-                "In {count:,} of {slices} the rows are too few to rule out a gap that matters, such as where "
-                "{where}.",
+                "In {count:,} of {slices} the {cases} are too few to rule out a gap that matters, such as "
+                "where {where}.",
                 count=len(open_),
                 slices=n_("{n} slice", "{n} slices", len({gap.slice for gap in result.slice_gaps})),
                 where=where(open_[0]),
@@ -275,7 +275,7 @@ def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
     if result.search and not result.search.candidates:
         raise CannotCheck(_("None of the columns could be searched."))
     if result.search and (result.search.could_miss or math.inf) >= UNSEEN_IN_A_SEARCH:
-        raise Undecided(_("On so few rows the search could miss a slice with twice the usual error."))
+        raise Undecided(_("On so few {cases} the search could miss a slice with twice the usual error."))
 
 
 def rule_out_unseen_values(result: Result) -> None:

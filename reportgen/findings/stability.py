@@ -142,7 +142,7 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         _severity(result, study, is_large and not _learns_only_noise(result, study)),
         study.model,
         _(
-            "The model's predictions depend much on which rows it happened to be trained on: that causes "
+            "The model's predictions depend much on which {cases} it happened to be trained on: that causes "
             "about {share} of its {error}.",
             share=percent(round(_share(finest), 2)),
             error=error,
@@ -186,11 +186,11 @@ def _learns_only_noise(result: Result, study: RecipeStudy) -> bool:
 def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     overfit = study.overfit
     if overfit is None:
-        raise CannotCheck(_("No metric has an interval for the recipe's score on new rows."))
+        raise CannotCheck(_("No metric has an interval for the recipe's score on new {cases}."))
     if (result.data.training_rows or result.rows) < FEWEST_ROWS:
         raise Undecided(
             _(
-                "Below {fewest_rows} training rows, the score on new rows is too uncertain.",
+                "Below {fewest_rows} training rows, the score on new {cases} is too uncertain.",
                 fewest_rows=FEWEST_ROWS,
             )
         )
@@ -221,7 +221,7 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         _severity(result, study, does_harm and not is_told),
         study.model,
         _(
-            "The model does far better on the rows it was trained on than on new ones: its {what} is "
+            "The model does far better on the {cases} it was trained on than on new ones: its {what} is "
             "{training} against {value}.",
             what=plain_name(metric),
             training=number(overfit.training, decimals),
@@ -230,18 +230,18 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         _("Never quote its training score.")
         + " "
         + (
-            sentences(_("Make it follow single rows less closely."), _on_more_data(result, study))
+            sentences(_("Make it follow single {cases} less closely."), _on_more_data(result, study))
             if does_harm
             else _("Nothing here shows that a simpler model would do better.")
         )
         + (
-            " " + _("The new rows are also later ones, so look for a change over time.")
+            " " + _("The new {cases} are also later ones, so look for a change over time.")
             if result.data.time
             else ""
         ),
         _(
-            "{label} on new rows is {estimate}, and guessing gives {no_information}: {share} of the training "
-            "score's lead is lost.",
+            "{label} on new {cases} is {estimate}, and guessing gives {no_information}: {share} of the "
+            "training score's lead is lost.",
             label=metric.label,
             estimate=with_span(overfit.unseen),
             no_information=number(overfit.no_information, decimals),
@@ -269,7 +269,7 @@ def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
             tried=tried,
         ),
         _(
-            "Make the training cope with any sample of these rows. A rare category or class is the usual "
+            "Make the training cope with any sample of these {cases}. A rare category or class is the usual "
             "cause."
         ),
         _("The first error was {first_error}", first_error=study.first_error),
@@ -327,7 +327,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "overfitting",
-        N_("Does what the model learns in training carry over to new rows?"),
+        N_("Does what the model learns in training carry over to new {cases}?"),
         f"On new rows the recipe loses {LOST_LEAD:.0%} of its training score's lead over guessing, and "
         f"{LEAST_GAP:.0%} of the way from guessing to perfect; a third of that gap by the interval. "
         "A warning for the model under review if nearly all the lead is lost or the reference model clearly "
@@ -339,7 +339,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         "failed-refits",
-        N_("Can the model be trained on any sample of the rows?"),
+        N_("Can the model be trained on any sample of the {cases}?"),
         f"A refit raised an error. A warning when {FAILED_WARNING:.0%} of them or more did.",
         each_recipe(_failed_refits),
         has_recipes,

@@ -29,11 +29,11 @@ _SHIFTS = {
 def _performance_shift(result: Result) -> Iterator[Concern]:
     timeline = result.timeline
     if timeline is None:
-        raise CannotCheck(_("The scored rows cannot be cut into an earlier and a later part."))
+        raise CannotCheck(_("The scored {cases} cannot be cut into an earlier and a later part."))
     shift, metric = timeline.shift, result.metric(timeline.metric)
     if shift.ends is None or timeline.outcome is None:
         reason = shift.reason or _("the metric has no better side")
-        raise CannotCheck(_("Earlier and later rows cannot be compared: {reason}.", reason=reason))
+        raise CannotCheck(_("Earlier and later {cases} cannot be compared: {reason}.", reason=reason))
     matters = partial(gap_matters, timeline.earlier, timeline.later, metric)
     if timeline.outcome == "indistinguishable" or not matters(share=0.5):
         earlier = timeline.earlier or 0
@@ -67,20 +67,22 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
             "one."
         ),
         _(
-            "{label} of the later rows minus the earlier is {change}, adjusted for {cuts} cuts.",
+            "{label} of the later {cases} minus the earlier is {change}, adjusted for {cuts} cuts.",
             label=metric.label,
             change=change,
             cuts=cuts,
         )
         if cuts > 1
-        else _("{label} of the later rows minus the earlier is {change}.", label=metric.label, change=change),
+        else _(
+            "{label} of the later {cases} minus the earlier is {change}.", label=metric.label, change=change
+        ),
     )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
         "performance-shift",
-        N_("Does the model do about as well on later rows as on earlier ones?"),
+        N_("Does the model do about as well on later {cases} as on earlier ones?"),
         "With --time, the headline of the later half or the last fifth of the rows differs from that of "
         f"the rows before, adjusted for the two cuts, and {GAP_THAT_MATTERS}. A warning for a fall whose "
         f"interval is reliable and excludes zero at {FIRM:.0%} or more, else a note. Half that size also "

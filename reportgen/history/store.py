@@ -171,6 +171,7 @@ def _main_figures(result: Result) -> Result:
         "findings",
         "provenance",
         "expected",
+        "items",
         "since_last_run",
         "since_reference",
     )

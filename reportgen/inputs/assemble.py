@@ -218,6 +218,12 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         gaps = _labelled(roles, labelled, ~np.isin(labelled, rows), by, outcomes.target)
         by = {name: slicing.take(np.flatnonzero(~gaps.is_unpredicted)) for name, slicing in by.items()}
 
+    # With a time, the rest of an id names a series.
+    parts_of_id = (
+        {column.name for column in roles.ids} - {roles.time.name}
+        if roles.time and len(roles.ids) > 1
+        else set()
+    )
     is_scored = kept >= roles.unscored
     scored = whole.take(np.flatnonzero(is_scored)) if roles.unscored else whole
     scored = replace(
@@ -232,7 +238,7 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         case=case_keys([column.take(rows) for column in roles.ids]) if roles.ids else None,
         groupings={}
         if roles.count_name
-        else read_groupings(roles.tables[-1:], rows, roles.names, roles.by) | scored.groupings,
+        else read_groupings(roles.tables[-1:], rows, roles.names - parts_of_id, roles.by) | scored.groupings,
     )
     return ([whole.take(np.flatnonzero(~is_scored)), scored] if roles.unscored else [scored]), gaps, is_date
 

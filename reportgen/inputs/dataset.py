@@ -24,6 +24,10 @@ class Target:
     """As the user gave it."""
     costs: Costs | None = None
 
+    @property
+    def positive(self) -> str | None:
+        return self.classes[1] if self.task.has_positive_class else None
+
 
 @dataclass(frozen=True, eq=False)
 class Slicing:

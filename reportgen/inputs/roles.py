@@ -21,7 +21,7 @@ from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.inputs.shapes.levels import quantile_items
-from reportgen.inputs.shapes.samples import HARNESS_FILTER
+from reportgen.inputs.shapes.samples import HARNESS_COLUMNS
 from reportgen.inputs.shapes.shape import in_shape
 from reportgen.inputs.shapes.where import Condition
 from reportgen.result.data import ClusterChoice
@@ -209,7 +209,7 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
         getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column", "fold")
     ]
     options += [settings.search, settings.watch, *names_to_read(settings.protected)]
-    options += [settings.item_score, (settings.item_score is not None and HARNESS_FILTER) or None]
+    options += [] if settings.item_score is None else [settings.item_score, *HARNESS_COLUMNS]
     options += [part for _name, *parts in quantile_items(settings.quantile) for part in parts]
     options += [Condition.of(text).column for text in settings.where]
     for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):

@@ -47,8 +47,7 @@ _of_decisions = partial(Definition, tasks=TWO_CLASSES, needs="labels", default_t
 SELECTION_RATE = _of_decisions(
     name="selection_rate",
     label=N_("Selection rate"),
-    plain=N_("Rows that it flags"),
-    sentence=N_("It flags {n} of every {base} cases"),
+    plain=N_("Share of {cases} that it flags"),
     better=None,
     limits=(0, 1),
     formula=_selection_rate,
@@ -56,7 +55,7 @@ SELECTION_RATE = _of_decisions(
 NET_BENEFIT = _of_decisions(
     name="net_benefit",
     label=N_("Net benefit"),
-    plain=N_("True cases found per row, less the price of false alarms"),
+    plain=N_("{Events} found per row, less the price of false alarms"),
     better="higher",
     limits=(None, 1),
     formula=_net_benefit,
@@ -67,7 +66,6 @@ COST = _of_decisions(
     name="cost",
     label=N_("Cost"),
     plain=N_("Average cost of a row"),
-    sentence=N_("Its decisions cost {value} a row"),
     better="lower",
     limits=(None, None),
     formula=partial(_Priced, amounts=Costs(fn=1, fp=1)),

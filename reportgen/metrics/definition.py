@@ -57,10 +57,6 @@ class Definition:
     """A quicker way to its score over all pairings of a truth with a prediction, given the rows' shares."""
     row_loss: RowLoss | None = None
     """If its distance from a perfect score is a mean over the rows."""
-    sentence: str | None = None
-    """With {value}, or for a share with {n} of every {base}. The interval is added to it."""
-    sentence_tasks: tuple[TaskName, ...] | None = None
-    """Where that sentence holds, if not in all of `tasks`."""
     perfect: float | None = None
     """If that is not a limit of its range."""
     percent_from: float = math.inf

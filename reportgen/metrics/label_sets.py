@@ -146,16 +146,14 @@ _of_sets = partial(Definition, better="higher", limits=(0, 1), tasks=("multilabe
 MICRO_F1 = _of_sets(
     name="f1_micro",
     label=N_("Micro F1"),
-    plain=N_("Labels found and labels right, all counted together"),
-    sentence=N_("Its micro F1, which falls with every label missed or wrongly given, is {value}"),
+    plain=N_("Falls with every label missed or wrongly given"),
     formula=partial(MeanF1, is_pooled=True),
     baseline=_best_for_micro,
 )
 SUBSET_ACCURACY = _of_sets(
     name="subset_accuracy",
     label=N_("Subset accuracy"),
-    plain=N_("Rows with every label right"),
-    sentence=N_("It gets every label right in {n} of every {base} rows"),
+    plain=N_("Share of {cases} with every label right"),
     formula=lambda model, weight: ACCURACY.formula(as_answers(~mistakes(model)), weight),
     baseline=_commonest_set,
     row_loss=mistakes,
@@ -163,7 +161,7 @@ SUBSET_ACCURACY = _of_sets(
 MACRO_F1_OF_SETS = _of_sets(
     name=MACRO_F1.name,
     label=MACRO_F1.label,
-    plain=N_("Labels found and labels right, each label counted equally"),
+    plain=N_("The F1 of each label, averaged"),
     formula=partial(MeanF1, is_pooled=False),
     baseline=lambda truths: _always(
         truths, np.ones(len(truths.blank.form), bool), _("always giving every label")
@@ -173,7 +171,6 @@ AUC_OF_SETS = replace(
     ROC_AUC,
     plain=N_("Ranks rows with a label above rows without it"),
     tasks=("multilabel",),
-    sentence=None,
     formula=MeanAuc,
 )
 METRICS = (MICRO_F1, SUBSET_ACCURACY)

@@ -96,7 +96,7 @@ def _log_loss_by_chance(fit: Predictions, share: Floats) -> float:
 BRIER = Definition(
     name="brier",
     label=N_("Brier score"),
-    plain=N_("Error of its probabilities"),
+    plain=N_("Mean squared error of its probabilities"),
     better="lower",
     limits=(0, None),
     tasks=CLASSES,

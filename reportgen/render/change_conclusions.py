@@ -1,16 +1,11 @@
 """The sentences on what has changed: since the last run, and since the fixed point."""
 
 from reportgen.render import lookup
-from reportgen.render.text import sentence
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, with_span
 from reportgen.result.monitoring import SinceLastRun
 from reportgen.result.phrases import change_decimals, earlier_run
-from reportgen.wording import N_, _, quoted, sentences
-
-
-def _name(result: Result, metric: str) -> str:
-    return _("main score") if metric == result.headline.name else lookup.label(result, metric)
+from reportgen.wording import N_, _, quoted, sentence, sentences
 
 
 def change_of_version(result: Result) -> str | None:
@@ -40,14 +35,13 @@ def headline_change(result: Result, since: SinceLastRun) -> str:
         return _("There are no scores to compare with {earlier}.", earlier=earlier)
     places = change_decimals(result, change)
     told = {
-        "label": _name(result, change.metric),
+        "label": lookup.label(result, change.metric),
         "earlier": earlier,
-        "before": number(change.before, places),
     }
     whole = {
-        "better": N_("Its {label} is clearly better than the {before} of {earlier}."),
-        "worse": N_("Its {label} is clearly worse than the {before} of {earlier}."),
-        "indistinguishable": N_("Its {label} is not clearly different from the {before} of {earlier}."),
+        "better": N_("Its {label} is clearly better than in {earlier}."),
+        "worse": N_("Its {label} is clearly worse than in {earlier}."),
+        "indistinguishable": N_("Its {label} is not clearly different from that in {earlier}."),
     }[str(change.outcome)]
     model = change.model
     if (
@@ -92,7 +86,7 @@ def estimate(result: Result) -> str:
     return _(
         "If only the cases have changed, its {label} should be about {estimate}. That is an estimate, not a "
         "measurement.",
-        label=_name(result, first.metric),
+        label=lookup.label(result, first.metric),
         estimate=with_span(first),
     )
 
@@ -114,4 +108,4 @@ def drift(result: Result) -> str | None:
             "The cases have not changed by an amount that matters: the largest PSI is {psi}, for {column}.",
             **told,
         )
-    return _("No large change in the cases is clear, but the rows are too few to rule one out.")
+    return _("No large change in the cases is clear, but the {cases} are too few to rule one out.")

@@ -24,7 +24,7 @@ def best_model(result: Result) -> str | None:
     if len(result.ranking) == 2:
         told["other"] = quoted(result.ranking[1].model)
         if level:
-            return _("By {label}, these rows cannot tell {best} and {other} apart.", **told)
+            return _("By {label}, these {cases} cannot tell {best} and {other} apart.", **told)
         return _("By {label}, {best} is clearly better than {other}.", **told)
     if not level:
         return _("By {label}, {best} is clearly the best of the {count} models.", **told)
@@ -76,7 +76,7 @@ def beyond_all(result: Result) -> str | None:
         percent(share.value or 0) for share in (result.agreement.all_wrong, result.agreement.all_right)
     )
     return _(
-        "Every model is wrong on {wrong} of the rows, and every model is right on {right}.",
+        "Every model is wrong on {wrong} of the {cases}, and every model is right on {right}.",
         wrong=wrong,
         right=right,
     )
@@ -119,13 +119,15 @@ def more_data(record: MoreData) -> str:
         return _("Whether more data would help is unclear: {reason}.", reason=record.gain.reason)
     low, high = (percent(round(max(end, 0), 2)) for end in record.gain.ends)
     message = {
-        "helps": N_("More data would help: four times the rows should take {low} to {high} off its error."),
+        "helps": N_(
+            "More data would help: four times the {cases} should take {low} to {high} off its error."
+        ),
         "little": N_(
-            "More data would help little: four times the rows should take at most {high} off its error."
+            "More data would help little: four times the {cases} should take at most {high} off its error."
         ),
         "unclear": N_(
-            "Whether more data would help is unclear: four times the rows could take {low} to {high} off its "
-            "error."
+            "Whether more data would help is unclear: four times the {cases} could take {low} to {high} off "
+            "its error."
         ),
     }[record.outcome]
     return _(message, low=low, high=high)

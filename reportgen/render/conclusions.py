@@ -5,24 +5,25 @@ They put the result's own outcomes into words, and judge nothing afresh.
 
 from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
-from reportgen.render.group_conclusions import cheapest_cut_off
+from reportgen.render.chart_places import further_charts
+from reportgen.render.group_conclusions import cheapest_cut_off, trust_in_probabilities
 from reportgen.render.output_conclusions import last_value
 from reportgen.render.page_one import check_tally, verdict_sentence
 from reportgen.render.score_charts import between
-from reportgen.render.text import level, sentence, word
+from reportgen.render.text import level, word
 from reportgen.result.audit import Result
 from reportgen.result.data import units_in_words
 from reportgen.result.decisions import Thresholds
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.result.phrases import against_expected
-from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
+from reportgen.wording import N_, _, listed, n_, quoted, rows, sentence, sentences
 
 
 def requirements(result: Result) -> str | None:
     return verdict_sentence(result)
 
 
-def findings(result: Result) -> str:
+def findings(result: Result) -> str | None:
     open_: list[str] = [finding.severity for finding in result.findings if finding.waived is None]
     critical, warnings, notes = map(open_.count, ("critical", "warning", "note"))
     waived = len(result.findings) - len(open_)
@@ -33,10 +34,41 @@ def findings(result: Result) -> str:
         waived and n_("{n} waived finding", "{n} waived findings", waived),
     )
     raised = listed(text for text in counts if text)
-    return sentences(
-        _("The audit raised {raised}.", raised=raised) if raised else _("The audit raised no findings."),
-        check_tally(result),
+    return _("The audit raised {raised}.", raised=raised) if raised else None
+
+
+def checks(result: Result) -> str:
+    return check_tally(result)
+
+
+def more_charts(result: Result) -> str | None:
+    return _("These add detail to the charts above.") if further_charts(result) else None
+
+
+def standards(result: Result) -> str:
+    return _("This index says where to look. It is no claim that a standard is met.")
+
+
+def slice_details(result: Result) -> str | None:
+    has_more = len(result.metrics) + len(result.models) > 2 and any(one.slice for one in result.estimates)
+    return _("Each slice's other scores, with intervals of their own.") if has_more else None
+
+
+def comparison_details(result: Result) -> str | None:
+    has_pairs = result.comparisons and result.estimates
+    return _("The model under review against each other one, on the same {cases}.") if has_pairs else None
+
+
+def refits(result: Result) -> str | None:
+    return (
+        _("The figures behind the section on stability.")
+        if result.stability and result.stability.recipes
+        else None
     )
+
+
+def diversity(result: Result) -> str | None:
+    return _("The figures behind the section on error overlap.") if result.error_overlap else None
 
 
 def data(result: Result) -> str:
@@ -45,7 +77,7 @@ def data(result: Result) -> str:
         return _("The {rows} have predictions, and no outcomes yet.", rows=scored)
     if summary.scored == "none":
         return _(
-            "No rows were set aside: all {training_rows:,} were resampled for training.",
+            "No {cases} were set aside: all {training_rows:,} were resampled for training.",
             training_rows=summary.training_rows or 0,
         )
     told = _("The scores rest on {scored}.", scored=scored)
@@ -68,9 +100,9 @@ def data(result: Result) -> str:
         share = percent(summary.prevalence.value)
         return sentences(
             told,
-            _("True cases make up {share} of them, by weight.", share=share)
+            _("{Events} make up {share} of them, by weight.", share=share)
             if summary.weight
-            else _("True cases make up {share} of them.", share=share),
+            else _("{Events} make up {share} of them.", share=share),
         )
     if summary.classes:
         rarest = min(summary.classes, key=lambda c: c.n)
@@ -93,7 +125,7 @@ _AGAINST_BASELINE = {
     "indistinguishable": N_(
         "The {metric} of {model} is {score}, not clearly different from the baseline's {theirs}."
     ),
-    None: "The {metric} of {model} is {score}.",
+    None: N_("The {metric} of {model} is {score}."),
 }
 
 
@@ -105,7 +137,7 @@ def performance(result: Result) -> str | None:
     if estimate.value is None:
         return sentences(
             _("The {label} cannot be given.", label=label),
-            sentence(estimate.reason or _("it is undefined on these rows")),
+            sentence(estimate.reason or _("it is undefined on these {cases}")),
         )
     told = _(
         _AGAINST_BASELINE[baseline.outcome if baseline else None],
@@ -122,15 +154,8 @@ def calibration(result: Result) -> str | None:
         return None
     gap, floor = number(100 * record.ece, 1), number(100 * record.ece_floor_high, 1)
     if own := [finding for finding in result.findings if finding.code == "miscalibrated"]:
-        return sentences(_("The probabilities should not be taken at face value."), own[0].message)
-    if lookup.fired(result, "slice-miscalibrated"):
-        told = _("The probabilities are not clearly off on the whole, but they are in some slices.")
-    elif lookup.passed(result, "miscalibrated"):
-        told = _("Any error in the probabilities is too small to matter.")
-    elif lookup.undecided(result, "miscalibrated"):
-        told = _("These rows are too few to show whether the probabilities can be taken at face value.")
-    else:
-        told = _("The probabilities were not judged.")
+        return sentences(trust_in_probabilities(result), own[0].message)
+    told = trust_in_probabilities(result)
     if record.overall:
         return sentences(told, _("In all, {figures}.", figures=against_expected(record.overall, result)))
     return sentences(
@@ -190,27 +215,27 @@ def timeline(result: Result) -> str | None:
         return None
     label = lookup.label(result, record.metric)
     if record.shift.value is None:
-        return _("The later rows' {label} could not be compared with the earlier rows'.", label=label)
+        return _("The later {cases}' {label} could not be compared with the earlier {cases}'.", label=label)
     change = with_span(record.shift, signed=True)
     told = {
         "better": _(
-            "The model does clearly better on the later rows: the {label} changes by {change}.",
+            "The model does clearly better on the later {cases}: the {label} changes by {change}.",
             label=label,
             change=change,
         ),
         "worse": _(
-            "The model does clearly worse on the later rows: the {label} changes by {change}.",
+            "The model does clearly worse on the later {cases}: the {label} changes by {change}.",
             label=label,
             change=change,
         ),
         "indistinguishable": _(
-            "The later rows are not clearly different from the earlier ones: the {label} changes by "
+            "The later {cases} are not clearly different from the earlier ones: the {label} changes by "
             "{change}.",
             label=label,
             change=change,
         ),
         None: _(
-            "The later rows were set against the earlier ones: the {label} changes by {change}.",
+            "The later {cases} were set against the earlier ones: the {label} changes by {change}.",
             label=label,
             change=change,
         ),
@@ -231,7 +256,7 @@ def methods(result: Result) -> str:
         return told
     if not result.estimates:
         return sentences(
-            told, _("With no rows set aside, they come from repeated splits of the training rows.")
+            told, _("With no {cases} set aside, they come from repeated splits of the training rows.")
         )
     doubtful = sum(bool(e.unreliable) for e in result.estimates if e.model == result.reviewed and not e.slice)
     how = {

@@ -7,6 +7,7 @@ import re
 import warnings
 from functools import lru_cache
 from typing import Any, cast
+from unicodedata import east_asian_width
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -36,7 +37,8 @@ _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "reportgen",
 }
-_FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', 'Liberation Sans', Arial, 'DejaVu Sans', sans-serif"
+_FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', 'Liberation Sans', Arial, 'DejaVu Sans', "
+_FONTS += "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (4, 2)), "dotted": (0, (1.2, 1.8))}
 
 _MARKERS: dict[str, Any] = {"crosses": {"marker": "x", "ms": 4, "mew": 1}, "dots": {"marker": "o", "ms": 2.2}}
@@ -69,7 +71,7 @@ def _figure(chart: Chart) -> Figure:
         + [bracket.label for bracket in brackets]
         + [text[::2] for _, text in x_ticks[-1:]]
     )
-    right = 5 + _LETTER * max(map(len, side_labels), default=0)
+    right = 5 + _LETTER * max(map(_letters, side_labels), default=0)
     width, height = WIDTH - left - right, HEIGHT - _BOTTOM - _TOP - _ROW * len(brackets)
 
     figure = Figure(figsize=(WIDTH / 72, HEIGHT / 72), frameon=False)
@@ -122,6 +124,10 @@ def _figure(chart: Chart) -> Figure:
     for line, y in zip(labelled, heights, strict=True):
         write(left + width + 4, y, line.label, "left", line.colour)
     return figure
+
+
+def _letters(text: str) -> float:
+    return sum(1.7 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _draw_line(axes: Axes, line: Line) -> None:

@@ -1,6 +1,7 @@
 """A result as the bytes of a file."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from markupsafe import escape
@@ -15,6 +16,7 @@ from reportgen.render.templating import fill
 from reportgen.render.text import one_line
 from reportgen.render.trends import trends_of
 from reportgen.result.audit import Result
+from reportgen.result.voice import in_voice_of
 
 
 def render(
@@ -27,13 +29,24 @@ def render(
 ) -> bytes:
     """`summary` gives page one alone, which is all that Markdown ever holds."""
 
-    def html(room: Room, *, alone: bool) -> str:
+    with in_voice_of(result):
+        return _rendered(result, suffix, summary, paper, templates)
+
+
+def _rendered(result: Result, suffix: str, summary: bool, paper: str | None, templates: Path | None) -> bytes:
+    sections = [] if summary or suffix.lower() not in (".html", ".pdf") else sections_of(result)
+
+    def html(room: Room, *, is_draft: bool = False, has_contents: bool = False) -> str:
+        """A draft stops after page one, or after the contents if it `has_contents` on that page."""
         return fill(
             "report.html",
             templates,
             result=result,
             page=page_one(result, room),
-            sections=[] if alone else sections_of(result),
+            sections=[] if is_draft and not has_contents else sections,
+            is_draft=is_draft,
+            contents_on_page_one=has_contents,
+            paged=suffix.lower() == ".pdf",
             summary=summary,
             paper=paper or result.review.paper,
         )
@@ -46,13 +59,20 @@ def render(
         case ".md":
             return fill("summary.md", templates, result=result, page=page_one(result)).encode()
         case ".html":
-            return html(ROOMS[0], alone=summary).encode()
+            return html(ROOMS[0]).encode()
         case ".pdf":
             typesetter = Typesetter()
-            room = next((r for r in ROOMS[:-1] if typesetter.page_count(html(r, alone=True)) == 1), ROOMS[-1])
-            return typesetter.pdf(
-                html(room, alone=summary), result.provenance.created, None if summary else _json(result)
+            choices = [(ROOMS[0], True)] * bool(sections) + [(room, False) for room in ROOMS[:-1]]
+            room, has_contents = next(
+                (
+                    c
+                    for c in choices
+                    if typesetter.page_count(html(c[0], is_draft=True, has_contents=c[1])) == 1
+                ),
+                (ROOMS[-1], False),
             )
+            document = html(room, has_contents=has_contents)
+            return typesetter.pdf(document, result.provenance.created, None if summary else _json(result))
     raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md, .json or .xml.")
 
 
@@ -67,7 +87,8 @@ def render_history(
     """`runs` are oldest first, each with its reports' links by suffix, and whether it was restated."""
     if suffix.lower() not in (".html", ".pdf"):
         raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
-    html = fill("history.html", templates, trends=trends_of(runs), skipped=skipped, paper=paper)
+    with in_voice_of(runs[-1][0]) if runs else nullcontext():
+        html = fill("history.html", templates, trends=trends_of(runs), skipped=skipped, paper=paper)
     if suffix.lower() == ".html":
         return html.encode()
     return Typesetter().pdf(html, runs[-1][0].provenance.created if runs else "")

@@ -104,7 +104,7 @@ def search(result: Result) -> str | None:
         ),
         record.could_miss
         and _(
-            "In a twentieth of the rows, it could miss an error of up to {times} times the usual one.",
+            "In a twentieth of the {cases}, it could miss an error of up to {times} times the usual one.",
             times=number(record.could_miss, 1),
         ),
     )
@@ -123,7 +123,8 @@ def fairness(result: Result) -> str | None:
             "On these four measures, no group differs from the reference group by an amount that matters."
         )
     return _(
-        "No group differs clearly and widely from the reference group, but these rows cannot rule that out."
+        "No group differs clearly and widely from the reference group, but these {cases} cannot rule that "
+        "out."
     )
 
 
@@ -148,3 +149,15 @@ def cheapest_cut_off(result: Result) -> str | None:
             told, _("That saves {saving} a row on the present decisions.", saving=with_span(best.saving))
         )
     return sentences(told, _("That is not clearly cheaper than the present decisions."))
+
+
+def trust_in_probabilities(result: Result) -> str:
+    if lookup.fired(result, "miscalibrated"):
+        return _("The probabilities should not be taken at face value.")
+    if lookup.fired(result, "slice-miscalibrated"):
+        return _("The probabilities are not clearly off on the whole, but they are in some slices.")
+    if lookup.passed(result, "miscalibrated"):
+        return _("Any error in the probabilities is too small to matter.")
+    if lookup.undecided(result, "miscalibrated"):
+        return _("These {cases} are too few to show whether the probabilities can be taken at face value.")
+    return _("The probabilities were not judged.")

@@ -1,15 +1,15 @@
 """Questions that several parts of the report ask of a result."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from reportgen.metrics.catalogue import info_in
-from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Outcome
-from reportgen.result.performance import Comparison, MetricInfo, Slice
+from reportgen.result.performance import Comparison, Slice
 from reportgen.result.stability import RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
-from reportgen.wording import _, listed, quoted, sentences
+from reportgen.wording import _, listed, lower_first, quoted, sentences
 
 
 def title(result: Result) -> str:
@@ -84,7 +84,7 @@ def explanation(requirement: Requirement) -> str:
         return requirement.explanation
     return sentences(
         requirement.explanation,
-        _("About {rows_to_settle:,} rows would settle it.", rows_to_settle=requirement.rows_to_settle),
+        _("About {rows_to_settle:,} {cases} would settle it.", rows_to_settle=requirement.rows_to_settle),
     )
 
 
@@ -108,8 +108,20 @@ def slices_in(result: Result, code: str) -> list[Slice]:
     return [part for finding in result.findings if finding.code == code for part in finding.slices]
 
 
-def is_required(info: MetricInfo, shown: Iterable[Requirement]) -> bool:
-    return any(requirement.metric == info.name for requirement in shown)
+def status(result: Result, code: str) -> str:
+    return next((check.status for check in result.checks if check.code == code), "")
+
+
+def codes_of(result: Result, findings: Iterable[Finding]) -> str:
+    named = (f"{one.code} ({one.model})" if result.is_about_rival(one) else one.code for one in findings)
+    return ", ".join(dict.fromkeys(named))
+
+
+def beyond_the_table(requirement: Requirement, page: Any) -> str:
+    """Its explanation, unless that only repeats a row of page one's table."""
+    if not (requirement.is_plain and any(row.info.name == requirement.metric for row in page.headlines)):
+        return requirement.explanation
+    return _("Its interval reaches both sides of the bound.") if requirement.verdict == "inconclusive" else ""
 
 
 def qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:

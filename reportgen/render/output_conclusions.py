@@ -73,12 +73,12 @@ def labels(result: Result) -> str | None:
     measured = [one for one in result.per_label if one.n >= SMALLEST_GROUP and one.f1.value is not None]
     never = sum(one.recall.value == 0 for one in result.per_label)
     if not measured:
-        return _("No label has {fewest} rows, so little can be said of any one.", fewest=SMALLEST_GROUP)
+        return _("No label has {fewest} {cases}, so little can be said of any one.", fewest=SMALLEST_GROUP)
     worst = measured[0]
     return sentences(
         _(
-            "Among labels with {fewest} rows or more it does worst on {label}: it finds {recall} of its "
-            "rows, for an F1 of {f1}.",
+            "Among labels with {fewest} {cases} or more it does worst on {label}: it finds {recall} of its "
+            "{cases}, for an F1 of {f1}.",
             fewest=SMALLEST_GROUP,
             label=quoted(worst.label),
             recall=percent(worst.recall.value or 0),
@@ -97,7 +97,7 @@ def ranges(result: Result) -> str | None:
         holding(main),
         width and _("On average it is {width} wide.", width=number(width)),
         record.crossing.value
-        and _("In {share} of rows the quantiles cross.", share=percent(record.crossing.value)),
+        and _("In {share} of {cases} the quantiles cross.", share=percent(record.crossing.value)),
     )
 
 

@@ -1,21 +1,27 @@
-"""What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection."""
+"""What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection.
+
+It answers five questions in order. Each score stands once, in the table; sentences say what follows.
+"""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.metrics.catalogue import traits_of
-from reportgen.render import lookup
-from reportgen.render.bars import Scale, whole_scale
-from reportgen.render.sentences import plain_sentences, scope
+from reportgen.render import answers, lookup
+from reportgen.render.scope import scope
+from reportgen.render.score_table import Against, Headline, comparators, main_scores
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
-from reportgen.result.performance import Baseline, MetricInfo
-from reportgen.result.verdicts import Check, Finding, Requirement
-from reportgen.tasks import task_of
+from reportgen.result.verdicts import Finding, Requirement
 from reportgen.wording import _, listed, n_, sentences
 
-_LINES_FOR_CHECKS = 16
-_FEWEST_CHECKS = 4
+_OF_THE_SCORES = {
+    *("no-better-than-baseline", "inverted-score", "suspiciously-perfect", "performance-drop", "stale-data"),
+    *("few-rows", "few-resamples", "unreliable-interval", "influential-rows", "class-imbalance"),
+    *("rows-dropped", "dependent-rows", "pending-labels", "undeclared-folds", "tuned-threshold"),
+    *("train-test-overlap", "leaking-feature"),
+}
+_SELDOM_NEWS = {"class-imbalance", "correlated-errors"}
+_OF_CALIBRATION = {"miscalibrated", "certain-miss", "systematic-error", "undercovering-range"}
 
 
 @dataclass(frozen=True)
@@ -26,52 +32,33 @@ class Room:
     findings: int
     requirements: int
     characters: int
-    checks: bool = False
+    chart: bool = True
     small_type: bool = False
 
 
 # The PDF takes the first of these that fits on one page.
 ROOMS = (
-    Room(metrics=4, findings=4, requirements=4, characters=600, checks=True),
     Room(metrics=4, findings=4, requirements=4, characters=600),
     Room(metrics=4, findings=4, requirements=4, characters=600, small_type=True),
-    Room(metrics=3, findings=3, requirements=3, characters=400, small_type=True),
-    Room(metrics=2, findings=2, requirements=2, characters=240, small_type=True),
-    Room(metrics=1, findings=1, requirements=1, characters=90, small_type=True),
+    Room(metrics=4, findings=4, requirements=3, characters=500, small_type=True, chart=False),
+    Room(metrics=3, findings=3, requirements=3, characters=260, small_type=True, chart=False),
+    Room(metrics=2, findings=2, requirements=2, characters=240, small_type=True, chart=False),
+    Room(metrics=1, findings=1, requirements=1, characters=90, small_type=True, chart=False),
 )
 
 
 @dataclass(frozen=True)
-class Headline:
-    info: MetricInfo
-    interval: Interval
-    baseline: Baseline | None
-    scale: Scale
+class Answer:
+    question: str
+    findings: list[Finding]
+    sentences: list[str]
 
     @property
-    def mark(self) -> float | None:
-        """Where the bar's upright line stands."""
-        if self.baseline or self.info.direction:
-            return self.baseline.value if self.baseline else None
-        return traits_of(self.info).perfect if self.info.perfect is None else self.info.perfect
+    def text(self) -> str:
+        return sentences(*self.sentences)
 
-    @property
-    def better(self) -> str | None:
-        if self.info.direction is None:
-            if (ideal := self.mark) is None:
-                return None
-            return _("nearer {ideal:g} is better", ideal=ideal) if ideal else _("nearer zero is better")
-        return _("higher is better") if self.info.direction == "higher" else _("lower is better")
-
-    @property
-    def given(self) -> str | None:
-        """What a user's own function received."""
-        names = {
-            "labels": _("the predicted labels"),
-            "scores": _("the scores"),
-            "numbers": _("the predictions"),
-        }
-        return self.info.given and _("worked out from {names}", names=names[self.info.given])
+    def __bool__(self) -> bool:
+        return bool(self.findings or self.sentences)
 
 
 @dataclass(frozen=True)
@@ -80,16 +67,25 @@ class PageOne:
     title: str
     byline: str
     scope: str
-    verdict: str | None
+    tone: str
+    """A verdict, or else `open`."""
+    decision: str
+    verdict: str
     requirements: list[Requirement]
     more_requirements: int
-    sentences: list[str]
     headlines: list[Headline]
+    against: list[Against]
+    quality: Answer
+    calibration: Answer
+    failures: Answer
+    actions: list[str]
     findings: list[Finding]
     more_findings: list[Finding]
-    passed: list[Check]
-    undecided: list[Check]
     tally: str
+
+    @property
+    def sentences(self) -> list[str]:
+        return [*self.quality.sentences, *self.calibration.sentences, *self.failures.sentences]
 
 
 def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
@@ -98,63 +94,119 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         : room.requirements
     ]
     findings = _main_findings(result)[: room.findings]
-    spare = (
-        _LINES_FOR_CHECKS
-        - 2 * len(lookup.checks(result, "undecided"))
-        - 5 * len(findings)
-        - (5 + 3 * len(requirements) if requirements else 0)
-    )
+    headlines = main_scores(result, requirements)[: room.metrics]
+    tone, decision, verdict = _decision(result)
+    others = [one for one in findings if one.code not in _OF_THE_SCORES | _OF_CALIBRATION]
     return PageOne(
         room=room,
         title=lookup.title(result),
         byline=_byline(result),
         scope=scope(result),
-        verdict=_qualified_verdict(result),
+        tone=tone,
+        decision=decision,
+        verdict=verdict,
         requirements=requirements,
         more_requirements=len(result.requirements) - len(requirements),
-        sentences=plain_sentences(result),
-        headlines=headlines(
-            result, (*(r.metric or "" for r in requirements), *task_of(result).supporting_metrics)
-        )[: room.metrics],
+        headlines=headlines,
+        against=comparators(result, headlines),
+        quality=Answer(
+            _("How good is it?"),
+            [one for one in findings if one.code in _OF_THE_SCORES],
+            answers.quality(result),
+        ),
+        calibration=Answer(
+            answers.question_of_calibration(result),
+            own := [one for one in findings if one.code in _OF_CALIBRATION],
+            [] if own else answers.calibration(result),
+        ),
+        failures=Answer(_("Where does it fail?"), others, answers.failures(result, others)),
+        actions=list(dict.fromkeys(_actions(result, findings, requirements))),
         findings=findings,
         more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
-        passed=lookup.checks(result, "passed")[: spare if room.checks and spare >= _FEWEST_CHECKS else 0],
-        undecided=lookup.checks(result, "undecided")[: room.findings],
         tally=check_tally(result),
     )
 
 
 def _main_findings(result: Result) -> list[Finding]:
-    """All that are or were serious. Notes fill up to three places: one of a kind, and none about a rival."""
+    """All that are or were serious. Notes fill up to two places: none about a rival, and no filler."""
     chosen: list[Finding] = []
     for finding in result.ranked_findings():
-        has_place = len(chosen) < 3 and all(finding.code != other.code for other in chosen)
-        if finding.severity != "note" or (has_place and not result.is_about_rival(finding)):
+        has_place = len(chosen) < 2 and all(finding.code != other.code for other in chosen)
+        is_filler = finding.code in _SELDOM_NEWS or (finding.is_expected and finding.code != "weak-slice")
+        if finding.severity != "note" or (has_place and not is_filler and not result.is_about_rival(finding)):
             chosen.append(finding)
     return chosen
 
 
+def _standing(result: Result) -> list[Finding]:
+    return [
+        f
+        for f in result.findings
+        if f.severity != "note" and f.waived is None and not result.is_about_rival(f)
+    ]
+
+
+def _decision(result: Result) -> tuple[str, str, str]:
+    """A reader may stop at a green box, so it must own up to what is still wrong."""
+    standing = _standing(result)
+    count = n_("{n} finding needs attention.", "{n} findings need attention.", len(standing))
+    if result.verdict:
+        told = verdict_sentence(result) or ""
+        if result.verdict == "pass" and standing:
+            even_so = n_(
+                "Even so, {n} finding needs attention.",
+                "Even so, {n} findings need attention.",
+                len(standing),
+            )
+            told = sentences(told, even_so)
+        words = {"pass": _("Pass."), "fail": _("Fail."), "inconclusive": _("Inconclusive.")}
+        return result.verdict, words[result.verdict], told
+    if any(finding.severity == "critical" for finding in standing):
+        return "fail", _("Not as it is."), count
+    if standing:
+        return "inconclusive", _("Only with care."), count
+    if result.data.scored == "unlabelled":
+        return "open", _("Not known yet."), _("There are no outcomes to judge it by.")
+    return (
+        "open",
+        _("No fault was found."),
+        _("No requirements were set, so whether the scores are good enough is for you to judge."),
+    )
+
+
+def _actions(
+    result: Result, findings: Sequence[Finding], requirements: Sequence[Requirement]
+) -> Iterator[str]:
+    own = answers.next_steps(result)
+    advice = [lookup.advice(result, one) for one in findings if one.waived is None]
+    # The remedies were measured, so they stand for the general advice on bias and variance.
+    if any(one.model == result.reviewed for one in result.remedies):
+        measured = ("high-bias", "high-variance", "overfitting")
+        advice = [lookup.advice(result, f) for f in findings if f.waived is None and f.code not in measured]
+    if any(one.verdict == "fail" for one in requirements):
+        yield _("Do not approve it while a requirement fails.")
+    yield from (*advice, *own)
+    if most := max((one.rows_to_settle or 0 for one in requirements), default=0):
+        yield _("Audit about {count:,} {cases} to settle what is open.", count=most)
+    elif result.verdict == "inconclusive" and not advice and not own:
+        yield _("Settle the open requirements before approving it.")
+    elif not (advice or own or result.verdict == "fail"):
+        yield (
+            _("Audit it again as new {cases} come in.")
+            if result.verdict
+            else _("Decide what it must achieve, and state that as requirements (--require).")
+        )
+
+
 def _byline(result: Result) -> str:
     review = result.review
-    details = {
-        "Model": review.title and review.model_name,
-        "Version": review.model_version,
-        "Period": review.period,
-        "Owner": review.owner,
-    }
-    return " · ".join(f"{name}: {text}" for name, text in details.items() if text)
-
-
-def headlines(result: Result, first: tuple[str, ...] = ()) -> list[Headline]:
-    """The reviewed model's metrics: the headline, then those in `first`, then the rest."""
-    infos = {info.name: info for info in result.metrics}
-    rows = []
-    for name in dict.fromkeys([result.headline.name, *first, *infos]):
-        if name in infos and (interval := result.score(name)):
-            baseline = result.baseline(name)
-            scale = whole_scale(interval, baseline.value if baseline else None, infos[name])
-            rows.append(Headline(infos[name], interval, baseline, scale))
-    return rows
+    details = (
+        review.title and review.model_name and _("Model: {name}", name=review.model_name),
+        review.model_version and _("Version: {name}", name=review.model_version),
+        review.period and _("Period: {name}", name=review.period),
+        review.owner and _("Owner: {name}", name=review.owner),
+    )
+    return " · ".join(filter(None, details))
 
 
 def verdict_sentence(result: Result) -> str | None:
@@ -177,20 +229,6 @@ def verdict_sentence(result: Result) -> str | None:
     return _("Of {total} requirements, {items}.", total=total, items=listed(part for part in parts if part))
 
 
-def _qualified_verdict(result: Result) -> str | None:
-    """A reader may stop at a green box, so it must own up to what is still wrong."""
-    told = verdict_sentence(result)
-    standing = sum(
-        f.severity != "note" and f.waived is None and not result.is_about_rival(f) for f in result.findings
-    )
-    if told and standing and result.verdict == "pass":
-        return sentences(
-            told,
-            n_("Even so, {n} finding needs attention.", "Even so, {n} findings need attention.", standing),
-        )
-    return told
-
-
 def check_tally(result: Result) -> str:
     n, total = Counter[str](check.status for check in result.checks), len(result.checks)
     if n["passed"] == total > 1:
@@ -199,7 +237,7 @@ def check_tally(result: Result) -> str:
         "passed": _("{n} passed", n=n["passed"]),
         "fired": _("{n} led to a finding", n=n["fired"]),
         "explained": _("{n} pointed to the same cause", n=n["explained"]),
-        "undecided": _("{n} could not be settled by these rows", n=n["undecided"]),
+        "undecided": _("{n} could not be settled by these {cases}", n=n["undecided"]),
         "skipped": _("{n} could not run", n=n["skipped"]),
     }
     parts = listed(text for status, text in told.items() if n[status])

@@ -89,7 +89,7 @@ def calibration_charts(result: Result, calibration: Calibration) -> Iterator[Cha
         _("Calibration"),
         sentences(
             _("Above the dotted line the probabilities are too low, and below it too high."),
-            _("Each dot is a group of rows, and the band is pointwise."),
+            _("Each dot is a group of {cases}, and the band is pointwise."),
             scale.is_log and _("Both axes are logarithmic."),
         ),
         _(
@@ -120,12 +120,12 @@ def _by_outcome(result: Result, sides: list[Histogram], label: str, names: tuple
     return Chart(
         _("Scores by outcome"),
         _(
-            "Each outcome's rows have the same area. The less the two overlap, the better the model tells "
+            "Each outcome's {cases} have the same area. The less the two overlap, the better the model tells "
             "them apart."
         ),
         _("Histograms of the stated probability for each outcome, one above the line and one below."),
         scale.axis(label),
-        Axis(_("Share of each outcome's rows"), (-1.2 * top, 1.2 * top), ((0, ""),)),
+        Axis(_("Share of each outcome's {cases}"), (-1.2 * top, 1.2 * top), ((0, ""),)),
         (
             Columns(edges, heights[1]),
             Columns(edges, below, MUTED),
@@ -175,11 +175,11 @@ def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
         yield Chart(
             _("Net benefit"),
             _(
-                "True cases found per row, less false alarms weighed by the odds of the threshold. A model "
+                "{Events} found per row, less false alarms weighed by the odds of the threshold. A model "
                 "earns its place where it is above acting on all, and above zero, which is acting on none."
             ),
             sentences(
-                _("Net benefit of the model, of acting on all rows and of acting on none."),
+                _("Net benefit of the model, of acting on all {cases} and of acting on none."),
                 _("The model clearly beats both from {range}.", range=between(useful))
                 if useful
                 else _("It nowhere clearly beats both."),

@@ -9,14 +9,13 @@ from reportgen.render import lookup
 from reportgen.render.chart import Axis, Bracket, Chart, Line, Rule, columns, extent, line, named_ticks
 from reportgen.render.palette import INK, MUTED, colour_of
 from reportgen.render.score_charts import between, open_ends
-from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.choice import MoreData
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
 from reportgen.result.stability import BiasVarianceCurve, RecipeStudy, Stability
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _, clip_middle, quoted
+from reportgen.wording import N_, _, clip_middle, lower_first, quoted
 
 LOSSES = {
     "squared": N_("Squared error"),
@@ -63,7 +62,7 @@ def refit_charts(result: Result, stability: Stability) -> Iterator[Chart]:
             )
         if study.instability:
             yield Chart(
-                _("Unsteady rows of {name}", name=name),
+                _("Unsteady {cases} of {name}", name=name),
                 _("The further right, the more a row's prediction depends on the training sample.")
                 + open_ends(study.instability),
                 _(
@@ -89,7 +88,7 @@ def paired_charts(result: Result, stability: Stability) -> Iterator[Chart]:
             )
             yield Chart(
                 _("{model} minus {against}", model=quoted(pair.model), against=quoted(pair.against)),
-                _("Both were trained on the same rows in each refit. The upright line is a tie.") + wins,
+                _("Both were trained on the same {cases} in each refit. The upright line is a tie.") + wins,
                 _(
                     "Histogram of paired differences in {label}; expected {estimate}.",
                     label=lower_first(label),
@@ -113,7 +112,7 @@ def learning_chart(result: Result, shown: list[MoreData]) -> Chart:
     sizes = sorted({size for curve in curves.values() for size in curve.x})
     return Chart(
         _("Learning curve"),
-        _("Each size is three times the last. Where the line is still moving, more rows would help."),
+        _("Each size is three times the last. Where the line is still moving, more {cases} would help."),
         _("{label} by the number of training rows.", label=label),
         Axis(_("Training rows"), ticks=tuple((math.log(size), f"{size:,.0f}") for size in sizes)),
         Axis(label),
@@ -189,7 +188,7 @@ def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
     yield Chart(
         _("Score by round"),
         _(
-            "On rows not used in training. The upright line is the best round, {best_round:,}.",
+            "On {cases} not used in training. The upright line is the best round, {best_round:,}.",
             best_round=boosting.best_round,
         ),
         _("{label} by boosting round, from {range}.", label=label, range=between(extent(boosting.score.y))),
@@ -200,7 +199,7 @@ def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
     if curve := boosting.round_error:
         yield Chart(
             _("Error of each round"),
-            _("Each member's error on the rows as they were weighted for it."),
+            _("Each member's error on the {cases} as they were weighted for it."),
             _("Error of each round's member, from {range}.", range=between(extent(curve.y))),
             *(rounds, Axis(_("Error")), (line(curve, colour),)),
         )

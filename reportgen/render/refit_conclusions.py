@@ -14,7 +14,7 @@ _DIAGNOSES = {
     "overfitting": N_("The recipe {model} is much better on its training rows than on new ones."),
 }
 _LEAKS = {
-    "train-test-overlap": N_("the scored rows are not independent of the training rows"),
+    "train-test-overlap": N_("the scored {cases} are not independent of the training rows"),
     "leaking-feature": N_("one column alone gives the truth away"),
 }
 

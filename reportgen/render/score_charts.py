@@ -18,14 +18,13 @@ from reportgen.render.chart import (
     named_ticks,
 )
 from reportgen.render.palette import MUTED
-from reportgen.render.text import lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
 from reportgen.result.digits import from_to, number, three_figures, with_span
 from reportgen.result.groups import Timeline
 from reportgen.result.performance import Residuals
 from reportgen.tasks import task_of
-from reportgen.wording import _, clip_middle, n_, sentences
+from reportgen.wording import _, clip_middle, lower_first, n_, sentences
 
 _UNIT = (0.0, 1.0)
 
@@ -56,14 +55,17 @@ def data_charts(result: Result) -> Iterator[Chart]:
         median = number(quantiles[len(quantiles) // 2])
         yield Chart(
             title,
-            _("The line is steep where many rows lie. Half of them are at or below {median}.", median=median),
             _(
-                "Cumulative share of rows by {what}, from {range}.",
+                "The line is steep where many {cases} lie. Half of them are at or below {median}.",
+                median=median,
+            ),
+            _(
+                "Cumulative share of {cases} by {what}, from {range}.",
                 what=what.lower(),
                 range=between(extent(quantiles)),
             ),
             Axis(what),
-            Axis(_("Share of rows at or below"), _UNIT),
+            Axis(_("Share of {cases} at or below"), _UNIT),
             (Line(tuple(quantiles), shares),),
         )
 
@@ -79,9 +81,9 @@ def ranking_charts(result: Result) -> Iterator[Chart]:
         yield Chart(
             _("ROC curve"),
             sentences(_("Top left is best."), area(ROC_AUC.name), _("The band is pointwise.")),
-            _("True cases found against other cases flagged, as the threshold falls, beside guessing."),
+            _("{Events} found against other cases flagged, as the threshold falls, beside guessing."),
             Axis(_("Share of other cases flagged"), _UNIT),
-            Axis(_("Share of true cases found"), _UNIT),
+            Axis(_("Share of {events} found"), _UNIT),
             (guide(_UNIT, _UNIT), line(roc), Note(0.5, 0.5, _("guessing"))),
         )
     if result.classification and (curve := result.classification.precision_recall):
@@ -92,8 +94,8 @@ def ranking_charts(result: Result) -> Iterator[Chart]:
         yield Chart(
             _("Precision and recall"),
             sentences(_("Top right is best."), area(AVERAGE_PRECISION.name), _("The band is pointwise.")),
-            _("Share of alarms that are true against share of true cases found, as the threshold falls."),
-            Axis(_("Share of true cases found (recall)"), _UNIT),
+            _("Share of alarms that are true against share of {events} found, as the threshold falls."),
+            Axis(_("Share of {events} found (recall)"), _UNIT),
             Axis(_("Share of alarms that are true (precision)"), _UNIT),
             (*floor, line(curve)),
         )
@@ -142,7 +144,9 @@ def timeline_chart(result: Result, timeline: Timeline) -> Chart:
     overall = result.estimate(timeline.metric)
     whole = (0, len(timeline.periods) - 1)
     mean = (
-        (guide(whole, (overall.value,) * 2, _("all rows")),) if overall and overall.value is not None else ()
+        (guide(whole, (overall.value,) * 2, _("all {cases}")),)
+        if overall and overall.value is not None
+        else ()
     )
     starts = [clip_middle(period.label, 16) for period in timeline.periods]
     return Chart(

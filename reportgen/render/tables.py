@@ -7,7 +7,6 @@ from itertools import groupby
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.bars import Scale, scale_for
-from reportgen.render.text import capital, lower_first
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
 from reportgen.result.data import ClassCount
@@ -17,7 +16,7 @@ from reportgen.result.monitoring import Drift
 from reportgen.result.performance import ClassScore, Comparison, Estimate, Influence, MetricInfo, Slice
 from reportgen.result.phrases import LOSS_NAMES
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
-from reportgen.wording import N_, _, clip_middle, listed, n_, row_numbers
+from reportgen.wording import N_, _, capital, clip_middle, listed, lower_first, n_, row_numbers
 
 _MOST_CLASSES = 40
 DIVERSITY_NAMES = {
@@ -32,6 +31,29 @@ DIVERSITY_NAMES = {
     "coincident_failure": N_("coincident failure"),
 }
 _METHOD_NAMES = {"bca": "BCa", "mover": "MOVER", "wilson": "Wilson", "newcombe": "Newcombe"}
+_METHOD_WORDS = re.compile(
+    "|".join(
+        (
+            *(
+                N_("adjusted t"),
+                N_("jackknife t"),
+                N_("corrected resampled t"),
+                N_("order statistics"),
+                N_("studentised"),
+            ),
+            *(
+                N_("expanded"),
+                N_("percentile"),
+                N_("score"),
+                N_("exact"),
+                N_("identical"),
+                N_("paired"),
+                N_("implied"),
+            ),
+            *(N_("projected"), N_("grouped"), N_("linearised"), N_("none")),
+        )
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -179,7 +201,8 @@ def methods_of(intervals: Iterable[Interval | None]) -> str:
 
 
 def method_name(method: str | None) -> str:
-    return re.sub(r"\w+", lambda word: _METHOD_NAMES.get(word[0], word[0]), method or "none")
+    named = re.sub(r"\w+", lambda word: _METHOD_NAMES.get(word[0], word[0]), method or "none")
+    return _METHOD_WORDS.sub(lambda words: _(words[0]), named)
 
 
 def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, list[str]]:
@@ -230,3 +253,11 @@ def finest_loss(result: Result, model: str) -> str:
     studies = result.stability.recipes if result.stability else []
     savings = next((study.bagging for study in studies if study.model == model), [])
     return _(LOSS_NAMES[savings[-1].loss]) if savings else _("loss")
+
+
+def error_parts(result: Result) -> list[Decomposition]:
+    """Each recipe's bias and variance, in the finest loss that they all have but the log loss."""
+    known = [d for d in result.decompositions if d.total and d.net_variance is not None and d.loss != "log"]
+    losses = [d.loss for d in known if d.model == known[0].model]
+    most = max(reversed(losses), key=lambda loss: sum(d.loss == loss for d in known), default=None)
+    return [d for d in known if d.loss == most]

@@ -26,12 +26,14 @@ from reportgen.render import (
     text,
 )
 from reportgen.render.chart import Chart
+from reportgen.render.chart_places import further_charts, main_chart
 from reportgen.render.group_conclusions import at_a_new_centre
-from reportgen.render.page_one import headlines
 from reportgen.render.palette import colour_number
+from reportgen.render.score_table import headlines
+from reportgen.render.standards import STANDARDS
 from reportgen.result import digits
 from reportgen.result.data import units_in_words
-from reportgen.result.phrases import all_of, change_decimals, earlier_run, range_name
+from reportgen.result.phrases import LOSS_NAMES, all_of, change_decimals, earlier_run, range_name
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.tasks import task_of
 
@@ -54,13 +56,13 @@ _FILTERS = (
     ),
     *(
         text.abbreviated,
-        text.capital,
+        wording.capital,
         text.clip,
         text.day,
         text.level,
-        text.lower_first,
+        wording.lower_first,
         text.minute,
-        text.sentence,
+        wording.sentence,
     ),
     *(wording.clip_middle, wording.listed, wording.quoted, wording.rows, wording.row_numbers),
 )
@@ -123,6 +125,10 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         probability_charts=probability_charts,
         choice_conclusions=choice_conclusions,
         info_in=info_in,
+        LOSS_NAMES=LOSS_NAMES,
+        main_chart=main_chart,
+        further_charts=further_charts,
+        STANDARDS=STANDARDS,
         change_decimals=change_decimals,
         output_conclusions=output_conclusions,
         range_name=range_name,
@@ -139,6 +145,7 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
 
 def _filled(message: str, values: dict[str, object]) -> str:
     """A macro's output is already escaped, and then so is all the rest."""
+    values = wording.words_for(message) | values
     is_markup = any(isinstance(value, Markup) for value in values.values())
     return (escape(message) if is_markup else message).format(**values)
 
@@ -152,7 +159,8 @@ def _counted_message(one: str, many: str, n: float, /, **values: object) -> str:
 
 
 def _sentences(*parts: Any) -> Markup:
-    return Markup(" ").join(part for part in parts if part)
+    texts = [part for part in parts if part]
+    return Markup("").join(escape(part) + wording.gap_after(part) for part in texts).rstrip()
 
 
 def _drawn(chart: Chart) -> Markup:

@@ -1,12 +1,15 @@
 """The summary that the command prints."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
 
-from reportgen.render.lookup import advice, explanation, message
-from reportgen.render.page_one import Headline, page_one
+from reportgen.render.lookup import checks, codes_of, explanation, message
+from reportgen.render.page_one import Answer, PageOne, page_one
+from reportgen.render.score_table import Against, Headline
 from reportgen.render.text import level, one_line, printable, word
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.voice import in_voice_of
 from reportgen.wording import _, n_, sentences
 
 _WIDTH = 96
@@ -18,65 +21,56 @@ def terminal_safe(text: str) -> str:
 
 
 def terminal_summary(result: Result) -> str:
-    """Page one as plain text, with the metrics' technical names and the findings' codes."""
-    page = page_one(result)
-    blocks = [[_wrapped(page.title), _wrapped(page.scope)], [_wrapped(text) for text in page.sentences]]
+    """Page one as plain text, with the findings' codes."""
+    with in_voice_of(result):
+        return "\n\n".join("\n".join(block) for block in _blocks(result, page_one(result)) if block)
 
-    if page.headlines:
-        heading = _("Scores, with {level} intervals", level=level(result.provenance.confidence))
-        width = max(len(one_line(row.info.label)) for row in page.headlines)
-        blocks.append([heading, *(_score_line(row, width) for row in page.headlines)])
 
-    findings = [_("Findings") if result.findings else _("No findings.")]
-    for finding in page.findings:
+def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
+    yield [_wrapped(page.title), _wrapped(page.scope)]
+    decision = (
+        _("Verdict: {verdict}.", verdict=word(result.verdict).upper()) if result.verdict else page.decision
+    )
+    rules = [_wrapped(f"{word(r.verdict)}: {r.rule}. {explanation(r)}", 2, 4) for r in result.requirements]
+    yield [_wrapped(sentences(decision, page.verdict)), *rules]
+    width = max((len(one_line(row.info.label)) for row in page.headlines), default=0)
+    scores = [_score_line(row, width, page.against) for row in page.headlines]
+    heading = _("(with {level} intervals)", level=level(result.provenance.confidence))
+    yield [sentences(page.quality.question, scores and heading), *scores, *_answer(result, page.quality)]
+    yield from ([one.question, *_answer(result, one)] for one in (page.calibration, page.failures) if one)
+    yield [_("What should be done?"), *(_wrapped(f"- {text}", 2, 4) for text in page.actions)]
+    more = page.more_findings and n_(
+        "{n} more finding is in the full report: {codes}.",
+        "{n} more findings are in the full report: {codes}.",
+        len(page.more_findings),
+        codes=codes_of(result, page.more_findings),
+    )
+    undecided = [
+        _wrapped(f"{word('undecided')} [{check.code}] {check.reason or check.question}", 2, 4)
+        for check in checks(result, "undecided")
+    ]
+    yield [_wrapped(sentences(more, page.tally)), *undecided]
+
+
+def _answer(result: Result, answer: Answer) -> Iterator[str]:
+    for finding in answer.findings:
         tag = word(finding.severity if finding.waived is None else "waived")
-        next_step = (
-            advice(result, finding)
-            if finding.waived is None
-            else _("Reason: {waived}", waived=finding.waived)
-        )
-        findings.append(_wrapped(f"{tag} [{finding.code}] {message(result, finding)}", 2, 4))
-        findings.append(_wrapped(next_step, 4, 4))
-    if page.more_findings:
-        named = (
-            f"{one.code} ({one.model})" if result.is_about_rival(one) else one.code
-            for one in page.more_findings
-        )
-        codes = ", ".join(dict.fromkeys(named))
-        findings.append(
-            _wrapped(
-                n_(
-                    "{n} more finding in the report: {codes}",
-                    "{n} more findings in the report: {codes}",
-                    len(page.more_findings),
-                    codes=codes,
-                ),
-                2,
-                4,
-            )
-        )
-    for check in page.undecided:
-        findings.append(
-            _wrapped(f"{word('undecided')} [{check.code}] {check.reason or check.question}", 2, 4)
-        )
-    blocks.append([*findings, page.tally] if page.tally else findings)
-
-    if result.verdict:
-        rules = [
-            _wrapped(f"{word(r.verdict)}: {r.rule}. {explanation(r)}", 2, 4) for r in result.requirements
-        ]
-        blocks.append(
-            [sentences(_("Verdict: {verdict}.", verdict=word(result.verdict).upper()), page.verdict), *rules]
-        )
-    return "\n\n".join("\n".join(block) for block in blocks)
+        reason = finding.waived and _("Reason: {waived}", waived=finding.waived)
+        yield _wrapped(sentences(f"{tag} [{finding.code}] {message(result, finding)}", reason), 2, 4)
+    yield from (_wrapped(text, 2, 4) for text in answer.sentences)
 
 
-def _score_line(row: Headline, width: int) -> str:
-    line = f"  {one_line(row.info.label):<{width}}  {with_span(row.interval):<26}"
-    if row.baseline:
-        line += "  " + _("baseline {value}", value=number(row.baseline.value, decimals_for(row.interval)))
-    line += f"  ({row.given})" if row.given else ""
-    return (line + ("  " + _("(unreliable interval)") if row.interval.unreliable else "")).rstrip()
+def _score_line(row: Headline, width: int, against: Sequence[Against]) -> str:
+    places, name = decimals_for(row.interval), row.info.name
+    others = (
+        f"{one_line(one.heading)} {number(one.values[name], places)}" for one in against if name in one.values
+    )
+    remarks = (
+        f"({text})" for text in (row.given, row.interval.unreliable and _("may be too narrow")) if text
+    )
+    return "  ".join(
+        ["", f"{one_line(row.info.label):<{width}}", f"{with_span(row.interval):<24}", *others, *remarks]
+    ).rstrip()
 
 
 def _wrapped(text: str, first: int = 0, later: int = 0) -> str:

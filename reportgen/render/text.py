@@ -25,6 +25,7 @@ _WORDS = (
         N_("held-out rows"),
         N_("out-of-bag rows"),
         N_("repeated folds"),
+        N_("(missing)"),
     ),
 )
 
@@ -48,7 +49,11 @@ def markdown_safe(text: str) -> str:
 
 
 def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    """At the end of a sentence, unless that would leave too little."""
+    if len(text) <= length:
+        return text
+    end = max(text.rfind(". ", 0, length), text.rfind("。", 0, length))
+    return text[: end + 1] if end > length / 3 else text[: length - 1].rstrip() + "…"
 
 
 def abbreviated(label: str) -> str:
@@ -59,21 +64,6 @@ def abbreviated(label: str) -> str:
 def count(n: float, one: str, many: str | None = None) -> str:
     """'1,200 rows', for users' own templates. Ours put whole messages through the catalogue."""
     return f"{n:,.0f} {one if round(n) == 1 else many or one + 's'}"
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def lower_first(text: str) -> str:
-    """For use inside a sentence; 'ROC AUC', 'F1' and 'Brier score' keep their capitals."""
-    is_ordinary_word = text[1:2].islower() or text[1:2] == " "
-    is_a_name = text.startswith(("Brier", "Matthews", "Gini", "Cohen"))
-    return text[:1].lower() + text[1:] if is_ordinary_word and not is_a_name else text
-
-
-def sentence(text: str) -> str:
-    return capital(text if text.endswith((".", "?", "!")) else text + ".")
 
 
 def level(confidence: float) -> str:

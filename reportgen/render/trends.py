@@ -10,11 +10,11 @@ from reportgen.metrics.catalogue import traits_of
 from reportgen.render.chart import Axis, Chart, Line, Note, Rule, extent, named_ticks
 from reportgen.render.palette import FAILED
 from reportgen.render.score_charts import between, interval_line
-from reportgen.render.text import day, lower_first, minute, word
+from reportgen.render.text import day, minute, word
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import with_span
-from reportgen.wording import _, clip_middle, listed, n_, sentences
+from reportgen.wording import _, clip_middle, listed, lower_first, n_, sentences
 
 _MOST_METRICS = 5
 _MOST_DOTS, _MOST_VERSIONS = 60, 6
@@ -162,7 +162,7 @@ class Trends:
             yield from self._chart(info.label, runs, scores)
         yield from self._chart(_("O/E"), runs, [run.oe_ratio for run in runs])
         yield from self._chart(_("PSI of the output"), runs, [run.psi for run in runs])
-        yield from self._chart(_("Share of true cases"), runs, [run.result.data.prevalence for run in runs])
+        yield from self._chart(_("Share of {events}"), runs, [run.result.data.prevalence for run in runs])
 
     def _chart(self, label: str, runs: list[Run], scores: list[Interval | None]) -> Iterator[Chart]:
         trend = interval_line([(x, s) for x, s in enumerate(scores) if s], dots=len(runs) <= _MOST_DOTS)

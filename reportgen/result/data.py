@@ -144,6 +144,9 @@ class Review(Record):
     known_limits: list[str] = []
     sign_off: list[str] = []
     paper: Literal["a4", "letter"] = "a4"
+    language: str = "en"
+    cases: str | None = None
+    events: str | None = None
 
 
 class Provenance(Record):

@@ -27,16 +27,16 @@ def against_expected(tally: Tallied, result: Result) -> str:
     if tally.label is not None:
         shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
         return _(
-            "it expects {label} in {predicted} of rows, and it makes up {observed}",
+            "it expects {label} in {predicted} of {cases}, and it makes up {observed}",
             label=quoted(tally.label),
             **shares,
         )
     if result.data.weight or tally.events is None:
         shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
-        return _("it expects true cases in {predicted} of rows, and they make up {observed}", **shares)
+        return _("it expects {events} in {predicted} of {cases}, and they make up {observed}", **shares)
     return n_(
-        "there was {n} true case where it expected {expected}",
-        "there were {n} true cases where it expected {expected}",
+        "there was {n} {event} where it expected {expected}",
+        "there were {n} {events} where it expected {expected}",
         tally.events,
         expected=expected(tally.expected_events or 0),
     )

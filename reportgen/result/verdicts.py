@@ -44,4 +44,6 @@ class Requirement(Record):
     metric: str | None = None
     verdict: Verdict
     explanation: str
+    is_plain: bool = False
+    """The verdict follows from the overall score's interval alone."""
     rows_to_settle: int | None = None

@@ -6,7 +6,6 @@ from typing import Literal
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.audit import Result
 from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
@@ -29,8 +28,6 @@ class Task(ABC):
     """Of the reviewed model's kinds of error."""
     supporting_metrics: tuple[str, ...] = ()
     """Beside the headline on page one."""
-    told_metrics: tuple[str, ...] = ()
-    """Those that also get a sentence there."""
 
     bias_metric: Definition | None = None
     """Sets what happened against what was predicted, over a group of rows."""
@@ -75,10 +72,6 @@ class Task(ABC):
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
         """A metric of that name, as it is for these predictions."""
         return metric
-
-    def claim(self, result: Result, metric: str) -> str | None:
-        """In place of the metric's own sentence."""
-        return None
 
     def to_compare(self, model: Predictions) -> Predictions | None:
         """As labels or numbers, for asking whether models err on the same rows."""

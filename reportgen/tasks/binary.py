@@ -10,7 +10,7 @@ from reportgen.result.data import DataSummary
 from reportgen.result.digits import percent
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.tasks.classes import ClassTask
-from reportgen.wording import N_, _, quoted, sentences
+from reportgen.wording import N_, _, quoted
 
 
 class Binary(ClassTask):
@@ -18,24 +18,25 @@ class Binary(ClassTask):
     has_positive_class = True
     analyses = ("classification", "thresholds", "calibration")
     supporting_metrics = ("recall", "precision", "accuracy", "average_precision")
-    told_metrics = supporting_metrics[:3]
     bias_metric = OE_RATIO
     kind = N_("binary")
     output = N_("Score"), N_("Scores")
-    outcomes = N_("other rows"), N_("true cases")
-    reliability_axes = N_("Stated probability"), N_("Observed share of true cases")
+    outcomes = N_("other rows"), N_("{events}")
+    reliability_axes = N_("Stated probability"), N_("Observed share of {events}")
 
     def headline(self, *, has_scores: bool) -> Definition:
         return ROC_AUC if has_scores else super().headline(has_scores=False)
 
     def subject(self, data: DataSummary, model: str | None) -> str:
-        truth = quoted(data.truth)
-        return sentences(
-            _("The model under review, {model}, predicts {truth}.", model=quoted(model), truth=truth)
-            if model
-            else _("The model predicts {truth}.", truth=truth),
-            data.positive is not None
-            and _("A true case is one where {truth} is {label}.", truth=truth, label=quoted(data.positive)),
+        told = {"truth": quoted(data.truth), "label": quoted(data.positive)}
+        if data.positive is None:
+            return _("The model predicts {truth}.", **told)
+        if model is None:
+            return _("The model predicts whether {truth} is {label}.", **told)
+        return _(
+            "The model under review, {model}, predicts whether {truth} is {label}.",
+            model=quoted(model),
+            **told,
         )
 
     def stated(self, model: Predictions) -> Floats | None:

@@ -5,7 +5,6 @@ import numpy as np
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.marks import MEAN_SCORE, as_answers, mean_score_of, pass_at
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.audit import Result
 from reportgen.result.data import DataSummary
 from reportgen.stats.arrays import Array, Floats
 from reportgen.tasks.base import Task
@@ -36,19 +35,11 @@ class ItemScores(Task):
 
     def subject(self, data: DataSummary, model: str | None) -> str:
         if model is None:
-            return _("Each row is an item, on which the system has been marked.")
+            return _("The system has a mark for each {case}.")
         return _(
-            "Each row is an item, marked for every system. The one under review is {model}.",
+            "Every system has a mark for each {case}. The one under review is {model}.",
             model=quoted(model),
         )
-
-    def claim(self, result: Result, metric: str) -> str | None:
-        info = result.metric(metric)
-        if metric != MEAN_SCORE.name or info.highest is None:
-            return None
-        if info.direction == "lower":
-            return N_("Of every {base} of its answers, {n} are marked 1")
-        return N_("It gets {n} of every {base} answers right")
 
     def errors(self, model: Predictions) -> list[Floats]:
         assert model.pred is not None

@@ -14,7 +14,6 @@ class Multiclass(ClassTask):
     name = "multiclass"
     analyses = ("classification", "calibration")
     supporting_metrics = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
-    told_metrics = supporting_metrics[:2]
     kind = N_("multiclass")
     output = N_("Top score"), N_("Top scores")
     outcomes = N_("wrong answers"), N_("right answers")

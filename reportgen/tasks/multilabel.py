@@ -21,7 +21,6 @@ class Multilabel(Task):
     form_field = "labels"
     analyses = ("per_label",)
     supporting_metrics = tuple(metric.name for metric in _METRICS)
-    told_metrics = ("subset_accuracy",)
     kind = N_("several labels a row")
     output = N_("Labels given"), N_("Labels given to a row")
     member_error = N_("Average model's rows with a mistake")

@@ -16,7 +16,6 @@ class Quantiles(Regression):
     form_field = "levels"
     analyses = ("ranges", "residuals")
     supporting_metrics = (COVERAGE.name, INTERVAL_WIDTH.name, MAE.name)
-    told_metrics = (MAE.name,)
     bias_metric = None  # a median is rightly below the mean of skewed amounts
     kind = N_("quantiles")
     output = N_("Middle of the prediction"), N_("Middles of the predictions")

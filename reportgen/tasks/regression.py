@@ -18,7 +18,6 @@ class Regression(Task):
     predicts_numbers = True
     analyses: tuple[Analysis, ...] = ("residuals",)
     supporting_metrics: tuple[str, ...] = ("rmse", "mae", "r2", "mean_error")
-    told_metrics: tuple[str, ...] = ("mae", "r2")
     bias_metric: Definition | None = MEAN_ERROR
     kind = N_("regression")
     output = N_("Prediction"), N_("Predictions")

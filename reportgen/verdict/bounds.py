@@ -9,7 +9,7 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Verdict
 from reportgen.result.digits import decimals_for, number, two_figures
 from reportgen.stats.intervals.compare import rows_to_settle
-from reportgen.verdict.requirements import Bound, Operator
+from reportgen.verdict.requirements import PSI, Bound, Operator
 from reportgen.wording import _, sentences
 
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
@@ -41,7 +41,7 @@ def _judge(
     meets = [_MEETS[sign](end, bound) for end in interval.ends]
     value, low, high = _figures(interval, interval.ends, bound)
     found = _(
-        "{subject} is {value}; the data allow {low} to {high}.",
+        "{subject} is {value} ({low} to {high}).",
         subject=subject,
         value=value,
         low=low,
@@ -61,7 +61,7 @@ def _judge(
 
 
 def clause(reason: str | None) -> str:
-    return reason[0].lower() + reason[1:].rstrip(".") if reason else _("these rows do not give it")
+    return reason[0].lower() + reason[1:].rstrip(".") if reason else _("these {cases} do not give it")
 
 
 def _figures(interval: Interval, ends: tuple[float, float], bound: float) -> list[str]:
@@ -98,6 +98,12 @@ def judge_score(
 ) -> Judgement:
     """As `_judge`, but a pass must also stand without what a tuned threshold adds."""
     judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
+    if judged.verdict == "pass" and result.items and result.items.is_right_or_wrong and metric != PSI:
+        unmarked = 0 if is_waived(result, "rows-dropped") else result.data.unpredicted_share
+        worst = -unmarked if sign in (">", ">=") else unmarked
+        if not all(_MEETS[sign](end + worst, bound) for end in interval.ends or ()):
+            caveat = _("But it would not stand if the {cases} without a mark were failures.")
+            return Judgement("inconclusive", sentences(judged.explanation, caveat))
     tuned = result.tuned_threshold
     if judged.verdict != "pass" or tuned is None or is_waived(result, "tuned-threshold"):
         return judged
@@ -106,13 +112,13 @@ def judge_score(
         return judged
     if tuned.is_from_these_rows and info.given == "labels":
         caveat = _(
-            "But the threshold was chosen on these rows, which flatters this metric by an unknown amount."
+            "But the threshold was chosen on these {cases}, which flatters this metric by an unknown amount."
         )
         return Judgement("inconclusive", sentences(judged.explanation, caveat))
     optimism = tuned.optimism.get(metric, 0)
     if not all(_MEETS[sign](end - info.sign * optimism, bound) for end in interval.ends or ()):
         caveat = _(
-            "But about {optimism} of that may come from choosing the threshold on these rows.",
+            "But about {optimism} of that may come from choosing the threshold on these {cases}.",
             optimism=two_figures(optimism),
         )
         return Judgement("inconclusive", f"{judged.explanation} {caveat}")

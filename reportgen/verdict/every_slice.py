@@ -149,7 +149,9 @@ def _judge_slice(
         and not is_waived(result, "rows-dropped")
     ):
         caveat = _(
-            "But {missing:,} of its {rows:,} rows have no prediction.", missing=gaps.missing, rows=gaps.rows
+            "But {missing:,} of its {rows:,} {cases} have no prediction.",
+            missing=gaps.missing,
+            rows=gaps.rows,
         )
         return Judgement("inconclusive", f"{one.explanation} {caveat}")
     # A slice grows only as the whole sample does.
@@ -163,7 +165,7 @@ def _too_small(column: SliceColumn, lacking: Iterable[Unpredicted]) -> Judgement
             return Judgement(
                 "inconclusive",
                 _(
-                    "Where {column} is “{value}”, {missing:,} of {rows:,} rows have no prediction.",
+                    "Where {column} is “{value}”, {missing:,} of {rows:,} {cases} have no prediction.",
                     column=column.column,
                     value=gap.slice.value,
                     missing=gap.missing,
@@ -180,5 +182,5 @@ def _too_small(column: SliceColumn, lacking: Iterable[Unpredicted]) -> Judgement
             fewest=SMALLEST_GROUP,
         )
         + " "
-        + _("To leave small ones out, require it “in every slice of at least 100 rows”."),
+        + _("To leave small ones out, require it “in every slice of at least 100 {cases}”."),
     )

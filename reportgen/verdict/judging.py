@@ -79,7 +79,16 @@ def _requirement(result: Result, criterion: Criterion) -> Requirement:
         )
         judged = Judgement("inconclusive", f"{judged.explanation} {caveat}")
     metric = None if isinstance(criterion, NoFindings) else metric_of(criterion, result.metrics).name
-    return Requirement(rule=criterion.rule, description=description, metric=metric, **vars(judged))
+    score = result.score(metric) if metric else None
+    is_overall = isinstance(criterion, Bound) and not (criterion.every_slice or criterion.is_on_groups)
+    is_plain = is_overall and not (result.doubts() or result.tuned_threshold or result.data.unpredicted_share)
+    return Requirement(
+        rule=criterion.rule,
+        description=description,
+        metric=metric,
+        is_plain=bool(is_plain and score and score.ends and not score.unreliable),
+        **vars(judged),
+    )
 
 
 def _exact(bound: float) -> str:
@@ -218,7 +227,7 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
         if settles(check):
             return description, Judgement("pass", check.reason or "")
         return description, Judgement(
-            "inconclusive", sentences(_("These rows cannot rule it out."), check.reason)
+            "inconclusive", sentences(_("These {cases} cannot rule it out."), check.reason)
         )
     if code in HISTORY_CODES and not (check or result.since_last_run or result.since_reference):
         return description, Judgement("pass", _("There is no earlier run to compare with."))
@@ -231,5 +240,5 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))
     told = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
     if severity and (open_ := [check.code for check in result.checks if check.status == "undecided"]):
-        told += " " + _("These rows are too few to rule out {items}.", items=listed(open_, 5))
+        told += " " + _("These {cases} are too few to rule out {items}.", items=listed(open_, 5))
     return description, Judgement("pass", told)

@@ -2,42 +2,43 @@ import pytest
 
 from reportgen.render.formats import render
 from reportgen.render.page_one import page_one, verdict_sentence
-from reportgen.render.sentences import plain_sentences, scope
+from reportgen.render.scope import scope
 from reportgen.render.terminal import terminal_summary
 from tests.render.made_up import finding, full, interval, requirement, small
 from tests.render.reading import page_of
 
 
-def with_recall(**fields):
-    estimates = [
-        interval(model="new", metric="roc_auc", n=9),
-        interval(model="new", metric="recall", n=9, **fields),
-    ]
-    return " ".join(plain_sentences(small(estimates=estimates)))
+def told(result):
+    return " ".join(page_one(result).sentences)
 
 
-def test_a_share_is_told_as_so_many_in_a_hundred():
-    assert "It finds 88 of every 100 true cases; the data allow anything from 81 to 93." in with_recall()
+def test_the_questions_come_in_order():
+    text = page_of(full(), summary=True).text
+    questions = (
+        "Can it be used?",
+        "How good is it?",
+        "Are the probabilities right?",
+        "Where does it fail?",
+        "What should be done?",
+    )
+    places = [text.index(question) for question in questions]
+    assert places == sorted(places)
 
 
-def test_nearly_all_is_not_told_as_all():
-    assert "997 of every 1,000 true cases" in with_recall(value=0.997, low=0.98, high=0.999)
+def test_an_unreliable_interval_is_not_passed_off_as_sound():
+    result = small(estimates=[interval(model="new", metric="roc_auc", n=9, unreliable="four clusters")])
+    assert "0.81 to 0.93†" in (text := page_of(result, summary=True).text) and "may be too narrow" in text
 
 
-def test_an_unreliable_or_missing_interval_is_not_passed_off_as_sound():
-    assert "from 81 to 93, and perhaps more." in with_recall(unreliable="four clusters")
-    assert "not enough to say how sure" in with_recall(low=None, high=None)
+def test_a_drop_and_a_lost_comparison_are_told_with_their_metric():
+    assert "Its ROC_AUC is clearly worse than in the run of 2026-02-22" in told(full())
+    assert "By ROC_AUC it does worse than “old words”" in told(full())
 
 
-@pytest.mark.parametrize("result", [small(), full(), small(estimates=[])], ids=["small", "full", "no scores"])
-def test_there_are_three_to_five_sentences(result):
-    assert 3 <= len(plain_sentences(result)) <= 5
-
-
-def test_a_drop_and_a_lost_comparison_outrank_further_scores():
-    told = " ".join(plain_sentences(full()))
-    assert "clearly worse than the" in told and "run of 2026-02-22" in told
-    assert "does worse than “old words”" in told
+def test_no_finding_is_no_approval():
+    page = page_one(small())
+    assert page.tone == "open" and "for you to judge" in page.verdict
+    assert "was not looked into" in page.failures.text
 
 
 def test_scope_names_the_scored_rows_and_those_left_out():
@@ -57,7 +58,7 @@ def test_a_recipe_without_scored_rows_shows_its_expected_score():
     }
     data = {"source": "a.csv", "truth": "y", "scored": "none", "rows_read": 260, "training_rows": 260}
     text = page_of(small(rows=0, estimates=[], refits=[refit], data=data)).text
-    assert "77 times in 100" in text and "samples of the 260 rows" in text and " 0 rows" not in text
+    assert "0.77 0.70 to 0.84" in text and "samples of the 260 rows" in text and " 0 rows" not in text
 
 
 @pytest.mark.parametrize(
@@ -89,31 +90,31 @@ def test_notes_do_not_crowd_page_one():
     notes = [finding("a", "note"), finding("a", "note"), finding("b", "note", model="rival")]
     result = small(findings=notes)
     assert page_one(result).findings == result.findings[:1]
-    assert "2 more findings in the report: a, b" in terminal_summary(result)
+    assert "2 more findings are in the full report: a, b (rival)" in terminal_summary(result)
     assert "No check found a problem" not in page_of(small(findings=notes[2:]), summary=True).text
 
 
-def test_the_summary_is_page_one_alone_and_has_no_jargon():
+def test_the_summary_is_page_one_alone():
     page = page_of(full(), summary=True)
     assert [section["id"] for section in page.all("section")] == ["page-one"]
-    assert not [word for word in ("auc", "bootstrap", "bca", "brier", "recall") if word in page.text.lower()]
+    assert not [
+        word for word in ("bootstrap", "bca", "main score", "data allow") if word in page.text.lower()
+    ]
 
 
 def test_markdown_and_the_terminal_say_what_page_one_says():
     for text in (render(full(), ".md").decode(), terminal_summary(full())):
         flowed = " ".join(text.split())
-        assert all(sentence in flowed for sentence in plain_sentences(full()))
+        assert all(
+            sentence in flowed
+            for sentence in (*page_one(full()).calibration.sentences, *page_one(full()).actions)
+        )
         assert "verdict: fail" in flowed.lower() and "weak-slice" in flowed and "0.81 to 0.93" in flowed
-    assert "could not run. The ranges" in render(full(), ".md").decode()
 
 
 def test_retraining_is_told_as_a_move_around_the_score():
     refit = full().refits[0].model_copy(update={"model": "new", "moves": 0.02})
-    assert "by no more than 0.020 either way" in plain_sentences(small(refits=[refit]))[-1]
-
-
-def test_a_comparison_says_which_score_decides_it():
-    assert "Judged by its main score, it does worse" in " ".join(plain_sentences(full()))
+    assert "by no more than 0.020 either way" in told(small(refits=[refit]))
 
 
 def test_markdown_keeps_a_doubt_apart_from_its_range():
@@ -122,9 +123,9 @@ def test_markdown_keeps_a_doubt_apart_from_its_range():
 
 
 def test_a_pass_owns_up_to_the_warnings_that_stand():
-    def told(*findings):
+    def verdict(*findings):
         return page_one(small(verdict="pass", requirements=[requirement("pass")], findings=findings)).verdict
 
-    assert told(finding("a", "warning")) == "The requirement is met. Even so, 1 finding needs attention."
+    assert verdict(finding("a", "warning")) == "The requirement is met. Even so, 1 finding needs attention."
     harmless = finding("a", "note"), finding("b", "warning", waived="known"), finding("c", model="rival")
-    assert told(*harmless) == "The requirement is met."
+    assert verdict(*harmless) == "The requirement is met."

@@ -16,12 +16,12 @@ from tests.render.reading import Page, page_of
 
 def test_only_the_sections_that_apply_are_present():
     names = [section.name for section in sections_of(small())]
-    assert names == ["findings", "data", "performance", "limits", "methods", "reproducibility"]
+    assert names == ["performance", "limits", "data", "methods", "standards", "reproducibility"]
 
 
 def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_html):
     page, sections = Page(full_html), sections_of(full())
-    assert len(sections) == 19
+    assert len(sections) == 26
     assert all(f"{section.title} {section.conclusion}" in page.text for section in sections)
     assert [link["href"] for link in page.all("a")] == [f"#{section.name}" for section in sections]
 
@@ -51,7 +51,7 @@ def test_the_json_rebuilds_the_same_report(full_html):
 
 
 def test_a_rivals_row_names_the_winner_and_does_not_say_worse(full_html):
-    assert "old words 0.88 (0.81 to 0.93) −0.10 (−0.15 to −0.05) The other" in Page(full_html).text
+    assert "old words 0.88 (0.81 to 0.93) −0.10 (−0.15 to −0.05) old words" in Page(full_html).text
 
 
 def test_a_clear_gap_that_is_no_finding_says_so():

@@ -5,25 +5,20 @@ import re
 from string import Formatter
 
 import pytest
-from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_dir
 from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeRegressor
 
 import reportgen
 from reportgen.render.formats import render
-from reportgen.wording import translated
-from tests.entry_points.support import ROOT
+from reportgen.wording import LANGUAGES, translated
 from tests.fixtures.make_result import table
+from tests.render.messages import all_messages, catalogue
+from tests.render.reading import Page
 
 
 @pytest.fixture(scope="module")
 def messages():
-    methods = [("reportgen/**.py", "python"), ("templates/**.html", "jinja2"), ("templates/**.md", "jinja2")]
-    options = {pattern: {"extensions": "jinja2.ext.do", "silent": "false"} for pattern, _ in methods}
-    keywords = DEFAULT_KEYWORDS | {"n_": (1, 2)}
-    in_source = lambda folder: folder.startswith((str(ROOT / "reportgen"), str(ROOT / "templates")))  # noqa: E731
-    found = extract_from_dir(ROOT, methods, options, keywords, directory_filter=in_source)
-    return {text for _, _, texts, _, _ in found for text in ([texts] if isinstance(texts, str) else texts)}
+    return set(all_messages())
 
 
 class Blanked(gettext.NullTranslations):
@@ -68,3 +63,33 @@ def test_no_sentence_is_left_in_english(messages, task, tmp_path):
     names_of_methods = r"(?i)corrected resampled t|order statistics|jackknife t|expanded bca|\w+ with wald"
     assert re.findall(r"[A-Za-z]{2,} [a-z]{2,}[ a-z]*", re.sub(names_of_methods, "", text)) == []
     assert language.asked - messages == set()
+
+
+def placeholders(text):
+    """But for the words for rows and events, which a language may leave out or put in another number."""
+    found = {(name, spec) for _, name, spec, _ in Formatter().parse(text) if name}
+    return {(name, spec) for name, spec in found if name.lower() not in ("case", "cases", "event", "events")}
+
+
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_a_catalogue_has_every_message_with_its_placeholders(messages, language):
+    known = catalogue(language)
+    assert sorted(messages ^ known.keys()) == []
+    assert [text for text, own in known.items() if not own or placeholders(text) != placeholders(own)] == []
+
+
+def test_a_chinese_audit_stays_chinese_when_it_is_opened_again(tmp_path):
+    options = {
+        "estimator": {"m1": RandomForestClassifier(4)},
+        "features": ["a", "b"],
+        "by": "region",
+        "refits": 21,
+    }
+    reportgen.audit(table(0, 300), "outcome", language="zh", cases="贷款", out=tmp_path / "r.json", **options)
+    report = reportgen.load(tmp_path / "r.json")
+    html = render(report.result, ".html").decode()
+    assert (
+        all(word in Page(html).text for word in ("置信区间", "袋外", "偏差", "方差", "贷款"))
+        and 'lang="zh' in html
+    )
+    assert not re.search(r"[a-z]{2,} [a-z]{2,} [a-z]{2,}", repr(report))

@@ -219,7 +219,7 @@ def test_recalibrating_on_a_fixed_test_set_is_no_change_of_the_cases():
     main = applicants(0)
     report = run(main.assign(p=main.p**2), reference=main, history=None)
     assert "population-shift" not in alarms(report)
-    assert f"the {roc_auc_score(main.y, main.p):.3f} of the reference" in " ".join(str(report).split())
+    assert f"Reference {roc_auc_score(main.y, main.p):.3f}" in " ".join(str(report).split())
 
 
 @pytest.mark.parametrize("is_same_test_set", [True, False])

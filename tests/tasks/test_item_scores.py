@@ -100,6 +100,8 @@ def test_marks_may_be_words(words):
     ("change", "options", "words"),
     [
         ({"filter": lambda t: t.turn % 2}, {}, "several filters"),
+        ({"filter": lambda t: t.turn % 2, "doc_id": lambda t: t.item}, {"id": None}, "several filters"),
+        ({"doc_hash": lambda t: t.system + t.item.astype(str)}, {}, "different questions"),
         ({"mark": lambda t: t.mark.mask(t.turn == 0)}, {}, "may be the failures"),
         ({}, {"by": "turn"}, "another sample of the same item"),
         ({}, {"metric": "pass_at_7"}, "at least that many samples"),
@@ -110,3 +112,18 @@ def test_marks_may_be_words(words):
 def test_what_does_not_fit_is_refused(change, options, words):
     with pytest.raises(reportgen.InputError, match=words):
         audit(log().assign(**change), **options)
+
+
+def test_a_pass_must_stand_if_the_unmarked_items_were_failures():
+    marks = np.r_[np.ones(225), np.zeros(76), np.full(15, np.nan)]
+    verdicts = [
+        reportgen.audit(item_score=marks, require=f"mean_score >= {bound}").verdict for bound in (0.69, 0.6)
+    ]
+    assert verdicts == ["inconclusive", "pass"]
+
+
+def test_logs_in_a_folder_for_each_model_take_its_name():
+    for second, (name, rows) in enumerate(log(samples=1).groupby("system")):
+        Path(name).mkdir()
+        rows[["item", "mark"]].to_csv(f"{name}/samples_gsm8k_2025-01-02T10-00-0{second}.csv", index=False)
+    assert [model.name for model in audit("*/samples_*.csv", model_column="file").models] == list("abc")

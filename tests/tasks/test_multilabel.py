@@ -50,8 +50,36 @@ def test_values_equal_scikit_learns(weight):
         lambda row: "|".join(LABELS[row]),
         lambda row: ", ".join(LABELS[row]),
         lambda row: (1 * row).tolist(),
+        lambda row: str(LABELS[row]),
+        lambda row: str(tuple(LABELS[row].tolist())),
+        lambda row: str(set(LABELS[row].tolist())),
+        lambda row: str(list(LABELS[row])),
+        lambda row: "{" + ",".join(f'"{x}"' if " " in x else x for x in LABELS[row]) + "}",
+        lambda row: (
+            "c(" + ", ".join(f'"{x}"' for x in LABELS[row]) + ")"
+            if row.sum() > 1
+            else "".join(LABELS[row]) or "character(0)"
+        ),
+        lambda row: "|".join(LABELS[row]) or "(no genres listed)",
+        lambda row: " ".join(x.replace(" ", "_") for x in LABELS[row]),
+        lambda row: str(1 * row),
     ],
-    ids=["lists", "lists as text", "bars", "commas", "vectors"],
+    ids=[
+        "lists",
+        "lists as text",
+        "bars",
+        "commas",
+        "vectors",
+        "numpy",
+        "tuples",
+        "sets",
+        "numpy strings",
+        "postgres",
+        "r",
+        "placeholder",
+        "spaces",
+        "numpy vectors",
+    ],
 )
 def test_every_spelling_gives_the_same(cell):
     table = pd.DataFrame({"tags": map(cell, HAS), "said": map(cell, GIVEN), "post": range(400)})
@@ -78,3 +106,17 @@ def test_interval_takes_tables():
     for name, value in expected().items():
         assert reportgen.interval(name, HAS, GIVEN).value == pytest.approx(value)
     assert reportgen.interval("roc_auc", HAS, SCORE, against=SCORE[::-1]).low > 0.3
+
+
+def test_lines_of_separators_alone_are_not_dropped_in_silence():
+    pd.DataFrame(
+        {"tags": ["|".join(LABELS[row]) for row in HAS], "said": ["|".join(LABELS[row]) for row in GIVEN]}
+    ).to_csv("t.csv", index=False)
+    with pytest.raises(reportgen.InputError, match="may be rows without labels"):
+        reportgen.audit("t.csv", "tags", pred="said")
+
+
+def test_shortened_names_are_matched_too():
+    truth = pd.DataFrame(HAS, columns=["action", "drama", "documentary", "romance"])
+    given = pd.DataFrame(GIVEN, columns=["p_acti", "p_dram", "p_docu", "p_roma"]).sort_index(axis=1)
+    assert values(reportgen.audit(truth=truth, pred=given)) == pytest.approx(expected())

@@ -76,7 +76,7 @@ def test_crossing_is_counted_and_swapped_columns_are_refused():
         reportgen.audit(table, "y", quantile={0.1: "high", 0.9: "low"})
 
 
-@pytest.mark.parametrize("series", [{"cluster": "shop"}, {"by": "shop"}, {}])
+@pytest.mark.parametrize("series", [{"cluster": "shop"}, {"by": "shop"}, {"id": "shop,week"}, {}])
 def test_an_old_mean_loses_to_the_previous_value(series):
     rng = np.random.default_rng(0)
     sales = rng.normal(size=(12, 60)).cumsum(axis=1) + 20 * np.arange(12)[:, None]
@@ -88,3 +88,15 @@ def test_an_old_mean_loses_to_the_previous_value(series):
     assert report.result.last_value.naive == pytest.approx(np.abs(np.diff(sales)).mean())
     assert "previous value" in finding(report, "no-better-than-baseline").message
     assert "better than a guess" not in str(report)
+
+
+def test_one_copied_row_does_not_hide_the_previous_value():
+    table = pd.DataFrame(
+        {"y": np.random.default_rng(0).normal(size=200).cumsum(), "week": range(200), "old": 0.5}
+    )
+    assert (
+        reportgen.audit(
+            pd.concat([table, table[:1]], ignore_index=True), "y", pred="old", time="week"
+        ).result.last_value.outcome
+        == "worse"
+    )

@@ -24,7 +24,7 @@ def assess_unlabelled(dataset: Dataset, today: Today) -> dict[str, Any]:
         unpredicted_share=dataset.unpredicted_share,
         classes=[ClassCount(label=label, n=0) for label in target.classes],
         **named_parts(today.model),
-        positive=target.classes[1] if target.task.has_positive_class else None,
+        positive=target.positive,
         prediction_quantiles=output_quantiles(today.model, rows.times),
         weight=dataset.weight_name,
         notes=list(dataset.notes),

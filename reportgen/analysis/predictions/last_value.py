@@ -16,6 +16,8 @@ from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import difference
 
+_SLIPS = 0.02
+
 
 def last_value_of(rows: Rows, card: ScoredModel, cluster_name: str | None) -> LastValue | None:
     model = card.predictions
@@ -24,7 +26,8 @@ def last_value_of(rows: Rows, card: ScoredModel, cluster_name: str | None) -> La
     for name, series in _series(rows, cluster_name):
         order = np.lexsort((rows.time, series))
         follows, is_later = np.diff(series[order]) == 0, np.diff(rows.time[order]) > 0
-        if (follows & ~is_later).any() or follows.sum() < max(SMALLEST_GROUP, len(rows) / 2):
+        twice, follows = (follows & ~is_later).sum(), follows & is_later
+        if twice > _SLIPS * len(rows) or follows.sum() < max(SMALLEST_GROUP, len(rows) / 2):
             continue  # a series has one value at a time
         members, previous = order[1:][follows], order[:-1][follows]
         members, previous = np.sort(members), previous[np.argsort(members)]

@@ -194,7 +194,7 @@ def _is_misread(cells: pa.ChunkedArray, separator: str) -> bool:
 
 def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
     """A row that is blank in the columns that were read may hold something in the others."""
-    is_empty = np.ones(table.rows, dtype=bool)
+    is_empty, of_separators = np.ones(table.rows, dtype=bool), []
     for cells in table.cells.values():
         is_empty &= (cells.str.strip() == "").to_numpy()
         if not is_empty.any():
@@ -203,7 +203,10 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
         for row, line in enumerate(islice(text, layout.header_line, layout.header_line + table.rows)):
             if is_empty[row] and line.strip(layout.separator + ' \t\n"\u00a0'):
                 is_empty[row] = False
-    return table.take(np.flatnonzero(~is_empty))
+            elif is_empty[row] and layout.separator in line:
+                of_separators.append(row)
+    kept = np.flatnonzero(~is_empty)
+    return replace(table.take(kept), empty_rows=sum(row < kept.max(initial=0) for row in of_separators))
 
 
 def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wanted: Wanted) -> Table:

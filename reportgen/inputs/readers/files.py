@@ -8,7 +8,7 @@ import sys
 import tempfile
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from os import PathLike, fspath
@@ -70,12 +70,7 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
     for path in files[:1] if wanted.rows else files:
         table = _read_file(path, path.name, wanted, settings)
         if name_key(settings.model_column) == "file" and not table.matches("file"):
-            # Runs in folders of their own often have files of one name.
-            own = (
-                path.stem
-                if len({file.stem for file in files}) == len(files)
-                else path.relative_to(commonpath(files))
-            )
+            own = _model_name(path, files)
             table = table.with_column("file", pd.Series([str(own)] * table.rows, dtype=TEXT))
         tables.append(table)
         rows += tables[-1].rows
@@ -83,6 +78,15 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
     if len(tables) == 1:
         return tables[0]
     return _joined(tables, f"{Path(source).name} ({len(tables)} files)", wanted)
+
+
+def _model_name(path: Path, files: Sequence[Path]) -> object:
+    """Runs in folders of their own often have files of one name, or of one but for a time stamp."""
+    if len({file.stem for file in files}) < len(files):
+        return path.relative_to(commonpath(files))
+    tasks = {re.sub(r"\d{4}-\d\d-\d\dT.*", "", file.stem) for file in files}
+    is_by_folder = len(tasks) == 1 < len(files) == len({file.parent.name for file in files})
+    return path.parent.name if is_by_folder else path.stem
 
 
 def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings) -> Table:

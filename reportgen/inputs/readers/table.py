@@ -130,6 +130,8 @@ class Table:
     original: Any = None
     """The user's own frame, array or sparse matrix."""
     dropped: tuple[Dropped, ...] = ()
+    empty_rows: int = 0
+    """Lines of separators alone, between the others, that were left out."""
     numbers: Ints | None = None
     """Each row's place in the source, from 1, once rows have been chosen or repeated."""
 

@@ -1,26 +1,69 @@
 """Several labels a row, from indicator columns, lists or text such as `a|b`. Cells become JSON lists."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Column
+from reportgen.inputs.column import Column, as_text, is_nested
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.limits import MAX_LABELS
-from reportgen.inputs.names import label_key, listing, loose_key, quote
-from reportgen.inputs.numbers import TEXT
+from reportgen.inputs.names import label_key, listing, loose_key, number_in, quote
+from reportgen.inputs.numbers import GAPS, TEXT
 from reportgen.inputs.shapes.nested import spread_out, unpacked
 from reportgen.inputs.shapes.one_hot import indicators, own_names
 
 _SEPARATORS = "|;,"
+_BRACKETED = re.compile(r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|set\(\)|character\(0\)", re.DOTALL)
+_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_NO_LABELS = re.compile(r"\(no .*\)|none|n/?a|null|-", re.IGNORECASE)
 _ROWS_LOOKED_AT = 5000
 _SLIPS_IN_ONE_HOT = 0.02
+
+
+def _lists_of(values: "pd.Series[Any]") -> list[Any] | None:
+    """The lists in a column, also as Python, NumPy, R and PostgreSQL write them. None if it holds none."""
+    if is_nested(values):
+        return unpacked(values)
+    codes, texts = pd.factorize(as_text(values, ""))
+    inner = [_BRACKETED.fullmatch(text) for text in texts]
+    is_of_r = any(text.startswith("c(") for text in texts)  # which leaves a single word bare
+    if not any(inner) or not (
+        is_of_r or all(match or text in GAPS for match, text in zip(inner, texts, strict=True))
+    ):
+        return None
+    lists = [
+        _words_in(text, match) if match else None if text in GAPS else [text.strip('"')]
+        for text, match in zip(texts, inner, strict=True)
+    ]
+    return [lists[code] for code in codes]
+
+
+def _words_in(text: str, match: re.Match[str]) -> list[Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(text), list):
+            return found
+    inside = next((part for part in match.groups() if part), "")
+    if text.startswith("{") and _QUOTED.match(inside) and ":" in _QUOTED.sub("", inside):
+        return [text]  # a record
+    if _QUOTED.search(inside) and "'" in inside:
+        return [single or double for single, double in _QUOTED.findall(inside)]
+    words = [
+        word.strip('"')
+        for word in _split(inside, "," if "," in inside or text[0] == "{" or '"' in inside else " ")
+    ]
+    return [
+        number_in(word) if re.fullmatch(r"[01]\.0?", word) else int(word) if word.isdecimal() else word
+        for word in words
+    ]
 
 
 def are_label_sets(truth: Sequence[Column], has_several_preds: bool) -> bool:
@@ -34,7 +77,7 @@ def are_label_sets(truth: Sequence[Column], has_several_preds: bool) -> bool:
     if column.is_typed:
         return False
     top = column.values.iloc[:_ROWS_LOOKED_AT]
-    if (cells := unpacked(top)) is not None:
+    if (cells := _lists_of(top)) is not None:
         lists = [list(cell) for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
         return len({len(cell) for cell in lists}) > 1 or (
             _are_indicators(lists) and any(sum(c) != 1 for c in lists)
@@ -53,7 +96,7 @@ def _are_indicators(lists: Sequence[Any]) -> bool:
 
 def _separator_of(distinct: Sequence[str]) -> str | None:
     """One between words that come in varied company. A class such as 'Sports, Outdoors' does not."""
-    for separator in _SEPARATORS:
+    for separator in (*_SEPARATORS, " "):
         sets = [_split(cell, separator) for cell in distinct]
         seen = Counter(word for words in sets for word in words)
         mixed = sum(len(words) > 1 and min(seen[word] for word in words) > 1 for words in sets)
@@ -62,7 +105,7 @@ def _separator_of(distinct: Sequence[str]) -> str | None:
             is_varied
             and mixed
             and mixed >= 0.5 * sum(len(words) > 1 for words in sets)
-            and len(seen) < len(sets)
+            and len(seen) * (2 if separator == " " else 1) < len(sets)
         ):
             return separator
     return None
@@ -74,12 +117,12 @@ def _split(cell: str, separator: str) -> list[str]:
 
 def _lists_in(column: Column, separator: str | None) -> tuple[Any, list[list[str] | None]]:
     """Each row's code, and each code's labels; None for a gap."""
-    if (cells := unpacked(column.values)) is not None:
+    if (cells := _lists_of(column.values)) is not None:
         keys = [None if cell is None else tuple(map(str, cell)) for cell in cells]
         codes, distinct = pd.factorize(pd.Series(keys, dtype=object))
         return codes, [*map(list, distinct), None]
     codes, texts = pd.factorize(column.text.mask(column.gaps(), ""))
-    return codes, [_split(text, separator or "\n") for text in texts]
+    return codes, [[] if _NO_LABELS.fullmatch(text) else _split(text, separator or "\n") for text in texts]
 
 
 def _as_column(like: Column, codes: Any, lists: Sequence[Sequence[str] | None]) -> Column:
@@ -101,7 +144,7 @@ def _from_indicators(columns: Sequence[Column], labels: Sequence[str]) -> Column
 
 def _spread(columns: Sequence[Column]) -> Sequence[Column]:
     """Lists of 0 and 1 are indicator columns."""
-    top = unpacked(columns[0].values.iloc[:_ROWS_LOOKED_AT]) if len(columns) == 1 else None
+    top = _lists_of(columns[0].values.iloc[:_ROWS_LOOKED_AT]) if len(columns) == 1 else None
     is_vector = top and _are_indicators([list(cell) for cell in top if cell is not None] or [[]])
     return ((is_vector and spread_out(columns[0])) or (columns, True))[0]
 
@@ -112,9 +155,15 @@ def _in_order_of(labels: Sequence[str], columns: Sequence[Column], *, by_positio
     found = [
         max((key for key in keys if key in loose_key(column.name)), key=len, default="") for column in columns
     ]
+    start = len(commonprefix([column.name for column in columns]))  # noqa: RUF071 (not paths)
+    for place, column in enumerate(columns):  # a name may be cut short
+        stub = loose_key(re.split(r"[ ._-]", column.name[start:])[0])
+        fits = [key for key in keys if len(stub) > 2 and key.startswith(stub)]
+        found[place] = found[place] or (fits[0] if len(fits) == 1 else "")
     if sorted(found) == sorted(keys) and len(set(keys)) == len(keys):
         return [columns[found.index(key)] for key in keys]
-    if by_position and len(columns) == len(labels):
+    is_contradicted = any(len(own) > 2 and own != key for own, key in zip(found, keys, strict=False))
+    if by_position and len(columns) == len(labels) and not is_contradicted:
         return list(columns)
     raise InputError(
         f"The columns {listing(column.name for column in columns)} cannot be matched to the labels "
@@ -127,6 +176,7 @@ def as_label_sets(
     outputs: Sequence[Outputs],
     preds: dict[str, list[Column]],
     classes: Sequence[str],
+    empty_rows: int,
 ) -> tuple[Column, list[Outputs], tuple[str, ...]]:
     """`outputs` hold the models' scores, and `preds` their columns of labels. Also gives the labels."""
     name, truth, separator = ", ".join(column.name for column in truth), _spread(truth), None
@@ -135,7 +185,12 @@ def as_label_sets(
         _check_count(labels)
         sets = _from_indicators(truth, labels)
     else:
-        texts = [] if unpacked(truth[0].values.iloc[:_ROWS_LOOKED_AT]) else truth[0].text.unique().tolist()
+        texts = [] if _lists_of(truth[0].values.iloc[:_ROWS_LOOKED_AT]) else truth[0].text.unique().tolist()
+        if texts and empty_rows:
+            raise InputError(
+                f"{empty_rows:,} lines hold only separators. They may be rows without labels, or no rows at "
+                "all. Add a column that numbers the rows, or delete those lines."
+            )
         separator = _separator_of(texts) or next((s for s in _SEPARATORS if any(s in t for t in texts)), None)
         codes, lists = _lists_in(truth[0], separator)
         labels = list(classes) or sorted({label for one in lists for label in one or ()})

@@ -12,37 +12,31 @@ from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import first_of_each
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import n_
 
-HARNESS_FILTER = "filter"
-"""lm-evaluation-harness logs each answer once for every way of extracting it."""
+HARNESS_COLUMNS = _FILTER, _HASH, _ID = "filter", "doc_hash", "doc_id"
+"""Of lm-evaluation-harness, which logs each answer once for every way of extracting it."""
 MOST_UNMARKED = 0.05
 _WORDS = {
     **dict.fromkeys(("true", "yes", "c", "correct", "right", "pass", "passed"), 1.0),
+    "p": 0.5,
     **dict.fromkeys(("false", "no", "i", "incorrect", "wrong", "fail", "failed"), 0.0),
 }
 
 
 def one_row_an_item(
-    table: Table, outputs: Sequence[Outputs], keys: Sequence[str], constant: Sequence[Column]
+    table: Table,
+    outputs: Sequence[Outputs],
+    keys: Sequence[str],
+    constant: Sequence[Column],
+    model_column: str | None,
 ) -> tuple[Table, list[Outputs]]:
     """Rows that share the `keys` are samples of one item, and so are a system's several columns."""
     item, first = first_of_each(table, keys)
-    if len(first) < table.rows and table.cells.keys() & table.matches(HARNESS_FILTER):
-        ways = table.column(HARNESS_FILTER).text.unique()
-        if len(ways) > 1:
-            raise InputError(
-                f"Each answer is logged under several filters: {listing(ways)}. They are not samples. "
-                f"Choose one, as in --where {HARNESS_FILTER}=NAME."
-            )
+    _check_harness_log(table, [key for key in keys if key != model_column])
     for column in constant if len(first) < table.rows else ():
-        codes = pd.factorize(column.text)[0]
-        if (differs := codes != codes[first][item]).any():
-            problem = "differs from another sample of the same item"
-            raise column.fault(
-                int(differs.argmax()), problem, "Add the column to --id, or choose with --where."
-            )
+        _check_constant(column, item, first, "Add the column to --id, or choose with --where.")
     models, notes = [], []
     for model in outputs:
         marks = np.column_stack([_marks(column) for column in model.scores])
@@ -69,6 +63,29 @@ def one_row_an_item(
         models.append(replace(model, scores=tuple(replace(like, values=pd.Series(part)) for part in parts)))
     table = table.chosen(first) if len(first) < table.rows else table
     return replace(table, notes=(*table.notes, *notes)), models
+
+
+def _check_harness_log(table: Table, ids: Sequence[str]) -> None:
+    def has(name: str) -> bool:
+        return bool(table.cells.keys() & table.matches(name))
+
+    if has(_FILTER) and (ids or has(_ID)) and len(ways := table.column(_FILTER).text.unique()) > 1:
+        raise InputError(
+            f"Each answer is logged under several filters: {listing(ways)}. They are not samples. "
+            f"Choose one, as in --where {_FILTER}=NAME."
+        )
+    if has(_HASH) and ids:
+        _check_constant(
+            table.column(_HASH),
+            *first_of_each(table, ids),
+            f"These are different questions: give the logs of one task, or use --id {_HASH}.",
+        )
+
+
+def _check_constant(column: Column, item: Ints, first: Ints, fix: str) -> None:
+    codes = pd.factorize(column.text)[0]
+    if (differs := codes != codes[first][item]).any():
+        raise column.fault(int(differs.argmax()), "differs from another sample of the same item", fix)
 
 
 def _marks(column: Column) -> Floats:

@@ -136,7 +136,9 @@ def _truth_and_outputs(
             for role in ("by", "cluster", "weight", "protected")
             for c in _named(table, getattr(settings, role))
         ]
-        table, outputs = one_row_an_item(table, columns.outputs(settings.item_score, None), keys, constant)
+        table, outputs = one_row_an_item(
+            table, columns.outputs(settings.item_score, None), keys, constant, settings.model_column
+        )
         return table, column_of(np.zeros(table.rows), "item"), outputs, ITEM_SCORES, settings.lower_is_better
     if settings.quantile is not None:
         *rest, levels = with_levels(table, one_value(truths[-1][0]), settings.quantile, keys)
@@ -150,7 +152,7 @@ def _truth_and_outputs(
         given = settings.classes.split(",") if isinstance(settings.classes, str) else settings.classes
         classes = [] if given is None else [str(label).strip() for label in given]
         truth, outputs, labels = as_label_sets(
-            truths[-1], scored, columns.label_columns(settings.pred, scored), classes
+            truths[-1], scored, columns.label_columns(settings.pred, scored), classes, table.empty_rows
         )
         return table, truth, outputs, MULTILABEL, labels
     truth = stack([from_one_hot(own) if len(own) > 1 else one_value(own[0]) for own in truths])

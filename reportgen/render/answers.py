@@ -1,0 +1,203 @@
+"""The sentences of page one, question by question. They repeat no figure of its table, and no finding."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from reportgen.render import (
+    change_conclusions,
+    choice_conclusions,
+    group_conclusions,
+    lookup,
+    output_conclusions,
+)
+from reportgen.render.score_table import has_idle_threshold
+from reportgen.result.audit import Result
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.digits import number, percent_span
+from reportgen.result.phrases import against_expected
+from reportgen.result.verdicts import Finding
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, listed, quoted, sentences
+
+_AGAINST_A_GUESS = {
+    ("better", True): N_("By {label} it does clearly better than a guess that ignores the input."),
+    ("worse", True): N_("By {label} it does clearly worse than a guess that ignores the input."),
+    ("better", False): N_("By {label} it seems to do better than a guess that ignores the input."),
+    ("worse", False): N_("By {label} it seems to do worse than a guess that ignores the input."),
+}
+
+
+def _said(parts: Iterable[object]) -> list[str]:
+    return [str(part) for part in parts if part]
+
+
+def quality(result: Result) -> list[str]:
+    score = result.score(result.headline.name)
+    is_undefined = result.data.scored != "unlabelled" and (score is None or score.value is None)
+    return _said(
+        [
+            is_undefined
+            and _(
+                "Its {label} cannot be worked out from these data.",
+                label=lookup.label(result, result.headline.name),
+            ),
+            _against_a_guess(result),
+            *_against_earlier_runs(result),
+            _against_rivals(result),
+            choice_conclusions.retrained(result, result.reviewed, result.headline.name),
+            output_conclusions.sources_of_noise(result),
+            has_idle_threshold(result)
+            and _(
+                "Nobody chose a threshold. The default of {cut:g} puts nearly all {cases} on one side, so "
+                "the decisions are not judged here.",
+                cut=result.threshold,
+            ),
+        ]
+    )
+
+
+def _against_earlier_runs(result: Result) -> Iterator[str | None]:
+    yield change_conclusions.change_of_version(result)
+    if result.data.scored == "unlabelled":
+        yield (
+            _("These figures are an estimate, not a measurement. They hold if only the {cases} have changed.")
+            if result.expected
+            else change_conclusions.estimate(result)
+        )
+    elif not lookup.fired(result, "performance-drop"):
+        fixed, last = result.since_reference, result.since_last_run
+        since = fixed if last is None or (fixed and fixed.is_reference) else last
+        yield change_conclusions.headline_change(result, since) if since else None
+
+
+def _against_rivals(result: Result) -> str | None:
+    if result.ranking:
+        leader = len(result.ranking) > 2 and choice_conclusions.leader_on_new_rows(result)
+        return sentences(choice_conclusions.best_model(result), choice_conclusions.own_place(result), leader)
+    if not (leading := lookup.leading_comparisons(result)):
+        return None
+    labels = listed(dict.fromkeys(lookup.label(result, one.metric) for one in leading))
+    return _("By {label} it {compares}.", label=labels, compares=lookup.against_rivals(result))
+
+
+def _against_a_guess(result: Result) -> str | None:
+    baseline = result.baseline(result.headline.name)
+    is_told = any(lookup.fired(result, code) for code in ("no-better-than-baseline", "inverted-score"))
+    if baseline is None or baseline.outcome is None or is_told:
+        return None
+    if baseline.outcome == "better" and (naive := output_conclusions.last_value(result)):
+        return naive
+    message = _AGAINST_A_GUESS.get(
+        (baseline.outcome, not (baseline.lead and baseline.lead.unreliable)),
+        N_("By {label}, these data do not show that it beats a guess that ignores the input."),
+    )
+    return _(message, label=lookup.label(result, baseline.metric))
+
+
+def question_of_calibration(result: Result) -> str:
+    if result.ranges:
+        return _("Do its ranges hold?")
+    return _("Is it right on average?") if result.residuals else _("Are the probabilities right?")
+
+
+def calibration(result: Result) -> list[str]:
+    if result.ranges:
+        promised = (result.ranges.ranges or result.ranges.quantiles)[0].promised
+        told = {
+            "passed": N_(
+                "Yes. They do not fall short of the {promised:.0%} promised by an amount that matters."
+            ),
+            "undecided": N_("These {cases} are too few to show that they hold the {promised:.0%} promised."),
+        }.get(lookup.status(result, "undercovering-range"))
+        return _said([told and _(told, promised=promised)])
+    if result.residuals:
+        told = {
+            "passed": N_("Yes. Any lean to one side is too small to matter."),
+            "undecided": N_("These {cases} are too few to rule out a lean to one side."),
+        }.get(lookup.status(result, "systematic-error"))
+        within = _(
+            "Nine predictions in ten are within {within_90} of the truth.",
+            within_90=number(result.residuals.within_90),
+        )
+        return _said([told and _(told), within])
+    if result.calibration is None:
+        return []
+    overall = result.calibration.overall
+    return _said(
+        [
+            group_conclusions.trust_in_probabilities(result),
+            overall and _("In all, {figures}.", figures=against_expected(overall, result)),
+        ]
+    )
+
+
+def failures(result: Result, shown: Sequence[Finding]) -> list[str]:
+    codes = {finding.code for finding in shown}
+    has_slice = bool(codes & {"weak-slice", "slice-miscalibrated"})
+    found = _said(
+        [
+            result.data.scored == "unlabelled"
+            and "population-shift" not in codes
+            and change_conclusions.drift(result),
+            not has_slice and _in_slices(result),
+            *(group_conclusions.at_a_new_centre(result, one) for one in result.spreads[:1] if one.deviation),
+            "group-disparity" not in codes and group_conclusions.fairness(result),
+            _weakest_class(result),
+            output_conclusions.labels(result),
+            output_conclusions.solved(result),
+        ]
+    )
+    if found or shown or result.data.scored == "unlabelled":
+        return found
+    return [_("This was not looked into: no groups of {cases} were named to compare (--by, --search).")]
+
+
+def _in_slices(result: Result) -> str | None:
+    if lookup.fired(result, "weak-slice"):
+        return None
+    columns = [quoted(one.column) for one in result.slice_columns]
+    if not columns:
+        return group_conclusions.search(result)
+    if lookup.passed(result, "weak-slice"):
+        return _(
+            "No group by {columns} does worse than the rest by an amount that matters.",
+            columns=listed(columns, 3),
+        )
+    return _(
+        "No group by {columns} clearly does worse, but some have too few {cases} to rule it out.",
+        columns=listed(columns, 3),
+    )
+
+
+def _weakest_class(result: Result) -> str | None:
+    classes = result.classification.per_class if result.classification else []
+    measured = [c for c in classes if c.recall.value is not None and c.n >= SMALLEST_GROUP]
+    if not measured or task_of(result).has_positive_class:
+        return None
+    weakest = min(measured, key=lambda one: one.recall.value or 0)
+    message = (
+        N_("The class that it misses most is {name}, of which it finds {share}.")
+        if len(measured) == len(classes)
+        else N_("Among classes with {fewest} {cases} or more it misses {name} most, and finds {share} of it.")
+    )
+    return _(message, name=quoted(weakest.label), share=percent_span(weakest.recall), fewest=SMALLEST_GROUP)
+
+
+def next_steps(result: Result) -> list[str]:
+    """Beyond the advice of the findings."""
+    best = next((one for one in result.ranking if one.could_be_best), None)
+    is_beaten = any(one.model == result.reviewed and not one.could_be_best for one in result.ranking)
+    cheapest = group_conclusions.cheapest_cut_off(result)
+    return _said(
+        [
+            is_beaten and best and _("Consider {model} in its place.", model=quoted(best.model)),
+            cheapest,
+            not cheapest
+            and has_idle_threshold(result)
+            and _(
+                "Choose a threshold from the table of thresholds, or say what each mistake costs (--cost)."
+            ),
+            any(one.model == result.reviewed for one in result.remedies)
+            and choice_conclusions.what_would_help(result, result.reviewed),
+            output_conclusions.close_call(result),
+        ]
+    )

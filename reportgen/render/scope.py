@@ -1,0 +1,110 @@
+"""What was audited, on which rows, and which were left out."""
+
+from reportgen.render import lookup
+from reportgen.render.score_table import has_idle_threshold
+from reportgen.result.audit import Result
+from reportgen.result.data import DataSummary
+from reportgen.tasks import task_of
+from reportgen.wording import _, listed, lower_first, n_, quoted, rows, sentences
+
+
+def scope(result: Result) -> str:
+    data, model = result.data, result.reviewed if len(result.models) > 1 else None
+    return sentences(
+        task_of(result).subject(data, model),
+        result.review.events and data.positive is not None and _("Those are the {events}."),
+        _scored_on(result),
+        _threshold(result),
+        _chosen(data),
+        _kept_together(data),
+        _left_out(data),
+    )
+
+
+def _scored_on(result: Result) -> str:
+    data, scored, training = result.data, rows(result.rows), rows(result.data.training_rows or 0)
+    separate = n_("{n} separate test row", "{n} separate test rows", result.rows)
+    return {
+        "all": _("It was scored on {scored} from {source}.", scored=scored, source=data.source),
+        "holdout": _(
+            "It was scored on {scored} kept aside from {source} after training on {training}.",
+            scored=scored,
+            source=data.source,
+            training=training,
+        ),
+        "test": _(
+            "It was scored on {separate} after training on {training} from {source}.",
+            separate=separate,
+            training=training,
+            source=data.source,
+        )
+        if data.training_rows
+        else _("It was scored on {separate}.", separate=separate),
+        "unlabelled": _(
+            "It made predictions for {scored} from {source}, whose outcomes are not known yet.",
+            scored=scored,
+            source=data.source,
+        ),
+        "none": _(
+            "It was trained many times on samples of the {training} in {source}, and scored each time on the "
+            "{cases} left out.",
+            training=training,
+            source=data.source,
+        ),
+    }[data.scored]
+
+
+def _chosen(data: DataSummary) -> str | None:
+    if not data.where:
+        return None
+    return n_(
+        "Only rows where {conditions} were audited, which leaves out {n} other.",
+        "Only rows where {conditions} were audited, which leaves out {n} others.",
+        data.rows_not_chosen,
+        conditions=listed(map(quoted, data.where)),
+    )
+
+
+def _kept_together(data: DataSummary) -> str | None:
+    if data.cluster_choice not in ("repeats", "copies") or not data.sampling:
+        return None
+    same = (
+        _("the same {cluster}", cluster=quoted(data.cluster))
+        if data.cluster
+        else _("the same truth and prediction")
+    )
+    if data.sampling.unit != "clusters":
+        return _("Rows with {same} were taken for repeats of one case and kept together.", same=same)
+    return _(
+        "Rows with {same} were taken for repeats of one case and kept together, which makes {units:,} cases.",
+        same=same,
+        units=data.sampling.units,
+    )
+
+
+def _left_out(data: DataSummary) -> str | None:
+    if not (dropped := {reason: n for reason, n in data.dropped.items() if n}):
+        return None
+    reasons = "; ".join(
+        lower_first(why) + (f": {n:,}" if len(dropped) > 1 else "") for why, n in dropped.items()
+    )
+    return n_(
+        "{n} row was left out ({reasons}).",
+        "{n} rows were left out ({reasons}).",
+        sum(dropped.values()),
+        reasons=reasons,
+    )
+
+
+def _threshold(result: Result) -> str | None:
+    if not task_of(result).has_positive_class or has_idle_threshold(result):
+        return None
+    if result.threshold is None:
+        has_both = result.thresholds and result.classification and result.classification.confusion
+        return (
+            _("It flags {cases} by its own labels, not by a threshold that was given.") if has_both else None
+        )
+    cut = lookup.threshold(result, result.threshold)
+    if "threshold" in result.provenance.settings:
+        return _("It flags {cases} at a threshold of {cut}.", cut=cut)
+    return _("It flags {cases} at the default threshold of {cut}.", cut=cut)
