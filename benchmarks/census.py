@@ -1,4 +1,4 @@
-"""The expected ROC AUC beside NannyML's CBPE, on its census data: docs/monitoring-study.md."""
+"""The expected ROC AUC beside NannyML's CBPE, on its census data: docs/studies/monitoring.md."""
 
 import json
 import subprocess
@@ -80,4 +80,4 @@ if __name__ == "__main__":
         from benchmarks.study import main
 
         PEER = sys.argv.pop()
-        main("monitoring-study.md", census)
+        main("monitoring.md", census)

@@ -1,6 +1,6 @@
 """Winners, the set that could be best, and advice on more data: `python -m benchmarks.choice [--scale 1]`.
 
-It writes the tables of docs/choice-study.md.
+It writes the tables of docs/studies/choice.md.
 """
 
 import numpy as np
@@ -172,4 +172,4 @@ def advice(scale):
 
 
 if __name__ == "__main__":
-    main("choice-study.md", winners, ranking, advice)
+    main("choice.md", winners, ranking, advice)

@@ -1,6 +1,6 @@
 """The findings, measured like a classifier: false alarms on sound models, and hits on planted faults.
 
-python -m benchmarks.findings [--scale 1] [--seed 0]      prints the tables of docs/findings-study.md
+python -m benchmarks.findings [--scale 1] [--seed 0]      prints the tables of docs/studies/findings.md
 """
 
 import argparse

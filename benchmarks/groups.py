@@ -1,6 +1,6 @@
 """Slices, the search, centres, fairness and cut-offs, measured: `python -m benchmarks.groups [--scale 1]`.
 
-It writes the tables of docs/groups-study.md.
+It writes the tables of docs/studies/groups.md.
 """
 
 import numpy as np
@@ -245,4 +245,4 @@ def decisions(scale):
 
 
 if __name__ == "__main__":
-    main("groups-study.md", sound, power, search, centres, decisions)
+    main("groups.md", sound, power, search, centres, decisions)

@@ -1,4 +1,4 @@
-"""How often monitoring blames the model, the population or neither: docs/monitoring-study.md."""
+"""How often monitoring blames the model, the population or neither: docs/studies/monitoring.md."""
 
 import tempfile
 
@@ -114,4 +114,4 @@ def real_tables(scale):
 
 
 if __name__ == "__main__":
-    main("monitoring-study.md", populations, declines, real_tables)
+    main("monitoring.md", populations, declines, real_tables)

@@ -11,7 +11,7 @@ from joblib import Parallel, delayed
 import reportgen
 from benchmarks.markdown import filled, markdown
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[1] / "docs/studies"
 
 
 def audit(data=None, truth=None, **options):
@@ -38,7 +38,7 @@ def share(trial, count, *arguments):
 
 def main(page, *parts):
     """Each part yields the rows of the page's table of the same name."""
-    parser = argparse.ArgumentParser(description=f"Run a study and write the tables of docs/{page}.")
+    parser = argparse.ArgumentParser(description=f"Run a study and write the tables of docs/studies/{page}.")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of audits")
     parser.add_argument("--only", action="append", choices=[part.__name__ for part in parts])
     options = parser.parse_args()

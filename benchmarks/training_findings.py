@@ -2,7 +2,7 @@
 
 python -m benchmarks.training_findings [findings | coverage] [--scale 1] [--seed 0]
 
-Prints the tables of docs/stability.md.
+Prints the tables of docs/studies/refits.md.
 """
 
 import argparse

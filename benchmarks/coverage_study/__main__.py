@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from benchmarks.coverage_study.cells import CELLS, simulate
 from benchmarks.coverage_study.tables import with_tables
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/studies"
 KEY = ["question", "rows", "world", "design", "metric"]
 
 

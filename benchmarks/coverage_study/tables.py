@@ -1,4 +1,4 @@
-"""The study's results as the tables of docs/coverage.md."""
+"""The study's results as the tables of docs/studies/coverage.md."""
 
 import numpy as np
 import pandas as pd

@@ -10,7 +10,7 @@ from benchmarks.real_data.audits import audit_cell
 from benchmarks.real_data.populations import SOURCES
 from benchmarks.real_data.tables import with_tables
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[2] / "docs/studies"
 
 
 def main():

@@ -1,4 +1,4 @@
-"""The study's results as the tables of docs/real-data.md."""
+"""The study's results as the tables of docs/studies/real-data.md."""
 
 import numpy as np
 import pandas as pd

@@ -31,7 +31,6 @@ PINBALL = Definition(
     name="pinball90",
     label="Pinball loss",
     plain="Cost of errors, low ones counting more",
-    sentence="An average miss costs {value}",
     better="lower",
     limits=(0, None),
     tasks=NUMBERS,
@@ -53,7 +52,7 @@ def rows(monkeypatch):
     return x, 3 * x + noise * (1 + 2 * (x > 1))
 
 
-def test_its_baseline_comparison_slices_and_sentence(rows):
+def test_its_baseline_comparison_slices_and_page_one(rows):
     x, y = rows
     models = {"high": 3 * x + 1.5, "low": 3 * x - 1}
     report = audit(truth=y, pred=models, by={"far": x > 1}, metric="pinball90", require="pinball90 < low")
@@ -64,7 +63,7 @@ def test_its_baseline_comparison_slices_and_sentence(rows):
     assert (comparison.value, comparison.outcome) == (pytest.approx(own - other), "better")
     (far,) = (gap for gap in report.slice_gaps if gap.slice.value == "True")
     assert (far.inside, far.outcome) == (pytest.approx(pinball(y[x > 1], models["high"][x > 1])), "worse")
-    assert report.verdict == "pass" and f"An average miss costs {own:.2f}" in repr(report)
+    assert report.verdict == "pass" and f"{own:.2f} (" in repr(report)
 
 
 def test_its_point632_plus(rows):

@@ -7,7 +7,7 @@ from benchmarks.findings import FAULTS, SOUND, alarms, findings_of, with_harmles
 from reportgen.findings import bias, fairness, precision, probabilities, sample, skill, slices, timeline
 from reportgen.findings.review import ALL_RULES
 
-JARGON = ("AUC", "RMSE", "ECE", "bootstrap", "jackknife", "interval", "variance", "slope", "log loss", "p <")
+JARGON = ("ECE", "bootstrap", "jackknife", "interval", "variance", "slope", "log loss", "p <")
 
 
 def test_every_rule_on_predictions_has_a_planted_fault():

@@ -41,22 +41,23 @@ def test_every_figure_has_alt_text(full_pdf):
 def test_bookmarks_and_contents_give_each_sections_page(full_pdf):
     marks = [mark for mark in full_pdf.outline[1] if not isinstance(mark, list)][1:]
     contents = "".join(full_pdf.pages[1].extract_text(extraction_mode="layout").split())
-    for number, (section, mark) in enumerate(zip(sections_of(full()), marks, strict=True), 1):
+    for section, mark in zip(sections_of(full()), marks, strict=True):
         assert mark.title.endswith(section.title)
         page = full_pdf.get_destination_page_number(mark) + 1
-        assert f"{number}{section.title}{page}".replace(" ", "") in contents
+        assert f"{section.number}{section.title}{page}".replace(" ", "") in contents
 
 
 def test_pages_are_numbered_and_headed(full_pdf):
     for number, page in enumerate(full_pdf.pages, 1):
         text = "".join(page.extract_text().split())
-        assert f"Page{number}of{len(full_pdf.pages)}" in text and "1March2026" in text
+        assert f"{number}/{len(full_pdf.pages)}" in text and "1March2026" in text
 
 
 def test_the_lines_to_sign_stay_with_what_is_signed(tmp_path):
-    (tmp_path / "custom.css").write_text("#reproducibility { break-before: page; height: 215mm }")
-    last = pdf_of(small(review={"owner": "Ann", "sign_off": ["Reviewer"]}), templates=tmp_path).pages[-1]
-    assert "Signature" in last.extract_text() and "sign-off" in last.extract_text()
+    (tmp_path / "custom.css").write_text("#limits { break-before: page; height: 215mm }")
+    pages = pdf_of(small(review={"owner": "Ann", "sign_off": ["Reviewer"]}), templates=tmp_path).pages
+    (last,) = (page for page in pages if "Signature" in page.extract_text())
+    assert "No requirements were set" in last.extract_text() and "Review and sign-off" in last.extract_text()
 
 
 def test_paper_comes_from_the_result_unless_given():
