@@ -1,4 +1,4 @@
-"""Coverage for item scores, several labels a row and quantiles: the last table of docs/studies/coverage.md."""
+"""Coverage for item scores, several labels and quantiles: the last table of docs/studies/coverage.md."""
 
 import numpy as np
 from scipy.special import expit, ndtri

@@ -115,9 +115,10 @@ def clip_middle(name: str, length: int) -> str:
 
 
 def row_numbers(numbers: Sequence[object], total: int | None = None, most: int = 10) -> str:
-    return n_(
-        "row {which}", "rows {which}", total or len(numbers), which=listed(map(str, numbers), most, total)
-    )
+    total, shown = total or len(numbers), list(map(str, numbers[:most]))
+    if total > len(shown):
+        return _("rows {which} and {n} more", which=_(", ").join(shown), n=f"{total - len(shown):,}")
+    return n_("row {which}", "rows {which}", total, which=listed(shown))
 
 
 def capital(text: str) -> str:

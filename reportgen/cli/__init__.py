@@ -31,7 +31,7 @@ def cli() -> None:
     """Statistical audits of machine-learning models, as HTML and PDF. Start with `reportgen demo`."""
 
 
-@cli.command(cls=GroupedHelp, params=flags_for(_OUTPUT_FLAGS))
+@cli.command(cls=GroupedHelp, params=flags_for([*_OUTPUT_FLAGS, "language"]))
 def demo(**flags: Any) -> int:
     """Audit a model on bundled data.
 

@@ -21,6 +21,7 @@ from reportgen.run.log import LOG, logging_to_stderr, say
 from reportgen.run.options import audit_settings, settings_from
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
+from reportgen.wording import in_language
 
 STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
 
@@ -32,7 +33,8 @@ def demo(flags: Flags) -> int:
 
     options, mistakes = options_given(flags)
     with TemporaryDirectory() as folder:
-        options = {**demo_options(Path(folder)), "out": ["demo.html", "demo.pdf"], **options}
+        with in_language(str(options.get("language")).lower()):
+            options = {**demo_options(Path(folder)), "out": ["demo.html", "demo.pdf"], **options}
         return _audit(audit_settings(options, mistakes))
 
 

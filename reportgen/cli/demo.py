@@ -8,6 +8,8 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from reportgen.wording import _
+
 
 def demo_options(folder: Path) -> dict[str, Any]:
     """Writes the table into `folder`, so that the demo takes the same path as a user's file."""
@@ -31,12 +33,12 @@ def demo_options(folder: Path) -> dict[str, Any]:
         "holdout": 0.5,
         "refits": 50,
         "require": ["recall >= 0.75", "accuracy >= 0.85"],
-        "cases": "tumours",
-        "events": "cancers",
-        "title": "Telling malignant from benign breast tumours",
-        "model_name": "Random forest of 40 trees",
-        "intended_use": "A demonstration of reportgen; not for clinical use.",
-        "data_source": "Wisconsin diagnostic breast cancer data (Wolberg, Street and Mangasarian, 1995).",
-        "known_limits": ["All samples come from one hospital."],
-        "sign_off": ["Model owner", "Independent reviewer"],
+        "cases": _("tumours"),
+        "events": _("cancers"),
+        "title": _("Telling malignant from benign breast tumours"),
+        "model_name": _("Random forest of 40 trees"),
+        "intended_use": _("A demonstration of reportgen; not for clinical use."),
+        "data_source": _("Wisconsin diagnostic breast cancer data (Wolberg, Street and Mangasarian, 1995)."),
+        "known_limits": [_("All samples come from one hospital.")],
+        "sign_off": [_("Model owner"), _("Independent reviewer")],
     }

@@ -34,7 +34,7 @@ def _tuned_threshold(result: Result) -> Iterator[Concern]:
         ),
         sentences(
             _("Choose the threshold on other {cases} than those of the audit."),
-            not is_sure and _("If it was, waive this."),
+            not is_sure and _("If it was chosen on other data, waive this."),
         ),
         _(
             "It maximises {name} here. Choosing it on each resample gives an optimism of: {gains}. "

@@ -38,7 +38,7 @@ _UNKNOWN = users_metric(len, "", "labels", None)
 
 def traits_of(info: MetricInfo) -> Definition:
     """For a user's own metric, a definition that claims nothing: the result holds all that is known of it."""
-    return _UNKNOWN if info.given else METRICS.get(info.name, _UNKNOWN)
+    return _UNKNOWN if info.given else METRICS.get(info.name) or SCIKIT_LEARNS.get(info.name, _UNKNOWN)
 
 
 SCIKIT_LEARNS = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from reportgen.metrics.confusion import RECALL
 from reportgen.render import (
     change_conclusions,
     choice_conclusions,
@@ -96,7 +97,7 @@ def _against_a_guess(result: Result) -> str | None:
 def question_of_calibration(result: Result) -> str:
     if result.ranges:
         return _("Do its ranges hold?")
-    return _("Is it right on average?") if result.residuals else _("Are the probabilities right?")
+    return _("Are the probabilities right?") if result.calibration else _("Is it right on average?")
 
 
 def calibration(result: Result) -> list[str]:
@@ -109,7 +110,7 @@ def calibration(result: Result) -> list[str]:
             "undecided": N_("These {cases} are too few to show that they hold the {promised:.0%} promised."),
         }.get(lookup.status(result, "undercovering-range"))
         return _said([told and _(told, promised=promised)])
-    if result.residuals:
+    if result.residuals and not result.calibration:
         told = {
             "passed": N_("Yes. Any lean to one side is too small to matter."),
             "undecided": N_("These {cases} are too few to rule out a lean to one side."),
@@ -138,6 +139,7 @@ def failures(result: Result, shown: Sequence[Finding]) -> list[str]:
             result.data.scored == "unlabelled"
             and "population-shift" not in codes
             and change_conclusions.drift(result),
+            _finds_nothing(result),
             not has_slice and _in_slices(result),
             *(group_conclusions.at_a_new_centre(result, one) for one in result.spreads[:1] if one.deviation),
             "group-disparity" not in codes and group_conclusions.fairness(result),
@@ -146,9 +148,15 @@ def failures(result: Result, shown: Sequence[Finding]) -> list[str]:
             output_conclusions.solved(result),
         ]
     )
-    if found or shown or result.data.scored == "unlabelled":
+    if found or shown or result.data.scored == "unlabelled" or result.slice_columns:
         return found
     return [_("This was not looked into: no groups of {cases} were named to compare (--by, --search).")]
+
+
+def _finds_nothing(result: Result) -> str | None:
+    recall = result.score(RECALL.name)
+    is_blind = recall is not None and recall.value == 0 and not has_idle_threshold(result)
+    return _("It flags none of the {events}.") if is_blind else None
 
 
 def _in_slices(result: Result) -> str | None:

@@ -1,4 +1,4 @@
-"""A chart as plain, hashable data, so that it is described without matplotlib and drawn only once."""
+"""A chart as plain, hashable data, so that it is drawn only once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -279,7 +279,9 @@ def reproducibility(result: Result) -> str:
 
 
 def review(result: Result) -> str | None:
-    details = result.review.model_dump(exclude={"title", "logo", "paper", "known_limits"})
+    details = result.review.model_dump(
+        include={"model_name", "model_version", "owner", "intended_use", "data_source", "sign_off"}
+    )
     if not any(details.values()):
         return None
     serious = sum(f.waived is None and f.severity != "note" for f in result.findings)

@@ -1,21 +1,14 @@
-"""Draws a chart as SVG. The only module that imports matplotlib, and itself imported late."""
+"""Draws a chart as SVG. Text stays text, so the reader's fonts draw it."""
 
 import base64
-import io
 import math
-import re
-import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, cast
 from unicodedata import east_asian_width
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
-from reportgen.render.chart import Axis, Bracket, Chart, Columns, Line, Note, Rule, extent
+from reportgen.render.chart import Axis, Bracket, Chart, Columns, Line, Note, Numbers, Rule, extent
 from reportgen.render.palette import GRID, INK, MUTED
 from reportgen.render.text import one_line
 from reportgen.result.base import Range
@@ -27,42 +20,46 @@ _TYPE = 7.2
 _LETTER = 0.6 * _TYPE
 _BOTTOM, _TOP, _ROW = 27, 16, 10
 
-_STYLE = {
-    # The user's own matplotlib style must not reach the report.
-    **{key: value for key, value in dict.items(matplotlib.rcParamsDefault) if not key.startswith("backend")},
-    "font.size": _TYPE,
-    "font.family": "DejaVu Sans",
-    "text.color": MUTED,
-    "text.parse_math": False,
-    "svg.fonttype": "none",
-    "svg.hashsalt": "reportgen",
-}
 _FONTS = "Inter, 'Segoe UI', 'Helvetica Neue', 'Liberation Sans', Arial, 'DejaVu Sans', "
 _FONTS += "'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
-_DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (4, 2)), "dotted": (0, (1.2, 1.8))}
+_DASHES = {"solid": "none", "dashed": "5 2.6", "dotted": "1 1.5"}
 
-_MARKERS: dict[str, Any] = {"crosses": {"marker": "x", "ms": 4, "mew": 1}, "dots": {"marker": "o", "ms": 2.2}}
 Ticks = list[tuple[float, str]]
+Point = tuple[float, float]
 
 
 @lru_cache(maxsize=256)
 def svg_uri(chart: Chart) -> str:
-    with matplotlib.rc_context(cast(Any, _STYLE)), warnings.catch_warnings():
-        # Text stays text, so the reader's fonts draw it: that matplotlib's font lacks a glyph is no matter.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        buffer = io.StringIO()
-        canvas: Any = FigureCanvasSVG(_figure(chart))
-        canvas.print_svg(buffer, metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
-    return "data:image/svg+xml;base64," + base64.b64encode(_compact(buffer.getvalue()).encode()).decode()
+    return "data:image/svg+xml;base64," + base64.b64encode(tostring(_figure(chart), "utf-8")).decode()
 
 
-def _figure(chart: Chart) -> Figure:
+@dataclass(frozen=True)
+class _Layer:
+    """Takes points from the bottom left."""
+
+    element: Element
+
+    def path(self, runs: Iterable[Iterable[Point]], colour: str, width: float, **style: str) -> None:
+        """Without a width it is filled."""
+        points = ([f"{x:.2f} {HEIGHT - y:.2f}" for x, y in run] for run in runs)
+        steps = "".join("M" + " ".join(run) for run in points if run)
+        paint = {"fill": "none", "stroke": colour, "stroke-width": str(width)} if width else {"fill": colour}
+        SubElement(
+            self.element, "path", paint | {name.replace("_", "-"): x for name, x in style.items()}, d=steps
+        )
+
+    def write(self, x: float, y: float, text: str, anchor: str, colour: str = MUTED) -> None:
+        place = {"x": f"{x:.1f}", "y": f"{HEIGHT - y + 0.35 * _TYPE:.1f}", "text-anchor": anchor}
+        SubElement(self.element, "text", place, fill=colour).text = one_line(text)
+
+
+def _figure(chart: Chart) -> Element:
     lines = [mark for mark in chart.marks if isinstance(mark, Line)]
     brackets = [mark for mark in chart.marks if isinstance(mark, Bracket)]
     x_limits, y_limits = _limits(chart)
     x_ticks, y_ticks = _ticks(chart.x, x_limits), _ticks(chart.y, y_limits)
 
-    # Margins come from counting letters: measuring text would draw the chart twice.
+    # Margins come from counting letters, since the font is the reader's.
     left = 5 + _LETTER * max(
         (len(text) for _, text in y_ticks + [(0, t[::2]) for _, t in x_ticks[:1]]), default=0
     )
@@ -74,13 +71,13 @@ def _figure(chart: Chart) -> Figure:
     right = 5 + _LETTER * max(map(_letters, side_labels), default=0)
     width, height = WIDTH - left - right, HEIGHT - _BOTTOM - _TOP - _ROW * len(brackets)
 
-    figure = Figure(figsize=(WIDTH / 72, HEIGHT / 72), frameon=False)
-    axes = figure.add_axes((left / WIDTH, _BOTTOM / HEIGHT, width / WIDTH, height / HEIGHT))
-    axes.set(xlim=x_limits, ylim=y_limits)
-    axes.set_axis_off()  # its ticks are three artists each, and slow both here and in the PDF
-
-    def write(x: float, y: float, text: str, align: str, colour: str = MUTED) -> None:
-        figure.text(x / WIDTH, (y - 0.35 * _TYPE) / HEIGHT, one_line(text), ha=align, color=colour)
+    size = {"width": f"{WIDTH}pt", "height": f"{HEIGHT}pt", "viewBox": f"0 0 {WIDTH} {HEIGHT}"}
+    svg = Element(
+        "svg", size | {"font-family": _FONTS, "font-size": str(_TYPE)}, xmlns="http://www.w3.org/2000/svg"
+    )
+    inside = f"M{left:.1f} {HEIGHT - _BOTTOM}h{width:.1f}v{-height}h{-width:.1f}z"
+    SubElement(SubElement(SubElement(svg, "defs"), "clipPath", id="plot"), "path", d=inside)
+    frame = _Layer(svg)
 
     def across(x: float) -> float:
         return left + width * (x - x_limits[0]) / (x_limits[1] - x_limits[0])
@@ -88,59 +85,63 @@ def _figure(chart: Chart) -> Figure:
     def up(y: float) -> float:
         return _BOTTOM + height * (y - y_limits[0]) / (y_limits[1] - y_limits[0])
 
-    def strokes(segments: list[tuple[float, float, float, float]], colour: str, weight: float) -> None:
-        xs = [x / WIDTH for x0, _, x1, _ in segments for x in (x0, x1, math.nan)]
-        ys = [y / HEIGHT for _, y0, _, y1 in segments for y in (y0, y1, math.nan)]
-        axes.plot(xs, ys, transform=figure.transFigure, color=colour, lw=weight, clip_on=False, zorder=0)
+    def placed(xs: Iterable[float], ys: Iterable[float]) -> list[Point]:
+        return [(across(x), up(y)) for x, y in zip(xs, ys, strict=True) if math.isfinite(x + y)]
 
-    strokes([(left, up(y), left + width, up(y)) for y, _ in y_ticks], GRID, 0.5)
-    stubs = [(across(x), _BOTTOM, across(x), _BOTTOM - 2.5) for x, _ in x_ticks]
-    strokes([(left, _BOTTOM, left + width, _BOTTOM), *stubs], MUTED, 0.5)
+    frame.path(([(left, up(y)), (left + width, up(y))] for y, _ in y_ticks), GRID, 0.5)
+    stubs = [[(across(x), _BOTTOM), (across(x), _BOTTOM - 2.5)] for x, _ in x_ticks]
+    frame.path([[(left, _BOTTOM), (left + width, _BOTTOM)], *stubs], MUTED, 0.5)
     for x, text in x_ticks:
-        write(across(x), _BOTTOM - 8.5, text, "center")
+        frame.write(across(x), _BOTTOM - 8.5, text, "middle")
     for y, text in y_ticks:
-        write(left - 4, up(y), text, "right")
-    write(left + width / 2, 6, chart.x.label, "center", INK)
-    write(0, HEIGHT - 5, chart.y.label, "left", INK)
+        frame.write(left - 4, up(y), text, "end")
+    frame.write(left + width / 2, 6, chart.x.label, "middle", INK)
+    frame.write(0, HEIGHT - 5, chart.y.label, "start", INK)
 
+    plot = _Layer(SubElement(svg, "g", {"clip-path": "url(#plot)"}))
     for mark in chart.marks:
         match mark:
             case Line():
-                _draw_line(axes, mark)
+                _draw_line(plot, mark, placed)
             case Columns():
-                heights = [*mark.counts, 0]
-                axes.fill_between(mark.edges, heights, step="post", color=mark.colour, alpha=0.45, lw=0)
+                tops = [0, *(count for count in mark.counts for _side in range(2)), 0]
+                outline = placed((edge for edge in mark.edges for _side in range(2)), tops)
+                plot.path([outline], mark.colour, 0, fill_opacity="0.45")
             case Rule():
-                axes.plot([mark.x] * 2, y_limits, color=INK, lw=0.7)
+                plot.path([placed([mark.x] * 2, y_limits)], INK, 0.7)
             case Note():
-                write(across(mark.x) + 3, up(mark.y) - 6, mark.text, "left")
+                frame.write(across(mark.x) + 3, up(mark.y) - 6, mark.text, "start")
     for row, bracket in enumerate(brackets):
         low, high, y = *map(across, bracket.ends), HEIGHT - _TOP - _ROW * row - 1
-        strokes([(low, y, high, y), (low, y - 2, low, y + 2), (high, y - 2, high, y + 2)], INK, 0.8)
-        write(high + 4, y, bracket.label, "left")
+        frame.path([[(low, y), (high, y)], *([(x, y - 2), (x, y + 2)] for x in (low, high))], INK, 0.8)
+        frame.write(high + 4, y, bracket.label, "start")
 
     labelled = sorted((line for line in lines if line.label and line.y), key=lambda line: line.y[-1])
     heights = spread([up(line.y[-1]) for line in labelled], _BOTTOM + 2, _BOTTOM + height)
     for line, y in zip(labelled, heights, strict=True):
-        write(left + width + 4, y, line.label, "left", line.colour)
-    return figure
+        frame.write(left + width + 4, y, line.label, "start", line.colour)
+    return svg
 
 
 def _letters(text: str) -> float:
     return sum(1.7 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-def _draw_line(axes: Axes, line: Line) -> None:
-    if line.dashes in _MARKERS:
-        axes.plot(line.x, line.y, **_MARKERS[line.dashes], color=line.colour, ls="")
-        return
-    if line.low and line.high and len(line.x) > 1:
-        axes.fill_between(line.x, line.low, line.high, color=line.colour, alpha=0.17, lw=0)
-    elif line.low and line.high:
-        axes.plot(line.x * 2, line.low + line.high, color=line.colour, alpha=0.3, lw=5)
-    weight = 0.8 if line.dashes == "dotted" else 1.3
-    dots = "o" if line.dots or len(line.x) == 1 else ""
-    axes.plot(line.x, line.y, color=line.colour, lw=weight, ls=_DASHES[line.dashes], marker=dots, ms=2.2)
+def _draw_line(plot: _Layer, line: Line, placed: Callable[[Numbers, Numbers], list[Point]]) -> None:
+    points = placed(line.x, line.y)
+    if line.low and line.high:
+        band = placed(line.x + line.x[::-1], line.low + line.high[::-1])
+        is_single = len(line.x) == 1
+        plot.path([band], line.colour, 5 * is_single, fill_opacity="0.17", stroke_opacity="0.3")
+    if line.dashes in _DASHES:
+        width = 0.8 if line.dashes == "dotted" else 1.3
+        plot.path(
+            [points], line.colour, width, stroke_dasharray=_DASHES[line.dashes], stroke_linejoin="round"
+        )
+    if line.dashes == "crosses":
+        plot.path(([(x - 2, y - up), (x + 2, y + up)] for x, y in points for up in (2, -2)), line.colour, 1)
+    elif line.dashes == "dots" or line.dots or len(points) == 1:
+        plot.path(([(x, y), (x + 0.05, y)] for x, y in points), line.colour, 3.2, stroke_linecap="round")
 
 
 def spread(heights: list[float], bottom: float, top: float, gap: float = 1.25 * _TYPE) -> list[float]:
@@ -184,22 +185,12 @@ def _ticks(axis: Axis, limits: Range) -> Ticks:
     if axis.ticks:
         return list(axis.ticks)
     for most in (6, 3):
-        values = MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.whole).tick_values(*limits)
-        decimals = -math.floor(math.log10(values[1] - values[0]) + 1e-6)
-        ticks = [(float(v), number(float(v), decimals)) for v in values if limits[0] <= v <= limits[1]]
+        least = max((limits[1] - limits[0]) / most, axis.whole)
+        unit = 10.0 ** math.floor(math.log10(least))
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= least * (1 - 1e-9))
+        decimals = -math.floor(math.log10(step) + 1e-6)
+        counts = range(math.ceil(limits[0] / step), math.floor(limits[1] / step) + 1)
+        ticks = [(count * step, number(count * step, decimals)) for count in counts]
         if sum(len(text) + 2 for _, text in ticks) <= 42:
             break
     return ticks
-
-
-def _compact(svg: str) -> str:
-    """Drops the prolog, indents and sub-pixel digits, and names the page's fonts once for all text."""
-    svg = svg[svg.index("<svg") :]
-
-    def tidy(tag: re.Match[str]) -> str:
-        text = re.sub(r"(\.\d\d)\d+", r"\1", re.sub(r"\s+", " ", tag[0]))
-        return re.sub(r""" transform="rotate\(-0 [^"]*"|font-family: 'DejaVu Sans';? ?""", "", text)
-
-    svg = re.sub(r"<[^>]*>", tidy, re.sub(r">\s+<", "><", svg))
-    svg = re.sub(r'<g id="text_\d+">(<text.*?</text>)</g>', r"\1", svg)
-    return svg.replace("<svg ", f'<svg font-family="{_FONTS}" ', 1)

@@ -27,6 +27,7 @@ from reportgen.render import (
 )
 from reportgen.render.chart import Chart
 from reportgen.render.chart_places import further_charts, main_chart
+from reportgen.render.drawing import svg_uri
 from reportgen.render.group_conclusions import at_a_new_centre
 from reportgen.render.palette import colour_number
 from reportgen.render.score_table import headlines
@@ -107,6 +108,7 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=markdown,
         auto_reload=False,
+        optimized=False,  # each template is used once, so folding constants costs more than it saves
         extensions=["jinja2.ext.do"],
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
@@ -164,8 +166,6 @@ def _sentences(*parts: Any) -> Markup:
 
 
 def _drawn(chart: Chart) -> Markup:
-    from reportgen.render.drawing import svg_uri  # a summary has no charts, and need not wait for matplotlib
-
     return Markup(svg_uri(chart))
 
 

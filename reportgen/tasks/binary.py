@@ -54,13 +54,13 @@ class Binary(ClassTask):
     def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
         message = (
             N_(
-                "The model's probabilities are too high: it expects {label} in {said} of rows, and it "
+                "The model's probabilities are too high: it expects {label} in {said} of {cases}, and it "
                 "happens in {seen}."
             )
             if said > seen
             else N_(
-                "The model's probabilities are too low: it expects {label} in {said} of rows, and it happens "
-                "in {seen}."
+                "The model's probabilities are too low: it expects {label} in {said} of {cases}, and it "
+                "happens in {seen}."
             )
         )
         return _(message, label=quoted(positive), said=percent(said), seen=percent(seen))

@@ -42,7 +42,7 @@ class Multiclass(ClassTask):
 
     def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
         return _(
-            "On average the model is {said} sure of its answer, but it is right in {seen} of rows.",
+            "On average the model is {said} sure of its answer, but it is right in {seen} of {cases}.",
             said=percent(said),
             seen=percent(seen),
         )

@@ -38,9 +38,9 @@ class Multilabel(Task):
     def subject(self, data: DataSummary, model: str | None) -> str:
         labels = n_("{n} label", "{n} labels", len(data.labels))
         if model is None:
-            return _("The model gives each row any number of {labels}.", labels=labels)
+            return _("The model gives each row any of {labels}.", labels=labels)
         return _(
-            "The model under review, {model}, gives each row any number of {labels}.",
+            "The model under review, {model}, gives each row any of {labels}.",
             model=quoted(model),
             labels=labels,
         )

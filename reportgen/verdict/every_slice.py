@@ -182,5 +182,5 @@ def _too_small(column: SliceColumn, lacking: Iterable[Unpredicted]) -> Judgement
             fewest=SMALLEST_GROUP,
         )
         + " "
-        + _("To leave small ones out, require it “in every slice of at least 100 {cases}”."),
+        + _("To leave small ones out, require it “in every slice of at least 100 rows”."),
     )

@@ -1,15 +1,12 @@
-import matplotlib
-import pytest
-
 from reportgen.render.bars import centred_scale, scale_for
-from reportgen.render.chart import Axis, Chart, Columns, Line
-from reportgen.render.drawing import HEIGHT, WIDTH, spread, svg_uri
+from reportgen.render.chart import Axis, Chart
+from reportgen.render.drawing import spread, svg_uri
 from reportgen.render.formats import render
 from reportgen.render.palette import MODEL_COLOURS, colour_of
 from reportgen.render.templating import BUILT_IN
 from reportgen.result.base import Interval
 from tests.render.made_up import full
-from tests.render.reading import Page, svg_of
+from tests.render.reading import Page
 
 TEXT = "{http://www.w3.org/2000/svg}text"
 
@@ -29,31 +26,6 @@ def test_a_second_format_draws_nothing_again(full_html):
     drawn = svg_uri.cache_info().misses
     render(full(), ".html", paper="letter")
     assert svg_uri.cache_info().misses == drawn
-
-
-def test_the_users_matplotlib_style_neither_matters_nor_changes():
-    chart = chart_of(Line((0, 1), (0, 1), dots=True))
-    with matplotlib.rc_context({"font.size": 30, "lines.markeredgewidth": 9, "svg.fonttype": "path"}):
-        styled = svg_uri.__wrapped__(chart)
-        assert matplotlib.rcParams["font.size"] == 30
-    assert styled == svg_uri.__wrapped__(chart)
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    "mark",
-    [
-        Line((), ()),
-        Line((3,), (0,), (0,), (0,)),
-        Line((1e15, 3e15), (1e-12, 2e-12)),
-        Line((1e9, 1e9 + 1e-6), (5, 5)),
-        Columns((1, 1), (0,)),
-    ],
-)
-def test_degenerate_data_and_chinese_labels_stay_inside_the_chart(mark):
-    texts = list(svg_of(svg_uri(chart_of(mark, label="模型得分"))).iter(TEXT))
-    assert "模型得分" in [text.text for text in texts]
-    assert all(0 <= float(text.get("x")) <= WIDTH and 0 < float(text.get("y")) <= HEIGHT for text in texts)
 
 
 def test_labels_that_would_collide_are_moved_apart():

@@ -17,7 +17,7 @@ from tests.render.reading import Page
 NEVER_TOGETHER = [
     ("clearly better than a guess", r"barely better|no better than|do not show that the model does better"),
     ("No fault was found", r"Warning|Critical"),
-    ("too small to matter. In all", r"probabilities are too (high|low)|face value"),
+    ("too small to matter. In all", r"model's probabilities are too (high|low)|face value"),
     ("by an amount that matters", r"does worse where"),
     ("Yes. Any lean", r"predictions are too (high|low)"),
     ("Nobody chose a threshold", r"at the default threshold|Recall Share"),

@@ -10,6 +10,7 @@ from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
 from reportgen.result.ensembles import OverlapMatrix
 from reportgen.result.performance import Confusion
+from reportgen.result.voice import in_voice_of
 from tests.render.made_up import finding, full, interval, small
 from tests.render.reading import Page, page_of
 
@@ -20,7 +21,8 @@ def test_only_the_sections_that_apply_are_present():
 
 
 def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_html):
-    page, sections = Page(full_html), sections_of(full())
+    with in_voice_of(full()):
+        page, sections = Page(full_html), sections_of(full())
     assert len(sections) == 26
     assert all(f"{section.title} {section.conclusion}" in page.text for section in sections)
     assert [link["href"] for link in page.all("a")] == [f"#{section.name}" for section in sections]

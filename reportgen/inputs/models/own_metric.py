@@ -4,7 +4,7 @@ import inspect
 import re
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -102,6 +102,8 @@ def own_metric(
                 f"A metric cannot be a {type(found).__name__}. Give a name, or a function of two arrays."
             )
         name = name_of(item) if isinstance(item, str) else custom.name_of(found)
+        if (same := _same_as(found)) and not same.lack(reviewed):
+            return replace(same, name=Metric(found, name, needs="labels").definition(label).name)
         found = Metric(found, name, needs=_needs(found, label or name, list(sample.values())))
     metric: Definition = found.definition(label)
     if metric.lack(reviewed):
@@ -117,10 +119,13 @@ def is_scorer(candidate: Any) -> bool:
 
 def _built_in(scorer: Any) -> Definition | None:
     """Ours has the better interval, and knows its range."""
-    function, better = scorer._score_func, "higher" if scorer._sign > 0 else "lower"
-    is_stock = str(getattr(function, "__module__", "")).startswith("sklearn.")
-    same = SCIKIT_LEARNS.get(custom.name_of(function)) if is_stock else None
+    same, better = _same_as(scorer._score_func), "higher" if scorer._sign > 0 else "lower"
     return same if same and same.better == better and scorer._kwargs in _DEFAULT_OPTIONS else None
+
+
+def _same_as(function: Callable[..., Any]) -> Definition | None:
+    is_stock = str(getattr(function, "__module__", "")).startswith("sklearn.")
+    return SCIKIT_LEARNS.get(custom.name_of(function)) if is_stock else None
 
 
 def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
