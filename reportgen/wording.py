@@ -2,7 +2,8 @@
 
 import gettext
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -10,6 +11,7 @@ from pathlib import Path
 
 CATALOGUES = Path(__file__).with_name("languages")
 LANGUAGES = ("en", *sorted(file.stem for file in CATALOGUES.glob("*.json")))
+_HAN = re.compile("[\u4e00-\u9fff]")
 _FULL_STOPS = ("。", "？", "！")
 
 _catalogue = ContextVar("catalogue", default=gettext.NullTranslations())  # noqa: B039 (it is never changed)
@@ -54,7 +56,7 @@ def pattern(one: str, many: str | None = None, n: float = 1) -> str:
     return catalogue.gettext(one) if many is None else catalogue.ngettext(one, many, round(n))
 
 
-def words_for(message: str) -> dict[str, str]:
+def _words_for(message: str) -> dict[str, str]:
     """What rows and the positive class are called, if the message names them."""
     if "ase" not in message and "vent" not in message:
         return {}
@@ -63,13 +65,29 @@ def words_for(message: str) -> dict[str, str]:
     return words | {"Cases": capital(words["cases"]), "Events": capital(words["events"])}
 
 
+def filled(text: str, values: Mapping[str, object], prepare: Callable[[str], str] = str) -> str:
+    """Chinese sets numbers and Latin names off by spaces, but not its own words."""
+    values = {**_words_for(text), **values}
+
+    def spaced(match: re.Match[str]) -> str:
+        value = str(values.get(match["name"], ""))
+        before, after = (
+            "" if _HAN.match(end) else space for end, space in ((value[:1], match[1]), (value[-1:], match[3]))
+        )
+        return f"{before}{{{match['name']}}}{after}"
+
+    return prepare(re.sub(r"( ?)\{(?P<name>\w+)\}( ?)", spaced, text) if _HAN.search(text) else text).format(
+        **values
+    )
+
+
 def _(message: str, /, **values: object) -> str:
-    return (text := pattern(message)).format_map(words_for(text) | values)
+    return filled(pattern(message), values)
 
 
 def n_(one: str, many: str, n: float, /, **values: object) -> str:
     """The form that fits `n`, which fills {n}."""
-    return (text := pattern(one, many, n)).format_map(words_for(text) | values | {"n": f"{n:,.0f}"})
+    return filled(pattern(one, many, n), values | {"n": f"{n:,.0f}"})
 
 
 def N_(message: str) -> str:

@@ -19,7 +19,7 @@ GAP_THAT_MATTERS = 0.05
 _TOLD = {
     "recall_gap": N_("Among {events}, {rate} are flagged where {group}, and {theirs} where {reference}."),
     "false_positive_gap": N_(
-        "Among those who are no true case, {rate} are wrongly flagged where {group}, and {theirs} where "
+        "Among those who are not {events}, {rate} are wrongly flagged where {group}, and {theirs} where "
         "{reference}."
     ),
     "precision_gap": N_(

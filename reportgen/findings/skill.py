@@ -129,7 +129,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
             "warning",
             result.reviewed,
             _(
-                "These {cases} do not show that the model does better than {description}.",
+                "These data do not show that the model does better than {description}.",
                 description=baseline.description,
             ),
             _("Audit it on more {cases} before relying on it."),

@@ -21,7 +21,8 @@ FAR_FEWER_FOUND = 0.5
 UNSEEN_IN_A_SEARCH = 2.0
 _MOST_NAMED = 3
 _ON_A_HARD_SLICE = N_(
-    "Quote that slice's own figure for its cases. To do better there, the model needs more information."
+    "For that group, quote its own figure and not the overall one. To do better there, the model needs more "
+    "information."
 )
 
 

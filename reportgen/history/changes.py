@@ -39,6 +39,7 @@ def with_changes(
                 "same_data": result.has_data_of(earlier.last),
                 "repeated": _is_repeat(result, earlier.last),
                 "repeats_older": _older_twin(result, earlier),
+                "had_dropped": any(finding.code == "performance-drop" for finding in last.findings),
                 "damaged": earlier.damaged,
                 "notes": _on_the_history(result, earlier, last) + _notes(result, last),
             }

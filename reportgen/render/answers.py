@@ -60,10 +60,15 @@ def _against_earlier_runs(result: Result) -> Iterator[str | None]:
     yield change_conclusions.change_of_version(result)
     if result.data.scored == "unlabelled":
         yield (
-            _("These figures are an estimate, not a measurement. They hold if only the {cases} have changed.")
+            _(
+                "These figures are an estimate, not a measurement: they assume that the model works as it "
+                "did before."
+            )
             if result.expected
             else change_conclusions.estimate(result)
         )
+        if result.since_last_run and result.since_last_run.had_dropped:
+            yield _("The last run that had outcomes showed a drop, which this estimate cannot see.")
     elif not lookup.fired(result, "performance-drop"):
         fixed, last = result.since_reference, result.since_last_run
         since = fixed if last is None or (fixed and fixed.is_reference) else last
@@ -91,7 +96,18 @@ def _against_a_guess(result: Result) -> str | None:
         (baseline.outcome, not (baseline.lead and baseline.lead.unreliable)),
         N_("By {label}, these data do not show that it beats a guess that ignores the input."),
     )
-    return _(message, label=lookup.label(result, baseline.metric))
+    told, own = _(message, label=lookup.label(result, baseline.metric)), result.score(baseline.metric)
+    is_inside = (
+        baseline.outcome != "indistinguishable"
+        and own
+        and own.ends
+        and own.ends[0] <= baseline.value <= own.ends[1]
+    )
+    return sentences(
+        told,
+        is_inside
+        and _("The interval holds the guess only because both rise and fall together from sample to sample."),
+    )
 
 
 def question_of_calibration(result: Result) -> str:
@@ -206,6 +222,6 @@ def next_steps(result: Result) -> list[str]:
             ),
             any(one.model == result.reviewed for one in result.remedies)
             and choice_conclusions.what_would_help(result, result.reviewed),
-            output_conclusions.close_call(result),
+            not is_beaten and output_conclusions.close_call(result),
         ]
     )

@@ -24,7 +24,7 @@ def best_model(result: Result) -> str | None:
     if len(result.ranking) == 2:
         told["other"] = quoted(result.ranking[1].model)
         if level:
-            return _("By {label}, these {cases} cannot tell {best} and {other} apart.", **told)
+            return _("By {label}, these data cannot tell {best} and {other} apart.", **told)
         return _("By {label}, {best} is clearly better than {other}.", **told)
     if not level:
         return _("By {label}, {best} is clearly the best of the {count} models.", **told)

@@ -60,7 +60,7 @@ def _figure(chart: Chart) -> Element:
     x_ticks, y_ticks = _ticks(chart.x, x_limits), _ticks(chart.y, y_limits)
 
     # Margins come from counting letters, since the font is the reader's.
-    left = 5 + _LETTER * max(
+    left = 8 + _LETTER * max(
         (len(text) for _, text in y_ticks + [(0, t[::2]) for _, t in x_ticks[:1]]), default=0
     )
     side_labels = (

@@ -123,8 +123,7 @@ def fairness(result: Result) -> str | None:
             "On these four measures, no group differs from the reference group by an amount that matters."
         )
     return _(
-        "No group differs clearly and widely from the reference group, but these {cases} cannot rule that "
-        "out."
+        "No group differs clearly and widely from the reference group, but these data cannot rule that out."
     )
 
 
@@ -133,12 +132,14 @@ def cheapest_cut_off(result: Result) -> str | None:
         return None
     cost = with_span(best.cost)
     if best.threshold is None:
-        told = _("At these costs it is cheapest to flag no row, at {cost} a row.", cost=cost)
+        told = _("At these costs it is cheapest to flag no row, at a cost of {cost} per {case}.", cost=cost)
     elif best.flags_all:
-        told = _("At these costs it is cheapest to flag every row, at {cost} a row.", cost=cost)
+        told = _(
+            "At these costs it is cheapest to flag every row, at a cost of {cost} per {case}.", cost=cost
+        )
     else:
         told = _(
-            "The cheapest threshold is about {threshold}, at {cost} a row.",
+            "The cheapest threshold is about {threshold}, at a cost of {cost} per {case}.",
             threshold=lookup.threshold(result, best.threshold),
             cost=cost,
         )
@@ -155,7 +156,7 @@ def trust_in_probabilities(result: Result) -> str:
     if lookup.fired(result, "miscalibrated"):
         return _("The probabilities should not be taken at face value.")
     if lookup.fired(result, "slice-miscalibrated"):
-        return _("The probabilities are not clearly off on the whole, but they are in some slices.")
+        return _("On the whole the probabilities are not clearly off, but in some groups they are wrong.")
     if lookup.passed(result, "miscalibrated"):
         return _("Any error in the probabilities is too small to matter.")
     if lookup.undecided(result, "miscalibrated"):

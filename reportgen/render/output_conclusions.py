@@ -24,10 +24,8 @@ def solved(result: Result) -> str | None:
     if len(result.models) == 1:
         return _("Of the {items:,} items, it solves {all:,} in every sample and {none:,} in none.", **told)
     if record.samples[1] > 1:
-        return _(
-            "Of the {items:,} items, no system ever solves {none:,}, and all always solve {all:,}.", **told
-        )
-    return _("Of the {items:,} items, no system solves {none:,}, and all solve {all:,}.", **told)
+        return _("Of the {items:,} items, {none:,} are never solved and {all:,} always, by all.", **told)
+    return _("Of the {items:,} items, {none:,} are solved by no system and {all:,} by all.", **told)
 
 
 def sources_of_noise(result: Result) -> str | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from reportgen.render import answers, lookup
 from reportgen.render.scope import scope
 from reportgen.render.score_table import Against, Headline, comparators, main_scores
+from reportgen.render.text import word
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Finding, Requirement
 from reportgen.wording import _, listed, n_, sentences
@@ -83,6 +84,9 @@ class PageOne:
     more_findings: list[Finding]
     tally: str
 
+    def tag(self, finding: Finding) -> str:
+        return tag_of(finding, self.findings)
+
     @property
     def sentences(self) -> list[str]:
         return [*self.quality.sentences, *self.calibration.sentences, *self.failures.sentences]
@@ -93,7 +97,10 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     requirements = sorted(result.requirements, key=lambda r: worst_first.index(r.verdict))[
         : room.requirements
     ]
-    findings = _main_findings(result)[: room.findings]
+    findings = sorted(
+        _main_findings(result)[: room.findings],
+        key=lambda one: (one.code not in _OF_THE_SCORES, one.code not in _OF_CALIBRATION),
+    )
     headlines = main_scores(result, requirements)[: room.metrics]
     tone, decision, verdict = _decision(result)
     others = [one for one in findings if one.code not in _OF_THE_SCORES | _OF_CALIBRATION]
@@ -138,6 +145,13 @@ def _main_findings(result: Result) -> list[Finding]:
     return chosen
 
 
+def tag_of(finding: Finding, shown: Sequence[Finding]) -> str:
+    """Among several it has a number, by which its advice is known."""
+    kind = word(finding.severity if finding.waived is None else "waived")
+    place = next(at for at, one in enumerate(shown, start=1) if one is finding)
+    return f"{kind} {place}" if len(shown) > 1 else kind
+
+
 def _standing(result: Result) -> list[Finding]:
     return [
         f
@@ -165,6 +179,8 @@ def _decision(result: Result) -> tuple[str, str, str]:
         return "fail", _("Not as it is."), count
     if standing:
         return "inconclusive", _("Only with care."), count
+    if any(one.model == result.reviewed and not one.could_be_best for one in result.ranking):
+        return "open", _("Another model does better."), _("No check found a fault in this one.")
     if result.data.scored == "unlabelled":
         return "open", _("Not known yet."), _("There are no outcomes to judge it by.")
     return (
@@ -178,11 +194,16 @@ def _actions(
     result: Result, findings: Sequence[Finding], requirements: Sequence[Requirement]
 ) -> Iterator[str]:
     own = answers.next_steps(result)
-    advice = [lookup.advice(result, one) for one in findings if one.waived is None]
     # The remedies were measured, so they stand for the general advice on bias and variance.
-    if any(one.model == result.reviewed for one in result.remedies):
-        measured = ("high-bias", "high-variance", "overfitting")
-        advice = [lookup.advice(result, f) for f in findings if f.waived is None and f.code not in measured]
+    has_remedies = any(one.model == result.reviewed for one in result.remedies)
+    measured = ("high-bias", "high-variance", "overfitting") if has_remedies else ()
+    advice = [
+        _("On {finding}: {advice}", finding=tag_of(one, findings), advice=lookup.advice(result, one))
+        if len(findings) > 1
+        else lookup.advice(result, one)
+        for one in findings
+        if one.waived is None and one.code not in measured
+    ]
     if any(one.verdict == "fail" for one in requirements):
         yield _("Do not approve it while a requirement fails.")
     yield from (*advice, *own)
@@ -237,7 +258,7 @@ def check_tally(result: Result) -> str:
         "passed": _("{n} passed", n=n["passed"]),
         "fired": _("{n} led to a finding", n=n["fired"]),
         "explained": _("{n} pointed to the same cause", n=n["explained"]),
-        "undecided": _("{n} could not be settled by these {cases}", n=n["undecided"]),
+        "undecided": _("{n} could not be settled by these data", n=n["undecided"]),
         "skipped": _("{n} could not run", n=n["skipped"]),
     }
     parts = listed(text for status, text in told.items() if n[status])

@@ -89,7 +89,7 @@ def calibration_charts(result: Result, calibration: Calibration) -> Iterator[Cha
         _("Calibration"),
         sentences(
             _("Above the dotted line the probabilities are too low, and below it too high."),
-            _("Each dot is a group of {cases}, and the band is pointwise."),
+            _("Each dot is a group of {cases}, and the band is its interval."),
             scale.is_log and _("Both axes are logarithmic."),
         ),
         _(

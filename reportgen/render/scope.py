@@ -101,9 +101,7 @@ def _threshold(result: Result) -> str | None:
         return None
     if result.threshold is None:
         has_both = result.thresholds and result.classification and result.classification.confusion
-        return (
-            _("It flags {cases} by its own labels, not by a threshold that was given.") if has_both else None
-        )
+        return _("Its decisions are its own predicted labels; no threshold was given.") if has_both else None
     cut = lookup.threshold(result, result.threshold)
     if "threshold" in result.provenance.settings:
         return _("It flags {cases} at a threshold of {cut}.", cut=cut)

@@ -211,8 +211,8 @@ def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, 
     for label, interval in labelled:
         texts = [interval]
         if isinstance(interval, Interval):
-            doubt = (
-                interval.unreliable and f"†\N{NO-BREAK SPACE}Unreliable: {lower_first(interval.unreliable)}"
+            doubt = interval.unreliable and "†\N{NO-BREAK SPACE}" + _(
+                "Unreliable: {reason}", reason=lower_first(interval.unreliable)
             )
             reason = lower_first(interval.reason or "")
             texts = [

@@ -147,9 +147,8 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
 
 def _filled(message: str, values: dict[str, object]) -> str:
     """A macro's output is already escaped, and then so is all the rest."""
-    values = wording.words_for(message) | values
     is_markup = any(isinstance(value, Markup) for value in values.values())
-    return (escape(message) if is_markup else message).format(**values)
+    return wording.filled(message, values, escape if is_markup else str)
 
 
 def _message(message: str, /, **values: object) -> str:

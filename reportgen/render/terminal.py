@@ -36,8 +36,14 @@ def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
     width = max((len(one_line(row.info.label)) for row in page.headlines), default=0)
     scores = [_score_line(row, width, page.against) for row in page.headlines]
     heading = _("(with {level} intervals)", level=level(result.provenance.confidence))
-    yield [sentences(page.quality.question, scores and heading), *scores, *_answer(result, page.quality)]
-    yield from ([one.question, *_answer(result, one)] for one in (page.calibration, page.failures) if one)
+    yield [
+        sentences(page.quality.question, scores and heading),
+        *scores,
+        *_answer(result, page, page.quality),
+    ]
+    yield from (
+        [one.question, *_answer(result, page, one)] for one in (page.calibration, page.failures) if one
+    )
     yield [_("What should be done?"), *(_wrapped(f"- {text}", 2, 4) for text in page.actions)]
     more = page.more_findings and n_(
         "{n} more finding is in the full report: {codes}.",
@@ -52,11 +58,12 @@ def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
     yield [_wrapped(sentences(more, page.tally)), *undecided]
 
 
-def _answer(result: Result, answer: Answer) -> Iterator[str]:
+def _answer(result: Result, page: PageOne, answer: Answer) -> Iterator[str]:
     for finding in answer.findings:
-        tag = word(finding.severity if finding.waived is None else "waived")
         reason = finding.waived and _("Reason: {waived}", waived=finding.waived)
-        yield _wrapped(sentences(f"{tag} [{finding.code}] {message(result, finding)}", reason), 2, 4)
+        yield _wrapped(
+            sentences(f"{page.tag(finding)} [{finding.code}] {message(result, finding)}", reason), 2, 4
+        )
     yield from (_wrapped(text, 2, 4) for text in answer.sentences)
 
 

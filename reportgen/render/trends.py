@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -52,6 +52,12 @@ class Run:
         return self.result.calibration.overall if self.result.calibration else None
 
     @property
+    def is_sudden(self) -> bool:
+        """It is clearly worse than the run just before it."""
+        since = self.result.since_last_run
+        return since is not None and any(change.outcome == "worse" for change in since.changes)
+
+    @property
     def has_dropped(self) -> bool:
         return any(finding.code == "performance-drop" for finding in self.result.findings)
 
@@ -93,7 +99,12 @@ class Trends:
         runs, began = [run for run in self.charted if run.score], []
         for place, run in enumerate(runs):
             if run.has_dropped and not (place and runs[place - 1].has_dropped):
-                while place and runs[place - 1].is_sliding and runs[place - 1].result.is_like(run.result):
+                while (
+                    not run.is_sudden
+                    and place
+                    and runs[place - 1].is_sliding
+                    and runs[place - 1].result.is_like(run.result)
+                ):
                     place -= 1
                 began += [runs[place]] * (runs[place] not in began)
         return began
@@ -144,7 +155,7 @@ class Trends:
             open_ and _("{open:,} ended inconclusive", open=open_),
         )
         counts, runs = listed(part for part in parts if part), n_("{n} run", "{n} runs", len(self.runs))
-        date = day(self.runs[0].result.provenance.created)
+        date = self.runs[0].result.review.period or day(self.runs[0].result.provenance.created)
         return (
             _("{runs} since {date}: {counts}.", runs=runs, date=date, counts=counts)
             if counts
@@ -152,6 +163,11 @@ class Trends:
         )
 
     def charts(self) -> Iterator[Chart]:
+        """The marks are explained under the first."""
+        for place, chart in enumerate(self._charts()):
+            yield replace(chart, caption="") if place else chart
+
+    def _charts(self) -> Iterator[Chart]:
         runs, threshold = self.charted, self.latest.threshold
         for info in self.latest.metrics[:_MOST_METRICS]:
             uses_threshold = info.given == "labels" or (not info.given and traits_of(info).needs == "labels")

@@ -116,6 +116,8 @@ class SinceLastRun(Record):
     """The period or date of a run before that one, which had this input and these figures."""
     repeated: bool = False
     """So are the figures. The comparison is then with the run before the repeats, if there is one."""
+    had_dropped: bool = False
+    """That run had the finding `performance-drop`."""
     is_paired: bool = False
     """Both scored the same cases."""
     damaged: list[str] = []

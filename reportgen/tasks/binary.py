@@ -20,7 +20,7 @@ class Binary(ClassTask):
     supporting_metrics = ("recall", "precision", "accuracy", "average_precision")
     bias_metric = OE_RATIO
     kind = N_("binary")
-    output = N_("Score"), N_("Scores")
+    output = N_("Model score"), N_("Model scores")
     outcomes = N_("other rows"), N_("{events}")
     reliability_axes = N_("Stated probability"), N_("Observed share of {events}")
 

@@ -227,7 +227,7 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
         if settles(check):
             return description, Judgement("pass", check.reason or "")
         return description, Judgement(
-            "inconclusive", sentences(_("These {cases} cannot rule it out."), check.reason)
+            "inconclusive", sentences(_("These data cannot rule it out."), check.reason)
         )
     if code in HISTORY_CODES and not (check or result.since_last_run or result.since_reference):
         return description, Judgement("pass", _("There is no earlier run to compare with."))

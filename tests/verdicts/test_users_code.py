@@ -1,5 +1,6 @@
 """A user's metric gets what it expects, and no code of theirs can make a run look finished."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +39,15 @@ def in_arithmetic(y, p):
     ],
 )
 def test_a_function_gets_what_it_expects(function, given):
-    result = audit(truth=TRUTH, score=SCORE, metric={"own": function}, resamples=20)
+    result = audit(truth=TRUTH, score=SCORE, metric={"own": partial(function)}, resamples=20)
     assert result.headline.given == given
     assert result.estimate("own").value == function(TRUTH, LABELS if given == "labels" else SCORE)
+
+
+@pytest.mark.parametrize(("function", "ours"), [(roc_auc_score, "roc_auc"), (cohen_kappa_score, "kappa")])
+def test_a_known_function_keeps_its_name_and_gets_our_interval(function, ours):
+    result = audit(truth=TRUTH, score=SCORE, metric=[function, ours])
+    assert result.estimate(function.__name__).ends == result.estimate(ours).ends
 
 
 def test_a_rival_with_scores_gets_labels_too():

@@ -23,6 +23,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.custom import Custom, leniently
+from reportgen.stats.resampling.statistic import Statistic
 from reportgen.tasks import task_of
 
 MOST_CLASSES = 30
@@ -131,7 +132,7 @@ class Implied:
                 values = (
                     statistic.on_counts(weights.round())
                     if isinstance(statistic, Custom)
-                    else statistic.exact(weights)
+                    else _under(statistic, weights)
                 )
         except InputError:
             return None
@@ -157,6 +158,16 @@ class Implied:
         return Interval(
             value=value, low=moved.low, high=moved.high, method="implied", unreliable=before.unreliable
         )
+
+
+def _under(statistic: Statistic, weights: Floats) -> Floats:
+    """The table is small and the draws are many, so one product of matrices beats a sum for each."""
+    if statistic.is_linearised:
+        return statistic.exact(weights)
+    every = np.arange(statistic.rows)
+    return statistic.combine(
+        weights @ np.hstack([t.by_group(None, every, len(every)) for t in statistic.tallies])
+    )
 
 
 def implied_by(
