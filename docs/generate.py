@@ -1,9 +1,13 @@
 """Write the pages that are made from the code: python docs/generate.py"""
 
+import inspect
 import json
+import re
 from itertools import groupby
 from pathlib import Path
+from textwrap import fill
 
+import reportgen
 from reportgen.cli.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.findings.review import ALL_RULES
 from reportgen.metrics.catalogue import METRICS
@@ -75,6 +79,12 @@ METRICS_NOTES = """
 """
 
 
+API_INTRODUCTION = """# API
+
+These are the public names of `reportgen`. [Python](python.md) shows them in use.
+"""
+
+
 def options_page() -> str:
     lines = [NOTICE, OPTIONS_INTRODUCTION]
     for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
@@ -121,6 +131,60 @@ def metrics_page() -> str:
     return "\n".join([*lines, METRICS_NOTES])
 
 
+def api_page() -> str:
+    lines = [NOTICE, API_INTRODUCTION]
+    functions_first = sorted(reportgen.__all__, key=lambda name: (name.endswith("Error"), name[0].isupper()))
+    for name in functions_first:
+        lines += [f"## `reportgen.{name}`\n", *_described(name, getattr(reportgen, name))]
+    return "\n".join(lines)
+
+
+def _described(name: str, thing) -> list[str]:
+    text = _markdown(inspect.getdoc(thing))
+    if inspect.isclass(thing) and issubclass(thing, Exception):
+        return [text, f"It is a subclass of `{thing.__base__.__name__}`.\n"]
+    if hasattr(thing, "model_fields"):
+        return [text, _fields(thing)]
+    if thing is not reportgen.Report:
+        return [_signature(name, thing), text]
+    # Only `audit` and `load` make a report, so its methods are shown in place of its constructor.
+    lines = [text]
+    for member, method in vars(thing).items():
+        if inspect.isfunction(method) and not member.startswith("_"):
+            lines += [f"### `{name}.{member}`\n", *_described(member, method)]
+    return lines
+
+
+def _signature(name: str, function) -> str:
+    """As in the source, without types. For `audit` that keeps `**options` in place of every keyword."""
+    if "__signature__" in vars(function):
+        function = type(function)(function.__code__, {}, argdefs=function.__defaults__)
+    parameters = inspect.signature(function).parameters.values()
+    bare = inspect.Signature([one.replace(annotation=one.empty) for one in parameters if one.name != "self"])
+    return f"```python\n{fill(f'{name}{bare}', 100, subsequent_indent=' ' * (len(name) + 1))}\n```\n"
+
+
+def _fields(record) -> str:
+    notes = dict(re.findall(r'^    (\w+): .*\n    """(.*)"""', inspect.getsource(record), re.MULTILINE))
+    names = (f"- `{name}`" + (f": {notes[name]}" if name in notes else "") for name in record.model_fields)
+    return "\n".join(["Its fields are:\n", *names, ""])
+
+
+def _markdown(docstring: str) -> str:
+    """From NumPy's style of docstring."""
+    docstring = re.sub(r"docs/([\w-]+\.md)", r"[\1](\1)", docstring)
+    summary, *sections = re.split(r"^(\w+)\n-{3,}\n", docstring, flags=re.MULTILINE)
+    parts = [summary.strip()]
+    for title, body in zip(sections[::2], map(str.strip, sections[1::2]), strict=True):
+        if title == "Examples":
+            body = f"```pycon\n{body}\n```"
+        elif title != "Notes":
+            entries = re.findall(r"^(\S.*)\n((?: +.*\n?)+)", body, re.MULTILINE)
+            body = "\n".join(f"- `{names}`: {' '.join(text.split())}" for names, text in entries)
+        parts += [f"**{title}**", body]
+    return "\n\n".join(parts) + "\n"
+
+
 def schema() -> str:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return json.dumps(dialect | Result.model_json_schema(), indent=1, ensure_ascii=False) + "\n"
@@ -130,6 +194,7 @@ PAGES = {
     "options.md": options_page,
     "findings.md": findings_page,
     "metrics.md": metrics_page,
+    "api.md": api_page,
     "result.schema.json": schema,
 }
 

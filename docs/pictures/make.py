@@ -1,0 +1,55 @@
+"""Make the manual's pictures from real reports: python docs/pictures/make.py
+
+It needs Pango, and `pdftoppm` from Poppler. The tutorial's pictures come from the commands on its page.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image, ImageOps
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+MOST_BYTES = 120_000
+MARGIN = 24
+FIRST_OF_MAY_2026 = "1777615200"
+
+# The picture, the PDF, and the share of its first page to keep, from the top.
+PICTURES = (
+    ("page-one.png", "demo.pdf", 0.95),
+    ("tutorial-page-one.png", "audit.pdf", 0.95),
+    ("tutorial-history.png", "history.pdf", 0.435),
+)
+
+
+def write_reports(folder: Path) -> None:
+    tutorial = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
+    (folder / "examples").symlink_to(ROOT / "examples")
+    (folder / "audit.toml").write_text(re.findall(r"```toml\n(.*?)```", tutorial, re.DOTALL)[0])
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "SOURCE_DATE_EPOCH": FIRST_OF_MAY_2026}
+    for commands in ["reportgen demo --quiet", *re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)]:
+        status = subprocess.run(commands, shell=True, cwd=folder, env=environment).returncode
+        if status not in (0, 3, 4):
+            sys.exit(f"This ended with status {status}: {commands}")
+
+
+def photograph(pdf: Path, share: float, picture: Path) -> None:
+    subprocess.run(["pdftoppm", "-r", "130", "-png", "-singlefile", pdf, pdf.with_suffix("")], check=True)
+    with Image.open(pdf.with_suffix(".png")) as page:
+        top = page.convert("RGB").crop((0, 0, page.width, round(page.height * share)))
+    cropped = ImageOps.expand(top.crop(ImageOps.invert(top).getbbox()), MARGIN, "white")
+    cropped.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(picture, optimize=True)
+    if picture.stat().st_size > MOST_BYTES:
+        sys.exit(f"{picture.name} is larger than {MOST_BYTES:,} bytes.")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as temporary:
+        write_reports(Path(temporary))
+        for name, source, kept in PICTURES:
+            photograph(Path(temporary, source), kept, HERE / name)
