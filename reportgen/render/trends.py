@@ -135,6 +135,7 @@ class Trends:
             if latest.data.scored == "unlabelled"
             else _("The latest run, of {date}, has no score.", date=date),
             change and change.outcome and against[change.outcome],
+            latest.verdict and _("Its verdict is “{verdict}”.", verdict=word(latest.verdict)),
             self.drops_began
             and any(run.has_dropped for run in self.charted[-1:])
             and _(
@@ -142,7 +143,6 @@ class Trends:
                 when=self.drops_began[-1].result.review.period
                 or day(self.drops_began[-1].result.provenance.created),
             ),
-            latest.verdict and _("Its verdict is “{verdict}”.", verdict=word(latest.verdict)),
         )
 
     @property

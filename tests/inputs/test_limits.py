@@ -33,3 +33,15 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(write):
     assert "more than 20,000,000 rows" in too_long
     assert "more than 1 GiB" in too_large
     assert (rows, heavy_imports) == ("2", "[]")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+def test_a_wide_table_is_read_under_a_memory_cap(write):
+    header, row = ",".join(["y", *(f"x{i}" for i in range(3000))]), ",".join(["0.12345"] * 3000)
+    wide = write("\n".join([header, *(f"{i % 2},{row}" for i in range(200))]), "wide.csv")
+    script = READ[: READ.index("for path")] + (
+        "from reportgen.inputs.readers.sources import read_table\n"
+        "from reportgen.inputs.readers.table import Wanted\n"
+        "print(len(read_table(sys.argv[1], Wanted(frozenset('y'), everything=True), Settings()).cells))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, wide], text=True).strip() == "3001"

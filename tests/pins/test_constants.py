@@ -9,6 +9,8 @@ from unittest import mock
 from tests.pins.pinned import INTERVALS, has_moved
 
 ROOT = Path(__file__).parents[2]
+ORDER = list(INTERVALS)
+"""The pins that moved last come first, since one pin holds many constants."""
 
 
 def constants():
@@ -31,7 +33,8 @@ def is_noticed(name, value):
         for patch in patches:
             patch.start()
         try:
-            if any(map(has_moved, INTERVALS)):
+            if moved := next(filter(has_moved, ORDER), None):
+                ORDER.insert(0, ORDER.pop(ORDER.index(moved)))
                 return True
         finally:
             mock.patch.stopall()

@@ -36,6 +36,7 @@ from reportgen.inputs.readers.table import (
     no_rows,
 )
 
+_MANY_COLUMNS = 100
 _SEPARATORS = ",\t;| "
 _LONGEST_LINE = 2**24
 _QUOTED = re.compile(r'"[^"]*"')
@@ -155,22 +156,27 @@ def _read_regular(file: TextFile, layout: _Layout, positions: list[int], lines: 
         return None
     names = [str(i) for i in range(layout.first_width)]
     kept = [names[i] for i in positions] + names[width:]
+    # For each column of plain text Arrow reserves a whole block, which in a wide table is gigabytes.
+    is_wide, text = len(kept) > _MANY_COLUMNS, pa.large_string()
     try:
         with pa.OSFile(str(file.path)) as source:
             read = pyarrow.csv.read_csv(
                 source,
                 pyarrow.csv.ReadOptions(
-                    column_names=names, skip_rows=layout.header_line, encoding=file.encoding or "utf8"
+                    column_names=names,
+                    skip_rows=layout.header_line,
+                    encoding=file.encoding or "utf8",
+                    block_size=1 << (24 if is_wide else 20),
                 ),
                 pyarrow.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(
                     include_columns=kept,
-                    column_types=dict.fromkeys(kept, pa.large_string()),
+                    column_types=dict.fromkeys(kept, pa.dictionary(pa.int32(), text) if is_wide else text),
                     null_values=["NA"] if layout.bare_na_is_gap else [],
                     strings_can_be_null=True,
                     quoted_strings_can_be_null=False,
                 ),
-            )
+            ).cast(pa.schema(dict.fromkeys(kept, text)))
     except (pa.ArrowInvalid, UnicodeError):
         return None
     cells = {int(name): read[name].slice(0, rows).to_pandas() for name in kept}

@@ -162,7 +162,15 @@ class Table:
         return column if column.name else replace(column, name=unnamed(position))
 
     def column_at(self, position: int) -> Column:
-        return Column(tidy(self.header[position]), self.cells[position], self.place, self.spelling)
+        return self._columns[position]
+
+    @cached_property
+    def _columns(self) -> dict[int, Column]:
+        """The same objects each time, so that each is parsed once."""
+        return {
+            i: Column(tidy(self.header[i]), cells, self.place, self.spelling)
+            for i, cells in self.cells.items()
+        }
 
     def needed(self, wanted: Wanted) -> list[Column]:
         """Without the columns that were read only to look for groups: they must not change the reading."""

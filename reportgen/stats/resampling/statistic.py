@@ -31,6 +31,14 @@ class Tally:
         return self.values * weight
 
     def total(self, weight: Floats | None, rows: int) -> Floats:
+        return self._plain_total if weight is None and self.cells is not None else self._total(weight, rows)
+
+    @cached_property
+    def _plain_total(self) -> Floats:
+        """Several metrics share the tallies of a confusion matrix."""
+        return self._total(None, 0)
+
+    def _total(self, weight: Floats | None, rows: int) -> Floats:
         amounts = self.weighted(weight)
         if self.cells is None:
             return np.array([rows if amounts is None else amounts.sum()], dtype=float)
