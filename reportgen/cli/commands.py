@@ -14,6 +14,7 @@ from reportgen.history.stored import read_result
 from reportgen.output.places import Protected, check_outputs
 from reportgen.output.writing import write_whole
 from reportgen.render.formats import render_history
+from reportgen.render.lookup import explanation
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
 from reportgen.run.config import read_config
@@ -70,7 +71,7 @@ def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
 def _alarm(result: Result) -> str:
     unmet = [r for r in result.requirements if r.verdict != "pass"]
     grave = [f for f in result.findings if f.severity != "note" and not f.waived]
-    lines = [f"{r.verdict.upper()}: {r.description}. {r.explanation}" for r in unmet]
+    lines = [f"{r.verdict.upper()}: {r.description}. {explanation(r)}" for r in unmet]
     return "\n".join(lines + [f"{f.severity} [{f.code}] {f.message}" for f in grave])
 
 

@@ -176,7 +176,7 @@ def _limits(chart: Chart) -> tuple[Range, Range]:
 
 
 def _padded(limits: Range, share: float) -> Range:
-    low, high = limits
+    low, high = sorted(limits)
     margin = share * (high - low) if high - low > 1e-9 * abs(high) else 0.1 * abs(high) or 0.5
     return low - margin, high + margin
 

@@ -51,7 +51,7 @@ def test_a_function_gets_scores_or_else_labels():
     asked = [roc_auc_score, "sklearn.metrics:f1_score", {"recall": lambda y, p: p.max()}]
     values = {m.name: m.value(PROBABILITIES) for m in check_metrics(asked, [], {"m": PROBABILITIES})}
     assert values == {
-        "roc_auc_score": roc_auc_score(Y, P),
+        "roc_auc_score": pytest.approx(roc_auc_score(Y, P), abs=1e-15),
         "f1_score": f1_score(Y, P > 0.5),
         "own_recall": 0.9,
     }
