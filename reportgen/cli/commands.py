@@ -17,6 +17,7 @@ from reportgen.render.formats import render_history
 from reportgen.render.lookup import explanation
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
+from reportgen.result.voice import in_voice_of
 from reportgen.run.config import read_config
 from reportgen.run.log import LOG, logging_to_stderr, say
 from reportgen.run.options import audit_settings, settings_from
@@ -63,7 +64,8 @@ def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
         if not settings.quiet:
             say(terminal_summary(result), sys.stdout)
         elif STATUS_OF_VERDICT[result.verdict]:  # cron sends mail only when there is output
-            say(_alarm(result), sys.stderr)
+            with in_voice_of(result):
+                say(_alarm(result), sys.stderr)
         _conclude(finished.written, finished.problems)
     return STATUS_OF_VERDICT[result.verdict]
 

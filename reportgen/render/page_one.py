@@ -12,6 +12,7 @@ from reportgen.render.scope import scope
 from reportgen.render.score_table import Against, Headline, comparators, main_scores
 from reportgen.render.text import word
 from reportgen.result.audit import Result
+from reportgen.result.choice import Ranked
 from reportgen.result.verdicts import Finding, Requirement
 from reportgen.wording import _, listed, n_, sentences
 
@@ -21,6 +22,7 @@ _OF_THE_SCORES = {
     *("rows-dropped", "dependent-rows", "pending-labels", "undeclared-folds", "tuned-threshold"),
     *("train-test-overlap", "leaking-feature"),
 }
+_LEADERS = 5
 _SELDOM_NEWS = {"class-imbalance", "correlated-errors"}
 _OF_CALIBRATION = {"miscalibrated", "certain-miss", "systematic-error", "undercovering-range"}
 
@@ -76,6 +78,8 @@ class PageOne:
     more_requirements: int
     headlines: list[Headline]
     against: list[Against]
+    leaders: dict[int, Ranked]
+    """Of three models or more: the first few and the one under review, by their places."""
     quality: Answer
     calibration: Answer
     failures: Answer
@@ -116,6 +120,13 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         more_requirements=len(result.requirements) - len(requirements),
         headlines=headlines,
         against=comparators(result, headlines),
+        leaders={
+            place: one
+            for place, one in enumerate(
+                result.ranking if len(result.ranking) > 2 and room.chart else [], start=1
+            )
+            if place <= _LEADERS or one.model == result.reviewed
+        },
         quality=Answer(
             _("How good is it?"),
             [one for one in findings if one.code in _OF_THE_SCORES],

@@ -45,7 +45,7 @@ _APPENDIX: Listed = (
     (N_("All checks"), conclusions.checks),
     (N_("Data"), conclusions.data),
     (N_("More charts"), conclusions.more_charts),
-    (N_("Every metric against each rival"), conclusions.comparison_details),
+    (N_("Rivals in detail"), conclusions.comparison_details),
     (N_("Every metric by slice"), conclusions.slice_details),
     (N_("Folds"), choice_conclusions.folds),
     (N_("Refits"), conclusions.refits),

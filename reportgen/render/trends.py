@@ -137,7 +137,7 @@ class Trends:
             change and change.outcome and against[change.outcome],
             latest.verdict and _("Its verdict is “{verdict}”.", verdict=word(latest.verdict)),
             self.drops_began
-            and any(run.has_dropped for run in self.charted[-1:])
+            and [run for run in self.charted if run.score][-1].has_dropped
             and _(
                 "A drop began about {when}.",
                 when=self.drops_began[-1].result.review.period
