@@ -70,6 +70,7 @@ def labels(result: Result) -> str | None:
         return None
     measured = [one for one in result.per_label if one.n >= SMALLEST_GROUP and one.f1.value is not None]
     never = sum(one.recall.value == 0 for one in result.per_label)
+    unknown = [quoted(one.label) for one in result.per_label if not one.n and one.f1.value is not None]
     if not measured:
         return _("No label has {fewest} {cases}, so little can be said of any one.", fewest=SMALLEST_GROUP)
     worst = measured[0]
@@ -81,6 +82,11 @@ def labels(result: Result) -> str | None:
             label=quoted(worst.label),
             recall=percent(worst.recall.value or 0),
             f1=with_span(worst.f1),
+        ),
+        unknown
+        and _(
+            "It also gives labels that no truth has, which lower the macro F1: {labels}.",
+            labels=listed(unknown, 3),
         ),
         never and n_("{n} label is never found.", "{n} labels are never found.", never),
     )

@@ -120,3 +120,16 @@ def test_shortened_names_are_matched_too():
     truth = pd.DataFrame(HAS, columns=["action", "drama", "documentary", "romance"])
     given = pd.DataFrame(GIVEN, columns=["p_acti", "p_dram", "p_docu", "p_roma"]).sort_index(axis=1)
     assert values(reportgen.audit(truth=truth, pred=given)) == pytest.approx(expected())
+
+
+@pytest.mark.parametrize(
+    ("stray", "words"), [("dog.", "look like one"), ("ｄｏｇ", "look like one"), ("eel", None)]
+)
+def test_a_stray_label_is_refused_or_named(stray, words):
+    truth, said = ([LABELS[row].tolist() for row in side] for side in (HAS, GIVEN))
+    table = pd.DataFrame({"tags": truth, "said": [[stray], *said[1:]]})
+    if words is None:
+        assert "macro F1: “eel”" in " ".join(str(reportgen.audit(table, "tags", pred="said")).split())
+        return
+    with pytest.raises(reportgen.InputError, match=words):
+        reportgen.audit(table, "tags", pred="said")

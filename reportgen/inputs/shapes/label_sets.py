@@ -214,6 +214,10 @@ def as_label_sets(
                     f"Column {quote(columns[0].name)} has none of the labels {listing(labels)}. For "
                     "indicators, give all of a model's columns at once: --pred COL,COL."
                 )
+            if columns[0].gaps().all():
+                raise InputError(
+                    f"Column {quote(columns[0].name)} is empty. Check that the right one is named."
+                )
             pred = _as_column(columns[0], codes, lists)
         models[model] = replace(models.get(model, Outputs(model)), pred=pred)
     return replace(sets, name=name), list(models.values()), tuple(labels)
