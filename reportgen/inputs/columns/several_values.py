@@ -1,7 +1,6 @@
 """Predictions of the tasks that have several values a row, from the columns that `shapes` has prepared."""
 
 import json
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -66,7 +65,6 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
             f"The labels {listing(labels[len(hints.form) :])} are not among the truth's or those of "
             "--classes. Correct them, or list all the labels there."
         )
-    _refuse_misspellings(labels)
     places = dict(zip(used, find_labels(used, labels), strict=True))
 
     def marks_of(column: Column) -> Bools:
@@ -95,15 +93,6 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
         parts = {"has": has, "given": given}
         found[model.name] = replace(like, pred=pred, score=score, threshold=threshold, parts=parts)
     return found
-
-
-def _refuse_misspellings(labels: Sequence[str]) -> None:
-    """Each would count as a label of its own in a mean over the labels."""
-    seen: dict[str, str] = {}
-    for label in labels:
-        other = seen.setdefault(unicodedata.normalize("NFKC", label).strip(" .!'\""), label)
-        if other != label:
-            raise InputError(f"The labels {quote(other)} and {quote(label)} look like one. Spell them alike.")
 
 
 def _keys(marks: Bools) -> Ints:
