@@ -1,6 +1,7 @@
 """The expected ROC AUC beside NannyML's CBPE, on its census data: docs/studies/monitoring.md."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -74,6 +75,7 @@ def census(_scale):
 
 
 if __name__ == "__main__":
+    os.environ["NML_DISABLE_USAGE_LOGGING"] = "1"  # or NannyML reports each call to its makers
     if len(sys.argv) == 3:
         estimate(*sys.argv[1:])
     else:

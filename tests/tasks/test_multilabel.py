@@ -122,14 +122,17 @@ def test_shortened_names_are_matched_too():
     assert values(reportgen.audit(truth=truth, pred=given)) == pytest.approx(expected())
 
 
-@pytest.mark.parametrize(
-    ("stray", "words"), [("dog.", "look like one"), ("ｄｏｇ", "look like one"), ("eel", None)]
-)
-def test_a_stray_label_is_refused_or_named(stray, words):
+@pytest.mark.parametrize("spelling", ["dog.", "ｄｏｇ", "Dog"])
+def test_another_spelling_is_the_same_label(spelling):
     truth, said = ([LABELS[row].tolist() for row in side] for side in (HAS, GIVEN))
-    table = pd.DataFrame({"tags": truth, "said": [[stray], *said[1:]]})
-    if words is None:
-        assert "macro F1: “eel”" in " ".join(str(reportgen.audit(table, "tags", pred="said")).split())
-        return
-    with pytest.raises(reportgen.InputError, match=words):
-        reportgen.audit(table, "tags", pred="said")
+    truth[:50] = [[spelling if label == "dog" else label for label in row] for row in truth[:50]]
+    table = pd.DataFrame({"tags": truth, "said": said})
+    assert values(reportgen.audit(table, "tags", pred="said")) == pytest.approx(expected())
+
+
+def test_labels_that_differ_in_signs_stay_apart_and_a_stray_one_is_named():
+    truth = [np.array(["c", "c++", "c#", "go"])[row].tolist() for row in HAS]
+    report = reportgen.audit(
+        pd.DataFrame({"tags": truth, "said": [["eel"], *truth[1:]]}), "tags", pred="said"
+    )
+    assert len(report.per_label) == 5 and "macro F1: “eel”" in " ".join(str(report).split())
