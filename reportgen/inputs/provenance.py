@@ -7,6 +7,7 @@ import platform
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import cache
 from importlib import metadata
 from pathlib import Path, PurePath
 from typing import Any
@@ -99,6 +100,7 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
     )
 
 
+@cache
 def _version(distribution: str) -> str:
     try:
         return metadata.version(distribution)

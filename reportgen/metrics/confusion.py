@@ -307,7 +307,8 @@ QUADRATIC_KAPPA = replace(
     name="quadratic_kappa",
     label=N_("Quadratic kappa"),
     plain=N_("Agreement on an ordered scale, far misses counting more"),
-    formula=QuadraticKappa,
+    # With two classes it is the plain kappa, whose interval is the better.
+    formula=lambda model, weight: (Kappa if model.n_classes == 2 else QuadraticKappa)(model, weight),
     needs_ordered_classes=True,
     other_names=("qwk", "weighted_kappa"),
 )
