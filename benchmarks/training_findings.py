@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import BaggingClassifier, GradientBoostingRegressor, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
@@ -40,7 +40,7 @@ def linear(rng, rows, noise=1.0, clusters=None):
 
 def logistic(rng, rows, strength=1.0, offset=0.0):
     features, signal = linear(rng, rows, noise=0)
-    return features, (rng.random(rows) < expit(strength * signal + offset)).astype(int)
+    return features, (rng.random(rows) < special.expit(strength * signal + offset)).astype(int)
 
 
 def few_values(rng, rows):
@@ -55,7 +55,7 @@ def curved(rng, rows):
 
 def rare_in_the_middle(rng, rows):
     features = rng.normal(size=(rows, 4))
-    return features, (rng.random(rows) < expit(-6 * features[:, 0] ** 2)).astype(int) * (
+    return features, (rng.random(rows) < special.expit(-6 * features[:, 0] ** 2)).astype(int) * (
         rng.random(rows) < 0.5
     )
 
