@@ -160,5 +160,7 @@ def trust_in_probabilities(result: Result) -> str:
     if lookup.passed(result, "miscalibrated"):
         return _("Any error in the probabilities is too small to matter.")
     if lookup.undecided(result, "miscalibrated"):
+        if result.calibration and result.calibration.ece > result.calibration.ece_floor_high:
+            return _("The probabilities seem a little off, but it is not settled whether that matters.")
         return _("These {cases} are too few to show whether the probabilities can be taken at face value.")
     return _("The probabilities were not judged.")

@@ -24,7 +24,10 @@ def solved(result: Result) -> str | None:
     if len(result.models) == 1:
         return _("Of the {items:,} items, it solves {all:,} in every sample and {none:,} in none.", **told)
     if record.samples[1] > 1:
-        return _("Of the {items:,} items, {none:,} are never solved and {all:,} always, by all.", **told)
+        return _(
+            "Of the {items:,} items, no system ever solves {none:,}, and every system always solves {all:,}.",
+            **told,
+        )
     return _("Of the {items:,} items, {none:,} are solved by no system and {all:,} by all.", **told)
 
 
