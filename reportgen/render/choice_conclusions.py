@@ -139,7 +139,7 @@ def what_would_help(result: Result, model: str) -> str | None:
     if record is None:
         return None
     if not changes:
-        return sentences(_("No change that was tried clearly helps."), more_data(record))
+        return sentences(_("No change that was tried is sure to help much."), more_data(record))
     told = (
         _("What would help most is {first}; then {others}.", first=changes[0], others=listed(changes[1:]))
         if len(changes) > 1
