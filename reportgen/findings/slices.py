@@ -164,45 +164,36 @@ def _why_hard(result: Result) -> str:
     return _("The mix of classes there explains it.")
 
 
-def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
+def _explained(gaps: Sequence[SliceGap], result: Result, claim: str, why: str, advice: str) -> Concern:
+    """A gap that is no fault of the model. `claim` has {where} and {figures}."""
     others = _others(gaps)
     return Concern(
         "note",
         result.reviewed,
         sentences(
-            _(
-                "It does less well where {where}: {figures}.",
-                where=where(gaps[0].slice),
-                figures=_figures(gaps[0], result),
-            ),
-            _why_hard(result),
+            _(claim, where=where(gaps[0].slice), figures=_figures(gaps[0], result)),
+            why,
             others and _("So too where {others}.", others=others),
         ),
-        _(_ON_A_HARD_SLICE),
+        advice,
         _evidence(gaps, result),
         slices=_slices(gaps),
         is_expected=True,
     )
 
 
+def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
+    claim = N_("It does less well where {where}: {figures}.")
+    return _explained(gaps, result, claim, _why_hard(result), _(_ON_A_HARD_SLICE))
+
+
 def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
-    others = _others(gaps)
-    return Concern(
-        "note",
-        result.reviewed,
-        sentences(
-            _(
-                "It misses many cases where {where}: {figures}.",
-                where=where(gaps[0].slice),
-                figures=_figures(gaps[0], result),
-            ),
-            _("It gives these {cases} low scores, so few reach the threshold."),
-            others and _("So too where {others}.", others=others),
-        ),
+    return _explained(
+        gaps,
+        result,
+        N_("It misses many cases where {where}: {figures}."),
+        _("It gives these {cases} low scores, so few reach the threshold."),
         _("If those cases must be caught, that takes a lower threshold for them, or more information."),
-        _evidence(gaps, result),
-        slices=_slices(gaps),
-        is_expected=True,
     )
 
 

@@ -208,20 +208,18 @@ def _weakest_class(result: Result) -> str | None:
 
 def next_steps(result: Result) -> list[str]:
     """Beyond the advice of the findings."""
-    best = next((one for one in result.ranking if one.could_be_best), None)
-    is_beaten = any(one.model == result.reviewed and not one.could_be_best for one in result.ranking)
+    is_beaten = lookup.is_beaten(result)
     cheapest = group_conclusions.cheapest_cut_off(result)
     return _said(
         [
-            is_beaten and best and _("Consider {model} in its place.", model=quoted(best.model)),
+            is_beaten and _("Consider {model} in its place.", model=quoted(result.ranking[0].model)),
             cheapest,
             not cheapest
             and has_idle_threshold(result)
             and _(
                 "Choose a threshold from the table of thresholds, or say what each mistake costs (--cost)."
             ),
-            any(one.model == result.reviewed for one in result.remedies)
-            and choice_conclusions.what_would_help(result, result.reviewed),
+            lookup.has_remedies(result) and choice_conclusions.what_would_help(result, result.reviewed),
             not is_beaten and output_conclusions.close_call(result),
         ]
     )

@@ -1,7 +1,6 @@
 """Questions that several parts of the report ask of a result."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from reportgen.metrics.catalogue import info_in
 from reportgen.result.audit import Result
@@ -93,11 +92,11 @@ def checks(result: Result, status: str) -> list[Check]:
 
 
 def passed(result: Result, code: str) -> bool:
-    return any(check.code == code for check in checks(result, "passed"))
+    return status(result, code) == "passed"
 
 
 def undecided(result: Result, code: str) -> bool:
-    return any(check.code == code for check in checks(result, "undecided"))
+    return status(result, code) == "undecided"
 
 
 def fired(result: Result, code: str) -> bool:
@@ -117,11 +116,12 @@ def codes_of(result: Result, findings: Iterable[Finding]) -> str:
     return ", ".join(dict.fromkeys(named))
 
 
-def beyond_the_table(requirement: Requirement, page: Any) -> str:
-    """Its explanation, unless that only repeats a row of page one's table."""
-    if not (requirement.is_plain and any(row.info.name == requirement.metric for row in page.headlines)):
-        return requirement.explanation
-    return _("Its interval reaches both sides of the bound.") if requirement.verdict == "inconclusive" else ""
+def is_beaten(result: Result) -> bool:
+    return any(one.model == result.reviewed and not one.could_be_best for one in result.ranking)
+
+
+def has_remedies(result: Result) -> bool:
+    return any(one.model == result.reviewed for one in result.remedies)
 
 
 def qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:

@@ -88,6 +88,13 @@ class PageOne:
     more_findings: list[Finding]
     tally: str
 
+    def beyond_the_table(self, requirement: Requirement) -> str:
+        """Its explanation, unless that only repeats a row of the table."""
+        if not (requirement.is_plain and any(row.info.name == requirement.metric for row in self.headlines)):
+            return requirement.explanation
+        is_open = requirement.verdict == "inconclusive"
+        return _("Its interval reaches both sides of the bound.") if is_open else ""
+
     def tag(self, finding: Finding) -> str:
         return tag_of(finding, self.findings)
 
@@ -190,7 +197,7 @@ def _decision(result: Result) -> tuple[str, str, str]:
         return "fail", _("Not as it is."), count
     if standing:
         return "inconclusive", _("Only with care."), count
-    if any(one.model == result.reviewed and not one.could_be_best for one in result.ranking):
+    if lookup.is_beaten(result):
         return "open", _("Another model does better."), _("No check found a fault in this one.")
     if result.data.scored == "unlabelled":
         return "open", _("Not known yet."), _("There are no outcomes to judge it by.")
@@ -206,8 +213,7 @@ def _actions(
 ) -> Iterator[str]:
     own = answers.next_steps(result)
     # The remedies were measured, so they stand for the general advice on bias and variance.
-    has_remedies = any(one.model == result.reviewed for one in result.remedies)
-    measured = ("high-bias", "high-variance", "overfitting") if has_remedies else ()
+    measured = ("high-bias", "high-variance", "overfitting") if lookup.has_remedies(result) else ()
     advice = [
         _("On {finding}: {advice}", finding=tag_of(one, findings), advice=lookup.advice(result, one))
         if len(findings) > 1
