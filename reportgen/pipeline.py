@@ -8,6 +8,7 @@ from reportgen.analysis.diagnostics import assess_predictions
 from reportgen.analysis.groups.repeats import split_with_repeats
 from reportgen.analysis.monitoring.profile import today_of
 from reportgen.analysis.monitoring.unlabelled import assess_unlabelled
+from reportgen.analysis.progress import calls_counted
 from reportgen.analysis.split import split_and_fit
 from reportgen.analysis.training import assess_training
 from reportgen.findings.review import with_findings
@@ -78,7 +79,8 @@ def _measured(
     else:
         training, with_training = assess_training(dataset, split, metrics, plan, settings)
         is_required = partial(is_required_in, requirements)
-        fields = assess_predictions(dataset, split, metrics, plan, is_required, with_training) | training
+        with calls_counted(quiet=settings.quiet or not any(metric.is_users for metric in metrics)):
+            fields = assess_predictions(dataset, split, metrics, plan, is_required, with_training) | training
     result = Result(
         task=dataset.target.task.name,
         rows=rows.cases,

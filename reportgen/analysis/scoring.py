@@ -52,7 +52,7 @@ def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, p
         times=take_rows(rows.times, members),
         watch=series_to_watch([predictions.take(members)]),
     )
-    return Bootstrap(design, plan)
+    return Bootstrap(design, plan, is_part=True)
 
 
 def bootstrap_within(
@@ -64,7 +64,7 @@ def bootstrap_within(
         return bootstrap_for_stretch(replace(rows, cluster=None), members, predictions, whole.plan)
     if design.unit == "time blocks" and design.units < FEWEST_BLOCKS:  # a slice such as one month
         return bootstrap_for_stretch(rows, members, predictions, whole.plan)
-    return Bootstrap(design, whole.plan)
+    return Bootstrap(design, whole.plan, is_part=True)
 
 
 def rows_of_each(codes: Ints, count: int) -> list[Ints]:

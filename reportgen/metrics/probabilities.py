@@ -35,7 +35,7 @@ def true_class_probability(predictions: Predictions) -> Floats:
     score = predictions.score
     assert score is not None
     if score.ndim == 1:
-        return np.where(predictions.truth == 1, score, 1 - score)
+        return np.asarray(np.abs(score - (predictions.truth != 1)))
     return score[np.arange(len(score)), predictions.truth]
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from reportgen.metrics.baselines import Truths
 from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
@@ -50,18 +51,22 @@ class Ranking:
     positives_at_or_above: Ints
 
     @classmethod
-    def of(cls, is_positive: Bools, score: Floats) -> "Ranking":
-        falling = -score
-        order = np.argsort(falling)
-        positive_in_order = is_positive[order]
-        positives, negatives = order[positive_in_order], order[~positive_in_order]
-        of_positives, of_negatives = falling[positives], falling[negatives]
+    def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike = np.intp) -> "Ranking":
+        order = np.argsort(-score)
+        is_positive, falling = is_positive.take(order), score.take(order)
+        places = np.flatnonzero(is_positive)
+        # Each run of equal scores starts at an edge and stops at the next.
+        is_edge = np.ones(len(score) + 1, dtype=bool)
+        np.not_equal(falling[1:], falling[:-1], out=is_edge[1:-1])
+        edges, run = np.flatnonzero(is_edge), is_edge.cumsum(dtype=np.int32).take(places)
+        in_run = np.bincount(run)
+        positives_so_far = in_run.cumsum().take(run)
         return cls(
-            positives,
-            negatives,
-            np.searchsorted(of_negatives, of_positives, "left"),
-            np.searchsorted(of_negatives, of_positives, "right"),
-            np.searchsorted(of_positives, of_positives, "right"),
+            order.take(places),
+            order.compress(~is_positive).astype(row_type, copy=False),
+            edges.take(run - 1) - positives_so_far + in_run.take(run),
+            edges.take(run) - positives_so_far,
+            positives_so_far,
         )
 
     @cached_property
@@ -70,23 +75,30 @@ class Ranking:
 
     def outranked_by(self, weights: Array) -> tuple[Array, Array]:
         """For each positive, the weight of negatives above it, ties counting half; and that of them all."""
-        running = _running_sum(weights.take(self.negatives, axis=1))
-        above = running.take(self.negatives_above, axis=1)
+        first = _weight_of_first(weights, self.negatives)
+        above = first(self.negatives_above)
         if self.has_ties:
-            above = (above + running.take(self.negatives_at_or_above, axis=1)) / 2
-        return above, running[:, -1]
+            above = (above + first(self.negatives_at_or_above)) / 2
+        return above, first(len(self.negatives))
 
     def reaching(self, places: Ints, amounts: Floats, length: int) -> Floats:
         """For each of `length` sorted rows, the sum of `amounts` whose place lies past it."""
         return np.bincount(places, amounts, length + 1)[::-1].cumsum()[::-1][1:].astype(float, copy=False)
 
 
-def _running_sum(weights: Array) -> Array:
-    """Column j holds the sum of the first j columns."""
-    running = np.empty((len(weights), weights.shape[1] + 1), dtype=weights.dtype)
+def _weights_of(weights: Array, rows: Ints) -> Array:
+    """Equal weights, which a statistic holds as one number repeated, need no looking up."""
+    return weights.take(rows, axis=1) if weights.strides[1] else weights[:, : len(rows)]
+
+
+def _weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]:
+    """In each resample, the weight of the first so many of `rows`."""
+    if not weights.strides[1]:
+        return lambda count: np.multiply.outer(weights[:, 0], count)
+    running = np.empty((len(weights), len(rows) + 1), dtype=weights.dtype)
     running[:, 0] = 0
-    np.cumsum(weights, axis=1, out=running[:, 1:])
-    return running
+    np.cumsum(weights.take(rows, axis=1), axis=1, out=running[:, 1:])
+    return partial(running.take, axis=1)
 
 
 @shared_by_metrics  # a model's metrics share one sort
@@ -96,7 +108,8 @@ def _rankings(predictions: Predictions) -> tuple[Ranking, ...]:
     assert score is not None
     if score.ndim == 1:
         return (Ranking.of(truth == 1, score),)
-    return tuple(Ranking.of(truth == k, score[:, k]) for k in np.flatnonzero(np.bincount(truth)))
+    small = np.min_scalar_type(len(truth))  # each class lists nearly every row
+    return tuple(Ranking.of(truth == k, score[:, k], small) for k in np.flatnonzero(np.bincount(truth)))
 
 
 class _RankMetric(Statistic, Route):
@@ -201,19 +214,17 @@ class Auc(_RankMetric):
         misranked = np.zeros(len(weights))
         for ranking in self.rankings:
             above, negative_weight = ranking.outranked_by(weights)
-            positive = weights.take(ranking.positives, axis=1)
+            positive = _weights_of(weights, ranking.positives)
             misranked += ratio(np.einsum("ij,ij->i", positive, above), positive.sum(axis=1) * negative_weight)
         return 1 - misranked / len(self.rankings)
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
         above, negative_weight = ranking.outranked_by(self.row_weights[None])
-        share = self.row_weights[ranking.positives] / self.row_weights[ranking.positives].sum()
-        misranked = above[0] / negative_weight
-        outranks = sum(
-            ranking.reaching(places, share / 2, len(ranking.negatives))
-            for places in (ranking.negatives_above, ranking.negatives_at_or_above)
-        )
-        influence[ranking.negatives] += (share @ misranked - outranks) / negative_weight
+        (positive,) = _weights_of(self.row_weights[None], ranking.positives)
+        share, misranked = positive / positive.sum(), above[0] / negative_weight
+        places = np.concatenate([ranking.negatives_above, ranking.negatives_at_or_above])
+        outranks = ranking.reaching(places, np.tile(share / 2, 2), len(ranking.negatives))
+        np.add.at(influence, ranking.negatives, (share @ misranked - outranks) / negative_weight)
         return np.asarray(1 - misranked)
 
     def combine(self, sums: Floats) -> Floats:
@@ -250,12 +261,13 @@ class Ks(_RankMetric):
     def _leads(self, weights: Array) -> Floats:
         """At each positive's score."""
         (ranking,) = self.rankings
-        true, false = (
-            _running_sum(weights.take(rows, axis=1)) for rows in (ranking.positives, ranking.negatives)
-        )
-        return ratio(true.take(ranking.positives_at_or_above, axis=1), true[:, -1:]) - ratio(
-            false.take(ranking.negatives_at_or_above, axis=1), false[:, -1:]
-        )
+
+        def flagged(rows: Ints, count: Ints) -> Floats:
+            first = _weight_of_first(weights, rows)
+            return ratio(first(count), first(len(rows))[:, None])
+
+        true = flagged(ranking.positives, ranking.positives_at_or_above)
+        return true - flagged(ranking.negatives, ranking.negatives_at_or_above)
 
     def exact(self, weights: Array) -> Floats:
         if not len(self.rankings[0].positives):
@@ -312,10 +324,9 @@ class AveragePrecision(_RankMetric):
 
     def _flagged(self, weights: Array) -> tuple[Array, Array, Array]:
         (ranking,) = self.rankings
-        positive = weights.take(ranking.positives, axis=1)
-        true = _running_sum(positive).take(ranking.positives_at_or_above, axis=1)
-        negative = _running_sum(weights.take(ranking.negatives, axis=1))
-        return positive, true, true + negative.take(ranking.negatives_at_or_above, axis=1)
+        true = _weight_of_first(weights, ranking.positives)(ranking.positives_at_or_above)
+        false = _weight_of_first(weights, ranking.negatives)(ranking.negatives_at_or_above)
+        return _weights_of(weights, ranking.positives), true, true + false
 
     def exact(self, weights: Array) -> Floats:
         if not len(self.rankings[0].negatives):
@@ -356,7 +367,7 @@ class AveragePrecision(_RankMetric):
             (ranking.positives, ranking.positives_at_or_above, pull * (1 - precision)),
             (ranking.negatives, ranking.negatives_at_or_above, -pull * precision),
         ):
-            influence[rows] += ranking.reaching(places, amounts, len(rows))
+            np.add.at(influence, rows, ranking.reaching(places, amounts, len(rows)))
         return precision
 
 

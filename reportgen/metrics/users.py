@@ -31,7 +31,8 @@ def users_metric(
 
     def formula(predictions: Predictions, weight: Floats | None) -> Custom:
         output = predictions.score if needs == "scores" else predictions.pred
-        return Custom(function, [predictions.truth, np.asarray(output)], weight)
+        given = np.asarray(output, dtype=np.intp if needs == "labels" else None)
+        return Custom(function, [predictions.truth, given], weight)
 
     def baseline(truths: Truths) -> Guess | None:
         guesses = [truths.mean(), truths.median()] if needs == "numbers" else [truths.base_rate()]

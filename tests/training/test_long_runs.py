@@ -16,8 +16,8 @@ from sklearn.tree import ExtraTreeRegressor
 from threadpoolctl import threadpool_info
 
 from reportgen import InputError
-from reportgen.analysis import split
-from reportgen.analysis.refits import dispatch, progress, schedule, time_limit
+from reportgen.analysis import progress, split
+from reportgen.analysis.refits import dispatch, schedule, time_limit
 
 
 def waits_for_a_worker(folder, in_worker=lambda: None):

@@ -23,7 +23,7 @@ from reportgen.tasks import task_of
 from reportgen.wording import _
 
 _LARGE_REST = 2000
-_SMALL_SHARE = 0.25
+_SMALL_SHARE, _SMALL_SHARE_BY_MARGINS = 0.25, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ class Gaps:
             outside = _mean_of(others)
             correlation = correlation if len(others) == 1 else min(correlation, 0)
         else:
-            outside = self._like_the_whole(members) or self._scored_afresh(members)
+            outside = self._like_the_whole(one) or self._scored_afresh(members)
         gap, expected = _difference(one.interval, outside, correlation), implied[one]
         model = self.difficulty.model
         is_flat = self._is_flat(one) and 2 * sum(map(self._is_flat, others)) < len(others)
@@ -122,25 +122,35 @@ class Gaps:
             return None
         return np.asarray(pull**2 / (pull @ pull))
 
-    def _like_the_whole(self, members: Ints) -> Interval | None:
+    def _like_the_whole(self, one: Scored) -> Interval | None:
         """Beside a small slice, the rest's margins are the whole's, lengthened for the rows that it lacks.
 
         Its value is still exact. This saves sorting and resampling nearly all the rows for each slice.
         """
-        rows, whole = self.design.rows, self.main.card.interval(self.main.metric, self.family)
-        if (
-            rows - len(members) < _LARGE_REST
-            or self.design.times is not None
-            or self._variance_shares is None
-        ):
+        whole = self.main.card.interval(self.main.metric, self.family)
+        if self.design.times is not None or whole.value is None or whole.ends is None:
             return None
-        share = max(len(members) / rows, self._variance_shares[members].sum())
-        if share > _SMALL_SHARE or whole.value is None or whole.ends is None:
+        by_calls = self.main.metric.is_users and self._variance_shares is None
+        factor = self._lengthening_by_margins(one, whole) if by_calls else self._lengthening(one.members)
+        if factor is None or (value := value_without(self.main, one.members)) is None:
             return None
-        value = value_without(self.main, members)
-        if value is None:
+        return whole.stretched(factor).moved(value - whole.value)
+
+    def _lengthening(self, members: Ints) -> float | None:
+        if self.design.rows - len(members) < _LARGE_REST or self._variance_shares is None:
             return None
-        return whole.stretched(1 / math.sqrt(1 - share)).moved(value - whole.value)
+        share = max(len(members) / self.design.rows, self._variance_shares[members].sum())
+        return 1 / math.sqrt(1 - share) if share <= _SMALL_SHARE else None
+
+    def _lengthening_by_margins(self, one: Scored, whole: Interval) -> float | None:
+        """For a user's function, which has no share of the variance for each row: as if the rest held it all.
+
+        A slice that is nearly as precise as the whole holds more of what counts than its rows suggest.
+        """
+        if one.interval.ends is None or not (own := sum(_margins(one.interval))):
+            return None
+        share = max(len(one.members) / self.design.rows, (sum(_margins(whole)) / own) ** 2)
+        return 1 / (1 - share) if share <= _SMALL_SHARE_BY_MARGINS else None
 
     def _correlation(self, members: Ints) -> float:
         """Of the two sides' errors, through the clusters or time blocks that have rows on both."""

@@ -47,7 +47,8 @@ def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
     """By the predicted class, and within it by how sure the model is."""
     assert model.pred is not None
     return np.asarray(
-        model.pred * (len(cuts) + 1) + (np.searchsorted(cuts, _level(model)) if len(cuts) else 0)
+        model.pred.astype(np.intp) * (len(cuts) + 1)
+        + (np.searchsorted(cuts, _level(model)) if len(cuts) else 0)
     )
 
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.ensembles.members import members_of
+from reportgen.analysis.progress import with_progress
 from reportgen.analysis.refits import reference
 from reportgen.analysis.refits.dispatch import Dispatcher
 from reportgen.analysis.refits.more_data import STEP
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
-from reportgen.analysis.refits.progress import with_progress
 from reportgen.analysis.refits.recipe import inner_validation, is_tree
 from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows

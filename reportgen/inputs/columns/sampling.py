@@ -62,7 +62,7 @@ def case_keys(columns: Sequence[Column]) -> Ints:
 
 def joint_codes(first: Ints, second: Ints) -> Ints:
     """One code for each pair, numbered as they first appear."""
-    return np.asarray(pd.factorize(first * (second.max() + 1) + second)[0])
+    return np.asarray(pd.factorize(first * np.intp(second.max() + 1) + second)[0])
 
 
 def means_no_clusters(option: Any) -> bool:

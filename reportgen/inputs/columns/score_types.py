@@ -38,9 +38,9 @@ def as_scores(
     model: Outputs, pred: Array | None, kind: ScoreType | None, threshold: float | None
 ) -> tuple[Floats, bool, float | None]:
     """(rows, columns) with higher for likelier; whether they are probabilities; and the threshold."""
-    score = np.stack([column.numbers() for column in model.scores], axis=1)
-    is_single = score.shape[1] == 1
-    for column, values in zip(model.scores, score.T, strict=True) if kind not in ("rank", "reversed") else ():
+    columns, is_single = [column.numbers() for column in model.scores], len(model.scores) == 1
+    score = columns[0][:, None] if is_single else np.stack(columns, axis=1)
+    for column, values in zip(model.scores, columns, strict=True) if kind not in ("rank", "reversed") else ():
         refuse_markers(column, values, may_be_probability=kind != "logit")
     if kind == "reversed":
         return -score, False, None if threshold is None else -threshold
@@ -69,7 +69,7 @@ def as_scores(
                 "--score-type confidence needs one --score, and the labels that it is about in --pred."
             )
         score = np.where(pred[:, None] == 1, score, 1 - score)
-    return score.clip(0, 1), True, threshold
+    return score if score.min() >= 0 and score.max() <= 1 else score.clip(0, 1), True, threshold
 
 
 def _refuse_unclear_ranking(model: Outputs, score: Floats, threshold: float | None) -> None:

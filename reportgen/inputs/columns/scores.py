@@ -104,9 +104,10 @@ def predictions_of(
     if classes:
         if is_probability:
             _check_sums(score, model)
-        ordered = np.full((len(score), n_classes), 0.0 if is_probability else score.min() - 1)
-        ordered[:, find_labels(classes, target.classes)] = score
-        score = ordered
+        if (places := find_labels(classes, target.classes)) != list(range(n_classes)):
+            ordered = np.full((len(score), n_classes), 0.0 if is_probability else score.min() - 1)
+            ordered[:, places] = score
+            score = ordered
     if not target.task.has_positive_class:
         if pred is not None:
             refuse_contradiction(model, score, pred, is_probability, kind)
@@ -119,7 +120,7 @@ def predictions_of(
         refuse_contradiction(model, score, pred, is_probability, kind)
     threshold = None if pred is not None else _threshold(model, threshold, is_probability)
     if threshold is not None:
-        pred = (score >= threshold).astype(np.intp)
+        pred = (score >= threshold).view(np.int8)  # small, since there may be 200 models
     return Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
 
 
@@ -137,7 +138,7 @@ def _threshold(model: Outputs, given: float | None, is_probability: bool) -> flo
 def _check_sums(probabilities: Floats, model: Outputs) -> None:
     """Each column may be off by half of its last printed digit."""
     sums = probabilities.sum(axis=1)
-    sample = probabilities[:1000]
+    sample = probabilities[: min(1000, 100_000 // probabilities.shape[1])]
     digits = next((d for d in range(2, 7) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-7)), 7)
     rounding = min(probabilities.shape[1] * 0.5 * 10.0**-digits, 0.1)
     is_off = np.abs(sums - 1) > max(rounding + FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits

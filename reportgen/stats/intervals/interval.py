@@ -95,7 +95,8 @@ def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
         ends = route(draws, tail)
         if ends is None or not _is_honest(ends, draws):
             continue
-        readable = min(tail * family, _REPLICATES_IN_A_TAIL / draws.bootstrap.plan.resamples)
+        resamples = draws.bootstrap.plan_for(draws.sides[0].statistic).resamples
+        readable = min(tail * family, _REPLICATES_IN_A_TAIL / resamples)
         if ends.is_resampled and tail < readable and (thicker := route(draws, readable)):
             # Too few replicates lie in so thin a tail: read a thicker one, and scale it as a normal would.
             return ends.holding(thicker.stretched(draws.value, critical(tail) / critical(readable)))

@@ -1,9 +1,9 @@
 """The bootstrap: one draw of counts, shared by every statistic of every model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from reportgen.stats.resampling.statistic import Difference, Statistic, Tally, k
 MOST_GROUPS = 2000
 """Beyond this many units, the jackknife and `auto` work on random groups of them."""
 _MOST_CUSTOM_GROUPS = 200  # each costs a call of the user's function
+_MOST_CUSTOM_GROUPS_IN_A_PART = 100
+_FEWEST_CUSTOM_RESAMPLES, _CUSTOM_SAVING = 400, 5
 _MOST_DENSE_CELLS = 1 << 24
 _MOST_ROWS_RANKED = 10_000
 _MOST_ROWS_PASSED = 20_000
@@ -24,10 +26,14 @@ _MOST_ROWS_PASSED = 20_000
 
 
 class Bootstrap:
-    """Resamples of one set of rows. Every call of `run` sees the same resamples."""
+    """Resamples of one set of rows. Every call of `run` sees the same resamples.
 
-    def __init__(self, design: Design, plan: Plan) -> None:
+    A part of the rows, such as a slice, is one of many, so `auto` calls a user's function less often on it.
+    """
+
+    def __init__(self, design: Design, plan: Plan, *, is_part: bool = False) -> None:
         self.design, self.plan = design, plan
+        self._saves_calls = is_part and plan.method == "auto"
         self.is_grouped = design.units > MOST_GROUPS or design.is_counted
         self.groups = MOST_GROUPS if self.is_grouped else design.units
 
@@ -86,15 +92,26 @@ class Bootstrap:
         for statistic in statistics if self.design.times is not None else ():
             statistic.squared_weight = self.design.squared_weight
         wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
-        parts = {tally: self.by_group(tally) for tally in set().union(*wanted)}
         keys = list(dict.fromkeys(wanted))
         ends = np.cumsum([0, *(sum(tally.width for tally in key) for key in keys)])
         columns = {key: slice(start, end) for key, (start, end) in zip(keys, pairwise(ends), strict=True)}
-        table = np.hstack([np.empty((self.groups, 0)), *(parts[tally] for key in keys for tally in key)])
+        table, first, start = np.empty((self.groups, ends[-1])), dict[Tally, slice](), 0
+        for tally in chain(*keys):
+            place = slice(start, start := start + tally.width)
+            table[:, place] = table[:, first[tally]] if tally in first else self.by_group(tally)
+            first[tally] = place
         sums = Sums(table, self.plan)
         return [
             Draws(self, s, s.value, sums, columns[key]) for s, key in zip(statistics, wanted, strict=True)
         ]
+
+    def plan_for(self, statistic: Statistic) -> Plan:
+        if not (self._saves_calls and isinstance(statistic, Custom)):
+            return self.plan
+        asked = self.plan.resamples
+        return replace(
+            self.plan, resamples=max(asked // _CUSTOM_SAVING, min(asked, _FEWEST_CUSTOM_RESAMPLES))
+        )
 
     def takes_shortcut(self, statistic: Statistic) -> bool:
         """Whether sums over the groups stand in for a full bootstrap."""
@@ -109,32 +126,39 @@ class Bootstrap:
 
     def in_full(self, statistic: Statistic) -> Floats:
         """The replicates, drawing every unit."""
-        if isinstance(statistic, Custom):
-            return self._over_rows(statistic.on_counts, in_threads=False)  # it may not be thread-safe
+        if isinstance(statistic, Custom):  # it may not be thread-safe
+            return self._over_rows(statistic.on_counts, self.plan_for(statistic), in_threads=False)
         units, weight = self.design.units, self.design.weight
         if statistic.is_linearised or units * len(statistic.totals) > _MOST_DENSE_CELLS:
             # Whole numbers where possible: their running sums are several times faster.
             return self._over_rows(
                 lambda counts: statistic.exact(
                     counts.astype(np.int64, copy=False) if weight is None else counts * weight
-                )
+                ),
+                self.plan,
             )
         parts = [tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies]
         return Sums(np.hstack(parts), self.plan).combined(statistic, slice(None))
 
-    def _over_rows(self, apply: Callable[[Array], Array], *, in_threads: bool = True) -> Floats:
+    def _over_rows(self, apply: Callable[[Array], Array], plan: Plan, *, in_threads: bool = True) -> Floats:
         codes = self.design.codes
         on_units = apply if codes is None else lambda counts: apply(counts.take(codes, axis=1))
         return over_resamples(
-            on_units, self.design.units, self.plan, width=self.design.rows, in_threads=in_threads
+            on_units, self.design.units, plan, width=self.design.rows, in_threads=in_threads
         )
 
     def jackknife(self, statistic: Statistic, group_sums: Floats) -> Floats:
         """The statistic without each group."""
         if not isinstance(statistic, Custom):
             return statistic.without(group_sums)
-        groups = _MOST_CUSTOM_GROUPS if self.is_grouped else self.groups
-        group = self.group_of_row % groups
+        groups, group = self.groups, self.group_of_row
+        if self.is_grouped:
+            groups = _MOST_CUSTOM_GROUPS
+        elif self._saves_calls and groups > _MOST_CUSTOM_GROUPS_IN_A_PART and statistic.is_of_classes:
+            # A function of numbers keeps its single units, which show a long tail.
+            group = np.random.default_rng([self.plan.seed, 1, 1]).permutation(groups)[group]
+            groups = _MOST_CUSTOM_GROUPS_IN_A_PART
+        group = group % groups
         return np.concatenate([statistic.on_counts((group != left_out)[None]) for left_out in range(groups)])
 
 
@@ -171,7 +195,9 @@ class Draws:
 
     @cached_property
     def group_sums(self) -> Floats:
-        return np.hstack([side.sums.parts[:, side.columns] for side in self.sides])
+        if self.parts:
+            return np.hstack([side.group_sums for side in self.parts])
+        return self.sums.parts[:, self.columns]
 
     @property
     def sides(self) -> tuple["Draws", ...]:
@@ -188,12 +214,12 @@ class Draws:
         if self.parts:
             return self.parts[0].replicates - self.parts[1].replicates
         if not np.isfinite(self.value):
-            return np.full(bootstrap.plan.resamples, np.nan)
+            return np.full(bootstrap.plan_for(statistic).resamples, np.nan)
         if not self.is_shortcut:
             is_exact = not (bootstrap.is_grouped or statistic.is_linearised)
             return self.sums.combined(statistic, self.columns) if is_exact else bootstrap.in_full(statistic)
         if isinstance(statistic, Custom):
-            return self.value + resampled_sums(self.influence[:, None], bootstrap.plan)[:, 0]
+            return self.value + resampled_sums(self.influence[:, None], bootstrap.plan_for(statistic))[:, 0]
         if (exact := statistic.for_groups()) is not statistic:
             return bootstrap.run([exact])[0].replicates
         return self.sums.combined(statistic, self.columns)

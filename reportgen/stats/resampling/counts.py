@@ -97,6 +97,12 @@ def resampled_sums(parts: Floats, plan: Plan) -> Floats:
     units, sums = parts.shape
     is_kept = _is_kept(units, plan)
     if sums > _WIDE and is_kept:
-        return np.asarray(_kept_counts(units, plan.resamples, plan.seed, plan.jobs).astype(float) @ parts)
+        counts, total = (
+            _kept_counts(units, plan.resamples, plan.seed, plan.jobs),
+            np.empty((plan.resamples, sums)),
+        )
+        for at in range(0, len(counts), step := max(1, _STREAM_CELLS // units)):
+            np.matmul(counts[at : at + step].astype(float), parts, out=total[at : at + step])
+        return total
     # Threads pay only where they also draw the counts.
     return over_resamples(lambda counts: counts.astype(float) @ parts, units, plan, in_threads=not is_kept)

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,9 @@ from reportgen.errors import InputError
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.statistic import Statistic, Tally
 from reportgen.wording import N_
+
+ON_EACH_CALL = ContextVar[Callable[[], Any] | None]("on_each_call", default=None)
+"""For showing progress."""
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -45,6 +49,8 @@ class Custom(Statistic):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
     def _call(self, rows: Ints) -> float:
+        if count_call := ON_EACH_CALL.get():
+            count_call()
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
         if (given := self._function(*(column[rows] for column in self._columns), **extra)) is None:
             raise ValueError("it returned None")

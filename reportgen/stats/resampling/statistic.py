@@ -11,6 +11,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.wording import N_
 
 UNBOUNDED = (-np.inf, np.inf)
+_BLOCK_CELLS = 1 << 18  # with a thousand classes, whole tables of sums would take most of the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ class Statistic(ABC):
 
     @cached_property
     def row_weights(self) -> Floats:
-        return np.ones(self.rows) if self.weight is None else self.weight
+        return np.broadcast_to(1.0, self.rows) if self.weight is None else self.weight
 
     @cached_property
     def value(self) -> float:
@@ -124,6 +125,8 @@ class Statistic(ABC):
 
     def without(self, parts: Floats) -> Floats:
         """The statistic with each row of `parts` taken out of the sums."""
+        if len(parts) > (most := max(1, _BLOCK_CELLS // len(self.totals))):
+            return np.concatenate([self.without(parts[at : at + most]) for at in range(0, len(parts), most)])
         rest = self.totals - parts
         # A class whose only rows were taken out must count as absent, not as rounding error.
         rest[np.abs(rest) <= 1e-11 * np.abs(self.totals)] = 0
@@ -133,9 +136,15 @@ class Statistic(ABC):
         """Of `combine` at each row of `sums`, by central differences. `scale` is each sum's size."""
         step = 1e-6 * np.where(scale > 0, scale, 1.0)
         count = sums.shape[1]
-        moves = np.eye(count) * step[..., None, :]
-        up, down = (self.combine((sums[:, None] + move).reshape(-1, count)) for move in (moves, -moves))
-        return np.asarray((up - down).reshape(sums.shape) / (2 * step))
+
+        def rise(axes: Floats) -> Floats:
+            moves = axes * step[..., None, :]
+            up, down = (self.combine((sums[:, None] + move).reshape(-1, count)) for move in (moves, -moves))
+            return (up - down).reshape(len(sums), -1)
+
+        most = max(1, _BLOCK_CELLS // count)
+        rises = [rise(np.eye(min(most, count - at), count, at)) for at in range(0, count, most)]
+        return np.asarray(np.hstack(rises) / (2 * step))
 
 
 class Smooth(Statistic):

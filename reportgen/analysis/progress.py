@@ -1,0 +1,66 @@
+"""How far long work is: a bar on a terminal, and otherwise a line in the log now and then."""
+
+import logging
+import sys
+import time
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from reportgen.stats.resampling.custom import ON_EACH_CALL
+
+_SECONDS_BETWEEN_LINES = 10.0
+_SECONDS_BEFORE_BAR = 0.3
+
+T = TypeVar("T")
+
+log = logging.getLogger("reportgen")
+
+
+def with_progress(fits: Iterable[T], total: int, *, quiet: bool) -> Generator[T, None, None]:
+    if quiet:
+        yield from fits
+    elif _is_watched():
+        layout = "Refitting {percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} fits, {remaining} left"
+        yield from tqdm(fits, total=total, bar_format=layout, leave=False, delay=_SECONDS_BEFORE_BAR)
+    else:
+        start = last = time.monotonic()
+        for done, fit in enumerate(fits, 1):
+            if (now := time.monotonic()) - last >= _SECONDS_BETWEEN_LINES:
+                left = tqdm.format_interval((now - start) / done * (total - done))
+                log.info("Refitting: %d of %d fits, about %s left", done, total, left)
+                last = now
+            yield fit
+
+
+@contextmanager
+def calls_counted(*, quiet: bool) -> Iterator[None]:
+    """Of the user's own metrics. How many there will be depends on what they return."""
+    if quiet:
+        yield
+        return
+    layout = "Resampling your own metric: {n:,} calls in {elapsed}"
+    bar = tqdm(bar_format=layout, leave=False, delay=_SECONDS_BEFORE_BAR) if _is_watched() else None
+    calls, last = count(1), time.monotonic()
+
+    def to_log() -> None:
+        nonlocal last
+        done = next(calls)
+        if (now := time.monotonic()) - last >= _SECONDS_BETWEEN_LINES:
+            log.info("Resampling your own metric: %d calls so far", done)
+            last = now
+
+    before = ON_EACH_CALL.set(to_log if bar is None else bar.update)
+    try:
+        yield
+    finally:
+        ON_EACH_CALL.reset(before)
+        if bar is not None:
+            bar.close()
+
+
+def _is_watched() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
