@@ -13,6 +13,7 @@ from reportgen.inputs.names import loose_key
 from reportgen.inputs.numbers import TEXT
 
 _BY_CHANCE = 1e-3
+_BLOCK_CELLS = 1 << 15
 _FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
 
 
@@ -21,8 +22,8 @@ def fingerprint(target: Target, *parts: Rows | None) -> str:
     for rows in filter(None, parts):
         for values in _audited(rows):
             digest.update(b"-" if values is None else repr(values.shape).encode())
-            if values is not None:
-                digest.update(canonical(values))
+            for part in () if values is None else _in_blocks(values):
+                digest.update(canonical(part))
     return digest.hexdigest()
 
 
@@ -41,12 +42,19 @@ def unordered_fingerprint(*parts: Rows | None) -> str | None:
             replace(rows, cluster=None, by={}, features=features)
         ):  # codes follow the order
             if values is not None:
-                for column in np.asarray(canonical(values)).reshape(len(rows), -1).T:
-                    mixed = pd.util.hash_array(mixed + column)
+                for column in values.T if values.ndim == 2 else [values]:
+                    mixed = pd.util.hash_array(mixed + np.asarray(canonical(column)))
         if len(np.unique(mixed[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and _could_recur(mixed):
             return None
         sums.append(mixed.sum())
     return hashlib.sha256(np.array(sums).data).hexdigest()[:32]
+
+
+def _in_blocks(values: Any) -> Iterator[Any]:
+    """Numbers in parts that stay in the processor's cache."""
+    step = max(1, _BLOCK_CELLS * len(values) // max(values.size, 1))
+    is_plain = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+    yield from (values[at : at + step] for at in range(0, len(values), step)) if is_plain else [values]
 
 
 def _could_recur(kinds: Any) -> bool:

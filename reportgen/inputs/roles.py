@@ -231,4 +231,5 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
     return Wanted(
         frozenset(names),
         everything=any(takes_defaults) or means_all(settings.search) or means_all(settings.watch),
+        predictions=frozenset(() if settings.decimal == "," else names_in([settings.score, settings.pred])),
     )

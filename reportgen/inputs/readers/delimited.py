@@ -23,7 +23,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Spelling
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import name_key
-from reportgen.inputs.numbers import TEXT
+from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT
 from reportgen.inputs.readers.table import (
     HEADER_ROWS,
     TOP_ROWS,
@@ -39,6 +39,7 @@ from reportgen.inputs.readers.table import (
 _MANY_COLUMNS = 100
 _SEPARATORS = ",\t;| "
 _LONGEST_LINE = 2**24
+_MEASUREMENT = re.compile(r"-?(0\.\d*[1-9]\d*|\d+\.\d{4,})([eE][+-]?\d+)?")
 _QUOTED = re.compile(r'"[^"]*"')
 _BARE_NA = re.compile(r'("[^"]*")|(?<![^,;|\s])NA(?![^,;|\s])')
 _R_WORD = re.compile(r"NA|NaN|Inf|TRUE|FALSE|(?<=\d)[eE](?=[+-]?\d)")
@@ -100,7 +101,11 @@ def read_delimited(file: TextFile, wanted: Wanted) -> Table:
     lines = None if wanted.rows else file.count_lines()
     layout = _find_layout(file, wanted)
     positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
-    table = None if lines is None else _read_regular(file, layout, positions, lines)
+    table = None
+    if lines is not None:
+        if measured := [i for i in positions if _is_measured(layout, i, wanted)]:
+            table = _read_regular(file, layout, positions, lines, measured)
+        table = table or _read_regular(file, layout, positions, lines, [])
     table = table or _read_irregular(file, layout, positions, wanted)
     if layout.lacks_row_name_header and not table.cells[0].is_unique:
         raise _wrong_width(table.place(0), len(layout.header), len(layout.header) - 1)
@@ -149,46 +154,78 @@ def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
     )
 
 
-def _read_regular(file: TextFile, layout: _Layout, positions: list[int], lines: int) -> Table | None:
-    """None unless each line is one row, as wide as the first."""
+def _is_measured(layout: _Layout, position: int, wanted: Wanted) -> bool:
+    """Whether it holds predictions, with a cell that is no label and whose dot is no thousands mark."""
+    if layout.separator == " " or name_key(layout.header[position]) not in wanted.predictions:
+        return False
+    return any(_MEASUREMENT.fullmatch(row[position]) for row in layout.top if position < len(row))
+
+
+def _read_regular(
+    file: TextFile, layout: _Layout, positions: list[int], lines: int, measured: list[int]
+) -> Table | None:
+    """None unless each line is one row, as wide as the first, with a number or a gap where `measured`.
+
+    The text of those columns is never held: for many models or classes it would take most of the memory.
+    """
     rows, width = lines - layout.header_line, len(layout.header)
     if rows < 1 or layout.first_width < width:
         return None
-    names = [str(i) for i in range(layout.first_width)]
-    kept = [names[i] for i in positions] + names[width:]
-    # For each column of plain text Arrow reserves a whole block, which in a wide table is gigabytes.
-    is_wide, text = len(kept) > _MANY_COLUMNS, pa.large_string()
+    numbers, parts, done = {i: np.empty(rows) for i in measured}, [], 0
+    texts = [str(i) for i in (*positions, *range(width, layout.first_width)) if i not in numbers]
     try:
-        with pa.OSFile(str(file.path)) as source:
-            read = pyarrow.csv.read_csv(
-                source,
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=layout.header_line,
-                    encoding=file.encoding or "utf8",
-                    block_size=1 << (24 if is_wide else 20),
-                ),
-                pyarrow.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=kept,
-                    column_types=dict.fromkeys(kept, pa.dictionary(pa.int32(), text) if is_wide else text),
-                    null_values=["NA"] if layout.bare_na_is_gap else [],
-                    strings_can_be_null=True,
-                    quoted_strings_can_be_null=False,
-                ),
-            ).cast(pa.schema(dict.fromkeys(kept, text)))
+        for batch in _batches(file, layout, texts, measured):
+            own = batch.slice(0, rows - done)
+            for values, column in zip(numbers.values(), own.columns[len(texts) :], strict=True):
+                values[done : done + len(own)] = column.to_numpy(zero_copy_only=False)
+            parts.append(own.select(texts).cast(pa.schema(dict.fromkeys(texts, pa.large_string()))))
+            done += len(own)
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    cells = {int(name): read[name].slice(0, rows).to_pandas() for name in kept}
-    if read.num_rows < rows or any(_is_misread(read[name], layout.separator) for name in kept):
+    if done < rows or any(np.isinf(values).any() for values in numbers.values()):  # for a message that quotes it
         return None
+    read = pa.Table.from_batches(parts)
+    if any(_is_misread(column, layout.separator) for column in read.columns):
+        return None
+    cells = {int(name): read[name].to_pandas() for name in texts}
     if any(cells.pop(i).str.strip().fillna("").any() for i in range(width, layout.first_width)):
         return None
+    cells = {i: pd.Series(numbers[i], copy=False) if i in numbers else cells[i] for i in positions}
 
     table = Table(
         file.name, layout.header, cells, rows, at_line(range(lines - rows + 1, lines + 1), file.name)
     )
     return _without_empty_rows(table, file, layout)
+
+
+def _batches(
+    file: TextFile, layout: _Layout, texts: list[str], measured: list[int]
+) -> Iterator[pa.RecordBatch]:
+    # For each column of plain text Arrow reserves a whole block, which in a wide table is gigabytes.
+    is_wide, text = len(texts) > _MANY_COLUMNS, pa.large_string()
+    types = dict.fromkeys(texts, pa.dictionary(pa.int32(), text) if is_wide else text)
+    types |= dict.fromkeys(map(str, measured), pa.float64())
+    with (
+        pa.OSFile(str(file.path)) as source,
+        pyarrow.csv.open_csv(
+            source,
+            pyarrow.csv.ReadOptions(
+                column_names=[str(i) for i in range(layout.first_width)],
+                skip_rows=layout.header_line,
+                encoding=file.encoding or "utf8",
+                block_size=1 << (24 if is_wide else 20),
+            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                include_columns=list(types),
+                column_types=types,
+                null_values=["NA"] if layout.bare_na_is_gap else [*GAPS, *GAP_WORDS],
+                strings_can_be_null=layout.bare_na_is_gap,
+                quoted_strings_can_be_null=False,
+            ),
+        ) as batches,
+    ):
+        yield from batches
 
 
 def _is_misread(cells: pa.ChunkedArray, separator: str) -> bool:
@@ -202,7 +239,7 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
     """A row that is blank in the columns that were read may hold something in the others."""
     is_empty, of_separators = np.ones(table.rows, dtype=bool), []
     for cells in table.cells.values():
-        is_empty &= (cells.str.strip() == "").to_numpy()
+        is_empty &= (cells.isna() if cells.dtype.kind == "f" else cells.str.strip() == "").to_numpy()
         if not is_empty.any():
             return table
     with file.open() as text:

@@ -66,6 +66,8 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
     if source == "-":
         return _read_file(None, "standard input", wanted, settings)
     files = files_of(source)
+    if len(files) > 1:  # one file's text, such as 0,5, may say how another's is to be read
+        wanted = replace(wanted, predictions=frozenset())
     tables, rows = [], 0
     for path in files[:1] if wanted.rows else files:
         table = _read_file(path, path.name, wanted, settings)

@@ -86,6 +86,8 @@ class Wanted:
     everything: bool = False
     rows: int | None = None
     """Read about this many, as a sample."""
+    predictions: frozenset[str] = frozenset()
+    """Those of the names that may be read as numbers straight away."""
 
     def found_in(self, cells: Iterable[Any]) -> int:
         return len(self.names.intersection(name_key(cell) for cell in cells))
