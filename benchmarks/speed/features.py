@@ -7,7 +7,10 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+import pandas as pd
 
 import reportgen
 from benchmarks.speed import inputs
@@ -23,6 +26,8 @@ class Case:
     options: dict
     sizes: tuple[int, ...] = SIZES
     suffix: str = ".csv"
+    second: tuple[str, Callable] | None = None
+    """An option that takes another table, and that table from the first."""
 
 
 def in_context(**options):
@@ -51,32 +56,74 @@ CASES = {
     "clusters of ten": in_context(cluster="patient"),
     "time blocks": in_context(time="day"),
     "weights": in_context(weight="weight"),
-    "a user's metric": Case(inputs.binary, SCORE | {"metric": [inputs.expected_cost]}),
+    "a user's metric": Case(inputs.binary, SCORE | {"metric": [f"{inputs.__file__}:expected_cost"]}),
     "500-tree forest": Case(inputs.training, {"model": [f"{inputs.__file__}:forest"]}),
     "200 refits": Case(inputs.training, {"estimator": [f"{inputs.__file__}:logistic"]}, SMALLER),
     "500 columns": Case(inputs.wide, SCORE, SMALLER),
     "xlsx": Case(inputs.binary, SCORE, SMALLER, ".xlsx"),
+    "Parquet": Case(inputs.customers, SCORE, suffix=".parquet"),
+    "JSON Lines": Case(inputs.binary, SCORE, suffix=".jsonl"),
+    "20 other columns and an id": Case(inputs.customers, SCORE),
+    "--where": Case(inputs.customers, SCORE | {"where": ["kind2!=k1", "amount0>5"]}),
+    "--truth-from": Case(
+        inputs.customers, SCORE | {"id": ["id"]}, second=("truth_from", lambda t: t[["id", "truth"]][::-1])
+    ),
+    "--model-column": Case(inputs.long, {"score": ["p"], "model_column": ["name"], "id": ["id"]}),
+    "--count": Case(inputs.counted, SCORE | {"count": ["n"]}),
+    "a bound on every slice": Case(
+        inputs.customers, SCORE | {"by": ["kind3", "amount0"], "require": ["roc_auc >= 0.5 in every slice"]}
+    ),
+    "--search of 20 columns": Case(inputs.customers, SCORE | {"search": ["all"]}),
+    "--protected and --cost": Case(
+        inputs.customers,
+        SCORE | {"protected": ["kind0", "kind1"], "favourable": ["unflagged"], "cost": ["fn=5,fp=1"]},
+    ),
+    "--fold": Case(
+        inputs.folds, {"score": ["score", "score1", "score2"], "fold": ["fold,repeat"], "id": ["id"]}
+    ),
+    "--reference and --watch": Case(
+        inputs.customers,
+        SCORE | {"watch": ["all"]},
+        second=("reference", lambda table: inputs.customers(len(table) + 1)),
+    ),
+    "no labels yet": Case(
+        lambda rows: inputs.binary(rows).assign(truth=None),
+        SCORE,
+        second=("reference", lambda table: inputs.binary(len(table) + 1)),
+    ),
+    "item scores": Case(
+        inputs.marks, {"truth": [], "item_score": ["mark"], "model_column": ["system"], "id": ["item"]}
+    ),
+    "20 labels": Case(inputs.tags, {"pred": ["pred"]}),
+    "quantiles": Case(inputs.quantiles, {"quantile": ["0.1=low", "0.5=pred", "0.9=high"]}),
+}
+WRITERS = {
+    ".csv": partial(pd.DataFrame.to_csv, index=False),
+    ".xlsx": partial(pd.DataFrame.to_excel, index=False),
+    ".parquet": pd.DataFrame.to_parquet,
+    ".jsonl": partial(pd.DataFrame.to_json, orient="records", lines=True),
 }
 
 
-def through_command(case, table, folder):
-    if any(callable(value) for values in case.options.values() for value in values):
-        return "n/a"
-    data = folder / f"data{case.suffix}"
-    (table.to_csv if case.suffix == ".csv" else table.to_excel)(data, index=False)
+def through_command(case, table, second, folder):
+    options = {"truth": ["truth"]} | case.options
+    WRITERS[case.suffix](table, data := folder / f"data{case.suffix}")
+    for option, other in second.items():
+        other.to_csv(path := folder / "second.csv", index=False)
+        options[option] = [path]
     flags = [
-        word for option, values in case.options.items() for value in values for word in (f"--{option}", value)
+        f"--{option.replace('_', '-')}={value}" for option, values in options.items() for value in values
     ]
-    run = timed(REPORTGEN, "audit", data, "--truth", "truth", *flags, "--out", folder / "audit.html")
-    return f"{run.seconds:.1f} s, {run.mebibytes:.0f} MiB"
+    return timed(REPORTGEN, "audit", data, *flags, "--out", folder / "audit.html")
 
 
-def through_python(case, table):
-    """A frame to a result, with the imports done."""
-    options = {name: values[0] if len(values) == 1 else values for name, values in case.options.items()}
+def through_python(case, table, second):
+    """Seconds from a frame to a result, with the imports done."""
+    given = {"truth": ["truth"]} | case.options
+    options = {name: values[0] if len(values) == 1 else values for name, values in given.items() if values}
     start = time.perf_counter()
-    reportgen.audit(table, "truth", quiet=True, **options)
-    return f"{time.perf_counter() - start:.2f} s"
+    reportgen.audit(table, quiet=True, **options, **second)
+    return time.perf_counter() - start
 
 
 def history(folder):
@@ -86,15 +133,14 @@ def history(folder):
     for copy in range(999):
         shutil.copy(stored, stored.with_stem(f"{stored.stem}{copy}"))
     run = timed(REPORTGEN, "history", runs, "--out", folder / "history.html")
-    print_row("history", "1,000 runs", f"{run.seconds:.1f} s, {run.mebibytes:.0f} MiB", "n/a")
+    print_row("the history page", "1,000 runs", f"{run.seconds:.1f}", "", f"{run.mebibytes:.0f}")
 
 
-def measure(name, rows):
-    case = CASES[name]
-    through_python(CASES["binary"], inputs.binary(100))
+def measure(case, rows):
     table = case.table(rows)
+    second = {case.second[0]: case.second[1](table)} if case.second else {}
     with tempfile.TemporaryDirectory() as folder:
-        print_row(name, f"{rows:,}", through_command(case, table, Path(folder)), through_python(case, table))
+        return through_command(case, table, second, Path(folder)), through_python(case, table, second)
 
 
 if __name__ == "__main__":
@@ -103,12 +149,19 @@ if __name__ == "__main__":
     parser.add_argument("--most-rows", type=int, default=sys.maxsize)
     options = parser.parse_args()
     compile_bytecode()
-    print_header("case", "rows", "command, file to HTML", "Python, frame to result")
+    through_python(CASES["binary"], inputs.binary(100), {})
+    print_header("case", "rows", "command", "Python", "MiB")
     for name in options.case or [*CASES, "history"]:
         if name == "history":
             with tempfile.TemporaryDirectory() as folder:
                 history(Path(folder))
             continue
-        for rows in CASES[name].sizes:
-            if rows <= options.most_rows:
-                measure(name, rows)
+        sizes = [rows for rows in CASES[name].sizes if rows <= options.most_rows]
+        runs, seconds = zip(*(measure(CASES[name], rows) for rows in sizes), strict=True)
+        print_row(
+            name,
+            " / ".join(f"{rows:,}" for rows in sizes),
+            " / ".join(f"{run.seconds:.1f}" for run in runs),
+            " / ".join(f"{one:.2f}" for one in seconds),
+            f"{runs[-1].mebibytes:.0f}",
+        )

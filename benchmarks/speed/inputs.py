@@ -77,3 +77,48 @@ def logistic():
 
 def expected_cost(truth, score):
     return np.mean(np.where(truth == 1, 5 * (score < 0.5), score >= 0.5))
+
+
+def customers(rows):
+    """Predictions beside an id, twelve measurements and eight categories."""
+    rng, table = np.random.default_rng([rows, 3]), binary(rows)
+    amounts = {f"amount{k}": rng.lognormal(3, 1, rows).round(2) for k in range(12)}
+    kinds = {f"kind{k}": np.char.add("k", rng.integers(2 + 3 * k, size=rows).astype(str)) for k in range(8)}
+    return table.assign(id=np.char.add("c", rng.permutation(rows).astype(str)), **amounts, **kinds)
+
+
+def folds(rows):
+    """Three models under five folds, repeated twice."""
+    case = np.arange(rows) % (rows // 2)
+    table = binary(rows // 2, 3).iloc[case].reset_index(drop=True)
+    repeat = np.arange(rows) // (rows // 2)
+    return table.assign(id=case, repeat=repeat, fold=case // (1 + 4 * repeat) % 5)
+
+
+def long(rows):
+    return binary(rows // 5, 5).reset_index(names="id").melt(["id", "truth"], var_name="name", value_name="p")
+
+
+def counted(rows):
+    return binary(rows).assign(n=np.random.default_rng(4).geometric(0.02, rows))
+
+
+def marks(rows):
+    """Five systems, each with four samples of each item."""
+    rng, levels = np.random.default_rng(rows), [list("abcde"), range(rows // 20), range(4)]
+    table = pd.MultiIndex.from_product(levels, names=["system", "item", "turn"]).to_frame(index=False)
+    return table.assign(mark=1 * (rng.random(rows) < expit(rng.normal(0, 2, rows // 20)[table["item"]])))
+
+
+def tags(rows):
+    """Twenty labels, written as a|b."""
+    rng, names = np.random.default_rng(rows), np.array([f"tag{k}" for k in range(20)])
+    truth = rng.random((rows, 20)) < np.linspace(0.02, 0.3, 20)
+    truth[np.arange(rows), rng.integers(20, size=rows)] = True
+    sides = {"truth": truth, "pred": truth ^ (rng.random((rows, 20)) < 0.05)}
+    return pd.DataFrame({name: ["|".join(names[row]) for row in side] for name, side in sides.items()})
+
+
+def quantiles(rows):
+    table = regression(rows)
+    return table.assign(low=table["pred"] - 6.4, high=table["pred"] + 6.4).round(4)

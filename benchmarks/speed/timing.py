@@ -10,6 +10,7 @@ from pathlib import Path
 import reportgen
 
 REPORTGEN = str(Path(sys.executable).with_name("reportgen"))
+INCONCLUSIVE = 4
 # The peers' own advice: rapidstats overflows its stack on large inputs, and evidently reports its use.
 ENVIRONMENT = {"RUST_MIN_STACK": "268435456", "DO_NOT_TRACK": "1"}
 
@@ -44,7 +45,7 @@ sys.exit(status)
 def _once(command):
     watched = [sys.executable, "-S", "-c", _STOPWATCH, *command]
     done = subprocess.run(watched, capture_output=True, text=True, env=os.environ | ENVIRONMENT)
-    if done.returncode:
+    if done.returncode not in (0, INCONCLUSIVE):
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
     output, _, measures = done.stdout.rpartition("\n")
     return Run(*map(float, measures.split()), output)
