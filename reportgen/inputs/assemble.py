@@ -205,7 +205,7 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     for column in roles.by:
         # A protected group must not vanish for any reason, be it a weight of zero.
         lacking = (
-            np.setdiff1d(np.arange(len(column)), labelled) if column.name in roles.references else unlabelled
+            np.delete(np.arange(len(column)), labelled) if column.name in roles.references else unlabelled
         )
         by[column.name], remarks = read_slices(
             column.take(labelled),

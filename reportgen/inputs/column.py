@@ -84,7 +84,10 @@ class Column:
         """Empty cells; among numbers or yes and no, also words such as NA."""
         if self.values.dtype.kind in "biufM":
             return self.values.isna().to_numpy()
-        is_gap, is_word = self.text.isin(GAPS).to_numpy(), self.text.isin(GAP_WORDS).to_numpy()
+        if not (is_either := self.text.isin(GAPS + GAP_WORDS).to_numpy()).any():
+            return is_either
+        is_gap = self.text.isin(GAPS).to_numpy()
+        is_word = is_either & ~is_gap
         others = self.text[~is_gap & ~is_word].unique()[:100].tolist() if is_word.any() else []
         if not len(others) or not (self.is_numeric or all(map(is_code, others))):
             return is_gap

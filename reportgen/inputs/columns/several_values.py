@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,8 @@ def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[s
 
 def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     columns = [truth, *(model.pred for model in models if model.pred is not None)]
-    used = sorted({x for column in columns for cell in column.text.unique() for x in json.loads(cell)})
+    sets = {column: _sets_in(column) for column in columns}
+    used = sorted({label for _codes, lists in sets.values() for label in chain(*lists)})
     labels = list(hints.form)
     for label in used:
         if len(labels) <= MAX_LABELS and find_labels([label], labels)[0] < 0:
@@ -68,10 +70,10 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
     places = dict(zip(used, find_labels(used, labels), strict=True))
 
     def marks_of(column: Column) -> Bools:
-        codes, cells = pd.factorize(column.text)
-        marks = np.zeros((len(cells), len(labels)), dtype=bool)
-        for row, cell in zip(marks, cells, strict=True):
-            row[[places[label] for label in json.loads(cell)]] = True
+        codes, lists = sets[column]
+        marks = np.zeros((len(lists), len(labels)), dtype=bool)
+        rows = np.arange(len(lists)).repeat([len(one) for one in lists])
+        marks[rows, [places[label] for label in chain(*lists)]] = True
         return marks[codes]
 
     has = marks_of(truth)
@@ -93,6 +95,12 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
         parts = {"has": has, "given": given}
         found[model.name] = replace(like, pred=pred, score=score, threshold=threshold, parts=parts)
     return found
+
+
+def _sets_in(column: Column) -> tuple[Ints, list[list[str]]]:
+    """Each row's code, and each code's labels."""
+    codes, cells = pd.factorize(column.text)
+    return codes, json.loads(f"[{','.join(cells.tolist())}]")
 
 
 def _keys(marks: Bools) -> Ints:

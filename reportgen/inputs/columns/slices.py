@@ -105,7 +105,7 @@ def is_quantity(column: Column) -> bool:
     numbers = column.parsed.values
     if column.parsed.is_bad.mean() > 0.02 or _are_codes(numbers[np.isfinite(numbers)], column.name):
         return False
-    return column.is_typed or not column.text.str.match(r"0\d").any()
+    return column.is_typed or not column.text[column.text.str.startswith("0")].str.match(r"0\d").any()
 
 
 def _are_codes(numbers: Floats, name: str) -> bool:

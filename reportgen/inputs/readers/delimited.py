@@ -171,23 +171,26 @@ def _read_regular(
     rows, width = lines - layout.header_line, len(layout.header)
     if rows < 1 or layout.first_width < width:
         return None
-    numbers, parts, done = {i: np.empty(rows) for i in measured}, [], 0
-    texts = [str(i) for i in (*positions, *range(width, layout.first_width)) if i not in numbers]
+    numbers, done = {i: np.empty(rows) for i in measured}, 0
+    texts = {i: list[pa.Array]() for i in (*positions, *range(width, layout.first_width)) if i not in numbers}
     try:
-        for batch in _batches(file, layout, texts, measured):
+        for batch in _batches(file, layout, list(texts), measured):
             own = batch.slice(0, rows - done)
             for values, column in zip(numbers.values(), own.columns[len(texts) :], strict=True):
                 values[done : done + len(own)] = column.to_numpy(zero_copy_only=False)
-            parts.append(own.select(texts).cast(pa.schema(dict.fromkeys(texts, pa.large_string()))))
+            for parts, column in zip(texts.values(), own.columns, strict=False):
+                parts.append(column.cast(pa.large_string()))
             done += len(own)
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    if done < rows or any(np.isinf(values).any() for values in numbers.values()):  # for a message that quotes it
+    if done < rows or any(
+        np.isinf(values).any() for values in numbers.values()
+    ):  # for a message that quotes it
         return None
-    read = pa.Table.from_batches(parts)
-    if any(_is_misread(column, layout.separator) for column in read.columns):
+    read = {i: pa.chunked_array(parts) for i, parts in texts.items()}
+    if any(_is_misread(column, layout.separator) for column in read.values()):
         return None
-    cells = {int(name): read[name].to_pandas() for name in texts}
+    cells = {i: column.to_pandas() for i, column in read.items()}
     if any(cells.pop(i).str.strip().fillna("").any() for i in range(width, layout.first_width)):
         return None
     cells = {i: pd.Series(numbers[i], copy=False) if i in numbers else cells[i] for i in positions}
@@ -199,11 +202,11 @@ def _read_regular(
 
 
 def _batches(
-    file: TextFile, layout: _Layout, texts: list[str], measured: list[int]
+    file: TextFile, layout: _Layout, texts: list[int], measured: list[int]
 ) -> Iterator[pa.RecordBatch]:
     # For each column of plain text Arrow reserves a whole block, which in a wide table is gigabytes.
     is_wide, text = len(texts) > _MANY_COLUMNS, pa.large_string()
-    types = dict.fromkeys(texts, pa.dictionary(pa.int32(), text) if is_wide else text)
+    types = dict.fromkeys(map(str, texts), pa.dictionary(pa.int32(), text) if is_wide else text)
     types |= dict.fromkeys(map(str, measured), pa.float64())
     with (
         pa.OSFile(str(file.path)) as source,

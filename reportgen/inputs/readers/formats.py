@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,8 @@ from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.delimited import TextFile
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
+
+_LINES_AT_ONCE = 200
 
 
 def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
@@ -67,18 +70,19 @@ def read_json_lines(file: TextFile, wanted: Wanted) -> Table:
     header: dict[str, None] = {}
     columns: dict[str, list[Any]] = {}
     lines: list[int] = []
-    for line, text in enumerate(islice(file.lines(), wanted.rows), start=1):
-        if text.isspace():
-            continue
-        record = _record(text, f"Line {line} of {file.name}")
-        if not record.keys() <= header.keys():
-            header |= dict.fromkeys(record)
-            keys = list(header)
-            for i in wanted.positions(keys, partial(_field, record, keys)):
-                columns.setdefault(keys[i], [None] * len(lines))
+    numbered = enumerate(islice(file.lines(), wanted.rows), start=1)
+    while block := list(islice(numbered, _LINES_AT_ONCE)):
+        texts = {line: text for line, text in block if not text.isspace()}
+        records = _records(texts, file.name)
+        for record in records if set().union(*records) - header.keys() else ():
+            if not record.keys() <= header.keys():
+                header |= dict.fromkeys(record)
+                keys = list(header)
+                for i in wanted.positions(keys, partial(_field, record, keys)):
+                    columns.setdefault(keys[i], [None] * len(lines))
         for key, column in columns.items():
-            column.append(record.get(key))
-        lines.append(line)
+            column += [record.get(key) for record in records]
+        lines += texts
     cells = {i: series_of(columns[key]) for i, key in enumerate(header) if key in columns}
     return Table(file.name, list(header), cells, len(lines), at_line(lines, file.name), is_text=True)
 
@@ -87,14 +91,17 @@ def _field(record: dict[str, Any], keys: list[str], position: int) -> list[Any]:
     return [record.get(keys[position])]
 
 
-def _record(text: str, where: str) -> dict[str, Any]:
-    try:
-        record = json.loads(text)
-    except (ValueError, RecursionError):
-        record = None
-    if not isinstance(record, dict):
-        raise InputError(f"{where} is not a whole JSON object. Write JSON Lines: one object on each line.")
-    return record
+def _records(texts: dict[int, str], name: str) -> list[dict[str, Any]]:
+    """Many lines at once are several times quicker. One by one, they show which is at fault."""
+    with suppress(ValueError, RecursionError):
+        records = json.loads(f"[{','.join(texts.values())}]")
+        if len(records) == len(texts) and set(map(type, records)) <= {dict}:
+            return list(records)
+    if len(texts) > 1:
+        return [record for line, text in texts.items() for record in _records({line: text}, name)]
+    raise InputError(
+        f"Line {min(texts)} of {name} is not a whole JSON object. Write JSON Lines: one object on each line."
+    )
 
 
 def series_of(cells: Sequence[Any], decimal: str | None = None) -> "pd.Series[Any]":

@@ -16,7 +16,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, as_text, is_nested
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.limits import MAX_LABELS
-from reportgen.inputs.names import label_key, listing, loose_key, number_in, quote
+from reportgen.inputs.names import listing, loose_key, number_in, quote
 from reportgen.inputs.numbers import GAPS, TEXT
 from reportgen.inputs.shapes.nested import spread_out, unpacked
 from reportgen.inputs.shapes.one_hot import indicators, own_names
@@ -208,9 +208,9 @@ def as_label_sets(
         else:
             own = separator or next((s for s in _SEPARATORS if not any(s in label for label in labels)), None)
             codes, lists = _lists_in(columns[0], own)
-            if (given := {label_key(x) for one in lists for x in one or ()}) and not {
-                loose_key(x) for x in given
-            } & set(map(loose_key, labels)):
+            if (given := {x for one in lists for x in one or ()}) and not {loose_key(x) for x in given} & set(
+                map(loose_key, labels)
+            ):
                 raise InputError(
                     f"Column {quote(columns[0].name)} has none of the labels {listing(labels)}. For "
                     "indicators, give all of a model's columns at once: --pred COL,COL."

@@ -89,7 +89,7 @@ def _by_id(
             f"No id of {data.name}, such as {examples[0]}, is in {truths.name}, which has such as "
             f"{examples[1]}. Check --id, and that both spell it alike."
         )
-    lacking = np.unique(row_of[np.setdiff1d(theirs, ours)])
+    lacking = np.unique(row_of[theirs[~np.isin(theirs, ours)]])
     _refuse_other_spellings(
         data.take(np.flatnonzero(row_of[ours] < 0)[:1000]), truths.take(lacking[:100_000]), ids
     )

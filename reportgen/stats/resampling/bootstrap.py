@@ -75,13 +75,19 @@ class Bootstrap:
         design = self.design
         if design.times is None or not design.is_counted:
             return tally.by_group(design.weight, self.group_of_row, self.groups)
-        # t rows dealt out at random vary as much as 1/√t of them in one group, with the rest spread evenly.
-        weight = np.ones(design.rows) if design.weight is None else design.weight
-        own = weight / np.sqrt(design.times)
+        own, spread = self._dealt_out
         return (
             tally.by_group(own, self.group_of_row, self.groups)
-            + tally.total(weight - own, design.rows) / self.groups
+            + tally.total(spread, design.rows) / self.groups
         )
+
+    @cached_property
+    def _dealt_out(self) -> tuple[Floats, Floats]:
+        """t rows dealt out at random vary as much as 1/√t of them in one group and the rest spread evenly."""
+        assert self.design.times is not None
+        weight = 1.0 if self.design.weight is None else self.design.weight
+        own = weight / np.sqrt(self.design.times)
+        return own, weight - own
 
     def sums(self, tallies: Sequence[Tally]) -> Floats:
         """(resamples, cells of all the tallies), for bands around curves."""
