@@ -1,7 +1,6 @@
 """The conditions that can be put on the searched columns, and sums over every one, two or three of them."""
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -25,24 +24,18 @@ class Conditions:
         self.codes: list[Ints] = []
         self.words: list[Slice] = []
         self._holds: list[Bools] = []
-        column_of, self._starts = [], [0]
-        for place, (name, slicing) in enumerate(columns.items()):
+        self._matrices: list[Floats] = []
+        """For each column, (conditions, bins)."""
+        for name, slicing in columns.items():
             codes, conditions = _conditions_on(slicing, times)
             self.codes.append(codes)
-            self._starts.append(self._starts[-1] + int(codes.max()) + 1)
             self.words += [Slice(column=name, value=text) for text in conditions]
             self._holds += conditions.values()
-            column_of += [place] * len(conditions)
-        self.column_of = np.array(column_of, dtype=np.intp)
-        self._matrix = np.zeros((len(self.words), self._starts[-1]))
-        for row, place, holds in zip(self._matrix, column_of, self._holds, strict=True):
-            row[self._bins(place)] = holds
+            self._matrices.append(np.array([*conditions.values()], dtype=float).reshape(-1, codes.max() + 1))
+        self.column_of = np.arange(len(columns)).repeat([len(matrix) for matrix in self._matrices])
 
     def __len__(self) -> int:
         return len(self.words)
-
-    def _bins(self, column: int) -> slice:
-        return slice(self._starts[column], self._starts[column + 1])
 
     def rows_of(self, candidate: Candidate, among: Ints) -> Ints:
         for condition in candidate:
@@ -55,26 +48,30 @@ class Conditions:
     def singles(self, series: Series, among: Ints) -> Floats:
         """(series, conditions)."""
         parts = [None if values is None else values[among] for values in series]
-        sums = np.zeros((len(series), self._starts[-1]))
-        for column, whole in enumerate(self.codes):
-            codes, bins = whole.take(among), self._bins(column)
-            sums[:, bins] = [np.bincount(codes, part, bins.stop - bins.start) for part in parts]
-        return sums @ self._matrix.T
+        return np.hstack(
+            [
+                _by_bin(whole.take(among), parts, matrix.shape[1]) @ matrix.T
+                for whole, matrix in zip(self.codes, self._matrices, strict=True)
+            ]
+        )
 
-    def pairs(self, series: Series, among: Ints) -> Floats:
-        """(series, conditions, conditions), with each condition alone on the diagonal."""
+    def pairs(self, series: Series, among: Ints) -> Iterator[Floats]:
+        """For each column, (series, its conditions, those and all later ones); on the diagonal, one alone."""
         parts = [None if values is None else values[among] for values in series]
-        codes, widths = [whole.take(among) for whole in self.codes], np.diff(self._starts)
-        sums = np.zeros((len(series), self._starts[-1], self._starts[-1]))
-        for first, second in combinations(range(len(codes)), 2):
-            cell, shape = codes[first] * widths[second] + codes[second], (widths[first], widths[second])
-            tables = [np.bincount(cell, part, shape[0] * shape[1]).reshape(shape) for part in parts]
-            sums[:, self._bins(first), self._bins(second)] = tables
-        sums += sums.transpose(0, 2, 1)
-        for column, own in enumerate(codes):
-            bins = self._bins(column)
-            sums[:, bins, bins] = [np.diag(np.bincount(own, part, widths[column])) for part in parts]
-        return np.asarray(self._matrix @ sums @ self._matrix.T)
+        columns = [
+            (whole.take(among), matrix) for whole, matrix in zip(self.codes, self._matrices, strict=True)
+        ]
+        for place, (first, left) in enumerate(columns):
+            blocks = []
+            for second, right in columns[place:]:
+                high, wide = left.shape[1], right.shape[1]
+                table = _by_bin(first * wide + second, parts, high * wide).reshape(-1, high, wide)
+                blocks.append(left @ table @ right.T)
+            yield np.concatenate(blocks, axis=2)
+
+
+def _by_bin(codes: Ints, parts: Series, bins: int) -> Floats:
+    return np.array([np.bincount(codes, part, bins) for part in parts], dtype=float)
 
 
 def _conditions_on(slicing: Slicing, times: Floats | None) -> tuple[Ints, dict[str, Bools]]:

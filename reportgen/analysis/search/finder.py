@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from heapq import nlargest
+from operator import itemgetter
 
 import numpy as np
 
@@ -44,7 +46,7 @@ class Finder:
         self._place = {key: place for place, key in enumerate(distinct, start=1)} | {id(None): 0}
         self._series = [times, *(v if times is None else v * times for v in distinct.values())]
         self.among = np.arange(len(losses[0].values))
-        self._pairs = conditions.pairs(self._series, self.among)
+        self._pairs = list(conditions.pairs(self._series, self.among))
         self.candidates = np.array(
             [max(math.comb(len(conditions), size), 1) for size in (1, 2, 3)], dtype=float
         )
@@ -61,7 +63,8 @@ class Finder:
             return None
         best = max(clear, key=lambda one: z[one] ** 2 - self._penalties[len(one) - 1])
         found = Found(best, self._optimism(best, z[best], pool))
-        self._pairs -= self.conditions.pairs(self._series, rows[best])
+        for sums, taken in zip(self._pairs, self.conditions.pairs(self._series, rows[best]), strict=True):
+            sums -= taken
         self.among = np.setdiff1d(self.among, rows[best], assume_unique=True)
         return found
 
@@ -105,21 +108,22 @@ class Finder:
             evidence[fits] = deviance(sums[own][fits], expected[fits]) / dispersion / (1 - share[fits])
             return evidence
 
-        def best(evidence: Floats, count: int) -> list[Candidate]:
-            places = np.flatnonzero(evidence)
-            if len(places) > count:
-                places = places[np.argpartition(-evidence.ravel()[places], count)[:count]]
-            return list(
-                zip(*(part.tolist() for part in np.unravel_index(places, evidence.shape)), strict=True)
-            )
+        def best_pairs(least: float, count: int) -> dict[Candidate, float]:
+            pairs: dict[Candidate, float] = {}
+            for sums in self._pairs:
+                start = len(self.conditions) - sums.shape[2]
+                best = _best(np.triu(rough(sums, least), 1), count)
+                pairs |= {(start + first, start + second): value for (first, second), value in best.items()}
+            return dict(nlargest(count, pairs.items(), key=itemgetter(1)))
 
-        pairs = rough(self._pairs)
-        found: dict[Candidate, float] = {one: pairs[one[0], one[0]] for one in best(pairs.diagonal(), _POOL)}
-        found |= {one: pairs[one] for one in best(np.triu(pairs, 1), _POOL)}
-        for pair in best(np.triu(rough(self._pairs, 1), 1), _PAIRS_EXTENDED):
+        singles = np.hstack([sums.diagonal(axis1=1, axis2=2) for sums in self._pairs])
+        found = _best(rough(singles), _POOL) | best_pairs(LOSS_THAT_MATTERS, _POOL)
+        for pair in best_pairs(1, _PAIRS_EXTENDED):
             thirds = rough(self.conditions.singles(self._series, self.conditions.rows_of(pair, self.among)))
             thirds[list(pair)] = 0
-            found |= {tuple(sorted(pair + third)): thirds[third] for third in best(thirds, _POOL // 4)}
+            found |= {
+                tuple(sorted(pair + third)): value for third, value in _best(thirds, _POOL // 4).items()
+            }
         ranked = sorted(found, key=lambda one: self._penalties[len(one) - 1] - found[one])
         return {one: found[one] for one in ranked[:_POOL]}
 
@@ -133,3 +137,12 @@ class Finder:
         penalties = self._penalties[[len(one) - 1 for one in rivals]]
         members = members[:, members.any(axis=0)].astype(float)
         return optimism(members, scores, penalties, self._bars[len(best) - 1], self.seed)
+
+
+def _best(evidence: Floats, count: int) -> dict[Candidate, float]:
+    """The places with the most evidence, if they have any."""
+    places = np.flatnonzero(evidence)
+    if len(places) > count:
+        places = places[np.argpartition(-evidence.ravel()[places], count)[:count]]
+    indices = zip(*(part.tolist() for part in np.unravel_index(places, evidence.shape)), strict=True)
+    return dict(zip(indices, evidence.ravel()[places].tolist(), strict=True))
