@@ -136,14 +136,27 @@ class Trends:
             else _("The latest run, of {date}, has no score.", date=date),
             change and change.outcome and against[change.outcome],
             latest.verdict and _("Its verdict is “{verdict}”.", verdict=word(latest.verdict)),
-            self.drops_began
-            and [run for run in self.charted if run.score][-1].has_dropped
+            self._is_in_a_drop
             and _(
                 "A drop began about {when}.",
                 when=self.drops_began[-1].result.review.period
                 or day(self.drops_began[-1].result.provenance.created),
             ),
         )
+
+    @property
+    def _is_in_a_drop(self) -> bool:
+        return bool(self.drops_began) and [run for run in self.charted if run.score][-1].has_dropped
+
+    @property
+    def next_step(self) -> str:
+        if self._is_in_a_drop:
+            return _("Find what changed in the model or its inputs when the drop began.")
+        if self.runs[-1].warnings or self.latest.verdict in ("fail", "inconclusive"):
+            return _("Before relying on the model, read page one of the latest run's report.")
+        if self.latest.verdict:
+            return _("Audit it again as new {cases} come in.")
+        return _("Decide what it must achieve, and state that as requirements (--require).")
 
     @property
     def tally(self) -> str:

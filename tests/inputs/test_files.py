@@ -371,3 +371,24 @@ def test_ids_may_be_bytes(read, visits, tmp_path):
 def test_other_packing_is_named_as_the_cause(name, refusal, visits, tmp_path):
     visits.to_csv(tmp_path / name)
     assert "Unpack it" in refusal(tmp_path / name, **ROLES)
+
+
+@pytest.mark.parametrize("last", ["0.25", " 0.25", '"0.25"', "25%", "2.5e-1"])
+@pytest.mark.parametrize("gap", ["", "NA", "null", " "])
+def test_scores_are_the_same_whether_or_not_they_can_be_read_straight_as_numbers(read, write, last, gap):
+    """The odd cells lie below the first block, and below the rows from which the layout is judged."""
+    scores = np.random.default_rng(0).random(60_000).round(15)
+    lines = "".join(f"{row % 2},{score:.15f}\n" for row, score in enumerate(scores))
+    dataset = read(write(f"y,p\n{lines},\n1,{gap}\n0,{last}\n\n"), "y", score="p")
+    assert np.array_equal(dataset.rows.predictions["p"].score, [*scores, 0.25])
+    assert [(part.reason, part.rows) for part in dataset.dropped] == [("no prediction", 1)]
+
+
+def test_json_lines_may_gain_fields_late_and_a_broken_line_is_named(read, refusal, write):
+    lines = [f'{{"y": {row % 2}, "p": 0.{row}}}' for row in range(1, 500)]
+    late = [f'{{"g": "a", "y": {row % 2}, "p": 0.5}}' for row in range(20)]
+    rows = read(write("\n".join([*lines, "", *late]), "t.jsonl"), "y", score="p", by="g").rows
+    assert np.bincount(rows.by["g"].codes).tolist() == [20, 499]
+    for broken in ('{"y": 1}, {"y": 0}', '{"y": 1,', "[1]"):
+        file = write("\n".join([*lines[:300], broken, *lines[300:]]), "t.jsonl")
+        assert "Line 301 of" in refusal(file, "y", score="p")

@@ -4,7 +4,11 @@ import gzip
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
+
+import reportgen
 
 READ = """
 import resource, sys
@@ -45,3 +49,33 @@ def test_a_wide_table_is_read_under_a_memory_cap(write):
         "print(len(read_table(sys.argv[1], Wanted(frozenset('y'), everything=True), Settings()).cells))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, wide], text=True).strip() == "3001"
+
+
+def numbered(count, name="v"):
+    return [f"{name}{k}" for k in range(count)]
+
+
+def filler(count):
+    return dict.fromkeys(numbered(count), np.arange(1200) % 3)
+
+
+@pytest.mark.parametrize(
+    ("limit", "columns", "options"),
+    [
+        (200, {"m": np.resize(numbered(300), 1200)}, {"score": "p", "model_column": "m"}),
+        (
+            250,
+            {"g": np.resize(numbered(251), 5020)},
+            {"score": "p", "protected": "g", "favourable": "flagged"},
+        ),
+        (100, filler(101), {"score": "p", "search": "all"}),
+        (2000, filler(2001), {"score": "p", "watch": "all"}),
+        (200, filler(201), {"quantile": {(k + 1) / 250: name for k, name in enumerate(numbered(201))}}),
+        (500, {"y": numbered(501), "q": numbered(501)}, {"pred": "q", "task": "multilabel"}),
+    ],
+)
+def test_each_stated_limit_is_named_when_it_is_passed(limit, columns, options):
+    rows = np.arange(len(next(iter(columns.values()))))
+    table = pd.DataFrame({"y": rows % 2, "p": rows % 7 / 10} | columns)
+    with pytest.raises(reportgen.InputError, match=rf"the limit .*is {limit:,}\."):
+        reportgen.audit(table, "y", **options)

@@ -45,3 +45,17 @@ def test_no_runs_and_no_such_format():
     assert b"no runs" in render_history([], [], ".html")
     with pytest.raises(OutputError, match=r"Use \.html or \.pdf"):
         render_history([week(1)], [], ".md")
+
+
+@pytest.mark.parametrize(
+    ("latest", "step"),
+    [
+        ({"verdict": "pass"}, "Audit it again"),
+        ({}, "Decide what it must achieve"),
+        ({"verdict": "inconclusive"}, "read page one of the latest"),
+        ({"verdict": "pass", "findings": [finding("population-shift")]}, "read page one of the latest"),
+        ({"verdict": "pass", "findings": [finding("performance-drop")]}, "Find what changed"),
+    ],
+)
+def test_it_says_what_should_be_done(latest, step):
+    assert step in Page(render_history([week(1), week(8, **latest)], [], ".html").decode()).text

@@ -13,8 +13,9 @@ from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.intervals.quantiles import acceleration
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.custom import Custom
-from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.design import Design, make_design
 from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.statistic import Mean
 from reportgen.tasks import TASKS, task_of
 
 
@@ -179,3 +180,15 @@ def test_the_monte_carlo_error_is_the_spread_over_seeds(simulated, method):
     found = [run("mae", model, Plan(method, 1000, seed=seed)) for seed in range(100)]
     spread = np.std([one.ends for one in found], axis=0).max()
     assert np.mean([one.monte_carlo_error for one in found]) == pytest.approx(spread, rel=0.25)
+
+
+def test_sums_too_wide_to_keep_give_the_same_replicates(monkeypatch):
+    values = np.random.default_rng(0).normal(size=(3, 300))
+
+    def replicates():
+        resamples = Bootstrap(Design(300), Plan(resamples=900))
+        return [draws.replicates for draws in resamples.run([Mean(row, None) for row in values])]
+
+    kept = replicates()
+    monkeypatch.setattr("reportgen.stats.resampling.bootstrap._MOST_SUMS_KEPT", 0)
+    np.testing.assert_allclose(replicates(), kept, atol=1e-14)

@@ -187,6 +187,7 @@ def _read_regular(
         np.isinf(values).any() for values in numbers.values()
     ):  # for a message that quotes it
         return None
+    pa.default_memory_pool().release_unused()  # the blocks that were read ahead
     read = {i: pa.chunked_array(parts) for i, parts in texts.items()}
     if any(_is_misread(column, layout.separator) for column in read.values()):
         return None

@@ -19,7 +19,7 @@ MOST_GROUPS = 2000
 _MOST_CUSTOM_GROUPS = 200  # each costs a call of the user's function
 _MOST_CUSTOM_GROUPS_IN_A_PART = 100
 _FEWEST_CUSTOM_RESAMPLES, _CUSTOM_SAVING = 400, 5
-_MOST_DENSE_CELLS = 1 << 24
+_MOST_DENSE_CELLS, _MOST_SUMS_KEPT = 1 << 24, 1 << 21
 _MOST_ROWS_RANKED = 10_000
 _MOST_ROWS_PASSED = 20_000
 """Beyond these many rows `auto` linearises a rank metric, and a user's function."""
@@ -106,10 +106,8 @@ class Bootstrap:
             place = slice(start, start := start + tally.width)
             table[:, place] = table[:, first[tally]] if tally in first else self.by_group(tally)
             first[tally] = place
-        sums = Sums(table, self.plan)
-        return [
-            Draws(self, s, s.value, sums, columns[key]) for s, key in zip(statistics, wanted, strict=True)
-        ]
+        sums = Sums(table, self.plan, {s: columns[key] for s, key in zip(statistics, wanted, strict=True)})
+        return [Draws(self, statistic, statistic.value, sums) for statistic in statistics]
 
     def plan_for(self, statistic: Statistic) -> Plan:
         if not (self._saves_calls and isinstance(statistic, Custom)):
@@ -144,7 +142,9 @@ class Bootstrap:
                 self.plan,
             )
         parts = [tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies]
-        return Sums(np.hstack(parts), self.plan).combined(statistic, slice(None))
+        return Sums(np.hstack(parts), self.plan, {statistic: slice(0, len(statistic.totals))}).combined(
+            statistic
+        )
 
     def _over_rows(self, apply: Callable[[Array], Array], plan: Plan, *, in_threads: bool = True) -> Floats:
         codes = self.design.codes
@@ -174,17 +174,27 @@ class Sums:
 
     parts: Floats
     plan: Plan
+    columns: dict[Statistic, slice]
 
     @cached_property
     def _resampled(self) -> Floats:
         return resampled_sums(self.parts, self.plan)
 
-    def combined(self, statistic: Statistic, columns: slice) -> Floats:
-        units, width = self.parts.shape
-        if width * self.plan.resamples <= _MOST_DENSE_CELLS:
-            return statistic.combine(self._resampled[:, columns])
-        own = np.ascontiguousarray(self.parts[:, columns])
-        return over_resamples(lambda counts: statistic.combine(counts @ own), units, self.plan)
+    @cached_property
+    def _all_combined(self) -> dict[Statistic, Floats]:
+        """Block by block, since with many classes the resampled sums are too large to keep."""
+        wanted = {statistic: own for statistic, own in self.columns.items() if own.stop > own.start}
+
+        def combined(counts: Array) -> Floats:
+            sums = counts.astype(float) @ self.parts
+            return np.column_stack([statistic.combine(sums[:, own]) for statistic, own in wanted.items()])
+
+        return dict(zip(wanted, over_resamples(combined, len(self.parts), self.plan).T, strict=True))
+
+    def combined(self, statistic: Statistic) -> Floats:
+        if self.parts.shape[1] * self.plan.resamples > _MOST_SUMS_KEPT:
+            return self._all_combined[statistic]
+        return statistic.combine(self._resampled[:, self.columns[statistic]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +205,6 @@ class Draws:
     statistic: Statistic
     value: float
     sums: Sums
-    columns: slice
     parts: tuple["Draws", "Draws"] | None = None
     """The two sides of a difference."""
 
@@ -203,7 +212,7 @@ class Draws:
     def group_sums(self) -> Floats:
         if self.parts:
             return np.hstack([side.group_sums for side in self.parts])
-        return self.sums.parts[:, self.columns]
+        return self.sums.parts[:, self.sums.columns[self.statistic]]
 
     @property
     def sides(self) -> tuple["Draws", ...]:
@@ -223,12 +232,12 @@ class Draws:
             return np.full(bootstrap.plan_for(statistic).resamples, np.nan)
         if not self.is_shortcut:
             is_exact = not (bootstrap.is_grouped or statistic.is_linearised)
-            return self.sums.combined(statistic, self.columns) if is_exact else bootstrap.in_full(statistic)
+            return self.sums.combined(statistic) if is_exact else bootstrap.in_full(statistic)
         if isinstance(statistic, Custom):
             return self.value + resampled_sums(self.influence[:, None], bootstrap.plan_for(statistic))[:, 0]
         if (exact := statistic.for_groups()) is not statistic:
             return bootstrap.run([exact])[0].replicates
-        return self.sums.combined(statistic, self.columns)
+        return self.sums.combined(statistic)
 
     @cached_property
     def is_shortcut(self) -> bool:
@@ -286,6 +295,4 @@ class Draws:
 def difference(first: Draws, second: Draws) -> Draws:
     """first − second, paired: both must come from one Bootstrap."""
     statistic = Difference(first.statistic, second.statistic)
-    return Draws(
-        first.bootstrap, statistic, first.value - second.value, first.sums, slice(0), (first, second)
-    )
+    return Draws(first.bootstrap, statistic, first.value - second.value, first.sums, (first, second))
