@@ -18,7 +18,9 @@ from reportgen.result.periods import order_of
 
 KEPT_SUFFIXES = (".html", ".pdf")
 
-_RUN_NAME = re.compile(r"([0-9]{6,})-[0-9]+T[0-9]+Z(?:-p(?P<period>[0-9_]+))?(?:-v(?P<version>[0-9a-f]{8}))?")
+_RUN_NAME = re.compile(
+    r"([0-9]{6,})-[0-9]+T[0-9]+Z(?:-p(?P<period>[0-9_]+))?(?:-v(?P<version>[0-9a-f]{8}))?(?P<unlabelled>-u)?"
+)
 _log = logging.getLogger("reportgen")
 
 
@@ -38,9 +40,11 @@ def version_tag(version: str | None) -> str:
 
 
 def entries_in(folder: Path) -> list[Entry]:
-    """By period, and within one as they were stored."""
+    """By period. The latest run of one stands for it, but no run without outcomes displaces one with them."""
     named = [(file, _RUN_NAME.match(file.name)) for file in run_files(folder)]
-    latest = {order_of(match["period"]): file for file, match in named if match and match["period"]}
+    dated = [(file, match) for file, match in named if match and match["period"]]
+    dated.sort(key=lambda pair: not pair[1]["unlabelled"])
+    latest = {order_of(match["period"]): file for file, match in dated}
     entries, period = [], tuple[int, ...]()
     for file, match in named:
         own = order_of(match["period"]) if match and match["period"] else None
@@ -48,7 +52,7 @@ def entries_in(folder: Path) -> list[Entry]:
         entries.append(
             Entry(file, period, (match and match["version"]) or "", own is not None and latest[own] != file)
         )
-    return sorted(entries, key=lambda entry: entry.period)
+    return sorted(entries, key=lambda entry: (entry.period, not entry.is_restated))
 
 
 def entries_before(folder: Path, period: str | None) -> list[Entry]:
@@ -102,6 +106,8 @@ def store_run(folder: Path, result: Result) -> Path:
         stamp += "-p" + "_".join(f"{part:02}" for part in order_of(period))
     if version := version_tag(result.review.model_version):
         stamp += f"-v{version}"
+    if period and result.data.scored == "unlabelled":
+        stamp += "-u"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with staged(folder, result.model_dump_json().encode()) as whole:

@@ -162,6 +162,16 @@ def test_periods_order_the_history_and_a_rerun_restates_one(command):
     assert "restated" in text.lower() and "2027-04" in text
 
 
+def test_a_rerun_without_outcomes_does_not_displace_them(command):
+    run(applicants(0), period="2027-01")
+    labelled = run(applicants(1), period="2027-02")
+    run(applicants(1).drop(columns="y"), period="2027-02")
+    command("history", "runs", "--out", "h.html")
+    assert "of 2027-02, scores" in Page(Path("h.html").read_text(encoding="utf-8")).text
+    (change, *_others) = run(applicants(2), period="2027-03").since_last_run.changes
+    assert change.before == labelled.score(change.metric).value
+
+
 def test_a_late_run_reads_its_own_periods_file(command):
     Path("data").mkdir()
     applicants(0, 300).to_csv("data/2026-W07.csv")
