@@ -68,16 +68,18 @@ def _few_rows(result: Result) -> Iterator[Concern]:
         evidence += " " + _("{label} is {estimate}.", label=metric.label, estimate=with_span(estimate))
         width = _width(result, metric, estimate)
 
+    each = round(result.folds.repeats) if result.folds else 1  # repeats bring no new outcomes
+    cases, rarest = round(result.rows / each), round(rarer.n / each) if rarer else 0
     for severity, limits in ENOUGH.items():
         advice, causes = (
             _("Collect more {cases}: four times as many halve the uncertainty."),
             tuple[str, ...](),
         )
-        if result.rows < limits.rows:
-            message = _("The audit rests on only {scored}.", scored=scored)
-        elif rarer and rarer.n < limits.of_a_class:
+        if cases < limits.rows:
+            message = _("The audit rests on only {scored}.", scored=rows(cases))
+        elif rarer and rarest < limits.of_a_class:
             message = _(
-                "The audit rests on only {rows} of {label}.", rows=rows(rarer.n), label=quoted(rarer.label)
+                "The audit rests on only {rows} of {label}.", rows=rows(rarest), label=quoted(rarer.label)
             )
             advice = _(
                 "Collect more {cases} of {label}: four times as many halve the uncertainty.",
@@ -90,6 +92,8 @@ def _few_rows(result: Result) -> Iterator[Concern]:
             )
         else:
             continue
+        if each > 1:
+            message = sentences(message, _("Repeats of one case count once."))
         if result.data.scored == "holdout" and result.data.time is None:
             advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")
         yield Concern(severity, None, message, advice, evidence, causes)
@@ -311,7 +315,8 @@ RULES: tuple[Rule, ...] = (
         f"A warning under {_WARNING.rows} rows, under {_WARNING.of_a_class} rows of either class of a "
         "binary task, or when the headline's interval is reliable but spans more than "
         f"{_WARNING.width:.0%} of the way from the baseline to a perfect score. A note at "
-        f"{_NOTE.rows}, {_NOTE.of_a_class} and {_NOTE.width:.0%}.",
+        f"{_NOTE.rows}, {_NOTE.of_a_class} and {_NOTE.width:.0%}. Under repeated cross-validation each "
+        "case counts once.",
         _few_rows,
     ),
     Rule(

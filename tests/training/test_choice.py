@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeRegressor
 
+import reportgen
 from benchmarks.choice import equal_in_folds, equal_recipes, linear_world, twenty
 from reportgen import InputError
 from reportgen.analysis.refits.more_data import projected_gain
@@ -204,3 +205,13 @@ def test_repeats_without_an_id_are_refused(audit):
     )
     with pytest.raises(InputError, match="identifies it"):
         audit(table.drop(columns="b"), "y", pred="a", fold="Fold,rep")
+
+
+def test_repeated_cross_validation_does_not_multiply_the_events():
+    rng, case = np.random.default_rng(0), np.tile(np.arange(150), 6)
+    repeat, truth = np.arange(900) // 150, 1 * (case < 7)
+    score = 1 / (1 + np.exp(5 - 7 * truth - rng.normal(size=150)[case] - rng.normal(0, 0.1, 900)))
+    table = pd.DataFrame({"y": truth, "p": score, "id": case, "repeat": repeat, "fold": (case + repeat) % 5})
+    result = reportgen.audit(table, "y", score="p", fold="fold,repeat", id="id", resamples=200).result
+    (found,) = (finding for finding in result.findings if finding.code == "few-rows")
+    assert found.severity == "warning" and "only 7 rows of “1”" in found.message
