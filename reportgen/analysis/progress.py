@@ -1,12 +1,13 @@
 """How far long work is: a bar on a terminal, and otherwise a line in the log now and then."""
 
 import logging
+import shutil
 import sys
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
@@ -25,7 +26,7 @@ def with_progress(fits: Iterable[T], total: int, *, quiet: bool) -> Generator[T,
         yield from fits
     elif _is_watched():
         layout = "Refitting {percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} fits, {remaining} left"
-        yield from tqdm(fits, total=total, bar_format=layout, leave=False, delay=_SECONDS_BEFORE_BAR)
+        yield from _bar(layout, iterable=fits, total=total)
     else:
         start = last = time.monotonic()
         for done, fit in enumerate(fits, 1):
@@ -43,7 +44,7 @@ def calls_counted(*, quiet: bool) -> Iterator[None]:
         yield
         return
     layout = "Resampling your own metric: {n:,} calls in {elapsed}"
-    bar = tqdm(bar_format=layout, leave=False, delay=_SECONDS_BEFORE_BAR) if _is_watched() else None
+    bar = _bar(layout) if _is_watched() else None
     calls, last = count(1), time.monotonic()
 
     def to_log() -> None:
@@ -60,6 +61,14 @@ def calls_counted(*, quiet: bool) -> Iterator[None]:
         ON_EACH_CALL.reset(before)
         if bar is not None:
             bar.close()
+
+
+def _bar(layout: str, **options: Any) -> Any:
+    """tqdm alone shows nothing on a terminal that reports no size, as in some containers."""
+    columns, lines = shutil.get_terminal_size()
+    return tqdm(
+        bar_format=layout, leave=False, delay=_SECONDS_BEFORE_BAR, ncols=columns - 1, nrows=lines, **options
+    )
 
 
 def _is_watched() -> bool:

@@ -181,6 +181,12 @@ def _in_slices(result: Result) -> str | None:
     columns = [quoted(one.column) for one in result.slice_columns]
     if not columns:
         return group_conclusions.search(result)
+    if not any(gap.outcome for gap in result.slice_gaps):
+        has_no_side = any(not result.metric(gap.metric).direction for gap in result.slice_gaps if gap.ends)
+        return sentences(
+            _("The groups by {columns} could not be compared.", columns=listed(columns, 3)),
+            has_no_side and _("Say whether a higher or a lower score is better (reportgen.Metric)."),
+        )
     if lookup.passed(result, "weak-slice"):
         return _(
             "No group by {columns} does worse than the rest by an amount that matters.",

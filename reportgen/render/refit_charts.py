@@ -13,11 +13,17 @@ from reportgen.result.audit import Result
 from reportgen.result.choice import MoreData
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.ensembles import Boosting, ErrorOverlap
-from reportgen.result.phrases import LOSS_NAMES
 from reportgen.result.stability import BiasVarianceCurve, RecipeStudy, Stability
 from reportgen.tasks import task_of
-from reportgen.wording import _, capital, clip_middle, lower_first, quoted
+from reportgen.wording import N_, _, clip_middle, lower_first, quoted
 
+LOSSES = {
+    "squared": N_("Squared error"),
+    "zero_one": N_("Error rate"),
+    "brier": N_("Brier score"),
+    "log": N_("Log loss"),
+    "ranking": N_("1 − ROC AUC"),
+}
 _MOST_RECIPES = 6  # charted; the tables hold them all
 
 
@@ -143,9 +149,7 @@ def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) ->
             clip_middle(curve.over, 32),
             ticks=named_ticks([clip_middle(p.label, 10) for p in curve.points], 38),
         ),
-        Axis(
-            capital(_(LOSS_NAMES[curve.loss])), extent((0, *(1.05 * y for y in totals + biases + variances)))
-        ),
+        Axis(_(LOSSES[curve.loss]), extent((0, *(1.05 * y for y in totals + biases + variances)))),
         (
             Line(places, variances, colour=MUTED, dashes="dotted", label=_("variance")),
             Line(places, biases, colour=INK, dashes="dashed", label=_("bias")),

@@ -392,3 +392,10 @@ def test_json_lines_may_gain_fields_late_and_a_broken_line_is_named(read, refusa
     for broken in ('{"y": 1}, {"y": 0}', '{"y": 1,', "[1]"):
         file = write("\n".join([*lines[:300], broken, *lines[300:]]), "t.jsonl")
         assert "Line 301 of" in refusal(file, "y", score="p")
+
+
+def test_an_unlabelled_last_row_of_rounded_means_is_left_out(read, write):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"y": 1 * (rng.random(307) < 0.3), "p": rng.random(307).round(4)})
+    file = write(table.to_csv(index=False) + f"{table.y.mean():.3f},{table.p.mean():.3f}\n")
+    assert len(read(file, "y", score="p").rows) == 307

@@ -7,6 +7,7 @@ from scipy.special import expit
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
+import reportgen
 from benchmarks.findings import shared_noise
 from tests.analysis.audits import audit, calibrated, finding
 
@@ -173,3 +174,17 @@ def test_repeats_that_show_only_in_the_errors_are_not_left_on_both_sides(is_give
     assert result.data.cluster == "chick"
     assert result.leakage.shared_rows.in_training_clusters == 1200 * is_given
     assert is_given or result.data.sampling.units < 45
+
+
+@pytest.mark.parametrize(
+    ("name", "is_shuffled", "is_id"),
+    [("family", False, False), ("family", True, True), ("family_id", False, True)],
+)
+def test_the_size_of_a_family_is_no_id(name, is_shuffled, is_id):
+    rng = np.random.default_rng(0)
+    size = np.minimum(1 + rng.poisson(2.5, 4000), 10)
+    truth = rng.normal(50, 10, 4000)
+    pred = truth + rng.normal(size=4000) + np.array([0, 1, -1, 1, 0, -1, 1, 0, -1, 1, 0])[size]
+    values = np.array([0, 7, 2, 9, 4, 1, 10, 3, 6, 8, 5])[size] if is_shuffled else size
+    data = reportgen.audit({"y": truth, "p": pred, name: values}, "y", pred="p", resamples=100).result.data
+    assert (data.cluster == name) is is_id

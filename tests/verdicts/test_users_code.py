@@ -102,3 +102,39 @@ def test_outputs_land_where_asked_though_a_metric_changes_folder(command, folder
     Path("own.py").write_text("import os\n" + LATE.format(f"os.chdir({str(folder / 'elsewhere')!r})"))
     assert command(*AUDIT, "--metric", "own.py:metric", "--out", "r.json").status == 0
     assert (folder / "r.json").exists()
+
+
+def high_error(truth, pred):
+    return np.quantile(np.abs(truth - pred), 0.95)
+
+
+def near_enough(truth, pred):
+    return (np.abs(truth - pred) < 2.5).mean()
+
+
+def test_a_high_quantile_of_few_errors_earns_no_pass():
+    """The true value is 1.96, and a third of these samples hold no error so large."""
+    rng = np.random.default_rng(0)
+    for rows in (12, 20, 30) * 5:
+        truth = rng.normal(50, 10, rows)
+        pred = truth + rng.normal(size=rows)
+        options = {"pred": pred, "metric": high_error, "require": "high_error <= 1.9", "resamples": 400}
+        assert reportgen.audit(None, truth, **options).result.verdict != "pass"
+
+
+def test_a_quantile_of_many_errors_and_a_share_near_one_stay_reliable():
+    rng = np.random.default_rng(0)
+    truth, errors = rng.normal(50, 10, 300), np.r_[3, -3, rng.uniform(-2, 2, 298)]
+    for function in (high_error, near_enough):
+        assert reportgen.interval(function, truth, truth + errors, resamples=400).unreliable is None
+
+
+def test_page_one_does_not_vouch_for_groups_that_a_metric_without_a_side_cannot_compare(tmp_path):
+    rng = np.random.default_rng(0)
+    truth, group = rng.normal(50, 10, 400), np.arange(400) % 2
+    pred = truth + rng.normal(size=400) * (1 + 2 * group)
+    reportgen.audit(None, truth, pred=pred, by=group, metric=high_error, resamples=100).save(
+        tmp_path / "a.md"
+    )
+    text = (tmp_path / "a.md").read_text(encoding="utf-8")
+    assert "could not be compared" in text and "No group" not in text

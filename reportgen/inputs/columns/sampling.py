@@ -17,10 +17,12 @@ from reportgen.inputs.readers.table import (
     looks_like_id,
     looks_like_person,
     looks_like_site,
+    may_name_a_count,
 )
 from reportgen.stats.arrays import Floats, Ints
 
 FEWEST_GROUPS = 5
+_MOST_COUNTS = 40
 
 
 def read_weights(column: Column) -> Floats:
@@ -115,22 +117,30 @@ def _grouping(column: Column) -> Grouping | None:
     )  # codes count up as they appear
     values = column.take(firsts)
     is_gap, is_ordered = values.gaps(), values.is_numeric
-    is_amount = False
+    is_amount, is_id = False, looks_like_id(column.name)
     if is_ordered:
         # Ids count up, or their rows stand together.
         numbers, runs = values.parsed.values[~is_gap], np.count_nonzero(np.diff(codes))
         is_dense = (numbers == numbers.round()).all() and np.ptp(numbers) < 2 * len(numbers)
-        is_amount = not (is_dense or runs < len(firsts) or looks_like_id(column.name))
+        is_amount = not (is_dense or runs < len(firsts) or is_id)
         order = np.argsort(values.parsed.values, kind="stable")
         codes, is_gap = np.where(codes < 0, -1, np.argsort(order)[codes]), is_gap[order]
+        if may_name_a_count(column.name) and _thin_out(np.bincount(codes[codes >= 0])[~is_gap]):
+            is_amount, is_id = True, False
     alone = np.flatnonzero((codes < 0) | is_gap[codes])
     if len(alone):
         codes = codes.copy()
         codes[alone] = len(firsts) + np.arange(len(alone))
     name = column.name
-    return Grouping(
-        codes, is_ordered, is_amount, looks_like_id(name), looks_like_person(name), looks_like_site(name)
-    )
+    return Grouping(codes, is_ordered, is_amount, is_id, looks_like_person(name), looks_like_site(name))
+
+
+def _thin_out(sizes: Ints) -> bool:
+    """Whether the rows of a few rising values grow steadily rarer, as those of a count do."""
+    tail = sizes[sizes.argmax() :]
+    if len(sizes) > _MOST_COUNTS or len(tail) < max(FEWEST_GROUPS, len(sizes) / 2) or tail[0] < 5 * tail[-1]:
+        return False
+    return bool(np.corrcoef(np.log(tail), np.arange(len(tail)))[0, 1] < -0.85)
 
 
 def id_codes(column: Column) -> Ints:

@@ -117,7 +117,8 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
     except UnicodeError as error:
         raise InputError(
             f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with --encoding: usually "
-            "cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), latin-1, gb18030 or shift_jis."
+            "cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), utf-16-le, latin-1, gb18030 or "
+            "shift_jis."
         ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or unfinished gzip file. Copy or write it again.") from error

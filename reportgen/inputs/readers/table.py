@@ -29,10 +29,8 @@ _PERSON = re.compile(
     r"(patient|subj(ect)?|participant|person|user|customer|client|member|employee|respondent|student|pupil|child"
     rf"|speaker|author|animal){_SUFFIX}|u?subjid|pid|mrn|e-?mail"
 )
-_UNIT = re.compile(
-    r"(account|household|family|session|device|visit|encounter|cluster|group)"
-    r"[ ._-]?(id|no|nr|num|number|code)?"
-)
+_UNITS = "account|household|family|session|device|visit|encounter|cluster|group"
+_UNIT = re.compile(rf"({_UNITS})[ ._-]?(id|no|nr|num|number|code)?")
 _SITE = re.compile(
     r"(.*[ ._-])?(site|cent(re|er)|hospital|clinic|ward|practice|lab|school|store|shop|branch|office|plant"
     rf"|factory|farm|facility|institution|location|city|station|scanner|machine|batch|study){_SUFFIX}"
@@ -46,6 +44,11 @@ def words_of(name: str) -> str:
 
 def looks_like_id(name: str) -> bool:
     return any(pattern.fullmatch(words_of(name)) for pattern in (_ID, _UNIT, _PERSON))
+
+
+def may_name_a_count(name: str) -> bool:
+    """As `family` may hold its size, and `visit` its turn."""
+    return bool(re.fullmatch(_UNITS, words_of(name)))
 
 
 def looks_like_person(name: str) -> bool:

@@ -9,7 +9,7 @@ from reportgen.inputs.column import Column, is_nested
 from reportgen.stats.arrays import Floats
 
 _SAMPLE = 200
-_FEWEST_OTHERS = 5
+_FEWEST_OTHERS, _FEWEST_FOR_ROUNDING = 5, 100
 _MOST_SUMMARIES = 12
 _SUMMARY = (
     r"(mean|average|avg|median|overall|all|count|min|max|minimum|maximum|std|sd|sum|gesamt|summe|mittelwert)\W*"
@@ -113,7 +113,10 @@ def _unlabelled(values: Sequence[Floats], found: list[int]) -> list[int]:
         others, total = int(np.count_nonzero(known)) - 1, np.nansum(own)
         half, slack = total / 2, 5e-5 * abs(total) / 2
         is_summary = (own >= half - slack) & (own <= half + slack)
-        is_summary[[0, -1]] |= np.isclose((total - own[[0, -1]]) / max(others, 1), own[[0, -1]], 1e-4, 0)
+        for end in (0, -1):
+            mean = (total - own[end]) / max(others, 1)
+            is_rounded = others >= _FEWEST_FOR_ROUNDING and own[end] == float(f"{mean:.3g}")
+            is_summary[end] |= is_rounded or np.isclose(mean, own[end], 1e-4, 0)
         is_alone = (
             np.count_nonzero(is_summary) == 1
             and others >= _FEWEST_OTHERS

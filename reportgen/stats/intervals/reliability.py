@@ -13,6 +13,8 @@ from reportgen.wording import N_, _
 
 _FEWEST_EFFECTIVE_UNITS = 3
 _COMMONLY_UNDEFINED = 0.1
+_SHARE_AT_AN_EXTREME, _FEWEST_STEPS = 0.015, 5
+_ENDS_OF_A_SHARE = (0, 1, 100)
 # The share of the squared error that three rows seldom exceed while the interval still covers.
 _ROWS = np.log([5, 20, 30, 200, 2000, 20000])
 _ORDINARY_SHARE = (1.0, 0.67, 0.58, 0.37, 0.14, 0.1)
@@ -37,8 +39,22 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
         return doubt
     if is_resampled and draws.undefined_share > _COMMONLY_UNDEFINED:
         return _("it is undefined on {share} of the resamples", share=percent(draws.undefined_share))
+    if any(map(_reaches_an_extreme, draws.sides)):
+        return _("it reaches the most extreme of these {cases}, and others may lie beyond")
     thin = (route_of(part.statistic) for part in draws.sides if part.informative_units < PLENTY)
     return next(filter(None, (one.doubt_when_thin() for one in thin)), None)
+
+
+def _reaches_an_extreme(draws: Draws) -> bool:
+    """As a high quantile of few errors does: many resamples stop at the largest, and the truth need not."""
+    if not isinstance(draws.statistic, Custom) or draws.statistic.is_of_classes:
+        return False
+    ordered = draws.ordered
+    if np.count_nonzero(np.diff(ordered) > draws.rounding) < _FEWEST_STEPS:
+        return False  # a median of whole numbers is tied at both ends, far from any extreme
+    ends = [end for end in ordered[[0, -1]] if end not in _ENDS_OF_A_SHARE]
+    tied = [np.count_nonzero(np.abs(ordered - end) <= draws.rounding) for end in ends]
+    return bool(max(tied, default=0) > max(_SHARE_AT_AN_EXTREME * len(ordered), 2))
 
 
 def share_of_three(losses: Floats) -> tuple[float, float]:
