@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 import reportgen
 from benchmarks.speed import inputs
@@ -35,6 +37,19 @@ def in_context(**options):
                 SCORE | {option: [column] for option, column in options.items()})  # fmt: skip
 
 
+def models(count, sizes):
+    return Case(lambda rows: inputs.binary(rows, count), {"score": list(inputs.binary(1, count))[1:]}, sizes)
+
+
+def in_four_slices(metric):
+    return Case(inputs.customers, SCORE | {"metric": [metric], "by": ["amount0"]}, (3000,))
+
+
+def write_csv(table, path):
+    """By Arrow, which is ten times as quick as pandas."""
+    pyarrow.csv.write_csv(pa.table(table), path, pyarrow.csv.WriteOptions(quoting_style="none"))
+
+
 def classes(count):
     return {"score": [",".join(f"class{k}" for k in range(count))]}
 
@@ -51,12 +66,18 @@ CASES = {
     "100 class probabilities": Case(
         lambda rows: inputs.probabilities(rows, 100), classes(100), (1000, *SMALLER[1:])
     ),
-    "90 models": Case(lambda rows: inputs.binary(rows, 90), {"score": list(inputs.binary(1, 90))[1:]}),
+    "1,000 class probabilities": Case(
+        lambda rows: inputs.probabilities(rows, 1000), classes(1000), (10_000,)
+    ),
+    "60 models": models(60, (400_000,)),
+    "90 models": models(90, SIZES),
     "50 slices": in_context(by="region"),
     "clusters of ten": in_context(cluster="patient"),
     "time blocks": in_context(time="day"),
     "weights": in_context(weight="weight"),
     "a user's metric": Case(inputs.binary, SCORE | {"metric": [f"{inputs.__file__}:expected_cost"]}),
+    "scikit-learn's AUC, four slices": in_four_slices("sklearn.metrics:roc_auc_score"),
+    "a function that calls it, four slices": in_four_slices(f"{inputs.__file__}:wrapped_auc"),
     "500-tree forest": Case(inputs.training, {"model": [f"{inputs.__file__}:forest"]}),
     "200 refits": Case(inputs.training, {"estimator": [f"{inputs.__file__}:logistic"]}, SMALLER),
     "500 columns": Case(inputs.wide, SCORE, SMALLER),
@@ -66,7 +87,9 @@ CASES = {
     "20 other columns and an id": Case(inputs.customers, SCORE),
     "--where": Case(inputs.customers, SCORE | {"where": ["kind2!=k1", "amount0>5"]}),
     "--truth-from": Case(
-        inputs.customers, SCORE | {"id": ["id"]}, second=("truth_from", lambda t: t[["id", "truth"]][::-1])
+        inputs.customers,
+        SCORE | {"id": ["id"]},
+        second=("truth_from", lambda t: t[["id", "truth"]][::-1].reset_index(drop=True)),
     ),
     "--model-column": Case(inputs.long, {"score": ["p"], "model_column": ["name"], "id": ["id"]}),
     "--count": Case(inputs.counted, SCORE | {"count": ["n"]}),
@@ -98,7 +121,7 @@ CASES = {
     "quantiles": Case(inputs.quantiles, {"quantile": ["0.1=low", "0.5=pred", "0.9=high"]}),
 }
 WRITERS = {
-    ".csv": partial(pd.DataFrame.to_csv, index=False),
+    ".csv": write_csv,
     ".xlsx": partial(pd.DataFrame.to_excel, index=False),
     ".parquet": pd.DataFrame.to_parquet,
     ".jsonl": partial(pd.DataFrame.to_json, orient="records", lines=True),
@@ -109,7 +132,7 @@ def through_command(case, table, second, folder):
     options = {"truth": ["truth"]} | case.options
     WRITERS[case.suffix](table, data := folder / f"data{case.suffix}")
     for option, other in second.items():
-        other.to_csv(path := folder / "second.csv", index=False)
+        write_csv(other, path := folder / "second.csv")
         options[option] = [path]
     flags = [
         f"--{option.replace('_', '-')}={value}" for option, values in options.items() for value in values

@@ -122,3 +122,9 @@ def tags(rows):
 def quantiles(rows):
     table = regression(rows)
     return table.assign(low=table["pred"] - 6.4, high=table["pred"] + 6.4).round(4)
+
+
+def wrapped_auc(truth, score):
+    from sklearn.metrics import roc_auc_score
+
+    return roc_auc_score(truth, score)
