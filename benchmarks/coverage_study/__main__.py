@@ -15,7 +15,7 @@ KEY = ["question", "rows", "world", "design", "metric"]
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-sets", type=int, default=2000)
+    parser.add_argument("--data-sets", type=int, default=1000)
     parser.add_argument("--resamples", type=int, default=1000)
     parser.add_argument("--cells", default="", help="rerun only the cells whose description holds this text")
     parser.add_argument("--metric", action="append", help="rerun only this metric")

@@ -115,12 +115,15 @@ def history(folder: Path, **flags: Any) -> int:
 def main() -> None:
     # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Idle BLAS threads otherwise spin for a while, and take a core from ours.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     codecs.register_error("plain", _in_plain_letters)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # cron's locale may have no minus sign or Chinese
             stream.reconfigure(errors="plain")
     # Imports and page layout make many objects that live on; searching them for cycles is wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
+    gc.callbacks.append(lambda _phase, _info: gc.set_threshold(100_000))  # once the imports are done
     ending = _guard_hard_exit()
     ending[0] = status = exit_status(sys.argv[1:])
     gc.freeze()

@@ -31,15 +31,19 @@ class Tally:
             return self.values if weight is None else weight
         return self.values * weight
 
-    def total(self, weight: Floats | None, rows: int) -> Floats:
-        return self._plain_total if weight is None and self.cells is not None else self._total(weight, rows)
+    def kept_total(self, weight: Floats | None, rows: int) -> Floats:
+        """For the rows' own weights, which never change: several metrics share a confusion matrix."""
+        if self.cells is None:
+            return self.total(weight, rows)
+        if id(weight) not in self._kept:
+            self._kept[id(weight)] = weight, self.total(weight, rows)  # held, so that its id is not reused
+        return self._kept[id(weight)][1]
 
     @cached_property
-    def _plain_total(self) -> Floats:
-        """Several metrics share the tallies of a confusion matrix."""
-        return self._total(None, 0)
+    def _kept(self) -> dict[int, tuple[Floats | None, Floats]]:
+        return {}
 
-    def _total(self, weight: Floats | None, rows: int) -> Floats:
+    def total(self, weight: Floats | None, rows: int) -> Floats:
         amounts = self.weighted(weight)
         if self.cells is None:
             return np.array([rows if amounts is None else amounts.sum()], dtype=float)
@@ -101,7 +105,7 @@ class Statistic(ABC):
 
     @cached_property
     def totals(self) -> Floats:
-        return self.totals_under(self.weight)
+        return np.concatenate([tally.kept_total(self.weight, self.rows) for tally in self.tallies])
 
     @cached_property
     def squared_weight(self) -> Floats | None:
