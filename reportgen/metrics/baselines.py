@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Floats
+from reportgen.stats.threads import cached_property
 from reportgen.wording import _
 
 _QUANTILES = 200

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from reportgen.stats.intervals.unseen import MOST_GROWTH, Tail, lengthened, unse
 from reportgen.stats.intervals.wilson import effective_size
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Statistic, Tally, ratio
+from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
 NON_NEGATIVE = (0.0, np.inf)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from reportgen.stats.intervals.route import Route
 from reportgen.stats.intervals.wilson import wilson
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import Statistic, Tally, ratio
+from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
 

@@ -1,5 +1,6 @@
 """One model's predictions beside the truth: what a metric is computed from."""
 
+import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
@@ -52,10 +53,11 @@ class Predictions:
 
 
 def shared_by_metrics(work: Callable[[Predictions], T]) -> Callable[[Predictions], T]:
-    """Keeps the answer for the last two models, as long as they live: it holds the user's rows."""
-    kept = WeakKeyDictionary[Predictions, T]()
+    """Keeps the answer for a thread's last two models, as long as they live: it holds the user's rows."""
+    own = threading.local()
 
     def shared(predictions: Predictions) -> T:
+        kept: WeakKeyDictionary[Predictions, T] = vars(own).setdefault("kept", WeakKeyDictionary())
         if (answer := kept.get(predictions)) is None:
             for older in list(kept)[:-1]:
                 kept.pop(older, None)

@@ -1,7 +1,7 @@
 """Metrics of predicted quantiles. `form` holds their levels, rising, and `parts` their values."""
 
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
 _COST_OF_A_MISS = 3

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -21,6 +21,7 @@ from reportgen.stats.intervals.route import Route
 from reportgen.stats.intervals.unseen import with_unseen_classes
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, kish, ratio
+from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
 _FEW_POSITIVES = 150
@@ -101,15 +102,30 @@ def _weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array
     return partial(running.take, axis=1)
 
 
-@shared_by_metrics  # a model's metrics share one sort
-def _rankings(predictions: Predictions) -> tuple[Ranking, ...]:
+@dataclass(frozen=True, eq=False)
+class _Sorted:
+    rankings: tuple[Ranking, ...]
     """One for the positive class, or one for each class that occurs."""
+    rows: int
+
+    @cached_property
+    def by_class(self) -> Tally:
+        """The weight of each ranked class, then of the other rows."""
+        cells = np.full(self.rows, len(self.rankings))
+        for k, ranking in enumerate(self.rankings):
+            cells[ranking.positives] = k
+        return Tally(None, cells, len(self.rankings) + 1)
+
+
+@shared_by_metrics  # a model's metrics share one sort
+def _sorted(predictions: Predictions) -> _Sorted:
     truth, score = predictions.truth, predictions.score
     assert score is not None
     if score.ndim == 1:
-        return (Ranking.of(truth == 1, score),)
+        return _Sorted((Ranking.of(truth == 1, score),), len(truth))
     small = np.min_scalar_type(len(truth))  # each class lists nearly every row
-    return tuple(Ranking.of(truth == k, score[:, k], small) for k in np.flatnonzero(np.bincount(truth)))
+    classes = np.flatnonzero(np.bincount(truth))
+    return _Sorted(tuple(Ranking.of(truth == k, score[:, k], small) for k in classes), len(truth))
 
 
 class _RankMetric(Statistic, Route):
@@ -121,7 +137,8 @@ class _RankMetric(Statistic, Route):
 
     def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
         super().__init__(len(predictions), weight)
-        self.rankings = _rankings(predictions)
+        self._sorted = _sorted(predictions)
+        self.rankings = self._sorted.rankings
 
     @abstractmethod
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
@@ -159,18 +176,11 @@ class _RankMetric(Statistic, Route):
 
     @cached_property
     def tallies(self) -> Sequence[Tally]:
-        classes = len(self.rankings)
-        cells, credit, influence = np.full(self.rows, classes), np.zeros(self.rows), np.zeros(self.rows)
-        for k, ranking in enumerate(self.rankings):
-            cells[ranking.positives] = k
+        by_class, credit, influence = self._sorted.by_class, np.zeros(self.rows), np.zeros(self.rows)
+        for ranking in self.rankings:
             credit[ranking.positives] = self._credit(ranking, influence)
-        influence *= self.row_weights.sum() / classes
-        return (
-            Tally(credit, cells, classes + 1),
-            Tally(None, cells, classes + 1),
-            ROW_WEIGHT,
-            Tally(influence),
-        )
+        influence *= self.row_weights.sum() / len(self.rankings)
+        return replace(by_class, values=credit), by_class, ROW_WEIGHT, Tally(influence)
 
     def class_weights(self, sums: Floats) -> Floats:
         """Of each ranked class, then of the other rows."""
@@ -224,7 +234,7 @@ class Auc(_RankMetric):
         share, misranked = positive / positive.sum(), above[0] / negative_weight
         places = np.concatenate([ranking.negatives_above, ranking.negatives_at_or_above])
         outranks = ranking.reaching(places, np.tile(share / 2, 2), len(ranking.negatives))
-        np.add.at(influence, ranking.negatives, (share @ misranked - outranks) / negative_weight)
+        influence[ranking.negatives] += (share @ misranked - outranks) / negative_weight
         return np.asarray(1 - misranked)
 
     def combine(self, sums: Floats) -> Floats:
@@ -367,7 +377,7 @@ class AveragePrecision(_RankMetric):
             (ranking.positives, ranking.positives_at_or_above, pull * (1 - precision)),
             (ranking.negatives, ranking.negatives_at_or_above, -pull * precision),
         ):
-            np.add.at(influence, rows, ranking.reaching(places, amounts, len(rows)))
+            influence[rows] += ranking.reaching(places, amounts, len(rows))
         return precision
 
 

@@ -6,7 +6,6 @@ of sums, so the bootstrap resamples it without refitting.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, log_expit, logit
@@ -17,6 +16,7 @@ from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Tally, ratio
+from reportgen.stats.threads import cached_property
 from reportgen.wording import _
 
 _BINS = 4096

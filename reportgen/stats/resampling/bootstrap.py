@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, pairwise
 
 import numpy as np
@@ -13,6 +12,7 @@ from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.plan import Plan
 from reportgen.stats.resampling.statistic import Difference, Statistic, Tally, kish
+from reportgen.stats.threads import cached_property
 
 MOST_GROUPS = 2000
 """Beyond this many units, the jackknife and `auto` work on random groups of them."""

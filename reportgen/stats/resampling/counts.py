@@ -1,16 +1,13 @@
 """Resamples as blocks of counts: how many times each unit was drawn."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.threads import cores, map_in_threads
 
 _BLOCK_CELLS = 1 << 17  # a block and what is computed from it stay in the processor's cache
 _STREAM_CELLS = 1 << 20
@@ -27,23 +24,8 @@ def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
     return counts.reshape(resamples, units)
 
 
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
 def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -> Floats:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(jobs or cores, len(starts))
-    # The products are small, and threads of BLAS's own would only fight these for the cores.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        if threads == 1:
-            return np.concatenate([work(start) for start in starts])
-        pool = ThreadPoolExecutor(threads)
-        try:
-            return np.concatenate(list(pool.map(work, starts)))
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return np.concatenate(map_in_threads(work, starts, cores(jobs)))
 
 
 def _over_fresh(

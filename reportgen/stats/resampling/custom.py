@@ -4,7 +4,6 @@ import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.statistic import Statistic, Tally
+from reportgen.stats.threads import cached_property
 from reportgen.wording import N_
 
 ON_EACH_CALL = ContextVar[Callable[[], Any] | None]("on_each_call", default=None)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.result.data import Unit
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.threads import cached_property
 
 FEWEST_BLOCKS = 8
 _UNSEEN_CORRELATION = 0.2

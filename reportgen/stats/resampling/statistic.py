@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.threads import cached_property
 from reportgen.wording import N_
 
 UNBOUNDED = (-np.inf, np.inf)
@@ -35,9 +35,9 @@ class Tally:
         """For the rows' own weights, which never change: several metrics share a confusion matrix."""
         if self.cells is None:
             return self.total(weight, rows)
-        if id(weight) not in self._kept:
-            self._kept[id(weight)] = weight, self.total(weight, rows)  # held, so that its id is not reused
-        return self._kept[id(weight)][1]
+        if id(weight) not in (kept := self._kept):
+            kept[id(weight)] = weight, self.total(weight, rows)  # held, so that its id is not reused
+        return kept[id(weight)][1]
 
     @cached_property
     def _kept(self) -> dict[int, tuple[Floats | None, Floats]]:
