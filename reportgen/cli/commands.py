@@ -1,6 +1,7 @@
 """What each command does, once its flags are parsed. Each returns the exit status."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,7 @@ from reportgen.output.places import Protected, check_outputs
 from reportgen.output.writing import write_whole
 from reportgen.render.formats import render_history
 from reportgen.render.lookup import explanation
+from reportgen.render.pdf_process import typesetter_started
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
@@ -23,6 +25,7 @@ from reportgen.run.log import LOG, logging_to_stderr, say
 from reportgen.run.options import audit_settings, settings_from
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
+from reportgen.stats.threads import cores
 from reportgen.wording import in_language
 
 STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
@@ -56,9 +59,11 @@ def run(file: Path, flags: Flags) -> int:
 
 
 def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
-    from reportgen.run.job import run_job
+    wants_pdf = any(out.suffix.lower() == ".pdf" for out in settings.out)
+    pays = wants_pdf and cores(settings.jobs) > 1 and "weasyprint" not in sys.modules
+    with typesetter_started() if pays else nullcontext(), logging_to_stderr(settings.quiet):
+        from reportgen.run.job import run_job
 
-    with logging_to_stderr(settings.quiet):
         finished = run_job(settings, config_files)
         result = finished.result
         if not settings.quiet:

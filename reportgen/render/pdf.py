@@ -6,9 +6,10 @@ import io
 import logging
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from reportgen.errors import OutputError
 
@@ -21,11 +22,17 @@ _NO_PANGO = (
 _MISSING_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)", re.DOTALL)
 _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
 
+ELSEWHERE = ContextVar[Callable[..., Any] | None]("elsewhere", default=None)
+"""Has another process do a typesetter's work. It answers None if it cannot."""
+T = TypeVar("T")
+
 
 class Typesetter:
     """Lays out several drafts with one set of fonts, which are slow to find."""
 
-    def __init__(self) -> None:
+    _weasyprint: Any = None
+
+    def load(self) -> None:
         try:
             # Without Pango, WeasyPrint prints its own advice to stdout, where our summary goes.
             with contextlib.redirect_stdout(io.StringIO()), _collector_paused():
@@ -33,19 +40,35 @@ class Typesetter:
                 from weasyprint.text.fonts import FontConfiguration
         except OSError as error:
             raise OutputError(_NO_PANGO) from error
-        self._weasyprint = weasyprint
-        self._fonts = FontConfiguration()
+        self._weasyprint, self._fonts = weasyprint, FontConfiguration()
 
     def page_count(self, html: str) -> int:
+        return self._done(Typesetter._page_count, html)
+
+    def pdf(self, html: str, created: str, result_json: bytes | None = None) -> bytes:
+        content, missing = self._done(Typesetter._pdf, html, created, result_json)
+        if missing:
+            logging.getLogger("reportgen").warning("%s", font_advice(missing))
+        return content
+
+    def _done(self, work: Callable[..., T], *arguments: Any) -> T:
+        """What fails elsewhere is done here, which brings out the cause."""
+        if (ask := ELSEWHERE.get()) and (answer := ask(work, arguments)) is not None:
+            return cast(T, answer)
+        if self._weasyprint is None:
+            self.load()
+        return work(self, *arguments)
+
+    def _page_count(self, html: str) -> int:
         with _collector_paused():
             return len(self._lay_out(html).pages)
 
-    def pdf(self, html: str, created: str, result_json: bytes | None = None) -> bytes:
+    def _pdf(self, html: str, created: str, result_json: bytes | None) -> tuple[bytes, set[str]]:
         options: dict[str, Any] = {"pdf_variant": "pdf/a-3a", "pdf_tags": True}
         if result_json is not None:
             options["attachments"] = [self._attachment(result_json, created)]
-        with _collector_paused(), _font_gaps_told():
-            return bytes(self._lay_out(html, **options).write_pdf(**options))
+        with _collector_paused(), _font_gaps() as missing:
+            return bytes(self._lay_out(html, **options).write_pdf(**options)), missing
 
     def _lay_out(self, html: str, **options: Any) -> Any:
         # The default fetcher would read local files and the network.
@@ -80,8 +103,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _font_gaps_told() -> Iterator[None]:
-    """Turns WeasyPrint's warning for each missing glyph into one that says what to install."""
+def _font_gaps() -> Iterator[set[str]]:
+    """Gathers the characters that no font has, in place of WeasyPrint's warning for each."""
     missing: set[str] = set()
 
     def keep(record: logging.LogRecord) -> bool:
@@ -92,11 +115,9 @@ def _font_gaps_told() -> Iterator[None]:
     logger = logging.getLogger("weasyprint")
     logger.addFilter(keep)
     try:
-        yield
+        yield missing
     finally:
         logger.removeFilter(keep)
-    if missing:
-        logging.getLogger("reportgen").warning("%s", font_advice(missing))
 
 
 def font_advice(missing: set[str]) -> str:
