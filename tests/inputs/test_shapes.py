@@ -239,6 +239,13 @@ def test_a_value_that_reads_two_ways_or_is_a_list_is_refused(table):
     assert audit(table, "y", score="p", where="balance>=1,000", decimal=".").rows == 300
 
 
+@pytest.mark.parametrize(("value", "warns"), [("nroth", True), ("north", False), ("abroad", False)])
+def test_a_misspelt_value_to_leave_out_is_pointed_out(table, caplog, value, warns):
+    audit(table, "y", score="p", where=f"region!={value}", resamples=20)
+    assert caplog.text.count("leaves out no row. Did you mean 'north'?") == warns
+    assert ("leaves out no row" in caplog.text) == warns
+
+
 @pytest.mark.parametrize(("cell", "where"), [(-999, "p!=-999"), (np.nan, "p>=0"), (-1, "p>=0")])
 def test_a_condition_does_not_hide_missing_predictions(table, cell, where):
     table.loc[(table.y == 1) & (table.p < 0.5), "p"] = cell

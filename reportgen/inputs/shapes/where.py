@@ -1,5 +1,6 @@
 """`--where`: the rows that meet conditions."""
 
+import logging
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -13,7 +14,8 @@ from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import rows_with
 from reportgen.inputs.columns.score_types import MARKERS
-from reportgen.inputs.names import listing, name_key, quote
+from reportgen.inputs.limits import MAX_CLASSES
+from reportgen.inputs.names import did_you_mean, listing, name_key, quote
 from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.table import Table, looks_like_id
 from reportgen.stats.arrays import Bools
@@ -68,9 +70,18 @@ class Condition:
                     f"--where takes one value, not {quote(self.value)}. Repeat it, with != for each to leave "
                     "out."
                 )
+            if differs.all() and self.sign == "!=":
+                self._warn_if_misspelt(cells)
             return differs, differs
         (value,) = bound.numbers().astype(np.float32 if cells.values.dtype == np.float32 else float)
         return cells.numbers() < value, cells.numbers() > value
+
+    def _warn_if_misspelt(self, cells: Column) -> None:
+        """It is no error: a scheduled run may well have no row to leave out this time."""
+        labels = cells.text.unique()
+        if len(labels) <= MAX_CLASSES and (hint := did_you_mean(self.value, labels)):
+            message = "--where %s leaves out no row. %s"
+            logging.getLogger("reportgen").warning(message, quote("".join(astuple(self))), hint)
 
 
 def _period(bound: Column) -> tuple[float, float]:
