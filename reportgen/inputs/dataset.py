@@ -1,5 +1,6 @@
 """Checked input, as the analysis receives it."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -62,6 +63,8 @@ class Grouping:
     is_named_as_id: bool = False
     is_named_as_person: bool = False
     is_named_as_site: bool = False
+    first_gap: float = math.inf
+    """Each code from this one on is a row without a value."""
 
 
 @dataclass(frozen=True, eq=False)

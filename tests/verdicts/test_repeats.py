@@ -147,6 +147,15 @@ def test_a_few_stores_are_sites_though_named_like_an_id():
     assert (result.data.cluster, result.verdict) == (None, "pass")
 
 
+@pytest.mark.parametrize("name", ["StoreID", "hospital", "MachineID"])
+def test_rows_without_a_value_are_not_counted_among_the_groups(name):
+    table = people(5, 200, name)
+    whole = audit(table, "y", pred="p")
+    result = audit(table.assign(**{name: table[name].mask(np.arange(1000) % 8 == 0)}), "y", pred="p")
+    assert result.data.cluster is None and whole.data.cluster is None
+    assert [(one.groups, one.marks) for one in result.data.repeated_ids] == [(5, "sites")]
+
+
 def test_an_area_whose_houses_go_together_a_little_marks_no_repeats():
     rng = np.random.default_rng(0)
     group, noise = shared_noise(rng, 3000, 900, 0.15)

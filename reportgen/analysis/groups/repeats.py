@@ -60,6 +60,11 @@ class _Evidence:
         return np.bincount(self.codes)
 
     @cached_property
+    def distinct(self) -> int:
+        """The column's values, not counting gaps."""
+        return int(np.sum(pd.unique(self.grouping.codes) < self.grouping.first_gap))
+
+    @cached_property
     def typical_size(self) -> float:
         """Of the group that a row finds itself in."""
         return float(self.sizes @ self.sizes / len(self.codes))
@@ -150,7 +155,7 @@ class _Evidence:
         if self.is_score or not self.goes_together:
             return None
         named = self.grouping
-        is_id = named.is_named_as_id and not named.is_named_as_site and len(self.sizes) >= FEWEST_UNITS
+        is_id = named.is_named_as_id and not named.is_named_as_site and self.distinct >= FEWEST_UNITS
         if named.is_named_as_person or (self.name not in by and (is_id or self._are_like_cases)):
             return "repeats"
         is_strong = self._are_many and self.effect >= STRONG_EFFECT and self.name not in by
@@ -323,7 +328,7 @@ def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[Repe
         found.append(
             RepeatedId(
                 column=evidence.name,
-                groups=len(evidence.sizes),
+                groups=evidence.distinct,
                 design_effect=evidence.effect,
                 p_value=evidence.p_value,
                 highest_effect=evidence.highest_effect(plan.confidence),

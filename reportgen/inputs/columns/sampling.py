@@ -131,8 +131,8 @@ def _grouping(column: Column) -> Grouping | None:
     if len(alone):
         codes = codes.copy()
         codes[alone] = len(firsts) + np.arange(len(alone))
-    name = column.name
-    return Grouping(codes, is_ordered, is_amount, is_id, looks_like_person(name), looks_like_site(name))
+    is_person, is_site = looks_like_person(column.name), looks_like_site(column.name)
+    return Grouping(codes, is_ordered, is_amount, is_id, is_person, is_site, first_gap=len(firsts))
 
 
 def _thin_out(sizes: Ints) -> bool:
