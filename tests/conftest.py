@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -11,3 +12,8 @@ def reference():
     if not folder:
         pytest.skip("REPORTGEN_REFERENCE_DATA is not set")
     return Path(folder)
+
+
+def pytest_collection_finish():
+    """The libraries' many objects live to the end, so the collector need not search them again."""
+    gc.freeze()
