@@ -163,7 +163,8 @@ def read_history(folder: Path) -> tuple[list[tuple[Entry, Result]], list[tuple[s
             skipped.append((entry.file.name, error.reason))
     if not runs:
         raise InputError(f"{folder} holds no stored run that opens. Audit with --history {folder} first.")
-    return sorted(runs, key=lambda run: (run[0].period, run[1].provenance.created)), skipped
+    runs.sort(key=lambda run: (run[0].period, not run[0].is_restated, run[1].provenance.created))
+    return runs, skipped
 
 
 def _main_figures(result: Result) -> Result:

@@ -162,9 +162,12 @@ def test_periods_order_the_history_and_a_rerun_restates_one(command):
     assert "restated" in text.lower() and "2027-04" in text
 
 
-def test_a_rerun_without_outcomes_does_not_displace_them(command):
+@pytest.mark.parametrize("seconds_later", [0, 86_400])
+def test_a_rerun_without_outcomes_does_not_displace_them(command, monkeypatch, seconds_later):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1800000000")
     run(applicants(0), period="2027-01")
     labelled = run(applicants(1), period="2027-02")
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_800_000_000 + seconds_later))
     run(applicants(1).drop(columns="y"), period="2027-02")
     command("history", "runs", "--out", "h.html")
     assert "of 2027-02, scores" in Page(Path("h.html").read_text(encoding="utf-8")).text
