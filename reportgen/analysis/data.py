@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.analysis.groups.dependence import effective_rows
 from reportgen.analysis.groups.pooling import Pooling
-from reportgen.analysis.groups.repeats import other_groupings
+from reportgen.analysis.groups.repeats import other_groupings, without_id
 from reportgen.analysis.groups.unpredicted import unpredicted_groups, weighted_share
 from reportgen.analysis.histograms import histogram, quantiles
 from reportgen.analysis.scoring import MainMetric
@@ -71,6 +71,7 @@ def data_summary(
             effective_rows=effective_rows(bootstrap, main),
         ),
         repeated_ids=other_groupings(dataset, rows, main) if main else [],
+        without_id=without_id(dataset, rows, main) if main else None,
         undeclared_folds=list(dataset.undeclared_folds),
         notes=[*dataset.notes, *(note for pooling in poolings for note in pooling.notes())],
     )

@@ -96,15 +96,20 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
         )
     elif bands:
         place, band = max(bands, key=lambda pair: _size(pair[1], pair[1].value, result))
-        third = (
-            N_("The lowest third of the predictions run {how_far}: {means}."),
-            N_("The middle third of the predictions run {how_far}: {means}."),
-            N_("The highest third of the predictions run {how_far}: {means}."),
+        message = (
+            N_("The lowest {share} of the predictions run {how_far}: {means}."),
+            N_("The middle {share} of the predictions run {how_far}: {means}."),
+            N_("The highest {share} of the predictions run {how_far}: {means}."),
         )[place]
         yield Concern(
             "note",
             result.reviewed,
-            _(third, how_far=_how_far(band, result), means=against_expected(band, result)),
+            _(
+                message,
+                share=percent(band.n / result.rows),
+                how_far=_how_far(band, result),
+                means=against_expected(band, result),
+            ),
             advice,
             _("The mean error there is {estimate}.", estimate=with_span(band, signed=True)),
         )
@@ -217,7 +222,7 @@ RULES: tuple[Rule, ...] = (
         "systematic-error",
         N_("Are the predictions right on average?"),
         f"The mean error differs from zero at {FIRM:.1%}, and is at least {_FOR_NUMBERS}. A note when only a "
-        f"third of the predictions, by size, is off, by {IN_A_BAND:g} times as much.",
+        f"part of the predictions, about a third by size, is off, by {IN_A_BAND:g} times as much.",
         _systematic_error,
         lambda result: bool(result.residuals and result.residuals.overall),
         labels="all",

@@ -80,21 +80,26 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
     before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
     figures = _("It went from {before} to {now}.", before=before, now=now)
     changes = (f"{result.metric(c.metric).label} {with_span(c.model or c, signed=True)}" for c in drops)
+    is_hidden = first.outcome != "worse" and metric.sign * population > 0
+    message = (
+        N_(
+            "Allowing for the change in the cases, the model does worse than in {earlier}, by more than "
+            "chance explains, in its {what}."
+        )
+        if is_hidden
+        else N_("The model does worse than in {earlier}, by more than chance explains, in its {what}.")
+    )
     return Concern(
         "warning",
         result.reviewed,
         sentences(
-            _(
-                "The model does worse than in {earlier}, by more than chance explains, in its {what}.",
-                earlier=earlier_run(since),
-                what=plain_name(metric),
-            ),
-            metric != result.headline and figures,
+            _(message, earlier=earlier_run(since), what=plain_name(metric)),
+            (is_hidden or metric != result.headline) and figures,
             population and _("The change in the cases alone would have given {implied}.", implied=implied),
         ),
         _("Look for what changed: the model, the data feed, or what the outcome means."),
         sentences(
-            metric == result.headline and figures,
+            metric == result.headline and not is_hidden and figures,
             _(
                 "The model's part of each change, allowing for the number of metrics: {changes}.",
                 changes="; ".join(changes),

@@ -247,6 +247,25 @@ def _widening(result: Result, column: RepeatedId) -> float:
 
 def _dependent_rows(result: Result) -> Iterator[Concern]:
     data = result.data
+    if (gaps := data.without_id) and gaps.design_effect >= DESIGN_EFFECT_THAT_MATTERS:
+        yield Concern(
+            "warning",
+            None,
+            _(
+                "Rows with the same “{column}” tend to go wrong together, and {share} of the rows have none. "
+                "If those are repeats too, the ranges should be about {wider:.1f} times as wide.",
+                column=data.cluster,
+                share=percent(gaps.rows / result.rows),
+                wider=gaps.design_effect**0.5,
+            ),
+            _(
+                'Fill in the column, or leave those rows out with --where "{column}!=". If each really is a '
+                "separate case, waive this warning.",
+                column=data.cluster,
+            ),
+            _("The gaps are in {rows}.", rows=rows(gaps.rows)),
+        )
+        return
     for column in data.repeated_ids:
         wider, interval = _widening(result, column), column.for_new_groups
         if column.marks not in ("repeats", "sites") or wider**2 < DESIGN_EFFECT_THAT_MATTERS:
@@ -347,9 +366,13 @@ RULES: tuple[Rule, ...] = (
         "Resampling the groups of a column would raise the headline's variance by a factor of "
         f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note for a column of sites, with the interval for new "
         "ones. A warning for a column that [marks repeats](intervals.md#repeated-cases) and was not "
-        "resampled by; after --cluster none it leaves the verdict alone.",
+        "resampled by; after --cluster none it leaves the verdict alone. Also a warning when gaps in the "
+        "column that was resampled by could hide such a factor.",
         _dependent_rows,
-        lambda result: is_scored(result) and any(c.marks != "groups" for c in result.data.repeated_ids),
+        lambda result: (
+            is_scored(result)
+            and (bool(result.data.without_id) or any(c.marks != "groups" for c in result.data.repeated_ids))
+        ),
         doubts_audit=True,
         undecided_when="A column that is named like an id repeats, and its design effect could be that "
         "large.",

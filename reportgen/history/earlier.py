@@ -73,9 +73,8 @@ class Earlier:
         """The reference; else the first runs of this version that ask the same question, up to any drop."""
         if self.reference:
             return [self.reference]
-        own = list(takewhile(lambda entry: entry.version == self.version, reversed(self.entries)))
         first: list[Result] = []
-        for run in filter(None, (opened(entry.file) for entry in reversed(own))):
+        for run in filter(None, (opened(e.file) for e in self.entries if e.version == self.version)):
             if first and any(f.code == "performance-drop" for f in run.findings):
                 break
             is_repeat = any(run.has_data_of(other) for other in (now, *first))

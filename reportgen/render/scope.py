@@ -17,6 +17,13 @@ def scope(result: Result) -> str:
         _threshold(result),
         _chosen(data),
         _kept_together(data),
+        data.without_id
+        and n_(
+            "{n} row has no {cluster}, and was taken for one more case.",
+            "{n} rows have no {cluster}, and each was taken for one more case.",
+            data.without_id.rows,
+            cluster=quoted(data.cluster),
+        ),
         _left_out(data),
     )
 
@@ -78,7 +85,7 @@ def _kept_together(data: DataSummary) -> str | None:
     return _(
         "Rows with {same} were taken for repeats of one case and kept together, which makes {units:,} cases.",
         same=same,
-        units=data.sampling.units,
+        units=data.sampling.units - (data.without_id.rows if data.without_id else 0),
     )
 
 

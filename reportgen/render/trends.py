@@ -94,6 +94,18 @@ class Trends:
         return [run for run in self.runs if run.comparable and not run.is_restated]
 
     @cached_property
+    def outdated(self) -> list[Run]:
+        """Runs that were made before the one that now precedes them, and so were never compared with it."""
+        found = []
+        for before, run in pairwise(run for run in self.charted if run.result.stands_for_its_rows):
+            period, made = before.result.review.period, before.result.provenance.created
+            since = run.result.since_last_run
+            is_known = since and (since.name, since.previous_created) == (period, made)
+            if period and run.result.review.period and made >= run.result.provenance.created and not is_known:
+                found.append(run)
+        return found
+
+    @cached_property
     def drops_began(self) -> list[Run]:
         """Each first flagged run, or the earliest before it from which the model slid without a break."""
         runs, began = [run for run in self.charted if run.score], []
@@ -116,13 +128,6 @@ class Trends:
             latest.review.period or day(latest.provenance.created),
             lower_first(latest.headline.label),
         )
-        since = latest.since_last_run
-        change = next((c for c in since.changes if c.metric == latest.headline.name), None) if since else None
-        against = {
-            "better": _("That is clearly better than the run before."),
-            "worse": _("That is clearly worse than the run before."),
-            "indistinguishable": _("That is not clearly different from the run before."),
-        }
         return sentences(
             _(
                 "The latest run, of {date}, scores {estimate} in {label}.",
@@ -134,8 +139,7 @@ class Trends:
             else _("The latest run, of {date}, has no outcomes yet.", date=date)
             if latest.data.scored == "unlabelled"
             else _("The latest run, of {date}, has no score.", date=date),
-            change and change.outcome and against[change.outcome],
-            latest.verdict and _("Its verdict is “{verdict}”.", verdict=word(latest.verdict)),
+            *self._judgement,
             self._is_in_a_drop
             and _(
                 "A drop began about {when}.",
@@ -145,11 +149,42 @@ class Trends:
         )
 
     @property
+    def _judgement(self) -> Iterator[str]:
+        """Of the latest run."""
+        latest, since = self.latest, self.latest.since_last_run
+        if self.runs[-1] in self.outdated:
+            yield _("It has not been compared with the period before it, which was audited later.")
+            return
+        change = next((c for c in since.changes if c.metric == latest.headline.name), None) if since else None
+        if change and change.outcome:
+            yield {
+                "better": _("That is clearly better than the run before."),
+                "worse": _("That is clearly worse than the run before."),
+                "indistinguishable": _("That is not clearly different from the run before."),
+            }[change.outcome]
+            ends = (change.model and change.model.ends) or (0,)
+            is_behind = all(latest.headline.sign * end < 0 for end in ends)
+            if is_behind and change.outcome != "worse" and self.runs[-1].has_dropped:
+                yield _("Allowing for the change in the cases, it is worse.")
+        if latest.verdict:
+            yield _("Its verdict is “{verdict}”.", verdict=word(latest.verdict))
+
+    @property
     def _is_in_a_drop(self) -> bool:
         return bool(self.drops_began) and [run for run in self.charted if run.score][-1].has_dropped
 
     @property
     def next_step(self) -> str:
+        if not self.outdated:
+            return self._advice
+        again = _(
+            "Audit {periods} again, so that each period is compared with the one before it.",
+            periods=listed([str(run.result.review.period) for run in self.outdated], 5),
+        )
+        return again if self.runs[-1] in self.outdated else sentences(self._advice, again)
+
+    @property
+    def _advice(self) -> str:
         if self._is_in_a_drop:
             return _("Find what changed in the model or its inputs when the drop began.")
         if self.runs[-1].warnings or self.latest.verdict in ("fail", "inconclusive"):
@@ -160,14 +195,15 @@ class Trends:
 
     @property
     def tally(self) -> str:
-        verdicts = Counter(run.result.verdict for run in self.runs)
+        standing = [run for run in self.runs if not run.is_restated]
+        verdicts = Counter(run.result.verdict for run in standing)
         passed, failed, open_ = verdicts["pass"], verdicts["fail"], verdicts["inconclusive"]
         parts = (
             passed and _("{passed:,} passed", passed=passed),
             failed and _("{failed:,} failed", failed=failed),
             open_ and _("{open:,} ended inconclusive", open=open_),
         )
-        counts, runs = listed(part for part in parts if part), n_("{n} run", "{n} runs", len(self.runs))
+        counts, runs = listed(part for part in parts if part), n_("{n} run", "{n} runs", len(standing))
         date = self.runs[0].result.review.period or day(self.runs[0].result.provenance.created)
         return (
             _("{runs} since {date}: {counts}.", runs=runs, date=date, counts=counts)

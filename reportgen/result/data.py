@@ -73,6 +73,14 @@ class RepeatedId(Record):
     """The reviewed model's `metric`, with this column's groups resampled."""
 
 
+class WithoutId(Record):
+    """Rows with a gap in the column that marks repeats. Each is resampled as a case of its own."""
+
+    rows: int
+    design_effect: float
+    """How many times larger the variance would be if they were repeats like the other rows."""
+
+
 class Unpredicted(Record):
     """A class, a slice or a class in a slice, of which a larger share lacks a prediction than of all rows."""
 
@@ -125,6 +133,7 @@ class DataSummary(Record):
     weight: str | None = None
     sampling: Sampling | None = None
     repeated_ids: list[RepeatedId] = []
+    without_id: WithoutId | None = None
     undeclared_folds: list[str] = []
     """Columns that look like those of a cross-validation."""
     notes: list[str] = []

@@ -209,6 +209,6 @@ class Residuals(Record):
     """Nine errors in ten are smaller than this."""
     overall: Tallied | None = None
     bands: list[Tallied] = []
-    """The lowest, middle and highest third of the predictions."""
+    """The lowest, middle and highest predictions, about a third each."""
     is_amount: bool = False
     """No truth is negative, so a share of the mean makes sense."""

@@ -86,6 +86,15 @@ def test_a_forecast_that_is_low_everywhere_is_one_finding():
     assert check(audit(**options), "systematic-error").status == "passed"
 
 
+def test_a_part_of_the_predictions_that_is_off_is_given_with_its_share():
+    rng = np.random.default_rng(0)
+    mean = np.sort(rng.lognormal(6, 1, 2000))
+    truth, pred = mean * rng.gamma(10, 0.1, 2000), mean * np.where(np.arange(2000) < 700, 0.4, 1)
+    message = finding(audit(truth=truth, pred=pred), "systematic-error").message
+    short = 1 - pred[:700].sum() / truth[:700].sum()
+    assert message.startswith(f"The lowest 35% of the predictions run {short:.0%} too low")
+
+
 def test_slicing_by_the_outcome_is_no_miscalibration():
     truth, score = calibrated(2000)
     assert not warnings(audit(truth=truth, score=score, by={"what": np.array(["no", "yes"])[truth]}))

@@ -222,6 +222,7 @@ def test_spellings_of_a_model_and_of_a_date_do_not_part_rows(table):
         ("day>2026-W05", "day >= '2026-02-02'"),
         ("day>=20260301", "day.dt.month >= 3"),
         ("day<2027", "id >= 0"),
+        ("day<>2026-02", "day.dt.month != 2"),
         ("share<=30%", "id % 10 <= 3"),
         ("share>0.1", "id % 10 > 1"),
     ],

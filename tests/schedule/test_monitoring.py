@@ -27,6 +27,11 @@ def alarms(report):
     return {finding.code for finding in report.findings if finding.severity != "note"}
 
 
+def history_page(command):
+    assert command("history", "runs", "--out", "h.html").status == 0
+    return Page(Path("h.html").read_text(encoding="utf-8")).text
+
+
 def applicants(seed, rows=2000, shift=0.0, noise=0.0):
     rng = np.random.default_rng(seed)
     odds = rng.normal(-1.5 + shift, 1.3, rows)
@@ -131,6 +136,38 @@ def test_a_new_version_moves_the_fixed_point():
     assert "performance-drop" not in alarms(run(applicants(2, noise=2), model_version="2"))
 
 
+def test_a_version_that_comes_back_is_held_to_its_own_first_runs():
+    run(applicants(0), model_version="1")
+    run(applicants(1, noise=3), model_version="2")
+    assert run(applicants(2, noise=2), model_version="1", require=NO_DROP).verdict == "fail"
+
+
+def test_a_drop_that_easier_cases_hide_is_not_called_a_lower_score(command):
+    def spread(seed, width, noise):
+        rng = np.random.default_rng(seed)
+        odds = rng.normal(0, width, 20_000)
+        return pd.DataFrame({"y": rng.random(20_000) < expit(odds * noise), "p": expit(odds)})
+
+    before, now = run(spread(0, 1.3, 1)), run(spread(1, 2.2, 0.65))
+    assert now.score("roc_auc").value > before.score("roc_auc").value
+    (drop,) = (finding for finding in now.findings if finding.code == "performance-drop")
+    assert drop.message.startswith("Allowing for the change in the cases") and "It went from" in drop.message
+    assert "Allowing for the change in the cases, it is worse." in history_page(command)
+
+
+@pytest.mark.parametrize("months", [(1, 2, 3, 2), (1, 3, 2), (3, 1, 2)])
+def test_a_period_audited_before_the_one_before_it_is_named(command, monkeypatch, months):
+    for day, month in enumerate(months):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_800_000_000 + 86_400 * day))
+        run(applicants(day), period=f"2027-0{month}", require=NO_DROP)
+    text = history_page(command)
+    assert "Audit 2027-03 again" in text and "the run before" not in text and "Its verdict" not in text
+    assert "3 runs since 2027-01: 3 passed." in text
+    run(applicants(months.index(3)), period="2027-03", require=NO_DROP)
+    text = history_page(command)
+    assert "again, so that" not in text and "not clearly different from the run before" in text
+
+
 def test_watched_columns_come_in_order_of_their_move():
     today = applicants(1).assign(age=lambda t: t.age.mask(t.index % 5 == 0))
     today.loc[:599, "plan"] = "new"
@@ -157,8 +194,7 @@ def test_periods_order_the_history_and_a_rerun_restates_one(command):
     assert run(applicants(1), period="2027-2").since_last_run.name == "2027-01"
     assert run(applicants(3), period="2027-04").since_last_run.name == "2027-03"
     assert len(list(Path("runs").glob("*.json"))) == 5
-    assert command("history", "runs", "--out", "h.html").status == 0
-    text = Page(Path("h.html").read_text(encoding="utf-8")).text
+    text = history_page(command)
     assert "restated" in text.lower() and "2027-04" in text
 
 
@@ -169,8 +205,7 @@ def test_a_rerun_without_outcomes_does_not_displace_them(command, monkeypatch, s
     labelled = run(applicants(1), period="2027-02")
     monkeypatch.setenv("SOURCE_DATE_EPOCH", str(1_800_000_000 + seconds_later))
     run(applicants(1).drop(columns="y"), period="2027-02")
-    command("history", "runs", "--out", "h.html")
-    assert "of 2027-02, scores" in Page(Path("h.html").read_text(encoding="utf-8")).text
+    assert "of 2027-02, scores" in history_page(command)
     (change, *_others) = run(applicants(2), period="2027-03").since_last_run.changes
     assert change.before == labelled.score(change.metric).value
 

@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import reportgen
 from benchmarks.findings import shared_noise
+from reportgen.render.scope import scope
 from tests.analysis.audits import audit, calibrated, finding
 
 
@@ -154,6 +155,35 @@ def test_rows_without_a_value_are_not_counted_among_the_groups(name):
     result = audit(table.assign(**{name: table[name].mask(np.arange(1000) % 8 == 0)}), "y", pred="p")
     assert result.data.cluster is None and whole.data.cluster is None
     assert [(one.groups, one.marks) for one in result.data.repeated_ids] == [(5, "sites")]
+
+
+def visits(seed, blank):
+    """Twelve rows of each of 150 patients, on nine in ten of whom the model is always right."""
+    rng = np.random.default_rng(seed)
+    patient = np.arange(150).repeat(12)
+    truth, is_right = rng.random(len(patient)) < 0.4, (rng.random(150) < 0.9)[patient]
+    ids = pd.Series(patient).map("P{}".format).mask(rng.random(len(patient)) < blank)
+    return pd.DataFrame({"y": truth, "label": truth == is_right, "patient": ids})
+
+
+@pytest.mark.parametrize("blank", [0.3, 0.6, 0.85])
+def test_gaps_among_the_ids_earn_no_pass(blank):
+    result = audit(table := visits(0, blank), "y", pred="label", require="accuracy>=0.6")
+    assert (result.verdict, result.data.without_id.rows) == ("inconclusive", table.patient.isna().sum())
+    assert "have none" in finding(result, "dependent-rows").message
+
+    def width(one):
+        return np.diff(one.estimate("accuracy").ends)[0]
+
+    needed = width(audit(visits(0, 0), "y", pred="label")) / width(result)
+    assert result.data.without_id.design_effect**0.5 == pytest.approx(needed, rel=0.3)
+
+
+def test_a_few_gaps_among_the_ids_are_told_and_do_no_harm():
+    table = visits(0, 0.03)
+    result = audit(table, "y", pred="label", require="accuracy>=0.6")
+    assert result.verdict == "pass"
+    assert f"makes 150 cases. {table.patient.isna().sum()} rows have no “patient”" in scope(result)
 
 
 def test_an_area_whose_houses_go_together_a_little_marks_no_repeats():

@@ -15,7 +15,7 @@ from reportgen.analysis.split import Split
 from reportgen.inputs.columns.sampling import FEWEST_GROUPS, joint_codes
 from reportgen.inputs.dataset import Dataset, Grouping, Rows
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, FEWEST_UNITS, RepeatedId
+from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, FEWEST_UNITS, RepeatedId, WithoutId
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.statistic import kish
 from reportgen.tasks.base import Task
@@ -81,13 +81,23 @@ class _Evidence:
     def effect(self) -> float:
         return self._test[1]
 
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.sum(self.grouping.codes >= self.grouping.first_gap))
+
+    @property
+    def effect_without_gaps(self) -> float:
+        """The effect comes from pairs of rows, and a pair is seen only when both have their value."""
+        return 1 + (self.effect - 1) / max(1 - self.gaps / len(self.codes), 1 / len(self.codes)) ** 2
+
     def highest_effect(self, confidence: float) -> float:
         freedom = self._test[2]
         return self.effect * freedom / float(chdtri(freedom, confidence)) if freedom else 1.0
 
     @property
     def goes_together(self) -> bool:
-        return self.effect >= DESIGN_EFFECT_THAT_MATTERS and self.p_value * self.columns < ERROR_RATE
+        effect = self.effect_without_gaps if self.grouping.is_named_as_person else self.effect
+        return effect >= DESIGN_EFFECT_THAT_MATTERS and self.p_value * self.columns < ERROR_RATE
 
     @property
     def _is_smooth(self) -> bool:
@@ -338,3 +348,15 @@ def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[Repe
             )
         )
     return found
+
+
+def without_id(dataset: Dataset, rows: Rows, main: MainMetric) -> WithoutId | None:
+    name = dataset.cluster_name or ""
+    if dataset.cluster_choice != "repeats" or name not in rows.groupings:
+        return None
+    own = replace(rows, groupings={name: rows.groupings[name]})
+    for evidence in _evidence(own, dataset.target.task, main.card.predictions):
+        if evidence.name and evidence.gaps:
+            further = evidence.effect_without_gaps / evidence.effect if evidence.goes_together else 1
+            return WithoutId(rows=evidence.gaps, design_effect=further)
+    return None

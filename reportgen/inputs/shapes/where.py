@@ -20,7 +20,7 @@ from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.table import Table, looks_like_id
 from reportgen.stats.arrays import Bools
 
-_CONDITION = re.compile(r"(?P<column>.+?)\s*(?P<sign><=|>=|!=|==|=|<|>)\s*(?P<value>.*)", re.DOTALL)
+_CONDITION = re.compile(r"(?P<column>.+?)\s*(?P<sign><=|>=|!=|<>|==|=|<|>)\s*(?P<value>.*)", re.DOTALL)
 _PERIOD = re.compile(r"\d{4}|\d{4}[-/]\d\d?|\d{4}-?Q[1-4]|[A-Za-z]{3,9} \d{4}")
 
 
@@ -39,7 +39,7 @@ class Condition:
             )
         value = match["value"]
         is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
-        return cls(match["column"], match["sign"], value[1:-1] if is_quoted else value)
+        return cls(match["column"], match["sign"].replace("<>", "!="), value[1:-1] if is_quoted else value)
 
     def holds(self, table: Table) -> Bools:
         """A gap equals only an empty VALUE, and is neither above nor below anything."""
