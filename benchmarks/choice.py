@@ -45,12 +45,12 @@ def equal_recipes(rng, holdout):
 def equal_in_folds(rng, repeats):
     """Two trees on different, equally good columns."""
     features, truth = linear_world(rng, 200)
-    parts = []
+    parts, tree = [], DecisionTreeRegressor(max_depth=3, random_state=0)
     for fold, (train, test) in enumerate(
         RepeatedKFold(n_splits=5, n_repeats=repeats, random_state=0).split(truth)
     ):
         said = {
-            name: DecisionTreeRegressor(max_depth=3).fit(own[train], truth[train]).predict(own[test])
+            name: tree.fit(own[train], truth[train]).predict(own[test])
             for name, own in (("a", features[:, :4]), ("b", features[:, 4:]))
         }
         parts.append(pd.DataFrame({"case": test, "fold": fold, "y": truth[test], **said}))
@@ -115,6 +115,10 @@ def recipes(is_number):
     }
 
 
+def _seeded(recipe, seed):
+    return clone(recipe).set_params(**{name: seed for name in recipe.get_params() if name == "random_state"})
+
+
 def _truth(features, truth, recipe, is_number):
     """From fresh training sets: the share of error that four times the rows save, and that of variance."""
     rng, scored = np.random.default_rng(0), slice(len(truth) // 5)
@@ -123,7 +127,7 @@ def _truth(features, truth, recipe, is_number):
         sets = [
             scored.stop + rng.choice(len(truth) - scored.stop, rows, replace=False) for _ in range(FRESH_SETS)
         ]
-        fits = [clone(recipe).fit(features[drawn], truth[drawn]) for drawn in sets]
+        fits = [_seeded(recipe, seed).fit(features[drawn], truth[drawn]) for seed, drawn in enumerate(sets)]
         said = np.array(
             [
                 f.predict(features[scored]) if is_number else f.predict_proba(features[scored])[:, 1]
