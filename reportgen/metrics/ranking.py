@@ -1,18 +1,18 @@
-"""Metrics of how scores rank the rows: ROC AUC and average precision."""
+"""Metrics of how scores rank the rows: ROC AUC, Gini, KS and average precision."""
 
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from reportgen.metrics.baselines import Truths
 from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
-from reportgen.metrics.predictions import Predictions, shared_by_metrics
-from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.sorted_rows import Ranking, sorted_rows, weight_of_first, weights_of
+from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.auto import PLENTY
 from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.quantiles import Ends, critical
@@ -41,93 +41,6 @@ BEST_CUT_ALLOWANCE = 0.4
 """KS is the best of many cuts. Without any skill its 97.5% point lies this much further than one cut's."""
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """Positive and negative rows, each from the highest score down, and where the positives stand."""
-
-    positives: Ints
-    negatives: Ints
-    negatives_above: Ints
-    negatives_at_or_above: Ints
-    positives_at_or_above: Ints
-
-    @classmethod
-    def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike = np.intp) -> "Ranking":
-        order = np.argsort(-score)
-        is_positive, falling = is_positive.take(order), score.take(order)
-        places = np.flatnonzero(is_positive)
-        # Each run of equal scores starts at an edge and stops at the next.
-        is_edge = np.ones(len(score) + 1, dtype=bool)
-        np.not_equal(falling[1:], falling[:-1], out=is_edge[1:-1])
-        edges, run = np.flatnonzero(is_edge), is_edge.cumsum(dtype=np.int32).take(places)
-        in_run = np.bincount(run)
-        positives_so_far = in_run.cumsum().take(run)
-        return cls(
-            order.take(places),
-            order.compress(~is_positive).astype(row_type, copy=False),
-            edges.take(run - 1) - positives_so_far + in_run.take(run),
-            edges.take(run) - positives_so_far,
-            positives_so_far,
-        )
-
-    @cached_property
-    def has_ties(self) -> bool:
-        return not np.array_equal(self.negatives_above, self.negatives_at_or_above)
-
-    def outranked_by(self, weights: Array) -> tuple[Array, Array]:
-        """For each positive, the weight of negatives above it, ties counting half; and that of them all."""
-        first = _weight_of_first(weights, self.negatives)
-        above = first(self.negatives_above)
-        if self.has_ties:
-            above = (above + first(self.negatives_at_or_above)) / 2
-        return above, first(len(self.negatives))
-
-    def reaching(self, places: Ints, amounts: Floats, length: int) -> Floats:
-        """For each of `length` sorted rows, the sum of `amounts` whose place lies past it."""
-        return np.bincount(places, amounts, length + 1)[::-1].cumsum()[::-1][1:].astype(float, copy=False)
-
-
-def _weights_of(weights: Array, rows: Ints) -> Array:
-    """Equal weights, which a statistic holds as one number repeated, need no looking up."""
-    return weights.take(rows, axis=1) if weights.strides[1] else weights[:, : len(rows)]
-
-
-def _weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]:
-    """In each resample, the weight of the first so many of `rows`."""
-    if not weights.strides[1]:
-        return lambda count: np.multiply.outer(weights[:, 0], count)
-    running = np.empty((len(weights), len(rows) + 1), dtype=weights.dtype)
-    running[:, 0] = 0
-    np.cumsum(weights.take(rows, axis=1), axis=1, out=running[:, 1:])
-    return partial(running.take, axis=1)
-
-
-@dataclass(frozen=True, eq=False)
-class _Sorted:
-    rankings: tuple[Ranking, ...]
-    """One for the positive class, or one for each class that occurs."""
-    rows: int
-
-    @cached_property
-    def by_class(self) -> Tally:
-        """The weight of each ranked class, then of the other rows."""
-        cells = np.full(self.rows, len(self.rankings))
-        for k, ranking in enumerate(self.rankings):
-            cells[ranking.positives] = k
-        return Tally(None, cells, len(self.rankings) + 1)
-
-
-@shared_by_metrics  # a model's metrics share one sort
-def _sorted(predictions: Predictions) -> _Sorted:
-    truth, score = predictions.truth, predictions.score
-    assert score is not None
-    if score.ndim == 1:
-        return _Sorted((Ranking.of(truth == 1, score),), len(truth))
-    small = np.min_scalar_type(len(truth))  # each class lists nearly every row
-    classes = np.flatnonzero(np.bincount(truth))
-    return _Sorted(tuple(Ranking.of(truth == k, score[:, k], small) for k in classes), len(truth))
-
-
 class _RankMetric(Statistic, Route):
     """Linearised as the mean, over classes, of a mean over that class's rows, plus a term for all rows."""
 
@@ -137,7 +50,7 @@ class _RankMetric(Statistic, Route):
 
     def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
         super().__init__(len(predictions), weight)
-        self._sorted = _sorted(predictions)
+        self._sorted = sorted_rows(predictions)
         self.rankings = self._sorted.rankings
 
     @abstractmethod
@@ -224,13 +137,13 @@ class Auc(_RankMetric):
         misranked = np.zeros(len(weights))
         for ranking in self.rankings:
             above, negative_weight = ranking.outranked_by(weights)
-            positive = _weights_of(weights, ranking.positives)
+            positive = weights_of(weights, ranking.positives)
             misranked += ratio(np.einsum("ij,ij->i", positive, above), positive.sum(axis=1) * negative_weight)
         return 1 - misranked / len(self.rankings)
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
         above, negative_weight = ranking.outranked_by(self.row_weights[None])
-        (positive,) = _weights_of(self.row_weights[None], ranking.positives)
+        (positive,) = weights_of(self.row_weights[None], ranking.positives)
         share, misranked = positive / positive.sum(), above[0] / negative_weight
         places = np.concatenate([ranking.negatives_above, ranking.negatives_at_or_above])
         outranks = ranking.reaching(places, np.tile(share / 2, 2), len(ranking.negatives))
@@ -273,7 +186,7 @@ class Ks(_RankMetric):
         (ranking,) = self.rankings
 
         def flagged(rows: Ints, count: Ints) -> Floats:
-            first = _weight_of_first(weights, rows)
+            first = weight_of_first(weights, rows)
             return ratio(first(count), first(len(rows))[:, None])
 
         true = flagged(ranking.positives, ranking.positives_at_or_above)
@@ -334,9 +247,9 @@ class AveragePrecision(_RankMetric):
 
     def _flagged(self, weights: Array) -> tuple[Array, Array, Array]:
         (ranking,) = self.rankings
-        true = _weight_of_first(weights, ranking.positives)(ranking.positives_at_or_above)
-        false = _weight_of_first(weights, ranking.negatives)(ranking.negatives_at_or_above)
-        return _weights_of(weights, ranking.positives), true, true + false
+        true = weight_of_first(weights, ranking.positives)(ranking.positives_at_or_above)
+        false = weight_of_first(weights, ranking.negatives)(ranking.negatives_at_or_above)
+        return weights_of(weights, ranking.positives), true, true + false
 
     def exact(self, weights: Array) -> Floats:
         if not len(self.rankings[0].negatives):

@@ -1,0 +1,100 @@
+"""A model's rows in the order of their scores, which all its rank metrics share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from reportgen.metrics.predictions import Predictions, shared_by_metrics
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.resampling.statistic import Tally
+from reportgen.stats.threads import cached_property
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Positive and negative rows, each from the highest score down, and where the positives stand."""
+
+    positives: Ints
+    negatives: Ints
+    negatives_above: Ints
+    negatives_at_or_above: Ints
+    positives_at_or_above: Ints
+
+    @classmethod
+    def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike = np.intp) -> "Ranking":
+        order = np.argsort(-score)
+        is_positive, falling = is_positive.take(order), score.take(order)
+        places = np.flatnonzero(is_positive)
+        # Each run of equal scores starts at an edge and stops at the next.
+        is_edge = np.ones(len(score) + 1, dtype=bool)
+        np.not_equal(falling[1:], falling[:-1], out=is_edge[1:-1])
+        edges, run = np.flatnonzero(is_edge), is_edge.cumsum(dtype=np.int32).take(places)
+        in_run = np.bincount(run)
+        positives_so_far = in_run.cumsum().take(run)
+        return cls(
+            order.take(places),
+            order.compress(~is_positive).astype(row_type, copy=False),
+            edges.take(run - 1) - positives_so_far + in_run.take(run),
+            edges.take(run) - positives_so_far,
+            positives_so_far,
+        )
+
+    @cached_property
+    def has_ties(self) -> bool:
+        return not np.array_equal(self.negatives_above, self.negatives_at_or_above)
+
+    def outranked_by(self, weights: Array) -> tuple[Array, Array]:
+        """For each positive, the weight of negatives above it, ties counting half; and that of them all."""
+        first = weight_of_first(weights, self.negatives)
+        above = first(self.negatives_above)
+        if self.has_ties:
+            above = (above + first(self.negatives_at_or_above)) / 2
+        return above, first(len(self.negatives))
+
+    def reaching(self, places: Ints, amounts: Floats, length: int) -> Floats:
+        """For each of `length` sorted rows, the sum of `amounts` whose place lies past it."""
+        return np.bincount(places, amounts, length + 1)[::-1].cumsum()[::-1][1:].astype(float, copy=False)
+
+
+def weights_of(weights: Array, rows: Ints) -> Array:
+    """Equal weights, which a statistic holds as one number repeated, need no looking up."""
+    return weights.take(rows, axis=1) if weights.strides[1] else weights[:, : len(rows)]
+
+
+def weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]:
+    """In each resample, the weight of the first so many of `rows`."""
+    if not weights.strides[1]:
+        return lambda count: np.multiply.outer(weights[:, 0], count)
+    running = np.empty((len(weights), len(rows) + 1), dtype=weights.dtype)
+    running[:, 0] = 0
+    np.cumsum(weights.take(rows, axis=1), axis=1, out=running[:, 1:])
+    return partial(running.take, axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class SortedRows:
+    rankings: tuple[Ranking, ...]
+    """One for the positive class, or one for each class that occurs."""
+    rows: int
+
+    @cached_property
+    def by_class(self) -> Tally:
+        """The weight of each ranked class, then of the other rows."""
+        cells = np.full(self.rows, len(self.rankings))
+        for k, ranking in enumerate(self.rankings):
+            cells[ranking.positives] = k
+        return Tally(None, cells, len(self.rankings) + 1)
+
+
+@shared_by_metrics  # a model's metrics share one sort
+def sorted_rows(predictions: Predictions) -> SortedRows:
+    truth, score = predictions.truth, predictions.score
+    assert score is not None
+    if score.ndim == 1:
+        return SortedRows((Ranking.of(truth == 1, score),), len(truth))
+    small = np.min_scalar_type(len(truth))  # each class lists nearly every row
+    classes = np.flatnonzero(np.bincount(truth))
+    return SortedRows(tuple(Ranking.of(truth == k, score[:, k], small) for k in classes), len(truth))
