@@ -81,6 +81,7 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
     figures = _("It went from {before} to {now}.", before=before, now=now)
     changes = (f"{result.metric(c.metric).label} {with_span(c.model or c, signed=True)}" for c in drops)
     is_hidden = first.outcome != "worse" and metric.sign * population > 0
+    are_figures_first = is_hidden or metric != result.headline
     message = (
         N_(
             "Allowing for the change in the cases, the model does worse than in {earlier}, by more than "
@@ -94,12 +95,12 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
         result.reviewed,
         sentences(
             _(message, earlier=earlier_run(since), what=plain_name(metric)),
-            (is_hidden or metric != result.headline) and figures,
+            are_figures_first and figures,
             population and _("The change in the cases alone would have given {implied}.", implied=implied),
         ),
         _("Look for what changed: the model, the data feed, or what the outcome means."),
         sentences(
-            metric == result.headline and not is_hidden and figures,
+            not are_figures_first and figures,
             _(
                 "The model's part of each change, allowing for the number of metrics: {changes}.",
                 changes="; ".join(changes),

@@ -66,6 +66,10 @@ class Grouping:
     first_gap: float = math.inf
     """Each code from this one on is a row without a value."""
 
+    @property
+    def gaps(self) -> int:
+        return int((self.codes >= self.first_gap).sum())
+
 
 @dataclass(frozen=True, eq=False)
 class Labelled:

@@ -81,14 +81,11 @@ class _Evidence:
     def effect(self) -> float:
         return self._test[1]
 
-    @cached_property
-    def gaps(self) -> int:
-        return int(np.sum(self.grouping.codes >= self.grouping.first_gap))
-
     @property
     def effect_without_gaps(self) -> float:
         """The effect comes from pairs of rows, and a pair is seen only when both have their value."""
-        return 1 + (self.effect - 1) / max(1 - self.gaps / len(self.codes), 1 / len(self.codes)) ** 2
+        filled = max(len(self.codes) - self.grouping.gaps, 1) / len(self.codes)
+        return 1 + (self.effect - 1) / filled**2
 
     def highest_effect(self, confidence: float) -> float:
         freedom = self._test[2]
@@ -352,11 +349,12 @@ def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[Repe
 
 def without_id(dataset: Dataset, rows: Rows, main: MainMetric) -> WithoutId | None:
     name = dataset.cluster_name or ""
-    if dataset.cluster_choice != "repeats" or name not in rows.groupings:
+    grouping = rows.groupings.get(name) if dataset.cluster_choice == "repeats" else None
+    if grouping is None or not grouping.gaps:
         return None
-    own = replace(rows, groupings={name: rows.groupings[name]})
+    own = replace(rows, groupings={name: grouping})
     for evidence in _evidence(own, dataset.target.task, main.card.predictions):
-        if evidence.name and evidence.gaps:
+        if evidence.name:
             further = evidence.effect_without_gaps / evidence.effect if evidence.goes_together else 1
-            return WithoutId(rows=evidence.gaps, design_effect=further)
+            return WithoutId(rows=grouping.gaps, design_effect=further)
     return None
