@@ -12,12 +12,14 @@ from reportgen.render.pdf_process import typesetter_started
 from tests.render.made_up import small
 
 
+@pytest.fixture
 def typesetters():
-    children = psutil.Process().children()
-    return [one for one in children if one.status() != "zombie" and "pdf_process" in one.cmdline()[-1]]
+    """Told by being new: a process that has just started may not show its command line yet."""
+    before = psutil.Process().children()
+    return lambda: [one for one in psutil.Process().children() if one not in before]
 
 
-def test_it_makes_the_same_pdf_and_tells_of_the_same_gap(tmp_path, monkeypatch, caplog):
+def test_it_makes_the_same_pdf_and_tells_of_the_same_gap(tmp_path, monkeypatch, caplog, typesetters):
     result = small("\U0010fffd")
     here = render(result, ".pdf")
     monkeypatch.chdir(tmp_path)
@@ -31,7 +33,7 @@ def test_it_makes_the_same_pdf_and_tells_of_the_same_gap(tmp_path, monkeypatch, 
     assert typesetters() == []
 
 
-def test_the_pdf_is_written_though_the_process_dies():
+def test_the_pdf_is_written_though_the_process_dies(typesetters):
     with typesetter_started():
         (process,) = typesetters()
         process.kill()
