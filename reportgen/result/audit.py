@@ -38,7 +38,7 @@ from reportgen.wording import N_, _
 class Result(Record):
     """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
 
-    schema_version: Literal[1, 2, 3, 4] = 4
+    schema_version: Literal[1, 2, 3, 4, 5] = 5
     task: TaskName
     rows: int
     verdict: Verdict | None = None
