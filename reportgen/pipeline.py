@@ -19,6 +19,7 @@ from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.decisions import check_decisions
 from reportgen.inputs.models.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
+from reportgen.inputs.unused_options import unused_options
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of, in_words_of
 from reportgen.settings import Settings
@@ -86,6 +87,7 @@ def _measured(
         rows=rows.cases,
         reviewed=reviewed,
         metrics=infos,
+        unused_options=unused_options(settings, dataset),
         review=review,
         provenance=provenance_of(settings, dataset),
         **fields,

@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from reportgen.result.base import TaskName
 from reportgen.result.decisions import Costs
@@ -13,6 +13,7 @@ from reportgen.result.periods import checked_period
 from reportgen.wording import LANGUAGES
 
 MAX_RESAMPLES = 1_000_000
+MODEL_OPTIONS = {"score", "pred", "item_score", "quantile", "model", "estimator"}
 
 ScoreType = Literal["probability", "percent", "logit", "confidence", "rank", "reversed"]
 T = TypeVar("T")
@@ -70,6 +71,10 @@ def _check_costs(costs: dict[str, float]) -> dict[str, float]:
     if any(abs(amount) > 1e15 for amount in costs.values()):
         raise ValueError("a cost is too large; use a larger unit")
     return costs
+
+
+def _is_unset(value: Any) -> bool:
+    return value is None or value is False or (isinstance(value, tuple | list | dict) and not value)
 
 
 def _check_language(language: str) -> str:
@@ -172,7 +177,9 @@ class Settings(BaseModel):
     estimator: Annotated[
         Any, Option("Models", "[NAME=]SPEC", "A recipe, refitted on resampled training sets.", True)
     ] = None
-    review: Annotated[str | None, Option("Models", "NAME", "The model under review; else the first.")] = None
+    review: Annotated[
+        str | None, Option("Models", "NAME", "The model under review; else the first given.")
+    ] = None
     threshold: Annotated[
         float | None, Option("Models", "X", "Positive means score >= X; 0.5 for probabilities.")
     ] = None
@@ -308,6 +315,17 @@ class Settings(BaseModel):
         Path | None, Option("Output", "DIR", "Partials or CSS that replace the built-in ones.")
     ] = None
     quiet: Annotated[bool, Option("Output", None, "Print nothing but errors.")] = False
+
+    _order: tuple[str, ...] = PrivateAttr(default=())
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._order = tuple(options)
+
+    @property
+    def given(self) -> list[str]:
+        """The names of the options that the user set, in the order in which they were written."""
+        return [name for name in self._order if not _is_unset(getattr(self, name))]
 
     @property
     def costs(self) -> Costs | None:

@@ -14,7 +14,8 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.names import find_labels, label_key, listing, name_key
 from reportgen.inputs.readers.sources import read_data
 from reportgen.inputs.readers.table import Wanted
-from reportgen.run.options import DATED_OPTIONS, MODEL_OPTIONS, settings_from
+from reportgen.run.options import DATED_OPTIONS, settings_from
+from reportgen.settings import MODEL_OPTIONS
 
 _SAMPLE_ROWS = 5000
 _MOST_CLASSES = 50
@@ -70,11 +71,17 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
     chosen = {"out": ["audit.html"]} | guess | chosen
     for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
         lines += ["", f"# ---- {group} ----"]
-        for name in names:
+        for name in _with_first_model_on_top(list(names), options):
             setting = f"{name} = {_toml(chosen[name] if name in chosen else _example(name, examples))}"
             remark = "  # a guess from the table: check it" if name in guess else ""
             lines += ["", f"# {OPTIONS[name].help}", setting + remark if name in chosen else f"# {setting}"]
     return "\n".join([*lines, "", _RECIPE])
+
+
+def _with_first_model_on_top(names: list[str], options: dict[str, Any]) -> list[str]:
+    """The model that comes first is the one under review, in the file as on the command line."""
+    models = [name for name in options if name in MODEL_OPTIONS]
+    return sorted(names, key=lambda name: name != models[0]) if len(models) > 1 else names
 
 
 def _labels(column: Column) -> list[str]:

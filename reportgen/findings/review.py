@@ -24,6 +24,7 @@ from reportgen.findings import (
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
+from reportgen.result.data import UnusedOption
 from reportgen.result.verdicts import Check, Finding
 from reportgen.wording import _
 
@@ -112,8 +113,18 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
             )
         else:
             checks.append(check(status="passed"))
-    checked = result.model_copy(update={"findings": findings, "checks": checks})
+    unused = [*result.unused_options, *_unused_waivers(waive, findings)]
+    checked = result.model_copy(update={"findings": findings, "checks": checks, "unused_options": unused})
     return checked.model_copy(update={"findings": checked.ranked_findings()})
+
+
+def _unused_waivers(waive: Mapping[str, str], findings: Sequence[Finding]) -> list[UnusedOption]:
+    raised = {finding.code for finding in findings}
+    return [
+        UnusedOption(option="waive", value=code, reason=_("there is no such finding to waive"))
+        for code in waive
+        if code not in raised
+    ]
 
 
 def _cause_of(concern: Concern, rule: Rule, raised: Mapping[str, list[Concern]]) -> str | None:

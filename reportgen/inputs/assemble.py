@@ -11,7 +11,7 @@ import pyarrow as pa
 from reportgen.errors import InputError
 from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.folds import look_like_folds, read_folds
-from reportgen.inputs.columns.given import Outputs, same_name
+from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import read_labels, rows_with
 from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
 from reportgen.inputs.columns.sampling import (
@@ -29,12 +29,12 @@ from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, 
 from reportgen.inputs.decisions import check_pairs
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.late_labels import are_too_few, as_in, with_stand_ins
-from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.features import Features, chosen_columns
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
 from reportgen.inputs.models.metrics import kind_of_metrics
 from reportgen.inputs.models.predict import predict
-from reportgen.inputs.names import listing, name_key, one_line, quote, suggestion
+from reportgen.inputs.names import listing, one_line, quote
+from reportgen.inputs.reviewed import reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.audit import Result
@@ -110,7 +110,7 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
 
 
 def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hints: Hints) -> Dataset:
-    reviewed = _reviewed(settings.review, roles.outputs, learners)
+    reviewed = reviewed_model(settings, roles.outputs, learners)
     weightless = None if roles.weight is None else read_weights(roles.weight) == 0
     outcomes = read_outcomes(roles.truth, roles.outputs, hints, roles.unscored, weightless, roles.times)
     target = replace(outcomes.target, costs=settings.costs)
@@ -137,8 +137,6 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
         _completed(info, predictions.get(info.name), target, explain=not settings.metric)
         for info in (*map(_info_of, roles.outputs), *infos)
     ]
-    if target.threshold is not None and all(info.threshold is None for info in infos):
-        notes.append(_("The threshold was not used, because every model gives its own labels."))
     return Dataset(
         target=target,
         rows=parts[0],
@@ -154,6 +152,7 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
         dropped=[*(part for table in roles.tables for part in table.dropped), *outcomes.dropped],
         where=settings.where,
         rows_not_chosen=roles.rows_not_chosen,
+        idle_conditions=roles.idle_conditions,
         count_name=roles.count_name,
         unpredicted_share=outcomes.unpredicted_share,
         labelled=labelled,
@@ -171,21 +170,6 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
         not_searched=not_searched,
         notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _reviewed(asked: str | None, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
-    names = [model.name for model in outputs] + [learner.name for learner in learners]
-    if not names:
-        raise InputError("There is no model to audit. Give --score, --pred, --model or --estimator.")
-    check_models(len(names))
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise same_name(repeated[0])
-    if asked is None or asked in names:
-        return asked or names[0]
-    alike = [name for name in names if name_key(name) == name_key(asked)]
-    if len(alike) != 1:
-        raise InputError(f"--review names no model {quote(asked)}. {suggestion(asked, names, 'models')}")
-    return alike[0]
 
 
 def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[Rows], Labelled | None, bool]:

@@ -186,6 +186,8 @@ class Dataset:
     unpredicted_share: float
     where: tuple[str, ...] = ()
     rows_not_chosen: int = 0
+    idle_conditions: tuple[str, ...] = ()
+    """Those of `where` that leave out no row."""
     count_name: str | None = None
     labelled: Labelled | None = None
     cluster_name: str | None = None

@@ -61,6 +61,7 @@ class Roles:
     other_names: Collection[str] = ()
     """Of the columns that gave the table its shape."""
     rows_not_chosen: int = 0
+    idle_conditions: tuple[str, ...] = ()
     count_name: str | None = None
     times: Floats | None = None
     references: dict[str, Any] = field(default_factory=dict)

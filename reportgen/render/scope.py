@@ -3,7 +3,7 @@
 from reportgen.render import lookup
 from reportgen.render.score_table import has_idle_threshold
 from reportgen.result.audit import Result
-from reportgen.result.data import DataSummary
+from reportgen.result.data import DataSummary, UnusedOption
 from reportgen.tasks import task_of
 from reportgen.wording import _, listed, lower_first, n_, quoted, rows, sentences
 
@@ -15,7 +15,7 @@ def scope(result: Result) -> str:
         result.review.events and data.positive is not None and _("Those are the {events}."),
         _scored_on(result),
         _threshold(result),
-        _chosen(data),
+        _chosen(data, result.unused_options),
         _kept_together(data),
         data.without_id
         and n_(
@@ -25,6 +25,7 @@ def scope(result: Result) -> str:
             cluster=quoted(data.cluster),
         ),
         _left_out(data),
+        *_unused(result.unused_options),
     )
 
 
@@ -61,14 +62,15 @@ def _scored_on(result: Result) -> str:
     }[data.scored]
 
 
-def _chosen(data: DataSummary) -> str | None:
-    if not data.where:
+def _chosen(data: DataSummary, unused: list[UnusedOption]) -> str | None:
+    idle = {one.value for one in unused if one.option == "where"}
+    if not (acting := [condition for condition in data.where if condition not in idle]):
         return None
     return n_(
         "Only rows where {conditions} were audited, which leaves out {n} other.",
         "Only rows where {conditions} were audited, which leaves out {n} others.",
         data.rows_not_chosen,
-        conditions=listed(map(quoted, data.where)),
+        conditions=listed(map(quoted, acting)),
     )
 
 
@@ -101,6 +103,24 @@ def _left_out(data: DataSummary) -> str | None:
         sum(dropped.values()),
         reasons=reasons,
     )
+
+
+def _unused(options: list[UnusedOption]) -> list[str]:
+    """Returns a sentence for each reason why options had no effect."""
+    by_reason: dict[str, list[str]] = {}
+    for one in options:
+        flag = "--" + one.option.replace("_", "-")
+        by_reason.setdefault(one.reason, []).append(quoted(f"{flag} {one.value}" if one.value else flag))
+    return [
+        n_(
+            "The option {options} had no effect: {reason}.",
+            "The options {options} had no effect: {reason}.",
+            len(flags),
+            options=listed(flags),
+            reason=reason,
+        )
+        for reason, flags in by_reason.items()
+    ]
 
 
 def _threshold(result: Result) -> str | None:

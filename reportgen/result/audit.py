@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from reportgen.result.base import Interval, Record, Severity, TaskName, Verdict
 from reportgen.result.choice import Agreement, Combination, Folds, Leader, MoreData, Ranked, Remedy
-from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review
+from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review, UnusedOption
 from reportgen.result.decisions import Disparity, ProtectedColumn, Thresholds
 from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
 from reportgen.result.groups import (
@@ -99,6 +99,7 @@ class Result(Record):
     expected: list[Expected] = []
     pending: Pending | None = None
     profile: Profile | None = None
+    unused_options: list[UnusedOption] = []
     review: Review = Review()
     provenance: Provenance
 

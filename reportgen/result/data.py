@@ -140,6 +140,16 @@ class DataSummary(Record):
     """Choices made while reading that the reader should know of."""
 
 
+class UnusedOption(Record):
+    """An option that was given and had no effect."""
+
+    option: str
+    """As a keyword: `train_size`."""
+    value: str | None = None
+    """Which of its values, where it was given several and the others may have acted."""
+    reason: str
+
+
 class Review(Record):
     title: str | None = None
     logo: str | None = None

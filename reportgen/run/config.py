@@ -29,13 +29,14 @@ class Config:
 
 
 def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
-    """Options named in `overridden` are left out, so that their recipes are not even imported."""
+    """Options named in `overridden` are left unset, so that their recipes are not even imported."""
     table = _parsed(file)
     if isinstance(table.get("review"), dict):  # the review details, under the heading one would expect
         table |= table.pop("review")
     config, recipes = Config(), _Recipes(file.parent)
     for name, value in table.items():
         if name in overridden:
+            config.options[name] = None  # it keeps its place, since the first model is the one reviewed
             continue
         if name in PATH_OPTIONS:
             value = _placed(

@@ -17,10 +17,9 @@ from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.result.base import TaskName
 from reportgen.run.config import PATH_OPTIONS
-from reportgen.settings import ScoreType, Settings, as_waivers
+from reportgen.settings import MODEL_OPTIONS, ScoreType, Settings, as_waivers
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
-MODEL_OPTIONS = {"score", "pred", "item_score", "quantile", "model", "estimator"}
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")

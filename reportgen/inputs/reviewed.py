@@ -1,0 +1,52 @@
+"""Which of an audit's models is the one under review."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from reportgen.errors import InputError
+from reportgen.inputs.columns.given import Outputs, same_name
+from reportgen.inputs.limits import check_models
+from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.names import name_key, quote, suggestion, tidy
+from reportgen.settings import MODEL_OPTIONS, Settings
+
+
+def reviewed_model(settings: Settings, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
+    """Returns the name of the model that `--review` names, or else of the first that the user gave."""
+    names = [model.name for model in outputs] + [learner.name for learner in learners]
+    if not names:
+        raise InputError("There is no model to audit. Give --score, --pred, --model or --estimator.")
+    check_models(len(names))
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise same_name(repeated[0])
+    asked = settings.review
+    if asked is None:
+        return _first_given(settings, outputs, learners) or names[0]
+    if asked in names:
+        return asked
+    alike = [name for name in names if name_key(name) == name_key(asked)]
+    if len(alike) != 1:
+        raise InputError(f"--review names no model {quote(asked)}. {suggestion(asked, names, 'models')}")
+    return alike[0]
+
+
+def _first_given(settings: Settings, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str | None:
+    """Returns the first model of the option that came first, where that may not be the first in the list.
+
+    Models are listed by kind: scores, labels, fitted models, and then recipes.
+    """
+    option = next((name for name in settings.given if name in MODEL_OPTIONS), None)
+    if option != "pred":
+        return next((learner.name for learner in learners if learner.role == option), None)
+    name = _first_name_in(settings.pred)
+    if any(model.name == name for model in outputs):
+        return name
+    return next((model.name for model in outputs if not model.scores), None)
+
+
+def _first_name_in(option: Any) -> str | None:
+    """Returns the NAME of the first `NAME=COL`, or the first key of a dictionary."""
+    first = option[0] if isinstance(option, list | tuple) and option else option
+    if isinstance(first, Mapping):
+        return next(map(tidy, first), None)
+    return tidy(first.partition("=")[0]) if isinstance(first, str) and "=" in first else None

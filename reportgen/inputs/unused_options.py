@@ -1,0 +1,74 @@
+"""Options that were given and changed nothing in this audit, which page one then says.
+
+They are not errors: a scheduled run may have no row to leave out this time, and one settings file may serve
+several audits. But a reader who sees `--where` or `--holdout` in the command must not believe that it acted.
+"""
+
+from collections.abc import Iterator
+from os import PathLike
+
+from reportgen.inputs.dataset import Dataset
+from reportgen.result.data import UnusedOption
+from reportgen.settings import Settings
+from reportgen.tasks import MULTILABEL
+from reportgen.wording import _
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".gz")
+_WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
+_COLUMNAR_SUFFIXES = (".parquet", ".feather")
+
+
+def unused_options(settings: Settings, dataset: Dataset) -> list[UnusedOption]:
+    """Returns each option that the user set and that had no effect, with the reason."""
+    unused = [
+        UnusedOption(option="where", value=condition, reason=_("every row meets the condition"))
+        for condition in dataset.idle_conditions
+    ]
+    reasons: dict[str, str] = {}
+    for find in (_unused_in_reading, _unused_by_models, _unused_without_recipes, _unused_in_the_report):
+        reasons.update(find(settings, dataset))
+    return unused + [
+        UnusedOption(option=option, reason=reason)
+        for option, reason in reasons.items()
+        if option in settings.given
+    ]
+
+
+def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    sources = (settings.data, settings.test, settings.truth_from, settings.reference)
+    files = [str(source).lower() for source in sources if isinstance(source, str | PathLike)]
+    if all(file.endswith(_TEXT_SUFFIXES + _COLUMNAR_SUFFIXES) for file in files):
+        yield "sheet", _("no table is a workbook")
+    if all(file.endswith(_WORKBOOK_SUFFIXES + _COLUMNAR_SUFFIXES) for file in files):
+        yield "encoding", _("no table is a text file")
+    # With several labels a row it leaves out single cells, which are not among the dropped rows.
+    if dataset.target.task is not MULTILABEL and all(part.reason != "as asked" for part in dataset.dropped):
+        yield "drop_truth", _("no row has that truth")
+
+
+def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    has_estimators = bool(dataset.fitted or dataset.recipes)
+    if not has_estimators:
+        yield "trust", _("no model was read from a file")
+        yield "allow_pickle", _("no model was read from a file")
+    if not has_estimators and settings.score is None:
+        yield "score_type", _("no model gives scores")
+        if dataset.target.task.has_positive_class:
+            yield "classes", _("no model gives a score for each class")
+    if dataset.target.threshold is not None and all(model.threshold is None for model in dataset.models):
+        yield "threshold", _("every model gives its own labels")
+
+
+def _unused_without_recipes(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    if not dataset.recipes:
+        for option in ("refits", "holdout", "time_budget"):
+            yield option, _("there is no recipe to refit")
+    elif dataset.test is not None:
+        yield "holdout", _("the test set is scored instead")
+
+
+def _unused_in_the_report(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    if settings.history is None and settings.reference is None:
+        yield "watch", _("there is no history or reference to compare with")
+    if not dataset.target.task.has_positive_class:
+        yield "events", _("the task has no positive class")
