@@ -44,7 +44,6 @@ def quality(result: Result) -> list[str]:
             _against_a_guess(result),
             *_against_earlier_runs(result),
             _against_rivals(result),
-            choice_conclusions.retrained(result, result.reviewed, result.headline.name),
             output_conclusions.sources_of_noise(result),
             has_idle_threshold(result)
             and _(

@@ -6,7 +6,7 @@ from reportgen.metrics.catalogue import info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Outcome
 from reportgen.result.performance import Comparison, Slice
-from reportgen.result.stability import RefitComparison
+from reportgen.result.stability import Decomposition, RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import _, listed, lower_first, quoted, sentences
 
@@ -92,7 +92,8 @@ def checks(result: Result, status: str) -> list[Check]:
 
 
 def passed(result: Result, code: str) -> bool:
-    return status(result, code) == "passed"
+    """Returns whether the check ruled its fault out. In the first format, a pass only meant no finding."""
+    return status(result, code) == "passed" and result.schema_version > 1
 
 
 def undecided(result: Result, code: str) -> bool:
@@ -122,6 +123,17 @@ def is_beaten(result: Result) -> bool:
 
 def has_remedies(result: Result) -> bool:
     return any(one.model == result.reviewed for one in result.remedies)
+
+
+def finest_decomposition(result: Result, model: str) -> Decomposition | None:
+    """Returns the split of the model's error in the loss that shows small changes best."""
+    own = [one for one in result.decompositions if one.model == model and one.total and one.loss != "log"]
+    return own[-1] if own else None
+
+
+def share_of_variance(parts: Decomposition) -> float:
+    """Returns the net variance as a share of the error, to a whole percent between 0 and 1."""
+    return min(max(round((parts.net_variance or 0) / (parts.total or 1), 2), 0.0), 1.0)
 
 
 def qualified(result: Result, code: str, gaps: Sequence[Interval]) -> str:

@@ -1,13 +1,13 @@
 """What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection.
 
-It answers five questions in order. Each score stands once, in the table; sentences say what follows.
+It answers its questions in order. Each score stands once, in the table; sentences say what follows.
 """
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.render import answers, lookup
+from reportgen.render import answers, lookup, refit_answers
 from reportgen.render.scope import scope
 from reportgen.render.score_table import Against, Headline, comparators, main_scores
 from reportgen.render.text import word
@@ -25,6 +25,8 @@ _OF_THE_SCORES = {
 _LEADERS = 5
 _SELDOM_NEWS = {"class-imbalance", "correlated-errors"}
 _OF_CALIBRATION = {"miscalibrated", "certain-miss", "systematic-error", "undercovering-range"}
+_OF_REFITS = {"high-bias", "high-variance", "overfitting"}
+_OF_MEMBERS = {"correlated-errors"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Room:
     findings: int
     requirements: int
     characters: int
+    open_checks: int = 4
     chart: bool = True
     small_type: bool = False
 
@@ -43,10 +46,11 @@ class Room:
 ROOMS = (
     Room(metrics=4, findings=4, requirements=4, characters=600),
     Room(metrics=4, findings=4, requirements=4, characters=600, small_type=True),
-    Room(metrics=4, findings=4, requirements=3, characters=500, small_type=True, chart=False),
-    Room(metrics=3, findings=3, requirements=3, characters=260, small_type=True, chart=False),
-    Room(metrics=2, findings=2, requirements=2, characters=240, small_type=True, chart=False),
-    Room(metrics=1, findings=1, requirements=1, characters=90, small_type=True, chart=False),
+    Room(metrics=3, findings=4, requirements=3, characters=500, open_checks=2, small_type=True),
+    Room(metrics=4, findings=4, requirements=3, characters=500, open_checks=3, small_type=True, chart=False),
+    Room(metrics=3, findings=3, requirements=3, characters=260, open_checks=2, small_type=True, chart=False),
+    Room(metrics=2, findings=2, requirements=2, characters=240, open_checks=1, small_type=True, chart=False),
+    Room(metrics=1, findings=1, requirements=1, characters=80, open_checks=1, small_type=True, chart=False),
 )
 
 
@@ -83,6 +87,8 @@ class PageOne:
     quality: Answer
     calibration: Answer
     failures: Answer
+    steadiness: Answer
+    joint_failures: Answer
     actions: list[str]
     findings: list[Finding]
     more_findings: list[Finding]
@@ -99,8 +105,14 @@ class PageOne:
         return tag_of(finding, self.findings)
 
     @property
+    def answers(self) -> list[Answer]:
+        """The answers in their order. Only the first stands even when it has nothing but its table."""
+        later = (self.calibration, self.failures, self.steadiness, self.joint_failures)
+        return [self.quality, *filter(None, later)]
+
+    @property
     def sentences(self) -> list[str]:
-        return [*self.quality.sentences, *self.calibration.sentences, *self.failures.sentences]
+        return [text for answer in self.answers for text in answer.sentences]
 
 
 def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
@@ -108,13 +120,12 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     requirements = sorted(result.requirements, key=lambda r: worst_first.index(r.verdict))[
         : room.requirements
     ]
-    findings = sorted(
-        _main_findings(result)[: room.findings],
-        key=lambda one: (one.code not in _OF_THE_SCORES, one.code not in _OF_CALIBRATION),
+    of_scores, of_calibration, others, of_refits, of_members = _by_question(
+        result, _main_findings(result)[: room.findings]
     )
+    findings = [*of_scores, *of_calibration, *others, *of_refits, *of_members]
     headlines = main_scores(result, requirements)[: room.metrics]
     tone, decision, verdict = _decision(result)
-    others = [one for one in findings if one.code not in _OF_THE_SCORES | _OF_CALIBRATION]
     return PageOne(
         room=room,
         title=lookup.title(result),
@@ -134,22 +145,41 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
             )
             if place <= _LEADERS or one.model == result.reviewed
         },
-        quality=Answer(
-            _("How good is it?"),
-            [one for one in findings if one.code in _OF_THE_SCORES],
-            answers.quality(result),
-        ),
+        quality=Answer(_("How good is it?"), of_scores, answers.quality(result)),
         calibration=Answer(
             answers.question_of_calibration(result),
-            own := [one for one in findings if one.code in _OF_CALIBRATION],
-            [] if own else answers.calibration(result),
+            of_calibration,
+            [] if of_calibration else answers.calibration(result),
         ),
         failures=Answer(_("Where does it fail?"), others, answers.failures(result, others)),
+        steadiness=Answer(
+            _("Is it weak, or unsteady?"), of_refits, refit_answers.steadiness(result, of_refits)
+        ),
+        joint_failures=Answer(
+            _("Do its parts fail together?"), of_members, refit_answers.joint_failures(result)
+        ),
         actions=list(dict.fromkeys(_actions(result, findings, requirements))),
         findings=findings,
         more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
         tally=check_tally(result),
     )
+
+
+def _by_question(result: Result, findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Returns the findings under each question that follows the verdict, in the order of the page."""
+    of_scores, of_calibration, others, of_refits, of_members = groups = [list[Finding]() for _n in range(5)]
+    for finding in findings:
+        if finding.code in _OF_THE_SCORES:
+            of_scores.append(finding)
+        elif finding.code in _OF_CALIBRATION:
+            of_calibration.append(finding)
+        elif finding.code in _OF_REFITS and finding.model == result.reviewed:
+            of_refits.append(finding)
+        elif finding.code in _OF_MEMBERS and finding.model == result.reviewed:
+            of_members.append(finding)
+        else:
+            others.append(finding)
+    return groups
 
 
 def _main_findings(result: Result) -> list[Finding]:
@@ -213,7 +243,7 @@ def _actions(
 ) -> Iterator[str]:
     own = answers.next_steps(result)
     # The remedies were measured, so they stand for the general advice on bias and variance.
-    measured = ("high-bias", "high-variance", "overfitting") if lookup.has_remedies(result) else ()
+    measured = _OF_REFITS if lookup.has_remedies(result) else set()
     advice = [
         _("On {finding}: {advice}", finding=tag_of(one, findings), advice=lookup.advice(result, one))
         if len(findings) > 1

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from reportgen.render import lookup
 from reportgen.render.choice_conclusions import retrained, what_would_help
+from reportgen.render.refit_answers import luck_of_training
 from reportgen.result.audit import Result
-from reportgen.result.digits import decimals_for, number, percent, with_span
+from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.wording import N_, _, listed, quoted, sentences
 
 _DIAGNOSES = {
@@ -34,25 +35,8 @@ def _diagnosis(result: Result, model: str) -> Iterator[str]:
     yield from (_(text, model=quoted(model)) for code, text in _DIAGNOSES.items() if code in codes)
     metric = lookup.leading_metric(result, (r.metric for r in result.refits if r.model == model))
     yield from filter(None, [what_would_help(result, model), metric and retrained(result, model, metric)])
-    own = [d for d in result.decompositions if d.model == model and d.total and d.loss != "log"]
-    parts = own[-1] if own else None
-    if parts and parts.total and parts.net_variance is not None:
-        share = min(1.0, round(parts.net_variance / parts.total, 2))
-        if parts.measured_on == "repeated folds":
-            yield _(
-                "At least {share} of its error comes from the luck of training.", share=percent(max(share, 0))
-            )
-        elif share > 0:
-            yield _(
-                "About {share} of its error comes from the luck of training; the rest is systematic error or "
-                "noise.",
-                share=percent(share),
-            )
-        else:
-            yield _(
-                "Next to none of its error comes from the luck of training; the rest is systematic error or "
-                "noise."
-            )
+    if parts := lookup.finest_decomposition(result, model):
+        yield luck_of_training(parts)
 
 
 def leakage(result: Result) -> str | None:

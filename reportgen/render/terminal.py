@@ -41,9 +41,7 @@ def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
         *scores,
         *_answer(result, page, page.quality),
     ]
-    yield from (
-        [one.question, *_answer(result, page, one)] for one in (page.calibration, page.failures) if one
-    )
+    yield from ([one.question, *_answer(result, page, one)] for one in page.answers[1:])
     yield [_("What should be done?"), *(_wrapped(f"- {text}", 2, 4) for text in page.actions)]
     more = page.more_findings and n_(
         "{n} more finding is in the full report: {codes}.",
@@ -52,7 +50,7 @@ def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
         codes=codes_of(result, page.more_findings),
     )
     undecided = [
-        _wrapped(f"{word('undecided')} [{check.code}] {check.reason or check.question}", 2, 4)
+        _wrapped(f"{word('undecided')} [{check.code}] {sentences(check.question, check.reason)}", 2, 4)
         for check in checks(result, "undecided")
     ]
     yield [_wrapped(sentences(more, page.tally)), *undecided]
