@@ -1,16 +1,15 @@
 """The object that `audit` and `load` return."""
 
 import os
-from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Literal
 
 from reportgen.errors import InputError, OutputError
 from reportgen.output.places import Protected, check_outputs, user_path
 from reportgen.render.formats import notebook_html
 from reportgen.render.terminal import terminal_summary
+from reportgen.render.tidy import table_named, tables_of
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
 
@@ -20,26 +19,6 @@ if TYPE_CHECKING:
     _Fields = Result  # so that an editor completes what `__getattr__` passes on
 else:
     _Fields = object
-
-Table = Literal[
-    "estimates",
-    "comparisons",
-    "slice_gaps",
-    "slice_calibration",
-    "found_slices",
-    "fairness",
-    "ranking",
-    "drift",
-    "expected",
-    "more_data",
-    "refit_scores",
-    "refits",
-    "decompositions",
-    "findings",
-    "checks",
-    "requirements",
-]
-_LEADING = ("model", "against", "metric", "slice_column", "slice_value", "n")
 
 
 class Report(_Fields):
@@ -83,8 +62,18 @@ class Report(_Fields):
         if problems := write_reports(self.result, outputs, summary=summary, paper=paper, templates=folder)[1]:
             raise OutputError("\n".join(problems))
 
-    def to_frame(self, table: Table = "estimates") -> "pd.DataFrame":
-        """One of the result's lists as a tidy table, without chart data.
+    @property
+    def tables(self) -> list[str]:
+        """The names of this report's tables, each of which `to_frame` gives."""
+        return [table.name for table in tables_of(self.result)]
+
+    def to_frame(self, table: str = "estimates") -> "pd.DataFrame":
+        """Return one of the report's tables as a tidy frame, with its numbers unrounded.
+
+        Parameters
+        ----------
+        table
+            A name from `tables`; docs/python.md describes each. A table that does not apply has no rows.
 
         Examples
         --------
@@ -95,24 +84,9 @@ class Report(_Fields):
         """
         import pandas as pd
 
-        if table not in get_args(Table):
-            raise InputError(f"There is no table {table!r}. Use one of {', '.join(get_args(Table))}.")
-        if table == "refit_scores":
-            scores = [
-                (refit.model, refit.metric, place, *pair)
-                for refit in self.result.refits
-                for place, pair in enumerate(zip_longest(refit.out_of_bag, refit.held_out), start=1)
-            ]
-            frame = pd.DataFrame(scores, columns=["model", "metric", "refit", "out_of_bag", "held_out"])
-            return frame.astype({"out_of_bag": float, "held_out": float})
-        (kind,) = get_args(Result.model_fields[table].annotation)
-        intervals = [
-            n for n, f in kind.model_fields.items() if Interval in (f.annotation, *get_args(f.annotation))
-        ]
-        rows = [_flat(record.model_dump(), intervals) for record in getattr(self.result, table)]
-        frame = pd.DataFrame(rows, columns=list(_flat(dict.fromkeys(kind.model_fields), intervals)))
-        leading = [name for name in _LEADING if name in frame]
-        return frame[[*leading, *frame.columns.drop(leading)]]
+        wanted = table_named(table)
+        frame = pd.DataFrame(wanted.rows(self.result), columns=list(wanted.columns))
+        return frame.astype({name: float for name, kind in wanted.columns.items() if kind is float})
 
     if not TYPE_CHECKING:  # else a checker would accept any name
 
@@ -129,15 +103,3 @@ class Report(_Fields):
 
     def _repr_html_(self) -> str:
         return notebook_html(self.result)
-
-
-def _flat(row: dict[str, Any], intervals: list[str]) -> dict[str, Any]:
-    for name in ("histogram", "curve", "out_of_bag", "held_out"):
-        row.pop(name, None)
-    if "slice" in row:
-        part = row.pop("slice") or {}
-        row |= {"slice_column": part.get("column"), "slice_value": part.get("value")}
-    for name in intervals:
-        interval = row.pop(name) or {}
-        row |= {f"{name}_{key}": interval.get(key) for key in ("value", "low", "high")}
-    return row

@@ -14,10 +14,11 @@ from typing import Any, TypeVar, cast
 from reportgen.errors import OutputError
 
 _NO_PANGO = (
-    "PDF output needs the Pango library, which could not be loaded. Install it with "
-    "`apt install libpango-1.0-0 libpangoft2-1.0-0` (Debian, Ubuntu), `dnf install pango` (Fedora), "
+    "PDF output needs the Pango and HarfBuzz-Subset libraries, which could not be loaded. Install them with "
+    "`apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0` (Debian, Ubuntu), "
+    "`dnf install pango` (Fedora), "
     "`brew install pango` (macOS) or `pacman -S mingw-w64-x86_64-pango` (Windows, in MSYS2). "
-    "HTML, Markdown and JSON do not need it."
+    "HTML, Markdown and JSON do not need them."
 )
 _MISSING_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)", re.DOTALL)
 _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
