@@ -176,6 +176,8 @@ def _markdown(docstring: str) -> str:
     summary, *sections = re.split(r"^(\w+)\n-{3,}\n", docstring, flags=re.MULTILINE)
     parts = [summary.strip()]
     for title, body in zip(sections[::2], map(str.strip, sections[1::2]), strict=True):
+        if title == "Keywords":  # options.md has them
+            continue
         if title == "Examples":
             body = f"```pycon\n{body}\n```"
         elif title != "Notes":

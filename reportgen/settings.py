@@ -307,6 +307,9 @@ class Settings(BaseModel):
         OneOrMore[Path],
         Option("Output", "FILE", "A .html, .pdf, .json, .md or JUnit .xml file to write.", True),
     ] = ()
+    export: Annotated[
+        Path | None, Option("Output", "DIR", "Write every chart here as SVG and PNG, and every table as CSV.")
+    ] = None
     summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
     paper: Annotated[Literal["a4", "letter"], ANY_CASE, Option("Output", None, "The PDF's paper size.")] = (
         "a4"

@@ -2,6 +2,8 @@
 
 import inspect
 import os
+import re
+import textwrap
 from inspect import Parameter
 from typing import Any, Unpack
 
@@ -12,7 +14,7 @@ from reportgen.history.stored import read_result
 from reportgen.output.places import Protected, user_path
 from reportgen.run.log import quietened
 from reportgen.run.options import audit_settings, naming_keywords
-from reportgen.settings import Settings
+from reportgen.settings import Option, Settings
 
 
 def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> Report:
@@ -29,13 +31,14 @@ def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> R
     model, estimator
         Fitted models, and recipes to refit on resampled training sets.
     **options
-        Each flag of `reportgen audit`: `--train-size` is `train_size`. docs/options.md lists them all.
+        Each flag of `reportgen audit`: `--train-size` is `train_size`. docs/options.md lists them all,
+        and so does `help(audit)`.
 
     Returns
     -------
     Report
-        Nothing is written unless `out` or `history` is given. A requirement that is not met raises
-        nothing, and shows in `report.verdict`.
+        Nothing is written unless `out`, `export` or `history` is given. A requirement that is not met
+        raises nothing, and shows in `report.verdict`.
 
     Raises
     ------
@@ -67,6 +70,22 @@ def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> R
             raise OutputError("\n".join(finished.problems))
     return Report(finished.result, settings, finished.protected)
 
+
+def _keywords_section() -> str:
+    """Return a docstring's section that says what each keyword means, in the words of the command's help."""
+    lines = ["Keywords", "--------"]
+    for name in Keywords.__annotations__:
+        field = Settings.model_fields[name]
+        option = next(item for item in field.metadata if isinstance(item, Option))
+        has_default = isinstance(field.default, str | int | float)
+        form = f" : {option.metavar}{', or several' if option.repeats else ''}" if option.metavar else ""
+        meaning = re.sub(r"--([\w-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", option.help)
+        meaning += f" Default: {field.default!r}." if has_default else ""
+        lines += [name + form, *textwrap.wrap(meaning, 100, initial_indent="    ", subsequent_indent="    ")]
+    return "\n".join(lines)
+
+
+audit.__doc__ = f"{inspect.getdoc(audit)}\n\n{_keywords_section()}"
 
 # Notebooks complete keywords from the signature, and do not read `Unpack`.
 audit.__signature__ = inspect.Signature(  # type: ignore[attr-defined]

@@ -85,6 +85,7 @@ class Keywords(TypedDict, total=False):
     known_limits: Texts
     sign_off: Texts
     out: PathName | Sequence[PathName]
+    export: PathName | None
     summary: bool
     paper: Literal["a4", "letter"]
     templates: PathName | None

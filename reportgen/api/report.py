@@ -10,6 +10,7 @@ from reportgen.render.formats import notebook_html
 from reportgen.render.terminal import terminal_summary
 from reportgen.render.tidy import table_named, tables_of
 from reportgen.result.audit import Result
+from reportgen.run.export import check_export, try_export
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
 
@@ -38,6 +39,7 @@ class Report(_Fields):
     def save(
         self,
         *paths: str | os.PathLike[str],
+        export: str | os.PathLike[str] | None = None,
         summary: bool | None = None,
         paper: Literal["a4", "letter"] | None = None,
         templates: str | os.PathLike[str] | None = None,
@@ -48,18 +50,27 @@ class Report(_Fields):
         ----------
         *paths
             The suffix of each chooses its format.
+        export
+            A folder for every chart as SVG and PNG, and every table as CSV. It needs no `paths`.
         summary, paper, templates
             Page one alone, the PDF's paper size, and a folder of partials. By default as in the audit.
         """
-        if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        places = paths if export is None else (*paths, export)
+        if not places or not all(isinstance(place, str | os.PathLike) for place in places):
             raise InputError('Name each file to write, as in report.save("audit.html", "audit.pdf").')
         if paper not in (None, "a4", "letter"):
             raise InputError(f"paper cannot be {paper!r}: it should be 'a4' or 'letter'.")
         outputs = [user_path(path) for path in paths]
         folder = self._templates if templates is None else Path(templates)
-        check_outputs(outputs, self._protected.with_templates(folder))
+        protected = self._protected.with_templates(folder)
+        export_folder = None if export is None else user_path(export)
+        if export_folder:
+            check_export(export_folder, protected)
+        check_outputs(outputs, protected)
         summary = self._summary if summary is None else summary
-        if problems := write_reports(self.result, outputs, summary=summary, paper=paper, templates=folder)[1]:
+        problems = write_reports(self.result, outputs, summary=summary, paper=paper, templates=folder)[1]
+        problems += try_export(self.result, export_folder, protected, folder)[1]
+        if problems:
             raise OutputError("\n".join(problems))
 
     @property

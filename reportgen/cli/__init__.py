@@ -98,7 +98,8 @@ def render(result: Path, **flags: Any) -> int:
 
 
 @cli.command(
-    cls=GroupedHelp, params=flags_for(name for name in _OUTPUT_FLAGS if name not in ("out", "summary"))
+    cls=GroupedHelp,
+    params=flags_for(name for name in _OUTPUT_FLAGS if name not in ("out", "export", "summary")),
 )
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--out", metavar="FILE", multiple=True, help="A .html or .pdf file to write. Repeats.")

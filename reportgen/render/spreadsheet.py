@@ -1,7 +1,5 @@
 """A table as a CSV file that a spreadsheet opens safely: numbers stay numbers, and text stays text."""
 
-import csv
-import io
 import json
 import re
 import unicodedata
@@ -16,19 +14,21 @@ _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
 def csv_of(table: Table, result: Result) -> bytes:
     """Return the table as UTF-8 CSV, with a header, text in quotes and numbers at full precision."""
-    file = io.StringIO()
-    # With all text in quotes, a spreadsheet that also splits at semicolons cannot start a new cell inside it.
-    csv.writer(file).writerow(table.columns)
-    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_written, row) for row in table.rows(result))
-    text = file.getvalue()
+    lines = [",".join(table.columns), *(",".join(map(_field, row)) for row in table.rows(result))]
+    text = "".join(f"{line}\r\n" for line in lines)
     # Excel reads UTF-8 only after a byte-order mark, which some programs stumble on, so plain ASCII has none.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _written(cell: Cell) -> str | float | None:
-    if isinstance(cell, list | tuple | dict):
-        return printable(json.dumps(cell, ensure_ascii=False))
-    return _never_a_formula(printable(cell)) if isinstance(cell, str) else cell
+def _field(cell: Cell) -> str:
+    """Return one field of a line. Before Python 3.12, `csv` cannot quote all text and leave gaps bare."""
+    if cell is None:
+        return ""
+    if isinstance(cell, int | float):
+        return str(cell)
+    text = cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+    # In quotes, text stays one cell even in a spreadsheet that also splits at semicolons or tabs.
+    return '"' + _never_a_formula(printable(text)).replace('"', '""') + '"'
 
 
 def _never_a_formula(text: str) -> str:

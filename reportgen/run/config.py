@@ -17,7 +17,7 @@ from reportgen.settings import Settings
 
 MAX_CONFIG_BYTES = 1_000_000
 
-PATH_OPTIONS = ("data", "test", "truth_from", "reference", "out", "history", "logo", "templates")
+PATH_OPTIONS = ("data", "test", "truth_from", "reference", "out", "export", "history", "logo", "templates")
 _SPECS = ("model", "estimator")
 _FILE_SPEC = re.compile(r"(?P<name>[^=/\\]+=)?(?P<spec>.+\.py:[\w.]+|[^:]+(?::[^:]*\}[^:]*)*)")
 

@@ -8,6 +8,7 @@ from reportgen.history.store import KEPT_SUFFIXES, check_history, keep_report, s
 from reportgen.output.places import Protected, check_outputs, protected_by
 from reportgen.pipeline import run_audit
 from reportgen.result.audit import Result
+from reportgen.run.export import check_export, try_export
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
 
@@ -26,6 +27,8 @@ def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished
     protected = protected_by(settings, *config_files)
     if settings.history:
         check_history(settings.history)
+    if settings.export:  # first, since it makes the folder, which may be that of the reports too
+        check_export(settings.export, protected)
     check_outputs(settings.out, protected, make_folders=bool(config_files))
 
     with users_code():
@@ -46,4 +49,5 @@ def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished
                 keep_report(stored, suffix, content)
     except InputError as error:
         problems.append(str(error))
-    return Finished(result, protected, list(written), problems + unwritten)
+    exported, unexported = try_export(result, settings.export, protected, settings.templates)
+    return Finished(result, protected, [*written, *exported], problems + unwritten + unexported)

@@ -26,7 +26,18 @@ Rows = Callable[[Result], Iterable[Row]]
 PAIRS = ("percentile", "bca")
 """An interval's two pairs of ends, which some tables give whole as well as in two columns each."""
 
-_LEADING = ("model", "against", "metric", "slice_column", "slice_value", "n")
+_LEADING = (
+    "model",
+    "column",
+    "group",
+    "against",
+    "measure",
+    "metric",
+    "slice_column",
+    "slice_value",
+    "label",
+    "n",
+)
 _INTERVAL_PARTS: Columns = {"value": float, "low": float, "high": float}
 
 

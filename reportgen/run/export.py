@@ -1,0 +1,33 @@
+"""A result's charts and tables, each in a file of its own."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from reportgen.errors import InputError
+from reportgen.output.export_folder import check_export_folder, is_exported, write_export_folder
+from reportgen.output.places import Protected
+from reportgen.render.spreadsheet import csv_of
+from reportgen.render.tidy import TABLES, tables_of
+from reportgen.result.audit import Result
+
+
+def check_export(folder: Path, protected: Protected) -> None:
+    """Raise an error, before there is a result, if the folder could not take any table that it may have."""
+    check_export_folder(folder, (f"{name}.csv" for name in TABLES), protected)
+
+
+def try_export(
+    result: Result, folder: Path | None, protected: Protected, templates: Path | None
+) -> tuple[list[Path], list[str]]:
+    """Export to the folder, if one is given. Return it if that worked, and otherwise the reason."""
+    if folder is None:
+        return [], []
+    # A stored result knows only the name of the table that it was made from, and that table may be here.
+    if not is_exported(source := folder / result.data.source):
+        protected = replace(protected, files=(*protected.files, source))
+    try:
+        files = {f"{table.name}.csv": csv_of(table, result) for table in tables_of(result)}
+        write_export_folder(folder, files, protected)
+    except InputError as error:
+        return [], [str(error)]
+    return [folder], []
