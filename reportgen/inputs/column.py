@@ -1,7 +1,7 @@
 """One column of input, which knows where each of its cells came from."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,8 @@ from reportgen.stats.arrays import Bools, Floats, Ints
 
 Place = Callable[[int], str]
 """Says where a row is, such as 'line 12 of week.csv'."""
+ValueLabels = Mapping[float, str]
+"""The words that a Stata file attaches to a column's numbers."""
 
 
 def by_position(row: int) -> str:
@@ -29,6 +31,8 @@ class Spelling:
     decimal: str | None = None
     date_order: str | None = None
     doubt_dots: bool = False
+    counts_from_1960: bool = False
+    """Whether a number that is a date counts from 1960, as in SAS and Stata."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,7 @@ class Column:
     """Text from a text file, else as the source typed them."""
     place: Place = by_position
     spelling: Spelling = Spelling()
+    value_labels: ValueLabels = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -94,6 +99,21 @@ class Column:
         # Python writes None beside True and False; beside yes and no it is as often an answer.
         is_answer = {name_key(other) for other in others} <= {"yes", "no"}
         return is_gap | (is_word & ~(is_answer & self.text.isin(("None", "none")).to_numpy()))
+
+    def in_words(self) -> "Column":
+        """Returns the column with its value labels for its numbers, if each number has a label of its own.
+
+        A column with only some labels, such as 99 for "unknown" among ages, holds amounts and stays as it is.
+        """
+        if not self.value_labels or not self.is_numeric:
+            return self
+        numbers = pd.Series(self.parsed.values)
+        present = np.unique(numbers.dropna())
+        words = {number: self.value_labels[number] for number in present if number in self.value_labels}
+        if len(set(words.values())) < len(present):
+            return self
+        labelled = pd.Categorical(numbers, present, ordered=True).rename_categories(words)
+        return replace(self, values=pd.Series(labelled), value_labels={})
 
     def require(self, is_gap: Bools, role: str) -> None:
         if is_gap.any():

@@ -19,6 +19,8 @@ _DAY = 86_400
 _SERIAL_OF_1970 = 25_569
 _SERIALS = (20_000, 60_000)  # 1954 to 2064
 _UNIX_SECONDS = (9e8, 2.5e9)  # 1998 to 2049
+_DAYS_SINCE_1960 = (14_000, 38_000)  # 1998 to 2064
+_DAYS_FROM_1960_TO_1970 = 3653
 _YEAR_LAST = r"^([0-9]{1,2})[/.-] ?([0-9]{1,2})[/.-] ?([0-9]{4}|[0-9]{2})((?:[ T,].*)?)$"
 _YEAR_FIRST = r"^(\d{4})[/.年] ?(\d{1,2})[/.月] ?(\d{1,2})日?"
 _WEEK = r"\d{4}-?W\d{2}"
@@ -42,7 +44,7 @@ def read_times(column: Column) -> tuple[Floats, bool, list[str]]:
     if not column.take(np.arange(min(len(column), 100))).is_numeric or not column.is_numeric:
         return _from_text(column), True, []
     numbers = column.numbers()
-    for form, seconds in _dates_in(numbers):
+    for form, seconds in _dates_in(numbers, column.spelling.counts_from_1960):
         return (
             seconds,
             True,
@@ -70,9 +72,19 @@ def on_the_clock(column: Column) -> Column:
     return replace(column, values=column.text.str.replace(_ZONE, r"\1", regex=True))
 
 
-def _dates_in(numbers: Floats) -> list[tuple[str, Floats]]:
+def _dates_in(numbers: Floats, counts_from_1960: bool) -> list[tuple[str, Floats]]:
+    """Returns the kind of date that the numbers are, with their seconds since 1970; or nothing."""
     low, high = numbers.min(), numbers.max()
-    if _SERIALS[0] <= low and high <= _SERIALS[1]:
+    if counts_from_1960:
+        units = {
+            _("days since 1960"): 1,
+            _("seconds since 1960"): _DAY,
+            _("milliseconds since 1960"): 1000 * _DAY,
+        }
+        for form, in_a_day in units.items():
+            if _DAYS_SINCE_1960[0] <= low / in_a_day and high / in_a_day <= _DAYS_SINCE_1960[1]:
+                return [(form, numbers * _DAY / in_a_day - _DAYS_FROM_1960_TO_1970 * _DAY)]
+    elif _SERIALS[0] <= low and high <= _SERIALS[1]:
         return [("spreadsheet dates", _from_serials(numbers))]
     for unit, size in (("seconds", 1), ("milliseconds", 1000)):
         if _UNIX_SECONDS[0] <= low / size and high / size <= _UNIX_SECONDS[1]:

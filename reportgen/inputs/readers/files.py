@@ -9,7 +9,7 @@ import tempfile
 import zlib
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from os import PathLike, fspath
 from os.path import commonpath
@@ -19,12 +19,14 @@ from typing import IO, Any
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import stack_places
+from reportgen.inputs.column import ValueLabels, stack_places
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import did_you_mean, name_key, quote
 from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.delimited import TextFile, read_delimited
+from reportgen.inputs.readers.delta import DELTA_LOG, delta_table_around, read_delta
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
+from reportgen.inputs.readers.folders import read_parquet_folder, refuse_unfinished_jobs, refuse_unread_logs
 from reportgen.inputs.readers.formats import read_json_lines, read_parquet
 from reportgen.inputs.readers.other_tools import read_other
 from reportgen.inputs.readers.table import Table, Wanted
@@ -65,15 +67,22 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
 def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) -> Table:
     if source == "-":
         return _read_file(None, "standard input", wanted, settings)
-    files = files_of(source)
+    try:
+        parts = _parts_of(source)
+    except OSError as error:
+        raise _unreadable(Path(source).name, error) from error
+    files = list(parts)
     if len(files) > 1:  # one file's text, such as 0,5, may say how another's is to be read
         wanted = replace(wanted, predictions=frozenset())
     tables, rows = [], 0
+    names = _model_names(files) if name_key(settings.model_column) == "file" else {}
     for path in files[:1] if wanted.rows else files:
-        table = _read_file(path, path.name, wanted, settings)
-        if name_key(settings.model_column) == "file" and not table.matches("file"):
-            own = _model_name(path, files)
-            table = table.with_column("file", pd.Series([str(own)] * table.rows, dtype=TEXT))
+        if parts[path]:
+            table = without_totals(read_delta(path, parts[path], wanted), wanted)
+        else:
+            table = _read_file(path, path.name, wanted, settings)
+        if names and not table.matches("file"):
+            table = table.with_column("file", pd.Series([names[path]] * table.rows, dtype=TEXT))
         tables.append(table)
         rows += tables[-1].rows
         check_rows(rows, Path(source).name)
@@ -82,13 +91,41 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
     return _joined(tables, f"{Path(source).name} ({len(tables)} files)", wanted)
 
 
-def _model_name(path: Path, files: Sequence[Path]) -> object:
-    """Runs in folders of their own often have files of one name, or of one but for a time stamp."""
+def _parts_of(source: str | PathLike[str]) -> dict[Path, list[Path]]:
+    """Returns the files and folders to read. A Delta table comes once, with the paths chosen within it."""
+    paths = files_of(source)
+    if not (
+        paths == [Path(source).expanduser()] and paths[0].is_file()
+    ):  # one file is all that was asked for
+        refuse_unfinished_jobs(paths)
+    parts: dict[Path, list[Path]] = {}
+    for path in paths:
+        # A glob also finds the log, and the .bin files of deletion vectors.
+        may_be_of_table = _may_be_parquet(path) or path.suffix == ".bin" or DELTA_LOG in path.parts
+        if may_be_of_table and (root := delta_table_around(path)):
+            parts.setdefault(root, []).append(path)
+        else:
+            parts[path] = []
+    refuse_unread_logs(path for path, in_delta in parts.items() if not in_delta and _may_be_parquet(path))
+    return parts
+
+
+def _may_be_parquet(path: Path) -> bool:
+    return path.is_dir() or path.suffix == ".parquet"
+
+
+def _model_names(files: Sequence[Path]) -> dict[Path, str]:
+    """Returns the model that each file holds, for `--model-column file`."""
+    # A forecast hub has a folder for each model, with a file for each round: MODEL/2024-01-06-MODEL.csv.
+    if all(re.match(rf"\d{{4}}-\d\d-\d\d-{re.escape(file.parent.name)}\.", file.name) for file in files):
+        return {file: file.parent.name for file in files}
+    # Runs in folders of their own often have files of one name, or of one but for a time stamp.
     if len({file.stem for file in files}) < len(files):
-        return path.relative_to(commonpath(files))
+        shared = commonpath([file.absolute() for file in files])
+        return {file: str(file.absolute().relative_to(shared)) for file in files}
     tasks = {re.sub(r"\d{4}-\d\d-\d\dT.*", "", file.stem) for file in files}
     is_by_folder = len(tasks) == 1 < len(files) == len({file.parent.name for file in files})
-    return path.parent.name if is_by_folder else path.stem
+    return {file: file.parent.name if is_by_folder else file.stem for file in files}
 
 
 def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings) -> Table:
@@ -99,8 +136,10 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
             "Parquet, Feather, xlsx or JSON Lines."
         )
     try:
-        with nullcontext(path) if path and path.is_dir() else _plain_file(path, name) as plain:
-            if table := read_other(plain, name, wanted):
+        if path and path.is_dir():
+            return without_totals(read_parquet_folder(path, name, wanted), wanted)
+        with _plain_file(path, name) as plain:
+            if table := read_other(plain, name, wanted, _known_encoding(settings.encoding)):
                 return without_totals(table, wanted)
             start = _first_bytes(plain)
             if start.startswith(_PARQUET):
@@ -123,9 +162,11 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or unfinished gzip file. Copy or write it again.") from error
     except OSError as error:
-        raise InputError(
-            f"{name} cannot be read ({error.strerror}). Check the file and its rights."
-        ) from error
+        raise _unreadable(name, error) from error
+
+
+def _unreadable(name: str, error: OSError) -> InputError:
+    return InputError(f"{name} cannot be read ({error.strerror}). Check the file and its rights.")
 
 
 def _known_encoding(name: str | None) -> str | None:
@@ -191,6 +232,7 @@ def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
                 first.position(column)
 
     cells: dict[int, pd.Series[Any]] = {}
+    value_labels = {}
     for i in first.cells:
         column = first.header[i]
         is_needed = name_key(column) in wanted.names or (wanted.everything and column.strip())
@@ -200,12 +242,28 @@ def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
         if all(places):
             parts = [table.cells[found[0]] for table, found in zip(filled, places, strict=True)]
             cells[i] = pd.concat(parts, ignore_index=True)
+            labels = [t.value_labels.get(found[0], {}) for t, found in zip(filled, places, strict=True)]
+            value_labels[i] = _shared_labels(labels, column, name) if is_needed else {}
     return replace(
         first,
         name=name,
         cells=cells,
+        value_labels=value_labels,
         rows=sum(table.rows for table in filled),
         place=stack_places([(table.rows, table.place) for table in filled]),
         dropped=tuple(part for table in tables for part in table.dropped),
         notes=tuple(note for table in tables for note in table.notes),
     )
+
+
+def _shared_labels(of_each_file: list[ValueLabels], column: str, name: str) -> ValueLabels:
+    """Returns a column's value labels from all the files, which must agree on what each number means."""
+    shared: dict[float, str] = {}
+    for labels in of_each_file:
+        for number, label in labels.items():
+            if shared.setdefault(number, label) != label:
+                raise InputError(
+                    f"In {name}, {number:g} in {quote(column)} stands for {quote(shared[number])} in one "
+                    f"file and for {quote(label)} in another. Code them alike, or decode the column."
+                )
+    return shared

@@ -1,81 +1,122 @@
-"""The files of other tools, each through its library's one call."""
+"""The files of Stata, SAS and Weka, and Feather files, each through its library."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
-from reportgen.errors import InputError
-from reportgen.inputs.limits import check_rows, check_unpacked
+from reportgen.inputs.column import Spelling, ValueLabels
+from reportgen.inputs.limits import check_unpacked
+from reportgen.inputs.readers.arrow_tables import read_feather
 from reportgen.inputs.readers.formats import damaged
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
 
+_FEATHER = (".feather", ".arrow", ".ipc")
 
-def _arff(path: Path) -> pd.DataFrame:
+# SAS stores a date as days since 1960 and a moment as seconds, and only the column's format says so.
+_SAS_MOMENTS = re.compile(r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]+|NLDATM[A-Z]*|EURDFDT|(B|E|IS)8601(D[NTXZ]|LX)")
+_SAS_DATES = re.compile(
+    r"DATE|DAY|DOWNAME|JUL(DAY|IAN)|MON(NAME|TH|YY)|QTRR?|YEAR|YYMON|MINGUO|NENGO|(B|E|IS)8601DA"
+    r"|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|WEEK(DAT[EX]|DAY|[UVW])|WORDDAT[EX]"
+    r"|NLDATE[A-Z]*|EURDF(DD|DE|DN|DWN|MN|MY|WDX|WKX)"
+)
+_SECONDS_FROM_1960_TO_1970 = 3653 * 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class _Contents:
+    frame: pd.DataFrame
+    value_labels: Mapping[str, ValueLabels] = field(default_factory=dict)
+    """By the column's name."""
+    counts_from_1960: bool = True
+
+
+def _arff(path: Path, encoding: str | None) -> _Contents:
     from scipy.io.arff import loadarff
 
-    with path.open(encoding="utf-8") as text:
+    with path.open(encoding=encoding or "utf-8") as text:
         frame = pd.DataFrame(loadarff(text)[0])
     words = {name: cells.str.decode("utf-8") for name, cells in frame.items() if cells.dtype == object}
-    return frame.assign(**{str(name): cells.mask(cells == "?") for name, cells in words.items()})
+    frame = frame.assign(**{str(name): cells.mask(cells == "?") for name, cells in words.items()})
+    return _Contents(frame, counts_from_1960=False)
 
 
-def _xport(path: Path) -> pd.DataFrame:
-    """pandas reads this format's zero as its least positive number."""
-    return pd.read_sas(path, format="xport", encoding="latin-1").replace(16.0**-65, 0.0)
+def _stata(path: Path, encoding: str | None) -> _Contents:
+    """Returns the numbers as Stata stores them, and their value labels apart. Stata fixes the encoding."""
+    frame = pd.read_stata(path, convert_categoricals=False)
+    with pd.read_stata(path, iterator=True) as reader:
+        label_sets = reader.value_labels()
+        # pandas has no public way to say which set of labels belongs to which column.
+        set_names = reader._lbllist  # type: ignore[attr-defined]
+    labels = {
+        name: {float(number): label for number, label in label_sets[set_name].items()}
+        for name, set_name in zip(frame.columns, set_names, strict=True)
+        if set_name in label_sets
+    }
+    return _Contents(frame, labels)
 
 
-_READERS: dict[str, tuple[str, Callable[[Path], Any]]] = {
-    ".dta": ("Stata file", pd.read_stata),
-    ".sas7bdat": ("SAS file", lambda path: pd.read_sas(path, format="sas7bdat", encoding="infer")),
+def _sas7bdat(path: Path, encoding: str | None) -> _Contents:
+    reader: Any
+    with pd.read_sas(path, format="sas7bdat", encoding=encoding or "infer", iterator=True) as reader:
+        formats = [column.format for column in reader.columns]
+        return _Contents(_with_sas_dates(reader.read(), formats))
+
+
+def _xport(path: Path, encoding: str | None) -> _Contents:
+    reader: Any
+    with pd.read_sas(path, format="xport", encoding=encoding or "utf-8", iterator=True) as reader:
+        formats = [column["nform"].decode("ascii") for column in reader.fields]
+        # pandas reads this format's zero as its least positive number.
+        return _Contents(_with_sas_dates(reader.read().replace(16.0**-65, 0.0), formats))
+
+
+def _with_sas_dates(frame: pd.DataFrame, formats: list[str]) -> pd.DataFrame:
+    """Returns the frame with dates in the numeric columns whose SAS format is one of a date or a moment."""
+    for name, written in zip(frame.columns, formats, strict=True):
+        form = written.upper().rstrip("0123456789. ")
+        unit = 1 if _SAS_MOMENTS.fullmatch(form) else 86_400 if _SAS_DATES.fullmatch(form) else None
+        if unit and frame[name].dtype.kind == "f":
+            # In milliseconds, which reach the year 9999 that often stands for "no end".
+            since_1970 = (frame[name].to_numpy() * unit - _SECONDS_FROM_1960_TO_1970) * 1000
+            frame[name] = since_1970.round().astype("datetime64[ms]")
+    return frame
+
+
+_READERS: dict[str, tuple[str, Callable[[Path, str | None], _Contents]]] = {
+    ".dta": ("Stata file", _stata),
+    ".sas7bdat": ("SAS file", _sas7bdat),
     ".xpt": ("SAS transport file", _xport),
     ".arff": ("dense ARFF file of numbers and nominal values", _arff),
 }
-_ARROW = (".feather", ".arrow", ".ipc")
 
 
-def read_other(path: Path, name: str, wanted: Wanted) -> Table | None:
-    """None unless the name or the kind of path shows one of these formats."""
+def read_other(path: Path, name: str, wanted: Wanted, encoding: str | None) -> Table | None:
+    """Returns the file's table, or None if its name does not show one of these formats."""
     suffix = Path(name.lower().removesuffix(".gz")).suffix
-    if path.is_dir():
-        return _of_dataset(path, name, wanted, "parquet", "folder of Parquet files")
-    if suffix in _ARROW:
-        return _of_dataset(path, name, wanted, "feather", "Feather file")
+    if suffix in _FEATHER:
+        return read_feather(path, name, wanted)
     if suffix not in _READERS:
         return None
     kind, read = _READERS[suffix]
     check_unpacked(path.stat().st_size, name)
     try:
-        frame = read(path)
+        contents = read(path, encoding)
+    except UnicodeDecodeError:
+        raise  # the caller names --encoding
     except Exception as error:  # each library has errors of its own
         raise damaged(name, kind, error) from error
-    header = [str(column) for column in frame.columns]
+    frame, header = contents.frame, [str(column) for column in contents.frame.columns]
     positions = wanted.positions(header, lambda i: frame.iloc[:TOP_ROWS, i].tolist())
-    return _table(name, header, {i: frame.iloc[:, i].reset_index(drop=True) for i in positions}, len(frame))
-
-
-def _of_dataset(path: Path, name: str, wanted: Wanted, form: str, kind: str) -> Table:
-    """Partitions such as region=north become columns. Files that start with _ or a dot are passed over."""
-    import pyarrow.dataset
-
-    try:
-        dataset = pyarrow.dataset.dataset(path, format=form, partitioning="hive" if path.is_dir() else None)
-        header = [column for column in dataset.schema.names if not column.startswith("__index_level_")]
-        check_rows(0 if wanted.rows else dataset.count_rows(), name)
-        top = dataset.head(TOP_ROWS)
-        positions = wanted.positions(header, lambda i: top[header[i]].to_pylist())
-        names = [header[i] for i in positions]
-        read = dataset.head(wanted.rows, columns=names) if wanted.rows else dataset.to_table(columns=names)
-        read.validate(full=True)
-        return _table(name, header, {i: read[header[i]].to_pandas() for i in positions}, read.num_rows)
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-        hint = " For other files in a folder, give a glob such as 'folder/*.csv'." * path.is_dir()
-        raise InputError(f"{damaged(name, kind, error)}{hint}") from error
-
-
-def _table(name: str, header: list[str], cells: dict[int, "pd.Series[Any]"], rows: int) -> Table:
-    return Table(name, header, cells, rows, at_line(range(1, rows + 1), name, "row"))
+    return Table(
+        name,
+        header,
+        {i: frame.iloc[:, i].reset_index(drop=True) for i in positions},
+        len(frame),
+        at_line(range(1, len(frame) + 1), name, "row"),
+        spelling=Spelling(counts_from_1960=contents.counts_from_1960),
+        value_labels={header.index(column): labels for column, labels in contents.value_labels.items()},
+    )

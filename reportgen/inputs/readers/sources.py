@@ -115,7 +115,8 @@ def _checked(table: Table, wanted: Wanted, settings: Settings) -> Table:
         raise no_rows(table.name)
     tops = [c.values.iloc[:200] for c in table.needed(wanted) if isinstance(c.values.dtype, pd.StringDtype)]
     doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
-    return replace(table, spelling=Spelling(settings.decimal, settings.date_order, doubt_dots))
+    spelling = Spelling(settings.decimal, settings.date_order, doubt_dots, table.spelling.counts_from_1960)
+    return replace(table, spelling=spelling)
 
 
 def _holds_values(option: Any) -> bool:

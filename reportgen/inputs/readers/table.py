@@ -1,7 +1,7 @@
 """A table of which only the needed columns were read, and how its header is found."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Column, Place, Spelling, by_position, gathered
+from reportgen.inputs.column import Column, Place, Spelling, ValueLabels, by_position, gathered
 from reportgen.inputs.names import name_key, quote, suggestion, tidy
 from reportgen.result.data import DropReason
 from reportgen.stats.arrays import Ints
@@ -139,6 +139,8 @@ class Table:
     """Lines of separators alone, between the others, that were left out."""
     numbers: Ints | None = None
     """Each row's place in the source, from 1, once rows have been chosen or repeated."""
+    value_labels: Mapping[int, ValueLabels] = field(default_factory=dict)
+    """By the column's place in the header."""
 
     def matches(self, name: Any) -> list[int]:
         """An exact match is preferred to one that ignores case."""
@@ -173,7 +175,7 @@ class Table:
     def _columns(self) -> dict[int, Column]:
         """The same objects each time, so that each is parsed once."""
         return {
-            i: Column(tidy(self.header[i]), cells, self.place, self.spelling)
+            i: Column(tidy(self.header[i]), cells, self.place, self.spelling, self.value_labels.get(i, {}))
             for i, cells in self.cells.items()
         }
 

@@ -1,0 +1,85 @@
+"""Delta tables, which are read by their log: the folder also holds the files of deleted rows."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import pyarrow as pa
+
+from reportgen.errors import InputError
+from reportgen.inputs.names import one_line
+from reportgen.inputs.readers.arrow_tables import arrow_errors_explained, table_of_dataset, table_of_scan
+from reportgen.inputs.readers.table import Table, Wanted
+
+DELTA_LOG = "_delta_log"
+
+
+def delta_table_around(path: Path) -> Path | None:
+    """Returns the folder of the Delta table that `path` is or lies in, or None if there is none."""
+    path = path.resolve()
+    return next((folder for folder in (path, *path.parents) if (folder / DELTA_LOG).is_dir()), None)
+
+
+def read_delta(root: Path, chosen: Sequence[Path], wanted: Wanted) -> Table:
+    """Returns the current rows of the table at `root` that lie in the `chosen` files and folders."""
+    name = root.name
+    try:
+        import deltalake
+    except ImportError as error:
+        raise InputError(
+            f"{name} is a Delta table, and only its log says which files hold its current rows. Install the "
+            "delta extra to read it: pip install 'reportgen-audit[delta]'."
+        ) from error
+
+    with arrow_errors_explained(name, "Delta table"):
+        try:
+            table = deltalake.DeltaTable(root)
+            current = _current_files(table, root)
+            places = {path.resolve() for path in chosen}
+            files = {file for file in current if not places.isdisjoint((file, *file.parents))}
+            if files == current:
+                schema = pa.schema(table.schema().to_arrow())
+                return table_of_scan(schema.names, partial(_scan, table, schema), name, wanted)
+            if not files:
+                raise InputError(
+                    f"The path lies in the Delta table {name}, but holds none of its current rows. Give the "
+                    "table's own folder, and choose rows with --where."
+                )
+            return table_of_dataset(_dataset_of(table, root, files), name, wanted)
+        except deltalake.exceptions.DeltaError as error:
+            raise InputError(
+                f"The Delta table {name} cannot be read ({one_line(error)}). Give the table's own folder and "
+                "choose rows with --where, or export its current rows to Parquet."
+            ) from error
+
+
+def _current_files(table: Any, root: Path) -> set[Path]:
+    """Returns the files that the log names. A shallow clone's lie elsewhere, and are not fetched."""
+    paths = pa.table(table.get_add_actions())["path"].to_pylist()
+    if any(urlsplit(path).scheme or Path(path).is_absolute() for path in paths):
+        raise InputError(
+            f"The Delta table {root.name} keeps its rows outside its folder, as a shallow clone does. Make a "
+            "deep clone, or export its current rows to Parquet."
+        )
+    return {root / unquote(path) for path in paths}
+
+
+def _scan(table: Any, schema: Any, columns: list[str]) -> Any:
+    """Returns a reader of whole columns, which honours deletion vectors and renamed columns."""
+    # In one partition, the rows come in the same order each time, so a seed gives the same intervals.
+    batches = table.scan(columns, session_config={"datafusion.execution.target_partitions": 1})
+    return pa.RecordBatchReader.from_stream(batches).cast(pa.schema(map(schema.field, columns)))
+
+
+def _dataset_of(table: Any, root: Path, files: set[Path]) -> Any:
+    """Returns some of the table's files. deltalake refuses this for a table with deletion vectors."""
+    import pyarrow.dataset
+    import pyarrow.fs
+
+    disk = pyarrow.fs.SubTreeFileSystem(str(root), pyarrow.fs.LocalFileSystem())
+    whole = table.to_pyarrow_dataset(filesystem=disk)
+    parts = [part for part in whole.get_fragments() if root / part.path in files]
+    parts.sort(key=lambda part: part.path)
+    return pyarrow.dataset.FileSystemDataset(parts, whole.schema, whole.format, disk)
