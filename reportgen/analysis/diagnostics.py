@@ -90,7 +90,7 @@ def assess_predictions(
             "pending": pending_of(today),
         } | decisions_by_group(dataset, today)
     if main:
-        fields["influence"] = None if dataset.count_name else influence_of(main, rows.numbers)
+        fields["influence"] = influence_of(main, rows)
         fields["timeline"] = timeline_of(rows, main, dataset.time_is_date)
     return fields | (_kinds_of_error(ours, rows, target, poolings) if ours else {})
 

@@ -52,7 +52,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
         _(
             "Check {rows} for mistakes in the data. If there are none, such cases are part of the model's "
             "risk, and more data is needed to measure it.",
-            rows=row_numbers(places),
+            rows=row_numbers(list(dict.fromkeys(places))),
         ),
         _(
             "These {cases} carry {share} of the jackknife variance of {label}, which is {estimate}. Leaving "

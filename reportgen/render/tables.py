@@ -177,7 +177,7 @@ def influential_rows(influence: Influence) -> str:
     """'row 4 (−0.02); rows 7 and 9 (+0.01 each)'."""
     parts = []
     for change, alike in groupby(influence.rows, lambda row: two_figures(row.change, signed=True)):
-        numbers = [row.row for row in alike]
+        numbers = list(dict.fromkeys(row.row for row in alike))  # the copies of a counted row share one
         parts.append(
             n_(
                 "{rows} ({change})",

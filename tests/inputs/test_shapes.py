@@ -283,3 +283,16 @@ def test_a_sas_transport_file_has_true_zeros():
     p = rng.random(60)
     from_arrays = figures(truth=rng.random(60) < p, score=p)
     assert figures(Path(__file__).with_name("scores.xpt"), "y", score="p") == from_arrays
+
+
+@pytest.mark.parametrize("most_repeated", [10**6, 0])
+def test_a_row_that_carries_the_error_is_found_among_counted_rows(monkeypatch, most_repeated):
+    monkeypatch.setattr("reportgen.inputs.shapes.counts.MOST_REPEATED", most_repeated)
+    counted = pd.DataFrame(
+        {"y": [1.5, 2.5, 3.5, 900], "p": [1, 2.7, 3.1, 2], "n": [40_000, 30_000, 30_000, 1]}
+    )
+    as_counts = audit(counted, "y", pred="p", count="n").influence
+    as_rows = audit(counted.loc[counted.index.repeat(counted.n)], "y", pred="p").influence
+    assert [one.row for one in as_counts.rows] == [4]
+    assert as_counts.value_without == pytest.approx(as_rows.value_without)
+    assert as_counts.variance_share == pytest.approx(as_rows.variance_share, rel=1e-3)
