@@ -18,6 +18,8 @@ HELPS, SURELY_HELPS, SURELY_LITTLE = 0.08, 0.03, 0.18
 """Shares of the error. The gain is judged by the first, and the ends of its range by the others."""
 _RANGE = 0.9
 _DRAWS = 1000
+_FEWEST_ROWS_SHOWN = 2
+"""A ninth of a tiny table is less than a row, which is no point on a learning curve."""
 
 
 def projected_gain(errors: Floats, test_to_train: float) -> Interval:
@@ -54,7 +56,8 @@ def more_data_of(
     points = [
         (size, point.value, *point.ends)
         for size, column in zip(sizes, scores.T, strict=True)
-        if (point := corrected_t(column, test_to_train, tail, metric.bounds)).ends
+        if size >= _FEWEST_ROWS_SHOWN
+        and (point := corrected_t(column, test_to_train, tail, metric.bounds)).ends
     ]
     x, y, low, high = np.array(points, dtype=float).reshape(-1, 4).T.tolist()
     curve = Curve(x=[round(size) for size in x], y=y, low=low, high=high) if len(points) > 1 else None

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from reportgen.errors import InputError
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import Labels, as_typed, in_natural_order, too_many_classes
+from reportgen.inputs.columns.markers import marker_among_classes
 from reportgen.inputs.columns.positive import NEGATIVE_AND_POSITIVE, positive_class
+from reportgen.inputs.columns.stray_answers import NO_CLASS
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.limits import MAX_CLASSES
@@ -16,20 +20,70 @@ from reportgen.tasks import BINARY, MULTICLASS
 from reportgen.wording import _
 
 _FEW = 5
+_LEAST_PADDING = 99
+"""Predictions are often padded with -100 as the truth is, whereas a model that predicts -1 means it."""
 
 
-def make_target(
+def refuse_marker_as_class(
+    truth: Labels, predicted: Sequence[Labels], models: Sequence[Outputs], hints: Hints
+) -> None:
+    """Stops at a truth such as -100 among the classes 0 to 9, unless the user or a model knows that class."""
+    numbers = [number_in(name) for name in truth.names]
+    if None in numbers or (marker := marker_among_classes(np.array(numbers))) is None:
+        return
+    known = [*hints.listed_classes, *hints.known_classes]
+    if abs(marker) < _LEAST_PADDING:
+        known += [name for labels in predicted for name in labels.names]
+    has_own_column = any(model.is_named and len(model.scores) >= len(numbers) for model in models)
+    if has_own_column or marker in map(number_in, known):
+        return
+    name = truth.names[numbers.index(marker)]
+    raise truth.column.fault(
+        truth.first_row(name),
+        "stands apart from the other classes, and looks like a marker for rows to ignore",
+        f"Leave those rows out with --drop-truth {name}. If it is a class, list all classes with --classes.",
+    )
+
+
+def checked_classes(
     truth: Labels, predicted: Sequence[Labels], scored: Sequence[str], models: Sequence[Outputs], hints: Hints
-) -> tuple[Target, list[str]]:
-    """`scored` holds the classes that have a column of probabilities. Also gives notes for the reader."""
-    single = next((model for model in models if len(model.scores) == 1), None)
+) -> list[str]:
+    """Returns the true classes, then those that have scores or that a fitted model knows.
+
+    `scored` holds the classes that have a column of scores. Labels in another coding stop the audit.
+    """
+    single = _with_single_score(models)
     is_binary = hints.task is BINARY or single is not None
     if is_binary and len(truth.names) > 2:
         raise _third_outcome(truth, single)
-    names = _all_classes(truth, predicted, scored, is_binary, hints)
+    if not hints.task:
+        _refuse_odd_truth(truth, [*scored, *(name for labels in predicted for name in labels.names)])
+    names = _with(truth.names, scored)
+    if hints.known_classes:
+        codes = find_labels(hints.known_classes, truth.names)
+        is_other_coding = min(codes) < 0 and len(set(codes) - {-1}) < min(2, len(truth.names))
+        names = names if is_other_coding else _with(names, hints.known_classes)
+    for labels in predicted:
+        _check_predicted(labels, truth, names, is_binary, hints)
+    return names
+
+
+def make_target(
+    truth: Labels, predicted: Sequence[Labels], known: list[str], models: Sequence[Outputs], hints: Hints
+) -> tuple[Target, list[str]]:
+    """Returns the target and notes for the reader. `known` comes from `checked_classes`."""
+    single = _with_single_score(models)
+    is_binary = hints.task is BINARY or single is not None
+    names = known
+    for labels in predicted:
+        names = _with(names, labels.names)
+    if len(names) > MAX_CLASSES:
+        raise too_many_classes(truth.column, len(names))
+    if len(truth.names) < 2:
+        names = _with_second_class(names, truth, hints)
 
     notes, column = [], truth.column.name
-    if never_true := names[len(truth.names) :]:
+    if never_true := [name for name in names[len(truth.names) :] if name != NO_CLASS]:
         notes.append(
             _(
                 "The models know classes that are never true in these rows: {items}.",
@@ -55,24 +109,8 @@ def make_target(
     ), notes + remarks
 
 
-def _all_classes(
-    truth: Labels, predicted: Sequence[Labels], scored: Sequence[str], is_binary: bool, hints: Hints
-) -> list[str]:
-    """The true classes first."""
-    if not hints.task:
-        _refuse_odd_truth(truth, [*scored, *(name for labels in predicted for name in labels.names)])
-    names = _with(truth.names, scored)
-    if hints.known_classes:
-        codes = find_labels(hints.known_classes, truth.names)
-        is_other_coding = min(codes) < 0 and len(set(codes) - {-1}) < min(2, len(truth.names))
-        names = names if is_other_coding else _with(names, hints.known_classes)
-    vouched_for = names
-    for labels in predicted:
-        _check_predicted(labels, truth, vouched_for, is_binary, hints)
-        names = _with(names, labels.names)
-    if len(names) > MAX_CLASSES:
-        raise too_many_classes(truth.column, len(names))
-    return names if len(truth.names) > 1 else _with_second_class(names, truth, hints)
+def _with_single_score(models: Sequence[Outputs]) -> Outputs | None:
+    return next((model for model in models if len(model.scores) == 1), None)
 
 
 def _with(names: list[str], labels: Sequence[Any]) -> list[str]:

@@ -7,13 +7,14 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
-from reportgen.inputs.columns.classes import make_target
+from reportgen.inputs.columns.classes import checked_classes, make_target, refuse_marker_as_class
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import Labels, read_labels, rows_with
 from reportgen.inputs.columns.letter_case import with_case_settled
 from reportgen.inputs.columns.score_types import quantities
 from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
 from reportgen.inputs.columns.several_values import READERS
+from reportgen.inputs.columns.stray_answers import without_stray_answers
 from reportgen.inputs.columns.task import Hints, kind_of_truth
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, quote
@@ -160,12 +161,18 @@ def _classified(
         notes.append(
             _("Lower scores mean likelier, so the scores and the threshold are shown with a minus sign.")
         )
+    refuse_marker_as_class(truth, predicted, remaining.models, hints)
     classes = {}
     for model in remaining.models:
-        classes[model.name], remarks = classes_of_scores(model, truth.names, hints.classes)
+        classes[model.name], remarks = classes_of_scores(model, truth.names, hints.listed_classes)
         notes += remarks
     scored = list(dict.fromkeys(name for names in classes.values() for name in names))
-    target, remarks = make_target(truth, list(labels.values()), scored, remaining.models, hints)
+    times = None if remaining.times is None else remaining.times[remaining.kept[remaining.unscored :]]
+    known = checked_classes(truth, predicted, scored, remaining.models, hints)
+    for name, own in labels.items():
+        labels[name], remarks = without_stray_answers(own, [*known, *hints.listed_classes], times)
+        notes += remarks
+    target, remarks = make_target(truth, list(labels.values()), known, remaining.models, hints)
     notes += remarks
 
     codes = _coded(truth, target)

@@ -6,32 +6,16 @@ from scipy.special import expit, softmax
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.markers import refuse_far_marker, refuse_marker_below_scale
 from reportgen.inputs.names import quote
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 
 FLOAT_NOISE = 1e-6
-MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
 _LEAST_AGREEMENT = 0.7
 """The share of pairs in which a row that the model flags has a higher score than one that it clears."""
 _LARGEST = 1e50
 """Intervals need the fourth powers of squared errors."""
-
-
-def refuse_markers(column: Column, values: Floats, *, may_be_probability: bool = False) -> None:
-    """A value such as -999, far from all the others, stands for a missing one."""
-    for end in (float(values.min()), float(values.max())):
-        is_minus_one = may_be_probability and end == -1
-        if not (end in MARKERS or is_minus_one) or len(others := values[values != end]) < len(values) / 2:
-            continue
-        is_far = np.abs(others - end).min() > (3 if end < 0 else 10) * np.ptp(others) > 0
-        if is_far or (is_minus_one and others.min() >= 0 and others.max() <= 1 and (others % 1).any()):
-            fix = f'Leave such cells empty, or leave their rows out with --where "{column.name}!={end:g}".'
-            raise column.fault(
-                int((values == end).argmax()),
-                "lies far from all other values, and looks like a marker for a missing one",
-                fix,
-            )
 
 
 def as_scores(
@@ -41,7 +25,7 @@ def as_scores(
     columns, is_single = [column.numbers() for column in model.scores], len(model.scores) == 1
     score = columns[0][:, None] if is_single else np.stack(columns, axis=1)
     for column, values in zip(model.scores, columns, strict=True) if kind not in ("rank", "reversed") else ():
-        refuse_markers(column, values, may_be_probability=kind != "logit")
+        refuse_far_marker(column, values, may_be_probability=kind != "logit")
     if kind == "reversed":
         return -score, False, None if threshold is None else -threshold
     if kind == "rank":
@@ -118,5 +102,6 @@ def quantities(column: Column) -> Array:
     if max(values.max(), -values.min()) > _LARGEST:
         row = int(np.abs(values).argmax())
         raise column.fault(row, "is too large to compute with", "Correct it, or rescale the columns.")
-    refuse_markers(column, values)
+    refuse_far_marker(column, values)
+    refuse_marker_below_scale(column, values)
     return values

@@ -1,7 +1,6 @@
 """Columns of scores: which class each belongs to, and whether they are probabilities."""
 
 from os.path import commonprefix
-from typing import Any
 
 import numpy as np
 
@@ -17,14 +16,16 @@ from reportgen.stats.arrays import Array, Floats
 from reportgen.wording import _
 
 
-def classes_of_scores(model: Outputs, true_classes: list[str], given: Any) -> tuple[list[str], list[str]]:
+def classes_of_scores(
+    model: Outputs, true_classes: list[str], listed: list[str]
+) -> tuple[list[str], list[str]]:
     """The class of each column of scores, and notes for the reader."""
     headers = [column.name for column in model.scores]
     if len(headers) < 2:
         return [], []
     by_name = _by_name(headers, true_classes) if model.is_named else None
-    if given is not None:
-        listed = _listed(given, model, true_classes)
+    if listed:
+        _check_listed(listed, model, true_classes)
         only_count = all(name[-1:].isdigit() for name in headers)  # as p1, p2, p3 may
         if by_name and not only_count and find_labels(by_name, listed) != list(range(len(listed))):
             raise InputError(
@@ -54,9 +55,7 @@ def classes_of_scores(model: Outputs, true_classes: list[str], given: Any) -> tu
     )
 
 
-def _listed(given: Any, model: Outputs, true_classes: list[str]) -> list[str]:
-    items = [given] if isinstance(given, str) or not np.iterable(given) else list(given)
-    listed = [spell(name) for name in (str(items[0]).split(",") if len(items) == 1 else items)]
+def _check_listed(listed: list[str], model: Outputs, true_classes: list[str]) -> None:
     if len(listed) != len(model.scores) or len(set(map(label_key, listed))) != len(listed):
         raise InputError(
             f"--classes names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} columns. "
@@ -67,7 +66,6 @@ def _listed(given: Any, model: Outputs, true_classes: list[str]) -> list[str]:
             f"The truth holds {listing(lacking)}, which --classes does not name. "
             "Give a score column for each class, or leave those rows out with --drop-truth."
         )
-    return listed
 
 
 def _lacking(labels: list[str], true_classes: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.limits import MAX_CLASSES
-from reportgen.inputs.names import quote
+from reportgen.inputs.names import quote, spell
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Floats
 from reportgen.tasks import MULTICLASS, REGRESSION
@@ -46,6 +46,15 @@ class Hints:
     """The labels or the levels; for item scores, whether lower is better."""
     needs_positive: bool = True
     needs_two_classes: bool = True
+
+    @property
+    def listed_classes(self) -> list[str]:
+        """The labels in `classes`, which may be a list or one text with commas."""
+        given = self.classes
+        if given is None:
+            return []
+        items = [given] if isinstance(given, str) or not np.iterable(given) else list(given)
+        return [spell(name) for name in (str(items[0]).split(",") if len(items) == 1 else items)]
 
 
 def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tuple[Kind, list[str]]:

@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.markers import refuse_marker_below_scale
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import first_of_each
@@ -93,4 +94,6 @@ def _marks(column: Column) -> Floats:
         codes, distinct = pd.factorize(column.text.mask(column.gaps()))
         if all(name_key(word) in _WORDS for word in distinct):
             return np.array([*(_WORDS[name_key(word)] for word in distinct), np.nan])[codes]
-    return column.numbers()
+    marks = column.numbers()
+    refuse_marker_below_scale(column, marks)  # here, since the mean of an item's samples would hide it
+    return marks

@@ -13,7 +13,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import rows_with
-from reportgen.inputs.columns.score_types import MARKERS
+from reportgen.inputs.columns.markers import MARKERS
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import did_you_mean, listing, name_key, quote
 from reportgen.inputs.numbers import TEXT

@@ -1,0 +1,56 @@
+"""Predicted labels that are no class at all, such as a language model's sentence about one customer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reportgen.inputs.columns.labels import Labels
+from reportgen.inputs.names import find_labels, number_in, quote
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.stats.arrays import Floats
+from reportgen.wording import _
+
+NO_CLASS = "(not a class)"
+"""The one label that replaces them all. It is stored and compared between runs, so it is not translated."""
+
+
+def without_stray_answers(
+    predicted: Labels, classes: Sequence[str], times: Floats | None
+) -> tuple[Labels, list[str]]:
+    """Returns the labels with every rare answer outside `classes` renamed, and a note if there was one.
+
+    Such an answer may quote one row's data, so its text must go no further. It still counts as wrong.
+    `times` says how many rows each row stands for.
+    """
+    rows = np.bincount(predicted.codes, times, len(predicted.names))
+    lowest, highest = _plausible_numbers(classes)
+    names = [
+        name if code >= 0 or count >= SMALLEST_GROUP or _is_between(name, lowest, highest) else NO_CLASS
+        for name, code, count in zip(
+            predicted.names, find_labels(predicted.names, classes), rows, strict=True
+        )
+    ]
+    if names == predicted.names:
+        return predicted, []
+    places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+    codes = np.array([places[name] for name in names], dtype=predicted.codes.dtype)[predicted.codes]
+    note = _(
+        "Rare answers in {column} that match no class count as wrong. Their text is withheld, and they are "
+        "shown together as {label}.",
+        column=quote(predicted.column.name),
+        label=quote(NO_CLASS),
+    )
+    return Labels(predicted.column, codes, list(places)), [note]
+
+
+def _plausible_numbers(classes: Sequence[str]) -> tuple[float, float]:
+    """Returns the range in which a number is just another grade or code. Among words it is empty."""
+    numbers = [number for name in classes if (number := number_in(name)) is not None]
+    if not numbers:
+        return np.inf, -np.inf
+    reach = max(max(numbers) - min(numbers), SMALLEST_GROUP)
+    return min(numbers) - reach, max(numbers) + reach
+
+
+def _is_between(name: str, lowest: float, highest: float) -> bool:
+    return (number := number_in(name)) is not None and lowest <= number <= highest
