@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from reportgen.analysis.groups.dependence import effective_rows
+from reportgen.analysis.groups.new_groups import other_groupings
 from reportgen.analysis.groups.pooling import Pooling
-from reportgen.analysis.groups.repeats import other_groupings, without_id
+from reportgen.analysis.groups.repeats import without_id
 from reportgen.analysis.groups.unpredicted import unpredicted_groups, weighted_share
 from reportgen.analysis.histograms import histogram, quantiles
 from reportgen.analysis.scoring import MainMetric

@@ -270,6 +270,8 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
         wider, interval = _widening(result, column), column.for_new_groups
         if column.marks not in ("repeats", "sites") or wider**2 < DESIGN_EFFECT_THAT_MATTERS:
             continue
+        if column.marks == "sites" and data.cluster_choice == "refused":
+            continue  # the user has said that these groups are the ones that matter
         assert interval is not None and column.metric is not None
         metric = result.metric(column.metric)
         evidence = _(
@@ -309,7 +311,8 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
                     range=span(interval),
                 ),
                 _(
-                    'If it will be used for new ones, run the audit again with --cluster "{column}".',
+                    'Give --cluster "{column}" if the model will meet new ones, or --cluster none if it will '
+                    "only meet these.",
                     column=column.column,
                 ),
                 evidence,
@@ -364,8 +367,9 @@ RULES: tuple[Rule, ...] = (
         "dependent-rows",
         N_("Do the ranges allow for {cases} that go wrong together?"),
         "Resampling the groups of a column would raise the headline's variance by a factor of "
-        f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note for a column of sites, with the interval for new "
-        "ones. A warning for a column that [marks repeats](intervals.md#repeated-cases) and was not "
+        f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note, with the interval for new groups, for [groups that "
+        "may be a sample](intervals.md#groups-that-may-be-a-sample) and at least double the variance of the "
+        "loss. A warning for a column that [marks repeats](intervals.md#repeated-cases) and was not "
         "resampled by; after --cluster none it leaves the verdict alone. Also a warning when gaps in the "
         "column that was resampled by could hide such a factor.",
         _dependent_rows,
@@ -374,7 +378,7 @@ RULES: tuple[Rule, ...] = (
             and (bool(result.data.without_id) or any(c.marks != "groups" for c in result.data.repeated_ids))
         ),
         doubts_audit=True,
-        undecided_when="A column that is named like an id repeats, and its design effect could be that "
+        undecided_when="A column has many small groups, as ids do, and its design effect could be that "
         "large.",
     ),
 )

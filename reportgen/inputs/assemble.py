@@ -220,9 +220,10 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         by=by,
         fold=read_folds([column.take(rows) for column in roles.fold]) if roles.fold else None,
         case=case_keys([column.take(rows) for column in roles.ids]) if roles.ids else None,
-        groupings={}
-        if roles.count_name
-        else read_groupings(roles.tables[-1:], rows, roles.names - parts_of_id, roles.by) | scored.groupings,
+        groupings=read_groupings(
+            roles.tables[-1:], rows, roles.names - parts_of_id, roles.by, are_counted=bool(roles.count_name)
+        )
+        | scored.groupings,
     )
     return ([whole.take(np.flatnonzero(~is_scored)), scored] if roles.unscored else [scored]), gaps, is_date
 

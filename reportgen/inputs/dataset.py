@@ -60,15 +60,16 @@ class Grouping:
     is_ordered: bool = False
     """It holds numbers, and the codes rise with them."""
     is_like_an_amount: bool = False
-    is_named_as_id: bool = False
-    is_named_as_person: bool = False
-    is_named_as_site: bool = False
+    """Its numbers are scattered as measurements are, or grow ever rarer as counts do."""
     first_gap: float = math.inf
     """Each code from this one on is a row without a value."""
 
     @property
     def gaps(self) -> int:
         return int((self.codes >= self.first_gap).sum())
+
+    def take(self, rows: Ints) -> "Grouping":
+        return replace(self, codes=self.codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,7 +140,7 @@ class Rows:
             watched={name: take_rows(values, rows) for name, values in self.watched.items()},
             is_labelled=take_rows(self.is_labelled, rows),
             searched={name: slicing.take(rows) for name, slicing in self.searched.items()},
-            groupings={name: replace(g, codes=g.codes[rows]) for name, g in self.groupings.items()},
+            groupings={name: grouping.take(rows) for name, grouping in self.groupings.items()},
         )
 
 

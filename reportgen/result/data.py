@@ -57,7 +57,7 @@ class Sampling(Record):
 
 
 class RepeatedId(Record):
-    """A column whose groups are not resampled, though it is named like an id or its rows go together."""
+    """A column whose groups are not resampled, though its values are like ids or its rows go together."""
 
     column: str
     groups: int
@@ -67,7 +67,7 @@ class RepeatedId(Record):
     highest_effect: float | None = None
     """What the design effect could still be, at the audit's confidence."""
     marks: Literal["repeats", "sites", "groups"] | None = None
-    """None unless its rows clearly go together. Sites are groups that are named as such, or given to --by."""
+    """None unless its rows clearly go together. Sites may be a sample, and at least double the variance."""
     metric: str | None = None
     for_new_groups: Interval | None = None
     """The reviewed model's `metric`, with this column's groups resampled."""

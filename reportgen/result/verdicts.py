@@ -47,3 +47,6 @@ class Requirement(Record):
     is_plain: bool = False
     """The verdict follows from the overall score's interval alone."""
     rows_to_settle: int | None = None
+    depends_on_groups: str | None = None
+    """It would pass for the groups of this column that were audited, but not for new ones. `--cluster`
+    says which are meant."""

@@ -7,7 +7,6 @@ from scipy.special import expit
 from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
-import reportgen
 from benchmarks.findings import shared_noise
 from reportgen.render.scope import scope
 from tests.analysis.audits import audit, calibrated, finding
@@ -107,9 +106,9 @@ def people(count, rows_each, name):
     return table.assign(y=y, p=rng.normal(0, 0.1, len(who)), **{name: [f"P{i}" for i in who]})
 
 
-@pytest.mark.parametrize(("name", "by"), [("USUBJID", None), ("who", None), ("patient_id", "patient_id")])
-def test_people_with_many_rows_each_are_kept_together(name, by):
-    assert audit(people(40, 25, name), "y", pred="p", by=by).data.cluster == name
+@pytest.mark.parametrize("name", ["USUBJID", "who", "store"])
+def test_people_with_many_rows_each_are_kept_together(name):
+    assert audit(people(40, 25, name), "y", pred="p").data.cluster == name
 
 
 def test_many_large_groups_of_unknown_kind_get_the_interval_for_new_ones():
@@ -154,7 +153,7 @@ def test_rows_without_a_value_are_not_counted_among_the_groups(name):
     whole = audit(table, "y", pred="p")
     result = audit(table.assign(**{name: table[name].mask(np.arange(1000) % 8 == 0)}), "y", pred="p")
     assert result.data.cluster is None and whole.data.cluster is None
-    assert [(one.groups, one.marks) for one in result.data.repeated_ids] == [(5, "sites")]
+    assert [(one.groups, one.marks) for one in result.data.repeated_ids] == [(5, "groups")]
 
 
 def visits(seed, blank):
@@ -215,15 +214,13 @@ def test_repeats_that_show_only_in_the_errors_are_not_left_on_both_sides(is_give
     assert is_given or result.data.sampling.units < 45
 
 
-@pytest.mark.parametrize(
-    ("name", "is_shuffled", "is_id"),
-    [("family", False, False), ("family", True, True), ("family_id", False, True)],
-)
-def test_the_size_of_a_family_is_no_id(name, is_shuffled, is_id):
+@pytest.mark.parametrize("name", ["family", "family_id"])
+@pytest.mark.parametrize(("is_shuffled", "marks"), [(False, "groups"), (True, "sites")])
+def test_a_count_is_told_from_codes_by_its_values(name, is_shuffled, marks):
     rng = np.random.default_rng(0)
-    size = np.minimum(1 + rng.poisson(2.5, 4000), 10)
+    size = (rng.geometric(0.15, 4000) - 1) % 16
     truth = rng.normal(50, 10, 4000)
-    pred = truth + rng.normal(size=4000) + np.array([0, 1, -1, 1, 0, -1, 1, 0, -1, 1, 0])[size]
-    values = np.array([0, 7, 2, 9, 4, 1, 10, 3, 6, 8, 5])[size] if is_shuffled else size
-    data = reportgen.audit({"y": truth, "p": pred, name: values}, "y", pred="p", resamples=100).result.data
-    assert (data.cluster == name) is is_id
+    pred = truth + rng.normal(size=4000) + size % 2
+    values = rng.permutation(16)[size] if is_shuffled else size
+    data = audit({"y": truth, "p": pred, name: values}, "y", pred="p").data
+    assert (data.cluster, data.repeated_ids[0].marks) == (None, marks)

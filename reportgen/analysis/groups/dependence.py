@@ -1,9 +1,12 @@
 """Do the rows' errors go together, so that there is less information than rows?"""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.special import chdtrc
 
 from reportgen.analysis.scoring import MainMetric
-from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 
 
@@ -14,6 +17,31 @@ def centred(values: Array, weight: Floats | None) -> Floats:
         return np.zeros(len(values))
     pull = pull if weight is None else pull * weight
     return np.asarray(pull / np.abs(pull).max())
+
+
+class DesignEffect(NamedTuple):
+    effect: float
+    """How many times larger the variance of a mean is when groups are resampled, and not rows."""
+    p_value: float
+    """The chance of so large an effect among independent rows."""
+    freedom: float
+
+
+def design_effect(pull: Floats, group: Ints, times: Floats | None = None) -> DesignEffect:
+    """Returns the design effect of the groups on a centred series, and its test.
+
+    The effect is 1 plus the products of pairs within groups. Under independence these are uncorrelated,
+    which gives its variance, and it is taken to follow the scaled chi-square with that variance.
+    A row that stands for `times` independent ones holds the sum of their pulls.
+    """
+    squares = pull * pull if times is None else pull * pull / times
+    total, within = squares.sum(), np.bincount(group, squares)
+    pairs = within @ within - squares @ (squares if times is None else squares / times)
+    if pairs <= 1e-12 * total**2:
+        return DesignEffect(1.0, 1.0, 0.0)
+    sums = np.bincount(group, pull)
+    effect, freedom = sums @ sums / total, total**2 / pairs
+    return DesignEffect(float(effect), float(chdtrc(freedom, freedom * effect)), float(freedom))
 
 
 def row_values(main: MainMetric) -> Floats | None:

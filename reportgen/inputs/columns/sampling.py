@@ -10,19 +10,12 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.dataset import Grouping
 from reportgen.inputs.names import listing, name_key
-from reportgen.inputs.readers.table import (
-    TOP_ROWS,
-    Table,
-    grouping_columns,
-    looks_like_id,
-    looks_like_person,
-    looks_like_site,
-    may_name_a_count,
-)
+from reportgen.inputs.readers.table import TOP_ROWS, Table, grouping_columns
 from reportgen.stats.arrays import Floats, Ints
 
 FEWEST_GROUPS = 5
 _MOST_COUNTS = 40
+_MOST_DISTINCT_IN_COUNTED = 0.8
 
 
 def read_weights(column: Column) -> Floats:
@@ -72,11 +65,17 @@ def means_no_clusters(option: Any) -> bool:
 
 
 def read_groupings(
-    tables: Sequence[Table], rows: Ints, used: Collection[str], by: Sequence[Column] = ()
+    tables: Sequence[Table],
+    rows: Ints,
+    used: Collection[str],
+    by: Sequence[Column] = (),
+    *,
+    are_counted: bool = False,
 ) -> dict[str, Grouping]:
     """The columns without another role whose values repeat. A row without a value is a group of its own.
 
-    Of several tables, those that all have, end to end.
+    Of several tables, those that all have, end to end. With `are_counted`, the tables hold copies of the
+    user's rows, and a value must be in several of those: a row's number says nothing of its cases.
     """
     read = [{table.header[place]: place for place in table.cells} for table in tables]
     names = [name for table in tables for name in _likely_groupings(table, used)]
@@ -89,6 +88,9 @@ def read_groupings(
     for column in {column.name: column for column in [*columns, *by]}.values():
         if column.name and column.name not in used and (grouping := _grouping(column.take(rows))):
             found[column.name] = grouping
+    if are_counted and (numbers := tables[-1].numbers) is not None:
+        most = _MOST_DISTINCT_IN_COUNTED * len(pd.unique(numbers[rows]))
+        return {name: grouping for name, grouping in found.items() if grouping.first_gap <= most}
     return found
 
 
@@ -117,22 +119,27 @@ def _grouping(column: Column) -> Grouping | None:
     )  # codes count up as they appear
     values = column.take(firsts)
     is_gap, is_ordered = values.gaps(), values.is_numeric
-    is_amount, is_id = False, looks_like_id(column.name)
+    is_amount = False
     if is_ordered:
         # Ids count up, or their rows stand together.
         numbers, runs = values.parsed.values[~is_gap], np.count_nonzero(np.diff(codes))
         is_dense = (numbers == numbers.round()).all() and np.ptp(numbers) < 2 * len(numbers)
-        is_amount = not (is_dense or runs < len(firsts) or is_id)
+        is_amount = not (is_dense or runs < len(firsts) or _are_long_codes(numbers))
         order = np.argsort(values.parsed.values, kind="stable")
         codes, is_gap = np.where(codes < 0, -1, np.argsort(order)[codes]), is_gap[order]
-        if may_name_a_count(column.name) and _thin_out(np.bincount(codes[codes >= 0])[~is_gap]):
-            is_amount, is_id = True, False
+        is_amount |= _thin_out(np.bincount(codes[codes >= 0])[~is_gap])
     alone = np.flatnonzero((codes < 0) | is_gap[codes])
     if len(alone):
         codes = codes.copy()
         codes[alone] = len(firsts) + np.arange(len(alone))
-    is_person, is_site = looks_like_person(column.name), looks_like_site(column.name)
-    return Grouping(codes, is_ordered, is_amount, is_id, is_person, is_site, first_gap=len(firsts))
+    return Grouping(codes, is_ordered, is_amount, first_gap=len(firsts))
+
+
+def _are_long_codes(numbers: Floats) -> bool:
+    """Whether these are whole numbers of six digits or more, and not rounded as such amounts would be."""
+    return bool(
+        (numbers == numbers.round()).all() and np.median(numbers) >= 1e5 and np.mean(numbers % 10 > 0) > 0.7
+    )
 
 
 def _thin_out(sizes: Ints) -> bool:
