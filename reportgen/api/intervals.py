@@ -23,7 +23,7 @@ from reportgen.inputs.readers.table import Table
 from reportgen.metrics.definition import Definition, Lack
 from reportgen.result.base import Interval, TaskName
 from reportgen.run.options import naming_keywords, settings_from
-from reportgen.settings import Settings
+from reportgen.settings import ScoreType, Settings
 from reportgen.stats.arrays import Array, Bools, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference
@@ -35,7 +35,7 @@ from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES, TASKS, series_to
 
 
 @users_code()
-@naming_keywords(("positive", "threshold", "classes", "cluster", "task", "cost"))
+@naming_keywords(("positive", "threshold", "classes", "score_type", "cluster", "task", "cost"))
 def interval(
     metric: str | Metric | Callable[..., Any],
     *arrays: Any,
@@ -46,6 +46,7 @@ def interval(
     positive: Any = None,
     threshold: float | None = None,
     classes: Any = None,
+    score_type: ScoreType | None = None,
     task: TaskName | None = None,
     cost: str | Mapping[str, float] | None = None,
     method: Literal["auto", "bca", "percentile"] = "auto",
@@ -70,6 +71,8 @@ def interval(
         `sample_weight`.
     positive, threshold, classes, task
         The class that a score is about, its cut, the class of each score column, and the kind of problem.
+    score_type
+        What the scores are, where it is not plain: `"logit"`, `"percent"`, `"rank"` or `"reversed"`.
     cost
         For the metric `"cost"`, what each mistake costs: `{"fn": 5, "fp": 1}`.
     method, resamples, confidence, seed, jobs
@@ -98,6 +101,7 @@ def interval(
     settings = settings_from(
         sampling
         | {"positive": positive, "threshold": threshold, "classes": classes, "task": task, "cost": cost or {}}
+        | {"score_type": score_type}
         | {"method": method, "resamples": resamples, "confidence": confidence, "seed": seed, "jobs": jobs}
     )
     given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
@@ -166,6 +170,7 @@ def _of_metric(
         positive=settings.positive,
         classes=settings.classes,
         threshold=settings.threshold,
+        score_type=settings.score_type,
         implied="numbers" if metric.needs == "numbers" else "classes",
         needs_positive=not metric.treats_classes_alike or any(len(m.scores) == 1 for m in models),
         needs_two_classes=False,
@@ -193,7 +198,7 @@ def _of_metric(
 
 def _as_outputs(model: Outputs, metric: Definition, truth: Column, settings: Settings) -> Outputs:
     """One column holds scores if the metric or a threshold needs them, or if it has fractions."""
-    if len(model.scores) > 1 or metric.needs in ("scores", "probabilities"):
+    if len(model.scores) > 1 or settings.score_type or metric.needs in ("scores", "probabilities"):
         return model
     (column,) = model.scores
     if metric.needs == "labels" and settings.threshold is not None:
@@ -212,9 +217,10 @@ def _of_function(
 ) -> tuple[Design, list[Statistic]]:
     if not arrays:
         raise InputError("A function needs the arrays to resample, as in interval(np.var, x).")
-    if any(option is not None for option in (settings.positive, settings.threshold, settings.classes)):
+    class_options = (settings.positive, settings.threshold, settings.classes, settings.score_type)
+    if any(option is not None for option in class_options):
         raise InputError(
-            "positive, threshold and classes are for a named metric. Apply them in your function."
+            "positive, threshold, classes and score_type are for a named metric. Apply them in your function."
         )
     own = [_own_values(values) for values in (*arrays, *([] if against is None else [against]))]
     lengths = [len(values) for values in own]
