@@ -8,6 +8,7 @@ from markupsafe import escape
 
 from reportgen.errors import OutputError
 from reportgen.render import lookup
+from reportgen.render.direction import isolated
 from reportgen.render.junit import junit
 from reportgen.render.page_one import ROOMS, Room, page_one
 from reportgen.render.pdf import Typesetter
@@ -38,7 +39,7 @@ def _rendered(result: Result, suffix: str, summary: bool, paper: str | None, tem
 
     def html(room: Room, *, is_draft: bool = False, has_contents: bool = False) -> str:
         """A draft stops after page one, or after the contents if it `has_contents` on that page."""
-        return fill(
+        page = fill(
             "report.html",
             templates,
             result=result,
@@ -50,6 +51,7 @@ def _rendered(result: Result, suffix: str, summary: bool, paper: str | None, tem
             summary=summary,
             paper=paper or result.review.paper,
         )
+        return isolated(page, [result])
 
     match suffix.lower():
         case ".json":
@@ -89,6 +91,7 @@ def render_history(
         raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
     with in_voice_of(runs[-1][0]) if runs else nullcontext():
         html = fill("history.html", templates, trends=trends_of(runs), skipped=skipped, paper=paper)
+    html = isolated(html, [result for result, _links, _is_restated in runs])
     if suffix.lower() == ".html":
         return html.encode()
     return Typesetter().pdf(html, runs[-1][0].provenance.created if runs else "")
