@@ -45,12 +45,21 @@ def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Flo
     return np.asarray(np.interp(shares, (starts + sizes / 2) / len(values), means))
 
 
-def equal_count_bins(values: Floats, most: int) -> Ints:
-    """Codes from 0 without gaps; equal values share a bin."""
-    bins = min(max(len(values) // _FEWEST_ROWS_PER_BIN, 1), most)
-    starts = np.unique(np.sort(values)[np.arange(bins) * len(values) // bins])
+def equal_count_bins(values: Floats, most: int, times: Floats | None = None) -> Ints:
+    """Returns codes from 0 without gaps; equal values share a bin. Each value stands for `times` rows."""
+    rows = len(values) if times is None else round(times.sum())
+    bins = min(max(rows // _FEWEST_ROWS_PER_BIN, 1), most)
+    starts = np.unique(at_ranks(values, np.arange(bins) * rows // bins, times))
     cell = np.searchsorted(starts, values, "right") - 1
-    return joined_with_neighbours(np.bincount(cell))[cell]
+    return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]
+
+
+def at_ranks(values: Floats, ranks: Ints, times: Floats | None = None) -> Floats:
+    """Returns the values at these places, from 0, if each were written `times` times and all were sorted."""
+    if times is None:
+        return np.sort(values)[ranks]
+    order = np.argsort(values)
+    return values[order[np.searchsorted(np.cumsum(times[order]), ranks, "right")]]
 
 
 def joined_with_neighbours(rows: Ints) -> Ints:

@@ -12,7 +12,7 @@ from reportgen.cli.flags import options_given
 from reportgen.errors import OutputError, users_code
 from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links, run_files
 from reportgen.history.stored import read_result
-from reportgen.output.places import Protected, check_outputs
+from reportgen.output.places import Protected, check_local, check_outputs
 from reportgen.output.writing import write_whole
 from reportgen.render.formats import render_history
 from reportgen.render.lookup import explanation
@@ -52,6 +52,7 @@ def audit(flags: Flags) -> int:
 
 def run(file: Path, flags: Flags) -> int:
     options, mistakes = options_given(flags)
+    check_local(file, "The settings file")
     with users_code():
         config = read_config(file, overridden=options.keys())
     options = {"out": file.parent / "audit.html", **config.options, **options}
@@ -105,6 +106,7 @@ def render(file: Path, flags: Flags) -> int:
 
 def history(folder: Path, flags: Flags) -> int:
     options, mistakes = options_given(flags)
+    check_local(folder, "The history")
     style = settings_from({"out": "history.html", **options}, mistakes)
     protected = Protected(tuple(run_files(folder)), history=folder).with_templates(style.templates)
     check_outputs(style.out, protected, suffixes=KEPT_SUFFIXES)

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from reportgen.errors import InputError
+from reportgen.output.places import check_local
 from reportgen.output.writing import reason_of
 from reportgen.result.audit import Result
 
@@ -21,6 +22,7 @@ class UnreadableResult(InputError):
 
 
 def read_result(path: Path) -> Result:
+    check_local(path, "The stored result")
     try:
         with path.open("rb") as file:
             if path.stat().st_size > MAX_RESULT_BYTES:

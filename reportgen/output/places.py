@@ -3,16 +3,19 @@
 import fnmatch
 import glob
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import OutputError
+from reportgen.errors import InputError, OutputError
 from reportgen.output.writing import check_writable, reason_of
 from reportgen.settings import Settings
 
 REPORT_SUFFIXES = (".html", ".pdf", ".json", ".md", ".xml")
+# pathlib makes s3:/bucket of s3://bucket, so one slash is enough. A single letter is a drive on Windows.
+_URL = re.compile(r"\s*(?:\w+::)*(?P<scheme>[A-Za-z][A-Za-z0-9+.-]+):[/\\]")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Protected:
     def with_templates(self, folder: Path | None) -> "Protected":
         if folder is None:
             return self
+        check_local(folder, "--templates")
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
             raise OutputError(f"There is no templates folder {folder}. Check --templates.")
         partials = [*folder.absolute().glob("*"), *folder.absolute().glob("*/*")]
@@ -83,6 +87,18 @@ def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def check_local(place: object, name: str) -> None:
+    """Raises if `place` is a URL, which would be taken for a local folder with a name such as `s3:`.
+
+    The message gives only the scheme, since the rest may hold a password.
+    """
+    if _is_path(place) and (url := _URL.match(str(place))):
+        raise InputError(
+            f"{name} is a URL ({url['scheme']}://...), and reportgen reads and writes only local paths. "
+            "Give a local or mounted path, and copy the files with your storage's own tool."
+        )
+
+
 def _is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
@@ -102,13 +118,15 @@ def _matches(out: Path, pattern: Path) -> bool:
 
 
 def check_outputs(
-    outputs: Iterable[Path],
+    outputs: Sequence[Path],
     protected: Protected,
     *,
     suffixes: Sequence[str] = REPORT_SUFFIXES,
     make_folders: bool = False,
 ) -> None:
     """Raise one error that names every output which could not, or must not, be written."""
+    for out in outputs:
+        check_local(out, "The file to write")
     problems = [
         f"Cannot write {out}: {problem}."
         for out in outputs

@@ -41,7 +41,7 @@ def _scored_on(result: Result) -> str:
             training=training,
         ),
         "test": _(
-            "It was scored on {separate} after training on {training} from {source}.",
+            "It was scored on {separate} after training on {training}. The two sets come from {source}.",
             separate=separate,
             training=training,
             source=data.source,

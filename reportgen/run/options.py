@@ -15,6 +15,7 @@ from reportgen.errors import InputError
 from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
+from reportgen.output.places import check_local
 from reportgen.result.base import TaskName
 from reportgen.run.config import PATH_OPTIONS
 from reportgen.settings import MODEL_OPTIONS, ScoreType, Settings, as_waivers
@@ -67,6 +68,7 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
         for name, value in options.items()
         if value is not None or name not in Settings.model_fields
     }
+    mistakes += _urls_for_paths(given)
     try:
         settings = Settings(**given)
     except ValidationError as error:
@@ -113,6 +115,17 @@ def _expanded(name: str, value: Any, period: str | None) -> Any:
     if name == "model" and isinstance(value, dict):
         return {key: _expanded(name, item, period) for key, item in value.items()}
     return value
+
+
+def _urls_for_paths(given: Mapping[str, Any]) -> Iterator[str]:
+    """Yields a mistake for each URL. The reader of DATA has its own, which also points to --query."""
+    for name in (name for name in PATH_OPTIONS if name != "data"):
+        value = given.get(name)
+        for place in value if name == "out" and isinstance(value, list | tuple) else [value]:
+            try:
+                check_local(place, "--" + name.replace("_", "-"))
+            except InputError as error:
+                yield str(error)
 
 
 def _date_text(match: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, ndtri
 
-from reportgen.analysis.histograms import equal_count_bins
+from reportgen.analysis.histograms import at_ranks, equal_count_bins
 from reportgen.analysis.monitoring.distributions import independent_rows
 from reportgen.analysis.predictions.reliability import risk_groups
 from reportgen.errors import InputError
@@ -57,23 +57,24 @@ def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
         return None
     weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
     classes, width = model.n_classes, 0
+    times, rows = bootstrap.design.times, bootstrap.design.count()
     cuts: list[float] = []
     if not classes:
-        cell, errors = equal_count_bins(_level(model), _NUMBER_GROUPS), residuals(model)
+        cell, errors = equal_count_bins(_level(model), _NUMBER_GROUPS, times), residuals(model)
     elif _has_curve(model):
         stated = task_of(model).stated(model)
         assert stated is not None
         cell = (
-            risk_groups(stated, _SCORE_GROUPS)
+            risk_groups(stated, _SCORE_GROUPS, times)
             if model.is_probability
-            else equal_count_bins(stated, _SCORE_GROUPS)
+            else equal_count_bins(stated, _SCORE_GROUPS, times)
         )
     elif classes > MOST_CLASSES:
         return None
     else:
-        groups = min(len(model) // (40 * classes), _CONFIDENCE_GROUPS) if model.is_probability else 0
+        groups = min(rows // (40 * classes), _CONFIDENCE_GROUPS) if model.is_probability else 0
         cuts = (
-            np.unique(np.quantile(_level(model), np.arange(1, groups) / groups).round(2)).tolist()
+            np.unique(at_ranks(_level(model), np.arange(1, groups) * rows // groups, times).round(2)).tolist()
             if groups > 1
             else []
         )
@@ -190,7 +191,7 @@ def implied_by(
     if relation.is_probability != model.is_probability or outcomes.shape != (groups, classes or 3):
         return None
     if is_by_level:
-        cells, mass = _cells(model, weight)
+        cells, mass = _cells(model, weight, bootstrap.design.times)
         if not classes:
             return _of_numbers(relation, cells, mass, bootstrap)
         chances = _curve(relation, _level(cells), rng)
@@ -212,13 +213,13 @@ def implied_by(
     return Implied(table, shares[0], shares[1:], bootstrap)
 
 
-def _cells(model: Predictions, weight: Floats) -> tuple[Predictions, Floats]:
+def _cells(model: Predictions, weight: Floats, times: Floats | None) -> tuple[Predictions, Floats]:
     """Rows with nearly one output and the same label, as one row each; and their shares."""
     stated = task_of(model).stated(model)
     assert stated is not None
-    ordered = np.sort(stated)
+    rows = len(stated) if times is None else round(times.sum())
     ends = (1 - np.cos(np.linspace(0, np.pi, _CELLS))) / 2  # finer toward the ends, where rare events lie
-    cell = np.searchsorted(np.unique(ordered[(ends * (len(ordered) - 1)).astype(np.intp)]), stated)
+    cell = np.searchsorted(np.unique(at_ranks(stated, (ends * (rows - 1)).astype(np.intp), times)), stated)
     cell = 2 * cell + (model.pred if model.n_classes and model.pred is not None else 0)
     mass = np.bincount(cell, weight).astype(float)
     used = np.flatnonzero(mass)

@@ -25,12 +25,15 @@ def risk_groups(probability: Floats, count: int, times: Floats | None = None) ->
     Equal numbers of rows would put most rare events in the last group, and equal numbers of expected events
     most rows in the first. Each group holds an equal share of the two together.
     """
-    ordered = np.sort(probability)
-    starts = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
+    if times is None:
+        starts, rows = np.unique(probability, return_counts=True)
+    else:
+        starts, codes = np.unique(probability, return_inverse=True)
+        rows = np.bincount(codes, times)
     if len(starts) > max(count, FEW_VALUES):
-        information = np.cumsum(ordered * (1 - ordered))
-        place = np.arange(len(ordered)) / len(ordered) + information / (information[-1] or 1)
-        starts = np.unique(ordered[np.searchsorted(place, np.arange(count) / count * place[-1])])
+        information = np.cumsum(rows * starts * (1 - starts))
+        place = (np.cumsum(rows) - 1) / rows.sum() + information / (information[-1] or 1)
+        starts = np.unique(starts[np.searchsorted(place, np.arange(count) / count * place[-1])])
     cell = np.searchsorted(starts, probability, "right") - 1
     return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]
 

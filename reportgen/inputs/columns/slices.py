@@ -122,6 +122,8 @@ def _are_codes(numbers: Floats, name: str) -> bool:
 
 def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
     """Codes, and the edges between: quantiles, rounded so that they read well and are no row's own value."""
+    if not np.ptp(numbers):
+        return np.zeros(len(numbers), dtype=np.intp), []
     quartiles = np.quantile(numbers, np.arange(1, bins) / bins)
     if (numbers == numbers.round()).all() and np.ptp(quartiles) < 100:
         edges = np.floor(quartiles) + 1
