@@ -9,6 +9,7 @@ from typing import Any
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:\.0*|,00?)?")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -29,7 +30,9 @@ def spell(label: Any) -> str:
 
 
 def label_key(label: Any) -> str:
-    return name_key(spell(label))
+    """Returns what all spellings of a label share: `Yes`, `yes.` and full-width `ｙｅｓ` are one."""
+    key = name_key(spell(str(label).translate(_HALF_WIDTH)))
+    return key[:-1] if key.endswith(".") and key[-3:-1].isalpha() else key
 
 
 def number_in(label: Any) -> float | None:

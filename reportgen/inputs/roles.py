@@ -19,6 +19,7 @@ from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.names import name_key, quote
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table, Wanted
+from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.inputs.shapes.levels import quantile_items
 from reportgen.inputs.shapes.samples import HARNESS_COLUMNS
@@ -116,7 +117,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
     scored = parts[-1]
     choice: ClusterChoice | None
     if settings.cluster is None:
-        cluster, choice = (shaped.ids, "repeats") if shaped.has_repeats else (None, None)
+        cluster, choice = (shaped.repeated_ids, "repeats") if shaped.repeated_ids else (None, None)
     elif means_no_clusters(settings.cluster) and not scored.table.matches(settings.cluster):
         cluster, choice = None, "refused"
     else:
@@ -131,7 +132,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
         cluster=[stack(columns) for columns in clusters],
         time=None if settings.time is None else stack([part.one(settings.time, "time") for part in parts]),
         outputs=shaped.outputs,
-        by=list({column.name: column for column in by}.values()),
+        by=list({column.name: column.in_words() for column in by}.values()),
         references={column.name: group for column, group in protected},
         weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
         cluster_choice=choice,
@@ -210,6 +211,7 @@ def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> 
         getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column", "fold")
     ]
     options += [settings.search, settings.watch, *names_to_read(settings.protected)]
+    options += id_names_to_read(settings.id)
     options += [] if settings.item_score is None else [settings.item_score, *HARNESS_COLUMNS]
     options += [part for _name, *parts in quantile_items(settings.quantile) for part in parts]
     options += [Condition.of(text).column for text in settings.where]

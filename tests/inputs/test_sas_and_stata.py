@@ -56,3 +56,17 @@ def test_files_that_code_a_column_differently_are_refused(refusal, visits, tmp_p
     for name, words in (("a", ["north", "south"]), ("b", ["south", "west"])):
         visits.assign(region=pd.Categorical(words * 20)).to_stata(tmp_path / f"{name}.dta")
     assert "'north' in one file" in refusal(f"{tmp_path}/*.dta", "ill", score="risk", by="region")
+
+
+def test_slices_are_named_by_value_labels_unless_only_some_numbers_have_one(read, visits, tmp_path):
+    table = visits.assign(sex=[2, 1] * 20, age=[*range(20, 59), 99])
+    table.to_stata(tmp_path / "t.dta", value_labels={"sex": {1: "male", 2: "female"}, "age": {99: "99+"}})
+    slices = read(tmp_path / "t.dta", "ill", score="risk", by=["sex", "age"]).rows.by
+    assert [slices["sex"].labels[code] for code in slices["sex"].codes[:2]] == ["female", "male"]
+    assert len(slices["age"].labels) == 4
+
+
+def test_a_truth_and_predictions_that_were_encoded_apart_are_refused(refusal, tmp_path):
+    table = pd.DataFrame({"y": ["ant", "bee", "cat"] * 10, "guess": ["bee", "bee", "cat"] * 10})
+    table.astype("category").to_stata(tmp_path / "t.dta")
+    assert "same value labels" in refusal(tmp_path / "t.dta", "y", pred="guess")

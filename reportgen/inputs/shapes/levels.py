@@ -1,7 +1,8 @@
 """`--quantile`: a column for each level, or a long table with a row for each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,40 @@ from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.given import Columns, Outputs
 from reportgen.inputs.limits import MAX_LEVELS
 from reportgen.inputs.names import listing, number_in, quote
+from reportgen.inputs.numbers import Numbers
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import check_one_truth, first_of_each
+from reportgen.stats.arrays import Ints
 
 Levels = tuple[float, ...]
+
+_LEVEL_DECIMALS = 7
+"""So that 0.35000000000000003, and 0.35 in single precision, are the level 0.35."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Bound(Column):
+    """A quantile that may be infinite on its own side, as conformal prediction gives on little data."""
+
+    infinity: float = np.inf
+
+    @cached_property
+    def parsed(self) -> Numbers:
+        numbers = Column(self.name, self.values, self.place, self.spelling).parsed
+        if not numbers.is_bad.any():
+            return numbers
+        pattern = r"[-−](inf|infinity|∞)" if self.infinity < 0 else r"\+?(inf|infinity|∞)"
+        is_open = self.text.str.lower().str.fullmatch(pattern).to_numpy(dtype=bool)
+        return replace(
+            numbers, values=np.where(is_open, self.infinity, numbers.values), is_bad=numbers.is_bad & ~is_open
+        )
+
+
+def _at_level(column: Column, level: float) -> Column:
+    """Returns the column, allowed to hold minus infinity below the median and infinity above it."""
+    if level == 0.5:
+        return column
+    return _Bound(column.name, column.values, column.place, column.spelling, infinity=np.inf * (level - 0.5))
 
 
 def quantile_items(option: Any, model: str | None = None) -> Iterator[tuple[str | None, Any, Any]]:
@@ -49,7 +80,7 @@ def with_levels(
             raise InputError(
                 f"--quantile gives the level {level:g} twice. For several models, write NAME:LEVEL=COL."
             )
-        own[level] = columns.one(column, f"quantile {level:g}")
+        own[level] = _at_level(columns.one(column, f"quantile {level:g}"), level)
     levels = {tuple(sorted(own)) for own in models.values()}
     if len(levels) != 1:
         raise InputError(
@@ -71,11 +102,11 @@ def _as_number(given: Any) -> float | None:
 
 
 def _level(number: float | None, given: Any) -> float:
-    if number is None or not 0 < number < 1:
+    if number is None or not 0 <= number <= 1:
         raise InputError(
             f"The quantile's level {quote(given)} is not between 0 and 1. Write it like 0.9 or 90%."
         )
-    return round(number, 9)
+    return round(number, _LEVEL_DECIMALS)
 
 
 def _few(levels: Levels) -> Levels:
@@ -87,23 +118,46 @@ def _few(levels: Levels) -> Levels:
 def _from_long(
     table: Table, truth: Column, levels: Column, values: Column, keys: Sequence[str]
 ) -> tuple[Table, Column, list[Outputs], Levels]:
+    """Returns one row for each forecast, with a column for each level."""
     if not keys:
         raise InputError(
             f"With the levels in {quote(levels.name)}, name what identifies a forecast with --id."
         )
     case, first = first_of_each(table, keys)
-    check_one_truth(truth, first[case])
-    given = levels.numbers()
+    if not levels.is_numeric:
+        raise levels.fault(
+            int(levels.parsed.is_bad.argmax()),
+            "is not a quantile's level",
+            "Keep only the quantiles with --where, as in --where output_type=quantile.",
+        )
+    given = levels.numbers().round(_LEVEL_DECIMALS)
     levels.require(np.isnan(given) & ~values.gaps(), "level (--where can leave out the means)")
-    found = _few(tuple(np.unique(given[~np.isnan(given)]).tolist()))
+    found = _few(tuple(_level(level, level) for level in np.unique(given[~np.isnan(given)]).tolist()))
+    if not found:
+        raise InputError(f"Column {quote(levels.name)} holds no levels. Check the names in --quantile.")
+    check_one_truth(truth, first[case])
     columns = []
     for level in found:
         own, rows = np.flatnonzero(given == level), np.full(len(first), -1)
         rows[case[own]] = own
         if len(lost := own[rows[case[own]] != own]):
+            pair = np.array([lost[0], rows[case[lost[0]]]])
             raise levels.fault(
-                int(lost[0]), "is there twice for one forecast", "Add what tells them apart to --id."
+                int(lost[0]), "is there twice for one forecast", _what_differs(table, pair, values)
             )
-        columns.append(replace(values.take(first), values=gathered(values.values, rows)))
-    outputs = [Outputs(values.name, tuple(columns))]
-    return table.chosen(first), truth.take(first), outputs, tuple(_level(level, level) for level in found)
+        columns.append(_at_level(_at_rows(values, rows), level))
+    return table.chosen(first), truth.take(first), [Outputs(values.name, tuple(columns))], found
+
+
+def _at_rows(column: Column, rows: Ints) -> Column:
+    return replace(
+        column, values=gathered(column.values, rows), place=lambda row: column.place(int(rows[row]))
+    )
+
+
+def _what_differs(table: Table, pair: Ints, values: Column) -> str:
+    """Returns advice that names the columns in which a pair of rows differs, such as a horizon."""
+    both = table.take(pair)
+    columns = [both.column_at(position) for position in both.cells]
+    names = [column.name for column in columns if column.name != values.name and column.text.nunique() > 1]
+    return "Add what tells them apart to --id" + (f": they differ in {listing(names)}." if names else ".")

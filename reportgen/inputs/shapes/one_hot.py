@@ -10,7 +10,7 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
-from reportgen.inputs.names import find_labels, listing
+from reportgen.inputs.names import find_labels, listing, name_key
 from reportgen.inputs.numbers import TEXT
 from reportgen.stats.arrays import Floats
 
@@ -32,13 +32,28 @@ def indicators(columns: Sequence[Column]) -> Floats:
             raise column.fault(
                 int((values < 0).argmax()),
                 "is not 0 or 1",
-                "Give one indicator column for each class or label.",
+                "Give one indicator column for each class or label. Leave out draws with --where.",
             )
         marks[:, place] = values
     return marks
 
 
-def from_one_hot(columns: Sequence[Column]) -> Column:
+def _class_names(columns: Sequence[Column], scores: Sequence[str]) -> list[str]:
+    """Returns the columns' own names, less a shared ending such as `_outcome` that the scores lack."""
+    names = own_names(columns)
+    ending = re.search(r"[ ._:=-].*", commonprefix([name[::-1] for name in names])[::-1])  # noqa: RUF071
+    if ending is None:
+        return names
+    short = [name.removesuffix(ending[0]) for name in names]
+
+    def any_in_scores(classes: list[str]) -> bool:
+        return any(name_key(one) in name_key(score) for one in classes for score in scores)
+
+    return short if all(short) and any_in_scores(short) and not any_in_scores(names) else names
+
+
+def from_one_hot(columns: Sequence[Column], scores: Sequence[str]) -> Column:
+    """Returns each row's class, under a name that matches the names of the columns in `scores`."""
     names, marks = [column.name for column in columns], indicators(columns)
     is_gap = np.isnan(marks).all(axis=1)
     if (is_wrong := (np.nansum(marks, axis=1) != 1) & ~is_gap).any():
@@ -47,6 +62,6 @@ def from_one_hot(columns: Sequence[Column]) -> Column:
             f"In {columns[0].place(row)}, {np.nansum(marks[row]):.0f} of {listing(names)} are 1. A one-hot "
             "truth has exactly one. For several labels a row, add --task multilabel."
         )
-    classes = np.array(own_names(columns), dtype=object)
+    classes = np.array(_class_names(columns, scores), dtype=object)
     labels = np.where(is_gap, "", classes[np.nan_to_num(marks).argmax(axis=1)])
     return replace(columns[0], name=", ".join(names), values=pd.Series(labels, dtype=TEXT))

@@ -10,9 +10,10 @@ import numpy as np
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, column_of, stack
 from reportgen.inputs.columns.given import Columns, Outputs, names_in
+from reportgen.inputs.names import quote
 from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Table, Wanted
-from reportgen.inputs.shapes.cases import case_codes
+from reportgen.inputs.shapes.cases import id_columns, repeating_ids
 from reportgen.inputs.shapes.counts import repeats_of
 from reportgen.inputs.shapes.label_sets import are_label_sets, as_label_sets
 from reportgen.inputs.shapes.levels import with_levels
@@ -34,7 +35,8 @@ class Shaped:
     truth: Column
     outputs: list[Outputs]
     ids: list[str]
-    has_repeats: bool
+    repeated_ids: list[str]
+    """The columns whose equal values mark rows of one case, if there are such rows."""
     names: set[str]
     """Of the columns that are used up."""
     rows_not_chosen: int
@@ -51,9 +53,8 @@ def in_shape(
     """`truths` says where each table's truth is."""
     _refuse_mixtures(settings, has_learners)
     tables = [with_fields(table, wanted.names) for table in tables]
-    ids = [column.name for column in Columns(tables[-1]).several(settings.id, "id")]
-    if any(not tables[-1].matches(name) for name in ids):
-        raise InputError("--id takes the names of columns, not their values.")
+    id_names = id_columns(settings.id, tables[-1])
+    ids = ids_of_truth = list(id_names)
     conditions = [Condition.of(text) for text in settings.where]
     other = (
         None
@@ -78,10 +79,17 @@ def in_shape(
     if other:
         names = [column.name for column in Columns(other).truth(settings.truth)]
         chosen = masks[0], meeting(conditions, other)
-        joined, beside, not_chosen = with_truth_table(
-            tables[0], other, names, ids, chosen, keeps_unmatched=not has_learners
+        joined = with_truth_table(
+            tables[0],
+            other,
+            names,
+            id_names,
+            chosen,
+            keeps_unmatched=not has_learners,
+            are_quantiles=settings.quantile is not None,
         )
-        tables, holders = [joined], [beside]
+        tables, holders = [joined.data], [joined.truths]
+        not_chosen, ids_of_truth = joined.rows_not_chosen, joined.matched_on
     else:
         pairs = zip(tables, masks, strict=True)
         tables = holders = [
@@ -108,14 +116,18 @@ def in_shape(
     if settings.model_column is not None:
         table, truth, outputs = side_by_side(tables[0], truth, outputs, settings.model_column, ids)
         tables = [table]
-    cases = np.concatenate(case_codes(tables, ids)) if ids else np.arange(0)
-    used = {*(column.name for column in (found[0] if found else ())), *ids, *filter(None, [count_name])}
+    used = {
+        *(column.name for column in (found[0] if found else ())),
+        *ids,
+        *id_names.values(),
+        *filter(None, [count_name]),
+    }
     return Shaped(
         tables,
         truth,
         outputs,
         ids,
-        len(cases) > cases.max(initial=0) + 1,
+        repeating_ids(tables, ids_of_truth),  # forecasts of one truth from several horizons go together
         used,
         int(not_chosen),
         count_name,
@@ -155,8 +167,23 @@ def _truth_and_outputs(
             truths[-1], scored, columns.label_columns(settings.pred, scored), classes, table.empty_rows
         )
         return table, truth, outputs, MULTILABEL, labels
-    truth = stack([from_one_hot(own) if len(own) > 1 else one_value(own[0]) for own in truths])
-    return table, truth, columns.outputs(settings.score, settings.pred), None, None
+    outputs = columns.outputs(settings.score, settings.pred)
+    scores = [column.name for model in outputs for column in model.scores]
+    truth = stack([from_one_hot(own, scores) if len(own) > 1 else one_value(own[0]) for own in truths])
+    for model in outputs:
+        if model.pred is not None:
+            _refuse_other_value_labels(truth, model.pred)
+    return table, truth, outputs, None, None
+
+
+def _refuse_other_value_labels(truth: Column, pred: Column) -> None:
+    """Stata's `encode` numbers each column's words by themselves, so one word may have two numbers."""
+    for number, label in pred.value_labels.items():
+        if label in truth.value_labels.values() and truth.value_labels.get(number) != label:
+            raise InputError(
+                f"{quote(label)} is {number:g} in {quote(pred.name)} and another number in "
+                f"{quote(truth.name)}. Give both the same value labels, or decode them."
+            )
 
 
 def _named(table: Table, option: Any) -> list[Column]:

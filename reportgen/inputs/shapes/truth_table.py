@@ -1,37 +1,65 @@
 """`--truth-from`: a second table joined to the predictions."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.errors import InputError
-from reportgen.inputs.names import loose_key, name_key, quote
+from reportgen.inputs.columns.dates import is_dates, read_times
+from reportgen.inputs.names import listing, loose_key, name_key, quote
 from reportgen.inputs.readers.table import Dropped, Table, looks_like_id
 from reportgen.inputs.shapes.cases import case_codes, check_one_truth
 from reportgen.stats.arrays import Bools, Ints
-from reportgen.wording import _, listed
+from reportgen.wording import _, listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Joined:
+    data: Table
+    """The predictions, with the other table's further columns."""
+    truths: Table
+    """The other table, row for row."""
+    rows_not_chosen: int
+    matched_on: list[str]
+    """The columns of the id that both tables have."""
 
 
 def with_truth_table(
     data: Table,
     truths: Table,
     truth: Sequence[str],
-    ids: Sequence[str],
+    ids: Mapping[str, str],
     chosen: tuple[Bools, Bools],
     *,
     keeps_unmatched: bool,
-) -> tuple[Table, Table, int]:
-    """The data with the other table's further columns; that table row for row; and the rows not chosen.
+    are_quantiles: bool,
+) -> Joined:
+    """Returns the two tables matched by `ids`, which gives each column's name in `data` and in `truths`.
 
     `chosen` marks the rows of each that meet --where. With `keeps_unmatched`, truths that the data lacks
     become rows without a prediction.
     """
-    own, theirs = _by_id(data, truths, truth, ids, chosen[1]) if ids else _by_position(data, truths)
+    truths = _with_names_of_data(truths, ids)
+    shared = _shared_ids(data, truths, list(ids), chosen[0])
+    notes = []
+    if len(shared) < len(ids):
+        notes.append(_("The truths were matched on {columns} alone.", columns=listed(map(quoted, shared))))
+    own, theirs = _by_id(data, truths, truth, shared, chosen) if ids else _by_position(data, truths)
     is_chosen = np.append(chosen[0], True)[own] & np.append(chosen[1], True)[theirs]
     own, theirs, not_chosen = own[is_chosen], theirs[is_chosen], int(np.count_nonzero(~is_chosen))
     if not (own >= 0).any():
         raise InputError("No row with a prediction is left after --where. Check its conditions.")
+    if are_quantiles or len(shared) < len(ids):
+        is_history = _outside_forecast_period(data, truths, shared, own, theirs)
+        own, theirs = own[~is_history], theirs[~is_history]
+        if is_history.any():
+            notes.append(
+                _(
+                    "Truths dated before the first forecast or after the last were left out ({count:,}).",
+                    count=int(is_history.sum()),
+                )
+            )
     unmatched = own < 0
     if unmatched.any() and not keeps_unmatched:
         part = Dropped("no prediction", _("not in {table}", table=data.name), int(unmatched.sum()))
@@ -39,23 +67,69 @@ def with_truth_table(
     joined, beside = data.chosen(own), truths.take(theirs)
     for position, values in beside.cells.items():
         name = truths.header[position]
-        if name_key(name) in map(name_key, ids):  # so that rows of either table have their id
+        if name_key(name) in map(name_key, shared):  # so that rows of either table have their id
             if unmatched.any():
                 place = joined.position(name)
                 both = joined.column_at(place).text.where(own >= 0, beside.column_at(position).text)
                 joined = replace(joined, cells=joined.cells | {place: both})
         elif name.strip() and not joined.matches(name) and name_key(name) not in map(name_key, truth):
-            joined = joined.with_column(name, values)
-    return (
-        replace(
-            joined,
-            name=listed([data.name, truths.name]),
-            notes=joined.notes + truths.notes,
-            dropped=joined.dropped + truths.dropped,
-        ),
-        beside,
-        not_chosen,
+            labels = {len(joined.header): truths.value_labels.get(position, {})}
+            joined = replace(joined.with_column(name, values), value_labels={**joined.value_labels, **labels})
+    joined = replace(
+        joined,
+        name=listed([data.name, truths.name]),
+        notes=(*joined.notes, *truths.notes, *notes),
+        dropped=joined.dropped + truths.dropped,
     )
+    return Joined(joined, beside, not_chosen, shared)
+
+
+def _with_names_of_data(truths: Table, ids: Mapping[str, str]) -> Table:
+    """Returns the truths with each column of the id also under the name that it has in the data."""
+    for ours, theirs in ids.items():
+        if name_key(ours) == name_key(theirs):
+            continue
+        values = truths.column(theirs).values
+        if truths.matches(ours):
+            truths = replace(truths, cells=truths.cells | {truths.position(ours): values})
+        else:
+            truths = truths.with_column(ours, values)
+    return truths
+
+
+def _shared_ids(data: Table, truths: Table, ids: list[str], is_chosen: Bools) -> list[str]:
+    """Returns the columns of the id that the truths have. They have no horizon, say, as forecasts do."""
+    shared = [name for name in ids if truths.matches(name)]
+    lacking = [name for name in ids if name not in shared]
+    if not lacking:
+        return shared
+    dates = [name for name in ids if is_dates(data.column(name).take(np.flatnonzero(is_chosen)))]
+    # Without any of its dates, a forecast would be set against the truth of some other day.
+    if not shared or (dates and set(dates).isdisjoint(shared)):
+        name = (dates or lacking)[-1]
+        raise InputError(
+            f"{truths.name} has no column {quote(name)}; its columns are {listing(truths.header)}. If it has "
+            f"another name there, write {name}=NAME in --id."
+        )
+    return shared
+
+
+def _outside_forecast_period(
+    data: Table, truths: Table, ids: Sequence[str], own: Ints, theirs: Ints
+) -> Bools:
+    """Returns which pairs of rows are a truth from before the first forecast's date or after the last's.
+
+    A truth without a forecast between those dates is not marked: a model may have skipped a hard week.
+    """
+    is_outside, unmatched = np.zeros(len(own), dtype=bool), own < 0
+    if not unmatched.any():
+        return is_outside
+    forecasts, history = data.take(own[~unmatched]), truths.take(theirs[unmatched])
+    for name in ids:
+        if is_dates(forecasts.column(name)) and is_dates(history.column(name)):
+            period, times = read_times(forecasts.column(name))[0], read_times(history.column(name))[0]
+            is_outside[unmatched] |= (times < period.min()) | (times > period.max())
+    return is_outside
 
 
 def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
@@ -74,15 +148,18 @@ def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
 
 
 def _by_id(
-    data: Table, truths: Table, truth: Sequence[str], ids: Sequence[str], is_chosen: Bools
+    data: Table, truths: Table, truth: Sequence[str], ids: Sequence[str], chosen: tuple[Bools, Bools]
 ) -> tuple[Ints, Ints]:
-    ours, theirs = case_codes([data, truths], ids)
-    chosen = np.flatnonzero(is_chosen)
+    """Returns the matching rows of the two tables, with -1 where one of them lacks the other's id."""
+    ours, theirs = case_codes([data, truths], ids, may_lack=[~is_chosen for is_chosen in chosen])
+    candidates = np.flatnonzero(chosen[1])
     row_of = np.full(max(ours.max(), theirs.max()) + 1, -1)
     row_of[theirs] = np.arange(truths.rows)
-    row_of[theirs[chosen[::-1]]] = chosen[::-1]
-    for name in truth:
-        check_one_truth(truths.column(name).take(chosen), np.searchsorted(chosen, row_of[theirs[chosen]]))
+    row_of[theirs[candidates[::-1]]] = candidates[::-1]
+    # Two truths of one id are harmless if no prediction is set against them.
+    used = candidates[np.isin(theirs[candidates], ours[chosen[0]])]
+    for name in truth if len(used) else ():
+        check_one_truth(truths.column(name).take(used), np.searchsorted(used, row_of[theirs[used]]))
     if not (row_of[ours] >= 0).any():
         examples = [quote(", ".join(t.column(name).text.iloc[0] for name in ids)) for t in (data, truths)]
         raise InputError(
