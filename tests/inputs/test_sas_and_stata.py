@@ -70,3 +70,13 @@ def test_a_truth_and_predictions_that_were_encoded_apart_are_refused(refusal, tm
     table = pd.DataFrame({"y": ["ant", "bee", "cat"] * 10, "guess": ["bee", "bee", "cat"] * 10})
     table.astype("category").to_stata(tmp_path / "t.dta")
     assert "same value labels" in refusal(tmp_path / "t.dta", "y", pred="guess")
+
+
+@pytest.mark.parametrize("condition", ["sex=female", "sex=2", "sex!=male", "sex>male"])
+def test_rows_are_chosen_by_a_value_label_or_by_its_number(read, visits, tmp_path, condition):
+    visits.assign(sex=[2, 1] * 20).to_stata(
+        tmp_path / "t.dta", value_labels={"sex": {1: "male", 2: "female"}}
+    )
+    assert list(read(tmp_path / "t.dta", "ill", score="risk", where=condition).rows.numbers) == [
+        *range(1, 41, 2)
+    ]

@@ -60,6 +60,11 @@ class Condition:
         """Which cells are below the value, and which above. A word that differs counts as both."""
         bound = Column(cells.name, pd.Series([self.value], dtype=TEXT), lambda row: "--where", cells.spelling)
         is_equality = self.sign in ("=", "==", "!=")
+        labelled = [n for n, label in cells.value_labels.items() if name_key(label) == name_key(self.value)]
+        if labelled and not bound.is_numeric:  # a value label of Stata's stands for its numbers
+            numbers = cells.numbers()
+            differs = ~np.isin(numbers, labelled)
+            return (differs, differs) if is_equality else (numbers < min(labelled), numbers > max(labelled))
         if is_dates(cells) or not (is_equality or cells.parsed.is_bad.mean() < 0.5):
             times, (start, end) = read_times(on_the_clock(cells))[0], _period(bound)
             return times < start, times >= end
