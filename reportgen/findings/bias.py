@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.sizes import firmly_excludes
+from reportgen.findings.sizes import firmly_excludes, plain_name
 from reportgen.findings.slices import rule_out_unseen_values
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
@@ -13,6 +13,7 @@ from reportgen.result.digits import percent, with_span
 from reportgen.result.groups import SliceCalibration
 from reportgen.result.performance import Tallied
 from reportgen.result.phrases import against_expected, where
+from reportgen.result.unsettled import others_unsettled, why_unsettled
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM, FIRM_IN_A_SLICE = 0.997, 0.99
@@ -47,12 +48,17 @@ def _is_amount(result: Result) -> bool:
     return bool(result.residuals and result.residuals.is_amount)
 
 
+def _ideal(tally: Tallied) -> float:
+    """Returns 1 for an O/E, and 0 for a mean error."""
+    return float(tally.typical_error is None)
+
+
 def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: float | None = None) -> bool:
     """From `ideal`, by default a perfect score, allowing for its family."""
     if tally.expected_events == 0:
         return (tally.events or 0) >= FEWEST_UNFORESEEN
     low, high = tally.adjusted or (None, None)
-    ideal = float(tally.typical_error is None) if ideal is None else ideal
+    ideal = _ideal(tally) if ideal is None else ideal
     adjusted = Interval(value=tally.value, low=low, high=high)
     return not tally.unreliable and firmly_excludes(adjusted, ideal, result, confidence, tally.family)
 
@@ -114,7 +120,14 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
             _("The mean error there is {estimate}.", estimate=with_span(band, signed=True)),
         )
     elif _could_be_off(overall, result):
-        raise Undecided(_("The mean error is {estimate}.", estimate=with_span(overall, signed=True)))
+        raise Undecided(
+            sentences(
+                _("The mean error is {estimate}.", estimate=with_span(overall, signed=True)),
+                _("That interval may be too narrow.")
+                if overall.unreliable
+                else _("The far end of that would matter."),
+            )
+        )
 
 
 def _judged(result: Result) -> list[SliceCalibration]:
@@ -162,13 +175,11 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
         raise CannotCheck(_("The slices follow the outcome itself."))
     if not (off := slices_that_are_off(result)):
         if open_ := [one for one in judged if _could_be_off(one, result)]:
+            one = min(open_, key=lambda one: not one.clearly_differs_from(_ideal(one)))
+            measure = plain_name(METRICS[one.metric].info)
             raise Undecided(
-                _(
-                    "In {count:,} of {slices} the {cases} are too few to rule out an error that matters, "
-                    "such as where {where}.",
-                    count=len(open_),
-                    slices=n_("{n} slice", "{n} slices", len(judged)),
-                    where=where(open_[0].slice),
+                sentences(
+                    why_unsettled(one.slice, measure, one, _ideal(one)), others_unsettled(len(open_) - 1)
                 )
             )
         rule_out_unseen_values(result)

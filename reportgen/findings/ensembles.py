@@ -113,7 +113,10 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
         least = overlap.gain.low if overlap.gain else None
         if overlap.model == result.reviewed and (least or 0) < GAIN_THAT_MATTERS * overlap.member_error:
             raise Undecided(
-                _("The {cases} are too few to show that the combined model beats one of its parts.")
+                _(
+                    "Combining the parts could take less than {share} off the error of the average one.",
+                    share=percent(GAIN_THAT_MATTERS),
+                )
             )
 
 

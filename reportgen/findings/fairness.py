@@ -10,6 +10,7 @@ from reportgen.result.decisions import MEASURE_NAMES, Disparity
 from reportgen.result.digits import percent, with_span
 from reportgen.result.performance import Slice
 from reportgen.result.phrases import where
+from reportgen.result.unsettled import why_unsettled
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM = 0.99
@@ -51,6 +52,10 @@ def _matters(one: Disparity, value: float) -> bool:
     )
 
 
+def _could_matter(one: Disparity) -> bool:
+    return bool(one.unreliable) or not one.ends or any(_matters(one, end) for end in one.ends)
+
+
 def _clear(result: Result) -> list[Disparity]:
     """Those of the decision itself first, the least favoured group leading; then the widest."""
     clear = [
@@ -86,15 +91,10 @@ def _told(one: Disparity, result: Result) -> str:
 
 def _group_disparity(result: Result) -> Iterator[Concern]:
     if not (clear := _clear(result)):
-        for one in result.fairness:
-            if one.unreliable or not one.ends or any(_matters(one, end) for end in one.ends):
-                raise Undecided(
-                    _(
-                        "The {cases} are too few to rule out a difference that matters, such as where "
-                        "{where}.",
-                        where=where(Slice(column=one.column, value=one.group)),
-                    )
-                )
+        if open_ := [one for one in result.fairness if _could_matter(one)]:
+            one = min(open_, key=lambda one: not one.clearly_differs_from(float(one.is_ratio)))
+            part = Slice(column=one.column, value=one.group)
+            raise Undecided(why_unsettled(part, _(MEASURE_NAMES[one.measure]), one, float(one.is_ratio)))
         if too_small := sum(column.too_small for column in result.protected):
             raise Undecided(
                 n_("{n} group has too few scored rows.", "{n} groups have too few scored rows.", too_small)

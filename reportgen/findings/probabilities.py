@@ -64,7 +64,7 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         if intercept.unreliable or calibration.largest_gap is None:
             raise Undecided(
                 _(
-                    "The fit cannot be trusted: {unreliable}.",
+                    "The probabilities cannot be tested reliably: {unreliable}.",
                     unreliable=intercept.unreliable or intercept.reason,
                 )
             )

@@ -12,7 +12,7 @@ from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.performance import Baseline
 from reportgen.result.phrases import against_last_value
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _, sentences
+from reportgen.wording import N_, _, lower_first, sentences
 
 FIRM = 0.99
 LEAD_THAT_MATTERS = 0.02
@@ -63,9 +63,9 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
         raise CannotCheck(_("The model under review gives no scores."))
     if own.unreliable or (own.low or 0) < 0.5:
         raise Undecided(
-            _("ROC AUC is {estimate}, which is unreliable.", estimate=with_span(own))
+            _("The interval of ROC AUC is unreliable: {reason}.", reason=lower_first(own.unreliable))
             if own.unreliable
-            else _("ROC AUC is {estimate}.", estimate=with_span(own))
+            else _("The interval of ROC AUC reaches below the 0.5 that guessing gives.")
         )
 
 
@@ -140,11 +140,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     yield Concern(
         "warning" if least > 0 else "critical",
         result.reviewed,
-        _("The model does worse than {description}.", description=baseline.description)
-        if most < 0
-        else _("The model does barely better than {description}.", description=baseline.description)
-        if least > 0
-        else _("The model does no better than {description}.", description=baseline.description),
+        _(_lack_of_lead(least, most, room), description=baseline.description),
         _(
             "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
             "recalibrate it."
@@ -157,6 +153,17 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
         evidence,
         causes,
     )
+
+
+def _lack_of_lead(least: float, most: float, room: float) -> str:
+    """Returns the message that holds for every lead from `least` to `most`."""
+    if most < 0:
+        return N_("The model does worse than {description}.")
+    if least > 0:
+        return N_("The model does barely better than {description}.")
+    if most >= LEAD_THAT_MATTERS * room:
+        return N_("The model does little or no better than {description}.")
+    return N_("The model does no better than {description}.")
 
 
 def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
@@ -199,7 +206,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
         at_worst = max(at_ends, default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
             raise Undecided(
-                _("The model is perfect on these {cases}, but they are too few for that to be odd.")
+                _("The model is perfect or nearly so on these {cases}, but luck could explain that.")
             )
         is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
         yield Concern(

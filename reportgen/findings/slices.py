@@ -12,6 +12,7 @@ from reportgen.result.digits import decimals_for, number, percent, two_figures, 
 from reportgen.result.groups import FoundSlice, SliceGap
 from reportgen.result.performance import Slice
 from reportgen.result.phrases import all_of, where
+from reportgen.result.unsettled import others_unsettled, why_unsettled
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
 
@@ -184,7 +185,9 @@ def _explained(gaps: Sequence[SliceGap], result: Result, claim: str, why: str, a
 
 def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
     claim = N_("It does less well where {where}: {figures}.")
-    return _explained(gaps, result, claim, _why_hard(result), _(_ON_A_HARD_SLICE))
+    is_open = _could_matter(gaps[0], result)
+    why = _("That may be only because the {cases} there are harder.") if is_open else _why_hard(result)
+    return _explained(gaps, result, claim, why, _(_ON_A_HARD_SLICE))
 
 
 def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
@@ -248,26 +251,31 @@ def _could_matter(gap: SliceGap, result: Result) -> bool:
     return all(_is_worse_than(at_worst, other, result) for other in (gap.outside, _expected(gap)))
 
 
+def _why_open(gap: SliceGap, result: Result) -> str:
+    """Returns why this gap leaves the check undecided."""
+    if gap.outcome == "worse" and not gap.unreliable and _is_worse_than(gap, gap.outside, result):
+        return _(
+            "It does clearly worse where {where}, and it is not settled whether harder {cases} explain all "
+            "of that.",
+            where=where(gap.slice),
+        )
+    measure = _("gap in {label}", label=plain_name(info_in(result, gap.metric)))
+    return why_unsettled(gap.slice, measure, gap, 0)
+
+
 def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
     if result.slice_columns and not usable:
         raise CannotCheck(
             _("No slice has an interval for its gap to the other {cases}, in a metric with a better side.")
         )
-    if open_ := list(dict.fromkeys(gap.slice for gap in result.slice_gaps if _could_matter(gap, result))):
-        raise Undecided(
-            _(
-                "In {count:,} of {slices} the {cases} are too few to rule out a gap that matters, such as "
-                "where {where}.",
-                count=len(open_),
-                slices=n_("{n} slice", "{n} slices", len({gap.slice for gap in result.slice_gaps})),
-                where=where(open_[0]),
-            )
-        )
+    if open_ := [gap for gap in result.slice_gaps if _could_matter(gap, result)]:
+        gap = min(open_, key=lambda gap: gap.outcome != "worse" or gap.unreliable is not None)
+        raise Undecided(sentences(_why_open(gap, result), others_unsettled(len(_slices(open_)) - 1)))
     rule_out_unseen_values(result)
     if result.search and not result.search.candidates:
         raise CannotCheck(_("None of the columns could be searched."))
     if result.search and (result.search.could_miss or math.inf) >= UNSEEN_IN_A_SEARCH:
-        raise Undecided(_("On so few {cases} the search could miss a slice with twice the usual error."))
+        raise Undecided(_("The search could miss a small slice with twice the usual error."))
 
 
 def rule_out_unseen_values(result: Result) -> None:

@@ -7,14 +7,17 @@ from reportgen.render import (
     change_conclusions,
     choice_conclusions,
     group_conclusions,
+    leanings,
     lookup,
     output_conclusions,
 )
 from reportgen.render.score_table import has_idle_threshold
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.digits import number, percent_span
-from reportgen.result.phrases import against_expected
+from reportgen.result.digits import number, percent_span, with_span
+from reportgen.result.groups import SliceGap
+from reportgen.result.outputs import Ranges
+from reportgen.result.phrases import against_expected, where
 from reportgen.result.verdicts import Finding
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, quoted, sentences
@@ -47,8 +50,8 @@ def quality(result: Result) -> list[str]:
             output_conclusions.sources_of_noise(result),
             has_idle_threshold(result)
             and _(
-                "Nobody chose a threshold. The default of {cut:g} puts nearly all {cases} on one side, so "
-                "the decisions are not judged here.",
+                "Nobody chose a threshold, and at the default of {cut:g} it misses most {cases} with the "
+                "rarer outcome.",
                 cut=result.threshold,
             ),
         ]
@@ -87,6 +90,12 @@ def _against_rivals(result: Result) -> str | None:
 def _against_a_guess(result: Result) -> str | None:
     baseline = result.baseline(result.headline.name)
     is_told = any(lookup.fired(result, code) for code in ("no-better-than-baseline", "inverted-score"))
+    if lookup.status(result, "no-better-than-baseline") == "skipped" and result.headline.direction is None:
+        return _(
+            "It was not compared with a guess, since {label} has no better direction. Add a metric that has "
+            "one (--metric), or give yours a direction (reportgen.Metric).",
+            label=lookup.label(result, result.headline.name),
+        )
     if baseline is None or baseline.outcome is None or is_told:
         return None
     if baseline.outcome == "better" and (naive := output_conclusions.last_value(result)):
@@ -115,26 +124,18 @@ def question_of_calibration(result: Result) -> str:
     return _("Are the probabilities right?") if result.calibration else _("Is it right on average?")
 
 
-def calibration(result: Result) -> list[str]:
+def calibration(result: Result, shown: Sequence[Finding]) -> list[str]:
+    """Returns what is proven of the outputs on the whole and whether it matters, unless a warning says so."""
+    if any(one.severity != "note" and not result.is_about_rival(one) for one in shown):
+        return []
     if result.ranges:
-        promised = (result.ranges.ranges or result.ranges.quantiles)[0].promised
-        told = {
-            "passed": N_(
-                "Yes. They do not fall short of the {promised:.0%} promised by an amount that matters."
-            ),
-            "undecided": N_("These {cases} are too few to show that they hold the {promised:.0%} promised."),
-        }.get(lookup.status(result, "undercovering-range"))
-        return _said([told and _(told, promised=promised)])
+        return _said([_whether_ranges_hold(result, result.ranges)])
     if result.residuals and not result.calibration:
-        told = {
-            "passed": N_("Yes. Any lean to one side is too small to matter."),
-            "undecided": N_("These {cases} are too few to rule out a lean to one side."),
-        }.get(lookup.status(result, "systematic-error"))
         within = _(
             "Nine predictions in ten are within {within_90} of the truth.",
             within_90=number(result.residuals.within_90),
         )
-        return _said([told and _(told), within])
+        return _said([_whether_numbers_lean(result), within])
     if result.calibration is None:
         return []
     overall = result.calibration.overall
@@ -146,24 +147,51 @@ def calibration(result: Result) -> list[str]:
     )
 
 
+def _whether_ranges_hold(result: Result, ranges: Ranges) -> str | None:
+    code, promised = "undercovering-range", (ranges.ranges or ranges.quantiles)[0].promised
+    if proven := leanings.of_ranges(result):
+        return sentences(proven, leanings.whether_it_matters(result, code))
+    if lookup.passed(result, code):
+        return _(
+            "Yes. They do not fall short of the {promised:.0%} promised by an amount that matters.",
+            promised=promised,
+        )
+    if lookup.undecided(result, code):
+        return _("It is not settled whether they hold the {promised:.0%} promised.", promised=promised)
+    return None
+
+
+def _whether_numbers_lean(result: Result) -> str | None:
+    code = "systematic-error"
+    if proven := leanings.of_numbers(result):
+        return sentences(proven, leanings.whether_it_matters(result, code))
+    if lookup.passed(result, code):
+        return _("Yes. Any lean to one side is too small to matter.")
+    if lookup.undecided(result, code):
+        return _("It is not settled whether the predictions lean to one side by enough to matter.")
+    return None
+
+
 def failures(result: Result, shown: Sequence[Finding]) -> list[str]:
+    """Returns what is known of groups and classes, beyond the findings in `shown`."""
     codes = {finding.code for finding in shown}
-    has_slice = bool(codes & {"weak-slice", "slice-miscalibrated"})
     found = _said(
         [
             result.data.scored == "unlabelled"
             and "population-shift" not in codes
             and change_conclusions.drift(result),
             _finds_nothing(result),
-            not has_slice and _in_slices(result),
+            "weak-slice" not in codes and _in_slices(result),
+            "slice-miscalibrated" not in codes and group_conclusions.slices_that_are_off(result),
             *(group_conclusions.at_a_new_centre(result, one) for one in result.spreads[:1] if one.deviation),
             "group-disparity" not in codes and group_conclusions.fairness(result),
+            group_conclusions.undefined_disparity(result),
             _weakest_class(result),
             output_conclusions.labels(result),
             output_conclusions.solved(result),
         ]
     )
-    if found or shown or result.data.scored == "unlabelled" or result.slice_columns:
+    if found or shown or result.data.scored == "unlabelled" or _sliced_columns(result):
         return found
     return [_("This was not looked into: no groups of {cases} were named to compare (--by, --search).")]
 
@@ -174,26 +202,63 @@ def _finds_nothing(result: Result) -> str | None:
     return _("It flags none of the {events}.") if is_blind else None
 
 
+def _sliced_columns(result: Result) -> list[str]:
+    """Returns the columns that make slices. Results of the first format name them only in their estimates."""
+    of_estimates = [one.slice.column for one in result.estimates if one.slice]
+    return list(dict.fromkeys([*(one.column for one in result.slice_columns), *of_estimates]))
+
+
 def _in_slices(result: Result) -> str | None:
-    if lookup.fired(result, "weak-slice"):
-        return None
-    columns = [quoted(one.column) for one in result.slice_columns]
+    if crowded_out := [one.message for one in result.findings if one.code == "weak-slice"]:
+        return crowded_out[0]
+    columns = listed(map(quoted, _sliced_columns(result)), 3)
     if not columns:
         return group_conclusions.search(result)
+    if weaker := leanings.weaker_slices(result):
+        return _in_a_weaker_slice(result, weaker[0])
     if not any(gap.outcome for gap in result.slice_gaps):
-        has_no_side = any(not result.metric(gap.metric).direction for gap in result.slice_gaps if gap.ends)
-        return sentences(
-            _("The groups by {columns} could not be compared.", columns=listed(columns, 3)),
-            has_no_side and _("Say whether a higher or a lower score is better (reportgen.Metric)."),
-        )
+        return _why_not_compared(result, columns)
+    label = lookup.label(result, result.slice_gaps[0].metric)
     if lookup.passed(result, "weak-slice"):
         return _(
-            "No group by {columns} does worse than the rest by an amount that matters.",
-            columns=listed(columns, 3),
+            "No group by {columns} has a worse {label} than the rest by an amount that matters.",
+            columns=columns,
+            label=label,
         )
     return _(
-        "No group by {columns} clearly does worse, but some have too few {cases} to rule it out.",
-        columns=listed(columns, 3),
+        "No group by {columns} has a clearly worse {label}, but a gap that matters is not ruled out.",
+        columns=columns,
+        label=label,
+    )
+
+
+def _in_a_weaker_slice(result: Result, gap: SliceGap) -> str:
+    told = {
+        "where": where(gap.slice),
+        "label": lookup.label(result, gap.metric),
+        "gap": with_span(gap, signed=True),
+    }
+    if gap.unreliable:
+        return _("Its {label} seems worse where {where}, but the evidence is unreliable.", **told)
+    return sentences(
+        _("Its {label} is clearly worse where {where}: the gap to the other {cases} is {gap}.", **told),
+        leanings.whether_it_matters(result, "weak-slice"),
+    )
+
+
+def _why_not_compared(result: Result, columns: str) -> str | None:
+    if result.fairness and len(result.protected) == len(_sliced_columns(result)):
+        return None  # the groups are compared by their decisions, and those sentences name what is undefined
+    if not result.slice_gaps:
+        return _("The groups by {columns} could not be compared.", columns=columns)
+    has_no_side = any(not result.metric(gap.metric).direction for gap in result.slice_gaps if gap.ends)
+    return sentences(
+        _(
+            "The groups by {columns} could not be compared by {label}.",
+            columns=columns,
+            label=lookup.label(result, result.slice_gaps[0].metric),
+        ),
+        has_no_side and _("Say whether a higher or a lower score is better (reportgen.Metric)."),
     )
 
 
@@ -203,6 +268,10 @@ def _weakest_class(result: Result) -> str | None:
     if not measured or task_of(result).has_positive_class:
         return None
     weakest = min(measured, key=lambda one: one.recall.value or 0)
+    if weakest.recall.value == 1:
+        if all(one.recall.value in (1, None) for one in classes):
+            return _("It misses no {case} of any class.")
+        return _("It misses no {case} of the classes with {fewest} {cases} or more.", fewest=SMALLEST_GROUP)
     message = (
         N_("The class that it misses most is {name}, of which it finds {share}.")
         if len(measured) == len(classes)

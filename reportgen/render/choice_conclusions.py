@@ -7,6 +7,9 @@ from reportgen.result.choice import MoreData
 from reportgen.result.digits import decimals_for, percent, span, two_figures, with_span
 from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
+_MOST_PROJECTED = 0.5
+"""Where a learning curve points at no error at all, no more than this share of it is promised."""
+
 CHANGES = {
     "more data": N_("more data"),
     "bagging": N_("averaging many such models (bagging)"),
@@ -25,7 +28,11 @@ def best_model(result: Result) -> str | None:
         told["other"] = quoted(result.ranking[1].model)
         if level:
             return _("By {label}, these data cannot tell {best} and {other} apart.", **told)
+        if _is_ranking_unreliable(result):
+            return _("By {label}, {best} seems better than {other}.", **told)
         return _("By {label}, {best} is clearly better than {other}.", **told)
+    if not level and _is_ranking_unreliable(result):
+        return _("By {label}, {best} seems the best of the {count} models.", **told)
     if not level:
         return _("By {label}, {best} is clearly the best of the {count} models.", **told)
     return _(
@@ -35,6 +42,10 @@ def best_model(result: Result) -> str | None:
     )
 
 
+def _is_ranking_unreliable(result: Result) -> bool:
+    return any(one.unreliable for one in result.contests() if one.metric == result.ranking[0].metric)
+
+
 def own_place(result: Result) -> str | None:
     places = {one.model: (place, one) for place, one in enumerate(result.ranking, start=1)}
     place, own = places.get(result.reviewed, (1, None))
@@ -42,6 +53,8 @@ def own_place(result: Result) -> str | None:
         return None
     if own.could_be_best:
         return _("The model under review is number {place}, and could be the best.", place=place)
+    if _is_ranking_unreliable(result):
+        return _("The model under review is number {place}, and seems not to be the best.", place=place)
     return _("The model under review is number {place}, and is clearly not the best.", place=place)
 
 
@@ -117,20 +130,34 @@ def folds(result: Result) -> str | None:
 def more_data(record: MoreData) -> str:
     if record.gain.ends is None:
         return _("Whether more data would help is unclear: {reason}.", reason=record.gain.reason)
-    low, high = (percent(round(max(end, 0), 2)) for end in record.gain.ends)
+    low, high = (round(max(end, 0), 2) for end in record.gain.ends)
     message = {
-        "helps": N_(
-            "More data would help: four times the {cases} should take {low} to {high} off its error."
-        ),
+        "helps": N_("More data would help: four times the {cases} should take {share} off its error."),
         "little": N_(
-            "More data would help little: four times the {cases} should take at most {high} off its error."
+            "More data would help little: four times the {cases} should take {share} off its error."
         ),
         "unclear": N_(
-            "Whether more data would help is unclear: four times the {cases} could take {low} to {high} off "
-            "its error."
+            "Whether more data would help is unclear: four times the {cases} could take {share} off its "
+            "error."
         ),
     }[record.outcome]
-    return _(message, low=low, high=high)
+    return _(message, share=_projected_share(0 if record.outcome == "little" else low, high))
+
+
+def _projected_share(low: float, high: float) -> str:
+    """Returns the range in words. A projection is cut off at none and at all of the error, so an end that
+    lies there is no estimate."""
+    if high == 0:
+        return _("next to nothing")
+    if high >= 1 and low > _MOST_PROJECTED:
+        return _("more than {share}", share=percent(_MOST_PROJECTED))
+    if high >= 1:
+        return _("{share} or more", share=percent(low)) if low else _("any amount")
+    if low == 0:
+        return _("up to {value}", value=percent(high))
+    if low == high:
+        return _("about {share}", share=percent(low))
+    return _("{low} to {high}", low=percent(low), high=percent(high))
 
 
 def what_would_help(result: Result, model: str) -> str | None:

@@ -6,9 +6,10 @@ They put the result's own outcomes into words, and judge nothing afresh.
 from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
 from reportgen.render.chart_places import further_charts
+from reportgen.render.decision import verdict_sentence
 from reportgen.render.group_conclusions import cheapest_cut_off, trust_in_probabilities
 from reportgen.render.output_conclusions import last_value
-from reportgen.render.page_one import check_tally, verdict_sentence
+from reportgen.render.page_one import check_tally
 from reportgen.render.score_charts import between
 from reportgen.render.text import level, word
 from reportgen.result.audit import Result
@@ -127,6 +128,10 @@ _AGAINST_BASELINE = {
     ),
     None: N_("The {metric} of {model} is {score}."),
 }
+_SEEMINGLY_AGAINST_BASELINE = _AGAINST_BASELINE | {
+    "better": N_("The {metric} of {model} is {score}, which seems better than the baseline's {theirs}."),
+    "worse": N_("The {metric} of {model} is {score}, which seems worse than the baseline's {theirs}."),
+}
 
 
 def performance(result: Result) -> str | None:
@@ -139,8 +144,10 @@ def performance(result: Result) -> str | None:
             _("The {label} cannot be given.", label=label),
             sentence(estimate.reason or _("it is undefined on these {cases}")),
         )
+    is_unreliable = baseline and baseline.lead and baseline.lead.unreliable
+    messages = _SEEMINGLY_AGAINST_BASELINE if is_unreliable else _AGAINST_BASELINE
     told = _(
-        _AGAINST_BASELINE[baseline.outcome if baseline else None],
+        messages[baseline.outcome if baseline else None],
         metric=label,
         model=quoted(result.reviewed),
         score=with_span(estimate),
@@ -239,7 +246,7 @@ def timeline(result: Result) -> str | None:
             label=label,
             change=change,
         ),
-    }[record.outcome]
+    }[None if record.shift.unreliable else record.outcome]
     return told + (
         lookup.qualified(result, "performance-shift", [record.shift]) if record.outcome == "worse" else ""
     )

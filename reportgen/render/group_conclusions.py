@@ -1,11 +1,14 @@
 """The sentences that open the sections on slices, protected groups and cut-offs."""
 
-from reportgen.render import lookup
+from reportgen.render import leanings, lookup
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.decisions import MEASURE_NAMES
 from reportgen.result.digits import decimals_for, from_to, number, with_span
 from reportgen.result.groups import SliceGap, Spread
 from reportgen.result.performance import Slice
+from reportgen.result.phrases import where
+from reportgen.result.unsettled import why_unsettled
 from reportgen.wording import _, listed, n_, quoted, sentences
 
 
@@ -16,12 +19,18 @@ def slices(result: Result) -> str | None:
     return sentences(_off_in_slices(result), _gaps(result, n_("{n} slice", "{n} slices", total)))
 
 
+def slices_that_are_off(result: Result) -> str | None:
+    """Returns a sentence that names the slices whose predictions were found to be off."""
+    if not (off := lookup.slices_in(result, "slice-miscalibrated")):
+        return None
+    return _("What happened differs from what was predicted for {names}.", names=listed(map(_named, off), 3))
+
+
 def _off_in_slices(result: Result) -> str | None:
-    if off := lookup.slices_in(result, "slice-miscalibrated"):
-        names = listed(map(_named, off), 3)
-        return _("What happened differs from what was predicted for {names}.", names=names)
+    if off := slices_that_are_off(result):
+        return off
     if lookup.passed(result, "slice-miscalibrated"):
-        return _("What happened matches what was predicted in each slice.")
+        return _("In no slice does what happened differ from what was predicted by an amount that matters.")
     return None
 
 
@@ -118,13 +127,30 @@ def fairness(result: Result) -> str | None:
             "There is a clear difference from the reference group for {groups}.",
             groups=listed(map(_named, groups), 4),
         )
-    if lookup.passed(result, "group-disparity"):
-        return _(
-            "On these four measures, no group differs from the reference group by an amount that matters."
+    if clear := [one for one in result.fairness if one.clearly_differs_from(float(one.is_ratio))]:
+        return sentences(
+            _(
+                "Where {where}, the {measure} against the reference group is {estimate}, a clear difference.",
+                where=where(Slice(column=clear[0].column, value=clear[0].group)),
+                measure=_(MEASURE_NAMES[clear[0].measure]),
+                estimate=with_span(clear[0], signed=not clear[0].is_ratio),
+            ),
+            _("No difference is large enough to matter.")
+            if lookup.passed(result, "group-disparity")
+            else _("Whether any group differs by enough to matter is not settled."),
         )
-    return _(
-        "No group differs clearly and widely from the reference group, but these data cannot rule that out."
-    )
+    if lookup.passed(result, "group-disparity"):
+        return _("No protected group gets other decisions or mistakes by an amount that matters.")
+    return _("It is not settled whether the protected groups get like decisions and like mistakes.")
+
+
+def undefined_disparity(result: Result) -> str | None:
+    """Returns a sentence that names a measure on which a protected group cannot be compared."""
+    one = next((one for one in result.fairness if one.value is None), None)
+    if one is None:
+        return None
+    part = Slice(column=one.column, value=one.group)
+    return why_unsettled(part, _(MEASURE_NAMES[one.measure]), one, float(one.is_ratio))
 
 
 def cheapest_cut_off(result: Result) -> str | None:
@@ -153,14 +179,18 @@ def cheapest_cut_off(result: Result) -> str | None:
 
 
 def trust_in_probabilities(result: Result) -> str:
-    if lookup.fired(result, "miscalibrated"):
+    """Returns what is proven of the probabilities, and then whether its size matters."""
+    code, proven = "miscalibrated", leanings.of_probabilities(result)
+    if lookup.fired(result, "slice-miscalibrated") and not lookup.fired(result, code):
+        return sentences(proven, _("In some groups the probabilities are wrong by an amount that matters."))
+    if lookup.fired(result, code) or lookup.status(result, code) == "explained":
         return _("The probabilities should not be taken at face value.")
-    if lookup.fired(result, "slice-miscalibrated"):
-        return _("On the whole the probabilities are not clearly off, but in some groups they are wrong.")
-    if lookup.passed(result, "miscalibrated"):
+    if proven:
+        return sentences(proven, leanings.whether_it_matters(result, code))
+    if lookup.passed(result, code):
         return _("Any error in the probabilities is too small to matter.")
-    if lookup.undecided(result, "miscalibrated"):
-        if result.calibration and result.calibration.ece > result.calibration.ece_floor_high:
-            return _("The probabilities seem a little off, but it is not settled whether that matters.")
-        return _("These {cases} are too few to show whether the probabilities can be taken at face value.")
+    if lookup.undecided(result, code):
+        return _("It is not settled whether the probabilities can be taken at face value.")
+    if lookup.status(result, code) == "passed":  # in the first format, which ruled nothing out
+        return _("The check of the probabilities raised no finding.")
     return _("The probabilities were not judged.")

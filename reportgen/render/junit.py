@@ -27,8 +27,8 @@ def junit(result: Result) -> bytes:
         if requirement.verdict == "pass":
             ElementTree.SubElement(case, "system-out").text = told
         else:
-            ElementTree.SubElement(case, "failure", type=requirement.verdict, message=told).text = one_line(
-                requirement.description
-            )
+            # Some servers show the message, and others, such as GitLab, only the text.
+            failure = ElementTree.SubElement(case, "failure", type=requirement.verdict, message=told)
+            failure.text = f"{one_line(requirement.description)}\n{told}"
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"

@@ -77,6 +77,8 @@ def labels(result: Result) -> str | None:
     if not measured:
         return _("No label has {fewest} {cases}, so little can be said of any one.", fewest=SMALLEST_GROUP)
     worst = measured[0]
+    if all(one.f1.value in (1, None) for one in result.per_label):
+        return _("It makes no mistake on any label.")
     return sentences(
         _(
             "Among labels with {fewest} {cases} or more it does worst on {label}: it finds {recall} of its "

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.render import answers, lookup, refit_answers
+from reportgen.render.decision import decision_of
 from reportgen.render.scope import scope
 from reportgen.render.score_table import Against, Headline, comparators, main_scores
 from reportgen.render.text import word
@@ -125,15 +126,15 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     )
     findings = [*of_scores, *of_calibration, *others, *of_refits, *of_members]
     headlines = main_scores(result, requirements)[: room.metrics]
-    tone, decision, verdict = _decision(result)
+    decision = decision_of(result)
     return PageOne(
         room=room,
         title=lookup.title(result),
         byline=_byline(result),
         scope=scope(result),
-        tone=tone,
-        decision=decision,
-        verdict=verdict,
+        tone=decision.tone,
+        decision=decision.headline,
+        verdict=decision.reason,
         requirements=requirements,
         more_requirements=len(result.requirements) - len(requirements),
         headlines=headlines,
@@ -149,7 +150,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         calibration=Answer(
             answers.question_of_calibration(result),
             of_calibration,
-            [] if of_calibration else answers.calibration(result),
+            answers.calibration(result, of_calibration),
         ),
         failures=Answer(_("Where does it fail?"), others, answers.failures(result, others)),
         steadiness=Answer(
@@ -158,7 +159,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         joint_failures=Answer(
             _("Do its parts fail together?"), of_members, refit_answers.joint_failures(result)
         ),
-        actions=list(dict.fromkeys(_actions(result, findings, requirements))),
+        actions=list(dict.fromkeys(_actions(result, findings))),
         findings=findings,
         more_findings=[f for f in result.ranked_findings() if not any(f is shown for shown in findings)],
         tally=check_tally(result),
@@ -200,47 +201,7 @@ def tag_of(finding: Finding, shown: Sequence[Finding]) -> str:
     return f"{kind} {place}" if len(shown) > 1 else kind
 
 
-def _standing(result: Result) -> list[Finding]:
-    return [
-        f
-        for f in result.findings
-        if f.severity != "note" and f.waived is None and not result.is_about_rival(f)
-    ]
-
-
-def _decision(result: Result) -> tuple[str, str, str]:
-    """A reader may stop at a green box, so it must own up to what is still wrong."""
-    standing = _standing(result)
-    count = n_("{n} finding needs attention.", "{n} findings need attention.", len(standing))
-    if result.verdict:
-        told = verdict_sentence(result) or ""
-        if result.verdict == "pass" and standing:
-            even_so = n_(
-                "Even so, {n} finding needs attention.",
-                "Even so, {n} findings need attention.",
-                len(standing),
-            )
-            told = sentences(told, even_so)
-        words = {"pass": _("Pass."), "fail": _("Fail."), "inconclusive": _("Inconclusive.")}
-        return result.verdict, words[result.verdict], told
-    if any(finding.severity == "critical" for finding in standing):
-        return "fail", _("Not as it is."), count
-    if standing:
-        return "inconclusive", _("Only with care."), count
-    if lookup.is_beaten(result):
-        return "open", _("Another model does better."), _("No check found a fault in this one.")
-    if result.data.scored == "unlabelled":
-        return "open", _("Not known yet."), _("There are no outcomes to judge it by.")
-    return (
-        "open",
-        _("No fault was found."),
-        _("No requirements were set, so whether the scores are good enough is for you to judge."),
-    )
-
-
-def _actions(
-    result: Result, findings: Sequence[Finding], requirements: Sequence[Requirement]
-) -> Iterator[str]:
+def _actions(result: Result, findings: Sequence[Finding]) -> Iterator[str]:
     own = answers.next_steps(result)
     # The remedies were measured, so they stand for the general advice on bias and variance.
     measured = _OF_REFITS if lookup.has_remedies(result) else set()
@@ -251,11 +212,15 @@ def _actions(
         for one in findings
         if one.waived is None and one.code not in measured
     ]
-    if any(one.verdict == "fail" for one in requirements):
+    if any(one.verdict == "fail" for one in result.requirements):
         yield _("Do not approve it while a requirement fails.")
     yield from (*advice, *own)
-    if most := max((one.rows_to_settle or 0 for one in requirements), default=0):
-        yield _("Audit about {count:,} {cases} to settle what is open.", count=most)
+    unsettled = [one for one in result.requirements if one.verdict == "inconclusive"]
+    needed = [one.rows_to_settle for one in unsettled if one.rows_to_settle]
+    if needed and len(needed) == len(unsettled):
+        yield _("Audit about {count:,} {cases} to settle what is open.", count=max(needed))
+    elif needed:
+        yield _("Audit about {count:,} {cases} to settle some of what is open.", count=max(needed))
     elif result.verdict == "inconclusive" and not advice and not own:
         yield _("Settle the open requirements before approving it.")
     elif not (advice or own or result.verdict == "fail"):
@@ -275,26 +240,6 @@ def _byline(result: Result) -> str:
         review.owner and _("Owner: {name}", name=review.owner),
     )
     return " · ".join(filter(None, details))
-
-
-def verdict_sentence(result: Result) -> str | None:
-    total = len(result.requirements)
-    if not total:
-        return None
-    failed, open_ = (sum(r.verdict == v for r in result.requirements) for v in ("fail", "inconclusive"))
-    if not failed and not open_:
-        return {1: _("The requirement is met."), 2: _("Both requirements are met.")}.get(
-            total, _("All {total} requirements are met.", total=total)
-        )
-    if not failed and result.doubts():
-        return _("No requirement can pass while the audit itself is in doubt; see the findings.")
-    if total == 1:
-        return _("The requirement is not met.") if failed else _("These data cannot settle the requirement.")
-    parts = (
-        failed and n_("{n} is not met", "{n} are not met", failed),
-        open_ and _("{open} cannot be settled by these data", open=open_),
-    )
-    return _("Of {total} requirements, {items}.", total=total, items=listed(part for part in parts if part))
 
 
 def check_tally(result: Result) -> str:

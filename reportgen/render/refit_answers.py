@@ -69,7 +69,7 @@ def _against_a_flexible_model(result: Result) -> str | None:
     if lookup.passed(result, "high-bias"):
         return _("A more flexible model removes too little of the systematic error to matter.")
     if lookup.undecided(result, "high-bias"):
-        return _("Whether a more flexible model would do better is not settled.")
+        return _("Whether a more flexible model would have less systematic error is not settled.")
     return next(
         (check.reason for check in lookup.checks(result, "skipped") if check.code == "high-bias"), None
     )

@@ -51,6 +51,12 @@ class Interval(Record):
     def ends(self) -> Range | None:
         return None if self.low is None or self.high is None else (self.low, self.high)
 
+    def clearly_differs_from(self, no_effect: float) -> bool:
+        """Returns whether the interval is reliable and excludes `no_effect`, as "clearly" requires."""
+        if self.ends is None or self.unreliable:
+            return False
+        return not self.ends[0] <= no_effect <= self.ends[1]
+
     def stretched(self, factor: float) -> Self:
         """With each margin `factor` times as long."""
         if self.value is None or self.ends is None:

@@ -10,7 +10,7 @@ from reportgen.result.base import Interval, Verdict
 from reportgen.result.digits import decimals_for, number, two_figures
 from reportgen.stats.intervals.compare import rows_to_settle
 from reportgen.verdict.requirements import PSI, Bound, Operator
-from reportgen.wording import _, sentences
+from reportgen.wording import _, lower_first, sentences
 
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 
@@ -61,7 +61,8 @@ def _judge(
 
 
 def clause(reason: str | None) -> str:
-    return reason[0].lower() + reason[1:].rstrip(".") if reason else _("these {cases} do not give it")
+    """Returns `reason` as the end of another sentence."""
+    return lower_first(reason).rstrip(".") if reason else _("these {cases} do not give it")
 
 
 def _figures(interval: Interval, ends: tuple[float, float], bound: float) -> list[str]:

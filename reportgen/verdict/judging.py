@@ -49,6 +49,7 @@ _AS_BAD: dict[Severity, tuple[Severity, ...]] = {
     "warning": ("critical", "warning"),
     "note": ("critical", "warning", "note"),
 }
+_REASONS_GIVEN = 2
 _NO_FINDINGS = {
     "critical": N_("No critical finding"),
     "warning": N_("No warning or worse"),
@@ -239,6 +240,8 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
         return description, Judgement("inconclusive", _("That check does not apply to this audit."))
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))
     told = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
-    if severity and (open_ := [check.code for check in result.checks if check.status == "undecided"]):
-        told += " " + _("These {cases} are too few to rule out {items}.", items=listed(open_, 5))
+    if severity and (open_ := [check for check in result.checks if check.status == "undecided"]):
+        codes = listed([check.code for check in open_], 5)
+        reasons = [check.reason for check in open_[:_REASONS_GIVEN]]
+        told = sentences(told, _("It could not rule out {items}.", items=codes), *reasons)
     return description, Judgement("pass", told)

@@ -1,7 +1,8 @@
 import pytest
 
+from reportgen.render.decision import verdict_sentence
 from reportgen.render.formats import render
-from reportgen.render.page_one import page_one, verdict_sentence
+from reportgen.render.page_one import page_one
 from reportgen.render.scope import scope
 from reportgen.render.terminal import terminal_summary
 from tests.render.made_up import finding, full, interval, requirement, small

@@ -24,6 +24,7 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, ratio
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
+from reportgen.wording import _
 
 _INNER_EDGES = np.arange(1, 10) / 10
 _REDRAWS = 2000
@@ -44,6 +45,10 @@ def calibration_of(
     bins = _Bins(probability, hit, (np.cumsum(np.bincount(tenth) > 0) - 1)[tenth], bootstrap)
     group = risk_groups(probability, GROUPS, times)
     slope, intercept, gap, furthest = _recalibration(probability, hit, bootstrap)
+    if not task_of(predictions).has_positive_class and (hit.all() or not hit.any()):
+        # With several classes the fit's outcome is not the truth, but whether the likeliest class was right.
+        reason = _("it is right on every {case}") if hit.all() else _("it is wrong on every {case}")
+        slope, intercept = (one.model_copy(update={"reason": reason}) for one in (slope, intercept))
     noise = bins.ece_of_calibrated_models()
     floor = max(draws.mean() for draws in noise)
     return Calibration(

@@ -1,0 +1,100 @@
+"""The box at the top of page one: can the model be used?
+
+Without requirements its headline follows from what the checks settled. Finding nothing does not show that all
+is well, so "No fault was found" needs every check to have given an answer.
+"""
+
+from dataclasses import dataclass
+
+from reportgen.render import leanings, lookup
+from reportgen.result.audit import Result
+from reportgen.result.verdicts import Finding
+from reportgen.wording import _, listed, n_, sentences
+
+
+@dataclass(frozen=True)
+class Decision:
+    tone: str
+    """A verdict, or else `open`."""
+    headline: str
+    reason: str
+
+
+def decision_of(result: Result) -> Decision:
+    """Returns what the box says. A reader may stop there, so it owns up to what is still wrong."""
+    own = [one for one in result.findings if not result.is_about_rival(one)]
+    serious = [one for one in own if one.severity != "note" and one.waived is None]
+    is_too_good = any(one.code == "suspiciously-perfect" and one.waived is None for one in own)
+    doubt = _("A score this good often means that the outcome has leaked into the model's inputs.")
+    if result.verdict:
+        headlines = {"pass": _("Pass."), "fail": _("Fail."), "inconclusive": _("Inconclusive.")}
+        even_so = n_(
+            "Even so, {n} finding needs attention.", "Even so, {n} findings need attention.", len(serious)
+        )
+        owned_up = [serious and even_so, is_too_good and doubt] if result.verdict == "pass" else []
+        return Decision(
+            result.verdict, headlines[result.verdict], sentences(verdict_sentence(result), *owned_up)
+        )
+    count = n_("{n} finding needs attention.", "{n} findings need attention.", len(serious))
+    if any(one.severity == "critical" for one in serious):
+        return Decision("fail", _("Not as it is."), count)
+    if is_too_good:
+        return Decision("inconclusive", _("Too good to take on trust."), sentences(doubt, serious and count))
+    if serious:
+        return Decision("inconclusive", _("Only with care."), count)
+    return Decision("open", *_without_warnings(result, own))
+
+
+def _without_warnings(result: Result, own: list[Finding]) -> tuple[str, str]:
+    """Returns the headline and its reason for a model with neither requirements nor standing warnings."""
+    if lookup.is_beaten(result):
+        return _("Another model does better."), _("No warning stands against this one.")
+    if result.data.scored == "unlabelled":
+        return _("Not known yet."), _("There are no outcomes to judge it by.")
+    proven = leanings.of_the_model(result)
+    if left_open := _left_open(result):
+        return _("Some questions are open."), sentences(proven, left_open)
+    yours = _("No requirements were set, so whether the scores are good enough is for you to judge.")
+    if any(one.severity != "note" for one in own):
+        return _("Every serious finding was waived."), yours
+    if own or proven or leanings.weaker_slices(result):
+        return _("Nothing serious was found."), yours
+    return _("No fault was found."), yours
+
+
+def _left_open(result: Result) -> str:
+    """Returns what the checks did not settle, or an empty text if they settled everything."""
+    undecided = len(lookup.checks(result, "undecided"))
+    return sentences(
+        lookup.status(result, "no-better-than-baseline") == "skipped"
+        and _("It is not known whether the model beats a guess."),
+        lookup.status(result, "weak-slice") == "skipped"
+        and _("It is not known whether it does worse in some groups."),
+        undecided
+        and n_(
+            "No serious fault is proven, but {n} check could not rule one out.",
+            "No serious fault is proven, but {n} checks could not rule one out.",
+            undecided,
+        ),
+    )
+
+
+def verdict_sentence(result: Result) -> str | None:
+    """Returns how the requirements came out, or None if there are none."""
+    total = len(result.requirements)
+    if not total:
+        return None
+    failed, open_ = (sum(r.verdict == v for r in result.requirements) for v in ("fail", "inconclusive"))
+    if not failed and not open_:
+        return {1: _("The requirement is met."), 2: _("Both requirements are met.")}.get(
+            total, _("All {total} requirements are met.", total=total)
+        )
+    if not failed and result.doubts():
+        return _("No requirement can pass while the audit itself is in doubt; see the findings.")
+    if total == 1:
+        return _("The requirement is not met.") if failed else _("These data cannot settle the requirement.")
+    parts = (
+        failed and n_("{n} is not met", "{n} are not met", failed),
+        open_ and _("{open} cannot be settled by these data", open=open_),
+    )
+    return _("Of {total} requirements, {items}.", total=total, items=listed(part for part in parts if part))
