@@ -4,6 +4,7 @@ import numpy as np
 
 from reportgen.metrics.confusion import mistakes
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.known_labels import wrong_cells
 from reportgen.metrics.label_sets import AUC_OF_SETS, MACRO_F1_OF_SETS, MICRO_F1, SUBSET_ACCURACY
 from reportgen.metrics.marks import as_answers
 from reportgen.metrics.predictions import Predictions
@@ -46,7 +47,7 @@ class Multilabel(Task):
         )
 
     def errors(self, model: Predictions) -> list[Floats]:
-        return [(model.parts["has"] != model.parts["given"]).sum(axis=1, dtype=float)]
+        return [wrong_cells(model).sum(axis=1, dtype=float)]
 
     def truth_series(self, truth: Array) -> Array:
         return np.asarray(truth == np.bincount(truth).argmax())

@@ -69,14 +69,16 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
         )
     places = dict(zip(used, find_labels(used, labels), strict=True))
 
-    def marks_of(column: Column) -> Bools:
-        codes, lists = sets[column]
+    def marks_of(column: Column, state: bool | None = True) -> Bools:
+        """Returns a table of rows by labels, true where the cell gives the label this state."""
+        codes, cells = sets[column]
+        lists = [[label for label, own in cell.items() if own is state] for cell in cells]
         marks = np.zeros((len(lists), len(labels)), dtype=bool)
         rows = np.arange(len(lists)).repeat([len(one) for one in lists])
         marks[rows, [places[label] for label in chain(*lists)]] = True
         return marks[codes]
 
-    has = marks_of(truth)
+    has, is_unknown = marks_of(truth), marks_of(truth, None)
     codes = np.unique(_keys(has), return_inverse=True)[1]
     like, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
     for model in models:
@@ -91,14 +93,14 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
                     f"The scores of {quote(model.name)} are not probabilities. Give --threshold."
                 )
             given = score >= (threshold := 0.5 if hints.threshold is None else hints.threshold)
-        pred: Ints = np.where((given == has).all(axis=1), codes, -1)
-        parts = {"has": has, "given": given}
+        pred: Ints = np.where(((given == has) | is_unknown).all(axis=1), codes, -1)
+        parts = {"has": has, "given": given} | ({"known": ~is_unknown} if is_unknown.any() else {})
         found[model.name] = replace(like, pred=pred, score=score, threshold=threshold, parts=parts)
     return found
 
 
-def _sets_in(column: Column) -> tuple[Ints, list[list[str]]]:
-    """Each row's code, and each code's labels."""
+def _sets_in(column: Column) -> tuple[Ints, list[dict[str, bool | None]]]:
+    """Returns each row's code, and each code's labels: true where it has one, None where that is unknown."""
     codes, cells = pd.factorize(column.text)
     return codes, json.loads(f"[{','.join(cells.tolist())}]")
 

@@ -1,10 +1,12 @@
-"""Several labels a row, from indicator columns, lists or text such as `a|b`. Cells become JSON lists."""
+"""Several labels a row, from indicator columns, lists or text such as `a|b`.
+
+Each cell becomes a JSON object, in which a label is true if the row has it, and null if that is unknown.
+"""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os.path import commonprefix
 from typing import Any
@@ -13,57 +15,42 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
-from reportgen.inputs.column import Column, as_text, is_nested
+from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.labels import rows_with
 from reportgen.inputs.limits import MAX_LABELS
-from reportgen.inputs.names import listing, loose_key, number_in, quote
-from reportgen.inputs.numbers import GAPS, TEXT
+from reportgen.inputs.names import find_labels, listing, loose_key, quote
+from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.shapes.nested import spread_out, unpacked
 from reportgen.inputs.shapes.one_hot import indicators, own_names
 
 _SEPARATORS = "|;,"
-_BRACKETED = re.compile(r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|set\(\)|character\(0\)", re.DOTALL)
-_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _NO_LABELS = re.compile(r"\(no .*\)|none|n/?a|null|-", re.IGNORECASE)
 _ROWS_LOOKED_AT = 5000
+_UNKNOWN = 2
+"""Beside the indicators 0 and 1."""
+_STATES = {1: True, _UNKNOWN: None}
 _SLIPS_IN_ONE_HOT = 0.02
 
 
 def _lists_of(values: "pd.Series[Any]") -> list[Any] | None:
-    """The lists in a column, also as Python, NumPy, R and PostgreSQL write them. None if it holds none."""
-    if is_nested(values):
-        return unpacked(values)
-    codes, texts = pd.factorize(as_text(values, ""))
-    inner = [_BRACKETED.fullmatch(text) for text in texts]
-    is_of_r = any(text.startswith("c(") for text in texts)  # which leaves a single word bare
-    if not any(inner) or not (
-        is_of_r or all(match or text in GAPS for match, text in zip(inner, texts, strict=True))
-    ):
-        return None
-    lists = [
-        _words_in(text, match) if match else None if text in GAPS else [text.strip('"')]
-        for text, match in zip(texts, inner, strict=True)
-    ]
-    return [lists[code] for code in codes]
+    return unpacked(values, are_labels=True)
 
 
-def _words_in(text: str, match: re.Match[str]) -> list[Any]:
-    with suppress(ValueError, RecursionError):
-        if isinstance(found := json.loads(text), list):
-            return found
-    inside = next((part for part in match.groups() if part), "")
-    if text.startswith("{") and _QUOTED.match(inside) and ":" in _QUOTED.sub("", inside):
-        return [text]  # a record
-    if _QUOTED.search(inside) and "'" in inside:
-        return [single or double for single, double in _QUOTED.findall(inside)]
-    words = [
-        word.strip('"')
-        for word in _split(inside, "," if "," in inside or text[0] == "{" or '"' in inside else " ")
-    ]
-    return [
-        number_in(word) if re.fullmatch(r"[01]\.0?", word) else int(word) if word.isdecimal() else word
-        for word in words
-    ]
+def with_unknown_cells(truth: Sequence[Column], markers: Sequence[Any]) -> list[Column]:
+    """Returns the indicator columns with a gap wherever one holds a value of --drop-truth."""
+    columns = list(truth)
+    for marker in markers:
+        columns = [replace(one, values=one.values.mask(rows_with(one, marker))) for one in columns]
+    return columns
+
+
+def refuse_positive(positive: Any) -> None:
+    if positive is not None and find_labels([positive], ["0", "1"]) != [1]:
+        raise InputError(
+            f"--positive {positive} does not apply to several labels a row, where 1 always means that a row "
+            "has the label. Leave it out, or audit one label at a time."
+        )
 
 
 def are_label_sets(truth: Sequence[Column], has_several_preds: bool) -> bool:
@@ -95,18 +82,19 @@ def _are_indicators(lists: Sequence[Any]) -> bool:
 
 
 def _separator_of(distinct: Sequence[str]) -> str | None:
-    """One between words that come in varied company. A class such as 'Sports, Outdoors' does not."""
+    """Returns the separator between words that come in varied company, as 'Sports, Outdoors' does not."""
     for separator in (*_SEPARATORS, " "):
         sets = [_split(cell, separator) for cell in distinct]
+        several = [words for words in sets if len(words) > 1]
+        alone = {words[0] for words in sets if len(words) == 1}
+        # No class has a bar or a semicolon between the names of two others.
+        if separator in "|;" and any(len(alone.intersection(words)) > 1 for words in several):
+            return separator
         seen = Counter(word for words in sets for word in words)
-        mixed = sum(len(words) > 1 and min(seen[word] for word in words) > 1 for words in sets)
+        mixed = sum(min(seen[word] for word in words) > 1 for words in several)
         is_varied = len({len(words) for words in sets if words}) > 1
-        if (
-            is_varied
-            and mixed
-            and mixed >= 0.5 * sum(len(words) > 1 for words in sets)
-            and len(seen) * (2 if separator == " " else 1) < len(sets)
-        ):
+        has_few_words = len(seen) * (2 if separator == " " else 1) < len(sets)
+        if is_varied and has_few_words and mixed >= max(1, len(several) / 2):
             return separator
     return None
 
@@ -126,20 +114,27 @@ def _lists_in(column: Column, separator: str | None) -> tuple[Any, list[list[str
 
 
 def _as_column(like: Column, codes: Any, lists: Sequence[Sequence[str] | None]) -> Column:
-    cells = np.array(["" if one is None else json.dumps(sorted(set(one))) for one in lists], dtype=object)
-    return replace(like, values=pd.Series(cells[codes], dtype=TEXT))
+    return _of_cells(like, codes, [None if one is None else dict.fromkeys(one, True) for one in lists])
 
 
-def _from_indicators(columns: Sequence[Column], labels: Sequence[str]) -> Column:
-    """A row with any gap is a gap."""
-    marks = np.nan_to_num(indicators(columns), nan=2).astype(np.uint8)
+def _of_cells(like: Column, codes: Any, cells: Sequence[Mapping[str, bool | None] | None]) -> Column:
+    texts = ["" if cell is None else json.dumps(cell, sort_keys=True) for cell in cells]
+    return replace(like, values=pd.Series(np.array(texts, dtype=object)[codes], dtype=TEXT))
+
+
+def _from_indicators(columns: Sequence[Column], labels: Sequence[str], *, is_truth: bool) -> Column:
+    """A truth is a gap only where all its cells are, and a prediction wherever one is."""
+    marks = np.nan_to_num(indicators(columns), nan=_UNKNOWN).astype(np.uint8)
     patterns, codes = np.unique(
         np.ascontiguousarray(marks).view(f"V{len(columns)}").ravel(), return_inverse=True
     )
     rows = patterns.view(np.uint8).reshape(-1, len(columns))
-    return _as_column(
-        columns[0], codes, [None if row.max() > 1 else np.array(labels)[row > 0].tolist() for row in rows]
-    )
+    are_gaps = (rows.min(axis=1) if is_truth else rows.max(axis=1)) == _UNKNOWN
+    cells = [
+        None if is_gap else {labels[at]: _STATES[row[at]] for at in np.flatnonzero(row).tolist()}
+        for row, is_gap in zip(rows, are_gaps, strict=True)
+    ]
+    return _of_cells(columns[0], codes, cells)
 
 
 def _spread(columns: Sequence[Column]) -> Sequence[Column]:
@@ -177,13 +172,14 @@ def as_label_sets(
     preds: dict[str, list[Column]],
     classes: Sequence[str],
     empty_rows: int,
+    drop_truth: Sequence[Any],
 ) -> tuple[Column, list[Outputs], tuple[str, ...]]:
     """`outputs` hold the models' scores, and `preds` their columns of labels. Also gives the labels."""
     name, truth, separator = ", ".join(column.name for column in truth), _spread(truth), None
     if len(truth) > 1:
         labels = list(classes) if len(classes) == len(truth) else own_names(truth)
         _check_count(labels)
-        sets = _from_indicators(truth, labels)
+        sets = _from_indicators(truth, labels, is_truth=False)
     else:
         texts = [] if _lists_of(truth[0].values.iloc[:_ROWS_LOOKED_AT]) else truth[0].text.unique().tolist()
         if texts and empty_rows:
@@ -193,6 +189,8 @@ def as_label_sets(
             )
         separator = _separator_of(texts) or next((s for s in _SEPARATORS if any(s in t for t in texts)), None)
         codes, lists = _lists_in(truth[0], separator)
+        if drop_truth:  # such a word in a list leaves the whole row unknown
+            lists = [None if one and max(find_labels(one, drop_truth)) >= 0 else one for one in lists]
         spellings = sorted({label for one in lists for label in one or ()}, reverse=True)
         labels = list(classes) or sorted({loose_key(label): label for label in spellings}.values())
         sets = _as_column(truth[0], codes, lists)
@@ -204,7 +202,8 @@ def as_label_sets(
     }
     for model, columns in preds.items():
         if len(spread := _spread(columns)) > 1:
-            pred = _from_indicators(_in_order_of(labels, spread, by_position=in_order), labels)
+            ordered = _in_order_of(labels, spread, by_position=in_order)
+            pred = _from_indicators(ordered, labels, is_truth=False)
         else:
             own = separator or next((s for s in _SEPARATORS if not any(s in label for label in labels)), None)
             codes, lists = _lists_in(columns[0], own)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,8 +15,13 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, as_text, is_nested
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import name_key, quote
+from reportgen.inputs.numbers import GAPS
 from reportgen.inputs.readers.formats import series_of
 from reportgen.inputs.readers.table import Table
+
+_BRACKETED = re.compile(r"\[(.*)\]|c?\((.*)\)|\{(.*)\}|set\(\)|character\(0\)", re.DOTALL)
+_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_NUMPY_WORDS = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))+\]")
 
 
 def with_fields(table: Table, names: Iterable[str]) -> Table:
@@ -48,32 +54,68 @@ def _plain(cell: Any) -> Any:
     return cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
 
 
-def unpacked(values: "pd.Series[Any]") -> list[Any] | None:
-    """The records or lists in a column, also where they are written out as text. None if it has others."""
+def unpacked(values: "pd.Series[Any]", *, are_labels: bool = False) -> list[Any] | None:
+    """Returns the record or list in each cell, also where it is written out as text, and None for a gap.
+
+    Returns None if the column holds anything else. With `are_labels`, lists may also be written as R and
+    PostgreSQL do, or without quotes. Elsewhere such a cell is more likely a class, such as `[unknown]`.
+    """
     if is_nested(values):
         return [cell if isinstance(cell, Mapping | list | tuple | np.ndarray) else None for cell in values]
-    top = (
-        [cell.strip() for cell in values.iloc[:20] if isinstance(cell, str) and cell.strip()]
-        if values.dtype.kind == "O"
-        else []
-    )
-    if not top or not all(cell[0] in "[{" and _literal(cell) is not None for cell in top):
+    if values.dtype.kind != "O":
         return None
-    text = as_text(values, "")
-    cells = [_literal(cell) for cell in text]
-    return cells if all(cell is not None or not own for cell, own in zip(cells, text, strict=True)) else None
+    if not are_labels:  # most columns can be turned away by their first cells
+        top = [cell.strip() for cell in values.iloc[:20] if isinstance(cell, str) and cell.strip()]
+        if not top or any(_literal(cell) is None for cell in top):
+            return None
+    codes, distinct = pd.factorize(as_text(values, ""))
+    texts = distinct.tolist()
+    is_of_r = are_labels and any(text.startswith("c(") for text in texts)
+    cells = []
+    for text in texts:
+        cell = _literal(text)
+        if cell is None and are_labels:
+            cell = _loose_list(text)
+        if cell is None and text not in GAPS:
+            if not is_of_r:
+                return None
+            cell = [text.strip('"')]  # R leaves a single word bare
+        cells.append(cell)
+    return [cells[code] for code in codes] if any(cell is not None for cell in cells) else None
 
 
 def _literal(text: str) -> Any:
-    # JSON, Python's own spelling, and NumPy's, which has spaces for commas.
-    for parse in (
-        json.loads,
-        ast.literal_eval,
-        lambda text: [float(part) for part in text.strip("[]").split()],
-    ):
+    """Returns the list or record that JSON, Python or NumPy writes so, or None."""
+    if not text.startswith(("[", "{")):
+        return None
+    if _NUMPY_WORDS.fullmatch(text):  # Python would join words that have no comma between them
+        return _quoted_words(text)
+    for parse in (json.loads, ast.literal_eval, _numpy_numbers):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return cell if isinstance(cell := parse(text), list | dict) and text else None
+            return cell if isinstance(cell := parse(text), list | dict) else None
     return None
+
+
+def _numpy_numbers(text: str) -> list[float]:
+    return [int(part) if part.isdecimal() else float(part) for part in text.strip("[]").split()]
+
+
+def _quoted_words(text: str) -> list[str]:
+    return [single or double for single, double in _QUOTED.findall(text)]
+
+
+def _loose_list(text: str) -> list[Any] | None:
+    """Returns the words in any kind of brackets, or None without brackets."""
+    if not (match := _BRACKETED.fullmatch(text)):
+        return None
+    inside = next((part for part in match.groups() if part), "")
+    if "'" in inside and _QUOTED.search(inside):
+        return _quoted_words(inside)
+    separator = "," if "," in inside or '"' in inside or text.startswith("{") else " "
+    words = [word.strip().strip('"') for word in inside.split(separator) if word.strip()]
+    return [
+        int(word) if word.isdecimal() else float(word) if word in ("0.0", "1.0") else word for word in words
+    ]
 
 
 def _vector(cell: Any) -> Any:

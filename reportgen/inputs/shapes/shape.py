@@ -15,7 +15,12 @@ from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.cases import id_columns, repeating_ids
 from reportgen.inputs.shapes.counts import repeats_of
-from reportgen.inputs.shapes.label_sets import are_label_sets, as_label_sets
+from reportgen.inputs.shapes.label_sets import (
+    are_label_sets,
+    as_label_sets,
+    refuse_positive,
+    with_unknown_cells,
+)
 from reportgen.inputs.shapes.levels import with_levels
 from reportgen.inputs.shapes.long import side_by_side
 from reportgen.inputs.shapes.nested import one_value, with_fields
@@ -159,12 +164,15 @@ def _truth_and_outputs(
     has_several_preds = len(truths[-1]) > 1 and any(
         len(own) > 1 for own in columns.label_columns(settings.pred, []).values()
     )
-    if asked is MULTILABEL or (asked is None and are_label_sets(truths[-1], has_several_preds)):
+    marks = with_unknown_cells(truths[-1], settings.drop_truth) if len(truths[-1]) > 1 else truths[-1]
+    if asked is MULTILABEL or (asked is None and are_label_sets(marks, has_several_preds)):
+        refuse_positive(settings.positive)
         scored = columns.outputs(settings.score, None)
         given = settings.classes.split(",") if isinstance(settings.classes, str) else settings.classes
         classes = [] if given is None else [str(label).strip() for label in given]
+        preds = columns.label_columns(settings.pred, scored)
         truth, outputs, labels = as_label_sets(
-            truths[-1], scored, columns.label_columns(settings.pred, scored), classes, table.empty_rows
+            marks, scored, preds, classes, table.empty_rows, settings.drop_truth
         )
         return table, truth, outputs, MULTILABEL, labels
     outputs = columns.outputs(settings.score, settings.pred)

@@ -1,0 +1,54 @@
+"""Several labels a row: unknown cells, few tags, and lists as other tools write them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+
+from reportgen.errors import InputError
+from reportgen.inputs.shapes.nested import unpacked
+from tests.analysis.audits import audit
+
+CASES = Path(__file__).parents[1] / "cases"
+
+
+def test_a_few_rows_of_tags_are_not_taken_for_classes():
+    table = pd.read_csv(CASES / "few_tags.csv")
+    has, given = (table[name].str.get_dummies().drop(columns="none") for name in table)
+    result = audit(CASES / "few_tags.csv", "y", pred="l_new")
+    expected = f1_score(has, given.reindex(columns=has.columns, fill_value=0), average="micro")
+    assert (result.task, result.estimate("f1_micro").value) == (
+        "multilabel",
+        pytest.approx(expected, abs=1e-3),
+    )
+
+
+def test_a_path_of_categories_is_still_one_class():
+    truth = ["home", "home|garden", "toys|lego", "toys"] * 10
+    assert audit(truth=truth, pred=truth[::-1]).task == "multiclass"
+
+
+def test_another_positive_class_stops_an_audit_of_several_labels():
+    with pytest.raises(InputError, match="positive=0 does not apply to several labels"):
+        audit(CASES / "two_labels.csv", "rust,dent", pred="rust_pred,dent_pred", positive="0")
+
+
+@pytest.mark.parametrize(
+    "cell",
+    ['["a", "b"]', "['a', 'b']", "['a' 'b']", "('a', 'b')", "{'a', 'b'}", 'c("a", "b")', "{a,b}", "[a b]"],
+)
+def test_every_spelling_of_a_list_gives_the_same_words(cell):
+    assert unpacked(pd.Series([cell, ""]), are_labels=True) == [["a", "b"], None]
+
+
+def test_a_word_in_brackets_is_a_list_only_among_labels():
+    assert unpacked(pd.Series(["[unknown]", "(other)"])) is None
+    assert unpacked(pd.Series(["[0.2 0.8]"])) == [[0.2, 0.8]]
+
+
+def test_a_word_of_drop_truth_among_tags_leaves_its_row_out():
+    truth = np.array(["a|b", "a", "b", "?"] * 10)
+    result = audit(truth=truth, pred=["a"] * 40, drop_truth="?")
+    assert (result.rows, result.data.labels) == (30, ["a", "b"])
