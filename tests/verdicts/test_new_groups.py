@@ -117,3 +117,13 @@ def test_a_recipe_cannot_learn_large_uneven_groups_by_heart(name):
     table = table.assign(y=rng.normal(size=45)[who] + rng.normal(0, 0.2, len(who)), **{name: who})
     result = audit(table, "y", estimator=KNeighborsRegressor(), features="a,b,c", refits=3, metric="r2")
     assert result.data.cluster == name and result.estimate("r2").value < 0.5
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_groups_are_found_among_many_other_columns(is_sorted):
+    table = customers(name="患者")
+    others = np.random.default_rng(1).integers(500, size=(len(table), 60))
+    table = pd.concat([pd.DataFrame(others).add_prefix("order_id_"), table], axis=1)
+    table = table if is_sorted else table.sample(frac=1, random_state=0)
+    result = audit(table, "y", pred="p", require="mean_error between -0.1 and 0.1")
+    assert result.requirements[0].depends_on_groups == "患者"

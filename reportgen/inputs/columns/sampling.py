@@ -99,7 +99,7 @@ def _likely_groupings(table: Table, used: Collection[str]) -> list[str]:
         cells = table.cells.get(position)
         return [0.5] if cells is None or table.header[position] in used else cells.iloc[:TOP_ROWS].tolist()
 
-    return [table.header[place] for place in grouping_columns(table.header, top)]
+    return [table.header[place] for place in grouping_columns(len(table.header), top)]
 
 
 def _counts_up(column: Column) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from reportgen.inputs.names import name_key, quote, suggestion, tidy
 from reportgen.result.data import DropReason
 from reportgen.stats.arrays import Ints
 
-MOST_GROUPINGS = 16
+MOST_GROUPINGS = 24
 """Columns without a role that are read, to see whether they mark repeats or sites."""
 TOP_ROWS = 100
 """From which those are chosen."""
@@ -35,6 +36,10 @@ _SITE = re.compile(
     r"(.*[ ._-])?(site|cent(re|er)|hospital|clinic|ward|practice|lab|school|store|shop|branch|office|plant"
     rf"|factory|farm|facility|institution|location|city|station|scanner|machine|batch|study){_SUFFIX}"
 )
+_MANY_VALUES = 8
+_BLANKS = frozenset({"", "nan", "NaN", "NA", "None", "<NA>"})
+_ZEROS = frozenset({"0", "0.0", "False"})
+_WHOLE = re.compile(r"-?\d+(\.0*)?")
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?%?", re.IGNORECASE)
 
 
@@ -46,38 +51,41 @@ def looks_like_id(name: str) -> bool:
     return any(pattern.fullmatch(words_of(name)) for pattern in (_ID, _UNIT, _PERSON))
 
 
-def may_name_a_count(name: str) -> bool:
-    """As `family` may hold its size, and `visit` its turn."""
-    return bool(re.fullmatch(_UNITS, words_of(name)))
-
-
-def looks_like_person(name: str) -> bool:
-    return bool(_PERSON.fullmatch(words_of(name)))
-
-
 def looks_like_site(name: str) -> bool:
     return bool(_SITE.fullmatch(words_of(name)))
 
 
-def grouping_columns(header: Sequence[str], top: Callable[[int], Iterable[Any]]) -> list[int]:
-    """The likeliest to mark groups of rows, by their first cells: no free text or lists.
+def grouping_columns(width: int, top: Callable[[int], Iterable[Any]]) -> list[int]:
+    """Returns the places of the columns that are likeliest to mark groups of rows, by their first cells."""
+    merits = {place: merit for place in range(width) if (merit := _merit_as_grouping(top(place)))}
+    return sorted(merits, key=lambda place: merits[place], reverse=True)[:MOST_GROUPINGS]
+
+
+def _merit_as_grouping(top: Iterable[Any]) -> tuple[int, int] | None:
+    """Returns a key that is higher for cells more like ids; None for free text, lists or measurements.
 
     A measurement counts only if it repeats to many digits, as in rows that a join has copied.
     """
-    merits = {}
-    for i, name in enumerate(header):
-        cells, seen = set(), 0
-        for seen, cell in enumerate(top(i), start=1):  # noqa: B007
-            if not (isinstance(cell, Hashable) or looks_like_id(name)):
-                break
-            cells.add(str(cell).strip())
-        else:
-            fractions = [len(text) for text in cells if _FRACTION.fullmatch(text)]
-            is_copied = fractions and max(fractions) >= _LONG_NUMBER and 1 < len(cells) <= seen / 2
-            is_plain = max(map(len, cells), default=0) <= _LONGEST_ID and (is_copied or not fractions)
-            if is_plain or looks_like_id(name):
-                merits[i] = (looks_like_id(name), looks_like_site(name), not fractions, len(cells))
-    return sorted(merits, key=lambda i: merits[i], reverse=True)[:MOST_GROUPINGS]
+    every = list(top)
+    if not all(isinstance(cell, Hashable) for cell in every):
+        return None
+    cells = [text for cell in every if (text := str(cell).strip()) not in _BLANKS]
+    distinct = set(cells)
+    if max(map(len, distinct), default=0) > _LONGEST_ID:
+        return None
+    if fractions := [len(text) for text in distinct if _FRACTION.fullmatch(text)]:
+        is_copied = max(fractions) >= _LONG_NUMBER and 1 < len(distinct) <= len(every) / 2
+        return (0, len(distinct)) if is_copied else None
+    if distinct <= _ZEROS:  # an empty or a sparse column
+        return 1, 0
+    # A table that is sorted by its groups shows only a few of them at the top, each in one run.
+    is_in_runs = len(distinct) == len(list(groupby(cells))) <= len(cells) / 2
+    is_varied = len(distinct) >= min(_MANY_VALUES, len(cells))
+    if is_in_runs and len(distinct) > 1:
+        return 4, len(distinct)
+    if is_varied and not all(_WHOLE.fullmatch(text) for text in distinct):
+        return 4, len(distinct)
+    return (3 if is_in_runs else 2 if is_varied else 1), len(distinct)
 
 
 @dataclass(frozen=True)
@@ -107,7 +115,7 @@ class Wanted:
         named = [
             i for i, name in enumerate(header) if i == 0 or name_key(name.strip() or unnamed(i)) in self.names
         ]
-        return sorted({*named, *(grouping_columns(header, top) if top else ())})
+        return sorted({*named, *(grouping_columns(len(header), top) if top else ())})
 
 
 @dataclass(frozen=True)
