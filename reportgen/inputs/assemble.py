@@ -31,8 +31,9 @@ from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.late_labels import are_too_few, as_in, with_stand_ins
 from reportgen.inputs.models.features import Features, chosen_columns
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
-from reportgen.inputs.models.metrics import kind_of_metrics
+from reportgen.inputs.models.metrics import kind_of_metrics, need_margins
 from reportgen.inputs.models.predict import predict
+from reportgen.inputs.models.unclear import check_score_type, with_task_settled
 from reportgen.inputs.names import listing, one_line, quote
 from reportgen.inputs.reviewed import reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
@@ -72,7 +73,11 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
         letter_case=settings.letter_case,
         form=roles.form,
         names_lacking=settings.model_column is not None,
+        needs_margins=need_margins(settings.metric),
+        has_estimators=bool(learners),
     )
+    hints = with_task_settled(hints, learners, roles.truth, roles.outputs)
+    check_score_type(settings.score_type, learners, roles.outputs)
     assemble = partial(_assemble, settings, learners)
     is_gap = roles.truth.gaps()
     if roles.unscored or any(learner.role == "estimator" for learner in learners) or not is_gap.any():
@@ -96,11 +101,14 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     )
     filled = replace(roles, truth=with_stand_ins(roles.truth, is_gap, dropped), search=[], fold=[])
     try:
-        everyone = assemble(filled, replace(hints, task=dataset.target.task)).rows
+        whole = assemble(filled, replace(hints, task=dataset.target.task))
     except InputError:
         if settings.favourable or earlier:
             raise
         return dataset  # rows without a truth may be no cases at all, and nothing was asked about them
+    if whole.target.classes != dataset.target.classes:  # some label is predicted only where there is no truth
+        dataset = assemble(roles, replace(hints, known_classes=whole.target.classes))
+    everyone = whole.rows
     is_labelled = np.isin(everyone.numbers, dataset.rows.numbers)
     return (
         dataset

@@ -8,6 +8,7 @@ from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ClusterChoice, ModelInfo
 from reportgen.result.decisions import Costs, Favourable
+from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks.base import Task
 
@@ -24,6 +25,12 @@ class Target:
     threshold: float | None = None
     """As the user gave it."""
     costs: Costs | None = None
+    score_type: ScoreType | None = None
+    """What the scores are, for the models that do not say so themselves."""
+    has_score_columns: bool = False
+    """Whether `score_type` may be meant for columns, and not for a function beside them."""
+    needs_margins: bool = False
+    """A metric asks for decision_function, which is otherwise not called beside predict_proba."""
 
     @property
     def positive(self) -> str | None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.metrics.baselines import Guess, Truths, all_pairings
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.responses import response_of
 from reportgen.result.base import TaskName
 from reportgen.result.performance import MetricInfo
 from reportgen.stats.arrays import Array, Floats
@@ -31,6 +32,7 @@ class Lack(Enum):
     THRESHOLD = N_("it needs predicted labels, and these scores have no threshold")
     SCORES = N_("it needs scores, and only labels were given")
     PROBABILITIES = N_("it needs probabilities, and these scores are only a ranking")
+    MARGINS = N_("it needs the margins of decision_function, and this model gives only probabilities")
     RISK_THRESHOLD = N_("it needs probabilities that are cut at a threshold under 1")
     MEDIAN = N_("it needs the 0.5 quantile")
     RANGE = N_("it needs two quantiles")
@@ -83,6 +85,8 @@ class Definition:
     is_clipped: bool = False
     """A probability of 0 for the true class would make it infinite."""
     is_users: bool = False
+    response_methods: tuple[str, ...] = ()
+    """For a scikit-learn scorer of scores, the model's methods that can serve it, in order of preference."""
 
     @property
     def info(self) -> MetricInfo:
@@ -109,6 +113,11 @@ class Definition:
     def lack(self, predictions: Predictions) -> Lack | None:
         if predictions.task not in self.tasks:
             return Lack.TASK
+        if self.response_methods:
+            if response_of(predictions, self.response_methods) is not None:
+                return None
+            if predictions.score is not None:
+                return Lack.MARGINS if predictions.is_probability else Lack.PROBABILITIES
         if self.needs in ("labels", "numbers") and predictions.pred is None:
             return Lack.THRESHOLD
         if self.needs in ("scores", "probabilities") and predictions.score is None:

@@ -11,6 +11,7 @@ from reportgen.errors import InputError
 from reportgen.metrics.baselines import Guess, Truths
 from reportgen.metrics.definition import CLASSES, NUMBERS, Definition
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.responses import response_of, with_log_odds_as_margins
 from reportgen.stats.arrays import Floats
 from reportgen.stats.resampling.custom import Custom, leniently
 from reportgen.wording import _
@@ -26,11 +27,16 @@ def users_metric(
     name: str,
     needs: Literal["labels", "scores", "numbers"],
     better: Literal["higher", "lower"] | None,
+    response_methods: tuple[str, ...] = (),
 ) -> Definition:
     """`function(truth, output)`. Classes arrive as codes, 1 for the positive one."""
 
     def formula(predictions: Predictions, weight: Floats | None) -> Custom:
         output = predictions.score if needs == "scores" else predictions.pred
+        if response_methods and (output := response_of(predictions, response_methods)) is None:
+            raise InputError(
+                f"The scorer {name} needs {response_methods[0]}, which this model does not have."
+            )
         given = np.asarray(output, dtype=np.intp if needs == "labels" else None)
         return Custom(function, [predictions.truth, given], weight)
 
@@ -45,6 +51,12 @@ def users_metric(
             ]
         if needs == "labels":
             guesses = [truths.always(int(code)) for code in np.argsort(-truths.shares)[:_MOST_CLASSES_TRIED]]
+        if "decision_function" in response_methods:
+            guesses = [
+                replace(guess, predictions=with_log_odds_as_margins(guess.predictions))
+                for guess in guesses
+                if guess.predictions
+            ]
         sign = 1 if better == "higher" else -1
         scores = [
             sign * _tried(metric, guess.predictions, truths.weight) for guess in guesses if guess.predictions
@@ -79,6 +91,7 @@ def users_metric(
         baseline=baseline,
         no_information=no_information,
         is_users=True,
+        response_methods=response_methods,
     )
     return metric
 
@@ -115,7 +128,8 @@ def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_scor
 def _flawless(like: Predictions) -> Predictions:
     truth = like.truth
     score = np.eye(like.n_classes)[truth] if like.task == "multiclass" else truth.astype(float)
-    return replace(like, pred=truth, score=score)
+    flawless = replace(like, pred=truth, score=score, is_probability=bool(like.n_classes), parts={})
+    return with_log_odds_as_margins(flawless)
 
 
 def _tried(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:

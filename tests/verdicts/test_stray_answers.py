@@ -57,7 +57,7 @@ def test_a_rare_grade_keeps_its_number_but_a_card_number_does_not():
     assert labels_of(report) == {"1", "2", "3", "4", "(not a class)"}
 
 
-@pytest.mark.parametrize("is_also_labelled", [True])
+@pytest.mark.parametrize("is_also_labelled", [True, False])
 def test_free_text_in_a_row_without_a_truth_is_withheld_too(tickets, is_also_labelled, tmp_path):
     tickets.loc[40, "p"] = SECRET if is_also_labelled else "other"
     tickets.loc[250:, "y"], tickets.loc[299, "p"] = None, "Call 555 0100"

@@ -1,7 +1,7 @@
 """The truth and the columns of predictions, checked against each other. `audit` and `interval` share this."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -153,7 +153,8 @@ def _classified(
             "With more than two classes, the probability of the predicted label does not give the others. "
             "Give --pred alone, or one --score column for each class."
         )
-    if hints.score_type and not any(model.scores for model in remaining.models):
+    has_score_columns = any(model.scores for model in remaining.models)
+    if hints.score_type and not (has_score_columns or hints.has_estimators):
         raise InputError(
             "--score-type says what the columns in --score are, and there are none. Leave it out."
         )
@@ -173,6 +174,12 @@ def _classified(
         labels[name], remarks = without_stray_answers(own, [*known, *hints.listed_classes], times)
         notes += remarks
     target, remarks = make_target(truth, list(labels.values()), known, remaining.models, hints)
+    target = replace(
+        target,
+        score_type=hints.score_type,
+        has_score_columns=has_score_columns,
+        needs_margins=hints.needs_margins,
+    )
     notes += remarks
 
     codes = _coded(truth, target)

@@ -14,6 +14,8 @@ from reportgen.stats.arrays import Array, Floats
 FLOAT_NOISE = 1e-6
 _LEAST_AGREEMENT = 0.7
 """The share of pairs in which a row that the model flags has a higher score than one that it clears."""
+_FEWEST_ROWS_TO_DOUBT = 50
+"""Fewer log odds may all lie between 0 and 1 by chance."""
 _LARGEST = 1e50
 """Intervals need the fourth powers of squared errors."""
 
@@ -26,18 +28,18 @@ def as_scores(
     score = columns[0][:, None] if is_single else np.stack(columns, axis=1)
     for column, values in zip(model.scores, columns, strict=True) if kind not in ("rank", "reversed") else ():
         refuse_far_marker(column, values, may_be_probability=kind != "logit")
+    if kind == "percent":  # a cell such as 81% has been read as 0.81
+        signed = [not column.is_typed and column.text.str.endswith("%").any() for column in model.scores]
+        score = score / [1 if has_sign else 100 for has_sign in signed]
+    threshold = threshold_for(kind, threshold)
+    subject = f"The scores of {quote(model.name)}"
     if kind == "reversed":
-        return -score, False, None if threshold is None else -threshold
+        return -score, False, threshold
     if kind == "rank":
         return score, False, threshold
     if kind == "logit":
-        return np.asarray(expit(score) if is_single else softmax(score, axis=1)), True, threshold
-    if kind == "percent":
-        signed = [not column.is_typed and column.text.str.endswith("%").any() for column in model.scores]
-        score, threshold = (
-            score / [1 if has_sign else 100 for has_sign in signed],
-            threshold / 100 if threshold is not None and threshold > 1 else threshold,
-        )
+        refuse_probabilities_as_logits(subject, score)
+        return from_logits(score), True, threshold
     is_outside = (score < -1e-9) | (score > 1 + FLOAT_NOISE)
     if is_outside.any():
         if kind:
@@ -45,7 +47,7 @@ def as_scores(
             raise model.scores[place].fault(
                 row, f"is outside the range of --score-type {kind}", "Correct one or the other."
             )
-        _refuse_unclear_ranking(model, score, threshold)
+        refuse_unclear_ranking(subject, score, threshold)
         return score, False, threshold
     if kind == "confidence":
         if pred is None or not is_single:
@@ -56,11 +58,46 @@ def as_scores(
     return score if score.min() >= 0 and score.max() <= 1 else score.clip(0, 1), True, threshold
 
 
-def _refuse_unclear_ranking(model: Outputs, score: Floats, threshold: float | None) -> None:
-    reach = f"The scores of {quote(model.name)} run from {score.min():.3g} to {score.max():.3g}"
+def threshold_for(kind: ScoreType | None, given: float | None) -> float | None:
+    """Returns the user's threshold on the scale to which scores of that type are brought."""
+    if given is None:
+        return None
+    return -given if kind == "reversed" else given / 100 if kind == "percent" and given > 1 else given
+
+
+def from_logits(logits: Floats) -> Floats:
+    """Returns probabilities from one column of log odds, or from one column of logits for each class."""
+    return np.asarray(expit(logits) if logits.shape[1] == 1 else softmax(logits, axis=1))
+
+
+def are_probabilities(columns: Floats) -> bool:
+    """Says whether one column lies between 0 and 1, or several sum to one, allowing for single precision."""
+    if columns.min() < -FLOAT_NOISE:
+        return False
+    if columns.shape[1] == 1:
+        return bool(columns.max() <= 1 + FLOAT_NOISE)
+    return bool(np.abs(columns @ np.ones(columns.shape[1]) - 1).max() <= 1e-3)
+
+
+def refuse_probabilities_as_logits(subject: str, score: Floats) -> None:
+    """Stops where a second softmax would flatten what are probabilities already."""
+    if (
+        (score.shape[1] > 1 or len(score) >= _FEWEST_ROWS_TO_DOUBT)
+        and are_probabilities(score)
+        and np.ptp(score)
+    ):
+        raise InputError(
+            f"{subject} look like probabilities, but --score-type logit says that they are logits. Leave it "
+            "out, and give all scores as probabilities; scipy.special.expit and softmax convert logits."
+        )
+
+
+def refuse_unclear_ranking(subject: str, score: Floats, threshold: float | None) -> None:
+    """Stops where scores that are not probabilities, and have no stated type, may be more than a ranking."""
+    reach = f"{subject} run from {score.min():.3g} to {score.max():.3g}"
     options = "--score-type logit, --score-type percent or --score-type rank"
-    if score.shape[1] > 2:
-        raise InputError(f"{reach}, so they are not probabilities. Say what they are: {options}.")
+    if score.shape[1] > 1:
+        raise InputError(f"{reach}, and are not probabilities that sum to one. Say what they are: {options}.")
     if threshold is None or not 0 < threshold < 1:
         return
     is_like_percent = score.min() >= 0 and score.max() > 20 and (score >= threshold).mean() > 0.9

@@ -11,6 +11,7 @@ from reportgen.inputs.columns.score_types import FLOAT_NOISE, as_scores, refuse_
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, label_key, listing, name_key, quote, spell
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.responses import with_margins
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 from reportgen.wording import _
@@ -99,6 +100,7 @@ def predictions_of(
         return Predictions(target.task.name, truth, pred, n_classes=n_classes)
 
     score, is_probability, threshold = as_scores(model, pred, kind, target.threshold)
+    margins = _logits_of(model, classes, target) if kind == "logit" and target.needs_margins else None
     if classes:
         if is_probability:
             _check_sums(score, model)
@@ -110,7 +112,8 @@ def predictions_of(
         if pred is not None:
             refuse_contradiction(model, score, pred, is_probability, kind)
         pred = score.argmax(axis=1) if pred is None else pred
-        return Predictions(target.task.name, truth, pred, score, n_classes, is_probability)
+        found = Predictions(target.task.name, truth, pred, score, n_classes, is_probability)
+        return with_margins(found, margins)
 
     is_pair_of_margins = bool(classes) and not is_probability
     score = score[:, 1] - score[:, 0] if is_pair_of_margins else np.ascontiguousarray(score[:, -1])
@@ -119,7 +122,18 @@ def predictions_of(
     threshold = None if pred is not None else _threshold(model, threshold, is_probability)
     if threshold is not None:
         pred = (score >= threshold).view(np.int8)  # small, since there may be 200 models
-    return Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+    found = Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+    return with_margins(found, margins)
+
+
+def _logits_of(model: Outputs, classes: list[str], target: Target) -> Floats:
+    """Returns the columns as they were given, in the shape of a model's decision_function."""
+    given = np.column_stack([column.numbers() for column in model.scores])
+    if not classes:
+        return given[:, 0]
+    ordered = np.full((len(given), len(target.classes)), given.min() - 1)
+    ordered[:, find_labels(classes, target.classes)] = given
+    return ordered[:, 1] - ordered[:, 0] if target.task.has_positive_class else ordered
 
 
 def _threshold(model: Outputs, given: float | None, is_probability: bool) -> float | None:

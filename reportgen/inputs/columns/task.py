@@ -46,6 +46,9 @@ class Hints:
     """The labels or the levels; for item scores, whether lower is better."""
     needs_positive: bool = True
     needs_two_classes: bool = True
+    needs_margins: bool = False
+    has_estimators: bool = False
+    """There are fitted models or recipes, whose scores come later than those in columns."""
 
     @property
     def listed_classes(self) -> list[str]:
@@ -65,7 +68,8 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
         return "numbers", []
     has_class_options = any(option is not None for option in (hints.positive, hints.classes, hints.threshold))
     preds = [model.pred for model in models if model.pred is not None]
-    if hints.task or hints.implied or scored or has_class_options:
+    gives_scores = scored or (hints.score_type and hints.has_estimators)
+    if hints.task or hints.implied or gives_scores or has_class_options:
         # Codes such as 250.01 are classes if the user says so, and if they repeat.
         if hints.task is not MULTICLASS or len(_distinct(truth)) > len(truth) / 4:
             _refuse_continuous(truth, "for a quantity use --pred or a regressor, with --task regression")

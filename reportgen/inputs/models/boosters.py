@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +11,21 @@ from reportgen.inputs.models.wrapped import Wrapped, library_of
 
 _LIGHTGBM_NUMBERS = ("regression", "huber", "fair", "poisson", "quantile", "mape", "gamma", "tweedie")
 _CATBOOST_CLASSES = ("Logloss", "CrossEntropy", "MultiClass", "MultiClassOneVsAll")
+_CATBOOST_RANKINGS = ("YetiRank", "PairLogit", "Query", "Stochastic", "LambdaMart", "GroupQuantile")
+"""How the names of its losses for ranking begin. A saved file does not say which class wrote it."""
 
 
 def wrap_booster(model: Any) -> Wrapped | None:
-    """None for anything else, such as these libraries' estimators in scikit-learn's style."""
+    """None for anything else, such as their classifiers and regressors in scikit-learn's style."""
     library, bases = library_of(model), {base.__name__ for base in type(model).__mro__}
     if library == "lightgbm" and "Booster" in bases:
         return _of_lightgbm(model)
     if library == "xgboost" and "Booster" in bases:
         return _of_xgboost(model)
+    if "LGBMRanker" in bases:
+        return replace(_of_lightgbm(model.booster_), predict=model.predict, native=model)
+    if "XGBRanker" in bases:
+        return replace(_of_xgboost(model.get_booster()), predict=model.predict, native=model)
     if library == "catboost" and not bases & {"CatBoostClassifier", "CatBoostRegressor"}:
         return _of_catboost(model) if model.is_fitted() else None
     return None
@@ -38,6 +45,15 @@ def is_catboost_classifier(model: Any) -> bool:
     return catboost_loss(model) in _CATBOOST_CLASSES or len(model.classes_) > 1
 
 
+def is_one_against_all(model: Any) -> bool:
+    """Says whether each class has a probability of its own, so that a row's need not sum to one."""
+    if library_of(model) == "catboost":
+        return catboost_loss(model) == "MultiClassOneVsAll"
+    if library_of(model) == "lightgbm":
+        return lightgbm_field(getattr(model, "booster_", model), "objective").startswith("multiclassova")
+    return False
+
+
 def lightgbm_field(booster: Any, name: str) -> str:
     """From the head of the model's text."""
     found = re.search(rf"^{name}=(.*)$", booster.model_to_string(num_iteration=1), flags=re.MULTILINE)
@@ -47,15 +63,19 @@ def lightgbm_field(booster: Any, name: str) -> str:
 def _of_lightgbm(booster: Any) -> Wrapped:
     objective = lightgbm_field(booster, "objective")
     is_number = objective.startswith(_LIGHTGBM_NUMBERS)
+    is_classifier = objective.startswith(("binary", "multiclass"))
+    is_ranker = objective.startswith(("lambdarank", "rank_"))
     return Wrapped(
         booster.predict,
         "LightGBM Booster",
         booster,
-        "numbers" if is_number else "classes" if objective.startswith(("binary", "multiclass")) else None,
+        "numbers" if is_number else "classes" if is_classifier else None,
         own_names(booster.feature_name()),
         booster.num_feature(),
         labels=() if is_number else tuple(range(max(2, booster.num_model_per_iteration()))),
         has_codes=not is_number,
+        scale="probabilities" if is_classifier else "margins" if is_ranker else None,
+        unclear_objective="ranking" if is_ranker else None,
     )
 
 
@@ -66,7 +86,9 @@ def _of_xgboost(booster: Any) -> Wrapped:
     learner = json.loads(booster.save_config())["learner"]
     objective = learner["objective"]["name"]
     is_classifier = objective.startswith(("binary:", "multi:"))
-    is_number = not is_classifier and not objective.startswith(("reg:logistic", "rank:"))
+    is_ranker = objective.startswith("rank:")
+    may_be_custom = objective == "reg:squarederror"  # the default, which it also stores for a user's function
+    is_number = not (is_classifier or is_ranker or may_be_custom or objective == "reg:logistic")
     # After early stopping, the estimator that saved the file stops at its best round; a Booster does not.
     best = booster.attr("best_iteration") if booster.attr("scikit_learn") else None
 
@@ -90,6 +112,8 @@ def _of_xgboost(booster: Any) -> Wrapped:
         booster.num_features(),
         labels=() if is_number else tuple(range(max(2, int(learner["learner_model_param"]["num_class"])))),
         has_codes=not is_number,
+        scale="margins" if is_ranker else None if may_be_custom else "probabilities",
+        unclear_objective="ranking" if is_ranker else "custom" if may_be_custom else None,
     )
 
 
@@ -97,16 +121,22 @@ def _of_catboost(model: Any) -> Wrapped:
     import catboost
 
     is_classifier, labels = is_catboost_classifier(model), tuple(np.asarray(model.classes_).tolist())
-    is_ranker = isinstance(model, catboost.CatBoostRanker)
+    is_ranker = isinstance(model, catboost.CatBoostRanker) or catboost_loss(model).startswith(
+        _CATBOOST_RANKINGS
+    )
+    is_custom = not is_classifier and catboost_loss(model).startswith("PythonUserDefined")
+    is_number = not (is_classifier or is_ranker or is_custom)
     is_logged = catboost_loss(model) in ("Poisson", "Tweedie")
     output = "Probability" if is_classifier else "Exponent" if is_logged else "RawFormulaVal"
     return Wrapped(
         lambda features: catboost.CatBoost.predict(model, features, prediction_type=output),
         type(model).__name__,
         model,
-        "classes" if is_classifier else None if is_ranker else "numbers",
+        "classes" if is_classifier else "numbers" if is_number else None,
         own_names(model.feature_names_),
         len(model.feature_names_),
-        labels=labels or ((0, 1) if is_classifier or is_ranker else ()),
-        has_codes=not labels and (is_classifier or is_ranker),
+        labels=labels or (() if is_number else (0, 1)),
+        has_codes=not labels and not is_number,
+        scale="probabilities" if is_classifier else "margins" if is_ranker else None,
+        unclear_objective="ranking" if is_ranker else "custom" if is_custom else None,
     )

@@ -2,13 +2,18 @@
 
 import inspect
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from reportgen.inputs.models.boosters import own_names, wrap_booster
-from reportgen.inputs.models.wrapped import Wrapped
+from reportgen.inputs.models.wrapped import Wrapped, library_of
 from reportgen.wording import _
+
+_SCALES: dict[str | None, Literal["probabilities", "margins"]] = {
+    "predict_proba": "probabilities",
+    "decision_function": "margins",
+}
 
 
 def needs_arguments(function: Any) -> bool:
@@ -28,7 +33,9 @@ def wrap_function(function: Any) -> Wrapped:
     if method not in ("predict", "predict_proba", "decision_function"):
         owner = None
     if booster := wrap_booster(owner):
-        return replace(booster, predict=function)
+        # CatBoost's own predict gives log odds, where our wrapper asks it for probabilities.
+        is_raw = library_of(owner) == "catboost" and booster.scale == "probabilities"
+        return replace(booster, predict=function, scale=None if is_raw else booster.scale)
     names = getattr(owner, "feature_names_in_", getattr(owner, "feature_names_", None))
     labels = getattr(owner, "classes_", None)
     return Wrapped(
@@ -37,4 +44,5 @@ def wrap_function(function: Any) -> Wrapped:
         owner,
         names=own_names(names),
         labels=() if labels is None else tuple(np.asarray(labels).tolist()),
+        scale=None if owner is None else _SCALES.get(method),
     )

@@ -1,5 +1,6 @@
 """The fitted models and recipes of an audit, and what they say about the task."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -15,7 +16,15 @@ from reportgen.inputs.models.boosters import own_names, wrap_booster
 from reportgen.inputs.models.specs import Loader, name_of, saved_file
 from reportgen.inputs.models.statsmodels_results import wrap_results
 from reportgen.inputs.models.versions import stored_versions, warned_versions
-from reportgen.inputs.models.wrapped import Wrapped, final_step, learns_nothing, library_of, native, unwrapped
+from reportgen.inputs.models.wrapped import (
+    Wrapped,
+    final_step,
+    has_fixed_threshold,
+    learns_nothing,
+    library_of,
+    native,
+    unwrapped,
+)
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.settings import Settings
 from reportgen.tasks.base import Task
@@ -109,6 +118,8 @@ def load_learners(settings: Settings) -> list[Loaded]:
         name = name or _numbered(name_of(spec), taken)
         with warned_versions() as versions:
             estimator = loader.estimator(spec, may_be_function=role == "model")
+        if role == "model":
+            estimator = _as_if_fitted(estimator)
         learner = _checked(Loaded(name, role, estimator))
         if role == "model":
             versions += stored_versions(estimator, saved_file(spec))
@@ -158,6 +169,21 @@ def _declared_type(estimator: Any) -> Any:
         return estimator.__sklearn_tags__().estimator_type
     except (AttributeError, TypeError, ValueError):
         return getattr(estimator, "_estimator_type", None)
+
+
+def _as_if_fitted(model: Any) -> Any:
+    """Returns a FixedThresholdClassifier that was put around a fitted model as its own `fit` would leave it.
+
+    It predicts without being fitted itself, but does not show the inner model's columns until then.
+    """
+    if not has_fixed_threshold(model) or hasattr(model, "estimator_") or not hasattr(model, "classes_"):
+        return model
+    fitted = copy.copy(model)
+    fitted.estimator_ = model.estimator
+    for name in ("n_features_in_", "feature_names_in_"):
+        if hasattr(model.estimator, name):
+            setattr(fitted, name, getattr(model.estimator, name))
+    return fitted
 
 
 def _in_our_style(model: Any, name: str, classes: Any) -> Any:

@@ -8,7 +8,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
-from reportgen.inputs.models.own_metric import own_metric
+from reportgen.inputs.models.own_metric import asks_for_margins, own_metric
 from reportgen.inputs.names import listing, name_key, number_in, quote, suggestion
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.catalogue import METRICS
@@ -106,6 +106,11 @@ def kind_of_metrics(asked: Sequence[Any]) -> Kind | None:
     known = [named_metric(item) if _is_name(item) else item for _, item in _each(asked)]
     tasks = {metric.needs == "numbers" for metric in known if isinstance(metric, Definition | OwnMetric)}
     return None if len(tasks) != 1 else "numbers" if tasks.pop() else "classes"
+
+
+def need_margins(asked: Sequence[Any]) -> bool:
+    """Says whether any of the metrics is a scorer that calls decision_function."""
+    return any(asks_for_margins(item) for _, item in _each(asked) if not _is_name(item))
 
 
 def _key(name: str) -> str:

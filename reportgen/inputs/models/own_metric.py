@@ -25,6 +25,12 @@ from reportgen.tasks import task_of
 Needs = Literal["labels", "scores", "numbers"]
 
 _DEFAULT_OPTIONS: tuple[dict[str, str], ...] = ({}, {"average": "binary"})
+_METHODS_THAT_GIVE = {
+    "labels": ("predict",),
+    "numbers": ("predict",),
+    "probabilities": ("predict_proba",),
+    "scores": ("predict_proba", "predict_log_proba", "decision_function"),
+}
 _NAMES_SCORES = re.compile(r"score|prob|risk|chance|logit|margin")
 _NAMES_LABELS = re.compile(r"label|decision|flag|class")
 _FEWEST_ROWS_TRIED, _MOST_ROWS_TRIED = 500, 20_000
@@ -74,12 +80,26 @@ class Metric:
         return f"Metric({name}, needs={self.needs!r}, better={self.better!r})"
 
     def definition(self, name: str | None = None) -> Definition:
-        name = name or self.name or custom.name_of(self.function)
+        return users_metric(self.function, self._own_name(name), self.needs, self.better)
+
+    def _own_name(self, label: str | None) -> str:
+        name = label or self.name or custom.name_of(self.function)
         # One that comes only when asked for, such as cost, gives way to the user's.
-        name = (
+        return (
             f"own_{name}" if name.lower() in METRICS and METRICS[name.lower()].default_tasks != () else name
         )
-        return users_metric(self.function, name, self.needs, self.better)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ScorerOfScores(Metric):
+    """A scikit-learn scorer, which says whether it wants probabilities or margins."""
+
+    response_methods: tuple[str, ...]
+
+    def definition(self, name: str | None = None) -> Definition:
+        return users_metric(
+            self.function, self._own_name(name), self.needs, self.better, self.response_methods
+        )
 
 
 def own_metric(
@@ -117,10 +137,23 @@ def is_scorer(candidate: Any) -> bool:
     return hasattr(candidate, "_score_func")
 
 
+def asks_for_margins(item: Any) -> bool:
+    """Says whether a metric, or the one that a SPEC names, is a scorer that may call decision_function."""
+    found = Loader().find(item) if isinstance(item, str) else item
+    return is_scorer(found) and "decision_function" in _response_methods(found)
+
+
+def _response_methods(scorer: Any) -> tuple[str, ...]:
+    methods = scorer._response_method
+    return (methods,) if isinstance(methods, str) else tuple(methods)
+
+
 def _built_in(scorer: Any) -> Definition | None:
     """Ours has the better interval, and knows its range."""
     same, better = _same_as(scorer._score_func), "higher" if scorer._sign > 0 else "lower"
-    return same if same and same.better == better and scorer._kwargs in _DEFAULT_OPTIONS else None
+    if not same or same.better != better or scorer._kwargs not in _DEFAULT_OPTIONS:
+        return None
+    return same if _response_methods(scorer)[0] in _METHODS_THAT_GIVE[same.needs] else None
 
 
 def _same_as(function: Callable[..., Any]) -> Definition | None:
@@ -136,9 +169,13 @@ def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
             f"The scorer {quote(name)} names classes, but metrics get them as codes from 0. Leave pos_label "
             "and labels out, and name the positive class with --positive."
         )
-    needs: Needs = "numbers" if of_numbers else "labels" if scorer._response_method == "predict" else "scores"
+    methods = () if of_numbers else _response_methods(scorer)
+    needs: Needs = "numbers" if of_numbers else "labels" if methods[0] == "predict" else "scores"
     better: Literal["higher", "lower"] = "higher" if scorer._sign > 0 else "lower"
-    return Metric(partial(scorer._score_func, **options), name, needs=needs, better=better)
+    function = partial(scorer._score_func, **options)
+    if needs == "scores":
+        return _ScorerOfScores(function, name, needs=needs, better=better, response_methods=methods)
+    return Metric(function, name, needs=needs, better=better)
 
 
 def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -> Needs:

@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError
+from reportgen.inputs.columns.score_types import are_probabilities, from_logits
 from reportgen.inputs.dataset import Target
+from reportgen.inputs.models.boosters import is_one_against_all
+from reportgen.inputs.models.output_scores import read_scores, summing_to_one
 from reportgen.inputs.models.wrapped import Wrapped, final_step
 from reportgen.inputs.names import find_labels, listing, number_in
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.responses import with_margins
 from reportgen.stats.arrays import Array, Floats, Ints
 
 # These scikit-learn methods return the most probable class, so calling them would do the work twice.
@@ -34,24 +38,32 @@ def predict(
 
     n_classes = len(target.classes)
     is_probability = hasattr(estimator, "predict_proba")
-    score = pred = threshold = None
-    if is_probability or hasattr(estimator, "decision_function"):
+    has_margins = (target.needs_margins or not is_probability) and hasattr(estimator, "decision_function")
+    score = margins = pred = threshold = None
+    if is_probability or has_margins:
         codes = _column_codes(estimator, target, on_codes)
-        if is_probability:
-            columns = _probabilities(estimator, features, (len(truth), len(codes)))
+        shape = (len(truth), len(codes))
+        if has_margins and (columns := _margins(estimator, features, shape)) is not None:
+            score = margins = _in_class_order(columns, codes, n_classes, unseen=columns.min() - 1)
+            if not is_probability and target.score_type == "logit":
+                # With two classes, each column is the log odds of its own class.
+                columns = from_logits(columns / 2 if len(codes) == 2 else columns)
+                score, is_probability = _in_class_order(columns, codes, n_classes, unseen=0.0), True
+        if hasattr(estimator, "predict_proba"):
+            columns = _probabilities(estimator, features, shape)
             score = _in_class_order(columns, codes, n_classes, unseen=0.0)
             if _predicts_most_probable(estimator):
                 pred = codes[columns.argmax(axis=1)]
-        elif (margins := _margins(estimator, features, (len(truth), len(codes)))) is not None:
-            score = _in_class_order(margins, codes, n_classes, unseen=margins.min() - 1)
 
     if score is not None and target.task.has_positive_class:
         score = np.ascontiguousarray(score[:, 1])
+        margins = None if margins is None else margins[:, 1]
         if (threshold := target.threshold) is not None:
             pred = (score >= threshold).astype(np.intp)
     if pred is None:
         pred = class_codes(_one_a_row(estimator.predict(features), len(truth)), target, on_codes=on_codes)
-    return Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+    found = Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+    return with_margins(found, margins if target.needs_margins else None)
 
 
 def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Ints:
@@ -69,24 +81,13 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
     output, n_classes, task = model.predict(features), len(target.classes), target.task
     values = np.asarray(output)
     if values.ndim == 2 and values.shape[0] == len(truth) and values.shape[1] > 1:
-        columns, codes = _finite(values), _wrapped_codes(model, output, target)
-        is_probability = _are_probabilities(columns)
-        if not is_probability and _is_pairwise(model.native):
-            raise InputError("Its scores belong to pairs of classes. Give the model itself, not its method.")
-        columns = columns.clip(0, 1) if is_probability else columns
-        score = _in_class_order(columns, codes, n_classes, 0.0 if is_probability else columns.min() - 1)
-        pred = codes[columns.argmax(axis=1)]
-        if not task.has_positive_class:
-            return Predictions(task.name, truth, pred, score, n_classes, is_probability, None)
-        score = np.ascontiguousarray(score[:, 1])
-        pred = pred if target.threshold is None else (score >= target.threshold).astype(np.intp)
-        return Predictions(task.name, truth, pred, score, n_classes, is_probability, target.threshold)
+        return _of_class_scores(model, _finite(values), _wrapped_codes(model, output, target), truth, target)
 
     values = _one_a_row(values, len(truth))
     if pd.isna(values).any():
         _finite(np.nan)
     coded = _wrapped_codes(model, None, target) if model.has_codes else None
-    if _are_labels(values, model, target):
+    if model.scale != "margins" and _are_labels(values, model, target):
         if coded is not None:
             labels = coded[values.astype(np.intp)]
         elif (
@@ -103,13 +104,40 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
             f"The model gives one score a row, but the truth has {n_classes} classes. "
             "Give a label or a score for each class, or set --task regression for numbers."
         )
-    single = _finite(values)
-    is_probability = bool(single.min() >= 0 and single.max() <= 1)
+    scores = read_scores(model, _finite(values)[:, None], target)
+    single, is_probability = scores.values[:, 0], scores.are_probabilities
+    margins = scores.logits[:, 0] if target.needs_margins and scores.logits is not None else None
     if model.labels and _wrapped_codes(model, None, target)[-1] == 0:  # it scores the negative class
         single = 1 - single if is_probability else -single
-    threshold = 0.5 if target.threshold is None and is_probability else target.threshold
+        margins = None if margins is None else -margins
+    threshold = 0.5 if scores.threshold is None and is_probability else scores.threshold
     cut = None if threshold is None else (single >= threshold).astype(np.intp)
-    return Predictions(task.name, truth, cut, single, n_classes, is_probability, threshold)
+    found = Predictions(task.name, truth, cut, single, n_classes, is_probability, threshold)
+    return with_margins(found, margins)
+
+
+def _of_class_scores(
+    model: Wrapped, columns: Floats, codes: Ints, truth: Array, target: Target
+) -> Predictions:
+    """Returns the predictions of a wrapped model that gives a column for each of the classes in `codes`."""
+    if not are_probabilities(columns) and _is_pairwise(model.native):
+        raise InputError("Its scores belong to pairs of classes. Give the model itself, not its method.")
+    scores, n_classes = read_scores(model, columns, target), len(target.classes)
+    unseen = 0.0 if scores.are_probabilities else scores.values.min() - 1
+    score, pred = (
+        _in_class_order(scores.values, codes, n_classes, unseen),
+        codes[scores.values.argmax(axis=1)],
+    )
+    margins = threshold = None
+    if target.needs_margins and scores.logits is not None:
+        margins = _in_class_order(scores.logits, codes, n_classes, scores.logits.min() - 1)
+    if target.task.has_positive_class:
+        score = np.ascontiguousarray(score[:, 1]) if scores.are_probabilities else score[:, 1] - score[:, 0]
+        margins = None if margins is None else margins[:, 1] - margins[:, 0]
+        if (threshold := scores.threshold) is not None:
+            pred = (score >= threshold).astype(np.intp)
+    found = Predictions(target.task.name, truth, pred, score, n_classes, scores.are_probabilities, threshold)
+    return with_margins(found, margins)
 
 
 def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
@@ -155,11 +183,6 @@ def _is_pairwise(estimator: Any) -> bool:
     )
 
 
-def _are_probabilities(columns: Floats) -> bool:
-    """Loose enough for single precision."""
-    return bool(columns.min() >= -1e-6 and np.abs(columns @ np.ones(columns.shape[1]) - 1).max() <= 1e-3)
-
-
 @lru_cache(maxsize=256)
 def _codes_of(labels: tuple[Any, ...], classes: tuple[str, ...]) -> Ints:
     codes = np.array(find_labels(labels, classes), dtype=np.intp)
@@ -200,7 +223,9 @@ def _probabilities(estimator: Any, features: Any, shape: tuple[int, int]) -> Flo
             f"The model's predict_proba gave an array of shape {columns.shape}, not {shape}. "
             "It must give one row for each row, and one column for each class."
         )
-    if not _are_probabilities(columns):
+    if not are_probabilities(columns):
+        if is_one_against_all(final_step(estimator)):
+            return summing_to_one(columns)
         raise InputError(
             "The model's predict_proba gave rows that are negative or do not sum to one. "
             "Offer scores that are not probabilities as decision_function."

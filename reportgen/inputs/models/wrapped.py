@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from reportgen.inputs.columns.task import Kind
 
@@ -23,6 +23,10 @@ class Wrapped:
     """Of its classes, in order. A single score is for the last of two."""
     has_codes: bool = False
     """The labels are only 0, 1, ..., because the library keeps no others."""
+    scale: Literal["probabilities", "margins"] | None = None
+    """What its scores are, if its library says. Otherwise their values and --score-type decide."""
+    unclear_objective: Literal["ranking", "custom"] | None = None
+    """A booster's objective that does not settle the task. "custom" means that it may be the user's own."""
 
 
 def library_of(model: Any) -> str:
@@ -40,12 +44,18 @@ def is_frozen(estimator: Any) -> bool:
     return type(estimator).__name__ == "FrozenEstimator"
 
 
+def has_fixed_threshold(estimator: Any) -> bool:
+    return type(estimator).__name__ == "FixedThresholdClassifier"
+
+
 def learns_nothing(estimator: Any) -> bool:
     """Fitting leaves what makes its predictions as it is."""
     if is_frozen(estimator):
         return True
     if hasattr(estimator, "steps"):
         return learns_nothing(estimator.steps[-1][1])
+    if has_fixed_threshold(estimator):
+        return learns_nothing(estimator.estimator)
     is_vote = type(estimator).__name__.startswith("Voting")
     return is_vote and all(
         learns_nothing(member) for _name, member in estimator.estimators if member != "drop"
