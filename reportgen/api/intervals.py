@@ -25,7 +25,7 @@ from reportgen.result.base import Interval, TaskName
 from reportgen.run.options import naming_keywords, settings_from
 from reportgen.settings import ScoreType, Settings
 from reportgen.stats.arrays import Array, Bools, Ints
-from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.intervals.interval import unrounded_interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference
 from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import Design, make_design
@@ -125,7 +125,7 @@ def interval(
         raise InputError("The first argument is a metric's name or a function: interval('f1', y, p).")
     plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
     draws = Bootstrap(design, plan).run(statistics)
-    return interval_of(draws[0] if against is None else difference(*draws))
+    return unrounded_interval_of(draws[0] if against is None else difference(*draws))
 
 
 def _several_values(metric: Definition, arrays: Sequence[Any], against: Any) -> dict[str, Any] | None:

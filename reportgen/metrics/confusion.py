@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.means import bias_aware_t, mean_interval
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
-from reportgen.stats.intervals.unseen import with_unseen_classes
+from reportgen.stats.intervals.unseen import SCARCE_ROWS, scarce_classes, with_unseen_classes
 from reportgen.stats.intervals.wilson import effective_size, wilson
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
-from reportgen.wording import N_
+from reportgen.wording import N_, _
 
 Share = Callable[[Floats, Floats, Floats], tuple[Array, Array]]
 
@@ -57,7 +57,7 @@ class ConfusionMetric(Statistic, Route):
         return table_score(draws, tail) or bias_aware_t(draws, tail)
 
     def is_rich(self) -> bool:
-        right, true, _ = self.split(self.totals)
+        right, true, _said = self.split(self.totals)
         occurs = true > 0
         rows_per_weight = true[occurs] / self.split(self.squared_weight_totals)[1][occurs]
         return bool(
@@ -97,18 +97,22 @@ class Proportion(ConfusionMetric):
 
 def _accuracy(predictions: Predictions, weight: Floats | None) -> Proportion:
     return Proportion(
-        predictions, weight, lambda right, true, _: (right.sum(-1), true.sum(-1)), N_("no rows")
+        predictions, weight, lambda right, true, _said: (right.sum(-1), true.sum(-1)), N_("no rows")
     )
 
 
 def _recall_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
     missing = N_("no row is truly positive") if label else N_("no row is truly negative")
-    return Proportion(predictions, weight, lambda right, true, _: (right[:, label], true[:, label]), missing)
+    return Proportion(
+        predictions, weight, lambda right, true, _said: (right[:, label], true[:, label]), missing
+    )
 
 
 def _precision_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
     missing = N_("no row is predicted positive") if label else N_("no row is predicted negative")
-    return Proportion(predictions, weight, lambda right, _, said: (right[:, label], said[:, label]), missing)
+    return Proportion(
+        predictions, weight, lambda right, _true, said: (right[:, label], said[:, label]), missing
+    )
 
 
 class F1(Proportion):
@@ -127,9 +131,26 @@ class F1(Proportion):
 
 
 class _ClassMean(ConfusionMetric):
+    """A mean in which every class counts equally, so that those which the sample lacks would count too."""
+
+    @property
+    def _class_rows(self) -> Floats:
+        rows = np.bincount(self.predictions.truth, self.times).astype(float)
+        return rows[rows > 0]
+
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        model = self.predictions
-        return with_unseen_classes(ends, draws, level, model.class_rows, 0.0) if model.n_classes > 2 else ends
+        if self.predictions.n_classes <= 2:
+            return ends
+        return with_unseen_classes(ends, draws, level, self._class_rows, 0.0)
+
+    def why_it_may_flatter(self) -> str | None:
+        if not (scarce := scarce_classes(self._class_rows)):
+            return None
+        return _(
+            "{n} classes have fewer than {rows} rows each, so many rarer classes may be missing",
+            n=scarce,
+            rows=SCARCE_ROWS,
+        )
 
 
 class BalancedAccuracy(_ClassMean):
@@ -138,7 +159,7 @@ class BalancedAccuracy(_ClassMean):
     undefined = N_("the rows hold only one class")
 
     def combine(self, sums: Floats) -> Floats:
-        right, true, _ = self.split(sums)
+        right, true, _said = self.split(sums)
         occurs = self.split(self.totals)[1] > 0
         if occurs.sum() < 2:
             return np.full(len(sums), np.nan)
@@ -150,7 +171,7 @@ class MacroF1(_ClassMean):
 
     def combine(self, sums: Floats) -> Floats:
         right, true, said = self.split(sums)
-        _, all_true, all_said = self.split(self.totals)
+        _right, all_true, all_said = self.split(self.totals)
         f1 = ratio(2 * right, true + said)
         # A class that is never true scores 0 however often it is predicted.
         return np.asarray(f1[:, all_true > 0].sum(axis=1) / np.count_nonzero(all_true + all_said))
@@ -182,13 +203,18 @@ class Kappa(Mcc):
 
 
 class QuadraticKappa(Smooth, Route):
-    """Cohen's (1968), with a mistake weighed by the square of the classes between: 2 cov / mean (t − p')²."""
+    """Cohen's (1968), with a mistake weighed by its squared distance: 2 cov / mean (t − p')².
+
+    `places` holds where each class lies on the scale. Without it the classes are evenly spaced.
+    """
 
     undefined = Kappa.undefined
 
-    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
+    def __init__(self, predictions: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> None:
         assert predictions.pred is not None
-        truth, pred = predictions.truth.astype(float), predictions.pred.astype(float)
+        scale = np.array(places or range(predictions.n_classes), dtype=float)
+        scale = (scale - scale.min()) / np.diff(np.unique(scale)).min()  # the unit changes nothing
+        truth, pred = scale[predictions.truth], scale[predictions.pred]
         tallies = [ROW_WEIGHT, *map(Tally, (truth, pred, truth**2 + pred**2, (truth - pred) ** 2))]
 
         def combine(sums: Floats) -> Floats:
@@ -205,6 +231,11 @@ class QuadraticKappa(Smooth, Route):
         rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
         fall = misses / (rows + misses) * max(side.value for side in draws.sides)
         return ends.holding(Ends(draws.value - fall, draws.value + fall * bool(draws.parts), ends.method))
+
+
+def _quadratic_kappa(model: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> Statistic:
+    """With two classes it is the plain kappa, whose interval is the better."""
+    return Kappa(model, weight) if model.n_classes == 2 else QuadraticKappa(model, weight, places)
 
 
 _of_labels = partial(Definition, better="higher", limits=(0, 1), needs="labels", tasks=TWO_CLASSES)
@@ -307,11 +338,17 @@ QUADRATIC_KAPPA = replace(
     name="quadratic_kappa",
     label=N_("Quadratic kappa"),
     plain=N_("Agreement on an ordered scale, far misses counting more"),
-    # With two classes it is the plain kappa, whose interval is the better.
-    formula=lambda model, weight: (Kappa if model.n_classes == 2 else QuadraticKappa)(model, weight),
+    formula=_quadratic_kappa,
     needs_ordered_classes=True,
     other_names=("qwk", "weighted_kappa"),
 )
+
+
+@cache
+def quadratic_kappa_on(places: tuple[float, ...]) -> Definition:
+    """Return quadratic kappa for classes that lie at these places on their scale."""
+    return replace(QUADRATIC_KAPPA, formula=partial(_quadratic_kappa, places=places))
+
 
 METRICS = (
     *(ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1, MCC),

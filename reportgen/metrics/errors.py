@@ -9,15 +9,14 @@ import numpy as np
 
 from reportgen.metrics.baselines import Guess, Truths
 from reportgen.metrics.definition import NUMBERS, Definition, Lack
+from reportgen.metrics.median import Median
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.digits import percent
 from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.intervals.quantiles import Ends, critical
-from reportgen.stats.intervals.ranks import from_both_sides
+from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.intervals.reliability import share_of_three
 from reportgen.stats.intervals.route import Route
 from reportgen.stats.intervals.unseen import MOST_GROWTH, Tail, lengthened, unseen_loss
-from reportgen.stats.intervals.wilson import effective_size
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Statistic, Tally, ratio
 from reportgen.stats.threads import cached_property
@@ -28,7 +27,16 @@ WILD_TAIL, SHARE_IN_A_TAME_TAIL = 0.53, 0.45
 """Below this index of the errors' tail the longer far side covers, until three rows carry this share."""
 MORE_UNSQUARED, LEAST_UNSQUARED = 0.15, 0.7
 """A mean of absolute errors bears a larger share of the squared error in three rows before it fails."""
-_ROWS_TO_PIN_A_MEDIAN = 30
+MOST_SKEW = 0.6
+ROWS_FOR_SKEWED_SQUARES, ROWS_FOR_SKEWED_SIZES = 75, 40
+"""On fewer rows, errors with more skewness than that come from a tail which the sample often lacks."""
+NEAR_ZERO_INDEX = 0.65
+"""The tail index of 1 / |truth| is 1 where true values reach zero, and MAPE then has no finite mean."""
+
+
+def are_equal(differences: Floats, sources: Array) -> bool:
+    """Return whether these differences between `sources` are all equal, but for floating-point error."""
+    return bool(np.ptp(differences) <= 1e-12 * np.abs(sources).max() < np.inf)
 
 
 def residuals(predictions: Predictions) -> Floats:
@@ -74,7 +82,7 @@ class ErrorLoss(Statistic, Route):
     def change_with(self, loss: float) -> float:
         """How far the metric would move if one row of ordinary weight had that much more loss."""
         sums = self.totals.copy()
-        sums[1] += loss * self.row_weights.mean()
+        sums[1] += loss * self.row_weights.sum() / self.count()
         return float(self.combine(sums[None])[0]) - self.value
 
     def combine(self, sums: Floats) -> Floats:
@@ -84,11 +92,11 @@ class ErrorLoss(Statistic, Route):
         """For two models the tail is that of their rows' differences, so what both get wrong cancels."""
         other = cast(ErrorLoss, draws.sides[-1].statistic)
         signed = self.row_losses - other.row_losses if draws.parts else self.row_losses
-        unseen, growth, largest = unseen_loss(signed, 2 if self.is_squared else 1, draws)
+        unseen, growth, in_tail = unseen_loss(signed, 2 if self.is_squared else 1, draws)
         if not growth:
             return ends
-        level *= self.rows / draws.bootstrap.design.count()  # one of the rows that ours stand for
-        evidence = (largest / np.abs(largest).max()) ** 2
+        largest = signed[in_tail]
+        evidence = (largest / np.abs(largest).max()) ** 2 * (1 if self.times is None else self.times[in_tail])
         for sign in (1, -1):
             loss = level * unseen * evidence[sign * largest > 0].sum() / evidence.sum()  # this side's share
             shift = -other.change_with(loss) if sign < 0 and draws.parts else self.change_with(sign * loss)
@@ -99,18 +107,30 @@ class ErrorLoss(Statistic, Route):
         return ends
 
     def doubt_when_thin(self) -> str | None:
-        share, ordinary = share_of_three(self.errors**2)
+        share, ordinary = share_of_three(self.errors**2, self.times)
         if not self.is_squared:
             ordinary = max(ordinary + MORE_UNSQUARED, LEAST_UNSQUARED)
-        elif (tail := Tail.of(np.abs(self.errors))) and tail.index < WILD_TAIL:
+        elif (tail := Tail.of(np.abs(self.errors), self.times)) and tail.index < WILD_TAIL:
             ordinary = max(ordinary, SHARE_IN_A_TAME_TAIL)
         return _(self.carried, share=percent(share)) if share > ordinary else None
+
+    def why_it_may_flatter(self) -> str | None:
+        enough = ROWS_FOR_SKEWED_SQUARES if self.is_squared else ROWS_FOR_SKEWED_SIZES
+        if self.count() >= enough or are_equal(self.errors, self.truth):
+            return None
+        standard = (self.errors - self.errors.mean()) / self.errors.std()
+        if not abs(np.mean(standard**3)) > MOST_SKEW:
+            return None
+        return _("the errors are skewed, and fewer than {n} rows often lack the largest ones", n=enough)
 
 
 class MeanError(ErrorLoss):
     bounds = UNBOUNDED
 
     def doubt_when_thin(self) -> None:
+        return None
+
+    def why_it_may_flatter(self) -> None:
         return None
 
     @cached_property
@@ -125,6 +145,13 @@ class Mape(ErrorLoss):
     def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
         super().__init__(predictions, weight)
         self.errors = ratio(self.errors, np.abs(self.truth))
+
+    def why_it_may_flatter(self) -> str | None:
+        """True values near zero do no harm if the errors shrink with them, so both tails must be long."""
+        tails = (Tail.of(np.abs(sizes), self.times) for sizes in (self.errors, 1 / self.truth))
+        if all(tail and tail.index > NEAR_ZERO_INDEX for tail in tails):
+            return _("some true values are near zero, and one still nearer could outweigh all these rows")
+        return super().why_it_may_flatter()
 
 
 class Wape(ErrorLoss):
@@ -145,7 +172,7 @@ class Rmse(ErrorLoss):
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: ErrorLoss, level: float) -> Ends:
         """Under the root, an error that both models make brings their scores closer."""
-        shared, growth, _largest = unseen_loss(np.minimum(self.row_losses, other.row_losses), 2, draws)
+        shared, growth, _in_tail = unseen_loss(np.minimum(self.row_losses, other.row_losses), 2, draws)
         rise = self.change_with(level * shared * growth / MOST_GROWTH[2])
         return ends.holding(ends.stretched(0, self.value / (self.value + rise))) if self.value else ends
 
@@ -163,66 +190,6 @@ class R2(ErrorLoss):
         total, squared_error, first, second = sums.T
         spread = second - ratio(first**2, total)
         return 1 - ratio(squared_error, np.where(spread > 1e-12 * second, spread, 0))
-
-
-class MedianError(Statistic, Route):
-    """The weighted median of absolute errors. Linearised through the share of rows in the lower half."""
-
-    bounds = NON_NEGATIVE
-    is_linearised = True
-    rests_on_spread = True
-
-    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
-        super().__init__(len(predictions), weight)
-        errors = np.abs(residuals(predictions))
-        self._order = np.argsort(errors)
-        self._sorted = errors[self._order]
-
-    def exact(self, weights: Array) -> Floats:
-        running = weights.take(self._order, axis=1).cumsum(axis=1)
-        half = running[:, -1:] / 2
-        below = (running >= half * (1 - 1e-12)).argmax(axis=1)
-        above = (running > half * (1 + 1e-12)).argmax(axis=1)
-        return np.asarray((self._sorted[below] + self._sorted[above]) / 2)
-
-    @cached_property
-    def _places(self) -> Floats:
-        """The share of the weight below the middle of each sorted row."""
-        weights = self.row_weights[self._order]
-        return np.asarray((weights.cumsum() - weights / 2) / weights.sum())
-
-    def quantile(self, share: Floats) -> Floats:
-        return np.interp(share, self._places, self._sorted)
-
-    @cached_property
-    def tallies(self) -> Sequence[Tally]:
-        side = np.empty(self.rows)
-        side[self._order] = np.where(self._places < 0.5, -0.5, 0.5)
-        return ROW_WEIGHT, Tally(side - np.average(side, weights=self.weight))
-
-    def share(self, sums: Floats) -> Floats:
-        """The quantile of these rows at which a resample has its median."""
-        return 0.5 + ratio(sums[:, 1], sums[:, 0])
-
-    def combine(self, sums: Floats) -> Floats:
-        return self.quantile(self.share(sums)) + (self.value - float(self.quantile(np.array(0.5))))
-
-    def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Woodruff's (1952) interval: that of the share of rows below the median, read back as quantiles."""
-        trials, excess = draws.group_sums[:, :1], draws.group_sums[:, 1:]
-        squares = self.squared_weight_totals[:1]
-        (size,) = effective_size(draws.bootstrap, (trials / 2 + excess, trials), (squares / 2, squares), tail)
-        reach = critical(tail) * 0.5 / np.sqrt(size)
-        low, high = self.quantile(np.array([0.5 - reach, 0.5 + reach]))
-        return Ends(float(low), float(high), "order statistics")
-
-    at_any_size = own_ends
-
-    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        return from_both_sides(draws, tail)
-
-    def is_pinned(self, rounding: float) -> bool:
-        return self.rows >= _ROWS_TO_PIN_A_MEDIAN and bool(np.ptp(self._sorted) > rounding)
 
 
 def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
@@ -303,7 +270,7 @@ MEDIAN_ERROR = _of_sizes(
     name="median_absolute_error",
     label=N_("Median absolute error"),
     plain=N_("Size of the typical error"),
-    formula=MedianError,
+    formula=lambda model, weight: Median(absolute_errors(model), weight),
     is_easily_perfect=True,
     baseline=Truths.median,
 )

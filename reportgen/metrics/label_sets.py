@@ -52,18 +52,22 @@ class MeanF1(Statistic, Route):
         hits, either = np.split(sums[:, 1:], 2, axis=1)
         return ratio(np.nansum(ratio(2 * hits, hits + either), axis=1), np.count_nonzero(either, axis=1))
 
+    def _counts(self) -> tuple[Array, Array]:
+        """Return each label's count of rows that have it and are given it, and of rows with either."""
+        if self.times is None:
+            return self.hits.sum(axis=0), self.either.sum(axis=0)
+        return self.times @ self.hits, self.times @ self.either
+
     def is_rich(self) -> bool:
-        hits = self.hits.sum(axis=0)
-        return bool(
-            np.minimum(hits, self.either.sum(axis=0) - hits).min(initial=10**9) >= PLENTY_OF_EACH_OUTCOME
-        )
+        hits, either = self._counts()
+        return bool(np.minimum(hits, either - hits).min(initial=10**9) >= PLENTY_OF_EACH_OUTCOME)
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
         """A rare label that is always missed or found does not vary, so each brings Wilson's margins."""
         if draws.parts:
             return with_imagined_rows(draws, tail)
-        either = self.either.sum(axis=0)
-        share = self.hits.sum(axis=0) / either
+        hits, either = self._counts()
+        share = hits / either
         f1, low, high = (2 * part / (1 + part) for part in (share, *wilson(share, either, tail)))
         down, up = (math.hypot(*margins) / len(f1) for margins in (f1 - low, high - f1))
         ends = bias_aware_t(draws, tail)
@@ -81,6 +85,11 @@ class MeanAuc(Statistic, Route):
         super().__init__(len(model), weight)
         varied = np.flatnonzero(np.ptp(model.parts["has"].astype(np.int8), axis=0))
         self.labels = [Auc(one_label(model, place), weight) for place in varied.tolist()]
+
+    def stand_for(self, times: Floats, squared_weight: Floats | None) -> None:
+        super().stand_for(times, squared_weight)
+        for label in self.labels:
+            label.stand_for(times, squared_weight)
 
     @cached_property
     def tallies(self) -> Sequence[Tally]:

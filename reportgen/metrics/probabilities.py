@@ -68,9 +68,9 @@ class ProbabilityLoss(Mean, Route):
 
     def doubt_when_thin(self) -> str | None:
         # An honest model gives the truth a probability under 1/(100 n) in about one sample in a hundred.
-        if self.losses.max() <= np.log(100 * self.rows):
+        if self.losses.max() <= np.log(100 * self.count()):
             return None
-        share, ordinary = share_of_three(self.losses)
+        share, ordinary = share_of_three(self.losses, self.times)
         return (
             _("three rows carry {share} of the loss", share=percent(share)) if share > ordinary / 2 else None
         )

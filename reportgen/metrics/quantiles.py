@@ -8,9 +8,10 @@ import numpy as np
 from reportgen.metrics.baselines import Guess, Truths
 from reportgen.metrics.confusion import ACCURACY
 from reportgen.metrics.definition import Definition
-from reportgen.metrics.errors import ErrorLoss, MeanError
+from reportgen.metrics.errors import ErrorLoss, MeanError, are_equal
 from reportgen.metrics.marks import as_answers
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.resampling.bootstrap import Draws
@@ -31,6 +32,9 @@ class Pinball(ErrorLoss):
         super().__init__(model, weight)
         self.errors = pinball_losses(model)
 
+    def why_it_may_flatter(self) -> None:
+        """Its losses are always skewed, and `with_unseen` allows for that."""
+
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
         """A truth outside an outer quantile costs several ordinary rows, and a small sample may hold none."""
         ends = super().with_unseen(ends, draws, level)
@@ -39,15 +43,23 @@ class Pinball(ErrorLoss):
 
 
 class Width(MeanError):
+    """The mean width of the range between the quantiles at two places; by default, of the main range."""
+
     bounds = (0.0, np.inf)
 
-    def __init__(self, model: Predictions, weight: Floats | None) -> None:
+    def __init__(
+        self, model: Predictions, weight: Floats | None, places: tuple[int | None, int] | None = None
+    ) -> None:
         super().__init__(model, weight)
-        self.model = model
+        self.model, self.places = model, places or main_range(model.form)
 
     @cached_property
     def row_losses(self) -> Floats:
-        return widths(self.model, *main_range(self.model.form))
+        return widths(self.model, *self.places)
+
+    def is_constant_by_construction(self) -> bool:
+        """The model alone sets a width, and a split conformal method gives every row the same."""
+        return self.count() >= SMALLEST_GROUP and are_equal(self.row_losses, self.model.parts["values"])
 
 
 def central_ranges(levels: tuple[float, ...]) -> list[tuple[int, int]]:
@@ -120,6 +132,11 @@ INTERVAL_WIDTH = _of_quantiles(
     baseline=None,
     needs_range=True,
 )
+
+
+def width_between(low: int, high: int) -> Definition:
+    """Return the metric of the width between the quantiles at these two places."""
+    return replace(INTERVAL_WIDTH, formula=partial(Width, places=(low, high)))
 
 
 @cache

@@ -130,7 +130,7 @@ class Auc(_RankMetric):
         return replace(self._score_ends(draws, tail, variance, (inside * outside).mean()), method="newcombe")
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        rows = np.array([len(ranking.positives) for ranking in self.rankings], dtype=float)
+        rows = np.array([self.count(ranking.positives) for ranking in self.rankings], dtype=float)
         return with_unseen_classes(ends, draws, level, rows, 0.5)
 
     def exact(self, weights: Array) -> Floats:
@@ -279,7 +279,8 @@ class AveragePrecision(_RankMetric):
     def cost_of_a_top_negative(self) -> float:
         """The fall if one more negative of typical weight outranked every row."""
         positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
-        extra = self.row_weights[self.rankings[0].negatives].mean()
+        negatives = self.rankings[0].negatives
+        extra = self.row_weights[negatives].sum() / self.count(negatives)
         return float(np.average(true / flagged - true / (flagged + extra), weights=positive))
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:

@@ -32,8 +32,16 @@ def log_odds(probability: Floats) -> Floats:
 
 
 class Coefficient(Smooth, Route):
-    model_error = 0.0
-    """Its standard error if the rows are independent and the regression is right."""
+    information: Floats | None = None
+    """What each row tells about it."""
+
+    @property
+    def model_error(self) -> float:
+        """Its standard error if the rows are independent and the regression is right."""
+        if (information := self.information) is None:
+            return 0.0
+        squares = information.sum() if self.squared_weight is None else information @ self.squared_weight
+        return float(ratio(np.sqrt(squares), (information * self.row_weights).sum()))
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
         """A sharp model is seldom surprised, and resampling a few surprises understates their variance."""
@@ -126,9 +134,8 @@ class Recalibration:
     def _coefficient(
         self, tallies: list[Tally], combine: Callable[[Floats], Floats], information: Floats
     ) -> Coefficient:
-        squares = information.sum() if self.squared_weight is None else information @ self.squared_weight
         coefficient = Coefficient(len(self.x), self.weight, tallies, combine)
-        coefficient.model_error = float(ratio(np.sqrt(squares), self._weighted(information).sum()))
+        coefficient.information, coefficient.squared_weight = information, self.squared_weight
         return coefficient
 
     def recalibrated(self, x: Floats) -> Floats | None:

@@ -45,6 +45,8 @@ class _Side(Protocol):
     totals: Floats
     squared_weight_totals: Floats
 
+    def count(self) -> float: ...
+
     def split(self, sums: Floats) -> tuple[Floats, Floats, Floats]: ...
 
 
@@ -87,9 +89,9 @@ def _table(sides: list[_Side]) -> _Table | None:
     if possible.sum() > _MOST_CELLS:
         return None
     truths, *preds = np.nonzero(possible)
-    row_weight = np.nan_to_num(ratio(first.split(first.squared_weight_totals)[1], class_weights), nan=1)[
-        truths
-    ]
+    typical = ratio(first.split(first.squared_weight_totals)[1], class_weights)
+    # A class without rows gets the mean weight. Ours have mean 1, but each may stand for many.
+    row_weight = np.nan_to_num(typical, nan=len(first.predictions) / first.count())[truths]
     counts = np.maximum(weights[possible] / row_weight, _UNSEEN)
     to_sums = np.hstack([_to_sums(truths, pred, classes) for pred in preds]) * row_weight[:, None]
     return _Table(float(counts.sum()), truths, counts / counts.sum(), to_sums)
@@ -151,7 +153,7 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
 def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> float:
     """How much more the metric varies than the table's rows would make it, were they independent."""
     bootstrap = draws.bootstrap
-    if bootstrap.design.is_plain and len(table.shares) <= 8:
+    if bootstrap.design.codes is None and bootstrap.design.is_unweighted and len(table.shares) <= 8:
         return 1.0
     spread, steepest = float(table.shares @ slopes**2), float((slopes**2).max())
     measured = draws.variance * table.rows / spread if spread > 0 else 0.0
@@ -163,7 +165,7 @@ def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> floa
     effect = design_effect(
         bootstrap,
         tail,
-        measured=max(measured, 1) if bootstrap.design.weight is None else measured,
+        measured=max(measured, 1) if bootstrap.design.is_unweighted else measured,
         trust=trust_in(table.rows * spread / steepest if spread > 0 else 0.0),
         rows=rows,
         units=units,

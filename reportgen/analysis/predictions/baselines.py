@@ -1,5 +1,6 @@
 """What does a model that ignores its input score, and is the reviewed one ahead of it?"""
 
+import math
 from collections.abc import Sequence
 
 from reportgen.analysis.scoring import ScoredModel
@@ -29,7 +30,7 @@ def baselines_of(
         guess = metric.baseline(truths) if metric.better and metric.baseline else None
         if guess is None:
             continue
-        value = guess.fixed if guess.predictions is None else metric.value(guess.predictions, weight)
+        value = guess.fixed if guess.predictions is None else _score(metric, guess.predictions, weight)
         if value is None:
             continue
         lead = None
@@ -46,3 +47,11 @@ def baselines_of(
             )
         )
     return baselines
+
+
+def _score(metric: Definition, guess: Predictions, weight: Floats | None) -> float | None:
+    """Return the score of a guess, or None if it is undefined. One row's own error keeps three figures."""
+    statistic = metric.formula(guess, weight)
+    if not math.isfinite(value := statistic.value):
+        return None
+    return float(f"{value:.3g}") if statistic.is_value_of_a_row(value) else value

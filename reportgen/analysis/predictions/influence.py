@@ -8,6 +8,7 @@ from reportgen.analysis.scoring import MainMetric
 from reportgen.inputs.dataset import Rows
 from reportgen.result.performance import Influence, InfluentialRow
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.intervals.rounding import shown
 from reportgen.stats.resampling.custom import Custom
 
 _FEWEST_LISTED, _MOST_LISTED = 3, 10
@@ -33,7 +34,7 @@ def influence_of(main: MainMetric, rows: Rows) -> Influence | None:
     squares = (size / size.max()) ** 2
     return Influence(
         metric=main.metric.name,
-        rows=[InfluentialRow(row=rows.numbers[row], change=changes[row]) for row in top],
+        rows=[InfluentialRow(row=rows.numbers[row], change=shown(changes[row], main.draws)) for row in top],
         typical_change=np.average(size, weights=times),
         value_without=value_without(main, top, left=1 - 1 / times[top]),
         variance_share=min(1.0, squares[top].sum() / (squares @ times)),
@@ -49,4 +50,4 @@ def value_without(main: MainMetric, rows: Ints, left: Floats | float = 0.0) -> f
         value = float(statistic.on_counts(kept)[0])
     else:
         value = float(statistic.exact(kept * statistic.row_weights)[0])
-    return value if math.isfinite(value) else None
+    return shown(value, main.draws) if math.isfinite(value) else None

@@ -10,16 +10,14 @@ from reportgen.analysis.histograms import equal_count_bins
 from reportgen.analysis.scoring import ScoredModel, bootstrap_within, rows_of_each
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.confusion import ACCURACY
-from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.metrics.marks import as_answers
 from reportgen.metrics.predictions import Predictions
-from reportgen.metrics.quantiles import central_ranges, holds, main_range, promised, widths
+from reportgen.metrics.quantiles import central_ranges, holds, main_range, promised, width_between
 from reportgen.result.base import Interval
 from reportgen.result.outputs import Held, Ranges
 from reportgen.result.performance import Slice
 from reportgen.stats.arrays import Bools
 from reportgen.stats.resampling.bootstrap import Bootstrap
-from reportgen.tasks import REGRESSION
 
 _SIZES = ("smallest", "middle", "largest")
 
@@ -64,8 +62,8 @@ def _held(model: Predictions, bootstrap: Bootstrap, low: int | None, high: int, 
     if low is None:
         below = _share(model.truth < model.parts["values"][:, high], bootstrap).interval(ACCURACY, family)
     else:
-        sizes = Predictions(REGRESSION.name, np.zeros(len(model)), widths(model, low, high))
-        width = ScoredModel(sizes, bootstrap, [MEAN_ERROR]).interval(MEAN_ERROR)
+        metric = width_between(low, high)
+        width = ScoredModel(model, bootstrap, [metric]).interval(metric)
     return Held(
         **dict(card.interval(ACCURACY)),
         levels=[model.form[place] for place in (low, high) if place is not None],

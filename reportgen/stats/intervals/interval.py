@@ -11,6 +11,7 @@ from reportgen.stats.intervals.auto import auto
 from reportgen.stats.intervals.dependence import between_units
 from reportgen.stats.intervals.quantiles import FEWEST_REPLICATES, Ends, bca, critical, percentile
 from reportgen.stats.intervals.reliability import doubt_about
+from reportgen.stats.intervals.rounding import rounded, without_row_values
 from reportgen.stats.intervals.route import route_of
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.custom import Custom
@@ -21,7 +22,15 @@ _REPLICATES_IN_A_TAIL = 10
 
 
 def interval_of(draws: Draws, family: int = 1) -> Interval:
-    """With `family` > 1, one of that many intervals that all hold together (Bonferroni)."""
+    """Return the interval as a report may hold it, with no figure that is a single row's own value.
+
+    With `family` > 1, it is one of that many intervals that all hold together (Bonferroni).
+    """
+    return without_row_values(unrounded_interval_of(draws, family), draws)
+
+
+def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
+    """Return the interval in full, for a caller who holds the rows anyway."""
     bootstrap, statistic = draws.bootstrap, draws.statistic
     if not math.isfinite(draws.value):
         return Interval(value=None, reason=_(statistic.undefined))
@@ -31,6 +40,10 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
             value=value,
             reason=_("an interval needs at least {units}", units=units_in_words(2, bootstrap.design.unit)),
         )
+    if all(route_of(side.statistic).is_constant_by_construction() for side in draws.sides):
+        # Twelve figures, so that the error of subtracting decimals does not put 20 above a bound of 20.
+        value = float(f"{value:.12g}") if abs(value) > 1000 * draws.rounding else 0.0
+        return Interval(value=value, low=value, high=value, method="constant", monte_carlo_error=0)
 
     tail = (1 - bootstrap.plan.confidence) / 2 / family
     beside = Interval(
@@ -43,7 +56,7 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
     ends = _ends_at(draws, tail, family)
     found = _within_bounds(ends, draws)
     if ends is None or found is None:
-        return beside.model_copy(update={"reason": _why_no_interval(draws)})
+        return beside.model_copy(update={"reason": _why_no_interval(draws, tail)})
     is_approximate = beside.shortcut is not None and ends.is_resampled
     suffix = " (grouped)" if bootstrap.is_grouped else " (linearised)"
     grouping_noise = _grouping_noise(draws, found) if is_approximate else 0.0
@@ -106,7 +119,9 @@ def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
 
 def _is_honest(ends: Ends, draws: Draws) -> bool:
     """A point is no interval, unless many tied errors pin a median."""
-    if draws.rounding < ends.high - ends.low < math.inf:
+    if not math.isfinite(ends.high - ends.low):
+        return False
+    if ends.high - ends.low > draws.rounding:
         return True
     return not ends.is_resampled and route_of(draws.statistic).is_pinned(draws.rounding)
 
@@ -156,12 +171,12 @@ def _grouping_noise(draws: Draws, ends: Range) -> float:
     return (ends[1] - ends[0]) / 2 * math.sqrt(max(1 - groups / units, 0) / (2 * groups))
 
 
-def _why_no_interval(draws: Draws) -> str:
+def _why_no_interval(draws: Draws, tail: float) -> str:
     if draws.undefined_share > 0.5 or len(draws.ordered) < FEWEST_REPLICATES:
         return _("it is undefined on most resamples")
     if _is_constant(draws):
         return _("every resample gives the same value, so these rows cannot show how it varies")
-    if _is_an_extreme(draws):
+    if _is_an_extreme(draws) or ((ends := auto(draws, tail)) and math.isinf(ends.high)):
         return _("it rests on the most extreme rows, and resampling cannot go beyond them")
     return _("nearly every resample gives the same value, so these rows cannot show how it varies")
 
@@ -172,6 +187,11 @@ def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
     if len(ordered) < FEWEST_REPLICATES or _is_constant(draws):
         return None
     low, high = ordered[0], ordered[-1]
+    if any(map(draws.statistic.is_value_of_a_row, (low, high))):
+        edges = np.linspace(rounded(low, draws, math.floor), rounded(high, draws, math.ceil), bins + 1)
+        return Histogram(
+            edges=edges.tolist(), counts=np.histogram(ordered.clip(*edges[[0, -1]]), edges)[0].tolist()
+        )
     gaps = np.diff(ordered)
     gaps = gaps[gaps > 1e-9 * (high - low)]
     lattice = gaps.min()

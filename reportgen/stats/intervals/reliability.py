@@ -7,6 +7,7 @@ from reportgen.result.digits import percent
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.auto import PLENTY
 from reportgen.stats.intervals.route import route_of
+from reportgen.stats.intervals.unseen import largest_at
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.custom import Custom
 from reportgen.wording import N_, _
@@ -42,7 +43,8 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
     if any(map(_reaches_an_extreme, draws.sides)):
         return _("it reaches the most extreme of these {cases}, and others may lie beyond")
     thin = (route_of(part.statistic) for part in draws.sides if part.informative_units < PLENTY)
-    return next(filter(None, (one.doubt_when_thin() for one in thin)), None)
+    doubt = next(filter(None, (one.doubt_when_thin() for one in thin)), None)
+    return doubt or route_of(draws.statistic).why_it_may_flatter()
 
 
 def _reaches_an_extreme(draws: Draws) -> bool:
@@ -57,9 +59,10 @@ def _reaches_an_extreme(draws: Draws) -> bool:
     return bool(max(tied, default=0) > max(_SHARE_AT_AN_EXTREME * len(ordered), 2))
 
 
-def share_of_three(losses: Floats) -> tuple[float, float]:
-    """The share that the three largest carry, and the most that is ordinary for squared errors."""
-    total, ordinary = losses.sum(), float(np.interp(np.log(len(losses)), _ROWS, _ORDINARY_SHARE))
-    return float(np.partition(losses, -3)[-3:].sum() / total) if len(
-        losses
-    ) > 3 and total > 0 else 0.0, ordinary
+def share_of_three(losses: Floats, times: Floats | None) -> tuple[float, float]:
+    """Return the share that the three largest carry, and the most that is ordinary for squared errors."""
+    rows, total = (len(losses), losses.sum()) if times is None else (times.sum(), losses @ times)
+    ordinary = float(np.interp(np.log(rows), _ROWS, _ORDINARY_SHARE))
+    if rows <= 3 or not total > 0:
+        return 0.0, ordinary
+    return float(largest_at(np.arange(3), losses, times).sum() / total), ordinary

@@ -30,6 +30,14 @@ class Route:
         """Whether an interval without width can be honest."""
         return False
 
+    def is_constant_by_construction(self) -> bool:
+        """Whether every row has the same value by design, so that any other rows would have it too."""
+        return False
+
+    def why_it_may_flatter(self) -> str | None:
+        """Why these rows may well lack the cases on which the model does worst. Not asked of a difference."""
+        return None
+
     def doubt(self) -> str | None:
         """Why no interval can be trusted on these rows."""
         return None

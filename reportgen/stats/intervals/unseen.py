@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtri
 
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.resampling.bootstrap import Draws
@@ -33,9 +33,19 @@ UNSEEN_PER_SINGLETON = 3.0
 """Classes that are allowed for, for each class with one row; a rare class of m rows counts 1/m as much."""
 RARE_SHARE, RARE_ROWS = 0.5, 40
 """A rare class has less than this much of an even share, and fewer rows. Others suggest no unseen ones."""
+SCARCE_ROWS, SCARCE_CLASSES, ENOUGH_ROWS_A_CLASS = 5, 3, 25
+"""With three classes of under 5 rows, and under 25 rows a class, no allowance is sure to be enough."""
 
 _FEWEST_IN_TAIL = 4
 _MANY_UNITS = 100
+
+
+def largest_at(ranks: Ints, values: Floats, times: Floats | None) -> Floats:
+    """Return the values at these rising ranks, where 0 is the largest and each occurs `times` times."""
+    if times is None:
+        return np.asarray(-np.sort(np.partition(-values, ranks[-1])[: ranks[-1] + 1])[ranks])
+    order = np.argsort(-values)
+    return values[order[np.searchsorted(times[order].cumsum(), ranks, "right")]]
 
 
 @dataclass(frozen=True)
@@ -48,15 +58,18 @@ class Tail:
     normal_index: float
 
     @classmethod
-    def of(cls, sizes: Floats, together: float = 1.0) -> "Tail | None":
-        """Where `together` rows tell as much as one, only every so manyth counts."""
-        sizes = sizes[sizes > 0]
-        rows = round(len(sizes) / together)
+    def of(cls, sizes: Floats, times: Floats | None = None, together: float = 1.0) -> "Tail | None":
+        """Return the tail of the positive sizes, or None if they are too few to have one.
+
+        Each size occurs `times` times. If `together` rows tell only as much as one, one in that many is used.
+        """
+        sizes, times = sizes[sizes > 0], None if times is None else times[sizes > 0]
+        rows = round((len(sizes) if times is None else times.sum()) / together)
         count = int(min(rows / 5, 3 * math.sqrt(rows)))
         if count < _FEWEST_IN_TAIL:
             return None
         ranks = np.round(np.arange(count + 1) * together).astype(np.intp)
-        top = -np.sort(np.partition(-sizes, ranks[-1])[: ranks[-1] + 1])[ranks]
+        top = largest_at(ranks, sizes, times)
         normal = -ndtri((np.arange(count + 1) + 0.5) / rows / 2)
         index, normal_index = (float(np.log(values[:-1] / values[-1]).mean()) for values in (top, normal))
         return cls(count, float(top[-1]), index, normal_index)
@@ -84,18 +97,19 @@ def lengthened(ends: Ends, value: float, shift: float, growth: float) -> Ends:
     return replace(ends, low=value - longer, allowance=allowance)
 
 
-def unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float, Floats]:
-    """The loss to allow for, the most by which it may lengthen a margin, and the losses in the tail."""
+def unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float, Bools]:
+    """Return the loss to allow for, the most by which it may lengthen a margin, and the rows in the tail."""
     sizes, together, design = np.abs(losses) ** (1 / power), 1.0, draws.bootstrap.design
     if design.units >= _MANY_UNITS:
         together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
     elif design.codes is not None:
         # That a few large clusters differ in scale is no tail, and the resamples already show it.
-        scale = np.bincount(design.codes, sizes) / np.bincount(design.codes)
-        sizes = np.nan_to_num(ratio(sizes * sizes.mean(), scale[design.codes]))
-    if (tail := Tail.of(sizes, together)) is None:
-        return 0.0, 0.0, losses[:0]
-    return together * tail.unseen_loss(power), tail.growth(power), losses[sizes >= tail.start]
+        totals = np.bincount(design.codes, sizes if design.times is None else sizes * design.times)
+        scale = totals / design.counts(design.codes)
+        sizes = np.nan_to_num(ratio(sizes * totals.sum() / design.count(), scale[design.codes]))
+    if (tail := Tail.of(sizes, design.times, together)) is None:
+        return 0.0, 0.0, np.zeros(len(sizes), dtype=bool)
+    return together * tail.unseen_loss(power), tail.growth(power), sizes >= tail.start
 
 
 def with_unseen_pull(ends: Ends, draws: Draws, level: float) -> Ends:
@@ -114,6 +128,16 @@ def unseen_classes(rows: Floats) -> float:
     """
     is_rare = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
     return UNSEEN_PER_SINGLETON * float((is_rare / rows).sum())
+
+
+def scarce_classes(rows: Floats) -> int:
+    """Return the number of scarce classes if they suggest that many others were missed, and otherwise 0.
+
+    Equally common classes suggest nothing, however small. Their counts have a variance of at most their mean.
+    """
+    scarce = int(np.count_nonzero(rows < SCARCE_ROWS))
+    is_uneven = rows.var() > 2 * rows.mean()
+    return scarce if is_uneven and scarce >= SCARCE_CLASSES and rows.mean() < ENOUGH_ROWS_A_CLASS else 0
 
 
 def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ignorant: float) -> Ends:

@@ -10,8 +10,9 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.counts import over_resamples, resampled_sums
 from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import Design
+from reportgen.stats.resampling.influence import first_order
 from reportgen.stats.resampling.plan import Plan
-from reportgen.stats.resampling.statistic import Difference, Statistic, Tally, kish
+from reportgen.stats.resampling.statistic import Difference, Statistic, Tally, kish, ratio
 from reportgen.stats.threads import cached_property
 
 MOST_GROUPS = 2000
@@ -95,8 +96,9 @@ class Bootstrap:
 
     def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
         """The statistics must have been prepared with `design.weight`."""
-        for statistic in statistics if self.design.times is not None else ():
-            statistic.squared_weight = self.design.squared_weight
+        if self.design.times is not None:
+            for statistic in statistics:
+                statistic.stand_for(self.design.times, self.design.squared_weight)
         wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
         keys = list(dict.fromkeys(wanted))
         ends = np.cumsum([0, *(sum(tally.width for tally in key) for key in keys)])
@@ -289,6 +291,12 @@ class Draws:
         """How many units the variance really rests on: (ΣU²)² / ΣU⁴ of the influence values U."""
         if not self.influence.any():
             return 0.0
+        design = self.bootstrap.design
+        if design.is_counted and design.times is not None:
+            # The groups hold counted rows in lumps, which would pass for a few influential rows.
+            squares = (first_order(self.statistic) / design.times) ** 2
+            squares /= squares.max() or 1
+            return float(np.nan_to_num(ratio((design.times @ squares) ** 2, design.times @ squares**2)))
         return float(kish((self.influence / np.abs(self.influence).max()) ** 2))
 
 

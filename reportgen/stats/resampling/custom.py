@@ -1,6 +1,7 @@
 """A user's own function as a statistic."""
 
 import inspect
+import math
 import warnings
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
@@ -16,6 +17,7 @@ from reportgen.wording import N_
 
 ON_EACH_CALL = ContextVar[Callable[[], Any] | None]("on_each_call", default=None)
 """For showing progress."""
+_NUDGE, _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 1e-7, 16, 4
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -48,11 +50,11 @@ class Custom(Statistic):
         if weight is not None and not _takes_weights(function):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
-    def _call(self, rows: Ints) -> float:
+    def _call(self, rows: Ints, columns: Sequence[Array] | None = None) -> float:
         if count_call := ON_EACH_CALL.get():
             count_call()
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
-        if (given := self._function(*(column[rows] for column in self._columns), **extra)) is None:
+        if (given := self._function(*(column[rows] for column in columns or self._columns), **extra)) is None:
             raise ValueError("it returned None")
         answer = np.asarray(given, dtype=float)
         return float(answer.item()) if np.isfinite(answer.item()) else np.nan
@@ -72,6 +74,43 @@ class Custom(Statistic):
         """Then a rare class has a large pull, which is no sign of a tail."""
         first = self._columns[0]
         return len(self._columns) > 1 and len(set(first[:10_000].ravel().tolist())) <= min(20, self.rows // 5)
+
+    def is_value_of_a_row(self, figure: float) -> bool:
+        return self._is_order_statistic
+
+    @cached_property
+    def _is_order_statistic(self) -> bool:
+        """Whether the function passes on the numbers of a few rows, as a percentile or a maximum does.
+
+        That shows when the numbers are nudged. A count of rows stays or jumps, a mean follows every row,
+        and an order statistic follows only the rows at its place in the order.
+        """
+        if not any(column.dtype.kind == "f" for column in self._columns):
+            return False
+        everyone = np.ones(self.rows)
+        change = self._change_if_nudged(everyone)
+        if not (change and math.isclose(self._change_if_nudged(2 * everyone), 2 * change, rel_tol=0.1)):
+            return False
+        group, groups_that_matter = np.arange(self.rows) % _NUDGED_GROUPS, 0
+        for nudged in range(min(_NUDGED_GROUPS, self.rows)):
+            groups_that_matter += bool(self._change_if_nudged(group == nudged))
+            if groups_that_matter > min(_MOST_GROUPS_THAT_MATTER, self.rows - 1):
+                return False
+        return True
+
+    def _change_if_nudged(self, amounts: Array) -> float:
+        """Return how the value moves when each row's numbers shrink by that many nudges; 0 if it fails."""
+        columns = [
+            # Each column by another factor, or a ratio of two would stay as it is.
+            (column.T * (1 - _NUDGE * place * amounts)).T if column.dtype.kind == "f" else column
+            for place, column in enumerate(self._columns, start=1)
+        ]
+        try:
+            with leniently():
+                change = self._call(np.arange(self.rows), columns) - self.value
+        except (ValueError, ArithmeticError, LookupError):
+            return 0.0
+        return change if abs(change) > 1e-14 * abs(self.value) else 0.0
 
     def on_counts(self, counts: Array) -> Floats:
         """(resamples, rows) of whole numbers to (resamples,)."""

@@ -44,7 +44,8 @@ class Design:
 
     @property
     def is_plain(self) -> bool:
-        return self.codes is None and self.weight is None
+        """Each row is drawn alone, has no weight, and stands for itself only."""
+        return self.codes is None and self.weight is None and self.times is None
 
     @property
     def is_counted(self) -> bool:
@@ -120,7 +121,7 @@ def make_design(
         return design
     if not np.ptp(watched[0].astype(float)):
         return replace(design, correlation=1.0)  # equal losses cannot show that a unit is more than one row
-    return replace(design, correlation=_correlation_within(design.codes, watched[0]))
+    return replace(design, correlation=_correlation_within(design.codes, watched[0], times))
 
 
 def coarse_ranks(losses: Floats) -> Ints:
@@ -129,11 +130,14 @@ def coarse_ranks(losses: Floats) -> Ints:
     return np.searchsorted(np.unique(np.quantile(sample, np.linspace(0, 1, 17)[:-1])), losses)
 
 
-def _correlation_within(codes: Ints, values: Array) -> float:
-    standard, sizes = _standardise(values, None), np.bincount(codes)
-    sums = np.bincount(codes, standard)
+def _correlation_within(codes: Ints, values: Array, times: Floats | None) -> float:
+    """Return the correlation between the values of two different rows of one unit, or 0 if it is negative."""
+    centred = values - np.average(values, weights=times)
+    variance = np.average(centred**2, weights=times)
+    sizes = np.bincount(codes, times)
+    sums = np.bincount(codes, centred if times is None else centred * times)
     pairs = float(sizes @ (sizes - 1.0))
-    return float(np.clip((sums @ sums - standard @ standard) / pairs, 0, 1))
+    return float(np.clip((sums @ sums / variance - sizes.sum()) / pairs, 0, 1))
 
 
 def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:
@@ -147,7 +151,7 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
     first, last = np.full(by_cluster.units, np.inf), np.full(by_cluster.units, -np.inf)
     np.minimum.at(first, codes, time)
     np.maximum.at(last, codes, time)
-    if np.average(last - first, weights=np.bincount(codes)) < np.ptp(time) / FEWEST_BLOCKS:
+    if np.average(last - first, weights=np.bincount(codes, by_cluster.times)) < np.ptp(time) / FEWEST_BLOCKS:
         nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
         if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
             return nested

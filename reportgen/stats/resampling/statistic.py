@@ -83,6 +83,22 @@ class Statistic(ABC):
     def __init__(self, rows: int, weight: Floats | None) -> None:
         self.rows = rows
         self.weight = weight
+        self.times: Floats | None = None
+        """How many identical rows each stands for, if not one."""
+
+    def stand_for(self, times: Floats, squared_weight: Floats | None) -> None:
+        """Take each row as that many identical ones. The estimate is the same, but its precision is not."""
+        self.times, self.squared_weight = times, squared_weight
+
+    def count(self, rows: Ints | None = None) -> float:
+        """Return the number of rows that these stand for; by default, that all of them do."""
+        if self.times is None:
+            return self.rows if rows is None else len(rows)
+        return float((self.times if rows is None else self.times[rows]).sum())
+
+    def is_value_of_a_row(self, figure: float) -> bool:
+        """Return whether this value of the statistic would show what a single row holds."""
+        return False
 
     @property
     @abstractmethod
@@ -109,7 +125,7 @@ class Statistic(ABC):
 
     @cached_property
     def squared_weight(self) -> Floats | None:
-        """A bootstrap of counted rows sets it."""
+        """Summed over the rows that each stands for."""
         return None if self.weight is None else self.weight**2
 
     @cached_property
@@ -197,3 +213,10 @@ class Difference(Statistic):
     def combine(self, sums: Floats) -> Floats:
         cut = len(self.first.totals)
         return self.first.combine(sums[:, :cut]) - self.second.combine(sums[:, cut:])
+
+    def is_value_of_a_row(self, figure: float) -> bool:
+        """A difference gives either side away to whoever knows the other."""
+        first, second = self.first, self.second
+        return first.is_value_of_a_row(second.value + figure) or second.is_value_of_a_row(
+            first.value - figure
+        )
