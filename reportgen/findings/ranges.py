@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.findings.rule import Concern, Rule, Undecided
 from reportgen.result.audit import Result
-from reportgen.result.base import Range
+from reportgen.result.base import Interval, Range
 from reportgen.result.digits import percent, percent_span
 from reportgen.result.outputs import Held
 from reportgen.result.phrases import holding, range_name
@@ -12,6 +12,13 @@ from reportgen.wording import N_, _, sentences
 
 MISSES_THAT_MATTER, MISSES_IN_A_PART = 1.2, 1.5
 """Times those that the range allows itself."""
+_ALLOWED_BY_A_FULL_RANGE = 0.01
+"""A range from the 0 to the 1 quantile allows no misses at all. It is held to what a 99% range allows."""
+
+
+def _allowed(held: Held) -> float:
+    """Returns the share of the true values that may lie outside."""
+    return 1 - held.promised or _ALLOWED_BY_A_FULL_RANGE
 
 
 def _misses(held: Held) -> tuple[float, Range]:
@@ -19,9 +26,29 @@ def _misses(held: Held) -> tuple[float, Range]:
     if held.strictly_below and held.promised < 0.5:
         below = held.strictly_below
         low, high = below.ends or (0, 1)
-        return (below.value or 0) / held.promised, (low / held.promised, high / held.promised)
-    (low, high), allowed = held.adjusted or (0, 1), 1 - held.promised
+        allowed = held.promised or _ALLOWED_BY_A_FULL_RANGE
+        return (below.value or 0) / allowed, (low / allowed, high / allowed)
+    (low, high), allowed = held.adjusted or (0, 1), _allowed(held)
     return (1 - (held.value or 0)) / allowed, ((1 - high) / allowed, (1 - low) / allowed)
+
+
+def _cause_and_remedy(worst: Held, crossing: Interval, limit: float) -> tuple[str, str]:
+    """Returns the finding's message and advice. Quantiles that cross need sorting before any widening."""
+    too_sure = sentences(_("The model is surer than it should be."), holding(worst))
+    widen = _(
+        "Widen the ranges until they hold on {cases} that the model has not seen, as conformal "
+        "prediction does."
+    )
+    in_order = worst.when_sorted
+    if in_order is None or in_order.value is None or in_order.value <= (worst.value or 0):
+        return too_sure, widen
+    cross = _("In {share} of {cases} the quantiles cross.", share=percent(crossing.value or 0))
+    once_sorted = _("With the quantiles sorted, it holds {share}.", share=percent_span(in_order))
+    sort = _("Sort each row's quantiles, so that a higher level never has a lower value, and audit again.")
+    is_still_short = (1 - in_order.value) / _allowed(worst) >= limit and (in_order.high or 1) < worst.promised
+    if is_still_short:
+        return sentences(too_sure, cross, once_sorted), sentences(sort, widen)
+    return sentences(cross, holding(worst), once_sorted), sort
 
 
 def _undercovering_range(result: Result) -> Iterator[Concern]:
@@ -45,17 +72,32 @@ def _undercovering_range(result: Result) -> Iterator[Concern]:
             yield Concern(
                 "warning",
                 result.reviewed,
-                sentences(_("The model is surer than it should be."), holding(worst)),
-                _(
-                    "Widen the ranges until they hold on {cases} that the model has not seen, as conformal "
-                    "prediction does."
-                ),
+                *_cause_and_remedy(worst, result.ranges.crossing, limit),
                 " ".join(evidence),
                 slices=[one.slice for one in short if one.slice],
             )
             return
     if whole[0].unreliable or _misses(whole[0])[1][1] >= MISSES_IN_A_PART:
         raise Undecided(_("{range} holds {share}.", range=range_name(whole[0]), share=percent_span(whole[0])))
+
+
+def _unbounded_range(result: Result) -> Iterator[Concern]:
+    assert result.ranges is not None and result.ranges.unbounded is not None
+    if share := result.ranges.unbounded.value:
+        yield Concern(
+            "warning",
+            result.reviewed,
+            _(
+                "In {share} of {cases} the range has no end, so its average width is infinite. Such a range "
+                "holds the true value without saying where it is.",
+                share=percent(share),
+            ),
+            _(
+                "Find out why. Conformal prediction gives infinite ranges when it has too few {cases} to "
+                "calibrate on."
+            ),
+            _("A quantile is infinite in {share} of {cases}.", share=percent_span(result.ranges.unbounded)),
+        )
 
 
 RULES: tuple[Rule, ...] = (
@@ -69,5 +111,12 @@ RULES: tuple[Rule, ...] = (
         lambda result: result.ranges is not None,
         undecided_when=f"The widest range could miss {MISSES_IN_A_PART} times as many overall.",
         labels="all",
+    ),
+    Rule(
+        "unbounded-range",
+        N_("Does every predicted range have an end?"),
+        "In some row, a quantile at a level other than 0 or 1 is infinite.",
+        _unbounded_range,
+        lambda result: result.ranges is not None and result.ranges.unbounded is not None,
     ),
 )

@@ -61,6 +61,8 @@ class Held(Interval):
     strictly_below: Interval | None = None
     """For a quantile. Less than the value where truths equal it, as counts do; adjusted."""
     width: Interval | None = None
+    when_sorted: Interval | None = None
+    """The share that the range would hold with each row's quantiles sorted, where that differs."""
     slice: Slice | None = None
     size: Literal["smallest", "middle", "largest"] | None = None
     """The third of the predictions."""
@@ -74,6 +76,8 @@ class Ranges(Record):
     """The widest range, by the size of the prediction and by slice."""
     crossing: Interval
     """The share of rows where a higher quantile lies below a lower one."""
+    unbounded: Interval | None = None
+    """The share of rows with an infinite quantile, at a level other than 0 and 1."""
 
 
 class LastValue(Record):
