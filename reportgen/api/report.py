@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from reportgen.errors import InputError, OutputError
 from reportgen.output.places import Protected, check_outputs, user_path
+from reportgen.render.figures import charts_of
 from reportgen.render.formats import notebook_html
 from reportgen.render.terminal import terminal_summary
 from reportgen.render.tidy import table_named, tables_of
@@ -16,6 +17,8 @@ from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
     _Fields = Result  # so that an editor completes what `__getattr__` passes on
 else:
@@ -72,6 +75,41 @@ class Report(_Fields):
         problems += try_export(self.result, export_folder, protected, folder)[1]
         if problems:
             raise OutputError("\n".join(problems))
+
+    @property
+    def figures(self) -> list[str]:
+        """The names of this report's charts, each of which `figure` draws."""
+        return list(charts_of(self.result))
+
+    def figure(self, name: str, ax: "Axes | None" = None) -> "Figure":
+        """Return one of the report's charts as a matplotlib figure, in the report's language.
+
+        Parameters
+        ----------
+        name
+            A name from `figures`, such as "roc"; docs/python.md describes each.
+        ax
+            Axes to draw into; the figure that holds them is then returned. A chart of several plots divides
+            their room. Without `ax`, the figure is new, as wide as a journal's column, and unknown to pyplot.
+
+        Examples
+        --------
+        >>> from reportgen import audit
+        >>> report = audit(truth=[0, 1] * 50, score=[0.2, 0.9, 0.6, 0.4] * 25)
+        >>> report.figure("roc").get_suptitle()
+        'ROC curve'
+        """
+        charts = charts_of(self.result)
+        if not isinstance(name, str) or name not in charts:
+            known = f"Use one of {', '.join(charts)}." if charts else "It has none."
+            raise InputError(f"This report has no figure {name!r}. {known}")
+        from matplotlib.axes import Axes
+
+        from reportgen.render.charts.images import figure_of
+
+        if ax is not None and not isinstance(ax, Axes):
+            raise InputError(f"ax cannot be a {type(ax).__name__}: it should be one of matplotlib's Axes.")
+        return figure_of(charts[name], self._templates, ax)
 
     @property
     def tables(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.render.chart import Chart
+from reportgen.render.charts.chart import Chart
 from reportgen.render.lookup import fired
 from reportgen.render.probability_charts import calibration_charts, threshold_charts
 from reportgen.render.score_charts import ranking_charts, residual_charts, timeline_chart

@@ -121,12 +121,13 @@ def _font_gaps() -> Iterator[set[str]]:
         logger.removeFilter(keep)
 
 
-def font_advice(missing: set[str]) -> str:
+def font_advice(missing: set[str], kind: str = "PDF") -> str:
+    """Return the warning for letters that no font has, in a file of this `kind`."""
     fonts = sorted({_font_for(character) for character in missing})
     examples = ", ".join(f"{character} (U+{ord(character):04X})" for character in sorted(missing)[:3])
     return (
-        f"No installed font covers some of the text, such as {examples}, so the PDF shows boxes there. "
-        f"Install {' and '.join(fonts)}, then write the PDF again."
+        f"No installed font covers some of the text, such as {examples}, so the {kind} shows boxes there. "
+        f"Install {' and '.join(fonts)}, then write the {kind} again."
     )
 
 

@@ -5,9 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from reportgen.render.chart import Axis, Bracket, Chart, Columns, Line, Mark, Note, Rule, extent, guide, line
-from reportgen.render.palette import INK, MUTED, colour_of
-from reportgen.render.score_charts import between
+from reportgen.render.chart_wording import between, interval_label, model_label
+from reportgen.render.charts.chart import (
+    Axis,
+    Chart,
+    Columns,
+    Line,
+    Numbers,
+    Rule,
+    Shade,
+    Strip,
+    extent,
+    guide,
+    line,
+    plot,
+)
+from reportgen.render.charts.palette import INK, MUTED
+from reportgen.render.model_colours import colour_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Curve, Histogram, Range
 from reportgen.result.decisions import Thresholds
@@ -15,81 +29,104 @@ from reportgen.result.digits import percent, with_span
 from reportgen.result.performance import Calibration
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
-from reportgen.wording import _, clip_middle, n_, sentences
+from reportgen.wording import _, n_, sentences
 
-_LOW_RISK = 0.1
+_LOW_RISK, _HIGH_RISK = 0.1, 0.3
+_MOST_BARS = 50
 _RISK_TICKS = [digit * 10.0**power for power in range(-7, 1) for digit in (1, 2, 5)]
 
 
 @dataclass(frozen=True)
 class RiskScale:
-    """Where most risks are low, equal steps are equal ratios, since 0.4% against 0.1% then matters."""
+    """An axis of risks. Where they are low, equal steps are equal ratios: 0.4% against 0.1% then matters."""
 
     low: float
     high: float
     is_log: bool
 
     @classmethod
-    def holding(cls, risks: Sequence[float], median: float) -> "RiskScale":
+    def holding(cls, risks: Sequence[float], result: Result, calibration: Calibration) -> "RiskScale":
+        """Return a scale for these risks. It is linear if most rows, or most events, have high ones."""
         least, most = min((risk for risk in risks if risk > 0), default=0.01), max([*risks, 1e-6])
-        if 0 < median < _LOW_RISK and most > 8 * least:
+        quantiles = result.data.prediction_quantiles
+        median = quantiles[len(quantiles) // 2] if quantiles else 0.5
+        if 0 < median < _LOW_RISK and most > 8 * least and not _most_events_have_high_risks(calibration):
             return cls(max(least / 1.5, median / 100), min(most * 1.3, 1), True)
         return cls(0, min(1.0, 1.15 * most), False)
 
-    def at(self, risks: Iterable[float]) -> tuple[float, ...]:
-        return tuple(math.log10(max(risk, self.low)) for risk in risks) if self.is_log else tuple(risks)
-
     @property
     def ends(self) -> Range:
-        low, high = self.at((self.low, self.high))
-        return low, high
+        return self.low, self.high
+
+    def held(self, risks: Iterable[float]) -> Numbers:
+        """Return the risks, with any below the axis moved up to its end. A logarithmic one has no zero."""
+        return tuple(max(risk, self.low) if self.is_log else risk for risk in risks)
 
     def axis(self, label: str) -> Axis:
-        if self.is_log:
-            ticks = [tick for tick in _RISK_TICKS if self.low <= tick <= self.high]
-            ticks = ticks if len(ticks) <= 6 else [tick for tick in ticks if tick in _RISK_TICKS[::3]]
-        else:
-            step = next(tick for tick in _RISK_TICKS if tick >= self.high / 5.5)
-            ticks = [place * step for place in range(int(self.high / step + 1e-9) + 1)]
-        return Axis(label, self.ends, tuple(zip(self.at(ticks), map(percent, ticks), strict=True)))
+        if not self.is_log:
+            return Axis(label, self.ends, in_percent=True)
+        ticks = [tick for tick in _RISK_TICKS if self.low <= tick <= self.high]
+        ticks = ticks if len(ticks) <= 6 else [tick for tick in ticks if tick in _RISK_TICKS[::3]]
+        return Axis(label, self.ends, tuple((tick, percent(tick)) for tick in ticks), is_log=True)
 
     def line(self, plain: Line) -> Line:
-        return replace(
-            plain, x=self.at(plain.x), y=self.at(plain.y), low=self.at(plain.low), high=self.at(plain.high)
+        x, y, low, high = map(self.held, (plain.x, plain.y, plain.low, plain.high))
+        return replace(plain, x=x, y=y, low=low, high=high)
+
+    def columns(self, edges: Sequence[float], counts: Sequence[int]) -> Columns:
+        """Return a histogram in which each bar's area, as drawn on this scale, is its share of the counts.
+
+        Bins too narrow to be seen are joined, since one of them would otherwise dwarf all the rest.
+        """
+        held = self.held(edges)
+        places = [math.log10(edge) if self.is_log else edge for edge in held]
+        narrowest, kept = (places[-1] - places[0]) / _MOST_BARS, [0]
+        for edge, place in enumerate(places):
+            if place - places[kept[-1]] > narrowest and places[-1] - place > narrowest:
+                kept.append(edge)
+        kept.append(len(places) - 1)
+        heights = (
+            sum(counts[left:right]) / sum(counts) / (places[right] - places[left] or 1)
+            for left, right in pairwise(kept)
         )
+        return Columns(tuple(held[edge] for edge in kept), tuple(heights))
 
 
-def _median(result: Result) -> float:
-    quantiles = result.data.prediction_quantiles
-    return quantiles[len(quantiles) // 2] if quantiles else 0.5
-
-
-def _name(result: Result, model: str) -> str:
-    return clip_middle(model, 12) if len(result.models) > 1 else _("model")
+def _most_events_have_high_risks(calibration: Calibration) -> bool:
+    """Tell whether a logarithmic scale would crowd the events into its corner."""
+    events: Sequence[float]
+    if calibration.by_outcome:
+        risks, events = calibration.by_outcome[1].edges[:-1], calibration.by_outcome[1].counts
+    else:
+        groups = calibration.reliability
+        risks, events = groups.x, [n * y for n, y in zip(calibration.bin_rows, groups.y, strict=True)]
+    return 2 * sum(n for risk, n in zip(risks, events, strict=True) if risk >= _HIGH_RISK) > sum(events)
 
 
 def calibration_charts(result: Result, calibration: Calibration) -> Iterator[Chart]:
+    """Yield the calibration curve above the spread of the risks, and then the risks of each outcome."""
     task, groups, smooth = task_of(result), calibration.reliability, calibration.smooth
     assert isinstance(task, ClassTask)
-    scale = RiskScale.holding(
-        [*groups.x, *groups.y, *(smooth.x + smooth.y if smooth else ())], _median(result)
-    )
-    name = _name(result, result.reviewed) if calibration.rivals else ""
-    own = (
-        [line(smooth, label=name), line(Curve(x=groups.x, y=groups.y), dashes="dots")]
-        if smooth
-        else [line(groups, dots=True, label=name)]
-    )
+    edges = calibration.by_outcome[0].edges if calibration.by_outcome else []
+    risks = [*groups.x, *groups.y, *(smooth.x + smooth.y if smooth else ()), *edges[1:-1]]
+    scale = RiskScale.holding(risks, result, calibration)
+    name, band = model_label(result, result.reviewed), interval_label(result)
+    own = [line(smooth or groups, marker="none" if smooth else "dot", label=name, band_label=band)]
+    if smooth:
+        own.append(Line(tuple(groups.x), tuple(groups.y), dashes="none", marker="dot", label=_("groups")))
     rivals = [
-        line(curve, colour_of(result, m), "dashed", _name(result, m))
-        for m, curve in calibration.rivals.items()
+        line(curve, colour_of(result, model), "dashed", label=model_label(result, model))
+        for model, curve in calibration.rivals.items()
     ]
     stated, happened = (scale.axis(_(label)) for label in task.reliability_axes)
+    spread = _spread_of_risks(calibration.by_outcome, scale)
     yield Chart(
+        "calibration",
         _("Calibration"),
         sentences(
             _("Above the dotted line the probabilities are too low, and below it too high."),
-            _("Each dot is a group of {cases}, and the band is its interval."),
+            _("Each dot is a group of {cases}."),
+            spread and _("The bars beneath show where the {cases} lie."),
             scale.is_log and _("Both axes are logarithmic."),
         ),
         _(
@@ -97,40 +134,45 @@ def calibration_charts(result: Result, calibration: Calibration) -> Iterator[Cha
             groups=n_("{n} group", "{n} groups", len(groups.x)),
             estimate=with_span(calibration.slope),
         ),
-        stated,
-        happened,
-        (guide(scale.ends, scale.ends), *map(scale.line, (*rivals, *own))),
+        plot(
+            stated,
+            happened,
+            *map(scale.line, (*own, *rivals)),
+            guide(scale.ends, scale.ends, _("perfect")),
+            beneath=spread,
+        ),
     )
     if calibration.by_outcome and all(any(side.counts) for side in calibration.by_outcome):
-        yield _by_outcome(result, calibration.by_outcome, _(task.reliability_axes[0]), task.outcomes)
+        yield _by_outcome(result, calibration, _(task.reliability_axes[0]), task.outcomes)
 
 
-def _by_outcome(result: Result, sides: list[Histogram], label: str, names: tuple[str, str]) -> Chart:
-    scale = RiskScale.holding(sides[0].edges, _median(result))
-    scale = replace(scale, low=min(edge for edge in sides[0].edges if edge > 0)) if scale.is_log else scale
-    edges = scale.at(sides[0].edges)
-    heights = [
-        tuple(
-            n / sum(side.counts) / (right - left or 1)
-            for n, (left, right) in zip(side.counts, pairwise(edges), strict=True)
-        )
-        for side in sides
-    ]
-    top, below = max(map(max, heights)), tuple(-height for height in heights[0])
+def _spread_of_risks(by_outcome: list[Histogram], scale: RiskScale) -> Strip | None:
+    if not by_outcome:
+        return None
+    edges = by_outcome[0].edges
+    counts = [sum(in_bin) for in_bin in zip(*(side.counts for side in by_outcome), strict=True)]
+    return Strip(Axis(_("Rows"), ticks=()), (scale.columns(edges, counts),))
+
+
+def _by_outcome(result: Result, calibration: Calibration, label: str, names: tuple[str, str]) -> Chart:
+    edges = calibration.by_outcome[0].edges
+    scale = RiskScale.holding(edges, result, calibration)
+    scale = replace(scale, low=min(edge for edge in edges if edge > 0)) if scale.is_log else scale
+    others, events = (scale.columns(edges, side.counts) for side in calibration.by_outcome)
+    top = 1.05 * max(others.counts + events.counts)
     return Chart(
+        "scores_by_outcome",
         _("Scores by outcome"),
         _(
             "Each outcome's {cases} have the same area. The less the two overlap, the better the model tells "
             "them apart."
         ),
         _("Histograms of the stated probability for each outcome, one above the line and one below."),
-        scale.axis(label),
-        Axis(_("Share of each outcome's {cases}"), (-1.2 * top, 1.2 * top), ((0, ""),)),
-        (
-            Columns(edges, heights[1]),
-            Columns(edges, below, MUTED),
-            Note(scale.ends[0], 1.25 * top, _(names[1])),
-            Note(scale.ends[0], -0.98 * top, _(names[0])),
+        plot(
+            scale.axis(label),
+            Axis(_("Share of each outcome's {cases}"), (-top, top), ((0, "0"),)),
+            replace(events, label=_(names[1])),
+            Columns(others.edges, tuple(-height for height in others.counts), MUTED, _(names[0])),
         ),
     )
 
@@ -141,7 +183,7 @@ def _up_to(curve: Curve, end: float) -> Curve:
 
 
 def _last_that_matters(result: Result, thresholds: Thresholds) -> float:
-    """Beyond it hardly a case is found, and nobody has asked about it."""
+    """Return the threshold beyond which hardly a case is found, and about which nobody has asked."""
     recall = thresholds.recall
     asked = [result.threshold, thresholds.best and thresholds.best.threshold]
     last = max((x for x, y in zip(recall.x, recall.y, strict=True) if y >= 0.08), default=recall.x[-1])
@@ -149,64 +191,62 @@ def _last_that_matters(result: Result, thresholds: Thresholds) -> float:
 
 
 def threshold_charts(result: Result, thresholds: Thresholds) -> Iterator[Chart]:
+    """Yield the chart of the rates at each threshold, and for probabilities that of the net benefit."""
     end = _last_that_matters(result, thresholds)
     in_use = result.threshold if result.threshold is not None and result.threshold <= end else None
-    rule = () if in_use is None else (Rule(in_use),)
+    rule = [] if in_use is None else [Rule(in_use, _("threshold in use"))]
     told = in_use is not None and _("The upright line is the threshold in use, {in_use:g}.", in_use=in_use)
-    specificity = _up_to(Curve(x=thresholds.specificity.x, y=thresholds.specificity.y), end)
+    specificity = Curve(x=thresholds.specificity.x, y=thresholds.specificity.y)
     yield Chart(
+        "thresholds",
         _("The trade-off"),
         sentences(_("A higher threshold raises fewer alarms and finds fewer cases."), told),
         _("Precision, recall and specificity at each threshold."),
-        Axis(_("Threshold")),
-        Axis(_("Share"), (0, 1)),
-        (
-            line(specificity, MUTED, "dotted", _("specificity")),
-            line(_up_to(thresholds.precision, end), INK, "dashed", _("precision")),
-            line(_up_to(thresholds.recall, end), label=_("recall")),
+        plot(
+            Axis(_("Threshold")),
+            Axis(_("Share"), (0, 1)),
+            line(_up_to(thresholds.recall, end), label=_("recall"), band_label=interval_label(result)),
+            line(_up_to(thresholds.precision, end), INK, "dashed", label=_("precision")),
+            line(_up_to(specificity, end), MUTED, "dotted", label=_("specificity")),
             *rule,
         ),
     )
     if thresholds.net_benefit and (benefit := _up_to(thresholds.net_benefit, end)).x:
-        everyone = thresholds.treat_all and _up_to(thresholds.treat_all, end)
-        rivals = {model: _up_to(curve, end) for model, curve in thresholds.rivals.items()}
-        top = max([*benefit.y, *(benefit.high or ()), *(everyone.y if everyone else ()), 1e-5])
-        useful = thresholds.useful_range
-        yield Chart(
-            _("Net benefit"),
-            _(
-                "{Events} found per row, less false alarms weighed by the odds of the threshold. A model "
-                "earns its place where it is above acting on all, and above zero, which is acting on none."
-            ),
-            sentences(
-                _("Net benefit of the model, of acting on all {cases} and of acting on none."),
-                _("The model clearly beats both from {range}.", range=between(useful))
-                if useful
-                else _("It nowhere clearly beats both."),
-            ),
+        yield _net_benefit_chart(result, thresholds, benefit, end, rule)
+
+
+def _net_benefit_chart(
+    result: Result, thresholds: Thresholds, benefit: Curve, end: float, rule: list[Rule]
+) -> Chart:
+    everyone = thresholds.treat_all and _up_to(thresholds.treat_all, end)
+    rivals = [
+        line(_up_to(curve, end), colour_of(result, model), "dashed", label=model_label(result, model))
+        for model, curve in thresholds.rivals.items()
+    ]
+    top = max([*benefit.y, *(benefit.high or ()), *(everyone.y if everyone else ()), 1e-5])
+    useful = thresholds.useful_range
+    tint = [Shade((useful[0], min(useful[1], end)), _("beats both"))] if useful and useful[0] < end else []
+    return Chart(
+        "net_benefit",
+        _("Net benefit"),
+        _(
+            "{Events} found per row, less false alarms weighed by the odds of the threshold. A model "
+            "earns its place where it is above acting on all, and above zero, which is acting on none."
+        ),
+        sentences(
+            _("Net benefit of the model, of acting on all {cases} and of acting on none."),
+            _("The model clearly beats both from {range}.", range=between(useful))
+            if useful
+            else _("It nowhere clearly beats both."),
+        ),
+        plot(
             Axis(_("Threshold")),
             Axis(_("Net benefit"), (-0.2 * top, 1.05 * top)),
-            (
-                guide(extent(benefit.x), (0, 0)),
-                *(_acting_on_all(everyone, top) if everyone else ()),
-                *(
-                    line(curve, colour_of(result, m), "dashed", _name(result, m))
-                    for m, curve in rivals.items()
-                ),
-                line(benefit, label=_name(result, result.reviewed)),
-                *(
-                    [Bracket((useful[0], min(useful[1], end)), _("beats both"))]
-                    if useful and useful[0] < end
-                    else []
-                ),
-                *rule,
-            ),
-        )
-
-
-def _acting_on_all(curve: Curve, top: float) -> tuple[Mark, ...]:
-    """Its line soon plunges out of the plot, so it is labelled where it crosses zero."""
-    crossing = next((x for x, y in zip(curve.x, curve.y, strict=True) if y < -0.1 * top), None)
-    if crossing is None:
-        return (line(curve, INK, "dashed", _("act on all")),)
-    return line(curve, INK, "dashed"), Note(crossing, -0.04 * top, _("act on all"))
+            line(benefit, label=model_label(result, result.reviewed), band_label=interval_label(result)),
+            *rivals,
+            *([line(everyone, INK, "dashed", label=_("act on all"))] if everyone else []),
+            guide(extent(benefit.x), (0, 0), _("act on none")),
+            *tint,
+            *rule,
+        ),
+    )

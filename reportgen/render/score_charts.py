@@ -3,57 +3,53 @@
 from collections.abc import Iterator
 
 from reportgen.metrics.ranking import AVERAGE_PRECISION, ROC_AUC
-from reportgen.render.chart import (
+from reportgen.render.chart_wording import between as between
+from reportgen.render.chart_wording import interval_label, model_label, open_ends
+from reportgen.render.charts.chart import (
     Axis,
-    Bracket,
     Chart,
     Line,
-    Mark,
-    Note,
     Rule,
     columns,
     extent,
     guide,
     line,
     named_ticks,
+    plot,
 )
-from reportgen.render.palette import MUTED
+from reportgen.render.charts.palette import MUTED
+from reportgen.render.model_colours import colour_of
 from reportgen.result.audit import Result
-from reportgen.result.base import Histogram, Interval
-from reportgen.result.digits import from_to, number, three_figures, with_span
+from reportgen.result.base import Curve, Interval
+from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.groups import Timeline
-from reportgen.result.performance import Residuals
+from reportgen.result.performance import Classification, Residuals
 from reportgen.tasks import task_of
-from reportgen.wording import _, clip_middle, lower_first, n_, sentences
+from reportgen.wording import _, clip_middle, n_, sentences
 
 _UNIT = (0.0, 1.0)
 
 
-def between(ends: tuple[float, float]) -> str:
-    """A range that is not an interval, so its ends are exact: two figures of its width."""
-    places = three_figures(ends[1] - ends[0]) - 1 if ends[1] > ends[0] else None
-    return from_to(ends, places)
-
-
-def open_ends(histogram: Histogram) -> str:
-    return " " + _("The outer bars also hold all that lies beyond.") if histogram.is_open else ""
-
-
 def data_charts(result: Result) -> Iterator[Chart]:
+    """Yield the charts of how the true values and the model's outputs are spread."""
     if histogram := result.data.truth_histogram:
         yield Chart(
+            "true_values",
             _("True values"),
-            _("How the values to be predicted are spread.") + open_ends(histogram),
+            sentences(_("How the values to be predicted are spread."), open_ends(histogram)),
             _("Histogram of the true values, from {range}.", range=between(extent(histogram.edges))),
-            Axis(clip_middle(result.data.truth, 28)),
-            Axis(_("Rows"), whole=True),
-            (columns(histogram, MUTED),),
+            plot(
+                Axis(clip_middle(result.data.truth, 40)),
+                Axis(_("Rows"), whole=True),
+                columns(histogram, MUTED),
+            ),
         )
     if len(quantiles := result.data.prediction_quantiles) > 1:
         what, title = (_(text) for text in task_of(result).output)
         shares = tuple(place / (len(quantiles) - 1) for place in range(len(quantiles)))
         median = number(quantiles[len(quantiles) // 2])
         yield Chart(
+            "predictions",
             title,
             _(
                 "The line is steep where many {cases} lie. Half of them are at or below {median}.",
@@ -64,92 +60,128 @@ def data_charts(result: Result) -> Iterator[Chart]:
                 what=what.lower(),
                 range=between(extent(quantiles)),
             ),
-            Axis(what),
-            Axis(_("Share of {cases} at or below"), _UNIT),
-            (Line(tuple(quantiles), shares),),
+            plot(Axis(what), Axis(_("Share of {cases} at or below"), _UNIT), Line(tuple(quantiles), shares)),
         )
 
 
 def ranking_charts(result: Result) -> Iterator[Chart]:
-    def area(metric: str) -> str:
-        estimate: Interval | None = result.estimate(metric)
-        if metric == ROC_AUC.name and result.classification:
-            estimate = estimate or result.classification.auc
-        return _("The area under it is {estimate}.", estimate=with_span(estimate)) if estimate else ""
+    """Yield the ROC curves of the model and its rivals, and the model's precision against its recall."""
+    if (record := result.classification) and record.roc:
+        yield _roc_chart(result, record, record.roc)
+    if record and record.precision_recall:
+        yield _precision_recall_chart(result, record.precision_recall)
 
-    if result.classification and (roc := result.classification.roc):
-        yield Chart(
-            _("ROC curve"),
-            sentences(_("Top left is best."), area(ROC_AUC.name), _("The band is pointwise.")),
-            _("{Events} found against other cases flagged, as the threshold falls, beside guessing."),
+
+def _area(estimate: Interval | None) -> str:
+    return _("The area under it is {estimate}.", estimate=with_span(estimate)) if estimate else ""
+
+
+def _roc_chart(result: Result, record: Classification, roc: Curve) -> Chart:
+    own_area = result.estimate(ROC_AUC.name) or record.auc
+
+    def label(model: str, area: Interval | None) -> str:
+        if area is None or area.value is None:
+            return model_label(result, model)
+        value = number(area.value, decimals_for(own_area or area))
+        return _("{model}, AUC {value}", model=model_label(result, model), value=value)
+
+    rivals = [
+        line(curve, colour_of(result, name), "dashed", label=label(name, result.estimate(ROC_AUC.name, name)))
+        for name, curve in record.rival_rocs.items()
+    ]
+    return Chart(
+        "roc",
+        _("ROC curve"),
+        sentences(
+            _("Top left is best."),
+            _("The solid line is the model under review.") if rivals else "",
+            _area(own_area),
+            _("The band is pointwise."),
+        ),
+        _("{Events} found against other cases flagged, as the threshold falls, beside guessing."),
+        plot(
             Axis(_("Share of other cases flagged"), _UNIT),
             Axis(_("Share of {events} found"), _UNIT),
-            (guide(_UNIT, _UNIT), line(roc), Note(0.5, 0.5, _("guessing"))),
-        )
-    if result.classification and (curve := result.classification.precision_recall):
-        chance = result.data.prevalence.value if result.data.prevalence else None
-        floor: tuple[Mark, ...] = ()
-        if chance is not None:
-            floor = (guide(_UNIT, (chance, chance)), Note(0, chance + 0.11 * (chance < 0.1), _("guessing")))
-        yield Chart(
-            _("Precision and recall"),
-            sentences(_("Top right is best."), area(AVERAGE_PRECISION.name), _("The band is pointwise.")),
-            _("Share of alarms that are true against share of {events} found, as the threshold falls."),
+            line(roc, label=label(result.reviewed, own_area), band_label=interval_label(result)),
+            *rivals,
+            guide(_UNIT, _UNIT, _("guessing")),
+        ),
+    )
+
+
+def _precision_recall_chart(result: Result, curve: Curve) -> Chart:
+    chance = result.data.prevalence.value if result.data.prevalence else None
+    area = _area(result.estimate(AVERAGE_PRECISION.name))
+    return Chart(
+        "precision_recall",
+        _("Precision and recall"),
+        sentences(_("Top right is best."), area, _("The band is pointwise.")),
+        _("Share of alarms that are true against share of {events} found, as the threshold falls."),
+        plot(
             Axis(_("Share of {events} found (recall)"), _UNIT),
             Axis(_("Share of alarms that are true (precision)"), _UNIT),
-            (*floor, line(curve)),
-        )
+            line(curve, label=model_label(result, result.reviewed), band_label=interval_label(result)),
+            *([] if chance is None else [guide(_UNIT, (chance, chance), _("guessing"))]),
+        ),
+    )
 
 
 def residual_charts(residuals: Residuals) -> Iterator[Chart]:
+    """Yield the histogram of the errors, and their chart against the prediction."""
     yield Chart(
+        "residuals",
         _("Errors"),
-        _("Right of the upright line, the prediction was too high.") + open_ends(residuals.histogram),
+        sentences(
+            _("Right of the upright line, the prediction was too high."), open_ends(residuals.histogram)
+        ),
         _(
             "Histogram of prediction minus truth. Nine in ten are within {within_90} of zero.",
             within_90=number(residuals.within_90),
         ),
-        Axis(_("Prediction minus truth")),
-        Axis(_("Rows"), whole=True),
-        (columns(residuals.histogram), Rule(0)),
+        plot(
+            Axis(_("Prediction minus truth")),
+            Axis(_("Rows"), whole=True),
+            columns(residuals.histogram),
+            Rule(0, _("no error")),
+        ),
     )
     spread, mean = residuals.spread_by_prediction, residuals.mean_by_prediction
     yield Chart(
+        "residuals_by_prediction",
         _("Errors by prediction"),
-        _(
-            "The grey band holds nine errors in ten. The blue band is the interval of the mean: where it "
-            "leaves zero, the model errs one way."
-        ),
+        _("Where the interval of the mean leaves zero, the model errs one way."),
         _("Mean and median error by predicted value, with the range that holds nine errors in ten."),
-        Axis(_("Prediction")),
-        Axis(_("Prediction minus truth")),
-        (
-            line(spread, MUTED, "dashed", _("median")),
+        plot(
+            Axis(_("Prediction")),
+            Axis(_("Prediction minus truth")),
+            line(spread, MUTED, "dashed", label=_("median"), band_label=_("nine errors in ten")),
             guide(extent(spread.x), (0, 0)),
-            line(mean, label=_("mean"), dots=True),
+            line(mean, marker="dot", label=_("mean"), band_label=_("interval of the mean")),
         ),
     )
 
 
-def interval_line(points: list[tuple[float, Interval]], dots: bool = True) -> Line:
-    """Estimates joined by a line, their intervals as its band. Undefined ones are left out."""
+def interval_line(
+    points: list[tuple[float, Interval]], *, dots: bool = True, label: str = "", band_label: str = ""
+) -> Line:
+    """Return the estimates that are defined, joined by a line, with their intervals as its band."""
     rows = [(x, i.value, *(i.ends or (i.value, i.value))) for x, i in points if i.value is not None]
     x, y, low, high = zip(*rows, strict=True) if rows else ((), (), (), ())
-    return Line(x, y, low, high, dots=dots)
+    return Line(x, y, low, high, marker="dot" if dots else "none", label=label, band_label=band_label)
 
 
 def timeline_chart(result: Result, timeline: Timeline) -> Chart:
+    """Return the chart of the score in each period, against the score on all rows."""
     label = result.metric(timeline.metric).label
-    scores = interval_line(list(enumerate(timeline.periods)))
-    overall = result.estimate(timeline.metric)
-    whole = (0, len(timeline.periods) - 1)
-    mean = (
-        (guide(whole, (overall.value,) * 2, _("all {cases}")),)
-        if overall and overall.value is not None
-        else ()
+    scores = interval_line(
+        list(enumerate(timeline.periods)), label=_("each period"), band_label=interval_label(result)
     )
+    estimate = result.estimate(timeline.metric)
+    overall = estimate.value if estimate else None
+    whole = (0, len(timeline.periods) - 1)
     starts = [clip_middle(period.label, 16) for period in timeline.periods]
     return Chart(
+        "timeline",
         _("{label} by period", label=label),
         _("The band is each period's own interval, so one period in many will stray by chance."),
         _(
@@ -158,31 +190,10 @@ def timeline_chart(result: Result, timeline: Timeline) -> Chart:
             periods=n_("{n} period", "{n} periods", len(timeline.periods)),
             range=between(extent(scores.y)),
         ),
-        Axis(_("Start of period"), whole, named_ticks(starts, 40)),
-        Axis(label),
-        (*mean, scores),
+        plot(
+            Axis(_("Start of period"), whole, named_ticks(starts, 38)),
+            Axis(label),
+            scores,
+            *([] if overall is None else [guide(whole, (overall, overall), _("all {cases}"))]),
+        ),
     )
-
-
-def bootstrap_charts(result: Result) -> Iterator[Chart]:
-    """For the first two metrics; the table beside them has a small one for each."""
-    estimates = [e for info in result.metrics if (e := result.estimate(info.name)) and e.histogram]
-    for estimate in estimates[:2]:
-        if estimate.histogram is None or estimate.value is None:
-            continue
-        label = result.metric(estimate.metric).label
-        ranges = {_("reported"): estimate.ends, "BCa": estimate.bca, _("percentile"): estimate.percentile}
-        yield Chart(
-            _("Resamples of {label}", label=lower_first(label)),
-            _("The upright line is the estimate; the brackets are its intervals."),
-            _("Histogram of {label} across resamples.", label=lower_first(label))
-            + " "
-            + " ".join(f"{name}: {between(ends)}." for name, ends in ranges.items() if ends),
-            Axis(clip_middle(label, 36)),
-            Axis(_("Resamples"), whole=True),
-            (
-                columns(estimate.histogram),
-                Rule(estimate.value),
-                *(Bracket(ends, name) for name, ends in ranges.items() if ends),
-            ),
-        )

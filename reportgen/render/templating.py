@@ -2,12 +2,13 @@
 
 import re
 import traceback
-from functools import cache
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from reportgen import wording
@@ -25,11 +26,14 @@ from reportgen.render import (
     tables,
     text,
 )
-from reportgen.render.chart import Chart
+from reportgen.render.bias_variance_chart import bias_variance_chart
+from reportgen.render.bootstrap_chart import bootstrap_charts
 from reportgen.render.chart_places import further_charts, main_chart
-from reportgen.render.drawing import svg_uri
+from reportgen.render.charts.chart import Chart
+from reportgen.render.charts.painter import Painter
+from reportgen.render.error_overlap_chart import overlap_chart
 from reportgen.render.group_conclusions import at_a_new_centre
-from reportgen.render.palette import colour_number
+from reportgen.render.model_colours import colour_number
 from reportgen.render.score_table import headlines
 from reportgen.render.standards import STANDARDS
 from reportgen.result import digits
@@ -69,13 +73,17 @@ _FILTERS = (
 )
 
 
-def fill(name: str, templates: Path | None, **context: Any) -> str:
+def fill(name: str, templates: Path | None, painter: Painter | None = None, **context: Any) -> str:
+    """Return the filled template. A `painter` that is used for several draws each chart only once."""
+    environment = _environment(name.endswith(".md"), templates, painter or Painter(templates))
     if templates is None:
-        return _built_in(name.endswith(".md")).get_template(name).render(context)
+        return environment.get_template(name).render(context)
     if not templates.is_dir():
         raise OutputError(f"The templates folder {templates} does not exist. Check --templates.")
     try:
-        return _environment(name.endswith(".md"), templates).get_template(name).render(context)
+        return environment.get_template(name).render(context)
+    except OutputError:  # the style of the charts, which names its own file
+        raise
     except (Exception, SystemExit) as error:  # a user's template can raise anything
         raise OutputError(
             f"A template in {templates} cannot be used: {_place(error)}{type(error).__name__}: {error}. "
@@ -91,12 +99,24 @@ def _place(error: BaseException) -> str:
     return ""
 
 
-@cache
-def _built_in(markdown: bool) -> jinja2.Environment:
-    return _environment(markdown, None)
+class _Compiled(jinja2.BytecodeCache):
+    """Keeps compiled templates in memory, since each page has an environment of its own."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bucket.key in self._code:
+            bucket.bytecode_from_string(self._code[bucket.key])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
 
 
-def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
+_COMPILED_HTML, _COMPILED_MARKDOWN = _Compiled(), _Compiled()
+
+
+def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(BUILT_IN)
     theirs = [jinja2.FileSystemLoader(overrides)] if overrides else []
     environment = jinja2.Environment(
@@ -108,11 +128,12 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=markdown,
         auto_reload=False,
+        bytecode_cache=_COMPILED_MARKDOWN if markdown else _COMPILED_HTML,
         optimized=False,  # each template is used once, so folding constants costs more than it saves
         extensions=["jinja2.ext.do"],
     )
     environment.filters.update({function.__name__: function for function in _FILTERS})
-    environment.filters.update(counted=text.count, thousands="{:,.0f}".format, drawn=_drawn)
+    environment.filters.update(counted=text.count, thousands="{:,.0f}".format, drawn=partial(_drawn, painter))
     environment.tests["embedded_image"] = lambda uri: bool(uri and _EMBEDDED_IMAGE.fullmatch(uri))
     environment.globals.update(
         _=_message,
@@ -128,6 +149,9 @@ def _environment(markdown: bool, overrides: Path | None) -> jinja2.Environment:
         choice_conclusions=choice_conclusions,
         info_in=info_in,
         LOSS_NAMES=LOSS_NAMES,
+        bootstrap_charts=bootstrap_charts,
+        bias_variance_chart=bias_variance_chart,
+        overlap_chart=overlap_chart,
         main_chart=main_chart,
         further_charts=further_charts,
         STANDARDS=STANDARDS,
@@ -164,8 +188,8 @@ def _sentences(*parts: Any) -> Markup:
     return Markup("").join(escape(part) + wording.gap_after(part) for part in texts).rstrip()
 
 
-def _drawn(chart: Chart) -> Markup:
-    return Markup(svg_uri(chart))
+def _drawn(painter: Painter, chart: Chart) -> Markup:
+    return Markup(painter.uri(chart))
 
 
 def _as_html(value: object) -> object:

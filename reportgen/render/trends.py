@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from reportgen.metrics.catalogue import traits_of
-from reportgen.render.chart import Axis, Chart, Line, Note, Rule, extent, named_ticks
-from reportgen.render.palette import FAILED
-from reportgen.render.score_charts import between, interval_line
+from reportgen.render.chart_wording import between
+from reportgen.render.charts.chart import Axis, Chart, Line, Rule, extent, named_ticks, plot
+from reportgen.render.charts.palette import FAILED, MODEL_COLOURS
+from reportgen.render.score_charts import interval_line
 from reportgen.render.text import day, minute, word
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -17,7 +18,7 @@ from reportgen.result.digits import with_span
 from reportgen.wording import _, clip_middle, listed, lower_first, n_, sentences
 
 _MOST_METRICS = 5
-_MOST_DOTS, _MOST_VERSIONS = 60, 6
+_MOST_DOTS, _MOST_VERSIONS = 60, len(MODEL_COLOURS) - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,13 +225,18 @@ class Trends:
                 None if uses_threshold and run.result.threshold != threshold else run.result.score(info.name)
                 for run in runs
             ]
-            yield from self._chart(info.label, runs, scores)
-        yield from self._chart(_("O/E"), runs, [run.oe_ratio for run in runs])
-        yield from self._chart(_("PSI of the output"), runs, [run.psi for run in runs])
-        yield from self._chart(_("Share of {events}"), runs, [run.result.data.prevalence for run in runs])
+            yield from self._chart(info.name, info.label, runs, scores)
+        yield from self._chart("oe", _("O/E"), runs, [run.oe_ratio for run in runs])
+        yield from self._chart("psi", _("PSI of the output"), runs, [run.psi for run in runs])
+        yield from self._chart(
+            "prevalence", _("Share of {events}"), runs, [run.result.data.prevalence for run in runs]
+        )
 
-    def _chart(self, label: str, runs: list[Run], scores: list[Interval | None]) -> Iterator[Chart]:
-        trend = interval_line([(x, s) for x, s in enumerate(scores) if s], dots=len(runs) <= _MOST_DOTS)
+    def _chart(
+        self, name: str, label: str, runs: list[Run], scores: list[Interval | None]
+    ) -> Iterator[Chart]:
+        points: list[tuple[float, Interval]] = [(x, score) for x, score in enumerate(scores) if score]
+        trend = interval_line(points, dots=len(runs) <= _MOST_DOTS, band_label=_("interval"))
         if not trend.x:
             return
         failed = [
@@ -240,7 +246,9 @@ class Trends:
             tuple(x for x, _other in failed),
             tuple(y for _other, y in failed),
             colour=FAILED,
-            dashes="crosses",
+            dashes="none",
+            marker="cross",
+            label=_("failed") if failed else "",
         )
         times = [minute(run.result.provenance.created) for run in runs]
         one_day = times[0][:10] == times[-1][:10]
@@ -248,33 +256,37 @@ class Trends:
             run.result.review.period or (t[11:] if one_day else t[:10])
             for run, t in zip(runs, times, strict=True)
         ]
-        began = [Rule(place) for place, run in enumerate(runs) if run in self.drops_began]
+        began = [Rule(place, _("a drop began")) for place, run in enumerate(runs) if run in self.drops_began]
         versions = [run.result.review.model_version for run in runs]
-        top = max(trend.high or trend.y)
-        changed = [
-            Note(x, top, ("v" if new[0].isdigit() else "") + clip_middle(new, 8))
-            for x, (old, new) in enumerate(pairwise(versions), 1)
-            if new and new != old
+        changed = [(x, new) for x, (old, new) in enumerate(pairwise(versions), 1) if new and new != old]
+        new_versions = [
+            Rule(x, ("v" if new[0].isdigit() else "") + clip_middle(new, 12), colour, "dotted")
+            for (x, new), colour in zip(changed, MODEL_COLOURS[1:], strict=False)
+            if len(changed) <= _MOST_VERSIONS
         ]
         yield Chart(
+            f"history_{name}",
             label,
-            _("The band is each run's own interval.")
-            + (" " + _("A cross is a run that failed.") if failed else "")
-            + (" " + _("An upright line is where a drop began.") if began else "")
-            + (" " + _("New versions are named at the top.") if 0 < len(changed) <= _MOST_VERSIONS else ""),
+            sentences(
+                _("The band is each run's own interval."),
+                failed and _("A cross is a run that failed."),
+                began and _("An upright line is where a drop began."),
+                new_versions and _("A dotted line is the first run of a new version."),
+            ),
             _(
                 "{label} over {runs}, ranging from {range}.",
                 label=label,
                 runs=n_("{n} run", "{n} runs", len(trend.x)),
                 range=between(extent(trend.y)),
             ),
-            Axis(
-                _("Runs, in order"),
-                (0, len(runs) - 1),
-                named_ticks(names, 40),
+            plot(
+                Axis(_("Runs, in order"), (0, len(runs) - 1), named_ticks(names, 38)),
+                Axis(label),
+                trend,
+                crosses,
+                *began,
+                *new_versions,
             ),
-            Axis(label),
-            (trend, crosses, *began, *(changed if len(changed) <= _MOST_VERSIONS else ())),
         )
 
 

@@ -127,6 +127,8 @@ class Classification(Record):
     confusion: Confusion | None = None
     per_class: list[ClassScore] = []
     roc: Curve | None = None
+    rival_rocs: dict[str, Curve] = {}
+    """The ROC curves of the first few other models, without bands."""
     precision_recall: Curve | None = None
     auc: Interval | None = None
     """ROC AUC, whether or not it is among the metrics asked for."""

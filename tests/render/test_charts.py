@@ -1,35 +1,26 @@
 from reportgen.render.bars import centred_scale, scale_for
-from reportgen.render.chart import Axis, Chart
-from reportgen.render.drawing import spread, svg_uri
+from reportgen.render.charts import images
+from reportgen.render.charts.palette import MODEL_COLOURS
 from reportgen.render.formats import render
-from reportgen.render.palette import MODEL_COLOURS, colour_of
+from reportgen.render.model_colours import colour_of
 from reportgen.render.templating import BUILT_IN
 from reportgen.result.base import Interval
 from tests.render.made_up import full
 from tests.render.reading import Page
 
-TEXT = "{http://www.w3.org/2000/svg}text"
-
-
-def chart_of(*marks, label="x"):
-    return Chart("title", "caption", "alt", Axis(label), Axis("y"), marks)
-
 
 def test_every_chart_has_alt_text_and_a_caption(full_html):
     page = Page(full_html)
-    assert len(page.all("img")) == len(page.all("figcaption")) > 10
+    assert len(page.all("figure")) == len(page.all("figcaption")) > 10
     assert all(len(image["alt"]) > 20 for image in page.all("img"))
 
 
-def test_a_second_format_draws_nothing_again(full_html):
-    render(full(), ".html")
-    drawn = svg_uri.cache_info().misses
-    render(full(), ".html", paper="letter")
-    assert svg_uri.cache_info().misses == drawn
-
-
-def test_labels_that_would_collide_are_moved_apart():
-    assert spread([0, 99, 100, 100], 2, 100, gap=10) == [2, 80, 90, 100]
+def test_a_second_format_draws_nothing_again(full_html, monkeypatch):
+    first = render(full(), ".html")
+    monkeypatch.delattr(images, "svg_of")
+    assert Page(render(full(), ".html", paper="letter").decode()).all("img") == Page(first.decode()).all(
+        "img"
+    )
 
 
 def test_a_model_has_one_colour_in_charts_and_in_tables():

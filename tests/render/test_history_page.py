@@ -23,7 +23,7 @@ def test_it_shows_trends_verdicts_links_and_skipped_files():
     assert "performance-drop" in page.text and "000003.json: it was cut short" in page.text
     assert [link["href"] for link in page.all("a")] == ["reports/8.html", "reports/1.html"]
     (chart,) = trends_of(runs).charts()
-    trend, failures, began = chart.marks
+    trend, failures, began = chart.plots[0].marks
     assert trend.y == (0.9, 0.85) and trend.low == pytest.approx((0.88, 0.83))
     assert failures.x == (1,) and began.x == 1
 
@@ -31,7 +31,7 @@ def test_it_shows_trends_verdicts_links_and_skipped_files():
 def test_a_run_with_another_truth_is_listed_but_not_joined_to_the_trend():
     other = {"source": "a.csv", "truth": "other", "scored": "all", "rows_read": 500, "positive": "yes"}
     runs = [week(1, 0.5, data=other), week(8), week(15)]
-    assert next(trends_of(runs).charts()).marks[0].y == (0.9, 0.9)
+    assert next(trends_of(runs).charts()).plots[0].marks[0].y == (0.9, 0.9)
     assert "not comparable" in Page(render_history(runs, [], ".html").decode()).text
 
 

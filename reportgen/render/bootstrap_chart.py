@@ -1,0 +1,99 @@
+"""The chart of a score's resamples, with its percentile, BCa and reported intervals."""
+
+import math
+from collections.abc import Iterator
+
+from reportgen.render.chart_wording import between
+from reportgen.render.charts.chart import Axis, Chart, Line, Rule, Strip, columns, plot, rows_axis
+from reportgen.render.charts.palette import INK, MODEL_COLOURS
+from reportgen.render.tables import method_name
+from reportgen.render.text import level
+from reportgen.result.audit import Result
+from reportgen.result.base import Histogram, Interval, Range
+from reportgen.result.digits import decimals_for, number, two_figures
+from reportgen.result.performance import Estimate
+from reportgen.wording import _, clip_middle, lower_first, sentences
+
+
+def bootstrap_charts(result: Result) -> Iterator[Chart]:
+    """Yield a chart for each of the first two metrics whose resamples vary. The headline's comes first."""
+    estimates = (result.estimate(info.name) for info in result.metrics)
+    drawable = [(e, e.histogram, e.value) for e in estimates if e and e.histogram and e.value is not None]
+    for name, parts in zip(("bootstrap", "bootstrap_2"), drawable, strict=False):
+        yield _chart(name, result, *parts)
+
+
+def _chart(name: str, result: Result, estimate: Estimate, histogram: Histogram, value: float) -> Chart:
+    label, confidence = result.metric(estimate.metric).label, level(result.provenance.confidence)
+    named = {_("percentile"): estimate.percentile, "BCa": estimate.bca, _("reported"): estimate.ends}
+    intervals = {method: ends for method, ends in named.items() if ends}
+    spans = [
+        Line(ends, (row, row), colour=MODEL_COLOURS[0] if method == _("reported") else INK, marker="cap")
+        for row, (method, ends) in enumerate(intervals.items())
+    ]
+    return Chart(
+        name,
+        _("Resamples of {label}, with {level} intervals", label=lower_first(label), level=confidence),
+        sentences(
+            _("Each resample draws the {cases} again with replacement, and is scored afresh."),
+            why_they_differ(estimate, confidence),
+        ),
+        sentences(
+            _("Histogram of {label} across resamples.", label=lower_first(label)),
+            *(f"{method}: {between(ends)}." for method, ends in intervals.items()),
+        ),
+        plot(
+            Axis(clip_middle(label, 60)),
+            Axis(_("Resamples"), whole=True),
+            columns(histogram),
+            Rule(value, _("estimate, {value}", value=number(value, decimals_for(estimate)))),
+            beneath=Strip(rows_axis(list(intervals)), tuple(spans)) if intervals else None,
+        ),
+    )
+
+
+def why_they_differ(estimate: Interval, confidence: str) -> str:
+    """Return one sentence on how this estimate's three intervals are related."""
+    if estimate.percentile is None:
+        return ""
+    if estimate.bca is None:
+        return _(
+            "The percentile interval is the middle {level} of the resamples, BCa cannot be found from them, "
+            "and {reported}.",
+            level=confidence,
+            reported=_how_reported(estimate),
+        )
+    moved = max(abs(end - other) for end, other in zip(estimate.bca, estimate.percentile, strict=True))
+    is_negligible = moved < 0.01 * (estimate.percentile[1] - estimate.percentile[0])
+    return _(
+        "The percentile interval is the middle {level} of the resamples; BCa corrects it for bias and skew, "
+        "which here {effect}; {reported}.",
+        level=confidence,
+        effect=_("changes next to nothing")
+        if is_negligible or not moved
+        else _("moves an end by {amount}", amount=two_figures(moved)),
+        reported=_how_reported(estimate),
+    )
+
+
+def _how_reported(estimate: Interval) -> str:
+    method = (estimate.method or "").split(" (")[0]
+    if estimate.ends is None:
+        return _("neither can be trusted here, so no interval is reported")
+    if method != "percentile" and _are_equal(estimate.ends, estimate.bca):
+        return _("the reported interval is BCa's")
+    if _are_equal(estimate.ends, estimate.percentile):
+        return _("the reported interval is the percentile one")
+    if estimate.allowance == "a long tail":
+        return _("the reported interval also allows for errors larger than any in these {cases}")
+    if method in ("bca", "percentile") or estimate.allowance:
+        return _("the reported interval also allows for what resampling these {cases} cannot show")
+    return _(
+        "the reported interval comes from another method ({method}), since both can run short on a small or "
+        "lopsided sample",
+        method=method_name(estimate.method),
+    )
+
+
+def _are_equal(ends: Range, others: Range | None) -> bool:
+    return others is not None and all(map(math.isclose, ends, others))

@@ -1,0 +1,261 @@
+"""Draws a chart as a matplotlib figure, in the style that is in effect.
+
+Pyplot is not used, so no backend is chosen and no window opens. The axes are placed by measuring their text
+once, since a layout engine would draw each figure twice. Lengths are in points.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
+from matplotlib.transforms import ScaledTranslation
+from mpl_toolkits.axes_grid1 import make_axes_locatable
+
+from reportgen.render.charts.chart import Bars, Cells, Chart, Plot
+from reportgen.render.charts.lettering import shown, width_of, wrapped
+from reportgen.render.charts.marks import Key, draw_mark, labels_of
+from reportgen.render.charts.scales import Scale, x_scale, y_scale
+
+WIDTH = 240.0
+"""85 mm: a journal's column, half of the report's page, and the width of a phone."""
+_HEIGHT_ON_A_PAGE, _HEIGHT_ALONE = 166.0, 190.0
+_LEAST_PLOT_HEIGHT, _STRIP_HEIGHT, _GAP = 78.0, 26.0, 4.0
+_LINE = 1.3
+"""The height of a line of text, as a multiple of the font's size."""
+_LEGEND = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1, "labelspacing": 0.25}
+"""As multiples of the font's size."""
+
+
+def texts_of(chart: Chart) -> Iterator[str]:
+    """Yield all the words that the chart may show, so that fonts can be found for them."""
+    yield chart.title + "0123456789−%"
+    for plot in chart.plots:
+        yield plot.title
+        for axis in (plot.x, plot.y, *([plot.beneath.y] if plot.beneath else [])):
+            yield axis.label
+            yield from (text for _place, text in axis.ticks or ())
+        for mark in plot.marks:
+            yield from labels_of(mark)
+            yield from mark.notes if isinstance(mark, Bars) else ()
+
+
+def new_figure(chart: Chart, *, stands_alone: bool) -> Figure:
+    """Return a figure of the chart, with its plots one above another.
+
+    One that stands alone has its title. On a page the caption gives that.
+    """
+    title_font = FontProperties(size=rcParams["figure.titlesize"], weight=rcParams["figure.titleweight"])
+    title = wrapped(chart.title, title_font, WIDTH - 2 * _GAP) if stands_alone else ""
+    layouts = [_Layout.of(plot, _HEIGHT_ALONE if stands_alone else _HEIGHT_ON_A_PAGE) for plot in chart.plots]
+    top = sum(layout.height for layout in layouts)
+    height = top + (_height_of(title, title_font) + _GAP if title else 0)
+    figure = Figure(figsize=(WIDTH / 72, height / 72))
+    if title:
+        figure.suptitle(title, x=_GAP / WIDTH, y=1 - _GAP / height, ha="left")
+
+    def axes_at(layout: _Layout, bottom: float, tall: float) -> Axes:
+        wide = WIDTH - layout.left - layout.right
+        return figure.add_axes((layout.left / WIDTH, bottom / height, wide / WIDTH, tall / height))
+
+    for plot, layout in zip(chart.plots, layouts, strict=True):
+        ax = axes_at(layout, top - layout.above - layout.plot_height, layout.plot_height)
+        strip = axes_at(layout, top - layout.height + layout.below, _STRIP_HEIGHT) if plot.beneath else None
+        keys = _draw_plot(plot, layout, ax, strip)
+        _place_labels(layout, ax, strip)
+        # The legend starts above the plot, or further left if it needs the room.
+        start = max(_GAP, min(layout.left, WIDTH - layout.legend_width - _GAP))
+        _add_legend(ax, keys, layout.legend_columns, start - layout.left)
+        if layout.title:
+            ax.set_title(layout.title, loc="left", y=1, pad=layout.legend_height + _GAP + 1, weight="bold")
+        top -= layout.height
+    for ax in figure.axes:
+        _settle(ax)
+    return figure
+
+
+def draw_into(chart: Chart, ax: Axes) -> None:
+    """Draw the chart's first plot into the user's axes. Any others take a part of their room."""
+    size = _font().get_size_in_points()
+    has_others = len(chart.plots) > 1 or chart.plots[0].beneath is not None
+    divider = make_axes_locatable(ax) if has_others else None
+    width = ax.bbox.width * 72 / ax.figure.dpi / len(chart.plots)
+    for place, plot in enumerate(chart.plots):
+        layout = _Layout.of(plot, ax.bbox.height * 72 / ax.figure.dpi, width)
+        own, strip = ax, None
+        if divider and place:
+            own = divider.append_axes("right", size="100%", pad=(layout.left + 2 * size) / 72)
+        if divider and plot.beneath:
+            strip = divider.append_axes("bottom", size="25%", pad=_GAP / 72)
+        _add_legend(own, _draw_plot(plot, layout, own, strip), layout.legend_columns, 0)
+        title = layout.title or wrapped(chart.title, FontProperties(size=rcParams["axes.titlesize"]), width)
+        own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2)
+        for drawn in filter(None, (own, strip)):
+            # These axes were made before our style, so their text has neither its fonts nor its plain `$`.
+            labels = drawn.xaxis.label, drawn.yaxis.label, *drawn.get_xticklabels(), *drawn.get_yticklabels()
+            for text in (drawn.title, *labels):
+                text.set(fontfamily=rcParams["font.family"], parse_math=False, usetex=False)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """A plot's scales, its wrapped text, and the room that they need around it."""
+
+    x: Scale
+    y: Scale
+    strip_y: Scale | None
+    title: str
+    x_label: str
+    y_label: str
+    legend_columns: int
+    legend_width: float
+    legend_height: float
+    left: float
+    right: float
+    above: float
+    below: float
+    plot_height: float
+    height: float
+
+    @classmethod
+    def of(cls, plot: Plot, height: float, width: float = WIDTH) -> "_Layout":
+        """Return a layout that is `height` tall, or taller if its text would crowd out the plot."""
+        x = x_scale(plot.x, plot.marks + (plot.beneath.marks if plot.beneath else ()))
+        y = y_scale(plot.y, plot.marks)
+        strip_y = y_scale(plot.beneath.y, plot.beneath.marks) if plot.beneath else None
+        label_font, tick_font = _font("axes.labelsize"), _font("xtick.labelsize")
+        title_font = FontProperties(size=rcParams["axes.titlesize"], weight="bold")
+
+        columns, legend_width, legend_height = _legend_size(plot, width - 2 * _GAP)
+        title = wrapped(plot.title, title_font, 0.8 * width)
+        x_label = wrapped(x.label, label_font, 0.78 * width)
+        above = _height_of(title, title_font) + legend_height + 2 * _GAP
+        below = _tick_room() + _height_of(x_label, label_font) + _GAP
+        strip = _STRIP_HEIGHT + _GAP if strip_y else 0
+        plot_height = max(height - above - below - strip, _LEAST_PLOT_HEIGHT)
+
+        y_label = wrapped(y.label, label_font, plot_height + _GAP)
+        y_ticks = y.ticks + (strip_y.ticks if strip_y else ())
+        widest = max((width_of(shown(text), _font("ytick.labelsize")) for _at, text in y_ticks), default=0)
+        # The first and the last tick's text may reach beyond the plot by half its width.
+        overhangs = [width_of(shown(text), tick_font) / 2 for _at, text in x.ticks] or [0]
+        left = max(_height_of(y_label, label_font) + widest + 2.5 * _GAP, overhangs[0] + 1)
+        right = max(overhangs[-1] + 1, _GAP)
+        return cls(
+            *(x, y, strip_y, title, x_label, y_label, columns, legend_width, legend_height),
+            *(left, right, above, below, plot_height, above + plot_height + strip + below),
+        )
+
+
+def _font(size: Any = "font.size") -> FontProperties:
+    return FontProperties(size=rcParams[size])
+
+
+def _height_of(text: str, font: FontProperties) -> float:
+    return len(text.splitlines()) * _LINE * font.get_size_in_points()
+
+
+def _tick_room() -> float:
+    """Return the height of the x axis's ticks with their text."""
+    marks = rcParams["xtick.major.size"] + rcParams["xtick.major.pad"]
+    return float(marks + _height_of("0", _font("xtick.labelsize")))
+
+
+def _legend_size(plot: Plot, room: float) -> tuple[int, float, float]:
+    """Return the columns, width and height of the legend with the fewest rows that fits in `room`."""
+    font = _font("legend.fontsize")
+    em = font.get_size_in_points()
+    labels = dict.fromkeys(shown(label) for mark in plot.marks for label in labels_of(mark))
+    sample = _sample_length(any(isinstance(mark, Cells) for mark in plot.marks)) + _LEGEND["handletextpad"]
+    widths = [width_of(label, font) + sample * em for label in labels]
+    columns, width, rows = 1, 0.0, 0
+    for rows in range(1, len(widths) + 1):
+        columns = math.ceil(len(widths) / rows)
+        # As matplotlib does, fill each column in turn, and give the first ones any entries left over.
+        each, over = divmod(len(widths), columns)
+        starts = [column * each + min(column, over) for column in range(columns + 1)]
+        width = sum(max(widths[starts[c] : starts[c + 1]]) for c in range(columns))
+        width += (columns - 1) * _LEGEND["columnspacing"] * em
+        if width <= room:
+            break
+    return columns, width, rows * (_LINE + 0.1) * em
+
+
+def _sample_length(is_heat_map: bool) -> float:
+    return 0.9 if is_heat_map else _LEGEND["handlelength"]
+
+
+def _draw_plot(plot: Plot, layout: _Layout, ax: Axes, strip: Axes | None) -> list[Key]:
+    """Draw the axes and the marks, and return the entries of the legend."""
+    _set_scales(ax, layout.x, layout.y)
+    keys = [key for mark in plot.marks for key in draw_mark(ax, mark)]
+    ax.set_ylabel(layout.y_label)
+    (strip or ax).set_xlabel(layout.x_label)
+    if any(isinstance(mark, Bars) for mark in plot.marks):
+        ax.grid(False, axis="y")
+    if strip and plot.beneath and layout.strip_y:
+        _set_scales(strip, layout.x, layout.strip_y)
+        for mark in plot.beneath.marks:
+            draw_mark(strip, mark)
+        strip.set_ylabel(shown(layout.strip_y.label))
+        strip.grid(False)
+        ax.xaxis.set_major_locator(NullLocator())
+    return keys
+
+
+def _set_scales(ax: Axes, x: Scale, y: Scale) -> None:
+    if x.is_log:
+        ax.set_xscale("log")
+    if y.is_log:
+        ax.set_yscale("log")
+    ax.set_xlim(x.limits)
+    ax.set_ylim(y.limits)
+    _set_ticks(ax.xaxis, x)
+    _set_ticks(ax.yaxis, y)
+
+
+def _set_ticks(axis: DrawnAxis, scale: Scale) -> None:
+    axis.set_major_locator(FixedLocator([place for place, _text in scale.ticks]))
+    axis.set_major_formatter(FixedFormatter([shown(text) for _place, text in scale.ticks]))
+    axis.set_minor_locator(NullLocator())
+
+
+def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
+    """Fix where the axes' labels stand, which spares matplotlib from measuring every tick to find out."""
+    lowest, lowest_height = (strip, _STRIP_HEIGHT) if strip else (ax, layout.plot_height)
+    lowest.xaxis.set_label_coords(0.5, -(_tick_room() + _GAP / 2) / lowest_height)
+    inset = _GAP / 2 + _height_of(layout.y_label, _font("axes.labelsize"))
+    for one in filter(None, (ax, strip)):
+        one.yaxis.set_label_coords((inset - layout.left) / (WIDTH - layout.left - layout.right), 0.5)
+
+
+def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
+    """Put the legend above the plot, where it covers no data, and `shift` points to the right."""
+    samples = {label: sample for sample, label in keys}
+    if not samples:
+        return
+    is_heat_map = not ax.lines and not ax.patches
+    anchor = ax.transAxes + ScaledTranslation(shift / 72, _GAP / 72, ax.figure.dpi_scale_trans)
+    ax.legend(
+        list(samples.values()),
+        list(samples),
+        ncols=columns,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        bbox_transform=anchor,
+        borderpad=0,
+        borderaxespad=0,
+        **_LEGEND | {"handlelength": _sample_length(is_heat_map)},
+    )
+
+
+def _settle(ax: Axes) -> None:
+    """Make the ticks now. Matplotlib would wait until the figure is saved, perhaps in another style."""
+    ax.xaxis.get_major_ticks()
+    ax.yaxis.get_major_ticks()
