@@ -15,6 +15,8 @@ from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.infinite import Infinite
+from reportgen.stats.resampling.statistic import Statistic
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
@@ -24,7 +26,16 @@ _COST_OF_A_MISS = 3
 def pinball_losses(model: Predictions) -> Floats:
     """The mean over the levels."""
     levels, over = np.array(model.form), model.truth[:, None] - model.parts["values"]
-    return np.asarray(np.maximum(levels * over, (levels - 1) * over).mean(axis=1))
+    slope = np.where(over < 0, levels - 1, levels)
+    # The 0 quantile costs nothing however far below the truth it lies, even at minus infinity.
+    return np.asarray((slope * np.where(slope == 0, 0, over)).mean(axis=1))
+
+
+def unless_infinite(mean: ErrorLoss) -> Statistic:
+    """Returns the mean, or a statistic that says it is infinite where a range has no end."""
+    if np.isfinite(mean.row_losses).all():
+        return mean
+    return Infinite(mean.rows, mean.weight, N_("it is infinite, because some ranges have no end"))
 
 
 class Pinball(ErrorLoss):
@@ -59,7 +70,8 @@ class Width(MeanError):
 
     def is_constant_by_construction(self) -> bool:
         """The model alone sets a width, and a split conformal method gives every row the same."""
-        return self.count() >= SMALLEST_GROUP and are_equal(self.row_losses, self.model.parts["values"])
+        ends = self.model.parts["values"][:, [self.places[0] or 0, self.places[1]]]
+        return self.count() >= SMALLEST_GROUP and are_equal(self.row_losses, ends)
 
 
 def central_ranges(levels: tuple[float, ...]) -> list[tuple[int, int]]:
@@ -107,7 +119,7 @@ PINBALL = _of_quantiles(
     plain=N_("Error of its quantiles"),
     better="lower",
     limits=(0, None),
-    formula=Pinball,
+    formula=lambda model, weight: unless_infinite(Pinball(model, weight)),
     baseline=_overall_quantiles,
     row_loss=pinball_losses,
     is_size_of_errors=True,
@@ -128,7 +140,7 @@ INTERVAL_WIDTH = _of_quantiles(
     plain=N_("Average width of its widest range"),
     better=None,
     limits=(0, None),
-    formula=Width,
+    formula=lambda model, weight: unless_infinite(Width(model, weight)),
     baseline=None,
     needs_range=True,
 )
@@ -136,7 +148,9 @@ INTERVAL_WIDTH = _of_quantiles(
 
 def width_between(low: int, high: int) -> Definition:
     """Return the metric of the width between the quantiles at these two places."""
-    return replace(INTERVAL_WIDTH, formula=partial(Width, places=(low, high)))
+    return replace(
+        INTERVAL_WIDTH, formula=lambda model, weight: unless_infinite(Width(model, weight, (low, high)))
+    )
 
 
 @cache

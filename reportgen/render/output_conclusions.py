@@ -105,6 +105,9 @@ def ranges(result: Result) -> str | None:
     return sentences(
         holding(main),
         width and _("On average it is {width} wide.", width=number(width)),
+        main.width
+        and main.width.is_infinite
+        and _("Its average width is infinite, because some ranges have no end."),
         record.crossing.value
         and _("In {share} of {cases} the quantiles cross.", share=percent(record.crossing.value)),
     )

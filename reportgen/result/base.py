@@ -46,6 +46,8 @@ class Interval(Record):
     """Standard deviation of the less certain end from seed to seed; 0 for a closed formula."""
     undefined_share: float = 0.0
     """Share of resamples left out because the metric was undefined on them."""
+    is_infinite: bool = False
+    """The estimate is plus infinity, which JSON cannot hold, so `value` is None."""
 
     @property
     def ends(self) -> Range | None:

@@ -14,6 +14,8 @@ def decimals_for(interval: Interval) -> int:
     A score within ±1 always has two. Up to two places are added where rounding would mislead: an imperfect
     score printed as 1, or a number that clears zero printed as 0.
     """
+    if interval.is_infinite:
+        return 2  # for the figures beside it
     if interval.ends is None or not 0 < (width := interval.ends[1] - interval.ends[0]) < math.inf:
         return three_figures(interval.value or 0.0)
     (low, high), value = interval.ends, interval.value or 0.0
@@ -69,6 +71,8 @@ def span(interval: Interval, *, signed: bool = False) -> str:
 
 def with_span(interval: Interval, *, signed: bool = False) -> str:
     """'0.88 (0.81 to 0.93)'."""
+    if interval.is_infinite:
+        return _("infinite")
     return (
         f"{number(interval.value, decimals_for(interval), signed=signed)} ({span(interval, signed=signed)})"
     )

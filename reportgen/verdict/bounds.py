@@ -30,6 +30,9 @@ def _judge(
     interval: Interval, sign: Operator, bound: float, size: int, confidence: float, subject: str | None
 ) -> Judgement:
     subject, reason = subject or _("It"), clause(interval.reason)
+    if interval.is_infinite:
+        verdict: Verdict = "pass" if _MEETS[sign](math.inf, bound) else "fail"
+        return Judgement(verdict, _("{subject} is infinite.", subject=subject))
     if interval.value is None:
         return Judgement(
             "inconclusive", _("{subject} is undefined: {reason}.", subject=subject, reason=reason)

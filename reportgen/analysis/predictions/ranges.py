@@ -1,6 +1,7 @@
 """Do predicted quantiles and ranges hold as many of the true values as they promise?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from reportgen.metrics.quantiles import central_ranges, holds, main_range, promi
 from reportgen.result.base import Interval
 from reportgen.result.outputs import Held, Ranges
 from reportgen.result.performance import Slice
-from reportgen.stats.arrays import Bools
+from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.resampling.bootstrap import Bootstrap
 
 _SIZES = ("smallest", "middle", "largest")
@@ -35,6 +36,7 @@ def ranges_of(rows: Rows, model: Predictions, bootstrap: Bootstrap, poolings: Se
         for pooling in poolings
         for label, members in pooling.shown()
     ]
+    is_inner = [0 < level < 1 for level in levels]  # the 0 and 1 quantiles may rightly be infinite
     return Ranges(
         quantiles=[_held(model, bootstrap, None, place, len(levels)) for place in range(len(levels))],
         ranges=[_held(model, bootstrap, *pair, len(pairs)) for pair in pairs],
@@ -47,7 +49,8 @@ def ranges_of(rows: Rows, model: Predictions, bootstrap: Bootstrap, poolings: Se
             ).model_copy(update=where)
             for where, members, is_a_cluster in parts
         ],
-        crossing=_share(np.diff(values, axis=1).min(axis=1, initial=0) < 0, bootstrap).interval(ACCURACY),
+        crossing=_share(_do_cross(values), bootstrap).interval(ACCURACY),
+        unbounded=_share(np.isinf(values[:, is_inner]).sum(axis=1) > 0, bootstrap).interval(ACCURACY),
     )
 
 
@@ -72,4 +75,24 @@ def _held(model: Predictions, bootstrap: Bootstrap, low: int | None, high: int, 
         adjusted=card.interval(ACCURACY, family).ends,
         strictly_below=below,
         width=width,
+        when_sorted=_held_when_sorted(model, bootstrap, low, high),
     )
+
+
+def _held_when_sorted(
+    model: Predictions, bootstrap: Bootstrap, low: int | None, high: int
+) -> Interval | None:
+    """Returns what the range would hold with each row's quantiles sorted, or None if that changes nothing.
+
+    Sorting is the rearrangement of Chernozhukov, Fernández-Val and Galichon (2010).
+    """
+    values = model.parts["values"]
+    if low is None or not _do_cross(values).any():
+        return None
+    inside = holds(replace(model, parts={"values": np.sort(values, axis=1)}), low, high)
+    return None if (inside == holds(model, low, high)).all() else _share(inside, bootstrap).interval(ACCURACY)
+
+
+def _do_cross(values: Floats) -> Bools:
+    """Returns the rows in which a higher quantile lies below a lower one."""
+    return np.asarray((values[:, 1:] < values[:, :-1]).any(axis=1))

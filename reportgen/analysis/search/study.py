@@ -32,6 +32,9 @@ def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tup
     metric = next(metric for metric in task.row_metrics() if not metric.lack(model))
     assert metric.row_loss is not None
     loss, strata = metric.row_loss(model).astype(float), _alike(model, design.times)
+    if np.isinf(loss).any():
+        reasons = dict.fromkeys(rows.searched, _("some rows have an infinite error"))
+        return Search(columns=[], left_out={**left_out, **reasons}, candidates=0), []
     typical = _mean_by(strata, loss, design.times)
     revealing = [loss, *([task.truth_series(model.truth)] if task.has_classes else [])]
     gives_away = {

@@ -17,7 +17,7 @@ from reportgen.inputs.limits import MAX_LABELS
 from reportgen.inputs.names import find_labels, listing, quote
 from reportgen.metrics.marks import Marks
 from reportgen.metrics.predictions import Predictions
-from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
 from reportgen.tasks.base import Task
 
@@ -38,16 +38,35 @@ def _item_scores(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict
     }
 
 
+def _quantile_values(column: Column) -> Floats:
+    """Returns the column's numbers. An outer quantile may be infinite, and the rest are checked as usual."""
+    values = column.numbers()
+    if len(finite := np.flatnonzero(~np.isinf(values))):
+        quantities(column.take(finite))
+    return values
+
+
+def _middles(values: Floats) -> Floats:
+    """Returns the middle of each row's outermost finite quantiles, or a typical middle if it has none."""
+    ends = values[:, [0, -1]]
+    if np.isfinite(ends).all():
+        return np.asarray(ends.mean(axis=1))
+    finite = np.where(np.isinf(values), np.nan, values)
+    middles = (np.fmin.reduce(finite, axis=1) + np.fmax.reduce(finite, axis=1)) / 2
+    known = middles[~np.isnan(middles)]
+    return np.asarray(np.nan_to_num(middles, nan=float(np.median(known)) if len(known) else 0.0))
+
+
 def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     numbers, levels, found = quantities(truth), hints.form, {}
     for model in models:
-        values = np.column_stack([quantities(column) for column in model.scores])
+        values = np.column_stack([_quantile_values(column) for column in model.scores])
         if np.mean(values[:, -1] < values[:, 0]) > 0.5:
             raise InputError(
                 f"In most rows the {levels[-1]:g} quantile of {quote(model.name)} is below its {levels[0]:g} "
                 "quantile. Check which column goes with which level in --quantile."
             )
-        middle = values[:, levels.index(0.5)] if 0.5 in levels else values[:, [0, -1]].mean(axis=1)
+        middle = values[:, levels.index(0.5)] if 0.5 in levels else _middles(values)
         found[model.name] = Predictions(
             QUANTILES.name, numbers, middle, parts={"values": values}, form=levels
         )

@@ -15,6 +15,7 @@ from reportgen.stats.intervals.rounding import rounded, without_row_values
 from reportgen.stats.intervals.route import route_of
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.infinite import Infinite
 from reportgen.wording import _
 
 _ROUTES = {"auto": auto, "bca": bca, "percentile": percentile}
@@ -33,7 +34,9 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
     """Return the interval in full, for a caller who holds the rows anyway."""
     bootstrap, statistic = draws.bootstrap, draws.statistic
     if not math.isfinite(draws.value):
-        return Interval(value=None, reason=_(statistic.undefined))
+        return Interval(
+            value=None, reason=_(statistic.undefined), is_infinite=isinstance(statistic, Infinite)
+        )
     value = float(np.clip(draws.value, *statistic.bounds))
     if bootstrap.design.units < 2:
         return Interval(
