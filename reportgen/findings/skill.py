@@ -22,6 +22,7 @@ PERFECT_AT_WORST = 0.25
 FLAWLESS_BEYOND_LUCK, NEARLY_BEYOND_LUCK = 0.06, 0.025
 """A good model on an easy task often gets a few dozen rows right, and nearly all of a hundred or two."""
 FEWEST_ROWS_FOR_PERFECT = 20
+_MOST_COLUMNS_NAMED = 4
 
 
 def _aucs(result: Result) -> dict[str, Interval]:
@@ -33,8 +34,39 @@ def _aucs(result: Result) -> dict[str, Interval]:
     return {model: auc for model, auc in found.items() if auc.value is not None}
 
 
+def _misplaced(result: Result) -> dict[str, str]:
+    return result.classification.misplaced_columns if result.classification else {}
+
+
+def _columns_in_wrong_order(result: Result) -> Concern:
+    misplaced = _misplaced(result)
+    examples = (
+        _("The column for “{label}” is highest when the truth is “{other}”.", label=label, other=other)
+        for label, other in list(misplaced.items())[:_MOST_COLUMNS_NAMED]
+    )
+    return Concern(
+        "critical",
+        result.reviewed,
+        _(
+            "The scores of {model} are matched to the wrong classes: {count:,} of its columns are out of "
+            "order.",
+            model=named(result.reviewed, result),
+            count=len(misplaced),
+        ),
+        _(
+            "Put the columns in the order of the classes, or give each column's class with --classes, and "
+            "audit it again. Nothing was reordered for you."
+        ),
+        sentences(*examples),
+        names_model=True,
+    )
+
+
 def _inverted_score(result: Result) -> Iterator[Concern]:
     aucs = _aucs(result)
+    if _misplaced(result):
+        yield _columns_in_wrong_order(result)
+        aucs.pop(result.reviewed, None)
     for model, auc in aucs.items():
         reviewed = model == result.reviewed
         # With many models, one that merely guesses must not be called inverted by chance.
@@ -59,6 +91,8 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                 _("ROC AUC is {estimate}; guessing gives 0.5.", estimate=with_span(auc)),
                 names_model=True,
             )
+    if _misplaced(result):
+        return
     if (own := aucs.get(result.reviewed)) is None:
         raise CannotCheck(_("The model under review gives no scores."))
     if own.unreliable or (own.low or 0) < 0.5:
@@ -144,6 +178,11 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
         _(
             "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
             "recalibrate it."
+        )
+        if ranks_well and task_of(result).has_positive_class
+        else _(
+            "Do not rely on it as it is. Its scores do rank the cases, so recalibrate it, or check that each "
+            "column of scores is matched to the right class."
         )
         if ranks_well
         else _(
@@ -242,9 +281,10 @@ RULES: tuple[Rule, ...] = (
         "inverted-score",
         N_("Do the scores run the right way?"),
         f"A model's ROC AUC is below 0.5, and its interval stays below when lengthened to {FIRM:.0%}. "
-        "Critical for the model under review; a warning for another, allowing for the number of models.",
+        "Critical for the model under review; a warning for another, allowing for the number of models. "
+        "Also critical when the columns of two or more classes are clearly highest in each other's rows.",
         _inverted_score,
-        lambda result: bool(_aucs(result)),
+        lambda result: bool(_aucs(result) or _misplaced(result)),
         undecided_when="The interval reaches below 0.5, or is unreliable.",
     ),
     Rule(

@@ -132,6 +132,8 @@ class Classification(Record):
     precision_recall: Curve | None = None
     auc: Interval | None = None
     """ROC AUC, whether or not it is among the metrics asked for."""
+    misplaced_columns: dict[str, str] = {}
+    """For each class whose column of scores is out of order, the class that this column really scores."""
 
 
 class Tallied(Interval):

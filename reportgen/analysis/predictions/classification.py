@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reportgen.analysis.predictions.column_order import misplaced_columns
 from reportgen.analysis.predictions.operating_points import OperatingPoints
 from reportgen.analysis.predictions.roc import precision_recall_curve, roc_curve
 from reportgen.analysis.scoring import ScoredModel
@@ -24,12 +25,14 @@ def classification_of(
     card: ScoredModel, classes: Sequence[str], points: OperatingPoints | None
 ) -> Classification:
     truth, pred = card.predictions.truth, card.predictions.pred
+    misplaced = misplaced_columns(card.predictions, card.bootstrap.design)
     return Classification(
         confusion=None if pred is None else _confusion(truth, pred, classes, card.bootstrap.design),
         per_class=[] if pred is None else _per_class(truth, pred, classes, card.bootstrap),
         roc=roc_curve(points) if points else None,
         precision_recall=precision_recall_curve(points) if points else None,
         auc=_auc(card),
+        misplaced_columns={classes[column]: classes[scored] for column, scored in misplaced.items()},
     )
 
 
