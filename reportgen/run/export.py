@@ -6,6 +6,7 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.output.export_folder import check_export_folder, is_exported, write_export_folder
 from reportgen.output.places import Protected
+from reportgen.render.figures import figure_files
 from reportgen.render.spreadsheet import csv_of
 from reportgen.render.tidy import TABLES, tables_of
 from reportgen.result.audit import Result
@@ -19,7 +20,10 @@ def check_export(folder: Path, protected: Protected) -> None:
 def try_export(
     result: Result, folder: Path | None, protected: Protected, templates: Path | None
 ) -> tuple[list[Path], list[str]]:
-    """Export to the folder, if one is given. Return it if that worked, and otherwise the reason."""
+    """Write every chart as NAME.svg and NAME.png and every table as NAME.csv, if a folder is given.
+
+    Return the folder if that worked, and otherwise why it did not, each in a list.
+    """
     if folder is None:
         return [], []
     # A stored result knows only the name of the table that it was made from, and that table may be here.
@@ -27,7 +31,7 @@ def try_export(
         protected = replace(protected, files=(*protected.files, source))
     try:
         files = {f"{table.name}.csv": csv_of(table, result) for table in tables_of(result)}
-        write_export_folder(folder, files, protected)
+        write_export_folder(folder, files | figure_files(result, templates), protected)
     except InputError as error:
         return [], [str(error)]
     return [folder], []
