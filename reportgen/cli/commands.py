@@ -3,7 +3,6 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import click
@@ -21,6 +20,7 @@ from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
 from reportgen.run.config import read_config
+from reportgen.run.export import check_export, try_export
 from reportgen.run.log import LOG, logging_to_stderr, say
 from reportgen.run.options import audit_settings, settings_from
 from reportgen.run.reports import write_reports
@@ -37,10 +37,9 @@ def demo(flags: Flags) -> int:
     from reportgen.cli.demo import demo_options
 
     options, mistakes = options_given(flags)
-    with TemporaryDirectory() as folder:
-        with in_language(str(options.get("language")).lower()):
-            options = {**demo_options(Path(folder)), "out": ["demo.html", "demo.pdf"], **options}
-        return _audit(audit_settings(options, mistakes))
+    with in_language(str(options.get("language")).lower()):
+        options = {**demo_options(), "out": ["demo.html", "demo.pdf"], **options}
+    return _audit(audit_settings(options, mistakes))
 
 
 def audit(flags: Flags) -> int:
@@ -94,13 +93,18 @@ def init(flags: Flags) -> int:
 def render(file: Path, flags: Flags) -> int:
     options, mistakes = options_given(flags)
     style = settings_from({"out": "audit.html", **options}, mistakes)
-    check_outputs(style.out, Protected((file,)).with_templates(style.templates))
+    protected = Protected((file,)).with_templates(style.templates)
+    if style.export:
+        check_export(style.export, protected)
+    check_outputs(style.out, protected)
     paper = style.paper if "paper" in options else None
     with logging_to_stderr(style.quiet):
+        result = read_result(file)
         written, problems = write_reports(
-            read_result(file), style.out, summary=style.summary, paper=paper, templates=style.templates
+            result, style.out, summary=style.summary, paper=paper, templates=style.templates
         )
-        _conclude(list(written), problems)
+        exported, unexported = try_export(result, style.export, protected, style.templates)
+        _conclude([*written, *exported], problems + unexported)
     return 0
 
 

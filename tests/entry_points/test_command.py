@@ -136,6 +136,7 @@ def test_the_demo_shows_all_three_analyses(command):
     result = json.loads(Path("demo.json").read_text())
     assert result["verdict"] == "pass"
     assert all(result[part] for part in ("comparisons", "decompositions", "error_overlap", "slice_gaps"))
+    assert not [check["code"] for check in result["checks"] if check["status"] == "undecided"]
 
 
 def test_an_ascii_terminal_loses_no_sign(folder):
