@@ -45,7 +45,7 @@ also lists every check that bears on the audit, with what came of it for the mod
 |---|---|
 | `fired` | The fault was found. |
 | `passed` | The fault is ruled out at the size given below. |
-| `undecided` | The check ran, and the rows are too few to find the fault or to rule it out. |
+| `undecided` | The check ran, and neither found the fault nor ruled it out. The report says why. |
 | `explained` | It would have fired, but another finding names the same cause. |
 | `skipped` | It could not run, and says why. |
 

@@ -23,6 +23,8 @@ GAP_FOR_RARE_OUTCOMES = 1 - 1 / RATIO_THAT_MATTERS
 RATIO_IN_A_BAND, FEWEST_EVENTS_OFF = 1.5, 10
 OPEN_RATIO, OPEN_SHARE = 2.0, 0.05
 """A band that could be off by this factor, and by this share of all the events, leaves the check open."""
+FAR_BEYOND = 3
+"""Times the gap that matters. So loose a fit can allow gaps that the rows rule out, so none is quoted."""
 LOG_LOSS_THAT_MATTERS = 0.1
 BY_CHANCE = 0.25
 
@@ -66,6 +68,13 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
                 _(
                     "The probabilities cannot be tested reliably: {unreliable}.",
                     unreliable=intercept.unreliable or intercept.reason,
+                )
+            )
+        if calibration.largest_gap >= FAR_BEYOND * matters:
+            raise Undecided(
+                _(
+                    "An average error of {matters} percentage points would matter, and is not ruled out.",
+                    matters=two_figures(100 * matters),
                 )
             )
         if calibration.largest_gap >= matters:

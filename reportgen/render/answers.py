@@ -34,6 +34,12 @@ def _said(parts: Iterable[object]) -> list[str]:
     return [str(part) for part in parts if part]
 
 
+def _message_of(result: Result, code: str) -> str | None:
+    """Returns a finding's message, to answer its question when the page has no room for the finding."""
+    own = (one for one in result.findings if one.code == code and not result.is_about_rival(one))
+    return next((one.message for one in own), None)
+
+
 def quality(result: Result) -> list[str]:
     score = result.score(result.headline.name)
     is_undefined = result.data.scored != "unlabelled" and (score is None or score.value is None)
@@ -129,13 +135,15 @@ def calibration(result: Result, shown: Sequence[Finding]) -> list[str]:
     if any(one.severity != "note" and not result.is_about_rival(one) for one in shown):
         return []
     if result.ranges:
-        return _said([_whether_ranges_hold(result, result.ranges)])
+        crowded_out = not shown and _message_of(result, "undercovering-range")
+        return _said([crowded_out or _whether_ranges_hold(result, result.ranges)])
     if result.residuals and not result.calibration:
         within = _(
             "Nine predictions in ten are within {within_90} of the truth.",
             within_90=number(result.residuals.within_90),
         )
-        return _said([_whether_numbers_lean(result), within])
+        crowded_out = not shown and _message_of(result, "systematic-error")
+        return _said([crowded_out or _whether_numbers_lean(result), within])
     if result.calibration is None:
         return []
     overall = result.calibration.overall
@@ -209,8 +217,8 @@ def _sliced_columns(result: Result) -> list[str]:
 
 
 def _in_slices(result: Result) -> str | None:
-    if crowded_out := [one.message for one in result.findings if one.code == "weak-slice"]:
-        return crowded_out[0]
+    if crowded_out := _message_of(result, "weak-slice"):
+        return crowded_out
     columns = listed(map(quoted, _sliced_columns(result)), 3)
     if not columns:
         return group_conclusions.search(result)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from reportgen.render import leanings, lookup
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Finding
-from reportgen.wording import _, listed, n_, sentences
+from reportgen.wording import _, listed, n_, quoted, sentences
 
 
 @dataclass(frozen=True)
@@ -51,31 +51,51 @@ def _without_warnings(result: Result, own: list[Finding]) -> tuple[str, str]:
         return _("Another model does better."), _("No warning stands against this one.")
     if result.data.scored == "unlabelled":
         return _("Not known yet."), _("There are no outcomes to judge it by.")
-    proven = leanings.of_the_model(result)
+    if missed := leanings.never_found(result):
+        told = _("It finds none of the {cases} of {classes}.", classes=listed(map(quoted, missed), 3))
+        return _("It misses a whole class."), sentences(told, _unsettled_checks(result))
     if left_open := _left_open(result):
-        return _("Some questions are open."), sentences(proven, left_open)
+        return _("Some questions are open."), left_open
     yours = _("No requirements were set, so whether the scores are good enough is for you to judge.")
     if any(one.severity != "note" for one in own):
         return _("Every serious finding was waived."), yours
-    if own or proven or leanings.weaker_slices(result):
+    if own or _is_clearly_off(result) or _is_clearly_behind(result):
         return _("Nothing serious was found."), yours
     return _("No fault was found."), yours
 
 
+def _is_clearly_off(result: Result) -> bool:
+    return any(lean(result) for lean in (leanings.of_probabilities, leanings.of_numbers, leanings.of_ranges))
+
+
+def _is_clearly_behind(result: Result) -> bool:
+    """Returns whether some slice is behind the others, or the model is behind a guess on any metric."""
+    return bool(leanings.weaker_slices(result)) or any(one.outcome == "worse" for one in result.baselines)
+
+
 def _left_open(result: Result) -> str:
     """Returns what the checks did not settle, or an empty text if they settled everything."""
-    undecided = len(lookup.checks(result, "undecided"))
+    may_matter = any(
+        lookup.undecided(result, code)
+        for code in ("miscalibrated", "systematic-error", "undercovering-range")
+    )
     return sentences(
+        may_matter and _is_clearly_off(result) and _("Its predictions are clearly off, which may matter."),
         lookup.status(result, "no-better-than-baseline") == "skipped"
         and _("It is not known whether the model beats a guess."),
         lookup.status(result, "weak-slice") == "skipped"
         and _("It is not known whether it does worse in some groups."),
-        undecided
-        and n_(
-            "No serious fault is proven, but {n} check could not rule one out.",
-            "No serious fault is proven, but {n} checks could not rule one out.",
-            undecided,
-        ),
+        _unsettled_checks(result),
+    )
+
+
+def _unsettled_checks(result: Result) -> str | None:
+    if not (count := len(lookup.checks(result, "undecided"))):
+        return None
+    return n_(
+        "{n} check could neither find a fault nor rule one out.",
+        "{n} checks could neither find a fault nor rule one out.",
+        count,
     )
 
 

@@ -4,15 +4,12 @@ A sentence says first what is proven, and then what the check made of its size.
 """
 
 from reportgen.render import lookup
+from reportgen.render.score_table import has_idle_threshold
 from reportgen.result.audit import Result
+from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import percent, percent_span, with_span
 from reportgen.result.groups import SliceGap
 from reportgen.wording import N_, _
-
-
-def of_the_model(result: Result) -> str | None:
-    """Returns in a few words how the model's outputs are clearly off on the whole, if they are."""
-    return of_probabilities(result) or of_numbers(result) or of_ranges(result)
 
 
 def of_probabilities(result: Result) -> str | None:
@@ -71,6 +68,16 @@ def weaker_slices(result: Result) -> list[SliceGap]:
     main = result.slice_gaps[0].metric if result.slice_gaps else None
     worse = [gap for gap in result.slice_gaps if gap.outcome == "worse" and gap.metric == main]
     return sorted(worse, key=lambda gap: (gap.unreliable is not None, -abs(gap.value or 0)))
+
+
+def never_found(result: Result) -> list[str]:
+    """Returns the classes or labels of which the model finds no row, though they have enough for a figure."""
+    if has_idle_threshold(result):
+        return []  # page one says that nobody chose the threshold, which is no fault of the model
+    classes = result.classification.per_class if result.classification else []
+    recalls = [(one.label, one.n, one.recall.value) for one in classes]
+    recalls += [(one.label, one.n, one.recall.value) for one in result.per_label]
+    return list(dict.fromkeys(label for label, n, recall in recalls if n >= SMALLEST_GROUP and recall == 0))
 
 
 def whether_it_matters(result: Result, code: str) -> str | None:

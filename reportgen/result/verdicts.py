@@ -32,7 +32,7 @@ class Check(Record):
     question: str
     status: Literal["fired", "explained", "passed", "undecided", "skipped"]
     """Explained: it would have fired, but another finding names the same cause. Passed: the fault is ruled
-    out at the size that matters. Undecided: it ran, and the rows are too few to rule the fault out."""
+    out at the size that matters. Undecided: it ran, and neither found the fault nor ruled it out."""
     reason: str | None = None
 
 

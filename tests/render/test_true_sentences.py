@@ -1,5 +1,6 @@
 """Page one says what is proven and then whether it matters, and an open check gives its real reason."""
 
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +13,7 @@ from sklearn.metrics import mean_poisson_deviance
 import reportgen
 from reportgen.render.choice_conclusions import more_data
 from reportgen.render.formats import render
-from reportgen.render.page_one import page_one
+from reportgen.render.page_one import ROOMS, page_one
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.choice import MoreData
 from reportgen.result.digits import percent, with_span
@@ -176,3 +177,28 @@ def test_junit_has_the_explanation_in_the_text_of_a_failure():
     failed = requirement("fail") | {"explanation": "It is 0.52 (0.50 to 0.54)."}
     failure = ElementTree.fromstring(render(small(requirements=[failed]), ".xml")).find(".//failure")
     assert failed["explanation"] in failure.text and failure.get("message") == failed["explanation"]
+
+
+def test_a_model_that_never_finds_a_class_is_not_cleared():
+    truth = np.repeat(["a", "b", "c"], 300)
+    page = page_one(audit(truth=truth, pred=np.where(truth == "c", "b", truth)))
+    assert page.decision == "It misses a whole class." and "none of the rows of “c”" in page.verdict
+
+
+def test_a_loose_fit_quotes_no_error_that_the_rows_rule_out():
+    rng = np.random.default_rng(0)
+    doubt, truth = rng.uniform(0.01, 0.05, 200), np.arange(200) % 3
+    said = np.where(np.arange(200) % 40 == 0, (truth + 1) % 3, truth)
+    score = np.where(np.eye(3)[said], 1 - doubt[:, None], doubt[:, None] / 2)
+    result = audit(truth=truth, score=score)
+    # It is 97% sure and 97.5% right, so its probabilities cannot be a tenth off on average.
+    assert result.calibration.largest_gap > 0.1
+    assert check_of(result, "miscalibrated").reason.startswith("An average error of 3.0 percentage points")
+
+
+def test_a_finding_without_room_on_the_page_still_answers_its_question():
+    rng = np.random.default_rng(0)
+    guess = rng.normal(size=500)
+    result = audit(truth=guess + rng.normal(size=500), pred=guess + 1)
+    page = page_one(result, replace(ROOMS[0], findings=0))
+    assert page.calibration.text.startswith("The predictions run too high")
