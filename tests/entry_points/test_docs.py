@@ -101,6 +101,17 @@ def database(monkeypatch, variable, table):
         table.to_sql("scored", connection, index=False)
 
 
+def write_forecast_hub(table):
+    dates = pd.Timestamp("2024-01-06") + pd.to_timedelta(table.id // 10 * 7, "D")
+    truths = pd.DataFrame({"date": dates, "location": table.id % 10, "value": table.sold})
+    truths.to_csv("target-hospital-admissions.csv", index=False)
+    task = {"horizon": 1, "target": "wk inc flu hosp", "output_type": "quantile"}
+    rows = truths.rename(columns={"date": "target_end_date"}).assign(**task)
+    levels = [rows.assign(output_type_id=x, value=table[name]) for x, name in ((0.1, "low"), (0.9, "high"))]
+    Path("model-output/team-a").mkdir(parents=True)
+    pd.concat(levels).to_csv("model-output/team-a/2023-12-30-team-a.csv", index=False)
+
+
 @pytest.fixture
 def files(command, monkeypatch):
     """What the manual's commands name, outside the tutorial."""
@@ -126,6 +137,7 @@ def files(command, monkeypatch):
         for name, columns in (("tags", ["rust", "dent"]), ("predicted_tags", ["rust_pred", "dent_pred"]))
     }
     pd.DataFrame(tags).to_json("posts.jsonl", orient="records", lines=True)
+    write_forecast_hub(table)
     Path("models.py").write_text(MODELS)
     Path("audit.toml").write_text('data = "predictions.csv"\ntruth = "outcome"\nscore = "risk"\n')
     database(monkeypatch, "DATABASE_URL", table[["outcome", "risk"]])
