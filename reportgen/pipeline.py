@@ -16,7 +16,7 @@ from reportgen.analysis.training import assess_training
 from reportgen.findings.review import with_findings
 from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.earlier import Earlier
-from reportgen.history.reference import reference_of
+from reportgen.history.reference import Reference
 from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.decisions import check_decisions
@@ -52,9 +52,13 @@ def run_audit(settings: Settings) -> Result:
     """Settings to result. Writes nothing."""
     requirements = parse_requirements(settings.require)
     with in_language(settings.language):
-        reference = reference_of(settings, lambda table: _measured(table, [], None)[0].result)
-        earlier = Earlier.of(settings, reference)
-        measured, for_new_groups = _measured(settings, requirements, earlier.any)
+        earlier = Earlier.of(settings)
+        reference = Reference(settings, lambda table, like: _measured(table, [], like)[0].result)
+        known = reference.alone or earlier.last
+        with reference.problem_added():
+            measured, for_new_groups = _measured(settings, requirements, known)
+        if fixed := reference.like(measured.result):
+            earlier = replace(earlier, reference=fixed, reference_is_training=reference.is_training(fixed))
 
     def judged(figures: _Measured, waive: Mapping[str, str], hidden_effect: float = 1) -> Result:
         result = with_wider_intervals(figures.compare(figures.result, earlier), hidden_effect)

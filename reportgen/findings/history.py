@@ -21,7 +21,10 @@ def _has_history(result: Result) -> bool:
 
 def _stale_data(result: Result) -> Iterator[Concern]:
     since = result.since_last_run
-    if since is None or not (since.same_data or since.repeats_older):
+    assert since is not None
+    if not (since.same_data or since.repeats_older):
+        if since.damaged:
+            raise CannotCheck(_("The last run, {name}, is damaged.", name=since.damaged[0]))
         return
     evidence = _(
         "Both runs have the same {cases}, in some order; the data hash is {data_hash}.",
@@ -98,7 +101,12 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
             are_figures_first and figures,
             population and _("The change in the cases alone would have given {implied}.", implied=implied),
         ),
-        _("Look for what changed: the model, the data feed, or what the outcome means."),
+        sentences(
+            _("Look for what changed: the model, the data feed, or what the outcome means."),
+            since.is_reference
+            and not since.is_paired
+            and _("But if the model was trained on the reference's rows, the gap is optimism and no change."),
+        ),
         sentences(
             not are_figures_first and figures,
             _(
@@ -112,43 +120,84 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
 def _performance_drop(result: Result) -> Iterator[Concern]:
     both = [since for since in (result.since_last_run, result.since_reference) if since]
     for since in sorted(both, key=lambda one: not one.is_reference):  # as page one does
-        if drops := _drops(since, result):
+        if not since.is_training and (drops := _drops(since, result)):
             yield _dropped(since, drops, result)
             return
-    for since in both:
-        if since.damaged:
-            raise CannotCheck(_("The last run, {name}, is damaged.", name=since.damaged[0]))
-        if since.incomparable:
-            raise CannotCheck(
-                sentences(
-                    _("It cannot be compared with {earlier}.", earlier=earlier_run(since)), since.incomparable
-                )
-            )
-    usable = [(change, part) for since in both for change in since.changes if (part := _model_part(change))]
-    if not any(since.changes for since in both):
+    if not any(since.changes or since.damaged or since.incomparable for since in both):
         raise Undecided(_("All earlier runs had these same data, so there is nothing to compare with."))
-    if not usable:
-        raise CannotCheck(_("No metric has a reliable interval in both runs."))
-    for change, part in usable:
-        metric = result.metric(change.metric)
-        if _matters(drop := _worst_end(part, metric), change, metric):
-            size = number(drop, decimals_for(change))
-            if change.outcome == "worse" and _matters(abs(change.value or 0), change, metric):
-                raise CannotCheck(
-                    _(
-                        "{label} has clearly worsened. The cases may explain that, but the model's part "
-                        "could be as large as {size}.",
-                        label=metric.label,
-                        size=size,
-                    )
-                )
+    for since in both:
+        if reason := _why_unchecked(since, result) or _unexplained_fall(since, result):
+            raise CannotCheck(reason)
+    # Other metrics do not stand in for the headline. The first runs only add to the last, but a reference
+    # was asked for.
+    required = [since for since in both if since.is_reference]
+    for comparisons in (both, required or both):
+        if reason := _why_no_headline(comparisons, result):
+            raise CannotCheck(reason)
+    for change in (change for since in both for change in since.changes):
+        metric, part = result.metric(change.metric), _model_part(change)
+        if part and _matters(drop := _worst_end(part, metric), change, metric):
             raise Undecided(
                 _(
                     "No drop is proven, but {label} could have worsened by up to {size}.",
                     label=metric.label,
-                    size=size,
+                    size=number(drop, decimals_for(change)),
                 )
             )
+
+
+def _why_unchecked(since: SinceLastRun, result: Result) -> str | None:
+    if since.damaged:
+        return _("The last run, {name}, is damaged.", name=since.damaged[0])
+    if since.incomparable:
+        return sentences(
+            _("It cannot be compared with {earlier}.", earlier=earlier_run(since)), since.incomparable
+        )
+    if since.is_training and (_drops(since, result) or _unexplained_fall(since, result)):
+        return _(
+            "The model was trained on the reference's rows, so the gap to them is optimism and no change. "
+            "Give a reference that it has not seen."
+        )
+    return None
+
+
+def _leading_metric(result: Result) -> MetricInfo:
+    """Returns the headline, or if that is neither better high nor low, the first metric that is."""
+    return next((metric for metric in result.metrics if metric.direction), result.headline)
+
+
+def _unexplained_fall(since: SinceLastRun, result: Result) -> str | None:
+    """Returns a sentence on a metric that has clearly fallen, where the cases are not shown to explain it.
+
+    For the headline, a part of the model's that matters must be ruled out. The other metrics move with the
+    mix of cases as a matter of course, so there it is the estimate of that part that must not matter.
+    """
+    for change in since.changes:
+        metric, part = result.metric(change.metric), change.model
+        if change.outcome != "worse" or part is None or not _matters(abs(change.value or 0), change, metric):
+            continue
+        worst = _worst_end(part, metric)
+        judged = worst if metric == _leading_metric(result) else -metric.sign * (part.value or 0)
+        if _matters(judged, change, metric):
+            return _(
+                "{label} has clearly worsened. The cases may explain that, but the model's part could be as "
+                "large as {size}.",
+                label=metric.label,
+                size=number(worst, decimals_for(change)),
+            )
+    return None
+
+
+def _why_no_headline(comparisons: list[SinceLastRun], result: Result) -> str | None:
+    metric = _leading_metric(result)
+    changes = [change for since in comparisons for change in since.changes if change.metric == metric.name]
+    if any((part := _model_part(change)) and part.ends for change in changes):
+        return None
+    if doubt := next((change.model.unreliable for change in changes if change.model), None):
+        return _(
+            "The change in {label} has no reliable interval: {reason}.", label=metric.label, reason=doubt
+        )
+    return _("The change in {label} could not be measured.", label=metric.label)
 
 
 RULES: tuple[Rule, ...] = (
@@ -173,7 +222,8 @@ RULES: tuple[Rule, ...] = (
         lambda result: bool(result.since_last_run or result.since_reference),
         labels="all",
         undecided_when="The worse end of a change is of that size. `no performance-drop` still passes, and "
-        "says how large a drop is possible, unless the whole change is proven: then it is inconclusive.",
+        "says how large a drop is possible. It is inconclusive if the whole change is proven, or if the "
+        "headline has no reliable interval in both runs.",
         passes_undecided=True,
     ),
 )

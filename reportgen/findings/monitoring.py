@@ -3,14 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.rule import Concern, Rule, Undecided
+from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, p_value, percent
-from reportgen.result.monitoring import PENDING_WORTH_NOTING, Drift
+from reportgen.result.monitoring import DRIFT_ERROR_RATE, PENDING_WORTH_NOTING, Drift
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
-ERROR_RATE = 0.01
-"""Over all the columns."""
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
 
 
@@ -18,7 +16,7 @@ def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list
     return [
         one
         for one in drifts
-        if one.p_value * len(drifts) < ERROR_RATE
+        if one.p_value * len(drifts) < DRIFT_ERROR_RATE
         and one.psi - one.noise >= (of_output if one.is_output else PSI_THAT_MATTERS)
     ]
 
@@ -28,25 +26,64 @@ def _name(drift: Drift) -> str:
 
 
 def _largest_move(drift: Drift) -> dict[str, str]:
-    place = max(
-        range(len(drift.bins)),
-        key=lambda at: (
-            (drift.now[at] - drift.before[at]) * math.log((drift.now[at] + 1e-3) / (drift.before[at] + 1e-3))
-        ),
-    )
-    shares = (percent(round(side[place], 3)) for side in (drift.before, drift.now))
+    """Returns the words for the bin that adds most to the PSI."""
+
+    def contribution(place: int) -> float:
+        before, now = drift.before[place] or 0, drift.now[place] or 0
+        return (now - before) * math.log((now + 1e-3) / (before + 1e-3))
+
+    place = max(range(len(drift.bins)), key=contribution)
     return {
         "column": _name(drift),
         "value": quoted(drift.bins[place]),
-        **dict(zip(("before", "now"), shares, strict=True)),
+        "before": _share(drift.before, place),
+        "now": _share(drift.now, place),
     }
+
+
+def _share(shares: Sequence[float | None], place: int) -> str:
+    share = shares[place]
+    if share is None:
+        return _("fewer than ten")
+    return _("nearly all") if None in shares and share > 0.9995 else percent(round(share, 3))
+
+
+def _how_it_moved(drift: Drift) -> str:
+    if drift.newly_holds == "numbers":
+        return _("The cases have changed: {column} was empty, and now holds numbers.", column=_name(drift))
+    if drift.newly_holds:
+        return _("The cases have changed: {column} was empty, and now holds values.", column=_name(drift))
+    if drift.apart_from is None:
+        message = N_(
+            "The cases have changed: {column} is {value} in {now} of {cases}, against {before} before."
+        )
+    elif drift.apart_from:
+        message = N_(
+            "The cases have changed: where {column} is not {usual}, it is {value} in {now} of {cases}, "
+            "against {before} before."
+        )
+    else:
+        message = N_(
+            "The cases have changed: where {column} is not empty, it is {value} in {now} of {cases}, against "
+            "{before} before."
+        )
+    return _(message, usual=quoted(drift.apart_from), **_largest_move(drift))
+
+
+def _how_they_differ(drift: Drift) -> str:
+    if drift.apart_from is not None or drift.newly_holds:
+        return _("They differ from the others in {column}.", column=_name(drift))
+    return _(
+        "They differ from the others: {column} is {value} in {now} of them, against {before}.",
+        **_largest_move(drift),
+    )
 
 
 def _evidence(drifts: Sequence[Drift]) -> str:
     each = (
         _(
             "{column} {psi} ({low} to {high}; noise {noise}, {p})",
-            column=one.column,
+            column=sentences(one.column, one.part),
             psi=number(one.psi, 2),
             low=number(one.low, 2),
             high=number(one.high, 2),
@@ -63,6 +100,9 @@ def _population_shift(result: Result) -> Iterator[Concern]:
     # On the very same cases, other outputs come from the model.
     drifts = [one for one in result.drift if not (one.is_output and since and since.is_paired)]
     if not (moved := _moved(drifts)):
+        # A new model's output says nothing of the cases, so watched columns can answer without it.
+        if lacking := [one for one in result.uncompared if not (one.is_output and result.drift)]:
+            raise CannotCheck(sentences(*(one.reason for one in lacking[:3])))
         if open_ := [one for one in drifts if one.high >= PSI_THAT_MATTERS]:
             raise Undecided(
                 _(
@@ -77,10 +117,7 @@ def _population_shift(result: Result) -> Iterator[Concern]:
         "warning",
         None,
         sentences(
-            _(
-                "The cases have changed: {column} is {value} in {now} of {cases}, against {before} before.",
-                **_largest_move(first),
-            ),
+            _how_it_moved(first),
             first.new_labels
             and _("It has new values: {labels}.", labels=listed(map(quoted, first.new_labels), 3)),
             moved[1:] and _("Also changed: {columns}.", columns=listed(map(_name, moved[1:]), 3)),
@@ -120,10 +157,7 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
             None,
             sentences(
                 waiting,
-                _(
-                    "They differ from the others: {column} is {value} in {now} of them, against {before}.",
-                    **_largest_move(differ[0]),
-                ),
+                _how_they_differ(differ[0]),
                 _("The scores hold only for the {cases} that have one."),
             ),
             _(
@@ -150,9 +184,10 @@ RULES: tuple[Rule, ...] = (
         "population-shift",
         N_("Are the cases like those of before?"),
         "The model's output, or a column of --watch, differs from the fixed point's with a chance under "
-        f"{ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more above its noise.",
+        f"{DRIFT_ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more above its "
+        "noise. It gives no answer while a watched column has no earlier values.",
         _population_shift,
-        lambda result: bool(result.drift),
+        lambda result: bool(result.drift or result.uncompared),
         undecided_when="The interval of a column's PSI reaches that size.",
         labels="none",
     ),

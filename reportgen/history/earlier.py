@@ -26,12 +26,14 @@ class Earlier:
     version: str
     reference: Result | None
     watches_all: bool = False
+    reference_is_training: bool = False
 
     @classmethod
-    def of(cls, settings: Settings, reference: Result | None) -> "Earlier":
+    def of(cls, settings: Settings) -> "Earlier":
+        """Returns the stored runs. A reference comes later, since it is read as today's table was."""
         folder: Path | None = settings.history
         entries = entries_before(folder, settings.period) if folder and folder.is_dir() else []
-        return cls(entries, version_tag(settings.model_version), reference, means_all(settings.watch))
+        return cls(entries, version_tag(settings.model_version), None, means_all(settings.watch))
 
     def latest_first(self) -> Iterator[Result]:
         return filter(
@@ -64,17 +66,16 @@ class Earlier:
     def last(self) -> Result | None:
         return next(self.latest_first(), None)
 
-    @property
-    def any(self) -> Result | None:
-        """One from which the task and the classes can be taken."""
-        return self.reference or self.last
+    def of_this_version(self) -> Iterator[Result]:
+        """Returns the runs of today's --model-version, the oldest first."""
+        return filter(None, (opened(entry.file) for entry in self.entries if entry.version == self.version))
 
     def fixed_point(self, now: Result) -> list[Result]:
         """The reference; else the first runs of this version that ask the same question, up to any drop."""
         if self.reference:
             return [self.reference]
         first: list[Result] = []
-        for run in filter(None, (opened(e.file) for e in self.entries if e.version == self.version)):
+        for run in self.of_this_version():
             if first and any(f.code == "performance-drop" for f in run.findings):
                 break
             is_repeat = any(run.has_data_of(other) for other in (now, *first))

@@ -1,13 +1,22 @@
 """`--reference`: a stored result, or a table that is audited as today's is."""
 
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.history.stored import read_result
-from reportgen.output.places import user_path
+from reportgen.inputs.names import name_key
+from reportgen.inputs.readers.sources import read_table
+from reportgen.inputs.readers.table import Wanted
+from reportgen.inputs.shapes.nested import with_fields
+from reportgen.inputs.shapes.where import Condition
+from reportgen.output.places import same_file, user_path
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
 
@@ -25,25 +34,129 @@ _NOT_FOR_A_REFERENCE = (
     "logo",
 )
 _OF_REFITS = ("sweep", "train_size", "vary_model_seed")
+_MOSTLY_TRAINING = 0.5
+"""A reference is the training set if this share of its rows, beyond coincidence, equal training rows."""
 
 
-def reference_of(settings: Settings, measure: Callable[[Settings], Result]) -> Result | None:
-    given = getattr(settings.reference, "result", settings.reference)
-    if given is None or isinstance(given, Result):
-        return given
-    if isinstance(given, str | os.PathLike) and _is_a_result(path := user_path(given)):
-        return read_result(path)
-    plain = {name: Settings.model_fields[name].default for name in (*_NOT_FOR_A_REFERENCE, *_OF_REFITS)}
-    plain |= {"data": given, "test": None}
-    if settings.estimator is not None:  # a recipe learns from DATA, and the reference is a test set for it
-        plain |= {"data": settings.data, "test": given, "refits": 2}
-    try:
-        if settings.truth_from is not None:
-            with suppress(InputError):  # it may well hold its own truth
-                return measure(settings.model_copy(update=plain | {"truth_from": None}))
-        return measure(settings.model_copy(update=plain))
-    except InputError as error:
-        raise InputError(f"The --reference cannot be used. {error}") from error
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Either table may lack what the other shows, such as a truth or a plain task.
+
+    So the reference is first read alone, which lets today's table take its task. If that fails, or gives
+    another task than today's, it is read again with today's.
+    """
+
+    settings: Settings
+    measure: Callable[[Settings, Result | None], Result]
+    """Audits a table. If the table has no truth, it takes the task and the classes from the result."""
+
+    @property
+    def alone(self) -> Result | None:
+        """The reference as read without today's result; None if there is none, or it cannot be read so."""
+        return None if isinstance(self._first_reading, InputError) else self._first_reading
+
+    @contextmanager
+    def problem_added(self) -> Iterator[None]:
+        """If today's table fails too, says why the reference could not help it, as with a missing truth."""
+        try:
+            yield
+        except InputError as error:
+            if isinstance(own := self._first_reading, InputError) and str(own) != str(error):
+                error.args = (f"{error}\n{_unusable(own)}",)
+            raise
+
+    def like(self, today: Result) -> Result | None:
+        """Returns the reference with today's task and positive class, wherever its rows allow these."""
+        alone = self.alone
+        if self.settings.reference is None or self._stored or (alone and not alone.differences_from(today)):
+            return alone
+        as_today = {"task": today.task, "positive": today.data.positive or self.settings.positive}
+        try:
+            return self._measured(self._table_settings.model_copy(update=as_today), today)
+        except InputError as error:
+            if alone:
+                return alone  # the report says how the two differ
+            raise InputError(_unusable(error)) from error
+
+    def is_training(self, reference: Result) -> bool:
+        """Returns whether the model is known to have been trained on the reference's rows."""
+        data, given = self.settings.data, self.settings.reference
+        if self.settings.test is None and self.settings.estimator is None:
+            return False
+        files = [user_path(table) for table in (data, given) if isinstance(table, str | os.PathLike)]
+        if data is given or (len(files) == 2 and same_file(*files)):
+            return True
+        shared = reference.leakage and reference.leakage.shared_rows
+        copied = (shared.identical.value or 0) - (shared.by_chance.value or 0) if shared else 0
+        return copied >= _MOSTLY_TRAINING
+
+    @cached_property
+    def _stored(self) -> Result | None:
+        given = getattr(self.settings.reference, "result", self.settings.reference)
+        if isinstance(given, str | os.PathLike) and _is_a_result(path := user_path(given)):
+            return read_result(path)
+        return given if isinstance(given, Result) else None
+
+    @cached_property
+    def _first_reading(self) -> Result | InputError | None:
+        if self.settings.reference is None or self._stored:
+            return self._stored
+        try:
+            return self._measured(self._table_settings, None)
+        except InputError as error:
+            return error
+
+    @cached_property
+    def _table_settings(self) -> Settings:
+        settings = self.settings
+        plain = {name: Settings.model_fields[name].default for name in (*_NOT_FOR_A_REFERENCE, *_OF_REFITS)}
+        if (
+            settings.estimator is not None
+        ):  # a recipe learns from DATA, and the reference is a test set for it
+            return settings.model_copy(update=plain | {"test": settings.reference, "refits": 2})
+        return settings.model_copy(update=plain | {"data": settings.reference, "test": None})
+
+    def _measured(self, settings: Settings, today: Result | None) -> Result:
+        """Audits the table with its own truth, else with that of its ids, else without any.
+
+        It is never paired with --truth-from by position, since nothing shows that those are its cases.
+        """
+        own = settings.model_copy(update={"truth_from": None})
+        if settings.truth_from is not None and settings.id is not None:
+            for attempt in (own, settings):
+                with suppress(InputError):
+                    return self.measure(_with_conditions_that_apply(attempt), None)
+        return self.measure(_with_conditions_that_apply(own), today)
+
+
+def _with_conditions_that_apply(settings: Settings) -> Settings:
+    """Returns the settings without each --where that would leave no row of the reference.
+
+    `region=north` applies to both tables, while `month=2027-03` only picks today's rows.
+    """
+    is_piped = isinstance(settings.data, str) and settings.data == "-"  # and so can be read only once
+    if not settings.where or settings.estimator is not None or is_piped:
+        return settings
+    conditions = {text: Condition.of(text) for text in settings.where}
+    names = {name_key(condition.column) for condition in conditions.values()}
+    wanted = Wanted(frozenset(names | {name.partition(".")[0] for name in names}))
+    sources = [source for source in (settings.truth_from, settings.data) if source is not None]
+    applied = set()
+    for table in (with_fields(read_table(source, wanted, settings), wanted.names) for source in sources):
+        left = np.ones(table.rows, dtype=bool)
+        for text, condition in conditions.items():
+            if not table.matches(condition.column):
+                continue
+            if (narrower := left & condition.holds(table)).any():
+                left = narrower
+                applied.add(text)
+            else:
+                applied.discard(text)
+    return settings.model_copy(update={"where": tuple(text for text in conditions if text in applied)})
+
+
+def _unusable(error: InputError) -> str:
+    return f"The --reference cannot be used. {error}"
 
 
 def _is_a_result(path: Path) -> bool:

@@ -21,10 +21,10 @@ from reportgen.inputs.columns.sampling import (
     read_groupings,
     read_weights,
 )
-from reportgen.inputs.columns.search import read_searched
+from reportgen.inputs.columns.search import means_all, read_searched
 from reportgen.inputs.columns.slices import binned, range_labels, read_slices
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.columns.watch import read_watched
+from reportgen.inputs.columns.watch import with_watched
 from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target, take_rows
 from reportgen.inputs.decisions import check_pairs
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
@@ -127,8 +127,9 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
     notes = [*(note for table in roles.tables for note in table.notes), *outcomes.notes]
     parts, labelled, time_is_date = _rows_of(roles, outcomes, notes)
     searched, not_searched = read_searched(roles.search, parts[-1].numbers - 1, [roles.truth.name])
-    watched, remarks = read_watched(roles.watch, parts[-1].numbers - 1)
-    parts[-1], notes = replace(parts[-1], searched=searched, watched=watched), notes + remarks
+    parts[-1] = replace(parts[-1], searched=searched)
+    parts[-1] = with_watched(parts[-1], roles.watch, are_named=not means_all(settings.watch))
+    notes += parts[-1].unwatched.values()
     parts, chosen, infos = _with_features(parts, roles, learners, settings, notes)
     fitted = {learner.name: chosen[learner.name] for learner in learners if learner.role == "model"}
     predictions = outcomes.predictions | {

@@ -117,6 +117,8 @@ class Rows:
     """By --id; the same for the same case in any run."""
     watched: dict[str, Any] = field(default_factory=dict)
     """A series for each column of --watch."""
+    unwatched: dict[str, str] = field(default_factory=dict)
+    """For each column of --watch that cannot be watched, a sentence that says why."""
     is_labelled: Bools | None = None
     """Where some rows' truth is a stand-in."""
     searched: dict[str, Slicing] = field(default_factory=dict)
@@ -145,6 +147,7 @@ class Rows:
             fold=self.fold and self.fold.take(rows),
             case=take_rows(self.case, rows),
             watched={name: take_rows(values, rows) for name, values in self.watched.items()},
+            unwatched=self.unwatched,
             is_labelled=take_rows(self.is_labelled, rows),
             searched={name: slicing.take(rows) for name, slicing in self.searched.items()},
             groupings={name: grouping.take(rows) for name, grouping in self.groupings.items()},

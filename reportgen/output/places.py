@@ -37,7 +37,7 @@ class Protected:
         return replace(self, files=(*self.files, *partials))
 
     def objection(self, out: Path) -> str | None:
-        if any(_same_file(out, file) for file in self.files):
+        if any(same_file(out, file) for file in self.files):
             return "it is one of the inputs"
         if any(_matches(out, pattern) for pattern in self.patterns):
             return "it matches the pattern of the input files"
@@ -103,7 +103,7 @@ def _is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def _same_file(first: Path, second: Path) -> bool:
+def same_file(first: Path, second: Path) -> bool:
     try:
         return first.samefile(second)
     except (OSError, ValueError):

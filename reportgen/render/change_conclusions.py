@@ -43,6 +43,10 @@ def headline_change(result: Result, since: SinceLastRun) -> str:
         "worse": N_("Its {label} is clearly worse than in {earlier}."),
         "indistinguishable": N_("Its {label} is not clearly different from that in {earlier}."),
     }[str(change.outcome)]
+    if since.is_training and change.outcome == "worse":
+        return sentences(
+            _(whole, **told), _("The model was trained on those rows, so the gap is optimism and no change.")
+        )
     model = change.model
     if (
         model is None
@@ -92,8 +96,12 @@ def estimate(result: Result) -> str:
 
 
 def drift(result: Result) -> str | None:
-    if not result.drift:
-        return None
+    """Returns the sentence on the largest drift, and one on any column that was not compared."""
+    reasons = [one.reason for one in result.uncompared[:3]]
+    return sentences(_largest_drift(result) if result.drift else None, *reasons) or None
+
+
+def _largest_drift(result: Result) -> str:
     first = result.drift[0]
     told = {
         "column": _("the model's output") if first.is_output else quoted(first.column),
@@ -103,6 +111,8 @@ def drift(result: Result) -> str | None:
         return _("The cases have changed, most of all in {column}, whose PSI is {psi}.", **told)
     if first.is_output and (since := result.since_reference or result.since_last_run) and since.is_paired:
         return _("The cases are the same, so the PSI of {psi} in {column} comes from the model.", **told)
+    if any(check.code == "population-shift" and check.status == "skipped" for check in result.checks):
+        return _("Of the columns that were compared, {column} has the largest PSI, {psi}.", **told)
     if lookup.passed(result, "population-shift"):
         return _(
             "The cases have not changed by an amount that matters: the largest PSI is {psi}, for {column}.",

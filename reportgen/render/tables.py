@@ -231,10 +231,11 @@ def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, 
 
 def paired_bars(drift: Drift, side: int) -> str:
     """An SVG path, 100 by 24, of each bin's share before (0) or now (1). The two stand side by side."""
-    tallest, width = max(*drift.before, *drift.now), 100 / len(drift.bins)
+    sides = [[share or 0 for share in shares] for shares in (drift.before, drift.now)]
+    tallest, width = max(map(max, sides)) or 1, 100 / len(drift.bins)
     return "".join(
         f"M{(place + 0.42 * side) * width:.1f} 24v{-24 * share / tallest:.1f}h{0.4 * width:.2f}V24z"
-        for place, share in enumerate((drift.before, drift.now)[side])
+        for place, share in enumerate(sides[side])
     )
 
 

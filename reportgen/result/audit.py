@@ -16,7 +16,7 @@ from reportgen.result.groups import (
     Spread,
     Timeline,
 )
-from reportgen.result.monitoring import Drift, Expected, Pending, Profile, SinceLastRun
+from reportgen.result.monitoring import Drift, Expected, Pending, Profile, SinceLastRun, Uncompared
 from reportgen.result.outputs import Items, LabelScores, LastValue, Ranges
 from reportgen.result.performance import (
     Baseline,
@@ -96,6 +96,7 @@ class Result(Record):
     """Against --reference, or else the first runs of the history where they are more than the last."""
     drift: list[Drift] = []
     """The largest first."""
+    uncompared: list[Uncompared] = []
     expected: list[Expected] = []
     pending: Pending | None = None
     profile: Profile | None = None
@@ -156,6 +157,11 @@ class Result(Record):
             N_("estimate"): "from refits" if self.data.scored == "none" else "from scored rows",
         }
 
+    def differences_from(self, other: "Result") -> list[str]:
+        """Returns the parts of the definition that differ. A column's name counts in any letter case."""
+        own, its = self.definition(), other.definition()
+        return [name for name in own if str(own[name]).casefold() != str(its[name]).casefold()]
+
     @property
     def model_label(self) -> str:
         name, version = self.review.model_name or self.reviewed, self.review.model_version
@@ -171,12 +177,12 @@ class Result(Record):
         return self.data.scored != "unlabelled" and not any(f.code == "pending-labels" for f in self.doubts())
 
     def is_like(self, other: "Result") -> bool:
-        return self.definition() == other.definition() and self.has_model_of(other)
+        return not self.differences_from(other) and self.has_model_of(other)
 
     def has_model_of(self, other: "Result") -> bool:
         """A version that is not given is not known to differ."""
         versions = {run.review.model_version for run in (self, other)}
-        return self.reviewed == other.reviewed and len(versions - {None}) <= 1
+        return self.reviewed.casefold() == other.reviewed.casefold() and len(versions - {None}) <= 1
 
     def has_classes_of(self, other: "Result") -> bool:
         return [c.label for c in self.data.classes] == [c.label for c in other.data.classes]

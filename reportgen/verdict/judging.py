@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen import wording
 from reportgen.findings.history import HISTORY_CODES
-from reportgen.findings.review import settles
+from reportgen.findings.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
 from reportgen.result.digits import with_span
@@ -151,21 +151,16 @@ def _without_outcomes(result: Result, metric: str) -> Judgement:
 
 
 def _judge_drift(result: Result, criterion: Bound) -> Judgement:
-    """The model's output and every watched column."""
-    if not result.drift:
+    """Returns the worst verdict of the output and the watched columns. One not compared is no pass."""
+    judged = [Judgement("inconclusive", one.reason) for one in result.uncompared]
+    for one in result.drift:
+        column = sentences(wording.quoted(one.column), one.part)
+        psi = Interval(value=one.psi, low=one.low, high=one.high)
+        judged.append(judge_limits(result, PSI, psi, criterion, 0, _("For {column} it", column=column)))
+    if not judged:
         return Judgement("inconclusive", _("There is no earlier run of this model to compare with."))
-    judged = [
-        judge_limits(
-            result,
-            PSI,
-            Interval(value=one.psi, low=one.low, high=one.high),
-            criterion,
-            0,
-            _("For {column} it", column=wording.quoted(one.column)),
-        )
-        for one in result.drift
-    ]
-    return next(one for one in judged if one.verdict == worst_of(one.verdict for one in judged))
+    worst = worst_of(one.verdict for one in judged)
+    return next(one for one in judged if one.verdict == worst)
 
 
 def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judgement]:
@@ -219,29 +214,60 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
     ]
     if standing := dict.fromkeys(finding.code for finding in found if not finding.waived):
         return description, Judgement("fail", _("The audit found {items}.", items=", ".join(standing)))
+    waived = ", ".join(dict.fromkeys(finding.code for finding in found))
+    none = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
+    if severity:
+        return description, _judge_all_checks(result, severity, none)
+    return description, _judge_check(result, code or "", none)
+
+
+def _judge_check(result: Result, code: str, none_found: str) -> Judgement:
+    """Returns the verdict on `no CODE` when no such finding stands. A check that did not run is no pass."""
     check = next((check for check in result.checks if check.code == code), None)
-    if check and check.status in ("skipped", "explained"):
-        return description, Judgement(
+    if check is None:
+        return _judge_absent_check(result, code)
+    if check.status in ("skipped", "explained"):
+        return Judgement(
             "inconclusive", _("The check gave no answer: {reason}.", reason=clause(check.reason))
         )
-    if check and check.status == "undecided":
-        if settles(check):
-            return description, Judgement("pass", check.reason or "")
-        return description, Judgement(
-            "inconclusive", sentences(_("These data cannot rule it out."), check.reason)
+    if not settles(check):
+        return Judgement("inconclusive", sentences(_("These data cannot rule it out."), check.reason))
+    return Judgement("pass", check.reason or "" if check.status == "undecided" else none_found)
+
+
+def _judge_absent_check(result: Result, code: str) -> Judgement:
+    """Only where the fault cannot exist does a check that does not apply give a pass."""
+    rule = next(rule for rule in ALL_RULES if rule.code == code)
+    if result.data.scored == "unlabelled" and rule.labels != "none":
+        return _without_outcomes(result, "")
+    is_first_run = result.provenance.has_history and result.since_last_run is None
+    if code in HISTORY_CODES and is_first_run and (code == "stale-data" or not result.since_reference):
+        return Judgement(
+            "pass",
+            _(
+                "This is the first run in the history, so nothing can have changed. If it should not be the "
+                "first, check that the folder is kept between runs."
+            ),
         )
-    if code in HISTORY_CODES and not (check or result.since_last_run or result.since_reference):
-        return description, Judgement("pass", _("There is no earlier run to compare with."))
-    if code and not check and result.data.scored == "unlabelled":
-        return description, _without_outcomes(result, "")
-    if code == "pending-labels" and not check:
-        return description, Judgement("pass", _("Every prediction has its outcome."))
-    if code and not check:
-        return description, Judgement("inconclusive", _("That check does not apply to this audit."))
-    waived = ", ".join(dict.fromkeys(finding.code for finding in found))
-    told = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
-    if severity and (open_ := [check for check in result.checks if check.status == "undecided"]):
-        codes = listed([check.code for check in open_], 5)
-        reasons = [check.reason for check in open_[:_REASONS_GIVEN]]
-        told = sentences(told, _("It could not rule out {items}.", items=codes), *reasons)
-    return description, Judgement("pass", told)
+    if code == "pending-labels":
+        return Judgement("pass", _("Every prediction has its outcome."))
+    return Judgement("inconclusive", _("That check does not apply to this audit."))
+
+
+def _judge_all_checks(result: Result, severity: Severity, none_found: str) -> Judgement:
+    """Returns the verdict on `no warnings` and its like when no such finding stands.
+
+    They ask only that none was raised, since some check is undecided in nearly every audit. But the model
+    must have been checked, and so must the comparisons that the user asked for, which raise warnings.
+    """
+    if result.data.scored == "unlabelled":
+        return _without_outcomes(result, "")
+    for check in result.checks if severity != "critical" else ():
+        if check.status == "skipped" and check.code in HISTORY_CODES:
+            unchecked = _("The check for {code} gave no answer.", code=check.code)
+            return Judgement("inconclusive", sentences(unchecked, check.reason))
+    undecided = [check for check in result.checks if check.status == "undecided"]
+    codes = listed([check.code for check in undecided], 5) if undecided else None
+    reasons = [check.reason for check in undecided[:_REASONS_GIVEN]]
+    caveat = codes and _("It could not rule out {items}.", items=codes)
+    return Judgement("pass", sentences(none_found, caveat, *reasons))

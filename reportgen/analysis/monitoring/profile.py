@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.monitoring.distributions import Values, distribution_of, drift_of
+from reportgen.analysis.monitoring.distributions import Values, distribution_of
+from reportgen.analysis.monitoring.drift import drift_of
 from reportgen.analysis.monitoring.relation import relation_of
 from reportgen.analysis.scoring import ScoredModel, bootstrap_for
+from reportgen.inputs.columns.watch import not_watched
 from reportgen.inputs.dataset import Dataset, Rows
 from reportgen.inputs.fingerprint import canonical
 from reportgen.metrics.predictions import Predictions
@@ -18,6 +20,7 @@ from reportgen.result.monitoring import PENDING_WORTH_NOTING, Pending, Profile, 
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import task_of
+from reportgen.wording import _
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 150, 8
 _STEPS_IN_A_DEVIATION = 100
@@ -50,7 +53,15 @@ class Today:
 
 
 def today_of(dataset: Dataset, scored: Rows, plan: Plan) -> Today:
-    return Today(dataset.reviewed, dataset.everyone or scored, dataset.target.classes, plan)
+    rows = dataset.everyone or scored
+    if dataset.cluster_choice == "repeats" and (name := dataset.cluster_name or "") in rows.watched:
+        # The column turned out to mark the repeats of a case, so its values are ids.
+        rows = replace(
+            rows,
+            watched={other: values for other, values in rows.watched.items() if other != name},
+            unwatched=rows.unwatched | {name: not_watched(name, _("it is an id"))},
+        )
+    return Today(dataset.reviewed, rows, dataset.target.classes, plan)
 
 
 def profile_of(today: Today, card: ScoredModel | None, scored: Rows) -> Profile:
@@ -135,7 +146,11 @@ def pending_of(today: Today) -> Pending | None:
     labelled, others = (Bootstrap(today.bootstrap.design.take(side), today.plan) for side in sides)
     contrasts = [
         drift_of(
-            distribution_of(name, values.iloc[sides[0]], labelled), name, values.iloc[sides[1]], others
+            distribution_of(name, values.iloc[sides[0]], labelled),
+            name,
+            values.iloc[sides[1]],
+            others,
+            len(columns),
         ).model_copy(update={"is_output": not place})
         for place, (name, values) in enumerate(columns.items())
     ]

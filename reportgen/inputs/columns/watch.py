@@ -1,6 +1,7 @@
 """The columns of --watch, as numbers or as categories."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,27 +13,74 @@ from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.order import in_reading_order
 from reportgen.inputs.columns.search import why_not_a_feature
 from reportgen.inputs.columns.slices import is_quantity
-from reportgen.stats.arrays import Ints
+from reportgen.inputs.dataset import Rows
+from reportgen.inputs.readers.table import looks_like_id
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _, quoted
 
+_MOST_CODES = 100
+_MOST_CATEGORIES, _COMMON_SHARE = 30, 0.05
+"""A column with more values than this, of which none fills this share of the rows, is taken for an id."""
 
-def read_watched(columns: Sequence[Column], rows: Ints) -> tuple[dict[str, Any], list[str]]:
-    """Each as a series, and notes on those that are left out."""
-    watched: dict[str, Any] = {}
-    notes = []
-    for column in (column.take(rows) for column in columns):
-        reason = why_not_a_feature(column)
-        known = column if reason else column.take(present := np.flatnonzero(~column.gaps()))
-        if not reason and len(known) and is_dates(known):
-            reason = _("dates always move on")
-        if reason:
-            notes.append(_("{column} is not watched: {reason}.", column=quoted(column.name), reason=reason))
-        elif not len(known) or is_quantity(known):
-            values = column.parsed.values
-            watched[column.name] = pd.Series(np.where(np.isfinite(values), values, np.nan))
+
+def with_watched(rows: Rows, columns: Sequence[Column], *, are_named: bool) -> Rows:
+    """Returns the rows with each column as a series, or with a sentence on why it cannot be watched.
+
+    `are_named` is false for `--watch all`, which also passes over ids that repeat.
+    """
+    watched, unwatched = {}, {}
+    for column in (column.take(rows.numbers - 1) for column in columns):
+        found = _series_or_reason(column, rows.times, are_named)
+        if isinstance(found, str):
+            unwatched[column.name] = not_watched(column.name, found)
         else:
-            labels, codes = read_labels(known, most=None), np.full(len(column), -1)
-            codes[present] = labels.codes
-            series = pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels.names)))
-            watched[column.name] = series.cat.reorder_categories(in_reading_order(labels.names, known)[0])
-    return watched, notes
+            watched[column.name] = found
+    return replace(rows, watched=watched, unwatched=unwatched)
+
+
+def not_watched(column: str, reason: str) -> str:
+    return _("{column} is not watched: {reason}.", column=quoted(column), reason=reason)
+
+
+def _series_or_reason(named: Column, times: Floats | None, is_asked_for: bool) -> Any:
+    column = replace(named, name="")  # its values say what it is, whatever it is called
+    if reason := why_not_a_feature(column):
+        return reason
+    known = column.take(present := np.flatnonzero(~column.gaps()))
+    if len(known) and is_dates(known):
+        return _("dates always move on")
+    if not len(known) or is_quantity(known):
+        values = column.parsed.values
+        if not is_asked_for and _may_number_cases(named.name, known.parsed.values):
+            return _("it may be an id; if it is not, name it in --watch")
+        return pd.Series(np.where(np.isfinite(values), values, np.nan))
+    labels, codes = read_labels(known, most=None), np.full(len(column), -1)
+    sizes = np.bincount(labels.codes, None if times is None else times[present]).astype(np.intp)
+    if reason := _why_no_categories(sizes, is_asked_for):
+        return reason
+    codes[present] = labels.codes
+    series = pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels.names)))
+    return series.cat.reorder_categories(in_reading_order(labels.names, known)[0])
+
+
+def _may_number_cases(name: str, numbers: Floats) -> bool:
+    """Returns whether these are many whole numbers that are called an id.
+
+    Customer numbers that repeat look just like credit scores, so here only the name can tell them apart.
+    """
+    numbers = numbers[np.isfinite(numbers)]
+    if (numbers != numbers.round()).any() or len(pd.unique(numbers)) <= _MOST_CODES:
+        return False
+    return looks_like_id(name)
+
+
+def _why_no_categories(sizes: Ints, is_asked_for: bool) -> str | None:
+    """Returns why labels with these numbers of rows are not watched. Ids must reach no stored run."""
+    if len(sizes) <= _MOST_CATEGORIES:
+        return None
+    if sizes[sizes >= SMALLEST_GROUP].sum() < sizes.sum() / 2:
+        return _("most of its values have under ten rows, as ids do")
+    if not is_asked_for and sizes.max() < _COMMON_SHARE * sizes.sum():
+        return _("it may be an id; if it is not, name it in --watch")
+    return None
