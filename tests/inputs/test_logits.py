@@ -115,3 +115,9 @@ def test_a_function_of_probabilities_stays_so_beside_a_column_of_points():
     )
     aucs = [one.value for one in report.estimates if one.metric == "roc_auc"]
     assert aucs == pytest.approx([roc_auc_score(EVENT, ODDS)] * 2)
+
+
+def test_with_several_labels_a_row_each_logit_stands_alone(read):
+    output = only(read(truth=1 * (LOGITS > 1), score=LOGITS, score_type="logit", task="multilabel"))
+    np.testing.assert_allclose(output.score, expit(LOGITS))
+    np.testing.assert_array_equal(output.parts["given"], LOGITS >= 0)

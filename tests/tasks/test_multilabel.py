@@ -130,9 +130,9 @@ def test_another_spelling_is_the_same_label(spelling):
     assert values(reportgen.audit(table, "tags", pred="said")) == pytest.approx(expected())
 
 
-def test_labels_that_differ_in_signs_stay_apart_and_a_stray_one_is_named():
+def test_labels_that_differ_in_signs_stay_apart_and_a_stray_one_is_pointed_out():
     truth = [np.array(["c", "c++", "c#", "go"])[row].tolist() for row in HAS]
     report = reportgen.audit(
         pd.DataFrame({"tags": truth, "said": [["eel"], *truth[1:]]}), "tags", pred="said"
     )
-    assert len(report.per_label) == 5 and "macro F1: “eel”" in " ".join(str(report).split())
+    assert len(report.per_label) == 5 and "macro F1: “(not a class)”" in " ".join(str(report).split())

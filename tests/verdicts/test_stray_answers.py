@@ -64,3 +64,11 @@ def test_free_text_in_a_row_without_a_truth_is_withheld_too(tickets, is_also_lab
     for _ in range(2):
         report = audit(tickets, "y", pred="p", history=tmp_path, **QUICK)
     assert "555 0100" not in report.result.model_dump_json()
+
+
+def test_free_text_among_several_labels_is_withheld_and_counts_as_false():
+    truth = [["rust"], ["dent"], ["rust", "dent"]] * 20
+    pred = [["rust", SECRET, "Call 555 0100"], *truth[1:]]
+    report = audit(pd.DataFrame({"y": truth, "p": pred}), "y", pred="p", **QUICK)
+    assert not any(text in report.result.model_dump_json() for text in ("0000 1111", "555 0100"))
+    assert report.estimate("f1_micro").value == pytest.approx(2 * 80 / (2 * 80 + 2))

@@ -7,16 +7,19 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
-from reportgen.inputs.columns.score_types import quantities
+from reportgen.inputs.columns.score_types import as_scores, quantities, threshold_for
+from reportgen.inputs.columns.stray_answers import without_stray_labels
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.limits import MAX_LABELS
 from reportgen.inputs.names import find_labels, listing, quote
 from reportgen.metrics.marks import Marks
 from reportgen.metrics.predictions import Predictions
+from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
 from reportgen.tasks.base import Task
@@ -76,6 +79,10 @@ def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[s
 def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     columns = [truth, *(model.pred for model in models if model.pred is not None)]
     sets = {column: _sets_in(column) for column in columns}
+    known = [*hints.form, *dict.fromkeys(chain(*sets[truth][1]))]
+    for column in columns[1:]:
+        codes, cells = sets[column]
+        sets[column] = codes, without_stray_labels(cells, np.bincount(codes), known)
     used = sorted({label for _codes, lists in sets.values() for label in chain(*lists)})
     labels = list(hints.form)
     for label in used:
@@ -101,21 +108,34 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
     codes = np.unique(_keys(has), return_inverse=True)[1]
     like, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
     for model in models:
-        score = np.column_stack([column.numbers() for column in model.scores]) if model.scores else None
-        threshold = None
+        score, threshold = _label_scores(model, hints.score_type) if model.scores else None, None
         if model.pred is not None:
             given = marks_of(model.pred)
         else:
             assert score is not None
-            if hints.threshold is None and not 0 <= score.min() <= score.max() <= 1:
+            is_ranking = hints.score_type in ("rank", "reversed") or not 0 <= score.min() <= score.max() <= 1
+            if hints.threshold is None and is_ranking:
                 raise InputError(
-                    f"The scores of {quote(model.name)} are not probabilities. Give --threshold."
+                    f"The scores of {quote(model.name)} are not probabilities. Give --threshold, or say what "
+                    "they are, as in --score-type logit."
                 )
-            given = score >= (threshold := 0.5 if hints.threshold is None else hints.threshold)
+            asked = threshold_for(hints.score_type, hints.threshold)
+            given = score >= (threshold := 0.5 if asked is None else asked)
         pred: Ints = np.where(((given == has) | is_unknown).all(axis=1), codes, -1)
         parts = {"has": has, "given": given} | ({"known": ~is_unknown} if is_unknown.any() else {})
         found[model.name] = replace(like, pred=pred, score=score, threshold=threshold, parts=parts)
     return found
+
+
+def _label_scores(model: Outputs, kind: ScoreType | None) -> Floats:
+    """Returns a column for each label. Each is read as a single score, since a row may have several."""
+    if kind is None:
+        return np.column_stack([column.numbers() for column in model.scores])
+    if kind == "logit":  # one label's log odds may well lie between 0 and 1
+        return np.asarray(expit(_label_scores(model, None)))
+    if kind == "confidence":
+        raise InputError("--score-type confidence is for two classes, not for several labels a row.")
+    return np.hstack([as_scores(replace(model, scores=(one,)), None, kind, None)[0] for one in model.scores])
 
 
 def _sets_in(column: Column) -> tuple[Ints, list[dict[str, bool | None]]]:

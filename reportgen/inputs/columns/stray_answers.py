@@ -1,5 +1,6 @@
 """Predicted labels that are no class at all, such as a language model's sentence about one customer."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from reportgen.inputs.columns.labels import Labels
 from reportgen.inputs.names import find_labels, number_in, quote
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _
 
 NO_CLASS = "(not a class)"
@@ -41,6 +42,30 @@ def without_stray_answers(
         label=quote(NO_CLASS),
     )
     return Labels(predicted.column, codes, list(places)), [note]
+
+
+def without_stray_labels(
+    cells: list[dict[str, bool | None]], rows: Ints, labels: Sequence[str]
+) -> list[dict[str, bool | None]]:
+    """Returns sets of predicted labels with every rare one outside `labels` renamed.
+
+    Set i fills `rows[i]` rows. Two in one row get two names, since each is a false label.
+    """
+    counts = Counter[str]()
+    for cell, count in zip(cells, rows.tolist(), strict=True):
+        counts.update(dict.fromkeys(cell, count))
+    rare = [label for label, count in counts.items() if count < SMALLEST_GROUP]
+    lowest, highest = _plausible_numbers(labels)
+    strays = {
+        label
+        for label, code in zip(rare, find_labels(rare, labels), strict=True)
+        if code < 0 and not _is_between(label, lowest, highest)
+    }
+    return [
+        {label: state for label, state in cell.items() if label not in strays}
+        | {NO_CLASS + (f" {i + 1}" if i else ""): True for i in range(len(strays.intersection(cell)))}
+        for cell in cells
+    ]
 
 
 def _plausible_numbers(classes: Sequence[str]) -> tuple[float, float]:
