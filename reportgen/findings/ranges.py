@@ -93,8 +93,8 @@ def _unbounded_range(result: Result) -> Iterator[Concern]:
                 share=percent(share),
             ),
             _(
-                "Find out why. Conformal prediction gives infinite ranges when it has too few {cases} to "
-                "calibrate on."
+                "Find out why some ranges have no end. Conformal prediction gives such ranges when it has "
+                "too few {cases} to calibrate on."
             ),
             _("A quantile is infinite in {share} of {cases}.", share=percent_span(result.ranges.unbounded)),
         )

@@ -42,7 +42,9 @@ def _message_of(result: Result, code: str) -> str | None:
 
 def quality(result: Result) -> list[str]:
     score = result.score(result.headline.name)
-    is_undefined = result.data.scored != "unlabelled" and (score is None or score.value is None)
+    is_undefined = result.data.scored != "unlabelled" and (
+        score is None or (score.value is None and not score.is_infinite)
+    )
     return _said(
         [
             is_undefined

@@ -25,7 +25,13 @@ _OF_THE_SCORES = {
 }
 _LEADERS = 5
 _SELDOM_NEWS = {"class-imbalance", "correlated-errors"}
-_OF_CALIBRATION = {"miscalibrated", "certain-miss", "systematic-error", "undercovering-range"}
+_OF_CALIBRATION = {
+    "miscalibrated",
+    "certain-miss",
+    "systematic-error",
+    "undercovering-range",
+    "unbounded-range",
+}
 _OF_REFITS = {"high-bias", "high-variance", "overfitting"}
 _OF_MEMBERS = {"correlated-errors"}
 

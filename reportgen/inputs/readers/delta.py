@@ -30,7 +30,7 @@ def read_delta(root: Path, chosen: Sequence[Path], wanted: Wanted) -> Table:
     except ImportError as error:
         raise InputError(
             f"{name} is a Delta table, and only its log says which files hold its current rows. Install the "
-            "delta extra to read it: pip install 'reportgen-audit[delta]'."
+            "extra reportgen-audit[delta] to read it, or its library alone: pip install deltalake"
         ) from error
 
     with arrow_errors_explained(name, "Delta table"):
