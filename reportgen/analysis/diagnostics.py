@@ -116,14 +116,15 @@ def _kinds_of_error(
     points = None
     if target.task.has_classes:
         points = OperatingPoints.of(predictions, bootstrap, is_fine=target.costs is not None)
-    risks = [(name, p) for name, p in rows.predictions.items() if p is not predictions and p.is_probability]
-    rivals = dict(risks[:_MOST_RIVALS_DRAWN])
+    others = [(name, p) for name, p in rows.predictions.items() if p is not predictions]
+    rivals = dict([(name, p) for name, p in others if p.is_probability][:_MOST_RIVALS_DRAWN])
+    ranking_rivals = dict([(name, p) for name, p in others if p.score is not None][:_MOST_RIVALS_DRAWN])
     analyses: dict[Analysis, Callable[[], Any]] = {
         "residuals": lambda: None if MAE.lack(predictions) else residuals_of(rows, predictions, bootstrap),
         "items": lambda: items_of(rows, predictions, bootstrap),
         "per_label": lambda: labels_of(predictions, bootstrap),
         "ranges": lambda: ranges_of(rows, predictions, bootstrap, poolings),
-        "classification": lambda: classification_of(card, target.classes, points),
+        "classification": lambda: classification_of(card, target.classes, points, ranking_rivals),
         "thresholds": lambda: points and thresholds_of(card, points, rivals, target.costs),
         "calibration": lambda: calibration_of(rows, predictions, rivals, bootstrap, target.classes),
     }

@@ -53,9 +53,13 @@ def audit(**flags: Any) -> int:
       reportgen audit predictions.csv --truth outcome --score risk --by region
       reportgen audit train.csv --truth price --estimator recipes.py:forest --out audit.pdf
     """
-    from reportgen.cli import commands
+    from reportgen.run.head_start import head_start_for
 
-    return commands.audit(flags)
+    # Before the other imports, which take most of a small audit's time.
+    with head_start_for(flags["out"] or ["audit.html"], jobs=1 if "1" in flags["jobs"] else None) as started:
+        from reportgen.cli import commands
+
+        return commands.audit(flags, started)
 
 
 @cli.command(cls=GroupedHelp, params=flags_for(OPTIONS), epilog=_STATUSES)

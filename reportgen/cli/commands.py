@@ -14,18 +14,18 @@ from reportgen.history.stored import read_result
 from reportgen.output.places import Protected, check_local, check_outputs
 from reportgen.output.writing import write_whole
 from reportgen.render.formats import render_history
+from reportgen.render.head_start import HeadStart
 from reportgen.render.lookup import explanation
-from reportgen.render.pdf_process import typesetter_started
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
 from reportgen.run.config import read_config
 from reportgen.run.export import check_export, try_export
+from reportgen.run.head_start import head_start_for
 from reportgen.run.log import LOG, logging_to_stderr, say
 from reportgen.run.options import audit_settings, settings_from
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
-from reportgen.stats.threads import cores
 from reportgen.wording import in_language
 
 STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
@@ -42,11 +42,11 @@ def demo(flags: Flags) -> int:
     return _audit(audit_settings(options, mistakes))
 
 
-def audit(flags: Flags) -> int:
+def audit(flags: Flags, head_start: HeadStart) -> int:
     options, mistakes = options_given(flags)
     if not options.keys() & {"data", "database_env", "query"}:
         mistakes.append("There is no table to audit. Name a file after `reportgen audit`.")
-    return _audit(audit_settings({"out": "audit.html", **options}, mistakes))
+    return _audit(audit_settings({"out": "audit.html", **options}, mistakes), started=head_start)
 
 
 def run(file: Path, flags: Flags) -> int:
@@ -58,13 +58,12 @@ def run(file: Path, flags: Flags) -> int:
     return _audit(audit_settings(options, [*config.mistakes, *mistakes]), (file,))
 
 
-def _audit(settings: Settings, config_files: tuple[Path, ...] = ()) -> int:
-    wants_pdf = any(out.suffix.lower() == ".pdf" for out in settings.out)
-    pays = wants_pdf and cores(settings.jobs) > 1 and "weasyprint" not in sys.modules
-    with typesetter_started() if pays else nullcontext(), logging_to_stderr(settings.quiet):
+def _audit(settings: Settings, config_files: tuple[Path, ...] = (), started: HeadStart | None = None) -> int:
+    processes = nullcontext(started) if started else head_start_for(settings.out, settings.jobs)
+    with processes as head_start, logging_to_stderr(settings.quiet):
         from reportgen.run.job import run_job
 
-        finished = run_job(settings, config_files)
+        finished = run_job(settings, config_files, head_start)
         result = finished.result
         if not settings.quiet:
             say(terminal_summary(result), sys.stdout)

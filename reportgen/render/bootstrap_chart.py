@@ -1,7 +1,6 @@
 """The chart of a score's resamples, with its percentile, BCa and reported intervals."""
 
 import math
-from collections.abc import Iterator
 
 from reportgen.render.chart_wording import between
 from reportgen.render.charts.chart import Axis, Chart, Line, Rule, Strip, columns, plot, rows_axis
@@ -15,15 +14,16 @@ from reportgen.result.performance import Estimate
 from reportgen.wording import _, clip_middle, lower_first, sentences
 
 
-def bootstrap_charts(result: Result) -> Iterator[Chart]:
-    """Yield a chart for each of the first two metrics whose resamples vary. The headline's comes first."""
-    estimates = (result.estimate(info.name) for info in result.metrics)
-    drawable = [(e, e.histogram, e.value) for e in estimates if e and e.histogram and e.value is not None]
-    for name, parts in zip(("bootstrap", "bootstrap_2"), drawable, strict=False):
-        yield _chart(name, result, *parts)
+def bootstrap_chart(result: Result) -> Chart | None:
+    """Return the chart of the headline, or of the next metric if the headline's resamples do not vary."""
+    for info in result.metrics:
+        estimate = result.estimate(info.name)
+        if estimate and estimate.histogram and estimate.value is not None:
+            return _chart(result, estimate, estimate.histogram, estimate.value)
+    return None
 
 
-def _chart(name: str, result: Result, estimate: Estimate, histogram: Histogram, value: float) -> Chart:
+def _chart(result: Result, estimate: Estimate, histogram: Histogram, value: float) -> Chart:
     label, confidence = result.metric(estimate.metric).label, level(result.provenance.confidence)
     named = {_("percentile"): estimate.percentile, "BCa": estimate.bca, _("reported"): estimate.ends}
     intervals = {method: ends for method, ends in named.items() if ends}
@@ -32,7 +32,7 @@ def _chart(name: str, result: Result, estimate: Estimate, histogram: Histogram, 
         for row, (method, ends) in enumerate(intervals.items())
     ]
     return Chart(
-        name,
+        "bootstrap",
         _("Resamples of {label}, with {level} intervals", label=lower_first(label), level=confidence),
         sentences(
             _("Each resample draws the {cases} again with replacement, and is scored afresh."),

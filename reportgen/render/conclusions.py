@@ -6,11 +6,11 @@ They put the result's own outcomes into words, and judge nothing afresh.
 from reportgen.metrics.errors import MEAN_ERROR
 from reportgen.render import lookup
 from reportgen.render.chart_places import further_charts
+from reportgen.render.chart_wording import between
 from reportgen.render.decision import verdict_sentence
 from reportgen.render.group_conclusions import cheapest_cut_off, trust_in_probabilities
 from reportgen.render.output_conclusions import last_value
 from reportgen.render.page_one import check_tally
-from reportgen.render.score_charts import between
 from reportgen.render.text import level, word
 from reportgen.result.audit import Result
 from reportgen.result.data import units_in_words

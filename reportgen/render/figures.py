@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reportgen.render.bias_variance_chart import bias_variance_chart
-from reportgen.render.bootstrap_chart import bootstrap_charts
+from reportgen.render.bootstrap_chart import bootstrap_chart
 from reportgen.render.charts.chart import Chart
 from reportgen.render.error_overlap_chart import error_overlap_charts
 from reportgen.render.pdf import font_advice
@@ -29,8 +29,9 @@ def charts_of(result: Result) -> dict[str, Chart]:
 
 
 def _charts(result: Result) -> Iterator[Chart]:
+    if chart := bootstrap_chart(result):
+        yield chart
     yield from ranking_charts(result)
-    yield from bootstrap_charts(result)
     if result.calibration:
         yield from calibration_charts(result, result.calibration)
     if result.thresholds:

@@ -8,7 +8,11 @@ from markupsafe import escape
 
 from reportgen.errors import OutputError
 from reportgen.render import lookup
+from reportgen.render.chart_places import main_chart
+from reportgen.render.charts.painter import Painter
 from reportgen.render.direction import isolated
+from reportgen.render.figures import charts_of
+from reportgen.render.head_start import NO_HEAD_START, HeadStart
 from reportgen.render.junit import junit
 from reportgen.render.page_one import ROOMS, Room, page_one
 from reportgen.render.pdf import Typesetter
@@ -27,21 +31,35 @@ def render(
     summary: bool = False,
     paper: str | None = None,
     templates: Path | None = None,
+    head_start: HeadStart = NO_HEAD_START,
 ) -> bytes:
     """`summary` gives page one alone, which is all that Markdown ever holds."""
 
     with in_voice_of(result):
-        return _rendered(result, suffix, summary, paper, templates)
+        return _rendered(result, suffix, summary, paper, templates, head_start)
 
 
-def _rendered(result: Result, suffix: str, summary: bool, paper: str | None, templates: Path | None) -> bytes:
-    sections = [] if summary or suffix.lower() not in (".html", ".pdf") else sections_of(result)
+def _rendered(
+    result: Result,
+    suffix: str,
+    summary: bool,
+    paper: str | None,
+    templates: Path | None,
+    head_start: HeadStart,
+) -> bytes:
+    has_pages = suffix.lower() in (".html", ".pdf")
+    painter = Painter(templates, head_start.painter)
+    if has_pages and head_start.painter:
+        painter.expect(filter(None, [main_chart(result)]))  # page one needs its chart first
+        painter.expect(() if summary else charts_of(result).values())
+    sections = sections_of(result) if has_pages and not summary else []
 
     def html(room: Room, *, is_draft: bool = False, has_contents: bool = False) -> str:
         """A draft stops after page one, or after the contents if it `has_contents` on that page."""
         page = fill(
             "report.html",
             templates,
+            painter,
             result=result,
             page=page_one(result, room),
             sections=[] if is_draft and not has_contents else sections,
@@ -63,7 +81,7 @@ def _rendered(result: Result, suffix: str, summary: bool, paper: str | None, tem
         case ".html":
             return html(ROOMS[0]).encode()
         case ".pdf":
-            typesetter = Typesetter()
+            typesetter = Typesetter(head_start.typesetter)
             choices = [(ROOMS[0], True)] * bool(sections) + [(room, False) for room in ROOMS[:-1]]
             room, has_contents = next(
                 (

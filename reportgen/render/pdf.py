@@ -7,11 +7,11 @@ import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
 from reportgen.errors import OutputError
+from reportgen.render.second_process import SecondProcess
 
 _NO_PANGO = (
     "PDF output needs the Pango and HarfBuzz-Subset libraries, which could not be loaded. Install them with "
@@ -23,15 +23,16 @@ _NO_PANGO = (
 _MISSING_GLYPH = re.compile(r"\.notdef glyph .*\(U\+([0-9A-F]+)\)", re.DOTALL)
 _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH")
 
-ELSEWHERE = ContextVar[Callable[..., Any] | None]("elsewhere", default=None)
-"""Has another process do a typesetter's work. It answers None if it cannot."""
 T = TypeVar("T")
 
 
 class Typesetter:
     """Lays out several drafts with one set of fonts, which are slow to find."""
 
-    _weasyprint: Any = None
+    def __init__(self, process: SecondProcess | None = None) -> None:
+        """`process` does the work, if it is given. Its worker is a `Typesetter`."""
+        self._process = process
+        self._weasyprint: Any = None
 
     def load(self) -> None:
         try:
@@ -54,7 +55,7 @@ class Typesetter:
 
     def _done(self, work: Callable[..., T], *arguments: Any) -> T:
         """What fails elsewhere is done here, which brings out the cause."""
-        if (ask := ELSEWHERE.get()) and (answer := ask(work, arguments)) is not None:
+        if self._process and (answer := self._process.ask(work.__name__, *arguments)()) is not None:
             return cast(T, answer)
         if self._weasyprint is None:
             self.load()

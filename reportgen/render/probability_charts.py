@@ -26,12 +26,11 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Curve, Histogram, Range
 from reportgen.result.decisions import Thresholds
 from reportgen.result.digits import percent, with_span
-from reportgen.result.performance import Calibration
+from reportgen.result.performance import HIGH_RISK, LOW_RISK, Calibration
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import _, n_, sentences
 
-_LOW_RISK, _HIGH_RISK = 0.1, 0.3
 _MOST_BARS = 50
 _RISK_TICKS = [digit * 10.0**power for power in range(-7, 1) for digit in (1, 2, 5)]
 
@@ -50,7 +49,7 @@ class RiskScale:
         least, most = min((risk for risk in risks if risk > 0), default=0.01), max([*risks, 1e-6])
         quantiles = result.data.prediction_quantiles
         median = quantiles[len(quantiles) // 2] if quantiles else 0.5
-        if 0 < median < _LOW_RISK and most > 8 * least and not _most_events_have_high_risks(calibration):
+        if 0 < median < LOW_RISK and most > 8 * least and not _most_events_have_high_risks(calibration):
             return cls(max(least / 1.5, median / 100), min(most * 1.3, 1), True)
         return cls(0, min(1.0, 1.15 * most), False)
 
@@ -100,7 +99,7 @@ def _most_events_have_high_risks(calibration: Calibration) -> bool:
     else:
         groups = calibration.reliability
         risks, events = groups.x, [n * y for n, y in zip(calibration.bin_rows, groups.y, strict=True)]
-    return 2 * sum(n for risk, n in zip(risks, events, strict=True) if risk >= _HIGH_RISK) > sum(events)
+    return 2 * sum(n for risk, n in zip(risks, events, strict=True) if risk >= HIGH_RISK) > sum(events)
 
 
 def calibration_charts(result: Result, calibration: Calibration) -> Iterator[Chart]:

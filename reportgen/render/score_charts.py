@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.metrics.ranking import AVERAGE_PRECISION, ROC_AUC
-from reportgen.render.chart_wording import between as between
-from reportgen.render.chart_wording import interval_label, model_label, open_ends
+from reportgen.render.chart_wording import between, interval_label, model_label, open_ends
 from reportgen.render.charts.chart import (
     Axis,
     Chart,

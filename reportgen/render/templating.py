@@ -27,7 +27,7 @@ from reportgen.render import (
     text,
 )
 from reportgen.render.bias_variance_chart import bias_variance_chart
-from reportgen.render.bootstrap_chart import bootstrap_charts
+from reportgen.render.bootstrap_chart import bootstrap_chart
 from reportgen.render.chart_places import further_charts, main_chart
 from reportgen.render.charts.chart import Chart
 from reportgen.render.charts.painter import Painter
@@ -149,7 +149,7 @@ def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> ji
         choice_conclusions=choice_conclusions,
         info_in=info_in,
         LOSS_NAMES=LOSS_NAMES,
-        bootstrap_charts=bootstrap_charts,
+        bootstrap_chart=bootstrap_chart,
         bias_variance_chart=bias_variance_chart,
         overlap_chart=overlap_chart,
         main_chart=main_chart,

@@ -6,6 +6,8 @@ from reportgen.result.base import Curve, Histogram, Interval, Outcome, Range, Re
 
 OFTEN_WRONG_WHEN_SURE = 0.2
 """Five neighbours that all agree are still wrong about one time in seven, with nothing amiss."""
+LOW_RISK, HIGH_RISK = 0.1, 0.3
+"""Risks are drawn by their ratios where their median is low, unless most events have high ones."""
 
 
 class MetricInfo(Record):

@@ -7,6 +7,7 @@ from reportgen.errors import InputError, users_code
 from reportgen.history.store import KEPT_SUFFIXES, check_history, keep_report, store_run
 from reportgen.output.places import Protected, check_outputs, protected_by
 from reportgen.pipeline import run_audit
+from reportgen.render.head_start import NO_HEAD_START, HeadStart
 from reportgen.result.audit import Result
 from reportgen.run.export import check_export, try_export
 from reportgen.run.reports import write_reports
@@ -22,7 +23,9 @@ class Finished:
     """Why an output or the stored run could not be written."""
 
 
-def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished:
+def run_job(
+    settings: Settings, config_files: tuple[Path, ...] = (), head_start: HeadStart = NO_HEAD_START
+) -> Finished:
     """A run from a file creates its output folders: a fresh checkout has none, nor has a new `{date}`."""
     protected = protected_by(settings, *config_files)
     if settings.history:
@@ -41,7 +44,12 @@ def run_job(settings: Settings, config_files: tuple[Path, ...] = ()) -> Finished
     except InputError as error:
         problems.append(str(error))
     written, unwritten = write_reports(
-        result, settings.out, summary=settings.summary, paper=None, templates=settings.templates
+        result,
+        settings.out,
+        summary=settings.summary,
+        paper=None,
+        templates=settings.templates,
+        head_start=head_start,
     )
     try:
         for suffix, content in {out.suffix.lower(): content for out, content in written.items()}.items():

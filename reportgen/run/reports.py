@@ -7,11 +7,18 @@ from typing import Any
 from reportgen.errors import InputError
 from reportgen.output.writing import write_whole
 from reportgen.render.formats import render
+from reportgen.render.head_start import NO_HEAD_START, HeadStart
 from reportgen.result.audit import Result
 
 
 def write_reports(
-    result: Result, outputs: Iterable[Path], *, summary: bool, paper: Any, templates: Path | None
+    result: Result,
+    outputs: Iterable[Path],
+    *,
+    summary: bool,
+    paper: Any,
+    templates: Path | None,
+    head_start: HeadStart = NO_HEAD_START,
 ) -> tuple[dict[Path, bytes], list[str]]:
     """What was written, and why the rest was not: one format's trouble never costs the others."""
     rendered: dict[str, bytes] = {}
@@ -20,7 +27,9 @@ def write_reports(
         suffix = out.suffix.lower()
         try:
             if suffix not in rendered:
-                rendered[suffix] = render(result, suffix, summary=summary, paper=paper, templates=templates)
+                rendered[suffix] = render(
+                    result, suffix, summary=summary, paper=paper, templates=templates, head_start=head_start
+                )
             write_whole(out, rendered[suffix])
             written[out] = rendered[suffix]
         except InputError as error:

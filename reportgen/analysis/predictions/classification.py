@@ -1,13 +1,14 @@
 """Which classes does the reviewed model confuse?"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from reportgen.analysis.predictions.column_order import misplaced_columns
 from reportgen.analysis.predictions.operating_points import OperatingPoints
-from reportgen.analysis.predictions.roc import precision_recall_curve, roc_curve
+from reportgen.analysis.predictions.roc import precision_recall_curve, rival_roc_curves, roc_curve
 from reportgen.analysis.scoring import ScoredModel
+from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.base import Interval
 from reportgen.result.performance import Classification, ClassScore, Confusion
@@ -22,7 +23,10 @@ _MOST_LABELS = 20
 
 
 def classification_of(
-    card: ScoredModel, classes: Sequence[str], points: OperatingPoints | None
+    card: ScoredModel,
+    classes: Sequence[str],
+    points: OperatingPoints | None,
+    rivals: Mapping[str, Predictions],
 ) -> Classification:
     truth, pred = card.predictions.truth, card.predictions.pred
     misplaced = misplaced_columns(card.predictions, card.bootstrap.design)
@@ -30,6 +34,7 @@ def classification_of(
         confusion=None if pred is None else _confusion(truth, pred, classes, card.bootstrap.design),
         per_class=[] if pred is None else _per_class(truth, pred, classes, card.bootstrap),
         roc=roc_curve(points) if points else None,
+        rival_rocs=rival_roc_curves(rivals, card.bootstrap) if points else {},
         precision_recall=precision_recall_curve(points) if points else None,
         auc=_auc(card),
         misplaced_columns={classes[column]: classes[scored] for column, scored in misplaced.items()},

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.histograms import joined_with_neighbours, quantiles, round_off
 from reportgen.analysis.predictions.operating_points import Mass, Share, banded
 from reportgen.result.base import Curve, Histogram
+from reportgen.result.performance import HIGH_RISK, LOW_RISK
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally
@@ -14,8 +15,6 @@ from reportgen.stats.resampling.statistic import Tally
 GROUPS = 10
 FEW_VALUES = 20
 """Up to this many distinct probabilities are grades, each a group of its own."""
-LOW_RISK = 0.1
-"""With a median under this, ratios matter more than differences."""
 _FINE_GROUPS, _POINTS, _HISTOGRAM_BINS = 100, 40, 24
 
 
@@ -77,7 +76,9 @@ def by_outcome(probability: Floats, hit: Bools, times: Floats | None) -> list[Hi
     low, median, high = quantiles(probability, np.array([0.005, 0.5, 1]), times)
     if high <= low:
         return []
-    if 0 < median < LOW_RISK:
+    events = hit if times is None else hit * times
+    most_events_are_high = 2 * events[probability >= HIGH_RISK].sum() > events.sum()
+    if 0 < median < LOW_RISK and not most_events_are_high:
         edges = np.geomspace(max(low, median / 100) * 0.9, min(high * 1.1, 1), _HISTOGRAM_BINS + 1)
         edges = np.array([round_off(edge, edge / 30) for edge in edges.tolist()])
     else:

@@ -4,11 +4,15 @@ A point's height is uncertain twice: in its own share, and in where along the cu
 Wilson margins are joined by their correlation (Zou and Donner 2008), so a band has width on any sample.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from reportgen.analysis.predictions.operating_points import OperatingPoints, banded, joined
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve
 from reportgen.stats.arrays import Floats
+from reportgen.stats.resampling.bootstrap import Bootstrap
 
 
 def _from_origin(at_rising_cuts: Floats) -> Floats:
@@ -26,6 +30,16 @@ def roc_curve(points: OperatingPoints) -> Curve:
     low = np.minimum.accumulate(_from_origin(low)[::-1])[::-1]
     high = np.maximum.accumulate(_from_origin(high))
     return banded(x, y, low.clip(0, 1), high.clip(0, 1))
+
+
+def rival_roc_curves(rivals: Mapping[str, Predictions], bootstrap: Bootstrap) -> dict[str, Curve]:
+    """Return the ROC curve of each rival that has one, without a band."""
+    curves = {}
+    for name, rival in rivals.items():
+        if points := OperatingPoints.of(rival, bootstrap):
+            x, y = _from_origin(points.false_alarm_rate.value), _from_origin(points.recall.value)
+            curves[name] = Curve(x=x.tolist(), y=y.tolist())
+    return curves
 
 
 def precision_recall_curve(points: OperatingPoints) -> Curve:

@@ -46,7 +46,25 @@ def texts_of(chart: Chart) -> Iterator[str]:
             yield from mark.notes if isinstance(mark, Bars) else ()
 
 
-def new_figure(chart: Chart, *, stands_alone: bool) -> Figure:
+def axes_needed(chart: Chart) -> int:
+    """Return the number of axes in the chart's figure."""
+    return sum(2 if plot.beneath else 1 for plot in chart.plots)
+
+
+def blank_figure(axes: int, ticks: int = 0) -> Figure:
+    """Return a figure with empty axes, and this many ticks made ready on each axis.
+
+    Making these takes over a third of a chart's time, and can be done before the chart is known.
+    """
+    figure = Figure()
+    for _axes in range(axes):
+        ax = figure.add_axes((0, 0, 1, 1))
+        ax.xaxis.get_major_ticks(ticks)
+        ax.yaxis.get_major_ticks(ticks)
+    return figure
+
+
+def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None) -> Figure:
     """Return a figure of the chart, with its plots one above another.
 
     One that stands alone has its title. On a page the caption gives that.
@@ -56,13 +74,16 @@ def new_figure(chart: Chart, *, stands_alone: bool) -> Figure:
     layouts = [_Layout.of(plot, _HEIGHT_ALONE if stands_alone else _HEIGHT_ON_A_PAGE) for plot in chart.plots]
     top = sum(layout.height for layout in layouts)
     height = top + (_height_of(title, title_font) + _GAP if title else 0)
-    figure = Figure(figsize=(WIDTH / 72, height / 72))
+    figure = blank or blank_figure(axes_needed(chart))
+    figure.set_size_inches(WIDTH / 72, height / 72)
+    unused = iter(figure.axes)
     if title:
         figure.suptitle(title, x=_GAP / WIDTH, y=1 - _GAP / height, ha="left")
 
     def axes_at(layout: _Layout, bottom: float, tall: float) -> Axes:
-        wide = WIDTH - layout.left - layout.right
-        return figure.add_axes((layout.left / WIDTH, bottom / height, wide / WIDTH, tall / height))
+        ax, wide = next(unused), WIDTH - layout.left - layout.right
+        ax.set_position((layout.left / WIDTH, bottom / height, wide / WIDTH, tall / height))
+        return ax
 
     for plot, layout in zip(chart.plots, layouts, strict=True):
         ax = axes_at(layout, top - layout.above - layout.plot_height, layout.plot_height)
@@ -73,7 +94,8 @@ def new_figure(chart: Chart, *, stands_alone: bool) -> Figure:
         start = max(_GAP, min(layout.left, WIDTH - layout.legend_width - _GAP))
         _add_legend(ax, keys, layout.legend_columns, start - layout.left)
         if layout.title:
-            ax.set_title(layout.title, loc="left", y=1, pad=layout.legend_height + _GAP + 1, weight="bold")
+            pad = layout.legend_height + _GAP + 1
+            ax.set_title(layout.title, loc="left", y=1, pad=pad, weight="bold", **_plain_text())
         top -= layout.height
     for ax in figure.axes:
         _settle(ax)
@@ -95,12 +117,9 @@ def draw_into(chart: Chart, ax: Axes) -> None:
             strip = divider.append_axes("bottom", size="25%", pad=_GAP / 72)
         _add_legend(own, _draw_plot(plot, layout, own, strip), layout.legend_columns, 0)
         title = layout.title or wrapped(chart.title, FontProperties(size=rcParams["axes.titlesize"]), width)
-        own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2)
+        own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2, **_plain_text())
         for drawn in filter(None, (own, strip)):
-            # These axes were made before our style, so their text has neither its fonts nor its plain `$`.
-            labels = drawn.xaxis.label, drawn.yaxis.label, *drawn.get_xticklabels(), *drawn.get_yticklabels()
-            for text in (drawn.title, *labels):
-                text.set(fontfamily=rcParams["font.family"], parse_math=False, usetex=False)
+            _settle(drawn)
 
 
 @dataclass(frozen=True)
@@ -255,7 +274,14 @@ def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
     )
 
 
+def _plain_text() -> dict[str, Any]:
+    """Return the properties for text that was made before the chart's fonts were chosen."""
+    return {"fontfamily": rcParams["font.family"], "parse_math": False, "usetex": False}
+
+
 def _settle(ax: Axes) -> None:
     """Make the ticks now. Matplotlib would wait until the figure is saved, perhaps in another style."""
-    ax.xaxis.get_major_ticks()
-    ax.yaxis.get_major_ticks()
+    plain = _plain_text()
+    for axis in (ax.xaxis, ax.yaxis):
+        for text in (axis.label, *(tick.label1 for tick in axis.get_major_ticks())):
+            text.update(plain)

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+STYLE_FILE = "charts.mplstyle"
+"""The user's own style, in their templates folder."""
+
 Colour = Literal["C0", "C1", "C2", "C3", "C4", "C5", "ink", "muted", "failed"]
 
 MODEL_COLOURS: tuple[Colour, ...] = ("C0", "C1", "C2", "C3", "C4", "C5")

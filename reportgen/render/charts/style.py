@@ -12,9 +12,8 @@ from matplotlib.colors import to_hex
 
 from reportgen.errors import OutputError
 from reportgen.render.charts import lettering
-from reportgen.render.charts.palette import FAILED, INK, MODEL_COLOURS, MUTED, Colour
+from reportgen.render.charts.palette import FAILED, INK, MODEL_COLOURS, MUTED, STYLE_FILE, Colour
 
-STYLE_FILE = "charts.mplstyle"
 _HOUSE_STYLE = Path(__file__).with_name("house.mplstyle")
 _RED = "#b3261e"
 _GENERIC_FAMILIES = ("sans-serif", "serif", "monospace", "cursive", "fantasy")
