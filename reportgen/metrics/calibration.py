@@ -54,8 +54,7 @@ class ObservedOverExpected(Smooth, Route):
 
 def _slope(predictions: Predictions, weight: Floats | None) -> Coefficient:
     assert predictions.score is not None
-    squares = None if weight is None else weight**2
-    return Recalibration(log_odds(predictions.score), predictions.truth == 1, weight, squares).slope()
+    return Recalibration(log_odds(predictions.score), predictions.truth == 1, weight).slope()
 
 
 _ideally_one = partial(

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from reportgen.result.base import TaskName
 from reportgen.stats.arrays import Array, Floats
 
@@ -35,12 +33,6 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.truth)
-
-    @property
-    def class_rows(self) -> Floats:
-        """The rows of each class that occurs."""
-        counts = np.bincount(self.truth)
-        return counts[counts > 0].astype(float)
 
     def take(self, rows: Array) -> "Predictions":
         return replace(

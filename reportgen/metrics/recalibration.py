@@ -8,19 +8,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
 from reportgen.result.base import Range
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
+from reportgen.stats.logistic import fit_logistic
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Tally, ratio
 from reportgen.stats.threads import cached_property
 from reportgen.wording import _
 
 _BINS = 4096
-_MOST_STEPS = 60
 _NEAREST_CERTAINTY = (1e-12, 0.005)
 
 
@@ -56,7 +56,6 @@ class Recalibration:
     """Log odds."""
     hit: Bools
     weight: Floats | None
-    squared_weight: Floats | None
 
     @cached_property
     def _binned(self) -> tuple[Floats, Floats, Floats]:
@@ -89,12 +88,14 @@ class Recalibration:
     @cached_property
     def _line(self) -> Floats | None:
         x, hit, weight = self._binned
-        return _fit(np.column_stack([np.ones(len(x)), x]), np.zeros(len(x)), hit, weight)
+        fit = fit_logistic(np.column_stack([np.ones(len(x)), x]), hit, weight)
+        return None if fit is None else fit.coefficients
 
     @cached_property
     def _shift(self) -> Floats | None:
         x, hit, weight = self._binned
-        return _fit(np.ones((len(x), 1)), x, hit, weight) if self._has_both else None
+        fit = fit_logistic(np.ones((len(x), 1)), hit, weight, offset=x) if self._has_both else None
+        return None if fit is None else fit.coefficients
 
     def slope(self) -> Coefficient:
         if self.why_no_slope or self._line is None:
@@ -135,7 +136,7 @@ class Recalibration:
         self, tallies: list[Tally], combine: Callable[[Floats], Floats], information: Floats
     ) -> Coefficient:
         coefficient = Coefficient(len(self.x), self.weight, tallies, combine)
-        coefficient.information, coefficient.squared_weight = information, self.squared_weight
+        coefficient.information = information
         return coefficient
 
     def recalibrated(self, x: Floats) -> Floats | None:
@@ -162,28 +163,3 @@ class Recalibration:
     def _distance(self, moved: Floats) -> float:
         x, _other, weight = self._binned
         return float(np.average(np.abs(expit(moved) - expit(x)), weights=weight))
-
-
-def _fit(columns: Floats, offset: Floats, hit: Floats, weight: Floats) -> Floats | None:
-    """Newton's method with step halving. None when it does not settle."""
-
-    def log_likelihood(coefficients: Floats) -> float:
-        return float(weight @ log_expit((2 * hit - 1) * (offset + columns @ coefficients)))
-
-    coefficients = np.zeros(columns.shape[1])
-    reached = log_likelihood(coefficients)
-    for _other in range(_MOST_STEPS):
-        fitted = expit(offset + columns @ coefficients)
-        information = (columns.T * (weight * fitted * (1 - fitted))) @ columns
-        try:
-            step = np.linalg.solve(information, columns.T @ (weight * (hit - fitted)))
-        except np.linalg.LinAlgError:
-            return None
-        if not np.isfinite(step).all():
-            return None
-        if np.abs(columns @ step).max() < 1e-6:
-            return np.asarray(coefficients + step)
-        while (tried := log_likelihood(coefficients + step)) < reached - 1e-12 * abs(reached):
-            step /= 2
-        coefficients, reached = coefficients + step, tried
-    return None

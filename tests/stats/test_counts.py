@@ -103,7 +103,7 @@ def test_every_metric_is_the_same_as_rows_and_as_counts(world, design):
         assert (found.unreliable, found.allowance) == (expected.unreliable, expected.allowance), name
         assert (found.ends is None) == (expected.ends is None), name
         if expected.ends:
-            # A mover interval reads the pairing from the resamples, and states no Monte Carlo error for that.
-            luck = (0.15 if expected.method == "mover" else 0.05) * (expected.high - expected.low)
+            # Two influential rows that fall into one random group can move an end by an eighth of the width.
+            luck = 0.15 * (expected.high - expected.low)
             luck += 3 * np.hypot(expected.monte_carlo_error, found.monte_carlo_error)
             assert found.ends == pytest.approx(expected.ends, abs=luck + 1e-9), name

@@ -103,7 +103,7 @@ class Difficulty:
         if score.ndim > 1:
             return score
         if self.model.is_probability:
-            moved = Recalibration(odds := log_odds(score), hit, weight, None).recalibrated(odds)
+            moved = Recalibration(odds := log_odds(score), hit, weight).recalibrated(odds)
             return score if moved is None else np.asarray(expit(moved))
         cell = equal_count_bins(score, 40)
         mass = np.bincount(cell, weight)

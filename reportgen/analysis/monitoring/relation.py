@@ -21,6 +21,7 @@ from reportgen.result.base import Interval
 from reportgen.result.monitoring import Relation
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
+from reportgen.stats.logistic import fit_logistic
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.custom import Custom, leniently
 from reportgen.stats.resampling.statistic import Statistic
@@ -234,7 +235,6 @@ def _cells(model: Predictions, weight: Floats, times: Floats | None) -> tuple[Pr
 def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floats:
     """(1 + draws, levels): the event's chance, by a penalised logistic spline and its posterior."""
     own, rows = np.array(relation.levels), np.array(relation.rows)
-    events = rows * np.array(relation.outcomes)[:, 1]
     if not relation.is_probability:  # a ranking has no scale but its order
         normal = ndtri((rows.cumsum() - rows / 2) / rows.sum())
         levels, own = np.interp(levels, own, normal), normal
@@ -245,16 +245,11 @@ def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floa
         outward = np.where(knots < centre, -1, 1)
         return np.column_stack([np.ones(len(x)), x - centre, np.maximum((x[:, None] - knots) * outward, 0)])
 
-    columns, prior = basis(own), np.diag(np.r_[1e-2, 0.25, np.full(len(knots), _BEND**-2)])
-    # Start from the groups' own log odds, from where Newton's steps are short.
-    fitted, coefficients = (events + 0.5) / (rows + 1), np.zeros(columns.shape[1])
-    odds = np.log(fitted / (1 - fitted))
-    for _step in range(25):
-        information = np.maximum(rows * fitted * (1 - fitted), 1e-9)
-        precision = (columns.T * information) @ columns + prior
-        coefficients = np.linalg.solve(precision, columns.T @ (information * odds + events - rows * fitted))
-        odds = odds + (columns @ coefficients - odds).clip(-2, 2)
-        fitted = expit(odds)
+    penalty = np.r_[1e-2, 0.25, np.full(len(knots), _BEND**-2)]
+    weight = np.minimum(rows, 1e8)  # with more, rounding error would swamp the penalty
+    fit = fit_logistic(basis(own), np.array(relation.outcomes)[:, 1], weight, penalty=penalty)
+    assert fit is not None  # the penalty gives every table a finite fit
+    coefficients, precision = fit
     drawn = rng.multivariate_normal(coefficients, np.linalg.inv(precision), _DRAWS, "ignore", method="eigh")
     return np.asarray(expit(np.vstack([coefficients, drawn]) @ basis(levels).T).clip(1e-12, 1 - 1e-12))
 

@@ -92,7 +92,7 @@ def _recalibration(
     probability: Floats, hit: Bools, bootstrap: Bootstrap
 ) -> tuple[Interval, Interval, float | None, float | None]:
     """The slope and the intercept; how far they move the average probability, and how far they could."""
-    fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight, bootstrap.design.squared_weight)
+    fit = Recalibration(log_odds(probability), hit, bootstrap.design.weight)
     slope, intercept = map(interval_of, bootstrap.run([fit.slope(), fit.intercept()]))
     return slope, intercept, fit.gap(), intercept.ends and fit.largest_gap(slope.ends, intercept.ends)
 
