@@ -73,7 +73,7 @@ METRICS_NOTES = """
 | `net_benefit` | (TP − FP · t / (1 − t)) / n at the threshold t, which must cut probabilities |
 | `selection_rate` | the share of rows that are flagged |
 | `cost` | the mean cost of a row at the prices of `--cost`, which also turns it on |
-| `quadratic_kappa` | kappa with a mistake weighed by its squared steps; the classes must be numbers |
+| `quadratic_kappa` | kappa with a mistake weighed by its squared distance, in numbers or along `--classes` |
 | `wape` | the sum of the absolute errors over the sum of the absolute truths |
 | `mean_error` | prediction minus truth |
 """

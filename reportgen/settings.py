@@ -119,7 +119,12 @@ class Settings(BaseModel):
     ] = None
     positive: Annotated[Any, Option("Data", "LABEL", "The class that a binary score is about.")] = None
     classes: Annotated[
-        Any, Option("Data", "A,B,...", "The class of each probability column, or of a booster's codes.")
+        Any,
+        Option(
+            "Data",
+            "A,B,...",
+            "The class of each probability column or of a booster's codes, or a scale's order.",
+        ),
     ] = None
     drop_truth: Annotated[
         OneOrMore[Any], Option("Data", "LABEL", "Leave out rows with this truth, such as draws.", True)

@@ -31,6 +31,8 @@ class Target:
     """Whether `score_type` may be meant for columns, and not for a function beside them."""
     needs_margins: bool = False
     """A metric asks for decision_function, which is otherwise not called beside predict_proba."""
+    listed_classes: tuple[str, ...] = ()
+    """As --classes gives them, in its order."""
 
     @property
     def positive(self) -> str | None:

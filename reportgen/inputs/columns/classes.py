@@ -101,7 +101,8 @@ def make_target(
     names = in_natural_order(names)
     if len(names) > 2 or (hints.task is MULTICLASS and not single):
         _refuse_binary_options(names, is_binary, hints)
-        return Target(column, MULTICLASS, tuple(names), _own_labels(names, truth, hints)), notes
+        own, listed = _own_labels(names, truth, hints), tuple(hints.listed_classes)
+        return Target(column, MULTICLASS, tuple(names), own, listed_classes=listed), notes
     positive, remarks = positive_class(names, models, hints)
     names = [names[1 - positive], names[positive]]
     return Target(

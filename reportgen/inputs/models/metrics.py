@@ -9,9 +9,10 @@ from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
 from reportgen.inputs.models.own_metric import asks_for_margins, own_metric
-from reportgen.inputs.names import listing, name_key, number_in, quote, suggestion
+from reportgen.inputs.names import find_labels, listing, name_key, number_in, quote, suggestion
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.confusion import quadratic_kappa_on
 from reportgen.metrics.decisions import COST, cost_at
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.marks import pass_at_named
@@ -79,17 +80,40 @@ def check_metrics(
 
 
 def suited_to(target: Target, metric: Definition) -> Definition:
-    """With the user's costs, if it needs them."""
-    if metric.needs_ordered_classes and len(target.classes) > 2 and None in map(number_in, target.classes):
-        raise InputError(
-            f"{metric.name} needs classes in order, and {listing(target.classes)} are words. Write them as "
-            "numbers."
-        )
+    """Returns the metric with the user's costs or the scale of the classes, if it needs one of them."""
+    if metric.needs_ordered_classes and len(target.classes) > 2:
+        return quadratic_kappa_on(_places_on_the_scale(target, metric))
     if not metric.needs_costs:
         return metric
     if target.costs is None:
         raise InputError("The metric cost needs the cost of each mistake, as in --cost fn=5,fp=1.")
     return cost_at(target.costs)
+
+
+def _places_on_the_scale(target: Target, metric: Definition) -> tuple[float, ...]:
+    """Returns each class's place in --classes, or else its own number."""
+    listed = target.listed_classes
+    numbers = _as_numbers(listed)
+    # Numbers that are listed out of order only say which score column is which.
+    if listed and (numbers is None or numbers in (sorted(numbers), sorted(numbers, reverse=True))):
+        places = find_labels(target.classes, listed)
+        if lacking := [name for name, place in zip(target.classes, places, strict=True) if place < 0]:
+            raise InputError(
+                f"{metric.name} needs every class in order, and --classes lacks {listing(lacking)}. List the "
+                "whole scale, from lowest to highest."
+            )
+        return tuple(places)
+    if (numbers := _as_numbers(target.classes)) is None:
+        raise InputError(
+            f"{metric.name} needs classes in order, and {listing(target.classes)} are not all numbers. List "
+            "them from lowest to highest with --classes."
+        )
+    return tuple(numbers)
+
+
+def _as_numbers(labels: Sequence[str]) -> list[float] | None:
+    numbers = [number for number in map(number_in, labels) if number is not None]
+    return numbers if len(numbers) == len(labels) else None
 
 
 def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
