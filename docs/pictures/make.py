@@ -1,6 +1,7 @@
 """Make the manual's pictures from real reports: python docs/pictures/make.py
 
-It needs Pango, and `pdftoppm` from Poppler. The tutorial's pictures come from the commands on its page.
+It needs Pango, HarfBuzz-Subset, and `pdftoppm` from Poppler.
+The tutorial's pictures come from the commands on its page.
 """
 
 import os
@@ -10,7 +11,10 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from matplotlib.figure import Figure
 from PIL import Image, ImageOps
+
+import reportgen
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -32,7 +36,7 @@ def write_reports(folder: Path) -> None:
     (folder / "audit.toml").write_text(re.findall(r"```toml\n(.*?)```", tutorial, re.DOTALL)[0])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "SOURCE_DATE_EPOCH": FIRST_OF_MAY_2026}
-    for commands in ["reportgen demo --quiet", *re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)]:
+    for commands in ["reportgen demo --quiet --out demo.pdf --out demo.json", *re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)]:
         status = subprocess.run(commands, shell=True, cwd=folder, env=environment).returncode
         if status not in (0, 3, 4):
             sys.exit(f"This ended with status {status}: {commands}")
@@ -42,7 +46,22 @@ def photograph(pdf: Path, share: float, picture: Path) -> None:
     subprocess.run(["pdftoppm", "-r", "130", "-png", "-singlefile", pdf, pdf.with_suffix("")], check=True)
     with Image.open(pdf.with_suffix(".png")) as page:
         top = page.convert("RGB").crop((0, 0, page.width, round(page.height * share)))
-    cropped = ImageOps.expand(top.crop(ImageOps.invert(top).getbbox()), MARGIN, "white")
+    save_small(top, picture)
+
+
+def draw_three_analyses(result: Path, picture: Path) -> None:
+    report = reportgen.load(result)
+    figure = Figure(figsize=(10.5, 4.6), layout="constrained")
+    places = [["bootstrap", "bias_variance"], ["bootstrap", "error_overlap"]]
+    for name, ax in figure.subplot_mosaic(places, width_ratios=[1, 2]).items():
+        report.figure(name, ax)
+    figure.savefig(result.with_name(picture.name), dpi=130)
+    with Image.open(result.with_name(picture.name)) as drawn:
+        save_small(drawn.convert("RGB"), picture)
+
+
+def save_small(image: Image.Image, picture: Path) -> None:
+    cropped = ImageOps.expand(image.crop(ImageOps.invert(image).getbbox()), MARGIN, "white")
     cropped.quantize(128, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(picture, optimize=True)
     if picture.stat().st_size > MOST_BYTES:
         sys.exit(f"{picture.name} is larger than {MOST_BYTES:,} bytes.")
@@ -51,5 +70,6 @@ def photograph(pdf: Path, share: float, picture: Path) -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as temporary:
         write_reports(Path(temporary))
+        draw_three_analyses(Path(temporary, "demo.json"), HERE / "three-analyses.png")
         for name, source, kept in PICTURES:
             photograph(Path(temporary, source), kept, HERE / name)

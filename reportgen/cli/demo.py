@@ -24,6 +24,7 @@ def demo_options() -> dict[str, object]:
             "forest": RandomForestClassifier(n_estimators=20, min_samples_leaf=5),
             "tree": DecisionTreeClassifier(min_samples_leaf=5),
         },
+        "threshold": 0.5,
         "by": ["airport"],
         "metric": ["roc_auc", "precision", "recall", "brier"],
         # Few rows to train on keep the refits quick, and many to score settle the checks.
