@@ -96,6 +96,15 @@ def passed(result: Result, code: str) -> bool:
     return status(result, code) == "passed" and result.schema_version > 1
 
 
+def is_cleared(result: Result, code: str) -> bool:
+    """Returns whether the check ruled its fault out for the model under review, even if a rival has it.
+
+    A check that only a rival fired would be undecided or skipped if it had left the reviewed model open.
+    """
+    is_of_rivals = status(result, code) == "fired" and not fired(result, code)
+    return passed(result, code) or (is_of_rivals and result.schema_version > 1)
+
+
 def undecided(result: Result, code: str) -> bool:
     return status(result, code) == "undecided"
 

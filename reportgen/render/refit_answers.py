@@ -35,7 +35,7 @@ def steadiness(result: Result, shown: Sequence[Finding]) -> list[str]:
 def _diagnosis(result: Result) -> str:
     """Returns the short answer. Bias includes noise, so only a finding may call a model weak."""
     is_weak, is_unsteady = lookup.fired(result, "high-bias"), lookup.fired(result, "high-variance")
-    is_steady = lookup.passed(result, "high-variance")
+    is_steady = lookup.is_cleared(result, "high-variance")
     if is_weak and is_unsteady:
         return _("It is both.")
     if is_weak:
@@ -66,7 +66,7 @@ def _against_a_flexible_model(result: Result) -> str | None:
     """Returns what is known of the bias, which only a better model can tell from noise."""
     if lookup.fired(result, "high-bias"):
         return _("A more flexible model finds patterns that it misses.")
-    if lookup.passed(result, "high-bias"):
+    if lookup.is_cleared(result, "high-bias"):
         return _("A more flexible model removes too little of the systematic error to matter.")
     if lookup.undecided(result, "high-bias"):
         return _("Whether a more flexible model would have less systematic error is not settled.")

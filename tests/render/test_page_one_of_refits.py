@@ -31,6 +31,8 @@ def test_a_line_through_a_parabola_is_weak_and_a_deep_tree_on_noise_is_unsteady(
     # The right model has nearly all its error in the bias term, but that is noise.
     right = answer(X[:, 0] + noise, LinearRegression())
     assert right.sentences[0] == "It is steady." and "weak" not in right.text and "noise" in right.text
+    beside_a_tree = answer(X[:, 0] + noise, {"line": LinearRegression(), "tree": DecisionTreeRegressor()})
+    assert beside_a_tree.sentences[0] == "It is steady."
 
 
 def test_the_figures_on_a_forest_are_those_of_its_trees():
