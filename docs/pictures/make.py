@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image, ImageOps
 
@@ -18,6 +19,7 @@ import reportgen
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+HOUSE_STYLE = ROOT / "reportgen/render/charts/house.mplstyle"
 MOST_BYTES = 120_000
 MARGIN = 24
 FIRST_OF_MAY_2026 = "1777615200"
@@ -36,7 +38,10 @@ def write_reports(folder: Path) -> None:
     (folder / "audit.toml").write_text(re.findall(r"```toml\n(.*?)```", tutorial, re.DOTALL)[0])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "SOURCE_DATE_EPOCH": FIRST_OF_MAY_2026}
-    for commands in ["reportgen demo --quiet --out demo.pdf --out demo.json", *re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)]:
+    for commands in [
+        "reportgen demo --quiet --out demo.pdf --out demo.json",
+        *re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL),
+    ]:
         status = subprocess.run(commands, shell=True, cwd=folder, env=environment).returncode
         if status not in (0, 3, 4):
             sys.exit(f"This ended with status {status}: {commands}")
@@ -51,11 +56,12 @@ def photograph(pdf: Path, share: float, picture: Path) -> None:
 
 def draw_three_analyses(result: Path, picture: Path) -> None:
     report = reportgen.load(result)
-    figure = Figure(figsize=(10.5, 4.6), layout="constrained")
     places = [["bootstrap", "bias_variance"], ["bootstrap", "error_overlap"]]
-    for name, ax in figure.subplot_mosaic(places, width_ratios=[1, 2]).items():
-        report.figure(name, ax)
-    figure.savefig(result.with_name(picture.name), dpi=130)
+    with rc_context(fname=HOUSE_STYLE):
+        figure = Figure(figsize=(9, 4), layout="constrained")
+        for name, ax in figure.subplot_mosaic(places, width_ratios=[1, 2]).items():
+            report.figure(name, ax)
+        figure.savefig(result.with_name(picture.name), dpi=160, bbox_inches="tight")
     with Image.open(result.with_name(picture.name)) as drawn:
         save_small(drawn.convert("RGB"), picture)
 
