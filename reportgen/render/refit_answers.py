@@ -66,6 +66,8 @@ def _against_a_flexible_model(result: Result) -> str | None:
     """Returns what is known of the bias, which only a better model can tell from noise."""
     if lookup.fired(result, "high-bias"):
         return _("A more flexible model finds patterns that it misses.")
+    if any((one.model, one.change) == (result.reviewed, "a flexible model") for one in result.remedies):
+        return _("A more flexible model does better, but that does not prove this one weak.")
     if lookup.is_cleared(result, "high-bias"):
         return _("A more flexible model removes too little of the systematic error to matter.")
     if lookup.undecided(result, "high-bias"):

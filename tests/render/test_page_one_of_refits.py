@@ -1,6 +1,7 @@
 """Page one says whether a refitted model is weak or unsteady, and whether its members fail together."""
 
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,6 +72,12 @@ def test_every_format_answers_both_questions_and_the_pdf_keeps_to_one_page(bagge
         flowed = " ".join(text.split())
         assert "Is it weak, or unsteady?" in flowed and "Do its parts fail together?" in flowed
         assert f"a correlation of {bagged.error_overlap[0].mean_correlation:.2f}" in flowed
+
+
+def test_a_flexible_model_that_is_advised_is_not_also_said_to_gain_too_little():
+    page = page_one(reportgen.load(Path(__file__).parents[1] / "fixtures" / "result-v4.json").result)
+    assert any("help most is a flexible model" in action for action in page.actions)
+    assert "A more flexible model does better" in page.steadiness.text
 
 
 def test_neither_question_is_asked_of_plain_predictions():
