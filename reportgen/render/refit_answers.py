@@ -68,7 +68,7 @@ def _against_a_flexible_model(result: Result) -> str | None:
         return _("A more flexible model finds patterns that it misses.")
     if any((one.model, one.change) == (result.reviewed, "a flexible model") for one in result.remedies):
         return _("A more flexible model does better, but that does not prove this one weak.")
-    if lookup.is_cleared(result, "high-bias"):
+    if lookup.passed(result, "high-bias"):
         return _("A more flexible model removes too little of the systematic error to matter.")
     if lookup.undecided(result, "high-bias"):
         return _("Whether a more flexible model would have less systematic error is not settled.")

@@ -306,7 +306,7 @@ def error_correlations(result):
         yield from ([..., *row[:place]] for place, row in enumerate(matrix.values) if place)
 
 
-@rows_of("methods", "estimates")
+@rows_of("methods", "estimates comparisons refit_comparisons")
 def methods(result):
     known = [e for e in reviewed_estimates(result) if e.value is not None]
     return {label(result, e.metric): [..., e.ends, e.percentile, e.bca] for e in known}
