@@ -193,7 +193,7 @@ def at_centres(rng, count, rows, deviation):
     centre, shift = np.arange(count).repeat(rows), rng.normal(0, deviation, count)
     stated = expit(rng.normal(-2, 1, len(centre)))
     truth = rng.random(len(centre)) < expit(logit(stated) + shift[centre])
-    result = audit(truth=truth, score=stated, by={"centre": centre}, metric="roc_auc")
+    result = audit(truth=truth, score=stated, by={"centre": np.char.mod("c%d", centre)}, metric="roc_auc")
     low, high = next(spread for spread in result.spreads if spread.metric == "oe_ratio").at_a_new_one
     many = rng.normal(-2, 1, 2000)
     new = expit(many + rng.normal(0, deviation, (200, 1))).mean(axis=1) / expit(many).mean()

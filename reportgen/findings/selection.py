@@ -60,7 +60,7 @@ def _undeclared_folds(result: Result) -> Iterator[Concern]:
             and _("The comparison of the models leaves out the luck of those fits, so it may be too sure."),
         ),
         _('Run the audit again with --fold "{columns}".', columns=",".join(columns[:2])),
-        _("Its name or its values are those of cross-validation folds, and they are of about equal size."),
+        _("Its values are those of cross-validation folds, and they are of about equal size."),
     )
 
 
@@ -68,8 +68,8 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "undeclared-folds",
         N_("Was the audit told how the predictions were made?"),
-        "Without --fold, a column is named like folds (fold, cv_fold, Resample) or holds values such as "
-        "Fold01, in groups of about equal size. A warning when models are compared, else a note.",
+        "Without --fold, a column holds values such as Fold01, in groups of about equal size. "
+        "A warning when models are compared, else a note.",
         _undeclared_folds,
         lambda result: bool(result.data.undeclared_folds),
     ),

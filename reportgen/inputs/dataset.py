@@ -54,8 +54,6 @@ class Slicing:
     is_ordered: bool = False
     edges: tuple[str, ...] = ()
     """Where each range but the first starts."""
-    are_places: bool = False
-    """By the column's name."""
 
     def take(self, rows: Ints) -> "Slicing":
         return replace(self, codes=self.codes[rows], values=self.values and self.values.take(rows))

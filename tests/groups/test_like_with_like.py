@@ -131,10 +131,22 @@ def test_bands_of_the_score_go_by_their_risk():
     assert [one.slice.value for one in result.slice_calibration] == ["green", "amber", "red"]
 
 
-@pytest.mark.parametrize(("name", "slices"), [("hosp", 30), ("region", 30), ("age", 4)])
-def test_whole_number_codes_are_slices_of_their_own(name, slices):
+@pytest.mark.parametrize("name", ["region", "age", "地区"])
+@pytest.mark.parametrize(
+    ("values", "slices"),
+    [
+        (1 + np.arange(900) % 30, 30),
+        (np.repeat(np.arange(20, 40), [15, 75] * 10), 20),
+        (np.resize(10_000 + 7 * np.arange(30) ** 2, 900), 30),
+        (20 + np.arange(900) % 30, 4),
+        (np.random.default_rng(0).poisson(9, 900), 4),
+        (50 * (np.arange(900) % 30), 4),
+    ],
+    ids=["numbered", "uneven", "postcodes", "ages", "counts", "prices"],
+)
+def test_codes_are_told_from_amounts_by_their_values(name, values, slices):
     truth, score = calibrated(900)
-    result = audit(truth=truth, score=score, by={name: 20 + np.arange(900) % 30}, metric="brier")
+    result = audit(truth=truth, score=score, by={name: values}, metric="brier")
     assert len(result.slice_calibration) == slices
 
 

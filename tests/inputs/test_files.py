@@ -312,7 +312,7 @@ def test_only_needed_columns_and_rows_are_read(form, write):
     )
     settings = Settings(data=write(form(wide)))
     table = read_data(settings, Wanted(frozenset({"c7"})))
-    assert [table.header[i] for i in table.cells] == ["c0", "c7", *wide.columns[30:]]
+    assert [table.header[i] for i in table.cells] == ["c0", "c7"]
     sample = read_data(settings, Wanted(frozenset({"c7"}), everything=True, rows=5))
     assert (sample.rows, list(sample.header)) == (5, list(wide))
 

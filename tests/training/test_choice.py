@@ -189,12 +189,17 @@ def test_folds_give_scores_a_corrected_t_and_a_variance(audit, severities):
 
 
 def test_folds_that_are_not_declared_get_a_finding(audit, severities):
-    table = cross_validated(1).drop(columns="rep")
+    numbered = cross_validated(1).drop(columns="rep")
+    table = numbered.drop(columns="Fold").assign(part=numbered["Fold"].map("Fold{}".format))
     assert severities(audit(table, "y", pred=["a", "b"]))["undeclared-folds"] == "warning"
     assert severities(audit(table, "y", pred="a"))["undeclared-folds"] == "note"
-    assert "undeclared-folds" not in severities(
-        audit(table.rename(columns={"Fold": "shop"}), "y", pred=["a", "b"])
-    )
+
+
+def test_a_column_that_is_only_named_like_folds_gets_a_remark_and_no_finding(audit, severities):
+    table = cross_validated(1).drop(columns="rep")
+    named, other = (audit(t, "y", pred=["a", "b"]) for t in (table, table.rename(columns={"Fold": "shop"})))
+    assert severities(named) == severities(other)
+    assert ['--fold "Fold"' in " ".join(one.data.notes) for one in (named, other)] == [True, False]
 
 
 def test_repeats_without_an_id_are_refused(audit):

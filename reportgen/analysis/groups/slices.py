@@ -1,6 +1,5 @@
 """Does the model do worse for some group of rows?"""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 from reportgen.analysis.groups.centres import spread_of
 from reportgen.analysis.groups.difficulty import Difficulty
 from reportgen.analysis.groups.gaps import Gaps, Scored, has_a_rest
+from reportgen.analysis.groups.new_groups import LEFT_WITHIN_GRADES
 from reportgen.analysis.groups.pooling import Pooling
 from reportgen.analysis.predictions.observed import tallied, worst_class
 from reportgen.analysis.predictions.performance import estimates_of
 from reportgen.analysis.scoring import MainMetric, ScoredModel, bootstrap_within
 from reportgen.inputs.dataset import Rows
-from reportgen.inputs.names import name_key
 from reportgen.metrics.calibration import OE_RATIO
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
@@ -30,9 +29,6 @@ _MOST_ROWS_SCORED = 3_000_000
 
 _MANY_NAMES = 10
 """From this many, names are taken for a sample of places."""
-_GRADE = re.compile(r"grade|rating|risk|tier")
-_LEFT_WITHIN_GRADES = 0.25
-"""Of the variance of the scores' ranks."""
 
 
 def slices_of(
@@ -84,7 +80,7 @@ def slices_of(
             gap for metric, found in scored.items() for gap in gaps[metric].of_column(found)
         ]
         is_sample = not (are_grades or pooling.slicing.is_ordered) and len(slices) >= _MANY_NAMES
-        if is_sample or pooling.are_clusters or (pooling.slicing.are_places and not pooling.slicing.edges):
+        if is_sample or pooling.are_clusters:
             spreads = (
                 spread_of(pooling.column, m.info, found, whole.plan.confidence)
                 for m, found in centres.items()
@@ -114,8 +110,7 @@ def _in_reading_order(pooling: Pooling, model: Predictions) -> tuple[list[tuple[
         return slices, False
     ranks = coarse_ranks(stated)
     within = sum(len(members) * ranks[members].var() for _label, members in slices)
-    is_named = bool(_GRADE.search(name_key(pooling.column)))
-    if not is_named and within >= _LEFT_WITHIN_GRADES * len(ranks) * ranks.var():
+    if within >= LEFT_WITHIN_GRADES * len(ranks) * ranks.var():
         return slices, False
     last = {pooling.pooled, pooling.slicing.labels[-1] if pooling.slicing.has_gaps else None}
     rising = sorted((one for one in slices if one[0] not in last), key=lambda one: stated[one[1]].mean())

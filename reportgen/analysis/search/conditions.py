@@ -91,7 +91,7 @@ def _conditions_on(slicing: Slicing, times: Floats | None) -> tuple[Ints, dict[s
         for code, edge in enumerate(slicing.edges, start=1):
             below, above = range_labels([edge])
             conditions |= {below: bins < code, above: (bins >= code) & (bins < known)}
-    elif slicing.is_ordered and len(labels) == len(sizes) and not slicing.are_places:
+    elif slicing.is_ordered and len(labels) == len(sizes):
         for code in range(1, known - 1):
             conditions[_("up to {value}", value=labels[code])] = bins <= code
             conditions[_("{shown} and over", shown=labels[code])] = (bins >= code) & (bins < known)

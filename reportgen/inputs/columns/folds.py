@@ -1,7 +1,7 @@
 """`--fold`, and columns that look as if they should have been given to it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,16 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.order import in_reading_order
 from reportgen.inputs.dataset import Slicing
-from reportgen.inputs.names import listing
-from reportgen.inputs.readers.table import TOP_ROWS, Table, words_of
+from reportgen.inputs.names import listing, name_key
+from reportgen.inputs.readers.table import TOP_ROWS, Table
+from reportgen.wording import _, quoted
 
 _NAME = re.compile(
     r"((cv|k|cross[ ._-]?val\w*|outer|test)[ ._-]?)?folds?([ ._-]?(id|no|nr|num|number|index|idx))?"
     r"|resample|cv[ ._-]?(split|iter\w*)"
 )
 _REPEAT = re.compile(r"(cv[ ._-]?)?rep(eat|etition|licate)?s?([ ._-]?(id|no|nr|num|number))?")
-_VALUE = re.compile(r"fold[ ._-]?\d+([ ._-]?rep\w*\d+)?", re.IGNORECASE)
+_VALUE = r"(?i)fold[ ._-]?\d+(?:[ ._-]?rep\w*\d+)?"
 
 
 def read_folds(columns: Sequence[Column]) -> Slicing:
@@ -43,20 +44,38 @@ def read_folds(columns: Sequence[Column]) -> Slicing:
 
 
 def look_like_folds(table: Table, used: Collection[str]) -> list[str]:
-    """By their name, or by values such as Fold01. One fold alone, or an amount, is none."""
-    found = []
+    """Returns the columns of values such as Fold01."""
+    found = [name for name, top in _even_parts(table, used) if top.str.fullmatch(_VALUE).all()]
+    repeats = [name for name in table.header if _REPEAT.fullmatch(_words_of(name))]
+    return found + repeats[:1] if len(found) == 1 else found
+
+
+def notes_on_folds(table: Table, used: Collection[str]) -> list[str]:
+    """Returns a remark on a column that only its name makes folds, since a name raises no finding."""
+    return [
+        _(
+            'If {name} holds the folds of a cross-validation, give --fold "{column}": comparisons then allow '
+            "for the luck of training.",
+            name=quoted(name),
+            column=name,
+        )
+        for name, top in _even_parts(table, used)
+        if _NAME.fullmatch(_words_of(name)) and not top.str.fullmatch(_VALUE).all()
+    ]
+
+
+def _even_parts(table: Table, used: Collection[str]) -> Iterator[tuple[str, "pd.Series[str]"]]:
+    """Yields the name and first cells of each column that may be folds, if its parts are of like size."""
     for place, name in enumerate(table.header):
         cells = table.cells.get(place)
         if cells is None or name in used or (cells.dtype == object and not isinstance(cells.iloc[0], str)):
             continue
-        top = cells.iloc[:TOP_ROWS].astype(str)
-        if _NAME.fullmatch(words_of(name)) or all(_VALUE.fullmatch(str(cell)) for cell in top):
-            sizes = cells.value_counts()
-            if (
-                len(sizes) > 1
-                and sizes.max() <= 3 * sizes.min()
-                and not top.str.contains(r"\.\d*[1-9]$").any()
-            ):
-                found.append(name)
-    repeats = [name for name in table.header if _REPEAT.fullmatch(words_of(name))]
-    return found + repeats[:1] if len(found) == 1 else found
+        if _NAME.fullmatch(_words_of(name)) or re.fullmatch(_VALUE, str(cells.iloc[0])):
+            sizes, top = cells.value_counts(), cells.iloc[:TOP_ROWS].astype(str)
+            is_amount = top.str.contains(r"\.\d*[1-9]$").any()
+            if len(sizes) > 1 and sizes.max() <= 3 * sizes.min() and not is_amount:
+                yield name, top
+
+
+def _words_of(name: str) -> str:
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, is_nested
+from reportgen.inputs.columns.codes import holds_ids
+from reportgen.inputs.columns.dates import is_dates
 from reportgen.inputs.columns.given import Columns
-from reportgen.inputs.columns.slices import MAX_SLICES, read_slices
+from reportgen.inputs.columns.slices import read_slices
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.limits import MAX_COLUMNS
 from reportgen.inputs.names import name_key, quote
-from reportgen.inputs.readers.table import looks_like_id
 from reportgen.stats.arrays import Ints
 from reportgen.wording import _
 
@@ -71,21 +71,14 @@ def read_searched(
 def why_not_a_feature(column: Column) -> str | None:
     if is_nested(column.values):
         return _("it holds lists or records")
-    if looks_like_id(column.name):
-        return _("it is an id")
-    sample = column.take(np.arange(0, len(column), max(1, len(column) // _SAMPLED)))
-    sample = sample.take(np.flatnonzero(~sample.gaps()))
-    if not len(sample) or column.values.dtype.kind == "M":
+    filled = column.take(np.flatnonzero(~column.gaps()))
+    if not len(filled) or column.values.dtype.kind == "M":
         return None
+    sample = filled.take(np.arange(0, len(filled), max(1, len(filled) // _SAMPLED)))
     if sample.is_numeric:
-        values = sample.parsed.values
-        is_serial = (
-            (values == values.round()).all() and len(values) > MAX_SLICES and pd.Index(values).is_unique
-        )
-        # Amounts in whole units differ too, but neither count up nor fill their range.
-        is_id = is_serial and ((np.diff(values) > 0).all() or np.ptp(values) < 2 * len(column))
-        return _("it is an id") if is_id else None
-    is_prose = (
-        sample.text.str.len().mean() > _LONGEST_LABEL or sample.text.str.count(" ").mean() >= _MOST_WORDS
-    )
-    return _("it is free text") if is_prose else None
+        numbers = sample.parsed.values
+        return _("it is an id") if (numbers == numbers.round()).all() and holds_ids(filled) else None
+    if sample.text.str.len().mean() > _LONGEST_LABEL or sample.text.str.count(" ").mean() >= _MOST_WORDS:
+        return _("it is free text")
+    is_of_words = sample.parsed.is_bad.mean() > 0.5 and not is_dates(sample)
+    return _("it is an id") if is_of_words and holds_ids(filled) else None

@@ -1,6 +1,5 @@
 """A `--by` column as slices: numbers and dates are binned, and gaps are a slice of their own."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -11,28 +10,19 @@ import pandas as pd
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, stack
+from reportgen.inputs.columns.codes import MOST_CATEGORIES, MOST_UNBINNED, holds_codes
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.order import in_reading_order
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import label_key, quote, spell
-from reportgen.inputs.readers.table import looks_like_id, looks_like_site, words_of
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.performance import MISSING
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _
 
-MAX_SLICES = 60
-MOST_UNBINNED = 12
+MAX_SLICES = MOST_CATEGORIES
 _BINS = 4
-_CODE = re.compile(
-    r"(.*[ ._-])?(code|no|nr|zip|postcode|region|district|county|state|country|province|area|zone|type|class"
-    r"|category|segment|group|dept|department|product|channel|provider|team|unit|grade)"
-)
-_AMOUNT = re.compile(
-    r"(^|[ ._-])(age|years?|months|weeks|days|hours|n|num|count|size|score|tenure|duration|length|height"
-    r"|weight|income|amount|price|total|time|rate|pct|bmi|experience|seniority)($|[ ._-])"
-)
 
 
 def read_slices(
@@ -52,7 +42,7 @@ def read_slices(
         )
 
     def slicing(codes: Ints, labels: list[str], is_ordered: bool = True) -> Slicing:
-        whole = Slicing(codes, tuple(labels), is_ordered=is_ordered, are_places=looks_like_site(column.name))
+        whole = Slicing(codes, tuple(labels), is_ordered=is_ordered)
         if len(known) == len(column):
             return whole
         with_gaps = np.full(len(column), len(labels), dtype=np.intp)
@@ -100,24 +90,12 @@ def _each_code(numbers: Floats) -> tuple[Ints, list[str]] | None:
 
 def is_quantity(column: Column) -> bool:
     """Many different numbers, unless they are codes: ids, categories, or zip codes with leading zeros."""
-    if looks_like_id(column.name) or isinstance(column.values.dtype, pd.CategoricalDtype):
+    if isinstance(column.values.dtype, pd.CategoricalDtype):
         return False
     numbers = column.parsed.values
-    if column.parsed.is_bad.mean() > 0.02 or _are_codes(numbers[np.isfinite(numbers)], column.name):
+    if column.parsed.is_bad.mean() > 0.02 or holds_codes(numbers[np.isfinite(numbers)]):
         return False
     return column.is_typed or not column.text[column.text.str.startswith("0")].str.match(r"0\d").any()
-
-
-def _are_codes(numbers: Floats, name: str) -> bool:
-    """Few values; or whole numbers that are named as codes, or of which nearly each could be a slice."""
-    if (numbers != numbers.round()).any():
-        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in (numbers[:1000], numbers))
-    sizes, words = np.bincount(pd.factorize(numbers)[0]), words_of(name)
-    if len(sizes) <= MOST_UNBINNED:
-        return True
-    if looks_like_site(name) or _CODE.fullmatch(words):
-        return bool(sizes.max() >= SMALLEST_GROUP)
-    return len(sizes) <= MAX_SLICES and (sizes >= SMALLEST_GROUP).mean() >= 0.9 and not _AMOUNT.search(words)
 
 
 def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
@@ -171,6 +149,8 @@ def _categories(column: Column) -> tuple[Ints, list[str], bool]:
         )
     labels = read_labels(column, most=None)
     names, is_ordered = in_reading_order(labels.names, column)
+    if column.is_numeric and len(names) > MOST_UNBINNED:
+        is_ordered = False  # so many numbers are here only as codes, whose order means nothing
     places = {name: place for place, name in enumerate(names)}
     return np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes], names, is_ordered
 

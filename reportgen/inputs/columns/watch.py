@@ -14,7 +14,6 @@ from reportgen.inputs.columns.order import in_reading_order
 from reportgen.inputs.columns.search import why_not_a_feature
 from reportgen.inputs.columns.slices import is_quantity
 from reportgen.inputs.dataset import Rows
-from reportgen.inputs.readers.table import looks_like_id
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _, quoted
@@ -43,8 +42,7 @@ def not_watched(column: str, reason: str) -> str:
     return _("{column} is not watched: {reason}.", column=quoted(column), reason=reason)
 
 
-def _series_or_reason(named: Column, times: Floats | None, is_asked_for: bool) -> Any:
-    column = replace(named, name="")  # its values say what it is, whatever it is called
+def _series_or_reason(column: Column, times: Floats | None, is_asked_for: bool) -> Any:
     if reason := why_not_a_feature(column):
         return reason
     known = column.take(present := np.flatnonzero(~column.gaps()))
@@ -52,7 +50,7 @@ def _series_or_reason(named: Column, times: Floats | None, is_asked_for: bool) -
         return _("dates always move on")
     if not len(known) or is_quantity(known):
         values = column.parsed.values
-        if not is_asked_for and _may_number_cases(named.name, known.parsed.values):
+        if not is_asked_for and _may_number_cases(known.parsed.values):
             return _("it may be an id; if it is not, name it in --watch")
         return pd.Series(np.where(np.isfinite(values), values, np.nan))
     labels, codes = read_labels(known, most=None), np.full(len(column), -1)
@@ -64,15 +62,16 @@ def _series_or_reason(named: Column, times: Floats | None, is_asked_for: bool) -
     return series.cat.reorder_categories(in_reading_order(labels.names, known)[0])
 
 
-def _may_number_cases(name: str, numbers: Floats) -> bool:
-    """Returns whether these are many whole numbers that are called an id.
+def _may_number_cases(numbers: Floats) -> bool:
+    """Returns whether these are many whole numbers that fill their range evenly.
 
-    Customer numbers that repeat look just like credit scores, so here only the name can tell them apart.
+    Customer numbers do. Credit scores repeat as much, but thin out towards their ends.
     """
     numbers = numbers[np.isfinite(numbers)]
     if (numbers != numbers.round()).any() or len(pd.unique(numbers)) <= _MOST_CODES:
         return False
-    return looks_like_id(name)
+    steps = np.diff(np.quantile(numbers, np.linspace(0, 1, 6)))
+    return bool(np.ptp(numbers) < 1.1 * len(pd.unique(numbers)) and steps.max() < 1.25 * steps.min())
 
 
 def _why_no_categories(sizes: Ints, is_asked_for: bool) -> str | None:

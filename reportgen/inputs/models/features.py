@@ -1,6 +1,5 @@
 """Which columns each model reads, and those columns typed as its pipeline expects."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from pandas.api.types import infer_dtype
 
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, stack
+from reportgen.inputs.columns.codes import numbers_the_rows
 from reportgen.inputs.columns.given import Columns, split_name
 from reportgen.inputs.dataset import Learner, take_rows
 from reportgen.inputs.models.as_fitted import AsFitted, Prepared
@@ -19,11 +19,10 @@ from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.models.statsmodels_results import check_response
 from reportgen.inputs.models.wrapped import library_of
 from reportgen.inputs.names import listing, name_key, quote, suggestion, tidy
-from reportgen.inputs.readers.table import Table, looks_like_id
+from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Ints
 from reportgen.wording import _
 
-_ROW_NAMES = re.compile(r"|unnamed: \d+|\.\.\.1|index|level_0|row[ ._]?(names?|number|num|no)?|#")
 _KEEP_NAMES = ("sklearn", "lightgbm", "xgboost", "catboost", "statsmodels")
 """A model of these that holds no names was fitted on an array, and reads columns by position."""
 
@@ -264,12 +263,12 @@ def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
 
 
 def _names_rows(column: Column) -> bool:
-    """Never repeats, and is named like an id or holds single words."""
-    by_name = looks_like_id(column.name) or _ROW_NAMES.fullmatch(name_key(column.name))
+    """Returns whether the column never repeats, and holds single words or numbers the rows."""
     top = column.take(np.arange(min(len(column), 200)))
-    is_token = top.parsed.is_bad.mean() > 0.5 and not top.text.str.contains(" ").any()
-    if not by_name and (not is_token or column.values.dtype.kind == "M"):
+    if not column.name:  # a frame's index, as it is written to a file
+        return not top.is_numeric or not (top.parsed.values % 1 > 0).any()
+    if column.values.dtype.kind == "M" or not top.text.is_unique:
         return False
-    if by_name and top.is_numeric and (top.parsed.values % 1 > 0).any():
-        return False  # such as a price index
-    return not column.name or (top.text.is_unique and column.text.is_unique)
+    if top.is_numeric:
+        return bool((top.parsed.values % 1 == 0).all()) and numbers_the_rows(column)
+    return top.parsed.is_bad.mean() > 0.5 and not top.text.str.contains(" ").any() and column.text.is_unique

@@ -24,35 +24,11 @@ HEADER_ROWS = 100
 """How far down a header is looked for."""
 
 _LONGEST_ID, _LONG_NUMBER = 100, 8
-_ID = re.compile(r"(.*[ ._-])?(id|ids|uuid|guid|key|mrn)|id[ ._-].*")
-_SUFFIX = r"[ ._-]?(id|no|nr|num|number|code|name)?"
-_PERSON = re.compile(
-    r"(patient|subj(ect)?|participant|person|user|customer|client|member|employee|respondent|student|pupil|child"
-    rf"|speaker|author|animal){_SUFFIX}|u?subjid|pid|mrn|e-?mail"
-)
-_UNITS = "account|household|family|session|device|visit|encounter|cluster|group"
-_UNIT = re.compile(rf"({_UNITS})[ ._-]?(id|no|nr|num|number|code)?")
-_SITE = re.compile(
-    r"(.*[ ._-])?(site|cent(re|er)|hospital|clinic|ward|practice|lab|school|store|shop|branch|office|plant"
-    rf"|factory|farm|facility|institution|location|city|station|scanner|machine|batch|study){_SUFFIX}"
-)
 _MANY_VALUES = 8
 _BLANKS = frozenset({"", "nan", "NaN", "NA", "None", "<NA>"})
 _ZEROS = frozenset({"0", "0.0", "False"})
 _WHOLE = re.compile(r"-?\d+(\.0*)?")
 _FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*(e[+-]?\d+)?%?", re.IGNORECASE)
-
-
-def words_of(name: str) -> str:
-    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-
-
-def looks_like_id(name: str) -> bool:
-    return any(pattern.fullmatch(words_of(name)) for pattern in (_ID, _UNIT, _PERSON))
-
-
-def looks_like_site(name: str) -> bool:
-    return bool(_SITE.fullmatch(words_of(name)))
 
 
 def grouping_columns(width: int, top: Callable[[int], Iterable[Any]]) -> list[int]:

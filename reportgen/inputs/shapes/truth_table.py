@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.errors import InputError
+from reportgen.inputs.columns.codes import MOST_UNBINNED, numbers_the_rows
 from reportgen.inputs.columns.dates import is_dates, read_times
 from reportgen.inputs.names import listing, loose_key, name_key, quote
-from reportgen.inputs.readers.table import Dropped, Table, looks_like_id
+from reportgen.inputs.readers.table import Dropped, Table
 from reportgen.inputs.shapes.cases import case_codes, check_one_truth
 from reportgen.stats.arrays import Bools, Ints
 from reportgen.wording import _, listed, quoted
@@ -133,18 +134,31 @@ def _outside_forecast_period(
 
 
 def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
-    for name in filter(looks_like_id, data.header):
-        if (
-            len(truths.matches(name)) == 1
-            and data.position(name) in data.cells
-            and truths.position(name) in truths.cells
-        ):
-            ours, theirs = case_codes([data, truths], [name])
-            if (ours != theirs).any():
-                raise InputError(
-                    f"Both tables have {quote(name)}, and it differs row by row. Match them with --id {name}."
-                )
+    """Pairs the rows in order, unless a column of both tables shows that they are not the same cases."""
+    for place in data.cells:
+        name = data.header[place]
+        is_shared = len(data.matches(name)) == len(truths.matches(name)) == 1
+        if is_shared and truths.position(name) in truths.cells and _tell_other_cases(data, truths, name):
+            raise InputError(
+                f"Both tables have {quote(name)}, and it differs row by row. Match them with --id {name}."
+            )
     return np.arange(data.rows), np.arange(data.rows)
+
+
+def _tell_other_cases(data: Table, truths: Table, name: str) -> bool:
+    """Returns whether the column holds ids that differ, and not a truth and a prediction under one name."""
+    columns = [table.column(name) for table in (data, truths)]
+    if any(column.gaps().any() or (column.parsed.values % 1 > 0).any() for column in columns):
+        return False
+    ours, theirs = case_codes([data, truths], [name])
+    if (ours == theirs).all():
+        return False
+    is_varied = len(np.unique(ours)) > min(MOST_UNBINNED, len(ours) - 1)
+    if is_varied and (np.sort(ours) == np.sort(theirs)).all():
+        return True  # the same values in another order
+    return all(
+        column.text.is_unique and (not column.is_numeric or numbers_the_rows(column)) for column in columns
+    )
 
 
 def _by_id(

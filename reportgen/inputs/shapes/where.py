@@ -17,7 +17,7 @@ from reportgen.inputs.columns.markers import MARKERS
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import did_you_mean, listing, name_key, quote
 from reportgen.inputs.numbers import TEXT
-from reportgen.inputs.readers.table import Table, looks_like_id
+from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Bools
 
 _CONDITION = re.compile(r"(?P<column>.+?)\s*(?P<sign><=|>=|!=|<>|==|=|<|>)\s*(?P<value>.*)", re.DOTALL)
@@ -68,7 +68,7 @@ class Condition:
         if is_dates(cells) or not (is_equality or cells.parsed.is_bad.mean() < 0.5):
             times, (start, end) = read_times(on_the_clock(cells))[0], _period(bound)
             return times < start, times >= end
-        if is_equality and (looks_like_id(cells.name) or not (cells.is_numeric and bound.is_numeric)):
+        if is_equality and (not (cells.is_numeric and bound.is_numeric) or _are_spelt_codes(cells)):
             differs = ~rows_with(cells, self.value)
             if differs.all() and any(rows_with(cells, part).any() for part in self.value.split(",")):
                 raise InputError(
@@ -130,3 +130,10 @@ def meeting(conditions: Sequence[Condition], table: Table) -> Bools:
                 f"column holds values such as {found}."
             )
     return kept
+
+
+def _are_spelt_codes(cells: Column) -> bool:
+    """Returns whether numbers would lose what tells the cells apart: leading zeros, or a 16th digit."""
+    if (np.abs(cells.parsed.values) >= 1e15).any():
+        return True
+    return not cells.is_typed and bool(cells.text.str.match(r"0\d").any())

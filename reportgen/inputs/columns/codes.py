@@ -1,0 +1,72 @@
+"""Are a column's values amounts, codes or ids? Only the values say, so that renaming it changes nothing."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.inputs.column import Column
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.stats.arrays import Floats
+
+MOST_UNBINNED = 12
+"""Up to this many different numbers each get a slice, whatever they stand for."""
+MOST_CATEGORIES = 60
+_ROWS_OF_AN_ID = 20
+"""The most that the group of a typical row may hold."""
+_FIRST_YEAR, _LAST_YEAR = 1800, 2100
+
+
+def holds_codes(numbers: Floats) -> bool:
+    """Returns whether each of these finite numbers stands for a category, and ranges would mean nothing."""
+    if (numbers != numbers.round()).any():
+        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in (numbers[:1000], numbers))
+    codes, values = pd.factorize(numbers, sort=True)
+    sizes = np.bincount(codes)
+    if len(values) <= MOST_UNBINNED:
+        return True
+    if sizes[sizes >= SMALLEST_GROUP].sum() < 0.8 * len(numbers):
+        return False
+    steps = np.diff(values)
+    is_dense = np.median(steps) == 1
+    if is_dense and values[0] > 100 and values[0] % 100 == 1:  # numbered from 101 or 1001
+        return True
+    if np.ptp(sizes) > 1 and _is_smooth(np.log(sizes)):
+        return False
+    if is_dense:
+        # Codes are numbered from the start, or differ in size far beyond chance. Ages begin anywhere.
+        return bool(values[0] % 100 <= 1 or sizes.var() > 4 * sizes.mean())
+    # Prices and sums are multiples of a step or heap on round numbers, and postcodes are scattered.
+    return bool(np.ptp(steps) > 0 and np.mean(numbers % 5 == 0) < 0.6)
+
+
+def _is_smooth(series: Floats) -> bool:
+    """Returns whether neighbours are alike beyond chance, as the bars in the histogram of an amount are."""
+    centred = series - series.mean()
+    return bool(centred[1:] @ centred[:-1] > min(0.5, 3 / np.sqrt(len(series))) * (centred @ centred))
+
+
+def numbers_the_rows(column: Column) -> bool:
+    """Returns whether it holds whole numbers that never repeat, and count up or fill their range.
+
+    Amounts in whole units can all differ too, but do neither. Years do both, and are no ids.
+    """
+    values = column.parsed.values
+    if not (values == values.round()).all() or _FIRST_YEAR <= values.min() <= values.max() <= _LAST_YEAR:
+        return False
+    return bool(
+        (np.diff(values) > 0).all() or (np.ptp(values) < 2 * len(values) and pd.Index(values).is_unique)
+    )
+
+
+def holds_ids(column: Column) -> bool:
+    """Returns whether a column without gaps has too many values, each in too few rows, for categories."""
+    codes, distinct = pd.factorize(column.values)
+    sizes = np.bincount(codes)
+    if len(distinct) <= MOST_CATEGORIES or sizes @ sizes > _ROWS_OF_AN_ID * len(codes):
+        return False
+    if not column.is_numeric:
+        return bool(sizes.max() < SMALLEST_GROUP)
+    # Numbers that repeat are ids if the rows of each stand together, and a new one is the next in line.
+    firsts = np.flatnonzero(np.diff(codes, prepend=-1))
+    if len(firsts) == len(codes):
+        return numbers_the_rows(column)
+    return len(firsts) == len(distinct) and bool(np.mean(np.diff(column.parsed.values[firsts]) == 1) > 0.9)
