@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reportgen.errors import InputError
 from reportgen.inputs.columns.dates import read_times
-from reportgen.inputs.columns.folds import look_like_folds, read_folds
+from reportgen.inputs.columns.folds import look_like_folds, notes_on_folds, read_folds
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import read_labels, rows_with
 from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes
@@ -37,6 +37,7 @@ from reportgen.inputs.models.unclear import check_score_type, with_task_settled
 from reportgen.inputs.names import listing, one_line, quote
 from reportgen.inputs.reviewed import reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
+from reportgen.metrics.known_labels import notes_on_unknown_cells
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.audit import Result
 from reportgen.result.data import ModelInfo
@@ -130,6 +131,10 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
     parts[-1] = replace(parts[-1], searched=searched)
     parts[-1] = with_watched(parts[-1], roles.watch, are_named=not means_all(settings.watch))
     notes += parts[-1].unwatched.values()
+    if model := outcomes.predictions.get(reviewed):
+        notes += notes_on_unknown_cells(model, parts[-1].times)
+    if not (roles.fold or learners):
+        notes += notes_on_folds(roles.tables[-1], roles.names)
     parts, chosen, infos = _with_features(parts, roles, learners, settings, notes)
     fitted = {learner.name: chosen[learner.name] for learner in learners if learner.role == "model"}
     predictions = outcomes.predictions | {

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from reportgen.metrics.predictions import Predictions
-from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.resampling.statistic import Tally
+from reportgen.wording import n_
 
 
 def given_where_known(model: Predictions) -> Bools:
@@ -37,3 +38,18 @@ def among_all_rows(tallies: Sequence[Tally], members: Ints, rows: int) -> list[T
             cells[members] = tally.cells
         spread.append(Tally(values, cells, tally.width))
     return spread
+
+
+def notes_on_unknown_cells(model: Predictions, times: Floats | None) -> list[str]:
+    """Returns what the reader should know about the cells that were left out, if any were."""
+    if (known := model.parts.get("known")) is None:
+        return []
+    unknown = (~known).sum(axis=1)
+    return [
+        n_(
+            "{n} cell of the truth is unknown and was left out. Its row counts as right if the others are.",
+            "{n} cells of the truth are unknown and were left out. A row counts as right if its known "
+            "labels are.",
+            round(unknown.sum() if times is None else unknown @ times),
+        )
+    ]

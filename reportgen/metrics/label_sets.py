@@ -10,10 +10,11 @@ import numpy as np
 from reportgen.metrics.baselines import Guess, Truths
 from reportgen.metrics.confusion import ACCURACY, MACRO_F1, PLENTY_OF_EACH_OUTCOME, mistakes
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.known_labels import among_all_rows, given_where_known, known_rows, wrong_cells
 from reportgen.metrics.marks import as_answers, with_imagined_rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.ranking import ROC_AUC, Auc
-from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.means import bias_aware_t
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
@@ -38,7 +39,7 @@ class MeanF1(Statistic, Route):
 
     def __init__(self, model: Predictions, weight: Floats | None, *, is_pooled: bool) -> None:
         super().__init__(len(model), weight)
-        has, given = model.parts["has"], model.parts["given"]
+        has, given = model.parts["has"], given_where_known(model)
         used = (has | given).any(axis=0) | is_pooled
         self.hits, self.either = (has & given)[:, used], (has | given)[:, used]
         if is_pooled:
@@ -83,17 +84,29 @@ class MeanAuc(Statistic, Route):
 
     def __init__(self, model: Predictions, weight: Floats | None) -> None:
         super().__init__(len(model), weight)
-        varied = np.flatnonzero(np.ptp(model.parts["has"].astype(np.int8), axis=0))
-        self.labels = [Auc(one_label(model, place), weight) for place in varied.tolist()]
+        self.labels: list[Auc] = []
+        self._known: list[Ints | slice] = []
+        """For each of the labels, the rows in which its truth is known."""
+        for place in range(model.parts["has"].shape[1]):
+            label, rows = one_label(model, place), known_rows(model, place)
+            label = label if rows is None else label.take(rows)
+            if label.truth.any() and not label.truth.all():
+                self._known.append(known := slice(None) if rows is None else rows)
+                self.labels.append(Auc(label, weight if weight is None or rows is None else weight[known]))
 
     def stand_for(self, times: Floats, squared_weight: Floats | None) -> None:
         super().stand_for(times, squared_weight)
-        for label in self.labels:
-            label.stand_for(times, squared_weight)
+        for label, known in zip(self.labels, self._known, strict=True):
+            label.stand_for(times[known], None if squared_weight is None else squared_weight[known])
 
     @cached_property
     def tallies(self) -> Sequence[Tally]:
-        return [Tally(), *(tally for label in self.labels for tally in label.tallies)]
+        tallies = [Tally()]
+        for label, known in zip(self.labels, self._known, strict=True):
+            tallies += (
+                label.tallies if isinstance(known, slice) else among_all_rows(label.tallies, known, self.rows)
+            )
+        return tallies
 
     def _mean(self, values: list[Floats], count: int) -> Floats:
         """A label that a resample lacks keeps its own value."""
@@ -109,7 +122,9 @@ class MeanAuc(Statistic, Route):
         )
 
     def exact(self, weights: Array) -> Floats:
-        values = [label.exact(weights) for label in self.labels]
+        values = [
+            label.exact(weights[:, known]) for label, known in zip(self.labels, self._known, strict=True)
+        ]
         return self._mean(values, len(weights))
 
     def is_rich(self) -> bool:
@@ -146,10 +161,12 @@ def _best_for_micro(truths: Truths) -> Guess:
 
 
 def _commonest_set(truths: Truths) -> Guess:
-    return truths.constant(
-        _("always giving the commonest set of labels"),
-        int(np.bincount(truths.blank.truth, truths.weight).argmax()),
-    )
+    like = truths.blank
+    commonest = like.parts["has"][np.argmax(like.truth == np.bincount(like.truth, truths.weight).argmax())]
+    guess = _always(truths, commonest, _("always giving the commonest set of labels"))
+    assert guess.predictions is not None
+    pred = np.where(wrong_cells(guess.predictions).any(axis=1), -1, like.truth)
+    return replace(guess, predictions=replace(guess.predictions, pred=pred))
 
 
 _of_sets = partial(Definition, better="higher", limits=(0, 1), tasks=("multilabel",), needs="labels")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, roc_auc_score
 
 from reportgen.errors import InputError
 from reportgen.inputs.shapes.nested import unpacked
@@ -52,3 +52,37 @@ def test_a_word_of_drop_truth_among_tags_leaves_its_row_out():
     truth = np.array(["a|b", "a", "b", "?"] * 10)
     result = audit(truth=truth, pred=["a"] * 40, drop_truth="?")
     assert (result.rows, result.data.labels) == (30, ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("file", "options"), [("multilabel_gaps.csv", {}), ("multilabel_minus_one.csv", {"drop_truth": "-1"})]
+)
+def test_an_unknown_cell_is_left_out_and_its_row_is_kept(file, options):
+    table = pd.read_csv(CASES / "multilabel_gaps.csv")
+    known = {label: table[[label, f"p_{label}"]].dropna().to_numpy() for label in "abcd"}
+    cells = np.vstack(list(known.values()))
+    result = audit(CASES / file, "a,b,c,d", score="p_a,p_b,p_c,p_d", **options)
+    assert result.rows == table[[*"abcd"]].notna().any(axis=1).sum()
+    aucs = {label: roc_auc_score(*pairs.T) for label, pairs in known.items()}
+    assert {one.label: one.auc.value for one in result.per_label} == pytest.approx(aucs, abs=1e-3)
+    assert result.estimate("roc_auc").value == pytest.approx(np.mean([*aucs.values()]), abs=1e-3)
+    assert result.estimate("f1_micro").value == pytest.approx(
+        f1_score(cells[:, 0], cells[:, 1] >= 0.5), abs=1e-3
+    )
+    assert f"{4 * result.rows - len(cells)} cells" in " ".join(result.data.notes)
+
+
+@pytest.mark.parametrize("scale", [1, 5000])
+def test_unknown_cells_are_left_out_of_counted_rows(scale):
+    table = pd.read_csv(CASES / "multilabel_gaps.csv").assign(n=scale * (1 + np.arange(250) % 3))
+    result = audit(table, "a,b,c,d", score="p_a,p_b,p_c,p_d", count="n", metric="roc_auc")
+    known = [table.dropna(subset=label) for label in "abcd"]
+    aucs = [roc_auc_score(t[x], t[f"p_{x}"], sample_weight=t.n) for t, x in zip(known, "abcd", strict=True)]
+    auc = result.estimate("roc_auc")
+    assert auc.value == pytest.approx(np.mean(aucs), abs=1e-3) and auc.low < auc.value < auc.high
+
+
+def test_a_label_that_is_known_in_under_ten_rows_gets_no_figure():
+    table = pd.read_csv(CASES / "multilabel_gaps.csv")
+    result = audit(table.assign(d=table.d.where(table.index < 8)), "a,b,c,d", score="p_a,p_b,p_c,p_d")
+    assert [(one.label, one.f1.value) for one in result.per_label][-1] == ("d", None)

@@ -179,7 +179,7 @@ def as_label_sets(
     if len(truth) > 1:
         labels = list(classes) if len(classes) == len(truth) else own_names(truth)
         _check_count(labels)
-        sets = _from_indicators(truth, labels, is_truth=False)
+        sets = _from_indicators(truth, labels, is_truth=True)
     else:
         texts = [] if _lists_of(truth[0].values.iloc[:_ROWS_LOOKED_AT]) else truth[0].text.unique().tolist()
         if texts and empty_rows:
