@@ -45,11 +45,12 @@ def _summary(table, key, title):
     return markdown(pd.DataFrame(shown).rename_axis(title).reset_index())
 
 
-def _cells(table):
+def _cells(table, *more):
     cell = table["rows"].astype(str) + " rows; " + table["world"] + "; " + table["design"]
     cell = cell.where(table["question"] == "one model", table["question"] + "; " + cell)
     shown = {"cell": cell.str.removesuffix("; independent"), "metric": table["metric"]}
     shown |= {name: percent(table[name]) for name in ("percentile", "bca", "auto", "marked")}
+    shown |= {name.replace("_", " and "): percent(table[name]) for name in more}
     return markdown(pd.DataFrame(shown | {"auto width": table["width_ratio"].map("{:.2f}".format)}))
 
 
@@ -76,7 +77,7 @@ def with_tables(page, table):
         "metrics": _summary(held, "metric", "metric"),
         "designs": _summary(held, kind + np.where(held["question"] == "one model", "", ", paired"), "design"),
         "short": _cells(held[held["auto"] < held["floor"]]),
-        "tails": _cells(table[~table["has_target"] & (table["auto"] < table["floor"])]),
+        "tails": _cells(table[~table["has_target"] & (table["auto"] < table["floor"])], "missed_unmarked"),
         "marked": _cells(covering[covering["marked"] >= 0.1]),
         "wide": _cells(
             table[(table["rows"] >= 200) & (table["bca"] >= 0.93) & (table["width_ratio"] > 1.15)]

@@ -14,7 +14,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.digits import percent
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.intervals.quantiles import Ends
-from reportgen.stats.intervals.reliability import share_of_three
+from reportgen.stats.intervals.reliability import l_skewness, share_of_three
 from reportgen.stats.intervals.route import Route
 from reportgen.stats.intervals.unseen import MOST_GROWTH, Tail, lengthened, unseen_loss
 from reportgen.stats.resampling.bootstrap import Draws
@@ -27,9 +27,9 @@ WILD_TAIL, SHARE_IN_A_TAME_TAIL = 0.53, 0.45
 """Below this index of the errors' tail the longer far side covers, until three rows carry this share."""
 MORE_UNSQUARED, LEAST_UNSQUARED = 0.15, 0.7
 """A mean of absolute errors bears a larger share of the squared error in three rows before it fails."""
-MOST_SKEW = 0.6
+MOST_SKEW = 0.15
 ROWS_FOR_SKEWED_SQUARES, ROWS_FOR_SKEWED_SIZES = 75, 40
-"""On fewer rows, errors with more skewness than that come from a tail which the sample often lacks."""
+"""On fewer rows, errors with more L-skewness than that come from a tail which the sample often lacks."""
 NEAR_ZERO_INDEX = 0.65
 """The tail index of 1 / |truth| is 1 where true values reach zero, and MAPE then has no finite mean."""
 
@@ -116,10 +116,10 @@ class ErrorLoss(Statistic, Route):
 
     def why_it_may_flatter(self) -> str | None:
         enough = ROWS_FOR_SKEWED_SQUARES if self.is_squared else ROWS_FOR_SKEWED_SIZES
-        if self.count() >= enough or are_equal(self.errors, self.truth):
+        if not 3 <= self.count() < enough or are_equal(self.errors, self.truth):
             return None
-        standard = (self.errors - self.errors.mean()) / self.errors.std()
-        if not abs(np.mean(standard**3)) > MOST_SKEW:
+        errors = self.errors if self.times is None else self.errors.repeat(self.times.astype(int))
+        if not abs(l_skewness(errors)) > MOST_SKEW:
             return None
         return _("the errors are skewed, and fewer than {n} rows often lack the largest ones", n=enough)
 

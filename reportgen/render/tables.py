@@ -47,6 +47,7 @@ _METHOD_WORDS = re.compile(
                 N_("score"),
                 N_("exact"),
                 N_("identical"),
+                N_("constant"),
                 N_("paired"),
                 N_("implied"),
             ),

@@ -93,10 +93,10 @@ def _intervals():
     yield "a certain miss", partial(reportgen.interval, "log_loss", labels, np.r_[1, sure[1:]], resamples=300)
     spiked = np.random.default_rng(80).standard_t(4, 200)
     yield "a tame tail", partial(reportgen.interval, "rmse", truth[:200], truth[:200] + spiked, resamples=300)
-    grades = np.repeat(np.arange(8), [50, 40, 30, 20, 10, 4, 3, 2])
+    grades = np.repeat(np.arange(9), [150, 100, 70, 40, 20, 10, 4, 3, 2])
     guesses = np.where(step[: len(grades)] % 5, grades, 0)
     yield "scarce classes", partial(reportgen.interval, "balanced_accuracy", grades, guesses, resamples=300)
-    skewed = truth[:35] + np.linspace(0, 1, 35) ** 2.2
+    skewed = truth[:35] + np.linspace(0, 1, 35) ** 1.9
     for metric in ("rmse", "mae"):
         yield f"{metric}, skewed", partial(reportgen.interval, metric, truth[:35], skewed, resamples=300)
     small = np.linspace(0.01, 1, 200)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.stats.intervals.reliability import l_skewness
 from tests.analysis.audits import audit
 
 CASES = Path(__file__).parents[1] / "cases/verdicts"
@@ -88,3 +89,9 @@ def test_equal_outcomes_are_not_constant_by_construction():
     truth = np.arange(30) + 0.5
     assert interval("coverage", truth, {0.05: truth - 1, 0.95: truth + 1}).low < 0.9
     assert interval("mae", truth, truth).ends is None
+
+
+def test_l_skewness_has_its_known_values():
+    shares = (np.arange(20_000) + 0.5) / 20_000
+    assert l_skewness(-np.log(shares)) == pytest.approx(1 / 3, abs=0.001)  # exponential
+    assert l_skewness(1e6 + shares) == pytest.approx(0, abs=1e-6)  # uniform

@@ -59,6 +59,17 @@ def _reaches_an_extreme(draws: Draws) -> bool:
     return bool(max(tied, default=0) > max(_SHARE_AT_AN_EXTREME * len(ordered), 2))
 
 
+def l_skewness(values: Floats) -> float:
+    """Return Hosking's (1990) L-skewness, from −1 to 1, of three or more values that are not all equal.
+
+    Unlike the usual skewness, it is not made large by one far value in a symmetric tail.
+    """
+    ordered, below, count = np.sort(values - values.mean()), np.arange(len(values)), len(values)
+    first = np.mean(ordered * below / (count - 1))
+    second = np.mean(ordered * below * (below - 1) / ((count - 1) * (count - 2)))
+    return float(3 * (second - first) / first)
+
+
 def share_of_three(losses: Floats, times: Floats | None) -> tuple[float, float]:
     """Return the share that the three largest carry, and the most that is ordinary for squared errors."""
     rows, total = (len(losses), losses.sum()) if times is None else (times.sum(), losses @ times)

@@ -33,8 +33,10 @@ UNSEEN_PER_SINGLETON = 3.0
 """Classes that are allowed for, for each class with one row; a rare class of m rows counts 1/m as much."""
 RARE_SHARE, RARE_ROWS = 0.5, 40
 """A rare class has less than this much of an even share, and fewer rows. Others suggest no unseen ones."""
-SCARCE_ROWS, SCARCE_CLASSES, ENOUGH_ROWS_A_CLASS = 5, 3, 25
-"""With three classes of under 5 rows, and under 25 rows a class, no allowance is sure to be enough."""
+SCARCE_ROWS = 5
+"""A class with fewer rows is scarce."""
+SCARCE_CLASSES, SCARCE_SHARE, ENOUGH_ROWS_A_CLASS = 3, 0.25, 60
+"""With this many scarce classes, this share of all, and fewer rows a class, the allowance falls short."""
 
 _FEWEST_IN_TAIL = 4
 _MANY_UNITS = 100
@@ -137,7 +139,8 @@ def scarce_classes(rows: Floats) -> int:
     """
     scarce = int(np.count_nonzero(rows < SCARCE_ROWS))
     is_uneven = rows.var() > 2 * rows.mean()
-    return scarce if is_uneven and scarce >= SCARCE_CLASSES and rows.mean() < ENOUGH_ROWS_A_CLASS else 0
+    are_many = scarce >= max(SCARCE_CLASSES, SCARCE_SHARE * len(rows))
+    return scarce if is_uneven and are_many and rows.mean() < ENOUGH_ROWS_A_CLASS else 0
 
 
 def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ignorant: float) -> Ends:
