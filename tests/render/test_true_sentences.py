@@ -11,6 +11,7 @@ from scipy.special import expit
 from sklearn.metrics import mean_poisson_deviance
 
 import reportgen
+from reportgen.inputs.columns.short_numbers import with_short_numbers
 from reportgen.render.choice_conclusions import more_data
 from reportgen.render.formats import render
 from reportgen.render.page_one import ROOMS, page_one
@@ -202,3 +203,17 @@ def test_a_finding_without_room_on_the_page_still_answers_its_question():
     result = audit(truth=guess + rng.normal(size=500), pred=guess + 1)
     page = page_one(result, replace(ROOMS[0], findings=0))
     assert page.calibration.text.startswith("The predictions run too high")
+
+
+def test_slices_are_not_named_with_all_the_digits_of_a_float():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"p": rng.normal(size=1500), "dose": rng.integers(0, 4, 1500) / 3})
+    table["y"] = table.p + rng.normal(0, np.where(table.dose > 0.5, 3, 1))
+    result = audit(table, "y", pred="p", by="dose", search="dose")
+    assert {one.slice.value for one in result.estimates if one.slice} == {"0", "0.3333", "0.6667", "1"}
+    assert result.found_slices[0].conditions[0].value == "0.6667 and over"
+
+
+def test_close_numbers_keep_the_figures_that_tell_them_apart():
+    labels = ["0.123411111111", "0.123422222222", "12345.678901234", "1.10", "(missing)"]
+    assert with_short_numbers(labels) == ("0.12341", "0.12342", "12346", "1.10", "(missing)")

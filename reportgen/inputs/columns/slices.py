@@ -14,6 +14,7 @@ from reportgen.inputs.columns.codes import MOST_CATEGORIES, MOST_UNBINNED, holds
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.order import in_reading_order
+from reportgen.inputs.columns.short_numbers import with_short_numbers
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import label_key, quote, spell
 from reportgen.result.base import SMALLEST_GROUP
@@ -57,7 +58,8 @@ def read_slices(
         periods = slicing((np.cumsum(is_held) - 1)[codes[: len(known)]], list(compress(labels, is_held)))
         return replace(periods, unlabelled=tuple(np.bincount(codes)[~is_held].tolist())), []
     if are_codes or not is_quantity(known):
-        return _with_unlabelled(slicing(*_categories(known)), unlabelled), []
+        by_value = _with_unlabelled(slicing(*_categories(known)), unlabelled)
+        return replace(by_value, labels=with_short_numbers(by_value.labels)), []
     codes, edges = binned(known.numbers(), bins)
     labels, each = range_labels(edges), _each_code(known.numbers()) if keeps_values else None
     values = each and _with_unlabelled(slicing(*each), unlabelled)
