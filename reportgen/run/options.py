@@ -28,7 +28,7 @@ _CHOICES = "|".join([*get_args(TaskName), *get_args(ScoreType)])
 _FLAG = re.compile(
     r"(?<!\w)'[^']*'"  # the user's own text, which stays
     r"|--(?P<flag>[a-z]+(?:-[a-z]+)*)"
-    rf"(?: (?P<value>\d+(?:\.\d+)?|[A-Z]{{3,}}|{_CHOICES}|dmy|mdy|none|keep|ignore)\b)?"
+    rf"(?: (?P<value>-?\d+(?:\.\d+)?|[A-Z]{{3,}}|{_CHOICES}|dmy|mdy|none|keep|ignore)\b)?"
 )
 _CODES = [rule.code for rule in ALL_RULES]
 # Words from other tools, which spelling alone would not lead to ours.

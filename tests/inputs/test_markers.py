@@ -76,3 +76,8 @@ def test_real_negative_marks_are_marks(values, read):
     marks = np.resize(list(values), 120)
     (model,) = read(item_score=marks).rows.predictions.values()
     np.testing.assert_allclose(model.pred, marks)
+
+
+def test_one_cold_day_among_measurements_is_not_a_marker(read):
+    dew_points = np.r_[-1, 17:66]
+    assert read(truth=dew_points, pred=dew_points + 0.5).rows.truth.min() == -1

@@ -69,6 +69,16 @@ def test_xgboost_with_a_custom_objective_asks_for_its_task(output, refusal, tmp_
     assert output(FLAG, file, task="regression").task == "regression"
 
 
+def test_so_does_an_xgboost_regressor_that_was_given_a_function(output, refusal):
+    def logistic(truth, margins):
+        return expit(margins) - truth, expit(margins) * expit(-margins)
+
+    model = xgboost.XGBRegressor(objective=logistic, n_estimators=3, n_jobs=1).fit(X, FLAG)
+    assert "--task binary" in refusal(X.assign(y=FLAG), "y", model=model)
+    np.testing.assert_allclose(output(FLAG, model, task="binary").score, model.predict(X))
+    np.testing.assert_allclose(output(AMOUNT, model).pred, model.predict(X))
+
+
 def test_an_xgboost_regressor_of_counts_needs_no_task(output):
     assert output(GRADE, xgboost.train({"nthread": 1}, xgboost.DMatrix(X, GRADE), 3)).task == "regression"
 

@@ -48,3 +48,10 @@ def test_weak_and_guessing_models_are_not_accused(classes):
             assert not misplaced_columns(
                 Predictions("multiclass", outcomes, None, score, classes, True), design
             )
+
+
+def test_the_slight_tilt_that_cross_validation_gives_a_guess_is_no_wrong_order():
+    truth = np.resize([0, 1, 2], 3000)
+    score = 0.34 - 0.02 * np.eye(3)[truth] + np.random.default_rng(0).normal(0, 0.001, (3000, 3))
+    score += 0.005 * np.eye(3)[(truth + 1) % 3]
+    assert not misplaced_columns(Predictions("multiclass", truth, None, score, 3, True), make_design(3000))

@@ -8,6 +8,8 @@ from reportgen.stats.resampling.design import Design
 
 CLEAR_LEAD = 3.5
 """In standard errors. Every column of a cycle must reach it, so chance alone almost never makes one."""
+LEAST_RATIO = 1.25
+"""Of the mean probabilities. Cross-validation alone can leave a guess some 5% lower in its own class."""
 
 
 def misplaced_columns(model: Predictions, design: Design) -> dict[int, int]:
@@ -31,6 +33,8 @@ def misplaced_columns(model: Predictions, design: Design) -> dict[int, int]:
         column = model.score[:, own]
         means = np.bincount(model.truth, weight * column, model.n_classes) / mass.clip(1e-300)
         if (peak := int(np.where(is_judged, means, -np.inf).argmax())) == own:
+            continue
+        if model.is_probability and means[peak] < LEAST_RATIO * means[own]:
             continue
         spread = np.sqrt(np.average((column - means[model.truth]) ** 2, weights=weight))
         if means[peak] - means[own] > CLEAR_LEAD * spread * np.sqrt(1 / size[peak] + 1 / size[own]):

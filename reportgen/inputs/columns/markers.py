@@ -41,8 +41,10 @@ def refuse_marker_below_scale(column: Column, values: Floats) -> None:
     others = np.sort(pd.unique(values[is_given & (values != lowest)]))
     if len(others) < 2 or not _stands_below(lowest, others):
         return
-    # A measurement near zero may well be -1 once. A scale has few points, or is narrower than the gap.
-    if len(others) <= _MOST_POINTS_ON_A_SCALE or others[0] - lowest >= np.ptp(others):
+    # A measurement may well be -1 once. On a scale the marker or the points repeat, or it is narrow.
+    repeats = np.count_nonzero(values == lowest) > 1 or len(others) <= is_given.sum() / 4
+    is_scale = repeats and len(others) <= _MOST_POINTS_ON_A_SCALE
+    if is_scale or others[0] - lowest >= np.ptp(others):
         problem = f"stands apart from all other values, which start at {others[0]:g}"
         if_real = " If it is a real value, shift the scale so that no value is negative."
         raise _looks_like_a_marker(column, values, lowest, problem, if_real)

@@ -24,7 +24,7 @@ def wrap_booster(model: Any) -> Wrapped | None:
         return _of_xgboost(model)
     if "LGBMRanker" in bases:
         return replace(_of_lightgbm(model.booster_), predict=model.predict, native=model)
-    if "XGBRanker" in bases:
+    if "XGBRanker" in bases or ("XGBRegressor" in bases and callable(model.objective)):
         return replace(_of_xgboost(model.get_booster()), predict=model.predict, native=model)
     if library == "catboost" and not bases & {"CatBoostClassifier", "CatBoostRegressor"}:
         return _of_catboost(model) if model.is_fitted() else None
