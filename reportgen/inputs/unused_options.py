@@ -41,8 +41,10 @@ def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[s
         yield "sheet", _("no table is a workbook")
     if all(file.endswith(_WORKBOOK_SUFFIXES + _COLUMNAR_SUFFIXES) for file in files):
         yield "encoding", _("no table is a text file")
-    # With several labels a row it leaves out single cells, which are not among the dropped rows.
-    if dataset.target.task is not MULTILABEL and all(part.reason != "as asked" for part in dataset.dropped):
+    # With several labels a row it makes cells unknown, and a row of such cells has no truth.
+    has_gaps = any("known" in model.parts for model in dataset.rows.predictions.values())
+    reasons = ("as asked", "no truth") if dataset.target.task is MULTILABEL else ("as asked",)
+    if not has_gaps and all(part.reason not in reasons for part in dataset.dropped):
         yield "drop_truth", _("no row has that truth")
 
 

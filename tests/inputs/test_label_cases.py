@@ -86,3 +86,11 @@ def test_a_label_that_is_known_in_under_ten_rows_gets_no_figure():
     table = pd.read_csv(CASES / "multilabel_gaps.csv")
     result = audit(table.assign(d=table.d.where(table.index < 8)), "a,b,c,d", score="p_a,p_b,p_c,p_d")
     assert [(one.label, one.f1.value) for one in result.per_label][-1] == ("d", None)
+
+
+@pytest.mark.parametrize(("marker", "unused"), [("-1", []), ("9", ["drop_truth"])])
+def test_a_marker_that_no_cell_holds_is_said_to_have_no_effect(marker, unused):
+    table = pd.read_csv(CASES / "two_labels.csv")
+    table.loc[0, "rust"] = -1 if marker == "-1" else 1
+    result = audit(table, "rust,dent", pred="rust_pred,dent_pred", drop_truth=marker)
+    assert [one.option for one in result.unused_options] == unused
