@@ -28,7 +28,7 @@ FIRST_OF_MAY_2026 = "1777615200"
 PICTURES = (
     ("page-one.png", "demo.pdf", 0.95),
     ("tutorial-page-one.png", "audit.pdf", 0.95),
-    ("tutorial-history.png", "history.pdf", 0.418),
+    ("tutorial-history.png", "history.pdf", 0.442),
 )
 
 
