@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from reportgen.render.chart_wording import model_label
+from reportgen.render.chart_wording import in_units, model_label
 from reportgen.render.charts.chart import Axis, Bars, Chart, Line, Plot, rows_axis
 from reportgen.render.model_colours import colour_of
 from reportgen.render.refit_charts import LOSSES, MOST_RECIPES
@@ -72,7 +72,9 @@ def _movement_plot(result: Result, models: list[str]) -> Plot | None:
         return None
     highest = max(share for one in lines for share in one.y)
     return Plot(
-        Axis(_(task_of(result).instability), in_percent=not task_of(result).predicts_numbers),
+        Axis(
+            in_units(_(task_of(result).instability), result), in_percent=not task_of(result).predicts_numbers
+        ),
         Axis(_("{Cases} at or beyond it"), (0, 1.05 * highest or 0.01), in_percent=True),
         tuple(lines),
         title=_("How far predictions move"),

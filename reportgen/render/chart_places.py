@@ -15,7 +15,7 @@ def main_chart(result: Result) -> Chart | None:
     if result.calibration:
         return next(calibration_charts(result, result.calibration), None)
     if result.residuals and not result.ranges:
-        return list(residual_charts(result.residuals))[-1]
+        return list(residual_charts(result.residuals, result))[-1]
     return None
 
 

@@ -5,7 +5,8 @@ from reportgen.render.text import level
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram
 from reportgen.result.digits import from_to, three_figures
-from reportgen.wording import _, clip_middle
+from reportgen.tasks import task_of
+from reportgen.wording import _, clip_middle, quoted
 
 
 def between(ends: tuple[float, float]) -> str:
@@ -22,6 +23,13 @@ def open_ends(histogram: Histogram) -> str:
 def interval_label(result: Result) -> str:
     """Return the legend's name for a band."""
     return _("{level} interval", level=level(result.provenance.confidence))
+
+
+def in_units(label: str, result: Result | None) -> str:
+    """Return an axis's label with the truth's name, if that is a number whose units the axis has."""
+    if result is None or not task_of(result).predicts_numbers:
+        return label
+    return _("{label}, in units of {truth}", label=label, truth=quoted(clip_middle(result.data.truth, 24)))
 
 
 def model_label(result: Result, model: str) -> str:

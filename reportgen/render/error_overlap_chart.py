@@ -14,7 +14,7 @@ from reportgen.tasks import task_of
 from reportgen.wording import _, clip_middle, quoted, sentences
 
 _SHADE_STEPS = (0.2, 0.4, 0.6, 0.8)
-_MOST_WRITTEN_IN_CELLS, _MOST_ROW_NAMES = 7, 10
+_MOST_WRITTEN_IN_CELLS, _MOST_ROW_NAMES = 8, 10
 
 
 def error_overlap_charts(result: Result) -> Iterator[Chart]:
@@ -66,8 +66,8 @@ def _pairs_plot(matrix: OverlapMatrix, colour: Colour) -> Plot | None:
     """Return the heat map of each pair's correlation. The half above the diagonal would repeat it."""
     size = len(matrix.labels)
     rows = tuple(
-        tuple(matrix.values[row][column] if column < row else None for column in range(size - 1))
-        for row in range(1, size)
+        tuple(_as_written(value) if column < row else None for column, value in enumerate(values[:-1]))
+        for row, values in enumerate(matrix.values)
     )
     if all(value is None for row in rows for value in row):
         return None
@@ -82,10 +82,15 @@ def _pairs_plot(matrix: OverlapMatrix, colour: Colour) -> Plot | None:
     every = 1 if size <= _MOST_ROW_NAMES else 2
     return Plot(
         Axis(_("Member"), (-0.5, size - 1.5), named_ticks(column_names[:-1])),
-        Axis("", (size - 1.5, -0.5), tuple(enumerate(row_names[1:]))[::every]),
+        Axis("", (size - 0.5, -0.5), tuple(enumerate(row_names))[::every]),
         (Cells(rows, _SHADE_STEPS, shades, colour, notes),),
         title=_("Correlation of each pair's errors"),
     )
+
+
+def _as_written(correlation: float | None) -> float | None:
+    """Return it rounded, so that two cells which show one number have one shade."""
+    return None if correlation is None else round(correlation, 2)
 
 
 def _member_names(labels: list[str]) -> tuple[list[str], list[str]]:

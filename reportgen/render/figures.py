@@ -37,7 +37,7 @@ def _charts(result: Result) -> Iterator[Chart]:
     if result.thresholds:
         yield from threshold_charts(result, result.thresholds)
     if result.residuals:
-        yield from residual_charts(result.residuals)
+        yield from residual_charts(result.residuals, result)
     if result.timeline:
         yield timeline_chart(result, result.timeline)
     if chart := bias_variance_chart(result):

@@ -48,7 +48,7 @@ def _rendered(
     head_start: HeadStart,
 ) -> bytes:
     has_pages = suffix.lower() in (".html", ".pdf")
-    painter = Painter(templates, head_start.painter)
+    painter = Painter(templates, head_start.painter, for_pdf=suffix.lower() == ".pdf")
     if has_pages and head_start.painter:
         painter.expect(filter(None, [main_chart(result)]))  # page one needs its chart first
         painter.expect(() if summary else charts_of(result).values())
@@ -108,7 +108,8 @@ def render_history(
     if suffix.lower() not in (".html", ".pdf"):
         raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
     with in_voice_of(runs[-1][0]) if runs else nullcontext():
-        html = fill("history.html", templates, trends=trends_of(runs), skipped=skipped, paper=paper)
+        painter = Painter(templates, for_pdf=suffix.lower() == ".pdf")
+        html = fill("history.html", templates, painter, trends=trends_of(runs), skipped=skipped, paper=paper)
     html = isolated(html, [result for result, _links, _is_restated in runs])
     if suffix.lower() == ".html":
         return html.encode()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen import wording
 from reportgen.render import lookup
-from reportgen.render.chart_wording import between, interval_label, model_label, name_for, open_ends
+from reportgen.render.chart_wording import between, in_units, interval_label, model_label, name_for, open_ends
 from reportgen.render.charts.chart import (
     Axis,
     Chart,
@@ -87,7 +87,7 @@ def _instability_chart(result: Result, model: str, histogram: Histogram) -> Char
         ),
         _("{rows} by how much their prediction varies.", rows=wording.rows(sum(histogram.counts))),
         plot(
-            Axis(_(task.instability), in_percent=not task.predicts_numbers),
+            Axis(in_units(_(task.instability), result), in_percent=not task.predicts_numbers),
             Axis(_("Rows"), whole=True),
             columns(histogram, colour_of(result, model)),
         ),
@@ -131,6 +131,7 @@ def learning_chart(result: Result, shown: list[MoreData]) -> Chart:
     curves = {
         one.model: one.curve for one in shown[:MOST_RECIPES] if one.curve and one.metric == shown[0].metric
     }
+    band = interval_label(result)
     sizes = sorted({size for curve in curves.values() for size in curve.x})
     return Chart(
         "learning_curve",
@@ -141,7 +142,7 @@ def learning_chart(result: Result, shown: list[MoreData]) -> Chart:
             Axis(_("Training rows"), ticks=tuple((size, f"{size:,.0f}") for size in sizes), is_log=True),
             Axis(label),
             *(
-                line(curve, colour_of(result, model), marker="dot", label=model_label(result, model))
+                line(curve, colour_of(result, model), "solid", "dot", model_label(result, model), band)
                 for model, curve in curves.items()
             ),
         ),
@@ -183,7 +184,7 @@ def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) ->
 def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
     """Yield the chart of the score by round, and those of each round's error and weight where known."""
     label, colour = result.metric(boosting.metric).label, colour_of(result, boosting.model)
-    rounds = Axis(_("Round"), whole=True)
+    rounds, name = Axis(_("Round"), whole=True), model_label(result, boosting.model)
     yield Chart(
         name_for("boosting_score", result, boosting.model),
         _("Score by round"),
@@ -195,7 +196,7 @@ def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
         plot(
             rounds,
             Axis(label),
-            line(boosting.score, colour, label=model_label(result, boosting.model)),
+            line(boosting.score, colour, label=name),
             Rule(boosting.best_round, _("best round")),
         ),
     )
@@ -205,7 +206,7 @@ def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
             _("Error of each round"),
             _("Each member's error on the {cases} as they were weighted for it."),
             _("Error of each round's member, from {range}.", range=between(extent(curve.y))),
-            plot(rounds, Axis(_("Error")), line(curve, colour)),
+            plot(rounds, Axis(_("Error")), line(curve, colour, label=name)),
         )
     if curve := boosting.round_weight:
         yield Chart(
@@ -213,5 +214,5 @@ def boosting_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
             _("Weight of each round"),
             _("Each member's say in the final vote."),
             _("Weight of each round's member, from {range}.", range=between(extent(curve.y))),
-            plot(rounds, Axis(_("Weight")), line(curve, colour)),
+            plot(rounds, Axis(_("Weight")), line(curve, colour, label=name)),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.metrics.ranking import AVERAGE_PRECISION, ROC_AUC
-from reportgen.render.chart_wording import between, interval_label, model_label, open_ends
+from reportgen.render.chart_wording import between, in_units, interval_label, model_label, open_ends
 from reportgen.render.charts.chart import (
     Axis,
     Chart,
@@ -59,7 +59,11 @@ def data_charts(result: Result) -> Iterator[Chart]:
                 what=what.lower(),
                 range=between(extent(quantiles)),
             ),
-            plot(Axis(what), Axis(_("Share of {cases} at or below"), _UNIT), Line(tuple(quantiles), shares)),
+            plot(
+                Axis(in_units(what, result)),
+                Axis(_("Share of {cases} at or below"), _UNIT),
+                Line(tuple(quantiles), shares),
+            ),
         )
 
 
@@ -125,8 +129,9 @@ def _precision_recall_chart(result: Result, curve: Curve) -> Chart:
     )
 
 
-def residual_charts(residuals: Residuals) -> Iterator[Chart]:
-    """Yield the histogram of the errors, and their chart against the prediction."""
+def residual_charts(residuals: Residuals, result: Result | None = None) -> Iterator[Chart]:
+    """Yield the histogram of the errors, and their chart by the prediction. `result` gives the units."""
+    error = in_units(_("Prediction minus truth"), result)
     yield Chart(
         "residuals",
         _("Errors"),
@@ -138,7 +143,7 @@ def residual_charts(residuals: Residuals) -> Iterator[Chart]:
             within_90=number(residuals.within_90),
         ),
         plot(
-            Axis(_("Prediction minus truth")),
+            Axis(error),
             Axis(_("Rows"), whole=True),
             columns(residuals.histogram),
             Rule(0, _("no error")),
@@ -152,7 +157,7 @@ def residual_charts(residuals: Residuals) -> Iterator[Chart]:
         _("Mean and median error by predicted value, with the range that holds nine errors in ten."),
         plot(
             Axis(_("Prediction")),
-            Axis(_("Prediction minus truth")),
+            Axis(error),
             line(spread, MUTED, "dashed", label=_("median"), band_label=_("nine errors in ten")),
             guide(extent(spread.x), (0, 0)),
             line(mean, marker="dot", label=_("mean"), band_label=_("interval of the mean")),

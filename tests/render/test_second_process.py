@@ -54,7 +54,7 @@ def test_the_pdf_is_written_though_the_process_dies(typesetters):
 def test_it_draws_every_chart_to_the_same_bytes(monkeypatch):
     result = full("名 $x$")
     here = render(result, ".html")
-    monkeypatch.setattr(painter, "_svg", lambda *arguments: pytest.fail("A chart was drawn here."))
+    monkeypatch.setattr(painter, "_svg_drawn_here", lambda *arguments: pytest.fail("A chart was drawn here."))
     with painter_ahead() as process:
         assert render(result, ".html", head_start=HeadStart(process)) == here
 

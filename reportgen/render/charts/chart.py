@@ -136,6 +136,26 @@ class Chart:
         for place, plot in enumerate(self.plots):
             yield replace(self, plots=(plot,), alt=plot.title if place else self.alt)
 
+    def texts(self) -> Iterator[str]:
+        """Yield all the words that the drawn chart may show."""
+        yield self.title
+        for plot in self.plots:
+            yield plot.title
+            for axis in (plot.x, plot.y, *([plot.beneath.y] if plot.beneath else [])):
+                yield axis.label
+                yield from (text for _place, text in axis.ticks or ())
+            for mark in plot.marks:
+                yield from labels_of(mark)
+                yield from mark.notes if isinstance(mark, Bars) else ()
+
+
+def labels_of(mark: Mark) -> list[str]:
+    """Return the names that the mark puts in the legend."""
+    if isinstance(mark, Cells):
+        return list(mark.shade_labels)
+    band = [mark.band_label] if isinstance(mark, Line) and mark.low and mark.high else []
+    return [label for label in (mark.label, *band) if label]
+
 
 def plot(x: Axis, y: Axis, *marks: Mark, beneath: Strip | None = None) -> tuple[Plot]:
     """Return the plots of a chart that has only one."""

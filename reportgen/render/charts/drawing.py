@@ -5,45 +5,35 @@ once, since a layout engine would draw each figure twice. Lengths are in points.
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from matplotlib import rcParams
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.gridspec import GridSpec
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 from matplotlib.transforms import ScaledTranslation
-from mpl_toolkits.axes_grid1 import make_axes_locatable
 
-from reportgen.render.charts.chart import Bars, Cells, Chart, Plot
+from reportgen.render.charts.chart import Bars, Cells, Chart, Plot, labels_of
 from reportgen.render.charts.lettering import shown, width_of, wrapped
-from reportgen.render.charts.marks import Key, draw_mark, labels_of
+from reportgen.render.charts.marks import Key, draw_mark
 from reportgen.render.charts.scales import Scale, x_scale, y_scale
 
 WIDTH = 240.0
 """85 mm: a journal's column, half of the report's page, and the width of a phone."""
-_HEIGHT_ON_A_PAGE, _HEIGHT_ALONE = 166.0, 190.0
-_LEAST_PLOT_HEIGHT, _STRIP_HEIGHT, _GAP = 78.0, 26.0, 4.0
+PRINT_DPI = 300
+_HEIGHT_ON_A_PAGE, _HEIGHT_ALONE = 166.0, 200.0
+_LEAST_PLOT_HEIGHT, _GAP = 84.0, 4.0
+_LEGEND_ROOM = 21.0
+"""A legend of up to two rows takes its room from the plot. A longer one makes the chart taller."""
 _LINE = 1.3
 """The height of a line of text, as a multiple of the font's size."""
 _LEGEND = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1, "labelspacing": 0.25}
 """As multiples of the font's size."""
-
-
-def texts_of(chart: Chart) -> Iterator[str]:
-    """Yield all the words that the chart may show, so that fonts can be found for them."""
-    yield chart.title + "0123456789−%"
-    for plot in chart.plots:
-        yield plot.title
-        for axis in (plot.x, plot.y, *([plot.beneath.y] if plot.beneath else [])):
-            yield axis.label
-            yield from (text for _place, text in axis.ticks or ())
-        for mark in plot.marks:
-            yield from labels_of(mark)
-            yield from mark.notes if isinstance(mark, Bars) else ()
 
 
 def axes_needed(chart: Chart) -> int:
@@ -56,7 +46,7 @@ def blank_figure(axes: int, ticks: int = 0) -> Figure:
 
     Making these takes over a third of a chart's time, and can be done before the chart is known.
     """
-    figure = Figure()
+    figure = Figure(dpi=PRINT_DPI)
     for _axes in range(axes):
         ax = figure.add_axes((0, 0, 1, 1))
         ax.xaxis.get_major_ticks(ticks)
@@ -87,7 +77,7 @@ def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None)
 
     for plot, layout in zip(chart.plots, layouts, strict=True):
         ax = axes_at(layout, top - layout.above - layout.plot_height, layout.plot_height)
-        strip = axes_at(layout, top - layout.height + layout.below, _STRIP_HEIGHT) if plot.beneath else None
+        strip = axes_at(layout, top - layout.height + layout.below, _strip_height()) if plot.beneath else None
         keys = _draw_plot(plot, layout, ax, strip)
         _place_labels(layout, ax, strip)
         # The legend starts above the plot, or further left if it needs the room.
@@ -104,22 +94,30 @@ def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None)
 
 def draw_into(chart: Chart, ax: Axes) -> None:
     """Draw the chart's first plot into the user's axes. Any others take a part of their room."""
-    size = _font().get_size_in_points()
-    has_others = len(chart.plots) > 1 or chart.plots[0].beneath is not None
-    divider = make_axes_locatable(ax) if has_others else None
-    width = ax.bbox.width * 72 / ax.figure.dpi / len(chart.plots)
-    for place, plot in enumerate(chart.plots):
-        layout = _Layout.of(plot, ax.bbox.height * 72 / ax.figure.dpi, width)
-        own, strip = ax, None
-        if divider and place:
-            own = divider.append_axes("right", size="100%", pad=(layout.left + 2 * size) / 72)
-        if divider and plot.beneath:
-            strip = divider.append_axes("bottom", size="25%", pad=_GAP / 72)
+    width, height = (length * 72 / ax.figure.dpi for length in ax.bbox.size)
+    width /= len(chart.plots)
+    for plot, own in zip(chart.plots, _divided(ax, columns=len(chart.plots)), strict=True):
+        strip = _divided(own, row_heights=(4, 1))[1] if plot.beneath else None
+        layout = _Layout.of(plot, height, width)
         _add_legend(own, _draw_plot(plot, layout, own, strip), layout.legend_columns, 0)
         title = layout.title or wrapped(chart.title, FontProperties(size=rcParams["axes.titlesize"]), width)
         own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2, **_plain_text())
         for drawn in filter(None, (own, strip)):
             _settle(drawn)
+
+
+def _divided(ax: Axes, columns: int = 1, row_heights: tuple[int, ...] = (1,)) -> list[Axes]:
+    """Shrink the axes to the first cell of a grid in their place. Return them, and new axes for the rest."""
+    cells = columns * len(row_heights)
+    if cells == 1:
+        return [ax]
+    box, figure = ax.get_position(), ax.get_figure(root=True)
+    place = ax.get_subplotspec() or GridSpec(1, 1, figure, box.x0, box.y0, box.x1, box.y1)[0]
+    # A layout engine finds the gaps itself, and takes these numbers in another sense.
+    gaps = {} if figure and figure.get_layout_engine() else {"wspace": 0.45, "hspace": 0.06}
+    grid = place.subgridspec(len(row_heights), columns, height_ratios=row_heights, **gaps)
+    ax.set_subplotspec(grid[0])
+    return [ax, *(ax.figure.add_subplot(grid[cell]) for cell in range(1, cells))]
 
 
 @dataclass(frozen=True)
@@ -156,8 +154,9 @@ class _Layout:
         x_label = wrapped(x.label, label_font, 0.78 * width)
         above = _height_of(title, title_font) + legend_height + 2 * _GAP
         below = _tick_room() + _height_of(x_label, label_font) + _GAP
-        strip = _STRIP_HEIGHT + _GAP if strip_y else 0
-        plot_height = max(height - above - below - strip, _LEAST_PLOT_HEIGHT)
+        strip = _strip_height() + _GAP if strip_y else 0
+        long_legend = max(legend_height - _LEGEND_ROOM, 0)
+        plot_height = max(height + long_legend - above - below - strip, _LEAST_PLOT_HEIGHT)
 
         y_label = wrapped(y.label, label_font, plot_height + _GAP)
         y_ticks = y.ticks + (strip_y.ticks if strip_y else ())
@@ -178,6 +177,11 @@ def _font(size: Any = "font.size") -> FontProperties:
 
 def _height_of(text: str, font: FontProperties) -> float:
     return len(text.splitlines()) * _LINE * font.get_size_in_points()
+
+
+def _strip_height() -> float:
+    """Return a height that holds three rows of text."""
+    return 3.6 * _font("ytick.labelsize").get_size_in_points()
 
 
 def _tick_room() -> float:
@@ -247,7 +251,7 @@ def _set_ticks(axis: DrawnAxis, scale: Scale) -> None:
 
 def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
     """Fix where the axes' labels stand, which spares matplotlib from measuring every tick to find out."""
-    lowest, lowest_height = (strip, _STRIP_HEIGHT) if strip else (ax, layout.plot_height)
+    lowest, lowest_height = (strip, _strip_height()) if strip else (ax, layout.plot_height)
     lowest.xaxis.set_label_coords(0.5, -(_tick_room() + _GAP / 2) / lowest_height)
     inset = _GAP / 2 + _height_of(layout.y_label, _font("axes.labelsize"))
     for one in filter(None, (ax, strip)):
@@ -256,7 +260,9 @@ def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
 
 def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
     """Put the legend above the plot, where it covers no data, and `shift` points to the right."""
-    samples = {label: sample for sample, label in keys}
+    samples: dict[str, Artist] = {}
+    for sample, label in keys:
+        samples.setdefault(label, sample)
     if not samples:
         return
     is_heat_map = not ax.lines and not ax.patches
@@ -268,6 +274,7 @@ def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
         loc="lower left",
         bbox_to_anchor=(0, 1),
         bbox_transform=anchor,
+        frameon=False,
         borderpad=0,
         borderaxespad=0,
         **_LEGEND | {"handlelength": _sample_length(is_heat_map)},

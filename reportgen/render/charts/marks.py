@@ -24,14 +24,6 @@ _MARKERS = {"none": "none", "dot": "o", "cross": "x", "cap": "|"}
 _BAND_OPACITY, _COLUMN_OPACITY, _PALE = 0.17, 0.5, 0.38
 
 
-def labels_of(mark: Mark) -> list[str]:
-    """Return the names that the mark puts in the legend."""
-    if isinstance(mark, Cells):
-        return list(mark.shade_labels)
-    band = [mark.band_label] if isinstance(mark, Line) and mark.low and mark.high else []
-    return [label for label in (mark.label, *band) if label]
-
-
 def draw_mark(ax: Axes, mark: Mark) -> list[Key]:
     """Draw the mark, and return its entries for the legend."""
     match mark:

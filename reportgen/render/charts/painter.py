@@ -1,44 +1,84 @@
 """Draws the charts of a page, each only once, here or in a second process."""
 
 import base64
+import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from reportgen.render.charts.chart import Axis, Chart, Line, Plot, plot
 from reportgen.render.charts.palette import STYLE_FILE
 from reportgen.render.second_process import SecondProcess
 
-Plots = tuple[Plot, ...]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _USUAL_AXES = (2, 2, 1, 1, 1, 1, 1, 1)
-"""The axes of each chart in the report on a binary score."""
+"""The number of axes of each chart in the report on a binary score."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    """All that decides the bytes of a chart on a page. It has no title, since the caption gives that."""
+
+    plots: tuple[Plot, ...]
+    templates: Path | None = None
+    style: bytes | None = None
+    """What the style file in `templates` holds, so that a picture is drawn again after that is edited."""
+    outlined: bool = False
+
+    @property
+    def chart(self) -> Chart:
+        return Chart("", "", "", "", self.plots)
+
+    def svg(self, blank: "Figure | None" = None) -> bytes:
+        from reportgen.render.charts.images import svg_of
+
+        return svg_of(self.chart, self.templates, stands_alone=False, outlined=self.outlined, blank=blank)
+
+
+_svg_drawn_here = lru_cache(maxsize=256)(Picture.svg)
 
 
 class Painter:
     """Gives charts as images for HTML, in the style of one templates folder."""
 
-    def __init__(self, templates: Path | None = None, process: SecondProcess | None = None) -> None:
+    def __init__(
+        self, templates: Path | None = None, process: SecondProcess | None = None, *, for_pdf: bool = False
+    ) -> None:
         """`process` does the drawing, if it is given. Its worker is a `PainterAhead`."""
-        self._templates, self._process = templates, process
-        self._started: dict[Plots, Callable[[], bytes | None]] = {}
-        self._drawn: dict[Plots, bytes] = {}
+        self._templates, self._process, self._for_pdf = templates, process, for_pdf
+        self._started: dict[Picture, Callable[[], bytes | None]] = {}
+        self._style = None
+        with suppress(OSError):  # there is none, or else drawing will say what is wrong with it
+            self._style = (templates / STYLE_FILE).read_bytes() if templates else None
 
     def expect(self, charts: Iterable[Chart]) -> None:
         """Have the second process, if there is one, draw these while the templates are filled."""
         if self._process is None:
             return
-        for plots in (part.plots for chart in charts for part in chart.parts()):
-            if plots not in self._started:
-                self._started[plots] = self._process.ask("svg", plots, self._templates)
+        for picture in (self._picture_of(part) for chart in charts for part in chart.parts()):
+            if picture not in self._started:
+                self._started[picture] = self._process.ask("svg", picture)
 
     def uri(self, chart: Chart) -> str:
         """Return the chart as a `data:` URI. What fails elsewhere is done here, which shows the cause."""
-        if chart.plots not in self._drawn:
-            started = self._started.get(chart.plots)
-            svg = started() if started else None
-            self._drawn[chart.plots] = svg or _svg(chart.plots, self._templates, _style_in(self._templates))
-        return "data:image/svg+xml;base64," + base64.b64encode(self._drawn[chart.plots]).decode()
+        picture = self._picture_of(chart)
+        svg = self._started[picture]() if picture in self._started else None
+        return "data:image/svg+xml;base64," + base64.b64encode(svg or _svg_drawn_here(picture)).decode()
+
+    def _picture_of(self, chart: Chart) -> Picture:
+        # WeasyPrint sets an SVG's text letter by letter, which reverses Hebrew and leaves Arabic unjoined.
+        outlined = self._for_pdf and any(map(_needs_shaping, "".join(Picture(chart.plots).chart.texts())))
+        return Picture(chart.plots, self._templates if self._style else None, self._style, outlined)
+
+
+def _needs_shaping(letter: str) -> bool:
+    """Tell whether the letter runs from right to left, or joins the one before it."""
+    return unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter).startswith("M")
 
 
 class PainterAhead:
@@ -48,36 +88,20 @@ class PainterAhead:
         """Import matplotlib, find its fonts by drawing a chart that nobody sees, and make empty figures."""
         from reportgen.render.charts.images import blank_figures
 
-        _svg(plot(Axis("x"), Axis("y"), Line((0, 1), (0, 1), (0, 1), (0, 1), label="y")), None, None)
+        Picture(plot(Axis("x"), Axis("y"), Line((0, 1), (0, 1), (0, 1), (0, 1), label="y"))).svg()
         self._blanks = blank_figures(_USUAL_AXES)
+        self._drawn: dict[Picture, bytes] = {}
 
-    def svg(self, plots: Plots, templates: Path | None) -> bytes:
-        """Return the same SVG as our own process would."""
+    def svg(self, picture: Picture) -> bytes:
+        """Return the same SVG as our own process would. A second format gets the first one's."""
+        if picture not in self._drawn:
+            self._drawn[picture] = picture.svg(None if picture.style else self._blank_for(picture.chart))
+        return self._drawn[picture]
+
+    def _blank_for(self, chart: Chart) -> "Figure | None":
         from reportgen.render.charts.drawing import axes_needed
-        from reportgen.render.charts.images import svg_of
 
-        chart = _untitled(plots)
-        fitting = [blank for blank in self._blanks if len(blank.axes) == axes_needed(chart)]
-        if not fitting or _style_in(templates) is not None:
-            return svg_of(chart, templates, stands_alone=False)
-        self._blanks.remove(fitting[0])
-        return svg_of(chart, None, stands_alone=False, blank=fitting[0])
-
-
-def _untitled(plots: Plots) -> Chart:
-    """On a page, the caption gives the title."""
-    return Chart("", "", "", "", plots)
-
-
-def _style_in(templates: Path | None) -> bytes | None:
-    with suppress(OSError):
-        return (templates / STYLE_FILE).read_bytes() if templates else None
-    return None
-
-
-@lru_cache(maxsize=256)
-def _svg(plots: Plots, templates: Path | None, style: bytes | None) -> bytes:
-    """Return the SVG, which is kept for the next format. `style` is there so that an edit to it shows."""
-    from reportgen.render.charts.images import svg_of
-
-    return svg_of(_untitled(plots), templates, stands_alone=False)
+        for place, blank in enumerate(self._blanks):
+            if len(blank.axes) == axes_needed(chart):
+                return self._blanks.pop(place)
+        return None

@@ -55,6 +55,11 @@ def _users_style(templates: Path | None) -> dict[Any, Any]:
     if templates is None or not (file := templates / STYLE_FILE).exists():
         return {}
     try:
+        # Matplotlib would only log an unknown name, and in a second process nobody would see that.
+        for line in file.read_text(encoding="utf-8").splitlines():
+            name = line.partition("#")[0].partition(":")[0].strip()
+            if name and name not in matplotlib.rcParams:
+                raise ValueError(f"matplotlib has no setting {name!r}")
         return _read(file)
     except (OSError, ValueError) as error:
         raise OutputError(
@@ -96,7 +101,7 @@ def choose_fonts(texts: Iterable[str], *, for_svg: bool = False) -> set[str]:
     for family in asked:
         wanted += settings[f"font.{family}"] if family in _GENERIC_FAMILIES else [family]
     installed = list(filter(lettering.is_installed, wanted))[:1] or ["DejaVu Sans"]
-    further, missing = lettering.fallbacks_for(set("".join(texts)), installed)
+    further, missing = lettering.fallbacks_for(set("".join(texts) + "0123456789−%"), installed)
     if for_svg:
         settings[f"font.{generic}"] = list(dict.fromkeys([*wanted, *installed, *further]))
         settings["font.family"] = [generic, *further]
