@@ -113,7 +113,7 @@ def test_quiet_speaks_only_of_unmet_requirements(command):
 
 
 def test_without_pango_the_other_formats_are_still_written(command, monkeypatch):
-    def no_pango():
+    def no_pango(*_arguments):
         raise OutputError("Install Pango.")
 
     monkeypatch.setattr("reportgen.render.formats.Typesetter", no_pango)
