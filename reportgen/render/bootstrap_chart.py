@@ -35,7 +35,7 @@ def _chart(result: Result, estimate: Estimate, histogram: Histogram, value: floa
         "bootstrap",
         _("Resamples of {label}, with {level} intervals", label=lower_first(label), level=confidence),
         sentences(
-            _("Each resample draws the {cases} again with replacement, and is scored afresh."),
+            _("Each resample is a new sample, drawn with replacement from these {cases}."),
             why_they_differ(estimate, confidence),
         ),
         sentences(

@@ -293,6 +293,7 @@ def test_error_overlap(recipes):
 def test_two_models_cannot_vote_and_show_how_often_they_fail_together(table):
     report = reportgen.audit(table, "y", score=["new", "old"], **QUICK)
     (ax,) = report.figure("error_overlap").axes
+    assert ax.yaxis_inverted() and list(rows_of(ax).values()) == [0, 1, 2]  # the first row is the top one
     new, old = ((table[model] >= 0.5) != table.y for model in ("new", "old"))
     assert dict(zip(rows_of(ax), (bar.get_width() for bar in ax.patches), strict=True)) == pytest.approx(
         {
