@@ -5,7 +5,7 @@ is the metric on rows that are made up to be like the slice's, and free of any f
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -81,18 +81,15 @@ class Difficulty:
             like = model.take(self._of_the_same_class(rows, members, draw))
         elif model.parts:
             others = np.delete(np.arange(len(model)), members)
-            like, scale = (
-                model.take(others[(draw * len(others)).astype(np.intp)]),
-                self._scale(_size_by(MAE), members, slices),
-            )
+            like, scale = model.take(self._drawn(others, draw)), self._scale(MAE, members, slices)
             parts = {name: scale * values for name, values in like.parts.items()}
             like = replace(like, truth=scale * like.truth, pred=scale * np.asarray(like.pred), parts=parts)
         else:
-            errors = np.delete(self._errors, members)
-            size = _size_by(metric)
-            borrowed = np.sort(errors)[(draw * len(errors)).astype(np.intp)]
-            scale = self._scale(_size_by(metric), members, slices) * size(errors) / (size(borrowed) or 1)
-            like = replace(like, pred=like.truth + scale * borrowed)
+            others = np.delete(np.arange(len(model)), members)
+            borrowed = self._errors[self._drawn(others[np.argsort(self._errors[others])], draw)]
+            # A few thousand draws may miss the largest errors, so they are given the size of all of them.
+            usual = self._size(metric, self._errors, others) / (_size(metric, borrowed, None) or 1)
+            like = replace(like, pred=like.truth + self._scale(metric, members, slices) * usual * borrowed)
         return like, take_rows(self.weight, rows)
 
     @cached_property
@@ -116,27 +113,44 @@ class Difficulty:
         others = np.delete(np.arange(len(truth)), members)
         pred = truth if self.model.pred is None else self.model.pred
         others = others[np.lexsort((pred[others], truth[others]))]
-        counts = np.bincount(truth[others], minlength=truth.max() + 1)
-        place = (counts.cumsum() - counts)[truth[rows]] + (draw * counts[truth[rows]]).astype(np.intp)
-        return np.where(counts[truth[rows]] > 0, others[np.minimum(place, len(others) - 1)], rows)
+        weight = np.ones(len(others)) if self.weight is None else self.weight[others]
+        of_class = np.bincount(truth[others], weight, minlength=truth.max() + 1)
+        reach = (of_class.cumsum() - of_class)[truth[rows]] + draw * of_class[truth[rows]]
+        borrowed = self._drawn(others, reach / weight.sum())
+        return np.where(of_class[truth[rows]] > 0, borrowed, rows)
+
+    def _drawn(self, rows: Ints, draw: Floats) -> Ints:
+        """Returns the row at each share `draw` of the way through `rows`, each as wide as its weight."""
+        ends = np.arange(1, len(rows) + 1) if self.weight is None else self.weight[rows].cumsum()
+        return rows[np.searchsorted(ends, draw * ends[-1], side="right").clip(max=len(rows) - 1)]
 
     @cached_property
     def _errors(self) -> Floats:
         return residuals(self.model)
 
-    def _scale(self, size: Callable[[Array], float], members: Ints, slices: Sequence[Ints]) -> float:
-        """How many times larger the slice's numbers are than the others, or how much more they vary."""
+    def _scale(self, metric: Definition, members: Ints, slices: Sequence[Ints]) -> float:
+        """Returns how much larger the slice's numbers are than the others, or how much more they vary."""
         truth, pred = self.model.truth, self.model.pred
         assert pred is not None
-        others = [truth[rows] - truth[rows].mean() for rows in slices if rows is not members]
-        within = size(np.concatenate(others)) if others else 0
-        spread = size(truth[members] - truth[members].mean()) / within if within else 1
+        deviations = truth.astype(float)
+        for rows in slices:
+            deviations[rows] -= np.average(truth[rows], weights=take_rows(self.weight, rows))
+        others = [rows for rows in slices if rows is not members]
+        within = self._size(metric, deviations, np.concatenate(others)) if others else 0
+        spread = self._size(metric, deviations, members) / within if within else 1
         # Wild predictions, or a missed rise in the truth, must not excuse themselves.
-        level = min(size(v[members]) / (size(np.delete(v, members)) or math.inf) for v in (truth, pred))
+        rest = np.delete(np.arange(len(truth)), members)
+        level = min(
+            self._size(metric, values, members) / (self._size(metric, values, rest) or math.inf)
+            for values in (truth, pred)
+        )
         return max(1.0, spread, level if truth.min() >= 0 or truth.max() <= 0 else 0)
 
+    def _size(self, metric: Definition, values: Array, rows: Ints) -> float:
+        return _size(metric, values[rows], take_rows(self.weight, rows))
 
-def _size_by(metric: Definition) -> Callable[[Array], float]:
-    """Numbers are measured as the metric measures errors: by their mean, median, or root mean square."""
+
+def _size(metric: Definition, values: Array, weight: Floats | None) -> float:
+    """Returns the numbers' size as the metric measures errors: their mean, median, or root mean square."""
     metric = metric if metric.is_size_of_errors else RMSE
-    return lambda values: metric.value(Predictions(REGRESSION.name, np.ones(len(values)), 1 + values)) or 0.0
+    return metric.value(Predictions(REGRESSION.name, np.ones(len(values)), 1 + values), weight) or 0.0
