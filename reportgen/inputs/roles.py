@@ -140,6 +140,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
         ids=scored.several(shaped.ids, "id"),
         other_names=shaped.names,
         rows_not_chosen=shaped.rows_not_chosen,
+        idle_conditions=shaped.idle_conditions,
         count_name=shaped.count_name,
         times=shaped.times,
         task=shaped.task,

@@ -27,7 +27,7 @@ from reportgen.inputs.shapes.nested import one_value, with_fields
 from reportgen.inputs.shapes.one_hot import from_one_hot
 from reportgen.inputs.shapes.samples import one_row_an_item
 from reportgen.inputs.shapes.truth_table import with_truth_table
-from reportgen.inputs.shapes.where import Condition, meeting, with_markers_as_gaps
+from reportgen.inputs.shapes.where import Condition, select
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
 from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES, TASKS
@@ -45,6 +45,8 @@ class Shaped:
     names: set[str]
     """Of the columns that are used up."""
     rows_not_chosen: int
+    idle_conditions: tuple[str, ...]
+    """Those of `--where` that leave out no row."""
     count_name: str | None
     times: Floats | None
     task: Task | None
@@ -79,11 +81,14 @@ def in_shape(
             "paired by position. Name the column that identifies a case in both with --id."
         )
     predictions = set(names_in([settings.score, settings.pred, settings.item_score, settings.quantile]))
-    marked = [with_markers_as_gaps(table, conditions, predictions) for table in tables]
-    tables, masks = [table for table, _mask in marked], [mask for _table, mask in marked]
+    selections = [select(table, conditions, predictions) for table in tables]
+    tables, masks = [one.table for one in selections], [one.kept for one in selections]
+    acting = {condition for one in selections for condition in one.acting}
     if other:
         names = [column.name for column in Columns(other).truth(settings.truth)]
-        chosen = masks[0], meeting(conditions, other)
+        of_truths = select(other, conditions)
+        acting |= of_truths.acting
+        chosen = masks[0], of_truths.kept
         joined = with_truth_table(
             tables[0],
             other,
@@ -135,6 +140,7 @@ def in_shape(
         repeating_ids(tables, ids_of_truth),  # forecasts of one truth from several horizons go together
         used,
         int(not_chosen),
+        tuple(text for text in settings.where if Condition.of(text) not in acting),
         count_name,
         times,
         task,

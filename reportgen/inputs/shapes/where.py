@@ -100,36 +100,50 @@ def _period(bound: Column) -> tuple[float, float]:
     return start, start + (1e-3 if ":" in text else 86_400 * (7 if re.search(r"W\d\d", text) else 1))
 
 
-def with_markers_as_gaps(
-    table: Table, conditions: Sequence[Condition], predictions: Collection[str]
-) -> tuple[Table, Bools]:
-    """The table and its chosen rows. A missing prediction stays one, whatever a condition says."""
-    kept = meeting([c for c in conditions if name_key(c.column) not in predictions], table)
-    for condition in (c for c in conditions if name_key(c.column) in predictions and table.matches(c.column)):
-        column, holds = table.column(condition.column), meeting([condition], table)
-        is_missing = ~holds & (
-            column.gaps()
-            | np.isin(column.parsed.values, MARKERS)
-            | (column.parsed.values == -1) & (column.parsed.values[holds] % 1 > 0).any()
-        )
-        cells = gathered(column.values, np.where(is_missing, -1, np.arange(table.rows)))
-        table = replace(table, cells=table.cells | {table.position(condition.column): cells})
-        kept &= holds | is_missing
-    return table, kept
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The rows of a table that meet the conditions."""
+
+    table: Table
+    """All its rows, with gaps for the markers that a condition names among the predictions."""
+    kept: Bools
+    acting: set[Condition]
+    """The conditions that some row does not meet."""
 
 
-def meeting(conditions: Sequence[Condition], table: Table) -> Bools:
-    """Of the conditions whose column the table has."""
-    kept = np.ones(table.rows, dtype=bool)
-    for condition in (condition for condition in conditions if table.matches(condition.column)):
-        kept &= condition.holds(table)
-        if not kept.any():
+def select(table: Table, conditions: Sequence[Condition], predictions: Collection[str] = ()) -> Selection:
+    """Applies the conditions whose column the table has.
+
+    A missing prediction stays one, whatever a condition says, so that it is counted and not hidden.
+    """
+    kept, acting = np.ones(table.rows, dtype=bool), set()
+    for condition in conditions:
+        if not table.matches(condition.column):
+            continue
+        holds = condition.holds(table)
+        if not (kept & holds).any():
             found = listing(table.column(condition.column).text.unique()[:9])
             raise InputError(
                 f"No row of {table.name} is left after --where {quote(''.join(astuple(condition)))}. That "
                 f"column holds values such as {found}."
             )
-    return kept
+        if not holds.all():
+            acting.add(condition)
+        if name_key(condition.column) in predictions:
+            table, is_missing = _with_markers_as_gaps(table, condition.column, holds)
+            holds = holds | is_missing
+        kept &= holds
+    return Selection(table, kept, acting)
+
+
+def _with_markers_as_gaps(table: Table, name: str, holds: Bools) -> tuple[Table, Bools]:
+    """Returns the table with gaps for the markers among the rows left out, and which rows lack a value."""
+    column = table.column(name)
+    values = column.parsed.values
+    has_fractions = (values[holds] % 1 > 0).any()  # among them, -1 is no prediction
+    is_missing = ~holds & (column.gaps() | np.isin(values, MARKERS) | ((values == -1) & has_fractions))
+    cells = gathered(column.values, np.where(is_missing, -1, np.arange(table.rows)))
+    return replace(table, cells=table.cells | {table.position(name): cells}), is_missing
 
 
 def _are_spelt_codes(cells: Column) -> bool:
