@@ -170,15 +170,15 @@ def _unexplained_fall(since: SinceLastRun, result: Result) -> str | None:
     """Returns a sentence on a metric that has clearly fallen, where the cases are not shown to explain it.
 
     For the headline, a part of the model's that matters must be ruled out. The other metrics move with the
-    mix of cases as a matter of course, so there it is the estimate of that part that must not matter.
+    mix of cases as a matter of course, so they count only if most of their fall seems to be the model's.
     """
     for change in since.changes:
         metric, part = result.metric(change.metric), change.model
         if change.outcome != "worse" or part is None or not _matters(abs(change.value or 0), change, metric):
             continue
-        worst = _worst_end(part, metric)
-        judged = worst if metric == _leading_metric(result) else -metric.sign * (part.value or 0)
-        if _matters(judged, change, metric):
+        worst, estimate = _worst_end(part, metric), -metric.sign * (part.value or 0)
+        is_mostly_the_models = estimate > abs(change.value or 0) / 2 and _matters(estimate, change, metric)
+        if _matters(worst, change, metric) and (metric == _leading_metric(result) or is_mostly_the_models):
             return _(
                 "{label} has clearly worsened. The cases may explain that, but the model's part could be as "
                 "large as {size}.",

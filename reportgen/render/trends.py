@@ -300,7 +300,7 @@ def trends_of(runs: Sequence[tuple[Result, Mapping[str, str], bool]]) -> Trends 
                 number,
                 result,
                 links,
-                result.definition() == latest.definition(),
+                not result.differences_from(latest),
                 result.score(latest.headline.name),
                 is_restated,
             )
