@@ -18,6 +18,7 @@ from reportgen.result.choice import Folds, FoldScores
 from reportgen.result.stability import RecipeStudy, Stability
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.retraining import corrected_t, with_margins_of
+from reportgen.stats.intervals.rounding import shown_without_resamples
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design
 from reportgen.stats.resampling.plan import Plan
@@ -55,6 +56,10 @@ class CrossValidation:
             [score_of(metric, predictions.take(rows), take_rows(weight, rows)) for rows in self.members]
         )
 
+    def _shown_by_fold(self, model: str, metric: Definition) -> list[float | None]:
+        statistic = metric.formula(self.rows.predictions[model], self.rows.weight)
+        return [shown_without_resamples(score, statistic) for score in self.by_fold(model, metric).tolist()]
+
     def with_training(
         self, of_rows: Interval, model: str, against: str, metric: Definition, tail: float
     ) -> Interval:
@@ -71,9 +76,7 @@ class CrossValidation:
             FoldScores(
                 model=name,
                 metric=metric.name,
-                values=[
-                    value if np.isfinite(value) else None for value in self.by_fold(name, metric).tolist()
-                ],
+                values=self._shown_by_fold(name, metric),
             )
             for name, model in models.items()
             for metric in (metrics if name == reviewed else metrics[:1])

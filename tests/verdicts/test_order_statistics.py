@@ -93,3 +93,14 @@ def test_only_order_statistics_of_the_user_are_rounded(function, is_order_statis
     truth, pred = np.random.default_rng(2).normal(50, 4, (2, 101)).round(decimals)
     statistic = Custom(function, [truth, pred], None)
     assert statistic.is_value_of_a_row(statistic.value) == is_order_statistic
+
+
+@pytest.mark.parametrize("options", [{"fold": "fold"}, {"by": "team"}, {"by": "team", "weight": "weight"}])
+def test_folds_and_the_expected_score_of_a_slice_are_no_rows_error(options):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"y": rng.lognormal(11, 0.5, 1155), "team": np.repeat(list("abc"), [22, 500, 633])})
+    table = table.assign(
+        p=table.y + rng.normal(0, 9000, 1155), fold=table.index % 5, weight=1 + table.index % 2
+    )
+    result = audit(table, "y", pred="p", metric="median_absolute_error", **options)
+    assert places_of((table.y - table.p).abs(), result) == []

@@ -18,6 +18,7 @@ from reportgen.result.groups import SliceGap
 from reportgen.result.performance import Slice
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.compare import independent_difference, mean_of, outcome_of, recovered_margins
+from reportgen.stats.intervals.rounding import shown
 from reportgen.stats.resampling.statistic import ratio
 from reportgen.tasks import task_of
 from reportgen.wording import _
@@ -91,7 +92,7 @@ class Gaps:
             inside=one.interval.value,
             outside=outside.value,
             within_others=metric.gains_from_pooling,
-            expected=expected,
+            expected=None if expected is None else shown(expected, self.main.draws),
             has_one_score=is_flat,
             events=self.design.count(members[model.truth[members] == 1])
             if task_of(model).has_positive_class

@@ -1,6 +1,5 @@
 """What does a model that ignores its input score, and is the reviewed one ahead of it?"""
 
-import math
 from collections.abc import Sequence
 
 from reportgen.analysis.scoring import ScoredModel
@@ -11,6 +10,7 @@ from reportgen.result.performance import Baseline
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.intervals.rounding import shown_without_resamples
 from reportgen.stats.resampling.bootstrap import difference
 
 
@@ -50,8 +50,6 @@ def baselines_of(
 
 
 def _score(metric: Definition, guess: Predictions, weight: Floats | None) -> float | None:
-    """Return the score of a guess, or None if it is undefined. One row's own error keeps three figures."""
+    """Return the score of a guess, or None if it is undefined."""
     statistic = metric.formula(guess, weight)
-    if not math.isfinite(value := statistic.value):
-        return None
-    return float(f"{value:.3g}") if statistic.is_value_of_a_row(value) else value
+    return shown_without_resamples(statistic.value, statistic)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from reportgen.result.base import Interval, Range
 from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.statistic import Statistic
 
 _FEWEST_STEPS_IN_A_STANDARD_ERROR = 5
 
@@ -31,6 +32,13 @@ def without_row_values(interval: Interval, draws: Draws) -> Interval:
 def shown(figure: float, draws: Draws, to_whole: Callable[[float], int] = round) -> float:
     """Return a figure of this statistic as it is, or rounded if it is a row's own value."""
     return rounded(figure, draws, to_whole) if draws.statistic.is_value_of_a_row(figure) else figure
+
+
+def shown_without_resamples(figure: float, statistic: Statistic) -> float | None:
+    """Return the figure, to three digits if it is a row's own value, or None if it is undefined."""
+    if not math.isfinite(figure):
+        return None
+    return float(f"{figure:.3g}") if statistic.is_value_of_a_row(figure) else figure
 
 
 def rounded(figure: float, draws: Draws, to_whole: Callable[[float], int] = round) -> float:
