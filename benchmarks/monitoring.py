@@ -93,6 +93,53 @@ def declines(scale):
         )
 
 
+def drop_gate(rng, shift):
+    before, today = applicants(rng), applicants(rng, shift)
+    return audit(today, "y", score="p", threshold=0.2, reference=before, require="no performance-drop")
+
+
+def daily_gate(rng, noise):
+    """Returns the last of four runs of 14 days. In the last two, this much noise is added to the log odds."""
+    options = {"score": "p", "cluster": "day", "metric": "roc_auc", "require": "no performance-drop"}
+    with tempfile.TemporaryDirectory() as history:
+        for added in (0, 0, noise, noise):
+            odds = rng.normal(-1, 2.6, 2800)
+            truth, score = rng.random(2800) < expit(odds), expit(odds + rng.normal(0, added, 2800))
+            table = pd.DataFrame({"y": truth, "p": score, "day": np.arange(2800) // 200})
+            result = audit(table, "y", history=history, **options)
+    return result
+
+
+def sparse_gate(rng, growth):
+    before, today = (
+        applicants(rng).assign(fee=scale * rng.lognormal(2, 1, ROWS) * (rng.random(ROWS) < 0.05))
+        for scale in (1, growth)
+    )
+    rules = ["psi <= 0.25", "no population-shift"]
+    return audit(today, "y", score="p", metric="roc_auc", reference=before, watch="fee", require=rules)
+
+
+def verdict_of(rng, gate, size):
+    verdict = GATES[gate](rng, size).verdict
+    return {name: verdict == name for name in ("pass", "inconclusive", "fail")}
+
+
+GATES = {"drop": drop_gate, "daily": daily_gate, "sparse": sparse_gate}
+
+
+def verdicts(scale):
+    for case, count, gate, size in (
+        ("nothing has changed", 60, "drop", 0),
+        ("riskier applicants, and the same model", 60, "drop", 0.56),
+        ("`--cluster day` with 14 days, and no change", 20, "daily", 0),
+        ("the same, and ROC AUC has been about 0.08 lower for two runs", 20, "daily", 2),
+        ("a column is zero in 95% of rows, and unchanged", 40, "sparse", 1),
+        ("the same, and its other values are 100 times larger", 20, "sparse", 100),
+    ):
+        runs = repeated(verdict_of, round(count * scale), gate, size)
+        yield {"case": case, "runs": len(runs)} | summary(runs)
+
+
 def redrawn(rng, table, model, tilt):
     task = "binary" if model == "score" else "regression"
     chance = np.exp(tilt * table.p.rank(pct=True))
@@ -114,4 +161,4 @@ def real_tables(scale):
 
 
 if __name__ == "__main__":
-    main("monitoring.md", populations, declines, real_tables)
+    main("monitoring.md", populations, declines, verdicts, real_tables)
