@@ -34,7 +34,7 @@ def fit_logistic(
     def log_posterior(coefficients: Floats) -> float:
         odds = offset + columns @ coefficients
         of_rows = outcome * log_expit(odds) + (1 - outcome) * log_expit(-odds)
-        return float(weight @ of_rows - prior @ coefficients**2 / 2)
+        return float(weight @ of_rows - (prior * coefficients) @ coefficients / 2)
 
     coefficients = np.zeros(columns.shape[1])
     reached = log_posterior(coefficients)
