@@ -8,7 +8,8 @@ from markupsafe import escape
 
 from reportgen.errors import OutputError
 from reportgen.render import lookup
-from reportgen.render.chart_places import main_chart
+from reportgen.render.chart_places import further_charts, main_chart
+from reportgen.render.charts.chart import Chart
 from reportgen.render.charts.painter import Painter
 from reportgen.render.direction import isolated
 from reportgen.render.figures import charts_of
@@ -50,8 +51,7 @@ def _rendered(
     has_pages = suffix.lower() in (".html", ".pdf")
     painter = Painter(templates, head_start.painter, for_pdf=suffix.lower() == ".pdf")
     if has_pages and head_start.painter:
-        painter.expect(filter(None, [main_chart(result)]))  # page one needs its chart first
-        painter.expect(() if summary else charts_of(result).values())
+        painter.expect(_charts_as_needed(result, summary))
     sections = sections_of(result) if has_pages and not summary else []
 
     def html(room: Room, *, is_draft: bool = False, has_contents: bool = False) -> str:
@@ -94,6 +94,13 @@ def _rendered(
             document = html(room, has_contents=has_contents)
             return typesetter.pdf(document, result.provenance.created, None if summary else _json(result))
     raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md, .json or .xml.")
+
+
+def _charts_as_needed(result: Result, summary: bool) -> list[Chart]:
+    """Return the charts in about the order of the pages, so that no template waits long for its own."""
+    first, last = main_chart(result), further_charts(result)
+    others = [] if summary else sorted(charts_of(result).values(), key=lambda chart: chart in last)
+    return [first, *others] if first else others
 
 
 def render_history(
