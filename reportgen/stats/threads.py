@@ -1,11 +1,13 @@
-"""Array work on several cores."""
+"""Counts the cores that an audit may use, and spreads array work over them in threads."""
 
 import functools
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from contextvars import copy_context
+from pathlib import Path
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -13,9 +15,15 @@ from threadpoolctl import ThreadpoolController
 T = TypeVar("T")
 R = TypeVar("R")
 
+_CGROUP = Path("/sys/fs/cgroup")
+_QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
+"""Where versions 2 and 1 of Linux's control groups give a quota of CPU time, and then its period."""
+_MOST_CORES_ON_WINDOWS = 60
+"""A pool of processes cannot wait for more workers there."""
+
 
 class cached_property(functools.cached_property[T]):
-    """Without the lock that Python 3.11 shares among all instances, on which threads would queue."""
+    """`functools.cached_property` without Python 3.11's lock, on which the threads of all instances queue."""
 
     def __init__(self, function: Callable[[Any], T]) -> None:
         super().__init__(function)
@@ -23,7 +31,28 @@ class cached_property(functools.cached_property[T]):
 
 
 def cores(jobs: int | None) -> int:
-    return jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    """Return how many threads or processes to use: `jobs` if given, else the cores open to this process.
+
+    It agrees with `joblib.cpu_count`, which an audit of predictions would have to import joblib for.
+    """
+    if jobs:
+        return jobs
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if os.name == "nt":
+        return min(count, _MOST_CORES_ON_WINDOWS)
+    return min(count, _container_quota() or count)
+
+
+@functools.cache
+def _container_quota() -> int | None:
+    """Return the cores that a container's limit on CPU time amounts to, or None if there is no limit."""
+    for names in _QUOTA_FILES:
+        try:
+            quota, period = " ".join((_CGROUP / name).read_text() for name in names).split()
+        except (OSError, ValueError):
+            continue
+        return None if quota in ("max", "-1") else math.ceil(int(quota) / int(period))
+    return None
 
 
 @functools.cache
@@ -32,7 +61,7 @@ def _thread_pools() -> Any:
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
-    """In the order of the items. Each is worked in the caller's context, which holds the language."""
+    """Return `work(item)` for each item, in order. Each thread speaks the caller's language."""
     # The products are small, and threads of BLAS's own would only fight these for the cores.
     with _thread_pools().limit(limits=1, user_api="blas"):
         if min(threads, len(items)) < 2:

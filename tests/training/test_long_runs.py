@@ -10,6 +10,7 @@ import threading
 import time
 from contextlib import suppress
 
+import joblib
 import psutil
 import pytest
 from sklearn.tree import ExtraTreeRegressor
@@ -18,6 +19,13 @@ from threadpoolctl import threadpool_info
 from reportgen import InputError
 from reportgen.analysis import progress, split
 from reportgen.analysis.refits import dispatch, schedule, time_limit
+
+LOCAL_CLUSTER = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    "silence_logs": logging.CRITICAL,
+}
 
 
 def waits_for_a_worker(folder, in_worker=lambda: None):
@@ -39,8 +47,7 @@ def waits_for_a_worker(folder, in_worker=lambda: None):
 @pytest.fixture(scope="module")
 def scheduler():
     distributed = pytest.importorskip("distributed")
-    local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **LOCAL_CLUSTER) as cluster:
         yield cluster.scheduler_address
 
 
@@ -65,21 +72,67 @@ def test_the_work_of_a_worker_that_dies_is_done_here(audit, numbers, tmp_path):
 
 
 def test_work_that_cannot_be_sent_is_done_here(monkeypatch, caplog):
-    monkeypatch.setattr(dispatch, "_WORKER_PAYS_AFTER", 0.01)
+    monkeypatch.setattr(dispatch, "_SECONDS_OF_WORK_PER_WORKER", 0.01)
     lock = threading.Lock()
 
-    def work(batch):
+    def work(task):
         with lock:
-            time.sleep(0.01 * len(batch))
-        return list(batch)
+            time.sleep(0.01)
+        return task
 
-    assert list(dispatch.Dispatcher(work, 80, 2, None).results()) == list(range(80))
+    assert list(dispatch.results_in_order(work, 80, jobs=2)) == list(range(80))
     assert "go on in one process" in caplog.text
 
 
-def test_quick_work_starts_no_worker(monkeypatch):
-    monkeypatch.setattr(dispatch, "LocalWorkers", None)
-    assert list(dispatch.Dispatcher(list, 5000, 8, None).results()) == list(range(5000))
+def test_quick_work_starts_no_worker():
+    assert set(dispatch.results_in_order(lambda task: os.getpid(), 5000, jobs=8)) == {os.getpid()}
+
+
+def test_one_job_under_a_budget_runs_one_task_at_a_time_in_workers_that_then_end():
+    def work(task):
+        start = time.time()
+        time.sleep(0.05)
+        return start, time.time(), os.getpid()
+
+    limit = time_limit.TimeLimit(60, grace=5)
+    starts, ends, workers = zip(*dispatch.results_in_order(work, 12, jobs=1, limit=limit), strict=True)
+    assert all(end <= start for end, start in zip(ends, starts[1:], strict=False))
+    assert not any(psutil.pid_exists(worker) for worker in workers)
+
+
+def test_joblib_reads_its_timeout_anew_for_each_result():
+    """The wait for a fit that hangs shrinks with the budget, through `Parallel.timeout`."""
+    limit = time_limit.TimeLimit(30, grace=0.3)
+    results = dispatch.results_in_order(lambda task: time.sleep(600 * task), 2, jobs=2, limit=limit)
+    next(results)
+    limit.seconds, start = 0, time.monotonic()
+    with pytest.raises(time_limit.FitHung):
+        next(results)
+    assert time.monotonic() - start < 15
+
+
+def test_joblibs_private_dask_backend_uses_a_lone_worker_and_reports_its_death():
+    """Guards `joblib._dask.DaskDistributedBackend`, and the two methods of it that we override."""
+    distributed = pytest.importorskip("distributed")
+    import dask
+
+    home = os.getpid()
+
+    def work(task):
+        if task == 30 and os.getpid() != home:
+            time.sleep(1)  # lets the earlier results be fetched
+            os._exit(1)
+        return os.getpid(), joblib.effective_n_jobs(None)
+
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **LOCAL_CLUSTER) as cluster,
+    ):
+        results = dispatch.results_in_order(work, 31, jobs=None, scheduler=cluster.scheduler_address)
+        worker, nested_jobs = next(results)
+        assert worker != os.getpid() and nested_jobs == 1
+        with pytest.raises(InputError, match="could not run the refits"):
+            list(results)
 
 
 def test_a_bad_scheduler_address_is_bad_input(audit, numbers):

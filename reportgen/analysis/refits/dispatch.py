@@ -1,156 +1,119 @@
-"""Runs numbered tasks here and on workers, and gives the results in order, so the cores change no number.
+"""Decides where the refits run: in this process, in workers, or on a cluster.
 
-`joblib.Parallel` leaves this process idle while its workers start, which made audits 10% to 16% slower.
+The work is a function from a task's number to its result. Results always come back in the order of the
+tasks, so the number of cores changes no figure.
 """
 
 import logging
 import time
-from collections import deque
-from collections.abc import Generator
-from concurrent.futures import Future
-from typing import Any
+import warnings
+from collections.abc import Callable, Generator
+from contextlib import closing
+from multiprocessing import TimeoutError as JoblibTimeout
+from typing import TypeVar
 
-from joblib import cpu_count
+from joblib import delayed
 
-from reportgen.analysis.refits.time_limit import TimeLimit
-from reportgen.analysis.refits.workers import DaskWorkers, LocalWorkers, Work, Workers, cluster_error
+from reportgen.analysis.refits.time_limit import FitHung, TimeLimit
+from reportgen.analysis.refits.workers import Workers, local_workers
+from reportgen.errors import InputError
+from reportgen.stats.threads import cores
 
-_BATCH_SECONDS = 0.08
-_WORKER_PAYS_AFTER = 3.5
-"""Seconds of work left for each worker to be started. Starting one takes about two."""
-_BATCHES_AHEAD = 6
-"""For each process: bounds the results that wait for an earlier one."""
+T = TypeVar("T")
+
+_SECONDS_OF_WORK_PER_WORKER = 2.5
+"""A worker takes about two seconds to start, so it needs more work than that to be of use."""
+_SECONDS_TO_JUDGE_PACE = 0.2
 
 log = logging.getLogger("reportgen")
 
 
-class _Hung(Exception):
-    pass
+def results_in_order(
+    work: Callable[[int], T],
+    tasks: int,
+    jobs: int | None,
+    scheduler: str | None = None,
+    limit: TimeLimit | None = None,
+) -> Generator[T, None, None]:
+    """Yield `work(0)`, `work(1)` and so on. Closing the generator stops the workers at once.
+
+    Raises `FitHung` if no result comes in the time that `limit` allows.
+    """
+    if scheduler:
+        yield from _on_cluster(work, range(tasks), scheduler, limit)
+    elif limit:
+        yield from _in_workers(work, range(tasks), cores(jobs), limit)
+    else:
+        yield from _here_until_workers_pay(work, tasks, cores(jobs))
 
 
-class Dispatcher:
-    """This process works too, unless there is a cluster or a time limit. So a short run never waits."""
-
-    def __init__(
-        self, work: Work, tasks: int, jobs: int | None, scheduler: str | None, limit: TimeLimit | None = None
-    ) -> None:
-        self._work, self._tasks = work, tasks
-        self._spare_cores = 0 if scheduler else (jobs or cpu_count()) - 1
-        self._is_remote = scheduler is not None
-        self._pool: Workers | None = DaskWorkers(work, scheduler) if scheduler else None
-        self._waiting: deque[tuple[range, Future[list[Any]] | list[Any]]] = deque()
-        self._handed_out = self._timed = 0
-        self._seconds = 0.0
-        self._limit, self.has_hung = limit, False
-
-    def results(self) -> Generator[Any, None, None]:
-        """Closing the generator stops the workers at once."""
-        try:
-            if self._limit and not self._is_remote:
-                self._start_all(self._limit)
-            while self._waiting or self._handed_out < self._tasks:
-                workers = self._feed_workers()
-                if self._waiting and (self._first_is_done() or not self._can_work(workers)):
-                    yield from self._collect()
-                else:
-                    self._work_here()
-        except _Hung:
-            self.has_hung = True
-        finally:
-            self._stop_workers()
-
-    def _start_all(self, limit: TimeLimit) -> None:
-        self._pool = pool = LocalWorkers(self._work, self._spare_cores + 1)
-        self._spare_cores = 0
-        try:
-            pool.wait()
-        except Exception as error:
-            self._go_on_alone(error)
-        limit.started = time.monotonic()
-
-    @property
-    def _only_hands_out(self) -> bool:
-        return self._is_remote or (self._limit is not None and self._pool is not None)
-
-    def _first_is_done(self) -> bool:
-        first = self._waiting[0][1]
-        return isinstance(first, list) or first.done()
-
-    def _has_room(self, workers: int) -> bool:
-        return self._handed_out < self._tasks and len(self._waiting) < _BATCHES_AHEAD * (workers + 1)
-
-    def _can_work(self, workers: int) -> bool:
-        return not self._only_hands_out and self._has_room(workers)
-
-    def _next_batch(self) -> range:
-        size = int(_BATCH_SECONDS * self._timed / self._seconds) if self._seconds else 1
-        start = self._handed_out
-        # Tasks differ in length, so batches grow only as fast as the evidence does.
-        self._handed_out = min(self._tasks, start + max(1, min(size, self._timed)))
-        return range(start, self._handed_out)
-
-    def _work_here(self) -> None:
-        batch, start = self._next_batch(), time.perf_counter()
-        self._waiting.append((batch, self._work(batch)))
-        self._note_time(len(batch), start)
-        left = (self._tasks - self._handed_out) * self._seconds / self._timed
-        wanted = min(self._spare_cores, int(left / _WORKER_PAYS_AFTER))
-        if wanted and self._seconds > 2 * _BATCH_SECONDS:
-            self._pool, self._spare_cores = LocalWorkers(self._work, wanted), 0
-
-    def _note_time(self, tasks: int, start: float, processes: int = 1) -> None:
-        self._timed += tasks
-        self._seconds += (time.perf_counter() - start) * processes
-
-    def _feed_workers(self) -> int:
-        """Keeps batches waiting behind the one that each worker has, and fewer towards the end."""
-        if self._pool is None:
-            return 0
-        try:
-            workers = self._pool.size
-            busy = sum(not (isinstance(sent, list) or sent.done()) for _, sent in self._waiting)
-            while self._has_room(workers) and busy < min(
-                3 * workers, workers + (self._tasks - self._handed_out) // 3
-            ):
-                batch = self._next_batch()
-                self._waiting.append((batch, self._submit(self._pool, batch)))
-                busy += 1
-        except Exception as error:
-            self._go_on_alone(error)
-            return 0
-        return workers
-
-    def _submit(self, pool: Workers, batch: range) -> Future[list[Any]]:
-        try:
-            return pool.submit(batch)
-        except Exception:
-            self._handed_out = batch.start
-            raise
-
-    def _collect(self) -> list[Any]:
-        batch, sent = self._waiting.popleft()
-        if isinstance(sent, list):
-            return sent
+def _here_until_workers_pay(
+    work: Callable[[int], T], tasks: int, most_workers: int
+) -> Generator[T, None, None]:
+    """Yield results from this process, until their pace shows that workers would finish the rest sooner."""
+    seconds_spent = 0.0
+    for task in range(tasks):
+        if seconds_spent > _SECONDS_TO_JUDGE_PACE:
+            seconds_left = seconds_spent / task * (tasks - task)
+            workers = min(most_workers, tasks - task, int(seconds_left / _SECONDS_OF_WORK_PER_WORKER))
+            if workers > 1:
+                yield from _in_workers(work, range(task, tasks), workers, limit=None)
+                return
         start = time.perf_counter()
-        try:
-            results = sent.result(self._limit.patience if self._limit else None)
-        except Exception as error:
-            if isinstance(error, TimeoutError) and not sent.done():
-                raise _Hung from None
-            self._go_on_alone(error)
-            return self._work(batch)
-        if self._only_hands_out and self._pool:
-            self._note_time(len(batch), start, self._pool.size)
-        return results
+        result = work(task)
+        seconds_spent += time.perf_counter() - start
+        yield result
 
-    def _go_on_alone(self, error: Exception) -> None:
-        if self._is_remote:
-            raise cluster_error(error) from error
-        if self._pool is not None:
-            log.warning("Refits go on in one process, because workers failed (%s).", type(error).__name__)
-        self._stop_workers()
 
-    def _stop_workers(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool is not None:
-            pool.close()
+def _in_workers(
+    work: Callable[[int], T], tasks: range, count: int, limit: TimeLimit | None
+) -> Generator[T, None, None]:
+    """Yield results from local workers. If the work cannot be pickled or a worker dies, finish it here."""
+    done = 0
+    try:
+        with local_workers(work, count) as workers, closing(_results_of(workers, tasks, limit)) as results:
+            for result in results:
+                yield result
+                done += 1
+    except JoblibTimeout:
+        raise FitHung from None
+    except Exception as error:
+        log.warning("Refits go on in one process, because workers failed (%s).", type(error).__name__)
+    yield from map(work, tasks[done:])
+
+
+def _on_cluster(
+    work: Callable[[int], T], tasks: range, address: str, limit: TimeLimit | None
+) -> Generator[T, None, None]:
+    from reportgen.analysis.refits.cluster import cluster_workers  # Dask is optional, and slow to import
+
+    try:
+        with cluster_workers(work, address) as workers:
+            yield from _results_of(workers, tasks, limit)
+    except JoblibTimeout:
+        raise FitHung from None
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"The Dask cluster could not run the refits ({type(error).__name__}: {error}). It needs at least "
+            "one worker, with the same versions of reportgen and of the recipe's libraries as here."
+        ) from error
+
+
+def _results_of(workers: Workers[T], tasks: range, limit: TimeLimit | None) -> Generator[T, None, None]:
+    """Yield the workers' results, waiting for each no longer than `limit` allows."""
+    parallel = workers.parallel
+    if limit:
+        limit.start_clock()
+        parallel.timeout = limit.seconds_to_wait
+    results = parallel(delayed(workers.run_task)(*workers.arguments, task) for task in tasks)
+    try:
+        for result in results:
+            yield result
+            if limit:
+                parallel.timeout = limit.seconds_to_wait
+    finally:
+        # joblib warns of the tasks that an early stop leaves undone, but that is what a budget is for.
+        with warnings.catch_warnings(action="ignore"):
+            results.close()

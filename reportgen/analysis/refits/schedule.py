@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.analysis.ensembles.members import members_of
 from reportgen.analysis.progress import with_progress
 from reportgen.analysis.refits import reference
-from reportgen.analysis.refits.dispatch import Dispatcher
+from reportgen.analysis.refits.dispatch import results_in_order
 from reportgen.analysis.refits.more_data import STEP
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
 from reportgen.analysis.refits.recipe import inner_validation, is_tree
@@ -19,7 +19,7 @@ from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
 from reportgen.analysis.refits.seeds import parts_of
 from reportgen.analysis.refits.series import RefitTasks, Series, Table
-from reportgen.analysis.refits.time_limit import GRACE, TimeLimit, did_not_end
+from reportgen.analysis.refits.time_limit import GRACE, FitHung, TimeLimit, did_not_end
 from reportgen.analysis.split import Split
 from reportgen.errors import InputError
 from reportgen.inputs.dataset import Dataset, Rows
@@ -58,6 +58,10 @@ class RecipeResults:
         yield from (
             result for points in self.curves.values() for result in points.values() if result is not self.main
         )
+
+    def supporting(self) -> list[SeriesResults]:
+        """Return the series that the audit can do without, should all their fits fail."""
+        return [result for result in (self.splits, self.reference, *self.smaller) if result is not None]
 
 
 class Schedule:
@@ -206,45 +210,53 @@ class Schedule:
         return self._references[columns]
 
     def run(self) -> None:
-        """All series advance together, so a time budget shortens them alike."""
+        """Fill `results`. All series advance together, so a time budget shortens them alike."""
         mains = [results.main for results in self.results.values()]
-        needed = [result for results in self.results.values() for result in results.of_recipe()]
-        helpers = [
-            result
-            for results in self.results.values()
-            for result in (results.splits, results.reference, *results.smaller)
-        ]
-        every = list(dict.fromkeys(result for result in needed + helpers if result))
+        try:
+            self._make_refits(mains)
+        except FitHung:
+            self.has_hung = True
+            for main in mains:
+                if main.made < 2:
+                    raise did_not_end(main.series.name) from None
+            log.warning("A fit did not end within the time budget, after %d refits.", mains[0].tried)
+
+    def _make_refits(self, mains: list[SeriesResults]) -> None:
+        settings, limit = self.settings, self._time_limit()
+        required = [result for results in self.results.values() for result in results.of_recipe()]
+        optional = [result for results in self.results.values() for result in results.supporting()]
+        every = list(dict.fromkeys(required + optional))  # recipes may share a reference
         tasks = _interleaved(
             [result.series.rounds for result in every], [result in mains for result in every]
         )
-        work = RefitTasks(self.sampler, [result.series for result in every], tasks, self.settings.seed)
-        budget, spent = self.settings.time_budget, self.split.fit_seconds
-        limit = None if budget is None else TimeLimit(budget - spent, grace=max(GRACE, 4 * spent))
-        dispatcher = Dispatcher(work, len(tasks), self.settings.jobs, self.settings.scheduler, limit)
+        work = RefitTasks(self.sampler, [result.series for result in every], tasks, settings.seed)
         with (
-            closing(dispatcher.results()) as made,
-            closing(with_progress(made, len(tasks), quiet=self.settings.quiet)) as refits,
+            closing(results_in_order(work, len(tasks), settings.jobs, settings.scheduler, limit)) as made,
+            closing(with_progress(made, len(tasks), quiet=settings.quiet)) as refits,
         ):
-            for (place, index), refit in zip(tasks.tolist(), refits, strict=False):
+            for (place, index), refit in zip(tasks.tolist(), refits, strict=True):
                 result = every[place]
                 result.add(index, refit)
-                if (
-                    not result.made
-                    and result.tried == min(_HOPELESS_AFTER, result.series.rounds)
-                    and result in needed
-                ):
+                if _is_hopeless(result) and result in required:
                     raise _always_fails(result)
                 if limit and limit.is_spent and _is_fair_stop(mains):
                     log.info(
-                        "The time budget ran out after %d of %d refits.", mains[0].tried, self.settings.refits
+                        "The time budget ran out after %d of %d refits.", mains[0].tried, settings.refits
                     )
                     break
-        self.has_hung = dispatcher.has_hung
-        if self.has_hung and (short := [main for main in mains if main.made < 2]):
-            raise did_not_end(short[0].series.name)
-        if self.has_hung:
-            log.warning("A fit did not end within the time budget, after %d refits.", mains[0].tried)
+
+    def _time_limit(self) -> TimeLimit | None:
+        """Return what the first fits have left of --time-budget, or None if there is no budget."""
+        if self.settings.time_budget is None:
+            return None
+        spent = self.split.fit_seconds
+        # A recipe whose first fit was slow needs longer before a refit of it counts as hanging.
+        return TimeLimit(self.settings.time_budget - spent, grace=max(GRACE, 4 * spent))
+
+
+def _is_hopeless(result: SeriesResults) -> bool:
+    """Return whether the series has been tried often enough to give up, without a single success."""
+    return not result.made and result.tried == min(_HOPELESS_AFTER, result.series.rounds)
 
 
 def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:

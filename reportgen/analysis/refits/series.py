@@ -136,19 +136,21 @@ class RefitTasks:
     def _threads(self) -> Any:
         return ThreadpoolController()
 
-    def __call__(self, batch: range) -> list[Refit]:
-        refits, fixed_seed = [], model_seed(self.seed)
+    @cached_property
+    def _fixed_seed(self) -> int:
+        return model_seed(self.seed)
+
+    def __call__(self, task: int) -> Refit:
+        """Return the refit of this task, made on one thread, with the warnings that it raised."""
+        place, index = self.tasks[task].tolist()
+        series = self.series[place]
+        config = self.config | {"skip_parameter_validation": series.parameters_are_checked}
         with (
             _ONE_AT_A_TIME,
             self._threads.limit(limits=1),
-            sklearn.config_context(**self.config),
+            sklearn.config_context(**config),
             quietly() as caught,
         ):
-            for place, index in self.tasks[batch].tolist():
-                series = self.series[place]
-                sklearn.set_config(skip_parameter_validation=series.parameters_are_checked)
-                refit = series.refit(self.sampler, self.seed, fixed_seed, index)
-                refit.warnings = list(dict.fromkeys(first_line(warning.message) for warning in caught))
-                caught.clear()
-                refits.append(refit)
-        return refits
+            refit = series.refit(self.sampler, self.seed, self._fixed_seed, index)
+        refit.warnings = list(dict.fromkeys(first_line(warning.message) for warning in caught))
+        return refit

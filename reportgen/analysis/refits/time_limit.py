@@ -1,12 +1,15 @@
-"""--time-budget. A fit can be ended only from outside, so under a budget all run in other processes."""
+"""Keeps fits within --time-budget.
+
+A fit that hangs can be ended only from outside its process, so under a budget every fit runs in a worker.
+"""
 
 import time
 from collections.abc import Callable
-from concurrent.futures import TimeoutError as TimedOut
 from dataclasses import dataclass, field
+from multiprocessing import TimeoutError as JoblibTimeout
 from typing import TypeVar
 
-from reportgen.analysis.refits.workers import LocalWorkers
+from reportgen.analysis.refits.workers import local_workers
 from reportgen.errors import InputError
 
 GRACE = 5.0
@@ -14,42 +17,57 @@ GRACE = 5.0
 T = TypeVar("T")
 
 
+class FitHung(Exception):
+    """A refit was still running when the budget and its grace had passed."""
+
+
 @dataclass
 class TimeLimit:
+    """The seconds that the refits may take, and the further seconds after which one is taken to hang."""
+
     seconds: float
     grace: float
     started: float = field(default_factory=time.monotonic)
+
+    def start_clock(self) -> None:
+        """Count from now, so that starting the workers uses none of the budget."""
+        self.started = time.monotonic()
 
     @property
     def is_spent(self) -> bool:
         return time.monotonic() - self.started > self.seconds
 
     @property
-    def patience(self) -> float:
-        """How long to wait for the next answer."""
-        return max(self.started + self.seconds - time.monotonic(), 0) + self.grace
+    def seconds_to_wait(self) -> float:
+        """How long to wait for the next result: what is left of the budget, and the grace."""
+        seconds_left = self.started + self.seconds - time.monotonic()
+        return max(seconds_left, 0) + self.grace
 
 
 def within(budget: float | None, work: Callable[[], T], model: str) -> T:
-    """Work that must be done, and may take twice the budget. What cannot be sent away is done here."""
+    """Return `work()`, for fits without which there is no report. They may take twice the budget.
+
+    Work that cannot be pickled, or that fails in the worker, is done in this process, with no limit.
+    """
     if budget is None:
         return work()
-    workers = LocalWorkers(lambda batch: [work() for _task in batch], 1)
+    from joblib import delayed  # an audit of predictions imports this module, but does not need joblib
+
     try:
-        workers.wait()
-        answer: T = workers.submit(range(1)).result(2 * budget + 2 * GRACE)[0]
-        return answer
-    except TimedOut:
+        with local_workers(lambda _task: work(), count=1) as workers:
+            workers.parallel.timeout = 2 * (budget + GRACE)
+            answers: list[T] = list(workers.parallel([delayed(workers.run_task)(0)]))
+            return answers[0]
+    except JoblibTimeout:
         raise did_not_end(model) from None
     except InputError:
         raise
     except Exception:
         return work()
-    finally:
-        workers.close()
 
 
 def did_not_end(model: str) -> InputError:
+    """Return the error for a recipe that hung before it had been fitted often enough to report on."""
     return InputError(
         f"A fit of the recipe {model} did not end within --time-budget, so there is nothing to report. Raise "
         "the budget, or make the recipe quicker, as by scaling its columns or limiting its iterations."
