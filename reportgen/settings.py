@@ -100,7 +100,7 @@ class Settings(BaseModel):
         Any, Option("Data", "COL", "What really happened; COL,COL,... for one-hot or several labels.")
     ] = None
     test: Annotated[Any, Option("Data", "FILE", "Score these rows; DATA then only trains.")] = None
-    truth_from: Annotated[Any, Option("Data", "FILE", "Read the truth from this table, matched on --id.")] = (
+    truth_from: Annotated[Any, Option("Data", "FILE", "Read the truth from this table, matched by id.")] = (
         None
     )
     id: Annotated[
@@ -206,7 +206,7 @@ class Settings(BaseModel):
     favourable: Annotated[
         Literal["flagged", "unflagged"] | None,
         ANY_CASE,
-        Option("Groups and decisions", None, "Which decision a person wants; needed with --protected."),
+        Option("Groups and decisions", None, "Which decision a person wants; needed with protected groups."),
     ] = None
     cost: Annotated[
         dict[str, float],

@@ -10,7 +10,7 @@ from reportgen.analysis.refits.bias_variance import decomposition_of, instabilit
 from reportgen.analysis.refits.moments import Moments, losses_for
 from reportgen.analysis.refits.savings import saving_by_averaging
 from reportgen.analysis.scoring import rows_of_each, score_of
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows, take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
@@ -46,7 +46,7 @@ class CrossValidation:
         if len(dataset.fold_names) > 1 and self.cases == len(rows) and rows.case is None:
             raise InputError(
                 "With repeated cross-validation each case is there several times. Name the column that "
-                "identifies it with --id."
+                f"identifies it with {flag('id')}."
             )
         self.by_fold = cache(self._by_fold)
 

@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.analysis.refits.recipe import Recipe, first_fit, first_line, quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
 from reportgen.analysis.refits.time_limit import within
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Learner, Rows, Target
 from reportgen.metrics.predictions import Predictions
 from reportgen.settings import Settings
@@ -78,7 +78,7 @@ def _predict(name: str, recipe: Recipe, estimator: Any, features: Any, rows: Row
     try:
         return recipe.predict(estimator, features, rows.truth)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+        raise InputError(f"{name}: {error.template}") from error
     except Exception as error:
         raise InputError(
             f"The recipe {name} was fitted, but cannot predict the scored rows. {first_line(error)} "
@@ -97,8 +97,9 @@ def _sides(
     if settings.holdout == 0:
         if rows.time is not None:
             raise InputError(
-                "--holdout 0 cannot be used with --time: out-of-bag rows lie between training rows, which "
-                "flatters the model. Hold out the latest rows, as with --holdout 0.25, or give --test."
+                f"{flag('holdout', '0')} cannot be used with {flag('time')}: out-of-bag rows lie between "
+                "training rows, which flatters the model. Hold out the latest rows, as with "
+                f"{flag('holdout', '0.25')}, or give {flag('test')}."
             )
         return "all" if rows.predictions else "none", _training_side(rows, task), rows
 
@@ -117,7 +118,10 @@ def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tu
     assert rows.time is not None
     times, counts = np.unique(rows.time, return_counts=True)
     if len(times) < 2:
-        raise InputError("All rows have the same --time, so there is no future to score. Leave --time out.")
+        raise InputError(
+            f"All rows have the same {flag('time')}, so there is no future to score. Leave {flag('time')} "
+            "out."
+        )
     last = times[np.abs(counts[:-1].cumsum() - (1 - holdout) * len(rows)).argmin()]
     past = rows.time <= last
     if rows.cluster is None:
@@ -131,10 +135,12 @@ def _training_side(rows: Rows, task: Task) -> Rows:
     if len(rows) < _FEWEST_TRAINING_ROWS:
         raise InputError(
             f"Only {len(rows)} rows are left to train on, and refits need at least {_FEWEST_TRAINING_ROWS}. "
-            "Give more rows, or a smaller --holdout."
+            f"Give more rows, or a smaller {flag('holdout')}."
         )
     if task.has_classes and (rows.truth == rows.truth[0]).all():
-        raise InputError("The training rows hold only one class. Give more rows, or a smaller --holdout.")
+        raise InputError(
+            f"The training rows hold only one class. Give more rows, or a smaller {flag('holdout')}."
+        )
     if rows.time is not None:
         rows = rows.take(np.argsort(rows.time, kind="stable"))  # a recipe may split them by time again
     _sampler_of(rows, task)
@@ -146,6 +152,7 @@ def _sampler_of(rows: Rows, task: Task) -> Sampler:
     if sampler.units < 2:
         raise InputError(
             f"The rows to train on form only one of the {sampler.unit} that are resampled, and refits need "
-            "at least two. Give more rows, a smaller --holdout, or a finer --cluster or --time."
+            f"at least two. Give more rows, a smaller {flag('holdout')}, or a finer {flag('cluster')} or "
+            f"{flag('time')}."
         )
     return sampler

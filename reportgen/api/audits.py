@@ -2,18 +2,17 @@
 
 import inspect
 import os
-import re
 import textwrap
 from inspect import Parameter
 from typing import Any, Unpack
 
 from reportgen.api.keywords import Keywords
 from reportgen.api.report import Report
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError, OutputError, naming_keywords
 from reportgen.history.stored import read_result
 from reportgen.output.places import Protected, user_path
 from reportgen.run.log import quietened
-from reportgen.run.options import audit_settings, naming_keywords
+from reportgen.run.options import audit_settings
 from reportgen.settings import Option, Settings
 
 
@@ -62,7 +61,7 @@ def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> R
     from reportgen.inputs.models.specs import imports_restored
     from reportgen.run.job import run_job
 
-    with naming_keywords(), imports_restored():
+    with naming_keywords(Settings.model_fields), imports_restored():
         settings = audit_settings({"data": data, "truth": truth, **options})
         with quietened(settings.quiet):
             finished = run_job(settings)
@@ -79,8 +78,7 @@ def _keywords_section() -> str:
         option = next(item for item in field.metadata if isinstance(item, Option))
         has_default = isinstance(field.default, str | int | float)
         form = f" : {option.metavar}{', or several' if option.repeats else ''}" if option.metavar else ""
-        meaning = re.sub(r"--([\w-]+)", lambda flag: f"`{flag[1].replace('-', '_')}`", option.help)
-        meaning += f" Default: {field.default!r}." if has_default else ""
+        meaning = option.help + (f" Default: {field.default!r}." if has_default else "")
         lines += [name + form, *textwrap.wrap(meaning, 100, initial_indent="    ", subsequent_indent="    ")]
     return "\n".join(lines)
 

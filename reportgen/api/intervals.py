@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.scoring import bootstrap_for
-from reportgen.errors import InputError, users_code
+from reportgen.errors import InputError, naming_keywords, users_code
 from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
 from reportgen.inputs.columns.dates import read_times
@@ -22,7 +22,7 @@ from reportgen.inputs.models.own_metric import Metric, from_scorer, is_scorer, s
 from reportgen.inputs.readers.table import Table
 from reportgen.metrics.definition import Definition, Lack
 from reportgen.result.base import Interval, TaskName
-from reportgen.run.options import naming_keywords, settings_from
+from reportgen.run.options import settings_from
 from reportgen.settings import ScoreType, Settings
 from reportgen.stats.arrays import Array, Bools, Ints
 from reportgen.stats.intervals.interval import unrounded_interval_of

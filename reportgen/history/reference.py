@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.history.stored import read_result
 from reportgen.inputs.names import name_key
 from reportgen.inputs.readers.sources import read_table
@@ -62,7 +62,7 @@ class Reference:
             yield
         except InputError as error:
             if isinstance(own := self._first_reading, InputError) and str(own) != str(error):
-                error.args = (f"{error}\n{_unusable(own)}",)
+                error.args = (f"{error.template}\n{_unusable(own)}",)
             raise
 
     def like(self, today: Result) -> Result | None:
@@ -156,7 +156,7 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
 
 
 def _unusable(error: InputError) -> str:
-    return f"The --reference cannot be used. {error}"
+    return f"The {flag('reference')} cannot be used. {error.template}"
 
 
 def _is_a_result(path: Path) -> bool:

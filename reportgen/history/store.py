@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError, OutputError, flag
 from reportgen.history.stored import UnreadableResult, read_result
 from reportgen.output.writing import check_writable, reason_of, staged, write_whole
 from reportgen.result.audit import Result
@@ -79,7 +79,8 @@ def run_files(folder: Path) -> list[Path]:
         files = [file for file in folder.iterdir() if file.suffix == ".json" and file.is_file()]
     except OSError as error:
         raise InputError(
-            f"Cannot read the history {folder}: {reason_of(error)}. Give the folder that --history names."
+            f"Cannot read the history {folder}: {reason_of(error)}. Give the folder that {flag('history')} "
+            "names."
         ) from None
     return sorted(files, key=lambda file: (_number_of(file), file.name))
 
@@ -97,7 +98,9 @@ def check_history(folder: Path) -> None:
 
 
 def _cannot_store(folder: Path, error: Exception) -> OutputError:
-    return OutputError(f"Cannot store runs in {folder}: {reason_of(error)}. Check the --history folder.")
+    return OutputError(
+        f"Cannot store runs in {folder}: {reason_of(error)}. Check the {flag('history')} folder."
+    )
 
 
 def store_run(folder: Path, result: Result) -> Path:
@@ -162,7 +165,9 @@ def read_history(folder: Path) -> tuple[list[tuple[Entry, Result]], list[tuple[s
             _warn_skipped(entry.file, error)
             skipped.append((entry.file.name, error.reason))
     if not runs:
-        raise InputError(f"{folder} holds no stored run that opens. Audit with --history {folder} first.")
+        raise InputError(
+            f"{folder} holds no stored run that opens. Audit with {flag('history', folder)} first."
+        )
     runs.sort(key=lambda run: (run[0].period, not run[0].is_restated, run[1].provenance.created))
     return runs, skipped
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.output.places import check_local
 from reportgen.output.writing import reason_of
 from reportgen.result.audit import Result
@@ -16,7 +16,8 @@ SCHEMA_VERSION: int = Result.model_fields["schema_version"].default
 
 
 class UnreadableResult(InputError):
-    def __init__(self, path: Path, reason: str, fix: str = "Give a file written by --out FILE.json.") -> None:
+    def __init__(self, path: Path, reason: str, fix: str | None = None) -> None:
+        fix = fix or f"Give a file written by {flag('out', 'FILE.json')}."
         super().__init__(f"Cannot open {path.name}: {reason}. {fix}")
         self.reason = reason
 

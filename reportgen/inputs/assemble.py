@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.folds import look_like_folds, notes_on_folds, read_folds
 from reportgen.inputs.columns.given import Outputs
@@ -93,8 +93,8 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     if is_gap.all():
         raise InputError(
             f"No rows are left: column {quote(roles.truth.name)} is empty, so there is no truth. Check its "
-            "name. To monitor a model before its labels arrive, give --reference, or a --history that holds "
-            "a run."
+            f"name. To monitor a model before its labels arrive, give {flag('reference')}, or a "
+            f"{flag('history')} that holds a run."
         )
     dataset = assemble(roles, hints)
     dropped = np.any(
@@ -290,11 +290,11 @@ def _predicted(name: str, learner: Learner, rows: Rows, target: Target) -> Predi
             warnings.filterwarnings("ignore", "X (has|does not have valid) feature names")
             return predict(learner.estimator, learner.select(rows.features), rows.truth, target)
     except InputError as error:
-        raise InputError(f"{quote(name)} cannot be audited. {error}") from error
+        raise InputError(f"{quote(name)} cannot be audited. {error.template}") from error
     except Exception as error:
         raise InputError(
-            f"The model {quote(name)} failed to predict ({one_line(error)}). "
-            "Check that it gets the columns it was fitted on; --features names them."
+            f"The model {quote(name)} failed to predict ({one_line(error)}). Check that it gets the columns "
+            f"it was fitted on; {flag('features')} names them."
         ) from error
 
 

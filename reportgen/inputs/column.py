@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import is_code, name_key, quote
 from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT, Numbers, parse_numbers
@@ -73,7 +73,9 @@ class Column:
         """Finite numbers, and NaN for gaps."""
         if (row := self.parsed.two_ways) is not None:
             raise self.fault(
-                row, "could be read two ways", "Say which mark is the decimal one: --decimal , or --decimal ."
+                row,
+                "could be read two ways",
+                f"Say which mark is the decimal one: {flag('decimal', ',')} or {flag('decimal', '.')}",
             )
         if not self.is_numeric:
             row = int(self.parsed.is_bad.argmax())

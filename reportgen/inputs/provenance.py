@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from pydantic import JsonValue
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset
 from reportgen.output.writing import reason_of
 from reportgen.result.data import Provenance, Review
@@ -67,7 +67,9 @@ def _logo_uri(path: Path) -> str:
         with path.open("rb") as file:
             image = file.read(MAX_LOGO_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"Cannot read the logo {path.name}: {reason_of(error)}. Check --logo.") from None
+        raise InputError(
+            f"Cannot read the logo {path.name}: {reason_of(error)}. Check {flag('logo')}."
+        ) from None
     if len(image) > MAX_LOGO_BYTES:
         raise InputError(f"The logo {path.name} is over 1 MB, and every report holds it. Use a smaller one.")
     if image.startswith(b"\x89PNG\r\n\x1a\n"):

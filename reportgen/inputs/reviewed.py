@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import Outputs, same_name
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.learners import Loaded
@@ -15,7 +15,10 @@ def reviewed_model(settings: Settings, outputs: Sequence[Outputs], learners: Seq
     """Returns the name of the model that `--review` names, or else of the first that the user gave."""
     names = [model.name for model in outputs] + [learner.name for learner in learners]
     if not names:
-        raise InputError("There is no model to audit. Give --score, --pred, --model or --estimator.")
+        raise InputError(
+            f"There is no model to audit. Give {flag('score')}, {flag('pred')}, {flag('model')} or "
+            f"{flag('estimator')}."
+        )
     check_models(len(names))
     if repeated := [name for name in names if names.count(name) > 1]:
         raise same_name(repeated[0])
@@ -26,7 +29,9 @@ def reviewed_model(settings: Settings, outputs: Sequence[Outputs], learners: Seq
         return asked
     alike = [name for name in names if name_key(name) == name_key(asked)]
     if len(alike) != 1:
-        raise InputError(f"--review names no model {quote(asked)}. {suggestion(asked, names, 'models')}")
+        raise InputError(
+            f"{flag('review')} names no model {quote(asked)}. {suggestion(asked, names, 'models')}"
+        )
     return alike[0]
 
 

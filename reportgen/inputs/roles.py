@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, Spelling, check_pairing, stack
 from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, names_in, pandas_objects
 from reportgen.inputs.columns.protected import names_to_read, protected_columns
@@ -89,10 +89,11 @@ class Roles:
 
 def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: str | None = None) -> Roles:
     if settings.truth is None and settings.item_score is None:
-        raise InputError("There is no truth. Name the column of what really happened with --truth.")
+        raise InputError(f"There is no truth. Name the column of what really happened with {flag('truth')}.")
     if settings.fold is not None and learners:
         raise InputError(
-            "--fold is for columns of predictions from cross-validation. Leave out --model and --estimator."
+            f"{flag('fold')} is for columns of predictions from cross-validation. Leave out {flag('model')} "
+            f"and {flag('estimator')}."
         )
     test, test_truth = _test_set(settings)
     wanted = _wanted(settings, learners, test_truth)
@@ -151,7 +152,7 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
         columns_for(role, getattr(settings, role), scored, roles.names) for role in ("search", "watch")
     )
     if settings.search is not None and not search:
-        raise InputError("--search all finds no column beside the truth and the predictions.")
+        raise InputError(f"{flag('search')} all finds no column beside the truth and the predictions.")
     return replace(roles, search=search, watch=watch)
 
 
@@ -174,10 +175,12 @@ def _refuse_two_roles(settings: Settings, table: Table) -> None:
         }:
             other = seen.setdefault(place, role)
             if other != role and {other, role} not in ({"truth", "weight"}, {"time", "cluster"}):
-                hint = " If the truth is in another file, give that with --truth-from." * (other == "truth")
+                hint = f" If the truth is in another file, give that with {flag('truth_from')}." * (
+                    other == "truth"
+                )
                 raise InputError(
-                    f"Column {quote(table.header[place])} is given as both --{other} and --{role}. A column "
-                    f"has one role.{hint}"
+                    f"Column {quote(table.header[place])} is given as both {flag(other)} and {flag(role)}. "
+                    f"A column has one role.{hint}"
                 )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reportgen.errors import OutputError
+from reportgen.errors import OutputError, flag
 from reportgen.output.places import Protected
 from reportgen.output.writing import check_writable, reason_of, write_whole
 
@@ -26,7 +26,9 @@ def check_export_folder(folder: Path, names: Iterable[str], protected: Protected
     except (OSError, ValueError, RuntimeError) as error:  # RuntimeError is a loop of links
         problem = reason_of(error)
     if problem:
-        raise OutputError(f"Cannot export to {folder}: {problem}. Choose another folder for --export.")
+        raise OutputError(
+            f"Cannot export to {folder}: {problem}. Choose another folder for {flag('export')}."
+        )
 
 
 def write_export_folder(folder: Path, files: Mapping[str, bytes], protected: Protected) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError, OutputError, flag
 from reportgen.output.writing import check_writable, reason_of
 from reportgen.settings import Settings
 
@@ -30,9 +30,9 @@ class Protected:
     def with_templates(self, folder: Path | None) -> "Protected":
         if folder is None:
             return self
-        check_local(folder, "--templates")
+        check_local(folder, flag("templates"))
         if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir can raise)
-            raise OutputError(f"There is no templates folder {folder}. Check --templates.")
+            raise OutputError(f"There is no templates folder {folder}. Check {flag('templates')}.")
         partials = [*folder.absolute().glob("*"), *folder.absolute().glob("*/*")]
         return replace(self, files=(*self.files, *partials))
 
@@ -139,22 +139,22 @@ def check_outputs(
 def _problem(out: Path, protected: Protected, suffixes: Sequence[str], make_folders: bool) -> str | None:
     try:
         if objection := protected.objection(out):
-            return f"{objection}. Choose another name for --out"
+            return f"{objection}. Choose another name for {flag('out')}"
         if out.suffix.lower() not in suffixes:
             return f"its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}"
         if out.resolve().suffix.lower() not in suffixes and out.is_file():
             return (
-                "it is a link to another kind of file, which may be one of the inputs. Choose another name "
-                "for --out"
+                "it is a link to another kind of file, which may be one of the inputs. Choose "
+                f"another name for {flag('out')}"
             )
         if out.exists() and not out.is_file():
-            return "it is a folder or a device. Give --out the name of a file"
+            return f"it is a folder or a device. Give {flag('out')} the name of a file"
         if out.exists() and not os.access(out, os.W_OK):
-            return "it is read-only. Choose another name for --out"
+            return f"it is read-only. Choose another name for {flag('out')}"
         folder = out.resolve().parent
         if not make_folders and not folder.exists():
             return "its folder does not exist. Create the folder, or choose another"
         check_writable(folder)
     except (OSError, ValueError, RuntimeError) as error:  # RuntimeError is a loop of links
-        return f"{reason_of(error)}. Choose another place for --out"
+        return f"{reason_of(error)}. Choose another place for {flag('out')}"
     return None

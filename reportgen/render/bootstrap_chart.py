@@ -5,7 +5,7 @@ import math
 from reportgen.render.chart_wording import between
 from reportgen.render.charts.chart import Axis, Chart, Line, Rule, Strip, columns, plot, rows_axis
 from reportgen.render.charts.palette import INK, MODEL_COLOURS
-from reportgen.render.tables import method_name
+from reportgen.render.method_names import method_name
 from reportgen.render.text import level
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval, Range

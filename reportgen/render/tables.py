@@ -1,12 +1,12 @@
 """A result's flat lists, arranged as the rows and columns of the report's larger tables."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.bars import Scale, scale_for
+from reportgen.render.method_names import method_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
 from reportgen.result.data import ClassCount
@@ -30,31 +30,6 @@ DIVERSITY_NAMES = {
     **{"difficulty": N_("difficulty"), "generalised_diversity": N_("generalised diversity")},
     "coincident_failure": N_("coincident failure"),
 }
-_METHOD_NAMES = {"bca": "BCa", "mover": "MOVER", "wilson": "Wilson", "newcombe": "Newcombe"}
-_METHOD_WORDS = re.compile(
-    "|".join(
-        (
-            *(
-                N_("adjusted t"),
-                N_("jackknife t"),
-                N_("corrected resampled t"),
-                N_("order statistics"),
-                N_("studentised"),
-            ),
-            *(
-                N_("expanded"),
-                N_("percentile"),
-                N_("score"),
-                N_("exact"),
-                N_("identical"),
-                N_("constant"),
-                N_("paired"),
-                N_("implied"),
-            ),
-            *(N_("projected"), N_("grouped"), N_("linearised"), N_("none")),
-        )
-    )
-)
 
 
 @dataclass(frozen=True)
@@ -199,11 +174,6 @@ def methods_of(intervals: Iterable[Interval | None]) -> str:
         if names
         else ""
     )
-
-
-def method_name(method: str | None) -> str:
-    named = re.sub(r"\w+", lambda word: _METHOD_NAMES.get(word[0], word[0]), method or "none")
-    return _METHOD_WORDS.sub(lambda words: _(words[0]), named)
 
 
 def caveats(labelled: Iterable[tuple[str, Interval | str | None]]) -> dict[str, list[str]]:

@@ -33,5 +33,5 @@ def try_export(
         files = {f"{table.name}.csv": csv_of(table, result) for table in tables_of(result)}
         write_export_folder(folder, files | figure_files(result, templates), protected)
     except InputError as error:
-        return [], [str(error)]
+        return [], [error.template]
     return [folder], []

@@ -42,7 +42,7 @@ def run_job(
     try:
         stored = settings.history and store_run(settings.history, result)
     except InputError as error:
-        problems.append(str(error))
+        problems.append(error.template)
     written, unwritten = write_reports(
         result,
         settings.out,
@@ -56,6 +56,6 @@ def run_job(
             if stored and suffix in KEPT_SUFFIXES:
                 keep_report(stored, suffix, content)
     except InputError as error:
-        problems.append(str(error))
+        problems.append(error.template)
     exported, unexported = try_export(result, settings.export, protected, settings.templates)
     return Finished(result, protected, [*written, *exported], problems + unwritten + unexported)

@@ -2,34 +2,26 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.output.places import check_local
-from reportgen.result.base import TaskName
 from reportgen.run.config import PATH_OPTIONS
-from reportgen.settings import MODEL_OPTIONS, ScoreType, Settings, as_waivers
+from reportgen.settings import MODEL_OPTIONS, Settings, as_waivers
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
-_CHOICES = "|".join([*get_args(TaskName), *get_args(ScoreType)])
-_FLAG = re.compile(
-    r"(?<!\w)'[^']*'"  # the user's own text, which stays
-    r"|--(?P<flag>[a-z]+(?:-[a-z]+)*)"
-    rf"(?: (?P<value>-?\d+(?:\.\d+)?|[A-Z]{{3,}}|{_CHOICES}|dmy|mdy|none|keep|ignore)\b)?"
-)
 _CODES = [rule.code for rule in ALL_RULES]
 # Words from other tools, which spelling alone would not lead to ours.
 _SYNONYMS = {
@@ -59,7 +51,7 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
     period = None if period is None else _DATE.sub(_date_text, str(period))
     if period is None:
         mistakes += [
-            f"{name} has {{period}} in it, and period is not set. Add --period LABEL."
+            f"{name} has {{period}} in it, and period is not set. Add {flag('period', 'LABEL')}."
             for name in DATED_OPTIONS
             if isinstance(value := options.get(name), str | os.PathLike | list) and "{period}" in str(value)
         ]
@@ -76,23 +68,6 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
     if mistakes:
         raise InputError(_listed(mistakes))
     return settings
-
-
-@contextmanager
-def naming_keywords(keywords: Collection[str] = Settings.model_fields) -> Iterator[None]:
-    """Messages name flags. A caller from Python gets `task='regression'` for `--task regression`."""
-
-    def as_keyword(match: re.Match[str]) -> str:
-        if (name := (match["flag"] or "").replace("-", "_")) not in keywords:
-            return match[0]
-        value = match["value"] or ""
-        return f"{name}={value!r}" if value.islower() and value[0].isalpha() else f"{name}={value}"
-
-    try:
-        yield
-    except InputError as error:
-        error.args = (_FLAG.sub(as_keyword, str(error)),)
-        raise
 
 
 def _listed(mistakes: list[str]) -> str:
@@ -123,9 +98,9 @@ def _urls_for_paths(given: Mapping[str, Any]) -> Iterator[str]:
         value = given.get(name)
         for place in value if name == "out" and isinstance(value, list | tuple) else [value]:
             try:
-                check_local(place, "--" + name.replace("_", "-"))
+                check_local(place, flag(name))
             except InputError as error:
-                yield str(error)
+                yield error.template
 
 
 def _date_text(match: re.Match[str]) -> str:
@@ -158,9 +133,12 @@ def _described(error: ErrorDetails) -> str:
 
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
     if not given.keys() & {"truth", "item_score"}:
-        yield "truth is not set. Name the column of what really happened, as in --truth COL."
+        yield f"truth is not set. Name the column of what really happened, as in {flag('truth', 'COL')}."
     if not given.keys() & MODEL_OPTIONS:
-        yield "There is no model to audit. Give --score COL, --pred COL, --model SPEC or --estimator SPEC."
+        yield (
+            f"There is no model to audit. Give {flag('score', 'COL')}, {flag('pred', 'COL')}, "
+            f"{flag('model', 'SPEC')} or {flag('estimator', 'SPEC')}."
+        )
 
 
 def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
@@ -171,7 +149,7 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
         try:
             criterion = parse_requirement(rule)
         except InputError as error:
-            yield str(error)
+            yield error.template
             continue
         code = criterion.code if isinstance(criterion, NoFindings) else None
         against = criterion.against if isinstance(criterion, Difference) else "none"
@@ -183,11 +161,14 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
             yield f"The requirement {rule!r} names no finding. {hint}"
         elif needs_last and "history" not in given:
-            yield f"The requirement {rule!r} needs earlier runs. Add --history DIR."
+            yield f"The requirement {rule!r} needs earlier runs. Add {flag('history', 'DIR')}."
         elif needs_any and not {"history", "reference"} & set(given):
-            yield f"The requirement {rule!r} needs earlier runs. Add --history DIR or --reference FILE."
+            yield (
+                f"The requirement {rule!r} needs earlier runs. Add {flag('history', 'DIR')} or "
+                f"{flag('reference', 'FILE')}."
+            )
         elif isinstance(criterion, Bound) and criterion.every_slice and not {"by", "protected"} & set(given):
-            yield f"The requirement {rule!r} needs slices. Add --by {criterion.column or 'COL'}."
+            yield f"The requirement {rule!r} needs slices. Add {flag('by', criterion.column or 'COL')}."
 
 
 def _waiver_mistakes(given: Mapping[str, Any]) -> list[str]:
@@ -195,5 +176,5 @@ def _waiver_mistakes(given: Mapping[str, Any]) -> list[str]:
         if isinstance(waivers := as_waivers(given.get("waive")), Mapping):
             check_waivers({str(code): str(reason) for code, reason in waivers.items()})
     except InputError as error:
-        return str(error).splitlines()
+        return error.template.splitlines()
     return []

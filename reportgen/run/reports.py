@@ -33,5 +33,5 @@ def write_reports(
             write_whole(out, rendered[suffix])
             written[out] = rendered[suffix]
         except InputError as error:
-            problems.append(str(error))
+            problems.append(error.template)
     return written, list(dict.fromkeys(problems))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.names import name_key, suggestion
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.base import Severity
@@ -80,7 +80,7 @@ class Difference:
                 return name, bound
         if has_reference and re.fullmatch(f"(the )?{REFERENCE}", self.against, re.IGNORECASE):
             return REFERENCE, self.bound
-        choices = ", ".join([*others, "previous (the last run)", "reference (with --reference)"])
+        choices = ", ".join([*others, "previous (the last run)", f"reference (with {flag('reference')})"])
         raise InputError(
             f"The requirement {self.rule!r} must compare {reviewed}, the model under review, with another. "
             f"In place of {self.against!r}, use a number or one of: {choices}."
@@ -269,8 +269,8 @@ def check_requirements(
             and slice_columns
             and name_key(criterion.column) not in map(name_key, slice_columns)
         ):
-            hint = suggestion(criterion.column, sorted(slice_columns), "--by columns")
-            raise InputError(f"{problem} names a column that is not in --by. {hint}")
+            hint = suggestion(criterion.column, sorted(slice_columns), f"{flag('by')} columns")
+            raise InputError(f"{problem} names a column that is not in {flag('by')}. {hint}")
 
 
 def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
@@ -307,7 +307,8 @@ def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
 def _check_groups(problem: str, criterion: Bound, protected: Collection[str]) -> None:
     if not protected or name_key(criterion.column or next(iter(protected))) not in map(name_key, protected):
         raise InputError(
-            f"{problem} compares groups. Name their column with --protected, and give --favourable."
+            f"{problem} compares groups. Name their column with {flag('protected')}, and give "
+            f"{flag('favourable')}."
         )
     if criterion.bound >= 10 and not criterion.is_percent:
         raise InputError(f"{problem} looks like a percentage. Did you mean {criterion.bound:g}%?")

@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.analysis.groups.pooling import smallest_group
 from reportgen.analysis.monitoring.profile import Today
 from reportgen.analysis.predictions.operating_points import Mass, Share
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.protected import reference_group
 from reportgen.inputs.dataset import Dataset, Rows, Slicing
 from reportgen.inputs.names import quote
@@ -66,7 +66,7 @@ def _fairness(
         if size[reference] < fewest:
             raise InputError(
                 f"The reference group {quote(against)} of {quote(column)} has under {fewest} scored rows. "
-                f"Name a larger one: --protected {column}=GROUP."
+                f"Name a larger one: {flag('protected', column + '=GROUP')}."
             )
         table = _Table(slicing, model, rows.is_labelled, bootstrap)
         groups = [code for code in np.flatnonzero(size >= fewest).tolist() if code != reference]

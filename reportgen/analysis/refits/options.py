@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Learner
 from reportgen.inputs.names import suggestion
 from reportgen.settings import Settings
 
 MOST_POINTS = 50
 _WORDS = {"none": None, "true": True, "false": False}
-_SWEEP_FORM = "Write --sweep as PARAM=V1,V2,... with at least two values, such as max_depth=1,2,4,None."
+_SWEEP_FORM = (
+    f"Write {flag('sweep')} as PARAM=V1,V2,... with at least two values, such as max_depth=1,2,4,None."
+)
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ def refuse_unused_options(settings: Settings) -> None:
     for name in ("sweep", "train_size", "vary_model_seed", "subsample", "scheduler"):
         if getattr(settings, name):
             raise InputError(
-                f"--{name.replace('_', '-')} is about refits, and there is no recipe to refit. "
-                "Give one with --estimator, or leave the option out."
+                f"{flag(name)} is about refits, and there is no recipe to refit. Give one with "
+                f"{flag('estimator')}, or leave the option out."
             )
 
 
@@ -38,9 +40,9 @@ def train_sizes(wanted: tuple[float, ...], rows: int) -> list[int]:
     sizes = sorted({round(size * rows if size <= 1 else size) for size in wanted})
     if sizes and not (sizes[0] >= 2 and sizes[-1] <= rows):
         raise InputError(
-            f"--train-size must be from 2 to the {rows:,} training rows, or a share of at most 1."
+            f"{flag('train_size')} must be from 2 to the {rows:,} training rows, or a share of at most 1."
         )
-    _refuse_too_many("--train-size", len(sizes))
+    _refuse_too_many(flag("train_size"), len(sizes))
     return sizes
 
 
@@ -56,7 +58,7 @@ def read_sweep(given: Any, recipes: Mapping[str, Learner]) -> Sweep | None:
     ((name, values),) = given.items()
     if isinstance(values, str) or not hasattr(values, "__len__") or len(values) < 2:
         raise InputError(_SWEEP_FORM)
-    _refuse_too_many("--sweep", len(values))
+    _refuse_too_many(flag("sweep"), len(values))
     values = [_WORDS.get(value.lower(), value) if isinstance(value, str) else value for value in values]
     return Sweep(tuple(values), _parameters_named(str(name), recipes), str(name))
 

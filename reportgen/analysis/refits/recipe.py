@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 from reportgen.analysis.refits.seeds import Seed, parts_of, seeds_of, set_seeds
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Learner, Target
 from reportgen.inputs.models.predict import predict
 from reportgen.metrics.predictions import Predictions
@@ -156,6 +156,6 @@ def first_fit(
     except Exception as error:
         raise InputError(
             f"The recipe {name} cannot be fitted on the {len(truth):,} training rows. {first_line(error)} "
-            "Fix the recipe, or choose its columns with --features or --exclude; text and gaps need a "
-            "pipeline that encodes and fills them."
+            f"Fix the recipe, or choose its columns with {flag('features')} or {flag('exclude')}; text and "
+            "gaps need a pipeline that encodes and fills them."
         ) from error

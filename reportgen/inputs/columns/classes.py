@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import Labels, as_typed, in_natural_order, too_many_classes
 from reportgen.inputs.columns.markers import marker_among_classes
@@ -41,7 +41,8 @@ def refuse_marker_as_class(
     raise truth.column.fault(
         truth.first_row(name),
         "stands apart from the other classes, and looks like a marker for rows to ignore",
-        f"Leave those rows out with --drop-truth {name}. If it is a class, list all classes with --classes.",
+        f"Leave those rows out with {flag('drop_truth', name)}. If it is a class, list all classes with "
+        f"{flag('classes')}.",
     )
 
 
@@ -134,7 +135,7 @@ def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
     column, extra = truth.column, truth.names[2:]
     if len(extra) > _FEW:
         found = f"it has {len(truth.names):,} different values"
-        fix = "Check the column's name. For a quantity use --pred"
+        fix = f"Check the column's name. For a quantity use {flag('pred')}"
     else:
         seen = [
             f"{quote(name)} ({truth.count(name):,} of them, first in {column.place(truth.first_row(name))})"
@@ -144,11 +145,11 @@ def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
             f"beside {quote(truth.names[0])} and {quote(truth.names[1])} it has a third, {', '.join(seen)}"
         )
         words = [name if name.replace(".", "").isalnum() else quote(name) for name in extra]
-        fix = "Leave those rows out with " + " ".join(f"--drop-truth {word}" for word in words)
+        fix = "Leave those rows out with " + " ".join(flag("drop_truth", word) for word in words)
     needs = f"the single score {quote(single.name)}" if single else "a binary task"
     return InputError(
-        f"Column {quote(column.name)} must have two outcomes for {needs}, but {found}. "
-        f"{fix}, or give one probability for each class: --score COL,COL,COL."
+        f"Column {quote(column.name)} must have two outcomes for {needs}, but {found}. {fix}, or give one "
+        f"probability for each class: {flag('score', 'COL')},COL,COL."
     )
 
 
@@ -165,14 +166,15 @@ def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
     if set(map(label_key, truth.names)) == {"yes", "no", "none"} and "none" in map(label_key, unknown):
         raise InputError(
             f"Column {quote(truth.column.name)} holds None beside yes and no, and no model predicts it. If "
-            "it is a missing value, give --drop-truth None; if it is an answer, set --task multiclass."
+            f"it is a missing value, give {flag('drop_truth', 'None')}; if it is an answer, set "
+            f"{flag('task', 'multiclass')}."
         )
     words = [name for name in truth.names if number_in(name) is None]
     if len(truth.names) - len(words) < max(2, len(words)):
         return
     for word in words:
         if word in unknown and (predicted or truth.count(word) < _FEW):
-            fix = "Correct it or leave the cell empty; if it is a class, set --task multiclass."
+            fix = f"Correct it or leave the cell empty; if it is a class, set {flag('task', 'multiclass')}."
             raise truth.column.fault(truth.first_row(word), "is text among numbers", fix)
 
 
@@ -187,9 +189,9 @@ def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary:
         return
     fix = "Write both columns in the same labels"
     if may_be_class:
-        fix += "; if it is a class that is never true, set --task multiclass"
+        fix += f"; if it is a class that is never true, set {flag('task', 'multiclass')}"
     elif number_in(unknown[0]) is not None:
-        fix += ", or give probabilities with --score"
+        fix += f", or give probabilities with {flag('score')}"
     problem = f"is not a class of {quote(truth.column.name)}, which has {listing(in_natural_order(known))}"
     raise labels.column.fault(labels.first_row(unknown[0]), problem, fix + ".")
 
@@ -222,11 +224,11 @@ def _refuse_binary_options(names: list[str], is_binary: bool, hints: Hints) -> N
     found = f"the task is multiclass, with {listing(names)}"
     if is_binary:
         raise InputError(
-            f"A single score and --task binary need two classes, but {found}. Audit these apart."
+            f"A single score and {flag('task', 'binary')} need two classes, but {found}. Audit these apart."
         )
     for option in ("positive", "threshold"):
         if getattr(hints, option) is not None:
             raise InputError(
-                f"--{option} is for a binary task, but {found}. "
-                "Leave it out, or leave classes out with --drop-truth."
+                f"{flag(option)} is for a binary task, but {found}. Leave it out, or leave classes out with "
+                f"{flag('drop_truth')}."
             )

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reportgen.errors import flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.names import quote
 from reportgen.inputs.numbers import TEXT
@@ -143,7 +144,7 @@ def _reordered(text: "pd.Series[str]", column: Column, codes: Any) -> "pd.Series
     if order is None:
         if (one <= 12).all() and (two <= 12).all() and (one != two).any():
             row = int(np.argmax(codes == (one != two).idxmax()))
-            fix = "Say which comes first: --date-order dmy or --date-order mdy."
+            fix = f"Say which comes first: {flag('date_order', 'dmy')} or {flag('date_order', 'mdy')}."
             raise column.fault(row, "could have the day or the month first", fix)
         order = "dmy" if (one > 12).sum() > (two > 12).sum() else "mdy"
     day, month = (first, second) if order == "dmy" else (second, first)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.order import in_reading_order
@@ -26,7 +26,9 @@ _VALUE = r"(?i)fold[ ._-]?\d+(?:[ ._-]?rep\w*\d+)?"
 def read_folds(columns: Sequence[Column]) -> Slicing:
     """One for each pair of fold and repeat."""
     if len(columns) > 2:
-        raise InputError(f"--fold takes the fold's column and the repeat's, but got {len(columns)} columns.")
+        raise InputError(
+            f"{flag('fold')} takes the fold's column and the repeat's, but got {len(columns)} columns."
+        )
     codes, names = np.zeros(len(columns[0]), dtype=np.intp), list[list[str]]()
     for column in reversed(columns):
         column.require(column.gaps(), "fold")

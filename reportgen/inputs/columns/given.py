@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, Spelling, as_array, check_length, column_of
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import loose_key, name_key, quote, tidy
@@ -169,8 +169,9 @@ class Columns:
             columns, are_named = self._side_by_side(item, name or fallback)
             if len(columns) > 1:
                 raise InputError(
-                    f"--pred takes one column for each model, but got {len(columns)}. "
-                    "Repeat --pred for several models, or use --score for one probability per class."
+                    f"{flag('pred')} takes one column for each model, but got {len(columns)}. Repeat "
+                    f"{flag('pred')} for several models, or use {flag('score')} for one probability per "
+                    "class."
                 )
             name = name or (lone if len(items) == 1 else None) or columns[0].name
             if name in models and models[name].pred is not None:

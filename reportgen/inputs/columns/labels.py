@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import find_labels, label_key, number_in, quote, spell
@@ -81,6 +81,6 @@ def as_typed(names: list[str]) -> list[Any]:
 def too_many_classes(column: Column, count: int) -> InputError:
     return InputError(
         f"Column {quote(column.name)} has {count:,} different values, and the limit is {MAX_CLASSES:,} "
-        "classes. It looks like a continuous column or an id, not labels. Check the column's name; "
-        "for a quantity use --pred with --task regression."
+        "classes. It looks like a continuous column or an id, not labels. Check the column's name; for a "
+        f"quantity use {flag('pred')} with {flag('task', 'regression')}."
     )

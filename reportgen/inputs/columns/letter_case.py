@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.limits import MAX_CLASSES
@@ -26,7 +26,8 @@ def with_case_settled(truth: Column, preds: Sequence[Column], hints: Hints) -> l
     if twins := _twins(known):
         raise InputError(
             f"The fitted model has the classes {listing(twins[0])}, which differ only in letter case. Give "
-            "its predictions with --pred and --letter-case keep, or merge them with --letter-case ignore."
+            f"its predictions with {flag('pred')} and {flag('letter_case', 'keep')}, or merge them with "
+            f"{flag('letter_case', 'ignore')}."
         )
     if truth.is_typed:
         return columns
@@ -43,7 +44,7 @@ def with_case_settled(truth: Column, preds: Sequence[Column], hints: Hints) -> l
         if is_common and truth.text.str.casefold().nunique() != 2:
             raise InputError(
                 f"Column {quote(truth.name)} holds {listing(group)}, which may be one label or several. Say "
-                "which: --letter-case ignore or --letter-case keep."
+                f"which: {flag('letter_case', 'ignore')} or {flag('letter_case', 'keep')}."
             )
     return columns
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.stats.arrays import Floats
 
@@ -73,8 +73,9 @@ def _stands_below(lowest: float, others: Floats) -> bool:
 def _looks_like_a_marker(
     column: Column, values: Floats, marker: float, problem: str, if_real: str = ""
 ) -> InputError:
+    condition = f'"{column.name}!={marker:g}"'
     return column.fault(
         int((values == marker).argmax()),
         f"{problem}, and looks like a marker for a missing one",
-        f'Leave such cells empty, or leave their rows out with --where "{column.name}!={marker:g}".{if_real}',
+        f"Leave such cells empty, or leave their rows out with {flag('where', condition)}.{if_real}",
     )

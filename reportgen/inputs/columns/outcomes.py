@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.classes import checked_classes, make_target, refuse_marker_as_class
 from reportgen.inputs.columns.given import Outputs
@@ -151,12 +151,13 @@ def _classified(
     if hints.score_type == "confidence" and len(truth.names) > 2:
         raise InputError(
             "With more than two classes, the probability of the predicted label does not give the others. "
-            "Give --pred alone, or one --score column for each class."
+            f"Give {flag('pred')} alone, or one {flag('score')} column for each class."
         )
     has_score_columns = any(model.scores for model in remaining.models)
     if hints.score_type and not (has_score_columns or hints.has_estimators):
         raise InputError(
-            "--score-type says what the columns in --score are, and there are none. Leave it out."
+            f"{flag('score_type')} says what the columns in {flag('score')} are, and there are none. Leave "
+            "it out."
         )
     if hints.score_type == "reversed":
         notes.append(

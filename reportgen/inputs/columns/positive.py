@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.names import find_labels, label_key, number_in, quote, suggestion
@@ -82,7 +82,8 @@ def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) ->
         return 1, []
     raise InputError(
         f"It is not clear whether {quote(names[0])} or {quote(names[1])} is the positive class: the one "
-        "that a high score stands for, and that precision and recall are about. Name it with --positive."
+        "that a high score stands for, and that precision and recall are about. Name it with "
+        f"{flag('positive')}."
     )
 
 
@@ -90,7 +91,7 @@ def _as_asked(asked: object, names: list[str], named: dict[int, str]) -> tuple[i
     (positive,) = find_labels([asked], names)
     if positive < 0:
         hint = suggestion(asked, names, "classes")
-        raise InputError(f"--positive {quote(asked)} is not a class of the truth. {hint}")
+        raise InputError(f"{flag('positive', quote(asked))} is not a class of the truth. {hint}")
     other = 1 - positive
     if other not in named:
         return positive, []

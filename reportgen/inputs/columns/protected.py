@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Columns, split_name
 from reportgen.inputs.dataset import Slicing
@@ -38,16 +38,16 @@ def reference_group(column: str, slicing: Slicing, asked: Any) -> int:
     """Its code: the one asked for, or else the largest that is not the gaps."""
     if len(slicing.labels) < 2:
         raise InputError(
-            f"Column {quote(column)} holds one group, so --protected has none to compare it with."
+            f"Column {quote(column)} holds one group, so {flag('protected')} has none to compare it with."
         )
     if len(slicing.labels) > MAX_PROTECTED_GROUPS:
         raise InputError(
-            f"Column {quote(column)} has {len(slicing.labels):,} groups, and the limit for --protected is "
-            f"{MAX_PROTECTED_GROUPS}. Merge the small ones."
+            f"Column {quote(column)} has {len(slicing.labels):,} groups, and the limit for "
+            f"{flag('protected')} is {MAX_PROTECTED_GROUPS}. Merge the small ones."
         )
     if asked is None:
         return int(np.bincount(slicing.codes)[: len(slicing.labels) - slicing.has_gaps].argmax())
     if (code := find_labels([asked], slicing.labels)[0]) < 0:
         hint = suggestion(asked, slicing.labels, "groups")
-        raise InputError(f"--protected names no group {quote(asked)} of {quote(column)}. {hint}")
+        raise InputError(f"{flag('protected')} names no group {quote(asked)} of {quote(column)}. {hint}")
     return code

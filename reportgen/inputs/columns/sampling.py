@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.dataset import Grouping
 from reportgen.inputs.names import listing, name_key
@@ -41,8 +41,8 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
         codes = joint_codes(codes, own) if place else own
     if not codes.any():
         raise InputError(
-            f"All rows have the same {listing(column.name for column in columns)}, which makes one cluster. "
-            "Give a column that tells the clusters apart, or leave --cluster out."
+            f"All rows have the same {listing(column.name for column in columns)}, which makes one "
+            f"cluster. Give a column that tells the clusters apart, or leave {flag('cluster')} out."
         )
     return codes
 

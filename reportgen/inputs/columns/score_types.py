@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, softmax
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.markers import refuse_far_marker, refuse_marker_below_scale
@@ -45,14 +45,15 @@ def as_scores(
         if kind:
             row, place = np.argwhere(is_outside)[0]
             raise model.scores[place].fault(
-                row, f"is outside the range of --score-type {kind}", "Correct one or the other."
+                row, f"is outside the range of {flag('score_type', kind)}", "Correct one or the other."
             )
         refuse_unclear_ranking(subject, score, threshold)
         return score, False, threshold
     if kind == "confidence":
         if pred is None or not is_single:
             raise InputError(
-                "--score-type confidence needs one --score, and the labels that it is about in --pred."
+                f"{flag('score_type', 'confidence')} needs one {flag('score')}, and the labels that it is "
+                f"about in {flag('pred')}."
             )
         score = np.where(pred[:, None] == 1, score, 1 - score)
     return score if score.min() >= 0 and score.max() <= 1 else score.clip(0, 1), True, threshold
@@ -87,15 +88,18 @@ def refuse_probabilities_as_logits(subject: str, score: Floats) -> None:
         and np.ptp(score)
     ):
         raise InputError(
-            f"{subject} look like probabilities, but --score-type logit says that they are logits. Leave it "
-            "out, and give all scores as probabilities; scipy.special.expit and softmax convert logits."
+            f"{subject} look like probabilities, but {flag('score_type', 'logit')} says that they are "
+            "logits. Leave it out, and give all scores as probabilities; scipy.special.expit and softmax "
+            "convert logits."
         )
 
 
 def refuse_unclear_ranking(subject: str, score: Floats, threshold: float | None) -> None:
     """Stops where scores that are not probabilities, and have no stated type, may be more than a ranking."""
     reach = f"{subject} run from {score.min():.3g} to {score.max():.3g}"
-    options = "--score-type logit, --score-type percent or --score-type rank"
+    options = (
+        f"{flag('score_type', 'logit')}, {flag('score_type', 'percent')} or {flag('score_type', 'rank')}"
+    )
     if score.shape[1] > 1:
         raise InputError(f"{reach}, and are not probabilities that sum to one. Say what they are: {options}.")
     if threshold is None or not 0 < threshold < 1:
@@ -103,7 +107,8 @@ def refuse_unclear_ranking(subject: str, score: Floats, threshold: float | None)
     is_like_percent = score.min() >= 0 and score.max() > 20 and (score >= threshold).mean() > 0.9
     if is_like_percent or (threshold == 0.5 and (score % 1).any()):
         raise InputError(
-            f"{reach}, but --threshold {threshold:g} is that of a probability. Say what they are: {options}."
+            f"{reach}, but {flag('threshold', format(threshold, 'g'))} is that of a probability. Say what "
+            f"they are: {options}."
         )
 
 
@@ -113,7 +118,7 @@ def refuse_contradiction(
     """A model's labels need not be a cut of its scores, but they must go with them."""
     if score.ndim > 1:
         agrees = (score[np.arange(len(pred)), pred] == score.max(axis=1)).mean() >= 0.5
-        fix = "Check the order of the columns and --classes."
+        fix = f"Check the order of the columns and {flag('classes')}."
     else:
         cleared, flagged = np.sort(score[pred == 0]), score[pred == 1]
         if not len(cleared) or not len(flagged):
@@ -122,14 +127,15 @@ def refuse_contradiction(
         if kind is None and is_probability and score.min() >= 0.5 and cleared[-1] > flagged.min():
             agrees = False
         fix = (
-            "If each is the probability of the predicted label, set --score-type confidence; if lower means "
-            "likelier, --score-type reversed; if they are about the other class, check --positive."
+            f"If each is the probability of the predicted label, set {flag('score_type', 'confidence')}; if "
+            f"lower means likelier, {flag('score_type', 'reversed')}; if they are about the other class, "
+            f"check {flag('positive')}."
         )
     if not agrees:
         assert model.pred is not None
         raise InputError(
             f"The scores of {quote(model.name)} contradict its labels in {quote(model.pred.name)}. {fix} If "
-            "these are two models, name them, as in --pred NAME=COL."
+            f"these are two models, name them, as in {flag('pred')} NAME=COL."
         )
 
 

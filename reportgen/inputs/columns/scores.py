@@ -4,7 +4,7 @@ from os.path import commonprefix
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import in_natural_order
 from reportgen.inputs.columns.score_types import FLOAT_NOISE, as_scores, refuse_contradiction
@@ -30,8 +30,8 @@ def classes_of_scores(
         only_count = all(name[-1:].isdigit() for name in headers)  # as p1, p2, p3 may
         if by_name and not only_count and find_labels(by_name, listed) != list(range(len(listed))):
             raise InputError(
-                f"--classes gives {listing(listed)}, but the columns are named {listing(headers)}. "
-                "Leave --classes out, or put the two in the same order."
+                f"{flag('classes')} gives {listing(listed)}, but the columns are named {listing(headers)}. "
+                f"Leave {flag('classes')} out, or put the two in the same order."
             )
         return listed, []
     if by_name:
@@ -46,26 +46,26 @@ def classes_of_scores(
             )
         ]
     fix = (
-        "Give a column for each class, or leave a class out with --drop-truth"
+        f"Give a column for each class, or leave a class out with {flag('drop_truth')}"
         if len(headers) < len(ordered)
-        else "Give the class of each column, in order, with --classes"
+        else f"Give the class of each column, in order, with {flag('classes')}"
     )
     raise InputError(
         f"The {len(headers)} score columns {listing(headers)} cannot be matched by name to the "
-        f"{len(ordered)} classes {listing(ordered)}. {fix}. For several models, repeat --score."
+        f"{len(ordered)} classes {listing(ordered)}. {fix}. For several models, repeat {flag('score')}."
     )
 
 
 def _check_listed(listed: list[str], model: Outputs, true_classes: list[str]) -> None:
     if len(listed) != len(model.scores) or len(set(map(label_key, listed))) != len(listed):
         raise InputError(
-            f"--classes names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} columns. "
-            "Name a different class for each column."
+            f"{flag('classes')} names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} "
+            "columns. Name a different class for each column."
         )
     if lacking := _lacking(listed, true_classes):
         raise InputError(
-            f"The truth holds {listing(lacking)}, which --classes does not name. "
-            "Give a score column for each class, or leave those rows out with --drop-truth."
+            f"The truth holds {listing(lacking)}, which {flag('classes')} does not name. Give a score "
+            f"column for each class, or leave those rows out with {flag('drop_truth')}."
         )
 
 
@@ -141,7 +141,7 @@ def _threshold(model: Outputs, given: float | None, is_probability: bool) -> flo
         return 0.5 if is_probability else None
     if is_probability and not 0 <= given <= 1:
         raise InputError(
-            f"--threshold is {given:g}, but the scores of {quote(model.name)} lie between 0 and 1. "
+            f"{flag('threshold')} is {given:g}, but the scores of {quote(model.name)} lie between 0 and 1. "
             "Give a threshold on their scale."
         )
     return given
@@ -159,6 +159,6 @@ def _check_sums(probabilities: Floats, model: Outputs) -> None:
         names = listing(column.name for column in model.scores)
         raise InputError(
             f"The probabilities {names} sum to {sums[row]:.4g}, not 1, in {model.scores[0].place(row)} "
-            f"({is_off.sum():,} such rows in all). Give a column for every class, or divide each row by "
-            "its sum. For several models, repeat --score."
+            f"({is_off.sum():,} such rows in all). Give a column for every class, or divide each row by its "
+            f"sum. For several models, repeat {flag('score')}."
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, is_nested
 from reportgen.inputs.columns.codes import holds_ids
 from reportgen.inputs.columns.dates import is_dates
@@ -36,8 +36,8 @@ def columns_for(role: str, option: Any, columns: Columns, used: Collection[str])
         found = columns.several(option, role)
     if len(found) > (most := MAX_COLUMNS[role]):
         raise InputError(
-            f"--{role} has {len(found):,} columns, and the limit is {most:,}. Name fewer: --{role} "
-            "COL,COL,..."
+            f"{flag(role)} has {len(found):,} columns, and the limit is {most:,}. Name fewer: "
+            f"{flag(role, 'COL')},COL,..."
         )
     return found
 
@@ -50,7 +50,7 @@ def read_searched(
     for whole in columns:
         if whole.name in truth:
             raise InputError(
-                f"--search cannot use {quote(whole.name)}, the truth: it is not known in advance."
+                f"{flag('search')} cannot use {quote(whole.name)}, the truth: it is not known in advance."
             )
         column = whole.take(rows)
         if reason := why_not_a_feature(column):

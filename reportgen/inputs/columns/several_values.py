@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.score_types import as_scores, quantities, threshold_for
@@ -66,8 +66,8 @@ def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[s
         values = np.column_stack([_quantile_values(column) for column in model.scores])
         if np.mean(values[:, -1] < values[:, 0]) > 0.5:
             raise InputError(
-                f"In most rows the {levels[-1]:g} quantile of {quote(model.name)} is below its {levels[0]:g} "
-                "quantile. Check which column goes with which level in --quantile."
+                f"In most rows the {levels[-1]:g} quantile of {quote(model.name)} is below its "
+                f"{levels[0]:g} quantile. Check which column goes with which level in {flag('quantile')}."
             )
         middle = values[:, levels.index(0.5)] if 0.5 in levels else _middles(values)
         found[model.name] = Predictions(
@@ -91,7 +91,7 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
     if len(labels) > MAX_LABELS or (labels[len(hints.form) :] and any(model.scores for model in models)):
         raise InputError(
             f"The labels {listing(labels[len(hints.form) :])} are not among the truth's or those of "
-            "--classes. Correct them, or list all the labels there."
+            f"{flag('classes')}. Correct them, or list all the labels there."
         )
     places = dict(zip(used, find_labels(used, labels), strict=True))
 
@@ -116,8 +116,8 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
             is_ranking = hints.score_type in ("rank", "reversed") or not 0 <= score.min() <= score.max() <= 1
             if hints.threshold is None and is_ranking:
                 raise InputError(
-                    f"The scores of {quote(model.name)} are not probabilities. Give --threshold, or say what "
-                    "they are, as in --score-type logit."
+                    f"The scores of {quote(model.name)} are not probabilities. Give {flag('threshold')}, or "
+                    f"say what they are, as in {flag('score_type', 'logit')}."
                 )
             asked = threshold_for(hints.score_type, hints.threshold)
             given = score >= (threshold := 0.5 if asked is None else asked)
@@ -134,7 +134,9 @@ def _label_scores(model: Outputs, kind: ScoreType | None) -> Floats:
     if kind == "logit":  # one label's log odds may well lie between 0 and 1
         return np.asarray(expit(_label_scores(model, None)))
     if kind == "confidence":
-        raise InputError("--score-type confidence is for two classes, not for several labels a row.")
+        raise InputError(
+            f"{flag('score_type', 'confidence')} is for two classes, not for several labels a row."
+        )
     return np.hstack([as_scores(replace(model, scores=(one,)), None, kind, None)[0] for one in model.scores])
 
 

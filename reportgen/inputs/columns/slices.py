@@ -8,7 +8,7 @@ from itertools import compress, pairwise
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.codes import MOST_CATEGORIES, MOST_UNBINNED, holds_codes
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
@@ -39,7 +39,7 @@ def read_slices(
     known = column.take(present)
     if not len(known):
         raise InputError(
-            f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of --by."
+            f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of {flag('by')}."
         )
 
     def slicing(codes: Ints, labels: list[str], is_ordered: bool = True) -> Slicing:
@@ -147,7 +147,8 @@ def _categories(column: Column) -> tuple[Ints, list[str], bool]:
     if len(sizes) > min(MAX_SLICES, len(column) // 2) and sizes.iloc[0] < fewest:
         raise InputError(
             f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot "
-            "make slices. Use --cluster for rows that belong together, or slice by a coarser column."
+            f"make slices. Use {flag('cluster')} for rows that belong together, or slice by a coarser "
+            "column."
         )
     labels = read_labels(column, most=None)
     names, is_ordered = in_reading_order(labels.names, column)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.limits import MAX_CLASSES
@@ -72,9 +72,11 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
     if hints.task or hints.implied or gives_scores or has_class_options:
         # Codes such as 250.01 are classes if the user says so, and if they repeat.
         if hints.task is not MULTICLASS or len(_distinct(truth)) > len(truth) / 4:
-            _refuse_continuous(truth, "for a quantity use --pred or a regressor, with --task regression")
+            _refuse_continuous(
+                truth, f"for a quantity use {flag('pred')} or a regressor, with {flag('task', 'regression')}"
+            )
         for pred in () if _is_continuous(truth) else preds:
-            _refuse_continuous(pred, "give probabilities with --score")
+            _refuse_continuous(pred, f"give probabilities with {flag('score')}")
         return "classes", []
     if _is_continuous(truth):
         return "numbers", []
@@ -83,16 +85,18 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
     for pred in filter(_is_continuous, preds):
         if truth.text.nunique() > _FEW_VALUES:  # amounts in a spelling that is then refused
             return "numbers", []
-        _refuse_continuous(pred, "give probabilities with --score")
+        _refuse_continuous(pred, f"give probabilities with {flag('score')}")
     return "classes", []
 
 
 def _refuse_class_options(scored: Outputs | None, hints: Hints) -> None:
     if scored:
-        raise InputError(f"--score is for classes. Give the numbers of {quote(scored.name)} with --pred.")
+        raise InputError(
+            f"{flag('score')} is for classes. Give the numbers of {quote(scored.name)} with {flag('pred')}."
+        )
     for name in ("positive", "classes", "threshold"):
         if getattr(hints, name) is not None:
-            raise InputError(f"--{name} is for classes, but the task is regression. Leave it out.")
+            raise InputError(f"{flag(name)} is for classes, but the task is regression. Leave it out.")
 
 
 def _is_continuous(column: Column) -> bool:
@@ -120,7 +124,8 @@ def _kind_of_numbers(truth: Column, preds: list[Column]) -> tuple[Kind, list[str
             if len(values) <= 2:
                 raise InputError(
                     f"Column {quote(truth.name)} has two values, but {quote(pred.name)} holds fractions. "
-                    "Give a probability or a ranking with --score; for a quantity, set --task regression."
+                    f"Give a probability or a ranking with {flag('score')}; for a quantity, set "
+                    f"{flag('task', 'regression')}."
                 )
             return "numbers", []
 
@@ -150,8 +155,8 @@ def _kind_of_whole_numbers(
     if misses_are_near and count <= _MOST_GRADES:
         raise InputError(
             f"Column {quote(truth.name)} holds {count} different whole numbers, and wrong predictions lie "
-            "close to them, as for counts or grades. Say which they are: --task regression or --task "
-            "multiclass."
+            f"close to them, as for counts or grades. Say which they are: {flag('task', 'regression')} or "
+            f"{flag('task', 'multiclass')}."
         )
     if (
         not misses_are_near
@@ -177,7 +182,7 @@ def _kind_of_whole_numbers(
         ]
     raise InputError(
         f"Column {quote(truth.name)} holds {count:,} different whole numbers, which could be classes or "
-        "quantities. Say which: --task multiclass or --task regression."
+        f"quantities. Say which: {flag('task', 'multiclass')} or {flag('task', 'regression')}."
     )
 
 

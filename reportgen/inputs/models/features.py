@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.codes import numbers_the_rows
 from reportgen.inputs.columns.given import Columns, split_name
@@ -30,7 +30,7 @@ Chosen = dict[str | None, list[Any]]
 """The columns of `--features` or `--exclude`: for the model of that name, or under None for all."""
 
 
-def chosen_columns(option: Any, flag: str, table: Table | None, learners: Sequence[Loaded]) -> Chosen:
+def chosen_columns(option: Any, option_name: str, table: Table | None, learners: Sequence[Loaded]) -> Chosen:
     """Without a table, only the keys are reliable."""
     chosen: Chosen = {}
     if option is None:
@@ -48,9 +48,14 @@ def chosen_columns(option: Any, flag: str, table: Table | None, learners: Sequen
     names = [learner.name for learner in learners]
     for name in chosen:
         if table is not None and not learners:
-            raise InputError(f"--{flag} is for a --model or an --estimator, and none is given. Leave it out.")
+            raise InputError(
+                f"{flag(option_name)} is for a {flag('model')} or an {flag('estimator')}, and none is "
+                "given. Leave it out."
+            )
         if table is not None and name is not None and name not in names:
-            raise InputError(f"--{flag} names no model {quote(name)}. {suggestion(name, names, 'models')}")
+            raise InputError(
+                f"{flag(option_name)} names no model {quote(name)}. {suggestion(name, names, 'models')}"
+            )
     return chosen
 
 
@@ -89,7 +94,7 @@ class Features:
             labels = list(dict.fromkeys(self._label(self._table.position(name)) for name in named))
             if self._truth in map(tidy, labels):
                 raise InputError(
-                    f"The truth {quote(self._truth)} cannot be a feature. Take it out of --features."
+                    f"The truth {quote(self._truth)} cannot be a feature. Take it out of {flag('features')}."
                 )
         labels = [label for label in labels if self._table.position(label) not in unwanted]
         if learner.role == "model" and (own := learner.fitted_on):
@@ -196,8 +201,9 @@ class Features:
         fitted = [self._as_fitted(name, learner) for name in own]
         if set(map(self._table.position, fitted)) != set(map(self._table.position, labels)):
             raise InputError(
-                f"{quote(learner.name)} was fitted on {listing(own)}, and needs just those columns. "
-                "Leave out --features and --exclude, or give them for one model: --features NAME=COL,COL."
+                f"{quote(learner.name)} was fitted on {listing(own)}, and needs just those columns. Leave "
+                f"out {flag('features')} and {flag('exclude')}, or give them for one model: "
+                f"{flag('features')} NAME=COL,COL."
             )
         return fitted
 
@@ -253,12 +259,12 @@ def _rows_of(matrix: Any, rows: Ints) -> Any:
 def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
     name = quote(learner.name)
     if not columns:
-        raise InputError(f"No columns are left as features of {name}. Name some with --features.")
+        raise InputError(f"No columns are left as features of {name}. Name some with {flag('features')}.")
     needed = learner.width
     if needed is not None and needed != len(columns):
         raise InputError(
-            f"{name} reads {needed} column(s), but would get {len(columns)}: {listing(columns)}. "
-            "Name its columns, in order, with --features."
+            f"{name} reads {needed} column(s), but would get {len(columns)}: {listing(columns)}. Name its "
+            f"columns, in order, with {flag('features')}."
         )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import named_specs
 from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.limits import check_models
@@ -197,7 +197,7 @@ def _in_our_style(model: Any, name: str, classes: Any) -> Any:
     labels = tuple(parts[0].split(",") if len(parts) == 1 and isinstance(parts[0], str) else parts)
     if model.labels and len(labels) != len(model.labels):
         raise InputError(
-            f"{quote(name)} has {len(model.labels)} classes, but --classes names {listing(labels)}. "
+            f"{quote(name)} has {len(model.labels)} classes, but {flag('classes')} names {listing(labels)}. "
             "Name each once, in the order of the model's codes."
         )
     return replace(model, labels=labels)
@@ -213,27 +213,29 @@ def _checked(learner: Loaded) -> Loaded:
     name, estimator = quote(learner.name), learner.estimator
     if "outlier_detector" in map(_declared_type, (estimator, learner.core)):
         raise InputError(
-            f"{name} is an outlier detector: it does not say which class of the truth the outliers are, "
-            "and in scikit-learn its scores fall as rows get stranger. Give --model a function that scores "
-            "the positive class, such as lambda X: -detector.decision_function(X), or give --score."
+            f"{name} is an outlier detector: it does not say which class of the truth the outliers are, and "
+            f"in scikit-learn its scores fall as rows get stranger. Give {flag('model')} a function that "
+            "scores the positive class, such as lambda X: -detector.decision_function(X), or give "
+            f"{flag('score')}."
         )
     library = library_of(learner.core)
     if learner.role == "estimator" and (not hasattr(estimator, "fit") or library == "statsmodels"):
         raise InputError(
-            f"{name} has no fit method that takes features, so it cannot be refitted. Give it with --model."
+            f"{name} has no fit method that takes features, so it cannot be refitted. Give it with "
+            f"{flag('model')}."
         )
     if learner.role == "estimator" and learns_nothing(estimator):
         raise InputError(
-            f"{name} is frozen, so refitting changes nothing and it would be scored on rows that it may have "
-            "been trained on. Give it with --model and rows that it has not seen, or give the estimator "
-            "unfrozen."
+            f"{name} is frozen, so refitting changes nothing and it would be scored on rows that it may "
+            f"have been trained on. Give it with {flag('model')} and rows that it has not seen, or give the "
+            "estimator unfrozen."
         )
     if learner.role == "estimator" or isinstance(estimator, Wrapped):
         return learner
     if hasattr(estimator, "cv_results_") and getattr(estimator, "refit", True) is False:
         raise InputError(f"{name} is a search that kept no model. Run it with refit=True.")
     if library == "catboost" and not learner.core.is_fitted():
-        raise InputError(f"{name} is not fitted. Fit it first, or give it with --estimator.")
+        raise InputError(f"{name} is not fitted. Fit it first, or give it with {flag('estimator')}.")
     if library in ("sklearn", "lightgbm", "xgboost") and hasattr(estimator, "fit"):
         from sklearn.exceptions import NotFittedError
         from sklearn.utils.validation import check_is_fitted
@@ -241,7 +243,9 @@ def _checked(learner: Loaded) -> Loaded:
         try:
             check_is_fitted(estimator)
         except NotFittedError:
-            raise InputError(f"{name} is not fitted. Fit it first, or give it with --estimator.") from None
+            raise InputError(
+                f"{name} is not fitted. Fit it first, or give it with {flag('estimator')}."
+            ) from None
         except TypeError:
             pass  # not an estimator that scikit-learn can judge
     return learner

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
@@ -71,7 +71,7 @@ def check_metrics(
                 may_be_quantity = metric.needs == "numbers" and reviewed.score is None and task.has_classes
                 raise InputError(
                     f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
-                    + " If the truth is a quantity, set --task regression." * may_be_quantity
+                    + f" If the truth is a quantity, set {flag('task', 'regression')}." * may_be_quantity
                 )
             metrics[metric.name] = metric
     if target and target.costs and not COST.lack(reviewed):
@@ -86,7 +86,9 @@ def suited_to(target: Target, metric: Definition) -> Definition:
     if not metric.needs_costs:
         return metric
     if target.costs is None:
-        raise InputError("The metric cost needs the cost of each mistake, as in --cost fn=5,fp=1.")
+        raise InputError(
+            f"The metric cost needs the cost of each mistake, as in {flag('cost', 'fn=5,fp=1')}."
+        )
     return cost_at(target.costs)
 
 
@@ -99,14 +101,14 @@ def _places_on_the_scale(target: Target, metric: Definition) -> tuple[float, ...
         places = find_labels(target.classes, listed)
         if lacking := [name for name, place in zip(target.classes, places, strict=True) if place < 0]:
             raise InputError(
-                f"{metric.name} needs every class in order, and --classes lacks {listing(lacking)}. List the "
-                "whole scale, from lowest to highest."
+                f"{metric.name} needs every class in order, and {flag('classes')} lacks {listing(lacking)}. "
+                "List the whole scale, from lowest to highest."
             )
         return tuple(places)
     if (numbers := _as_numbers(target.classes)) is None:
         raise InputError(
             f"{metric.name} needs classes in order, and {listing(target.classes)} are not all numbers. List "
-            "them from lowest to highest with --classes."
+            f"them from lowest to highest with {flag('classes')}."
         )
     return tuple(numbers)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.score_types import (
     are_probabilities,
     from_logits,
@@ -50,8 +50,8 @@ def read_scores(model: Wrapped, columns: Floats, target: Target) -> Scores:
         return Scores(shares.clip(0, 1), True, threshold)
     if kind:
         raise InputError(
-            f"{_SUBJECT} run from {columns.min():.3g} to {columns.max():.3g}, and are not what --score-type "
-            f"{kind} says. Correct one or the other."
+            f"{_SUBJECT} run from {columns.min():.3g} to {columns.max():.3g}, and are not what "
+            f"{flag('score_type', kind)} says. Correct one or the other."
         )
     refuse_unclear_ranking(_SUBJECT, columns, threshold)
     return Scores(columns, False, threshold)

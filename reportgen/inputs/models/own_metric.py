@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.models.specs import Loader, name_of
 from reportgen.inputs.names import quote
 from reportgen.metrics.catalogue import METRICS, SCIKIT_LEARNS
@@ -111,7 +111,7 @@ def own_metric(
         if scores_numbers(found) and not task_of(reviewed).predicts_numbers:
             raise InputError(
                 f"The scorer {quote(custom.name_of(found._score_func))} is for numbers, but the truth holds "
-                "classes. For the error of probabilities, use --metric brier."
+                f"classes. For the error of probabilities, use {flag('metric', 'brier')}."
             )
         if not label and (same := _built_in(found)) and not same.lack(reviewed):
             return same
@@ -167,7 +167,7 @@ def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
     if options.get("pos_label", 1) not in (1, None) or options.get("labels") is not None:
         raise InputError(
             f"The scorer {quote(name)} names classes, but metrics get them as codes from 0. Leave pos_label "
-            "and labels out, and name the positive class with --positive."
+            f"and labels out, and name the positive class with {flag('positive')}."
         )
     methods = () if of_numbers else _response_methods(scorer)
     needs: Needs = "numbers" if of_numbers else "labels" if methods[0] == "predict" else "scores"
@@ -204,8 +204,8 @@ def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -
         if _same(one, _answer(function, model.truth, means[model.truth])):
             raise InputError(
                 f"It is not clear whether the metric {quote(name)} wants predicted labels or scores: it "
-                'works on both. Say which with reportgen.Metric(function, needs="labels") or needs="scores". '
-                "--metric can name such an object."
+                'works on both. Say which with reportgen.Metric(function, needs="labels") or '
+                f'needs="scores". {flag("metric")} can name such an object.'
             )
     return "scores"
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.score_types import are_probabilities, from_logits
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.boosters import is_one_against_all
@@ -101,8 +101,8 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
         return Predictions(task.name, truth, labels, None, n_classes, False, None)
     if not task.has_positive_class:
         raise InputError(
-            f"The model gives one score a row, but the truth has {n_classes} classes. "
-            "Give a label or a score for each class, or set --task regression for numbers."
+            f"The model gives one score a row, but the truth has {n_classes} classes. Give a label or a "
+            f"score for each class, or set {flag('task', 'regression')} for numbers."
         )
     scores = read_scores(model, _finite(values)[:, None], target)
     single, is_probability = scores.values[:, 0], scores.are_probabilities
@@ -164,12 +164,13 @@ def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
     ):
         raise InputError(
             f"The model knows its classes only as {listing(labels)}, but those of the truth are "
-            f"{listing(target.classes)}. Name the classes in the order of those codes with --classes."
+            f"{listing(target.classes)}. Name the classes in the order of those codes with "
+            f"{flag('classes')}."
         )
     if columns is not None and np.shape(columns)[1] != len(labels):
         raise InputError(
-            f"The model gives {np.shape(columns)[1]} scores a row, for the classes {listing(labels)}. "
-            "Give one for each class, and name the classes in order with --classes."
+            f"The model gives {np.shape(columns)[1]} scores a row, for the classes {listing(labels)}. Give "
+            f"one for each class, and name the classes in order with {flag('classes')}."
         )
     return _codes_of(labels, target.classes)
 
@@ -190,7 +191,8 @@ def _codes_of(labels: tuple[Any, ...], classes: tuple[str, ...]) -> Ints:
         unknown = [label for label, code in zip(labels, codes, strict=True) if code < 0]
         raise InputError(
             f"The model predicts {listing(unknown)}, but the classes of the truth are {listing(classes)}. "
-            "Give the truth in the labels that the model was fitted on, or set --task regression for numbers."
+            "Give the truth in the labels that the model was fitted on, or set "
+            f"{flag('task', 'regression')} for numbers."
         )
     return codes
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.models import saved
 from reportgen.inputs.models.functions import needs_arguments, wrap_function
 from reportgen.inputs.names import one_line, quote, suggestion
@@ -68,8 +68,8 @@ class Loader:
             return wrap_function(found)
         if not _is_estimator(found):
             raise InputError(
-                f"{quote(name_of(spec))} is a {type(found).__name__}, which cannot predict. "
-                "Give an estimator in scikit-learn's style; for predictions use --score or --pred."
+                f"{quote(name_of(spec))} is a {type(found).__name__}, which cannot predict. Give an "
+                f"estimator in scikit-learn's style; for predictions use {flag('score')} or {flag('pred')}."
             )
         return found
 
@@ -116,14 +116,14 @@ class Loader:
                 return skops.io.load(path, trusted=list(self.trust))
         except Exception as error:
             raise _unreadable(path, error) from error
-        flags = " ".join(f"--trust {quote(name)}" for name in untrusted)
+        flags = " ".join(flag("trust", quote(name)) for name in untrusted)
         raise InputError(f"{path.name} holds types that skops does not trust. If you trust them, add {flags}")
 
     def _pickle(self, path: Path) -> Any:
         if not self.allow_pickle:
             raise InputError(
-                f"{path.name} is a pickle, and opening one can run any code. "
-                "Add --allow-pickle if you trust where it came from, or save the model with skops."
+                f"{path.name} is a pickle, and opening one can run any code. Add {flag('allow_pickle')} if "
+                "you trust where it came from, or save the model with skops."
             )
         import joblib
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.models.wrapped import Wrapped
 from reportgen.inputs.names import quote
@@ -23,7 +23,7 @@ def wrap_results(results: Any, name: str) -> Wrapped:
     if not bases & _BY_ROW:
         raise InputError(
             f"{name} is a {type(model).__name__}, which does not predict each row from its own columns. "
-            "Give its predictions with --pred or --score."
+            f"Give its predictions with {flag('pred')} or {flag('score')}."
         )
     if any(np.any(getattr(model, part, None)) for part in ("offset", "exposure")):
         raise InputError(
@@ -101,7 +101,7 @@ def _predict_with_constant(results: Any, width: int, constant: int | None, featu
         matrix = np.insert(matrix, constant, value, axis=1)
     if matrix.shape[1] != width or (constant is not None and (matrix[:, constant] != value).any()):
         raise InputError(
-            f"It reads {needed} column(s), but would get {matrix.shape[1]}. "
-            "Name its columns, in order, with --features."
+            f"It reads {needed} column(s), but would get {matrix.shape[1]}. Name its columns, in order, "
+            f"with {flag('features')}."
         )
     return results.predict(matrix)

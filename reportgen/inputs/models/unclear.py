@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.task import Hints
@@ -34,14 +34,15 @@ def with_task_settled(
             raise InputError(
                 f"{objectives['ranking']} is a ranker: its scores put rows in order, and are not on the "
                 f"scale of {quote(truth.name)}. Give a truth with two outcomes, such as relevant or not. To "
-                "audit the scores as predicted numbers all the same, set --task regression."
+                f"audit the scores as predicted numbers all the same, set {flag('task', 'regression')}."
             )
         return replace(hints, implied="classes")
     if outcomes == 2:
         raise InputError(
             f"Column {quote(truth.name)} has two values, and {objectives['custom']} may have been trained "
-            "with a custom objective, which a booster does not keep. Say what it predicts: --task binary, "
-            "with --score-type logit if it gives log odds, or --task regression."
+            "with a custom objective, which a booster does not keep. Say what it predicts: "
+            f"{flag('task', 'binary')}, with {flag('score_type', 'logit')} if it gives log odds, or "
+            f"{flag('task', 'regression')}."
         )
     return replace(hints, implied="numbers")
 
@@ -58,8 +59,9 @@ def check_score_type(kind: ScoreType | None, learners: Sequence[Loaded], outputs
         return
     if not any(kind in _possible_types(learner) for learner in learners):
         raise InputError(
-            f"--score-type {kind} does not fit the output of {quote(learners[0].name)}, whose library says "
-            "what it is. Leave it out, or give a function that returns the scores that you mean."
+            f"{flag('score_type', kind)} does not fit the output of {quote(learners[0].name)}, whose "
+            "library says what it is. Leave it out, or give a function that returns the scores that you "
+            "mean."
         )
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
@@ -21,11 +21,13 @@ _BATCH = 50_000
 def read_query(variable: str | None, query: str | None, wanted: Wanted) -> Table:
     if not variable or not query:
         raise InputError(
-            "A database needs both --database-env, the variable that holds its URL, and --query."
+            f"A database needs both {flag('database_env')}, the variable that holds its URL, and "
+            f"{flag('query')}."
         )
     if not re.fullmatch(r"[A-Za-z_]\w*", variable):
         raise InputError(
-            "--database-env takes the name of an environment variable, such as DATABASE_URL, not a URL."
+            f"{flag('database_env')} takes the name of an environment variable, such as DATABASE_URL, not a "
+            "URL."
         )
     if not (url := os.environ.get(variable, "").strip()):
         raise InputError(f"The environment variable {variable} is not set. Set it to a SQLAlchemy URL.")

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.names import one_line
 from reportgen.inputs.readers.arrow_tables import arrow_errors_explained, table_of_dataset, table_of_scan
 from reportgen.inputs.readers.table import Table, Wanted
@@ -45,13 +45,13 @@ def read_delta(root: Path, chosen: Sequence[Path], wanted: Wanted) -> Table:
             if not files:
                 raise InputError(
                     f"The path lies in the Delta table {name}, but holds none of its current rows. Give the "
-                    "table's own folder, and choose rows with --where."
+                    f"table's own folder, and choose rows with {flag('where')}."
                 )
             return table_of_dataset(_dataset_of(table, root, files), name, wanted)
         except deltalake.exceptions.DeltaError as error:
             raise InputError(
-                f"The Delta table {name} cannot be read ({one_line(error)}). Give the table's own folder and "
-                "choose rows with --where, or export its current rows to Parquet."
+                f"The Delta table {name} cannot be read ({one_line(error)}). Give the table's own folder "
+                f"and choose rows with {flag('where')}, or export its current rows to Parquet."
             ) from error
 
 

@@ -18,7 +18,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import ValueLabels, stack_places
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import did_you_mean, name_key, quote
@@ -44,8 +44,8 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
     pattern = fspath(source)
     if "://" in pattern:  # not shown, as it may hold a password
         raise InputError(
-            "The data is given as a URL. Download a file first; for a database, "
-            "put the URL in an environment variable and give --database-env and --query."
+            "The data is given as a URL. Download a file first; for a database, put the URL in an "
+            f"environment variable and give {flag('database_env')} and {flag('query')}."
         )
     try:
         path = Path(pattern).expanduser()
@@ -155,9 +155,9 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
             return without_extra_rows(read_delimited(text, wanted), wanted)
     except UnicodeError as error:
         raise InputError(
-            f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with --encoding: usually "
-            "cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), utf-16-le, latin-1, gb18030 or "
-            "shift_jis."
+            f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with {flag('encoding')}: "
+            "usually cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), utf-16-le, latin-1, gb18030 "
+            "or shift_jis."
         ) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or unfinished gzip file. Copy or write it again.") from error
@@ -173,7 +173,9 @@ def _known_encoding(name: str | None) -> str | None:
     try:
         "".encode(name or "utf-8")
     except (LookupError, ValueError):
-        raise InputError(f"--encoding {quote(name)} is unknown. Try cp1252, utf-16 or latin-1.") from None
+        raise InputError(
+            f"{flag('encoding', quote(name))} is unknown. Try cp1252, utf-16 or latin-1."
+        ) from None
     return name and codecs.lookup(name).name
 
 

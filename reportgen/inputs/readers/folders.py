@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.readers.arrow_tables import arrow_errors_explained, table_of_dataset
 from reportgen.inputs.readers.delta import DELTA_LOG
 from reportgen.inputs.readers.table import Table, Wanted
@@ -54,7 +54,7 @@ def _refuse_unread_log(folder: Path) -> None:
             raise InputError(
                 f"{folder.name} is {kind}. Its files may hold deleted or repeated rows, and reportgen "
                 "cannot read the log that says which. Export its current rows to Parquet, or give them with "
-                "--database-env and --query."
+                f"{flag('database_env')} and {flag('query')}."
             )
 
 

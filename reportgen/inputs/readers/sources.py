@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Spelling, as_array, check_pairing
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import one_line
@@ -27,7 +27,8 @@ def read_data(settings: Settings, wanted: Wanted) -> Table | None:
     if settings.database_env or settings.query:
         if settings.data is not None:
             raise InputError(
-                "Both a table and a database are given. Leave out DATA, or --query and --database-env."
+                f"Both a table and a database are given. Leave out DATA, or {flag('query')} and "
+                f"{flag('database_env')}."
             )
         table = read_query(settings.database_env, settings.query, wanted)
         return _checked(without_totals(table, wanted), wanted, settings)

@@ -8,7 +8,7 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.limits import MAX_SHEET_CELLS, check_unpacked
 from reportgen.inputs.names import listing, name_key, quote, suggestion
 from reportgen.inputs.readers.formats import cell_text, damaged, series_of
@@ -99,7 +99,9 @@ def _sheet_called(sheet: str, titles: list[str], name: str) -> str:
 def _best_sheet(merits: dict[str, tuple[int, ...]], name: str) -> str:
     best = [title for title, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1 and merits[best[0]][0] > 0:
-        raise InputError(f"The sheets {listing(best)} of {name} all have those columns. Choose with --sheet.")
+        raise InputError(
+            f"The sheets {listing(best)} of {name} all have those columns. Choose with {flag('sheet')}."
+        )
     if not best:
         raise InputError(f"{name} has no sheets. Check that it was written in full.")
     return best[0]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.columns.dates import is_dates, read_times
 from reportgen.inputs.columns.given import Columns, names_in, split_name
@@ -28,7 +28,7 @@ def id_columns(option: Any, table: Table) -> dict[str, str]:
         return {table.column(ours or theirs).name: theirs.strip() for ours, theirs in pairs}
     names = [column.name for column in Columns(table).several(option, "id")]
     if not all(map(table.matches, names)):
-        raise InputError("--id takes the names of columns, not their values.")
+        raise InputError(f"{flag('id')} takes the names of columns, not their values.")
     return {name: name for name in names}
 
 
@@ -100,5 +100,6 @@ def check_one_truth(truth: Column, first: Ints) -> None:
         raise truth.fault(
             row,
             problem,
-            "Correct one, choose one with --where, or add the columns that tell the two apart to --id.",
+            f"Correct one, choose one with {flag('where')}, or add the columns that tell the two apart to "
+            f"{flag('id')}.",
         )

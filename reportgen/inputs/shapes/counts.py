@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import quote
@@ -23,7 +23,9 @@ def repeats_of(column: Column) -> tuple[Ints, Floats | None]:
     counts = column.numbers()
     column.require(np.isnan(counts), "count")
     if (is_wrong := (counts < 0) | (counts != counts.round())).any():
-        raise column.fault(int(is_wrong.argmax()), "is not a count", "For sampling weights, use --weight.")
+        raise column.fault(
+            int(is_wrong.argmax()), "is not a count", f"For sampling weights, use {flag('weight')}."
+        )
     if not 0 < counts.sum() <= MOST_COUNTED:
         raise InputError(f"The counts in {quote(column.name)} must add up to between 1 and {MOST_COUNTED:,}.")
     most = (
@@ -43,5 +45,5 @@ def repeats_of(column: Column) -> tuple[Ints, Floats | None]:
 def too_many_to_repeat(what: str) -> InputError:
     return InputError(
         f"{what} needs the rows themselves, and the counts add up to more than {MOST_REPEATED:,}. Audit a "
-        "sample of the rows without --count."
+        f"sample of the rows without {flag('count')}."
     )

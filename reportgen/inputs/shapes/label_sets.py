@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import rows_with
@@ -48,8 +48,8 @@ def with_unknown_cells(truth: Sequence[Column], markers: Sequence[Any]) -> list[
 def refuse_positive(positive: Any) -> None:
     if positive is not None and find_labels([positive], ["0", "1"]) != [1]:
         raise InputError(
-            f"--positive {positive} does not apply to several labels a row, where 1 always means that a row "
-            "has the label. Leave it out, or audit one label at a time."
+            f"{flag('positive', positive)} does not apply to several labels a row, where 1 always means "
+            "that a row has the label. Leave it out, or audit one label at a time."
         )
 
 
@@ -162,7 +162,7 @@ def _in_order_of(labels: Sequence[str], columns: Sequence[Column], *, by_positio
         return list(columns)
     raise InputError(
         f"The columns {listing(column.name for column in columns)} cannot be matched to the labels "
-        f"{listing(labels)}. Give one column for each label, and their order with --classes."
+        f"{listing(labels)}. Give one column for each label, and their order with {flag('classes')}."
     )
 
 
@@ -212,7 +212,7 @@ def as_label_sets(
             ):
                 raise InputError(
                     f"Column {quote(columns[0].name)} has none of the labels {listing(labels)}. For "
-                    "indicators, give all of a model's columns at once: --pred COL,COL."
+                    f"indicators, give all of a model's columns at once: {flag('pred', 'COL')},COL."
                 )
             if columns[0].gaps().all():
                 raise InputError(

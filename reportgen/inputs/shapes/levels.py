@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.given import Columns, Outputs
 from reportgen.inputs.limits import MAX_LEVELS
@@ -62,7 +62,8 @@ def quantile_items(option: Any, model: str | None = None) -> Iterator[tuple[str 
         yield name.strip() or model, level.strip(), column.strip()
     elif option is not None:
         raise InputError(
-            "--quantile takes LEVEL=COL, such as 0.1=low. In Python give {0.1: 'low', 0.9: 'high'}."
+            f"{flag('quantile')} takes LEVEL=COL, such as 0.1=low. In Python give {{0.1: 'low', 0.9: "
+            "'high'}}."
         )
 
 
@@ -78,13 +79,15 @@ def with_levels(
         own, level = models.setdefault(name or "model", {}), _level(_as_number(given), given)
         if level in own:
             raise InputError(
-                f"--quantile gives the level {level:g} twice. For several models, write NAME:LEVEL=COL."
+                f"{flag('quantile')} gives the level {level:g} twice. For several models, write "
+                "NAME:LEVEL=COL."
             )
         own[level] = _at_level(columns.one(column, f"quantile {level:g}"), level)
     levels = {tuple(sorted(own)) for own in models.values()}
     if len(levels) != 1:
         raise InputError(
-            f"The models {listing(models)} need the same levels in --quantile, or they do not compare."
+            f"The models {listing(models)} need the same levels in {flag('quantile')}, or they do not "
+            "compare."
         )
     (shared,) = levels
     return (
@@ -121,20 +124,22 @@ def _from_long(
     """Returns one row for each forecast, with a column for each level."""
     if not keys:
         raise InputError(
-            f"With the levels in {quote(levels.name)}, name what identifies a forecast with --id."
+            f"With the levels in {quote(levels.name)}, name what identifies a forecast with {flag('id')}."
         )
     case, first = first_of_each(table, keys)
     if not levels.is_numeric:
         raise levels.fault(
             int(levels.parsed.is_bad.argmax()),
             "is not a quantile's level",
-            "Keep only the quantiles with --where, as in --where output_type=quantile.",
+            f"Keep only the quantiles with {flag('where')}, as in {flag('where', 'output_type=quantile')}.",
         )
     given = levels.numbers().round(_LEVEL_DECIMALS)
-    levels.require(np.isnan(given) & ~values.gaps(), "level (--where can leave out the means)")
+    levels.require(np.isnan(given) & ~values.gaps(), f"level ({flag('where')} can leave out the means)")
     found = _few(tuple(_level(level, level) for level in np.unique(given[~np.isnan(given)]).tolist()))
     if not found:
-        raise InputError(f"Column {quote(levels.name)} holds no levels. Check the names in --quantile.")
+        raise InputError(
+            f"Column {quote(levels.name)} holds no levels. Check the names in {flag('quantile')}."
+        )
     check_one_truth(truth, first[case])
     columns = []
     for level in found:
@@ -160,4 +165,6 @@ def _what_differs(table: Table, pair: Ints, values: Column) -> str:
     both = table.take(pair)
     columns = [both.column_at(position) for position in both.cells]
     names = [column.name for column in columns if column.name != values.name and column.text.nunique() > 1]
-    return "Add what tells them apart to --id" + (f": they differ in {listing(names)}." if names else ".")
+    return f"Add what tells them apart to {flag('id')}" + (
+        f": they differ in {listing(names)}." if names else "."
+    )

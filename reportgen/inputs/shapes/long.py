@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import read_labels
@@ -24,7 +24,8 @@ def side_by_side(
     """One row a case. A model has gaps for the cases that it lacks."""
     if len(outputs) != 1:
         raise InputError(
-            "With --model-column, give one --score, one --pred, or one of each: all models share them."
+            f"With {flag('model_column')}, give one {flag('score')}, one {flag('pred')}, or one of each: "
+            "all models share them."
         )
     (shared,), column = outputs, table.column(model_column)
     is_predicted = (
@@ -41,8 +42,8 @@ def side_by_side(
         (case,) = case_codes([table], ids)
     elif np.ptp(np.bincount(model[is_predicted])):
         raise InputError(
-            f"The models in {quote(column.name)} have different numbers of rows, so they cannot be paired by "
-            "position. Name the column that identifies a case with --id."
+            f"The models in {quote(column.name)} have different numbers of rows, so they cannot be paired "
+            f"by position. Name the column that identifies a case with {flag('id')}."
         )
     else:
         case = np.zeros(table.rows, dtype=np.intp)

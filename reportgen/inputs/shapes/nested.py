@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, as_text, is_nested
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import name_key, quote
@@ -164,6 +164,6 @@ def one_value(column: Column) -> Column:
         part = f"{column.name}.{columns[0].name}" if is_named else columns[0].name
         raise InputError(
             f"Column {quote(column.name)} holds lists or records, where one value a row is needed. Name one "
-            f"part, as in {part}, or give a vector of probabilities with --score."
+            f"part, as in {part}, or give a vector of probabilities with {flag('score')}."
         )
     return columns[0]

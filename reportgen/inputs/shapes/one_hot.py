@@ -8,7 +8,7 @@ from os.path import commonprefix
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.names import find_labels, listing, name_key
 from reportgen.inputs.numbers import TEXT
@@ -32,7 +32,7 @@ def indicators(columns: Sequence[Column]) -> Floats:
             raise column.fault(
                 int((values < 0).argmax()),
                 "is not 0 or 1",
-                "Give one indicator column for each class or label. Leave out draws with --where.",
+                f"Give one indicator column for each class or label. Leave out draws with {flag('where')}.",
             )
         marks[:, place] = values
     return marks
@@ -60,7 +60,7 @@ def from_one_hot(columns: Sequence[Column], scores: Sequence[str]) -> Column:
         row = int(is_wrong.argmax())
         raise InputError(
             f"In {columns[0].place(row)}, {np.nansum(marks[row]):.0f} of {listing(names)} are 1. A one-hot "
-            "truth has exactly one. For several labels a row, add --task multilabel."
+            f"truth has exactly one. For several labels a row, add {flag('task', 'multilabel')}."
         )
     classes = np.array(_class_names(columns, scores), dtype=object)
     labels = np.where(is_gap, "", classes[np.nan_to_num(marks).argmax(axis=1)])

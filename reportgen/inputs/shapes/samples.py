@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.markers import refuse_marker_below_scale
@@ -37,7 +37,9 @@ def one_row_an_item(
     item, first = first_of_each(table, keys)
     _check_harness_log(table, [key for key in keys if key != model_column])
     for column in constant if len(first) < table.rows else ():
-        _check_constant(column, item, first, "Add the column to --id, or choose with --where.")
+        _check_constant(
+            column, item, first, f"Add the column to {flag('id')}, or choose with {flag('where')}."
+        )
     models, notes = [], []
     for model in outputs:
         marks = np.column_stack([_marks(column) for column in model.scores])
@@ -73,13 +75,13 @@ def _check_harness_log(table: Table, ids: Sequence[str]) -> None:
     if has(_FILTER) and (ids or has(_ID)) and len(ways := table.column(_FILTER).text.unique()) > 1:
         raise InputError(
             f"Each answer is logged under several filters: {listing(ways)}. They are not samples. "
-            f"Choose one, as in --where {_FILTER}=NAME."
+            f"Choose one, as in {flag('where', _FILTER + '=NAME')}."
         )
     if has(_HASH) and ids:
         _check_constant(
             table.column(_HASH),
             *first_of_each(table, ids),
-            f"These are different questions: give the logs of one task, or use --id {_HASH}.",
+            f"These are different questions: give the logs of one task, or use {flag('id', _HASH)}.",
         )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, column_of, stack
 from reportgen.inputs.columns.given import Columns, Outputs, names_in
 from reportgen.inputs.names import quote
@@ -78,7 +78,7 @@ def in_shape(
     if other and not ids and other.rows != before:
         raise InputError(
             f"{tables[0].name} has {before:,} rows and {other.name} has {other.rows:,}, so they cannot be "
-            "paired by position. Name the column that identifies a case in both with --id."
+            f"paired by position. Name the column that identifies a case in both with {flag('id')}."
         )
     predictions = set(names_in([settings.score, settings.pred, settings.item_score, settings.quantile]))
     selections = [select(table, conditions, predictions) for table in tables]
@@ -118,11 +118,13 @@ def in_shape(
     tables[-1], truth, outputs, task, form = _truth_and_outputs(tables[-1], found, keys, settings)
     if task and (has_learners or len(tables) > 1):
         raise InputError(
-            f"Only columns of predictions can be audited for {task.kind}. Leave out --model, --estimator and "
-            "--test."
+            f"Only columns of predictions can be audited for {task.kind}. Leave out {flag('model')}, "
+            f"{flag('estimator')} and {flag('test')}."
         )
     if times is not None and len(times) != tables[0].rows:
-        raise InputError("--count cannot be used with rows that --id joins. Repeat the rows instead.")
+        raise InputError(
+            f"{flag('count')} cannot be used with rows that {flag('id')} joins. Repeat the rows instead."
+        )
     if settings.model_column is not None:
         table, truth, outputs = side_by_side(tables[0], truth, outputs, settings.model_column, ids)
         tables = [table]
@@ -206,39 +208,38 @@ def _named(table: Table, option: Any) -> list[Column]:
 
 def _refuse_other_tasks_options(settings: Settings) -> None:
     def given(*names: str) -> list[str]:
-        return ["--" + name.replace("_", "-") for name in names if getattr(settings, name) is not None]
+        return [flag(name) for name in names if getattr(settings, name) is not None]
 
     of_classes = ("score", "pred", "positive", "classes", "threshold", "score_type")
     for task, option, others in (
         (ITEM_SCORES, "item_score", ("truth", "truth_from", "quantile", "search", *of_classes)),
         (QUANTILES, "quantile", of_classes),
     ):
-        flag, asked = "--" + option.replace("_", "-"), settings.task and TASKS[settings.task]
-        if given(option) and (clashes := given(*others) + ["--task"] * (asked not in (None, task))):
+        asked = settings.task and TASKS[settings.task]
+        if given(option) and (clashes := given(*others) + [flag("task")] * (asked not in (None, task))):
             raise InputError(
-                f"{clashes[0]} does not apply to {task.kind}. Leave it out, or leave out {flag}."
+                f"{clashes[0]} does not apply to {task.kind}. Leave it out, or leave out {flag(option)}."
             )
         if asked is task and not given(option):
-            raise InputError(f"For {task.kind}, name the columns with {flag}.")
+            raise InputError(f"For {task.kind}, name the columns with {flag(option)}.")
     if settings.lower_is_better and settings.item_score is None:
-        raise InputError("--lower-is-better is about --item-score. Every other metric knows its direction.")
+        raise InputError(
+            f"{flag('lower_is_better')} is about {flag('item_score')}. Every other metric knows its "
+            "direction."
+        )
 
 
 def _refuse_mixtures(settings: Settings, has_learners: bool) -> None:
     _refuse_other_tasks_options(settings)
-    flags = {
-        "truth_from": "--truth-from",
-        "model_column": "--model-column",
-        "count": "--count",
-        "test": "--test",
-    }
-    given = [name for name in flags if getattr(settings, name) is not None]
+    shapes = ("truth_from", "model_column", "count", "test")
+    given = [name for name in shapes if getattr(settings, name) is not None]
     for pair in combinations(given, 2):
         if "test" in pair or pair == ("model_column", "count"):
-            raise InputError(
-                f"{flags[pair[0]]} cannot be used with {flags[pair[1]]}. Prepare one table first."
-            )
+            raise InputError(f"{flag(pair[0])} cannot be used with {flag(pair[1])}. Prepare one table first.")
     if has_learners and settings.model_column is not None:
-        raise InputError("--model-column is for a table of predictions. Leave out --model and --estimator.")
+        raise InputError(
+            f"{flag('model_column')} is for a table of predictions. Leave out {flag('model')} and "
+            f"{flag('estimator')}."
+        )
     if settings.truth_from is not None and not any(names_in(settings.truth)):
-        raise InputError("With --truth-from, --truth names a column of that table.")
+        raise InputError(f"With {flag('truth_from')}, {flag('truth')} names a column of that table.")

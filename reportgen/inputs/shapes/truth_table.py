@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.codes import MOST_UNBINNED, numbers_the_rows
 from reportgen.inputs.columns.dates import is_dates, read_times
 from reportgen.inputs.names import listing, loose_key, name_key, quote
@@ -50,7 +50,7 @@ def with_truth_table(
     is_chosen = np.append(chosen[0], True)[own] & np.append(chosen[1], True)[theirs]
     own, theirs, not_chosen = own[is_chosen], theirs[is_chosen], int(np.count_nonzero(~is_chosen))
     if not (own >= 0).any():
-        raise InputError("No row with a prediction is left after --where. Check its conditions.")
+        raise InputError(f"No row with a prediction is left after {flag('where')}. Check its conditions.")
     if are_quantiles or len(shared) < len(ids):
         is_history = _outside_forecast_period(data, truths, shared, own, theirs)
         own, theirs = own[~is_history], theirs[~is_history]
@@ -109,8 +109,8 @@ def _shared_ids(data: Table, truths: Table, ids: list[str], is_chosen: Bools) ->
     if not shared or (dates and set(dates).isdisjoint(shared)):
         name = (dates or lacking)[-1]
         raise InputError(
-            f"{truths.name} has no column {quote(name)}; its columns are {listing(truths.header)}. If it has "
-            f"another name there, write {name}=NAME in --id."
+            f"{truths.name} has no column {quote(name)}; its columns are {listing(truths.header)}. If it "
+            f"has another name there, write {name}=NAME in {flag('id')}."
         )
     return shared
 
@@ -140,7 +140,8 @@ def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
         is_shared = len(data.matches(name)) == len(truths.matches(name)) == 1
         if is_shared and truths.position(name) in truths.cells and _tell_other_cases(data, truths, name):
             raise InputError(
-                f"Both tables have {quote(name)}, and it differs row by row. Match them with --id {name}."
+                f"Both tables have {quote(name)}, and it differs row by row. Match them with "
+                f"{flag('id', name)}."
             )
     return np.arange(data.rows), np.arange(data.rows)
 
@@ -178,7 +179,7 @@ def _by_id(
         examples = [quote(", ".join(t.column(name).text.iloc[0] for name in ids)) for t in (data, truths)]
         raise InputError(
             f"No id of {data.name}, such as {examples[0]}, is in {truths.name}, which has such as "
-            f"{examples[1]}. Check --id, and that both spell it alike."
+            f"{examples[1]}. Check {flag('id')}, and that both spell it alike."
         )
     lacking = np.unique(row_of[theirs[~np.isin(theirs, ours)]])
     _refuse_other_spellings(

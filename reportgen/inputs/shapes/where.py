@@ -9,7 +9,7 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, gathered
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import rows_with
@@ -34,8 +34,8 @@ class Condition:
     def of(cls, text: str) -> "Condition":
         if not (match := _CONDITION.fullmatch(text.strip())):
             raise InputError(
-                f"Cannot read --where {quote(text)}. Write COL=VALUE, or use !=, <, <=, > or >=; in a shell, "
-                "put it in quotes."
+                f"Cannot read {flag('where', quote(text))}. Write COL=VALUE, or use !=, <, <=, > or >=; in "
+                "a shell, put it in quotes."
             )
         value = match["value"]
         is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
@@ -58,7 +58,9 @@ class Condition:
 
     def _sides(self, cells: Column) -> tuple[Bools, Bools]:
         """Which cells are below the value, and which above. A word that differs counts as both."""
-        bound = Column(cells.name, pd.Series([self.value], dtype=TEXT), lambda row: "--where", cells.spelling)
+        bound = Column(
+            cells.name, pd.Series([self.value], dtype=TEXT), lambda row: flag("where"), cells.spelling
+        )
         is_equality = self.sign in ("=", "==", "!=")
         labelled = [n for n, label in cells.value_labels.items() if name_key(label) == name_key(self.value)]
         if labelled and not bound.is_numeric:  # a value label of Stata's stands for its numbers
@@ -72,8 +74,8 @@ class Condition:
             differs = ~rows_with(cells, self.value)
             if differs.all() and any(rows_with(cells, part).any() for part in self.value.split(",")):
                 raise InputError(
-                    f"--where takes one value, not {quote(self.value)}. Repeat it, with != for each to leave "
-                    "out."
+                    f"{flag('where')} takes one value, not {quote(self.value)}. Repeat it, with != for each "
+                    "to leave out."
                 )
             if differs.all() and self.sign == "!=":
                 self._warn_if_misspelt(cells)
@@ -124,8 +126,8 @@ def select(table: Table, conditions: Sequence[Condition], predictions: Collectio
         if not (kept & holds).any():
             found = listing(table.column(condition.column).text.unique()[:9])
             raise InputError(
-                f"No row of {table.name} is left after --where {quote(''.join(astuple(condition)))}. That "
-                f"column holds values such as {found}."
+                f"No row of {table.name} is left after {flag('where', quote(''.join(astuple(condition))))}. "
+                f"That column holds values such as {found}."
             )
         if not holds.all():
             acting.add(condition)
