@@ -111,8 +111,9 @@ def _measured(
             fields = assess_unlabelled(dataset, today)
         else:
             training, noise = trained
-            with calls_counted(quiet=settings.quiet or not any(metric.is_users for metric in metrics)):
-                fields = assess_predictions(dataset, split, metrics, plan, is_required, noise) | training
+            quiet = settings.quiet or not any(metric.is_users for metric in metrics)
+            with calls_counted(plan, quiet=quiet) as counting:
+                fields = assess_predictions(dataset, split, metrics, counting, is_required, noise) | training
         result = Result(
             task=dataset.target.task.name,
             rows=rows.cases,

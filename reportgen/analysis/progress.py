@@ -6,12 +6,13 @@ import sys
 import time
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from reportgen.stats.resampling.custom import ON_EACH_CALL
+from reportgen.stats.resampling.plan import Plan
 
 _SECONDS_BETWEEN_LINES = 10.0
 _SECONDS_BEFORE_BAR = 0.3
@@ -38,10 +39,13 @@ def with_progress(fits: Iterable[T], total: int, *, quiet: bool) -> Generator[T,
 
 
 @contextmanager
-def calls_counted(*, quiet: bool) -> Iterator[None]:
-    """Of the user's own metrics. How many there will be depends on what they return."""
+def calls_counted(plan: Plan, *, quiet: bool) -> Iterator[Plan]:
+    """Yield a plan whose bootstraps show how often they have called the user's own metrics.
+
+    No total is shown, since the number of calls depends on what the metrics return.
+    """
     if quiet:
-        yield
+        yield plan
         return
     layout = "Resampling your own metric: {n:,} calls in {elapsed}"
     bar = _bar(layout) if _is_watched() else None
@@ -54,11 +58,9 @@ def calls_counted(*, quiet: bool) -> Iterator[None]:
             log.info("Resampling your own metric: %d calls so far", done)
             last = now
 
-    before = ON_EACH_CALL.set(to_log if bar is None else bar.update)
     try:
-        yield
+        yield replace(plan, count_call=to_log if bar is None else bar.update)
     finally:
-        ON_EACH_CALL.reset(before)
         if bar is not None:
             bar.close()
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.metrics.baselines import Truths, always
 from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
-from reportgen.metrics.predictions import Predictions, shared_by_metrics
+from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.table_score import table_score
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.intervals.dependence import guessed_effect
@@ -31,12 +31,6 @@ def mistakes(predictions: Predictions) -> Array:
     return np.asarray(predictions.pred != predictions.truth)
 
 
-@shared_by_metrics  # the same objects for all of a model's metrics, so they are summed once
-def _confusion_tallies(predictions: Predictions) -> tuple[Tally, ...]:
-    truth, pred, classes = predictions.truth, predictions.pred, predictions.n_classes
-    return Tally(truth == pred, truth, classes), Tally(None, truth, classes), Tally(None, pred, classes)
-
-
 class ConfusionMetric(Statistic, Route):
     bounds = (0.0, 1.0)
 
@@ -46,7 +40,7 @@ class ConfusionMetric(Statistic, Route):
 
     @property
     def tallies(self) -> Sequence[Tally]:
-        return _confusion_tallies(self.predictions)
+        return self.predictions.confusion_tallies
 
     def split(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
         """Right, true and predicted, each with a last axis over the classes."""

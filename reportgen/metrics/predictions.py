@@ -1,20 +1,25 @@
 """One model's predictions beside the truth: what a metric is computed from."""
 
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from reportgen.metrics.sorted_rows import SortedRows
 from reportgen.result.base import TaskName
 from reportgen.stats.arrays import Array, Floats
-
-T = TypeVar("T")
+from reportgen.stats.resampling.statistic import Tally
+from reportgen.stats.threads import cached_property
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Classes are codes 0..n_classes-1; in a binary task 1 is the positive class."""
+    """The truth and one model's outputs. Classes are codes from 0; of two, 1 is the positive class.
+
+    What several metrics need, such as the order of the scores, is computed once and kept on this object.
+    """
 
     task: TaskName
     truth: Array
@@ -35,6 +40,7 @@ class Predictions:
         return len(self.truth)
 
     def take(self, rows: Array) -> "Predictions":
+        """Return the predictions for these rows."""
         return replace(
             self,
             truth=self.truth[rows],
@@ -43,17 +49,44 @@ class Predictions:
             parts={name: values[rows] for name, values in self.parts.items()},
         )
 
+    def for_scoring(self) -> "Predictions":
+        """Return a copy that shares the arrays, so that what metrics keep on it is freed along with it.
 
-def shared_by_metrics(work: Callable[[Predictions], T]) -> Callable[[Predictions], T]:
-    """Keeps the answer for a thread's last two models, as long as they live: it holds the user's rows."""
-    own = threading.local()
+        That takes several times the memory of the scores, which adds up where many models are held at once.
+        """
+        return replace(self)
 
-    def shared(predictions: Predictions) -> T:
-        kept: WeakKeyDictionary[Predictions, T] = vars(own).setdefault("kept", WeakKeyDictionary())
-        if (answer := kept.get(predictions)) is None:
-            for older in list(kept)[:-1]:
-                kept.pop(older, None)
-            answer = kept[predictions] = work(predictions)
-        return answer
+    @cached_property
+    def sorted_rows(self) -> SortedRows:
+        """The rows in the order of their scores, for the rank metrics."""
+        assert self.score is not None
+        return SortedRows.of(self.truth, self.score)
 
-    return shared
+    @cached_property
+    def confusion_tallies(self) -> tuple[Tally, Tally, Tally]:
+        """For each class, the rows that are predicted rightly, that belong to it, and that are put in it."""
+        truth, pred, classes = self.truth, self.pred, self.n_classes
+        return Tally(truth == pred, truth, classes), Tally(None, truth, classes), Tally(None, pred, classes)
+
+    def confusion_table(self, weight: Floats | None, rival: "Predictions | None" = None) -> Array:
+        """Return the rows' weight by true class, by predicted class, and by the rival's if there is one."""
+        if rival is None:
+            return _cross_table([self], weight)
+        # Each metric of a pair asks for the same table, and so does each step towards its p-value.
+        kept = self._tables_with_rivals.get(rival)
+        if kept is None or kept[0] is not weight:
+            kept = self._tables_with_rivals[rival] = weight, _cross_table([self, rival], weight)
+        return kept[1]
+
+    @cached_property
+    def _tables_with_rivals(self) -> "WeakKeyDictionary[Predictions, tuple[Floats | None, Array]]":
+        return WeakKeyDictionary()
+
+
+def _cross_table(models: list[Predictions], weight: Floats | None) -> Array:
+    """Return the rows' weight in a table with an axis for the truth and one for each model's prediction."""
+    classes, cell = models[0].n_classes, models[0].truth
+    for model in models:
+        cell = cell * classes + model.pred
+    shape = (classes,) * (1 + len(models))
+    return np.bincount(cell, weight, np.prod(shape)).reshape(shape)

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.metrics.baselines import Truths
 from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.metrics.sorted_rows import Ranking, sorted_rows, weight_of_first, weights_of
+from reportgen.metrics.sorted_rows import Ranking, weight_of_first, weights_of
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.auto import PLENTY
 from reportgen.stats.intervals.dependence import guessed_effect
@@ -50,7 +50,7 @@ class _RankMetric(Statistic, Route):
 
     def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
         super().__init__(len(predictions), weight)
-        self._sorted = sorted_rows(predictions)
+        self._sorted = predictions.sorted_rows
         self.rankings = self._sorted.rankings
 
     @abstractmethod

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import DTypeLike
 
-from reportgen.metrics.predictions import Predictions, shared_by_metrics
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.resampling.statistic import Tally
 from reportgen.stats.threads import cached_property
@@ -80,6 +79,15 @@ class SortedRows:
     """One for the positive class, or one for each class that occurs."""
     rows: int
 
+    @classmethod
+    def of(cls, truth: Array, score: Floats) -> "SortedRows":
+        """Return the rows sorted by one score, or by each class's column of scores."""
+        if score.ndim == 1:
+            return cls((Ranking.of(truth == 1, score),), len(truth))
+        row_type = np.min_scalar_type(len(truth))  # saves memory, since each class lists nearly every row
+        classes = np.flatnonzero(np.bincount(truth))
+        return cls(tuple(Ranking.of(truth == k, score[:, k], row_type) for k in classes), len(truth))
+
     @cached_property
     def by_class(self) -> Tally:
         """The weight of each ranked class, then of the other rows."""
@@ -87,14 +95,3 @@ class SortedRows:
         for k, ranking in enumerate(self.rankings):
             cells[ranking.positives] = k
         return Tally(None, cells, len(self.rankings) + 1)
-
-
-@shared_by_metrics  # a model's metrics share one sort
-def sorted_rows(predictions: Predictions) -> SortedRows:
-    truth, score = predictions.truth, predictions.score
-    assert score is not None
-    if score.ndim == 1:
-        return SortedRows((Ranking.of(truth == 1, score),), len(truth))
-    small = np.min_scalar_type(len(truth))  # each class lists nearly every row
-    classes = np.flatnonzero(np.bincount(truth))
-    return SortedRows(tuple(Ranking.of(truth == k, score[:, k], small) for k in classes), len(truth))

@@ -7,12 +7,11 @@ Tango's. Tables that the likelihood-ratio test keeps count too, which mends the 
 
 from dataclasses import dataclass
 from typing import Protocol, cast
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from reportgen.metrics.predictions import Predictions, shared_by_metrics
-from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.metrics.predictions import Predictions
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.dependence import design_effect, trust_in
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.resampling.bootstrap import Draws
@@ -50,34 +49,13 @@ class _Side(Protocol):
     def split(self, sums: Floats) -> tuple[Floats, Floats, Floats]: ...
 
 
-@shared_by_metrics
-def _tables_against(_second: Predictions) -> WeakKeyDictionary[Predictions, tuple[Floats | None, Array]]:
-    """For each model set against this one: the rows' weights, and the joint table under them."""
-    return WeakKeyDictionary()
-
-
-def _cell_weights(sides: list[_Side]) -> Array:
-    """A pair's table is kept: each metric, and each step to its p-value, asks for it again."""
-    first = sides[0]
-    known = _tables_against(sides[1].predictions) if sides[1:] else WeakKeyDictionary()
-    if first.predictions not in known or known[first.predictions][0] is not first.weight:
-        classes, codes = first.predictions.n_classes, first.predictions.truth
-        for side in sides:
-            codes = codes * classes + side.predictions.pred
-        shape = (classes,) * (1 + len(sides))
-        known[first.predictions] = (
-            first.weight,
-            np.bincount(codes, first.weight, np.prod(shape)).reshape(shape),
-        )
-    return known[first.predictions][1]
-
-
 def _table(sides: list[_Side]) -> _Table | None:
     first = sides[0]
     classes = first.predictions.n_classes
     if classes > _MOST_CLASSES:
         return None
-    weights = _cell_weights(sides)
+    rival = sides[1].predictions if len(sides) > 1 else None
+    weights = first.predictions.confusion_table(first.weight, rival)
     possible = weights > 0
     class_weights = first.split(first.totals)[1]
     occurring = np.flatnonzero(class_weights)

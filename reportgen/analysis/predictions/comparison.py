@@ -58,7 +58,7 @@ class Contest:
             cards[first] = ScoredModel(models[first], self.bootstrap, self.metrics)
 
         def scored(name: str) -> _Scored:
-            card = cards.get(name) or ScoredModel(models[name], self.bootstrap, self.metrics)
+            card = cards.get(name) or ScoredModel(models[name].for_scoring(), self.bootstrap, self.metrics)
             found = _Scored()
             if name != reviewed:
                 found.estimates = estimates_of(name, card, self.metrics)
@@ -102,9 +102,12 @@ class Contest:
         models, weight = self.rows.predictions, self.bootstrap.design.weight
         if len(models) < 2:
             return []
-        values = self._of_each_model(
-            lambda name: math.nan if metric.lack(models[name]) else score_of(metric, models[name], weight)
-        )
+
+        def value_of(name: str) -> float:
+            model = models[name].for_scoring()
+            return math.nan if metric.lack(model) else score_of(metric, model, weight)
+
+        values = self._of_each_model(value_of)
         known = {name: value for name, value in values.items() if math.isfinite(value)}
         return sorted(known, key=lambda name: -metric.info.sign * known[name]) if len(known) > 1 else []
 

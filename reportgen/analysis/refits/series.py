@@ -116,7 +116,9 @@ class Series:
         if rows is None:
             return None
         predictions = self.recipe.predict(fitted, rows.features, rows.truth)
-        return Scored(predictions, np.array([score_of(m, predictions, rows.weight) for m in self.metrics]))
+        scored = predictions.for_scoring()  # or a worker would send the sorted rows back too
+        scores = [score_of(metric, scored, rows.weight) for metric in self.metrics]
+        return Scored(predictions, np.array(scores))
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +145,7 @@ class RefitTasks:
     def __call__(self, task: int) -> Refit:
         """Return the refit of this task, made on one thread, with the warnings that it raised."""
         place, index = self.tasks[task].tolist()
-        series = self.series[place]
+        series: Series = self.series[place]
         config = self.config | {"skip_parameter_validation": series.parameters_are_checked}
         with (
             _ONE_AT_A_TIME,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, pairwise
 
 import numpy as np
@@ -133,7 +134,8 @@ class Bootstrap:
     def in_full(self, statistic: Statistic) -> Floats:
         """The replicates, drawing every unit."""
         if isinstance(statistic, Custom):  # it may not be thread-safe
-            return self._over_rows(statistic.on_counts, self.plan_for(statistic), in_threads=False)
+            on_counts = partial(statistic.on_counts, count_call=self.plan.count_call)
+            return self._over_rows(on_counts, self.plan_for(statistic), in_threads=False)
         units, weight = self.design.units, self.design.weight
         if statistic.is_linearised or units * len(statistic.totals) > _MOST_DENSE_CELLS:
             # Whole numbers where possible: their running sums are several times faster.
@@ -167,7 +169,8 @@ class Bootstrap:
             group = np.random.default_rng([self.plan.seed, 1, 1]).permutation(groups)[group]
             groups = _MOST_CUSTOM_GROUPS_IN_A_PART
         group = group % groups
-        return np.concatenate([statistic.on_counts((group != left_out)[None]) for left_out in range(groups)])
+        kept_rows = (group != left_out for left_out in range(groups))
+        return np.concatenate([statistic.on_counts(kept[None], self.plan.count_call) for kept in kept_rows])
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,6 @@ import inspect
 import math
 import warnings
 from collections.abc import Callable, Sequence
-from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,6 @@ from reportgen.stats.resampling.statistic import Statistic, Tally
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_
 
-ON_EACH_CALL = ContextVar[Callable[[], Any] | None]("on_each_call", default=None)
-"""For showing progress."""
 _NUDGE, _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 1e-7, 16, 4
 
 
@@ -51,8 +48,6 @@ class Custom(Statistic):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
     def _call(self, rows: Ints, columns: Sequence[Array] | None = None) -> float:
-        if count_call := ON_EACH_CALL.get():
-            count_call()
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
         if (given := self._function(*(column[rows] for column in columns or self._columns), **extra)) is None:
             raise ValueError("it returned None")
@@ -112,12 +107,14 @@ class Custom(Statistic):
             return 0.0
         return change if abs(change) > 1e-14 * abs(self.value) else 0.0
 
-    def on_counts(self, counts: Array) -> Floats:
-        """(resamples, rows) of whole numbers to (resamples,)."""
+    def on_counts(self, counts: Array, count_call: Callable[[], object] | None = None) -> Floats:
+        """Return the function's value on each resample, given as a row of how often each row is drawn."""
         every_row = np.arange(self.rows)
         answers = np.full(len(counts), np.nan)
         with leniently():
             for index, times in enumerate(counts.astype(np.intp, copy=False)):
+                if count_call:
+                    count_call()
                 try:
                     answers[index] = self._call(every_row.repeat(times))
                 except (ValueError, ArithmeticError, LookupError):
