@@ -1,7 +1,7 @@
 """Readers' language. Each sentence goes through the catalogue whole, with named placeholders."""
 
 import gettext
-import json
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 CATALOGUES = Path(__file__).with_name("languages")
-LANGUAGES = ("en", *sorted(file.stem for file in CATALOGUES.glob("*.json")))
+LANGUAGES = ("en", *sorted(file.stem for file in CATALOGUES.glob("*.po")))
 _HAN = re.compile("[\u4e00-\u9fff]")
 _FULL_STOPS = ("。", "？", "！")
 
@@ -18,21 +18,22 @@ _catalogue = ContextVar("catalogue", default=gettext.NullTranslations())  # noqa
 _words = ContextVar[Mapping[str, str]]("words", default={})  # noqa: B039
 
 
-class _Catalogue(gettext.NullTranslations):
-    """A JSON object from each English message to its translation."""
+@cache
+def _catalogue_of(language: str) -> gettext.NullTranslations:
+    """Return the translations in the language's .po file, compiled in memory."""
+    # Imported here, since an English report needs no catalogue.
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
 
-    def __init__(self, language: str) -> None:
-        super().__init__()
-        self.messages: dict[str, str] = json.loads((CATALOGUES / f"{language}.json").read_bytes())
-
-    def gettext(self, message: str) -> str:
-        return self.messages.get(message, message)
-
-    def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
-        return self.gettext(msgid1 if n == 1 else msgid2)
-
-
-_catalogue_of = cache(_Catalogue)
+    with (CATALOGUES / f"{language}.po").open("rb") as file:
+        catalogue = read_po(file)
+    # Babel would fill a missing form with the English singular, which in Chinese would serve for any count.
+    for message in list(catalogue):
+        if message.pluralizable and not all(message.string or [""]):
+            catalogue.delete(message.id)
+    compiled = io.BytesIO()
+    write_mo(compiled, catalogue)
+    return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
 @contextmanager

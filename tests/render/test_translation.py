@@ -2,6 +2,7 @@
 
 import gettext
 import re
+from collections import Counter
 from string import Formatter
 
 import pytest
@@ -12,13 +13,23 @@ import reportgen
 from reportgen.render.formats import render
 from reportgen.wording import LANGUAGES, translated
 from tests.fixtures.make_result import table
-from tests.render.messages import all_messages, catalogue
 from tests.render.reading import Page
+from tools.languages import needs_translating, read_catalogue, source_messages
+
+
+def forms(message):
+    return (message,) if isinstance(message, str) else message
 
 
 @pytest.fixture(scope="module")
-def messages():
-    return set(all_messages())
+def entries():
+    """Each is one text, or a singular and a plural."""
+    return set(source_messages())
+
+
+@pytest.fixture(scope="module")
+def messages(entries):
+    return {text for entry in entries for text in forms(entry)}
 
 
 class Blanked(gettext.NullTranslations):
@@ -72,10 +83,19 @@ def placeholders(text):
 
 
 @pytest.mark.parametrize("language", LANGUAGES[1:])
-def test_a_catalogue_has_every_message_with_its_placeholders(messages, language):
-    known = catalogue(language)
-    assert sorted(messages ^ known.keys()) == []
-    assert [text for text, own in known.items() if not own or placeholders(text) != placeholders(own)] == []
+def test_a_catalogue_has_every_message_with_its_placeholders(entries, language):
+    known = [message for message in read_catalogue(language) if message.id]
+    assert entries ^ {message.id for message in known} == set(), f"Run python -m tools.languages {language}"
+    assert [message.id for message in known if needs_translating(message)] == []
+    for message in known:
+        english = [placeholders(text) for text in forms(message.id)]
+        assert all(placeholders(own) in english for own in forms(message.string)), message.id
+
+
+def test_no_two_messages_share_a_singular(entries):
+    """A catalogue finds a message by its singular, so the two would get one translation."""
+    counts = Counter(forms(entry)[0] for entry in entries)
+    assert [text for text, count in counts.items() if count > 1] == []
 
 
 def test_a_chinese_audit_stays_chinese_when_it_is_opened_again(tmp_path):

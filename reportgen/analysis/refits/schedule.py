@@ -21,7 +21,7 @@ from reportgen.analysis.refits.seeds import parts_of
 from reportgen.analysis.refits.series import RefitTasks, Series, Table
 from reportgen.analysis.refits.time_limit import GRACE, FitHung, TimeLimit, did_not_end
 from reportgen.analysis.split import Split
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.stability import TRAINING_ROWS
@@ -277,12 +277,15 @@ def _is_fair_stop(mains: list[SeriesResults]) -> bool:
 def _always_fails(result: SeriesResults) -> InputError:
     series = result.series
     if not series.parameters_are_checked:
-        fix = "Leave that value out of --sweep."
+        fix = f"Leave that value out of {flag('sweep')}."
     elif series.rows is None and series.share == 1:
-        fix = "If it cannot take copies of a row, add --subsample; else make it accept unseen values."
+        fix = (
+            f"If it cannot take copies of a row, add {flag('subsample')}; else make it accept unseen values."
+        )
     else:
         fix = (
-            "Give it more rows with a larger --train-size, or make it accept values that it did not train on."
+            f"Give it more rows with a larger {flag('train_size')}, or make it accept values that it did "
+            "not train on."
         )
     return InputError(
         f"The recipe {series.name} failed in all of {result.tried} refits. {result.first_error} {fix}"

@@ -10,7 +10,7 @@ from multiprocessing import TimeoutError as JoblibTimeout
 from typing import TypeVar
 
 from reportgen.analysis.refits.workers import local_workers
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 
 GRACE = 5.0
 """Seconds beyond the budget, after which a fit is taken to hang."""
@@ -69,6 +69,7 @@ def within(budget: float | None, work: Callable[[], T], model: str) -> T:
 def did_not_end(model: str) -> InputError:
     """Return the error for a recipe that hung before it had been fitted often enough to report on."""
     return InputError(
-        f"A fit of the recipe {model} did not end within --time-budget, so there is nothing to report. Raise "
-        "the budget, or make the recipe quicker, as by scaling its columns or limiting its iterations."
+        f"A fit of the recipe {model} did not end within {flag('time_budget')}, so there is nothing to "
+        "report. Raise the budget, or make the recipe quicker, as by scaling its columns or limiting its "
+        "iterations."
     )
