@@ -1,12 +1,16 @@
 """An error names an option as its reader would write it: as a flag in the shell, as a keyword in Python."""
 
+import ast
 import pickle
+import re
 
 import pandas as pd
 import pytest
 
 import reportgen
 from reportgen.errors import InputError, flag, spelled
+from reportgen.settings import Settings
+from tests.entry_points.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -23,7 +27,7 @@ from reportgen.errors import InputError, flag, spelled
 def test_an_option_has_two_spellings(mention, in_the_shell, in_python):
     error = pickle.loads(pickle.dumps(InputError(f"Set {mention}.")))  # as from a worker process
     assert str(error) == f"Set {in_the_shell}."
-    assert spelled(error.template, reportgen.settings.Settings.model_fields) == f"Set {in_python}."
+    assert spelled(error.template, Settings.model_fields) == f"Set {in_python}."
 
 
 def test_a_users_text_that_looks_like_a_flag_stays_as_it_is(tmp_path):
@@ -35,3 +39,21 @@ def test_a_users_text_that_looks_like_a_flag_stays_as_it_is(tmp_path):
 def test_an_error_inside_another_still_names_keywords():
     with pytest.raises(InputError, match=r"(?s)2 mistakes.*truth=COL.*history= is a URL"):
         reportgen.audit(score=[0.1, 0.9], history="s3://bucket/runs")
+
+
+def texts_raised_in(file):
+    nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+    raised = (part for node in nodes if isinstance(node, ast.Raise) for part in ast.walk(node))
+    return [part.value for part in raised if isinstance(part, ast.Constant) and isinstance(part.value, str)]
+
+
+def test_no_error_that_python_can_meet_spells_out_a_flag():
+    spelt_out = [
+        f"{file.name}: --{name}"
+        for file in ROOT.glob("reportgen/**/*.py")
+        if file.parent.name != "cli"
+        for text in texts_raised_in(file)
+        for name in re.findall(r"--([a-z-]+)", text)
+        if name.replace("-", "_") in Settings.model_fields
+    ]
+    assert spelt_out == [], "Name each with errors.flag."

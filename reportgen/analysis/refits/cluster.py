@@ -15,9 +15,13 @@ from reportgen.errors import InputError
 try:
     from distributed import Client
 except ImportError:
-    raise InputError("--scheduler needs Dask. Install it with: pip install 'dask[distributed]'") from None
+    raise InputError(
+        f"{flag('scheduler')} needs Dask. Install it with: pip install 'dask[distributed]'"
+    ) from None
 
 from joblib._dask import DaskDistributedBackend
+
+from reportgen.errors import flag
 
 T = TypeVar("T")
 
@@ -66,8 +70,8 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
-            "No Dask scheduler answers at the address in --scheduler. Start one, or check the address, "
-            "which looks like tcp://127.0.0.1:8786."
+            f"No Dask scheduler answers at the address in {flag('scheduler')}. Start one, or check the "
+            "address, which looks like tcp://127.0.0.1:8786."
         ) from error
 
 
