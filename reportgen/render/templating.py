@@ -12,7 +12,7 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from reportgen import wording
-from reportgen.errors import OutputError
+from reportgen.errors import OutputError, flag
 from reportgen.metrics.catalogue import info_in
 from reportgen.render import (
     bars,
@@ -79,7 +79,7 @@ def fill(name: str, templates: Path | None, painter: Painter | None = None, **co
     if templates is None:
         return environment.get_template(name).render(context)
     if not templates.is_dir():
-        raise OutputError(f"The templates folder {templates} does not exist. Check --templates.")
+        raise OutputError(f"The templates folder {templates} does not exist. Check {flag('templates')}.")
     try:
         return environment.get_template(name).render(context)
     except OutputError:  # the style of the charts, which names its own file
@@ -87,7 +87,7 @@ def fill(name: str, templates: Path | None, painter: Painter | None = None, **co
     except (Exception, SystemExit) as error:  # a user's template can raise anything
         raise OutputError(
             f"A template in {templates} cannot be used: {_place(error)}{type(error).__name__}: {error}. "
-            "Correct it, or leave out --templates."
+            f"Correct it, or leave out {flag('templates')}."
         ) from error
 
 
