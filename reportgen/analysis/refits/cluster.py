@@ -10,7 +10,7 @@ import cloudpickle
 from joblib import Parallel, parallel_config
 
 from reportgen.analysis.refits.workers import Workers
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 
 try:
     from distributed import Client
@@ -20,8 +20,6 @@ except ImportError:
     ) from None
 
 from joblib._dask import DaskDistributedBackend
-
-from reportgen.errors import flag
 
 T = TypeVar("T")
 
