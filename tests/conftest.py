@@ -14,6 +14,11 @@ def reference():
     return Path(folder)
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs a POSIX system")
+
+
 def pytest_collection_finish():
     """The libraries' many objects live to the end, so the collector need not search them again."""
     gc.freeze()

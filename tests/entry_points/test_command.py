@@ -43,6 +43,7 @@ def test_a_fault_of_ours_is_status_1_without_a_traceback(folder):
     assert "Traceback" not in done.stderr and os.sep not in done.stderr
 
 
+@pytest.mark.posix
 def test_ctrl_c_ends_cleanly_and_writes_nothing(folder):
     Path("slow.py").write_text("import time\nprint('waiting', flush=True)\ntime.sleep(600)")
     with subprocess.Popen(
@@ -58,6 +59,7 @@ def test_ctrl_c_ends_cleanly_and_writes_nothing(folder):
     assert sorted(path.name for path in folder.iterdir()) == ["data.csv", "slow.py"]
 
 
+@pytest.mark.posix
 def test_a_closed_pipe_does_not_hide_the_verdict(folder):
     reading, writing = os.pipe()
     os.close(reading)

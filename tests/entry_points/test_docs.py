@@ -230,7 +230,7 @@ def anchors_of(page):
 
 def test_every_relative_link_and_anchor_resolves():
     broken = []
-    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         text = FENCED.sub("", page.read_text(encoding="utf-8"))
         for link in re.findall(r'(?:\]\(|src=")(?!\w+:)([^)"\s]+)', text):
             path, _, anchor = link.partition("#")

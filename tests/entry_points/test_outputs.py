@@ -23,6 +23,7 @@ pytestmark = pytest.mark.usefixtures("folder")
         ("style.css", ["--templates", "."]),
     ],
 )
+@pytest.mark.posix
 def test_an_output_never_replaces_an_input_through_a_link(command, no_audit, victim, flags):
     Path(victim).write_text("precious")
     Path("out.html").symlink_to(victim)
@@ -75,6 +76,7 @@ def test_save_remembers_the_inputs_after_a_change_of_folder(folder, monkeypatch)
         report.save(folder / "data.md")
 
 
+@pytest.mark.posix
 def test_every_bad_output_is_named_before_the_work_starts(command, no_audit):
     Path("folder.html").mkdir()
     Path("loop.html").symlink_to("loop.html")
@@ -100,6 +102,7 @@ def test_a_full_disk_leaves_the_old_report_and_no_litter(folder, monkeypatch):
     assert sorted(path.name for path in folder.iterdir()) == ["a.html", "data.csv"]
 
 
+@pytest.mark.posix
 def test_replacing_a_report_keeps_its_link_and_its_permissions():
     Path("real.html").touch(0o600)
     Path("latest.html").symlink_to("real.html")

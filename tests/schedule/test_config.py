@@ -194,6 +194,7 @@ def test_init_proposes_the_score_of_the_positive_class(command, positive):
 
 
 @pytest.mark.parametrize("name", ["data", "test", "out", "history", "logo", "templates", "model"])
+@pytest.mark.posix
 def test_a_path_that_cannot_be_is_bad_input(command, name):
     Path("loop").symlink_to("loop")
     for value in ['"a\\u0000.md"', '"loop/a.md"', f'"{"x" * 5000}.md"', "5", "[[5]]", "2026-01-01"]:

@@ -89,6 +89,7 @@ def test_only_unchanged_files_of_the_last_export_are_cleared_away(reports):
         ("data.csv", "linked", "findings.csv is a link"),
     ],
 )
+@pytest.mark.posix
 def test_a_bad_folder_is_refused_before_the_audit(command, data, export, reason):
     predictions().to_csv("scores.csv", index=False)
     Path("linked").mkdir()

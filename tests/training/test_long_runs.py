@@ -205,7 +205,7 @@ class Slow(DummyRegressor):
 """
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("send", "ending", "status"), [("killpg", signal.SIGINT, 130), ("kill", signal.SIGTERM, -15)]
 )

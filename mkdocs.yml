@@ -1,0 +1,58 @@
+site_name: reportgen
+site_description: Statistical audits of machine-learning models, as HTML and PDF
+strict: true
+use_directory_urls: false  # so that the built site also opens straight from the disk
+
+# The hook gives each page its path in the repository, so the paths below start at the root.
+hooks: [tools/site_hooks.py]
+watch: [README.md, CHANGELOG.md, CONTRIBUTING.md, examples]
+
+theme:
+  name: readthedocs
+  highlightjs: false  # it would be fetched from another host
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+not_in_nav: /reportgen/
+nav:
+  - Home: README.md
+  - Start:
+      - docs/tutorial.md
+      - docs/reading.md
+  - Use:
+      - docs/inputs.md
+      - docs/tasks.md
+      - docs/models.md
+      - docs/python.md
+      - docs/report.md
+      - docs/scheduling.md
+      - docs/monitoring.md
+  - Methods:
+      - docs/intervals.md
+      - docs/analyses.md
+      - docs/groups.md
+      - docs/choosing.md
+      - docs/stability.md
+  - Reference:
+      - docs/options.md
+      - docs/metrics.md
+      - docs/findings.md
+      - API: docs/api.md
+      - CHANGELOG.md
+  - Measurements:
+      - docs/studies/README.md
+      - Coverage: docs/studies/coverage.md
+      - Real data: docs/studies/real-data.md
+      - Findings: docs/studies/findings.md
+      - Refits: docs/studies/refits.md
+      - Groups: docs/studies/groups.md
+      - Choice: docs/studies/choice.md
+      - Monitoring: docs/studies/monitoring.md
+      - docs/performance.md
+  - Develop:
+      - CONTRIBUTING.md
+      - docs/development.md
