@@ -24,6 +24,7 @@ from reportgen.inputs.models.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
 from reportgen.inputs.unused_options import unused_options
 from reportgen.result.audit import Result
+from reportgen.result.data import DEPENDENT_ROWS
 from reportgen.result.voice import in_voice_of, in_words_of
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
@@ -66,7 +67,7 @@ def run_audit(settings: Settings) -> Result:
 
     def reading(column: OpenColumn, figures: _Measured) -> Reading:
         # The first reading has dealt with the other columns that go together.
-        waive = {**settings.waive, "dependent-rows": column.name}
+        waive = {**settings.waive, DEPENDENT_ROWS: column.name}
         requirements = judged(figures, waive, column.hidden_effect).requirements
         return Reading(column.name, column.has_gaps, requirements)
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from reportgen.result.base import TaskName
-from reportgen.result.decisions import Costs
 from reportgen.result.periods import checked_period
+from reportgen.result.thresholds import Costs
 from reportgen.wording import LANGUAGES
 
 MAX_RESAMPLES = 1_000_000

@@ -16,7 +16,7 @@ from sklearn.linear_model import LogisticRegression
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.decisions import cost_at
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.decisions import Costs
+from reportgen.result.thresholds import Costs
 
 POPULATION = 2_000_000
 MODEL_CORRELATION = 0.7

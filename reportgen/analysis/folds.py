@@ -14,7 +14,7 @@ from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows, take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
-from reportgen.result.choice import Folds, FoldScores
+from reportgen.result.folds import Folds, FoldScores
 from reportgen.result.stability import RecipeStudy, Stability
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.retraining import corrected_t, with_margins_of

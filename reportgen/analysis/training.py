@@ -13,7 +13,7 @@ from reportgen.analysis.split import Split
 from reportgen.inputs.dataset import Dataset, Target
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
-from reportgen.result.stability import Leakage
+from reportgen.result.leakage import Leakage
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 

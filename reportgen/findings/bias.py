@@ -9,10 +9,13 @@ from reportgen.findings.slices import rule_out_unseen_values
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.calibration import MISCALIBRATED
 from reportgen.result.digits import percent, with_span
-from reportgen.result.groups import SliceCalibration
-from reportgen.result.performance import Tallied
+from reportgen.result.performance import INVERTED_SCORE
 from reportgen.result.phrases import against_expected, where
+from reportgen.result.residuals import SYSTEMATIC_ERROR
+from reportgen.result.scores import Tallied
+from reportgen.result.slices import SLICE_MISCALIBRATED, SliceCalibration
 from reportgen.result.unsettled import others_unsettled, why_unsettled
 from reportgen.wording import N_, _, listed, n_, sentences
 
@@ -220,7 +223,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
             ),
         ),
         slices=[one.slice for one in off],
-        explained_by=("miscalibrated", "systematic-error") if _share_one_error(off, result) else (),
+        explained_by=(MISCALIBRATED, SYSTEMATIC_ERROR) if _share_one_error(off, result) else (),
     )
 
 
@@ -230,7 +233,7 @@ _FOR_NUMBERS = (
 )
 RULES: tuple[Rule, ...] = (
     Rule(
-        "systematic-error",
+        SYSTEMATIC_ERROR,
         N_("Are the predictions right on average?"),
         f"The mean error differs from zero at {FIRM:.1%}, and is at least {_FOR_NUMBERS}. A note when only a "
         f"part of the predictions, about a third by size, is off, by {IN_A_BAND:g} times as much.",
@@ -240,14 +243,14 @@ RULES: tuple[Rule, ...] = (
         undecided_when="An end of the mean error's interval is of that size.",
     ),
     Rule(
-        "slice-miscalibrated",
+        SLICE_MISCALIBRATED,
         N_("Does what happened match what was predicted, in each part of the data?"),
         f"A slice's O/E differs from 1 at {FIRM_IN_A_SLICE:.0%}, adjusted for the number of slices, and "
         f"either outcome is {RATIO_THAT_MATTERS:g} times as common or as rare as expected. For numbers, its "
         f"mean error is at least {_FOR_NUMBERS}. Silent when the slices only share an error of the whole.",
         _slice_miscalibrated,
         lambda result: bool(result.slice_calibration),
-        explained_by=("inverted-score",),
+        explained_by=(INVERTED_SCORE,),
         labels="all",
         undecided_when="An end of some slice's interval is of that size, or values were pooled or left out.",
     ),

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.result.audit import Result
+from reportgen.result.boosting import LATE_ROUNDS_HURT, Boosting
 from reportgen.result.digits import number, percent, with_span
-from reportgen.result.ensembles import Boosting, ErrorOverlap
+from reportgen.result.error_overlap import CORRELATED_ERRORS, ErrorOverlap
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 
@@ -197,7 +198,7 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "correlated-errors",
+        CORRELATED_ERRORS,
         N_("Is the model free of parts, or rivals, that only repeat each other?"),
         "A warning when the ensemble under review has one distinct member, or the whole interval of its gain "
         f"over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's error. A note needs "
@@ -210,7 +211,7 @@ RULES: tuple[Rule, ...] = (
         undecided_when="The gain of the ensemble under review could be that small.",
     ),
     Rule(
-        "late-rounds-hurt",
+        LATE_ROUNDS_HURT,
         N_("Does the model keep its score to the last round of training?"),
         "The last round is worse than the best one by an interval that allows for picking it, and by "
         f"{LATE_NOTE:.0%} of its distance from a perfect score. A warning from {LATE_WARNING:.0%}, for the "

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from reportgen.findings.rule import Concern, Rule, Undecided
 from reportgen.findings.sizes import firmly_excludes
 from reportgen.result.audit import Result
-from reportgen.result.decisions import MEASURE_NAMES, Disparity
 from reportgen.result.digits import percent, with_span
-from reportgen.result.performance import Slice
+from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES, Disparity
 from reportgen.result.phrases import where
+from reportgen.result.scores import Slice
 from reportgen.result.unsettled import why_unsettled
 from reportgen.wording import N_, _, listed, n_, sentences
 
@@ -130,7 +130,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "group-disparity",
+        GROUP_DISPARITY,
         N_("Do the protected groups get like decisions, and like mistakes?"),
         f"With --protected, a group differs from the reference at {FIRM:.0%}, adjusted for the number of "
         f"groups: in the rate of the favourable decision, by a ratio beyond {RATIO_THAT_MATTERS} either way; "

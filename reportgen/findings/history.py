@@ -6,10 +6,11 @@ from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, Change, SinceLastRun
 from reportgen.result.digits import decimals_for, number, with_span
-from reportgen.result.monitoring import Change, SinceLastRun
-from reportgen.result.performance import MetricInfo
+from reportgen.result.drift import POPULATION_SHIFT
 from reportgen.result.phrases import change_decimals, earlier_run
+from reportgen.result.scores import MetricInfo
 from reportgen.wording import N_, _, sentences
 
 DROP_THAT_MATTERS = 0.05
@@ -202,7 +203,7 @@ def _why_no_headline(comparisons: list[SinceLastRun], result: Result) -> str | N
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "stale-data",
+        STALE_DATA,
         N_("Is the data new since the last run?"),
         "The data has the same hash as in an earlier run. A warning when the figures are the same too; a "
         "note when it is the last run's, and the model or the settings changed them.",
@@ -212,7 +213,7 @@ RULES: tuple[Rule, ...] = (
         doubts_audit=True,
     ),
     Rule(
-        "performance-drop",
+        PERFORMANCE_DROP,
         N_("Has performance held since earlier runs?"),
         "Against the last run or the fixed point, the interval of the model's part of a metric's change lies "
         f"wholly on the worse side of zero, and is {DROP_THAT_MATTERS:.0%} of its distance from a perfect "
@@ -227,4 +228,4 @@ RULES: tuple[Rule, ...] = (
         passes_undecided=True,
     ),
 )
-HISTORY_CODES = (*(rule.code for rule in RULES), "population-shift")
+HISTORY_CODES = (*(rule.code for rule in RULES), POPULATION_SHIFT)

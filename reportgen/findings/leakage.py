@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
-from reportgen.result.stability import SharedRows
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP, SharedRows
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
@@ -118,7 +118,7 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "train-test-overlap",
+        TRAIN_TEST_OVERLAP,
         N_("Are the scored {cases} new to the model?"),
         "More scored rows equal a training row than coincidence explains, by their two intervals; or some "
         "share a --cluster with training rows, or are no later in --time. A warning from "
@@ -129,7 +129,7 @@ RULES: tuple[Rule, ...] = (
         undecided_when=f"The share of copies exceeds coincidence by {OVERLAP_WARNING:.0%}, but not clearly.",
     ),
     Rule(
-        "leaking-feature",
+        LEAKING_FEATURE,
         N_("Is the truth hidden from every single column?"),
         "One column alone reaches a cross-validated balanced accuracy of {} (its interval above {}), or an "
         "R² of ranks of {} (above {}). A note if it is the only column.".format(

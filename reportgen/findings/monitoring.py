@@ -6,7 +6,13 @@ from collections.abc import Iterator, Sequence
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, p_value, percent
-from reportgen.result.monitoring import DRIFT_ERROR_RATE, PENDING_WORTH_NOTING, Drift
+from reportgen.result.drift import (
+    DRIFT_ERROR_RATE,
+    PENDING_LABELS,
+    PENDING_WORTH_NOTING,
+    POPULATION_SHIFT,
+    Drift,
+)
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
@@ -181,7 +187,7 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "population-shift",
+        POPULATION_SHIFT,
         N_("Are the cases like those of before?"),
         "The model's output, or a column of --watch, differs from the fixed point's with a chance under "
         f"{DRIFT_ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more above its "
@@ -192,7 +198,7 @@ RULES: tuple[Rule, ...] = (
         labels="none",
     ),
     Rule(
-        "pending-labels",
+        PENDING_LABELS,
         N_("Do the {cases} that have an outcome stand for those that have none?"),
         f"A warning when {PENDING_WORTH_NOTING:.0%} or more of the predictions lack a truth, and those rows "
         f"clearly differ from the others: by a PSI of {PSI_OF_PENDING_OUTPUTS} in the output, or "

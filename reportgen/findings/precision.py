@@ -8,9 +8,12 @@ from reportgen.findings.sample import ENOUGH
 from reportgen.findings.sizes import is_bounded, is_scored, leading, level, plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
-from reportgen.result.data import FEWEST_UNITS
+from reportgen.result.calibration import CERTAIN_MISS
+from reportgen.result.data import FEW_ROWS, FEWEST_UNITS
 from reportgen.result.digits import decimals_for, number, percent, with_span
-from reportgen.result.performance import Estimate
+from reportgen.result.intervals import FEW_RESAMPLES, INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
+from reportgen.result.performance import SUSPICIOUSLY_PERFECT
+from reportgen.result.scores import Estimate
 from reportgen.settings import MAX_RESAMPLES
 from reportgen.wording import N_, _, listed, n_, quoted, row_numbers, rows, sentences
 
@@ -64,7 +67,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
             change=number(influence.rows[0].change, signed=True),
             typical_change=number(influence.typical_change),
         ),
-        explained_by=("few-rows",) if result.rows < ENOUGH["warning"].rows else (),
+        explained_by=(FEW_ROWS,) if result.rows < ENOUGH["warning"].rows else (),
     )
 
 
@@ -123,7 +126,7 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
         sentences(which, _("Too few of the {cases} show how much the result can vary.")),
         _("Allow for a true figure outside the range, and audit on more {cases} before a close decision."),
         evidence,
-        explained_by=("influential-rows", "few-rows", "suspiciously-perfect", "certain-miss"),
+        explained_by=(INFLUENTIAL_ROWS, FEW_ROWS, SUSPICIOUSLY_PERFECT, CERTAIN_MISS),
     )
 
 
@@ -175,7 +178,7 @@ def _relative_noise(interval: Interval) -> float:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "influential-rows",
+        INFLUENTIAL_ROWS,
         N_("Does the result stand without the few {cases} that move it most?"),
         f"The most influential 1% of the rows (three to ten of them) carry {VARIANCE_CARRIED:.0%} of the "
         "headline's variance, and leaving them out changes its distance from a perfect score by "
@@ -183,10 +186,10 @@ RULES: tuple[Rule, ...] = (
         f"uneven weights and a change of {ABSOLUTE_CHANGE}.",
         _influential_rows,
         is_scored,
-        explained_by=("certain-miss",),
+        explained_by=(CERTAIN_MISS,),
     ),
     Rule(
-        "unreliable-interval",
+        UNRELIABLE_INTERVAL,
         N_("Can the ranges be taken at their word?"),
         "An interval of the model under review is missing or is marked unreliable: there are few clusters or "
         "time blocks, a few rows carry the loss or the weight, or many resamples leave the metric undefined. "
@@ -195,7 +198,7 @@ RULES: tuple[Rule, ...] = (
         is_scored,
     ),
     Rule(
-        "few-resamples",
+        FEW_RESAMPLES,
         N_("Were the ranges worked out precisely enough?"),
         f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
         "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review is "

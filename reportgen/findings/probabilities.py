@@ -7,11 +7,20 @@ from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import firmly_excludes, is_scored, named
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
+from reportgen.result.base import Code, Interval
+from reportgen.result.calibration import (
+    CERTAIN_MISS,
+    MISCALIBRATED,
+    OFTEN_WRONG_WHEN_SURE,
+    Calibration,
+    CertainMiss,
+)
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.digits import number, percent, two_figures, with_span
-from reportgen.result.performance import OFTEN_WRONG_WHEN_SURE, Calibration, CertainMiss, Tallied
+from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, SUSPICIOUSLY_PERFECT
 from reportgen.result.phrases import against_expected
+from reportgen.result.scores import Tallied
+from reportgen.result.slices import SLICE_MISCALIBRATED
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, listed, n_, row_numbers, rows, sentences
@@ -61,7 +70,7 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         one = None
     if not (is_off or band or one):
         if slices_that_are_off(result):
-            yield Concern("warning", result.reviewed, "", "", "", explained_by=("slice-miscalibrated",))
+            yield Concern("warning", result.reviewed, "", "", "", explained_by=(SLICE_MISCALIBRATED,))
             return
         if intercept.unreliable or calibration.largest_gap is None:
             raise Undecided(
@@ -163,10 +172,10 @@ def _rule_out_bands(calibration: Calibration) -> None:
                 )
 
 
-def _deeper_causes(slope: Interval) -> tuple[str, ...]:
+def _deeper_causes(slope: Interval) -> tuple[Code, ...]:
     """Recalibrating is no cure for probabilities that say nothing, or that give the outcome away."""
     says_nothing = slope.ends is not None and slope.ends[0] <= 0
-    return ("suspiciously-perfect", *(["no-better-than-baseline"] if says_nothing else []))
+    return (SUSPICIOUSLY_PERFECT, *([NO_BETTER_THAN_BASELINE] if says_nothing else []))
 
 
 def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted: bool, shifted: bool) -> str:
@@ -239,13 +248,13 @@ def _certain_miss(result: Result) -> Iterator[Concern]:
             ),
             names_model=True,
             # A model that guesses is often wrong when sure, and no label needs checking for that.
-            explained_by=("no-better-than-baseline",) if miss.count > len(miss.rows) else (),
+            explained_by=(NO_BETTER_THAN_BASELINE,) if miss.count > len(miss.rows) else (),
         )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "miscalibrated",
+        MISCALIBRATED,
         N_("Do the probabilities match how often things happen?"),
         "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
         f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
@@ -255,14 +264,14 @@ RULES: tuple[Rule, ...] = (
         f"{RATIO_THAT_MATTERS} times. It never passes beside slice-miscalibrated.",
         _miscalibrated,
         lambda result: is_scored(result) and task_of(result).has_classes,
-        explained_by=("inverted-score",),
+        explained_by=(INVERTED_SCORE,),
         labels="all",
         undecided_when="At an end of the slope's or the intercept's interval, or by the upper limit of ECE, "
         "the average probability is off by that much; or a band could be off "
         f"{OPEN_RATIO:g} times, by {OPEN_SHARE:.0%} of all the events.",
     ),
     Rule(
-        "certain-miss",
+        CERTAIN_MISS,
         N_("Does the model leave some chance for everything that happened?"),
         "A model gives probability 0 to a row's true class. A note, as is usual for forests and neighbours. "
         f"A warning when such rows make up {LOG_LOSS_THAT_MATTERS:.0%} or more of the reviewed model's "
@@ -270,6 +279,6 @@ RULES: tuple[Rule, ...] = (
         f"{OFTEN_WRONG_WHEN_SURE:.0%} of the rows where it rules a class out (binomial p < {BY_CHANCE}).",
         _certain_miss,
         _gives_probabilities,
-        explained_by=("inverted-score",),
+        explained_by=(INVERTED_SCORE,),
     ),
 )

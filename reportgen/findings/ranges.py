@@ -6,8 +6,8 @@ from reportgen.findings.rule import Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Range
 from reportgen.result.digits import percent, percent_span
-from reportgen.result.outputs import Held
 from reportgen.result.phrases import holding, range_name
+from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held
 from reportgen.wording import N_, _, sentences
 
 MISSES_THAT_MATTER, MISSES_IN_A_PART = 1.2, 1.5
@@ -102,7 +102,7 @@ def _unbounded_range(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "undercovering-range",
+        UNDERCOVERING_RANGE,
         N_("Do the predicted ranges hold as many true values as they promise?"),
         f"A central range clearly misses more true values than it allows, and {MISSES_THAT_MATTER} times as "
         f"many by the estimate; or the widest misses {MISSES_IN_A_PART} times as many in a slice or a third "
@@ -113,7 +113,7 @@ RULES: tuple[Rule, ...] = (
         labels="all",
     ),
     Rule(
-        "unbounded-range",
+        UNBOUNDED_RANGE,
         N_("Does every predicted range have an end?"),
         "In some row, a quantile at a level other than 0 or 1 is infinite.",
         _unbounded_range,

@@ -24,7 +24,9 @@ from reportgen.findings import (
 from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
-from reportgen.result.data import UnusedOption
+from reportgen.result.base import Code
+from reportgen.result.drift import PENDING_LABELS
+from reportgen.result.provenance import UnusedOption
 from reportgen.result.verdicts import Check, Finding
 from reportgen.wording import _
 
@@ -75,7 +77,7 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
     raised: dict[Rule, list[Concern]] = {}
     unsettled: dict[Rule, CannotCheck | Undecided] = {}
     is_unlabelled = result.data.scored == "unlabelled"
-    is_lopsided = monitoring.labelled_rows_differ(result) and "pending-labels" not in waive
+    is_lopsided = monitoring.labelled_rows_differ(result) and PENDING_LABELS not in waive
     for rule in rules:
         if (rule.labels == "none" or not is_unlabelled) and rule.applies(result):
             raised[rule] = []
@@ -127,7 +129,7 @@ def _unused_waivers(waive: Mapping[str, str], findings: Sequence[Finding]) -> li
     ]
 
 
-def _cause_of(concern: Concern, rule: Rule, raised: Mapping[str, list[Concern]]) -> str | None:
+def _cause_of(concern: Concern, rule: Rule, raised: Mapping[Code, list[Concern]]) -> str | None:
     """The code of another finding on the same model that names this one's cause. A note hides only notes."""
     for code in (*rule.explained_by, *concern.explained_by):
         for other in raised.get(code, ()):

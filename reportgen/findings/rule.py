@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.result.audit import Result
-from reportgen.result.base import Severity
-from reportgen.result.performance import Slice
+from reportgen.result.base import Code, Severity
+from reportgen.result.scores import Slice
 
 
 class CannotCheck(Exception):
@@ -26,7 +26,7 @@ class Concern:
     message: str
     advice: str
     evidence: str
-    explained_by: tuple[str, ...] = ()
+    explained_by: tuple[Code, ...] = ()
     """As on the rule, for this concern alone."""
     names_model: bool = False
     """The message says which model it is about."""
@@ -39,7 +39,7 @@ class Concern:
 
 @dataclass(frozen=True)
 class Rule:
-    code: str
+    code: Code
     question: str
     """In plain words, such that passing means yes."""
     fires_when: str
@@ -47,7 +47,7 @@ class Rule:
     check: Callable[[Result], Iterable[Concern]]
     applies: Callable[[Result], bool] = lambda result: True
     """A check that does not apply is not listed at all."""
-    explained_by: tuple[str, ...] = ()
+    explained_by: tuple[Code, ...] = ()
     """Codes that name the same cause: this one stays silent for a model that has one of them."""
     doubts_audit: bool = False
     """Its warnings put the figures themselves in doubt, so that no requirement passes until it is waived."""

@@ -9,10 +9,20 @@ from reportgen.findings.rule import Concern, Rule, Undecided
 from reportgen.findings.sizes import headroom, is_scored, leading, plain_name
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
-from reportgen.result.base import Severity
-from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, ClassCount, RepeatedId, Unpredicted
+from reportgen.result.base import Code, Severity
+from reportgen.result.data import (
+    CLASS_IMBALANCE,
+    DEPENDENT_ROWS,
+    DESIGN_EFFECT_THAT_MATTERS,
+    FEW_ROWS,
+    ROWS_DROPPED,
+    ClassCount,
+    RepeatedId,
+    Unpredicted,
+)
 from reportgen.result.digits import number, p_value, percent, span, with_span
-from reportgen.result.performance import Estimate, MetricInfo
+from reportgen.result.intervals import INFLUENTIAL_ROWS
+from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
@@ -73,7 +83,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
     for severity, limits in ENOUGH.items():
         advice, causes = (
             _("Collect more {cases}: four times as many halve the uncertainty."),
-            tuple[str, ...](),
+            tuple[Code, ...](),
         )
         if cases < limits.rows:
             message = _("The audit rests on only {scored}.", scored=rows(cases))
@@ -88,7 +98,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
         elif width > limits.width:
             message, causes = (
                 _("The audit rests on too little data for a precise answer."),
-                ("influential-rows",),
+                (INFLUENTIAL_ROWS,),
             )
         else:
             continue
@@ -332,7 +342,7 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "few-rows",
+        FEW_ROWS,
         N_("Are there enough {cases}?"),
         f"A warning under {_WARNING.rows} rows, under {_WARNING.of_a_class} rows of either class of a "
         "binary task, or when the headline's interval is reliable but spans more than "
@@ -342,7 +352,7 @@ RULES: tuple[Rule, ...] = (
         _few_rows,
     ),
     Rule(
-        "class-imbalance",
+        CLASS_IMBALANCE,
         N_("Is every class common enough for overall figures to speak for it?"),
         f"A class has less than {RARE_CLASS:.0%} of an even share of the rows ({RARE_CLASS / 2:.0%} of them, "
         "with two classes). A note; a warning when the headline is accuracy and the interval of the rarest "
@@ -351,7 +361,7 @@ RULES: tuple[Rule, ...] = (
         lambda result: task_of(result).has_classes,
     ),
     Rule(
-        "rows-dropped",
+        ROWS_DROPPED,
         N_("Were all the chosen {cases} audited?"),
         f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of the labelled rows lack a "
         "prediction, by count or by weight; or that share of a class, a tenth of the true values, a slice or "
@@ -364,7 +374,7 @@ RULES: tuple[Rule, ...] = (
         labels="none",
     ),
     Rule(
-        "dependent-rows",
+        DEPENDENT_ROWS,
         N_("Do the ranges allow for {cases} that go wrong together?"),
         "Resampling the groups of a column would raise the headline's variance by a factor of "
         f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note, with the interval for new groups, for [groups that "

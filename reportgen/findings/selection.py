@@ -6,6 +6,8 @@ from reportgen.findings.rule import Concern, Rule
 from reportgen.findings.sizes import is_scored
 from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures
+from reportgen.result.folds import UNDECLARED_FOLDS
+from reportgen.result.thresholds import TUNED_THRESHOLD
 from reportgen.wording import N_, _, quoted, sentences
 
 OPTIMISM_THAT_MATTERS = 0.01
@@ -66,7 +68,7 @@ def _undeclared_folds(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "undeclared-folds",
+        UNDECLARED_FOLDS,
         N_("Was the audit told how the predictions were made?"),
         "Without --fold, a column holds values such as Fold01, in groups of about equal size. "
         "A warning when models are compared, else a note.",
@@ -74,7 +76,7 @@ RULES: tuple[Rule, ...] = (
         lambda result: bool(result.data.undeclared_folds),
     ),
     Rule(
-        "tuned-threshold",
+        TUNED_THRESHOLD,
         N_("Is the threshold free of any sign that it was chosen on these {cases}?"),
         "A threshold other than 0.5, or the cut behind a model's own labels, gives the highest balanced "
         "accuracy (Youden's index), F1, accuracy or Matthews correlation of all cuts, or of all with as many "

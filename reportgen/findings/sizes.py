@@ -4,7 +4,7 @@ from reportgen.findings.rule import CannotCheck
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import percent
-from reportgen.result.performance import Estimate, MetricInfo
+from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.stats.intervals.compare import at_level
 from reportgen.wording import _, lower_first, quoted
 

@@ -8,8 +8,16 @@ from reportgen.metrics.catalogue import traits_of
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.data import CLASS_IMBALANCE, FEW_ROWS
 from reportgen.result.digits import decimals_for, number, with_span
-from reportgen.result.performance import Baseline
+from reportgen.result.intervals import INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
+from reportgen.result.performance import (
+    INVERTED_SCORE,
+    NO_BETTER_THAN_BASELINE,
+    SUSPICIOUSLY_PERFECT,
+    Baseline,
+)
 from reportgen.result.phrases import against_last_value
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, lower_first, sentences
@@ -156,7 +164,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     ranks_well = (
         metric.name != ROC_AUC.name and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
     )
-    causes = ("class-imbalance",) if ranks_well and traits_of(metric).hides_rare_classes else ()
+    causes = (CLASS_IMBALANCE,) if ranks_well and traits_of(metric).hides_rare_classes else ()
     if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
         looks_good = own.value is not None and metric.shortfall(own.value) <= room / 2
         yield Concern(
@@ -168,7 +176,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
             ),
             _("Audit it on more {cases} before relying on it."),
             evidence,
-            (*causes, "influential-rows", *(["few-rows", "unreliable-interval"] if looks_good else [])),
+            (*causes, INFLUENTIAL_ROWS, *([FEW_ROWS, UNRELIABLE_INTERVAL] if looks_good else [])),
         )
         return
     yield Concern(
@@ -278,7 +286,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "inverted-score",
+        INVERTED_SCORE,
         N_("Do the scores run the right way?"),
         f"A model's ROC AUC is below 0.5, and its interval stays below when lengthened to {FIRM:.0%}. "
         "Critical for the model under review; a warning for another, allowing for the number of models. "
@@ -288,7 +296,7 @@ RULES: tuple[Rule, ...] = (
         undecided_when="The interval reaches below 0.5, or is unreliable.",
     ),
     Rule(
-        "no-better-than-baseline",
+        NO_BETTER_THAN_BASELINE,
         N_("Does the model beat a trivial answer?"),
         "On the first metric that has a baseline, the interval of the model's lead reaches zero. Critical "
         f"when it also rules out a lead of {LEAD_NOT_RULED_OUT:.0%} of the way from the baseline to a "
@@ -298,12 +306,12 @@ RULES: tuple[Rule, ...] = (
         "lower MAE.",
         _no_better_than_baseline,
         lambda result: task_of(result).has_truth,
-        explained_by=("inverted-score",),
+        explained_by=(INVERTED_SCORE,),
         undecided_when="The model is ahead by an unreliable interval, or not clearly ahead of the previous "
         "value.",
     ),
     Rule(
-        "suspiciously-perfect",
+        SUSPICIOUSLY_PERFECT,
         N_("Is the performance believable?"),
         "On the first metric that has a baseline, or on the usual headline (without that, on any), at most "
         f"{PERFECT_WITHIN:.1%} of the baseline's distance from a perfect score is left, and at most "
@@ -312,7 +320,7 @@ RULES: tuple[Rule, ...] = (
         "exactly perfect score), else a note. Sizes of regression errors are squared first, as in R².",
         _suspiciously_perfect,
         lambda result: is_scored(result) and task_of(result).has_truth,
-        explained_by=("leaking-feature", "train-test-overlap"),
+        explained_by=(LEAKING_FEATURE, TRAIN_TEST_OVERLAP),
         doubts_audit=True,
         undecided_when="The score is that good on fewer rows, or with a longer interval.",
     ),

@@ -9,9 +9,10 @@ from reportgen.metrics.catalogue import METRICS, info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for, number, percent, two_figures, with_span
-from reportgen.result.groups import FoundSlice, SliceGap
-from reportgen.result.performance import Slice
 from reportgen.result.phrases import all_of, where
+from reportgen.result.scores import Slice
+from reportgen.result.search import FoundSlice
+from reportgen.result.slices import WEAK_SLICE, SliceGap
 from reportgen.result.unsettled import others_unsettled, why_unsettled
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
@@ -293,7 +294,7 @@ def rule_out_unseen_values(result: Result) -> None:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "weak-slice",
+        WEAK_SLICE,
         N_("Does the model do as well in each part of the data as the cases there allow?"),
         "A slice's gap to the others in the headline, adjusted for the number of slices, lies wholly on the "
         f"worse side of zero, and {GAP_THAT_MATTERS}. At a threshold that you chose, a recall under "

@@ -7,9 +7,20 @@ from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
+from reportgen.result.data import DEPENDENT_ROWS
 from reportgen.result.digits import decimals_for, number, percent, span, with_span
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
 from reportgen.result.phrases import LOSS_NAMES
-from reportgen.result.stability import Overfit, RecipeStudy, Saving
+from reportgen.result.stability import (
+    FAILED_REFITS,
+    HIGH_BIAS,
+    HIGH_VARIANCE,
+    OVERFITTING,
+    REFITS_CUT_SHORT,
+    Overfit,
+    RecipeStudy,
+    Saving,
+)
 from reportgen.wording import N_, _, listed, sentences
 
 LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
@@ -121,7 +132,7 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
             items=listed(map(_figures, clear)),
         ),
         # The reference model would gain from a leak, or from knowing the scored rows' twins.
-        explained_by=("leaking-feature", "train-test-overlap", "dependent-rows"),
+        explained_by=(LEAKING_FEATURE, TRAIN_TEST_OVERLAP, DEPENDENT_ROWS),
     )
 
 
@@ -305,7 +316,7 @@ _CLEAR = "by the estimate, while its interval shows half that"
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "high-bias",
+        HIGH_BIAS,
         N_("Does the model find the patterns that a flexible one finds?"),
         f"A reference model saves {BIAS_NOTE:.0%} of the recipe's bias in squared error, error rate or "
         f"misranked pairs {_CLEAR}, and {LEAST_OF_TRIVIAL:.0%} of the loss of ignoring the input or "
@@ -315,7 +326,7 @@ RULES: tuple[Rule, ...] = (
         undecided_when=_COULD_SAVE,
     ),
     Rule(
-        "high-variance",
+        HIGH_VARIANCE,
         N_("Does the model give much the same answers when trained on another sample?"),
         f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without probabilities, of "
         f"the error rate) {_CLEAR}. A warning from {VARIANCE_WARNING:.0%}, for the model under review, "
@@ -326,7 +337,7 @@ RULES: tuple[Rule, ...] = (
         "understate it.",
     ),
     Rule(
-        "overfitting",
+        OVERFITTING,
         N_("Does what the model learns in training carry over to new {cases}?"),
         f"On new rows the recipe loses {LOST_LEAD:.0%} of its training score's lead over guessing, and "
         f"{LEAST_GAP:.0%} of the way from guessing to perfect; a third of that gap by the interval. "
@@ -338,14 +349,14 @@ RULES: tuple[Rule, ...] = (
         "rows.",
     ),
     Rule(
-        "failed-refits",
+        FAILED_REFITS,
         N_("Can the model be trained on any sample of the {cases}?"),
         f"A refit raised an error. A warning when {FAILED_WARNING:.0%} of them or more did.",
         each_recipe(_failed_refits),
         has_recipes,
     ),
     Rule(
-        "refits-cut-short",
+        REFITS_CUT_SHORT,
         N_("Was all the retraining done in the time allowed?"),
         "--time-budget ended the refits early. A warning if it ended a fit that hung, else a note.",
         each_recipe(_refits_cut_short),

@@ -13,6 +13,7 @@ from reportgen.findings.sizes import (
 )
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, span, with_span
+from reportgen.result.timeline import PERFORMANCE_SHIFT
 from reportgen.wording import N_, _
 
 FIRM = 0.95
@@ -81,7 +82,7 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        "performance-shift",
+        PERFORMANCE_SHIFT,
         N_("Does the model do about as well on later {cases} as on earlier ones?"),
         "With --time, the headline of the later half or the last fifth of the rows differs from that of "
         f"the rows before, adjusted for the two cuts, and {GAP_THAT_MATTERS}. A warning for a fall whose "

@@ -22,7 +22,7 @@ from reportgen.history.earlier import Earlier
 from reportgen.metrics.definition import Definition
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.monitoring import Change, Profile, SinceLastRun
+from reportgen.result.changes import PERFORMANCE_DROP, Change, Profile, SinceLastRun
 from reportgen.stats.intervals.compare import at_level, independent_difference
 from reportgen.wording import _, listed, quoted, rows, sentences
 
@@ -43,7 +43,7 @@ def with_changes(
                 "same_data": result.has_data_of(earlier.last),
                 "repeated": is_repeat(result, earlier.last),
                 "repeats_older": _older_twin(result, earlier),
-                "had_dropped": any(finding.code == "performance-drop" for finding in last.findings),
+                "had_dropped": any(finding.code == PERFORMANCE_DROP for finding in last.findings),
                 "damaged": earlier.damaged,
                 "notes": _on_the_history(result, earlier, last) + _notes(result, last),
             }

@@ -11,7 +11,7 @@ from reportgen.analysis.monitoring.relation import Implied, implied_by
 from reportgen.metrics.definition import Definition
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.monitoring import Change, Expected
+from reportgen.result.changes import Change, Expected
 from reportgen.stats.intervals.compare import at_level, independent_difference, mean_of, outcome_of
 from reportgen.stats.intervals.quantiles import critical, student
 from reportgen.stats.intervals.retraining import with_margins_of

@@ -14,7 +14,7 @@ from reportgen.history.comparison import independent_units, is_repeat, name_of
 from reportgen.history.earlier import Earlier
 from reportgen.inputs.names import name_key
 from reportgen.result.audit import Result
-from reportgen.result.monitoring import Distribution, Drift, Uncompared
+from reportgen.result.drift import Distribution, Drift, Uncompared
 from reportgen.tasks import task_of
 from reportgen.wording import _, quoted
 

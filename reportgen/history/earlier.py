@@ -11,6 +11,7 @@ from reportgen.history.store import Entry, entries_before, opened, version_tag
 from reportgen.history.stored import MAX_RESULT_BYTES
 from reportgen.inputs.columns.search import means_all
 from reportgen.result.audit import Result
+from reportgen.result.changes import PERFORMANCE_DROP
 from reportgen.settings import Settings
 
 FIRST_RUNS = 3
@@ -76,7 +77,7 @@ class Earlier:
             return [self.reference]
         first: list[Result] = []
         for run in self.of_this_version():
-            if first and any(f.code == "performance-drop" for f in run.findings):
+            if first and any(f.code == PERFORMANCE_DROP for f in run.findings):
                 break
             is_repeat = any(run.has_data_of(other) for other in (now, *first))
             if run.profile and not is_repeat and run.is_like(now) and run.stands_for_its_rows:

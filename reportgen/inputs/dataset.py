@@ -7,7 +7,8 @@ from typing import Any
 from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ClusterChoice, ModelInfo
-from reportgen.result.decisions import Costs, Favourable
+from reportgen.result.fairness import Favourable
+from reportgen.result.thresholds import Costs
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.tasks.base import Task

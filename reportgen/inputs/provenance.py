@@ -18,7 +18,7 @@ from pydantic import JsonValue
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset
 from reportgen.output.writing import reason_of
-from reportgen.result.data import Provenance, Review
+from reportgen.result.provenance import Provenance, Review
 from reportgen.settings import Option, Settings
 
 MAX_LOGO_BYTES = 1_000_000

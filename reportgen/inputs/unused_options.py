@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from os import PathLike
 
 from reportgen.inputs.dataset import Dataset
-from reportgen.result.data import UnusedOption
+from reportgen.result.provenance import UnusedOption
 from reportgen.settings import Settings
 from reportgen.tasks import MULTILABEL
 from reportgen.wording import _

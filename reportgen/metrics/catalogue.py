@@ -14,7 +14,7 @@ from reportgen.metrics import (
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.users import users_metric
 from reportgen.result.audit import Result
-from reportgen.result.performance import MetricInfo
+from reportgen.result.scores import MetricInfo
 
 METRICS: dict[str, Definition] = {
     metric.name: metric

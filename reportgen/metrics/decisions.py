@@ -9,7 +9,7 @@ from reportgen.metrics.baselines import Guess, Truths
 from reportgen.metrics.confusion import ConfusionMetric, Proportion
 from reportgen.metrics.definition import TWO_CLASSES, Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.decisions import Costs
+from reportgen.result.thresholds import Costs
 from reportgen.stats.arrays import Floats
 from reportgen.stats.resampling.statistic import ratio
 from reportgen.wording import N_

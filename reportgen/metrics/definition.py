@@ -12,7 +12,7 @@ from reportgen.metrics.baselines import Guess, Truths, all_pairings
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.responses import response_of
 from reportgen.result.base import TaskName
-from reportgen.result.performance import MetricInfo
+from reportgen.result.scores import MetricInfo
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.resampling.statistic import Statistic
 from reportgen.wording import N_, _

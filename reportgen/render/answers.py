@@ -14,10 +14,15 @@ from reportgen.render import (
 from reportgen.render.score_table import has_idle_threshold
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.changes import PERFORMANCE_DROP
 from reportgen.result.digits import number, percent_span, with_span
-from reportgen.result.groups import SliceGap
-from reportgen.result.outputs import Ranges
+from reportgen.result.drift import POPULATION_SHIFT
+from reportgen.result.fairness import GROUP_DISPARITY
+from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE
 from reportgen.result.phrases import against_expected, where
+from reportgen.result.ranges import UNDERCOVERING_RANGE, Ranges
+from reportgen.result.residuals import SYSTEMATIC_ERROR
+from reportgen.result.slices import SLICE_MISCALIBRATED, WEAK_SLICE, SliceGap
 from reportgen.result.verdicts import Finding
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, quoted, sentences
@@ -79,7 +84,7 @@ def _against_earlier_runs(result: Result) -> Iterator[str | None]:
         )
         if result.since_last_run and result.since_last_run.had_dropped:
             yield _("The last run that had outcomes showed a drop, which this estimate cannot see.")
-    elif not lookup.fired(result, "performance-drop"):
+    elif not lookup.fired(result, PERFORMANCE_DROP):
         fixed, last = result.since_reference, result.since_last_run
         since = fixed if last is None or (fixed and fixed.is_reference) else last
         yield change_conclusions.headline_change(result, since) if since else None
@@ -97,8 +102,8 @@ def _against_rivals(result: Result) -> str | None:
 
 def _against_a_guess(result: Result) -> str | None:
     baseline = result.baseline(result.headline.name)
-    is_told = any(lookup.fired(result, code) for code in ("no-better-than-baseline", "inverted-score"))
-    if lookup.status(result, "no-better-than-baseline") == "skipped" and result.headline.direction is None:
+    is_told = any(lookup.fired(result, code) for code in (NO_BETTER_THAN_BASELINE, INVERTED_SCORE))
+    if lookup.status(result, NO_BETTER_THAN_BASELINE) == "skipped" and result.headline.direction is None:
         return _(
             "It was not compared with a guess, since {label} has no better direction. Add a metric that has "
             "one (--metric), or give yours a direction (reportgen.Metric).",
@@ -137,14 +142,14 @@ def calibration(result: Result, shown: Sequence[Finding]) -> list[str]:
     if any(one.severity != "note" and not result.is_about_rival(one) for one in shown):
         return []
     if result.ranges:
-        crowded_out = not shown and _message_of(result, "undercovering-range")
+        crowded_out = not shown and _message_of(result, UNDERCOVERING_RANGE)
         return _said([crowded_out or _whether_ranges_hold(result, result.ranges)])
     if result.residuals and not result.calibration:
         within = _(
             "Nine predictions in ten are within {within_90} of the truth.",
             within_90=number(result.residuals.within_90),
         )
-        crowded_out = not shown and _message_of(result, "systematic-error")
+        crowded_out = not shown and _message_of(result, SYSTEMATIC_ERROR)
         return _said([crowded_out or _whether_numbers_lean(result), within])
     if result.calibration is None:
         return []
@@ -158,7 +163,7 @@ def calibration(result: Result, shown: Sequence[Finding]) -> list[str]:
 
 
 def _whether_ranges_hold(result: Result, ranges: Ranges) -> str | None:
-    code, promised = "undercovering-range", (ranges.ranges or ranges.quantiles)[0].promised
+    code, promised = UNDERCOVERING_RANGE, (ranges.ranges or ranges.quantiles)[0].promised
     if proven := leanings.of_ranges(result):
         return sentences(proven, leanings.whether_it_matters(result, code))
     if lookup.passed(result, code):
@@ -172,7 +177,7 @@ def _whether_ranges_hold(result: Result, ranges: Ranges) -> str | None:
 
 
 def _whether_numbers_lean(result: Result) -> str | None:
-    code = "systematic-error"
+    code = SYSTEMATIC_ERROR
     if proven := leanings.of_numbers(result):
         return sentences(proven, leanings.whether_it_matters(result, code))
     if lookup.passed(result, code):
@@ -188,13 +193,13 @@ def failures(result: Result, shown: Sequence[Finding]) -> list[str]:
     found = _said(
         [
             result.data.scored == "unlabelled"
-            and "population-shift" not in codes
+            and POPULATION_SHIFT not in codes
             and change_conclusions.drift(result),
             _finds_nothing(result),
-            "weak-slice" not in codes and _in_slices(result),
-            "slice-miscalibrated" not in codes and group_conclusions.slices_that_are_off(result),
+            WEAK_SLICE not in codes and _in_slices(result),
+            SLICE_MISCALIBRATED not in codes and group_conclusions.slices_that_are_off(result),
             *(group_conclusions.at_a_new_centre(result, one) for one in result.spreads[:1] if one.deviation),
-            "group-disparity" not in codes and group_conclusions.fairness(result),
+            GROUP_DISPARITY not in codes and group_conclusions.fairness(result),
             group_conclusions.undefined_disparity(result),
             _weakest_class(result),
             output_conclusions.labels(result),
@@ -219,7 +224,7 @@ def _sliced_columns(result: Result) -> list[str]:
 
 
 def _in_slices(result: Result) -> str | None:
-    if crowded_out := _message_of(result, "weak-slice"):
+    if crowded_out := _message_of(result, WEAK_SLICE):
         return crowded_out
     columns = listed(map(quoted, _sliced_columns(result)), 3)
     if not columns:
@@ -229,7 +234,7 @@ def _in_slices(result: Result) -> str | None:
     if not any(gap.outcome for gap in result.slice_gaps):
         return _why_not_compared(result, columns)
     label = lookup.label(result, result.slice_gaps[0].metric)
-    if lookup.passed(result, "weak-slice"):
+    if lookup.passed(result, WEAK_SLICE):
         return _(
             "No group by {columns} has a worse {label} than the rest by an amount that matters.",
             columns=columns,
@@ -252,7 +257,7 @@ def _in_a_weaker_slice(result: Result, gap: SliceGap) -> str:
         return _("Its {label} seems worse where {where}, but the evidence is unreliable.", **told)
     return sentences(
         _("Its {label} is clearly worse where {where}: the gap to the other {cases} is {gap}.", **told),
-        leanings.whether_it_matters(result, "weak-slice"),
+        leanings.whether_it_matters(result, WEAK_SLICE),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reportgen.result.base import Interval
 from reportgen.result.digits import number
-from reportgen.result.performance import MetricInfo
+from reportgen.result.scores import MetricInfo
 
 _MARGIN = 0.08
 _THINNEST = 0.6  # per cent of the track, so that the narrowest interval can still be seen

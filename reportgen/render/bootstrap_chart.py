@@ -10,7 +10,7 @@ from reportgen.render.text import level
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval, Range
 from reportgen.result.digits import decimals_for, number, two_figures
-from reportgen.result.performance import Estimate
+from reportgen.result.scores import Estimate
 from reportgen.wording import _, clip_middle, lower_first, sentences
 
 

@@ -2,8 +2,9 @@
 
 from reportgen.render import lookup
 from reportgen.result.audit import Result
+from reportgen.result.changes import SinceLastRun
 from reportgen.result.digits import number, with_span
-from reportgen.result.monitoring import SinceLastRun
+from reportgen.result.drift import POPULATION_SHIFT
 from reportgen.result.phrases import change_decimals, earlier_run
 from reportgen.wording import N_, _, quoted, sentence, sentences
 
@@ -107,13 +108,13 @@ def _largest_drift(result: Result) -> str:
         "column": _("the model's output") if first.is_output else quoted(first.column),
         "psi": number(first.psi, 2),
     }
-    if lookup.fired(result, "population-shift"):
+    if lookup.fired(result, POPULATION_SHIFT):
         return _("The cases have changed, most of all in {column}, whose PSI is {psi}.", **told)
     if first.is_output and (since := result.since_reference or result.since_last_run) and since.is_paired:
         return _("The cases are the same, so the PSI of {psi} in {column} comes from the model.", **told)
-    if any(check.code == "population-shift" and check.status == "skipped" for check in result.checks):
+    if any(check.code == POPULATION_SHIFT and check.status == "skipped" for check in result.checks):
         return _("Of the columns that were compared, {column} has the largest PSI, {psi}.", **told)
-    if lookup.passed(result, "population-shift"):
+    if lookup.passed(result, POPULATION_SHIFT):
         return _(
             "The cases have not changed by an amount that matters: the largest PSI is {psi}, for {column}.",
             **told,

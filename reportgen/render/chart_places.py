@@ -7,10 +7,11 @@ from reportgen.render.lookup import fired
 from reportgen.render.probability_charts import calibration_charts, threshold_charts
 from reportgen.render.score_charts import ranking_charts, residual_charts, timeline_chart
 from reportgen.result.audit import Result
+from reportgen.result.timeline import PERFORMANCE_SHIFT
 
 
 def main_chart(result: Result) -> Chart | None:
-    if result.timeline and fired(result, "performance-shift"):
+    if result.timeline and fired(result, PERFORMANCE_SHIFT):
         return timeline_chart(result, result.timeline)
     if result.calibration:
         return next(calibration_charts(result, result.calibration), None)

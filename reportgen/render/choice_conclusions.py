@@ -3,8 +3,8 @@
 from reportgen.render import lookup
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.choice import MoreData
 from reportgen.result.digits import decimals_for, percent, span, two_figures, with_span
+from reportgen.result.stability import MoreData
 from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
 _MOST_PROJECTED = 0.5

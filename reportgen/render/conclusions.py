@@ -13,10 +13,12 @@ from reportgen.render.output_conclusions import last_value
 from reportgen.render.page_one import check_tally
 from reportgen.render.text import level, word
 from reportgen.result.audit import Result
+from reportgen.result.calibration import MISCALIBRATED
 from reportgen.result.data import units_in_words
-from reportgen.result.decisions import Thresholds
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.result.phrases import against_expected
+from reportgen.result.thresholds import Thresholds
+from reportgen.result.timeline import PERFORMANCE_SHIFT
 from reportgen.wording import N_, _, listed, n_, quoted, rows, sentence, sentences
 
 
@@ -160,7 +162,7 @@ def calibration(result: Result) -> str | None:
     if (record := result.calibration) is None:
         return None
     gap, floor = number(100 * record.ece, 1), number(100 * record.ece_floor_high, 1)
-    if own := [finding for finding in result.findings if finding.code == "miscalibrated"]:
+    if own := [finding for finding in result.findings if finding.code == MISCALIBRATED]:
         return sentences(trust_in_probabilities(result), own[0].message)
     told = trust_in_probabilities(result)
     if record.overall:
@@ -248,7 +250,7 @@ def timeline(result: Result) -> str | None:
         ),
     }[None if record.shift.unreliable else record.outcome]
     return told + (
-        lookup.qualified(result, "performance-shift", [record.shift]) if record.outcome == "worse" else ""
+        lookup.qualified(result, PERFORMANCE_SHIFT, [record.shift]) if record.outcome == "worse" else ""
     )
 
 

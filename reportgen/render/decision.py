@@ -8,6 +8,11 @@ from dataclasses import dataclass
 
 from reportgen.render import leanings, lookup
 from reportgen.result.audit import Result
+from reportgen.result.calibration import MISCALIBRATED
+from reportgen.result.performance import NO_BETTER_THAN_BASELINE, SUSPICIOUSLY_PERFECT
+from reportgen.result.ranges import UNDERCOVERING_RANGE
+from reportgen.result.residuals import SYSTEMATIC_ERROR
+from reportgen.result.slices import WEAK_SLICE
 from reportgen.result.verdicts import Finding
 from reportgen.wording import _, listed, n_, quoted, sentences
 
@@ -24,7 +29,7 @@ def decision_of(result: Result) -> Decision:
     """Returns what the box says. A reader may stop there, so it owns up to what is still wrong."""
     own = [one for one in result.findings if not result.is_about_rival(one)]
     serious = [one for one in own if one.severity != "note" and one.waived is None]
-    is_too_good = any(one.code == "suspiciously-perfect" and one.waived is None for one in own)
+    is_too_good = any(one.code == SUSPICIOUSLY_PERFECT and one.waived is None for one in own)
     doubt = _("A score this good often means that the outcome has leaked into the model's inputs.")
     if result.verdict:
         headlines = {"pass": _("Pass."), "fail": _("Fail."), "inconclusive": _("Inconclusive.")}
@@ -76,14 +81,13 @@ def _is_clearly_behind(result: Result) -> bool:
 def _left_open(result: Result) -> str:
     """Returns what the checks did not settle, or an empty text if they settled everything."""
     may_matter = any(
-        lookup.undecided(result, code)
-        for code in ("miscalibrated", "systematic-error", "undercovering-range")
+        lookup.undecided(result, code) for code in (MISCALIBRATED, SYSTEMATIC_ERROR, UNDERCOVERING_RANGE)
     )
     return sentences(
         may_matter and _is_clearly_off(result) and _("Its predictions are clearly off, which may matter."),
-        lookup.status(result, "no-better-than-baseline") == "skipped"
+        lookup.status(result, NO_BETTER_THAN_BASELINE) == "skipped"
         and _("It is not known whether the model beats a guess."),
-        lookup.status(result, "weak-slice") == "skipped"
+        lookup.status(result, WEAK_SLICE) == "skipped"
         and _("It is not known whether it does worse in some groups."),
         _unsettled_checks(result),
     )

@@ -9,7 +9,7 @@ from reportgen.render.charts.palette import MUTED, Colour
 from reportgen.render.model_colours import colour_of
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent
-from reportgen.result.ensembles import ErrorOverlap, OverlapMatrix
+from reportgen.result.error_overlap import ErrorOverlap, OverlapMatrix
 from reportgen.tasks import task_of
 from reportgen.wording import _, clip_middle, quoted, sentences
 

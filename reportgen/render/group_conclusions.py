@@ -3,11 +3,12 @@
 from reportgen.render import leanings, lookup
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.decisions import MEASURE_NAMES
+from reportgen.result.calibration import MISCALIBRATED
 from reportgen.result.digits import decimals_for, from_to, number, with_span
-from reportgen.result.groups import SliceGap, Spread
-from reportgen.result.performance import Slice
+from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES
 from reportgen.result.phrases import where
+from reportgen.result.scores import Slice
+from reportgen.result.slices import SLICE_MISCALIBRATED, WEAK_SLICE, SliceGap, Spread
 from reportgen.result.unsettled import why_unsettled
 from reportgen.wording import _, listed, n_, quoted, sentences
 
@@ -21,7 +22,7 @@ def slices(result: Result) -> str | None:
 
 def slices_that_are_off(result: Result) -> str | None:
     """Returns a sentence that names the slices whose predictions were found to be off."""
-    if not (off := lookup.slices_in(result, "slice-miscalibrated")):
+    if not (off := lookup.slices_in(result, SLICE_MISCALIBRATED)):
         return None
     return _("What happened differs from what was predicted for {names}.", names=listed(map(_named, off), 3))
 
@@ -29,7 +30,7 @@ def slices_that_are_off(result: Result) -> str | None:
 def _off_in_slices(result: Result) -> str | None:
     if off := slices_that_are_off(result):
         return off
-    if lookup.passed(result, "slice-miscalibrated"):
+    if lookup.passed(result, SLICE_MISCALIBRATED):
         return _("In no slice does what happened differ from what was predicted by an amount that matters.")
     return None
 
@@ -42,7 +43,7 @@ def _gaps(result: Result, slices: str) -> str:
         )
     label = lookup.label(result, tested[0].metric)
     if not (worse := [gap for gap in tested if gap.outcome == "worse"]):
-        if lookup.passed(result, "weak-slice"):
+        if lookup.passed(result, WEAK_SLICE):
             return _(
                 "No slice has a clearly worse {label} than the rest, and any gap is too small to matter.",
                 label=label,
@@ -57,10 +58,10 @@ def _gaps(result: Result, slices: str) -> str:
         slices=slices,
         names=listed(map(_with_figures, worse), 3),
     )
-    own = [finding for finding in result.findings if finding.code == "weak-slice"]
+    own = [finding for finding in result.findings if finding.code == WEAK_SLICE]
     if own and all(finding.is_expected for finding in own):
         return sentences(told, _("How hard those cases are explains that."))
-    return told + lookup.qualified(result, "weak-slice", worse)
+    return told + lookup.qualified(result, WEAK_SLICE, worse)
 
 
 def _named(part: Slice) -> str:
@@ -122,7 +123,7 @@ def search(result: Result) -> str | None:
 def fairness(result: Result) -> str | None:
     if not result.protected:
         return None
-    if groups := lookup.slices_in(result, "group-disparity"):
+    if groups := lookup.slices_in(result, GROUP_DISPARITY):
         return _(
             "There is a clear difference from the reference group for {groups}.",
             groups=listed(map(_named, groups), 4),
@@ -136,10 +137,10 @@ def fairness(result: Result) -> str | None:
                 estimate=with_span(clear[0], signed=not clear[0].is_ratio),
             ),
             _("No difference is large enough to matter.")
-            if lookup.passed(result, "group-disparity")
+            if lookup.passed(result, GROUP_DISPARITY)
             else _("Whether any group differs by enough to matter is not settled."),
         )
-    if lookup.passed(result, "group-disparity"):
+    if lookup.passed(result, GROUP_DISPARITY):
         return _("No protected group gets other decisions or mistakes by an amount that matters.")
     return _("It is not settled whether the protected groups get like decisions and like mistakes.")
 
@@ -180,8 +181,8 @@ def cheapest_cut_off(result: Result) -> str | None:
 
 def trust_in_probabilities(result: Result) -> str:
     """Returns what is proven of the probabilities, and then whether its size matters."""
-    code, proven = "miscalibrated", leanings.of_probabilities(result)
-    if lookup.fired(result, "slice-miscalibrated") and not lookup.fired(result, code):
+    code, proven = MISCALIBRATED, leanings.of_probabilities(result)
+    if lookup.fired(result, SLICE_MISCALIBRATED) and not lookup.fired(result, code):
         return sentences(proven, _("In some groups the probabilities are wrong by an amount that matters."))
     if lookup.fired(result, code) or lookup.status(result, code) == "explained":
         return _("The probabilities should not be taken at face value.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reportgen.result.digits import number
-from reportgen.result.ensembles import OverlapMatrix
+from reportgen.result.error_overlap import OverlapMatrix
 from reportgen.result.performance import Confusion
 from reportgen.wording import clip_middle
 

@@ -8,7 +8,7 @@ from reportgen.render.score_table import has_idle_threshold
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import percent, percent_span, with_span
-from reportgen.result.groups import SliceGap
+from reportgen.result.slices import SliceGap
 from reportgen.wording import N_, _
 
 

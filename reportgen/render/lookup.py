@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from reportgen.metrics.catalogue import info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Outcome
-from reportgen.result.performance import Comparison, Slice
+from reportgen.result.comparison import Comparison
+from reportgen.result.scores import Slice
 from reportgen.result.stability import Decomposition, RefitComparison
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import _, listed, lower_first, quoted, sentences

@@ -3,7 +3,7 @@
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import number, percent, with_span
-from reportgen.result.outputs import Teamwork
+from reportgen.result.items import Teamwork
 from reportgen.result.phrases import against_last_value, holding
 from reportgen.wording import _, listed, n_, quoted, sentences
 

@@ -13,27 +13,41 @@ from reportgen.render.scope import scope
 from reportgen.render.score_table import Against, Headline, comparators, main_scores
 from reportgen.render.text import word
 from reportgen.result.audit import Result
-from reportgen.result.choice import Ranked
+from reportgen.result.calibration import CERTAIN_MISS, MISCALIBRATED
+from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA
+from reportgen.result.comparison import Ranked
+from reportgen.result.data import CLASS_IMBALANCE, DEPENDENT_ROWS, FEW_ROWS, ROWS_DROPPED
+from reportgen.result.drift import PENDING_LABELS
+from reportgen.result.error_overlap import CORRELATED_ERRORS
+from reportgen.result.folds import UNDECLARED_FOLDS
+from reportgen.result.intervals import FEW_RESAMPLES, INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
+from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, SUSPICIOUSLY_PERFECT
+from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE
+from reportgen.result.residuals import SYSTEMATIC_ERROR
+from reportgen.result.slices import WEAK_SLICE
+from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, OVERFITTING
+from reportgen.result.thresholds import TUNED_THRESHOLD
 from reportgen.result.verdicts import Finding, Requirement
 from reportgen.wording import _, listed, n_, sentences
 
 _OF_THE_SCORES = {
-    *("no-better-than-baseline", "inverted-score", "suspiciously-perfect", "performance-drop", "stale-data"),
-    *("few-rows", "few-resamples", "unreliable-interval", "influential-rows", "class-imbalance"),
-    *("rows-dropped", "dependent-rows", "pending-labels", "undeclared-folds", "tuned-threshold"),
-    *("train-test-overlap", "leaking-feature"),
+    *(NO_BETTER_THAN_BASELINE, INVERTED_SCORE, SUSPICIOUSLY_PERFECT, PERFORMANCE_DROP, STALE_DATA),
+    *(FEW_ROWS, FEW_RESAMPLES, UNRELIABLE_INTERVAL, INFLUENTIAL_ROWS, CLASS_IMBALANCE),
+    *(ROWS_DROPPED, DEPENDENT_ROWS, PENDING_LABELS, UNDECLARED_FOLDS, TUNED_THRESHOLD),
+    *(TRAIN_TEST_OVERLAP, LEAKING_FEATURE),
 }
 _LEADERS = 5
-_SELDOM_NEWS = {"class-imbalance", "correlated-errors"}
+_SELDOM_NEWS = {CLASS_IMBALANCE, CORRELATED_ERRORS}
 _OF_CALIBRATION = {
-    "miscalibrated",
-    "certain-miss",
-    "systematic-error",
-    "undercovering-range",
-    "unbounded-range",
+    MISCALIBRATED,
+    CERTAIN_MISS,
+    SYSTEMATIC_ERROR,
+    UNDERCOVERING_RANGE,
+    UNBOUNDED_RANGE,
 }
-_OF_REFITS = {"high-bias", "high-variance", "overfitting"}
-_OF_MEMBERS = {"correlated-errors"}
+_OF_REFITS = {HIGH_BIAS, HIGH_VARIANCE, OVERFITTING}
+_OF_MEMBERS = {CORRELATED_ERRORS}
 
 
 @dataclass(frozen=True)
@@ -194,7 +208,7 @@ def _main_findings(result: Result) -> list[Finding]:
     chosen: list[Finding] = []
     for finding in result.ranked_findings():
         has_place = len(chosen) < 2 and all(finding.code != other.code for other in chosen)
-        is_filler = finding.code in _SELDOM_NEWS or (finding.is_expected and finding.code != "weak-slice")
+        is_filler = finding.code in _SELDOM_NEWS or (finding.is_expected and finding.code != WEAK_SLICE)
         if finding.severity != "note" or (has_place and not is_filler and not result.is_about_rival(finding)):
             chosen.append(finding)
     return chosen

@@ -24,9 +24,10 @@ from reportgen.render.charts.palette import INK, MUTED
 from reportgen.render.model_colours import colour_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Curve, Histogram, Range
-from reportgen.result.decisions import Thresholds
+from reportgen.result.calibration import Calibration
 from reportgen.result.digits import percent, with_span
-from reportgen.result.performance import HIGH_RISK, LOW_RISK, Calibration
+from reportgen.result.performance import HIGH_RISK, LOW_RISK
+from reportgen.result.thresholds import Thresholds
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import _, n_, sentences

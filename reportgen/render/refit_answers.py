@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from reportgen.render import choice_conclusions, lookup
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, percent
-from reportgen.result.ensembles import ErrorOverlap
-from reportgen.result.stability import Decomposition
+from reportgen.result.error_overlap import ErrorOverlap
+from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, Decomposition
 from reportgen.result.verdicts import Finding
 from reportgen.tasks import task_of
 from reportgen.wording import _
@@ -25,8 +25,8 @@ def steadiness(result: Result, shown: Sequence[Finding]) -> list[str]:
     told = {finding.code for finding in shown if not result.is_about_rival(finding)}
     answer = (
         _diagnosis(result),
-        "high-variance" not in told and luck_of_training(parts),
-        "high-bias" not in told and _against_a_flexible_model(result),
+        HIGH_VARIANCE not in told and luck_of_training(parts),
+        HIGH_BIAS not in told and _against_a_flexible_model(result),
         retrained,
     )
     return [text for text in answer if text]
@@ -34,8 +34,8 @@ def steadiness(result: Result, shown: Sequence[Finding]) -> list[str]:
 
 def _diagnosis(result: Result) -> str:
     """Returns the short answer. Bias includes noise, so only a finding may call a model weak."""
-    is_weak, is_unsteady = lookup.fired(result, "high-bias"), lookup.fired(result, "high-variance")
-    is_steady = lookup.is_cleared(result, "high-variance")
+    is_weak, is_unsteady = lookup.fired(result, HIGH_BIAS), lookup.fired(result, HIGH_VARIANCE)
+    is_steady = lookup.is_cleared(result, HIGH_VARIANCE)
     if is_weak and is_unsteady:
         return _("It is both.")
     if is_weak:
@@ -64,17 +64,15 @@ def luck_of_training(parts: Decomposition) -> str:
 
 def _against_a_flexible_model(result: Result) -> str | None:
     """Returns what is known of the bias, which only a better model can tell from noise."""
-    if lookup.fired(result, "high-bias"):
+    if lookup.fired(result, HIGH_BIAS):
         return _("A more flexible model finds patterns that it misses.")
     if any((one.model, one.change) == (result.reviewed, "a flexible model") for one in result.remedies):
         return _("A more flexible model does better, but that does not prove this one weak.")
-    if lookup.passed(result, "high-bias"):
+    if lookup.passed(result, HIGH_BIAS):
         return _("A more flexible model removes too little of the systematic error to matter.")
-    if lookup.undecided(result, "high-bias"):
+    if lookup.undecided(result, HIGH_BIAS):
         return _("Whether a more flexible model would have less systematic error is not settled.")
-    return next(
-        (check.reason for check in lookup.checks(result, "skipped") if check.code == "high-bias"), None
-    )
+    return next((check.reason for check in lookup.checks(result, "skipped") if check.code == HIGH_BIAS), None)
 
 
 def joint_failures(result: Result) -> list[str]:

@@ -21,10 +21,16 @@ from reportgen.render.charts.palette import INK, MUTED
 from reportgen.render.model_colours import colour_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Range
-from reportgen.result.choice import MoreData
+from reportgen.result.boosting import Boosting
 from reportgen.result.digits import number, percent, with_span
-from reportgen.result.ensembles import Boosting
-from reportgen.result.stability import TRAINING_ROWS, BiasVarianceCurve, RecipeStudy, RefitScore, Stability
+from reportgen.result.stability import (
+    TRAINING_ROWS,
+    BiasVarianceCurve,
+    MoreData,
+    RecipeStudy,
+    RefitScore,
+    Stability,
+)
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, clip_middle, lower_first, quoted, sentences
 

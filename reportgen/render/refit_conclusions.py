@@ -7,16 +7,18 @@ from reportgen.render.choice_conclusions import retrained, what_would_help
 from reportgen.render.refit_answers import luck_of_training
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
+from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, OVERFITTING
 from reportgen.wording import N_, _, listed, quoted, sentences
 
 _DIAGNOSES = {
-    "high-bias": N_("The recipe {model} is too rigid for these data."),
-    "high-variance": N_("The recipe {model} is unsteady."),
-    "overfitting": N_("The recipe {model} is much better on its training rows than on new ones."),
+    HIGH_BIAS: N_("The recipe {model} is too rigid for these data."),
+    HIGH_VARIANCE: N_("The recipe {model} is unsteady."),
+    OVERFITTING: N_("The recipe {model} is much better on its training rows than on new ones."),
 }
 _LEAKS = {
-    "train-test-overlap": N_("the scored {cases} are not independent of the training rows"),
-    "leaking-feature": N_("one column alone gives the truth away"),
+    TRAIN_TEST_OVERLAP: N_("the scored {cases} are not independent of the training rows"),
+    LEAKING_FEATURE: N_("one column alone gives the truth away"),
 }
 
 

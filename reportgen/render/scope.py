@@ -3,7 +3,8 @@
 from reportgen.render import lookup
 from reportgen.render.score_table import has_idle_threshold
 from reportgen.result.audit import Result
-from reportgen.result.data import DataSummary, UnusedOption
+from reportgen.result.data import DataSummary
+from reportgen.result.provenance import UnusedOption
 from reportgen.tasks import task_of
 from reportgen.wording import _, listed, lower_first, n_, quoted, rows, sentences
 

@@ -21,8 +21,9 @@ from reportgen.render.model_colours import colour_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Curve, Interval
 from reportgen.result.digits import decimals_for, number, with_span
-from reportgen.result.groups import Timeline
-from reportgen.result.performance import Classification, Residuals
+from reportgen.result.performance import Classification
+from reportgen.result.residuals import Residuals
+from reportgen.result.timeline import Timeline
 from reportgen.tasks import task_of
 from reportgen.wording import _, clip_middle, n_, sentences
 

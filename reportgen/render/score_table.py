@@ -8,7 +8,8 @@ from reportgen.metrics.confusion import RECALL, SPECIFICITY
 from reportgen.render.bars import Scale, whole_scale
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.performance import Baseline, MetricInfo
+from reportgen.result.performance import Baseline
+from reportgen.result.scores import MetricInfo
 from reportgen.result.verdicts import Requirement
 from reportgen.tasks import task_of
 from reportgen.wording import _, capital, clip_middle

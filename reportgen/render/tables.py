@@ -9,12 +9,15 @@ from reportgen.render.bars import Scale, scale_for
 from reportgen.render.method_names import method_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram, Interval
+from reportgen.result.comparison import Comparison
 from reportgen.result.data import ClassCount
 from reportgen.result.digits import decimals_for, two_figures
-from reportgen.result.groups import SliceCalibration, SliceGap
-from reportgen.result.monitoring import Drift
-from reportgen.result.performance import ClassScore, Comparison, Estimate, Influence, MetricInfo, Slice
+from reportgen.result.drift import Drift
+from reportgen.result.intervals import Influence
+from reportgen.result.performance import ClassScore
 from reportgen.result.phrases import LOSS_NAMES
+from reportgen.result.scores import Estimate, MetricInfo, Slice
+from reportgen.result.slices import SliceCalibration, SliceGap
 from reportgen.result.stability import Decomposition, RefitScore, Saving, Stability
 from reportgen.wording import N_, _, capital, clip_middle, listed, lower_first, n_, row_numbers
 

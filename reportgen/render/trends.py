@@ -14,6 +14,7 @@ from reportgen.render.score_charts import interval_line
 from reportgen.render.text import day, minute, word
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.changes import PERFORMANCE_DROP
 from reportgen.result.digits import with_span
 from reportgen.wording import _, clip_middle, listed, lower_first, n_, sentences
 
@@ -60,7 +61,7 @@ class Run:
 
     @property
     def has_dropped(self) -> bool:
-        return any(finding.code == "performance-drop" for finding in self.result.findings)
+        return any(finding.code == PERFORMANCE_DROP for finding in self.result.findings)
 
     @property
     def is_sliding(self) -> bool:

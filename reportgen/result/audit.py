@@ -3,40 +3,20 @@
 from typing import Literal, get_args
 
 from reportgen.result.base import Interval, Record, Severity, TaskName, Verdict
-from reportgen.result.choice import Agreement, Combination, Folds, Leader, MoreData, Ranked, Remedy
-from reportgen.result.data import DataSummary, ModelInfo, Provenance, Review, UnusedOption
-from reportgen.result.decisions import Disparity, ProtectedColumn, Thresholds
-from reportgen.result.ensembles import Boosting, DiversityDecomposition, ErrorOverlap
-from reportgen.result.groups import (
-    FoundSlice,
-    Search,
-    SliceCalibration,
-    SliceColumn,
-    SliceGap,
-    Spread,
-    Timeline,
-)
-from reportgen.result.monitoring import Drift, Expected, Pending, Profile, SinceLastRun, Uncompared
-from reportgen.result.outputs import Items, LabelScores, LastValue, Ranges
-from reportgen.result.performance import (
-    Baseline,
-    Calibration,
-    CertainMiss,
-    Classification,
-    Comparison,
-    Estimate,
-    Influence,
-    MetricInfo,
-    Residuals,
-    TunedThreshold,
-)
-from reportgen.result.stability import Decomposition, Leakage, RefitComparison, RefitScore, Stability
+from reportgen.result.comparison import Comparison
+from reportgen.result.data import ModelInfo
+from reportgen.result.drift import PENDING_LABELS
+from reportgen.result.performance import Baseline
+from reportgen.result.provenance import Provenance, Review, UnusedOption
+from reportgen.result.scores import Estimate, MetricInfo
+from reportgen.result.stability import RefitComparison, RefitScore
+from reportgen.result.topics import Topics
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import N_, _
 
 
-class Result(Record):
-    """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
+class Subject(Record):
+    """What was audited, and the verdict. These fields come first in the stored JSON."""
 
     schema_version: Literal[1, 2, 3, 4, 5] = 5
     task: TaskName
@@ -45,61 +25,14 @@ class Result(Record):
     reviewed: str
     models: list[ModelInfo]
     metrics: list[MetricInfo]
-    data: DataSummary
 
-    estimates: list[Estimate] = []
-    comparisons: list[Comparison] = []
-    ranking: list[Ranked] = []
-    leader: Leader | None = None
-    combination: Combination | None = None
-    agreement: Agreement | None = None
-    folds: Folds | None = None
-    baselines: list[Baseline] = []
-    influence: Influence | None = None
-    certain_misses: list[CertainMiss] = []
-    classification: Classification | None = None
-    calibration: Calibration | None = None
-    thresholds: Thresholds | None = None
-    tuned_threshold: TunedThreshold | None = None
-    residuals: Residuals | None = None
-    last_value: LastValue | None = None
-    items: Items | None = None
-    per_label: list[LabelScores] = []
-    """The worst first."""
-    ranges: Ranges | None = None
-    slice_columns: list[SliceColumn] = []
-    slice_gaps: list[SliceGap] = []
-    slice_calibration: list[SliceCalibration] = []
-    spreads: list[Spread] = []
-    search: Search | None = None
-    found_slices: list[FoundSlice] = []
-    protected: list[ProtectedColumn] = []
-    fairness: list[Disparity] = []
-    timeline: Timeline | None = None
 
-    refits: list[RefitScore] = []
-    decompositions: list[Decomposition] = []
-    stability: Stability | None = None
-    more_data: list[MoreData] = []
-    remedies: list[Remedy] = []
-    """For each recipe, the most helpful first."""
-    leakage: Leakage | None = None
-    error_overlap: list[ErrorOverlap] = []
-    diversity_decompositions: list[DiversityDecomposition] = []
-    boosting: list[Boosting] = []
+class Result(Topics, Subject):
+    """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
 
     findings: list[Finding] = []
     checks: list[Check] = []
     requirements: list[Requirement] = []
-    since_last_run: SinceLastRun | None = None
-    since_reference: SinceLastRun | None = None
-    """Against --reference, or else the first runs of the history where they are more than the last."""
-    drift: list[Drift] = []
-    """The largest first."""
-    uncompared: list[Uncompared] = []
-    expected: list[Expected] = []
-    pending: Pending | None = None
-    profile: Profile | None = None
     unused_options: list[UnusedOption] = []
     review: Review = Review()
     provenance: Provenance
@@ -174,7 +107,7 @@ class Result(Record):
     @property
     def stands_for_its_rows(self) -> bool:
         """It has outcomes, and they are not those of an odd part of the rows."""
-        return self.data.scored != "unlabelled" and not any(f.code == "pending-labels" for f in self.doubts())
+        return self.data.scored != "unlabelled" and not any(f.code == PENDING_LABELS for f in self.doubts())
 
     def is_like(self, other: "Result") -> bool:
         return not self.differences_from(other) and self.has_model_of(other)

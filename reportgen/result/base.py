@@ -1,7 +1,7 @@
 """What all result records share."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, Self
+from typing import Any, Literal, NewType, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -11,6 +11,8 @@ Severity = Literal["critical", "warning", "note"]
 Outcome = Literal["better", "worse", "indistinguishable"]
 Range = tuple[float, float]
 Allowance = Literal["a long tail", "unseen classes"]
+Code = NewType("Code", str)
+"""The code of a finding. Each is a constant in its topic's file here, so that mypy catches a misspelt one."""
 
 SMALLEST_GROUP = 10
 """No figure is given for fewer rows, which could be told apart as persons, unless they are all the rows."""
@@ -24,6 +26,10 @@ class Record(BaseModel):
     """Frozen, and strict JSON: an undefined number is None, never NaN."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Part(Record):
+    """One topic's fields of the result. A topic that does not apply leaves them at their defaults."""
 
 
 class Interval(Record):

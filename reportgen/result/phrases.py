@@ -1,10 +1,11 @@
 """Records as parts of a sentence, which findings and pages share."""
 
 from reportgen.result.audit import Result
+from reportgen.result.changes import Change, SinceLastRun
 from reportgen.result.digits import decimals_for, expected, number, percent, percent_span
-from reportgen.result.monitoring import Change, SinceLastRun
-from reportgen.result.outputs import Held, LastValue
-from reportgen.result.performance import MISSING, Slice, Tallied
+from reportgen.result.performance import LastValue
+from reportgen.result.ranges import Held
+from reportgen.result.scores import MISSING, Slice, Tallied
 from reportgen.wording import N_, _, listed, n_, quoted
 
 

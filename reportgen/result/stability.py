@@ -2,7 +2,13 @@
 
 from typing import Literal
 
-from reportgen.result.base import Histogram, Interval, Outcome, Range, Record
+from reportgen.result.base import Code, Curve, Histogram, Interval, Outcome, Part, Range, Record
+
+HIGH_BIAS = Code("high-bias")
+HIGH_VARIANCE = Code("high-variance")
+OVERFITTING = Code("overfitting")
+FAILED_REFITS = Code("failed-refits")
+REFITS_CUT_SHORT = Code("refits-cut-short")
 
 Loss = Literal["squared", "zero_one", "brier", "log"]
 MeasuredOn = Literal["held-out rows", "out-of-bag rows", "repeated folds"]
@@ -168,31 +174,28 @@ class Stability(Record):
     comparisons: list[RefitComparison] = []
 
 
-class SharedRows(Record):
-    """What the scored rows, or without a holdout the out-of-bag rows, share with the training rows."""
-
-    rows: int
-    identical: Interval
-    """Share of them with the features and the truth of a training row."""
-    by_chance: Interval
-    """The share that coincidence would give, as it does when the columns have few values."""
-    in_training_clusters: int = 0
-    not_after_training: int = 0
-    """Scored rows that are no later than the last training row."""
+class MoreData(Record):
+    model: str
+    metric: str
+    outcome: Literal["helps", "little", "unclear"]
+    gain: Interval = Interval(value=None)
+    """The share of the distance from a perfect score that four times the rows would take off, projected."""
+    curve: Curve | None = None
+    """The metric by training rows."""
 
 
-class TellingFeature(Record):
-    column: str
-    models: list[str]
-    """Those that read it."""
-    metric: Literal["balanced_accuracy", "r2"]
-    """R² is of ranks."""
-    score: Interval
-    """Cross-validated, of a model that sees this column alone."""
+class Remedy(Record):
+    """A change that was measured to help a recipe. All of a recipe's are shares of the same loss."""
+
+    model: str
+    change: Literal["more data", "bagging", "a flexible model"]
+    saves: float
 
 
-class Leakage(Record):
-    shared_rows: SharedRows | None = None
-    columns_checked: int = 0
-    telling_features: list[TellingFeature] = []
-    """The few columns that say most about the truth on their own, the strongest first."""
+class StabilityPart(Part):
+    refits: list[RefitScore] = []
+    decompositions: list[Decomposition] = []
+    stability: Stability | None = None
+    more_data: list[MoreData] = []
+    remedies: list[Remedy] = []
+    """For each recipe, the most helpful first."""

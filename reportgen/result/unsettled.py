@@ -2,8 +2,8 @@
 
 from reportgen.result.base import Interval
 from reportgen.result.digits import span
-from reportgen.result.performance import Slice
 from reportgen.result.phrases import where
+from reportgen.result.scores import Slice
 from reportgen.wording import _, lower_first, n_
 
 

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from reportgen.result.base import Record, Severity, Verdict
-from reportgen.result.performance import Slice
+from reportgen.result.base import Code, Record, Severity, Verdict
+from reportgen.result.scores import Slice
 
 
 class Finding(Record):
-    code: str
+    code: Code
     severity: Severity
     model: str | None
     message: str
@@ -28,7 +28,7 @@ class Finding(Record):
 
 
 class Check(Record):
-    code: str
+    code: Code
     question: str
     status: Literal["fired", "explained", "passed", "undecided", "skipped"]
     """Explained: it would have fired, but another finding names the same cause. Passed: the fault is ruled

@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from reportgen import wording
 from reportgen.result.audit import Result
-from reportgen.result.data import Review
+from reportgen.result.provenance import Review
 from reportgen.wording import _, quoted
 
 _SAYS_NOTHING = {"1", "1.0", "true", "yes", "y", "t", "positive", "pos"}

@@ -15,6 +15,8 @@ from reportgen.findings.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.output.places import check_local
+from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA
+from reportgen.result.drift import POPULATION_SHIFT
 from reportgen.run.config import PATH_OPTIONS
 from reportgen.settings import MODEL_OPTIONS, Settings, as_waivers
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
@@ -153,10 +155,8 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             continue
         code = criterion.code if isinstance(criterion, NoFindings) else None
         against = criterion.against if isinstance(criterion, Difference) else "none"
-        needs_last = code == "stale-data" or against is None
-        needs_any = (
-            code in ("performance-drop", "population-shift") or (criterion.metric or "").lower() == PSI
-        )
+        needs_last = code == STALE_DATA or against is None
+        needs_any = code in (PERFORMANCE_DROP, POPULATION_SHIFT) or (criterion.metric or "").lower() == PSI
         if code and code not in _CODES:
             hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
             yield f"The requirement {rule!r} names no finding. {hint}"

@@ -6,8 +6,8 @@ from typing import Any
 
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Record
-from reportgen.result.monitoring import Change
-from reportgen.result.performance import Estimate
+from reportgen.result.changes import Change
+from reportgen.result.scores import Estimate
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import worst_of
 from reportgen.wording import _, quoted, sentences

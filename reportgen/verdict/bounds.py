@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Verdict
+from reportgen.result.data import ROWS_DROPPED
 from reportgen.result.digits import decimals_for, number, two_figures
+from reportgen.result.thresholds import TUNED_THRESHOLD
 from reportgen.stats.intervals.compare import rows_to_settle
 from reportgen.verdict.requirements import PSI, Bound, Operator
 from reportgen.wording import _, lower_first, sentences
@@ -103,13 +105,13 @@ def judge_score(
     """As `_judge`, but a pass must also stand without what a tuned threshold adds."""
     judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
     if judged.verdict == "pass" and result.items and result.items.is_right_or_wrong and metric != PSI:
-        unmarked = 0 if is_waived(result, "rows-dropped") else result.data.unpredicted_share
+        unmarked = 0 if is_waived(result, ROWS_DROPPED) else result.data.unpredicted_share
         worst = -unmarked if sign in (">", ">=") else unmarked
         if not all(_MEETS[sign](end + worst, bound) for end in interval.ends or ()):
             caveat = _("But it would not stand if the {cases} without a mark were failures.")
             return Judgement("inconclusive", sentences(judged.explanation, caveat))
     tuned = result.tuned_threshold
-    if judged.verdict != "pass" or tuned is None or is_waived(result, "tuned-threshold"):
+    if judged.verdict != "pass" or tuned is None or is_waived(result, TUNED_THRESHOLD):
         return judged
     info = next((info for info in result.metrics if info.name == metric), None)
     if info is None:

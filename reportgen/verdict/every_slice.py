@@ -7,10 +7,10 @@ from reportgen import wording
 from reportgen.findings.sample import MOST_UNPREDICTED
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP, Interval
-from reportgen.result.data import Unpredicted
-from reportgen.result.groups import SliceColumn
-from reportgen.result.performance import Estimate, Slice
+from reportgen.result.data import ROWS_DROPPED, Unpredicted
 from reportgen.result.phrases import where
+from reportgen.result.scores import Estimate, Slice
+from reportgen.result.slices import SliceColumn
 from reportgen.verdict.bounds import Judgement, is_waived, judge_limits, worst_of
 from reportgen.verdict.requirements import Bound
 from reportgen.wording import _, n_, sentences
@@ -146,7 +146,7 @@ def _judge_slice(
         one.verdict == "pass"
         and gaps
         and gaps.share > MOST_UNPREDICTED
-        and not is_waived(result, "rows-dropped")
+        and not is_waived(result, ROWS_DROPPED)
     ):
         caveat = _(
             "But {missing:,} of its {rows:,} {cases} have no prediction.",

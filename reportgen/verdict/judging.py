@@ -7,9 +7,10 @@ from reportgen.findings.history import HISTORY_CODES
 from reportgen.findings.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
+from reportgen.result.changes import STALE_DATA, SinceLastRun
 from reportgen.result.digits import with_span
-from reportgen.result.monitoring import SinceLastRun
-from reportgen.result.performance import Estimate
+from reportgen.result.drift import PENDING_LABELS
+from reportgen.result.scores import Estimate
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import Judgement, clause, judge_limits, judge_score, worst_of
 from reportgen.verdict.every_slice import judge_groups, judge_slices
@@ -241,7 +242,7 @@ def _judge_absent_check(result: Result, code: str) -> Judgement:
     if result.data.scored == "unlabelled" and rule.labels != "none":
         return _without_outcomes(result, "")
     is_first_run = result.provenance.has_history and result.since_last_run is None
-    if code in HISTORY_CODES and is_first_run and (code == "stale-data" or not result.since_reference):
+    if code in HISTORY_CODES and is_first_run and (code == STALE_DATA or not result.since_reference):
         return Judgement(
             "pass",
             _(
@@ -249,7 +250,7 @@ def _judge_absent_check(result: Result, code: str) -> Judgement:
                 "first, check that the folder is kept between runs."
             ),
         )
-    if code == "pending-labels":
+    if code == PENDING_LABELS:
         return Judgement("pass", _("Every prediction has its outcome."))
     return Judgement("inconclusive", _("That check does not apply to this audit."))
 

@@ -11,8 +11,8 @@ from reportgen.inputs.names import name_key, suggestion
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.base import Severity
 from reportgen.result.data import ModelInfo
-from reportgen.result.decisions import MEASURE_NAMES
-from reportgen.result.performance import MetricInfo
+from reportgen.result.fairness import MEASURE_NAMES
+from reportgen.result.scores import MetricInfo
 from reportgen.wording import _
 
 MAX_RULE_LENGTH = 500

@@ -8,7 +8,7 @@ from reportgen.render.formats import render
 from reportgen.render.sections import sections_of
 from reportgen.render.terminal import terminal_summary
 from reportgen.result.audit import Result
-from reportgen.result.ensembles import OverlapMatrix
+from reportgen.result.error_overlap import OverlapMatrix
 from reportgen.result.performance import Confusion
 from reportgen.result.voice import in_voice_of
 from tests.render.made_up import finding, full, interval, small

@@ -16,8 +16,8 @@ from reportgen.render.choice_conclusions import more_data
 from reportgen.render.formats import render
 from reportgen.render.page_one import ROOMS, page_one
 from reportgen.render.terminal import terminal_summary
-from reportgen.result.choice import MoreData
 from reportgen.result.digits import percent, with_span
+from reportgen.result.stability import MoreData
 from reportgen.result.verdicts import Check
 from reportgen.verdict.bounds import clause
 from tests.render.made_up import finding, interval, requirement, small

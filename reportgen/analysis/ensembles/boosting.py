@@ -8,7 +8,7 @@ from reportgen.analysis.ensembles.unseen import Unseen, joined
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve, Interval
-from reportgen.result.ensembles import Boosting
+from reportgen.result.boosting import Boosting
 from reportgen.stats.arrays import Array, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference

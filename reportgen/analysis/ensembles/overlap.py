@@ -15,7 +15,7 @@ from reportgen.analysis.ensembles.votes import (
     plurality_errors,
 )
 from reportgen.result.base import Curve, Interval
-from reportgen.result.ensembles import ErrorOverlap, MemberPair, OverlapMatrix
+from reportgen.result.error_overlap import ErrorOverlap, MemberPair, OverlapMatrix
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap

@@ -18,7 +18,7 @@ from reportgen.analysis.scoring import bootstrap_for
 from reportgen.analysis.split import Split
 from reportgen.inputs.dataset import Target, take_rows
 from reportgen.metrics.definition import Definition
-from reportgen.result.ensembles import ErrorOverlap
+from reportgen.result.error_overlap import ErrorOverlap
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import task_of

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import chdtri
 
 from reportgen.result.base import Interval
-from reportgen.result.groups import Spread
-from reportgen.result.performance import MetricInfo
+from reportgen.result.scores import MetricInfo
+from reportgen.result.slices import Spread
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.quantiles import critical, student
 

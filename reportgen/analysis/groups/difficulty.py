@@ -122,7 +122,8 @@ class Difficulty:
     def _drawn(self, rows: Ints, draw: Floats) -> Ints:
         """Returns the row at each share `draw` of the way through `rows`, each as wide as its weight."""
         ends = np.arange(1, len(rows) + 1) if self.weight is None else self.weight[rows].cumsum()
-        return rows[np.searchsorted(ends, draw * ends[-1], side="right").clip(max=len(rows) - 1)]
+        places: Ints = np.searchsorted(ends, draw * ends[-1], side="right")
+        return rows.take(places, mode="clip")
 
     @cached_property
     def _errors(self) -> Floats:

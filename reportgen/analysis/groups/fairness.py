@@ -16,7 +16,7 @@ from reportgen.inputs.names import quote
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.result.data import FEWEST_UNITS, units_in_words
-from reportgen.result.decisions import Disparity, FairnessMeasure, Favourable, ProtectedColumn
+from reportgen.result.fairness import Disparity, FairnessMeasure, Favourable, ProtectedColumn
 from reportgen.stats.arrays import Bools
 from reportgen.stats.intervals.compare import independent_difference, independent_ratio, recovered_margins
 from reportgen.stats.resampling.bootstrap import Bootstrap

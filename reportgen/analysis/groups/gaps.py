@@ -14,8 +14,8 @@ from reportgen.analysis.predictions.influence import value_without
 from reportgen.analysis.scoring import MainMetric, bootstrap_within
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
-from reportgen.result.groups import SliceGap
-from reportgen.result.performance import Slice
+from reportgen.result.scores import Slice
+from reportgen.result.slices import SliceGap
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.compare import independent_difference, mean_of, outcome_of, recovered_margins
 from reportgen.stats.intervals.rounding import shown

@@ -10,7 +10,7 @@ from reportgen.inputs.columns.slices import MAX_SLICES, unused_label
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import quote
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.groups import SliceColumn
+from reportgen.result.slices import SliceColumn
 from reportgen.stats.arrays import Ints
 from reportgen.wording import n_
 

@@ -17,8 +17,8 @@ from reportgen.metrics.calibration import OE_RATIO
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
-from reportgen.result.groups import SliceCalibration, SliceColumn
-from reportgen.result.performance import Slice
+from reportgen.result.scores import Slice
+from reportgen.result.slices import SliceCalibration, SliceColumn
 from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.design import coarse_ranks
 from reportgen.tasks import task_of

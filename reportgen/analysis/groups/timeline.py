@@ -9,7 +9,7 @@ from reportgen.analysis.histograms import joined_with_neighbours
 from reportgen.analysis.scoring import MainMetric, bootstrap_for_stretch
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import Interval
-from reportgen.result.groups import Period, Timeline
+from reportgen.result.timeline import Period, Timeline
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.compare import independent_difference, outcome_of
 

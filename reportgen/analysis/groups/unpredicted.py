@@ -8,7 +8,7 @@ from scipy.special import betainc
 from reportgen.inputs.dataset import Labelled
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.data import Unpredicted
-from reportgen.result.performance import Slice
+from reportgen.result.scores import Slice
 from reportgen.stats.arrays import Ints
 
 _MOST_CELLS = 1_000_000

@@ -12,7 +12,7 @@ from reportgen.inputs.dataset import Learner, Rows
 from reportgen.metrics.confusion import ACCURACY
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
-from reportgen.result.stability import SharedRows
+from reportgen.result.leakage import SharedRows
 from reportgen.stats.arrays import Array, Bools
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap

@@ -14,7 +14,7 @@ from reportgen.analysis.scoring import bootstrap_for
 from reportgen.inputs.dataset import Learner, Rows, Target
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.stability import TellingFeature
+from reportgen.result.leakage import TellingFeature
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.plan import Plan

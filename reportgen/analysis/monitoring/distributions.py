@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.analysis.histograms import joined_with_neighbours, round_off
 from reportgen.inputs.names import find_labels, spell
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.monitoring import Distribution
+from reportgen.result.drift import Distribution
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import Design

@@ -17,8 +17,8 @@ from reportgen.analysis.monitoring.distributions import (
 from reportgen.inputs.columns.slices import range_labels
 from reportgen.inputs.names import find_labels, number_in, spell
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.monitoring import DRIFT_ERROR_RATE, Distribution, Drift
-from reportgen.result.performance import MISSING
+from reportgen.result.drift import DRIFT_ERROR_RATE, Distribution, Drift
+from reportgen.result.scores import MISSING
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.resampling.bootstrap import Bootstrap

@@ -16,7 +16,8 @@ from reportgen.inputs.dataset import Dataset, Rows
 from reportgen.inputs.fingerprint import canonical
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.monitoring import PENDING_WORTH_NOTING, Pending, Profile, Sketch
+from reportgen.result.changes import Profile, Sketch
+from reportgen.result.drift import PENDING_WORTH_NOTING, Pending
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import task_of

@@ -18,7 +18,7 @@ from reportgen.metrics.errors import residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.recalibration import log_odds
 from reportgen.result.base import Interval
-from reportgen.result.monitoring import Relation
+from reportgen.result.changes import Relation
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.logistic import fit_logistic

@@ -6,7 +6,7 @@ from reportgen.analysis.data import named_parts, output_quantiles
 from reportgen.analysis.monitoring.profile import Today, profile_of
 from reportgen.inputs.dataset import Dataset
 from reportgen.result.data import ClassCount, DataSummary
-from reportgen.result.monitoring import Pending
+from reportgen.result.drift import Pending
 
 
 def assess_unlabelled(dataset: Dataset, today: Today) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from reportgen.inputs.dataset import Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.recalibration import Recalibration, log_odds
 from reportgen.result.base import Curve, Interval
-from reportgen.result.performance import Calibration
+from reportgen.result.calibration import Calibration
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap

@@ -12,7 +12,7 @@ from reportgen.metrics.confusion import mistakes
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.errors import residuals
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.choice import Agreement, Combination
+from reportgen.result.comparison import Agreement, Combination
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of

@@ -14,7 +14,8 @@ from reportgen.analysis.scoring import MainMetric, ScoredModel, score_of
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
-from reportgen.result.performance import Comparison, Estimate
+from reportgen.result.comparison import Comparison
+from reportgen.result.scores import Estimate
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of, rows_to_settle
 from reportgen.stats.intervals.interval import interval_of, p_value_of

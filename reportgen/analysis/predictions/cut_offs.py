@@ -8,7 +8,7 @@ from reportgen.analysis.predictions.operating_points import OperatingPoints
 from reportgen.analysis.scoring import ScoredModel
 from reportgen.metrics.decisions import cost_at
 from reportgen.result.base import Curve, Interval
-from reportgen.result.decisions import BestCutOff, Costs, CutOff
+from reportgen.result.thresholds import BestCutOff, Costs, CutOff
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Draws, difference

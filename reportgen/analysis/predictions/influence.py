@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.scoring import MainMetric
 from reportgen.inputs.dataset import Rows
-from reportgen.result.performance import Influence, InfluentialRow
+from reportgen.result.intervals import Influence, InfluentialRow
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.rounding import shown
 from reportgen.stats.resampling.custom import Custom

@@ -11,7 +11,7 @@ from reportgen.analysis.scoring import ScoredModel
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.marks import mean_score_of
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.outputs import Items, SolvedApart, Teamwork
+from reportgen.result.items import Items, SolvedApart, Teamwork
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of

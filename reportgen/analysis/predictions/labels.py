@@ -9,7 +9,7 @@ from reportgen.metrics.label_sets import one_label
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.base import SMALLEST_GROUP, Interval
-from reportgen.result.outputs import LabelScores
+from reportgen.result.labels import LabelScores
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.wording import _
 

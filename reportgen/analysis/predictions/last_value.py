@@ -10,7 +10,7 @@ from reportgen.inputs.columns.sampling import joint_codes
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.errors import MAE
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.outputs import LastValue
+from reportgen.result.performance import LastValue
 from reportgen.stats.arrays import Ints
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of

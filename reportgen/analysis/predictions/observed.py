@@ -8,7 +8,7 @@ from reportgen.analysis.scoring import ScoredModel, bootstrap_within, rows_of_ea
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.errors import MAE
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.performance import Tallied
+from reportgen.result.scores import Tallied
 from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.tasks import BINARY, task_of

@@ -11,7 +11,8 @@ from reportgen.inputs.dataset import Rows
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.probabilities import CLIP, log_losses, true_class_probability
-from reportgen.result.performance import OFTEN_WRONG_WHEN_SURE, CertainMiss, Estimate, Slice
+from reportgen.result.calibration import OFTEN_WRONG_WHEN_SURE, CertainMiss
+from reportgen.result.scores import Estimate, Slice
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.interval import histogram_of
 

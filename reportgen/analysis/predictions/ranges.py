@@ -15,8 +15,8 @@ from reportgen.metrics.marks import as_answers
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.quantiles import central_ranges, holds, main_range, promised, width_between
 from reportgen.result.base import Interval
-from reportgen.result.outputs import Held, Ranges
-from reportgen.result.performance import Slice
+from reportgen.result.ranges import Held, Ranges
+from reportgen.result.scores import Slice
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.stats.resampling.bootstrap import Bootstrap
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
-from reportgen.result.choice import Leader, Ranked
+from reportgen.result.comparison import Leader, Ranked
 from reportgen.stats.arrays import Floats
 
 

@@ -12,7 +12,7 @@ from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.metrics.errors import residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve
-from reportgen.result.performance import Residuals
+from reportgen.result.residuals import Residuals
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, kish

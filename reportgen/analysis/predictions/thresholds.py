@@ -10,7 +10,7 @@ from reportgen.analysis.scoring import ScoredModel
 from reportgen.metrics.decisions import price_of_a_false_alarm
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve, Range
-from reportgen.result.decisions import Costs, Thresholds
+from reportgen.result.thresholds import Costs, Thresholds
 from reportgen.stats.arrays import Bools, Floats
 
 _HIGHEST_RISK = 0.99  # the price of a false alarm grows without bound toward 1

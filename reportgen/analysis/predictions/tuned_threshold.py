@@ -8,7 +8,7 @@ from reportgen.analysis.scoring import ScoredModel
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, F1_SCORE, MCC, ConfusionMetric
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.performance import TunedThreshold
+from reportgen.result.thresholds import TunedThreshold
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Statistic, Tally

@@ -10,8 +10,7 @@ from reportgen.analysis.predictions.ranking import ranked
 from reportgen.analysis.refits.more_data import more_data_of, projected_gain
 from reportgen.analysis.refits.recipe_scores import RecipeScores
 from reportgen.result.base import Interval
-from reportgen.result.choice import MoreData, Remedy
-from reportgen.result.stability import RecipeStudy
+from reportgen.result.stability import MoreData, RecipeStudy, Remedy
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.wording import _

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.inputs.columns.slices import MAX_SLICES, range_labels
 from reportgen.inputs.dataset import Slicing
-from reportgen.result.performance import Slice
+from reportgen.result.scores import Slice
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.wording import _
 

@@ -13,7 +13,7 @@ from reportgen.analysis.search.finder import LOSS_THAT_MATTERS, Finder, Found, L
 from reportgen.inputs.dataset import Rows, Slicing, take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.groups import FoundSlice, Search
+from reportgen.result.search import FoundSlice, Search
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.tasks import task_of
 from reportgen.wording import _

@@ -18,7 +18,7 @@ from reportgen.inputs.columns.short_numbers import with_short_numbers
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import label_key, quote, spell
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.performance import MISSING
+from reportgen.result.scores import MISSING
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _
 

@@ -11,7 +11,7 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.decisions import CutOff
+from reportgen.result.thresholds import CutOff
 
 
 @table(

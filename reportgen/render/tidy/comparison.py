@@ -9,8 +9,7 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.choice import Ranked
-from reportgen.result.performance import Comparison
+from reportgen.result.comparison import Comparison, Ranked
 
 
 @table(model=str, metric=str, fold=str, value=float)

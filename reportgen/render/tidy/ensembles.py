@@ -11,7 +11,7 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.ensembles import DiversityDecomposition, ErrorOverlap
+from reportgen.result.error_overlap import DiversityDecomposition, ErrorOverlap
 
 
 @table(**columns_of(ErrorOverlap), members=int, **dict.fromkeys(DIVERSITY_NAMES, float))

@@ -11,9 +11,11 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.decisions import Disparity
-from reportgen.result.groups import FoundSlice, Period, SliceCalibration, SliceGap
+from reportgen.result.fairness import Disparity
 from reportgen.result.phrases import all_of
+from reportgen.result.search import FoundSlice
+from reportgen.result.slices import SliceCalibration, SliceGap
+from reportgen.result.timeline import Period
 
 
 @table(**columns_of(FoundSlice, [*PAIRS, "conditions"]), where=str)

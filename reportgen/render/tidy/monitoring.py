@@ -11,7 +11,8 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.monitoring import Change, Drift, Expected
+from reportgen.result.changes import Change, Expected
+from reportgen.result.drift import Drift
 from reportgen.result.phrases import earlier_run
 
 

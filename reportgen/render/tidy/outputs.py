@@ -10,7 +10,9 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.outputs import Held, LabelScores, SolvedApart, Teamwork
+from reportgen.result.items import SolvedApart, Teamwork
+from reportgen.result.labels import LabelScores
+from reportgen.result.ranges import Held
 
 
 @table(kind=str, lower_level=float, upper_level=float, **columns_of(Held))

@@ -13,7 +13,8 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.performance import ClassScore, Estimate
+from reportgen.result.performance import ClassScore
+from reportgen.result.scores import Estimate
 
 
 @table(

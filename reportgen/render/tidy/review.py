@@ -12,7 +12,8 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.data import ClassCount, DataSummary, Provenance
+from reportgen.result.data import ClassCount, DataSummary
+from reportgen.result.provenance import Provenance
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import _, listed
 

@@ -12,16 +12,15 @@ from reportgen.render.tidy.table import (
     table,
 )
 from reportgen.result.audit import Result
-from reportgen.result.choice import MoreData
+from reportgen.result.leakage import SharedRows, TellingFeature
 from reportgen.result.stability import (
     CurvePoint,
     Decomposition,
+    MoreData,
     RecipeStudy,
     RefitComparison,
     RefitScore,
     Saving,
-    SharedRows,
-    TellingFeature,
 )
 
 

@@ -13,7 +13,7 @@ from pydantic import JsonValue
 
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Range, Record
-from reportgen.result.performance import Slice
+from reportgen.result.scores import Slice
 from reportgen.result.voice import in_voice_of
 
 Cell = JsonValue | Range

@@ -1,37 +1,10 @@
-"""Records of a run beside earlier ones: what is kept for that, and what has changed."""
+"""Records of how the scores have changed since earlier runs, and of what a run keeps for later ones."""
 
-from typing import Literal
+from reportgen.result.base import Code, Interval, Outcome, Part, Range, Record
+from reportgen.result.drift import Distribution
 
-from reportgen.result.base import Interval, Outcome, Range, Record
-from reportgen.wording import _, quoted
-
-PENDING_WORTH_NOTING = 0.05
-DRIFT_ERROR_RATE = 0.01
-"""The chance that any of a run's columns is taken to have moved when none has."""
-
-
-class Distribution(Record):
-    """A column in bins of ten rows or more: ranges between `edges`, or else `labels`."""
-
-    column: str
-    edges: list[float] | None = None
-    labels: list[str] = []
-    shares: list[float | None]
-    """Of each bin; then of other labels, and of gaps. None stands for one to nine rows, and the other shares
-    are then of the remaining rows."""
-    rows: float
-    """Independent ones."""
-    count: int | None = None
-    """All rows, independent or not."""
-    usual: float | str | None = None
-    """The value that `rest` leaves out, beside the gaps."""
-    rest: "Distribution | None" = None
-    """Where gaps and one value fill most of the column, the distribution of its other values alone."""
-
-    @property
-    def can_show_change(self) -> bool:
-        """False if the rows were too few for any bin, so that every later column would look the same."""
-        return bool(self.edges or self.labels or (self.shares[-1] or 0) > 0.5)
+STALE_DATA = Code("stale-data")
+PERFORMANCE_DROP = Code("performance-drop")
 
 
 class Relation(Record):
@@ -65,62 +38,10 @@ class Profile(Record):
     """Sums of signs that the cases' ids give. Two runs' sums agree as far as their cases do."""
 
 
-class Drift(Record):
-    """The population stability index of a column, against the fixed point."""
-
-    column: str
-    is_output: bool = False
-    psi: float
-    low: float
-    high: float
-    noise: float
-    """What chance alone gives on average."""
-    p_value: float
-    bins: list[str]
-    before: list[float | None]
-    now: list[float | None]
-    """Each bin's share. None stands for one to nine rows. If such bins hold under ten rows in all, the other
-    shares are of the remaining rows, so that they do not give these away."""
-    new_labels: list[str] = []
-    apart_from: str | None = None
-    """If set, all figures are of the rows that have a value other than this one, or any value if it is ""."""
-    newly_holds: Literal["numbers", "labels"] | None = None
-    """What a column that was empty holds now."""
-    against: str | None = None
-    """The earlier run's period, source or date."""
-
-    @property
-    def part(self) -> str | None:
-        """The words for the rows that the figures are of, unless they are of all."""
-        if self.apart_from is None:
-            return None
-        return (
-            _("where not {usual}", usual=quoted(self.apart_from)) if self.apart_from else _("where not empty")
-        )
-
-
-class Uncompared(Record):
-    """A watched column, or the model's output, whose drift could not be measured."""
-
-    column: str
-    is_output: bool = False
-    reason: str
-    """A whole sentence that names the column."""
-
-
 class Expected(Interval):
     """What the fixed point implies for these predictions, had only the population changed. An estimate."""
 
     metric: str
-
-
-class Pending(Record):
-    """Rows that have a prediction and no truth yet."""
-
-    rows: int
-    share: float
-    contrasts: list[Drift] = []
-    """The labelled rows, as `before`, against the others."""
 
 
 class Change(Interval):
@@ -177,3 +98,11 @@ class SinceLastRun(Record):
     """The largest gap between the two runs' distribution functions of the score."""
     score_shift_floor: float | None = None
     """The gap that chance alone stays under."""
+
+
+class ChangesPart(Part):
+    since_last_run: SinceLastRun | None = None
+    since_reference: SinceLastRun | None = None
+    """Against --reference, or else the first runs of the history where they are more than the last."""
+    expected: list[Expected] = []
+    profile: Profile | None = None

@@ -1,18 +1,8 @@
-"""Records of what acting on a binary score does: at each cut-off, and for each protected group."""
+"""Records of what acting on a binary score does at each threshold."""
 
-from typing import Literal
+from reportgen.result.base import Code, Curve, Interval, Part, Range, Record
 
-from reportgen.result.base import Curve, Interval, Range, Record
-from reportgen.wording import N_
-
-FairnessMeasure = Literal["selection_ratio", "recall_gap", "false_positive_gap", "precision_gap"]
-Favourable = Literal["flagged", "unflagged"]
-MEASURE_NAMES: dict[str, str] = {
-    "selection_ratio": N_("selection ratio"),
-    "recall_gap": N_("recall gap"),
-    "false_positive_gap": N_("false-positive gap"),
-    "precision_gap": N_("precision gap"),
-}
+TUNED_THRESHOLD = Code("tuned-threshold")
 
 
 class Costs(Record):
@@ -70,29 +60,19 @@ class Thresholds(Record):
     best: BestCutOff | None = None
 
 
-class Disparity(Interval):
-    """A group's rate over, or less, that of the reference group. The interval allows for `family` groups."""
+class TunedThreshold(Record):
+    """The threshold in use is the best on the scored rows, as if it had been chosen on them."""
 
-    column: str
-    group: str
-    against: str
-    measure: FairnessMeasure
-    rate: Interval
-    reference_rate: Interval
-    n: int
-    family: int
-
-    @property
-    def is_ratio(self) -> bool:
-        return self.measure == "selection_ratio"
+    threshold: float | None
+    """None where the model gave its own labels."""
+    best_for: str
+    """A metric's name."""
+    is_from_these_rows: bool
+    """It is also, to its last digit, one of their scores or midway between two."""
+    optimism: dict[str, float]
+    """For each metric, by how much such a choice makes it better here than on new rows."""
 
 
-class ProtectedColumn(Record):
-    column: str
-    reference: str
-    reference_rows: int
-    is_named: bool = True
-    """Else the reference is only the largest group."""
-    favourable: Favourable
-    too_small: int = 0
-    """Groups with too few scored rows for any figure."""
+class ThresholdsPart(Part):
+    thresholds: Thresholds | None = None
+    tuned_threshold: TunedThreshold | None = None

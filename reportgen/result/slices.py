@@ -1,7 +1,10 @@
-"""Records of where the model fails: in slices that were asked for or found, and over time."""
+"""Records of how the model does in the slices that the user named."""
 
-from reportgen.result.base import Interval, Outcome, Range, Record
-from reportgen.result.performance import Estimate, Slice, Tallied
+from reportgen.result.base import Code, Interval, Outcome, Range, Record
+from reportgen.result.scores import Estimate, Slice, Tallied, WithEstimates
+
+WEAK_SLICE = Code("weak-slice")
+SLICE_MISCALIBRATED = Code("slice-miscalibrated")
 
 
 class SliceColumn(Record):
@@ -63,47 +66,8 @@ class Spread(Record):
     """Where the true value at a new centre will lie, at the audit's confidence."""
 
 
-class FoundSlice(Interval):
-    """A weak slice from --search. The value and the interval allow for its having been searched for."""
-
-    conditions: list[Slice]
-    n: int
-    metric: str
-    apparent: float
-    """The value before that correction."""
-    outside: float
-    expected: float
-    """What rows with the same predictions score in general."""
-    is_unexpected: bool
-    """It is clearly worse than that too."""
-    events: int | None = None
-    expected_events: float | None = None
-
-
-class Search(Record):
-    columns: list[str]
-    left_out: dict[str, str] = {}
-    """Column to reason."""
-    candidates: int
-    could_miss: float | None = None
-    """In a slice of a twentieth of the rows, an error up to this many times the usual one could go unseen."""
-
-
-class Period(Interval):
-    label: str
-    """When it starts."""
-    n: int
-
-
-class Timeline(Record):
-    metric: str
-    periods: list[Period]
-    shift: Interval
-    """The later rows' metric minus the earlier rows'."""
-    outcome: Outcome | None
-    later_from: str | None = None
-    """When the later rows start."""
-    earlier: float | None = None
-    later: float | None = None
-    family: int = 1
-    """The shift is the clearest of this many cuts, and its interval allows for that."""
+class SlicesPart(WithEstimates):
+    slice_columns: list[SliceColumn] = []
+    slice_gaps: list[SliceGap] = []
+    slice_calibration: list[SliceCalibration] = []
+    spreads: list[Spread] = []

@@ -1,0 +1,52 @@
+"""Records of how the model's decisions fall on protected groups."""
+
+from typing import Literal
+
+from reportgen.result.base import Code, Interval, Part, Record
+from reportgen.wording import N_
+
+GROUP_DISPARITY = Code("group-disparity")
+
+FairnessMeasure = Literal["selection_ratio", "recall_gap", "false_positive_gap", "precision_gap"]
+
+Favourable = Literal["flagged", "unflagged"]
+
+MEASURE_NAMES: dict[str, str] = {
+    "selection_ratio": N_("selection ratio"),
+    "recall_gap": N_("recall gap"),
+    "false_positive_gap": N_("false-positive gap"),
+    "precision_gap": N_("precision gap"),
+}
+
+
+class Disparity(Interval):
+    """A group's rate over, or less, that of the reference group. The interval allows for `family` groups."""
+
+    column: str
+    group: str
+    against: str
+    measure: FairnessMeasure
+    rate: Interval
+    reference_rate: Interval
+    n: int
+    family: int
+
+    @property
+    def is_ratio(self) -> bool:
+        return self.measure == "selection_ratio"
+
+
+class ProtectedColumn(Record):
+    column: str
+    reference: str
+    reference_rows: int
+    is_named: bool = True
+    """Else the reference is only the largest group."""
+    favourable: Favourable
+    too_small: int = 0
+    """Groups with too few scored rows for any figure."""
+
+
+class FairnessPart(Part):
+    protected: list[ProtectedColumn] = []
+    fairness: list[Disparity] = []
