@@ -36,7 +36,7 @@ def bare_refits(recipe, features, truth, refits):
 
 
 def overhead():
-    """Target: at most 1.25. The audit also makes 86 fits that the bare loop does not."""
+    """Print an audit's time against that of its bare refits. The audit also makes 86 further fits."""
     data, tree = load_diabetes(return_X_y=True), DecisionTreeRegressor(max_depth=4)
     bare = seconds(lambda: bare_refits(tree, *data, 2000), 3)
     for jobs in (1, None):
@@ -47,7 +47,7 @@ def overhead():
 
 
 def cores():
-    """Target: at least 1.6, on two cores."""
+    """Print how much faster refits of about 50 ms are on every core than on one."""
     tree = DecisionTreeClassifier()
     for rows in (2000, 3000, 4000, 6000, 8000, 12_000, 16_000):
         data = make_classification(rows, random_state=0)

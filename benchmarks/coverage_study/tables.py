@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.markdown import filled, markdown, percent
 
-STRICT = {
+MAIN_AT_ANY_SIZE = {
     "roc_auc",
     "accuracy",
     "balanced_accuracy",
@@ -20,16 +20,16 @@ STRICT = {
 
 
 def _judged(table):
-    """Each cell's target, and whether it has one: heavy tails on few rows are held only to beating BCa."""
+    """Return the cells with the coverage that counts as low, and whether each is one of the main cells."""
     rows, world = table["rows"], table["world"]
     is_long_tailed = world.str.contains("laplace|skewed")
-    has_target = table["metric"].isin(STRICT) | (
+    is_main = table["metric"].isin(MAIN_AT_ANY_SIZE) | (
         (rows >= 30) & ~world.str.contains("lognormal") & ~(is_long_tailed & (rows < 200))
     )
-    aim = np.where(table["design"].str.contains("autocorrelation"), 0.92, 0.93)
+    adequate = np.where(table["design"].str.contains("autocorrelation"), 0.92, 0.93)
     return table.assign(
-        has_target=has_target,
-        floor=aim - 2 * np.sqrt(aim * (1 - aim) / table["data_sets"]),
+        is_main=is_main,
+        floor=adequate - 2 * np.sqrt(adequate * (1 - adequate) / table["data_sets"]),
         width_ratio=table["auto_width"] / table["bca_width"].where(table["bca_width"] > 0),
         percentile_ratio=table["percentile_width"] / table["bca_width"].where(table["bca_width"] > 0),
     )
@@ -63,7 +63,7 @@ def _false_differences(table):
 
 def with_tables(page, table):
     table = _judged(table)
-    held = table[table["has_target"]]
+    main = table[table["is_main"]]
     designs = {
         "independent": "independent rows",
         "panel": "panels",
@@ -71,13 +71,13 @@ def with_tables(page, table):
         "autoc": "time",
         "weights": "weights",
     }
-    kind = held["design"].str.extract(f"({'|'.join(designs)})")[0].map(designs)
+    kind = main["design"].str.extract(f"({'|'.join(designs)})")[0].map(designs)
     covering = table[table["auto"] >= 0.93]
     tables = {
-        "metrics": _summary(held, "metric", "metric"),
-        "designs": _summary(held, kind + np.where(held["question"] == "one model", "", ", paired"), "design"),
-        "short": _cells(held[held["auto"] < held["floor"]]),
-        "tails": _cells(table[~table["has_target"] & (table["auto"] < table["floor"])], "missed_unmarked"),
+        "metrics": _summary(main, "metric", "metric"),
+        "designs": _summary(main, kind + np.where(main["question"] == "one model", "", ", paired"), "design"),
+        "short": _cells(main[main["auto"] < main["floor"]]),
+        "tails": _cells(table[~table["is_main"] & (table["auto"] < table["floor"])], "missed_unmarked"),
         "marked": _cells(covering[covering["marked"] >= 0.1]),
         "wide": _cells(
             table[(table["rows"] >= 200) & (table["bca"] >= 0.93) & (table["width_ratio"] > 1.15)]

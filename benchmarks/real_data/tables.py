@@ -5,12 +5,15 @@ import pandas as pd
 
 from benchmarks.markdown import filled, markdown, percent
 
-TARGET = 0.05
+LISTED_ABOVE = 0.05  # twice what a 95% interval allows on one side
 
 
 def _summary(table, keys):
     groups = table.groupby(keys, sort=False)
-    shown = {"cells": groups.size(), "cells over 5%": groups["false_pass"].agg(lambda s: (s > TARGET).sum())}
+    shown = {
+        "cells": groups.size(),
+        "cells over 5%": groups["false_pass"].agg(lambda s: (s > LISTED_ABOVE).sum()),
+    }
     for name in ("false_pass", "other_side", "marked"):
         shown[name.replace("_", " ")] = (
             percent(groups[name].mean()) + " (" + percent(groups[name].max()) + ")"
@@ -38,8 +41,8 @@ def with_tables(page, table):
         {
             "sizes": _summary(table.sort_values(["held_back", "rows"]), ["tables", "rows"]),
             "metrics": _summary(table, ["metric"]),
-            "over": _cells(table[table["false_pass"] > TARGET]),
-            "other": _cells(table[table["other_side"] > TARGET]),
+            "over": _cells(table[table["false_pass"] > LISTED_ABOVE]),
+            "other": _cells(table[table["other_side"] > LISTED_ABOVE]),
             "marked": markdown(marked.iloc[:, :3].dropna().rename(columns="{:,} rows".format).reset_index()),
         },
     )
