@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -125,12 +125,19 @@ def _described(error: ErrorDetails) -> str:
     )
     hint = ""
     if error["type"] == "literal_error" and isinstance(given, str):
-        hint = did_you_mean(given, re.findall("'([^']*)'", error["msg"]))
+        hint = did_you_mean(given, _choices_in(Settings.model_fields[name].annotation))
     elif name in ("confidence", "holdout") and (share := re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given))):
         hint = f"Did you mean {float(share[1]) / 100:g}?"
     elif error["type"] == "string_type" and isinstance(given, float):
         hint = "Put it in quotes."
     return f"{name} cannot be {shown}: {expected}. {hint}".rstrip()
+
+
+def _choices_in(annotation: object) -> list[str]:
+    """Return the words that the `Literal`s of an option's type allow."""
+    if isinstance(annotation, str):
+        return [annotation]
+    return [choice for part in get_args(annotation) for choice in _choices_in(part)]
 
 
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:

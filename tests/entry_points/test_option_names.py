@@ -57,3 +57,11 @@ def test_no_error_that_python_can_meet_spells_out_a_flag():
         if name.replace("-", "_") in Settings.model_fields
     ]
     assert spelt_out == [], "Name each with errors.flag."
+
+
+@pytest.mark.parametrize(
+    ("option", "misspelt", "meant"), [("task", "regresion", "regression"), ("method", "bac", "bca")]
+)
+def test_a_misspelt_choice_gets_the_nearest_one(option, misspelt, meant):
+    with pytest.raises(InputError, match=f"Did you mean '{meant}'"):
+        reportgen.audit(truth=[0, 1], pred=[0, 1], **{option: misspelt})
