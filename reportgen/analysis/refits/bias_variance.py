@@ -1,4 +1,4 @@
-"""Where a recipe's error comes from: its average prediction, or the refits' scatter around it."""
+"""Splits a recipe's loss into bias, the loss of its average prediction, and variance, the rest."""
 
 import numpy as np
 
@@ -12,6 +12,7 @@ _FLIP_BINS = 10
 
 
 def decomposition_of(model: str, moments: Moments, loss: Loss, on: MeasuredOn) -> Decomposition:
+    """Return the mean loss with its bias and variance, or the reason why it cannot be split."""
     rows = moments.rows
     parts = moments.parts(loss) if len(rows) else None
     if parts is None:
@@ -24,6 +25,7 @@ def decomposition_of(model: str, moments: Moments, loss: Loss, on: MeasuredOn) -
     total, bias, variance = (
         moments.over_rows(part, rows) for part in (parts.total, parts.bias, parts.variance)
     )
+    # Under the zero-one loss, variance helps on the rows whose usual label is wrong (Domingos 2000).
     net = total - bias if loss == "zero_one" else variance
     return Decomposition(
         model=model, loss=loss, total=total, bias=bias, variance=variance, net_variance=net, measured_on=on
@@ -31,7 +33,11 @@ def decomposition_of(model: str, moments: Moments, loss: Loss, on: MeasuredOn) -
 
 
 def instability(moments: Moments) -> Histogram | None:
-    """Rows by how often their label differs from their usual one, or by their predictions' deviation."""
+    """Return a histogram of how much each row's prediction varies between refits.
+
+    For numbers that is the standard deviation. For classes it is the share of refits that do not give the
+    row's most frequent label.
+    """
     loss = losses_for(moments.like)[0]
     parts = moments.parts(loss) if len(moments.rows) else None
     if parts is None:

@@ -1,4 +1,4 @@
-"""The decomposition of a series of refits, and of several along a curve."""
+"""Bias and variance of one series of refits, and curves of them over a parameter or the training size."""
 
 from reportgen.analysis.refits.bias_variance import decomposition_of
 from reportgen.analysis.refits.moments import Moments, Parts, losses_for
@@ -9,23 +9,37 @@ from reportgen.stats.arrays import Floats
 
 
 def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
+    """Return the series' bias and variance. With twin fits, the variance is split between data and seed."""
     moments = result.side.moments
-    found = decomposition_of(model, moments, loss, "held-out rows" if result.held_out else "out-of-bag rows")
-    if found.variance is None or loss not in result.twin_distance or (parts := moments.parts(loss)) is None:
-        return found
-    from_seed = found.variance * _seed_share(result.twin_distance[loss], moments, loss, parts)
-    return found.model_copy(update={"data_variance": found.variance - from_seed, "seed_variance": from_seed})
+    decomposition = decomposition_of(
+        model, moments, loss, "held-out rows" if result.held_out else "out-of-bag rows"
+    )
+    if decomposition.variance is None or loss not in result.twin_distance:
+        return decomposition
+    parts = moments.parts(loss)
+    if parts is None:
+        return decomposition
+    from_seed = decomposition.variance * _seed_share(result.twin_distance[loss], moments, loss, parts)
+    return decomposition.model_copy(
+        update={"data_variance": decomposition.variance - from_seed, "seed_variance": from_seed}
+    )
 
 
-def _seed_share(distance: Floats, moments: Moments, loss: Loss, parts: Parts) -> float:
-    """How far apart two fits on the same rows are, as a share of how far apart any two are."""
+def _seed_share(twin_distance: Floats, moments: Moments, loss: Loss, parts: Parts) -> float:
+    """Return the share of the variance that the model's seed causes.
+
+    That is the distance between two fits on the same rows, over the distance between any two fits.
+    """
     rows = moments.rows
-    twins = moments.over_rows(distance[rows] / moments.count[rows], rows)
-    any_two = moments.over_rows(moments.disagreement() if loss == "zero_one" else 2 * parts.variance, rows)
+    twins = moments.over_rows(twin_distance[rows] / moments.count[rows], rows)
+    # The mean squared distance between two independent draws is twice their variance.
+    distance = moments.disagreement() if loss == "zero_one" else 2 * parts.variance
+    any_two = moments.over_rows(distance, rows)
     return min(twins / any_two, 1.0) if any_two else 0.0
 
 
 def curve(over: str, results: dict[str, SeriesResults]) -> BiasVarianceCurve | None:
+    """Return a point for each series, or None if fewer than two can be decomposed."""
     first = next(iter(results.values()))
     loss, points = losses_for(first.like)[0], []
     for label, result in results.items():

@@ -17,9 +17,11 @@ class MemberSums:
         self._shares = np.zeros(0)
 
     def add(self, members: Averaged, in_bag: Bools | None) -> None:
+        """Add one refit's members. Rows that are `in_bag` were trained on, and do not count."""
         outputs, self._shares = members.outputs, members.shares
-        if outputs.ndim == 3:
-            residuals = outputs - (self._truth[:, None] == np.arange(outputs.shape[2]))
+        if outputs.ndim == 3:  # (members, rows, classes)
+            one_hot_truth = self._truth[:, None] == np.arange(outputs.shape[2])
+            residuals = outputs - one_hot_truth
         else:
             residuals = (outputs - self._truth)[..., None]
         unseen = np.ones(len(self._rows), dtype=bool) if in_bag is None else ~in_bag[self._rows]
@@ -32,23 +34,28 @@ class MemberSums:
     def decomposition(
         self, model: str, weight: Floats | None, *, is_number: bool
     ) -> DiversityDecomposition | None:
-        seen = self._count >= 2
-        if self._residuals is None or not seen.any():
+        """Return the loss as member bias + member variance − diversity.
+
+        Only rows that two refits predicted count. Returns None if there are none.
+        """
+        usable = self._count >= 2
+        if self._residuals is None or not usable.any():
             return None
-        count = self._count[seen]
-        centre = self._residuals[:, seen] / count[:, None]
-        of_member, of_ensemble = self._member_loss[seen] / count, self._ensemble_loss[seen] / count
-        variance = (of_member - self._shares @ np.vecdot(centre, centre)).clip(0) * count / (count - 1)
-        member, total, member_variance = np.average(
-            [of_member, of_ensemble, variance],
+        count = self._count[usable]
+        mean_residual = self._residuals[:, usable] / count[:, None]
+        member_loss, ensemble_loss = self._member_loss[usable] / count, self._ensemble_loss[usable] / count
+        squared_bias = self._shares @ np.vecdot(mean_residual, mean_residual)
+        variance = (member_loss - squared_bias).clip(0) * count / (count - 1)
+        mean_member_loss, total, member_variance = np.average(
+            [member_loss, ensemble_loss, variance],
             axis=1,
-            weights=None if weight is None else weight[self._rows][seen],
+            weights=None if weight is None else weight[self._rows][usable],
         ).tolist()
         return DiversityDecomposition(
             model=model,
             loss="squared" if is_number else "brier",
             total=total,
-            member_bias=member - member_variance,
+            member_bias=mean_member_loss - member_variance,
             member_variance=member_variance,
-            diversity=max(member - total, 0.0),
+            diversity=max(mean_member_loss - total, 0.0),
         )

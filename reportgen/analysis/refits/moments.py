@@ -25,23 +25,27 @@ ROW_LOSSES: dict[Loss, RowLoss] = {
 
 
 def losses_for(predictions: Predictions) -> tuple[Loss, ...]:
+    """Return the losses that are split into bias and variance for such predictions, the main one first."""
     return task_of(predictions).decomposed_losses(predictions)
 
 
 def finest_loss(predictions: Predictions) -> Loss:
-    """The bounded or squared loss that shows small changes best."""
+    """Return the loss that shows small changes best: Brier's for probabilities, else the main one."""
     return "brier" if predictions.is_probability else losses_for(predictions)[0]
 
 
 def squared_distance(first: Array, second: Array) -> Floats:
-    """For each row, on the scale of the squared loss or the Brier score."""
+    """Return each row's squared distance between two outputs, summed over the classes if any."""
     squares = (first - second) ** 2
     return np.asarray(squares if squares.ndim == 1 else squares.sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """For each row: total = bias + net variance."""
+    """Each row's mean loss, with its bias and its variance.
+
+    The total is their sum, except under the zero-one loss, where variance can also lower it.
+    """
 
     total: Floats
     bias: Floats
@@ -49,7 +53,10 @@ class Parts:
 
 
 class Moments:
-    """Add every refit before reading. What is read is about `rows`: those predicted at least twice."""
+    """Sums, for each row, of its losses, outputs and votes over the refits.
+
+    Add every refit before reading. `like` is any prediction of the recipe, and shows which outputs it has.
+    """
 
     def __init__(
         self,
@@ -63,7 +70,7 @@ class Moments:
         self.count = np.zeros(size)
         wanted = [
             *(ROW_LOSSES[name] for name in losses_for(like)),
-            *(m.row_loss for m in metrics if m.row_loss),
+            *(metric.row_loss for metric in metrics if metric.row_loss),
         ]
         self.losses = {loss: np.zeros(size) for loss in wanted}
         output = like.pred if is_number else like.score
@@ -72,7 +79,7 @@ class Moments:
         self._logs = np.zeros((size, like.n_classes)) if like.is_probability else None
 
     def add(self, rows: Ints | slice, predictions: Predictions) -> dict[RowLoss, Array]:
-        """Returns the rows' losses."""
+        """Add one refit's predictions of these rows, and return each loss of each row."""
         self.count[rows] += 1
         losses = {loss: loss(predictions) for loss in self.losses}
         for loss, values in losses.items():
@@ -89,6 +96,7 @@ class Moments:
         return losses
 
     def _add_logs(self, rows: Ints | slice, probabilities: Floats, logs: Floats) -> None:
+        """Add the log probabilities, or give up on them for good once one is exactly 0 or 1."""
         if probabilities.min() <= 0 or probabilities.max() >= 1:
             self._logs = None
         else:
@@ -96,22 +104,24 @@ class Moments:
 
     @cached_property
     def rows(self) -> Ints:
+        """The rows that at least two refits predicted, as a variance needs."""
         return np.flatnonzero(self.count >= 2)
 
     def over_rows(self, values: Array, rows: Ints | slice) -> float:
-        """The weighted mean."""
+        """Return the weighted mean of `values`, which hold one number for each of `rows`."""
         if self.weight is None:
             return float(values.sum() / len(values))
         return float(values @ self.weight[rows] / self.weight[rows].sum())
 
     def mean_loss(self, loss: RowLoss, rows: Ints) -> Floats:
+        """Return each row's loss, averaged over the refits that predicted it."""
         return self.losses[loss][rows] / self.count[rows]
 
     def _mean(self, sums: Array, rows: Ints) -> Floats:
         return np.asarray((sums[rows].T / self.count[rows]).T)
 
     def averaged(self, rows: Ints) -> Predictions:
-        """What bagging would predict: the mean number, or the mean score with the most frequent label."""
+        """Return what bagging would predict: the mean number, or the mean score and most frequent label."""
         mean = None if self._output is None else self._mean(self._output, rows)
         truth = self.truth[rows]
         if task_of(self.like).predicts_numbers:
@@ -119,7 +129,10 @@ class Moments:
         return replace(self.like, truth=truth, pred=self._votes[rows].argmax(axis=1), score=mean)
 
     def parts(self, loss: Loss) -> Parts | None:
-        """None for the log loss of probabilities that reach 0 or 1, where it would measure the clipping."""
+        """Return the loss, bias and variance of each of `rows`.
+
+        Returns None for the log loss of probabilities that reach 0 or 1, where it would measure the clipping.
+        """
         rows = self.rows
         total, count = self.mean_loss(ROW_LOSSES[loss], rows), self.count[rows]
         if loss == "zero_one":  # Domingos (2000)
@@ -128,15 +141,15 @@ class Moments:
         if loss == "log":
             if self._logs is None:
                 return None
-            geometric = log_softmax(self._mean(self._logs, rows), axis=1)
-            spread = total + geometric[np.arange(len(rows)), self.truth[rows]]
+            log_geometric_mean = log_softmax(self._mean(self._logs, rows), axis=1)
+            spread = total + log_geometric_mean[np.arange(len(rows)), self.truth[rows]]
         else:
-            # With ddof 1, which takes the error of a short run out of the bias.
+            # Bessel's correction. Without it, the noise in the mean of a few refits would count as bias.
             spread = (total - ROW_LOSSES[loss](self.averaged(rows))) * count / (count - 1)
-        variance = np.where(spread > 1e-10 * total, spread, 0)
+        variance = np.where(spread > 1e-10 * total, spread, 0)  # less is rounding error
         return Parts(total, total - variance, variance)
 
     def disagreement(self) -> Floats:
-        """For each row, the chance that two refits give different labels."""
+        """Return, for each of `rows`, the chance that two refits give it different labels."""
         votes, count = self._votes[self.rows].astype(float), self.count[self.rows]
         return np.asarray(1 - (votes * (votes - 1)).sum(axis=1) / (count * (count - 1)))

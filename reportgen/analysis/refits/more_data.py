@@ -13,9 +13,10 @@ from reportgen.stats.intervals.retraining import corrected_t
 from reportgen.wording import _
 
 STEP, GROWTH = 3, 4
-"""Between the curve's sizes, and from the largest to the size that is asked about."""
+"""The ratio of each training size to the one before, and of the projected size to the largest."""
 HELPS, SURELY_HELPS, SURELY_LITTLE = 0.08, 0.03, 0.18
-"""Shares of the error. The gain is judged by the first, and the ends of its range by the others."""
+"""Shares of the error. More data helps if the gain reaches the first and its whole range the second. It does
+little if the gain is under the first and its whole range under the third."""
 _RANGE = 0.9
 _DRAWS = 1000
 _FEWEST_ROWS_SHOWN = 2
@@ -23,10 +24,12 @@ _FEWEST_ROWS_SHOWN = 2
 
 
 def projected_gain(errors: Floats, test_to_train: float) -> Interval:
-    """`errors` is (splits, three sizes), each split scored on the same rows.
+    """Return the share of the error that `GROWTH` times the rows would remove, with a 90% range.
 
-    Learning curves flatten as a power law does: each step gains a fixed share of what the last one gained,
-    from 1 / STEP, as for a model of fixed size, up to the share by which the error itself last fell.
+    `errors` has a row for each split and a column for each of three training sizes, the smallest first.
+    Learning curves flatten as a power law does: each step in size gains a fixed share, the decay, of what the
+    last step gained. The decay is kept between 1 / STEP, as for a model of fixed size, and the share of the
+    error that the last step left.
     """
     errors = errors[np.isfinite(errors[:, 1:]).all(axis=1)]
     if len(errors) < 5 or errors[:, 2].mean() <= 0:
@@ -34,15 +37,22 @@ def projected_gain(errors: Floats, test_to_train: float) -> Interval:
     rng = np.random.default_rng(0)
     has_smallest = np.isfinite(errors[:, 0]).sum() >= max(5, len(errors) / 2)
     errors = errors[np.isfinite(errors[:, 0])] if has_smallest else np.nan_to_num(errors)
-    mean, spread = errors.mean(axis=0), np.cov(errors.T) * (1 / len(errors) + test_to_train)
-    drawn = np.vstack([mean, rng.multivariate_normal(mean, spread, _DRAWS, "ignore", method="eigh")])
-    first, last = drawn[:, 0] - drawn[:, 1], drawn[:, 1] - drawn[:, 2]
-    slowest = np.clip(mean[2] / np.maximum(mean[2] + last, 1e-300), 1 / STEP, 0.999)
-    measured = (
-        last / np.where(first > 0, first, 1e-300) if has_smallest else np.r_[0.6, rng.uniform(0.3, 1, _DRAWS)]
-    )
-    decay, steps = np.clip(measured, 1 / STEP, slowest), math.log(GROWTH, STEP)
-    gains = np.minimum(last * decay * (1 - decay**steps) / (1 - decay) / mean[2], 1)
+    mean = errors.mean(axis=0)
+    # The splits share their training rows, hence the correction of Nadeau and Bengio (2003).
+    covariance = np.cov(errors.T) * (1 / len(errors) + test_to_train)
+    # The first curve is the measured one, which gives the estimate. The simulated ones give its range.
+    curves = np.vstack([mean, rng.multivariate_normal(mean, covariance, _DRAWS, "ignore", method="eigh")])
+    first_gain, last_gain = curves[:, 0] - curves[:, 1], curves[:, 1] - curves[:, 2]
+    if has_smallest:
+        decay = last_gain / np.where(first_gain > 0, first_gain, 1e-300)
+    else:  # two sizes cannot show the decay, so take a typical one and a wide range
+        decay = np.r_[0.6, rng.uniform(0.3, 1, _DRAWS)]
+    error_now = mean[2]
+    slowest_decay = np.clip(error_now / np.maximum(error_now + last_gain, 1e-300), 1 / STEP, 0.999)
+    decay = np.clip(decay, 1 / STEP, slowest_decay)
+    steps = math.log(GROWTH, STEP)
+    further_gain = last_gain * decay * (1 - decay**steps) / (1 - decay)  # a geometric series
+    gains = np.minimum(further_gain / error_now, 1)
     low, high = np.quantile(gains[1:], [(1 - _RANGE) / 2, (1 + _RANGE) / 2])
     return Interval(value=gains[0], low=min(low, gains[0]), high=max(high, gains[0]), method="projected")
 
@@ -50,21 +60,23 @@ def projected_gain(errors: Floats, test_to_train: float) -> Interval:
 def more_data_of(
     model: str, metric: Definition, sizes: Sequence[float], scores: Floats, test_to_train: float, tail: float
 ) -> MoreData:
-    """`scores` is (splits, sizes)."""
+    """Return the learning curve, the projected gain, and whether more rows would help.
+
+    `scores` has a row for each split and a column for each of `sizes`.
+    """
     info = metric.info
     gain = projected_gain(info.sign * (info.best - scores), test_to_train)
-    points = [
-        (size, point.value, *point.ends)
-        for size, column in zip(sizes, scores.T, strict=True)
-        if size >= _FEWEST_ROWS_SHOWN
-        and (point := corrected_t(column, test_to_train, tail, metric.bounds)).ends
-    ]
+    points = []
+    for size, column in zip(sizes, scores.T, strict=True):
+        point = corrected_t(column, test_to_train, tail, metric.bounds)
+        if size >= _FEWEST_ROWS_SHOWN and point.ends:
+            points.append((size, point.value, *point.ends))
     x, y, low, high = np.array(points, dtype=float).reshape(-1, 4).T.tolist()
     curve = Curve(x=[round(size) for size in x], y=y, low=low, high=high) if len(points) > 1 else None
-    known = MoreData(model=model, metric=metric.name, outcome="unclear", gain=gain, curve=curve)
+    record = MoreData(model=model, metric=metric.name, outcome="unclear", gain=gain, curve=curve)
     if gain.value is None or gain.ends is None:
-        return known
+        return record
     if gain.value >= HELPS and gain.ends[0] >= SURELY_HELPS:
-        return known.model_copy(update={"outcome": "helps"})
+        return record.model_copy(update={"outcome": "helps"})
     is_little = gain.value < HELPS and gain.ends[1] < SURELY_LITTLE
-    return known.model_copy(update={"outcome": "little"}) if is_little else known
+    return record.model_copy(update={"outcome": "little"}) if is_little else record

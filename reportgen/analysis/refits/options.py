@@ -1,4 +1,4 @@
-"""The refit options that can be checked only against the recipes and the training rows."""
+"""Reads the options for refits that can be checked only against the recipes and the training rows."""
 
 import ast
 from collections.abc import Mapping
@@ -19,6 +19,8 @@ _SWEEP_FORM = (
 
 @dataclass(frozen=True)
 class Sweep:
+    """A parameter, and the values of it at which the recipes are refitted."""
+
     values: tuple[Any, ...]
     parameters: dict[str, str]
     """For each recipe that has the parameter, its full name there."""
@@ -26,7 +28,7 @@ class Sweep:
 
 
 def refuse_unused_options(settings: Settings) -> None:
-    """For an audit without recipes."""
+    """Raise an error if an option for refits was given. Call it for an audit without recipes."""
     for name in ("sweep", "train_size", "vary_model_seed", "subsample", "scheduler"):
         if getattr(settings, name):
             raise InputError(
@@ -36,7 +38,7 @@ def refuse_unused_options(settings: Settings) -> None:
 
 
 def train_sizes(wanted: tuple[float, ...], rows: int) -> list[int]:
-    """In rows, rising. A size of 1 or less is a share."""
+    """Return the training sizes in rows, smallest first. A wanted size of 1 or less is a share."""
     sizes = sorted({round(size * rows if size <= 1 else size) for size in wanted})
     if sizes and not (sizes[0] >= 2 and sizes[-1] <= rows):
         raise InputError(
@@ -47,7 +49,7 @@ def train_sizes(wanted: tuple[float, ...], rows: int) -> list[int]:
 
 
 def read_sweep(given: Any, recipes: Mapping[str, Learner]) -> Sweep | None:
-    """From 'max_depth=1,2,None', or {'max_depth': [1, 2, None]}."""
+    """Return the sweep given as 'max_depth=1,2,None' or as {'max_depth': [1, 2, None]}."""
     if given is None:
         return None
     if isinstance(given, str):
@@ -71,15 +73,15 @@ def _refuse_too_many(option: str, points: int) -> None:
 
 
 def _values_in(text: str) -> list[Any]:
+    """Return the values in a list with commas, as Python literals where they are such."""
     whole = _literal(f"[{text}]")  # keeps the commas inside (8, 4)
-    return (
-        whole
-        if isinstance(whole, list)
-        else [_literal(part.strip()) for part in text.split(",") if part.strip()]
-    )
+    if isinstance(whole, list):
+        return whole
+    return [_literal(part.strip()) for part in text.split(",") if part.strip()]
 
 
 def _literal(text: str) -> Any:
+    """Return the value of a Python literal, or the text itself if it is none."""
     try:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -87,8 +89,8 @@ def _literal(text: str) -> Any:
 
 
 def _parameters_named(name: str, recipes: Mapping[str, Learner]) -> dict[str, str]:
-    """`max_depth` also finds a pipeline's `tree__max_depth`."""
-    found, known = {}, set()
+    """Return the parameter's full name in each recipe that has it, such as `tree__max_depth`."""
+    full_names, known = {}, set()
     for model, learner in recipes.items():
         names = list(learner.estimator.get_params()) if hasattr(learner.estimator, "get_params") else []
         known |= {full.rpartition("__")[2] for full in names}
@@ -96,8 +98,8 @@ def _parameters_named(name: str, recipes: Mapping[str, Learner]) -> dict[str, st
         if len(matches) > 1:
             raise InputError(f"{model} has several parameters {name}. Sweep one of {', '.join(matches)}.")
         if matches:
-            found[model] = matches[0]
-    if not found:
+            full_names[model] = matches[0]
+    if not full_names:
         hint = suggestion(name, sorted(known), "parameters") if known else "They have no get_params."
         raise InputError(f"No recipe has a parameter {name!r} to sweep. {hint}")
-    return found
+    return full_names

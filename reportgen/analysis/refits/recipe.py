@@ -1,4 +1,4 @@
-"""Fitting copies of a user's estimator, repeatably and quietly. The estimator itself is never touched."""
+"""Fits copies of a user's estimator, repeatably and quietly. The estimator itself is never touched."""
 
 import copy
 import io
@@ -20,6 +20,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array
 
 Reseed = Literal["none", "unset", "all"]
+"""Which of an estimator's seeds get a new value in a refit: none, those the user left unset, or all."""
 _LONGEST_MESSAGE = 240
 _OWN_THREADS = ("lightgbm", "xgboost")
 """Libraries that take every core when `n_jobs` is None."""
@@ -39,6 +40,7 @@ class Recipe:
 
     @classmethod
     def of(cls, estimator: Any, target: Target, seed: int) -> "Recipe":
+        """Return a recipe for this estimator, with `seed` in each seed that the user left unset."""
         from sklearn.base import clone
 
         template = clone(estimator, safe=False)
@@ -50,20 +52,22 @@ class Recipe:
         return cls(template, target, given_seeds=given, unset_seeds=unset)
 
     def on_one_thread(self) -> "Recipe":
-        """Refits run side by side, so threads inside one would only compete."""
+        """Return a copy with `n_jobs=1` throughout, since refits already run side by side."""
         template = copy.deepcopy(self.template)
         for part in parts_of(template):
             jobs = getattr(part, "n_jobs", 1)
-            if jobs != 1 and (jobs is not None or type(part).__module__.startswith(_OWN_THREADS)):
+            uses_threads = type(part).__module__.startswith(_OWN_THREADS) if jobs is None else jobs != 1
+            if uses_threads:
                 part.n_jobs = 1
         return replace(self, template=template)
 
     def with_parameter(self, name: str, value: Any) -> "Recipe":
+        """Return a copy in which this parameter has this value."""
         return replace(self, template=copy.deepcopy(self.template).set_params(**{name: value}))
 
     @cached_property
     def _pickled(self) -> bytes | None:
-        """The quickest way to a copy. None with a lambda or a class from the user's file inside."""
+        """The pickled template, from which copies are made fastest; None if it cannot be pickled."""
         try:
             return pickle.dumps(self.template)
         except (pickle.PicklingError, AttributeError, TypeError):
@@ -74,26 +78,29 @@ class Recipe:
         return {name: value for name, value in vars(self).copy().items() if name != "_pickled"}
 
     def fit(self, features: Any, truth: Array, seed: int, reseed: Reseed = "none") -> Any:
-        """`seed` governs NumPy's global generator, and the estimator's seeds that `reseed` names."""
+        """Return a fitted copy. `seed` sets NumPy's global generator, and the seeds that `reseed` names."""
         estimator = copy.deepcopy(self.template) if self._pickled is None else pickle.loads(self._pickled)
         if reseed != "none":
             set_seeds(estimator, self.unset_seeds + (self.given_seeds if reseed == "all" else ()), seed)
         np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
-        is_plain = self.on_codes or self.target.task.predicts_numbers
+        if not (self.on_codes or self.target.task.predicts_numbers):
+            truth = np.asarray(self.target.labels)[truth]
         options = {"check_input": False} if is_tree(estimator) and _suits_a_tree(features) else {}
-        estimator.fit(features, truth if is_plain else np.asarray(self.target.labels)[truth], **options)
+        estimator.fit(features, truth, **options)
         return estimator
 
     def predict(self, fitted: Any, features: Any, truth: Array) -> Predictions:
+        """Return the predictions of an estimator that `fit` returned, beside the truth."""
         return predict(fitted, features, truth, self.target, on_codes=self.on_codes)
 
 
 def is_tree(estimator: Any) -> bool:
+    """Return whether this is one of scikit-learn's single decision trees."""
     return type(estimator).__module__.startswith("sklearn.tree.")
 
 
 def _suits_a_tree(features: Any) -> bool:
-    """Then the tree can skip its own checks, as it does inside a forest."""
+    """Return whether a tree can skip its checks of these features, as it does inside a forest."""
     return (
         isinstance(features, np.ndarray)
         and features.dtype == np.float32
@@ -106,7 +113,7 @@ def _verbosity_is_set(estimator: Any) -> bool:
 
 
 def inner_validation(estimator: Any) -> str | None:
-    """The part of a fitted estimator that splits its training rows again, if there is one."""
+    """Return the name of the part of a fitted estimator that splits its training rows again, if any."""
     for part in parts_of(estimator):
         name = type(part).__name__
         if hasattr(part, "cv") and not (isinstance(part.cv, str) and part.cv == "prefit"):
@@ -121,7 +128,7 @@ def inner_validation(estimator: Any) -> str | None:
 
 @contextmanager
 def quietly() -> Iterator[list[warnings.WarningMessage]]:
-    """Collects warnings, keeps printing off stdout, and puts NumPy's global generator back."""
+    """Yield a list that collects warnings. The block prints nothing, and NumPy's generator is restored."""
     state = np.random.get_state()  # noqa: NPY002
     try:
         with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()):
@@ -132,7 +139,7 @@ def quietly() -> Iterator[list[warnings.WarningMessage]]:
 
 
 def first_line(problem: BaseException | str) -> str:
-    """'ValueError: Input X contains NaN.'"""
+    """Return an error or a warning in one short line, such as 'ValueError: Input X contains NaN.'"""
     lines = str(problem).strip().splitlines() or [""]
     return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE].rstrip(".:") + "."
 
@@ -140,7 +147,10 @@ def first_line(problem: BaseException | str) -> str:
 def first_fit(
     name: str, learner: Learner, features: Any, truth: Array, target: Target, seed: int
 ) -> tuple[Recipe, Any]:
-    """The recipe in the form that fits, and that fit."""
+    """Return the recipe and its fit on all the training rows.
+
+    A classifier that refuses the user's labels is tried again on class codes, and the recipe remembers that.
+    """
     try:
         recipe = Recipe.of(learner.estimator, target, seed)
         try:
@@ -152,6 +162,7 @@ def first_fit(
             try:
                 return recipe, recipe.fit(learner.select(features), truth, seed)
             except Exception as error:
+                # Unless the labels were the trouble, the first error is the one that the user can act on.
                 raise (error if "classes" in str(refusal) else refusal) from None
     except Exception as error:
         raise InputError(

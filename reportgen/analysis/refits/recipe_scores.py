@@ -33,6 +33,8 @@ _UNDER_TIME = N_("under a time order, out-of-bag rows would lie between training
 
 
 class RecipeScores:
+    """The scores of one recipe, read from the refits that a schedule has made."""
+
     def __init__(self, schedule: Schedule, model: str, plan: Plan) -> None:
         self.schedule, self.model, self.plan = schedule, model, plan
         self.main, self.splits = schedule.results[model].main, schedule.results[model].splits
@@ -41,7 +43,7 @@ class RecipeScores:
 
     @cached_property
     def in_sample(self) -> Predictions:
-        """Of the one fit on all the training rows."""
+        """The predictions of the fit on all the training rows, for those same rows."""
         split, train = self.schedule.split, self.schedule.train
         if not split.has_holdout:
             return split.sample[self.model]
@@ -53,12 +55,13 @@ class RecipeScores:
 
     @cached_property
     def on_held_out(self) -> ScoredModel:
+        """The fit on all the training rows, scored on the held-out rows."""
         rows = self.schedule.split.scored
         return ScoredModel(rows.predictions[self.model], bootstrap_for(rows, self.plan), self.metrics)
 
     @cached_property
     def on_out_of_bag(self) -> ScoredModel | None:
-        """Of each training row's averaged out-of-bag prediction."""
+        """The training rows' averaged out-of-bag predictions, scored; None if there are none."""
         side = self.main.out_of_bag
         if side is None or not side.moments.count.any():
             return None
@@ -67,56 +70,66 @@ class RecipeScores:
         return ScoredModel(side.moments.averaged(rows), bootstrap, self.metrics, is_part=True)
 
     def by_round(self, metric: Definition, result: SeriesResults | None = None) -> Floats:
-        """Out of bag, or under a time order on the held-out rows."""
+        """Return each refit's score out of bag, or on the held-out rows under a time order.
+
+        `result` is the series to read, by default the main one.
+        """
         result = result or self.main
         return (result.out_of_bag or result.side).scores[: result.tried, self.metrics.index(metric)]
 
     def on_held_out_by_round(self, metric: Definition, result: SeriesResults | None) -> Floats:
+        """Return each refit's score on the held-out rows; empty if the series does not score them."""
         if result is None or result.held_out is None:
             return np.zeros(0)
         return result.held_out.scores[: result.tried, self.metrics.index(metric)]
 
     def retraining_noise(self, other: "RecipeScores", metric: Definition) -> Floats:
-        """How their difference on the held-out rows varies with the sample, or the seed if that is more."""
-        gaps = [
-            np.subtract(
-                *_paired(self.on_held_out_by_round(metric, own), other.on_held_out_by_round(metric, its))
+        """Return the two recipes' difference on the held-out rows, refit by refit.
+
+        The main refits vary the training sample, and the splits also vary the seeds. The differences come
+        from whichever of the two series varies more.
+        """
+        differences = []
+        for our_series, their_series in ((self.main, other.main), (self.splits, other.splits)):
+            ours, theirs = _paired(
+                self.on_held_out_by_round(metric, our_series),
+                other.on_held_out_by_round(metric, their_series),
             )
-            for own, its in ((self.main, other.main), (self.splits, other.splits))
-        ]
-        return max((gap[np.isfinite(gap)] for gap in gaps), key=lambda gap: gap.var() if len(gap) > 1 else -1)
+            gaps = ours - theirs
+            differences.append(gaps[np.isfinite(gaps)])
+        return max(differences, key=lambda gaps: gaps.var() if len(gaps) > 1 else -1)
 
     @property
     def test_to_train(self) -> float:
+        """The ratio of scored rows to training rows in a split, which the corrected t needs."""
         return 1 / self.splits.in_bag_share - 1 if self.splits and self.splits.tried else math.nan
 
     @cached_property
     def records(self) -> list[RefitScore]:
+        """The recipe's record for each of `metrics`."""
         return [self._record(metric) for metric in self.metrics]
 
     def _record(self, metric: Definition) -> RefitScore:
-        weight, side, rounds = self.schedule.train.weight, self.main.out_of_bag, self.by_round(metric)
+        weight, out_of_bag, rounds = self.schedule.train.weight, self.main.out_of_bag, self.by_round(metric)
         apparent = score_of(metric, self.in_sample, weight)
-        chance = metric.by_chance(self.in_sample, weight)
-        mean, spread = scores.mean_and_range(rounds) if side else (None, None)
+        no_information = metric.by_chance(self.in_sample, weight)
+        mean, spread = scores.mean_and_range(rounds) if out_of_bag else (None, None)
         held_mean = held_spread = None
         if self.main.held_out:
             held_mean, held_spread = scores.mean_and_range(
                 self.main.held_out.scores[:, self.metrics.index(metric)]
             )
 
-        unseen = bagged = plain = plus = math.nan
+        leave_one_out = bagged = point632 = point632_plus = math.nan
         reason = self._why_no_point632(mean)
-        if side and mean is not None:
-            unseen, bagged = (
-                scores.leave_one_out(metric, side.moments, mean),
-                scores.bagged_score(metric, side.moments),
-            )
+        if out_of_bag and mean is not None:
+            leave_one_out = scores.leave_one_out(metric, out_of_bag.moments, mean)
+            bagged = scores.bagged_score(metric, out_of_bag.moments)
         if reason is None:
-            plain = scores.point632(apparent, unseen)
-            if math.isfinite(chance):
-                plus = scores.point632_plus(
-                    apparent, unseen, chance, higher_is_better=metric.better == "higher"
+            point632 = scores.point632(apparent, leave_one_out)
+            if math.isfinite(no_information):
+                point632_plus = scores.point632_plus(
+                    apparent, leave_one_out, no_information, higher_is_better=metric.better == "higher"
                 )
             else:
                 reason = _(".632+ needs a metric with a better side and a score for guessing")
@@ -126,17 +139,17 @@ class RecipeScores:
             apparent=scores.defined(apparent),
             oob_mean=mean,
             oob_range=spread,
-            point632=scores.defined(plain),
-            point632_plus=scores.defined(plus),
-            leave_one_out=scores.defined(unseen),
-            no_information=scores.defined(chance),
+            point632=scores.defined(point632),
+            point632_plus=scores.defined(point632_plus),
+            leave_one_out=scores.defined(leave_one_out),
+            no_information=scores.defined(no_information),
             bagged=scores.defined(bagged),
             expected=self._expected(metric),
             holdout_mean=held_mean,
             holdout_range=held_spread,
             moves=(held_spread[1] - held_spread[0]) / 2 if held_spread else None,
-            out_of_bag=scores.each(rounds) if side else [],
-            held_out=scores.each(self.on_held_out_by_round(metric, self.main)),
+            out_of_bag=scores.for_storing(rounds) if out_of_bag else [],
+            held_out=scores.for_storing(self.on_held_out_by_round(metric, self.main)),
             histogram=scores.histogram(rounds),
             skipped_rounds=self.main.made - int(np.isfinite(rounds).sum()),
             reason=reason,
@@ -150,10 +163,12 @@ class RecipeScores:
         return None
 
     def _expected(self, metric: Definition) -> Interval:
+        """Return the mean score over the splits, with the corrected t of Nadeau and Bengio (2003)."""
         if self.schedule.is_timed:
             return Interval(value=None, reason=_(_UNDER_TIME))
         bounds = metric.bounds
-        # The correction runs short for a single recipe's score, and needs the slack that few splits give.
+        # For a single recipe's score the corrected t is a little short. Counting no more than SPLITS
+        # splits makes up for that.
         interval = corrected_t(
             self.by_round(metric, self.splits), self.test_to_train, self.tail, bounds, SPLITS
         )
@@ -162,7 +177,10 @@ class RecipeScores:
         return interval
 
     def overfit(self) -> Overfit | None:
-        """By the first metric that has all that it takes."""
+        """Return the training score beside the score on unseen rows, for the first metric that has both.
+
+        The metric also needs a score for guessing, against which the gap is judged.
+        """
         for metric, record in zip(self.metrics, self.records, strict=True):
             unseen = self.on_held_out.interval(metric) if self.schedule.is_timed else record.expected
             if unseen and unseen.ends and record.apparent is not None and record.no_information is not None:
@@ -175,33 +193,38 @@ class RecipeScores:
         return None
 
     def against(self, other: "RecipeScores", family: int) -> Iterator[RefitComparison]:
+        """Yield a comparison with the other recipe on each metric that both have.
+
+        `family` is the number of comparisons that the intervals are adjusted for.
+        """
         for metric in (metric for metric in self.metrics if metric in other.metrics):
-            own, its = _paired(self.by_round(metric), other.by_round(metric))
-            both = np.isfinite(own - its)
-            own, its = own[both], its[both]
+            ours, theirs = _paired(self.by_round(metric), other.by_round(metric))
+            both = np.isfinite(ours - theirs)
+            ours, theirs = ours[both], theirs[both]
             interval, direction = self.difference(other, metric, family), metric.better
-            lead = np.sign(own - its) * (1 if direction == "higher" else -1)
+            lead = np.sign(ours - theirs) * (1 if direction == "higher" else -1)
             yield RefitComparison(
                 **dict(interval),
                 model=self.model,
                 against=other.model,
                 metric=metric.name,
                 outcome=outcome_of(interval, direction),
-                histogram=scores.histogram(own - its),
+                histogram=scores.histogram(ours - theirs),
                 win_share=float(lead.mean() + 1) / 2 if direction and len(lead) else None,
-                spread_ratio=spread_ratio(own, its, self.plan),
+                spread_ratio=spread_ratio(ours, theirs, self.plan),
             )
 
     def difference(self, other: "RecipeScores", metric: Definition, family: int) -> Interval:
+        """Return the interval of this recipe's score minus the other's, as one of `family` comparisons."""
         if self.schedule.is_timed:
             held_out = interval_of(
                 difference(self.on_held_out.draws[metric], other.on_held_out.draws[metric]), family
             )
             return with_refit_noise(held_out, self.retraining_noise(other, metric), self.tail / family)
-        own, its = _paired(self.by_round(metric, self.splits), other.by_round(metric, other.splits))
-        return corrected_t(own - its, self.test_to_train, self.tail / family)
+        ours, theirs = _paired(self.by_round(metric, self.splits), other.by_round(metric, other.splits))
+        return corrected_t(ours - theirs, self.test_to_train, self.tail / family)
 
 
 def _paired(first: Floats, second: Floats) -> tuple[Floats, Floats]:
-    """A time budget can end between two recipes' turns."""
+    """Return the rounds that both series have. A time budget can end between two recipes' turns."""
     return first[: len(second)], second[: len(first)]

@@ -1,4 +1,4 @@
-"""A recipe's errors and warnings, fit for a report: without feature values, record ids or paths."""
+"""Takes feature values, record ids and paths out of a recipe's errors and warnings, for the report."""
 
 import re
 from typing import Any
@@ -11,18 +11,21 @@ _WORD = re.compile(r"\w+")
 
 
 def outline(message: str) -> str:
-    """Without what is quoted, paths and numbers. Messages that differ only in those have one outline."""
+    """Return the message without quoted text, paths and numbers, so that like messages become equal."""
     return _HOLDS_A_DIGIT.sub("…", _QUOTED_OR_PATH.sub("…", message))
 
 
 def without_values(message: str, features: Any) -> str:
-    """The outline, less any word that a feature holds: not every library quotes its values."""
+    """Return the outline without any word that a feature holds. Not every library quotes its values."""
     kind, colon, text = outline(message).partition(": ")
-    held = _words_in(features)
-    return kind + colon + _WORD.sub(lambda word: "…" if word[0].casefold() in held else word[0], text)
+    private_words = _words_in(features)
+    return (
+        kind + colon + _WORD.sub(lambda word: "…" if word[0].casefold() in private_words else word[0], text)
+    )
 
 
 def _words_in(features: Any) -> set[str]:
+    """Return the words in the features' text columns, case-folded."""
     if not hasattr(features, "iloc") and features.dtype.kind not in "OUST":
         return set()
     columns = pd.DataFrame(features).select_dtypes(exclude=["number", "bool"]).items()

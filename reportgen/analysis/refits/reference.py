@@ -18,29 +18,33 @@ _COLUMNS_TRIED = 30
 
 
 def series_beside(main: Series, held_out: Table | None, distinct_rows: float) -> Series | None:
-    """One tree a round, on no more rows than the recipe sees. None when no column can be used."""
+    """Return the reference model's series, or None if it can read none of the columns.
+
+    Each round fits one extremely randomised tree, on no more rows than the recipe sees.
+    """
     tables = [main.train] if held_out is None else [main.train, held_out]
     numbers = as_numbers(*(table.features for table in tables))
     if numbers is None:
         return None
-    train, *rest = (replace(table, features=matrix) for table, matrix in zip(tables, numbers, strict=True))
+    train = replace(main.train, features=numbers[0])
+    held_out = None if held_out is None else replace(held_out, features=numbers[1])
     columns, target = numbers[0].shape[1], main.recipe.target
-    kind = ExtraTreeRegressor if target.task.predicts_numbers else ExtraTreeClassifier
-    tree = kind(max_features=min(columns, max(_COLUMNS_TRIED, round(columns**0.5))), min_samples_leaf=2)
+    tree_class = ExtraTreeRegressor if target.task.predicts_numbers else ExtraTreeClassifier
+    tree = tree_class(max_features=min(columns, max(_COLUMNS_TRIED, round(columns**0.5))), min_samples_leaf=2)
     return Series(
-        "reference",
-        Recipe(tree, target, on_codes=True, unset_seeds=((0, "random_state"),)),
-        train,
-        rest[0] if rest else None,
-        _TREES,
-        min(main.rows or distinct_rows, _MOST_ROWS),
-        scores_out_of_bag=not rest,
+        name="reference",
+        recipe=Recipe(tree, target, on_codes=True, unset_seeds=((0, "random_state"),)),
+        train=train,
+        held_out=held_out,
+        rounds=_TREES,
+        rows=min(main.rows or distinct_rows, _MOST_ROWS),
+        scores_out_of_bag=held_out is None,
         reseed="all",
     )
 
 
 def output_like(sample: Predictions) -> Predictions:
-    """The trees give probabilities, whatever the recipe gives."""
+    """Return a sample of the reference's output. Its trees give probabilities, whatever the recipe does."""
     if task_of(sample).predicts_numbers:
         return sample
     score = np.zeros(0 if task_of(sample).has_positive_class else (0, sample.n_classes))

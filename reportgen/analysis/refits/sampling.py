@@ -24,31 +24,35 @@ class Stream(IntEnum):
     SAMPLE = 106
 
     def rng(self, seed: int, index: int = 0) -> np.random.Generator:
+        """Return the generator for round `index` of this stream."""
         return np.random.default_rng([seed, self, index])
 
 
 def model_seed(seed: int, index: int = 0, stream: int = 0) -> int:
+    """Return the seed for an estimator's fit number `index`. Each `stream` gives other seeds."""
     return int(Stream.MODEL.rng(seed, index).integers(2**31, size=stream + 1)[-1])
 
 
 def some_rows(rows: int, most: int, seed: int) -> Ints:
-    """Positions of all the rows, or of a random `most` of them."""
+    """Return the positions of all the rows, or of a random `most` of them if there are more."""
     if rows <= most:
         return np.arange(rows)
     return np.sort(Stream.SAMPLE.rng(seed).choice(rows, most, replace=False))
 
 
 def on_rows(bootstrap: Bootstrap, rows: Ints) -> Bootstrap:
-    """The same bootstrap on some of its rows."""
-    return (
-        bootstrap
-        if len(rows) == bootstrap.design.rows
-        else Bootstrap(bootstrap.design.take(rows), bootstrap.plan)
-    )
+    """Return a bootstrap with the same design and plan, for only these rows."""
+    if len(rows) == bootstrap.design.rows:
+        return bootstrap
+    return Bootstrap(bootstrap.design.take(rows), bootstrap.plan)
 
 
 class Sampler:
-    """Rows in units (single rows, clusters or blocks of time), and units in strata."""
+    """Draws training sets.
+
+    It draws whole units, which are single rows, clusters or blocks of time. For a classifier it draws them
+    within strata, one for each class.
+    """
 
     def __init__(self, rows: Rows, task: Task) -> None:
         watch, classes = [task.truth_series(rows.truth)], task.strata(rows.truth)
@@ -58,20 +62,21 @@ class Sampler:
         self.unit_rows = np.bincount(self.unit_of_row)
         self.is_stratified = classes is not None and design.unit != "time blocks"
 
-        strata = (
-            np.zeros(self.units, np.intp)
-            if classes is None or not self.is_stratified
-            else self._strata(classes)
-        )
+        if classes is not None and self.is_stratified:
+            strata = self._strata(classes)
+        else:
+            strata = np.zeros(self.units, np.intp)
         # From here on, arrays run over the units in the order of their strata.
         self._in_order = np.argsort(strata, kind="stable")
         self._stratum = strata[self._in_order]
         sizes = np.bincount(strata)
-        self._start, self._size = (sizes.cumsum() - sizes)[self._stratum], sizes[self._stratum]
+        self._stratum_start = (sizes.cumsum() - sizes)[self._stratum]
+        self._stratum_size = sizes[self._stratum]
 
     def _strata(self, truth: Ints) -> Ints:
-        """A unit goes with the rarest class in it."""
-        rarity = np.argsort(np.argsort(np.bincount(truth), kind="stable"))[truth]
+        """Return each unit's stratum, which is that of the rarest class in it."""
+        rarest_first = np.argsort(np.bincount(truth), kind="stable")
+        rarity = np.argsort(rarest_first)[truth]  # 0 for a row of the rarest class
         strata = np.full(self.units, rarity.max())
         np.minimum.at(strata, self.unit_of_row, rarity)
         if (strata[self.unit_of_row] != rarity).any():
@@ -83,33 +88,41 @@ class Sampler:
     @property
     def in_bag_theory(self) -> float:
         """The share of rows that a bootstrap draws at least once: 1 − (1 − 1/n)^n in a stratum of n units."""
-        drawn = 1 - (1 - 1 / self._size) ** self._size
+        drawn = 1 - (1 - 1 / self._stratum_size) ** self._stratum_size
         return float(np.average(drawn, weights=self.unit_rows[self._in_order]))
 
     def bootstrap(self, rng: np.random.Generator, share: float = 1.0) -> Ints:
-        """How often each row is drawn, with replacement."""
-        picks = self._start + (rng.random(self.units) * self._size).astype(np.intp)
+        """Return how often each row is drawn, in `share` of a full draw with replacement."""
+        picks = self._stratum_start + (rng.random(self.units) * self._stratum_size).astype(np.intp)
         if share < 1:
-            picks = picks[np.arange(self.units) - self._start < np.maximum((share * self._size).round(), 1)]
+            rank_in_stratum = np.arange(self.units) - self._stratum_start
+            draws_in_stratum = np.maximum((share * self._stratum_size).round(), 1)
+            picks = picks[rank_in_stratum < draws_in_stratum]
         return np.bincount(self._in_order[picks], minlength=self.units)[self.unit_of_row]
 
     def subset(self, rng: np.random.Generator, rows: float) -> Bools:
-        """As near to `rows` rows as whole units allow: never none or all, and one of each stratum first."""
-        rank = np.arange(self.units) - self._start
-        place = (rank + rng.random(self._stratum[-1] + 1)[self._stratum]) / self._size
-        place[rank == 0] -= 1
+        """Return a mask of about `rows` rows, drawn without replacement and in whole units.
+
+        It never takes none or all, and it takes one unit of each stratum before any second one.
+        """
+        # Each stratum's units are spaced evenly from 0 to 1, so any first part of the order is in proportion.
+        rank_in_stratum = np.arange(self.units) - self._stratum_start
+        offsets = rng.random(self._stratum[-1] + 1)
+        place = (rank_in_stratum + offsets[self._stratum]) / self._stratum_size
+        place[rank_in_stratum == 0] -= 1
         order = self._shuffled(rng)[np.argsort(place)]
-        taken = np.abs(self.unit_rows[order[:-1]].cumsum() - rows).argmin() + 1
+        rows_so_far = self.unit_rows[order[:-1]].cumsum()
+        taken = np.abs(rows_so_far - rows).argmin() + 1
         chosen = np.zeros(self.units, dtype=bool)
         chosen[order[:taken]] = True
         return chosen[self.unit_of_row]
 
     def folds(self, rng: np.random.Generator, count: int) -> list[Bools]:
-        """Parts that hold each row once."""
+        """Return a mask for each of `count` stratified folds, or for fewer if the units are fewer."""
         fold = np.empty(self.units, dtype=np.intp)
         fold[self._shuffled(rng)] = np.arange(self.units) % count
         return [fold[self.unit_of_row] == index for index in range(min(count, self.units))]
 
     def _shuffled(self, rng: np.random.Generator) -> Ints:
-        """The units by stratum, and at random within each."""
+        """Return the units in the order of their strata, and in random order within each."""
         return self._in_order[np.argsort(self._stratum + rng.random(self.units))]

@@ -16,76 +16,95 @@ from reportgen.wording import N_, _
 DESCRIPTION = N_("an average of extremely randomised trees")
 
 FEWEST_PREDICTIONS = 7
-"""A row's mean number. With fewer, the most frequent label is too noisy to stand for the average model."""
+"""How many refits must predict a row, on average. With fewer, its most frequent label is too noisy to stand
+for the average model."""
 
 
-def saving_by_averaging(own: Moments, bootstrap: Bootstrap) -> list[Saving]:
-    if not len(own.rows):
+def saving_by_averaging(recipe: Moments, bootstrap: Bootstrap) -> list[Saving]:
+    """Return, for each loss, how much of it averaging the refits would save."""
+    if not len(recipe.rows):
         return []
-    rows = own.rows
+    rows = recipe.rows
     bootstrap = on_rows(bootstrap, rows)
-    return [
-        _saving(loss, parts.total, parts.bias, own, rows, bootstrap)
-        for loss in losses_for(own.like)
-        if loss != "log" and (loss != "zero_one" or _has_enough(own)) and (parts := own.parts(loss))
-    ]
+    savings = []
+    for loss in losses_for(recipe.like):
+        if loss == "log" or (loss == "zero_one" and not _has_enough(recipe)):
+            continue
+        if parts := recipe.parts(loss):
+            savings.append(_saving(loss, parts.total, parts.bias, recipe, rows, bootstrap))
+    return savings
 
 
-def against_reference(own: Moments, theirs: Moments | None, bootstrap: Bootstrap) -> ReferenceModel:
-    if theirs is None:
+def against_reference(recipe: Moments, reference: Moments | None, bootstrap: Bootstrap) -> ReferenceModel:
+    """Return how much the reference model saves over the recipe's bias, and over its total loss."""
+    if reference is None:
         return ReferenceModel(description=_(DESCRIPTION), reason=_("it cannot read columns of free text"))
-    if not (_has_enough(own) and _has_enough(theirs)):
+    if not (_has_enough(recipe) and _has_enough(reference)):
         return ReferenceModel(description=_(DESCRIPTION), reason=_("too few refits predicted each row"))
-    rows, own_places, its_places = np.intersect1d(own.rows, theirs.rows, True, True)
+    rows, recipe_places, reference_places = np.intersect1d(
+        recipe.rows, reference.rows, assume_unique=True, return_indices=True
+    )
     bootstrap = on_rows(bootstrap, rows)
-    loss = losses_for(own.like)[0]
+    loss = losses_for(recipe.like)[0]
 
     def saving(loss: Loss, part: str) -> Saving:
-        before, after = own.parts(loss), theirs.parts(loss)
+        before, after = recipe.parts(loss), reference.parts(loss)
         assert before is not None and after is not None
-        return _saving(loss, getattr(before, part)[own_places], after.bias[its_places], own, rows, bootstrap)
+        return _saving(
+            loss, getattr(before, part)[recipe_places], after.bias[reference_places], recipe, rows, bootstrap
+        )
 
-    over_bias = [saving(loss, "bias"), *filter(None, [_ranking_saving(own, theirs, rows, bootstrap)])]
+    over_bias = [saving(loss, "bias")]
+    if in_ranking := _ranking_saving(recipe, reference, rows, bootstrap):
+        over_bias.append(in_ranking)
     return ReferenceModel(
-        description=_(DESCRIPTION), over_bias=over_bias, over_total=saving(finest_loss(own.like), "total")
+        description=_(DESCRIPTION), over_bias=over_bias, over_total=saving(finest_loss(recipe.like), "total")
     )
 
 
-def _has_enough(own: Moments) -> bool:
-    return bool(own.count.mean() >= FEWEST_PREDICTIONS)
+def _has_enough(recipe: Moments) -> bool:
+    """Return whether the rows were predicted often enough for their average to be trusted."""
+    return bool(recipe.count.mean() >= FEWEST_PREDICTIONS)
 
 
 def _saving(
-    loss: Loss, before: Floats, after: Floats, own: Moments, rows: Ints, bootstrap: Bootstrap
+    loss: Loss, before: Floats, after: Floats, recipe: Moments, rows: Ints, bootstrap: Bootstrap
 ) -> Saving:
+    """Return the mean of the rows' losses before and after a change, with an interval for the difference."""
     (saved,) = bootstrap.run([Mean(before - after, bootstrap.design.weight)])
     return Saving(
         loss=loss,
-        before=own.over_rows(before, rows),
-        after=own.over_rows(after, rows),
+        before=recipe.over_rows(before, rows),
+        after=recipe.over_rows(after, rows),
         saved=interval_of(saved),
-        trivial=_trivial_loss(loss, own, rows),
+        trivial=_trivial_loss(loss, recipe, rows),
     )
 
 
-def _trivial_loss(loss: Loss, own: Moments, rows: Ints) -> float:
-    truth = own.truth[rows]
+def _trivial_loss(loss: Loss, recipe: Moments, rows: Ints) -> float:
+    """Return the loss of the best constant prediction."""
+    truth = recipe.truth[rows]
     if loss == "squared":
-        return own.over_rows((truth - own.over_rows(truth, rows)) ** 2, rows)
-    totals = np.bincount(truth, None if own.weight is None else own.weight[rows])
+        return recipe.over_rows((truth - recipe.over_rows(truth, rows)) ** 2, rows)
+    totals = np.bincount(truth, None if recipe.weight is None else recipe.weight[rows])
     shares = totals / totals.sum()
     if loss == "zero_one":
         return float(1 - shares.max())
-    return float(1 - shares @ shares) / (2 if task_of(own.like).has_positive_class else 1)
+    return float(1 - shares @ shares) / (2 if task_of(recipe.like).has_positive_class else 1)
 
 
-def _ranking_saving(own: Moments, theirs: Moments, rows: Ints, bootstrap: Bootstrap) -> Saving | None:
-    """With a rare class every model has much the same error rate, and only the ranking tells them apart."""
-    if own.like.score is None:
+def _ranking_saving(recipe: Moments, reference: Moments, rows: Ints, bootstrap: Bootstrap) -> Saving | None:
+    """Return the reference's gain in AUC, or None if the recipe gives no scores.
+
+    With a rare class every model has much the same error rate, and only the ranking tells them apart.
+    """
+    if recipe.like.score is None:
         return None
-    prepare, weight = ROC_AUC.formula, bootstrap.design.weight
-    ours, its = bootstrap.run([prepare(one.averaged(rows), weight) for one in (own, theirs)])
-    if not np.isfinite(ours.value - its.value):
+    aucs = [ROC_AUC.formula(model.averaged(rows), bootstrap.design.weight) for model in (recipe, reference)]
+    our_auc, their_auc = bootstrap.run(aucs)
+    if not np.isfinite(our_auc.value - their_auc.value):
         return None
-    saved = interval_of(difference(its, ours))
-    return Saving(loss="ranking", before=1 - ours.value, after=1 - its.value, saved=saved, trivial=0.5)
+    saved = interval_of(difference(their_auc, our_auc))
+    return Saving(
+        loss="ranking", before=1 - our_auc.value, after=1 - their_auc.value, saved=saved, trivial=0.5
+    )

@@ -1,4 +1,4 @@
-"""The parts of an estimator, and their seeds under whatever name."""
+"""Finds the estimators nested in an estimator, and reads and sets their seeds."""
 
 from typing import Any
 
@@ -6,42 +6,51 @@ from reportgen.inputs.models.wrapped import is_frozen, library_of
 
 _NAMES = ("random_state", "seed", "random_seed")
 Seed = tuple[int, str]
-"""A place among the parts, and the parameter's name there."""
+"""The position of a part in `parts_of`, and the name of its seed parameter."""
+_BOOSTERS = ("xgboost", "lightgbm", "catboost")
+"""Libraries whose estimators keep some parameters only in `get_params`, and not as attributes."""
 
 
 def parts_of(estimator: Any) -> list[Any]:
-    """The estimator and those nested in it. What is frozen is the user's own object, and is left out."""
+    """Return the estimator and those nested in it, except frozen ones, which are the user's own objects."""
     nested = estimator.get_params(deep=True) if hasattr(estimator, "get_params") else {}
-    frozen = tuple(f"{name}__" for name, part in nested.items() if is_frozen(part))
-    return [
-        estimator,
-        *(
-            part
-            for name, part in nested.items()
-            if hasattr(part, "fit")
-            and not (isinstance(part, type) or is_frozen(part) or name.startswith(frozen))
-        ),
-    ]
+    frozen_prefixes = tuple(f"{name}__" for name, part in nested.items() if is_frozen(part))
+    parts = [estimator]
+    for name, part in nested.items():
+        is_estimator = hasattr(part, "fit") and not isinstance(part, type)
+        if is_estimator and not is_frozen(part) and not name.startswith(frozen_prefixes):
+            parts.append(part)
+    return parts
 
 
 def seeds_of(estimator: Any) -> tuple[tuple[Seed, ...], tuple[Seed, ...]]:
-    """Those that the user has set, and one for each other part that takes any."""
+    """Return the seeds that the user has set, and one unset seed for each other part that takes any."""
     given, unset = list[Seed](), list[Seed]()
     for place, part in enumerate(parts_of(estimator)):
-        known = {name: getattr(part, name) for name in _NAMES if hasattr(part, name)}
-        if library_of(part) in ("xgboost", "lightgbm", "catboost"):  # they keep other names out of sight
-            known = {"random_state": None} | {n: v for n, v in part.get_params().items() if n in _NAMES}
-        known = {name: value for name, value in known.items() if not callable(value)}
-        given += (own := [(place, name) for name, value in known.items() if value is not None])
-        unset += [] if own else [(place, name) for name in known][:1]
+        parameters = _seed_parameters(part)
+        set_by_user = [name for name, value in parameters.items() if value is not None]
+        if set_by_user:
+            given += [(place, name) for name in set_by_user]
+        elif parameters:
+            unset.append((place, next(iter(parameters))))
     return tuple(given), tuple(unset)
 
 
+def _seed_parameters(part: Any) -> dict[str, object]:
+    """Return the value of each seed parameter of one estimator, by its name."""
+    if library_of(part) in _BOOSTERS:
+        listed = {name: value for name, value in part.get_params().items() if name in _NAMES}
+        parameters = {"random_state": None} | listed
+    else:
+        parameters = {name: getattr(part, name) for name in _NAMES if hasattr(part, name)}
+    return {name: value for name, value in parameters.items() if not callable(value)}  # not a method
+
+
 def set_seeds(estimator: Any, which: tuple[Seed, ...], seed: int) -> None:
-    """Each part gets its own, or two like members of an ensemble would be the same."""
+    """Set these seeds in place. Each part gets another value, or like members of an ensemble would be equal."""
     parts = parts_of(estimator) if which else []
     for place, name in which:
-        if library_of(parts[place]) in ("xgboost", "lightgbm", "catboost"):
+        if library_of(parts[place]) in _BOOSTERS:
             parts[place].set_params(**{name: (seed + place) % 2**31})
         else:
             setattr(parts[place], name, (seed + place) % 2**31)

@@ -1,4 +1,4 @@
-"""A series of refits of one recipe, and the making of a single refit. Workers run this."""
+"""Describes a series of refits of one recipe, and makes a single refit. This is what workers run."""
 
 import threading
 from collections.abc import Sequence
@@ -35,6 +35,7 @@ class Table:
     weight: Floats | None
 
     def take(self, rows: Ints) -> "Table":
+        """Return these rows, each as often as it is named."""
         features = self.features
         taken = features.take(rows) if hasattr(features, "iloc") else take_rows(features, rows)
         return Table(taken, self.truth[rows], take_rows(self.weight, rows))
@@ -42,6 +43,8 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """A refit's predictions of some rows, and its scores on them."""
+
     predictions: Predictions
     scores: Floats
     """One for each of the series' metrics; NaN where undefined."""
@@ -49,20 +52,25 @@ class Scored:
 
 @dataclass(eq=False)
 class Refit:
+    """What one refit gave. `in_bag` marks the rows that it trained on. If it failed, `error` says why."""
+
     in_bag: Bools
     out_of_bag: Scored | None = None
     held_out: Scored | None = None
     twin: Predictions | None = None
-    """Of the held-out rows, else the out-of-bag ones, by a fit on the same rows with another seed."""
+    """A second fit's predictions of the held-out rows, or else the out-of-bag ones. Only its seed differs."""
     members: Averaged | None = None
-    """Of the series' `member_rows`."""
+    """What an ensemble's members predict for the series' `member_rows`."""
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Series with the same `stream` and `rows` see the same training sets, which pairs them."""
+    """A number of refits of one recipe, and how their training sets are drawn and scored.
+
+    Series with the same `stream` and `rows` see the same training sets, which pairs them.
+    """
 
     name: str
     recipe: Recipe
@@ -70,28 +78,35 @@ class Series:
     held_out: Table | None
     rounds: int
     rows: float | None
-    """Drawn without replacement; None for the bootstrap."""
+    """How many rows are drawn, without replacement. None means a bootstrap sample."""
     stream: Stream = Stream.BAGS
     scores_out_of_bag: bool = True
     metrics: Sequence[Definition] = ()
     reseed: Reseed = "none"
     seed_stream: int = 0
-    """Recipes that are compared draw their seeds apart."""
+    """Differs between recipes that are compared, so that their seeds are independent."""
     share: float = 1.0
-    """Of the bootstrap's draws."""
+    """The size of a bootstrap sample, as a share of the training rows."""
     copies_rows: bool = True
-    """Else each row that the bootstrap drew is there once."""
+    """Whether a row that is drawn twice is trained on twice, and not once."""
     scored_beyond: float | None = None
     """Only rows that a training set of this size would leave out are scored, which pairs the two."""
     has_twin: bool = False
+    """Whether each training set is fitted again with another seed."""
     member_rows: Ints | None = None
-    """Positions among the held-out rows, else among the training rows."""
+    """The rows that an ensemble's members predict: positions in the held-out rows, or else in `train`."""
     parameters_are_checked: bool = True
+    """Whether the first fit has validated these parameters, so that refits can skip that."""
 
     def refit(self, sampler: Sampler, seed: int, fixed_seed: int, index: int) -> Refit:
+        """Return the refit of round `index`. An error in the recipe is recorded in it, and not raised.
+
+        `seed` is the audit's seed. `fixed_seed` is the model's seed in a series that does not vary it.
+        """
         rng = self.stream.rng(seed, index)
         counts = sampler.bootstrap(rng, self.share) if self.rows is None else sampler.subset(rng, self.rows)
-        bag = self.train.take(np.arange(sampler.rows).repeat(counts if self.copies_rows else counts > 0))
+        copies = counts if self.copies_rows else counts > 0
+        bag = self.train.take(np.arange(sampler.rows).repeat(copies))
         if self.scored_beyond:
             counts = sampler.subset(self.stream.rng(seed, index), self.scored_beyond)
         refit, left_out = Refit(in_bag=counts > 0), np.flatnonzero(counts == 0)
@@ -123,7 +138,10 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class RefitTasks:
-    """Everything that the refits need. Task t is round `tasks[t, 1]` of series `tasks[t, 0]`."""
+    """All the refits of an audit, as a function from a task's number to its refit.
+
+    Task t is round `tasks[t, 1]` of series `tasks[t, 0]`. This object is sent to each worker once.
+    """
 
     sampler: Sampler
     series: Sequence[Series]

@@ -1,4 +1,4 @@
-"""The training rows whose presence in the bag moves the loss on other rows, beyond chance."""
+"""Finds the training rows whose presence in a training set changes the loss on other rows."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -18,7 +18,12 @@ _FEWEST_ROUNDS = 20
 def influential_training_rows(
     result: SeriesResults, sampler: Sampler, numbers: Ints, confidence: float
 ) -> list[TrainingRow]:
-    """By a rank test of the rounds with a row against those without, adjusted for the number of rows."""
+    """Return up to ten training rows whose effect on the loss is beyond chance, the largest first.
+
+    For each row, the refits that drew it are compared with those that did not, by van der Waerden's test of
+    normal scores, with Bonferroni's adjustment for the number of rows. A cluster is named by its first row.
+    `numbers` are the rows' numbers in the user's table.
+    """
     rounds = np.flatnonzero(np.isfinite(result.side.round_losses[: len(result.bags)]))
     if len(rounds) < _FEWEST_ROUNDS or sampler.unit == "time blocks":
         return []
@@ -31,27 +36,30 @@ def influential_training_rows(
 
     losses, ranks = losses - losses.mean(), _normal_scores(losses)
     first_rows = np.unique(sampler.unit_of_row, return_index=True)[1]
-    present, loss_sum, rank_sum = np.zeros((3, len(first_rows)))
+    times_drawn, loss_sum, rank_sum = np.zeros((3, len(first_rows)))
     for index, loss, rank in zip(rounds, losses, ranks, strict=True):
         in_bag = np.unpackbits(result.bags[index])[first_rows].astype(float)
-        present += in_bag
+        times_drawn += in_bag
         loss_sum += loss * in_bag
         rank_sum += rank * in_bag
 
-    balance = present * (len(rounds) - present) / len(rounds)
+    # n₁n₂ / n, for the n₁ rounds with a row and the n₂ without it.
+    balance = times_drawn * (len(rounds) - times_drawn) / len(rounds)
     z = np.nan_to_num(ratio(rank_sum, np.sqrt(balance * ranks.var(ddof=1))))
-    clear = np.flatnonzero(np.abs(z) > critical((1 - confidence) / 2 / len(first_rows)))
-    effects = loss_sum[clear] / balance[clear]
+    tail = (1 - confidence) / 2 / len(first_rows)
+    significant = np.flatnonzero(np.abs(z) > critical(tail))
+    effects = loss_sum[significant] / balance[significant]
     return [
-        TrainingRow(row=int(numbers[first_rows[clear[place]]]), effect=float(effects[place]))
+        TrainingRow(row=int(numbers[first_rows[significant[place]]]), effect=float(effects[place]))
         for place in np.argsort(-np.abs(effects), kind="stable")[:_SHOWN]
     ]
 
 
 def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
-    """What each round's out-of-bag rows usually lose.
+    """Return, for each round, the loss that its out-of-bag rows have on average over all rounds.
 
-    A hard row raises the loss of every round that leaves it out, merely by being scored.
+    It is subtracted because a hard row raises the loss of every round that leaves it out, merely by being
+    scored.
     """
     side = result.side
     usual = side.moments.losses[ROW_LOSSES[side.loss]] / np.maximum(side.moments.count, 1)
@@ -60,6 +68,7 @@ def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
 
 
 def _normal_scores(values: Floats) -> Floats:
+    """Return the normal quantile of each value's rank, centred on 0. Ties share their middle rank."""
     ordered = np.sort(values)
     places = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     scores = ndtri(places / (2 * len(values)))
