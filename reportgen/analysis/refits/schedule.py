@@ -1,4 +1,4 @@
-"""Which series of refits an audit needs, and the one pass that makes them all."""
+"""Plans the series of refits that an audit needs, and makes them all in one pass."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,11 @@ log = logging.getLogger("reportgen")
 
 @dataclass(frozen=True, eq=False)
 class RecipeResults:
-    """All that was refitted for one recipe."""
+    """All the series of one recipe.
+
+    `main` holds the resampled refits, and `reference` those of the flexible model that it is measured
+    against.
+    """
 
     main: SeriesResults
     splits: SeriesResults | None
@@ -54,6 +58,7 @@ class RecipeResults:
     """By what is varied, then by its value."""
 
     def of_recipe(self) -> Iterator[SeriesResults]:
+        """Yield the series that the user asked for: the main one, and each point of a curve."""
         yield self.main
         yield from (
             result for points in self.curves.values() for result in points.values() if result is not self.main
@@ -65,6 +70,8 @@ class RecipeResults:
 
 
 class Schedule:
+    """The series of refits for every recipe of an audit. `run` makes them, and `results` holds them."""
+
     def __init__(
         self, dataset: Dataset, split: Split, metrics: Sequence[Definition], settings: Settings
     ) -> None:
@@ -82,10 +89,11 @@ class Schedule:
 
     @property
     def evidence_is_held_out(self) -> bool:
-        """Findings are judged on the held-out or the out-of-bag rows, whichever are more."""
+        """Whether findings use the held-out rows. They use the out-of-bag rows where those are more."""
         return self.held_out is not None and (self.is_timed or len(self.held_out) >= len(self.train))
 
     def _plan(self, name: str, metrics: Sequence[Definition]) -> RecipeResults:
+        """Return one recipe's series, with no refits in them yet."""
         settings, like = self.settings, self.split.sample[name]
         subsample = SUBSAMPLE_SHARE * len(self.train) if settings.subsample else None
         main = Series(
@@ -107,14 +115,15 @@ class Schedule:
             keeps_bags=True,
         )
         is_paired = len(self.split.recipes) > 1
+        split_rounds = SPLITS
+        if is_paired and not self.is_timed:
+            split_rounds = max(SPLITS, min(settings.refits, _MOST_PAIRED_SPLITS))
         splits = replace(
             main,
             held_out=main.held_out if is_paired else None,
             reseed="all" if settings.vary_model_seed else "unset",
             seed_stream=1 + list(self.split.recipes).index(name),
-            rounds=max(SPLITS, min(settings.refits, _MOST_PAIRED_SPLITS))
-            if is_paired and not self.is_timed
-            else SPLITS,
+            rounds=split_rounds,
             rows=_SPLIT_SHARE * len(self.train),
             stream=Stream.SPLITS,
         )
@@ -127,7 +136,10 @@ class Schedule:
         )
 
     def _smaller(self, splits: Series) -> Iterator[Series]:
-        """Few enough to add at most half as many fits again, even where small fits cost as much as large."""
+        """Yield the splits again with a ninth and a third of their training rows, for a learning curve.
+
+        They add at most half as many fits again, since a small fit may cost as much as a large one.
+        """
         rounds, rows = min(SPLITS, (self.settings.refits + SPLITS) // 4), splits.rows or 0
         metrics = [metric for metric in splits.metrics if metric.better][:1]
         for steps in (2, 1) if metrics else ():
@@ -141,6 +153,7 @@ class Schedule:
             )
 
     def _table(self, name: str, rows: Rows) -> Table:
+        """Return these rows with the recipe's columns, in the form that it fits fastest."""
         learner = self.split.fitted[name]
         features = learner.select(rows.features)
         if _needs_no_frame(learner.estimator, features):
@@ -150,6 +163,7 @@ class Schedule:
         return Table(features, rows.truth, rows.weight)
 
     def _member_rows(self, name: str) -> Ints | None:
+        """Return the rows that an averaging ensemble's members are to predict; None for other recipes."""
         target, on_codes = self.dataset.target, self.split.recipes[name].on_codes
         members = members_of(self.split.fitted[name].estimator, target, on_codes=on_codes)
         # A search may choose another number of members in each refit.
@@ -162,6 +176,7 @@ class Schedule:
     def _curves(
         self, main: Series, result: SeriesResults, sweep: Sweep | None
     ) -> dict[str, dict[str, SeriesResults]]:
+        """Return the series for each point of the curves over the training size and the swept parameter."""
         rounds = min(main.rounds, _MOST_CURVE_ROUNDS)
         point = replace(
             main, rounds=rounds, scores_out_of_bag=main.held_out is None, metrics=main.metrics[:1]
@@ -185,21 +200,21 @@ class Schedule:
         return curves
 
     def _by_size(self, point: Series, main: SeriesResults) -> dict[str, SeriesResults]:
-        """Drawn as the main refits are, so that those are the curve's point for their own size."""
+        """Return a series for each training size. The main series serves for its own size."""
         rows = len(self.train)
-        own = rows if point.rows is None else round(point.rows)
+        main_size = rows if point.rows is None else round(point.rows)
         sizes = {
             size if point.rows is None else min(size, round(_SPLIT_SHARE * rows)) for size in self._sizes
         }
         points = {}
-        for size in sorted(sizes if len(sizes) > 1 else sizes | {own}):
+        for size in sorted(sizes if len(sizes) > 1 else sizes | {main_size}):
             drawn = replace(point, share=size / rows) if point.rows is None else replace(point, rows=size)
             series = replace(drawn, name=f"{point.name} on {size:,} rows")
-            points[f"{size:,}"] = main if size == own else SeriesResults(series, main.like)
+            points[f"{size:,}"] = main if size == main_size else SeriesResults(series, main.like)
         return points
 
     def _reference(self, name: str, main: Series) -> SeriesResults | None:
-        """Recipes that read the same columns share one."""
+        """Return the reference model's series. Recipes that read the same columns share one."""
         columns = self.split.fitted[name].columns
         if columns not in self._references:
             held_out = main.held_out if self.evidence_is_held_out else None
@@ -260,21 +275,25 @@ def _is_hopeless(result: SeriesResults) -> bool:
 
 
 def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
-    """(series, round) for every task. The leading series' first two rounds come before all others."""
-    place, index = (
-        np.repeat(np.arange(len(rounds)), rounds),
-        np.concatenate([np.arange(count) for count in rounds]),
-    )
-    progress = np.where(np.array(leads)[place] & (index < 2), index - 2, index / np.array(rounds)[place])
+    """Return (series, round) for every task, so that all series advance at the same relative pace.
+
+    The first two rounds of each series marked in `leads` come first, since there is no report without them.
+    """
+    place = np.repeat(np.arange(len(rounds)), rounds)
+    index = np.concatenate([np.arange(count) for count in rounds])
+    goes_first = np.array(leads)[place] & (index < 2)
+    share_done = index / np.array(rounds)[place]
+    progress = np.where(goes_first, index - 2, share_done)
     return np.column_stack([place, index])[np.argsort(progress, kind="stable")]
 
 
 def _is_fair_stop(mains: list[SeriesResults]) -> bool:
-    """Every recipe has had the same training sets, and enough of them to show a variance."""
+    """Return whether every recipe has had the same training sets, and enough to show a variance."""
     return all(result.made >= 2 and result.tried == mains[0].tried for result in mains)
 
 
 def _always_fails(result: SeriesResults) -> InputError:
+    """Return the error for a series in which no refit succeeded, with the likely remedy."""
     series = result.series
     if not series.parameters_are_checked:
         fix = f"Leave that value out of {flag('sweep')}."
@@ -293,11 +312,15 @@ def _always_fails(result: SeriesResults) -> InputError:
 
 
 def _is_searched(estimator: Any) -> bool:
+    """Return whether any part of a fitted estimator is a search over parameters."""
     return any(hasattr(part, "best_estimator_") for part in parts_of(estimator))
 
 
 def _needs_no_frame(estimator: Any, features: Any) -> bool:
-    """scikit-learn takes longer to check a small frame than to fit a tree on it. Few models read names."""
+    """Return whether the estimator gives the same fit on a plain array as on this data frame.
+
+    That is worth knowing, since scikit-learn takes longer to check a small frame than to fit a tree on it.
+    """
     module = type(estimator).__module__
     return (
         hasattr(features, "columns")

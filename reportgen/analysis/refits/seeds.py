@@ -47,7 +47,7 @@ def _seed_parameters(part: Any) -> dict[str, object]:
 
 
 def set_seeds(estimator: Any, which: tuple[Seed, ...], seed: int) -> None:
-    """Set these seeds in place. Each part gets another value, or like members of an ensemble would be equal."""
+    """Set these seeds in place. Each part gets its own value, so that like members still differ."""
     parts = parts_of(estimator) if which else []
     for place, name in which:
         if library_of(parts[place]) in _BOOSTERS:

@@ -1,4 +1,4 @@
-"""What an interval says about a difference or a bound."""
+"""Combines finished intervals, and says what one shows about a difference or a bound."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,10 @@ _MOST_ROWS = 10**9
 
 
 def outcome_of(difference: Interval, direction: Literal["higher", "lower"] | None) -> Outcome | None:
-    """Better or worse only when the whole interval says so."""
+    """Return "better" or "worse" if the whole interval says so, and otherwise "indistinguishable".
+
+    Returns None if the difference is undefined, or the metric has no better side.
+    """
     if direction is None or difference.value is None:
         return None
     if difference.ends is None or difference.ends[0] <= 0 <= difference.ends[1]:
@@ -26,13 +29,13 @@ def outcome_of(difference: Interval, direction: Literal["higher", "lower"] | Non
 def recovered_margins(
     first: tuple[float, float], second: tuple[float, float], correlation: float
 ) -> list[float]:
-    """Margins (down, up) of first − second, from each side's margins (Zou and Donner 2008)."""
+    """Return the margins (down, up) of first − second, from each side's margins (Zou and Donner 2008)."""
     pairs = (first[0], second[1]), (first[1], second[0])
     return [math.sqrt(max(a * a + b * b - 2 * correlation * a * b, 0)) for a, b in pairs]
 
 
 def independent_difference(first: Interval, second: Interval) -> Interval:
-    """first − second for estimates on different rows, at the confidence of the two intervals."""
+    """Return first − second for estimates on different rows, at the confidence of the two intervals."""
     if first.value is None or second.value is None:
         return Interval(value=None, reason=first.reason or second.reason)
     value = first.value - second.value
@@ -48,23 +51,23 @@ def independent_difference(first: Interval, second: Interval) -> Interval:
 
 
 def mean_of(estimates: Sequence[tuple[Interval, float]]) -> Interval:
-    """Of independent estimates, by these weights."""
-    weight = np.array([size for _one, size in estimates]) / sum(size for _one, size in estimates)
-    figures = np.array([(one.value, one.low, one.high) for one, _size in estimates], dtype=float)
-    value, (down, up) = (
-        float(weight @ figures[:, 0]),
-        np.sqrt(weight**2 @ (figures[:, 1:] - figures[:, :1]) ** 2),
-    )
+    """Return the weighted mean of independent estimates, given as pairs of an interval and its weight."""
+    intervals = [interval for interval, _size in estimates]
+    sizes = [size for _interval, size in estimates]
+    weight = np.array(sizes) / sum(sizes)
+    figures = np.array([(interval.value, interval.low, interval.high) for interval in intervals], dtype=float)
+    value = float(weight @ figures[:, 0])
+    margins = figures[:, 1:] - figures[:, :1]
+    down, up = np.sqrt(weight**2 @ margins**2)
     if not np.isfinite(down + up):
-        return Interval(
-            value=value, reason=next((one.reason for one, _size in estimates if one.reason), None)
-        )
-    doubt = next((one.unreliable for one, _size in estimates if one.unreliable), None)
+        reason = next((interval.reason for interval in intervals if interval.reason), None)
+        return Interval(value=value, reason=reason)
+    doubt = next((interval.unreliable for interval in intervals if interval.unreliable), None)
     return Interval(value=value, low=value - down, high=value + up, unreliable=doubt)
 
 
 def independent_ratio(first: Interval, second: Interval) -> Interval:
-    """first / second for shares of different rows (Donner and Zou 2012)."""
+    """Return first / second for shares of different rows (Donner and Zou 2012)."""
     assert first.value is not None and first.ends and second.value is not None and second.ends
     if not second.value:
         return Interval(value=None, reason=_("the reference group's rate is zero"))
@@ -81,23 +84,28 @@ def independent_ratio(first: Interval, second: Interval) -> Interval:
 
 
 def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: float = 0.95) -> int | None:
-    """About how many rows in all would clear `bound` four times in five, if the estimate is the truth.
+    """Return about how many rows in all would clear `bound` four times in five, if the estimate is true.
 
-    None when the estimate is on the bound, or so near that no real sample would settle it.
+    Returns None when the estimate is on the bound, or so near that no real sample would settle it.
     """
     if interval.value is None or interval.ends is None or interval.value == bound:
         return None
-    margin = abs(interval.ends[interval.value < bound] - interval.value)
+    low, high = interval.ends
+    end_facing_bound = high if interval.value < bound else low
+    margin = abs(end_facing_bound - interval.value)
     safety = 1 + critical(1 - _POWER) / critical((1 - confidence) / 2)
     growth = min(safety * margin / abs(interval.value - bound), _MOST_ROWS) ** 2
     needed = rows * max(growth, 1)
     if needed > _MOST_ROWS:
         return None
-    step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
+    step = 10 ** max(0, math.floor(math.log10(needed)) - 1)  # two significant figures
     return int(math.ceil(needed / step) * step)
 
 
 def at_level(interval: Interval, confidence: float, wanted: float, family: int = 1) -> Interval:
-    """Each margin stretched by the ratio of normal quantiles, where there are no resamples to ask again."""
+    """Return the interval at the `wanted` confidence, for use where the resamples are no longer at hand.
+
+    Each margin is stretched by the ratio of the two normal quantiles.
+    """
     factor = critical((1 - wanted) / 2 / family) / critical((1 - confidence) / 2 / family)
     return interval if wanted == confidence else interval.stretched(factor)

@@ -1,4 +1,4 @@
-"""From a statistic's draws to its interval."""
+"""Makes a statistic's interval from its bootstrap draws, and the p-value and histogram that go with it."""
 
 import math
 
@@ -49,7 +49,7 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
         return Interval(value=value, low=value, high=value, method="constant", monte_carlo_error=0)
 
     tail = (1 - bootstrap.plan.confidence) / 2 / family
-    beside = Interval(
+    without_ends = Interval(
         value=value,
         percentile=_within_bounds(percentile(draws, tail), draws),
         bca=_within_bounds(bca(draws, tail), draws),
@@ -57,16 +57,16 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
         undefined_share=draws.undefined_share,
     )
     ends = _ends_at(draws, tail, family)
-    found = _within_bounds(ends, draws)
-    if ends is None or found is None:
-        return beside.model_copy(update={"reason": _why_no_interval(draws, tail)})
-    is_approximate = beside.shortcut is not None and ends.is_resampled
+    bounded = _within_bounds(ends, draws)
+    if ends is None or bounded is None:
+        return without_ends.model_copy(update={"reason": _why_no_interval(draws, tail)})
+    is_approximate = without_ends.shortcut is not None and ends.is_resampled
     suffix = " (grouped)" if bootstrap.is_grouped else " (linearised)"
-    grouping_noise = _grouping_noise(draws, found) if is_approximate else 0.0
-    return beside.model_copy(
+    grouping_noise = _grouping_noise(draws, bounded) if is_approximate else 0.0
+    return without_ends.model_copy(
         update={
-            "low": min(found[0], value),
-            "high": max(found[1], value),
+            "low": min(bounded[0], value),
+            "high": max(bounded[1], value),
             "method": ends.method + (suffix if is_approximate else ""),
             "allowance": ends.allowance,
             "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
@@ -76,19 +76,27 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
 
 
 def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | None:
-    """For a true value of zero: one less the confidence at which the interval just reaches it."""
+    """Return the p-value for a true value of zero: 1 − the confidence at which the interval reaches it.
+
+    It is adjusted for `family` comparisons, and is significant exactly when `interval` leaves out zero.
+    """
     if interval.value is None or interval.ends is None:
         return None
     value, alpha = interval.value, 1 - draws.bootstrap.plan.confidence
     z = at_the_level = critical(alpha / 2 / family)
 
     def z_to_zero(ends: Range, z: float) -> float:
-        margin = abs(ends[value < 0] - value)
-        return z * abs(value) / margin if margin else math.inf if value else 0.0
+        """Return the z at which these ends, made for `z`, would just reach zero."""
+        end_facing_zero = ends[1] if value < 0 else ends[0]
+        margin = abs(end_facing_zero - value)
+        if not margin:
+            return math.inf if value else 0.0
+        return z * abs(value) / margin
 
     z = z_to_zero(interval.ends, z)
     # Margins are nearly in proportion to z. Those from a formula are cheap to ask for again.
-    for _step in range(2 * (interval.monte_carlo_error == 0 and 0.5 < z < 6)):
+    refinements = 2 if interval.monte_carlo_error == 0 and 0.5 < z < 6 else 0
+    for _step in range(refinements):
         if ends := _ends_at(draws, float(ndtr(-z)), 1):
             z = min(z_to_zero((ends.low, ends.high), z), 8)
     is_clear = not interval.ends[0] <= 0 <= interval.ends[1]
@@ -97,6 +105,7 @@ def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | Non
 
 
 def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
+    """Return the ends with this probability beyond each, widened for what the units share."""
     ends = _chosen(draws, tail, family)
     if ends and (shared := between_units(draws, tail)) > 1:
         return ends.stretched(float(np.clip(draws.value, *draws.statistic.bounds)), math.sqrt(shared))
@@ -104,7 +113,7 @@ def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
 
 
 def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
-    """By the method asked for, or by `auto` where that one collapses to a point."""
+    """Return the ends by the method asked for, or by `auto` where that one collapses to a point."""
     if _is_an_extreme(draws):
         return None
     for route in dict.fromkeys([_ROUTES[draws.bootstrap.plan.method], auto]):
@@ -121,7 +130,7 @@ def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
 
 
 def _is_honest(ends: Ends, draws: Draws) -> bool:
-    """A point is no interval, unless many tied errors pin a median."""
+    """Return whether the ends are finite and apart. A point counts only if many ties pin a median."""
     if not math.isfinite(ends.high - ends.low):
         return False
     if ends.high - ends.low > draws.rounding:
@@ -130,17 +139,18 @@ def _is_honest(ends: Ends, draws: Draws) -> bool:
 
 
 def _is_constant(draws: Draws) -> bool:
+    """Return whether every resample gives the same value, but for rounding error."""
     return len(draws.ordered) > 0 and draws.ordered[-1] - draws.ordered[0] <= 100 * draws.rounding
 
 
 def _are_identical(draws: Draws) -> bool:
-    """Two models that agree on every resample, though each varies."""
+    """Return whether this is the difference of two models that vary, yet agree on every resample."""
     agree = abs(draws.value) <= draws.rounding and _is_constant(draws)
     return draws.parts is not None and agree and not _is_constant(draws.parts[0])
 
 
 def _is_an_extreme(draws: Draws) -> bool:
-    """Such as a minimum: no resample gets past the estimate, though the truth does."""
+    """Return whether no resample gets past the estimate, as with a minimum, though the truth may."""
     ordered = draws.ordered
     if not isinstance(draws.statistic, Custom) or len(ordered) < FEWEST_REPLICATES:
         return False
@@ -148,6 +158,7 @@ def _is_an_extreme(draws: Draws) -> bool:
 
 
 def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
+    """Return the ends, cut to the values that the statistic can take."""
     if ends is None:
         return None
     lowest, highest = draws.statistic.bounds
@@ -155,26 +166,26 @@ def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
 
 
 def _shortcut(draws: Draws) -> str | None:
+    """Return the words for the approximation that stood in for a full bootstrap, or None if none did."""
     if not draws.is_shortcut:
         return None
-    design = draws.bootstrap.design
-    groups = [
-        _(
-            "{n:,} random groups of the {units}",
-            n=len(draws.influence),
-            units=units_in_words(design.independent_units, design.unit),
-        )
-    ] * draws.bootstrap.is_grouped
-    return ", ".join(groups + [_("linearised")] * draws.sides[0].statistic.is_linearised)
+    design, shortcuts = draws.bootstrap.design, []
+    if draws.bootstrap.is_grouped:
+        units = units_in_words(design.independent_units, design.unit)
+        shortcuts.append(_("{n:,} random groups of the {units}", n=len(draws.influence), units=units))
+    if draws.sides[0].statistic.is_linearised:
+        shortcuts.append(_("linearised"))
+    return ", ".join(shortcuts)
 
 
 def _grouping_noise(draws: Draws, ends: Range) -> float:
-    """Another seed forms other groups, whose variance differs a little."""
+    """Return the standard error of an end that comes from forming the groups at random."""
     groups, units = len(draws.influence), draws.bootstrap.design.independent_units
     return (ends[1] - ends[0]) / 2 * math.sqrt(max(1 - groups / units, 0) / (2 * groups))
 
 
 def _why_no_interval(draws: Draws, tail: float) -> str:
+    """Return the reason, for readers, why no method gave an interval."""
     if draws.undefined_share > 0.5 or len(draws.ordered) < FEWEST_REPLICATES:
         return _("it is undefined on most resamples")
     if _is_constant(draws):
@@ -185,7 +196,10 @@ def _why_no_interval(draws: Draws, tail: float) -> str:
 
 
 def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
-    """Of the replicates. A metric with few distinct values gets whole numbers of them in each bin."""
+    """Return a histogram of the replicates, or None if they are too few or all the same.
+
+    Where a metric takes only evenly spaced values, each bin spans the same number of them.
+    """
     ordered = draws.ordered
     if len(ordered) < FEWEST_REPLICATES or _is_constant(draws):
         return None
@@ -197,9 +211,9 @@ def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
         )
     gaps = np.diff(ordered)
     gaps = gaps[gaps > 1e-9 * (high - low)]
-    lattice = gaps.min()
+    spacing = gaps.min()
     width = (high - low) / bins
-    if np.median(gaps) < 1.001 * lattice:
-        width, low = lattice * math.ceil(width / lattice), low - lattice / 2
+    if np.median(gaps) < 1.001 * spacing:
+        width, low = spacing * math.ceil(width / spacing), low - spacing / 2
     edges = low + width * np.arange(math.floor((high - low) / width * (1 + 1e-9)) + 2)
     return Histogram(edges=edges.tolist(), counts=np.histogram(ordered, edges)[0].tolist())

@@ -21,6 +21,8 @@ _SIDES = np.array([-1.0, 1.0])
 
 @dataclass(frozen=True)
 class Ends:
+    """The two ends of an interval, and the name of the method that gave them."""
+
     low: float
     high: float
     method: str
@@ -31,13 +33,14 @@ class Ends:
     allowance: Allowance | None = None
 
     def holding(self, other: "Ends | None") -> "Ends":
-        """Widened where `other` reaches further."""
+        """Return these ends, widened where `other` reaches further."""
         if other is None or (self.low <= other.low and other.high <= self.high):
             return self
         low, high = min(self.low, other.low), max(self.high, other.high)
         return replace(self, low=low, high=high, noise=max(self.noise, other.noise))
 
     def stretched(self, centre: float, factor: float) -> "Ends":
+        """Return these ends with their distances from `centre` multiplied by `factor`."""
         low, high = stretch((self.low, self.high), centre, factor)
         return replace(self, low=low, high=high, noise=self.noise * factor)
 
@@ -48,6 +51,7 @@ def critical(tail: float) -> float:
 
 
 def student(tail: float, freedom: Array | float) -> Floats:
+    """Return the value that Student's t exceeds with probability `tail`, on at least 1 degree of freedom."""
     return np.asarray(-stdtrit(np.maximum(freedom, 1), tail))
 
 
@@ -71,6 +75,7 @@ def _read(ordered: Floats, z: Array, method: str, *, bias_is_estimated: bool = F
 
 
 def percentile(draws: Draws, tail: float) -> Ends | None:
+    """Return the replicates' quantiles at `tail` and 1 − `tail`, or None if they are too few."""
     if len(draws.ordered) < FEWEST_REPLICATES:
         return None
     return _read(draws.ordered, _SIDES * critical(tail), "percentile")
@@ -80,8 +85,8 @@ def acceleration(draws: Draws) -> float:
     """ΣU³ / (6 (ΣU²)^1.5), from the jackknife values U."""
     if not draws.influence.any():
         return 0.0
-    pull = draws.influence / np.abs(draws.influence).max()
-    return float((pull * pull) @ pull / (6 * (pull @ pull) ** 1.5))
+    influence = draws.influence / np.abs(draws.influence).max()
+    return float((influence * influence) @ influence / (6 * (influence @ influence) ** 1.5))
 
 
 def bca(draws: Draws, tail: float) -> Ends | None:

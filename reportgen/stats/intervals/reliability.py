@@ -1,4 +1,4 @@
-"""When an interval cannot be trusted, judged from the sample."""
+"""Judges from the sample when an interval cannot be trusted, and says why."""
 
 import numpy as np
 
@@ -27,7 +27,10 @@ _LOPSIDED = {
 
 
 def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
-    """`is_resampled`: the interval's ends were read from the replicates."""
+    """Return the reason, for readers, to distrust this interval, or None if there is none.
+
+    `is_resampled` says whether its ends were read from the replicates.
+    """
     design, side = draws.bootstrap.design, draws.sides[0].statistic
     route = route_of(side)
     if design.units < FEWEST_UNITS and (
@@ -42,13 +45,17 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
         return _("it is undefined on {share} of the resamples", share=percent(draws.undefined_share))
     if any(map(_reaches_an_extreme, draws.sides)):
         return _("it reaches the most extreme of these {cases}, and others may lie beyond")
-    thin = (route_of(part.statistic) for part in draws.sides if part.informative_units < PLENTY)
-    doubt = next(filter(None, (one.doubt_when_thin() for one in thin)), None)
-    return doubt or route_of(draws.statistic).why_it_may_flatter()
+    for part in draws.sides:
+        if part.informative_units < PLENTY and (doubt := route_of(part.statistic).doubt_when_thin()):
+            return doubt
+    return route_of(draws.statistic).why_it_may_flatter()
 
 
 def _reaches_an_extreme(draws: Draws) -> bool:
-    """As a high quantile of few errors does: many resamples stop at the largest, and the truth need not."""
+    """Return whether many resamples stop at the largest or smallest value, which the truth need not.
+
+    That happens to a high quantile of few errors.
+    """
     if not isinstance(draws.statistic, Custom) or draws.statistic.is_of_classes:
         return False
     ordered = draws.ordered

@@ -27,7 +27,7 @@ def corrected_t(
     most_counted: float = math.inf,
     fewest: int = _FEWEST_SPLITS,
 ) -> Interval:
-    """Nadeau and Bengio (2003): mean ± t · s · √(1/J + n_test/n_train) over J random splits.
+    """Return mean ± t · s · √(1/J + n_test/n_train) over J random splits (Nadeau and Bengio 2003).
 
     Splits beyond `most_counted` steady the mean and s, but do not shorten the interval.
     """
@@ -54,7 +54,7 @@ def corrected_t(
 
 
 def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, float]) -> Interval:
-    """Each margin at least as long as that of `floor`, the interval of as many fresh rows.
+    """Return the interval with each margin at least that of `floor`, the interval of as many fresh rows.
 
     Near a perfect score the splits agree, and the t interval shrinks to nothing however few the rows are.
     """
@@ -72,7 +72,7 @@ def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, f
 
 
 def with_margins_of(interval: Interval, other: Interval) -> Interval:
-    """Around its own value, each margin the longer of the two."""
+    """Return the interval around its own value, with each margin the longer of its own and the other's."""
     if interval.value is None or interval.ends is None or other.value is None or other.ends is None:
         return interval
     low, high = (end + interval.value - other.value for end in other.ends)
@@ -83,7 +83,7 @@ def with_margins_of(interval: Interval, other: Interval) -> Interval:
 
 
 def with_refit_noise(interval: Interval, differences: Floats, tail: float) -> Interval:
-    """The interval for two single fits, widened by how much their difference varies across refits."""
+    """Return the interval for two single fits, widened by how much their difference varies across refits."""
     if interval.value is None or interval.ends is None or len(differences) < 2:
         return interval
     if not np.ptp(differences):
@@ -99,21 +99,23 @@ def with_refit_noise(interval: Interval, differences: Floats, tail: float) -> In
 
 
 def spread_ratio(first: Floats, second: Floats, plan: Plan) -> Interval | None:
-    """The ratio of two standard deviations over paired refits. More refits narrow it; more rows do not."""
-    if (
-        len(first) < _FEWEST_FOR_SPREAD
-        or min(np.ptp(s) - 1e-9 * np.abs(s).max() for s in (first, second)) <= 0
-    ):
+    """Return the ratio of two recipes' standard deviations over paired refits.
+
+    More refits narrow its interval; more rows do not. Returns None if the refits are few or one does not
+    vary.
+    """
+    if len(first) < _FEWEST_FOR_SPREAD:
+        return None
+    if any(np.ptp(scores) <= 1e-9 * np.abs(scores).max() for scores in (first, second)):
         return None
 
     def combine(sums: Floats) -> Floats:
-        means = ratio(sums[:, 1:], sums[:, :1])
+        means = ratio(sums[:, 1:], sums[:, :1])  # of first, first², second and second²
         variances = np.maximum(means[:, 1::2] - means[:, ::2] ** 2, 0)
         return np.sqrt(ratio(variances[:, 0], variances[:, 1]))
 
     centred = [scores - scores.mean() for scores in (first, second)]
     tallies = [ROW_WEIGHT, *(Tally(scores**power) for scores in centred for power in (1, 2))]
-    (draws,) = Bootstrap(make_design(len(first)), plan).run(
-        [Smooth(len(first), None, tallies, combine, (0, np.inf))]
-    )
+    statistic = Smooth(len(first), None, tallies, combine, (0, np.inf))
+    (draws,) = Bootstrap(make_design(len(first)), plan).run([statistic])
     return interval_of(draws)

@@ -1,4 +1,4 @@
-"""What a statistic can say about its own interval. One that says nothing gets the general routes."""
+"""Lets a statistic bring its own method for intervals. `auto` uses general ones for any that does not."""
 
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.resampling.bootstrap import Draws
@@ -6,46 +6,52 @@ from reportgen.stats.resampling.statistic import Statistic
 
 
 class Route:
-    """Mixed into a statistic. Where `draws` is a difference, the statistic is its first side."""
+    """A mixin whose methods a statistic overrides where it knows better than the general methods.
+
+    For a difference between two models, the statistic of the first side is asked, and `draws` is the
+    difference.
+    """
 
     rests_on_spread = False
     """Its interval comes from how the rows differ alone, so a handful of rows cannot give one."""
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends | None:
-        """A route that beats BCa however large the sample is. Not asked of a difference."""
+        """Return ends that beat BCa however large the sample is, or None. Not asked of a difference."""
         return None
 
     def is_rich(self) -> bool:
-        """Whether BCa covers, given enough informative units."""
+        """Return whether BCa covers on these rows, given enough informative units."""
         return True
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends | None:
+        """Return the ends for a sample too thin for BCa, or None to leave it to a general method."""
         return None
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """Allows for what the sample may lack. `level` is 1 at 95% confidence, and grows with it."""
+        """Return the ends widened for what the sample may lack. `level` is z over the z of 95%."""
         return ends
 
     def is_pinned(self, rounding: float) -> bool:
-        """Whether an interval without width can be honest."""
+        """Return whether an interval without width can be honest."""
         return False
 
     def is_constant_by_construction(self) -> bool:
-        """Whether every row has the same value by design, so that any other rows would have it too."""
+        """Return whether every row has the same value by design, so that any other rows would too."""
         return False
 
     def why_it_may_flatter(self) -> str | None:
-        """Why these rows may well lack the cases on which the model does worst. Not asked of a difference."""
+        """Return why these rows may lack the model's worst cases, or None. Not asked of a difference."""
         return None
 
     def doubt(self) -> str | None:
-        """Why no interval can be trusted on these rows."""
+        """Return why no interval can be trusted on these rows, or None."""
         return None
 
     def doubt_when_thin(self) -> str | None:
-        """The same, asked only where few units are informative."""
+        """Return a reason for doubt that holds only where few units are informative, or None."""
         return None
 
 
 def route_of(statistic: Statistic) -> Route:
+    """Return the statistic itself if it is a `Route`, and otherwise one with the defaults."""
     return statistic if isinstance(statistic, Route) else Route()

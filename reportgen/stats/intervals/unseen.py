@@ -77,18 +77,21 @@ class Tail:
         return cls(count, float(top[-1]), index, normal_index)
 
     def growth(self, power: int) -> float:
-        """The most by which a margin is lengthened, as a share of it."""
+        """Return the most by which a margin may be lengthened, as a share of it."""
         excess = self.index - self.normal_index * (1 + CHANCE_IN_INDEX / math.sqrt(self.count))
         return MOST_GROWTH[power] * min(max(excess / FULL_EXCESS, 0), 1)
 
     def unseen_loss(self, power: int) -> float:
-        """Weissman's (1978) extrapolation of size ** power."""
+        """Return the loss, size ** power, that comes once in `RARITY` samples (Weissman 1978)."""
         index = min(power * self.index, STEEPEST_INDEX) + min(max(power * self.index - WILD_INDEX, 0), 1)
         return float(self.start**power * (RARITY * self.count) ** index)
 
 
 def lengthened(ends: Ends, value: float, shift: float, growth: float) -> Ends:
-    """The margin toward `shift` is joined with it as with an independent error, but grows only so far."""
+    """Return the ends with the margin on the side of `shift` made longer, by at most the share `growth`.
+
+    The margin and the shift are added in squares, as independent errors are.
+    """
     margin = abs((ends.high if shift > 0 else ends.low) - value)
     longer = min(math.hypot(margin, shift), (1 + growth) * margin)
     if not longer > margin:
@@ -114,22 +117,25 @@ def unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float,
     return together * tail.unseen_loss(power), tail.growth(power), sizes >= tail.start
 
 
-def with_unseen_pull(ends: Ends, draws: Draws, level: float) -> Ends:
-    """A user's function has no row losses. Its jackknife values stand in for squared errors."""
+def with_unseen_influence(ends: Ends, draws: Draws, level: float) -> Ends:
+    """Return the ends of a user's function, lengthened on each side that has a long tail.
+
+    Such a function has no row losses, so its jackknife values stand in for squared errors.
+    """
     for sign in (1, -1):
-        pull = sign * draws.influence
-        if tail := Tail.of(np.sqrt(np.maximum(pull - pull.min(), 0))):
+        influence = sign * draws.influence
+        if tail := Tail.of(np.sqrt(np.maximum(influence - influence.min(), 0))):
             ends = lengthened(ends, draws.value, sign * level * tail.unseen_loss(2), tail.growth(2))
     return ends
 
 
 def unseen_classes(rows: Floats) -> float:
-    """How many classes the population may have beyond those with these counts of rows.
+    """Return how many classes the population may have beyond those with these counts of rows.
 
     Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
     """
-    is_rare = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
-    return UNSEEN_PER_SINGLETON * float((is_rare / rows).sum())
+    rarity = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
+    return UNSEEN_PER_SINGLETON * float((rarity / rows).sum())
 
 
 def scarce_classes(rows: Floats) -> int:
@@ -144,7 +150,11 @@ def scarce_classes(rows: Floats) -> int:
 
 
 def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ignorant: float) -> Ends:
-    """For a mean over classes with these `rows`, if the model scores `ignorant` on the unseen ones."""
+    """Return the ends of a mean over classes, widened for the classes that the sample may have missed.
+
+    `rows` counts the rows of each class that was seen. `ignorant` is the model's score on one that it does
+    not know.
+    """
     unseen, ignorant = level * unseen_classes(rows), 0.0 if draws.parts else ignorant
     if len(rows) < 2 or not unseen:
         return ends

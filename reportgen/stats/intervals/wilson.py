@@ -16,6 +16,7 @@ FEW_EVENTS = 3.5
 
 
 def _lower_end(share: Array, size: Array, tail: float) -> Floats:
+    """Return Wilson's lower end, or after few events the exact one-sided bound if that is lower."""
     z = critical(tail)
     events = share * size
     end = (events + z**2 / 2 - z * np.sqrt(events * (1 - share) + z**2 / 4)) / (size + z**2)
@@ -24,7 +25,7 @@ def _lower_end(share: Array, size: Array, tail: float) -> Floats:
 
 
 def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
-    """(x + z²/2 ± z √(x(1 − x/n) + z²/4)) / (n + z²), for x events in n rows (Wilson 1927).
+    """Return (x + z²/2 ± z √(x(1 − x/n) + z²/4)) / (n + z²), for x events in n rows (Wilson 1927).
 
     The size n need not be whole.
     """
@@ -33,7 +34,7 @@ def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
 
 
 def clopper_pearson(share: float, size: float, tail: float) -> tuple[float, float]:
-    """Exact, for tails so thin that Wilson's normal curve is too rough."""
+    """Return the exact interval of a share, for tails so thin that Wilson's normal curve is too rough."""
     events, others = share * size, (1 - share) * size
     low = betaincinv(events, others + 1, tail) if events > 0 else 0.0
     return float(low), 1 - float(betaincinv(others, events + 1, tail) if others > 0 else 0.0)
@@ -42,9 +43,10 @@ def clopper_pearson(share: float, size: float, tail: float) -> tuple[float, floa
 def effective_size(
     bootstrap: Bootstrap, by_group: tuple[Floats, Floats], squares: tuple[Floats, Floats], tail: float
 ) -> Floats:
-    """Independent rows that would give each share its precision (Korn and Graubard 1998).
+    """Return how many independent rows would give each share its precision (Korn and Graubard 1998).
 
-    Both pairs are (hits, trials): their weights as (groups, shares), and the sums of their squared weights.
+    `by_group` holds the weights of the hits and of the trials, each as (groups, shares). `squares` holds the
+    sums of their squared weights.
     """
     (hits, trials), (hit_squares, trial_squares) = by_group, squares
     total = trials.sum(axis=0)
@@ -53,9 +55,9 @@ def effective_size(
     if bootstrap.design.is_counted and bootstrap.design.is_unweighted:
         return np.asarray(total**2 / trial_squares)
     share, rows = ratio(hits.sum(axis=0), total), total**2 / trial_squares
-    others = np.where(trials < total * (1 - 1e-9), total - trials, 0)
-    pull = np.nan_to_num(ratio(hits - share * trials, others))
-    measured = np.nan_to_num(ratio((pull * pull).sum(axis=0) * rows, share * (1 - share)))
+    trials_elsewhere = np.where(trials < total * (1 - 1e-9), total - trials, 0)
+    influence = np.nan_to_num(ratio(hits - share * trials, trials_elsewhere))
+    measured = np.nan_to_num(ratio((influence * influence).sum(axis=0) * rows, share * (1 - share)))
     if bootstrap.design.codes is not None and bootstrap.design.is_unweighted:
         measured = np.maximum(measured, 1)  # rows that belong together are never better than independent ones
     events = np.minimum(
@@ -68,13 +70,15 @@ def effective_size(
 
 
 def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
-    """For each cell, such as a class or a bin, the share of its rows that are hits."""
+    """Return, for each cell such as a class or a bin, the share of its rows that are hits."""
     tallies = Tally(hit, cell, cells), Tally(None, cell, cells)
     hits, trials = map(bootstrap.by_group, tallies)
     shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2
     present = np.isfinite(shares)
     ends = np.full((2, cells), np.nan)
-    hit_squares, squares = (t.total(bootstrap.design.squared_weight, len(hit))[present] for t in tallies)
+    hit_squares, squares = (
+        tally.total(bootstrap.design.squared_weight, len(hit))[present] for tally in tallies
+    )
     size = effective_size(bootstrap, (hits[:, present], trials[:, present]), (hit_squares, squares), tail)
     ends[:, present] = wilson(shares[present], size, tail)
     return [

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -41,10 +41,12 @@ class Bootstrap:
 
     @cached_property
     def unit_of_row(self) -> Ints:
+        """Each row's unit: itself, its cluster or its block of time."""
         return np.arange(self.design.rows) if self.design.codes is None else self.design.codes
 
     @cached_property
     def group_of_row(self) -> Ints:
+        """Each row's group: its unit, or a random set of units where they are many."""
         if not self.is_grouped:
             return self.unit_of_row
         rng = np.random.default_rng([self.plan.seed, 1, 1])
@@ -74,6 +76,7 @@ class Bootstrap:
         return float(total if squares is None else total**2 / squares.sum())
 
     def by_group(self, tally: Tally) -> Floats:
+        """Return each group's part of the tally, as (groups, cells)."""
         design = self.design
         if design.times is None or not design.is_counted:
             return tally.by_group(design.weight, self.group_of_row, self.groups)
@@ -85,34 +88,53 @@ class Bootstrap:
 
     @cached_property
     def _dealt_out(self) -> tuple[Floats, Floats]:
-        """t rows dealt out at random vary as much as 1/√t of them in one group and the rest spread evenly."""
+        """The weight that each counted row gives to its own group, and that it spreads over all groups.
+
+        t rows dealt out at random vary as much as 1/√t of them in one group and the rest spread evenly.
+        """
         assert self.design.times is not None
         weight = 1.0 if self.design.weight is None else self.design.weight
         own = weight / np.sqrt(self.design.times)
         return own, weight - own
 
     def sums(self, tallies: Sequence[Tally]) -> Floats:
-        """(resamples, cells of all the tallies), for bands around curves."""
+        """Return the tallies on every resample, as (resamples, cells of all the tallies)."""
         return resampled_sums(np.hstack([self.by_group(tally) for tally in tallies]), self.plan)
 
     def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
-        """The statistics must have been prepared with `design.weight`."""
+        """Return the draws of each statistic, which must have been prepared with `design.weight`."""
         if self.design.times is not None:
             for statistic in statistics:
                 statistic.stand_for(self.design.times, self.design.squared_weight)
-        wanted = [tuple(s.tallies) if np.isfinite(s.value) else () for s in statistics]
-        keys = list(dict.fromkeys(wanted))
-        ends = np.cumsum([0, *(sum(tally.width for tally in key) for key in keys)])
-        columns = {key: slice(start, end) for key, (start, end) in zip(keys, pairwise(ends), strict=True)}
-        table, first, start = np.empty((self.groups, ends[-1])), dict[Tally, slice](), 0
-        for tally in chain(*keys):
-            place = slice(start, start := start + tally.width)
-            table[:, place] = table[:, first[tally]] if tally in first else self.by_group(tally)
-            first[tally] = place
-        sums = Sums(table, self.plan, {s: columns[key] for s, key in zip(statistics, wanted, strict=True)})
+        # An undefined statistic needs no sums. Statistics with the same tallies share their columns.
+        tallies_of = {
+            statistic: tuple(statistic.tallies) if np.isfinite(statistic.value) else ()
+            for statistic in statistics
+        }
+        table, columns = self._side_by_side(list(dict.fromkeys(tallies_of.values())))
+        columns_of = {statistic: columns[tallies] for statistic, tallies in tallies_of.items()}
+        sums = Sums(table, self.plan, columns_of)
         return [Draws(self, statistic, statistic.value, sums) for statistic in statistics]
 
+    def _side_by_side(
+        self, tally_sets: Sequence[tuple[Tally, ...]]
+    ) -> tuple[Floats, dict[tuple[Tally, ...], slice]]:
+        """Return one table of each group's part of all these tallies, and the columns that each set has."""
+        table = np.empty((self.groups, sum(tally.width for tally in chain(*tally_sets))))
+        columns: dict[tuple[Tally, ...], slice] = {}
+        summed_at: dict[Tally, slice] = {}  # a tally in several sets is summed only once
+        end = 0
+        for tallies in tally_sets:
+            start = end
+            for tally in tallies:
+                place = slice(end, end + tally.width)
+                table[:, place] = table[:, summed_at[tally]] if tally in summed_at else self.by_group(tally)
+                summed_at[tally], end = place, place.stop
+            columns[tallies] = slice(start, end)
+        return table, columns
+
     def plan_for(self, statistic: Statistic) -> Plan:
+        """Return the plan, with fewer resamples for a user's function on a part of the rows."""
         if not (self._saves_calls and isinstance(statistic, Custom)):
             return self.plan
         asked = self.plan.resamples
@@ -121,7 +143,7 @@ class Bootstrap:
         )
 
     def takes_shortcut(self, statistic: Statistic) -> bool:
-        """Whether sums over the groups stand in for a full bootstrap."""
+        """Return whether sums over the groups stand in for a full bootstrap."""
         if self.design.is_counted:
             return True
         rows = self.design.rows
@@ -132,7 +154,7 @@ class Bootstrap:
         )
 
     def in_full(self, statistic: Statistic) -> Floats:
-        """The replicates, drawing every unit."""
+        """Return the replicates of a full bootstrap, which draws every unit."""
         if isinstance(statistic, Custom):  # it may not be thread-safe
             on_counts = partial(statistic.on_counts, count_call=self.plan.count_call)
             return self._over_rows(on_counts, self.plan_for(statistic), in_threads=False)
@@ -146,11 +168,11 @@ class Bootstrap:
                 self.plan,
             )
         parts = [tally.by_group(weight, self.unit_of_row, units) for tally in statistic.tallies]
-        return Sums(np.hstack(parts), self.plan, {statistic: slice(0, len(statistic.totals))}).combined(
-            statistic
-        )
+        sums = Sums(np.hstack(parts), self.plan, {statistic: slice(0, len(statistic.totals))})
+        return sums.combined(statistic)
 
     def _over_rows(self, apply: Callable[[Array], Array], plan: Plan, *, in_threads: bool = True) -> Floats:
+        """Return `apply` of every resample, given as how often each row, and not each unit, is drawn."""
         codes = self.design.codes
         on_units = apply if codes is None else lambda counts: apply(counts.take(codes, axis=1))
         return over_resamples(
@@ -158,7 +180,7 @@ class Bootstrap:
         )
 
     def jackknife(self, statistic: Statistic, group_sums: Floats) -> Floats:
-        """The statistic without each group."""
+        """Return the statistic with each group left out in turn."""
         if not isinstance(statistic, Custom):
             return statistic.without(group_sums)
         groups, group = self.groups, self.group_of_row
@@ -175,7 +197,7 @@ class Bootstrap:
 
 @dataclass(frozen=True, eq=False)
 class Sums:
-    """Each unit's part of the sums of several statistics, which so share one matrix product."""
+    """Each unit's part of the sums of several statistics, so that one matrix product resamples them all."""
 
     parts: Floats
     plan: Plan
@@ -187,7 +209,7 @@ class Sums:
 
     @cached_property
     def _all_combined(self) -> dict[Statistic, Floats]:
-        """Block by block, since with many classes the resampled sums are too large to keep."""
+        """Every statistic's replicates, made in blocks, since with many classes the sums are too large."""
         wanted = {statistic: own for statistic, own in self.columns.items() if own.stop > own.start}
 
         def combined(counts: Array) -> Floats:
@@ -197,6 +219,7 @@ class Sums:
         return dict(zip(wanted, over_resamples(combined, len(self.parts), self.plan).T, strict=True))
 
     def combined(self, statistic: Statistic) -> Floats:
+        """Return the statistic's value on each resample."""
         if self.parts.shape[1] * self.plan.resamples > _MOST_SUMS_KEPT:
             return self._all_combined[statistic]
         return statistic.combine(self._resampled[:, self.columns[statistic]])
@@ -215,12 +238,14 @@ class Draws:
 
     @cached_property
     def group_sums(self) -> Floats:
+        """Each group's part of the statistic's sums, as (groups, sums)."""
         if self.parts:
             return np.hstack([side.group_sums for side in self.parts])
         return self.sums.parts[:, self.sums.columns[self.statistic]]
 
     @property
     def sides(self) -> tuple["Draws", ...]:
+        """The two sides of a difference, or else these draws alone."""
         return self.parts or (self,)
 
     @property
@@ -229,7 +254,7 @@ class Draws:
 
     @cached_property
     def replicates(self) -> Floats:
-        """In the order drawn; NaN where undefined."""
+        """The statistic's value on each resample, in the order drawn; NaN where it is undefined."""
         bootstrap, statistic = self.bootstrap, self.statistic
         if self.parts:
             return self.parts[0].replicates - self.parts[1].replicates
@@ -246,6 +271,7 @@ class Draws:
 
     @cached_property
     def is_shortcut(self) -> bool:
+        """Whether the replicates come from sums over groups, and not from a full bootstrap."""
         if self.parts:
             return any(part.is_shortcut for part in self.parts)
         if not self.bootstrap.takes_shortcut(self.statistic):
@@ -260,18 +286,19 @@ class Draws:
 
     @cached_property
     def jackknife(self) -> Floats:
+        """The statistic with each group left out in turn."""
         if self.parts:
             return self.parts[0].jackknife - self.parts[1].jackknife
         return self.bootstrap.jackknife(self.statistic, self.group_sums)
 
     @cached_property
     def influence(self) -> Floats:
-        """How much each group pulls the statistic up; 0 for one that cannot be left out."""
+        """How much each group raises the statistic; 0 for one that cannot be left out."""
         known = np.isfinite(self.jackknife)
         if not known.any():
             return np.zeros(len(known))
-        pull = np.where(known, self.jackknife[known].mean() - self.jackknife, 0)
-        return pull if np.abs(pull).max() > self.rounding else np.zeros(len(known))
+        influence = np.where(known, self.jackknife[known].mean() - self.jackknife, 0)
+        return influence if np.abs(influence).max() > self.rounding else np.zeros(len(known))
 
     @cached_property
     def rounding(self) -> float:
@@ -280,12 +307,12 @@ class Draws:
 
     @cached_property
     def variance(self) -> float:
-        """By the jackknife."""
+        """The jackknife's estimate of the statistic's variance."""
         return float(self.influence @ self.influence) * (1 - 1 / len(self.influence))
 
     @property
     def bias(self) -> float:
-        """By the jackknife."""
+        """The jackknife's estimate of the statistic's bias."""
         shifts = self.jackknife[np.isfinite(self.jackknife)] - self.value
         return float(shifts.sum()) * (1 - 1 / len(self.jackknife))
 
@@ -304,6 +331,6 @@ class Draws:
 
 
 def difference(first: Draws, second: Draws) -> Draws:
-    """first − second, paired: both must come from one Bootstrap."""
+    """Return the paired draws of first − second. Both must come from one `Bootstrap`."""
     statistic = Difference(first.statistic, second.statistic)
     return Draws(first.bootstrap, statistic, first.value - second.value, first.sums, (first, second))

@@ -1,4 +1,4 @@
-"""Resamples as blocks of counts: how many times each unit was drawn."""
+"""Draws resamples, in blocks of counts that say how many times each unit was drawn."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -16,6 +16,7 @@ _WIDE = 48  # sums beyond which one large product beats many small ones
 
 
 def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
+    """Return a block of counts, as (resamples, units)."""
     picks = rng.integers(units, size=(resamples, units))
     if resamples > 1:
         picks += np.arange(resamples)[:, None] * units
@@ -31,7 +32,10 @@ def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -
 def _over_fresh(
     apply: Callable[[Array], Array], units: int, resamples: int, seed: int, jobs: int | None
 ) -> Floats:
-    """Each stream has its own seed and a size set by the units alone, so the threads change no number."""
+    """Return `apply` of each block of newly drawn counts, joined end to end.
+
+    Each stream of blocks has its own seed and a size set by the units alone, so the threads change no number.
+    """
     per_block, per_stream = max(1, _BLOCK_CELLS // units), max(1, _STREAM_CELLS // units)
 
     def stream(start: int) -> Array:
@@ -44,6 +48,7 @@ def _over_fresh(
 
 
 def _is_kept(units: int, plan: Plan) -> bool:
+    """Return whether all the counts are few enough to keep for the next call."""
     return units * plan.resamples <= _KEPT_CELLS
 
 
@@ -55,11 +60,11 @@ def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Arr
 def over_resamples(
     apply: Callable[[Array], Array], units: int, plan: Plan, *, width: int = 0, in_threads: bool = True
 ) -> Floats:
-    """`apply` to each block of counts, (resamples in the block, units), and the answers end to end.
+    """Return `apply` of each block of counts, (resamples in the block, units), joined end to end.
 
-    `width` is the length that `apply` stretches a resample to. The same units and plan give the same
-    counts, which is what pairs the models. A small draw is kept for the next call; a large one is made
-    again, so memory does not grow with units × resamples.
+    `width` is the length that `apply` stretches a resample to. The same units and plan give the same counts,
+    which is what pairs the models. A small draw is kept for the next call; a large one is made again, so
+    memory does not grow with units × resamples.
     """
     resamples, per_block = plan.resamples, max(1, _BLOCK_CELLS // max(units, width))
     jobs = plan.jobs if in_threads else 1
@@ -75,15 +80,13 @@ def over_resamples(
 
 
 def resampled_sums(parts: Floats, plan: Plan) -> Floats:
-    """(resamples, sums), from each unit's part of the sums."""
+    """Return the sums on each resample, as (resamples, sums), from each unit's part of them."""
     units, sums = parts.shape
     is_kept = _is_kept(units, plan)
     if sums > _WIDE and is_kept:
-        counts, total = (
-            _kept_counts(units, plan.resamples, plan.seed, plan.jobs),
-            np.empty((plan.resamples, sums)),
-        )
-        for at in range(0, len(counts), step := max(1, _STREAM_CELLS // units)):
+        counts = _kept_counts(units, plan.resamples, plan.seed, plan.jobs)
+        total, step = np.empty((plan.resamples, sums)), max(1, _STREAM_CELLS // units)
+        for at in range(0, len(counts), step):
             np.matmul(counts[at : at + step].astype(float), parts, out=total[at : at + step])
         return total
     # Threads pay only where they also draw the counts.

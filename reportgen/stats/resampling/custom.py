@@ -1,4 +1,4 @@
-"""A user's own function as a statistic."""
+"""Wraps a user's own function as a statistic, which is resampled by calling it on repeated rows."""
 
 import inspect
 import math
@@ -18,6 +18,7 @@ _NUDGE, _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 1e-7, 16, 4
 
 
 def name_of(function: Callable[..., Any]) -> str:
+    """Return the function's name, for messages."""
     inner = getattr(function, "func", function)  # functools.partial
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
 
@@ -31,7 +32,7 @@ def _takes_weights(function: Callable[..., Any]) -> bool:
 
 
 def leniently() -> "warnings.catch_warnings[None]":
-    """For calls on rows that we made up, about which the function's warnings mean nothing."""
+    """Return a context that hides warnings, for calls on made-up rows, where they mean nothing."""
     return warnings.catch_warnings(action="ignore")
 
 
@@ -48,6 +49,7 @@ class Custom(Statistic):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
     def _call(self, rows: Ints, columns: Sequence[Array] | None = None) -> float:
+        """Return the function's value on these rows, or NaN if it is not finite."""
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
         if (given := self._function(*(column[rows] for column in columns or self._columns), **extra)) is None:
             raise ValueError("it returned None")
@@ -66,7 +68,7 @@ class Custom(Statistic):
 
     @property
     def is_of_classes(self) -> bool:
-        """Then a rare class has a large pull, which is no sign of a tail."""
+        """Whether the truth looks like classes. Then a large influence shows a rare class, not a tail."""
         first = self._columns[0]
         return len(self._columns) > 1 and len(set(first[:10_000].ravel().tolist())) <= min(20, self.rows // 5)
 

@@ -44,35 +44,36 @@ class Design:
 
     @property
     def is_plain(self) -> bool:
-        """Each row is drawn alone, has no weight, and stands for itself only."""
+        """Whether each row is drawn alone, has no weight, and stands for itself only."""
         return self.codes is None and self.weight is None and self.times is None
 
     @property
     def is_counted(self) -> bool:
-        """The independent units are the many rows that ours stand for."""
+        """Whether each row stands for a count of rows, which are the independent units."""
         return self.times is not None and self.codes is None
 
     @cached_property
     def is_unweighted(self) -> bool:
-        """Each row that is stood for weighs the same."""
+        """Whether the rows have equal weights, apart from their counts."""
         if self.times is None or self.weight is None:
             return self.weight is None
         return bool(np.allclose(self.weight / self.times, self.weight[0] / self.times[0], rtol=1e-9, atol=0))
 
     @cached_property
     def squared_weight(self) -> Floats | None:
-        """For each row, summed over those that it stands for."""
+        """Each row's squared weight, summed over the rows that it stands for; None if all are 1."""
         if self.times is None:
             return None if self.weight is None else self.weight**2
         return (1 if self.weight is None else self.weight**2) / self.times
 
     def count(self, rows: Ints | None = None) -> int:
-        """Of the rows that ours stand for."""
+        """Return the number of rows that these stand for; by default, that all of them do."""
         if self.times is None:
             return self.rows if rows is None else len(rows)
         return round(float((self.times if rows is None else self.times[rows]).sum()))
 
     def counts(self, cells: Ints, width: int = 0) -> Ints:
+        """Return the number of rows stood for in each cell, given each row's cell."""
         return np.bincount(cells, self.times, width).astype(np.intp)
 
     @property
@@ -80,7 +81,7 @@ class Design:
         return self.count() if self.codes is None else self.units
 
     def take(self, rows: Ints) -> "Design":
-        """The same design on some of the rows, given by position."""
+        """Return the same design on some of the rows, given by position."""
         codes = None if self.codes is None else _renumber(self.codes[rows])
         weight = None if self.weight is None else _normalise(self.weight[rows])
         crossing = None if self.crossing is None else _renumber(self.crossing[rows])
@@ -105,7 +106,11 @@ def make_design(
     times: Floats | None = None,
     watch: Iterable[Array] = (),
 ) -> Design:
-    """`watch` holds series, one number a row and the losses first, that show how far rows go together."""
+    """Return the design for rows with these clusters, times, weights and counts.
+
+    `time` is when each row occurred, and `times` is how many identical rows it stands for. `watch` holds
+    series with one number a row, the losses first, from which the dependence between rows is measured.
+    """
     design = Design(rows, weight=None if weight is None else _normalise(weight), times=times)
     if cluster is None and time is None:
         return design
@@ -125,7 +130,10 @@ def make_design(
 
 
 def coarse_ranks(losses: Floats) -> Ints:
-    """A good model's raw losses are near zero but for a few, which hide any pattern."""
+    """Return which of up to 16 quantile bins each loss is in.
+
+    A good model's raw losses are near zero but for a few, which would hide any pattern.
+    """
     sample = losses[:: max(1, len(losses) // 5000)]
     return np.searchsorted(np.unique(np.quantile(sample, np.linspace(0, 1, 17)[:-1])), losses)
 
@@ -141,17 +149,19 @@ def _correlation_within(codes: Ints, values: Array, times: Floats | None) -> flo
 
 
 def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:
-    """Short-lived clusters go whole into blocks of time.
+    """Return the design for rows that have both clusters and times.
 
-    Clusters that last, as in a panel, cross the blocks. Then the units are whichever of the two gives the
-    larger variance, and the other is kept, so that each statistic can allow for what it adds.
+    Short-lived clusters go whole into blocks of time. Clusters that last, as in a panel, cross the blocks.
+    Then the units are whichever of the two gives the larger variance, and the other is kept, so that each
+    statistic can allow for what it adds.
     """
     assert by_cluster.codes is not None
     codes = by_cluster.codes
     first, last = np.full(by_cluster.units, np.inf), np.full(by_cluster.units, -np.inf)
     np.minimum.at(first, codes, time)
     np.maximum.at(last, codes, time)
-    if np.average(last - first, weights=np.bincount(codes, by_cluster.times)) < np.ptp(time) / FEWEST_BLOCKS:
+    typical_life = np.average(last - first, weights=np.bincount(codes, by_cluster.times))
+    if typical_life < np.ptp(time) / FEWEST_BLOCKS:
         nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
         if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
             return nested
@@ -163,13 +173,13 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
 
 
 def _variances(codes: Ints, series: list[Floats]) -> Floats:
-    """Of each centred series' total, when these units are independent."""
+    """Return the variance of each centred series' total, if these units are independent."""
     sums = [np.bincount(codes, values) for values in series]
     return np.array([part @ part * len(part) / max(len(part) - 1, 1) for part in sums])
 
 
 def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
-    """Consecutive, non-overlapping blocks of distinct times, long enough to be nearly independent."""
+    """Return the design with consecutive blocks of distinct times, long enough to be nearly independent."""
     steps = int(step.max()) + 1
     wanted = max((block_length(np.bincount(step, values)) for values in series), default=steps ** (1 / 3))
     blocks = min(steps, max(FEWEST_BLOCKS, round(steps / wanted)))
@@ -178,7 +188,10 @@ def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
 
 
 def block_length(series: Array) -> float:
-    """A slow drift under noise is faint at every single lag, so sums of neighbours are looked at too."""
+    """Return how many steps of this series a block needs.
+
+    A slow drift under noise is faint at every single lag, so sums of 4, 16, ... neighbours are looked at too.
+    """
     length, span = _length_by_autocorrelation(series), 1
     while len(series) >= 4 * _FEWEST_SUMS:
         series, span = series[: len(series) // 4 * 4].reshape(-1, 4).sum(axis=1), 4 * span
@@ -189,37 +202,42 @@ def block_length(series: Array) -> float:
 
 
 def _length_by_autocorrelation(series: Array) -> float:
-    """The rule of Politis and White (2004), lengthened."""
+    """Return the block length by the rule of Politis and White (2004), lengthened."""
     steps = len(series)
     spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())
     covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: steps // 4 + 2]
     if steps < 2 * FEWEST_BLOCKS or covariance[0] <= 0:
         return 1.0
     correlation = covariance[1:] / covariance[0]
-    loud = np.abs(correlation) >= 2 * np.sqrt(np.log10(steps) / steps)
-    quiet_from = np.flatnonzero(np.convolve(np.r_[loud, np.zeros(5)], np.ones(5), "valid") == 0)[0]
-    reach = min(2 * max(quiet_from, 1), len(correlation))
-    lags = np.arange(1, reach + 1)
-    kept = correlation[:reach] * np.minimum(1, 2 * (1 - lags / reach))
-    memory = 2 * abs(kept @ lags) / max(1 + 2 * kept.sum(), 1)
+    is_significant = np.abs(correlation) >= 2 * np.sqrt(np.log10(steps) / steps)
+    significant_in_next_five = np.convolve(np.r_[is_significant, np.zeros(5)], np.ones(5), "valid")
+    quiet_from = np.flatnonzero(significant_in_next_five == 0)[0]
+    bandwidth = min(2 * max(quiet_from, 1), len(correlation))
+    lags = np.arange(1, bandwidth + 1)
+    tapered = correlation[:bandwidth] * np.minimum(1, 2 * (1 - lags / bandwidth))
+    memory = 2 * abs(tapered @ lags) / max(1 + 2 * tapered.sum(), 1)
     return max(1.0, float(BLOCK_LENGTHENING * (memory**2 * steps) ** (1 / 3)))
 
 
 def _standardise(values: Array, weight: Floats | None) -> Floats:
+    """Return the values centred, multiplied by their weights, and scaled to a deviation of 1."""
     centred = values - np.average(values, weights=weight)
     centred = centred if weight is None else centred * weight
     return np.asarray(centred / (centred.std() or 1))
 
 
 def _renumber(values: Array) -> Ints:
+    """Return codes from 0 without gaps, in the order of the values."""
     return np.unique(values, return_inverse=True)[1]
 
 
 def _unless_single_rows(codes: Ints | None) -> Ints | None:
+    """Return the codes, or None if each row has its own."""
     return None if codes is None or codes.max(initial=-1) + 1 == len(codes) else codes
 
 
 def _normalise(weight: Floats) -> Floats | None:
+    """Return the weights with a mean of 1, or None if they are all equal."""
     if not len(weight) or weight.min() == weight.max():
         return None
     scaled = weight / weight.max()

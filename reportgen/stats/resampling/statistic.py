@@ -23,16 +23,21 @@ class Tally:
     width: int = 1
 
     def take(self, rows: Ints) -> "Tally":
+        """Return the same tally on these rows."""
         values, cells = (None if part is None else part[rows] for part in (self.values, self.cells))
         return Tally(values, cells, self.width)
 
     def weighted(self, weight: Floats | None) -> Array | None:
+        """Return what each row adds to its cell, or None if each adds 1."""
         if self.values is None or weight is None:
             return self.values if weight is None else weight
         return self.values * weight
 
     def kept_total(self, weight: Floats | None, rows: int) -> Floats:
-        """For the rows' own weights, which never change: several metrics share a confusion matrix."""
+        """Return `total`, computed only once for each array of weights, which must not change.
+
+        Several metrics share the tallies of one confusion matrix.
+        """
         if self.cells is None:
             return self.total(weight, rows)
         if id(weight) not in (kept := self._kept):
@@ -44,13 +49,14 @@ class Tally:
         return {}
 
     def total(self, weight: Floats | None, rows: int) -> Floats:
+        """Return the weighted sum in each cell."""
         amounts = self.weighted(weight)
         if self.cells is None:
             return np.array([rows if amounts is None else amounts.sum()], dtype=float)
         return np.bincount(self.cells, amounts, self.width).astype(float, copy=False)
 
     def by_group(self, weight: Floats | None, group: Ints, groups: int) -> Floats:
-        """(groups, width): each group's part of the total."""
+        """Return each group's part of the total, as (groups, width)."""
         slots = group if self.cells is None else group * self.width + self.cells
         sums = np.bincount(slots, self.weighted(weight), groups * self.width)
         return sums.astype(float, copy=False).reshape(groups, self.width)
@@ -60,12 +66,12 @@ ROW_WEIGHT = Tally()
 
 
 def ratio(top: Array, bottom: Array) -> Floats:
-    """top / bottom, and NaN where bottom is not positive."""
+    """Return top / bottom, and NaN where bottom is not positive."""
     return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
 
 
 def kish(weights: Array) -> Floats:
-    """Along the first axis, the count of equal weights that would give a mean the same precision."""
+    """Return Kish's effective count along the first axis: how many equal weights would be as precise."""
     return ratio(weights.sum(axis=0) ** 2, (weights * weights).sum(axis=0))
 
 
@@ -102,30 +108,33 @@ class Statistic(ABC):
 
     @property
     @abstractmethod
-    def tallies(self) -> Sequence[Tally]: ...
+    def tallies(self) -> Sequence[Tally]:
+        """The sums that `combine` takes, in its order."""
 
     @abstractmethod
     def combine(self, sums: Floats) -> Floats:
-        """(resamples, sums) to (resamples,). Scaling all the sums must change nothing."""
+        """Return the statistic for each row of (resamples, sums). Scaling all sums must change nothing."""
 
     def exact(self, weights: Array) -> Floats:
-        """(resamples, rows) to (resamples,)."""
+        """Return the statistic for each row of weights in (resamples, rows)."""
         return self.combine(np.array([self.totals_under(row) for row in weights]))
 
     def for_groups(self) -> "Statistic":
-        """The form to resample by random groups, where the linearisation would be too rough."""
+        """Return the form to resample by random groups: another, if the linearisation is too rough."""
         return self
 
     def totals_under(self, weight: Floats | None) -> Floats:
+        """Return the statistic's sums when the rows have these weights."""
         return np.concatenate([tally.total(weight, self.rows) for tally in self.tallies])
 
     @cached_property
     def totals(self) -> Floats:
+        """The statistic's sums under the rows' own weights."""
         return np.concatenate([tally.kept_total(self.weight, self.rows) for tally in self.tallies])
 
     @cached_property
     def squared_weight(self) -> Floats | None:
-        """Summed over the rows that each stands for."""
+        """Each row's squared weight, summed over the rows that it stands for; None if all are 1."""
         return None if self.weight is None else self.weight**2
 
     @cached_property
@@ -139,12 +148,13 @@ class Statistic(ABC):
 
     @cached_property
     def value(self) -> float:
+        """The estimate, on the rows as they are."""
         if self.is_linearised:
             return float(self.exact(self.row_weights[None])[0])
         return float(self.combine(self.totals[None])[0])
 
     def without(self, parts: Floats) -> Floats:
-        """The statistic with each row of `parts` taken out of the sums."""
+        """Return the statistic with each row of `parts` taken out of the sums in turn."""
         if len(parts) > (most := max(1, _BLOCK_CELLS // len(self.totals))):
             return np.concatenate([self.without(parts[at : at + most]) for at in range(0, len(parts), most)])
         rest = self.totals - parts
@@ -153,7 +163,10 @@ class Statistic(ABC):
         return self.combine(rest)
 
     def gradient(self, sums: Floats, scale: Floats) -> Floats:
-        """Of `combine` at each row of `sums`, by central differences. `scale` is each sum's size."""
+        """Return the gradient of `combine` at each row of `sums`, by central differences.
+
+        `scale` is each sum's typical size, which sets the step.
+        """
         step = 1e-6 * np.where(scale > 0, scale, 1.0)
         count = sums.shape[1]
 
