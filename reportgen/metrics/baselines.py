@@ -15,7 +15,7 @@ _QUANTILES = 200
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """`fixed` is its score where that is the same on any rows."""
+    """A baseline: either its predictions, or in `fixed` its score if that is the same on any rows."""
 
     description: str
     predictions: Predictions | None = None
@@ -24,7 +24,7 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class Truths:
-    """The scored rows without any prediction."""
+    """The true values of the scored rows, from which baselines are made. `blank` has no predictions."""
 
     blank: Predictions
     classes: Sequence[str]
@@ -32,19 +32,24 @@ class Truths:
 
     @cached_property
     def shares(self) -> Floats:
+        """Each class's share of the rows' weight."""
         totals = np.bincount(self.blank.truth, self.weight, len(self.classes))
         return np.asarray(totals / totals.sum())
 
     def at_random(self, score: float) -> Guess:
+        """Return the baseline that guesses at random, which is known to get this score."""
         return Guess(_("guessing at random"), fixed=score)
 
     def always(self, code: int) -> Guess:
+        """Return the baseline that always answers this class."""
         return self.constant(_("always answering “{label}”", label=self.classes[code]), code)
 
     def commonest(self) -> Guess:
+        """Return the baseline that always answers the commonest class."""
         return self.always(int(self.shares.argmax()))
 
     def base_rate(self) -> Guess:
+        """Return the baseline that gives every row the classes' shares as its probabilities."""
         rate = self.shares[1] if self.blank.task == "binary" else self.shares
         score = np.broadcast_to(rate, (len(self.blank), *np.shape(rate)))
         return Guess(
@@ -60,33 +65,40 @@ class Truths:
         return self.constant(_("always predicting the median"), self.middle(self.weight))
 
     def middle(self, weight: Floats | None) -> float:
+        """Return the median of the true values under these weights."""
         return float(np.quantile(self.blank.truth, 0.5, weights=weight, method="inverted_cdf"))
 
     def constant(self, description: str, value: float) -> Guess:
+        """Return the baseline that predicts this value for every row."""
         return Guess(description, replace(self.blank, pred=np.full(len(self.blank), value)))
 
 
 def always(code: int) -> Callable[[Truths], Guess]:
+    """Return a `Definition.baseline` that always answers this class."""
     return lambda truths: truths.always(code)
 
 
 def all_pairings(fit: Predictions, share: Floats, *, of_scores: bool) -> tuple[Predictions, Floats]:
-    """Weighted rows that stand for every truth beside every prediction, without making the n² pairs."""
+    """Return rows, and their weights, that stand for every truth beside every prediction.
+
+    The n² pairs are never made: classes are paired by their shares, and numbers by 200 quantiles of each
+    side. `share` is each row's share of the weight.
+    """
     if not fit.n_classes:
         assert fit.pred is not None
         levels = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
         truths, preds = (
-            np.quantile(v, levels, weights=share, method="inverted_cdf") for v in (fit.truth, fit.pred)
+            np.quantile(values, levels, weights=share, method="inverted_cdf")
+            for values in (fit.truth, fit.pred)
         )
-        return replace(fit, truth=truths.repeat(_QUANTILES), pred=np.tile(preds, _QUANTILES)), np.ones(
-            _QUANTILES**2
-        )
-    true = np.bincount(fit.truth, share, fit.n_classes)
+        paired = replace(fit, truth=truths.repeat(_QUANTILES), pred=np.tile(preds, _QUANTILES))
+        return paired, np.ones(_QUANTILES**2)
+    class_shares = np.bincount(fit.truth, share, fit.n_classes)
     if of_scores:
-        pairs = np.outer(true, share).astype(float)
+        pairs = np.outer(class_shares, share).astype(float)
         truth, rows = np.nonzero(pairs)
         return replace(fit.take(rows), truth=truth), pairs[truth, rows]
     assert fit.pred is not None
-    pairs = np.outer(true, np.bincount(fit.pred, share, fit.n_classes)).astype(float)
+    pairs = np.outer(class_shares, np.bincount(fit.pred, share, fit.n_classes)).astype(float)
     truth, pred = np.nonzero(pairs)
     return replace(fit, truth=truth, pred=pred, score=None), pairs[truth, pred]

@@ -19,7 +19,7 @@ from reportgen.wording import N_
 
 
 class ObservedOverExpected(Smooth, Route):
-    """Events over the sum of the probabilities."""
+    """The number of events divided by the number expected, which is the sum of the probabilities."""
 
     undefined = N_("the model expects no event at all")
 
@@ -30,21 +30,23 @@ class ObservedOverExpected(Smooth, Route):
         super().__init__(len(predictions), weight, tallies, lambda sums: ratio(*sums.T), (0.0, np.inf))
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends:
-        """The exact interval of the share of events, on as many rows as give the ratio's own variance."""
+        """Return the exact interval of the share of events, divided by the expected share.
+
+        It is computed on as many rows as would give the ratio its measured variance.
+        """
         bootstrap, total = draws.bootstrap, self.row_weights.sum()
         rows, (observed, expected) = bootstrap.effective_rows, self.totals / total
         observed, measured = min(observed, 1), 0.0
-        if spread := observed * (1 - observed):
-            # A sharp model is seldom surprised, so a thin sample may show less variance than it states
-            # itself.
-            stated = (
-                self.row_weights
-                @ (self.score * (1 - self.score))
-                / total
-                * (draws.informative_units < PLENTY)
+        if binomial_variance := observed * (1 - observed):
+            # A sharp model is seldom surprised, so a thin sample may show less variance than the model's
+            # own probabilities imply.
+            stated = 0.0
+            if draws.informative_units < PLENTY:
+                stated = self.row_weights @ (self.score * (1 - self.score)) / total
+            measured = max(
+                draws.variance * expected**2 * rows / binomial_variance, min(stated / binomial_variance, 1)
             )
-            measured = max(draws.variance * expected**2 * rows / spread, min(stated / spread, 1))
-        trust = trust_in(rows * spread)
+        trust = trust_in(rows * binomial_variance)
         effect = design_effect(
             bootstrap, tail, measured=measured, trust=trust, rows=rows, units=bootstrap.effective_units
         )

@@ -37,7 +37,7 @@ _UNKNOWN = users_metric(len, "", "labels", None)
 
 
 def traits_of(info: MetricInfo) -> Definition:
-    """For a user's own metric, a definition that claims nothing: the result holds all that is known of it."""
+    """Return the definition of a result's metric. For a user's own it is one that claims nothing."""
     return _UNKNOWN if info.given else METRICS.get(info.name) or SCIKIT_LEARNS.get(info.name, _UNKNOWN)
 
 
@@ -55,9 +55,9 @@ SCIKIT_LEARNS = {
     "mean_absolute_error": errors.MAE,
     "mean_absolute_percentage_error": errors.MAPE,
 }
-"""By the function in scikit-learn that gives the same value."""
+"""Our metrics, by the name of the function in scikit-learn that gives the same value."""
 
 
 def info_in(result: Result, metric: str) -> MetricInfo:
-    """Also of one that an analysis used unasked."""
+    """Return the description of a metric in this result, or of one that an analysis used unasked."""
     return next((info for info in result.metrics if info.name == metric), None) or METRICS[metric].info

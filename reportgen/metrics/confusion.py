@@ -28,10 +28,13 @@ PLENTY_OF_EACH_OUTCOME = 20
 
 
 def mistakes(predictions: Predictions) -> Array:
+    """Return whether each row's predicted class is wrong."""
     return np.asarray(predictions.pred != predictions.truth)
 
 
 class ConfusionMetric(Statistic, Route):
+    """A function of each class's weight of rows that are right, that are in it, and that are put in it."""
+
     bounds = (0.0, 1.0)
 
     def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
@@ -43,7 +46,7 @@ class ConfusionMetric(Statistic, Route):
         return self.predictions.confusion_tallies
 
     def split(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
-        """Right, true and predicted, each with a last axis over the classes."""
+        """Return the sums as (right, true, predicted), each with a last axis over the classes."""
         k = self.predictions.n_classes
         return sums[..., :k], sums[..., k : 2 * k], sums[..., 2 * k :]
 
@@ -51,16 +54,16 @@ class ConfusionMetric(Statistic, Route):
         return table_score(draws, tail) or bias_aware_t(draws, tail)
 
     def is_rich(self) -> bool:
-        right, true, _said = self.split(self.totals)
+        """Return whether each class has enough rows right, and enough wrong, for BCa to cover."""
+        right, true, _predicted = self.split(self.totals)
         occurs = true > 0
         rows_per_weight = true[occurs] / self.split(self.squared_weight_totals)[1][occurs]
-        return bool(
-            (np.minimum(right, true - right)[occurs] * rows_per_weight).min() >= PLENTY_OF_EACH_OUTCOME
-        )
+        rarer_outcome = np.minimum(right, true - right)[occurs] * rows_per_weight
+        return bool(rarer_outcome.min() >= PLENTY_OF_EACH_OUTCOME)
 
 
 class Proportion(ConfusionMetric):
-    """Hits among a set of rows."""
+    """A share of hits among trials, such as recall. `share` picks the two from the confusion sums."""
 
     def __init__(self, predictions: Predictions, weight: Floats | None, share: Share, undefined: str) -> None:
         super().__init__(predictions, weight)
@@ -70,6 +73,7 @@ class Proportion(ConfusionMetric):
         return self._share(*self.split(sums))
 
     def from_share(self, share: Floats) -> Floats:
+        """Return the metric for this share of hits. It must rise with the share."""
         return share
 
     def combine(self, sums: Floats) -> Floats:
@@ -79,6 +83,7 @@ class Proportion(ConfusionMetric):
         return False
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends:
+        """Return Wilson's interval on the effective number of trials, or with weights the table's."""
         # Weights often differ by class, which only the table knows of.
         if not draws.bootstrap.design.is_unweighted and (by_table := table_score(draws, tail)):
             return by_table
@@ -91,21 +96,21 @@ class Proportion(ConfusionMetric):
 
 def _accuracy(predictions: Predictions, weight: Floats | None) -> Proportion:
     return Proportion(
-        predictions, weight, lambda right, true, _said: (right.sum(-1), true.sum(-1)), N_("no rows")
+        predictions, weight, lambda right, true, _predicted: (right.sum(-1), true.sum(-1)), N_("no rows")
     )
 
 
 def _recall_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
     missing = N_("no row is truly positive") if label else N_("no row is truly negative")
     return Proportion(
-        predictions, weight, lambda right, true, _said: (right[:, label], true[:, label]), missing
+        predictions, weight, lambda right, true, _predicted: (right[:, label], true[:, label]), missing
     )
 
 
 def _precision_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
     missing = N_("no row is predicted positive") if label else N_("no row is predicted negative")
     return Proportion(
-        predictions, weight, lambda right, _true, said: (right[:, label], said[:, label]), missing
+        predictions, weight, lambda right, _true, predicted: (right[:, label], predicted[:, label]), missing
     )
 
 
@@ -116,7 +121,7 @@ class F1(Proportion):
         super().__init__(
             predictions,
             weight,
-            lambda right, true, said: (right[:, 1], true[:, 1] + said[:, 1] - right[:, 1]),
+            lambda right, true, predicted: (right[:, 1], true[:, 1] + predicted[:, 1] - right[:, 1]),
             N_("no row is positive or predicted positive"),
         )
 
@@ -125,7 +130,7 @@ class F1(Proportion):
 
 
 class _ClassMean(ConfusionMetric):
-    """A mean in which every class counts equally, so that those which the sample lacks would count too."""
+    """A mean in which every class counts equally, so that classes missing from the sample matter."""
 
     @property
     def _class_rows(self) -> Floats:
@@ -148,12 +153,12 @@ class _ClassMean(ConfusionMetric):
 
 
 class BalancedAccuracy(_ClassMean):
-    """Mean recall of the classes that occur. A resample that lacks one of them is undefined."""
+    """The mean recall of the classes that occur. It is undefined on a resample that lacks one of them."""
 
     undefined = N_("the rows hold only one class")
 
     def combine(self, sums: Floats) -> Floats:
-        right, true, _said = self.split(sums)
+        right, true, _predicted = self.split(sums)
         occurs = self.split(self.totals)[1] > 0
         if occurs.sum() < 2:
             return np.full(len(sums), np.nan)
@@ -164,11 +169,11 @@ class MacroF1(_ClassMean):
     """Mean F1 of the classes that occur or are predicted."""
 
     def combine(self, sums: Floats) -> Floats:
-        right, true, said = self.split(sums)
-        _right, all_true, all_said = self.split(self.totals)
-        f1 = ratio(2 * right, true + said)
+        right, true, predicted = self.split(sums)
+        _right, all_true, all_predicted = self.split(self.totals)
+        f1 = ratio(2 * right, true + predicted)
         # A class that is never true scores 0 however often it is predicted.
-        return np.asarray(f1[:, all_true > 0].sum(axis=1) / np.count_nonzero(all_true + all_said))
+        return np.asarray(f1[:, all_true > 0].sum(axis=1) / np.count_nonzero(all_true + all_predicted))
 
 
 class Mcc(ConfusionMetric):
@@ -178,28 +183,31 @@ class Mcc(ConfusionMetric):
     undefined = N_("the truth or the prediction has only one class")
 
     def combine(self, sums: Floats) -> Floats:
-        right, true, said = self.split(sums)
-        true_share, said_share = (part / part.sum(axis=1, keepdims=True) for part in (true, said))
-        agreement = right.sum(axis=1) / true.sum(axis=1) - (true_share * said_share).sum(axis=1)
-        return ratio(agreement, self._scale(true_share, said_share))
+        right, true, predicted = self.split(sums)
+        true_share, predicted_share = (part / part.sum(axis=1, keepdims=True) for part in (true, predicted))
+        agreement = right.sum(axis=1) / true.sum(axis=1) - (true_share * predicted_share).sum(axis=1)
+        return ratio(agreement, self._scale(true_share, predicted_share))
 
-    def _scale(self, true: Floats, said: Floats) -> Floats:
-        return np.asarray(np.sqrt(np.maximum((1 - (true**2).sum(axis=1)) * (1 - (said**2).sum(axis=1)), 0)))
+    def _scale(self, true: Floats, predicted: Floats) -> Floats:
+        return np.asarray(
+            np.sqrt(np.maximum((1 - (true**2).sum(axis=1)) * (1 - (predicted**2).sum(axis=1)), 0))
+        )
 
 
 class Kappa(Mcc):
-    """Cohen's (1960): the same agreement beyond chance, over the most that it could be."""
+    """Cohen's (1960) kappa: the agreement beyond chance, as a share of the most that it could be."""
 
     undefined = N_("the truth and the prediction have only one class")
 
-    def _scale(self, true: Floats, said: Floats) -> Floats:
-        return np.asarray(1 - (true * said).sum(axis=1))
+    def _scale(self, true: Floats, predicted: Floats) -> Floats:
+        return np.asarray(1 - (true * predicted).sum(axis=1))
 
 
 class QuadraticKappa(Smooth, Route):
-    """Cohen's (1968), with a mistake weighed by its squared distance: 2 cov / mean (t − p')².
+    """Cohen's (1968) weighted kappa, in which a mistake counts by its squared distance.
 
-    `places` holds where each class lies on the scale. Without it the classes are evenly spaced.
+    It is 1 − the mean squared distance over that expected by chance. `places` holds where each class lies on
+    the scale. Without it the classes are evenly spaced.
     """
 
     undefined = Kappa.undefined
@@ -212,14 +220,14 @@ class QuadraticKappa(Smooth, Route):
         tallies = [ROW_WEIGHT, *map(Tally, (truth, pred, truth**2 + pred**2, (truth - pred) ** 2))]
 
         def combine(sums: Floats) -> Floats:
-            true, said, squares, apart = ratio(sums[:, 1:], sums[:, :1]).T
-            by_chance = squares - 2 * true * said
-            return 1 - ratio(apart, np.where(by_chance > 1e-9, by_chance, 0))
+            true, predicted, squares, squared_distance = ratio(sums[:, 1:], sums[:, :1]).T
+            by_chance = squares - 2 * true * predicted
+            return 1 - ratio(squared_distance, np.where(by_chance > 1e-9, by_chance, 0))
 
         super().__init__(len(predictions), weight, tallies, combine, (-1.0, 1.0))
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """A sample without a far miss still allows a few, each as bad as a guess."""
+        """Return the interval of a mean, widened for a few unseen far misses, each as bad as a guess."""
         ends = mean_interval(draws, tail)
         misses = critical(tail) ** 2
         rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
@@ -228,7 +236,7 @@ class QuadraticKappa(Smooth, Route):
 
 
 def _quadratic_kappa(model: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> Statistic:
-    """With two classes it is the plain kappa, whose interval is the better."""
+    """Return quadratic kappa. With two classes that is plain kappa, whose interval is the better."""
     return Kappa(model, weight) if model.n_classes == 2 else QuadraticKappa(model, weight, places)
 
 

@@ -24,12 +24,15 @@ class _Priced(ConfusionMetric):
         self.bounds = (float(self.amounts.min()), float(self.amounts.max()))
 
     def combine(self, sums: Floats) -> Floats:
-        right, true, _said = self.split(sums)
+        right, true, _predicted = self.split(sums)
         return ratio(np.hstack([right, true - right]) @ self.amounts, true.sum(axis=1))
 
 
 def price_of_a_false_alarm(risk: Floats | float) -> Floats:
-    """In true cases found, to whoever acts at this risk: t / (1 − t) (Vickers and Elkin 2006)."""
+    """Return how many true cases a false alarm costs whoever acts at this risk.
+
+    That is t / (1 − t) for the risk t (Vickers and Elkin 2006).
+    """
     return np.asarray(risk / (1 - np.asarray(risk)))
 
 
@@ -39,7 +42,9 @@ def _net_benefit(predictions: Predictions, weight: Floats | None) -> _Priced:
 
 
 def _selection_rate(predictions: Predictions, weight: Floats | None) -> Proportion:
-    return Proportion(predictions, weight, lambda _, true, said: (said[:, 1], true.sum(-1)), N_("no rows"))
+    return Proportion(
+        predictions, weight, lambda _, true, predicted: (predicted[:, 1], true.sum(-1)), N_("no rows")
+    )
 
 
 _of_decisions = partial(Definition, tasks=TWO_CLASSES, needs="labels", default_tasks=(), baseline=None)
@@ -75,7 +80,7 @@ COST = _of_decisions(
 
 
 def cost_at(costs: Costs) -> Definition:
-    """`COST` at the user's prices."""
+    """Return the metric `COST` at the user's prices, with the cheaper constant answer as its baseline."""
 
     def cheaper_guess(truths: Truths) -> Guess:
         return truths.always(int(truths.shares[1] > costs.break_even))

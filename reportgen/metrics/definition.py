@@ -1,4 +1,4 @@
-"""All that there is to know about one metric."""
+"""Defines what a metric is: its formula, its baseline, its words, and the traits that analyses ask about."""
 
 import math
 from collections.abc import Callable
@@ -42,6 +42,8 @@ class Lack(Enum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Definition:
+    """One metric. Code elsewhere asks for these traits, and never tests a metric's name."""
+
     name: str
     label: str
     """For tables. This and the other words are marked with `N_`."""
@@ -90,6 +92,7 @@ class Definition:
 
     @property
     def info(self) -> MetricInfo:
+        """The metric's description for the result, in the reader's language."""
         label, plain = (self.label, self.plain) if self.is_users else (_(self.label), _(self.plain))
         return MetricInfo(
             name=self.name,
@@ -111,6 +114,7 @@ class Definition:
         return task in (self.tasks if self.default_tasks is None else self.default_tasks)
 
     def lack(self, predictions: Predictions) -> Lack | None:
+        """Return why these predictions cannot give the metric, or None if they can."""
         if predictions.task not in self.tasks:
             return Lack.TASK
         if self.response_methods:
@@ -139,17 +143,17 @@ class Definition:
         return Lack.ZERO_TRUTH if self.divides_by_truth and not predictions.truth.all() else None
 
     def why_not(self, predictions: Predictions) -> str | None:
-        """`lack`, in words."""
+        """Return `lack` in the reader's words, or None."""
         lack = self.lack(predictions)
         return None if lack is None else _(lack.value, task=predictions.task)
 
     def value(self, predictions: Predictions, weight: Floats | None = None) -> float | None:
-        """The estimate alone; None where it is undefined."""
+        """Return the estimate without an interval, or None where it is undefined."""
         value = self.formula(predictions, weight).value if len(predictions) else math.nan
         return value if math.isfinite(value) else None
 
     def by_chance(self, fit: Predictions, weight: Floats | None) -> float:
-        """Efron and Tibshirani's γ: the score if truths and predictions had nothing to do with each other."""
+        """Return the score if truths and predictions were unrelated: the γ of Efron and Tibshirani (1997)."""
         if self.better is None:
             return math.nan
         share = np.full(len(fit), 1 / len(fit)) if weight is None else weight / weight.sum()

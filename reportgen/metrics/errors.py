@@ -40,6 +40,7 @@ def are_equal(differences: Floats, sources: Array) -> bool:
 
 
 def residuals(predictions: Predictions) -> Floats:
+    """Return each row's prediction less its truth."""
     assert predictions.pred is not None
     return np.subtract(predictions.pred, predictions.truth, dtype=float)
 
@@ -57,7 +58,7 @@ def relative_errors(predictions: Predictions) -> Floats:
 
 
 class ErrorLoss(Statistic, Route):
-    """A mean over the errors of a regression."""
+    """The mean absolute error. Subclasses change the rows' losses, or how their sums are combined."""
 
     bounds = NON_NEGATIVE
     is_squared = False
@@ -77,10 +78,11 @@ class ErrorLoss(Statistic, Route):
         return self.errors**2 if self.is_squared else np.abs(self.errors)
 
     def _summed(self) -> list[Floats]:
+        """Return the values that are summed over the rows, after the rows' weights themselves."""
         return [self.row_losses]
 
     def change_with(self, loss: float) -> float:
-        """How far the metric would move if one row of ordinary weight had that much more loss."""
+        """Return how far the metric would move if one row of ordinary weight had that much more loss."""
         sums = self.totals.copy()
         sums[1] += loss * self.row_weights.sum() / self.count()
         return float(self.combine(sums[None])[0]) - self.value
@@ -89,7 +91,10 @@ class ErrorLoss(Statistic, Route):
         return ratio(sums[:, 1], sums[:, 0])
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """For two models the tail is that of their rows' differences, so what both get wrong cancels."""
+        """Return the ends widened for a large loss that the sample may lack.
+
+        For two models the tail is that of their rows' differences, so what both get wrong cancels.
+        """
         other = cast(ErrorLoss, draws.sides[-1].statistic)
         signed = self.row_losses - other.row_losses if draws.parts else self.row_losses
         unseen, growth, in_tail = unseen_loss(signed, 2 if self.is_squared else 1, draws)
@@ -104,9 +109,11 @@ class ErrorLoss(Statistic, Route):
         return self._with_shared_error(ends, draws, other, level) if draws.parts else ends
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: "ErrorLoss", level: float) -> Ends:
+        """Return a difference's ends widened for an unseen error of both models. In a mean it cancels."""
         return ends
 
     def doubt_when_thin(self) -> str | None:
+        """Return a doubt if three rows carry more of the squared error than is ordinary."""
         share, ordinary = share_of_three(self.errors**2, self.times)
         if not self.is_squared:
             ordinary = max(ordinary + MORE_UNSQUARED, LEAST_UNSQUARED)
@@ -115,6 +122,7 @@ class ErrorLoss(Statistic, Route):
         return _(self.carried, share=percent(share)) if share > ordinary else None
 
     def why_it_may_flatter(self) -> str | None:
+        """Return a doubt if the errors are skewed and the rows too few to show their tail."""
         enough = ROWS_FOR_SKEWED_SQUARES if self.is_squared else ROWS_FOR_SKEWED_SIZES
         if not 3 <= self.count() < enough or are_equal(self.errors, self.truth):
             return None
@@ -125,6 +133,8 @@ class ErrorLoss(Statistic, Route):
 
 
 class MeanError(ErrorLoss):
+    """The mean of prediction less truth, in which errors of opposite signs cancel."""
+
     bounds = UNBOUNDED
 
     def doubt_when_thin(self) -> None:
@@ -139,6 +149,8 @@ class MeanError(ErrorLoss):
 
 
 class Mape(ErrorLoss):
+    """The mean absolute percentage error, as a share."""
+
     undefined = Lack.ZERO_TRUTH.value
     carried = N_("three rows carry {share} of the squared relative error")
 
@@ -147,7 +159,7 @@ class Mape(ErrorLoss):
         self.errors = ratio(self.errors, np.abs(self.truth))
 
     def why_it_may_flatter(self) -> str | None:
-        """True values near zero do no harm if the errors shrink with them, so both tails must be long."""
+        """Return a doubt if true values come near zero and the errors do not shrink with them."""
         tails = (Tail.of(np.abs(sizes), self.times) for sizes in (self.errors, 1 / self.truth))
         if all(tail and tail.index > NEAR_ZERO_INDEX for tail in tails):
             return _("some true values are near zero, and one still nearer could outweigh all these rows")
@@ -155,6 +167,8 @@ class Mape(ErrorLoss):
 
 
 class Wape(ErrorLoss):
+    """The sum of the absolute errors, as a share of the sum of the absolute true values."""
+
     undefined = N_("the true values are all zero")
 
     def _summed(self) -> list[Floats]:
@@ -165,19 +179,23 @@ class Wape(ErrorLoss):
 
 
 class Rmse(ErrorLoss):
+    """The root of the mean squared error."""
+
     is_squared = True
 
     def combine(self, sums: Floats) -> Floats:
         return np.sqrt(np.maximum(super().combine(sums), 0))
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: ErrorLoss, level: float) -> Ends:
-        """Under the root, an error that both models make brings their scores closer."""
+        """Return the ends widened towards zero: under the root, a shared error brings two scores closer."""
         shared, growth, _in_tail = unseen_loss(np.minimum(self.row_losses, other.row_losses), 2, draws)
         rise = self.change_with(level * shared * growth / MOST_GROWTH[2])
         return ends.holding(ends.stretched(0, self.value / (self.value + rise))) if self.value else ends
 
 
 class R2(ErrorLoss):
+    """One less the squared error as a share of the variance of the truth."""
+
     bounds = (-np.inf, 1.0)
     undefined = N_("the true values are all the same")
     is_squared = True
@@ -187,12 +205,13 @@ class R2(ErrorLoss):
         return [*super()._summed(), centred, centred**2]
 
     def combine(self, sums: Floats) -> Floats:
-        total, squared_error, first, second = sums.T
-        spread = second - ratio(first**2, total)
-        return 1 - ratio(squared_error, np.where(spread > 1e-12 * second, spread, 0))
+        total, squared_error, truth_sum, truth_squares = sums.T
+        spread = truth_squares - ratio(truth_sum**2, total)
+        return 1 - ratio(squared_error, np.where(spread > 1e-12 * truth_squares, spread, 0))
 
 
 def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
+    """Return the truths and the predictions, both less the mean truth."""
     assert fit.pred is not None
     return fit.truth - share @ fit.truth, fit.pred - share @ fit.truth
 
@@ -207,19 +226,20 @@ def _r2_by_chance(fit: Predictions, share: Floats) -> float:
 
 
 def _distances(fit: Predictions, share: Floats) -> Floats:
-    """From each truth to all the predictions, on average."""
+    """Return each truth's mean distance to all the predictions, from running sums and not from all pairs."""
     truth, pred = _centred(fit, share)
     order = np.argsort(pred)
     below = np.searchsorted(pred[order], truth)
-    mass, moment = (np.r_[0, values[order].cumsum()][below] for values in (share, share * pred))
-    return np.asarray(truth * (2 * mass - 1) + share @ pred - 2 * moment)
+    share_below, sum_below = (np.r_[0, values[order].cumsum()][below] for values in (share, share * pred))
+    return np.asarray(truth * (2 * share_below - 1) + share @ pred - 2 * sum_below)
 
 
 def _best_for_mape(truths: Truths) -> Guess | None:
+    """Return the constant with the least MAPE, the median weighted by 1 / |truth|; None if a truth is 0."""
     if not (truth := truths.blank.truth).all():
         return None
-    pull = (1 if truths.weight is None else truths.weight) / np.abs(truth)
-    return truths.constant(_("always predicting the best single number"), truths.middle(pull))
+    weight = (1 if truths.weight is None else truths.weight) / np.abs(truth)
+    return truths.constant(_("always predicting the best single number"), truths.middle(weight))
 
 
 _of_numbers = partial(Definition, tasks=NUMBERS, needs="numbers")

@@ -26,13 +26,14 @@ from reportgen.wording import N_, _
 
 
 def one_label(model: Predictions, place: int) -> Predictions:
+    """Return the predictions for one of the labels, as those of a binary model."""
     truth, pred = (model.parts[side][:, place].astype(np.intp) for side in ("has", "given"))
     score = None if model.score is None else np.ascontiguousarray(model.score[:, place])
     return Predictions("binary", truth, pred, score, n_classes=2)
 
 
 class MeanF1(Statistic, Route):
-    """Of the labels that occur or are given; pooled into one, they give micro F1."""
+    """The mean F1 of the labels that occur or are given. Pooled into one label, they give micro F1."""
 
     bounds = (0.0, 1.0)
     undefined = N_("no row has a label or is given one")
@@ -64,7 +65,10 @@ class MeanF1(Statistic, Route):
         return bool(np.minimum(hits, either - hits).min(initial=10**9) >= PLENTY_OF_EACH_OUTCOME)
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """A rare label that is always missed or found does not vary, so each brings Wilson's margins."""
+        """Return the t interval, widened to the labels' own Wilson margins where those reach further.
+
+        A rare label that is always missed, or always found, does not vary between resamples.
+        """
         if draws.parts:
             return with_imagined_rows(draws, tail)
         hits, either = self._counts()
@@ -76,7 +80,7 @@ class MeanF1(Statistic, Route):
 
 
 class MeanAuc(Statistic, Route):
-    """Of the labels that some rows have and some lack."""
+    """The mean AUC of the labels that some rows have and some lack."""
 
     bounds = (0.0, 1.0)
     is_linearised = True
@@ -109,7 +113,7 @@ class MeanAuc(Statistic, Route):
         return tallies
 
     def _mean(self, values: list[Floats], count: int) -> Floats:
-        """A label that a resample lacks keeps its own value."""
+        """Return the mean over the labels on each resample. A label that one lacks keeps its estimate."""
         filled = [
             np.where(np.isnan(own), label.value, own) for own, label in zip(values, self.labels, strict=True)
         ]
@@ -131,21 +135,25 @@ class MeanAuc(Statistic, Route):
         return all(label.is_rich() for label in self.labels)
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """A few positives that all rank high do not vary, so each label allows for one that ranks lower."""
+        """Return the t interval, widened for one unseen positive of each label that ranks lower.
+
+        A few positives that all rank high do not vary between resamples.
+        """
         rows = np.array([min(map(min, label.class_sizes)) for label in self.labels])
         misranked = np.array([1 - label.value for label in self.labels])
         worst = np.sqrt(misranked + 0.25 / (rows + 1)).clip(max=0.5)
         unseen = math.hypot(*(worst / (rows + 1))) / len(rows)
-        ends, reach = bias_aware_t(draws, tail), critical(tail) * unseen
+        ends, allowance = bias_aware_t(draws, tail), critical(tail) * unseen
         down, up = draws.value - ends.low, ends.high - draws.value
         return replace(
             ends,
-            low=draws.value - math.hypot(down, reach),
-            high=draws.value + math.hypot(up, reach * bool(draws.parts)),
+            low=draws.value - math.hypot(down, allowance),
+            high=draws.value + math.hypot(up, allowance * bool(draws.parts)),
         )
 
 
 def _always(truths: Truths, given: Array, description: str) -> Guess:
+    """Return the baseline that gives every row these labels."""
     like = truths.blank
     return Guess(
         description,
@@ -154,15 +162,20 @@ def _always(truths: Truths, given: Array, description: str) -> Guess:
 
 
 def _best_for_micro(truths: Truths) -> Guess:
+    """Return the baseline that always gives as many of the commonest labels as is best for micro F1."""
     shares = np.average(truths.blank.parts["has"], axis=0, weights=truths.weight)
     ordered = np.sort(shares)[::-1]
-    best = (ordered.cumsum() / (shares.sum() + np.arange(1, len(shares) + 1))).argmax()
+    half_f1_of_first = ordered.cumsum() / (shares.sum() + np.arange(1, len(shares) + 1))
+    best = half_f1_of_first.argmax()
     return _always(truths, shares >= ordered[best], _("always giving the commonest labels"))
 
 
 def _commonest_set(truths: Truths) -> Guess:
+    """Return the baseline that always gives the commonest whole set of labels."""
     like = truths.blank
-    commonest = like.parts["has"][np.argmax(like.truth == np.bincount(like.truth, truths.weight).argmax())]
+    commonest_code = np.bincount(like.truth, truths.weight).argmax()
+    first_row_with_it = np.argmax(like.truth == commonest_code)
+    commonest = like.parts["has"][first_row_with_it]
     guess = _always(truths, commonest, _("always giving the commonest set of labels"))
     assert guess.predictions is not None
     pred = np.where(wrong_cells(guess.predictions).any(axis=1), -1, like.truth)

@@ -34,7 +34,7 @@ class Marks:
 
 
 class MeanShare(Mean, Route):
-    """Of numbers from 0 to 1 that often lie at those ends."""
+    """The mean of numbers from 0 to 1 that often lie at those ends."""
 
     def __init__(self, shares: Array, weight: Floats | None) -> None:
         super().__init__(shares, weight, (0.0, 1.0))
@@ -44,7 +44,7 @@ class MeanShare(Mean, Route):
 
 
 def with_imagined_rows(draws: Draws, tail: float) -> Ends:
-    """Student's interval after adding about a row at each bound, as Agresti and Coull do for a share."""
+    """Return Student's interval with about a row added at each bound, as Agresti and Coull do."""
     units, extra = draws.bootstrap.effective_units, _IMAGINED_ITEMS * critical(tail) ** 2
     bounds, total = np.array(draws.statistic.bounds), units + 2 * extra
     centre = (units * draws.value + extra * bounds.sum()) / total
@@ -53,12 +53,12 @@ def with_imagined_rows(draws: Draws, tail: float) -> Ends:
         + units * (draws.value - centre) ** 2
         + extra * ((bounds - centre) ** 2).sum()
     )
-    reach = float(student(tail, max(units - 1, 1))) * math.sqrt(squares) / total
-    return Ends(centre - reach, centre + reach, "adjusted t")
+    margin = float(student(tail, max(units - 1, 1))) * math.sqrt(squares) / total
+    return Ends(centre - margin, centre + margin, "adjusted t")
 
 
 def as_answers(is_right: Array) -> Predictions:
-    """Right or wrong, as a classifier whose truth is always 1."""
+    """Return marks of right or wrong as a classifier whose truth is always 1, so that accuracy applies."""
     return Predictions("binary", np.ones(len(is_right), np.intp), is_right.astype(np.intp), n_classes=2)
 
 
@@ -72,7 +72,7 @@ def _mean_score(model: Predictions, weight: Floats | None) -> Statistic:
 
 
 def _pass_at(k: int, model: Predictions, weight: Floats | None) -> Statistic:
-    """1 − C(n − c, k) / C(n, k) for c right among n samples (Chen and others 2021)."""
+    """Return pass@k, the mean of 1 − C(n − c, k) / C(n, k) for c right of n (Chen and others 2021)."""
     assert model.pred is not None
     samples = model.parts["samples"]
     wrong = (samples * (1 - model.pred)).round()
@@ -96,6 +96,7 @@ MEAN_SCORE = Definition(
 
 @cache
 def mean_score_of(marks: Marks) -> Definition:
+    """Return the mean score, with the direction, limits and words that suit these marks."""
     metric = replace(MEAN_SCORE, better="lower" if marks.is_lower_better else "higher")
     if not marks.is_right_or_wrong:
         return metric
@@ -107,6 +108,7 @@ def mean_score_of(marks: Marks) -> Definition:
 
 @cache
 def pass_at(k: int) -> Definition:
+    """Return the metric pass@k."""
     return replace(
         MEAN_SCORE,
         name=f"pass_at_{k}",
@@ -120,6 +122,7 @@ def pass_at(k: int) -> Definition:
 
 
 def pass_at_named(name: str) -> Definition | None:
+    """Return the metric for a name such as `pass@5` or `pass_at_5`, or None for any other name."""
     match = re.fullmatch(r"pass(?:_at_|@)([1-9]\d{0,5})", name)
     return pass_at(int(match[1])) if match else None
 

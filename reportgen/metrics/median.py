@@ -44,7 +44,7 @@ class Median(Statistic, Route):
 
     @cached_property
     def _knots(self) -> tuple[Floats, Floats]:
-        """The points between which a quantile is read. A row that stands for many gives two."""
+        """The shares and errors between which a quantile is read. A row that stands for many gives two."""
         if self.times is None:
             return self._places, self._sorted
         half_span = (self.row_weights * (1 - 1 / self.times))[self._order] / self.row_weights.sum() / 2
@@ -55,7 +55,7 @@ class Median(Statistic, Route):
         return np.interp(share, *self._knots)
 
     def is_value_of_a_row(self, figure: float) -> bool:
-        """An error that ten rows share is nobody's own."""
+        """Return whether this is the error of some row, and fewer than ten rows share it."""
         start = np.searchsorted(self._sorted, figure * (1 - 1e-9), "left")
         stop = np.searchsorted(self._sorted, figure * (1 + 1e-9), "right")
         return 0 < self.count(self._order[start:stop]) < SMALLEST_GROUP
@@ -67,20 +67,20 @@ class Median(Statistic, Route):
         return ROW_WEIGHT, Tally(side - np.average(side, weights=self.weight))
 
     def share(self, sums: Floats) -> Floats:
-        """The quantile of these rows at which a resample has its median."""
+        """Return the quantile of these rows at which each resample has its median."""
         return 0.5 + ratio(sums[:, 1], sums[:, 0])
 
     def combine(self, sums: Floats) -> Floats:
         return self.quantile(self.share(sums)) + (self.value - float(self.quantile(np.array(0.5))))
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Woodruff's (1952) interval: that of the share of rows below the median, read back as quantiles."""
+        """Return Woodruff's (1952) interval: that of the share below the median, read back as quantiles."""
         trials, excess = draws.group_sums[:, :1], draws.group_sums[:, 1:]
         squares = self.squared_weight_totals[:1]
         (size,) = effective_size(draws.bootstrap, (trials / 2 + excess, trials), (squares / 2, squares), tail)
-        reach = critical(tail) * 0.5 / np.sqrt(size)
-        low, high = self.quantile(np.array([0.5 - reach, 0.5 + reach]))
-        if (high > self._sorted[-2] or 0.5 + reach > 1) and self.is_value_of_a_row(self._sorted[-1]):
+        margin = critical(tail) * 0.5 / np.sqrt(size)
+        low, high = self.quantile(np.array([0.5 - margin, 0.5 + margin]))
+        if (high > self._sorted[-2] or 0.5 + margin > 1) and self.is_value_of_a_row(self._sorted[-1]):
             high = np.inf  # the end would be read from the largest error, and the truth may lie beyond it
         return Ends(float(low), float(high), "order statistics")
 

@@ -28,10 +28,12 @@ BRIER_MISS, LOG_MISS = 0.25, 0.1
 
 
 def by_class(score: Floats) -> Floats:
+    """Return probabilities as (rows, classes), also where a binary model gives only one column."""
     return np.column_stack([1 - score, score]) if score.ndim == 1 else score
 
 
 def true_class_probability(predictions: Predictions) -> Floats:
+    """Return the probability that each row's true class was given."""
     score = predictions.score
     assert score is not None
     if score.ndim == 1:
@@ -40,31 +42,33 @@ def true_class_probability(predictions: Predictions) -> Floats:
 
 
 def brier_losses(predictions: Predictions) -> Floats:
+    """Return each row's squared error: of one probability for two classes, or else summed over them all."""
     score, right = predictions.score, true_class_probability(predictions)
     assert score is not None
     return (1 - right) ** 2 if score.ndim == 1 else np.maximum(np.vecdot(score, score) - 2 * right + 1, 0)
 
 
 def log_losses(predictions: Predictions) -> Floats:
+    """Return minus the log of the probability of each row's true class, clipped by `CLIP`."""
     return np.asarray(-np.log(np.clip(true_class_probability(predictions), CLIP, 1 - CLIP)))
 
 
 class ProbabilityLoss(Mean, Route):
-    """`of_a_miss` is the loss on a row whose true class was thought unlikely."""
+    """A mean loss of probabilities. `of_a_miss` is the loss where the true class was thought unlikely."""
 
     def __init__(self, losses: Floats, weight: Floats | None, highest: float, of_a_miss: float) -> None:
         super().__init__(losses, weight, (0.0, highest))
         self.losses, self.of_a_miss = losses, of_a_miss
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """Return the interval of a mean, raised to allow for a few confident misses that were not seen."""
         ends = mean_interval(draws, tail, is_bounded=math.isfinite(self.bounds[1]))
         if draws.parts:
             return ends
         rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
         misses = UNSEEN_MISSES * critical(tail) ** 2
-        return replace(
-            ends, high=max(ends.high, draws.value + (self.of_a_miss - draws.value) * misses / (rows + misses))
-        )
+        with_misses = draws.value + (self.of_a_miss - draws.value) * misses / (rows + misses)
+        return replace(ends, high=max(ends.high, with_misses))
 
     def doubt_when_thin(self) -> str | None:
         # An honest model gives the truth a probability under 1/(100 n) in about one sample in a hundred.
@@ -84,7 +88,8 @@ def _brier(predictions: Predictions, weight: Floats | None) -> ProbabilityLoss:
 def _brier_by_chance(fit: Predictions, share: Floats) -> float:
     assert fit.score is not None
     stated, true = by_class(fit.score), np.bincount(fit.truth, share, fit.n_classes)
-    return float(share @ (np.vecdot(stated, stated) - 2 * stated @ true + 1)) / (3 - fit.score.ndim)
+    over_all_classes = float(share @ (np.vecdot(stated, stated) - 2 * stated @ true + 1))
+    return over_all_classes / 2 if fit.score.ndim == 1 else over_all_classes
 
 
 def _log_loss_by_chance(fit: Predictions, share: Floats) -> float:

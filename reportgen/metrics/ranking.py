@@ -42,7 +42,12 @@ BEST_CUT_ALLOWANCE = 0.4
 
 
 class _RankMetric(Statistic, Route):
-    """Linearised as the mean, over classes, of a mean over that class's rows, plus a term for all rows."""
+    """A metric of how scores rank the rows.
+
+    `exact` computes it from the sorted rows. For the jackknife and for large samples it is linearised: the
+    mean, over classes, of the mean credit of that class's rows, plus each row's influence on the credit of
+    others.
+    """
 
     bounds = (0.0, 1.0)
     is_linearised = True
@@ -55,14 +60,15 @@ class _RankMetric(Statistic, Route):
 
     @abstractmethod
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
-        """Each positive's score. Adds to `influence` what each row does to the others' scores."""
+        """Return each positive's part in the metric, and add to `influence` what each row does to others'."""
 
     @abstractmethod
-    def own_ends(self, draws: Draws, tail: float) -> Ends: ...
+    def own_ends(self, draws: Draws, tail: float) -> Ends:
+        """Return one model's interval on a thin sample. That of a difference is built from two of these."""
 
     @cached_property
     def class_sizes(self) -> tuple[Floats, Floats]:
-        """Effective rows in each ranked class, and outside it."""
+        """The effective number of rows in each ranked class, and outside it."""
         weights, squares = self.class_weights(np.array([self.totals, self.squared_weight_totals]))
         others = 1 - np.eye(len(weights))[:-1]  # summed, since a difference would lose a very light class
         return weights[:-1] ** 2 / squares[:-1], (others @ weights) ** 2 / (others @ squares)
@@ -70,6 +76,7 @@ class _RankMetric(Statistic, Route):
     def _score_ends(
         self, draws: Draws, tail: float, variance: Callable[[Floats], Floats], pairs: float
     ) -> Ends:
+        """Return the score interval for this model of the variance, on the rows of the smallest class."""
         rows = min(map(min, self.class_sizes))
         units = min(rows, np.nanmin(kish(self.class_weights(draws.group_sums))))
         return rank_score(
@@ -96,7 +103,7 @@ class _RankMetric(Statistic, Route):
         return replace(by_class, values=credit), by_class, ROW_WEIGHT, Tally(influence)
 
     def class_weights(self, sums: Floats) -> Floats:
-        """Of each ranked class, then of the other rows."""
+        """Return, from the sums, the weight of each ranked class and then that of the other rows."""
         width = len(self.rankings) + 1
         return sums[:, width : 2 * width]
 
@@ -113,12 +120,11 @@ class Auc(_RankMetric):
     """
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """By Hanley and McNeil's variance, in Newcombe's (2006) symmetric form."""
-        (inside, outside), classes = self.class_sizes, len(self.rankings)
-        by_pairs, by_rows = (
-            (1 / (inside * outside)).sum(),
-            (((inside + outside) / 2 - 1) / (inside * outside)).sum(),
-        )
+        """Return the score interval by Hanley and McNeil's variance, in Newcombe's (2006) symmetric form."""
+        (positives, negatives), classes = self.class_sizes, len(self.rankings)
+        pairs = positives * negatives
+        by_pairs = (1 / pairs).sum()
+        by_rows = (((positives + negatives) / 2 - 1) / pairs).sum()
 
         def variance(auc: Floats) -> Floats:
             shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
@@ -127,7 +133,7 @@ class Auc(_RankMetric):
                 auc * (1 - auc) * (by_pairs + by_rows * shape) / max(classes * (classes - 1), 1)
             )
 
-        return replace(self._score_ends(draws, tail, variance, (inside * outside).mean()), method="newcombe")
+        return replace(self._score_ends(draws, tail, variance, pairs.mean()), method="newcombe")
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
         rows = np.array([self.count(ranking.positives) for ranking in self.rankings], dtype=float)
@@ -182,7 +188,7 @@ class Ks(_RankMetric):
     """The most by which, at one cut, the share of positives flagged exceeds that of the negatives."""
 
     def _leads(self, weights: Array) -> Floats:
-        """At each positive's score."""
+        """Return the true positive rate less the false positive rate, at a cut at each positive's score."""
         (ranking,) = self.rankings
 
         def flagged(rows: Ints, count: Ints) -> Floats:
@@ -202,12 +208,17 @@ class Ks(_RankMetric):
         is_alarm = np.arange(len(weights)) < ranking.negatives_at_or_above[best]
         alarms = np.average(is_alarm, weights=weights)
         influence[ranking.negatives] += (alarms - is_alarm) / weights.sum()
-        return np.asarray((np.arange(len(ranking.positives)) < ranking.positives_at_or_above[best]) - alarms)
+        is_found = np.arange(len(ranking.positives)) < ranking.positives_at_or_above[best]
+        return np.asarray(is_found - alarms)
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        (inside,), (outside,) = self.class_sizes
+        """Return the score interval, with its lower end lowered because KS is the best of many cuts."""
+        (positives,), (negatives,) = self.class_sizes
         ends = self._score_ends(
-            draws, tail, lambda ks: (1 - ks**2) / 4 * (1 / inside + 1 / outside), min(inside, outside)
+            draws,
+            tail,
+            lambda ks: (1 - ks**2) / 4 * (1 / positives + 1 / negatives),
+            min(positives, negatives),
         )
         allowance = 1 + BEST_CUT_ALLOWANCE * (1 - draws.value) ** 2
         return replace(ends, low=ends.stretched(draws.value, allowance).low)
@@ -216,6 +227,7 @@ class Ks(_RankMetric):
 
 
 def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
+    """Return average precision, from each positive's weight and the true and flagged weight at its cut."""
     precision = true / np.maximum(flagged, np.finfo(float).tiny)
     return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
 
@@ -225,13 +237,14 @@ class AveragePrecision(_RankMetric):
 
     @property
     def _edge_factor(self) -> float:
+        """The factor, at most 1, by which the variance is less than a share's near 0 and 1."""
         positives = self.class_sizes[0][0]
         smoothed = (min(max(self.value, 0), 1) * positives + 1) / (positives + 2)
         fitted = float(EDGE_WIDTH * smoothed * (1 - smoothed)) ** EDGE_POWER
         return min(1.0, max(fitted, float(POSITIVES_TO_TRUST_AN_EDGE / positives) ** 2))
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """By the variance of a share of the positives (Boyd, Eng and Page 2013)."""
+        """Return the score interval by the variance of a share of the positives (Boyd, Eng and Page 2013)."""
         positives, factor = self.class_sizes[0][0], self._edge_factor
         return self._score_ends(
             draws, tail, lambda p: factor * p * (1 - p) / positives, PAIRS_PER_POSITIVE * positives
@@ -246,6 +259,7 @@ class AveragePrecision(_RankMetric):
         return replace(ends, low=self.value - math.hypot(self.value - ends.low, fall))
 
     def _flagged(self, weights: Array) -> tuple[Array, Array, Array]:
+        """Return each positive's weight, and the weight of positives and of all rows at or above it."""
         (ranking,) = self.rankings
         true = weight_of_first(weights, ranking.positives)(ranking.positives_at_or_above)
         false = weight_of_first(weights, ranking.negatives)(ranking.negatives_at_or_above)
@@ -257,7 +271,10 @@ class AveragePrecision(_RankMetric):
         return _mean_precision(*self._flagged(weights))
 
     def for_groups(self) -> Statistic:
-        """With few positives the metric is far from linear, but is exactly a function of a few sums."""
+        """Return the metric as an exact function of a few sums if positives are few, and else itself.
+
+        With few positives it is far from linear.
+        """
         (ranking,) = self.rankings
         cuts, cut_of_positive = np.unique(ranking.positives_at_or_above, return_inverse=True)
         if len(cuts) > _FEW_POSITIVES:
@@ -277,7 +294,7 @@ class AveragePrecision(_RankMetric):
         return Smooth(self.rows, self.weight, [Tally(None, cells, 2 * steps + 1)], combine)
 
     def cost_of_a_top_negative(self) -> float:
-        """The fall if one more negative of typical weight outranked every row."""
+        """Return how far the metric would fall if one more negative of typical weight outranked every row."""
         positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
         negatives = self.rankings[0].negatives
         extra = self.row_weights[negatives].sum() / self.count(negatives)
@@ -286,10 +303,10 @@ class AveragePrecision(_RankMetric):
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
         positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
         precision = ratio(true, flagged)
-        pull = positive / positive.sum() / flagged
+        sensitivity = positive / positive.sum() / flagged
         for rows, places, amounts in (
-            (ranking.positives, ranking.positives_at_or_above, pull * (1 - precision)),
-            (ranking.negatives, ranking.negatives_at_or_above, -pull * precision),
+            (ranking.positives, ranking.positives_at_or_above, sensitivity * (1 - precision)),
+            (ranking.negatives, ranking.negatives_at_or_above, -sensitivity * precision),
         ):
             influence[rows] += ranking.reaching(places, amounts, len(rows))
         return precision

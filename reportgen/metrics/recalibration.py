@@ -25,15 +25,20 @@ _NEAREST_CERTAINTY = (1e-12, 0.005)
 
 
 def log_odds(probability: Floats) -> Floats:
-    """Exactly 0 or 1 is read as rounded: half as far from certainty as the nearest other probability."""
+    """Return the log odds of probabilities.
+
+    Exactly 0 or 1 is read as rounded: half as far from certainty as the nearest other probability.
+    """
     doubt = np.minimum(probability, 1 - probability)
     margin = np.clip(doubt.min(where=doubt > 0, initial=1) / 2, *_NEAREST_CERTAINTY)
     return np.asarray(logit(probability.clip(margin, 1 - margin)))
 
 
 class Coefficient(Smooth, Route):
+    """The calibration slope or intercept, as a statistic."""
+
     information: Floats | None = None
-    """What each row tells about it."""
+    """Each row's Fisher information about the coefficient."""
 
     @property
     def model_error(self) -> float:
@@ -44,7 +49,10 @@ class Coefficient(Smooth, Route):
         return float(ratio(np.sqrt(squares), (information * self.row_weights).sum()))
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """A sharp model is seldom surprised, and resampling a few surprises understates their variance."""
+        """Return the ends, widened to Wald's interval where that reaches further.
+
+        A sharp model is seldom surprised, and resampling a few surprises understates their variance.
+        """
         margin = 0.0 if draws.parts else level * critical(0.025) * self.model_error
         held = ends.holding(Ends(draws.value - margin, draws.value + margin, "wald")) if margin else ends
         return ends if held is ends else replace(held, method=_("{method} with wald", method=ends.method))
@@ -52,6 +60,8 @@ class Coefficient(Smooth, Route):
 
 @dataclass(frozen=True, eq=False)
 class Recalibration:
+    """The logistic regression of a binary outcome, `hit`, on a model's log odds."""
+
     x: Floats
     """Log odds."""
     hit: Bools
@@ -59,14 +69,18 @@ class Recalibration:
 
     @cached_property
     def _binned(self) -> tuple[Floats, Floats, Floats]:
-        """Log odds, outcome and weight of each bin and outcome that has rows."""
+        """The mean log odds, the outcome and the weight of each bin and outcome that has rows."""
         x, weight = self.x, np.ones(len(self.x)) if self.weight is None else self.weight
         if len(x) <= _BINS:
             return x, self.hit.astype(float), weight
         cell = 2 * ((x - x.min()) * (_BINS / (np.ptp(x) or 1))).astype(np.intp) + self.hit
-        mass = np.bincount(cell, weight).astype(float)
-        used = np.flatnonzero(mass)
-        return np.bincount(cell, weight * x)[used] / mass[used], (used % 2).astype(float), mass[used]
+        cell_weight = np.bincount(cell, weight).astype(float)
+        used = np.flatnonzero(cell_weight)
+        return (
+            np.bincount(cell, weight * x)[used] / cell_weight[used],
+            (used % 2).astype(float),
+            cell_weight[used],
+        )
 
     @cached_property
     def _has_both(self) -> bool:
@@ -87,35 +101,40 @@ class Recalibration:
 
     @cached_property
     def _line(self) -> Floats | None:
+        """The fitted intercept and slope, or None if the fit does not settle."""
         x, hit, weight = self._binned
         fit = fit_logistic(np.column_stack([np.ones(len(x)), x]), hit, weight)
         return None if fit is None else fit.coefficients
 
     @cached_property
     def _shift(self) -> Floats | None:
+        """The fitted intercept with the slope held at 1, or None if there is none."""
         x, hit, weight = self._binned
         fit = fit_logistic(np.ones((len(x), 1)), hit, weight, offset=x) if self._has_both else None
         return None if fit is None else fit.coefficients
 
     def slope(self) -> Coefficient:
+        """Return the calibration slope, which is under 1 where the probabilities are too extreme."""
         if self.why_no_slope or self._line is None:
             return self._undefined()
         intercept, slope = self._line
         fitted = expit(intercept + slope * self.x)
-        surprise, information = self.hit - fitted, fitted * (1 - fitted)
+        residual, information = self.hit - fitted, fitted * (1 - fitted)
         x = self.x - np.average(self.x, weights=self._weighted(information))
 
         def combine(sums: Floats) -> Floats:
-            level, tilt, mass, first, second = sums.T
-            determinant = mass * second - first**2
-            determinant = np.where(determinant > 1e-9 * mass * second, determinant, 0)
-            return np.asarray(slope + ratio(mass * tilt - first * level, determinant))
+            """Return the slope after one Newton step, from the gradient and the information matrix."""
+            intercept_gradient, slope_gradient, of_intercept, of_both, of_slope = sums.T
+            determinant = of_intercept * of_slope - of_both**2
+            determinant = np.where(determinant > 1e-9 * of_intercept * of_slope, determinant, 0)
+            step = ratio(of_intercept * slope_gradient - of_both * intercept_gradient, determinant)
+            return np.asarray(slope + step)
 
-        parts = surprise, surprise * x, information, information * x, information * x * x
+        parts = residual, residual * x, information, information * x, information * x * x
         return self._coefficient([Tally(part) for part in parts], combine, parts[-1])
 
     def intercept(self) -> Coefficient:
-        """With the slope held at 1."""
+        """Return the calibration intercept, with the slope held at 1."""
         if self._shift is None:
             return self._undefined()
         (shift,) = self._shift
@@ -140,18 +159,18 @@ class Recalibration:
         return coefficient
 
     def recalibrated(self, x: Floats) -> Floats | None:
-        """These log odds, moved by the fitted line or else by the intercept alone."""
+        """Return these log odds moved by the fitted line, or else by the intercept alone."""
         if not self.why_no_slope and self._line is not None:
             return np.asarray(self._line[0] + self._line[1] * x)
         return None if self._shift is None else self._shift[0] + x
 
     def gap(self) -> float | None:
-        """How far that moves the average probability."""
+        """Return how far recalibration moves a probability, on average."""
         moved = self.recalibrated(self._binned[0])
         return None if moved is None else self._distance(moved)
 
     def largest_gap(self, slope: Range | None, intercept: Range) -> float:
-        """The same at the ends of the intervals, each with the other coefficient at its estimate."""
+        """Return the largest `gap` with either coefficient at an end of its interval."""
         x, _other, weight = self._binned
         moves = [end + x for end in intercept]
         if slope and self._line is not None:

@@ -14,7 +14,10 @@ from reportgen.stats.threads import cached_property
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Positive and negative rows, each from the highest score down, and where the positives stand."""
+    """The positive and the negative rows, each from the highest score down.
+
+    The other three arrays count, for each positive, the rows that score higher, or at least as high.
+    """
 
     positives: Ints
     negatives: Ints
@@ -24,6 +27,7 @@ class Ranking:
 
     @classmethod
     def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike = np.intp) -> "Ranking":
+        """Return the ranking by this score, with the negatives' positions stored as `row_type`."""
         order = np.argsort(-score)
         is_positive, falling = is_positive.take(order), score.take(order)
         places = np.flatnonzero(is_positive)
@@ -46,7 +50,7 @@ class Ranking:
         return not np.array_equal(self.negatives_above, self.negatives_at_or_above)
 
     def outranked_by(self, weights: Array) -> tuple[Array, Array]:
-        """For each positive, the weight of negatives above it, ties counting half; and that of them all."""
+        """Return the weight of the negatives above each positive, ties counting half, and their total."""
         first = weight_of_first(weights, self.negatives)
         above = first(self.negatives_above)
         if self.has_ties:
@@ -54,17 +58,19 @@ class Ranking:
         return above, first(len(self.negatives))
 
     def reaching(self, places: Ints, amounts: Floats, length: int) -> Floats:
-        """For each of `length` sorted rows, the sum of `amounts` whose place lies past it."""
-        return np.bincount(places, amounts, length + 1)[::-1].cumsum()[::-1][1:].astype(float, copy=False)
+        """Return, for each of `length` sorted rows, the sum of the `amounts` whose place lies past it."""
+        at_each_place = np.bincount(places, amounts, length + 1)
+        at_or_past = at_each_place[::-1].cumsum()[::-1]
+        return at_or_past[1:].astype(float, copy=False)
 
 
 def weights_of(weights: Array, rows: Ints) -> Array:
-    """Equal weights, which a statistic holds as one number repeated, need no looking up."""
+    """Return these rows' weights in each resample. Equal weights, held as one number, need no look-up."""
     return weights.take(rows, axis=1) if weights.strides[1] else weights[:, : len(rows)]
 
 
 def weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]:
-    """In each resample, the weight of the first so many of `rows`."""
+    """Return a function from a count to the weight of that many of `rows`, in each resample."""
     if not weights.strides[1]:
         return lambda count: np.multiply.outer(weights[:, 0], count)
     running = np.empty((len(weights), len(rows) + 1), dtype=weights.dtype)
@@ -75,6 +81,8 @@ def weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]
 
 @dataclass(frozen=True, eq=False)
 class SortedRows:
+    """One model's rankings."""
+
     rankings: tuple[Ranking, ...]
     """One for the positive class, or one for each class that occurs."""
     rows: int

@@ -26,7 +26,7 @@ _STEPS = (1.0, 0.8, 0.6, 0.5)
 
 @dataclass(frozen=True, eq=False)
 class _Table:
-    """Cells of (truth, each model's prediction)."""
+    """A confusion table as a list of cells, each a true class and a prediction by every model."""
 
     rows: float
     """Effective rows: within each true class, Kish's count of the weights."""
@@ -50,6 +50,10 @@ class _Side(Protocol):
 
 
 def _table(sides: list[_Side]) -> _Table | None:
+    """Return the table of one or two models, or None if it is too large to search.
+
+    Beside the cells that occur, it has nearly empty ones for the mistakes that more rows could show.
+    """
     first = sides[0]
     classes = first.predictions.n_classes
     if classes > _MOST_CLASSES:
@@ -76,15 +80,16 @@ def _table(sides: list[_Side]) -> _Table | None:
 
 
 def _to_sums(truth: Ints, pred: Ints, classes: int) -> Floats:
-    one = np.eye(classes)
-    return np.hstack([one[truth] * (truth == pred)[:, None], one[truth], one[pred]])
+    """Return what one row of each cell adds to the sums of rows right, true and predicted."""
+    one_hot = np.eye(classes)
+    return np.hstack([one_hot[truth] * (truth == pred)[:, None], one_hot[truth], one_hot[pred]])
 
 
 def _furthest(shares: Floats, slopes: Floats, budget: float) -> Floats:
-    """For each row of `slopes`, the accepted table that goes furthest along it.
+    """Return, for each row of `slopes`, the accepted table that goes furthest along it.
 
-    It has the form shares / (shift + shortfall)^power, with power ½ for Pearson's test (the first two
-    rows) and 1 for the likelihood ratio. The shift that spends the budget is read off a grid.
+    It has the form shares / (shift + shortfall)^power, with power ½ for Pearson's test (the first two rows)
+    and 1 for the likelihood ratio. The shift that spends the budget is read off a grid.
     """
     shortfall = slopes.max(axis=1, keepdims=True) - slopes
     shortfall /= np.maximum(shortfall.max(axis=1, keepdims=True), 1e-300)
@@ -106,7 +111,7 @@ def _furthest(shares: Floats, slopes: Floats, budget: float) -> Floats:
 
 
 def table_score(draws: Draws, tail: float) -> Ends | None:
-    """None for a table too large to search."""
+    """Return the range of the metric over the accepted tables, or None if the table is too large."""
     table = _table([cast(_Side, part.statistic) for part in draws.sides])
     if table is None:
         return None
@@ -116,6 +121,7 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
         sums = shares @ table.to_sums
         return np.nan_to_num(statistic.gradient(sums, sums)) @ table.to_sums.T
 
+    # Four searches run at once: down and up, under each of the two tests.
     shares = np.tile(table.shares, (4, 1))
     slopes = slopes_at(shares)
     budget = critical(tail) ** 2 * _inflation(draws, table, slopes[0], tail) / table.rows
@@ -129,7 +135,7 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
 
 
 def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> float:
-    """How much more the metric varies than the table's rows would make it, were they independent."""
+    """Return how much more the metric varies than it would if the table's rows were independent."""
     bootstrap = draws.bootstrap
     if bootstrap.design.codes is None and bootstrap.design.is_unweighted and len(table.shares) <= 8:
         return 1.0

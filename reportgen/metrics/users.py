@@ -29,7 +29,7 @@ def users_metric(
     better: Literal["higher", "lower"] | None,
     response_methods: tuple[str, ...] = (),
 ) -> Definition:
-    """`function(truth, output)`. Classes arrive as codes, 1 for the positive one."""
+    """Return a definition for `function(truth, output)`. It gets classes as codes, 1 for the positive one."""
 
     def formula(predictions: Predictions, weight: Floats | None) -> Custom:
         output = predictions.score if needs == "scores" else predictions.pred
@@ -41,6 +41,7 @@ def users_metric(
         return Custom(function, [predictions.truth, given], weight)
 
     def baseline(truths: Truths) -> Guess | None:
+        """Return the constant answer that scores best, or None if it is as good as a perfect model."""
         guesses = [truths.mean(), truths.median()] if needs == "numbers" else [truths.base_rate()]
         if needs == "numbers":  # a lopsided loss is least at another quantile
             others = np.quantile(
@@ -62,14 +63,11 @@ def users_metric(
             sign * _tried(metric, guess.predictions, truths.weight) for guess in guesses if guess.predictions
         ]
         best = int(np.nan_to_num(scores, nan=-np.inf).argmax())
-        return (
-            guesses[best]
-            if scores[best] < sign * _tried(metric, _flawless(truths.blank), truths.weight)
-            else None
-        )
+        perfect = sign * _tried(metric, _flawless(truths.blank), truths.weight)
+        return guesses[best] if scores[best] < perfect else None
 
     def no_information(fit: Predictions, share: Floats) -> float:
-        """By shuffling, since the function need not take weights."""
+        """Return the mean score on shuffled truths. Shuffling works for a function without weights."""
         rng, weight = np.random.default_rng(0), share if np.ptp(share) else None
         orders = (
             rng.choice(len(fit), len(fit), replace=weight is not None, p=weight)
@@ -97,7 +95,7 @@ def users_metric(
 
 
 def with_perfect_score(metric: Definition, like: Predictions, weight: Floats | None) -> Definition:
-    """The distance from it is the scale on which findings judge a gap."""
+    """Return a user's metric with the score of a perfect model, from which findings measure a gap."""
     score = _tried(metric, _flawless(like), weight) if metric.is_users and metric.better else math.nan
     # Some, such as the share that is flagged, can be better than for a perfect model.
     is_best = math.isfinite(score) and metric.info.sign * (score - _tried(metric, like, weight)) >= 0
@@ -105,7 +103,10 @@ def with_perfect_score(metric: Definition, like: Predictions, weight: Floats | N
 
 
 def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_score: bool) -> None:
-    """Slices, refits and resamples have other numbers of rows, and a verdict needs the right direction."""
+    """Raise an error for a metric that grows with the number of rows, or whose direction is wrong.
+
+    Slices, refits and resamples have other numbers of rows, and a verdict needs the right direction.
+    """
     rows = np.linspace(0, len(like) - 1, min(len(like), _ROWS_DOUBLED)).astype(np.intp)
     once, twice = (_tried(metric, like.take(np.tile(rows, times)), None) for times in (1, 2))
     if once and math.isclose(twice, 2 * once, rel_tol=1e-6):
@@ -126,6 +127,7 @@ def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_scor
 
 
 def _flawless(like: Predictions) -> Predictions:
+    """Return the predictions of a model that is always right, and sure of it."""
     truth = like.truth
     score = np.eye(like.n_classes)[truth] if like.task == "multiclass" else truth.astype(float)
     flawless = replace(like, pred=truth, score=score, is_probability=bool(like.n_classes), parts={})
@@ -133,6 +135,7 @@ def _flawless(like: Predictions) -> Predictions:
 
 
 def _tried(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
+    """Return the metric's value, or NaN if the user's function fails on these predictions."""
     try:
         with leniently():
             return metric.formula(predictions, weight).value
