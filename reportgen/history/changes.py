@@ -53,6 +53,8 @@ def with_changes(
         fields["since_last_run"] = SinceLastRun(
             previous_created=result.provenance.created, incomparable=reason, damaged=earlier.damaged
         )
+    else:
+        fields["later_periods"] = earlier.later_periods
     if earlier.reference:
         since = _since(result, fixed, metrics, scored, FIXED_POINT_SHARE if last else 1)
         known = {

@@ -7,7 +7,14 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
-from reportgen.history.store import Entry, entries_before, opened, version_tag
+from reportgen.history.store import (
+    Entry,
+    check_period,
+    count_later_periods,
+    entries_before,
+    opened,
+    version_tag,
+)
 from reportgen.history.stored import MAX_RESULT_BYTES
 from reportgen.inputs.columns.search import means_all
 from reportgen.result.audit import Result
@@ -28,13 +35,20 @@ class Earlier:
     reference: Result | None
     watches_all: bool = False
     reference_is_training: bool = False
+    later_periods: int = 0
 
     @classmethod
     def of(cls, settings: Settings) -> "Earlier":
         """Returns the stored runs. A reference comes later, since it is read as today's table was."""
         folder: Path | None = settings.history
-        entries = entries_before(folder, settings.period) if folder and folder.is_dir() else []
-        return cls(entries, version_tag(settings.model_version), None, means_all(settings.watch))
+        entries, later_periods = [], 0
+        if folder and folder.is_dir():
+            entries = entries_before(folder, settings.period)
+            if settings.period:
+                check_period(folder, settings.period)
+                later_periods = count_later_periods(folder, settings.period)
+        version = version_tag(settings.model_version)
+        return cls(entries, version, None, means_all(settings.watch), later_periods=later_periods)
 
     def latest_first(self) -> Iterator[Result]:
         return filter(
@@ -44,7 +58,7 @@ class Earlier:
 
     def with_data_of(self, now: Result) -> Iterator[Result]:
         """Only files that hold one of its hashes are parsed."""
-        hashes = [one.encode() for one in (now.provenance.data_hash, now.provenance.unordered_hash) if one]
+        hashes = [text.encode() for text in now.provenance.hashes()]
         for entry in reversed(self.entries):
             with suppress(OSError):
                 is_small = entry.file.stat().st_size <= MAX_RESULT_BYTES

@@ -15,7 +15,7 @@ from reportgen.inputs.names import name_key
 from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Wanted
 from reportgen.inputs.shapes.nested import with_fields
-from reportgen.inputs.shapes.where import Condition
+from reportgen.inputs.shapes.where import Condition, select
 from reportgen.output.places import same_file, user_path
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
@@ -134,13 +134,15 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
 
     `region=north` applies to both tables, while `month=2027-03` only picks today's rows.
     """
-    is_piped = isinstance(settings.data, str) and settings.data == "-"  # and so can be read only once
-    if not settings.where or settings.estimator is not None or is_piped:
+    reference = settings.data if settings.estimator is None else settings.test
+    # Standard input can be read only once.
+    is_piped = any(isinstance(source, str) and source == "-" for source in (reference, settings.data))
+    if not settings.where or is_piped or isinstance(reference, tuple):
         return settings
     conditions = {text: Condition.of(text) for text in settings.where}
     names = {name_key(condition.column) for condition in conditions.values()}
     wanted = Wanted(frozenset(names | {name.partition(".")[0] for name in names}))
-    sources = [source for source in (settings.truth_from, settings.data) if source is not None]
+    sources = [source for source in (settings.truth_from, reference) if source is not None]
     applied = set()
     for table in (with_fields(read_table(source, wanted, settings), wanted.names) for source in sources):
         left = np.ones(table.rows, dtype=bool)
@@ -152,7 +154,14 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
                 applied.add(text)
             else:
                 applied.discard(text)
-    return settings.model_copy(update={"where": tuple(text for text in conditions if text in applied)})
+    narrowed = settings.model_copy(update={"where": tuple(text for text in conditions if text in applied)})
+    others = [condition for text, condition in conditions.items() if text not in applied]
+    if settings.estimator is None or not others:
+        return narrowed
+    # The recipe must still learn from the rows that all the conditions choose.
+    training = with_fields(read_table(settings.data, Wanted(everything=True), settings), wanted.names)
+    chosen = np.flatnonzero(select(training, others).kept)
+    return narrowed.model_copy(update={"data": training.chosen(chosen)})
 
 
 def _unusable(error: InputError) -> str:

@@ -14,7 +14,7 @@ from reportgen.errors import InputError, OutputError, flag
 from reportgen.history.stored import UnreadableResult, read_result
 from reportgen.output.writing import check_writable, reason_of, staged, write_whole
 from reportgen.result.audit import Result
-from reportgen.result.periods import order_of
+from reportgen.result.periods import form_of, order_of
 
 KEPT_SUFFIXES = (".html", ".pdf")
 
@@ -58,6 +58,26 @@ def entries_in(folder: Path) -> list[Entry]:
 def entries_before(folder: Path, period: str | None) -> list[Entry]:
     entries = [entry for entry in entries_in(folder) if not entry.is_restated]
     return entries if period is None else [entry for entry in entries if entry.period < order_of(period)]
+
+
+def count_later_periods(folder: Path, period: str) -> int:
+    """Returns how many stored periods come after this one; 0 if the history began with this period."""
+    names = (_RUN_NAME.match(file.name) for file in run_files(folder))
+    stored = [order_of(name["period"]) for name in names if name and name["period"]]
+    if stored and stored[0] == order_of(period):
+        return 0
+    return len({other for other in stored if other > order_of(period)})
+
+
+def check_period(folder: Path, period: str) -> None:
+    """Stops at a period whose form differs from that of the latest stored one."""
+    runs = (opened(entry.file) for entry in reversed(entries_in(folder)) if entry.period)
+    latest = next((run.review.period for run in runs if run and run.review.period), None)
+    if latest is not None and form_of(latest) != form_of(period):
+        raise InputError(
+            f"{flag('period', period)} cannot be put in order with the stored periods, such as {latest}. "
+            f"Write it in the same form, or start another {flag('history')} folder."
+        )
 
 
 def opened(file: Path, *, warns: bool = False) -> Result | None:

@@ -50,6 +50,17 @@ def unordered_fingerprint(*parts: Rows | None) -> str | None:
     return hashlib.sha256(np.array(sums).data).hexdigest()[:32]
 
 
+def reviewed_fingerprint(rows: Rows, reviewed: str) -> str | None:
+    """Returns a hash of the truth and one model's predictions, which no rival or further column changes.
+
+    A recipe has no predictions yet, and so no such hash.
+    """
+    if reviewed not in rows.predictions:
+        return None
+    alone = {reviewed: rows.predictions[reviewed]}
+    return unordered_fingerprint(replace(rows, predictions=alone, time=None, features=None))
+
+
 def _in_blocks(values: Any) -> Iterator[Any]:
     """Numbers in parts that stay in the processor's cache."""
     step = max(1, _BLOCK_CELLS * len(values) // max(values.size, 1))

@@ -17,6 +17,7 @@ from pydantic import JsonValue
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset
+from reportgen.inputs.fingerprint import reviewed_fingerprint
 from reportgen.output.writing import reason_of
 from reportgen.result.provenance import Provenance, Review
 from reportgen.settings import Option, Settings
@@ -84,10 +85,12 @@ def _logo_uri(path: Path) -> str:
 
 
 def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
+    scored = dataset.test or dataset.rows
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         data_hash=dataset.data_hash,
         unordered_hash=dataset.unordered_hash,
+        reviewed_hash=reviewed_fingerprint(scored, dataset.reviewed) if settings.history else None,
         method=settings.method,
         resamples=settings.resamples,
         confidence=settings.confidence,

@@ -121,8 +121,7 @@ class Result(Topics, Subject):
         return [c.label for c in self.data.classes] == [c.label for c in other.data.classes]
 
     def has_data_of(self, other: "Result") -> bool:
-        one, its = self.provenance, other.provenance
-        return one.data_hash == its.data_hash or one.unordered_hash == its.unordered_hash is not None
+        return bool(self.provenance.hashes() & other.provenance.hashes())
 
     def is_about_rival(self, finding: Finding) -> bool:
         return finding.model not in (None, self.reviewed)

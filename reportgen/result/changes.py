@@ -104,5 +104,7 @@ class ChangesPart(Part):
     since_last_run: SinceLastRun | None = None
     since_reference: SinceLastRun | None = None
     """Against --reference, or else the first runs of the history where they are more than the last."""
+    later_periods: int = 0
+    """If the history has no run before this one's period: how many periods it has after it."""
     expected: list[Expected] = []
     profile: Profile | None = None

@@ -12,6 +12,15 @@ def order_of(period: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d+", period)))
 
 
+def form_of(period: str) -> tuple[int, str]:
+    """Returns how many numbers the period has, and the letter of a week, quarter or half-year.
+
+    Only periods of one form can be put in order: 2027-Q2 has the numbers of 2027-02, and 4 has no year.
+    """
+    unit = re.match(r"\d{4}\W?_?([QWH])", period.upper())
+    return len(order_of(period)), unit[1] if unit else ""
+
+
 def checked_period(period: str) -> str:
     is_month_first = re.fullmatch(r"[^\W\d_]{3,}[ _-]?\d{4}", period)
     if not _ORDERED.fullmatch(period) or is_month_first or len(period) > 32:

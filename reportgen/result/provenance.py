@@ -41,6 +41,8 @@ class Provenance(Record):
     data_hash: str
     unordered_hash: str | None = None
     """The same for the same rows in any order."""
+    reviewed_hash: str | None = None
+    """Of the truth and the reviewed model's predictions alone, in any order. Only a history has it."""
     has_history: bool = False
     method: str
     resamples: int
@@ -49,3 +51,7 @@ class Provenance(Record):
     settings: dict[str, JsonValue]
     """The options that differ from their defaults and bear on the numbers; no folders, no data."""
     versions: dict[str, str]
+
+    def hashes(self) -> set[str]:
+        """Returns the hashes of the data. Two runs had the same data if they share any of them."""
+        return {text for text in (self.data_hash, self.unordered_hash, self.reviewed_hash) if text}

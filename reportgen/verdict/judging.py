@@ -22,7 +22,7 @@ from reportgen.verdict.requirements import (
     NoFindings,
     metric_of,
 )
-from reportgen.wording import N_, _, listed, sentences
+from reportgen.wording import N_, _, listed, n_, sentences
 
 _BOUNDS = {
     ">=": N_("{metric} is at least {bound}"),
@@ -243,6 +243,8 @@ def _judge_absent_check(result: Result, code: str) -> Judgement:
         return _without_outcomes(result, "")
     is_first_run = result.provenance.has_history and result.since_last_run is None
     if code in HISTORY_CODES and is_first_run and (code == STALE_DATA or not result.since_reference):
+        if result.later_periods:
+            return _before_the_history(result)
         return Judgement(
             "pass",
             _(
@@ -255,6 +257,21 @@ def _judge_absent_check(result: Result, code: str) -> Judgement:
     return Judgement("inconclusive", _("That check does not apply to this audit."))
 
 
+def _before_the_history(result: Result) -> Judgement:
+    """Returns the verdict on a comparison when every stored period is later, as after a mistyped year."""
+    return Judgement(
+        "inconclusive",
+        n_(
+            "The history has {n} period after {period} and none before it, so nothing was compared. Check "
+            "the period.",
+            "The history has {n} periods after {period} and none before it, so nothing was compared. Check "
+            "the period.",
+            result.later_periods,
+            period=result.review.period,
+        ),
+    )
+
+
 def _judge_all_checks(result: Result, severity: Severity, none_found: str) -> Judgement:
     """Returns the verdict on `no warnings` and its like when no such finding stands.
 
@@ -263,6 +280,8 @@ def _judge_all_checks(result: Result, severity: Severity, none_found: str) -> Ju
     """
     if result.data.scored == "unlabelled":
         return _without_outcomes(result, "")
+    if result.later_periods and severity != "critical":
+        return _before_the_history(result)
     for check in result.checks if severity != "critical" else ():
         if check.status == "skipped" and check.code in HISTORY_CODES:
             unchecked = _("The check for {code} gave no answer.", code=check.code)

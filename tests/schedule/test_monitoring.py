@@ -162,7 +162,8 @@ def test_a_period_audited_before_the_one_before_it_is_named(command, monkeypatch
         run(applicants(day), period=f"2027-0{month}", require=NO_DROP)
     text = history_page(command)
     assert "Audit 2027-03 again" in text and "the run before" not in text and "Its verdict" not in text
-    assert "3 runs since 2027-01: 3 passed." in text
+    # January cannot be compared when March is stored first.
+    assert f"3 runs since 2027-01: {2 if months[0] == 3 else 3} passed" in text
     run(applicants(months.index(3)), period="2027-03", require=NO_DROP)
     text = history_page(command)
     assert "again, so that" not in text and "not clearly different from the run before" in text

@@ -36,6 +36,8 @@ def read_data(settings: Settings, wanted: Wanted) -> Table | None:
 
 
 def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
+    if isinstance(source, Table):
+        return source
     if isinstance(source, str | PathLike):
         return _checked(read_files(source, wanted, settings), wanted, settings)
     if hasattr(source, "collect_schema"):
