@@ -24,7 +24,7 @@ from reportgen.inputs.columns.sampling import (
 from reportgen.inputs.columns.search import means_all, read_searched
 from reportgen.inputs.columns.slices import binned, range_labels, read_slices
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.columns.watch import with_watched
+from reportgen.inputs.columns.watch import not_watched, with_watched
 from reportgen.inputs.dataset import Dataset, Labelled, Learner, Rows, Slicing, Target, take_rows
 from reportgen.inputs.decisions import check_pairs
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
@@ -60,7 +60,8 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     learners = load_learners(settings)
     task = TASKS[settings.task] if settings.task else None
     check_task(learners, task)
-    roles = read_roles(settings, learners, earlier.data.truth if earlier else None)
+    watched_before = [kept.column for kept in earlier.profile.watched] if earlier and earlier.profile else []
+    roles = read_roles(settings, learners, earlier.data.truth if earlier else None, watched_before)
     hints = Hints(
         roles.task or task,
         settings.positive,
@@ -131,6 +132,10 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
     parts[-1] = replace(parts[-1], searched=searched)
     parts[-1] = with_watched(parts[-1], roles.watch, are_named=not means_all(settings.watch))
     notes += parts[-1].unwatched.values()
+    if means_all(settings.watch):
+        passed_over = sorted(roles.names - {column.name for column in roles.watch})
+        reasons = {name: not_watched(name, _("it has another role")) for name in passed_over}
+        parts[-1] = replace(parts[-1], unwatched=parts[-1].unwatched | reasons)
     if model := outcomes.predictions.get(reviewed):
         notes += notes_on_unknown_cells(model, parts[-1].times)
     if not (roles.fold or learners):
@@ -192,7 +197,7 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
     cluster = read_clusters([column.take(kept) for column in roles.cluster]) if roles.cluster else None
     time, is_date, remarks = (None, False, []) if roles.time is None else read_times(roles.time.take(kept))
     notes += remarks
-    shared = read_groupings(roles.tables, kept, roles.names) if roles.unscored else {}
+    shared = read_groupings(roles.tables, kept, roles.names_not_to_group_by) if roles.unscored else {}
     whole = Rows(outcomes.truth, kept + 1, cluster=cluster, time=time, groupings=shared)
 
     rows, labelled, unlabelled = (
@@ -216,12 +221,6 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         gaps = _labelled(roles, labelled, ~np.isin(labelled, rows), by, outcomes.target)
         by = {name: slicing.take(np.flatnonzero(~gaps.is_unpredicted)) for name, slicing in by.items()}
 
-    # With a time, the rest of an id names a series.
-    parts_of_id = (
-        {column.name for column in roles.ids} - {roles.time.name}
-        if roles.time and len(roles.ids) > 1
-        else set()
-    )
     is_scored = kept >= roles.unscored
     scored = whole.take(np.flatnonzero(is_scored)) if roles.unscored else whole
     scored = replace(
@@ -235,7 +234,7 @@ def _rows_of(roles: Roles, outcomes: Outcomes, notes: list[str]) -> tuple[list[R
         fold=read_folds([column.take(rows) for column in roles.fold]) if roles.fold else None,
         case=case_keys([column.take(rows) for column in roles.ids]) if roles.ids else None,
         groupings=read_groupings(
-            roles.tables[-1:], rows, roles.names - parts_of_id, roles.by, are_counted=bool(roles.count_name)
+            roles.tables[-1:], rows, roles.names_not_to_group_by, roles.by, are_counted=bool(roles.count_name)
         )
         | scored.groupings,
     )

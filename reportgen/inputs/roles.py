@@ -86,8 +86,27 @@ class Roles:
         columns = [self.truth, self.time, self.weight, *self.cluster, *self.fold, *predictions]
         return {*(column.name for column in columns if column is not None), *self.other_names}
 
+    @property
+    def names_not_to_group_by(self) -> set[str]:
+        """The columns with a role, but for the parts of an id or a cluster that has several columns.
 
-def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: str | None = None) -> Roles:
+        An id of person and year is different in each row, and yet each person has several rows.
+        """
+        keys = [key for key in (self.ids, self.cluster) if len(key) > 1]
+        parts = {column.name for key in keys for column in key}
+        if self.time is not None:
+            parts.discard(self.time.name)
+        if len(self.cluster) == 1:
+            parts.discard(self.cluster[0].name)
+        return self.names - parts
+
+
+def read_roles(
+    settings: Settings,
+    learners: Sequence[Loaded],
+    earlier_truth: str | None = None,
+    watched_before: Collection[str] = (),
+) -> Roles:
     if settings.truth is None and settings.item_score is None:
         raise InputError(f"There is no truth. Name the column of what really happened with {flag('truth')}.")
     if settings.fold is not None and learners:
@@ -148,9 +167,12 @@ def read_roles(settings: Settings, learners: Sequence[Loaded], earlier_truth: st
         form=shaped.form,
     )
     _refuse_two_roles(settings, scored.table)
-    search, watch = (
-        columns_for(role, getattr(settings, role), scored, roles.names) for role in ("search", "watch")
-    )
+    search = columns_for("search", settings.search, scored, roles.names)
+    # A column that gains a role stays watched, unless it is now the truth or weighs its own distribution.
+    watched_keys = set(map(name_key, watched_before))
+    passed_over = {name for name in roles.names if name_key(name) not in watched_keys}
+    passed_over |= {roles.truth.name, roles.count_name or "", roles.weight.name if roles.weight else ""}
+    watch = columns_for("watch", settings.watch, scored, passed_over)
     if settings.search is not None and not search:
         raise InputError(f"{flag('search')} all finds no column beside the truth and the predictions.")
     return replace(roles, search=search, watch=watch)
