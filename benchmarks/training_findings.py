@@ -23,9 +23,9 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import reportgen
 from examples.disc import points
-from reportgen.findings import ensembles, leakage, stability
+from reportgen.findings import boosting, error_overlap, leakage, stability
 
-CODES = {rule.code for topic in (stability, leakage, ensembles) for rule in topic.RULES}
+CODES = {rule.code for topic in (stability, leakage, error_overlap, boosting) for rule in topic.RULES}
 AUDITS, DATA_SETS = 20, 150
 
 

@@ -9,7 +9,7 @@ from textwrap import fill
 
 import reportgen
 from reportgen.cli.flags import OPTIONS, default_of, flag_of, metavar_of
-from reportgen.findings.review import ALL_RULES
+from reportgen.findings.common.review import ALL_RULES
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
 from reportgen.wording import lower_first

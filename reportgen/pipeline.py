@@ -13,7 +13,7 @@ from reportgen.analysis.monitoring.unlabelled import assess_unlabelled
 from reportgen.analysis.progress import calls_counted
 from reportgen.analysis.split import Split, split_and_fit
 from reportgen.analysis.training import assess_training
-from reportgen.findings.review import with_findings
+from reportgen.findings.common.review import with_findings
 from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.earlier import Earlier
 from reportgen.history.reference import Reference

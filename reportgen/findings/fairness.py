@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.findings.rule import Concern, Rule, Undecided
-from reportgen.findings.sizes import firmly_excludes
+from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, with_span
 from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES, Disparity
@@ -104,19 +104,19 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
     groups = list(dict.fromkeys(Slice(column=one.column, value=one.group) for one in clear))
     also = [one for one in clear[1:] if (one.column, one.group) == (first.column, first.group)]
     yield Concern(
-        "warning",
-        result.reviewed,
-        sentences(
+        severity="warning",
+        model=result.reviewed,
+        message=sentences(
             _told(first, result),
             also and _told(also[0], result),
             len(groups) > 1
             and _("There are differences too where {others}.", others=listed(map(where, groups[1:]), 2)),
         ),
-        _(
+        advice=_(
             "Have those who answer for the decision review it. The audit measures the difference; it does "
             "not say what causes it, or whether it is justified or lawful."
         ),
-        _(
+        evidence=_(
             "Against the reference group, allowing for the number of groups: {each}.",
             each="; ".join(
                 f"{one.column} = {one.group}, {_(MEASURE_NAMES[one.measure])} "
@@ -130,14 +130,17 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        GROUP_DISPARITY,
-        N_("Do the protected groups get like decisions, and like mistakes?"),
-        f"With --protected, a group differs from the reference at {FIRM:.0%}, adjusted for the number of "
-        f"groups: in the rate of the favourable decision, by a ratio beyond {RATIO_THAT_MATTERS} either way; "
-        f"or in recall, false positives or precision, by {GAP_THAT_MATTERS} and by that ratio in the rate or "
-        "its complement.",
-        _group_disparity,
-        lambda result: bool(result.protected),
+        code=GROUP_DISPARITY,
+        question=N_("Do the protected groups get like decisions, and like mistakes?"),
+        fires_when=(
+            f"With --protected, a group differs from the reference at {FIRM:.0%}, adjusted for the number "
+            f"of groups: in the rate of the favourable decision, by a ratio beyond {RATIO_THAT_MATTERS} "
+            f"either way; or in recall, false positives or precision, by {GAP_THAT_MATTERS} and by that "
+            "ratio in the rate or its complement."
+        ),
+        check=_group_disparity,
+        applies=lambda result: bool(result.protected),
         undecided_when="An end of an interval is of that size, a rate is undefined, or a group is too small.",
+        priority=Priority.OVERSIGHT,
     ),
 )

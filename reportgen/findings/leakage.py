@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
 from reportgen.result.audit import Result
+from reportgen.result.base import Severity
 from reportgen.result.digits import percent, with_span
 from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP, SharedRows
 from reportgen.tasks import task_of
@@ -21,6 +22,13 @@ def _copied_share(shared: SharedRows) -> float:
     return (shared.identical.value or 0) - (shared.by_chance.value or 0)
 
 
+def _overlap_severity(copied: float, largest: float) -> Severity:
+    """Returns the severity for a share of copied rows, and the largest share of any kind of overlap."""
+    if copied >= OVERLAP_CRITICAL:
+        return "critical"
+    return "warning" if largest >= OVERLAP_WARNING else "note"
+
+
 def _train_test_overlap(result: Result) -> Iterator[Concern]:
     shared = result.leakage.shared_rows if result.leakage else None
     if shared is None:
@@ -29,9 +37,9 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
     known, early = shared.in_training_clusters / shared.rows, shared.not_after_training / shared.rows
     if largest := max(copied, known, early):
         yield Concern(
-            "critical" if copied >= OVERLAP_CRITICAL else "warning" if largest >= OVERLAP_WARNING else "note",
-            None,
-            sentences(
+            severity=_overlap_severity(copied, largest),
+            model=None,
+            message=sentences(
                 _("The scores may flatter the model."),
                 copied
                 and _("Of the {cases} that it is scored on, {same} are copies of training rows.", same=same),
@@ -46,13 +54,13 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
                     share=percent(early),
                 ),
             ),
-            sentences(
+            advice=sentences(
                 copied and _("Remove the copies, or keep them together with --cluster."),
                 known
                 and _("Put each group wholly on one side, unless the model will only ever meet known ones."),
                 early and _("Test on later {cases} only."),
             ),
-            _(
+            evidence=_(
                 "Of {rows:,} {cases}, a share of {estimate} have the features and truth of a training row; "
                 "coincidence would give {estimate2}.",
                 rows=shared.rows,
@@ -96,9 +104,9 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     measure = _("R² of ranks") if task_of(result).predicts_numbers else _("balanced accuracy")
     scores = "; ".join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
     yield Concern(
-        "warning" if leakage.columns_checked > 1 else "note",
-        min(readers) if len(readers) == 1 else None if result.reviewed in readers else min(readers),
-        n_(
+        severity="warning" if leakage.columns_checked > 1 else "note",
+        model=min(readers) if len(readers) == 1 else None if result.reviewed in readers else min(readers),
+        message=n_(
             "The column {names} gives the truth away almost perfectly, which usually means that it was made "
             "from the truth.",
             "The columns {names} each give the truth away almost perfectly, which usually means that it was "
@@ -106,8 +114,8 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
             len(leaks),
             names=listed(quoted(feature.column) for feature in leaks),
         ),
-        _("Check that it is known at the moment of prediction. If not, leave it out with --exclude."),
-        _(
+        advice=_("Check that it is known at the moment of prediction. If not, leave it out with --exclude."),
+        evidence=_(
             "Cross-validated {measure} from one column alone, among {columns_checked:,}: {scores}.",
             measure=measure,
             columns_checked=leakage.columns_checked,
@@ -118,26 +126,30 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        TRAIN_TEST_OVERLAP,
-        N_("Are the scored {cases} new to the model?"),
-        "More scored rows equal a training row than coincidence explains, by their two intervals; or some "
-        "share a --cluster with training rows, or are no later in --time. A warning from "
-        f"{OVERLAP_WARNING:.0%} of the rows; critical when {OVERLAP_CRITICAL:.0%} are copies.",
-        _train_test_overlap,
-        lambda result: result.leakage is not None and result.leakage.shared_rows is not None,
+        code=TRAIN_TEST_OVERLAP,
+        question=N_("Are the scored {cases} new to the model?"),
+        fires_when=(
+            "More scored rows equal a training row than coincidence explains, by their two intervals; or "
+            "some share a --cluster with training rows, or are no later in --time. A warning from "
+            f"{OVERLAP_WARNING:.0%} of the rows; critical when {OVERLAP_CRITICAL:.0%} are copies."
+        ),
+        check=_train_test_overlap,
+        applies=lambda result: result.leakage is not None and result.leakage.shared_rows is not None,
         doubts_audit=True,
         undecided_when=f"The share of copies exceeds coincidence by {OVERLAP_WARNING:.0%}, but not clearly.",
+        priority=Priority.VALIDITY,
     ),
     Rule(
-        LEAKING_FEATURE,
-        N_("Is the truth hidden from every single column?"),
-        "One column alone reaches a cross-validated balanced accuracy of {} (its interval above {}), or an "
-        "R² of ranks of {} (above {}). A note if it is the only column.".format(
-            *GIVES_AWAY["balanced_accuracy"], *GIVES_AWAY["r2"]
-        ),
-        _leaking_feature,
-        lambda result: result.leakage is not None,
+        code=LEAKING_FEATURE,
+        question=N_("Is the truth hidden from every single column?"),
+        fires_when=(
+            "One column alone reaches a cross-validated balanced accuracy of {} (its interval above {}), or "
+            "an R² of ranks of {} (above {}). A note if it is the only column."
+        ).format(*GIVES_AWAY["balanced_accuracy"], *GIVES_AWAY["r2"]),
+        check=_leaking_feature,
+        applies=lambda result: result.leakage is not None,
         doubts_audit=True,
         undecided_when="The interval of a column's score reaches that level.",
+        priority=Priority.VALIDITY,
     ),
 )

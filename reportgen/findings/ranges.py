@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import Concern, Rule, Undecided
+from reportgen.findings.common.rule import Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Range
 from reportgen.result.digits import percent, percent_span
@@ -69,11 +69,13 @@ def _undercovering_range(result: Result) -> Iterator[Concern]:
                 )
                 for one in short[:5]
             )
+            message, advice = _cause_and_remedy(worst, result.ranges.crossing, limit)
             yield Concern(
-                "warning",
-                result.reviewed,
-                *_cause_and_remedy(worst, result.ranges.crossing, limit),
-                " ".join(evidence),
+                severity="warning",
+                model=result.reviewed,
+                message=message,
+                advice=advice,
+                evidence=" ".join(evidence),
                 slices=[one.slice for one in short if one.slice],
             )
             return
@@ -85,38 +87,43 @@ def _unbounded_range(result: Result) -> Iterator[Concern]:
     assert result.ranges is not None and result.ranges.unbounded is not None
     if share := result.ranges.unbounded.value:
         yield Concern(
-            "warning",
-            result.reviewed,
-            _(
+            severity="warning",
+            model=result.reviewed,
+            message=_(
                 "In {share} of {cases} the range has no end, so its average width is infinite. Such a range "
                 "holds the true value without saying where it is.",
                 share=percent(share),
             ),
-            _(
+            advice=_(
                 "Find out why some ranges have no end. Conformal prediction gives such ranges when it has "
                 "too few {cases} to calibrate on."
             ),
-            _("A quantile is infinite in {share} of {cases}.", share=percent_span(result.ranges.unbounded)),
+            evidence=_(
+                "A quantile is infinite in {share} of {cases}.", share=percent_span(result.ranges.unbounded)
+            ),
         )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        UNDERCOVERING_RANGE,
-        N_("Do the predicted ranges hold as many true values as they promise?"),
-        f"A central range clearly misses more true values than it allows, and {MISSES_THAT_MATTER} times as "
-        f"many by the estimate; or the widest misses {MISSES_IN_A_PART} times as many in a slice or a third "
-        "of the predictions. The intervals allow for the number of ranges, and of parts.",
-        _undercovering_range,
-        lambda result: result.ranges is not None,
+        code=UNDERCOVERING_RANGE,
+        question=N_("Do the predicted ranges hold as many true values as they promise?"),
+        fires_when=(
+            f"A central range clearly misses more true values than it allows, and {MISSES_THAT_MATTER} "
+            f"times as many by the estimate; or the widest misses {MISSES_IN_A_PART} times as many in a "
+            "slice or a third of the predictions. The intervals allow for the number of ranges, and of "
+            "parts."
+        ),
+        check=_undercovering_range,
+        applies=lambda result: result.ranges is not None,
         undecided_when=f"The widest range could miss {MISSES_IN_A_PART} times as many overall.",
         labels="all",
     ),
     Rule(
-        UNBOUNDED_RANGE,
-        N_("Does every predicted range have an end?"),
-        "In some row, a quantile at a level other than 0 or 1 is infinite.",
-        _unbounded_range,
-        lambda result: result.ranges is not None and result.ranges.unbounded is not None,
+        code=UNBOUNDED_RANGE,
+        question=N_("Does every predicted range have an end?"),
+        fires_when="In some row, a quantile at a level other than 0 or 1 is infinite.",
+        check=_unbounded_range,
+        applies=lambda result: result.ranges is not None and result.ranges.unbounded is not None,
     ),
 )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.sizes import (
+from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.sizes import (
     GAP_THAT_MATTERS,
     firmly_excludes,
     gap_matters,
@@ -54,20 +54,20 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
     earlier_text, later = (number(x, decimals_for(shift)) for x in (timeline.earlier, timeline.later))
     change, cuts = with_span(shift, signed=True), timeline.family
     yield Concern(
-        "warning" if firm and worse and matters() else "note",
-        result.reviewed,
-        _(
+        severity="warning" if firm and worse and matters() else "note",
+        model=result.reviewed,
+        message=_(
             _SHIFTS[firm, worse],
             time=timeline.later_from,
             what=plain_name(metric),
             earlier=earlier_text,
             later=later,
         ),
-        _(
+        advice=_(
             "Find out what changed in the cases or the data feed. Expect the later figure, not the overall "
             "one."
         ),
-        _(
+        evidence=_(
             "{label} of the later {cases} minus the earlier is {change}, adjusted for {cuts} cuts.",
             label=metric.label,
             change=change,
@@ -82,14 +82,16 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        PERFORMANCE_SHIFT,
-        N_("Does the model do about as well on later {cases} as on earlier ones?"),
-        "With --time, the headline of the later half or the last fifth of the rows differs from that of "
-        f"the rows before, adjusted for the two cuts, and {GAP_THAT_MATTERS}. A warning for a fall whose "
-        f"interval is reliable and excludes zero at {FIRM:.0%} or more, else a note. Half that size also "
-        "gives a note.",
-        _performance_shift,
-        lambda result: is_scored(result) and result.data.time is not None,
+        code=PERFORMANCE_SHIFT,
+        question=N_("Does the model do about as well on later {cases} as on earlier ones?"),
+        fires_when=(
+            "With --time, the headline of the later half or the last fifth of the rows differs from that "
+            f"of the rows before, adjusted for the two cuts, and {GAP_THAT_MATTERS}. A warning for a fall "
+            f"whose interval is reliable and excludes zero at {FIRM:.0%} or more, else a note. Half that "
+            "size also gives a note."
+        ),
+        check=_performance_shift,
+        applies=lambda result: is_scored(result) and result.data.time is not None,
         undecided_when="An end of the change is of that size.",
     ),
 )

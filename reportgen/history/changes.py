@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import kolmogi
 
 from reportgen.analysis.monitoring.profile import Today
-from reportgen.findings.review import settles
+from reportgen.findings.common.review import settles
 from reportgen.history.comparison import (
     Against,
     are_paired,

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.errors import InputError, flag
-from reportgen.findings.review import ALL_RULES, check_waivers
+from reportgen.findings.common.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.output.places import check_local

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from reportgen import wording
-from reportgen.findings.sample import MOST_UNPREDICTED
+from reportgen.findings.data.dropped import MOST_UNPREDICTED
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.data import ROWS_DROPPED, Unpredicted

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from reportgen import wording
-from reportgen.findings.history import HISTORY_CODES
-from reportgen.findings.review import ALL_RULES, settles
+from reportgen.findings.common.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
-from reportgen.result.changes import STALE_DATA, SinceLastRun
+from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, SinceLastRun
 from reportgen.result.digits import with_span
-from reportgen.result.drift import PENDING_LABELS
+from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT
 from reportgen.result.scores import Estimate
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import Judgement, clause, judge_limits, judge_score, worst_of
@@ -23,6 +22,9 @@ from reportgen.verdict.requirements import (
     metric_of,
 )
 from reportgen.wording import N_, _, listed, n_, sentences
+
+_HISTORY_CODES = (STALE_DATA, PERFORMANCE_DROP, POPULATION_SHIFT)
+"""The checks that need an earlier run or a reference."""
 
 _BOUNDS = {
     ">=": N_("{metric} is at least {bound}"),
@@ -242,7 +244,7 @@ def _judge_absent_check(result: Result, code: str) -> Judgement:
     if result.data.scored == "unlabelled" and rule.labels != "none":
         return _without_outcomes(result, "")
     is_first_run = result.provenance.has_history and result.since_last_run is None
-    if code in HISTORY_CODES and is_first_run and (code == STALE_DATA or not result.since_reference):
+    if code in _HISTORY_CODES and is_first_run and (code == STALE_DATA or not result.since_reference):
         if result.later_periods:
             return _before_the_history(result)
         return Judgement(
@@ -283,7 +285,7 @@ def _judge_all_checks(result: Result, severity: Severity, none_found: str) -> Ju
     if result.later_periods and severity != "critical":
         return _before_the_history(result)
     for check in result.checks if severity != "critical" else ():
-        if check.status == "skipped" and check.code in HISTORY_CODES:
+        if check.status == "skipped" and check.code in _HISTORY_CODES:
             unchecked = _("The check for {code} gave no answer.", code=check.code)
             return Judgement("inconclusive", sentences(unchecked, check.reason))
     undecided = [check for check in result.checks if check.status == "undecided"]

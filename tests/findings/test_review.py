@@ -3,8 +3,8 @@ from graphlib import TopologicalSorter
 import pytest
 
 from reportgen import InputError
-from reportgen.findings.review import ALL_RULES, check_waivers, with_findings
-from reportgen.findings.rule import CannotCheck, Concern, Rule
+from reportgen.findings.common.review import ALL_RULES, check_waivers, with_findings
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule
 from tests.analysis.audits import audit, calibrated
 
 
@@ -78,6 +78,17 @@ def test_codes_are_distinct_and_causes_exist_without_a_cycle():
     causes = {rule.code: rule.explained_by for rule in ALL_RULES}
     assert len(causes) == len(ALL_RULES)
     assert set(TopologicalSorter(causes).static_order()) == set(causes)
+
+
+def test_a_rule_that_does_not_apply_leaves_no_trace(result):
+    idle = rule("new", ("critical", "ours"), applies=lambda _: False)
+    assert with_findings(result, {}, [idle, *ALL_RULES]) == with_findings(result, {})
+
+
+def test_checks_run_in_order_of_priority():
+    priorities = [rule.priority for rule in ALL_RULES]
+    assert priorities == sorted(priorities)
+    assert set(priorities) == set(Priority)
 
 
 def test_bad_waivers_are_all_refused_at_once():

@@ -4,19 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.findings import FAULTS, SOUND, alarms, findings_of, with_harmless_slices
-from reportgen.findings import bias, fairness, precision, probabilities, sample, skill, slices, timeline
-from reportgen.findings.review import ALL_RULES
+from reportgen.findings.common.review import ALL_RULES
 
 JARGON = ("ECE", "bootstrap", "jackknife", "interval", "variance", "slope", "log loss", "p <")
-
-
-def test_every_rule_on_predictions_has_a_planted_fault():
-    rules = [
-        rule
-        for topic in (bias, fairness, slices, timeline, precision, probabilities, sample, skill)
-        for rule in topic.RULES
-    ]
-    assert {fault.code for fault in FAULTS} == {rule.code for rule in rules}
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.description)

@@ -1,10 +1,9 @@
-"""Findings about ensembles, and about errors that coincide."""
+"""The rule on members of an ensemble, or rival models, that go wrong on the same rows."""
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
 from reportgen.result.audit import Result
-from reportgen.result.boosting import LATE_ROUNDS_HURT, Boosting
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.error_overlap import CORRELATED_ERRORS, ErrorOverlap
 from reportgen.tasks import task_of
@@ -13,7 +12,6 @@ from reportgen.wording import N_, _, sentences
 RATIO_WORTH_NOTING, CORRELATION_WORTH_NOTING = 1.5, 0.3
 NEARLY_THE_SAME = 0.7
 GAIN_THAT_MATTERS, SMALL_GAIN = 0.05, 0.25
-LATE_NOTE, LATE_WARNING = 0.02, 0.1
 
 
 def _coincide_beyond_the_truth(overlap: ErrorOverlap) -> bool:
@@ -89,9 +87,9 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
         count, evidence = len(overlap.members), _overlap_figures(result, overlap)
         if _gains_nothing(overlap):
             yield Concern(
-                "warning" if overlap.model == result.reviewed else "note",
-                overlap.model,
-                _(
+                severity="warning" if overlap.model == result.reviewed else "note",
+                model=overlap.model,
+                message=_(
                     "The model combines {count:,} smaller ones that all give the same answers, so together "
                     "they do no better than one of them.",
                     count=count,
@@ -102,14 +100,17 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
                     "together they do no better than one of them.",
                     count=count,
                 ),
-                _(
+                advice=_(
                     "Use just one, or make them differ: other {cases} or columns for each, or other kinds of "
                     "model. If each is weak, train each on the mistakes of those before it."
                 ),
-                evidence,
+                evidence=evidence,
             )
         elif _changes_a_decision(overlap, result):
-            yield Concern("note", overlap.model, *_little_to_gain(overlap), evidence)
+            message, advice = _little_to_gain(overlap)
+            yield Concern(
+                severity="note", model=overlap.model, message=message, advice=advice, evidence=evidence
+            )
     for overlap in result.error_overlap:
         least = overlap.gain.low if overlap.gain else None
         if overlap.model == result.reviewed and (least or 0) < GAIN_THAT_MATTERS * overlap.member_error:
@@ -148,76 +149,21 @@ def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
     )
 
 
-def _late_loss(result: Result, boosting: Boosting) -> float:
-    """How much the last round's distance from a perfect score exceeds the best's, where that is clear."""
-    change, metric = boosting.late_change, result.metric(boosting.metric)
-    if change is None or change.value is None or change.ends is None:
-        return 0.0
-    if max(metric.sign * end for end in change.ends) >= 0:
-        return 0.0
-    return abs(change.value) / (metric.shortfall(boosting.score.y[-1]) or 1)
-
-
-def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
-    for boosting in result.boosting:
-        if (lost := _late_loss(result, boosting)) >= LATE_NOTE and boosting.late_change:
-            yield Concern(
-                "warning" if lost >= LATE_WARNING and boosting.model == result.reviewed else "note",
-                boosting.model,
-                _(
-                    "The model was trained for too long: it did best after about {best_round:,} of its "
-                    "{value:,.0f} rounds, with {share} less error.",
-                    best_round=boosting.best_round,
-                    value=boosting.score.x[-1],
-                    share=percent(lost),
-                ),
-                _(
-                    "Stop the training earlier, choosing the round on {cases} set aside for that, or make it "
-                    "learn more slowly."
-                ),
-                _(
-                    "{label} of the last round less that of the best, allowing for picking it: {estimate}.",
-                    label=result.metric(boosting.metric).label,
-                    estimate=with_span(boosting.late_change, signed=True),
-                ),
-            )
-    own = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
-    if own is None:
-        raise CannotCheck(_("The model under review is not trained in rounds."))
-    if (change := own.late_change) and change.ends:
-        metric = result.metric(own.metric)
-        if max(-metric.sign * end for end in change.ends) > LATE_NOTE * metric.shortfall(own.score.y[-1]):
-            raise Undecided(
-                _(
-                    "Against the best round, the last changes {label} by {estimate}.",
-                    label=metric.label,
-                    estimate=with_span(change, signed=True),
-                )
-            )
-
-
 RULES: tuple[Rule, ...] = (
     Rule(
-        CORRELATED_ERRORS,
-        N_("Is the model free of parts, or rivals, that only repeat each other?"),
-        "A warning when the ensemble under review has one distinct member, or the whole interval of its gain "
-        f"over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's error. A note needs "
-        f"errors that clearly coincide beyond what the truth explains ({RATIO_WORTH_NOTING} times as often, "
-        f"or a correlation of {CORRELATION_WORTH_NOTING} for numbers), and either an ensemble that gains "
-        f"under {SMALL_GAIN:.0%}, or three or more rivals whose errors correlate by {NEARLY_THE_SAME} and "
-        "whose best combination shows no gain.",
-        _correlated_errors,
-        lambda result: bool(result.error_overlap),
+        code=CORRELATED_ERRORS,
+        question=N_("Is the model free of parts, or rivals, that only repeat each other?"),
+        fires_when=(
+            "A warning when the ensemble under review has one distinct member, or the whole interval of "
+            f"its gain over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's error. A "
+            f"note needs errors that clearly coincide beyond what the truth explains ({RATIO_WORTH_NOTING} "
+            f"times as often, or a correlation of {CORRELATION_WORTH_NOTING} for numbers), and either an "
+            f"ensemble that gains under {SMALL_GAIN:.0%}, or three or more rivals whose errors correlate by "
+            f"{NEARLY_THE_SAME} and whose best combination shows no gain."
+        ),
+        check=_correlated_errors,
+        applies=lambda result: bool(result.error_overlap),
         undecided_when="The gain of the ensemble under review could be that small.",
-    ),
-    Rule(
-        LATE_ROUNDS_HURT,
-        N_("Does the model keep its score to the last round of training?"),
-        "The last round is worse than the best one by an interval that allows for picking it, and by "
-        f"{LATE_NOTE:.0%} of its distance from a perfect score. A warning from {LATE_WARNING:.0%}, for the "
-        "model under review.",
-        _late_rounds_hurt,
-        lambda result: bool(result.boosting),
-        undecided_when="The worse end of that interval is of that size.",
+        priority=Priority.BACKGROUND,
     ),
 )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, p_value, percent
 from reportgen.result.drift import (
@@ -120,19 +120,19 @@ def _population_shift(result: Result) -> Iterator[Concern]:
         return
     first = moved[0]
     yield Concern(
-        "warning",
-        None,
-        sentences(
+        severity="warning",
+        model=None,
+        message=sentences(
             _how_it_moved(first),
             first.new_labels
             and _("It has new values: {labels}.", labels=listed(map(quoted, first.new_labels), 3)),
             moved[1:] and _("Also changed: {columns}.", columns=listed(map(_name, moved[1:]), 3)),
         ),
-        _(
+        advice=_(
             "Check whether the population or the data feed has changed, and whether the model was built for "
             "such cases."
         ),
-        _evidence(moved),
+        evidence=_evidence(moved),
     )
 
 
@@ -148,66 +148,72 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
     )
     if result.data.scored == "unlabelled":
         yield Concern(
-            "note",
-            None,
-            _(
+            severity="note",
+            model=None,
+            message=_(
                 "There are no outcomes yet, or too few to audit. Without them a model that has gone wrong "
                 "can look just as it did."
             ),
-            _("Run this period again when the outcomes are in."),
-            waiting,
+            advice=_("Run this period again when the outcomes are in."),
+            evidence=waiting,
         )
     elif differ := labelled_rows_differ(result):
         yield Concern(
-            "warning",
-            None,
-            sentences(
+            severity="warning",
+            model=None,
+            message=sentences(
                 waiting,
                 _how_they_differ(differ[0]),
                 _("The scores hold only for the {cases} that have one."),
             ),
-            _(
+            advice=_(
                 "Audit again when the outcomes are in. If they never will be, as for declined applicants, "
                 "waive this."
             ),
-            _evidence(differ),
+            evidence=_evidence(differ),
         )
     elif pending.share >= PENDING_WORTH_NOTING and not pending.contrasts:
         raise Undecided(_("The {cases} on one side are too few to compare."))
     elif pending.share >= PENDING_WORTH_NOTING and result.is_monitored:
         yield Concern(
-            "note",
-            None,
-            sentences(waiting, _("Their predictions are not clearly different from the others'.")),
-            _("Run this period again when the outcomes are in."),
-            _evidence(pending.contrasts),
+            severity="note",
+            model=None,
+            message=sentences(waiting, _("Their predictions are not clearly different from the others'.")),
+            advice=_("Run this period again when the outcomes are in."),
+            evidence=_evidence(pending.contrasts),
             is_expected=True,
         )
 
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        POPULATION_SHIFT,
-        N_("Are the cases like those of before?"),
-        "The model's output, or a column of --watch, differs from the fixed point's with a chance under "
-        f"{DRIFT_ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more above its "
-        "noise. It gives no answer while a watched column has no earlier values.",
-        _population_shift,
-        lambda result: bool(result.drift or result.uncompared),
+        code=POPULATION_SHIFT,
+        question=N_("Are the cases like those of before?"),
+        fires_when=(
+            "The model's output, or a column of --watch, differs from the fixed point's with a chance "
+            f"under {DRIFT_ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more "
+            "above its noise. It gives no answer while a watched column has no earlier values."
+        ),
+        check=_population_shift,
+        applies=lambda result: bool(result.drift or result.uncompared),
         undecided_when="The interval of a column's PSI reaches that size.",
         labels="none",
+        priority=Priority.OVERSIGHT,
     ),
     Rule(
-        PENDING_LABELS,
-        N_("Do the {cases} that have an outcome stand for those that have none?"),
-        f"A warning when {PENDING_WORTH_NOTING:.0%} or more of the predictions lack a truth, and those rows "
-        f"clearly differ from the others: by a PSI of {PSI_OF_PENDING_OUTPUTS} in the output, or "
-        f"{PSI_THAT_MATTERS} in a column of --by or --watch. The checks of calibration, bias and a drop are "
-        "then undecided. Else, with --history or --reference, a note.",
-        _pending_labels,
-        lambda result: result.pending is not None,
+        code=PENDING_LABELS,
+        question=N_("Do the {cases} that have an outcome stand for those that have none?"),
+        fires_when=(
+            f"A warning when {PENDING_WORTH_NOTING:.0%} or more of the predictions lack a truth, and those "
+            f"rows clearly differ from the others: by a PSI of {PSI_OF_PENDING_OUTPUTS} in the output, or "
+            f"{PSI_THAT_MATTERS} in a column of --by or --watch. The checks of calibration, bias and a drop "
+            "are then undecided. Else, with --history or --reference, a note."
+        ),
+        check=_pending_labels,
+        applies=lambda result: result.pending is not None,
         doubts_audit=True,
         undecided_when="Either side has under 20 rows.",
         labels="none",
+        priority=Priority.OVERSIGHT,
     ),
 )

@@ -1,31 +1,34 @@
-"""Findings on slices, asked for or found, where the model does worse."""
+"""The rule on slices, asked for or found, where the model does worse."""
 
 import math
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.sizes import GAP_THAT_MATTERS, firmly_excludes, gap_matters, is_scored, plain_name
-from reportgen.metrics.catalogue import METRICS, info_in
+from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.sizes import (
+    GAP_THAT_MATTERS,
+    firmly_excludes,
+    gap_matters,
+    is_scored,
+    plain_name,
+)
+from reportgen.findings.slices.found import ADVICE_ON_A_HARD_SLICE, found_by_search
+from reportgen.findings.slices.unseen_values import rule_out_unseen_values
+from reportgen.metrics.catalogue import info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.digits import decimals_for, number, percent, two_figures, with_span
-from reportgen.result.phrases import all_of, where
+from reportgen.result.digits import decimals_for, number, percent, with_span
+from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
-from reportgen.result.search import FoundSlice
 from reportgen.result.slices import WEAK_SLICE, SliceGap
 from reportgen.result.unsettled import others_unsettled, why_unsettled
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences
+from reportgen.wording import N_, _, listed, n_, rows, sentences
 
 FIRM, FIRM_BEYOND_THE_HEADLINE = 0.95, 0.99
 FAR_FEWER_FOUND = 0.5
 """Beyond the headline, a slice's recall must be under this share of the others'."""
 UNSEEN_IN_A_SEARCH = 2.0
 _MOST_NAMED = 3
-_ON_A_HARD_SLICE = N_(
-    "For that group, quote its own figure and not the overall one. To do better there, the model needs more "
-    "information."
-)
 
 
 def _is_worse_than(gap: SliceGap, other: float | None, result: Result) -> bool:
@@ -73,7 +76,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
         yield _does_worse(shown, result, is_firm=bool(firm))
     unexpected = [one for one in result.found_slices if one.is_unexpected]
     if unexpected:
-        yield _found(unexpected, result)
+        yield found_by_search(unexpected, result)
     faulty = {gap.slice for gap in weak}
     hard = [gap for gap in worse if gap.slice not in faulty]
     if missed := [gap for gap in hard if gap.metric != _main(result)]:
@@ -81,7 +84,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
     if hard := [gap for gap in hard if gap.metric == _main(result)]:
         yield _is_hard(hard, result)
     if expected := [one for one in result.found_slices if not one.is_unexpected]:
-        yield _found(expected, result)
+        yield found_by_search(expected, result)
     if not (shown or unexpected):
         _rule_out(result, gaps)
 
@@ -145,11 +148,11 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
         advice = _("Collect more {cases} of this kind; the evidence is not yet firm.")
     others, flat = _others(gaps), gaps[0].has_one_score and _("It gives every row there the same score.")
     return Concern(
-        "warning" if is_firm else "note",
-        result.reviewed,
-        sentences(message, flat, others and _(more, others=others)),
-        advice,
-        _evidence(gaps, result),
+        severity="warning" if is_firm else "note",
+        model=result.reviewed,
+        message=sentences(message, flat, others and _(more, others=others)),
+        advice=advice,
+        evidence=_evidence(gaps, result),
         slices=_slices(gaps),
     )
 
@@ -170,15 +173,15 @@ def _explained(gaps: Sequence[SliceGap], result: Result, claim: str, why: str, a
     """A gap that is no fault of the model. `claim` has {where} and {figures}."""
     others = _others(gaps)
     return Concern(
-        "note",
-        result.reviewed,
-        sentences(
+        severity="note",
+        model=result.reviewed,
+        message=sentences(
             _(claim, where=where(gaps[0].slice), figures=_figures(gaps[0], result)),
             why,
             others and _("So too where {others}.", others=others),
         ),
-        advice,
-        _evidence(gaps, result),
+        advice=advice,
+        evidence=_evidence(gaps, result),
         slices=_slices(gaps),
         is_expected=True,
     )
@@ -188,7 +191,7 @@ def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
     claim = N_("It does less well where {where}: {figures}.")
     is_open = _could_matter(gaps[0], result)
     why = _("That may be only because the {cases} there are harder.") if is_open else _why_hard(result)
-    return _explained(gaps, result, claim, why, _(_ON_A_HARD_SLICE))
+    return _explained(gaps, result, claim, why, _(ADVICE_ON_A_HARD_SLICE))
 
 
 def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
@@ -198,48 +201,6 @@ def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
         N_("It misses many cases where {where}: {figures}."),
         _("It gives these {cases} low scores, so few reach the threshold."),
         _("If those cases must be caught, that takes a lower threshold for them, or more information."),
-    )
-
-
-def _found_figures(found: FoundSlice, result: Result) -> str:
-    """Never the uncorrected value."""
-    info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
-    times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
-    if not found.is_unexpected:
-        return _("its error is {times} times that on the other {cases}", times=times)
-    if result.data.prediction_quantiles:
-        return _("its error is {times} times that on {cases} with like predictions", times=times)
-    return _("its error is {times} times that on other {cases} of the same classes", times=times)
-
-
-def _found(slices: Sequence[FoundSlice], result: Result) -> Concern:
-    first, is_fault = slices[0], slices[0].is_unexpected
-    told = {
-        "where": all_of(first.conditions),
-        "size": rows(first.n),
-        "figures": _found_figures(first, result),
-    }
-    each = (f"{all_of(one.conditions)}, {with_span(one)}" for one in slices)
-    return Concern(
-        "warning" if is_fault else "note",
-        result.reviewed,
-        sentences(
-            _("The search found a weak slice, where {where} ({size}): {figures}.", **told)
-            if is_fault
-            else _("The search found a hard slice, where {where} ({size}): {figures}.", **told),
-            not is_fault and _("That is not clearly worse than {cases} with like predictions."),
-            first.unreliable and _("A few {cases} carry much of that, so its size is unsure."),
-            len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
-        ),
-        _("Check that these columns are known when the prediction is made. If so, retrain with them in view.")
-        if is_fault
-        else _(_ON_A_HARD_SLICE),
-        _(
-            "{label}, corrected for the search: {each}.",
-            label=METRICS[first.metric].info.label,
-            each="; ".join(each),
-        ),
-        is_expected=not is_fault,
     )
 
 
@@ -279,33 +240,24 @@ def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
         raise Undecided(_("The search could miss a small slice with twice the usual error."))
 
 
-def rule_out_unseen_values(result: Result) -> None:
-    for column in result.slice_columns:
-        if not column.is_cut_into_ranges and (unseen := column.not_shown + column.too_small):
-            raise Undecided(
-                n_(
-                    "{n} value of {column} had no slice of its own.",
-                    "{n} values of {column} had no slice of their own.",
-                    unseen,
-                    column=quoted(column.column),
-                )
-            )
-
-
 RULES: tuple[Rule, ...] = (
     Rule(
-        WEAK_SLICE,
-        N_("Does the model do as well in each part of the data as the cases there allow?"),
-        "A slice's gap to the others in the headline, adjusted for the number of slices, lies wholly on the "
-        f"worse side of zero, and {GAP_THAT_MATTERS}. At a threshold that you chose, a recall under "
-        f"{FAR_FEWER_FOUND:.0%} of the others' counts too. A warning when the slice also falls that far "
-        f"short of what its difficulty explains, by a reliable interval at {FIRM:.0%} "
-        f"({FIRM_BEYOND_THE_HEADLINE:.0%} for recall), or when --search finds a slice that is worse than "
-        "rows with like predictions. Else a note; one that only calls a slice hard does not count against "
-        "`no weak-slice`.",
-        _weak_slice,
-        lambda result: is_scored(result) and bool(result.slice_columns or result.search),
-        undecided_when="The worse end of some slice's gap is of that size, values were pooled or left out, "
-        f"or the search could miss {UNSEEN_IN_A_SEARCH:g} times the error in a twentieth of the rows.",
+        code=WEAK_SLICE,
+        question=N_("Does the model do as well in each part of the data as the cases there allow?"),
+        fires_when=(
+            "A slice's gap to the others in the headline, adjusted for the number of slices, lies wholly "
+            f"on the worse side of zero, and {GAP_THAT_MATTERS}. At a threshold that you chose, a recall "
+            f"under {FAR_FEWER_FOUND:.0%} of the others' counts too. A warning when the slice also falls "
+            f"that far short of what its difficulty explains, by a reliable interval at {FIRM:.0%} "
+            f"({FIRM_BEYOND_THE_HEADLINE:.0%} for recall), or when --search finds a slice that is worse "
+            "than rows with like predictions. Else a note; one that only calls a slice hard does not count "
+            "against `no weak-slice`."
+        ),
+        check=_weak_slice,
+        applies=lambda result: is_scored(result) and bool(result.slice_columns or result.search),
+        undecided_when=(
+            "The worse end of some slice's gap is of that size, values were pooled or left out, or the "
+            f"search could miss {UNSEEN_IN_A_SEARCH:g} times the error in a twentieth of the rows."
+        ),
     ),
 )

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.sizes import plain_name
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, Change, SinceLastRun
 from reportgen.result.digits import decimals_for, number, with_span
-from reportgen.result.drift import POPULATION_SHIFT
 from reportgen.result.phrases import change_decimals, earlier_run
 from reportgen.result.scores import MetricInfo
 from reportgen.wording import N_, _, sentences
@@ -33,24 +32,30 @@ def _stale_data(result: Result) -> Iterator[Concern]:
     )
     if since.repeated or since.repeats_older:
         yield Concern(
-            "warning",
-            None,
-            _("The data is the same as in the last run, so this audit says nothing new.")
+            severity="warning",
+            model=None,
+            message=_("The data is the same as in the last run, so this audit says nothing new.")
             if since.repeated
             else _(
                 "The data is the same as in the run of {when}, so this audit says nothing new.",
                 when=since.repeats_older,
             ),
-            _("Check that the job delivering the data still runs, and that the audit reads its newest file."),
-            evidence,
+            advice=_(
+                "Check that the job delivering the data still runs, and that the audit reads its newest file."
+            ),
+            evidence=evidence,
         )
     else:
         yield Concern(
-            "note",
-            None,
-            _("The data is the same as in the last run; only the model or the settings have changed."),
-            _("Confirm on new data: choosing among models on the same {cases} flatters the one chosen."),
-            evidence,
+            severity="note",
+            model=None,
+            message=_(
+                "The data is the same as in the last run; only the model or the settings have changed."
+            ),
+            advice=_(
+                "Confirm on new data: choosing among models on the same {cases} flatters the one chosen."
+            ),
+            evidence=evidence,
         )
 
 
@@ -95,20 +100,20 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
         else N_("The model does worse than in {earlier}, by more than chance explains, in its {what}.")
     )
     return Concern(
-        "warning",
-        result.reviewed,
-        sentences(
+        severity="warning",
+        model=result.reviewed,
+        message=sentences(
             _(message, earlier=earlier_run(since), what=plain_name(metric)),
             are_figures_first and figures,
             population and _("The change in the cases alone would have given {implied}.", implied=implied),
         ),
-        sentences(
+        advice=sentences(
             _("Look for what changed: the model, the data feed, or what the outcome means."),
             since.is_reference
             and not since.is_paired
             and _("But if the model was trained on the reference's rows, the gap is optimism and no change."),
         ),
-        sentences(
+        evidence=sentences(
             not are_figures_first and figures,
             _(
                 "The model's part of each change, allowing for the number of metrics: {changes}.",
@@ -203,29 +208,37 @@ def _why_no_headline(comparisons: list[SinceLastRun], result: Result) -> str | N
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        STALE_DATA,
-        N_("Is the data new since the last run?"),
-        "The data has the same hash as in an earlier run. A warning when the figures are the same too; a "
-        "note when it is the last run's, and the model or the settings changed them.",
-        _stale_data,
-        _has_history,
+        code=STALE_DATA,
+        question=N_("Is the data new since the last run?"),
+        fires_when=(
+            "The data has the same hash as in an earlier run. A warning when the figures are the same too; "
+            "a note when it is the last run's, and the model or the settings changed them."
+        ),
+        check=_stale_data,
+        applies=_has_history,
         labels="none",
         doubts_audit=True,
+        priority=Priority.OVERSIGHT,
     ),
     Rule(
-        PERFORMANCE_DROP,
-        N_("Has performance held since earlier runs?"),
-        "Against the last run or the fixed point, the interval of the model's part of a metric's change lies "
-        f"wholly on the worse side of zero, and is {DROP_THAT_MATTERS:.0%} of its distance from a perfect "
-        "score. The headline is judged at the audit's confidence; the other metrics share half that error "
-        "rate, and the fixed point gets two fifths of both. Unreliable intervals do not count.",
-        _performance_drop,
-        lambda result: bool(result.since_last_run or result.since_reference),
+        code=PERFORMANCE_DROP,
+        question=N_("Has performance held since earlier runs?"),
+        fires_when=(
+            "Against the last run or the fixed point, the interval of the model's part of a metric's "
+            f"change lies wholly on the worse side of zero, and is {DROP_THAT_MATTERS:.0%} of its distance "
+            "from a perfect score. The headline is judged at the audit's confidence; the other metrics "
+            "share half that error rate, and the fixed point gets two fifths of both. Unreliable intervals "
+            "do not count."
+        ),
+        check=_performance_drop,
+        applies=lambda result: bool(result.since_last_run or result.since_reference),
         labels="all",
-        undecided_when="The worse end of a change is of that size. `no performance-drop` still passes, and "
-        "says how large a drop is possible. It is inconclusive if the whole change is proven, or if the "
-        "headline has no reliable interval in both runs.",
+        undecided_when=(
+            "The worse end of a change is of that size. `no performance-drop` still passes, and says how "
+            "large a drop is possible. It is inconclusive if the whole change is proven, or if the "
+            "headline has no reliable interval in both runs."
+        ),
         passes_undecided=True,
+        priority=Priority.OVERSIGHT,
     ),
 )
-HISTORY_CODES = (*(rule.code for rule in RULES), POPULATION_SHIFT)

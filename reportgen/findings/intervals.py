@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.findings.rule import CannotCheck, Concern, Rule
-from reportgen.findings.sample import ENOUGH
-from reportgen.findings.sizes import is_bounded, is_scored, leading, level, plain_name
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule
+from reportgen.findings.common.sizes import is_bounded, is_scored, leading, level, plain_name
+from reportgen.findings.data.few_rows import ENOUGH
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval, Severity
 from reportgen.result.calibration import CERTAIN_MISS
@@ -42,9 +42,9 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
     decimals = max(decimals_for(estimate), 1 - math.floor(math.log10(change))) if change else None
     places = [str(row.row) for row in influence.rows]
     yield Concern(
-        "warning",
-        result.reviewed,
-        _(
+        severity="warning",
+        model=result.reviewed,
+        message=_(
             "The result hangs on {rows}: if left out, the model's {what} would be {value_without} instead of "
             "{value}.",
             rows=rows(len(places)),
@@ -52,12 +52,12 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
             value_without=number(influence.value_without, decimals),
             value=number(estimate.value, decimals),
         ),
-        _(
+        advice=_(
             "Check {rows} for mistakes in the data. If there are none, such cases are part of the model's "
             "risk, and more data is needed to measure it.",
             rows=row_numbers(list(dict.fromkeys(places))),
         ),
-        _(
+        evidence=_(
             "These {cases} carry {share} of the jackknife variance of {label}, which is {estimate}. Leaving "
             "out row {places} alone changes it by {change}; the average row, by {typical_change}.",
             share=percent(influence.variance_share),
@@ -113,19 +113,21 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
             source = n_("{n} period", "{n} periods", sampling.units)
             advice = _("Collect data from more periods; more {cases} from the same ones will not help.")
         yield Concern(
-            severity,
-            None,
-            sentences(which, _("The {cases} come from only {source}.", source=source)),
-            advice,
-            evidence,
+            severity=severity,
+            model=None,
+            message=sentences(which, _("The {cases} come from only {source}.", source=source)),
+            advice=advice,
+            evidence=evidence,
         )
         return
     yield Concern(
-        severity,
-        result.reviewed,
-        sentences(which, _("Too few of the {cases} show how much the result can vary.")),
-        _("Allow for a true figure outside the range, and audit on more {cases} before a close decision."),
-        evidence,
+        severity=severity,
+        model=result.reviewed,
+        message=sentences(which, _("Too few of the {cases} show how much the result can vary.")),
+        advice=_(
+            "Allow for a true figure outside the range, and audit on more {cases} before a close decision."
+        ),
+        evidence=evidence,
         explained_by=(INFLUENTIAL_ROWS, FEW_ROWS, SUSPICIOUSLY_PERFECT, CERTAIN_MISS),
     )
 
@@ -153,9 +155,9 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
     step = 10 ** math.floor(math.log10(needed))
     enough = min(math.ceil(needed / step) * step, MAX_RESAMPLES)
     yield Concern(
-        "warning" if noise else "note",
-        None,
-        _(
+        severity="warning" if noise else "note",
+        model=None,
+        message=_(
             "The ends of the ranges are rough: the calculation was repeated too few times, and another seed "
             "would move them."
         )
@@ -164,10 +166,10 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
             "The ends of some ranges are rough: the calculation was repeated too few times, and another seed "
             "would move them."
         ),
-        _("Run the audit again with --resamples {enough} or more.", enough=enough)
+        advice=_("Run the audit again with --resamples {enough} or more.", enough=enough)
         if needed < MAX_RESAMPLES
         else _("Run the audit again with --resamples {enough} and a lower --confidence.", enough=enough),
-        evidence,
+        evidence=evidence,
     )
 
 
@@ -178,32 +180,41 @@ def _relative_noise(interval: Interval) -> float:
 
 RULES: tuple[Rule, ...] = (
     Rule(
-        INFLUENTIAL_ROWS,
-        N_("Does the result stand without the few {cases} that move it most?"),
-        f"The most influential 1% of the rows (three to ten of them) carry {VARIANCE_CARRIED:.0%} of the "
-        "headline's variance, and leaving them out changes its distance from a perfect score by "
-        f"{RELATIVE_CHANGE:.0%} or more. For a metric with a fixed range, such as accuracy, this takes "
-        f"uneven weights and a change of {ABSOLUTE_CHANGE}.",
-        _influential_rows,
-        is_scored,
+        code=INFLUENTIAL_ROWS,
+        question=N_("Does the result stand without the few {cases} that move it most?"),
+        fires_when=(
+            f"The most influential 1% of the rows (three to ten of them) carry {VARIANCE_CARRIED:.0%} of "
+            "the headline's variance, and leaving them out changes its distance from a perfect score by "
+            f"{RELATIVE_CHANGE:.0%} or more. For a metric with a fixed range, such as accuracy, this takes "
+            f"uneven weights and a change of {ABSOLUTE_CHANGE}."
+        ),
+        check=_influential_rows,
+        applies=is_scored,
         explained_by=(CERTAIN_MISS,),
+        priority=Priority.BACKGROUND,
     ),
     Rule(
-        UNRELIABLE_INTERVAL,
-        N_("Can the ranges be taken at their word?"),
-        "An interval of the model under review is missing or is marked unreliable: there are few clusters or "
-        "time blocks, a few rows carry the loss or the weight, or many resamples leave the metric undefined. "
-        "A warning for the headline, a note for other metrics.",
-        _unreliable_interval,
-        is_scored,
+        code=UNRELIABLE_INTERVAL,
+        question=N_("Can the ranges be taken at their word?"),
+        fires_when=(
+            "An interval of the model under review is missing or is marked unreliable: there are few "
+            "clusters or time blocks, a few rows carry the loss or the weight, or many resamples leave the "
+            "metric undefined. A warning for the headline, a note for other metrics."
+        ),
+        check=_unreliable_interval,
+        applies=is_scored,
+        priority=Priority.BACKGROUND,
     ),
     Rule(
-        FEW_RESAMPLES,
-        N_("Were the ranges worked out precisely enough?"),
-        f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
-        "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review is "
-        "read from them; a note when all come from closed formulas.",
-        _few_resamples,
-        is_scored,
+        code=FEW_RESAMPLES,
+        question=N_("Were the ranges worked out precisely enough?"),
+        fires_when=(
+            f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
+            "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review "
+            "is read from them; a note when all come from closed formulas."
+        ),
+        check=_few_resamples,
+        applies=is_scored,
+        priority=Priority.BACKGROUND,
     ),
 )

@@ -1,19 +1,16 @@
-"""Findings on whether the probabilities mean what they say."""
+"""The rule on probabilities that do not match how often things happen."""
 
 from collections.abc import Iterator
 
-from reportgen.findings.bias import RATIO_THAT_MATTERS, is_clearly_off, risk_ratio, slices_that_are_off
-from reportgen.findings.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.sizes import firmly_excludes, is_scored, named
-from reportgen.metrics.catalogue import traits_of
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import firmly_excludes, is_scored
+from reportgen.findings.common.tallies import RATIO_THAT_MATTERS, is_clearly_off, risk_ratio
+from reportgen.findings.slices.miscalibrated import slices_that_are_off
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval
 from reportgen.result.calibration import (
-    CERTAIN_MISS,
     MISCALIBRATED,
-    OFTEN_WRONG_WHEN_SURE,
     Calibration,
-    CertainMiss,
 )
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.digits import number, percent, two_figures, with_span
@@ -23,7 +20,7 @@ from reportgen.result.scores import Tallied
 from reportgen.result.slices import SLICE_MISCALIBRATED
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
-from reportgen.wording import N_, _, listed, n_, row_numbers, rows, sentences
+from reportgen.wording import N_, _, rows, sentences
 
 FIRM = 0.997
 GAP_THAT_MATTERS = 0.03
@@ -34,8 +31,6 @@ OPEN_RATIO, OPEN_SHARE = 2.0, 0.05
 """A band that could be off by this factor, and by this share of all the events, leaves the check open."""
 FAR_BEYOND = 3
 """Times the gap that matters. So loose a fit can allow gaps that the rows rule out, so none is quoted."""
-LOG_LOSS_THAT_MATTERS = 0.1
-BY_CHANCE = 0.25
 
 
 def _miscalibrated(result: Result) -> Iterator[Concern]:
@@ -70,7 +65,14 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         one = None
     if not (is_off or band or one):
         if slices_that_are_off(result):
-            yield Concern("warning", result.reviewed, "", "", "", explained_by=(SLICE_MISCALIBRATED,))
+            yield Concern(
+                severity="warning",
+                model=result.reviewed,
+                message="",
+                advice="",
+                evidence="",
+                explained_by=(SLICE_MISCALIBRATED,),
+            )
             return
         if intercept.unreliable or calibration.largest_gap is None:
             raise Undecided(
@@ -98,18 +100,18 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         _rule_out_bands(calibration)
         return
     yield Concern(
-        "warning",
-        result.reviewed,
-        sentences(
+        severity="warning",
+        model=result.reviewed,
+        message=sentences(
             is_off and _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
             band and _in_a_band(band, result),
             one and _("One class's probabilities are off: {figures}.", figures=against_expected(one, result)),
         ),
-        _(
+        advice=_(
             "Do not read its outputs as chances until it has been recalibrated on separate data. How it "
             "ranks the cases is not affected."
         ),
-        sentences(
+        evidence=sentences(
             _("No calibration slope: {reason}.", reason=slope.reason)
             if slope.value is None
             else _("The calibration slope is {estimate}, ideally 1.", estimate=with_span(slope)),
@@ -202,83 +204,27 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
     )
 
 
-def _gives_probabilities(result: Result) -> bool:
-    return result.calibration is not None or bool(result.certain_misses)
-
-
-def _does_harm(miss: CertainMiss, result: Result) -> bool:
-    """Forests and neighbours say 0 for 'rare'. That matters only if it is not rare, or sets the headline."""
-    if miss.model != result.reviewed or miss.share_of_log_loss < LOG_LOSS_THAT_MATTERS:
-        return False
-    return traits_of(result.headline).is_clipped or (miss.p_value or 0) < BY_CHANCE
-
-
-def _certain_miss(result: Result) -> Iterator[Concern]:
-    misses = sorted(result.certain_misses, key=lambda miss: miss.model != result.reviewed)
-    own = [miss for miss in misses if miss.model == result.reviewed]
-    for miss, alike in ((group[0], group[1:]) for group in (own, misses[len(own) :]) if group):
-        which = row_numbers(miss.rows, miss.count, 5)
-        yield Concern(
-            "warning" if _does_harm(miss, result) else "note",
-            miss.model,
-            sentences(
-                _(
-                    "In {rows}, {model} gave no chance at all to what then happened.",
-                    rows=rows(miss.count),
-                    model=named(miss.model, result),
-                ),
-                alike and n_("{n} other model did so too.", "{n} other models did so too.", len(alike)),
-            ),
-            _(
-                "Check {which} for a wrong label. If the labels are right, keep the model's probabilities "
-                "away from exactly 0 and 1, and do not round them.",
-                which=which,
-            ),
-            sentences(
-                _("The true class has probability 0, or under 2e-16."),
-                n_(
-                    "With that clipped as in scikit-learn, {which} makes up {share} of the log loss.",
-                    "With that clipped as in scikit-learn, {which} make up {share} of the log loss.",
-                    miss.count,
-                    which=which,
-                    share=percent(miss.share_of_log_loss),
-                ),
-                miss.sure_rows and _("It rules a class out in {rows} in all.", rows=rows(miss.sure_rows)),
-                alike and _("Also: {items}.", items=listed([other.model for other in alike], 5)),
-            ),
-            names_model=True,
-            # A model that guesses is often wrong when sure, and no label needs checking for that.
-            explained_by=(NO_BETTER_THAN_BASELINE,) if miss.count > len(miss.rows) else (),
-        )
-
-
 RULES: tuple[Rule, ...] = (
     Rule(
-        MISCALIBRATED,
-        N_("Do the probabilities match how often things happen?"),
-        "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
-        f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
-        f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share in a binary task, if that is less. Or, in "
-        f"one of ten bands of risk, either outcome is clearly {RATIO_IN_A_BAND} times as common or as rare "
-        f"as expected, by {FEWEST_EVENTS_OFF} rows or more. So too for one of several classes, at "
-        f"{RATIO_THAT_MATTERS} times. It never passes beside slice-miscalibrated.",
-        _miscalibrated,
-        lambda result: is_scored(result) and task_of(result).has_classes,
+        code=MISCALIBRATED,
+        question=N_("Do the probabilities match how often things happen?"),
+        fires_when=(
+            "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
+            f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "
+            f"{GAP_FOR_RARE_OUTCOMES:.0%} of the rarer outcome's share in a binary task, if that is less. "
+            f"Or, in one of ten bands of risk, either outcome is clearly {RATIO_IN_A_BAND} times as common "
+            f"or as rare as expected, by {FEWEST_EVENTS_OFF} rows or more. So too for one of several "
+            f"classes, at {RATIO_THAT_MATTERS} times. It never passes beside slice-miscalibrated."
+        ),
+        check=_miscalibrated,
+        applies=lambda result: is_scored(result) and task_of(result).has_classes,
         explained_by=(INVERTED_SCORE,),
         labels="all",
-        undecided_when="At an end of the slope's or the intercept's interval, or by the upper limit of ECE, "
-        "the average probability is off by that much; or a band could be off "
-        f"{OPEN_RATIO:g} times, by {OPEN_SHARE:.0%} of all the events.",
-    ),
-    Rule(
-        CERTAIN_MISS,
-        N_("Does the model leave some chance for everything that happened?"),
-        "A model gives probability 0 to a row's true class. A note, as is usual for forests and neighbours. "
-        f"A warning when such rows make up {LOG_LOSS_THAT_MATTERS:.0%} or more of the reviewed model's "
-        "clipped log loss, and either log loss is the headline or the model is wrong in more than "
-        f"{OFTEN_WRONG_WHEN_SURE:.0%} of the rows where it rules a class out (binomial p < {BY_CHANCE}).",
-        _certain_miss,
-        _gives_probabilities,
-        explained_by=(INVERTED_SCORE,),
+        undecided_when=(
+            "At an end of the slope's or the intercept's interval, or by the upper limit of ECE, the "
+            f"average probability is off by that much; or a band could be off {OPEN_RATIO:g} times, by "
+            f"{OPEN_SHARE:.0%} of all the events."
+        ),
+        priority=Priority.CALIBRATION,
     ),
 )

@@ -1,6 +1,6 @@
 """What the rules on predictions share: how large an effect is, and how sure a warning must be."""
 
-from reportgen.findings.rule import CannotCheck
+from reportgen.findings.common.rule import CannotCheck
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import percent

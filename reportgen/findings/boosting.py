@@ -1,0 +1,76 @@
+"""The rule on models that were trained for too many rounds."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.result.audit import Result
+from reportgen.result.boosting import LATE_ROUNDS_HURT, Boosting
+from reportgen.result.digits import percent, with_span
+from reportgen.wording import N_, _
+
+LATE_NOTE, LATE_WARNING = 0.02, 0.1
+
+
+def _late_loss(result: Result, boosting: Boosting) -> float:
+    """How much the last round's distance from a perfect score exceeds the best's, where that is clear."""
+    change, metric = boosting.late_change, result.metric(boosting.metric)
+    if change is None or change.value is None or change.ends is None:
+        return 0.0
+    if max(metric.sign * end for end in change.ends) >= 0:
+        return 0.0
+    return abs(change.value) / (metric.shortfall(boosting.score.y[-1]) or 1)
+
+
+def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
+    for boosting in result.boosting:
+        if (lost := _late_loss(result, boosting)) >= LATE_NOTE and boosting.late_change:
+            yield Concern(
+                severity="warning" if lost >= LATE_WARNING and boosting.model == result.reviewed else "note",
+                model=boosting.model,
+                message=_(
+                    "The model was trained for too long: it did best after about {best_round:,} of its "
+                    "{value:,.0f} rounds, with {share} less error.",
+                    best_round=boosting.best_round,
+                    value=boosting.score.x[-1],
+                    share=percent(lost),
+                ),
+                advice=_(
+                    "Stop the training earlier, choosing the round on {cases} set aside for that, or make it "
+                    "learn more slowly."
+                ),
+                evidence=_(
+                    "{label} of the last round less that of the best, allowing for picking it: {estimate}.",
+                    label=result.metric(boosting.metric).label,
+                    estimate=with_span(boosting.late_change, signed=True),
+                ),
+            )
+    own = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
+    if own is None:
+        raise CannotCheck(_("The model under review is not trained in rounds."))
+    if (change := own.late_change) and change.ends:
+        metric = result.metric(own.metric)
+        if max(-metric.sign * end for end in change.ends) > LATE_NOTE * metric.shortfall(own.score.y[-1]):
+            raise Undecided(
+                _(
+                    "Against the best round, the last changes {label} by {estimate}.",
+                    label=metric.label,
+                    estimate=with_span(change, signed=True),
+                )
+            )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=LATE_ROUNDS_HURT,
+        question=N_("Does the model keep its score to the last round of training?"),
+        fires_when=(
+            "The last round is worse than the best one by an interval that allows for picking it, and by "
+            f"{LATE_NOTE:.0%} of its distance from a perfect score. A warning from {LATE_WARNING:.0%}, for "
+            "the model under review."
+        ),
+        check=_late_rounds_hurt,
+        applies=lambda result: bool(result.boosting),
+        undecided_when="The worse end of that interval is of that size.",
+        priority=Priority.BACKGROUND,
+    ),
+)

@@ -1,0 +1,156 @@
+"""Runs the rules of every topic over a result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from reportgen.errors import InputError
+from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.drift import labelled_rows_differ
+from reportgen.inputs.names import suggestion
+from reportgen.result.audit import Result
+from reportgen.result.base import Code
+from reportgen.result.drift import PENDING_LABELS
+from reportgen.result.provenance import UnusedOption
+from reportgen.result.topics import topics_in
+from reportgen.result.verdicts import Check, Finding
+from reportgen.wording import _
+
+
+def _rules_of_all_topics() -> tuple[Rule, ...]:
+    """Returns every rule, by priority and then in the order of the topics."""
+    rules = [rule for topic in topics_in("reportgen.findings").values() for rule in topic.RULES]
+    return tuple(sorted(rules, key=lambda rule: rule.priority))
+
+
+ALL_RULES = _rules_of_all_topics()
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """What one rule's check gave."""
+
+    rule: Rule
+    concerns: list[Concern]
+    unsettled: CannotCheck | Undecided | None
+    """What the check raised. It may have yielded concerns before that, such as about rival models."""
+
+
+def settles(check: Check) -> bool:
+    """Returns whether the check gave an answer on which `no CODE` can be judged."""
+    if check.status == "undecided":
+        return any(rule.code == check.code and rule.passes_undecided for rule in ALL_RULES)
+    return check.status in ("fired", "passed")
+
+
+def check_waivers(waive: Mapping[str, str]) -> None:
+    """Raises one InputError that names every unknown code and every empty reason among the user's waivers."""
+    codes = [rule.code for rule in ALL_RULES]
+    mistakes = []
+    for code, reason in waive.items():
+        if code not in codes:
+            hint = suggestion(code, sorted(codes), "codes")
+            mistakes.append(f"Cannot waive {code!r}: no finding has that code. {hint}")
+        elif not reason.strip():
+            mistakes.append(
+                f'The waiver of {code} needs a written reason: --waive "{code}=why it is acceptable".'
+            )
+    if mistakes:
+        raise InputError("\n".join(mistakes))
+
+
+def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule] = ALL_RULES) -> Result:
+    """Returns the result with the checks that were made, and its findings: gravest first, waived ones last.
+
+    `waive` maps codes, as the user wrote them, to the reasons for accepting those findings.
+    """
+    is_unlabelled = result.data.scored == "unlabelled"
+    labels_mislead = bool(labelled_rows_differ(result)) and PENDING_LABELS not in waive
+    answers = [
+        _run(rule, result, labels_mislead)
+        for rule in rules
+        if (rule.labels == "none" or not is_unlabelled) and rule.applies(result)
+    ]
+    raised = {answer.rule.code: answer.concerns for answer in answers}
+    findings = [
+        _finding(answer.rule, concern, waive.get(answer.rule.code))
+        for answer in answers
+        for concern in answer.concerns
+        if _cause_of(concern, answer.rule, raised) is None
+    ]
+    checks = [_check(answer, raised, result.reviewed) for answer in answers]
+    unused = [*result.unused_options, *_unused_waivers(waive, findings)]
+    checked = result.model_copy(update={"findings": findings, "checks": checks, "unused_options": unused})
+    return checked.model_copy(update={"findings": checked.ranked_findings()})
+
+
+def _run(rule: Rule, result: Result, labels_mislead: bool) -> _Answer:
+    """Returns the rule's answer. `labels_mislead` says that the labelled rows are unlike the others."""
+    if labels_mislead and rule.labels == "all":
+        reason = _("The {cases} that have an outcome differ from the others, which would distort it.")
+        return _Answer(rule, [], Undecided(reason))
+    concerns: list[Concern] = []
+    try:
+        for concern in rule.check(result):
+            concerns.append(concern)
+    except (CannotCheck, Undecided) as unsettled:
+        return _Answer(rule, concerns, unsettled)
+    return _Answer(rule, concerns, None)
+
+
+def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str) -> Check:
+    """Returns the record of how the rule's question was answered."""
+    rule = answer.rule
+    code, question = rule.code, _(rule.question)
+    faults = [concern for concern in answer.concerns if not concern.is_expected]
+    are_all_about_rivals = all(fault.model not in (None, reviewed) for fault in faults)
+    if answer.unsettled is not None and are_all_about_rivals:
+        if isinstance(answer.unsettled, Undecided):
+            return Check(code=code, question=question, status="undecided", reason=str(answer.unsettled))
+        return Check(code=code, question=question, status="skipped", reason=str(answer.unsettled))
+    if not faults:
+        return Check(code=code, question=question, status="passed")
+    causes = [_cause_of(fault, rule, raised) for fault in faults]
+    if None in causes:
+        return Check(code=code, question=question, status="fired")
+    reason = _("Its cause is already reported as {code}.", code=causes[0])
+    return Check(code=code, question=question, status="explained", reason=reason)
+
+
+def _unused_waivers(waive: Mapping[str, str], findings: Sequence[Finding]) -> list[UnusedOption]:
+    """Returns a record of each waiver whose finding was not raised."""
+    raised = {finding.code for finding in findings}
+    return [
+        UnusedOption(option="waive", value=code, reason=_("there is no such finding to waive"))
+        for code in waive
+        if code not in raised
+    ]
+
+
+def _cause_of(concern: Concern, rule: Rule, raised: Mapping[Code, list[Concern]]) -> Code | None:
+    """Returns the code of another concern about the same model that names this one's cause, or None.
+
+    A note can explain only a note, so that a warning never hides behind something milder.
+    """
+    for code in (*rule.explained_by, *concern.explained_by):
+        for other in raised.get(code, ()):
+            same_model = None in (other.model, concern.model) or other.model == concern.model
+            if same_model and (other.severity != "note" or concern.severity == "note"):
+                return code
+    return None
+
+
+def _finding(rule: Rule, concern: Concern, waived: str | None) -> Finding:
+    """Returns the concern as it is stored. `waived` is the user's reason for accepting it, if any."""
+    return Finding(
+        code=rule.code,
+        severity=concern.severity,
+        model=concern.model,
+        message=concern.message,
+        advice=concern.advice,
+        evidence=concern.evidence,
+        names_model=concern.names_model,
+        slices=list(concern.slices),
+        is_expected=concern.is_expected,
+        waived=waived.strip() if waived else waived,
+        doubts_audit=rule.doubts_audit and concern.severity != "note" and not concern.is_benign,
+    )

@@ -1,0 +1,79 @@
+"""Judges a tally, which sets what a model predicted for some rows against what happened in them."""
+
+import math
+
+from reportgen.findings.common.sizes import firmly_excludes
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.digits import percent
+from reportgen.result.scores import Tallied
+from reportgen.wording import _
+
+FIRM = 0.997
+
+RATIO_THAT_MATTERS = 1.2
+
+SHARE_OF_THE_MEAN, SHARE_OF_THE_ERROR = 0.1, 0.5
+
+FEWEST_UNFORESEEN = 3
+"""Events where every probability is exactly 0, which may be a rounded one."""
+
+
+def risk_ratio(tally: Tallied, ratio: float) -> float:
+    """By what factor the rarer outcome is off, either way, if O/E is `ratio`."""
+    happened, stated = min(ratio * tally.predicted, 1), tally.predicted
+    pairs = (happened, stated), (1 - happened, 1 - stated)
+    return max(max(pair) / min(pair) if min(pair) else math.inf if max(pair) else 1 for pair in pairs)
+
+
+def size_of_miss(tally: Tallied, value: float | None, result: Result) -> float:
+    """From 1 up, it matters."""
+    if value is None:
+        return math.inf
+    if tally.typical_error is None:
+        return (risk_ratio(tally, value) - 1) / (RATIO_THAT_MATTERS - 1)
+    least = SHARE_OF_THE_ERROR * tally.typical_error
+    if is_amount(result) and tally.observed:
+        least = min(least, SHARE_OF_THE_MEAN * tally.observed)
+    return abs(value) / least if least else 0.0
+
+
+def is_amount(result: Result) -> bool:
+    return bool(result.residuals and result.residuals.is_amount)
+
+
+def ideal_value(tally: Tallied) -> float:
+    """Returns 1 for an O/E, and 0 for a mean error."""
+    return float(tally.typical_error is None)
+
+
+def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: float | None = None) -> bool:
+    """From `ideal`, by default a perfect score, allowing for its family."""
+    if tally.expected_events == 0:
+        return (tally.events or 0) >= FEWEST_UNFORESEEN
+    low, high = tally.adjusted or (None, None)
+    ideal = ideal_value(tally) if ideal is None else ideal
+    adjusted = Interval(value=tally.value, low=low, high=high)
+    return not tally.unreliable and firmly_excludes(adjusted, ideal, result, confidence, tally.family)
+
+
+def could_be_off(tally: Tallied, result: Result) -> bool:
+    return (
+        not tally.ends
+        or bool(tally.unreliable)
+        or any(size_of_miss(tally, end, result) >= 1 for end in tally.ends)
+    )
+
+
+def how_far_off(tally: Tallied, result: Result) -> str:
+    is_low = tally.predicted < tally.observed
+    if not (is_amount(result) and tally.observed):
+        return _("too low") if is_low else _("too high")
+    share = percent(abs(tally.predicted / tally.observed - 1))
+    return _("{share} too low", share=share) if is_low else _("{share} too high", share=share)
+
+
+MEAN_ERROR_THAT_MATTERS = (
+    f"{SHARE_OF_THE_ERROR:.0%} of the mean absolute error, or, where no truth is negative, "
+    f"{SHARE_OF_THE_MEAN:.0%} of the mean truth"
+)

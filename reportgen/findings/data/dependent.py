@@ -1,0 +1,136 @@
+"""The rule on rows that go wrong together, which makes intervals too narrow."""
+
+import math
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import is_scored, plain_name
+from reportgen.result.audit import Result
+from reportgen.result.data import (
+    DEPENDENT_ROWS,
+    DESIGN_EFFECT_THAT_MATTERS,
+    RepeatedId,
+)
+from reportgen.result.digits import number, p_value, percent, span, with_span
+from reportgen.wording import N_, _, rows
+
+
+def _widening(result: Result, column: RepeatedId) -> float:
+    """How many times as wide the headline's interval is when the column's groups are resampled."""
+    shown = result.estimate(column.metric) if column.metric else None
+    theirs = column.for_new_groups
+    if shown is None or theirs is None or shown.ends is None or theirs.ends is None:
+        return 1.0
+    return (theirs.ends[1] - theirs.ends[0]) / (shown.ends[1] - shown.ends[0] or math.inf)
+
+
+def _dependent_rows(result: Result) -> Iterator[Concern]:
+    data = result.data
+    if (gaps := data.without_id) and gaps.design_effect >= DESIGN_EFFECT_THAT_MATTERS:
+        yield Concern(
+            severity="warning",
+            model=None,
+            message=_(
+                "Rows with the same “{column}” tend to go wrong together, and {share} of the rows have none. "
+                "If those are repeats too, the ranges should be about {wider:.1f} times as wide.",
+                column=data.cluster,
+                share=percent(gaps.rows / result.rows),
+                wider=gaps.design_effect**0.5,
+            ),
+            advice=_(
+                'Fill in the column, or leave those rows out with --where "{column}!=". If each really is a '
+                "separate case, waive this warning.",
+                column=data.cluster,
+            ),
+            evidence=_("The gaps are in {rows}.", rows=rows(gaps.rows)),
+        )
+        return
+    for column in data.repeated_ids:
+        wider, interval = _widening(result, column), column.for_new_groups
+        if column.marks not in ("repeats", "sites") or wider**2 < DESIGN_EFFECT_THAT_MATTERS:
+            continue
+        if column.marks == "sites" and data.cluster_choice == "refused":
+            continue  # the user has said that these groups are the ones that matter
+        assert interval is not None and column.metric is not None
+        metric = result.metric(column.metric)
+        evidence = _(
+            "With the {groups:,} groups of {column} resampled, {label} is {estimate}. The design effect on "
+            "the loss is {design_effect} ({p}).",
+            groups=column.groups,
+            column=column.column,
+            label=metric.label,
+            estimate=with_span(interval),
+            design_effect=number(column.design_effect, 1),
+            p=p_value(column.p_value),
+        )
+        if column.marks == "repeats":
+            yield Concern(
+                severity="warning",
+                model=None,
+                message=_(
+                    "Rows with the same “{column}” tend to go wrong together, so the ranges in this report "
+                    "are too narrow: the main one should be about {wider:.1f} times as wide.",
+                    column=column.column,
+                    wider=wider,
+                ),
+                advice=_('Run the audit again with --cluster "{column}".', column=column.column),
+                evidence=evidence,
+                is_benign=data.cluster_choice == "refused",
+            )
+        else:
+            yield Concern(
+                severity="note",
+                model=None,
+                message=_(
+                    "The model's errors differ by “{column}”. The ranges hold for the {groups:,} groups that "
+                    "were audited; for new ones, its {what} could be anything from {range}.",
+                    column=column.column,
+                    groups=column.groups,
+                    what=plain_name(metric),
+                    range=span(interval),
+                ),
+                advice=_(
+                    'Give --cluster "{column}" if the model will meet new ones, or --cluster none if it will '
+                    "only meet these.",
+                    column=column.column,
+                ),
+                evidence=evidence,
+            )
+        return
+    for column in data.repeated_ids:
+        if column.marks is None and (column.highest_effect or 1) >= DESIGN_EFFECT_THAT_MATTERS:
+            raise Undecided(
+                _(
+                    "Rows with the same “{column}” could still go together enough to make the ranges "
+                    "{highest_effect:.1f} times as wide.",
+                    column=column.column,
+                    highest_effect=(column.highest_effect or 1) ** 0.5,
+                )
+            )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=DEPENDENT_ROWS,
+        question=N_("Do the ranges allow for {cases} that go wrong together?"),
+        fires_when=(
+            "Resampling the groups of a column would raise the headline's variance by a factor of "
+            f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note, with the interval for new groups, for [groups "
+            "that may be a sample](intervals.md#groups-that-may-be-a-sample) and at least double the "
+            "variance of the loss. A warning for a column that [marks "
+            "repeats](intervals.md#repeated-cases) and was not resampled by; after --cluster none it "
+            "leaves the verdict alone. Also a warning when gaps in the column that was resampled by could "
+            "hide such a factor."
+        ),
+        check=_dependent_rows,
+        applies=lambda result: (
+            is_scored(result)
+            and (bool(result.data.without_id) or any(c.marks != "groups" for c in result.data.repeated_ids))
+        ),
+        doubts_audit=True,
+        undecided_when=(
+            "A column has many small groups, as ids do, and its design effect could be that large."
+        ),
+        priority=Priority.BACKGROUND,
+    ),
+)

@@ -1,0 +1,119 @@
+"""The rule on rows that were left out of the audit."""
+
+from collections.abc import Iterator
+
+from reportgen import wording
+from reportgen.findings.common.rule import Concern, Priority, Rule
+from reportgen.result.audit import Result
+from reportgen.result.data import (
+    ROWS_DROPPED,
+    Unpredicted,
+)
+from reportgen.result.digits import percent
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, listed, rows, sentences
+
+MOST_UNPREDICTED = 0.05
+MOST_DROPPED = 0.2
+UNEVEN_GAPS = 0.01
+
+
+def _gathered_gaps(result: Result) -> Unpredicted | None:
+    """Among many groups some stand out by chance. The two classes of a binary task are not many."""
+    for group in result.data.unpredicted:
+        is_a_side = (
+            task_of(result).has_positive_class and group.slice is None and group.share > 2 * MOST_UNPREDICTED
+        )
+        is_clear = group.p_value < UNEVEN_GAPS or group.share > 2 * group.missing / group.rows  # or by weight
+        if group.share > MOST_UNPREDICTED and (is_a_side or is_clear):
+            return group
+    return None
+
+
+def _lacking(result: Result, group: Unpredicted) -> str:
+    parts = [
+        (result.data.truth, group.truth),
+        *([(group.slice.column, group.slice.value)] if group.slice else []),
+    ]
+    where = listed(
+        _("{column} is “{value}”", column=column, value=value) for column, value in parts if value is not None
+    )
+    return _(
+        "Where {where}, {missing:,} of {rows} have no prediction.",
+        where=where,
+        missing=group.missing,
+        rows=wording.rows(group.rows),
+    )
+
+
+def _rows_dropped(result: Result) -> Iterator[Concern]:
+    data = result.data
+    dropped = sum(data.dropped.values()) - data.drop_reasons.get("not data", 0)
+    if result.pending and result.is_monitored:  # those are the concern of pending-labels
+        dropped -= data.drop_reasons.get("no truth", 0)
+    if not dropped:
+        return
+    share = dropped / max(data.rows_read, dropped)
+    faulty = dropped - data.drop_reasons.get("across the cut", 0)
+    gathered = _gathered_gaps(result)
+    skews = data.unpredicted_share > MOST_UNPREDICTED or gathered is not None
+    is_grave = skews or faulty > MOST_DROPPED * data.rows_read
+    if data.unpredicted_share:
+        advice = _(
+            "Find out why the model gave no answer for some {cases}: if they are the hard ones, it looks "
+            "better here than it is."
+        )
+    elif faulty:
+        advice = _("Check that the rows left out are not different in kind from the rest.")
+    else:
+        advice = _(
+            "Nothing, if the model is meant for new groups: this keeps the test fair. If it will only meet "
+            "groups that it knows, leave out --cluster to use every row."
+        )
+    reasons = "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
+    yield Concern(
+        severity="warning" if is_grave else "note",
+        model=None,
+        message=sentences(
+            _(
+                "The audit leaves out {rows} ({share}), and says nothing about such cases.",
+                rows=rows(dropped),
+                share=percent(share),
+            )
+            if faulty
+            else _(
+                "The audit leaves out {rows} ({share}), so that no group is in both training and test.",
+                rows=rows(dropped),
+                share=percent(share),
+            ),
+            gathered and _lacking(result, gathered),
+        ),
+        advice=advice,
+        evidence=_(
+            "Of {rows_read:,} {cases} read: {reasons}. {share} of labelled {cases} have no prediction.",
+            rows_read=data.rows_read,
+            reasons=reasons,
+            share=percent(data.unpredicted_share),
+        ),
+        is_benign=not skews,
+    )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=ROWS_DROPPED,
+        question=N_("Were all the chosen {cases} audited?"),
+        fires_when=(
+            f"Rows were left out. A warning when more than {MOST_UNPREDICTED:.0%} of the labelled rows lack "
+            "a prediction, by count or by weight; or that share of a class, a tenth of the true values, a "
+            f"slice or a class within a slice, beyond chance (p < {UNEVEN_GAPS} over all of them); or twice "
+            "that share of either class of a binary task. Also a warning, but one that leaves the verdict "
+            f"alone, when more than {MOST_DROPPED:.0%} of all rows are left out. Else a note. Rows left out "
+            "to keep a cluster on one side of the cut in --time are listed, but never cause a warning."
+        ),
+        check=_rows_dropped,
+        doubts_audit=True,
+        labels="none",
+        priority=Priority.BACKGROUND,
+    ),
+)

@@ -1,0 +1,114 @@
+"""The rule on audits that rest on too few rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reportgen.findings.common.rule import Concern, Priority, Rule
+from reportgen.findings.common.sizes import headroom, leading
+from reportgen.result.audit import Result
+from reportgen.result.base import Code, Severity
+from reportgen.result.data import (
+    FEW_ROWS,
+)
+from reportgen.result.digits import with_span
+from reportgen.result.intervals import INFLUENTIAL_ROWS
+from reportgen.result.scores import Estimate, MetricInfo
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, quoted, rows, sentences
+
+
+class Limits(NamedTuple):
+    rows: int
+    of_a_class: int
+    width: float
+
+
+ENOUGH: dict[Severity, Limits] = {"warning": Limits(50, 10, 0.5), "note": Limits(100, 30, 0.3)}
+
+_WARNING, _NOTE = ENOUGH.values()
+
+
+def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
+    """Of the headline's interval, as a share of the way from the baseline to a perfect score."""
+    room = headroom(result, metric)
+    if room is None or estimate.value is None or estimate.ends is None or estimate.unreliable:
+        return 0.0
+    # With a rare outcome the baseline moves with the model, and the lead is known better than either.
+    leads = [b.lead.ends for b in result.baselines if b.metric == metric.name and b.lead and b.lead.ends]
+    width = min(high - low for low, high in (estimate.ends, *leads))
+    # A model far worse than the baseline has a wide interval however many rows there are.
+    return width / max(room, metric.shortfall(estimate.value))
+
+
+def _few_rows(result: Result) -> Iterator[Concern]:
+    sampling, scored, width = result.data.sampling, rows(result.rows), 0.0
+    rarer = min(result.data.classes, key=lambda c: c.n) if task_of(result).has_positive_class else None
+    evidence = sentences(
+        _(
+            "{scored} scored, worth about {effective_rows:,.0f} independent ones.",
+            scored=scored,
+            effective_rows=sampling.effective_rows,
+        )
+        if sampling and sampling.effective_rows < 0.9 * result.rows
+        else _("{scored} scored.", scored=scored),
+        rarer and _("The class {label} has {count:,}.", label=quoted(rarer.label), count=rarer.n),
+    )
+    if any(e.model == result.reviewed and e.value is not None for e in result.estimates):
+        metric, estimate = leading(result)
+        evidence += " " + _("{label} is {estimate}.", label=metric.label, estimate=with_span(estimate))
+        width = _width(result, metric, estimate)
+
+    each = round(result.folds.repeats) if result.folds else 1  # repeats bring no new outcomes
+    cases, rarest = round(result.rows / each), round(rarer.n / each) if rarer else 0
+    for severity, limits in ENOUGH.items():
+        advice, causes = (
+            _("Collect more {cases}: four times as many halve the uncertainty."),
+            tuple[Code, ...](),
+        )
+        if cases < limits.rows:
+            message = _("The audit rests on only {scored}.", scored=rows(cases))
+        elif rarer and rarest < limits.of_a_class:
+            message = _(
+                "The audit rests on only {rows} of {label}.", rows=rows(rarest), label=quoted(rarer.label)
+            )
+            advice = _(
+                "Collect more {cases} of {label}: four times as many halve the uncertainty.",
+                label=quoted(rarer.label),
+            )
+        elif width > limits.width:
+            message, causes = (
+                _("The audit rests on too little data for a precise answer."),
+                (INFLUENTIAL_ROWS,),
+            )
+        else:
+            continue
+        if each > 1:
+            message = sentences(message, _("Repeats of one case count once."))
+        if result.data.scored == "holdout" and result.data.time is None:
+            advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")
+        yield Concern(
+            severity=severity,
+            model=None,
+            message=message,
+            advice=advice,
+            evidence=evidence,
+            explained_by=causes,
+        )
+        return
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=FEW_ROWS,
+        question=N_("Are there enough {cases}?"),
+        fires_when=(
+            f"A warning under {_WARNING.rows} rows, under {_WARNING.of_a_class} rows of either class of a "
+            "binary task, or when the headline's interval is reliable but spans more than "
+            f"{_WARNING.width:.0%} of the way from the baseline to a perfect score. A note at {_NOTE.rows}, "
+            f"{_NOTE.of_a_class} and {_NOTE.width:.0%}. Under repeated cross-validation each case counts "
+            "once."
+        ),
+        check=_few_rows,
+        priority=Priority.BACKGROUND,
+    ),
+)

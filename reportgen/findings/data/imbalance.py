@@ -1,0 +1,93 @@
+"""The rule on classes that are so rare that overall figures hide them."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import Concern, Priority, Rule
+from reportgen.metrics.catalogue import traits_of
+from reportgen.result.audit import Result
+from reportgen.result.data import (
+    CLASS_IMBALANCE,
+    ClassCount,
+)
+from reportgen.result.digits import percent, with_span
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, sentences
+
+RARE_CLASS = 0.2
+"""Of an even share."""
+
+
+def _occurring(result: Result) -> list[ClassCount]:
+    """Rarest first."""
+    return sorted((c for c in result.data.classes if c.n), key=lambda c: c.n)
+
+
+def _class_imbalance(result: Result) -> Iterator[Concern]:
+    classes = _occurring(result)
+    total = sum(c.n for c in classes)
+    rare = [c for c in classes if c.n < RARE_CLASS * total / len(classes)]
+    if not rare:
+        return
+    rarest, commonest = classes[0], classes[-1]
+    evidence = _(
+        "“{label}” has {count:,} of {total:,} {cases} and “{label2}” has {count2:,}.",
+        label=rarest.label,
+        count=rarest.n,
+        total=total,
+        label2=commonest.label,
+        count2=commonest.n,
+    )
+    scores = result.classification.per_class if result.classification else []
+    recall = next((score.recall for score in scores if score.label == rarest.label), None)
+    if recall and recall.ends:
+        evidence += " " + _(
+            "Recall of “{label}” is {estimate}.", label=rarest.label, estimate=with_span(recall)
+        )
+    if traits_of(result.headline).hides_rare_classes and recall and recall.ends and recall.ends[1] < 0.5:
+        yield Concern(
+            severity="warning",
+            model=result.reviewed,
+            message=_(
+                "The share of right answers flatters the model: “{label}” is only {share} of the {cases}, "
+                "and the model misses most of those.",
+                label=rarest.label,
+                share=percent(rarest.n / total),
+            ),
+            advice=_(
+                "Judge it by how well it finds each class (--metric balanced_accuracy), and consider another "
+                "threshold."
+            ),
+            evidence=evidence,
+        )
+        return
+    yield Concern(
+        severity="note",
+        model=None,
+        message=sentences(
+            len(rare) > 1 and _("{count:,} classes are rare.", count=len(rare)),
+            _(
+                "“{label}” is only {share} of the {cases}, so a model can be right most of the time and "
+                "still miss it.",
+                label=rarest.label,
+                share=percent(rarest.n / total),
+            ),
+        ),
+        advice=_("Look at how many of the rare cases it finds, not only at the share of right answers."),
+        evidence=evidence,
+    )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=CLASS_IMBALANCE,
+        question=N_("Is every class common enough for overall figures to speak for it?"),
+        fires_when=(
+            f"A class has less than {RARE_CLASS:.0%} of an even share of the rows ({RARE_CLASS / 2:.0%} of "
+            "them, with two classes). A note; a warning when the headline is accuracy and the interval of "
+            "the rarest class's recall lies below one half."
+        ),
+        check=_class_imbalance,
+        applies=lambda result: task_of(result).has_classes,
+        priority=Priority.BACKGROUND,
+    ),
+)

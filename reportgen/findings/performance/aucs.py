@@ -1,0 +1,14 @@
+"""Finds each model's ROC AUC, which the rules on performance consult whatever the headline is."""
+
+from reportgen.metrics.ranking import ROC_AUC
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+
+
+def aucs_by_model(result: Result) -> dict[str, Interval]:
+    found: dict[str, Interval] = {
+        e.model: e for e in result.estimates if e.metric == ROC_AUC.name and not e.slice
+    }
+    if result.classification and result.classification.auc:
+        found[result.reviewed] = result.classification.auc
+    return {model: auc for model, auc in found.items() if auc.value is not None}

@@ -1,0 +1,176 @@
+"""The rule on models that do not beat a trivial answer."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import headroom, level
+from reportgen.findings.performance.aucs import aucs_by_model
+from reportgen.metrics.catalogue import traits_of
+from reportgen.metrics.ranking import ROC_AUC
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.data import CLASS_IMBALANCE, FEW_ROWS
+from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.intervals import INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
+from reportgen.result.performance import (
+    INVERTED_SCORE,
+    NO_BETTER_THAN_BASELINE,
+    Baseline,
+)
+from reportgen.result.phrases import against_last_value
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _
+
+LEAD_THAT_MATTERS = 0.02
+
+LEAD_NOT_RULED_OUT = 0.2
+
+
+def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
+    """The first baseline that can be judged, the model's own interval, and the ends of its lead."""
+    for baseline in result.baselines:
+        own: Interval | None = result.estimate(baseline.metric)
+        ends = baseline.lead.ends if baseline.lead else None
+        if own is None:  # a recipe without a holdout
+            own = result.score(baseline.metric)
+            ends = (own.ends[0] - baseline.value, own.ends[1] - baseline.value) if own and own.ends else None
+        elif baseline.lead and baseline.lead.value is not None and not ends and _has_no_spread(baseline.lead):
+            ends = (baseline.lead.value, baseline.lead.value)
+        if own and ends:
+            least, most = sorted(result.metric(baseline.metric).sign * end for end in ends)
+            return baseline, own, least, most
+    if not result.baselines:
+        raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
+    raise CannotCheck(_("The lead over a trivial answer has no interval on these {cases}."))
+
+
+def _has_no_spread(interval: Interval) -> bool:
+    """Every resample gave the same value, as when the model is the trivial answer itself."""
+    return interval.percentile is not None and interval.percentile[1] - interval.percentile[0] <= 1e-9 * abs(
+        interval.value or 1
+    )
+
+
+def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
+    baseline, own, least, most = _judged_baseline(result)
+    metric = result.metric(baseline.metric)
+    room = headroom(result, metric)
+    if room is None:
+        raise CannotCheck(_("The trivial answer is itself perfect on these {cases}."))
+    if least > 0 and most >= LEAD_THAT_MATTERS * room:
+        if doubt := (baseline.lead or own).unreliable:
+            raise Undecided(_("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt))
+        yield from _no_better_than_last_value(result)
+        return
+    evidence = _(
+        "{label} is {estimate}; {description} gives {value}.",
+        label=metric.label,
+        estimate=with_span(own),
+        description=baseline.description,
+        value=number(baseline.value, decimals_for(own)),
+    )
+    if baseline.lead and baseline.lead.ends:
+        evidence += " " + _(
+            "The difference is {estimate}, at {level}.",
+            estimate=with_span(baseline.lead, signed=True),
+            level=level(result),
+        )
+    auc = aucs_by_model(result).get(result.reviewed)
+    ranks_well = (
+        metric.name != ROC_AUC.name and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
+    )
+    causes = (CLASS_IMBALANCE,) if ranks_well and traits_of(metric).hides_rare_classes else ()
+    if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
+        looks_good = own.value is not None and metric.shortfall(own.value) <= room / 2
+        yield Concern(
+            severity="warning",
+            model=result.reviewed,
+            message=_(
+                "These data do not show that the model does better than {description}.",
+                description=baseline.description,
+            ),
+            advice=_("Audit it on more {cases} before relying on it."),
+            evidence=evidence,
+            explained_by=(
+                *causes,
+                INFLUENTIAL_ROWS,
+                *([FEW_ROWS, UNRELIABLE_INTERVAL] if looks_good else []),
+            ),
+        )
+        return
+    yield Concern(
+        severity="warning" if least > 0 else "critical",
+        model=result.reviewed,
+        message=_(_lack_of_lead(least, most, room), description=baseline.description),
+        advice=_(
+            "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
+            "recalibrate it."
+        )
+        if ranks_well and task_of(result).has_positive_class
+        else _(
+            "Do not rely on it as it is. Its scores do rank the cases, so recalibrate it, or check that each "
+            "column of scores is matched to the right class."
+        )
+        if ranks_well
+        else _(
+            "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
+            "whether its inputs say anything about the outcome."
+        ),
+        evidence=evidence,
+        explained_by=causes,
+    )
+
+
+def _lack_of_lead(least: float, most: float, room: float) -> str:
+    """Returns the message that holds for every lead from `least` to `most`."""
+    if most < 0:
+        return N_("The model does worse than {description}.")
+    if least > 0:
+        return N_("The model does barely better than {description}.")
+    if most >= LEAD_THAT_MATTERS * room:
+        return N_("The model does little or no better than {description}.")
+    return N_("The model does no better than {description}.")
+
+
+def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
+    if (record := result.last_value) is None or record.outcome == "better":
+        return
+    if record.outcome != "worse" or record.lead.unreliable:
+        raise Undecided(against_last_value(record))
+    yield Concern(
+        severity="warning",
+        model=result.reviewed,
+        message=against_last_value(record),
+        advice=_(
+            "Give the model the series' latest value. If that is not yet known when it forecasts, waive this."
+        ),
+        evidence=_(
+            "On {rows:,} {cases} with a previous value, its MAE is {own} against {naive}.",
+            rows=record.rows,
+            own=number(record.own),
+            naive=number(record.naive),
+        ),
+    )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=NO_BETTER_THAN_BASELINE,
+        question=N_("Does the model beat a trivial answer?"),
+        fires_when=(
+            "On the first metric that has a baseline, the interval of the model's lead reaches zero. "
+            f"Critical when it also rules out a lead of {LEAD_NOT_RULED_OUT:.0%} of the way from the "
+            "baseline to a perfect score, else a warning. Also a warning when the lead is real but at most "
+            f"{LEAD_THAT_MATTERS:.0%} of that way. A recipe without a holdout is judged on its corrected-t "
+            "interval. With --time, also a warning when repeating each series' previous value has a "
+            "clearly lower MAE."
+        ),
+        check=_no_better_than_baseline,
+        applies=lambda result: task_of(result).has_truth,
+        explained_by=(INVERTED_SCORE,),
+        undecided_when=(
+            "The model is ahead by an unreliable interval, or not clearly ahead of the previous value."
+        ),
+        priority=Priority.VALIDITY,
+    ),
+)

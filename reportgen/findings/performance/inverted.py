@@ -1,0 +1,105 @@
+"""The rule on scores that run the wrong way, or are matched to the wrong classes."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import firmly_excludes, named
+from reportgen.findings.performance.aucs import aucs_by_model
+from reportgen.result.audit import Result
+from reportgen.result.digits import with_span
+from reportgen.result.performance import (
+    INVERTED_SCORE,
+)
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, lower_first, sentences
+
+FIRM = 0.99
+
+_MOST_COLUMNS_NAMED = 4
+
+
+def _misplaced(result: Result) -> dict[str, str]:
+    return result.classification.misplaced_columns if result.classification else {}
+
+
+def _columns_in_wrong_order(result: Result) -> Concern:
+    misplaced = _misplaced(result)
+    examples = (
+        _("The column for “{label}” is highest when the truth is “{other}”.", label=label, other=other)
+        for label, other in list(misplaced.items())[:_MOST_COLUMNS_NAMED]
+    )
+    return Concern(
+        severity="critical",
+        model=result.reviewed,
+        message=_(
+            "The scores of {model} are matched to the wrong classes: {count:,} of its columns are out of "
+            "order.",
+            model=named(result.reviewed, result),
+            count=len(misplaced),
+        ),
+        advice=_(
+            "Put the columns in the order of the classes, or give each column's class with --classes, and "
+            "audit it again. Nothing was reordered for you."
+        ),
+        evidence=sentences(*examples),
+        names_model=True,
+    )
+
+
+def _inverted_score(result: Result) -> Iterator[Concern]:
+    aucs = aucs_by_model(result)
+    if _misplaced(result):
+        yield _columns_in_wrong_order(result)
+        aucs.pop(result.reviewed, None)
+    for model, auc in aucs.items():
+        reviewed = model == result.reviewed
+        # With many models, one that merely guesses must not be called inverted by chance.
+        firm = FIRM if reviewed else 1 - (1 - FIRM) / len(aucs)
+        if (auc.value or 0) < 0.5 and firmly_excludes(auc, 0.5, result, firm):
+            binary = task_of(result).has_positive_class
+            yield Concern(
+                severity="critical" if reviewed else "warning",
+                model=model,
+                message=_(
+                    "The scores of {model} run the wrong way: {events} get lower scores than other {cases}.",
+                    model=named(model, result),
+                ),
+                advice=_(
+                    "Check that the score is for “{positive}”. If it is for the other class, name that class "
+                    "with --positive; if lower means likelier, as with points, set --score-type reversed. "
+                    "Nothing was flipped for you.",
+                    positive=result.data.positive,
+                )
+                if binary
+                else _("Check that each probability column is matched to the right class (--classes)."),
+                evidence=_("ROC AUC is {estimate}; guessing gives 0.5.", estimate=with_span(auc)),
+                names_model=True,
+            )
+    if _misplaced(result):
+        return
+    if (own := aucs.get(result.reviewed)) is None:
+        raise CannotCheck(_("The model under review gives no scores."))
+    if own.unreliable or (own.low or 0) < 0.5:
+        raise Undecided(
+            _("The interval of ROC AUC is unreliable: {reason}.", reason=lower_first(own.unreliable))
+            if own.unreliable
+            else _("The interval of ROC AUC reaches below the 0.5 that guessing gives.")
+        )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=INVERTED_SCORE,
+        question=N_("Do the scores run the right way?"),
+        fires_when=(
+            f"A model's ROC AUC is below 0.5, and its interval stays below when lengthened to {FIRM:.0%}. "
+            "Critical for the model under review; a warning for another, allowing for the number of "
+            "models. Also critical when the columns of two or more classes are clearly highest in each "
+            "other's rows."
+        ),
+        check=_inverted_score,
+        applies=lambda result: bool(aucs_by_model(result) or _misplaced(result)),
+        undecided_when="The interval reaches below 0.5, or is unreliable.",
+        priority=Priority.VALIDITY,
+    ),
+)

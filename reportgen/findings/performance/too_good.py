@@ -1,0 +1,96 @@
+"""The rule on scores that are too good to believe."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import headroom, is_scored, leading
+from reportgen.findings.performance.aucs import aucs_by_model
+from reportgen.metrics.catalogue import traits_of
+from reportgen.result.audit import Result
+from reportgen.result.digits import number, with_span
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
+from reportgen.result.performance import (
+    SUSPICIOUSLY_PERFECT,
+)
+from reportgen.tasks import task_of
+from reportgen.wording import N_, _, sentences
+
+PERFECT_WITHIN = 0.002
+PERFECT_AT_WORST = 0.25
+FLAWLESS_BEYOND_LUCK, NEARLY_BEYOND_LUCK = 0.06, 0.025
+"""A good model on an easy task often gets a few dozen rows right, and nearly all of a hundred or two."""
+FEWEST_ROWS_FOR_PERFECT = 20
+
+
+def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
+    leading(result)
+    usual, is_checked = task_of(result).headline(has_scores=bool(aucs_by_model(result))).name, False
+    for baseline in result.baselines:
+        metric, own = result.metric(baseline.metric), result.estimate(baseline.metric)
+        room = headroom(result, metric)
+        if own is None or own.value is None or room is None or traits_of(metric).is_easily_perfect:
+            continue
+        power = 2 if traits_of(metric).is_size_of_errors else 1
+        left, *at_ends = (min(metric.shortfall(x) / room, 1) ** power for x in (own.value, *(own.ends or ())))
+        if left > PERFECT_WITHIN:
+            # Whatever headline was chosen, the usual one could be perfect.
+            if metric.name == usual:
+                return
+            is_checked = True
+            continue
+        if is_checked and metric.name != usual and result.baseline(usual):
+            continue
+        at_worst = max(at_ends, default=0)
+        if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
+            raise Undecided(
+                _("The model is perfect or nearly so on these {cases}, but luck could explain that.")
+            )
+        is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
+        yield Concern(
+            severity="warning" if is_odd else "note",
+            model=result.reviewed,
+            message=sentences(
+                _("The model's score is almost perfect.") if left else _("The model's score is perfect."),
+                _("That is rare on real problems.")
+                if is_odd
+                else _("On {rows:,} {cases} that can be partly luck.", rows=result.rows),
+            ),
+            advice=_(
+                "Check that it was not trained on these rows, and that none of its inputs is known only "
+                "after the outcome."
+            )
+            + (" " + _("If the task really is this easy, waive this finding.") if is_odd else ""),
+            evidence=_(
+                "{label} is {estimate} on {rows:,} {cases}; {description} gives {value}.",
+                label=metric.label,
+                estimate=with_span(own),
+                rows=result.rows,
+                description=baseline.description,
+                value=number(baseline.value),
+            ),
+        )
+        return
+    if not is_checked:
+        raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=SUSPICIOUSLY_PERFECT,
+        question=N_("Is the performance believable?"),
+        fires_when=(
+            "On the first metric that has a baseline, or on the usual headline (without that, on any), at "
+            f"most {PERFECT_WITHIN:.1%} of the baseline's distance from a perfect score is left, and at "
+            f"most {PERFECT_AT_WORST:.0%} at the interval's worse end, on {FEWEST_ROWS_FOR_PERFECT} rows or "
+            f"more. A warning when that end leaves at most {NEARLY_BEYOND_LUCK:.1%} "
+            f"({FLAWLESS_BEYOND_LUCK:.0%} for an exactly perfect score), else a note. Sizes of regression "
+            "errors are squared first, as in R²."
+        ),
+        check=_suspiciously_perfect,
+        applies=lambda result: is_scored(result) and task_of(result).has_truth,
+        explained_by=(LEAKING_FEATURE, TRAIN_TEST_OVERLAP),
+        doubts_audit=True,
+        undecided_when="The score is that good on fewer rows, or with a longer interval.",
+        priority=Priority.VALIDITY,
+    ),
+)

@@ -1,0 +1,92 @@
+"""The rule on predicted numbers that run too high or too low."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.tallies import (
+    FIRM,
+    MEAN_ERROR_THAT_MATTERS,
+    could_be_off,
+    how_far_off,
+    is_clearly_off,
+    size_of_miss,
+)
+from reportgen.result.audit import Result
+from reportgen.result.digits import percent, with_span
+from reportgen.result.phrases import against_expected
+from reportgen.result.residuals import SYSTEMATIC_ERROR
+from reportgen.wording import N_, _, sentences
+
+IN_A_BAND = 2.0
+"""Times those, for a third of the predictions."""
+
+
+def _systematic_error(result: Result) -> Iterator[Concern]:
+    assert result.residuals and result.residuals.overall
+    overall = result.residuals.overall
+    bands = [
+        (place, band)
+        for place, band in enumerate(result.residuals.bands)
+        if is_clearly_off(band, result, FIRM) and size_of_miss(band, band.value, result) >= IN_A_BAND
+    ]
+    advice = _(
+        "Find the cause, such as a changed level or a transformed target, or correct it on separate data."
+    )
+    if is_clearly_off(overall, result, FIRM) and size_of_miss(overall, overall.value, result) >= 1:
+        yield Concern(
+            severity="warning",
+            model=result.reviewed,
+            message=_(
+                "The predictions run {how_far}: {means}.",
+                how_far=how_far_off(overall, result),
+                means=against_expected(overall, result),
+            ),
+            advice=sentences(advice, _("Totals made from them will be off too.")),
+            evidence=_("The mean error is {estimate}.", estimate=with_span(overall, signed=True)),
+        )
+    elif bands:
+        place, band = max(bands, key=lambda pair: size_of_miss(pair[1], pair[1].value, result))
+        message = (
+            N_("The lowest {share} of the predictions run {how_far}: {means}."),
+            N_("The middle {share} of the predictions run {how_far}: {means}."),
+            N_("The highest {share} of the predictions run {how_far}: {means}."),
+        )[place]
+        yield Concern(
+            severity="note",
+            model=result.reviewed,
+            message=_(
+                message,
+                share=percent(band.n / result.rows),
+                how_far=how_far_off(band, result),
+                means=against_expected(band, result),
+            ),
+            advice=advice,
+            evidence=_("The mean error there is {estimate}.", estimate=with_span(band, signed=True)),
+        )
+    elif could_be_off(overall, result):
+        raise Undecided(
+            sentences(
+                _("The mean error is {estimate}.", estimate=with_span(overall, signed=True)),
+                _("That interval may be too narrow.")
+                if overall.unreliable
+                else _("The far end of that would matter."),
+            )
+        )
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=SYSTEMATIC_ERROR,
+        question=N_("Are the predictions right on average?"),
+        fires_when=(
+            f"The mean error differs from zero at {FIRM:.1%}, and is at least {MEAN_ERROR_THAT_MATTERS}. A "
+            f"note when only a part of the predictions, about a third by size, is off, by {IN_A_BAND:g} "
+            "times as much."
+        ),
+        check=_systematic_error,
+        applies=lambda result: bool(result.residuals and result.residuals.overall),
+        labels="all",
+        undecided_when="An end of the mean error's interval is of that size.",
+        priority=Priority.BIAS,
+    ),
+)

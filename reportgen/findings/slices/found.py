@@ -1,0 +1,61 @@
+"""Describes the slices that `--search` found, as a concern of the rule on weak slices."""
+
+from collections.abc import Sequence
+
+from reportgen.findings.common.rule import Concern
+from reportgen.metrics.catalogue import METRICS
+from reportgen.result.audit import Result
+from reportgen.result.digits import two_figures, with_span
+from reportgen.result.phrases import all_of
+from reportgen.result.search import FoundSlice
+from reportgen.wording import N_, _, n_, rows, sentences
+
+ADVICE_ON_A_HARD_SLICE = N_(
+    "For that group, quote its own figure and not the overall one. To do better there, the model needs more "
+    "information."
+)
+
+
+def _found_figures(found: FoundSlice, result: Result) -> str:
+    """Never the uncorrected value."""
+    info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
+    times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
+    if not found.is_unexpected:
+        return _("its error is {times} times that on the other {cases}", times=times)
+    if result.data.prediction_quantiles:
+        return _("its error is {times} times that on {cases} with like predictions", times=times)
+    return _("its error is {times} times that on other {cases} of the same classes", times=times)
+
+
+def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
+    first, is_fault = slices[0], slices[0].is_unexpected
+    told = {
+        "where": all_of(first.conditions),
+        "size": rows(first.n),
+        "figures": _found_figures(first, result),
+    }
+    each = (f"{all_of(one.conditions)}, {with_span(one)}" for one in slices)
+    return Concern(
+        severity="warning" if is_fault else "note",
+        model=result.reviewed,
+        message=sentences(
+            _("The search found a weak slice, where {where} ({size}): {figures}.", **told)
+            if is_fault
+            else _("The search found a hard slice, where {where} ({size}): {figures}.", **told),
+            not is_fault and _("That is not clearly worse than {cases} with like predictions."),
+            first.unreliable and _("A few {cases} carry much of that, so its size is unsure."),
+            len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
+        ),
+        advice=_(
+            "Check that these columns are known when the prediction is made. If so, retrain with them in "
+            "view."
+        )
+        if is_fault
+        else _(ADVICE_ON_A_HARD_SLICE),
+        evidence=_(
+            "{label}, corrected for the search: {each}.",
+            label=METRICS[first.metric].info.label,
+            each="; ".join(each),
+        ),
+        is_expected=not is_fault,
+    )

@@ -1,0 +1,249 @@
+"""The rules on how well a recipe fits: high bias, high variance and overfitting."""
+
+from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.sizes import plain_name
+from reportgen.findings.stability.recipes import each_recipe, has_recipes, on_more_data, severity_for
+from reportgen.findings.stability.savings import (
+    LEAST_OF_OWN,
+    LEAST_OF_TRIVIAL,
+    clearly_saves,
+    describe_saving,
+    rule_out_savings,
+    share_saved,
+)
+from reportgen.result.audit import Result
+from reportgen.result.data import DEPENDENT_ROWS
+from reportgen.result.digits import decimals_for, number, percent, with_span
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
+from reportgen.result.phrases import LOSS_NAMES
+from reportgen.result.stability import (
+    HIGH_BIAS,
+    HIGH_VARIANCE,
+    OVERFITTING,
+    Overfit,
+    RecipeStudy,
+)
+from reportgen.wording import N_, _, listed, sentences
+
+BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
+VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.33
+LOST_LEAD, NEARLY_ALL, LEAST_GAP = 0.5, 0.85, 0.25
+FEWEST_ROWS = 30
+
+
+def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
+    reference = study.reference
+    if reference is None or not reference.over_bias:
+        why = reference.reason if reference else _("none was fitted")
+        raise CannotCheck(_("Bias cannot be told from noise without a reference model, and {why}.", why=why))
+    clear = [saving for saving in reference.over_bias if clearly_saves(saving, BIAS_NOTE, study)]
+    if not clear:
+        rule_out_savings(reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."), study)
+        return None
+    large = [saving for saving in clear if clearly_saves(saving, BIAS_WARNING, study)]
+    return Concern(
+        severity=severity_for(result, study, bool(large)),
+        model=study.model,
+        message=_(
+            "The model misses patterns that are in the data: a forest, given the same columns, takes about "
+            "{share} off its {loss}.",
+            loss=_(LOSS_NAMES[(large or clear)[0].loss]),
+            share=percent(round(share_saved((large or clear)[0]), 2)),
+        ),
+        advice=sentences(
+            _("Try a forest or boosting, or give it better columns."), on_more_data(result, study)
+        ),
+        evidence=_(
+            "Against the average of the recipe's refits, {description} takes {items}. Boosting lowers bias; "
+            "bagging does not.",
+            description=reference.description,
+            items=listed(map(describe_saving, clear)),
+        ),
+        # The reference model would gain from a leak, or from knowing the scored rows' twins.
+        explained_by=(LEAKING_FEATURE, TRAIN_TEST_OVERLAP, DEPENDENT_ROWS),
+    )
+
+
+def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
+    if not study.bagging:
+        raise CannotCheck(_("Too few fits predicted each row."))
+    finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
+    if not clearly_saves(finest, VARIANCE_NOTE):
+        rule_out_savings([finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
+        if study.from_folds:
+            raise Undecided(
+                _("Folds share most of their training rows, so they show only part of the variance.")
+            )
+        return None
+    is_large = clearly_saves(finest, VARIANCE_WARNING)
+    error = _(LOSS_NAMES[finest.loss])
+    return Concern(
+        severity=severity_for(result, study, is_large and not _learns_only_noise(result, study)),
+        model=study.model,
+        message=_(
+            "The model's predictions depend much on which {cases} it happened to be trained on: that causes "
+            "about {share} of its {error}.",
+            share=percent(round(share_saved(finest), 2)),
+            error=error,
+        ),
+        advice=sentences(
+            _("Give it more members, or make each of them simpler.")
+            if study.is_bagged
+            else _("Average many such models, as a forest does, or make the model simpler."),
+            on_more_data(result, study),
+        ),
+        evidence=_(
+            "Averaging the {made:,} refits (bagging), which removes their net variance, takes {items}.",
+            made=study.made,
+            items=listed(map(describe_saving, study.bagging)),
+        ),
+    )
+
+
+def _gap_that_matters(result: Result, overfit: Overfit) -> float:
+    metric = result.metric(overfit.metric)
+    lead = metric.sign * (overfit.training - overfit.no_information)
+    return max(LOST_LEAD * lead, LEAST_GAP * metric.shortfall(overfit.no_information))
+
+
+def _lost_lead(result: Result, overfit: Overfit) -> float | None:
+    """The share of the training score's lead over guessing that new rows lose, if it is clear and large."""
+    metric, unseen = result.metric(overfit.metric), overfit.unseen
+    if unseen.value is None or unseen.ends is None:
+        return None
+    sign = metric.sign
+    lead, gap = sign * (overfit.training - overfit.no_information), sign * (overfit.training - unseen.value)
+    least_gap = min(sign * (overfit.training - end) for end in unseen.ends)
+    is_large = gap >= _gap_that_matters(result, overfit)
+    return min(gap / lead, 1.0) if lead > 0 and is_large and least_gap >= gap / 3 else None
+
+
+def _learns_only_noise(result: Result, study: RecipeStudy) -> bool:
+    return study.overfit is not None and (_lost_lead(result, study.overfit) or 0) >= NEARLY_ALL
+
+
+def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
+    overfit = study.overfit
+    if overfit is None:
+        raise CannotCheck(_("No metric has an interval for the recipe's score on new {cases}."))
+    if (result.data.training_rows or result.rows) < FEWEST_ROWS:
+        raise Undecided(
+            _(
+                "Below {fewest_rows} training rows, the score on new {cases} is too uncertain.",
+                fewest_rows=FEWEST_ROWS,
+            )
+        )
+    metric, decimals = result.metric(overfit.metric), decimals_for(overfit.unseen)
+    if (lost := _lost_lead(result, overfit)) is None:
+        widest = max(
+            metric.sign * (overfit.training - end) for end in overfit.unseen.ends or [overfit.training]
+        )
+        if widest > 0 and widest >= _gap_that_matters(result, overfit):
+            raise Undecided(
+                _(
+                    "{label} is {training} on the training rows and {estimate} on new ones.",
+                    label=metric.label,
+                    training=number(overfit.training, decimals),
+                    estimate=with_span(overfit.unseen),
+                )
+            )
+        return None
+    over_total = study.reference.over_total if study.reference else None
+    is_beaten = over_total is not None and clearly_saves(over_total, BIAS_NOTE)
+    # A forest also knows its training rows by heart, and is none the worse for it.
+    does_harm = is_beaten or lost >= NEARLY_ALL
+    unsteady = (
+        _high_variance(result, study)
+        if study.bagging and clearly_saves(study.bagging[-1], VARIANCE_NOTE)
+        else None
+    )
+    is_told = unsteady is not None and unsteady.severity == "warning"
+    return Concern(
+        severity=severity_for(result, study, does_harm and not is_told),
+        model=study.model,
+        message=_(
+            "The model does far better on the {cases} it was trained on than on new ones: its {what} is "
+            "{training} against {value}.",
+            what=plain_name(metric),
+            training=number(overfit.training, decimals),
+            value=number(overfit.unseen.value, decimals),
+        ),
+        advice=_("Never quote its training score.")
+        + " "
+        + (
+            sentences(_("Make it follow single {cases} less closely."), on_more_data(result, study))
+            if does_harm
+            else _("Nothing here shows that a simpler model would do better.")
+        )
+        + (
+            " " + _("The new {cases} are also later ones, so look for a change over time.")
+            if result.data.time
+            else ""
+        ),
+        evidence=_(
+            "{label} on new {cases} is {estimate}, and guessing gives {no_information}: {share} of the "
+            "training score's lead is lost.",
+            label=metric.label,
+            estimate=with_span(overfit.unseen),
+            no_information=number(overfit.no_information, decimals),
+            share=percent(lost),
+        )
+        + (
+            " " + _("The reference model takes {change}.", change=describe_saving(over_total))
+            if over_total and is_beaten
+            else ""
+        ),
+    )
+
+
+_COULD_SAVE = "The upper end of the saving is of that size."
+_CLEAR = "by the estimate, while its interval shows half that"
+
+
+RULES: tuple[Rule, ...] = (
+    Rule(
+        code=HIGH_BIAS,
+        question=N_("Does the model find the patterns that a flexible one finds?"),
+        fires_when=(
+            f"A reference model saves {BIAS_NOTE:.0%} of the recipe's bias in squared error, error rate or "
+            f"misranked pairs {_CLEAR}, and {LEAST_OF_TRIVIAL:.0%} of the loss of ignoring the input or "
+            f"{LEAST_OF_OWN:.0%} of its own. A warning from {BIAS_WARNING:.0%}, for the model under review."
+        ),
+        check=each_recipe(_high_bias),
+        applies=has_recipes,
+        undecided_when=_COULD_SAVE,
+        priority=Priority.BACKGROUND,
+    ),
+    Rule(
+        code=HIGH_VARIANCE,
+        question=N_("Does the model give much the same answers when trained on another sample?"),
+        fires_when=(
+            f"Net variance is {VARIANCE_NOTE:.0%} of the squared error or Brier score (without "
+            f"probabilities, of the error rate) {_CLEAR}. A warning from {VARIANCE_WARNING:.0%}, for the "
+            "model under review, unless it learns nothing but noise. Repeats under --fold serve in place "
+            "of refits."
+        ),
+        check=each_recipe(_high_variance),
+        applies=lambda result: result.stability is not None,
+        undecided_when=(
+            "The upper end of the saving is of that size, or it comes from folds, which understate it."
+        ),
+        priority=Priority.BACKGROUND,
+    ),
+    Rule(
+        code=OVERFITTING,
+        question=N_("Does what the model learns in training carry over to new {cases}?"),
+        fires_when=(
+            f"On new rows the recipe loses {LOST_LEAD:.0%} of its training score's lead over guessing, and "
+            f"{LEAST_GAP:.0%} of the way from guessing to perfect; a third of that gap by the interval. A "
+            "warning for the model under review if nearly all the lead is lost or the reference model "
+            "clearly does better, unless high-variance already warns."
+        ),
+        check=each_recipe(_overfitting),
+        applies=has_recipes,
+        undecided_when=(
+            f"The interval allows a gap of that size, or there are under {FEWEST_ROWS} training rows."
+        ),
+        priority=Priority.BACKGROUND,
+    ),
+)

@@ -1,0 +1,48 @@
+"""Turns a judgement of one recipe into a check of all the recipes in an audit."""
+
+from collections.abc import Callable, Iterator
+
+from reportgen.findings.common.rule import CannotCheck, Concern, Undecided
+from reportgen.result.audit import Result
+from reportgen.result.base import Severity
+from reportgen.result.stability import (
+    RecipeStudy,
+)
+from reportgen.wording import _
+
+Judge = Callable[[Result, RecipeStudy], Concern | None]
+
+
+def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
+    """Each recipe can raise a finding, but whether the check passed is about the model under review."""
+
+    def check(result: Result) -> Iterator[Concern]:
+        unsettled: Exception | None = CannotCheck(_("The model under review is not refitted."))
+        for study in result.stability.recipes if result.stability else []:
+            reason = None
+            try:
+                if concern := judge(result, study):
+                    yield concern
+            except (CannotCheck, Undecided) as raised:
+                reason = raised
+            if study.model == result.reviewed:
+                unsettled = reason
+        if unsettled:
+            raise unsettled
+
+    return check
+
+
+def has_recipes(result: Result) -> bool:
+    return result.stability is not None and not any(study.from_folds for study in result.stability.recipes)
+
+
+def severity_for(result: Result, study: RecipeStudy, is_large: bool) -> Severity:
+    """A recipe that is there only for comparison is no reason to hold up the one under review."""
+    return "warning" if is_large and study.model == result.reviewed else "note"
+
+
+def on_more_data(result: Result, study: RecipeStudy) -> str | None:
+    """Only what was measured."""
+    outcome = next((one.outcome for one in result.more_data if one.model == study.model), "unclear")
+    return {"helps": _("More data would help too."), "little": _("More data would help little.")}.get(outcome)

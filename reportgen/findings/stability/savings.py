@@ -1,0 +1,55 @@
+"""Judges a saving: the part of a recipe's loss that bagging or a reference model would take off."""
+
+import math
+
+from reportgen.findings.common.rule import Undecided
+from reportgen.result.digits import decimals_for, number, span
+from reportgen.result.phrases import LOSS_NAMES
+from reportgen.result.stability import (
+    RecipeStudy,
+    Saving,
+)
+from reportgen.wording import _
+
+LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
+"""A saving in bias matters from either share: of a guess's loss, or of the recipe's own."""
+
+
+def share_saved(saving: Saving) -> float:
+    return (saving.before - saving.after) / saving.before if saving.before > 0 else 0.0
+
+
+def _least_that_matters(saving: Saving, study: RecipeStudy | None) -> float:
+    """With `study`, for its bias: a small part of a small error is no concern, though it may be halved."""
+    if study is None:
+        return ROUNDING * saving.trivial
+    whole = next((one.before for one in study.bagging if one.loss == saving.loss), math.inf)
+    return max(min(LEAST_OF_TRIVIAL * saving.trivial, LEAST_OF_OWN * whole), ROUNDING * saving.trivial)
+
+
+def clearly_saves(saving: Saving, share: float, study: RecipeStudy | None = None) -> bool:
+    """At least `share` of the loss by the estimate; half that, and enough to matter, by the interval."""
+    least = max(share / 2 * saving.before, _least_that_matters(saving, study))
+    return share_saved(saving) >= share and (saving.saved.low or 0) >= least
+
+
+def rule_out_savings(
+    savings: list[Saving], share: float, sentence: str, study: RecipeStudy | None = None
+) -> None:
+    for saving in savings:
+        most = saving.saved.high if saving.saved.ends else saving.saved.value
+        if most is None or (
+            most > 0 and most >= max(share * saving.before, _least_that_matters(saving, study))
+        ):
+            raise Undecided(_(sentence, change=describe_saving(saving)))
+
+
+def describe_saving(saving: Saving) -> str:
+    loss, decimals = _(LOSS_NAMES[saving.loss]), decimals_for(saving.saved)
+    return _(
+        "the {loss} from {before} to {after} (saving {range})",
+        loss=loss,
+        before=number(saving.before, decimals),
+        after=number(saving.after, decimals),
+        range=span(saving.saved),
+    )
