@@ -24,6 +24,7 @@ report = reportgen.audit(
     pd.concat(logs, ignore_index=True),
     item_score="passed",
     model_column="model",
+    review="large",
     id="problem",
     by="topic",
     require="mean_score > base",

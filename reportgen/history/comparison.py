@@ -8,6 +8,7 @@ import numpy as np
 
 from reportgen.analysis.monitoring.profile import Today
 from reportgen.analysis.monitoring.relation import Implied, implied_by
+from reportgen.inputs.columns.stray_answers import NO_CLASS
 from reportgen.metrics.definition import Definition
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -21,7 +22,7 @@ OTHER_METRICS_SHARE = 0.5
 
 
 def comparable_metrics(now: Result, before: Result, metrics: Sequence[Definition]) -> list[Definition]:
-    """Without those that another threshold, or other costs, have given another meaning."""
+    """Returns the metrics, less those to which a threshold, costs or stray answers give another meaning."""
     costs = [run.provenance.settings.get("cost") for run in (now, before)]
     return [
         metric
@@ -30,7 +31,14 @@ def comparable_metrics(now: Result, before: Result, metrics: Sequence[Definition
         and before.score(metric.name)
         and not (metric.needs == "labels" and now.threshold != before.threshold)
         and not (metric.needs_costs and costs[0] != costs[1])
+        and not (metric.counts_false_classes and _stray_classes(now) != _stray_classes(before))
     ]
+
+
+def _stray_classes(run: Result) -> set[str]:
+    """Returns the labels that stand for the run's answers that are no class."""
+    labels = [*(one.label for one in run.data.classes), *run.data.labels]
+    return {label for label in labels if label.startswith(NO_CLASS)}
 
 
 def is_repeat(now: Result, before: Result) -> bool:

@@ -7,7 +7,9 @@ several audits. But a reader who sees `--where` or `--holdout` in the command mu
 from collections.abc import Iterator
 from os import PathLike
 
+from reportgen.inputs.columns.markers import MARKERS
 from reportgen.inputs.dataset import Dataset
+from reportgen.inputs.names import number_in
 from reportgen.result.provenance import UnusedOption
 from reportgen.settings import Settings
 from reportgen.tasks import MULTILABEL
@@ -43,7 +45,10 @@ def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[s
         yield "encoding", _("no table is a text file")
     # With several labels a row it makes cells unknown, and a row of such cells has no truth.
     has_gaps = any("known" in model.parts for model in dataset.rows.predictions.values())
-    reasons = ("as asked", "no truth") if dataset.target.task is MULTILABEL else ("as asked",)
+    # A marker among single truths becomes a gap too.
+    names_marker = any(number_in(str(label)) in MARKERS for label in settings.drop_truth)
+    makes_gaps = names_marker or dataset.target.task is MULTILABEL
+    reasons = ("as asked", "no truth") if makes_gaps else ("as asked",)
     if not has_gaps and all(part.reason not in reasons for part in dataset.dropped):
         yield "drop_truth", _("no row has that truth")
 

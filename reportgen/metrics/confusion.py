@@ -310,6 +310,7 @@ MACRO_F1 = _of_labels(
     tasks=CLASSES,
     default_tasks=("multiclass",),
     formula=MacroF1,
+    counts_false_classes=True,
     gains_from_pooling=True,
     baseline=Truths.commonest,
     treats_classes_alike=True,

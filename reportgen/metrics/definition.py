@@ -72,6 +72,8 @@ class Definition:
     divides_by_truth: bool = False
     needs_risk_threshold: bool = False
     needs_costs: bool = False
+    counts_false_classes: bool = False
+    """A class that is predicted and never true lowers it by a whole class's share, however few its rows."""
     needs_range: bool = False
     needs_samples: int = 0
     needs_ordered_classes: bool = False

@@ -203,6 +203,7 @@ MACRO_F1_OF_SETS = _of_sets(
     label=MACRO_F1.label,
     plain=N_("The F1 of each label, averaged"),
     formula=partial(MeanF1, is_pooled=False),
+    counts_false_classes=True,
     baseline=lambda truths: _always(
         truths, np.ones(len(truths.blank.form), bool), _("always giving every label")
     ),

@@ -1,18 +1,27 @@
-"""Numbers that stand for a missing value, such as -999 among prices, -100 among classes or -1 among marks."""
+"""Numbers that stand for a missing value, such as -999 among prices, -100 among classes or -1 among marks.
+
+`is_marker` says what a marker is. The audit stops at one only on further evidence, since a stop at a real
+value is a nuisance. So whatever it stops at stays missing when `--where` or `--drop-truth` leaves it out.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Column
-from reportgen.stats.arrays import Floats
+from reportgen.inputs.column import Column, gathered
+from reportgen.stats.arrays import Bools, Floats
 
-MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
+_FAR_MARKERS = (-99, -999, -9999, -99999, -999999, -999.9, -9999.9, 999, 9999, 99999, 999999)
 """Each is suspect in any column of numbers, if it lies far from all the other values."""
-_BELOW_A_SCALE = (-1, -9, -100, *(marker for marker in MARKERS if marker < 0))
+_SMALL_MARKERS = (-1, -9)
+_BELOW_A_SCALE = (*_SMALL_MARKERS, -100, *(marker for marker in _FAR_MARKERS if marker < 0))
 """Each is suspect as the only negative value of a column."""
-_ABOVE_CLASSES = (255, 999, 9999)
-"""Masks for image segmentation use 255 for the pixels to ignore."""
+_MASK = 255
+"""Masks for image segmentation use it for the pixels to ignore."""
+_ABOVE_CLASSES = (_MASK, 999, 9999)
+MARKERS = frozenset({*_FAR_MARKERS, *_BELOW_A_SCALE, *_ABOVE_CLASSES})
 
 _STEPS_COMPARED = 4
 _MOST_POINTS_ON_A_SCALE = 201
@@ -21,15 +30,57 @@ _FEWEST_ROWS = 20
 """On fewer rows, real numbers often skip a step by chance."""
 
 
+def is_marker(value: float, values: Floats) -> bool:
+    """Returns whether `value` stands for a missing one in a column of these values, which may hold NaN.
+
+    It must be a customary marker, and lie outside the range of the ordinary values. One step below whole
+    numbers, as in -1, 0 and 1, it is real.
+    """
+    if value not in MARKERS:
+        return False
+    others = _ordinary(values)
+    if not len(others):
+        return value != _MASK
+    lowest, highest, are_whole = others.min(), others.max(), not (others % 1).any()
+    if value == _MASK:
+        return bool(are_whole and value > 3 * highest)
+    if value in _SMALL_MARKERS:
+        return bool(0 <= lowest < highest and not (are_whole and lowest - value == 1))
+    return not lowest <= value <= highest
+
+
+def marked_rows(values: Floats, candidates: Bools) -> Bools:
+    """Returns which of the candidate rows hold a marker."""
+    present = MARKERS.intersection(values[candidates & np.isin(values, list(MARKERS))].tolist())
+    return candidates & np.isin(values, [value for value in present if is_marker(value, values)])
+
+
+def with_gaps(column: Column, is_gap: Bools) -> Column:
+    """Returns the column with these rows emptied."""
+    return replace(column, values=gathered(column.values, np.where(is_gap, -1, np.arange(len(column)))))
+
+
+def _ordinary(values: Floats) -> Floats:
+    """Returns the finite values that are no customary marker."""
+    return values[np.isfinite(values) & ~np.isin(values, list(MARKERS))]
+
+
 def refuse_far_marker(column: Column, values: Floats, *, may_be_probability: bool = False) -> None:
-    """Stops at a value such as -999 that lies far from all others, or at -1 among probabilities."""
+    """Stops at a value such as -999 that lies far from all others, or at any marker among probabilities."""
     for end in (float(values.min()), float(values.max())):
-        is_minus_one = may_be_probability and end == -1
-        if not (end in MARKERS or is_minus_one) or len(others := values[values != end]) < len(values) / 2:
+        if not is_marker(end, values):
             continue
-        is_far = np.abs(others - end).min() > (3 if end < 0 else 10) * np.ptp(others) > 0
-        if is_far or (is_minus_one and others.min() >= 0 and others.max() <= 1 and (others % 1).any()):
+        if may_be_probability and _are_probabilities(_ordinary(values)):
             raise _looks_like_a_marker(column, values, end, "lies far from all other values")
+        others = values[values != end]
+        if end not in _FAR_MARKERS or len(others) < len(values) / 2:
+            continue
+        if np.abs(others - end).min() > (3 if end < 0 else 10) * np.ptp(others) > 0:
+            raise _looks_like_a_marker(column, values, end, "lies far from all other values")
+
+
+def _are_probabilities(values: Floats) -> bool:
+    return bool((values % 1).any() and values.min() >= 0 and values.max() <= 1)
 
 
 def refuse_marker_below_scale(column: Column, values: Floats) -> None:
@@ -39,7 +90,7 @@ def refuse_marker_below_scale(column: Column, values: Floats) -> None:
     if lowest not in _BELOW_A_SCALE or is_given.sum() < _FEWEST_ROWS:
         return
     others = np.sort(pd.unique(values[is_given & (values != lowest)]))
-    if len(others) < 2 or not _stands_below(lowest, others):
+    if len(others) < 2 or not is_marker(lowest, others) or not _stands_below(lowest, others):
         return
     # A measurement may well be -1 once. On a scale the marker or the points repeat, or it is narrow.
     repeats = np.count_nonzero(values == lowest) > 1 or len(others) <= is_given.sum() / 4
@@ -55,11 +106,12 @@ def marker_among_classes(classes: Floats) -> float | None:
     classes = np.unique(classes)
     if len(classes) < 3:
         return None
-    if classes[0] in _BELOW_A_SCALE and _stands_below(classes[0], classes[1:]):
+    if is_marker(classes[0], classes) and classes[0] < 0 and _stands_below(classes[0], classes[1:]):
         return float(classes[0])
     highest, others = classes[-1], classes[:-1]
     is_numbered = others[0] in (0, 1) and others[-1] < 2 * len(others)
-    return float(highest) if highest in _ABOVE_CLASSES and is_numbered and highest > 3 * others[-1] else None
+    is_far_above = highest in _ABOVE_CLASSES and is_numbered and highest > 3 * others[-1]
+    return float(highest) if is_far_above and is_marker(highest, classes) else None
 
 
 def _stands_below(lowest: float, others: Floats) -> bool:

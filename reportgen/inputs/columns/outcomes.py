@@ -14,7 +14,12 @@ from reportgen.inputs.columns.letter_case import with_case_settled
 from reportgen.inputs.columns.score_types import quantities
 from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
 from reportgen.inputs.columns.several_values import READERS
-from reportgen.inputs.columns.stray_answers import without_stray_answers
+from reportgen.inputs.columns.stray_answers import (
+    NO_CLASS,
+    has_only_two_classes,
+    with_strays_as_the_wrong_class,
+    without_stray_answers,
+)
 from reportgen.inputs.columns.task import Hints, kind_of_truth
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, quote
@@ -23,7 +28,7 @@ from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DropReason
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
-from reportgen.tasks import REGRESSION
+from reportgen.tasks import MULTICLASS, REGRESSION
 from reportgen.wording import _, listed, quoted
 
 
@@ -169,10 +174,9 @@ def _classified(
         classes[model.name], remarks = classes_of_scores(model, truth.names, hints.listed_classes)
         notes += remarks
     scored = list(dict.fromkeys(name for names in classes.values() for name in names))
-    times = None if remaining.times is None else remaining.times[remaining.kept[remaining.unscored :]]
     known = checked_classes(truth, predicted, scored, remaining.models, hints)
     for name, own in labels.items():
-        labels[name], remarks = without_stray_answers(own, [*known, *hints.listed_classes], times)
+        labels[name], remarks = _with_strays_settled(own, truth, known, remaining, hints)
         notes += remarks
     target, remarks = make_target(truth, list(labels.values()), known, remaining.models, hints)
     target = replace(
@@ -191,6 +195,19 @@ def _classified(
             model, classes[model.name], pred, codes[remaining.unscored :], target, hints.score_type
         )
     return target, codes, predictions
+
+
+def _with_strays_settled(
+    predicted: Labels, truth: Labels, classes: list[str], remaining: _RowFilter, hints: Hints
+) -> tuple[Labels, list[str]]:
+    """Returns the labels with rare answers that are no class counted as wrong, and notes for the reader."""
+    times = None if remaining.times is None else remaining.times[remaining.kept[remaining.unscored :]]
+    labels, notes = without_stray_answers(predicted, [*classes, *hints.listed_classes], times)
+    if NO_CLASS in labels.names and hints.task is not MULTICLASS and has_only_two_classes(labels, classes):
+        true_places = np.array(find_labels(truth.names, classes))[truth.codes[remaining.unscored :]]
+        labels, note = with_strays_as_the_wrong_class(labels, classes, true_places)
+        return labels, [note]
+    return labels, notes
 
 
 def _coded(labels: Labels, target: Target) -> Ints:

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from reportgen.inputs.columns.labels import Labels
 from reportgen.inputs.names import find_labels, number_in, quote
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.wording import _
 
 NO_CLASS = "(not a class)"
@@ -42,6 +43,28 @@ def without_stray_answers(
         label=quote(NO_CLASS),
     )
     return Labels(predicted.column, codes, list(places)), [note]
+
+
+def has_only_two_classes(predicted: Labels, classes: Sequence[str]) -> bool:
+    """Returns whether there are two classes, and every answer is one of them or a stray one."""
+    answers = [name for name in predicted.names if name != NO_CLASS]
+    return len(classes) == 2 and all(code >= 0 for code in find_labels(answers, classes))
+
+
+def with_strays_as_the_wrong_class(
+    predicted: Labels, classes: Sequence[str], truth: Array
+) -> tuple[Labels, str]:
+    """Returns the labels with each stray answer as the one of two classes that is wrong, and a note.
+
+    So a few such answers do not turn a binary task into another. `truth` holds places in `classes`.
+    """
+    codes = np.array(find_labels(predicted.names, classes))[predicted.codes]
+    codes, used = pd.factorize(np.where(codes < 0, truth == 0, codes))
+    note = _(
+        "Rare answers in {column} that match neither class count as the wrong one. Their text is withheld.",
+        column=quote(predicted.column.name),
+    )
+    return Labels(predicted.column, codes, [classes[code] for code in used]), note
 
 
 def without_stray_labels(

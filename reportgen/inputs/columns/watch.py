@@ -1,5 +1,6 @@
 """The columns of --watch, as numbers or as categories."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -21,6 +22,16 @@ from reportgen.wording import _, quoted
 _MOST_CODES = 100
 _MOST_CATEGORIES, _COMMON_SHARE = 30, 0.05
 """A column with more values than this, of which none fills this share of the rows, is taken for an id."""
+_FEWEST_IDS = 5
+_LIKE_AN_ID = re.compile(
+    r"""
+    [^\W\d]+ [-_\#\ ]? \d{3,}           # P0042 or customer-1093
+    | \d{3,} [1-9]\d | \d{4,} [1-9]      # a long number that is no round amount
+    | \S+ @ \S+                         # an email address
+    | (?=.*[a-fA-F]) [0-9a-fA-F-]{12,}  # a hash or a UUID
+    """,
+    re.VERBOSE,
+)
 
 
 def with_watched(rows: Rows, columns: Sequence[Column], *, are_named: bool) -> Rows:
@@ -57,6 +68,8 @@ def _series_or_reason(column: Column, times: Floats | None, is_asked_for: bool) 
     sizes = np.bincount(labels.codes, None if times is None else times[present]).astype(np.intp)
     if reason := _why_no_categories(sizes, is_asked_for):
         return reason
+    if not is_asked_for and _are_written_like_ids(labels.names):
+        return _("it may be an id; if it is not, name it in --watch")
     codes[present] = labels.codes
     series = pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels.names)))
     return series.cat.reorder_categories(in_reading_order(labels.names, known)[0])
@@ -72,6 +85,12 @@ def _may_number_cases(numbers: Floats) -> bool:
         return False
     steps = np.diff(np.quantile(numbers, np.linspace(0, 1, 6)))
     return bool(np.ptp(numbers) < 1.1 * len(pd.unique(numbers)) and steps.max() < 1.25 * steps.min())
+
+
+def _are_written_like_ids(labels: Sequence[str]) -> bool:
+    """Returns whether most labels have the form of an id. Their counts cannot tell 20 patients from sites."""
+    like_ids = sum(bool(_LIKE_AN_ID.fullmatch(label)) for label in labels)
+    return like_ids >= _FEWEST_IDS and like_ids > len(labels) / 2
 
 
 def _why_no_categories(sizes: Ints, is_asked_for: bool) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ import numpy as np
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, column_of, stack
 from reportgen.inputs.columns.given import Columns, Outputs, names_in
-from reportgen.inputs.names import quote
+from reportgen.inputs.columns.labels import rows_with
+from reportgen.inputs.columns.markers import marked_rows, with_gaps
+from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.shapes.cases import id_columns, repeating_ids
@@ -81,17 +84,18 @@ def in_shape(
             f"paired by position. Name the column that identifies a case in both with {flag('id')}."
         )
     predictions = set(names_in([settings.score, settings.pred, settings.item_score, settings.quantile]))
-    selections = [select(table, conditions, predictions) for table in tables]
+    truth_names = set(names_in(settings.truth))
+    selections = [select(table, conditions, predictions, () if other else truth_names) for table in tables]
     tables, masks = [one.table for one in selections], [one.kept for one in selections]
     acting = {condition for one in selections for condition in one.acting}
     if other:
         names = [column.name for column in Columns(other).truth(settings.truth)]
-        of_truths = select(other, conditions)
+        of_truths = select(other, conditions, truths=truth_names)
         acting |= of_truths.acting
         chosen = masks[0], of_truths.kept
         joined = with_truth_table(
             tables[0],
-            other,
+            of_truths.table,
             names,
             id_names,
             chosen,
@@ -128,6 +132,7 @@ def in_shape(
     if settings.model_column is not None:
         table, truth, outputs = side_by_side(tables[0], truth, outputs, settings.model_column, ids)
         tables = [table]
+        _require_review(settings, outputs)
     used = {
         *(column.name for column in (found[0] if found else ())),
         *ids,
@@ -189,7 +194,44 @@ def _truth_and_outputs(
     for model in outputs:
         if model.pred is not None:
             _refuse_other_value_labels(truth, model.pred)
+    truth, outputs = _with_dropped_markers_as_gaps(truth, outputs, settings.drop_truth)
     return table, truth, outputs, None, None
+
+
+def _with_dropped_markers_as_gaps(
+    truth: Column, outputs: list[Outputs], dropped: Sequence[Any]
+) -> tuple[Column, list[Outputs]]:
+    """Returns the columns with gaps for each marker of `--drop-truth`: such an outcome is not known.
+
+    Predictions are often padded with the truth's marker in the same rows, and become gaps there too.
+    """
+    if not dropped:
+        return truth, outputs
+    values = truth.parsed.values
+    is_marked = marked_rows(values, np.any([rows_with(truth, label) for label in dropped], axis=0))
+    if not is_marked.any():
+        return truth, outputs
+
+    def without_padding(model: Outputs) -> Outputs:
+        if model.pred is None:
+            return model
+        scored = slice(len(truth) - len(model.pred), None)  # rows that only train come first
+        is_padding = is_marked[scored] & (model.pred.parsed.values == values[scored])
+        return replace(model, pred=with_gaps(model.pred, is_padding))
+
+    return with_gaps(truth, is_marked), [without_padding(model) for model in outputs]
+
+
+def _require_review(settings: Settings, models: Sequence[Outputs]) -> None:
+    """Stops where the order of a long table's rows would choose the model that is judged or compared."""
+    is_at_stake = settings.require or settings.history is not None or settings.reference is not None
+    are_files = name_key(settings.model_column) == "file" and isinstance(settings.data, str | PathLike)
+    if is_at_stake and len(models) > 1 and settings.review is None and not are_files:
+        raise InputError(
+            f"Column {quote(settings.model_column)} holds the models "
+            f"{listing(sorted(model.name for model in models))}, and the order of its rows must not decide "
+            f"which is judged. Name the one under review with {flag('review')}."
+        )
 
 
 def _refuse_other_value_labels(truth: Column, pred: Column) -> None:

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Column, gathered
+from reportgen.inputs.column import Column
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import rows_with
-from reportgen.inputs.columns.markers import MARKERS
+from reportgen.inputs.columns.markers import marked_rows, with_gaps
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import did_you_mean, listing, name_key, quote
 from reportgen.inputs.numbers import TEXT
@@ -107,19 +107,27 @@ class Selection:
     """The rows of a table that meet the conditions."""
 
     table: Table
-    """All its rows, with gaps for the markers that a condition names among the predictions."""
+    """All its rows, with gaps for the markers that a condition names among the predictions or the truth."""
     kept: Bools
     acting: set[Condition]
     """The conditions that some row does not meet."""
 
 
-def select(table: Table, conditions: Sequence[Condition], predictions: Collection[str] = ()) -> Selection:
+def select(
+    table: Table,
+    conditions: Sequence[Condition],
+    predictions: Collection[str] = (),
+    truths: Collection[str] = (),
+) -> Selection:
     """Applies the conditions whose column the table has.
 
-    A missing prediction stays one, whatever a condition says, so that it is counted and not hidden.
+    A marker that a condition leaves out of the predictions or the truth is read as an empty cell. A missing
+    prediction stays one, whatever a condition says, so that it is counted and not hidden.
     """
     kept, acting = np.ones(table.rows, dtype=bool), set()
-    for condition in conditions:
+    audited = {*predictions, *truths}
+    # These come last, because a marker is told from the values of the rows that the others choose.
+    for condition in sorted(conditions, key=lambda one: name_key(one.column) in audited):
         if not table.matches(condition.column):
             continue
         holds = condition.holds(table)
@@ -131,21 +139,23 @@ def select(table: Table, conditions: Sequence[Condition], predictions: Collectio
             )
         if not holds.all():
             acting.add(condition)
+        if name_key(condition.column) in audited:
+            table = _with_markers_as_gaps(table, condition.column, kept, ~holds)
         if name_key(condition.column) in predictions:
-            table, is_missing = _with_markers_as_gaps(table, condition.column, holds)
-            holds = holds | is_missing
+            holds = holds | table.column(condition.column).gaps()
+        elif name_key(condition.column) in truths:
+            holds = condition.holds(table)
         kept &= holds
     return Selection(table, kept, acting)
 
 
-def _with_markers_as_gaps(table: Table, name: str, holds: Bools) -> tuple[Table, Bools]:
-    """Returns the table with gaps for the markers among the rows left out, and which rows lack a value."""
+def _with_markers_as_gaps(table: Table, name: str, kept: Bools, is_left_out: Bools) -> Table:
+    """Returns the table with gaps for the markers among the rows that a condition would leave out."""
     column = table.column(name)
-    values = column.parsed.values
-    has_fractions = (values[holds] % 1 > 0).any()  # among them, -1 is no prediction
-    is_missing = ~holds & (column.gaps() | np.isin(values, MARKERS) | ((values == -1) & has_fractions))
-    cells = gathered(column.values, np.where(is_missing, -1, np.arange(table.rows)))
-    return replace(table, cells=table.cells | {table.position(name): cells}), is_missing
+    is_marked = marked_rows(np.where(kept, column.parsed.values, np.nan), is_left_out)
+    if not is_marked.any():
+        return table
+    return replace(table, cells=table.cells | {table.position(name): with_gaps(column, is_marked).values})
 
 
 def _are_spelt_codes(cells: Column) -> bool:
