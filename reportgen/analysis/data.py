@@ -41,8 +41,11 @@ def data_summary(
         (prevalence,) = proportions(bootstrap, rows.truth == 1, np.zeros(len(rows), dtype=np.intp), 1)
     across = _("their group also has rows on the other side of the cut in time")
     dropped = [*dataset.dropped, Dropped("across the cut", across, split.unused_rows)]
+    has_named_test_set = len(set(dataset.table_names)) > 1
     return DataSummary(
         source=dataset.source,
+        training_source=dataset.table_names[0] if has_named_test_set else None,
+        test_source=dataset.table_names[-1] if has_named_test_set else None,
         truth=target.name,
         scored=split.which,
         rows_read=dataset.rows_read,

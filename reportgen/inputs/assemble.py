@@ -165,6 +165,7 @@ def _assemble(settings: Settings, learners: Sequence[Loaded], roles: Roles, hint
         fitted=fitted,
         recipes={name: learner for name, learner in chosen.items() if name not in fitted},
         source=roles.source,
+        table_names=tuple(table.name for table in roles.tables),
         data_hash=fingerprint(target, *parts),
         unordered_hash=unordered_fingerprint(*parts),
         rows_read=len(roles.truth) if roles.times is None else round(roles.times.sum()),

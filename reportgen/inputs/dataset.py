@@ -193,6 +193,8 @@ class Dataset:
     source: str
     data_hash: str
     unordered_hash: str | None
+    table_names: tuple[str, ...]
+    """Of the data, and then of the test set if there is one."""
     rows_read: int
     dropped: list[Dropped]
     unpredicted_share: float

@@ -32,7 +32,6 @@ def scope(result: Result) -> str:
 
 def _scored_on(result: Result) -> str:
     data, scored, training = result.data, rows(result.rows), rows(result.data.training_rows or 0)
-    separate = n_("{n} separate test row", "{n} separate test rows", result.rows)
     return {
         "all": _("It was scored on {scored} from {source}.", scored=scored, source=data.source),
         "holdout": _(
@@ -41,14 +40,7 @@ def _scored_on(result: Result) -> str:
             source=data.source,
             training=training,
         ),
-        "test": _(
-            "It was scored on {separate} after training on {training}. The two sets come from {source}.",
-            separate=separate,
-            training=training,
-            source=data.source,
-        )
-        if data.training_rows
-        else _("It was scored on {separate}.", separate=separate),
+        "test": _scored_on_test_set(result),
         "unlabelled": _(
             "It made predictions for {scored} from {source}, whose outcomes are not known yet.",
             scored=scored,
@@ -61,6 +53,31 @@ def _scored_on(result: Result) -> str:
             source=data.source,
         ),
     }[data.scored]
+
+
+def _scored_on_test_set(result: Result) -> str:
+    """Returns the sentence on a test set, which names each table where their names tell them apart."""
+    data, training = result.data, rows(result.data.training_rows or 0)
+    separate = n_("{n} separate test row", "{n} separate test rows", result.rows)
+    if data.training_rows and data.test_source:
+        return _(
+            "It was trained on {training} from {training_source}, and scored on {separate} from "
+            "{test_source}.",
+            training=training,
+            training_source=data.training_source,
+            separate=separate,
+            test_source=data.test_source,
+        )
+    if data.training_rows:
+        return _(
+            "It was scored on {separate} after training on {training}. The two sets come from {source}.",
+            separate=separate,
+            training=training,
+            source=data.source,
+        )
+    if data.test_source:
+        return _("It was scored on {scored} from {source}.", scored=separate, source=data.test_source)
+    return _("It was scored on {separate}.", separate=separate)
 
 
 def _chosen(data: DataSummary, unused: list[UnusedOption]) -> str | None:

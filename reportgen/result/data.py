@@ -107,6 +107,9 @@ class DataSummary(Record):
     there are no estimates because no truth has come yet."""
     rows_read: int
     training_rows: int | None = None
+    training_source: str | None = None
+    test_source: str | None = None
+    """The two parts of `source`, where a test set has another name than the data."""
     dropped: dict[str, int] = {}
     """Rows left out, by reason in plain words."""
     drop_reasons: dict[DropReason, int] = {}

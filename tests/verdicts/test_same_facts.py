@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score
 
 from reportgen import InputError, audit
@@ -119,3 +120,11 @@ def test_watch_all_tells_ids_by_their_values_alone(loans, name, tmp_path):
     result = audit(table, "y", score="p", metric="roc_auc", watch="all", history=tmp_path, **QUICK).result
     assert {one.column.partition("_")[0] for one in result.profile.watched} == {"points", "loan", "shop"}
     assert not any(text in result.model_dump_json() for text in ("P4100", "73000017", "@example.org"))
+
+
+def test_page_one_says_which_file_trained_and_which_was_scored(loans, tmp_path):
+    loans[:400].to_csv(tmp_path / "dev.csv", index=False)
+    loans[400:].to_csv(tmp_path / "val.csv", index=False)
+    recipe = {"estimator": LogisticRegression(), "refits": 2, "test": tmp_path / "val.csv"}
+    text = " ".join(str(audit(tmp_path / "dev.csv", "y", **recipe, **QUICK)).split())
+    assert "trained on 400 rows from dev.csv, and scored on 200 separate test rows from val.csv" in text
