@@ -89,6 +89,14 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
         _rule_out(result, gaps)
 
 
+def _has_one_other_slice(gap: SliceGap, result: Result) -> bool:
+    """Returns whether all the rows outside the gap's slice form one slice of the same column."""
+    return any(
+        other.slice.column == gap.slice.column and other.slice != gap.slice and other.n + gap.n == result.rows
+        for other in result.slice_gaps
+    )
+
+
 def _figures(gap: SliceGap, result: Result) -> str:
     if gap.metric != _main(result):
         return _(
@@ -97,9 +105,15 @@ def _figures(gap: SliceGap, result: Result) -> str:
             count=n_("{n} {event}", "{n} {events}", gap.events or 0),
             elsewhere=percent(gap.outside or 0),
         )
+    if gap.within_others and not _has_one_other_slice(gap, result):
+        # All the other rows together would score higher than this mean, so it is not the score "elsewhere".
+        message = N_("its {what} is {there} there, and averages {elsewhere} in the other groups by {column}")
+    else:
+        message = N_("its {what} is {there} there and {elsewhere} elsewhere")
     decimals = decimals_for(gap)
     return _(
-        "its {what} is {there} there and {elsewhere} elsewhere",
+        message,
+        column=gap.slice.column,
         what=plain_name(info_in(result, gap.metric)),
         there=number(gap.inside, decimals),
         elsewhere=number(gap.outside, decimals),
