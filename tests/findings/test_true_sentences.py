@@ -73,3 +73,16 @@ def test_the_only_other_slice_is_elsewhere():
     other = rows[rows.site == "b"]
     stated = numbers_in(r"and (\S+) elsewhere", finding(report, "weak-slice").message)
     assert stated == pytest.approx([roc_auc_score(other.ill, other.risk)], abs=0.01)
+
+
+def test_a_recipes_average_score_is_not_called_that_of_one_fit(table):
+    tree = DecisionTreeClassifier(random_state=0)
+    report = reportgen.audit(table, "ill", estimator=tree, features=["x"], refits=20, resamples=400, jobs=1)
+    result = report.result
+    overfit = result.stability.recipes[0].overfit
+    assert overfit.unseen == result.refit(overfit.metric).expected
+    assert overfit.unseen.value != result.estimate(overfit.metric).value
+    page = report._repr_html_()
+    assert "On unseen rows the recipe scores" in page
+    assert "on unseen ones" not in page
+    assert "an average over several fits" in finding(report, "overfitting").evidence

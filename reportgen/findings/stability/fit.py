@@ -123,6 +123,7 @@ def _learns_only_noise(result: Result, study: RecipeStudy) -> bool:
 
 
 def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
+    """Returns a concern if new rows lose most of the lead over guessing that the training rows show."""
     overfit = study.overfit
     if overfit is None:
         raise CannotCheck(_("No metric has an interval for the recipe's score on new {cases}."))
@@ -133,33 +134,24 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
                 fewest_rows=FEWEST_ROWS,
             )
         )
-    metric, decimals = result.metric(overfit.metric), decimals_for(overfit.unseen)
-    if (lost := _lost_lead(result, overfit)) is None:
-        widest = max(
-            metric.sign * (overfit.training - end) for end in overfit.unseen.ends or [overfit.training]
-        )
-        if widest > 0 and widest >= _gap_that_matters(result, overfit):
-            raise Undecided(
-                _(
-                    "{label} is {training} on the training rows and {estimate} on new ones.",
-                    label=metric.label,
-                    training=number(overfit.training, decimals),
-                    estimate=with_span(overfit.unseen),
-                )
-            )
+    lost = _lost_lead(result, overfit)
+    if lost is None:
+        _rule_out_gap(result, overfit)
         return None
-    over_total = study.reference.over_total if study.reference else None
-    is_beaten = over_total is not None and clearly_saves(over_total, BIAS_NOTE)
+
+    by_reference = study.reference.over_total if study.reference else None
+    if by_reference and not clearly_saves(by_reference, BIAS_NOTE):
+        by_reference = None
     # A forest also knows its training rows by heart, and is none the worse for it.
-    does_harm = is_beaten or lost >= NEARLY_ALL
-    unsteady = (
-        _high_variance(result, study)
-        if study.bagging and clearly_saves(study.bagging[-1], VARIANCE_NOTE)
-        else None
-    )
-    is_told = unsteady is not None and unsteady.severity == "warning"
+    does_harm = by_reference is not None or lost >= NEARLY_ALL
+    if does_harm:
+        remedy = sentences(_("Make it follow single {cases} less closely."), on_more_data(result, study))
+    else:
+        remedy = _("Nothing here shows that a simpler model would do better.")
+    metric, decimals = result.metric(overfit.metric), decimals_for(overfit.unseen)
+    is_timed = result.data.time is not None
     return Concern(
-        severity=severity_for(result, study, does_harm and not is_told),
+        severity=severity_for(result, study, does_harm and not _warns_of_variance(result, study)),
         model=study.model,
         message=_(
             "The model does far better on the {cases} it was trained on than on new ones: its {what} is "
@@ -168,32 +160,47 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
             training=number(overfit.training, decimals),
             value=number(overfit.unseen.value, decimals),
         ),
-        advice=_("Never quote its training score.")
-        + " "
-        + (
-            sentences(_("Make it follow single {cases} less closely."), on_more_data(result, study))
-            if does_harm
-            else _("Nothing here shows that a simpler model would do better.")
-        )
-        + (
-            " " + _("The new {cases} are also later ones, so look for a change over time.")
-            if result.data.time
-            else ""
+        advice=sentences(
+            _("Never quote its training score."),
+            remedy,
+            is_timed and _("The new {cases} are also later ones, so look for a change over time."),
         ),
-        evidence=_(
-            "{label} on new {cases} is {estimate}, and guessing gives {no_information}: {share} of the "
-            "training score's lead is lost.",
-            label=metric.label,
-            estimate=with_span(overfit.unseen),
-            no_information=number(overfit.no_information, decimals),
-            share=percent(lost),
-        )
-        + (
-            " " + _("The reference model takes {change}.", change=describe_saving(over_total))
-            if over_total and is_beaten
-            else ""
+        evidence=sentences(
+            _(
+                "{label} on new {cases} is {estimate}, and guessing gives {no_information}: {share} of the "
+                "training score's lead is lost.",
+                label=metric.label,
+                estimate=with_span(overfit.unseen),
+                no_information=number(overfit.no_information, decimals),
+                share=percent(lost),
+            ),
+            not is_timed and _("The score on new {cases} is an average over several fits."),
+            by_reference and _("The reference model takes {change}.", change=describe_saving(by_reference)),
         ),
     )
+
+
+def _rule_out_gap(result: Result, overfit: Overfit) -> None:
+    """Raises Undecided if the interval on new rows allows a gap to the training score that matters."""
+    metric = result.metric(overfit.metric)
+    widest = max(metric.sign * (overfit.training - end) for end in overfit.unseen.ends or [overfit.training])
+    if widest > 0 and widest >= _gap_that_matters(result, overfit):
+        raise Undecided(
+            _(
+                "{label} is {training} on the training rows and {estimate} on new ones.",
+                label=metric.label,
+                training=number(overfit.training, decimals_for(overfit.unseen)),
+                estimate=with_span(overfit.unseen),
+            )
+        )
+
+
+def _warns_of_variance(result: Result, study: RecipeStudy) -> bool:
+    """Returns whether the rule on high variance already warns about this recipe."""
+    if not (study.bagging and clearly_saves(study.bagging[-1], VARIANCE_NOTE)):
+        return False
+    concern = _high_variance(result, study)
+    return concern is not None and concern.severity == "warning"
 
 
 _COULD_SAVE = "The upper end of the saving is of that size."
