@@ -15,7 +15,7 @@ from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.means import bias_aware_t, mean_interval
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
-from reportgen.stats.intervals.unseen import SCARCE_ROWS, scarce_classes, with_unseen_classes
+from reportgen.stats.intervals.unseen_classes import SCARCE_ROWS, scarce_classes, with_unseen_classes
 from reportgen.stats.intervals.wilson import effective_size, wilson
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio

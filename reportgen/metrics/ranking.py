@@ -18,7 +18,7 @@ from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.ranks import from_both_sides, rank_score
 from reportgen.stats.intervals.route import Route
-from reportgen.stats.intervals.unseen import with_unseen_classes
+from reportgen.stats.intervals.unseen_classes import with_unseen_classes
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, kish, ratio
 from reportgen.stats.threads import cached_property

@@ -7,7 +7,8 @@ from sklearn.metrics import balanced_accuracy_score
 from benchmarks.coverage_study.cells import Cell, simulate
 from benchmarks.coverage_study.worlds import Binary, Panel, Regression, Timed
 from reportgen import interval
-from reportgen.stats.intervals.unseen import Tail, unseen_classes
+from reportgen.stats.intervals.unseen import Tail
+from reportgen.stats.intervals.unseen_classes import unseen_classes
 
 
 def passes(ci, bound, *, higher):

@@ -29,14 +29,6 @@ FULL_EXCESS = 0.14
 """The index's further excess at which a margin may grow by all of `MOST_GROWTH`."""
 MOST_GROWTH = {2: 2.5, 1: 0.6}
 """By the power of the error in the loss."""
-UNSEEN_PER_SINGLETON = 3.0
-"""Classes that are allowed for, for each class with one row; a rare class of m rows counts 1/m as much."""
-RARE_SHARE, RARE_ROWS = 0.5, 40
-"""A rare class has less than this much of an even share, and fewer rows. Others suggest no unseen ones."""
-SCARCE_ROWS = 5
-"""A class with fewer rows is scarce."""
-SCARCE_CLASSES, SCARCE_SHARE, ENOUGH_ROWS_A_CLASS = 3, 0.25, 60
-"""With this many scarce classes, this share of all, and fewer rows a class, the allowance falls short."""
 
 _FEWEST_IN_TAIL = 4
 _MANY_UNITS = 100
@@ -127,38 +119,3 @@ def with_unseen_influence(ends: Ends, draws: Draws, level: float) -> Ends:
         if tail := Tail.of(np.sqrt(np.maximum(influence - influence.min(), 0))):
             ends = lengthened(ends, draws.value, sign * level * tail.unseen_loss(2), tail.growth(2))
     return ends
-
-
-def unseen_classes(rows: Floats) -> float:
-    """Return how many classes the population may have beyond those with these counts of rows.
-
-    Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
-    """
-    rarity = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
-    return UNSEEN_PER_SINGLETON * float((rarity / rows).sum())
-
-
-def scarce_classes(rows: Floats) -> int:
-    """Return the number of scarce classes if they suggest that many others were missed, and otherwise 0.
-
-    Equally common classes suggest nothing, however small. Their counts have a variance of at most their mean.
-    """
-    scarce = int(np.count_nonzero(rows < SCARCE_ROWS))
-    is_uneven = rows.var() > 2 * rows.mean()
-    are_many = scarce >= max(SCARCE_CLASSES, SCARCE_SHARE * len(rows))
-    return scarce if is_uneven and are_many and rows.mean() < ENOUGH_ROWS_A_CLASS else 0
-
-
-def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ignorant: float) -> Ends:
-    """Return the ends of a mean over classes, widened for the classes that the sample may have missed.
-
-    `rows` counts the rows of each class that was seen. `ignorant` is the model's score on one that it does
-    not know.
-    """
-    unseen, ignorant = level * unseen_classes(rows), 0.0 if draws.parts else ignorant
-    if len(rows) < 2 or not unseen:
-        return ends
-    low, high = (end + (ignorant - end) * unseen / (len(rows) + unseen) for end in (ends.low, ends.high))
-    wider = replace(ends, low=min(low, ends.low), high=max(high, ends.high))
-    is_clear = wider.high - wider.low > 1.1 * (ends.high - ends.low)
-    return replace(wider, allowance="unseen classes") if is_clear else wider
