@@ -21,17 +21,23 @@ class Subject(Record):
     schema_version: Literal[1, 2, 3, 4, 5] = 5
     task: TaskName
     rows: int
+    """This many rows were scored."""
     verdict: Verdict | None = None
+    """This is the worst verdict of the requirements, or None if there are none."""
     reviewed: str
+    """This is the name of the model under review. The other models are its rivals."""
     models: list[ModelInfo]
     metrics: list[MetricInfo]
+    """The first metric is the headline."""
 
 
 class Result(Topics, Subject):
-    """Records that name no model are about `reviewed`. The first of `metrics` is the headline."""
+    """The whole result of an audit. Records that name no model are about the model under review."""
 
     findings: list[Finding] = []
+    """The gravest findings come first, and waived ones last."""
     checks: list[Check] = []
+    """Every rule that bears on this audit has one, whether or not it found anything."""
     requirements: list[Requirement] = []
     unused_options: list[UnusedOption] = []
     review: Review = Review()
@@ -39,28 +45,33 @@ class Result(Topics, Subject):
 
     @property
     def headline(self) -> MetricInfo:
+        """Returns the metric that leads the report."""
         return self.metrics[0]
 
     def metric(self, name: str) -> MetricInfo:
+        """Returns the description of one of the audit's metrics."""
         return next(info for info in self.metrics if info.name == name)
 
     def estimate(self, metric: str, model: str | None = None) -> Estimate | None:
-        """The estimate on all scored rows, by default of the model under review."""
+        """Returns the estimate on all scored rows, by default of the model under review."""
         wanted = (metric, model or self.reviewed, None)
         return next((e for e in self.estimates if (e.metric, e.model, e.slice) == wanted), None)
 
     def refit(self, metric: str, model: str | None = None) -> RefitScore | None:
+        """Returns a recipe's scores across its refits, by default of the model under review."""
         wanted = (metric, model or self.reviewed)
         return next((r for r in self.refits if (r.metric, r.model) == wanted), None)
 
     def score(self, metric: str, model: str | None = None) -> Interval | None:
-        """The estimate on the scored rows; for a recipe without any, its expected score."""
+        """Returns the estimate on the scored rows, or for a recipe without any, its expected score."""
         refit = self.refit(metric, model)
         return self.estimate(metric, model) or (refit.expected if refit else None)
 
     def contests(self) -> list[Comparison | RefitComparison]:
-        """The reviewed model against each other one. Two recipes are judged on their refits, unless a test
-        set says which rows matter."""
+        """Returns one comparison of the reviewed model with each rival, for each metric.
+
+        Two recipes are judged on their refits, unless a test set says which rows matter.
+        """
         refitted = (
             [c for c in self.stability.comparisons if c.model == self.reviewed] if self.stability else []
         )
@@ -73,14 +84,16 @@ class Result(Topics, Subject):
         return list(found.values())
 
     def baseline(self, metric: str) -> Baseline | None:
+        """Returns what a model that ignores its input scores on the metric, if that is known."""
         return next((b for b in self.baselines if b.metric == metric), None)
 
     @property
     def threshold(self) -> float | None:
+        """Returns the score from which the model under review flags a row, if it has one."""
         return next((model.threshold for model in self.models if model.name == self.reviewed), None)
 
     def definition(self) -> dict[str, object]:
-        """What gives the metrics their meaning: two runs compare only if they agree on all of it."""
+        """Returns what gives the metrics their meaning. Two runs compare only if they agree on all of it."""
         return {
             N_("task"): self.task,
             N_("truth"): self.data.truth,
@@ -97,41 +110,48 @@ class Result(Topics, Subject):
 
     @property
     def model_label(self) -> str:
+        """Returns the name of the model under review for readers, with its version."""
         name, version = self.review.model_name or self.reviewed, self.review.model_version
         return _("{name} (version {version})", name=name, version=version) if version else name
 
     @property
     def is_monitored(self) -> bool:
+        """Returns whether the audit has a history or a reference to compare with."""
         return self.provenance.has_history or self.since_reference is not None
 
     @property
     def stands_for_its_rows(self) -> bool:
-        """It has outcomes, and they are not those of an odd part of the rows."""
+        """Returns whether the run has outcomes, and not only those of an odd part of the rows."""
         return self.data.scored != "unlabelled" and not any(f.code == PENDING_LABELS for f in self.doubts())
 
     def is_like(self, other: "Result") -> bool:
+        """Returns whether both runs are of one model, and their metrics mean the same."""
         return not self.differences_from(other) and self.has_model_of(other)
 
     def has_model_of(self, other: "Result") -> bool:
-        """A version that is not given is not known to differ."""
+        """Returns whether both runs review one model. A version that is not given is not known to differ."""
         versions = {run.review.model_version for run in (self, other)}
         return self.reviewed.casefold() == other.reviewed.casefold() and len(versions - {None}) <= 1
 
     def has_classes_of(self, other: "Result") -> bool:
+        """Returns whether both runs have the same classes, in the same order."""
         return [c.label for c in self.data.classes] == [c.label for c in other.data.classes]
 
     def has_data_of(self, other: "Result") -> bool:
+        """Returns whether both runs audited the same data."""
         return bool(self.provenance.hashes() & other.provenance.hashes())
 
     def is_about_rival(self, finding: Finding) -> bool:
+        """Returns whether the finding is about a model other than the one under review."""
         return finding.model not in (None, self.reviewed)
 
     def doubts(self) -> list[Finding]:
-        """The findings that keep every requirement from passing."""
+        """Returns the findings that keep every requirement from passing."""
         return [f for f in self.findings if f.doubts_audit and not f.waived and not self.is_about_rival(f)]
 
     def ranked_findings(self) -> list[Finding]:
-        """Gravest first and waived last; among equals, those about the model under review first."""
+        """Returns the findings with the gravest first and waived ones last, and rivals' after their
+        equals."""
         gravity = get_args(Severity).index
         return sorted(
             self.findings, key=lambda f: (f.waived is not None, gravity(f.severity), self.is_about_rival(f))

@@ -19,11 +19,12 @@ SMALLEST_GROUP = 10
 
 
 def stretch(ends: Range, centre: float, factor: float) -> Range:
+    """Returns the ends with each one's distance from `centre` multiplied by `factor`."""
     return centre + factor * (ends[0] - centre), centre + factor * (ends[1] - centre)
 
 
 class Record(BaseModel):
-    """Frozen, and strict JSON: an undefined number is None, never NaN."""
+    """A part of the result. It is frozen, and is strict JSON: an undefined number is None, never NaN."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -39,24 +40,28 @@ class Interval(Record):
     low: float | None = None
     high: float | None = None
     method: str | None = None
+    """This names how the ends were worked out."""
     percentile: Range | None = None
+    """These are the ends of the plain percentile bootstrap, for comparison."""
     bca: Range | None = None
+    """These are the ends of the bias-corrected and accelerated bootstrap, for comparison."""
     reason: str | None = None
     unreliable: str | None = None
-    """Why the interval may cover less often than it claims."""
+    """If set, this says why the interval may cover less often than it claims."""
     allowance: Allowance | None = None
-    """What the sample may lack, for which one side was lengthened."""
+    """If set, one side was lengthened because the sample may lack this."""
     shortcut: str | None = None
-    """What was resampled in place of single rows; `percentile` and `bca` come from the same draws."""
+    """If set, this was resampled in place of single rows, also for `percentile` and `bca`."""
     monte_carlo_error: float | None = None
-    """Standard deviation of the less certain end from seed to seed; 0 for a closed formula."""
+    """The less certain end has this standard deviation from seed to seed. A closed formula has 0."""
     undefined_share: float = 0.0
-    """Share of resamples left out because the metric was undefined on them."""
+    """This share of the resamples was left out, because the metric was undefined on them."""
     is_infinite: bool = False
     """The estimate is plus infinity, which JSON cannot hold, so `value` is None."""
 
     @property
     def ends(self) -> Range | None:
+        """Returns `low` and `high`, or None if either is missing."""
         return None if self.low is None or self.high is None else (self.low, self.high)
 
     def clearly_differs_from(self, no_effect: float) -> bool:
@@ -66,34 +71,41 @@ class Interval(Record):
         return not self.ends[0] <= no_effect <= self.ends[1]
 
     def stretched(self, factor: float) -> Self:
-        """With each margin `factor` times as long."""
+        """Returns the interval with each margin `factor` times as long."""
         if self.value is None or self.ends is None:
             return self
         low, high = stretch(self.ends, self.value, factor)
         return self.model_copy(update={"low": low, "high": high})
 
     def moved(self, by: float) -> Self:
-        """The interval of the same estimate plus a constant."""
-        points = {name: x + by for name in ("value", "low", "high") if (x := getattr(self, name)) is not None}
-        pairs = {name: (x[0] + by, x[1] + by) for name in ("percentile", "bca") if (x := getattr(self, name))}
-        return self.model_copy(update=points | pairs)
+        """Returns the interval of the same estimate plus a constant."""
+        points = {"value": self.value, "low": self.low, "high": self.high}
+        pairs = {"percentile": self.percentile, "bca": self.bca}
+        moved_points = {name: point + by for name, point in points.items() if point is not None}
+        moved_pairs = {name: (pair[0] + by, pair[1] + by) for name, pair in pairs.items() if pair}
+        return self.model_copy(update=moved_points | moved_pairs)
 
     def corrected(self, by: float) -> Self:
-        """For an estimate that was picked for being good or bad. The correction is itself unsure, so the
-        interval grows on its side and keeps its other end."""
+        """Returns the interval of an estimate that was picked for being good or bad, corrected by `by`.
+
+        The correction is itself unsure, so the interval grows on its side and keeps its other end.
+        """
         if self.value is None or self.ends is None:
             return self.moved(by)
         ends = {"low": self.ends[0] + min(by, 0), "high": self.ends[1] + max(by, 0)}
         return self.model_copy(update={"value": self.value + by, "percentile": None, "bca": None, **ends})
 
     def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
-        """What a reader wants; the other fields are still there."""
+        """Yields only the fields that a reader wants to see printed."""
         for name in ("model", "against", "metric", "value", "low", "high", "method", "reason", "unreliable"):
-            if (field := getattr(self, name, None)) is not None:
+            field = getattr(self, name, None)
+            if field is not None:
                 yield name, float(f"{field:.4g}") if isinstance(field, float) else field
 
 
 class Histogram(Record):
+    """Counts of values in bins. There is one more edge than there are counts."""
+
     edges: list[float]
     counts: list[int]
     is_open: bool = False

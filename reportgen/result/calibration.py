@@ -11,52 +11,63 @@ OFTEN_WRONG_WHEN_SURE = 0.2
 
 
 class CertainMiss(Record):
-    """Rows given probability 0 for their true class, and their share of the clipped log loss."""
+    """The rows in which a model gave probability 0 to the true class."""
 
     model: str
     count: int
     rows: list[int]
+    """These are the numbers of the first few such rows."""
     share_of_log_loss: float
+    """Such rows make up this share of the log loss, with probabilities clipped as in scikit-learn."""
     sure_rows: int | None = None
-    """All rows on which the model ruled some class out, rightly or not."""
+    """In this many rows the model ruled some class out, rightly or not."""
     p_value: float | None = None
-    """The chance of so many, were it wrong in `OFTEN_WRONG_WHEN_SURE` of those."""
+    """This is the chance of so many misses, were the model wrong in a fifth of `sure_rows`."""
 
 
 class Calibration(Record):
-    """Of the positive class's probability, or for several classes of the top one."""
+    """How well the probability of the positive class, or of the likeliest of several, matches what
+    happened."""
 
     reliability: Curve
+    """This gives the observed share against the mean probability, in groups of like probabilities."""
     bin_rows: list[int]
+    """The groups of `reliability` have this many rows each."""
     slope: Interval
-    """1 when calibrated; below 1 the probabilities are too extreme."""
+    """The slope is 1 for a calibrated model. Below 1, the probabilities are too extreme."""
     intercept: Interval
-    """With the slope held at 1. 0 when calibrated; below 0 the probabilities are too high."""
+    """With the slope held at 1, this is 0 for a calibrated model. Below 0, the probabilities are too high."""
     ece: float
+    """The expected calibration error (ECE) is the mean gap between probability and observed share."""
     ece_floor: float
-    """Mean ECE of a perfectly calibrated model with these probabilities."""
+    """A perfectly calibrated model with these probabilities has this ECE on average."""
     ece_floor_high: float
-    """What such a model's ECE stays under, at the audit's confidence."""
+    """Such a model's ECE stays under this, at the audit's confidence."""
     ece_p_value: float = 1.0
-    """How often such a model's ECE is at least this one's."""
+    """Such a model's ECE is at least this one's in this share of samples."""
     mean_probability: float | None = None
     observed_share: float | None = None
     recalibration_gap: float | None = None
-    """How far a fitted slope and intercept would move the average probability."""
+    """A fitted slope and intercept would move the average probability by this much."""
     largest_gap: float | None = None
-    """How far the average probability could still be off, by the intervals of the fit and of ECE."""
+    """The average probability could still be off by this much, by the intervals of the fit and of ECE."""
     smooth: Curve | None = None
-    """None where there are few distinct probabilities."""
+    """This is a smoothed reliability curve. It is None where there are few distinct probabilities."""
     overall: Tallied | None = None
+    """This sets observed against expected events over all the rows."""
     worst_class: Tallied | None = None
+    """Of several classes, this is the one whose total is furthest off."""
     bands: list[Tallied] = []
-    """The groups of `reliability`, for the positive class."""
+    """These set observed against expected events in each group of `reliability`, for the positive class."""
     by_outcome: list[Histogram] = []
-    """The probabilities of the rows where it did not happen, and where it did, in the same bins."""
+    """These count the probabilities of the rows where it did not happen, and where it did, in the same
+    bins."""
     rivals: dict[str, Curve] = {}
-    """The curves of the first few other models."""
+    """These are the curves of the first few other models, by name."""
 
 
 class CalibrationPart(Part):
+    """The result's fields on calibration."""
+
     calibration: Calibration | None = None
     certain_misses: list[CertainMiss] = []

@@ -11,11 +11,12 @@ class Relation(Record):
     """How the truth went with the predictions, in groups of labelled rows."""
 
     levels: list[float] = []
-    """Each group's mean output; log odds for a probability. For several classes, the cuts of the top one."""
+    """These are the groups' mean outputs, as log odds for a probability. For several classes they are the
+    cuts of the highest probability."""
     rows: list[float]
-    """Independent ones."""
+    """Each group is worth this many independent rows."""
     outcomes: list[list[float]]
-    """For each group the share of each class; for numbers the mean, absolute and squared error."""
+    """Each group has the share of each class, or for numbers the mean, absolute and squared error."""
     is_probability: bool = False
 
 
@@ -23,23 +24,31 @@ class Sketch(Record):
     """A few resamples of each metric, by which two runs on the same cases are paired."""
 
     cases: str
-    """A hash of the truth in a fixed order, and of how it was resampled."""
+    """This is a hash of the truth in a fixed order, and of how it was resampled."""
     steps: dict[str, float]
+    """Each metric's resamples are rounded to multiples of its step."""
     resamples: dict[str, list[int]]
-    """Their distances from the estimate, in steps."""
+    """These are the resamples' distances from the estimate, in steps."""
 
 
 class Profile(Record):
+    """What a run keeps of its rows, so that later runs can be compared with it. It holds no single row."""
+
     output: Distribution | None = None
+    """This is the distribution of the reviewed model's output."""
     watched: list[Distribution] = []
+    """These are the distributions of the columns of --watch."""
     relation: Relation | None = None
     sketch: Sketch | None = None
     signature: list[int] = []
-    """Sums of signs that the cases' ids give. Two runs' sums agree as far as their cases do."""
+    """These are sums of signs that the cases' ids give. Two runs' sums agree as far as their cases do."""
 
 
 class Expected(Interval):
-    """What the fixed point implies for these predictions, had only the population changed. An estimate."""
+    """An estimate of the score that these predictions would have, had only the population changed.
+
+    It rests on the fixed point, which is the reference or else the first runs of the history.
+    """
 
     metric: str
 
@@ -51,59 +60,68 @@ class Change(Interval):
     before: float
     now: float
     outcome: Outcome | None
+    """It says whether the interval shows a clear difference, and is None where that cannot be judged."""
     family: int = 1
     unadjusted: Range | None = None
-    """The interval for this metric alone, on which a requirement is judged."""
+    """These ends are for this metric alone. A requirement is judged on them."""
     population: float | None = None
-    """The part that the change in the predictions themselves explains."""
+    """The change in the predictions themselves explains this part."""
     model: Interval | None = None
-    """The rest, on which a drop is judged. None where this metric's change cannot be split."""
+    """This is the rest, on which a drop is judged. It is None where this metric's change cannot be split."""
 
 
 class SinceLastRun(Record):
-    """Also of the comparison with the fixed point."""
+    """This run beside an earlier one: the last run, the first runs of the history, or a reference."""
 
     previous_created: str
-    """When the run that is compared with was made."""
+    """The earlier run was made at this time."""
     name: str | None = None
-    """Its period, or the reference's source."""
+    """This is the earlier run's period, or the reference's source."""
     runs: int = 1
+    """This many earlier runs are pooled."""
     is_reference: bool = False
-    """It was given with --reference."""
+    """The earlier side was given with --reference."""
     is_training: bool = False
     """The model was trained on the reference's rows."""
     incomparable: str | None = None
-    """Why the two runs' metrics were not compared."""
+    """If set, this says why the two runs' metrics were not compared."""
     same_data: bool = False
     """The input is the same as in the latest stored run."""
     repeats_older: str | None = None
-    """The period or date of a run before that one, which had this input and these figures."""
+    """If set, this is the period or date of an older run that had this input and these figures."""
     repeated: bool = False
-    """So are the figures. The comparison is then with the run before the repeats, if there is one."""
+    """The input and the figures are both the same as in the latest stored run. The comparison is then with
+    the run before the repeats, if there is one."""
     had_dropped: bool = False
-    """That run had the finding `performance-drop`."""
+    """The earlier run had the finding `performance-drop`."""
     is_paired: bool = False
-    """Both scored the same cases."""
+    """Both runs scored the same cases."""
     damaged: list[str] = []
-    """Later runs that could not be opened."""
+    """These runs came after the one that is compared with, and could not be opened."""
     model_before: str | None = None
-    """If it was another model or version."""
+    """If the earlier run was of another model or version, this names it."""
     notes: list[str] = []
-    """Sentences that the reader needs beside the changes: another model, a damaged run passed over."""
+    """The reader needs these sentences beside the changes, as on a damaged run that was passed over."""
     changes: list[Change] = []
-    new_findings: list[str] = []
-    gone_findings: list[str] = []
+    new_findings: list[Code] = []
+    """This run has findings with these codes, and the earlier one had not."""
+    gone_findings: list[Code] = []
+    """The earlier run had findings with these codes, and this one has not."""
     prevalence_shift: Interval | None = None
+    """This is the share of the positive class now, less that before."""
     score_shift: float | None = None
-    """The largest gap between the two runs' distribution functions of the score."""
+    """This is the largest gap between the two runs' distribution functions of the score."""
     score_shift_floor: float | None = None
-    """The gap that chance alone stays under."""
+    """Chance alone keeps that gap under this."""
 
 
 class ChangesPart(Part):
+    """The result's fields on changes since earlier runs."""
+
     since_last_run: SinceLastRun | None = None
     since_reference: SinceLastRun | None = None
-    """Against --reference, or else the first runs of the history where they are more than the last."""
+    """This compares with --reference, or else with the first runs of the history where they are more than the
+    last."""
     later_periods: int = 0
     """If the history has no run before this one's period: how many periods it has after it."""
     expected: list[Expected] = []

@@ -13,17 +13,21 @@ DEPENDENT_ROWS = Code("dependent-rows")
 
 Unit = Literal["rows", "clusters", "time blocks"]
 DropReason = Literal["zero weight", "no truth", "as asked", "no prediction", "across the cut", "not data"]
-"""Across the cut: the row's cluster also has rows on the other side of the cut in time."""
+"""Why a row was left out. "across the cut" means that its cluster has rows on both sides of the cut in
+time."""
 
 FEWEST_UNITS = 8
-"""Clusters or time blocks, below which no interval is reliable."""
+"""With fewer clusters or time blocks than this, no interval is reliable."""
 DESIGN_EFFECT_THAT_MATTERS = 1.25
+"""Dependence between rows matters once it multiplies the variance by this much."""
 
 ClusterChoice = Literal["given", "refused", "repeats", "copies"]
-"""By --cluster, by --cluster none, or found: in a column that marks repeats, or in rows that are alike."""
+"""How the clusters were settled: by --cluster, by --cluster none, from a column that marks repeats, or from
+rows that are copies of each other."""
 
 
 def units_in_words(count: int, unit: Unit) -> str:
+    """Returns a count with its unit, such as '8 clusters'."""
     return {
         "rows": rows(count),
         "clusters": n_("{n} cluster", "{n} clusters", count),
@@ -32,31 +36,38 @@ def units_in_words(count: int, unit: Unit) -> str:
 
 
 class ModelInfo(Record):
+    """One of the audited models, and how it was given."""
+
     name: str
     kind: Literal["predictions", "model", "estimator"]
+    """It was given as columns of predictions, as a fitted model, or as an estimator to be fitted."""
     description: str
-    """The columns it came from, or the estimator's class."""
+    """This names the columns that it came from, or the estimator's class."""
     features: list[str] = []
     threshold: float | None = None
+    """A row is flagged from this score up."""
     skipped_metrics: dict[str, str] = {}
-    """Metric name to the reason it cannot be given."""
+    """For each metric that the model cannot give, this has the reason."""
 
 
 class ClassCount(Record):
+    """A class, and the number of rows that truly belong to it."""
+
     label: str
     n: int
 
 
 class Sampling(Record):
-    """What the bootstrap draws."""
+    """What the bootstrap draws: rows, clusters of rows, or blocks of time."""
 
     unit: Unit
     units: int
+    """The scored rows hold this many of those units."""
     block_length: int | None = None
-    """In distinct times."""
+    """A block spans this many distinct times."""
     weighted: bool
     effective_rows: float
-    """Independent, equally weighted rows that would give the headline metric the same precision."""
+    """This many independent, equally weighted rows would give the headline metric the same precision."""
 
 
 class RepeatedId(Record):
@@ -65,15 +76,16 @@ class RepeatedId(Record):
     column: str
     groups: int
     design_effect: float
-    """How many times larger the variance of the loss is when its groups are resampled."""
+    """The variance of the loss is this many times larger when the column's groups are resampled."""
     p_value: float
     highest_effect: float | None = None
-    """What the design effect could still be, at the audit's confidence."""
+    """The design effect could still be this large, at the audit's confidence."""
     marks: Literal["repeats", "sites", "groups"] | None = None
-    """None unless its rows clearly go together. Sites may be a sample, and at least double the variance."""
+    """This says what the groups seem to be, and is None unless their rows clearly go together. "sites" may be
+    a sample of all sites, and at least double the variance."""
     metric: str | None = None
     for_new_groups: Interval | None = None
-    """The reviewed model's `metric`, with this column's groups resampled."""
+    """This is the reviewed model's `metric`, with this column's groups resampled."""
 
 
 class WithoutId(Record):
@@ -81,59 +93,67 @@ class WithoutId(Record):
 
     rows: int
     design_effect: float
-    """How many times larger the variance would be if they were repeats like the other rows."""
+    """The variance would be this many times larger if they were repeats like the other rows."""
 
 
 class Unpredicted(Record):
     """A class, a slice or a class in a slice, of which a larger share lacks a prediction than of all rows."""
 
     truth: str | None = None
-    """A class, or a range of the true number."""
+    """This is a class, or a range of the true number."""
     slice: Slice | None = None
     rows: int
     missing: int
+    """This many of the `rows` have no prediction."""
     share: float
-    """By weight, where there are weights."""
+    """This share has no prediction, by weight where there are weights."""
     p_value: float
-    """The chance of so many if gaps fell at random, allowing for the number of groups."""
+    """This is the chance of so many if gaps fell at random, allowing for the number of groups."""
 
 
 class DataSummary(Record):
+    """The rows that were read, those that were left out, and the roles of the columns."""
+
     source: str
-    """A file's name without its folder, or the kind of object."""
+    """This is a file's name without its folder, or the kind of object."""
     truth: str
+    """This is the name of the column of true outcomes."""
     scored: Literal["all", "holdout", "test", "none", "unlabelled"]
-    """Which rows the estimates are about: 'none' when recipes have refit results only, and 'unlabelled' when
-    there are no estimates because no truth has come yet."""
+    """The estimates are about these rows. It is 'none' when recipes have refit results only, and 'unlabelled'
+    when there are no estimates because no truth has come yet."""
     rows_read: int
     training_rows: int | None = None
     training_source: str | None = None
     test_source: str | None = None
     """The two parts of `source`, where a test set has another name than the data."""
     dropped: dict[str, int] = {}
-    """Rows left out, by reason in plain words."""
+    """This counts the rows that were left out, by reason in plain words."""
     drop_reasons: dict[DropReason, int] = {}
-    """The same by code."""
+    """This counts the same rows by fixed names, for programs."""
     where: list[str] = []
-    """The conditions that chose the rows. `rows_read` counts those that meet them."""
+    """These conditions chose the rows. `rows_read` counts those that meet them."""
     rows_not_chosen: int = 0
     count: str | None = None
-    """The column that says how many rows each stands for. All counts of rows are then of those."""
+    """This column says how many rows each line of the table stands for. All counts of rows are then of
+    those."""
     unpredicted_share: float = 0.0
-    """Share of labelled rows that lack a prediction; by weight, where that is larger."""
+    """This share of the labelled rows lacks a prediction; by weight, where that is larger."""
     unpredicted: list[Unpredicted] = []
-    """The largest share first."""
+    """The group with the largest share comes first."""
     classes: list[ClassCount] = []
     labels: list[str] = []
-    """Where a row may have several."""
+    """These are the labels of a task in which a row may have several."""
     levels: list[float] = []
-    """Of the predicted quantiles."""
+    """These are the levels of the predicted quantiles."""
     positive: str | None = None
+    """In a binary task, this class counts as the event."""
     prevalence: Interval | None = None
+    """The positive class has this share of the rows."""
     truth_histogram: Histogram | None = None
     prediction_quantiles: list[float] = []
-    """The reviewed model's scores or predicted numbers at 0%, 1%, ... 100%, each a mean of ten or more."""
+    """These are the reviewed model's outputs at 0%, 1%, ... 100%, each a mean of ten or more rows."""
     cluster: str | None = None
+    """Rows with one value in this column are resampled together."""
     cluster_choice: ClusterChoice | None = None
     time: str | None = None
     weight: str | None = None
@@ -141,10 +161,12 @@ class DataSummary(Record):
     repeated_ids: list[RepeatedId] = []
     without_id: WithoutId | None = None
     undeclared_folds: list[str] = []
-    """Columns that look like those of a cross-validation."""
+    """These columns look like those of a cross-validation, though --fold was not given."""
     notes: list[str] = []
-    """Choices made while reading that the reader should know of."""
+    """These sentences tell the reader of choices that were made while reading."""
 
 
 class DataPart(Part):
+    """The result's fields on the data that was audited."""
+
     data: DataSummary

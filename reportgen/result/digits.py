@@ -9,16 +9,18 @@ _PLAIN_FIGURES = 3
 
 
 def decimals_for(interval: Interval) -> int:
-    """Decimal places that give the interval's width two figures, or one when it starts with 7 to 9.
+    """Returns the decimal places that give the interval's width two figures, or one if it starts with 7 to 9.
 
     A score within ±1 always has two. Up to two places are added where rounding would mislead: an imperfect
     score printed as 1, or a number that clears zero printed as 0.
     """
     if interval.is_infinite:
         return 2  # for the figures beside it
-    if interval.ends is None or not 0 < (width := interval.ends[1] - interval.ends[0]) < math.inf:
-        return three_figures(interval.value or 0.0)
-    (low, high), value = interval.ends, interval.value or 0.0
+    value = interval.value or 0.0
+    low, high = interval.ends or (value, value)
+    width = high - low
+    if not 0 < width < math.inf:
+        return three_figures(value)
     decimals = -math.floor(math.log10(width) - math.log10(7))
     if low >= -1 and high <= 1:
         decimals = max(decimals, 2)
@@ -31,7 +33,8 @@ def decimals_for(interval: Interval) -> int:
 
 
 def three_figures(value: float) -> int:
-    """Decimal places that show three figures of `value`; below 10,000, all its whole digits."""
+    """Returns the decimal places that show three figures of `value`, and below 10,000 all its whole
+    digits."""
     if not value:
         return 0
     decimals = _PLAIN_FIGURES - 1 - math.floor(math.log10(abs(value)))
@@ -39,7 +42,7 @@ def three_figures(value: float) -> int:
 
 
 def number(value: float | None, decimals: int | None = None, *, signed: bool = False) -> str:
-    """`value` with a real minus sign; three figures unless `decimals` is given."""
+    """Returns `value` as text with a real minus sign, to three figures unless `decimals` is given."""
     if value is None:
         return _("n/a")
     decimals = three_figures(value) if decimals is None else decimals
@@ -49,28 +52,30 @@ def number(value: float | None, decimals: int | None = None, *, signed: bool = F
         text = f"{abs(rounded):.{figures}e}"
     else:
         text = f"{abs(rounded):,.{min(15, max(0, decimals))}f}"
-    sign = "−" if rounded < 0 else "+" if signed and rounded > 0 else ""
-    return sign + text
+    if rounded < 0:
+        return "−" + text
+    return "+" + text if signed and rounded > 0 else text
 
 
 def two_figures(value: float, *, signed: bool = False) -> str:
-    """For amounts whose size matters and whose digits do not."""
+    """Returns `value` to two figures, for amounts whose size matters and whose digits do not."""
     return number(value, 1 - math.floor(math.log10(abs(value))) if value else 0, signed=signed)
 
 
 def p_value(p: float) -> str:
+    """Returns text such as 'p = 0.012' or 'p < 0.001'."""
     return "p < 0.001" if p < 0.001 else f"p = {number(p, 3 if p < 0.1 else 2)}"
 
 
 def span(interval: Interval, *, signed: bool = False) -> str:
-    """'0.81 to 0.93'."""
+    """Returns the ends as text, such as '0.81 to 0.93'."""
     if interval.ends is None:
         return _("no interval")
     return from_to(interval.ends, decimals_for(interval), signed=signed)
 
 
 def with_span(interval: Interval, *, signed: bool = False) -> str:
-    """'0.88 (0.81 to 0.93)'."""
+    """Returns the value and the ends as text, such as '0.88 (0.81 to 0.93)'."""
     if interval.is_infinite:
         return _("infinite")
     return (
@@ -79,7 +84,10 @@ def with_span(interval: Interval, *, signed: bool = False) -> str:
 
 
 def percent(share: float, *, exact: bool = False) -> str:
-    """A share as a percentage that never rounds to 0% or 100% unless it is. `exact` is for a chosen level."""
+    """Returns a share as a percentage that never rounds to 0% or 100% unless it is.
+
+    `exact` keeps the digits of a level that the user chose, such as 97.5%.
+    """
     nearest_edge = 100 * min(abs(share), abs(1 - share))
     decimals = min(6, max(0, 1 - math.floor(math.log10(nearest_edge)))) if nearest_edge else 0
     text = number(100 * share, max(decimals, 4) if exact else decimals)
@@ -87,7 +95,7 @@ def percent(share: float, *, exact: bool = False) -> str:
 
 
 def percent_span(interval: Interval) -> str:
-    """'46% (43 to 49)'."""
+    """Returns a share and its ends as text, such as '46% (43 to 49)'."""
     places = max(decimals_for(interval) - 2, 0)
     ends = (
         from_to((100 * interval.ends[0], 100 * interval.ends[1]), places)
@@ -98,9 +106,13 @@ def percent_span(interval: Interval) -> str:
 
 
 def expected(events: float) -> str:
-    return number(events, 2 if events < 0.1 else int(events < 10))
+    """Returns an expected number of events as text, with decimals only where it is small."""
+    if events < 0.1:
+        return number(events, 2)
+    return number(events, 1 if events < 10 else 0)
 
 
 def from_to(ends: Range, decimals: int | None, *, signed: bool = False) -> str:
+    """Returns a range as text, such as '3 to 5'."""
     low, high = (number(end, decimals, signed=signed) for end in ends)
     return _("{low} to {high}", low=low, high=high)

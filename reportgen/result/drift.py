@@ -9,6 +9,7 @@ POPULATION_SHIFT = Code("population-shift")
 PENDING_LABELS = Code("pending-labels")
 
 PENDING_WORTH_NOTING = 0.05
+"""From this share of the rows, those that lack an outcome are compared with the others."""
 
 DRIFT_ERROR_RATE = 0.01
 """The chance that any of a run's columns is taken to have moved when none has."""
@@ -21,50 +22,55 @@ class Distribution(Record):
     edges: list[float] | None = None
     labels: list[str] = []
     shares: list[float | None]
-    """Of each bin; then of other labels, and of gaps. None stands for one to nine rows, and the other shares
-    are then of the remaining rows."""
+    """These are the shares of each bin, then of other labels, and then of gaps. None stands for one to nine
+    rows, and the other shares are then of the remaining rows."""
     rows: float
-    """Independent ones."""
+    """The column is worth this many independent rows."""
     count: int | None = None
-    """All rows, independent or not."""
+    """It has this many rows, independent or not."""
     usual: float | str | None = None
-    """The value that `rest` leaves out, beside the gaps."""
+    """`rest` leaves out this value, and the gaps."""
     rest: "Distribution | None" = None
-    """Where gaps and one value fill most of the column, the distribution of its other values alone."""
+    """Where gaps and one value fill most of the column, this is the distribution of its other values
+    alone."""
 
     @property
     def can_show_change(self) -> bool:
-        """False if the rows were too few for any bin, so that every later column would look the same."""
+        """Returns False if the rows were too few for any bin, so that every later column would look the
+        same."""
         return bool(self.edges or self.labels or (self.shares[-1] or 0) > 0.5)
 
 
 class Drift(Record):
-    """The population stability index of a column, against the fixed point."""
+    """The population stability index (PSI) of a column, against the reference or the history's first runs."""
 
     column: str
     is_output: bool = False
+    """The column is the reviewed model's output."""
     psi: float
     low: float
     high: float
     noise: float
-    """What chance alone gives on average."""
+    """Chance alone gives this PSI on average."""
     p_value: float
     bins: list[str]
     before: list[float | None]
+    """These are the bins' earlier shares, written as in `now`."""
     now: list[float | None]
-    """Each bin's share. None stands for one to nine rows. If such bins hold under ten rows in all, the other
-    shares are of the remaining rows, so that they do not give these away."""
+    """These are the bins' shares now. None stands for one to nine rows. If such bins hold under ten rows in
+    all, the other shares are of the remaining rows, so that they do not give these away."""
     new_labels: list[str] = []
+    """These values did not occur before."""
     apart_from: str | None = None
     """If set, all figures are of the rows that have a value other than this one, or any value if it is ""."""
     newly_holds: Literal["numbers", "labels"] | None = None
-    """What a column that was empty holds now."""
+    """If the column was empty before, it now holds this."""
     against: str | None = None
-    """The earlier run's period, source or date."""
+    """This is the earlier run's period, source or date."""
 
     @property
     def part(self) -> str | None:
-        """The words for the rows that the figures are of, unless they are of all."""
+        """Returns the words for the rows that the figures are of, or None if they are of all the rows."""
         if self.apart_from is None:
             return None
         return (
@@ -78,7 +84,7 @@ class Uncompared(Record):
     column: str
     is_output: bool = False
     reason: str
-    """A whole sentence that names the column."""
+    """This is a whole sentence that names the column."""
 
 
 class Pending(Record):
@@ -87,11 +93,13 @@ class Pending(Record):
     rows: int
     share: float
     contrasts: list[Drift] = []
-    """The labelled rows, as `before`, against the others."""
+    """These compare the labelled rows, as `before`, with the others, as `now`."""
 
 
 class DriftPart(Part):
+    """The result's fields on shifts in the cases."""
+
     drift: list[Drift] = []
-    """The largest first."""
+    """The largest shift comes first."""
     uncompared: list[Uncompared] = []
     pending: Pending | None = None

@@ -25,28 +25,36 @@ class Disparity(Interval):
     column: str
     group: str
     against: str
+    """This is the reference group."""
     measure: FairnessMeasure
     rate: Interval
     reference_rate: Interval
     n: int
+    """The group has this many scored rows."""
     family: int
 
     @property
     def is_ratio(self) -> bool:
+        """Returns whether the value is a ratio of the two rates, and not their difference."""
         return self.measure == "selection_ratio"
 
 
 class ProtectedColumn(Record):
+    """A column of --protected, and the group that its other groups are compared with."""
+
     column: str
     reference: str
     reference_rows: int
     is_named: bool = True
-    """Else the reference is only the largest group."""
+    """The user named the reference group. Otherwise it is merely the largest."""
     favourable: Favourable
+    """This decision is the one that people want."""
     too_small: int = 0
-    """Groups with too few scored rows for any figure."""
+    """This many groups have too few scored rows for any figure."""
 
 
 class FairnessPart(Part):
+    """The result's fields on protected groups."""
+
     protected: list[ProtectedColumn] = []
     fairness: list[Disparity] = []

@@ -6,20 +6,25 @@ UNDECLARED_FOLDS = Code("undeclared-folds")
 
 
 class FoldScores(Record):
+    """One model's score on one metric in each fold, in the order of `Folds.labels`."""
+
     model: str
     metric: str
     values: list[float | None]
 
 
 class Folds(Record):
-    """Predictions from cross-validation."""
+    """The folds of the cross-validation that the predictions came from."""
 
     columns: list[str]
+    """These columns say which fold a row is in."""
     labels: list[str]
     repeats: float
-    """Predictions of a case, on average."""
+    """A case is predicted this many times, on average."""
     scores: list[FoldScores]
 
 
 class FoldsPart(Part):
+    """The result's fields on the user's cross-validation."""
+
     folds: Folds | None = None

@@ -8,9 +8,11 @@ FEW_RESAMPLES = Code("few-resamples")
 
 
 class InfluentialRow(Record):
+    """A row that moves the headline metric much."""
+
     row: int
     change: float
-    """The headline metric without this row, less the metric with it."""
+    """This is the metric without this row, less the metric with it."""
 
 
 class Influence(Record):
@@ -19,11 +21,14 @@ class Influence(Record):
     metric: str
     rows: list[InfluentialRow]
     typical_change: float
+    """Leaving out an average row changes the metric by this much."""
     value_without: float | None
-    """The metric with all the listed rows left out."""
+    """The metric has this value with all the listed rows left out."""
     variance_share: float = 0.0
-    """The listed rows' share of the metric's sampling variance."""
+    """The listed rows carry this share of the metric's sampling variance."""
 
 
 class IntervalsPart(Part):
+    """The result's fields on what the intervals rest on."""
+
     influence: Influence | None = None

@@ -4,9 +4,11 @@ from reportgen.result.base import Interval, Part, Record
 
 
 class LabelScores(Record):
+    """How well the model under review predicts one label."""
+
     label: str
     n: int
-    """The rows that have it."""
+    """This many rows truly have the label."""
     precision: Interval
     recall: Interval
     f1: Interval
@@ -14,5 +16,7 @@ class LabelScores(Record):
 
 
 class LabelsPart(Part):
+    """The result's fields on single labels, where a row may have several."""
+
     per_label: list[LabelScores] = []
-    """The worst first."""
+    """The label that is predicted worst comes first."""

@@ -13,30 +13,37 @@ class SharedRows(Record):
 
     rows: int
     identical: Interval
-    """Share of them with the features and the truth of a training row."""
+    """This share of them has the features and the truth of a training row."""
     by_chance: Interval
-    """The share that coincidence would give, as it does when the columns have few values."""
+    """Coincidence would give this share, as it does when the columns have few values."""
     in_training_clusters: int = 0
+    """This many belong to a cluster that also has training rows."""
     not_after_training: int = 0
-    """Scored rows that are no later than the last training row."""
+    """This many are no later than the last training row."""
 
 
 class TellingFeature(Record):
+    """A column, and how well it predicts the truth on its own."""
+
     column: str
     models: list[str]
-    """Those that read it."""
+    """These models read the column."""
     metric: Literal["balanced_accuracy", "r2"]
-    """R² is of ranks."""
+    """R² is worked out on ranks."""
     score: Interval
-    """Cross-validated, of a model that sees this column alone."""
+    """This is the cross-validated score of a model that sees this column alone."""
 
 
 class Leakage(Record):
+    """The signs that the truth reaches a model through its training rows or its columns."""
+
     shared_rows: SharedRows | None = None
     columns_checked: int = 0
     telling_features: list[TellingFeature] = []
-    """The few columns that say most about the truth on their own, the strongest first."""
+    """These few columns say most about the truth on their own. The strongest comes first."""
 
 
 class LeakagePart(Part):
+    """The result's fields on leakage."""
+
     leakage: Leakage | None = None

@@ -16,12 +16,17 @@ class Baseline(Record):
 
     metric: str
     description: str
+    """This says in words what such a model does."""
     value: float
     lead: Interval | None = None
+    """This is the reviewed model's score less `value`."""
     outcome: Outcome | None = None
+    """It says whether the interval shows a clear difference, and is None where that cannot be judged."""
 
 
 class ClassScore(Record):
+    """How well the model under review predicts one class, which has `n` rows."""
+
     label: str
     n: int
     precision: Interval
@@ -29,23 +34,27 @@ class ClassScore(Record):
 
 
 class Confusion(Record):
-    """Row counts, truth by prediction. With many classes the rarest are pooled in a last label."""
+    """Counts of rows by true class, and within that by predicted class. With many classes the rarest are
+    pooled in a last label."""
 
     labels: list[str]
     counts: list[list[int]]
 
 
 class Classification(Record):
+    """The details of how the model under review tells classes apart."""
+
     confusion: Confusion | None = None
     per_class: list[ClassScore] = []
     roc: Curve | None = None
     rival_rocs: dict[str, Curve] = {}
-    """The ROC curves of the first few other models, without bands."""
+    """These are the ROC curves of the first few other models, without bands."""
     precision_recall: Curve | None = None
     auc: Interval | None = None
-    """ROC AUC, whether or not it is among the metrics asked for."""
+    """This is ROC AUC, whether or not it is among the metrics asked for."""
     misplaced_columns: dict[str, str] = {}
-    """For each class whose column of scores is out of order, the class that this column really scores."""
+    """For each class whose column of scores is out of order, this names the class that the column really
+    scores."""
 
 
 class LastValue(Record):
@@ -54,13 +63,18 @@ class LastValue(Record):
     metric: str
     rows: int
     naive: float
+    """Repeating the previous value has this error."""
     own: float
+    """The model has this error on the same rows."""
     lead: Interval
     outcome: Outcome | None
     series: str | None = None
+    """This column tells the series apart, if there are several."""
 
 
 class PerformancePart(WithEstimates):
+    """The result's fields on how well the models predict."""
+
     baselines: list[Baseline] = []
     classification: Classification | None = None
     last_value: LastValue | None = None

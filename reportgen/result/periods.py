@@ -1,4 +1,4 @@
-"""`--period`: labels that put runs in order."""
+"""Reads the labels of `--period`, which put the runs of a history in order."""
 
 import re
 
@@ -8,7 +8,7 @@ _ORDERED = re.compile(
 
 
 def order_of(period: str) -> tuple[int, ...]:
-    """Its numbers, so that 2027-3 is 2027-03, and week 9 comes before week 10."""
+    """Returns the period's numbers, so that 2027-3 equals 2027-03, and week 9 comes before week 10."""
     return tuple(map(int, re.findall(r"\d+", period)))
 
 
@@ -22,6 +22,7 @@ def form_of(period: str) -> tuple[int, str]:
 
 
 def checked_period(period: str) -> str:
+    """Returns the period unchanged, or raises ValueError if its numbers would not put it in order."""
     is_month_first = re.fullmatch(r"[^\W\d_]{3,}[ _-]?\d{4}", period)
     if not _ORDERED.fullmatch(period) or is_month_first or len(period) > 32:
         raise ValueError(

@@ -11,46 +11,57 @@ class UnusedOption(Record):
     """An option that was given and had no effect."""
 
     option: str
-    """As a keyword: `train_size`."""
+    """The option is spelt as its Python keyword, such as `train_size`."""
     value: str | None = None
-    """Which of its values, where it was given several and the others may have acted."""
+    """If it was given several values and the others may have acted, this one did not."""
     reason: str
 
 
 class Review(Record):
+    """What the user said about the model and the report. None of it changes a figure."""
+
     title: str | None = None
     logo: str | None = None
-    """A data: URI."""
+    """The picture is held as a data: URI."""
     model_name: str | None = None
     model_version: str | None = None
     period: str | None = None
+    """This label, such as 2027-03, places the run in a history."""
     owner: str | None = None
     intended_use: str | None = None
     data_source: str | None = None
     known_limits: list[str] = []
     sign_off: list[str] = []
+    """Each of these roles gets a line to sign on."""
     paper: Literal["a4", "letter"] = "a4"
     language: str = "en"
     cases: str | None = None
+    """This is the user's word for rows, such as 'loans'."""
     events: str | None = None
+    """This is the user's word for rows of the positive class, such as 'defaults'."""
 
 
 class Provenance(Record):
+    """How the audit was made, so that it can be repeated."""
+
     created: str
-    """ISO 8601, UTC."""
+    """The time is in ISO 8601 and UTC."""
     data_hash: str
     unordered_hash: str | None = None
-    """The same for the same rows in any order."""
+    """This hash is the same for the same rows in any order."""
     reviewed_hash: str | None = None
-    """Of the truth and the reviewed model's predictions alone, in any order. Only a history has it."""
+    """This hash covers only the truth and the reviewed model's predictions, in any order. Only a run with a
+    history has it."""
     has_history: bool = False
     method: str
+    """This is the method for intervals that was asked for."""
     resamples: int
     confidence: float
     seed: int
     settings: dict[str, JsonValue]
-    """The options that differ from their defaults and bear on the numbers; no folders, no data."""
+    """These options differ from their defaults and bear on the numbers. They hold no folders and no data."""
     versions: dict[str, str]
+    """These are the versions of the software that was used, by name."""
 
     def hashes(self) -> set[str]:
         """Returns the hashes of the data. Two runs had the same data if they share any of them."""

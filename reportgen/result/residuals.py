@@ -7,20 +7,23 @@ SYSTEMATIC_ERROR = Code("systematic-error")
 
 
 class Residuals(Record):
-    """Prediction minus truth."""
+    """The errors of the model under review. Each is the prediction minus the truth."""
 
     histogram: Histogram
     mean_by_prediction: Curve
     spread_by_prediction: Curve
-    """Median residual, with the 5% and 95% quantiles as the band."""
+    """This gives the median error, with the 5% and 95% quantiles as the band."""
     within_90: float
     """Nine errors in ten are smaller than this."""
     overall: Tallied | None = None
+    """This is the mean error over all the rows."""
     bands: list[Tallied] = []
-    """The lowest, middle and highest predictions, about a third each."""
+    """These are the mean errors of the lowest, middle and highest predictions, about a third each."""
     is_amount: bool = False
     """No truth is negative, so a share of the mean makes sense."""
 
 
 class ResidualsPart(Part):
+    """The result's fields on the errors of predicted numbers."""
+
     residuals: Residuals | None = None

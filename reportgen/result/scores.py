@@ -6,67 +6,83 @@ from reportgen.result.base import Histogram, Interval, Part, Range, Record
 
 
 class MetricInfo(Record):
+    """A metric's names, its range, and which way is better."""
+
     name: str
+    """Options and other records use this name, such as 'roc_auc'."""
     label: str
-    """For tables: 'ROC AUC'."""
+    """Tables show this name, such as 'ROC AUC'."""
     plain: str
-    """For page one: 'Ranks a true case above a non-case'."""
+    """Page one shows these words, such as 'Ranks a true case above a non-case'."""
     direction: Literal["higher", "lower"] | None
-    """Which way is better."""
+    """This way is better. It is None for a metric that is best at some value in between."""
     lowest: float | None = None
     highest: float | None = None
     perfect: float | None = None
-    """The best score, if that is not a limit of the range."""
+    """This is the best score, if that is not a limit of the range."""
     given: Literal["labels", "scores", "numbers"] | None = None
-    """What a user's own function received."""
+    """For a user's own function, this is the kind of prediction that it received."""
 
     @property
     def sign(self) -> int:
-        """Times a score, it makes higher better."""
+        """Returns 1 or -1, such that a score times the sign is better when higher."""
         return 1 if self.direction == "higher" else -1
 
     @property
     def best(self) -> float:
+        """Returns the score of a perfect model."""
         return (self.highest if self.direction == "higher" else self.lowest) or self.perfect or 0.0
 
     def shortfall(self, value: float) -> float:
-        """The distance from a perfect score."""
+        """Returns how far `value` is from a perfect score."""
         return abs(value - self.best)
 
 
 class Slice(Record):
+    """The rows in which one column has one value, or lies in one range."""
+
     column: str
     value: str
 
 
 MISSING = "(missing)"
+"""The value of the slice that holds a column's empty cells."""
 
 
 class Estimate(Interval):
+    """One model's score on one metric, over all the scored rows or one slice of them."""
+
     model: str
     metric: str
     slice: Slice | None = None
+    """This is None for all the scored rows."""
     n: int
+    """This many rows were scored."""
     histogram: Histogram | None = None
-    """Of the resamples; kept for the model under review on all rows."""
+    """This shows the scores of the resamples. It is kept for the model under review on all rows."""
 
 
 class Tallied(Interval):
-    """What happened in some rows against what was predicted: O/E, or for numbers the mean error."""
+    """What happened in some rows, against what was predicted.
+
+    The value is observed over expected events (O/E), or for numbers the mean error.
+    """
 
     label: str | None = None
-    """The class whose rows are the events, where there are several."""
+    """Where there are several classes, this one's rows are the events."""
     n: int
     observed: float
+    """This is the mean of the truth, by weight where there are weights."""
     predicted: float
-    """The means of the truth and of the prediction; by weight, where there are weights."""
+    """This is the mean of the predictions, by weight where there are weights."""
     events: int | None = None
+    """This many rows are events, without weights."""
     expected_events: float | None = None
-    """Among the rows as they are, without weights."""
+    """The probabilities add up to this many events, without weights."""
     typical_error: float | None = None
-    """For numbers, the mean absolute error."""
+    """This is the mean absolute error. Only predicted numbers have one."""
     adjusted: Range | None = None
-    """The interval that allows for `family` groups of rows."""
+    """These ends allow for `family` groups of rows being judged together."""
     family: int = 1
 
 

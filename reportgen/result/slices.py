@@ -12,15 +12,15 @@ class SliceColumn(Record):
 
     column: str
     pooled: str | None = None
-    """The slice that stands for several values."""
+    """This slice stands for several values."""
     not_shown: int = 0
-    """Values that have enough rows for a figure, and no slice of their own."""
+    """This many values have enough rows for a figure, and no slice of their own."""
     estimates: list[Estimate] = []
-    """Of those, for the metrics that are required in every slice."""
+    """These are those values' scores, on the metrics that are required in every slice."""
     too_small: int = 0
-    """Values with too few scored rows for any figure, or with none."""
+    """This many values have too few scored rows for any figure, or none."""
     largest_too_small: int = 0
-    """In rows, scored or not."""
+    """The largest of those has this many rows, scored or not."""
     is_cut_into_ranges: bool = False
     """It holds whole numbers, whose values are judged though its slices are ranges."""
 
@@ -33,21 +33,24 @@ class SliceGap(Interval):
     n: int
     family: int
     outcome: Outcome | None
+    """It says whether the interval shows a clear difference, and is None where that cannot be judged."""
     inside: float | None = None
+    """The slice has this score."""
     outside: float | None = None
-    """The metric on the slice, and on the other rows."""
+    """The other rows have this score, but see `within_others`."""
     within_others: bool = False
     """`outside` is the mean of the other slices' own values, since pooling them would raise it."""
     expected: float | None = None
-    """What the slice would score if the model were as sound there as elsewhere, given how hard it is."""
+    """The slice would score this if the model were as sound there as elsewhere, given how hard it is."""
     has_one_score: bool = False
-    """All its rows do, though other slices' vary: a fallback, which no difficulty excuses."""
+    """All its rows get one score, though other slices' vary. That is a fallback, which no difficulty
+    excuses."""
     events: int | None = None
-    """Its true cases."""
+    """The slice has this many rows of the positive class."""
 
 
 class SliceCalibration(Tallied):
-    """Events over expected events in a slice; for numbers, the mean error."""
+    """Observed over expected events in a slice, or for numbers the mean error there."""
 
     metric: str
     slice: Slice
@@ -60,13 +63,16 @@ class Spread(Record):
     metric: str
     centres: int
     typical: float
+    """A typical centre has this value."""
     deviation: float
-    """The standard deviation of the centres' true values."""
+    """The centres' true values have this standard deviation."""
     at_a_new_one: Range
-    """Where the true value at a new centre will lie, at the audit's confidence."""
+    """The true value at a new centre will lie in this range, at the audit's confidence."""
 
 
 class SlicesPart(WithEstimates):
+    """The result's fields on slices."""
+
     slice_columns: list[SliceColumn] = []
     slice_gaps: list[SliceGap] = []
     slice_calibration: list[SliceCalibration] = []

@@ -1,4 +1,8 @@
-"""Records of what refitting a recipe on resampled training sets shows."""
+"""Records of what refitting a recipe on resampled training sets shows.
+
+A recipe is an estimator before it is fitted. A training set is also called a bag, and the rows that it leaves
+out are out of bag.
+"""
 
 from typing import Literal
 
@@ -17,37 +21,47 @@ TRAINING_ROWS = "training rows"
 
 
 class RefitScore(Record):
+    """A recipe's scores on one metric, across its refits."""
+
     model: str
     metric: str
     apparent: float | None
+    """One fit has this score on its own training rows."""
     oob_mean: float | None
+    """The refits have this mean score on their out-of-bag rows."""
     oob_range: Range | None
-    """2.5% to 97.5% across refits: a spread, not a confidence interval."""
+    """Those scores run from 2.5% to 97.5% over this range. It is a spread, not a confidence interval."""
     point632: float | None
+    """This is the .632 estimate of Efron (1983)."""
     point632_plus: float | None
+    """This is the .632+ estimate of Efron and Tibshirani (1997)."""
     leave_one_out: float | None = None
-    """The leave-one-out bootstrap, from which .632 and .632+ are made."""
+    """This is the leave-one-out bootstrap, from which .632 and .632+ are made."""
     no_information: float | None = None
-    """The score of the same predictions paired with the truths at random."""
+    """The same predictions have this score when paired with the truths at random."""
     bagged: float | None = None
-    """The score of each row's averaged out-of-bag prediction."""
+    """Each row's averaged out-of-bag prediction gives this score."""
     expected: Interval | None = None
-    """Corrected resampled-t interval for the recipe's expected score."""
+    """This is the recipe's expected score, with a corrected resampled-t interval."""
     holdout_mean: float | None = None
+    """The refits have this mean score on the held-out rows."""
     holdout_range: Range | None = None
+    """Those scores spread over this range, as in `oob_range`."""
     histogram: Histogram | None = None
-    """Of out-of-bag scores; under a time order, of holdout scores."""
+    """This counts the out-of-bag scores, or under a time order the holdout scores."""
     moves: float | None = None
-    """Half the width of `holdout_range`: how far another training sample moves the score."""
+    """Another training sample moves the score by this much, which is half the width of `holdout_range`."""
     out_of_bag: list[float | None] = []
+    """These are the refits' scores on their out-of-bag rows."""
     held_out: list[float | None] = []
-    """Each refit's scores."""
+    """These are the refits' scores on the held-out rows."""
     skipped_rounds: int = 0
+    """The metric was undefined in this many refits."""
     reason: str | None = None
 
 
 class Decomposition(Record):
-    """total = bias + net_variance. The bias includes the noise."""
+    """A recipe's loss in parts: total = bias + net_variance. The bias includes the noise."""
 
     model: str
     loss: Loss
@@ -55,9 +69,13 @@ class Decomposition(Record):
     bias: float | None
     variance: float | None
     net_variance: float | None
+    """The variance adds this much to the loss. It can be less than `variance` for an error rate, where
+    varying also mends some wrong answers."""
     data_variance: float | None = None
+    """This part of `variance` comes from the training sample. It is set only if the model's seed was
+    varied."""
     seed_variance: float | None = None
-    """With `data_variance`, the two parts of `variance`; only when the model's seed was varied."""
+    """The rest comes from the model's seed."""
     measured_on: MeasuredOn | None = None
     reason: str | None = None
 
@@ -70,21 +88,26 @@ class RefitComparison(Interval):
     metric: str
     outcome: Outcome | None
     histogram: Histogram | None = None
-    """Of the differences, refit by refit."""
+    """This counts the differences, refit by refit."""
     win_share: float | None = None
-    """Share of refits in which `model` is the better; ties count half."""
+    """`model` is the better in this share of the refits. Ties count half."""
     spread_ratio: Interval | None = None
-    """Standard deviation of `model`'s scores across refits over that of `against`; below 1 is steadier."""
+    """This is the standard deviation of `model`'s scores across refits over that of `against`. Below 1,
+    `model` is steadier."""
 
 
 class TrainingRow(Record):
+    """A training row that changes how well the recipe predicts other rows."""
+
     row: int
     effect: float
-    """Mean loss (`RecipeStudy.training_rows_loss`) on other rows with this row in the bag, less that without
-    it: above zero, the row does harm. Under clusters the row stands for its whole cluster."""
+    """This is the mean loss (`RecipeStudy.training_rows_loss`) on other rows with this row in the bag, less
+    that without it. Above zero, the row does harm. Under clusters the row stands for its whole cluster."""
 
 
 class CurvePoint(Record):
+    """The loss and its parts at one number of training rows, or at one value of a parameter."""
+
     label: str
     total: float
     bias: float
@@ -93,8 +116,10 @@ class CurvePoint(Record):
 
 
 class BiasVarianceCurve(Record):
+    """How bias and variance change with the number of training rows, or with a parameter."""
+
     over: str
-    """'training rows', or a parameter's name."""
+    """This is 'training rows', or a parameter's name."""
     loss: Loss
     metric: str
     points: list[CurvePoint]
@@ -108,9 +133,9 @@ class Saving(Record):
     before: float
     after: float
     saved: Interval
-    """before - after."""
+    """This is `before` less `after`."""
     trivial: float
-    """The loss of a model that ignores its input."""
+    """A model that ignores its input has this loss."""
 
 
 class ReferenceModel(Record):
@@ -118,9 +143,9 @@ class ReferenceModel(Record):
 
     description: str
     over_bias: list[Saving] = []
-    """Against the average of the recipe's refits, which is free of their variance."""
+    """These are its savings against the average of the recipe's refits, which is free of their variance."""
     over_total: Saving | None = None
-    """Against single refits."""
+    """This is its saving against single refits."""
     reason: str | None = None
 
 
@@ -130,7 +155,9 @@ class Overfit(Record):
     metric: str
     training: float
     unseen: Interval
+    """This is the recipe's expected score. Under a time order it is that fit's score on the later rows."""
     no_information: float
+    """Guessing has this score."""
 
 
 class RecipeStudy(Record):
@@ -138,64 +165,78 @@ class RecipeStudy(Record):
 
     model: str
     requested: int
+    """This many refits were asked for."""
     made: int
+    """This many refits succeeded."""
     failed: int = 0
     first_error: str | None = None
     warnings: list[str] = []
     scheme: str
-    """In words, how the training sets were drawn."""
+    """This says in words how the training sets were drawn."""
     in_bag_share: float
+    """A training set held this share of the rows, on average."""
     in_bag_theory: float
+    """Theory gives this share."""
     instability: Histogram | None = None
-    """Rows by how often their label flips across refits; for regression, by their predictions' deviation."""
+    """This counts rows by how often their label flips across refits, or for regression by their predictions'
+    deviation."""
     training_rows: list[TrainingRow] = []
     training_rows_loss: Loss | None = None
     curves: list[BiasVarianceCurve] = []
     stopped_early: bool = False
     """The time budget ran out."""
     fit_hung: bool = False
-    """It ran out during a fit that took far longer than the first."""
+    """The time budget ran out during a fit that took far longer than the first."""
     copies_rows: bool = True
     """A training set can hold several copies of a row."""
     from_folds: bool = False
     """Nothing was refitted: these are repeats of the user's cross-validation."""
     is_bagged: bool = False
+    """The recipe already averages models that are fitted on resamples, as a forest does."""
     savings_on: MeasuredOn | None = None
+    """The savings were measured on these rows."""
     inner_validation: str | None = None
-    """The part of the recipe that splits its training rows again, such as 'GridSearchCV'."""
+    """This part of the recipe, such as 'GridSearchCV', splits its training rows again."""
     bagging: list[Saving] = []
-    """From single refits to their average: the net variance."""
+    """Averaging the refits saves this much over single ones, which is their net variance."""
     reference: ReferenceModel | None = None
     overfit: Overfit | None = None
 
 
 class Stability(Record):
+    """The study of each recipe, and the comparisons between recipes."""
+
     recipes: list[RecipeStudy]
     comparisons: list[RefitComparison] = []
 
 
 class MoreData(Record):
+    """Whether more training rows would help a recipe."""
+
     model: str
     metric: str
     outcome: Literal["helps", "little", "unclear"]
     gain: Interval = Interval(value=None)
-    """The share of the distance from a perfect score that four times the rows would take off, projected."""
+    """By projection, four times the rows would take this share off the distance from a perfect score."""
     curve: Curve | None = None
-    """The metric by training rows."""
+    """This gives the metric by the number of training rows."""
 
 
 class Remedy(Record):
-    """A change that was measured to help a recipe. All of a recipe's are shares of the same loss."""
+    """A change that was measured to help a recipe."""
 
     model: str
     change: Literal["more data", "bagging", "a flexible model"]
     saves: float
+    """It takes this share off the loss. All of a recipe's remedies are measured on the same loss."""
 
 
 class StabilityPart(Part):
+    """The result's fields on refitted recipes."""
+
     refits: list[RefitScore] = []
     decompositions: list[Decomposition] = []
     stability: Stability | None = None
     more_data: list[MoreData] = []
     remedies: list[Remedy] = []
-    """For each recipe, the most helpful first."""
+    """For each recipe, the most helpful change comes first."""

@@ -6,7 +6,8 @@ TUNED_THRESHOLD = Code("tuned-threshold")
 
 
 class Costs(Record):
-    """Of a missed case, a false alarm, a case found, and a row rightly cleared."""
+    """The costs of a missed case (fn), a false alarm (fp), a case found (tp) and a row rightly cleared
+    (tn)."""
 
     fn: float = 0.0
     fp: float = 0.0
@@ -15,64 +16,73 @@ class Costs(Record):
 
     @property
     def break_even(self) -> float:
-        """The risk above which flagging a row is the cheaper choice."""
+        """Returns the risk above which flagging a row is the cheaper choice."""
         return (self.fp - self.tn) / (self.fp - self.tn + self.fn - self.tp)
 
 
 class CutOff(Record):
+    """What flagging the rows from one threshold up would do."""
+
     threshold: float
     flagged: Interval
+    """This share of the rows is flagged."""
     precision: Interval
     recall: Interval
     net_benefit: Interval | None = None
     cost: Interval | None = None
-    """A row."""
+    """This is the mean cost of a row."""
 
 
 class BestCutOff(Record):
-    """The cheapest on the scored rows."""
+    """The threshold that is cheapest on the scored rows."""
 
     threshold: float | None
-    """None where it is cheapest to flag no row."""
+    """This is None where it is cheapest to flag no row."""
     flags_all: bool = False
+    """It is cheapest to flag every row."""
     apparent: float
-    """Its cost on the rows that chose it."""
+    """It has this cost on the rows that chose it."""
     cost: Interval
-    """What it will cost on new rows: corrected by choosing on nine tenths and scoring on the other."""
+    """It will have this cost on new rows, as estimated by choosing on nine tenths and scoring on the
+    other."""
     saving: Interval | None = None
-    """The cost at the threshold in use, less that."""
+    """This is the cost at the threshold in use, less `cost`."""
 
 
 class Thresholds(Record):
-    """Each curve runs over the threshold. Net benefit needs probabilities."""
+    """What acting on the score does at each threshold. Each curve runs over the threshold."""
 
     precision: Curve
     recall: Curve
     specificity: Curve
     net_benefit: Curve | None = None
+    """This is the decision curve, which needs probabilities."""
     treat_all: Curve | None = None
+    """This is the net benefit of flagging every row."""
     useful_range: Range | None = None
-    """Thresholds at which the model clearly beats treating all and treating none."""
+    """At these thresholds the model clearly beats treating all and treating none."""
     rivals: dict[str, Curve] = {}
-    """The net benefit of the first few other models."""
+    """These give the net benefit of the first few other models, by name."""
     table: list[CutOff] = []
     costs: Costs | None = None
     best: BestCutOff | None = None
 
 
 class TunedThreshold(Record):
-    """The threshold in use is the best on the scored rows, as if it had been chosen on them."""
+    """The sign that the threshold in use was chosen on the scored rows: it is the best one for them."""
 
     threshold: float | None
-    """None where the model gave its own labels."""
+    """This is None where the model gave its own labels."""
     best_for: str
-    """A metric's name."""
+    """The threshold maximises the metric of this name."""
     is_from_these_rows: bool
     """It is also, to its last digit, one of their scores or midway between two."""
     optimism: dict[str, float]
-    """For each metric, by how much such a choice makes it better here than on new rows."""
+    """Such a choice makes each metric this much better here than on new rows."""
 
 
 class ThresholdsPart(Part):
+    """The result's fields on thresholds."""
+
     thresholds: Thresholds | None = None
     tuned_threshold: TunedThreshold | None = None

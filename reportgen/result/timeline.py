@@ -6,19 +6,24 @@ PERFORMANCE_SHIFT = Code("performance-shift")
 
 
 class Period(Interval):
+    """The reviewed model's score in one stretch of time."""
+
     label: str
-    """When it starts."""
+    """The period starts at this time."""
     n: int
 
 
 class Timeline(Record):
+    """The reviewed model's score period by period, and its change from earlier rows to later ones."""
+
     metric: str
     periods: list[Period]
     shift: Interval
-    """The later rows' metric minus the earlier rows'."""
+    """This is the later rows' metric minus the earlier rows'."""
     outcome: Outcome | None
+    """It says whether the interval shows a clear difference, and is None where that cannot be judged."""
     later_from: str | None = None
-    """When the later rows start."""
+    """The later rows start at this time."""
     earlier: float | None = None
     later: float | None = None
     family: int = 1
@@ -26,4 +31,6 @@ class Timeline(Record):
 
 
 class TimelinePart(Part):
+    """The result's fields on performance over time."""
+
     timeline: Timeline | None = None

@@ -9,19 +9,19 @@ from reportgen.wording import _, lower_first, n_
 
 def why_unsettled(part: Slice, measure: str, interval: Interval, no_effect: float) -> str:
     """Returns a sentence on why `interval`, which is of `measure` in `part`, does not rule a fault out."""
-    told = {"where": where(part), "measure": measure}
+    words = {"where": where(part), "measure": measure}
     reason = lower_first(interval.unreliable or interval.reason or _("these {cases} do not give it"))
     if interval.value is None:
-        return _("Where {where}, the {measure} is undefined: {reason}.", reason=reason, **told)
+        return _("Where {where}, the {measure} is undefined: {reason}.", reason=reason, **words)
     if interval.ends is None or interval.unreliable:
-        return _("Where {where}, the {measure} has no reliable interval: {reason}.", reason=reason, **told)
-    told["range"] = span(interval, signed=no_effect == 0)
+        return _("Where {where}, the {measure} has no reliable interval: {reason}.", reason=reason, **words)
+    words["range"] = span(interval, signed=no_effect == 0)
     if interval.clearly_differs_from(no_effect):
         return _(
             "Where {where}, the {measure} is {range}: a clear difference, which may or may not matter.",
-            **told,
+            **words,
         )
-    return _("Where {where}, the {measure} could be anything from {range}.", **told)
+    return _("Where {where}, the {measure} could be anything from {range}.", **words)
 
 
 def others_unsettled(count: int) -> str | None:

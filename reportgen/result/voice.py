@@ -1,4 +1,4 @@
-"""The language and the words in which a result is told."""
+"""Sets the language of a report, and its words for cases and events."""
 
 from contextlib import AbstractContextManager
 
@@ -8,44 +8,50 @@ from reportgen.result.provenance import Review
 from reportgen.wording import _, quoted
 
 _SAYS_NOTHING = {"1", "1.0", "true", "yes", "y", "t", "positive", "pos"}
+"""Names of a positive class that do not tell a reader what happened."""
 
 
 def in_words_of(
     review: Review, truth: str, positive: str | None, *, are_items: bool
 ) -> AbstractContextManager[None]:
-    """Without the user's own, events go by the name of their class, or of the column where that says more."""
+    """Returns a context in which sentences use the review's language, and its words for cases and events.
+
+    Without words from the user, events are named after the positive class or the column of the truth.
+    """
     with wording.in_language(review.language):
         words = {"case": _("item"), "cases": _("items")} if are_items else {}
         if positive is not None:
-            name = quoted(
-                truth
-                if positive.lower() in _SAYS_NOTHING
-                else positive
-                if positive[:1].isalpha() and len(positive) > 2
-                else f"{truth} = {positive}"
-            )
+            name = quoted(_name_of_events(truth, positive))
             words |= {"event": _("{name} case", name=name), "events": _("{name} cases", name=name)}
-    for one, given in (("case", review.cases), ("event", review.events)):
-        if given:
-            words[one], words[f"{one}s"] = _both_forms(given)
+    if review.cases:
+        words["case"], words["cases"] = _singular_and_plural(review.cases)
+    if review.events:
+        words["event"], words["events"] = _singular_and_plural(review.events)
     return wording.in_language(review.language, words)
 
 
+def _name_of_events(truth: str, positive: str) -> str:
+    """Returns whichever says what happened: the column's name, the positive class, or both."""
+    if positive.lower() in _SAYS_NOTHING:
+        return truth
+    is_a_word = positive[:1].isalpha() and len(positive) > 2
+    return positive if is_a_word else f"{truth} = {positive}"
+
+
 def in_voice_of(result: Result) -> AbstractContextManager[None]:
+    """Returns a context in which sentences use the result's language and words."""
     return in_words_of(
         result.review, result.data.truth, result.data.positive, are_items=result.items is not None
     )
 
 
-def _both_forms(given: str) -> tuple[str, str]:
-    """From `loans`, or from `person/people`."""
-    one, _slash, many = (part.strip() for part in given.rpartition("/"))
-    if not one and many.endswith("s"):
-        one = (
-            many[:-3] + "y"
-            if many.endswith("ies")
-            else many[:-2]
-            if many.endswith(("sses", "ches", "shes", "xes"))
-            else many[:-1]
-        )
-    return one or many, many
+def _singular_and_plural(given: str) -> tuple[str, str]:
+    """Returns both forms of a word that is given as a plural, `loans`, or as both, `person/people`."""
+    singular, _slash, plural = (part.strip() for part in given.rpartition("/"))
+    if singular:
+        return singular, plural
+    if plural.endswith("ies"):
+        return plural[:-3] + "y", plural
+    if plural.endswith(("sses", "ches", "shes", "xes")):
+        return plural[:-2], plural
+    return plural.removesuffix("s") or plural, plural

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.ensembles.members import Averaged
-from reportgen.result.ensembles import DiversityDecomposition
+from reportgen.result.error_overlap import DiversityDecomposition
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Curve, Interval
-from reportgen.result.choice import MoreData
+from reportgen.result.stability import MoreData
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.retraining import corrected_t
 from reportgen.wording import _
