@@ -14,6 +14,7 @@ from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.column import Column, Spelling, as_array, check_pairing
 from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, pandas_objects
+from reportgen.inputs.columns.kept_rows import weighted_rows
 from reportgen.inputs.columns.outcomes import read_outcomes
 from reportgen.inputs.columns.sampling import kept_weights, means_no_clusters, read_clusters, read_weights
 from reportgen.inputs.columns.task import Hints
@@ -175,7 +176,7 @@ def _of_metric(
         needs_positive=not metric.treats_classes_alike or any(len(m.scores) == 1 for m in models),
         needs_two_classes=False,
     )
-    outcomes = read_outcomes(truth, models, hints, weightless=_weightless(columns, settings))
+    outcomes = read_outcomes(weighted_rows(truth, models, _weightless(columns, settings)), hints)
     if lacking := sum(part.rows for part in outcomes.dropped if part.reason in ("no truth", "no prediction")):
         warnings.warn(f"{lacking:,} row(s) without a truth or a prediction were left out.", stacklevel=3)
 

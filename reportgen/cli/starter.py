@@ -12,6 +12,7 @@ from reportgen.cli.flags import OPTIONS, default_of, is_switch, metavar_of
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.names import find_labels, label_key, listing, name_key
+from reportgen.inputs.options import FormatOptions, SourceOptions
 from reportgen.inputs.readers.sources import read_data
 from reportgen.inputs.readers.table import Wanted
 from reportgen.run.options import DATED_OPTIONS, settings_from
@@ -43,7 +44,7 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
         mistakes = [*mistakes, "truth is not set. Name the column of what really happened with --truth COL."]
     settings = settings_from(options, mistakes)
     wanted = Wanted(frozenset({name_key(settings.truth)}), everything=True, rows=_SAMPLE_ROWS)
-    table = read_data(settings, wanted)
+    table = read_data(SourceOptions.of(settings), wanted, FormatOptions.of(settings))
     if table is None:
         raise InputError("There is no table. Name a file after `reportgen init`.")
     truth = table.column(settings.truth)

@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.errors import InputError, flag
 from reportgen.history.stored import read_result
 from reportgen.inputs.names import name_key
+from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Wanted
 from reportgen.inputs.shapes.nested import with_fields
@@ -144,7 +145,10 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
     wanted = Wanted(frozenset(names | {name.partition(".")[0] for name in names}))
     sources = [source for source in (settings.truth_from, reference) if source is not None]
     applied = set()
-    for table in (with_fields(read_table(source, wanted, settings), wanted.names) for source in sources):
+    for table in (
+        with_fields(read_table(source, wanted, FormatOptions.of(settings)), wanted.names)
+        for source in sources
+    ):
         left = np.ones(table.rows, dtype=bool)
         for text, condition in conditions.items():
             if not table.matches(condition.column):
@@ -159,7 +163,9 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
     if settings.estimator is None or not others:
         return narrowed
     # The recipe must still learn from the rows that all the conditions choose.
-    training = with_fields(read_table(settings.data, Wanted(everything=True), settings), wanted.names)
+    training = with_fields(
+        read_table(settings.data, Wanted(everything=True), FormatOptions.of(settings)), wanted.names
+    )
     chosen = np.flatnonzero(select(training, others).kept)
     return narrowed.model_copy(update={"data": training.chosen(chosen)})
 

@@ -6,18 +6,6 @@ from reportgen.settings import Settings
 from reportgen.tasks import task_of
 
 
-def check_pairs(settings: Settings) -> None:
-    if settings.protected is not None and settings.favourable is None:
-        raise InputError(
-            f"{flag('protected')} needs {flag('favourable')}, which says what a person wants: flagged, as "
-            "for a grant or a treatment, or unflagged, as where the score is a risk of default."
-        )
-    if settings.favourable and settings.protected is None:
-        raise InputError(
-            f"{flag('favourable')} is for {flag('protected')}, which names the column of the groups."
-        )
-
-
 def check_decisions(settings: Settings, model: Predictions, *, is_scored: bool) -> None:
     """`model` is the one under review."""
     task = task_of(model)

@@ -1,17 +1,19 @@
 """Which of an audit's models is the one under review."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import Outputs, same_name
 from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.learners import Loaded
-from reportgen.inputs.names import name_key, quote, suggestion, tidy
-from reportgen.settings import MODEL_OPTIONS, Settings
+from reportgen.inputs.names import listing, name_key, quote, suggestion, tidy
+from reportgen.inputs.options import ReviewOptions
+from reportgen.settings import MODEL_OPTIONS
 
 
-def reviewed_model(settings: Settings, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
+def reviewed_model(options: ReviewOptions, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
     """Returns the name of the model that `--review` names, or else of the first that the user gave."""
     names = [model.name for model in outputs] + [learner.name for learner in learners]
     if not names:
@@ -22,9 +24,10 @@ def reviewed_model(settings: Settings, outputs: Sequence[Outputs], learners: Seq
     check_models(len(names))
     if repeated := [name for name in names if names.count(name) > 1]:
         raise same_name(repeated[0])
-    asked = settings.review
+    asked = options.review
     if asked is None:
-        return _first_given(settings, outputs, learners) or names[0]
+        _refuse_choice_by_row_order(options, names)
+        return _first_given(options, outputs, learners) or names[0]
     if asked in names:
         return asked
     alike = [name for name in names if name_key(name) == name_key(asked)]
@@ -35,15 +38,30 @@ def reviewed_model(settings: Settings, outputs: Sequence[Outputs], learners: Seq
     return alike[0]
 
 
-def _first_given(settings: Settings, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str | None:
+def _refuse_choice_by_row_order(options: ReviewOptions, names: Sequence[str]) -> None:
+    """Stops where the order of a long table's rows would choose the model that is judged or compared."""
+    if options.model_column is None or len(names) < 2:
+        return
+    is_at_stake = options.require or options.history is not None or options.reference is not None
+    are_files = name_key(options.model_column) == "file" and isinstance(options.data, str | PathLike)
+    if is_at_stake and not are_files:
+        raise InputError(
+            f"Column {quote(options.model_column)} holds the models {listing(sorted(names))}, and the order "
+            f"of its rows must not decide which is judged. Name the one under review with {flag('review')}."
+        )
+
+
+def _first_given(
+    options: ReviewOptions, outputs: Sequence[Outputs], learners: Sequence[Loaded]
+) -> str | None:
     """Returns the first model of the option that came first, where that may not be the first in the list.
 
     Models are listed by kind: scores, labels, fitted models, and then recipes.
     """
-    option = next((name for name in settings.given if name in MODEL_OPTIONS), None)
+    option = next((name for name in options.given if name in MODEL_OPTIONS), None)
     if option != "pred":
         return next((learner.name for learner in learners if learner.role == option), None)
-    name = _first_name_in(settings.pred)
+    name = _first_name_in(options.pred)
     if any(model.name == name for model in outputs):
         return name
     return next((model.name for model in outputs if not model.scores), None)

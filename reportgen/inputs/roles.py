@@ -1,90 +1,66 @@
-"""Reads the tables, and finds the columns that the options name."""
+"""Finds the column for each role that the options name, such as the weight, the time or a slice."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Column, Spelling, check_pairing, stack
-from reportgen.inputs.columns.given import Columns, Outputs, columns_beside, names_in, pandas_objects
-from reportgen.inputs.columns.protected import names_to_read, protected_columns
+from reportgen.inputs.column import Column, stack
+from reportgen.inputs.columns.given import Columns, Outputs, names_in
+from reportgen.inputs.columns.protected import protected_columns
 from reportgen.inputs.columns.sampling import means_no_clusters
 from reportgen.inputs.columns.search import columns_for, means_all
-from reportgen.inputs.limits import MAX_CLASSES
-from reportgen.inputs.models.features import chosen_columns
-from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.names import name_key, quote
-from reportgen.inputs.readers.sources import read_data, read_table
-from reportgen.inputs.readers.table import Table, Wanted
-from reportgen.inputs.shapes.cases import id_names_to_read
-from reportgen.inputs.shapes.counts import too_many_to_repeat
-from reportgen.inputs.shapes.levels import quantile_items
-from reportgen.inputs.shapes.samples import HARNESS_COLUMNS
-from reportgen.inputs.shapes.shape import in_shape
-from reportgen.inputs.shapes.where import Condition
+from reportgen.inputs.options import ColumnOptions
+from reportgen.inputs.readers.table import Table
+from reportgen.inputs.shapes.shape import Shaped
 from reportgen.result.data import ClusterChoice
-from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats
-from reportgen.tasks.base import Task
-from reportgen.wording import _, listed
 
-_OF_SCORED_ROWS = (
-    "score",
-    "pred",
-    "item_score",
-    "quantile",
-    "by",
-    "weight",
-    "protected",
-    "search",
-    "watch",
-    "fold",
-)
-_OF_ALL_ROWS = ("cluster", "time")
+_EXCLUSIVE_ROLES = ("truth", "score", "pred", "item_score", "quantile", "weight", "count", "time", "cluster")
+_ROLES_THAT_GO_TOGETHER = ({"truth", "weight"}, {"time", "cluster"})
+"""The truth may weigh its own rows, as sales do, and the rows of one day may be a cluster."""
 
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """The truth, clusters and times cover the data and then the test set; the rest cover the scored rows."""
+    """The columns of an audit, not yet parsed.
 
-    source: str
+    The truth, the clusters and the time cover the data and then the test set. The rest cover the scored rows.
+    """
+
     tables: list[Table]
     truth: Column
-    cluster: list[Column]
-    time: Column | None
     outputs: list[Outputs]
-    by: list[Column]
     weight: Column | None
-    cluster_choice: ClusterChoice | None = None
-    other_names: Collection[str] = ()
-    """Of the columns that gave the table its shape."""
-    rows_not_chosen: int = 0
-    idle_conditions: tuple[str, ...] = ()
-    count_name: str | None = None
-    times: Floats | None = None
-    references: dict[str, Any] = field(default_factory=dict)
+    times: Floats | None
+    """How many rows each row stands for, under a large `--count`."""
+    count_name: str | None
+    cluster: list[Column]
+    cluster_choice: ClusterChoice | None
+    time: Column | None
+    fold: list[Column]
+    ids: list[Column]
+    by: list[Column]
+    references: dict[str, Any]
     """Each protected column, which is also in `by`, with the reference group that was asked for."""
-    fold: list[Column] = field(default_factory=list)
-    ids: list[Column] = field(default_factory=list)
-    watch: list[Column] = field(default_factory=list)
+    shape_names: Collection[str]
+    """The columns that gave the table its shape."""
     search: list[Column] = field(default_factory=list)
-    task: Task | None = None
-    form: Any = None
+    watch: list[Column] = field(default_factory=list)
+    watches_all: bool = False
 
     @property
     def unscored(self) -> int:
-        """The number of rows that only train."""
+        """The number of rows that only train. They come first."""
         return len(self.truth) - self.tables[-1].rows
 
     @property
     def names(self) -> set[str]:
-        """Of the columns that cannot be default features."""
+        """The columns that have a role, and so are not features unless the user says so."""
         predictions = [column for model in self.outputs for column in model.columns]
         columns = [self.truth, self.time, self.weight, *self.cluster, *self.fold, *predictions]
-        return {*(column.name for column in columns if column is not None), *self.other_names}
+        return {column.name for column in columns if column is not None}.union(self.shape_names)
 
     @property
     def names_not_to_group_by(self) -> set[str]:
@@ -101,164 +77,100 @@ class Roles:
         return self.names - parts
 
 
-def read_roles(
-    settings: Settings,
-    learners: Sequence[Loaded],
-    earlier_truth: str | None = None,
-    watched_before: Collection[str] = (),
-) -> Roles:
-    if settings.truth is None and settings.item_score is None:
-        raise InputError(f"There is no truth. Name the column of what really happened with {flag('truth')}.")
-    if settings.fold is not None and learners:
-        raise InputError(
-            f"{flag('fold')} is for columns of predictions from cross-validation. Leave out {flag('model')} "
-            f"and {flag('estimator')}."
-        )
-    test, test_truth = _test_set(settings)
-    wanted = _wanted(settings, learners, test_truth)
-    table = read_data(settings, wanted)
-    if table is None and (learners or test is not None):
-        raise InputError("A model, a recipe or a test set needs features. Give a table or an array as data.")
-    spelling = Spelling(settings.decimal, settings.date_order)
-    first = columns_beside(_first_array(settings), spelling).table if table is None else table
-    tables = [first] if test is None else [first, read_table(test, wanted, settings)]
-    is_lacking = (
-        isinstance(settings.truth, str) and not first.matches(settings.truth) and settings.truth_from is None
-    )
-    if is_lacking and earlier_truth and test is None and name_key(earlier_truth) == name_key(settings.truth):
-        tables = [
-            first.with_column(earlier_truth, pd.Series(np.full(first.rows, np.nan)))
-        ]  # it has not come yet
-    shaped = in_shape(tables, [settings.truth, test_truth], settings, wanted, has_learners=bool(learners))
-    if shaped.times is not None and any(learner.role == "estimator" for learner in learners):
-        raise too_many_to_repeat("A recipe")
-
+def read_roles(shaped: Shaped, options: ColumnOptions, watched_before: Collection[str]) -> Roles:
+    """Returns the column for each role. `watched_before` names the columns that an earlier run watched."""
     parts = [Columns(table) for table in shaped.tables]
     scored = parts[-1]
-    choice: ClusterChoice | None
-    if settings.cluster is None:
-        cluster, choice = (shaped.repeated_ids, "repeats") if shaped.repeated_ids else (None, None)
-    elif means_no_clusters(settings.cluster) and not scored.table.matches(settings.cluster):
-        cluster, choice = None, "refused"
-    else:
-        cluster, choice = settings.cluster, "given"
-    clusters = zip(*(part.several(cluster, "cluster") for part in parts), strict=True)
-    protected = protected_columns(settings.protected, scored)
-    by = [*scored.several(settings.by, "slice"), *(column for column, _group in protected)]
+    cluster, cluster_choice = _cluster_columns(parts, options.cluster, shaped.repeated_ids)
+    protected = protected_columns(options.protected, scored)
+    sliced = [*scored.several(options.by, "slice"), *(column for column, _group in protected)]
     roles = Roles(
-        source=_("arrays") if table is None else listed(dict.fromkeys(table.name for table in shaped.tables)),
         tables=shaped.tables,
-        truth=shaped.truth,
-        cluster=[stack(columns) for columns in clusters],
-        time=None if settings.time is None else stack([part.one(settings.time, "time") for part in parts]),
-        outputs=shaped.outputs,
-        by=list({column.name: column.in_words() for column in by}.values()),
-        references={column.name: group for column, group in protected},
-        weight=None if settings.weight is None else scored.one(settings.weight, "weight"),
-        cluster_choice=choice,
-        fold=scored.several(settings.fold, "fold"),
+        truth=shaped.cases.truth,
+        outputs=shaped.cases.outputs,
+        time=None if options.time is None else stack([part.one(options.time, "time") for part in parts]),
+        weight=None if options.weight is None else scored.one(options.weight, "weight"),
+        times=shaped.choice.times,
+        count_name=shaped.choice.count_name,
+        cluster=cluster,
+        cluster_choice=cluster_choice,
+        fold=scored.several(options.fold, "fold"),
         ids=scored.several(shaped.ids, "id"),
-        other_names=shaped.names,
-        rows_not_chosen=shaped.rows_not_chosen,
-        idle_conditions=shaped.idle_conditions,
-        count_name=shaped.count_name,
-        times=shaped.times,
-        task=shaped.task,
-        form=shaped.form,
+        by=list({column.name: column.in_words() for column in sliced}.values()),
+        references={column.name: group for column, group in protected},
+        shape_names=shaped.used_names,
     )
-    _refuse_two_roles(settings, scored.table)
-    search = columns_for("search", settings.search, scored, roles.names)
-    # A column that gains a role stays watched, unless it is now the truth or weighs its own distribution.
+    _refuse_two_roles(options, scored.table, has_own_truth=not shaped.has_truth_table)
+    # `all` means the columns that are left, so these two come last.
+    return replace(
+        roles,
+        search=_columns_to_search(options.search, scored, roles),
+        watch=_columns_to_watch(options.watch, scored, roles, watched_before),
+        watches_all=means_all(options.watch),
+    )
+
+
+def _cluster_columns(
+    parts: Sequence[Columns], option: Any, repeated_ids: list[str]
+) -> tuple[list[Column], ClusterChoice | None]:
+    """Returns the columns that mark clusters, over all tables, and who chose them."""
+    choice: ClusterChoice
+    if option is None and not repeated_ids:
+        return [], None
+    if option is None:
+        option, choice = repeated_ids, "repeats"
+    elif means_no_clusters(option) and not parts[-1].table.matches(option):
+        return [], "refused"
+    else:
+        choice = "given"
+    of_each_table = [part.several(option, "cluster") for part in parts]
+    return [stack(columns) for columns in zip(*of_each_table, strict=True)], choice
+
+
+def _columns_to_search(option: Any, scored: Columns, roles: Roles) -> list[Column]:
+    columns = columns_for("search", option, scored, roles.names)
+    if option is not None and not columns:
+        raise InputError(f"{flag('search')} all finds no column beside the truth and the predictions.")
+    return columns
+
+
+def _columns_to_watch(
+    option: Any, scored: Columns, roles: Roles, watched_before: Collection[str]
+) -> list[Column]:
+    """Returns the columns of `--watch`. Under `all`, one that was watched stays so when it gains a role.
+
+    The exceptions are the truth, and a weight or a count, which would change its own distribution.
+    """
     watched_keys = set(map(name_key, watched_before))
     passed_over = {name for name in roles.names if name_key(name) not in watched_keys}
-    passed_over |= {roles.truth.name, roles.count_name or "", roles.weight.name if roles.weight else ""}
-    watch = columns_for("watch", settings.watch, scored, passed_over)
-    if settings.search is not None and not search:
-        raise InputError(f"{flag('search')} all finds no column beside the truth and the predictions.")
-    return replace(roles, search=search, watch=watch)
+    passed_over.add(roles.truth.name)
+    if roles.weight is not None:
+        passed_over.add(roles.weight.name)
+    if roles.count_name:
+        passed_over.add(roles.count_name)
+    return columns_for("watch", option, scored, passed_over)
 
 
-def _first_array(settings: Settings) -> Any:
-    """It says how many rows there are."""
-    marks = settings.item_score
-    return (
-        settings.truth if marks is None else next(iter(marks.values())) if isinstance(marks, dict) else marks
-    )
-
-
-def _refuse_two_roles(settings: Settings, table: Table) -> None:
-    """A column against itself is always right. The truth may weigh its rows, as sales do."""
-    seen: dict[int, str] = {}
-    for role in ("truth", "score", "pred", "item_score", "quantile", "weight", "count", "time", "cluster"):
-        if role == "truth" and settings.truth_from is not None:
+def _refuse_two_roles(options: ColumnOptions, table: Table, *, has_own_truth: bool) -> None:
+    """Stops if a column is given twice, since a column that is scored against itself is always right."""
+    first_role: dict[int, str] = {}
+    for role in _EXCLUSIVE_ROLES:
+        if role == "truth" and not has_own_truth:
             continue
-        for place in {
-            found[0] for name in names_in(getattr(settings, role)) if len(found := table.matches(name)) == 1
-        }:
-            other = seen.setdefault(place, role)
-            if other != role and {other, role} not in ({"truth", "weight"}, {"time", "cluster"}):
-                hint = f" If the truth is in another file, give that with {flag('truth_from')}." * (
-                    other == "truth"
-                )
-                raise InputError(
-                    f"Column {quote(table.header[place])} is given as both {flag(other)} and {flag(role)}. "
-                    f"A column has one role.{hint}"
-                )
+        for place in _places_named(getattr(options, role), table):
+            other = first_role.setdefault(place, role)
+            if other == role or {other, role} in _ROLES_THAT_GO_TOGETHER:
+                continue
+            message = (
+                f"Column {quote(table.header[place])} is given as both {flag(other)} and {flag(role)}. "
+                "A column has one role."
+            )
+            if other == "truth":
+                message += f" If the truth is in another file, give that with {flag('truth_from')}."
+            raise InputError(message)
 
 
-def _test_set(settings: Settings) -> tuple[Any, Any]:
-    """The test set and its truth. Also checks that everything given for one set of rows can be paired."""
-
-    def given(*roles: str) -> list[tuple[str, Any]]:
-        return [pair for role in roles for pair in pandas_objects(role, getattr(settings, role))]
-
-    test, truth = settings.test, settings.truth
-    if test is None:
-        check_pairing(given("data", "truth", *_OF_ALL_ROWS, *_OF_SCORED_ROWS))
-        return None, None
-    if isinstance(test, tuple | list) and len(test) == 2:
-        test, truth = test
-    elif not isinstance(truth, str | int):
-        raise InputError("The test set has no truth. Give test=(X_test, y_test), or name the truth's column.")
-    check_pairing(given("data", "truth"))
-    check_pairing([("the test set", test), ("its truth", truth), *given(*_OF_SCORED_ROWS)])
-    for role in _OF_ALL_ROWS:
-        if getattr(settings, role) is not None and not any(names_in(getattr(settings, role))):
-            raise InputError(f"With a test set, {role} cannot be an array. Name a column of both tables.")
-    if all(isinstance(source, str) and source == "-" for source in (test, settings.data)):
-        raise InputError("Standard input can be read only once. Give the data or the test set as a file.")
-    return test, truth
-
-
-def _wanted(settings: Settings, learners: Sequence[Loaded], test_truth: Any) -> Wanted:
-    features = chosen_columns(settings.features, "features", None, learners)
-    excluded = chosen_columns(settings.exclude, "exclude", None, learners)
-    options = [
-        getattr(settings, role) for role in ("by", "score", "pred", "cluster", "id", "model_column", "fold")
-    ]
-    options += [settings.search, settings.watch, *names_to_read(settings.protected)]
-    options += id_names_to_read(settings.id)
-    options += [] if settings.item_score is None else [settings.item_score, *HARNESS_COLUMNS]
-    options += [part for _name, *parts in quantile_items(settings.quantile) for part in parts]
-    options += [Condition.of(text).column for text in settings.where]
-    for single in (settings.truth, test_truth, settings.time, settings.weight, settings.count):
-        options += (
-            []
-            if isinstance(single, list | tuple)
-            and len(set(map(repr, single[: MAX_CLASSES + 1]))) < len(single)
-            else [single]
-        )
-    options += [settings.features, *(name for names in (features | excluded).values() for name in names)]
-    options += [name for names in features.values() for name in names]
-
-    names = {name for option in options for name in names_in(option)}
-    # `a.b` may be a field of the column `a`.
-    names |= {name[:dot] for name in names for dot, letter in enumerate(name) if letter == "." and dot}
-    for learner in learners:
-        names |= learner.header_keys
-    takes_defaults = [m.fitted_on is None and not features.keys() & {None, m.name} for m in learners]
-    return Wanted(
-        frozenset(names),
-        everything=any(takes_defaults) or means_all(settings.search) or means_all(settings.watch),
-        predictions=frozenset(() if settings.decimal == "," else names_in([settings.score, settings.pred])),
-    )
+def _places_named(option: Any, table: Table) -> set[int]:
+    """Returns the places in the header of the columns that the option names beyond doubt."""
+    matches = [table.matches(name) for name in names_in(option)]
+    return {places[0] for places in matches if len(places) == 1}

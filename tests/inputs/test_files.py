@@ -13,9 +13,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from reportgen.inputs.options import FormatOptions, SourceOptions
 from reportgen.inputs.readers.sources import read_data
 from reportgen.inputs.readers.table import Wanted
-from reportgen.settings import Settings
 from tests.inputs.dropped import dropped
 
 ROLES = {
@@ -310,10 +310,10 @@ def test_only_needed_columns_and_rows_are_read(form, write):
     wide = pd.DataFrame(
         np.full((30, 40), 0.5), columns=[f"c{i}" for i in range(30)] + [f"{c}_id" for c in "abcdefghij"]
     )
-    settings = Settings(data=write(form(wide)))
-    table = read_data(settings, Wanted(frozenset({"c7"})))
+    source = SourceOptions(data=write(form(wide)))
+    table = read_data(source, Wanted(frozenset({"c7"})), FormatOptions())
     assert [table.header[i] for i in table.cells] == ["c0", "c7"]
-    sample = read_data(settings, Wanted(frozenset({"c7"}), everything=True, rows=5))
+    sample = read_data(source, Wanted(frozenset({"c7"}), everything=True, rows=5), FormatOptions())
     assert (sample.rows, list(sample.header)) == (5, list(wide))
 
 

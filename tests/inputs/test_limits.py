@@ -44,9 +44,10 @@ def test_a_wide_table_is_read_under_a_memory_cap(write):
     header, row = ",".join(["y", *(f"x{i}" for i in range(3000))]), ",".join(["0.12345"] * 3000)
     wide = write("\n".join([header, *(f"{i % 2},{row}" for i in range(200))]), "wide.csv")
     script = READ[: READ.index("for path")] + (
+        "from reportgen.inputs.options import FormatOptions\n"
         "from reportgen.inputs.readers.sources import read_table\n"
         "from reportgen.inputs.readers.table import Wanted\n"
-        "print(len(read_table(sys.argv[1], Wanted(frozenset('y'), everything=True), Settings()).cells))"
+        "print(len(read_table(sys.argv[1], Wanted(frozenset('y'), everything=True), FormatOptions()).cells))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, wide], text=True).strip() == "3001"
 

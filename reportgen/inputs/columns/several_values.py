@@ -15,6 +15,7 @@ from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.score_types import as_scores, quantities, threshold_for
 from reportgen.inputs.columns.stray_answers import without_stray_labels
 from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.columns.truths import Truths
 from reportgen.inputs.limits import MAX_LABELS
 from reportgen.inputs.names import find_labels, listing, quote
 from reportgen.metrics.marks import Marks
@@ -24,17 +25,17 @@ from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
 from reportgen.tasks.base import Task
 
-Reader = Callable[[Column, Sequence[Outputs], Hints], dict[str, Predictions]]
+Reader = Callable[[Truths, Sequence[Outputs], Hints], dict[str, Predictions]]
 
 
-def _item_scores(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+def _item_scores(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     found = {m.name: (quantities(m.scores[0]), m.scores[1].numbers(), m.scores[2].numbers()) for m in models}
     means, samples, squares = np.array(list(found.values())).transpose(1, 0, 2)
     is_right_or_wrong = (
         means.min() >= 0 and means.max() <= 1 and np.allclose(means, squares, rtol=0, atol=1e-12)
     )
     form = Marks(bool(is_right_or_wrong), int(samples.min()), int(samples.max()), bool(hints.form))
-    none = np.zeros(len(truth), dtype=np.intp)
+    none = np.zeros(len(truths.known), dtype=np.intp)
     return {
         name: Predictions(ITEM_SCORES.name, none, mean, parts={"samples": size, "squares": square}, form=form)
         for name, (mean, size, square) in found.items()
@@ -60,8 +61,8 @@ def _middles(values: Floats) -> Floats:
     return np.asarray(np.nan_to_num(middles, nan=float(np.median(known)) if len(known) else 0.0))
 
 
-def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
-    numbers, levels, found = quantities(truth), hints.form, {}
+def _quantiles(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    numbers, levels, found = truths.numbers(), hints.form, {}
     for model in models:
         values = np.column_stack([_quantile_values(column) for column in model.scores])
         if np.mean(values[:, -1] < values[:, 0]) > 0.5:
@@ -76,7 +77,8 @@ def _quantiles(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[s
     return found
 
 
-def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    truth = truths.known
     columns = [truth, *(model.pred for model in models if model.pred is not None)]
     sets = {column: _sets_in(column) for column in columns}
     known = [*hints.form, *dict.fromkeys(chain(*sets[truth][1]))]
@@ -104,7 +106,7 @@ def _label_sets(truth: Column, models: Sequence[Outputs], hints: Hints) -> dict[
         marks[rows, [places[label] for label in chain(*lists)]] = True
         return marks[codes]
 
-    has, is_unknown = marks_of(truth), marks_of(truth, None)
+    has, is_unknown = truths.for_each_row(marks_of(truth)), truths.for_each_row(marks_of(truth, None))
     codes = np.unique(_keys(has), return_inverse=True)[1]
     like, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
     for model in models:
@@ -151,7 +153,7 @@ def _keys(marks: Bools) -> Ints:
     return packed.view(f"V{packed.shape[1]}").ravel()
 
 
-READERS: dict[Task | None, Reader] = {
+READERS: dict[Task, Reader] = {
     ITEM_SCORES: _item_scores,
     QUANTILES: _quantiles,
     MULTILABEL: _label_sets,

@@ -26,7 +26,7 @@ from reportgen.inputs.models.wrapped import (
     unwrapped,
 )
 from reportgen.inputs.names import listing, name_key, quote
-from reportgen.settings import Settings
+from reportgen.inputs.options import ModelOptions
 from reportgen.tasks.base import Task
 
 _MOST_UNDERSCORES = 10
@@ -106,12 +106,12 @@ class Loaded:
         return type(self.core).__name__ + ("" if self.core is chosen else " in a pipeline")
 
 
-def load_learners(settings: Settings) -> list[Loaded]:
+def load_learners(options: ModelOptions) -> list[Loaded]:
     """Fitted models, then recipes."""
     roles: tuple[Literal["model", "estimator"], ...] = ("model", "estimator")
-    given = [(role, name, spec) for role in roles for name, spec in named_specs(getattr(settings, role))]
+    given = [(role, name, spec) for role in roles for name, spec in named_specs(getattr(options, role))]
     check_models(len(given))
-    loader = Loader(settings.trust, settings.allow_pickle)
+    loader = Loader(options.trust, options.allow_pickle)
     learners: list[Loaded] = []
     for role, name, spec in given:
         taken = [learner.name for learner in learners] + [name for _, name, _ in given if name]
@@ -124,9 +124,7 @@ def load_learners(settings: Settings) -> list[Loaded]:
         if role == "model":
             versions += stored_versions(estimator, saved_file(spec))
             notes = tuple(version.note(name) for version in dict.fromkeys(versions))
-            learner = replace(
-                learner, estimator=_in_our_style(estimator, name, settings.classes), notes=notes
-            )
+            learner = replace(learner, estimator=_in_our_style(estimator, name, options.classes), notes=notes)
         learners.append(learner)
     return learners
 

@@ -23,6 +23,7 @@ from reportgen.inputs.column import ValueLabels, stack_places
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import did_you_mean, name_key, quote
 from reportgen.inputs.numbers import TEXT
+from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.delimited import TextFile, read_delimited
 from reportgen.inputs.readers.delta import DELTA_LOG, delta_table_around, read_delta
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
@@ -31,7 +32,6 @@ from reportgen.inputs.readers.formats import read_json_lines, read_parquet
 from reportgen.inputs.readers.other_tools import read_other
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.readers.workbook import read_workbook
-from reportgen.settings import Settings
 
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
@@ -64,9 +64,9 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
     raise InputError(f"{missing} {pattern!r}. {hint or 'Check the path.'}")
 
 
-def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) -> Table:
+def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptions) -> Table:
     if source == "-":
-        return _read_file(None, "standard input", wanted, settings)
+        return _read_file(None, "standard input", wanted, formats)
     try:
         parts = _parts_of(source)
     except OSError as error:
@@ -75,12 +75,12 @@ def read_files(source: str | PathLike[str], wanted: Wanted, settings: Settings) 
     if len(files) > 1:  # one file's text, such as 0,5, may say how another's is to be read
         wanted = replace(wanted, predictions=frozenset())
     tables, rows = [], 0
-    names = _model_names(files) if name_key(settings.model_column) == "file" else {}
+    names = _model_names(files) if name_key(formats.model_column) == "file" else {}
     for path in files[:1] if wanted.rows else files:
         if parts[path]:
             table = without_totals(read_delta(path, parts[path], wanted), wanted)
         else:
-            table = _read_file(path, path.name, wanted, settings)
+            table = _read_file(path, path.name, wanted, formats)
         if names and not table.matches("file"):
             table = table.with_column("file", pd.Series([names[path]] * table.rows, dtype=TEXT))
         tables.append(table)
@@ -128,7 +128,7 @@ def _model_names(files: Sequence[Path]) -> dict[Path, str]:
     return {file: file.parent.name if is_by_folder else file.stem for file in files}
 
 
-def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings) -> Table:
+def _read_file(path: Path | None, name: str, wanted: Wanted, formats: FormatOptions) -> Table:
     """The format shows in the first bytes, so that a pipe needs no name."""
     if name.lower().endswith(_OTHER_FORMATS):  # else the message would blame the encoding
         raise InputError(
@@ -139,23 +139,23 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, settings: Settings)
         if path and path.is_dir():
             return without_totals(read_parquet_folder(path, name, wanted), wanted)
         with _plain_file(path, name) as plain:
-            if table := read_other(plain, name, wanted, _known_encoding(settings.encoding)):
+            if table := read_other(plain, name, wanted, _known_encoding(formats.encoding)):
                 return without_totals(table, wanted)
             start = _first_bytes(plain)
             if start.startswith(_PARQUET):
                 return without_totals(read_parquet(plain, name, wanted), wanted)
             if start.startswith(_WORKBOOKS):
                 return without_extra_rows(
-                    read_workbook(plain, name, wanted, settings.sheet, settings.decimal), wanted
+                    read_workbook(plain, name, wanted, formats.sheet, formats.decimal), wanted
                 )
-            text = TextFile(plain, name, _known_encoding(settings.encoding))
+            text = TextFile(plain, name, _known_encoding(formats.encoding))
             first_line = next((line for line in text.lines() if line.strip()), "")
             if re.match(r'\s*\{\s*"', first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
                 return without_totals(read_json_lines(text, wanted), wanted)
             return without_extra_rows(read_delimited(text, wanted), wanted)
     except UnicodeError as error:
         raise InputError(
-            f"{name} is not {settings.encoding or 'UTF-8'} text. Name its encoding with {flag('encoding')}: "
+            f"{name} is not {formats.encoding or 'UTF-8'} text. Name its encoding with {flag('encoding')}: "
             "usually cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), utf-16-le, latin-1, gb18030 "
             "or shift_jis."
         ) from error

@@ -14,47 +14,48 @@ from reportgen.inputs.column import Spelling, as_array, check_pairing
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import has_decimal_comma
+from reportgen.inputs.options import FormatOptions, SourceOptions
 from reportgen.inputs.readers.database import read_query
 from reportgen.inputs.readers.extra_rows import without_totals
 from reportgen.inputs.readers.files import read_files
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, no_rows
-from reportgen.settings import Settings
 from reportgen.wording import _
 
 
-def read_data(settings: Settings, wanted: Wanted) -> Table | None:
-    """None when all columns are given as arrays."""
-    if settings.database_env or settings.query:
-        if settings.data is not None:
+def read_data(
+    sources: SourceOptions, wanted: Wanted, formats: FormatOptions, *, has_arrays: bool = False
+) -> Table | None:
+    """Returns the data from a database or from what was given, or None if all columns are given as arrays."""
+    if sources.database_env or sources.query:
+        if sources.data is not None:
             raise InputError(
                 f"Both a table and a database are given. Leave out DATA, or {flag('query')} and "
                 f"{flag('database_env')}."
             )
-        table = read_query(settings.database_env, settings.query, wanted)
-        return _checked(without_totals(table, wanted), wanted, settings)
-    return None if settings.data is None else read_table(settings.data, wanted, settings)
+        table = read_query(sources.database_env, sources.query, wanted)
+        return _checked(without_totals(table, wanted), wanted, formats)
+    return None if sources.data is None else read_table(sources.data, wanted, formats, has_arrays=has_arrays)
 
 
-def read_table(source: Any, wanted: Wanted, settings: Settings) -> Table:
-    if isinstance(source, Table):
-        return source
+def read_table(source: Any, wanted: Wanted, formats: FormatOptions, *, has_arrays: bool = False) -> Table:
+    """Returns the table of a path, a glob, a frame or an array, without any row of totals.
+
+    `has_arrays` says that arrays are paired with a frame's rows by position, so that none can be left out.
+    """
     if isinstance(source, str | PathLike):
-        return _checked(read_files(source, wanted, settings), wanted, settings)
+        return _checked(read_files(source, wanted, formats), wanted, formats)
     if hasattr(source, "collect_schema"):
-        table = _of_polars(source, wanted)
+        whole = _of_polars(source, wanted)
     else:
         frame = as_frame(source)
-        table = _of_matrix(source) if frame is None else _of_frame(frame, wanted)
-    rows, table = table.rows, without_totals(table, wanted)
-    paired = (
-        getattr(settings, role) for role in ("truth", "score", "pred", "by", "cluster", "time", "weight")
-    )
-    if table.rows < rows and any(_holds_values(option) for option in paired):
+        whole = _of_matrix(source) if frame is None else _of_frame(frame, wanted)
+    table = without_totals(whole, wanted)
+    if table.rows < whole.rows and has_arrays:
         raise InputError(
             "The data frame has a totals row, whose numbers are the sums or means of the other rows. Leave "
             "it out of the frame and of the arrays that go with it."
         )
-    return _checked(table, wanted, settings)
+    return _checked(table, wanted, formats)
 
 
 def as_frame(source: Any) -> pd.DataFrame | None:
@@ -112,23 +113,11 @@ def _of_matrix(source: Any) -> Table:
     return Table(_("the array"), [], {}, len(matrix), original=matrix)
 
 
-def _checked(table: Table, wanted: Wanted, settings: Settings) -> Table:
+def _checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
     check_rows(table.rows, table.name)
     if not table.rows:
         raise no_rows(table.name)
     tops = [c.values.iloc[:200] for c in table.needed(wanted) if isinstance(c.values.dtype, pd.StringDtype)]
     doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
-    spelling = Spelling(settings.decimal, settings.date_order, doubt_dots, table.spelling.counts_from_1960)
+    spelling = Spelling(formats.decimal, formats.date_order, doubt_dots, table.spelling.counts_from_1960)
     return replace(table, spelling=spelling)
-
-
-def _holds_values(option: Any) -> bool:
-    """And not only the names of columns."""
-    items = (
-        list(option.values())
-        if isinstance(option, Mapping)
-        else option
-        if isinstance(option, list | tuple)
-        else [option]
-    )
-    return not all(item is None or isinstance(item, str | bool) for item in items)

@@ -1,0 +1,148 @@
+"""Reads the tables of an audit: the data, a test set, and a table of truths."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.errors import InputError
+from reportgen.inputs.column import Spelling, check_pairing
+from reportgen.inputs.columns.given import columns_beside, names_in, pandas_objects
+from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.names import name_key
+from reportgen.inputs.options import ColumnOptions, FormatOptions, SourceOptions
+from reportgen.inputs.readers.sources import read_data, read_table
+from reportgen.inputs.readers.table import Table
+from reportgen.inputs.shapes.nested import with_fields
+from reportgen.inputs.wanted import wanted_columns
+
+_ROLES_OF_ALL_ROWS = ("cluster", "time")
+"""With a test set, these cover the training rows too."""
+_ROLES_OF_SCORED_ROWS = (
+    "score",
+    "pred",
+    "item_score",
+    "quantile",
+    "by",
+    "weight",
+    "protected",
+    "search",
+    "watch",
+    "fold",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """The tables as they were read."""
+
+    parts: list[Table]
+    """The data, and then the test set if there is one. The last is the one that is scored."""
+    truth_options: list[Any]
+    """For each part, the option that gives its truth."""
+    truth_table: Table | None
+    """The table of `--truth-from`."""
+    are_arrays: bool
+    """Whether no data was given, so that the only part is an empty table of the arrays' length."""
+
+
+def read_tables(
+    sources: SourceOptions, options: ColumnOptions, formats: FormatOptions, learners: Sequence[Loaded]
+) -> Tables:
+    """Returns the tables, with only those columns that the audit may need."""
+    test, test_truth = _test_set_and_truth(sources.test, options.truth)
+    _check_rows_can_be_paired(sources.data, test, test_truth, options)
+    wanted = wanted_columns(options, test_truth, learners, has_decimal_comma=formats.decimal == ",")
+    has_arrays = _has_arrays(options)
+
+    data = read_data(sources, wanted, formats, has_arrays=has_arrays)
+    if data is None and (learners or test is not None):
+        raise InputError("A model, a recipe or a test set needs features. Give a table or an array as data.")
+    parts = [_table_beside_arrays(options, formats) if data is None else data]
+    truth_options = [options.truth]
+    if test is not None:
+        parts.append(read_table(test, wanted, formats, has_arrays=has_arrays))
+        truth_options.append(test_truth)
+    parts = [with_fields(table, wanted.names) for table in parts]
+
+    truth_table = None
+    if sources.truth_from is not None:
+        only_named = replace(wanted, everything=False)
+        truth_table = read_table(sources.truth_from, only_named, formats, has_arrays=has_arrays)
+        truth_table = with_fields(truth_table, wanted.names)
+    return Tables(parts, truth_options, truth_table, are_arrays=data is None)
+
+
+def with_awaited_truth(tables: Tables, earlier_truth: str) -> Tables:
+    """Returns the tables with an empty column for the truth, if an earlier run had it and the data does not.
+
+    Its labels have then not arrived yet. Any other missing column is more likely a slip, and stays an error.
+    """
+    data, truth = tables.parts[0], tables.truth_options[0]
+    if len(tables.parts) > 1 or tables.truth_table is not None or not isinstance(truth, str):
+        return tables
+    if data.matches(truth) or name_key(truth) != name_key(earlier_truth):
+        return tables
+    return replace(tables, parts=[data.with_column(earlier_truth, pd.Series(np.full(data.rows, np.nan)))])
+
+
+def _test_set_and_truth(test: Any, truth: Any) -> tuple[Any, Any]:
+    """Returns the test set and its truth, which is the second of a pair or else the data's own column."""
+    if test is None:
+        return None, None
+    if isinstance(test, tuple | list) and len(test) == 2:
+        return test[0], test[1]
+    if not isinstance(truth, str | int):
+        raise InputError("The test set has no truth. Give test=(X_test, y_test), or name the truth's column.")
+    return test, truth
+
+
+def _check_rows_can_be_paired(data: Any, test: Any, test_truth: Any, options: ColumnOptions) -> None:
+    """Stops unless everything that was given for one set of rows can be paired by position."""
+
+    def series_of(*roles: str) -> list[tuple[str, Any]]:
+        return [pair for role in roles for pair in pandas_objects(role, getattr(options, role))]
+
+    of_data = [*pandas_objects("data", data), *series_of("truth")]
+    if test is None:
+        check_pairing([*of_data, *series_of(*_ROLES_OF_ALL_ROWS, *_ROLES_OF_SCORED_ROWS)])
+        return
+    check_pairing(of_data)
+    check_pairing([("the test set", test), ("its truth", test_truth), *series_of(*_ROLES_OF_SCORED_ROWS)])
+    for role in _ROLES_OF_ALL_ROWS:
+        option = getattr(options, role)
+        if option is not None and not any(names_in(option)):
+            raise InputError(f"With a test set, {role} cannot be an array. Name a column of both tables.")
+    if all(isinstance(source, str) and source == "-" for source in (test, data)):
+        raise InputError("Standard input can be read only once. Give the data or the test set as a file.")
+
+
+def _has_arrays(options: ColumnOptions) -> bool:
+    """Returns whether some column is given as its values, which are paired with the rows by position."""
+    roles = (
+        options.truth,
+        options.score,
+        options.pred,
+        options.by,
+        options.cluster,
+        options.time,
+        options.weight,
+    )
+    items = [item for option in roles for item in _items_of(option)]
+    return not all(item is None or isinstance(item, str | bool) for item in items)
+
+
+def _items_of(option: Any) -> list[Any]:
+    if isinstance(option, Mapping):
+        return list(option.values())
+    return list(option) if isinstance(option, list | tuple) else [option]
+
+
+def _table_beside_arrays(options: ColumnOptions, formats: FormatOptions) -> Table:
+    """Returns a table without columns, with as many rows as the truth or the item scores have."""
+    first_array = options.truth if options.item_score is None else options.item_score
+    if isinstance(options.item_score, dict):
+        first_array = next(iter(options.item_score.values()))
+    return columns_beside(first_array, Spelling(formats.decimal, formats.date_order)).table
