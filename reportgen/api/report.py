@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Literal
 
 from reportgen.errors import InputError, OutputError
 from reportgen.output.places import Protected, check_outputs, user_path
-from reportgen.render.figures import charts_of
-from reportgen.render.formats import notebook_html
-from reportgen.render.terminal import terminal_summary
-from reportgen.render.tidy import table_named, tables_of
+from reportgen.render.contents import charts_of, table_named, tables_of
+from reportgen.render.formats.files import notebook_html
+from reportgen.render.formats.terminal import terminal_summary
 from reportgen.result.audit import Result
 from reportgen.run.export import check_export, try_export
 from reportgen.run.reports import write_reports

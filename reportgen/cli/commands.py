@@ -13,10 +13,10 @@ from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links, r
 from reportgen.history.stored import read_result
 from reportgen.output.places import Protected, check_local, check_outputs
 from reportgen.output.writing import write_whole
-from reportgen.render.formats import render_history
-from reportgen.render.head_start import HeadStart
-from reportgen.render.lookup import explanation
-from reportgen.render.terminal import terminal_summary
+from reportgen.render.formats.files import render_history
+from reportgen.render.formats.head_start import HeadStart
+from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.shared.lookup import explanation
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
 from reportgen.run.config import read_config

@@ -6,9 +6,9 @@ from pathlib import Path
 from reportgen.errors import InputError
 from reportgen.output.export_folder import check_export_folder, is_exported, write_export_folder
 from reportgen.output.places import Protected
-from reportgen.render.figures import figure_files
-from reportgen.render.spreadsheet import csv_of
-from reportgen.render.tidy import TABLES, tables_of
+from reportgen.render.contents import TABLES, tables_of
+from reportgen.render.formats.images import figure_files
+from reportgen.render.formats.spreadsheet import csv_of
 from reportgen.result.audit import Result
 
 

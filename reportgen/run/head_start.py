@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from reportgen.render.head_start import HeadStart
-from reportgen.render.second_process import SecondProcess
+from reportgen.render.formats.head_start import HeadStart
+from reportgen.render.formats.second_process import SecondProcess
 from reportgen.stats.threads import cores
 
 
@@ -25,5 +25,5 @@ def head_start_for(outputs: Iterable[str | os.PathLike[str]], jobs: int | None) 
                 SecondProcess("reportgen.render.charts.painter", "PainterAhead")
             )
         if ".pdf" in suffixes and "weasyprint" not in sys.modules:
-            typesetter = processes.enter_context(SecondProcess("reportgen.render.pdf", "Typesetter"))
+            typesetter = processes.enter_context(SecondProcess("reportgen.render.formats.pdf", "Typesetter"))
         yield HeadStart(painter, typesetter)

@@ -7,7 +7,7 @@ from reportgen.errors import InputError, users_code
 from reportgen.history.store import KEPT_SUFFIXES, check_history, keep_report, store_run
 from reportgen.output.places import Protected, check_outputs, protected_by
 from reportgen.pipeline import run_audit
-from reportgen.render.head_start import NO_HEAD_START, HeadStart
+from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.result.audit import Result
 from reportgen.run.export import check_export, try_export
 from reportgen.run.reports import write_reports

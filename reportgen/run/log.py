@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
-from reportgen.render.terminal import terminal_safe
+from reportgen.render.formats.terminal import terminal_safe
 
 LOG = logging.getLogger("reportgen")
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from reportgen.errors import InputError
 from reportgen.output.writing import write_whole
-from reportgen.render.formats import render
-from reportgen.render.head_start import NO_HEAD_START, HeadStart
+from reportgen.render.formats.files import render
+from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.result.audit import Result
 
 

@@ -118,7 +118,7 @@ def test_without_pango_the_other_formats_are_still_written(command, monkeypatch)
     def no_pango(*_arguments):
         raise OutputError("Install Pango.")
 
-    monkeypatch.setattr("reportgen.render.formats.Typesetter", no_pango)
+    monkeypatch.setattr("reportgen.render.formats.files.Typesetter", no_pango)
     done = command(*AUDIT, "--out", "a.pdf", "--out", "a.md", "--history", "runs")
     assert done.status == 2 and "Install Pango." in done.err and "ROC AUC" in done.out
     assert Path("a.md").exists() and not Path("a.pdf").exists()

@@ -8,7 +8,7 @@ from sklearn.metrics import precision_score, recall_score
 
 import reportgen
 from benchmarks.groups import decided
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from tests.analysis.audits import audit, calibrated, check
 
 TRUTH, SCORE = calibrated(1500)

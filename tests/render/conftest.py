@@ -3,7 +3,7 @@ import io
 import pytest
 from pypdf import PdfReader
 
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from tests.render.made_up import full
 
 

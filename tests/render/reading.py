@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from pypdf import PdfReader
 
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 
 
 class Page(HTMLParser):

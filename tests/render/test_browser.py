@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reportgen.render.formats import notebook_html, render, render_history
+from reportgen.render.formats.files import notebook_html, render, render_history
 from tests.render.made_up import full, small
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

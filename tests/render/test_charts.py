@@ -1,9 +1,9 @@
-from reportgen.render.bars import centred_scale, scale_for
 from reportgen.render.charts import images
 from reportgen.render.charts.palette import MODEL_COLOURS
-from reportgen.render.formats import render
-from reportgen.render.model_colours import colour_of
-from reportgen.render.templating import BUILT_IN
+from reportgen.render.formats.files import render
+from reportgen.render.formats.templating import BUILT_IN
+from reportgen.render.shared.bars import centred_scale, scale_for
+from reportgen.render.shared.model_colours import colour_of
 from reportgen.result.base import Interval
 from tests.render.made_up import full
 from tests.render.reading import Page

@@ -9,8 +9,8 @@ import pytest
 import weasyprint
 
 import reportgen
-from reportgen.render.direction import isolated
-from reportgen.render.formats import render, render_history
+from reportgen.render.formats.direction import isolated
+from reportgen.render.formats.files import render, render_history
 from tests.render.made_up import full, small
 
 OLD, RULE = "ישן", "roc_auc > ישן - 0.02"

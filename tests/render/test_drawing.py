@@ -18,8 +18,8 @@ from reportgen.render.charts.chart import Axis, Chart, Line, plot
 from reportgen.render.charts.images import figure_of, png_of, svg_of
 from reportgen.render.charts.lettering import fallbacks_for
 from reportgen.render.charts.painter import Painter
-from reportgen.render.figures import charts_of
-from reportgen.render.formats import render
+from reportgen.render.contents import charts_of
+from reportgen.render.formats.files import render
 from reportgen.result.voice import in_voice_of
 from tests.render import reading
 from tests.render.made_up import CURVE, full, small

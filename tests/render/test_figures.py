@@ -10,9 +10,9 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 import reportgen
-from reportgen.render.bootstrap_chart import why_they_differ
 from reportgen.render.charts.images import figure_of
-from reportgen.render.trends import trends_of
+from reportgen.render.history_page import trends_of
+from reportgen.render.sections.intervals import why_they_differ
 from reportgen.result.base import Interval
 from tests.render.made_up import interval, small
 

@@ -4,8 +4,8 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen.errors import OutputError
-from reportgen.render.formats import render_history
-from reportgen.render.trends import trends_of
+from reportgen.render.formats.files import render_history
+from reportgen.render.history_page import trends_of
 from tests.render.made_up import finding, interval, small
 from tests.render.reading import Page
 

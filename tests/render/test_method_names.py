@@ -2,7 +2,7 @@
 
 import pytest
 
-from reportgen.render.method_names import method_name
+from reportgen.render.shared.method_names import method_name
 from reportgen.wording import in_language
 
 

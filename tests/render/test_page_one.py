@@ -1,10 +1,10 @@
 import pytest
 
-from reportgen.render.decision import verdict_sentence
-from reportgen.render.formats import render
-from reportgen.render.page_one import page_one
-from reportgen.render.scope import scope
-from reportgen.render.terminal import terminal_summary
+from reportgen.render.formats.files import render
+from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.frame import requirements as requirements_section
+from reportgen.render.page_one.page import page_one
+from reportgen.render.page_one.scope import scope
 from tests.render.made_up import finding, full, interval, requirement, small
 from tests.render.reading import page_of
 
@@ -76,7 +76,7 @@ def test_a_recipe_without_scored_rows_shows_its_expected_score():
     ],
 )
 def test_verdict_sentence(verdicts, text):
-    assert verdict_sentence(small(requirements=[requirement(v) for v in verdicts])) == text
+    assert requirements_section.conclusion(small(requirements=[requirement(v) for v in verdicts])) == text
 
 
 def test_the_gravest_news_comes_first_and_the_rest_is_counted():

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 from scipy.special import expit
 
 import reportgen
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from reportgen.result.digits import span
 from tests.render.reading import Page
 

@@ -10,9 +10,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeRegressor
 
 import reportgen
-from reportgen.render.formats import render
-from reportgen.render.page_one import page_one
-from reportgen.render.terminal import terminal_summary
+from reportgen.render.formats.files import render
+from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.page_one.page import page_one
 from reportgen.result.digits import percent
 from tests.render.made_up import small
 from tests.render.reading import page_of, pdf_of

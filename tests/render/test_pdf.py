@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 
 from reportgen.errors import OutputError
-from reportgen.render.formats import render
-from reportgen.render.pdf import font_advice
-from reportgen.render.sections import sections_of
+from reportgen.render.contents import sections_of
+from reportgen.render.formats.files import render
+from reportgen.render.formats.pdf import font_advice
 from reportgen.result.audit import Result
 from tests.render.made_up import finding, full, requirement, small
 from tests.render.reading import pdf_of
@@ -111,7 +111,8 @@ def test_without_pango_the_message_says_what_to_install(monkeypatch, capsys):
 def test_another_process_writes_the_same_bytes(monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     script = (
-        "import sys; from reportgen.render.formats import render; from tests.render.made_up import full; "
+        "import sys; from reportgen.render.formats.files import render; "
+        "from tests.render.made_up import full; "
         "sys.stdout.buffer.write(render(full(), '.html') + render(full(), '.pdf'))"
     )
     elsewhere = {**os.environ, "PYTHONHASHSEED": "1", "TZ": "Asia/Tokyo"}

@@ -7,15 +7,15 @@ import psutil
 import pytest
 
 from reportgen.render.charts import painter
-from reportgen.render.formats import render
-from reportgen.render.head_start import HeadStart
-from reportgen.render.pdf import Typesetter
-from reportgen.render.second_process import SecondProcess
+from reportgen.render.formats.files import render
+from reportgen.render.formats.head_start import HeadStart
+from reportgen.render.formats.pdf import Typesetter
+from reportgen.render.formats.second_process import SecondProcess
 from tests.render.made_up import full, small
 
 
 def typesetter():
-    return SecondProcess("reportgen.render.pdf", "Typesetter")
+    return SecondProcess("reportgen.render.formats.pdf", "Typesetter")
 
 
 def painter_ahead():

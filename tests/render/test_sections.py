@@ -3,10 +3,11 @@ import re
 import pytest
 from pydantic import ValidationError
 
-from reportgen.render import conclusions, group_conclusions, heat_maps
-from reportgen.render.formats import render
-from reportgen.render.sections import sections_of
-from reportgen.render.terminal import terminal_summary
+from reportgen.render.contents import sections_of
+from reportgen.render.formats.files import render
+from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.sections import calibration, slices
+from reportgen.render.shared import heat_maps
 from reportgen.result.audit import Result
 from reportgen.result.error_overlap import OverlapMatrix
 from reportgen.result.performance import Confusion
@@ -58,15 +59,13 @@ def test_a_rivals_row_names_the_winner_and_does_not_say_worse(full_html):
 
 def test_a_clear_gap_that_is_no_finding_says_so():
     passed = [{"code": "weak-slice", "question": "?", "status": "passed"}]
-    assert "not clearly large enough" in group_conclusions.slices(
-        Result(**{**dict(full()), "checks": passed})
-    )
-    assert "not clearly large enough" not in group_conclusions.slices(full())
+    assert "not clearly large enough" in slices.conclusion(Result(**{**dict(full()), "checks": passed}))
+    assert "not clearly large enough" not in slices.conclusion(full())
 
 
 def test_miscalibration_that_ece_cannot_see_is_told_by_its_finding():
     result = Result(**{**dict(full()), "findings": [finding("miscalibrated")]})
-    assert conclusions.calibration(result).endswith(result.findings[0].message)
+    assert calibration.conclusion(result).endswith(result.findings[0].message)
 
 
 def test_a_finding_about_another_model_names_it():

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from reportgen.errors import OutputError
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from tests.render.made_up import small
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "custom_templates"

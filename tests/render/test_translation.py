@@ -10,7 +10,7 @@ from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeRegressor
 
 import reportgen
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from reportgen.wording import LANGUAGES, translated
 from tests.fixtures.make_result import table
 from tests.render.reading import Page

@@ -12,10 +12,10 @@ from sklearn.metrics import mean_poisson_deviance
 
 import reportgen
 from reportgen.inputs.columns.short_numbers import with_short_numbers
-from reportgen.render.choice_conclusions import more_data
-from reportgen.render.formats import render
-from reportgen.render.page_one import ROOMS, page_one
-from reportgen.render.terminal import terminal_summary
+from reportgen.render.formats.files import render
+from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.page_one.page import ROOMS, page_one
+from reportgen.render.sections.stability.wording import more_data
 from reportgen.result.digits import percent, with_span
 from reportgen.result.stability import MoreData
 from reportgen.result.verdicts import Check

@@ -4,9 +4,9 @@ import html
 
 import pytest
 
-from reportgen.render.formats import notebook_html, render, render_history
-from reportgen.render.terminal import terminal_safe, terminal_summary
-from reportgen.render.text import markdown_safe
+from reportgen.render.formats.files import notebook_html, render, render_history
+from reportgen.render.formats.terminal import terminal_safe, terminal_summary
+from reportgen.render.shared.text import markdown_safe
 from tests.render.made_up import full, small
 from tests.render.reading import Page, page_of, pdf_of
 

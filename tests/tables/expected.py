@@ -4,7 +4,7 @@ A function gives the rows of all the tables of one name in one section. A row li
 `printed.shows` compares them. A dictionary picks rows by their headings, and gives the cell or cells after.
 """
 
-from reportgen.render.standards import STANDARDS
+from reportgen.render.frame.standards import STANDARDS
 
 EXPECTED = {}
 RATES = ("recall_gap", "false_positive_gap", "precision_gap")
@@ -157,7 +157,7 @@ def slice_gaps(result):
             yield [gap.slice.value, gap.n, inside, ..., gap.expected, gap, outcome]
 
 
-@rows_of("slice_details", "estimates")
+@rows_of("slices_details", "estimates")
 def slice_details(result):
     """The audits of these tests have few enough metrics and rivals for one table of each."""
     sliced, tested = [e for e in result.estimates if e.slice], result.slice_gaps[0].metric
@@ -226,19 +226,19 @@ def curves(result):
     return [[p.label, p.total, p.bias, p.net_variance, p.score] for p in points]
 
 
-@rows_of("refits", "decompositions")
+@rows_of("stability_details", "decompositions")
 def decompositions(result):
     known = sorted((d for d in result.decompositions if d.total), key=lambda d: LOSSES.index(d.loss))
     return [[d.model, d.total, d.bias, d.net_variance, d.variance] for d in known]
 
 
-@rows_of("refits", "diversity_decompositions")
+@rows_of("stability_details", "diversity_decompositions")
 def diversity_decompositions(result):
     for d in result.diversity_decompositions:
         yield [d.model, ..., d.member_bias, d.member_variance, d.diversity, d.total]
 
 
-@rows_of("refits", "savings")
+@rows_of("stability_details", "savings")
 def savings(result):
     for study in result.stability.recipes:
         flexible = [study.reference.over_total, *study.reference.over_bias] if study.reference else []
@@ -246,7 +246,7 @@ def savings(result):
             yield [..., ..., s.trivial, s.before, s.after, s.saved]
 
 
-@rows_of("refits", "refits")
+@rows_of("stability_details", "refits")
 def refits(result):
     for study in result.stability.recipes:
         for r in (r for r in result.refits if r.model == study.model):
@@ -262,13 +262,13 @@ def refits(result):
             yield [label(result, r.metric), *cells, r.expected]
 
 
-@rows_of("refits", "refit_comparisons")
+@rows_of("stability_details", "refit_comparisons")
 def refit_comparisons(result):
     for c in result.stability.comparisons:
         yield [label(result, c.metric), c, ..., ..., c.win_share, c.spread_ratio]
 
 
-@rows_of("refits", "recipes")
+@rows_of("stability_details", "recipes")
 def recipes(result):
     return [[study.model, f"{study.made} made"] for study in result.stability.recipes]
 
@@ -289,7 +289,7 @@ def overlaps(result):
     return sorted(result.error_overlap, key=lambda overlap: overlap.model != result.reviewed)
 
 
-@rows_of("diversity", "diversity")
+@rows_of("error_overlap_details", "diversity")
 def diversity(result):
     """The first ensemble's facts."""
     o = overlaps(result)[0]
@@ -300,7 +300,7 @@ def diversity(result):
     }
 
 
-@rows_of("diversity", "error_correlations")
+@rows_of("error_overlap_details", "error_correlations")
 def error_correlations(result):
     for matrix in (o.matrix for o in overlaps(result) if len(o.members) > 2):
         yield from ([..., *row[:place]] for place, row in enumerate(matrix.values) if place)

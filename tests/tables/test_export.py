@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, precision_score
 
 import reportgen
-from reportgen.render.tidy import TABLES
+from reportgen.render.contents import TABLES
 from reportgen.settings import Settings
 from tests.entry_points.support import AUDIT, FIXTURES, predictions
 

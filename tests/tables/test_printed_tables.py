@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pytest
 
-from reportgen.render.formats import render
-from reportgen.render.templating import BUILT_IN
-from reportgen.render.tidy import TABLES
+from reportgen.render.contents import TABLES
+from reportgen.render.formats.files import render
+from reportgen.render.formats.templating import BUILT_IN
 from tests.render.made_up import full
 from tests.tables.expected import EXPECTED, Derived
 from tests.tables.printed import figures_of, shows, tables_in

@@ -13,7 +13,7 @@ import reportgen
 from benchmarks.choice import equal_in_folds, equal_recipes, linear_world, twenty
 from reportgen import InputError
 from reportgen.analysis.refits.more_data import projected_gain
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 
 
 def runs(trial, count, *arguments):

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_curve
 from sklearn.tree import DecisionTreeClassifier
 
 from reportgen import InputError
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from tests.analysis.audits import audit, calibrated, check, finding
 
 

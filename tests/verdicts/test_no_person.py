@@ -11,7 +11,7 @@ import pandas as pd
 import pypdf
 import pytest
 
-from reportgen.render.formats import render
+from reportgen.render.formats.files import render
 from tests.analysis.audits import audit, calibrated
 from tests.entry_points.support import COMMAND
 from tests.verdicts.test_cases import numbers_in

@@ -8,7 +8,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from benchmarks.findings import shared_noise
-from reportgen.render.scope import scope
+from reportgen.render.page_one.scope import scope
 from tests.analysis.audits import audit, calibrated, finding
 
 

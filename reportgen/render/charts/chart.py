@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from reportgen.render.charts.palette import INK, MODEL_COLOURS, MUTED, Colour
 
 if TYPE_CHECKING:  # the process that only draws starts sooner without pydantic
-    from reportgen.result.base import Curve, Histogram
+    from reportgen.result.base import Curve, Histogram, Interval
 
 Numbers = tuple[float, ...]
 Range = tuple[float, float]
@@ -173,6 +173,19 @@ def line(
     """Return a stored curve as a line, with its band if it has one."""
     low, high = tuple(curve.low or ()), tuple(curve.high or ())
     return Line(tuple(curve.x), tuple(curve.y), low, high, colour, dashes, marker, label, band_label)
+
+
+def interval_line(
+    points: "list[tuple[float, Interval]]", *, dots: bool = True, label: str = "", band_label: str = ""
+) -> Line:
+    """Returns the estimates that are defined, joined by a line, with their intervals as its band."""
+    rows = []
+    for place, estimate in points:
+        if estimate.value is not None:
+            ends = estimate.ends or (estimate.value, estimate.value)
+            rows.append((place, estimate.value, *ends))
+    x, y, low, high = zip(*rows, strict=True) if rows else ((), (), (), ())
+    return Line(x, y, low, high, marker="dot" if dots else "none", label=label, band_label=band_label)
 
 
 def guide(x: Range, y: Range, label: str = "") -> Line:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.render.charts.chart import Axis, Chart, Line, Plot, plot
 from reportgen.render.charts.palette import STYLE_FILE
-from reportgen.render.second_process import SecondProcess
+from reportgen.render.formats.second_process import SecondProcess
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -1,0 +1,16 @@
+"""The processes that load the slow libraries of rendering, while the audit runs in this one."""
+
+from dataclasses import dataclass
+
+from reportgen.render.formats.second_process import SecondProcess
+
+
+@dataclass(frozen=True)
+class HeadStart:
+    """Work that has no process here is done in our own."""
+
+    painter: SecondProcess | None = None
+    typesetter: SecondProcess | None = None
+
+
+NO_HEAD_START = HeadStart()

@@ -1,0 +1,1 @@
+"""Puts page one together from what the topics offer. `page.page_one` is the way in."""

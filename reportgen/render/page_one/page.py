@@ -1,0 +1,180 @@
+"""What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection.
+
+It answers its questions in order. Each score stands once, in the table; sentences say what follows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportgen.render.charts.chart import Chart
+from reportgen.render.display import Question
+from reportgen.render.frame import checks
+from reportgen.render.page_one.actions import actions_of
+from reportgen.render.page_one.answers import Answer, answers_of, tag_of
+from reportgen.render.page_one.decision import decision_of
+from reportgen.render.page_one.scope import scope
+from reportgen.render.page_one.scores import Comparator, comparators, main_scores
+from reportgen.render.sections.performance.scores import ScoreRow
+from reportgen.render.shared import lookup
+from reportgen.render.topics import PAGE_ONE_OFFERS
+from reportgen.result.audit import Result
+from reportgen.result.comparison import Ranked
+from reportgen.result.verdicts import Finding, Requirement
+from reportgen.wording import _
+
+_MOST_LEADERS = 5
+_WORST_FIRST = ("fail", "inconclusive", "pass")
+_MAIN_CHARTS = sorted(
+    (offer.main_chart for offer in PAGE_ONE_OFFERS if offer.main_chart), key=lambda offer: offer.order
+)
+
+
+@dataclass(frozen=True)
+class Room:
+    """How much page one may hold. Whatever is cut is given in full later in the report."""
+
+    metrics: int
+    findings: int
+    requirements: int
+    characters: int
+    open_checks: int = 4
+    chart: bool = True
+    small_type: bool = False
+
+
+# The PDF takes the first of these that fits on one page.
+ROOMS = (
+    Room(metrics=4, findings=4, requirements=4, characters=600),
+    Room(metrics=4, findings=4, requirements=4, characters=600, small_type=True),
+    Room(metrics=3, findings=4, requirements=3, characters=500, open_checks=2, small_type=True),
+    Room(metrics=4, findings=4, requirements=3, characters=500, open_checks=3, small_type=True, chart=False),
+    Room(metrics=3, findings=3, requirements=3, characters=260, open_checks=2, small_type=True, chart=False),
+    Room(metrics=2, findings=2, requirements=2, characters=240, open_checks=1, small_type=True, chart=False),
+    Room(metrics=1, findings=1, requirements=1, characters=80, open_checks=1, small_type=True, chart=False),
+)
+
+
+@dataclass(frozen=True)
+class PageOne:
+    """All that page one shows. The templates see it as `page`, and docs/report.md names its fields."""
+
+    room: Room
+    title: str
+    byline: str
+    scope: str
+    tone: str
+    """A verdict, or else `open`."""
+    decision: str
+    verdict: str
+    requirements: list[Requirement]
+    more_requirements: int
+    headlines: list[ScoreRow]
+    against: list[Comparator]
+    leaders: dict[int, Ranked]
+    """Of three models or more: the first few and the one under review, by their places."""
+    quality: Answer
+    calibration: Answer
+    failures: Answer
+    steadiness: Answer
+    joint_failures: Answer
+    actions: list[str]
+    findings: list[Finding]
+    more_findings: list[Finding]
+    tally: str
+
+    def beyond_the_table(self, requirement: Requirement) -> str:
+        """Returns the requirement's explanation, unless that would only repeat a row of the table."""
+        is_in_table = any(row.info.name == requirement.metric for row in self.headlines)
+        if not (requirement.is_plain and is_in_table):
+            return requirement.explanation
+        is_open = requirement.verdict == "inconclusive"
+        return _("Its interval reaches both sides of the bound.") if is_open else ""
+
+    def tag(self, finding: Finding) -> str:
+        """Returns the label of one of the page's findings, such as "warning 2"."""
+        return tag_of(finding, self.findings)
+
+    @property
+    def later_answers(self) -> list[Answer]:
+        """The answers after that on quality, leaving out those with nothing to say."""
+        later = (self.calibration, self.failures, self.steadiness, self.joint_failures)
+        return [answer for answer in later if answer]
+
+    @property
+    def answers(self) -> list[Answer]:
+        """The answers in their order. That on quality stands even when it has nothing but its table."""
+        return [self.quality, *self.later_answers]
+
+    @property
+    def sentences(self) -> list[str]:
+        """The sentences of all the answers."""
+        return [text for answer in self.answers for text in answer.sentences]
+
+
+def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
+    """Returns as much of page one as fits in `room`."""
+    worst_first = sorted(result.requirements, key=lambda requirement: _WORST_FIRST.index(requirement.verdict))
+    requirements = worst_first[: room.requirements]
+    answers = answers_of(result, room.findings)
+    findings = [finding for answer in answers.values() for finding in answer.findings]
+    headlines = main_scores(result, requirements)[: room.metrics]
+    decision = decision_of(result)
+    return PageOne(
+        room=room,
+        title=lookup.title(result),
+        byline=_byline(result),
+        scope=scope(result),
+        tone=decision.tone,
+        decision=decision.headline,
+        verdict=decision.reason,
+        requirements=requirements,
+        more_requirements=len(result.requirements) - len(requirements),
+        headlines=headlines,
+        against=comparators(result, headlines),
+        leaders=_leaders(result) if room.chart else {},
+        quality=answers[Question.QUALITY],
+        calibration=answers[Question.CALIBRATION],
+        failures=answers[Question.FAILURES],
+        steadiness=answers[Question.STEADINESS],
+        joint_failures=answers[Question.JOINT_FAILURES],
+        actions=actions_of(result, findings),
+        findings=findings,
+        more_findings=_findings_left_over(result, findings),
+        tally=checks.conclusion(result),
+    )
+
+
+def main_chart(result: Result) -> Chart | None:
+    """Returns the chart of page one: the first that a topic offers for this result."""
+    charts = (offer.chart(result) for offer in _MAIN_CHARTS)
+    return next(filter(None, charts), None)
+
+
+def _leaders(result: Result) -> dict[int, Ranked]:
+    """Returns the best few models and the one under review, by their places. Two need no ranking."""
+    if len(result.ranking) <= 2:
+        return {}
+    return {
+        place: ranked
+        for place, ranked in enumerate(result.ranking, start=1)
+        if place <= _MOST_LEADERS or ranked.model == result.reviewed
+    }
+
+
+def _findings_left_over(result: Result, shown: Sequence[Finding]) -> list[Finding]:
+    """Returns the findings that have no place on the page, gravest first."""
+    return [finding for finding in result.ranked_findings() if all(finding is not other for other in shown)]
+
+
+def _byline(result: Result) -> str:
+    """Returns the line under the title: the model's name, version, period and owner, where they are given."""
+    review, details = result.review, []
+    if review.title and review.model_name:  # without a title of the user's, the title has the name
+        details.append(_("Model: {name}", name=review.model_name))
+    if review.model_version:
+        details.append(_("Version: {name}", name=review.model_version))
+    if review.period:
+        details.append(_("Period: {name}", name=review.period))
+    if review.owner:
+        details.append(_("Owner: {name}", name=review.owner))
+    return " · ".join(details)

@@ -1,0 +1,175 @@
+"""The paragraph under the title: what was audited, on which rows, and which were left out."""
+
+from reportgen.render.sections.thresholds import has_idle_threshold
+from reportgen.render.shared import lookup
+from reportgen.result.audit import Result
+from reportgen.result.data import DataSummary
+from reportgen.result.provenance import UnusedOption
+from reportgen.tasks import task_of
+from reportgen.wording import _, listed, lower_first, n_, quoted, rows, sentences
+
+
+def scope(result: Result) -> str:
+    """Returns the whole paragraph."""
+    data = result.data
+    model = result.reviewed if len(result.models) > 1 else None
+    names_events = result.review.events and data.positive is not None
+    return sentences(
+        task_of(result).subject(data, model),
+        _("Those are the {events}.") if names_events else None,
+        _scored_on(result),
+        _threshold(result),
+        _chosen(data, result.unused_options),
+        _kept_together(data),
+        _without_id(data),
+        _left_out(data),
+        *_unused(result.unused_options),
+    )
+
+
+def _scored_on(result: Result) -> str:
+    """Returns on which rows the model was scored, and on how many it was trained."""
+    source, scored, training = result.data.source, rows(result.rows), rows(result.data.training_rows or 0)
+    match result.data.scored:
+        case "all":
+            return _("It was scored on {scored} from {source}.", scored=scored, source=source)
+        case "holdout":
+            return _(
+                "It was scored on {scored} kept aside from {source} after training on {training}.",
+                scored=scored,
+                source=source,
+                training=training,
+            )
+        case "test":
+            return _scored_on_test_set(result)
+        case "unlabelled":
+            return _(
+                "It made predictions for {scored} from {source}, whose outcomes are not known yet.",
+                scored=scored,
+                source=source,
+            )
+        case "none":
+            return _(
+                "It was trained many times on samples of the {training} in {source}, and scored each time on "
+                "the {cases} left out.",
+                training=training,
+                source=source,
+            )
+
+
+def _scored_on_test_set(result: Result) -> str:
+    """Returns the sentence on a test set, which names each table where their names tell them apart."""
+    data, training = result.data, rows(result.data.training_rows or 0)
+    separate = n_("{n} separate test row", "{n} separate test rows", result.rows)
+    if data.training_rows and data.test_source:
+        return _(
+            "It was trained on {training} from {training_source}, and scored on {separate} from "
+            "{test_source}.",
+            training=training,
+            training_source=data.training_source,
+            separate=separate,
+            test_source=data.test_source,
+        )
+    if data.training_rows:
+        return _(
+            "It was scored on {separate} after training on {training}. The two sets come from {source}.",
+            separate=separate,
+            training=training,
+            source=data.source,
+        )
+    if data.test_source:
+        return _("It was scored on {scored} from {source}.", scored=separate, source=data.test_source)
+    return _("It was scored on {separate}.", separate=separate)
+
+
+def _threshold(result: Result) -> str | None:
+    """Returns at which threshold a binary model decides, unless a later sentence says that it is idle."""
+    if not task_of(result).has_positive_class or has_idle_threshold(result):
+        return None
+    if result.threshold is None:
+        has_both = result.thresholds and result.classification and result.classification.confusion
+        return _("Its decisions are its own predicted labels; no threshold was given.") if has_both else None
+    cut = lookup.threshold(result, result.threshold)
+    if "threshold" in result.provenance.settings:
+        return _("It flags {cases} at a threshold of {cut}.", cut=cut)
+    return _("It flags {cases} at the default threshold of {cut}.", cut=cut)
+
+
+def _chosen(data: DataSummary, unused: list[UnusedOption]) -> str | None:
+    """Returns which rows `--where` chose, or None if it left none out."""
+    idle = {option.value for option in unused if option.option == "where"}
+    acting = [condition for condition in data.where if condition not in idle]
+    if not acting:
+        return None
+    return n_(
+        "Only rows where {conditions} were audited, which leaves out {n} other.",
+        "Only rows where {conditions} were audited, which leaves out {n} others.",
+        data.rows_not_chosen,
+        conditions=listed(map(quoted, acting)),
+    )
+
+
+def _kept_together(data: DataSummary) -> str | None:
+    """Returns which rows the audit took, unasked, for repeats of one case."""
+    if data.cluster_choice not in ("repeats", "copies") or not data.sampling:
+        return None
+    same = (
+        _("the same {cluster}", cluster=quoted(data.cluster))
+        if data.cluster
+        else _("the same truth and prediction")
+    )
+    if data.sampling.unit != "clusters":
+        return _("Rows with {same} were taken for repeats of one case and kept together.", same=same)
+    return _(
+        "Rows with {same} were taken for repeats of one case and kept together, which makes {units:,} cases.",
+        same=same,
+        units=data.sampling.units - (data.without_id.rows if data.without_id else 0),
+    )
+
+
+def _without_id(data: DataSummary) -> str | None:
+    """Returns how the rows with an empty cell in the cluster column were treated, if there are any."""
+    if not data.without_id:
+        return None
+    return n_(
+        "{n} row has no {cluster}, and was taken for one more case.",
+        "{n} rows have no {cluster}, and each was taken for one more case.",
+        data.without_id.rows,
+        cluster=quoted(data.cluster),
+    )
+
+
+def _left_out(data: DataSummary) -> str | None:
+    """Returns how many rows were left out and why, or None if none was."""
+    dropped = {reason: n for reason, n in data.dropped.items() if n}
+    if not dropped:
+        return None
+    reasons = "; ".join(
+        lower_first(why) + (f": {n:,}" if len(dropped) > 1 else "") for why, n in dropped.items()
+    )
+    return n_(
+        "{n} row was left out ({reasons}).",
+        "{n} rows were left out ({reasons}).",
+        sum(dropped.values()),
+        reasons=reasons,
+    )
+
+
+def _unused(options: list[UnusedOption]) -> list[str]:
+    """Returns a sentence for each reason why options had no effect."""
+    by_reason: dict[str, list[str]] = {}
+    for option in options:
+        flag = "--" + option.option.replace("_", "-")
+        by_reason.setdefault(option.reason, []).append(
+            quoted(f"{flag} {option.value}" if option.value else flag)
+        )
+    return [
+        n_(
+            "The option {options} had no effect: {reason}.",
+            "The options {options} had no effect: {reason}.",
+            len(flags),
+            options=listed(flags),
+            reason=reason,
+        )
+        for reason, flags in by_reason.items()
+    ]

@@ -1,0 +1,1 @@
+"""Helpers that several topics, page one and the templates use."""
