@@ -1,1 +1,4 @@
-"""Rules that read a result and say what needs attention; one topic a file."""
+"""Rules that read a result and say what needs attention.
+
+Every module or package here is a topic with its `RULES`, except `common`. Start with `common/rule.py`.
+"""

@@ -9,10 +9,12 @@ from reportgen.result.digits import percent, with_span
 from reportgen.wording import N_, _
 
 LATE_NOTE, LATE_WARNING = 0.02, 0.1
+"""The shares of the error that late rounds must add for a note, and for a warning."""
 
 
 def _late_loss(result: Result, boosting: Boosting) -> float:
-    """How much the last round's distance from a perfect score exceeds the best's, where that is clear."""
+    """Returns the share of the last round's error that the best round did not have, or 0 if that is not
+    clear."""
     change, metric = boosting.late_change, result.metric(boosting.metric)
     if change is None or change.value is None or change.ends is None:
         return 0.0
@@ -22,8 +24,10 @@ def _late_loss(result: Result, boosting: Boosting) -> float:
 
 
 def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
+    """Yields a concern for each boosted model whose last round is clearly worse than its best."""
     for boosting in result.boosting:
-        if (lost := _late_loss(result, boosting)) >= LATE_NOTE and boosting.late_change:
+        lost = _late_loss(result, boosting)
+        if lost >= LATE_NOTE and boosting.late_change:
             yield Concern(
                 severity="warning" if lost >= LATE_WARNING and boosting.model == result.reviewed else "note",
                 model=boosting.model,
@@ -44,10 +48,16 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
                     estimate=with_span(boosting.late_change, signed=True),
                 ),
             )
+    _rule_out_late_loss(result)
+
+
+def _rule_out_late_loss(result: Result) -> None:
+    """Raises unless the late rounds of the model under review are shown to cost too little to matter."""
     own = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
     if own is None:
         raise CannotCheck(_("The model under review is not trained in rounds."))
-    if (change := own.late_change) and change.ends:
+    change = own.late_change
+    if change and change.ends:
         metric = result.metric(own.metric)
         if max(-metric.sign * end for end in change.ends) > LATE_NOTE * metric.shortfall(own.score.y[-1]):
             raise Undecided(

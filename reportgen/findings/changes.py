@@ -1,4 +1,4 @@
-"""Findings about this run beside the last one."""
+"""The rules on this run beside earlier ones: is its data new, and have its scores held?"""
 
 from collections.abc import Iterator
 
@@ -13,13 +13,16 @@ from reportgen.result.scores import MetricInfo
 from reportgen.wording import N_, _, sentences
 
 DROP_THAT_MATTERS = 0.05
+"""A drop matters from this share of the earlier distance from a perfect score."""
 
 
 def _has_history(result: Result) -> bool:
+    """Returns whether there is an earlier run to compare with."""
     return result.since_last_run is not None
 
 
 def _stale_data(result: Result) -> Iterator[Concern]:
+    """Yields a concern if an earlier run had the same data."""
     since = result.since_last_run
     assert since is not None
     if not (since.same_data or since.repeats_older):
@@ -60,30 +63,37 @@ def _stale_data(result: Result) -> Iterator[Concern]:
 
 
 def _model_part(change: Change) -> Interval | None:
+    """Returns the part of a change that the mix of cases does not explain, if its interval is reliable."""
     return change.model if change.model and change.outcome and not change.model.unreliable else None
 
 
 def _worst_end(interval: Interval, metric: MetricInfo, *, is_at_least: bool = False) -> float:
-    """How large a drop the interval allows, or with `is_at_least` proves."""
+    """Returns the largest drop that the interval allows, or with `is_at_least` the drop that it proves."""
     drops = [-metric.sign * end for end in interval.ends or (0,)]
     return min(drops) if is_at_least else max(drops)
 
 
 def _matters(drop: float, change: Change, metric: MetricInfo) -> bool:
+    """Returns whether a drop of this size matters, given the score that the mix of cases would explain."""
     return drop > 0 and drop >= DROP_THAT_MATTERS * metric.shortfall(change.before + (change.population or 0))
 
 
 def _drops(since: SinceLastRun, result: Result) -> list[Change]:
-    return [
-        change
-        for change in since.changes
-        if (part := _model_part(change))
-        and _worst_end(part, metric := result.metric(change.metric), is_at_least=True) > 0
-        and _matters(abs(part.value or 0), change, metric)
-    ]
+    """Returns the changes in which the model's part is clearly a drop, of a size that matters."""
+    drops = []
+    for change in since.changes:
+        part = _model_part(change)
+        if part is None:
+            continue
+        metric = result.metric(change.metric)
+        is_proven = _worst_end(part, metric, is_at_least=True) > 0
+        if is_proven and _matters(abs(part.value or 0), change, metric):
+            drops.append(change)
+    return drops
 
 
 def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concern:
+    """Returns the warning about the drops, which leads with the first."""
     first, decimals = drops[0], change_decimals(result, drops[0])
     metric, population = result.metric(first.metric), round(first.population or 0, decimals)
     before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
@@ -124,25 +134,35 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
 
 
 def _performance_drop(result: Result) -> Iterator[Concern]:
+    """Yields a warning if the model has clearly got worse. It passes only if the headline was compared."""
     both = [since for since in (result.since_last_run, result.since_reference) if since]
-    for since in sorted(both, key=lambda one: not one.is_reference):  # as page one does
-        if not since.is_training and (drops := _drops(since, result)):
+    for since in sorted(both, key=lambda each: not each.is_reference):  # the reference first, as on page one
+        drops = [] if since.is_training else _drops(since, result)
+        if drops:
             yield _dropped(since, drops, result)
             return
+    _rule_out_drop(both, result)
+
+
+def _rule_out_drop(both: list[SinceLastRun], result: Result) -> None:
+    """Raises unless the comparisons, with the last run and with the reference, rule out a drop."""
     if not any(since.changes or since.damaged or since.incomparable for since in both):
         raise Undecided(_("All earlier runs had these same data, so there is nothing to compare with."))
     for since in both:
-        if reason := _why_unchecked(since, result) or _unexplained_fall(since, result):
+        reason = _why_unchecked(since, result) or _unexplained_fall(since, result)
+        if reason:
             raise CannotCheck(reason)
     # Other metrics do not stand in for the headline. The first runs only add to the last, but a reference
     # was asked for.
     required = [since for since in both if since.is_reference]
     for comparisons in (both, required or both):
-        if reason := _why_no_headline(comparisons, result):
+        reason = _why_no_headline(comparisons, result)
+        if reason:
             raise CannotCheck(reason)
     for change in (change for since in both for change in since.changes):
         metric, part = result.metric(change.metric), _model_part(change)
-        if part and _matters(drop := _worst_end(part, metric), change, metric):
+        drop = _worst_end(part, metric) if part else 0
+        if _matters(drop, change, metric):
             raise Undecided(
                 _(
                     "No drop is proven, but {label} could have worsened by up to {size}.",
@@ -153,6 +173,7 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
 
 
 def _why_unchecked(since: SinceLastRun, result: Result) -> str | None:
+    """Returns why this comparison cannot show a drop, or None if it can."""
     if since.damaged:
         return _("The last run, {name}, is damaged.", name=since.damaged[0])
     if since.incomparable:
@@ -195,11 +216,13 @@ def _unexplained_fall(since: SinceLastRun, result: Result) -> str | None:
 
 
 def _why_no_headline(comparisons: list[SinceLastRun], result: Result) -> str | None:
+    """Returns why none of the comparisons has a reliable change in the headline, or None if one has."""
     metric = _leading_metric(result)
     changes = [change for since in comparisons for change in since.changes if change.metric == metric.name]
-    if any((part := _model_part(change)) and part.ends for change in changes):
+    if any(part and part.ends for part in map(_model_part, changes)):
         return None
-    if doubt := next((change.model.unreliable for change in changes if change.model), None):
+    doubt = next((change.model.unreliable for change in changes if change.model), None)
+    if doubt:
         return _(
             "The change in {label} has no reliable interval: {reason}.", label=metric.label, reason=doubt
         )

@@ -16,18 +16,23 @@ from reportgen.result.drift import (
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
+"""The PSI above its noise from which a column has moved, and from which the outputs of unlabelled rows
+differ."""
 
 
 def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list[Drift]:
+    """Returns the drifts that are beyond chance and large enough. `of_output` is the limit for the model's
+    output."""
     return [
-        one
-        for one in drifts
-        if one.p_value * len(drifts) < DRIFT_ERROR_RATE
-        and one.psi - one.noise >= (of_output if one.is_output else PSI_THAT_MATTERS)
+        drift
+        for drift in drifts
+        if drift.p_value * len(drifts) < DRIFT_ERROR_RATE
+        and drift.psi - drift.noise >= (of_output if drift.is_output else PSI_THAT_MATTERS)
     ]
 
 
 def _name(drift: Drift) -> str:
+    """Returns what a sentence calls the column."""
     return _("the model's output") if drift.is_output else quoted(drift.column)
 
 
@@ -48,6 +53,7 @@ def _largest_move(drift: Drift) -> dict[str, str]:
 
 
 def _share(shares: Sequence[float | None], place: int) -> str:
+    """Returns one bin's share in words that give no figure for fewer than ten rows."""
     share = shares[place]
     if share is None:
         return _("fewer than ten")
@@ -55,6 +61,7 @@ def _share(shares: Sequence[float | None], place: int) -> str:
 
 
 def _how_it_moved(drift: Drift) -> str:
+    """Returns a sentence on the largest change in the column since the earlier run."""
     if drift.newly_holds == "numbers":
         return _("The cases have changed: {column} was empty, and now holds numbers.", column=_name(drift))
     if drift.newly_holds:
@@ -77,6 +84,7 @@ def _how_it_moved(drift: Drift) -> str:
 
 
 def _how_they_differ(drift: Drift) -> str:
+    """Returns a sentence on how the rows without an outcome differ from the others in this column."""
     if drift.apart_from is not None or drift.newly_holds:
         return _("They differ from the others in {column}.", column=_name(drift))
     return _(
@@ -86,35 +94,40 @@ def _how_they_differ(drift: Drift) -> str:
 
 
 def _evidence(drifts: Sequence[Drift]) -> str:
+    """Returns a sentence with the PSI of each of the first few columns."""
     each = (
         _(
             "{column} {psi} ({low} to {high}; noise {noise}, {p})",
-            column=sentences(one.column, one.part),
-            psi=number(one.psi, 2),
-            low=number(one.low, 2),
-            high=number(one.high, 2),
-            noise=number(one.noise, 3),
-            p=p_value(one.p_value),
+            column=sentences(drift.column, drift.part),
+            psi=number(drift.psi, 2),
+            low=number(drift.low, 2),
+            high=number(drift.high, 2),
+            noise=number(drift.noise, 3),
+            p=p_value(drift.p_value),
         )
-        for one in drifts[:5]
+        for drift in drifts[:5]
     )
     return _("PSI: {each}.", each="; ".join(each))
 
 
 def _population_shift(result: Result) -> Iterator[Concern]:
+    """Yields a warning if the model's output or a watched column has clearly shifted."""
     since = result.since_reference or result.since_last_run
     # On the very same cases, other outputs come from the model.
-    drifts = [one for one in result.drift if not (one.is_output and since and since.is_paired)]
-    if not (moved := _moved(drifts)):
+    drifts = [drift for drift in result.drift if not (drift.is_output and since and since.is_paired)]
+    moved = _moved(drifts)
+    if not moved:
         # A new model's output says nothing of the cases, so watched columns can answer without it.
-        if lacking := [one for one in result.uncompared if not (one.is_output and result.drift)]:
-            raise CannotCheck(sentences(*(one.reason for one in lacking[:3])))
-        if open_ := [one for one in drifts if one.high >= PSI_THAT_MATTERS]:
+        lacking = [column for column in result.uncompared if not (column.is_output and result.drift)]
+        if lacking:
+            raise CannotCheck(sentences(*(column.reason for column in lacking[:3])))
+        unsettled = [drift for drift in drifts if drift.high >= PSI_THAT_MATTERS]
+        if unsettled:
             raise Undecided(
                 _(
                     "The PSI of {column} could be as high as {high}.",
-                    column=_name(open_[0]),
-                    high=number(open_[0].high, 2),
+                    column=_name(unsettled[0]),
+                    high=number(unsettled[0].high, 2),
                 )
             )
         return
@@ -137,15 +150,18 @@ def _population_shift(result: Result) -> Iterator[Concern]:
 
 
 def labelled_rows_differ(result: Result) -> list[Drift]:
+    """Returns the columns in which the rows without an outcome clearly differ from the others."""
     return _moved(result.pending.contrasts, PSI_OF_PENDING_OUTPUTS) if result.pending else []
 
 
 def _pending_labels(result: Result) -> Iterator[Concern]:
+    """Yields a concern about rows without an outcome. It is a warning if they differ from the others."""
     pending = result.pending
     assert pending is not None
     waiting = _(
         "{rows} ({share}) have no outcome yet.", rows=rows(pending.rows), share=percent(pending.share)
     )
+    differ = labelled_rows_differ(result)
     if result.data.scored == "unlabelled":
         yield Concern(
             severity="note",
@@ -157,7 +173,7 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
             advice=_("Run this period again when the outcomes are in."),
             evidence=waiting,
         )
-    elif differ := labelled_rows_differ(result):
+    elif differ:
         yield Concern(
             severity="warning",
             model=None,

@@ -10,23 +10,27 @@ from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 
 RATIO_WORTH_NOTING, CORRELATION_WORTH_NOTING = 1.5, 0.3
+"""Errors coincide from this joint-error ratio, or for numbers from this correlation."""
 NEARLY_THE_SAME = 0.7
+"""From this mean correlation of errors, models are no second opinion on each other."""
 GAIN_THAT_MATTERS, SMALL_GAIN = 0.05, 0.25
+"""Shares of the average member's error. Under the first an ensemble gains nothing, and under the second
+little."""
 
 
 def _coincide_beyond_the_truth(overlap: ErrorOverlap) -> bool:
-    if (excess := overlap.excess_ratio) is not None:
-        is_large = (excess.value or 0) >= RATIO_WORTH_NOTING or (
-            overlap.mean_correlation or 0
-        ) >= NEARLY_THE_SAME
-        return (excess.low or 0) > 1 and is_large
-    return (overlap.excess_correlation or 0) >= max(
-        CORRELATION_WORTH_NOTING, 3 * (overlap.correlation_error or 1)
-    )
+    """Returns whether the errors clearly coincide by more than hard classes, or large truths, explain."""
+    excess = overlap.excess_ratio
+    if excess is None:  # the models predict numbers
+        beyond_chance = 3 * (overlap.correlation_error or 1)
+        return (overlap.excess_correlation or 0) >= max(CORRELATION_WORTH_NOTING, beyond_chance)
+    is_clear = (excess.low or 0) > 1
+    are_nearly_the_same = (overlap.mean_correlation or 0) >= NEARLY_THE_SAME
+    return is_clear and ((excess.value or 0) >= RATIO_WORTH_NOTING or are_nearly_the_same)
 
 
 def _changes_a_decision(overlap: ErrorOverlap, result: Result) -> bool:
-    """An ensemble that is hardly worth its members, or rivals that are no second opinion."""
+    """Returns whether an ensemble is hardly worth its members, or rivals are no second opinion."""
     if not _coincide_beyond_the_truth(overlap):
         return False
     if overlap.model is None:
@@ -38,6 +42,7 @@ def _changes_a_decision(overlap: ErrorOverlap, result: Result) -> bool:
 
 
 def _gains_nothing(overlap: ErrorOverlap) -> bool:
+    """Returns whether an ensemble is shown to do no better than its average member."""
     if overlap.model is None or overlap.gain is None or overlap.member_error == 0:
         return False
     most = overlap.gain.value if overlap.gain.high is None else overlap.gain.high
@@ -45,6 +50,7 @@ def _gains_nothing(overlap: ErrorOverlap) -> bool:
 
 
 def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
+    """Returns the evidence on how the errors coincide, and on what combining the members gains."""
     joint, is_number = overlap.joint_error_interval, task_of(result).predicts_numbers
     member, vote, ideal = map(
         number, (overlap.member_error, overlap.vote_error, overlap.independent_vote_error)
@@ -75,7 +81,8 @@ def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
         ),
         overlap.excess_ratio
         and _("Within each true class it is {estimate}.", estimate=with_span(overlap.excess_ratio)),
-        *([errors, independent] if can_vote else []),
+        can_vote and errors,
+        can_vote and independent,
         (can_vote or overlap.model)
         and overlap.gain
         and _("The gain over the average member is {estimate}.", estimate=with_span(overlap.gain)),
@@ -83,6 +90,7 @@ def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
 
 
 def _correlated_errors(result: Result) -> Iterator[Concern]:
+    """Yields a concern for each ensemble, or set of rivals, that gains little from having several members."""
     for overlap in result.error_overlap:
         count, evidence = len(overlap.members), _overlap_figures(result, overlap)
         if _gains_nothing(overlap):
@@ -123,7 +131,7 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
 
 
 def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
-    """The message and the advice."""
+    """Returns the message and the advice for members that share most of their mistakes."""
     count = len(overlap.members)
     if overlap.model is None:
         return (

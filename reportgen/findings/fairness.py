@@ -14,10 +14,13 @@ from reportgen.result.unsettled import why_unsettled
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM = 0.99
+"""The confidence that a warning needs, whatever the audit's own is."""
 RATIO_THAT_MATTERS = 0.8
+"""A ratio of two rates matters below this, as in the four-fifths rule."""
 GAP_THAT_MATTERS = 0.05
+"""A difference between two rates must also be this large."""
 
-_TOLD = {
+_SENTENCES = {
     "recall_gap": N_("Among {events}, {rate} are flagged where {group}, and {theirs} where {reference}."),
     "false_positive_gap": N_(
         "Among those who are not {events}, {rate} are wrongly flagged where {group}, and {theirs} where "
@@ -38,13 +41,20 @@ _TOLD = {
 
 
 def _ratio(first: float, second: float) -> float:
+    """Returns the smaller rate over the larger."""
     return min(first, second) / max(first, second) if max(first, second) > 0 else 1
 
 
-def _matters(one: Disparity, value: float) -> bool:
-    if one.is_ratio:
+def _parity(disparity: Disparity) -> float:
+    """Returns the value at which the two groups are treated alike."""
+    return 1.0 if disparity.is_ratio else 0.0
+
+
+def _matters(disparity: Disparity, value: float) -> bool:
+    """Returns whether the disparity would matter if it were `value`."""
+    if disparity.is_ratio:
         return _ratio(value, 1) < RATIO_THAT_MATTERS
-    theirs = one.reference_rate.value or 0
+    theirs = disparity.reference_rate.value or 0
     own = min(max(theirs + value, 0), 1)
     return (
         abs(value) >= GAP_THAT_MATTERS
@@ -52,63 +62,90 @@ def _matters(one: Disparity, value: float) -> bool:
     )
 
 
-def _could_matter(one: Disparity) -> bool:
-    return bool(one.unreliable) or not one.ends or any(_matters(one, end) for end in one.ends)
+def _could_matter(disparity: Disparity) -> bool:
+    """Returns whether the interval fails to rule out a disparity that matters."""
+    return (
+        bool(disparity.unreliable)
+        or not disparity.ends
+        or any(_matters(disparity, end) for end in disparity.ends)
+    )
 
 
-def _clear(result: Result) -> list[Disparity]:
-    """Those of the decision itself first, the least favoured group leading; then the widest."""
+def _clear_disparities(result: Result) -> list[Disparity]:
+    """Returns the disparities that are both firm and large.
+
+    Those in the decision itself come first, led by the least favoured group. The others follow by size.
+    """
     clear = [
-        one
-        for one in result.fairness
-        if not one.unreliable
-        and firmly_excludes(one, float(one.is_ratio), result, FIRM, one.family)
-        and _matters(one, one.value or 0)
+        disparity
+        for disparity in result.fairness
+        if not disparity.unreliable
+        and firmly_excludes(disparity, _parity(disparity), result, FIRM, disparity.family)
+        and _matters(disparity, disparity.value or 0)
     ]
     # A reference group that never gets the favourable decision leaves no ratio, but a gap all the same.
     clear += [
-        one
-        for one in result.fairness
-        if one.is_ratio
-        and one.value is None
-        and (one.rate.low or 0) * RATIO_THAT_MATTERS > (one.reference_rate.high or 1)
+        disparity
+        for disparity in result.fairness
+        if disparity.is_ratio
+        and disparity.value is None
+        and (disparity.rate.low or 0) * RATIO_THAT_MATTERS > (disparity.reference_rate.high or 1)
     ]
     ratios = sorted(
-        (one for one in clear if one.is_ratio), key=lambda one: math.inf if one.value is None else one.value
+        (disparity for disparity in clear if disparity.is_ratio),
+        key=lambda disparity: math.inf if disparity.value is None else disparity.value,
     )
-    return ratios + sorted((one for one in clear if not one.is_ratio), key=lambda one: -abs(one.value or 0))
+    return ratios + sorted(
+        (disparity for disparity in clear if not disparity.is_ratio),
+        key=lambda disparity: -abs(disparity.value or 0),
+    )
 
 
-def _told(one: Disparity, result: Result) -> str:
+def _sentence(disparity: Disparity, result: Result) -> str:
+    """Returns a sentence that gives the group's rate and the reference group's."""
     return _(
-        _TOLD[result.protected[0].favourable if one.is_ratio else one.measure],
-        rate=percent(one.rate.value or 0),
-        theirs=percent(one.reference_rate.value or 0),
-        group=where(Slice(column=one.column, value=one.group)),
-        reference=_("it is “{value}”", value=one.against),
+        _SENTENCES[result.protected[0].favourable if disparity.is_ratio else disparity.measure],
+        rate=percent(disparity.rate.value or 0),
+        theirs=percent(disparity.reference_rate.value or 0),
+        group=where(Slice(column=disparity.column, value=disparity.group)),
+        reference=_("it is “{value}”", value=disparity.against),
     )
+
+
+def _rule_out(result: Result) -> None:
+    """Raises Undecided unless a disparity that matters is ruled out for every group."""
+    unsettled = [disparity for disparity in result.fairness if _could_matter(disparity)]
+    if unsettled:
+        # The reason names a clear difference if there is one.
+        first = min(unsettled, key=lambda each: not each.clearly_differs_from(_parity(each)))
+        group = Slice(column=first.column, value=first.group)
+        raise Undecided(why_unsettled(group, _(MEASURE_NAMES[first.measure]), first, _parity(first)))
+    too_small = sum(column.too_small for column in result.protected)
+    if too_small:
+        raise Undecided(
+            n_("{n} group has too few scored rows.", "{n} groups have too few scored rows.", too_small)
+        )
 
 
 def _group_disparity(result: Result) -> Iterator[Concern]:
-    if not (clear := _clear(result)):
-        if open_ := [one for one in result.fairness if _could_matter(one)]:
-            one = min(open_, key=lambda one: not one.clearly_differs_from(float(one.is_ratio)))
-            part = Slice(column=one.column, value=one.group)
-            raise Undecided(why_unsettled(part, _(MEASURE_NAMES[one.measure]), one, float(one.is_ratio)))
-        if too_small := sum(column.too_small for column in result.protected):
-            raise Undecided(
-                n_("{n} group has too few scored rows.", "{n} groups have too few scored rows.", too_small)
-            )
+    """Yields one warning that leads with the gravest disparity, and names the other groups that have one."""
+    clear = _clear_disparities(result)
+    if not clear:
+        _rule_out(result)
         return
     first = clear[0]
-    groups = list(dict.fromkeys(Slice(column=one.column, value=one.group) for one in clear))
-    also = [one for one in clear[1:] if (one.column, one.group) == (first.column, first.group)]
+    groups = list(dict.fromkeys(Slice(column=disparity.column, value=disparity.group) for disparity in clear))
+    also = [
+        disparity
+        for disparity in clear[1:]
+        if (disparity.column, disparity.group) == (first.column, first.group)
+    ]
     yield Concern(
         severity="warning",
         model=result.reviewed,
         message=sentences(
-            _told(first, result),
-            also and _told(also[0], result),
+            _sentence(first, result),
+            also and _sentence(also[0], result),
             len(groups) > 1
             and _("There are differences too where {others}.", others=listed(map(where, groups[1:]), 2)),
         ),
@@ -119,9 +156,9 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
         evidence=_(
             "Against the reference group, allowing for the number of groups: {each}.",
             each="; ".join(
-                f"{one.column} = {one.group}, {_(MEASURE_NAMES[one.measure])} "
-                f"{with_span(one, signed=not one.is_ratio)}"
-                for one in clear[:6]
+                f"{disparity.column} = {disparity.group}, {_(MEASURE_NAMES[disparity.measure])} "
+                f"{with_span(disparity, signed=not disparity.is_ratio)}"
+                for disparity in clear[:6]
             ),
         ),
         slices=groups,

@@ -9,6 +9,7 @@ from reportgen.wording import N_, _, quoted, sentences
 
 
 def _undeclared_folds(result: Result) -> Iterator[Concern]:
+    """Yields a concern about a column that looks like folds. It is a warning if models are compared."""
     columns, are_compared = result.data.undeclared_folds, bool(result.comparisons)
     yield Concern(
         severity="warning" if are_compared else "note",

@@ -18,12 +18,17 @@ from reportgen.settings import MAX_RESAMPLES
 from reportgen.wording import N_, _, listed, n_, quoted, row_numbers, rows, sentences
 
 VARIANCE_CARRIED = 0.9
+"""The influential rows must carry this share of the headline's variance."""
 RELATIVE_CHANGE = 0.2
+"""Leaving them out must change the distance from a perfect score by this share."""
 ABSOLUTE_CHANGE = 0.05
+"""For a metric with a fixed range, it must change the score by this much."""
 FEWEST_IN_A_TAIL = 10
+"""With fewer resamples beyond an end of an interval, that end moves much from seed to seed."""
 
 
 def _influential_rows(result: Result) -> Iterator[Concern]:
+    """Yields a warning if a few rows decide the headline."""
     influence = result.influence
     if influence is None:
         raise CannotCheck(_("The effect of single {cases} was not measured, or no row moves the metric."))
@@ -72,10 +77,12 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
 
 
 def _own_estimates(result: Result) -> list[Estimate]:
+    """Returns the defined estimates of the model under review on all the scored rows."""
     return [e for e in result.estimates if e.model == result.reviewed and not e.slice and e.value is not None]
 
 
 def _doubt(estimate: Estimate) -> str | None:
+    """Returns why the estimate's interval is missing or unreliable, or None if it is sound."""
     return (
         estimate.unreliable
         if estimate.ends
@@ -84,6 +91,7 @@ def _doubt(estimate: Estimate) -> str | None:
 
 
 def _unreliable_interval(result: Result) -> Iterator[Concern]:
+    """Yields a warning if the headline's interval is in doubt, or a note if only other metrics' are."""
     _other, headline = leading(result)
     by_doubt: dict[str, list[str]] = {}
     for estimate in _own_estimates(result):
@@ -133,6 +141,7 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
 
 
 def _few_resamples(result: Result) -> Iterator[Concern]:
+    """Yields a concern if the resamples are too few for the confidence that was asked for."""
     resamples, tail = result.provenance.resamples, (1 - result.provenance.confidence) / 2
     needed = round(FEWEST_IN_A_TAIL / tail)
     if resamples >= needed:
@@ -174,6 +183,7 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
 
 
 def _relative_noise(interval: Interval) -> float:
+    """Returns the Monte Carlo error of an end as a share of the interval's width."""
     low, high = interval.ends or (0, 0)
     return (interval.monte_carlo_error or 0) / (high - low) if high > low else 0.0
 

@@ -6,17 +6,18 @@ from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule,
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import percent, with_span
-from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP, SharedRows
+from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP, SharedRows, TellingFeature
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
 OVERLAP_WARNING, OVERLAP_CRITICAL = 0.02, 0.25
+"""The shares of the scored rows from which an overlap is a warning, and copies are critical."""
 GIVES_AWAY = {"balanced_accuracy": (0.97, 0.9), "r2": (0.99, 0.97)}
-"""The least score, and the least lower end of its interval."""
+"""For each metric, the least score and the least lower end at which a column gives the truth away."""
 
 
 def _copied_share(shared: SharedRows) -> float:
-    """Beyond coincidence, where that is clear."""
+    """Returns the share of rows that are copies beyond coincidence, or 0 where that is not clear."""
     if (shared.identical.low or 0) <= (shared.by_chance.high or 0):
         return 0.0
     return (shared.identical.value or 0) - (shared.by_chance.value or 0)
@@ -30,12 +31,17 @@ def _overlap_severity(copied: float, largest: float) -> Severity:
 
 
 def _train_test_overlap(result: Result) -> Iterator[Concern]:
+    """Yields a concern if scored rows are copies of training rows, share their groups, or are no later."""
     shared = result.leakage.shared_rows if result.leakage else None
     if shared is None:
         return
     copied, same = _copied_share(shared), percent(shared.identical.value or 0)
-    known, early = shared.in_training_clusters / shared.rows, shared.not_after_training / shared.rows
-    if largest := max(copied, known, early):
+    in_known_groups, not_later = (
+        shared.in_training_clusters / shared.rows,
+        shared.not_after_training / shared.rows,
+    )
+    largest = max(copied, in_known_groups, not_later)
+    if largest:
         yield Concern(
             severity=_overlap_severity(copied, largest),
             model=None,
@@ -43,22 +49,22 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
                 _("The scores may flatter the model."),
                 copied
                 and _("Of the {cases} that it is scored on, {same} are copies of training rows.", same=same),
-                known
+                in_known_groups
                 and _(
                     "Of the {cases} that it is scored on, {share} belong to a group that it was trained on.",
-                    share=percent(known),
+                    share=percent(in_known_groups),
                 ),
-                early
+                not_later
                 and _(
                     "Of the {cases} that it is scored on, {share} are no later than its training rows.",
-                    share=percent(early),
+                    share=percent(not_later),
                 ),
             ),
             advice=sentences(
                 copied and _("Remove the copies, or keep them together with --cluster."),
-                known
+                in_known_groups
                 and _("Put each group wholly on one side, unless the model will only ever meet known ones."),
-                early and _("Test on later {cases} only."),
+                not_later and _("Test on later {cases} only."),
             ),
             evidence=_(
                 "Of {rows:,} {cases}, a share of {estimate} have the features and truth of a training row; "
@@ -77,18 +83,21 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
         )
 
 
+def _gives_truth_away(feature: TellingFeature) -> bool:
+    """Returns whether both the column's score and the lower end of its interval are high enough."""
+    least_score, least_low = GIVES_AWAY[feature.metric]
+    score = feature.score.value or 0
+    return score >= least_score and (feature.score.low or score) >= least_low
+
+
 def _leaking_feature(result: Result) -> Iterator[Concern]:
+    """Yields a concern if one column alone predicts the truth almost perfectly."""
     leakage = result.leakage
     if leakage is None or not leakage.columns_checked:
         raise CannotCheck(
             _("It needs 30 {cases}, 10 in each of two classes, and a column that is not free text.")
         )
-    leaks = [
-        feature
-        for feature in leakage.telling_features
-        if (feature.score.value or 0) >= GIVES_AWAY[feature.metric][0]
-        and (feature.score.low or feature.score.value or 0) >= GIVES_AWAY[feature.metric][1]
-    ]
+    leaks = [feature for feature in leakage.telling_features if _gives_truth_away(feature)]
     if not leaks:
         for feature in leakage.telling_features:
             if (feature.score.high or 1) >= GIVES_AWAY[feature.metric][0]:
@@ -101,11 +110,12 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
                 )
         return
     readers = {model for feature in leaks for model in feature.models}
+    is_shared_with_rivals = result.reviewed in readers and len(readers) > 1
     measure = _("R² of ranks") if task_of(result).predicts_numbers else _("balanced accuracy")
     scores = "; ".join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
     yield Concern(
         severity="warning" if leakage.columns_checked > 1 else "note",
-        model=min(readers) if len(readers) == 1 else None if result.reviewed in readers else min(readers),
+        model=None if is_shared_with_rivals else min(readers),
         message=n_(
             "The column {names} gives the truth away almost perfectly, which usually means that it was made "
             "from the truth.",

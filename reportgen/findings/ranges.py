@@ -1,17 +1,18 @@
 """Findings on predicted quantiles and ranges."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from reportgen.findings.common.rule import Concern, Rule, Undecided
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval, Range
+from reportgen.result.base import Interval
 from reportgen.result.digits import percent, percent_span
 from reportgen.result.phrases import holding, range_name
 from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held
 from reportgen.wording import N_, _, sentences
 
 MISSES_THAT_MATTER, MISSES_IN_A_PART = 1.2, 1.5
-"""Times those that the range allows itself."""
+"""A range must miss this many times the values that it allows itself: overall, and in a part of the rows."""
 _ALLOWED_BY_A_FULL_RANGE = 0.01
 """A range from the 0 to the 1 quantile allows no misses at all. It is held to what a 99% range allows."""
 
@@ -21,15 +22,27 @@ def _allowed(held: Held) -> float:
     return 1 - held.promised or _ALLOWED_BY_A_FULL_RANGE
 
 
-def _misses(held: Held) -> tuple[float, Range]:
-    """Over those allowed, with the ends. A lone low quantile is a floor, and is missed from below."""
+class _Misses(NamedTuple):
+    """The true values outside a range, as a multiple of those that it allows, with the interval's ends."""
+
+    value: float
+    low: float
+    high: float
+
+
+def _misses(held: Held) -> _Misses:
+    """Returns the misses as a multiple of those allowed, and the ends of its interval.
+
+    A lone low quantile is a floor, so it is missed from below.
+    """
     if held.strictly_below and held.promised < 0.5:
         below = held.strictly_below
         low, high = below.ends or (0, 1)
         allowed = held.promised or _ALLOWED_BY_A_FULL_RANGE
-        return (below.value or 0) / allowed, (low / allowed, high / allowed)
-    (low, high), allowed = held.adjusted or (0, 1), _allowed(held)
-    return (1 - (held.value or 0)) / allowed, ((1 - high) / allowed, (1 - low) / allowed)
+        return _Misses((below.value or 0) / allowed, low / allowed, high / allowed)
+    low, high = held.adjusted or (0, 1)
+    allowed = _allowed(held)
+    return _Misses((1 - (held.value or 0)) / allowed, (1 - high) / allowed, (1 - low) / allowed)
 
 
 def _cause_and_remedy(worst: Held, crossing: Interval, limit: float) -> tuple[str, str]:
@@ -52,40 +65,49 @@ def _cause_and_remedy(worst: Held, crossing: Interval, limit: float) -> tuple[st
 
 
 def _undercovering_range(result: Result) -> Iterator[Concern]:
+    """Yields a warning if a range holds too few true values, overall or else in a part of the rows."""
     assert result.ranges is not None
-    whole = result.ranges.ranges or result.ranges.quantiles
-    for helds, limit in ((whole, MISSES_THAT_MATTER), (result.ranges.parts, MISSES_IN_A_PART)):
-        short = [
-            one for one in helds if _misses(one)[0] >= limit and _misses(one)[1][0] > 1 and not one.unreliable
-        ]
+    overall = result.ranges.ranges or result.ranges.quantiles
+    for ranges, limit in ((overall, MISSES_THAT_MATTER), (result.ranges.parts, MISSES_IN_A_PART)):
+        short = [held for held in ranges if _falls_short(held, limit)]
         if short:
-            worst = max(short, key=lambda one: _misses(one)[1][0])
-            evidence = (
-                _(
-                    "{range}: {share}, of {promised} promised.",
-                    range=range_name(one),
-                    share=percent_span(one),
-                    promised=percent(one.promised, exact=True),
-                )
-                for one in short[:5]
-            )
+            worst = max(short, key=lambda held: _misses(held).low)
             message, advice = _cause_and_remedy(worst, result.ranges.crossing, limit)
             yield Concern(
                 severity="warning",
                 model=result.reviewed,
                 message=message,
                 advice=advice,
-                evidence=" ".join(evidence),
-                slices=[one.slice for one in short if one.slice],
+                evidence=" ".join(map(_figures, short[:5])),
+                slices=[held.slice for held in short if held.slice],
             )
             return
-    if whole[0].unreliable or _misses(whole[0])[1][1] >= MISSES_IN_A_PART:
-        raise Undecided(_("{range} holds {share}.", range=range_name(whole[0]), share=percent_span(whole[0])))
+    widest = overall[0]
+    if widest.unreliable or _misses(widest).high >= MISSES_IN_A_PART:
+        raise Undecided(_("{range} holds {share}.", range=range_name(widest), share=percent_span(widest)))
+
+
+def _falls_short(held: Held, limit: float) -> bool:
+    """Returns whether the range clearly misses too many values, and by the estimate `limit` times as many."""
+    misses = _misses(held)
+    return misses.value >= limit and misses.low > 1 and not held.unreliable
+
+
+def _figures(held: Held) -> str:
+    """Returns a sentence that sets what the range holds against what it promises."""
+    return _(
+        "{range}: {share}, of {promised} promised.",
+        range=range_name(held),
+        share=percent_span(held),
+        promised=percent(held.promised, exact=True),
+    )
 
 
 def _unbounded_range(result: Result) -> Iterator[Concern]:
+    """Yields a warning if some predicted ranges have no end."""
     assert result.ranges is not None and result.ranges.unbounded is not None
-    if share := result.ranges.unbounded.value:
+    share = result.ranges.unbounded.value
+    if share:
         yield Concern(
             severity="warning",
             model=result.reviewed,

@@ -18,10 +18,11 @@ from reportgen.result.residuals import SYSTEMATIC_ERROR
 from reportgen.wording import N_, _, sentences
 
 IN_A_BAND = 2.0
-"""Times those, for a third of the predictions."""
+"""A third of the predictions must be off by this many times what matters for all of them."""
 
 
 def _systematic_error(result: Result) -> Iterator[Concern]:
+    """Yields a warning if the predictions are off on average, or a note if only a third of them is."""
     assert result.residuals and result.residuals.overall
     overall = result.residuals.overall
     bands = [

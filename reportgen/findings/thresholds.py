@@ -10,10 +10,13 @@ from reportgen.result.thresholds import TUNED_THRESHOLD
 from reportgen.wording import N_, _, sentences
 
 OPTIMISM_THAT_MATTERS = 0.01
+"""A threshold that flatters the score by this much deserves a warning."""
 
 
 def _tuned_threshold(result: Result) -> Iterator[Concern]:
-    if (tuned := result.tuned_threshold) is None:
+    """Yields a concern if the threshold in use is the best one for the scored rows."""
+    tuned = result.tuned_threshold
+    if tuned is None:
         return
     size, is_sure = tuned.optimism[tuned.best_for], tuned.is_from_these_rows
     labels = {info.name: info.label for info in result.metrics}

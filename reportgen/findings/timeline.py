@@ -17,6 +17,7 @@ from reportgen.result.timeline import PERFORMANCE_SHIFT
 from reportgen.wording import N_, _
 
 FIRM = 0.95
+"""The confidence that a warning needs, whatever the audit's own is."""
 
 _SHIFTS = {
     (True, True): N_("The model does worse from {time} on: its {what} went from {earlier} to {later}."),
@@ -24,10 +25,11 @@ _SHIFTS = {
     (False, True): N_("The model may do worse from {time} on: its {what} went from {earlier} to {later}."),
     (False, False): N_("The model may do better from {time} on: its {what} went from {earlier} to {later}."),
 }
-"""By whether the shift is firm, and for the worse."""
+"""The messages, by whether the shift is firm and whether it is for the worse."""
 
 
 def _performance_shift(result: Result) -> Iterator[Concern]:
+    """Yields a concern if the later rows score differently from the earlier ones. Only a firm fall warns."""
     timeline = result.timeline
     if timeline is None:
         raise CannotCheck(_("The scored {cases} cannot be cut into an earlier and a later part."))
@@ -47,10 +49,8 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
                 )
             )
         return
-    firm, worse = (
-        not shift.unreliable and firmly_excludes(shift, 0, result, FIRM, timeline.family),
-        timeline.outcome == "worse",
-    )
+    firm = not shift.unreliable and firmly_excludes(shift, 0, result, FIRM, timeline.family)
+    worse = timeline.outcome == "worse"
     earlier_text, later = (number(x, decimals_for(shift)) for x in (timeline.earlier, timeline.later))
     change, cuts = with_span(shift, signed=True), timeline.family
     yield Concern(

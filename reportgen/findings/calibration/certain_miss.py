@@ -6,11 +6,7 @@ from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.findings.common.sizes import named
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
-from reportgen.result.calibration import (
-    CERTAIN_MISS,
-    OFTEN_WRONG_WHEN_SURE,
-    CertainMiss,
-)
+from reportgen.result.calibration import CERTAIN_MISS, OFTEN_WRONG_WHEN_SURE, CertainMiss
 from reportgen.result.digits import percent
 from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE
 from reportgen.wording import N_, _, listed, n_, row_numbers, rows, sentences
@@ -25,6 +21,7 @@ MOST_TO_CHECK_BY_HAND = 10
 
 
 def _gives_probabilities(result: Result) -> bool:
+    """Returns whether any model's scores are probabilities."""
     return result.calibration is not None or bool(result.certain_misses)
 
 

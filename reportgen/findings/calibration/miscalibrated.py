@@ -8,10 +8,7 @@ from reportgen.findings.common.tallies import RATIO_THAT_MATTERS, is_clearly_off
 from reportgen.findings.slices.miscalibrated import slices_that_are_off
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval
-from reportgen.result.calibration import (
-    MISCALIBRATED,
-    Calibration,
-)
+from reportgen.result.calibration import MISCALIBRATED, Calibration
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.digits import number, percent, two_figures, with_span
 from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, SUSPICIOUSLY_PERFECT
@@ -23,122 +20,152 @@ from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, rows, sentences
 
 FIRM = 0.997
+"""The confidence that a warning needs, whatever the audit's own is."""
 GAP_THAT_MATTERS = 0.03
+"""An average error in the probabilities matters from this size."""
 GAP_FOR_RARE_OUTCOMES = 1 - 1 / RATIO_THAT_MATTERS
-"""Of the rarer outcome's share."""
+"""It also matters from this share of the rarer outcome's rate, if that is less."""
 RATIO_IN_A_BAND, FEWEST_EVENTS_OFF = 1.5, 10
+"""A band of risk must be off by this factor, and by this many events."""
 OPEN_RATIO, OPEN_SHARE = 2.0, 0.05
 """A band that could be off by this factor, and by this share of all the events, leaves the check open."""
 FAR_BEYOND = 3
-"""Times the gap that matters. So loose a fit can allow gaps that the rows rule out, so none is quoted."""
+"""A fit that allows this many times the gap that matters is so loose that the rows rule such gaps out. No gap
+is then quoted."""
 
 
 def _miscalibrated(result: Result) -> Iterator[Concern]:
+    """Yields a warning if the probabilities are clearly off: on average, in a band of risk or for a class."""
     calibration = result.calibration
     if calibration is None:
         raise CannotCheck(_("The model gives labels or a ranking, not probabilities."))
-    slope, intercept = calibration.slope, calibration.intercept
     sampling = result.data.sampling
     if sampling and sampling.units < FEWEST_UNITS:
         raise CannotCheck(_("It needs at least {units}.", units=units_in_words(FEWEST_UNITS, sampling.unit)))
 
+    matters = _gap_that_matters(calibration, result)
+    band = _worst_band(calibration, result)
+    message = sentences(
+        _off_on_average(calibration, result, matters),
+        band and _in_a_band(band, result),
+        _off_for_a_class(calibration, result),
+    )
+    if message:
+        yield Concern(
+            severity="warning",
+            model=result.reviewed,
+            message=message,
+            advice=_(
+                "Do not read its outputs as chances until it has been recalibrated on separate data. How it "
+                "ranks the cases is not affected."
+            ),
+            evidence=_evidence(calibration),
+            explained_by=_deeper_causes(calibration.slope),
+        )
+    elif slices_that_are_off(result):
+        # The check must not pass while a slice is off. That slice's finding always stands in for this
+        # concern, which therefore needs no words.
+        yield Concern("warning", result.reviewed, "", "", "", explained_by=(SLICE_MISCALIBRATED,))
+    else:
+        _rule_out_average_gap(calibration, matters)
+        _rule_out_bands(calibration)
+
+
+def _gap_that_matters(calibration: Calibration, result: Result) -> float:
+    """Returns the average error in the probabilities that matters, which is smaller for a rare outcome."""
+    if not task_of(result).has_positive_class:
+        # The "outcome" is then a wrong answer, and being seldom wrong must not tighten the test.
+        return GAP_THAT_MATTERS
+    observed, expected = calibration.observed_share or 0, calibration.mean_probability or 0
+    rarer = max(min(share, 1 - share) for share in (observed, expected))
+    return min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer)
+
+
+def _off_on_average(calibration: Calibration, result: Result, matters: float) -> str | None:
+    """Returns a sentence if the probabilities are clearly off, by `matters` or more on average."""
+
     def departs(interval: Interval, ideal: float) -> bool:
         return interval.unreliable is None and firmly_excludes(interval, ideal, result, FIRM)
 
-    tilted, shifted = departs(slope, 1), departs(intercept, 0)
+    tilted, shifted = departs(calibration.slope, 1), departs(calibration.intercept, 0)
     uneven = calibration.ece_p_value <= 1 - FIRM
-    gap = max(
-        calibration.ece - calibration.ece_floor, (tilted or shifted) * (calibration.recalibration_gap or 0)
-    )
-    observed, expected = calibration.observed_share or 0, calibration.mean_probability or 0
-    # With several classes the "outcome" is a wrong answer, and being seldom wrong must not tighten the test.
-    rarer = (
-        max(min(share, 1 - share) for share in (observed, expected))
-        if task_of(result).has_positive_class
-        else 1
-    )
-    matters = min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer)
-    is_off = (tilted or shifted or uneven) and gap >= matters
-    band = _worst_band(calibration, result)
-    one = calibration.worst_class
-    if one and not (is_clearly_off(one, result, FIRM) and _is_large(one, RATIO_THAT_MATTERS)):
-        one = None
-    if not (is_off or band or one):
-        if slices_that_are_off(result):
-            yield Concern(
-                severity="warning",
-                model=result.reviewed,
-                message="",
-                advice="",
-                evidence="",
-                explained_by=(SLICE_MISCALIBRATED,),
-            )
-            return
-        if intercept.unreliable or calibration.largest_gap is None:
-            raise Undecided(
-                _(
-                    "The probabilities cannot be tested reliably: {unreliable}.",
-                    unreliable=intercept.unreliable or intercept.reason,
-                )
-            )
-        if calibration.largest_gap >= FAR_BEYOND * matters:
-            raise Undecided(
-                _(
-                    "An average error of {matters} percentage points would matter, and is not ruled out.",
-                    matters=two_figures(100 * matters),
-                )
-            )
-        if calibration.largest_gap >= matters:
-            raise Undecided(
-                _(
-                    "The probabilities could be off by {largest_gap} percentage points on average, and "
-                    "{matters} would matter.",
-                    largest_gap=two_figures(100 * calibration.largest_gap),
-                    matters=two_figures(100 * matters),
-                )
-            )
-        _rule_out_bands(calibration)
-        return
-    yield Concern(
-        severity="warning",
-        model=result.reviewed,
-        message=sentences(
-            is_off and _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted),
-            band and _in_a_band(band, result),
-            one and _("One class's probabilities are off: {figures}.", figures=against_expected(one, result)),
+    gap_by_fit = (calibration.recalibration_gap or 0) if tilted or shifted else 0
+    gap = max(calibration.ece - calibration.ece_floor, gap_by_fit)
+    if (tilted or shifted or uneven) and gap >= matters:
+        return _how_it_errs(calibration, result, gap, tilted=tilted, shifted=shifted)
+    return None
+
+
+def _off_for_a_class(calibration: Calibration, result: Result) -> str | None:
+    """Returns a sentence if one of several classes is clearly more or less common than expected."""
+    worst = calibration.worst_class
+    if worst and is_clearly_off(worst, result, FIRM) and _is_large(worst, RATIO_THAT_MATTERS):
+        return _("One class's probabilities are off: {figures}.", figures=against_expected(worst, result))
+    return None
+
+
+def _evidence(calibration: Calibration) -> str:
+    """Returns the slope, the intercept and ECE, each beside its ideal."""
+    slope, intercept = calibration.slope, calibration.intercept
+    return sentences(
+        _("No calibration slope: {reason}.", reason=slope.reason)
+        if slope.value is None
+        else _("The calibration slope is {estimate}, ideally 1.", estimate=with_span(slope)),
+        _("No calibration intercept: {reason}.", reason=intercept.reason)
+        if intercept.value is None
+        else _("The calibration intercept is {estimate}, ideally 0.", estimate=with_span(intercept)),
+        _(
+            "ECE is {ece}, where a calibrated model would show about {ece_floor}.",
+            ece=number(calibration.ece),
+            ece_floor=number(calibration.ece_floor),
         ),
-        advice=_(
-            "Do not read its outputs as chances until it has been recalibrated on separate data. How it "
-            "ranks the cases is not affected."
-        ),
-        evidence=sentences(
-            _("No calibration slope: {reason}.", reason=slope.reason)
-            if slope.value is None
-            else _("The calibration slope is {estimate}, ideally 1.", estimate=with_span(slope)),
-            _("No calibration intercept: {reason}.", reason=intercept.reason)
-            if intercept.value is None
-            else _("The calibration intercept is {estimate}, ideally 0.", estimate=with_span(intercept)),
+    )
+
+
+def _rule_out_average_gap(calibration: Calibration, matters: float) -> None:
+    """Raises Undecided if the probabilities could still be off by `matters` on average."""
+    intercept = calibration.intercept
+    if intercept.unreliable or calibration.largest_gap is None:
+        raise Undecided(
             _(
-                "ECE is {ece}, where a calibrated model would show about {ece_floor}.",
-                ece=number(calibration.ece),
-                ece_floor=number(calibration.ece_floor),
-            ),
-        ),
-        explained_by=_deeper_causes(slope),
-    )
+                "The probabilities cannot be tested reliably: {unreliable}.",
+                unreliable=intercept.unreliable or intercept.reason,
+            )
+        )
+    if calibration.largest_gap >= FAR_BEYOND * matters:
+        raise Undecided(
+            _(
+                "An average error of {matters} percentage points would matter, and is not ruled out.",
+                matters=two_figures(100 * matters),
+            )
+        )
+    if calibration.largest_gap >= matters:
+        raise Undecided(
+            _(
+                "The probabilities could be off by {largest_gap} percentage points on average, and "
+                "{matters} would matter.",
+                largest_gap=two_figures(100 * calibration.largest_gap),
+                matters=two_figures(100 * matters),
+            )
+        )
 
 
 def _events_off(band: Tallied, ratio: float) -> float:
+    """Returns by how many events the band would be off if its O/E were `ratio`."""
     return abs(ratio - 1) * (band.expected_events or 0)
 
 
 def _is_large(tally: Tallied, ratio: float) -> bool:
+    """Returns whether the tally is off by the factor `ratio`, and by enough events to matter."""
     apart = abs((tally.events or 0) - (tally.expected_events or 0))
     return (tally.value is None or risk_ratio(tally, tally.value) >= ratio) and apart >= FEWEST_EVENTS_OFF
 
 
 def _worst_band(calibration: Calibration, result: Result) -> Tallied | None:
-    """An average hides the low risks, where a small gap is a large factor."""
+    """Returns the band of risk that is most clearly off, or None.
+
+    An average hides the low risks, where a small gap is a large factor.
+    """
     off = [
         band
         for band in calibration.bands
@@ -150,6 +177,7 @@ def _worst_band(calibration: Calibration, result: Result) -> Tallied | None:
 
 
 def _in_a_band(band: Tallied, result: Result) -> str:
+    """Returns a sentence that sets the band's events against those expected."""
     return _(
         "In {rows} that it gives a chance of about {risk}, {figures}.",
         rows=rows(band.n),
@@ -159,12 +187,12 @@ def _in_a_band(band: Tallied, result: Result) -> str:
 
 
 def _rule_out_bands(calibration: Calibration) -> None:
-    events = calibration.overall and min(
-        calibration.overall.events or 0, calibration.overall.n - (calibration.overall.events or 0)
-    )
+    """Raises Undecided if some band of risk could still be far off."""
+    overall = calibration.overall
+    rarer_outcomes = min(overall.events or 0, overall.n - (overall.events or 0)) if overall else 0
     for band in calibration.bands:
         for end in band.ends or ():
-            if risk_ratio(band, end) >= OPEN_RATIO and _events_off(band, end) >= OPEN_SHARE * (events or 0):
+            if risk_ratio(band, end) >= OPEN_RATIO and _events_off(band, end) >= OPEN_SHARE * rarer_outcomes:
                 raise Undecided(
                     _(
                         "Where it gives a chance of about {risk}, the true one could be {true}.",
@@ -175,12 +203,19 @@ def _rule_out_bands(calibration: Calibration) -> None:
 
 
 def _deeper_causes(slope: Interval) -> tuple[Code, ...]:
-    """Recalibrating is no cure for probabilities that say nothing, or that give the outcome away."""
+    """Returns the findings that would explain this one.
+
+    Recalibrating is no cure for probabilities that say nothing, or that give the outcome away.
+    """
     says_nothing = slope.ends is not None and slope.ends[0] <= 0
-    return (SUSPICIOUSLY_PERFECT, *([NO_BETTER_THAN_BASELINE] if says_nothing else []))
+    return (SUSPICIOUSLY_PERFECT, NO_BETTER_THAN_BASELINE) if says_nothing else (SUSPICIOUSLY_PERFECT,)
 
 
 def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted: bool, shifted: bool) -> str:
+    """Returns a sentence on the way in which the probabilities are off.
+
+    `tilted` says that the slope clearly differs from 1, and `shifted` that the intercept differs from 0.
+    """
     said, seen = calibration.mean_probability or 0, calibration.observed_share or 0
     if shifted and abs(said - seen) >= gap / 2 and isinstance(task := task_of(result), ClassTask):
         return task.off_on_average(said, seen, result.data.positive)

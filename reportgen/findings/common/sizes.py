@@ -14,28 +14,38 @@ GAP_THAT_MATTERS = (
     f"the worse side is {RELATIVE_GAP:.0%} further from a perfect score (and by {ABSOLUTE_GAP} or more, for "
     "a metric with a fixed range)"
 )
+"""The test of `gap_matters` in words, for docs/findings.md."""
 
 
 def is_scored(result: Result) -> bool:
-    """False for a recipe without a holdout."""
+    """Returns whether the model under review was scored on rows. A recipe without a holdout was not."""
     return any(estimate.model == result.reviewed for estimate in result.estimates)
 
 
 def leading(result: Result) -> tuple[MetricInfo, Estimate]:
-    """The headline, unless it is undefined or has no better side and another metric serves."""
-    found = [
-        (info, e) for info in result.metrics if (e := result.estimate(info.name)) and e.value is not None
-    ]
-    if not found:
+    """Returns the first metric that is defined and has a better side, with its estimate.
+
+    That is usually the headline. If none has a better side, the first that is defined serves.
+    """
+    defined = []
+    for metric in result.metrics:
+        estimate = result.estimate(metric.name)
+        if estimate and estimate.value is not None:
+            if metric.direction:
+                return metric, estimate
+            defined.append((metric, estimate))
+    if not defined:
         raise CannotCheck(_("No metric is defined on these {cases}."))
-    return next((pair for pair in found if pair[0].direction), found[0])
+    return defined[0]
 
 
 def is_bounded(metric: MetricInfo) -> bool:
+    """Returns whether the metric has a fixed range, as accuracy has and RMSE has not."""
     return metric.lowest is not None and metric.highest is not None
 
 
 def gap_matters(first: float | None, second: float | None, metric: MetricInfo, share: float = 1) -> bool:
+    """Returns whether two scores differ by an amount that matters, or by `share` of such an amount."""
     if first is None or second is None:
         return False
     better, worse = sorted(metric.shortfall(value) for value in (first, second))
@@ -43,7 +53,11 @@ def gap_matters(first: float | None, second: float | None, metric: MetricInfo, s
 
 
 def headroom(result: Result, metric: MetricInfo) -> float | None:
-    """The distance from the baseline to a perfect score: the scale on which a metric's sizes are judged."""
+    """Returns the distance from the baseline to a perfect score, which is the scale for judging a metric's
+    sizes.
+
+    It is None if the baseline is itself perfect, or if the metric has neither a baseline nor a fixed range.
+    """
     baseline = result.baseline(metric.name)
     if baseline is None:
         return 1.0 if is_bounded(metric) else None
@@ -53,7 +67,7 @@ def headroom(result: Result, metric: MetricInfo) -> float | None:
 def firmly_excludes(
     interval: Interval, value: float, result: Result, confidence: float, family: int = 1
 ) -> bool:
-    """Whether `value` stays outside the interval when its margins are lengthened to `confidence`.
+    """Returns whether `value` stays outside the interval when its margins are lengthened to `confidence`.
 
     An audit makes many checks, so each must err far less often than once in twenty, whatever --confidence is.
     """
@@ -63,13 +77,15 @@ def firmly_excludes(
 
 
 def plain_name(metric: MetricInfo) -> str:
-    """For use inside a sentence."""
+    """Returns the metric's name for use inside a sentence."""
     return lower_first(metric.label)
 
 
 def named(model: str, result: Result) -> str:
+    """Returns what a sentence calls the model: "the model" if it is under review, and otherwise its name."""
     return _("the model") if model == result.reviewed else quoted(model)
 
 
 def level(result: Result) -> str:
+    """Returns the audit's confidence as text, such as '95%'."""
     return percent(result.provenance.confidence, exact=True)

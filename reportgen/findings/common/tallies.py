@@ -10,24 +10,34 @@ from reportgen.result.scores import Tallied
 from reportgen.wording import _
 
 FIRM = 0.997
+"""The confidence that a warning needs, whatever the audit's own is."""
 
 RATIO_THAT_MATTERS = 1.2
+"""It matters if an outcome is this many times as common, or as rare, as expected."""
 
 SHARE_OF_THE_MEAN, SHARE_OF_THE_ERROR = 0.1, 0.5
+"""A mean error matters from this share of the mean truth, or of the mean absolute error."""
 
 FEWEST_UNFORESEEN = 3
-"""Events where every probability is exactly 0, which may be a rounded one."""
+"""Where every probability is exactly 0, which may be a rounded one, this many events are clearly too many."""
 
 
 def risk_ratio(tally: Tallied, ratio: float) -> float:
-    """By what factor the rarer outcome is off, either way, if O/E is `ratio`."""
+    """Returns the factor by which the event, or else its absence, is most off if O/E is `ratio`."""
     happened, stated = min(ratio * tally.predicted, 1), tally.predicted
-    pairs = (happened, stated), (1 - happened, 1 - stated)
-    return max(max(pair) / min(pair) if min(pair) else math.inf if max(pair) else 1 for pair in pairs)
+    return max(_factor_between(happened, stated), _factor_between(1 - happened, 1 - stated))
+
+
+def _factor_between(first: float, second: float) -> float:
+    """Returns the larger share over the smaller."""
+    smaller, larger = sorted((first, second))
+    if smaller:
+        return larger / smaller
+    return math.inf if larger else 1
 
 
 def size_of_miss(tally: Tallied, value: float | None, result: Result) -> float:
-    """From 1 up, it matters."""
+    """Returns the size of an O/E or a mean error of `value`, on a scale where it matters from 1 up."""
     if value is None:
         return math.inf
     if tally.typical_error is None:
@@ -39,6 +49,7 @@ def size_of_miss(tally: Tallied, value: float | None, result: Result) -> float:
 
 
 def is_amount(result: Result) -> bool:
+    """Returns whether the truth is never negative, so that an error can be told as a share of its mean."""
     return bool(result.residuals and result.residuals.is_amount)
 
 
@@ -48,7 +59,10 @@ def ideal_value(tally: Tallied) -> float:
 
 
 def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: float | None = None) -> bool:
-    """From `ideal`, by default a perfect score, allowing for its family."""
+    """Returns whether the tally differs from `ideal` beyond chance, allowing for its family.
+
+    By default the ideal is a perfect match of predictions and outcomes.
+    """
     if tally.expected_events == 0:
         return (tally.events or 0) >= FEWEST_UNFORESEEN
     low, high = tally.adjusted or (None, None)
@@ -58,6 +72,7 @@ def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: flo
 
 
 def could_be_off(tally: Tallied, result: Result) -> bool:
+    """Returns whether the interval fails to rule out a miss that matters."""
     return (
         not tally.ends
         or bool(tally.unreliable)
@@ -66,6 +81,7 @@ def could_be_off(tally: Tallied, result: Result) -> bool:
 
 
 def how_far_off(tally: Tallied, result: Result) -> str:
+    """Returns words such as 'too low' or '12% too high'."""
     is_low = tally.predicted < tally.observed
     if not (is_amount(result) and tally.observed):
         return _("too low") if is_low else _("too high")
@@ -77,3 +93,4 @@ MEAN_ERROR_THAT_MATTERS = (
     f"{SHARE_OF_THE_ERROR:.0%} of the mean absolute error, or, where no truth is negative, "
     f"{SHARE_OF_THE_MEAN:.0%} of the mean truth"
 )
+"""The test of `size_of_miss` for numbers in words, for docs/findings.md."""

@@ -6,17 +6,13 @@ from collections.abc import Iterator
 from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
 from reportgen.findings.common.sizes import is_scored, plain_name
 from reportgen.result.audit import Result
-from reportgen.result.data import (
-    DEPENDENT_ROWS,
-    DESIGN_EFFECT_THAT_MATTERS,
-    RepeatedId,
-)
+from reportgen.result.data import DEPENDENT_ROWS, DESIGN_EFFECT_THAT_MATTERS, RepeatedId, WithoutId
 from reportgen.result.digits import number, p_value, percent, span, with_span
 from reportgen.wording import N_, _, rows
 
 
 def _widening(result: Result, column: RepeatedId) -> float:
-    """How many times as wide the headline's interval is when the column's groups are resampled."""
+    """Returns how many times as wide the headline's interval is when the column's groups are resampled."""
     shown = result.estimate(column.metric) if column.metric else None
     theirs = column.for_new_groups
     if shown is None or theirs is None or shown.ends is None or theirs.ends is None:
@@ -25,78 +21,21 @@ def _widening(result: Result, column: RepeatedId) -> float:
 
 
 def _dependent_rows(result: Result) -> Iterator[Concern]:
+    """Yields at most one concern about rows that go wrong together but were resampled one by one."""
     data = result.data
-    if (gaps := data.without_id) and gaps.design_effect >= DESIGN_EFFECT_THAT_MATTERS:
-        yield Concern(
-            severity="warning",
-            model=None,
-            message=_(
-                "Rows with the same “{column}” tend to go wrong together, and {share} of the rows have none. "
-                "If those are repeats too, the ranges should be about {wider:.1f} times as wide.",
-                column=data.cluster,
-                share=percent(gaps.rows / result.rows),
-                wider=gaps.design_effect**0.5,
-            ),
-            advice=_(
-                'Fill in the column, or leave those rows out with --where "{column}!=". If each really is a '
-                "separate case, waive this warning.",
-                column=data.cluster,
-            ),
-            evidence=_("The gaps are in {rows}.", rows=rows(gaps.rows)),
-        )
+    if data.without_id and data.without_id.design_effect >= DESIGN_EFFECT_THAT_MATTERS:
+        yield _rows_without_id(result, data.without_id)
         return
     for column in data.repeated_ids:
-        wider, interval = _widening(result, column), column.for_new_groups
-        if column.marks not in ("repeats", "sites") or wider**2 < DESIGN_EFFECT_THAT_MATTERS:
+        if _widening(result, column) ** 2 < DESIGN_EFFECT_THAT_MATTERS:
             continue
-        if column.marks == "sites" and data.cluster_choice == "refused":
-            continue  # the user has said that these groups are the ones that matter
-        assert interval is not None and column.metric is not None
-        metric = result.metric(column.metric)
-        evidence = _(
-            "With the {groups:,} groups of {column} resampled, {label} is {estimate}. The design effect on "
-            "the loss is {design_effect} ({p}).",
-            groups=column.groups,
-            column=column.column,
-            label=metric.label,
-            estimate=with_span(interval),
-            design_effect=number(column.design_effect, 1),
-            p=p_value(column.p_value),
-        )
         if column.marks == "repeats":
-            yield Concern(
-                severity="warning",
-                model=None,
-                message=_(
-                    "Rows with the same “{column}” tend to go wrong together, so the ranges in this report "
-                    "are too narrow: the main one should be about {wider:.1f} times as wide.",
-                    column=column.column,
-                    wider=wider,
-                ),
-                advice=_('Run the audit again with --cluster "{column}".', column=column.column),
-                evidence=evidence,
-                is_benign=data.cluster_choice == "refused",
-            )
-        else:
-            yield Concern(
-                severity="note",
-                model=None,
-                message=_(
-                    "The model's errors differ by “{column}”. The ranges hold for the {groups:,} groups that "
-                    "were audited; for new ones, its {what} could be anything from {range}.",
-                    column=column.column,
-                    groups=column.groups,
-                    what=plain_name(metric),
-                    range=span(interval),
-                ),
-                advice=_(
-                    'Give --cluster "{column}" if the model will meet new ones, or --cluster none if it will '
-                    "only meet these.",
-                    column=column.column,
-                ),
-                evidence=evidence,
-            )
-        return
+            yield _repeats(result, column)
+            return
+        # With --cluster none, the user has said that these sites are the ones that matter.
+        if column.marks == "sites" and data.cluster_choice != "refused":
+            yield _sites(result, column)
+            return
     for column in data.repeated_ids:
         if column.marks is None and (column.highest_effect or 1) >= DESIGN_EFFECT_THAT_MATTERS:
             raise Undecided(
@@ -107,6 +46,82 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
                     highest_effect=(column.highest_effect or 1) ** 0.5,
                 )
             )
+
+
+def _rows_without_id(result: Result, gaps: WithoutId) -> Concern:
+    """Returns the warning that empty cells in the column of clusters may hide repeats."""
+    return Concern(
+        severity="warning",
+        model=None,
+        message=_(
+            "Rows with the same “{column}” tend to go wrong together, and {share} of the rows have none. "
+            "If those are repeats too, the ranges should be about {wider:.1f} times as wide.",
+            column=result.data.cluster,
+            share=percent(gaps.rows / result.rows),
+            wider=gaps.design_effect**0.5,
+        ),
+        advice=_(
+            'Fill in the column, or leave those rows out with --where "{column}!=". If each really is a '
+            "separate case, waive this warning.",
+            column=result.data.cluster,
+        ),
+        evidence=_("The gaps are in {rows}.", rows=rows(gaps.rows)),
+    )
+
+
+def _repeats(result: Result, column: RepeatedId) -> Concern:
+    """Returns the warning that the column marks repeats of one case, so the intervals are too narrow."""
+    return Concern(
+        severity="warning",
+        model=None,
+        message=_(
+            "Rows with the same “{column}” tend to go wrong together, so the ranges in this report are too "
+            "narrow: the main one should be about {wider:.1f} times as wide.",
+            column=column.column,
+            wider=_widening(result, column),
+        ),
+        advice=_('Run the audit again with --cluster "{column}".', column=column.column),
+        evidence=_evidence(result, column),
+        is_benign=result.data.cluster_choice == "refused",
+    )
+
+
+def _sites(result: Result, column: RepeatedId) -> Concern:
+    """Returns the note that the intervals hold for the audited groups of the column, and not for new ones."""
+    assert column.for_new_groups is not None and column.metric is not None
+    return Concern(
+        severity="note",
+        model=None,
+        message=_(
+            "The model's errors differ by “{column}”. The ranges hold for the {groups:,} groups that were "
+            "audited; for new ones, its {what} could be anything from {range}.",
+            column=column.column,
+            groups=column.groups,
+            what=plain_name(result.metric(column.metric)),
+            range=span(column.for_new_groups),
+        ),
+        advice=_(
+            'Give --cluster "{column}" if the model will meet new ones, or --cluster none if it will only '
+            "meet these.",
+            column=column.column,
+        ),
+        evidence=_evidence(result, column),
+    )
+
+
+def _evidence(result: Result, column: RepeatedId) -> str:
+    """Returns the headline's interval with the column's groups resampled, and the design effect."""
+    assert column.for_new_groups is not None and column.metric is not None
+    return _(
+        "With the {groups:,} groups of {column} resampled, {label} is {estimate}. The design effect on the "
+        "loss is {design_effect} ({p}).",
+        groups=column.groups,
+        column=column.column,
+        label=result.metric(column.metric).label,
+        estimate=with_span(column.for_new_groups),
+        design_effect=number(column.design_effect, 1),
+        p=p_value(column.p_value),
+    )
 
 
 RULES: tuple[Rule, ...] = (

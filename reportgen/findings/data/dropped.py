@@ -2,24 +2,26 @@
 
 from collections.abc import Iterator
 
-from reportgen import wording
 from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.result.audit import Result
-from reportgen.result.data import (
-    ROWS_DROPPED,
-    Unpredicted,
-)
+from reportgen.result.data import ROWS_DROPPED, Unpredicted
 from reportgen.result.digits import percent
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, rows, sentences
 
 MOST_UNPREDICTED = 0.05
+"""If a larger share of the rows lacks a prediction, the scores may be skewed."""
 MOST_DROPPED = 0.2
+"""Leaving out a larger share of the rows, for any reason, deserves a warning."""
 UNEVEN_GAPS = 0.01
+"""Under this p-value, missing predictions gather in a group by more than chance."""
 
 
 def _gathered_gaps(result: Result) -> Unpredicted | None:
-    """Among many groups some stand out by chance. The two classes of a binary task are not many."""
+    """Returns the first group in which missing predictions gather, or None.
+
+    Among many groups some stand out by chance, but the two classes of a binary task are not many.
+    """
     for group in result.data.unpredicted:
         is_a_side = (
             task_of(result).has_positive_class and group.slice is None and group.share > 2 * MOST_UNPREDICTED
@@ -31,22 +33,22 @@ def _gathered_gaps(result: Result) -> Unpredicted | None:
 
 
 def _lacking(result: Result, group: Unpredicted) -> str:
-    parts = [
-        (result.data.truth, group.truth),
-        *([(group.slice.column, group.slice.value)] if group.slice else []),
-    ]
-    where = listed(
-        _("{column} is “{value}”", column=column, value=value) for column, value in parts if value is not None
-    )
+    """Returns a sentence on how many of the group's rows have no prediction."""
+    conditions = []
+    if group.truth is not None:
+        conditions.append((result.data.truth, group.truth))
+    if group.slice:
+        conditions.append((group.slice.column, group.slice.value))
     return _(
         "Where {where}, {missing:,} of {rows} have no prediction.",
-        where=where,
+        where=listed(_("{column} is “{value}”", column=column, value=value) for column, value in conditions),
         missing=group.missing,
-        rows=wording.rows(group.rows),
+        rows=rows(group.rows),
     )
 
 
 def _rows_dropped(result: Result) -> Iterator[Concern]:
+    """Yields a concern if rows were left out. It doubts the audit only if missing predictions may skew it."""
     data = result.data
     dropped = sum(data.dropped.values()) - data.drop_reasons.get("not data", 0)
     if result.pending and result.is_monitored:  # those are the concern of pending-labels

@@ -7,9 +7,7 @@ from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.findings.common.sizes import headroom, leading
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Severity
-from reportgen.result.data import (
-    FEW_ROWS,
-)
+from reportgen.result.data import FEW_ROWS
 from reportgen.result.digits import with_span
 from reportgen.result.intervals import INFLUENTIAL_ROWS
 from reportgen.result.scores import Estimate, MetricInfo
@@ -18,18 +16,22 @@ from reportgen.wording import N_, _, quoted, rows, sentences
 
 
 class Limits(NamedTuple):
+    """What is enough: rows in all, rows of the rarer class, and the most that `_width` may be."""
+
     rows: int
     of_a_class: int
     width: float
 
 
 ENOUGH: dict[Severity, Limits] = {"warning": Limits(50, 10, 0.5), "note": Limits(100, 30, 0.3)}
+"""An audit that falls short of these limits gets a finding of that severity."""
 
 _WARNING, _NOTE = ENOUGH.values()
 
 
 def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
-    """Of the headline's interval, as a share of the way from the baseline to a perfect score."""
+    """Returns the width of the headline's interval, as a share of the way from the baseline to a perfect
+    score."""
     room = headroom(result, metric)
     if room is None or estimate.value is None or estimate.ends is None or estimate.unreliable:
         return 0.0
@@ -41,7 +43,8 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
 
 
 def _few_rows(result: Result) -> Iterator[Concern]:
-    sampling, scored, width = result.data.sampling, rows(result.rows), 0.0
+    """Yields one concern, of the gravest severity whose limits the audit falls short of."""
+    sampling, scored = result.data.sampling, rows(result.rows)
     rarer = min(result.data.classes, key=lambda c: c.n) if task_of(result).has_positive_class else None
     evidence = sentences(
         _(
@@ -53,18 +56,17 @@ def _few_rows(result: Result) -> Iterator[Concern]:
         else _("{scored} scored.", scored=scored),
         rarer and _("The class {label} has {count:,}.", label=quoted(rarer.label), count=rarer.n),
     )
+    width = 0.0
     if any(e.model == result.reviewed and e.value is not None for e in result.estimates):
         metric, estimate = leading(result)
         evidence += " " + _("{label} is {estimate}.", label=metric.label, estimate=with_span(estimate))
         width = _width(result, metric, estimate)
 
-    each = round(result.folds.repeats) if result.folds else 1  # repeats bring no new outcomes
-    cases, rarest = round(result.rows / each), round(rarer.n / each) if rarer else 0
+    repeats = round(result.folds.repeats) if result.folds else 1  # repeats bring no new outcomes
+    cases, rarest = round(result.rows / repeats), round(rarer.n / repeats) if rarer else 0
     for severity, limits in ENOUGH.items():
-        advice, causes = (
-            _("Collect more {cases}: four times as many halve the uncertainty."),
-            tuple[Code, ...](),
-        )
+        advice = _("Collect more {cases}: four times as many halve the uncertainty.")
+        causes: tuple[Code, ...] = ()
         if cases < limits.rows:
             message = _("The audit rests on only {scored}.", scored=rows(cases))
         elif rarer and rarest < limits.of_a_class:
@@ -76,13 +78,11 @@ def _few_rows(result: Result) -> Iterator[Concern]:
                 label=quoted(rarer.label),
             )
         elif width > limits.width:
-            message, causes = (
-                _("The audit rests on too little data for a precise answer."),
-                (INFLUENTIAL_ROWS,),
-            )
+            message = _("The audit rests on too little data for a precise answer.")
+            causes = (INFLUENTIAL_ROWS,)
         else:
             continue
-        if each > 1:
+        if repeats > 1:
             message = sentences(message, _("Repeats of one case count once."))
         if result.data.scored == "holdout" and result.data.time is None:
             advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")

@@ -5,24 +5,22 @@ from collections.abc import Iterator
 from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
-from reportgen.result.data import (
-    CLASS_IMBALANCE,
-    ClassCount,
-)
+from reportgen.result.data import CLASS_IMBALANCE, ClassCount
 from reportgen.result.digits import percent, with_span
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 
 RARE_CLASS = 0.2
-"""Of an even share."""
+"""A class is rare below this part of an even share of the rows."""
 
 
 def _occurring(result: Result) -> list[ClassCount]:
-    """Rarest first."""
+    """Returns the classes that have rows, the rarest first."""
     return sorted((c for c in result.data.classes if c.n), key=lambda c: c.n)
 
 
 def _class_imbalance(result: Result) -> Iterator[Concern]:
+    """Yields a note if a class is rare, or a warning if the headline hides that the model misses it."""
     classes = _occurring(result)
     total = sum(c.n for c in classes)
     rare = [c for c in classes if c.n < RARE_CLASS * total / len(classes)]

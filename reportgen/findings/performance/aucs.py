@@ -6,6 +6,7 @@ from reportgen.result.base import Interval
 
 
 def aucs_by_model(result: Result) -> dict[str, Interval]:
+    """Returns the ROC AUC on all scored rows of each model that has one."""
     found: dict[str, Interval] = {
         e.model: e for e in result.estimates if e.metric == ROC_AUC.name and not e.slice
     }

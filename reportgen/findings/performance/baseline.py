@@ -12,22 +12,21 @@ from reportgen.result.base import Interval
 from reportgen.result.data import CLASS_IMBALANCE, FEW_ROWS
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.intervals import INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
-from reportgen.result.performance import (
-    INVERTED_SCORE,
-    NO_BETTER_THAN_BASELINE,
-    Baseline,
-)
+from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline
 from reportgen.result.phrases import against_last_value
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _
 
 LEAD_THAT_MATTERS = 0.02
+"""A lead over the baseline matters from this share of the way to a perfect score."""
 
 LEAD_NOT_RULED_OUT = 0.2
+"""While a lead of this share is still possible, the fault may be a lack of rows, so it is not critical."""
 
 
 def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
-    """The first baseline that can be judged, the model's own interval, and the ends of its lead."""
+    """Returns the first baseline that can be judged, the model's own score, and its least and greatest
+    lead."""
     for baseline in result.baselines:
         own: Interval | None = result.estimate(baseline.metric)
         ends = baseline.lead.ends if baseline.lead else None
@@ -45,20 +44,22 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
 
 
 def _has_no_spread(interval: Interval) -> bool:
-    """Every resample gave the same value, as when the model is the trivial answer itself."""
+    """Returns whether every resample gave the same value, as when the model is the trivial answer itself."""
     return interval.percentile is not None and interval.percentile[1] - interval.percentile[0] <= 1e-9 * abs(
         interval.value or 1
     )
 
 
 def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
+    """Yields a concern unless the model clearly beats a trivial answer, by a margin that can matter."""
     baseline, own, least, most = _judged_baseline(result)
     metric = result.metric(baseline.metric)
     room = headroom(result, metric)
     if room is None:
         raise CannotCheck(_("The trivial answer is itself perfect on these {cases}."))
     if least > 0 and most >= LEAD_THAT_MATTERS * room:
-        if doubt := (baseline.lead or own).unreliable:
+        doubt = (baseline.lead or own).unreliable
+        if doubt:
             raise Undecided(_("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt))
         yield from _no_better_than_last_value(result)
         return
@@ -82,6 +83,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     causes = (CLASS_IMBALANCE,) if ranks_well and traits_of(metric).hides_rare_classes else ()
     if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
         looks_good = own.value is not None and metric.shortfall(own.value) <= room / 2
+        lack_of_rows = (FEW_ROWS, UNRELIABLE_INTERVAL) if looks_good else ()
         yield Concern(
             severity="warning",
             model=result.reviewed,
@@ -91,33 +93,34 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
             ),
             advice=_("Audit it on more {cases} before relying on it."),
             evidence=evidence,
-            explained_by=(
-                *causes,
-                INFLUENTIAL_ROWS,
-                *([FEW_ROWS, UNRELIABLE_INTERVAL] if looks_good else []),
-            ),
+            explained_by=(*causes, INFLUENTIAL_ROWS, *lack_of_rows),
         )
         return
     yield Concern(
         severity="warning" if least > 0 else "critical",
         model=result.reviewed,
         message=_(_lack_of_lead(least, most, room), description=baseline.description),
-        advice=_(
+        advice=_advice_without_lead(result, ranks_well=ranks_well),
+        evidence=evidence,
+        explained_by=causes,
+    )
+
+
+def _advice_without_lead(result: Result, *, ranks_well: bool) -> str:
+    """Returns what to try. A model that ranks the cases well has only its threshold or its scale wrong."""
+    if not ranks_well:
+        return _(
+            "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
+            "whether its inputs say anything about the outcome."
+        )
+    if task_of(result).has_positive_class:
+        return _(
             "Do not rely on it as it is. Its scores do rank the cases, so try another threshold, or "
             "recalibrate it."
         )
-        if ranks_well and task_of(result).has_positive_class
-        else _(
-            "Do not rely on it as it is. Its scores do rank the cases, so recalibrate it, or check that each "
-            "column of scores is matched to the right class."
-        )
-        if ranks_well
-        else _(
-            "Do not rely on it as it is. Check that predictions and outcomes belong to the same rows, then "
-            "whether its inputs say anything about the outcome."
-        ),
-        evidence=evidence,
-        explained_by=causes,
+    return _(
+        "Do not rely on it as it is. Its scores do rank the cases, so recalibrate it, or check that each "
+        "column of scores is matched to the right class."
     )
 
 
@@ -133,7 +136,9 @@ def _lack_of_lead(least: float, most: float, room: float) -> str:
 
 
 def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
-    if (record := result.last_value) is None or record.outcome == "better":
+    """Yields a warning if repeating each series' previous value clearly beats the model."""
+    record = result.last_value
+    if record is None or record.outcome == "better":
         return
     if record.outcome != "worse" or record.lead.unreliable:
         raise Undecided(against_last_value(record))

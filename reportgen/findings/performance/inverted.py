@@ -7,22 +7,24 @@ from reportgen.findings.common.sizes import firmly_excludes, named
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.result.audit import Result
 from reportgen.result.digits import with_span
-from reportgen.result.performance import (
-    INVERTED_SCORE,
-)
+from reportgen.result.performance import INVERTED_SCORE
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, lower_first, sentences
 
 FIRM = 0.99
+"""The confidence that a warning needs, whatever the audit's own is."""
 
 _MOST_COLUMNS_NAMED = 4
 
 
 def _misplaced(result: Result) -> dict[str, str]:
+    """Returns, for each class whose column of scores is out of order, the class that the column really
+    scores."""
     return result.classification.misplaced_columns if result.classification else {}
 
 
 def _columns_in_wrong_order(result: Result) -> Concern:
+    """Returns the critical concern that the columns of scores are matched to the wrong classes."""
     misplaced = _misplaced(result)
     examples = (
         _("The column for “{label}” is highest when the truth is “{other}”.", label=label, other=other)
@@ -47,6 +49,7 @@ def _columns_in_wrong_order(result: Result) -> Concern:
 
 
 def _inverted_score(result: Result) -> Iterator[Concern]:
+    """Yields a concern for each model whose scores clearly run the wrong way."""
     aucs = aucs_by_model(result)
     if _misplaced(result):
         yield _columns_in_wrong_order(result)
@@ -77,7 +80,8 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
             )
     if _misplaced(result):
         return
-    if (own := aucs.get(result.reviewed)) is None:
+    own = aucs.get(result.reviewed)
+    if own is None:
         raise CannotCheck(_("The model under review gives no scores."))
     if own.unreliable or (own.low or 0) < 0.5:
         raise Undecided(

@@ -9,69 +9,93 @@ from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, with_span
 from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
-from reportgen.result.performance import (
-    SUSPICIOUSLY_PERFECT,
-)
+from reportgen.result.performance import SUSPICIOUSLY_PERFECT, Baseline
+from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 
 PERFECT_WITHIN = 0.002
+"""A score is nearly perfect if at most this share of the baseline's distance from perfect is left."""
 PERFECT_AT_WORST = 0.25
+"""If the interval's worse end leaves more than this share, luck could explain the score."""
 FLAWLESS_BEYOND_LUCK, NEARLY_BEYOND_LUCK = 0.06, 0.025
-"""A good model on an easy task often gets a few dozen rows right, and nearly all of a hundred or two."""
+"""For a warning, the worse end leaves at most this: for a perfect score, and for a nearly perfect one. A good
+model on an easy task often gets a few dozen rows right, and nearly all of a hundred or two."""
 FEWEST_ROWS_FOR_PERFECT = 20
 
 
 def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
-    leading(result)
-    usual, is_checked = task_of(result).headline(has_scores=bool(aucs_by_model(result))).name, False
+    """Yields a concern if the model is perfect or nearly so, which usually means that the truth leaked.
+
+    It looks at the first metric that has a baseline, and at the task's usual headline, since that could be
+    perfect whatever headline was chosen.
+    """
+    leading(result)  # raises CannotCheck if no metric is defined
+    usual = task_of(result).headline(has_scores=bool(aucs_by_model(result))).name
+    is_checked = False
     for baseline in result.baselines:
         metric, own = result.metric(baseline.metric), result.estimate(baseline.metric)
         room = headroom(result, metric)
         if own is None or own.value is None or room is None or traits_of(metric).is_easily_perfect:
             continue
-        power = 2 if traits_of(metric).is_size_of_errors else 1
-        left, *at_ends = (min(metric.shortfall(x) / room, 1) ** power for x in (own.value, *(own.ends or ())))
+        left = _share_left(own.value, metric, room)
         if left > PERFECT_WITHIN:
-            # Whatever headline was chosen, the usual one could be perfect.
             if metric.name == usual:
                 return
             is_checked = True
             continue
         if is_checked and metric.name != usual and result.baseline(usual):
             continue
-        at_worst = max(at_ends, default=0)
+        at_worst = max((_share_left(end, metric, room) for end in own.ends or ()), default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
             raise Undecided(
                 _("The model is perfect or nearly so on these {cases}, but luck could explain that.")
             )
-        is_odd = at_worst <= (NEARLY_BEYOND_LUCK if left else FLAWLESS_BEYOND_LUCK)
-        yield Concern(
-            severity="warning" if is_odd else "note",
-            model=result.reviewed,
-            message=sentences(
-                _("The model's score is almost perfect.") if left else _("The model's score is perfect."),
-                _("That is rare on real problems.")
-                if is_odd
-                else _("On {rows:,} {cases} that can be partly luck.", rows=result.rows),
-            ),
-            advice=_(
-                "Check that it was not trained on these rows, and that none of its inputs is known only "
-                "after the outcome."
-            )
-            + (" " + _("If the task really is this easy, waive this finding.") if is_odd else ""),
-            evidence=_(
-                "{label} is {estimate} on {rows:,} {cases}; {description} gives {value}.",
-                label=metric.label,
-                estimate=with_span(own),
-                rows=result.rows,
-                description=baseline.description,
-                value=number(baseline.value),
-            ),
-        )
+        yield _concern(result, baseline, own, is_flawless=left == 0, at_worst=at_worst)
         return
     if not is_checked:
         raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
+
+
+def _share_left(score: float, metric: MetricInfo, room: float) -> float:
+    """Returns the share of the baseline's distance from perfect, `room`, that is left at this score.
+
+    Sizes of errors are squared first, as in R², so that one limit serves for every metric.
+    """
+    share = min(metric.shortfall(score) / room, 1)
+    return share**2 if traits_of(metric).is_size_of_errors else share
+
+
+def _concern(
+    result: Result, baseline: Baseline, own: Estimate, *, is_flawless: bool, at_worst: float
+) -> Concern:
+    """Returns a warning if even the interval's worse end is beyond luck, and otherwise a note."""
+    is_beyond_luck = at_worst <= (FLAWLESS_BEYOND_LUCK if is_flawless else NEARLY_BEYOND_LUCK)
+    advice = _(
+        "Check that it was not trained on these rows, and that none of its inputs is known only after the "
+        "outcome."
+    )
+    if is_beyond_luck:
+        advice += " " + _("If the task really is this easy, waive this finding.")
+    return Concern(
+        severity="warning" if is_beyond_luck else "note",
+        model=result.reviewed,
+        message=sentences(
+            _("The model's score is perfect.") if is_flawless else _("The model's score is almost perfect."),
+            _("That is rare on real problems.")
+            if is_beyond_luck
+            else _("On {rows:,} {cases} that can be partly luck.", rows=result.rows),
+        ),
+        advice=advice,
+        evidence=_(
+            "{label} is {estimate} on {rows:,} {cases}; {description} gives {value}.",
+            label=result.metric(baseline.metric).label,
+            estimate=with_span(own),
+            rows=result.rows,
+            description=baseline.description,
+            value=number(baseline.value),
+        ),
+    )
 
 
 RULES: tuple[Rule, ...] = (

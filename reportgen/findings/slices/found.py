@@ -17,7 +17,7 @@ ADVICE_ON_A_HARD_SLICE = N_(
 
 
 def _found_figures(found: FoundSlice, result: Result) -> str:
-    """Never the uncorrected value."""
+    """Returns words that compare the slice's error, corrected for the search, with that of other rows."""
     info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
     times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
     if not found.is_unexpected:
@@ -28,20 +28,22 @@ def _found_figures(found: FoundSlice, result: Result) -> str:
 
 
 def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
+    """Returns one concern for the slices: a warning if they are unexpectedly weak, and a note if merely
+    hard."""
     first, is_fault = slices[0], slices[0].is_unexpected
-    told = {
+    words = {
         "where": all_of(first.conditions),
         "size": rows(first.n),
         "figures": _found_figures(first, result),
     }
-    each = (f"{all_of(one.conditions)}, {with_span(one)}" for one in slices)
+    each = (f"{all_of(found.conditions)}, {with_span(found)}" for found in slices)
     return Concern(
         severity="warning" if is_fault else "note",
         model=result.reviewed,
         message=sentences(
-            _("The search found a weak slice, where {where} ({size}): {figures}.", **told)
+            _("The search found a weak slice, where {where} ({size}): {figures}.", **words)
             if is_fault
-            else _("The search found a hard slice, where {where} ({size}): {figures}.", **told),
+            else _("The search found a hard slice, where {where} ({size}): {figures}.", **words),
             not is_fault and _("That is not clearly worse than {cases} with like predictions."),
             first.unreliable and _("A few {cases} carry much of that, so its size is unsure."),
             len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),

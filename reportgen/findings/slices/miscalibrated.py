@@ -28,40 +28,46 @@ from reportgen.result.unsettled import others_unsettled, why_unsettled
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM_IN_A_SLICE = 0.99
+"""The confidence that a warning needs, after allowing for the number of slices."""
 
 
 def _judged(result: Result) -> list[SliceCalibration]:
-    """Without columns that are the truth itself, in whose slices no model could be right."""
-    mixed = {one.slice.column for one in result.slice_calibration if one.events not in (0, one.n)}
-    return [one for one in result.slice_calibration if one.slice.column in mixed - {result.data.truth}]
+    """Returns the slices' tallies, without columns that are the truth itself, in whose slices no model could
+    be right."""
+    mixed = {tally.slice.column for tally in result.slice_calibration if tally.events not in (0, tally.n)}
+    return [tally for tally in result.slice_calibration if tally.slice.column in mixed - {result.data.truth}]
 
 
 def slices_that_are_off(result: Result) -> list[SliceCalibration]:
-    """The one that is furthest beyond chance first."""
+    """Returns the slices that are clearly off by an amount that matters, the furthest beyond chance first."""
     off = [
-        one
-        for one in _judged(result)
-        if is_clearly_off(one, result, FIRM_IN_A_SLICE) and size_of_miss(one, one.value, result) >= 1
+        tally
+        for tally in _judged(result)
+        if is_clearly_off(tally, result, FIRM_IN_A_SLICE) and size_of_miss(tally, tally.value, result) >= 1
     ]
-    return sorted(off, key=lambda one: -min(size_of_miss(one, end, result) for end in one.adjusted or [None]))
+    return sorted(
+        off, key=lambda tally: -min(size_of_miss(tally, end, result) for end in tally.adjusted or [None])
+    )
 
 
 def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:
+    """Returns whether these slices are off only as the whole is, so that the overall finding says it all."""
     record = result.calibration or result.residuals
-    if record is None or (whole := record.overall) is None or whole.value is None:
+    whole = record.overall if record else None
+    if whole is None or whole.value is None:
         return False
 
-    def is_alike(one: SliceCalibration) -> bool:
+    def is_alike(tally: SliceCalibration) -> bool:
         # Against the other rows, since a large slice drags the whole toward itself.
-        observed = whole.n * whole.observed - one.n * one.observed
-        predicted = whole.n * whole.predicted - one.n * one.predicted
-        if one.n >= whole.n or not predicted:
+        observed = whole.n * whole.observed - tally.n * tally.observed
+        predicted = whole.n * whole.predicted - tally.n * tally.predicted
+        if tally.n >= whole.n or not predicted:
             return True
         ideals = [observed / predicted]
-        if one.typical_error is not None:
-            as_a_share = [one.predicted * (1 - observed / predicted)] if is_amount(result) else []
-            ideals = [(predicted - observed) / (whole.n - one.n), *as_a_share]
-        return not all(is_clearly_off(one, result, FIRM_IN_A_SLICE, ideal) for ideal in ideals)
+        if tally.typical_error is not None:
+            as_a_share = [tally.predicted * (1 - observed / predicted)] if is_amount(result) else []
+            ideals = [(predicted - observed) / (whole.n - tally.n), *as_a_share]
+        return not all(is_clearly_off(tally, result, FIRM_IN_A_SLICE, ideal) for ideal in ideals)
 
     return (
         all(map(is_alike, off))
@@ -70,30 +76,36 @@ def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:
     )
 
 
+def _rule_out(result: Result) -> None:
+    """Raises Undecided unless a miss that matters is ruled out in every slice."""
+    unsettled = [tally for tally in _judged(result) if could_be_off(tally, result)]
+    if unsettled:
+        # The reason names a clear difference if there is one.
+        first = min(unsettled, key=lambda tally: not tally.clearly_differs_from(ideal_value(tally)))
+        measure = plain_name(METRICS[first.metric].info)
+        why = why_unsettled(first.slice, measure, first, ideal_value(first))
+        raise Undecided(sentences(why, others_unsettled(len(unsettled) - 1)))
+    rule_out_unseen_values(result)
+
+
 def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
-    if not (judged := _judged(result)):
+    """Yields one warning that leads with the slice that is furthest off, and names the others."""
+    if not _judged(result):
         raise CannotCheck(_("The slices follow the outcome itself."))
-    if not (off := slices_that_are_off(result)):
-        if open_ := [one for one in judged if could_be_off(one, result)]:
-            one = min(open_, key=lambda one: not one.clearly_differs_from(ideal_value(one)))
-            measure = plain_name(METRICS[one.metric].info)
-            raise Undecided(
-                sentences(
-                    why_unsettled(one.slice, measure, one, ideal_value(one)), others_unsettled(len(open_) - 1)
-                )
-            )
-        rule_out_unseen_values(result)
+    off = slices_that_are_off(result)
+    if not off:
+        _rule_out(result)
         return
     first, is_number = off[0], off[0].typical_error is not None
-    told = {
+    words = {
         "where": where(first.slice),
         "how_far": how_far_off(first, result),
         "figures": against_expected(first, result),
     }
     others = listed(
         (
-            _("{how_far} where {where}", how_far=how_far_off(one, result), where=where(one.slice))
-            for one in off[1:]
+            _("{how_far} where {where}", how_far=how_far_off(tally, result), where=where(tally.slice))
+            for tally in off[1:]
         ),
         2,
     )
@@ -101,9 +113,9 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
         severity="warning",
         model=result.reviewed,
         message=sentences(
-            _("Where {where}, the predictions run {how_far}: {figures}.", **told)
+            _("Where {where}, the predictions run {how_far}: {figures}.", **words)
             if is_number
-            else _("Where {where}, the model's probabilities are {how_far}: {figures}.", **told),
+            else _("Where {where}, the model's probabilities are {how_far}: {figures}.", **words),
             others and _("They are also {others}.", others=others),
         ),
         advice=_(
@@ -115,11 +127,11 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
             label=METRICS[first.metric].info.label,
             slices=n_("{n} slice", "{n} slices", first.family),
             each="; ".join(
-                f"{one.slice.column} = {one.slice.value}, {with_span(one, signed=is_number)}"
-                for one in off[:5]
+                f"{tally.slice.column} = {tally.slice.value}, {with_span(tally, signed=is_number)}"
+                for tally in off[:5]
             ),
         ),
-        slices=[one.slice for one in off],
+        slices=[tally.slice for tally in off],
         explained_by=(MISCALIBRATED, SYSTEMATIC_ERROR) if _share_one_error(off, result) else (),
     )
 

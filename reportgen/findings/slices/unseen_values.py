@@ -6,6 +6,7 @@ from reportgen.wording import n_, quoted
 
 
 def rule_out_unseen_values(result: Result) -> None:
+    """Raises Undecided if some value of a column was pooled with others, or had too few rows."""
     for column in result.slice_columns:
         if not column.is_cut_into_ranges and (unseen := column.not_shown + column.too_small):
             raise Undecided(

@@ -25,15 +25,17 @@ from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, rows, sentences
 
 FIRM, FIRM_BEYOND_THE_HEADLINE = 0.95, 0.99
+"""The confidence that a warning needs: for the headline, and for recall."""
 FAR_FEWER_FOUND = 0.5
 """Beyond the headline, a slice's recall must be under this share of the others'."""
 UNSEEN_IN_A_SEARCH = 2.0
+"""The check stays undecided if the search could miss a slice with this many times the usual error."""
 _MOST_NAMED = 3
 
 
 def _is_worse_than(gap: SliceGap, other: float | None, result: Result) -> bool:
-    """By an amount that matters."""
-    metric = info_in(result, gap.metric) if gap.metric == _main(result) else None
+    """Returns whether the slice's score is worse than `other` by an amount that matters."""
+    metric = info_in(result, gap.metric) if gap.metric == _main_metric(result) else None
     if gap.inside is None or other is None:
         return False
     if metric is None:
@@ -41,52 +43,70 @@ def _is_worse_than(gap: SliceGap, other: float | None, result: Result) -> bool:
     return metric.sign * (gap.inside - other) < 0 and gap_matters(gap.inside, other, metric)
 
 
-def _main(result: Result) -> str:
+def _main_metric(result: Result) -> str:
+    """Returns the metric on which slices are chiefly judged. Any other gaps are in recall."""
     return result.slice_gaps[0].metric
 
 
 def _beyond_expected(gap: SliceGap) -> Interval:
-    """The slice's value less what its difficulty explains."""
+    """Returns the part of the gap that the slice's difficulty does not explain."""
     return gap if gap.expected is None or gap.outside is None else gap.moved(gap.outside - gap.expected)
 
 
 def _expected(gap: SliceGap) -> float | None:
+    """Returns the score to expect of the slice for its difficulty, or where that is unknown the others'
+    score."""
     return gap.outside if gap.expected is None else gap.expected
 
 
 def _is_firm(gap: SliceGap, result: Result) -> bool:
-    level = FIRM if gap.metric == _main(result) else FIRM_BEYOND_THE_HEADLINE
+    """Returns whether the gap, and the part that difficulty does not explain, are both beyond chance."""
+    level = FIRM if gap.metric == _main_metric(result) else FIRM_BEYOND_THE_HEADLINE
     return gap.unreliable is None and all(
-        firmly_excludes(one, 0, result, level, gap.family) for one in (gap, _beyond_expected(gap))
+        firmly_excludes(interval, 0, result, level, gap.family) for interval in (gap, _beyond_expected(gap))
     )
 
 
 def _weak_slice(result: Result) -> Iterator[Concern]:
+    """Yields concerns about slices that score worse than the others.
+
+    A slice is weak if it scores worse than its difficulty explains, which is a fault of the model. Otherwise
+    it is only hard, and gets a note.
+    """
     gaps = [gap for gap in result.slice_gaps if gap.ends and gap.outcome]
     worse = [gap for gap in gaps if gap.outcome == "worse" and _is_worse_than(gap, gap.outside, result)]
-    worse.sort(key=lambda gap: (gap.metric != _main(result), -abs(gap.value or 0)))
+    worse.sort(key=lambda gap: (gap.metric != _main_metric(result), -abs(gap.value or 0)))
     weak = [
         gap
         for gap in worse
         if _is_worse_than(gap, _expected(gap), result)
         and firmly_excludes(_beyond_expected(gap), 0, result, 0.5, gap.family)
     ]
-    firm = [gap for gap in weak if _is_firm(gap, result)]
-    if shown := firm or weak:
-        yield _does_worse(shown, result, is_firm=bool(firm))
-    unexpected = [one for one in result.found_slices if one.is_unexpected]
-    if unexpected:
-        yield found_by_search(unexpected, result)
-    faulty = {gap.slice for gap in weak}
-    hard = [gap for gap in worse if gap.slice not in faulty]
-    if missed := [gap for gap in hard if gap.metric != _main(result)]:
-        yield _is_missed(sorted(missed, key=lambda gap: -(gap.events or 0) * abs(gap.value or 0)), result)
-    if hard := [gap for gap in hard if gap.metric == _main(result)]:
-        yield _is_hard(hard, result)
-    if expected := [one for one in result.found_slices if not one.is_unexpected]:
-        yield found_by_search(expected, result)
-    if not (shown or unexpected):
+    if weak:
+        firm = [gap for gap in weak if _is_firm(gap, result)]
+        yield _does_worse(firm or weak, result, is_firm=bool(firm))
+    found_weak = [found for found in result.found_slices if found.is_unexpected]
+    if found_weak:
+        yield found_by_search(found_weak, result)
+
+    weak_slices = {gap.slice for gap in weak}
+    yield from _notes([gap for gap in worse if gap.slice not in weak_slices], result)
+    if not (weak or found_weak):
         _rule_out(result, gaps)
+
+
+def _notes(explained: Sequence[SliceGap], result: Result) -> Iterator[Concern]:
+    """Yields the notes on gaps that the slices' difficulty explains, and on hard slices from the search."""
+    in_recall = [gap for gap in explained if gap.metric != _main_metric(result)]
+    if in_recall:
+        in_recall.sort(key=lambda gap: -(gap.events or 0) * abs(gap.value or 0))  # most missed events first
+        yield _note_on_missed_cases(in_recall, result)
+    in_headline = [gap for gap in explained if gap.metric == _main_metric(result)]
+    if in_headline:
+        yield _note_on_hard_slices(in_headline, result)
+    found_hard = [found for found in result.found_slices if not found.is_unexpected]
+    if found_hard:
+        yield found_by_search(found_hard, result)
 
 
 def _has_one_other_slice(gap: SliceGap, result: Result) -> bool:
@@ -98,7 +118,8 @@ def _has_one_other_slice(gap: SliceGap, result: Result) -> bool:
 
 
 def _figures(gap: SliceGap, result: Result) -> str:
-    if gap.metric != _main(result):
+    """Returns words that set the slice's score against the others'."""
+    if gap.metric != _main_metric(result):
         return _(
             "it finds {there} of the {count} there, against {elsewhere} elsewhere",
             there=percent(gap.inside or 0),
@@ -121,14 +142,17 @@ def _figures(gap: SliceGap, result: Result) -> str:
 
 
 def _slices(gaps: Sequence[SliceGap]) -> list[Slice]:
+    """Returns the gaps' slices, each once."""
     return list(dict.fromkeys(gap.slice for gap in gaps))
 
 
 def _others(gaps: Sequence[SliceGap]) -> str:
+    """Returns words that name the slices after the first."""
     return listed(map(where, _slices(gaps)[1:]), most=_MOST_NAMED - 1)
 
 
 def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
+    """Returns a sentence with the first few gaps, and how much of each the slice's difficulty explains."""
     each = (
         _(
             "{column} = {value}, {label} {gap}, of which its difficulty explains {explained}",
@@ -148,19 +172,21 @@ def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
 
 
 def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> Concern:
-    told = {"where": where(gaps[0].slice), "size": rows(gaps[0].n), "figures": _figures(gaps[0], result)}
+    """Returns the concern about slices that do worse than their difficulty explains."""
+    words = {"where": where(gaps[0].slice), "size": rows(gaps[0].n), "figures": _figures(gaps[0], result)}
     if is_firm:
-        message = _("The model does worse where {where} ({size}): {figures}.", **told)
+        message = _("The model does worse where {where} ({size}): {figures}.", **words)
         more = N_("It also does worse where {others}.")
         advice = _(
             "Find out what is different about these cases. Until then, do not rely on the overall figures "
             "for them."
         )
     else:
-        message = _("The model may do worse where {where} ({size}): {figures}.", **told)
+        message = _("The model may do worse where {where} ({size}): {figures}.", **words)
         more = N_("It may also do worse where {others}.")
         advice = _("Collect more {cases} of this kind; the evidence is not yet firm.")
-    others, flat = _others(gaps), gaps[0].has_one_score and _("It gives every row there the same score.")
+    others = _others(gaps)
+    flat = _("It gives every row there the same score.") if gaps[0].has_one_score else None
     return Concern(
         severity="warning" if is_firm else "note",
         model=result.reviewed,
@@ -172,6 +198,7 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
 
 
 def _why_hard(result: Result) -> str:
+    """Returns a sentence on what makes a slice hard in this kind of task."""
     if task_of(result).predicts_numbers:
         return _("The numbers there are larger, or vary more or less, and that explains it.")
     if not task_of(result).has_truth:
@@ -184,7 +211,7 @@ def _why_hard(result: Result) -> str:
 
 
 def _explained(gaps: Sequence[SliceGap], result: Result, claim: str, why: str, advice: str) -> Concern:
-    """A gap that is no fault of the model. `claim` has {where} and {figures}."""
+    """Returns a note on gaps that are no fault of the model. `claim` has {where} and {figures} to fill in."""
     others = _others(gaps)
     return Concern(
         severity="note",
@@ -201,14 +228,16 @@ def _explained(gaps: Sequence[SliceGap], result: Result, claim: str, why: str, a
     )
 
 
-def _is_hard(gaps: Sequence[SliceGap], result: Result) -> Concern:
+def _note_on_hard_slices(gaps: Sequence[SliceGap], result: Result) -> Concern:
+    """Returns the note on slices that do worse only because their cases are harder."""
     claim = N_("It does less well where {where}: {figures}.")
     is_open = _could_matter(gaps[0], result)
     why = _("That may be only because the {cases} there are harder.") if is_open else _why_hard(result)
     return _explained(gaps, result, claim, why, _(ADVICE_ON_A_HARD_SLICE))
 
 
-def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
+def _note_on_missed_cases(gaps: Sequence[SliceGap], result: Result) -> Concern:
+    """Returns the note on slices whose events rightly get low scores, so that few are flagged."""
     return _explained(
         gaps,
         result,
@@ -219,9 +248,9 @@ def _is_missed(gaps: Sequence[SliceGap], result: Result) -> Concern:
 
 
 def _could_matter(gap: SliceGap, result: Result) -> bool:
-    """Whether the worse end of the gap is a loss that matters, beyond the slice's difficulty."""
+    """Returns whether the worse end of the gap is a loss that matters, beyond the slice's difficulty."""
     if gap.outside is None or gap.ends is None or gap.unreliable:
-        return gap.metric == _main(result)
+        return gap.metric == _main_metric(result)
     sign = info_in(result, gap.metric).sign
     at_worst = gap.model_copy(update={"inside": gap.outside + min(gap.ends, key=lambda end: sign * end)})
     return all(_is_worse_than(at_worst, other, result) for other in (gap.outside, _expected(gap)))
@@ -240,13 +269,15 @@ def _why_open(gap: SliceGap, result: Result) -> str:
 
 
 def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
+    """Raises unless a weakness that matters is ruled out in every slice, and by the search."""
     if result.slice_columns and not usable:
         raise CannotCheck(
             _("No slice has an interval for its gap to the other {cases}, in a metric with a better side.")
         )
-    if open_ := [gap for gap in result.slice_gaps if _could_matter(gap, result)]:
-        gap = min(open_, key=lambda gap: gap.outcome != "worse" or gap.unreliable is not None)
-        raise Undecided(sentences(_why_open(gap, result), others_unsettled(len(_slices(open_)) - 1)))
+    unsettled = [gap for gap in result.slice_gaps if _could_matter(gap, result)]
+    if unsettled:
+        gap = min(unsettled, key=lambda gap: gap.outcome != "worse" or gap.unreliable is not None)
+        raise Undecided(sentences(_why_open(gap, result), others_unsettled(len(_slices(unsettled)) - 1)))
     rule_out_unseen_values(result)
     if result.search and not result.search.candidates:
         raise CannotCheck(_("None of the columns could be searched."))

@@ -16,22 +16,21 @@ from reportgen.result.data import DEPENDENT_ROWS
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
 from reportgen.result.phrases import LOSS_NAMES
-from reportgen.result.stability import (
-    HIGH_BIAS,
-    HIGH_VARIANCE,
-    OVERFITTING,
-    Overfit,
-    RecipeStudy,
-)
+from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, OVERFITTING, Overfit, RecipeStudy
 from reportgen.wording import N_, _, listed, sentences
 
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
+"""The shares of the bias that a reference model must save for a note, and for a warning."""
 VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.33
+"""The shares of the loss that bagging must save for a note, and for a warning."""
 LOST_LEAD, NEARLY_ALL, LEAST_GAP = 0.5, 0.85, 0.25
+"""Overfitting loses the first share of the training score's lead over guessing, and is grave from the second.
+The gap must also be the third share of the way from guessing to perfect."""
 FEWEST_ROWS = 30
 
 
 def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
+    """Returns a concern if a flexible reference model clearly beats the average of the recipe's refits."""
     reference = study.reference
     if reference is None or not reference.over_bias:
         why = reference.reason if reference else _("none was fitted")
@@ -65,6 +64,7 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
 
 
 def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
+    """Returns a concern if averaging the refits would clearly take much off the recipe's loss."""
     if not study.bagging:
         raise CannotCheck(_("Too few fits predicted each row."))
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
@@ -101,13 +101,16 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
 
 
 def _gap_that_matters(result: Result, overfit: Overfit) -> float:
+    """Returns the smallest gap between the training score and that on new rows which counts as
+    overfitting."""
     metric = result.metric(overfit.metric)
     lead = metric.sign * (overfit.training - overfit.no_information)
     return max(LOST_LEAD * lead, LEAST_GAP * metric.shortfall(overfit.no_information))
 
 
 def _lost_lead(result: Result, overfit: Overfit) -> float | None:
-    """The share of the training score's lead over guessing that new rows lose, if it is clear and large."""
+    """Returns the share of the training score's lead over guessing that new rows lose, if that is clear and
+    large."""
     metric, unseen = result.metric(overfit.metric), overfit.unseen
     if unseen.value is None or unseen.ends is None:
         return None
@@ -119,6 +122,7 @@ def _lost_lead(result: Result, overfit: Overfit) -> float | None:
 
 
 def _learns_only_noise(result: Result, study: RecipeStudy) -> bool:
+    """Returns whether new rows lose nearly all of the training score's lead over guessing."""
     return study.overfit is not None and (_lost_lead(result, study.overfit) or 0) >= NEARLY_ALL
 
 

@@ -3,17 +3,15 @@
 from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.findings.stability.recipes import each_recipe, has_recipes
 from reportgen.result.audit import Result
-from reportgen.result.stability import (
-    FAILED_REFITS,
-    REFITS_CUT_SHORT,
-    RecipeStudy,
-)
+from reportgen.result.stability import FAILED_REFITS, REFITS_CUT_SHORT, RecipeStudy
 from reportgen.wording import N_, _
 
 FAILED_WARNING = 0.05
+"""From this share of failed refits, the finding is a warning."""
 
 
 def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
+    """Returns a concern if some of the recipe's refits raised an error."""
     if not study.failed:
         return None
     tried = study.made + study.failed
@@ -35,6 +33,7 @@ def _failed_refits(result: Result, study: RecipeStudy) -> Concern | None:
 
 
 def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
+    """Returns a concern if the time budget ended the recipe's refits early."""
     if not study.stopped_early:
         return None
     if study.fit_hung:

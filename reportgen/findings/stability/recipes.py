@@ -5,23 +5,25 @@ from collections.abc import Callable, Iterator
 from reportgen.findings.common.rule import CannotCheck, Concern, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
-from reportgen.result.stability import (
-    RecipeStudy,
-)
+from reportgen.result.stability import RecipeStudy
 from reportgen.wording import _
 
 Judge = Callable[[Result, RecipeStudy], Concern | None]
 
 
 def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
-    """Each recipe can raise a finding, but whether the check passed is about the model under review."""
+    """Returns a check that applies `judge` to every recipe.
+
+    Each recipe can raise a finding, but whether the check passed is about the model under review.
+    """
 
     def check(result: Result) -> Iterator[Concern]:
         unsettled: Exception | None = CannotCheck(_("The model under review is not refitted."))
         for study in result.stability.recipes if result.stability else []:
             reason = None
             try:
-                if concern := judge(result, study):
+                concern = judge(result, study)
+                if concern:
                     yield concern
             except (CannotCheck, Undecided) as raised:
                 reason = raised
@@ -34,15 +36,19 @@ def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
 
 
 def has_recipes(result: Result) -> bool:
+    """Returns whether the audit refitted recipes itself, and did not only read the user's folds."""
     return result.stability is not None and not any(study.from_folds for study in result.stability.recipes)
 
 
 def severity_for(result: Result, study: RecipeStudy, is_large: bool) -> Severity:
-    """A recipe that is there only for comparison is no reason to hold up the one under review."""
+    """Returns "warning" for a large fault of the model under review, and otherwise "note".
+
+    A recipe that is there only for comparison is no reason to hold up the one under review.
+    """
     return "warning" if is_large and study.model == result.reviewed else "note"
 
 
 def on_more_data(result: Result, study: RecipeStudy) -> str | None:
-    """Only what was measured."""
-    outcome = next((one.outcome for one in result.more_data if one.model == study.model), "unclear")
+    """Returns a sentence on whether more data would help, or None if the measurement was unclear."""
+    outcome = next((more.outcome for more in result.more_data if more.model == study.model), "unclear")
     return {"helps": _("More data would help too."), "little": _("More data would help little.")}.get(outcome)

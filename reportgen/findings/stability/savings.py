@@ -5,22 +5,24 @@ import math
 from reportgen.findings.common.rule import Undecided
 from reportgen.result.digits import decimals_for, number, span
 from reportgen.result.phrases import LOSS_NAMES
-from reportgen.result.stability import (
-    RecipeStudy,
-    Saving,
-)
+from reportgen.result.stability import RecipeStudy, Saving
 from reportgen.wording import _
 
 LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
-"""A saving in bias matters from either share: of a guess's loss, or of the recipe's own."""
+"""A saving in bias matters from the first share of a guess's loss, or the second of the recipe's own. Under
+the third share of a guess's loss, any saving is rounding error."""
 
 
 def share_saved(saving: Saving) -> float:
+    """Returns the saving as a share of the loss before it."""
     return (saving.before - saving.after) / saving.before if saving.before > 0 else 0.0
 
 
 def _least_that_matters(saving: Saving, study: RecipeStudy | None) -> float:
-    """With `study`, for its bias: a small part of a small error is no concern, though it may be halved."""
+    """Returns the smallest saving that matters.
+
+    Give `study` for a saving in bias: a small part of a small error is no concern, though it may be halved.
+    """
     if study is None:
         return ROUNDING * saving.trivial
     whole = next((one.before for one in study.bagging if one.loss == saving.loss), math.inf)
@@ -28,7 +30,8 @@ def _least_that_matters(saving: Saving, study: RecipeStudy | None) -> float:
 
 
 def clearly_saves(saving: Saving, share: float, study: RecipeStudy | None = None) -> bool:
-    """At least `share` of the loss by the estimate; half that, and enough to matter, by the interval."""
+    """Returns whether it saves `share` of the loss by the estimate, and by the interval half that and enough
+    to matter."""
     least = max(share / 2 * saving.before, _least_that_matters(saving, study))
     return share_saved(saving) >= share and (saving.saved.low or 0) >= least
 
@@ -36,6 +39,7 @@ def clearly_saves(saving: Saving, share: float, study: RecipeStudy | None = None
 def rule_out_savings(
     savings: list[Saving], share: float, sentence: str, study: RecipeStudy | None = None
 ) -> None:
+    """Raises Undecided, with `sentence`, if any of the savings could still be `share` of the loss."""
     for saving in savings:
         most = saving.saved.high if saving.saved.ends else saving.saved.value
         if most is None or (
@@ -45,6 +49,7 @@ def rule_out_savings(
 
 
 def describe_saving(saving: Saving) -> str:
+    """Returns words such as 'the error rate from 0.20 to 0.15 (saving 0.03 to 0.07)'."""
     loss, decimals = _(LOSS_NAMES[saving.loss]), decimals_for(saving.saved)
     return _(
         "the {loss} from {before} to {after} (saving {range})",
