@@ -3,13 +3,13 @@
 import ast
 import os
 import re
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from joblib import Parallel, delayed
 from sklearn import metrics
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import HistGradientBoostingRegressor
@@ -105,12 +105,24 @@ def test_a_multinomial_logit_names_its_classes_in_ynames_map():
     assert model._ynames_map == {0: "blue", 1: "green", 2: "red"}
 
 
-def test_lokys_get_reusable_executor_is_the_pool_that_joblib_keeps():
-    from joblib.externals.loky import get_reusable_executor
+def test_joblibs_copy_of_loky_has_a_pool_whose_workers_can_be_killed():
+    from joblib.externals.loky import ProcessPoolExecutor
 
-    workers = Parallel(n_jobs=2, backend="loky")(delayed(os.getpid)() for _task in range(2))
-    get_reusable_executor(reuse=True).shutdown(kill_workers=True)
-    assert not any(psutil.pid_exists(worker) for worker in workers)
+    pool = ProcessPoolExecutor(1, env={"OMP_NUM_THREADS": "7"})
+    worker = pool.submit(os.getpid).result()
+    assert pool.submit(os.getenv, "OMP_NUM_THREADS").result() == "7"
+    nap = pool.submit(time.sleep, 600)
+    while not nap.running():
+        time.sleep(0.01)
+    pool.shutdown(kill_workers=True)
+    assert not psutil.pid_exists(worker)
+
+
+def test_joblibs_auto_batching_mixin_sizes_the_batches():
+    from joblib.parallel import AutoBatchingMixin
+
+    batching = AutoBatchingMixin()
+    assert batching.compute_batch_size() == 1 and callable(batching.batch_completed)
 
 
 def test_joblibs_dask_module_has_the_methods_that_we_override():

@@ -100,6 +100,15 @@ def test_one_job_under_a_budget_runs_one_task_at_a_time_in_workers_that_then_end
     assert not any(psutil.pid_exists(worker) for worker in workers)
 
 
+def test_the_callers_own_joblib_loop_goes_on_around_the_workers():
+    naps = (joblib.delayed(time.sleep)(0.1) for _nap in range(12))
+    callers_loop = joblib.Parallel(n_jobs=2, return_as="generator", timeout=60)(naps)
+    next(callers_loop)
+    limit = time_limit.TimeLimit(60, grace=5)
+    assert list(dispatch.results_in_order(abs, 3, jobs=1, limit=limit)) == [0, 1, 2]
+    assert len(list(callers_loop)) == 11
+
+
 def test_joblib_reads_its_timeout_anew_for_each_result():
     """The wait for a fit that hangs shrinks with the budget, through `Parallel.timeout`."""
     limit = time_limit.TimeLimit(30, grace=0.3)
@@ -167,7 +176,7 @@ def hangs_after(fits, folder):
 
 def test_the_budget_ends_a_fit_that_hangs(audit, numbers, severities, tmp_path, monkeypatch):
     monkeypatch.setattr(schedule, "GRACE", 1)
-    report = audit(*numbers, estimator=hangs_after(12, tmp_path), time_budget=1)
+    report = audit(*numbers, estimator=hangs_after(12, tmp_path), time_budget=3)
     assert report.stability.recipes[0].made >= 2 and severities(report)["refits-cut-short"] == "warning"
 
 

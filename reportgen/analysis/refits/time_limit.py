@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from multiprocessing import TimeoutError as JoblibTimeout
 from typing import TypeVar
 
-from reportgen.analysis.refits.workers import local_workers
 from reportgen.errors import InputError, flag
 
 GRACE = 5.0
@@ -51,7 +50,10 @@ def within(budget: float | None, work: Callable[[], T], model: str) -> T:
     """
     if budget is None:
         return work()
-    from joblib import delayed  # an audit of predictions imports this module, but does not need joblib
+    # Imported late, because an audit of predictions loads this module but does not need joblib.
+    from joblib import delayed
+
+    from reportgen.analysis.refits.workers import local_workers
 
     try:
         with local_workers(lambda _task: work(), count=1) as workers:

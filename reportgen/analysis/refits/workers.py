@@ -1,6 +1,6 @@
 """Worker processes on this machine, started and fed by joblib.
 
-Each worker imports this module as it starts, so it imports nothing heavy.
+Each worker imports this module as it starts, so it imports nothing of the rest of the audit.
 """
 
 import os
@@ -9,16 +9,20 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+import cloudpickle
+from joblib import Parallel
+from joblib.externals.loky import ProcessPoolExecutor
+from joblib.parallel import AutoBatchingMixin, ParallelBackendBase
+
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_LOOKS_AT_PARENT = 0.1
-
-# joblib keeps one pool for the whole process, so audits that run in several threads take turns with it.
-_POOL_IN_USE = threading.RLock()
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 # Set only in a worker. The work holds all the rows, and as an argument it would be sent with every batch.
 _installed_work: Callable[[int], Any]
@@ -35,34 +39,50 @@ class Workers(Generic[T]):
     arguments: tuple[object, ...] = ()
 
 
+class _OwnPool(AutoBatchingMixin, ParallelBackendBase):  # type: ignore[misc]
+    """A joblib back end for a pool of loky's that nobody else uses.
+
+    joblib's default shares one pool across the process. Starting our workers in it would end the pool of a
+    caller who is in the middle of a `Parallel` loop, and that loop would then wait for ever.
+    """
+
+    supports_retrieve_callback = True
+
+    def __init__(self, pool: Any, workers: int) -> None:
+        super().__init__()
+        self._pool, self._workers = pool, workers
+
+    def effective_n_jobs(self, n_jobs: int) -> int:
+        """Return at least two. Given one, joblib would work here, where nothing can end a fit that hangs."""
+        return max(2, self._workers)
+
+    def submit(self, func: Any, callback: Any = None) -> Future[Any]:
+        future: Future[Any] = self._pool.submit(func)
+        future.add_done_callback(callback)
+        return future
+
+    def retrieve_result_callback(self, future: Future[Any]) -> Any:
+        return future.result()
+
+
 @contextmanager
 def local_workers(work: Callable[[int], T], count: int) -> Iterator[Workers[T]]:
-    """Yield workers that run `count` tasks at a time, once they are ready, and end them after the block."""
-    import cloudpickle
-    from joblib import Parallel, delayed, parallel_config
-    from joblib.externals.loky import get_reusable_executor
-
-    with parallel_config(
-        backend="loky",
-        inner_max_num_threads=1,
+    """Yield `count` workers once they are ready, and end them after the block, even during a fit."""
+    pool = ProcessPoolExecutor(
+        count,
         initializer=_prepare_worker,
         initargs=(cloudpickle.dumps(work), os.getpid()),
-    ):
-        # Given one job, joblib would run it in this process, where nothing can end a fit that hangs.
-        # So it gets two workers, and one batch at a time.
-        parallel = Parallel(
-            n_jobs=max(count, 2), pre_dispatch=1 if count == 1 else 2 * count, return_as="generator"
-        )
-    with _POOL_IN_USE:
-        try:
-            with parallel:
-                with _ctrl_c_held_back():
-                    first_answer = parallel([delayed(os.getpid)()])
-                list(first_answer)
-                yield Workers(parallel, _run_installed_work)
-        finally:
-            # joblib would keep the workers for five minutes, each with its copy of the user's rows.
-            get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+        env=dict.fromkeys(_THREAD_LIMITS, "1"),
+    )
+    try:
+        with _ctrl_c_held_back():
+            first_answer = pool.submit(os.getpid)  # the first task starts the workers
+        first_answer.result()
+        # No more batches than loky's queue holds: it prints a traceback if it is ended while others wait.
+        parallel = Parallel(backend=_OwnPool(pool, count), pre_dispatch=2 * count, return_as="generator")
+        yield Workers(parallel, _run_installed_work)
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 @contextmanager
