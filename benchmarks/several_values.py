@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit, ndtri
 
 from benchmarks.study import main, repeated
-from reportgen.analysis.scoring import ScoredModel, bootstrap_for
+from reportgen.analysis.shared.scoring import ScoredModel, bootstrap_for
 from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.models.metrics import check_metrics
 from reportgen.settings import Settings

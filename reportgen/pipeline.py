@@ -1,24 +1,24 @@
-"""The whole audit on one screen."""
+"""The whole audit on one screen: read, measure, compare, find, judge."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import starmap
+from collections.abc import Iterator, Mapping, Sequence
 
-from reportgen.analysis.diagnostics import assess_predictions
-from reportgen.analysis.groups.new_groups import OpenColumn, open_columns, with_clusters
-from reportgen.analysis.groups.repeats import split_with_repeats
-from reportgen.analysis.monitoring.profile import today_of
-from reportgen.analysis.monitoring.unlabelled import assess_unlabelled
-from reportgen.analysis.progress import calls_counted
-from reportgen.analysis.split import Split, split_and_fit
-from reportgen.analysis.training import assess_training
+from reportgen.analysis.refits.options import refuse_unused_options
+from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.measuring import (
+    Heading,
+    Measured,
+    compare_topics,
+    measure_for_new_groups,
+    measure_topics,
+)
+from reportgen.analysis.shared.new_groups import open_columns
+from reportgen.analysis.shared.progress import CallCounter
+from reportgen.analysis.shared.repeats import split_with_repeats
+from reportgen.findings.common.new_and_gone import with_finding_changes
 from reportgen.findings.common.review import with_findings
-from reportgen.history.changes import with_changes, with_finding_changes
 from reportgen.history.earlier import Earlier
 from reportgen.history.reference import Reference
 from reportgen.inputs.assemble import read_dataset
-from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.decisions import check_decisions
 from reportgen.inputs.models.metrics import check_metrics
 from reportgen.inputs.provenance import provenance_of, review_of
@@ -40,99 +40,78 @@ from reportgen.verdict.requirements import (
 from reportgen.wording import in_language
 
 
-@dataclass(frozen=True)
-class _Measured:
-    """The figures, and the steps that still need the rows."""
-
-    result: Result
-    compare: Callable[[Result, Earlier], Result]
-    """Sets the figures against earlier runs."""
-
-
 def run_audit(settings: Settings) -> Result:
-    """Settings to result. Writes nothing."""
-    requirements = parse_requirements(settings.require)
+    """Returns the result of the audit that the settings describe. Nothing is written."""
+    criteria = parse_requirements(settings.require)
     with in_language(settings.language):
         earlier = Earlier.of(settings)
-        reference = Reference(settings, lambda table, like: _measured(table, [], like)[0].result)
-        known = reference.alone or earlier.last
+        reference = Reference(settings, audit_table=measure_reference)
         with reference.problem_added():
-            measured, for_new_groups = _measured(settings, requirements, known)
-        if fixed := reference.like(measured.result):
-            earlier = replace(earlier, reference=fixed, reference_is_training=reference.is_training(fixed))
-
-    def judged(figures: _Measured, waive: Mapping[str, str], hidden_effect: float = 1) -> Result:
-        result = with_wider_intervals(figures.compare(figures.result, earlier), hidden_effect)
-        return with_verdict(with_finding_changes(with_findings(result, waive), earlier), requirements)
-
-    def reading(column: OpenColumn, figures: _Measured) -> Reading:
-        # The first reading has dealt with the other columns that go together.
-        waive = {**settings.waive, DEPENDENT_ROWS: column.name}
-        requirements = judged(figures, waive, column.hidden_effect).requirements
-        return Reading(column.name, column.has_gaps, requirements)
-
+            context, heading = read(settings, criteria, like=reference.alone or earlier.last)
+            measured = measure_topics(context, heading)
+        earlier = reference.added_to(earlier, measured.result)
     with in_voice_of(measured.result):
-        return with_readings(judged(measured, settings.waive), starmap(reading, for_new_groups))
+        result = compare_topics(measured, earlier)
+        result = find(result, earlier, settings.waive)
+        result = with_verdict(result, criteria)
+        return with_readings(result, readings_for_new_groups(measured, earlier, criteria))
 
 
-def _measured(
-    settings: Settings, requirements: Sequence[Criterion], earlier: Result | None
-) -> tuple[_Measured, Iterator[tuple[OpenColumn, _Measured]]]:
-    """Returns the figures; and, on demand, the same with the groups of each open column resampled."""
-    plan = Plan(settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs)
-    review, dataset = review_of(settings), read_dataset(settings, earlier)
-    fit = partial(split_and_fit, settings=settings)
-    dataset, split = (dataset, fit(dataset)) if dataset.is_unlabelled else split_with_repeats(dataset, fit)
-    rows, reviewed = split.scored, dataset.reviewed
+def read(settings: Settings, criteria: Sequence[Criterion], like: Result | None) -> tuple[Context, Heading]:
+    """Returns the checked input, split and with each recipe fitted once, and the heading of its result.
+
+    A table without any truth takes its task and its classes from `like`.
+    """
+    review = review_of(settings)
+    dataset, split = split_with_repeats(read_dataset(settings, like), settings)
+    rows, target, reviewed = split.scored, dataset.target, dataset.reviewed
     check_decisions(settings, split.sample[reviewed], is_scored=reviewed in rows.predictions)
-    named = metrics_named(requirements)
-    metrics = check_metrics(
-        settings.metric, named, split.sample, rows.weight, rows.times is not None, dataset.target
-    )
-    with in_words_of(
-        review, dataset.target.name, dataset.target.positive, are_items=not dataset.target.task.has_truth
-    ):
+    named = metrics_named(criteria)
+    metrics = check_metrics(settings.metric, named, split.sample, rows.weight, rows.times is not None, target)
+    with in_words_of(review, target.name, target.positive, are_items=not target.task.has_truth):
         infos = [metric.info for metric in metrics]
+    has_reference = settings.reference is not None
     check_requirements(
-        requirements,
-        infos,
-        dataset.models,
-        reviewed,
-        rows.by,
-        dataset.references,
-        has_reference=settings.reference is not None,
+        criteria, infos, dataset.models, reviewed, rows.by, dataset.references, has_reference=has_reference
     )
+    if not split.recipes and not dataset.is_unlabelled:
+        refuse_unused_options(settings)
 
-    provenance, is_required = provenance_of(settings, dataset), partial(is_required_in, requirements)
-    trained = None if dataset.is_unlabelled else assess_training(dataset, split, metrics, plan, settings)
+    required = {
+        column: [metric for metric in metrics if is_required_in(criteria, metric.name, column)]
+        for column in rows.by
+    }
+    calls = CallCounter(quiet=settings.quiet or not any(metric.is_users for metric in metrics))
+    plan = Plan(
+        settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs, calls.count
+    )
+    heading = Heading(infos, review, provenance_of(settings, dataset), unused_options(settings, dataset))
+    return Context(settings, dataset, split, metrics, required, plan, calls), heading
 
-    def measure(dataset: Dataset, split: Split) -> _Measured:
-        today = today_of(dataset, split.scored, plan)
-        if trained is None:
-            fields = assess_unlabelled(dataset, today)
-        else:
-            training, noise = trained
-            quiet = settings.quiet or not any(metric.is_users for metric in metrics)
-            with calls_counted(plan, quiet=quiet) as counting:
-                fields = assess_predictions(dataset, split, metrics, counting, is_required, noise) | training
-        result = Result(
-            task=dataset.target.task.name,
-            rows=rows.cases,
-            reviewed=reviewed,
-            metrics=infos,
-            unused_options=unused_options(settings, dataset),
-            review=review,
-            provenance=provenance,
-            **fields,
-        )
-        if reviewed not in rows.predictions:
-            return _Measured(result, partial(with_changes, metrics=metrics, today=None, scored=None))
-        scored = replace(today, rows=split.scored)
-        return _Measured(result, partial(with_changes, metrics=metrics, today=today, scored=scored))
 
-    def for_new_groups() -> Iterator[tuple[OpenColumn, _Measured]]:
-        for column in open_columns(dataset, rows):
-            clustered, scored = with_clusters(dataset, rows, column)
-            yield column, measure(clustered, replace(split, scored=scored))
+def find(result: Result, earlier: Earlier, waive: Mapping[str, str]) -> Result:
+    """Returns the result with its findings, and with those that are new or gone since the last run."""
+    result = with_findings(result, waive)
+    return with_finding_changes(result, earlier.run_to_compare(result))
 
-    return measure(dataset, split), for_new_groups()
+
+def readings_for_new_groups(
+    measured: Measured, earlier: Earlier, criteria: Sequence[Criterion]
+) -> Iterator[Reading]:
+    """Yields the audit's judgement again for each column whose groups may have to be resampled.
+
+    Each costs as much as the audit without its refits, so it is made only when it is asked for.
+    """
+    context = measured.context
+    for column in open_columns(context.dataset, context.split.scored):
+        result = compare_topics(measure_for_new_groups(measured, column), earlier)
+        result = with_wider_intervals(result, column.hidden_effect)
+        # The first judgement has dealt with the other columns whose rows go together.
+        result = find(result, earlier, {**context.settings.waive, DEPENDENT_ROWS: column.name})
+        yield Reading(column.name, column.has_gaps, with_verdict(result, criteria).requirements)
+
+
+def measure_reference(settings: Settings, like: Result | None) -> Result:
+    """Returns the figures of a table that is given as --reference, which is measured and never judged."""
+    context, heading = read(settings, criteria=[], like=like)
+    return measure_topics(context, heading).result

@@ -10,14 +10,14 @@ from reportgen.tasks import TASKS
 
 PACKAGE = Path(__file__).parents[1] / "reportgen"
 LAYERS = [
-    *("errors", "wording", "result", "settings", "stats", "metrics", "tasks", "output", "inputs", "analysis"),
-    *("findings", "verdict", "render", "history", "pipeline", "run", "api", "cli", "__main__", "__init__"),
+    *("errors", "wording", "result", "settings", "stats", "metrics", "tasks", "output", "inputs", "history"),
+    *("analysis", "findings", "verdict", "render", "pipeline", "run", "api", "cli", "__main__", "__init__"),
 ]
 """Each may import those before it."""
 ALSO_BARRED = {
-    "findings": {"analysis"},
-    "verdict": {"analysis"},
-    "render": {"stats", "inputs", "analysis", "findings", "verdict"},
+    "findings": {"history", "analysis"},
+    "verdict": {"history", "analysis"},
+    "render": {"stats", "inputs", "history", "analysis", "findings", "verdict"},
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.scoring import bootstrap_for
+from reportgen.analysis.shared.scoring import bootstrap_for
 from reportgen.errors import InputError, naming_keywords, users_code
 from reportgen.inputs.assemble import read_dataset
 from reportgen.inputs.column import Column, Spelling, as_array, check_pairing

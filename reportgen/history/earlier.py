@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
+from reportgen.history.runs import is_repeat
 from reportgen.history.store import (
     Entry,
     check_period,
@@ -81,9 +82,30 @@ class Earlier:
     def last(self) -> Result | None:
         return next(self.latest_first(), None)
 
+    def run_to_compare(self, now: Result) -> Result | None:
+        """Returns the latest run with sound outcomes that `now` does not repeat, or else the last run.
+
+        Repeats are passed over, so that running an audit again does not clear a drop.
+        """
+
+        def serves(run: Result) -> bool:
+            return run.stands_for_its_rows and not is_repeat(now, run)
+
+        if self.last is None or serves(self.last):
+            return self.last
+        return next(filter(serves, self.latest_first()), self.last)
+
     def of_this_version(self) -> Iterator[Result]:
         """Returns the runs of today's --model-version, the oldest first."""
         return filter(None, (opened(entry.file) for entry in self.entries if entry.version == self.version))
+
+    def baseline_for(self, now: Result) -> list[Result]:
+        """Returns the fixed point; without one the last run, if it asks the same question on other rows."""
+        fixed_point = self.fixed_point(now)
+        if fixed_point:
+            return fixed_point
+        last = self.run_to_compare(now)
+        return [last] if last and last.is_like(now) and not is_repeat(now, last) else []
 
     def fixed_point(self, now: Result) -> list[Result]:
         """The reference; else the first runs of this version that ask the same question, up to any drop."""
@@ -93,8 +115,8 @@ class Earlier:
         for run in self.of_this_version():
             if first and any(f.code == PERFORMANCE_DROP for f in run.findings):
                 break
-            is_repeat = any(run.has_data_of(other) for other in (now, *first))
-            if run.profile and not is_repeat and run.is_like(now) and run.stands_for_its_rows:
+            has_same_data = any(run.has_data_of(other) for other in (now, *first))
+            if run.profile and not has_same_data and run.is_like(now) and run.stands_for_its_rows:
                 first.append(run)
             if len(first) == FIRST_RUNS:
                 break

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from reportgen.errors import InputError, flag
+from reportgen.history.earlier import Earlier
 from reportgen.history.stored import read_result
 from reportgen.inputs.names import name_key
 from reportgen.inputs.options import FormatOptions
@@ -48,7 +49,7 @@ class Reference:
     """
 
     settings: Settings
-    measure: Callable[[Settings, Result | None], Result]
+    audit_table: Callable[[Settings, Result | None], Result]
     """Audits a table. If the table has no truth, it takes the task and the classes from the result."""
 
     @property
@@ -66,7 +67,14 @@ class Reference:
                 error.args = (f"{error.template}\n{_unusable(own)}",)
             raise
 
-    def like(self, today: Result) -> Result | None:
+    def added_to(self, earlier: Earlier, today: Result) -> Earlier:
+        """Returns the earlier runs with the reference as their fixed point, if there is one."""
+        reference = self._like(today)
+        if reference is None:
+            return earlier
+        return replace(earlier, reference=reference, reference_is_training=self._is_training(reference))
+
+    def _like(self, today: Result) -> Result | None:
         """Returns the reference with today's task and positive class, wherever its rows allow these."""
         alone = self.alone
         if self.settings.reference is None or self._stored or (alone and not alone.differences_from(today)):
@@ -79,7 +87,7 @@ class Reference:
                 return alone  # the report says how the two differ
             raise InputError(_unusable(error)) from error
 
-    def is_training(self, reference: Result) -> bool:
+    def _is_training(self, reference: Result) -> bool:
         """Returns whether the model is known to have been trained on the reference's rows."""
         data, given = self.settings.data, self.settings.reference
         if self.settings.test is None and self.settings.estimator is None:
@@ -126,8 +134,8 @@ class Reference:
         if settings.truth_from is not None and settings.id is not None:
             for attempt in (own, settings):
                 with suppress(InputError):
-                    return self.measure(_with_conditions_that_apply(attempt), None)
-        return self.measure(_with_conditions_that_apply(own), today)
+                    return self.audit_table(_with_conditions_that_apply(attempt), None)
+        return self.audit_table(_with_conditions_that_apply(own), today)
 
 
 def _with_conditions_that_apply(settings: Settings) -> Settings:

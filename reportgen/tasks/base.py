@@ -1,7 +1,6 @@
 """What a task states about itself. The defaults claim nothing, so a new task gets no neighbour's answer."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.definition import Definition
@@ -10,8 +9,6 @@ from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Floats, Ints
-
-Analysis = Literal["classification", "thresholds", "calibration", "residuals", "items", "per_label", "ranges"]
 
 
 class Task(ABC):
@@ -24,8 +21,6 @@ class Task(ABC):
     has_classes = False
     has_positive_class = False
     predicts_numbers = False
-    analyses: tuple[Analysis, ...] = ()
-    """Of the reviewed model's kinds of error."""
     supporting_metrics: tuple[str, ...] = ()
     """Beside the headline on page one."""
 

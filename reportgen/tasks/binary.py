@@ -16,7 +16,6 @@ from reportgen.wording import N_, _, quoted
 class Binary(ClassTask):
     name = "binary"
     has_positive_class = True
-    analyses = ("classification", "thresholds", "calibration")
     supporting_metrics = ("recall", "precision", "accuracy", "average_precision")
     bias_metric = OE_RATIO
     kind = N_("binary")

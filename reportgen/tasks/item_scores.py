@@ -17,7 +17,6 @@ class ItemScores(Task):
     name = "item_scores"
     has_truth = False
     is_of_one_value = False
-    analyses = ("items",)
     supporting_metrics = tuple(pass_at(tries).name for tries in _TRIES)
     kind = N_("item scores")
     output = N_("Mark"), N_("Marks")

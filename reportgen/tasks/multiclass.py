@@ -12,7 +12,6 @@ from reportgen.wording import N_, _, n_, quoted
 
 class Multiclass(ClassTask):
     name = "multiclass"
-    analyses = ("classification", "calibration")
     supporting_metrics = ("accuracy", "balanced_accuracy", "f1_macro", "roc_auc")
     kind = N_("multiclass")
     output = N_("Top score"), N_("Top scores")

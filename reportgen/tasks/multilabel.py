@@ -20,7 +20,6 @@ class Multilabel(Task):
     name = "multilabel"
     is_of_one_value = False
     form_field = "labels"
-    analyses = ("per_label",)
     supporting_metrics = tuple(metric.name for metric in _METRICS)
     kind = N_("several labels a row")
     output = N_("Labels given"), N_("Labels given to a row")

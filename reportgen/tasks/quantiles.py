@@ -14,7 +14,6 @@ class Quantiles(Regression):
     name = "quantiles"
     is_of_one_value = False
     form_field = "levels"
-    analyses = ("ranges", "residuals")
     supporting_metrics = (COVERAGE.name, INTERVAL_WIDTH.name, MAE.name)
     bias_metric = None  # a median is rightly below the mean of skewed amounts
     kind = N_("quantiles")

@@ -9,14 +9,13 @@ from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Floats
-from reportgen.tasks.base import Analysis, Task
+from reportgen.tasks.base import Task
 from reportgen.wording import N_, _, quoted
 
 
 class Regression(Task):
     name: TaskName = "regression"
     predicts_numbers = True
-    analyses: tuple[Analysis, ...] = ("residuals",)
     supporting_metrics: tuple[str, ...] = ("rmse", "mae", "r2", "mean_error")
     bias_metric: Definition | None = MEAN_ERROR
     kind = N_("regression")

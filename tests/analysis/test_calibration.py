@@ -5,7 +5,7 @@ from scipy.special import expit, logit, softmax
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
-from reportgen.analysis.predictions.calibration import calibration_of
+from reportgen.analysis.calibration import calibration_of
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.resampling.bootstrap import Bootstrap

@@ -4,9 +4,9 @@ from scipy.special import ndtr, ndtri
 from scipy.stats import binomtest, ttest_1samp
 from sklearn import metrics
 
-from reportgen.analysis.predictions.operating_points import OperatingPoints
-from reportgen.analysis.predictions.roc import precision_recall_curve, roc_curve
-from reportgen.analysis.predictions.thresholds import threshold_curves
+from reportgen.analysis.performance.roc import precision_recall_curve, roc_curve
+from reportgen.analysis.shared.operating_points import OperatingPoints
+from reportgen.analysis.thresholds import threshold_curves
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis import progress
+from reportgen.analysis.shared import progress
 
 
 def table(shifts=(0, 0, 0, 0), rows=3000):

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.analysis.predictions import comparison
+from reportgen.analysis.comparison import on_rows
 
 
 @pytest.fixture
 def table(monkeypatch):
-    monkeypatch.setattr(comparison, "_ROWS_FOR_THREADS", 0)
+    monkeypatch.setattr(on_rows, "_ROWS_FOR_THREADS", 0)
     rng = np.random.default_rng(0)
     risk = rng.random(2500)
     scores = {f"p{k}": (risk + rng.random(2500) * (1 + k % 3)) / (2 + k % 3) for k in range(1, 7)}

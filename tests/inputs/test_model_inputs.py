@@ -20,7 +20,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import SVC
 
 import reportgen
-from reportgen.analysis.features import column_as_numbers
+from reportgen.analysis.shared.features import column_as_numbers
 
 RNG, N = np.random.default_rng(0), 240
 JOB = RNG.integers(0, 6, N)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.analysis.ensembles.outputs import MemberOutputs
-from reportgen.analysis.ensembles.overlap import error_overlap
-from reportgen.analysis.ensembles.votes import independent_counts, majority_error
+from reportgen.analysis.error_overlap.outputs import MemberOutputs
+from reportgen.analysis.error_overlap.overlap import error_overlap
+from reportgen.analysis.error_overlap.votes import independent_counts, majority_error
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design
 from reportgen.stats.resampling.plan import Plan

@@ -17,8 +17,8 @@ from sklearn.tree import ExtraTreeRegressor
 from threadpoolctl import threadpool_info
 
 from reportgen import InputError
-from reportgen.analysis import progress, split
 from reportgen.analysis.refits import dispatch, schedule, time_limit
+from reportgen.analysis.shared import progress, split
 
 LOCAL_CLUSTER = {
     "host": "127.0.0.1",

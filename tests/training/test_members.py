@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from reportgen.analysis.ensembles.members import members_of
+from reportgen.analysis.shared.members import members_of
 from reportgen.inputs.dataset import Target
 from reportgen.tasks import MULTICLASS
 

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import softmax
 
 from reportgen import audit
-from reportgen.analysis.predictions.column_order import misplaced_columns
+from reportgen.analysis.performance.column_order import misplaced_columns
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.resampling.design import make_design
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.features import as_frame, is_sparse, reads
 from reportgen.analysis.refits.sampling import Sampler, Stream
-from reportgen.analysis.split import Split
+from reportgen.analysis.shared.features import as_frame, is_sparse, reads
+from reportgen.analysis.shared.split import Split
 from reportgen.inputs.dataset import Learner, Rows
 from reportgen.metrics.confusion import ACCURACY
 from reportgen.metrics.predictions import Predictions

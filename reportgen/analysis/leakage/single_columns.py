@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from reportgen.analysis.features import as_frame, column_as_numbers, is_sparse, reads
 from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
-from reportgen.analysis.scoring import bootstrap_for
+from reportgen.analysis.shared.features import as_frame, column_as_numbers, is_sparse, reads
+from reportgen.analysis.shared.scoring import bootstrap_for
 from reportgen.inputs.dataset import Learner, Rows, Target
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.predictions import Predictions

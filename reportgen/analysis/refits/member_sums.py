@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.analysis.ensembles.members import Averaged
+from reportgen.analysis.shared.members import Averaged
 from reportgen.result.error_overlap import DiversityDecomposition
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 

@@ -11,7 +11,7 @@ from reportgen.analysis.refits.recipe import quietly
 from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.sampling import on_rows
 from reportgen.analysis.refits.schedule import SPLITS, Schedule
-from reportgen.analysis.scoring import ScoredModel, bootstrap_for, score_of
+from reportgen.analysis.shared.scoring import ScoredModel, bootstrap_for, score_of
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
 
-from reportgen.analysis.features import as_numbers
 from reportgen.analysis.refits.recipe import Recipe
 from reportgen.analysis.refits.series import Series, Table
+from reportgen.analysis.shared.features import as_numbers
 from reportgen.metrics.predictions import Predictions
 from reportgen.tasks import task_of
 

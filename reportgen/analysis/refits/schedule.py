@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.ensembles.members import members_of
-from reportgen.analysis.progress import with_progress
 from reportgen.analysis.refits import reference
 from reportgen.analysis.refits.dispatch import results_in_order
 from reportgen.analysis.refits.more_data import STEP
@@ -20,7 +18,9 @@ from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
 from reportgen.analysis.refits.seeds import parts_of
 from reportgen.analysis.refits.series import RefitTasks, Series, Table
 from reportgen.analysis.refits.time_limit import GRACE, FitHung, TimeLimit, did_not_end
-from reportgen.analysis.split import Split
+from reportgen.analysis.shared.members import members_of
+from reportgen.analysis.shared.progress import with_progress
+from reportgen.analysis.shared.split import Split
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows
 from reportgen.metrics.definition import Definition

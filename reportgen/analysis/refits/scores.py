@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from reportgen.analysis.refits.moments import Moments
-from reportgen.analysis.scoring import score_of
+from reportgen.analysis.shared.scoring import score_of
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Histogram, Range

@@ -10,10 +10,10 @@ import numpy as np
 import sklearn
 from threadpoolctl import ThreadpoolController
 
-from reportgen.analysis.ensembles.members import Averaged, members_of
 from reportgen.analysis.refits.recipe import Recipe, Reseed, first_line, quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
-from reportgen.analysis.scoring import score_of
+from reportgen.analysis.shared.members import Averaged, members_of
+from reportgen.analysis.shared.scoring import score_of
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reportgen.analysis.histograms import equal_count_bins
-from reportgen.analysis.predictions.observed import tallied
-from reportgen.analysis.predictions.reliability import risk_groups
-from reportgen.analysis.scoring import ScoredModel, bootstrap_within
 from reportgen.analysis.search.conditions import Conditions
 from reportgen.analysis.search.finder import LOSS_THAT_MATTERS, Finder, Found, Loss
+from reportgen.analysis.shared.histograms import equal_count_bins, risk_groups
+from reportgen.analysis.shared.observed import tallied
+from reportgen.analysis.shared.scoring import ScoredModel, bootstrap_within
 from reportgen.inputs.dataset import Rows, Slicing, take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions

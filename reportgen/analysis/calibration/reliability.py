@@ -1,0 +1,77 @@
+"""The calibration plot: groups of rows, a smooth curve with its band, and the scores by outcome."""
+
+import math
+
+import numpy as np
+
+from reportgen.analysis.shared.histograms import (
+    FEW_VALUES,
+    joined_with_neighbours,
+    quantiles,
+    risk_groups,
+    round_off,
+)
+from reportgen.analysis.shared.operating_points import Share, WeightSums, banded
+from reportgen.result.base import Curve, Histogram
+from reportgen.result.performance import HIGH_RISK, LOW_RISK
+from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Tally
+
+GROUPS = 10
+_FINE_GROUPS, _POINTS, _HISTOGRAM_BINS = 100, 40, 24
+
+
+def reliability(probability: Floats, hit: Bools, cell: Ints, bootstrap: Bootstrap) -> Curve:
+    """The share that came true against the mean probability, in each group."""
+    return _averaged(probability, hit, cell, np.eye(cell.max() + 1), bootstrap)
+
+
+def smooth_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve | None:
+    """Both are averaged under one bell-shaped window, so smoothing moves no calibrated model off the line."""
+    cell = risk_groups(probability, _FINE_GROUPS, bootstrap.design.times)
+    if (count := int(cell.max()) + 1) <= FEW_VALUES:
+        return None
+    events = bootstrap.effective_rows * min(hit.mean(), 1 - hit.mean())
+    width = np.clip(0.22 * max(events, 1) ** -0.2, 0.03, 0.15)
+    # Centres beyond the ends bring the curve out to the lowest and the highest risks.
+    apart = np.linspace(0, 1, count)[:, None] - np.linspace(-width, 1 + width, _POINTS)
+    return _averaged(probability, hit, cell, np.exp(-((apart / width) ** 2) / 2), bootstrap)
+
+
+def _averaged(probability: Floats, hit: Bools, cell: Ints, window: Floats, bootstrap: Bootstrap) -> Curve:
+    """`window` is (groups, points)."""
+    design, count = bootstrap.design, len(window)
+    rows = Tally(None, cell, count)
+    mass, squares = (rows.total(weight, len(cell)) for weight in (design.weight, design.squared_weight))
+    window = window * (mass @ window) / (squares @ window**2)  # its total is then Kish's count of the rows
+
+    def under_window(tally: Tally) -> WeightSums:
+        return WeightSums(
+            bootstrap.by_group(tally) @ window, tally.total(design.squared_weight, len(cell)) @ window**2
+        )
+
+    share = Share(bootstrap, under_window(Tally(hit, cell, count)), under_window(rows))
+    stated = Tally(probability, cell, count).total(design.weight, len(cell)) @ window / (mass @ window)
+    return banded(stated.clip(0, 1), share.value, share.low, share.high)
+
+
+def by_outcome(probability: Floats, hit: Bools, times: Floats | None) -> list[Histogram]:
+    """For the rows where it did not come true, and where it did. Low risks get bins of equal ratio."""
+    low, median, high = quantiles(probability, np.array([0.005, 0.5, 1]), times)
+    if high <= low:
+        return []
+    events = hit if times is None else hit * times
+    most_events_are_high = 2 * events[probability >= HIGH_RISK].sum() > events.sum()
+    if 0 < median < LOW_RISK and not most_events_are_high:
+        edges = np.geomspace(max(low, median / 100) * 0.9, min(high * 1.1, 1), _HISTOGRAM_BINS + 1)
+        edges = np.array([round_off(edge, edge / 30) for edge in edges.tolist()])
+    else:
+        step = round_off((high - low) / _HISTOGRAM_BINS, (high - low) / _HISTOGRAM_BINS / 2)
+        edges = (step * np.arange(math.floor(low / step), math.floor(high / step) + 2)).clip(0, 1)
+    edges = np.unique(edges)
+    cell = np.searchsorted(edges[1:-1], probability, "right")
+    joined = joined_with_neighbours(np.bincount(cell, times, len(edges) - 1).astype(np.intp))
+    edges = np.r_[edges[np.unique(joined, return_index=True)[1]], edges[-1]]
+    counts = np.bincount(2 * joined[cell] + hit, times, 2 * len(edges) - 2).astype(np.intp)
+    return [Histogram(edges=edges.tolist(), counts=counts[side::2].tolist(), is_open=True) for side in (0, 1)]

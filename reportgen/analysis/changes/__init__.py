@@ -1,0 +1,39 @@
+"""How have the scores changed since the last run, and since the fixed point?
+
+The fixed point is the --reference, or else the first runs in the history.
+"""
+
+from reportgen.analysis.changes.metric_changes import MetricChanges
+from reportgen.analysis.changes.profile import profile_of
+from reportgen.analysis.changes.since import since_fixed_point, since_last_run
+from reportgen.analysis.shared.context import Context
+from reportgen.history.earlier import Earlier
+from reportgen.result.audit import Result
+from reportgen.result.changes import ChangesPart
+
+
+def applies(context: Context) -> bool:
+    """Returns True: any run may be compared with a reference or a history, and with later runs."""
+    return True
+
+
+def measure(context: Context) -> ChangesPart:
+    """Returns what this run keeps for later ones to compare with."""
+    return ChangesPart(profile=profile_of(context) if context.has_predictions else None)
+
+
+def compare(context: Context, now: Result, earlier: Earlier) -> ChangesPart:
+    """Returns the changes since the earlier runs, and the scores that those runs imply for these rows."""
+    last = earlier.run_to_compare(now)
+    baseline = earlier.baseline_for(now)
+    expected = []
+    if context.has_predictions and baseline and not baseline[0].differences_from(now):
+        expected = MetricChanges(now, baseline, context.metrics).expected(context.outputs)
+    since_last = since_last_run(context, now, earlier, last)
+    return ChangesPart(
+        since_last_run=since_last,
+        since_reference=since_fixed_point(context, now, earlier, last),
+        expected=expected,
+        profile=now.profile,
+        later_periods=earlier.later_periods if since_last is None else 0,
+    )

@@ -1,0 +1,28 @@
+"""Have the cases shifted since earlier runs, and do those with an outcome stand for those without?"""
+
+from reportgen.analysis.drift.pending import pending_of
+from reportgen.analysis.drift.since import drift_since
+from reportgen.analysis.shared.context import Context
+from reportgen.history.earlier import Earlier
+from reportgen.result.audit import Result
+from reportgen.result.drift import DriftPart, Pending
+
+
+def applies(context: Context) -> bool:
+    """Returns whether the reviewed model has predictions. They need no outcomes."""
+    return context.has_predictions
+
+
+def measure(context: Context) -> DriftPart:
+    """Returns the rows that still lack an outcome. Drift needs an earlier run, so `compare` adds it."""
+    if not context.is_labelled:
+        return DriftPart(pending=Pending(rows=context.outputs.rows.cases, share=1.0))
+    return DriftPart(pending=pending_of(context.outputs))
+
+
+def compare(context: Context, now: Result, earlier: Earlier) -> DriftPart:
+    """Returns the drift of the model's output and of each watched column."""
+    if not (earlier.reference or earlier.entries):
+        return DriftPart(pending=now.pending)
+    drift, uncompared = drift_since(now, earlier, earlier.baseline_for(now)[:1], context.outputs)
+    return DriftPart(drift=drift, uncompared=uncompared, pending=now.pending)

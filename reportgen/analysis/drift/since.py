@@ -1,0 +1,121 @@
+"""Each column's drift, from the earlier run that can show it; and the columns that no run can."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.drift.psi import drift_of
+from reportgen.analysis.shared.distributions import Values
+from reportgen.analysis.shared.outputs import Outputs
+from reportgen.history.earlier import Earlier
+from reportgen.history.runs import independent_units, is_repeat, name_of
+from reportgen.inputs.names import name_key
+from reportgen.result.audit import Result
+from reportgen.result.drift import Distribution, Drift, Uncompared
+from reportgen.tasks import task_of
+from reportgen.wording import _, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class _Baseline:
+    """An earlier distribution, with the name of its run."""
+
+    distribution: Distribution
+    run: str
+
+    @classmethod
+    def of(cls, distribution: Distribution, run: Result) -> "_Baseline":
+        name = name_of(run) if run.review.period or run.provenance.has_history else run.data.source
+        return cls(distribution, name)
+
+
+def drift_since(
+    now: Result, earlier: Earlier, fixed: Sequence[Result], outputs: Outputs
+) -> tuple[list[Drift], list[Uncompared]]:
+    """Returns the drifts, largest first, and each column whose drift was wanted and could not be measured.
+
+    A column is compared with the `fixed` point. If that lacks it, the first run of this version that watched
+    it serves, and failing that the latest run of any version.
+    """
+
+    def runs() -> Iterator[Result]:
+        stored = chain(earlier.of_this_version(), earlier.latest_first())
+        return chain(fixed, (run for run in stored if not is_repeat(now, run)))
+
+    columns: dict[str, Values] = dict(outputs.rows.watched)
+    unwatched = outputs.rows.unwatched
+    if earlier.watches_all:
+        columns, unwatched = _under_all(outputs, next(runs(), None))
+    baselines = _of_columns(now, columns, runs())
+    uncompared = [Uncompared(column=name, reason=reason) for name, reason in unwatched.items()]
+    for name in (name for name in columns if name not in baselines):
+        reason = _("There are no earlier values of {column} to compare with.", column=quoted(name))
+        uncompared.append(Uncompared(column=name, reason=reason))
+
+    pairs = [(name, columns[name], baseline, False) for name, baseline in baselines.items()]
+    if task_of(now).has_truth and (baseline := _of_output(now, runs())):
+        pairs.insert(0, (outputs.name, outputs.series, baseline, True))
+    elif task_of(now).has_truth:
+        reason = _("There is no earlier output of this model to compare with.")
+        uncompared.append(Uncompared(column=outputs.name, is_output=True, reason=reason))
+    drifts = [
+        drift_of(baseline.distribution, name, values, outputs.bootstrap, len(pairs)).model_copy(
+            update={"is_output": is_output, "against": baseline.run}
+        )
+        for name, values, baseline, is_output in pairs
+    ]
+    return sorted(drifts, key=lambda one: one.noise - one.psi), uncompared
+
+
+def _under_all(outputs: Outputs, before: Result | None) -> tuple[dict[str, Values], dict[str, str]]:
+    """Returns the columns of `--watch all`, and those that were watched before and now cannot be.
+
+    A column that has gone counts as empty in every row.
+    """
+    columns, unwatched = dict(outputs.rows.watched), {}
+    present = set(map(name_key, columns))
+    reasons = {name_key(name): reason for name, reason in outputs.rows.unwatched.items()}
+    for one in before.profile.watched if before and before.profile else ():
+        if not one.can_show_change or name_key(one.column) in present:
+            continue
+        if reason := reasons.get(name_key(one.column)):
+            unwatched[one.column] = reason
+        else:
+            columns[one.column] = pd.Series(np.full(len(outputs.rows), np.nan))
+    return columns, unwatched
+
+
+def _of_columns(now: Result, names: Iterable[str], runs: Iterator[Result]) -> dict[str, _Baseline]:
+    """Returns each column's distribution in the first of the runs that has it, and opens no further runs."""
+    wanted, found = {name_key(name): name for name in names}, {}
+    while wanted and (run := next(runs, None)):
+        # Other weights describe another population.
+        if run.profile and "weight column" not in now.differences_from(run):
+            for one in run.profile.watched:
+                if one.can_show_change and (name := wanted.pop(name_key(one.column), None)):
+                    found[name] = _Baseline.of(one, run)
+    return found
+
+
+def _of_output(now: Result, runs: Iterator[Result]) -> _Baseline | None:
+    """Returns the same model's earlier output. Another model's says nothing of the cases."""
+    for run in (run for run in runs if run.is_like(now)):
+        output = (run.profile and run.profile.output) or _from_quantiles(run)
+        if output and output.can_show_change:
+            return _Baseline.of(output, run)
+    return None
+
+
+def _from_quantiles(run: Result) -> Distribution | None:
+    """Results before schema version 3 kept only these."""
+    quantiles = np.array(run.data.prediction_quantiles)
+    if len(quantiles) < 2:
+        return None
+    edges = np.unique(quantiles[10:-1:10][quantiles[10:-1:10] > quantiles[0]])
+    shares = np.diff(np.r_[0, np.searchsorted(quantiles, edges) / 100, 1])
+    return Distribution(
+        column=run.reviewed, edges=edges.tolist(), shares=[*shares, 0, 0], rows=independent_units(run)
+    )

@@ -1,1 +1,0 @@
-"""How the errors of several models, or of an ensemble's members, go together."""

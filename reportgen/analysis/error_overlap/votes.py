@@ -1,0 +1,123 @@
+"""Classifiers that are wrong together: joint errors, the vote, and what independence would give."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from reportgen.analysis.error_overlap.outputs import MemberOutputs
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
+from reportgen.wording import N_
+
+_RANDOM_ORDERS = 10
+_MOST_VOTES = 1 << 21
+
+
+@dataclass(frozen=True, eq=False)
+class Failures:
+    together: Floats
+    """(members, members): the share of rows on which both are wrong; each one's error on the diagonal."""
+    wrong: Floats
+    """For each row, how many members are wrong."""
+    pull: Floats
+    """The same, with each member counted at its error rate."""
+    vote_loss: Floats
+    """For each row, 1 if the vote is wrong; a tie is shared."""
+
+    @classmethod
+    def of(cls, ensemble: MemberOutputs, n_classes: int) -> "Failures":
+        rows, truth = len(ensemble.truth), ensemble.truth
+        errors = np.array([ensemble.mean(output != truth) for output in ensemble.outputs])
+        together = np.zeros((ensemble.size, ensemble.size))
+        wrong, pull, vote_loss = np.empty(rows), np.empty(rows), np.empty(rows)
+        for part, outputs in ensemble.blocks():
+            failed = (outputs != truth[part]).astype(np.float32)  # exact for a block's counts, and quick
+            together += ensemble.products(part, failed)
+            wrong[part], pull[part] = failed.sum(axis=0), errors.astype(np.float32) @ failed
+            vote_loss[part] = _vote_loss(outputs, truth[part], wrong[part], n_classes)
+        return cls(together, wrong, pull, vote_loss)
+
+    @property
+    def errors(self) -> Floats:
+        return np.diag(self.together)
+
+    def by_count(self, ensemble: MemberOutputs) -> Floats:
+        """The share of rows on which exactly 0, 1, ... members fail."""
+        return np.bincount(self.wrong.astype(np.intp), ensemble.share, ensemble.size + 1).astype(float)
+
+
+def _majority_loss(wrong: Array, members: int) -> Floats:
+    return np.asarray((np.sign(2 * wrong - members) + 1) / 2)
+
+
+def _vote_loss(outputs: Array, truth: Ints, wrong: Array, n_classes: int) -> Floats:
+    loss = _majority_loss(wrong, len(outputs))
+    if n_classes > 2:
+        # The truth can still have the most votes where the wrong ones are split.
+        open_rows = np.flatnonzero((loss > 0) & (wrong < len(outputs)))
+        slots = outputs[:, open_rows] + np.arange(len(open_rows)) * n_classes
+        votes = np.bincount(slots.ravel(), minlength=len(open_rows) * n_classes).reshape(-1, n_classes)
+        leads = votes == votes.max(axis=1, keepdims=True)
+        loss[open_rows] = 1 - leads[np.arange(len(leads)), truth[open_rows]] / leads.sum(axis=1)
+    return loss
+
+
+def joint_error_ratio(failures: Failures, weight: Floats | None) -> Statistic:
+    """The mean share of rows on which a pair fails, over the mean product of a pair's error rates.
+
+    Both come from counts for each row. The sum of squared error rates is taken along the direction of the
+    observed rates, which is exact at the estimate and right to first order around it.
+    """
+    wrong, norm = failures.wrong, failures.errors @ failures.errors
+    tallies = [ROW_WEIGHT, Tally(wrong * (wrong - 1)), Tally(wrong), Tally(failures.pull)]
+    pull_at_estimate = np.average(failures.pull, weights=weight) or 1.0
+
+    def combine(sums: Floats) -> Floats:
+        pairs, total, along = (ratio(sums[:, column], sums[:, 0]) for column in (1, 2, 3))
+        products = total**2 - norm * (along / pull_at_estimate) ** 2
+        return ratio(pairs, np.where(products > 1e-9 * total**2, products, 0))
+
+    statistic = Smooth(len(wrong), weight, tallies, combine, (0.0, np.inf))
+    statistic.undefined = N_("fewer than two members are ever wrong")
+    return statistic
+
+
+def independent_counts(errors: Floats) -> Floats:
+    """The Poisson-binomial: the chance that exactly 0, 1, ... independent members fail."""
+    chances = np.ones(1)
+    for error in errors:
+        chances = np.convolve(chances, [1 - error, error])
+    return chances
+
+
+def majority_error(by_count: Floats, size: int) -> float:
+    """How often most of `size` members, picked at random, are wrong; ties count half."""
+    members = len(by_count) - 1
+    failing, picked = np.arange(members + 1)[:, None], np.arange(size + 1)
+    chance = np.exp(
+        _log_choose(failing, picked)
+        + _log_choose(members - failing, size - picked)
+        - _log_choose(np.array(members), np.array(size))
+    )
+    return min(1.0, float(by_count @ chance @ _majority_loss(picked, size)))
+
+
+def _log_choose(total: Array, some: Array) -> Floats:
+    return np.asarray(gammaln(total + 1) - gammaln(some + 1) - gammaln(np.maximum(total - some + 1, 0)))
+
+
+def plurality_errors(
+    ensemble: MemberOutputs, sizes: list[int], n_classes: int, rng: np.random.Generator
+) -> Floats:
+    """The vote's error at each size, over random choices of members. Counts alone cannot give it."""
+    most = min(len(ensemble.truth), _MOST_VOTES // max(ensemble.size, n_classes), 20_000)
+    rows = rng.choice(len(ensemble.truth), most, replace=False)
+    outputs, truth = np.stack([output[rows] for output in ensemble.outputs]), ensemble.truth[rows]
+    errors = np.zeros(len(sizes))
+    for _ in range(_RANDOM_ORDERS):
+        shuffled = rng.permuted(outputs, axis=0)  # each row its own order, which leaves far less noise
+        wrong = (shuffled != truth).cumsum(axis=0)
+        losses = [_vote_loss(shuffled[:size], truth, wrong[size - 1], n_classes) for size in sizes]
+        errors += np.average(losses, axis=1, weights=ensemble.share[rows])
+    return errors / _RANDOM_ORDERS

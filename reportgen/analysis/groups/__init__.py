@@ -1,1 +1,0 @@
-"""Slices, periods and repeats."""

@@ -1,1 +1,0 @@
-"""What is kept of a run for later ones, and what it implies for them."""

@@ -1,0 +1,35 @@
+"""How well does the reviewed model do, and is it ahead of a model that ignores its input?"""
+
+from reportgen.analysis.performance.baselines import baselines_of
+from reportgen.analysis.performance.classification import classification_of
+from reportgen.analysis.performance.last_value import last_value_of
+from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.scoring import estimates_of
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.performance import PerformancePart
+
+
+def applies(context: Context) -> bool:
+    """Returns whether there are outcomes."""
+    return context.is_labelled
+
+
+def measure(context: Context) -> PerformancePart:
+    """Returns the model's scores and the baselines; for a recipe without a holdout, only the baselines."""
+    target, weight = context.target, context.bootstrap.design.weight
+    truth = Predictions(context.task.name, context.rows.truth, n_classes=len(target.classes))
+    if not context.is_scored:
+        return PerformancePart(baselines=baselines_of(truth, target.classes, weight, context.metrics, None))
+    scored = context.scored
+    if scored.predictions.parts:  # where a row has several values, their form is needed too
+        truth = scored.predictions
+    classification = None
+    if context.task.has_classes:
+        rivals = context.rivals_to_draw(need_probabilities=False)
+        classification = classification_of(scored, target.classes, context.operating_points, rivals)
+    return PerformancePart(
+        estimates=estimates_of(context.reviewed, scored, context.metrics, with_histograms=True),
+        baselines=baselines_of(truth, target.classes, weight, context.metrics, scored),
+        classification=classification,
+        last_value=last_value_of(context.rows, scored, context.dataset.cluster_name),
+    )

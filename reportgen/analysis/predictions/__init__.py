@@ -1,1 +1,0 @@
-"""How good the scored predictions are, and how they err."""

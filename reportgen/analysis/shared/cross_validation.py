@@ -1,0 +1,77 @@
+"""Predictions that come from the user's own cross-validation: their folds, and their repeated cases."""
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.shared.scoring import rows_of_each, score_of
+from reportgen.errors import InputError, flag
+from reportgen.inputs.dataset import Dataset, Rows, take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.result.base import Interval
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.intervals.retraining import corrected_t, with_margins_of
+
+MOST_FOLDS_SCORED = 500
+"""Beyond this, as with leave-one-out, a fold's score says nothing."""
+
+
+class CrossValidation:
+    """Which fold and which case each row belongs to, and the models' scores fold by fold."""
+
+    def __init__(self, dataset: Dataset, rows: Rows) -> None:
+        assert rows.fold is not None
+        self.rows, self.labels = rows, rows.fold.labels
+        self.rows_of_folds: list[Ints] = []
+        """Empty if there are too many folds to score."""
+        if len(self.labels) <= MOST_FOLDS_SCORED:
+            self.rows_of_folds = rows_of_each(rows.fold.codes, len(self.labels))
+        self.case_of_row = _case_of_row(dataset, rows, rows.fold.codes)
+        self.cases = int(self.case_of_row.max()) + 1
+        if len(dataset.fold_names) > 1 and self.cases == len(rows) and rows.case is None:
+            raise InputError(
+                "With repeated cross-validation each case is there several times. Name the column that "
+                f"identifies it with {flag('id')}."
+            )
+        self._scores: dict[tuple[str, Definition], Floats] = {}
+
+    @property
+    def repeats(self) -> float:
+        """How many times a case was predicted, on average."""
+        return len(self.rows) / self.cases
+
+    def scores(self, model: str, metric: Definition) -> Floats:
+        """Returns the model's score in each fold, with NaN where it is undefined."""
+        if (model, metric) not in self._scores:
+            predictions, weight = self.rows.predictions[model], self.rows.weight
+            self._scores[model, metric] = np.array(
+                [
+                    score_of(metric, predictions.take(fold), take_rows(weight, fold))
+                    for fold in self.rows_of_folds
+                ]
+            )
+        return self._scores[model, metric]
+
+    def with_training_noise(
+        self, of_rows: Interval, model: str, against: str, metric: Definition, tail: float
+    ) -> Interval:
+        """Returns the interval of two models' difference, widened for the luck of their training rows.
+
+        Folds share training rows, so no margin may be shorter than that of the corrected resampled t over
+        the folds (Nadeau and Bengio 2003). `tail` is the chance of missing on each side.
+        """
+        rows_in_a_fold = len(self.rows) / len(self.labels)
+        test_to_train = rows_in_a_fold / max(self.cases - rows_in_a_fold, 1)
+        differences = self.scores(model, metric) - self.scores(against, metric)
+        return with_margins_of(of_rows, corrected_t(differences, test_to_train, tail, fewest=2))
+
+
+def _case_of_row(dataset: Dataset, rows: Rows, fold_of_row: Ints) -> Ints:
+    """Returns each row's case, from 0: by --id, else by a column that was found to mark repeats."""
+    if rows.case is not None:
+        return pd.factorize(rows.case)[0]
+    if dataset.cluster_choice == "repeats" and rows.cluster is not None:
+        case = pd.factorize(rows.cluster)[0]
+        # Several rows of one person within a fold are no repeats of the cross-validation.
+        if not pd.MultiIndex.from_arrays([case, fold_of_row]).has_duplicates:
+            return case
+    return np.arange(len(rows))

@@ -1,0 +1,66 @@
+"""Do the rows' errors go together, so that there is less information than rows?"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.analysis.shared.scoring import MainMetric
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.bootstrap import Bootstrap
+
+
+def centred(values: Array, weight: Floats | None) -> Floats:
+    """Each row's pull on the weighted mean of `values`, scaled so that powers of it stay finite."""
+    pull = values - np.average(values, weights=weight)
+    if np.abs(pull).max() <= 1e-12 * np.abs(values).max():
+        return np.zeros(len(values))
+    pull = pull if weight is None else pull * weight
+    return np.asarray(pull / np.abs(pull).max())
+
+
+class DesignEffect(NamedTuple):
+    effect: float
+    """How many times larger the variance of a mean is when groups are resampled, and not rows."""
+    p_value: float
+    """The chance of so large an effect among independent rows."""
+    freedom: float
+
+
+def design_effect(pull: Floats, group: Ints, times: Floats | None = None) -> DesignEffect:
+    """Returns the design effect of the groups on a centred series, and its test.
+
+    The effect is 1 plus the products of pairs within groups. Under independence these are uncorrelated,
+    which gives its variance, and it is taken to follow the scaled chi-square with that variance.
+    A row that stands for `times` independent ones holds the sum of their pulls.
+    """
+    squares = pull * pull if times is None else pull * pull / times
+    total, within = squares.sum(), np.bincount(group, squares)
+    pairs = within @ within - squares @ (squares if times is None else squares / times)
+    if pairs <= 1e-12 * total**2:
+        return DesignEffect(1.0, 1.0, 0.0)
+    sums = np.bincount(group, pull)
+    effect, freedom = sums @ sums / total, total**2 / pairs
+    return DesignEffect(float(effect), float(chdtrc(freedom, freedom * effect)), float(freedom))
+
+
+def row_values(main: MainMetric) -> Floats | None:
+    """One number a row whose weighted mean moves as the metric does."""
+    if main.changes is None:
+        return None
+    return np.nan_to_num(-main.changes, posinf=0, neginf=0) / main.draws.statistic.row_weights
+
+
+def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
+    """Independent, equally weighted rows that would give the metric the same variance; at most the rows."""
+    design = bootstrap.design
+    if design.is_plain or design.is_counted:
+        return bootstrap.effective_units
+    values = None if main is None else row_values(main)
+    pull = None if values is None else centred(values, design.weight)
+    if pull is None or not pull.any() or design.units < 2:
+        return bootstrap.effective_units
+    by_unit = np.bincount(bootstrap.unit_of_row, pull)
+    actual = by_unit @ by_unit * design.units / (design.units - 1)
+    independent = pull @ (pull if design.weight is None else pull / design.weight)
+    return min(float(design.rows * independent / (actual or independent)), design.count())

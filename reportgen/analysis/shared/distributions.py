@@ -1,0 +1,149 @@
+"""A column as the shares of a few bins, which is all that a run keeps of it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.shared.histograms import joined_with_neighbours, round_off
+from reportgen.inputs.names import find_labels, spell
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.drift import Distribution
+from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import Design
+
+BINS = 10
+MOST_LABELS = 100
+_SPARSE = 0.25
+"""Values that fill no more than this share of a column get too few of its deciles to show a change."""
+_FLOAT_NOISE = 1e-12
+Values = Any
+"""A series of numbers, or a categorical one."""
+
+
+def independent_rows(bootstrap: Bootstrap) -> float:
+    """Clusters count once. Blocks of time are too few to count, and a real drift is what they would hide."""
+    return bootstrap.effective_units if bootstrap.design.unit == "clusters" else bootstrap.effective_rows
+
+
+def distribution_of(column: str, values: Values, bootstrap: Bootstrap) -> Distribution:
+    """Returns the column's distribution, and within it that of its other values if it is mostly one value."""
+    design = bootstrap.design
+    distinct, sizes = _distinct(values, design)
+    whole = _binned(column, values, bootstrap, distinct, sizes)
+    usual = None
+    if len(sizes) and sizes.max() > sizes.sum() / 2:
+        commonest = distinct[sizes.argmax()]
+        usual = str(commonest) if values.dtype == "category" else float(commonest)
+    others = sizes.sum() - (0 if usual is None else sizes.max())
+    if not 2 * SMALLEST_GROUP <= others <= _SPARSE * design.count():
+        return whole
+    values, bootstrap = other_values(values, usual, bootstrap)
+    rest = _binned(column, values, bootstrap, *_distinct(values, bootstrap.design))
+    return whole.model_copy(update={"usual": usual, "rest": rest}) if rest.can_show_change else whole
+
+
+def other_values(values: Values, usual: float | str | None, bootstrap: Bootstrap) -> tuple[Values, Bootstrap]:
+    """Returns the rows that are neither gaps nor the usual value, and how they are resampled."""
+    rows = np.flatnonzero(values.notna().to_numpy() & ~_equals(values, usual))
+    return values.iloc[rows], Bootstrap(bootstrap.design.take(rows), bootstrap.plan)
+
+
+def _equals(values: Values, usual: float | str | None) -> Bools:
+    if usual is None:
+        return np.zeros(len(values), dtype=bool)
+    if values.dtype != "category":
+        return np.asarray(values == pd.to_numeric(usual, errors="coerce"))
+    matches = np.flatnonzero(np.array(find_labels(values.cat.categories, [usual])) == 0)
+    return np.isin(values.cat.codes, matches)
+
+
+def _distinct(values: Values, design: Design) -> tuple[Any, Ints]:
+    """Returns the categories, or the finite numbers in order, and how many rows have each."""
+    if values.dtype == "category":
+        categories = values.cat.categories
+        return categories, design.counts(values.cat.codes.to_numpy(np.intp) + 1, len(categories) + 1)[1:]
+    is_known = np.isfinite(numbers := values.to_numpy())
+    if design.times is None:
+        return np.unique(numbers[is_known], return_counts=True)
+    distinct, codes = np.unique(numbers[is_known], return_inverse=True)
+    return distinct, np.bincount(codes, design.times[is_known]).astype(np.intp)
+
+
+def _binned(column: str, values: Values, bootstrap: Bootstrap, distinct: Any, sizes: Ints) -> Distribution:
+    edges = None if values.dtype == "category" else _edges(distinct, sizes)
+    labels = []
+    if not edges:
+        commonest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_LABELS])
+        labels = [spell(distinct[at]) for at in commonest if sizes[at] >= SMALLEST_GROUP]
+    # A number that hardly varies has no deciles. As a label, it shows when any other value comes.
+    bins = Distribution(column=column, edges=None if labels else edges, labels=labels, shares=[], rows=0)
+    mass, rows = tally(bins, values, bootstrap.design)
+    is_hidden = are_too_few(rows)
+    shares = mass / (mass[~is_hidden].sum() or 1)
+    return bins.model_copy(
+        update={
+            "shares": [
+                None if hide else share for share, hide in zip(shares.tolist(), is_hidden, strict=True)
+            ],
+            "rows": independent_rows(bootstrap),
+            "count": bootstrap.design.count(),
+        }
+    )
+
+
+def are_too_few(rows: Ints) -> Bools:
+    """Returns which bins get no figure: those with one to nine rows, unless these are all the rows."""
+    return np.asarray((rows > 0) & (rows < min(SMALLEST_GROUP, rows.sum())))
+
+
+def _edges(distinct: Floats, sizes: Ints) -> list[float]:
+    """Returns round numbers near the deciles, with at least ten rows between neighbours."""
+    if len(distinct) < 2:
+        return []
+    # 0.3 and 0.30000000000000004 are one value, and no edge may part them.
+    starts = np.flatnonzero(np.r_[True, np.diff(distinct) > _FLOAT_NOISE * np.abs(distinct[1:])])
+    distinct, sizes = distinct[starts], np.add.reduceat(sizes, starts)
+    ends = np.cumsum(sizes)
+
+    def at_rank(ranks: Ints) -> Ints:
+        return np.searchsorted(ends, ranks.clip(0, ends[-1] - 1), "right")
+
+    marks = at_rank(np.arange(1, BINS) * ends[-1] // BINS)
+    # A value that fills several tenths gets an edge on each side.
+    firsts = np.unique(np.r_[marks, marks[1:][np.diff(marks) == 0] + 1])
+    firsts = firsts[(firsts > 0) & (firsts < len(distinct))]
+    near, below = max(ends[-1] // 400, 1), ends[firsts - 1]
+    room = distinct[at_rank(below + near - 1)] - distinct[at_rank(below - near)]
+    edges = np.unique(
+        [
+            _edge(float(distinct[at - 1]), float(distinct[at]), sizes[at], wide)
+            for at, wide in zip(firsts, room, strict=True)
+        ]
+    )
+    held = np.bincount(np.searchsorted(edges, distinct, "right"), sizes, len(edges) + 1).astype(np.intp)
+    return list(edges[np.diff(joined_with_neighbours(held)) > 0].tolist())
+
+
+def _edge(previous: float, first: float, rows: int, room: float) -> float:
+    """Returns a bin's first value if it is short and ten rows share it, and else a round number below it."""
+    if rows >= SMALLEST_GROUP and float(f"{first:.4g}") == first:
+        return first
+    return round_off((previous + first) / 2, room / 2)
+
+
+def tally(like: Distribution, values: Values, design: Design) -> tuple[Floats, Ints]:
+    """Returns the weight and the number of rows in each of the bins of `like`."""
+    other = len(like.labels) if like.edges is None else len(like.edges) + 1
+    if like.edges is None:
+        codes, distinct = pd.factorize(values)
+        places = np.array([*find_labels(distinct.tolist(), like.labels), other + 1], dtype=np.intp)
+        codes = np.where(places < 0, other, places)[codes]
+    else:
+        numbers = (
+            pd.to_numeric(values.astype(object), errors="coerce") if values.dtype == "category" else values
+        )
+        inside = np.searchsorted(like.edges, numbers.to_numpy(float), "right")
+        codes = np.where(values.isna(), other + 1, np.where(numbers.isna(), other, inside))
+    return np.bincount(codes, design.weight, other + 2).astype(float), design.counts(codes, other + 2)

@@ -1,0 +1,95 @@
+"""Numbers summarised for a chart, such that no single row's value can be read from it."""
+
+import math
+
+import numpy as np
+
+from reportgen.result.base import SMALLEST_GROUP, Histogram
+from reportgen.stats.arrays import Array, Floats, Ints
+
+_MOST_BINS = 40
+_FEWEST_ROWS_PER_BIN = 30
+
+
+def histogram(values: Array, times: Floats | None = None) -> Histogram:
+    """Equal bins with round edges. The outer ones are open, and reach in far enough to hold ten rows."""
+    inner = min(SMALLEST_GROUP - 1, (len(values) - 1) // 2)
+    low, high = map(float, np.partition(values, [inner, -1 - inner])[[inner, -1 - inner]])
+    size = max(abs(low), abs(high))
+    if high - low <= 1e-12 * size:
+        low, high, bins = low - (size / 100 or 0.5), high + (size / 100 or 0.5), 1
+    else:
+        bins = min(_MOST_BINS, round(2 * len(values) ** (1 / 3)) + 1)
+    width = round_off((high - low) / bins, (high - low) / bins / 2)
+    first, last = math.floor(low / width), math.floor(high / width)
+    edges = width * np.arange(first, last + 2, dtype=float)
+    counts = np.bincount(np.searchsorted(edges[1:-1], values, "right"), times, len(edges) - 1).astype(np.intp)
+    is_open = values.min() < edges[0] or values.max() > edges[-1]
+    return Histogram(edges=edges.tolist(), counts=counts.tolist(), is_open=is_open)
+
+
+def round_off(value: float, tolerance: float) -> float:
+    """To the fewest digits that move it by no more than half the tolerance."""
+    return round(value, -math.floor(math.log10(tolerance))) if tolerance > 0 else value
+
+
+def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Floats:
+    """Read between the means of each ten rows in order."""
+    if times is not None:
+        values = np.quantile(values, (np.arange(10_000) + 0.5) / 10_000, weights=times, method="inverted_cdf")
+    ordered = np.sort(values)
+    starts = np.arange(blocks := max(len(values) // SMALLEST_GROUP, 1)) * len(values) // blocks
+    sizes = np.diff(starts, append=len(values))
+    # About each block's least, so that equal values give exactly that value.
+    means = ordered[starts] + np.add.reduceat(ordered - ordered[starts].repeat(sizes), starts) / sizes
+    return np.asarray(np.interp(shares, (starts + sizes / 2) / len(values), means))
+
+
+def equal_count_bins(values: Floats, most: int, times: Floats | None = None) -> Ints:
+    """Returns codes from 0 without gaps; equal values share a bin. Each value stands for `times` rows."""
+    rows = len(values) if times is None else round(times.sum())
+    bins = min(max(rows // _FEWEST_ROWS_PER_BIN, 1), most)
+    starts = np.unique(at_ranks(values, np.arange(bins) * rows // bins, times))
+    cell = np.searchsorted(starts, values, "right") - 1
+    return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]
+
+
+def at_ranks(values: Floats, ranks: Ints, times: Floats | None = None) -> Floats:
+    """Returns the values at these places, from 0, if each were written `times` times and all were sorted."""
+    if times is None:
+        return np.sort(values)[ranks]
+    order = np.argsort(values)
+    return values[order[np.searchsorted(np.cumsum(times[order]), ranks, "right")]]
+
+
+def joined_with_neighbours(rows: Ints) -> Ints:
+    """For bins in order with these counts, new codes from 0 under which each bin has ten rows or more."""
+    codes, code, held = np.empty(len(rows), dtype=np.intp), 0, 0
+    for place, count in enumerate(rows.tolist()):
+        codes[place], held = code, held + count
+        if held >= SMALLEST_GROUP:
+            code, held = code + 1, 0
+    return np.minimum(codes, max(code - 1, 0))
+
+
+FEW_VALUES = 20
+"""Up to this many distinct probabilities are grades, each a group of its own."""
+
+
+def risk_groups(probability: Floats, count: int, times: Floats | None = None) -> Ints:
+    """Codes from 0 that rise with the probability, of ten rows or more each.
+
+    Equal numbers of rows would put most rare events in the last group, and equal numbers of expected events
+    most rows in the first. Each group holds an equal share of the two together.
+    """
+    if times is None:
+        starts, rows = np.unique(probability, return_counts=True)
+    else:
+        starts, codes = np.unique(probability, return_inverse=True)
+        rows = np.bincount(codes, times)
+    if len(starts) > max(count, FEW_VALUES):
+        information = np.cumsum(rows * starts * (1 - starts))
+        place = (np.cumsum(rows) - 1) / rows.sum() + information / (information[-1] or 1)
+        starts = np.unique(starts[np.searchsorted(place, np.arange(count) / count * place[-1])])
+    cell = np.searchsorted(starts, probability, "right") - 1
+    return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]

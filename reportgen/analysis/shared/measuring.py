@@ -1,0 +1,126 @@
+"""Runs every topic's analysis, and joins the topics' parts into one result.
+
+A topic's module, `analysis/NAME.py` or `analysis/NAME/__init__.py`, provides:
+
+- `applies(context) -> bool`, which says whether there is anything to measure;
+- `measure(context) -> NamePart`, which is called only if there is.
+
+Two more names are optional:
+
+- `compare(context, now, earlier) -> NamePart` sets this run against earlier ones. `now` is the result as
+  measured, and the part that is returned replaces the measured one.
+- `IS_ABOUT_TRAINING = True` marks a topic that studies how the models were trained, or runs them again. It is
+  measured first, and is not measured again when the scored rows are resampled by another column.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import ModuleType
+
+from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.new_groups import OpenColumn
+from reportgen.history.earlier import Earlier
+from reportgen.result.audit import Result
+from reportgen.result.base import Part
+from reportgen.result.data import ModelInfo
+from reportgen.result.provenance import Provenance, Review, UnusedOption
+from reportgen.result.scores import MetricInfo, WithEstimates
+from reportgen.result.topics import TOPICS, topics_in
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The fields of a result that belong to no topic, and that reading the input has settled."""
+
+    metrics: list[MetricInfo]
+    review: Review
+    provenance: Provenance
+    unused_options: list[UnusedOption]
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """The figures of an audit, topic by topic, with the context that they were computed from."""
+
+    context: Context
+    heading: Heading
+    parts: Mapping[str, Part]
+    """The part of each topic that applies, by the topic's name."""
+
+    @cached_property
+    def result(self) -> Result:
+        """The parts as one result, as yet without findings or a verdict.
+
+        Each field belongs to one part, except `estimates`: those are put end to end in the topics' order.
+        """
+        parts = [self.parts[topic] for topic in TOPICS if topic in self.parts]
+        context, heading = self.context, self.heading
+        return Result(
+            task=context.task.name,
+            rows=context.split.scored.cases,
+            reviewed=context.reviewed,
+            models=[_with_skipped_metrics(model, context) for model in context.dataset.models],
+            metrics=heading.metrics,
+            review=heading.review,
+            provenance=heading.provenance,
+            unused_options=heading.unused_options,
+            estimates=[
+                estimate for part in parts if isinstance(part, WithEstimates) for estimate in part.estimates
+            ],
+            **{name: value for part in parts for name, value in part if name != "estimates"},
+        )
+
+
+def measure_topics(context: Context, heading: Heading) -> Measured:
+    """Returns the figures of every topic that applies."""
+    # The refits come first, so that their progress bar has gone before that of the user's metrics appears.
+    of_training = _parts(context, _topics(about_training=True))
+    return Measured(context, heading, of_training | _parts_of_scored_rows(context))
+
+
+def measure_for_new_groups(measured: Measured, column: OpenColumn) -> Measured:
+    """Returns the figures with the column's groups resampled. No model is fitted or run again."""
+    about_training = _topics(about_training=True)
+    kept = {topic: part for topic, part in measured.parts.items() if topic in about_training}
+    context = measured.context.for_new_groups(column)
+    return Measured(context, measured.heading, kept | _parts_of_scored_rows(context))
+
+
+def compare_topics(measured: Measured, earlier: Earlier) -> Result:
+    """Returns the result with what has changed since the earlier runs."""
+    parts = dict(measured.parts)
+    for topic, module in topics_in("reportgen.analysis").items():
+        if topic in parts and hasattr(module, "compare"):
+            parts[topic] = module.compare(measured.context, measured.result, earlier)
+    return replace(measured, parts=parts).result
+
+
+def _topics(*, about_training: bool) -> dict[str, ModuleType]:
+    """Returns the modules of the topics that are about training, or of the others."""
+    return {
+        topic: module
+        for topic, module in topics_in("reportgen.analysis").items()
+        if getattr(module, "IS_ABOUT_TRAINING", False) == about_training
+    }
+
+
+def _parts(context: Context, topics: Mapping[str, ModuleType]) -> dict[str, Part]:
+    """Returns the part of each of these topics that applies."""
+    return {topic: module.measure(context) for topic, module in topics.items() if module.applies(context)}
+
+
+def _parts_of_scored_rows(context: Context) -> dict[str, Part]:
+    """Returns the parts of the topics that are not about training, and shows progress meanwhile."""
+    with context.calls.shown():
+        return _parts(context, _topics(about_training=False))
+
+
+def _with_skipped_metrics(model: ModelInfo, context: Context) -> ModelInfo:
+    """Returns the model's description, with the reason for each metric that its output cannot give."""
+    output = context.split.sample.get(model.name)
+    if output is None or not context.is_labelled:
+        return model
+    reasons = {metric.name: metric.why_not(output) for metric in context.metrics}
+    skipped = {name: reason for name, reason in reasons.items() if reason}
+    return model.model_copy(update={"skipped_metrics": model.skipped_metrics | skipped})

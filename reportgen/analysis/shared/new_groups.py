@@ -1,0 +1,197 @@
+"""Groups whose errors go together, though nobody has said whether new rows will bring new groups.
+
+Resampling rows is right for the hospitals or customers at hand, and too sure about new ones. Only the user
+knows which is meant, so until they say, the audit is read both ways.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.shared.dependence import centred, design_effect
+from reportgen.analysis.shared.evidence import Evidence
+from reportgen.analysis.shared.repeats import column_evidence, errors_of, marks_repeats
+from reportgen.analysis.shared.scoring import MainMetric, bootstrap_for, rows_of_each
+from reportgen.inputs.columns.sampling import joint_codes
+from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, RepeatedId
+from reportgen.stats.arrays import Array, Ints
+from reportgen.stats.resampling.design import coarse_ranks
+from reportgen.tasks import task_of
+
+SUSPICION_RATE = 0.2
+"""Of reading an audit of independent rows a second time. It can be high, since groups that stand out by
+chance widen an interval little, and so withhold only the narrowest passes."""
+LEFT_WITHIN_GRADES = 0.25
+"""Of the variance of the scores' ranks. A column that leaves less is a band of the score."""
+MOST_READINGS = 3
+_MOST_LISTED = 3
+_MOST_SLICES = 20
+
+Marks = Literal["repeats", "sites", "groups"]
+
+
+@dataclass(frozen=True, eq=False)
+class OpenColumn:
+    """A column that the rows may have to be resampled by."""
+
+    name: str
+    clusters: Ints
+    has_gaps: bool
+    hidden_effect: float
+    """The factor on the variance that its blank cells hide, if their rows are in groups like the others."""
+
+
+def open_columns(dataset: Dataset, rows: Rows) -> list[OpenColumn]:
+    """Returns the columns under whose groups a pass must hold too, the largest design effect first."""
+    is_settled = dataset.cluster_choice in ("given", "refused")
+    if is_settled or dataset.is_unlabelled or dataset.reviewed not in rows.predictions:
+        return []
+    found = []
+    for evidence in column_evidence(rows, _series_judged(dataset, rows)):
+        if evidence.name == dataset.cluster_name and not evidence.grouping.gaps:
+            continue
+        signs = [part for part in _whole_and_slices(evidence) if _is_suspect(part)]
+        if signs and not _is_a_predictor(evidence, dataset) and _adds_to_clusters(evidence, dataset):
+            found.append((max(signs, key=lambda part: part.effect_without_gaps), evidence))
+    found.sort(key=lambda pair: -pair[0].effect_without_gaps)
+    return [
+        OpenColumn(whole.name, whole.clusters, bool(whole.grouping.gaps), sign.hidden_effect)
+        for sign, whole in found[:MOST_READINGS]
+    ]
+
+
+def with_clusters(dataset: Dataset, rows: Rows, column: OpenColumn) -> tuple[Dataset, Rows]:
+    """Returns the dataset and its scored rows as if the column had been given to --cluster."""
+    everyone = dataset.everyone
+    if everyone is not None and column.name in everyone.groupings:
+        everyone = replace(everyone, cluster=everyone.groupings[column.name].codes)
+    return (
+        replace(dataset, cluster_name=column.name, cluster_choice="given", everyone=everyone),
+        replace(rows, cluster=column.clusters),
+    )
+
+
+def _series_judged(dataset: Dataset, rows: Rows) -> list[Array]:
+    """Returns the series on whose means the requirements rest, each with one number a row."""
+    model = rows.predictions[dataset.reviewed]
+    series = errors_of(model)
+    size = series[0].astype(float)
+    series += [size - errors_of(rival)[0] for rival in rows.predictions.values() if rival is not model]
+    if task_of(model).has_positive_class:
+        # Calibration moves with the sign of the errors, and fairness with the decisions.
+        stated = model.score if model.is_probability else model.pred
+        if stated is not None:
+            series.append(model.truth - stated)
+        if dataset.references and model.pred is not None:
+            series.append(model.pred)
+    return series
+
+
+def _whole_and_slices(evidence: Evidence) -> Iterator[Evidence]:
+    """Yields the evidence in all rows, and in each slice: the others would dilute one that goes together."""
+    yield evidence
+    slicings = [
+        slicing
+        for name, slicing in evidence.rows.by.items()
+        if name != evidence.name and len(slicing.labels) <= _MOST_SLICES
+    ]
+    tests = evidence.columns * sum(len(slicing.labels) for slicing in slicings)
+    for slicing in slicings:
+        for members in rows_of_each(slicing.codes, len(slicing.labels)):
+            if (part := replace(evidence.within(members), columns=tests)).has_repeats:
+                yield part
+
+
+def _is_suspect(evidence: Evidence) -> bool:
+    return (
+        evidence.p_value * evidence.columns < SUSPICION_RATE
+        and evidence.effect_without_gaps >= DESIGN_EFFECT_THAT_MATTERS
+        and evidence.may_be_a_sample
+    )
+
+
+def _is_a_predictor(evidence: Evidence, dataset: Dataset) -> bool:
+    """Returns whether a column of under 30 groups is a protected one, a feature or a band of the score."""
+    if evidence.are_many:
+        return False
+    if evidence.name in dataset.references or any(evidence.name in one.features for one in dataset.models):
+        return True
+    model = evidence.rows.predictions[dataset.reviewed]
+    stated = task_of(model).stated(model)
+    if stated is None:
+        return False
+    codes, ranks = evidence.grouping.codes, coarse_ranks(stated).astype(float)
+    sizes, sums = np.bincount(codes), np.bincount(codes, ranks)
+    is_filled = codes < evidence.grouping.first_gap
+    left = (ranks - sums[codes] / sizes[codes])[is_filled]
+    return bool(left.var() < LEFT_WITHIN_GRADES * ranks[is_filled].var())
+
+
+def _adds_to_clusters(evidence: Evidence, dataset: Dataset) -> bool:
+    """Returns whether the groups go together beyond the repeats that are resampled together already.
+
+    A patient's month of birth shares the errors of the patient's visits, and adds nothing to them.
+    """
+    rows, codes = evidence.rows, evidence.grouping.codes
+    if rows.cluster is None or evidence.name == dataset.cluster_name:
+        return True
+    cells = joint_codes(rows.cluster, codes)
+    group = np.empty(cells.max() + 1, dtype=np.intp)
+    group[cells] = codes
+    sums = (np.bincount(cells, centred(values, rows.weight)).astype(float) for values in evidence.series)
+    tests = [design_effect(pull, group) for pull in sums]
+    return any(
+        test.p_value * len(tests) * evidence.columns < SUSPICION_RATE
+        and test.effect >= DESIGN_EFFECT_THAT_MATTERS
+        for test in tests
+    )
+
+
+def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[RepeatedId]:
+    """Returns the columns that are not resampled by, though they go together or look like ids."""
+    plan, marked = main.card.bootstrap.plan, []
+    for evidence in column_evidence(rows, errors_of(main.card.predictions)):
+        if evidence.name == dataset.cluster_name:
+            continue
+        marks = _marks(evidence, dataset)
+        if marks or (rows.cluster is None and _looks_like_ids(evidence)):
+            marked.append((marks, evidence))
+    gravity = ["repeats", "sites", "groups", None].index
+    found = []
+    for marks, evidence in sorted(marked, key=lambda pair: (gravity(pair[0]), -pair[1].effect))[
+        :_MOST_LISTED
+    ]:
+        interval = None
+        if marks:
+            bootstrap = bootstrap_for(replace(rows, cluster=evidence.clusters), plan)
+            interval = main.on_rows(np.arange(len(rows)), bootstrap, 1)
+        found.append(
+            RepeatedId(
+                column=evidence.name,
+                groups=evidence.groups,
+                design_effect=evidence.effect,
+                p_value=evidence.p_value,
+                highest_effect=evidence.highest_effect(plan.confidence),
+                marks=marks,
+                metric=main.metric.name,
+                for_new_groups=interval,
+            )
+        )
+    return found
+
+
+def _marks(evidence: Evidence, dataset: Dataset) -> Marks | None:
+    if marks_repeats(evidence):
+        return "repeats"
+    if not evidence.goes_together or evidence.is_smooth:
+        return None
+    if evidence.may_be_a_sample and evidence.is_strong and not _is_a_predictor(evidence, dataset):
+        return "sites"
+    return "groups" if evidence.groups <= evidence.sizes.sum() / 2 else None
+
+
+def _looks_like_ids(evidence: Evidence) -> bool:
+    return not evidence.grouping.is_like_an_amount and evidence.are_like_cases

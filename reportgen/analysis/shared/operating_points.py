@@ -1,0 +1,192 @@
+"""A binary score cut at many thresholds: the table behind the ROC, precision-recall and threshold curves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.shared.histograms import round_off
+from reportgen.analysis.shared.pooling import smallest_group
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import Curve, Interval
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.intervals.wilson import effective_size, wilson
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Tally, ratio
+from reportgen.tasks import task_of
+
+_CUTS_PER_CLASS = 40
+_ROUND_PROBABILITIES = np.r_[0.1, 0.2, 0.5, 1, 2, 3, 5:100:5, 99] / 100
+_FINE_PROBABILITIES = np.r_[1:20, 20:100:5, 100:1000:10] / 1000
+_ROUND_SHARES = np.r_[10:100:10, 95, 97.5, 99] / 100
+
+
+@dataclass(frozen=True, eq=False)
+class WeightSums:
+    """The weight of some rows at each cut."""
+
+    by_group: Floats
+    """(groups, cuts)."""
+    squares: Floats
+    """The sum of the rows' squared weights."""
+
+    def __add__(self, other: "WeightSums") -> "WeightSums":
+        return WeightSums(self.by_group + other.by_group, self.squares + other.squares)
+
+    @cached_property
+    def total(self) -> Floats:
+        return np.asarray(self.by_group.sum(axis=0))
+
+
+class Share:
+    """A proportion at each cut, with the two margins of its Wilson interval."""
+
+    def __init__(self, bootstrap: Bootstrap, hits: WeightSums, trials: WeightSums, family: int = 1) -> None:
+        tail = (1 - bootstrap.plan.confidence) / 2 / family
+        self.value: Floats = (hits.total / trials.total).clip(0, 1)
+        size = effective_size(
+            bootstrap, (hits.by_group, trials.by_group), (hits.squares, trials.squares), tail
+        )
+        low, high = wilson(self.value, size, tail)
+        self.low, self.high = np.minimum(low, self.value), np.maximum(high, self.value)
+        self.down, self.up = self.value - self.low, self.high - self.value
+        self._hits, self._trials = hits, trials
+
+    def at(self, place: int) -> Interval:
+        return Interval(value=self.value[place], low=self.low[place], high=self.high[place], method="wilson")
+
+    @cached_property
+    def _pull(self) -> Floats:
+        return self._hits.by_group - self.value * self._trials.by_group
+
+    def correlation(self, other: "Share") -> Floats:
+        """Of the two estimates' errors, at each cut."""
+
+        def product(first: "Share", second: "Share") -> Floats:
+            return np.asarray(np.einsum("gc,gc->c", first._pull, second._pull))
+
+        spread = np.sqrt(product(self, self) * product(other, other))
+        return np.nan_to_num(ratio(product(self, other), spread)).clip(-1, 1)
+
+
+def joined(first: Floats, second: Floats, correlation: Floats) -> Floats:
+    """The margin of a sum of two errors, from the margin of each."""
+    return np.sqrt(np.maximum(first**2 + second**2 + 2 * correlation * first * second, 0))
+
+
+def banded(x: Array, y: Array, low: Array, high: Array) -> Curve:
+    return Curve(
+        x=x.tolist(), y=y.tolist(), low=np.minimum(low, y).tolist(), high=np.maximum(high, y).tolist()
+    )
+
+
+class OperatingPoints:
+    """The four cells of the confusion table at rising cuts. A row is flagged when its score >= the cut."""
+
+    def __init__(self, predictions: Predictions, bootstrap: Bootstrap, *, is_fine: bool = False) -> None:
+        assert predictions.score is not None
+        self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
+        self.cuts, self._rows_below, self.roundness = _cuts(predictions, is_fine)
+        self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
+        count = len(self.cuts)
+        highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
+        cells = Tally(None, predictions.truth * count + highest_cut_reached, 2 * count)
+        sums = bootstrap.by_group(cells)
+        squares = cells.total(bootstrap.design.squared_weight, len(predictions))
+
+        def flagged_and_not(columns: slice) -> tuple[WeightSums, WeightSums]:
+            parts = sums[:, columns], squares[columns]
+            return WeightSums(*map(_from_here_on, parts)), WeightSums(*map(_before_here, parts))
+
+        self.false_alarms, self.cleared = flagged_and_not(slice(count))
+        self.found, self.missed = flagged_and_not(slice(count, None))
+        self.positives, self.negatives = self.found + self.missed, self.false_alarms + self.cleared
+
+    @classmethod
+    def of(
+        cls, predictions: Predictions, bootstrap: Bootstrap, *, is_fine: bool = False
+    ) -> "OperatingPoints | None":
+        """None unless there is a binary score and both classes occur."""
+        if (
+            not task_of(predictions).has_positive_class
+            or predictions.score is None
+            or not np.ptp(predictions.truth)
+        ):
+            return None
+        return cls(predictions, bootstrap, is_fine=is_fine)
+
+    @cached_property
+    def far_apart(self) -> Bools:
+        """Cuts that may be published: between two that are closer, one row's score and outcome would show."""
+        chosen, below = self.cuts == self._in_use, self._rows_below
+        chosen[0] = True
+        for place in np.argsort(-self.roundness, kind="stable"):
+            apart = np.abs(below[chosen] - below[place])
+            chosen[place] |= ((apart == 0) | (apart >= self._fewest)).all()
+        return np.asarray(chosen)
+
+    def share(self, hits: WeightSums, trials: WeightSums) -> Share:
+        return Share(self.bootstrap, hits, trials)
+
+    @cached_property
+    def recall(self) -> Share:
+        return self.share(self.found, self.positives)
+
+    @cached_property
+    def false_alarm_rate(self) -> Share:
+        return self.share(self.false_alarms, self.negatives)
+
+    @cached_property
+    def precision(self) -> Share:
+        return self.share(self.found, self.found + self.false_alarms)
+
+
+def _from_here_on(cells: Floats) -> Floats:
+    return cells[..., ::-1].cumsum(axis=-1)[..., ::-1]
+
+
+def _before_here(cells: Floats) -> Floats:
+    before = np.zeros_like(cells)
+    np.cumsum(cells[..., :-1], axis=-1, out=before[..., 1:])
+    return before
+
+
+def _cuts(predictions: Predictions, is_fine: bool) -> tuple[Floats, Ints, Ints]:
+    """Quantiles of each class's scores, closer toward the ends, and the thresholds that people ask about.
+
+    The first flags every row, and the others leave a large enough group on each side. Also gives the
+    number of rows below each, and how round each is, from 0 to 2.
+    """
+    assert predictions.score is not None
+    places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
+    chosen = []
+    for label in (0, 1):
+        ordered = np.sort(predictions.score[predictions.truth == label])
+        distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
+        spread = ordered[np.round(places * (len(ordered) - 1)).astype(np.intp)]
+        chosen.append(distinct if len(distinct) <= _CUTS_PER_CLASS else spread)
+    scores = np.unique(np.concatenate(chosen))
+    # A little lower, and round, so that a cut is no row's own score.
+    gaps = np.diff(scores, prepend=2 * scores[0] - scores[min(1, len(scores) - 1)])
+    gaps[0] = min(gaps[0], scores[0]) if predictions.is_probability else gaps[0]
+    lowered = np.array(
+        [round_off(x - gap / 4, gap / 4) for x, gap in zip(scores.tolist(), gaps.tolist(), strict=True)]
+    )
+    in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
+    every = np.sort(predictions.score)
+    usual, fine = _ROUND_PROBABILITIES, _FINE_PROBABILITIES
+    if not predictions.is_probability:
+        marks = [every[(shares * len(every)).astype(np.intp)] for shares in (_ROUND_SHARES, fine)]
+        usual, fine = (
+            np.array([round_off(mark, np.ptp(marks[0]) / parts) for mark in some.tolist()])
+            for some, parts in zip(marks, (15, 60), strict=True)
+        )
+        if len(scores) <= _CUTS_PER_CLASS:  # each of a few scores is a cut already
+            usual = fine = np.zeros(0)
+    asked = np.r_[usual, fine if is_fine else [], in_use]
+    cuts = np.unique(np.r_[np.minimum(lowered, scores), asked[(scores[0] < asked) & (asked < scores[-1])]])
+    below = np.searchsorted(every, cuts)
+    is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
+    kept = is_large | np.isin(cuts, in_use)
+    kept[0] = True
+    return cuts[kept], below[kept], np.maximum(2 * np.isin(cuts, usual), np.isin(cuts, fine))[kept]

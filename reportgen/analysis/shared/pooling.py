@@ -1,0 +1,109 @@
+"""Which values of a --by column get a slice of their own. Pooling is for display: requirements judge each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.analysis.shared.scoring import rows_of_each
+from reportgen.inputs.columns.slices import MAX_SLICES, unused_label
+from reportgen.inputs.dataset import Slicing
+from reportgen.inputs.names import quote
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.slices import SliceColumn
+from reportgen.stats.arrays import Ints
+from reportgen.wording import n_
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling:
+    column: str
+    slicing: Slicing
+    labelled: Slicing
+    """The same, with the rows that lack a prediction."""
+    are_clusters: bool = False
+    """The column is also that of --cluster."""
+
+    @property
+    def fewest(self) -> int:
+        return smallest_group(len(self.slicing.codes))
+
+    @cached_property
+    def _own(self) -> Ints:
+        """The commonest values, and the gaps."""
+        sizes = _sizes(self.slicing)
+        values = len(sizes) - self.slicing.has_gaps
+        chosen = np.r_[np.sort(np.argsort(-sizes[:values], kind="stable")[:MAX_SLICES]), values : len(sizes)]
+        return np.asarray(chosen[sizes[chosen] >= self.fewest])
+
+    @cached_property
+    def _rare(self) -> Ints:
+        return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._own)
+
+    @cached_property
+    def pooled(self) -> str | None:
+        is_large = _sizes(self.slicing)[self._rare].sum() >= self.fewest
+        return unused_label("(other)", self.slicing.labels) if is_large else None
+
+    def shown(self) -> list[tuple[str, Ints]]:
+        own, labels = self._own, self.slicing.labels
+        place = np.full(len(labels), len(own))
+        place[own] = np.arange(len(own))
+        names = [*(labels[code] for code in own), self.pooled]
+        members = rows_of_each(place[self.slicing.codes], len(names))
+        return [(name, rows) for name, rows in zip(names, members, strict=True) if name is not None]
+
+    def not_shown(self) -> list[tuple[str, Ints]]:
+        values = self.slicing.values or self.slicing
+        members = rows_of_each(values.codes, len(values.labels))
+        return [(values.labels[code], members[code]) for code in self._not_shown]
+
+    @cached_property
+    def _not_shown(self) -> Ints:
+        values = self.slicing.values
+        if values is None:
+            return np.setdiff1d(np.flatnonzero(_sizes(self.slicing) >= self.fewest), self._own)
+        return np.flatnonzero(_sizes(values)[: len(values.labels) - values.has_gaps] >= self.fewest)
+
+    def summary(self) -> SliceColumn:
+        values, labelled = self.slicing.values or self.slicing, self.labelled.values or self.labelled
+        small = [*_sizes(labelled)[_sizes(values) < self.fewest], *values.unlabelled]
+        return SliceColumn(
+            column=self.column,
+            pooled=self.pooled,
+            not_shown=len(self._not_shown),
+            too_small=len(small),
+            largest_too_small=max(small, default=0),
+            is_cut_into_ranges=self.slicing.values is not None,
+        )
+
+    def notes(self) -> list[str]:
+        if not (pooled := len(self._rare)):
+            return []
+        if label := self.pooled:
+            return [
+                n_(
+                    "{n} rare value was pooled as {label} in the slices by {column}.",
+                    "{n} rare values were pooled as {label} in the slices by {column}.",
+                    pooled,
+                    label=label,
+                    column=quote(self.column),
+                )
+            ]
+        return [
+            n_(
+                "{n} rare value was left out of the slices by {column}: no figure is given for so few rows.",
+                "{n} rare values were left out of the slices by {column}: no figure is given for so few "
+                "rows.",
+                pooled,
+                column=quote(self.column),
+            )
+        ]
+
+
+def smallest_group(rows: int) -> int:
+    return SMALLEST_GROUP if rows >= SMALLEST_GROUP else 1
+
+
+def _sizes(slicing: Slicing) -> Ints:
+    return np.bincount(slicing.codes, minlength=len(slicing.labels))

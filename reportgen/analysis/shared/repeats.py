@@ -1,0 +1,187 @@
+"""Which column marks repeats of one case? Its rows are resampled together, and never split up."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from reportgen.analysis.shared.evidence import Evidence
+from reportgen.analysis.shared.scoring import MainMetric
+from reportgen.analysis.shared.split import Split, split_and_fit
+from reportgen.inputs.columns.sampling import FEWEST_GROUPS, joint_codes
+from reportgen.inputs.dataset import Dataset, Grouping, Rows
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import WithoutId
+from reportgen.settings import Settings
+from reportgen.stats.arrays import Array
+from reportgen.tasks import task_of
+
+
+def column_evidence(rows: Rows, series: Sequence[Array]) -> Iterator[Evidence]:
+    """Yields the evidence on each column whose values repeat in these rows."""
+    for name, grouping in rows.groupings.items():
+        evidence = Evidence(name, grouping, rows, series, len(rows.groupings))
+        if evidence.has_repeats:
+            yield evidence
+
+
+def errors_of(model: Predictions) -> list[Array]:
+    return list(task_of(model).errors(model))
+
+
+def marks_repeats(evidence: Evidence) -> bool:
+    """Returns whether the column's groups are repeats of a case, beyond any other reading."""
+    if evidence.holds_one_truth:
+        return True
+    # Each value of a --by column is asked about as it is, which takes its rows for independent.
+    return evidence.name not in evidence.rows.by and evidence.goes_together and evidence.are_like_cases
+
+
+def _copies(rows: Rows, model: Predictions) -> Evidence | None:
+    """Returns the evidence that a join has copied the rows, which leaves no id to tell by."""
+    output, columns = task_of(model).stated(model), len(rows.groupings) + 1
+    if output is not None:
+        codes, distinct = pd.factorize(output)
+        if not FEWEST_GROUPS <= len(distinct) <= 0.9 * len(codes):
+            return None
+        scores = Grouping(np.argsort(np.argsort(distinct))[codes], is_ordered=True)
+        evidence = Evidence("", scores, rows, errors_of(model), columns, is_score=True)
+        return evidence if evidence.holds_one_truth or evidence.is_copied else None
+    if model.pred is None or not rows.groupings:  # labels alone say too little
+        return None
+    codes = model.pred
+    for grouping in rows.groupings.values():
+        codes = joint_codes(codes, grouping.codes)
+    evidence = Evidence("", Grouping(codes), rows, errors_of(model), columns, is_score=True)
+    return evidence if evidence.is_copied else None
+
+
+def _must_not_be_split(evidence: Evidence, is_feature: bool, has_test: bool) -> bool:
+    """Returns whether the truth shows groups that a model could learn by heart.
+
+    A model that has done so errs little on them, so its errors would not show the groups afterwards.
+    """
+    if not is_feature:
+        is_learnable = evidence.are_many and evidence.is_strong and evidence.may_be_a_sample
+        return marks_repeats(evidence) or (is_learnable and evidence.goes_together)
+    # A feature such as a postcode goes with the truth, and the model is meant to learn that.
+    return evidence.holds_one_truth or (not has_test and evidence.is_strong and marks_repeats(evidence))
+
+
+def _with_repeats(
+    dataset: Dataset, rows: Rows, features: Collection[str] | None = None
+) -> tuple[Dataset, Rows]:
+    """Clusters the rows by the column whose repeats matter most, unless the user has chosen.
+
+    `features` are given before the split, when the rows are still to be shared between training and test.
+    """
+    if dataset.cluster_choice:
+        return dataset, rows
+    model = rows.predictions.get(dataset.reviewed)
+    series = (
+        [dataset.target.task.truth_series(rows.truth).astype(float)] if model is None else errors_of(model)
+    )
+    found = [
+        evidence
+        for evidence in column_evidence(rows, series)
+        if (
+            marks_repeats(evidence)
+            if features is None
+            else _must_not_be_split(evidence, evidence.name in features, dataset.test is not None)
+        )
+    ]
+    # Counted rows are copies on purpose.
+    if model is not None and not dataset.count_name and (copies := _copies(rows, model)):
+        found.append(copies)
+    if not found:
+        return dataset, rows
+    best = max(
+        found,
+        key=lambda e: (
+            not (e.is_score or e.grouping.is_like_an_amount),
+            max(e.effect, e.holds_one_truth * e.typical_size * e.filled_share**2),
+        ),
+    )
+    dataset = replace(
+        dataset, cluster_name=best.name or None, cluster_choice="copies" if best.is_score else "repeats"
+    )
+    return dataset, replace(rows, cluster=best.clusters)
+
+
+def _before_split(dataset: Dataset) -> Dataset:
+    """So that no case is both trained on and scored; or, with a test set, so that such cases are counted."""
+    features, train, test = (
+        {name for model in dataset.models for name in model.features},
+        dataset.rows,
+        dataset.test,
+    )
+    if test is None:
+        if not dataset.recipes:
+            return dataset
+        dataset, rows = _with_repeats(dataset, train, features)
+        return replace(dataset, rows=rows)
+    if train.time is not None or not (
+        dataset.recipes or dataset.fitted
+    ):  # later rows of known cases are fair
+        return dataset
+    groupings = {
+        name: replace(g, codes=np.r_[g.codes, test.groupings[name].codes])
+        for name, g in train.groupings.items()
+    }
+    both = Rows(
+        np.r_[train.truth, test.truth], np.r_[train.numbers, test.numbers], by=test.by, groupings=groupings
+    )
+    dataset, both = _with_repeats(dataset, both, features)
+    if both.cluster is None:
+        return dataset
+    trained, scored = np.split(both.cluster, [len(train)])
+    return replace(dataset, rows=replace(train, cluster=trained), test=replace(test, cluster=scored))
+
+
+def split_with_repeats(dataset: Dataset, settings: Settings) -> tuple[Dataset, Split]:
+    """Returns the dataset with any repeats of a case clustered, and a split that keeps them on one side.
+
+    Repeats that show only in the errors are found after the split, which is then made again.
+    """
+    if dataset.is_unlabelled:
+        return dataset, split_and_fit(dataset, settings)
+    dataset = _before_split(dataset)
+    split = split_and_fit(dataset, settings)
+    if dataset.recipes and not split.has_holdout:
+        return dataset, split
+    was_clustered, train = dataset.cluster_choice is not None, split.train
+    dataset, scored = _with_repeats(dataset, split.scored)
+    column = dataset.cluster_name
+    if (
+        was_clustered
+        or column is None
+        or train is None
+        or train.time is not None
+        or column not in train.groupings
+    ):
+        return dataset, replace(split, scored=scored)
+    if dataset.test is not None:
+        return dataset, replace(split, train=_clustered(train, column), scored=_clustered(scored, column))
+    dataset = replace(dataset, rows=_clustered(dataset.rows, column))
+    return dataset, split_and_fit(dataset, settings)
+
+
+def _clustered(rows: Rows, column: str) -> Rows:
+    """Returns the rows with the column's groups as their clusters."""
+    return replace(rows, cluster=rows.groupings[column].codes)
+
+
+def without_id(dataset: Dataset, rows: Rows, main: MainMetric) -> WithoutId | None:
+    """Returns how many rows have a gap in the column that was found to mark repeats, and what that hides."""
+    name = dataset.cluster_name or ""
+    grouping = rows.groupings.get(name) if dataset.cluster_choice == "repeats" else None
+    if grouping is None or not grouping.gaps:
+        return None
+    evidence = Evidence(name, grouping, rows, errors_of(main.card.predictions), columns=1)
+    if not evidence.has_repeats:
+        return None
+    return WithoutId(
+        rows=round(rows.cases * (1 - evidence.filled_share)),
+        design_effect=evidence.hidden_effect if evidence.goes_together else 1,
+    )

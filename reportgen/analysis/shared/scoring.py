@@ -1,0 +1,199 @@
+"""The resamples of a set of rows, and one model's metrics under them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import Rows, take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import Interval
+from reportgen.result.scores import Estimate, Slice
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.intervals.interval import histogram_of, interval_of
+from reportgen.stats.intervals.rounding import shown
+from reportgen.stats.resampling.bootstrap import Bootstrap, Draws
+from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.design import FEWEST_BLOCKS, make_design
+from reportgen.stats.resampling.influence import leave_one_out
+from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.statistic import Statistic
+from reportgen.tasks import series_to_watch
+from reportgen.wording import _
+
+
+def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
+    """Returns a bootstrap that respects the rows' clusters, time order and weights.
+
+    A topic takes that of the scored rows from `context.bootstrap`.
+    """
+    watch = series_to_watch(rows.predictions.values())
+    design = make_design(
+        len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, times=rows.times, watch=watch
+    )
+    return Bootstrap(design, plan)
+
+
+def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, plan: Plan) -> Bootstrap:
+    """For the rows of a stretch of time, given by position; `predictions` are those of all the rows.
+
+    The stretch chooses its own block length: over all the rows, a shift would pass for long memory. A few
+    distinct times are no sample of times. They are taken as given, and their rows or clusters are resampled.
+    """
+    time = take_rows(rows.time, members)
+    design = make_design(
+        len(members),
+        cluster=take_rows(rows.cluster, members),
+        time=time if time is not None and len(np.unique(time)) >= FEWEST_BLOCKS else None,
+        weight=take_rows(rows.weight, members),
+        times=take_rows(rows.times, members),
+        watch=series_to_watch([predictions.take(members)]),
+    )
+    return Bootstrap(design, plan, is_part=True)
+
+
+def bootstrap_within(
+    rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap, *, is_a_cluster: bool = False
+) -> Bootstrap:
+    """For a slice. One that is itself a cluster, as a hospital is, is asked about as it is: by its rows."""
+    design = whole.design.take(members)
+    if is_a_cluster and len(np.unique(take_rows(rows.cluster, members))) == 1:
+        return bootstrap_for_stretch(replace(rows, cluster=None), members, predictions, whole.plan)
+    if design.unit == "time blocks" and design.units < FEWEST_BLOCKS:  # a slice such as one month
+        return bootstrap_for_stretch(rows, members, predictions, whole.plan)
+    return Bootstrap(design, whole.plan, is_part=True)
+
+
+def rows_of_each(codes: Ints, count: int) -> list[Ints]:
+    """The rows that have each code, from one sort."""
+    order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")  # small integers sort fastest
+    return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])
+
+
+class ScoredModel:
+    """One model on one set of rows. Each metric's draws and interval are made once.
+
+    On a part of the rows, such as a slice of one class, a user's function may fail and the audit go on.
+    """
+
+    def __init__(
+        self,
+        predictions: Predictions,
+        bootstrap: Bootstrap,
+        metrics: Sequence[Definition],
+        *,
+        is_part: bool = False,
+    ) -> None:
+        self.predictions, self.bootstrap, self.asked = predictions, bootstrap, metrics
+        self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
+        prepared = {metric: metric.formula(predictions, bootstrap.design.weight) for metric in self.metrics}
+        if is_part:
+            prepared = {metric: statistic for metric, statistic in prepared.items() if _runs(statistic)}
+        self.draws: dict[Definition, Draws] = dict(
+            zip(prepared, bootstrap.run([*prepared.values()]), strict=True)
+        )
+        self._intervals: dict[tuple[Definition, int], Interval] = {}
+
+    def on(self, metric: Definition) -> "ScoredModel":
+        """Itself, or the same model scored on a metric that was not asked for."""
+        return self if metric in self.metrics else ScoredModel(self.predictions, self.bootstrap, [metric])
+
+    def interval(self, metric: Definition, family: int = 1) -> Interval:
+        if metric not in self.draws:
+            reason = metric.why_not(self.predictions) or _("the function fails on these rows")
+            return Interval(value=None, reason=reason)
+        if (metric, family) not in self._intervals:
+            self._intervals[metric, family] = interval_of(self.draws[metric], family)
+        return self._intervals[metric, family]
+
+
+def _runs(statistic: Statistic) -> bool:
+    try:
+        _other = statistic.value
+    except InputError:
+        return False
+    return True
+
+
+@dataclass(frozen=True, eq=False)
+class MainMetric:
+    """The reviewed model and the one metric by which its rows, slices and periods are judged."""
+
+    card: ScoredModel
+    metric: Definition
+
+    @classmethod
+    def of(cls, card: ScoredModel) -> "MainMetric | None":
+        """The headline, unless it is undefined or has no better side and another metric serves."""
+        defined = [metric for metric in card.metrics if card.interval(metric).value is not None]
+        usable = [metric for metric in defined if metric.better] or defined
+        return cls(card, usable[0]) if usable else None
+
+    @property
+    def draws(self) -> Draws:
+        return self.card.draws[self.metric]
+
+    def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
+        """The metric on some of the rows, under their own bootstrap."""
+        card = ScoredModel(self.card.predictions.take(members), bootstrap, [self.metric], is_part=True)
+        return card.interval(self.metric, family)
+
+    @cached_property
+    def changes(self) -> Floats | None:
+        """How the metric moves without each row; NaN for a row that it cannot do without."""
+        return leave_one_out(self.draws.statistic)
+
+
+def score_of(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
+    """NaN where the metric is undefined, or a user's function refuses these rows."""
+    try:
+        value = metric.value(predictions, weight)
+    except InputError:
+        return np.nan
+    return np.nan if value is None else value
+
+
+def estimates_of(
+    model: str,
+    card: ScoredModel,
+    metrics: Sequence[Definition],
+    *,
+    within: Slice | None = None,
+    with_histograms: bool = False,
+) -> list[Estimate]:
+    """One for each metric; one that the model cannot give is null, with the reason."""
+    return [
+        Estimate(
+            **dict(card.interval(metric)),
+            model=model,
+            metric=metric.name,
+            slice=within,
+            n=card.bootstrap.design.count(),
+            histogram=histogram_of(card.draws[metric]) if with_histograms and metric in card.draws else None,
+        )
+        for metric in metrics
+    ]
+
+
+def value_without(main: MainMetric, rows: Ints, left: Floats | float = 0.0) -> float | None:
+    """Returns the metric when only the share `left` of each of these rows is kept. Nothing is sorted anew."""
+    statistic = main.draws.statistic
+    kept = np.ones((1, statistic.rows))
+    kept[0, rows] = left
+    if isinstance(statistic, Custom):
+        value = float(statistic.on_counts(kept)[0])
+    else:
+        value = float(statistic.exact(kept * statistic.row_weights)[0])
+    return shown(value, main.draws) if math.isfinite(value) else None
+
+
+def random_halves(bootstrap: Bootstrap) -> Ints:
+    """0 or 1 for each row. Rows that belong together are on one side."""
+    return (
+        np.random.default_rng([bootstrap.plan.seed, 5]).permutation(bootstrap.groups)[bootstrap.group_of_row]
+        % 2
+    )

@@ -1,0 +1,157 @@
+"""What would a slice score if the model were as sound there as elsewhere?
+
+Any model ranks poorly within a band of its own scores, and errs by more on larger numbers. Each answer here
+is the metric on rows that are made up to be like the slice's, and free of any fault of its own.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit
+
+from reportgen.analysis.shared.histograms import equal_count_bins
+from reportgen.errors import InputError
+from reportgen.inputs.dataset import take_rows
+from reportgen.metrics.definition import Definition
+from reportgen.metrics.errors import MAE, RMSE, residuals
+from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.recalibration import Recalibration, log_odds
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.custom import leniently
+from reportgen.tasks import REGRESSION, task_of
+
+_MADE_UP_ROWS, _MOST_COPIES = 10_000, 50
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Difficulty:
+    def __init__(self, model: Predictions, weight: Floats | None, rivals: Sequence[Predictions] = ()) -> None:
+        self.model, self.weight, self.rivals = model, weight, rivals
+
+    @property
+    def is_stated(self) -> bool:
+        """The model's own scores say how hard each row is. Else the other rows' errors are borrowed."""
+        return self.model.score is not None and (self.model.is_probability or self.model.score.ndim == 1)
+
+    def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
+        """For the slices of one column."""
+        if self.rivals and not task_of(self.model).has_truth and not metric.needs_samples:
+            return [self._as_for_the_rivals(metric, members) for members in slices]
+        return [self._value(metric, *self._made_up(metric, members, slices)) for members in slices]
+
+    def _as_for_the_rivals(self, metric: Definition, members: Ints) -> float:
+        """Without a truth, the other systems' marks say how hard the items are."""
+        theirs, others = (
+            np.mean([np.asarray(one.pred) for one in self.rivals], axis=0),
+            np.delete(np.arange(len(self.model)), members),
+        )
+        there = np.average(theirs[members], weights=take_rows(self.weight, members))
+        lead = np.average((self.model.pred - theirs)[others], weights=take_rows(self.weight, others))
+        return float(np.clip(there + lead, *metric.bounds))
+
+    def _value(self, metric: Definition, made_up: Predictions, weight: Floats | None) -> float | None:
+        try:
+            with leniently():
+                return metric.value(made_up, weight)
+        except InputError:  # a user's function
+            return None
+
+    def _made_up(
+        self, metric: Definition, members: Ints, slices: Sequence[Ints]
+    ) -> tuple[Predictions, Floats | None]:
+        model, task = self.model, task_of(self.model)
+        stated = task.stated(model)
+        ordered = members if stated is None else members[np.argsort(stated[members])]
+        rows = ordered.repeat(min(-(-_MADE_UP_ROWS // len(members)), _MOST_COPIES))
+        # Multiples of the golden ratio fill 0 to 1 evenly along any stretch, so there is no luck in the draw.
+        draw = (0.5 + np.arange(len(rows)) * _GOLDEN) % 1
+        like = model.take(rows)
+        if self.is_stated:
+            chances = self._chances[rows]
+            truth = (
+                draw < chances
+                if chances.ndim == 1
+                else (chances.cumsum(axis=1)[:, :-1] < draw[:, None]).sum(1)
+            )
+            like = replace(like, truth=truth.astype(np.intp))
+        elif not task.predicts_numbers:
+            like = model.take(self._of_the_same_class(rows, members, draw))
+        elif model.parts:
+            others = np.delete(np.arange(len(model)), members)
+            like, scale = model.take(self._drawn(others, draw)), self._scale(MAE, members, slices)
+            parts = {name: scale * values for name, values in like.parts.items()}
+            like = replace(like, truth=scale * like.truth, pred=scale * np.asarray(like.pred), parts=parts)
+        else:
+            others = np.delete(np.arange(len(model)), members)
+            borrowed = self._errors[self._drawn(others[np.argsort(self._errors[others])], draw)]
+            # A few thousand draws may miss the largest errors, so they are given the size of all of them.
+            usual = self._size(metric, self._errors, others) / (_size(metric, borrowed, None) or 1)
+            like = replace(like, pred=like.truth + self._scale(metric, members, slices) * usual * borrowed)
+        return like, take_rows(self.weight, rows)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        """Of a binary score, recalibrated on all the rows: a fault that is everywhere is no slice's."""
+        score, hit, weight = self.model.score, self.model.truth == 1, self.weight
+        assert score is not None
+        if score.ndim > 1:
+            return score
+        if self.model.is_probability:
+            moved = Recalibration(odds := log_odds(score), hit, weight).recalibrated(odds)
+            return score if moved is None else np.asarray(expit(moved))
+        cell = equal_count_bins(score, 40)
+        mass = np.bincount(cell, weight)
+        middle, rate = (np.bincount(cell, v if weight is None else v * weight) / mass for v in (score, hit))
+        return np.asarray(np.interp(score, middle, rate))
+
+    def _of_the_same_class(self, rows: Ints, members: Ints, draw: Floats) -> Ints:
+        """For each, one of the other rows with its truth; itself where there is none."""
+        truth = self.model.truth
+        others = np.delete(np.arange(len(truth)), members)
+        pred = truth if self.model.pred is None else self.model.pred
+        others = others[np.lexsort((pred[others], truth[others]))]
+        weight = np.ones(len(others)) if self.weight is None else self.weight[others]
+        of_class = np.bincount(truth[others], weight, minlength=truth.max() + 1)
+        reach = (of_class.cumsum() - of_class)[truth[rows]] + draw * of_class[truth[rows]]
+        borrowed = self._drawn(others, reach / weight.sum())
+        return np.where(of_class[truth[rows]] > 0, borrowed, rows)
+
+    def _drawn(self, rows: Ints, draw: Floats) -> Ints:
+        """Returns the row at each share `draw` of the way through `rows`, each as wide as its weight."""
+        ends = np.arange(1, len(rows) + 1) if self.weight is None else self.weight[rows].cumsum()
+        places: Ints = np.searchsorted(ends, draw * ends[-1], side="right")
+        return rows.take(places, mode="clip")
+
+    @cached_property
+    def _errors(self) -> Floats:
+        return residuals(self.model)
+
+    def _scale(self, metric: Definition, members: Ints, slices: Sequence[Ints]) -> float:
+        """Returns how much larger the slice's numbers are than the others, or how much more they vary."""
+        truth, pred = self.model.truth, self.model.pred
+        assert pred is not None
+        deviations = truth.astype(float)
+        for rows in slices:
+            deviations[rows] -= np.average(truth[rows], weights=take_rows(self.weight, rows))
+        others = [rows for rows in slices if rows is not members]
+        within = self._size(metric, deviations, np.concatenate(others)) if others else 0
+        spread = self._size(metric, deviations, members) / within if within else 1
+        # Wild predictions, or a missed rise in the truth, must not excuse themselves.
+        rest = np.delete(np.arange(len(truth)), members)
+        level = min(
+            self._size(metric, values, members) / (self._size(metric, values, rest) or math.inf)
+            for values in (truth, pred)
+        )
+        return max(1.0, spread, level if truth.min() >= 0 or truth.max() <= 0 else 0)
+
+    def _size(self, metric: Definition, values: Array, rows: Ints) -> float:
+        return _size(metric, values[rows], take_rows(self.weight, rows))
+
+
+def _size(metric: Definition, values: Array, weight: Floats | None) -> float:
+    """Returns the numbers' size as the metric measures errors: their mean, median, or root mean square."""
+    metric = metric if metric.is_size_of_errors else RMSE
+    return metric.value(Predictions(REGRESSION.name, np.ones(len(values)), 1 + values), weight) or 0.0

@@ -1,0 +1,96 @@
+"""A table of cut-offs, and the cheapest one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.shared.operating_points import OperatingPoints
+from reportgen.analysis.shared.scoring import ScoredModel
+from reportgen.metrics.decisions import cost_at
+from reportgen.result.base import Curve, Interval
+from reportgen.result.thresholds import BestCutOff, Costs, CutOff
+from reportgen.stats.arrays import Floats
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Draws, difference
+
+_SHARES_FLAGGED = np.array([0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
+_FEWEST_ROUND_CUTS = 8
+_FOLDS, _REPEATS = 10, 20
+
+
+def cut_offs(
+    card: ScoredModel, points: OperatingPoints, benefit: Curve | None, costs: Costs | None
+) -> tuple[list[CutOff], BestCutOff | None]:
+    """Round thresholds that flag from few rows to many, the one in use, and the cheapest."""
+    cuts, shown = points.cuts, points.far_apart
+    flagged = points.share(points.found + points.false_alarms, points.positives + points.negatives)
+    choices = np.flatnonzero(shown & (points.roundness == 2) & (flagged.value < 1))
+    choices = choices if len(choices) >= 3 else np.flatnonzero(shown)
+    apart = np.abs(np.sqrt(flagged.value[choices]) - np.sqrt(_SHARES_FLAGGED)[:, None])
+    best = _cheapest(card, points, costs) if costs else None
+    named = [card.predictions.threshold, best and best.threshold]
+    places = {*choices[apart.argmin(axis=1)].tolist(), *(at for at, cut in enumerate(cuts) if cut in named)}
+    benefits = {}
+    if benefit and benefit.low and benefit.high:
+        benefits = {
+            cut: Interval(value=value, low=low, high=high, method="mover")
+            for cut, value, low, high in zip(benefit.x, benefit.y, benefit.low, benefit.high, strict=True)
+        }
+    return [
+        CutOff(
+            threshold=cuts[at],
+            flagged=flagged.at(at),
+            precision=points.precision.at(at),
+            recall=points.recall.at(at),
+            net_benefit=benefits.get(cuts[at]),
+            cost=interval_of(_cost_of(card, cuts[at], costs)) if costs else None,
+        )
+        for at in sorted(places)
+    ], best
+
+
+def _cost_of(card: ScoredModel, cut: float | None, costs: Costs) -> Draws:
+    """With no cut, of the model's decisions as they are."""
+    model = card.predictions
+    assert model.score is not None
+    model = model if cut is None else replace(model, pred=(model.score >= cut).astype(np.intp))
+    return card.bootstrap.run([cost_at(costs).formula(model, card.bootstrap.design.weight)])[0]
+
+
+def _cheapest(card: ScoredModel, points: OperatingPoints, costs: Costs) -> BestCutOff:
+    shown = points.far_apart & (points.roundness > 0)
+    shown = shown if shown.sum() >= _FEWEST_ROUND_CUTS else points.far_apart.copy()
+    shown[0] = True
+    cells = (points.missed, points.false_alarms, points.found, points.cleared)
+    prices = (costs.fn, costs.fp, costs.tp, costs.tn)
+    spent = np.sum(
+        [price * cell.by_group[:, shown] for price, cell in zip(prices, cells, strict=True)], axis=0
+    )
+    flagging_none = costs.fn * points.positives.by_group[:, :1] + costs.tn * points.negatives.by_group[:, :1]
+    spent = np.hstack([spent, flagging_none]) / (points.positives + points.negatives).total[0]
+    place = int(spent.sum(axis=0).argmin())
+    optimism = max(_cross_validated(spent, card.bootstrap.plan.seed) - spent[:, place].sum(), 0)
+    plain = min((0, spent.shape[1] - 1), key=lambda end: spent[:, end].sum())
+    if spent[:, plain].sum() <= spent[:, place].sum() + optimism:  # the gain over all or none is only luck
+        place, optimism = plain, 0.0
+    cut = float(np.r_[points.cuts[shown], np.inf][place])
+    draws = _cost_of(card, cut, costs)
+    saving = None
+    if card.predictions.pred is not None:
+        saving = interval_of(difference(_cost_of(card, None, costs), draws))
+    return BestCutOff(
+        threshold=cut if np.isfinite(cut) else None,
+        flags_all=place == 0,
+        apparent=draws.value,
+        cost=interval_of(draws).corrected(optimism),
+        saving=saving and saving.corrected(-optimism),
+    )
+
+
+def _cross_validated(spent: Floats, seed: int) -> float:
+    """`spent` is (groups of rows, cuts). Each fold is scored at the cut that is cheapest on the others."""
+    rng, folds, totals = np.random.default_rng([seed, 3]), min(_FOLDS, len(spent)), []
+    for _repeat in range(_REPEATS):
+        by_fold = np.eye(folds)[rng.permutation(len(spent)) % folds].T @ spent
+        totals.append(by_fold[np.arange(folds), (by_fold.sum(axis=0) - by_fold).argmin(axis=1)].sum())
+    return float(np.mean(totals))

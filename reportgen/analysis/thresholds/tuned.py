@@ -1,0 +1,148 @@
+"""Was the threshold chosen on the scored rows, and how much does that flatter the model?"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.analysis.shared.scoring import ScoredModel
+from reportgen.metrics.catalogue import METRICS
+from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, F1_SCORE, MCC, ConfusionMetric
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.thresholds import TunedThreshold
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Statistic, Tally
+from reportgen.tasks import task_of
+
+CRITERIA = (BALANCED_ACCURACY, F1_SCORE, ACCURACY, MCC)
+"""What people maximise. Youden's index has its optimum where balanced accuracy has."""
+Signed = tuple[int, Statistic]
+"""With the sign that makes higher better."""
+_MOST_CUTS = 200
+_DIGITS_THAT_PROVE = 4
+
+
+def tuned_threshold(card: ScoredModel) -> TunedThreshold | None:
+    return next(filter(None, (_if_best(card, cut) for cut in _cuts_in_use(card.predictions))), None)
+
+
+def _if_best(card: ScoredModel, cut: float) -> TunedThreshold | None:
+    model, weight = card.predictions, card.bootstrap.design.weight
+    assert model.score is not None and model.pred is not None
+    order = np.argsort(model.score)
+    score, truth = model.score[order], model.truth[order]
+    starts = np.flatnonzero(np.r_[True, score[1:] != score[:-1]])
+    scores, mass = score[starts], np.ones(len(score)) if weight is None else weight[order]
+    negative, positive = (np.add.reduceat(mass * (truth == label), starts) for label in (0, 1))
+    place = int(np.searchsorted(scores, cut))
+    if not 0 < place < len(scores):
+        return None
+
+    usual = [m for m in METRICS.values() if m.needs == "labels" and m.is_default_for(model.task)]
+    own = [m for m in card.draws if m.better and isinstance(card.draws[m].statistic, ConfusionMetric)]
+    labels = {m.name: (m.info.sign, m.formula(model, weight)) for m in (*usual, *own)}
+    near = _near(place, len(scores))
+    sums = _at_each_cut(negative, positive)
+    for name in (metric.name for metric in (*(m for m in own if m.needs_costs), *CRITERIA)):
+        # Most thresholds are ruled out by a few cuts, at a fraction of the cost.
+        if not _is_best(_scores(labels[name], sums[near]), scores[near], cut, coarse=True):
+            continue
+        values = _scores(labels[name], sums)
+        if not _is_best(values, scores, cut):
+            continue
+        optimism = _optimism(card, scores[near], labels, name)
+        is_own = model.threshold is not None and _is_from(scores[place - 1 : place + 1], cut)
+        return TunedThreshold(
+            threshold=model.threshold, best_for=name, is_from_these_rows=is_own, optimism=optimism
+        )
+    return None
+
+
+def _cuts_in_use(model: Predictions) -> list[float]:
+    """None for the customary cut, or for labels that are no cut. Labels may come from >= or from >."""
+    score, pred = model.score, model.pred
+    if (
+        not task_of(model).has_positive_class
+        or score is None
+        or pred is None
+        or not (np.ptp(pred) and np.ptp(model.truth))
+    ):
+        return []
+    highest_cleared, lowest_flagged = float(score[pred == 0].max()), float(score[pred == 1].min())
+    customary = 0.5 if model.is_probability else 0.0
+    if highest_cleared >= lowest_flagged or highest_cleared <= customary <= lowest_flagged:
+        return []
+    return [lowest_flagged, highest_cleared] if model.threshold is None else [model.threshold]
+
+
+def _near(place: int, cuts: int) -> Ints:
+    """Places of cuts: close together around the one in use, and ever further apart."""
+    if cuts <= _MOST_CUTS:
+        return np.arange(cuts)
+    steps = np.round(cuts * np.linspace(-1, 1, _MOST_CUTS) ** 3).astype(np.intp)
+    return np.unique(np.r_[0, place, (place + steps).clip(0, cuts - 1)])
+
+
+def _at_each_cut(negative: Floats, positive: Floats) -> Floats:
+    """The sums of a confusion-matrix metric, (..., cuts, 6), from each class's weight between the cuts."""
+    cleared, missed = (part.cumsum(axis=-1) - part for part in (negative, positive))
+    false, found = (
+        negative.sum(axis=-1, keepdims=True) - cleared,
+        positive.sum(axis=-1, keepdims=True) - missed,
+    )
+    return np.stack(
+        [cleared, found, cleared + false, found + missed, cleared + missed, false + found], axis=-1
+    )
+
+
+def _scores(signed: Signed, sums: Floats) -> Floats:
+    sign, statistic = signed
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return sign * statistic.combine(sums.reshape(-1, 6)).reshape(sums.shape[:-1])
+
+
+def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False) -> bool:
+    """Of all cuts; or, as people round and search, the best rounded or the best on the grid of its digits."""
+    values = np.nan_to_num(values, nan=-np.inf)
+    own = values[np.searchsorted(scores, cut)]
+    if own >= values.max() - 1e-12:
+        return True
+    digits = _decimals(cut)
+    if digits < 2:
+        return False
+    step = 10.0**-digits
+    if coarse:
+        return bool(digits <= _DIGITS_THAT_PROVE)
+    if abs(scores[values.argmax()] - cut) <= step / 2:
+        return True
+    on_grid = np.floor(scores / step + 1e-9) > np.floor(np.r_[-np.inf, scores[:-1]] / step + 1e-9)
+    return bool(own >= values[on_grid].max() - 1e-12)
+
+
+def _decimals(cut: float) -> int:
+    return len(np.format_float_positional(cut).partition(".")[2])
+
+
+def _is_from(neighbours: Floats, cut: float) -> bool:
+    digits = _decimals(cut)
+    is_long = len(np.format_float_positional(abs(cut)).replace(".", "").strip("0")) >= _DIGITS_THAT_PROVE
+    rounding = max(10.0**-digits / 2, 1e-12)
+    is_distinct = np.ptp(neighbours) > 20 * rounding
+    candidates = np.r_[neighbours, neighbours.mean()]
+    return bool(is_long and np.abs(candidates - cut).min() <= (rounding if is_distinct else 1e-12))
+
+
+def _optimism(card: ScoredModel, cuts: Floats, labels: dict[str, Signed], criterion: str) -> dict[str, float]:
+    """Efron's (1983) estimate: choose the cut on each resample, and score it there and on all the rows."""
+    model, bootstrap, count = card.predictions, card.bootstrap, len(cuts)
+    assert model.score is not None
+    cells = Tally(None, model.truth * count + np.searchsorted(cuts, model.score, "right") - 1, 2 * count)
+    few = Bootstrap(bootstrap.design, replace(bootstrap.plan, resamples=min(bootstrap.plan.resamples, 500)))
+    whole = _at_each_cut(*np.split(cells.total(bootstrap.design.weight, len(model)), 2))
+    drawn = _at_each_cut(*np.split(few.sums([cells]), 2, axis=1))
+    best = np.nan_to_num(_scores(labels[criterion], drawn), nan=-np.inf).argmax(axis=1)
+    optimism = {}
+    for name, statistic in labels.items():
+        gaps = _scores(statistic, drawn[np.arange(len(best)), best]) - _scores(statistic, whole[best])
+        optimism[name] = max(float(gaps[np.isfinite(gaps)].mean()), 0.0) if np.isfinite(gaps).any() else 0.0
+    return optimism

@@ -1,0 +1,28 @@
+"""What a stored run is called, how much it knows, and whether another run merely repeats it."""
+
+import math
+
+from reportgen.result.audit import Result
+
+
+def is_repeat(now: Result, before: Result) -> bool:
+    """Returns whether the two runs have the same data and the same figures."""
+    if not now.has_data_of(before) or now.differences_from(before) or now.threshold != before.threshold:
+        return False
+    # In another order the same rows are split otherwise, and a recipe's figures move by that alone.
+    if now.data.scored in ("holdout", "none") and now.provenance.data_hash != before.provenance.data_hash:
+        return now.provenance.settings == before.provenance.settings
+    pairs = ((now.score(info.name), before.score(info.name)) for info in now.metrics)
+    return all(math.isclose(a.value or 0, b.value or 0) for a, b in pairs if a and b)
+
+
+def name_of(run: Result) -> str:
+    return run.review.period or run.provenance.created[:10]
+
+
+def independent_units(result: Result) -> float:
+    """Independent observations of the score, taken on the safe side for clusters, blocks and weights."""
+    sampling = result.data.sampling
+    if sampling is None or (sampling.unit == "rows" and not sampling.weighted):
+        return max(1, result.rows)
+    return max(1, min(sampling.units, sampling.effective_rows))
