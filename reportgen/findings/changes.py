@@ -6,9 +6,15 @@ from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule,
 from reportgen.findings.common.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, Change, SinceLastRun
+from reportgen.result.changes import (
+    PERFORMANCE_DROP,
+    STALE_DATA,
+    Change,
+    SinceLastRun,
+    change_decimals,
+    earlier_run,
+)
 from reportgen.result.digits import decimals_for, number, with_span
-from reportgen.result.phrases import change_decimals, earlier_run
 from reportgen.result.scores import MetricInfo
 from reportgen.wording import N_, _, sentences
 
@@ -94,7 +100,8 @@ def _drops(since: SinceLastRun, result: Result) -> list[Change]:
 
 def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concern:
     """Returns the warning about the drops, which leads with the first."""
-    first, decimals = drops[0], change_decimals(result, drops[0])
+    first = drops[0]
+    decimals = change_decimals(first, result.score(first.metric))
     metric, population = result.metric(first.metric), round(first.population or 0, decimals)
     before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
     figures = _("It went from {before} to {now}.", before=before, now=now)

@@ -7,8 +7,7 @@ from reportgen.findings.common.rule import Concern, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import percent, percent_span
-from reportgen.result.phrases import holding, range_name
-from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held
+from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held, holding, range_name
 from reportgen.wording import N_, _, sentences
 
 MISSES_THAT_MATTER, MISSES_IN_A_PART = 1.2, 1.5

@@ -40,7 +40,7 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
             message=_(
                 "The predictions run {how_far}: {means}.",
                 how_far=how_far_off(overall, result),
-                means=against_expected(overall, result),
+                means=against_expected(overall, result.data),
             ),
             advice=sentences(advice, _("Totals made from them will be off too.")),
             evidence=_("The mean error is {estimate}.", estimate=with_span(overall, signed=True)),
@@ -59,7 +59,7 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
                 message,
                 share=percent(band.n / result.rows),
                 how_far=how_far_off(band, result),
-                means=against_expected(band, result),
+                means=against_expected(band, result.data),
             ),
             advice=advice,
             evidence=_("The mean error there is {estimate}.", estimate=with_span(band, signed=True)),

@@ -1,7 +1,9 @@
 """Records of how the scores have changed since earlier runs, and of what a run keeps for later ones."""
 
 from reportgen.result.base import Code, Interval, Outcome, Part, Range, Record
+from reportgen.result.digits import decimals_for
 from reportgen.result.drift import Distribution
+from reportgen.wording import _
 
 STALE_DATA = Code("stale-data")
 PERFORMANCE_DROP = Code("performance-drop")
@@ -126,3 +128,21 @@ class ChangesPart(Part):
     """If the history has no run before this one's period: how many periods it has after it."""
     expected: list[Expected] = []
     profile: Profile | None = None
+
+
+def earlier_run(since: SinceLastRun) -> str:
+    """Returns what a sentence calls the earlier side of a comparison, such as 'the run of 2027-03'."""
+    if since.is_reference:
+        return _("the reference, {name}", name=since.name)
+    when = since.name or since.previous_created[:10]
+    if since.runs > 1:
+        return _("the first {runs} runs, from {when}", runs=since.runs, when=when)
+    return _("the run of {when}", when=when)
+
+
+def change_decimals(change: Change, score: Interval | None) -> int:
+    """Returns the decimal places for a change and for its two scores, of which `score` is the later.
+
+    A paired change may have no width, which must not round the scores themselves.
+    """
+    return max(decimals_for(change), decimals_for(score) if score else 0)

@@ -1,7 +1,9 @@
 """Records of how well the models predict the scored rows."""
 
 from reportgen.result.base import Code, Curve, Interval, Outcome, Record
+from reportgen.result.digits import number
 from reportgen.result.scores import WithEstimates
+from reportgen.wording import N_, _
 
 INVERTED_SCORE = Code("inverted-score")
 NO_BETTER_THAN_BASELINE = Code("no-better-than-baseline")
@@ -78,3 +80,22 @@ class PerformancePart(WithEstimates):
     baselines: list[Baseline] = []
     classification: Classification | None = None
     last_value: LastValue | None = None
+
+
+def against_last_value(record: LastValue) -> str:
+    """Returns a sentence that sets the model against repeating the previous value."""
+    if record.outcome == "better":
+        message = N_(
+            "It clearly beats repeating the previous value: its average error is {times} times that one's."
+        )
+    elif record.outcome == "worse":
+        message = N_(
+            "Repeating the previous value does clearly better: the model's average error is {times} times "
+            "that one's."
+        )
+    else:
+        message = N_(
+            "These data do not show that it beats repeating the previous value: its average error is {times} "
+            "times that one's."
+        )
+    return _(message, times=number(record.own / record.naive, 2) if record.naive else _("many"))

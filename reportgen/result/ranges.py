@@ -3,7 +3,10 @@
 from typing import Literal
 
 from reportgen.result.base import Code, Interval, Part, Range, Record
+from reportgen.result.digits import percent, percent_span
+from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
+from reportgen.wording import N_, _
 
 UNDERCOVERING_RANGE = Code("undercovering-range")
 UNBOUNDED_RANGE = Code("unbounded-range")
@@ -49,3 +52,37 @@ class RangesPart(Part):
     """The result's fields on predicted quantiles and ranges."""
 
     ranges: Ranges | None = None
+
+
+def range_name(held: Held) -> str:
+    """Returns the name of a range or a quantile, or of the part of the rows that its figures are for."""
+    levels = [percent(level, exact=True) for level in held.levels]
+    if held.slice:
+        return where(held.slice)
+    if held.size:
+        return _(_SIZES[held.size])
+    if len(levels) == 1:
+        return _("The {level} quantile", level=levels[0])
+    return _("The range from {low} to {high}", low=levels[0], high=levels[1])
+
+
+def holding(held: Held) -> str:
+    """Returns a sentence on the share of the true values that a range or a quantile holds."""
+    words = {"promised": percent(held.promised, exact=True), "share": percent_span(held)}
+    claim = (
+        _("Its {promised} range holds {share} of the true values", **words)
+        if len(held.levels) > 1
+        else _("Its {promised} quantile is at or above {share} of the true values", **words)
+    )
+    if held.slice:
+        return _("{claim} where {where}.", claim=claim, where=where(held.slice))
+    if held.size:
+        return _("{claim} in {part}.", claim=claim, part=range_name(held))
+    return _("{claim}.", claim=claim)
+
+
+_SIZES = {
+    "smallest": N_("the smallest third of the predictions"),
+    "middle": N_("the middle third of the predictions"),
+    "largest": N_("the largest third of the predictions"),
+}

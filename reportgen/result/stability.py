@@ -7,6 +7,7 @@ out are out of bag.
 from typing import Literal
 
 from reportgen.result.base import Code, Curve, Histogram, Interval, Outcome, Part, Range, Record
+from reportgen.wording import N_
 
 HIGH_BIAS = Code("high-bias")
 HIGH_VARIANCE = Code("high-variance")
@@ -240,3 +241,12 @@ class StabilityPart(Part):
     more_data: list[MoreData] = []
     remedies: list[Remedy] = []
     """For each recipe, the most helpful change comes first."""
+
+
+LOSS_NAMES = {
+    "squared": N_("squared error"),
+    "zero_one": N_("error rate"),
+    "brier": N_("Brier score"),
+    "log": N_("log loss"),
+    "ranking": N_("share of misranked pairs"),
+}

@@ -100,7 +100,9 @@ def _off_for_a_class(calibration: Calibration, result: Result) -> str | None:
     """Returns a sentence if one of several classes is clearly more or less common than expected."""
     worst = calibration.worst_class
     if worst and is_clearly_off(worst, result, FIRM) and _is_large(worst, RATIO_THAT_MATTERS):
-        return _("One class's probabilities are off: {figures}.", figures=against_expected(worst, result))
+        return _(
+            "One class's probabilities are off: {figures}.", figures=against_expected(worst, result.data)
+        )
     return None
 
 
@@ -182,7 +184,7 @@ def _in_a_band(band: Tallied, result: Result) -> str:
         "In {rows} that it gives a chance of about {risk}, {figures}.",
         rows=rows(band.n),
         risk=percent(band.predicted),
-        figures=against_expected(band, result),
+        figures=against_expected(band, result.data),
     )
 
 

@@ -12,8 +12,7 @@ from reportgen.result.base import Interval
 from reportgen.result.data import CLASS_IMBALANCE, FEW_ROWS
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.intervals import INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
-from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline
-from reportgen.result.phrases import against_last_value
+from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline, against_last_value
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _
 

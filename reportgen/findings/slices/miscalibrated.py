@@ -100,7 +100,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
     words = {
         "where": where(first.slice),
         "how_far": how_far_off(first, result),
-        "figures": against_expected(first, result),
+        "figures": against_expected(first, result.data),
     }
     others = listed(
         (

@@ -15,8 +15,7 @@ from reportgen.result.audit import Result
 from reportgen.result.data import DEPENDENT_ROWS
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
-from reportgen.result.phrases import LOSS_NAMES
-from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, OVERFITTING, Overfit, RecipeStudy
+from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, LOSS_NAMES, OVERFITTING, Overfit, RecipeStudy
 from reportgen.wording import N_, _, listed, sentences
 
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3

@@ -4,8 +4,7 @@ import math
 
 from reportgen.findings.common.rule import Undecided
 from reportgen.result.digits import decimals_for, number, span
-from reportgen.result.phrases import LOSS_NAMES
-from reportgen.result.stability import RecipeStudy, Saving
+from reportgen.result.stability import LOSS_NAMES, RecipeStudy, Saving
 from reportgen.wording import _
 
 LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6

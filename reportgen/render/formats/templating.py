@@ -23,8 +23,9 @@ from reportgen.render.shared.method_names import method_name
 from reportgen.render.shared.model_colours import colour_number
 from reportgen.render.topics import TOPIC_MODULES
 from reportgen.result import digits
+from reportgen.result.changes import earlier_run
 from reportgen.result.data import units_in_words
-from reportgen.result.phrases import all_of, earlier_run
+from reportgen.result.phrases import all_of
 from reportgen.tasks import task_of
 
 BUILT_IN = Path(str(resources.files("reportgen.templates")))

@@ -37,7 +37,7 @@ def conclusion(result: Result) -> str | None:
     if findings:
         evidence = findings[0].message
     elif record.overall:
-        evidence = _("In all, {figures}.", figures=against_expected(record.overall, result))
+        evidence = _("In all, {figures}.", figures=against_expected(record.overall, result.data))
     else:
         evidence = _(
             "On average they are {gap} percentage points from what happened; chance alone would give up to "
@@ -99,7 +99,7 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str]:
         return
     yield _trust_in_probabilities(result)
     if result.calibration.overall:
-        yield _("In all, {figures}.", figures=against_expected(result.calibration.overall, result))
+        yield _("In all, {figures}.", figures=against_expected(result.calibration.overall, result.data))
 
 
 @dataclass(frozen=True)

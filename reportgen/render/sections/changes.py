@@ -6,9 +6,16 @@ from reportgen.render.display import Display, PageOneOffer, Question, Reply, Sec
 from reportgen.render.shared import lookup
 from reportgen.render.table import PAIRS, Row, columns_of, records_table, row_of, table
 from reportgen.result.audit import Result
-from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, Change, Expected, SinceLastRun
+from reportgen.result.changes import (
+    PERFORMANCE_DROP,
+    STALE_DATA,
+    Change,
+    Expected,
+    SinceLastRun,
+    change_decimals,
+    earlier_run,
+)
 from reportgen.result.digits import number, with_span
-from reportgen.result.phrases import change_decimals, earlier_run
 from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, sentence, sentences
 
@@ -36,7 +43,7 @@ def comparisons(result: Result) -> list[SinceLastRun]:
 
 def decimals(result: Result, change: Change) -> int:
     """Returns the decimals with which the table gives a change's scores, which are those of its finding."""
-    return change_decimals(result, change)
+    return change_decimals(change, result.score(change.metric))
 
 
 def _change_of_version(result: Result) -> str | None:

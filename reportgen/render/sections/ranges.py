@@ -10,8 +10,7 @@ from reportgen.render.shared.bars import Scale, whole_scale
 from reportgen.render.table import Row, columns_of, row_of, table
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, percent_span
-from reportgen.result.phrases import holding, range_name
-from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held, Ranges
+from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held, Ranges, holding, range_name
 from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, capital, sentences
 

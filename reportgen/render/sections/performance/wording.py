@@ -7,8 +7,7 @@ from reportgen.render.sections.thresholds import has_idle_threshold
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
-from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline
-from reportgen.result.phrases import against_last_value
+from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline, against_last_value
 from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, quoted, sentence, sentences
 

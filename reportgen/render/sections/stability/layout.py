@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import decimals_for
-from reportgen.result.phrases import LOSS_NAMES
 from reportgen.result.stability import (
+    LOSS_NAMES,
     TRAINING_ROWS,
     BiasVarianceCurve,
     Decomposition,
