@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import cast
 
 import numpy as np
 
@@ -15,9 +16,14 @@ from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.means import bias_aware_t, mean_interval
 from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.intervals.route import Route
-from reportgen.stats.intervals.unseen_classes import SCARCE_ROWS, scarce_classes, with_unseen_classes
+from reportgen.stats.intervals.unseen_classes import (
+    SCARCE_ROWS,
+    are_even_by_design,
+    scarce_classes,
+    with_unseen_classes,
+)
 from reportgen.stats.intervals.wilson import effective_size, wilson
-from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.bootstrap import Draws, difference
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
 from reportgen.wording import N_, _
 
@@ -163,6 +169,39 @@ class BalancedAccuracy(_ClassMean):
         if occurs.sum() < 2:
             return np.full(len(sums), np.nan)
         return np.asarray(ratio(right[:, occurs], true[:, occurs]).mean(axis=1))
+
+    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """Return the interval of a share of rows, if there are many small classes of a fixed size.
+
+        The jackknife would double the variance of a class of two rows, and cannot leave out a class of one.
+        """
+        rows = self._class_rows
+        if len(rows) <= 2 or rows.mean() >= SCARCE_ROWS or not are_even_by_design(rows):
+            return super().on_a_thin_sample(draws, tail)
+        shares = draws.bootstrap.run(
+            [cast(BalancedAccuracy, side.statistic).as_share() for side in draws.sides]
+        )
+        if draws.parts:
+            return mean_interval(difference(*shares), tail)
+        return self._wilson(shares[0], tail)
+
+    def as_share(self) -> Smooth:
+        """Return the same value as a share of rows, each counting by one over its class's weight."""
+        counts_for = 1 / self.split(self.totals)[1][self.predictions.truth]
+        tallies = [Tally(counts_for * ~mistakes(self.predictions)), Tally(counts_for)]
+        return Smooth(self.rows, self.weight, tallies, lambda sums: ratio(sums[:, 0], sums[:, 1]))
+
+    def _wilson(self, share: Draws, tail: float) -> Ends:
+        """Return Wilson's interval for the draws of `as_share`, on Kish's count of the rows."""
+        class_weights = self.split(self.totals)[1]
+        squares = self.split(self.squared_weight_totals)
+        hit_squares, trial_squares = (np.nansum(ratio(part, class_weights**2)) for part in squares[:2])
+        scale = len(self._class_rows) / trial_squares  # so that the trials add up to Kish's count
+        hits, trials = np.hsplit(share.group_sums * scale, 2)
+        scaled_squares = np.array([hit_squares * scale**2]), np.array([trial_squares * scale**2])
+        size = effective_size(share.bootstrap, (hits, trials), scaled_squares, tail)
+        low, high = np.concatenate(wilson(np.array(share.value), size, tail))
+        return Ends(float(low), float(high), "wilson")
 
 
 class MacroF1(_ClassMean):

@@ -31,6 +31,14 @@ class Marks:
     fewest_samples: int
     most_samples: int
     is_lower_better: bool = False
+    is_from_0_to_1: bool = False
+    """Every mark lies from 0 to 1, which is then taken to be their scale."""
+
+
+class MeanMark(MeanError):
+    """The mean of marks on a scale from 0 to 1. The truth is 0, so a mark is its own error."""
+
+    bounds = (0.0, 1.0)
 
 
 class MeanShare(Mean, Route):
@@ -65,7 +73,7 @@ def as_answers(is_right: Array) -> Predictions:
 def _mean_score(model: Predictions, weight: Floats | None) -> Statistic:
     assert model.pred is not None
     if not model.form.is_right_or_wrong:
-        return MeanError(model, weight)  # the truth is 0
+        return MeanMark(model, weight) if model.form.is_from_0_to_1 else MeanError(model, weight)
     if model.form.most_samples == 1:
         return ACCURACY.formula(as_answers(model.pred), weight)
     return MeanShare(model.pred, weight)
@@ -99,7 +107,7 @@ def mean_score_of(marks: Marks) -> Definition:
     """Return the mean score, with the direction, limits and words that suit these marks."""
     metric = replace(MEAN_SCORE, better="lower" if marks.is_lower_better else "higher")
     if not marks.is_right_or_wrong:
-        return metric
+        return replace(metric, limits=(0, 1)) if marks.is_from_0_to_1 else metric
     plain = (
         N_("Share of answers marked 1") if marks.is_lower_better else N_("Share of answers that are right")
     )

@@ -85,14 +85,20 @@ class Interval(Record):
         moved_pairs = {name: (pair[0] + by, pair[1] + by) for name, pair in pairs.items() if pair}
         return self.model_copy(update=moved_points | moved_pairs)
 
-    def corrected(self, by: float) -> Self:
+    def corrected(self, by: float, limits: Range) -> Self:
         """Returns the interval of an estimate that was picked for being good or bad, corrected by `by`.
 
         The correction is itself unsure, so the interval grows on its side and keeps its other end.
+        No figure leaves `limits`, the values that the metric can take.
         """
+        if self.value is not None:
+            by = min(max(by, limits[0] - self.value), limits[1] - self.value)
         if self.value is None or self.ends is None:
             return self.moved(by)
-        ends = {"low": self.ends[0] + min(by, 0), "high": self.ends[1] + max(by, 0)}
+        ends = {
+            "low": max(self.ends[0] + min(by, 0), limits[0]),
+            "high": min(self.ends[1] + max(by, 0), limits[1]),
+        }
         return self.model_copy(update={"value": self.value + by, "percentile": None, "bca": None, **ends})
 
     def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:

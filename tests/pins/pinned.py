@@ -96,6 +96,11 @@ def _intervals():
     grades = np.repeat(np.arange(9), [150, 100, 70, 40, 20, 10, 4, 3, 2])
     guesses = np.where(step[: len(grades)] % 5, grades, 0)
     yield "scarce classes", partial(reportgen.interval, "balanced_accuracy", grades, guesses, resamples=300)
+    pairs = step[:120] // 2
+    even = partial(reportgen.interval, "balanced_accuracy", pairs, np.where(step[:120] % 5, pairs, 0))
+    yield "two rows a class", partial(even, task="multiclass", resamples=300)
+    flawless = partial(reportgen.interval, lambda true, pred: np.mean(true == pred), labels, labels)
+    yield "a function without a miss", partial(flawless, resamples=300)
     skewed = truth[:35] + np.linspace(0, 1, 35) ** 1.9
     for metric in ("rmse", "mae"):
         yield f"{metric}, skewed", partial(reportgen.interval, metric, truth[:35], skewed, resamples=300)

@@ -32,7 +32,7 @@ def ranked(
         for place, name in enumerate(names[at] for at in order)
     ]
     optimism, first = _optimism(values, sign * noise), names[order[0]]
-    corrected = scores[first].corrected(-sign * optimism)
+    corrected = scores[first].corrected(-sign * optimism, metric.bounds)
     return ranking, Leader(
         **dict(corrected), model=first, metric=metric.name, optimism=optimism, from_refits=from_refits
     )

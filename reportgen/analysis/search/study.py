@@ -114,7 +114,8 @@ class _Measure:
         outside = self._as_metric(self.loss, np.delete(every, members))
         error = np.sqrt(own.draws[self.metric].variance) if interval.ends else 0.0
         room = abs(interval.value - (expected if is_unexpected else outside))
-        corrected = interval.corrected(self.metric.info.sign * min(found.optimism * error, room / 2))
+        correction = self.metric.info.sign * min(found.optimism * error, room / 2)
+        corrected = interval.corrected(correction, self.metric.bounds)
         return FoundSlice(
             **dict(corrected),
             conditions=[self.conditions.words[condition] for condition in found.candidate],

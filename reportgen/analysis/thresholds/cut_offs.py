@@ -12,6 +12,7 @@ from reportgen.result.thresholds import BestCutOff, Costs, CutOff
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Draws, difference
+from reportgen.stats.resampling.statistic import UNBOUNDED
 
 _SHARES_FLAGGED = np.array([0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
 _FEWEST_ROUND_CUTS = 8
@@ -82,8 +83,8 @@ def _cheapest(card: ScoredModel, points: OperatingPoints, costs: Costs) -> BestC
         threshold=cut if np.isfinite(cut) else None,
         flags_all=place == 0,
         apparent=draws.value,
-        cost=interval_of(draws).corrected(optimism),
-        saving=saving and saving.corrected(-optimism),
+        cost=interval_of(draws).corrected(optimism, draws.statistic.bounds),
+        saving=saving and saving.corrected(-optimism, UNBOUNDED),
     )
 
 

@@ -31,10 +31,10 @@ Reader = Callable[[Truths, Sequence[Outputs], Hints], dict[str, Predictions]]
 def _item_scores(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     found = {m.name: (quantities(m.scores[0]), m.scores[1].numbers(), m.scores[2].numbers()) for m in models}
     means, samples, squares = np.array(list(found.values())).transpose(1, 0, 2)
-    is_right_or_wrong = (
-        means.min() >= 0 and means.max() <= 1 and np.allclose(means, squares, rtol=0, atol=1e-12)
-    )
-    form = Marks(bool(is_right_or_wrong), int(samples.min()), int(samples.max()), bool(hints.form))
+    # A mark from 0 to 1 is no less than its square, and equals it only at 0 and at 1.
+    is_from_0_to_1 = bool(means.min() >= 0 and means.max() <= 1 and (squares <= means + 1e-12).all())
+    is_right_or_wrong = is_from_0_to_1 and np.allclose(means, squares, rtol=0, atol=1e-12)
+    form = Marks(is_right_or_wrong, int(samples.min()), int(samples.max()), bool(hints.form), is_from_0_to_1)
     none = np.zeros(len(truths.known), dtype=np.intp)
     return {
         name: Predictions(ITEM_SCORES.name, none, mean, parts={"samples": size, "squares": square}, form=form)

@@ -10,6 +10,7 @@ _DESCRIPTIONS = (
     N_("corrected resampled t"),
     N_("exact"),
     N_("identical"),
+    N_("imagined misses"),
     N_("implied"),
     N_("jackknife t"),
     N_("order statistics"),

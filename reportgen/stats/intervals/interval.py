@@ -9,6 +9,7 @@ from reportgen.result.base import Histogram, Interval, Range
 from reportgen.result.data import units_in_words
 from reportgen.stats.intervals.auto import auto
 from reportgen.stats.intervals.dependence import between_units
+from reportgen.stats.intervals.flawless import with_imagined_misses
 from reportgen.stats.intervals.quantiles import FEWEST_REPLICATES, Ends, bca, critical, percentile
 from reportgen.stats.intervals.reliability import doubt_about
 from reportgen.stats.intervals.rounding import rounded, without_row_values
@@ -114,6 +115,8 @@ def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
 
 def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
     """Return the ends by the method asked for, or by `auto` where that one collapses to a point."""
+    if isinstance(draws.sides[0].statistic, Custom) and all(map(_is_constant, draws.sides)):
+        return with_imagined_misses(draws, tail)
     if _is_an_extreme(draws):
         return None
     for route in dict.fromkeys([_ROUTES[draws.bootstrap.plan.method], auto]):

@@ -20,12 +20,26 @@ SCARCE_ROWS = 5
 SCARCE_CLASSES, SCARCE_SHARE, ENOUGH_ROWS_A_CLASS = 3, 0.25, 60
 """With this many scarce classes, this share of all, and fewer rows a class, the allowance falls short."""
 
+_FEWEST_ROWS_OF_A_DESIGN = 30  # fewer rows are often even by chance
+
+
+def are_even_by_design(rows: Floats) -> bool:
+    """Return whether these counts of rows are too alike to be those of a random sample.
+
+    However common the classes are, the counts of those that chance draws have a variance of at least their
+    mean less one. Equal counts have under half of that even after a third of the rows are lost.
+    """
+    return bool(rows.sum() >= _FEWEST_ROWS_OF_A_DESIGN and rows.var() <= (rows.mean() - 1) / 2)
+
 
 def unseen_classes(rows: Floats) -> float:
     """Return how many classes the population may have beyond those with these counts of rows.
 
     Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
+    A test set that was made to have as many rows of each class lacks none.
     """
+    if are_even_by_design(rows):
+        return 0.0
     rarity = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
     return UNSEEN_PER_SINGLETON * float((rarity / rows).sum())
 

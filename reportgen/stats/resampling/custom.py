@@ -44,14 +44,14 @@ class Custom(Statistic):
 
     def __init__(self, function: Callable[..., Any], columns: Sequence[Array], weight: Floats | None) -> None:
         super().__init__(len(columns[0]), weight)
-        self._function, self._columns = function, columns
+        self._function, self.columns = function, columns
         if weight is not None and not _takes_weights(function):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
     def _call(self, rows: Ints, columns: Sequence[Array] | None = None) -> float:
         """Return the function's value on these rows, or NaN if it is not finite."""
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
-        if (given := self._function(*(column[rows] for column in columns or self._columns), **extra)) is None:
+        if (given := self._function(*(column[rows] for column in columns or self.columns), **extra)) is None:
             raise ValueError("it returned None")
         answer = np.asarray(given, dtype=float)
         return float(answer.item()) if np.isfinite(answer.item()) else np.nan
@@ -69,8 +69,8 @@ class Custom(Statistic):
     @property
     def is_of_classes(self) -> bool:
         """Whether the truth looks like classes. Then a large influence shows a rare class, not a tail."""
-        first = self._columns[0]
-        return len(self._columns) > 1 and len(set(first[:10_000].ravel().tolist())) <= min(20, self.rows // 5)
+        first = self.columns[0]
+        return len(self.columns) > 1 and len(set(first[:10_000].ravel().tolist())) <= min(20, self.rows // 5)
 
     def is_value_of_a_row(self, figure: float) -> bool:
         return self._is_order_statistic
@@ -82,7 +82,7 @@ class Custom(Statistic):
         That shows when the numbers are nudged. A count of rows stays or jumps, a mean follows every row,
         and an order statistic follows only the rows at its place in the order.
         """
-        if not any(column.dtype.kind == "f" for column in self._columns):
+        if not any(column.dtype.kind == "f" for column in self.columns):
             return False
         everyone = np.ones(self.rows)
         change = self._change_if_nudged(everyone)
@@ -100,7 +100,7 @@ class Custom(Statistic):
         columns = [
             # Each column by another factor, or a ratio of two would stay as it is.
             (column.T * (1 - _NUDGE * place * amounts)).T if column.dtype.kind == "f" else column
-            for place, column in enumerate(self._columns, start=1)
+            for place, column in enumerate(self.columns, start=1)
         ]
         try:
             with leniently():
@@ -108,6 +108,26 @@ class Custom(Statistic):
         except (ValueError, ArithmeticError, LookupError):
             return 0.0
         return change if abs(change) > 1e-14 * abs(self.value) else 0.0
+
+    def with_rows_added(self, like: Ints, output: Array, count: float) -> float:
+        """Return the value with `count` more rows, or NaN if the function fails on them.
+
+        They are copies of the first of the rows `like`, with `output` in the last column and the mean weight
+        of those rows. A fraction of a row is interpolated.
+        """
+        copies = math.ceil(count)
+        rows = np.r_[np.arange(self.rows), np.full(copies, like[0])]
+        try:
+            columns = [column[rows] for column in self.columns[:-1]]
+            columns.append(np.concatenate([self.columns[-1], output.repeat(copies, axis=0)]))
+            weight = self.weight
+            if weight is not None:
+                weight = np.r_[weight, np.full(copies, weight[like].sum() / self.count(like))]
+            with leniently():
+                value = Custom(self._function, columns, weight).value
+        except (InputError, TypeError):
+            return math.nan
+        return self.value + (value - self.value) * count / copies
 
     def on_counts(self, counts: Array, count_call: Callable[[], object] | None = None) -> Floats:
         """Return the function's value on each resample, given as a row of how often each row is drawn."""
