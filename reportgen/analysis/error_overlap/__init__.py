@@ -9,8 +9,7 @@ from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.members import members_of
 from reportgen.analysis.shared.unseen import Unseen, in_row_order
 from reportgen.inputs.dataset import take_rows
-from reportgen.result.ensembles import DiversityDecomposition
-from reportgen.result.error_overlap import ErrorOverlap, ErrorOverlapPart
+from reportgen.result.error_overlap import DiversityDecomposition, ErrorOverlap, ErrorOverlapPart
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.tasks import task_of
 
