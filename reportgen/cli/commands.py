@@ -16,6 +16,7 @@ from reportgen.output.writing import write_whole
 from reportgen.render.formats.files import render_history
 from reportgen.render.formats.head_start import HeadStart
 from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.formats.unused_templates import warn_of_unused_templates
 from reportgen.render.shared.lookup import explanation
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
@@ -112,6 +113,7 @@ def history(folder: Path, flags: Flags) -> int:
     check_local(folder, "The history")
     style = settings_from({"out": "history.html", **options}, mistakes)
     protected = Protected(tuple(run_files(folder)), history=folder).with_templates(style.templates)
+    warn_of_unused_templates(style.templates)
     check_outputs(style.out, protected, suffixes=KEPT_SUFFIXES)
     written, problems = [], []
     with logging_to_stderr(style.quiet):

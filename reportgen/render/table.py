@@ -38,6 +38,7 @@ _LEADING = (
     "label",
     "n",
 )
+"""The columns that identify a row, in the order in which they lead a table."""
 _INTERVAL_PARTS: Columns = {"value": float, "low": float, "high": float}
 
 
@@ -79,10 +80,9 @@ def columns_of(kind: type[Record], lists: Sequence[str] = ()) -> Columns:
     """
     columns: Columns = {}
     for name, field in kind.model_fields.items():
-        if name in lists:
-            columns[name] = list
-        elif single := _single_type(field.annotation):
-            columns[name] = single
+        cell_type = list if name in lists else _single_type(field.annotation)
+        if cell_type:
+            columns[name] = cell_type
         columns |= {f"{name}_{part}": cells for part, cells in _parts_of(field.annotation).items()}
     return {name: columns[name] for name in _LEADING if name in columns} | columns
 

@@ -8,6 +8,7 @@ from reportgen.errors import InputError
 from reportgen.output.writing import write_whole
 from reportgen.render.formats.files import render
 from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
+from reportgen.render.formats.unused_templates import warn_of_unused_templates
 from reportgen.result.audit import Result
 
 
@@ -21,6 +22,7 @@ def write_reports(
     head_start: HeadStart = NO_HEAD_START,
 ) -> tuple[dict[Path, bytes], list[str]]:
     """What was written, and why the rest was not: one format's trouble never costs the others."""
+    warn_of_unused_templates(templates)
     rendered: dict[str, bytes] = {}
     written, problems = {}, []
     for out in outputs:

@@ -132,12 +132,12 @@ class Chart:
     plots: tuple[Plot, ...]
 
     def parts(self) -> Iterator["Chart"]:
-        """Yield a chart of each plot alone, so that a page can set them side by side or one above another."""
+        """Yields a chart of each plot alone, so that a page can set them side by side or in a column."""
         for place, plot in enumerate(self.plots):
             yield replace(self, plots=(plot,), alt=plot.title if place else self.alt)
 
     def texts(self) -> Iterator[str]:
-        """Yield all the words that the drawn chart may show."""
+        """Yields all the words that the drawn chart may show."""
         yield self.title
         for plot in self.plots:
             yield plot.title
@@ -150,7 +150,7 @@ class Chart:
 
 
 def labels_of(mark: Mark) -> list[str]:
-    """Return the names that the mark puts in the legend."""
+    """Returns the names that the mark puts in the legend."""
     if isinstance(mark, Cells):
         return list(mark.shade_labels)
     band = [mark.band_label] if isinstance(mark, Line) and mark.low and mark.high else []
@@ -158,7 +158,7 @@ def labels_of(mark: Mark) -> list[str]:
 
 
 def plot(x: Axis, y: Axis, *marks: Mark, beneath: Strip | None = None) -> tuple[Plot]:
-    """Return the plots of a chart that has only one."""
+    """Returns the plots of a chart that has only one."""
     return (Plot(x, y, marks, beneath),)
 
 
@@ -170,7 +170,7 @@ def line(
     label: str = "",
     band_label: str = "",
 ) -> Line:
-    """Return a stored curve as a line, with its band if it has one."""
+    """Returns a stored curve as a line, with its band if it has one."""
     low, high = tuple(curve.low or ()), tuple(curve.high or ())
     return Line(tuple(curve.x), tuple(curve.y), low, high, colour, dashes, marker, label, band_label)
 
@@ -189,28 +189,28 @@ def interval_line(
 
 
 def guide(x: Range, y: Range, label: str = "") -> Line:
-    """Return a straight, dotted line to judge the data against."""
+    """Returns a straight, dotted line to judge the data against."""
     return Line(x, y, colour=MUTED, dashes="dotted", label=label)
 
 
 def columns(histogram: "Histogram", colour: Colour = MODEL_COLOURS[0]) -> Columns:
-    """Return a stored histogram as a mark."""
+    """Returns a stored histogram as a mark."""
     return Columns(tuple(histogram.edges), tuple(histogram.counts), colour)
 
 
 def extent(values: Iterable[float]) -> Range:
-    """Return the least and the greatest of the values, or two zeros if there are none."""
+    """Returns the least and the greatest of the values, or two zeros if there are none."""
     numbers = list(values) or [0.0]
     return min(numbers), max(numbers)
 
 
 def named_ticks(labels: list[str], room: int = 44) -> Ticks:
-    """Return evenly spaced labels for the positions 0, 1, 2 and so on, as many as fit in `room` letters."""
+    """Returns evenly spaced labels for the positions 0, 1, 2 and so on, as many as fit in `room` letters."""
     fitting = max(2, room // (max(map(len, labels), default=0) + 2))
     step = max(1, -(-len(labels) // fitting))
     return tuple((place, labels[place]) for place in range(0, len(labels), step))
 
 
 def rows_axis(labels: list[str], label: str = "") -> Axis:
-    """Return a y axis of named rows, with the first at the top."""
+    """Returns a y axis of named rows, with the first at the top."""
     return Axis(label, (len(labels) - 0.5, -0.5), tuple(enumerate(labels)))

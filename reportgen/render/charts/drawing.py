@@ -37,12 +37,12 @@ _LEGEND = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1, "lab
 
 
 def axes_needed(chart: Chart) -> int:
-    """Return the number of axes in the chart's figure."""
+    """Returns the number of axes in the chart's figure."""
     return sum(2 if plot.beneath else 1 for plot in chart.plots)
 
 
 def blank_figure(axes: int, ticks: int = 0) -> Figure:
-    """Return a figure with empty axes, and this many ticks made ready on each axis.
+    """Returns a figure with empty axes, and this many ticks made ready on each axis.
 
     Making these takes over a third of a chart's time, and can be done before the chart is known.
     """
@@ -55,7 +55,7 @@ def blank_figure(axes: int, ticks: int = 0) -> Figure:
 
 
 def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None) -> Figure:
-    """Return a figure of the chart, with its plots one above another.
+    """Returns a figure of the chart, with its plots one above another.
 
     One that stands alone has its title. On a page the caption gives that.
     """
@@ -142,7 +142,7 @@ class _Layout:
 
     @classmethod
     def of(cls, plot: Plot, height: float, width: float = WIDTH) -> "_Layout":
-        """Return a layout that is `height` tall, or taller if its text would crowd out the plot."""
+        """Returns a layout that is `height` tall, or taller if its text would crowd out the plot."""
         x = x_scale(plot.x, plot.marks + (plot.beneath.marks if plot.beneath else ()))
         y = y_scale(plot.y, plot.marks)
         strip_y = y_scale(plot.beneath.y, plot.beneath.marks) if plot.beneath else None
@@ -166,32 +166,47 @@ class _Layout:
         left = max(_height_of(y_label, label_font) + widest + 2.5 * _GAP, overhangs[0] + 1)
         right = max(overhangs[-1] + 1, _GAP)
         return cls(
-            *(x, y, strip_y, title, x_label, y_label, columns, legend_width, legend_height),
-            *(left, right, above, below, plot_height, above + plot_height + strip + below),
+            x=x,
+            y=y,
+            strip_y=strip_y,
+            title=title,
+            x_label=x_label,
+            y_label=y_label,
+            legend_columns=columns,
+            legend_width=legend_width,
+            legend_height=legend_height,
+            left=left,
+            right=right,
+            above=above,
+            below=below,
+            plot_height=plot_height,
+            height=above + plot_height + strip + below,
         )
 
 
 def _font(size: Any = "font.size") -> FontProperties:
+    """Returns the style's font, at the size that this entry of `rcParams` gives."""
     return FontProperties(size=rcParams[size])
 
 
 def _height_of(text: str, font: FontProperties) -> float:
+    """Returns the height of the text's lines, which is zero for an empty text."""
     return len(text.splitlines()) * _LINE * font.get_size_in_points()
 
 
 def _strip_height() -> float:
-    """Return a height that holds three rows of text."""
+    """Returns a height that holds three rows of text."""
     return 3.6 * _font("ytick.labelsize").get_size_in_points()
 
 
 def _tick_room() -> float:
-    """Return the height of the x axis's ticks with their text."""
+    """Returns the height of the x axis's ticks with their text."""
     marks = rcParams["xtick.major.size"] + rcParams["xtick.major.pad"]
     return float(marks + _height_of("0", _font("xtick.labelsize")))
 
 
 def _legend_size(plot: Plot, room: float) -> tuple[int, float, float]:
-    """Return the columns, width and height of the legend with the fewest rows that fits in `room`."""
+    """Returns the columns, width and height of the legend with the fewest rows that fits in `room`."""
     font = _font("legend.fontsize")
     em = font.get_size_in_points()
     labels = dict.fromkeys(shown(label) for mark in plot.marks for label in labels_of(mark))
@@ -211,6 +226,7 @@ def _legend_size(plot: Plot, room: float) -> tuple[int, float, float]:
 
 
 def _sample_length(is_heat_map: bool) -> float:
+    """Returns the length of the legend's samples, in multiples of the font's size."""
     return 0.9 if is_heat_map else _LEGEND["handlelength"]
 
 
@@ -233,6 +249,7 @@ def _draw_plot(plot: Plot, layout: _Layout, ax: Axes, strip: Axes | None) -> lis
 
 
 def _set_scales(ax: Axes, x: Scale, y: Scale) -> None:
+    """Gives the axes their limits and ticks."""
     if x.is_log:
         ax.set_xscale("log")
     if y.is_log:
@@ -244,6 +261,7 @@ def _set_scales(ax: Axes, x: Scale, y: Scale) -> None:
 
 
 def _set_ticks(axis: DrawnAxis, scale: Scale) -> None:
+    """Fixes the axis's ticks and their texts, so that matplotlib chooses none of its own."""
     axis.set_major_locator(FixedLocator([place for place, _text in scale.ticks]))
     axis.set_major_formatter(FixedFormatter([shown(text) for _place, text in scale.ticks]))
     axis.set_minor_locator(NullLocator())
@@ -254,8 +272,8 @@ def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
     lowest, lowest_height = (strip, _strip_height()) if strip else (ax, layout.plot_height)
     lowest.xaxis.set_label_coords(0.5, -(_tick_room() + _GAP / 2) / lowest_height)
     inset = _GAP / 2 + _height_of(layout.y_label, _font("axes.labelsize"))
-    for one in filter(None, (ax, strip)):
-        one.yaxis.set_label_coords((inset - layout.left) / (WIDTH - layout.left - layout.right), 0.5)
+    for drawn in filter(None, (ax, strip)):
+        drawn.yaxis.set_label_coords((inset - layout.left) / (WIDTH - layout.left - layout.right), 0.5)
 
 
 def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
@@ -282,7 +300,7 @@ def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
 
 
 def _plain_text() -> dict[str, Any]:
-    """Return the properties for text that was made before the chart's fonts were chosen."""
+    """Returns the properties for text that was made before the chart's fonts were chosen."""
     return {"fontfamily": rcParams["font.family"], "parse_math": False, "usetex": False}
 
 

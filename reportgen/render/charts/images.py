@@ -18,7 +18,7 @@ _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
 def figure_of(chart: Chart, templates: Path | None, ax: Axes | None = None) -> Figure:
-    """Return a new figure of the chart; or draw it into `ax`, and return the figure that holds that."""
+    """Returns a new figure of the chart; or draw it into `ax`, and return the figure that holds that."""
     with styled(templates, as_guest=ax is not None):
         choose_fonts(chart.texts())
         if ax is None:
@@ -37,7 +37,7 @@ def svg_of(
     outlined: bool = False,
     blank: Figure | None = None,
 ) -> bytes:
-    """Return the chart as SVG. Unless it is `outlined`, its text is left to the reader's fonts."""
+    """Returns the chart as SVG. Unless it is `outlined`, its text is left to the reader's fonts."""
     file = io.BytesIO()
     with styled(templates), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
@@ -51,13 +51,13 @@ def svg_of(
 
 
 def blank_figures(axes: Iterable[int]) -> list[Figure]:
-    """Return a figure in the house style for each number of axes, to be handed to `svg_of` later."""
+    """Returns a figure in the house style for each number of axes, to be handed to `svg_of` later."""
     with styled(None):
         return [blank_figure(count, _USUAL_TICKS) for count in axes]
 
 
 def png_of(chart: Chart, templates: Path | None) -> tuple[bytes, set[str]]:
-    """Return the chart as a PNG for print, and the letters that no installed font could draw."""
+    """Returns the chart as a PNG for print, and the letters that no installed font could draw."""
     file = io.BytesIO()
     with styled(templates), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")

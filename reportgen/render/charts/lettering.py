@@ -19,7 +19,7 @@ _FIRST_FALLBACKS = ("DejaVu Sans", "Noto Sans CJK SC", "PingFang SC", "Microsoft
 
 
 def shown(text: str) -> str:
-    """Return the text on one line, with control codes spelled out and right-to-left words kept in place.
+    """Returns the text on one line, with control codes spelled out and right-to-left words kept in place.
 
     Without the marks, a Hebrew name would swap places with the number or the name that follows it.
     """
@@ -28,13 +28,13 @@ def shown(text: str) -> str:
 
 
 def _is_code(letter: str) -> bool:
-    """Tell whether it is a control code, a change of direction, or something that XML cannot hold."""
+    """Returns whether it is a control code, a change of direction, or something that XML cannot hold."""
     is_direction = "\u202a" <= letter <= "\u202e" or "\u2066" <= letter <= "\u2069"
     return is_direction or unicodedata.category(letter) in ("Cc", "Cs") or letter in "\ufffe\uffff"
 
 
 def width_of(text: str, font: FontProperties) -> float:
-    """Return the width of the text's longest line, in points."""
+    """Returns the width of the text's longest line, in points."""
     file = fontManager.findfont(font)
     ems = max(sum(_advance(file, letter) for letter in line) for line in text.split("\n"))
     return ems * font.get_size_in_points()
@@ -42,7 +42,7 @@ def width_of(text: str, font: FontProperties) -> float:
 
 @cache
 def _advance(file: str, letter: str) -> float:
-    """Return a letter's width in ems. One that the font lacks is taken to be square, as Chinese is."""
+    """Returns a letter's width in ems. One that the font lacks is taken to be square, as Chinese is."""
     face = font_manager.get_font(file)
     if not face.get_char_index(ord(letter)):
         return 1.0
@@ -51,7 +51,7 @@ def _advance(file: str, letter: str) -> float:
 
 
 def wrapped(text: str, font: FontProperties, room: float) -> str:
-    """Return the text as it is shown, broken into lines that are no wider than `room` points."""
+    """Returns the text as it is shown, broken into lines that are no wider than `room` points."""
     lines = [""]
     for piece in _UNBREAKABLE.findall(" ".join(text.split())):
         if lines[-1] and width_of(lines[-1] + piece.rstrip(), font) > room:
@@ -61,18 +61,19 @@ def wrapped(text: str, font: FontProperties, room: float) -> str:
 
 
 def is_installed(family: str) -> bool:
-    """Tell whether matplotlib knows a font of this family."""
+    """Returns whether matplotlib knows a font of this family."""
     return any(font.name.lower() == family.lower() for font in fontManager.ttflist)
 
 
 def fallbacks_for(letters: set[str], families: Sequence[str]) -> tuple[list[str], set[str]]:
-    """Return further families that have the letters which `families` lack, and the letters that none has."""
+    """Returns further families that have the letters which `families` lack, and the letters that none has."""
     missing = {letter for letter in letters if not letter.isspace() and not _is_code(letter)}
     for family in families:
         missing -= _letters_in(family, missing)
     further = []
     for family in _installed_families() if missing else ():
-        if found := _letters_in(family, missing):
+        found = _letters_in(family, missing)
+        if found:
             further.append(family)
             missing -= found
         if not missing:
@@ -81,6 +82,7 @@ def fallbacks_for(letters: set[str], families: Sequence[str]) -> tuple[list[str]
 
 
 def _installed_families() -> Iterator[str]:
+    """Yields the families to try for a missing letter. The slow search for new fonts comes only if needed."""
     yield from filter(is_installed, _FIRST_FALLBACKS)
     find_new_fonts()
     yield from filter(is_installed, _FIRST_FALLBACKS)
@@ -99,5 +101,6 @@ def find_new_fonts() -> None:
 
 
 def _letters_in(family: str, letters: set[str]) -> set[str]:
+    """Returns those of the letters that the family has."""
     face = font_manager.get_font(fontManager.findfont(FontProperties(family=[family])))
     return {letter for letter in letters if face.get_char_index(ord(letter))}

@@ -48,6 +48,7 @@ def draw_mark(ax: Axes, mark: Mark) -> list[Key]:
 
 
 def _line(ax: Axes, mark: Line) -> list[Key]:
+    """Draws a line and its band, and returns their entries for the legend."""
     paint, is_a_point = colour(mark.colour), len(mark.x) == 1
     marker = "dot" if is_a_point and mark.marker == "none" else mark.marker
     drawn = Line2D(
@@ -72,6 +73,7 @@ def _line(ax: Axes, mark: Line) -> list[Key]:
 
 
 def _columns(ax: Axes, mark: Columns) -> list[Key]:
+    """Draws a histogram, and returns its entry for the legend."""
     paint: dict[str, Any] = {"facecolor": colour(mark.colour), "alpha": _COLUMN_OPACITY, "linewidth": 0}
     steps = StepPatch(mark.counts, mark.edges, fill=True, label=shown(mark.label), **paint)
     ax.add_artist(steps)  # `ax.stairs` would take longer to find limits that are already set
@@ -79,6 +81,7 @@ def _columns(ax: Axes, mark: Columns) -> list[Key]:
 
 
 def _bars(ax: Axes, mark: Bars) -> list[Key]:
+    """Draws horizontal bars with their notes, and returns their entry for the legend."""
     paints = [_tint(role, _PALE if mark.is_pale else 1) for role in mark.colours]
     heights = range(len(mark.lengths))
     bars = ax.barh(heights, mark.lengths, 0.56, mark.starts, color=paints, label=shown(mark.label))
@@ -89,6 +92,7 @@ def _bars(ax: Axes, mark: Bars) -> list[Key]:
 
 
 def _cells(ax: Axes, mark: Cells) -> list[Key]:
+    """Draws a heat map with its notes, and returns an entry of the legend for each shade."""
     values = np.ma.masked_invalid(np.array(mark.rows, dtype=float))
     strengths = np.linspace(0.1, 1, len(mark.steps) + 1)
     shades = [_tint(mark.colour, strength) for strength in strengths]
@@ -105,7 +109,8 @@ def _cells(ax: Axes, mark: Cells) -> list[Key]:
     ax.grid(False)
     for row, notes in enumerate(mark.notes):
         for column, note in enumerate(notes):
-            if (value := mark.rows[row][column]) is not None:
+            value = mark.rows[row][column]
+            if value is not None:
                 is_dark = strengths[bisect_right(mark.steps, value)] > 0.7
                 ink = "white" if is_dark else colour(INK)
                 ax.text(column, row, shown(note), color=ink, ha="center", va="center_baseline")
@@ -113,6 +118,6 @@ def _cells(ax: Axes, mark: Cells) -> list[Key]:
 
 
 def _tint(role: Colour, strength: float) -> str:
-    """Return the colour mixed with white. Unlike a transparent one, it hides what lies beneath it."""
+    """Returns the colour mixed with white. Unlike a transparent one, it hides what lies beneath it."""
     red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour(role)))
     return to_hex((red, green, blue))

@@ -32,6 +32,7 @@ class Picture:
 
     @property
     def chart(self) -> Chart:
+        """The plots as a chart without a name, a title or a caption."""
         return Chart("", "", "", "", self.plots)
 
     def svg(self, blank: "Figure | None" = None) -> bytes:
@@ -65,19 +66,20 @@ class Painter:
                 self._started[picture] = self._process.ask("svg", picture)
 
     def uri(self, chart: Chart) -> str:
-        """Return the chart as a `data:` URI. What fails elsewhere is done here, which shows the cause."""
+        """Returns the chart as a `data:` URI. What fails elsewhere is done here, which shows the cause."""
         picture = self._picture_of(chart)
         svg = self._started[picture]() if picture in self._started else None
         return "data:image/svg+xml;base64," + base64.b64encode(svg or _svg_drawn_here(picture)).decode()
 
     def _picture_of(self, chart: Chart) -> Picture:
+        """Returns the chart's plots with this painter's style."""
         # WeasyPrint sets an SVG's text letter by letter, which reverses Hebrew and leaves Arabic unjoined.
         outlined = self._for_pdf and any(map(_needs_shaping, "".join(Picture(chart.plots).chart.texts())))
         return Picture(chart.plots, self._templates if self._style else None, self._style, outlined)
 
 
 def _needs_shaping(letter: str) -> bool:
-    """Tell whether the letter runs from right to left, or joins the one before it."""
+    """Returns whether the letter runs from right to left, or joins the one before it."""
     return unicodedata.bidirectional(letter) in ("R", "AL") or unicodedata.category(letter).startswith("M")
 
 
@@ -93,12 +95,13 @@ class PainterAhead:
         self._drawn: dict[Picture, bytes] = {}
 
     def svg(self, picture: Picture) -> bytes:
-        """Return the same SVG as our own process would. A second format gets the first one's."""
+        """Returns the same SVG as our own process would. A second format gets the first one's."""
         if picture not in self._drawn:
             self._drawn[picture] = picture.svg(None if picture.style else self._blank_for(picture.chart))
         return self._drawn[picture]
 
     def _blank_for(self, chart: Chart) -> "Figure | None":
+        """Returns one of the figures made in advance, if one with the right number of axes is left."""
         from reportgen.render.charts.drawing import axes_needed
 
         for place, blank in enumerate(self._blanks):

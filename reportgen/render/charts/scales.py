@@ -22,7 +22,7 @@ class Scale:
 
 
 def x_scale(axis: Axis, marks: Iterable[Mark]) -> Scale:
-    """Return the x axis, with a little room at each end unless it starts where bars do."""
+    """Returns the x axis, with a little room at each end unless it starts where bars do."""
     values: list[float] = []
     has_bars = False
     for mark in marks:
@@ -43,7 +43,7 @@ def x_scale(axis: Axis, marks: Iterable[Mark]) -> Scale:
 
 
 def y_scale(axis: Axis, marks: Iterable[Mark]) -> Scale:
-    """Return the y axis, with a little room at each end unless a histogram stands on it."""
+    """Returns the y axis, with a little room at each end unless a histogram stands on it."""
     values: list[float] = []
     has_columns = False
     for mark in marks:
@@ -59,6 +59,7 @@ def y_scale(axis: Axis, marks: Iterable[Mark]) -> Scale:
 
 
 def _padded(limits: Range, share: float, is_log: bool) -> Range:
+    """Returns the limits with this share of their distance added at each end."""
     first, last = map(math.log, limits) if is_log else limits
     is_a_point = abs(last - first) <= 1e-9 * abs(last)
     margin = (0.1 * abs(last) or 0.5) if is_a_point else share * (last - first)
@@ -67,6 +68,7 @@ def _padded(limits: Range, share: float, is_log: bool) -> Range:
 
 
 def _scale(axis: Axis, limits: Range) -> Scale:
+    """Returns the axis with these limits, and with round ticks unless it brings its own."""
     ticks = axis.ticks
     if ticks is None:
         ticks = _round_ticks(axis, limits, most=6)
@@ -77,7 +79,7 @@ def _scale(axis: Axis, limits: Range) -> Scale:
 
 
 def _round_ticks(axis: Axis, limits: Range, most: int) -> Ticks:
-    """Return ticks that are written out in full, since an offset in the corner is easily missed."""
+    """Returns ticks that are written out in full, since an offset in the corner is easily missed."""
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.whole, min_n_ticks=1 if axis.whole else 2)
     places = [float(place) for place in locator.tick_values(*limits)]
     factor, unit = (100, "%") if axis.in_percent else (1, "")
@@ -86,6 +88,7 @@ def _round_ticks(axis: Axis, limits: Range, most: int) -> Ticks:
 
 
 def _written(value: float, step: float) -> str:
+    """Returns a tick's text, with as many decimals as the step between ticks needs."""
     decimals = -math.floor(math.log10(step) + 1e-6)
     value = round(value, decimals) or 0.0  # no minus before a zero
     is_extreme = not -9 < decimals < 7

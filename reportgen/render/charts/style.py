@@ -46,14 +46,16 @@ def styled(templates: Path | None, *, as_guest: bool = False) -> Iterator[None]:
 
 @cache
 def _house_style() -> dict[Any, Any]:
-    """Return matplotlib's defaults under our style, so that no matplotlibrc changes a report."""
+    """Returns matplotlib's defaults under our style, so that no matplotlibrc changes a report."""
     defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if _is_of_looks(key)}
     return defaults | _read(_HOUSE_STYLE)
 
 
 def _users_style(templates: Path | None) -> dict[Any, Any]:
-    if templates is None or not (file := templates / STYLE_FILE).exists():
+    """Returns the settings of the user's style file, or none if the folder has no such file."""
+    if templates is None or not (templates / STYLE_FILE).exists():
         return {}
+    file = templates / STYLE_FILE
     try:
         # Matplotlib would only log an unknown name, and in a second process nobody would see that.
         for line in file.read_text(encoding="utf-8").splitlines():
@@ -68,17 +70,18 @@ def _users_style(templates: Path | None) -> dict[Any, Any]:
 
 
 def _read(file: Path) -> dict[Any, Any]:
+    """Returns the settings of a style file that bear on how charts look."""
     settings = matplotlib.rc_params_from_file(file, fail_on_error=True, use_default_template=False)
     return {key: value for key, value in dict.items(settings) if _is_of_looks(key)}
 
 
 def _is_of_looks(key: str) -> bool:
-    """Tell a setting of how charts look from one of how matplotlib runs, which is the user's alone."""
+    """Returns whether a setting is of how charts look. How matplotlib runs is the user's alone."""
     return not key.startswith(("backend", "interactive", "webagg", "toolbar", "timezone", "date.", "_"))
 
 
 def colour(role: Colour) -> str:
-    """Return the colour that the style in effect gives to a role."""
+    """Returns the colour that the style in effect gives to a role."""
     settings = matplotlib.rcParams
     if role in MODEL_COLOURS:
         # A short cycle is filled up from ours, so that two models never look alike.

@@ -57,6 +57,7 @@ def _in_its_own_direction(match: re.Match[str]) -> str:
 
 
 def _users_texts(stored: object, field: str = "") -> Iterator[str]:
+    """Yields the users' own texts from a dumped result, or from the value of one `field` of it."""
     if isinstance(stored, dict):
         for name, value in stored.items():
             yield from _users_texts(value, name)

@@ -1,7 +1,8 @@
-"""A result as the bytes of a file."""
+"""Turns a result, or a history of results, into the bytes of a file in the format that a suffix names."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from pathlib import Path
 
 from markupsafe import escape
@@ -9,7 +10,7 @@ from markupsafe import escape
 from reportgen.errors import OutputError
 from reportgen.render.charts.chart import Chart
 from reportgen.render.charts.painter import Painter
-from reportgen.render.contents import charts_of, sections_of
+from reportgen.render.contents import NumberedSection, charts_of, sections_of
 from reportgen.render.formats.direction import isolated
 from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.render.formats.junit import junit
@@ -33,73 +34,86 @@ def render(
     templates: Path | None = None,
     head_start: HeadStart = NO_HEAD_START,
 ) -> bytes:
-    """`summary` gives page one alone, which is all that Markdown ever holds."""
-
+    """Returns the report as a file. `summary` gives page one alone, which is all that Markdown ever holds."""
     with in_voice_of(result):
-        return _rendered(result, suffix, summary, paper, templates, head_start)
+        match suffix.lower():
+            case ".json":
+                return _json(result)
+            case ".xml":
+                return junit(result)
+            case ".md":
+                return fill("summary.md", templates, result=result, page=page_one(result)).encode()
+            case ".html" | ".pdf":
+                is_pdf = suffix.lower() == ".pdf"
+                painter = Painter(templates, head_start.painter, for_pdf=is_pdf)
+                if head_start.painter:
+                    painter.expect(_charts_as_needed(result, summary))
+                sections = [] if summary else sections_of(result)
+                pages = _Pages(
+                    result, sections, templates, painter, paper or result.review.paper, summary, is_pdf
+                )
+                return _pdf(pages, Typesetter(head_start.typesetter)) if is_pdf else pages.html().encode()
+    raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md, .json or .xml.")
 
 
-def _rendered(
-    result: Result,
-    suffix: str,
-    summary: bool,
-    paper: str | None,
-    templates: Path | None,
-    head_start: HeadStart,
-) -> bytes:
-    has_pages = suffix.lower() in (".html", ".pdf")
-    painter = Painter(templates, head_start.painter, for_pdf=suffix.lower() == ".pdf")
-    if has_pages and head_start.painter:
-        painter.expect(_charts_as_needed(result, summary))
-    sections = sections_of(result) if has_pages and not summary else []
+@dataclass(frozen=True)
+class _Pages:
+    """All that the report's HTML is made from, apart from how much page one holds."""
 
-    def html(room: Room, *, is_draft: bool = False, has_contents: bool = False) -> str:
-        """A draft stops after page one, or after the contents if it `has_contents` on that page."""
+    result: Result
+    sections: list[NumberedSection]
+    templates: Path | None
+    painter: Painter
+    paper: str
+    summary: bool
+    is_pdf: bool
+
+    def html(self, room: Room = ROOMS[0], *, has_contents: bool = False, is_draft: bool = False) -> str:
+        """Returns the HTML. A draft stops after page one, with the contents if it `has_contents`."""
         page = fill(
             "report.html",
-            templates,
-            painter,
-            result=result,
-            page=page_one(result, room),
-            sections=[] if is_draft and not has_contents else sections,
+            self.templates,
+            self.painter,
+            result=self.result,
+            page=page_one(self.result, room),
+            sections=[] if is_draft and not has_contents else self.sections,
             is_draft=is_draft,
             contents_on_page_one=has_contents,
-            paged=suffix.lower() == ".pdf",
-            summary=summary,
-            paper=paper or result.review.paper,
+            paged=self.is_pdf,
+            summary=self.summary,
+            paper=self.paper,
         )
-        return isolated(page, [result])
+        return isolated(page, [self.result])
 
-    match suffix.lower():
-        case ".json":
-            return _json(result)
-        case ".xml":
-            return junit(result)
-        case ".md":
-            return fill("summary.md", templates, result=result, page=page_one(result)).encode()
-        case ".html":
-            return html(ROOMS[0]).encode()
-        case ".pdf":
-            typesetter = Typesetter(head_start.typesetter)
-            choices = [(ROOMS[0], True)] * bool(sections) + [(room, False) for room in ROOMS[:-1]]
-            room, has_contents = next(
-                (
-                    c
-                    for c in choices
-                    if typesetter.page_count(html(c[0], is_draft=True, has_contents=c[1])) == 1
-                ),
-                (ROOMS[-1], False),
-            )
-            document = html(room, has_contents=has_contents)
-            return typesetter.pdf(document, result.provenance.created, None if summary else _json(result))
-    raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md, .json or .xml.")
+
+def _pdf(pages: _Pages, typesetter: Typesetter) -> bytes:
+    """Returns the PDF. The result is attached, unless the PDF is page one alone."""
+    room, has_contents = _fullest_page_one(pages, typesetter)
+    attachment = None if pages.summary else _json(pages.result)
+    return typesetter.pdf(
+        pages.html(room, has_contents=has_contents), pages.result.provenance.created, attachment
+    )
+
+
+def _fullest_page_one(pages: _Pages, typesetter: Typesetter) -> tuple[Room, bool]:
+    """Returns the largest room with which page one fits on one page, and whether the contents fit too."""
+
+    def fits(room: Room, *, has_contents: bool) -> bool:
+        return typesetter.page_count(pages.html(room, has_contents=has_contents, is_draft=True)) == 1
+
+    *larger, smallest = ROOMS
+    if pages.sections and fits(ROOMS[0], has_contents=True):
+        return ROOMS[0], True
+    return next((room for room in larger if fits(room, has_contents=False)), smallest), False
 
 
 def _charts_as_needed(result: Result, summary: bool) -> list[Chart]:
     """Returns the charts in about the order of the pages, so that no template waits long for its own."""
-    first, last = main_chart(result), more_charts.charts(result)
-    others = [] if summary else sorted(charts_of(result).values(), key=lambda chart: chart in last)
-    return [first, *others] if first else others
+    charts = [main_chart(result)]
+    if not summary:
+        in_appendix = more_charts.charts(result)
+        charts += sorted(charts_of(result).values(), key=lambda chart: chart in in_appendix)
+    return [chart for chart in charts if chart]
 
 
 def render_history(
@@ -110,7 +124,11 @@ def render_history(
     paper: str = "a4",
     templates: Path | None = None,
 ) -> bytes:
-    """`runs` are oldest first, each with its reports' links by suffix, and whether it was restated."""
+    """Returns the history page as a file.
+
+    `runs` are oldest first, each with its reports' links by suffix, and whether it was restated. `skipped`
+    has the name of each file that could not be read, with the reason.
+    """
     if suffix.lower() not in (".html", ".pdf"):
         raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
     with in_voice_of(runs[-1][0]) if runs else nullcontext():
@@ -123,7 +141,7 @@ def render_history(
 
 
 def notebook_html(result: Result) -> str:
-    """The report in a frame of its own, so that neither it nor the notebook restyles the other."""
+    """Returns the report in a frame of its own, so that neither it nor the notebook restyles the other."""
     # In a frame without an address, a link to a section would load the notebook's own page.
     document = render(result, ".html").decode().replace('href="#', 'href="about:srcdoc#')
     return (
@@ -133,4 +151,5 @@ def notebook_html(result: Result) -> str:
 
 
 def _json(result: Result) -> bytes:
+    """Returns the result as one line of JSON."""
     return result.model_dump_json().encode() + b"\n"

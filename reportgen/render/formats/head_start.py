@@ -7,7 +7,7 @@ from reportgen.render.formats.second_process import SecondProcess
 
 @dataclass(frozen=True)
 class HeadStart:
-    """Work that has no process here is done in our own."""
+    """The processes that draw the charts and typeset the PDF. Work that has none is done in our own."""
 
     painter: SecondProcess | None = None
     typesetter: SecondProcess | None = None

@@ -8,7 +8,7 @@ from reportgen.result.audit import Result
 
 
 def junit(result: Result) -> bytes:
-    """An inconclusive requirement is a failure too, as it is for the exit status."""
+    """Returns the XML file. An inconclusive requirement is a failure too, as it is for the exit status."""
     counts = {
         "tests": str(len(result.requirements)),
         "failures": str(sum(requirement.verdict != "pass" for requirement in result.requirements)),
@@ -23,12 +23,12 @@ def junit(result: Result) -> bytes:
         case = ElementTree.SubElement(
             suite, "testcase", classname="reportgen", name=one_line(requirement.rule)
         )
-        told = one_line(lookup.explanation(requirement))
+        explanation = one_line(lookup.explanation(requirement))
         if requirement.verdict == "pass":
-            ElementTree.SubElement(case, "system-out").text = told
+            ElementTree.SubElement(case, "system-out").text = explanation
         else:
             # Some servers show the message, and others, such as GitLab, only the text.
-            failure = ElementTree.SubElement(case, "failure", type=requirement.verdict, message=told)
-            failure.text = f"{one_line(requirement.description)}\n{told}"
+            failure = ElementTree.SubElement(case, "failure", type=requirement.verdict, message=explanation)
+            failure.text = f"{one_line(requirement.description)}\n{explanation}"
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"

@@ -1,4 +1,4 @@
-"""HTML to a tagged PDF/A-3, by WeasyPrint."""
+"""Typesets HTML as a tagged PDF/A-3 with WeasyPrint, in this process or in a second one."""
 
 import contextlib
 import gc
@@ -35,6 +35,7 @@ class Typesetter:
         self._weasyprint: Any = None
 
     def load(self) -> None:
+        """Imports WeasyPrint and finds the fonts, or raises an error that says what to install."""
         try:
             # Without Pango, WeasyPrint prints its own advice to stdout, where our summary goes.
             with contextlib.redirect_stdout(io.StringIO()), _collector_paused():
@@ -45,27 +46,34 @@ class Typesetter:
         self._weasyprint, self._fonts = weasyprint, FontConfiguration()
 
     def page_count(self, html: str) -> int:
-        return self._done(Typesetter._page_count, html)
+        """Returns the number of pages that the HTML would fill."""
+        return self._run(Typesetter._page_count, html)
 
     def pdf(self, html: str, created: str, result_json: bytes | None = None) -> bytes:
-        content, missing = self._done(Typesetter._pdf, html, created, result_json)
+        """Returns the PDF, with the result attached if it is given, and warns of letters that no font has."""
+        content, missing = self._run(Typesetter._pdf, html, created, result_json)
         if missing:
             logging.getLogger("reportgen").warning("%s", font_advice(missing))
         return content
 
-    def _done(self, work: Callable[..., T], *arguments: Any) -> T:
-        """What fails elsewhere is done here, which brings out the cause."""
-        if self._process and (answer := self._process.ask(work.__name__, *arguments)()) is not None:
-            return cast(T, answer)
+    def _run(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Returns what the second process makes of the work. If that fails, it is done here to show why."""
+        if self._process:
+            wait_for_answer = self._process.ask(work.__name__, *arguments)
+            answer = wait_for_answer()
+            if answer is not None:
+                return cast(T, answer)
         if self._weasyprint is None:
             self.load()
         return work(self, *arguments)
 
     def _page_count(self, html: str) -> int:
+        """Returns the number of pages, in whichever process this runs."""
         with _collector_paused():
             return len(self._lay_out(html).pages)
 
     def _pdf(self, html: str, created: str, result_json: bytes | None) -> tuple[bytes, set[str]]:
+        """Returns the PDF and the letters that no font has, in whichever process this runs."""
         options: dict[str, Any] = {"pdf_variant": "pdf/a-3a", "pdf_tags": True}
         if result_json is not None:
             options["attachments"] = [self._attachment(result_json, created)]
@@ -73,11 +81,13 @@ class Typesetter:
             return bytes(self._lay_out(html, **options).write_pdf(**options)), missing
 
     def _lay_out(self, html: str, **options: Any) -> Any:
+        """Returns WeasyPrint's document of the laid-out pages."""
         # The default fetcher would read local files and the network.
         fetcher = self._weasyprint.URLFetcher(allowed_protocols={"data"})
         return self._weasyprint.HTML(string=html, url_fetcher=fetcher).render(self._fonts, **options)
 
     def _attachment(self, result_json: bytes, created: str) -> Any:
+        """Returns the result as an attachment, dated like the audit so that the bytes are reproducible."""
         try:
             moment = datetime.fromisoformat(created)
         except ValueError:
@@ -94,7 +104,7 @@ class Typesetter:
 
 @contextlib.contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Layout makes a great many objects that stay alive; scanning them would take much of its time."""
+    """Pauses the garbage collector, which would spend much of the layout's time on objects that live on."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -134,6 +144,7 @@ def font_advice(missing: set[str], kind: str = "PDF") -> str:
 
 
 def _font_for(character: str) -> str:
+    """Returns the name of a font that has the character, with the command that installs it."""
     if unicodedata.name(character, "").startswith(_EAST_ASIAN):
         return "Noto Sans CJK (`apt install fonts-noto-cjk`)"
     if unicodedata.category(character) == "So":

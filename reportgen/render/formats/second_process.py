@@ -36,6 +36,7 @@ class SecondProcess:
         return lambda: self._answer(place)
 
     def _answer(self, place: int) -> Any:
+        """Returns the answer to the call of this number once it has come, or None after a failure."""
         assert self._process.stdout
         try:
             while len(self._answers) <= place:

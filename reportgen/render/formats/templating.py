@@ -32,31 +32,37 @@ BUILT_IN = Path(str(resources.files("reportgen.templates")))
 _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+")
 
 _FILTERS = (
-    *(digits.number, digits.span, digits.with_span, digits.percent, digits.decimals_for, digits.from_to),
-    *(
-        all_of,
-        earlier_run,
-        digits.expected,
-        digits.percent_span,
-        digits.three_figures,
-        digits.two_figures,
-        digits.p_value,
-        text.setting,
-        text.word,
-        units_in_words,
-    ),
-    *(
-        text.abbreviated,
-        wording.capital,
-        text.clip,
-        text.day,
-        text.level,
-        wording.lower_first,
-        text.minute,
-        wording.sentence,
-    ),
-    *(wording.clip_middle, wording.listed, wording.quoted, wording.rows, wording.row_numbers),
+    digits.decimals_for,
+    digits.expected,
+    digits.from_to,
+    digits.number,
+    digits.p_value,
+    digits.percent,
+    digits.percent_span,
+    digits.span,
+    digits.three_figures,
+    digits.two_figures,
+    digits.with_span,
+    text.abbreviated,
+    text.clip,
+    text.day,
+    text.level,
+    text.minute,
+    text.setting,
+    text.word,
+    wording.capital,
+    wording.clip_middle,
+    wording.listed,
+    wording.lower_first,
+    wording.quoted,
+    wording.row_numbers,
+    wording.rows,
+    wording.sentence,
+    all_of,
+    earlier_run,
+    units_in_words,
 )
+"""The templates know each by its own name."""
 
 
 def fill(name: str, templates: Path | None, painter: Painter | None = None, **context: Any) -> str:
@@ -78,7 +84,7 @@ def fill(name: str, templates: Path | None, painter: Painter | None = None, **co
 
 
 def _place(error: BaseException) -> str:
-    """Jinja puts the template's file and line into the traceback."""
+    """Returns the template's file and line, which Jinja puts into the traceback, or an empty text."""
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename.endswith((".html", ".css", ".md")):
             return f"{Path(frame.filename).name}, line {frame.lineno}: "
@@ -103,6 +109,7 @@ _COMPILED_HTML, _COMPILED_MARKDOWN = _Compiled(), _Compiled()
 
 
 def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> jinja2.Environment:
+    """Returns Jinja's environment, with the user's folder ahead of ours and all that templates may call."""
     ours = jinja2.FileSystemLoader(BUILT_IN)
     theirs = [jinja2.FileSystemLoader(overrides)] if overrides else []
     environment = jinja2.Environment(
@@ -141,33 +148,39 @@ def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> ji
 
 
 def _filled(message: str, values: dict[str, object]) -> str:
-    """A macro's output is already escaped, and then so is all the rest."""
+    """Returns the message with its values. If one is a macro's markup, all the rest is escaped to match."""
     is_markup = any(isinstance(value, Markup) for value in values.values())
     return wording.filled(message, values, escape if is_markup else str)
 
 
 def _message(message: str, /, **values: object) -> str:
+    """Returns the translated sentence. It is the templates' `_`."""
     return _filled(wording.pattern(message), values)
 
 
 def _counted_message(one: str, many: str, n: float, /, **values: object) -> str:
+    """Returns the translated sentence in the form for `n`. It is the templates' `n_`."""
     return _filled(wording.pattern(one, many, n), values | {"n": f"{n:,.0f}"})
 
 
 def _sentences(*parts: Any) -> Markup:
+    """Returns the parts that are not empty as one paragraph of markup."""
     texts = [part for part in parts if part]
     return Markup("").join(escape(part) + wording.gap_after(part) for part in texts).rstrip()
 
 
 def _drawn(painter: Painter, chart: Chart) -> Markup:
+    """Returns the chart as the address of an image."""
     return Markup(painter.uri(chart))
 
 
 def _as_html(value: object) -> object:
+    """Returns a value that a template prints, with the control codes in its text spelled out."""
     if isinstance(value, Markup):  # may hold users' text, escaped but with its control codes
         return Markup(text.printable(value))
     return text.printable(value) if isinstance(value, str) else value
 
 
 def _as_markdown(value: object) -> object:
+    """Returns a value that a template prints, with Markdown's signs in its text escaped."""
     return text.markdown_safe(value) if isinstance(value, str) else value

@@ -18,69 +18,86 @@ _WIDTH = 96
 
 
 def terminal_safe(text: str) -> str:
-    """`text` with colour codes and other control characters spelled out. Line ends and tabs stay."""
+    """Returns the text with colour codes and other control characters spelled out. Line ends stay."""
     return printable(text)
 
 
 def terminal_summary(result: Result) -> str:
-    """Page one as plain text, with the findings' codes."""
+    """Returns page one as plain text, with the findings' codes."""
     with in_voice_of(result):
         return "\n\n".join("\n".join(block) for block in _blocks(result, page_one(result)) if block)
 
 
 def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
+    """Yields the lines of each paragraph, in the order of page one."""
     yield [_wrapped(page.title), _wrapped(page.scope)]
-    decision = (
+    yield list(_decision(result, page))
+    yield [*_scores(result, page), *_answer(result, page, page.quality)]
+    for answer in page.later_answers:
+        yield [answer.question, *_answer(result, page, answer)]
+    yield [_("What should be done?"), *(_item(f"- {action}") for action in page.actions)]
+    yield list(_what_is_left(result, page))
+
+
+def _decision(result: Result, page: PageOne) -> Iterator[str]:
+    """Yields the verdict, or without one the headline, and then every requirement."""
+    headline = (
         _("Verdict: {verdict}.", verdict=word(result.verdict).upper()) if result.verdict else page.decision
     )
-    rules = [_wrapped(f"{word(r.verdict)}: {r.rule}. {explanation(r)}", 2, 4) for r in result.requirements]
-    yield [_wrapped(sentences(decision, page.verdict)), *rules]
+    yield _wrapped(sentences(headline, page.verdict))
+    for requirement in result.requirements:
+        yield _item(f"{word(requirement.verdict)}: {requirement.rule}. {explanation(requirement)}")
+
+
+def _scores(result: Result, page: PageOne) -> Iterator[str]:
+    """Yields the question of how good the model is, and a line for each score."""
+    intervals = _("(with {level} intervals)", level=level(result.provenance.confidence))
+    yield sentences(page.quality.question, intervals if page.headlines else None)
     width = max((len(one_line(row.info.label)) for row in page.headlines), default=0)
-    scores = [_score_line(row, width, page.against) for row in page.headlines]
-    heading = _("(with {level} intervals)", level=level(result.provenance.confidence))
-    yield [
-        sentences(page.quality.question, heading if scores else None),
-        *scores,
-        *_answer(result, page, page.quality),
-    ]
-    yield from ([one.question, *_answer(result, page, one)] for one in page.later_answers)
-    yield [_("What should be done?"), *(_wrapped(f"- {text}", 2, 4) for text in page.actions)]
-    more = page.more_findings and n_(
+    for row in page.headlines:
+        yield _score_line(row, width, page.against)
+
+
+def _score_line(row: ScoreRow, width: int, against: Sequence[Comparator]) -> str:
+    """Returns a metric's name, padded to `width`, with its interval and what it is compared with."""
+    cells = [f"{one_line(row.info.label):<{width}}", f"{with_span(row.interval):<24}"]
+    for other in against:
+        if row.info.name in other.values:
+            value = number(other.values[row.info.name], decimals_for(row.interval))
+            cells.append(f"{one_line(other.heading)} {value}")
+    remarks = [row.given, _("may be too narrow") if row.interval.unreliable else None]
+    cells += [f"({remark})" for remark in remarks if remark]
+    return "  " + "  ".join(cells).rstrip()
+
+
+def _answer(result: Result, page: PageOne, answer: Answer) -> Iterator[str]:
+    """Yields the findings under a question, each with its code, and then the sentences."""
+    for finding in answer.findings:
+        reason = _("Reason: {waived}", waived=finding.waived) if finding.waived else None
+        yield _item(sentences(f"{page.tag(finding)} [{finding.code}] {message(result, finding)}", reason))
+    yield from map(_item, answer.sentences)
+
+
+def _what_is_left(result: Result, page: PageOne) -> Iterator[str]:
+    """Yields the findings that have no place on page one, the tally of checks, and each undecided check."""
+    more = n_(
         "{n} more finding is in the full report: {codes}.",
         "{n} more findings are in the full report: {codes}.",
         len(page.more_findings),
         codes=codes_of(result, page.more_findings),
     )
-    undecided = [
-        _wrapped(f"{word('undecided')} [{check.code}] {sentences(check.question, check.reason)}", 2, 4)
-        for check in checks(result, "undecided")
-    ]
-    yield [_wrapped(sentences(more, page.tally)), *undecided]
+    yield _wrapped(sentences(more if page.more_findings else None, page.tally))
+    for check in checks(result, "undecided"):
+        yield _item(f"{word('undecided')} [{check.code}] {sentences(check.question, check.reason)}")
 
 
-def _answer(result: Result, page: PageOne, answer: Answer) -> Iterator[str]:
-    for finding in answer.findings:
-        reason = finding.waived and _("Reason: {waived}", waived=finding.waived)
-        yield _wrapped(
-            sentences(f"{page.tag(finding)} [{finding.code}] {message(result, finding)}", reason), 2, 4
-        )
-    yield from (_wrapped(text, 2, 4) for text in answer.sentences)
-
-
-def _score_line(row: ScoreRow, width: int, against: Sequence[Comparator]) -> str:
-    places, name = decimals_for(row.interval), row.info.name
-    others = (
-        f"{one_line(one.heading)} {number(one.values[name], places)}" for one in against if name in one.values
-    )
-    remarks = (
-        f"({text})" for text in (row.given, row.interval.unreliable and _("may be too narrow")) if text
-    )
-    return "  ".join(
-        ["", f"{one_line(row.info.label):<{width}}", f"{with_span(row.interval):<24}", *others, *remarks]
-    ).rstrip()
+def _item(text: str) -> str:
+    """Returns the text wrapped as an item of a list, with a hanging indent."""
+    return _wrapped(text, first=2, later=4)
 
 
 def _wrapped(text: str, first: int = 0, later: int = 0) -> str:
+    """Returns the text in lines of the terminal's width, with the first and the later ones indented."""
     return textwrap.fill(
         one_line(text),
         _WIDTH,

@@ -15,6 +15,8 @@ Cells = list[tuple[str, int]]
 
 @dataclass(frozen=True)
 class HeatMap:
+    """The headings and the cells of a heat map, which `marks.heat_map` draws."""
+
     columns: list[str]
     rows: list[tuple[str, Cells]]
     """Each row's name, and each cell's text and shade."""
@@ -22,14 +24,14 @@ class HeatMap:
 
     @property
     def name_width(self) -> int:
-        """In per cent."""
+        """The width of the column of the rows' names, in per cent."""
         if len(self.columns) <= 4:
             return 34
         return 22 if max(len(name) for name, _ in self.rows) > 12 else 12
 
 
 def of_confusion(confusion: Confusion) -> HeatMap:
-    """In counts, or in per cent of each row where counts would not fit their columns."""
+    """Returns the confusion matrix in counts, or in per cent of each row where counts would not fit."""
     size = len(confusion.labels)
     largest = max((n for row in confusion.counts for n in row), default=0)
     in_percent = size * (len(f"{largest:,}") + 1) > _LETTERS_ACROSS
@@ -46,7 +48,7 @@ def of_confusion(confusion: Confusion) -> HeatMap:
 
 
 def of_correlations(matrix: OverlapMatrix) -> HeatMap:
-    """Below the diagonal only: the rest repeats it."""
+    """Returns the part of the matrix below the diagonal, since the rest repeats it."""
 
     def cell(value: float | None) -> tuple[str, int]:
         text = number(value, 2)
@@ -58,11 +60,15 @@ def of_correlations(matrix: OverlapMatrix) -> HeatMap:
 
 
 def _shade(strength: float) -> int:
+    """Returns the number of the CSS class for a strength between 0 and 1. Zero has no shade."""
     return min(_SHADES, 1 + int(_SHADES * strength)) if strength > 0 else 0
 
 
 def _headings(labels: list[str]) -> tuple[list[str], list[str]]:
-    """Of the rows and of the columns, which make do with the 7 of 'tree 7', or else with a number."""
+    """Returns the headings of the rows and of the columns.
+
+    Where the labels do not fit across the page, a column is headed by the 7 of 'tree 7', or else numbered.
+    """
     names = [clip_middle(label, 36) for label in labels]
     last_words = [label.rsplit(" ", 1)[-1] for label in labels]
     if len(labels) * (2 + max(map(len, labels), default=0)) <= 0.64 * _LETTERS_ACROSS:

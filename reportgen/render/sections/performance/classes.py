@@ -66,7 +66,8 @@ def classes_never_found(result: Result) -> list[str]:
 @table("confusion", truth=str, predicted=str, n=int)
 def confusion_table(result: Result) -> Iterator[Row]:
     """Yields the number of rows for each pair of a true and a predicted class."""
-    if result.classification and (matrix := result.classification.confusion):
+    matrix = result.classification.confusion if result.classification else None
+    if matrix:
         for truth, counts in zip(matrix.labels, matrix.counts, strict=True):
             for predicted, n in zip(matrix.labels, counts, strict=True):
                 yield {"truth": truth, "predicted": predicted, "n": n}

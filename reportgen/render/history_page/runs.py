@@ -1,0 +1,83 @@
+"""One stored run, as the history page sees it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reportgen.render.shared.text import day
+from reportgen.result.audit import Result
+from reportgen.result.base import Interval
+from reportgen.result.changes import PERFORMANCE_DROP, Change, SinceLastRun
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A run's result, with its place in the history."""
+
+    number: int
+    result: Result
+    links: Mapping[str, str]
+    """The address of each of its reports, by suffix."""
+    comparable: bool
+    """It asks the same question as the latest run."""
+    score: Interval | None
+    """Its score on the latest run's headline metric."""
+    is_restated: bool = False
+    """Another run of the same period has taken its place."""
+
+    @property
+    def date(self) -> str:
+        """Its period, or else the day on which it was made."""
+        return self.result.review.period or day(self.result.provenance.created)
+
+    @property
+    def estimate(self) -> Interval | None:
+        """The estimated score of a run without outcomes."""
+        if self.result.data.scored == "unlabelled" and self.result.expected:
+            return self.result.expected[0]
+        return None
+
+    @property
+    def psi(self) -> Interval | None:
+        """The population stability index of the model's output."""
+        for drift in self.result.drift:
+            if drift.is_output:
+                return Interval(value=drift.psi, low=drift.low, high=drift.high)
+        return None
+
+    @property
+    def oe_ratio(self) -> Interval | None:
+        """The events that happened over those that the probabilities led one to expect."""
+        return self.result.calibration.overall if self.result.calibration else None
+
+    @property
+    def is_sudden(self) -> bool:
+        """Whether it is clearly worse than the run just before it."""
+        since = self.result.since_last_run
+        return since is not None and any(change.outcome == "worse" for change in since.changes)
+
+    @property
+    def has_dropped(self) -> bool:
+        """Whether its audit found a drop in performance."""
+        return any(finding.code == PERFORMANCE_DROP for finding in self.result.findings)
+
+    @property
+    def is_sliding(self) -> bool:
+        """Whether the model's part of its headline's change is a loss of half its margin of error or more."""
+        change = self.headline_change(self.result.since_reference or self.result.since_last_run)
+        of_model = change.model if change else None
+        if of_model is None or of_model.value is None or of_model.ends is None:
+            return False
+        low, high = of_model.ends
+        loss, margin = -self.result.headline.sign * of_model.value, (high - low) / 2
+        return loss >= margin / 2
+
+    def headline_change(self, since: SinceLastRun | None) -> Change | None:
+        """Returns the change of the headline metric in one of the run's comparisons, if it has one."""
+        changes = since.changes if since else []
+        return next((change for change in changes if change.metric == self.result.headline.name), None)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The codes of its warnings and critical findings that were not waived, gravest first."""
+        standing = (finding for finding in self.result.ranked_findings() if finding.waived is None)
+        return list(dict.fromkeys(finding.code for finding in standing if finding.severity != "note"))
