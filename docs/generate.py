@@ -1,9 +1,11 @@
 """Write the pages that are made from the code: python docs/generate.py"""
 
+import ast
 import inspect
 import json
 import re
-from itertools import groupby
+from functools import cache
+from itertools import groupby, pairwise
 from pathlib import Path
 from textwrap import fill
 
@@ -12,6 +14,7 @@ from reportgen.cli.flags import OPTIONS, default_of, flag_of, metavar_of
 from reportgen.findings.common.review import ALL_RULES
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
+from reportgen.result.base import Record
 from reportgen.wording import lower_first
 
 NOTICE = "<!-- Written by docs/generate.py; edit the code, then run it. -->"
@@ -188,8 +191,40 @@ def _markdown(docstring: str) -> str:
 
 
 def schema() -> str:
+    """Return the result's JSON Schema, with each field's docstring as its description.
+
+    Pydantic can add these itself, but it would then parse the records' source at the start of every audit.
+    """
+    whole = Result.model_json_schema()
+    records = {record.__name__: record for record in records_under(Record)}
+    for name, definition in {**whole["$defs"], "Result": whole}.items():
+        descriptions = field_docstrings(records[name]) if name in records else {}
+        for field, entry in definition.get("properties", {}).items():
+            if field in descriptions:
+                entry["description"] = descriptions[field]
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | Result.model_json_schema(), indent=1, ensure_ascii=False) + "\n"
+    return json.dumps(dialect | whole, indent=1, ensure_ascii=False) + "\n"
+
+
+def records_under(base: type) -> list[type]:
+    """Return the classes of reportgen/result/ that derive from `base`, directly or not."""
+    children = [child for child in base.__subclasses__() if child.__module__.startswith("reportgen.result.")]
+    return children + [record for child in children for record in records_under(child)]
+
+
+@cache
+def field_docstrings(record: type) -> dict[str, str]:
+    """Return the docstring of each field that has one, the inherited fields included."""
+    docstrings: dict[str, str] = {}
+    if record is Record:
+        return docstrings
+    for base in record.__bases__:
+        docstrings |= field_docstrings(base)
+    statements = ast.parse(inspect.getsource(record)).body[0].body
+    for field, after in pairwise(statements):
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr):
+            docstrings[field.target.id] = " ".join(after.value.value.split())
+    return docstrings
 
 
 PAGES = {

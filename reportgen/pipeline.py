@@ -30,13 +30,8 @@ from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.both_readings import Reading, with_readings, with_wider_intervals
 from reportgen.verdict.judging import with_verdict
-from reportgen.verdict.requirements import (
-    Criterion,
-    check_requirements,
-    is_required_in,
-    metrics_named,
-    parse_requirements,
-)
+from reportgen.verdict.requirements import Criterion, is_required_in, metrics_named, parse_requirements
+from reportgen.verdict.validation import check_requirements
 from reportgen.wording import in_language
 
 

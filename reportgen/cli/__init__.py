@@ -118,6 +118,7 @@ def history(folder: Path, **flags: Any) -> int:
 
 
 def main() -> None:
+    """Sets the process up for a short run, runs the command, and exits with its status."""
     # Arrow's own allocator reserves a gigabyte of address space, which a memory cap counts.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Idle BLAS threads otherwise spin for a while, and take a core from ours.
@@ -129,36 +130,43 @@ def main() -> None:
     # Imports and page layout make many objects that live on; searching them for cycles is wasted.
     gc.set_threshold(500_000)
     gc.callbacks.append(lambda _phase, _info: gc.set_threshold(100_000))  # once the imports are done
-    ending = _guard_hard_exit()
-    ending[0] = status = exit_status(sys.argv[1:])
+    guard = _HardExitGuard()
+    os._exit = guard.exit
+    guard.status = exit_status(sys.argv[1:])
     gc.freeze()
-    sys.exit(status)
+    sys.exit(guard.status)
 
 
-def _guard_hard_exit() -> list[int]:
-    """`os._exit(0)` in a user's code raises nothing. It now ends with the status that the list holds."""
-    ending, hard_exit, process = [-1], os._exit, os.getpid()
+class _HardExitGuard:
+    """Stands in for `os._exit`, with which a user's code could make an unfinished audit look like a pass."""
 
-    def guarded(status: int) -> NoReturn:
-        if os.getpid() == process and ending[0] < 0:
+    def __init__(self) -> None:
+        self.status: int | None = None
+        """The command's own exit status, once it has one."""
+        self._hard_exit = os._exit
+        self._process = os.getpid()
+
+    def exit(self, status: int) -> NoReturn:
+        """Ends the process with the command's status. A forked child keeps the status that it asked for."""
+        if os.getpid() != self._process:
+            self._hard_exit(status)
+        if self.status is None:
             _complain(
                 "Error: A model or metric ended the process with os._exit, so the audit did not finish."
             )
-            ending[0] = BAD_INPUT
-        hard_exit(ending[0] if os.getpid() == process else status)
-
-    os._exit = guarded
-    return ending
+            self.status = BAD_INPUT
+        self._hard_exit(self.status)
 
 
 def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
-    """What the terminal cannot show, in ASCII. A minus sign must not be lost."""
+    """Returns in ASCII what the terminal cannot show, as a codec's error handler. A minus sign must not be
+    lost."""
     assert isinstance(error, UnicodeEncodeError)
     return anyascii(error.object[error.start : error.end]), error.end
 
 
 def exit_status(arguments: list[str]) -> int:
-    """Run the command, and turn whatever happens into a message and a status."""
+    """Runs the command and returns its status. Whatever goes wrong becomes a message, not a traceback."""
     try:
         return int(cli.main(arguments, "reportgen", standalone_mode=False, windows_expand_args=False))
     except click.ClickException as error:
@@ -185,6 +193,7 @@ def exit_status(arguments: list[str]) -> int:
 
 
 def _complain(message: str) -> None:
+    """Prints a message on standard error."""
     from reportgen.run.log import say
 
     say(message, sys.stderr)

@@ -14,43 +14,49 @@ OPTIONS: dict[str, Option] = {
 
 
 def flag_of(name: str) -> str:
+    """Returns an option's flag, such as `--train-size` for `train_size`."""
     return "--" + name.replace("_", "-")
 
 
 def is_switch(name: str) -> bool:
+    """Returns whether the option is only on or off."""
     return Settings.model_fields[name].annotation is bool
 
 
 def metavar_of(name: str) -> str:
+    """Returns what stands for the option's value in the help: a word such as COL, or its choices."""
     annotation = Settings.model_fields[name].annotation
     literals = [kind for kind in (annotation, *get_args(annotation)) if get_origin(kind) is Literal]
     return OPTIONS[name].metavar or "|".join(choice for kind in literals for choice in get_args(kind))
 
 
 def default_of(name: str) -> str | int | float | None:
-    """The default, where it is a value worth showing."""
+    """Returns the option's default if it is a value worth showing, and otherwise None."""
     default = Settings.model_fields[name].default
     return default if isinstance(default, str | int | float) and not is_switch(name) else None
 
 
 def flags_for(names: Iterable[str]) -> list[click.Parameter]:
-    """Every value stays text: `Settings` converts it, and so can report all mistakes together."""
+    """Returns the options' flags. Their values stay text, so that `Settings` can report all mistakes
+    together."""
     return [_switch(name) if is_switch(name) else _valued(name) for name in names]
 
 
 def _switch(name: str) -> click.Option:
+    """Returns a pair of flags such as `--summary` and `--no-summary`. Without either, the value is None."""
     spelling = f"{flag_of(name)}/{flag_of('no_' + name)}"
     return click.Option([spelling], default=None, help=OPTIONS[name].help)
 
 
 def _valued(name: str) -> click.Option:
+    """Returns a flag that takes a value. It keeps every value given, so that a repeat can be reported."""
     default = "" if default_of(name) is None else f" Default: {default_of(name)}."
     text = OPTIONS[name].help + default + (" Repeats." if OPTIONS[name].repeats else "")
     return click.Option([flag_of(name)], metavar=metavar_of(name), multiple=True, help=text)
 
 
 def options_given(parsed: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The options that were set on the command line, and the mistakes that only flags can make."""
+    """Returns the options that were set on the command line, and the mistakes that only flags can make."""
     options, mistakes = {}, []
     for name, value in parsed.items():
         if value is None or value == ():
@@ -76,7 +82,8 @@ class GroupedHelp(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+            record = parameter.get_help_record(ctx) if isinstance(parameter, click.Option) else None
+            if record:
                 option = OPTIONS.get(parameter.name or "")
                 spelling = record[0].partition(" / ")[0]
                 groups.setdefault(option.group if option else "Output", []).append((spelling, record[1]))

@@ -40,6 +40,10 @@ _RECIPE = """\
 
 
 def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
+    """Returns the text of an audit.toml that sets the given options, and shows the others as comments.
+
+    If no model is given, it proposes a column of the table as the prediction.
+    """
     if "truth" not in options:
         mistakes = [*mistakes, "truth is not set. Name the column of what really happened with --truth COL."]
     settings = settings_from(options, mistakes)
@@ -66,9 +70,11 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
         "# Run with: reportgen run audit.toml",
         "# Paths are relative to this file, and may hold {date}. A flag overrides the value here.",
         f"# Columns: {listing(filter(None, table.header), 40)}",
-        *([f"# Classes: {listing(labels, 20)}"] if labels else []),
-        *([] if has_model or guess else ["# No column looks like a prediction: set one under Models."]),
     ]
+    if labels:
+        lines.append(f"# Classes: {listing(labels, 20)}")
+    if not (has_model or guess):
+        lines.append("# No column looks like a prediction: set one under Models.")
     chosen = {"out": ["audit.html"]} | guess | chosen
     for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
         lines += ["", f"# ---- {group} ----"]
@@ -80,13 +86,13 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
 
 
 def _with_first_model_on_top(names: list[str], options: dict[str, Any]) -> list[str]:
-    """The model that comes first is the one under review, in the file as on the command line."""
+    """Returns the names with the first model's option on top, since that model is the one under review."""
     models = [name for name in options if name in MODEL_OPTIONS]
     return sorted(names, key=lambda name: name != models[0]) if len(models) > 1 else names
 
 
 def _labels(column: Column) -> list[str]:
-    """The classes; none for a quantity."""
+    """Returns the column's classes, or none if it holds a quantity."""
     values = column.text[~column.gaps()]
     labels = sorted({label_key(value): value for value in values.unique()}.values())
     is_quantity = column.is_numeric and len(labels) > min(_MOST_CLASSES, max(2, len(values) / 5))
@@ -94,14 +100,21 @@ def _labels(column: Column) -> list[str]:
 
 
 def _proposal(columns: list[Column], classes: list[str]) -> dict[str, str]:
-    """The first column that fits, by its name and its values; a nameless fit only if it is the only one."""
+    """Returns the option and the column that seem to hold the predictions, or nothing.
+
+    That is the first column that fits by both its values and its name, or else the only one that fits by its
+    values.
+    """
     fits = list(_fitting(columns, classes))
     named = [(role, name) for role, name, is_named in fits if is_named]
-    return dict(named[:1] or [(role, name) for role, name, _ in fits if len(fits) == 1])
+    if named:
+        return dict(named[:1])
+    return {role: name for role, name, _is_named in fits} if len(fits) == 1 else {}
 
 
 def _fitting(columns: list[Column], classes: list[str]) -> Iterator[tuple[str, str, bool]]:
-    """Each possible prediction, scores first: its option, its columns, and whether its name says so."""
+    """Yields each possible prediction, scores first: its option, its columns, and whether its name says
+    so."""
 
     def sounds_predicted(column: Column) -> bool:
         return bool(_SOUNDS_PREDICTED.search(column.name))
@@ -126,11 +139,13 @@ def _fitting(columns: list[Column], classes: list[str]) -> Iterator[tuple[str, s
 
 
 def _is_probability(column: Column) -> bool:
+    """Returns whether the column holds more than two distinct numbers, all from 0 to 1."""
     values = column.parsed.values[~np.isnan(column.parsed.values)]
     return column.is_numeric and len(np.unique(values)) > 2 and values.min() >= 0 and values.max() <= 1
 
 
 def _example(name: str, examples: dict[str, Any]) -> Any:
+    """Returns the value to show for an option that is not set: an example, its default, or a placeholder."""
     if name in examples or is_switch(name):
         return examples.get(name, True)
     if default_of(name) is not None:
@@ -139,5 +154,5 @@ def _example(name: str, examples: dict[str, Any]) -> Any:
 
 
 def _toml(value: Any) -> str:
-    """On one line, so that a # before it takes all of it out."""
+    """Returns the value as TOML on one line, so that a # before it takes all of it out."""
     return tomlkit.inline_table().add("x", value).as_string().removeprefix("{x = ").removesuffix("}")

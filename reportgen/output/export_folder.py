@@ -56,7 +56,8 @@ def is_exported(file: Path) -> bool:
 
 def _objection(file: Path, protected: Protected) -> str | None:
     """Return why this file must not be written, if there is a reason."""
-    if objection := protected.objection(file):
+    objection = protected.objection(file)
+    if objection:
         return f"it would write {file.name}, and {objection}"
     if file.is_symlink():
         return f"{file.name} is a link, so another file would be replaced"
@@ -78,4 +79,5 @@ def _listed_files(folder: Path) -> dict[str, str]:
 
 
 def _digest(content: bytes) -> str:
+    """Return the SHA-256 of a file's content."""
     return hashlib.sha256(content).hexdigest()

@@ -1,4 +1,4 @@
-"""Where outputs may go."""
+"""Checks where outputs may go, so that none replaces an input or a stored run."""
 
 import fnmatch
 import glob
@@ -28,6 +28,8 @@ class Protected:
     history: Path | None = None
 
     def with_templates(self, folder: Path | None) -> "Protected":
+        """Returns a copy that also protects the user's templates, or raises if their folder does not
+        exist."""
         if folder is None:
             return self
         check_local(folder, flag("templates"))
@@ -37,6 +39,7 @@ class Protected:
         return replace(self, files=(*self.files, *partials))
 
     def objection(self, out: Path) -> str | None:
+        """Returns why `out` must not be written, or None if it may be."""
         if any(same_file(out, file) for file in self.files):
             return "it is one of the inputs"
         if any(_matches(out, pattern) for pattern in self.patterns):
@@ -47,11 +50,15 @@ class Protected:
 
     @staticmethod
     def _is_stored(out: Path, history: Path) -> bool:
+        """Returns whether `out` is where the history keeps its runs or their reports."""
         return out.parent == history / "reports" or (out.parent == history and out.suffix.lower() == ".json")
 
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
-    """The tables, saved models and the logo, and `others`. Code needs none: no output has its suffix."""
+    """Returns the protection of a run's tables, saved models, logo, templates and history, and of `others`.
+
+    Code needs none, since no output has its suffix.
+    """
     tables = [
         user_path(table)
         for table in (settings.data, settings.test, settings.truth_from, settings.reference)
@@ -67,12 +74,12 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
     return Protected(
         tuple(file.absolute() for file in files),
         tuple(pattern.absolute() for pattern in patterns),
-        settings.history and settings.history.absolute(),
+        settings.history.absolute() if settings.history else None,
     ).with_templates(settings.templates)
 
 
 def _model_files(option: Any) -> Iterator[Path]:
-    """Every path that a `[NAME=]SPEC` could mean."""
+    """Yields every path that a `[NAME=]SPEC` could mean."""
     if isinstance(option, Mapping | list | tuple):
         for item in option.values() if isinstance(option, Mapping) else option:
             yield from _model_files(item)
@@ -83,7 +90,8 @@ def _model_files(option: Any) -> Iterator[Path]:
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
-    """With a leading ~ expanded. Path.expanduser would raise for Office's lock file ~$book.xlsx."""
+    """Returns the path with a leading ~ expanded. Path.expanduser would raise for Office's lock file
+    ~$book.xlsx."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -92,7 +100,8 @@ def check_local(place: object, name: str) -> None:
 
     The message gives only the scheme, since the rest may hold a password.
     """
-    if _is_path(place) and (url := _URL.match(str(place))):
+    url = _URL.match(str(place)) if _is_path(place) else None
+    if url:
         raise InputError(
             f"{name} is a URL ({url['scheme']}://...), and reportgen reads and writes only local paths. "
             "Give a local or mounted path, and copy the files with your storage's own tool."
@@ -104,6 +113,7 @@ def _is_path(value: Any) -> bool:
 
 
 def same_file(first: Path, second: Path) -> bool:
+    """Returns whether both paths exist and lead to one file."""
     try:
         return first.samefile(second)
     except (OSError, ValueError):
@@ -111,6 +121,7 @@ def same_file(first: Path, second: Path) -> bool:
 
 
 def _matches(out: Path, pattern: Path) -> bool:
+    """Returns whether the glob of input files would take in `out`."""
     text = str(pattern.resolve())
     if "**" in text:  # any depth, none included, which Path.match does not know
         return fnmatch.fnmatch(str(out.resolve()), text.replace(f"**{os.sep}", "*"))
@@ -127,18 +138,20 @@ def check_outputs(
     """Raise one error that names every output which could not, or must not, be written."""
     for out in outputs:
         check_local(out, "The file to write")
-    problems = [
-        f"Cannot write {out}: {problem}."
-        for out in outputs
-        if (problem := _problem(out, protected, suffixes, make_folders))
-    ]
+    problems = []
+    for out in outputs:
+        problem = _problem(out, protected, suffixes, make_folders)
+        if problem:
+            problems.append(f"Cannot write {out}: {problem}.")
     if problems:
         raise OutputError("\n".join(problems))
 
 
 def _problem(out: Path, protected: Protected, suffixes: Sequence[str], make_folders: bool) -> str | None:
+    """Returns why `out` could not or must not be written, and what to do, or None if all is well."""
     try:
-        if objection := protected.objection(out):
+        objection = protected.objection(out)
+        if objection:
             return f"{objection}. Choose another name for {flag('out')}"
         if out.suffix.lower() not in suffixes:
             return f"its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}"

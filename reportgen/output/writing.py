@@ -18,7 +18,7 @@ def check_writable(folder: Path) -> None:
 
 
 def reason_of(error: Exception) -> str:
-    """The system's reason, without the paths that its message carries."""
+    """Returns the system's reason for the error, without the paths that its message carries."""
     if isinstance(error, FileExistsError):
         return "a file is in the place of the folder"
     return (getattr(error, "strerror", None) or "it is not a usable path").lower()
@@ -26,7 +26,8 @@ def reason_of(error: Exception) -> str:
 
 @contextmanager
 def staged(folder: Path, content: bytes) -> Iterator[Path]:
-    """A hidden file that holds `content` safely on disk, to be given its real name."""
+    """Gives a hidden file that holds `content` safely on disk, and removes it unless the block has renamed
+    it."""
     path = folder / f".reportgen-{secrets.token_hex(8)}.tmp"
     try:
         with path.open("xb") as file:
@@ -40,7 +41,8 @@ def staged(folder: Path, content: bytes) -> Iterator[Path]:
 
 
 def write_whole(out: Path, content: bytes) -> None:
-    """A reader of `out` sees the old file or the new one, never a part. A link to it stays a link."""
+    """Writes the file so that a reader sees the old one or the new one, never a part. A link to it stays a
+    link."""
     target = out.resolve()
     try:
         with staged(target.parent, content) as path:

@@ -1,4 +1,5 @@
-"""audit.toml to options: paths made relative to the file, and recipes built from their classes."""
+"""Reads audit.toml into options. Paths are taken from the file's folder, and recipes are built from
+classes."""
 
 import glob
 import inspect
@@ -24,12 +25,15 @@ _FILE_SPEC = re.compile(r"(?P<name>[^=/\\]+=)?(?P<spec>.+\.py:[\w.]+|[^:]+(?::[^
 
 @dataclass
 class Config:
+    """The options that a file sets, and the mistakes that were found while reading it."""
+
     options: dict[str, Any] = field(default_factory=dict)
     mistakes: list[str] = field(default_factory=list)
 
 
 def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
-    """Options named in `overridden` are left unset, so that their recipes are not even imported."""
+    """Returns the file's options. Those in `overridden` are left unset, so that their recipes are not even
+    imported."""
     table = _parsed(file)
     if isinstance(table.get("review"), dict):  # the review details, under the heading one would expect
         table |= table.pop("review")
@@ -39,7 +43,7 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
             config.options[name] = None  # it keeps its place, since the first model is the one reviewed
             continue
         if name in PATH_OPTIONS:
-            value = _placed(
+            value = _relative_to(
                 value, file.parent, may_be_glob=name in ("data", "test", "truth_from", "reference")
             )
         elif name in _SPECS:
@@ -52,6 +56,7 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
 
 
 def _parsed(file: Path) -> dict[str, Any]:
+    """Returns the file's TOML as a dictionary, or raises an InputError that says why it cannot be read."""
     try:
         with file.open("rb") as opened:
             content = opened.read(MAX_CONFIG_BYTES + 1)
@@ -70,9 +75,10 @@ def _parsed(file: Path) -> dict[str, Any]:
         ) from None
 
 
-def _placed(value: Any, folder: Path, *, may_be_glob: bool = False) -> Any:
+def _relative_to(value: Any, folder: Path, *, may_be_glob: bool = False) -> Any:
+    """Returns a path, or a list of them, as seen from `folder`. Any other value is returned as it is."""
     if isinstance(value, list):
-        return [_placed(item, folder, may_be_glob=may_be_glob) for item in value]
+        return [_relative_to(item, folder, may_be_glob=may_be_glob) for item in value]
     if not isinstance(value, str) or value in ("", "-") or value.startswith("~") or "://" in value:
         return value
     is_glob = may_be_glob and glob.has_magic(value) and not (folder / value).exists()
@@ -88,6 +94,8 @@ class _Recipes:
         self._loader = Loader()
 
     def models(self, value: Any, where: str) -> Any:
+        """Returns the value of `model` or `estimator` with its tables built. `where` is its key, for
+        messages."""
         if isinstance(value, str):
             return self._spec(value, named=where in _SPECS)
         if isinstance(value, list):
@@ -105,7 +113,8 @@ class _Recipes:
         return None
 
     def metrics(self, value: Any) -> Any:
-        """Names stay as they are; the user's own functions are found from the file's folder."""
+        """Returns the value of `metric`. Names stay as they are, and users' functions are found from the
+        file's folder."""
         if isinstance(value, list):
             return [self.metrics(item) for item in value]
         if isinstance(value, dict):
@@ -113,32 +122,37 @@ class _Recipes:
         return self._spec(value, named=False) if isinstance(value, str) and ":" in value else value
 
     def _spec(self, text: str, *, named: bool) -> str:
+        """Returns a `[NAME=]SPEC` with its file's path taken from the folder. With `named`, the name is spelt
+        out."""
         # Modules beside the file must import whichever folder cron starts in.
         make_importable(self._folder.resolve())
         match = _FILE_SPEC.fullmatch(text)
         if match is None or self._folder == Path():
             return text
         if not named:
-            return str(_placed(text, self._folder))
-        return f"{match['name'] or name_of(match['spec']) + '='}{_placed(match['spec'], self._folder)}"
+            return str(_relative_to(text, self._folder))
+        return f"{match['name'] or name_of(match['spec']) + '='}{_relative_to(match['spec'], self._folder)}"
 
     def _built(self, table: dict[str, Any], where: str) -> Any:
+        """Returns the object that a table with a `class` describes, or None after noting what is wrong with
+        it."""
         given = {key: value for key, value in table.items() if key != "class"}
         for heading in ("params", "parameters"):
             if isinstance(given.get(heading), dict):
                 given |= given.pop(heading)
-        known = len(self.mistakes)
+        mistakes_before = len(self.mistakes)
         parameters = {key: self._value(value, f"{where}.{key}") for key, value in given.items()}
         try:
             maker = self._class(str(table["class"]))
-            defaults = inspect.signature(maker).parameters
-            if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in defaults.values()):
-                self.mistakes += [_unknown(key, where, defaults) for key in given if key not in defaults]
-            if len(self.mistakes) > known:
+            accepted = inspect.signature(maker).parameters
+            if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
+                self.mistakes += [_unknown(key, where, accepted) for key in given if key not in accepted]
+            if len(self.mistakes) > mistakes_before:
                 return None
             # TOML has no tuples, and scikit-learn insists on them for ngram_range and its like.
-            tuples = [key for key in given if key in defaults and isinstance(defaults[key].default, tuple)]
-            return maker(**parameters | {key: tuple(parameters[key]) for key in tuples})
+            tuples = [key for key in given if key in accepted and isinstance(accepted[key].default, tuple)]
+            parameters |= {key: tuple(parameters[key]) for key in tuples}
+            return maker(**parameters)
         except InputError as error:
             self.mistakes.append(f"{where}: {error}")
         except Exception as error:  # the user's class can raise anything
@@ -146,12 +160,15 @@ class _Recipes:
         return None
 
     def _class(self, text: str) -> Any:
+        """Returns the class that `module:Class` or `module.Class` names."""
         spec = self._spec(text if ":" in text else ":".join(text.rsplit(".", 1)), named=False)
         if ":" not in spec:
             raise InputError(f'{quote(text)} needs its module too, as in "sklearn.svm:SVC".')
         return self._loader.find(spec)
 
     def _value(self, value: Any, where: str) -> Any:
+        """Returns a parameter as Python needs it: nested tables built, a pipeline's steps as tuples, and
+        "None" as None."""
         if isinstance(value, dict):
             if "class" in value:
                 return self._built(value, where)
@@ -164,11 +181,13 @@ class _Recipes:
 
 
 def _key(text: str) -> str | int:
-    """TOML's keys are always text, but those of `class_weight` are often 0 and 1."""
+    """Returns a key as a number if it spells one. TOML's keys are always text, but `class_weight` often needs
+    0 and 1."""
     return int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text
 
 
 def _unknown(key: str, where: str, parameters: Collection[str]) -> str:
+    """Returns the message for a key that is no parameter of its class."""
     if key in Settings.model_fields:
         return f"{key} is inside [{where}], where TOML takes it for a parameter. Move it above all tables."
     return f"{where} has no parameter {quote(key)}. {suggestion(key, parameters, 'parameters')}"

@@ -1,4 +1,4 @@
-"""A result's charts and tables, each in a file of its own."""
+"""Writes a result's charts and tables, each to a file of its own."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -27,7 +27,8 @@ def try_export(
     if folder is None:
         return [], []
     # A stored result knows only the name of the table that it was made from, and that table may be here.
-    if not is_exported(source := folder / result.data.source):
+    source = folder / result.data.source
+    if not is_exported(source):
         protected = replace(protected, files=(*protected.files, source))
     try:
         files = {f"{table.name}.csv": csv_of(table, result) for table in tables_of(result)}

@@ -16,6 +16,8 @@ from reportgen.settings import Settings
 
 @dataclass(frozen=True)
 class Finished:
+    """What a run gave: its result, the inputs that must not be overwritten, and the files that it wrote."""
+
     result: Result
     protected: Protected
     written: list[Path]
@@ -26,7 +28,11 @@ class Finished:
 def run_job(
     settings: Settings, config_files: tuple[Path, ...] = (), head_start: HeadStart = NO_HEAD_START
 ) -> Finished:
-    """A run from a file creates its output folders: a fresh checkout has none, nor has a new `{date}`."""
+    """Audits as the settings say, writes the outputs, and returns what came of it.
+
+    The places to write are checked first, so that a long audit is not wasted. A run from a file creates its
+    output folders: a fresh checkout has none, nor has a new `{date}`.
+    """
     protected = protected_by(settings, *config_files)
     if settings.history:
         check_history(settings.history)
@@ -40,7 +46,8 @@ def run_job(
     # Stored first, since any report can be made again from the stored run.
     stored, problems = None, []
     try:
-        stored = settings.history and store_run(settings.history, result)
+        if settings.history:
+            stored = store_run(settings.history, result)
     except InputError as error:
         problems.append(error.template)
     written, unwritten = write_reports(
@@ -51,8 +58,9 @@ def run_job(
         templates=settings.templates,
         head_start=head_start,
     )
+    by_suffix = {out.suffix.lower(): content for out, content in written.items()}
     try:
-        for suffix, content in {out.suffix.lower(): content for out, content in written.items()}.items():
+        for suffix, content in by_suffix.items():
             if stored and suffix in KEPT_SUFFIXES:
                 keep_report(stored, suffix, content)
     except InputError as error:

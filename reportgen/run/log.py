@@ -14,7 +14,7 @@ LOG = logging.getLogger("reportgen")
 
 
 def say(text: str, stream: TextIO) -> None:
-    """A reader that has gone, as with `| head`, must not change the exit status."""
+    """Prints a line. A reader that has gone, as with `| head`, does not change the exit status."""
     try:
         print(terminal_safe(text), file=stream, flush=True)
     except BrokenPipeError:
@@ -23,6 +23,7 @@ def say(text: str, stream: TextIO) -> None:
 
 @contextmanager
 def quietened(quiet: bool) -> Iterator[None]:
+    """Logs only errors during the block, if `quiet` is set."""
     level = LOG.level
     LOG.setLevel(logging.ERROR if quiet else level)
     try:
@@ -32,6 +33,8 @@ def quietened(quiet: bool) -> Iterator[None]:
 
 
 class _PlainLines(logging.Handler):
+    """Prints each record on standard error, without a time or a logger's name."""
+
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         say(prefix + record.getMessage(), sys.stderr)
@@ -39,7 +42,7 @@ class _PlainLines(logging.Handler):
 
 @contextmanager
 def logging_to_stderr(quiet: bool) -> Iterator[None]:
-    """For the command: our own lines, and libraries' warnings without their source paths."""
+    """Prints our own lines during the block, and libraries' warnings without their source paths."""
     handler, level = _PlainLines(), LOG.level
     LOG.addHandler(handler)
     LOG.setLevel(logging.ERROR if quiet else logging.INFO)

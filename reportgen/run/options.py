@@ -1,4 +1,4 @@
-"""Settings from flags, a file or keywords, with every mistake reported at once."""
+"""Makes settings from flags, a file or keywords, and reports every mistake at once."""
 
 import os
 import re
@@ -22,6 +22,7 @@ from reportgen.settings import MODEL_OPTIONS, Settings, as_waivers
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
 DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
+"""The options in which `{date}` and `{period}` are filled in."""
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
 _CODES = [rule.code for rule in ALL_RULES]
@@ -35,12 +36,16 @@ _SYNONYMS = {
     **dict.fromkeys(("input", "file", "path"), "data"),
     **dict.fromkeys(("database", "database_url", "url"), "database_env"),
     "scoring": "metric",
-    **{"output": "out", "random_state": "seed", "pos_label": "positive", "alpha": "confidence"},
+    "output": "out",
+    "random_state": "seed",
+    "pos_label": "positive",
+    "alpha": "confidence",
 }
 
 
 def audit_settings(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
-    """Settings that are complete enough to audit with."""
+    """Returns settings that are complete enough to audit with, or raises one InputError for all the
+    mistakes."""
     given = {name: value for name, value in options.items() if value is not None}
     return settings_from(
         options, [*mistakes, *_omissions(given), *_requirement_mistakes(given), *_waiver_mistakes(given)]
@@ -48,14 +53,18 @@ def audit_settings(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> 
 
 
 def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> Settings:
-    """`mistakes` are those already found in the same options. None means an option's default."""
-    mistakes, period = list(mistakes), options.get("period")
+    """Returns the options as checked settings. None means an option's default.
+
+    `mistakes` are those already found in the same options, and join any others in one InputError.
+    """
+    mistakes = list(mistakes)
+    period = options.get("period")
     period = None if period is None else _DATE.sub(_date_text, str(period))
     if period is None:
         mistakes += [
             f"{name} has {{period}} in it, and period is not set. Add {flag('period', 'LABEL')}."
             for name in DATED_OPTIONS
-            if isinstance(value := options.get(name), str | os.PathLike | list) and "{period}" in str(value)
+            if isinstance(options.get(name), str | os.PathLike | list) and "{period}" in str(options[name])
         ]
     given = {
         name: _expanded(name, value, period)
@@ -66,20 +75,22 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
     try:
         settings = Settings(**given)
     except ValidationError as error:
-        raise InputError(_listed([*map(_described, error.errors()), *mistakes])) from None
+        raise InputError(_as_one_message([*map(_described, error.errors()), *mistakes])) from None
     if mistakes:
-        raise InputError(_listed(mistakes))
+        raise InputError(_as_one_message(mistakes))
     return settings
 
 
-def _listed(mistakes: list[str]) -> str:
+def _as_one_message(mistakes: list[str]) -> str:
+    """Returns a lone mistake as it is, and several as a list under a heading."""
     if len(mistakes) == 1:
         return mistakes[0]
     return "\n  - ".join([f"There are {len(mistakes)} mistakes in the settings:", *mistakes])
 
 
 def _expanded(name: str, value: Any, period: str | None) -> Any:
-    """`{date}`, `{period}` and a leading `~`, which no shell expands in a file or in Python."""
+    """Returns the value with `{date}`, `{period}` and a leading `~` filled in, as no shell does for a file or
+    for Python."""
     if name not in DATED_OPTIONS:
         return value
     if isinstance(value, os.PathLike):
@@ -106,10 +117,13 @@ def _urls_for_paths(given: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _date_text(match: re.Match[str]) -> str:
+    """Returns the date that a match of `{date}`, `{date-1}` or `{date:%Y-%m}` stands for."""
     return (current_time() + timedelta(days=int(match["days"] or 0))).strftime(match["format"] or "%Y-%m-%d")
 
 
 def _described(error: ErrorDetails) -> str:
+    """Returns one of pydantic's errors as a sentence about the option, with a hint where there is a likely
+    slip."""
     name, given = str(error["loc"][0]), error["input"]
     if error["type"] == "extra_forbidden":
         hint = did_you_mean(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
@@ -124,9 +138,10 @@ def _described(error: ErrorDetails) -> str:
         .partition(" for <class")[0]
     )
     hint = ""
+    share = re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given)) if name in ("confidence", "holdout") else None
     if error["type"] == "literal_error" and isinstance(given, str):
         hint = did_you_mean(given, _choices_in(Settings.model_fields[name].annotation))
-    elif name in ("confidence", "holdout") and (share := re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given))):
+    elif share:
         hint = f"Did you mean {float(share[1]) / 100:g}?"
     elif error["type"] == "string_type" and isinstance(given, float):
         hint = "Put it in quotes."
@@ -141,6 +156,7 @@ def _choices_in(annotation: object) -> list[str]:
 
 
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
+    """Yields a mistake if the truth is missing, and one if there is no model."""
     if not given.keys() & {"truth", "item_score"}:
         yield f"truth is not set. Name the column of what really happened, as in {flag('truth', 'COL')}."
     if not given.keys() & MODEL_OPTIONS:
@@ -151,6 +167,8 @@ def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
+    """Yields a mistake for each requirement that cannot be read, or that needs an option which is not
+    given."""
     rules = given.get("require", [])
     for rule in rules if isinstance(rules, list | tuple) else [rules]:
         if not isinstance(rule, str):
@@ -161,8 +179,8 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             yield error.template
             continue
         code = criterion.code if isinstance(criterion, NoFindings) else None
-        against = criterion.against if isinstance(criterion, Difference) else "none"
-        needs_last = code == STALE_DATA or against is None
+        is_against_last_run = isinstance(criterion, Difference) and criterion.against is None
+        needs_last = code == STALE_DATA or is_against_last_run
         needs_any = code in (PERFORMANCE_DROP, POPULATION_SHIFT) or (criterion.metric or "").lower() == PSI
         if code and code not in _CODES:
             hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
@@ -179,8 +197,10 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _waiver_mistakes(given: Mapping[str, Any]) -> list[str]:
+    """Returns a mistake for each waiver with an unknown code or without a reason."""
     try:
-        if isinstance(waivers := as_waivers(given.get("waive")), Mapping):
+        waivers = as_waivers(given.get("waive"))
+        if isinstance(waivers, Mapping):
             check_waivers({str(code): str(reason) for code, reason in waivers.items()})
     except InputError as error:
         return error.template.splitlines()

@@ -1,13 +1,17 @@
-"""A pass must hold for new groups too, until the user says whether new rows will bring them."""
+"""Withholds a pass that holds for the audited groups but not for new ones.
 
-from collections.abc import Iterable
+When rows with one value of a column go wrong together, the audit can be read in two ways: for these groups,
+or for groups like them. Until the user chooses with --cluster, a pass must hold in both readings.
+"""
+
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval, Record
+from reportgen.result.base import Interval, Record, stretch
 from reportgen.result.changes import Change
-from reportgen.result.scores import Estimate
+from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import worst_of
 from reportgen.wording import _, quoted, sentences
@@ -19,6 +23,7 @@ class Reading:
 
     column: str
     has_gaps: bool
+    """Some of the column's cells are empty."""
     requirements: list[Requirement]
 
 
@@ -28,9 +33,12 @@ def with_readings(result: Result, readings: Iterable[Reading]) -> Result:
     A reading costs as much as the audit, so none is drawn from `readings` once no pass is left.
     """
     remaining, requirements = iter(readings), result.requirements
-    while any(one.verdict == "pass" for one in requirements) and (reading := next(remaining, None)):
+    while any(requirement.verdict == "pass" for requirement in requirements):
+        reading = next(remaining, None)
+        if reading is None:
+            break
         requirements = [
-            _withheld(ours, theirs, reading) if ours.verdict == "pass" != theirs.verdict else ours
+            _withheld(ours, theirs, reading) if ours.verdict == "pass" and theirs.verdict != "pass" else ours
             for ours, theirs in zip(requirements, reading.requirements, strict=True)
         ]
     if requirements == result.requirements:
@@ -40,6 +48,8 @@ def with_readings(result: Result, readings: Iterable[Reading]) -> Result:
 
 
 def _withheld(ours: Requirement, theirs: Requirement, reading: Reading) -> Requirement:
+    """Returns our passed requirement as inconclusive, with the other reading's figures and what settles
+    it."""
     column = quoted(reading.column)
     doubt = _(
         "But rows with the same {column} tend to go wrong together, and it is not shown for new values of "
@@ -71,30 +81,35 @@ def _withheld(ours: Requirement, theirs: Requirement, reading: Reading) -> Requi
 
 
 def with_wider_intervals(result: Result, design_effect: float) -> Result:
-    """Returns the result with every interval stretched about its value, as for so much more variance."""
+    """Returns the result with every interval stretched as for `design_effect` times the variance."""
     if design_effect <= 1:
         return result
-    stretch = design_effect**0.5
-    limits = {info.name: (info.lowest, info.highest) for info in result.metrics}
+    metrics = {metric.name: metric for metric in result.metrics}
 
     def widened(part: Any) -> Any:
+        """Returns any field of the result, with the intervals inside it stretched."""
         if isinstance(part, list):
-            return [widened(one) for one in part]
+            return [widened(item) for item in part]
         if not isinstance(part, Record):
             return part
-        changes = {name: widened(value) for name, value in part}
-        if isinstance(part, Interval) and part.value is not None and part.ends:
-            low, high = (part.value + stretch * (end - part.value) for end in part.ends)
-            lowest, highest = (
-                limits.get(part.metric, (None, None)) if isinstance(part, Estimate) else (None, None)
-            )
-            changes["low"] = low if lowest is None else max(low, lowest)
-            changes["high"] = high if highest is None else min(high, highest)
-            if isinstance(part, Change) and part.unadjusted:
-                changes["unadjusted"] = tuple(
-                    part.value + stretch * (end - part.value) for end in part.unadjusted
-                )
-        return part.model_copy(update=changes)
+        copy = part.model_copy(update={name: widened(value) for name, value in part})
+        return _stretched(copy, design_effect**0.5, metrics) if isinstance(copy, Interval) else copy
 
     wider: Result = widened(result)
     return wider
+
+
+def _stretched(interval: Interval, factor: float, metrics: Mapping[str, MetricInfo]) -> Interval:
+    """Returns the interval with its margins `factor` times as long. A score stays in its metric's range."""
+    if interval.value is None or interval.ends is None:
+        return interval
+    low, high = stretch(interval.ends, interval.value, factor)
+    metric = metrics.get(interval.metric) if isinstance(interval, Estimate) else None
+    if metric and metric.lowest is not None:
+        low = max(low, metric.lowest)
+    if metric and metric.highest is not None:
+        high = min(high, metric.highest)
+    if isinstance(interval, Change) and interval.unadjusted:
+        unadjusted = stretch(interval.unadjusted, interval.value, factor)
+        return interval.model_copy(update={"low": low, "high": high, "unadjusted": unadjusted})
+    return interval.model_copy(update={"low": low, "high": high})

@@ -1,4 +1,4 @@
-"""An interval against a bound: pass if all of it meets the bound, fail if none does."""
+"""Judges an interval against a bound: it passes if all of it meets the bound, and fails if none does."""
 
 import math
 import operator
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval, Verdict
+from reportgen.result.base import Code, Interval, Verdict
 from reportgen.result.data import ROWS_DROPPED
 from reportgen.result.digits import decimals_for, number, two_figures
 from reportgen.result.thresholds import TUNED_THRESHOLD
@@ -19,18 +19,26 @@ _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.
 
 @dataclass(frozen=True)
 class Judgement:
+    """A verdict with its reason, and if it is inconclusive about how many rows would settle it."""
+
     verdict: Verdict
     explanation: str
     rows_to_settle: int | None = None
 
 
 def worst_of(verdicts: Iterable[Verdict]) -> Verdict:
+    """Returns "fail" if any verdict is, or else "inconclusive" if any is, or else "pass"."""
     return max(verdicts, key=("pass", "inconclusive", "fail").index)
 
 
 def _judge(
     interval: Interval, sign: Operator, bound: float, size: int, confidence: float, subject: str | None
 ) -> Judgement:
+    """Returns the verdict on the interval alone. An unreliable interval can fail, but never pass.
+
+    `size` is the number of rows behind it, or 0 if more rows would not help. `subject` begins the
+    explanation.
+    """
     subject, reason = subject or _("It"), clause(interval.reason)
     if interval.is_infinite:
         verdict: Verdict = "pass" if _MEETS[sign](math.inf, bound) else "fail"
@@ -71,21 +79,23 @@ def clause(reason: str | None) -> str:
 
 
 def _figures(interval: Interval, ends: tuple[float, float], bound: float) -> list[str]:
-    """With enough digits that no end seems to be on the bound, or on its other side."""
+    """Returns the value and the ends as text, with enough digits that no end seems to be on the bound or
+    beyond it."""
     usual = decimals = decimals_for(interval)
     while decimals < usual + 4 and any(e != bound and abs(e - bound) <= 10**-decimals / 2 for e in ends):
         decimals += 1
     return [number(figure, decimals) for figure in (interval.value, *ends)]
 
 
-def is_waived(result: Result, code: str) -> bool:
+def is_waived(result: Result, code: Code) -> bool:
+    """Returns whether a finding with this code was raised and waived."""
     return any(finding.code == code and finding.waived for finding in result.findings)
 
 
 def judge_limits(
     result: Result, metric: str, interval: Interval, criterion: Bound, rows: int, subject: str | None = None
 ) -> Judgement:
-    """On the worse of a bound's one or two sides."""
+    """Returns the judgement on the worse side of a bound, which has two sides if it says `between`."""
     sides = [
         judge_score(result, metric, interval, sign, bound, rows, subject) for sign, bound in criterion.limits
     ]
@@ -102,19 +112,25 @@ def judge_score(
     rows: int,
     subject: str | None = None,
 ) -> Judgement:
-    """As `_judge`, but a pass must also stand without what a tuned threshold adds."""
+    """Returns the judgement on one side of a bound.
+
+    A pass must also stand if the items without a mark were failures, and without what a tuned threshold adds.
+    """
     judged = _judge(interval, sign, bound, rows, result.provenance.confidence, subject)
-    if judged.verdict == "pass" and result.items and result.items.is_right_or_wrong and metric != PSI:
+    if judged.verdict != "pass":
+        return judged
+
+    def holds_when_moved(by: float) -> bool:
+        return all(_MEETS[sign](end + by, bound) for end in interval.ends or ())
+
+    if result.items and result.items.is_right_or_wrong and metric != PSI:
         unmarked = 0 if is_waived(result, ROWS_DROPPED) else result.data.unpredicted_share
-        worst = -unmarked if sign in (">", ">=") else unmarked
-        if not all(_MEETS[sign](end + worst, bound) for end in interval.ends or ()):
+        if not holds_when_moved(-unmarked if sign in (">", ">=") else unmarked):
             caveat = _("But it would not stand if the {cases} without a mark were failures.")
             return Judgement("inconclusive", sentences(judged.explanation, caveat))
     tuned = result.tuned_threshold
-    if judged.verdict != "pass" or tuned is None or is_waived(result, TUNED_THRESHOLD):
-        return judged
     info = next((info for info in result.metrics if info.name == metric), None)
-    if info is None:
+    if tuned is None or info is None or is_waived(result, TUNED_THRESHOLD):
         return judged
     if tuned.is_from_these_rows and info.given == "labels":
         caveat = _(
@@ -122,7 +138,7 @@ def judge_score(
         )
         return Judgement("inconclusive", sentences(judged.explanation, caveat))
     optimism = tuned.optimism.get(metric, 0)
-    if not all(_MEETS[sign](end - info.sign * optimism, bound) for end in interval.ends or ()):
+    if not holds_when_moved(-info.sign * optimism):
         caveat = _(
             "But about {optimism} of that may come from choosing the threshold on these {cases}.",
             optimism=two_figures(optimism),

@@ -1,11 +1,11 @@
-"""Each requirement in words, and its verdict."""
+"""Puts each requirement into words, and gives it a verdict."""
 
 from collections.abc import Sequence
 
 from reportgen import wording
 from reportgen.findings.common.review import ALL_RULES, settles
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval, Severity
+from reportgen.result.base import Code, Interval, Severity
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, SinceLastRun
 from reportgen.result.digits import with_span
 from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT
@@ -46,12 +46,13 @@ _RELATIONS = {
     ("<", 1): N_("{metric} is less than {size} higher than {other}"),
     ("<=", 1): N_("{metric} is at most {size} higher than {other}"),
 }
-"""By the operator, and the sign of the margin."""
+"""The words for a comparison, by its operator and the sign of its margin."""
 _AS_BAD: dict[Severity, tuple[Severity, ...]] = {
     "critical": ("critical",),
     "warning": ("critical", "warning"),
     "note": ("critical", "warning", "note"),
 }
+"""The severities that `no SEVERITY` rules out."""
 _REASONS_GIVEN = 2
 _NO_FINDINGS = {
     "critical": N_("No critical finding"),
@@ -61,6 +62,7 @@ _NO_FINDINGS = {
 
 
 def with_verdict(result: Result, criteria: Sequence[Criterion]) -> Result:
+    """Returns the result with each criterion judged, and the worst of their verdicts as its own."""
     if not criteria:
         return result
     requirements = [_requirement(result, criterion) for criterion in criteria]
@@ -69,6 +71,7 @@ def with_verdict(result: Result, criteria: Sequence[Criterion]) -> Result:
 
 
 def _requirement(result: Result, criterion: Criterion) -> Requirement:
+    """Returns the record of one criterion. Nothing passes while a finding puts the audit in doubt."""
     if isinstance(criterion, NoFindings):
         description, judged = _judge_findings(result, criterion)
     elif isinstance(criterion, Difference):
@@ -96,10 +99,12 @@ def _requirement(result: Result, criterion: Criterion) -> Requirement:
 
 
 def _exact(bound: float) -> str:
+    """Returns a bound as text, with all the digits that the user gave."""
     return f"{bound:,.12g}".replace("-", "−")
 
 
 def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
+    """Returns a bound on a score in words, and its judgement."""
     info = metric_of(criterion, result.metrics)
     metric, label = info.name, info.label
     description = _(_BOUNDS[criterion.operator], metric=label, bound=_exact(criterion.bound))
@@ -115,19 +120,18 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
     if result.data.scored == "unlabelled":
         return description, _without_outcomes(result, metric)
     if criterion.is_on_groups:
-        return _("{description} for every protected group", description=description), judge_groups(
-            result, criterion, metric
-        )
+        description = _("{description} for every protected group", description=description)
+        return description, judge_groups(result, criterion, metric)
     if criterion.every_slice:
         slices = (
             _("every slice of {column}", column=criterion.column) if criterion.column else _("every slice")
         )
-        if least := criterion.fewest_rows:
+        if criterion.fewest_rows:
             description = _(
                 "{description} in {slices} with at least {rows}",
                 description=description,
                 slices=slices,
-                rows=wording.rows(least),
+                rows=wording.rows(criterion.fewest_rows),
             )
         else:
             description = _("{description} in {slices}", description=description, slices=slices)
@@ -140,7 +144,8 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
 
 
 def _without_outcomes(result: Result, metric: str) -> Judgement:
-    expected = next((one for one in result.expected if one.metric == metric), None)
+    """Returns the inconclusive judgement for unlabelled rows, with the estimated score if there is one."""
+    expected = next((score for score in result.expected if score.metric == metric), None)
     return Judgement(
         "inconclusive",
         sentences(
@@ -155,18 +160,19 @@ def _without_outcomes(result: Result, metric: str) -> Judgement:
 
 def _judge_drift(result: Result, criterion: Bound) -> Judgement:
     """Returns the worst verdict of the output and the watched columns. One not compared is no pass."""
-    judged = [Judgement("inconclusive", one.reason) for one in result.uncompared]
-    for one in result.drift:
-        column = sentences(wording.quoted(one.column), one.part)
-        psi = Interval(value=one.psi, low=one.low, high=one.high)
+    judged = [Judgement("inconclusive", each.reason) for each in result.uncompared]
+    for each in result.drift:
+        column = sentences(wording.quoted(each.column), each.part)
+        psi = Interval(value=each.psi, low=each.low, high=each.high)
         judged.append(judge_limits(result, PSI, psi, criterion, 0, _("For {column} it", column=column)))
     if not judged:
         return Judgement("inconclusive", _("There is no earlier run of this model to compare with."))
-    worst = worst_of(one.verdict for one in judged)
-    return next(one for one in judged if one.verdict == worst)
+    worst = worst_of(each.verdict for each in judged)
+    return next(each for each in judged if each.verdict == worst)
 
 
 def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judgement]:
+    """Returns a comparison with a rival, the last run or the reference in words, and its judgement."""
     info = metric_of(criterion, result.metrics)
     metric, label = info.name, info.label
     models = [model.name for model in result.models]
@@ -186,11 +192,15 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judge
 
 
 def _comparison(result: Result, metric: str, against: str) -> Interval:
+    """Returns the reviewed model's score less the rival's, or an empty interval that says why there is
+    none."""
     found = (c for c in result.contests() if (c.against, c.metric) == (against, metric))
     return next(found, None) or Interval(value=None, reason=_("the two models do not both have this metric"))
 
 
 def _change(since: SinceLastRun | None, metric: str) -> Interval:
+    """Returns the change since an earlier run for this metric alone, or an empty interval that says why there
+    is none."""
     if since and since.damaged:
         return Interval(value=None, reason=_("the last run is damaged"))
     if since is None or since.incomparable:
@@ -203,28 +213,26 @@ def _change(since: SinceLastRun | None, metric: str) -> Interval:
 
 
 def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgement]:
+    """Returns `no CODE` or `no SEVERITY` in words, and its judgement. Findings about rivals do not count."""
     severity, code = criterion.severity, criterion.code
     description = _(_NO_FINDINGS[severity]) if severity else _("No {code} finding", code=code)
-    found = [
-        finding
-        for finding in result.findings
-        if not result.is_about_rival(finding)
-        and (
-            finding.severity in _AS_BAD[severity]
-            if severity
-            else finding.code == code and not finding.is_expected
-        )
-    ]
-    if standing := dict.fromkeys(finding.code for finding in found if not finding.waived):
+    own = [finding for finding in result.findings if not result.is_about_rival(finding)]
+    if severity:
+        found = [finding for finding in own if finding.severity in _AS_BAD[severity]]
+    else:
+        found = [finding for finding in own if finding.code == code and not finding.is_expected]
+    standing = dict.fromkeys(finding.code for finding in found if not finding.waived)
+    if standing:
         return description, Judgement("fail", _("The audit found {items}.", items=", ".join(standing)))
     waived = ", ".join(dict.fromkeys(finding.code for finding in found))
     none = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
     if severity:
         return description, _judge_all_checks(result, severity, none)
-    return description, _judge_check(result, code or "", none)
+    assert code is not None
+    return description, _judge_check(result, code, none)
 
 
-def _judge_check(result: Result, code: str, none_found: str) -> Judgement:
+def _judge_check(result: Result, code: Code, none_found: str) -> Judgement:
     """Returns the verdict on `no CODE` when no such finding stands. A check that did not run is no pass."""
     check = next((check for check in result.checks if check.code == code), None)
     if check is None:
@@ -235,11 +243,14 @@ def _judge_check(result: Result, code: str, none_found: str) -> Judgement:
         )
     if not settles(check):
         return Judgement("inconclusive", sentences(_("These data cannot rule it out."), check.reason))
-    return Judgement("pass", check.reason or "" if check.status == "undecided" else none_found)
+    if check.status == "undecided":
+        return Judgement("pass", check.reason or "")
+    return Judgement("pass", none_found)
 
 
-def _judge_absent_check(result: Result, code: str) -> Judgement:
-    """Only where the fault cannot exist does a check that does not apply give a pass."""
+def _judge_absent_check(result: Result, code: Code) -> Judgement:
+    """Returns the verdict on `no CODE` when that check does not apply. It passes only where the fault cannot
+    exist."""
     rule = next(rule for rule in ALL_RULES if rule.code == code)
     if result.data.scored == "unlabelled" and rule.labels != "none":
         return _without_outcomes(result, "")
@@ -289,7 +300,8 @@ def _judge_all_checks(result: Result, severity: Severity, none_found: str) -> Ju
             unchecked = _("The check for {code} gave no answer.", code=check.code)
             return Judgement("inconclusive", sentences(unchecked, check.reason))
     undecided = [check for check in result.checks if check.status == "undecided"]
-    codes = listed([check.code for check in undecided], 5) if undecided else None
+    if not undecided:
+        return Judgement("pass", none_found)
     reasons = [check.reason for check in undecided[:_REASONS_GIVEN]]
-    caveat = codes and _("It could not rule out {items}.", items=codes)
+    caveat = _("It could not rule out {items}.", items=listed([check.code for check in undecided], 5))
     return Judgement("pass", sentences(none_found, caveat, *reasons))
