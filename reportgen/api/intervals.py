@@ -109,10 +109,13 @@ def interval(
     given |= {"against": against, **sampling}
     check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
 
-    if isinstance(metric, str) and (options := _several_values(named_metric(metric), arrays, against)):
-        design, statistics = _as_in_an_audit(metric, settings.model_copy(update=options))
-    elif isinstance(metric, str):
-        design, statistics = _of_metric(named_metric(metric), arrays, against, settings)
+    if isinstance(metric, str):
+        definition = named_metric(metric)
+        options = _options_for_several_values(definition, arrays, against)
+        if options:
+            design, statistics = _as_in_an_audit(metric, settings.model_copy(update=options))
+        else:
+            design, statistics = _of_metric(definition, arrays, against, settings)
     elif is_scorer(metric):
         of_numbers = (task is not None and TASKS[task].predicts_numbers) or scores_numbers(metric)
         design, statistics = _of_metric(
@@ -129,8 +132,10 @@ def interval(
     return unrounded_interval_of(draws[0] if against is None else difference(*draws))
 
 
-def _several_values(metric: Definition, arrays: Sequence[Any], against: Any) -> dict[str, Any] | None:
-    """The options of an audit, for a task that has several values a row."""
+def _options_for_several_values(
+    metric: Definition, arrays: Sequence[Any], against: Any
+) -> dict[str, Any] | None:
+    """Returns the arrays as an audit's options if the task has several values a row, and otherwise None."""
     task = TASKS[metric.tasks[0]]
     is_of_sets = len(arrays) == 2 and getattr(arrays[0], "shape", (0, 0))[1:] > (1,)
     if task.is_of_one_value and not (is_of_sets and metric.name in MULTILABEL.supporting_metrics):
@@ -149,6 +154,7 @@ def _several_values(metric: Definition, arrays: Sequence[Any], against: Any) -> 
 
 
 def _as_in_an_audit(name: str, settings: Settings) -> tuple[Design, list[Statistic]]:
+    """Returns the resampling design and each model's statistic, with the input read as an audit reads it."""
     rows = read_dataset(settings).rows
     (metric,) = check_metrics([name], [], rows.predictions)
     design = bootstrap_for(rows, Plan()).design
@@ -158,6 +164,8 @@ def _as_in_an_audit(name: str, settings: Settings) -> tuple[Design, list[Statist
 def _of_metric(
     metric: Definition, arrays: Sequence[Any], against: Any, settings: Settings
 ) -> tuple[Design, list[Statistic]]:
+    """Returns the resampling design and each model's statistic, for a truth and one label, score or number a
+    row."""
     if len(arrays) != 2:
         raise InputError(
             f"{metric.name} takes the truth and the predictions: interval({metric.name!r}, y, p)."
@@ -176,17 +184,16 @@ def _of_metric(
         needs_positive=not metric.treats_classes_alike or any(len(m.scores) == 1 for m in models),
         needs_two_classes=False,
     )
-    outcomes = read_outcomes(weighted_rows(truth, models, _weightless(columns, settings)), hints)
-    if lacking := sum(part.rows for part in outcomes.dropped if part.reason in ("no truth", "no prediction")):
+    outcomes = read_outcomes(weighted_rows(truth, models, _rows_without_weight(columns, settings)), hints)
+    lacking = sum(part.rows for part in outcomes.dropped if part.reason in ("no truth", "no prediction"))
+    if lacking:
         warnings.warn(f"{lacking:,} row(s) without a truth or a prediction were left out.", stacklevel=3)
 
     metric = suited_to(replace(outcomes.target, costs=settings.costs), metric)
     predictions = list(outcomes.predictions.values())
     for model in predictions:
-        if (lack := metric.lack(model)) not in (
-            None,
-            Lack.ZERO_TRUTH,
-        ):  # that one gives a reason, not an error
+        lack = metric.lack(model)
+        if lack not in (None, Lack.ZERO_TRUTH):  # a truth of zero gives an interval with a reason instead
             fix = (
                 "Give a threshold"
                 if lack is Lack.THRESHOLD
@@ -198,7 +205,10 @@ def _of_metric(
 
 
 def _as_outputs(model: Outputs, metric: Definition, truth: Column, settings: Settings) -> Outputs:
-    """One column holds scores if the metric or a threshold needs them, or if it has fractions."""
+    """Returns the model's one column as scores or as predictions, whichever it holds.
+
+    It holds scores if the metric or a threshold needs them, or if it has fractions that are no true labels.
+    """
     if len(model.scores) > 1 or settings.score_type or metric.needs in ("scores", "probabilities"):
         return model
     (column,) = model.scores
@@ -206,9 +216,8 @@ def _as_outputs(model: Outputs, metric: Definition, truth: Column, settings: Set
         return model
     if metric.needs == "labels" and column.values.dtype.kind not in "biu" and column.is_numeric:
         values = column.parsed.values
-        if (np.abs(values - values.round()) > 0).any() and not np.isin(
-            values[:100], truth.parsed.values
-        ).all():
+        has_fractions = (np.abs(values - values.round()) > 0).any()
+        if has_fractions and not np.isin(values[:100], truth.parsed.values).all():
             return model
     return Outputs(model.name, pred=column)
 
@@ -216,6 +225,7 @@ def _as_outputs(model: Outputs, metric: Definition, truth: Column, settings: Set
 def _of_function(
     function: Callable[..., Any], arrays: Sequence[Any], against: Any, settings: Settings
 ) -> tuple[Design, list[Statistic]]:
+    """Returns the resampling design and the statistics of a plain function: one, or two with `against`."""
     if not arrays:
         raise InputError("A function needs the arrays to resample, as in interval(np.var, x).")
     class_options = (settings.positive, settings.threshold, settings.classes, settings.score_type)
@@ -223,7 +233,8 @@ def _of_function(
         raise InputError(
             "positive, threshold, classes and score_type are for a named metric. Apply them in your function."
         )
-    own = [_own_values(values) for values in (*arrays, *([] if against is None else [against]))]
+    given = arrays if against is None else [*arrays, against]
+    own = [_own_values(values) for values in given]
     lengths = [len(values) for values in own]
     if len(set(lengths)) > 1:
         raise InputError(
@@ -232,7 +243,7 @@ def _of_function(
     if lengths[0] < 2:
         raise InputError("An interval needs at least two rows. Give more.")
     columns = Columns(Table("the first array", [], {}, lengths[0]))
-    weightless = _weightless(columns, settings)
+    weightless = _rows_without_weight(columns, settings)
     kept = np.arange(lengths[0]) if weightless is None else np.flatnonzero(~weightless)
     if len(kept) < 2:
         raise InputError("Fewer than two rows have a weight above zero. Check the weights.")
@@ -240,11 +251,13 @@ def _of_function(
 
     numeric = [values for values in own if values.ndim == 1 and values.dtype.kind in "biuf"]
     design = _design(columns, kept, settings, (np.nan_to_num(values.astype(float)) for values in numeric))
+    # For a paired difference the function is called twice, with `against` in place of the last array.
     sides = [own] if against is None else [own[:-1], [*own[:-2], own[-1]]]
     return design, [Custom(function, side, design.weight) for side in sides]
 
 
 def _own_values(values: Any) -> Array:
+    """Returns one of a plain function's arguments as an array whose rows can be resampled."""
     array = as_array(values, "An argument")
     if not array.ndim:
         raise InputError(
@@ -258,18 +271,18 @@ def _own_values(values: Any) -> Array:
     return np.asarray(array)
 
 
-def _weightless(columns: Columns, settings: Settings) -> Bools | None:
+def _rows_without_weight(columns: Columns, settings: Settings) -> Bools | None:
+    """Returns whether each row has a weight of zero, or None if there are no weights."""
     return None if settings.weight is None else read_weights(columns.one(settings.weight, "weight")) == 0
 
 
 def _design(columns: Columns, kept: Ints, settings: Settings, watch: Iterable[Array]) -> Design:
+    """Returns how the `kept` rows are resampled, given their clusters, times and weights."""
     clusters = [column.take(kept) for column in columns.several(settings.cluster, "cluster")]
-    return make_design(
-        len(kept),
-        cluster=read_clusters(clusters) if clusters else None,
-        time=None if settings.time is None else read_times(columns.one(settings.time, "time").take(kept))[0],
-        weight=None
-        if settings.weight is None
-        else kept_weights(columns.one(settings.weight, "weight"), kept),
-        watch=watch,
-    )
+    cluster = read_clusters(clusters) if clusters else None
+    time = weight = None
+    if settings.time is not None:
+        time = read_times(columns.one(settings.time, "time").take(kept))[0]
+    if settings.weight is not None:
+        weight = kept_weights(columns.one(settings.weight, "weight"), kept)
+    return make_design(len(kept), cluster=cluster, time=time, weight=weight, watch=watch)

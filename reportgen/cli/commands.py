@@ -35,6 +35,7 @@ Flags = dict[str, Any]
 
 
 def demo(flags: Flags) -> int:
+    """Audits the bundled flights. A flag replaces the demo's own value."""
     from reportgen.cli.demo import demo_options
 
     options, mistakes = options_given(flags)
@@ -44,6 +45,7 @@ def demo(flags: Flags) -> int:
 
 
 def audit(flags: Flags, head_start: HeadStart) -> int:
+    """Audits the table that the flags name."""
     options, mistakes = options_given(flags)
     if not options.keys() & {"data", "database_env", "query"}:
         mistakes.append("There is no table to audit. Name a file after `reportgen audit`.")
@@ -51,6 +53,7 @@ def audit(flags: Flags, head_start: HeadStart) -> int:
 
 
 def run(file: Path, flags: Flags) -> int:
+    """Audits as the settings file says. A flag replaces the file's value."""
     options, mistakes = options_given(flags)
     check_local(file, "The settings file")
     with users_code():
@@ -60,6 +63,10 @@ def run(file: Path, flags: Flags) -> int:
 
 
 def _audit(settings: Settings, config_files: tuple[Path, ...] = (), started: HeadStart | None = None) -> int:
+    """Runs the audit, prints its summary, and returns the status of its verdict.
+
+    `started` holds the processes for charts and the PDF, if the caller has already started them.
+    """
     processes = nullcontext(started) if started else head_start_for(settings.out, settings.jobs)
     with processes as head_start, logging_to_stderr(settings.quiet):
         from reportgen.run.job import run_job
@@ -76,6 +83,8 @@ def _audit(settings: Settings, config_files: tuple[Path, ...] = (), started: Hea
 
 
 def _alarm(result: Result) -> str:
+    """Returns the lines that a quiet run still prints: the unmet requirements, and the warnings that
+    stand."""
     unmet = [r for r in result.requirements if r.verdict != "pass"]
     grave = [f for f in result.findings if f.severity != "note" and not f.waived]
     lines = [f"{r.verdict.upper()}: {r.description}. {explanation(r)}" for r in unmet]
@@ -83,6 +92,7 @@ def _alarm(result: Result) -> str:
 
 
 def init(flags: Flags) -> int:
+    """Prints a commented settings file for the table that the flags name."""
     from reportgen.cli.starter import starter_config
 
     with logging_to_stderr(quiet=True):
@@ -91,6 +101,7 @@ def init(flags: Flags) -> int:
 
 
 def render(file: Path, flags: Flags) -> int:
+    """Writes the reports of a stored result again."""
     options, mistakes = options_given(flags)
     style = settings_from({"out": "audit.html", **options}, mistakes)
     protected = Protected((file,)).with_templates(style.templates)
@@ -109,6 +120,7 @@ def render(file: Path, flags: Flags) -> int:
 
 
 def history(folder: Path, flags: Flags) -> int:
+    """Writes the page of trends for the runs in a folder."""
     options, mistakes = options_given(flags)
     check_local(folder, "The history")
     style = settings_from({"out": "history.html", **options}, mistakes)
@@ -132,6 +144,7 @@ def history(folder: Path, flags: Flags) -> int:
 
 
 def _conclude(written: list[Path], problems: list[str]) -> None:
+    """Logs the files that were written, and then raises OutputError if any were not."""
     if written:
         LOG.info("Wrote %s", ", ".join(map(str, written)))
     if problems:

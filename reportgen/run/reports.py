@@ -1,4 +1,4 @@
-"""A result to its files."""
+"""Renders a result in each format that was asked for, and writes the files."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,7 +21,10 @@ def write_reports(
     templates: Path | None,
     head_start: HeadStart = NO_HEAD_START,
 ) -> tuple[dict[Path, bytes], list[str]]:
-    """What was written, and why the rest was not: one format's trouble never costs the others."""
+    """Returns the content of each file that was written, and the reasons why the others were not.
+
+    Trouble with one format never costs the others.
+    """
     warn_of_unused_templates(templates)
     rendered: dict[str, bytes] = {}
     written, problems = {}, []

@@ -25,11 +25,15 @@ _MODELS_WATCHED = 3
 
 
 def task_of(owner: Predictions | Result) -> Task:
+    """Returns the task that some predictions, or a result, belong to."""
     return TASKS[owner.task]
 
 
 def series_to_watch(models: Iterable[Predictions]) -> Iterator[Array]:
-    """What the first models' metrics are made of, from which a design sees how far rows go together."""
+    """Yields series of one number a row: the first few models' errors, and the truth.
+
+    Metrics are made of these, so a resampling design sees in them how far rows go together.
+    """
     for index, model in enumerate(islice(models, _MODELS_WATCHED)):
         size, *others = task_of(model).errors(model)
         yield from (coarse_ranks(size), *others)

@@ -12,70 +12,82 @@ from reportgen.stats.arrays import Array, Floats, Ints
 
 
 class Task(ABC):
+    """A kind of prediction, with its traits, its default metrics and its words for readers."""
+
     name: TaskName
     has_truth = True
+    """The rows have true outcomes, and not only marks."""
     is_of_one_value = True
-    """One label or number a row, which can be refitted, averaged or given to a user's metric."""
+    """A row has one label or number, which can be refitted, averaged or given to a user's metric."""
     form_field: str | None = None
-    """Of the data summary, which lists what the rows' several values stand for."""
+    """If a row has several values, this field of `DataSummary` lists what they stand for."""
     has_classes = False
     has_positive_class = False
     predicts_numbers = False
     supporting_metrics: tuple[str, ...] = ()
-    """Beside the headline on page one."""
+    """Page one shows these beside the headline."""
 
     bias_metric: Definition | None = None
-    """Sets what happened against what was predicted, over a group of rows."""
+    """This metric sets what happened against what was predicted, over a group of rows."""
 
     # Words, marked with `N_`.
     kind: str
+    """The task's name for readers."""
     output: tuple[str, str]
-    """What the model gives for a row, and for many."""
+    """The name of what the model gives for a row, in the singular and the plural."""
     member_error: str
+    """The heading for the error of an ensemble's average member."""
     vote_error: str
+    """The heading for the error of the members' vote or mean."""
     ensemble_error: str
-    """How the error of an average member, of their vote or mean, and of their ensemble is headed."""
+    """The heading for the error of the ensemble itself."""
     instability: str
-    """The axis of how much a row's prediction varies across refits."""
+    """The label of the axis that shows how much a row's prediction varies across refits."""
 
     def default_metrics(self) -> list[Definition]:
+        """Returns the metrics to report when the user names none."""
         return [metric for metric in METRICS.values() if metric.is_default_for(self.name)]
 
     @abstractmethod
-    def headline(self, *, has_scores: bool) -> Definition: ...
+    def headline(self, *, has_scores: bool) -> Definition:
+        """Returns the metric that leads the report when the user names none."""
 
     @abstractmethod
     def subject(self, data: DataSummary, model: str | None) -> str:
-        """Says what is predicted. `model` is the name of the one under review, where there are several."""
+        """Returns a sentence on what is predicted. `model` names the one under review, where there are
+        several."""
 
     @abstractmethod
     def errors(self, model: Predictions) -> list[Floats]:
-        """Robust series of a number a row, the error's size first, for asking whether errors go together."""
+        """Returns series of one number a row, the error's size first, for asking whether errors go
+        together."""
 
     @abstractmethod
     def truth_series(self, truth: Array) -> Array:
-        """The truth as one number a row."""
+        """Returns the truth as one number a row."""
 
     @abstractmethod
     def stated(self, model: Predictions) -> Floats | None:
-        """The model's output as one number a row, if it has such."""
+        """Returns the model's output as one number a row, or None if it has no such output."""
 
     def row_metrics(self) -> tuple[Definition, ...]:
-        """Means of a loss a row, in which weak slices are searched for: the first that a model can give."""
+        """Returns metrics that are means of a loss a row. The search for weak slices uses the first that a
+        model can give."""
         return ()
 
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
-        """A metric of that name, as it is for these predictions."""
+        """Returns the metric of the same name in the form that suits these predictions."""
         return metric
 
     def to_compare(self, model: Predictions) -> Predictions | None:
-        """As labels or numbers, for asking whether models err on the same rows."""
+        """Returns the predictions as labels or numbers, for asking whether models err on the same rows, or
+        None."""
         return None if model.pred is None else model
 
     def strata(self, truth: Array) -> Ints | None:
-        """Training sets keep these in proportion."""
+        """Returns the groups that training sets keep in proportion, or None if there are none."""
         return None
 
     def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
-        """Those that can be split into bias and variance, the plainest first."""
+        """Returns the losses that can be split into bias and variance, the plainest first."""
         return ()

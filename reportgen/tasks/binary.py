@@ -1,4 +1,4 @@
-"""Two classes, one of which is the positive one."""
+"""The task of telling two classes apart, one of which is the positive one."""
 
 import numpy as np
 
@@ -27,15 +27,15 @@ class Binary(ClassTask):
         return ROC_AUC if has_scores else super().headline(has_scores=False)
 
     def subject(self, data: DataSummary, model: str | None) -> str:
-        told = {"truth": quoted(data.truth), "label": quoted(data.positive)}
+        words = {"truth": quoted(data.truth), "label": quoted(data.positive)}
         if data.positive is None:
-            return _("The model predicts {truth}.", **told)
+            return _("The model predicts {truth}.", **words)
         if model is None:
-            return _("The model predicts whether {truth} is {label}.", **told)
+            return _("The model predicts whether {truth} is {label}.", **words)
         return _(
             "The model under review, {model}, predicts whether {truth} is {label}.",
             model=quoted(model),
-            **told,
+            **words,
         )
 
     def stated(self, model: Predictions) -> Floats | None:
@@ -45,6 +45,7 @@ class Binary(ClassTask):
         return np.asarray(model.truth == 1)
 
     def ranking_errors(self, model: Predictions) -> Floats:
+        """Returns how far each row's rank, from 0 to 1, lies from its truth."""
         assert model.score is not None
         return np.asarray(
             np.abs(model.truth - np.searchsorted(np.sort(model.score), model.score) / len(model))

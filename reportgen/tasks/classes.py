@@ -15,14 +15,17 @@ from reportgen.wording import N_
 
 
 class ClassTask(Task):
+    """A task in which each row belongs to one class."""
+
     has_classes = True
     member_error = N_("Average member's error")
     vote_error = N_("Error of their vote")
     ensemble_error = N_("Ensemble's own error")
     instability = N_("Share of refits that flip the label")
     reliability_axes: tuple[str, str]
+    """The labels of the calibration chart's axes: what the model stated, and what happened."""
     outcomes: tuple[str, str]
-    """Rows where what it stated did not come true, and where it did."""
+    """The names of the rows where what the model stated did not come true, and of those where it did."""
 
     def headline(self, *, has_scores: bool) -> Definition:
         return BALANCED_ACCURACY
@@ -33,6 +36,7 @@ class ClassTask(Task):
         return [self.ranking_errors(model) if model.pred is None else mistakes(model).astype(float)]
 
     def truth_series(self, truth: Array) -> Array:
+        """Returns whether each row belongs to the commonest class."""
         return np.asarray(truth == np.bincount(truth).argmax())
 
     def strata(self, truth: Array) -> Ints:
@@ -46,12 +50,12 @@ class ClassTask(Task):
 
     @abstractmethod
     def ranking_errors(self, model: Predictions) -> Floats:
-        """For a model with scores alone."""
+        """Returns each row's error, for a model that gives scores but neither labels nor probabilities."""
 
     @abstractmethod
     def came_true(self, model: Predictions) -> Bools:
-        """Whether what `stated` gives the probability of then happened."""
+        """Returns, for each row, whether the outcome that `stated` gives the probability of happened."""
 
     @abstractmethod
     def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
-        """Says that the mean probability is not the share that came true."""
+        """Returns a sentence that the mean probability, `said`, is not the share that came true, `seen`."""

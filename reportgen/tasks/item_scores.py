@@ -51,7 +51,7 @@ class ItemScores(Task):
         return model.pred
 
     def to_compare(self, model: Predictions) -> Predictions | None:
-        """An item counts as solved when at least half of its samples are right."""
+        """Returns whether each item is solved, which takes at least half of its samples being right."""
         if not model.form.is_right_or_wrong:
             return None
         return as_answers(np.abs(np.asarray(model.pred) - model.form.is_lower_better) >= 0.5)

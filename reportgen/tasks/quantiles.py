@@ -1,4 +1,4 @@
-"""Quantiles of a number. `pred` is the median, or without one the middle of the outer two."""
+"""The task of predicting quantiles. `pred` is the median, or without one the middle of the outer two."""
 
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.errors import MAE, MEAN_ERROR, RMSE
@@ -29,16 +29,16 @@ class Quantiles(Regression):
         return coverage_of(model.form) if metric is COVERAGE else metric
 
     def subject(self, data: DataSummary, model: str | None) -> str:
-        told = {
+        words = {
             "truth": quoted(data.truth),
-            "levels": listed((percent(x, exact=True) for x in data.levels), 5),
+            "levels": listed((percent(level, exact=True) for level in data.levels), 5),
         }
         if model is None:
-            return _("The model predicts quantiles of {truth}: {levels}.", **told)
+            return _("The model predicts quantiles of {truth}: {levels}.", **words)
         return _(
             "The model under review, {model}, predicts quantiles of {truth}: {levels}.",
             model=quoted(model),
-            **told,
+            **words,
         )
 
     def row_metrics(self) -> tuple[Definition, ...]:

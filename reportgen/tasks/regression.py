@@ -1,4 +1,4 @@
-"""A number."""
+"""The task of predicting a number."""
 
 import numpy as np
 
@@ -38,7 +38,8 @@ class Regression(Task):
         )
 
     def errors(self, model: Predictions) -> list[Floats]:
-        return [np.abs(signed := residuals(model)), signed]
+        signed = residuals(model)
+        return [np.abs(signed), signed]
 
     def truth_series(self, truth: Array) -> Array:
         return truth
