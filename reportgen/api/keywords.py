@@ -12,6 +12,8 @@ Texts = str | Sequence[str]
 
 
 class Keywords(TypedDict, total=False):
+    """The type of each keyword, in the order of the fields of `Settings`."""
+
     test: Any
     truth_from: Any
     id: Any

@@ -92,10 +92,11 @@ def _doubt(estimate: Estimate) -> str | None:
 
 def _unreliable_interval(result: Result) -> Iterator[Concern]:
     """Yields a warning if the headline's interval is in doubt, or a note if only other metrics' are."""
-    _other, headline = leading(result)
+    _metric, headline = leading(result)
     by_doubt: dict[str, list[str]] = {}
     for estimate in _own_estimates(result):
-        if doubt := _doubt(estimate):
+        doubt = _doubt(estimate)
+        if doubt:
             by_doubt.setdefault(doubt, []).append(result.metric(estimate.metric).label)
     if not by_doubt:
         return
