@@ -24,7 +24,8 @@ def test_only_the_sections_that_apply_are_present():
 def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_html):
     with in_voice_of(full()):
         page, sections = Page(full_html), sections_of(full())
-    assert len(sections) == 26
+    assert {section.is_appendix for section in sections} == {False, True}
+    assert [tag["id"] for tag in page.all("section")] == ["page-one", *(section.name for section in sections)]
     assert all(f"{section.title} {section.conclusion}" in page.text for section in sections)
     assert [link["href"] for link in page.all("a")] == [f"#{section.name}" for section in sections]
 

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import reportgen
 from tests.entry_points.support import command, folder, no_audit  # noqa: F401 (fixtures)
+from tests.tables.of_topics import TOPIC_MODULES
 
 ROWS = 600
 QUICK = {"resamples": 100, "quiet": True}
@@ -84,15 +85,6 @@ def numbers():
     )
 
 
-def items():
-    rng = np.random.default_rng(5)
-    ease = rng.normal(1, 1, ROWS)
-    marks = {
-        name: 1 * (ease - lag > rng.normal(size=ROWS)) for name, lag in (("a", 0), ("b", 0.3), ("c", 0.6))
-    }
-    return reportgen.audit(item_score=marks, **QUICK)
-
-
 def labels():
     rng = np.random.default_rng(6)
     has = rng.random((ROWS, 3)) < 0.3
@@ -109,6 +101,6 @@ def quantiles():
 
 @pytest.fixture(scope="session")
 def reports():
-    return {
-        make.__name__: make() for make in (monitored, refitted, classes, numbers, items, labels, quantiles)
-    }
+    audits = [monitored, refitted, classes, numbers, labels, quantiles]
+    audits += [audit for module in TOPIC_MODULES for audit in module.AUDITS]
+    return {make.__name__: make() for make in audits}

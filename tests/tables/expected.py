@@ -2,6 +2,7 @@
 
 A function gives the rows of all the tables of one name in one section. A row lists its first cells, as
 `printed.shows` compares them. A dictionary picks rows by their headings, and gives the cell or cells after.
+A topic can give its own in a file of its own; see `of_topics`.
 """
 
 from reportgen.render.frame.standards import STANDARDS
@@ -82,16 +83,6 @@ def ranges(result):
     return [
         [..., held.promised, held, held.width] for held in record.ranges + record.parts + record.quantiles
     ]
-
-
-@rows_of("items", "teamwork")
-def teamwork(result):
-    return [[..., team, team.gain] for team in result.items.teamwork]
-
-
-@rows_of("items", "solved_apart")
-def solved_apart(result):
-    return [[pair.against, pair.only_reviewed, pair.only_other] for pair in result.items.apart]
 
 
 @rows_of("calibration", "calibration")
