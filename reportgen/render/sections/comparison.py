@@ -145,6 +145,8 @@ def combining(result: Result) -> str | None:
     values = {"who": who, "score": with_span(combination), "gain": with_span(combination.gain, signed=True)}
     if combination.outcome == "better":
         return _("Combining helps: {who} scores {score}, which is {gain} against the leader.", **values)
+    if combination.outcome == "worse":
+        return _("Combining does worse: {who} scores {score}, which is {gain} against the leader.", **values)
     return _(
         "Combining shows no clear gain: {who} scores {score}, which is {gain} against the leader.", **values
     )
