@@ -18,7 +18,7 @@ from matplotlib.gridspec import GridSpec
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 from matplotlib.transforms import ScaledTranslation
 
-from reportgen.render.charts.chart import Bars, Cells, Chart, Plot, labels_of
+from reportgen.render.charts.chart import Bars, Cells, Chart, Plot, Strip, labels_of
 from reportgen.render.charts.lettering import shown, width_of, wrapped
 from reportgen.render.charts.marks import Key, draw_mark
 from reportgen.render.charts.scales import Scale, x_scale, y_scale
@@ -97,16 +97,34 @@ def draw_into(chart: Chart, ax: Axes) -> None:
     width, height = (length * 72 / ax.figure.dpi for length in ax.bbox.size)
     width /= len(chart.plots)
     for plot, own in zip(chart.plots, _divided(ax, columns=len(chart.plots)), strict=True):
-        strip = _divided(own, row_heights=(4, 1))[1] if plot.beneath else None
         layout = _Layout.of(plot, height, width)
+        title_font = FontProperties(size=rcParams["axes.titlesize"])
+        title = layout.title or wrapped(chart.title, title_font, width)
+        strip = None
+        if plot.beneath:
+            # A layout engine will take the room for the title, the legend and the labels out of the axes.
+            text_height = _height_of(title, title_font) + layout.above + layout.below
+            share = _strip_share(plot.beneath, height - text_height if _has_layout_engine(ax) else height)
+            _plot_axes, strip = _divided(own, row_heights=(1 - share, share))
         _add_legend(own, _draw_plot(plot, layout, own, strip), layout.legend_columns, 0)
-        title = layout.title or wrapped(chart.title, FontProperties(size=rcParams["axes.titlesize"]), width)
         own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2, **_plain_text())
         for drawn in filter(None, (own, strip)):
             _settle(drawn)
 
 
-def _divided(ax: Axes, columns: int = 1, row_heights: tuple[int, ...] = (1,)) -> list[Axes]:
+def _strip_share(strip: Strip, height: float) -> float:
+    """Returns the strip's share of the height: a fifth, or up to half if its rows' names need that."""
+    needed = _strip_height() if strip.y.ticks else 0
+    return min(max(needed / max(height, 1), 0.2), 0.5)
+
+
+def _has_layout_engine(ax: Axes) -> bool:
+    """Returns whether the figure that holds the axes will move them to make room for their text."""
+    figure = ax.get_figure(root=True)
+    return figure is not None and figure.get_layout_engine() is not None
+
+
+def _divided(ax: Axes, columns: int = 1, row_heights: tuple[float, ...] = (1,)) -> list[Axes]:
     """Shrink the axes to the first cell of a grid in their place. Return them, and new axes for the rest."""
     cells = columns * len(row_heights)
     if cells == 1:
@@ -114,7 +132,7 @@ def _divided(ax: Axes, columns: int = 1, row_heights: tuple[int, ...] = (1,)) ->
     box, figure = ax.get_position(), ax.get_figure(root=True)
     place = ax.get_subplotspec() or GridSpec(1, 1, figure, box.x0, box.y0, box.x1, box.y1)[0]
     # A layout engine finds the gaps itself, and takes these numbers in another sense.
-    gaps = {} if figure and figure.get_layout_engine() else {"wspace": 0.45, "hspace": 0.06}
+    gaps = {} if _has_layout_engine(ax) else {"wspace": 0.45, "hspace": 0.06}
     grid = place.subgridspec(len(row_heights), columns, height_ratios=row_heights, **gaps)
     ax.set_subplotspec(grid[0])
     return [ax, *(ax.figure.add_subplot(grid[cell]) for cell in range(1, cells))]
