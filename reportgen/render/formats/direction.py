@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from html import unescape
 
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from reportgen.render.shared.text import printable
 from reportgen.result.audit import Result
@@ -21,6 +21,12 @@ _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
 _WORDS = f"[{_LETTERS}]+(?:[ _…\u200c\u200d][{_LETTERS}]+)*"
 """Text that is not known as a whole, such as a name that was shortened to fit."""
 _MARKUP = re.compile(r"(<(?:style|title|svg)\b.*?</(?:style|title|svg)>|<[^>]*>)", re.DOTALL)
+_TITLE = re.compile(r"<h1\b([^>]*)>(.*?)</h1>", re.DOTALL)
+_ISOLATES = {
+    '<bdi dir="ltr">': "\N{LEFT-TO-RIGHT ISOLATE}",
+    '<bdi dir="rtl">': "\N{RIGHT-TO-LEFT ISOLATE}",
+    "</bdi>": "\N{POP DIRECTIONAL ISOLATE}",
+}
 
 _USERS_FIELDS = frozenset(
     {
@@ -46,7 +52,21 @@ def isolated(html: str, results: Iterable[Result]) -> str:
     pattern = re.compile(whole + _WORDS)
     parts = _MARKUP.split(html)
     parts[::2] = [pattern.sub(_in_its_own_direction, text) for text in parts[::2]]
-    return "".join(parts)
+    return _TITLE.sub(_with_running_header, "".join(parts))
+
+
+def _with_running_header(title: re.Match[str]) -> str:
+    """Returns the page's title with its text in `data-header` too, from where print.css takes the header.
+
+    CSS copies only text into a running header, so Unicode's isolates stand there for the `bdi` elements.
+    """
+    attributes, content = title.groups()
+    text = content
+    for tag, isolate in _ISOLATES.items():
+        text = text.replace(tag, isolate)
+    if text == content:
+        return title[0]
+    return f'<h1{attributes} data-header="{escape(Markup(text).striptags())}">{content}</h1>'
 
 
 def _in_its_own_direction(match: re.Match[str]) -> str:
