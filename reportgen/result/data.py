@@ -16,6 +16,10 @@ DropReason = Literal["zero weight", "no truth", "as asked", "no prediction", "ac
 """Why a row was left out. "across the cut" means that its cluster has rows on both sides of the cut in
 time."""
 
+NO_CLASS = "(not a class)"
+"""The label that replaces every rare answer which matches no class. It is stored and compared between runs,
+so it is not translated."""
+
 FEWEST_UNITS = 8
 """With fewer clusters or time blocks than this, no interval is reliable."""
 DESIGN_EFFECT_THAT_MATTERS = 1.25
@@ -164,6 +168,16 @@ class DataSummary(Record):
     """These columns look like those of a cross-validation, though --fold was not given."""
     notes: list[str] = []
     """These sentences tell the reader of choices that were made while reading."""
+
+    @property
+    def real_classes(self) -> list[ClassCount]:
+        """The classes, without the label that stands for stray answers."""
+        return [counted for counted in self.classes if counted.label != NO_CLASS]
+
+    @property
+    def real_labels(self) -> list[str]:
+        """The labels, without those that stand for stray answers. A row's second such one is numbered."""
+        return [label for label in self.labels if not label.startswith(NO_CLASS)]
 
 
 class DataPart(Part):

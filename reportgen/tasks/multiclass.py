@@ -19,7 +19,7 @@ class Multiclass(ClassTask):
     reliability_axes = N_("Stated probability of the top class"), N_("Observed share of right answers")
 
     def subject(self, data: DataSummary, model: str | None) -> str:
-        classes, truth = n_("{n} class", "{n} classes", len(data.classes)), quoted(data.truth)
+        classes, truth = n_("{n} class", "{n} classes", len(data.real_classes)), quoted(data.truth)
         if model is None:
             return _("The model predicts {truth}, one of {classes}.", truth=truth, classes=classes)
         return _(

@@ -36,7 +36,7 @@ class Multilabel(Task):
         return next((own for own in _METRICS if own.name == metric.name), metric)
 
     def subject(self, data: DataSummary, model: str | None) -> str:
-        labels = n_("{n} label", "{n} labels", len(data.labels))
+        labels = n_("{n} label", "{n} labels", len(data.real_labels))
         if model is None:
             return _("The model gives each row any of {labels}.", labels=labels)
         return _(

@@ -9,12 +9,12 @@ import numpy as np
 from reportgen.analysis.changes.relation import Implied, implied_by
 from reportgen.analysis.shared.outputs import Outputs
 from reportgen.analysis.shared.scoring import ScoredModel
-from reportgen.inputs.columns.stray_answers import NO_CLASS
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.changes import Change, Expected
+from reportgen.result.data import NO_CLASS
 from reportgen.stats.intervals.compare import at_level, independent_difference, mean_of, outcome_of
 from reportgen.stats.intervals.quantiles import critical, student
 from reportgen.stats.intervals.retraining import with_margins_of

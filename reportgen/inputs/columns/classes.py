@@ -10,12 +10,12 @@ from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import Labels, as_typed, in_natural_order, too_many_classes
 from reportgen.inputs.columns.markers import marker_among_classes
 from reportgen.inputs.columns.positive import NEGATIVE_AND_POSITIVE, positive_class
-from reportgen.inputs.columns.stray_answers import NO_CLASS
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import find_labels, label_key, listing, number_in, quote, spell
 from reportgen.inputs.numbers import GAP_WORDS
+from reportgen.result.data import NO_CLASS
 from reportgen.tasks import BINARY, MULTICLASS
 from reportgen.wording import _
 

@@ -16,7 +16,6 @@ from reportgen.inputs.columns.score_types import quantities
 from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
 from reportgen.inputs.columns.several_values import READERS
 from reportgen.inputs.columns.stray_answers import (
-    NO_CLASS,
     has_only_two_classes,
     with_strays_as_the_wrong_class,
     without_stray_answers,
@@ -27,6 +26,7 @@ from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels
 from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.data import NO_CLASS
 from reportgen.stats.arrays import Array, Ints
 from reportgen.tasks import MULTICLASS, REGRESSION
 from reportgen.wording import _

@@ -9,11 +9,9 @@ import pandas as pd
 from reportgen.inputs.columns.labels import Labels
 from reportgen.inputs.names import find_labels, number_in, quote
 from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.data import NO_CLASS
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.wording import _
-
-NO_CLASS = "(not a class)"
-"""The one label that replaces them all. It is stored and compared between runs, so it is not translated."""
 
 
 def without_stray_answers(
