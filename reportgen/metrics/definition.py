@@ -61,6 +61,11 @@ class Definition:
     """A quicker way to its score over all pairings of a truth with a prediction, given the rows' shares."""
     row_loss: RowLoss | None = None
     """If its distance from a perfect score is a mean over the rows."""
+    error_that_worsens: Callable[[float, float, int], float] | None = None
+    """The size of one more error that would multiply its distance from a perfect score by a factor. It takes
+    that factor, the rows' mean loss and their number."""
+    share_explained: "Definition | None" = None
+    """The metric that is 1 − (this one / its baseline's)², and so also says whether the model beats that."""
     perfect: float | None = None
     """If that is not a limit of its range."""
     percent_from: float = math.inf

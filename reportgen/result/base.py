@@ -50,6 +50,10 @@ class Interval(Record):
     """If set, this says why the interval may cover less often than it claims."""
     allowance: Allowance | None = None
     """If set, one side was lengthened because the sample may lack this."""
+    allowance_shares: Range | None = None
+    """If set, these shares of the lower and the upper margin allow for what the sample may lack."""
+    mean_loss: float | None = None
+    """If the errors have a long tail, this is their mean size, or for RMSE and R² their mean square."""
     shortcut: str | None = None
     """If set, this was resampled in place of single rows, also for `percentile` and `bca`."""
     monte_carlo_error: float | None = None
@@ -63,6 +67,14 @@ class Interval(Record):
     def ends(self) -> Range | None:
         """Returns `low` and `high`, or None if either is missing."""
         return None if self.low is None or self.high is None else (self.low, self.high)
+
+    @property
+    def ends_without_allowance(self) -> Range | None:
+        """Returns the ends as they would be with no allowance for what the sample may lack."""
+        if self.value is None or self.ends is None or self.allowance_shares is None:
+            return self.ends
+        (low, high), (of_lower, of_upper) = self.ends, self.allowance_shares
+        return low + of_lower * (self.value - low), high - of_upper * (high - self.value)
 
     def clearly_differs_from(self, no_effect: float) -> bool:
         """Returns whether the interval is reliable and excludes `no_effect`, as "clearly" requires."""

@@ -3,18 +3,34 @@
 import math
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval, Verdict
 from reportgen.result.data import ROWS_DROPPED
-from reportgen.result.digits import decimals_for, number, two_figures
+from reportgen.result.digits import decimals_for, from_to, number, percent, two_figures
+from reportgen.result.scores import MetricInfo
 from reportgen.result.thresholds import TUNED_THRESHOLD
 from reportgen.stats.intervals.compare import rows_to_settle
 from reportgen.verdict.requirements import PSI, Bound, Operator
-from reportgen.wording import _, lower_first, sentences
+from reportgen.wording import N_, _, lower_first, sentences
 
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+_ALLOWANCE_ALONE = {
+    "a long tail": N_(
+        "That range reaches the bound only because it allows for errors larger than any here. Without that "
+        "it would be {ends}."
+    ),
+    "unseen classes": N_(
+        "That range reaches the bound only because it allows for rare classes that are missing here. Without "
+        "that it would be {ends}."
+    ),
+    None: N_(
+        "That range reaches the bound only because it allows for what these {cases} may lack. Without that "
+        "it would be {ends}."
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -24,6 +40,8 @@ class Judgement:
     verdict: Verdict
     explanation: str
     rows_to_settle: int | None = None
+    is_plain: bool = True
+    """Whether the explanation says nothing of a long tail or an allowance, which the figures do not show."""
 
 
 def worst_of(verdicts: Iterable[Verdict]) -> Verdict:
@@ -52,7 +70,8 @@ def _judge(
             "inconclusive", _("{subject} has no interval: {reason}.", subject=subject, reason=reason)
         )
     meets = [_MEETS[sign](end, bound) for end in interval.ends]
-    value, low, high = _figures(interval, interval.ends, bound)
+    decimals = _decimals(interval, interval.ends, bound)
+    value, low, high = (number(figure, decimals) for figure in (interval.value, *interval.ends))
     found = _(
         "{subject} is {value} ({low} to {high}).",
         subject=subject,
@@ -70,6 +89,11 @@ def _judge(
     if all(meets):
         return Judgement("pass", found)
     needed = rows_to_settle(interval, bound, size, confidence) if size else None
+    without = interval.ends_without_allowance
+    if without and all(_MEETS[sign](end, bound) for end in without):
+        ends = from_to(without, _decimals(interval, without, bound))
+        why = _(_ALLOWANCE_ALONE[interval.allowance], ends=ends)
+        return Judgement("inconclusive", sentences(found, why), needed, is_plain=False)
     return Judgement("inconclusive", sentences(found, _("That reaches both sides of the bound.")), needed)
 
 
@@ -78,13 +102,38 @@ def clause(reason: str | None) -> str:
     return lower_first(reason).rstrip(".") if reason else _("these {cases} do not give it")
 
 
-def _figures(interval: Interval, ends: tuple[float, float], bound: float) -> list[str]:
-    """Returns the value and the ends as text, with enough digits that no end seems to be on the bound or
-    beyond it."""
+def _decimals(interval: Interval, ends: tuple[float, float], bound: float) -> int:
+    """Returns enough decimal places that no end seems to be on the bound or beyond it."""
     usual = decimals = decimals_for(interval)
     while decimals < usual + 4 and any(e != bound and abs(e - bound) <= 10**-decimals / 2 for e in ends):
         decimals += 1
-    return [number(figure, decimals) for figure in (interval.value, *ends)]
+    return decimals
+
+
+def with_overturning_error(
+    judged: Judgement, info: MetricInfo, score: Interval, criterion: Bound, rows: int
+) -> Judgement:
+    """Returns a pass on a long tail with the size of one more error that could overturn it.
+
+    No sample can rule such an error out, but the reader may know whether it can happen. The size follows
+    from the mean loss and the bound, so it shows no row's own value.
+    """
+    traits = traits_of(info)
+    if judged.verdict != "pass" or not (traits.error_that_worsens and score.mean_loss and rows):
+        return judged
+    assert score.value is not None
+    shortfall = info.shortfall(score.value)
+    furthest = max(info.shortfall(bound) for _sign, bound in criterion.limits)
+    if not 0 < shortfall < furthest < math.inf:
+        return judged
+    size = traits.error_that_worsens(furthest / shortfall, score.mean_loss, rows)
+    step = 10.0 ** (math.floor(math.log10(size)) - 1)
+    size = math.ceil(size / step) * step  # up to two figures, so that the sentence stays true
+    caveat = _(
+        "The errors have a long tail: one more error of {size} could take the score itself past the bound.",
+        size=percent(size) if traits.divides_by_truth else two_figures(size),
+    )
+    return replace(judged, explanation=sentences(judged.explanation, caveat), is_plain=False)
 
 
 def is_waived(result: Result, code: Code) -> bool:

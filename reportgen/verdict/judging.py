@@ -11,7 +11,14 @@ from reportgen.result.digits import with_span
 from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT
 from reportgen.result.scores import Estimate
 from reportgen.result.verdicts import Requirement
-from reportgen.verdict.bounds import Judgement, clause, judge_limits, judge_score, worst_of
+from reportgen.verdict.bounds import (
+    Judgement,
+    clause,
+    judge_limits,
+    judge_score,
+    with_overturning_error,
+    worst_of,
+)
 from reportgen.verdict.every_slice import judge_groups, judge_slices
 from reportgen.verdict.requirements import (
     PSI,
@@ -93,8 +100,10 @@ def _requirement(result: Result, criterion: Criterion) -> Requirement:
         rule=criterion.rule,
         description=description,
         metric=metric,
-        is_plain=bool(is_plain and score and score.ends and not score.unreliable),
-        **vars(judged),
+        verdict=judged.verdict,
+        explanation=judged.explanation,
+        is_plain=bool(is_plain and judged.is_plain and score and score.ends and not score.unreliable),
+        rows_to_settle=judged.rows_to_settle,
     )
 
 
@@ -140,7 +149,8 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
     reason = reviewed.skipped_metrics.get(metric)
     interval = result.score(metric) or Interval(value=None, reason=reason)
     rows = interval.n if isinstance(interval, Estimate) else result.data.training_rows or 0
-    return description, judge_limits(result, metric, interval, criterion, rows)
+    judged = judge_limits(result, metric, interval, criterion, rows)
+    return description, with_overturning_error(judged, info, interval, criterion, rows)
 
 
 def _without_outcomes(result: Result, metric: str) -> Judgement:
