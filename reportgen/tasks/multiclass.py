@@ -1,4 +1,4 @@
-"""One of several classes."""
+"""The task of choosing one of three or more classes."""
 
 import numpy as np
 

@@ -1,4 +1,5 @@
-"""Several labels a row. `truth` and `pred` are codes of whole sets; a wrong set is -1."""
+"""The task of giving each row several labels. `truth` and `pred` are codes of whole sets; a wrong set is
+-1."""
 
 import numpy as np
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen import wording
+from reportgen.errors import InputError
 from reportgen.findings.common.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval, Severity
@@ -261,7 +262,9 @@ def _judge_check(result: Result, code: Code, none_found: str) -> Judgement:
 def _judge_absent_check(result: Result, code: Code) -> Judgement:
     """Returns the verdict on `no CODE` when that check does not apply. It passes only where the fault cannot
     exist."""
-    rule = next(rule for rule in ALL_RULES if rule.code == code)
+    rule = next((rule for rule in ALL_RULES if rule.code == code), None)
+    if rule is None:
+        raise InputError(f"No finding has the code {code!r}. docs/findings.md lists the codes.")
     if result.data.scored == "unlabelled" and rule.labels != "none":
         return _without_outcomes(result, "")
     is_first_run = result.provenance.has_history and result.since_last_run is None
