@@ -2,6 +2,7 @@
 
 import reportgen
 from reportgen.render.page_one.scope import scope
+from reportgen.render.sections import data
 
 
 def test_stray_answers_add_no_class():
@@ -9,6 +10,7 @@ def test_stray_answers_add_no_class():
     result = reportgen.audit(truth=truth, pred=["no idea", *truth[1:]], resamples=50).result
     assert "(not a class)" in [counted.label for counted in result.data.classes]
     assert "one of 3 classes" in scope(result)
+    assert "The rarest of the 3 classes, “oak”, has 20." in data.conclusion(result)
 
 
 def test_stray_answers_add_no_label():

@@ -63,12 +63,12 @@ def _class_balance(data: DataSummary) -> str | None:
         if data.weight:
             return _("{Events} make up {share} of them, by weight.", share=share)
         return _("{Events} make up {share} of them.", share=share)
-    if not data.classes:
+    if not data.real_classes:
         return None
-    rarest = min(data.classes, key=lambda counted: counted.n)
+    rarest = min(data.real_classes, key=lambda counted: counted.n)
     return _(
         "The rarest of the {classes}, {label}, has {count:,}.",
-        classes=n_("{n} class", "{n} classes", len(data.classes)),
+        classes=n_("{n} class", "{n} classes", len(data.real_classes)),
         label=quoted(rarest.label),
         count=rarest.n,
     )
