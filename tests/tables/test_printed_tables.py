@@ -72,11 +72,15 @@ def test_the_frames_hold_each_printed_figure_unrounded(printed, key):
 @pytest.mark.parametrize(
     ("template", "right", "wrong"),
     [
-        ("sections/fairness.html", "marks.share(one.rate)", "marks.share(one.reference_rate)"),
-        ("sections/fairness.html", "marks.percentage(one.rate)", "marks.percentage(one.reference_rate)"),
+        ("sections/fairness.html", "marks.share(disparity.rate)", "marks.share(disparity.reference_rate)"),
+        (
+            "sections/fairness.html",
+            "marks.percentage(disparity.rate)",
+            "marks.percentage(disparity.reference_rate)",
+        ),
         ("sections/thresholds.html", "marks.share(row.recall)", "marks.share(row.precision)"),
         ("sections/changes.html", "change.before | number", "change.now | number"),
-        ("sections/calibration.html", "marks.both(c.slope)", "marks.both(c.intercept)"),
+        ("sections/calibration.html", "marks.both(record.slope)", "marks.both(record.intercept)"),
         ("forests.html", 'difference.outcome == "better" else', 'difference.outcome == "worse" else'),
     ],
 )
