@@ -65,11 +65,13 @@ def _held_in_parts(context: Context) -> list[Held]:
 
 
 def _share(hit: Bools, bootstrap: Bootstrap) -> ScoredModel:
+    """Returns the share of hits as a scored accuracy, which gives it an interval under the bootstrap."""
     return ScoredModel(as_answers(hit), bootstrap, [ACCURACY])
 
 
 def _held(model: Predictions, bootstrap: Bootstrap, low: int | None, high: int, family: int) -> Held:
-    card = _share(holds(model, low, high), bootstrap)
+    """Returns the share of truths between two quantiles, given by position; without `low`, below one."""
+    scored = _share(holds(model, low, high), bootstrap)
     below: Interval | None = None
     width: Interval | None = None
     if low is None:
@@ -78,11 +80,11 @@ def _held(model: Predictions, bootstrap: Bootstrap, low: int | None, high: int, 
         metric = width_between(low, high)
         width = ScoredModel(model, bootstrap, [metric]).interval(metric)
     return Held(
-        **dict(card.interval(ACCURACY)),
+        **dict(scored.interval(ACCURACY)),
         levels=[model.form[place] for place in (low, high) if place is not None],
         promised=promised(model.form, low, high),
         n=bootstrap.design.count(),
-        adjusted=card.interval(ACCURACY, family).ends,
+        adjusted=scored.interval(ACCURACY, family).ends,
         strictly_below=below,
         width=width,
         when_sorted=_held_when_sorted(model, bootstrap, low, high),

@@ -51,18 +51,21 @@ def measure(context: Context) -> ResidualsPart:
 
 
 def _spread(errors: Floats, weight: Floats | None) -> list[float]:
-    """The 5%, 50% and 95% quantiles, rounded so that none is a row's own error."""
+    """Returns the 5%, 50% and 95% quantiles, rounded so that none is a row's own error."""
     exact = np.quantile(errors, [0.05, 0.5, 0.95], weights=weight, method="inverted_cdf").tolist()
     return [round_off(value, (exact[2] - exact[0]) / 20) for value in exact]
 
 
 def _rounded_up(size: float) -> float:
-    """To three figures: still true as a limit, and no row's own error."""
+    """Returns the size rounded up to three figures: still true as a limit, and no row's own error."""
     return float(decimal.Context(prec=3, rounding=decimal.ROUND_CEILING).create_decimal(f"{size:.12g}"))
 
 
 def _mean_curve(centres: Floats, errors: Floats, cell: Ints, bootstrap: Bootstrap) -> Curve:
-    """The band is Student's, with the jackknife's variance. There is none if a bin has only one unit."""
+    """Returns the mean error in each bin of the predictions.
+
+    The band is Student's, with the jackknife's variance. There is none if a bin has only one unit.
+    """
     sums, mass = (bootstrap.by_group(Tally(values, cell, len(centres))) for values in (errors, None))
     mean, units = sums.sum(axis=0) / mass.sum(axis=0), np.count_nonzero(mass, axis=0)
     others = mass.sum(axis=0) - mass

@@ -80,20 +80,24 @@ def _starts_of_periods(starts: Ints, rows: int) -> list[int]:
 
 
 def _nearest(starts: Ints, shares: Floats, rows: int) -> list[int]:
-    """For each share of the rows, the nearest place where a new time starts."""
+    """Returns, for each share of the rows, the nearest place where a new time starts."""
     return sorted({int(starts[1 + np.abs(starts[1:] - share * rows).argmin()]) for share in shares})
 
 
 def _clarity(shift: Interval) -> tuple[bool, float]:
-    """Reliable first, then the shift in lengths of its margin toward zero."""
+    """Returns a key for choosing a cut: a reliable shift first, then its size over its margin toward zero."""
     if shift.value is None or shift.ends is None:
         return False, -1.0
-    margin = abs(shift.ends[shift.value < 0] - shift.value)
-    return shift.unreliable is None, abs(shift.value) / margin if margin else math.inf if shift.value else 0.0
+    low, high = shift.ends
+    is_reliable = shift.unreliable is None
+    margin = abs((high if shift.value < 0 else low) - shift.value)
+    if not margin:
+        return is_reliable, math.inf if shift.value else 0.0
+    return is_reliable, abs(shift.value) / margin
 
 
 def _labels(times: Floats, is_date: bool) -> list[str]:
-    """In the shortest form that tells them apart."""
+    """Returns the times as text, in the shortest form that tells them apart."""
     if is_date:
         moments = np.round(times * 1000).astype(np.int64).astype("datetime64[ms]")
         forms = [

@@ -1,1 +1,1 @@
-"""Stored runs, and what changed between them."""
+"""The store of earlier runs, and the reference. The topics `changes` and `drift` compare with them."""

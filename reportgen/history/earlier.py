@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 
 from reportgen.history.runs import is_repeat
@@ -28,7 +27,10 @@ FIRST_RUNS = 3
 
 @dataclass(frozen=True, eq=False)
 class Earlier:
-    """Files are opened one at a time and only as far as is needed, however long the history."""
+    """The stored runs before this one, and the reference if there is one.
+
+    Files are opened one at a time and only as far as is needed, however long the history.
+    """
 
     entries: list[Entry]
     """The oldest first; of each period its latest statement."""
@@ -52,34 +54,31 @@ class Earlier:
         return cls(entries, version, None, means_all(settings.watch), later_periods=later_periods)
 
     def latest_first(self) -> Iterator[Result]:
-        return filter(
-            None,
-            (opened(entry.file) for entry in reversed(self.entries[: len(self.entries) - len(self.damaged)])),
-        )
+        """Returns the runs that open, the latest first."""
+        undamaged = self.entries[: len(self.entries) - len(self.damaged)]
+        return filter(None, (opened(entry.file) for entry in reversed(undamaged)))
 
     def with_data_of(self, now: Result) -> Iterator[Result]:
-        """Only files that hold one of its hashes are parsed."""
+        """Yields the runs whose files hold one of this run's hashes, the latest first. No other is parsed."""
         hashes = [text.encode() for text in now.provenance.hashes()]
         for entry in reversed(self.entries):
-            with suppress(OSError):
-                is_small = entry.file.stat().st_size <= MAX_RESULT_BYTES
-                if (
-                    is_small
-                    and any(map(entry.file.read_bytes().__contains__, hashes))
-                    and (run := opened(entry.file))
-                ):
-                    yield run
+            run = opened(entry.file) if _holds_any(entry.file, hashes) else None
+            if run:
+                yield run
 
     @cached_property
     def damaged(self) -> list[str]:
-        """Those after the last that opens."""
-        return [
-            entry.file.name
-            for entry in takewhile(lambda e: opened(e.file, warns=True) is None, reversed(self.entries))
-        ]
+        """The names of the files after the last one that opens, the latest first."""
+        names = []
+        for entry in reversed(self.entries):
+            if opened(entry.file, warns=True) is not None:
+                break
+            names.append(entry.file.name)
+        return names
 
     @cached_property
     def last(self) -> Result | None:
+        """The latest run that opens."""
         return next(self.latest_first(), None)
 
     def run_to_compare(self, now: Result) -> Result | None:
@@ -108,7 +107,7 @@ class Earlier:
         return [last] if last and last.is_like(now) and not is_repeat(now, last) else []
 
     def fixed_point(self, now: Result) -> list[Result]:
-        """The reference; else the first runs of this version that ask the same question, up to any drop."""
+        """Returns the reference; else this version's first runs that are like `now`, up to any drop."""
         if self.reference:
             return [self.reference]
         first: list[Result] = []
@@ -121,3 +120,12 @@ class Earlier:
             if len(first) == FIRST_RUNS:
                 break
         return first
+
+
+def _holds_any(file: Path, texts: list[bytes]) -> bool:
+    """Returns whether a file can be read as a result would be, and holds one of the texts."""
+    with suppress(OSError):
+        if file.stat().st_size <= MAX_RESULT_BYTES:
+            content = file.read_bytes()
+            return any(text in content for text in texts)
+    return False

@@ -42,10 +42,11 @@ _MOSTLY_TRAINING = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Reference:
-    """Either table may lack what the other shows, such as a truth or a plain task.
+    """The --reference of one audit, read so that it can be compared with today's table.
 
-    So the reference is first read alone, which lets today's table take its task. If that fails, or gives
-    another task than today's, it is read again with today's.
+    Either table may lack what the other shows, such as a truth or a plain task. So the reference is first
+    read alone, which lets today's table take its task. If that fails, or gives another task than today's, it
+    is read again with today's.
     """
 
     settings: Settings
@@ -63,7 +64,8 @@ class Reference:
         try:
             yield
         except InputError as error:
-            if isinstance(own := self._first_reading, InputError) and str(own) != str(error):
+            own = self._first_reading
+            if isinstance(own, InputError) and str(own) != str(error):
                 error.args = (f"{error.template}\n{_unusable(own)}",)
             raise
 
@@ -101,13 +103,15 @@ class Reference:
 
     @cached_property
     def _stored(self) -> Result | None:
+        """The reference if it is a result already, and None if it is a table."""
         given = getattr(self.settings.reference, "result", self.settings.reference)
-        if isinstance(given, str | os.PathLike) and _is_a_result(path := user_path(given)):
-            return read_result(path)
+        if isinstance(given, str | os.PathLike) and _is_a_result(user_path(given)):
+            return read_result(user_path(given))
         return given if isinstance(given, Result) else None
 
     @cached_property
     def _first_reading(self) -> Result | InputError | None:
+        """The reference as read on its own, or the error that this gave; None without a reference."""
         if self.settings.reference is None or self._stored:
             return self._stored
         try:
@@ -117,16 +121,16 @@ class Reference:
 
     @cached_property
     def _table_settings(self) -> Settings:
+        """Today's settings turned to the reference's table, less the options that it does not need."""
         settings = self.settings
         plain = {name: Settings.model_fields[name].default for name in (*_NOT_FOR_A_REFERENCE, *_OF_REFITS)}
-        if (
-            settings.estimator is not None
-        ):  # a recipe learns from DATA, and the reference is a test set for it
+        if settings.estimator is not None:
+            # A recipe learns from DATA, and the reference is a test set for it.
             return settings.model_copy(update=plain | {"test": settings.reference, "refits": 2})
         return settings.model_copy(update=plain | {"data": settings.reference, "test": None})
 
     def _measured(self, settings: Settings, today: Result | None) -> Result:
-        """Audits the table with its own truth, else with that of its ids, else without any.
+        """Returns the table's figures: with its own truth, else with that of its ids, else without any.
 
         It is never paired with --truth-from by position, since nothing shows that those are its cases.
         """
@@ -161,7 +165,8 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
         for text, condition in conditions.items():
             if not table.matches(condition.column):
                 continue
-            if (narrower := left & condition.holds(table)).any():
+            narrower = left & condition.holds(table)
+            if narrower.any():
                 left = narrower
                 applied.add(text)
             else:
@@ -179,11 +184,12 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
 
 
 def _unusable(error: InputError) -> str:
+    """Returns the message for an error in reading the reference."""
     return f"The {flag('reference')} cannot be used. {error.template}"
 
 
 def _is_a_result(path: Path) -> bool:
-    """And not a table in JSON."""
+    """Returns whether the file is a stored result, and not a table in JSON."""
     with suppress(OSError), path.open("rb") as file:
         return path.suffix.lower() == ".json" and b'"schema_version"' in file.read(4096)
     return False

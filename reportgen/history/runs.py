@@ -17,11 +17,12 @@ def is_repeat(now: Result, before: Result) -> bool:
 
 
 def name_of(run: Result) -> str:
+    """Returns the run's period, or else its date."""
     return run.review.period or run.provenance.created[:10]
 
 
 def independent_units(result: Result) -> float:
-    """Independent observations of the score, taken on the safe side for clusters, blocks and weights."""
+    """Returns how many independent rows the run had, on the safe side for clusters, blocks and weights."""
     sampling = result.data.sampling
     if sampling is None or (sampling.unit == "rows" and not sampling.weighted):
         return max(1, result.rows)

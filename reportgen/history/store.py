@@ -36,11 +36,16 @@ class Entry:
 
 
 def version_tag(version: str | None) -> str:
+    """Returns the short hash that stands for a model's version in a file name; empty without a version."""
     return hashlib.sha256(version.encode(errors="replace")).hexdigest()[:8] if version else ""
 
 
 def entries_in(folder: Path) -> list[Entry]:
-    """By period. The latest run of one stands for it, but no run without outcomes displaces one with them."""
+    """Returns the stored runs in the order of their periods.
+
+    The latest run of a period stands for it, and the others count as restated. But no run without outcomes
+    displaces one with them.
+    """
     named = [(file, _RUN_NAME.match(file.name)) for file in run_files(folder)]
     dated = [(file, match) for file, match in named if match and match["period"]]
     dated.sort(key=lambda pair: not pair[1]["unlabelled"])
@@ -49,13 +54,13 @@ def entries_in(folder: Path) -> list[Entry]:
     for file, match in named:
         own = order_of(match["period"]) if match and match["period"] else None
         period = own or period
-        entries.append(
-            Entry(file, period, (match and match["version"]) or "", own is not None and latest[own] != file)
-        )
+        version = match["version"] if match and match["version"] else ""
+        entries.append(Entry(file, period, version, is_restated=own is not None and latest[own] != file))
     return sorted(entries, key=lambda entry: (entry.period, not entry.is_restated))
 
 
 def entries_before(folder: Path, period: str | None) -> list[Entry]:
+    """Returns the runs that stand for their periods, and that come before this period if one is given."""
     entries = [entry for entry in entries_in(folder) if not entry.is_restated]
     return entries if period is None else [entry for entry in entries if entry.period < order_of(period)]
 
@@ -81,6 +86,7 @@ def check_period(folder: Path, period: str) -> None:
 
 
 def opened(file: Path, *, warns: bool = False) -> Result | None:
+    """Returns the result in a file, or None if it cannot be opened."""
     try:
         return read_result(file)
     except UnreadableResult as error:
@@ -94,7 +100,7 @@ def _warn_skipped(file: Path, error: UnreadableResult) -> None:
 
 
 def run_files(folder: Path) -> list[Path]:
-    """In the order they were stored, which holds even when clocks disagree. Files put there by hand lead."""
+    """Returns the runs' files in the order of storing, whatever the clocks said. Files added by hand lead."""
     try:
         files = [file for file in folder.iterdir() if file.suffix == ".json" and file.is_file()]
     except OSError as error:
@@ -106,11 +112,13 @@ def run_files(folder: Path) -> list[Path]:
 
 
 def _number_of(file: Path) -> int:
+    """Returns the serial number in a file's name, or 0 for a file that was added by hand."""
     match = _RUN_NAME.match(file.name)
     return int(match[1]) if match else 0
 
 
 def check_history(folder: Path) -> None:
+    """Raises an error now if a run could not be stored in the folder later."""
     try:
         check_writable(folder)
     except (OSError, ValueError) as error:
@@ -124,19 +132,22 @@ def _cannot_store(folder: Path, error: Exception) -> OutputError:
 
 
 def store_run(folder: Path, result: Result) -> Path:
+    """Stores the result under the next serial number, and returns its path."""
     stamp = re.sub("[^0-9TZ]", "", result.provenance.created)
-    if period := result.review.period:
+    period, version = result.review.period, version_tag(result.review.model_version)
+    if period:
         stamp += "-p" + "_".join(f"{part:02}" for part in order_of(period))
-    if version := version_tag(result.review.model_version):
+    if version:
         stamp += f"-v{version}"
     if period and result.data.scored == "unlabelled":
         stamp += "-u"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with staged(folder, result.model_dump_json().encode()) as whole:
-            number = max(map(_number_of, run_files(folder)), default=0) + 1
-            while not (path := _claim(whole, folder / f"{number:06}-{stamp}.json")):
+            number, path = max(map(_number_of, run_files(folder)), default=0), None
+            while path is None:
                 number += 1
+                path = _claim(whole, folder / f"{number:06}-{stamp}.json")
     except OSError as error:
         raise _cannot_store(folder, error) from None
     _sync(folder)
@@ -144,7 +155,10 @@ def store_run(folder: Path, result: Result) -> Path:
 
 
 def _claim(whole: Path, path: Path) -> Path | None:
-    """Give the file its name unless another run has it. Unlike a rename, a hard link never replaces."""
+    """Gives the file this name and returns its path, or returns None if another run has the name.
+
+    Unlike a rename, a hard link never replaces a file.
+    """
     try:
         path.hardlink_to(whole)
     except FileExistsError:
@@ -155,7 +169,7 @@ def _claim(whole: Path, path: Path) -> Path | None:
 
 
 def _sync(folder: Path) -> None:
-    """Make the new name survive a power cut, where the system can."""
+    """Makes the folder's new name survive a power cut, where the system can."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -165,18 +179,19 @@ def _sync(folder: Path) -> None:
 
 
 def _kept_report(run: Path, suffix: str) -> Path:
+    """Returns where the copy of a run's report is kept."""
     return run.parent / "reports" / (run.stem + suffix)
 
 
 def keep_report(run: Path, suffix: str, content: bytes) -> None:
-    """A copy for the history page to link to, since the next run may overwrite the report itself."""
+    """Keeps a copy for the history page to link to, since the next run may overwrite the report itself."""
     copy = _kept_report(run, suffix)
     check_history(copy.parent)
     write_whole(copy, content)
 
 
 def read_history(folder: Path) -> tuple[list[tuple[Entry, Result]], list[tuple[str, str]]]:
-    """The runs in order, cut down to their main figures; and each file that was skipped, with the reason."""
+    """Returns the runs in order, cut down to their main figures; and each skipped file with the reason."""
     runs, skipped = [], []
     for entry in entries_in(folder):
         try:
@@ -193,7 +208,7 @@ def read_history(folder: Path) -> tuple[list[tuple[Entry, Result]], list[tuple[s
 
 
 def _main_figures(result: Result) -> Result:
-    """What the history page shows, so that memory hardly grows with the runs."""
+    """Returns only what the history page shows of a run, so that memory hardly grows with the runs."""
     kept = (
         "task",
         "rows",
@@ -208,27 +223,31 @@ def _main_figures(result: Result) -> Result:
         "since_reference",
     )
     calibration = result.calibration
+    if calibration:
+        calibration = calibration.model_copy(
+            update={"bands": [], "smooth": None, "by_outcome": [], "rivals": {}}
+        )
     return Result.model_construct(
         **{name: getattr(result, name) for name in kept},
         models=[model for model in result.models if model.name == result.reviewed],
         data=result.data.model_copy(update={"prediction_quantiles": [], "truth_histogram": None}),
         review=result.review.model_copy(update={"logo": None}),
         estimates=[
-            e.model_copy(update={"histogram": None})
-            for e in result.estimates
-            if e.model == result.reviewed and not e.slice
+            estimate.model_copy(update={"histogram": None})
+            for estimate in result.estimates
+            if estimate.model == result.reviewed and not estimate.slice
         ],
         refits=[
-            r.model_copy(update={"out_of_bag": [], "held_out": [], "histogram": None}) for r in result.refits
+            refit.model_copy(update={"out_of_bag": [], "held_out": [], "histogram": None})
+            for refit in result.refits
         ],
-        calibration=calibration
-        and calibration.model_copy(update={"bands": [], "smooth": None, "by_outcome": [], "rivals": {}}),
-        drift=[one for one in result.drift if one.is_output],
+        calibration=calibration,
+        drift=[drift for drift in result.drift if drift.is_output],
     )
 
 
 def report_links(run: Path, page: Path) -> dict[str, str]:
-    """Relative URLs from the history page to the run's kept reports, by suffix."""
+    """Returns relative URLs from the history page to the run's kept reports, by suffix."""
     copies = {suffix: _kept_report(run, suffix) for suffix in KEPT_SUFFIXES}
     return {
         suffix: quote(Path(os.path.relpath(copy.resolve(), page.resolve().parent)).as_posix())

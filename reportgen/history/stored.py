@@ -16,6 +16,8 @@ SCHEMA_VERSION: int = Result.model_fields["schema_version"].default
 
 
 class UnreadableResult(InputError):
+    """A file that cannot be opened as a result. `reason` says why, without the file's name."""
+
     def __init__(self, path: Path, reason: str, fix: str | None = None) -> None:
         fix = fix or f"Give a file written by {flag('out', 'FILE.json')}."
         super().__init__(f"Cannot open {path.name}: {reason}. {fix}")
@@ -23,6 +25,7 @@ class UnreadableResult(InputError):
 
 
 def read_result(path: Path) -> Result:
+    """Returns the result in a file, or raises `UnreadableResult`."""
     check_local(path, "The stored result")
     try:
         with path.open("rb") as file:
@@ -35,12 +38,14 @@ def read_result(path: Path) -> Result:
         result = Result.model_validate_json(content)
     except ValidationError as error:
         raise _diagnosis(path, content, error) from None
-    if contradiction := _contradiction(result):
+    contradiction = _contradiction(result)
+    if contradiction:
         raise UnreadableResult(path, f"it is damaged: {contradiction}")
     return result
 
 
 def _diagnosis(path: Path, content: bytes, error: ValidationError) -> UnreadableResult:
+    """Returns the error that says why the content is no result: not JSON, too new, or damaged."""
     try:
         document = json.loads(content)
     except (ValueError, RecursionError):
@@ -60,7 +65,7 @@ def _diagnosis(path: Path, content: bytes, error: ValidationError) -> Unreadable
 
 
 def _contradiction(result: Result) -> str | None:
-    """What the types cannot say, but every reader of a result relies on."""
+    """Returns what is wrong with a result beyond its types, which its readers rely on; None if nothing is."""
     models = {model.name for model in result.models}
     metrics = {metric.name for metric in result.metrics}
     if not metrics:

@@ -92,11 +92,13 @@ def _predictions_by_round(unseen: Unseen, rows: Ints, last: int) -> Iterator[tup
 
 
 def _change(metric: Definition, last: Predictions, best: Predictions, bootstrap: Bootstrap) -> Interval:
+    """Returns the last round's score less the best earlier one's, allowing for that having been picked."""
     draws = bootstrap.run([metric.formula(stage, bootstrap.design.weight) for stage in (last, best)])
     return interval_of(difference(*draws), _CANDIDATES)
 
 
 def _by_round(values: Array | None, members: int) -> Curve | None:
+    """Returns a value of each round as a curve of limited length, or None if the booster keeps none."""
     if values is None:
         return None
     shown = np.linspace(0, members - 1, min(members, _MOST_IN_CURVE)).round().astype(int)

@@ -19,6 +19,8 @@ class _Numbers:
 
 @dataclass(frozen=True, eq=False)
 class _Classes(_Numbers):
+    """The same for a classifier."""
+
     probabilities: Array
     classes_: Array
 
@@ -27,13 +29,11 @@ class _Classes(_Numbers):
 
 
 def rounds_of(booster: Any) -> int:
-    """Those that its predictions use; 0 for a model that has no staged predictions."""
+    """Returns how many rounds the model's predictions use; 0 if it has no staged predictions."""
     if hasattr(booster, "staged_predict"):
-        return (
-            len(booster.estimators_)
-            if hasattr(booster, "estimators_")
-            else int(getattr(booster, "n_iter_", 0))
-        )
+        if hasattr(booster, "estimators_"):
+            return len(booster.estimators_)
+        return int(getattr(booster, "n_iter_", 0))
     if hasattr(booster, "booster_") and booster.get_params().get("boosting_type") == "gbdt":  # LightGBM
         return int(booster.best_iteration_ or booster.booster_.current_iteration())
     if hasattr(booster, "get_booster") and booster.get_params().get("booster") in (None, "gbtree"):  # XGBoost
@@ -43,7 +43,7 @@ def rounds_of(booster: Any) -> int:
 
 
 def stages(booster: Any, features: Any, rounds: Sequence[int]) -> Iterator[Any]:
-    """For each of the rising `rounds`, a stand-in that predicts these features as the booster then did."""
+    """Yields, for each of the rising `rounds`, a stand-in that predicts as the booster then did."""
     is_classifier = hasattr(booster, "predict_proba")
     method = "predict_proba" if is_classifier else "predict"
     if hasattr(booster, "staged_predict"):
@@ -53,15 +53,14 @@ def stages(booster: Any, features: Any, rounds: Sequence[int]) -> Iterator[Any]:
     else:
         outputs = (getattr(booster, method)(features, iteration_range=(0, count)) for count in rounds)
     for output in outputs:
-        yield (
-            _Classes(booster.classes_[output.argmax(axis=1)], output, booster.classes_)
-            if is_classifier
-            else _Numbers(output)
-        )
+        if is_classifier:
+            yield _Classes(booster.classes_[output.argmax(axis=1)], output, booster.classes_)
+        else:
+            yield _Numbers(output)
 
 
 def _picked(outputs: Iterator[Array], rounds: Sequence[int]) -> Iterator[Array]:
-    """A fit that stopped early stays at its last output."""
+    """Yields the outputs of these rounds. A fit that stopped early stays at its last output."""
     done, output = 1, next(outputs)
     for wanted in rounds:
         for _ in range(wanted - done):

@@ -98,6 +98,7 @@ def calibration_of(
 
 
 def _stated(predictions: Predictions) -> tuple[Floats, Bools]:
+    """Returns the probability that the model states for each row, and whether it came true."""
     task = task_of(predictions)
     probability = task.stated(predictions)
     assert isinstance(task, ClassTask) and probability is not None
@@ -121,45 +122,47 @@ class _Bins:
         self.cell = cell
         self.count = int(self.cell.max()) + 1
         self.probability, self.hit, self.bootstrap = probability, hit, bootstrap
-        self.mass = self._total(None)
-        self.expected = (self._total(probability) / self.mass).clip(0, 1)
+        self.weights = self._total(None)
+        self.expected = (self._total(probability) / self.weights).clip(0, 1)
         self.excess = self._total(hit - probability)
-        self.ece = float(np.abs(self.excess).sum() / self.mass.sum())
+        self.ece = float(np.abs(self.excess).sum() / self.weights.sum())
 
     def _total(self, values: Floats | None) -> Floats:
+        """Returns the weighted sum of the values in each bin; without values, the bins' weights."""
         return Tally(values, self.cell, self.count).total(self.bootstrap.design.weight, len(self.cell))
 
     def largest_ece(self, floor: float) -> float:
-        """The upper end of ECE, less the part that noise adds to it in quadrature."""
+        """Returns the upper confidence limit of ECE, less what noise adds to it in quadrature."""
         bootstrap = self.bootstrap
         signed = np.sign(self.excess)[self.cell] * (self.hit - self.probability)
         by_unit = bootstrap.by_group(Tally(signed - self.ece))[:, 0]
-        error = np.sqrt(by_unit @ by_unit) / self.mass.sum()
+        error = np.sqrt(by_unit @ by_unit) / self.weights.sum()
         return float(np.sqrt(max((self.ece + ndtri(bootstrap.plan.confidence) * error) ** 2 - floor**2, 0)))
 
     def ece_of_calibrated_models(self) -> list[Floats]:
-        """Draws of the ECE that noise alone gives, one array for each view of the noise."""
+        """Returns draws of the ECE that noise alone gives, one array for each view of the noise."""
         design = self.bootstrap.design
-        return (
-            [self._redrawn()]
-            if design.codes is None or design.units < 2
-            else [self._redrawn(), self._resampled()]
-        )
+        if design.codes is None or design.units < 2:
+            return [self._redrawn()]
+        return [self._redrawn(), self._resampled()]
 
     def _redrawn(self) -> Floats:
-        """Outcomes redrawn from the probabilities, as one binomial count a bin with the rows' variance."""
+        """Returns the ECE of outcomes that are redrawn from the probabilities.
+
+        Each bin is drawn as one binomial count, of a size that gives it the variance of its rows.
+        """
         squares, p = self.bootstrap.design.squared_weight, self.probability
-        variance = Tally(p * (1 - p), self.cell, self.count).total(squares, len(p)) / self.mass**2
+        variance = Tally(p * (1 - p), self.cell, self.count).total(squares, len(p)) / self.weights**2
         size = np.nan_to_num(ratio(self.expected * (1 - self.expected), variance), nan=1)
         size = size.clip(1, 1e12).round()
         rng = np.random.default_rng([self.bootstrap.plan.seed, 2])
         observed = rng.binomial(size.astype(np.int64), self.expected, (_REDRAWS, self.count)) / size
-        return np.asarray(np.abs(observed - self.expected) @ self.mass / self.mass.sum())
+        return np.asarray(np.abs(observed - self.expected) @ self.weights / self.weights.sum())
 
     def _resampled(self) -> Floats:
-        """Redrawing misses what the rows of a cluster or time block share; resampling them does not."""
+        """Returns the ECE of resampled noise, which keeps what the rows of a cluster or time block share."""
         bootstrap, cell = self.bootstrap, self.cell
-        noise = self.hit - self.probability - (self.excess / self.mass)[cell]
+        noise = self.hit - self.probability - (self.excess / self.weights)[cell]
         sums = bootstrap.sums([Tally(noise, cell, self.count), Tally()])
         units, tail = max(bootstrap.effective_units, 2), (1 - bootstrap.plan.confidence) / 2
         few_units = stdtrit(units - 1, tail) / ndtri(tail) * np.sqrt(units / (units - 1))

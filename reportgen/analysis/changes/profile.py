@@ -1,4 +1,4 @@
-"""What a run keeps for later ones, and whether its labelled rows stand for the others."""
+"""What a run keeps for later ones to compare with. No row can be recovered from it."""
 
 import hashlib
 from dataclasses import replace
@@ -42,7 +42,11 @@ def profile_of(context: Context) -> Profile:
 
 
 def _signature(rows: Rows) -> list[int]:
-    """Of the rows with a rarer outcome, since the same customers in another month mostly share the others."""
+    """Returns 64 sums of signs, from hashes of the rows' ids and truths: a SimHash (Charikar 2002).
+
+    Two runs' sums correlate as far as they share cases. Only rows with a rarer outcome count, since the same
+    customers in another month mostly share the commonest one.
+    """
     if rows.case is None:
         return []
     codes = pd.factorize(rows.truth)[0]
@@ -52,40 +56,49 @@ def _signature(rows: Rows) -> list[int]:
     keys = pd.util.hash_array(
         rows.case[telling].astype(np.uint64) + np.asarray(canonical(rows.truth[telling]))
     )
-    return list(
-        (2 * np.unpackbits(keys.view(np.uint8)).reshape(-1, 64).sum(axis=0, dtype=int) - len(keys)).tolist()
-    )
+    ones_by_bit = np.unpackbits(keys.view(np.uint8)).reshape(-1, 64).sum(axis=0, dtype=int)
+    return list((2 * ones_by_bit - len(keys)).tolist())
 
 
-def _sketch(card: ScoredModel, rows: Rows) -> Sketch | None:
-    """One resample for ten rows at most, so that no row can be solved for."""
-    plan = card.bootstrap.plan
+def _sketch(scored: ScoredModel, rows: Rows) -> Sketch | None:
+    """Returns a few resamples of each metric, by which a later run on the same cases is paired with this.
+
+    There is one resample for ten rows at most, so that no row can be solved for. Rows with ids are put in the
+    order of those, so that each case gets the same draws in any run.
+    """
+    plan = scored.bootstrap.plan
     count = min(len(rows) // SMALLEST_GROUP, _MOST_RESAMPLES, plan.resamples)
     if count < _FEWEST_RESAMPLES:
         return None
     if rows.case is not None and (np.diff(rows.case) < 0).any():
-        rows = rows.take(order := np.argsort(rows.case, kind="stable"))
-        design = card.bootstrap.design.take(order)
+        order = np.argsort(rows.case, kind="stable")
+        rows = rows.take(order)
+        design = scored.bootstrap.design.take(order)
         if design.unit == "clusters" and design.codes is not None:
             design = replace(design, codes=pd.factorize(design.codes)[0])
-        card = ScoredModel(
-            card.predictions.take(order), Bootstrap(design, replace(plan, resamples=count)), card.metrics
+        scored = ScoredModel(
+            scored.predictions.take(order), Bootstrap(design, replace(plan, resamples=count)), scored.metrics
         )
-    if rows.case is None and _is_sorted_by_output(card.predictions):
+    if rows.case is None and _is_sorted_by_output(scored.predictions):
         return None
-    design, digest = card.bootstrap.design, hashlib.sha256(repr((plan.seed, plan.method)).encode())
+    design, digest = scored.bootstrap.design, hashlib.sha256(repr((plan.seed, plan.method)).encode())
     for values in (rows.truth, design.weight, design.codes):
         digest.update(b"-" if values is None else canonical(values))
     steps, resamples = {}, {}
-    for metric, draws in card.draws.items():
+    for metric, draws in scored.draws.items():
         moves = draws.replicates[:count] - draws.value
-        if np.isfinite(moves).all() and (step := moves.std() / _STEPS_IN_A_DEVIATION) > 0:
-            steps[metric.name], resamples[metric.name] = step, (moves / step).round().astype(int).tolist()
+        step = moves.std() / _STEPS_IN_A_DEVIATION if np.isfinite(moves).all() else 0
+        if step > 0:
+            steps[metric.name] = step
+            resamples[metric.name] = (moves / step).round().astype(int).tolist()
     return Sketch(cases=digest.hexdigest()[:32], steps=steps, resamples=resamples)
 
 
 def _is_sorted_by_output(model: Predictions) -> bool:
-    """Then a row's place tells its rank and not its case, and two such files would look paired."""
+    """Returns whether the rows are in the order of the predictions.
+
+    A row's place then tells its rank and not its case, and two such files would look paired.
+    """
     stated = task_of(model).stated(model)
     output = np.asarray(model.pred if stated is None else stated, dtype=float)
     steps = np.diff(output)[np.diff(model.truth) == 0]

@@ -23,6 +23,7 @@ from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.logistic import fit_logistic
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.custom import Custom, leniently
+from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.statistic import Statistic
 from reportgen.tasks import task_of
 
@@ -34,17 +35,19 @@ _CELLS, _DRAWS, _DRAWS_OF_A_FUNCTION, _MOST_ROWS_OF_A_FUNCTION = 300, 400, 40, 2
 
 
 def _has_curve(model: Predictions) -> bool:
+    """Returns whether the model has a binary score, along which the event's chance is a curve."""
     return model.score is not None and model.score.ndim == 1
 
 
 def _level(model: Predictions) -> Floats:
+    """Returns each row's output on the scale of the relation: log odds for a binary probability."""
     stated = task_of(model).stated(model)
     assert stated is not None
     return log_odds(stated).clip(-15, 15) if model.is_probability and _has_curve(model) else stated
 
 
 def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
-    """By the predicted class, and within it by how sure the model is."""
+    """Returns each row's group: by its predicted class, and within that by how sure the model is."""
     assert model.pred is not None
     return np.asarray(
         model.pred.astype(np.intp) * (len(cuts) + 1)
@@ -53,107 +56,128 @@ def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
 
 
 def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
-    if not task_of(model).is_of_one_value:
+    """Returns the outcomes in groups of rows with like predictions, or None if there are no such."""
+    classes, design = model.n_classes, bootstrap.design
+    if not task_of(model).is_of_one_value or classes > MOST_CLASSES:
         return None
-    weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
-    classes, width = model.n_classes, 0
-    times, rows = bootstrap.design.times, bootstrap.design.count()
-    cuts: list[float] = []
-    if not classes:
-        cell, errors = equal_count_bins(_level(model), _NUMBER_GROUPS, times), residuals(model)
-    elif _has_curve(model):
-        stated = task_of(model).stated(model)
-        assert stated is not None
-        cell = (
-            risk_groups(stated, _SCORE_GROUPS, times)
-            if model.is_probability
-            else equal_count_bins(stated, _SCORE_GROUPS, times)
-        )
-    elif classes > MOST_CLASSES:
-        return None
-    else:
-        groups = min(rows // (40 * classes), _CONFIDENCE_GROUPS) if model.is_probability else 0
-        cuts = (
-            np.unique(at_ranks(_level(model), np.arange(1, groups) * rows // groups, times).round(2)).tolist()
-            if groups > 1
-            else []
-        )
-        cell, width = _label_cells(model, cuts), classes * (len(cuts) + 1)
-    mass = np.bincount(cell, weight, width).astype(float)
+    is_by_level = not classes or _has_curve(model)
+    cuts = [] if is_by_level else _confidence_cuts(model, design)
+    cell = _level_cells(model, design.times) if is_by_level else _label_cells(model, cuts)
+    width = 0 if is_by_level else classes * (len(cuts) + 1)
+    weight = np.ones(len(model)) if design.weight is None else design.weight
+    cell_weight = np.bincount(cell, weight, width).astype(float)
 
     def means(values: Array) -> Floats:
-        return np.asarray(np.bincount(cell, weight * values, width) / np.maximum(mass, 1e-300))
+        return np.asarray(np.bincount(cell, weight * values, width) / np.maximum(cell_weight, 1e-300))
 
-    parts = (
-        [model.truth == code for code in range(classes)] if classes else [errors, np.abs(errors), errors**2]
-    )
+    if classes:
+        outcomes = [means(model.truth == code) for code in range(classes)]
+    else:
+        errors = residuals(model)
+        outcomes = [means(errors), means(np.abs(errors)), means(errors**2)]
     return Relation(
-        levels=cuts if width else means(_level(model)).tolist(),
-        rows=(mass * independent_rows(bootstrap) / mass.sum()).tolist(),
-        outcomes=np.transpose([means(part) for part in parts]).tolist(),
+        levels=means(_level(model)).tolist() if is_by_level else cuts,
+        rows=(cell_weight * independent_rows(bootstrap) / cell_weight.sum()).tolist(),
+        outcomes=np.transpose(outcomes).tolist(),
         is_probability=model.is_probability,
     )
 
 
+def _level_cells(model: Predictions, times: Floats | None) -> Ints:
+    """Returns each row's group by the size of its predicted number or binary score."""
+    stated = task_of(model).stated(model)
+    assert stated is not None
+    if model.is_probability:
+        return risk_groups(stated, _SCORE_GROUPS, times)
+    return equal_count_bins(stated, _SCORE_GROUPS if model.n_classes else _NUMBER_GROUPS, times)
+
+
+def _confidence_cuts(model: Predictions, design: Design) -> list[float]:
+    """Returns cuts of the top probability into a few equal groups; none for bare labels or few rows."""
+    rows = design.count()
+    groups = min(rows // (40 * model.n_classes), _CONFIDENCE_GROUPS)
+    if not model.is_probability or groups < 2:
+        return []
+    cuts = at_ranks(_level(model), np.arange(1, groups) * rows // groups, design.times)
+    return list(np.unique(cuts.round(2)).tolist())
+
+
 @dataclass(frozen=True, eq=False)
 class Implied:
-    """Today's predictions in cells, each beside every outcome, with the share that it should have."""
+    """Today's predictions in cells, each beside every outcome, with the share of rows that it should have."""
 
     table: Predictions
     shares: Floats
     """(cells, outcomes), at the best guess of the relation."""
     drawn: Floats | None
-    """(draws, cells, outcomes), at other relations that the earlier rows allow."""
+    """(draws, cells, outcomes), at other relations that the earlier rows allow; None for numbers."""
     bootstrap: Bootstrap
 
-    def interval(self, metric: Definition, before: Interval, *, is_of_these_rows: bool) -> Interval | None:
-        """For the metric's true value; or, with their outcomes' luck, for that of these very rows."""
+    def interval(
+        self, metric: Definition, before: Interval | None, *, is_of_these_rows: bool
+    ) -> Interval | None:
+        """Returns the implied score, or None if the table cannot give it. `before` is the earlier score.
+
+        The interval is for the true score; or, with the luck of their outcomes, for that on these very rows.
+        """
         if metric.lack(self.table):
             return None
         statistic = metric.formula(self.table, None)
-        rows = max(round(independent_rows(self.bootstrap)), 1)
         if self.drawn is None:
-            if statistic.is_linearised or metric.divides_by_truth or before.value is None:
-                return None  # three points a cell keep the first moments of the errors, and nothing else
-            value = float(statistic.exact(self.shares.reshape(1, -1))[0])
-            return self._scaled(metric, before, value) if np.isfinite(value) else None
-        rng, drawn = np.random.default_rng([self.bootstrap.plan.seed, 6]), self.drawn
-        if is_function := isinstance(statistic, Custom):
-            drawn, rows = (
-                drawn[:_DRAWS_OF_A_FUNCTION],
-                min(rows, _MOST_ROWS_OF_A_FUNCTION) if is_of_these_rows else _MOST_ROWS_OF_A_FUNCTION,
-            )
-        weights = drawn.reshape(len(drawn), -1)
-        if is_of_these_rows or is_function:
-            sizes = self.shares.sum(axis=1) * rows
-            whole = np.maximum(sizes.round(), 1).astype(np.int64)
-            counts = rng.multinomial(whole, drawn / drawn.sum(axis=2, keepdims=True))
-            weights = (counts * (sizes / whole)[:, None]).reshape(len(drawn), -1)
-        try:
-            with leniently():
-                values = (
-                    statistic.on_counts(weights.round())
-                    if isinstance(statistic, Custom)
-                    else _under(statistic, weights)
-                )
-        except InputError:
+            return self._of_numbers(metric, statistic, before)
+        values = self._drawn_scores(statistic, self.drawn, is_of_these_rows)
+        if values is None:
             return None
-        values = values[np.isfinite(values)]
-        if len(values) < len(drawn) / 2:
-            return None
-        value = values.mean() if is_function else float(metric.formula(self.table, self.shares.ravel()).value)
-        margin = critical((1 - self.bootstrap.plan.confidence) / 2) * np.hypot(
-            values.std(), values.mean() - value
-        )
+        if isinstance(statistic, Custom):
+            value = values.mean()
+        else:
+            value = float(metric.formula(self.table, self.shares.ravel()).value)
         if not np.isfinite(value):
             return None
+        tail = (1 - self.bootstrap.plan.confidence) / 2
+        margin = critical(tail) * np.hypot(values.std(), values.mean() - value)
         lowest, highest = statistic.bounds
         return Interval(
             value=value, low=max(value - margin, lowest), high=min(value + margin, highest), method="implied"
         )
 
-    def _scaled(self, metric: Definition, before: Interval, value: float) -> Interval:
-        assert before.value is not None
+    def _drawn_scores(self, statistic: Statistic, drawn: Floats, is_of_these_rows: bool) -> Floats | None:
+        """Returns the score under each drawn relation, or None if it is undefined under most."""
+        rows = max(round(independent_rows(self.bootstrap)), 1)
+        if not isinstance(statistic, Custom):
+            values = _under(
+                statistic, self._counts(drawn, rows) if is_of_these_rows else drawn.reshape(len(drawn), -1)
+            )
+        else:
+            # A user's function is slow, and needs whole rows: very many of them stand for the population.
+            drawn = drawn[:_DRAWS_OF_A_FUNCTION]
+            rows = min(rows, _MOST_ROWS_OF_A_FUNCTION) if is_of_these_rows else _MOST_ROWS_OF_A_FUNCTION
+            try:
+                with leniently():
+                    values = statistic.on_counts(self._counts(drawn, rows).round())
+            except InputError:
+                return None
+        values = values[np.isfinite(values)]
+        return values if len(values) >= len(drawn) / 2 else None
+
+    def _counts(self, drawn: Floats, rows: int) -> Floats:
+        """Returns (draws, cells × outcomes): so many rows' outcomes, sampled under each drawn relation."""
+        rng = np.random.default_rng([self.bootstrap.plan.seed, 6])
+        sizes = self.shares.sum(axis=1) * rows
+        whole = np.maximum(sizes.round(), 1).astype(np.int64)
+        counts = rng.multinomial(whole, drawn / drawn.sum(axis=2, keepdims=True))
+        return np.asarray(counts * (sizes / whole)[:, None]).reshape(len(drawn), -1)
+
+    def _of_numbers(
+        self, metric: Definition, statistic: Statistic, before: Interval | None
+    ) -> Interval | None:
+        """Returns a regression's implied score, with the earlier margins, grown as far as the errors have."""
+        # Three points a cell keep the first moments of the errors, and nothing else.
+        if statistic.is_linearised or metric.divides_by_truth or before is None or before.value is None:
+            return None
+        value = float(statistic.exact(self.shares.reshape(1, -1))[0])
+        if not np.isfinite(value):
+            return None
         info = metric.info
         growth = info.shortfall(value) / (info.shortfall(before.value) or 1) if metric.better else 1
         moved = before.moved(value - before.value).stretched(max(growth, 1))
@@ -162,8 +186,83 @@ class Implied:
         )
 
 
+def implied_by(
+    relation: Relation, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool = False
+) -> Implied | None:
+    """Returns the outcomes that an earlier run implies for these predictions; None if their kinds differ.
+
+    With `by_truth`, bare labels keep each class's rate of errors, and today's truths give the mix.
+    """
+    weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
+    rng = np.random.default_rng([bootstrap.plan.seed, 7])
+    classes = model.n_classes
+    is_by_level = not classes or _has_curve(model)
+    groups = len(relation.levels) if is_by_level else classes * (len(relation.levels) + 1)
+    if relation.is_probability != model.is_probability or np.shape(relation.outcomes) != (
+        groups,
+        classes or 3,
+    ):
+        return None
+    if is_by_level:
+        cells, cell_shares = _cells(model, weight, bootstrap.design.times)
+        if not classes:
+            return _of_numbers(relation, cells, cell_shares, bootstrap)
+        of_event = _curve(relation, _level(cells), rng)
+        chances = np.stack([1 - of_event, of_event], axis=2)
+    else:
+        cells, cell_shares, chances = _of_labels(relation, model, weight, rng, by_truth)
+    table = cells.take(np.arange(len(cells)).repeat(classes))
+    every_class = np.tile(np.arange(classes), len(cells))
+    table = replace(table, pred=every_class) if by_truth else replace(table, truth=every_class)
+    shares = chances * cell_shares[:, None]
+    return Implied(table, shares[0], shares[1:], bootstrap)
+
+
+def _of_labels(
+    relation: Relation, model: Predictions, weight: Floats, rng: np.random.Generator, by_truth: bool
+) -> tuple[Predictions, Floats, Floats]:
+    """Returns today's cells of labels, their shares, and each class's chance in each cell.
+
+    The chances are (1 + draws, cells, classes). The draws are from the Dirichlet posterior of the earlier
+    counts.
+    """
+    counts = np.array(relation.outcomes) * np.array(relation.rows)[:, None]
+    if by_truth:
+        counts, cell = counts.T, model.truth
+    else:
+        cell = _label_cells(model, relation.levels)
+    shares = np.bincount(cell, weight, len(counts)) / weight.sum()
+    used = np.flatnonzero(shares)
+    drawn = rng.gamma(np.tile(counts[used] + 0.5 / model.n_classes, (_DRAWS, 1, 1))) + 1e-300
+    drawn = np.concatenate([[counts[used] + 1e-9], drawn])
+    label = used // (len(relation.levels) + 1)
+    cells = Predictions(model.task, label, label, n_classes=model.n_classes)
+    return cells, shares[used], drawn / drawn.sum(axis=2, keepdims=True)
+
+
+def _cells(model: Predictions, weight: Floats, times: Floats | None) -> tuple[Predictions, Floats]:
+    """Returns one row for each cell of rows with nearly one output and one label, and their shares."""
+    stated = task_of(model).stated(model)
+    assert stated is not None
+    rows = len(stated) if times is None else round(times.sum())
+    ends = (1 - np.cos(np.linspace(0, np.pi, _CELLS))) / 2  # finer toward the ends, where rare events lie
+    cell = np.searchsorted(np.unique(at_ranks(stated, (ends * (rows - 1)).astype(np.intp), times)), stated)
+    cell = 2 * cell + (model.pred if model.n_classes and model.pred is not None else 0)
+    cell_weight = np.bincount(cell, weight).astype(float)
+    used = np.flatnonzero(cell_weight)
+    mean = np.bincount(cell, weight * stated)[used] / cell_weight[used]
+    shares = cell_weight[used] / cell_weight.sum()
+    if not model.n_classes:
+        return replace(model, truth=mean, pred=mean), shares
+    label = used % 2
+    return replace(model, truth=label, score=mean, pred=None if model.pred is None else label), shares
+
+
 def _under(statistic: Statistic, weights: Floats) -> Floats:
-    """The table is small and the draws are many, so one product of matrices beats a sum for each."""
+    """Returns the statistic under each row of weights.
+
+    The table is small and the draws are many, so one product of matrices beats a sum for each.
+    """
     if statistic.is_linearised:
         return statistic.exact(weights)
     every = np.arange(statistic.rows)
@@ -172,67 +271,8 @@ def _under(statistic: Statistic, weights: Floats) -> Floats:
     )
 
 
-def implied_by(
-    relation: Relation, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool = False
-) -> Implied | None:
-    """None where the two runs' outputs are of different kinds.
-
-    With `by_truth`, bare labels keep each class's rate of errors, and today's truths give the mix.
-    """
-    weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
-    rng, outcomes, rows = (
-        np.random.default_rng([bootstrap.plan.seed, 7]),
-        np.array(relation.outcomes),
-        np.array(relation.rows),
-    )
-    classes = model.n_classes
-    is_by_level = not classes or _has_curve(model)
-    groups = len(relation.levels) if is_by_level else classes * (len(relation.levels) + 1)
-    if relation.is_probability != model.is_probability or outcomes.shape != (groups, classes or 3):
-        return None
-    if is_by_level:
-        cells, mass = _cells(model, weight, bootstrap.design.times)
-        if not classes:
-            return _of_numbers(relation, cells, mass, bootstrap)
-        chances = _curve(relation, _level(cells), rng)
-        chances = np.stack([1 - chances, chances], axis=2)
-    else:
-        counts = outcomes * rows[:, None]
-        counts, cell = (counts.T, model.truth) if by_truth else (counts, _label_cells(model, relation.levels))
-        mass = np.bincount(cell, weight, len(counts)) / weight.sum()
-        drawn = rng.gamma(np.tile(counts[mass > 0] + 0.5 / classes, (_DRAWS, 1, 1))) + 1e-300
-        drawn = np.concatenate([[counts[mass > 0] + 1e-9], drawn])
-        chances, given = (
-            drawn / drawn.sum(axis=2, keepdims=True),
-            np.flatnonzero(mass) // (len(relation.levels) + 1),
-        )
-        cells, mass = Predictions(model.task, given, given, n_classes=classes), mass[mass > 0]
-    table = cells.take(np.arange(len(cells)).repeat(classes))
-    table = replace(table, **{"pred" if by_truth else "truth": np.tile(np.arange(classes), len(cells))})  # type: ignore[arg-type]
-    shares = chances * mass[:, None]
-    return Implied(table, shares[0], shares[1:], bootstrap)
-
-
-def _cells(model: Predictions, weight: Floats, times: Floats | None) -> tuple[Predictions, Floats]:
-    """Rows with nearly one output and the same label, as one row each; and their shares."""
-    stated = task_of(model).stated(model)
-    assert stated is not None
-    rows = len(stated) if times is None else round(times.sum())
-    ends = (1 - np.cos(np.linspace(0, np.pi, _CELLS))) / 2  # finer toward the ends, where rare events lie
-    cell = np.searchsorted(np.unique(at_ranks(stated, (ends * (rows - 1)).astype(np.intp), times)), stated)
-    cell = 2 * cell + (model.pred if model.n_classes and model.pred is not None else 0)
-    mass = np.bincount(cell, weight).astype(float)
-    used = np.flatnonzero(mass)
-    mean = np.bincount(cell, weight * stated)[used] / mass[used]
-    if not model.n_classes:
-        return replace(model, truth=mean, pred=mean), mass[used] / mass.sum()
-    return replace(model, truth=used % 2, score=mean, pred=None if model.pred is None else used % 2), mass[
-        used
-    ] / mass.sum()
-
-
 def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floats:
-    """(1 + draws, levels): the event's chance, by a penalised logistic spline and its posterior."""
+    """Returns (1 + draws, levels): the event's chance, by a penalised logistic spline and its posterior."""
     own, rows = np.array(relation.levels), np.array(relation.rows)
     if not relation.is_probability:  # a ranking has no scale but its order
         normal = ndtri((rows.cumsum() - rows / 2) / rows.sum())
@@ -254,7 +294,7 @@ def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floa
 
 
 def _of_numbers(relation: Relation, cells: Predictions, mass: Floats, bootstrap: Bootstrap) -> Implied:
-    """Errors of −a, 0 and a that have each cell's mean, mean size and mean square."""
+    """Returns a table with errors of −a, 0 and a that have each cell's mean, mean size and mean square."""
     own, (mean, size, square) = np.array(relation.levels), np.array(relation.outcomes).T
     pred = cells.truth
 
@@ -265,10 +305,8 @@ def _of_numbers(relation: Relation, cells: Predictions, mass: Floats, bootstrap:
 
     typical, root = at_pred(size), at_pred(np.sqrt(square))
     reach = np.maximum(root, typical) ** 2 / np.maximum(typical, 1e-300)
-    wrong, lean = (
-        typical / np.maximum(reach, 1e-300),
-        (np.interp(pred, own, mean) / np.maximum(typical, 1e-300)).clip(-1, 1),
-    )
+    wrong = typical / np.maximum(reach, 1e-300)  # the share of errors that are not 0
+    lean = (np.interp(pred, own, mean) / np.maximum(typical, 1e-300)).clip(-1, 1)
     shares = np.column_stack([wrong * (1 - lean) / 2, 1 - wrong, wrong * (1 + lean) / 2]) * mass[:, None]
     truth = pred[:, None] - reach[:, None] * np.array([-1, 0, 1])
     return Implied(replace(cells, truth=truth.ravel(), pred=pred.repeat(3)), shares, None, bootstrap)

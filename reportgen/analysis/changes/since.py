@@ -140,7 +140,7 @@ def _since(context: Context, now: Result, runs: Sequence[Result], error_share: f
 
 
 def why_incomparable(now: Result, before: Result, metrics: Sequence[Definition]) -> str | None:
-    """The differences that give the metrics another meaning."""
+    """Returns the sentences on why the two runs' metrics mean different things; None if they do not."""
     current, earlier = now.definition(), before.definition()
     differences = [
         _(
@@ -161,6 +161,7 @@ def why_incomparable(now: Result, before: Result, metrics: Sequence[Definition])
 
 
 def _on_the_threshold(now: Result, before: Result) -> str | None:
+    """Returns a sentence on the threshold, if it has changed."""
     if now.threshold == before.threshold:
         return None
     return _(
@@ -171,10 +172,12 @@ def _on_the_threshold(now: Result, before: Result) -> str | None:
 
 
 def _shown(value: object) -> str:
+    """Returns a setting's value as the reader sees it."""
     return _("not set") if value is None else repr(value)
 
 
 def _on_the_history(now: Result, earlier: Earlier, before: Result) -> list[str]:
+    """Returns sentences on the stored runs that were passed over to reach `before`."""
     notes = [
         _("The stored run {name} could not be opened and was passed over.", name=name)
         for name in earlier.damaged
@@ -189,10 +192,12 @@ def _on_the_history(now: Result, earlier: Earlier, before: Result) -> list[str]:
 
 
 def _is_called_alike(now: Result, before: Result) -> bool:
+    """Returns whether the two runs give their model the same name and version."""
     return now.model_label.casefold() == before.model_label.casefold()
 
 
 def _notes(now: Result, before: Result) -> list[str]:
+    """Returns sentences on the differences between two runs that a reader of their changes should know."""
     notes = list(filter(None, [_on_the_threshold(now, before)]))
     if not _is_called_alike(now, before):
         notes.append(
@@ -218,6 +223,7 @@ def _notes(now: Result, before: Result) -> list[str]:
 
 
 def _prevalence_shift(now: Result, before: Result) -> Interval | None:
+    """Returns the change in the share of the positive class, if both runs have one."""
     if now.data.prevalence is None or before.data.prevalence is None:
         return None
     earlier = at_level(before.data.prevalence, before.provenance.confidence, now.provenance.confidence)

@@ -26,62 +26,63 @@ _FEWEST_ROWS = 40
 
 
 def agreement_of(models: Sequence[Predictions], bootstrap: Bootstrap) -> Agreement | None:
-    labelled = [
-        one for model in models if (one := task_of(model).to_compare(model)) and task_of(one).has_classes
-    ]
-    if len(labelled) < 2:
+    """Returns the shares of rows that all classifiers get wrong and right; None without two of them."""
+    comparable = (task_of(model).to_compare(model) for model in models)
+    classifiers = [model for model in comparable if model and task_of(model).has_classes]
+    if len(classifiers) < 2:
         return None
-    wrong = np.zeros(len(labelled[0]), dtype=np.int16)
-    for model in labelled:
+    wrong = np.zeros(len(classifiers[0]), dtype=np.int16)
+    for model in classifiers:
         wrong += mistakes(model)
-    cell = np.zeros(len(wrong), dtype=np.intp)
-    all_wrong, all_right = (
-        proportions(bootstrap, wrong == count, cell, 1)[0] for count in (len(labelled), 0)
+    one_group = np.zeros(len(wrong), dtype=np.intp)
+    return Agreement(
+        all_wrong=proportions(bootstrap, wrong == len(classifiers), one_group, 1)[0],
+        all_right=proportions(bootstrap, wrong == 0, one_group, 1)[0],
     )
-    return Agreement(all_wrong=all_wrong, all_right=all_right)
 
 
 def combination_of(
     models: Mapping[str, Predictions], leader: ScoredModel, metric: Definition
 ) -> Combination | None:
-    """`models` are best first. Two or three numbers or probabilities are averaged; three labels vote."""
+    """Returns the score of the best two or three models together, or None if they cannot be combined.
+
+    `models` are best first. Numbers and probabilities are averaged, and three sets of labels vote. Each half
+    of the rows is scored by the set that the other half chose, so the choice does not flatter the score.
+    """
     like, bootstrap = leader.predictions, leader.bootstrap
-    if not task_of(like).is_of_one_value:
+    if not task_of(like).is_of_one_value or len(like) < _FEWEST_ROWS:
         return None
-    is_number = task_of(like).predicts_numbers
-    usable = {name: model for name, model in models.items() if is_number or model.is_probability}
-    by_mean = len(usable) > 1 and (is_number or like.is_probability)
-    if by_mean and metric.needs == "labels" and task_of(like).has_positive_class and like.threshold is None:
-        by_mean = False  # its labels come from a cut that is not known
+    usable = _to_average(models, like, metric)
+    by_mean = bool(usable)
     if not by_mean:
         usable = {name: model for name, model in models.items() if model.pred is not None}
-    if len(like) < _FEWEST_ROWS or not (by_mean or (len(usable) > 2 and metric.needs == "labels")):
-        return None
-    candidates, choose, join = (
-        [*usable.values()],
-        _best_mean if by_mean else _best_vote,
-        _mean if by_mean else _vote,
-    )
+        if len(usable) < 3 or metric.needs != "labels":
+            return None
+    names, candidates = list(usable), list(usable.values())
+    choose, join = (_best_mean, _mean) if by_mean else (_best_vote, _vote)
 
     def chosen_on(rows: Ints) -> tuple[int, ...]:
-        rows = rows[:: max(1, len(rows) * max(like.n_classes - 1, 1) // _CELLS_CHOSEN_ON)]
-        return choose([model.take(rows) for model in candidates], take_rows(bootstrap.design.weight, rows))
+        step = max(1, len(rows) * max(like.n_classes - 1, 1) // _CELLS_CHOSEN_ON)
+        sample = rows[::step]
+        return choose(
+            [model.take(sample) for model in candidates], take_rows(bootstrap.design.weight, sample)
+        )
 
     half = random_halves(bootstrap)
     halves = [np.flatnonzero(half == side) for side in (0, 1)]
     if not all(map(len, halves)):
         return None
-    first, second = (join(like, [candidates[at] for at in chosen_on(rows)]) for rows in halves)
+    first, second = (join(like, [candidates[place] for place in chosen_on(rows)]) for rows in halves)
     crossed = replace(
         like, pred=_mixed(half, first.pred, second.pred), score=_mixed(half, first.score, second.score)
     )
-    card = ScoredModel(crossed, bootstrap, [metric], is_part=True)
-    if metric not in card.draws:
+    scored = ScoredModel(crossed, bootstrap, [metric], is_part=True)
+    if metric not in scored.draws:
         return None
-    gain = interval_of(difference(card.draws[metric], leader.draws[metric]))
+    gain = interval_of(difference(scored.draws[metric], leader.draws[metric]))
     return Combination(
-        **dict(card.interval(metric)),
-        members=[[*usable][at] for at in sorted(chosen_on(np.arange(len(like))))],
+        **dict(scored.interval(metric)),
+        members=[names[place] for place in sorted(chosen_on(np.arange(len(like))))],
         metric=metric.name,
         by="mean" if by_mean else "vote",
         gain=gain,
@@ -89,13 +90,29 @@ def combination_of(
     )
 
 
+def _to_average(
+    models: Mapping[str, Predictions], leader: Predictions, metric: Definition
+) -> dict[str, Predictions]:
+    """Returns the models whose outputs can be averaged and then scored; none unless there are two."""
+    task = task_of(leader)
+    if not (task.predicts_numbers or leader.is_probability):
+        return {}
+    if metric.needs == "labels" and task.has_positive_class and leader.threshold is None:
+        return {}  # the leader's labels come from a cut that is not known
+    usable = {name: model for name, model in models.items() if task.predicts_numbers or model.is_probability}
+    return usable if len(usable) > 1 else {}
+
+
 def _mixed(half: Ints, first: Array | None, second: Array | None) -> Array | None:
-    """Each half from the set that the other half chose."""
+    """Returns each half of the rows from the combination that the other half chose."""
     return None if first is None or second is None else np.where(half == 1, first.T, second.T).T
 
 
 def _best_mean(models: list[Predictions], weight: Floats | None) -> tuple[int, ...]:
-    """By squared error, which for any set follows from the products of the models' errors."""
+    """Returns the places of the two or three models whose mean has the least squared error.
+
+    For any set, that follows from the products of the models' errors.
+    """
     scale = 1 if weight is None else np.sqrt(weight)
     errors = np.array([(_errors(model).T * scale).ravel() for model in models])
     products = errors @ errors.T
@@ -109,6 +126,7 @@ def _best_mean(models: list[Predictions], weight: Floats | None) -> tuple[int, .
 
 
 def _errors(model: Predictions) -> Floats:
+    """Returns the residuals of the numbers, or of the probabilities."""
     if model.score is None:
         return residuals(model)
     truth = model.truth if model.score.ndim == 1 else model.truth[:, None] == np.arange(model.n_classes)
@@ -116,14 +134,19 @@ def _errors(model: Predictions) -> Floats:
 
 
 def _best_vote(models: list[Predictions], weight: Floats | None) -> tuple[int, ...]:
+    """Returns the places of the three models whose vote errs least."""
+
     def error(model: Predictions) -> float:
         return float(np.average(mistakes(model), weights=weight))
 
-    best = sorted(range(len(models)), key=lambda at: error(models[at]))[:_MOST_VOTERS]
-    return min(combinations(best, 3), key=lambda three: error(_vote(models[0], [models[at] for at in three])))
+    best = sorted(range(len(models)), key=lambda place: error(models[place]))[:_MOST_VOTERS]
+    return min(
+        combinations(best, 3), key=lambda three: error(_vote(models[0], [models[place] for place in three]))
+    )
 
 
 def _mean(like: Predictions, members: list[Predictions]) -> Predictions:
+    """Returns the members' mean prediction, labelled as `like` is."""
     if like.score is None:
         return replace(like, pred=np.mean([np.asarray(member.pred) for member in members], axis=0))
     score = np.mean([np.asarray(member.score) for member in members], axis=0)
@@ -133,6 +156,6 @@ def _mean(like: Predictions, members: list[Predictions]) -> Predictions:
 
 
 def _vote(like: Predictions, members: list[Predictions]) -> Predictions:
-    """The first decides where all three differ."""
+    """Returns the majority label of three models. The first decides where all three differ."""
     first, second, third = (np.asarray(member.pred) for member in members)
     return replace(like, pred=np.where(second == third, second, first), score=None, is_probability=False)

@@ -18,7 +18,10 @@ def ranked(
     *,
     from_refits: bool = False,
 ) -> tuple[list[Ranked], Leader]:
-    """`noise` is (draws, models): how the scores vary together. `beaten` are clearly behind some other."""
+    """Returns the models, the best first, and the leader with its score corrected for having been picked.
+
+    `noise` is (draws, models), and says how the scores vary together. `beaten` are clearly behind some other.
+    """
     sign, names = metric.info.sign, list(scores)
     values = sign * np.array([scores[name].value for name in names], dtype=float)
     order = np.argsort(-values, kind="stable")
@@ -27,7 +30,7 @@ def ranked(
             **dict(scores[name]),
             model=name,
             metric=metric.name,
-            could_be_best=not place or name not in beaten,
+            could_be_best=place == 0 or name not in beaten,
         )
         for place, name in enumerate(names[at] for at in order)
     ]
@@ -39,9 +42,11 @@ def ranked(
 
 
 def _optimism(values: Floats, noise: Floats) -> float:
-    """Pick the best with the noise added, and score it with the noise taken off: the two are independent.
+    """Returns how much the best score is flattered by being the best.
 
-    That is what scoring each resample's winner on its out-of-bag rows comes to (Tsamardinos and others 2018).
+    The best is picked with the noise added and scored with the noise taken off, since the two are
+    independent. That is what scoring each resample's winner on its out-of-bag rows comes to (Tsamardinos and
+    others 2018).
     """
     noise = noise[np.isfinite(noise).all(axis=1)]
     if not len(noise):

@@ -1,6 +1,7 @@
 """How far a column has moved from its earlier distribution: the population stability index (PSI)."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from scipy.special import chdtrc, chndtr, chndtrinc, xlogy
@@ -49,7 +50,7 @@ def drift_of(
 
 
 def _compared(before: Distribution, column: str, values: Values, bootstrap: Bootstrap) -> Drift:
-    """PSI = Σ (now − before) log(now / before), with half a row for an empty bin.
+    """Returns the PSI, Σ (now − before) log(now / before), with half a row for an empty bin.
 
     Over 1/n + 1/m it is a noncentral chi-square, which gives its noise and its interval (Yurdakul 2018).
     """
@@ -75,7 +76,9 @@ def _compared(before: Distribution, column: str, values: Values, bootstrap: Boot
     names = _bin_names(before)
     was_empty = before.shares[-1] == 1 and None not in before.shares
     is_filled = was_empty and rows_now[:-1].sum() >= SMALLEST_GROUP
-    are_numbers = is_filled and rows_now[0] > rows_now[-2]
+    newly_holds: Literal["numbers", "labels"] | None = None
+    if is_filled:
+        newly_holds = "numbers" if rows_now[0] > rows_now[-2] else "labels"
     return Drift(
         column=column,
         psi=psi,
@@ -83,11 +86,11 @@ def _compared(before: Distribution, column: str, values: Values, bootstrap: Boot
         high=max(high, psi),
         noise=freedom * scale,
         p_value=chdtrc(freedom, max(min(likelihood_ratio, psi / scale), 0)),
-        bins=[names[at] for at in used],
+        bins=[names[place] for place in used],
         before=_shown(joined(np.array([share or 0 for share in before.shares])), joined(_least_rows(before))),
         now=_shown(joined(now), joined(rows_now)),
         new_labels=_new_labels(before, values, bootstrap),
-        newly_holds="numbers" if are_numbers else "labels" if is_filled else None,
+        newly_holds=newly_holds,
     )
 
 
@@ -117,6 +120,7 @@ def _shown(shares: Floats, rows: Floats) -> list[float | None]:
 
 
 def _bin_names(before: Distribution) -> list[str]:
+    """Returns the name of each bin, followed by those of the other labels and of the gaps."""
     if before.edges is None:
         names = _shortened(before.labels)
     elif before.edges:
@@ -140,6 +144,7 @@ def _shortened(labels: Sequence[str]) -> list[str]:
 
 
 def _noncentrality(statistic: float, freedom: int, chance: float) -> float:
+    """Returns the noncentrality at which a chi-square stays below `statistic` with this chance."""
     if statistic > 1e5:  # where the inverse is slow, and the normal curve exact
         return float(statistic - freedom + 2 * np.sqrt(statistic) * critical(chance))
     return float(chndtrinc(statistic, freedom, chance)) if chndtr(statistic, freedom, 0) > chance else 0.0

@@ -56,8 +56,9 @@ def drift_since(
         uncompared.append(Uncompared(column=name, reason=reason))
 
     pairs = [(name, columns[name], baseline, False) for name, baseline in baselines.items()]
-    if task_of(now).has_truth and (baseline := _of_output(now, runs())):
-        pairs.insert(0, (outputs.name, outputs.series, baseline, True))
+    earlier_output = _of_output(now, runs()) if task_of(now).has_truth else None
+    if earlier_output:
+        pairs.insert(0, (outputs.name, outputs.series, earlier_output, True))
     elif task_of(now).has_truth:
         reason = _("There is no earlier output of this model to compare with.")
         uncompared.append(Uncompared(column=outputs.name, is_output=True, reason=reason))
@@ -67,7 +68,7 @@ def drift_since(
         )
         for name, values, baseline, is_output in pairs
     ]
-    return sorted(drifts, key=lambda one: one.noise - one.psi), uncompared
+    return sorted(drifts, key=lambda drift: drift.noise - drift.psi), uncompared
 
 
 def _under_all(outputs: Outputs, before: Result | None) -> tuple[dict[str, Values], dict[str, str]]:
@@ -78,39 +79,48 @@ def _under_all(outputs: Outputs, before: Result | None) -> tuple[dict[str, Value
     columns, unwatched = dict(outputs.rows.watched), {}
     present = set(map(name_key, columns))
     reasons = {name_key(name): reason for name, reason in outputs.rows.unwatched.items()}
-    for one in before.profile.watched if before and before.profile else ():
-        if not one.can_show_change or name_key(one.column) in present:
+    for watched in before.profile.watched if before and before.profile else ():
+        if not watched.can_show_change or name_key(watched.column) in present:
             continue
-        if reason := reasons.get(name_key(one.column)):
-            unwatched[one.column] = reason
+        reason = reasons.get(name_key(watched.column))
+        if reason:
+            unwatched[watched.column] = reason
         else:
-            columns[one.column] = pd.Series(np.full(len(outputs.rows), np.nan))
+            columns[watched.column] = pd.Series(np.full(len(outputs.rows), np.nan))
     return columns, unwatched
 
 
 def _of_columns(now: Result, names: Iterable[str], runs: Iterator[Result]) -> dict[str, _Baseline]:
     """Returns each column's distribution in the first of the runs that has it, and opens no further runs."""
-    wanted, found = {name_key(name): name for name in names}, {}
-    while wanted and (run := next(runs, None)):
-        # Other weights describe another population.
-        if run.profile and "weight column" not in now.differences_from(run):
-            for one in run.profile.watched:
-                if one.can_show_change and (name := wanted.pop(name_key(one.column), None)):
-                    found[name] = _Baseline.of(one, run)
+    wanted = {name_key(name): name for name in names}
+    found: dict[str, _Baseline] = {}
+    if not wanted:
+        return found
+    for run in runs:
+        if run.profile is None or "weight column" in now.differences_from(run):
+            continue  # other weights describe another population
+        for watched in run.profile.watched:
+            key = name_key(watched.column)
+            if watched.can_show_change and key in wanted:
+                found[wanted.pop(key)] = _Baseline.of(watched, run)
+        if not wanted:
+            break
     return found
 
 
 def _of_output(now: Result, runs: Iterator[Result]) -> _Baseline | None:
     """Returns the same model's earlier output. Another model's says nothing of the cases."""
-    for run in (run for run in runs if run.is_like(now)):
-        output = (run.profile and run.profile.output) or _from_quantiles(run)
+    for run in runs:
+        if not run.is_like(now):
+            continue
+        output = run.profile.output if run.profile and run.profile.output else _from_quantiles(run)
         if output and output.can_show_change:
             return _Baseline.of(output, run)
     return None
 
 
 def _from_quantiles(run: Result) -> Distribution | None:
-    """Results before schema version 3 kept only these."""
+    """Returns the output's deciles from its percentiles, which are all that old results kept of it."""
     quantiles = np.array(run.data.prediction_quantiles)
     if len(quantiles) < 2:
         return None

@@ -9,14 +9,14 @@ from reportgen.stats.resampling.statistic import ratio
 
 
 def mean_of_pairs(values: Floats) -> float | None:
-    """Of a (members, members) table, over the pairs for which it is defined."""
+    """Returns the mean of a (members, members) table over the pairs for which it is defined."""
     pairs = values[np.triu_indices(len(values), 1)]
     pairs = pairs[np.isfinite(pairs)]
     return float(pairs.mean()) if len(pairs) else None
 
 
 def correlations(products: Floats, means: Floats) -> Floats:
-    """From mean products and means; NaN for a member whose error never varies."""
+    """Returns correlations from mean products and means, with NaN where a member's error never varies."""
     covariance = products - np.outer(means, means)
     variance = np.diag(covariance)
     deviation = np.sqrt(np.where(variance > 1e-12 * np.diag(products), variance, 0))
@@ -24,7 +24,11 @@ def correlations(products: Floats, means: Floats) -> Floats:
 
 
 def diversity_measures(together: Floats, by_count: Floats) -> dict[str, float | None]:
-    """`together` holds the shares of joint errors; `by_count` the share of rows on which 0, 1, ... fail."""
+    """Returns each measure by its name, with None where it is undefined.
+
+    `together` holds the share of rows on which each pair fails, and `by_count` the share on which exactly 0,
+    1, ... members fail.
+    """
     members, errors = len(together), np.diag(together)
     only_first = _without_rounding(errors[:, None] - together)
     agree = together * _without_rounding(1 - errors[:, None] - only_first.T)
@@ -51,4 +55,5 @@ def diversity_measures(together: Floats, by_count: Floats) -> dict[str, float | 
 
 
 def _without_rounding(shares: Array) -> Floats:
+    """Returns the shares with zero in place of those that are only rounding error."""
     return np.where(shares > 1e-12, shares, 0)

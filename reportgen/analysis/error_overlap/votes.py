@@ -16,42 +16,48 @@ _MOST_VOTES = 1 << 21
 
 @dataclass(frozen=True, eq=False)
 class Failures:
+    """Which members are wrong together, summed up by pair and by row."""
+
     together: Floats
     """(members, members): the share of rows on which both are wrong; each one's error on the diagonal."""
     wrong: Floats
     """For each row, how many members are wrong."""
-    pull: Floats
+    weighted_wrong: Floats
     """The same, with each member counted at its error rate."""
     vote_loss: Floats
     """For each row, 1 if the vote is wrong; a tie is shared."""
 
     @classmethod
     def of(cls, ensemble: MemberOutputs, n_classes: int) -> "Failures":
+        """Returns the failures of these members, reading their outputs block by block."""
         rows, truth = len(ensemble.truth), ensemble.truth
         errors = np.array([ensemble.mean(output != truth) for output in ensemble.outputs])
         together = np.zeros((ensemble.size, ensemble.size))
-        wrong, pull, vote_loss = np.empty(rows), np.empty(rows), np.empty(rows)
+        wrong, weighted_wrong, vote_loss = np.empty(rows), np.empty(rows), np.empty(rows)
         for part, outputs in ensemble.blocks():
             failed = (outputs != truth[part]).astype(np.float32)  # exact for a block's counts, and quick
             together += ensemble.products(part, failed)
-            wrong[part], pull[part] = failed.sum(axis=0), errors.astype(np.float32) @ failed
+            wrong[part], weighted_wrong[part] = failed.sum(axis=0), errors.astype(np.float32) @ failed
             vote_loss[part] = _vote_loss(outputs, truth[part], wrong[part], n_classes)
-        return cls(together, wrong, pull, vote_loss)
+        return cls(together, wrong, weighted_wrong, vote_loss)
 
     @property
     def errors(self) -> Floats:
+        """Each member's error rate."""
         return np.diag(self.together)
 
     def by_count(self, ensemble: MemberOutputs) -> Floats:
-        """The share of rows on which exactly 0, 1, ... members fail."""
+        """Returns the share of rows on which exactly 0, 1, ... members fail."""
         return np.bincount(self.wrong.astype(np.intp), ensemble.share, ensemble.size + 1).astype(float)
 
 
 def _majority_loss(wrong: Array, members: int) -> Floats:
+    """Returns 1 where most members are wrong, a half for a tie, and else 0."""
     return np.asarray((np.sign(2 * wrong - members) + 1) / 2)
 
 
 def _vote_loss(outputs: Array, truth: Ints, wrong: Array, n_classes: int) -> Floats:
+    """Returns each row's loss under a plurality vote. Classes that tie share the win."""
     loss = _majority_loss(wrong, len(outputs))
     if n_classes > 2:
         # The truth can still have the most votes where the wrong ones are split.
@@ -64,18 +70,18 @@ def _vote_loss(outputs: Array, truth: Ints, wrong: Array, n_classes: int) -> Flo
 
 
 def joint_error_ratio(failures: Failures, weight: Floats | None) -> Statistic:
-    """The mean share of rows on which a pair fails, over the mean product of a pair's error rates.
+    """Returns the statistic of how often two members fail together, over how often independent ones would.
 
     Both come from counts for each row. The sum of squared error rates is taken along the direction of the
     observed rates, which is exact at the estimate and right to first order around it.
     """
     wrong, norm = failures.wrong, failures.errors @ failures.errors
-    tallies = [ROW_WEIGHT, Tally(wrong * (wrong - 1)), Tally(wrong), Tally(failures.pull)]
-    pull_at_estimate = np.average(failures.pull, weights=weight) or 1.0
+    tallies = [ROW_WEIGHT, Tally(wrong * (wrong - 1)), Tally(wrong), Tally(failures.weighted_wrong)]
+    along_at_estimate = np.average(failures.weighted_wrong, weights=weight) or 1.0
 
     def combine(sums: Floats) -> Floats:
         pairs, total, along = (ratio(sums[:, column], sums[:, 0]) for column in (1, 2, 3))
-        products = total**2 - norm * (along / pull_at_estimate) ** 2
+        products = total**2 - norm * (along / along_at_estimate) ** 2
         return ratio(pairs, np.where(products > 1e-9 * total**2, products, 0))
 
     statistic = Smooth(len(wrong), weight, tallies, combine, (0.0, np.inf))
@@ -84,7 +90,7 @@ def joint_error_ratio(failures: Failures, weight: Floats | None) -> Statistic:
 
 
 def independent_counts(errors: Floats) -> Floats:
-    """The Poisson-binomial: the chance that exactly 0, 1, ... independent members fail."""
+    """Returns the chance that exactly 0, 1, ... independent members fail: the Poisson-binomial."""
     chances = np.ones(1)
     for error in errors:
         chances = np.convolve(chances, [1 - error, error])
@@ -92,7 +98,10 @@ def independent_counts(errors: Floats) -> Floats:
 
 
 def majority_error(by_count: Floats, size: int) -> float:
-    """How often most of `size` members, picked at random, are wrong; ties count half."""
+    """Returns how often most of `size` members, picked at random, are wrong. Ties count half.
+
+    The number of failing members among those picked is hypergeometric.
+    """
     members = len(by_count) - 1
     failing, picked = np.arange(members + 1)[:, None], np.arange(size + 1)
     chance = np.exp(
@@ -104,13 +113,17 @@ def majority_error(by_count: Floats, size: int) -> float:
 
 
 def _log_choose(total: Array, some: Array) -> Floats:
+    """Returns the logarithm of the binomial coefficient, and minus infinity where that is zero."""
     return np.asarray(gammaln(total + 1) - gammaln(some + 1) - gammaln(np.maximum(total - some + 1, 0)))
 
 
 def plurality_errors(
     ensemble: MemberOutputs, sizes: list[int], n_classes: int, rng: np.random.Generator
 ) -> Floats:
-    """The vote's error at each size, over random choices of members. Counts alone cannot give it."""
+    """Returns the vote's error at each size, averaged over random choices of members.
+
+    With more than two classes, the number of wrong members alone does not say who wins.
+    """
     most = min(len(ensemble.truth), _MOST_VOTES // max(ensemble.size, n_classes), 20_000)
     rows = rng.choice(len(ensemble.truth), most, replace=False)
     outputs, truth = np.stack([output[rows] for output in ensemble.outputs]), ensemble.truth[rows]

@@ -30,6 +30,10 @@ rows paired at random."""
 
 
 def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
+    """Returns what the scored rows share with the training rows, or None if those are not known.
+
+    Without a holdout, the rows are divided as a refit would divide them.
+    """
     train, scored = split.train, split.scored
     if train is None or train.features is None or scored.features is None or not split.fitted:
         return None
@@ -59,6 +63,7 @@ def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
 
 
 def _all_that_is_read(split: Split) -> Learner:
+    """Returns a stand-in for a model that selects every column that some model reads."""
     learners, features = split.fitted.values(), split.scored.features
     if any(learner.columns is None for learner in learners):
         return Learner(None)
@@ -67,11 +72,15 @@ def _all_that_is_read(split: Split) -> Learner:
 
 
 def _hashes(values: Array) -> Array:
+    """Returns a 64-bit hash of each value."""
     return pd.util.hash_array(values)
 
 
 def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tuple[Array, Array]:
-    """A number for each row of both; and the same after each column was shuffled on its own."""
+    """Returns a hash of each row of both tables; and the same with each column shuffled on its own.
+
+    The second shows how often rows would be identical by coincidence.
+    """
     if is_sparse(train):
         from scipy.sparse import vstack
 
@@ -93,10 +102,12 @@ def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tu
 
 
 def _is_among(values: Array, others: Array) -> Bools:
+    """Returns which values occur in `others`."""
     return pd.Series(values).isin(others).to_numpy()
 
 
 def _twins_are_copies(features: Array, truth: Array) -> bool:
+    """Returns whether rows with the same features nearly always have the same truth too."""
     order = np.lexsort((_hashes(np.arange(len(truth))), features))  # at random among rows that are alike
     alike = features[order[1:]] == features[order[:-1]]
     disagree = (truth[order[1:]] != truth[order[:-1]])[alike].mean()
@@ -105,18 +116,21 @@ def _twins_are_copies(features: Array, truth: Array) -> bool:
 
 
 def _share(flags: Bools, plan: Plan) -> Interval:
+    """Returns the share of the flags that are set, with the interval of independent rows."""
     hits = Predictions(BINARY.name, np.ones(len(flags), dtype=np.intp), flags.astype(np.intp), n_classes=2)
     bootstrap = Bootstrap(make_design(len(flags)), replace(plan, method="auto"))
     return interval_of(bootstrap.run([ACCURACY.formula(hits, None)])[0])
 
 
 def _in_training_clusters(train: Rows, scored: Rows) -> int:
+    """Returns how many scored rows are in a cluster that also has training rows."""
     if train.cluster is None or scored.cluster is None:
         return 0
     return int(_is_among(scored.cluster, train.cluster).sum())
 
 
 def _not_after_training(train: Rows, scored: Rows) -> int:
+    """Returns how many scored rows are no later than the last training row."""
     if train.time is None or scored.time is None:
         return 0
     return int((scored.time <= train.time.max()).sum())

@@ -29,7 +29,10 @@ _SHOWN = 3
 def strongest_columns(
     rows: Rows, target: Target, models: dict[str, Learner], plan: Plan
 ) -> tuple[int, list[TellingFeature]]:
-    """How many columns were tried, and the best. Each predicts one half of the rows from the other half."""
+    """Returns how many columns were tried, and the few that predict the truth best on their own.
+
+    Each predicts one half of the rows from the other half.
+    """
     rows = rows.take(_chosen_rows(rows, target, plan.seed))
     is_number = target.task.predicts_numbers
     if len(rows) < _FEWEST_ROWS or (rows.truth == rows.truth[0]).all():
@@ -44,7 +47,8 @@ def strongest_columns(
 
     tried = []
     for column, values in _columns(rows.features):
-        if readers := [model for model, learner in models.items() if reads(learner, column)]:
+        readers = [model for model, learner in models.items() if reads(learner, column)]
+        if readers:
             guess = _cross_predicted(_ranks(values), truth, half, is_number)
             statistic = METRICS[name].formula(
                 Predictions(target.task.name, truth, guess, n_classes=len(target.classes)), None
@@ -60,7 +64,10 @@ def strongest_columns(
 
 
 def _chosen_rows(rows: Rows, target: Target, seed: int) -> Ints:
-    """As many of each class as there is room for. In random order, since the file's may follow the truth."""
+    """Returns a sample with as many rows of each class as there is room for.
+
+    It is in random order, since the file's order may follow the truth.
+    """
     if target.task.predicts_numbers:
         chosen = some_rows(len(rows), _MOST_ROWS, seed)
     else:
@@ -76,22 +83,28 @@ def _chosen_rows(rows: Rows, target: Target, seed: int) -> Ints:
 
 
 def _columns(features: Any) -> Iterator[tuple[Any, Floats]]:
+    """Yields each usable column's name and numbers; of a sparse matrix, only the fullest columns."""
     if is_sparse(features):
         matrix = features.tocsc()
         for place in np.argsort(-np.diff(matrix.indptr), kind="stable")[:_MOST_SPARSE_COLUMNS]:
             yield int(place), matrix[:, [place]].toarray().ravel()
     else:
         for name, column in as_frame(features).items():
-            if (values := column_as_numbers(column)) is not None:
+            values = column_as_numbers(column)
+            if values is not None:
                 yield name, values
 
 
 def _ranks(values: Array) -> Floats:
+    """Returns the ranks of the values, with ties averaged."""
     return np.asarray(pd.Series(values).rank(), dtype=float)
 
 
 def _cross_predicted(values: Floats, truth: Array, half: Bools, is_number: bool) -> Array:
-    """The median truth of the nearest few rows of the other half: for classes, one that most of them have."""
+    """Returns, for each row, the median truth of its nearest few rows in the other half.
+
+    For classes that is the one that most of them have, if any is.
+    """
     guess = np.empty_like(truth)
     for known in (half, ~half):
         order = np.argsort(values[known], kind="stable")

@@ -23,32 +23,37 @@ _MOST_LABELS = 20
 
 
 def classification_of(
-    card: ScoredModel,
+    scored: ScoredModel,
     classes: Sequence[str],
     points: OperatingPoints | None,
     rivals: Mapping[str, Predictions],
 ) -> Classification:
-    truth, pred = card.predictions.truth, card.predictions.pred
-    misplaced = misplaced_columns(card.predictions, card.bootstrap.design)
+    """Returns the confusion matrix and each class's scores; for a binary score also its curves."""
+    truth, pred = scored.predictions.truth, scored.predictions.pred
+    misplaced = misplaced_columns(scored.predictions, scored.bootstrap.design)
     return Classification(
-        confusion=None if pred is None else _confusion(truth, pred, classes, card.bootstrap.design),
-        per_class=[] if pred is None else _per_class(truth, pred, classes, card.bootstrap),
+        confusion=None if pred is None else _confusion(truth, pred, classes, scored.bootstrap.design),
+        per_class=[] if pred is None else _per_class(truth, pred, classes, scored.bootstrap),
         roc=roc_curve(points) if points else None,
-        rival_rocs=rival_roc_curves(rivals, card.bootstrap) if points else {},
+        rival_rocs=rival_roc_curves(rivals, scored.bootstrap) if points else {},
         precision_recall=precision_recall_curve(points) if points else None,
-        auc=_auc(card),
+        auc=_auc(scored),
         misplaced_columns={classes[column]: classes[scored] for column, scored in misplaced.items()},
     )
 
 
-def _auc(card: ScoredModel) -> Interval | None:
-    """A binary score is always checked for running the wrong way; with many classes that is too dear."""
-    if task_of(card.predictions).has_positive_class:
-        card = card.on(ROC_AUC)
-    return card.interval(ROC_AUC) if ROC_AUC in card.draws else None
+def _auc(scored: ScoredModel) -> Interval | None:
+    """Returns ROC AUC. A binary score always gets it, as a check that it does not run the wrong way.
+
+    With many classes that would be too slow, so it is given only if it was asked for.
+    """
+    if task_of(scored.predictions).has_positive_class:
+        scored = scored.on(ROC_AUC)
+    return scored.interval(ROC_AUC) if ROC_AUC in scored.draws else None
 
 
 def _confusion(truth: Ints, pred: Ints, classes: Sequence[str], design: Design) -> Confusion:
+    """Returns the counts of truth by prediction, with the rarest of many classes pooled."""
     labels, place = list(classes), np.arange(len(classes))
     if len(classes) > _MOST_LABELS:
         commonest = np.argsort(-design.counts(truth, len(classes)), kind="stable")
@@ -62,6 +67,8 @@ def _confusion(truth: Ints, pred: Ints, classes: Sequence[str], design: Design) 
 
 
 def _per_class(truth: Ints, pred: Ints, classes: Sequence[str], bootstrap: Bootstrap) -> list[ClassScore]:
+    """Returns each class's precision and recall, with Wilson intervals."""
+
     def share_right(among: Ints, if_none: str) -> list[Interval]:
         shares = proportions(bootstrap, truth == pred, among, len(classes))
         return [Interval(value=None, reason=if_none) if share.value is None else share for share in shares]

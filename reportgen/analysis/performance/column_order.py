@@ -32,7 +32,8 @@ def misplaced_columns(model: Predictions, design: Design) -> dict[int, int]:
     for own in np.flatnonzero(is_judged).tolist():
         column = model.score[:, own]
         means = np.bincount(model.truth, weight * column, model.n_classes) / mass.clip(1e-300)
-        if (peak := int(np.where(is_judged, means, -np.inf).argmax())) == own:
+        peak = int(np.where(is_judged, means, -np.inf).argmax())
+        if peak == own:
             continue
         if model.is_probability and means[peak] < LEAST_RATIO * means[own]:
             continue

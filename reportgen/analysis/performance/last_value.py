@@ -11,31 +11,28 @@ from reportgen.inputs.dataset import Rows
 from reportgen.metrics.errors import MAE
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.performance import LastValue
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import difference
 
-_SLIPS = 0.02
+_MOST_SHARED_TIMES = 0.02
+"""A series has one value at a time, though this share of its rows may share a time by mistake."""
 
 
-def last_value_of(rows: Rows, card: ScoredModel, cluster_name: str | None) -> LastValue | None:
-    model = card.predictions
+def last_value_of(rows: Rows, scored: ScoredModel, cluster_name: str | None) -> LastValue | None:
+    """Returns the model's MAE against that of the naive forecast, or None if the rows form no time series."""
+    model = scored.predictions
     if rows.time is None or rows.times is not None or MAE.lack(model):
         return None
-    for name, series in _series(rows, cluster_name):
-        order = np.lexsort((rows.time, series))
-        follows, is_later = np.diff(series[order]) == 0, np.diff(rows.time[order]) > 0
-        twice, follows = (follows & ~is_later).sum(), follows & is_later
-        if twice > _SLIPS * len(rows) or follows.sum() < max(SMALLEST_GROUP, len(rows) / 2):
-            continue  # a series has one value at a time
-        members, previous = order[1:][follows], order[:-1][follows]
-        members, previous = np.sort(members), previous[np.argsort(members)]
-        bootstrap, own = bootstrap_within(rows, members, model, card.bootstrap), model.take(members)
-        ours, naive = (
-            ScoredModel(one, bootstrap, [MAE]).draws[MAE]
-            for one in (own, replace(own, pred=rows.truth[previous]))
-        )
+    for name, series in _ways_to_tell_series(rows, cluster_name):
+        pairs = _with_previous(series, rows.time)
+        if pairs is None:
+            continue
+        members, previous = pairs
+        bootstrap, own = bootstrap_within(rows, members, model, scored.bootstrap), model.take(members)
+        ours = ScoredModel(own, bootstrap, [MAE]).draws[MAE]
+        naive = ScoredModel(replace(own, pred=rows.truth[previous]), bootstrap, [MAE]).draws[MAE]
         lead = interval_of(difference(ours, naive))
         return LastValue(
             metric=MAE.name,
@@ -49,13 +46,31 @@ def last_value_of(rows: Rows, card: ScoredModel, cluster_name: str | None) -> La
     return None
 
 
-def _series(rows: Rows, cluster_name: str | None) -> Iterator[tuple[str | None, Ints]]:
-    """What may tell the series apart, the likeliest first."""
+def _with_previous(series: Ints, time: Floats) -> tuple[Ints, Ints] | None:
+    """Returns the rows that follow another in their series, and those others; None if these are no series."""
+    order = np.lexsort((time, series))
+    is_same_series, is_later = np.diff(series[order]) == 0, np.diff(time[order]) > 0
+    follows = is_same_series & is_later
+    shared_times = (is_same_series & ~is_later).sum()
+    if shared_times > _MOST_SHARED_TIMES * len(time) or follows.sum() < max(SMALLEST_GROUP, len(time) / 2):
+        return None
+    members, previous = order[1:][follows], order[:-1][follows]
+    return np.sort(members), previous[np.argsort(members)]
+
+
+def _ways_to_tell_series(rows: Rows, cluster_name: str | None) -> Iterator[tuple[str | None, Ints]]:
+    """Yields each column that may tell the series apart, with its codes, the likeliest first.
+
+    The name is None where all the rows are taken for one series.
+    """
     if rows.cluster is not None:
         yield cluster_name, rows.cluster
-    yield None, (every := np.zeros(len(rows), dtype=np.intp))
+    combined = np.zeros(len(rows), dtype=np.intp)
+    yield None, combined
     for name, slicing in rows.by.items():
-        yield name, (own := (slicing.values or slicing).codes)
-        every = joint_codes(every, own)
-    yield ", ".join(rows.by), every
-    yield from ((name, grouping.codes) for name, grouping in rows.groupings.items())
+        codes = (slicing.values or slicing).codes
+        yield name, codes
+        combined = joint_codes(combined, codes)
+    yield ", ".join(rows.by), combined
+    for name, grouping in rows.groupings.items():
+        yield name, grouping.codes

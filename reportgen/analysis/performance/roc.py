@@ -16,11 +16,12 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 
 
 def _from_origin(at_rising_cuts: Floats) -> Floats:
+    """Returns the values in the order in which a curve passes them: from 0, as the cut falls."""
     return np.concatenate([[0.0], at_rising_cuts[::-1]])
 
 
 def roc_curve(points: OperatingPoints) -> Curve:
-    """Recall against the false-alarm rate."""
+    """Returns recall against the false-alarm rate, with its band."""
     recall, alarms = points.recall, points.false_alarm_rate
     x, y = _from_origin(alarms.value), _from_origin(recall.value)
     apart = -recall.correlation(alarms)
@@ -33,17 +34,18 @@ def roc_curve(points: OperatingPoints) -> Curve:
 
 
 def rival_roc_curves(rivals: Mapping[str, Predictions], bootstrap: Bootstrap) -> dict[str, Curve]:
-    """Return the ROC curve of each rival that has one, without a band."""
+    """Returns the ROC curve of each rival that has one, without a band."""
     curves = {}
     for name, rival in rivals.items():
-        if points := OperatingPoints.of(rival, bootstrap):
+        points = OperatingPoints.of(rival, bootstrap)
+        if points:
             x, y = _from_origin(points.false_alarm_rate.value), _from_origin(points.recall.value)
             curves[name] = Curve(x=x.tolist(), y=y.tolist())
     return curves
 
 
 def precision_recall_curve(points: OperatingPoints) -> Curve:
-    """Precision against recall."""
+    """Returns precision against recall, with its band."""
     recall, precision = points.recall, points.precision.value
     # At a given recall, precision depends only on the false alarms that there are for each true case.
     cases = points.share(points.positives, points.positives + points.false_alarms)

@@ -38,15 +38,17 @@ class Conditions:
         return len(self.words)
 
     def rows_of(self, candidate: Candidate, among: Ints) -> Ints:
+        """Returns those of the rows `among` that meet all of the candidate's conditions."""
         for condition in candidate:
             among = among[self.holds(condition, among)]
         return among
 
     def holds(self, condition: int, among: Ints) -> Bools:
+        """Returns, for each of the rows `among`, whether it meets the condition."""
         return np.asarray(self._holds[condition].take(self.codes[self.column_of[condition]].take(among)))
 
     def singles(self, series: Series, among: Ints) -> Floats:
-        """(series, conditions)."""
+        """Returns (series, conditions): each series' sum over the rows that meet each condition."""
         parts = [None if values is None else values[among] for values in series]
         return np.hstack(
             [
@@ -56,7 +58,11 @@ class Conditions:
         )
 
     def pairs(self, series: Series, among: Ints) -> Iterator[Floats]:
-        """For each column, (series, its conditions, those and all later ones); on the diagonal, one alone."""
+        """Yields the sums over the rows that meet each pair of conditions, one column at a time.
+
+        Each table is (series, the column's conditions, those and all later ones). Its diagonal has each
+        condition alone.
+        """
         parts = [None if values is None else values[among] for values in series]
         columns = [
             (whole.take(among), matrix) for whole, matrix in zip(self.codes, self._matrices, strict=True)
@@ -71,11 +77,12 @@ class Conditions:
 
 
 def _by_bin(codes: Ints, parts: Series, bins: int) -> Floats:
+    """Returns (series, bins): each series' sum in each bin."""
     return np.array([np.bincount(codes, part, bins) for part in parts], dtype=float)
 
 
 def _conditions_on(slicing: Slicing, times: Floats | None) -> tuple[Ints, dict[str, Bools]]:
-    """The rows' bins, and each condition in words with the bins that meet it."""
+    """Returns each row's bin, and each condition in words with the bins that meet it."""
     labels, codes = list(slicing.labels), slicing.codes
     sizes = np.bincount(codes, times, len(labels))
     if len(labels) > MAX_SLICES:  # the rare values share a last bin, which meets no condition

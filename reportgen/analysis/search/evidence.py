@@ -13,8 +13,8 @@ _TILTS = np.geomspace(0.003, 40, 60)
 
 
 @dataclass(frozen=True, eq=False)
-class Exchange:
-    """Rows of one stratum could have had each other's losses. Evidence is a squared normal score."""
+class ExchangeTest:
+    """Tests a slice against rows of one stratum being exchangeable: any could have had another's loss."""
 
     loss: Floats
     """Not negative, and without a long tail."""
@@ -30,11 +30,12 @@ class Exchange:
         return np.asarray((self.loss * (_LEVELS / (self.loss.max() or 1))).round())
 
     def _count(self, cells: Ints, rows: Ints, width: int) -> Floats:
+        """Returns the number of these rows in each cell."""
         return np.bincount(cells, None if self.times is None else self.times[rows], width).astype(float)
 
     @cached_property
     def _shares(self) -> Floats:
-        """(strata, levels)."""
+        """(strata, levels): the distribution of the loss within each stratum."""
         cells = self.strata[self.among] * (_LEVELS + 1) + self._level[self.among].astype(np.intp)
         counts = self._count(cells, self.among, (self.strata.max() + 1) * (_LEVELS + 1)).reshape(
             -1, _LEVELS + 1
@@ -48,7 +49,10 @@ class Exchange:
         return np.log(self._shares @ np.exp(np.outer(np.arange(_LEVELS + 1) / _LEVELS, _TILTS)))
 
     def evidence(self, rows: Ints) -> float:
-        """Twice the exponent of Chernoff's bound, which holds for skewed losses and few rows too."""
+        """Returns the evidence that these rows' loss is high, as a squared normal score.
+
+        It is twice the exponent of Chernoff's bound, which holds for skewed losses and few rows too.
+        """
         times = np.ones(len(rows)) if self.times is None else self.times[rows]
         sizes = self._count(self.strata[rows], rows, len(self._shares))
         share = times.sum() / (len(self.among) if self.times is None else self.times[self.among].sum())
@@ -57,25 +61,28 @@ class Exchange:
         return independent if self.units is None else min(independent, self._by_unit(rows, share))
 
     def _by_unit(self, rows: Ints, share: float) -> float:
-        """A sum over the root of its sum of squares, which a few bad clusters cannot make large."""
+        """Returns the evidence of a self-normalised sum, which a few bad clusters cannot make large."""
         assert self.units is not None
         surprise = self._level - (self._shares @ np.arange(_LEVELS + 1))[self.strata]
         surprise = surprise if self.times is None else surprise * self.times
         inside, whole = (
             np.bincount(self.units[r], surprise[r], self.units.max() + 1) for r in (rows, self.among)
         )
-        pull = inside - share * whole
-        return float(max(pull.sum(), 0) ** 2 / (pull @ pull or 1))
+        excess = inside - share * whole
+        return float(max(excess.sum(), 0) ** 2 / (excess @ excess or 1))
 
 
 def deviance(observed: Floats, expected: Floats) -> Floats:
-    """Poisson's, where more was observed than expected: a quick stand-in for ranking the candidates."""
+    """Returns the Poisson deviance where more was observed than expected, and else 0.
+
+    It is a quick stand-in for the evidence, by which the candidates are screened.
+    """
     observed = np.maximum(observed, expected)
     return np.asarray(2 * (observed * np.log(observed / expected) - observed + expected))
 
 
 def optimism(members: Floats, z: Floats, penalty: Floats, bar: float, seed: int) -> float:
-    """By how many standard errors the first candidate is flattered for having won, and for passing the bar.
+    """Returns by how many standard errors the first candidate is flattered for winning and passing the bar.
 
     `members` is (candidates, rows). The contest is run again with noise that candidates share as they share
     rows, and the winner's noise is averaged (Efron 1983). Those that hardly overlap are other slices.

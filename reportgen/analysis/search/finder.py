@@ -8,7 +8,7 @@ from operator import itemgetter
 import numpy as np
 
 from reportgen.analysis.search.conditions import FEWEST_ROWS, Candidate, Conditions
-from reportgen.analysis.search.evidence import Exchange, deviance, optimism
+from reportgen.analysis.search.evidence import ExchangeTest, deviance, optimism
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
 
@@ -24,6 +24,8 @@ _FOR_A_CONDITION = 5.0
 
 @dataclass(frozen=True, eq=False)
 class Loss:
+    """Each row's loss, with the strata within which rows are compared."""
+
     values: Floats
     strata: Ints
     expected: Floats | None
@@ -32,36 +34,55 @@ class Loss:
 
 @dataclass(frozen=True, eq=False)
 class Found:
+    """A slice that passed the test, and how much being searched for has flattered it."""
+
     candidate: Candidate
     optimism: float
     """In standard errors."""
 
 
 class Finder:
+    """Searches all slices of up to three conditions for a high loss, allowing for their number."""
+
     def __init__(
         self, conditions: Conditions, losses: list[Loss], times: Floats | None, units: Ints | None, seed: int
     ) -> None:
         self.conditions, self.times, self.units, self.seed = conditions, times, units, seed
-        distinct = {id(v): v for loss in losses for v in (loss.values, loss.expected) if v is not None}
-        self._place = {key: place for place, key in enumerate(distinct, start=1)} | {id(None): 0}
-        self._series = [times, *(v if times is None else v * times for v in distinct.values())]
+        # Each series is summed under every pair of conditions, once. The first counts the rows.
+        self._summed: list[Floats] = []
+        for loss in losses:
+            for values in (loss.values, loss.expected):
+                if values is not None and not any(values is known for known in self._summed):
+                    self._summed.append(values)
+        self._series = [times, *(values if times is None else values * times for values in self._summed)]
         self.among = np.arange(len(losses[0].values))
+        """The rows that no slice has taken yet."""
         self._pairs = list(conditions.pairs(self._series, self.among))
         self.candidates = np.array(
             [max(math.comb(len(conditions), size), 1) for size in (1, 2, 3)], dtype=float
         )
+        """How many slices there are of one, two and three conditions."""
         self._bars = np.array(list(map(critical, FALSE_ALARMS / self.candidates)))
         self._penalties = self._bars**2 + _FOR_A_CONDITION * np.arange(3)
 
+    def _place_of(self, values: Floats) -> int:
+        """Returns the place of these values among the series that are summed."""
+        return next(place for place, known in enumerate(self._summed, start=1) if known is values)
+
     def next(self, loss: Loss) -> Found | None:
-        """Among the rows that no slice has taken yet."""
+        """Returns the clearest weak slice among the remaining rows and takes its rows out; None if none is
+        clear.
+        """
         pool = self._screened(loss)
-        exchange = Exchange(loss.values, loss.strata, self.among, self.times, self.units)
-        rows = {one: self.conditions.rows_of(one, self.among) for one in list(pool)[:_CONFIRMED]}
-        z = {one: math.sqrt(exchange.evidence(members)) for one, members in rows.items()}
-        if not (clear := [one for one in rows if z[one] >= self._bars[len(one) - 1]]):
+        test = ExchangeTest(loss.values, loss.strata, self.among, self.times, self.units)
+        rows = {
+            candidate: self.conditions.rows_of(candidate, self.among) for candidate in list(pool)[:_CONFIRMED]
+        }
+        z = {candidate: math.sqrt(test.evidence(members)) for candidate, members in rows.items()}
+        clear = [candidate for candidate in rows if z[candidate] >= self._bars[len(candidate) - 1]]
+        if not clear:
             return None
-        best = max(clear, key=lambda one: z[one] ** 2 - self._penalties[len(one) - 1])
+        best = max(clear, key=lambda candidate: z[candidate] ** 2 - self._penalties[len(candidate) - 1])
         found = Found(best, self._optimism(best, z[best], pool))
         for sums, taken in zip(self._pairs, self.conditions.pairs(self._series, rows[best]), strict=True):
             sums -= taken
@@ -69,9 +90,12 @@ class Finder:
         return found
 
     def could_miss(self, loss: Loss, share: float) -> float | None:
-        """The factor on the loss at which a pair's slice of that share is found four times in five."""
+        """Returns how many times the usual loss a slice of this share needs to be found four times in five.
+
+        It is for a slice of two conditions, and None if such a slice would have too few rows.
+        """
         totals = self._totals()
-        expected = share * totals[self._place[id(loss.values)]]
+        expected = share * totals[self._place_of(loss.values)]
         if not expected or share * totals[0] < FEWEST_ROWS:
             return None
         factors = np.geomspace(1, 100, 400)
@@ -79,23 +103,31 @@ class Finder:
         return float(np.interp(self._bars[1] + critical(0.2), z, factors))
 
     def _totals(self) -> Floats:
-        return np.array([len(self.among) if v is None else v[self.among].sum() for v in self._series])
+        """Returns each series' sum over the remaining rows."""
+        return np.array(
+            [len(self.among) if values is None else values[self.among].sum() for values in self._series]
+        )
 
     def _dispersion(self, loss: Loss) -> float:
-        """The loss's variance over its mean."""
+        """Returns the loss's variance over its mean."""
         values, times = loss.values[self.among], None if self.times is None else self.times[self.among]
         mean = np.average(values, weights=times)
         apart = values - (mean if loss.expected is None else loss.expected[self.among])
         return float(np.average(apart**2, weights=times) / (mean or 1)) or 1.0
 
     def _screened(self, loss: Loss) -> dict[Candidate, float]:
-        """The most promising with their rough evidence, best first. Triples extend the best pairs."""
+        """Returns the most promising candidates with their rough evidence, the best first.
+
+        Every single condition and pair is tried, but only those triples that extend the best pairs.
+        """
         if not len(self.among):
             return {}
         totals, dispersion = self._totals(), self._dispersion(loss)
-        own, other = self._place[id(loss.values)], self._place[id(loss.expected)]
+        own = self._place_of(loss.values)
+        # Where all rows expect the same, a slice expects in proportion to its count of rows.
+        other = 0 if loss.expected is None else self._place_of(loss.expected)
 
-        def rough(sums: Floats, least: float = LOSS_THAT_MATTERS) -> Floats:
+        def rough_evidence(sums: Floats, least: float = LOSS_THAT_MATTERS) -> Floats:
             share = sums[0] / totals[0]
             expected = np.maximum(sums[other] * totals[own] / (totals[other] or 1), 1e-12)
             elsewhere = (totals[own] - sums[own]) / np.maximum(totals[own] - expected, 1e-12)
@@ -112,35 +144,40 @@ class Finder:
             pairs: dict[Candidate, float] = {}
             for sums in self._pairs:
                 start = len(self.conditions) - sums.shape[2]
-                best = _best(np.triu(rough(sums, least), 1), count)
+                best = _best(np.triu(rough_evidence(sums, least), 1), count)
                 pairs |= {(start + first, start + second): value for (first, second), value in best.items()}
             return dict(nlargest(count, pairs.items(), key=itemgetter(1)))
 
         singles = np.hstack([sums.diagonal(axis1=1, axis2=2) for sums in self._pairs])
-        found = _best(rough(singles), _POOL) | best_pairs(LOSS_THAT_MATTERS, _POOL)
+        found = _best(rough_evidence(singles), _POOL) | best_pairs(LOSS_THAT_MATTERS, _POOL)
         for pair in best_pairs(1, _PAIRS_EXTENDED):
-            thirds = rough(self.conditions.singles(self._series, self.conditions.rows_of(pair, self.among)))
+            thirds = rough_evidence(
+                self.conditions.singles(self._series, self.conditions.rows_of(pair, self.among))
+            )
             thirds[list(pair)] = 0
             found |= {
                 tuple(sorted(pair + third)): value for third, value in _best(thirds, _POOL // 4).items()
             }
-        ranked = sorted(found, key=lambda one: self._penalties[len(one) - 1] - found[one])
-        return {one: found[one] for one in ranked[:_POOL]}
+        ranked = sorted(found, key=lambda candidate: self._penalties[len(candidate) - 1] - found[candidate])
+        return {candidate: found[candidate] for candidate in ranked[:_POOL]}
 
     def _optimism(self, best: Candidate, z: float, pool: dict[Candidate, float]) -> float:
-        rivals = [best, *(one for one in pool if one != best)]
+        """Returns by how many standard errors the winner is flattered, from its overlap with the others."""
+        rivals = [best, *(candidate for candidate in pool if candidate != best)]
         step = max(1, len(self.conditions.rows_of(best, self.among)) // (_ROWS_OVERLAID // 10))
         sample = self.among[::step]
-        holds = {c: self.conditions.holds(c, sample) for c in set().union(*rivals)}
-        members = np.array([np.logical_and.reduce([holds[c] for c in one]) for one in rivals])
-        scores = np.sqrt([pool[one] / pool[best] for one in rivals]) * z
-        penalties = self._penalties[[len(one) - 1 for one in rivals]]
+        holds = {condition: self.conditions.holds(condition, sample) for condition in set().union(*rivals)}
+        members = np.array(
+            [np.logical_and.reduce([holds[condition] for condition in candidate]) for candidate in rivals]
+        )
+        scores = np.sqrt([pool[candidate] / pool[best] for candidate in rivals]) * z
+        penalties = self._penalties[[len(candidate) - 1 for candidate in rivals]]
         members = members[:, members.any(axis=0)].astype(float)
         return optimism(members, scores, penalties, self._bars[len(best) - 1], self.seed)
 
 
 def _best(evidence: Floats, count: int) -> dict[Candidate, float]:
-    """The places with the most evidence, if they have any."""
+    """Returns the places with the most evidence, if they have any."""
     places = np.flatnonzero(evidence)
     if len(places) > count:
         places = places[np.argpartition(-evidence.ravel()[places], count)[:count]]

@@ -1,4 +1,4 @@
-"""Where does the model fail, among all slices of up to three conditions?"""
+"""Sets up the search for weak slices, and measures those that it finds."""
 
 from collections.abc import Mapping
 
@@ -25,9 +25,14 @@ _GIVES_AWAY = 0.9
 """The share of the variance of the truth, or of the loss, that a column may not explain."""
 
 
-def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tuple[Search, list[FoundSlice]]:
-    """First slices that are worse than their own predictions imply, then those that are merely hard."""
-    model, design, task = card.predictions, card.bootstrap.design, task_of(card.predictions)
+def search_of(
+    rows: Rows, scored: ScoredModel, left_out: Mapping[str, str]
+) -> tuple[Search, list[FoundSlice]]:
+    """Returns what was searched, and the weak slices, the worst first.
+
+    Slices that are worse than their own predictions imply are sought first, then those that are merely hard.
+    """
+    model, design, task = scored.predictions, scored.bootstrap.design, task_of(scored.predictions)
     metric = next(metric for metric in task.row_metrics() if not metric.lack(model))
     assert metric.row_loss is not None
     loss, strata = metric.row_loss(model).astype(float), _alike(model, design.times)
@@ -35,7 +40,7 @@ def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tup
         reasons = dict.fromkeys(rows.searched, _("some rows have an infinite error"))
         return Search(columns=[], left_out={**left_out, **reasons}, candidates=0), []
     typical = _mean_by(strata, loss, design.times)
-    revealing = [loss, *([task.truth_series(model.truth)] if task.has_classes else [])]
+    revealing = [loss, task.truth_series(model.truth)] if task.has_classes else [loss]
     gives_away = {
         name for name, column in rows.searched.items() if any(_explains(column, v) for v in revealing)
     }
@@ -50,7 +55,7 @@ def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tup
     if task.predicts_numbers:
         unexpected = Loss(np.minimum(loss / np.where(typical > 0, typical, 1), _LONGEST_ERROR), strata, None)
         plain = Loss(np.minimum(loss, _LONGEST_ERROR * loss.mean()), everywhere, None)
-    finder = Finder(conditions, [unexpected, plain], design.times, design.codes, card.bootstrap.plan.seed)
+    finder = Finder(conditions, [unexpected, plain], design.times, design.codes, scored.bootstrap.plan.seed)
     search = Search(
         columns=list(columns),
         left_out=left_out,
@@ -58,15 +63,20 @@ def search_of(rows: Rows, card: ScoredModel, left_out: Mapping[str, str]) -> tup
         could_miss=finder.could_miss(plain, 0.05 * design.units / design.rows),
     )
     found: list[FoundSlice] = []
-    measure = _Measure(rows, card, metric, conditions, loss, _mean_by(strata, loss, design.weight))
+    figures = _SliceFigures(rows, scored, metric, conditions, loss, _mean_by(strata, loss, design.weight))
     for kind, most in ((unexpected, MOST_FOUND), (plain, 2)):
-        while len(found) < most and (one := finder.next(kind)):
-            found.append(measure(one, is_unexpected=kind is unexpected))
-    return search, sorted(filter(measure.stands, found), key=lambda one: metric.info.sign * (one.value or 0))
+        while len(found) < most:
+            clearest = finder.next(kind)
+            if clearest is None:
+                break
+            found.append(figures.of(clearest, is_unexpected=kind is unexpected))
+    return search, sorted(
+        filter(figures.stands, found), key=lambda weak: metric.info.sign * (weak.value or 0)
+    )
 
 
 def _alike(model: Predictions, times: Floats | None) -> Ints:
-    """Rows with like predictions; for bare labels, with the same truth."""
+    """Returns strata of rows with like predictions; for bare labels, of rows with the same truth."""
     stated = task_of(model).stated(model)
     if stated is None or (model.score is not None and not model.is_probability):
         return np.unique(model.truth, return_inverse=True)[1]
@@ -75,36 +85,42 @@ def _alike(model: Predictions, times: Floats | None) -> Ints:
 
 
 def _mean_by(codes: Ints, values: Array, weight: Floats | None) -> Floats:
+    """Returns, for each row, the weighted mean of the values in its group."""
     sums = np.bincount(codes, values if weight is None else values * weight)
     return np.asarray((sums / np.maximum(np.bincount(codes, weight), 1e-300))[codes])
 
 
 def _explains(column: Slicing, values: Array) -> bool:
-    """Ranges and grades may follow a sharp model's scores; only what is known afterwards does this."""
+    """Returns whether the column explains nearly all the variance of the values.
+
+    Ranges and grades may follow a sharp model's scores, but only what is known afterwards comes this close.
+    """
     return bool(0 < _GIVES_AWAY * values.var() <= _mean_by(column.codes, values, None).var())
 
 
-class _Measure:
+class _SliceFigures:
     """A found slice's figures, on all of its rows and with their weights."""
 
     def __init__(
         self,
         rows: Rows,
-        card: ScoredModel,
+        scored: ScoredModel,
         metric: Definition,
         conditions: Conditions,
         loss: Floats,
         typical: Floats,
     ) -> None:
-        self.rows, self.card, self.metric, self.conditions = rows, card, metric, conditions
+        self.rows, self.scored, self.metric, self.conditions = rows, scored, metric, conditions
         self.loss, self.typical = loss, typical
 
     def _as_metric(self, losses: Floats, members: Ints) -> float:
-        info, weight = self.metric.info, take_rows(self.card.bootstrap.design.weight, members)
+        """Returns the metric that these rows' mean loss amounts to."""
+        info, weight = self.metric.info, take_rows(self.scored.bootstrap.design.weight, members)
         return info.best - info.sign * float(np.average(losses[members], weights=weight))
 
-    def __call__(self, found: Found, *, is_unexpected: bool) -> FoundSlice:
-        every, whole = np.arange(len(self.loss)), self.card
+    def of(self, found: Found, *, is_unexpected: bool) -> FoundSlice:
+        """Returns the slice's figures, with its score corrected for having been searched for."""
+        every, whole = np.arange(len(self.loss)), self.scored
         members = self.conditions.rows_of(found.candidate, every)
         bootstrap = bootstrap_within(self.rows, members, whole.predictions, whole.bootstrap)
         own = ScoredModel(whole.predictions.take(members), bootstrap, [self.metric])
@@ -130,7 +146,10 @@ class _Measure:
         )
 
     def stands(self, found: FoundSlice) -> bool:
-        """The search counts rows alike, and only those that no earlier slice took."""
+        """Returns whether the slice is still weak when all of its rows count, with their weights.
+
+        The search counts rows alike, and only those that no earlier slice took.
+        """
         info = self.metric.info
         against = info.shortfall(found.expected if found.is_unexpected else found.outside)
         return bool(info.shortfall(found.apparent) >= LOSS_THAT_MATTERS * against)

@@ -11,15 +11,17 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 
 
 def centred(values: Array, weight: Floats | None) -> Floats:
-    """Each row's pull on the weighted mean of `values`, scaled so that powers of it stay finite."""
-    pull = values - np.average(values, weights=weight)
-    if np.abs(pull).max() <= 1e-12 * np.abs(values).max():
+    """Returns each row's influence on the weighted mean of `values`, scaled to at most 1 in size."""
+    influence = values - np.average(values, weights=weight)
+    if np.abs(influence).max() <= 1e-12 * np.abs(values).max():
         return np.zeros(len(values))
-    pull = pull if weight is None else pull * weight
-    return np.asarray(pull / np.abs(pull).max())
+    influence = influence if weight is None else influence * weight
+    return np.asarray(influence / np.abs(influence).max())
 
 
 class DesignEffect(NamedTuple):
+    """Kish's design effect of some groups, with its test against independent rows."""
+
     effect: float
     """How many times larger the variance of a mean is when groups are resampled, and not rows."""
     p_value: float
@@ -27,40 +29,40 @@ class DesignEffect(NamedTuple):
     freedom: float
 
 
-def design_effect(pull: Floats, group: Ints, times: Floats | None = None) -> DesignEffect:
+def design_effect(influence: Floats, group: Ints, times: Floats | None = None) -> DesignEffect:
     """Returns the design effect of the groups on a centred series, and its test.
 
     The effect is 1 plus the products of pairs within groups. Under independence these are uncorrelated,
     which gives its variance, and it is taken to follow the scaled chi-square with that variance.
-    A row that stands for `times` independent ones holds the sum of their pulls.
+    A row that stands for `times` independent ones holds the sum of their influences.
     """
-    squares = pull * pull if times is None else pull * pull / times
+    squares = influence * influence if times is None else influence * influence / times
     total, within = squares.sum(), np.bincount(group, squares)
     pairs = within @ within - squares @ (squares if times is None else squares / times)
     if pairs <= 1e-12 * total**2:
         return DesignEffect(1.0, 1.0, 0.0)
-    sums = np.bincount(group, pull)
+    sums = np.bincount(group, influence)
     effect, freedom = sums @ sums / total, total**2 / pairs
     return DesignEffect(float(effect), float(chdtrc(freedom, freedom * effect)), float(freedom))
 
 
 def row_values(main: MainMetric) -> Floats | None:
-    """One number a row whose weighted mean moves as the metric does."""
+    """Returns one number a row whose weighted mean moves as the metric does, or None if unknown."""
     if main.changes is None:
         return None
     return np.nan_to_num(-main.changes, posinf=0, neginf=0) / main.draws.statistic.row_weights
 
 
 def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
-    """Independent, equally weighted rows that would give the metric the same variance; at most the rows."""
+    """Returns how many independent, equally weighted rows would give the metric the same variance."""
     design = bootstrap.design
     if design.is_plain or design.is_counted:
         return bootstrap.effective_units
     values = None if main is None else row_values(main)
-    pull = None if values is None else centred(values, design.weight)
-    if pull is None or not pull.any() or design.units < 2:
+    influence = None if values is None else centred(values, design.weight)
+    if influence is None or not influence.any() or design.units < 2:
         return bootstrap.effective_units
-    by_unit = np.bincount(bootstrap.unit_of_row, pull)
+    by_unit = np.bincount(bootstrap.unit_of_row, influence)
     actual = by_unit @ by_unit * design.units / (design.units - 1)
-    independent = pull @ (pull if design.weight is None else pull / design.weight)
+    independent = influence @ (influence if design.weight is None else influence / design.weight)
     return min(float(design.rows * independent / (actual or independent)), design.count())

@@ -23,7 +23,10 @@ Values = Any
 
 
 def independent_rows(bootstrap: Bootstrap) -> float:
-    """Clusters count once. Blocks of time are too few to count, and a real drift is what they would hide."""
+    """Returns how many independent rows a distribution rests on.
+
+    Clusters count once. Blocks of time do not: they are too few, and a real drift is what they would hide.
+    """
     return bootstrap.effective_units if bootstrap.design.unit == "clusters" else bootstrap.effective_rows
 
 
@@ -51,6 +54,7 @@ def other_values(values: Values, usual: float | str | None, bootstrap: Bootstrap
 
 
 def _equals(values: Values, usual: float | str | None) -> Bools:
+    """Returns which rows hold the usual value, however it is spelt."""
     if usual is None:
         return np.zeros(len(values), dtype=bool)
     if values.dtype != "category":
@@ -64,7 +68,8 @@ def _distinct(values: Values, design: Design) -> tuple[Any, Ints]:
     if values.dtype == "category":
         categories = values.cat.categories
         return categories, design.counts(values.cat.codes.to_numpy(np.intp) + 1, len(categories) + 1)[1:]
-    is_known = np.isfinite(numbers := values.to_numpy())
+    numbers = values.to_numpy()
+    is_known = np.isfinite(numbers)
     if design.times is None:
         return np.unique(numbers[is_known], return_counts=True)
     distinct, codes = np.unique(numbers[is_known], return_inverse=True)
@@ -72,6 +77,7 @@ def _distinct(values: Values, design: Design) -> tuple[Any, Ints]:
 
 
 def _binned(column: str, values: Values, bootstrap: Bootstrap, distinct: Any, sizes: Ints) -> Distribution:
+    """Returns the shares of the column's deciles or commonest labels, hiding any of under ten rows."""
     edges = None if values.dtype == "category" else _edges(distinct, sizes)
     labels = []
     if not edges:
@@ -141,9 +147,9 @@ def tally(like: Distribution, values: Values, design: Design) -> tuple[Floats, I
         places = np.array([*find_labels(distinct.tolist(), like.labels), other + 1], dtype=np.intp)
         codes = np.where(places < 0, other, places)[codes]
     else:
-        numbers = (
-            pd.to_numeric(values.astype(object), errors="coerce") if values.dtype == "category" else values
-        )
+        numbers = values
+        if values.dtype == "category":
+            numbers = pd.to_numeric(values.astype(object), errors="coerce")
         inside = np.searchsorted(like.edges, numbers.to_numpy(float), "right")
         codes = np.where(values.isna(), other + 1, np.where(numbers.isna(), other, inside))
     return np.bincount(codes, design.weight, other + 2).astype(float), design.counts(codes, other + 2)

@@ -40,18 +40,29 @@ _NO_SIGN = 0.2
 class Evidence:
     """How one column's groups lie against the truth and the errors, in the rows that have a value."""
 
-    name: str
+    name: str | None
+    """The column, or None if the groups are those of equal predictions."""
     grouping: Grouping
     rows: Rows
     series: Sequence[Array]
     """One number a row each: the errors' size and sign, or the truth where there is no prediction yet."""
     columns: int
     """How many are looked at, since one of many stands out by chance."""
-    is_score: bool = False
-    """The groups are those of equal predictions, and not those of a column."""
+
+    @property
+    def is_of_predictions(self) -> bool:
+        """Whether the groups are those of equal predictions, and not those of a column."""
+        return self.name is None
+
+    @property
+    def column(self) -> str:
+        """The name of the column, for groups that are those of a column."""
+        assert self.name is not None
+        return self.name
 
     @cached_property
     def _filled(self) -> Ints | slice:
+        """The rows that have a value in the column."""
         is_filled = self.grouping.codes < self.grouping.first_gap
         return slice(None) if is_filled.all() else np.flatnonzero(is_filled)
 
@@ -67,6 +78,7 @@ class Evidence:
 
     @cached_property
     def sizes(self) -> Floats:
+        """The number of rows in each group."""
         return np.bincount(self._codes, self._times).astype(float)
 
     @property
@@ -75,6 +87,7 @@ class Evidence:
 
     @property
     def filled_share(self) -> float:
+        """The share of the rows that have a value in the column."""
         return float(self.sizes.sum() / self.rows.cases)
 
     @cached_property
@@ -83,7 +96,10 @@ class Evidence:
         return self._without_gaps(float(self.sizes @ self.sizes / self.sizes.sum()))
 
     def _without_gaps(self, among_filled: float) -> float:
-        """Scales up 1 plus a sum over a row's companions, of whom only the filled share can be seen."""
+        """Returns a size or a design effect as it would be without blank cells.
+
+        Each is 1 plus a sum over a row's companions, of whom only the filled share can be seen.
+        """
         return 1 + (among_filled - 1) / self.filled_share
 
     @cached_property
@@ -93,12 +109,13 @@ class Evidence:
         It is centred on the filled rows: where a blank means "does not apply", those differ from the rest.
         """
         weight = None if self.rows.weight is None else self.rows.weight[self._filled]
-        pulls = [centred(values[self._filled], weight) for values in self.series]
-        tests = [(design_effect(pull, self._codes, self._times), pull) for pull in pulls]
+        influences = [centred(values[self._filled], weight) for values in self.series]
+        tests = [(design_effect(influence, self._codes, self._times), influence) for influence in influences]
         return min(tests, key=lambda test: (test[0].p_value, -test[0].effect))
 
     @property
     def p_value(self) -> float:
+        """The chance of so large a design effect among independent rows, allowing for the series tried."""
         return min(1.0, self._strongest[0].p_value * len(self.series))
 
     @property
@@ -117,7 +134,7 @@ class Evidence:
         return max(1.0, self.effect_without_gaps / self.effect) if self.effect > 1 else 1.0
 
     def highest_effect(self, confidence: float) -> float:
-        """The upper confidence limit of `effect_without_gaps`."""
+        """Returns the upper confidence limit of `effect_without_gaps`."""
         test = self._strongest[0]
         if not test.freedom:
             return 1.0
@@ -125,6 +142,7 @@ class Evidence:
 
     @property
     def goes_together(self) -> bool:
+        """Whether the rows of a group clearly err alike, and by enough to matter."""
         is_clear = self.p_value * self.columns < ERROR_RATE
         return is_clear and self.effect_without_gaps >= DESIGN_EFFECT_THAT_MATTERS
 
@@ -133,14 +151,15 @@ class Evidence:
         """Whether neighbouring numbers err alike too, as those of an age or an area do."""
         if not self.grouping.is_ordered or self.p_value > _NO_SIGN:
             return False
-        pull, sizes = self._strongest[1], self.sizes
-        sums = np.bincount(self._codes, pull)
-        squares = pull @ (pull if self._times is None else pull / self._times)
+        influence, sizes = self._strongest[1], self.sizes
+        sums = np.bincount(self._codes, influence)
+        squares = influence @ (influence if self._times is None else influence / self._times)
         within = (sums @ sums - squares) / (sizes @ (sizes - 1))
         return bool(sums[1:] @ sums[:-1] / (sizes[1:] @ sizes[:-1]) > within / 2)
 
     @cached_property
     def _are_equal(self) -> bool:
+        """Whether most groups have the same size."""
         return bool(np.mean(self.sizes == np.median(self.sizes)) >= EQUAL_SHARE)
 
     @cached_property
@@ -150,6 +169,7 @@ class Evidence:
 
     @property
     def are_many(self) -> bool:
+        """Whether many groups have several rows."""
         return self._repeated_groups >= MANY_GROUPS
 
     @property
@@ -161,6 +181,7 @@ class Evidence:
 
     @property
     def is_strong(self) -> bool:
+        """Whether resampling the groups would at least double the variance."""
         return self.effect_without_gaps >= STRONG_EFFECT
 
     @property
@@ -171,42 +192,51 @@ class Evidence:
 
     @cached_property
     def holds_one_truth(self) -> bool:
-        """Far beyond chance, and not because the column is the truth in other words, or predicts it."""
+        """Whether the rows of a group nearly always share their truth, as repeats of a case do.
+
+        This must be far beyond chance, and not because the column is the truth in other words, or predicts
+        it.
+        """
         sizes, repeated, truth = self.sizes, self.sizes > 1, self.rows.truth[self._filled]
         if self.typical_size < DESIGN_EFFECT_THAT_MATTERS or kish(sizes) < FEWEST_GROUPS:
             return False
-        one = np.empty(len(sizes), dtype=truth.dtype)
-        one[self._codes] = truth
-        mixed = np.count_nonzero(np.bincount(self._codes, truth != one[self._codes]))
-        most = MOST_MIXED_COPIES if self.is_score else MOST_MIXED
+        truth_of_group = np.empty(len(sizes), dtype=truth.dtype)
+        truth_of_group[self._codes] = truth
+        # Each group was given the truth of its last row, so a group is mixed if any row differs from that.
+        mixed = np.count_nonzero(np.bincount(self._codes, truth != truth_of_group[self._codes]))
+        most = MOST_MIXED_COPIES if self.is_of_predictions else MOST_MIXED
         if mixed > most * repeated.sum():
             return False
-        shares = pd.Series(one).value_counts(normalize=True).to_numpy()
+        shares = pd.Series(truth_of_group).value_counts(normalize=True).to_numpy()
         distinct, place = np.unique(sizes[repeated], return_inverse=True)
         chance = 1 - np.mean(np.array([(shares**size).sum() for size in distinct])[place])
-        if self.is_score or (self.grouping.is_ordered and not self._are_equal):
+        if self.is_of_predictions or (self.grouping.is_ordered and not self._are_equal):
             # A number that predicts the truth gives it to its neighbours too, and an id does not.
-            chance = min(chance, np.mean((one != np.r_[one[1:], one[-2]])[repeated]))
+            chance = min(
+                chance, np.mean((truth_of_group != np.r_[truth_of_group[1:], truth_of_group[-2]])[repeated])
+            )
         is_clear = bdtr(mixed, repeated.sum(), max(chance, 0)) * self.columns < ERROR_RATE
         return bool(
-            is_clear and mixed <= most * chance * repeated.sum() and self._are_cases(one, len(shares))
+            is_clear
+            and mixed <= most * chance * repeated.sum()
+            and self._are_cases(truth_of_group, len(shares))
         )
 
-    def _are_cases(self, one: Array, truths: int) -> bool:
-        """Whether groups with one truth each are cases, and not kinds of a class or steps of the truth."""
-        if self.is_score:
+    def _are_cases(self, truth_of_group: Array, truths: int) -> bool:
+        """Returns whether groups with one truth each are cases, not kinds of a class or steps of it."""
+        if self.is_of_predictions:
             return self.typical_size <= MOST_REPEATS
-        if one.dtype.kind == "f":
-            steps = np.diff(one)
+        if truth_of_group.dtype.kind == "f":
+            steps = np.diff(truth_of_group)
             follows_truth = self.grouping.is_ordered and ((steps >= 0).all() or (steps <= 0).all())
             return self._are_equal or (not follows_truth and self.typical_size <= MOST_REPEATS)
-        is_large = self.typical_size > MOST_REPEATS and len(one) < GROUPS_PER_CLASS * truths
-        return len(one) >= 2 * truths and (self._are_equal or not is_large)
+        is_large = self.typical_size > MOST_REPEATS and len(truth_of_group) < GROUPS_PER_CLASS * truths
+        return len(truth_of_group) >= 2 * truths and (self._are_equal or not is_large)
 
     @property
     def clusters(self) -> Ints:
         """The cluster of every row, numbered as --cluster would, so that the resamples are the same."""
-        if not self.is_score:
+        if not self.is_of_predictions:
             return pd.factorize(self.grouping.codes)[0]
         if not self.is_copied:
             return self._cells
@@ -216,16 +246,18 @@ class Evidence:
 
     @cached_property
     def _cells(self) -> Ints:
+        """A code for each row's pair of a group and a truth."""
         return joint_codes(self._codes, pd.factorize(self.rows.truth)[0])
 
     @property
     def is_copied(self) -> bool:
+        """Whether every row is there several times over, as after a faulty join."""
         return self._copies > 1
 
     @cached_property
     def _copies(self) -> int:
         """How many times over every pair of a prediction and a truth is there."""
-        if not self.is_score or self.sizes.min() == 1:
+        if not self.is_of_predictions or self.sizes.min() == 1:
             return 1
         counts = np.bincount(self._cells)
         copies = int(np.gcd.reduce(counts))
@@ -233,6 +265,7 @@ class Evidence:
 
     @property
     def has_repeats(self) -> bool:
+        """Whether there are enough groups to judge, and some have several rows."""
         return self.groups >= FEWEST_GROUPS and self.sizes.max() > 1
 
     def within(self, members: Ints) -> "Evidence":

@@ -13,36 +13,43 @@ _LARGEST = float(np.finfo(np.float32).max) / 4
 
 
 def reads(learner: Learner, column: Any) -> bool:
+    """Returns whether the model is given this column."""
     if isinstance(learner.columns, str):
         return bool(column == learner.columns)
     return learner.columns is None or column in learner.columns
 
 
 def is_sparse(features: Any) -> bool:
+    """Returns whether the features are a SciPy sparse matrix."""
     return hasattr(features, "tocsr")
 
 
 def as_frame(features: Any) -> pd.DataFrame:
-    """Of features that are not sparse."""
+    """Returns dense features as a data frame, with each row flattened."""
     if hasattr(features, "iloc"):
         return pd.DataFrame(features)
     return pd.DataFrame(np.reshape(features, (len(features), -1)), copy=False)
 
 
 def as_numbers(*tables: Any) -> list[Any] | None:
-    """The tables in single precision, coded alike. None when no column can be used."""
+    """Returns the tables in single precision and coded alike, or None if no column can be used."""
     if is_sparse(tables[0]):
         return [table.tocsr().astype(np.float32) for table in tables]
     frame = pd.concat([as_frame(table) for table in tables], ignore_index=True)
     matrix, used = np.empty(frame.shape, dtype=np.float32), 0
     for _, column in frame.items():
-        if (values := column_as_numbers(column)) is not None:
-            matrix[:, used], used = values, used + 1
+        values = column_as_numbers(column)
+        if values is not None:
+            matrix[:, used] = values
+            used += 1
     return np.split(matrix[:, :used], np.cumsum([len(table) for table in tables])[:-1]) if used else None
 
 
 def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
-    """From 0 up, with gaps well below. None for free text and ids, in which hardly a value repeats."""
+    """Returns the column as numbers from 0 up, with its gaps well below 0.
+
+    It is None for free text and ids, in which hardly a value repeats.
+    """
     column = decimals_as_numbers(column.infer_objects())
     if column.dtype.kind in "mM":
         column = (column - column.min()).dt.total_seconds()

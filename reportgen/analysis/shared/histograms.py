@@ -12,7 +12,7 @@ _FEWEST_ROWS_PER_BIN = 30
 
 
 def histogram(values: Array, times: Floats | None = None) -> Histogram:
-    """Equal bins with round edges. The outer ones are open, and reach in far enough to hold ten rows."""
+    """Returns equal bins with round edges. The outer ones are open, and hold at least ten rows."""
     inner = min(SMALLEST_GROUP - 1, (len(values) - 1) // 2)
     low, high = map(float, np.partition(values, [inner, -1 - inner])[[inner, -1 - inner]])
     size = max(abs(low), abs(high))
@@ -29,18 +29,19 @@ def histogram(values: Array, times: Floats | None = None) -> Histogram:
 
 
 def round_off(value: float, tolerance: float) -> float:
-    """To the fewest digits that move it by no more than half the tolerance."""
+    """Returns the value with the fewest digits that move it by no more than half the tolerance."""
     return round(value, -math.floor(math.log10(tolerance))) if tolerance > 0 else value
 
 
 def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Floats:
-    """Read between the means of each ten rows in order."""
+    """Returns quantiles that are interpolated between the means of each ten rows in order."""
     if times is not None:
         values = np.quantile(values, (np.arange(10_000) + 0.5) / 10_000, weights=times, method="inverted_cdf")
     ordered = np.sort(values)
-    starts = np.arange(blocks := max(len(values) // SMALLEST_GROUP, 1)) * len(values) // blocks
+    blocks = max(len(values) // SMALLEST_GROUP, 1)
+    starts = np.arange(blocks) * len(values) // blocks
     sizes = np.diff(starts, append=len(values))
-    # About each block's least, so that equal values give exactly that value.
+    # Each mean is taken about the block's least value, so that equal values give exactly that value.
     means = ordered[starts] + np.add.reduceat(ordered - ordered[starts].repeat(sizes), starts) / sizes
     return np.asarray(np.interp(shares, (starts + sizes / 2) / len(values), means))
 
@@ -63,7 +64,7 @@ def at_ranks(values: Floats, ranks: Ints, times: Floats | None = None) -> Floats
 
 
 def joined_with_neighbours(rows: Ints) -> Ints:
-    """For bins in order with these counts, new codes from 0 under which each bin has ten rows or more."""
+    """Returns new codes for bins in order with these counts, so that each has ten rows or more."""
     codes, code, held = np.empty(len(rows), dtype=np.intp), 0, 0
     for place, count in enumerate(rows.tolist()):
         codes[place], held = code, held + count
@@ -77,7 +78,7 @@ FEW_VALUES = 20
 
 
 def risk_groups(probability: Floats, count: int, times: Floats | None = None) -> Ints:
-    """Codes from 0 that rise with the probability, of ten rows or more each.
+    """Returns each row's group: codes from 0 that rise with the probability, of ten rows or more each.
 
     Equal numbers of rows would put most rare events in the last group, and equal numbers of expected events
     most rows in the first. Each group holds an equal share of the two together.

@@ -58,7 +58,7 @@ def open_columns(dataset: Dataset, rows: Rows) -> list[OpenColumn]:
             found.append((max(signs, key=lambda part: part.effect_without_gaps), evidence))
     found.sort(key=lambda pair: -pair[0].effect_without_gaps)
     return [
-        OpenColumn(whole.name, whole.clusters, bool(whole.grouping.gaps), sign.hidden_effect)
+        OpenColumn(whole.column, whole.clusters, bool(whole.grouping.gaps), sign.hidden_effect)
         for sign, whole in found[:MOST_READINGS]
     ]
 
@@ -101,11 +101,13 @@ def _whole_and_slices(evidence: Evidence) -> Iterator[Evidence]:
     tests = evidence.columns * sum(len(slicing.labels) for slicing in slicings)
     for slicing in slicings:
         for members in rows_of_each(slicing.codes, len(slicing.labels)):
-            if (part := replace(evidence.within(members), columns=tests)).has_repeats:
+            part = replace(evidence.within(members), columns=tests)
+            if part.has_repeats:
                 yield part
 
 
 def _is_suspect(evidence: Evidence) -> bool:
+    """Returns whether the groups may go together enough to matter, and new rows may bring new ones."""
     return (
         evidence.p_value * evidence.columns < SUSPICION_RATE
         and evidence.effect_without_gaps >= DESIGN_EFFECT_THAT_MATTERS
@@ -117,7 +119,9 @@ def _is_a_predictor(evidence: Evidence, dataset: Dataset) -> bool:
     """Returns whether a column of under 30 groups is a protected one, a feature or a band of the score."""
     if evidence.are_many:
         return False
-    if evidence.name in dataset.references or any(evidence.name in one.features for one in dataset.models):
+    if evidence.name in dataset.references or any(
+        evidence.name in model.features for model in dataset.models
+    ):
         return True
     model = evidence.rows.predictions[dataset.reviewed]
     stated = task_of(model).stated(model)
@@ -142,7 +146,7 @@ def _adds_to_clusters(evidence: Evidence, dataset: Dataset) -> bool:
     group = np.empty(cells.max() + 1, dtype=np.intp)
     group[cells] = codes
     sums = (np.bincount(cells, centred(values, rows.weight)).astype(float) for values in evidence.series)
-    tests = [design_effect(pull, group) for pull in sums]
+    tests = [design_effect(influence, group) for influence in sums]
     return any(
         test.p_value * len(tests) * evidence.columns < SUSPICION_RATE
         and test.effect >= DESIGN_EFFECT_THAT_MATTERS
@@ -152,38 +156,38 @@ def _adds_to_clusters(evidence: Evidence, dataset: Dataset) -> bool:
 
 def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[RepeatedId]:
     """Returns the columns that are not resampled by, though they go together or look like ids."""
-    plan, marked = main.card.bootstrap.plan, []
-    for evidence in column_evidence(rows, errors_of(main.card.predictions)):
+    marked = []
+    for evidence in column_evidence(rows, errors_of(main.scored.predictions)):
         if evidence.name == dataset.cluster_name:
             continue
         marks = _marks(evidence, dataset)
         if marks or (rows.cluster is None and _looks_like_ids(evidence)):
             marked.append((marks, evidence))
-    gravity = ["repeats", "sites", "groups", None].index
-    found = []
-    for marks, evidence in sorted(marked, key=lambda pair: (gravity(pair[0]), -pair[1].effect))[
-        :_MOST_LISTED
-    ]:
-        interval = None
-        if marks:
-            bootstrap = bootstrap_for(replace(rows, cluster=evidence.clusters), plan)
-            interval = main.on_rows(np.arange(len(rows)), bootstrap, 1)
-        found.append(
-            RepeatedId(
-                column=evidence.name,
-                groups=evidence.groups,
-                design_effect=evidence.effect,
-                p_value=evidence.p_value,
-                highest_effect=evidence.highest_effect(plan.confidence),
-                marks=marks,
-                metric=main.metric.name,
-                for_new_groups=interval,
-            )
-        )
-    return found
+    gravest_first = ["repeats", "sites", "groups", None]
+    marked.sort(key=lambda pair: (gravest_first.index(pair[0]), -pair[1].effect))
+    return [_repeated_id(evidence, marks, main) for marks, evidence in marked[:_MOST_LISTED]]
+
+
+def _repeated_id(evidence: Evidence, marks: Marks | None, main: MainMetric) -> RepeatedId:
+    """Returns a column's record; if its rows go together, with the main metric's interval for new groups."""
+    plan, rows, interval = main.scored.bootstrap.plan, evidence.rows, None
+    if marks:
+        bootstrap = bootstrap_for(replace(rows, cluster=evidence.clusters), plan)
+        interval = main.on_rows(np.arange(len(rows)), bootstrap, family=1)
+    return RepeatedId(
+        column=evidence.column,
+        groups=evidence.groups,
+        design_effect=evidence.effect,
+        p_value=evidence.p_value,
+        highest_effect=evidence.highest_effect(plan.confidence),
+        marks=marks,
+        metric=main.metric.name,
+        for_new_groups=interval,
+    )
 
 
 def _marks(evidence: Evidence, dataset: Dataset) -> Marks | None:
+    """Returns what the column's groups are, or None unless their rows clearly go together."""
     if marks_repeats(evidence):
         return "repeats"
     if not evidence.goes_together or evidence.is_smooth:
@@ -194,4 +198,5 @@ def _marks(evidence: Evidence, dataset: Dataset) -> Marks | None:
 
 
 def _looks_like_ids(evidence: Evidence) -> bool:
+    """Returns whether the column's values repeat as the ids of cases would."""
     return not evidence.grouping.is_like_an_amount and evidence.are_like_cases

@@ -17,28 +17,32 @@ _STANDS_OUT = 2.5
 
 
 def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> Tallied | None:
-    """None for a model whose outputs cannot be added up, such as labels."""
+    """Returns what happened against what was predicted: observed over expected, or the mean error.
+
+    It is None for a model whose outputs cannot be added up, such as labels.
+    """
     task, design = task_of(predictions), bootstrap.design
-    if (metric := task.bias_metric) is None or metric.lack(predictions):
+    metric = task.bias_metric
+    if metric is None or metric.lack(predictions):
         return None
-    stated, card = task.stated(predictions), ScoredModel(predictions, bootstrap, [metric])
+    stated, scored = task.stated(predictions), ScoredModel(predictions, bootstrap, [metric])
     assert stated is not None
     times = np.ones(len(predictions)) if design.times is None else design.times
     return Tallied(
-        **dict(card.interval(metric)),
+        **dict(scored.interval(metric)),
         n=design.count(),
         observed=np.average(predictions.truth, weights=design.weight),
         predicted=np.average(stated, weights=design.weight),
         events=round(float(times @ predictions.truth)) if task.has_classes else None,
         expected_events=float(times @ stated) if task.has_classes else None,
         typical_error=None if task.has_classes else MAE.value(predictions, design.weight),
-        adjusted=card.interval(metric, family).ends,
+        adjusted=scored.interval(metric, family).ends,
         family=family,
     )
 
 
 def tallied_by(cell: Ints, rows: Rows, predictions: Predictions, whole: Bootstrap) -> list[Tallied]:
-    """In each group of rows, with codes from 0."""
+    """Returns the tally of each group of rows, adjusted for their number. `cell` has codes from 0."""
     groups = rows_of_each(cell, int(cell.max()) + 1)
     found = (
         tallied(predictions.take(members), bootstrap_within(rows, members, predictions, whole), len(groups))
@@ -50,17 +54,22 @@ def tallied_by(cell: Ints, rows: Rows, predictions: Predictions, whole: Bootstra
 def worst_class(
     predictions: Predictions, bootstrap: Bootstrap, classes: Sequence[str], family: int = 1
 ) -> Tallied | None:
-    """Among several classes' probabilities, the one that is most clearly off; if none is, the least known."""
+    """Returns the tally of the class whose probability is most clearly off.
+
+    If none stands out, it is that of the class with the fewest expected rows, of which least is known. It is
+    None unless the model gives the probabilities of several classes.
+    """
     score, weight = predictions.score, bootstrap.design.weight
     if score is None or score.ndim == 1 or not predictions.is_probability:
         return None
     rows = bootstrap.effective_rows
     stated = np.average(score, axis=0, weights=weight)
     seen = np.bincount(predictions.truth, weight, len(stated)) / bootstrap.design.rows
+    # The square root of a Poisson count has a standard deviation of a half.
     z = np.abs(np.sqrt(seen) - np.sqrt(stated)) * 2 * np.sqrt(rows)
     code = int(z.argmax() if z.max() >= _STANDS_OUT else np.where(seen > 0, stated, np.inf).argmin())
-    one = Predictions(
+    one_against_rest = Predictions(
         BINARY.name, 1 * (predictions.truth == code), score=score[:, code], n_classes=2, is_probability=True
     )
-    found = tallied(one, bootstrap, family * len(stated))
-    return found and found.model_copy(update={"label": classes[code]})
+    found = tallied(one_against_rest, bootstrap, family * len(stated))
+    return found.model_copy(update={"label": classes[code]}) if found else None

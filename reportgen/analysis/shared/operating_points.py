@@ -23,10 +23,10 @@ _ROUND_SHARES = np.r_[10:100:10, 95, 97.5, 99] / 100
 
 @dataclass(frozen=True, eq=False)
 class WeightSums:
-    """The weight of some rows at each cut."""
+    """The summed weights of some rows at each cut: a weighted count, with what its variance needs."""
 
     by_group: Floats
-    """(groups, cuts)."""
+    """(groups, cuts): the weight within each group of rows that is resampled together."""
     squares: Floats
     """The sum of the rows' squared weights."""
 
@@ -53,28 +53,31 @@ class Share:
         self._hits, self._trials = hits, trials
 
     def at(self, place: int) -> Interval:
+        """Returns the proportion at one cut, with its interval."""
         return Interval(value=self.value[place], low=self.low[place], high=self.high[place], method="wilson")
 
     @cached_property
-    def _pull(self) -> Floats:
+    def _residuals(self) -> Floats:
+        """Each resampled group's hits, less those that the overall proportion would give it."""
         return self._hits.by_group - self.value * self._trials.by_group
 
     def correlation(self, other: "Share") -> Floats:
-        """Of the two estimates' errors, at each cut."""
+        """Returns the correlation of the two proportions' sampling errors, at each cut."""
 
         def product(first: "Share", second: "Share") -> Floats:
-            return np.asarray(np.einsum("gc,gc->c", first._pull, second._pull))
+            return np.asarray(np.einsum("gc,gc->c", first._residuals, second._residuals))
 
         spread = np.sqrt(product(self, self) * product(other, other))
         return np.nan_to_num(ratio(product(self, other), spread)).clip(-1, 1)
 
 
 def joined(first: Floats, second: Floats, correlation: Floats) -> Floats:
-    """The margin of a sum of two errors, from the margin of each."""
+    """Returns the margin of a sum of two errors, from the margin of each (Zou and Donner 2008)."""
     return np.sqrt(np.maximum(first**2 + second**2 + 2 * correlation * first * second, 0))
 
 
 def banded(x: Array, y: Array, low: Array, high: Array) -> Curve:
+    """Returns a curve with its band, which is made to include the curve."""
     return Curve(
         x=x.tolist(), y=y.tolist(), low=np.minimum(low, y).tolist(), high=np.maximum(high, y).tolist()
     )
@@ -95,8 +98,8 @@ class OperatingPoints:
         squares = cells.total(bootstrap.design.squared_weight, len(predictions))
 
         def flagged_and_not(columns: slice) -> tuple[WeightSums, WeightSums]:
-            parts = sums[:, columns], squares[columns]
-            return WeightSums(*map(_from_here_on, parts)), WeightSums(*map(_before_here, parts))
+            flagged = WeightSums(_from_here_on(sums[:, columns]), _from_here_on(squares[columns]))
+            return flagged, WeightSums(_before_here(sums[:, columns]), _before_here(squares[columns]))
 
         self.false_alarms, self.cleared = flagged_and_not(slice(count))
         self.found, self.missed = flagged_and_not(slice(count, None))
@@ -106,7 +109,7 @@ class OperatingPoints:
     def of(
         cls, predictions: Predictions, bootstrap: Bootstrap, *, is_fine: bool = False
     ) -> "OperatingPoints | None":
-        """None unless there is a binary score and both classes occur."""
+        """Returns the table, or None unless there is a binary score and both classes occur."""
         if (
             not task_of(predictions).has_positive_class
             or predictions.score is None
@@ -117,7 +120,10 @@ class OperatingPoints:
 
     @cached_property
     def far_apart(self) -> Bools:
-        """Cuts that may be published: between two that are closer, one row's score and outcome would show."""
+        """Which cuts may be published, the roundest chosen first.
+
+        Between two that are closer than ten rows, a single row's score and outcome could show.
+        """
         chosen, below = self.cuts == self._in_use, self._rows_below
         chosen[0] = True
         for place in np.argsort(-self.roundness, kind="stable"):
@@ -126,6 +132,7 @@ class OperatingPoints:
         return np.asarray(chosen)
 
     def share(self, hits: WeightSums, trials: WeightSums) -> Share:
+        """Returns `hits` over `trials` at each cut."""
         return Share(self.bootstrap, hits, trials)
 
     @cached_property
@@ -142,51 +149,71 @@ class OperatingPoints:
 
 
 def _from_here_on(cells: Floats) -> Floats:
+    """Returns the sum of each cell and those after it."""
     return cells[..., ::-1].cumsum(axis=-1)[..., ::-1]
 
 
 def _before_here(cells: Floats) -> Floats:
+    """Returns the sum of the cells before each."""
     before = np.zeros_like(cells)
     np.cumsum(cells[..., :-1], axis=-1, out=before[..., 1:])
     return before
 
 
 def _cuts(predictions: Predictions, is_fine: bool) -> tuple[Floats, Ints, Ints]:
-    """Quantiles of each class's scores, closer toward the ends, and the thresholds that people ask about.
+    """Returns the rising cuts, the number of rows below each, and how round each is, from 0 to 2.
 
-    The first flags every row, and the others leave a large enough group on each side. Also gives the
-    number of rows below each, and how round each is, from 0 to 2.
+    They are quantiles of each class's scores, and the round thresholds that people ask about. The first flags
+    every row, and the others leave a large enough group on each side.
     """
     assert predictions.score is not None
-    places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
-    chosen = []
-    for label in (0, 1):
-        ordered = np.sort(predictions.score[predictions.truth == label])
-        distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
-        spread = ordered[np.round(places * (len(ordered) - 1)).astype(np.intp)]
-        chosen.append(distinct if len(distinct) <= _CUTS_PER_CLASS else spread)
-    scores = np.unique(np.concatenate(chosen))
-    # A little lower, and round, so that a cut is no row's own score.
-    gaps = np.diff(scores, prepend=2 * scores[0] - scores[min(1, len(scores) - 1)])
-    gaps[0] = min(gaps[0], scores[0]) if predictions.is_probability else gaps[0]
-    lowered = np.array(
-        [round_off(x - gap / 4, gap / 4) for x, gap in zip(scores.tolist(), gaps.tolist(), strict=True)]
-    )
+    scores = _class_quantiles(predictions.score, predictions.truth)
+    lowered = _just_below(scores, is_probability=predictions.is_probability)
     in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
     every = np.sort(predictions.score)
-    usual, fine = _ROUND_PROBABILITIES, _FINE_PROBABILITIES
-    if not predictions.is_probability:
-        marks = [every[(shares * len(every)).astype(np.intp)] for shares in (_ROUND_SHARES, fine)]
-        usual, fine = (
-            np.array([round_off(mark, np.ptp(marks[0]) / parts) for mark in some.tolist()])
-            for some, parts in zip(marks, (15, 60), strict=True)
-        )
-        if len(scores) <= _CUTS_PER_CLASS:  # each of a few scores is a cut already
-            usual = fine = np.zeros(0)
+    if predictions.is_probability:
+        usual, fine = _ROUND_PROBABILITIES, _FINE_PROBABILITIES
+    elif len(scores) <= _CUTS_PER_CLASS:  # each of a few scores is a cut already
+        usual = fine = np.zeros(0)
+    else:
+        usual, fine = _round_quantiles(every)
     asked = np.r_[usual, fine if is_fine else [], in_use]
-    cuts = np.unique(np.r_[np.minimum(lowered, scores), asked[(scores[0] < asked) & (asked < scores[-1])]])
+    cuts = np.unique(np.r_[lowered, asked[(scores[0] < asked) & (asked < scores[-1])]])
     below = np.searchsorted(every, cuts)
     is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
     kept = is_large | np.isin(cuts, in_use)
     kept[0] = True
-    return cuts[kept], below[kept], np.maximum(2 * np.isin(cuts, usual), np.isin(cuts, fine))[kept]
+    roundness = np.maximum(2 * np.isin(cuts, usual), np.isin(cuts, fine))
+    return cuts[kept], below[kept], roundness[kept]
+
+
+def _class_quantiles(score: Floats, truth: Ints) -> Floats:
+    """Returns quantiles of each class's scores, closer together toward the ends; or all, if they are few."""
+    places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
+    chosen = []
+    for label in (0, 1):
+        ordered = np.sort(score[truth == label])
+        distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
+        spread = ordered[np.round(places * (len(ordered) - 1)).astype(np.intp)]
+        chosen.append(distinct if len(distinct) <= _CUTS_PER_CLASS else spread)
+    return np.unique(np.concatenate(chosen))
+
+
+def _just_below(scores: Floats, *, is_probability: bool) -> Floats:
+    """Returns a round number a little below each rising score, so that no cut is a row's own score."""
+    gaps = np.diff(scores, prepend=2 * scores[0] - scores[min(1, len(scores) - 1)])
+    if is_probability:
+        gaps[0] = min(gaps[0], scores[0])
+    pairs = zip(scores.tolist(), gaps.tolist(), strict=True)
+    return np.asarray(np.minimum([round_off(score - gap / 4, gap / 4) for score, gap in pairs], scores))
+
+
+def _round_quantiles(ordered: Floats) -> tuple[Floats, Floats]:
+    """Returns a coarse and a fine set of round cuts for sorted scores that are no probabilities."""
+    usual = ordered[(_ROUND_SHARES * len(ordered)).astype(np.intp)]
+    fine = ordered[(_FINE_PROBABILITIES * len(ordered)).astype(np.intp)]
+    width = np.ptp(usual)
+    return (
+        np.array([round_off(cut, width / 15) for cut in usual.tolist()]),
+        np.array([round_off(cut, width / 60) for cut in fine.tolist()]),
+    )

@@ -17,6 +17,8 @@ from reportgen.wording import n_
 
 @dataclass(frozen=True, eq=False)
 class Pooling:
+    """The values of one --by column: those that are shown, those that are pooled, and those left out."""
+
     column: str
     slicing: Slicing
     labelled: Slicing
@@ -26,11 +28,12 @@ class Pooling:
 
     @property
     def fewest(self) -> int:
+        """The fewest rows for which a figure is given."""
         return smallest_group(len(self.slicing.codes))
 
     @cached_property
     def _own(self) -> Ints:
-        """The commonest values, and the gaps."""
+        """The codes of the values that get their own slice: the commonest, and the blank."""
         sizes = _sizes(self.slicing)
         values = len(sizes) - self.slicing.has_gaps
         chosen = np.r_[np.sort(np.argsort(-sizes[:values], kind="stable")[:MAX_SLICES]), values : len(sizes)]
@@ -38,14 +41,17 @@ class Pooling:
 
     @cached_property
     def _rare(self) -> Ints:
+        """The codes of the other values that occur."""
         return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._own)
 
     @cached_property
     def pooled(self) -> str | None:
+        """The label of the slice of all rare values; None if even together they are too few."""
         is_large = _sizes(self.slicing)[self._rare].sum() >= self.fewest
         return unused_label("(other)", self.slicing.labels) if is_large else None
 
     def shown(self) -> list[tuple[str, Ints]]:
+        """Returns the label and the rows of each slice that is shown."""
         own, labels = self._own, self.slicing.labels
         place = np.full(len(labels), len(own))
         place[own] = np.arange(len(own))
@@ -54,18 +60,21 @@ class Pooling:
         return [(name, rows) for name, rows in zip(names, members, strict=True) if name is not None]
 
     def not_shown(self) -> list[tuple[str, Ints]]:
+        """Returns the label and the rows of each value that is large enough, but has no slice of its own."""
         values = self.slicing.values or self.slicing
         members = rows_of_each(values.codes, len(values.labels))
         return [(values.labels[code], members[code]) for code in self._not_shown]
 
     @cached_property
     def _not_shown(self) -> Ints:
+        """The codes of those values. If whole numbers were cut into ranges, no number has a slice."""
         values = self.slicing.values
         if values is None:
             return np.setdiff1d(np.flatnonzero(_sizes(self.slicing) >= self.fewest), self._own)
         return np.flatnonzero(_sizes(values)[: len(values.labels) - values.has_gaps] >= self.fewest)
 
     def summary(self) -> SliceColumn:
+        """Returns the record of what the slices do not show."""
         values, labelled = self.slicing.values or self.slicing, self.labelled.values or self.labelled
         small = [*_sizes(labelled)[_sizes(values) < self.fewest], *values.unlabelled]
         return SliceColumn(
@@ -78,15 +87,17 @@ class Pooling:
         )
 
     def notes(self) -> list[str]:
-        if not (pooled := len(self._rare)):
+        """Returns a sentence on the rare values, if there are any."""
+        pooled = len(self._rare)
+        if not pooled:
             return []
-        if label := self.pooled:
+        if self.pooled:
             return [
                 n_(
                     "{n} rare value was pooled as {label} in the slices by {column}.",
                     "{n} rare values were pooled as {label} in the slices by {column}.",
                     pooled,
-                    label=label,
+                    label=self.pooled,
                     column=quote(self.column),
                 )
             ]
@@ -102,8 +113,10 @@ class Pooling:
 
 
 def smallest_group(rows: int) -> int:
+    """Returns the fewest rows that a group needs for a figure, in a table of so many rows."""
     return SMALLEST_GROUP if rows >= SMALLEST_GROUP else 1
 
 
 def _sizes(slicing: Slicing) -> Ints:
+    """Returns the number of rows with each value."""
     return np.bincount(slicing.codes, minlength=len(slicing.labels))

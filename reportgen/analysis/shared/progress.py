@@ -19,6 +19,7 @@ log = logging.getLogger("reportgen")
 
 
 def with_progress(fits: Iterable[T], total: int, *, quiet: bool) -> Generator[T, None, None]:
+    """Yields the fits, and shows how many of the `total` are done."""
     if quiet:
         yield from fits
     elif _is_watched():
@@ -27,7 +28,8 @@ def with_progress(fits: Iterable[T], total: int, *, quiet: bool) -> Generator[T,
     else:
         start = last = time.monotonic()
         for done, fit in enumerate(fits, 1):
-            if (now := time.monotonic()) - last >= _SECONDS_BETWEEN_LINES:
+            now = time.monotonic()
+            if now - last >= _SECONDS_BETWEEN_LINES:
                 left = tqdm.format_interval((now - start) / done * (total - done))
                 log.info("Refitting: %d of %d fits, about %s left", done, total, left)
                 last = now
@@ -71,7 +73,7 @@ class CallCounter:
 
 
 def _bar(layout: str, **options: Any) -> Any:
-    """tqdm alone shows nothing on a terminal that reports no size, as in some containers."""
+    """Returns a progress bar. It is given a size, since some containers' terminals report none."""
     columns, lines = shutil.get_terminal_size()
     return tqdm(
         bar_format=layout, leave=False, delay=_SECONDS_BEFORE_BAR, ncols=columns - 1, nrows=lines, **options
@@ -79,4 +81,5 @@ def _bar(layout: str, **options: Any) -> Any:
 
 
 def _is_watched() -> bool:
+    """Returns whether standard error is a terminal."""
     return sys.stderr is not None and sys.stderr.isatty()

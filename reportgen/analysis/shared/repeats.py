@@ -27,6 +27,7 @@ def column_evidence(rows: Rows, series: Sequence[Array]) -> Iterator[Evidence]:
 
 
 def errors_of(model: Predictions) -> list[Array]:
+    """Returns the model's errors as a few series of one number a row, their size first."""
     return list(task_of(model).errors(model))
 
 
@@ -46,14 +47,14 @@ def _copies(rows: Rows, model: Predictions) -> Evidence | None:
         if not FEWEST_GROUPS <= len(distinct) <= 0.9 * len(codes):
             return None
         scores = Grouping(np.argsort(np.argsort(distinct))[codes], is_ordered=True)
-        evidence = Evidence("", scores, rows, errors_of(model), columns, is_score=True)
+        evidence = Evidence(None, scores, rows, errors_of(model), columns)
         return evidence if evidence.holds_one_truth or evidence.is_copied else None
     if model.pred is None or not rows.groupings:  # labels alone say too little
         return None
     codes = model.pred
     for grouping in rows.groupings.values():
         codes = joint_codes(codes, grouping.codes)
-    evidence = Evidence("", Grouping(codes), rows, errors_of(model), columns, is_score=True)
+    evidence = Evidence(None, Grouping(codes), rows, errors_of(model), columns)
     return evidence if evidence.is_copied else None
 
 
@@ -72,7 +73,7 @@ def _must_not_be_split(evidence: Evidence, is_feature: bool, has_test: bool) -> 
 def _with_repeats(
     dataset: Dataset, rows: Rows, features: Collection[str] | None = None
 ) -> tuple[Dataset, Rows]:
-    """Clusters the rows by the column whose repeats matter most, unless the user has chosen.
+    """Returns both, clustered by the column whose repeats matter most, unless the user has chosen.
 
     `features` are given before the split, when the rows are still to be shared between training and test.
     """
@@ -82,52 +83,56 @@ def _with_repeats(
     series = (
         [dataset.target.task.truth_series(rows.truth).astype(float)] if model is None else errors_of(model)
     )
-    found = [
-        evidence
-        for evidence in column_evidence(rows, series)
-        if (
-            marks_repeats(evidence)
-            if features is None
-            else _must_not_be_split(evidence, evidence.name in features, dataset.test is not None)
-        )
-    ]
-    # Counted rows are copies on purpose.
-    if model is not None and not dataset.count_name and (copies := _copies(rows, model)):
-        found.append(copies)
+    columns = column_evidence(rows, series)
+    if features is None:
+        found = [evidence for evidence in columns if marks_repeats(evidence)]
+    else:
+        has_test = dataset.test is not None
+        found = [
+            evidence
+            for evidence in columns
+            if _must_not_be_split(evidence, evidence.name in features, has_test)
+        ]
+    if model is not None and not dataset.count_name:  # counted rows are copies on purpose
+        copies = _copies(rows, model)
+        if copies:
+            found.append(copies)
     if not found:
         return dataset, rows
-    best = max(
-        found,
-        key=lambda e: (
-            not (e.is_score or e.grouping.is_like_an_amount),
-            max(e.effect, e.holds_one_truth * e.typical_size * e.filled_share**2),
-        ),
-    )
+    best = max(found, key=_importance)
     dataset = replace(
-        dataset, cluster_name=best.name or None, cluster_choice="copies" if best.is_score else "repeats"
+        dataset, cluster_name=best.name, cluster_choice="copies" if best.is_of_predictions else "repeats"
     )
     return dataset, replace(rows, cluster=best.clusters)
 
 
-def _before_split(dataset: Dataset) -> Dataset:
-    """So that no case is both trained on and scored; or, with a test set, so that such cases are counted."""
-    features, train, test = (
-        {name for model in dataset.models for name in model.features},
-        dataset.rows,
-        dataset.test,
+def _importance(evidence: Evidence) -> tuple[bool, float]:
+    """Returns a key for choosing among groupings: one that looks like an id first, then by design effect."""
+    is_like_an_id = not (evidence.is_of_predictions or evidence.grouping.is_like_an_amount)
+    effect_of_shared_truth = (
+        evidence.typical_size * evidence.filled_share**2 if evidence.holds_one_truth else 0
     )
+    return is_like_an_id, max(evidence.effect, effect_of_shared_truth)
+
+
+def _before_split(dataset: Dataset) -> Dataset:
+    """Returns the dataset clustered by any repeats that the truth alone shows.
+
+    Then no case is both trained on and scored; or, with a test set, such cases can be counted.
+    """
+    features = {name for model in dataset.models for name in model.features}
+    train, test = dataset.rows, dataset.test
     if test is None:
         if not dataset.recipes:
             return dataset
         dataset, rows = _with_repeats(dataset, train, features)
         return replace(dataset, rows=rows)
-    if train.time is not None or not (
-        dataset.recipes or dataset.fitted
-    ):  # later rows of known cases are fair
+    # Under a time order, it is fair to score later rows of known cases.
+    if train.time is not None or not (dataset.recipes or dataset.fitted):
         return dataset
     groupings = {
-        name: replace(g, codes=np.r_[g.codes, test.groupings[name].codes])
-        for name, g in train.groupings.items()
+        name: replace(grouping, codes=np.r_[grouping.codes, test.groupings[name].codes])
+        for name, grouping in train.groupings.items()
     }
     both = Rows(
         np.r_[train.truth, test.truth], np.r_[train.numbers, test.numbers], by=test.by, groupings=groupings
@@ -137,6 +142,23 @@ def _before_split(dataset: Dataset) -> Dataset:
         return dataset
     trained, scored = np.split(both.cluster, [len(train)])
     return replace(dataset, rows=replace(train, cluster=trained), test=replace(test, cluster=scored))
+
+
+def without_id(dataset: Dataset, rows: Rows, main: MainMetric) -> WithoutId | None:
+    """Returns how many rows have a gap in the column that was found to mark repeats, and what that hides."""
+    name = dataset.cluster_name
+    if dataset.cluster_choice != "repeats" or name is None:
+        return None
+    grouping = rows.groupings.get(name)
+    if grouping is None or not grouping.gaps:
+        return None
+    evidence = Evidence(name, grouping, rows, errors_of(main.scored.predictions), columns=1)
+    if not evidence.has_repeats:
+        return None
+    return WithoutId(
+        rows=round(rows.cases * (1 - evidence.filled_share)),
+        design_effect=evidence.hidden_effect if evidence.goes_together else 1,
+    )
 
 
 def split_with_repeats(dataset: Dataset, settings: Settings) -> tuple[Dataset, Split]:
@@ -170,18 +192,3 @@ def split_with_repeats(dataset: Dataset, settings: Settings) -> tuple[Dataset, S
 def _clustered(rows: Rows, column: str) -> Rows:
     """Returns the rows with the column's groups as their clusters."""
     return replace(rows, cluster=rows.groupings[column].codes)
-
-
-def without_id(dataset: Dataset, rows: Rows, main: MainMetric) -> WithoutId | None:
-    """Returns how many rows have a gap in the column that was found to mark repeats, and what that hides."""
-    name = dataset.cluster_name or ""
-    grouping = rows.groupings.get(name) if dataset.cluster_choice == "repeats" else None
-    if grouping is None or not grouping.gaps:
-        return None
-    evidence = Evidence(name, grouping, rows, errors_of(main.card.predictions), columns=1)
-    if not evidence.has_repeats:
-        return None
-    return WithoutId(
-        rows=round(rows.cases * (1 - evidence.filled_share)),
-        design_effect=evidence.hidden_effect if evidence.goes_together else 1,
-    )

@@ -39,7 +39,7 @@ def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
 
 
 def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, plan: Plan) -> Bootstrap:
-    """For the rows of a stretch of time, given by position; `predictions` are those of all the rows.
+    """Returns a bootstrap for a stretch of time. `members` are positions in `rows` and `predictions`.
 
     The stretch chooses its own block length: over all the rows, a shift would pass for long memory. A few
     distinct times are no sample of times. They are taken as given, and their rows or clusters are resampled.
@@ -59,7 +59,10 @@ def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, p
 def bootstrap_within(
     rows: Rows, members: Ints, predictions: Predictions, whole: Bootstrap, *, is_a_cluster: bool = False
 ) -> Bootstrap:
-    """For a slice. One that is itself a cluster, as a hospital is, is asked about as it is: by its rows."""
+    """Returns a bootstrap for the slice of the rows at the positions `members`.
+
+    A slice that is itself one cluster, as a hospital is, is asked about as it is, so its rows are resampled.
+    """
     design = whole.design.take(members)
     if is_a_cluster and len(np.unique(take_rows(rows.cluster, members))) == 1:
         return bootstrap_for_stretch(replace(rows, cluster=None), members, predictions, whole.plan)
@@ -69,7 +72,7 @@ def bootstrap_within(
 
 
 def rows_of_each(codes: Ints, count: int) -> list[Ints]:
-    """The rows that have each code, from one sort."""
+    """Returns the positions of the rows that have each code, from 0 to `count` - 1."""
     order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")  # small integers sort fastest
     return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])
 
@@ -99,10 +102,11 @@ class ScoredModel:
         self._intervals: dict[tuple[Definition, int], Interval] = {}
 
     def on(self, metric: Definition) -> "ScoredModel":
-        """Itself, or the same model scored on a metric that was not asked for."""
+        """Returns the model scored on this metric: itself, unless the metric was not asked for."""
         return self if metric in self.metrics else ScoredModel(self.predictions, self.bootstrap, [metric])
 
     def interval(self, metric: Definition, family: int = 1) -> Interval:
+        """Returns the metric's interval, adjusted for `family` comparisons, or the reason for none."""
         if metric not in self.draws:
             reason = metric.why_not(self.predictions) or _("the function fails on these rows")
             return Interval(value=None, reason=reason)
@@ -112,8 +116,9 @@ class ScoredModel:
 
 
 def _runs(statistic: Statistic) -> bool:
+    """Returns whether the statistic can be computed, which a user's function may refuse."""
     try:
-        _other = statistic.value
+        _value = statistic.value
     except InputError:
         return False
     return True
@@ -123,24 +128,24 @@ def _runs(statistic: Statistic) -> bool:
 class MainMetric:
     """The reviewed model and the one metric by which its rows, slices and periods are judged."""
 
-    card: ScoredModel
+    scored: ScoredModel
     metric: Definition
 
     @classmethod
-    def of(cls, card: ScoredModel) -> "MainMetric | None":
-        """The headline, unless it is undefined or has no better side and another metric serves."""
-        defined = [metric for metric in card.metrics if card.interval(metric).value is not None]
+    def of(cls, scored: ScoredModel) -> "MainMetric | None":
+        """Returns the first metric that is defined, preferring one with a better side; None if none is."""
+        defined = [metric for metric in scored.metrics if scored.interval(metric).value is not None]
         usable = [metric for metric in defined if metric.better] or defined
-        return cls(card, usable[0]) if usable else None
+        return cls(scored, usable[0]) if usable else None
 
     @property
     def draws(self) -> Draws:
-        return self.card.draws[self.metric]
+        return self.scored.draws[self.metric]
 
     def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
-        """The metric on some of the rows, under their own bootstrap."""
-        card = ScoredModel(self.card.predictions.take(members), bootstrap, [self.metric], is_part=True)
-        return card.interval(self.metric, family)
+        """Returns the metric on some of the rows, under their own bootstrap."""
+        scored = ScoredModel(self.scored.predictions.take(members), bootstrap, [self.metric], is_part=True)
+        return scored.interval(self.metric, family)
 
     @cached_property
     def changes(self) -> Floats | None:
@@ -149,7 +154,7 @@ class MainMetric:
 
 
 def score_of(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
-    """NaN where the metric is undefined, or a user's function refuses these rows."""
+    """Returns the metric's value, or NaN where it is undefined or a user's function refuses these rows."""
     try:
         value = metric.value(predictions, weight)
     except InputError:
@@ -159,21 +164,23 @@ def score_of(metric: Definition, predictions: Predictions, weight: Floats | None
 
 def estimates_of(
     model: str,
-    card: ScoredModel,
+    scored: ScoredModel,
     metrics: Sequence[Definition],
     *,
     within: Slice | None = None,
     with_histograms: bool = False,
 ) -> list[Estimate]:
-    """One for each metric; one that the model cannot give is null, with the reason."""
+    """Returns an estimate for each metric. One that the model cannot give has a reason and no value."""
     return [
         Estimate(
-            **dict(card.interval(metric)),
+            **dict(scored.interval(metric)),
             model=model,
             metric=metric.name,
             slice=within,
-            n=card.bootstrap.design.count(),
-            histogram=histogram_of(card.draws[metric]) if with_histograms and metric in card.draws else None,
+            n=scored.bootstrap.design.count(),
+            histogram=histogram_of(scored.draws[metric])
+            if with_histograms and metric in scored.draws
+            else None,
         )
         for metric in metrics
     ]
@@ -192,8 +199,6 @@ def value_without(main: MainMetric, rows: Ints, left: Floats | float = 0.0) -> f
 
 
 def random_halves(bootstrap: Bootstrap) -> Ints:
-    """0 or 1 for each row. Rows that belong together are on one side."""
-    return (
-        np.random.default_rng([bootstrap.plan.seed, 5]).permutation(bootstrap.groups)[bootstrap.group_of_row]
-        % 2
-    )
+    """Returns 0 or 1 for each row, at random. Rows that are resampled together are on one side."""
+    shuffled = np.random.default_rng([bootstrap.plan.seed, 5]).permutation(bootstrap.groups)
+    return shuffled[bootstrap.group_of_row] % 2

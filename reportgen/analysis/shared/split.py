@@ -22,6 +22,8 @@ _FEWEST_TRAINING_ROWS = 4
 
 @dataclass(frozen=True, eq=False)
 class Split:
+    """The training rows and the scored rows, and each recipe fitted once on the former."""
+
     which: Literal["all", "holdout", "test", "none"]
     scored: Rows
     """Its `predictions` hold every model that can be scored: recipes too, unless the holdout is 0."""
@@ -44,6 +46,7 @@ class Split:
 
 
 def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
+    """Returns the split of the rows, with each recipe fitted on one side and predicting the other."""
     which, train, scored = _sides(dataset, settings)
     fitted, recipes, notices, outputs = dict(dataset.fitted), {}, {}, dict(scored.predictions)
     seconds = 0.0
@@ -66,15 +69,22 @@ def split_and_fit(dataset: Dataset, settings: Settings) -> Split:
 def _fit_once(
     name: str, learner: Learner, train: Rows, scored: Rows, target: Target, seed: int
 ) -> tuple[Recipe, Any, Predictions, list[str], float]:
-    """With its warnings, and the seconds that it took."""
+    """Returns the recipe, its fitted estimator, its predictions, its warnings and the seconds taken."""
     started = time.monotonic()
     with quietly() as caught:
         recipe, estimator = first_fit(name, learner, train.features, train.truth, target, seed)
         output = _predict(name, recipe, estimator, learner.select(scored.features), scored)
-    return recipe, estimator, output, [first_line(one.message) for one in caught], time.monotonic() - started
+    return (
+        recipe,
+        estimator,
+        output,
+        [first_line(warning.message) for warning in caught],
+        time.monotonic() - started,
+    )
 
 
 def _predict(name: str, recipe: Recipe, estimator: Any, features: Any, rows: Rows) -> Predictions:
+    """Returns a fitted recipe's predictions, or raises an error that names the recipe."""
     try:
         return recipe.predict(estimator, features, rows.truth)
     except InputError as error:
@@ -89,6 +99,7 @@ def _predict(name: str, recipe: Recipe, estimator: Any, features: Any, rows: Row
 def _sides(
     dataset: Dataset, settings: Settings
 ) -> tuple[Literal["all", "holdout", "test", "none"], Rows | None, Rows]:
+    """Returns which rows are scored, the training rows if there are any, and the scored rows."""
     rows, task = dataset.rows, dataset.target.task
     if dataset.test is not None:
         return "test", _training_side(rows, task) if dataset.recipes else rows, dataset.test
@@ -114,7 +125,10 @@ def _sides(
 
 
 def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tuple[Bools, Bools]:
-    """A cluster with rows on both sides of the cut keeps those of one side only."""
+    """Returns masks of the rows before and after a cut in time that holds out about this share.
+
+    A cluster with rows on both sides of the cut keeps those of one side only.
+    """
     assert rows.time is not None
     times, counts = np.unique(rows.time, return_counts=True)
     if len(times) < 2:
@@ -132,6 +146,7 @@ def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tu
 
 
 def _training_side(rows: Rows, task: Task) -> Rows:
+    """Returns the training rows, in time order if they have one. Raises if refits cannot use them."""
     if len(rows) < _FEWEST_TRAINING_ROWS:
         raise InputError(
             f"Only {len(rows)} rows are left to train on, and refits need at least {_FEWEST_TRAINING_ROWS}. "
@@ -148,6 +163,7 @@ def _training_side(rows: Rows, task: Task) -> Rows:
 
 
 def _sampler_of(rows: Rows, task: Task) -> Sampler:
+    """Returns the sampler of the rows. Raises if they form only one unit, which cannot be resampled."""
     sampler = Sampler(rows, task)
     if sampler.units < 2:
         raise InputError(

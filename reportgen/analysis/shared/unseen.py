@@ -23,6 +23,8 @@ _FOLDS = 5
 
 @dataclass(frozen=True, eq=False)
 class Fold:
+    """One fitted estimator, with some rows that it has not seen."""
+
     estimator: Any
     places: Ints
     """Among the rows in question."""
@@ -117,6 +119,7 @@ class Unseen:
 
 
 def in_row_order(folds: Sequence[Fold], pieces: Sequence[Any]) -> Array:
+    """Returns the folds' pieces as one array, in the order of the rows."""
     if len(folds) == 1:
         return np.asarray(pieces[0])
     whole: Array = np.concatenate(pieces)
@@ -125,6 +128,7 @@ def in_row_order(folds: Sequence[Fold], pieces: Sequence[Any]) -> Array:
 
 
 def predictions_in_row_order(folds: Sequence[Fold], pieces: Sequence[Predictions]) -> Predictions:
+    """Returns the folds' predictions as one set, in the order of the rows."""
     return replace(
         pieces[0],
         truth=in_row_order(folds, [piece.truth for piece in pieces]),

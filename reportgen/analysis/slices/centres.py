@@ -23,11 +23,12 @@ Scale = Callable[[Any], Any]
 def spread_of(
     column: str, metric: MetricInfo, centres: Sequence[Interval], confidence: float
 ) -> Spread | None:
-    """None with too few centres that have an interval."""
+    """Returns how the centres' true values vary, or None if too few of them have a reliable interval."""
     usable = [(centre.value, *centre.ends) for centre in centres if centre.ends and not centre.unreliable]
-    there, back = _scale(metric)
-    value, low, high = there(np.array(usable, dtype=float).reshape(-1, 3)).T
-    if np.count_nonzero(is_wide := high > low) < FEWEST_CENTRES:
+    transform, inverse = _scale(metric)
+    value, low, high = transform(np.array(usable, dtype=float).reshape(-1, 3)).T
+    is_wide = high > low
+    if np.count_nonzero(is_wide) < FEWEST_CENTRES:
         return None
     tail = (1 - confidence) / 2
     value, variance = value[is_wide], ((high - low)[is_wide] / 2 / critical(tail)) ** 2
@@ -36,31 +37,35 @@ def spread_of(
     mean = weight @ value / weight.sum()
     # Few or small centres often show no spread where there is some, so the range allows for a little more.
     allowed = _between(value, variance, chdtri(len(value) - 1, 0.8))
-    reach = student(tail, len(value) - 2) * np.sqrt(allowed + 1 / weight.sum())
+    margin = student(tail, len(value) - 2) * np.sqrt(allowed + 1 / weight.sum())
     return Spread(
         column=column,
         metric=metric.name,
         centres=len(value),
-        typical=back(mean),
-        deviation=(back(mean + np.sqrt(between)) - back(mean - np.sqrt(between))) / 2,
-        at_a_new_one=(back(mean - reach), back(mean + reach)),
+        typical=inverse(mean),
+        deviation=(inverse(mean + np.sqrt(between)) - inverse(mean - np.sqrt(between))) / 2,
+        at_a_new_one=(inverse(mean - margin), inverse(mean + margin)),
     )
 
 
 def _between(value: Floats, variance: Floats, target: float) -> float:
-    """The variance between centres at which Cochran's Q equals `target`; 0 if it is below that anyway."""
+    """Returns the variance between centres at which Cochran's Q equals `target`, or 0 if Q is below it."""
     between = 0.0
     for _step in range(100):
         weight = 1 / (variance + between)
         squares = (value - weight @ value / weight.sum()) ** 2
-        if (excess := weight @ squares - target) <= 1e-9:
+        excess = weight @ squares - target
+        if excess <= 1e-9:
             break
         between += excess / (weight**2 @ squares)
     return between
 
 
 def _scale(metric: MetricInfo) -> tuple[Scale, Scale]:
-    """There and back: the arcsine between two limits, and the square root above one."""
+    """Returns the transformation that steadies the metric's variance, and its inverse.
+
+    It is the arcsine for a metric between two limits, and the square root for one above a limit.
+    """
     lowest, highest = metric.lowest, metric.highest
     if lowest is None:
         return np.asarray, lambda x: min(x, np.inf if highest is None else highest)

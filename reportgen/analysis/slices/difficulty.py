@@ -28,31 +28,35 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class Difficulty:
+    """The scores that one model would have on its slices if only their difficulty differed."""
+
     def __init__(self, model: Predictions, weight: Floats | None, rivals: Sequence[Predictions] = ()) -> None:
         self.model, self.weight, self.rivals = model, weight, rivals
 
     @property
     def is_stated(self) -> bool:
-        """The model's own scores say how hard each row is. Else the other rows' errors are borrowed."""
+        """Whether the model's own scores say how hard each row is. If not, other rows' errors serve."""
         return self.model.score is not None and (self.model.is_probability or self.model.score.ndim == 1)
 
     def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
-        """For the slices of one column."""
+        """Returns the score to expect in each slice of one column, with None where it is undefined."""
         if self.rivals and not task_of(self.model).has_truth and not metric.needs_samples:
             return [self._as_for_the_rivals(metric, members) for members in slices]
         return [self._value(metric, *self._made_up(metric, members, slices)) for members in slices]
 
     def _as_for_the_rivals(self, metric: Definition, members: Ints) -> float:
-        """Without a truth, the other systems' marks say how hard the items are."""
-        theirs, others = (
-            np.mean([np.asarray(one.pred) for one in self.rivals], axis=0),
-            np.delete(np.arange(len(self.model)), members),
-        )
+        """Returns the rivals' mean mark in the slice, plus the model's lead over them elsewhere.
+
+        Without a truth, only the other systems' marks say how hard the items are.
+        """
+        theirs = np.mean([np.asarray(rival.pred) for rival in self.rivals], axis=0)
+        others = np.delete(np.arange(len(self.model)), members)
         there = np.average(theirs[members], weights=take_rows(self.weight, members))
         lead = np.average((self.model.pred - theirs)[others], weights=take_rows(self.weight, others))
         return float(np.clip(there + lead, *metric.bounds))
 
     def _value(self, metric: Definition, made_up: Predictions, weight: Floats | None) -> float | None:
+        """Returns the metric on made-up rows, or None if a user's function refuses them."""
         try:
             with leniently():
                 return metric.value(made_up, weight)
@@ -62,45 +66,65 @@ class Difficulty:
     def _made_up(
         self, metric: Definition, members: Ints, slices: Sequence[Ints]
     ) -> tuple[Predictions, Floats | None]:
+        """Returns rows as hard as the slice's and free of any fault of its own, and their weights."""
         model, task = self.model, task_of(self.model)
         stated = task.stated(model)
         ordered = members if stated is None else members[np.argsort(stated[members])]
-        rows = ordered.repeat(min(-(-_MADE_UP_ROWS // len(members)), _MOST_COPIES))
+        rows = ordered.repeat(min(math.ceil(_MADE_UP_ROWS / len(members)), _MOST_COPIES))
         # Multiples of the golden ratio fill 0 to 1 evenly along any stretch, so there is no luck in the draw.
         draw = (0.5 + np.arange(len(rows)) * _GOLDEN) % 1
-        like = model.take(rows)
         if self.is_stated:
-            chances = self._chances[rows]
-            truth = (
-                draw < chances
-                if chances.ndim == 1
-                else (chances.cumsum(axis=1)[:, :-1] < draw[:, None]).sum(1)
-            )
-            like = replace(like, truth=truth.astype(np.intp))
+            made_up = self._with_drawn_truth(rows, draw)
         elif not task.predicts_numbers:
-            like = model.take(self._of_the_same_class(rows, members, draw))
+            made_up = model.take(self._of_the_same_class(rows, members, draw))
         elif model.parts:
-            others = np.delete(np.arange(len(model)), members)
-            like, scale = model.take(self._drawn(others, draw)), self._scale(MAE, members, slices)
-            parts = {name: scale * values for name, values in like.parts.items()}
-            like = replace(like, truth=scale * like.truth, pred=scale * np.asarray(like.pred), parts=parts)
+            made_up = self._scaled_other_rows(members, draw, self._scale(MAE, members, slices))
         else:
-            others = np.delete(np.arange(len(model)), members)
-            borrowed = self._errors[self._drawn(others[np.argsort(self._errors[others])], draw)]
-            # A few thousand draws may miss the largest errors, so they are given the size of all of them.
-            usual = self._size(metric, self._errors, others) / (_size(metric, borrowed, None) or 1)
-            like = replace(like, pred=like.truth + self._scale(metric, members, slices) * usual * borrowed)
-        return like, take_rows(self.weight, rows)
+            made_up = self._with_borrowed_errors(
+                metric, rows, members, draw, self._scale(metric, members, slices)
+            )
+        return made_up, take_rows(self.weight, rows)
+
+    def _with_drawn_truth(self, rows: Ints, draw: Floats) -> Predictions:
+        """Returns the rows with outcomes that come true as often as their scores imply."""
+        chances = self._chances[rows]
+        if chances.ndim == 1:
+            truth = draw < chances
+        else:
+            truth = (chances.cumsum(axis=1)[:, :-1] < draw[:, None]).sum(axis=1)
+        return replace(self.model.take(rows), truth=truth.astype(np.intp))
+
+    def _scaled_other_rows(self, members: Ints, draw: Floats, scale: float) -> Predictions:
+        """Returns rows from outside the slice, with their truths and quantiles scaled to the slice's size."""
+        others = np.delete(np.arange(len(self.model)), members)
+        drawn = self.model.take(self._drawn(others, draw))
+        parts = {name: scale * values for name, values in drawn.parts.items()}
+        return replace(drawn, truth=scale * drawn.truth, pred=scale * np.asarray(drawn.pred), parts=parts)
+
+    def _with_borrowed_errors(
+        self, metric: Definition, rows: Ints, members: Ints, draw: Floats, scale: float
+    ) -> Predictions:
+        """Returns the rows with the errors of rows outside the slice, scaled to the slice's size."""
+        others = np.delete(np.arange(len(self.model)), members)
+        borrowed = self._errors[self._drawn(others[np.argsort(self._errors[others])], draw)]
+        # A few thousand draws may miss the largest errors, so they are given the size of all of them.
+        correction = self._size(metric, self._errors, others) / (_size(metric, borrowed, None) or 1)
+        own = self.model.take(rows)
+        return replace(own, pred=own.truth + scale * correction * borrowed)
 
     @cached_property
     def _chances(self) -> Floats:
-        """Of a binary score, recalibrated on all the rows: a fault that is everywhere is no slice's."""
+        """Each row's chance of each outcome.
+
+        A binary score is recalibrated on all the rows, since a fault that is everywhere is no slice's own.
+        """
         score, hit, weight = self.model.score, self.model.truth == 1, self.weight
         assert score is not None
         if score.ndim > 1:
             return score
         if self.model.is_probability:
-            moved = Recalibration(odds := log_odds(score), hit, weight).recalibrated(odds)
+            odds = log_odds(score)
+            moved = Recalibration(odds, hit, weight).recalibrated(odds)
             return score if moved is None else np.asarray(expit(moved))
         cell = equal_count_bins(score, 40)
         mass = np.bincount(cell, weight)
@@ -108,7 +132,7 @@ class Difficulty:
         return np.asarray(np.interp(score, middle, rate))
 
     def _of_the_same_class(self, rows: Ints, members: Ints, draw: Floats) -> Ints:
-        """For each, one of the other rows with its truth; itself where there is none."""
+        """Returns, for each row, one outside the slice with the same truth; or itself, if none has."""
         truth = self.model.truth
         others = np.delete(np.arange(len(truth)), members)
         pred = truth if self.model.pred is None else self.model.pred
@@ -148,6 +172,7 @@ class Difficulty:
         return max(1.0, spread, level if truth.min() >= 0 or truth.max() <= 0 else 0)
 
     def _size(self, metric: Definition, values: Array, rows: Ints) -> float:
+        """Returns the weighted size of the values in these rows."""
         return _size(metric, values[rows], take_rows(self.weight, rows))
 
 

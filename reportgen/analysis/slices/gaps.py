@@ -36,81 +36,99 @@ class SliceScore:
 
 
 class Gaps:
-    """In one metric."""
+    """Sets slices against the other rows in one metric, with intervals adjusted for `family` slices."""
 
     def __init__(self, rows: Rows, main: MainMetric, difficulty: Difficulty, family: int) -> None:
         self.rows, self.main, self.difficulty, self.family = rows, main, difficulty, family
-        self.design = main.card.bootstrap.design
+        self.design = main.scored.bootstrap.design
 
     def of_column(self, slices: Sequence[SliceScore]) -> list[SliceGap]:
-        compared = [one for one in slices if has_a_rest(one.members, self.design.rows)]
+        """Returns the gap of each slice of one column that leaves enough other rows."""
+        compared = [score for score in slices if has_a_rest(score.members, self.design.rows)]
         if not compared:
             return []
-        metric, truth = self.main.metric, self.rows.truth
-        implied = dict(
-            zip(compared, self.difficulty.values(metric, [one.members for one in compared]), strict=True)
-        )
-        # A slice tells as much as it has rows outside its commonest class.
-        has_classes = task_of(self.difficulty.model).has_classes
-        sizes = {
-            one: len(one.members) - (np.bincount(truth[one.members]).max() - 0.5 if has_classes else 0)
-            for one in slices
-        }
+        values = self.difficulty.values(self.main.metric, [score.members for score in compared])
+        implied = dict(zip(compared, values, strict=True))
+        sizes = {score: self._informative_rows(score.members) for score in slices}
         return [
-            self._gap(one, {other: n for other, n in sizes.items() if other is not one}, implied)
-            for one in compared
+            self._gap(own, {other: size for other, size in sizes.items() if other is not own}, implied)
+            for own in compared
         ]
 
+    def _informative_rows(self, members: Ints) -> float:
+        """Returns a slice's weight among the slices: its rows, less those of its commonest class."""
+        if not task_of(self.difficulty.model).has_classes:
+            return len(members)
+        return float(len(members) - np.bincount(self.rows.truth[members]).max() + 0.5)
+
     def _gap(
-        self, one: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
+        self, own: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
     ) -> SliceGap:
-        metric, members, correlation = self.main.metric, one.members, self._correlation(one.members)
+        """Returns one slice's gap. `others` holds the other slices' weights, by `_informative_rows`."""
+        metric, members, model = self.main.metric, own.members, self.difficulty.model
+        correlation = self._correlation(members)
         if metric.gains_from_pooling:
+            # Pooled rows would outscore every slice, as in ROC AUC, so the slices' scores are averaged.
             outside = _mean_of(others)
-            correlation = correlation if len(others) == 1 else min(correlation, 0)
+            if len(others) != 1:
+                correlation = min(correlation, 0)
         else:
-            outside = self._like_the_whole(one) or self._scored_afresh(members)
-        gap, expected = _difference(one.interval, outside, correlation), implied[one]
-        model = self.difficulty.model
-        is_flat = self._is_flat(one) and 2 * sum(map(self._is_flat, others)) < len(others)
-        expected = None if is_flat and metric.gains_from_pooling else expected
-        beyond = [
-            (other.interval.value - theirs, size)
-            for other, size in others.items()
-            if other.interval.value is not None and (theirs := implied.get(other)) is not None
-        ]
-        if expected is not None and beyond and self.difficulty.is_stated:
-            lowest, highest = self.main.draws.statistic.bounds
-            by, sizes = zip(*beyond, strict=True)
-            expected = min(max(expected + float(np.average(by, weights=sizes)), lowest), highest)
+            outside = self._like_the_whole(own) or self._scored_afresh(members)
+        gap = _difference(own.interval, outside, correlation)
+        has_one_score = self._is_flat(own) and 2 * sum(map(self._is_flat, others)) < len(others)
+        expected = (
+            None if has_one_score and metric.gains_from_pooling else self._expected(own, others, implied)
+        )
+        events = (
+            self.design.count(members[model.truth[members] == 1])
+            if task_of(model).has_positive_class
+            else None
+        )
         return SliceGap(
             **dict(gap),
             metric=metric.name,
-            slice=one.slice,
+            slice=own.slice,
             n=self.design.count(members),
             family=self.family,
             outcome=outcome_of(gap, metric.better) if gap.ends else None,
-            inside=one.interval.value,
+            inside=own.interval.value,
             outside=outside.value,
             within_others=metric.gains_from_pooling,
             expected=None if expected is None else shown(expected, self.main.draws),
-            has_one_score=is_flat,
-            events=self.design.count(members[model.truth[members] == 1])
-            if task_of(model).has_positive_class
-            else None,
+            has_one_score=has_one_score,
+            events=events,
         )
 
-    def _is_flat(self, one: SliceScore) -> bool:
+    def _expected(
+        self, own: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
+    ) -> float | None:
+        """Returns what the slice's difficulty implies, moved by as much as the other slices exceed theirs."""
+        expected = implied[own]
+        excesses, sizes = [], []
+        for other, size in others.items():
+            theirs = implied.get(other)
+            if other.interval.value is not None and theirs is not None:
+                excesses.append(other.interval.value - theirs)
+                sizes.append(size)
+        if expected is None or not excesses or not self.difficulty.is_stated:
+            return expected
+        lowest, highest = self.main.draws.statistic.bounds
+        return min(max(expected + float(np.average(excesses, weights=sizes)), lowest), highest)
+
+    def _is_flat(self, own: SliceScore) -> bool:
+        """Returns whether all rows of the slice have the same score. The first few rule most slices out."""
         score = self.difficulty.model.score
-        return score is not None and all(
-            not np.ptp(score[rows], axis=0).any() for rows in (one.members[:20], one.members)
-        )
+        if score is None:
+            return False
+        return not any(np.ptp(score[rows], axis=0).any() for rows in (own.members[:20], own.members))
 
     def _others(self, members: Ints) -> Ints:
+        """Returns the rows outside a slice."""
         return np.delete(np.arange(self.design.rows), members)
 
     def _scored_afresh(self, members: Ints) -> Interval:
-        others, whole = self._others(members), self.main.card
+        """Returns the metric on the rows outside a slice, under their own bootstrap."""
+        others, whole = self._others(members), self.main.scored
         bootstrap = bootstrap_within(self.rows, others, whole.predictions, whole.bootstrap)
         return self.main.on_rows(others, bootstrap, self.family)
 
@@ -120,42 +138,51 @@ class Gaps:
 
     @cached_property
     def _variance_shares(self) -> Floats | None:
-        if self._values is None or not (pull := centred(self._values, self.design.weight)).any():
+        """Each row's share of the metric's sampling variance, if that is known."""
+        if self._values is None:
             return None
-        return np.asarray(pull**2 / (pull @ pull))
+        influence = centred(self._values, self.design.weight)
+        return np.asarray(influence**2 / (influence @ influence)) if influence.any() else None
 
-    def _like_the_whole(self, one: SliceScore) -> Interval | None:
-        """Beside a small slice, the rest's margins are the whole's, lengthened for the rows that it lacks.
+    def _like_the_whole(self, own: SliceScore) -> Interval | None:
+        """Returns the metric outside a small slice by a shortcut, or None if the slice is too large.
 
-        Its value is still exact. This saves sorting and resampling nearly all the rows for each slice.
+        The value is exact. The margins are those of all the rows, lengthened for the rows that are lacking.
+        This saves sorting and resampling nearly all the rows for each slice.
         """
-        whole = self.main.card.interval(self.main.metric, self.family)
+        whole = self.main.scored.interval(self.main.metric, self.family)
         if self.design.times is not None or whole.value is None or whole.ends is None:
             return None
         by_calls = self.main.metric.is_users and self._variance_shares is None
-        factor = self._lengthening_by_margins(one, whole) if by_calls else self._lengthening(one.members)
-        if factor is None or (value := value_without(self.main, one.members)) is None:
+        factor = self._lengthening_by_margins(own, whole) if by_calls else self._lengthening(own.members)
+        value = None if factor is None else value_without(self.main, own.members)
+        if factor is None or value is None:
             return None
         return whole.stretched(factor).moved(value - whole.value)
 
     def _lengthening(self, members: Ints) -> float | None:
+        """Returns the factor on the margins when these rows are left out; None if they matter too much."""
         if self.design.rows - len(members) < _LARGE_REST or self._variance_shares is None:
             return None
         share = max(len(members) / self.design.rows, self._variance_shares[members].sum())
         return 1 / math.sqrt(1 - share) if share <= _SMALL_SHARE else None
 
-    def _lengthening_by_margins(self, one: SliceScore, whole: Interval) -> float | None:
-        """For a user's function, which has no share of the variance for each row: as if the rest held it all.
+    def _lengthening_by_margins(self, own: SliceScore, whole: Interval) -> float | None:
+        """Returns that factor for a user's function, whose variance is not known row by row.
 
         A slice that is nearly as precise as the whole holds more of what counts than its rows suggest.
         """
-        if one.interval.ends is None or not (own := sum(_margins(one.interval))):
+        width = sum(_margins(own.interval)) if own.interval.ends else 0
+        if not width:
             return None
-        share = max(len(one.members) / self.design.rows, (sum(_margins(whole)) / own) ** 2)
+        share = max(len(own.members) / self.design.rows, (sum(_margins(whole)) / width) ** 2)
         return 1 / (1 - share) if share <= _SMALL_SHARE_BY_MARGINS else None
 
     def _correlation(self, members: Ints) -> float:
-        """Of the two sides' errors, through the clusters or time blocks that have rows on both."""
+        """Returns the correlation of the sampling errors inside and outside a slice.
+
+        It comes from the clusters or time blocks that have rows on both sides.
+        """
         codes, weight, units = self.design.codes, self.design.weight, self.design.units
         if codes is None or self._values is None:
             return 0.0
@@ -174,20 +201,21 @@ class Gaps:
 
 
 def has_a_rest(members: Ints, rows: int) -> bool:
-    """The other rows are a group too, which must be large enough for a figure."""
+    """Returns whether the rows outside a slice are enough for a figure of their own."""
     return len(members) <= rows - smallest_group(rows)
 
 
 def _mean_of(slices: dict[SliceScore, float]) -> Interval:
-    """Of their own values, by these weights; the reliable ones if there are any."""
-    usable = [one for one in slices if one.interval.ends]
-    usable = [one for one in usable if not one.interval.unreliable] or usable
+    """Returns the weighted mean of the slices' own scores; of the reliable ones, if there are any."""
+    usable = [score for score in slices if score.interval.ends]
+    usable = [score for score in usable if not score.interval.unreliable] or usable
     if not usable:
         return Interval(value=None, reason=_("no other slice has an interval"))
-    return mean_of([(one.interval, slices[one]) for one in usable])
+    return mean_of([(score.interval, slices[score]) for score in usable])
 
 
 def _difference(inside: Interval, outside: Interval, correlation: float) -> Interval:
+    """Returns inside less outside, with the margins joined by their correlation (Zou and Donner 2008)."""
     gap = independent_difference(inside, outside)
     if gap.value is None or gap.ends is None:
         return gap
@@ -199,5 +227,6 @@ def _difference(inside: Interval, outside: Interval, correlation: float) -> Inte
 
 
 def _margins(interval: Interval) -> tuple[float, float]:
+    """Returns the distances from the value down and up to the interval's ends."""
     assert interval.value is not None and interval.ends is not None
     return interval.value - interval.ends[0], interval.ends[1] - interval.value

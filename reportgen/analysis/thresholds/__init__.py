@@ -43,6 +43,10 @@ def _net_benefit_of_rivals(context: Context) -> dict[str, Curve]:
 
 
 def threshold_curves(points: OperatingPoints) -> Thresholds:
+    """Returns precision, recall and specificity by threshold; for probabilities also net benefit.
+
+    Net benefit is that of decision curve analysis (Vickers and Elkin 2006).
+    """
     cuts, precision, recall, alarms = points.cuts, points.precision, points.recall, points.false_alarm_rate
     shown = points.far_apart.copy()
 
@@ -79,7 +83,7 @@ def threshold_curves(points: OperatingPoints) -> Thresholds:
 def _balance(
     gain: Share, worth: Floats | float, loss: Share, cost: Floats | float
 ) -> tuple[Floats, Floats, Floats]:
-    """worth × gain − cost × loss, and the ends of its interval."""
+    """Returns worth × gain − cost × loss at each cut, and the two ends of its interval."""
     value, apart = worth * gain.value - cost * loss.value, -gain.correlation(loss)
     down, up = (
         joined(worth * gain.down, cost * loss.up, apart),
@@ -89,6 +93,7 @@ def _balance(
 
 
 def _widest_run(cuts: Floats, holds: Bools) -> Range | None:
+    """Returns the widest unbroken range of cuts at which something holds, or None if there is none."""
     starts, stops = np.flatnonzero(np.diff(np.r_[False, holds, False])).reshape(-1, 2).T
     widths = cuts[stops - 1] - cuts[starts]
     if not widths.any():

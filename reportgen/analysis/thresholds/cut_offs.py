@@ -20,17 +20,21 @@ _FOLDS, _REPEATS = 10, 20
 
 
 def cut_offs(
-    card: ScoredModel, points: OperatingPoints, benefit: Curve | None, costs: Costs | None
+    scored: ScoredModel, points: OperatingPoints, benefit: Curve | None, costs: Costs | None
 ) -> tuple[list[CutOff], BestCutOff | None]:
-    """Round thresholds that flag from few rows to many, the one in use, and the cheapest."""
+    """Returns the table, and with costs the cheapest cut-off.
+
+    The table has round thresholds that flag from few rows to many, the one in use, and the cheapest.
+    """
     cuts, shown = points.cuts, points.far_apart
     flagged = points.share(points.found + points.false_alarms, points.positives + points.negatives)
     choices = np.flatnonzero(shown & (points.roundness == 2) & (flagged.value < 1))
     choices = choices if len(choices) >= 3 else np.flatnonzero(shown)
     apart = np.abs(np.sqrt(flagged.value[choices]) - np.sqrt(_SHARES_FLAGGED)[:, None])
-    best = _cheapest(card, points, costs) if costs else None
-    named = [card.predictions.threshold, best and best.threshold]
-    places = {*choices[apart.argmin(axis=1)].tolist(), *(at for at, cut in enumerate(cuts) if cut in named)}
+    best = _cheapest(scored, points, costs) if costs else None
+    named = [scored.predictions.threshold, best.threshold if best else None]
+    places = set(choices[apart.argmin(axis=1)].tolist())
+    places.update(place for place, cut in enumerate(cuts) if cut in named)
     benefits = {}
     if benefit and benefit.low and benefit.high:
         benefits = {
@@ -39,26 +43,27 @@ def cut_offs(
         }
     return [
         CutOff(
-            threshold=cuts[at],
-            flagged=flagged.at(at),
-            precision=points.precision.at(at),
-            recall=points.recall.at(at),
-            net_benefit=benefits.get(cuts[at]),
-            cost=interval_of(_cost_of(card, cuts[at], costs)) if costs else None,
+            threshold=cuts[place],
+            flagged=flagged.at(place),
+            precision=points.precision.at(place),
+            recall=points.recall.at(place),
+            net_benefit=benefits.get(cuts[place]),
+            cost=interval_of(_cost_of(scored, cuts[place], costs)) if costs else None,
         )
-        for at in sorted(places)
+        for place in sorted(places)
     ], best
 
 
-def _cost_of(card: ScoredModel, cut: float | None, costs: Costs) -> Draws:
-    """With no cut, of the model's decisions as they are."""
-    model = card.predictions
+def _cost_of(scored: ScoredModel, cut: float | None, costs: Costs) -> Draws:
+    """Returns the draws of the cost a row at this cut; without a cut, of the decisions as they are."""
+    model = scored.predictions
     assert model.score is not None
     model = model if cut is None else replace(model, pred=(model.score >= cut).astype(np.intp))
-    return card.bootstrap.run([cost_at(costs).formula(model, card.bootstrap.design.weight)])[0]
+    return scored.bootstrap.run([cost_at(costs).formula(model, scored.bootstrap.design.weight)])[0]
 
 
-def _cheapest(card: ScoredModel, points: OperatingPoints, costs: Costs) -> BestCutOff:
+def _cheapest(scored: ScoredModel, points: OperatingPoints, costs: Costs) -> BestCutOff:
+    """Returns the cheapest cut-off, with its cost corrected for having been chosen on these rows."""
     shown = points.far_apart & (points.roundness > 0)
     shown = shown if shown.sum() >= _FEWEST_ROUND_CUTS else points.far_apart.copy()
     shown[0] = True
@@ -70,26 +75,31 @@ def _cheapest(card: ScoredModel, points: OperatingPoints, costs: Costs) -> BestC
     flagging_none = costs.fn * points.positives.by_group[:, :1] + costs.tn * points.negatives.by_group[:, :1]
     spent = np.hstack([spent, flagging_none]) / (points.positives + points.negatives).total[0]
     place = int(spent.sum(axis=0).argmin())
-    optimism = max(_cross_validated(spent, card.bootstrap.plan.seed) - spent[:, place].sum(), 0)
-    plain = min((0, spent.shape[1] - 1), key=lambda end: spent[:, end].sum())
-    if spent[:, plain].sum() <= spent[:, place].sum() + optimism:  # the gain over all or none is only luck
-        place, optimism = plain, 0.0
+    optimism = max(_cross_validated(spent, scored.bootstrap.plan.seed) - spent[:, place].sum(), 0)
+    all_or_none = min((0, spent.shape[1] - 1), key=lambda end: spent[:, end].sum())
+    if (
+        spent[:, all_or_none].sum() <= spent[:, place].sum() + optimism
+    ):  # the gain over all or none is only luck
+        place, optimism = all_or_none, 0.0
     cut = float(np.r_[points.cuts[shown], np.inf][place])
-    draws = _cost_of(card, cut, costs)
+    draws = _cost_of(scored, cut, costs)
     saving = None
-    if card.predictions.pred is not None:
-        saving = interval_of(difference(_cost_of(card, None, costs), draws))
+    if scored.predictions.pred is not None:
+        saving = interval_of(difference(_cost_of(scored, None, costs), draws))
     return BestCutOff(
         threshold=cut if np.isfinite(cut) else None,
         flags_all=place == 0,
         apparent=draws.value,
         cost=interval_of(draws).corrected(optimism, draws.statistic.bounds),
-        saving=saving and saving.corrected(-optimism, UNBOUNDED),
+        saving=saving.corrected(-optimism, UNBOUNDED) if saving else None,
     )
 
 
 def _cross_validated(spent: Floats, seed: int) -> float:
-    """`spent` is (groups of rows, cuts). Each fold is scored at the cut that is cheapest on the others."""
+    """Returns the cost when each fold is scored at the cut that is cheapest on the others.
+
+    `spent` is (groups of rows, cuts).
+    """
     rng, folds, totals = np.random.default_rng([seed, 3]), min(_FOLDS, len(spent)), []
     for _repeat in range(_REPEATS):
         by_fold = np.eye(folds)[rng.permutation(len(spent)) % folds].T @ spent

@@ -22,12 +22,14 @@ _MOST_CUTS = 200
 _DIGITS_THAT_PROVE = 4
 
 
-def tuned_threshold(card: ScoredModel) -> TunedThreshold | None:
-    return next(filter(None, (_if_best(card, cut) for cut in _cuts_in_use(card.predictions))), None)
+def tuned_threshold(scored: ScoredModel) -> TunedThreshold | None:
+    """Returns how the threshold in use is the best on these rows, or None if it is not."""
+    return next(filter(None, (_if_best(scored, cut) for cut in _cuts_in_use(scored.predictions))), None)
 
 
-def _if_best(card: ScoredModel, cut: float) -> TunedThreshold | None:
-    model, weight = card.predictions, card.bootstrap.design.weight
+def _if_best(scored: ScoredModel, cut: float) -> TunedThreshold | None:
+    """Returns the record for this cut if it is the best of all for some criterion, and else None."""
+    model, weight = scored.predictions, scored.bootstrap.design.weight
     assert model.score is not None and model.pred is not None
     order = np.argsort(model.score)
     score, truth = model.score[order], model.truth[order]
@@ -38,19 +40,28 @@ def _if_best(card: ScoredModel, cut: float) -> TunedThreshold | None:
     if not 0 < place < len(scores):
         return None
 
-    usual = [m for m in METRICS.values() if m.needs == "labels" and m.is_default_for(model.task)]
-    own = [m for m in card.draws if m.better and isinstance(card.draws[m].statistic, ConfusionMetric)]
-    labels = {m.name: (m.info.sign, m.formula(model, weight)) for m in (*usual, *own)}
+    usual = [
+        metric
+        for metric in METRICS.values()
+        if metric.needs == "labels" and metric.is_default_for(model.task)
+    ]
+    own = [
+        metric
+        for metric in scored.draws
+        if metric.better and isinstance(scored.draws[metric].statistic, ConfusionMetric)
+    ]
+    statistics = {metric.name: (metric.info.sign, metric.formula(model, weight)) for metric in (*usual, *own)}
     near = _near(place, len(scores))
     sums = _at_each_cut(negative, positive)
-    for name in (metric.name for metric in (*(m for m in own if m.needs_costs), *CRITERIA)):
+    of_costs = [metric for metric in own if metric.needs_costs]
+    for name in [metric.name for metric in (*of_costs, *CRITERIA)]:
         # Most thresholds are ruled out by a few cuts, at a fraction of the cost.
-        if not _is_best(_scores(labels[name], sums[near]), scores[near], cut, coarse=True):
+        if not _is_best(_scores(statistics[name], sums[near]), scores[near], cut, coarse=True):
             continue
-        values = _scores(labels[name], sums)
+        values = _scores(statistics[name], sums)
         if not _is_best(values, scores, cut):
             continue
-        optimism = _optimism(card, scores[near], labels, name)
+        optimism = _optimism(scored, scores[near], statistics, name)
         is_own = model.threshold is not None and _is_from(scores[place - 1 : place + 1], cut)
         return TunedThreshold(
             threshold=model.threshold, best_for=name, is_from_these_rows=is_own, optimism=optimism
@@ -59,7 +70,10 @@ def _if_best(card: ScoredModel, cut: float) -> TunedThreshold | None:
 
 
 def _cuts_in_use(model: Predictions) -> list[float]:
-    """None for the customary cut, or for labels that are no cut. Labels may come from >= or from >."""
+    """Returns the cuts that may have given the model's labels, which may come from >= or from >.
+
+    There are none for the customary cut, or for labels that are no cut of the score.
+    """
     score, pred = model.score, model.pred
     if (
         not task_of(model).has_positive_class
@@ -76,7 +90,7 @@ def _cuts_in_use(model: Predictions) -> list[float]:
 
 
 def _near(place: int, cuts: int) -> Ints:
-    """Places of cuts: close together around the one in use, and ever further apart."""
+    """Returns places of cuts: close together around the one in use, and ever further apart."""
     if cuts <= _MOST_CUTS:
         return np.arange(cuts)
     steps = np.round(cuts * np.linspace(-1, 1, _MOST_CUTS) ** 3).astype(np.intp)
@@ -84,7 +98,10 @@ def _near(place: int, cuts: int) -> Ints:
 
 
 def _at_each_cut(negative: Floats, positive: Floats) -> Floats:
-    """The sums of a confusion-matrix metric, (..., cuts, 6), from each class's weight between the cuts."""
+    """Returns the six sums of a confusion-matrix metric at each cut, as (..., cuts, 6).
+
+    The arguments hold each class's weight between the cuts.
+    """
     cleared, missed = (part.cumsum(axis=-1) - part for part in (negative, positive))
     false, found = (
         negative.sum(axis=-1, keepdims=True) - cleared,
@@ -96,13 +113,17 @@ def _at_each_cut(negative: Floats, positive: Floats) -> Floats:
 
 
 def _scores(signed: Signed, sums: Floats) -> Floats:
+    """Returns the metric from these sums, signed so that higher is better."""
     sign, statistic = signed
     with np.errstate(invalid="ignore", divide="ignore"):
         return sign * statistic.combine(sums.reshape(-1, 6)).reshape(sums.shape[:-1])
 
 
 def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False) -> bool:
-    """Of all cuts; or, as people round and search, the best rounded or the best on the grid of its digits."""
+    """Returns whether the cut is the best of all, the best rounded, or the best on the grid of its digits.
+
+    People round, and search on grids. With `coarse` only some cuts are given, so True means only "it may be".
+    """
     values = np.nan_to_num(values, nan=-np.inf)
     own = values[np.searchsorted(scores, cut)]
     if own >= values.max() - 1e-12:
@@ -120,10 +141,12 @@ def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False
 
 
 def _decimals(cut: float) -> int:
+    """Returns how many decimals the cut has."""
     return len(np.format_float_positional(cut).partition(".")[2])
 
 
 def _is_from(neighbours: Floats, cut: float) -> bool:
+    """Returns whether the cut is, to its last digit, one of two neighbouring scores or their midpoint."""
     digits = _decimals(cut)
     is_long = len(np.format_float_positional(abs(cut)).replace(".", "").strip("0")) >= _DIGITS_THAT_PROVE
     rounding = max(10.0**-digits / 2, 1e-12)
@@ -132,17 +155,22 @@ def _is_from(neighbours: Floats, cut: float) -> bool:
     return bool(is_long and np.abs(candidates - cut).min() <= (rounding if is_distinct else 1e-12))
 
 
-def _optimism(card: ScoredModel, cuts: Floats, labels: dict[str, Signed], criterion: str) -> dict[str, float]:
-    """Efron's (1983) estimate: choose the cut on each resample, and score it there and on all the rows."""
-    model, bootstrap, count = card.predictions, card.bootstrap, len(cuts)
+def _optimism(
+    scored: ScoredModel, cuts: Floats, statistics: dict[str, Signed], criterion: str
+) -> dict[str, float]:
+    """Returns how much choosing the cut by `criterion` flatters each metric.
+
+    This is Efron's (1983) estimate: choose the cut on each resample, and score it there and on all the rows.
+    """
+    model, bootstrap, count = scored.predictions, scored.bootstrap, len(cuts)
     assert model.score is not None
     cells = Tally(None, model.truth * count + np.searchsorted(cuts, model.score, "right") - 1, 2 * count)
     few = Bootstrap(bootstrap.design, replace(bootstrap.plan, resamples=min(bootstrap.plan.resamples, 500)))
     whole = _at_each_cut(*np.split(cells.total(bootstrap.design.weight, len(model)), 2))
     drawn = _at_each_cut(*np.split(few.sums([cells]), 2, axis=1))
-    best = np.nan_to_num(_scores(labels[criterion], drawn), nan=-np.inf).argmax(axis=1)
+    best = np.nan_to_num(_scores(statistics[criterion], drawn), nan=-np.inf).argmax(axis=1)
     optimism = {}
-    for name, statistic in labels.items():
+    for name, statistic in statistics.items():
         gaps = _scores(statistic, drawn[np.arange(len(best)), best]) - _scores(statistic, whole[best])
         optimism[name] = max(float(gaps[np.isfinite(gaps)].mean()), 0.0) if np.isfinite(gaps).any() else 0.0
     return optimism
