@@ -20,7 +20,7 @@ def decimals_for(interval: Interval) -> int:
     low, high = interval.ends or (value, value)
     width = high - low
     if not 0 < width < math.inf:
-        return three_figures(value)
+        return three_figures(value) if value else 2  # a zero, or no value, says nothing of those beside it
     decimals = -math.floor(math.log10(width) - math.log10(7))
     if low >= -1 and high <= 1:
         decimals = max(decimals, 2)
@@ -30,6 +30,18 @@ def decimals_for(interval: Interval) -> int:
         if not looks_perfect and all(round(x, places) for x in clear_of_zero):
             return places
     return decimals + 2
+
+
+def beside(value: float | None, interval: Interval) -> str:
+    """Returns another model's score as text, with the decimals of the interval that it stands beside.
+
+    A far smaller number would be rounded away by a wide interval, so it keeps two figures or two decimals.
+    """
+    decimals = decimals_for(interval)
+    if value:
+        for_two_figures = 1 - math.floor(math.log10(abs(value)))
+        decimals = max(decimals, min(for_two_figures, 2))
+    return number(value, decimals)
 
 
 def three_figures(value: float) -> int:

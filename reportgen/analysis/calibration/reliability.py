@@ -13,7 +13,7 @@ from reportgen.analysis.shared.histograms import (
 )
 from reportgen.analysis.shared.operating_points import Share, WeightSums, banded
 from reportgen.result.base import Curve, Histogram
-from reportgen.result.performance import HIGH_RISK, LOW_RISK
+from reportgen.result.performance import LOW_RISK
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally
@@ -56,20 +56,27 @@ def _averaged(probability: Floats, hit: Bools, cell: Ints, window: Floats, boots
     return banded(stated.clip(0, 1), share.value, share.low, share.high)
 
 
+def _risk_edges(low: float, median: float, high: float) -> Floats:
+    """Returns the edges of equal bins, of which the lowest are split by equal ratios where risks are low.
+
+    Such bins can be drawn on a linear axis and on a logarithmic one alike.
+    """
+    step = round_off((high - low) / _HISTOGRAM_BINS, (high - low) / _HISTOGRAM_BINS / 2)
+    equal = (step * np.arange(math.floor(low / step), math.floor(high / step) + 2)).clip(0, 1)
+    if not 0 < median < LOW_RISK:
+        return np.unique(equal)
+    by_ratio = np.geomspace(max(low, median / 100) * 0.9, high, _HISTOGRAM_BINS + 1)
+    finer = by_ratio[:-1][np.diff(by_ratio) < step].tolist() or [by_ratio[0]]
+    rounded = [round_off(edge, edge / 30) for edge in finer]
+    return np.unique(np.r_[rounded, equal[equal > rounded[-1] + step / 2], equal[-1]])
+
+
 def by_outcome(probability: Floats, hit: Bools, times: Floats | None) -> list[Histogram]:
-    """For the rows where it did not come true, and where it did. Low risks get bins of equal ratio."""
+    """Returns histograms of the probability, for the rows where it did not come true and where it did."""
     low, median, high = quantiles(probability, np.array([0.005, 0.5, 1]), times)
     if high <= low:
         return []
-    events = hit if times is None else hit * times
-    most_events_are_high = 2 * events[probability >= HIGH_RISK].sum() > events.sum()
-    if 0 < median < LOW_RISK and not most_events_are_high:
-        edges = np.geomspace(max(low, median / 100) * 0.9, min(high * 1.1, 1), _HISTOGRAM_BINS + 1)
-        edges = np.array([round_off(edge, edge / 30) for edge in edges.tolist()])
-    else:
-        step = round_off((high - low) / _HISTOGRAM_BINS, (high - low) / _HISTOGRAM_BINS / 2)
-        edges = (step * np.arange(math.floor(low / step), math.floor(high / step) + 2)).clip(0, 1)
-    edges = np.unique(edges)
+    edges = _risk_edges(low, median, high)
     cell = np.searchsorted(edges[1:-1], probability, "right")
     joined = joined_with_neighbours(np.bincount(cell, times, len(edges) - 1).astype(np.intp))
     edges = np.r_[edges[np.unique(joined, return_index=True)[1]], edges[-1]]

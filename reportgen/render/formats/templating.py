@@ -32,6 +32,7 @@ BUILT_IN = Path(str(resources.files("reportgen.templates")))
 _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|svg\+xml);base64,[A-Za-z0-9+/=]+")
 
 _FILTERS = (
+    digits.beside,
     digits.decimals_for,
     digits.expected,
     digits.from_to,

@@ -10,7 +10,7 @@ from reportgen.render.sections.performance.scores import ScoreRow
 from reportgen.render.shared.lookup import checks, codes_of, explanation, message
 from reportgen.render.shared.text import level, one_line, printable, word
 from reportgen.result.audit import Result
-from reportgen.result.digits import decimals_for, number, with_span
+from reportgen.result.digits import beside, with_span
 from reportgen.result.voice import in_voice_of
 from reportgen.wording import _, n_, sentences
 
@@ -63,7 +63,7 @@ def _score_line(row: ScoreRow, width: int, against: Sequence[Comparator]) -> str
     cells = [f"{one_line(row.info.label):<{width}}", f"{with_span(row.interval):<24}"]
     for other in against:
         if row.info.name in other.values:
-            value = number(other.values[row.info.name], decimals_for(row.interval))
+            value = beside(other.values[row.info.name], row.interval)
             cells.append(f"{one_line(other.heading)} {value}")
     remarks = [row.given, _("may be too narrow") if row.interval.unreliable else None]
     cells += [f"({remark})" for remark in remarks if remark]

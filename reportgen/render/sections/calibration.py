@@ -114,11 +114,17 @@ class RiskScale:
     def holding(cls, risks: Sequence[float], result: Result, calibration: Calibration) -> "RiskScale":
         """Returns a scale for these risks. It is linear if most rows, or most events, have high ones."""
         least, most = min((risk for risk in risks if risk > 0), default=0.01), max([*risks, 1e-6])
-        quantiles = result.data.prediction_quantiles
-        median = quantiles[len(quantiles) // 2] if quantiles else 0.5
+        median = _median_risk(result)
         if 0 < median < LOW_RISK and most > 8 * least and not _most_events_have_high_risks(calibration):
             return cls(max(least / 1.5, median / 100), min(most * 1.3, 1), True)
         return cls(0, min(1.0, 1.15 * most), False)
+
+    @classmethod
+    def of_bins(cls, edges: Sequence[float], result: Result) -> "RiskScale":
+        """Returns a scale from the first edge to the last. It is logarithmic if most rows have low risks."""
+        if edges[0] > 0 and _median_risk(result) < LOW_RISK and edges[-1] > 8 * edges[0]:
+            return cls(edges[0], edges[-1], True)
+        return cls(0, edges[-1], False)
 
     @property
     def ends(self) -> Range:
@@ -158,6 +164,12 @@ class RiskScale:
             for left, right in pairwise(kept)
         )
         return Columns(tuple(held[edge] for edge in kept), tuple(heights))
+
+
+def _median_risk(result: Result) -> float:
+    """Returns the median of the model's probabilities, or a half if that is not known."""
+    quantiles = result.data.prediction_quantiles
+    return quantiles[len(quantiles) // 2] if quantiles else 0.5
 
 
 def _most_events_have_high_risks(calibration: Calibration) -> bool:
@@ -220,6 +232,8 @@ def _spread_of_risks(by_outcome: list[Histogram], scale: RiskScale) -> Strip | N
     if not by_outcome:
         return None
     edges = by_outcome[0].edges
+    if scale.is_log and edges[0] == 0:  # one bin from zero would be a slab across most of the axis
+        return None
     counts = [sum(in_bin) for in_bin in zip(*(side.counts for side in by_outcome), strict=True)]
     return Strip(Axis(_("Rows"), ticks=()), (scale.columns(edges, counts),))
 
@@ -235,16 +249,20 @@ def scores_by_outcome_chart(result: Result) -> Chart | None:
     others_name, events_name = task.outcomes
     stated, _happened = task.reliability_axes
     edges = calibration.by_outcome[0].edges
-    scale = RiskScale.holding(edges, result, calibration)
-    scale = replace(scale, low=min(edge for edge in edges if edge > 0)) if scale.is_log else scale
+    scale = RiskScale.of_bins(edges, result)
     others, events = (scale.columns(edges, side.counts) for side in calibration.by_outcome)
     top = 1.05 * max(others.counts + events.counts)
     return Chart(
         "scores_by_outcome",
         _("Scores by outcome"),
-        _(
-            "Each outcome's {cases} have the same area. The less the two overlap, the better the model tells "
-            "them apart."
+        sentences(
+            _(
+                "Each outcome's {cases} have the same area. The less the two overlap, the better the model "
+                "tells them apart."
+            ),
+            _("The axis is logarithmic, and its first bar also holds all lower probabilities.")
+            if scale.is_log
+            else None,
         ),
         _("Histograms of the stated probability for each outcome, one above the line and one below."),
         plot(
