@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
-from reportgen.result.error_overlap import CORRELATED_ERRORS, ErrorOverlap
+from reportgen.result.error_overlap import CORRELATED_ERRORS, CombinedLoss, ErrorOverlap
+from reportgen.result.stability import LOSS_NAMES
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 
@@ -14,8 +15,18 @@ RATIO_WORTH_NOTING, CORRELATION_WORTH_NOTING = 1.5, 0.3
 NEARLY_THE_SAME = 0.7
 """From this mean correlation of errors, models are no second opinion on each other."""
 GAIN_THAT_MATTERS, SMALL_GAIN = 0.05, 0.25
-"""Shares of the average member's error. Under the first an ensemble gains nothing, and under the second
+"""Shares of the average member's loss. Under the first an ensemble gains nothing, and under the second
 little."""
+
+
+def _losses(result: Result, overlap: ErrorOverlap) -> list[CombinedLoss]:
+    """Returns the ensemble's losses, with the one that stands for the audit's headline first."""
+    return overlap.losses(is_number=task_of(result).predicts_numbers)
+
+
+def _clearly_gains(combined: CombinedLoss, share: float) -> bool:
+    """Returns whether combining takes `share` off the loss by the estimate, and something by the interval."""
+    return combined.share_gained >= share and (combined.gain.low or 0) > 0
 
 
 def _coincide_beyond_the_truth(overlap: ErrorOverlap) -> bool:
@@ -38,15 +49,32 @@ def _changes_a_decision(overlap: ErrorOverlap, result: Result) -> bool:
         return (
             (overlap.mean_correlation or 0) >= NEARLY_THE_SAME and len(overlap.members) > 2 and not is_of_use
         )
-    return overlap.gain is not None and (overlap.gain.value or 0) < SMALL_GAIN * overlap.member_error
+    judged, *others = _losses(result, overlap)
+    is_small = judged.gain.value is not None and judged.share_gained < SMALL_GAIN
+    return is_small and not any(_clearly_gains(other, SMALL_GAIN) for other in others)
 
 
-def _gains_nothing(overlap: ErrorOverlap) -> bool:
-    """Returns whether an ensemble is shown to do no better than its average member."""
-    if overlap.model is None or overlap.gain is None or overlap.member_error == 0:
+def _gains_nothing(result: Result, overlap: ErrorOverlap) -> bool:
+    """Returns whether an ensemble is shown to do no better than its average member at what it is for.
+
+    A clear gain in any other loss spares it, since one member alone would then be the worse model.
+    """
+    judged, *others = _losses(result, overlap)
+    if overlap.model is None or judged.member == 0:
         return False
-    most = overlap.gain.value if overlap.gain.high is None else overlap.gain.high
-    return overlap.distinct_members == 1 or (most or 0) < GAIN_THAT_MATTERS * overlap.member_error
+    if any(_clearly_gains(other, GAIN_THAT_MATTERS) for other in others):
+        return False
+    most = judged.gain.value if judged.gain.high is None else judged.gain.high
+    return overlap.distinct_members == 1 or (most is not None and most < GAIN_THAT_MATTERS * judged.member)
+
+
+def _surely_gains(result: Result, overlap: ErrorOverlap) -> bool:
+    """Returns whether the whole interval of some gain matters, or nothing is left to gain."""
+    losses = _losses(result, overlap)
+    return losses[0].member == 0 or any(
+        combined.member > 0 and (combined.gain.low or 0) >= GAIN_THAT_MATTERS * combined.member
+        for combined in losses
+    )
 
 
 def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
@@ -86,6 +114,7 @@ def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
         (can_vote or overlap.model)
         and overlap.gain
         and _("The gain over the average member is {estimate}.", estimate=with_span(overlap.gain)),
+        *(combined.in_words() for combined in overlap.score_losses),
     )
 
 
@@ -93,7 +122,7 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
     """Yields a concern for each ensemble, or set of rivals, that gains little from having several members."""
     for overlap in result.error_overlap:
         count, evidence = len(overlap.members), _overlap_figures(result, overlap)
-        if _gains_nothing(overlap):
+        if _gains_nothing(result, overlap):
             yield Concern(
                 severity="warning" if overlap.model == result.reviewed else "note",
                 model=overlap.model,
@@ -115,22 +144,22 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
                 evidence=evidence,
             )
         elif _changes_a_decision(overlap, result):
-            message, advice = _little_to_gain(overlap)
+            message, advice = _little_to_gain(result, overlap)
             yield Concern(
                 severity="note", model=overlap.model, message=message, advice=advice, evidence=evidence
             )
     for overlap in result.error_overlap:
-        least = overlap.gain.low if overlap.gain else None
-        if overlap.model == result.reviewed and (least or 0) < GAIN_THAT_MATTERS * overlap.member_error:
+        if overlap.model == result.reviewed and not _surely_gains(result, overlap):
             raise Undecided(
                 _(
-                    "Combining the parts could take less than {share} off the error of the average one.",
+                    "Combining the parts could take less than {share} off the {loss} of the average one.",
+                    loss=_(LOSS_NAMES[_losses(result, overlap)[0].loss]),
                     share=percent(GAIN_THAT_MATTERS),
                 )
             )
 
 
-def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
+def _little_to_gain(result: Result, overlap: ErrorOverlap) -> tuple[str, str]:
     """Returns the message and the advice for members that share most of their mistakes."""
     count = len(overlap.members)
     if overlap.model is None:
@@ -142,13 +171,14 @@ def _little_to_gain(overlap: ErrorOverlap) -> tuple[str, str]:
             ),
             _("Choose among them on cost or simplicity. Do not count on one to catch another's mistakes."),
         )
-    gain = max((overlap.gain.value or 0) if overlap.gain else 0, 0) / overlap.member_error
+    judged = _losses(result, overlap)[0]
     return (
         _(
-            "The model combines {count:,} smaller ones that share most of their mistakes, so together they "
-            "make only about {share} less error than one of them.",
+            "The model combines {count:,} smaller ones that share most of their mistakes, so combining them "
+            "takes only about {share} off the {loss} of the average one.",
+            loss=_(LOSS_NAMES[judged.loss]),
             count=count,
-            share=percent(round(gain, 2)),
+            share=percent(round(max(judged.share_gained, 0), 2)),
         ),
         _(
             "Adding more of the same kind will not help. Make them differ, or bring new information on the "
@@ -163,7 +193,9 @@ RULES: tuple[Rule, ...] = (
         question=N_("Is the model free of parts, or rivals, that only repeat each other?"),
         fires_when=(
             "A warning when the ensemble under review has one distinct member, or the whole interval of "
-            f"its gain over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's error. A "
+            f"its gain over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's loss, and "
+            "no other loss clearly gains as much. The loss follows the headline: misranked pairs for a "
+            "metric of scores, the Brier score for one of probabilities, and else the error. A "
             f"note needs errors that clearly coincide beyond what the truth explains ({RATIO_WORTH_NOTING} "
             f"times as often, or a correlation of {CORRELATION_WORTH_NOTING} for numbers), and either an "
             f"ensemble that gains under {SMALL_GAIN:.0%}, or three or more rivals whose errors correlate by "

@@ -1,9 +1,16 @@
 """Records of how the errors of several models, or of an ensemble's members, coincide."""
 
+from typing import Literal
+
 from reportgen.result.base import Code, Curve, Interval, Part, Record
-from reportgen.result.stability import Loss
+from reportgen.result.digits import decimals_for, number, span
+from reportgen.result.stability import LOSS_NAMES, Loss
+from reportgen.wording import _
 
 CORRELATED_ERRORS = Code("correlated-errors")
+
+ScoreLoss = Literal["ranking", "brier"]
+"""A loss of a classifier's scores. 'ranking' is 1 - ROC AUC."""
 
 
 class MemberPair(Record):
@@ -19,6 +26,36 @@ class OverlapMatrix(Record):
 
     labels: list[str]
     values: list[list[float | None]]
+
+
+class CombinedLoss(Record):
+    """One loss of an ensemble, beside that of its average member."""
+
+    loss: ScoreLoss | Literal["zero_one", "squared"]
+    member: float
+    ensemble: float
+    gain: Interval
+    """This is `member` less `ensemble`."""
+    by_size: Curve | None = None
+    """This gives the loss by the number of members, combined with equal weights."""
+    independent_by_size: Curve | None = None
+    """This gives the same for members that err independently."""
+
+    @property
+    def share_gained(self) -> float:
+        """Returns the gain as a share of the average member's loss."""
+        return 1 - self.ensemble / self.member if self.member > 0 else 0.0
+
+    def in_words(self) -> str:
+        """Returns the two losses and the interval of the gain as a sentence."""
+        decimals = decimals_for(self.gain)
+        return _(
+            "Combining the members takes the {loss} from {member} to {ensemble} (saving {range}).",
+            loss=_(LOSS_NAMES[self.loss]),
+            member=number(self.member, decimals),
+            ensemble=number(self.ensemble, decimals),
+            range=span(self.gain),
+        )
 
 
 class ErrorOverlap(Record):
@@ -73,6 +110,24 @@ class ErrorOverlap(Record):
     most_redundant: list[MemberPair] = []
     most_complementary: list[MemberPair] = []
     reason: str | None = None
+    score_losses: list[CombinedLoss] = []
+    """These are the losses of an ensemble that gives scores. Of very many members, a part is measured."""
+    judged_by: ScoreLoss | None = None
+    """The audit's headline is a metric of scores, for which this loss stands. If None, the error does."""
+    score_matrix: OverlapMatrix | None = None
+    """With `judged_by`, these are the correlations of the members' scores among rows of one true class."""
+
+    def losses(self, *, is_number: bool) -> list[CombinedLoss]:
+        """Returns each loss beside the average member's. The first is the one that it is judged by."""
+        error = CombinedLoss(
+            loss="squared" if is_number else "zero_one",
+            member=self.member_error,
+            ensemble=self.vote_error if self.ensemble_error is None else self.ensemble_error,
+            gain=self.gain or Interval(value=None),
+            by_size=self.error_by_size,
+            independent_by_size=self.independent_by_size,
+        )
+        return sorted([error, *self.score_losses], key=lambda combined: combined.loss != self.judged_by)
 
     @property
     def worth(self) -> float | None:

@@ -286,7 +286,7 @@ def test_error_overlap(recipes):
         assert written[column, row] == true and mesh.get_array()[row, column] == true
     lightness = [sum(mesh.to_rgba(value)[:3]) for value in (0.1, 0.3, 0.5, 0.7, 0.9)]
     assert lightness == sorted(set(lightness), reverse=True)
-    assert_draws(vote, line_in(vote, "real"), overlap.error_by_size)
+    assert_draws(vote, line_in(vote, "unweighted mean"), overlap.error_by_size)
     assert_draws(vote, line_in(vote, "if independent"), overlap.independent_by_size)
 
 
@@ -297,9 +297,9 @@ def test_two_models_cannot_vote_and_show_how_often_they_fail_together(table):
     new, old = ((table[model] >= 0.5) != table.y for model in ("new", "old"))
     assert dict(zip(rows_of(ax), (bar.get_width() for bar in ax.patches), strict=True)) == pytest.approx(
         {
-            "one is wrong": (new.mean() + old.mean()) / 2,
-            "two are wrong": (new & old).mean(),
-            "two, if independent": new.mean() * old.mean(),
+            "each, on average": (new.mean() + old.mean()) / 2,
+            "both at once": (new & old).mean(),
+            "both, if independent": new.mean() * old.mean(),
         }
     )
 

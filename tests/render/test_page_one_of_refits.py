@@ -44,7 +44,8 @@ def test_the_figures_on_a_forest_are_those_of_its_trees():
     wrong = np.array([tree.predict(X[400:]) != y[400:] for tree in forest.estimators_])
     pairs = list(combinations(wrong, 2))
     ratio = sum((a & b).mean() for a, b in pairs) / sum(a.mean() * b.mean() for a, b in pairs)
-    text = page_one(reportgen.audit(X[400:], y[400:], model=forest, resamples=200).result).joint_failures.text
+    report = reportgen.audit(X[400:], y[400:], model=forest, metric="accuracy", resamples=200)
+    text = page_one(report.result).joint_failures.text
     assert f"two of its 9 parts are both wrong {ratio:.1f} times" in text and "is normal" in text
     together = percent(1 - forest.score(X[400:], y[400:]))
     assert f"wrong on {together} of rows, against {percent(wrong.mean())} for" in text

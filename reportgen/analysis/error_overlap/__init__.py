@@ -3,19 +3,28 @@
 import numpy as np
 
 from reportgen.analysis.error_overlap.outputs import MemberOutputs
-from reportgen.analysis.error_overlap.overlap import error_overlap
+from reportgen.analysis.error_overlap.overlap import MOST_IN_MATRIX, error_overlap, evenly_spread
+from reportgen.analysis.error_overlap.scores import (
+    MemberScores,
+    combined_loss,
+    score_correlations,
+    with_curves,
+)
 from reportgen.analysis.refits.sampling import on_rows, some_rows
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.members import members_of
 from reportgen.analysis.shared.unseen import Unseen, in_row_order
 from reportgen.inputs.dataset import take_rows
-from reportgen.result.error_overlap import DiversityDecomposition, ErrorOverlap, ErrorOverlapPart
+from reportgen.metrics.definition import Definition
+from reportgen.result.error_overlap import DiversityDecomposition, ErrorOverlap, ErrorOverlapPart, ScoreLoss
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.tasks import task_of
 
 IS_ABOUT_TRAINING = True
 
-_MOST_MEMBER_OUTPUTS = 1 << 24
+_MOST_MEMBER_OUTPUTS, _MOST_MEMBER_SCORES = 1 << 24, 1 << 21
+_ROWS_THAT_TELL_MEMBERS_APART = 500
 
 
 def applies(context: Context) -> bool:
@@ -29,7 +38,10 @@ def measure(context: Context) -> ErrorOverlapPart:
     for unseen in context.fitted_models:
         if not unseen.has_failed:
             with unseen.unless_it_fails():
-                overlaps.append(_of_members(unseen, context.bootstrap))
+                overlap = _of_members(unseen, context.bootstrap)
+                if overlap and unseen.predictions.score is not None:
+                    overlap = _with_scores(overlap, unseen, context)
+                overlaps.append(overlap)
     return ErrorOverlapPart(
         error_overlap=[overlap for overlap in overlaps if overlap],
         diversity_decompositions=_decompositions(context),
@@ -81,6 +93,54 @@ def _of_members(unseen: Unseen, bootstrap: Bootstrap) -> ErrorOverlap | None:
         vote_is_hypothetical=members.vote_is_hypothetical,
         cross_fitted=unseen.is_cross_fitted,
     )
+
+
+def _with_scores(overlap: ErrorOverlap, unseen: Unseen, context: Context) -> ErrorOverlap:
+    """Returns the overlap with what the ensemble gains in the losses of its scores."""
+    count = len(overlap.members)
+    columns = 1 if context.task.has_positive_class else len(unseen.target.classes)
+    # Rare events need every row, so members are left out before rows are.
+    most_rows = _MOST_MEMBER_SCORES // (min(count, MOST_IN_MATRIX) * columns)
+    rows = some_rows(len(unseen.split.scored), most_rows, unseen.seed)
+    chosen = evenly_spread(count, _MOST_MEMBER_SCORES // (len(rows) * columns))
+    members = MemberScores(
+        [overlap.members[place] for place in chosen],
+        _scores_of(unseen, rows, chosen),
+        unseen.predictions.take(rows),
+        on_rows(context.bootstrap, rows),
+    )
+    judged_by = _loss_for(context.metrics[0], members.losses)
+    losses = []
+    for loss in members.losses:
+        combined = combined_loss(members, loss)
+        losses.append(with_curves(combined, members, loss) if loss == judged_by else combined)
+    a_few_rows = _scores_of(unseen, rows[:_ROWS_THAT_TELL_MEMBERS_APART], np.arange(count))
+    distinct_scores = len({scores.tobytes() for scores in a_few_rows})
+    return overlap.model_copy(
+        update={
+            "score_losses": losses,
+            "judged_by": judged_by,
+            "score_matrix": score_correlations(members) if judged_by else None,
+            "distinct_members": max(overlap.distinct_members, distinct_scores),
+        }
+    )
+
+
+def _scores_of(unseen: Unseen, rows: Ints, chosen: Ints) -> Floats:
+    """Returns the chosen members' probabilities for these rows, from fits that have not seen them."""
+    folds, by_fold = unseen.folds(rows), []
+    for fold in folds:
+        members = members_of(fold.estimator, unseen.target, on_codes=unseen.on_codes)
+        assert members is not None
+        by_fold.append(members.scores(fold.features, chosen))
+    return np.stack([in_row_order(folds, pieces) for pieces in zip(*by_fold, strict=True)])
+
+
+def _loss_for(headline: Definition, losses: list[ScoreLoss]) -> ScoreLoss | None:
+    """Returns the loss that stands for the headline metric, or None if that is a metric of labels."""
+    if headline.needs == "scores" and "ranking" in losses:
+        return "ranking"
+    return "brier" if headline.needs in ("scores", "probabilities") and "brier" in losses else None
 
 
 def _decompositions(context: Context) -> list[DiversityDecomposition]:

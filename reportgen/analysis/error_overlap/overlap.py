@@ -1,6 +1,7 @@
 """How far the errors of a set of members coincide, and what combining them gains."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,13 @@ from reportgen.analysis.error_overlap.votes import (
 )
 from reportgen.result.base import Curve, Interval
 from reportgen.result.error_overlap import ErrorOverlap, MemberPair, OverlapMatrix
-from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Mean
 from reportgen.wording import _
 
-_MOST_IN_MATRIX = 20
+MOST_IN_MATRIX = 20
 _PAIRS_SHOWN = 3
 _MOST_SIZES = 16
 
@@ -58,7 +59,7 @@ def error_overlap(
         mean_correlation=mean_correlation,
         correlation_error=bootstrap.design.count() ** -0.5,
         effective_members=_effective_members(ensemble.size, mean_correlation),
-        matrix=_matrix(ensemble, correlation),
+        matrix=matrix_of(ensemble.names, correlation),
         most_redundant=redundant,
         most_complementary=complementary,
         **fields,
@@ -158,14 +159,19 @@ def _effective_members(members: int, mean_correlation: float | None) -> float | 
     return members / (1 + (members - 1) * max(mean_correlation, 0))
 
 
-def _matrix(ensemble: MemberOutputs, correlation: Floats) -> OverlapMatrix:
-    """Members spread evenly over the list stand for very many."""
-    shown = np.linspace(0, ensemble.size - 1, min(ensemble.size, _MOST_IN_MATRIX)).round().astype(int)
+def evenly_spread(count: int, most: int) -> Ints:
+    """Returns at most `most` of `count` places, from the first to the last at even steps."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+def matrix_of(names: Sequence[str], correlation: Floats) -> OverlapMatrix:
+    """Returns the correlations of as many members as a chart can show."""
+    shown = evenly_spread(len(names), MOST_IN_MATRIX)
     values = [
         [None if np.isnan(v) else round(float(v), 6) for v in row]
         for row in correlation[np.ix_(shown, shown)]
     ]
-    return OverlapMatrix(labels=[ensemble.names[index] for index in shown], values=values)
+    return OverlapMatrix(labels=[names[index] for index in shown], values=values)
 
 
 def _extreme_pairs(ensemble: MemberOutputs, correlation: Floats) -> tuple[list[MemberPair], list[MemberPair]]:

@@ -10,6 +10,7 @@ from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.predict import class_codes
 from reportgen.inputs.models.wrapped import learns_nothing, unwrapped
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.wording import N_, _
 
 _KINDS = {
     "BaseForest": "forest",
@@ -18,6 +19,7 @@ _KINDS = {
     "_BaseStacking": "stacking",
     "BaseWeightBoosting": "boosting",
 }
+_MEMBER_NAMES = {"forest": N_("tree {number}"), "boosting": N_("round {number}")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +33,8 @@ class Core:
     def of(cls, estimator: Any) -> "Core":
         steps: list[Any] = []
         while hasattr(estimator := unwrapped(estimator), "steps"):
-            *earlier, (_, estimator) = estimator.steps
-            steps += [step for _, step in earlier if hasattr(step, "transform")]
+            *earlier, (_name, estimator) = estimator.steps
+            steps += [step for _name, step in earlier if hasattr(step, "transform")]
         return cls(estimator, tuple(steps))
 
     def transform(self, features: Any) -> Any:
@@ -66,8 +68,8 @@ class Members:
     def names(self) -> list[str]:
         if self.kind in ("voting", "stacking"):
             return [str(name) for name, member in self.core.estimator.estimators if member != "drop"]
-        word = {"forest": "tree", "boosting": "round"}.get(self.kind, "member")
-        return [f"{word} {number}" for number in range(1, len(self.estimators) + 1)]
+        name = _MEMBER_NAMES.get(self.kind, N_("member {number}"))
+        return [_(name, number=number) for number in range(1, len(self.estimators) + 1)]
 
     @property
     def vote_is_hypothetical(self) -> bool:
@@ -89,6 +91,12 @@ class Members:
         small = np.int8 if len(self.target.classes) < 128 else np.int16
         return [self._labels_of(member, seen).astype(small) for member, seen in self._each(features)]
 
+    def scores(self, features: Any, chosen: Ints) -> Floats:
+        """Returns the probabilities of the members at these places, one member after another."""
+        wanted = set(chosen.tolist())
+        members = (pair for place, pair in enumerate(self._each(features)) if place in wanted)
+        return np.stack([self._probabilities(member, seen) for member, seen in members])
+
     def averaged(self, features: Any) -> Averaged:
         if self.target.task.predicts_numbers:
             outputs = self.labels(features)
@@ -97,7 +105,7 @@ class Members:
         shares = np.ones(len(outputs))
         if (weights := getattr(self.core.estimator, "weights", None)) is not None:
             pairs = zip(self.core.estimator.estimators, weights, strict=True)
-            shares = np.array([weight for (_, member), weight in pairs if member != "drop"], dtype=float)
+            shares = np.array([weight for (_name, member), weight in pairs if member != "drop"], dtype=float)
         return Averaged(np.stack(outputs), shares / shares.sum())
 
     def _each(self, features: Any) -> Iterator[tuple[Any, Any]]:
@@ -118,9 +126,13 @@ class Members:
         return self._our_codes(member, np.asarray(member.predict(features)).ravel())
 
     def _probabilities(self, member: Any, features: Any) -> Floats:
-        given = member.predict_proba(features)
-        columns = np.zeros((len(given), len(self.target.classes)))
-        columns[:, self._our_codes(member, np.asarray(member.classes_))] = given
+        """Returns the member's probabilities. One that has none gives all to its label, as in a vote."""
+        columns = np.zeros((np.shape(features)[0], len(self.target.classes)))
+        if hasattr(member, "predict_proba"):
+            columns[:, self._our_codes(member, np.asarray(member.classes_))] = member.predict_proba(features)
+        else:
+            labels = self._our_codes(member, np.asarray(member.predict(features)).ravel())
+            columns[np.arange(len(columns)), labels] = 1
         return columns[:, 1] if self.target.task.has_positive_class else columns
 
     def _our_codes(self, member: Any, labels: Array) -> Ints:

@@ -75,7 +75,7 @@ class Cells:
 
     rows: tuple[tuple[float | None, ...], ...]
     steps: Numbers
-    """The values at which the shade becomes darker."""
+    """The values at which the shade becomes darker. Beneath a negative step it is grey."""
     shade_labels: tuple[str, ...]
     """The legend's name for each shade, so one more than there are steps."""
     colour: Colour = MODEL_COLOURS[0]

@@ -21,7 +21,7 @@ Key = tuple[Artist, str]
 
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (4, 2)), "dotted": (0, (1.2, 1.8)), "none": "none"}
 _MARKERS = {"none": "none", "dot": "o", "cross": "x", "cap": "|"}
-_BAND_OPACITY, _COLUMN_OPACITY, _PALE = 0.17, 0.5, 0.38
+_BAND_OPACITY, _COLUMN_OPACITY, _PALE, _NEGATIVE = 0.17, 0.5, 0.38, 0.5
 
 
 def draw_mark(ax: Axes, mark: Mark) -> list[Key]:
@@ -94,8 +94,12 @@ def _bars(ax: Axes, mark: Bars) -> list[Key]:
 def _cells(ax: Axes, mark: Cells) -> list[Key]:
     """Draws a heat map with its notes, and returns an entry of the legend for each shade."""
     values = np.ma.masked_invalid(np.array(mark.rows, dtype=float))
-    strengths = np.linspace(0.1, 1, len(mark.steps) + 1)
-    shades = [_tint(mark.colour, strength) for strength in strengths]
+    negative = sum(step < 0 for step in mark.steps)  # grey, since a paler shade would read as nearly zero
+    strengths = [_NEGATIVE] * negative + np.linspace(0.1, 1, len(mark.steps) + 1 - negative).tolist()
+    shades = [
+        _tint(MUTED if place < negative else mark.colour, strength)
+        for place, strength in enumerate(strengths)
+    ]
     rows, columns = values.shape
     ax.pcolor(
         np.arange(columns + 1) - 0.5,

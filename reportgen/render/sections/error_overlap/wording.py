@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reportgen.metrics.ranking import ROC_AUC
 from reportgen.render.sections.error_overlap.ensembles import leading
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, percent
@@ -37,6 +38,8 @@ def conclusion(result: Result) -> str | None:
             who=who,
             joint_error_ratio=_joint_error_ratio(overlap),
         )
+    if overlap.judged_by:  # what their labels are worth says little of their scores
+        return sentences(likeness, _gain_from_combining(result, overlap))
     return sentences(likeness, _what_they_are_worth(overlap))
 
 
@@ -51,11 +54,16 @@ def _joint_error_ratio(overlap: ErrorOverlap) -> str:
     return number(overlap.joint_error_ratio, min(1, decimals_for(interval)) if interval else 1)
 
 
-def _what_they_are_worth(overlap: ErrorOverlap) -> str:
-    """Returns how many independent members they are worth, unless the true class explains their overlap."""
+def _is_explained_by_class(overlap: ErrorOverlap) -> bool:
+    """Returns whether the members fail together, but not clearly so among rows of one true class."""
     within_classes = overlap.excess_ratio
     fail_together = (overlap.joint_error_ratio or 0) > 1
-    if fail_together and within_classes and (within_classes.low or 0) <= 1:
+    return fail_together and within_classes is not None and (within_classes.low or 0) <= 1
+
+
+def _what_they_are_worth(overlap: ErrorOverlap) -> str:
+    """Returns how many independent members they are worth, unless the true class explains their overlap."""
+    if _is_explained_by_class(overlap):
         return _("The true class alone can explain that: they are all weaker on the same class.")
     if overlap.worth is None:
         return _("Only {distinct_members:,} of them are distinct.", distinct_members=overlap.distinct_members)
@@ -98,6 +106,8 @@ def _how_alike(overlap: ErrorOverlap) -> list[str]:
         are_alike = overlap.mean_correlation > 0
     else:
         return [_("Its {size:,} parts make too few mistakes here to tell.", size=size)]
+    if _is_explained_by_class(overlap):
+        return [likeness, _what_they_are_worth(overlap)]
     return (
         [likeness, _("Some overlap is normal, since hard {cases} are hard for all.")]
         if are_alike
@@ -106,19 +116,31 @@ def _how_alike(overlap: ErrorOverlap) -> list[str]:
 
 
 def _gain_from_combining(result: Result, overlap: ErrorOverlap) -> str | None:
-    """Returns the ensemble's error beside its average member's, which shows whether the overlap matters."""
-    together = overlap.ensemble_error
-    if together is None and not overlap.vote_is_hypothetical:
-        together = overlap.vote_error
-    if together is None or overlap.member_error == 0:
+    """Returns how the ensemble does at its job beside its average member: whether the overlap matters."""
+    judged = overlap.losses(is_number=task_of(result).predicts_numbers)[0]
+    if judged.member == 0 or (overlap.ensemble_error is None and overlap.vote_is_hypothetical):
         return None
-    if task_of(result).predicts_numbers:
+    if judged.loss == "squared":
         return _(
             "Combined, they have {share} of the squared error of the average part.",
-            share=percent(round(together / overlap.member_error, 2)),
+            share=percent(round(judged.ensemble / judged.member, 2)),
+        )
+    if judged.loss == "zero_one":
+        return _(
+            "Combined, they are wrong on {together} of {cases}, against {alone} for the average part.",
+            together=percent(judged.ensemble),
+            alone=percent(judged.member),
+        )
+    if judged.loss == "ranking":
+        headline = result.estimate(ROC_AUC.name, overlap.model)
+        decimals = decimals_for(headline) if headline else 2
+        return _(
+            "Combined, they have a ROC AUC of {together}, against {alone} for the average part.",
+            together=number(1 - judged.ensemble, decimals),
+            alone=number(1 - judged.member, decimals),
         )
     return _(
-        "Combined, they are wrong on {together} of {cases}, against {alone} for the average part.",
-        together=percent(together),
-        alone=percent(overlap.member_error),
+        "Combined, they have a Brier score of {together}, against {alone} for the average part.",
+        together=number(judged.ensemble),
+        alone=number(judged.member),
     )
