@@ -31,12 +31,15 @@ class Spelling:
     decimal: str | None = None
     date_order: str | None = None
     doubt_dots: bool = False
+    """Whether 1.234 may well be a thousand and more, as where other cells have a decimal comma."""
     counts_from_1960: bool = False
     """Whether a number that is a date counts from 1960, as in SAS and Stata."""
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """A column's cells as they were given, with their readings as text and as numbers."""
+
     name: str
     values: "pd.Series[Any]"
     """Text from a text file, else as the source typed them."""
@@ -70,10 +73,10 @@ class Column:
         return not self.parsed.is_bad.any()
 
     def numbers(self) -> Floats:
-        """Finite numbers, and NaN for gaps."""
-        if (row := self.parsed.two_ways) is not None:
+        """Returns finite numbers, with NaN for gaps, and stops at any other cell."""
+        if self.parsed.two_ways is not None:
             raise self.fault(
-                row,
+                self.parsed.two_ways,
                 "could be read two ways",
                 f"Say which mark is the decimal one: {flag('decimal', ',')} or {flag('decimal', '.')}",
             )
@@ -88,10 +91,11 @@ class Column:
         return self.parsed.values
 
     def gaps(self) -> Bools:
-        """Empty cells; among numbers or yes and no, also words such as NA."""
+        """Returns which cells are empty. Among numbers, or yes and no, words such as NA are too."""
         if self.values.dtype.kind in "biufM":
             return self.values.isna().to_numpy()
-        if not (is_either := self.text.isin(GAPS + GAP_WORDS).to_numpy()).any():
+        is_either = self.text.isin(GAPS + GAP_WORDS).to_numpy()
+        if not is_either.any():
             return is_either
         is_gap = self.text.isin(GAPS).to_numpy()
         is_word = is_either & ~is_gap
@@ -118,6 +122,7 @@ class Column:
         return replace(self, values=pd.Series(labelled), value_labels={})
 
     def require(self, is_gap: Bools, role: str) -> None:
+        """Stops if any row has a gap, since every row needs a value for this role."""
         if is_gap.any():
             raise InputError(
                 f"Column {quote(self.name)} has no value in {self.place(int(is_gap.argmax()))} "
@@ -126,25 +131,31 @@ class Column:
             )
 
     def fault(self, row: int, problem: str, fix: str) -> InputError:
+        """Returns an error that quotes the row's cell and says where it is."""
         cell = quote(self.values.iloc[row])
         return InputError(f"Column {quote(self.name)}, {self.place(row)}: {cell} {problem}. {fix}")
 
     def take(self, rows: Ints) -> "Column":
-        """`rows` rise, so as many as there are means all of them."""
+        """Returns the cells at these positions, which must rise."""
         if len(rows) == len(self):
             return self
         values = self.values.iloc[rows].reset_index(drop=True)
         return replace(self, values=values, place=lambda row: self.place(int(rows[row])))
+
+    def gather(self, rows: Ints) -> "Column":
+        """Returns the cells at these positions, in any order. A position of -1 gives a gap."""
+        return replace(self, values=gathered(self.values, rows), place=lambda row: self.place(int(rows[row])))
 
     def _holds_strings(self) -> bool:
         return any(isinstance(cell, str) for cell in self.values.iloc[:1000])
 
 
 def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
-    """Without outer spaces, and with '' for a missing value."""
+    """Returns the values as text without outer spaces, and with an empty text for a missing value."""
     try:
         text = values.astype(TEXT)
-        if not (stripped := text.str.strip()).equals(text):  # else the table's own text serves, uncopied
+        stripped = text.str.strip()
+        if not stripped.equals(text):  # else the table's own text serves, uncopied
             text = stripped
         return text.fillna("") if text.hasnans else text
     except UnicodeDecodeError:  # bytes, such as UUIDs, which only need telling apart
@@ -156,13 +167,14 @@ def as_text(values: "pd.Series[Any]", name: str) -> "pd.Series[str]":
 
 
 def is_nested(values: "pd.Series[Any]") -> bool:
+    """Returns whether any of the first cells is a list or a record."""
     return values.dtype == object and any(
         isinstance(cell, Mapping | list | tuple | np.ndarray) for cell in values.iloc[:1000]
     )
 
 
 def gathered(values: "pd.Series[Any]", rows: Ints) -> "pd.Series[Any]":
-    """With a gap for each position of -1."""
+    """Returns the values at these positions, with a gap for each position of -1."""
     if not len(rows) or rows.min() >= 0:
         return values.iloc[rows].reset_index(drop=True)
     exact = values.astype(TEXT) if values.dtype.kind in "biu" else values  # as floats, long ids would change
@@ -170,7 +182,7 @@ def gathered(values: "pd.Series[Any]", rows: Ints) -> "pd.Series[Any]":
 
 
 def column_of(values: Any, name: str, spelling: Spelling = Spelling()) -> Column:
-    """A list, an array or a series, from pandas or polars."""
+    """Returns a column of a list, an array or a series, from pandas or Polars."""
     if type(values).__module__.startswith("polars") and hasattr(values, "to_pandas"):
         values = values.to_pandas()
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
@@ -188,7 +200,7 @@ def column_of(values: Any, name: str, spelling: Spelling = Spelling()) -> Column
 
 
 def as_array(values: Any, name: str) -> Any:
-    """Lists keep their own objects, since NumPy would turn [1, "a", nan] into text."""
+    """Returns a NumPy array. A list keeps its objects, since NumPy would turn [1, "a", nan] into text."""
     if np.ma.isMaskedArray(values):
         return np.array(values.tolist(), dtype=object)  # with None where masked
     try:
@@ -199,7 +211,7 @@ def as_array(values: Any, name: str) -> Any:
 
 
 def stack(columns: Sequence[Column]) -> Column:
-    """The same column of several tables, end to end."""
+    """Returns the same column of several tables, end to end."""
     if len(columns) == 1:
         return columns[0]
     return replace(
@@ -210,6 +222,7 @@ def stack(columns: Sequence[Column]) -> Column:
 
 
 def stack_places(parts: Sequence[tuple[int, Place]]) -> Place:
+    """Returns a function that says where a row is, given each table's number of rows and function."""
     starts = np.cumsum([0, *(rows for rows, _ in parts)])
 
     def place(row: int) -> str:
@@ -220,7 +233,7 @@ def stack_places(parts: Sequence[tuple[int, Place]]) -> Place:
 
 
 def check_pairing(given: Sequence[tuple[str, Any]]) -> None:
-    """Rows are paired by position, which is safe only where pandas indexes agree."""
+    """Stops if pandas indexes disagree, since rows are paired by position."""
     indexed = [(name, item.index) for name, item in given if isinstance(item, pd.Series | pd.DataFrame)]
     for name, index in indexed[1:]:
         first_name, first = indexed[0]
@@ -232,6 +245,7 @@ def check_pairing(given: Sequence[tuple[str, Any]]) -> None:
 
 
 def check_length(column: Column, rows: int, other: str) -> Column:
+    """Returns the column if it has as many rows as the table that is called `other`."""
     if len(column) != rows:
         raise InputError(
             f"{quote(column.name)} has {len(column):,} values, but {other} has {rows:,} rows. "

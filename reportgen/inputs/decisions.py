@@ -7,7 +7,7 @@ from reportgen.tasks import task_of
 
 
 def check_decisions(settings: Settings, model: Predictions, *, is_scored: bool) -> None:
-    """`model` is the one under review."""
+    """Stops if `--protected`, `--cost` or `--search` needs what the model under review lacks."""
     task = task_of(model)
     asked = {
         "protected": settings.favourable,
@@ -20,9 +20,9 @@ def check_decisions(settings: Settings, model: Predictions, *, is_scored: bool) 
                 f"{flag(option)} needs scored rows, and {flag('holdout', '0')} leaves none. Hold some out."
             )
         if option != "search" and not task.has_positive_class:
+            advice = f" Compare the groups with {flag('by')}." if option == "protected" else ""
             raise InputError(
-                f"{flag(option)} is for a decision between two classes, and this task is {task.name}."
-                + f" Compare the groups with {flag('by')}." * (option == "protected")
+                f"{flag(option)} is for a decision between two classes, and this task is {task.name}.{advice}"
             )
     if settings.favourable and model.pred is None:
         raise InputError(

@@ -14,15 +14,17 @@ _TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 def tidy(name: Any) -> str:
+    """Returns the name as text without outer spaces, and with accents in one encoding."""
     return unicodedata.normalize("NFC", str(name)).strip()
 
 
 def name_key(name: Any) -> str:
+    """Returns what all spellings of a column's name share, whatever their letter case and spacing."""
     return " ".join(tidy(name).casefold().split())
 
 
 def spell(label: Any) -> str:
-    """A label as the report shows it. 1, 1.0 and "1" are one label; "007" stays as it is."""
+    """Returns a label as the report shows it. 1, 1.0 and "1" are one label, while "007" stays as it is."""
     text = tidy(label).replace("−", "-")
     if whole := _WHOLE_NUMBER.fullmatch(text):
         return "0" if whole[1] == "-0" else whole[1]
@@ -36,12 +38,13 @@ def label_key(label: Any) -> str:
 
 
 def number_in(label: Any) -> float | None:
+    """Returns the number that the label spells, or None."""
     key = label_key(label)
     return float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else None
 
 
 def loose_key(label: Any) -> str:
-    """What survives another program's export: True as 1, "07" as 7, "very fast" as very_fast."""
+    """Returns what survives another program's export: True as 1, "07" as 7, very_fast as "very fast"."""
     key = unicodedata.normalize("NFKC", label_key(label)).removesuffix(".")
     if (number := number_in(key)) is not None:
         return key if len(key) > 15 and key.isdigit() else spell(number)
@@ -49,12 +52,12 @@ def loose_key(label: Any) -> str:
 
 
 def is_code(label: Any) -> bool:
-    """Whether it is a number, true, false, yes or no."""
+    """Returns whether the label is a number, true, false, yes or no."""
     return number_in(loose_key(label)) is not None
 
 
 def find_labels(labels: Iterable[Any], classes: Sequence[Any]) -> list[int]:
-    """Each label's place among the classes, or -1. A loose match counts where only one class has it."""
+    """Returns each label's place among the classes, or -1. A loose match counts if it is unique."""
     exact = {label_key(name): code for code, name in enumerate(classes)}
     loose_keys = [loose_key(name) for name in classes]
     counts = Counter(loose_keys)
@@ -66,26 +69,27 @@ def find_labels(labels: Iterable[Any], classes: Sequence[Any]) -> list[int]:
 
 
 def quote(value: Any) -> str:
-    """Short, and with control characters escaped, so that a cell cannot drive the terminal."""
+    """Returns the value short and in quotes. Control characters are escaped, to spare the terminal."""
     text = str(value)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def listing(values: Iterable[Any], most: int = 8) -> str:
+    """Returns the first values in quotes, and says how many more there are."""
     values = list(values)
     more = f" and {len(values) - most:,} more" if len(values) > most else ""
     return ", ".join(quote(value) for value in values[:most]) + more
 
 
 def did_you_mean(name: Any, choices: Iterable[str], most: int = 1) -> str:
-    """Empty when none of the choices is near."""
+    """Returns a question that offers the nearest choices, or an empty text if none is near."""
     by_key = {name_key(choice): choice for choice in choices}
     near = difflib.get_close_matches(name_key(name)[:100], by_key, n=most)
     return f"Did you mean {' or '.join(quote(by_key[key]) for key in near)}?" if near else ""
 
 
 def suggestion(name: Any, choices: Iterable[str], kind: str) -> str:
-    """The nearest of the choices, or else the first few."""
+    """Returns a sentence that offers the nearest choices, or else lists the first few."""
     choices = list(dict.fromkeys(filter(None, choices)))
     if not choices:
         return f"There are no {kind}."
@@ -93,5 +97,5 @@ def suggestion(name: Any, choices: Iterable[str], kind: str) -> str:
 
 
 def one_line(error: BaseException) -> str:
-    """Another library's error, short enough to sit inside one of our messages."""
+    """Returns another library's error, short enough to sit inside one of our messages."""
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}".rstrip(".: ")

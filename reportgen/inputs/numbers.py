@@ -22,6 +22,7 @@ _SPACERS = " '’\u00a0\u202f\u2009"
 
 
 def _pattern(mark: str, separator: str) -> str:
+    """Returns the pattern of a number with this decimal mark and this separator of thousands."""
     whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{separator}{_SPACERS}][0-9]{{3}})+)"
     return rf"[+-]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?"
 
@@ -31,15 +32,21 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 @dataclass(frozen=True, eq=False)
 class Numbers:
+    """A column as numbers, and the cells that could not be read as one."""
+
     values: Floats
     """NaN for a gap, and for a cell that is no number."""
     is_bad: Bools
+    """The cells that are neither a finite number nor a gap."""
     two_ways: int | None = None
     """A row such as 1,234, when nothing in the column shows which mark is the decimal one."""
 
 
 def parse_numbers(text: "pd.Series[str]", decimal: str | None, doubt_dots: bool) -> Numbers:
-    """`doubt_dots` is for tables in which 1.234 may well be a thousand and more."""
+    """Returns the cells as numbers. Without `decimal`, the cells show which mark is the decimal one.
+
+    `doubt_dots` is for tables in which 1.234 may well be a thousand and more.
+    """
     if decimal != "," and not (doubt_dots and decimal is None):
         with suppress(pa.ArrowInvalid):
             _cast(text.iloc[:100])  # a cast that fails on every cell is slow
@@ -52,11 +59,12 @@ def parse_numbers(text: "pd.Series[str]", decimal: str | None, doubt_dots: bool)
 
 
 def has_decimal_comma(text: "pd.Series[str]") -> bool:
-    """Whether some cell is a number only if the comma is its decimal mark."""
+    """Returns whether some cell is a number only if the comma is its decimal mark."""
     return bool((_fits(text, _PATTERNS[","]) & ~_fits(text, _PATTERNS["."])).any())
 
 
 def _parse_spellings(text: "pd.Series[str]", decimal: str | None, doubt_dots: bool) -> Numbers:
+    """Returns the cells as numbers, allowing for decimal commas, separators and percent signs."""
     is_gap = text.isin(GAPS + GAP_WORDS).to_numpy()
     is_percent = text.str.endswith("%").to_numpy()
     text = text.str.replace("−", "-").str.removesuffix("%").str.rstrip()
@@ -64,7 +72,8 @@ def _parse_spellings(text: "pd.Series[str]", decimal: str | None, doubt_dots: bo
 
     two_ways = None
     if decimal is None:
-        votes = {mark: (fits[mark] & ~fits[other]).sum() for mark, other in (".,", ",.")}
+        # A cell that is a number under only one of the marks is a vote for that mark.
+        votes = {".": (fits["."] & ~fits[","]).sum(), ",": (fits[","] & ~fits["."]).sum()}
         decimal = max(votes, key=lambda mark: votes[mark])
         if not votes[decimal]:
             is_doubtful = fits["."] & text.str.contains("[.,]" if doubt_dots else ",").to_numpy()
@@ -87,6 +96,7 @@ def _fits(text: "pd.Series[str]", pattern: str) -> Bools:
 
 
 def _cast(text: "pd.Series[str]") -> Floats:
+    """Returns plainly written numbers as floats, with NaN for gaps. Arrow raises at any other cell."""
     cells = pa.array(text)
     is_gap = pc.is_in(cells, pa.array(GAPS + GAP_WORDS, cells.type))
     if pc.any(is_gap).as_py():

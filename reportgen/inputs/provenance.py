@@ -46,7 +46,7 @@ _SECRET = re.compile(r"(?i)passw|pwd|secret|credential|auth|(token|key)s?$")
 
 
 def current_time() -> datetime:
-    """Local time, or SOURCE_DATE_EPOCH in UTC where it is set."""
+    """Returns the local time, or SOURCE_DATE_EPOCH in UTC where that is set."""
     epoch = os.environ.get("SOURCE_DATE_EPOCH", "").strip()
     if not epoch:
         return datetime.now().astimezone()
@@ -59,11 +59,13 @@ def current_time() -> datetime:
 
 
 def review_of(settings: Settings) -> Review:
+    """Returns the details that head the report, such as its title and its logo."""
     details = {name: getattr(settings, name) for name in Review.model_fields}
     return Review.model_validate(details | {"logo": settings.logo and _logo_uri(settings.logo)})
 
 
 def _logo_uri(path: Path) -> str:
+    """Returns the image as a data URI, so that the report needs no other file."""
     try:
         with path.open("rb") as file:
             image = file.read(MAX_LOGO_BYTES + 1)
@@ -85,6 +87,7 @@ def _logo_uri(path: Path) -> str:
 
 
 def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
+    """Returns what a reader needs to repeat the audit: hashes, options and versions."""
     scored = dataset.test or dataset.rows
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -114,6 +117,7 @@ def _version(distribution: str) -> str:
 
 
 def _shown_settings(settings: Settings, table_rows: int) -> dict[str, JsonValue]:
+    """Returns the options that differ from their defaults, in a form that is safe to publish."""
     shown = {}
     for name, field in Settings.model_fields.items():
         group = next(item.group for item in field.metadata if isinstance(item, Option))
@@ -126,7 +130,7 @@ def _shown_settings(settings: Settings, table_rows: int) -> dict[str, JsonValue]
 
 
 def _described(value: Any, option: str, table_rows: int) -> JsonValue:
-    """Names and numbers as they are; of files the name alone; of data and objects the kind alone."""
+    """Returns names and numbers as they are, a file's name alone, and only the kind of other objects."""
     if isinstance(value, PurePath):
         return value.name
     if isinstance(value, str):
@@ -149,7 +153,7 @@ def _kind(value: Any) -> str:
 
 
 def _constructor(value: Any) -> str:
-    """An estimator as it would be written. Its own repr may hold paths, keys, data or memory addresses."""
+    """Returns an estimator as it would be written. Its own repr may hold paths, keys or data."""
     if hasattr(value, "get_params") and not isinstance(value, type):
         parameters = inspect.signature(type(value)).parameters
         defaults = {name: _constructor(parameter.default) for name, parameter in parameters.items()}
@@ -169,7 +173,7 @@ def _constructor(value: Any) -> str:
 
 
 def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, table_rows: int) -> bool:
-    """Whether a list could be a column's values, which no report may show, rather than names."""
+    """Returns whether a list could be a column's values, which no report may show, and not names."""
     if option in _LABEL_LISTS or option in ("model", "estimator"):
         return False
     is_names = len(values) < min(table_rows, _LONGEST_LIST) and all(isinstance(item, str) for item in values)

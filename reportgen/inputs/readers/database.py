@@ -19,6 +19,7 @@ _BATCH = 50_000
 
 
 def read_query(variable: str | None, query: str | None, wanted: Wanted) -> Table:
+    """Returns the wanted columns of the query's result, from the database whose URL is in `variable`."""
     if not variable or not query:
         raise InputError(
             f"A database needs both {flag('database_env')}, the variable that holds its URL, and "
@@ -50,6 +51,7 @@ def read_query(variable: str | None, query: str | None, wanted: Wanted) -> Table
 
 
 def _fetch(url: str, query: str, wanted: Wanted) -> Table:
+    """Returns the query's result, read in batches so that only the wanted columns are held."""
     import sqlalchemy
 
     try:
@@ -86,7 +88,10 @@ def _fetch(url: str, query: str, wanted: Wanted) -> Table:
 
 
 def _typed(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Whole numbers too long for a float become text, so that ids stay exact beside a NULL."""
+    """Returns a driver's values with a pandas type.
+
+    Whole numbers too long for a float become text, so that ids stay exact beside a NULL.
+    """
     cells = values.tolist()
     if pd.api.types.infer_dtype(values, skipna=True) in ("decimal", "integer"):
         if values.dropna().abs().max() >= 2**53 and all(cell == int(cell) for cell in values.dropna()):
@@ -97,7 +102,10 @@ def _typed(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _without_secrets(message: str, url: str) -> str:
-    """An unescaped @ or / in a password moves part of it into the host's name, so parts are hidden too."""
+    """Returns the driver's message with the URL and any password in it masked.
+
+    An unescaped @ or / in a password moves part of it into the host's name, so its parts are masked too.
+    """
     secrets = re.findall(r"^(?:[^:]*://)?[^:]*:(.*)@", url, flags=re.DOTALL)
     secrets += re.findall(r"(?i)(?:password|passwd|pwd|token|secret|key)=([^&;]+)", f"{url}&{unquote(url)}")
     secrets += [unquote(secret) for secret in secrets]

@@ -47,6 +47,8 @@ _R_WORD = re.compile(r"NA|NaN|Inf|TRUE|FALSE|(?<=\d)[eE](?=[+-]?\d)")
 
 @dataclass(frozen=True)
 class TextFile:
+    """A text file that can be read more than once. `name` is what messages call it."""
+
     path: Path
     name: str
     encoding: str | None = None
@@ -55,6 +57,7 @@ class TextFile:
         return self.path.open(encoding=self.encoding or "utf-8-sig")
 
     def lines(self) -> Iterator[str]:
+        """Yields the lines, without any byte order mark, which `cat` may leave in the middle of a file."""
         with self.open() as text:
             while line := text.readline(_LONGEST_LINE):
                 if len(line) == _LONGEST_LINE:
@@ -62,7 +65,10 @@ class TextFile:
                 yield line.removeprefix("\ufeff")
 
     def count_lines(self) -> int:
-        """Up to the last that is not empty. Refuses a file past the limit before any of it is kept."""
+        """Returns the number of lines up to the last that is not empty.
+
+        A file past the limit is refused here, before any of it is kept.
+        """
         ends = counted = 0
         with self.open() as text:
             while block := text.read(2**20):
@@ -75,6 +81,8 @@ class TextFile:
 
 @dataclass(frozen=True)
 class _Layout:
+    """How a text file is laid out, as its first lines show."""
+
     separator: str
     header: list[str]
     header_line: int
@@ -89,6 +97,7 @@ class _Layout:
 
 @contextmanager
 def _long_cells_allowed() -> Iterator[None]:
+    """Lifts the `csv` module's limit on a cell's length, which a model's long answer may pass."""
     usual = csv.field_size_limit(_LONGEST_LINE)
     try:
         yield
@@ -96,57 +105,52 @@ def _long_cells_allowed() -> Iterator[None]:
         csv.field_size_limit(usual)
 
 
-@_long_cells_allowed()
 def read_delimited(file: TextFile, wanted: Wanted) -> Table:
-    lines = None if wanted.rows else file.count_lines()
-    layout = _find_layout(file, wanted)
-    positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
-    table = None
-    if lines is not None:
-        if measured := [i for i in positions if _is_measured(layout, i, wanted)]:
-            table = _read_regular(file, layout, positions, lines, measured)
-        table = table or _read_regular(file, layout, positions, lines, [])
-    table = table or _read_irregular(file, layout, positions, wanted)
+    """Returns the wanted columns of a text file, from the quickest reader that reads it rightly."""
+    with _long_cells_allowed():
+        lines = None if wanted.rows else file.count_lines()
+        layout = _find_layout(file, wanted)
+        positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
+        table = None
+        if lines is not None:
+            measured = [i for i in positions if _is_measured(layout, i, wanted)]
+            if measured:
+                table = _read_regular(file, layout, positions, lines, measured)
+            if table is None:  # some cell is no plain number, so those columns are read as text too
+                table = _read_regular(file, layout, positions, lines, [])
+        if table is None:
+            table = _read_irregular(file, layout, positions, wanted)
     if layout.lacks_row_name_header and not table.cells[0].is_unique:
         raise _wrong_width(table.place(0), len(layout.header), len(layout.header) - 1)
     return replace(table, is_text=True, spelling=Spelling(doubt_dots=layout.separator == ";"))
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
+    """Returns a reader of the lines' cells. A space as the separator stands for any run of blanks."""
     if separator == " ":
         lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
-    """The header is the first row that holds the wanted names, and the separator the one that shows them."""
+    """Returns the file's separator, header and first rows."""
     head = list(islice(file.lines(), 2 * HEADER_ROWS))
     if any("\0" in line for line in head[:2]):
-        raise UnicodeError
-    readings = []
-    for separator in _SEPARATORS:
-        # Line by line, so that a stray quote in a title cannot hide the header.
-        rows = [next(_split([line], separator)) if separator in line else [line] for line in head]
-        merit, start = find_header(rows, wanted)
-        readings.append((merit, separator != " ", separator, start))
-        records = list(_split(head, separator)) if any(line.count('"') % 2 for line in head) else []
-        if records and (whole := find_header(records, wanted))[0] > merit:  # a header cell with a line break
-            start = sum(1 + "".join(record).count("\n") for record in records[: whole[1]])
-            readings.append((whole[0], separator != " ", separator, start))
-    *_, separator, start = max(readings, key=lambda reading: reading[:2])
-
+        raise UnicodeError  # UTF-16 that is read as UTF-8 has these
+    separator, start = _separator_and_header_line(head, wanted)
     header, *body = list(_split(head[start:], separator)) or [[]]
-    end = start + 1 + "".join(header).count("\n")
     if not filled_width(header):
         raise no_rows(file.name)
+    # The last row may have been cut off where `head` ends.
     body = [row for row in body[:-1] or body if filled_width(row)]
     width = header_width(header, body)
+    # R writes no header above its row names.
     lacks_cell = bool(body) and len(header) == width and all(filled_width(row) == width + 1 for row in body)
     outside_quotes = _R_WORD.sub("", _QUOTED.sub("", "".join(head[start:])))
     return _Layout(
         separator,
-        [""] * lacks_cell + header[:width],
-        header_line=end,
+        ["", *header[:width]] if lacks_cell else header[:width],
+        header_line=start + _lines_in(header),
         top=body[:TOP_ROWS],
         first_width=len(body[0]) if body else width,
         lacks_row_name_header=lacks_cell,
@@ -154,8 +158,34 @@ def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
     )
 
 
+def _separator_and_header_line(head: list[str], wanted: Wanted) -> tuple[str, int]:
+    """Returns the separator that shows the best header, and the line on which that starts, from 0."""
+    has_open_quote = any(line.count('"') % 2 for line in head)
+    candidates = []
+    for separator in _SEPARATORS:
+        # Line by line, so that a stray quote in a title cannot hide the header.
+        rows = [next(_split([line], separator)) if separator in line else [line] for line in head]
+        merit, start = find_header(rows, wanted)
+        if has_open_quote:  # a cell of the header may hold a line break
+            records = list(_split(head, separator))
+            merit_as_records, place = find_header(records, wanted)
+            if merit_as_records > merit:
+                merit, start = merit_as_records, sum(map(_lines_in, records[:place]))
+        rank = (merit, separator != " ")  # spaces lose a tie, since names often hold them
+        candidates.append((rank, separator, start))
+    _rank, separator, start = max(candidates, key=lambda candidate: candidate[0])
+    return separator, start
+
+
+def _lines_in(record: list[str]) -> int:
+    return 1 + "".join(record).count("\n")
+
+
 def _is_measured(layout: _Layout, position: int, wanted: Wanted) -> bool:
-    """Whether it holds predictions, with a cell that is no label and whose dot is no thousands mark."""
+    """Returns whether Arrow may parse this column of predictions as numbers while it reads.
+
+    That takes a cell which is surely no label, and whose dot is surely no thousands mark.
+    """
     if layout.separator == " " or name_key(layout.header[position]) not in wanted.predictions:
         return False
     return any(_MEASUREMENT.fullmatch(row[position]) for row in layout.top if position < len(row))
@@ -164,9 +194,10 @@ def _is_measured(layout: _Layout, position: int, wanted: Wanted) -> bool:
 def _read_regular(
     file: TextFile, layout: _Layout, positions: list[int], lines: int, measured: list[int]
 ) -> Table | None:
-    """None unless each line is one row, as wide as the first, with a number or a gap where `measured`.
+    """Returns the table as Arrow reads it, or None unless each line is one row of the same width.
 
-    The text of those columns is never held: for many models or classes it would take most of the memory.
+    The `measured` columns must hold only numbers and gaps. Their text is never held, since for many models or
+    classes it would take most of the memory.
     """
     rows, width = lines - layout.header_line, len(layout.header)
     if rows < 1 or layout.first_width < width:
@@ -183,9 +214,8 @@ def _read_regular(
             done += len(own)
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    if done < rows or any(
-        np.isinf(values).any() for values in numbers.values()
-    ):  # for a message that quotes it
+    # An infinite number is read again as text, so that the error can quote it.
+    if done < rows or any(np.isinf(values).any() for values in numbers.values()):
         return None
     pa.default_memory_pool().release_unused()  # the blocks that were read ahead
     read = {i: pa.chunked_array(parts) for i, parts in texts.items()}
@@ -205,6 +235,7 @@ def _read_regular(
 def _batches(
     file: TextFile, layout: _Layout, texts: list[int], measured: list[int]
 ) -> Iterator[pa.RecordBatch]:
+    """Yields the rows in batches, with the `texts` columns first and then the `measured` ones."""
     # For each column of plain text Arrow reserves a whole block, which in a wide table is gigabytes.
     is_wide, text = len(texts) > _MANY_COLUMNS, pa.large_string()
     types = dict.fromkeys(map(str, texts), pa.dictionary(pa.int32(), text) if is_wide else text)
@@ -233,14 +264,18 @@ def _batches(
 
 
 def _is_misread(cells: pa.ChunkedArray, separator: str) -> bool:
-    """Arrow takes a quote after a space for text, and a run of spaces for empty cells."""
+    """Returns whether Arrow took a quote after a space for text, or a run of spaces for empty cells."""
     if separator == " " and pc.any(pc.equal(cells, "")).as_py():
         return True
     return bool(pc.any(pc.starts_with(cells, ' "')).as_py())
 
 
 def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
-    """A row that is blank in the columns that were read may hold something in the others."""
+    """Returns the table without its blank lines and its lines of separators alone.
+
+    A row that is blank in the columns that were read may hold something in the others, so the file is
+    consulted.
+    """
     is_empty, of_separators = np.ones(table.rows, dtype=bool), []
     for cells in table.cells.values():
         is_empty &= (cells.isna() if cells.dtype.kind == "f" else cells.str.strip() == "").to_numpy()
@@ -257,6 +292,7 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
 
 
 def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wanted: Wanted) -> Table:
+    """Returns the table as the `csv` module reads it, with line breaks in cells and short rows."""
     width = len(layout.header)
     columns: list[list[str]] = [[] for _ in positions]
     lines = array("q")
@@ -283,7 +319,7 @@ def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wante
 
 
 def _records(file: TextFile, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, each with the line it starts on."""
+    """Yields each row that is not empty, with the number of the line on which it starts."""
     pending: list[str] = []
 
     def body() -> Iterator[str]:

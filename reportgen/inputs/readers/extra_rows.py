@@ -23,7 +23,7 @@ _UNIT = re.compile(
 
 
 def without_extra_rows(table: Table, wanted: Wanted) -> Table:
-    """For tables that people type."""
+    """Returns a table that people may have typed, without the rows that are not data."""
     if table.rows < 3 or not table.cells:
         return table
     columns = table.needed(wanted)
@@ -40,10 +40,12 @@ def without_extra_rows(table: Table, wanted: Wanted) -> Table:
 
 
 def without_totals(table: Table, wanted: Wanted) -> Table:
+    """Returns the table without the rows whose numbers sum up the others."""
     return _without(table, dict.fromkeys(totals_in(table.needed(wanted)), _("a totals row")))
 
 
 def _without(table: Table, found: dict[int, str]) -> Table:
+    """Returns the table without the rows in `found`, which says what each is, and with a note on them."""
     if not found:
         return table
     notes, dropped = [], []
@@ -61,7 +63,7 @@ def _without(table: Table, found: dict[int, str]) -> Table:
 
 
 def _repeated_headers(columns: list[Column]) -> list[int]:
-    """As in files that were joined with `cat`."""
+    """Returns the rows that repeat the header, as in files that were joined with `cat`."""
     named = [column for column in columns if column.name]
     if len(named) < 2 or any(column.is_typed for column in named):
         return []
@@ -74,32 +76,39 @@ def _repeated_headers(columns: list[Column]) -> list[int]:
 
 
 def _is_units(columns: list[Column], row: int) -> bool:
+    """Returns whether the row gives the units of its columns, as in "kg" or "(%)"."""
     filled = [(column, cell) for column, cell in zip(columns, _cells(columns, row), strict=True) if cell]
     if any(number_in(cell) is not None for _column, cell in filled):
         return False
-    words = [column for column, _cell in filled if _is_word(column, row)]
-    # One word above numbers may be a slip in a row of data, unless it is plainly a unit.
-    above_numbers = sum(_has_numbers_below(column, row) for column in words)
+    with_words = [column for column, _cell in filled if _is_word(column, row)]
+    above_numbers = sum(_has_numbers_below(column, row) for column in with_words)
     units = sum(bool(_UNIT.fullmatch(cell)) for _column, cell in filled)
-    is_units = above_numbers > 1 or (above_numbers and units) or units == len(filled) > 1
-    return bool(is_units) and all(_is_alone(column, row) for column in words)
+    # One word above numbers may be a slip in a row of data, unless it is plainly a unit.
+    heads_numbers = above_numbers > 1 or (above_numbers == 1 and units > 0)
+    holds_only_units = units > 1 and units == len(filled)
+    return (heads_numbers or holds_only_units) and all(_is_alone(column, row) for column in with_words)
 
 
 def _is_footnote(columns: list[Column], top: int, row: int) -> bool:
+    """Returns whether the row holds only a remark in its first cell, unlike the data that start at `top`."""
     first, *others = _cells(columns, row)
-    is_remark = (" " in first or not first[:1].isalnum()) and _is_word(columns[0], row)
-    if not (is_remark and others and not any(others) and _is_alone(columns[0], row)):
+    if not others or any(others):
         return False
-    return bool(columns[0].take(np.arange(top, min(row, top + _SAMPLE))).text.str.contains(" ").mean() < 0.5)
+    is_remark = " " in first or not first[:1].isalnum()
+    if not (is_remark and _is_word(columns[0], row) and _is_alone(columns[0], row)):
+        return False
+    data = columns[0].take(np.arange(top, min(row, top + _SAMPLE)))
+    return bool(data.text.str.contains(" ").mean() < 0.5)
 
 
 def _cells(columns: list[Column], row: int) -> list[str]:
-    """Gaps are blank."""
+    """Returns the row's cells in lower case, with an empty text for each gap."""
     cells = [str(column.values.iloc[row]).strip() for column in columns]
     return ["" if cell in GAPS + GAP_WORDS else name_key(cell) for cell in cells]
 
 
 def _is_alone(column: Column, row: int) -> bool:
+    """Returns whether no other row has this row's value."""
     return bool((column.text == column.text.iloc[row]).sum() == 1)
 
 

@@ -40,7 +40,7 @@ _OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".pkl", ".npy", ".rds")
 
 
 def files_of(source: str | PathLike[str]) -> list[Path]:
-    """The file of that name, or else those that it matches as a glob, in order of name."""
+    """Returns the file of that name, or else those that it matches as a glob, in order of name."""
     pattern = fspath(source)
     if "://" in pattern:  # not shown, as it may hold a password
         raise InputError(
@@ -65,6 +65,7 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
 
 
 def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptions) -> Table:
+    """Returns one table with the rows of all the files that `source` names, or of standard input for `-`."""
     if source == "-":
         return _read_file(None, "standard input", wanted, formats)
     try:
@@ -94,9 +95,8 @@ def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptio
 def _parts_of(source: str | PathLike[str]) -> dict[Path, list[Path]]:
     """Returns the files and folders to read. A Delta table comes once, with the paths chosen within it."""
     paths = files_of(source)
-    if not (
-        paths == [Path(source).expanduser()] and paths[0].is_file()
-    ):  # one file is all that was asked for
+    is_one_named_file = paths == [Path(source).expanduser()] and paths[0].is_file()
+    if not is_one_named_file:
         refuse_unfinished_jobs(paths)
     parts: dict[Path, list[Path]] = {}
     for path in paths:
@@ -129,7 +129,10 @@ def _model_names(files: Sequence[Path]) -> dict[Path, str]:
 
 
 def _read_file(path: Path | None, name: str, wanted: Wanted, formats: FormatOptions) -> Table:
-    """The format shows in the first bytes, so that a pipe needs no name."""
+    """Returns the table in one file or folder, or in standard input if `path` is None.
+
+    The format mostly shows in the first bytes, so that a pipe needs no name.
+    """
     if name.lower().endswith(_OTHER_FORMATS):  # else the message would blame the encoding
         raise InputError(
             f"{name} is in a format that is not read. Unpack it, or save it as CSV (which may be gzipped), "
@@ -170,6 +173,7 @@ def _unreadable(name: str, error: OSError) -> InputError:
 
 
 def _known_encoding(name: str | None) -> str | None:
+    """Returns Python's own name for the encoding, or None if none was given."""
     try:
         "".encode(name or "utf-8")
     except (LookupError, ValueError):
@@ -186,7 +190,7 @@ def _first_bytes(path: Path) -> bytes:
 
 @contextmanager
 def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
-    """A file that can be read twice: pipes and gzip are copied to a private temporary one.
+    """Yields a file that can be read twice. Pipes and gzip are copied to a private temporary one.
 
     Where the system allows, the copy has no name, so that it is gone however the process ends.
     """
@@ -217,6 +221,7 @@ def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
 
 
 def _blocks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
+    """Yields the stream's bytes in blocks, and stops once they pass the limit."""
     size = 0
     while block := stream.read(2**20):
         size += len(block)
@@ -225,7 +230,7 @@ def _blocks(stream: IO[bytes] | gzip.GzipFile, name: str) -> Iterator[bytes]:
 
 
 def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
-    """Columns are matched by name, so their order may differ from file to file."""
+    """Returns the tables end to end. Columns are matched by name, so their order may differ."""
     filled = [table for table in tables if table.rows] or tables[:1]
     first = filled[0]
     for table in filled:

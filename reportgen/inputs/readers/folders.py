@@ -49,6 +49,7 @@ def refuse_unfinished_jobs(paths: Iterable[Path]) -> None:
 
 
 def _refuse_unread_log(folder: Path) -> None:
+    """Stops if the folder holds the log of a table format that is not read."""
     for pattern, kind in _LOGS_NOT_READ.items():
         if any(folder.glob(pattern)):
             raise InputError(
@@ -59,6 +60,7 @@ def _refuse_unread_log(folder: Path) -> None:
 
 
 def _refuse_unfinished_job(folder: Path) -> None:
+    """Stops if the folder holds the working files of a job."""
     for pattern in _WORK_IN_PROGRESS:
         for found in folder.glob(pattern):
             raise InputError(
@@ -93,6 +95,7 @@ def read_parquet_folder(folder: Path, name: str, wanted: Wanted) -> Table:
 
 
 def _refuse_tables_below(top: Path, name: str) -> None:
+    """Stops if any folder below `top` is a table with a log, or an unfinished job."""
     for place, subfolders, _files in os.walk(top):
         folder = Path(place)
         if DELTA_LOG in subfolders:
@@ -103,7 +106,7 @@ def _refuse_tables_below(top: Path, name: str) -> None:
         if subfolders:
             _refuse_unread_log(folder)
             _refuse_unfinished_job(folder)
-        subfolders[:] = [one for one in subfolders if not one.startswith(("_", "."))]
+        subfolders[:] = [child for child in subfolders if not child.startswith(("_", "."))]
 
 
 def _partition_schema(files: Iterable[Path], stored: Any) -> Any:

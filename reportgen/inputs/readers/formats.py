@@ -16,12 +16,13 @@ from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.delimited import TextFile
-from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
+from reportgen.inputs.readers.table import NO_GROUPING, TOP_ROWS, Table, Wanted, at_line
 
 _LINES_AT_ONCE = 200
 
 
 def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
+    """Returns the wanted columns of a Parquet file."""
     import pyarrow.parquet
 
     try:
@@ -48,15 +49,19 @@ def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
 
 
 def _first_cells(file: Any, header: list[str]) -> Callable[[int], list[Any]]:
-    """Fractions and nested values show in the schema, and are not read."""
+    """Returns a function that gives a column's first cells, to judge whether it may mark groups.
+
+    Fractions and nested values cannot, which shows in the schema, so they are not read.
+    """
     types = pa.types
     fields = [f for f in file.schema_arrow if not (types.is_floating(f.type) or types.is_nested(f.type))]
     first = next(file.iter_batches(TOP_ROWS, columns=[field.name for field in fields]), None)
     cells = {} if first is None else {name: first.column(i) for i, name in enumerate(first.schema.names)}
-    return lambda i: cells[header[i]].to_pandas().tolist() if header[i] in cells else [0.5]
+    return lambda i: cells[header[i]].to_pandas().tolist() if header[i] in cells else NO_GROUPING
 
 
 def _unpacked_size(metadata: Any, names: set[str]) -> int:
+    """Returns how many bytes the named columns take when uncompressed."""
     columns = [
         i for i in range(metadata.num_columns) if metadata.schema.column(i).path.split(".")[0] in names
     ]
@@ -65,8 +70,9 @@ def _unpacked_size(metadata: Any, names: set[str]) -> int:
 
 
 def read_json_lines(file: TextFile, wanted: Wanted) -> Table:
+    """Returns the wanted fields of a file with one JSON object on each line. Any line may bring new ones."""
     if not wanted.rows:
-        file.count_lines()
+        file.count_lines()  # refuses a file that is too long
     header: dict[str, None] = {}
     columns: dict[str, list[Any]] = {}
     lines: list[int] = []
@@ -74,12 +80,15 @@ def read_json_lines(file: TextFile, wanted: Wanted) -> Table:
     while block := list(islice(numbered, _LINES_AT_ONCE)):
         texts = {line: text for line, text in block if not text.isspace()}
         records = _records(texts, file.name)
-        for record in records if set().union(*records) - header.keys() else ():
-            if not record.keys() <= header.keys():
+        has_new_keys = not set().union(*records) <= header.keys()
+        if has_new_keys:
+            for record in records:
+                if record.keys() <= header.keys():
+                    continue
                 header |= dict.fromkeys(record)
                 keys = list(header)
-                for i in wanted.positions(keys, partial(_field, record, keys)):
-                    columns.setdefault(keys[i], [None] * len(lines))
+                for position in wanted.positions(keys, partial(_field, record, keys)):
+                    columns.setdefault(keys[position], [None] * len(lines))
         for key, column in columns.items():
             column += [record.get(key) for record in records]
         lines += texts
@@ -92,7 +101,11 @@ def _field(record: dict[str, Any], keys: list[str], position: int) -> list[Any]:
 
 
 def _records(texts: dict[int, str], name: str) -> list[dict[str, Any]]:
-    """Many lines at once are several times quicker. One by one, they show which is at fault."""
+    """Returns the object on each line. `texts` holds the lines by their numbers.
+
+    Many lines at once are several times quicker to parse. If that fails, one by one they show which is at
+    fault.
+    """
     with suppress(ValueError, RecursionError):
         records = json.loads(f"[{','.join(texts.values())}]")
         if len(records) == len(texts) and set(map(type, records)) <= {dict}:
@@ -105,9 +118,10 @@ def _records(texts: dict[int, str], name: str) -> list[dict[str, Any]]:
 
 
 def series_of(cells: Sequence[Any], decimal: str | None = None) -> "pd.Series[Any]":
-    """Numbers where all cells are numbers, else text, to be read like that of any text file."""
+    """Returns numbers if all cells are numbers, lists and records as they are, and otherwise text."""
     present = [None if cell == "" else cell for cell in cells]
-    if (kinds := set(map(type, present))) & {list, dict}:
+    kinds = set(map(type, present))
+    if kinds & {list, dict}:
         return pd.Series(present, dtype=object)
     if kinds <= {int, float, type(None)}:
         numbers = pd.Series(present)
@@ -117,6 +131,7 @@ def series_of(cells: Sequence[Any], decimal: str | None = None) -> "pd.Series[An
 
 
 def cell_text(cell: Any, decimal: str | None = None) -> str:
+    """Returns a typed cell as a text file would hold it."""
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", decimal or ".")
     return "" if cell is None else str(getattr(cell, "value", cell))  # as of the error #DIV/0!

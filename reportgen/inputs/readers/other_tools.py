@@ -35,6 +35,7 @@ class _Contents:
 
 
 def _arff(path: Path, encoding: str | None) -> _Contents:
+    """Returns a Weka file's contents, in which a question mark is a gap."""
     from scipy.io.arff import loadarff
 
     with path.open(encoding=encoding or "utf-8") as text:
@@ -67,6 +68,7 @@ def _sas7bdat(path: Path, encoding: str | None) -> _Contents:
 
 
 def _xport(path: Path, encoding: str | None) -> _Contents:
+    """Returns the contents of a SAS transport file."""
     reader: Any
     with pd.read_sas(path, format="xport", encoding=encoding or "utf-8", iterator=True) as reader:
         formats = [column["nform"].decode("ascii") for column in reader.fields]
@@ -78,8 +80,9 @@ def _with_sas_dates(frame: pd.DataFrame, formats: list[str]) -> pd.DataFrame:
     """Returns the frame with dates in the numeric columns whose SAS format is one of a date or a moment."""
     for name, written in zip(frame.columns, formats, strict=True):
         form = written.upper().rstrip("0123456789. ")
-        unit = 1 if _SAS_MOMENTS.fullmatch(form) else 86_400 if _SAS_DATES.fullmatch(form) else None
-        if unit and frame[name].dtype.kind == "f":
+        is_moment = _SAS_MOMENTS.fullmatch(form)
+        if (is_moment or _SAS_DATES.fullmatch(form)) and frame[name].dtype.kind == "f":
+            unit = 1 if is_moment else 86_400
             # In milliseconds, which reach the year 9999 that often stands for "no end".
             since_1970 = (frame[name].to_numpy() * unit - _SECONDS_FROM_1960_TO_1970) * 1000
             frame[name] = since_1970.round().astype("datetime64[ms]")

@@ -59,7 +59,7 @@ def read_table(source: Any, wanted: Wanted, formats: FormatOptions, *, has_array
 
 
 def as_frame(source: Any) -> pd.DataFrame | None:
-    """None for what has no column names."""
+    """Returns the source as a pandas frame, or None if it has no column names."""
     if isinstance(source, pd.DataFrame):
         return source
     try:
@@ -81,7 +81,7 @@ def as_frame(source: Any) -> pd.DataFrame | None:
 
 
 def _of_polars(frame: Any, wanted: Wanted) -> Table:
-    """Lazy or not; only the wanted columns are computed and converted."""
+    """Returns the table of a Polars frame, lazy or not. Only the wanted columns are computed."""
     header = frame.collect_schema().names()
     top = frame.lazy().head(TOP_ROWS).collect()
     positions = wanted.positions(header, lambda i: top[header[i]].to_list())
@@ -90,7 +90,7 @@ def _of_polars(frame: Any, wanted: Wanted) -> Table:
 
 
 def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
-    """A named index can be referred to like a column, and comes after them."""
+    """Returns the table of a pandas frame. A named index counts as a column, after the others."""
     header = [str(name) for name in frame.columns]
     positions = wanted.positions(header, lambda i: frame.iloc[:TOP_ROWS, i].tolist())
     cells = {i: frame.iloc[:, i].reset_index(drop=True) for i in positions}
@@ -102,7 +102,7 @@ def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
 
 
 def _of_matrix(source: Any) -> Table:
-    """Features without names: an array, a sparse matrix, or one text for each row."""
+    """Returns a table of features without names: an array, a sparse matrix, or a text for each row."""
     if hasattr(source, "tocsr"):
         return Table("the sparse matrix", [], {}, source.shape[0], original=source.tocsr())
     matrix = as_array(source, "The data")
@@ -114,6 +114,7 @@ def _of_matrix(source: Any) -> Table:
 
 
 def _checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
+    """Returns the table with the spelling of its numbers and dates, if it has rows and not too many."""
     check_rows(table.rows, table.name)
     if not table.rows:
         raise no_rows(table.name)

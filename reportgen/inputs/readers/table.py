@@ -19,7 +19,9 @@ from reportgen.stats.arrays import Ints
 MOST_GROUPINGS = 24
 """Columns without a role that are read, to see whether they mark repeats or sites."""
 TOP_ROWS = 100
-"""From which those are chosen."""
+"""The number of first rows by which those columns are chosen."""
+NO_GROUPING = [0.5]
+"""First cells for a column that is known not to mark groups, since a short fraction rules that out."""
 HEADER_ROWS = 100
 """How far down a header is looked for."""
 
@@ -61,7 +63,9 @@ def _merit_as_grouping(top: Iterable[Any]) -> tuple[int, int] | None:
         return 4, len(distinct)
     if is_varied and not all(_WHOLE.fullmatch(text) for text in distinct):
         return 4, len(distinct)
-    return (3 if is_in_runs else 2 if is_varied else 1), len(distinct)
+    if is_in_runs:
+        return 3, len(distinct)
+    return (2 if is_varied else 1), len(distinct)
 
 
 @dataclass(frozen=True)
@@ -77,14 +81,16 @@ class Wanted:
     """Those of the names that may be read as numbers straight away."""
 
     def found_in(self, cells: Iterable[Any]) -> int:
+        """Returns how many of the wanted names are among the cells."""
         return len(self.names.intersection(name_key(cell) for cell in cells))
 
     def positions(
         self, header: Sequence[str], top: Callable[[int], Iterable[Any]] | None = None
     ) -> list[int]:
-        """With `top`, which gives a column's first cells, also the columns that may mark groups of rows.
+        """Returns the places in the header of the columns to read.
 
-        The first column is always read, since that is where a totals row says what it is.
+        With `top`, which gives a column's first cells, they include those that may mark groups of rows. The
+        first column is always read, since that is where a totals row says what it is.
         """
         if self.everything:
             return list(range(len(header)))
@@ -105,6 +111,8 @@ class Dropped:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The columns that were read from one source, and where each row came from."""
+
     name: str
     """A file's name without its folder, or the kind of object."""
     header: Sequence[str]
@@ -127,11 +135,12 @@ class Table:
     """By the column's place in the header."""
 
     def matches(self, name: Any) -> list[int]:
-        """An exact match is preferred to one that ignores case."""
+        """Returns the places of the columns of that name. Letter case counts only if several differ by it."""
         found = self._positions.get(name_key(name), [])
         return [i for i in found if tidy(self.header[i]) == tidy(name)] or found
 
     def position(self, name: Any) -> int:
+        """Returns the place of the one column of that name, or stops with the nearest names."""
         found = self.matches(name)
         if len(found) > 1:
             raise InputError(
@@ -164,11 +173,11 @@ class Table:
         }
 
     def needed(self, wanted: Wanted) -> list[Column]:
-        """Without the columns that were read only to look for groups: they must not change the reading."""
+        """Returns the wanted columns, without those that were read only to look for groups."""
         return [self.column_at(i) for i in wanted.positions(self.header) if i in self.cells]
 
     def take(self, rows: Ints) -> "Table":
-        """In any order. A position of -1 gives a row of gaps."""
+        """Returns the rows at these positions, in any order. A position of -1 gives a row of gaps."""
         cells = {i: gathered(values, rows) for i, values in self.cells.items()}
         original = self.original
         if original is not None:
@@ -178,12 +187,13 @@ class Table:
         )
 
     def chosen(self, rows: Ints) -> "Table":
-        """As `take`, but reports go on giving the rows their first numbers."""
+        """Returns the rows as `take` does, but remembers the numbers that they had in the source."""
         return replace(
             self.take(rows), numbers=rows + 1 if self.numbers is None else np.append(self.numbers, 0)[rows]
         )
 
     def with_column(self, name: str, values: "pd.Series[Any]") -> "Table":
+        """Returns the table with one more column, which the user's own frame gets too, as a copy."""
         original = self.original
         if hasattr(original, "assign") and len(original.columns) == len(self.header):
             original = original.assign(**{name: values.array})
@@ -203,18 +213,18 @@ class Table:
 
 
 def unnamed(position: int) -> str:
-    """How the user refers to a column that has no name."""
+    """Returns the name by which the user refers to a column that has none."""
     return f"column_{position + 1}"
 
 
 def header_width(header: Sequence[Any], top: Sequence[Sequence[Any]]) -> int:
-    """Blank cells at the end of the header are columns only if most rows fill them."""
+    """Returns the number of columns. Blank cells at the header's end count only if most rows fill them."""
     widths = sorted(map(filled_width, top))
     return max(filled_width(header), min(len(header), widths[(len(widths) - 1) // 2] if widths else 0))
 
 
 def filled_width(cells: Sequence[Any]) -> int:
-    """The number of cells up to the last that is not blank."""
+    """Returns the number of cells up to the last that is not blank."""
     width = len(cells)
     while width and not str(cells[width - 1]).strip():
         width -= 1
@@ -222,9 +232,10 @@ def filled_width(cells: Sequence[Any]) -> int:
 
 
 def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> tuple[tuple[int, ...], int]:
-    """How well the best row does as a header, and its place: the first that holds the most wanted names.
+    """Returns how well the best row does as a header, and its place.
 
-    A title may hold a name too, so ties go to a row that is as wide as the rows of the table.
+    The best is the first that holds the most wanted names. A title may hold a name too, so ties go to a row
+    that is as wide as the rows of the table.
     """
     widths = [filled_width(row) for row in rows]
     filled = sorted(width for width in widths if width)
@@ -232,13 +243,15 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> tuple[tuple[in
 
     def merit(i: int) -> tuple[int, ...]:
         named = sum(bool(str(cell).strip()) for cell in rows[i])
-        return wanted.found_in(rows[i]), named > 1 and usual > 1 and 2 * named >= usual, named > 0
+        is_as_wide = named > 1 and usual > 1 and 2 * named >= usual
+        return wanted.found_in(rows[i]), is_as_wide, named > 0
 
     best = max(range(min(len(rows), HEADER_ROWS)), key=merit, default=None)
     return ((0, 0, 0), 0) if best is None else (merit(best), best)
 
 
 def at_line(lines: Sequence[int], source: str, unit: str = "line") -> Callable[[int], str]:
+    """Returns a function that says where a row is, given the line of each."""
     return lambda row: f"{unit} {lines[row]} of {source}"
 
 

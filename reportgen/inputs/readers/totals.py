@@ -1,16 +1,18 @@
 """Rows whose numbers prove that they sum up the others. A label alone proves nothing: a firm may be Total."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from reportgen.inputs.column import Column, is_nested
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Bools, Floats
 
 _SAMPLE = 200
 _FEWEST_OTHERS, _FEWEST_FOR_ROUNDING = 5, 100
 _MOST_SUMMARIES = 12
+_PROOF = "a sum or a centre that no other row holds"
 _SUMMARY = (
     r"(mean|average|avg|median|overall|all|count|min|max|minimum|maximum|std|sd|sum|gesamt|summe|mittelwert)\W*"
     r"|.*total.*|totaal.*|合计|总计|合計|平均"
@@ -18,37 +20,55 @@ _SUMMARY = (
 
 
 def totals_in(columns: Sequence[Column]) -> list[int]:
-    """Positions of totals, subtotals and blocks of summary figures, wherever they stand."""
+    """Returns the positions of totals, subtotals and blocks of summary figures, wherever they stand."""
     flat = [column for column in columns if _is_flat(column)]
     tops = [column.take(np.arange(min(len(column), _SAMPLE))) for column in flat]
     is_number = [bool(np.isfinite(top.parsed.values).mean() > 0.5) for top in tops if len(top) > 2]
     if not any(is_number):
         return []
-    numeric = [column for column, fits in zip(flat, is_number, strict=True) if fits]
-    values = [column.parsed.values for column in numeric]
-    values = [np.where(np.isinf(own), np.nan, own) if np.isinf(own).any() else own for own in values]
-    labelled = _labelled(flat, is_number)
-    found = _subtotals(values, labelled)
-    rest = [row for row in labelled if row not in found][-_MOST_SUMMARIES:]
+    numeric = list(compress(flat, is_number))
+    values = [_finite_or_nan(column.parsed.values) for column in numeric]
+    named = _rows_named_like_summaries(flat, is_number)
+    found = _subtotals(values, named)
+    found += _summary_block(numeric, values, named, found)
+    return sorted({*found, *_unnamed_totals(values, found)})
 
-    def proofs(row: int, without: Sequence[int]) -> set[str] | None:
-        each = [
-            _proofs(column, own, row, [row, *without]) for column, own in zip(numeric, values, strict=True)
+
+def _finite_or_nan(values: Floats) -> Floats:
+    is_infinite = np.isinf(values)
+    return np.where(is_infinite, np.nan, values) if is_infinite.any() else values
+
+
+def _summary_block(
+    columns: Sequence[Column], values: Sequence[Floats], named: list[int], subtotals: list[int]
+) -> list[int]:
+    """Returns the named rows that hold figures such as the mean, if one of them is beyond coincidence."""
+    candidates = [row for row in named if row not in subtotals][-_MOST_SUMMARIES:]
+
+    def figures_of(row: int, left_out: Sequence[int]) -> set[str]:
+        """Returns the kinds of figure in the row, or none if any of its numbers is no such figure."""
+        of_cells = [
+            _figures_matched(column, numbers, row, [row, *left_out])
+            for column, numbers in zip(columns, values, strict=True)
         ]
-        return set.union(set(), *filter(None, each)) if all(one != set() for one in each) else None
+        of_numbers = [kinds for kinds in of_cells if kinds is not None]
+        return set[str]().union(*of_numbers) if all(of_numbers) else set()
 
-    block = {row: proofs(row, found + rest) or proofs(row, found) or set() for row in rest}
-    if any("new sum or centre" in kinds for kinds in block.values()):
-        found += [row for row, kinds in block.items() if kinds]
-    return sorted({*found, *_unlabelled(values, found)})
+    # The other candidates may be summaries too, or they may be data, such as a firm called Total.
+    figures = {
+        row: figures_of(row, subtotals + candidates) or figures_of(row, subtotals) for row in candidates
+    }
+    if not any(_PROOF in kinds for kinds in figures.values()):
+        return []
+    return [row for row, kinds in figures.items() if kinds]
 
 
 def _is_flat(column: Column) -> bool:
     return column.values.dtype.kind != "M" and not is_nested(column.values)
 
 
-def _labelled(columns: Sequence[Column], is_number: Sequence[bool]) -> list[int]:
-    """Rows with a word such as Total that hardly another row has."""
+def _rows_named_like_summaries(columns: Sequence[Column], is_number: Sequence[bool]) -> list[int]:
+    """Returns the rows with a word such as Total, unless so many have it that it is a category."""
     rows: set[int] = set()
     for column, holds_numbers in zip(columns, is_number, strict=True):
         if column.is_typed or (holds_numbers and column.is_numeric):
@@ -62,8 +82,11 @@ def _labelled(columns: Sequence[Column], is_number: Sequence[bool]) -> list[int]
     return sorted(rows)
 
 
-def _proofs(column: Column, values: Floats, row: int, without: Sequence[int]) -> set[str] | None:
-    """What the cell is of the others, to the digits that it shows. None for a cell without a number."""
+def _figures_matched(column: Column, values: Floats, row: int, without: Sequence[int]) -> set[str] | None:
+    """Returns which figures of the column the cell equals, to the digits that it shows.
+
+    The figures are of all rows but `without`. Returns None for a cell without a number.
+    """
     others = np.delete(values, without)
     others = others[np.isfinite(others)]
     if np.isnan(values[row]) or len(others) < 2:
@@ -81,49 +104,51 @@ def _proofs(column: Column, values: Floats, row: int, without: Sequence[int]) ->
     slack = {"sum": max(drift, rounding, 1e-3 * abs(values[row])), "centre": rounding, "other": rounding}
     kinds = {kind for kind, own in figures.items() if np.isclose(own, values[row], 1e-5, slack[kind]).any()}
     # A value that other rows have too proves nothing, as a lone 1 among zeros is their sum.
-    return kinds | {"new sum or centre"} if kinds - {"other"} and values[row] not in others else kinds
+    return kinds | {_PROOF} if kinds - {"other"} and values[row] not in others else kinds
 
 
-def _subtotals(values: Sequence[Floats], labelled: list[int]) -> list[int]:
-    """Labelled rows that each sum those since the last, in some column."""
-    for column in values if len(labelled) > 1 else ():
-        running, rows = np.append(0, np.nan_to_num(column).cumsum()), np.array(labelled)
-        starts = np.append(0, rows[:-1] + 1)
-        fits = np.isclose(running[rows] - running[starts], column[rows], rtol=1e-3) & (rows > starts)
-        if (
-            fits.sum() > max(1, len(rows) / 2)
-            and (np.abs(column[rows[fits]]) > 1).any()
-            and (rows - starts)[fits].mean() >= 2
-        ):
-            return [int(row) for row in rows[fits]]
+def _subtotals(values: Sequence[Floats], named: list[int]) -> list[int]:
+    """Returns the named rows that each sum the rows since the last one, if most do so in some column."""
+    if len(named) < 2:
+        return []
+    rows = np.array(named)
+    starts = np.append(0, rows[:-1] + 1)
+    for column in values:
+        running = np.append(0, np.nan_to_num(column).cumsum())
+        is_sum = np.isclose(running[rows] - running[starts], column[rows], rtol=1e-3) & (rows > starts)
+        if is_sum.sum() <= max(1, len(rows) / 2):
+            continue
+        # Zeros and ones, and blocks of one row, often add up by chance.
+        if (np.abs(column[rows[is_sum]]) > 1).any() and (rows - starts)[is_sum].mean() >= 2:
+            return [int(row) for row in rows[is_sum]]
     return []
 
 
-def _unlabelled(values: Sequence[Floats], found: list[int]) -> list[int]:
-    """Two or more of the row's numbers, and all, are the others' sums; in the first or last row, or means."""
+def _unnamed_totals(values: Sequence[Floats], found: list[int]) -> list[int]:
+    """Returns the rows with two or more numbers, of which each sums up the others of its column."""
     if len(values) < 2:
         return []
-    is_data = np.ones(len(values[0]), dtype=bool)
-    is_data[found] = False
-    rows = np.flatnonzero(is_data)
-    fits, numbers = np.ones(len(rows), dtype=bool), np.zeros(len(rows), dtype=np.intp)
+    rows = np.delete(np.arange(len(values[0])), found)
+    fits, numbers_in_row = np.ones(len(rows), dtype=bool), np.zeros(len(rows), dtype=np.intp)
     for column in values:
-        own = column[rows] if found else column
-        known = ~np.isnan(own)
-        others, total = int(np.count_nonzero(known)) - 1, np.nansum(own)
-        half, slack = total / 2, 5e-5 * abs(total) / 2
-        is_summary = (own >= half - slack) & (own <= half + slack)
-        for end in (0, -1):
-            mean = (total - own[end]) / max(others, 1)
-            is_rounded = others >= _FEWEST_FOR_ROUNDING and own[end] == float(f"{mean:.3g}")
-            is_summary[end] |= is_rounded or np.isclose(mean, own[end], 1e-4, 0)
-        is_alone = (
-            np.count_nonzero(is_summary) == 1
-            and others >= _FEWEST_OTHERS
-            and np.count_nonzero(own == own[is_summary][0]) == 1
-        )
-        fits &= (is_summary & is_alone) | ~known
-        numbers += known
+        numbers = column[rows] if found else column
+        is_known = ~np.isnan(numbers)
+        fits &= _sums_up_the_others(numbers, int(np.count_nonzero(is_known)) - 1) | ~is_known
+        numbers_in_row += is_known
         if not fits.any():
             return []
-    return [int(row) for row in rows[fits & (numbers > 1)]]
+    return [int(row) for row in rows[fits & (numbers_in_row > 1)]]
+
+
+def _sums_up_the_others(numbers: Floats, others: int) -> Bools:
+    """Marks the one number, if there is just one, that is the others' sum, or at either end their mean."""
+    total = np.nansum(numbers)
+    # The sum of the others is half of the sum of all.
+    half, slack = total / 2, 5e-5 * abs(total) / 2
+    is_summary = (numbers >= half - slack) & (numbers <= half + slack)
+    for end in (0, -1):
+        mean = (total - numbers[end]) / max(others, 1)
+        is_rounded_mean = others >= _FEWEST_FOR_ROUNDING and numbers[end] == float(f"{mean:.3g}")
+        is_summary[end] |= is_rounded_mean or np.isclose(mean, numbers[end], rtol=1e-4, atol=0)
+    is_unique = np.count_nonzero(is_summary) == 1 and np.count_nonzero(numbers == numbers[is_summary][0]) == 1
+    return np.asarray(is_summary & (is_unique and others >= _FEWEST_OTHERS))

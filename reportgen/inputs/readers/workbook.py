@@ -27,7 +27,7 @@ _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 
 def read_workbook(path: Path, name: str, wanted: Wanted, sheet: str | None, decimal: str | None) -> Table:
-    """Without `sheet`, the one sheet that holds the wanted names."""
+    """Returns the wanted columns of `sheet`, or else of the one sheet that holds the wanted names."""
     try:
         _check_size(path, name)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
@@ -36,7 +36,7 @@ def read_workbook(path: Path, name: str, wanted: Wanted, sheet: str | None, deci
         headers = {title: find_header(_grid(sheets[title], 2 * HEADER_ROWS), wanted) for title in titles}
         title = _best_sheet({title: merit for title, (merit, _) in headers.items()}, name)
         start = headers[title][1]
-        grid = _grid(sheets[title], wanted.rows and start + 1 + wanted.rows)
+        grid = _grid(sheets[title], start + 1 + wanted.rows if wanted.rows else None)
     except (CalamineError, zipfile.BadZipFile, zlib.error, OverflowError, NotImplementedError) as error:
         raise damaged(name, "workbook", error) from error
 
@@ -50,7 +50,7 @@ def read_workbook(path: Path, name: str, wanted: Wanted, sheet: str | None, deci
 
 
 def _check_size(path: Path, name: str) -> None:
-    """The reader holds every cell up to the last, so one stray cell far away can fill the memory."""
+    """Stops at a sheet that would fill the memory. The reader holds every cell up to the last stray one."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
@@ -59,13 +59,20 @@ def _check_size(path: Path, name: str) -> None:
             if "worksheets/" not in member:
                 continue
             with archive.open(member) as sheet:
-                last = _LAST_CELL.search(sheet.read(4096))
-            columns = sum((letter - 64) * 26**i for i, letter in enumerate(last[1][::-1])) if last else 0
-            if last and columns * int(last[2]) > MAX_SHEET_CELLS:
+                last_cell = _LAST_CELL.search(sheet.read(4096))
+            if last_cell is None:
+                continue
+            letters, rows = last_cell[1].decode(), int(last_cell[2])
+            if _column_number(letters) * rows > MAX_SHEET_CELLS:
                 raise InputError(
-                    f"A sheet of {name} reaches to cell {last[1].decode()}{int(last[2])}, and the limit is "
+                    f"A sheet of {name} reaches to cell {letters}{rows}, and the limit is "
                     f"{MAX_SHEET_CELLS:,} cells. Delete stray cells, or save the sheet as CSV."
                 )
+
+
+def _column_number(letters: str) -> int:
+    """Returns 1 for the column A, and 27 for AA."""
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
@@ -76,7 +83,10 @@ def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
 
 
 def _grid(sheet: CalamineSheet, rows: int | None) -> list[list[Any]]:
-    """A cell that is merged down a column holds for all its rows. Errors such as #DIV/0! are not blanks."""
+    """Returns the sheet's first rows, or all. A cell that is merged down a column fills all its rows.
+
+    Errors such as #DIV/0! are kept, so that they are not taken for blanks.
+    """
     grid: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=rows, preserve_errors=True)
     try:
         merged = sheet.merged_cell_ranges
@@ -97,6 +107,7 @@ def _sheet_called(sheet: str, titles: list[str], name: str) -> str:
 
 
 def _best_sheet(merits: dict[str, tuple[int, ...]], name: str) -> str:
+    """Returns the title of the sheet with the best header, and stops if several have the wanted names."""
     best = [title for title, merit in merits.items() if merit == max(merits.values())]
     if len(best) > 1 and merits[best[0]][0] > 0:
         raise InputError(

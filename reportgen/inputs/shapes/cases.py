@@ -78,13 +78,13 @@ def repeating_ids(tables: Sequence[Table], ids: Sequence[str]) -> list[str]:
 
 
 def first_of_each(table: Table, keys: Sequence[str]) -> tuple[Ints, Ints]:
-    """Each row's case, in the order in which they appear; and each case's first row."""
+    """Returns each row's case, numbered as the cases appear, and each case's first row."""
     case = pd.factorize(case_codes([table], keys)[0])[0] if keys else np.arange(table.rows)
     return case, np.unique(case, return_index=True)[1]
 
 
 def check_one_truth(truth: Column, first: Ints) -> None:
-    """`first` gives, for each row, the first row of its case."""
+    """Stops if two rows of one case differ in their truth. `first` gives each row's case's first row."""
     if truth.is_numeric:
         values = truth.parsed.values
         differs = ~np.isclose(values, values[first], rtol=1e-6, atol=0, equal_nan=True)

@@ -15,31 +15,37 @@ MOST_COUNTED = 10**12
 
 
 def repeats_of(column: Column) -> tuple[Ints, Floats | None]:
-    """The table's row for each of ours, and how many identical rows each of ours still stands for.
+    """Returns the table's row for each new row, and how many rows each stands for unless that is always one.
 
     A large count is shared among a bounded number of copies. There are at least ten, so rules about small
     groups need no counts, and a small count is always repeated in full.
     """
+    counts = _read_counts(column)
+    most_copies = counts.max()
+    if counts.sum() > MOST_REPEATED:
+        most_copies = max(SMALLEST_GROUP, MOST_REPEATED // 5 // len(counts))
+    copies = np.minimum(counts, most_copies).astype(np.intp)
+    check_rows(int(copies.sum()), "With its counts, the table")
+    rows = np.arange(len(counts)).repeat(copies)
+    if (copies == counts).all():
+        return rows, None
+    share, remainder = np.divmod(counts[rows], copies[rows])
+    place_among_copies = np.arange(len(rows)) - (copies.cumsum() - copies)[rows]
+    return rows, share + (place_among_copies < remainder)
+
+
+def _read_counts(column: Column) -> Floats:
+    """Returns the column's numbers, which must be whole, not negative, and not all zero."""
     counts = column.numbers()
     column.require(np.isnan(counts), "count")
-    if (is_wrong := (counts < 0) | (counts != counts.round())).any():
+    is_wrong = (counts < 0) | (counts != counts.round())
+    if is_wrong.any():
         raise column.fault(
             int(is_wrong.argmax()), "is not a count", f"For sampling weights, use {flag('weight')}."
         )
     if not 0 < counts.sum() <= MOST_COUNTED:
         raise InputError(f"The counts in {quote(column.name)} must add up to between 1 and {MOST_COUNTED:,}.")
-    most = (
-        counts.max()
-        if counts.sum() <= MOST_REPEATED
-        else max(SMALLEST_GROUP, MOST_REPEATED // 5 // len(counts))
-    )
-    copies = np.minimum(counts, most).astype(np.intp)
-    check_rows(int(copies.sum()), "With its counts, the table")
-    rows = np.arange(len(counts)).repeat(copies)
-    if (copies == counts).all():
-        return rows, None
-    each, extra = np.divmod(counts[rows], copies[rows])
-    return rows, each + (np.arange(len(rows)) - (copies.cumsum() - copies)[rows] < extra)
+    return counts
 
 
 def too_many_to_repeat(what: str) -> InputError:

@@ -41,11 +41,14 @@ def with_unknown_cells(truth: Sequence[Column], markers: Sequence[Any]) -> list[
     """Returns the indicator columns with a gap wherever one holds a value of --drop-truth."""
     columns = list(truth)
     for marker in markers:
-        columns = [replace(one, values=one.values.mask(rows_with(one, marker))) for one in columns]
+        columns = [
+            replace(column, values=column.values.mask(rows_with(column, marker))) for column in columns
+        ]
     return columns
 
 
 def refuse_positive(positive: Any) -> None:
+    """Stops at any `--positive` but 1, which is what a label's indicator means anyway."""
     if positive is not None and find_labels([positive], ["0", "1"]) != [1]:
         raise InputError(
             f"{flag('positive', positive)} does not apply to several labels a row, where 1 always means "
@@ -54,31 +57,31 @@ def refuse_positive(positive: Any) -> None:
 
 
 def are_label_sets(truth: Sequence[Column], has_several_preds: bool) -> bool:
+    """Returns whether the truth gives rows several labels, as against one class, one-hot or not."""
     if len(truth) > 1:
         marks = indicators(truth)
         marks = marks[~np.isnan(marks).all(axis=1)]
-        return has_several_preds or (np.nansum(marks, axis=1) != 1).sum() > max(
-            1, _SLIPS_IN_ONE_HOT * len(marks)
-        )
+        not_one_hot = np.count_nonzero(np.nansum(marks, axis=1) != 1)
+        return has_several_preds or bool(not_one_hot > max(1, _SLIPS_IN_ONE_HOT * len(marks)))
     (column,) = truth
     if column.is_typed:
         return False
     top = column.values.iloc[:_ROWS_LOOKED_AT]
-    if (cells := _lists_of(top)) is not None:
-        lists = [list(cell) for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
-        return len({len(cell) for cell in lists}) > 1 or (
-            _are_indicators(lists) and any(sum(c) != 1 for c in lists)
-        )
-    distinct = [cell for cell in top.dropna().unique() if isinstance(cell, str)]
-    return _separator_of(distinct) is not None and not column.is_numeric
+    cells = _lists_of(top)
+    if cells is None:
+        distinct = [cell for cell in top.dropna().unique() if isinstance(cell, str)]
+        return _separator_of(distinct) is not None and not column.is_numeric
+    lists = [list(cell) for cell in cells if isinstance(cell, list | tuple | np.ndarray)]
+    if _are_indicators(lists):
+        return any(sum(cell) != 1 for cell in lists)
+    return len({len(cell) for cell in lists}) > 1
 
 
 def _are_indicators(lists: Sequence[Any]) -> bool:
-    return (
-        len({len(cell) for cell in lists}) == 1
-        and len(lists[0]) > 1
-        and all(x in (0, 1) for c in lists for x in c)
-    )
+    """Returns whether the lists hold only 0 and 1, and are all of one length above one."""
+    if len({len(cell) for cell in lists}) != 1 or len(lists[0]) < 2:
+        return False
+    return all(value in (0, 1) for cell in lists for value in cell)
 
 
 def _separator_of(distinct: Sequence[str]) -> str | None:
@@ -104,7 +107,7 @@ def _split(cell: str, separator: str) -> list[str]:
 
 
 def _lists_in(column: Column, separator: str | None) -> tuple[Any, list[list[str] | None]]:
-    """Each row's code, and each code's labels; None for a gap."""
+    """Returns a code for each row, and for each code its labels, or None for a gap."""
     if (cells := _lists_of(column.values)) is not None:
         keys = [None if cell is None else tuple(map(str, cell)) for cell in cells]
         codes, distinct = pd.factorize(pd.Series(keys, dtype=object))
@@ -113,17 +116,22 @@ def _lists_in(column: Column, separator: str | None) -> tuple[Any, list[list[str
     return codes, [[] if _NO_LABELS.fullmatch(text) else _split(text, separator or "\n") for text in texts]
 
 
-def _as_column(like: Column, codes: Any, lists: Sequence[Sequence[str] | None]) -> Column:
-    return _of_cells(like, codes, [None if one is None else dict.fromkeys(one, True) for one in lists])
+def _as_column(template: Column, codes: Any, lists: Sequence[Sequence[str] | None]) -> Column:
+    """Returns a column of sets, given a code for each row and each code's labels."""
+    return _of_cells(template, codes, [None if cell is None else dict.fromkeys(cell, True) for cell in lists])
 
 
-def _of_cells(like: Column, codes: Any, cells: Sequence[Mapping[str, bool | None] | None]) -> Column:
+def _of_cells(template: Column, codes: Any, cells: Sequence[Mapping[str, bool | None] | None]) -> Column:
+    """Returns a column of JSON objects, given a code for each row and each code's object."""
     texts = ["" if cell is None else json.dumps(cell, sort_keys=True) for cell in cells]
-    return replace(like, values=pd.Series(np.array(texts, dtype=object)[codes], dtype=TEXT))
+    return replace(template, values=pd.Series(np.array(texts, dtype=object)[codes], dtype=TEXT))
 
 
 def _from_indicators(columns: Sequence[Column], labels: Sequence[str], *, is_truth: bool) -> Column:
-    """A truth is a gap only where all its cells are, and a prediction wherever one is."""
+    """Returns a column of sets, from a column of 0 and 1 for each label.
+
+    A truth is a gap only where all its cells are, and a prediction wherever one is.
+    """
     marks = np.nan_to_num(indicators(columns), nan=_UNKNOWN).astype(np.uint8)
     patterns, codes = np.unique(
         np.ascontiguousarray(marks).view(f"V{len(columns)}").ravel(), return_inverse=True
@@ -138,14 +146,19 @@ def _from_indicators(columns: Sequence[Column], labels: Sequence[str], *, is_tru
 
 
 def _spread(columns: Sequence[Column]) -> Sequence[Column]:
-    """Lists of 0 and 1 are indicator columns."""
+    """Returns one column of lists of 0 and 1 as indicator columns, and any other columns as they are."""
     top = _lists_of(columns[0].values.iloc[:_ROWS_LOOKED_AT]) if len(columns) == 1 else None
-    is_vector = top and _are_indicators([list(cell) for cell in top if cell is not None] or [[]])
-    return ((is_vector and spread_out(columns[0])) or (columns, True))[0]
+    if not top or not _are_indicators([list(cell) for cell in top if cell is not None]):
+        return columns
+    spread = spread_out(columns[0])
+    return columns if spread is None else spread[0]
 
 
 def _in_order_of(labels: Sequence[str], columns: Sequence[Column], *, by_position: bool) -> list[Column]:
-    """By the label in each name, the longest that fits; else as they come."""
+    """Returns the columns in the order of the labels, by the longest label in each one's name.
+
+    If the names do not say, and `by_position` allows it, the columns are taken as they come.
+    """
     keys = [loose_key(label) for label in labels]
     found = [
         max((key for key in keys if key in loose_key(column.name)), key=len, default="") for column in columns
@@ -174,53 +187,80 @@ def as_label_sets(
     empty_rows: int,
     drop_truth: Sequence[Any],
 ) -> tuple[Column, list[Outputs], tuple[str, ...]]:
-    """`outputs` hold the models' scores, and `preds` their columns of labels. Also gives the labels."""
-    name, truth, separator = ", ".join(column.name for column in truth), _spread(truth), None
+    """Returns the truth and the models with their labels as sets, and all the labels in order.
+
+    `outputs` hold the models' scores, and `preds` their columns of labels.
+    """
+    name = ", ".join(column.name for column in truth)
+    truth, separator = _spread(truth), None
     if len(truth) > 1:
         labels = list(classes) if len(classes) == len(truth) else own_names(truth)
         _check_count(labels)
         sets = _from_indicators(truth, labels, is_truth=True)
     else:
-        texts = [] if _lists_of(truth[0].values.iloc[:_ROWS_LOOKED_AT]) else truth[0].text.unique().tolist()
-        if texts and empty_rows:
-            raise InputError(
-                f"{empty_rows:,} lines hold only separators. They may be rows without labels, or no rows at "
-                "all. Add a column that numbers the rows, or delete those lines."
-            )
-        separator = _separator_of(texts) or next((s for s in _SEPARATORS if any(s in t for t in texts)), None)
-        codes, lists = _lists_in(truth[0], separator)
-        if drop_truth:  # such a word in a list leaves the whole row unknown
-            lists = [None if one and max(find_labels(one, drop_truth)) >= 0 else one for one in lists]
-        spellings = sorted({label for one in lists for label in one or ()}, reverse=True)
-        labels = list(classes) or sorted({loose_key(label): label for label in spellings}.values())
-        sets = _as_column(truth[0], codes, lists)
-    _check_count(labels)
-    in_order = len(truth) > 1 or bool(classes)
+        separator = _separator_in_truth(truth[0], empty_rows)
+        sets, used = _true_sets_from_lists(truth[0], separator, drop_truth)
+        labels = list(classes) or used
+        _check_count(labels)
+
+    # Columns can be matched to labels by position only if the user has put the labels in an order.
+    are_ordered = len(truth) > 1 or bool(classes)
     models = {
-        model.name: replace(model, scores=tuple(_in_order_of(labels, model.scores, by_position=in_order)))
+        model.name: replace(model, scores=tuple(_in_order_of(labels, model.scores, by_position=are_ordered)))
         for model in outputs
     }
     for model, columns in preds.items():
-        if len(spread := _spread(columns)) > 1:
-            ordered = _in_order_of(labels, spread, by_position=in_order)
+        spread = _spread(columns)
+        if len(spread) > 1:
+            ordered = _in_order_of(labels, spread, by_position=are_ordered)
             pred = _from_indicators(ordered, labels, is_truth=False)
         else:
-            own = separator or next((s for s in _SEPARATORS if not any(s in label for label in labels)), None)
-            codes, lists = _lists_in(columns[0], own)
-            if (given := {x for one in lists for x in one or ()}) and not {loose_key(x) for x in given} & set(
-                map(loose_key, labels)
-            ):
-                raise InputError(
-                    f"Column {quote(columns[0].name)} has none of the labels {listing(labels)}. For "
-                    f"indicators, give all of a model's columns at once: {flag('pred', 'COL')},COL."
-                )
-            if columns[0].gaps().all():
-                raise InputError(
-                    f"Column {quote(columns[0].name)} is empty. Check that the right one is named."
-                )
-            pred = _as_column(columns[0], codes, lists)
+            pred = _predicted_sets_from_lists(columns[0], separator, labels)
         models[model] = replace(models.get(model, Outputs(model)), pred=pred)
     return replace(sets, name=name), list(models.values()), tuple(labels)
+
+
+def _separator_in_truth(truth: Column, empty_rows: int) -> str | None:
+    """Returns the mark between the labels of a cell, or None if the cells are lists or hold one label."""
+    if _lists_of(truth.values.iloc[:_ROWS_LOOKED_AT]):
+        return None
+    if empty_rows:
+        raise InputError(
+            f"{empty_rows:,} lines hold only separators. They may be rows without labels, or no rows at "
+            "all. Add a column that numbers the rows, or delete those lines."
+        )
+    texts = truth.text.unique().tolist()
+    present = (mark for mark in _SEPARATORS if any(mark in text for text in texts))
+    return _separator_of(texts) or next(present, None)
+
+
+def _true_sets_from_lists(
+    truth: Column, separator: str | None, drop_truth: Sequence[Any]
+) -> tuple[Column, list[str]]:
+    """Returns the truth as sets, and the labels in it, sorted and in one spelling each."""
+    codes, lists = _lists_in(truth, separator)
+    if drop_truth:  # such a word in a list leaves the whole row unknown
+        lists = [None if cell and max(find_labels(cell, drop_truth)) >= 0 else cell for cell in lists]
+    spellings = sorted({label for cell in lists for label in cell or ()}, reverse=True)
+    by_key = {loose_key(label): label for label in spellings}
+    return _as_column(truth, codes, lists), sorted(by_key.values())
+
+
+def _predicted_sets_from_lists(column: Column, separator: str | None, labels: Sequence[str]) -> Column:
+    """Returns a column of predicted labels as sets. `separator` is the truth's, if it has one."""
+    if separator is None:
+        unused = (mark for mark in _SEPARATORS if not any(mark in label for label in labels))
+        separator = next(unused, None)
+    codes, lists = _lists_in(column, separator)
+    predicted = {label for cell in lists for label in cell or ()}
+    if predicted and set(map(loose_key, predicted)).isdisjoint(map(loose_key, labels)):
+        raise InputError(
+            f"Column {quote(column.name)} has none of the labels {listing(labels)}. For "
+            f"indicators, give all of a model's columns at once: {flag('pred', 'COL')},COL."
+        )
+    if column.gaps().all():
+        raise InputError(f"Column {quote(column.name)} is empty. Check that the right one is named.")
+    return _as_column(column, codes, lists)
 
 
 def _check_count(labels: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Column, gathered
+from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Columns, Outputs
 from reportgen.inputs.limits import MAX_LEVELS
 from reportgen.inputs.names import listing, number_in, quote
@@ -25,7 +25,7 @@ _LEVEL_DECIMALS = 7
 
 @dataclass(frozen=True, eq=False)
 class _Bound(Column):
-    """A quantile that may be infinite on its own side, as conformal prediction gives on little data."""
+    """A quantile that may be infinite on its by_level side, as conformal prediction gives on little data."""
 
     infinity: float = np.inf
 
@@ -49,7 +49,10 @@ def _at_level(column: Column, level: float) -> Column:
 
 
 def quantile_items(option: Any, model: str | None = None) -> Iterator[tuple[str | None, Any, Any]]:
-    """(model, level, column) from `[NAME:]LEVEL=COL`, {level: column} or {name: {level: column}}."""
+    """Yields the model, the level and the column of each quantile that the option gives.
+
+    It may be `[NAME:]LEVEL=COL`, {level: column}, {name: {level: column}}, or a list of these.
+    """
     if isinstance(option, Mapping):
         for key, item in option.items():
             yield from quantile_items(item, str(key)) if isinstance(item, Mapping) else [(model, key, item)]
@@ -70,41 +73,44 @@ def quantile_items(option: Any, model: str | None = None) -> Iterator[tuple[str 
 def with_levels(
     table: Table, truth: Column, option: Any, keys: Sequence[str]
 ) -> tuple[Table, Column, list[Outputs], Levels]:
-    """Each model's columns, by level. `keys` say which rows of a long table are one forecast."""
+    """Returns the table and truth with a row for each forecast, each model's columns, and the levels.
+
+    `keys` say which rows of a long table are one forecast.
+    """
     items, columns = list(quantile_items(option)), Columns(table)
-    if len(items) == 1 and _as_number(items[0][1]) is None and table.matches(items[0][1]):
-        return _from_long(table, truth, table.column(items[0][1]), columns.one(items[0][2], "quantile"), keys)
+    if len(items) == 1:
+        _model, given, column = items[0]
+        if _as_number(given) is None and table.matches(given):  # it names a column of levels
+            return _from_long(table, truth, table.column(given), columns.one(column, "quantile"), keys)
     models: dict[str, dict[float, Column]] = {}
     for name, given, column in items:
-        own, level = models.setdefault(name or "model", {}), _level(_as_number(given), given)
-        if level in own:
+        by_level, level = models.setdefault(name or "model", {}), _level(_as_number(given), given)
+        if level in by_level:
             raise InputError(
                 f"{flag('quantile')} gives the level {level:g} twice. For several models, write "
                 "NAME:LEVEL=COL."
             )
-        own[level] = _at_level(columns.one(column, f"quantile {level:g}"), level)
-    levels = {tuple(sorted(own)) for own in models.values()}
+        by_level[level] = _at_level(columns.one(column, f"quantile {level:g}"), level)
+    levels = {tuple(sorted(by_level)) for by_level in models.values()}
     if len(levels) != 1:
         raise InputError(
             f"The models {listing(models)} need the same levels in {flag('quantile')}, or they do not "
             "compare."
         )
     (shared,) = levels
-    return (
-        table,
-        truth,
-        [Outputs(name, tuple(own[x] for x in shared)) for name, own in models.items()],
-        _few(shared),
-    )
+    outputs = [Outputs(name, tuple(by_level[level] for level in shared)) for name, by_level in models.items()]
+    return table, truth, outputs, _within_limit(shared)
 
 
 def _as_number(given: Any) -> float | None:
+    """Returns 0.9 for `0.9` or `90%`, and None for what is no number."""
     text = str(given)
     number = number_in(text.removesuffix("%"))
     return None if number is None else float(number) / (100 if text.endswith("%") else 1)
 
 
 def _level(number: float | None, given: Any) -> float:
+    """Returns the number as a level, or stops. `given` is how the user wrote it."""
     if number is None or not 0 <= number <= 1:
         raise InputError(
             f"The quantile's level {quote(given)} is not between 0 and 1. Write it like 0.9 or 90%."
@@ -112,7 +118,7 @@ def _level(number: float | None, given: Any) -> float:
     return round(number, _LEVEL_DECIMALS)
 
 
-def _few(levels: Levels) -> Levels:
+def _within_limit(levels: Levels) -> Levels:
     if len(levels) > MAX_LEVELS:
         raise InputError(f"There are {len(levels):,} quantiles, and the limit is {MAX_LEVELS}. Give fewer.")
     return levels
@@ -135,7 +141,9 @@ def _from_long(
         )
     given = levels.numbers().round(_LEVEL_DECIMALS)
     levels.require(np.isnan(given) & ~values.gaps(), f"level ({flag('where')} can leave out the means)")
-    found = _few(tuple(_level(level, level) for level in np.unique(given[~np.isnan(given)]).tolist()))
+    found = _within_limit(
+        tuple(_level(level, level) for level in np.unique(given[~np.isnan(given)]).tolist())
+    )
     if not found:
         raise InputError(
             f"Column {quote(levels.name)} holds no levels. Check the names in {flag('quantile')}."
@@ -143,21 +151,16 @@ def _from_long(
     check_one_truth(truth, first[case])
     columns = []
     for level in found:
-        own, rows = np.flatnonzero(given == level), np.full(len(first), -1)
-        rows[case[own]] = own
-        if len(lost := own[rows[case[own]] != own]):
-            pair = np.array([lost[0], rows[case[lost[0]]]])
+        at_level, rows = np.flatnonzero(given == level), np.full(len(first), -1)
+        rows[case[at_level]] = at_level
+        overwritten = at_level[rows[case[at_level]] != at_level]
+        if len(overwritten):
+            pair = np.array([overwritten[0], rows[case[overwritten[0]]]])
             raise levels.fault(
-                int(lost[0]), "is there twice for one forecast", _what_differs(table, pair, values)
+                int(overwritten[0]), "is there twice for one forecast", _what_differs(table, pair, values)
             )
-        columns.append(_at_level(_at_rows(values, rows), level))
+        columns.append(_at_level(values.gather(rows), level))
     return table.chosen(first), truth.take(first), [Outputs(values.name, tuple(columns))], found
-
-
-def _at_rows(column: Column, rows: Ints) -> Column:
-    return replace(
-        column, values=gathered(column.values, rows), place=lambda row: column.place(int(rows[row]))
-    )
 
 
 def _what_differs(table: Table, pair: Ints, values: Column) -> str:
@@ -165,6 +168,5 @@ def _what_differs(table: Table, pair: Ints, values: Column) -> str:
     both = table.take(pair)
     columns = [both.column_at(position) for position in both.cells]
     names = [column.name for column in columns if column.name != values.name and column.text.nunique() > 1]
-    return f"Add what tells them apart to {flag('id')}" + (
-        f": they differ in {listing(names)}." if names else "."
-    )
+    advice = f"Add what tells them apart to {flag('id')}"
+    return f"{advice}: they differ in {listing(names)}." if names else f"{advice}."

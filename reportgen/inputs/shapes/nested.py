@@ -25,7 +25,7 @@ _NUMPY_WORDS = re.compile(rf"\[(?:{_QUOTED.pattern})(?:\s+(?:{_QUOTED.pattern}))
 
 
 def with_fields(table: Table, names: Iterable[str]) -> Table:
-    """Adds a column for each name such as `doc.answer` that leads into a column of records."""
+    """Returns the table with a column for each name such as `doc.answer` that leads into records."""
     for name in sorted(name for name in names if "." in name and not table.matches(name)):
         parts = name.split(".")
         for cut in range(len(parts) - 1, 0, -1):
@@ -40,12 +40,11 @@ def with_fields(table: Table, names: Iterable[str]) -> Table:
 
 
 def _field(cell: Any, key: str) -> Any:
+    """Returns a record's field or a list's item, or None if the cell has none under that key."""
     if isinstance(cell, Mapping):
-        return (
-            cell[key]
-            if key in cell
-            else next((value for own, value in cell.items() if name_key(own) == key), None)
-        )
+        if key in cell:
+            return cell[key]
+        return next((value for name, value in cell.items() if name_key(name) == key), None)
     is_place = isinstance(cell, list | np.ndarray) and key.isdigit() and int(key) < len(cell)
     return cell[int(key)] if is_place else None
 
@@ -92,7 +91,8 @@ def _literal(text: str) -> Any:
         return _quoted_words(text)
     for parse in (json.loads, ast.literal_eval, _numpy_numbers):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            return cell if isinstance(cell := parse(text), list | dict) else None
+            cell = parse(text)
+            return cell if isinstance(cell, list | dict) else None
     return None
 
 
@@ -113,13 +113,18 @@ def _loose_list(text: str) -> list[Any] | None:
         return _quoted_words(inside)
     separator = "," if "," in inside or '"' in inside or text.startswith("{") else " "
     words = [word.strip().strip('"') for word in inside.split(separator) if word.strip()]
-    return [
-        int(word) if word.isdecimal() else float(word) if word in ("0.0", "1.0") else word for word in words
-    ]
+    return [_indicator_or_word(word) for word in words]
+
+
+def _indicator_or_word(word: str) -> Any:
+    """Returns whole numbers, 0.0 and 1.0 as numbers, since a list of those may be a row of indicators."""
+    if word.isdecimal():
+        return int(word)
+    return float(word) if word in ("0.0", "1.0") else word
 
 
 def _vector(cell: Any) -> Any:
-    """Spark writes a vector as a record, and a sparse one with its size and positions."""
+    """Returns the cell as a plain list or record. Spark writes a vector as a record, perhaps a sparse one."""
     if not isinstance(cell, Mapping) or "values" not in cell:
         return _plain(cell)
     if cell.get("indices") is None:
@@ -129,36 +134,40 @@ def _vector(cell: Any) -> Any:
 
 
 def spread_out(column: Column) -> tuple[list[Column], bool] | None:
-    """The columns in a column of lists or records, and whether they have names. None for any other column."""
-    if (found := unpacked(column.values)) is None:
+    """Returns a column for each part of the cells' lists or records, and whether those have names.
+
+    Returns None for a column of plain values.
+    """
+    found = unpacked(column.values)
+    if found is None:
         return None
     cells = [_vector(cell) or None for cell in found]
     first = next((cell for cell in cells if cell is not None), [None])
     for row, cell in enumerate(cells):
-        if cell is not None and (
-            type(cell) is not type(first) or len(cell) != len(first) or len(cell) > MAX_CLASSES
-        ):
+        if cell is None:
+            continue
+        if type(cell) is not type(first) or len(cell) != len(first) or len(cell) > MAX_CLASSES:
             raise column.fault(
                 row,
                 "is a list or record of another length than the first",
                 f"Name one part, as in {column.name}.0.",
             )
     is_record = isinstance(first, Mapping)
-    keys = list(first) if is_record else range(len(first))
-    parts = [
-        series_of([cell and _plain(cell.get(key) if is_record else cell[key]) for cell in cells])
-        for key in keys
-    ]
-    if len(parts) == 1:
-        return spread_out(only := replace(column, values=parts[0])) or ([only], True)
-    names = [str(key) if is_record else f"{column.name}.{key}" for key in keys]
-    return [
-        replace(column, name=name, values=part) for name, part in zip(names, parts, strict=True)
-    ], is_record
+    parts = []
+    for key in list(first) if is_record else range(len(first)):
+        values = [
+            None if cell is None else _plain(cell.get(key) if is_record else cell[key]) for cell in cells
+        ]
+        name = str(key) if is_record else f"{column.name}.{key}"
+        parts.append(replace(column, name=name, values=series_of(values)))
+    if len(parts) > 1:
+        return parts, is_record
+    only = replace(parts[0], name=column.name)  # which may itself hold lists
+    return spread_out(only) or ([only], True)
 
 
 def one_value(column: Column) -> Column:
-    """A list of one answer is that answer. A longer one is never a label."""
+    """Returns the column with each list of one answer as that answer, and stops at longer lists."""
     columns, is_named = spread_out(column) or ([column], True)
     if len(columns) > 1:
         part = f"{column.name}.{columns[0].name}" if is_named else columns[0].name

@@ -16,14 +16,14 @@ from reportgen.stats.arrays import Floats
 
 
 def own_names(columns: Sequence[Column]) -> list[str]:
-    """Less what they share up to a separator, such as `was_`."""
+    """Returns the columns' names, less the start that they share up to a separator, such as `was_`."""
     shared = re.match(r"(.*[ ._:=-])?", commonprefix([column.name for column in columns]))  # noqa: RUF071
     assert shared is not None
     return [column.name[shared.end() :] or column.name for column in columns]
 
 
 def indicators(columns: Sequence[Column]) -> Floats:
-    """0, 1, or NaN for a gap."""
+    """Returns a table of rows by columns that holds 0, 1, or NaN for a gap."""
     marks = np.full((len(columns[0]), len(columns)), np.nan)
     for place, column in enumerate(columns):
         codes, distinct = pd.factorize(column.values if column.is_typed else column.text.mask(column.gaps()))

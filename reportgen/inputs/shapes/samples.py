@@ -33,25 +33,21 @@ def one_row_an_item(
     constant: Sequence[Column],
     model_column: str | None,
 ) -> tuple[Table, list[Outputs]]:
-    """Rows that share the `keys` are samples of one item, and so are a system's several columns."""
+    """Returns one row for each item, and for each model the mean, number and mean square of its samples.
+
+    Rows that share the `keys` are samples of one item, and so are a model's several columns. The `constant`
+    columns must be the same in all samples of an item.
+    """
     item, first = first_of_each(table, keys)
     _check_harness_log(table, [key for key in keys if key != model_column])
-    for column in constant if len(first) < table.rows else ():
-        _check_constant(
-            column, item, first, f"Add the column to {flag('id')}, or choose with {flag('where')}."
-        )
+    if len(first) < table.rows:
+        for column in constant:
+            fix = f"Add the column to {flag('id')}, or choose with {flag('where')}."
+            _check_constant(column, item, first, fix)
+        table = table.chosen(first)
     models, notes = [], []
     for model in outputs:
-        marks = np.column_stack([_marks(column) for column in model.scores])
-        samples, total, squares = (
-            np.bincount(item, np.nansum(part, axis=1)) for part in (~np.isnan(marks), marks, marks**2)
-        )
-        unmarked = int(np.isnan(marks)[samples[item] > 0].sum())
-        if unmarked > MOST_UNMARKED * marks.size:
-            raise InputError(
-                f"{unmarked:,} of the {marks.size:,} samples in {quote(model.name)} have no mark, and they "
-                "may be the failures. Give them the worst mark, or remove their rows."
-            )
+        summaries, unmarked = _summaries_by_item(model, item)
         if unmarked:
             notes.append(
                 n_(
@@ -60,21 +56,42 @@ def one_row_an_item(
                     unmarked,
                 )
             )
-        size = np.where(samples > 0, samples, np.nan)
-        like = model.scores[0].take(first)
-        parts = (total / size, size, squares / size)
-        models.append(replace(model, scores=tuple(replace(like, values=pd.Series(part)) for part in parts)))
-    table = table.chosen(first) if len(first) < table.rows else table
+        template = model.scores[0].take(first)
+        columns = tuple(replace(template, values=pd.Series(summary)) for summary in summaries)
+        models.append(replace(model, scores=columns))
     return replace(table, notes=(*table.notes, *notes)), models
 
 
+def _summaries_by_item(model: Outputs, item: Ints) -> tuple[list[Floats], int]:
+    """Returns each item's mean, number of samples and mean square; and how many samples have no mark.
+
+    An item without any mark gets gaps, and so counts as lacking a prediction instead.
+    """
+    marks = np.column_stack([_marks(column) for column in model.scores])
+    samples, total, squares = (
+        np.bincount(item, np.nansum(part, axis=1)) for part in (~np.isnan(marks), marks, marks**2)
+    )
+    unmarked = int(np.isnan(marks)[samples[item] > 0].sum())
+    if unmarked > MOST_UNMARKED * marks.size:
+        raise InputError(
+            f"{unmarked:,} of the {marks.size:,} samples in {quote(model.name)} have no mark, and they "
+            "may be the failures. Give them the worst mark, or remove their rows."
+        )
+    size = np.where(samples > 0, samples, np.nan)
+    return [total / size, size, squares / size], unmarked
+
+
 def _check_harness_log(table: Table, ids: Sequence[str]) -> None:
+    """Stops if a log of lm-evaluation-harness mixes filters or tasks, which would pass for samples."""
+
     def has(name: str) -> bool:
         return bool(table.cells.keys() & table.matches(name))
 
-    if has(_FILTER) and (ids or has(_ID)) and len(ways := table.column(_FILTER).text.unique()) > 1:
+    is_harness_log = has(_FILTER) and (ids or has(_ID))
+    filters = table.column(_FILTER).text.unique().tolist() if is_harness_log else []
+    if len(filters) > 1:
         raise InputError(
-            f"Each answer is logged under several filters: {listing(ways)}. They are not samples. "
+            f"Each answer is logged under several filters: {listing(filters)}. They are not samples. "
             f"Choose one, as in {flag('where', _FILTER + '=NAME')}."
         )
     if has(_HASH) and ids:
@@ -86,12 +103,15 @@ def _check_harness_log(table: Table, ids: Sequence[str]) -> None:
 
 
 def _check_constant(column: Column, item: Ints, first: Ints, fix: str) -> None:
+    """Stops if the column differs between the samples of an item."""
     codes = pd.factorize(column.text)[0]
-    if (differs := codes != codes[first][item]).any():
+    differs = codes != codes[first][item]
+    if differs.any():
         raise column.fault(int(differs.argmax()), "differs from another sample of the same item", fix)
 
 
 def _marks(column: Column) -> Floats:
+    """Returns the column's marks as numbers. Words such as "correct" and "wrong" are 1 and 0."""
     if not column.is_numeric:
         codes, distinct = pd.factorize(column.text.mask(column.gaps()))
         if all(name_key(word) in _WORDS for word in distinct):

@@ -87,6 +87,7 @@ def _truth_columns(chosen: ChosenRows, tables: Tables) -> list[list[Column]]:
 
 
 def _refuse_unsupported_layout(cases: Cases, chosen: ChosenRows, has_learners: bool) -> None:
+    """Stops if the task's layout rules out the models, the test set or the counts that were given."""
     has_test_set = len(chosen.tables) > 1
     if cases.task and (has_learners or has_test_set):
         raise InputError(

@@ -46,14 +46,14 @@ def with_truth_table(
     notes = []
     if len(shared) < len(ids):
         notes.append(_("The truths were matched on {columns} alone.", columns=listed(map(quoted, shared))))
-    own, theirs = _by_id(data, truths, truth, shared, chosen) if ids else _by_position(data, truths)
-    is_chosen = np.append(chosen[0], True)[own] & np.append(chosen[1], True)[theirs]
-    own, theirs, not_chosen = own[is_chosen], theirs[is_chosen], int(np.count_nonzero(~is_chosen))
-    if not (own >= 0).any():
+    data_rows, theirs = _by_id(data, truths, truth, shared, chosen) if ids else _by_position(data, truths)
+    is_chosen = np.append(chosen[0], True)[data_rows] & np.append(chosen[1], True)[theirs]
+    data_rows, theirs, not_chosen = data_rows[is_chosen], theirs[is_chosen], int(np.count_nonzero(~is_chosen))
+    if not (data_rows >= 0).any():
         raise InputError(f"No row with a prediction is left after {flag('where')}. Check its conditions.")
     if are_quantiles or len(shared) < len(ids):
-        is_history = _outside_forecast_period(data, truths, shared, own, theirs)
-        own, theirs = own[~is_history], theirs[~is_history]
+        is_history = _outside_forecast_period(data, truths, shared, data_rows, theirs)
+        data_rows, theirs = data_rows[~is_history], theirs[~is_history]
         if is_history.any():
             notes.append(
                 _(
@@ -61,21 +61,23 @@ def with_truth_table(
                     count=int(is_history.sum()),
                 )
             )
-    unmatched = own < 0
+    unmatched = data_rows < 0
     if unmatched.any() and not keeps_unmatched:
         part = Dropped("no prediction", _("not in {table}", table=data.name), int(unmatched.sum()))
-        data, own, theirs = replace(data, dropped=(*data.dropped, part)), own[~unmatched], theirs[~unmatched]
-    joined, beside = data.chosen(own), truths.take(theirs)
-    for position, values in beside.cells.items():
-        name = truths.header[position]
-        if name_key(name) in map(name_key, shared):  # so that rows of either table have their id
-            if unmatched.any():
-                place = joined.position(name)
-                both = joined.column_at(place).text.where(own >= 0, beside.column_at(position).text)
-                joined = replace(joined, cells=joined.cells | {place: both})
-        elif name.strip() and not joined.matches(name) and name_key(name) not in map(name_key, truth):
-            labels = {len(joined.header): truths.value_labels.get(position, {})}
-            joined = replace(joined.with_column(name, values), value_labels={**joined.value_labels, **labels})
+        data, data_rows, theirs = (
+            replace(data, dropped=(*data.dropped, part)),
+            data_rows[~unmatched],
+            theirs[~unmatched],
+        )
+    beside = truths.take(theirs)
+    joined = _with_columns_of(
+        beside,
+        data.chosen(data_rows),
+        truth,
+        shared,
+        is_added=data_rows < 0,
+        has_unmatched=bool(unmatched.any()),
+    )
     joined = replace(
         joined,
         name=listed([data.name, truths.name]),
@@ -83,6 +85,33 @@ def with_truth_table(
         dropped=joined.dropped + truths.dropped,
     )
     return Joined(joined, beside, not_chosen, shared)
+
+
+def _with_columns_of(
+    truths: Table,
+    data: Table,
+    truth: Sequence[str],
+    ids: Sequence[str],
+    *,
+    is_added: Bools,
+    has_unmatched: bool,
+) -> Table:
+    """Returns `data` with the further columns of `truths`, which has the same rows.
+
+    The rows that `is_added` marks are only in `truths`, and get their id from there.
+    """
+    id_keys, truth_keys = set(map(name_key, ids)), set(map(name_key, truth))
+    for position, values in truths.cells.items():
+        name = truths.header[position]
+        if name_key(name) in id_keys:
+            if has_unmatched:
+                place = data.position(name)
+                both = data.column_at(place).text.where(~is_added, truths.column_at(position).text)
+                data = replace(data, cells=data.cells | {place: both})
+        elif name.strip() and not data.matches(name) and name_key(name) not in truth_keys:
+            labels = {len(data.header): truths.value_labels.get(position, {})}
+            data = replace(data.with_column(name, values), value_labels={**data.value_labels, **labels})
+    return data
 
 
 def _with_names_of_data(truths: Table, ids: Mapping[str, str]) -> Table:
@@ -116,16 +145,16 @@ def _shared_ids(data: Table, truths: Table, ids: list[str], is_chosen: Bools) ->
 
 
 def _outside_forecast_period(
-    data: Table, truths: Table, ids: Sequence[str], own: Ints, theirs: Ints
+    data: Table, truths: Table, ids: Sequence[str], data_rows: Ints, theirs: Ints
 ) -> Bools:
     """Returns which pairs of rows are a truth from before the first forecast's date or after the last's.
 
     A truth without a forecast between those dates is not marked: a model may have skipped a hard week.
     """
-    is_outside, unmatched = np.zeros(len(own), dtype=bool), own < 0
+    is_outside, unmatched = np.zeros(len(data_rows), dtype=bool), data_rows < 0
     if not unmatched.any():
         return is_outside
-    forecasts, history = data.take(own[~unmatched]), truths.take(theirs[unmatched])
+    forecasts, history = data.take(data_rows[~unmatched]), truths.take(theirs[unmatched])
     for name in ids:
         if is_dates(forecasts.column(name)) and is_dates(history.column(name)):
             period, times = read_times(forecasts.column(name))[0], read_times(history.column(name))[0]
@@ -134,11 +163,11 @@ def _outside_forecast_period(
 
 
 def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
-    """Pairs the rows in order, unless a column of both tables shows that they are not the same cases."""
+    """Returns the rows paired in order, unless a column of both shows that they are other cases."""
     for place in data.cells:
         name = data.header[place]
         is_shared = len(data.matches(name)) == len(truths.matches(name)) == 1
-        if is_shared and truths.position(name) in truths.cells and _tell_other_cases(data, truths, name):
+        if is_shared and truths.position(name) in truths.cells and _shows_other_cases(data, truths, name):
             raise InputError(
                 f"Both tables have {quote(name)}, and it differs row by row. Match them with "
                 f"{flag('id', name)}."
@@ -146,7 +175,7 @@ def _by_position(data: Table, truths: Table) -> tuple[Ints, Ints]:
     return np.arange(data.rows), np.arange(data.rows)
 
 
-def _tell_other_cases(data: Table, truths: Table, name: str) -> bool:
+def _shows_other_cases(data: Table, truths: Table, name: str) -> bool:
     """Returns whether the column holds ids that differ, and not a truth and a prediction under one name."""
     columns = [table.column(name) for table in (data, truths)]
     if any(column.gaps().any() or (column.parsed.values % 1 > 0).any() for column in columns):
@@ -173,8 +202,9 @@ def _by_id(
     row_of[theirs[candidates[::-1]]] = candidates[::-1]
     # Two truths of one id are harmless if no prediction is set against them.
     used = candidates[np.isin(theirs[candidates], ours[chosen[0]])]
-    for name in truth if len(used) else ():
-        check_one_truth(truths.column(name).take(used), np.searchsorted(used, row_of[theirs[used]]))
+    if len(used):
+        for name in truth:
+            check_one_truth(truths.column(name).take(used), np.searchsorted(used, row_of[theirs[used]]))
     if not (row_of[ours] >= 0).any():
         examples = [quote(", ".join(t.column(name).text.iloc[0] for name in ids)) for t in (data, truths)]
         raise InputError(
@@ -189,12 +219,16 @@ def _by_id(
 
 
 def _refuse_other_spellings(unmatched: Table, truths: Table, ids: Sequence[str]) -> None:
+    """Stops if an id without a match differs from one of the truths' only in its spelling."""
+
     def spelled(table: Table) -> dict[tuple[str, ...], str]:
         rows = zip(*(table.column(name).text for name in ids), strict=True)
         return {tuple(map(loose_key, row)): ", ".join(row) for row in rows}
 
     ours = spelled(unmatched)
-    for key, theirs in spelled(truths).items() if ours else ():
+    if not ours:
+        return
+    for key, theirs in spelled(truths).items():
         if key in ours:
             raise InputError(
                 f"{unmatched.name} has the id {quote(ours[key])} and {truths.name} has {quote(theirs)}, and "

@@ -26,12 +26,15 @@ _PERIOD = re.compile(r"\d{4}|\d{4}[-/]\d\d?|\d{4}-?Q[1-4]|[A-Za-z]{3,9} \d{4}")
 
 @dataclass(frozen=True)
 class Condition:
+    """One condition of `--where`, such as `age>=18`."""
+
     column: str
     sign: str
     value: str
 
     @classmethod
     def of(cls, text: str) -> "Condition":
+        """Returns the condition that the text states."""
         if not (match := _CONDITION.fullmatch(text.strip())):
             raise InputError(
                 f"Cannot read {flag('where', quote(text))}. Write COL=VALUE, or use !=, <, <=, > or >=; in "
@@ -42,7 +45,7 @@ class Condition:
         return cls(match["column"], match["sign"].replace("<>", "!="), value[1:-1] if is_quoted else value)
 
     def holds(self, table: Table) -> Bools:
-        """A gap equals only an empty VALUE, and is neither above nor below anything."""
+        """Returns which rows meet it. A gap equals only an empty VALUE, and is never above or below."""
         column = table.column(self.column)
         is_gap = column.gaps()
         if not self.value:
@@ -52,12 +55,11 @@ class Condition:
         if len(known):
             below[known], above[known] = self._sides(column.take(known))
         equal = ~(below | above | is_gap)
-        return {"<": below, "<=": below | equal, ">": above, ">=": above | equal, "!=": ~equal}.get(
-            self.sign, equal
-        )
+        by_sign = {"<": below, "<=": below | equal, ">": above, ">=": above | equal, "!=": ~equal}
+        return by_sign.get(self.sign, equal)
 
     def _sides(self, cells: Column) -> tuple[Bools, Bools]:
-        """Which cells are below the value, and which above. A word that differs counts as both."""
+        """Returns which cells are below the value, and which above. A word that differs counts as both."""
         bound = Column(
             cells.name, pd.Series([self.value], dtype=TEXT), lambda row: flag("where"), cells.spelling
         )
@@ -84,7 +86,10 @@ class Condition:
         return cells.numbers() < value, cells.numbers() > value
 
     def _warn_if_misspelt(self, cells: Column) -> None:
-        """It is no error: a scheduled run may well have no row to leave out this time."""
+        """Logs a warning if the value is near one in the column.
+
+        It is no error, since a scheduled run may well have no row to leave out this time.
+        """
         labels = cells.text.unique()
         if len(labels) <= MAX_CLASSES and (hint := did_you_mean(self.value, labels)):
             message = "--where %s leaves out no row. %s"
@@ -92,14 +97,17 @@ class Condition:
 
 
 def _period(bound: Column) -> tuple[float, float]:
-    """A year, quarter, month, week or day stands for all of it. In seconds; the end is not in it."""
+    """Returns the start of the year, quarter, month, week or day, and of the next, in seconds."""
     text = bound.text.iloc[0]
     if _PERIOD.fullmatch(text):
         with suppress(ValueError):
             period = pd.Period(text)
             return period.start_time.timestamp(), (period + 1).start_time.timestamp()
     (start,) = read_times(on_the_clock(bound))[0]
-    return start, start + (1e-3 if ":" in text else 86_400 * (7 if re.search(r"W\d\d", text) else 1))
+    if ":" in text:  # a moment
+        return start, start + 1e-3
+    days = 7 if re.search(r"W\d\d", text) else 1
+    return start, start + days * 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +135,7 @@ def select(
     kept, acting = np.ones(table.rows, dtype=bool), set()
     audited = {*predictions, *truths}
     # These come last, because a marker is told from the values of the rows that the others choose.
-    for condition in sorted(conditions, key=lambda one: name_key(one.column) in audited):
+    for condition in sorted(conditions, key=lambda condition: name_key(condition.column) in audited):
         if not table.matches(condition.column):
             continue
         holds = condition.holds(table)
