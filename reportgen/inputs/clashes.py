@@ -34,6 +34,7 @@ def _given(settings: Settings, options: tuple[str, ...]) -> list[str]:
 
 
 def _refuse_half_of_fairness(settings: Settings) -> None:
+    """Stops unless `--protected` and `--favourable` come together."""
     if settings.protected is not None and settings.favourable is None:
         raise InputError(
             f"{flag('protected')} needs {flag('favourable')}, which says what a person wants: flagged, as "

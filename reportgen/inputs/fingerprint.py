@@ -17,37 +17,46 @@ _BLOCK_CELLS = 1 << 15
 _FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
 
 
-def fingerprint(target: Target, *parts: Rows | None) -> str:
+def fingerprint(target: Target, *parts: Rows) -> str:
+    """Returns a hash of the classes and of the audited values, in their order."""
     digest = hashlib.sha256(repr([loose_key(name) for name in target.classes]).encode())
-    for rows in filter(None, parts):
+    for rows in parts:
         for values in _audited(rows):
-            digest.update(b"-" if values is None else repr(values.shape).encode())
-            for part in () if values is None else _in_blocks(values):
-                digest.update(canonical(part))
+            if values is None:
+                digest.update(b"-")
+                continue
+            digest.update(repr(values.shape).encode())
+            for block in _in_blocks(values):
+                digest.update(canonical(block))
     return digest.hexdigest()
 
 
-def unordered_fingerprint(*parts: Rows | None) -> str | None:
-    """The same for the same rows in any order, as a query without ORDER BY may give them.
+def unordered_fingerprint(*parts: Rows) -> str | None:
+    """Returns a hash that is the same for the same rows in any order, as a query may give them.
 
-    None where rows are so few, and of so few kinds, that new data could well have the same counts.
+    Returns None where rows are so few, and of so few kinds, that new data could well have the same counts.
     """
     sums = []
-    for rows in filter(None, parts):
-        features = rows.features
-        if hasattr(features, "sorted_indices"):
-            features = features @ np.sqrt(np.arange(2, features.shape[1] + 2))
-        mixed = np.zeros(len(rows), dtype=np.uint64)
-        for values in _audited(
-            replace(rows, cluster=None, by={}, features=features)
-        ):  # codes follow the order
-            if values is not None:
-                for column in values.T if values.ndim == 2 else [values]:
-                    mixed = pd.util.hash_array(mixed + np.asarray(canonical(column)))
-        if len(np.unique(mixed[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and _could_recur(mixed):
+    for rows in parts:
+        hashes = _hash_of_each_row(rows)
+        if len(np.unique(hashes[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and _could_recur(hashes):
             return None
-        sums.append(mixed.sum())
+        sums.append(hashes.sum())
     return hashlib.sha256(np.array(sums).data).hexdigest()[:32]
+
+
+def _hash_of_each_row(rows: Rows) -> Any:
+    """Returns a hash of each row's values, without clusters and slices, whose codes follow the order."""
+    features = rows.features
+    if hasattr(features, "sorted_indices"):  # a sparse matrix, whose row is boiled down to one number
+        features = features @ np.sqrt(np.arange(2, features.shape[1] + 2))
+    hashes = np.zeros(len(rows), dtype=np.uint64)
+    for values in _audited(replace(rows, cluster=None, by={}, features=features)):
+        if values is None:
+            continue
+        for column in values.T if values.ndim == 2 else [values]:
+            hashes = pd.util.hash_array(hashes + np.asarray(canonical(column)))
+    return hashes
 
 
 def reviewed_fingerprint(rows: Rows, reviewed: str) -> str | None:
@@ -62,19 +71,23 @@ def reviewed_fingerprint(rows: Rows, reviewed: str) -> str | None:
 
 
 def _in_blocks(values: Any) -> Iterator[Any]:
-    """Numbers in parts that stay in the processor's cache."""
+    """Yields an array of numbers in blocks that stay in the processor's cache, and anything else whole."""
     step = max(1, _BLOCK_CELLS * len(values) // max(values.size, 1))
     is_plain = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
     yield from (values[at : at + step] for at in range(0, len(values), step)) if is_plain else [values]
 
 
 def _could_recur(kinds: Any) -> bool:
-    """Two Poisson counts of about k agree with a chance of 1 / √(4πk). The last follows from the rest."""
+    """Returns whether new data could well have as many rows of each kind as these have.
+
+    Two Poisson counts of about k agree with a chance of 1 / √(4πk). The last count follows from the rest.
+    """
     counts = np.sort(np.bincount(pd.factorize(kinds)[0]))[:-1]
     return bool(np.log(4 * np.pi * counts).sum() / 2 < -np.log(_BY_CHANCE))
 
 
 def _audited(rows: Rows) -> Iterator[Any]:
+    """Yields every array that bears on the figures, in a fixed order, with None for those not given."""
     yield from (rows.truth, rows.weight, rows.cluster, rows.time)
     yield from (slicing.codes for slicing in rows.by.values())
     for model in rows.predictions.values():
@@ -91,6 +104,7 @@ def _audited(rows: Rows) -> Iterator[Any]:
 
 
 def canonical(values: Any) -> Any:
+    """Returns bytes for the values that are the same whatever file format they came through."""
     if values.dtype.kind not in "biuf":
         text = pd.Series(values if values.ndim == 1 else values.ravel()).astype(TEXT)
         return pd.util.hash_pandas_object(text, index=False).to_numpy().data

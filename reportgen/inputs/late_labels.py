@@ -90,6 +90,7 @@ def _read_as_in(earlier: Result, rows: KeptRows, hints: Hints) -> Outcomes:
 
 
 def _no_truth(column: str, task: Task | None) -> InputError:
+    """Returns the error for a table without any truth, and without an earlier run to read it by."""
     if task and not _has_one_truth_a_row(task):
         return InputError(
             f"No row has a truth. With {task.kind}, there is no audit before the labels arrive."

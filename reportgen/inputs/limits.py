@@ -22,6 +22,7 @@ def check_rows(rows: int, source: str) -> None:
 
 
 def check_unpacked(size: int, source: str) -> None:
+    """Stops if compressed or piped input is past the limit."""
     if size > MAX_UNPACKED_BYTES:
         raise InputError(
             f"{source} unpacks to more than {MAX_UNPACKED_BYTES / 2**30:g} GiB, the limit for compressed "

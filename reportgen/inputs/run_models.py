@@ -59,6 +59,7 @@ def run_models(
 
 
 def _predictions_of(name: str, learner: Learner, rows: Rows, target: Target) -> Predictions:
+    """Returns a fitted model's predictions. Whatever it raises becomes an error that names it."""
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "X (has|does not have valid) feature names")

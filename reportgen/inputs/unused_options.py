@@ -37,6 +37,7 @@ def unused_options(settings: Settings, dataset: Dataset) -> list[UnusedOption]:
 
 
 def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Yields each option about the files or their rows that would do nothing, with the reason."""
     sources = (settings.data, settings.test, settings.truth_from, settings.reference)
     files = [str(source).lower() for source in sources if isinstance(source, str | PathLike)]
     if all(file.endswith(_TEXT_SUFFIXES + _COLUMNAR_SUFFIXES) for file in files):
@@ -54,6 +55,7 @@ def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[s
 
 
 def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Yields each option about the models that would do nothing, with the reason."""
     has_estimators = bool(dataset.fitted or dataset.recipes)
     if not has_estimators:
         yield "trust", _("no model was read from a file")
@@ -67,6 +69,7 @@ def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[st
 
 
 def _unused_without_recipes(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Yields each option about refitting that would do nothing, with the reason."""
     if not dataset.recipes:
         for option in ("refits", "holdout", "time_budget"):
             yield option, _("there is no recipe to refit")

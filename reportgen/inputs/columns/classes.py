@@ -116,13 +116,17 @@ def _with_single_score(models: Sequence[Outputs]) -> Outputs | None:
 
 
 def _with(names: list[str], labels: Sequence[Any]) -> list[str]:
+    """Returns the names, and after them each of the labels that is none of them."""
     codes = find_labels(labels, names)
     new = {label_key(label): spell(label) for label, code in zip(labels, codes, strict=True) if code < 0}
     return [*names, *new.values()]
 
 
 def _own_labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...]:
-    """scikit-learn refuses fractions and mixed types as labels, so those are fitted as text."""
+    """Returns the classes as values of the user's own type, on which a recipe is fitted.
+
+    scikit-learn refuses fractions and mixed types as labels, so those are fitted as text.
+    """
     own = truth.own_values()
     is_whole = all(not isinstance(value, float) or value.is_integer() for value in own.values())
     if hints.from_text or not is_whole or len({type(value) for value in own.values()}) > 1:
@@ -132,6 +136,7 @@ def _own_labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...
 
 
 def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
+    """Returns the error for a truth with over two classes where only two can be audited."""
     column, extra = truth.column, truth.names[2:]
     if len(extra) > _FEW:
         found = f"it has {len(truth.names):,} different values"
@@ -154,7 +159,7 @@ def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
 
 
 def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
-    """Labels that no model knows may be slips among numbers, or not be labels at all."""
+    """Stops if true labels that no model knows look like ids, gaps, or slips among numbers."""
     unknown = set(truth.names) - {
         truth.names[code] for code in find_labels(predicted, truth.names) if code >= 0
     }
@@ -179,7 +184,10 @@ def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
 
 
 def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary: bool, hints: Hints) -> None:
-    """A predicted label may be a class that is never true, but more often it is another coding."""
+    """Stops if predicted labels are in another coding than the truth.
+
+    A label that is never true may also be a class, which is allowed where there are more than two.
+    """
     codes = find_labels(labels.names, known)
     unknown = [name for name, code in zip(labels.names, codes, strict=True) if code < 0]
     if not unknown or len(known) == 1:
@@ -197,7 +205,7 @@ def _check_predicted(labels: Labels, truth: Labels, known: list[str], is_binary:
 
 
 def _is_other_coding(predicted: list[str], codes: list[int], known: list[str]) -> bool:
-    """Such as 0 and 1 for 1 and 2, or a word or a fraction among numbers."""
+    """Returns whether labels are coded otherwise, as 0 and 1 for 1 and 2, or words for numbers."""
     if len(known) == 2 and len(set(codes) - {-1}) < 2:
         return True
     true, given = ({number_in(name) for name in names} for names in (known, predicted))
@@ -209,6 +217,7 @@ def _is_other_coding(predicted: list[str], codes: list[int], known: list[str]) -
 
 
 def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[str]:
+    """Returns two classes for a truth that holds only one, or stops if an audit needs both."""
     if hints.needs_two_classes:
         raise InputError(
             f"Column {quote(truth.column.name)} has only one class, {quote(names[0])}, in the rows that can "
@@ -221,6 +230,7 @@ def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[st
 
 
 def _refuse_binary_options(names: list[str], is_binary: bool, hints: Hints) -> None:
+    """Stops at options that need two classes, when there are more."""
     found = f"the task is multiclass, with {listing(names)}"
     if is_binary:
         raise InputError(

@@ -36,7 +36,10 @@ _FIX = "Write dates like 2024-12-31 or 2024-12-31 23:59."
 
 
 def read_times(column: Column) -> tuple[Floats, bool, list[str]]:
-    """Seconds since 1970 for dates, else the numbers as given; whether they are dates; and notes."""
+    """Returns the times, whether they are dates, and notes for the reader.
+
+    Dates become seconds since 1970, and other numbers stay as they are.
+    """
     column.require(column.gaps(), "time")
     if column.values.dtype.kind == "M":
         return _seconds(column.values), True, []
@@ -45,16 +48,19 @@ def read_times(column: Column) -> tuple[Floats, bool, list[str]]:
     if not column.take(np.arange(min(len(column), 100))).is_numeric or not column.is_numeric:
         return _from_text(column), True, []
     numbers = column.numbers()
-    for form, seconds in _dates_in(numbers, column.spelling.counts_from_1960):
-        return (
-            seconds,
-            True,
-            [_("The numbers in {name} were read as {form}.", name=quote(column.name), form=form)],
-        )
-    return numbers, False, []
+    dates = _dates_in(numbers, column.spelling.counts_from_1960)
+    if dates is None:
+        return numbers, False, []
+    form, seconds = dates
+    return (
+        seconds,
+        True,
+        [_("The numbers in {name} were read as {form}.", name=quote(column.name), form=form)],
+    )
 
 
 def is_dates(column: Column) -> bool:
+    """Returns whether every cell of a column without gaps is a date."""
     if column.values.dtype.kind == "M":
         return True
     return (
@@ -65,7 +71,7 @@ def is_dates(column: Column) -> bool:
 
 
 def on_the_clock(column: Column) -> Column:
-    """Without zones: 1 January in Berlin belongs to January, though in UTC it is still December."""
+    """Returns the times without their zones, so that 1 January in Berlin belongs to January."""
     if column.values.dtype.kind == "M":
         return replace(column, values=column.values.dt.tz_localize(None))
     if column.is_typed or not column.text.str.contains(":", regex=False).any():
@@ -73,8 +79,8 @@ def on_the_clock(column: Column) -> Column:
     return replace(column, values=column.text.str.replace(_ZONE, r"\1", regex=True))
 
 
-def _dates_in(numbers: Floats, counts_from_1960: bool) -> list[tuple[str, Floats]]:
-    """Returns the kind of date that the numbers are, with their seconds since 1970; or nothing."""
+def _dates_in(numbers: Floats, counts_from_1960: bool) -> tuple[str, Floats] | None:
+    """Returns the kind of date that the numbers are, with their seconds since 1970, or None."""
     low, high = numbers.min(), numbers.max()
     if counts_from_1960:
         units = {
@@ -84,18 +90,18 @@ def _dates_in(numbers: Floats, counts_from_1960: bool) -> list[tuple[str, Floats
         }
         for form, in_a_day in units.items():
             if _DAYS_SINCE_1960[0] <= low / in_a_day and high / in_a_day <= _DAYS_SINCE_1960[1]:
-                return [(form, numbers * _DAY / in_a_day - _DAYS_FROM_1960_TO_1970 * _DAY)]
+                return form, numbers * _DAY / in_a_day - _DAYS_FROM_1960_TO_1970 * _DAY
     elif _SERIALS[0] <= low and high <= _SERIALS[1]:
-        return [("spreadsheet dates", _from_serials(numbers))]
+        return "spreadsheet dates", _from_serials(numbers)
     for unit, size in (("seconds", 1), ("milliseconds", 1000)):
         if _UNIX_SECONDS[0] <= low / size and high / size <= _UNIX_SECONDS[1]:
-            return [(_("{unit} since 1970", unit=unit), numbers / size)]
+            return _("{unit} since 1970", unit=unit), numbers / size
     if low >= 19000101 and high <= 21001231 and (numbers == numbers.round()).all():
         codes, distinct = pd.factorize(numbers.astype(np.int64))
         seconds = _parse(pd.Series(distinct).astype(TEXT), "%Y%m%d")
         if not np.isnan(seconds).any():
-            return [("year, month and day", seconds[codes])]
-    return []
+            return "year, month and day", seconds[codes]
+    return None
 
 
 def _from_serials(serials: Floats) -> Floats:
@@ -103,6 +109,7 @@ def _from_serials(serials: Floats) -> Floats:
 
 
 def _from_text(column: Column) -> Floats:
+    """Returns written dates as seconds since 1970, trying the quickest and strictest forms first."""
     with suppress(pa.ArrowInvalid):  # plain ISO 8601, ten times faster
         cells = pa.array(column.text)
         cells[:100].cast(pa.timestamp("us"))
@@ -114,9 +121,8 @@ def _from_text(column: Column) -> Floats:
         text[is_year_last] = _reordered(text[is_year_last], column, codes)
 
     seconds = np.full(len(text), np.nan)
-    is_serial = text.str.fullmatch(
-        r"[2-5][0-9]{4}(\.[0-9]+)?"
-    ).to_numpy()  # cells that a spreadsheet left as numbers
+    # A spreadsheet may have left some dates as its own numbers.
+    is_serial = text.str.fullmatch(r"[2-5][0-9]{4}(\.[0-9]+)?").to_numpy()
     seconds[is_serial] = _from_serials(text[is_serial].to_numpy(dtype=np.float64))
     is_week = text.str.fullmatch(_WEEK).to_numpy()
     seconds[is_week] = _parse(text[is_week].str.replace("-", "") + "1", "%GW%V%u")
@@ -131,26 +137,32 @@ def _from_text(column: Column) -> Floats:
     if np.isnan(seconds).any():
         row = int(np.isnan(seconds)[codes].argmax())
         if column.parsed.is_bad.mean() < 0.5:
-            column.numbers()
+            column.numbers()  # most cells are numbers, so this raises the more helpful error
         raise column.fault(row, "is not a date or a number", _FIX)
     return seconds[codes]
 
 
 def _reordered(text: "pd.Series[str]", column: Column, codes: Any) -> "pd.Series[str]":
-    """31/12/2024 and 12/31/24 as 2024-12-31."""
+    """Returns dates such as 31/12/2024 and 12/31/24 as 2024-12-31, or stops if the order is unclear."""
     first, second, year, rest = (text.str.replace(_YEAR_LAST, rf"\{i}", regex=True) for i in range(1, 5))
-    one, two = first.astype(int), second.astype(int)
+    left, right = first.astype(int), second.astype(int)
     order = column.spelling.date_order
     if order is None:
-        if (one <= 12).all() and (two <= 12).all() and (one != two).any():
-            row = int(np.argmax(codes == (one != two).idxmax()))
+        if (left <= 12).all() and (right <= 12).all() and (left != right).any():
+            row = int(np.argmax(codes == (left != right).idxmax()))
             fix = f"Say which comes first: {flag('date_order', 'dmy')} or {flag('date_order', 'mdy')}."
             raise column.fault(row, "could have the day or the month first", fix)
-        order = "dmy" if (one > 12).sum() > (two > 12).sum() else "mdy"
+        order = "dmy" if (left > 12).sum() > (right > 12).sum() else "mdy"
     day, month = (first, second) if order == "dmy" else (second, first)
-    century = year.map(lambda digits: "" if len(digits) == 4 else "20" if digits < "69" else "19")
     clock = rest.str.replace(r"^[ T,]+", " ", regex=True)
-    return century + year + "-" + month + "-" + day + clock
+    return year.map(_with_century) + "-" + month + "-" + day + clock
+
+
+def _with_century(year: str) -> str:
+    """Returns the year in four digits. Two stand for 1969 to 2068, as in POSIX."""
+    if len(year) == 4:
+        return year
+    return f"20{year}" if year < "69" else f"19{year}"
 
 
 def _parse(text: "pd.Series[str]", form: str) -> Floats:
@@ -160,6 +172,6 @@ def _parse(text: "pd.Series[str]", form: str) -> Floats:
 
 
 def _seconds(dates: "pd.Series[Any]") -> Floats:
-    """Times without a zone count as UTC."""
+    """Returns the seconds since 1970, or NaN for a gap. Times without a zone count as UTC."""
     instants = pd.to_datetime(dates, utc=True).dt.tz_localize(None).to_numpy().astype("datetime64[us]")
     return np.where(np.isnat(instants), np.nan, instants.astype(np.int64) / 1e6)

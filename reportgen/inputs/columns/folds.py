@@ -24,7 +24,7 @@ _VALUE = r"(?i)fold[ ._-]?\d+(?:[ ._-]?rep\w*\d+)?"
 
 
 def read_folds(columns: Sequence[Column]) -> Slicing:
-    """One for each pair of fold and repeat."""
+    """Returns a slice for each fold, or for each pair of fold and repeat."""
     if len(columns) > 2:
         raise InputError(
             f"{flag('fold')} takes the fold's column and the repeat's, but got {len(columns)} columns."

@@ -37,7 +37,7 @@ class Outputs:
 
 
 def names_in(option: Any) -> Iterator[str]:
-    """Every column name that an option could mean, before the header is known."""
+    """Yields every column name that an option could mean, before the header is known."""
     if isinstance(option, str):
         for text in (option, option.partition("=")[2]):
             yield from (name_key(name) for name in (text, *text.split(",")) if name.strip())
@@ -52,6 +52,7 @@ def names_in(option: Any) -> Iterator[str]:
 
 
 def pandas_objects(name: str, option: Any) -> Iterator[tuple[str, Any]]:
+    """Yields each series or frame inside an option, with what a message would call it."""
     if isinstance(option, pd.Series | pd.DataFrame):
         yield name, option
     elif isinstance(option, Mapping):
@@ -63,7 +64,7 @@ def pandas_objects(name: str, option: Any) -> Iterator[tuple[str, Any]]:
 
 
 def split_name(text: Any) -> tuple[str | None, Any]:
-    """`NAME=REST`, or no name."""
+    """Returns the two sides of `NAME=REST`, or None and the text itself."""
     if isinstance(text, str) and "=" in text:
         name, _, rest = text.partition("=")
         if not name.strip() or not rest.strip():
@@ -73,7 +74,7 @@ def split_name(text: Any) -> tuple[str | None, Any]:
 
 
 def named_specs(option: Any) -> list[tuple[str | None, Any]]:
-    """`--model` or `--estimator` as (name, SPEC or object)."""
+    """Returns each model of `--model` or `--estimator` as its name, if any, and its SPEC or object."""
     if option is None:
         return []
     if isinstance(option, Mapping):
@@ -97,32 +98,35 @@ class Columns:
     table: Table
 
     def one(self, option: Any, role: str) -> Column:
+        """Returns the single column that the option gives. An array without a name is called `role`."""
         return one_value(self._column(option, role))
 
     def truth(self, option: Any) -> list[Column]:
-        """Its one or more columns."""
-        is_several = (
-            len(self.names(option)) > 1
-            if isinstance(option, str)
-            else (isinstance(option, list | tuple) and len(option) > 1 and self._is_names(option))
-            or getattr(option, "shape", (0, 0))[1:] > (1,)
-        )
+        """Returns the truth's one or more columns."""
+        if isinstance(option, str):
+            is_several = len(self.names(option)) > 1
+        elif isinstance(option, list | tuple):
+            is_several = len(option) > 1 and self._is_names(option)
+        else:
+            is_several = getattr(option, "shape", (0, 0))[1:] > (1,)
         return self._side_by_side(option, "truth")[0] if is_several else [self._column(option, "truth")]
 
     def label_columns(self, pred: Any, scored: Sequence[Outputs]) -> dict[str, list[Column]]:
-        """`--pred` where a row may have several labels: each model's columns, with any lists left whole."""
+        """Returns each model's columns of `--pred` where a row may have several labels. Lists stay whole."""
         items, found = self._items(pred, split=True), dict[str, list[Column]]()
         for place, (name, item) in enumerate(items, start=1):
             columns = self.truth(item)
             fallback = columns[0].name if len(columns) == 1 and isinstance(item, str) else f"model {place}"
             if len(items) == 1 and not name:
                 fallback = scored[0].name if len(scored) == 1 else fallback.removesuffix(" 1")
-            if (name := name or fallback) in found:
+            name = name or fallback
+            if name in found:
                 raise same_name(name)
             found[name] = columns
         return found
 
     def _column(self, option: Any, role: str) -> Column:
+        """Returns the table's column of that name, or the given values as a column of the table's length."""
         if isinstance(option, list | tuple) and len(option) == 1 and self.table.rows > 1:
             option = option[0]
         if isinstance(option, str | int | np.integer):
@@ -134,7 +138,7 @@ class Columns:
         return replace(column, name=f"{name} (given)") if self._has_other(column) else column
 
     def _has_other(self, column: Column) -> bool:
-        """Whether the table has other values under that name. The same values keep their role there."""
+        """Returns whether the table has other values under this column's name."""
         top = np.arange(min(len(column), 200))
         places = self.table.cells.keys() & self.table.matches(column.name)
         theirs = [self.table.column_at(i).take(top).text for i in places]
@@ -143,7 +147,7 @@ class Columns:
         )
 
     def several(self, option: Any, role: str) -> list[Column]:
-        """For `--by` and `--cluster`."""
+        """Returns all the columns that an option such as `--by` or `--cluster` gives."""
         found = []
         items = self._items(option, split=False)
         for place, (name, item) in enumerate(items, start=1):
@@ -152,40 +156,49 @@ class Columns:
         return found
 
     def outputs(self, score: Any, pred: Any) -> list[Outputs]:
-        """Scores first. A score and a label of one NAME are one model, as are one of each without any."""
-        models, lone = dict[str, Outputs](), None
-        items = self._items(score, split=True)
-        for place, (name, item) in enumerate(items, start=1):
+        """Returns the models that `--score` and `--pred` give, those with scores first.
+
+        A score and a label of one NAME are one model, and so are a single score and label without any.
+        """
+        models = self._scored_models(score)
+        score_items, items = self._items(score, split=True), self._items(pred, split=True)
+        is_one_pair = len(score_items) == len(items) == 1 and not score_items[0][0]
+        partner = next(iter(models)) if is_one_pair else None
+        for place, (given, item) in enumerate(items, start=1):
             fallback = "model" if len(items) == 1 else f"model {place}"
-            columns, are_named = self._side_by_side(item, name or fallback)
-            given, name = name, name or (columns[0].name if len(columns) == 1 else fallback)
-            if name in models:
-                raise same_name(name)
-            models[name] = Outputs(name, tuple(columns), is_named=are_named)
-            lone = name if len(items) == 1 and not given else None
-        items = self._items(pred, split=True)
-        for place, (name, item) in enumerate(items, start=1):
-            fallback = "model" if len(items) == 1 else f"model {place}"
-            columns, are_named = self._side_by_side(item, name or fallback)
+            columns, are_named = self._side_by_side(item, given or fallback)
             if len(columns) > 1:
                 raise InputError(
                     f"{flag('pred')} takes one column for each model, but got {len(columns)}. Repeat "
                     f"{flag('pred')} for several models, or use {flag('score')} for one probability per "
                     "class."
                 )
-            name = name or (lone if len(items) == 1 else None) or columns[0].name
+            name = given or partner or columns[0].name
             if name in models and models[name].pred is not None:
                 raise same_name(name)
             models[name] = replace(models.get(name, Outputs(name, is_named=are_named)), pred=columns[0])
         return list(models.values())
 
+    def _scored_models(self, score: Any) -> dict[str, Outputs]:
+        """Returns the models of `--score` by name. One without a NAME is called after its column."""
+        models: dict[str, Outputs] = {}
+        items = self._items(score, split=True)
+        for place, (given, item) in enumerate(items, start=1):
+            fallback = "model" if len(items) == 1 else f"model {place}"
+            columns, are_named = self._side_by_side(item, given or fallback)
+            name = given or (columns[0].name if len(columns) == 1 else fallback)
+            if name in models:
+                raise same_name(name)
+            models[name] = Outputs(name, tuple(columns), is_named=are_named)
+        return models
+
     def names(self, text: str) -> list[str]:
-        """`COL,COL,...`, unless a column is called just that."""
+        """Returns the names in `COL,COL,...`, unless a column is called just that."""
         names = [name for name in text.split(",") if name.strip()]
         return [text] if self.table.matches(text) or not names else names
 
     def _items(self, option: Any, split: bool) -> list[tuple[str | None, Any]]:
-        """The repeats of an option, each with its NAME if it has one."""
+        """Returns the repeats of an option, each with its NAME or None. `split` allows `NAME=COL`."""
         if option is None:
             return []
         if isinstance(option, Mapping):
@@ -199,7 +212,7 @@ class Columns:
         return [(None, option)]
 
     def _is_values(self, items: Sequence[Any]) -> bool:
-        """Whether a list holds a value for each row, and not columns or their names."""
+        """Returns whether a list holds a value for each row, and not columns or their names."""
         if not items or self._is_names(items):
             return False
         if all(isinstance(item, str) for item in items):
@@ -208,6 +221,7 @@ class Columns:
         return len(items) == self.table.rows or not any(is_column)
 
     def _is_names(self, items: Sequence[Any]) -> bool:
+        """Returns whether a list of texts names columns. One as long as the table must leave no doubt."""
         if not self.table.header or len(items) > MAX_CLASSES or not all(isinstance(i, str) for i in items):
             return False
         is_known = all(any(map(self.table.matches, names_in(item))) for item in items)
@@ -215,13 +229,15 @@ class Columns:
         return is_distinct and is_known if len(items) == self.table.rows else is_distinct or is_known
 
     def _side_by_side(self, item: Any, role: str) -> tuple[list[Column], bool]:
-        """The one or more columns in an item, and whether they have names of their own."""
+        """Returns the one or more columns in an item, and whether they have names of their own."""
         if isinstance(item, str):
             columns = [self.table.column(name) for name in self.names(item)]
-            return (spread_out(columns[0]) if len(columns) == 1 else None) or (columns, True)
+            spread = spread_out(columns[0]) if len(columns) == 1 else None
+            return spread or (columns, True)
         if isinstance(item, list | tuple) and item and self._is_names(item):
             return [self.table.column(name) for name in item], True
-        if (frame := as_frame(item)) is not None and frame.shape[1]:
+        frame = as_frame(item)
+        if frame is not None and frame.shape[1]:
             columns = [self.one(frame.iloc[:, i].rename(str(name)), role) for i, name in enumerate(frame)]
             return columns, not isinstance(frame.columns, pd.RangeIndex)
         if not isinstance(item, int) and not hasattr(item, "name"):
@@ -238,11 +254,13 @@ def _length(item: Any) -> int | None:
 
 
 def columns_beside(truth: Any, spelling: Spelling) -> Columns:
-    """For input without a table, where the truth sets the number of rows."""
-    is_table = len(getattr(truth, "shape", ())) == 2
-    rows = 0 if isinstance(truth, str) else truth.shape[0] if is_table else len(column_of(truth, "truth"))
-    if not rows and not isinstance(truth, str):
-        raise InputError("The truth is empty. Give one value for each row.")
+    """Returns the finder of columns for input without a table, where the truth sets the number of rows."""
+    rows = 0
+    if not isinstance(truth, str):
+        is_table = len(getattr(truth, "shape", ())) == 2
+        rows = truth.shape[0] if is_table else len(column_of(truth, "truth"))
+        if not rows:
+            raise InputError("The truth is empty. Give one value for each row.")
     return Columns(Table("the truth", [], {}, rows, spelling=spelling))
 
 

@@ -29,14 +29,14 @@ class Labels:
         return int(np.argmax(self.codes == self.names.index(name)))
 
     def own_values(self) -> dict[str, Any]:
-        """Each label as a value of the user's own type."""
+        """Returns each label as a value of the user's own type."""
         firsts = pd.Series(self.codes).drop_duplicates()
         values = self.column.values.iloc[firsts.index].tolist()
         return {self.names[int(code)]: value for code, value in zip(firsts, values, strict=True)}
 
 
 def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
-    """Of a column without gaps. Spellings of one label are merged under the commonest."""
+    """Returns the labels of a column without gaps. Spellings of one label merge under the commonest."""
     if column.is_typed:
         column.numbers()  # refuses infinity
     codes, distinct = pd.factorize(column.values if column.is_typed else column.text)
@@ -56,19 +56,20 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
 
 
 def rows_with(column: Column, label: object) -> Bools:
+    """Returns which rows have the label, in any spelling."""
     codes, distinct = pd.factorize(column.text)
     return np.asarray(np.array(find_labels(distinct.tolist(), [label]))[codes] == 0)
 
 
 def in_natural_order(names: list[str]) -> list[str]:
-    """As scikit-learn would sort them."""
+    """Returns the names sorted as scikit-learn would sort them: by value if all are numbers."""
     if all(number_in(name) is not None for name in names):
         return sorted(names, key=lambda name: (number_in(name), name))
     return sorted(names)
 
 
 def as_typed(names: list[str]) -> list[Any]:
-    """Labels from text as `pandas.read_csv` would give them, which is what users' recipes expect."""
+    """Returns labels from text as `pandas.read_csv` would give them, which users' recipes expect."""
     if set(names) <= {"True", "False"}:
         return [name == "True" for name in names]
     if all(name.removeprefix("-").isdecimal() and len(name) < 19 for name in names):

@@ -19,7 +19,10 @@ _INVISIBLE = "\N{WORD JOINER}"
 
 
 def with_case_settled(truth: Column, preds: Sequence[Column], hints: Hints) -> list[Column]:
-    """The truth, then the predictions. Where case is kept, a mark that no one sees holds the labels apart."""
+    """Returns the truth and then the predictions, or stops if letter case may tell classes apart.
+
+    Labels are compared without regard to case. So where it is kept, an invisible mark holds them apart.
+    """
     columns, known = [truth, *preds], pd.Series([str(label) for label in hints.known_classes], dtype=TEXT)
     if hints.letter_case == "ignore":
         return columns
@@ -50,7 +53,7 @@ def with_case_settled(truth: Column, preds: Sequence[Column], hints: Hints) -> l
 
 
 def _twins(text: "pd.Series[str]") -> list[dict[str, int]]:
-    """Each set of spellings with their counts. Yes and YES are never two answers."""
+    """Returns each set of labels that differ only in case, with their counts. Yes and YES are one answer."""
     groups = defaultdict[str, dict[str, int]](dict)
     for label, count in text.value_counts().iloc[: 4 * MAX_CLASSES].items():
         if not is_code(label):

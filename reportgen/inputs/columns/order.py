@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -35,7 +36,10 @@ _RANGE = re.compile(r"\d\D{0,2}\s?(-|–|to|,\s)\s?\D?\d|\+|[<>≤≥]|under|ove
 
 
 def in_reading_order(names: list[str], column: Column) -> tuple[list[str], bool]:
-    """And whether that order means something. Labels that are not on the scale, as 'unknown', come last."""
+    """Returns the names in order, and whether that order means something.
+
+    Labels that are not on the scale, such as "unknown", come last.
+    """
     kind = column.values.dtype
     if isinstance(kind, pd.CategoricalDtype) and kind.ordered:
         places = {label_key(category): place for place, category in enumerate(kind.categories)}
@@ -44,10 +48,9 @@ def in_reading_order(names: list[str], column: Column) -> tuple[list[str], bool]
         return in_natural_order(names), True
     # Numbers count as numbers, so 'g9' precedes 'g10'.
     names = sorted(names, key=lambda name: re.sub(r"(?<![\d.])\d+", lambda digits: digits[0].zfill(20), name))
-    readings: list[Callable[[str], Any]] = [
-        *(lambda name, scale=scale: scale.get(loose_key(name).removesuffix(" risk")) for scale in _SCALES),
-        *([_start_of_range] if any(_RANGE.search(name.lower()) for name in names) else []),
-    ]
+    readings: list[Callable[[str], Any]] = [partial(_place_on, scale) for scale in _SCALES]
+    if any(_RANGE.search(name.lower()) for name in names):
+        readings.append(_start_of_range)
     for place_of in readings:
         places = {name: place for name in names if (place := place_of(name)) is not None}
         is_more_than_letters = any(len(name) > 1 for name in places)
@@ -56,10 +59,18 @@ def in_reading_order(names: list[str], column: Column) -> tuple[list[str], bool]
     return names, False
 
 
+def _place_on(scale: dict[str, int], name: str) -> int | None:
+    return scale.get(loose_key(name).removesuffix(" risk"))
+
+
 def _start_of_range(name: str) -> tuple[float, int] | None:
+    """Returns a key that sorts ranges such as "under 20", "20-40" and "40+", or None for words."""
     text = name.lower().replace("−", "-")
-    if not (amounts := _AMOUNT.findall(text)):
+    amounts = _AMOUNT.findall(text)
+    if not amounts:
         return None
     sign, digits, unit = amounts[0]
     start = float(sign + digits.replace(",", "")) * _UNITS.get(unit or amounts[-1][2], 1)
-    return start, -1 if _OPEN_BELOW.search(text) else 1 if _OPEN_ABOVE.search(text) else 0
+    if _OPEN_BELOW.search(text):
+        return start, -1
+    return start, 1 if _OPEN_ABOVE.search(text) else 0

@@ -18,49 +18,42 @@ NEGATIVE_AND_POSITIVE = (
     ("n", "y"),
     ("negative", "positive"),
     ("neg", "pos"),
-    *(
-        ("否", "是"),
-        ("假", "真"),
-        ("阴性", "阳性"),
-        ("陰性", "陽性"),
-        ("いいえ", "はい"),
-        ("아니요", "예"),
-        ("아니오", "예"),
-    ),
-    *(
-        ("nein", "ja"),
-        ("nee", "ja"),
-        ("nej", "ja"),
-        ("nei", "ja"),
-        ("non", "oui"),
-        ("não", "sim"),
-        ("nao", "sim"),
-    ),
-    *(
-        ("no", "sí"),
-        ("no", "si"),
-        ("no", "sì"),
-        ("nie", "tak"),
-        ("ne", "ano"),
-        ("нет", "да"),
-        ("hayır", "evet"),
-    ),
-    *(
-        ("falsch", "wahr"),
-        ("faux", "vrai"),
-        ("falso", "verdadero"),
-        ("falso", "vero"),
-        ("falso", "verdadeiro"),
-    ),
+    ("否", "是"),
+    ("假", "真"),
+    ("阴性", "阳性"),
+    ("陰性", "陽性"),
+    ("いいえ", "はい"),
+    ("아니요", "예"),
+    ("아니오", "예"),
+    ("nein", "ja"),
+    ("nee", "ja"),
+    ("nej", "ja"),
+    ("nei", "ja"),
+    ("non", "oui"),
+    ("não", "sim"),
+    ("nao", "sim"),
+    ("no", "sí"),
+    ("no", "si"),
+    ("no", "sì"),
+    ("nie", "tak"),
+    ("ne", "ano"),
+    ("нет", "да"),
+    ("hayır", "evet"),
+    ("falsch", "wahr"),
+    ("faux", "vrai"),
+    ("falso", "verdadero"),
+    ("falso", "vero"),
+    ("falso", "verdadeiro"),
 )
 _WORD = r"(p|pr|prob|proba|probability|pred|score|confidence)"
 _NAMED_AFTER = re.compile(rf"\.?{_WORD}[ ._:(\[]+(?P<last>.+?)[)\]]?|(?P<first>.+?)[ ._]{_WORD}")
 
 
 def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) -> tuple[int, list[str]]:
-    """Its place among the two names, and notes for the reader."""
+    """Returns the positive class's place among the two names, and notes for the reader."""
     singles = [model.scores[0].name for model in models if len(model.scores) == 1 and model.is_named]
-    named = {code: column for column in singles if (code := _class_named_by(column, names)) >= 0}
+    named = {_class_named_by(column, names): column for column in singles}
+    named.pop(-1, None)  # columns that are named after neither class
     if hints.positive is not None:
         return _as_asked(hints.positive, names, named)
 
@@ -76,7 +69,8 @@ def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) ->
         readings = {*named, usual} - {None}
     else:
         readings = {usual}
-    if len(readings) == 1 and (positive := readings.pop()) is not None:
+    positive = readings.pop() if len(readings) == 1 else None
+    if positive is not None:
         return positive, []
     if not hints.needs_positive:
         return 1, []
@@ -88,6 +82,7 @@ def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) ->
 
 
 def _as_asked(asked: object, names: list[str], named: dict[int, str]) -> tuple[int, list[str]]:
+    """Returns the place of the class that the user named, with a note if a score's name says otherwise."""
     (positive,) = find_labels([asked], names)
     if positive < 0:
         hint = suggestion(asked, names, "classes")
@@ -107,6 +102,7 @@ def _as_asked(asked: object, names: list[str], named: dict[int, str]) -> tuple[i
 
 
 def _class_named_by(column: str, names: list[str]) -> int:
+    """Returns the place of the class that a name such as `p_yes` points to, or -1."""
     affixed = _NAMED_AFTER.fullmatch(column.casefold())
     readings = [column, *([affixed["last"] or affixed["first"]] if affixed else [])]
     return next((code for code in find_labels(readings, names) if code >= 0), -1)

@@ -14,7 +14,7 @@ from reportgen.inputs.names import find_labels, quote, suggestion
 
 
 def names_to_read(option: Any) -> list[Any]:
-    """What could be a column's name, before the header is known."""
+    """Returns whatever in the option could be a column's name, before the header is known."""
     if isinstance(option, Mapping):
         return list(option)
     items = option if isinstance(option, list | tuple) else [option]
@@ -22,7 +22,7 @@ def names_to_read(option: Any) -> list[Any]:
 
 
 def protected_columns(option: Any, columns: Columns) -> list[tuple[Column, Any]]:
-    """Each with its reference group, or None. A mapping has the columns as its keys."""
+    """Returns each protected column with its reference group, or with None if none is named."""
     if isinstance(option, Mapping):
         return [(columns.one(name, "protected"), group) for name, group in option.items()]
     if isinstance(option, str) and not columns.table.matches(option) and "=" in option:
@@ -35,7 +35,7 @@ def protected_columns(option: Any, columns: Columns) -> list[tuple[Column, Any]]
 
 
 def reference_group(column: str, slicing: Slicing, asked: Any) -> int:
-    """Its code: the one asked for, or else the largest that is not the gaps."""
+    """Returns the code of the group that was asked for, or else of the largest but for the gaps."""
     if len(slicing.labels) < 2:
         raise InputError(
             f"Column {quote(column)} holds one group, so {flag('protected')} has none to compare it with."

@@ -10,7 +10,7 @@ from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column, stack
 from reportgen.inputs.dataset import Grouping
 from reportgen.inputs.names import listing, name_key
-from reportgen.inputs.readers.table import TOP_ROWS, Table, grouping_columns
+from reportgen.inputs.readers.table import NO_GROUPING, TOP_ROWS, Table, grouping_columns
 from reportgen.stats.arrays import Floats, Ints
 
 FEWEST_GROUPS = 5
@@ -19,7 +19,7 @@ _MOST_DISTINCT_IN_COUNTED = 0.8
 
 
 def read_weights(column: Column) -> Floats:
-    """NaN for gaps, which matter only in rows that are kept."""
+    """Returns the weights, with NaN for gaps, which matter only in rows that are kept."""
     weights = column.numbers()
     if (weights < 0).any():
         raise column.fault(int(np.argmax(weights < 0)), "is a negative weight", "Weights must be 0 or more.")
@@ -27,13 +27,14 @@ def read_weights(column: Column) -> Floats:
 
 
 def kept_weights(column: Column, rows: Ints) -> Floats:
+    """Returns the weights of these rows, and stops if one is missing."""
     weights = column.numbers()[rows]
     column.take(rows).require(np.isnan(weights), "weight")
     return weights
 
 
 def read_clusters(columns: Sequence[Column]) -> Ints:
-    """Rows are in one cluster when they agree in all the columns."""
+    """Returns each row's cluster. Rows are in one cluster when they agree in all the columns."""
     codes = np.zeros(len(columns[0]), dtype=np.intp)
     for place, column in enumerate(columns):
         column.require(column.gaps(), "cluster")
@@ -48,7 +49,7 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
 
 
 def case_keys(columns: Sequence[Column]) -> Ints:
-    """A hash of each row's ids, which no order of the rows changes."""
+    """Returns a hash of each row's ids, which no order of the rows changes."""
     keys = np.zeros(len(columns[0]), dtype=np.uint64)
     for column in columns:
         keys = pd.util.hash_array(keys + pd.util.hash_array(column.text.to_numpy(object), categorize=False))
@@ -56,7 +57,7 @@ def case_keys(columns: Sequence[Column]) -> Ints:
 
 
 def joint_codes(first: Ints, second: Ints) -> Ints:
-    """One code for each pair, numbered as they first appear."""
+    """Returns one code for each pair of codes, numbered as the pairs first appear."""
     return np.asarray(pd.factorize(first * np.intp(second.max() + 1) + second)[0])
 
 
@@ -72,10 +73,11 @@ def read_groupings(
     *,
     are_counted: bool = False,
 ) -> dict[str, Grouping]:
-    """The columns without another role whose values repeat. A row without a value is a group of its own.
+    """Returns the groups of each column that has no role and whose values repeat.
 
-    Of several tables, those that all have, end to end. With `are_counted`, the tables hold copies of the
-    user's rows, and a value must be in several of those: a row's number says nothing of its cases.
+    A row without a value is a group of its own. Of several tables, only the columns that all have count. With
+    `are_counted`, the tables hold copies of the user's rows, and a value must be in several of the original
+    rows, since a row's number says nothing of its cases.
     """
     read = [{table.header[place]: place for place in table.cells} for table in tables]
     names = [name for table in tables for name in _likely_groupings(table, used)]
@@ -86,64 +88,72 @@ def read_groupings(
     ]
     found = {}
     for column in {column.name: column for column in [*columns, *by]}.values():
-        if column.name and column.name not in used and (grouping := _grouping(column.take(rows))):
+        grouping = _grouping(column.take(rows)) if column.name and column.name not in used else None
+        if grouping is not None:
             found[column.name] = grouping
-    if are_counted and (numbers := tables[-1].numbers) is not None:
+    numbers = tables[-1].numbers
+    if are_counted and numbers is not None:
         most = _MOST_DISTINCT_IN_COUNTED * len(pd.unique(numbers[rows]))
         return {name: grouping for name, grouping in found.items() if grouping.first_gap <= most}
     return found
 
 
 def _likely_groupings(table: Table, used: Collection[str]) -> list[str]:
-    def top(position: int) -> list[Any]:
-        cells = table.cells.get(position)
-        return [0.5] if cells is None or table.header[position] in used else cells.iloc[:TOP_ROWS].tolist()
+    """Returns the names of the columns without a role whose first cells look most like ids."""
 
-    return [table.header[place] for place in grouping_columns(len(table.header), top)]
+    def first_cells(position: int) -> list[Any]:
+        if position not in table.cells or table.header[position] in used:
+            return NO_GROUPING
+        return table.cells[position].iloc[:TOP_ROWS].tolist()
+
+    return [table.header[place] for place in grouping_columns(len(table.header), first_cells)]
 
 
 def _counts_up(column: Column) -> bool:
-    """Then nothing repeats, which is far quicker to see than by hashing a million different values."""
+    """Returns whether the numbers only rise. That shows far sooner than hashing that nothing repeats."""
     parts = (column.take(np.arange(min(len(column), TOP_ROWS))), column)
     return all((np.diff(part.parsed.values) > 0).all() for part in parts)
 
 
 def _grouping(column: Column) -> Grouping | None:
+    """Returns the groups of rows that share a value, or None if there are too few or no value repeats."""
     if _counts_up(column):
         return None
     codes = id_codes(column)
     if not FEWEST_GROUPS <= codes.max() + 1 < len(codes):
         return None
-    firsts = np.flatnonzero(
-        codes > np.maximum.accumulate(np.r_[-1, codes[:-1]])
-    )  # codes count up as they appear
+    # The codes count up as they appear, so a code above all before it is the first of its group.
+    firsts = np.flatnonzero(codes > np.maximum.accumulate(np.r_[-1, codes[:-1]]))
     values = column.take(firsts)
-    is_gap, is_ordered = values.gaps(), values.is_numeric
-    is_amount = False
+    is_gap, is_ordered, is_amount = values.gaps(), values.is_numeric, False
     if is_ordered:
-        # Ids count up, or their rows stand together.
-        numbers, runs = values.parsed.values[~is_gap], np.count_nonzero(np.diff(codes))
-        is_dense = (numbers == numbers.round()).all() and np.ptp(numbers) < 2 * len(numbers)
-        is_amount = not (is_dense or runs < len(firsts) or _are_long_codes(numbers))
+        is_amount = not _are_numbered_like_ids(values.parsed.values[~is_gap], codes, len(firsts))
         order = np.argsort(values.parsed.values, kind="stable")
         codes, is_gap = np.where(codes < 0, -1, np.argsort(order)[codes]), is_gap[order]
         is_amount |= _thin_out(np.bincount(codes[codes >= 0])[~is_gap])
-    alone = np.flatnonzero((codes < 0) | is_gap[codes])
-    if len(alone):
+    without_value = np.flatnonzero((codes < 0) | is_gap[codes])
+    if len(without_value):
         codes = codes.copy()
-        codes[alone] = len(firsts) + np.arange(len(alone))
+        codes[without_value] = len(firsts) + np.arange(len(without_value))
     return Grouping(codes, is_ordered, is_amount, first_gap=len(firsts))
 
 
+def _are_numbered_like_ids(distinct: Floats, codes: Ints, groups: int) -> bool:
+    """Returns whether the numbers fill their range, or are long codes, or each one's rows stand together."""
+    fill_their_range = (distinct == distinct.round()).all() and np.ptp(distinct) < 2 * len(distinct)
+    stand_together = np.count_nonzero(np.diff(codes)) < groups
+    return bool(fill_their_range or stand_together or _are_long_codes(distinct))
+
+
 def _are_long_codes(numbers: Floats) -> bool:
-    """Whether these are whole numbers of six digits or more, and not rounded as such amounts would be."""
+    """Returns whether these are whole numbers of six digits or more, not rounded as amounts are."""
     return bool(
         (numbers == numbers.round()).all() and np.median(numbers) >= 1e5 and np.mean(numbers % 10 > 0) > 0.7
     )
 
 
 def _thin_out(sizes: Ints) -> bool:
-    """Whether the rows of a few rising values grow steadily rarer, as those of a count do."""
+    """Returns whether the rows of a few rising values grow steadily rarer, as those of a count do."""
     tail = sizes[sizes.argmax() :]
     if len(sizes) > _MOST_COUNTS or len(tail) < max(FEWEST_GROUPS, len(sizes) / 2) or tail[0] < 5 * tail[-1]:
         return False
@@ -151,7 +161,10 @@ def _thin_out(sizes: Ints) -> bool:
 
 
 def id_codes(column: Column) -> Ints:
-    """Ids keep their case and their leading zeros. Only a trailing .0 and the encoding of accents go."""
+    """Returns a code for each id, numbered as they appear.
+
+    Ids keep their case and their leading zeros. Only a trailing .0 and the encoding of accents are ignored.
+    """
     if column.values.dtype.kind in "biufM":
         return pd.factorize(column.values)[0]
     codes, distinct = pd.factorize(column.text)

@@ -23,11 +23,15 @@ _LARGEST = 1e50
 def as_scores(
     model: Outputs, pred: Array | None, kind: ScoreType | None, threshold: float | None
 ) -> tuple[Floats, bool, float | None]:
-    """(rows, columns) with higher for likelier; whether they are probabilities; and the threshold."""
+    """Returns the scores, whether they are probabilities, and the threshold on their scale.
+
+    The scores have a column for each of the model's, and in each, higher means likelier.
+    """
     columns, is_single = [column.numbers() for column in model.scores], len(model.scores) == 1
     score = columns[0][:, None] if is_single else np.stack(columns, axis=1)
-    for column, values in zip(model.scores, columns, strict=True) if kind not in ("rank", "reversed") else ():
-        refuse_far_marker(column, values, may_be_probability=kind != "logit")
+    if kind not in ("rank", "reversed"):
+        for column, values in zip(model.scores, columns, strict=True):
+            refuse_far_marker(column, values, may_be_probability=kind != "logit")
     if kind == "percent":  # a cell such as 81% has been read as 0.81
         signed = [not column.is_typed and column.text.str.endswith("%").any() for column in model.scores]
         score = score / [1 if has_sign else 100 for has_sign in signed]
@@ -50,20 +54,29 @@ def as_scores(
         refuse_unclear_ranking(subject, score, threshold)
         return score, False, threshold
     if kind == "confidence":
-        if pred is None or not is_single:
-            raise InputError(
-                f"{flag('score_type', 'confidence')} needs one {flag('score')}, and the labels that it is "
-                f"about in {flag('pred')}."
-            )
-        score = np.where(pred[:, None] == 1, score, 1 - score)
-    return score if score.min() >= 0 and score.max() <= 1 else score.clip(0, 1), True, threshold
+        score = _from_confidence(score, pred)
+    if score.min() < 0 or score.max() > 1:  # by rounding errors only
+        score = score.clip(0, 1)
+    return score, True, threshold
+
+
+def _from_confidence(confidence: Floats, pred: Array | None) -> Floats:
+    """Returns the probability of the positive class, given that of each row's predicted label."""
+    if pred is None or confidence.shape[1] > 1:
+        raise InputError(
+            f"{flag('score_type', 'confidence')} needs one {flag('score')}, and the labels that it is "
+            f"about in {flag('pred')}."
+        )
+    return np.where(pred[:, None] == 1, confidence, 1 - confidence)
 
 
 def threshold_for(kind: ScoreType | None, given: float | None) -> float | None:
     """Returns the user's threshold on the scale to which scores of that type are brought."""
     if given is None:
         return None
-    return -given if kind == "reversed" else given / 100 if kind == "percent" and given > 1 else given
+    if kind == "reversed":
+        return -given
+    return given / 100 if kind == "percent" and given > 1 else given
 
 
 def from_logits(logits: Floats) -> Floats:
@@ -72,7 +85,7 @@ def from_logits(logits: Floats) -> Floats:
 
 
 def are_probabilities(columns: Floats) -> bool:
-    """Says whether one column lies between 0 and 1, or several sum to one, allowing for single precision."""
+    """Returns whether one column lies between 0 and 1, or several sum to one, to single precision."""
     if columns.min() < -FLOAT_NOISE:
         return False
     if columns.shape[1] == 1:
@@ -115,7 +128,7 @@ def refuse_unclear_ranking(subject: str, score: Floats, threshold: float | None)
 def refuse_contradiction(
     model: Outputs, score: Floats, pred: Array, is_probability: bool, kind: ScoreType | None
 ) -> None:
-    """A model's labels need not be a cut of its scores, but they must go with them."""
+    """Stops if a model's labels go against its scores. They need not be an exact cut of them."""
     if score.ndim > 1:
         agrees = (score[np.arange(len(pred)), pred] == score.max(axis=1)).mean() >= 0.5
         fix = f"Check the order of the columns and {flag('classes')}."
@@ -140,6 +153,7 @@ def refuse_contradiction(
 
 
 def quantities(column: Column) -> Array:
+    """Returns a column of true or predicted numbers, and stops at gaps, markers and huge values."""
     values = column.numbers()
     column.require(np.isnan(values), "number")
     if max(values.max(), -values.min()) > _LARGEST:

@@ -20,7 +20,7 @@ from reportgen.wording import _
 def classes_of_scores(
     model: Outputs, true_classes: list[str], listed: list[str]
 ) -> tuple[list[str], list[str]]:
-    """The class of each column of scores, and notes for the reader."""
+    """Returns the class of each column of scores, and notes for the reader. One column has none."""
     headers = [column.name for column in model.scores]
     if len(headers) < 2:
         return [], []
@@ -57,6 +57,7 @@ def classes_of_scores(
 
 
 def _check_listed(listed: list[str], model: Outputs, true_classes: list[str]) -> None:
+    """Stops unless `--classes` names one class for each column, and every true class."""
     if len(listed) != len(model.scores) or len(set(map(label_key, listed))) != len(listed):
         raise InputError(
             f"{flag('classes')} names {listing(listed)}, but {quote(model.name)} has {len(model.scores)} "
@@ -75,7 +76,7 @@ def _lacking(labels: list[str], true_classes: list[str]) -> list[str]:
 
 
 def _by_name(headers: list[str], true_classes: list[str]) -> list[str] | None:
-    """The names without what they share, such as `p_` or ` (%)`, if each true class is then among them."""
+    """Returns the names without what they share, such as `p_`, if each true class is then among them."""
     keys = [name_key(header) for header in headers]
     prefix, suffix = commonprefix(keys), commonprefix([key[::-1] for key in keys])  # noqa: RUF071 (not paths)
     cuts = [(start, end) for start in range(len(prefix) + 1) for end in range(len(suffix) + 1)]
@@ -94,7 +95,11 @@ def predictions_of(
     target: Target,
     kind: ScoreType | None,
 ) -> Predictions:
-    """`classes` are those of the score columns, and `pred` the model's own labels as codes."""
+    """Returns a model's scores in the order of the target's classes, with its labels.
+
+    `classes` are those of the score columns, and `pred` is the model's own labels as codes. Without those,
+    the label is the likeliest class, or for two classes a cut of the score.
+    """
     n_classes = len(target.classes)
     if not model.scores:
         return Predictions(target.task.name, truth, pred, n_classes=n_classes)
@@ -104,26 +109,32 @@ def predictions_of(
     if classes:
         if is_probability:
             _check_sums(score, model)
-        if (places := find_labels(classes, target.classes)) != list(range(n_classes)):
-            ordered = np.full((len(score), n_classes), 0.0 if is_probability else score.min() - 1)
-            ordered[:, places] = score
-            score = ordered
-    if not target.task.has_positive_class:
-        if pred is not None:
-            refuse_contradiction(model, score, pred, is_probability, kind)
-        pred = score.argmax(axis=1) if pred is None else pred
-        found = Predictions(target.task.name, truth, pred, score, n_classes, is_probability)
-        return with_margins(found, margins)
+        score = _in_order_of_target(score, classes, target, is_probability)
+    if target.task.has_positive_class:
+        is_pair_of_margins = bool(classes) and not is_probability
+        score = score[:, 1] - score[:, 0] if is_pair_of_margins else np.ascontiguousarray(score[:, -1])
 
-    is_pair_of_margins = bool(classes) and not is_probability
-    score = score[:, 1] - score[:, 0] if is_pair_of_margins else np.ascontiguousarray(score[:, -1])
+    cut = None
     if pred is not None:
         refuse_contradiction(model, score, pred, is_probability, kind)
-    threshold = None if pred is not None else _threshold(model, threshold, is_probability)
-    if threshold is not None:
-        pred = (score >= threshold).view(np.int8)  # small, since there may be 200 models
-    found = Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
-    return with_margins(found, margins)
+    elif not target.task.has_positive_class:
+        pred = score.argmax(axis=1)
+    else:
+        cut = _threshold(model, threshold, is_probability)
+        # One byte a row, since there may be 200 models.
+        pred = None if cut is None else (score >= cut).view(np.int8)
+    predictions = Predictions(target.task.name, truth, pred, score, n_classes, is_probability, cut)
+    return with_margins(predictions, margins)
+
+
+def _in_order_of_target(score: Floats, classes: list[str], target: Target, is_probability: bool) -> Floats:
+    """Returns a column for each of the target's classes. One that the model lacks gets the lowest score."""
+    places = find_labels(classes, target.classes)
+    if places == list(range(len(target.classes))):
+        return score
+    ordered = np.full((len(score), len(target.classes)), 0.0 if is_probability else score.min() - 1)
+    ordered[:, places] = score
+    return ordered
 
 
 def _logits_of(model: Outputs, classes: list[str], target: Target) -> Floats:
@@ -137,6 +148,7 @@ def _logits_of(model: Outputs, classes: list[str], target: Target) -> Floats:
 
 
 def _threshold(model: Outputs, given: float | None, is_probability: bool) -> float | None:
+    """Returns the user's threshold, or else 0.5 for probabilities and None for a ranking."""
     if given is None:
         return 0.5 if is_probability else None
     if is_probability and not 0 <= given <= 1:
@@ -148,7 +160,7 @@ def _threshold(model: Outputs, given: float | None, is_probability: bool) -> flo
 
 
 def _check_sums(probabilities: Floats, model: Outputs) -> None:
-    """Each column may be off by half of its last printed digit."""
+    """Stops unless each row sums to one. A column may be off by half of its last printed digit."""
     sums = probabilities.sum(axis=1)
     sample = probabilities[: min(1000, 100_000 // probabilities.shape[1])]
     digits = next((d for d in range(2, 7) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-7)), 7)

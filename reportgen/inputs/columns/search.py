@@ -23,12 +23,13 @@ _LONGEST_LABEL, _MOST_WORDS = 60, 6
 
 
 def means_all(option: Any) -> bool:
+    """Returns whether the option says `all`, and does not name columns."""
     only = option[0] if isinstance(option, list | tuple) and len(option) == 1 else option
     return only is True or (isinstance(only, str) and name_key(only) == "all")
 
 
 def columns_for(role: str, option: Any, columns: Columns, used: Collection[str]) -> list[Column]:
-    """Of --search or --watch. `used` names those that have another role, such as the truth."""
+    """Returns the columns of `--search` or `--watch`. `all` passes over those in `used`."""
     if means_all(option):
         every = map(columns.table.column_at, sorted(columns.table.cells))
         found = [column for column in every if column.name and column.name not in used]
@@ -45,7 +46,7 @@ def columns_for(role: str, option: Any, columns: Columns, used: Collection[str])
 def read_searched(
     columns: Sequence[Column], rows: Ints, truth: Collection[str]
 ) -> tuple[dict[str, Slicing], dict[str, str]]:
-    """Those that can be used, and why each of the others is not."""
+    """Returns the bins of each column that can be searched, and why each of the others cannot."""
     usable, left_out = {}, {}
     for whole in columns:
         if whole.name in truth:
@@ -69,6 +70,7 @@ def read_searched(
 
 
 def why_not_a_feature(column: Column) -> str | None:
+    """Returns why the column cannot describe cases, as an id or free text cannot, or else None."""
     if is_nested(column.values):
         return _("it holds lists or records")
     filled = column.take(np.flatnonzero(~column.gaps()))

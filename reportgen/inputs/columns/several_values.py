@@ -29,6 +29,7 @@ Reader = Callable[[Truths, Sequence[Outputs], Hints], dict[str, Predictions]]
 
 
 def _item_scores(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    """Returns each model's mean mark for each item, with the number and mean square of its samples."""
     found = {m.name: (quantities(m.scores[0]), m.scores[1].numbers(), m.scores[2].numbers()) for m in models}
     means, samples, squares = np.array(list(found.values())).transpose(1, 0, 2)
     # A mark from 0 to 1 is no less than its square, and equals it only at 0 and at 1.
@@ -62,6 +63,7 @@ def _middles(values: Floats) -> Floats:
 
 
 def _quantiles(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    """Returns each model's quantiles, with their median or middle as its single prediction."""
     numbers, levels, found = truths.numbers(), hints.form, {}
     for model in models:
         values = np.column_stack([_quantile_values(column) for column in model.scores])
@@ -78,6 +80,7 @@ def _quantiles(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[
 
 
 def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
+    """Returns each model's labels and scores beside the true ones, as tables of rows by labels."""
     truth = truths.known
     columns = [truth, *(model.pred for model in models if model.pred is not None)]
     sets = {column: _sets_in(column) for column in columns}
@@ -86,15 +89,7 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
         codes, cells = sets[column]
         sets[column] = codes, without_stray_labels(cells, np.bincount(codes), known)
     used = sorted({label for _codes, lists in sets.values() for label in chain(*lists)})
-    labels = list(hints.form)
-    for label in used:
-        if len(labels) <= MAX_LABELS and find_labels([label], labels)[0] < 0:
-            labels.append(label)
-    if len(labels) > MAX_LABELS or (labels[len(hints.form) :] and any(model.scores for model in models)):
-        raise InputError(
-            f"The labels {listing(labels[len(hints.form) :])} are not among the truth's or those of "
-            f"{flag('classes')}. Correct them, or list all the labels there."
-        )
+    labels = _all_labels(used, models, hints)
     places = dict(zip(used, find_labels(used, labels), strict=True))
 
     def marks_of(column: Column, state: bool | None = True) -> Bools:
@@ -102,31 +97,55 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
         codes, cells = sets[column]
         lists = [[label for label, own in cell.items() if own is state] for cell in cells]
         marks = np.zeros((len(lists), len(labels)), dtype=bool)
-        rows = np.arange(len(lists)).repeat([len(one) for one in lists])
+        rows = np.arange(len(lists)).repeat([len(cell) for cell in lists])
         marks[rows, [places[label] for label in chain(*lists)]] = True
         return marks[codes]
 
     has, is_unknown = truths.for_each_row(marks_of(truth)), truths.for_each_row(marks_of(truth, None))
     codes = np.unique(_keys(has), return_inverse=True)[1]
-    like, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
+    template, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
     for model in models:
-        score, threshold = _label_scores(model, hints.score_type) if model.scores else None, None
+        score = _label_scores(model, hints.score_type) if model.scores else None
+        threshold = None
         if model.pred is not None:
             given = marks_of(model.pred)
         else:
             assert score is not None
-            is_ranking = hints.score_type in ("rank", "reversed") or not 0 <= score.min() <= score.max() <= 1
-            if hints.threshold is None and is_ranking:
-                raise InputError(
-                    f"The scores of {quote(model.name)} are not probabilities. Give {flag('threshold')}, or "
-                    f"say what they are, as in {flag('score_type', 'logit')}."
-                )
-            asked = threshold_for(hints.score_type, hints.threshold)
-            given = score >= (threshold := 0.5 if asked is None else asked)
+            threshold = _label_threshold(model, score, hints)
+            given = score >= threshold
+        # As classes, each set of labels has a code, and a prediction is right only if all its labels are.
         pred: Ints = np.where(((given == has) | is_unknown).all(axis=1), codes, -1)
         parts = {"has": has, "given": given} | ({"known": ~is_unknown} if is_unknown.any() else {})
-        found[model.name] = replace(like, pred=pred, score=score, threshold=threshold, parts=parts)
+        found[model.name] = replace(template, pred=pred, score=score, threshold=threshold, parts=parts)
     return found
+
+
+def _all_labels(used: list[str], models: Sequence[Outputs], hints: Hints) -> list[str]:
+    """Returns the truth's labels, and after them any others that are `used`, which no scores may cover."""
+    labels = list(hints.form)
+    for label in used:
+        if len(labels) <= MAX_LABELS and find_labels([label], labels)[0] < 0:
+            labels.append(label)
+    further = labels[len(hints.form) :]
+    if len(labels) > MAX_LABELS or (further and any(model.scores for model in models)):
+        raise InputError(
+            f"The labels {listing(further)} are not among the truth's or those of "
+            f"{flag('classes')}. Correct them, or list all the labels there."
+        )
+    return labels
+
+
+def _label_threshold(model: Outputs, score: Floats, hints: Hints) -> float:
+    """Returns the score from which a row is given a label: the user's, or 0.5 for probabilities."""
+    asked = threshold_for(hints.score_type, hints.threshold)
+    if asked is not None:
+        return asked
+    if hints.score_type in ("rank", "reversed") or not 0 <= score.min() <= score.max() <= 1:
+        raise InputError(
+            f"The scores of {quote(model.name)} are not probabilities. Give {flag('threshold')}, or "
+            f"say what they are, as in {flag('score_type', 'logit')}."
+        )
+    return 0.5
 
 
 def _label_scores(model: Outputs, kind: ScoreType | None) -> Floats:
@@ -139,7 +158,9 @@ def _label_scores(model: Outputs, kind: ScoreType | None) -> Floats:
         raise InputError(
             f"{flag('score_type', 'confidence')} is for two classes, not for several labels a row."
         )
-    return np.hstack([as_scores(replace(model, scores=(one,)), None, kind, None)[0] for one in model.scores])
+    return np.hstack(
+        [as_scores(replace(model, scores=(column,)), None, kind, None)[0] for column in model.scores]
+    )
 
 
 def _sets_in(column: Column) -> tuple[Ints, list[dict[str, bool | None]]]:
@@ -149,6 +170,7 @@ def _sets_in(column: Column) -> tuple[Ints, list[dict[str, bool | None]]]:
 
 
 def _keys(marks: Bools) -> Ints:
+    """Returns each row of the table as one value, so that equal rows can be found by sorting."""
     packed = np.packbits(marks, axis=1)
     return packed.view(f"V{packed.shape[1]}").ravel()
 

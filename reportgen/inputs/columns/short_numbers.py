@@ -17,6 +17,7 @@ def with_short_numbers(labels: Sequence[str]) -> tuple[str, ...]:
 
 
 def _rounded(label: str, figures: int) -> str:
+    """Returns a long fraction rounded to so many figures, and any other label as it is."""
     if not _LONG_FRACTION.fullmatch(label):
         return label
     value = float(label)

@@ -19,7 +19,7 @@ from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import label_key, quote, spell
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.scores import MISSING
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.wording import _
 
 MAX_SLICES = MOST_CATEGORIES
@@ -34,44 +34,62 @@ def read_slices(
     are_codes: bool = False,
     keeps_values: bool = True,
 ) -> tuple[Slicing, list[str]]:
-    """The slices, and notes for the reader. `unlabelled` holds its cells in the rows without a truth."""
-    present = np.flatnonzero(~column.gaps())
-    known = column.take(present)
+    """Returns the rows by period, by value or by range, and notes for the reader.
+
+    `unlabelled` holds the column's cells in the rows without a truth. `are_codes` rules out ranges. With
+    `keeps_values`, whole numbers that are cut into ranges are also kept one by one.
+    """
+    is_gap = column.gaps()
+    known = column.take(np.flatnonzero(~is_gap))
     if not len(known):
         raise InputError(
             f"Column {quote(column.name)} is empty, so it cannot make slices. Leave it out of {flag('by')}."
         )
-
-    def slicing(codes: Ints, labels: list[str], is_ordered: bool = True) -> Slicing:
-        whole = Slicing(codes, tuple(labels), is_ordered=is_ordered)
-        if len(known) == len(column):
-            return whole
-        with_gaps = np.full(len(column), len(labels), dtype=np.intp)
-        with_gaps[present] = codes
-        return replace(whole, codes=with_gaps, labels=(*labels, unused_label(MISSING, labels)), has_gaps=True)
-
     if is_dates(known):
-        pending = unlabelled.take(np.flatnonzero(~unlabelled.gaps()))
-        dates = stack([known, pending]) if len(pending) and is_dates(pending) else known
-        codes, labels = _by_period(read_times(on_the_clock(dates))[0])
-        is_held = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
-        periods = slicing((np.cumsum(is_held) - 1)[codes[: len(known)]], list(compress(labels, is_held)))
-        return replace(periods, unlabelled=tuple(np.bincount(codes)[~is_held].tolist())), []
+        return _with_gaps(_periods(known, unlabelled), is_gap), []
     if are_codes or not is_quantity(known):
-        by_value = _with_unlabelled(slicing(*_categories(known)), unlabelled)
+        by_value = _with_unlabelled(_with_gaps(_categories(known), is_gap), unlabelled)
         return replace(by_value, labels=with_short_numbers(by_value.labels)), []
+
     codes, edges = binned(known.numbers(), bins)
-    labels, each = range_labels(edges), _each_code(known.numbers()) if keeps_values else None
-    values = each and _with_unlabelled(slicing(*each), unlabelled)
+    ranges = Slicing(codes, tuple(range_labels(edges)), is_ordered=True, edges=tuple(edges))
+    values = _each_code(known.numbers()) if keeps_values else None
+    if values is not None:
+        values = _with_unlabelled(_with_gaps(values, is_gap), unlabelled)
     note = _(
         "{name} was cut into {count} ranges with about equal numbers of rows.",
         name=quote(column.name),
-        count=len(labels),
+        count=len(ranges.labels),
     )
-    return replace(slicing(codes, labels), values=values, edges=tuple(edges)), [note]
+    return replace(_with_gaps(ranges, is_gap), values=values), [note]
+
+
+def _with_gaps(slicing: Slicing, is_gap: Bools) -> Slicing:
+    """Returns the slices of all rows, given those of the rows with a value. Gaps make the last slice."""
+    if not is_gap.any():
+        return slicing
+    codes = np.full(len(is_gap), len(slicing.labels), dtype=np.intp)
+    codes[~is_gap] = slicing.codes
+    labels = (*slicing.labels, unused_label(MISSING, slicing.labels))
+    return replace(slicing, codes=codes, labels=labels, has_gaps=True)
+
+
+def _periods(known: Column, unlabelled: Column) -> Slicing:
+    """Returns the dates by period. Periods in which no row has a truth yet are only counted."""
+    pending = unlabelled.take(np.flatnonzero(~unlabelled.gaps()))
+    dates = stack([known, pending]) if len(pending) and is_dates(pending) else known
+    codes, labels = _by_period(read_times(on_the_clock(dates))[0])
+    has_truth = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
+    return Slicing(
+        (np.cumsum(has_truth) - 1)[codes[: len(known)]],
+        tuple(compress(labels, has_truth)),
+        unlabelled=tuple(np.bincount(codes)[~has_truth].tolist()),
+        is_ordered=True,
+    )
 
 
 def _with_unlabelled(slicing: Slicing, unlabelled: Column) -> Slicing:
+    """Returns the slices with a count of the rows of each further value, which never has a truth."""
     if not len(unlabelled):
         return slicing
     rows, known = Counter[str](), set(map(label_key, slicing.labels))
@@ -80,18 +98,18 @@ def _with_unlabelled(slicing: Slicing, unlabelled: Column) -> Slicing:
     return replace(slicing, unlabelled=tuple(count for key, count in rows.items() if key not in known))
 
 
-def _each_code(numbers: Floats) -> tuple[Ints, list[str]] | None:
-    """None for what is plainly an amount: it has fractions, or hardly repeats."""
+def _each_code(numbers: Floats) -> Slicing | None:
+    """Returns a slice for each number, or None if they have fractions or hardly repeat, as amounts do."""
     if (numbers != numbers.round()).any():
         return None
     codes, distinct = pd.factorize(numbers, sort=True)
     if len(distinct) > len(numbers) / 2 and np.bincount(codes).max() < SMALLEST_GROUP:
         return None
-    return codes, [f"{value:.0f}" for value in distinct]
+    return Slicing(codes, tuple(f"{value:.0f}" for value in distinct), is_ordered=True)
 
 
 def is_quantity(column: Column) -> bool:
-    """Many different numbers, unless they are codes: ids, categories, or zip codes with leading zeros."""
+    """Returns whether the column holds amounts, and not codes such as ids, categories or postcodes."""
     if isinstance(column.values.dtype, pd.CategoricalDtype):
         return False
     numbers = column.parsed.values
@@ -101,15 +119,18 @@ def is_quantity(column: Column) -> bool:
 
 
 def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
-    """Codes, and the edges between: quantiles, rounded so that they read well and are no row's own value."""
+    """Returns each number's bin, and the edges between the bins.
+
+    The edges are quantiles, rounded so that they read well and give away no row's own value.
+    """
     if not np.ptp(numbers):
         return np.zeros(len(numbers), dtype=np.intp), []
-    quartiles = np.quantile(numbers, np.arange(1, bins) / bins)
-    if (numbers == numbers.round()).all() and np.ptp(quartiles) < 100:
-        edges = np.floor(quartiles) + 1
+    quantiles = np.quantile(numbers, np.arange(1, bins) / bins)
+    if (numbers == numbers.round()).all() and np.ptp(quantiles) < 100:
+        edges = np.floor(quantiles) + 1
     else:
-        spread = np.ptp(quartiles) or np.ptp(numbers)
-        above_lowest = np.maximum(quartiles, numbers[numbers > numbers.min()].min())
+        spread = np.ptp(quantiles) or np.ptp(numbers)
+        above_lowest = np.maximum(quantiles, numbers[numbers > numbers.min()].min())
         edges = np.round(above_lowest, 1 - int(np.floor(np.log10(spread))))
     edges = np.unique(edges[(edges > numbers.min()) & (edges <= numbers.max())])
     if not len(edges):
@@ -127,7 +148,7 @@ def range_labels(edges: Sequence[str]) -> list[str]:
 
 
 def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
-    """The finest of days, months, quarters and years that gives few enough slices."""
+    """Returns each time's period and the periods' names, in the finest unit that gives few enough."""
     day_codes, days = pd.factorize(seconds // 86_400, sort=True)
     dates = pd.DatetimeIndex(days.astype("datetime64[D]"))
     for unit in "DMQY":
@@ -141,7 +162,8 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
     return codes[day_codes], labels
 
 
-def _categories(column: Column) -> tuple[Ints, list[str], bool]:
+def _categories(column: Column) -> Slicing:
+    """Returns a slice for each label, in reading order, and stops if the column looks like an id."""
     sizes = column.values.value_counts()
     fewest = min(SMALLEST_GROUP, max(2, len(column) // 20))
     if len(sizes) > min(MAX_SLICES, len(column) // 2) and sizes.iloc[0] < fewest:
@@ -155,8 +177,10 @@ def _categories(column: Column) -> tuple[Ints, list[str], bool]:
     if column.is_numeric and len(names) > MOST_UNBINNED:
         is_ordered = False  # so many numbers are here only as codes, whose order means nothing
     places = {name: place for place, name in enumerate(names)}
-    return np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes], names, is_ordered
+    codes = np.array([places[name] for name in labels.names], dtype=np.intp)[labels.codes]
+    return Slicing(codes, tuple(names), is_ordered=is_ordered)
 
 
 def unused_label(label: str, labels: Collection[str]) -> str:
+    """Returns the label, in as many brackets as it takes to differ from all of `labels`."""
     return unused_label(f"({label})", labels) if label in labels else label

@@ -35,13 +35,15 @@ class Hints:
     threshold: float | None = None
     drop_truth: Sequence[Any] = ()
     implied: Kind | None = None
+    """What the models or the named metrics take the truth to be."""
     known_classes: Sequence[Any] = ()
-    """Those of the fitted models."""
+    """The classes of the fitted models."""
     from_text: bool = False
+    """Whether the truth came from a text file, whose labels have no type of their own."""
     score_type: ScoreType | None = None
     letter_case: Literal["keep", "ignore"] | None = None
     names_lacking: bool = False
-    """Say which models lack predictions."""
+    """Whether the reason for leaving rows out names the models that lack them."""
     form: Any = None
     """The labels or the levels; for item scores, whether lower is better."""
     needs_positive: bool = True
@@ -61,7 +63,7 @@ class Hints:
 
 
 def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tuple[Kind, list[str]]:
-    """The kind, and notes for the reader."""
+    """Returns whether the truth holds classes or numbers, and notes for the reader."""
     scored = next((model for model in models if model.scores), None)
     if hints.task is REGRESSION or (hints.task is None and hints.implied == "numbers" and not scored):
         _refuse_class_options(scored, hints)
@@ -75,9 +77,15 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
             _refuse_continuous(
                 truth, f"for a quantity use {flag('pred')} or a regressor, with {flag('task', 'regression')}"
             )
-        for pred in () if _is_continuous(truth) else preds:
-            _refuse_continuous(pred, f"give probabilities with {flag('score')}")
+        if not _is_continuous(truth):
+            for pred in preds:
+                _refuse_continuous(pred, f"give probabilities with {flag('score')}")
         return "classes", []
+    return _kind_by_values(truth, preds)
+
+
+def _kind_by_values(truth: Column, preds: list[Column]) -> tuple[Kind, list[str]]:
+    """Returns the kind and notes where nothing but the values can say."""
     if _is_continuous(truth):
         return "numbers", []
     if _mostly_numbers(truth):
@@ -90,6 +98,7 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
 
 
 def _refuse_class_options(scored: Outputs | None, hints: Hints) -> None:
+    """Stops at scores or at options about classes, when the task is regression."""
     if scored:
         raise InputError(
             f"{flag('score')} is for classes. Give the numbers of {quote(scored.name)} with {flag('pred')}."
@@ -100,6 +109,7 @@ def _refuse_class_options(scored: Outputs | None, hints: Hints) -> None:
 
 
 def _is_continuous(column: Column) -> bool:
+    """Returns whether a sample of the column has many different values, most with fractions."""
     if column.values.dtype.kind in "biu":
         return False
     values = _distinct(column.take(np.arange(0, len(column), 1 + len(column) // _SAMPLE)))
@@ -107,6 +117,7 @@ def _is_continuous(column: Column) -> bool:
 
 
 def _refuse_continuous(column: Column, fix: str) -> None:
+    """Stops if a column that should hold labels looks like a measurement."""
     if _is_continuous(column):
         raise InputError(
             f"Column {quote(column.name)} looks continuous, not like labels: it has many "
@@ -115,6 +126,7 @@ def _refuse_continuous(column: Column, fix: str) -> None:
 
 
 def _kind_of_numbers(truth: Column, preds: list[Column]) -> tuple[Kind, list[str]]:
+    """Returns the kind and notes for a truth of numbers. Fractions on either side mean quantities."""
     values = _distinct(truth)
     predicted = [_distinct(pred) for pred in preds]
     if _is_fractional(values).any():
@@ -135,22 +147,12 @@ def _kind_of_numbers(truth: Column, preds: list[Column]) -> tuple[Kind, list[str
 def _kind_of_whole_numbers(
     truth: Column, preds: list[Column], count: int, every: Floats
 ) -> tuple[Kind, list[str]]:
-    """`count` is that of the different true values, and `every` holds those and the predicted ones."""
-    classes: tuple[Kind, list[str]] = (
-        "classes",
-        [
-            _(
-                "The {count:,} different whole numbers in {name} were read as classes. For quantities, set "
-                "--task regression.",
-                count=count,
-                name=quote(truth.name),
-            )
-        ],
-    )
+    """Returns whether whole numbers are classes or quantities, with a note, or stops if both make sense.
+
+    `count` is the number of different true values, and `every` holds those and the predicted ones, sorted.
+    """
     if count <= 2:
         return "classes", []
-    is_numbered = every[0] in (0, 1) and every[-1] < 1.2 * len(every)
-    stays_within = len(every) <= 1.5 * count
     misses_are_near = count > 3 and any(_misses_are_near(truth, pred) for pred in preds)
     if misses_are_near and count <= _MOST_GRADES:
         raise InputError(
@@ -158,51 +160,55 @@ def _kind_of_whole_numbers(
             f"close to them, as for counts or grades. Say which they are: {flag('task', 'regression')} or "
             f"{flag('task', 'multiclass')}."
         )
-    if (
-        not misses_are_near
-        and len(every) <= _FEW_VALUES
-        and (is_numbered or (stays_within and count < len(truth)))
-    ):
-        return classes
-    if (
-        preds
-        and not misses_are_near
-        and len(every) <= MAX_CLASSES
-        and all(_guesses_classes(truth, p, is_numbered) for p in preds)
-    ):
-        return classes
-    if misses_are_near or count > min(MAX_CLASSES, len(truth) / 2) or not stays_within:
-        return "numbers", [
-            _(
-                "The {count:,} different whole numbers in {name} were read as quantities. For classes, set "
-                "--task multiclass.",
-                count=count,
-                name=quote(truth.name),
-            )
-        ]
+    predicts_few_others = len(every) <= 1.5 * count
+    repeats_true_values = predicts_few_others and count < len(truth)
+    if not misses_are_near and _look_like_classes(truth, preds, every, repeats_true_values):
+        note = _(
+            "The {count:,} different whole numbers in {name} were read as classes. For quantities, set "
+            "--task regression.",
+            count=count,
+            name=quote(truth.name),
+        )
+        return "classes", [note]
+    if misses_are_near or count > min(MAX_CLASSES, len(truth) / 2) or not predicts_few_others:
+        note = _(
+            "The {count:,} different whole numbers in {name} were read as quantities. For classes, set "
+            "--task multiclass.",
+            count=count,
+            name=quote(truth.name),
+        )
+        return "numbers", [note]
     raise InputError(
         f"Column {quote(truth.name)} holds {count:,} different whole numbers, which could be classes or "
         f"quantities. Say which: {flag('task', 'multiclass')} or {flag('task', 'regression')}."
     )
 
 
-def _misses_are_near(truth: Column, pred: Column) -> bool:
-    """Far nearer than those between the same values paired at random."""
-    true, said = (
-        truth.parsed.values[len(truth) - len(pred) :][: _SAMPLE * 10],
-        pred.parsed.values[: _SAMPLE * 10],
-    )
-    shuffled = np.random.default_rng(0).permutation(np.tile(said, 5))
-    own, chance = (
-        errors[errors > 0] for errors in (np.abs(true - said), np.abs(np.tile(true, 5) - shuffled))
-    )
-    if len(own) < _MOST_GRADES or not len(chance):
+def _look_like_classes(truth: Column, preds: list[Column], every: Floats, repeats_true_values: bool) -> bool:
+    """Returns whether the values are a few codes, or many that every model guesses as it would classes."""
+    is_numbered = every[0] in (0, 1) and every[-1] < 1.2 * len(every)
+    if len(every) <= _FEW_VALUES and (is_numbered or repeats_true_values):
+        return True
+    if not preds or len(every) > MAX_CLASSES:
         return False
-    return bool(own.mean() < min(0.8 * chance.mean(), chance.mean() - 3 * chance.std() / len(own) ** 0.5))
+    return all(_guesses_classes(truth, pred, is_numbered) for pred in preds)
+
+
+def _misses_are_near(truth: Column, pred: Column) -> bool:
+    """Returns whether wrong predictions lie far nearer to the truth than they would by chance."""
+    true = truth.parsed.values[len(truth) - len(pred) :][: _SAMPLE * 10]  # rows that only train come first
+    predicted = pred.parsed.values[: _SAMPLE * 10]
+    shuffled = np.random.default_rng(0).permutation(np.tile(predicted, 5))
+    errors, errors_by_chance = np.abs(true - predicted), np.abs(np.tile(true, 5) - shuffled)
+    misses, by_chance = errors[errors > 0], errors_by_chance[errors_by_chance > 0]
+    if len(misses) < _MOST_GRADES or not len(by_chance):
+        return False
+    standard_error = by_chance.std() / len(misses) ** 0.5
+    return bool(misses.mean() < min(0.8 * by_chance.mean(), by_chance.mean() - 3 * standard_error))
 
 
 def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:
-    """Guesses of a class are often exact, and otherwise lie anywhere; those of a quantity lie near it."""
+    """Returns whether predictions are often exact and otherwise lie anywhere, as for classes."""
     true = truth.parsed.values[len(truth) - len(pred) :]
     errors = np.abs(true - pred.parsed.values)
     misses = errors[errors > 0]
@@ -213,7 +219,7 @@ def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:
 
 
 def _mostly_numbers(column: Column) -> bool:
-    """A few slips do not make a column of numbers into labels."""
+    """Returns whether the column holds numbers, but for a few slips."""
     slips = np.count_nonzero(column.parsed.is_bad)
     return bool(slips <= 1 + len(column) / 10 and np.isfinite(column.parsed.values).any())
 

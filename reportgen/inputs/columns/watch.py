@@ -54,6 +54,7 @@ def not_watched(column: str, reason: str) -> str:
 
 
 def _series_or_reason(column: Column, times: Floats | None, is_asked_for: bool) -> Any:
+    """Returns the column as a series of numbers or categories, or why it cannot be watched."""
     if reason := why_not_a_feature(column):
         return reason
     known = column.take(present := np.flatnonzero(~column.gaps()))

@@ -41,6 +41,10 @@ class AsFitted:
         self.notes: list[str] = []
 
     def values(self, columns: dict[Any, Column], is_text: bool) -> dict[Any, "pd.Series[Any]"]:
+        """Returns each column as the model was fitted on it.
+
+        Where a text file leaves that in doubt, the model is tried on each reading.
+        """
         values: dict[Any, pd.Series[Any]] = {}
         doubts: dict[Any, Readings] = {}
         for label, column in columns.items():
@@ -59,9 +63,8 @@ class AsFitted:
             if known is not None:
                 values[label] = self._checked(column.name, values[label], known)
         if doubts:
-            for label, (style, settled) in (
-                Trials(self._output, pd.DataFrame(values), doubts).settle().items()
-            ):
+            trials = Trials(self._output, pd.DataFrame(values), doubts)
+            for label, (style, settled) in trials.settle().items():
                 values[label] = settled
                 doubt = _(
                     "{name} does not show how column {column} was read when it was fitted, and its "
@@ -73,6 +76,7 @@ class AsFitted:
         return values
 
     def _output(self, frame: pd.DataFrame) -> Any:
+        """Returns the model's most detailed output, which best shows whether a reading matters."""
         model = self._learner.estimator
         method = next(
             name for name in ("predict_proba", "decision_function", "predict") if hasattr(model, name)
@@ -80,6 +84,7 @@ class AsFitted:
         return getattr(model, method)(self._learner.select(frame))
 
     def _spelled(self, column: Column, known: Known) -> "pd.Series[Any]":
+        """Returns the column's words as the model spells them, and notes it if the file differs."""
         assert known.values is not None
         values, respelled = as_known(column, known.values, known.takes_gaps)
         if respelled:
@@ -94,6 +99,7 @@ class AsFitted:
         return values
 
     def _checked(self, column: str, values: "pd.Series[Any]", known: Known) -> "pd.Series[Any]":
+        """Returns the values, as categories if the model needs that, and notes any that it does not know."""
         if known.values is None:
             return self._as_codes(column, values) if known.needs_dtype else values
         places = known.values.astype(object).get_indexer(pd.Index(values.astype(object), dtype=object))
@@ -112,7 +118,7 @@ class AsFitted:
         return pd.Series(pd.Categorical.from_codes(places, known.values)) if known.needs_dtype else values
 
     def _as_codes(self, column: str, values: "pd.Series[Any]") -> "pd.Series[Any]":
-        """For XGBoost before 3.1, which keeps the codes of categories and not what they stand for."""
+        """Returns the values for XGBoost before 3.1, which keeps only the codes of categories."""
         if values.dtype != "category" and values.dtype.kind not in "iuf":
             raise InputError(
                 f"{self._name} reads {quote(column)} as categories, but has not kept their order. Give a "

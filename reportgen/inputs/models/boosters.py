@@ -3,10 +3,11 @@
 import json
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.models.wrapped import Wrapped, library_of
 
 _LIGHTGBM_NUMBERS = ("regression", "huber", "fair", "poisson", "quantile", "mape", "gamma", "tweedie")
@@ -16,7 +17,7 @@ _CATBOOST_RANKINGS = ("YetiRank", "PairLogit", "Query", "Stochastic", "LambdaMar
 
 
 def wrap_booster(model: Any) -> Wrapped | None:
-    """None for anything else, such as their classifiers and regressors in scikit-learn's style."""
+    """Returns a native booster or a ranker wrapped, and None for any other model."""
     library, bases = library_of(model), {base.__name__ for base in type(model).__mro__}
     if library == "lightgbm" and "Booster" in bases:
         return _of_lightgbm(model)
@@ -32,7 +33,7 @@ def wrap_booster(model: Any) -> Wrapped | None:
 
 
 def own_names(names: Any) -> list[str] | None:
-    """None for the names that the libraries make up for an array."""
+    """Returns the names of a model's columns, or None for those that libraries make up for an array."""
     names = [] if names is None else [str(name) for name in names]
     return None if all(name in (f"Column_{i}", str(i)) for i, name in enumerate(names)) else names
 
@@ -46,7 +47,7 @@ def is_catboost_classifier(model: Any) -> bool:
 
 
 def is_one_against_all(model: Any) -> bool:
-    """Says whether each class has a probability of its own, so that a row's need not sum to one."""
+    """Returns whether each class has a probability of its own, so that a row's need not sum to one."""
     if library_of(model) == "catboost":
         return catboost_loss(model) == "MultiClassOneVsAll"
     if library_of(model) == "lightgbm":
@@ -55,12 +56,32 @@ def is_one_against_all(model: Any) -> bool:
 
 
 def lightgbm_field(booster: Any, name: str) -> str:
-    """From the head of the model's text."""
+    """Returns a field from the head of the model's text, or an empty text if it has none."""
     found = re.search(rf"^{name}=(.*)$", booster.model_to_string(num_iteration=1), flags=re.MULTILINE)
     return found[1] if found else ""
 
 
+def _kind(is_classifier: bool, is_number: bool) -> Kind | None:
+    """Returns what the objective predicts, or None if that is left to the truth."""
+    if is_classifier:
+        return "classes"
+    return "numbers" if is_number else None
+
+
+def _scale(gives_probabilities: bool, is_ranker: bool) -> Literal["probabilities", "margins"] | None:
+    if gives_probabilities:
+        return "probabilities"
+    return "margins" if is_ranker else None
+
+
+def _unclear_objective(is_ranker: bool, may_be_custom: bool) -> Literal["ranking", "custom"] | None:
+    if is_ranker:
+        return "ranking"
+    return "custom" if may_be_custom else None
+
+
 def _of_lightgbm(booster: Any) -> Wrapped:
+    """Returns a LightGBM Booster wrapped, with what its objective says of its output."""
     objective = lightgbm_field(booster, "objective")
     is_number = objective.startswith(_LIGHTGBM_NUMBERS)
     is_classifier = objective.startswith(("binary", "multiclass"))
@@ -69,17 +90,18 @@ def _of_lightgbm(booster: Any) -> Wrapped:
         booster.predict,
         "LightGBM Booster",
         booster,
-        "numbers" if is_number else "classes" if is_classifier else None,
+        _kind(is_classifier, is_number),
         own_names(booster.feature_name()),
         booster.num_feature(),
         labels=() if is_number else tuple(range(max(2, booster.num_model_per_iteration()))),
         has_codes=not is_number,
-        scale="probabilities" if is_classifier else "margins" if is_ranker else None,
+        scale=_scale(is_classifier, is_ranker),
         unclear_objective="ranking" if is_ranker else None,
     )
 
 
 def _of_xgboost(booster: Any) -> Wrapped:
+    """Returns an XGBoost Booster wrapped, so that a classifier always gives probabilities."""
     import xgboost
     from scipy.special import expit, softmax
 
@@ -107,17 +129,18 @@ def _of_xgboost(booster: Any) -> Wrapped:
         predict,
         "XGBoost Booster",
         booster,
-        "classes" if is_classifier else "numbers" if is_number else None,
+        _kind(is_classifier, is_number),
         own_names(booster.feature_names),
         booster.num_features(),
         labels=() if is_number else tuple(range(max(2, int(learner["learner_model_param"]["num_class"])))),
         has_codes=not is_number,
-        scale="margins" if is_ranker else None if may_be_custom else "probabilities",
-        unclear_objective="ranking" if is_ranker else "custom" if may_be_custom else None,
+        scale=_scale(not (is_ranker or may_be_custom), is_ranker),
+        unclear_objective=_unclear_objective(is_ranker, may_be_custom),
     )
 
 
 def _of_catboost(model: Any) -> Wrapped:
+    """Returns a CatBoost model wrapped, so that it gives probabilities or numbers on the truth's scale."""
     import catboost
 
     is_classifier, labels = is_catboost_classifier(model), tuple(np.asarray(model.classes_).tolist())
@@ -126,17 +149,18 @@ def _of_catboost(model: Any) -> Wrapped:
     )
     is_custom = not is_classifier and catboost_loss(model).startswith("PythonUserDefined")
     is_number = not (is_classifier or is_ranker or is_custom)
-    is_logged = catboost_loss(model) in ("Poisson", "Tweedie")
-    output = "Probability" if is_classifier else "Exponent" if is_logged else "RawFormulaVal"
+    output = "Probability" if is_classifier else "RawFormulaVal"
+    if not is_classifier and catboost_loss(model) in ("Poisson", "Tweedie"):  # these predict a logarithm
+        output = "Exponent"
     return Wrapped(
         lambda features: catboost.CatBoost.predict(model, features, prediction_type=output),
         type(model).__name__,
         model,
-        "classes" if is_classifier else "numbers" if is_number else None,
+        _kind(is_classifier, is_number),
         own_names(model.feature_names_),
         len(model.feature_names_),
         labels=labels or (() if is_number else (0, 1)),
         has_codes=not labels and not is_number,
-        scale="probabilities" if is_classifier else "margins" if is_ranker else None,
-        unclear_objective="ranking" if is_ranker else "custom" if is_custom else None,
+        scale=_scale(is_classifier, is_ranker),
+        unclear_objective=_unclear_objective(is_ranker, is_custom),
     )

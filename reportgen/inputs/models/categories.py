@@ -20,6 +20,8 @@ from reportgen.inputs.names import loose_key, quote
 
 @dataclass(frozen=True, eq=False)
 class Known:
+    """What a fitted model knows of one categorical column."""
+
     values: "pd.Index[Any] | None"
     """None for a categorical column whose values the model does not show."""
     takes_gaps: bool = False
@@ -35,7 +37,7 @@ Found = Iterator[tuple[int, Known]]
 
 
 def known_values(estimator: Any, columns: Sequence[Column]) -> dict[int, Known]:
-    """By the column's place among the model's. Several encoders of one column are pooled."""
+    """Returns what the model knows of each categorical column, by its place. Encoders are pooled."""
     known: dict[int, Known] = {}
     for place, found in _inside(estimator, list(range(len(columns))), columns):
         first = known.setdefault(place, found)
@@ -49,7 +51,7 @@ def known_values(estimator: Any, columns: Sequence[Column]) -> dict[int, Known]:
 
 
 def _inside(model: Any, places: list[int], columns: Sequence[Column]) -> Found:
-    """`places` are those of the columns that reach this part of the model unchanged."""
+    """Yields what this part of a model knows. `places` are of the columns that reach it unchanged."""
     model = unwrapped(native(model))
     if reader := _READERS.get(library_of(model)):
         found = reader(model, [columns[place] for place in places])
@@ -70,19 +72,24 @@ def _inside(model: Any, places: list[int], columns: Sequence[Column]) -> Found:
 
 
 def _parts(model: Any) -> list[Any]:
-    """Those that get all of the model's columns."""
+    """Returns the inner models of a scikit-learn wrapper that each get all of its columns."""
     if hasattr(model, "transformer_list"):
         return [part for _, part in model.transformer_list]
     if hasattr(model, "calibrated_classifiers_"):
         return [part.estimator for part in model.calibrated_classifiers_]
     if hasattr(model, "named_estimators_") or hasattr(model, "label_binarizer_"):
         return list(getattr(model, "estimators_", ()))
-    names = ["regressor_", "_preprocessor"] + ["estimator_"] * ("Threshold" in type(model).__name__)
+    names = ["regressor_", "_preprocessor"]
+    if "Threshold" in type(model).__name__:
+        names.append("estimator_")
     return [part for name in names if (part := getattr(model, name, None)) is not None]
 
 
 def _in_steps(steps: list[Any], places: list[int], columns: Sequence[Column]) -> Found:
-    """Any step but an imputer may change the values, so that later encoders say nothing of the table's."""
+    """Yields what a pipeline's first step knows, looking past imputers.
+
+    Any other step may change the values, so that later encoders say nothing of the table's.
+    """
     first, *rest = [step for step in steps if step is not None and not isinstance(step, str)] or [None]
     if type(first).__name__ != "SimpleImputer":
         yield from _inside(first, places, columns)
@@ -102,6 +109,7 @@ def _of_values(values: Any) -> Known:
 
 
 def _of_statsmodels(results: Any, columns: Sequence[Column]) -> Found:
+    """Yields the words in each column of the frame that a formula was fitted on."""
     frame = getattr(results.model.data, "frame", None)
     for place, column in enumerate(columns):
         values = None if frame is None or column.name not in frame else pd.Series(frame[column.name])
@@ -110,12 +118,13 @@ def _of_statsmodels(results: Any, columns: Sequence[Column]) -> Found:
 
 
 def _of_catboost(model: Any, columns: Sequence[Column]) -> Found:
-    """It keeps only hashes of the values."""
+    """Yields CatBoost's categorical columns without their values, of which it keeps only hashes."""
     for place in (*model.get_cat_feature_indices(), *model.get_text_feature_indices()):
         yield place, Known(None)
 
 
 def _of_xgboost(model: Any, columns: Sequence[Column]) -> Found:
+    """Yields XGBoost's categorical columns, with their categories if it has kept them."""
     booster = model.get_booster() if hasattr(model, "get_booster") else model
     places = [place for place, kind in enumerate(booster.feature_types or ()) if kind == "c"]
     stored: list[Any] = []
@@ -129,7 +138,10 @@ def _of_xgboost(model: Any, columns: Sequence[Column]) -> Found:
 
 
 def _xgboost_categories(stored: Any, column: Column) -> "pd.Index[Any]":
-    """XGBoost 3.1 and 3.2 cut names by characters but keep bytes, which garbles those after an accent."""
+    """Returns the categories that XGBoost stored, recovered from the column if they are garbled.
+
+    XGBoost 3.1 and 3.2 cut names by characters but keep bytes, which garbles those after an accent.
+    """
     import xgboost
 
     def as_stored(names: Any) -> Any:
@@ -153,9 +165,10 @@ def _xgboost_categories(stored: Any, column: Column) -> "pd.Index[Any]":
 
 
 def _of_lightgbm(model: Any, columns: Sequence[Column]) -> Found:
-    """It lists the categories in the order of their columns, but does not say which columns those are.
+    """Yields LightGBM's lists of categories, each with the column that it fits best.
 
-    Its categorical features are a hint only: they leave out ordered ones, and may include plain numbers.
+    LightGBM keeps the lists in the order of their columns, but does not say which columns those are. Its
+    categorical features are a hint only: they leave out ordered ones, and may include plain numbers.
     """
     booster = getattr(model, "booster_", model)
     lists = booster.pandas_categorical or []
@@ -163,6 +176,7 @@ def _of_lightgbm(model: Any, columns: Sequence[Column]) -> Found:
     if len(ranges) != len(columns):
         return
     keys = [{loose_key(value) for value in values} for values in lists]
+    # By dynamic programming: best[i] holds the merit and the places of the best match for the first i lists.
     best: list[tuple[float, list[int]]] = [(0.0, []), *[(-np.inf, [])] * len(lists)]
     for place, (column, seen) in enumerate(zip(columns, ranges, strict=True)):
         codes = [float(code) for code in re.findall(r"[^\[\]:]+", seen) if code != "none"]

@@ -21,7 +21,7 @@ PANDAS_GAPS = (
 
 
 def typed(column: Column, as_words: bool = False) -> "pd.Series[Any]":
-    """Numbers with NaN for gaps, booleans, or text without outer spaces."""
+    """Returns the column as numbers with NaN for gaps, as booleans, or as text without outer spaces."""
     if column.values.dtype.kind in "biuM" or isinstance(column.values.dtype, pd.CategoricalDtype):
         return column.values
     if not as_words and holds_numbers(column):
@@ -34,7 +34,7 @@ def typed(column: Column, as_words: bool = False) -> "pd.Series[Any]":
 
 
 def holds_numbers(column: Column) -> bool:
-    """Also with a few cells such as '?', which must not turn a measurement into categories."""
+    """Returns whether the column is a measurement, though a few cells may be such as "?"."""
     if column.is_numeric or column.is_typed:
         return True
     is_bad = column.parsed.is_bad
@@ -42,7 +42,7 @@ def holds_numbers(column: Column) -> bool:
 
 
 def decimals_as_numbers(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Python's and Arrow's decimals become floats; any other column stays as it is."""
+    """Returns Python's and Arrow's decimals as floats, and any other column as it is."""
     if isinstance(values.dtype, pd.ArrowDtype) and pa.types.is_decimal(values.dtype.pyarrow_dtype):
         values = values.astype(object)
     if values.dtype != object or not any(isinstance(cell, Decimal) for cell in values.dropna().iloc[:1000]):
@@ -53,7 +53,10 @@ def decimals_as_numbers(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def as_read_csv(column: Column, *, strip: bool = False, keep_words: bool = False) -> "pd.Series[Any]":
-    """The options stand for pandas' `skipinitialspace=True` and `keep_default_na=False`."""
+    """Returns the column as `pandas.read_csv` would.
+
+    `strip` stands for its `skipinitialspace=True`, and `keep_words` for `keep_default_na=False`.
+    """
     if column.is_typed:
         return column.values
     if holds_numbers(column):
@@ -64,6 +67,7 @@ def as_read_csv(column: Column, *, strip: bool = False, keep_words: bool = False
 
 
 def as_written(column: Column, *, strip: bool = False, keep_words: bool = False) -> "pd.Series[Any]":
+    """Returns the column as text, even if it holds numbers. The options are those of `as_read_csv`."""
     text = column.values.astype(TEXT)
     text = text.str.lstrip(" ") if strip else text
     if keep_words:
@@ -72,7 +76,7 @@ def as_written(column: Column, *, strip: bool = False, keep_words: bool = False)
 
 
 def as_known(column: Column, known: "pd.Index[Any]", takes_gaps: bool) -> tuple["pd.Series[Any]", int]:
-    """Each cell as the model spells it, and the number of cells for which that differs from the file."""
+    """Returns each cell as the model spells it, and in how many cells that differs from the file."""
     exact = {value if isinstance(value, str) else str(value): value for value in known}
     counts = Counter(map(_key, exact))
     loose = {_key(text): value for text, value in exact.items() if counts[_key(text)] == 1}
@@ -99,7 +103,7 @@ def as_known(column: Column, known: "pd.Index[Any]", takes_gaps: bool) -> tuple[
 
 
 def _key(text: str) -> str:
-    """After a space, pandas keeps the quotes around a cell too."""
+    """Returns the text without outer spaces and quotes. After a space, pandas keeps a cell's quotes too."""
     return tidy(tidy(text).strip('"'))
 
 

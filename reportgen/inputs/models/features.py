@@ -31,7 +31,10 @@ Chosen = dict[str | None, list[Any]]
 
 
 def chosen_columns(option: Any, option_name: str, table: Table | None, learners: Sequence[Loaded]) -> Chosen:
-    """Without a table, only the keys are reliable."""
+    """Returns the columns that `--features` or `--exclude` names, by model.
+
+    Without a table, only the keys are reliable, since a comma may be part of a column's name.
+    """
     chosen: Chosen = {}
     if option is None:
         return chosen
@@ -77,7 +80,7 @@ class Features:
             )
 
     def choose(self, learner: Loaded, features: Chosen, exclude: Chosen) -> tuple[Learner, list[str]]:
-        """The learner with its columns, and their names for the report."""
+        """Returns the learner with the columns that it reads, and their names for the report."""
         self.notes += learner.notes
         if library_of(learner.core) == "statsmodels" and learner.kind == "numbers":
             check_response(learner.core, self._truth, quote(learner.name))
@@ -85,38 +88,10 @@ class Features:
         excluded = [*exclude.get(None, ()), *exclude.get(learner.name, ())]
         if not self._table.header:
             return self._choose_positions(learner, named, excluded)
-        unwanted = {self._table.position(name) for name in excluded}
-        if named is None and learner.fitted_on is not None:
-            labels = [self._as_fitted(name, learner) for name in learner.fitted_on]
-        elif named is None:
-            labels = [self._label(i) for i in self._defaults()]
-        else:
-            labels = list(dict.fromkeys(self._label(self._table.position(name)) for name in named))
-            if self._truth in map(tidy, labels):
-                raise InputError(
-                    f"The truth {quote(self._truth)} cannot be a feature. Take it out of {flag('features')}."
-                )
-        labels = [label for label in labels if self._table.position(label) not in unwanted]
-        if learner.role == "model" and (own := learner.fitted_on):
-            labels = self._in_fitted_order(labels, own, learner)
+
+        labels = self._choose_labels(learner, named, excluded)
         _check_count(learner, labels)
-        if self._truth in map(tidy, labels):
-            self.notes.append(
-                _(
-                    "{name} was fitted with the truth among its columns, and gets it.",
-                    name=quote(learner.name),
-                )
-            )
-        is_nameless = learner.role == "model" and learner.core is not None and learner.fitted_on is None
-        if is_nameless and named is None and len(labels) > 1 and library_of(learner.core) in _KEEP_NAMES:
-            self.notes.append(
-                _(
-                    "{name} holds no column names, so it got these in the table's order: {items}. If it was "
-                    "fitted in another order, name them with --features.",
-                    name=quote(learner.name),
-                    items=listing(labels),
-                )
-            )
+        self.notes += self._doubts_about(learner, labels, are_named=named is not None)
         self._used |= dict.fromkeys(labels)
         columns = labels[0] if learner.reads_text and isinstance(labels[0], str) else tuple(labels)
         chosen = Learner(learner.estimator, columns)
@@ -127,14 +102,57 @@ class Features:
             self._boosted.append(chosen)
         return chosen, [tidy(label) for label in labels]
 
+    def _choose_labels(self, learner: Loaded, named: list[Any] | None, excluded: list[Any]) -> list[Any]:
+        """Returns the columns that were named, or else those it was fitted on, or else all without a role."""
+        unwanted = {self._table.position(name) for name in excluded}
+        if named is not None:
+            labels = list(dict.fromkeys(self._label(self._table.position(name)) for name in named))
+            if self._truth in map(tidy, labels):
+                raise InputError(
+                    f"The truth {quote(self._truth)} cannot be a feature. Take it out of {flag('features')}."
+                )
+        elif learner.fitted_on is not None:
+            labels = [self._as_fitted(name, learner) for name in learner.fitted_on]
+        else:
+            labels = [self._label(position) for position in self._defaults()]
+        labels = [label for label in labels if self._table.position(label) not in unwanted]
+        if learner.role == "model" and learner.fitted_on:
+            return self._in_fitted_order(labels, learner.fitted_on, learner)
+        return labels
+
+    def _doubts_about(self, learner: Loaded, labels: list[Any], *, are_named: bool) -> list[str]:
+        """Returns notes for the reader if the learner gets the truth, or its columns in a guessed order."""
+        notes = []
+        if self._truth in map(tidy, labels):
+            notes.append(
+                _(
+                    "{name} was fitted with the truth among its columns, and gets it.",
+                    name=quote(learner.name),
+                )
+            )
+        is_nameless = learner.role == "model" and learner.core is not None and learner.fitted_on is None
+        if is_nameless and not are_named and len(labels) > 1 and library_of(learner.core) in _KEEP_NAMES:
+            notes.append(
+                _(
+                    "{name} holds no column names, so it got these in the table's order: {items}. If it was "
+                    "fitted in another order, name them with --features.",
+                    name=quote(learner.name),
+                    items=listing(labels),
+                )
+            )
+        return notes
+
     def simplified(self, learner: Learner) -> Learner:
-        """Selecting all columns at each of thousands of refits would cost more than many a fit."""
+        """Returns the learner in its final form, without a choice of columns if it reads them all.
+
+        Selecting all columns at each of thousands of refits would cost more than many a fit.
+        """
         if learner in self._prepared:
             return self._prepared[learner]
         return Learner(learner.estimator) if self._used and learner.columns == tuple(self._used) else learner
 
     def values(self, kept: Sequence[Ints]) -> list[Any]:
-        """The kept rows of each table."""
+        """Returns the features of the kept rows of each table, with the columns of every model."""
         if not self._table.header:
             return [_rows_of(table.original, rows) for table, rows in zip(self._tables, kept, strict=True)]
         frames: list[dict[Any, Any]] = [{} for _other in self._tables]
@@ -159,6 +177,7 @@ class Features:
         return [pd.DataFrame(frame) for frame in frames]
 
     def _prepare_model(self, learner: Learner, scored: dict[Any, Column], shared: dict[Any, Any]) -> None:
+        """Gives a fitted model its own version of each column that it reads otherwise than the others."""
         name, known = self._fitted[learner]
         reader = AsFitted(name, learner, known)
         values = reader.values({label: scored[label] for label in _labels(learner)}, self._tables[-1].is_text)
@@ -170,7 +189,7 @@ class Features:
             self._prepared[learner] = Prepared(learner.estimator, learner.columns, own=own)
 
     def _prepare_recipe(self, learner: Learner, frames: list[dict[Any, Any]]) -> None:
-        """LightGBM and XGBoost take words only as categoricals, which a text file cannot hold."""
+        """Has a booster's words turned into categoricals, which it needs and a text file cannot hold."""
         dtypes = {
             label: pd.CategoricalDtype(sorted(set(pd.concat([frame[label] for frame in frames]).dropna())))
             for label in _labels(learner)
@@ -180,12 +199,14 @@ class Features:
             self._prepared[learner] = Prepared(learner.estimator, learner.columns, dtypes=dtypes)
 
     def _label(self, position: int) -> Any:
+        """Returns the column's label in the user's own frame, which need not be text, or else its name."""
         frame = self._table.original
         if frame is not None and position < frame.shape[1]:
             return frame.columns[position]
         return tidy(self._table.header[position])
 
     def _as_fitted(self, name: str, learner: Loaded) -> Any:
+        """Returns the table's label for a column that the model was fitted on, or stops."""
         if self._table.matches(name):
             return name
         for position, column in enumerate(self._table.header):
@@ -198,6 +219,7 @@ class Features:
         )
 
     def _in_fitted_order(self, labels: list[Any], own: list[str], learner: Loaded) -> list[Any]:
+        """Returns the columns in the model's own order, and stops unless they are just its own."""
         fitted = [self._as_fitted(name, learner) for name in own]
         if set(map(self._table.position, fitted)) != set(map(self._table.position, labels)):
             raise InputError(
@@ -208,7 +230,7 @@ class Features:
         return fitted
 
     def _defaults(self) -> list[int]:
-        """All columns without another role, less row names and unique ids."""
+        """Returns the places of all columns without another role, less row names and unique ids."""
         frame = self._table.original
         columns = range(len(self._table.header) if frame is None else frame.shape[1])
         taken = {position for name in self._roles for position in self._table.matches(name)}
@@ -225,6 +247,7 @@ class Features:
     def _choose_positions(
         self, learner: Loaded, named: list[Any] | None, excluded: list[Any]
     ) -> tuple[Learner, list[str]]:
+        """Returns the learner with its columns and their names, where the data is a bare array."""
         shapes = {table.original.shape[1:] for table in self._tables}
         if len(shapes) > 1:
             raise InputError(
@@ -257,6 +280,7 @@ def _rows_of(matrix: Any, rows: Ints) -> Any:
 
 
 def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
+    """Stops if there are no columns, or not as many as the model was fitted on."""
     name = quote(learner.name)
     if not columns:
         raise InputError(f"No columns are left as features of {name}. Name some with {flag('features')}.")

@@ -17,7 +17,7 @@ _SCALES: dict[str | None, Literal["probabilities", "margins"]] = {
 
 
 def needs_arguments(function: Any) -> bool:
-    """One that needs none makes a model; any other is one."""
+    """Returns whether the function takes arguments, as a model does. Any other makes a model."""
     try:
         inspect.signature(function).bind()
     except TypeError:
@@ -28,7 +28,7 @@ def needs_arguments(function: Any) -> bool:
 
 
 def wrap_function(function: Any) -> Wrapped:
-    """A method such as `model.predict_proba` brings its model's columns and classes."""
+    """Returns the function as a model. A method such as `predict_proba` brings its model's columns."""
     owner, method = getattr(function, "__self__", None), getattr(function, "__name__", None)
     if method not in ("predict", "predict_proba", "decision_function"):
         owner = None

@@ -34,6 +34,8 @@ _MOST_UNDERSCORES = 10
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
+    """A fitted model (role `model`) or a recipe (role `estimator`), and what it says about itself."""
+
     name: str
     role: Literal["model", "estimator"]
     estimator: Any
@@ -41,6 +43,7 @@ class Loaded:
 
     @property
     def kind(self) -> Kind | None:
+        """What it predicts, if it says."""
         if isinstance(self.estimator, Wrapped):
             return self.estimator.kind
         declared = _declared_type(self.estimator)
@@ -107,7 +110,7 @@ class Loaded:
 
 
 def load_learners(options: ModelOptions) -> list[Loaded]:
-    """Fitted models, then recipes."""
+    """Returns the fitted models and then the recipes, each loaded, named and checked."""
     roles: tuple[Literal["model", "estimator"], ...] = ("model", "estimator")
     given = [(role, name, spec) for role in roles for name, spec in named_specs(getattr(options, role))]
     check_models(len(given))
@@ -130,6 +133,7 @@ def load_learners(options: ModelOptions) -> list[Loaded]:
 
 
 def implied_kind(learners: Sequence[Loaded]) -> Kind | None:
+    """Returns whether the models predict classes or numbers, if any says, and stops if they differ."""
     kinds = {learner.kind: quote(learner.name) for learner in learners if learner.kind}
     if len(kinds) > 1:
         raise InputError(
@@ -139,6 +143,7 @@ def implied_kind(learners: Sequence[Loaded]) -> Kind | None:
 
 
 def check_task(learners: Sequence[Loaded], task: Task | None) -> None:
+    """Stops if a regressor is given for classes, or a classifier for numbers."""
     for learner in learners:
         if task and learner.kind and task.predicts_numbers != (learner.kind == "numbers"):
             is_a = "regressor" if learner.kind == "numbers" else "classifier"
@@ -148,6 +153,7 @@ def check_task(learners: Sequence[Loaded], task: Task | None) -> None:
 
 
 def known_classes(learners: Sequence[Loaded]) -> list[Any]:
+    """Returns every class that some fitted model knows."""
     fitted = [_classes_of(learner.estimator) for learner in learners if learner.role == "model"]
     return list(
         dict.fromkeys(
@@ -185,7 +191,10 @@ def _as_if_fitted(model: Any) -> Any:
 
 
 def _in_our_style(model: Any, name: str, classes: Any) -> Any:
-    """`classes` names the classes of a model that has only codes for them, or nothing."""
+    """Returns the model with a `predict` like scikit-learn's, wrapped if its library has another.
+
+    `classes` names the classes of a model that has only codes for them, or nothing.
+    """
     if library_of(native(model)) == "statsmodels":  # its results, or their predict method
         model = wrap_results(native(model), quote(name))
     model = wrap_booster(model) or model
@@ -202,38 +211,51 @@ def _in_our_style(model: Any, name: str, classes: Any) -> Any:
 
 
 def _numbered(name: str, taken: list[str]) -> str:
-    """Two objects of one class have no names of their own."""
+    """Returns the name, with a number if it is taken, as it is for two objects of one class."""
     candidates = (name if number == 1 else f"{name} {number}" for number in range(1, len(taken) + 2))
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def _checked(learner: Loaded) -> Loaded:
-    name, estimator = quote(learner.name), learner.estimator
-    if "outlier_detector" in map(_declared_type, (estimator, learner.core)):
+    """Returns the learner if it can serve in its role, and otherwise stops."""
+    if "outlier_detector" in map(_declared_type, (learner.estimator, learner.core)):
         raise InputError(
-            f"{name} is an outlier detector: it does not say which class of the truth the outliers are, and "
-            f"in scikit-learn its scores fall as rows get stranger. Give {flag('model')} a function that "
-            "scores the positive class, such as lambda X: -detector.decision_function(X), or give "
-            f"{flag('score')}."
+            f"{quote(learner.name)} is an outlier detector: it does not say which class of the truth the "
+            f"outliers are, and in scikit-learn its scores fall as rows get stranger. Give {flag('model')} a "
+            "function that scores the positive class, such as lambda X: -detector.decision_function(X), or "
+            f"give {flag('score')}."
         )
-    library = library_of(learner.core)
-    if learner.role == "estimator" and (not hasattr(estimator, "fit") or library == "statsmodels"):
+    if learner.role == "estimator":
+        _check_recipe(learner)
+    elif not isinstance(learner.estimator, Wrapped):
+        _check_fitted(learner)
+    return learner
+
+
+def _check_recipe(learner: Loaded) -> None:
+    """Stops unless fitting the estimator on other rows would give another model."""
+    name = quote(learner.name)
+    if not hasattr(learner.estimator, "fit") or library_of(learner.core) == "statsmodels":
         raise InputError(
             f"{name} has no fit method that takes features, so it cannot be refitted. Give it with "
             f"{flag('model')}."
         )
-    if learner.role == "estimator" and learns_nothing(estimator):
+    if learns_nothing(learner.estimator):
         raise InputError(
             f"{name} is frozen, so refitting changes nothing and it would be scored on rows that it may "
             f"have been trained on. Give it with {flag('model')} and rows that it has not seen, or give the "
             "estimator unfrozen."
         )
-    if learner.role == "estimator" or isinstance(estimator, Wrapped):
-        return learner
+
+
+def _check_fitted(learner: Loaded) -> None:
+    """Stops if the model's library shows that it has not been fitted."""
+    name, estimator, library = quote(learner.name), learner.estimator, library_of(learner.core)
     if hasattr(estimator, "cv_results_") and getattr(estimator, "refit", True) is False:
         raise InputError(f"{name} is a search that kept no model. Run it with refit=True.")
+    not_fitted = InputError(f"{name} is not fitted. Fit it first, or give it with {flag('estimator')}.")
     if library == "catboost" and not learner.core.is_fitted():
-        raise InputError(f"{name} is not fitted. Fit it first, or give it with {flag('estimator')}.")
+        raise not_fitted
     if library in ("sklearn", "lightgbm", "xgboost") and hasattr(estimator, "fit"):
         from sklearn.exceptions import NotFittedError
         from sklearn.utils.validation import check_is_fitted
@@ -241,9 +263,6 @@ def _checked(learner: Loaded) -> Loaded:
         try:
             check_is_fitted(estimator)
         except NotFittedError:
-            raise InputError(
-                f"{name} is not fitted. Fit it first, or give it with {flag('estimator')}."
-            ) from None
+            raise not_fitted from None
         except TypeError:
             pass  # not an estimator that scikit-learn can judge
-    return learner

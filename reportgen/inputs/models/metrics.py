@@ -31,34 +31,12 @@ def check_metrics(
     is_counted: bool = False,
     target: Target | None = None,
 ) -> list[Definition]:
-    """The headline first. `sample` holds each model's predictions, those of the model under review first."""
-    name, reviewed = next(iter(sample.items()))
-    task = task_of(reviewed)
-    metrics: dict[str, Definition] = {}
-    for label, item in _each(asked):
-        if is_counted and not _is_name(item):
-            raise too_many_to_repeat("Your own metric")
-        if not (_is_name(item) or task.is_of_one_value):
-            raise InputError(f"Your own metric cannot be used for {task.kind}. {_choices(reviewed)}")
-        metric = named_metric(item) if _is_name(item) else own_metric(item, label, sample, weight)
-        metric = task.version_of(metric, reviewed)
-        if not _is_name(item) and metric.name in metrics:
-            raise InputError(
-                f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
-            )
-        can_be_given = any(metric.why_not(other) is None for other in sample.values())
-        if (reason := metric.why_not(reviewed)) and not (metrics and can_be_given):
-            raise InputError(
-                f"{metric.name} cannot be given for {quote(name)}: {reason}. {_choices(reviewed)}"
-            )
-        metrics.setdefault(metric.name, metric)
+    """Returns the metrics to report, the headline first: those asked for or the defaults, and any required.
 
-    if not metrics:
-        possible = [m for m in task.default_metrics() if not all(map(m.lack, sample.values()))]
-        metrics = {
-            metric.name: task.version_of(metric, reviewed)
-            for metric in (task.headline(has_scores=reviewed.score is not None), *possible)
-        }
+    `sample` holds each model's predictions, those of the model under review first.
+    """
+    reviewed = next(iter(sample.values()))
+    metrics = _asked_metrics(asked, sample, weight, is_counted) or _default_metrics(sample)
     for required in required_names:
         if f"own_{required.lower()}" in metrics:
             raise InputError(
@@ -66,17 +44,60 @@ def check_metrics(
                 f"yours another name, or require own_{required}."
             )
         if _key(required) not in map(_key, metrics):
-            metric = task.version_of(named_metric(required, also=list(metrics)), reviewed)
-            if reviewed.task not in metric.tasks:
-                may_be_quantity = metric.needs == "numbers" and reviewed.score is None and task.has_classes
-                raise InputError(
-                    f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
-                    + f" If the truth is a quantity, set {flag('task', 'regression')}." * may_be_quantity
-                )
+            metric = _required_metric(required, reviewed, list(metrics))
             metrics[metric.name] = metric
     if target and target.costs and not COST.lack(reviewed):
         metrics.setdefault(COST.name, COST)
     return [suited_to(target, metric) if target else metric for metric in metrics.values()]
+
+
+def _asked_metrics(
+    asked: Sequence[Any], sample: Mapping[str, Predictions], weight: Floats | None, is_counted: bool
+) -> dict[str, Definition]:
+    """Returns the metrics of `--metric`. The first must suit the model under review, the rest any model."""
+    name, reviewed = next(iter(sample.items()))
+    task = task_of(reviewed)
+    metrics: dict[str, Definition] = {}
+    for label, item in _each(asked):
+        is_own = not _is_name(item)
+        if is_own and is_counted:
+            raise too_many_to_repeat("Your own metric")
+        if is_own and not task.is_of_one_value:
+            raise InputError(f"Your own metric cannot be used for {task.kind}. {_choices(reviewed)}")
+        metric = own_metric(item, label, sample, weight) if is_own else named_metric(item)
+        metric = task.version_of(metric, reviewed)
+        if is_own and metric.name in metrics:
+            raise InputError(
+                f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
+            )
+        reason, is_headline = metric.why_not(reviewed), not metrics
+        if reason and (is_headline or all(metric.why_not(model) for model in sample.values())):
+            raise InputError(
+                f"{metric.name} cannot be given for {quote(name)}: {reason}. {_choices(reviewed)}"
+            )
+        metrics.setdefault(metric.name, metric)
+    return metrics
+
+
+def _default_metrics(sample: Mapping[str, Predictions]) -> dict[str, Definition]:
+    """Returns the task's headline, and each of its default metrics that some model can give."""
+    reviewed = next(iter(sample.values()))
+    task = task_of(reviewed)
+    possible = [metric for metric in task.default_metrics() if not all(map(metric.lack, sample.values()))]
+    headline = task.headline(has_scores=reviewed.score is not None)
+    return {metric.name: task.version_of(metric, reviewed) for metric in (headline, *possible)}
+
+
+def _required_metric(name: str, reviewed: Predictions, chosen: Sequence[str]) -> Definition:
+    """Returns the metric that a requirement names, or stops if it is for another task."""
+    task = task_of(reviewed)
+    metric = task.version_of(named_metric(name, also=chosen), reviewed)
+    if reviewed.task in metric.tasks:
+        return metric
+    message = f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
+    if metric.needs == "numbers" and reviewed.score is None and task.has_classes:
+        message += f" If the truth is a quantity, set {flag('task', 'regression')}."
+    raise InputError(message)
 
 
 def suited_to(target: Target, metric: Definition) -> Definition:
@@ -119,23 +140,32 @@ def _as_numbers(labels: Sequence[str]) -> list[float] | None:
 
 
 def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
+    """Returns the built-in metric of that name, or stops with the nearest, which may be one of `also`."""
     key = _key(name)
     if metric := METRICS.get(key) or pass_at_named(key):
         return metric
-    near = _OTHER_NAMES.get(key := key.removeprefix("neg_")) or key.removesuffix("_score")
+    key = key.removeprefix("neg_")  # as scikit-learn names its losses
+    near = _OTHER_NAMES.get(key) or key.removesuffix("_score")
     hint = f"Did you mean {near!r}?" if near in METRICS else suggestion(near, [*METRICS, *also], "metrics")
     raise InputError(f"There is no metric {quote(name)}. {hint}")
 
 
 def kind_of_metrics(asked: Sequence[Any]) -> Kind | None:
-    """What the named metrics say about the truth. An unknown name is refused here, before any long work."""
+    """Returns whether the metrics are all for classes or all for numbers, and otherwise None.
+
+    An unknown name is refused here, before any long work.
+    """
     known = [named_metric(item) if _is_name(item) else item for _, item in _each(asked)]
-    tasks = {metric.needs == "numbers" for metric in known if isinstance(metric, Definition | OwnMetric)}
-    return None if len(tasks) != 1 else "numbers" if tasks.pop() else "classes"
+    kinds: set[Kind] = {
+        "numbers" if metric.needs == "numbers" else "classes"
+        for metric in known
+        if isinstance(metric, Definition | OwnMetric)
+    }
+    return kinds.pop() if len(kinds) == 1 else None
 
 
 def need_margins(asked: Sequence[Any]) -> bool:
-    """Says whether any of the metrics is a scorer that calls decision_function."""
+    """Returns whether any of the metrics is a scorer that calls decision_function."""
     return any(asks_for_margins(item) for _, item in _each(asked) if not _is_name(item))
 
 
@@ -148,6 +178,7 @@ def _is_name(item: Any) -> bool:
 
 
 def _each(asked: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
+    """Yields each metric in the option, with the name that a dictionary gives it, or None."""
     for item in asked:
         if isinstance(item, Mapping):
             yield from ((str(label), function) for label, function in item.items())

@@ -83,6 +83,7 @@ class Metric:
         return users_metric(self.function, self._own_name(name), self.needs, self.better)
 
     def _own_name(self, label: str | None) -> str:
+        """Returns the metric's name, with `own_` before it if a default metric has that name."""
         name = label or self.name or custom.name_of(self.function)
         # One that comes only when asked for, such as cost, gives way to the user's.
         return (
@@ -105,8 +106,9 @@ class _ScorerOfScores(Metric):
 def own_metric(
     item: Any, label: str | None, sample: Mapping[str, Predictions], weight: Floats | None
 ) -> Definition:
-    """`item` is a Metric, a scikit-learn scorer, a function, or the SPEC of any of them."""
-    found, reviewed = Loader().find(item) if isinstance(item, str) else item, next(iter(sample.values()))
+    """Returns the definition of a Metric, a scikit-learn scorer, a function, or the SPEC of any of them."""
+    found = Loader().find(item) if isinstance(item, str) else item
+    reviewed = next(iter(sample.values()))
     if is_scorer(found):
         if scores_numbers(found) and not task_of(reviewed).predicts_numbers:
             raise InputError(
@@ -138,7 +140,7 @@ def is_scorer(candidate: Any) -> bool:
 
 
 def asks_for_margins(item: Any) -> bool:
-    """Says whether a metric, or the one that a SPEC names, is a scorer that may call decision_function."""
+    """Returns whether a metric, or the one that a SPEC names, is a scorer that may call decision_function."""
     found = Loader().find(item) if isinstance(item, str) else item
     return is_scorer(found) and "decision_function" in _response_methods(found)
 
@@ -149,7 +151,7 @@ def _response_methods(scorer: Any) -> tuple[str, ...]:
 
 
 def _built_in(scorer: Any) -> Definition | None:
-    """Ours has the better interval, and knows its range."""
+    """Returns our own metric if the scorer computes just that, since ours has the better interval."""
     same, better = _same_as(scorer._score_func), "higher" if scorer._sign > 0 else "lower"
     if not same or same.better != better or scorer._kwargs not in _DEFAULT_OPTIONS:
         return None
@@ -162,7 +164,7 @@ def _same_as(function: Callable[..., Any]) -> Definition | None:
 
 
 def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
-    """Its function with its own sign: the scorer of an error gives that error, and lower is better."""
+    """Returns a scorer's function without its sign, so an error stays positive and lower is better."""
     name, options = custom.name_of(scorer._score_func), scorer._kwargs
     if options.get("pos_label", 1) not in (1, None) or options.get("labels") is not None:
         raise InputError(
@@ -170,7 +172,9 @@ def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
             f"and labels out, and name the positive class with {flag('positive')}."
         )
     methods = () if of_numbers else _response_methods(scorer)
-    needs: Needs = "numbers" if of_numbers else "labels" if methods[0] == "predict" else "scores"
+    needs: Needs = "numbers"
+    if not of_numbers:
+        needs = "labels" if methods[0] == "predict" else "scores"
     better: Literal["higher", "lower"] = "higher" if scorer._sign > 0 else "lower"
     function = partial(scorer._score_func, **options)
     if needs == "scores":
@@ -179,7 +183,7 @@ def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
 
 
 def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -> Needs:
-    """By how the function answers to made-up scores."""
+    """Returns whether a function wants labels, scores or numbers, by how it answers to made-up scores."""
     if task_of(models[0]).predicts_numbers:
         return "numbers"
     if (model := next((model for model in models if model.score is not None), None)) is None:
@@ -190,8 +194,10 @@ def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -
         model = model.take(np.resize(_spread_over_classes(model.truth), rows))
     assert model.score is not None
     first, second = (_made_up(model, rng, power) for power in (1, 3))
-    one, other, own = (_answer(function, model.truth, score) for score in (first, second, model.score))
-    if own is None or one is None or _same(one, other):
+    on_first, on_second, on_real = (
+        _answer(function, model.truth, score) for score in (first, second, model.score)
+    )
+    if on_real is None or on_first is None or _same(on_first, on_second):
         return "labels"
     parameter = _second_parameter(function)
     if _NAMES_SCORES.search(parameter):
@@ -201,7 +207,7 @@ def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -
     if first.ndim == 1:
         # A function of each class's sum of scores is a confusion matrix in arithmetic, and fits both.
         means = np.bincount(model.truth, first) / np.maximum(np.bincount(model.truth), 1)
-        if _same(one, _answer(function, model.truth, means[model.truth])):
+        if _same(on_first, _answer(function, model.truth, means[model.truth])):
             raise InputError(
                 f"It is not clear whether the metric {quote(name)} wants predicted labels or scores: it "
                 'works on both. Say which with reportgen.Metric(function, needs="labels") or '
@@ -211,12 +217,12 @@ def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -
 
 
 def _spread_over_classes(truth: Array) -> Array:
-    """The rows in an order in which the classes take turns, so that any first part has them all."""
+    """Returns the rows in an order in which the classes take turns, so any start has them all."""
     return np.argsort(pd.Series(truth).groupby(truth).cumcount().to_numpy(), kind="stable")
 
 
 def _made_up(model: Predictions, rng: np.random.Generator, power: int) -> Floats:
-    """Over the whole range of the scores, and never a label's own value."""
+    """Returns random scores that cover the range of the model's, and are never a label's own value."""
     assert model.score is not None
     score = 0.0001 + 0.9998 * rng.random(model.score.shape) ** power
     if not model.is_probability:
@@ -225,7 +231,7 @@ def _made_up(model: Predictions, rng: np.random.Generator, power: int) -> Floats
 
 
 def _answer(function: Callable[..., Any], truth: Array, output: Array) -> float | None:
-    """None if it refuses them."""
+    """Returns the function's value for this output, or None if it refuses it."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

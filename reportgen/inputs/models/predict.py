@@ -24,7 +24,7 @@ _MOST_PROBABLE = {"BaseDecisionTree.predict", "ForestClassifier.predict", "Baggi
 def predict(
     estimator: Any, features: Any, truth: Array, target: Target, *, on_codes: bool = False
 ) -> Predictions:
-    """The label is the estimator's own, unless `target.threshold` cuts a binary score.
+    """Returns the estimator's predictions. Its labels are its own, unless `target.threshold` cuts a score.
 
     `on_codes` says that the estimator was fitted on our codes 0..K-1, not on the user's labels.
     """
@@ -58,7 +58,8 @@ def predict(
     if score is not None and target.task.has_positive_class:
         score = np.ascontiguousarray(score[:, 1])
         margins = None if margins is None else margins[:, 1]
-        if (threshold := target.threshold) is not None:
+        threshold = target.threshold
+        if threshold is not None:
             pred = (score >= threshold).astype(np.intp)
     if pred is None:
         pred = class_codes(_one_a_row(estimator.predict(features), len(truth)), target, on_codes=on_codes)
@@ -67,7 +68,7 @@ def predict(
 
 
 def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Ints:
-    """Our codes for labels that an estimator gave."""
+    """Returns our codes for the labels that an estimator gave."""
     if on_codes:
         return labels.astype(np.intp)
     distinct, places = np.unique(
@@ -77,7 +78,7 @@ def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Int
 
 
 def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> Predictions:
-    """The shape and the values of its output show whether those are labels or scores."""
+    """Returns a wrapped model's predictions. Its output's shape and values show if those are labels."""
     output, n_classes, task = model.predict(features), len(target.classes), target.task
     values = np.asarray(output)
     if values.ndim == 2 and values.shape[0] == len(truth) and values.shape[1] > 1:
@@ -88,23 +89,27 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
         _finite(np.nan)
     coded = _wrapped_codes(model, None, target) if model.has_codes else None
     if model.scale != "margins" and _are_labels(values, model, target):
-        if coded is not None:
-            labels = coded[values.astype(np.intp)]
-        elif (
-            values.dtype.kind == "b"
-            and task.has_positive_class
-            and min(find_labels((0, 1), target.classes)) < 0
-        ):
-            labels = values.astype(np.intp)  # True stands for the positive class
-        else:
-            labels = class_codes(values, target)
+        labels = _codes_of_labels(values, target) if coded is None else coded[values.astype(np.intp)]
         return Predictions(task.name, truth, labels, None, n_classes, False, None)
     if not task.has_positive_class:
         raise InputError(
             f"The model gives one score a row, but the truth has {n_classes} classes. Give a label or a "
             f"score for each class, or set {flag('task', 'regression')} for numbers."
         )
-    scores = read_scores(model, _finite(values)[:, None], target)
+    return _of_single_score(model, _finite(values), truth, target)
+
+
+def _codes_of_labels(labels: Array, target: Target) -> Ints:
+    """Returns our codes for a function's labels. If the two classes are words, True is the positive one."""
+    are_flags = labels.dtype.kind == "b" and target.task.has_positive_class
+    if are_flags and min(find_labels((0, 1), target.classes)) < 0:
+        return labels.astype(np.intp)
+    return class_codes(labels, target)
+
+
+def _of_single_score(model: Wrapped, values: Floats, truth: Array, target: Target) -> Predictions:
+    """Returns the predictions of a wrapped model that gives one score a row, for two classes."""
+    scores = read_scores(model, values[:, None], target)
     single, is_probability = scores.values[:, 0], scores.are_probabilities
     margins = scores.logits[:, 0] if target.needs_margins and scores.logits is not None else None
     if model.labels and _wrapped_codes(model, None, target)[-1] == 0:  # it scores the negative class
@@ -112,7 +117,7 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
         margins = None if margins is None else -margins
     threshold = 0.5 if scores.threshold is None and is_probability else scores.threshold
     cut = None if threshold is None else (single >= threshold).astype(np.intp)
-    found = Predictions(task.name, truth, cut, single, n_classes, is_probability, threshold)
+    found = Predictions(target.task.name, truth, cut, single, len(target.classes), is_probability, threshold)
     return with_margins(found, margins)
 
 
@@ -124,24 +129,23 @@ def _of_class_scores(
         raise InputError("Its scores belong to pairs of classes. Give the model itself, not its method.")
     scores, n_classes = read_scores(model, columns, target), len(target.classes)
     unseen = 0.0 if scores.are_probabilities else scores.values.min() - 1
-    score, pred = (
-        _in_class_order(scores.values, codes, n_classes, unseen),
-        codes[scores.values.argmax(axis=1)],
-    )
+    score = _in_class_order(scores.values, codes, n_classes, unseen)
+    pred = codes[scores.values.argmax(axis=1)]
     margins = threshold = None
     if target.needs_margins and scores.logits is not None:
         margins = _in_class_order(scores.logits, codes, n_classes, scores.logits.min() - 1)
     if target.task.has_positive_class:
         score = np.ascontiguousarray(score[:, 1]) if scores.are_probabilities else score[:, 1] - score[:, 0]
         margins = None if margins is None else margins[:, 1] - margins[:, 0]
-        if (threshold := scores.threshold) is not None:
+        threshold = scores.threshold
+        if threshold is not None:
             pred = (score >= threshold).astype(np.intp)
     found = Predictions(target.task.name, truth, pred, score, n_classes, scores.are_probabilities, threshold)
     return with_margins(found, margins)
 
 
 def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
-    """Whole numbers that are not classes, such as points on a checklist, are a score."""
+    """Returns whether the values are labels. Whole numbers that are no classes, as points, are a score."""
     distinct = pd.unique(values)
     if values.dtype.kind == "b" or any(number_in(value) is None for value in distinct[:100].tolist()):
         return values.dtype.kind != "f"
@@ -153,7 +157,7 @@ def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
 
 
 def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
-    """Our codes for its classes: by its labels, by the names of its columns, or in sorted order."""
+    """Returns our codes for the model's classes: by its labels, its columns' names, or sorted order."""
     labels = model.labels
     if not labels and isinstance(columns, pd.DataFrame) and list(columns) != list(range(columns.shape[1])):
         labels = tuple(columns.columns)
@@ -176,7 +180,7 @@ def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
 
 
 def _is_pairwise(estimator: Any) -> bool:
-    """Bagging and feature elimination pass on the margins of the estimator inside them."""
+    """Returns whether its margins are for pairs of classes. Wrappers pass on those of their estimator."""
     last = final_step(estimator)
     inner = getattr(last, "estimator_", None)
     return getattr(last, "decision_function_shape", None) == "ovo" or (
@@ -186,6 +190,7 @@ def _is_pairwise(estimator: Any) -> bool:
 
 @lru_cache(maxsize=256)
 def _codes_of(labels: tuple[Any, ...], classes: tuple[str, ...]) -> Ints:
+    """Returns each label's place among the classes, and stops at one that is none of them."""
     codes = np.array(find_labels(labels, classes), dtype=np.intp)
     if (codes < 0).any():
         unknown = [label for label, code in zip(labels, codes, strict=True) if code < 0]
@@ -198,6 +203,7 @@ def _codes_of(labels: tuple[Any, ...], classes: tuple[str, ...]) -> Ints:
 
 
 def _column_codes(estimator: Any, target: Target, on_codes: bool) -> Ints:
+    """Returns our code for the class of each of the estimator's columns of scores."""
     known = getattr(estimator, "classes_", None)
     if known is None:
         known = range(len(target.classes))
@@ -212,6 +218,7 @@ def _column_codes(estimator: Any, target: Target, on_codes: bool) -> Ints:
 
 
 def _predicts_most_probable(estimator: Any) -> bool:
+    """Returns whether `predict` is known to give the most probable class."""
     last = final_step(estimator)
     method = getattr(type(last), "predict", None)
     is_stock = all(type(part).__module__.startswith("sklearn.") for part in (estimator, last))
@@ -219,6 +226,7 @@ def _predicts_most_probable(estimator: Any) -> bool:
 
 
 def _probabilities(estimator: Any, features: Any, shape: tuple[int, int]) -> Floats:
+    """Returns the output of `predict_proba`, checked to have this shape and rows that sum to one."""
     columns = _finite(estimator.predict_proba(features))
     if columns.shape != shape:
         raise InputError(
@@ -236,7 +244,7 @@ def _probabilities(estimator: Any, features: Any, shape: tuple[int, int]) -> Flo
 
 
 def _margins(estimator: Any, features: Any, shape: tuple[int, int]) -> Floats | None:
-    """One column a class; None for one-against-one margins, which belong to pairs of classes."""
+    """Returns a column of margins for each class, or None if they belong to pairs of classes."""
     columns = _finite(estimator.decision_function(features))
     if columns.size == shape[0] and shape[1] == 2:
         return np.column_stack([-columns.ravel(), columns.ravel()])
@@ -244,12 +252,14 @@ def _margins(estimator: Any, features: Any, shape: tuple[int, int]) -> Floats | 
 
 
 def _in_class_order(columns: Floats, codes: Ints, n_classes: int, unseen: float) -> Floats:
+    """Returns a column for each of our classes, with `unseen` for those that the model lacks."""
     ordered = np.full((len(columns), n_classes), unseen)
     ordered[:, codes] = columns
     return ordered
 
 
 def _one_a_row(output: Any, rows: int) -> Array:
+    """Returns the output as a flat array, and stops unless it has one value for each row."""
     values = np.asarray(output)
     if values.size != rows:
         raise InputError(
@@ -260,6 +270,7 @@ def _one_a_row(output: Any, rows: int) -> Array:
 
 
 def _finite(output: Any) -> Floats:
+    """Returns the output as floats, and stops at NaN or infinity."""
     values = np.asarray(output, dtype=np.float64)
     if not np.isfinite(values).all():
         raise InputError(

@@ -12,7 +12,7 @@ SUFFIXES = (".txt", ".json", ".ubj", ".cbm", ".model", ".bin", ".lgb", ".xgb", "
 
 
 def open_saved(path: Path) -> Any:
-    """The library shows in the content, since two of them write .json."""
+    """Returns the model in the file. Its content shows the library, since two of them write .json."""
     content = path.read_bytes()
     is_json = content[:100].lstrip().startswith(b"{")
     if re.match(rb"tree\r?\n", content):
@@ -28,6 +28,7 @@ def open_saved(path: Path) -> Any:
 
 
 def _library(name: str, path: Path) -> Any:
+    """Returns the imported library, or stops and says how to install it."""
     try:
         return importlib.import_module(name)
     except ImportError:
@@ -37,6 +38,7 @@ def _library(name: str, path: Path) -> Any:
 
 
 def _lightgbm(path: Path, content: bytes) -> Any:
+    """Returns the Booster in LightGBM's text, and refuses one that was cut short."""
     text = content.decode().replace("\r\n", "\n")
     if "\nend of trees" not in text or ("\nparameters:" in text and "\nend of parameters" not in text):
         raise ValueError("it ends too early")
@@ -45,6 +47,7 @@ def _lightgbm(path: Path, content: bytes) -> Any:
 
 
 def _catboost(path: Path, form: str) -> Any:
+    """Returns the model in CatBoost's file, as a classifier if it is one."""
     catboost = _library("catboost", path)
     model = catboost.CatBoost().load_model(str(path), format=form)
     if is_catboost_classifier(model) and len(model.classes_):  # which keeps a threshold of its own

@@ -28,7 +28,7 @@ _sent_by_value: list[ModuleType] = []
 
 
 def name_of(spec: Any) -> str:
-    """A model's default name: the object's name in its module, the file's stem, or the class."""
+    """Returns a model's default name: the object's name in its module, the file's stem, or the class."""
     if isinstance(spec, str | PathLike):
         code = _CODE.fullmatch(str(spec))
         return code[2] if code else Path(spec).stem
@@ -36,7 +36,7 @@ def name_of(spec: Any) -> str:
 
 
 def saved_file(spec: Any) -> Path | None:
-    """The file, if `spec` names one in a boosting library's own format."""
+    """Returns the file if `spec` names one in a boosting library's own format, and otherwise None."""
     is_file = isinstance(spec, str | PathLike) and not _CODE.fullmatch(str(spec))
     suffixes = [suffix.lower() for suffix in Path(spec).suffixes[-2:]] if is_file else []
     is_saved = suffixes and suffixes[-1] in saved.SUFFIXES and not set(suffixes) & set(_PICKLES)
@@ -52,7 +52,7 @@ class Loader:
     _files: dict[Path, ModuleType] = field(default_factory=dict)
 
     def estimator(self, spec: Any, *, may_be_function: bool = False) -> Any:
-        """The estimator that `spec` is, names, or returns when called without arguments."""
+        """Returns the estimator that `spec` is, names, or gives when it is called without arguments."""
         found = self.find(str(spec)) if isinstance(spec, str | PathLike) else spec
         is_model = may_be_function and _is_function(found) and needs_arguments(found)
         if isinstance(found, type) or (_is_function(found) and not is_model):
@@ -74,7 +74,7 @@ class Loader:
         return found
 
     def find(self, spec: str) -> Any:
-        """The object that a SPEC names, as it is."""
+        """Returns the object that a SPEC names, without calling it."""
         if code := _CODE.fullmatch(spec):
             return _attribute(self._module(code[1]), code[2], Path(code[1]).name)
         suffixes = [suffix.lower() for suffix in Path(spec).suffixes[-2:]]
@@ -90,6 +90,7 @@ class Loader:
         )
 
     def _module(self, where: str) -> ModuleType:
+        """Returns the imported module, or the file of code run as one."""
         path = _existing(where).resolve() if where.endswith(".py") else None
         folder = path.parent if path else Path.cwd()
         make_importable(folder)
@@ -108,6 +109,7 @@ class Loader:
         return module
 
     def _skops(self, path: Path) -> Any:
+        """Returns the model in a .skops file, and stops at types that the user has not trusted."""
         import skops.io
 
         try:
@@ -120,6 +122,7 @@ class Loader:
         raise InputError(f"{path.name} holds types that skops does not trust. If you trust them, add {flags}")
 
     def _pickle(self, path: Path) -> Any:
+        """Returns the pickled model, if the user has allowed pickles."""
         if not self.allow_pickle:
             raise InputError(
                 f"{path.name} is a pickle, and opening one can run any code. Add {flag('allow_pickle')} if "
@@ -136,7 +139,7 @@ class Loader:
 
 @contextmanager
 def imports_restored() -> Iterator[None]:
-    """Around a library call: loading a SPEC changes how Python finds modules, and how they are pickled."""
+    """Undoes, on leaving, what loading a SPEC changes in how Python finds and pickles modules."""
     path = list(sys.path)
     try:
         yield
@@ -166,13 +169,14 @@ def _opened(path: Path) -> Any:
 
 
 def make_importable(folder: Path) -> None:
-    """As for a script, a model may need the modules beside it, now or when it is fitted."""
+    """Puts the folder on the path, since a model may need the modules beside it, as a script does."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     importlib.invalidate_caches()
 
 
 def _existing(name: str) -> Path:
+    """Returns the path of the file, or stops if there is none."""
     try:
         if (path := Path(name).expanduser()).is_file():
             return path
@@ -189,7 +193,7 @@ def _unreadable(path: Path, error: BaseException) -> InputError:
 
 
 def _run_file(path: Path) -> ModuleType:
-    """The module is left out of `sys.modules`, so that its classes travel to workers by value."""
+    """Returns the file run as a module. That stays out of `sys.modules`, so its classes travel by value."""
     name = f"_reportgen_user_{path.stem.replace('.', '_')}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec is not None
@@ -202,7 +206,7 @@ def _run_file(path: Path) -> ModuleType:
 
 
 def _send_by_value(imported: set[str], folder: Path) -> None:
-    """Workers on other machines cannot import the modules that lie beside the user's file."""
+    """Has the modules beside the user's file pickled whole, since remote workers cannot import them."""
     import cloudpickle
 
     _imported_for_users.update(imported)
@@ -219,6 +223,7 @@ def _send_by_value(imported: set[str], folder: Path) -> None:
 
 
 def _attribute(module: ModuleType, name: str, where: str) -> Any:
+    """Returns the object of that dotted name in the module, or stops with the nearest names."""
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:

@@ -16,6 +16,7 @@ _VARIABLE = re.compile(r"""Q\(\s*(['"])(.*?)\1\s*\)|`(.*?)`|(?<![\w.'"])([^\W\d]
 
 
 def wrap_results(results: Any, name: str) -> Wrapped:
+    """Returns the results as a model, and stops unless they predict each row from its own columns."""
     if not hasattr(results, "params") or not hasattr(results, "model"):
         raise InputError(f"{name} is not fitted. Give the results that its fit() returns.")
     model = results.model
@@ -48,7 +49,7 @@ def wrap_results(results: Any, name: str) -> Wrapped:
 
 
 def check_response(results: Any, truth: str, name: str) -> None:
-    """A model of log(price) does not predict the price."""
+    """Stops if the formula predicts a function of the truth, such as log(price) for the price."""
     response = str(getattr(results.model, "formula", None) or "").partition("~")[0].strip()
     is_plain = _VARIABLE.fullmatch(response) or response == truth
     if not is_plain and truth in _variables(response):
@@ -63,6 +64,7 @@ def _variables(code: str) -> list[str]:
 
 
 def _formula_columns(model: Any) -> list[str]:
+    """Returns the columns that the right side of the formula reads."""
     spec = getattr(model.data, "model_spec", None)
     found = _variables(str(model.formula).partition("~")[2])
     found += sorted(map(str, getattr(spec, "required_variables", ())))  # formulaic's, which knows "."
@@ -73,7 +75,7 @@ def _formula_columns(model: Any) -> list[str]:
 
 
 def _classes(model: Any, bases: set[str]) -> tuple[tuple[Any, ...], bool]:
-    """The labels, if it has classes, and whether they are mere codes."""
+    """Returns the model's labels, if it has classes, and whether they are mere codes."""
     if "OrderedModel" in bases:
         return tuple(model.labels), False
     if "MultinomialModel" in bases:
@@ -88,12 +90,13 @@ def _classes(model: Any, bases: set[str]) -> tuple[tuple[Any, ...], bool]:
 
 
 def _level(name: Any) -> Any:
-    """A formula calls the class 'good' of y 'y[good]'."""
+    """Returns `good` for `y[good]`, which is what a formula calls that class of y."""
     found = re.fullmatch(r".+?\[(.*)\]", str(name))
     return found[1] if found else name
 
 
 def _predict_with_constant(results: Any, width: int, constant: int | None, features: Any) -> Any:
+    """Returns the predictions, after putting back the constant column that the fit had."""
     matrix = np.asarray(features, dtype=np.float64).reshape(len(features), -1)
     needed = width - (constant is not None)
     value = 1.0 if constant is None or results.model.exog is None else results.model.exog[0, constant]

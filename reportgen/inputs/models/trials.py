@@ -23,6 +23,8 @@ _SPACED = N_("It got the column with a space before each value.")
 _DATES = N_("It got the column as dates.")
 _CATEGORICAL = N_("It got the column as a pandas categorical of the values in the file.")
 _STYLES = {DEFAULT: (False, False), _STRIPPED: (True, False), _WORDS: (False, True), _BOTH: (True, True)}
+_ATTEMPTS = ([_STRIPPED], [_WORDS], [_BOTH, _STRIPPED, _WORDS], [_TEXT], [_DATES], [_CATEGORICAL])
+"""What is tried, in turn, if the model fails. In each attempt a column takes the first style that it has."""
 _ROWS = 100
 _NONSENSE = "qzxj0unseen"
 
@@ -31,7 +33,10 @@ Readings = dict[str, "pd.Series[Any]"]
 
 
 def readings_of(column: Column, is_categorical: bool) -> Readings:
-    """Those that differ. `is_categorical` is for a model that takes only words and whole numbers there."""
+    """Returns the ways of reading the column that give different values, the likeliest first.
+
+    `is_categorical` is for a model that takes only words and whole numbers there.
+    """
     default = as_read_csv(column)
     read = as_read_csv
     if default.dtype.kind in "iuf":
@@ -61,7 +66,7 @@ class Trials:
         self._sample = frame.iloc[self._rows].reset_index(drop=True)
 
     def settle(self) -> dict[Any, tuple[str, "pd.Series[Any]"]]:
-        """The reading of each column for which the choice changes the predictions."""
+        """Returns the style and values of each column whose reading changes the predictions."""
         chosen = self._first_that_runs()
         if chosen is None:
             return {}  # the audit itself will say why
@@ -73,13 +78,13 @@ class Trials:
         return chosen
 
     def _first_that_runs(self) -> dict[Any, tuple[str, "pd.Series[Any]"]] | None:
-        """All columns change together, since one that is wrong may be enough to make the model raise."""
+        """Returns the first changes of reading under which the model runs, or None if there are none.
+
+        All columns change together, since one that is wrong may be enough to make the model raise.
+        """
         if self._run({}) is not None:
             return {}
-        for styles in (
-            *([_STRIPPED], [_WORDS], [_BOTH, _STRIPPED, _WORDS]),
-            *([_TEXT], [_DATES], [_CATEGORICAL]),
-        ):
+        for styles in _ATTEMPTS:
             chosen = {}
             for label, readings in self._doubts.items():
                 options = readings | _converted(readings[DEFAULT], styles[0])
@@ -90,7 +95,10 @@ class Trials:
         return None
 
     def _best(self, label: Any, readings: Readings) -> tuple[str, "pd.Series[Any]"] | None:
-        """A model knows a value if it answers otherwise than for nonsense. None if the choice is idle."""
+        """Returns the reading of which the model knows most values, or None if the choice is idle.
+
+        A model knows a value if it answers otherwise than it does for nonsense.
+        """
         outputs = {
             s: out for s, values in readings.items() if (out := self._run({label: values})) is not None
         }
@@ -118,7 +126,7 @@ class Trials:
         return sample
 
     def _run(self, changes: dict[Any, "pd.Series[Any]"]) -> Any:
-        """None where the model cannot take those values."""
+        """Returns the model's output on the sample with these columns changed, or None if it fails."""
         sample = self._with(changes)
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             output = pd.DataFrame(np.asarray(self._output(sample)).reshape(len(sample), -1))
@@ -127,6 +135,7 @@ class Trials:
 
 
 def _converted(values: "pd.Series[Any]", style: str) -> Readings:
+    """Returns a column of words as categories or dates, if the style asks for that and they fit."""
     if infer_dtype(values) == "string":
         if style == _CATEGORICAL:
             return {style: values.astype("category")}
@@ -136,7 +145,7 @@ def _converted(values: "pd.Series[Any]", style: str) -> Readings:
 
 
 def _differs(first: pd.DataFrame, second: pd.DataFrame) -> Any:
-    """Row by row. Threads may add the same numbers in another order."""
+    """Returns which rows of two outputs differ, by more than threads do that add in another order."""
     if first.shape != second.shape:
         return np.ones(len(first), dtype=bool)
     a, b = first.to_numpy(), second.to_numpy()

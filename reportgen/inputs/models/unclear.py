@@ -66,6 +66,7 @@ def check_score_type(kind: ScoreType | None, learners: Sequence[Loaded], outputs
 
 
 def _possible_types(learner: Loaded) -> tuple[ScoreType, ...]:
+    """Returns the values of `--score-type` that could describe this model's output."""
     model = learner.estimator
     if learner.kind == "numbers":
         return ()

@@ -19,11 +19,14 @@ _XGBOOST_UBJ = re.compile(rb"version\[#L\0{7}\x03i(.)i(.)i(.)", re.DOTALL)
 
 @dataclass(frozen=True)
 class Mismatch:
+    """The version of a library that saved a model, if it is known, and the other that runs it."""
+
     library: str
     saved: str | None
     running: str
 
     def note(self, name: str) -> str:
+        """Returns a sentence for the reader about the model of that name."""
         if self.saved is None:
             return _(
                 "{name} was saved by an older {library} and run with {running}, so it may predict otherwise "
@@ -44,7 +47,10 @@ class Mismatch:
 
 @contextmanager
 def warned_versions() -> Iterator[list[Mismatch]]:
-    """scikit-learn and XGBoost tell only by a warning, while they are unpickled. Others are passed on."""
+    """Yields a list that is filled, on leaving, with the mismatches that loading warned of.
+
+    scikit-learn and XGBoost tell only by a warning, while they are unpickled. Other warnings are passed on.
+    """
     found: list[Mismatch] = []
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "(?s)Trying to unpickle|.*loading a serialized model")
@@ -61,7 +67,7 @@ def warned_versions() -> Iterator[list[Mismatch]]:
 
 
 def stored_versions(model: Any, file: Path | None) -> list[Mismatch]:
-    """From the model itself, or from the file in which its library saved it."""
+    """Returns the mismatch, if any, that shows in the model itself or in its library's own file."""
     model = final_step(model)
     library = library_of(model)
     running = str(getattr(sys.modules.get(library), "__version__", ""))

@@ -30,13 +30,13 @@ class Wrapped:
 
 
 def library_of(model: Any) -> str:
-    """The package that a model's class comes from, without importing any."""
+    """Returns the package that a model's class comes from, without importing any."""
     packages = [base.__module__.partition(".")[0] for base in type(model).__mro__]
     return next((p for p in packages if p in ("lightgbm", "xgboost", "catboost", "statsmodels")), packages[0])
 
 
 def native(model: Any) -> Any:
-    """The library's own object, without our wrapper."""
+    """Returns the library's own object, without our wrapper."""
     return model.native if isinstance(model, Wrapped) else model
 
 
@@ -49,7 +49,7 @@ def has_fixed_threshold(estimator: Any) -> bool:
 
 
 def learns_nothing(estimator: Any) -> bool:
-    """Fitting leaves what makes its predictions as it is."""
+    """Returns whether fitting would leave what makes its predictions as it is."""
     if is_frozen(estimator):
         return True
     if hasattr(estimator, "steps"):
@@ -63,7 +63,7 @@ def learns_nothing(estimator: Any) -> bool:
 
 
 def unwrapped(estimator: Any) -> Any:
-    """What a fitted search chose, or a frozen estimator holds."""
+    """Returns what a fitted search chose or a frozen estimator holds, and any other estimator itself."""
     while True:
         if is_frozen(estimator):
             estimator = estimator.estimator
@@ -74,6 +74,7 @@ def unwrapped(estimator: Any) -> Any:
 
 
 def final_step(estimator: Any) -> Any:
+    """Returns the estimator that makes the predictions, inside any pipelines and searches."""
     while hasattr(estimator := unwrapped(estimator), "steps"):
         estimator = estimator.steps[-1][1]
     return estimator
