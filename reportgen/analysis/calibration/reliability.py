@@ -23,14 +23,19 @@ _FINE_GROUPS, _POINTS, _HISTOGRAM_BINS = 100, 40, 24
 
 
 def reliability(probability: Floats, hit: Bools, cell: Ints, bootstrap: Bootstrap) -> Curve:
-    """The share that came true against the mean probability, in each group."""
+    """Returns the share that came true against the mean probability, in each group."""
     return _averaged(probability, hit, cell, np.eye(cell.max() + 1), bootstrap)
 
 
 def smooth_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve | None:
-    """Both are averaged under one bell-shaped window, so smoothing moves no calibrated model off the line."""
+    """Returns a smooth calibration curve, or None if the probabilities have few distinct values.
+
+    Outcomes and probabilities are averaged under the same Gaussian kernel, so smoothing moves no calibrated
+    model off the diagonal.
+    """
     cell = risk_groups(probability, _FINE_GROUPS, bootstrap.design.times)
-    if (count := int(cell.max()) + 1) <= FEW_VALUES:
+    count = int(cell.max()) + 1
+    if count <= FEW_VALUES:
         return None
     events = bootstrap.effective_rows * min(hit.mean(), 1 - hit.mean())
     width = np.clip(0.22 * max(events, 1) ** -0.2, 0.03, 0.15)
@@ -40,7 +45,7 @@ def smooth_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve
 
 
 def _averaged(probability: Floats, hit: Bools, cell: Ints, window: Floats, bootstrap: Bootstrap) -> Curve:
-    """`window` is (groups, points)."""
+    """Returns the mean outcome against the mean probability, under weights of shape (groups, points)."""
     design, count = bootstrap.design, len(window)
     rows = Tally(None, cell, count)
     mass, squares = (rows.total(weight, len(cell)) for weight in (design.weight, design.squared_weight))

@@ -211,7 +211,8 @@ def _notes(now: Result, before: Result) -> list[str]:
         notes.append(
             _("Both runs scored the same data, so the intervals of the changes are wider than needed.")
         )
-    if lacking := [condition for condition in now.data.where if condition not in before.data.where]:
+    lacking = [condition for condition in now.data.where if condition not in before.data.where]
+    if lacking:
         notes.append(
             _("The earlier rows were not limited to {conditions}.", conditions=listed(map(quoted, lacking)))
         )

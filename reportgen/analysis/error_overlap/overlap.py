@@ -1,8 +1,8 @@
 """How far the errors of a set of members coincide, and what combining them gains."""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -28,48 +28,88 @@ _PAIRS_SHOWN = 3
 _MOST_SIZES = 16
 
 
+@dataclass(frozen=True, eq=False)
+class _Errors:
+    """How a set of members errs. For classes a loss is 0 or 1, and for numbers it is the squared error."""
+
+    correlation: Floats
+    """(members, members): the correlation of each pair's errors."""
+    member_loss: Floats
+    """For each row, the average member's loss."""
+    vote_loss: Floats
+    """For each row, the loss of the members' vote or mean."""
+    by_size: Curve
+    """The vote's error by the number of members that take part."""
+    independent_by_size: Curve
+    """The same if the members erred independently."""
+    joint_ratio: Interval | None = None
+    excess_ratio: Interval | None = None
+    diversity: Mapping[str, float | None] | None = None
+    """These three are for classes only."""
+    excess_correlation: float | None = None
+    """For numbers only."""
+    why_no_ratio: str | None = None
+
+
 def error_overlap(
-    ensemble: MemberOutputs, n_classes: int, bootstrap: Bootstrap, combined: Array | None = None, **known: Any
+    ensemble: MemberOutputs,
+    n_classes: int,
+    bootstrap: Bootstrap,
+    combined: Array | None = None,
+    *,
+    model: str | None = None,
+    vote_is_hypothetical: bool = False,
+    cross_fitted: bool = False,
 ) -> ErrorOverlap:
-    """`combined` is the ensemble's own prediction; `known` holds the fields that only the caller can give."""
-    if ensemble.task.predicts_numbers:
-        fields, correlation, member_loss, vote_loss = _of_numbers(ensemble)
+    """Returns how the members' errors coincide, and how much less their combination errs than they do.
+
+    If they are the members of an ensemble, `model` is its name and `combined` its own prediction.
+    """
+    is_number = ensemble.task.predicts_numbers
+    errors = _of_numbers(ensemble) if is_number else _of_labels(ensemble, n_classes, bootstrap)
+    if combined is None:
+        combined_loss = errors.vote_loss
+    elif is_number:
+        combined_loss = (combined - ensemble.truth) ** 2
     else:
-        fields, correlation, member_loss, vote_loss = _of_labels(ensemble, n_classes, bootstrap)
-    own_loss = vote_loss
-    if combined is not None:
-        own_loss = (
-            (combined - ensemble.truth) ** 2
-            if ensemble.task.predicts_numbers
-            else 1.0 * (combined != ensemble.truth)
-        )
-    saved = member_loss - own_loss
-    saved[np.abs(saved) <= 1e-9 * member_loss] = 0  # like members gain nothing, not a rounding error
+        combined_loss = 1.0 * (combined != ensemble.truth)
+    saved = errors.member_loss - combined_loss
+    saved[np.abs(saved) <= 1e-9 * errors.member_loss] = 0  # like members gain nothing, not a rounding error
     (gain,) = bootstrap.run([Mean(saved, bootstrap.design.weight)])
-    mean_correlation = mean_of_pairs(correlation)
-    redundant, complementary = _extreme_pairs(ensemble, correlation)
+    mean_correlation = mean_of_pairs(errors.correlation)
+    redundant, complementary = _extreme_pairs(ensemble, errors.correlation)
     return ErrorOverlap(
+        model=model,
         members=list(ensemble.names),
         distinct_members=ensemble.distinct(),
         rows=bootstrap.design.count(),
-        member_error=ensemble.mean(member_loss),
-        vote_error=ensemble.mean(vote_loss),
-        ensemble_error=None if combined is None else ensemble.mean(own_loss),
-        gain=interval_of(gain),
+        cross_fitted=cross_fitted,
+        member_error=ensemble.mean(errors.member_loss),
+        vote_error=ensemble.mean(errors.vote_loss),
+        independent_vote_error=errors.independent_by_size.y[-1],
+        joint_error_ratio=errors.joint_ratio.value if errors.joint_ratio else None,
+        joint_error_interval=errors.joint_ratio,
+        excess_ratio=errors.excess_ratio,
+        excess_correlation=errors.excess_correlation,
+        effective_members=_effective_members(ensemble.size, mean_correlation),
         mean_correlation=mean_correlation,
         correlation_error=bootstrap.design.count() ** -0.5,
-        effective_members=_effective_members(ensemble.size, mean_correlation),
-        matrix=matrix_of(ensemble.names, correlation),
+        ensemble_error=None if combined is None else ensemble.mean(combined_loss),
+        gain=interval_of(gain),
+        vote_is_hypothetical=vote_is_hypothetical,
+        independence_is_upper_bound=not is_number and n_classes > 2,
+        diversity=dict(errors.diversity or {}),
+        matrix=matrix_of(ensemble.names, errors.correlation),
+        error_by_size=errors.by_size,
+        independent_by_size=errors.independent_by_size,
         most_redundant=redundant,
         most_complementary=complementary,
-        **fields,
-        **known,
+        reason=errors.why_no_ratio,
     )
 
 
-def _of_labels(
-    ensemble: MemberOutputs, n_classes: int, bootstrap: Bootstrap
-) -> tuple[dict[str, Any], Floats, Floats, Floats]:
+def _of_labels(ensemble: MemberOutputs, n_classes: int, bootstrap: Bootstrap) -> _Errors:
+    """Returns how classifiers err, from which of them is wrong on each row."""
     failures = Failures.of(ensemble, n_classes)
     by_count, if_independent = failures.by_count(ensemble), independent_counts(failures.errors)
     (ratio,) = bootstrap.run([joint_error_ratio(failures, bootstrap.design.weight)])
@@ -80,48 +120,35 @@ def _of_labels(
         errors = np.array([majority_error(by_count, size) for size in sizes])
     else:
         errors = plurality_errors(ensemble, sizes, n_classes, np.random.default_rng(bootstrap.plan.seed))
+        # The errors of one member and of all are known exactly, and need no random choice.
         errors[0], errors[-1] = failures.errors.mean(), ensemble.mean(failures.vote_loss)
     independent = [majority_error(if_independent, size) for size in sizes]
-    fields = {
-        "independent_vote_error": independent[-1],
-        "independence_is_upper_bound": n_classes > 2,
-        "joint_error_ratio": joint.value,
-        "joint_error_interval": joint,
-        "excess_ratio": _beyond_the_truth(joint, ensemble, failures.errors),
-        "diversity": diversity_measures(failures.together, by_count),
-        "error_by_size": Curve(x=list(map(float, sizes)), y=errors.tolist()),
-        "independent_by_size": Curve(x=list(map(float, sizes)), y=independent),
-        "reason": joint.reason if joint.value is None else None,
-    }
-    correlation = correlations(failures.together, failures.errors)
-    return fields, correlation, failures.wrong / ensemble.size, failures.vote_loss
+    return _Errors(
+        correlation=correlations(failures.together, failures.errors),
+        member_loss=failures.wrong / ensemble.size,
+        vote_loss=failures.vote_loss,
+        by_size=Curve(x=list(map(float, sizes)), y=errors.tolist()),
+        independent_by_size=Curve(x=list(map(float, sizes)), y=independent),
+        joint_ratio=joint,
+        excess_ratio=_excess_ratio(joint, ensemble, failures.errors),
+        diversity=diversity_measures(failures.together, by_count),
+        why_no_ratio=joint.reason if joint.value is None else None,
+    )
 
 
-def _beyond_the_truth(joint: Interval, ensemble: MemberOutputs, errors: Floats) -> Interval | None:
-    """The joint-error ratio over the one that members would show who erred apart within each class."""
-    if joint.value is None or joint.ends is None:
-        return None
-    truth, share = ensemble.truth, ensemble.share
-    wrong = np.array([np.bincount(truth, share * (output != truth)) for output in ensemble.outputs])
-    mass = np.maximum(np.bincount(truth, share), 1e-300)
-    within = ((wrong.sum(axis=0) ** 2 - (wrong**2).sum(axis=0)) / mass).sum()
-    if (by_truth := within / (errors.sum() ** 2 - errors @ errors)) < 1e-9:
-        return None
-    value, low, high = (figure / by_truth for figure in (joint.value, *joint.ends))
-    return Interval(value=value, low=low, high=high, method=joint.method, unreliable=joint.unreliable)
-
-
-def _of_numbers(ensemble: MemberOutputs) -> tuple[dict[str, Any], Floats, Floats, Floats]:
+def _of_numbers(ensemble: MemberOutputs) -> _Errors:
+    """Returns how regressors err, from the mean products of their residuals."""
     members = ensemble.size
     products, means = np.zeros((members, members)), np.zeros(members)
     member_loss, vote_loss = np.empty(len(ensemble.truth)), np.empty(len(ensemble.truth))
-    centred, with_truth = ensemble.truth - ensemble.mean(ensemble.truth), np.zeros(members)
-    standard = ensemble.share * centred / (math.sqrt(ensemble.mean(centred**2)) or 1)
+    centred_truth = ensemble.truth - ensemble.mean(ensemble.truth)
+    standard_truth = ensemble.share * centred_truth / (math.sqrt(ensemble.mean(centred_truth**2)) or 1)
+    with_truth = np.zeros(members)  # each member's covariance with the standardised truth
     for rows, outputs in ensemble.blocks():
         residuals = np.subtract(outputs, ensemble.truth[rows], dtype=float)
         products += ensemble.products(rows, residuals)
         means += residuals @ ensemble.share[rows]
-        with_truth += residuals @ standard[rows]
+        with_truth += residuals @ standard_truth[rows]
         member_loss[rows] = np.einsum("mr,mr->r", residuals, residuals) / members
         vote_loss[rows] = residuals.mean(axis=0) ** 2
 
@@ -133,20 +160,40 @@ def _of_numbers(ensemble: MemberOutputs) -> tuple[dict[str, Any], Floats, Floats
         errors = np.diag(products).mean() / sizes + (1 - 1 / sizes) * shared
         return Curve(x=sizes.tolist(), y=errors.clip(0).tolist())
 
-    independent = by_size(np.outer(means, means))
-    fields = {
-        "independent_vote_error": independent.y[-1],
-        "joint_error_ratio": None,
-        "excess_correlation": mean_of_pairs(correlations(products - np.outer(with_truth, with_truth), means)),
-        "error_by_size": by_size(products),
-        "independent_by_size": independent,
-        "reason": _("a predicted number is not right or wrong, so residuals are correlated instead"),
-    }
-    return fields, correlations(products, means), member_loss, vote_loss
+    return _Errors(
+        correlation=correlations(products, means),
+        member_loss=member_loss,
+        vote_loss=vote_loss,
+        by_size=by_size(products),
+        independent_by_size=by_size(np.outer(means, means)),
+        excess_correlation=mean_of_pairs(correlations(products - np.outer(with_truth, with_truth), means)),
+        why_no_ratio=_("a predicted number is not right or wrong, so residuals are correlated instead"),
+    )
+
+
+def _excess_ratio(joint: Interval, ensemble: MemberOutputs, errors: Floats) -> Interval | None:
+    """Returns the joint-error ratio, over that of members who err independently within each class.
+
+    A class that is hard for all of them makes their errors coincide, and is no shared fault.
+    """
+    if joint.value is None or joint.ends is None:
+        return None
+    truth, share = ensemble.truth, ensemble.share
+    wrong = np.array([np.bincount(truth, share * (output != truth)) for output in ensemble.outputs])
+    mass = np.maximum(np.bincount(truth, share), 1e-300)
+    within = ((wrong.sum(axis=0) ** 2 - (wrong**2).sum(axis=0)) / mass).sum()
+    by_truth = within / (errors.sum() ** 2 - errors @ errors)
+    if by_truth < 1e-9:
+        return None
+    value, low, high = (figure / by_truth for figure in (joint.value, *joint.ends))
+    return Interval(value=value, low=low, high=high, method=joint.method, unreliable=joint.unreliable)
 
 
 def _sizes(members: int) -> list[int]:
-    """Odd ones, since a tie counts half and an even vote is no better than the odd one below it."""
+    """Returns the numbers of members at which the vote's error is shown.
+
+    Beyond five they are odd, since a tie counts half and an even vote is no better than the odd one below it.
+    """
     if members <= 5:
         return list(range(1, members + 1))
     wanted = range(1, members) if members <= 2 * _MOST_SIZES else np.geomspace(1, members - 1, _MOST_SIZES)
@@ -154,6 +201,7 @@ def _sizes(members: int) -> list[int]:
 
 
 def _effective_members(members: int, mean_correlation: float | None) -> float | None:
+    """Returns how many independent members would average their errors out as well as these do."""
     if mean_correlation is None:
         return None
     return members / (1 + (members - 1) * max(mean_correlation, 0))
@@ -165,7 +213,7 @@ def evenly_spread(count: int, most: int) -> Ints:
 
 
 def matrix_of(names: Sequence[str], correlation: Floats) -> OverlapMatrix:
-    """Returns the correlations of as many members as a chart can show."""
+    """Returns the correlations of the members, or of a few spread evenly over a long list."""
     shown = evenly_spread(len(names), MOST_IN_MATRIX)
     values = [
         [None if np.isnan(v) else round(float(v), 6) for v in row]
@@ -175,7 +223,7 @@ def matrix_of(names: Sequence[str], correlation: Floats) -> OverlapMatrix:
 
 
 def _extreme_pairs(ensemble: MemberOutputs, correlation: Floats) -> tuple[list[MemberPair], list[MemberPair]]:
-    """The most and the least correlated; no pair is in both lists."""
+    """Returns the most and the least correlated pairs. No pair is in both lists."""
     first, second = np.nonzero(np.triu(np.isfinite(correlation), 1))
     values = correlation[first, second]
     order, shown = np.argsort(-values, kind="stable"), min(_PAIRS_SHOWN, len(values) // 2)

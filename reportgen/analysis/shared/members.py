@@ -31,13 +31,17 @@ class Core:
 
     @classmethod
     def of(cls, estimator: Any) -> "Core":
+        """Returns the model inside the estimator, with the transformers that its features pass first."""
         steps: list[Any] = []
-        while hasattr(estimator := unwrapped(estimator), "steps"):
-            *earlier, (_name, estimator) = estimator.steps
+        estimator = unwrapped(estimator)
+        while hasattr(estimator, "steps"):
+            *earlier, (_name, last) = estimator.steps
+            estimator = unwrapped(last)
             steps += [step for _name, step in earlier if hasattr(step, "transform")]
         return cls(estimator, tuple(steps))
 
     def transform(self, features: Any) -> Any:
+        """Returns the features as the inner model receives them."""
         for step in self.steps:
             features = step.transform(features)
         return features
@@ -54,6 +58,8 @@ class Averaged:
 
 @dataclass(frozen=True, eq=False)
 class Members:
+    """The members of one fitted ensemble, of a `kind` in `_KINDS`."""
+
     core: Core
     kind: str
     target: Target
@@ -66,6 +72,7 @@ class Members:
 
     @property
     def names(self) -> list[str]:
+        """The user's names for the members, or numbered ones such as "tree 1"."""
         if self.kind in ("voting", "stacking"):
             return [str(name) for name, member in self.core.estimator.estimators if member != "drop"]
         name = _MEMBER_NAMES.get(self.kind, N_("member {number}"))
@@ -73,17 +80,18 @@ class Members:
 
     @property
     def vote_is_hypothetical(self) -> bool:
+        """Whether the ensemble combines its members otherwise than by a vote or a mean."""
         return self.kind in ("boosting", "stacking")
 
     @property
     def averages(self) -> bool:
-        """The ensemble predicts the mean of its members' numbers or probabilities."""
+        """Whether the ensemble predicts the mean of its members' numbers or probabilities."""
         if self.vote_is_hypothetical or getattr(self.core.estimator, "voting", None) == "hard":
             return False
         return self.target.task.predicts_numbers or all(hasattr(m, "predict_proba") for m in self.estimators)
 
     def labels(self, features: Any) -> list[Array]:
-        """Each member's class codes, or numbers."""
+        """Returns each member's class codes, or its numbers."""
         if self.target.task.predicts_numbers:
             return [
                 np.asarray(member.predict(seen), dtype=float).ravel() for member, seen in self._each(features)
@@ -98,18 +106,20 @@ class Members:
         return np.stack([self._probabilities(member, seen) for member, seen in members])
 
     def averaged(self, features: Any) -> Averaged:
+        """Returns the members' numbers or probabilities, and each one's share in their mean."""
         if self.target.task.predicts_numbers:
             outputs = self.labels(features)
         else:
             outputs = [self._probabilities(member, seen) for member, seen in self._each(features)]
         shares = np.ones(len(outputs))
-        if (weights := getattr(self.core.estimator, "weights", None)) is not None:
+        weights = getattr(self.core.estimator, "weights", None)
+        if weights is not None:
             pairs = zip(self.core.estimator.estimators, weights, strict=True)
             shares = np.array([weight for (_name, member), weight in pairs if member != "drop"], dtype=float)
         return Averaged(np.stack(outputs), shares / shares.sum())
 
     def _each(self, features: Any) -> Iterator[tuple[Any, Any]]:
-        """Each member, with the features in the form that it was fitted on."""
+        """Yields each member, with the features in the form that it was fitted on."""
         features = self.core.transform(features)
         if self.kind not in ("voting", "stacking"):
             features = features.tocsr() if hasattr(features, "tocsr") else np.asarray(features)
@@ -120,6 +130,7 @@ class Members:
             yield member, features if columns is None else features[:, columns[place]]
 
     def _labels_of(self, member: Any, features: Any) -> Array:
+        """Returns one member's class codes, at the user's threshold if there is one."""
         cut = self.target.threshold
         if cut is not None and self.target.task.has_positive_class and self.averages:
             return self._probabilities(member, features) >= cut
@@ -136,7 +147,11 @@ class Members:
         return columns[:, 1] if self.target.task.has_positive_class else columns
 
     def _our_codes(self, member: Any, labels: Array) -> Ints:
-        """Members are fitted on positions among the ensemble's classes; three kinds keep the labels."""
+        """Returns our class codes for a member's labels.
+
+        Most members are fitted on positions among the ensemble's classes. Those of a booster, and those that
+        were fitted beforehand, keep the labels themselves.
+        """
         ensemble = self.core.estimator
         if self.kind == "boosting" or getattr(ensemble, "cv", None) == "prefit" or learns_nothing(member):
             labels = np.searchsorted(ensemble.classes_, labels)
@@ -144,7 +159,7 @@ class Members:
 
 
 def members_of(estimator: Any, target: Target, *, on_codes: bool = False) -> Members | None:
-    """None for a model that is not an ensemble of at least two whole models."""
+    """Returns the members, or None for a model that is not an ensemble of at least two whole models."""
     core = Core.of(estimator)
     kind = _kind_of(core.estimator)
     if kind is None or len(getattr(core.estimator, "estimators_", ())) < 2:
@@ -159,11 +174,12 @@ def members_of(estimator: Any, target: Target, *, on_codes: bool = False) -> Mem
 
 
 def is_bagged(estimator: Any) -> bool:
-    """It already averages fits on resampled rows or columns."""
+    """Returns whether the model already averages fits on resampled rows or columns."""
     core = Core.of(estimator).estimator
     is_forest = type(core).__name__.startswith("XGBRF") or getattr(core, "boosting_type", None) == "rf"
     return is_forest or _kind_of(core) in ("forest", "bagging")
 
 
 def _kind_of(estimator: Any) -> str | None:
+    """Returns the kind of ensemble, from the names of its base classes: scikit-learn need not be imported."""
     return next((_KINDS[base.__name__] for base in type(estimator).__mro__ if base.__name__ in _KINDS), None)

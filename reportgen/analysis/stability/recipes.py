@@ -50,6 +50,7 @@ def study_recipes(context: Context, refits: Refits) -> StabilityPart:
 
 
 def _study(context: Context, schedule: Schedule, recipe: RecipeScores) -> RecipeStudy:
+    """Returns how one recipe's refits went, and what they show beyond the scores."""
     name, results, sampler = recipe.model, schedule.results[recipe.model], schedule.sampler
     main = results.main
     if schedule.evidence_is_held_out or main.out_of_bag is None:
@@ -62,12 +63,14 @@ def _study(context: Context, schedule: Schedule, recipe: RecipeScores) -> Recipe
         )
     features = schedule.train.features
     warnings = _warnings_once(name, schedule.split.warnings[name], list(results.of_recipe()))
+    curves = [curve(over, points) for over, points in results.curves.items()]
+    can_average = evidence.moments.count.mean() >= FEWEST_PREDICTIONS
     return RecipeStudy(
         model=name,
         requested=main.series.rounds,
         made=main.made,
         failed=main.tried - main.made,
-        first_error=main.first_error and without_values(main.first_error, features),
+        first_error=without_values(main.first_error, features) if main.first_error else None,
         warnings=[without_values(message, features) for message in warnings],
         scheme=_scheme(schedule, main),
         in_bag_share=main.in_bag_share,
@@ -77,16 +80,14 @@ def _study(context: Context, schedule: Schedule, recipe: RecipeScores) -> Recipe
             main, sampler, schedule.train.numbers, context.plan.confidence
         ),
         training_rows_loss=main.side.loss,
-        curves=[found for over, points in results.curves.items() if (found := curve(over, points))],
+        curves=[drawn for drawn in curves if drawn],
         stopped_early=main.tried < main.series.rounds or schedule.has_hung,
         fit_hung=schedule.has_hung,
         copies_rows=main.series.rows is None and main.series.copies_rows,
         is_bagged=is_bagged(schedule.split.fitted[name].estimator),
         savings_on="held-out rows" if evidence is main.held_out else "out-of-bag rows",
         inner_validation=inner_validation(schedule.split.fitted[name].estimator),
-        bagging=saving_by_averaging(evidence.moments, bootstrap)
-        if evidence.moments.count.mean() >= FEWEST_PREDICTIONS
-        else [],
+        bagging=saving_by_averaging(evidence.moments, bootstrap) if can_average else [],
         reference=against_reference(
             evidence.moments, results.reference.side.moments if results.reference else None, bootstrap
         ),
@@ -95,7 +96,7 @@ def _study(context: Context, schedule: Schedule, recipe: RecipeScores) -> Recipe
 
 
 def _warnings_once(model: str, of_first_fit: list[str], results: Sequence[SeriesResults]) -> list[str]:
-    """Messages that differ only in their numbers or values are one warning."""
+    """Returns and logs the first few warnings. Messages that differ only in their values are one."""
     distinct: dict[str, str] = {}
     for message in [*of_first_fit, *(message for result in results for message in result.warnings)]:
         distinct.setdefault(outline(message), message)
@@ -106,6 +107,7 @@ def _warnings_once(model: str, of_first_fit: list[str], results: Sequence[Series
 
 
 def _scheme(schedule: Schedule, main: SeriesResults) -> str:
+    """Returns the sentences that say how the training sets were drawn."""
     sampler, rows = schedule.sampler, main.series.rows
     source = units_in_words(sampler.units, sampler.unit)
     if rows is None and not main.series.copies_rows:
@@ -123,6 +125,6 @@ def _scheme(schedule: Schedule, main: SeriesResults) -> str:
         )
     return sentences(
         drawn,
-        sampler.is_stratified and _("They are drawn class by class."),
+        _("They are drawn class by class.") if sampler.is_stratified else None,
         _("The model's seed varies.") if main.series.reseed == "all" else _("The model's seed is fixed."),
     )
