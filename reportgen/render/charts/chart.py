@@ -28,6 +28,8 @@ class Axis:
     is_log: bool = False
     """A logarithmic axis must be given its ticks."""
     in_percent: bool = False
+    open_ends: Ticks = ()
+    """The ticks under a histogram's first and last bar, if those also hold all that lies beyond them."""
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class Chart:
             yield plot.title
             for axis in (plot.x, plot.y, *([plot.beneath.y] if plot.beneath else [])):
                 yield axis.label
-                yield from (text for _place, text in axis.ticks or ())
+                yield from (text for _place, text in (*(axis.ticks or ()), *axis.open_ends))
             for mark in plot.marks:
                 yield from labels_of(mark)
                 yield from mark.notes if isinstance(mark, Bars) else ()

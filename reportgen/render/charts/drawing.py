@@ -11,27 +11,31 @@ from typing import Any
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.gridspec import GridSpec
-from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
+from matplotlib.ticker import NullLocator
 from matplotlib.transforms import ScaledTranslation
 
 from reportgen.render.charts.chart import Bars, Cells, Chart, Plot, Strip, labels_of
 from reportgen.render.charts.lettering import shown, width_of, wrapped
 from reportgen.render.charts.marks import Key, draw_mark
 from reportgen.render.charts.scales import Scale, x_scale, y_scale
+from reportgen.render.charts.ticks import set_scales
 
 WIDTH = 240.0
 """85 mm: a journal's column, half of the report's page, and the width of a phone."""
 PRINT_DPI = 300
 _HEIGHT_ON_A_PAGE, _HEIGHT_ALONE = 166.0, 200.0
 _LEAST_PLOT_HEIGHT, _GAP = 84.0, 4.0
+_GAP_BETWEEN_PLOTS = 0.9
+"""In the user's axes without a layout engine, as a share of a plot's height."""
 _LEGEND_ROOM = 21.0
 """A legend of up to two rows takes its room from the plot. A longer one makes the chart taller."""
 _LINE = 1.3
 """The height of a line of text, as a multiple of the font's size."""
+_HINTED = 1.04
+"""Text that is drawn in pixels can be this much wider than it measures."""
 _LEGEND = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1, "labelspacing": 0.25}
 """As multiples of the font's size."""
 
@@ -95,11 +99,17 @@ def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None)
 def draw_into(chart: Chart, ax: Axes) -> None:
     """Draw the chart's first plot into the user's axes. Any others take a part of their room."""
     width, height = (length * 72 / ax.figure.dpi for length in ax.bbox.size)
-    width /= len(chart.plots)
-    for plot, own in zip(chart.plots, _divided(ax, columns=len(chart.plots)), strict=True):
+    count = len(chart.plots)
+    # The plots stand one above another, unless a row leaves each of them nearer its usual shape.
+    if width / WIDTH > height / _HEIGHT_ALONE:
+        width, parts = width / count, _divided(ax, columns=count)
+    else:
+        height, parts = height / count, _divided(ax, row_heights=(1,) * count, gap=_GAP_BETWEEN_PLOTS)
+    for plot, own in zip(chart.plots, parts, strict=True):
         layout = _Layout.of(plot, height, width)
         title_font = FontProperties(size=rcParams["axes.titlesize"])
-        title = layout.title or wrapped(chart.title, title_font, width)
+        titles = (chart.title if own is ax else "", plot.title)
+        title = "\n".join(wrapped(text, title_font, width) for text in titles if text)
         strip = None
         if plot.beneath:
             # A layout engine will take the room for the title, the legend and the labels out of the axes.
@@ -107,9 +117,18 @@ def draw_into(chart: Chart, ax: Axes) -> None:
             share = _strip_share(plot.beneath, height - text_height if _has_layout_engine(ax) else height)
             _plot_axes, strip = _divided(own, row_heights=(1 - share, share))
         _add_legend(own, _draw_plot(plot, layout, own, strip), layout.legend_columns, 0)
+        _make_room_for_notes(own, plot, width - layout.left if _has_layout_engine(ax) else 0.8 * width)
         own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2, **_plain_text())
         for drawn in filter(None, (own, strip)):
             _settle(drawn)
+
+
+def _make_room_for_notes(ax: Axes, plot: Plot, width: float) -> None:
+    """Extends an x axis that is `width` long, until the notes beside its bars end within it."""
+    for bars in (mark for mark in plot.marks if isinstance(mark, Bars)):
+        for start, length, note in zip(bars.starts, bars.lengths, bars.notes, strict=False):
+            share_for_note = min((width_of(shown(note), _font()) + 2 * _GAP) / max(width, 1), 0.6)
+            ax.set_xlim(right=max(ax.get_xlim()[1], (start + max(length, 0)) / (1 - share_for_note)))
 
 
 def _strip_share(strip: Strip, height: float) -> float:
@@ -124,7 +143,9 @@ def _has_layout_engine(ax: Axes) -> bool:
     return figure is not None and figure.get_layout_engine() is not None
 
 
-def _divided(ax: Axes, columns: int = 1, row_heights: tuple[float, ...] = (1,)) -> list[Axes]:
+def _divided(
+    ax: Axes, columns: int = 1, row_heights: tuple[float, ...] = (1,), gap: float = 0.06
+) -> list[Axes]:
     """Shrink the axes to the first cell of a grid in their place. Return them, and new axes for the rest."""
     cells = columns * len(row_heights)
     if cells == 1:
@@ -132,7 +153,7 @@ def _divided(ax: Axes, columns: int = 1, row_heights: tuple[float, ...] = (1,)) 
     box, figure = ax.get_position(), ax.get_figure(root=True)
     place = ax.get_subplotspec() or GridSpec(1, 1, figure, box.x0, box.y0, box.x1, box.y1)[0]
     # A layout engine finds the gaps itself, and takes these numbers in another sense.
-    gaps = {} if _has_layout_engine(ax) else {"wspace": 0.45, "hspace": 0.06}
+    gaps = {} if _has_layout_engine(ax) else {"wspace": 0.45, "hspace": gap}
     grid = place.subgridspec(len(row_heights), columns, height_ratios=row_heights, **gaps)
     ax.set_subplotspec(grid[0])
     return [ax, *(ax.figure.add_subplot(grid[cell]) for cell in range(1, cells))]
@@ -229,7 +250,7 @@ def _legend_size(plot: Plot, room: float) -> tuple[int, float, float]:
     em = font.get_size_in_points()
     labels = dict.fromkeys(shown(label) for mark in plot.marks for label in labels_of(mark))
     sample = _sample_length(any(isinstance(mark, Cells) for mark in plot.marks)) + _LEGEND["handletextpad"]
-    widths = [width_of(label, font) + sample * em for label in labels]
+    widths = [_HINTED * width_of(label, font) + sample * em for label in labels]
     columns, width, rows = 1, 0.0, 0
     for rows in range(1, len(widths) + 1):
         columns = math.ceil(len(widths) / rows)
@@ -250,39 +271,21 @@ def _sample_length(is_heat_map: bool) -> float:
 
 def _draw_plot(plot: Plot, layout: _Layout, ax: Axes, strip: Axes | None) -> list[Key]:
     """Draw the axes and the marks, and return the entries of the legend."""
-    _set_scales(ax, layout.x, layout.y)
+    has_bars = any(isinstance(mark, Bars) for mark in plot.marks)
+    set_scales(ax, layout.x, layout.y, names_rows=has_bars)
     keys = [key for mark in plot.marks for key in draw_mark(ax, mark)]
     ax.set_ylabel(layout.y_label)
     (strip or ax).set_xlabel(layout.x_label)
-    if any(isinstance(mark, Bars) for mark in plot.marks):
+    if has_bars:
         ax.grid(False, axis="y")
     if strip and plot.beneath and layout.strip_y:
-        _set_scales(strip, layout.x, layout.strip_y)
+        set_scales(strip, layout.x, layout.strip_y, names_rows=True)
         for mark in plot.beneath.marks:
             draw_mark(strip, mark)
         strip.set_ylabel(shown(layout.strip_y.label))
         strip.grid(False)
         ax.xaxis.set_major_locator(NullLocator())
     return keys
-
-
-def _set_scales(ax: Axes, x: Scale, y: Scale) -> None:
-    """Gives the axes their limits and ticks."""
-    if x.is_log:
-        ax.set_xscale("log")
-    if y.is_log:
-        ax.set_yscale("log")
-    ax.set_xlim(x.limits)
-    ax.set_ylim(y.limits)
-    _set_ticks(ax.xaxis, x)
-    _set_ticks(ax.yaxis, y)
-
-
-def _set_ticks(axis: DrawnAxis, scale: Scale) -> None:
-    """Fixes the axis's ticks and their texts, so that matplotlib chooses none of its own."""
-    axis.set_major_locator(FixedLocator([place for place, _text in scale.ticks]))
-    axis.set_major_formatter(FixedFormatter([shown(text) for _place, text in scale.ticks]))
-    axis.set_minor_locator(NullLocator())
 
 
 def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
@@ -323,8 +326,8 @@ def _plain_text() -> dict[str, Any]:
 
 
 def _settle(ax: Axes) -> None:
-    """Make the ticks now. Matplotlib would wait until the figure is saved, perhaps in another style."""
+    """Gives the labels and ticks the chart's fonts, which they keep when it is saved in another style."""
     plain = _plain_text()
     for axis in (ax.xaxis, ax.yaxis):
-        for text in (axis.label, *(tick.label1 for tick in axis.get_major_ticks())):
+        for text in (axis.label, *(tick.label1 for tick in axis.majorTicks)):
             text.update(plain)

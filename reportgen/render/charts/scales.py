@@ -19,6 +19,8 @@ class Scale:
     limits: Range
     ticks: Ticks
     is_log: bool
+    open_ends: Ticks = ()
+    """These of the ticks stand under open bars."""
 
 
 def x_scale(axis: Axis, marks: Iterable[Mark]) -> Scale:
@@ -75,7 +77,11 @@ def _scale(axis: Axis, limits: Range) -> Scale:
         if sum(len(text) + 2 for _place, text in ticks) > _LETTERS_ACROSS:
             ticks = _round_ticks(axis, limits, most=3)
     low, high = sorted(limits)
-    return Scale(axis.label, limits, tuple(tick for tick in ticks if low <= tick[0] <= high), axis.is_log)
+    within = tuple(tick for tick in ticks if low <= tick[0] <= high)
+    if axis.open_ends:
+        first, last = axis.open_ends
+        within = (first, *(tick for tick in within if first[0] < tick[0] < last[0]), last)
+    return Scale(axis.label, limits, within, axis.is_log, axis.open_ends)
 
 
 def _round_ticks(axis: Axis, limits: Range, most: int) -> Ticks:

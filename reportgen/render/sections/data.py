@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.render.charts.chart import Axis, Chart, Line, columns, extent, plot
 from reportgen.render.charts.palette import MUTED
 from reportgen.render.display import Display, PageOneOffer, Question, Section
-from reportgen.render.shared.chart_wording import between, in_units, open_ends
+from reportgen.render.shared.chart_wording import between, histogram_axis, in_units, open_ends
 from reportgen.render.table import Row, columns_of, records_table, row_of, table
 from reportgen.result.audit import Result
 from reportgen.result.data import (
@@ -130,7 +130,9 @@ def _true_values_chart(result: Result) -> Chart | None:
         sentences(_("How the values to be predicted are spread."), open_ends(histogram)),
         _("Histogram of the true values, from {range}.", range=between(extent(histogram.edges))),
         plot(
-            Axis(clip_middle(result.data.truth, 40)), Axis(_("Rows"), whole=True), columns(histogram, MUTED)
+            histogram_axis(clip_middle(result.data.truth, 40), histogram),
+            Axis(_("Rows"), whole=True),
+            columns(histogram, MUTED),
         ),
     )
 

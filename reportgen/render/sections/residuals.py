@@ -7,7 +7,7 @@ from reportgen.render.charts.chart import Axis, Chart, Rule, columns, extent, gu
 from reportgen.render.charts.palette import MUTED
 from reportgen.render.display import Departure, Display, MainChart, PageOneOffer, Question, Reply, Section
 from reportgen.render.shared import lookup
-from reportgen.render.shared.chart_wording import in_units, open_ends
+from reportgen.render.shared.chart_wording import histogram_axis, in_units, open_ends
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, with_span
 from reportgen.result.residuals import SYSTEMATIC_ERROR, Residuals
@@ -101,7 +101,7 @@ def _histogram_chart(result: Result, residuals: Residuals) -> Chart:
             within_90=number(residuals.within_90),
         ),
         plot(
-            Axis(in_units(_("Prediction minus truth"), result)),
+            histogram_axis(in_units(_("Prediction minus truth"), result), residuals.histogram),
             Axis(_("Rows"), whole=True),
             columns(residuals.histogram),
             Rule(0, _("no error")),

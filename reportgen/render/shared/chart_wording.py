@@ -1,10 +1,13 @@
 """Names and phrases that the charts of several topics share."""
 
+import math
+
+from reportgen.render.charts.chart import Axis
 from reportgen.render.shared.model_colours import models_in_order
 from reportgen.render.shared.text import level
 from reportgen.result.audit import Result
 from reportgen.result.base import Histogram
-from reportgen.result.digits import from_to, three_figures
+from reportgen.result.digits import from_to, number, three_figures
 from reportgen.tasks import task_of
 from reportgen.wording import _, clip_middle, quoted
 
@@ -18,6 +21,20 @@ def between(ends: tuple[float, float]) -> str:
 def open_ends(histogram: Histogram) -> str:
     """Returns the sentence that a histogram with open outer bars needs, or else nothing."""
     return _("The outer bars also hold all that lies beyond.") if histogram.is_open else ""
+
+
+def histogram_axis(label: str, histogram: Histogram) -> Axis:
+    """Returns the x axis of a histogram with equal bins. Its ticks mark open outer bars as such."""
+    edges = histogram.edges
+    if not histogram.is_open or len(edges) < 3:
+        return Axis(label)
+    width = edges[1] - edges[0]
+    decimals = -math.floor(math.log10(width) + 1e-6)
+    if not math.isclose(round(width, decimals), width, rel_tol=1e-3):
+        decimals += 1  # a width has at most two figures
+    first = (edges[0] + width / 2, f"< {number(edges[1], decimals)}")
+    last = (edges[-1] - width / 2, f"≥ {number(edges[-2], decimals)}")
+    return Axis(label, open_ends=(first, last))
 
 
 def interval_label(result: Result) -> str:
