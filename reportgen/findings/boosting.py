@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.result.audit import Result
 from reportgen.result.boosting import LATE_ROUNDS_HURT, Boosting
 from reportgen.result.digits import percent, with_span
@@ -59,13 +63,16 @@ def _rule_out_late_loss(result: Result) -> None:
     change = own.late_change
     if change and change.ends:
         metric = result.metric(own.metric)
-        if max(-metric.sign * end for end in change.ends) > LATE_NOTE * metric.shortfall(own.score.y[-1]):
+        limit = LATE_NOTE * metric.shortfall(own.score.y[-1])
+        doubt = Doubt(change, lambda value: -metric.sign * value > limit, sound=0)
+        if any(map(doubt.matters, change.ends)):
             raise Undecided(
                 _(
                     "Against the best round, the last changes {label} by {estimate}.",
                     label=metric.label,
                     estimate=with_span(change, signed=True),
-                )
+                ),
+                to_settle([doubt], result),
             )
 
 

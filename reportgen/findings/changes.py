@@ -2,7 +2,12 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    in_both_runs,
+    to_settle,
+)
 from reportgen.findings.common.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -151,10 +156,23 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
     _rule_out_drop(both, result)
 
 
+def _needs_of(change: Change, result: Result) -> Needs:
+    """Returns what would rule out a drop that matters in the model's part of this change."""
+    assert change.model is not None
+    metric = result.metric(change.metric)
+    doubt = Doubt(
+        change.model, lambda value: _matters(-metric.sign * value, change, metric), 0, change.family
+    )
+    return in_both_runs(to_settle([doubt], result))
+
+
 def _rule_out_drop(both: list[SinceLastRun], result: Result) -> None:
     """Raises unless the comparisons, with the last run and with the reference, rule out a drop."""
     if not any(since.changes or since.damaged or since.incomparable for since in both):
-        raise Undecided(_("All earlier runs had these same data, so there is nothing to compare with."))
+        raise Undecided(
+            _("All earlier runs had these same data, so there is nothing to compare with."),
+            Needs(other=_("It needs a run on other data.")),
+        )
     for since in both:
         reason = _why_unchecked(since, result) or _unexplained_fall(since, result)
         if reason:
@@ -175,7 +193,8 @@ def _rule_out_drop(both: list[SinceLastRun], result: Result) -> None:
                     "No drop is proven, but {label} could have worsened by up to {size}.",
                     label=metric.label,
                     size=number(drop, decimals_for(change)),
-                )
+                ),
+                _needs_of(change, result),
             )
 
 

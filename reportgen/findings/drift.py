@@ -3,8 +3,14 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    in_both_runs,
+    to_settle,
+)
 from reportgen.result.audit import Result
+from reportgen.result.base import Interval
 from reportgen.result.digits import number, p_value, percent
 from reportgen.result.drift import (
     DRIFT_ERROR_RATE,
@@ -110,6 +116,17 @@ def _evidence(drifts: Sequence[Drift]) -> str:
     return _("PSI: {each}.", each="; ".join(each))
 
 
+def _needs_of(drifts: Sequence[Drift], result: Result) -> Needs:
+    """Returns what would settle these shifts. The root of PSI has errors that shrink as a mean's do."""
+    doubts = []
+    for drift in drifts:
+        least, most = math.sqrt(max(drift.low, 0)), math.sqrt(drift.high)
+        # Noise only ever raises PSI, so the whole interval counts as one margin.
+        root = Interval(value=least, low=2 * least - most, high=most)
+        doubts.append(Doubt(root, lambda value: value >= math.sqrt(PSI_THAT_MATTERS)))
+    return in_both_runs(to_settle(doubts, result))
+
+
 def _population_shift(result: Result) -> Iterator[Concern]:
     """Yields a warning if the model's output or a watched column has clearly shifted."""
     since = result.since_reference or result.since_last_run
@@ -128,7 +145,8 @@ def _population_shift(result: Result) -> Iterator[Concern]:
                     "The PSI of {column} could be as high as {high}.",
                     column=_name(unsettled[0]),
                     high=number(unsettled[0].high, 2),
-                )
+                ),
+                _needs_of(unsettled, result),
             )
         return
     first = moved[0]
@@ -189,7 +207,10 @@ def _pending_labels(result: Result) -> Iterator[Concern]:
             evidence=_evidence(differ),
         )
     elif pending.share >= PENDING_WORTH_NOTING and not pending.contrasts:
-        raise Undecided(_("The {cases} on one side are too few to compare."))
+        raise Undecided(
+            _("The {cases} on one side are too few to compare."),
+            Needs(other=_("It needs more {cases} on that side, with an outcome or without.")),
+        )
     elif pending.share >= PENDING_WORTH_NOTING and result.is_monitored:
         yield Concern(
             severity="note",

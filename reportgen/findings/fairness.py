@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
-from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.result.audit import Result
+from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import percent, with_span
 from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES, Disparity
 from reportgen.result.phrases import where
@@ -119,11 +125,16 @@ def _rule_out(result: Result) -> None:
         # The reason names a clear difference if there is one.
         first = min(unsettled, key=lambda each: not each.clearly_differs_from(_parity(each)))
         group = Slice(column=first.column, value=first.group)
-        raise Undecided(why_unsettled(group, _(MEASURE_NAMES[first.measure]), first, _parity(first)))
+        doubts = [Doubt(each, partial(_matters, each), _parity(each), each.family) for each in unsettled]
+        raise Undecided(
+            why_unsettled(group, _(MEASURE_NAMES[first.measure]), first, _parity(first)),
+            to_settle(doubts, result),
+        )
     too_small = sum(column.too_small for column in result.protected)
     if too_small:
         raise Undecided(
-            n_("{n} group has too few scored rows.", "{n} groups have too few scored rows.", too_small)
+            n_("{n} group has too few scored rows.", "{n} groups have too few scored rows.", too_small),
+            Needs(other=_("Each group needs at least {n} scored {cases}.", n=SMALLEST_GROUP)),
         )
 
 

@@ -1,8 +1,14 @@
 """Findings about truth that reaches a model by a back door."""
 
+import operator
 from collections.abc import Iterator
+from functools import partial
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import percent, with_span
@@ -79,7 +85,8 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
             _(
                 "{share} of the {cases} equal a training row, which may be coincidence.",
                 share=percent(shared.identical.value or 0),
-            )
+            ),
+            Needs(other=_("Look at those {cases}: only you can tell a copy from a coincidence.")),
         )
 
 
@@ -101,12 +108,14 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     if not leaks:
         for feature in leakage.telling_features:
             if (feature.score.high or 1) >= GIVES_AWAY[feature.metric][0]:
+                doubt = Doubt(feature.score, partial(operator.le, GIVES_AWAY[feature.metric][0]))
                 raise Undecided(
                     _(
                         "“{column}” alone scores {estimate}.",
                         column=feature.column,
                         estimate=with_span(feature.score),
-                    )
+                    ),
+                    to_settle([doubt], result),
                 )
         return
     readers = {model for feature in leaks for model in feature.models}

@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reportgen.findings.common.rule import Concern, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import percent, percent_span
@@ -83,7 +87,15 @@ def _undercovering_range(result: Result) -> Iterator[Concern]:
             return
     widest = overall[0]
     if widest.unreliable or _misses(widest).high >= MISSES_IN_A_PART:
-        raise Undecided(_("{range} holds {share}.", range=range_name(widest), share=percent_span(widest)))
+        misses = _misses(widest)
+        interval = Interval(
+            value=misses.value, low=misses.low, high=misses.high, unreliable=widest.unreliable
+        )
+        doubt = Doubt(interval, lambda times: times >= MISSES_IN_A_PART, sound=1)
+        raise Undecided(
+            _("{range} holds {share}.", range=range_name(widest), share=percent_span(widest)),
+            to_settle([doubt], result),
+        )
 
 
 def _falls_short(held: Held, limit: float) -> bool:

@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    to_settle,
+)
 from reportgen.findings.common.tallies import (
     FIRM,
     MEAN_ERROR_THAT_MATTERS,
     could_be_off,
+    doubt_about,
     how_far_off,
     is_clearly_off,
     size_of_miss,
@@ -71,7 +75,8 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
                 _("That interval may be too narrow.")
                 if overall.unreliable
                 else _("The far end of that would matter."),
-            )
+            ),
+            to_settle([doubt_about(overall, result)], result),
         )
 
 

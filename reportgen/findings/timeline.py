@@ -4,6 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.findings.common.sizes import (
     GAP_THAT_MATTERS,
     firmly_excludes,
@@ -40,13 +44,15 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
     matters = partial(gap_matters, timeline.earlier, timeline.later, metric)
     if timeline.outcome == "indistinguishable" or not matters(share=0.5):
         earlier = timeline.earlier or 0
-        if shift.unreliable or any(gap_matters(earlier, earlier + end, metric) for end in shift.ends):
+        doubt = Doubt(shift, lambda value: gap_matters(earlier, earlier + value, metric), 0, timeline.family)
+        if shift.unreliable or any(map(doubt.matters, shift.ends)):
             raise Undecided(
                 _(
                     "The change in {label} could be anything from {range}.",
                     label=metric.label,
                     range=span(shift, signed=True),
-                )
+                ),
+                to_settle([doubt], result),
             )
         return
     firm = not shift.unreliable and firmly_excludes(shift, 0, result, FIRM, timeline.family)

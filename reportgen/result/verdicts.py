@@ -42,6 +42,10 @@ class Check(Record):
     "skipped" means that it could not run."""
     reason: str | None = None
     """This says why it is explained, undecided or skipped."""
+    rows_to_settle: int | None = None
+    """About this many rows in all would settle an undecided check four times in five, for a sound model."""
+    lacking: str | None = None
+    """This says what an undecided check needs besides rows, or in their place."""
 
 
 class Requirement(Record):

@@ -1,8 +1,16 @@
 """The rule on probabilities that do not match how often things happen."""
 
+import math
 from collections.abc import Iterator
+from functools import partial
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    reliable_interval,
+    times_the_rows,
+    to_settle,
+)
 from reportgen.findings.common.sizes import firmly_excludes, is_scored
 from reportgen.findings.common.tallies import RATIO_THAT_MATTERS, is_clearly_off, risk_ratio
 from reportgen.findings.slices.miscalibrated import slices_that_are_off
@@ -15,6 +23,7 @@ from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE
 from reportgen.result.phrases import against_expected
 from reportgen.result.scores import Tallied
 from reportgen.result.slices import SLICE_MISCALIBRATED
+from reportgen.stats.intervals.quantiles import critical
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, rows, sentences
@@ -32,6 +41,9 @@ OPEN_RATIO, OPEN_SHARE = 2.0, 0.05
 FAR_BEYOND = 3
 """A fit that allows this many times the gap that matters is so loose that the rows rule such gaps out. No gap
 is then quoted."""
+_ERRORS_IN_THE_LARGEST_GAP = 5
+"""In four simulated audits of five, a calibrated model's `largest_gap` is under ECE's noise floor and this
+many of its standard deviations, added in squares."""
 
 
 def _miscalibrated(result: Result) -> Iterator[Concern]:
@@ -67,8 +79,8 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
         # concern, which therefore needs no words.
         yield Concern("warning", result.reviewed, "", "", "", explained_by=(SLICE_MISCALIBRATED,))
     else:
-        _rule_out_average_gap(calibration, matters)
-        _rule_out_bands(calibration)
+        _rule_out_average_gap(calibration, result, matters)
+        _rule_out_bands(calibration, result)
 
 
 def _gap_that_matters(calibration: Calibration, result: Result) -> float:
@@ -124,7 +136,7 @@ def _evidence(calibration: Calibration) -> str:
     )
 
 
-def _rule_out_average_gap(calibration: Calibration, matters: float) -> None:
+def _rule_out_average_gap(calibration: Calibration, result: Result, matters: float) -> None:
     """Raises Undecided if the probabilities could still be off by `matters` on average."""
     intercept = calibration.intercept
     if intercept.unreliable or calibration.largest_gap is None:
@@ -132,14 +144,16 @@ def _rule_out_average_gap(calibration: Calibration, matters: float) -> None:
             _(
                 "The probabilities cannot be tested reliably: {unreliable}.",
                 unreliable=intercept.unreliable or intercept.reason,
-            )
+            ),
+            reliable_interval(result),
         )
     if calibration.largest_gap >= FAR_BEYOND * matters:
         raise Undecided(
             _(
                 "An average error of {matters} percentage points would matter, and is not ruled out.",
                 matters=two_figures(100 * matters),
-            )
+            ),
+            _needs(calibration, result),
         )
     if calibration.largest_gap >= matters:
         raise Undecided(
@@ -148,7 +162,8 @@ def _rule_out_average_gap(calibration: Calibration, matters: float) -> None:
                 "{matters} would matter.",
                 largest_gap=two_figures(100 * calibration.largest_gap),
                 matters=two_figures(100 * matters),
-            )
+            ),
+            _needs(calibration, result),
         )
 
 
@@ -188,19 +203,46 @@ def _in_a_band(band: Tallied, result: Result) -> str:
     )
 
 
-def _rule_out_bands(calibration: Calibration) -> None:
-    """Raises Undecided if some band of risk could still be far off."""
+def _is_far_off(calibration: Calibration, band: Tallied, ratio: float) -> bool:
+    """Returns whether an O/E of `ratio` in this band is too far from 1 for the check to pass."""
     overall = calibration.overall
     rarer_outcomes = min(overall.events or 0, overall.n - (overall.events or 0)) if overall else 0
+    return risk_ratio(band, ratio) >= OPEN_RATIO and _events_off(band, ratio) >= OPEN_SHARE * rarer_outcomes
+
+
+def _needs(calibration: Calibration, result: Result) -> Needs:
+    """Returns the rows with which both the average gap and every band would be settled.
+
+    Noise alone gives a calibrated model a `largest_gap`, which shrinks with the root of the rows. It must
+    fit into what the proven part of the gap leaves of the gap that matters.
+    """
+    tail = min(1 - result.provenance.confidence, 0.2)
+    spread = (calibration.ece_floor_high - calibration.ece_floor) / critical(tail)
+    noise = math.hypot(calibration.ece_floor, _ERRORS_IN_THE_LARGEST_GAP * spread)
+    proven = max(calibration.ece - calibration.ece_floor_high, 0)
+    room = abs(_gap_that_matters(calibration, result) - proven)
+    on_average = times_the_rows((noise / room) ** 2 if room else math.inf, result)
+    doubts = [
+        Doubt(band, partial(_is_far_off, calibration, band), sound=1)
+        for band in calibration.bands
+        if band.ends
+    ]
+    in_bands = to_settle(doubts, result) if doubts else on_average
+    return on_average if on_average.rows is None else max(on_average, in_bands, key=lambda n: n.rows or 0)
+
+
+def _rule_out_bands(calibration: Calibration, result: Result) -> None:
+    """Raises Undecided if some band of risk could still be far off."""
     for band in calibration.bands:
         for end in band.ends or ():
-            if risk_ratio(band, end) >= OPEN_RATIO and _events_off(band, end) >= OPEN_SHARE * rarer_outcomes:
+            if _is_far_off(calibration, band, end):
                 raise Undecided(
                     _(
                         "Where it gives a chance of about {risk}, the true one could be {true}.",
                         risk=percent(band.predicted),
                         true=percent(min(end * band.predicted, 1)),
-                    )
+                    ),
+                    _needs(calibration, result),
                 )
 
 

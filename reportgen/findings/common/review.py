@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from reportgen.errors import InputError
-from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Rule, Undecided
 from reportgen.findings.drift import labelled_rows_differ
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
@@ -87,7 +87,9 @@ def _run(rule: Rule, result: Result, labels_mislead: bool) -> _Answer:
     """Returns the rule's answer. `labels_mislead` says that the labelled rows are unlike the others."""
     if labels_mislead and rule.labels == "all":
         reason = _("The {cases} that have an outcome differ from the others, which would distort it.")
-        return _Answer(rule, [], Undecided(reason))
+        return _Answer(
+            rule, [], Undecided(reason, Needs(other=_("It needs the outcomes that are still missing.")))
+        )
     concerns: list[Concern] = []
     try:
         for concern in rule.check(result):
@@ -105,7 +107,12 @@ def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str)
     are_all_about_rivals = all(fault.model not in (None, reviewed) for fault in faults)
     if answer.unsettled is not None and are_all_about_rivals:
         if isinstance(answer.unsettled, Undecided):
-            return Check(code=code, question=question, status="undecided", reason=str(answer.unsettled))
+            return Check(
+                code=code,
+                question=question,
+                status="undecided",
+                reason=str(answer.unsettled),
+            )
         return Check(code=code, question=question, status="skipped", reason=str(answer.unsettled))
     if not faults:
         return Check(code=code, question=question, status="passed")

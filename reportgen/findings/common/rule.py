@@ -19,7 +19,7 @@ A check compares the result's figures with limits, and computes no statistics. I
 
 - It yields a `Concern` for each fault that it finds, and the report shows these as findings.
 - It yields nothing, and passes. That claims that a fault of a size that matters is ruled out.
-- It raises `Undecided`, if it finds no fault but cannot rule one out.
+- It raises `Undecided`, if it finds no fault but cannot rule one out. That says what it `Needs`.
 - It raises `CannotCheck`, if the result lacks what it needs.
 """
 
@@ -37,8 +37,22 @@ class CannotCheck(Exception):
     """The check bears on this audit but could not run; the report lists it with this reason."""
 
 
+@dataclass(frozen=True)
+class Needs:
+    """What would settle an undecided check. `settling.to_settle` works it out from the check's intervals."""
+
+    rows: int | None = None
+    """About this many rows in all would settle it four times in five."""
+    other: str | None = None
+    """A sentence on what is lacking besides rows, or in their place."""
+
+
 class Undecided(Exception):
     """The check ran and found nothing about the model under review, but cannot rule the fault out."""
+
+    def __init__(self, reason: str, needs: Needs = Needs()) -> None:
+        super().__init__(reason)
+        self.needs = needs
 
 
 class Priority(IntEnum):

@@ -2,6 +2,7 @@
 
 import math
 
+from reportgen.findings.common.settling import Doubt
 from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -78,6 +79,11 @@ def could_be_off(tally: Tallied, result: Result) -> bool:
         or bool(tally.unreliable)
         or any(size_of_miss(tally, end, result) >= 1 for end in tally.ends)
     )
+
+
+def doubt_about(tally: Tallied, result: Result) -> Doubt:
+    """Returns the doubt that the tally leaves, from which the rows that would settle it follow."""
+    return Doubt(tally, lambda value: size_of_miss(tally, value, result) >= 1, ideal_value(tally))
 
 
 def how_far_off(tally: Tallied, result: Result) -> str:

@@ -3,9 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.findings.common.sizes import is_scored, plain_name
 from reportgen.result.audit import Result
+from reportgen.result.base import Interval
 from reportgen.result.data import DEPENDENT_ROWS, DESIGN_EFFECT_THAT_MATTERS, RepeatedId, WithoutId
 from reportgen.result.digits import number, p_value, percent, span, with_span
 from reportgen.wording import N_, _, rows
@@ -44,7 +49,8 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
                     "{highest_effect:.1f} times as wide.",
                     column=column.column,
                     highest_effect=(column.highest_effect or 1) ** 0.5,
-                )
+                ),
+                _needs_of(column, result),
             )
 
 
@@ -122,6 +128,13 @@ def _evidence(result: Result, column: RepeatedId) -> str:
         design_effect=number(column.design_effect, 1),
         p=p_value(column.p_value),
     )
+
+
+def _needs_of(column: RepeatedId, result: Result) -> Needs:
+    """Returns the rows, in groups of today's size, that would settle the column's design effect."""
+    effect, highest = column.design_effect, column.highest_effect or 1
+    interval = Interval(value=effect, low=2 * effect - highest, high=highest)
+    return to_settle([Doubt(interval, lambda value: value >= DESIGN_EFFECT_THAT_MATTERS, sound=1)], result)
 
 
 RULES: tuple[Rule, ...] = (

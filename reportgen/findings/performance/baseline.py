@@ -3,6 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    reliable_interval,
+    to_settle,
+)
 from reportgen.findings.common.sizes import headroom, level
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.metrics.catalogue import traits_of
@@ -59,7 +64,10 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     if least > 0 and most >= LEAD_THAT_MATTERS * room:
         doubt = (baseline.lead or own).unreliable
         if doubt:
-            raise Undecided(_("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt))
+            raise Undecided(
+                _("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt),
+                reliable_interval(result),
+            )
         yield from _no_better_than_last_value(result)
         return
     evidence = _(
@@ -140,7 +148,9 @@ def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
     if record is None or record.outcome == "better":
         return
     if record.outcome != "worse" or record.lead.unreliable:
-        raise Undecided(against_last_value(record))
+        raise Undecided(
+            against_last_value(record), to_settle([Doubt(record.lead, lambda lead: lead > 0)], result)
+        )
     yield Concern(
         severity="warning",
         model=result.reviewed,

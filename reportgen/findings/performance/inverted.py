@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.findings.common.sizes import firmly_excludes, named
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.result.audit import Result
@@ -87,7 +91,8 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
         raise Undecided(
             _("The interval of ROC AUC is unreliable: {reason}.", reason=lower_first(own.unreliable))
             if own.unreliable
-            else _("The interval of ROC AUC reaches below the 0.5 that guessing gives.")
+            else _("The interval of ROC AUC reaches below the 0.5 that guessing gives."),
+            to_settle([Doubt(own, lambda auc: auc < 0.5)], result),
         )
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    times_the_rows,
+)
 from reportgen.findings.common.sizes import headroom, is_scored, leading
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.metrics.catalogue import traits_of
@@ -48,8 +51,11 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
             continue
         at_worst = max((_share_left(end, metric, room) for end in own.ends or ()), default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
+            # Without a miss, the worst case shrinks in proportion to the rows.
+            growth = max(FEWEST_ROWS_FOR_PERFECT / result.rows, at_worst / FLAWLESS_BEYOND_LUCK)
             raise Undecided(
-                _("The model is perfect or nearly so on these {cases}, but luck could explain that.")
+                _("The model is perfect or nearly so on these {cases}, but luck could explain that."),
+                times_the_rows(growth, result),
             )
         yield _concern(result, baseline, own, is_flawless=left == 0, at_worst=at_worst)
         return

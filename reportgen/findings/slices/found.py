@@ -1,19 +1,25 @@
 """Describes the slices that `--search` found, as a concern of the rule on weak slices."""
 
+import math
 from collections.abc import Sequence
 
-from reportgen.findings.common.rule import Concern
+from reportgen.findings.common.rule import Concern, Needs
+from reportgen.findings.common.settling import reliable_interval, times_the_rows
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures, with_span
 from reportgen.result.phrases import all_of
-from reportgen.result.search import FoundSlice
+from reportgen.result.search import FoundSlice, Search
 from reportgen.wording import N_, _, n_, rows, sentences
 
 ADVICE_ON_A_HARD_SLICE = N_(
     "For that group, quote its own figure and not the overall one. To do better there, the model needs more "
     "information."
 )
+
+UNSEEN_IN_A_SEARCH = 2.0
+"""The check stays undecided if the search could miss a slice with this many times the usual error."""
+_SPARE_ROWS = 1.2  # the search's reach is itself estimated
 
 
 def _found_figures(found: FoundSlice, result: Result) -> str:
@@ -61,3 +67,16 @@ def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
         ),
         is_expected=not is_fault,
     )
+
+
+def needs_of_search(search: Search, result: Result) -> Needs:
+    """Returns the rows with which the search would find a small slice with twice the usual error.
+
+    The evidence for such a slice is its Poisson deviance, which grows in proportion to the rows.
+    """
+    if search.could_miss is None:
+        return reliable_interval(result)
+    found_now, wanted = (
+        times * math.log(times) - times + 1 for times in (search.could_miss, UNSEEN_IN_A_SEARCH)
+    )
+    return times_the_rows(_SPARE_ROWS * found_now / wanted, result)

@@ -3,19 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    to_settle,
+)
 from reportgen.findings.common.sizes import plain_name
 from reportgen.findings.common.tallies import (
     FIRM,
     MEAN_ERROR_THAT_MATTERS,
     RATIO_THAT_MATTERS,
     could_be_off,
+    doubt_about,
     how_far_off,
     ideal_value,
     is_amount,
     is_clearly_off,
     size_of_miss,
 )
-from reportgen.findings.slices.unseen_values import rule_out_unseen_values
+from reportgen.findings.slices.unseen_values import rule_out_unseen_values, with_unseen_values
 from reportgen.metrics.catalogue import METRICS
 from reportgen.result.audit import Result
 from reportgen.result.calibration import MISCALIBRATED
@@ -84,7 +88,10 @@ def _rule_out(result: Result) -> None:
         first = min(unsettled, key=lambda tally: not tally.clearly_differs_from(ideal_value(tally)))
         measure = plain_name(METRICS[first.metric].info)
         why = why_unsettled(first.slice, measure, first, ideal_value(first))
-        raise Undecided(sentences(why, others_unsettled(len(unsettled) - 1)))
+        needs = to_settle([doubt_about(tally, result) for tally in _judged(result)], result)
+        raise Undecided(
+            sentences(why, others_unsettled(len(unsettled) - 1)), with_unseen_values(needs, result)
+        )
     rule_out_unseen_values(result)
 
 

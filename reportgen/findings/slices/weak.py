@@ -2,8 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    to_settle,
+)
 from reportgen.findings.common.sizes import (
     GAP_THAT_MATTERS,
     firmly_excludes,
@@ -11,8 +16,13 @@ from reportgen.findings.common.sizes import (
     is_scored,
     plain_name,
 )
-from reportgen.findings.slices.found import ADVICE_ON_A_HARD_SLICE, found_by_search
-from reportgen.findings.slices.unseen_values import rule_out_unseen_values
+from reportgen.findings.slices.found import (
+    ADVICE_ON_A_HARD_SLICE,
+    UNSEEN_IN_A_SEARCH,
+    found_by_search,
+    needs_of_search,
+)
+from reportgen.findings.slices.unseen_values import rule_out_unseen_values, with_unseen_values
 from reportgen.metrics.catalogue import info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -28,8 +38,6 @@ FIRM, FIRM_BEYOND_THE_HEADLINE = 0.95, 0.99
 """The confidence that a warning needs: for the headline, and for recall."""
 FAR_FEWER_FOUND = 0.5
 """Beyond the headline, a slice's recall must be under this share of the others'."""
-UNSEEN_IN_A_SEARCH = 2.0
-"""The check stays undecided if the search could miss a slice with this many times the usual error."""
 _MOST_NAMED = 3
 
 
@@ -251,9 +259,34 @@ def _could_matter(gap: SliceGap, result: Result) -> bool:
     """Returns whether the worse end of the gap is a loss that matters, beyond the slice's difficulty."""
     if gap.outside is None or gap.ends is None or gap.unreliable:
         return gap.metric == _main_metric(result)
-    sign = info_in(result, gap.metric).sign
-    at_worst = gap.model_copy(update={"inside": gap.outside + min(gap.ends, key=lambda end: sign * end)})
-    return all(_is_worse_than(at_worst, other, result) for other in (gap.outside, _expected(gap)))
+    return any(_would_matter(gap, result, end) for end in gap.ends)
+
+
+def _would_matter(gap: SliceGap, result: Result, value: float) -> bool:
+    """Returns whether a gap of `value` would be a loss that matters, beyond the slice's difficulty."""
+    supposed = gap.model_copy(update={"inside": (gap.outside or 0) + value})
+    return all(_is_worse_than(supposed, other, result) for other in (gap.outside, _expected(gap)))
+
+
+def _needs(unsettled: Sequence[SliceGap], result: Result) -> Needs:
+    """Returns what would settle these gaps, and let the search see every slice that matters."""
+    needs = []
+    if unsettled:
+        # A gap that luck settled here may be open in the next sample, so all those with an interval count.
+        gaps = [gap for gap in result.slice_gaps if gap.ends or gap in unsettled]
+        doubts = [
+            Doubt(
+                gap,
+                partial(_would_matter, gap, result),
+                (_expected(gap) or 0) - (gap.outside or 0),
+                gap.family,
+            )
+            for gap in gaps
+        ]
+        needs.append(to_settle(doubts, result))
+    if result.search and result.search.candidates:
+        needs.append(needs_of_search(result.search, result))
+    return with_unseen_values(max(needs, key=lambda one: one.rows or math.inf), result)
 
 
 def _why_open(gap: SliceGap, result: Result) -> str:
@@ -277,12 +310,17 @@ def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
     unsettled = [gap for gap in result.slice_gaps if _could_matter(gap, result)]
     if unsettled:
         gap = min(unsettled, key=lambda gap: gap.outcome != "worse" or gap.unreliable is not None)
-        raise Undecided(sentences(_why_open(gap, result), others_unsettled(len(_slices(unsettled)) - 1)))
+        raise Undecided(
+            sentences(_why_open(gap, result), others_unsettled(len(_slices(unsettled)) - 1)),
+            _needs(unsettled, result),
+        )
     rule_out_unseen_values(result)
     if result.search and not result.search.candidates:
         raise CannotCheck(_("None of the columns could be searched."))
     if result.search and (result.search.could_miss or math.inf) >= UNSEEN_IN_A_SEARCH:
-        raise Undecided(_("The search could miss a small slice with twice the usual error."))
+        raise Undecided(
+            _("The search could miss a small slice with twice the usual error."), _needs([], result)
+        )
 
 
 RULES: tuple[Rule, ...] = (

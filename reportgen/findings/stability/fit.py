@@ -1,6 +1,12 @@
 """The rules on how well a recipe fits: high bias, high variance and overfitting."""
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    rows_of_the_table,
+    times_the_rows,
+    to_settle,
+)
 from reportgen.findings.common.sizes import plain_name
 from reportgen.findings.stability.recipes import each_recipe, has_recipes, on_more_data, severity_for
 from reportgen.findings.stability.savings import (
@@ -36,7 +42,9 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
         raise CannotCheck(_("Bias cannot be told from noise without a reference model, and {why}.", why=why))
     clear = [saving for saving in reference.over_bias if clearly_saves(saving, BIAS_NOTE, study)]
     if not clear:
-        rule_out_savings(reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."), study)
+        rule_out_savings(
+            result, reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."), study
+        )
         return None
     large = [saving for saving in clear if clearly_saves(saving, BIAS_WARNING, study)]
     return Concern(
@@ -68,10 +76,11 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         raise CannotCheck(_("Too few fits predicted each row."))
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
     if not clearly_saves(finest, VARIANCE_NOTE):
-        rule_out_savings([finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
+        rule_out_savings(result, [finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
         if study.from_folds:
             raise Undecided(
-                _("Folds share most of their training rows, so they show only part of the variance.")
+                _("Folds share most of their training rows, so they show only part of the variance."),
+                Needs(other=_("It needs the recipe itself (--estimator), to refit it on other {cases}.")),
             )
         return None
     is_large = clearly_saves(finest, VARIANCE_WARNING)
@@ -131,11 +140,13 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     if overfit is None:
         raise CannotCheck(_("No metric has an interval for the recipe's score on new {cases}."))
     if (result.data.training_rows or result.rows) < FEWEST_ROWS:
+        growth = FEWEST_ROWS / (result.data.training_rows or result.rows)
         raise Undecided(
             _(
                 "Below {fewest_rows} training rows, the score on new {cases} is too uncertain.",
                 fewest_rows=FEWEST_ROWS,
-            )
+            ),
+            times_the_rows(growth, result, rows_of_the_table(result)),
         )
     lost = _lost_lead(result, overfit)
     if lost is None:
@@ -187,14 +198,17 @@ def _rule_out_gap(result: Result, overfit: Overfit) -> None:
     """Raises Undecided if the interval on new rows allows a gap to the training score that matters."""
     metric = result.metric(overfit.metric)
     widest = max(metric.sign * (overfit.training - end) for end in overfit.unseen.ends or [overfit.training])
-    if widest > 0 and widest >= _gap_that_matters(result, overfit):
+    limit = _gap_that_matters(result, overfit)
+    if widest > 0 and widest >= limit:
+        doubt = Doubt(overfit.unseen, lambda score: metric.sign * (overfit.training - score) >= limit)
         raise Undecided(
             _(
                 "{label} is {training} on the training rows and {estimate} on new ones.",
                 label=metric.label,
                 training=number(overfit.training, decimals_for(overfit.unseen)),
                 estimate=with_span(overfit.unseen),
-            )
+            ),
+            to_settle([doubt], result, rows_of_the_table(result)),
         )
 
 

@@ -1,8 +1,16 @@
 """Judges a saving: the part of a recipe's loss that bagging or a reference model would take off."""
 
 import math
+import operator
+from functools import partial
 
 from reportgen.findings.common.rule import Undecided
+from reportgen.findings.common.settling import (
+    Doubt,
+    rows_of_the_table,
+    to_settle,
+)
+from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, span
 from reportgen.result.stability import LOSS_NAMES, RecipeStudy, Saving
 from reportgen.wording import _
@@ -36,15 +44,18 @@ def clearly_saves(saving: Saving, share: float, study: RecipeStudy | None = None
 
 
 def rule_out_savings(
-    savings: list[Saving], share: float, sentence: str, study: RecipeStudy | None = None
+    result: Result, savings: list[Saving], share: float, sentence: str, study: RecipeStudy | None = None
 ) -> None:
     """Raises Undecided, with `sentence`, if any of the savings could still be `share` of the loss."""
     for saving in savings:
         most = saving.saved.high if saving.saved.ends else saving.saved.value
-        if most is None or (
-            most > 0 and most >= max(share * saving.before, _least_that_matters(saving, study))
-        ):
-            raise Undecided(_(sentence, change=describe_saving(saving)))
+        limit = max(share * saving.before, _least_that_matters(saving, study))
+        if most is None or (most > 0 and most >= limit):
+            doubt = Doubt(saving.saved, partial(operator.le, limit))
+            raise Undecided(
+                _(sentence, change=describe_saving(saving)),
+                to_settle([doubt], result, rows_of_the_table(result)),
+            )
 
 
 def describe_saving(saving: Saving) -> str:

@@ -10,7 +10,8 @@ from reportgen.result.base import Interval, Outcome
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.wording import _
 
-_POWER = 0.8
+POWER: float = 0.8
+"""A number of rows settles a question if it does so this often."""
 _MOST_ROWS = 10**9
 
 
@@ -93,12 +94,16 @@ def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: floa
     low, high = interval.ends
     end_facing_bound = high if interval.value < bound else low
     margin = abs(end_facing_bound - interval.value)
-    safety = 1 + critical(1 - _POWER) / critical((1 - confidence) / 2)
+    safety = 1 + critical(1 - POWER) / critical((1 - confidence) / 2)
     growth = min(safety * margin / abs(interval.value - bound), _MOST_ROWS) ** 2
-    needed = rows * max(growth, 1)
-    if needed > _MOST_ROWS:
+    return rounded_rows(rows * max(growth, 1))
+
+
+def rounded_rows(needed: float) -> int | None:
+    """Return the rows rounded up to two significant figures, or None if no real sample has so many."""
+    if not 0 < needed <= _MOST_ROWS:
         return None
-    step = 10 ** max(0, math.floor(math.log10(needed)) - 1)  # two significant figures
+    step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
     return int(math.ceil(needed / step) * step)
 
 
