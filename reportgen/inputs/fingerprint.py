@@ -70,6 +70,14 @@ def reviewed_fingerprint(rows: Rows, reviewed: str) -> str | None:
     return unordered_fingerprint(replace(rows, predictions=alone, time=None, features=None))
 
 
+def with_equal_truths(rows: Rows) -> Rows:
+    """Returns unlabelled rows with one placeholder for all their truths, ready to be hashed in any order.
+
+    As read, the placeholders take turns, and so would tell the same rows in another order apart.
+    """
+    return replace(rows, truth=np.full_like(rows.truth, rows.truth.min()))
+
+
 def _in_blocks(values: Any) -> Iterator[Any]:
     """Yields an array of numbers in blocks that stay in the processor's cache, and anything else whole."""
     step = max(1, _BLOCK_CELLS * len(values) // max(values.size, 1))

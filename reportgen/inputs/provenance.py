@@ -17,7 +17,7 @@ from pydantic import JsonValue
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset
-from reportgen.inputs.fingerprint import reviewed_fingerprint
+from reportgen.inputs.fingerprint import reviewed_fingerprint, with_equal_truths
 from reportgen.output.writing import reason_of
 from reportgen.result.provenance import Provenance, Review
 from reportgen.settings import Option, Settings
@@ -89,6 +89,8 @@ def _logo_uri(path: Path) -> str:
 def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
     """Returns what a reader needs to repeat the audit: hashes, options and versions."""
     scored = dataset.test or dataset.rows
+    if dataset.is_unlabelled:
+        scored = with_equal_truths(scored)
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         data_hash=dataset.data_hash,

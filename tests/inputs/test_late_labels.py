@@ -67,3 +67,15 @@ def test_a_multilabel_table_with_few_truths_is_read_beside_an_earlier_run(table)
     few = table.assign(tags=table.tags.where(table.index < 8))
     dataset = read_dataset(Settings(data=few, **roles), earlier)
     assert (len(dataset.rows), len(dataset.everyone)) == (8, ROWS)
+
+
+def test_the_same_unlabelled_rows_in_another_order_are_stale(table, tmp_path):
+    def codes(rows, period):
+        report = reportgen.audit(rows, "ill", score="risk", history=tmp_path, period=period, resamples=20)
+        return [finding.code for finding in report.findings]
+
+    codes(table, "2026-01")
+    february = pd.DataFrame({"risk": np.random.default_rng(1).uniform(size=ROWS)})
+    assert "stale-data" not in codes(february, "2026-02")
+    assert "stale-data" in codes(february[::-1], "2026-03")
+    assert "stale-data" not in codes(1 - february, "2026-04")
