@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -16,17 +17,23 @@ from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.intervals.reliability import l_skewness, share_of_three
 from reportgen.stats.intervals.route import Route
-from reportgen.stats.intervals.unseen import MOST_GROWTH, Tail, lengthened, unseen_loss
+from reportgen.stats.intervals.unseen import (
+    MOST_GROWTH,
+    MOST_GROWTH_OF_SQUARES,
+    Tail,
+    UnseenRow,
+    lengthened,
+    plain_margin,
+    unseen_row,
+)
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Statistic, Tally, ratio
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
 NON_NEGATIVE = (0.0, np.inf)
-WILD_TAIL, SHARE_IN_A_TAME_TAIL = 0.53, 0.45
-"""Below this index of the errors' tail the longer far side covers, until three rows carry this share."""
-MORE_UNSQUARED, LEAST_UNSQUARED = 0.15, 0.7
-"""A mean of absolute errors bears a larger share of the squared error in three rows before it fails."""
+MOST_IN_THREE_ROWS, BEYOND_ORDINARY = 0.7, 0.15
+"""Three rows may carry this share of the squared error, or on few rows this much more than is ordinary."""
 MOST_SKEW = 0.15
 ROWS_FOR_SKEWED_SQUARES, ROWS_FOR_SKEWED_SIZES = 75, 40
 """On fewer rows, errors with more L-skewness than that come from a tail which the sample often lacks."""
@@ -97,29 +104,37 @@ class ErrorLoss(Statistic, Route):
         """
         other = cast(ErrorLoss, draws.sides[-1].statistic)
         signed = self.row_losses - other.row_losses if draws.parts else self.row_losses
-        unseen, growth, in_tail = unseen_loss(signed, 2 if self.is_squared else 1, draws)
-        if not growth:
+        if (unseen := unseen_row(signed, 2 if self.is_squared else 1, draws)) is None:
             return ends
-        largest = signed[in_tail]
-        evidence = (largest / np.abs(largest).max()) ** 2 * (1 if self.times is None else self.times[in_tail])
+        largest, times = signed[unseen.in_tail], 1 if self.times is None else self.times[unseen.in_tail]
+        evidence = (largest / np.abs(largest).max()) ** 2 * times
+        wider, most_growth = ends, MOST_GROWTH if draws.parts else self._most_growth()
         for sign in (1, -1):
-            loss = level * unseen * evidence[sign * largest > 0].sum() / evidence.sum()  # this side's share
+            loss = level * unseen.loss * evidence[sign * largest > 0].sum() / evidence.sum()  # of this side
             shift = -other.change_with(loss) if sign < 0 and draws.parts else self.change_with(sign * loss)
-            ends = lengthened(ends, draws.value, shift, growth)
-        return self._with_shared_error(ends, draws, other, level) if draws.parts else ends
+            wider = lengthened(wider, draws, level, shift, most_growth * unseen.length)
+        if draws.parts:
+            return self._with_shared_error(wider, draws, other, level)
+        wider = self._within_reach(wider, ends, unseen, level)
+        is_long = (unseen.length >= 0.5 or wider.allowance) and not isinstance(self, MeanError)
+        return replace(wider, mean_loss=float(self.totals[1] / self.totals[0])) if is_long else wider
+
+    def _most_growth(self) -> float:
+        return MOST_GROWTH
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: "ErrorLoss", level: float) -> Ends:
         """Return a difference's ends widened for an unseen error of both models. In a mean it cancels."""
         return ends
 
+    def _within_reach(self, wider: Ends, ends: Ends, unseen: UnseenRow, level: float) -> Ends:
+        """Return `wider`, cut back to where the unseen row could take `ends`. Only R² has such a limit."""
+        return wider
+
     def doubt_when_thin(self) -> str | None:
-        """Return a doubt if three rows carry more of the squared error than is ordinary."""
+        """Return a doubt if three rows carry most of the squared error."""
         share, ordinary = share_of_three(self.errors**2, self.times)
-        if not self.is_squared:
-            ordinary = max(ordinary + MORE_UNSQUARED, LEAST_UNSQUARED)
-        elif (tail := Tail.of(np.abs(self.errors), self.times)) and tail.index < WILD_TAIL:
-            ordinary = max(ordinary, SHARE_IN_A_TAME_TAIL)
-        return _(self.carried, share=percent(share)) if share > ordinary else None
+        is_carried = share > max(ordinary + BEYOND_ORDINARY, MOST_IN_THREE_ROWS)
+        return _(self.carried, share=percent(share)) if is_carried else None
 
     def why_it_may_flatter(self) -> str | None:
         """Return a doubt if the errors are skewed and the rows too few to show their tail."""
@@ -186,11 +201,16 @@ class Rmse(ErrorLoss):
     def combine(self, sums: Floats) -> Floats:
         return np.sqrt(np.maximum(super().combine(sums), 0))
 
+    def _most_growth(self) -> float:
+        return MOST_GROWTH_OF_SQUARES
+
     def _with_shared_error(self, ends: Ends, draws: Draws, other: ErrorLoss, level: float) -> Ends:
         """Return the ends widened towards zero: under the root, a shared error brings two scores closer."""
-        shared, growth, _in_tail = unseen_loss(np.minimum(self.row_losses, other.row_losses), 2, draws)
-        rise = self.change_with(level * shared * growth / MOST_GROWTH[2])
-        return ends.holding(ends.stretched(0, self.value / (self.value + rise))) if self.value else ends
+        shared = unseen_row(np.minimum(self.row_losses, other.row_losses), 2, draws)
+        if shared is None or not self.value:
+            return ends
+        rise = min(self.change_with(level * shared.loss), shared.length * plain_margin(draws.sides[0], level))
+        return ends.holding(ends.stretched(0, self.value / (self.value + rise)))
 
 
 class R2(ErrorLoss):
@@ -208,6 +228,23 @@ class R2(ErrorLoss):
         total, squared_error, truth_sum, truth_squares = sums.T
         spread = truth_squares - ratio(truth_sum**2, total)
         return 1 - ratio(squared_error, np.where(spread > 1e-12 * truth_squares, spread, 0))
+
+    def _within_reach(self, wider: Ends, ends: Ends, unseen: UnseenRow, level: float) -> Ends:
+        """Return `wider`, with its lower end no further than the unseen row would move that of `ends`.
+
+        Where the largest errors are far truths, the average misses such a row as badly as the model does.
+        The row then adds to the truth's spread too, which takes R² towards zero and never past it.
+        """
+        weight, in_tail = self.row_weights, unseen.in_tail
+        of_average = (self.truth - np.average(self.truth, weights=weight)) ** 2
+        by_average, by_model = (weight[in_tail] @ losses[in_tail] for losses in (of_average, self.row_losses))
+        of_both = by_average / by_model if by_average < by_model else 1.0
+        added = level * unseen.loss / (self.count() * np.average(of_average, weights=weight))
+        reach = float(1 - (1 - ends.low + added) / (1 + of_both * added))
+        if not reach > wider.low:
+            return wider
+        is_clear = self.value - reach > 1.1 * (self.value - ends.low)
+        return replace(wider if is_clear else ends, low=min(reach, ends.low))
 
 
 def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
@@ -242,9 +279,30 @@ def _best_for_mape(truths: Truths) -> Guess | None:
     return truths.constant(_("always predicting the best single number"), truths.middle(weight))
 
 
+def _loss_that_multiplies(factor: float, mean_loss: float, rows: int) -> float:
+    """Return the loss of one more row that would multiply the mean loss of these rows by `factor`."""
+    return mean_loss * ((rows + 1) * factor - rows)
+
+
+def _error_that_multiplies_squares(factor: float, mean_square: float, rows: int) -> float:
+    return math.sqrt(_loss_that_multiplies(factor, mean_square, rows))
+
+
 _of_numbers = partial(Definition, tasks=NUMBERS, needs="numbers")
 _of_sizes = partial(_of_numbers, better="lower", limits=(0, None), is_size_of_errors=True)
 
+R_SQUARED = _of_numbers(
+    name="r2",
+    label=N_("R²"),
+    plain=N_("Share of the variation explained"),
+    better="higher",
+    limits=(None, 1),
+    formula=R2,
+    baseline=lambda truths: Guess(_("always predicting the average"), fixed=0.0),
+    no_information=_r2_by_chance,
+    error_that_worsens=_error_that_multiplies_squares,
+    gains_from_pooling=True,
+)
 RMSE = _of_sizes(
     name="rmse",
     label=N_("RMSE"),
@@ -252,6 +310,8 @@ RMSE = _of_sizes(
     formula=Rmse,
     baseline=Truths.mean,
     no_information=_rmse_by_chance,
+    error_that_worsens=lambda factor, mean, rows: _error_that_multiplies_squares(factor**2, mean, rows),
+    share_explained=R_SQUARED,
     other_names=("mse", "mean_squared_error", "root_mean_squared_error"),
 )
 MAE = _of_sizes(
@@ -262,18 +322,8 @@ MAE = _of_sizes(
     baseline=Truths.median,
     no_information=lambda fit, share: float(share @ _distances(fit, share)),
     row_loss=absolute_errors,
+    error_that_worsens=_loss_that_multiplies,
     other_names=("mean_absolute_error",),
-)
-R_SQUARED = _of_numbers(
-    name="r2",
-    label=N_("R²"),
-    plain=N_("Share of the variation explained"),
-    better="higher",
-    limits=(None, 1),
-    formula=R2,
-    baseline=lambda truths: Guess(_("always predicting the average"), fixed=0.0),
-    no_information=_r2_by_chance,
-    gains_from_pooling=True,
 )
 MEAN_ERROR = _of_numbers(
     name="mean_error",
@@ -302,6 +352,7 @@ MAPE = _of_sizes(
     baseline=_best_for_mape,
     no_information=lambda fit, share: float(share @ ratio(_distances(fit, share), np.abs(fit.truth))),
     row_loss=relative_errors,
+    error_that_worsens=_loss_that_multiplies,
     percent_from=1,
     divides_by_truth=True,
 )
@@ -314,6 +365,7 @@ WAPE = _of_sizes(
     no_information=lambda fit, share: float(
         ratio(np.asarray(share @ _distances(fit, share)), share @ np.abs(fit.truth))
     ),
+    error_that_worsens=_loss_that_multiplies,
     percent_from=2,
     default_tasks=(),
     other_names=("wmape",),

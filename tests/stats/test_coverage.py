@@ -44,10 +44,11 @@ def test_autocorrelated_errors():
     assert study(Cell(Regression("normal", 0.7), 300, Timed(0.7)), "mean_error")["auto"] >= floor(0.90)
 
 
-def test_heavy_tails_beat_bca_and_are_marked():
+def test_heavy_tails_beat_bca_and_seldom_miss_unmarked():
     record = study(Cell(Regression("lognormal", 0.7), 200), "rmse")
     assert record["auto"] > record["bca"]
-    assert record["marked"] > 0.5
+    assert record["missed_unmarked"] < 0.07
+    assert record["marked"] < 0.15
 
 
 @pytest.mark.parametrize("metric", ["roc_auc", "mcc", "brier"])

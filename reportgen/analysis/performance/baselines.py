@@ -1,11 +1,13 @@
 """What does a model that ignores its input score, and is the reviewed one ahead of it?"""
 
+import math
 from collections.abc import Sequence
 
 from reportgen.analysis.shared.scoring import ScoredModel
 from reportgen.metrics.baselines import Truths
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import Interval
 from reportgen.result.performance import Baseline
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
@@ -40,6 +42,8 @@ def baselines_of(
             elif metric.hides_rare_classes or not any(baseline.lead for baseline in baselines):
                 theirs = ScoredModel(guess.predictions, card.bootstrap, [metric])
                 lead = interval_of(difference(card.draws[metric], theirs.draws[metric]))
+                if explained := metric.share_explained:
+                    lead = _in_agreement(lead, value, card.on(explained).interval(explained))
         outcome = outcome_of(lead, metric.better) if lead else None
         baselines.append(
             Baseline(
@@ -47,6 +51,22 @@ def baselines_of(
             )
         )
     return baselines
+
+
+def _in_agreement(lead: Interval, baseline: float, explained: Interval) -> Interval:
+    """Return the lead in RMSE, with each end on the side of zero that the interval of R² gives it.
+
+    Both say whether the model beats the average, but each has its own approximations. Where they disagree,
+    the end is that of R², put on the scale of RMSE. It is then near zero, where the baseline's own variation
+    hardly moves it.
+    """
+    if lead.ends is None or explained.ends is None:
+        return lead
+    implied = [baseline * (math.sqrt(1 - end) - 1) for end in reversed(explained.ends)]
+    low, high = (own if own * other > 0 else other for own, other in zip(lead.ends, implied, strict=True))
+    if (low, high) == lead.ends:
+        return lead
+    return lead.model_copy(update={"low": low, "high": high, "allowance_shares": None})
 
 
 def _score(metric: Definition, guess: Predictions, weight: Floats | None) -> float | None:

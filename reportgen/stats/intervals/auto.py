@@ -1,5 +1,7 @@
 """The rule behind `method="auto"`: BCa where it covers, and otherwise the statistic's own method."""
 
+from dataclasses import replace
+
 from reportgen.stats.intervals.means import expanded_bca, mean_interval
 from reportgen.stats.intervals.quantiles import Ends, bca, critical
 from reportgen.stats.intervals.route import route_of
@@ -20,8 +22,11 @@ def auto(draws: Draws, tail: float) -> Ends | None:
     if (ends := _by_route(draws, tail)) is None:
         return None
     if isinstance(statistic, Custom) and not statistic.is_of_classes:
-        return with_unseen_influence(ends, draws, level)
-    return route_of(statistic).with_unseen(ends, draws, level)
+        wider = with_unseen_influence(ends, draws, level)
+    else:
+        wider = route_of(statistic).with_unseen(ends, draws, level)
+    before = ends.low, ends.high
+    return wider if (wider.low, wider.high) == before else replace(wider, before_allowance=before)
 
 
 def _by_route(draws: Draws, tail: float) -> Ends | None:

@@ -6,13 +6,15 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.result.base import Interval, Outcome
+from reportgen.result.base import Interval, Outcome, Range
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.wording import _
 
 POWER: float = 0.8
 """A number of rows settles a question if it does so this often."""
 _MOST_ROWS = 10**9
+# From this many rows the allowance for a moderate tail costs at most half as many again, on real tables.
+_ROWS_THAT_SHOW_A_TAIL, _COST_OF_A_SHOWN_TAIL = 5000, 1.5
 
 
 def outcome_of(difference: Interval, direction: Literal["higher", "lower"] | None) -> Outcome | None:
@@ -91,12 +93,17 @@ def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: floa
     """
     if interval.value is None or interval.ends is None or interval.value == bound:
         return None
-    low, high = interval.ends
-    end_facing_bound = high if interval.value < bound else low
-    margin = abs(end_facing_bound - interval.value)
-    safety = 1 + critical(1 - POWER) / critical((1 - confidence) / 2)
-    growth = min(safety * margin / abs(interval.value - bound), _MOST_ROWS) ** 2
-    return rounded_rows(rows * max(growth, 1))
+    value, safety = interval.value, 1 + critical(1 - POWER) / critical((1 - confidence) / 2)
+
+    def rows_for(ends: Range) -> float:
+        margin = abs((ends[1] if value < bound else ends[0]) - value)
+        return rows * max(min(safety * margin / abs(value - bound), _MOST_ROWS) ** 2, 1)
+
+    needed = rows_for(interval.ends)
+    if interval.allowance == "a long tail" and (plain := interval.ends_without_allowance):
+        # The allowance shrinks faster than the rest of the margin.
+        needed = min(needed, max(_COST_OF_A_SHOWN_TAIL * rows_for(plain), _ROWS_THAT_SHOW_A_TAIL))
+    return rounded_rows(needed)
 
 
 def rounded_rows(needed: float) -> int | None:

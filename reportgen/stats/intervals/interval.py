@@ -70,6 +70,8 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
             "high": max(bounded[1], value),
             "method": ends.method + (suffix if is_approximate else ""),
             "allowance": ends.allowance,
+            "allowance_shares": _allowance_shares(ends, bounded, value),
+            "mean_loss": ends.mean_loss,
             "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
             "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
         }
@@ -166,6 +168,20 @@ def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
         return None
     lowest, highest = draws.statistic.bounds
     return min(max(ends.low, lowest), highest), min(max(ends.high, lowest), highest)
+
+
+def _allowance_shares(ends: Ends, bounded: Range, value: float) -> Range | None:
+    """Return the share of each margin that allows for what the sample may lack, or None if none does.
+
+    Shares stay true when the interval is later moved or stretched, as a second pair of ends would not.
+    """
+    if ends.before_allowance is None:
+        return None
+    of_lower, of_upper = (
+        min(max(0.0, (end - before) / (end - value)), 1.0) if end != value else 0.0
+        for end, before in zip(bounded, ends.before_allowance, strict=True)
+    )
+    return of_lower, of_upper
 
 
 def _shortcut(draws: Draws) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from reportgen.result.base import Allowance, stretch
+from reportgen.result.base import Allowance, Range, stretch
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.counts import resampled_sums
@@ -31,6 +31,10 @@ class Ends:
     is_resampled: bool = False
     """The ends were read from the replicates."""
     allowance: Allowance | None = None
+    before_allowance: Range | None = None
+    """The ends before they were widened for what the sample may lack, if they were."""
+    mean_loss: float | None = None
+    """The rows' mean loss, if the losses have a long tail."""
 
     def holding(self, other: "Ends | None") -> "Ends":
         """Return these ends, widened where `other` reaches further."""
@@ -42,7 +46,8 @@ class Ends:
     def stretched(self, centre: float, factor: float) -> "Ends":
         """Return these ends with their distances from `centre` multiplied by `factor`."""
         low, high = stretch((self.low, self.high), centre, factor)
-        return replace(self, low=low, high=high, noise=self.noise * factor)
+        before = self.before_allowance and stretch(self.before_allowance, centre, factor)
+        return replace(self, low=low, high=high, noise=self.noise * factor, before_allowance=before)
 
 
 def critical(tail: float) -> float:

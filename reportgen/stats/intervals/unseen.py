@@ -1,7 +1,9 @@
-"""What a sample may lack: the largest errors of a long tail, and the rarest classes.
+"""The allowance for the largest errors of a long tail, which a sample may lack.
 
 Such a sample looks both better and steadier than the truth, and no resample of it can show that. So the
-side of the interval that faces what is missing is lengthened, by as much as the sample's own tail suggests.
+side of the interval that faces the tail allows for one more row, as large as the sample's own tail suggests.
+No interval for a mean is safe against every tail (Bahadur and Savage 1956), so the constants trade false
+passes against the rows that a true pass needs. benchmarks/real_data measures both.
 """
 
 import math
@@ -12,26 +14,26 @@ from scipy.special import ndtri
 
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.intervals.dependence import guessed_effect
-from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.intervals.quantiles import Ends, critical
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.statistic import ratio
 
 # The constants were set on the tables of benchmarks/real_data that are not held back.
-RARITY = 60
-"""The error that is allowed for comes once in this many samples."""
-STEEPEST_INDEX = 0.7
-"""Real tails flatten far out, so the index of the losses is extrapolated only up to this..."""
-WILD_INDEX = 1.1
-"""...but for what it has beyond this, as medical costs do."""
+RARITY = 20_000
+"""The error that is allowed for comes once in this many rows, so it matters less as a sample grows."""
+MOST_IN_TAIL = 100
+"""The tail is the largest fifth of the errors, up to this many. Real tails flatten further out."""
 CHANCE_IN_INDEX = 0.5
 """Standard errors by which an index may exceed that of normal errors before the tail counts as long."""
-FULL_EXCESS = 0.14
-"""The index's further excess at which a margin may grow by all of `MOST_GROWTH`."""
-MOST_GROWTH = {2: 2.5, 1: 0.6}
-"""By the power of the error in the loss."""
+FULL_EXCESS = 0.12
+"""The index's further excess at which the tail is long in full."""
+MOST_GROWTH, MOST_GROWTH_OF_SQUARES = 1.0, 3.0
+"""The share by which a margin may exceed a plain one. One model's squared error needs more than the rest:
+a large error moves an absolute error less, and in a difference or a ratio much of it cancels."""
 
 _FEWEST_IN_TAIL = 4
 _MANY_UNITS = 100
+_STEEPEST_INDEX = 2.0  # far beyond any real tail; it only keeps the extrapolation finite
 
 
 def largest_at(ranks: Ints, values: Floats, times: Floats | None) -> Floats:
@@ -59,7 +61,7 @@ class Tail:
         """
         sizes, times = sizes[sizes > 0], None if times is None else times[sizes > 0]
         rows = round((len(sizes) if times is None else times.sum()) / together)
-        count = int(min(rows / 5, 3 * math.sqrt(rows)))
+        count = min(rows // 5, MOST_IN_TAIL)
         if count < _FEWEST_IN_TAIL:
             return None
         ranks = np.round(np.arange(count + 1) * together).astype(np.intp)
@@ -68,34 +70,30 @@ class Tail:
         index, normal_index = (float(np.log(values[:-1] / values[-1]).mean()) for values in (top, normal))
         return cls(count, float(top[-1]), index, normal_index)
 
-    def growth(self, power: int) -> float:
-        """Return the most by which a margin may be lengthened, as a share of it."""
+    @property
+    def length(self) -> float:
+        """From 0 for a tail like that of normal errors, to 1 for one that is clearly longer."""
         excess = self.index - self.normal_index * (1 + CHANCE_IN_INDEX / math.sqrt(self.count))
-        return MOST_GROWTH[power] * min(max(excess / FULL_EXCESS, 0), 1)
+        return min(max(excess / FULL_EXCESS, 0), 1)
 
-    def unseen_loss(self, power: int) -> float:
-        """Return the loss, size ** power, that comes once in `RARITY` samples (Weissman 1978)."""
-        index = min(power * self.index, STEEPEST_INDEX) + min(max(power * self.index - WILD_INDEX, 0), 1)
-        return float(self.start**power * (RARITY * self.count) ** index)
-
-
-def lengthened(ends: Ends, value: float, shift: float, growth: float) -> Ends:
-    """Return the ends with the margin on the side of `shift` made longer, by at most the share `growth`.
-
-    The margin and the shift are added in squares, as independent errors are.
-    """
-    margin = abs((ends.high if shift > 0 else ends.low) - value)
-    longer = min(math.hypot(margin, shift), (1 + growth) * margin)
-    if not longer > margin:
-        return ends
-    allowance = "a long tail" if longer > 1.1 * margin else ends.allowance
-    if shift > 0:
-        return replace(ends, high=value + longer, allowance=allowance)
-    return replace(ends, low=value - longer, allowance=allowance)
+    def rare_size(self, rows: float) -> float:
+        """Return the size that comes once in `RARITY` rows, if this is the tail of `rows` (Weissman 1978)."""
+        return float(self.start * (self.count * RARITY / rows) ** min(self.index, _STEEPEST_INDEX))
 
 
-def unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float, Bools]:
-    """Return the loss to allow for, the most by which it may lengthen a margin, and the rows in the tail."""
+@dataclass(frozen=True)
+class UnseenRow:
+    """The row that an interval allows for."""
+
+    loss: float
+    length: float
+    """That of its `Tail`."""
+    in_tail: Bools
+    """Marks the sample's rows from which it was extrapolated."""
+
+
+def unseen_row(losses: Floats, power: int, draws: Draws) -> UnseenRow | None:
+    """Return the row to allow for, or None if the tail is not long. A loss is an error to this power."""
     sizes, together, design = np.abs(losses) ** (1 / power), 1.0, draws.bootstrap.design
     if design.units >= _MANY_UNITS:
         together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
@@ -104,9 +102,32 @@ def unseen_loss(losses: Floats, power: int, draws: Draws) -> tuple[float, float,
         totals = np.bincount(design.codes, sizes if design.times is None else sizes * design.times)
         scale = totals / design.counts(design.codes)
         sizes = np.nan_to_num(ratio(sizes * totals.sum() / design.count(), scale[design.codes]))
-    if (tail := Tail.of(sizes, design.times, together)) is None:
-        return 0.0, 0.0, np.zeros(len(sizes), dtype=bool)
-    return together * tail.unseen_loss(power), tail.growth(power), sizes >= tail.start
+    tail = Tail.of(sizes, design.times, together)
+    if tail is None or not tail.length:
+        return None
+    loss = together * tail.rare_size(design.count() / together) ** power
+    return UnseenRow(loss, tail.length, sizes >= tail.start)
+
+
+def plain_margin(draws: Draws, level: float) -> float:
+    """Return the margin of the normal interval: 1.96 standard errors at 95%, where `level` is 1."""
+    return level * critical(0.025) * math.sqrt(draws.variance)
+
+
+def lengthened(ends: Ends, draws: Draws, level: float, shift: float, growth: float) -> Ends:
+    """Return the ends with the margin on the side of `shift` made longer, up to 1 + `growth` plain margins.
+
+    The margin and the shift are added in squares, as independent errors are. A sample that holds its tail's
+    large errors has a margin beyond the limit already, and so pays nothing.
+    """
+    margin = abs((ends.high if shift > 0 else ends.low) - draws.value)
+    longer = min(math.hypot(margin, shift), (1 + growth) * plain_margin(draws, level))
+    if not longer > margin:
+        return ends
+    allowance = "a long tail" if longer > 1.1 * margin else ends.allowance
+    if shift > 0:
+        return replace(ends, high=draws.value + longer, allowance=allowance)
+    return replace(ends, low=draws.value - longer, allowance=allowance)
 
 
 def with_unseen_influence(ends: Ends, draws: Draws, level: float) -> Ends:
@@ -114,8 +135,11 @@ def with_unseen_influence(ends: Ends, draws: Draws, level: float) -> Ends:
 
     Such a function has no row losses, so its jackknife values stand in for squared errors.
     """
+    most_growth = MOST_GROWTH if draws.parts else MOST_GROWTH_OF_SQUARES
     for sign in (1, -1):
         influence = sign * draws.influence
-        if tail := Tail.of(np.sqrt(np.maximum(influence - influence.min(), 0))):
-            ends = lengthened(ends, draws.value, sign * level * tail.unseen_loss(2), tail.growth(2))
+        tail = Tail.of(np.sqrt(np.maximum(influence - influence.min(), 0)))
+        if tail and tail.length:
+            shift = sign * level * tail.rare_size(draws.bootstrap.design.independent_units) ** 2
+            ends = lengthened(ends, draws, level, shift, most_growth * tail.length)
     return ends
