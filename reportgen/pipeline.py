@@ -30,7 +30,13 @@ from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.both_readings import Reading, with_readings, with_wider_intervals
 from reportgen.verdict.judging import with_verdict
-from reportgen.verdict.requirements import Criterion, is_required_in, metrics_named, parse_requirements
+from reportgen.verdict.requirements import (
+    Criterion,
+    is_required_in,
+    metrics_named,
+    parse_requirements,
+    rivals_named,
+)
 from reportgen.verdict.validation import check_requirements
 from reportgen.wording import in_language
 
@@ -81,7 +87,9 @@ def read(settings: Settings, criteria: Sequence[Criterion], like: Result | None)
         settings.method, settings.resamples, settings.confidence, settings.seed, settings.jobs, calls.count
     )
     heading = Heading(infos, review, provenance_of(settings, dataset), unused_options(settings, dataset))
-    return Context(settings, dataset, split, metrics, required, plan, calls), heading
+    names = [model.name for model in dataset.models]
+    rivals = rivals_named(criteria, infos, names, reviewed, has_reference=has_reference)
+    return Context(settings, dataset, split, metrics, required, plan, calls, rivals), heading
 
 
 def find(result: Result, earlier: Earlier, waive: Mapping[str, str]) -> Result:

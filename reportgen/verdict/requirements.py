@@ -235,6 +235,24 @@ def is_required_in(criteria: Iterable[Criterion], metric: str, column: str) -> b
     return any(isinstance(c, Bound) and c.is_about(column) and _names(c, metric) for c in criteria)
 
 
+def rivals_named(
+    criteria: Iterable[Criterion],
+    metrics: Sequence[MetricInfo],
+    models: Sequence[str],
+    reviewed: str,
+    *,
+    has_reference: bool,
+) -> set[tuple[str, str]]:
+    """Returns the rival and the metric of each criterion that compares with another of the models."""
+    named = set()
+    for criterion in criteria:
+        if isinstance(criterion, Difference):
+            against, _bound = criterion.resolved(models, reviewed, has_reference)
+            if against is not None and against in models:
+                named.add((against, metric_of(criterion, metrics).name))
+    return named
+
+
 def _names(criterion: Bound | Difference, metric: str) -> bool:
     """Returns whether the criterion is about this metric, however its name is spelt."""
     return _underscored(metric).lower() == criterion.metric.lower()

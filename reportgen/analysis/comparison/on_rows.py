@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.analysis.comparison.combining import agreement_of, combination_of
-from reportgen.analysis.comparison.ranking import ranked
+from reportgen.analysis.comparison.ranking import beaten_in, ranked
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.scoring import ScoredModel, estimates_of, score_of
 from reportgen.metrics.definition import Definition
@@ -69,7 +69,7 @@ class ModelsOnRows:
         leader = combination = None
         if self.metric and self.leader:
             standings = {name: model.standing for name, model in figures.items() if model.standing}
-            ranking, leader = _ranking(self.metric, standings, comparisons)
+            ranking, leader = _ranking(self.metric, standings, comparisons, self.bootstrap.plan.confidence)
             candidates = {name: self.models[name] for name in self.best_first}
             combination = combination_of(candidates, self.leader, self.metric)
         return ComparisonPart(
@@ -99,7 +99,7 @@ class ModelsOnRows:
             return None
         if self.best_first[0] == self.context.reviewed:
             return self.reviewed
-        return ScoredModel(self.models[self.best_first[0]], self.bootstrap, self.context.metrics)
+        return self.context.score(self.best_first[0], self.models[self.best_first[0]])
 
     def _figures_of(self, name: str) -> _Figures:
         """Returns one model's figures. The reviewed model's estimates belong to the topic `performance`."""
@@ -109,7 +109,7 @@ class ModelsOnRows:
         if self.leader and name == self.best_first[0]:
             scored = self.leader
         else:
-            scored = ScoredModel(self.models[name].for_scoring(), self.bootstrap, metrics)
+            scored = self.context.score(name, self.models[name].for_scoring())
         comparisons = []
         if self.reviewed:
             comparisons = [
@@ -131,8 +131,10 @@ class ModelsOnRows:
     def _comparison(
         self, model: str, ours: ScoredModel, against: str, theirs: ScoredModel, metric: Definition
     ) -> Comparison:
-        """Returns `model` minus `against`, adjusted for the number of rivals by Bonferroni's rule."""
+        """Returns `model` minus `against`, adjusted by Bonferroni's rule unless a requirement names it."""
         family = len(self.models) - 1
+        if model == self.context.reviewed:
+            family = self.context.comparisons_with(against, metric)
         confidence = 1 - (1 - self.bootstrap.plan.confidence) / family
         draws = difference(ours.draws[metric], theirs.draws[metric])
         gap = of_rows = interval_of(draws, family)
@@ -169,7 +171,10 @@ class ModelsOnRows:
 
 
 def _ranking(
-    metric: Definition, standings: Mapping[str, _Standing], comparisons: Sequence[Comparison]
+    metric: Definition,
+    standings: Mapping[str, _Standing],
+    comparisons: Sequence[Comparison],
+    confidence: float,
 ) -> tuple[list[Ranked], Leader]:
     """Returns the ranking and its leader.
 
@@ -177,11 +182,7 @@ def _ranking(
     either side, is marked as one that cannot be the best.
     """
     beaten = {name for name, standing in standings.items() if standing.is_behind_leader}
-    for comparison in comparisons:
-        if comparison.metric == metric.name and comparison.outcome == "better":
-            beaten.add(comparison.against)
-        elif comparison.metric == metric.name and comparison.outcome == "worse":
-            beaten.add(comparison.model)
+    beaten |= beaten_in(comparisons, metric, confidence)
     scores = {name: standing.score for name, standing in standings.items()}
     noise = np.column_stack([standing.replicates for standing in standings.values()])
     return ranked(metric, scores, noise, beaten)

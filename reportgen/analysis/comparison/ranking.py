@@ -1,12 +1,12 @@
 """Which model is best, which others could be, and how much is the leader flattered by leading?"""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
-from reportgen.result.comparison import Leader, Ranked
+from reportgen.result.comparison import Comparison, Leader, Ranked
 from reportgen.stats.arrays import Floats
 
 
@@ -39,6 +39,22 @@ def ranked(
     return ranking, Leader(
         **dict(corrected), model=first, metric=metric.name, optimism=optimism, from_refits=from_refits
     )
+
+
+def beaten_in(comparisons: Sequence[Comparison], metric: Definition, confidence: float) -> set[str]:
+    """Returns the models that the reviewed model's comparisons rule out as the best.
+
+    A rival meets only one of them. The reviewed model meets them all, so a loss to a rival that a
+    requirement names must allow for the number of such rivals. The best model is then ruled out with at most
+    half the audit's error rate by the named comparisons, and at most half by the others.
+    """
+    of_metric = [comparison for comparison in comparisons if comparison.metric == metric.name]
+    named = sum(comparison.family == 1 for comparison in of_metric)
+    beaten = {comparison.against for comparison in of_metric if comparison.outcome == "better"}
+    for loss in (comparison for comparison in of_metric if comparison.outcome == "worse"):
+        if loss.family > 1 or named * (loss.p_value or 0) < 1 - confidence:
+            beaten.add(loss.model)
+    return beaten
 
 
 def _optimism(values: Floats, noise: Floats) -> float:

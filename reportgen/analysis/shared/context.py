@@ -1,8 +1,8 @@
 """The one argument of every topic's analysis: the checked input, and what several topics compute from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from reportgen.analysis.shared.cross_validation import CrossValidation
 from reportgen.analysis.shared.new_groups import OpenColumn, with_clusters
@@ -39,6 +39,8 @@ class Context:
     plan: Plan
     calls: CallCounter
     """Shows the progress of the user's own metric functions, whose calls `plan` reports to it."""
+    named_rivals: Collection[tuple[str, str]]
+    """The rival and the metric of each requirement that compares the reviewed model with another."""
     original: "Context | None" = None
     """The context that `for_new_groups` made this one from. Its refits serve here too."""
 
@@ -93,7 +95,20 @@ class Context:
     @cached_property
     def scored(self) -> ScoredModel:
         """The reviewed model with the draws of each metric."""
-        return ScoredModel(self.predictions, self.bootstrap, self.metrics)
+        return self.score(self.reviewed, self.predictions)
+
+    def score(self, model: str, predictions: Predictions) -> ScoredModel:
+        """Returns a model's predictions of `rows` with the draws of each metric."""
+        folds = self.cross_validation
+        widen = partial(folds.widened, model) if folds else None
+        return ScoredModel(predictions, self.bootstrap, self.metrics, widen=widen)
+
+    def comparisons_with(self, rival: str, metric: Definition) -> int:
+        """Returns for how many comparisons the reviewed model's difference from a rival must allow.
+
+        One that a requirement names was chosen before the data were seen, so it stands alone.
+        """
+        return 1 if (rival, metric.name) in self.named_rivals else len(self.dataset.models) - 1
 
     @cached_property
     def main_metric(self) -> MainMetric | None:

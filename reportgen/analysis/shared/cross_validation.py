@@ -1,5 +1,7 @@
 """Predictions that come from the user's own cross-validation: their folds, and their repeated cases."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -9,10 +11,16 @@ from reportgen.inputs.dataset import Dataset, Rows, take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.intervals.retraining import corrected_t, with_margins_of
+from reportgen.wording import _
 
 MOST_FOLDS_SCORED = 500
 """Beyond this, as with leave-one-out, a fold's score says nothing."""
+FOLD_WIDENING = 1.25
+"""On real tables, a cross-validated score varied about this much more than independent rows would."""
+FEWEST_ROWS_IN_A_FOLD = 20
+"""In smaller folds, a ratio such as R² or precision varies far more than the overall score does."""
 
 
 class CrossValidation:
@@ -51,6 +59,37 @@ class CrossValidation:
             )
         return self._scores[model, metric]
 
+    @property
+    def _test_to_train(self) -> float:
+        """The rows of a fold, over those that its model was trained on."""
+        rows_in_a_fold = len(self.rows) / len(self.labels)
+        return rows_in_a_fold / max(self.cases - rows_in_a_fold, 1)
+
+    def widened(self, model: str, of_rows: Interval, metric: Definition, tail: float) -> Interval:
+        """Returns one model's interval, widened for the luck of its training rows.
+
+        Every row also trains the other folds' models, so the rows' errors are not independent (Bates, Hastie
+        and Tibshirani 2023). Fits that differ by more than that show in the corrected standard error over the
+        folds (Nadeau and Bengio 2003). It is only a floor, so it does not pay for Student's t on a few folds.
+        """
+        if of_rows.value is None or of_rows.ends is None or of_rows.method == "constant":
+            return of_rows
+        least = 0.0
+        if self.rows_of_folds and len(self.rows) / len(self.labels) >= FEWEST_ROWS_IN_A_FOLD:
+            scores = self.scores(model, metric)
+            known = scores[np.isfinite(scores)]
+            if len(known) > 1:
+                least = critical(tail) * known.std(ddof=1) * math.sqrt(1 / len(known) + self._test_to_train)
+        value, (low, high) = of_rows.value, of_rows.ends
+        lowest, highest = metric.bounds
+        return of_rows.model_copy(
+            update={
+                "low": max(value - max(FOLD_WIDENING * (value - low), float(least)), lowest),
+                "high": min(value + max(FOLD_WIDENING * (high - value), float(least)), highest),
+                "method": _("{method}, widened for the folds", method=of_rows.method),
+            }
+        )
+
     def with_training_noise(
         self, of_rows: Interval, model: str, against: str, metric: Definition, tail: float
     ) -> Interval:
@@ -59,10 +98,8 @@ class CrossValidation:
         Folds share training rows, so no margin may be shorter than that of the corrected resampled t over
         the folds (Nadeau and Bengio 2003). `tail` is the chance of missing on each side.
         """
-        rows_in_a_fold = len(self.rows) / len(self.labels)
-        test_to_train = rows_in_a_fold / max(self.cases - rows_in_a_fold, 1)
         differences = self.scores(model, metric) - self.scores(against, metric)
-        return with_margins_of(of_rows, corrected_t(differences, test_to_train, tail, fewest=2))
+        return with_margins_of(of_rows, corrected_t(differences, self._test_to_train, tail, fewest=2))
 
 
 def _case_of_row(dataset: Dataset, rows: Rows, fold_of_row: Ints) -> Ints:

@@ -1,7 +1,7 @@
 """The resamples of a set of rows, and one model's metrics under them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -81,6 +81,7 @@ class ScoredModel:
     """One model on one set of rows. Each metric's draws and interval are made once.
 
     On a part of the rows, such as a slice of one class, a user's function may fail and the audit go on.
+    `widen` adds to an interval what the rows alone cannot show, given the metric and the chance of each tail.
     """
 
     def __init__(
@@ -90,6 +91,7 @@ class ScoredModel:
         metrics: Sequence[Definition],
         *,
         is_part: bool = False,
+        widen: Callable[[Interval, Definition, float], Interval] | None = None,
     ) -> None:
         self.predictions, self.bootstrap, self.asked = predictions, bootstrap, metrics
         self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
@@ -99,6 +101,7 @@ class ScoredModel:
         self.draws: dict[Definition, Draws] = dict(
             zip(prepared, bootstrap.run([*prepared.values()]), strict=True)
         )
+        self._widen = widen
         self._intervals: dict[tuple[Definition, int], Interval] = {}
 
     def on(self, metric: Definition) -> "ScoredModel":
@@ -111,7 +114,10 @@ class ScoredModel:
             reason = metric.why_not(self.predictions) or _("the function fails on these rows")
             return Interval(value=None, reason=reason)
         if (metric, family) not in self._intervals:
-            self._intervals[metric, family] = interval_of(self.draws[metric], family)
+            interval = interval_of(self.draws[metric], family)
+            if self._widen:
+                interval = self._widen(interval, metric, (1 - self.bootstrap.plan.confidence) / 2 / family)
+            self._intervals[metric, family] = interval
         return self._intervals[metric, family]
 
 

@@ -45,6 +45,7 @@ def _with_variants(plain: dict[str, str]) -> dict[str, str]:
         for stored, name in names.items()
         for shortcut, shortcut_name in shortcuts.items()
     }
+    names |= _inside(N_("{method}, widened for the folds"), names)
     return names | _inside(N_("{method} on the held-out rows, widened by the refits"), names)
 
 
