@@ -21,11 +21,12 @@ def baselines_of(
     classes: Sequence[str],
     weight: Floats | None,
     metrics: Sequence[Definition],
-    card: ScoredModel | None,
+    scored: ScoredModel | None,
 ) -> list[Baseline]:
-    """`like` holds the truth. Without a scored model there are no leads.
+    """Returns the score of the best guess that ignores the input, for each metric that has one.
 
-    A lead that needs its own draws is given for the first metric with a baseline, and for accuracy.
+    `like` holds the truth. Each baseline comes with the lead of the `scored` model over it, if there is such
+    a model. A lead that needs its own draws is given only for the first metric, and for accuracy.
     """
     truths, baselines = Truths(like, classes, weight), list[Baseline]()
     for metric in metrics:
@@ -36,14 +37,15 @@ def baselines_of(
         if value is None:
             continue
         lead = None
-        if card is not None and card.interval(metric).value is not None:
+        if scored is not None and scored.interval(metric).value is not None:
             if guess.predictions is None:
-                lead = card.interval(metric).moved(-value)
+                lead = scored.interval(metric).moved(-value)
             elif metric.hides_rare_classes or not any(baseline.lead for baseline in baselines):
-                theirs = ScoredModel(guess.predictions, card.bootstrap, [metric])
-                lead = interval_of(difference(card.draws[metric], theirs.draws[metric]))
-                if explained := metric.share_explained:
-                    lead = _in_agreement(lead, value, card.on(explained).interval(explained))
+                theirs = ScoredModel(guess.predictions, scored.bootstrap, [metric])
+                lead = interval_of(difference(scored.draws[metric], theirs.draws[metric]))
+                explained = metric.share_explained
+                if explained:
+                    lead = _in_agreement(lead, value, scored.on(explained).interval(explained))
         outcome = outcome_of(lead, metric.better) if lead else None
         baselines.append(
             Baseline(
@@ -54,7 +56,7 @@ def baselines_of(
 
 
 def _in_agreement(lead: Interval, baseline: float, explained: Interval) -> Interval:
-    """Return the lead in RMSE, with each end on the side of zero that the interval of R² gives it.
+    """Returns the lead in RMSE, with each end on the side of zero that the interval of R² gives it.
 
     Both say whether the model beats the average, but each has its own approximations. Where they disagree,
     the end is that of R², put on the scale of RMSE. It is then near zero, where the baseline's own variation
@@ -70,6 +72,6 @@ def _in_agreement(lead: Interval, baseline: float, explained: Interval) -> Inter
 
 
 def _score(metric: Definition, guess: Predictions, weight: Floats | None) -> float | None:
-    """Return the score of a guess, or None if it is undefined."""
+    """Returns the score of a guess, or None if it is undefined."""
     statistic = metric.formula(guess, weight)
     return shown_without_resamples(statistic.value, statistic)
