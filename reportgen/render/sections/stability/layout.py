@@ -26,18 +26,6 @@ LOSSES = {
 }
 """The heading of each loss, in the order of the tables."""
 
-_SCORE_COLUMNS = {
-    "apparent": N_("Training rows"),
-    "point632": ".632",
-    "point632_plus": ".632+",
-    "oob_mean": N_("Out of bag"),
-    "oob_range": N_("Range across refits"),
-    "bagged": N_("Bagged"),
-    "holdout_mean": N_("Held out"),
-    "holdout_range": N_("Range across refits"),
-}
-"""The heading of each field of a `RefitScore` that has a column."""
-
 
 def studies(result: Result) -> list[RecipeStudy]:
     """Returns the study of each recipe, or none if nothing was refitted."""
@@ -65,14 +53,28 @@ class ScoreTable:
     """By the field of a score that each column shows."""
 
 
+def _score_headings() -> dict[str, str]:
+    """Returns the heading of each field of a `RefitScore` that has a column."""
+    return {
+        "apparent": _("Training rows"),
+        "point632": ".632",
+        "point632_plus": ".632+",
+        "oob_mean": _("Out of bag"),
+        "oob_range": _("Range across refits"),
+        "bagged": _("Bagged"),
+        "holdout_mean": _("Held out"),
+        "holdout_range": _("Range across refits"),
+    }
+
+
 def score_table(result: Result, model: str) -> ScoreTable | None:
     """Returns the recipe's table with only the columns that hold a figure, or None if it has no scores."""
     scores = [score for score in result.refits if score.model == model]
     if not scores:
         return None
     headings = {
-        field: _(heading)
-        for field, heading in _SCORE_COLUMNS.items()
+        field: heading
+        for field, heading in _score_headings().items()
         if any(getattr(score, field) is not None for score in scores)
     }
     if "oob_range" in headings:  # there is room for one range, and the footnote gives the other
