@@ -7,7 +7,7 @@ from scipy.special import softmax
 from reportgen import InputError
 from reportgen.result.audit import Result
 from reportgen.result.base import Curve, Interval, Record
-from tests.analysis.audits import audit
+from tests.support.audits import audit
 
 pytestmark = pytest.mark.filterwarnings("error")
 

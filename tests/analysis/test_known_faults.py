@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from tests.analysis.audits import audit, calibrated
+from tests.support.audits import audit, calibrated
 
 TRUTH, SCORE = calibrated(200)
 

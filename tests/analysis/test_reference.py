@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
-from tests.analysis.audits import audit, severities
+from tests.support.audits import audit, severities
 
 
 @pytest.fixture

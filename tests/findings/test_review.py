@@ -5,7 +5,7 @@ import pytest
 from reportgen import InputError
 from reportgen.findings.common.review import ALL_RULES, check_waivers, with_findings
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule
-from tests.analysis.audits import audit, calibrated
+from tests.support.audits import audit, calibrated
 
 
 @pytest.fixture(scope="module")
@@ -97,3 +97,10 @@ def test_bad_waivers_are_all_refused_at_once():
         InputError, match=r"(?s)Did you mean 'miscalibrated'.*few-rows needs a written reason.*codes are"
     ):
         check_waivers({"miscalibration": "Ranks only.", "few-rows": " ", "zzz": "Because."})
+
+
+def test_a_sound_model_passes_every_check():
+    truth, score = calibrated(2000)
+    result = audit(truth=truth, score=score)
+    assert result.findings == []
+    assert {check.status for check in result.checks} == {"passed"}

@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from reportgen.errors import InputError
 from reportgen.inputs.shapes.nested import unpacked
-from tests.analysis.audits import audit
+from tests.support.audits import audit
 
 CASES = Path(__file__).parents[1] / "cases"
 

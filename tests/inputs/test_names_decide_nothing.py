@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LinearRegression
 
 from reportgen.errors import InputError
-from tests.analysis.audits import audit
+from tests.support.audits import audit
 
 pytestmark = pytest.mark.parametrize("name", ["order_id", "Nummer"])
 

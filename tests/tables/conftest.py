@@ -8,7 +8,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import reportgen
-from tests.entry_points.support import command, folder, no_audit  # noqa: F401 (fixtures)
 from tests.tables.of_topics import TOPIC_MODULES
 
 ROWS = 600

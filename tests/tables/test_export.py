@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix, precision_score
 import reportgen
 from reportgen.render.contents import TABLES
 from reportgen.settings import Settings
-from tests.entry_points.support import AUDIT, FIXTURES, predictions
+from tests.support.commands import AUDIT, FIXTURES, predictions
 
 pytestmark = pytest.mark.usefixtures("folder")
 

@@ -1,1 +1,0 @@
-from tests.entry_points.support import command, folder, no_audit  # noqa: F401
