@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.settling import Doubt, to_settle
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.error_overlap import CORRELATED_ERRORS, CombinedLoss, ErrorOverlap
@@ -155,8 +156,15 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
                     "Combining the parts could take less than {share} off the {loss} of the average one.",
                     loss=_(LOSS_NAMES[_losses(result, overlap)[0].loss]),
                     share=percent(GAIN_THAT_MATTERS),
-                )
+                ),
+                _needs(result, overlap),
             )
+
+
+def _needs(result: Result, overlap: ErrorOverlap) -> Needs:
+    """Returns what would settle whether the largest of the ensemble's gains matters."""
+    best = max(_losses(result, overlap), key=lambda combined: combined.share_gained)
+    return to_settle([Doubt(best.gain, lambda gain: gain < GAIN_THAT_MATTERS * best.member)], result)
 
 
 def _little_to_gain(result: Result, overlap: ErrorOverlap) -> tuple[str, str]:

@@ -79,3 +79,29 @@ def test_the_rows_are_those_of_the_textbook_power_calculation(matters, z_of_powe
     result = audit(risks(100), "y", score="p")
     doubt = Doubt(Interval(value=0.5, low=0.5 - 1.96, high=0.5 + 1.96), matters, sound=0)
     assert to_settle([doubt], result).rows == pytest.approx(100 * (1.96 + z_of_power) ** 2, rel=0.06)
+
+
+def check_of(result, code):
+    return next(check for check in result.checks if check.code == code)
+
+
+def test_the_rows_that_calibration_asks_for_mostly_settle_it():
+    def calibration(rows, seed):
+        return check_of(audit(risks(rows, seed)[["y", "p"]], "y", score="p", metric="brier"), "miscalibrated")
+
+    asked = calibration(500, seed=0).rows_to_settle
+    passes = [
+        np.mean([calibration(rows, seed).status == "passed" for seed in range(1, 11)])
+        for rows in (asked // 3, asked)
+    ]
+    assert passes[0] <= 0.3 and passes[1] >= 0.6
+
+
+def test_every_undecided_check_says_what_it_needs():
+    table = risks(150).assign(day=np.arange(150), sex=np.resize(["f", "m"], 150))
+    table["region"] = np.r_[["rare"] * 3, np.resize(["north", "south"], 147)]
+    result = audit(table, "y", score="p", by="region", time="day", protected="sex", favourable="unflagged")
+    undecided = [check for check in result.checks if check.status == "undecided"]
+    assert len(undecided) >= 4
+    assert all((check.rows_to_settle or 0) > 150 or check.lacking for check in undecided)
+    assert "Merge the rarer values of “region”" in check_of(result, "weak-slice").lacking

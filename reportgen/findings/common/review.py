@@ -112,6 +112,8 @@ def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str)
                 question=question,
                 status="undecided",
                 reason=str(answer.unsettled),
+                rows_to_settle=answer.unsettled.needs.rows,
+                lacking=answer.unsettled.needs.other,
             )
         return Check(code=code, question=question, status="skipped", reason=str(answer.unsettled))
     if not faults:

@@ -50,7 +50,7 @@ class Needs:
 class Undecided(Exception):
     """The check ran and found nothing about the model under review, but cannot rule the fault out."""
 
-    def __init__(self, reason: str, needs: Needs = Needs()) -> None:
+    def __init__(self, reason: str, needs: Needs) -> None:
         super().__init__(reason)
         self.needs = needs
 
