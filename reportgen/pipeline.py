@@ -73,7 +73,13 @@ def read(settings: Settings, criteria: Sequence[Criterion], like: Result | None)
         infos = [metric.info for metric in metrics]
     has_reference = settings.reference is not None
     check_requirements(
-        criteria, infos, dataset.models, reviewed, rows.by, dataset.references, has_reference=has_reference
+        criteria,
+        infos,
+        dataset.models,
+        reviewed,
+        rows.by,
+        dataset.protected.references,
+        has_reference=has_reference,
     )
     if not split.recipes and not dataset.is_unlabelled:
         refuse_unused_options(settings)

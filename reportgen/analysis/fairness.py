@@ -46,7 +46,7 @@ _ERROR_RATES = (
 
 def applies(context: Context) -> bool:
     """Returns whether the user named protected columns, and so which decision is the favourable one."""
-    return context.is_scored and context.dataset.favourable is not None
+    return context.is_scored and context.dataset.protected.favourable is not None
 
 
 def measure(context: Context) -> FairnessPart:
@@ -54,9 +54,11 @@ def measure(context: Context) -> FairnessPart:
 
     Rows without an outcome count too, in the rate of favourable decisions.
     """
-    outputs, favourable = context.outputs, context.dataset.favourable
+    outputs, favourable = context.outputs, context.dataset.protected.favourable
     assert favourable is not None
-    tables = [_Table(column, named, outputs) for column, named in context.dataset.references.items()]
+    tables = [
+        _Table(column, named, outputs) for column, named in context.dataset.protected.references.items()
+    ]
     family = max(sum(len(table.other_groups) for table in tables), 1)
     selection = _Rate("selection_ratio", _FAVOURED[favourable], _ALL, N_("no rows"), is_ratio=True)
     return FairnessPart(

@@ -24,7 +24,7 @@ def measure(context: Context) -> FoldsPart:
         for name, model in context.rows.predictions.items():
             metrics = context.metrics if name == context.reviewed else context.metrics[:1]
             scores += [_fold_scores(validation, name, metric) for metric in metrics if not metric.lack(model)]
-    columns = list(context.dataset.fold_names)
+    columns = list(context.dataset.sampling.fold_names)
     return FoldsPart(folds=Folds(columns=columns, labels=labels, repeats=validation.repeats, scores=scores))
 
 

@@ -51,7 +51,7 @@ def measure(context: Context) -> TimelinePart:
 
     firsts = _starts_of_periods(starts, len(rows))
     named = sorted({*firsts, cut})
-    label = dict(zip(named, _labels(time[named], context.dataset.time_is_date), strict=True))
+    label = dict(zip(named, _labels(time[named], context.dataset.sampling.time_is_date), strict=True))
     periods = [
         Period(**dict(score(members)), label=label[first], n=context.bootstrap.design.count(members))
         for first, members in zip(firsts, np.split(order, firsts[1:]), strict=True)

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from reportgen.inputs.clashes import refuse_clashing_options
 from reportgen.inputs.columns.folds import look_like_folds, notes_on_folds
+from reportgen.inputs.columns.outcomes import Outcomes
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.dataset import Dataset
+from reportgen.inputs.dataset import Dataset, LeftOut, Origin, Protected, Rows, SamplingColumns, Target
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.late_labels import Arrivals, read_arrivals
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
@@ -19,6 +20,7 @@ from reportgen.inputs.reviewed import reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
 from reportgen.inputs.rows import ReadRows, labelled_rows, numbered_as_in_source, read_rows
 from reportgen.inputs.run_models import ModelRun, describe_models, run_models
+from reportgen.inputs.shapes.chosen_rows import RowChoice
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.inputs.shapes.shape import Shaped, in_shape
 from reportgen.inputs.tables import read_tables, with_awaited_truth
@@ -39,6 +41,7 @@ def read_dataset(settings: Settings, earlier: Result | None = None) -> Dataset:
 
 
 def _read(settings: Settings, earlier: Result | None) -> Dataset:
+    """Returns the dataset, by way of tables, then columns with roles, and then parsed rows."""
     columns = ColumnOptions.of(settings)
     learners = load_learners(ModelOptions.of(settings))
     hints = _stated_hints(settings, learners)
@@ -117,16 +120,7 @@ def _dataset(
     outcomes = arrivals.outcomes
     target = replace(outcomes.target, costs=settings.costs)
     parts = numbered_as_in_source(run.parts, roles)
-    may_have_folds = not (roles.fold or run.infos)
-
-    notes = [note for table in roles.tables for note in table.notes]
-    notes += [*outcomes.notes, *rows.notes]
-    if reviewed in outcomes.predictions:
-        notes += notes_on_unknown_cells(outcomes.predictions[reviewed], parts[-1].times)
-    if may_have_folds:
-        notes += notes_on_folds(roles.tables[-1], roles.names)
-    notes += run.notes
-
+    may_have_folds = not (roles.fold or run.infos)  # only columns of predictions come from folds
     return Dataset(
         target=target,
         rows=parts[0],
@@ -137,27 +131,60 @@ def _dataset(
         reviewed=reviewed,
         fitted=run.fitted,
         recipes=run.recipes,
-        source=shaped.source,
+        origin=_origin(shaped.source, roles, target, parts),
+        left_out=_left_out(settings.where, shaped.choice, roles, arrivals, rows),
+        sampling=_sampling(roles, rows, may_have_folds),
+        protected=Protected(roles.references, settings.favourable),
+        notes=_notes(reviewed, roles, outcomes, rows, run, may_have_folds),
+    )
+
+
+def _origin(source: str, roles: Roles, target: Target, parts: Sequence[Rows]) -> Origin:
+    return Origin(
+        source=source,
         table_names=tuple(table.name for table in roles.tables),
+        rows_read=len(roles.truth) if roles.times is None else round(roles.times.sum()),
         data_hash=fingerprint(target, *parts),
         unordered_hash=unordered_fingerprint(*parts),
-        rows_read=len(roles.truth) if roles.times is None else round(roles.times.sum()),
-        dropped=[*(part for table in roles.tables for part in table.dropped), *outcomes.dropped],
-        where=settings.where,
-        rows_not_chosen=shaped.choice.rows_not_chosen,
-        idle_conditions=shaped.choice.idle_conditions,
+    )
+
+
+def _left_out(
+    where: tuple[str, ...], choice: RowChoice, roles: Roles, arrivals: Arrivals, rows: ReadRows
+) -> LeftOut:
+    outcomes = arrivals.outcomes
+    return LeftOut(
+        where=where,
+        idle_conditions=choice.idle_conditions,
+        rows_not_chosen=choice.rows_not_chosen,
+        dropped=[part for table in roles.tables for part in table.dropped] + outcomes.dropped,
         unpredicted_share=outcomes.unpredicted_share,
         labelled=None if arrivals.is_unlabelled else labelled_rows(roles, outcomes, rows.eligible_slices),
         not_searched=rows.not_searched,
-        count_name=roles.count_name,
+    )
+
+
+def _sampling(roles: Roles, rows: ReadRows, may_have_folds: bool) -> SamplingColumns:
+    return SamplingColumns(
         cluster_name=", ".join(column.name for column in roles.cluster) or None,
         cluster_choice=roles.cluster_choice,
         time_name=None if roles.time is None else roles.time.name,
         time_is_date=rows.time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
+        count_name=roles.count_name,
         fold_names=tuple(column.name for column in roles.fold),
         undeclared_folds=tuple(look_like_folds(roles.tables[-1], roles.names)) if may_have_folds else (),
-        references=roles.references,
-        favourable=settings.favourable,
-        notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def _notes(
+    reviewed: str, roles: Roles, outcomes: Outcomes, rows: ReadRows, run: ModelRun, may_have_folds: bool
+) -> tuple[str, ...]:
+    """Returns what each step has to tell the reader, in the order of the steps, and each sentence once."""
+    notes = [note for table in roles.tables for note in table.notes]
+    notes += [*outcomes.notes, *rows.notes]
+    if reviewed in outcomes.predictions:
+        notes += notes_on_unknown_cells(outcomes.predictions[reviewed], rows.parts[-1].times)
+    if may_have_folds:
+        notes += notes_on_folds(roles.tables[-1], roles.names)
+    return tuple(dict.fromkeys([*notes, *run.notes]))

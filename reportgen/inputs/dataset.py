@@ -24,7 +24,7 @@ class Target:
     labels: tuple[Any, ...] = ()
     """The classes as values of the user's own type, for fitting."""
     threshold: float | None = None
-    """As the user gave it."""
+    """The threshold as the user gave it."""
     costs: Costs | None = None
     score_type: ScoreType | None = None
     """What the scores are, for the models that do not say so themselves."""
@@ -33,7 +33,7 @@ class Target:
     needs_margins: bool = False
     """A metric asks for decision_function, which is otherwise not called beside predict_proba."""
     listed_classes: tuple[str, ...] = ()
-    """As --classes gives them, in its order."""
+    """The labels of --classes, in its order."""
 
     @property
     def positive(self) -> str | None:
@@ -47,7 +47,7 @@ class Slicing:
     codes: Ints
     labels: tuple[str, ...]
     has_gaps: bool = False
-    """The last label then stands for them."""
+    """Whether the last label stands for the rows without a value."""
     values: "Slicing | None" = None
     """Whole numbers that were cut into ranges may be codes, so each is kept too."""
     unlabelled: tuple[int, ...] = ()
@@ -57,7 +57,9 @@ class Slicing:
     """Where each range but the first starts."""
 
     def take(self, rows: Ints) -> "Slicing":
-        return replace(self, codes=self.codes[rows], values=self.values and self.values.take(rows))
+        return replace(
+            self, codes=self.codes[rows], values=None if self.values is None else self.values.take(rows)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +89,7 @@ class Labelled:
     is_unpredicted: Bools
     truth: Slicing
     has_classes: bool
-    """Else `truth` holds ranges of a number."""
+    """If it has none, `truth` holds ranges of a number."""
     by: dict[str, Slicing]
     weight: Floats | None
     times: Floats | None = None
@@ -102,7 +104,7 @@ class Rows:
     numbers: Ints
     """Each row's place among the table's data rows, from 1, before any was left out."""
     predictions: dict[str, Predictions] = field(default_factory=dict)
-    """Of the columns and fitted models; recipes have none yet."""
+    """Those of the columns and the fitted models. Recipes have none yet."""
     features: Any = None
     """A pandas frame, an array or a sparse matrix with the columns of every model."""
     weight: Floats | None = None
@@ -115,16 +117,16 @@ class Rows:
     by: dict[str, Slicing] = field(default_factory=dict)
     fold: Slicing | None = None
     case: Ints | None = None
-    """By --id; the same for the same case in any run."""
+    """A hash of each row's --id, which is the same for the same case in any run."""
     watched: dict[str, Any] = field(default_factory=dict)
     """A series for each column of --watch."""
     unwatched: dict[str, str] = field(default_factory=dict)
     """For each column of --watch that cannot be watched, a sentence that says why."""
     is_labelled: Bools | None = None
-    """Where some rows' truth is a stand-in."""
+    """Which rows have a truth, if some do not. The others hold a placeholder, which is never scored."""
     searched: dict[str, Slicing] = field(default_factory=dict)
     groupings: dict[str, Grouping] = field(default_factory=dict)
-    """Those of the training rows have the same codes in the test set."""
+    """The columns that may mark repeats. The training rows and the test set share their codes."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -135,6 +137,7 @@ class Rows:
         return len(self) if self.times is None else round(self.times.sum())
 
     def take(self, rows: Ints) -> "Rows":
+        """Returns the rows at these positions, with everything that is known of them."""
         return Rows(
             truth=self.truth[rows],
             numbers=self.numbers[rows],
@@ -145,7 +148,7 @@ class Rows:
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
-            fold=self.fold and self.fold.take(rows),
+            fold=None if self.fold is None else self.fold.take(rows),
             case=take_rows(self.case, rows),
             watched={name: take_rows(values, rows) for name, values in self.watched.items()},
             unwatched=self.unwatched,
@@ -156,7 +159,7 @@ class Rows:
 
 
 def take_rows(table: Any, rows: Ints) -> Any:
-    """Rows by position from a frame, an array, a sparse matrix or None."""
+    """Returns the rows at these positions of a frame, an array or a sparse matrix, and None for None."""
     if table is None:
         return None
     return table.iloc[rows] if hasattr(table, "iloc") else table[rows]
@@ -171,6 +174,7 @@ class Learner:
     """None for all of the features as they are; a bare name for a text model, which reads a series."""
 
     def select(self, features: Any) -> Any:
+        """Returns those of the audit's features that this model reads."""
         if self.columns is None:
             return features
         if isinstance(self.columns, str):
@@ -180,44 +184,95 @@ class Learner:
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """Where the rows came from."""
+
+    source: str
+    """What the report calls the data."""
+    table_names: tuple[str, ...]
+    """The name of the data, and then that of the test set if there is one."""
+    rows_read: int
+    """The rows that `--where` chose, before any was left out for another reason."""
+    data_hash: str
+    unordered_hash: str | None
+    """A hash that no order of the rows changes, unless the rows are too few to be told from new ones."""
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """The rows and the columns that were given and are not audited."""
+
+    where: tuple[str, ...]
+    idle_conditions: tuple[str, ...]
+    """The conditions of `where` that leave out no row."""
+    rows_not_chosen: int
+    """The rows that `where` left out."""
+    dropped: list[Dropped]
+    """The rows that were left out for any other reason."""
+    unpredicted_share: float
+    """The share of the rows with a truth that lack some model's prediction."""
+    labelled: Labelled | None
+    """All rows with a truth, if some of them lack a prediction."""
+    not_searched: dict[str, str]
+    """For each column of `--search` that cannot be searched, the reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class SamplingColumns:
+    """The columns that say how the rows were sampled. Their values are in `Rows`."""
+
+    cluster_name: str | None
+    cluster_choice: ClusterChoice | None
+    """Whether the user gave or refused the clusters, or else how they were found."""
+    time_name: str | None
+    time_is_date: bool
+    weight_name: str | None
+    count_name: str | None
+    fold_names: tuple[str, ...]
+    undeclared_folds: tuple[str, ...]
+    """Columns that look like folds and were not given to `--fold`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Protected:
+    """What fairness is to be judged by."""
+
+    references: dict[str, Any]
+    """For each protected column, which is among those in `Rows.by`, the reference group that was named."""
+    favourable: Favourable | None
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
+    """Everything that an audit reads: the rows, the models, and how the rows came to be these."""
+
     target: Target
     rows: Rows
     test: Rows | None
-    """With `--test`; `rows` then only trains and has no predictions. Cluster codes agree across the two."""
+    """With `--test`, `rows` only trains and has no predictions. Cluster codes agree across the two."""
+    everyone: Rows | None
+    """The scored rows together with those that lack only a truth, if there are such."""
+    is_unlabelled: bool
+    """Whether the truth has yet to arrive, so that `rows.truth` holds only placeholders."""
+
     models: tuple[ModelInfo, ...]
-    """All of them: scores, preds, fitted models, recipes."""
+    """Every model, in this order: scores, labels, fitted models, recipes."""
     reviewed: str
     fitted: dict[str, Learner]
     recipes: dict[str, Learner]
-    source: str
-    data_hash: str
-    unordered_hash: str | None
-    table_names: tuple[str, ...]
-    """Of the data, and then of the test set if there is one."""
-    rows_read: int
-    dropped: list[Dropped]
-    unpredicted_share: float
-    where: tuple[str, ...] = ()
-    rows_not_chosen: int = 0
-    idle_conditions: tuple[str, ...] = ()
-    """Those of `where` that leave out no row."""
-    count_name: str | None = None
-    labelled: Labelled | None = None
-    cluster_name: str | None = None
-    cluster_choice: ClusterChoice | None = None
-    time_name: str | None = None
-    time_is_date: bool = False
-    weight_name: str | None = None
-    references: dict[str, Any] = field(default_factory=dict)
-    """For each protected column, which is among those in `Rows.by`, the reference group that was named."""
-    everyone: Rows | None = None
-    """The scored rows together with those that lack only a truth, if there are such."""
-    is_unlabelled: bool = False
-    """The truth of `rows` is a stand-in."""
-    fold_names: tuple[str, ...] = ()
-    undeclared_folds: tuple[str, ...] = ()
-    favourable: Favourable | None = None
-    not_searched: dict[str, str] = field(default_factory=dict)
-    """Column to reason."""
-    notes: tuple[str, ...] = ()
+
+    origin: Origin
+    left_out: LeftOut
+    sampling: SamplingColumns
+    protected: Protected
+    notes: tuple[str, ...]
+    """Sentences for the reader on how the input was read."""
+
+    @property
+    def cluster_name(self) -> str | None:
+        """The column that marks the clusters, if there are any."""
+        return self.sampling.cluster_name
+
+    def clustered_by(self, column: str | None, choice: ClusterChoice) -> "Dataset":
+        """Returns the dataset with this column named as its clusters. The caller gives the rows its codes."""
+        return replace(self, sampling=replace(self.sampling, cluster_name=column, cluster_choice=choice))

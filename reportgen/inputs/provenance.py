@@ -93,15 +93,15 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
         scored = with_equal_truths(scored)
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-        data_hash=dataset.data_hash,
-        unordered_hash=dataset.unordered_hash,
+        data_hash=dataset.origin.data_hash,
+        unordered_hash=dataset.origin.unordered_hash,
         reviewed_hash=reviewed_fingerprint(scored, dataset.reviewed) if settings.history else None,
         method=settings.method,
         resamples=settings.resamples,
         confidence=settings.confidence,
         seed=settings.seed,
         has_history=settings.history is not None,
-        settings=_shown_settings(settings, dataset.rows_read if settings.data is not None else 0),
+        settings=_shown_settings(settings, dataset.origin.rows_read if settings.data is not None else 0),
         versions={
             "reportgen": _version("reportgen-audit"),
             "python": platform.python_version(),

@@ -24,7 +24,7 @@ def unused_options(settings: Settings, dataset: Dataset) -> list[UnusedOption]:
     """Returns each option that the user set and that had no effect, with the reason."""
     unused = [
         UnusedOption(option="where", value=condition, reason=_("every row meets the condition"))
-        for condition in dataset.idle_conditions
+        for condition in dataset.left_out.idle_conditions
     ]
     reasons: dict[str, str] = {}
     for find in (_unused_in_reading, _unused_by_models, _unused_without_recipes, _unused_in_the_report):
@@ -50,7 +50,7 @@ def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[s
     names_marker = any(number_in(str(label)) in MARKERS for label in settings.drop_truth)
     makes_gaps = names_marker or dataset.target.task is MULTILABEL
     reasons = ("as asked", "no truth") if makes_gaps else ("as asked",)
-    if not has_gaps and all(part.reason not in reasons for part in dataset.dropped):
+    if not has_gaps and all(part.reason not in reasons for part in dataset.left_out.dropped):
         yield "drop_truth", _("no row has that truth")
 
 

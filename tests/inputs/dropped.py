@@ -1,2 +1,2 @@
 def dropped(dataset):
-    return {part.words: part.rows for part in dataset.dropped if part.reason != "not data"}
+    return {part.words: part.rows for part in dataset.left_out.dropped if part.reason != "not data"}

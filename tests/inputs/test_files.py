@@ -124,7 +124,7 @@ FORMS = {
 def test_every_form_gives_the_values_of_the_frame(form, visits, read, write):
     dataset = read(write(FORMS[form](visits)), **ROLES)
     check(dataset, visits)
-    assert dataset.data_hash == read(visits, **ROLES).data_hash
+    assert dataset.origin.data_hash == read(visits, **ROLES).origin.data_hash
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_standard_input(visits, read, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(text(visits).encode()))))
     dataset = read("-", **ROLES)
     check(dataset, visits)
-    assert dataset.source == "standard input"
+    assert dataset.origin.source == "standard input"
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -198,7 +198,7 @@ def test_glob_joins_files_by_column_name(visits, read, refusal, write, tmp_path)
     write(text(visits[:0]), "day3.csv")
     dataset = read(tmp_path / "day*.csv", **ROLES)
     check(dataset, visits)
-    assert dataset.source == "day*.csv (3 files)"
+    assert dataset.origin.source == "day*.csv (3 files)"
 
     write(text(visits.assign(risk="high")), "day4.csv")
     assert "line 2 of day4.csv" in refusal(tmp_path / "day*.csv", **ROLES)
@@ -381,7 +381,7 @@ def test_scores_are_the_same_whether_or_not_they_can_be_read_straight_as_numbers
     lines = "".join(f"{row % 2},{score:.15f}\n" for row, score in enumerate(scores))
     dataset = read(write(f"y,p\n{lines},\n1,{gap}\n0,{last}\n\n"), "y", score="p")
     assert np.array_equal(dataset.rows.predictions["p"].score, [*scores, 0.25])
-    assert [(part.reason, part.rows) for part in dataset.dropped] == [("no prediction", 1)]
+    assert [(part.reason, part.rows) for part in dataset.left_out.dropped] == [("no prediction", 1)]
 
 
 def test_json_lines_may_gain_fields_late_and_a_broken_line_is_named(read, refusal, write):

@@ -61,7 +61,7 @@ def test_a_deleted_file_and_a_folder_above_a_delta_table_are_refused(refusal, de
 
 
 def test_a_delta_table_gives_its_rows_in_the_same_order_each_time(read, delta):
-    assert len({read(delta, "y", score="p").data_hash for _time in range(5)}) == 1
+    assert len({read(delta, "y", score="p").origin.data_hash for _time in range(5)}) == 1
 
 
 def test_a_delta_table_that_allows_deletion_vectors_is_read(read, tmp_path, current):

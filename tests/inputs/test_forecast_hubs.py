@@ -101,8 +101,8 @@ def test_a_truth_without_a_forecast_inside_the_period_is_a_missing_prediction(
 ):
     kept = forecasts[forecasts.target_end_date != WEEKS[22]]
     dataset = read(write_hub(tmp_path, kept, hubverse), "value", truth_from=truths, by="horizon", **HUBVERSE)
-    assert [(part.reason, part.rows) for part in dataset.dropped] == [("no prediction", 4)]
-    assert dataset.unpredicted_share == pytest.approx(4 / 64)
+    assert [(part.reason, part.rows) for part in dataset.left_out.dropped] == [("no prediction", 4)]
+    assert dataset.left_out.unpredicted_share == pytest.approx(4 / 64)
 
 
 def test_a_file_a_model_and_a_truth_without_a_forecast(read, tmp_path, forecasts):
@@ -113,7 +113,7 @@ def test_a_file_a_model_and_a_truth_without_a_forecast(read, tmp_path, forecasts
     dataset = read(
         f"{tmp_path}/*.csv", "truth", truth_from=truths, id="key", quantile="level=value", model_column="file"
     )
-    assert len(dataset.rows) == 24 and [part.rows for part in dataset.dropped] == [1]
+    assert len(dataset.rows) == 24 and [part.rows for part in dataset.left_out.dropped] == [1]
 
 
 def test_messages_name_what_the_id_lacks(refusal, tmp_path, truths, forecasts):

@@ -143,7 +143,9 @@ def test_features_from_text_are_typed_as_pandas_types_them(read, write):
     dataset = read(path, "y", estimator=DummyClassifier())
     pd.testing.assert_frame_equal(dataset.rows.features, pd.read_csv(path).drop(columns="y"))
     assert dataset.target.labels == (0, 1)
-    assert dataset.data_hash == read(pd.read_csv(path), "y", estimator=DummyClassifier()).data_hash
+    assert (
+        dataset.origin.data_hash == read(pd.read_csv(path), "y", estimator=DummyClassifier()).origin.data_hash
+    )
 
 
 def test_real_training_tables(reference, read):
@@ -164,7 +166,7 @@ def test_a_test_file_shares_types_and_clusters_with_the_data(read, write):
     assert (dataset.rows.numbers.tolist(), dataset.test.numbers.tolist()) == ([1, 2, 4], [1, 3])
     assert dataset.rows.features.x.dtype == dataset.test.features.x.dtype == float
     assert dataset.test.predictions["p"].score.tolist() == [0.2, 0.7]
-    assert dataset.source == "train.csv and test.csv"
+    assert dataset.origin.source == "train.csv and test.csv"
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_rows_are_left_out_for_all_models_alike(read):
         weight=[1, np.nan, 1, 1, 2, 1, 0, 3],
     )
     assert dropped(dataset) == {"a weight of zero": 1, "no truth": 2, "no prediction": 2}
-    assert dataset.unpredicted_share == 2 / 5
+    assert dataset.left_out.unpredicted_share == 2 / 5
     assert dataset.rows.numbers.tolist() == [1, 5, 8]
     assert dataset.rows.predictions["a"].score.tolist() == [0.1, 0.5, 0.8]
     assert dataset.rows.weight.tolist() == [1, 2, 3]
@@ -206,10 +206,11 @@ def test_indexes_that_disagree_are_not_paired(read, refusal):
 
 def test_the_hash_follows_the_values(read):
     hashes = {
-        read(truth=y, score=p).data_hash for y, p in [(Y, P), (1 - Y, P), (Y, P + 1e-6), (Y[1:], P[1:])]
+        read(truth=y, score=p).origin.data_hash
+        for y, p in [(Y, P), (1 - Y, P), (Y, P + 1e-6), (Y[1:], P[1:])]
     }
     assert len(hashes) == 4
-    assert read(truth=Y.astype(bool), score=P.astype(str)).data_hash in hashes
+    assert read(truth=Y.astype(bool), score=P.astype(str)).origin.data_hash in hashes
 
 
 def test_draws_in_real_games(reference, read, refusal):

@@ -138,7 +138,9 @@ def test_a_total_goes_wherever_it_stands_and_a_firm_called_total_stays(visits, r
     write = {"csv": frame.to_csv, "parquet": frame.to_parquet, "xlsx": frame.to_excel}.get(form)
     write(path, index=False) if write else frame.to_json(path, orient="records", lines=True)
     dataset = read(path, "risk", pred="share")
-    assert dataset.rows.truth.tolist() == firms.risk.tolist() and [d.rows for d in dataset.dropped] == [1]
+    assert dataset.rows.truth.tolist() == firms.risk.tolist() and [
+        d.rows for d in dataset.left_out.dropped
+    ] == [1]
 
 
 def test_long_ids_from_sql_stay_apart_beside_a_null(read, tmp_path, monkeypatch):

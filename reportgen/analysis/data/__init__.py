@@ -34,27 +34,29 @@ def measure(context: Context) -> DataPart:
 def _summary(context: Context) -> DataSummary:
     """Returns the summary of rows that have outcomes."""
     dataset, split, rows, target = context.dataset, context.split, context.rows, context.target
-    labelled, main = dataset.labelled, context.main_metric
+    labelled, main = dataset.left_out.labelled, context.main_metric
     counts = (
         context.bootstrap.design.counts(rows.truth, len(target.classes)).tolist() if target.classes else []
     )
     across = _("their group also has rows on the other side of the cut in time")
-    dropped = [*dataset.dropped, Dropped("across the cut", across, split.unused_rows)]
-    has_named_test_set = len(set(dataset.table_names)) > 1
+    dropped = [*dataset.left_out.dropped, Dropped("across the cut", across, split.unused_rows)]
+    has_named_test_set = len(set(dataset.origin.table_names)) > 1
     return DataSummary(
-        source=dataset.source,
-        training_source=dataset.table_names[0] if has_named_test_set else None,
-        test_source=dataset.table_names[-1] if has_named_test_set else None,
+        source=dataset.origin.source,
+        training_source=dataset.origin.table_names[0] if has_named_test_set else None,
+        test_source=dataset.origin.table_names[-1] if has_named_test_set else None,
         truth=target.name,
         scored=split.which,
-        rows_read=dataset.rows_read,
+        rows_read=dataset.origin.rows_read,
         training_rows=None if split.train is None else len(split.train),
         dropped=sum((Counter({part.words: part.rows}) for part in dropped), Counter[str]()),
-        where=list(dataset.where),
-        rows_not_chosen=dataset.rows_not_chosen,
-        count=dataset.count_name,
+        where=list(dataset.left_out.where),
+        rows_not_chosen=dataset.left_out.rows_not_chosen,
+        count=dataset.sampling.count_name,
         drop_reasons=sum((Counter({part.reason: part.rows}) for part in dropped), Counter[DropReason]()),
-        unpredicted_share=max(dataset.unpredicted_share, weighted_share(labelled) if labelled else 0),
+        unpredicted_share=max(
+            dataset.left_out.unpredicted_share, weighted_share(labelled) if labelled else 0
+        ),
         unpredicted=unpredicted_groups(labelled) if labelled else [],
         classes=[ClassCount(label=label, n=n) for label, n in zip(target.classes, counts, strict=True)],
         labels=_form(context, "labels"),
@@ -63,14 +65,14 @@ def _summary(context: Context) -> DataSummary:
         prevalence=_prevalence(context),
         truth_histogram=histogram(rows.truth, rows.times) if target.task.predicts_numbers else None,
         prediction_quantiles=_percentiles(context.predictions, rows.times) if context.has_predictions else [],
-        cluster=dataset.cluster_name,
-        cluster_choice=dataset.cluster_choice,
-        time=dataset.time_name,
-        weight=dataset.weight_name,
+        cluster=dataset.sampling.cluster_name,
+        cluster_choice=dataset.sampling.cluster_choice,
+        time=dataset.sampling.time_name,
+        weight=dataset.sampling.weight_name,
         sampling=_sampling(context),
         repeated_ids=other_groupings(dataset, rows, main) if main else [],
         without_id=without_id(dataset, rows, main) if main else None,
-        undeclared_folds=list(dataset.undeclared_folds),
+        undeclared_folds=list(dataset.sampling.undeclared_folds),
         notes=[*dataset.notes, *(note for pooling in context.poolings for note in pooling.notes())],
     )
 
@@ -79,21 +81,21 @@ def _summary_without_truth(context: Context) -> DataSummary:
     """Returns what can be said of predictions for which no outcome has come yet."""
     dataset, target, outputs = context.dataset, context.target, context.outputs
     return DataSummary(
-        source=dataset.source,
+        source=dataset.origin.source,
         truth=target.name,
         scored="unlabelled",
-        rows_read=dataset.rows_read,
-        dropped={part.words: part.rows for part in dataset.dropped},
-        drop_reasons={part.reason: part.rows for part in dataset.dropped},
-        where=list(dataset.where),
-        rows_not_chosen=dataset.rows_not_chosen,
-        unpredicted_share=dataset.unpredicted_share,
+        rows_read=dataset.origin.rows_read,
+        dropped={part.words: part.rows for part in dataset.left_out.dropped},
+        drop_reasons={part.reason: part.rows for part in dataset.left_out.dropped},
+        where=list(dataset.left_out.where),
+        rows_not_chosen=dataset.left_out.rows_not_chosen,
+        unpredicted_share=dataset.left_out.unpredicted_share,
         classes=[ClassCount(label=label, n=0) for label in target.classes],
         labels=_form(context, "labels"),
         levels=_form(context, "levels"),
         positive=target.positive,
         prediction_quantiles=_percentiles(outputs.predictions, outputs.rows.times),
-        weight=dataset.weight_name,
+        weight=dataset.sampling.weight_name,
         notes=list(dataset.notes),
     )
 

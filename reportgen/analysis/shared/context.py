@@ -138,9 +138,9 @@ class Context:
     def poolings(self) -> list[Pooling]:
         """For each --by column, which of its values get a slice of their own."""
         dataset, labelled = self.dataset, self.rows.by
-        if dataset.labelled and self.split.which != "holdout":
-            labelled = dataset.labelled.by
-        cluster_column = dataset.cluster_name if dataset.cluster_choice == "given" else None
+        if dataset.left_out.labelled and self.split.which != "holdout":
+            labelled = dataset.left_out.labelled.by
+        cluster_column = dataset.sampling.cluster_name if dataset.sampling.cluster_choice == "given" else None
         return [
             Pooling(column, slicing, labelled[column], are_clusters=column == cluster_column)
             for column, slicing in self.rows.by.items()

@@ -35,7 +35,7 @@ class CrossValidation:
             self.rows_of_folds = rows_of_each(rows.fold.codes, len(self.labels))
         self.case_of_row = _case_of_row(dataset, rows, rows.fold.codes)
         self.cases = int(self.case_of_row.max()) + 1
-        if len(dataset.fold_names) > 1 and self.cases == len(rows) and rows.case is None:
+        if len(dataset.sampling.fold_names) > 1 and self.cases == len(rows) and rows.case is None:
             raise InputError(
                 "With repeated cross-validation each case is there several times. Name the column that "
                 f"identifies it with {flag('id')}."
@@ -106,7 +106,7 @@ def _case_of_row(dataset: Dataset, rows: Rows, fold_of_row: Ints) -> Ints:
     """Returns each row's case, from 0: by --id, else by a column that was found to mark repeats."""
     if rows.case is not None:
         return pd.factorize(rows.case)[0]
-    if dataset.cluster_choice == "repeats" and rows.cluster is not None:
+    if dataset.sampling.cluster_choice == "repeats" and rows.cluster is not None:
         case = pd.factorize(rows.cluster)[0]
         # Several rows of one person within a fold are no repeats of the cross-validation.
         if not pd.MultiIndex.from_arrays([case, fold_of_row]).has_duplicates:

@@ -46,12 +46,12 @@ class OpenColumn:
 
 def open_columns(dataset: Dataset, rows: Rows) -> list[OpenColumn]:
     """Returns the columns under whose groups a pass must hold too, the largest design effect first."""
-    is_settled = dataset.cluster_choice in ("given", "refused")
+    is_settled = dataset.sampling.cluster_choice in ("given", "refused")
     if is_settled or dataset.is_unlabelled or dataset.reviewed not in rows.predictions:
         return []
     found = []
     for evidence in column_evidence(rows, _series_judged(dataset, rows)):
-        if evidence.name == dataset.cluster_name and not evidence.grouping.gaps:
+        if evidence.name == dataset.sampling.cluster_name and not evidence.grouping.gaps:
             continue
         signs = [part for part in _whole_and_slices(evidence) if _is_suspect(part)]
         if signs and not _is_a_predictor(evidence, dataset) and _adds_to_clusters(evidence, dataset):
@@ -69,7 +69,7 @@ def with_clusters(dataset: Dataset, rows: Rows, column: OpenColumn) -> tuple[Dat
     if everyone is not None and column.name in everyone.groupings:
         everyone = replace(everyone, cluster=everyone.groupings[column.name].codes)
     return (
-        replace(dataset, cluster_name=column.name, cluster_choice="given", everyone=everyone),
+        replace(dataset.clustered_by(column.name, "given"), everyone=everyone),
         replace(rows, cluster=column.clusters),
     )
 
@@ -85,7 +85,7 @@ def _series_judged(dataset: Dataset, rows: Rows) -> list[Array]:
         stated = model.score if model.is_probability else model.pred
         if stated is not None:
             series.append(model.truth - stated)
-        if dataset.references and model.pred is not None:
+        if dataset.protected.references and model.pred is not None:
             series.append(model.pred)
     return series
 
@@ -119,7 +119,7 @@ def _is_a_predictor(evidence: Evidence, dataset: Dataset) -> bool:
     """Returns whether a column of under 30 groups is a protected one, a feature or a band of the score."""
     if evidence.are_many:
         return False
-    if evidence.name in dataset.references or any(
+    if evidence.name in dataset.protected.references or any(
         evidence.name in model.features for model in dataset.models
     ):
         return True
@@ -140,7 +140,7 @@ def _adds_to_clusters(evidence: Evidence, dataset: Dataset) -> bool:
     A patient's month of birth shares the errors of the patient's visits, and adds nothing to them.
     """
     rows, codes = evidence.rows, evidence.grouping.codes
-    if rows.cluster is None or evidence.name == dataset.cluster_name:
+    if rows.cluster is None or evidence.name == dataset.sampling.cluster_name:
         return True
     cells = joint_codes(rows.cluster, codes)
     group = np.empty(cells.max() + 1, dtype=np.intp)
@@ -158,7 +158,7 @@ def other_groupings(dataset: Dataset, rows: Rows, main: MainMetric) -> list[Repe
     """Returns the columns that are not resampled by, though they go together or look like ids."""
     marked = []
     for evidence in column_evidence(rows, errors_of(main.scored.predictions)):
-        if evidence.name == dataset.cluster_name:
+        if evidence.name == dataset.sampling.cluster_name:
             continue
         marks = _marks(evidence, dataset)
         if marks or (rows.cluster is None and _looks_like_ids(evidence)):

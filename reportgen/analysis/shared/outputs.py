@@ -39,8 +39,8 @@ class Outputs:
 
 def without_watched_id(rows: Rows, dataset: Dataset) -> Rows:
     """Returns the rows without watching the column that turned out to mark repeats: its values are ids."""
-    column = dataset.cluster_name
-    if dataset.cluster_choice != "repeats" or column is None or column not in rows.watched:
+    column = dataset.sampling.cluster_name
+    if dataset.sampling.cluster_choice != "repeats" or column is None or column not in rows.watched:
         return rows
     return replace(
         rows,

@@ -77,7 +77,7 @@ def _with_repeats(
 
     `features` are given before the split, when the rows are still to be shared between training and test.
     """
-    if dataset.cluster_choice:
+    if dataset.sampling.cluster_choice:
         return dataset, rows
     model = rows.predictions.get(dataset.reviewed)
     series = (
@@ -93,16 +93,14 @@ def _with_repeats(
             for evidence in columns
             if _must_not_be_split(evidence, evidence.name in features, has_test)
         ]
-    if model is not None and not dataset.count_name:  # counted rows are copies on purpose
+    if model is not None and not dataset.sampling.count_name:  # counted rows are copies on purpose
         copies = _copies(rows, model)
         if copies:
             found.append(copies)
     if not found:
         return dataset, rows
     best = max(found, key=_importance)
-    dataset = replace(
-        dataset, cluster_name=best.name, cluster_choice="copies" if best.is_of_predictions else "repeats"
-    )
+    dataset = dataset.clustered_by(best.name, "copies" if best.is_of_predictions else "repeats")
     return dataset, replace(rows, cluster=best.clusters)
 
 
@@ -146,8 +144,8 @@ def _before_split(dataset: Dataset) -> Dataset:
 
 def without_id(dataset: Dataset, rows: Rows, main: MainMetric) -> WithoutId | None:
     """Returns how many rows have a gap in the column that was found to mark repeats, and what that hides."""
-    name = dataset.cluster_name
-    if dataset.cluster_choice != "repeats" or name is None:
+    name = dataset.sampling.cluster_name
+    if dataset.sampling.cluster_choice != "repeats" or name is None:
         return None
     grouping = rows.groupings.get(name)
     if grouping is None or not grouping.gaps:
@@ -172,9 +170,9 @@ def split_with_repeats(dataset: Dataset, settings: Settings) -> tuple[Dataset, S
     split = split_and_fit(dataset, settings)
     if dataset.recipes and not split.has_holdout:
         return dataset, split
-    was_clustered, train = dataset.cluster_choice is not None, split.train
+    was_clustered, train = dataset.sampling.cluster_choice is not None, split.train
     dataset, scored = _with_repeats(dataset, split.scored)
-    column = dataset.cluster_name
+    column = dataset.sampling.cluster_name
     if (
         was_clustered
         or column is None
