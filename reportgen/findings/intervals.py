@@ -32,7 +32,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
     influence = result.influence
     if influence is None:
         raise CannotCheck(_("The effect of single {cases} was not measured, or no row moves the metric."))
-    metric, estimate = result.metric(influence.metric), result.estimate(influence.metric)
+    metric, estimate = result.metric(influence.metric), result.fit_estimate(influence.metric)
     if estimate is None or estimate.value is None or influence.value_without is None:
         raise CannotCheck(_("The metric is undefined without its most influential {cases}."))
     change = abs(influence.value_without - estimate.value)
@@ -46,12 +46,20 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
         return
     decimals = max(decimals_for(estimate), 1 - math.floor(math.log10(change))) if change else None
     places = [str(row.row) for row in influence.rows]
+    message = N_(
+        "The result hangs on {rows}: if left out, the model's {what} would be {value_without} instead of "
+        "{value}."
+    )
+    if result.judges_recipes:
+        message = N_(
+            "One fit's score on the {cases} kept aside hangs on {rows}: if left out, its {what} would be "
+            "{value_without} instead of {value}."
+        )
     yield Concern(
         severity="warning",
         model=result.reviewed,
         message=_(
-            "The result hangs on {rows}: if left out, the model's {what} would be {value_without} instead of "
-            "{value}.",
+            message,
             rows=rows(len(places)),
             what=plain_name(metric),
             value_without=number(influence.value_without, decimals),

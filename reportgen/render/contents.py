@@ -23,7 +23,7 @@ from reportgen.render.table import Row, Table, table
 from reportgen.render.topics import TOPIC_DISPLAYS
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
-from reportgen.wording import _
+from reportgen.wording import _, sentences
 
 _DISPLAYS: list[Display] = [
     requirements.DISPLAY,
@@ -41,6 +41,7 @@ _DISPLAYS: list[Display] = [
 
 BODY: list[Section] = [display.body for display in _DISPLAYS if display.body]
 APPENDIX: list[Section] = [display.appendix for display in _DISPLAYS if display.appendix]
+_OF_ONE_FIT = [display.body for display in TOPIC_DISPLAYS if display.body and display.body.is_of_one_fit]
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def _numbered(
     """Yields each section that has a conclusion for this result, with the next of the numbers."""
     for section in sections:
         conclusion = section.conclusion(result)
+        if conclusion and result.fit_estimates and section in _OF_ONE_FIT:
+            conclusion = sentences(conclusion, _("This section is about one fit, on the {cases} kept aside."))
         if conclusion:
             yield NumberedSection(section.name, _(section.title), conclusion, next(numbers), is_appendix)
 

@@ -24,6 +24,9 @@ class Section:
     """Marked with `N_`, since it is translated later."""
     conclusion: Callable[[Result], str | None]
     """Returns the sentences that open the section, or None to leave the section out."""
+    is_of_one_fit: bool = True
+    """Whether a topic's section in the body is about the held-out fit even where recipes are judged, which
+    its opening then says."""
 
 
 class Question(Enum):

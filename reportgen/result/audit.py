@@ -53,9 +53,24 @@ class Result(Topics, Subject):
         return next(info for info in self.metrics if info.name == name)
 
     def estimate(self, metric: str, model: str | None = None) -> Estimate | None:
-        """Returns the estimate on all scored rows, by default of the model under review."""
+        """Returns the overall score that is judged, by default of the model under review.
+
+        Where recipes are judged, that is the expected score, and `fit_estimate` gives the held-out one.
+        """
         wanted = (metric, model or self.reviewed, None)
         return next((e for e in self.estimates if (e.metric, e.model, e.slice) == wanted), None)
+
+    def fit_estimate(self, metric: str, model: str | None = None) -> Estimate | None:
+        """Returns one fit's score on all the scored rows, which the slices and the curves are about."""
+        if not self.judges_recipes:
+            return self.estimate(metric, model)
+        wanted = (metric, model or self.reviewed)
+        return next((e for e in self.fit_estimates if (e.metric, e.model) == wanted), None)
+
+    @property
+    def judges_recipes(self) -> bool:
+        """Returns whether the overall estimates are recipes' expected scores, and not single fits' scores."""
+        return self.judged == "recipe"
 
     def refit(self, metric: str, model: str | None = None) -> RefitScore | None:
         """Returns a recipe's scores across its refits, by default of the model under review."""
@@ -70,13 +85,15 @@ class Result(Topics, Subject):
     def contests(self) -> list[Comparison | RefitComparison]:
         """Returns one comparison of the reviewed model with each rival, for each metric.
 
-        Two recipes are judged on their refits, unless a test set says which rows matter.
+        Those of the refits stand in where two recipes have no other. Before the fifth format they came first,
+        except with a test set.
         """
         refitted = (
             [c for c in self.stability.comparisons if c.model == self.reviewed] if self.stability else []
         )
+        refits_come_first = self.schema_version < 5 and self.data.scored != "test"
         preferred: list[Comparison | RefitComparison] = (
-            [*self.comparisons, *refitted] if self.data.scored == "test" else [*refitted, *self.comparisons]
+            [*refitted, *self.comparisons] if refits_come_first else [*self.comparisons, *refitted]
         )
         found: dict[tuple[str, str], Comparison | RefitComparison] = {}
         for comparison in preferred:

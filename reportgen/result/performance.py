@@ -1,5 +1,7 @@
 """Records of how well the models predict the scored rows."""
 
+from typing import Literal
+
 from reportgen.result.base import Code, Curve, Interval, Outcome, Record
 from reportgen.result.digits import number
 from reportgen.result.scores import WithEstimates
@@ -77,6 +79,9 @@ class LastValue(Record):
 class PerformancePart(WithEstimates):
     """The result's fields on how well the models predict."""
 
+    judged: Literal["fit", "recipe"] = "fit"
+    """With 'recipe', the overall estimates, the baselines, the comparisons and the ranking are of expected
+    scores, from cross-validation on all the rows. Everything else is still of one fit on the scored rows."""
     baselines: list[Baseline] = []
     classification: Classification | None = None
     last_value: LastValue | None = None

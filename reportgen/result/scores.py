@@ -90,3 +90,6 @@ class WithEstimates(Part):
     """The part of a topic that scores a model. The result has all such topics' estimates in one list."""
 
     estimates: list[Estimate] = []
+    """Those without a slice are the scores that are judged; `judged` says of what."""
+    fit_estimates: list[Estimate] = []
+    """Where recipes are judged, these are the scores of one fit of each on the held-out rows."""

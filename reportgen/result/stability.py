@@ -43,7 +43,7 @@ class RefitScore(Record):
     bagged: float | None = None
     """Each row's averaged out-of-bag prediction gives this score."""
     expected: Interval | None = None
-    """This is the recipe's expected score, with a corrected resampled-t interval."""
+    """This is the recipe's expected score, from repeated cross-validation."""
     holdout_mean: float | None = None
     """The refits have this mean score on the held-out rows."""
     holdout_range: Range | None = None
@@ -51,7 +51,8 @@ class RefitScore(Record):
     histogram: Histogram | None = None
     """This counts the out-of-bag scores, or under a time order the holdout scores."""
     moves: float | None = None
-    """Another training sample moves the score by this much, which is half the width of `holdout_range`."""
+    """In 95% of training samples, a fit's true score is within about this much of the average. That is less
+    than half of `holdout_range`, which also holds the noise of scoring. A user's own function has none."""
     out_of_bag: list[float | None] = []
     """These are the refits' scores on their out-of-bag rows."""
     held_out: list[float | None] = []
@@ -77,12 +78,26 @@ class Decomposition(Record):
     varied."""
     seed_variance: float | None = None
     """The rest comes from the model's seed."""
+    fixed_seed_variance: float | None = None
+    """If the audit fixed seeds that the recipe left unset, fits on the same rows with other seeds have this
+    variance. The other fields may leave it out."""
     measured_on: MeasuredOn | None = None
     reason: str | None = None
 
+    @property
+    def is_mostly_from_seed(self) -> bool:
+        """Returns whether the model's seed was varied, and causes more of the variance than the rows do."""
+        return (self.seed_variance or 0) > (self.data_variance or 0)
+
+    @property
+    def hidden_by_fixed_seed(self) -> float:
+        """Returns the share of `total` by which the seed's own variance exceeds all that the refits show."""
+        hidden = (self.fixed_seed_variance or 0) - (self.variance or 0)
+        return max(hidden / self.total, 0) if self.total else 0.0
+
 
 class RefitComparison(Interval):
-    """`model` minus `against` on the same training sets; the interval is a corrected resampled t."""
+    """`model` minus `against` on average over training sets. Where fits are judged, it decides nothing."""
 
     model: str
     against: str
@@ -241,6 +256,11 @@ class StabilityPart(Part):
     more_data: list[MoreData] = []
     remedies: list[Remedy] = []
     """For each recipe, the most helpful change comes first."""
+
+    def finest_decomposition(self, model: str) -> Decomposition | None:
+        """Returns the split of the model's error in the loss that shows small changes best."""
+        own = [d for d in self.decompositions if d.model == model and d.total and d.loss != "log"]
+        return own[-1] if own else None
 
 
 LOSS_NAMES = {

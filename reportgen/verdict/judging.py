@@ -195,7 +195,8 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judge
     else:
         other, interval = _("for “{against}”", against=against), _comparison(result, metric, against)
     # More rows now cannot narrow the last run's share of the uncertainty.
-    rows = 0 if against is None else result.rows or result.data.training_rows or 0
+    own = result.estimate(metric)
+    rows = 0 if against is None else own.n if own else result.rows or result.data.training_rows or 0
     judged = judge_score(result, metric, interval, criterion.operator, bound, rows, _("The difference"))
     judged = _without_outcomes(result, metric) if result.data.scored == "unlabelled" else judged
     relation = _RELATIONS[criterion.operator, (bound > 0) - (bound < 0)]

@@ -29,7 +29,8 @@ def test_a_requirement_between_recipes_is_judged_on_their_refits(audit):
         *linear_world(np.random.default_rng(0)), estimator=recipes, metric="rmse", require="rmse < tree"
     )
     (paired,) = report.stability.comparisons
-    assert report.verdict == "pass" and report.result.contests() == [paired]
+    (judged,) = report.result.contests()
+    assert report.verdict == "pass" and (judged.value, judged.ends) == (paired.value, paired.ends)
     assert [(one.model, one.could_be_best) for one in report.ranking] == [("line", True), ("tree", False)]
     assert report.leader.from_refits and "“line” is clearly better than “tree”" in repr(report)
 

@@ -61,7 +61,7 @@ def test_advice_on_more_data_is_measured(audit):
     noisy = truth + np.random.default_rng(1).normal(size=len(truth))
     (little,) = audit(features, noisy, estimator=Ridge()).more_data
     assert (helps.outcome, little.outcome) == ("helps", "little")
-    assert helps.curve.x == [90, 270, 810] and helps.curve.y == sorted(helps.curve.y, reverse=True)
+    assert helps.curve.x == [120, 360, 1080] and helps.curve.y == sorted(helps.curve.y, reverse=True)
 
 
 def test_the_projection_is_exact_for_a_power_law():

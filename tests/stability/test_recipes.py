@@ -124,7 +124,7 @@ def test_boosting_libraries_with_text_labels(audit, classes, capfd, library, nam
     recipe = getattr(pytest.importorskip(library), name)(n_estimators=8, n_jobs=1)
     report = audit(classes[0], np.where(classes[1], "yes", "no"), estimator=recipe, refits=5)
     assert auc(report) > 0.75 and capfd.readouterr().out == ""
-    assert report.boosting[0].score.y[-1] == pytest.approx(report.estimate("roc_auc").value)
+    assert report.boosting[0].score.y[-1] == pytest.approx(report.fit_estimate("roc_auc").value)
 
 
 def test_failures_are_counted_and_warnings_shown_once(audit, numbers, severities, caplog, capsys):

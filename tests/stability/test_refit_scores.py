@@ -21,7 +21,8 @@ def test_scores_equal_those_worked_out_from_the_bags(audit, spy, weighted):
     rng = np.random.default_rng(0)
     truth, weight = rng.normal(size=60), rng.uniform(0.2, 3, 60) if weighted else np.ones(60)
     report = audit(np.arange(60.0)[:, None], truth, estimator=recipe, metric="mae", holdout=0, weight=weight)
-    bags = [trained for trained, _ in fits[1:] if len(trained) == 60]
+    drawn = [tuple(trained) for trained, _ in fits[1:] if len(trained) == 60]
+    bags = [np.array(bag) for bag in dict.fromkeys(drawn)]  # the first few are fitted again with another seed
     residuals = np.array(
         [np.where(np.isin(np.arange(60), bag), np.nan, truth[bag].mean() - truth) for bag in bags]
     )

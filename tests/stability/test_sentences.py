@@ -23,7 +23,7 @@ def test_a_recipes_average_score_is_not_called_that_of_one_fit(table):
     result = report.result
     overfit = result.stability.recipes[0].overfit
     assert overfit.unseen == result.refit(overfit.metric).expected
-    assert overfit.unseen.value != result.estimate(overfit.metric).value
+    assert overfit.unseen.value != result.fit_estimate(overfit.metric).value
     page = report._repr_html_()
     assert "On unseen rows the recipe scores" in page
     assert "on unseen ones" not in page

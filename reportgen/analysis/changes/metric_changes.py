@@ -45,6 +45,9 @@ def _stray_classes(run: Result) -> set[str]:
 
 
 def are_paired(now: Result, before: Result) -> bool:
+    """Returns whether both runs scored the same cases. Expected scores keep no resamples to pair."""
+    if now.judges_recipes or before.judges_recipes:
+        return False
     own, its = (run.profile and run.profile.sketch for run in (now, before))
     return bool(own and its and own.cases == its.cases)
 
@@ -58,6 +61,11 @@ class MetricChanges:
 
     def _own(self, run: Result, metric: Definition) -> Interval:
         score = run.score(metric.name) or Interval(value=None)
+        return at_level(score, run.provenance.confidence, self.now.provenance.confidence)
+
+    def _of_fit(self, run: Result, metric: Definition) -> Interval:
+        """Returns the score of the fit whose outputs the run's profile describes."""
+        score = run.fit_estimate(metric.name) or Interval(value=None)
         return at_level(score, run.provenance.confidence, self.now.provenance.confidence)
 
     def _pooled(self, intervals: Sequence[Interval | None]) -> Interval | None:
@@ -88,7 +96,7 @@ class MetricChanges:
         pairs = zip(views, self.runs, strict=True)
         return self._pooled(
             [
-                view.interval(metric, self._own(run, metric), is_of_these_rows=is_of_these_rows)
+                view.interval(metric, self._of_fit(run, metric), is_of_these_rows=is_of_these_rows)
                 if view
                 else None
                 for view, run in pairs
@@ -102,7 +110,7 @@ class MetricChanges:
             true, last = self._expected(views, metric), next((view for view in views if view), None)
             if true is None or true.value is None or true.ends is None or last is None:
                 continue
-            own = self._own(run := self.runs[views.index(last)], metric)
+            own = self._of_fit(run := self.runs[views.index(last)], metric)
             with_luck, without = (last.interval(metric, own, is_of_these_rows=side) for side in (True, False))
             luck = _reach(without) * math.sqrt(run.rows / outputs.rows.cases)
             if last.drawn is not None:
@@ -130,6 +138,8 @@ class MetricChanges:
         metrics = [m for m in self.metrics if all(comparable_metrics(now, run, [m]) for run in self.runs)]
         others = sum(m.name != now.headline.name and m.better is not None for m in metrics)
         is_paired = are_paired(now, first)
+        if now.judges_recipes:
+            scored = None  # one fit's outputs cannot explain the change in an expected score
         views = [] if scored is None or is_paired else [self._implied(scored.predictions, scored.bootstrap)]
         if views and scored and scored.predictions.score is None and scored.predictions.n_classes:
             views.append(self._implied(scored.predictions, scored.bootstrap, by_truth=True))

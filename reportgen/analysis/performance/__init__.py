@@ -3,7 +3,9 @@
 from reportgen.analysis.performance.baselines import baselines_of
 from reportgen.analysis.performance.classification import classification_of
 from reportgen.analysis.performance.last_value import last_value_of
+from reportgen.analysis.performance.recipe import recipe_baselines
 from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.judged import judged_recipes
 from reportgen.analysis.shared.scoring import estimates_of
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.performance import PerformancePart
@@ -15,7 +17,21 @@ def applies(context: Context) -> bool:
 
 
 def measure(context: Context) -> PerformancePart:
-    """Returns the model's scores and the baselines; for a recipe without a holdout, only the baselines."""
+    """Returns the scores of what is judged, which is a fit or a recipe, and the baselines."""
+    of_fit, recipes = _of_the_fit(context), judged_recipes(context)
+    if recipes is None:
+        return of_fit
+    return PerformancePart(
+        judged="recipe",
+        estimates=recipes.estimates(context.reviewed, context.metrics),
+        fit_estimates=of_fit.estimates,
+        baselines=recipe_baselines(recipes, context.target.classes, context.metrics),
+        classification=of_fit.classification,
+    )
+
+
+def _of_the_fit(context: Context) -> PerformancePart:
+    """Returns the figures of the scored rows; for a recipe without a holdout, only the baselines."""
     target, weight = context.target, context.bootstrap.design.weight
     truth = Predictions(context.task.name, context.rows.truth, n_classes=len(target.classes))
     if not context.is_scored:

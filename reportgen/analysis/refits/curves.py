@@ -1,5 +1,7 @@
 """Bias and variance of one series of refits, and curves of them over a parameter or the training size."""
 
+import numpy as np
+
 from reportgen.analysis.refits.bias_variance import decomposition_of
 from reportgen.analysis.refits.moments import Moments, Parts, losses_for
 from reportgen.analysis.refits.results import SeriesResults
@@ -16,6 +18,8 @@ def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
     )
     if decomposition.variance is None or loss not in result.twin_distance:
         return decomposition
+    if result.series.reseed == "none":
+        return decomposition.model_copy(update={"fixed_seed_variance": _variance_of_twins(result, loss)})
     parts = moments.parts(loss)
     if parts is None:
         return decomposition
@@ -23,6 +27,14 @@ def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
     return decomposition.model_copy(
         update={"data_variance": decomposition.variance - from_seed, "seed_variance": from_seed}
     )
+
+
+def _variance_of_twins(result: SeriesResults, loss: Loss) -> float | None:
+    """Return the variance between fits that differ only in their seed, which is half their mean distance."""
+    rows = np.flatnonzero(result.twin_count)
+    if not len(rows):
+        return None
+    return result.side.moments.over_rows(result.twin_distance[loss][rows] / result.twin_count[rows], rows) / 2
 
 
 def _seed_share(twin_distance: Floats, moments: Moments, loss: Loss, parts: Parts) -> float:

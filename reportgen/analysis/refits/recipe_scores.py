@@ -1,17 +1,17 @@
 """Each recipe's scores across the refits, and the paired differences between recipes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.analysis.refits import scores
+from reportgen.analysis.refits.expected import ExpectedScores
 from reportgen.analysis.refits.recipe import quietly
 from reportgen.analysis.refits.results import SeriesResults
-from reportgen.analysis.refits.sampling import on_rows
-from reportgen.analysis.refits.schedule import SPLITS, Schedule
-from reportgen.analysis.shared.scoring import ScoredModel, bootstrap_for, score_of
+from reportgen.analysis.refits.schedule import Schedule
+from reportgen.analysis.shared.scoring import ScoredModel, score_of
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
@@ -20,26 +20,28 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.intervals.retraining import (
-    corrected_t,
-    no_narrower_than,
     spread_ratio,
     with_refit_noise,
 )
-from reportgen.stats.resampling.bootstrap import difference
-from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.bootstrap import Bootstrap, difference
 from reportgen.wording import N_, _
 
 _UNDER_TIME = N_("under a time order, out-of-bag rows would lie between training rows and flatter the model")
 
 
 class RecipeScores:
-    """The scores of one recipe, read from the refits that a schedule has made."""
+    """The scores of one recipe, read from the refits that a schedule has made.
 
-    def __init__(self, schedule: Schedule, model: str, plan: Plan) -> None:
-        self.schedule, self.model, self.plan = schedule, model, plan
+    `bootstrap` resamples the schedule's `fold_rows`. Recipes share it, which pairs them.
+    """
+
+    def __init__(self, schedule: Schedule, model: str, bootstrap: Bootstrap) -> None:
+        self.schedule, self.model, self.plan = schedule, model, bootstrap.plan
+        self._bootstrap = bootstrap
         self.main, self.splits = schedule.results[model].main, schedule.results[model].splits
         self.metrics = list(self.main.series.metrics)
-        self.tail = (1 - plan.confidence) / 2
+        self.tail = (1 - self.plan.confidence) / 2
+        self._expected: dict[Definition, Interval] = {}
 
     @cached_property
     def in_sample(self) -> Predictions:
@@ -56,18 +58,15 @@ class RecipeScores:
     @cached_property
     def on_held_out(self) -> ScoredModel:
         """The fit on all the training rows, scored on the held-out rows."""
-        rows = self.schedule.split.scored
-        return ScoredModel(rows.predictions[self.model], bootstrap_for(rows, self.plan), self.metrics)
+        bootstrap = self.schedule.held_out_bootstrap
+        assert bootstrap is not None
+        return ScoredModel(self.schedule.split.scored.predictions[self.model], bootstrap, self.metrics)
 
     @cached_property
-    def on_out_of_bag(self) -> ScoredModel | None:
-        """The training rows' averaged out-of-bag predictions, scored; None if there are none."""
-        side = self.main.out_of_bag
-        if side is None or not side.moments.count.any():
-            return None
-        rows = np.flatnonzero(side.moments.count)
-        bootstrap = on_rows(bootstrap_for(self.schedule.train, self.plan), rows)
-        return ScoredModel(side.moments.averaged(rows), bootstrap, self.metrics, is_part=True)
+    def expected_scores(self) -> ExpectedScores:
+        """The outcome of the cross-validation, of which there is none under a time order."""
+        assert self.splits and self.splits.pooled and self.schedule.folds
+        return ExpectedScores(self.splits.pooled, self.schedule.folds, self.metrics, self._bootstrap)
 
     def by_round(self, metric: Definition, result: SeriesResults | None = None) -> Floats:
         """Return each refit's score out of bag, or on the held-out rows under a time order.
@@ -144,10 +143,10 @@ class RecipeScores:
             leave_one_out=scores.defined(leave_one_out),
             no_information=scores.defined(no_information),
             bagged=scores.defined(bagged),
-            expected=self._expected(metric),
+            expected=self.expected(metric),
             holdout_mean=held_mean,
             holdout_range=held_spread,
-            moves=(held_spread[1] - held_spread[0]) / 2 if held_spread else None,
+            moves=self.main.movements[metric].reach() if metric in self.main.movements else None,
             out_of_bag=scores.for_storing(rounds) if out_of_bag else [],
             held_out=scores.for_storing(self.on_held_out_by_round(metric, self.main)),
             histogram=scores.histogram(rounds),
@@ -162,19 +161,13 @@ class RecipeScores:
             return _("no refit's out-of-bag rows can give this metric")
         return None
 
-    def _expected(self, metric: Definition) -> Interval:
-        """Return the mean score over the splits, with the corrected t of Nadeau and Bengio (2003)."""
+    def expected(self, metric: Definition) -> Interval:
+        """Return the recipe's expected score on new rows, or the reason why it has none."""
         if self.schedule.is_timed:
             return Interval(value=None, reason=_(_UNDER_TIME))
-        bounds = metric.bounds
-        # For a single recipe's score the corrected t is a little short. Counting no more than SPLITS
-        # splits makes up for that.
-        interval = corrected_t(
-            self.by_round(metric, self.splits), self.test_to_train, self.tail, bounds, SPLITS
-        )
-        if self.on_out_of_bag and metric in self.on_out_of_bag.draws:
-            return no_narrower_than(interval, self.on_out_of_bag.interval(metric), bounds)
-        return interval
+        if metric not in self._expected:
+            self._expected[metric] = self.expected_scores.score(metric)
+        return self._expected[metric]
 
     def overfit(self) -> Overfit | None:
         """Return the training score beside the score on unseen rows, for the first metric that has both.
@@ -192,15 +185,18 @@ class RecipeScores:
                 )
         return None
 
-    def against(self, other: "RecipeScores", family: int) -> Iterator[RefitComparison]:
+    def against(
+        self, other: "RecipeScores", family_of: Callable[[str, Definition], int]
+    ) -> Iterator[RefitComparison]:
         """Yield a comparison with the other recipe on each metric that both have.
 
-        `family` is the number of comparisons that the intervals are adjusted for.
+        `family_of(rival, metric)` is the number of comparisons that an interval is adjusted for.
         """
         for metric in (metric for metric in self.metrics if metric in other.metrics):
             ours, theirs = _paired(self.by_round(metric), other.by_round(metric))
             both = np.isfinite(ours - theirs)
             ours, theirs = ours[both], theirs[both]
+            family = family_of(other.model, metric)
             interval, direction = self.difference(other, metric, family), metric.better
             lead = np.sign(ours - theirs) * (1 if direction == "higher" else -1)
             yield RefitComparison(
@@ -221,8 +217,7 @@ class RecipeScores:
                 difference(self.on_held_out.draws[metric], other.on_held_out.draws[metric]), family
             )
             return with_refit_noise(held_out, self.retraining_noise(other, metric), self.tail / family)
-        ours, theirs = _paired(self.by_round(metric, self.splits), other.by_round(metric, other.splits))
-        return corrected_t(ours - theirs, self.test_to_train, self.tail / family)
+        return self.expected_scores.minus(other.expected_scores, metric, family)
 
 
 def _paired(first: Floats, second: Floats) -> tuple[Floats, Floats]:

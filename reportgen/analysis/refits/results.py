@@ -4,12 +4,15 @@ from collections import Counter
 
 import numpy as np
 
+from reportgen.analysis.refits.folds import PooledScores
 from reportgen.analysis.refits.member_sums import MemberSums
 from reportgen.analysis.refits.moments import ROW_LOSSES, Moments, finest_loss, losses_for, squared_distance
+from reportgen.analysis.refits.movement import Movement
 from reportgen.analysis.refits.series import Refit, Scored, Series, Table
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.stability import Loss
-from reportgen.stats.arrays import Array, Ints
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.resampling.design import Design
 
 _MOST_BAG_BITS = 1 << 28
 
@@ -34,10 +37,18 @@ class ScoredRows:
 class SeriesResults:
     """What is known of a series so far. `tried` counts its refits, and `made` those that succeeded.
 
-    `like` is any prediction of the recipe, and shows which outputs it has.
+    `like` is any prediction of the recipe, and shows which outputs it has. `held_out_design` says which
+    held-out rows belong together, and is given for the series whose `movements` are wanted.
     """
 
-    def __init__(self, series: Series, like: Predictions, *, keeps_bags: bool = False) -> None:
+    def __init__(
+        self,
+        series: Series,
+        like: Predictions,
+        *,
+        keeps_bags: bool = False,
+        held_out_design: Design | None = None,
+    ) -> None:
         self.series, self.like = series, like
         self.out_of_bag = ScoredRows(series.train, series, like) if series.scores_out_of_bag else None
         self.held_out = None if series.held_out is None else ScoredRows(series.held_out, series, like)
@@ -48,11 +59,17 @@ class SeriesResults:
         self.bags: list[Array] = []
         """For each of the first rounds, which rows it trained on, as packed bits."""
         self._most_bags = _MOST_BAG_BITS // len(series.train.truth) if keeps_bags else 0
-        self.twin_distance = {
+        self.twin_distance: dict[Loss, Floats] = {
             loss: np.zeros(len(self.side.truth))
             for loss in losses_for(like)
-            if series.has_twin and loss != "log"
+            if series.twin_rounds and loss != "log"
         }
+        self.twin_count = np.zeros(len(self.side.truth) if series.twin_rounds else 0)
+        """How many pairs of twins predicted each row. `twin_distance` sums their distances."""
+        self.movements = Movement.for_each(series.metrics, held_out_design) if held_out_design else {}
+        self.pooled = None
+        if series.folds and series.trains_on_other_folds:
+            self.pooled = PooledScores(series.folds, series.metrics, series.train.weight)
         self.members = None if series.member_rows is None else MemberSums(self.side.truth, series.member_rows)
 
     @property
@@ -74,21 +91,36 @@ class SeriesResults:
         self.warnings.update(refit.warnings)
         if index < self._most_bags:
             self.bags.append(np.packbits(refit.in_bag))
+        left_out = np.flatnonzero(~refit.in_bag)
+        if self.pooled:
+            self.pooled.add(index, left_out, refit.out_of_bag.predictions if refit.out_of_bag else None)
         if refit.error is not None:
             self.first_error = self.first_error or refit.error
             return
         self.made += 1
-        left_out = np.flatnonzero(~refit.in_bag)
         if self.out_of_bag and refit.out_of_bag:
             self.out_of_bag.add(index, left_out, refit.out_of_bag)
         if self.held_out and refit.held_out:
             self.held_out.add(index, slice(None), refit.held_out)
-        if refit.twin is not None and (first := refit.held_out or refit.out_of_bag):
-            rows = slice(None) if self.held_out else left_out
-            for loss, sums in self.twin_distance.items():
-                sums[rows] += _distance(loss, first.predictions, refit.twin)
+            self._add_movements(refit.held_out)
+        self._add_twins(refit, left_out)
         if refit.members is not None and self.members is not None:
             self.members.add(refit.members, None if self.held_out else refit.in_bag)
+
+    def _add_movements(self, scored: Scored) -> None:
+        predictions = scored.predictions.for_scoring()
+        for metric, score in zip(self.series.metrics, scored.scores.tolist(), strict=True):
+            if metric in self.movements:
+                self.movements[metric].add(predictions, score)
+
+    def _add_twins(self, refit: Refit, left_out: Ints) -> None:
+        first = refit.held_out or refit.out_of_bag
+        if refit.twin is None or first is None:
+            return
+        rows = slice(None) if self.held_out else left_out
+        self.twin_count[rows] += 1
+        for loss, sums in self.twin_distance.items():
+            sums[rows] += _distance(loss, first.predictions, refit.twin)
 
 
 def _distance(loss: Loss, first: Predictions, second: Predictions) -> Array:

@@ -22,6 +22,7 @@ class Stream(IntEnum):
     FOLDS = 104
     MODEL = 105
     SAMPLE = 106
+    PARTS = 107
 
     def rng(self, seed: int, index: int = 0) -> np.random.Generator:
         """Return the generator for round `index` of this stream."""
@@ -100,18 +101,23 @@ class Sampler:
             picks = picks[rank_in_stratum < draws_in_stratum]
         return np.bincount(self._in_order[picks], minlength=self.units)[self.unit_of_row]
 
-    def subset(self, rng: np.random.Generator, rows: float) -> Bools:
+    def subset(self, rng: np.random.Generator, rows: float, avoided: Bools | None = None) -> Bools:
         """Return a mask of about `rows` rows, drawn without replacement and in whole units.
 
-        It never takes none or all, and it takes one unit of each stratum before any second one.
+        It never takes none or all, and it takes one unit of each stratum before any second one. It takes
+        no row of `avoided`, which marks whole units.
         """
         # Each stratum's units are spaced evenly from 0 to 1, so any first part of the order is in proportion.
         rank_in_stratum = np.arange(self.units) - self._stratum_start
         offsets = rng.random(self._stratum[-1] + 1)
         place = (rank_in_stratum + offsets[self._stratum]) / self._stratum_size
         place[rank_in_stratum == 0] -= 1
-        order = self._shuffled(rng)[np.argsort(place)]
-        rows_so_far = self.unit_rows[order[:-1]].cumsum()
+        is_avoided = np.zeros(self.units, dtype=bool)
+        if avoided is not None:
+            is_avoided[self.unit_of_row[avoided]] = True
+        order = self._shuffled(rng, last=is_avoided)[np.argsort(place)]
+        order = order[:-1] if avoided is None else order[~is_avoided[order]]
+        rows_so_far = self.unit_rows[order].cumsum()
         taken = np.abs(rows_so_far - rows).argmin() + 1
         chosen = np.zeros(self.units, dtype=bool)
         chosen[order[:taken]] = True
@@ -123,6 +129,9 @@ class Sampler:
         fold[self._shuffled(rng)] = np.arange(self.units) % count
         return [fold[self.unit_of_row] == index for index in range(min(count, self.units))]
 
-    def _shuffled(self, rng: np.random.Generator) -> Ints:
-        """Return the units in the order of their strata, and in random order within each."""
-        return self._in_order[np.argsort(self._stratum + rng.random(self.units))]
+    def _shuffled(self, rng: np.random.Generator, last: Bools | None = None) -> Ints:
+        """Return the units in the order of their strata, and within each at random but for those `last`."""
+        within = rng.random(self.units)
+        if last is not None:
+            within = (within + last[self._in_order]) / 2
+        return self._in_order[np.argsort(self._stratum + within)]

@@ -10,16 +10,18 @@ import numpy as np
 
 from reportgen.analysis.refits import reference
 from reportgen.analysis.refits.dispatch import results_in_order
+from reportgen.analysis.refits.folds import MOST_FOLDS, Folds
 from reportgen.analysis.refits.more_data import STEP
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
 from reportgen.analysis.refits.recipe import inner_validation, is_tree
 from reportgen.analysis.refits.results import SeriesResults
 from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
 from reportgen.analysis.refits.seeds import parts_of
-from reportgen.analysis.refits.series import RefitTasks, Series, Table
+from reportgen.analysis.refits.series import SEED_ROUNDS, RefitTasks, Series, Table
 from reportgen.analysis.refits.time_limit import GRACE, FitHung, TimeLimit, did_not_end
 from reportgen.analysis.shared.members import members_of
 from reportgen.analysis.shared.progress import with_progress
+from reportgen.analysis.shared.scoring import bootstrap_for
 from reportgen.analysis.shared.split import Split
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows
@@ -27,11 +29,13 @@ from reportgen.metrics.definition import Definition
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Ints
+from reportgen.stats.resampling.plan import Plan
 
 SUBSAMPLE_SHARE = 0.632
-SPLITS, _SPLIT_SHARE = 25, 0.9
-_MOST_PAIRED_SPLITS = 100
-"""A difference is small beside its noise, and with 25 splits its outcome would often hang on the seed."""
+_SPLITS_IN_TIME, _SPLIT_SHARE = 25, 0.9
+_FEWEST_REPEATS, _MOST_REPEATS, _MOST_PAIRED_REPEATS = 2, 3, 10
+"""Of the cross-validation. A difference is small beside its noise, and with three repeats its outcome would
+often hang on the seed."""
 _MOST_CURVE_ROUNDS = 100
 _MOST_MEMBER_CELLS, _MOST_MEMBER_ROWS = 1 << 20, 2000
 _HOPELESS_AFTER = 30
@@ -49,10 +53,10 @@ class RecipeResults:
 
     main: SeriesResults
     splits: SeriesResults | None
-    """Random 90/10 splits with new seeds, for the corrected t. Under a time order they score the held-out
-    rows alone, and a single recipe has none."""
+    """Repeated cross-validation with new seeds, for the expected score. Under a time order they are random
+    nine tenths of the training rows that score the held-out ones, and a single recipe has none."""
     smaller: list[SeriesResults]
-    """The same splits with fewer training rows, the fewest first."""
+    """The same folds with fewer training rows, the fewest first."""
     reference: SeriesResults | None
     curves: dict[str, dict[str, SeriesResults]] = field(default_factory=dict)
     """By what is varied, then by its value."""
@@ -73,7 +77,7 @@ class Schedule:
     """The series of refits for every recipe of an audit. `run` makes them, and `results` holds them."""
 
     def __init__(
-        self, dataset: Dataset, split: Split, metrics: Sequence[Definition], settings: Settings
+        self, dataset: Dataset, split: Split, metrics: Sequence[Definition], settings: Settings, plan: Plan
     ) -> None:
         assert split.train is not None
         self.dataset, self.split, self.settings = dataset, split, settings
@@ -81,6 +85,14 @@ class Schedule:
         self.held_out = split.scored if split.has_holdout else None
         self.sampler = Sampler(self.train, dataset.target.task)
         self.is_timed = self.train.time is not None
+        self.held_out_bootstrap = None if self.held_out is None else bootstrap_for(self.held_out, plan)
+        self.is_about_recipes = (
+            len(split.recipes) == len(dataset.models) and split.which != "test" and not self.is_timed
+        )
+        """Whether the recipes are to be judged, and not their fits. A test set, a time order or a fitted
+        rival each sets a task for one fit: to predict those particular rows."""
+        self.fold_rows = dataset.rows if self.is_about_recipes else self.train
+        self.folds = None if self.is_timed else Folds(Sampler(self.fold_rows, dataset.target.task))
         self._sizes = train_sizes(settings.train_size, len(self.train))
         self._sweep = read_sweep(settings.sweep, dataset.recipes)
         self.has_hung = False
@@ -109,48 +121,53 @@ class Schedule:
             # Its own validation would see copies of one row on both sides.
             copies_rows=inner_validation(self.split.fitted[name].estimator) is None,
         )
+        twin_rounds = main.rounds if settings.vary_model_seed else SEED_ROUNDS
         result = SeriesResults(
-            replace(main, has_twin=settings.vary_model_seed, member_rows=self._member_rows(name)),
+            replace(main, twin_rounds=twin_rounds, member_rows=self._member_rows(name)),
             like,
             keeps_bags=True,
+            held_out_design=self.held_out_bootstrap.design if self.held_out_bootstrap else None,
         )
-        is_paired = len(self.split.recipes) > 1
-        split_rounds = SPLITS
-        if is_paired and not self.is_timed:
-            split_rounds = max(SPLITS, min(settings.refits, _MOST_PAIRED_SPLITS))
-        splits = replace(
-            main,
-            held_out=main.held_out if is_paired else None,
-            reseed="all" if settings.vary_model_seed else "unset",
-            seed_stream=1 + list(self.split.recipes).index(name),
-            rounds=split_rounds,
-            rows=_SPLIT_SHARE * len(self.train),
-            stream=Stream.SPLITS,
-        )
+        splits = self._splits(main)
         return RecipeResults(
             result,
-            SeriesResults(splits, like) if is_paired or not self.is_timed else None,
-            [] if self.is_timed else [SeriesResults(series, like) for series in self._smaller(splits)],
+            SeriesResults(splits, like) if splits else None,
+            [SeriesResults(series, like) for series in self._smaller(splits)] if splits else [],
             self._reference(name, main),
             self._curves(main, result, self._sweep),
         )
 
+    def _splits(self, main: Series) -> Series | None:
+        """Return the series that varies the seeds too, as `RecipeResults.splits` describes it."""
+        is_paired = len(self.split.recipes) > 1
+        splits = replace(
+            main,
+            held_out=main.held_out if is_paired and not self.is_about_recipes else None,
+            reseed="all" if self.settings.vary_model_seed else "unset",
+            seed_stream=1 + list(self.split.recipes).index(main.name),
+            stream=Stream.SPLITS,
+        )
+        if self.folds is None:
+            rows = _SPLIT_SHARE * len(self.train)
+            return replace(splits, rounds=_SPLITS_IN_TIME, rows=rows) if is_paired else None
+        most = _MOST_PAIRED_REPEATS if is_paired else _MOST_REPEATS
+        repeats = max(_FEWEST_REPEATS, min(self.settings.refits // MOST_FOLDS, most))
+        train = main.train if self.fold_rows is self.train else self._table(main.name, self.fold_rows)
+        rounds, rows = repeats * self.folds.count, self.folds.training_rows
+        return replace(splits, train=train, folds=self.folds, rounds=rounds, rows=rows)
+
     def _smaller(self, splits: Series) -> Iterator[Series]:
-        """Yield the splits again with a ninth and a third of their training rows, for a learning curve.
+        """Yield the folds again with a ninth and a third of their training rows, for a learning curve.
 
         They add at most half as many fits again, since a small fit may cost as much as a large one.
         """
-        rounds, rows = min(SPLITS, (self.settings.refits + SPLITS) // 4), splits.rows or 0
         metrics = [metric for metric in splits.metrics if metric.better][:1]
-        for steps in (2, 1) if metrics else ():
-            yield replace(
-                splits,
-                held_out=None,
-                rounds=rounds,
-                rows=rows / STEP**steps,
-                scored_beyond=rows,
-                metrics=metrics,
-            )
+        if splits.folds is None or not metrics:
+            return
+        rounds = min(splits.rounds, _MOST_REPEATS * MOST_FOLDS, (self.settings.refits + splits.rounds) // 4)
+        for steps in (2, 1):
+            rows = splits.folds.training_rows / STEP**steps
+            yield replace(splits, held_out=None, rounds=rounds, rows=rows, metrics=metrics)
 
     def _table(self, name: str, rows: Rows) -> Table:
         """Return these rows with the recipe's columns, in the form that it fits fastest."""

@@ -10,6 +10,7 @@ import numpy as np
 import sklearn
 from threadpoolctl import ThreadpoolController
 
+from reportgen.analysis.refits.folds import Folds
 from reportgen.analysis.refits.recipe import Recipe, Reseed, first_line, quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
 from reportgen.analysis.shared.members import Averaged, members_of
@@ -21,6 +22,8 @@ from reportgen.stats.arrays import Array, Bools, Floats, Ints
 
 MEMBER_ROUNDS = 40
 """Refits in which an ensemble's members predict one by one."""
+SEED_ROUNDS = 3
+"""Refits that are made again with other seeds, to learn what fixing the unset seeds hides."""
 
 # Warning filters and the generators of NumPy and liblinear are global, and a Dask worker has several threads.
 _ONE_AT_A_TIME = threading.Lock()
@@ -52,7 +55,7 @@ class Scored:
 
 @dataclass(eq=False)
 class Refit:
-    """What one refit gave. `in_bag` marks the rows that it trained on. If it failed, `error` says why."""
+    """What one refit gave. `in_bag` marks the rows that it may train on. If it failed, `error` says why."""
 
     in_bag: Bools
     out_of_bag: Scored | None = None
@@ -89,34 +92,37 @@ class Series:
     """The size of a bootstrap sample, as a share of the training rows."""
     copies_rows: bool = True
     """Whether a row that is drawn twice is trained on twice, and not once."""
-    scored_beyond: float | None = None
-    """Only rows that a training set of this size would leave out are scored, which pairs the two."""
-    has_twin: bool = False
-    """Whether each training set is fitted again with another seed."""
+    folds: Folds | None = None
+    """If set, each round scores one fold, and trains on about `rows` of the other rows."""
+    twin_rounds: int = 0
+    """In so many of the first rounds, the training set is fitted again with another seed."""
     member_rows: Ints | None = None
     """The rows that an ensemble's members predict: positions in the held-out rows, or else in `train`."""
     parameters_are_checked: bool = True
     """Whether the first fit has validated these parameters, so that refits can skip that."""
+
+    @property
+    def trains_on_other_folds(self) -> bool:
+        """Whether this is a plain cross-validation, in which each fit has all the rows outside its fold."""
+        return self.folds is not None and self.rows == self.folds.training_rows
 
     def refit(self, sampler: Sampler, seed: int, fixed_seed: int, index: int) -> Refit:
         """Return the refit of round `index`. An error in the recipe is recorded in it, and not raised.
 
         `seed` is the audit's seed. `fixed_seed` is the model's seed in a series that does not vary it.
         """
-        rng = self.stream.rng(seed, index)
-        counts = sampler.bootstrap(rng, self.share) if self.rows is None else sampler.subset(rng, self.rows)
-        copies = counts if self.copies_rows else counts > 0
-        bag = self.train.take(np.arange(sampler.rows).repeat(copies))
-        if self.scored_beyond:
-            counts = sampler.subset(self.stream.rng(seed, index), self.scored_beyond)
-        refit, left_out = Refit(in_bag=counts > 0), np.flatnonzero(counts == 0)
+        copies, in_bag = self._training_set(sampler, seed, index)
+        bag = self.train.take(np.arange(len(copies)).repeat(copies))
+        refit, left_out = Refit(in_bag), np.flatnonzero(~in_bag)
         out_of_bag = self.train.take(left_out) if self.scores_out_of_bag and len(left_out) else None
         own_seed = fixed_seed if self.reseed == "none" else model_seed(seed, 2 * index + 1, self.seed_stream)
         try:
             fitted = self.recipe.fit(bag.features, bag.truth, own_seed, self.reseed)
             unseen, held_out = self._scored(fitted, out_of_bag), self._scored(fitted, self.held_out)
-            if self.has_twin and (rows := self.held_out or out_of_bag):
-                twin = self.recipe.fit(bag.features, bag.truth, model_seed(seed, 2 * index + 2), "all")
+            rows = self.held_out or out_of_bag
+            if index < self.twin_rounds and rows:
+                reseed: Reseed = "all" if self.reseed == "all" else "unset"
+                twin = self.recipe.fit(bag.features, bag.truth, model_seed(seed, 2 * index + 2), reseed)
                 refit.twin = self.recipe.predict(twin, rows.features, rows.truth)
             if self.member_rows is not None and index < MEMBER_ROUNDS:
                 features = (self.held_out or self.train).take(self.member_rows).features
@@ -126,6 +132,17 @@ class Series:
             return Refit(refit.in_bag, error=first_line(error))
         refit.out_of_bag, refit.held_out = unseen, held_out
         return refit
+
+    def _training_set(self, sampler: Sampler, seed: int, index: int) -> tuple[Array, Bools]:
+        """Return how many copies of each row round `index` trains on, and which rows it must not score."""
+        if self.folds:
+            scored = self.folds.scored_in(seed, index)
+            if self.rows is None or self.trains_on_other_folds:
+                return ~scored, ~scored
+            return self.folds.sampler.subset(Stream.PARTS.rng(seed, index), self.rows, scored), ~scored
+        rng = self.stream.rng(seed, index)
+        counts = sampler.bootstrap(rng, self.share) if self.rows is None else sampler.subset(rng, self.rows)
+        return counts if self.copies_rows else counts > 0, counts > 0
 
     def _scored(self, fitted: Any, rows: Table | None) -> Scored | None:
         if rows is None:

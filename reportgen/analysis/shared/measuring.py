@@ -52,9 +52,10 @@ class Measured:
     def result(self) -> Result:
         """The parts as one result, as yet without findings or a verdict.
 
-        Each field belongs to one part, except `estimates`: those are put end to end in the topics' order.
+        Each field belongs to one part, except the estimates: those are put end to end in the topics' order.
         """
         parts = [self.parts[topic] for topic in TOPICS if topic in self.parts]
+        scoring = [part for part in parts if isinstance(part, WithEstimates)]
         context, heading = self.context, self.heading
         return Result(
             task=context.task.name,
@@ -65,10 +66,14 @@ class Measured:
             review=heading.review,
             provenance=heading.provenance,
             unused_options=heading.unused_options,
-            estimates=[
-                estimate for part in parts if isinstance(part, WithEstimates) for estimate in part.estimates
-            ],
-            **{name: value for part in parts for name, value in part if name != "estimates"},
+            estimates=[estimate for part in scoring for estimate in part.estimates],
+            fit_estimates=[estimate for part in scoring for estimate in part.fit_estimates],
+            **{
+                name: value
+                for part in parts
+                for name, value in part
+                if name not in WithEstimates.model_fields
+            },
         )
 
 

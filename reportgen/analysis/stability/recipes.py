@@ -39,7 +39,7 @@ def study_recipes(context: Context, refits: Refits) -> StabilityPart:
             more_data.append(gain_from_data)
         remedies += remedies_for(recipe, study, gain_from_data)
     others = [recipe for recipe in refits.recipes.values() if recipe is not refits.first]
-    comparisons = [pair for other in others for pair in refits.first.against(other, len(others))]
+    comparisons = [pair for other in others for pair in refits.first.against(other, context.comparisons_with)]
     return StabilityPart(
         refits=scores,
         decompositions=decompositions,

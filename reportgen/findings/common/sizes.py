@@ -19,7 +19,8 @@ GAP_THAT_MATTERS = (
 
 def is_scored(result: Result) -> bool:
     """Returns whether the model under review was scored on rows. A recipe without a holdout was not."""
-    return any(estimate.model == result.reviewed for estimate in result.estimates)
+    estimates = result.fit_estimates if result.judges_recipes else result.estimates
+    return any(estimate.model == result.reviewed for estimate in estimates)
 
 
 def leading(result: Result) -> tuple[MetricInfo, Estimate]:

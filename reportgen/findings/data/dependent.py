@@ -18,7 +18,7 @@ from reportgen.wording import N_, _, rows
 
 def _widening(result: Result, column: RepeatedId) -> float:
     """Returns how many times as wide the headline's interval is when the column's groups are resampled."""
-    shown = result.estimate(column.metric) if column.metric else None
+    shown = result.fit_estimate(column.metric) if column.metric else None
     theirs = column.for_new_groups
     if shown is None or theirs is None or shown.ends is None or theirs.ends is None:
         return 1.0

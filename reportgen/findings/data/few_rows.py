@@ -7,7 +7,7 @@ from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.findings.common.sizes import headroom, leading
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Severity
-from reportgen.result.data import FEW_ROWS
+from reportgen.result.data import FEW_ROWS, ClassCount
 from reportgen.result.digits import with_span
 from reportgen.result.intervals import INFLUENTIAL_ROWS
 from reportgen.result.scores import Estimate, MetricInfo
@@ -42,6 +42,19 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
     return width / max(room, metric.shortfall(estimate.value))
 
 
+def _few_held_out(cases: int, rarer: ClassCount | None) -> tuple[str, str]:
+    """Returns the message and the advice where only the details lack rows, or rows of the `rarer` class."""
+    advice = _("Collect more {cases}, or keep more of them aside with --holdout.")
+    if rarer is None:
+        return _("All but the expected scores rest on only {scored} kept aside.", scored=rows(cases)), advice
+    message = _(
+        "All but the expected scores rest on only {rows} of {label} kept aside.",
+        rows=rows(rarer.n),
+        label=quoted(rarer.label),
+    )
+    return message, advice
+
+
 def _few_rows(result: Result) -> Iterator[Concern]:
     """Yields one concern, of the gravest severity whose limits the audit falls short of."""
     sampling, scored = result.data.sampling, rows(result.rows)
@@ -67,7 +80,10 @@ def _few_rows(result: Result) -> Iterator[Concern]:
     for severity, limits in ENOUGH.items():
         advice = _("Collect more {cases}: four times as many halve the uncertainty.")
         causes: tuple[Code, ...] = ()
-        if cases < limits.rows:
+        lacks_rows = cases < limits.rows or (rarer is not None and rarest < limits.of_a_class)
+        if lacks_rows and result.fit_estimates:
+            message, advice = _few_held_out(cases, rarer if cases >= limits.rows else None)
+        elif cases < limits.rows:
             message = _("The audit rests on only {scored}.", scored=rows(cases))
         elif rarer and rarest < limits.of_a_class:
             message = _(
@@ -84,7 +100,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
             continue
         if repeats > 1:
             message = sentences(message, _("Repeats of one case count once."))
-        if result.data.scored == "holdout" and result.data.time is None:
+        if result.data.scored == "holdout" and result.data.time is None and not result.judges_recipes:
             advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")
         yield Concern(
             severity=severity,

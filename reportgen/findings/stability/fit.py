@@ -75,7 +75,12 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     if not study.bagging:
         raise CannotCheck(_("Too few fits predicted each row."))
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
+    parts = result.finest_decomposition(study.model)
     if not clearly_saves(finest, VARIANCE_NOTE):
+        if parts and parts.hidden_by_fixed_seed >= VARIANCE_NOTE / 2:
+            raise Undecided(
+                _("The audit fixed the recipe's seed, which hides much variance. Add --vary-model-seed.")
+            )
         rule_out_savings(result, [finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
         if study.from_folds:
             raise Undecided(
@@ -84,16 +89,19 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
             )
         return None
     is_large = clearly_saves(finest, VARIANCE_WARNING)
-    error = _(LOSS_NAMES[finest.loss])
+    message = N_(
+        "The model's predictions depend much on which {cases} it happened to be trained on: that causes "
+        "about {share} of its {error}."
+    )
+    if parts and parts.is_mostly_from_seed:
+        message = N_(
+            "The model's predictions depend much on the luck of training, mostly that of its random seed: "
+            "that causes about {share} of its {error}."
+        )
     return Concern(
         severity=severity_for(result, study, is_large and not _learns_only_noise(result, study)),
         model=study.model,
-        message=_(
-            "The model's predictions depend much on which {cases} it happened to be trained on: that causes "
-            "about {share} of its {error}.",
-            share=percent(round(share_saved(finest), 2)),
-            error=error,
-        ),
+        message=_(message, share=percent(round(share_saved(finest), 2)), error=_(LOSS_NAMES[finest.loss])),
         advice=sentences(
             _("Give it more members, or make each of them simpler.")
             if study.is_bagged

@@ -29,6 +29,8 @@ def conclusion(result: Result) -> str:
             confidence, _("With no {cases} set aside, they come from repeated splits of the training rows.")
         )
     parts = [confidence]
+    if result.judges_recipes:
+        parts.append(_("The expected scores come from repeated cross-validation on all the {cases}."))
     if result.provenance.method in _HOW_METHODS_ARE_CHOSEN:
         parts.append(_(_HOW_METHODS_ARE_CHOSEN[result.provenance.method]))
     unreliable = sum(bool(estimate.unreliable) for estimate in _overall_estimates(result))

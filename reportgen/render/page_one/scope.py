@@ -33,6 +33,16 @@ def _scored_on(result: Result) -> str:
     match result.data.scored:
         case "all":
             return _("It was scored on {scored} from {source}.", scored=scored, source=source)
+        case "holdout" if result.judges_recipes:
+            return _(
+                "Its scores are what to expect when it is trained on such data, by cross-validation on all "
+                "{total} in {source}. The details are of one fit, trained on {training} and tried on the "
+                "other {rows:,}.",
+                total=rows(result.rows + (result.data.training_rows or 0)),
+                source=source,
+                training=training,
+                rows=result.rows,
+            )
         case "holdout":
             return _(
                 "It was scored on {scored} kept aside from {source} after training on {training}.",

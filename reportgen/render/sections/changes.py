@@ -148,7 +148,7 @@ def changes_table(result: Result) -> Iterator[Row]:
 
 
 DISPLAY = Display(
-    body=Section("changes", N_("Changes"), conclusion),
+    body=Section("changes", N_("Changes"), conclusion, is_of_one_fit=False),
     tables=[changes_table, records_table("expected", Expected, lambda result: result.expected, lists=PAIRS)],
     page_one=PageOneOffer(
         replies=[Reply(Question.QUALITY, _against_earlier_runs, order=20)],

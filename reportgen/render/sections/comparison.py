@@ -240,7 +240,7 @@ def _best_first(result: Result, info: MetricInfo) -> list[str]:
 
 
 DISPLAY = Display(
-    body=Section("comparison", N_("Comparison"), conclusion),
+    body=Section("comparison", N_("Comparison"), conclusion, is_of_one_fit=False),
     appendix=Section("comparison_details", N_("Rivals in detail"), details_conclusion),
     tables=[
         records_table("comparisons", Comparison, lambda result: result.comparisons, lists=PAIRS),

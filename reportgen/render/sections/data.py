@@ -36,6 +36,16 @@ def conclusion(result: Result) -> str:
             "No {cases} were set aside: all {training_rows:,} were resampled for training.",
             training_rows=result.data.training_rows or 0,
         )
+    if result.judges_recipes:
+        total = rows(result.rows + (result.data.training_rows or 0))
+        return sentences(
+            _(
+                "The expected scores rest on {total}, and the details on the {rows:,} kept aside.",
+                total=total,
+                rows=result.rows,
+            ),
+            _class_balance(result.data),
+        )
     return sentences(_sample_size(result), _class_balance(result.data))
 
 

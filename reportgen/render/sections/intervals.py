@@ -23,7 +23,7 @@ from reportgen.wording import _, clip_middle, lower_first, n_, row_numbers, sent
 def bootstrap_chart(result: Result) -> Chart | None:
     """Returns the chart of the headline, or of the next metric if the headline's resamples do not vary."""
     for info in result.metrics:
-        estimate = result.estimate(info.name)
+        estimate = result.fit_estimate(info.name)
         if estimate and estimate.histogram and estimate.value is not None:
             return _chart(result, estimate, estimate.histogram, estimate.value)
     return None
@@ -42,6 +42,9 @@ def _chart(result: Result, estimate: Estimate, histogram: Histogram, value: floa
         "bootstrap",
         _("Resamples of {label}, with {level} intervals", label=lower_first(label), level=confidence),
         sentences(
+            _("This is the score of one fit on the {cases} kept aside, and not the expected score.")
+            if result.judges_recipes
+            else None,
             _("Each resample is a new sample, drawn with replacement from these {cases}."),
             why_they_differ(estimate, confidence),
         ),

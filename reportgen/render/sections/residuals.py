@@ -31,7 +31,7 @@ def _usual_error(residuals: Residuals) -> str:
 
 def _mean_error(result: Result) -> str | None:
     """Returns on which side of zero the mean error lies, or None if it has no interval."""
-    mean = result.estimate(MEAN_ERROR.name)
+    mean = result.fit_estimate(MEAN_ERROR.name)
     if mean is None or mean.ends is None:
         return None
     (low, high), error = mean.ends, with_span(mean, signed=True)

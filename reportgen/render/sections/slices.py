@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from reportgen.metrics.catalogue import METRICS
 from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
 from reportgen.render.shared import lookup
-from reportgen.render.shared.forests import Forest, ForestRow, Forests, overall_score
+from reportgen.render.shared.forests import Forest, ForestRow, Forests
 from reportgen.render.shared.model_colours import colour_number
 from reportgen.render.table import PAIRS, records_table
 from reportgen.result.audit import Result
@@ -213,7 +213,8 @@ def slice_forests(result: Result, model: str) -> Forests:
         rows: dict[str | Slice, ForestRow] = {
             part: ForestRow(estimates.get((info.name, part)), gaps.get((info.name, part))) for part in slices
         }
-        forests.append(Forest(info, rows, overall_score(result, info.name, model)))
+        overall = result.fit_estimate(info.name, model)
+        forests.append(Forest(info, rows, overall.value if overall else None))
     return Forests.led_by_first(forests)
 
 

@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
+from scipy.special import ndtr
 
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.interval import interval_of
-from reportgen.stats.intervals.quantiles import student
+from reportgen.stats.intervals.quantiles import critical, student
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import make_design
 from reportgen.stats.resampling.plan import Plan
@@ -15,7 +16,7 @@ from reportgen.stats.resampling.statistic import ROW_WEIGHT, UNBOUNDED, Smooth, 
 from reportgen.wording import _
 
 METHOD = "corrected resampled t"
-_FEWEST_SPLITS = 5
+FEWEST_SPLITS = 5
 _FEWEST_FOR_SPREAD = 10
 
 
@@ -25,7 +26,7 @@ def corrected_t(
     tail: float,
     bounds: tuple[float, float] = UNBOUNDED,
     most_counted: float = math.inf,
-    fewest: int = _FEWEST_SPLITS,
+    fewest: int = FEWEST_SPLITS,
 ) -> Interval:
     """Return mean ± t · s · √(1/J + n_test/n_train) over J random splits (Nadeau and Bengio 2003).
 
@@ -58,17 +59,33 @@ def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, f
 
     Near a perfect score the splits agree, and the t interval shrinks to nothing however few the rows are.
     """
-    if interval.value is None or floor.value is None or floor.ends is None:
+    if interval.value is None:
         return interval
-    value = interval.value
-    low, high = interval.ends or (value, value)
-    widened = {
-        "low": min(low, max(value - (floor.value - floor.ends[0]), bounds[0])),
-        "high": max(high, min(value + (floor.ends[1] - floor.value), bounds[1])),
-    }
+    value, ends = interval.value, interval.ends
+    changes: dict[str, object] = {}
+    if floor.value is not None and floor.ends is not None:
+        low, high = (end + value - floor.value for end in floor.ends)
+        ends = (min(low, ends[0]), max(high, ends[1])) if ends else (low, high)
+        changes = {"method": METHOD, "reason": None, "unreliable": floor.unreliable}
+    if ends is None:
+        return interval
     return interval.model_copy(
-        update=widened | {"method": METHOD, "reason": None, "unreliable": floor.unreliable}
+        update=changes | {"low": max(ends[0], bounds[0]), "high": min(ends[1], bounds[1])}
     )
+
+
+def p_value_from_margin(gap: Interval, confidence: float, family: int) -> float | None:
+    """Return the two-sided p-value for no difference, taking the margin towards zero to be a normal one.
+
+    `gap` is adjusted for `family` comparisons, and so is the p-value. The two always agree.
+    """
+    if gap.value is None or gap.ends is None:
+        return None
+    margin = abs(gap.ends[1 if gap.value < 0 else 0] - gap.value)
+    if not margin:
+        return 0.0 if gap.value else 1.0
+    z = critical((1 - confidence) / 2 / family) * abs(gap.value) / margin
+    return min(1.0, 2 * family * float(ndtr(-z)))
 
 
 def with_margins_of(interval: Interval, other: Interval) -> Interval:

@@ -13,7 +13,7 @@ from reportgen.result.scores import Estimate
 from reportgen.wording import N_
 
 DISPLAY = Display(
-    body=Section("performance", N_("Performance"), wording.conclusion),
+    body=Section("performance", N_("Performance"), wording.conclusion, is_of_one_fit=False),
     charts=lambda result: [charts.roc_chart(result)],
     more_charts=lambda result: [charts.precision_recall_chart(result)],
     tables=[

@@ -17,7 +17,7 @@ def roc_chart(result: Result) -> Chart | None:
     record = result.classification
     if record is None or record.roc is None:
         return None
-    own_area = result.estimate(ROC_AUC.name) or record.auc
+    own_area = result.fit_estimate(ROC_AUC.name) or record.auc
 
     def label(model: str, area: Interval | None) -> str:
         if area is None or area.value is None:
@@ -26,7 +26,12 @@ def roc_chart(result: Result) -> Chart | None:
         return _("{model}, AUC {value}", model=model_label(result, model), value=value)
 
     rivals = [
-        line(curve, colour_of(result, name), "dashed", label=label(name, result.estimate(ROC_AUC.name, name)))
+        line(
+            curve,
+            colour_of(result, name),
+            "dashed",
+            label=label(name, result.fit_estimate(ROC_AUC.name, name)),
+        )
         for name, curve in record.rival_rocs.items()
     ]
     return Chart(
@@ -55,7 +60,7 @@ def precision_recall_chart(result: Result) -> Chart | None:
     if curve is None:
         return None
     chance = result.data.prevalence.value if result.data.prevalence else None
-    area = _area(result.estimate(AVERAGE_PRECISION.name))
+    area = _area(result.fit_estimate(AVERAGE_PRECISION.name))
     return Chart(
         "precision_recall",
         _("Precision and recall"),

@@ -25,7 +25,7 @@ def _all_charts(result: Result) -> Iterator[Chart | None]:
 
 
 DISPLAY = Display(
-    body=Section("stability", N_("Stability"), wording.conclusion),
+    body=Section("stability", N_("Stability"), wording.conclusion, is_of_one_fit=False),
     appendix=Section("stability_details", N_("Refits"), wording.details_conclusion),
     charts=_all_charts,
     tables=tables.TABLES,

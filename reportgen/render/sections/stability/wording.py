@@ -22,6 +22,8 @@ CHANGES = {
 }
 _MOST_PROJECTED = 0.5
 """Where a learning curve points at no error at all, no more than this share of it is promised."""
+_SEED_THAT_MATTERS = 0.005
+"""A smaller share of the error would be printed as none."""
 
 
 def conclusion(result: Result) -> str | None:
@@ -47,18 +49,20 @@ def _diagnosis(result: Result, model: str) -> Iterator[str | None]:
     metric = lookup.leading_metric(result, (score.metric for score in result.refits if score.model == model))
     if metric:
         yield _if_retrained(result, model, metric)
-    parts = _finest_decomposition(result, model)
+    parts = result.finest_decomposition(model)
     if parts:
         yield _luck_of_training(parts)
+        yield _fixed_seed(parts)
 
 
 def weak_or_unsteady(result: Result, shown: Sequence[Finding]) -> Iterator[str | None]:
     """Yields page one's sentences on bias and variance that the findings in `shown` do not already say."""
-    parts = _finest_decomposition(result, result.reviewed)
+    parts = result.finest_decomposition(result.reviewed)
     if parts:
         yield _short_answer(result)
         if not lookup.is_among(HIGH_VARIANCE, shown):
             yield _luck_of_training(parts)
+        yield _fixed_seed(parts)
         if not lookup.is_among(HIGH_BIAS, shown):
             yield _against_a_flexible_model(result)
     elif any(decomposition.model == result.reviewed for decomposition in result.decompositions):
@@ -85,16 +89,6 @@ def _short_answer(result: Result) -> str:
     return _("It is steady.") if is_steady else _("Neither is proven.")
 
 
-def _finest_decomposition(result: Result, model: str) -> Decomposition | None:
-    """Returns the split of the model's error in the loss that shows small changes best."""
-    own = [
-        parts
-        for parts in result.decompositions
-        if parts.model == model and parts.total and parts.loss != "log"
-    ]
-    return own[-1] if own else None
-
-
 def _share_of_variance(parts: Decomposition) -> float:
     """Returns the net variance as a share of the error, to a whole percent between 0 and 1."""
     return min(max(round((parts.net_variance or 0) / (parts.total or 1), 2), 0.0), 1.0)
@@ -110,11 +104,29 @@ def _luck_of_training(parts: Decomposition) -> str:
             "Next to none of its error comes from the luck of training; the rest is systematic error or "
             "noise."
         )
+    if parts.is_mostly_from_seed:
+        return _(
+            "About {share} of its error comes from the luck of training, mostly that of its random seed. The "
+            "rest is systematic error, or noise that no model could remove.",
+            share=share,
+        )
     return _(
         "About {share} of its error comes from which {cases} it happened to be trained on. The rest "
         "is systematic error, or noise that no model could remove.",
         share=share,
     )
+
+
+def _fixed_seed(parts: Decomposition) -> str | None:
+    """Returns that the audit fixed the recipe's seed, unless the seed makes next to no difference."""
+    if parts.hidden_by_fixed_seed >= _SEED_THAT_MATTERS:
+        return _(
+            "It sets no random seed, so the audit fixed one. Another seed moves its predictions more than "
+            "other {cases} do; --vary-model-seed counts that too."
+        )
+    if (parts.fixed_seed_variance or 0) >= _SEED_THAT_MATTERS * (parts.total or 1):
+        return _("It sets no random seed, so the audit fixed one for this.")
+    return None
 
 
 def _against_a_flexible_model(result: Result) -> str | None:

@@ -1,0 +1,12 @@
+"""Whether an audit judges recipes or single fits."""
+
+from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.refitted import Refits
+
+
+def judged_recipes(context: Context) -> Refits | None:
+    """Returns the refits if the audit judges recipes by their expected scores, and None if it judges fits."""
+    refits = context.refits
+    if refits is None or not refits.are_judged:
+        return None
+    return refits.for_new_groups(str(context.dataset.cluster_name)) if context.original else refits
