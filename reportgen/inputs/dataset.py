@@ -268,11 +268,6 @@ class Dataset:
     notes: tuple[str, ...]
     """Sentences for the reader on how the input was read."""
 
-    @property
-    def cluster_name(self) -> str | None:
-        """The column that marks the clusters, if there are any."""
-        return self.sampling.cluster_name
-
     def clustered_by(self, column: str | None, choice: ClusterChoice) -> "Dataset":
         """Returns the dataset with this column named as its clusters. The caller gives the rows its codes."""
         return replace(self, sampling=replace(self.sampling, cluster_name=column, cluster_choice=choice))

@@ -47,5 +47,5 @@ def _of_the_fit(context: Context) -> PerformancePart:
         estimates=estimates_of(context.reviewed, scored, context.metrics, with_histograms=True),
         baselines=baselines_of(truth, target.classes, weight, context.metrics, scored),
         classification=classification,
-        last_value=last_value_of(context.rows, scored, context.dataset.cluster_name),
+        last_value=last_value_of(context.rows, scored, context.dataset.sampling.cluster_name),
     )

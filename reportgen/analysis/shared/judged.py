@@ -9,4 +9,4 @@ def judged_recipes(context: Context) -> Refits | None:
     refits = context.refits
     if refits is None or not refits.are_judged:
         return None
-    return refits.for_new_groups(str(context.dataset.cluster_name)) if context.original else refits
+    return refits.for_new_groups(str(context.dataset.sampling.cluster_name)) if context.original else refits
