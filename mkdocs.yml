@@ -51,6 +51,7 @@ nav:
       - Refits: docs/studies/refits.md
       - Groups: docs/studies/groups.md
       - Choice: docs/studies/choice.md
+      - Ensembles: docs/studies/ensembles.md
       - Settling: docs/studies/settling.md
       - Monitoring: docs/studies/monitoring.md
       - docs/performance.md

@@ -161,7 +161,8 @@ class ReferenceModel(Record):
     over_bias: list[Saving] = []
     """These are its savings against the average of the recipe's refits, which is free of their variance."""
     over_total: Saving | None = None
-    """This is its saving against single refits."""
+    """This is its saving against one fit, as in `bagging_over_one_fit`. Results of schema versions 1 to 4
+    give it against single refits."""
     reason: str | None = None
 
 
@@ -215,6 +216,8 @@ class RecipeStudy(Record):
     """This part of the recipe, such as 'GridSearchCV', splits its training rows again."""
     bagging: list[Saving] = []
     """Averaging the refits saves this much over single ones, which is their net variance."""
+    bagging_over_one_fit: Saving | None = None
+    """It saves this much over a fit without resampling, which is what the user would gain by it."""
     reference: ReferenceModel | None = None
     overfit: Overfit | None = None
 
@@ -242,7 +245,7 @@ class Remedy(Record):
     """A change that was measured to help a recipe."""
 
     model: str
-    change: Literal["more data", "bagging", "a flexible model"]
+    change: Literal["more data", "bagging", "more members", "a flexible model"]
     saves: float
     """It takes this share off the loss. All of a recipe's remedies are measured on the same loss."""
 

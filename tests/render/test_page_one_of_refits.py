@@ -77,8 +77,8 @@ def test_every_format_answers_both_questions_and_the_pdf_keeps_to_one_page(bagge
 
 def test_a_flexible_model_that_is_advised_is_not_also_said_to_gain_too_little():
     page = page_one(reportgen.load(Path(__file__).parents[1] / "fixtures" / "result-v4.json").result)
-    assert any("help most is a flexible model" in action for action in page.actions)
-    assert "A more flexible model does better" in page.steadiness.text
+    assert any("help most is a large ensemble of deep" in action for action in page.actions)
+    assert "A more flexible model takes about" in page.steadiness.text
 
 
 def test_neither_question_is_asked_of_plain_predictions():

@@ -233,7 +233,9 @@ def diversity_decompositions(result):
 def savings(result):
     for study in result.stability.recipes:
         flexible = [study.reference.over_total, *study.reference.over_bias] if study.reference else []
-        for s in filter(None, ([] if study.is_bagged else study.bagging) + flexible):
+        over_refits = [] if study.is_bagged else study.bagging
+        bagging = [study.bagging_over_one_fit] if study.bagging_over_one_fit else over_refits
+        for s in filter(None, bagging + flexible):
             yield [..., ..., s.trivial, s.before, s.after, s.saved]
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.analysis.refits.moments import Moments, finest_loss, losses_for
+from reportgen.analysis.refits.one_fit import OneFit
 from reportgen.analysis.refits.sampling import on_rows
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.stability import Loss, ReferenceModel, Saving
@@ -35,8 +36,29 @@ def saving_by_averaging(recipe: Moments, bootstrap: Bootstrap) -> list[Saving]:
     return savings
 
 
-def against_reference(recipe: Moments, reference: Moments | None, bootstrap: Bootstrap) -> ReferenceModel:
-    """Return how much the reference model saves over the recipe's bias, and over its total loss."""
+def saving_over_one_fit(
+    recipe: Moments, fit: OneFit | None, averaged: Moments, bootstrap: Bootstrap
+) -> Saving | None:
+    """Returns what the average of the fits in `averaged` takes off the finest loss of the recipe's one fit.
+
+    Returns None if either side has predicted too little.
+    """
+    if fit is None or not _has_enough(averaged):
+        return None
+    rows, fit_places, places = np.intersect1d(
+        fit.rows, averaged.rows, assume_unique=True, return_indices=True
+    )
+    loss = finest_loss(recipe.like)
+    parts = averaged.parts(loss)
+    if parts is None or not len(rows):
+        return None
+    return _saving(loss, fit.losses[fit_places], parts.bias[places], recipe, rows, on_rows(bootstrap, rows))
+
+
+def against_reference(
+    recipe: Moments, fit: OneFit | None, reference: Moments | None, bootstrap: Bootstrap
+) -> ReferenceModel:
+    """Return how much the reference model saves over the recipe's bias, and over one fit of it."""
     if reference is None:
         return ReferenceModel(description=_(DESCRIPTION), reason=_("it cannot read columns of free text"))
     if not (_has_enough(recipe) and _has_enough(reference)):
@@ -44,22 +66,17 @@ def against_reference(recipe: Moments, reference: Moments | None, bootstrap: Boo
     rows, recipe_places, reference_places = np.intersect1d(
         recipe.rows, reference.rows, assume_unique=True, return_indices=True
     )
-    bootstrap = on_rows(bootstrap, rows)
-    loss = losses_for(recipe.like)[0]
-
-    def saving(loss: Loss, part: str) -> Saving:
-        before, after = recipe.parts(loss), reference.parts(loss)
-        assert before is not None and after is not None
-        return _saving(
-            loss, getattr(before, part)[recipe_places], after.bias[reference_places], recipe, rows, bootstrap
-        )
-
-    over_bias = [saving(loss, "bias")]
-    if in_ranking := _ranking_saving(recipe, reference, rows, bootstrap):
+    on_shared_rows, loss = on_rows(bootstrap, rows), losses_for(recipe.like)[0]
+    before, after = recipe.parts(loss), reference.parts(loss)
+    assert before is not None and after is not None
+    over_bias = [
+        _saving(loss, before.bias[recipe_places], after.bias[reference_places], recipe, rows, on_shared_rows)
+    ]
+    in_ranking = _ranking_saving(recipe, reference, rows, on_shared_rows)
+    if in_ranking:
         over_bias.append(in_ranking)
-    return ReferenceModel(
-        description=_(DESCRIPTION), over_bias=over_bias, over_total=saving(finest_loss(recipe.like), "total")
-    )
+    over_total = saving_over_one_fit(recipe, fit, reference, bootstrap)
+    return ReferenceModel(description=_(DESCRIPTION), over_bias=over_bias, over_total=over_total)
 
 
 def _has_enough(recipe: Moments) -> bool:

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-import numpy as np
-
 from reportgen.analysis.refits.more_data import more_data_of, projected_gain
 from reportgen.analysis.refits.recipe_scores import RecipeScores
 from reportgen.analysis.shared.refitted import side_by_side
@@ -15,7 +13,7 @@ LEAST_SAVED, SURELY_SAVED = 0.08, 0.02
 """Shares of the loss: by the estimate, and by the interval."""
 
 
-RemedyName = Literal["more data", "bagging", "a flexible model"]
+RemedyName = Literal["more data", "bagging", "more members", "a flexible model"]
 
 
 def more_data_for(recipe: RecipeScores) -> MoreData | None:
@@ -43,42 +41,22 @@ def remedies_for(recipe: RecipeScores, study: RecipeStudy, more_data: MoreData |
         losses = side_by_side([*(results.side.round_losses for results in smaller), splits.round_losses])
         saves["more data"] = projected_gain(losses, recipe.test_to_train).value or 0.0
 
-    scale, reference = _loss_of_one_fit_over_refits(recipe), study.reference
-    bagging = _share_saved(study.bagging[-1], scale) if study.bagging and not study.is_bagged else None
+    reference, bagging = study.reference, _share_saved(study.bagging_over_one_fit)
     if bagging is not None:
-        saves["bagging"] = bagging
-    if reference and reference.over_total:
-        flexible = _share_saved(reference.over_total, scale)
+        saves["more members" if study.is_bagged else "bagging"] = bagging
+    if reference:
+        flexible = _share_saved(reference.over_total)
         has_less_bias = any((saving.saved.low or 0) > 0 for saving in reference.over_bias)
-        # Without less bias its gain is that of bagging, which keeps the recipe.
+        # Without less bias its gain is that of averaging, which keeps the recipe.
         if flexible is not None and (bagging is None or has_less_bias):
             saves["a flexible model"] = flexible
     remedies = [Remedy(model=recipe.model, change=change, saves=share) for change, share in saves.items()]
     return sorted(remedies, key=lambda remedy: -remedy.saves)
 
 
-def _loss_of_one_fit_over_refits(recipe: RecipeScores) -> float:
-    """Returns the loss of a fit on nearly all the rows over that of the refits, and at most 1.
-
-    A resample holds only 63% of the rows, so its fits leave more to save than the real one does.
-    """
-    resampled = recipe.main.out_of_bag
-    splits = recipe.splits.out_of_bag if recipe.splits else None
-    if (
-        resampled
-        and splits
-        and np.isfinite(splits.round_losses).any()
-        and np.nanmean(resampled.round_losses) > 0
-    ):
-        return float(min(np.nanmean(splits.round_losses) / np.nanmean(resampled.round_losses), 1))
-    return 1.0
-
-
-def _share_saved(saving: Saving, scale: float) -> float | None:
-    """Returns the share that is saved of `scale` times the loss, or None unless that is large and clear."""
-    before = scale * saving.before
-    if saving.saved.low is None or before <= 0:
+def _share_saved(saving: Saving | None) -> float | None:
+    """Returns the share of the loss that is saved, or None unless that is large and clear."""
+    if saving is None or saving.saved.low is None or saving.before <= 0:
         return None
-    share = 1 - saving.after / before
-    least_share = 1 - (saving.before - saving.saved.low) / before
-    return share if share >= LEAST_SAVED and least_share >= SURELY_SAVED else None
+    share = 1 - saving.after / saving.before
+    return share if share >= LEAST_SAVED and saving.saved.low >= SURELY_SAVED * saving.before else None

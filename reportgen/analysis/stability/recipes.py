@@ -6,11 +6,17 @@ from collections.abc import Sequence
 from reportgen.analysis.refits.bias_variance import instability
 from reportgen.analysis.refits.curves import curve, decompose
 from reportgen.analysis.refits.moments import losses_for
+from reportgen.analysis.refits.one_fit import one_fit
 from reportgen.analysis.refits.recipe import inner_validation
 from reportgen.analysis.refits.recipe_scores import RecipeScores
 from reportgen.analysis.refits.redaction import outline, without_values
 from reportgen.analysis.refits.results import SeriesResults
-from reportgen.analysis.refits.savings import FEWEST_PREDICTIONS, against_reference, saving_by_averaging
+from reportgen.analysis.refits.savings import (
+    FEWEST_PREDICTIONS,
+    against_reference,
+    saving_by_averaging,
+    saving_over_one_fit,
+)
 from reportgen.analysis.refits.schedule import Schedule
 from reportgen.analysis.refits.training_rows import influential_training_rows
 from reportgen.analysis.shared.context import Context
@@ -64,6 +70,7 @@ def _study(context: Context, schedule: Schedule, recipe: RecipeScores) -> Recipe
     features = schedule.train.features
     warnings = _warnings_once(name, schedule.split.warnings[name], list(results.of_recipe()))
     curves = [curve(over, points) for over, points in results.curves.items()]
+    fit = one_fit(schedule, name, on_held_out=evidence is main.held_out)
     can_average = evidence.moments.count.mean() >= FEWEST_PREDICTIONS
     return RecipeStudy(
         model=name,
@@ -88,8 +95,9 @@ def _study(context: Context, schedule: Schedule, recipe: RecipeScores) -> Recipe
         savings_on="held-out rows" if evidence is main.held_out else "out-of-bag rows",
         inner_validation=inner_validation(schedule.split.fitted[name].estimator),
         bagging=saving_by_averaging(evidence.moments, bootstrap) if can_average else [],
+        bagging_over_one_fit=saving_over_one_fit(evidence.moments, fit, evidence.moments, bootstrap),
         reference=against_reference(
-            evidence.moments, results.reference.side.moments if results.reference else None, bootstrap
+            evidence.moments, fit, results.reference.side.moments if results.reference else None, bootstrap
         ),
         overfit=recipe.overfit(),
     )

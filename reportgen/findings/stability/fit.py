@@ -27,7 +27,7 @@ from reportgen.wording import N_, _, listed, sentences
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3
 """The shares of the bias that a reference model must save for a note, and for a warning."""
 VARIANCE_NOTE, VARIANCE_WARNING = 0.2, 0.33
-"""The shares of the loss that bagging must save for a note, and for a warning."""
+"""The shares of the loss that net variance must make up for a note, and for a warning."""
 LOST_LEAD, NEARLY_ALL, LEAST_GAP = 0.5, 0.85, 0.25
 """Overfitting loses the first share of the training score's lead over guessing, and is grave from the second.
 The gap must also be the third share of the way from guessing to perfect."""
@@ -43,7 +43,11 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
     clear = [saving for saving in reference.over_bias if clearly_saves(saving, BIAS_NOTE, study)]
     if not clear:
         rule_out_savings(
-            result, reference.over_bias, BIAS_NOTE, N_("A flexible model takes {change}."), study
+            result,
+            reference.over_bias,
+            BIAS_NOTE,
+            N_("Against the average of its refits, a flexible model takes {change}."),
+            study,
         )
         return None
     large = [saving for saving in clear if clearly_saves(saving, BIAS_WARNING, study)]
@@ -51,13 +55,16 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
         severity=severity_for(result, study, bool(large)),
         model=study.model,
         message=_(
-            "The model misses patterns that are in the data: a forest, given the same columns, takes about "
-            "{share} off its {loss}.",
+            "The model misses patterns that are in the data: a forest of deep trees, given the same "
+            "columns, takes about {share} off its {loss}.",
             loss=_(LOSS_NAMES[(large or clear)[0].loss]),
             share=percent(round(share_saved((large or clear)[0]), 2)),
         ),
         advice=sentences(
-            _("Try a forest or boosting, or give it better columns."), on_more_data(result, study)
+            _("Let its members be more flexible, try boosting, or give it better columns.")
+            if study.is_bagged
+            else _("Try a forest or boosting, or give it better columns."),
+            on_more_data(result, study),
         ),
         evidence=_(
             "Against the average of the recipe's refits, {description} takes {items}. Boosting lowers bias; "
@@ -71,7 +78,7 @@ def _high_bias(result: Result, study: RecipeStudy) -> Concern | None:
 
 
 def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
-    """Returns a concern if averaging the refits would clearly take much off the recipe's loss."""
+    """Returns a concern if net variance is clearly a large part of the recipe's loss."""
     if not study.bagging:
         raise CannotCheck(_("Too few fits predicted each row."))
     finest = study.bagging[-1]  # a few rows decide the net variance of an error rate, so it is noisy
@@ -79,9 +86,12 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
     if not clearly_saves(finest, VARIANCE_NOTE):
         if parts and parts.hidden_by_fixed_seed >= VARIANCE_NOTE / 2:
             raise Undecided(
-                _("The audit fixed the recipe's seed, which hides much variance. Add --vary-model-seed.")
+                _("The audit fixed the recipe's seed, which hides much variance."),
+                Needs(other=_("It needs refits with other seeds (--vary-model-seed).")),
             )
-        rule_out_savings(result, [finest], VARIANCE_NOTE, N_("Averaging the refits takes {change}."))
+        rule_out_savings(
+            result, [finest], VARIANCE_NOTE, N_("Without their net variance, the refits would take {change}.")
+        )
         if study.from_folds:
             raise Undecided(
                 _("Folds share most of their training rows, so they show only part of the variance."),
@@ -102,18 +112,32 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         severity=severity_for(result, study, is_large and not _learns_only_noise(result, study)),
         model=study.model,
         message=_(message, share=percent(round(share_saved(finest), 2)), error=_(LOSS_NAMES[finest.loss])),
-        advice=sentences(
-            _("Give it more members, or make each of them simpler.")
-            if study.is_bagged
-            else _("Average many such models, as a forest does, or make the model simpler."),
-            on_more_data(result, study),
-        ),
-        evidence=_(
-            "Averaging the {made:,} refits (bagging), which removes their net variance, takes {items}.",
-            made=study.made,
-            items=listed(map(describe_saving, study.bagging)),
-        ),
+        advice=sentences(_against_variance(result, study), on_more_data(result, study)),
+        evidence=_variance_evidence(study),
     )
+
+
+def _against_variance(result: Result, study: RecipeStudy) -> str:
+    """Returns the advice for an unsteady recipe. Averaging is advised unless it was not seen to help."""
+    helpful = {remedy.change for remedy in result.remedies if remedy.model == study.model}
+    if study.bagging_over_one_fit and not helpful & {"bagging", "more members"}:
+        return _("Make the model simpler. Averaging many such models is not sure to help much.")
+    if study.is_bagged:
+        return _("Give it more members, or make each of them simpler.")
+    return _("Average many such models, as a forest does, or make the model simpler.")
+
+
+def _variance_evidence(study: RecipeStudy) -> str:
+    """Returns how large the variance of the refits is, and how much of the loss bagging would really save."""
+    variance = _(
+        "Without their net variance, the {made:,} refits would take {items}.",
+        made=study.made,
+        items=listed(map(describe_saving, study.bagging)),
+    )
+    real = study.bagging_over_one_fit
+    if real is None:
+        return variance
+    return sentences(variance, _("Against one fit, bagging takes {change}.", change=describe_saving(real)))
 
 
 def _gap_that_matters(result: Result, overfit: Overfit) -> float:

@@ -30,7 +30,7 @@ def bias_variance_chart(result: Result) -> Chart | None:
         sentences(
             _(
                 "The dark part of a bar is the error made with any training sample of this size. The light "
-                "part is the luck of training, which averaging removes."
+                "part is the luck of training."
             ),
             _("Where its share is negative, that luck puts right more than it spoils.")
             if any((recipe.net_variance or 0) < 0 for recipe in parts)

@@ -106,7 +106,11 @@ def savings(stability: Stability) -> list[tuple[str, str, Saving]]:
     """Returns each recipe's name, with each change to it and what that change would save."""
     rows = []
     for study in stability.recipes:
-        rows += [(study.model, _("Bagging"), saving) for saving in study.bagging if not study.is_bagged]
+        if study.bagging_over_one_fit:
+            change = _("More members") if study.is_bagged else _("Bagging")
+            rows.append((study.model, change, study.bagging_over_one_fit))
+        elif not study.is_bagged:
+            rows += [(study.model, _("Bagging, over single refits"), saving) for saving in study.bagging]
         reference = study.reference
         if reference:
             if reference.over_total:

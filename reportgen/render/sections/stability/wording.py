@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.render.sections.stability.layout import studies
+from reportgen.render.sections.stability.layout import remedies_loss, studies
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, two_figures
-from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, OVERFITTING, Decomposition, MoreData
+from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, OVERFITTING, Decomposition, MoreData, Remedy
 from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, listed, quoted, sentences
 
@@ -15,10 +15,11 @@ _DIAGNOSES = {
     HIGH_VARIANCE: N_("The recipe {model} is unsteady."),
     OVERFITTING: N_("The recipe {model} is much better on its training rows than on new ones."),
 }
-CHANGES = {
+_CHANGES = {
     "more data": N_("more data"),
     "bagging": N_("averaging many such models (bagging)"),
     "a flexible model": N_("a flexible model such as a forest"),
+    "more members": N_("more members in the ensemble"),
 }
 _MOST_PROJECTED = 0.5
 """Where a learning curve points at no error at all, no more than this share of it is promised."""
@@ -133,10 +134,14 @@ def _against_a_flexible_model(result: Result) -> str | None:
     """Returns what is known of the bias, which only a better model can tell from noise."""
     if lookup.fired(result, HIGH_BIAS):
         return _("A more flexible model finds patterns that it misses.")
-    if any(
-        (remedy.model, remedy.change) == (result.reviewed, "a flexible model") for remedy in result.remedies
-    ):
-        return _("A more flexible model does better, but that does not prove this one weak.")
+    for remedy in result.remedies:
+        if (remedy.model, remedy.change) == (result.reviewed, "a flexible model"):
+            return _(
+                "A more flexible model takes about {share} off its {loss}, but that does not prove this one "
+                "weak.",
+                share=percent(round(remedy.saves, 2)),
+                loss=remedies_loss(result, remedy.model),
+            )
     if lookup.passed(result, HIGH_BIAS):
         return _("A more flexible model removes too little of the systematic error to matter.")
     if lookup.undecided(result, HIGH_BIAS):
@@ -156,10 +161,18 @@ def _if_retrained(result: Result, model: str, metric: str) -> str | None:
     )
 
 
+def name_of_change(result: Result, remedy: Remedy) -> str:
+    """Returns the remedy in words. A forest is told how the one that beat it differs."""
+    is_bagged = any(study.is_bagged for study in studies(result) if study.model == remedy.model)
+    if is_bagged and remedy.change == "a flexible model":
+        return _("a large ensemble of deep, extremely randomised trees")
+    return _(_CHANGES[remedy.change])
+
+
 def _what_would_help(result: Result, model: str) -> str | None:
     """Returns the changes that would help a recipe, best first, and what more data would do."""
     record = next((projection for projection in result.more_data if projection.model == model), None)
-    changes = [_(CHANGES[remedy.change]) for remedy in result.remedies if remedy.model == model]
+    changes = [name_of_change(result, remedy) for remedy in result.remedies if remedy.model == model]
     if record is None:
         return None
     if not changes:
