@@ -40,7 +40,7 @@ def comparable_metrics(now: Result, before: Result, metrics: Sequence[Definition
 
 def _stray_classes(run: Result) -> set[str]:
     """Returns the labels that stand for the run's answers that are no class."""
-    labels = [*(one.label for one in run.data.classes), *run.data.labels]
+    labels = [*(count.label for count in run.data.classes), *run.data.labels]
     return {label for label in labels if label.startswith(NO_CLASS)}
 
 
@@ -48,153 +48,193 @@ def are_paired(now: Result, before: Result) -> bool:
     """Returns whether both runs scored the same cases. Expected scores keep no resamples to pair."""
     if now.judges_recipes or before.judges_recipes:
         return False
-    own, its = (run.profile and run.profile.sketch for run in (now, before))
-    return bool(own and its and own.cases == its.cases)
+    own, its = (run.profile.sketch if run.profile else None for run in (now, before))
+    return own is not None and its is not None and own.cases == its.cases
 
 
 @dataclass(frozen=True, eq=False)
 class MetricChanges:
+    """This run's metrics against those of earlier runs, which are pooled by their numbers of rows."""
+
     now: Result
     runs: Sequence[Result]
-    """Pooled."""
     metrics: Sequence[Definition]
 
-    def _own(self, run: Result, metric: Definition) -> Interval:
-        score = run.score(metric.name) or Interval(value=None)
-        return at_level(score, run.provenance.confidence, self.now.provenance.confidence)
-
-    def _of_fit(self, run: Result, metric: Definition) -> Interval:
-        """Returns the score of the fit whose outputs the run's profile describes."""
-        score = run.fit_estimate(metric.name) or Interval(value=None)
-        return at_level(score, run.provenance.confidence, self.now.provenance.confidence)
-
-    def _pooled(self, intervals: Sequence[Interval | None]) -> Interval | None:
-        known = [
-            (one, run.rows or 1)
-            for one, run in zip(intervals, self.runs, strict=True)
-            if one and one.value is not None
-        ]
-        return known[0][0] if len(known) == 1 else mean_of(known) if known else None
-
-    def _implied(
-        self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool = False
-    ) -> list[Implied | None]:
-        """Only the same model's earlier runs say what its outputs mean."""
-        return [
-            implied_by(run.profile.relation, model, bootstrap, by_truth=by_truth)
-            if run.profile
-            and run.profile.relation
-            and run.has_classes_of(self.now)
-            and run.has_model_of(self.now)
-            else None
-            for run in self.runs
-        ]
-
-    def _expected(
-        self, views: Sequence[Implied | None], metric: Definition, *, is_of_these_rows: bool = False
-    ) -> Interval | None:
-        pairs = zip(views, self.runs, strict=True)
-        return self._pooled(
-            [
-                view.interval(metric, self._of_fit(run, metric), is_of_these_rows=is_of_these_rows)
-                if view
-                else None
-                for view, run in pairs
-            ]
-        )
-
     def expected(self, outputs: Outputs) -> list[Expected]:
-        """For all of today's predictions. The luck of their outcomes is one, however many runs are pooled."""
-        views, found = self._implied(outputs.predictions, outputs.bootstrap), []
+        """Returns the scores that the earlier runs imply for these predictions, without their outcomes.
+
+        Each interval includes the luck of the outcomes, once, however many runs are pooled.
+        """
+        tables = self._implied(outputs.predictions, outputs.bootstrap)
+        usable = [(run, table) for run, table in zip(self.runs, tables, strict=True) if table]
+        found = []
         for metric in self.metrics:
-            true, last = self._expected(views, metric), next((view for view in views if view), None)
-            if true is None or true.value is None or true.ends is None or last is None:
+            implied = self._implied_score(tables, metric)
+            if implied is None or implied.value is None or implied.ends is None:
                 continue
-            own = self._of_fit(run := self.runs[views.index(last)], metric)
-            with_luck, without = (last.interval(metric, own, is_of_these_rows=side) for side in (True, False))
-            luck = _reach(without) * math.sqrt(run.rows / outputs.rows.cases)
-            if last.drawn is not None:
-                luck = math.sqrt(max(_reach(with_luck) ** 2 - _reach(without) ** 2, 0))
-            low, high = (
-                true.value + side * math.hypot(end - true.value, luck)
-                for side, end in zip((-1, 1), true.ends, strict=True)
-            )
+            run, table = usable[0]
+            luck = self._luck_of_outcomes(metric, run, table, outputs.rows.cases)
+            low = implied.value - math.hypot(implied.ends[0] - implied.value, luck)
+            high = implied.value + math.hypot(implied.ends[1] - implied.value, luck)
             lowest, highest = metric.bounds
             found.append(
                 Expected(
                     metric=metric.name,
-                    value=true.value,
+                    value=implied.value,
                     low=max(low, lowest),
                     high=min(high, highest),
                     method="implied",
-                    unreliable=true.unreliable,
+                    unreliable=implied.unreliable,
                 )
             )
         return found
 
-    def changes(self, scored: ScoredModel | None, strictness: float = 1) -> list[Change]:
-        """`scored` holds the labelled rows. `strictness` multiplies the error rate of the model's part."""
+    def changes(self, scored: ScoredModel | None, error_share: float = 1) -> list[Change]:
+        """Returns the change of each metric that all the runs have with the same meaning.
+
+        The model's part of a change is tested at `error_share` of the error rate.
+        """
+        metrics = list(self.metrics)
+        for run in self.runs:
+            metrics = comparable_metrics(self.now, run, metrics)
+        views = []
+        # One fit's outputs cannot explain the change in an expected score.
+        if scored and not self.now.judges_recipes and not are_paired(self.now, self.runs[0]):
+            model = scored.predictions
+            views.append(self._implied(model, scored.bootstrap))
+            if model.score is None and model.n_classes:
+                views.append(self._implied(model, scored.bootstrap, by_truth=True))
+        secondary = sum(map(self._is_secondary, metrics))
+        changes = [self._change(metric, views, secondary, error_share) for metric in metrics]
+        return [change for change in changes if change]
+
+    def _is_secondary(self, metric: Definition) -> bool:
+        """Returns whether the metric can show a drop and is not the headline, and so shares an error rate."""
+        return metric.name != self.now.headline.name and metric.better is not None
+
+    def _change(
+        self,
+        metric: Definition,
+        views: Sequence[Sequence[Implied | None]],
+        secondary: int,
+        error_share: float,
+    ) -> Change | None:
+        """Returns one metric's change, or None if either side lacks a value.
+
+        Each of the `views` is one way to say what the earlier runs imply for today's rows.
+        """
         now, first, confidence = self.now, self.runs[0], self.now.provenance.confidence
-        metrics = [m for m in self.metrics if all(comparable_metrics(now, run, [m]) for run in self.runs)]
-        others = sum(m.name != now.headline.name and m.better is not None for m in metrics)
-        is_paired = are_paired(now, first)
-        if now.judges_recipes:
-            scored = None  # one fit's outputs cannot explain the change in an expected score
-        views = [] if scored is None or is_paired else [self._implied(scored.predictions, scored.bootstrap)]
-        if views and scored and scored.predictions.score is None and scored.predictions.n_classes:
-            views.append(self._implied(scored.predictions, scored.bootstrap, by_truth=True))
-        can_split = any(any(view) for view in views)
-        changes = []
-        for metric in metrics:
-            current, earlier = (
-                now.score(metric.name),
-                self._pooled([self._own(run, metric) for run in self.runs]),
-            )
-            if current is None or current.value is None or earlier is None or earlier.value is None:
-                continue
-            alone = independent_difference(current, earlier)
-            alone = _paired(alone, now, first, metric) if is_paired and len(self.runs) == 1 else alone
-            shares = metric.name != now.headline.name and metric.better is not None
-            error = (1 - confidence) * (OTHER_METRICS_SHARE / others if shares else 1)
-            adjusted = at_level(alone, confidence, 1 - error)
-            model, population = alone if not (can_split and shares) else None, None
-            # Bare labels cannot show which of two views holds, so the model gets the kinder.
-            implied = [
-                one for view in views if (one := self._expected(view, metric)) and one.value is not None
+        current = now.score(metric.name)
+        earlier = self._pooled([self._score_of(run, metric) for run in self.runs])
+        if current is None or current.value is None or earlier is None or earlier.value is None:
+            return None
+        unadjusted = independent_difference(current, earlier)
+        if len(self.runs) == 1 and are_paired(now, first):
+            unadjusted = _paired(unadjusted, now, first, metric)
+        is_secondary = self._is_secondary(metric)
+        error_rate = (1 - confidence) * (OTHER_METRICS_SHARE / secondary if is_secondary else 1)
+        adjusted = at_level(unadjusted, confidence, 1 - error_rate)
+
+        of_model: Interval | None = unadjusted
+        of_population = None
+        implied = self._kindest_implied_score(views, metric)
+        if implied is not None and implied.value is not None:
+            of_population = implied.value - earlier.value
+            of_model = independent_difference(current, with_margins_of(earlier.moved(of_population), implied))
+        elif is_secondary and any(any(view) for view in views):
+            of_model = None  # other metrics can tell the model from the population, so they judge a drop
+        return Change(
+            **adjusted.model_dump(),
+            metric=metric.name,
+            before=earlier.value,
+            now=current.value,
+            outcome=outcome_of(adjusted, metric.better),
+            family=secondary if is_secondary else 1,
+            unadjusted=unadjusted.ends,
+            population=of_population,
+            model=at_level(of_model, confidence, 1 - error_rate * error_share) if of_model else None,
+        )
+
+    def _score_of(self, run: Result, metric: Definition) -> Interval | None:
+        """Returns an earlier run's score at this run's confidence, or None if it lacks the metric."""
+        score = run.score(metric.name)
+        return at_level(score, run.provenance.confidence, self.now.provenance.confidence) if score else None
+
+    def _score_of_fit(self, run: Result, metric: Definition) -> Interval | None:
+        """Returns the same for the one fit whose outputs the run's profile describes."""
+        score = run.fit_estimate(metric.name)
+        return at_level(score, run.provenance.confidence, self.now.provenance.confidence) if score else None
+
+    def _pooled(self, intervals: Sequence[Interval | None]) -> Interval | None:
+        """Returns the mean of one interval a run, weighted by the runs' rows; None if none has a value."""
+        known = [
+            (interval, run.rows or 1)
+            for interval, run in zip(intervals, self.runs, strict=True)
+            if interval and interval.value is not None
+        ]
+        if not known:
+            return None
+        return known[0][0] if len(known) == 1 else mean_of(known)
+
+    def _implied(
+        self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool = False
+    ) -> list[Implied | None]:
+        """Returns the outcomes that each run implies for these predictions; None for a run that cannot say.
+
+        Only the same model's earlier runs say what its outputs mean.
+        """
+        tables = []
+        for run in self.runs:
+            relation = run.profile.relation if run.profile else None
+            if relation and run.has_classes_of(self.now) and run.has_model_of(self.now):
+                tables.append(implied_by(relation, model, bootstrap, by_truth=by_truth))
+            else:
+                tables.append(None)
+        return tables
+
+    def _implied_score(self, tables: Sequence[Implied | None], metric: Definition) -> Interval | None:
+        """Returns the metric's true value under each run's implied outcomes, pooled."""
+        return self._pooled(
+            [
+                table.interval(metric, self._score_of_fit(run, metric), is_of_these_rows=False)
+                if table
+                else None
+                for table, run in zip(tables, self.runs, strict=True)
             ]
-            if implied:
-                kindest = min(implied, key=lambda one: metric.info.sign * (one.value or 0))
-                population = (kindest.value or 0) - earlier.value
-                model = independent_difference(current, with_margins_of(earlier.moved(population), kindest))
-            changes.append(
-                Change(
-                    **adjusted.model_dump(),
-                    metric=metric.name,
-                    before=earlier.value,
-                    now=current.value,
-                    outcome=outcome_of(adjusted, metric.better),
-                    family=others if shares else 1,
-                    unadjusted=alone.ends,
-                    population=population,
-                    model=model and at_level(model, confidence, 1 - error * strictness),
-                )
-            )
-        return changes
+        )
+
+    def _kindest_implied_score(
+        self, views: Sequence[Sequence[Implied | None]], metric: Definition
+    ) -> Interval | None:
+        """Returns the worst score that any view implies. Bare labels cannot show which view holds."""
+        scores = [self._implied_score(tables, metric) for tables in views]
+        known = [score for score in scores if score]
+        return min(known, key=lambda score: metric.info.sign * (score.value or 0), default=None)
+
+    def _luck_of_outcomes(self, metric: Definition, run: Result, table: Implied, rows: int) -> float:
+        """Returns the margin by which the score on so many rows may miss the true one."""
+        before = self._score_of_fit(run, metric)
+        of_true_score = _margin(table.interval(metric, before, is_of_these_rows=False))
+        if table.drawn is None:  # outcomes cannot be drawn, so the earlier margin is scaled to these rows
+            return of_true_score * math.sqrt(run.rows / rows)
+        of_these_rows = _margin(table.interval(metric, before, is_of_these_rows=True))
+        return math.sqrt(max(of_these_rows**2 - of_true_score**2, 0))
 
 
-def _reach(interval: Interval | None) -> float:
-    return (
-        max(abs(end - (interval.value or 0)) for end in interval.ends) if interval and interval.ends else 0.0
-    )
+def _margin(interval: Interval | None) -> float:
+    """Returns the longer of the interval's two margins, or 0 if it has no ends."""
+    if interval is None or interval.ends is None:
+        return 0.0
+    return max(abs(end - (interval.value or 0)) for end in interval.ends)
 
 
-def _paired(apart: Interval, now: Result, before: Result, metric: Definition) -> Interval:
-    """The interval of independent runs, shortened by as much as their resamples move together."""
+def _paired(independent: Interval, now: Result, before: Result, metric: Definition) -> Interval:
+    """Returns the interval of independent runs, shortened by as much as their resamples move together."""
     sketches = [run.profile.sketch for run in (now, before) if run.profile and run.profile.sketch]
     if not all(metric.name in sketch.resamples for sketch in sketches):
-        return apart
+        return independent
     count = min(len(sketch.resamples[metric.name]) for sketch in sketches)
     own, its = (np.array(s.resamples[metric.name][:count]) * s.steps[metric.name] for s in sketches)
     tail = (1 - now.provenance.confidence) / 2
     share = np.sqrt((own - its).var() / (own.var() + its.var())) * student(tail, count - 1) / critical(tail)
-    return apart.stretched(min(float(share), 1)).model_copy(update={"method": "paired"})
+    return independent.stretched(min(float(share), 1)).model_copy(update={"method": "paired"})
