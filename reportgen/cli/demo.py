@@ -21,7 +21,10 @@ def demo_options() -> dict[str, object]:
         "positive": "late",
         "features": ["departure_delay", "scheduled_time", "day_of_year"],
         "estimator": {
-            "forest": RandomForestClassifier(n_estimators=20, min_samples_leaf=5),
+            # Each tree draws few rows, which keeps the cross-validation on all the flights quick.
+            "forest": RandomForestClassifier(
+                n_estimators=20, min_samples_leaf=5, max_samples=2500, random_state=0
+            ),
             "tree": DecisionTreeClassifier(min_samples_leaf=5),
         },
         "threshold": 0.5,

@@ -45,9 +45,7 @@ def _stray_classes(run: Result) -> set[str]:
 
 
 def are_paired(now: Result, before: Result) -> bool:
-    """Returns whether both runs scored the same cases. Expected scores keep no resamples to pair."""
-    if now.judges_recipes or before.judges_recipes:
-        return False
+    """Returns whether both runs scored the same cases."""
     own, its = (run.profile.sketch if run.profile else None for run in (now, before))
     return own is not None and its is not None and own.cases == its.cases
 

@@ -9,6 +9,7 @@ import pandas as pd
 from reportgen.analysis.changes.relation import relation_of
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.distributions import distribution_of
+from reportgen.analysis.shared.judged import judged_recipes
 from reportgen.analysis.shared.scoring import ScoredModel
 from reportgen.inputs.dataset import Rows
 from reportgen.inputs.fingerprint import canonical
@@ -36,7 +37,7 @@ def profile_of(context: Context) -> Profile:
         output=output,
         watched=watched,
         relation=relation_of(context.predictions, context.bootstrap),
-        sketch=_sketch(context.scored, context.rows),
+        sketch=_sketch_of_judged(context),
         signature=_signature(context.rows),
     )
 
@@ -58,6 +59,15 @@ def _signature(rows: Rows) -> list[int]:
     )
     ones_by_bit = np.unpackbits(keys.view(np.uint8)).reshape(-1, 64).sum(axis=0, dtype=int)
     return list((2 * ones_by_bit - len(keys)).tolist())
+
+
+def _sketch_of_judged(context: Context) -> Sketch | None:
+    """Returns the sketch of the fit, or of a judged recipe's cross-validation if no fold failed."""
+    recipes = judged_recipes(context)
+    if recipes is None:
+        return _sketch(context.scored, context.rows)
+    scored, rows = recipes.first.expected_scores.as_test_set, recipes.schedule.fold_rows
+    return _sketch(scored, rows) if len(scored.predictions) == len(rows) else None
 
 
 def _sketch(scored: ScoredModel, rows: Rows) -> Sketch | None:

@@ -66,7 +66,7 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | Non
     if not shown and lookup.fired(result, SYSTEMATIC_ERROR):  # the page had no room for the finding
         yield lookup.own_message(result, SYSTEMATIC_ERROR)
     elif lean:
-        yield sentences(lean, lookup.whether_it_matters(result, SYSTEMATIC_ERROR))
+        yield sentences(lookup.of_one_fit(result, lean), lookup.whether_it_matters(result, SYSTEMATIC_ERROR))
     elif lookup.passed(result, SYSTEMATIC_ERROR):
         yield _("Yes. Any lean to one side is too small to matter.")
     elif lookup.undecided(result, SYSTEMATIC_ERROR):

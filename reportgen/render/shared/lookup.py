@@ -29,6 +29,13 @@ def label(result: Result, metric: str) -> str:
     return lower_first(info_in(result, metric).label)
 
 
+def of_one_fit(result: Result, sentence: str | None) -> str | None:
+    """Returns a sentence with one fit's score, which says so where the report's scores are expected ones."""
+    if sentence is None or not result.judges_recipes:
+        return sentence
+    return _("For one fit: {sentence}", sentence=lower_first(sentence))
+
+
 def threshold(result: Result, cut: float) -> str:
     """Returns a threshold as the user would give it, also where lower scores mean likelier."""
     is_reversed = result.provenance.settings.get("score_type") == "reversed"

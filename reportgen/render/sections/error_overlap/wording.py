@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.render.sections.error_overlap.ensembles import leading
+from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, percent
 from reportgen.result.error_overlap import ErrorOverlap
@@ -82,7 +83,7 @@ def joint_failures(result: Result, _shown: Sequence[Finding]) -> Iterator[str | 
         )
     else:
         yield from _how_alike(overlap)
-        yield _gain_from_combining(result, overlap)
+        yield lookup.of_one_fit(result, _gain_from_combining(result, overlap))
 
 
 def _how_alike(overlap: ErrorOverlap) -> list[str]:

@@ -126,7 +126,7 @@ def _fixed_seed(parts: Decomposition) -> str | None:
             "other {cases} do; --vary-model-seed counts that too."
         )
     if (parts.fixed_seed_variance or 0) >= _SEED_THAT_MATTERS * (parts.total or 1):
-        return _("It sets no random seed, so the audit fixed one for this.")
+        return _("It sets no random seed, so these figures are for one that the audit fixed.")
     return None
 
 
