@@ -141,8 +141,8 @@ def bagging(scale):
             yield {
                 "table": name,
                 "recipe": recipe_name,
-                "true saving": f"{true:.0%}",
-                "reported": f"{reported:.0%}",
+                "true saving": f"{true:z.0%}",
+                "reported": f"{reported:z.0%}",
                 "bagging is advised": f"{round(advised * audits)} of {audits}",
             }
 
