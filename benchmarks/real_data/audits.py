@@ -5,7 +5,8 @@ import zlib
 import numpy as np
 
 from benchmarks.coverage_study.worlds import STUDIED, by_scikit_learn
-from benchmarks.real_data.populations import population_of
+from benchmarks.real_data.populations import population_of, role_of
+from benchmarks.real_data.standards import standard_ends, standard_for
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference
 from reportgen.stats.resampling.design import make_design
@@ -13,6 +14,7 @@ from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import series_to_watch
 
 PAIRED = ("rmse", "mae", "roc_auc", "brier", "accuracy")
+POWER = 0.8
 
 
 def samples(source, rows, count):
@@ -46,18 +48,62 @@ def audit_cell(source, rows, audits, resamples, metrics=None):
             dict(zip(asked, bootstrap.run([STUDIED[n].formula(model, None) for n in asked]), strict=True))
             for model, asked in ((models[0], names), (models[-1], paired))
         )
-        for (name, is_paired), intervals in seen.items():
-            intervals.append(interval_of(difference(own[name], rival[name]) if is_paired else own[name]))
+        for (name, is_paired), found in seen.items():
+            draws = difference(own[name], rival[name]) if is_paired else own[name]
+            method = standard_for(source, name, is_paired)
+            found.append((interval_of(draws), standard_ends(method, name, models[0], draws)))
 
-    def truth(name, is_paired):
-        theirs = by_scikit_learn(name, population.rival) if is_paired else 0
-        return by_scikit_learn(name, population.model) - theirs
+    records = []
+    for (name, is_paired), found in seen.items():
+        truth = by_scikit_learn(name, population.model)
+        truth -= by_scikit_learn(name, population.rival) if is_paired else 0
+        intervals, standard = zip(*found, strict=True)
+        cell = {"population": source.name, "table": source.table, "tables": role_of(source), "rows": rows}
+        cell |= {"metric": name, "paired": is_paired, "standard": standard_for(source, name, is_paired)}
+        figures = _misses(intervals, truth, name) | _against_standard(intervals, standard, truth, name)
+        figures["kurtosis"] = kurtosis_of(population.model)
+        records.append(cell | {key: float(f"{value:.4g}") for key, value in figures.items()})
+    return records
 
-    cell = {"population": source.name, "table": source.table, "held_back": source.held_back, "rows": rows}
-    return [
-        cell | {"metric": name, "paired": is_paired} | _misses(intervals, truth(name, is_paired), name)
-        for (name, is_paired), intervals in seen.items()
-    ]
+
+def kurtosis_of(model):
+    """Return the kurtosis of a regression's errors about zero, or NaN for another task."""
+    if model.task != "regression":
+        return np.nan
+    squares = (model.pred - model.truth) ** 2
+    return (squares**2).mean() / squares.mean() ** 2
+
+
+def _shortfalls(ends, truth, metric):
+    """Return how far each interval's worse end lies on the worse side of the truth.
+
+    A sample passes every bound that is more lenient than the truth by more than this. Without ends it passes
+    none. For a metric without a better side, the bound is an upper one.
+    """
+    low, high = np.array(ends, dtype=float).T
+    shortfalls = truth - low if STUDIED[metric].better == "higher" else high - truth
+    return np.where(np.isnan(shortfalls), np.inf, shortfalls)
+
+
+def _against_standard(intervals, standard, truth, metric):
+    """Return the rows needed, as a multiple of those that the standard method needs.
+
+    Each method has a nearest bound that it passes in four samples of five. Such a distance shrinks with the
+    root of the rows, so the squared ratio of the two distances is the ratio of the rows.
+    """
+    usable = [one.ends if one.ends and not one.unreliable else (np.nan, np.nan) for one in intervals]
+    ours, theirs = (_shortfalls(ends, truth, metric) for ends in (usable, standard))
+
+    def rows_needed(power):
+        own, other = (np.quantile(side, power, method="inverted_cdf") for side in (ours, theirs))
+        return (max(own, 0) / other) ** 2 if 0 < other < np.inf else np.nan
+
+    return {
+        "audits_for_rows": len(intervals),
+        "rows_needed": rows_needed(POWER),
+        "rows_needed_for_half": rows_needed(0.5),
+        "standard_false_pass": (theirs < -1e-12).mean(),
+    }
 
 
 def _misses(intervals, truth, metric):
@@ -70,7 +116,8 @@ def _misses(intervals, truth, metric):
         "lower": (above, below),
         None: (max(above, below), min(above, below)),
     }[STUDIED[metric].better]
-    figures = {
+    return {
+        "audits": len(intervals),
         "false_pass": flattering,
         "other_side": harsh,
         "covered": ((low <= truth + 1e-12) & (truth - 1e-12 <= high)).mean(),
@@ -78,4 +125,3 @@ def _misses(intervals, truth, metric):
         "truth": truth,
         "width": np.nanmedian(high - low),
     }
-    return {"audits": len(intervals)} | {name: float(f"{value:.4g}") for name, value in figures.items()}
