@@ -4,22 +4,12 @@ A refit is no stand-in for it. A resample holds only 63% of the distinct rows, s
 its fit is worse, and averaging such fits mostly wins back what resampling lost.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from reportgen.analysis.refits.moments import ROW_LOSSES, finest_loss
 from reportgen.analysis.refits.more_data import STEP
+from reportgen.analysis.refits.savings import OneFit
 from reportgen.analysis.refits.schedule import RecipeResults, Schedule
-from reportgen.stats.arrays import Floats, Ints
-
-
-@dataclass(frozen=True, eq=False)
-class OneFit:
-    """The finest loss of each of `rows`, which are places among the rows that findings are measured on."""
-
-    rows: Ints
-    losses: Floats
 
 
 def one_fit(schedule: Schedule, model: str, *, on_held_out: bool) -> OneFit | None:

@@ -1,9 +1,10 @@
 """What bagging, or a more flexible model, would take off a recipe's loss."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from reportgen.analysis.refits.moments import Moments, finest_loss, losses_for
-from reportgen.analysis.refits.one_fit import OneFit
 from reportgen.analysis.refits.sampling import on_rows
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.stability import Loss, ReferenceModel, Saving
@@ -19,6 +20,14 @@ DESCRIPTION = N_("an average of extremely randomised trees")
 FEWEST_PREDICTIONS = 7
 """How many refits must predict a row, on average. With fewer, its most frequent label is too noisy to stand
 for the average model."""
+
+
+@dataclass(frozen=True, eq=False)
+class OneFit:
+    """One fit's finest loss on each of `rows`, which are places among the rows that findings use."""
+
+    rows: Ints
+    losses: Floats
 
 
 def saving_by_averaging(recipe: Moments, bootstrap: Bootstrap) -> list[Saving]:
