@@ -36,11 +36,12 @@ def main():
     )
     table = pd.DataFrame([record for run in runs for record in run])
     if options.metric or options.task or options.new or options.rows_needed:
-        stored, fresh = pd.read_csv(DOCS / "real-data.csv").set_index(KEY), table.set_index(KEY)
+        stored = pd.read_csv(DOCS / "real-data.csv")
+        order, stored, fresh = stored.columns, stored.set_index(KEY), table.set_index(KEY)
         table = pd.concat([stored, fresh[~fresh.index.isin(stored.index)]])
         columns = OF_ROWS_NEEDED if options.rows_needed else fresh.columns
         table.loc[fresh.index, columns] = fresh[columns]
-        table = table.reset_index()
+        table = table.reset_index()[order]
     table = table.astype({"audits": "Int64", "audits_for_rows": "Int64"})
     table.to_csv(DOCS / "real-data.csv", index=False)
     page = DOCS / "real-data.md"
