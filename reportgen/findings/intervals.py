@@ -129,10 +129,13 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
         else:
             source = n_("{n} period", "{n} periods", sampling.units)
             advice = _("Collect data from more periods; more {cases} from the same ones will not help.")
+        cause = _("The {cases} come from only {source}.", source=source)
+        if result.judges_recipes:  # `sampling` describes the held-out rows alone
+            cause = _("The {cases} come from too few groups.")
         yield Concern(
             severity=severity,
             model=None,
-            message=sentences(which, _("The {cases} come from only {source}.", source=source)),
+            message=sentences(which, cause),
             advice=advice,
             evidence=evidence,
         )

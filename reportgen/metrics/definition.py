@@ -88,6 +88,8 @@ class Definition:
     """On the scale of the errors, not of their squares."""
     is_easily_perfect: bool = False
     """A poor model can score perfectly, as on precision when it seldom raises an alarm."""
+    is_mean_over_pairs: bool = False
+    """It averages over pairs of rows of different classes, so even a small sample gives it without bias."""
     hides_rare_classes: bool = False
     treats_classes_alike: bool = False
     """It does not matter which of two classes is the positive one."""

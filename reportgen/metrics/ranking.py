@@ -324,6 +324,7 @@ ROC_AUC = Definition(
     baseline=lambda truths: truths.at_random(0.5),
     no_information=lambda fit, share: 0.5,
     other_names=("auc", "auroc", "roc"),
+    is_mean_over_pairs=True,
     gains_from_pooling=True,
 )
 AVERAGE_PRECISION = Definition(

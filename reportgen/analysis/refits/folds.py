@@ -50,11 +50,14 @@ class PooledScores:
     """Scores each repeat as a whole, from every row's prediction by the fit that left it out.
 
     A mean of the folds' own scores would be biased for a metric that is no mean over rows, such as R², and
-    undefined where a fold lacks a class (Forman and Scholz 2010). A repeat counts once it is complete.
+    undefined where a fold lacks a class (Forman and Scholz 2010). ROC AUC is the exception: it is the mean of
+    the folds where it can be, since ranking one fit's scores against another's makes it too low. A repeat
+    counts once it is complete.
     """
 
     def __init__(self, folds: Folds, metrics: Sequence[Definition], weight: Floats | None) -> None:
         self._folds, self._metrics, self._weight = folds.count, metrics, weight
+        self._folds_are_of_rows = folds.sampler.units == folds.sampler.rows
         self._unfinished: list[FoldPredictions] = []
         self.by_repeat = np.zeros((0, len(metrics)))
         """Each repeat's score on each metric; NaN where undefined."""
@@ -86,12 +89,30 @@ class PooledScores:
             with np.errstate(invalid="ignore"):  # an infinite score has no pseudo-values
                 deviations = (len(parts) - 1) * (without.mean(axis=0) - without)
                 pseudo_values[[part.fold for part in parts]] = whole + deviations
+            for place in self._averaged_over(parts, predictions):
+                own = [self._score(self._metrics[place], part.rows, part.predictions) for part in parts]
+                whole[place] = np.mean(own)
+                pseudo_values[[part.fold for part in parts], place] = own
         self.by_repeat = np.vstack([self.by_repeat, whole])
         self.by_fold = np.vstack([self.by_fold, pseudo_values])
 
+    def _averaged_over(self, parts: list[FoldPredictions], pooled: Predictions) -> list[int]:
+        """Return the places of the metrics that are the mean of these folds' own scores.
+
+        Every fold must hold every class. A fold of a few clusters would hold too many pairs from one cluster.
+        """
+        places = [place for place, metric in enumerate(self._metrics) if metric.is_mean_over_pairs]
+        if not (places and self._folds_are_of_rows):
+            return []
+        classes = len(np.unique(pooled.truth))
+        return places if all(len(np.unique(part.predictions.truth)) == classes for part in parts) else []
+
+    def _score(self, metric: Definition, rows: Ints, predictions: Predictions) -> float:
+        return score_of(metric, predictions, take_rows(self._weight, rows))
+
     def _scores(self, rows: Ints, predictions: Predictions) -> Floats:
-        weight, scored = take_rows(self._weight, rows), predictions.for_scoring()
-        return np.array([score_of(metric, scored, weight) for metric in self._metrics], dtype=float)
+        scored = predictions.for_scoring()
+        return np.array([self._score(metric, rows, scored) for metric in self._metrics], dtype=float)
 
 
 def _joined(parts: Sequence[FoldPredictions]) -> tuple[Ints, Predictions]:
