@@ -127,15 +127,20 @@ class Columns:
 
     def _column(self, option: Any, role: str) -> Column:
         """Returns the table's column of that name, or the given values as a column of the table's length."""
-        if isinstance(option, list | tuple) and len(option) == 1 and self.table.rows > 1:
+        if isinstance(option, list | tuple) and len(option) == 1 and self.table.rows_as_given > 1:
             option = option[0]
         if isinstance(option, str | int | np.integer):
             return self.table.column(option)
         own_name = getattr(option, "name", None)
         name = tidy(own_name) if isinstance(own_name, str) and own_name.strip() else role
         spelling = Spelling(self.table.spelling.decimal, self.table.spelling.date_order)
-        column = check_length(column_of(option, name, spelling), self.table.rows, self.table.name)
+        column = self._of_the_chosen_rows(column_of(option, name, spelling))
         return replace(column, name=f"{name} (given)") if self._has_other(column) else column
+
+    def _of_the_chosen_rows(self, values: Column) -> Column:
+        """Returns values that came beside the table, after the same `--where` and `--count` as its rows."""
+        check_length(values, self.table.rows_as_given, self.table.name)
+        return values if self.table.numbers is None else values.gather(self.table.numbers - 1)
 
     def _has_other(self, column: Column) -> bool:
         """Returns whether the table has other values under this column's name."""
@@ -203,7 +208,7 @@ class Columns:
             return []
         if isinstance(option, Mapping):
             return [(tidy(name), item) for name, item in option.items()]
-        if isinstance(option, pd.Index) and len(option) != self.table.rows:  # as frame.columns[2:]
+        if isinstance(option, pd.Index) and len(option) != self.table.rows_as_given:  # as frame.columns[2:]
             option = list(option)
         if isinstance(option, list | tuple) and not self._is_values(option):
             return [pair for item in option for pair in self._items(item, split)]
@@ -217,8 +222,10 @@ class Columns:
             return False
         if all(isinstance(item, str) for item in items):
             return True
-        is_column = [isinstance(i, str | Mapping) or _length(i) == self.table.rows for i in items[:2]]
-        return len(items) == self.table.rows or not any(is_column)
+        is_column = [
+            isinstance(i, str | Mapping) or _length(i) == self.table.rows_as_given for i in items[:2]
+        ]
+        return len(items) == self.table.rows_as_given or not any(is_column)
 
     def _is_names(self, items: Sequence[Any]) -> bool:
         """Returns whether a list of texts names columns. One as long as the table must leave no doubt."""
@@ -226,7 +233,7 @@ class Columns:
             return False
         is_known = all(any(map(self.table.matches, names_in(item))) for item in items)
         is_distinct = len(set(items)) == len(items)
-        return is_distinct and is_known if len(items) == self.table.rows else is_distinct or is_known
+        return is_distinct and is_known if len(items) == self.table.rows_as_given else is_distinct or is_known
 
     def _side_by_side(self, item: Any, role: str) -> tuple[list[Column], bool]:
         """Returns the one or more columns in an item, and whether they have names of their own."""
@@ -243,7 +250,7 @@ class Columns:
         if not isinstance(item, int) and not hasattr(item, "name"):
             array = as_array(item, role)
             if array.ndim == 2 and array.shape[1] > 1:
-                check_length(column_of(array[:, 0], role), self.table.rows, self.table.name)
+                check_length(column_of(array[:, 0], role), self.table.rows_as_given, self.table.name)
                 return [self.one(values, f"{role} {i}") for i, values in enumerate(array.T, start=1)], False
         column = self._column(item, role)
         return spread_out(column) or ([column], column.name != role)

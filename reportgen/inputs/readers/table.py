@@ -131,6 +131,7 @@ class Table:
     """Lines of separators alone, between the others, that were left out."""
     numbers: Ints | None = None
     """Each row's place in the source, from 1, once rows have been chosen or repeated."""
+    rows_in_source: int | None = None
     value_labels: Mapping[int, ValueLabels] = field(default_factory=dict)
     """By the column's place in the header."""
 
@@ -188,9 +189,13 @@ class Table:
 
     def chosen(self, rows: Ints) -> "Table":
         """Returns the rows as `take` does, but remembers the numbers that they had in the source."""
-        return replace(
-            self.take(rows), numbers=rows + 1 if self.numbers is None else np.append(self.numbers, 0)[rows]
-        )
+        numbers = rows + 1 if self.numbers is None else np.append(self.numbers, 0)[rows]
+        return replace(self.take(rows), numbers=numbers, rows_in_source=self.rows_as_given)
+
+    @property
+    def rows_as_given(self) -> int:
+        """The number of rows before any were chosen, which is the length of an array that goes with them."""
+        return self.rows if self.rows_in_source is None else self.rows_in_source
 
     def with_column(self, name: str, values: "pd.Series[Any]") -> "Table":
         """Returns the table with one more column, which the user's own frame gets too, as a copy."""
