@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.result.audit import Result
 from reportgen.result.boosting import LATE_ROUNDS_HURT, Boosting
 from reportgen.result.digits import percent, with_span
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _
 
 LATE_NOTE, LATE_WARNING = 0.02, 0.1

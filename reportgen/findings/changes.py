@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    in_both_runs,
-    to_settle,
-)
+from reportgen.findings.common.settling import in_both_runs, to_settle
 from reportgen.findings.common.sizes import plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -21,6 +17,7 @@ from reportgen.result.changes import (
 )
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.scores import MetricInfo
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, sentences
 
 DROP_THAT_MATTERS = 0.05

@@ -4,11 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    in_both_runs,
-    to_settle,
-)
+from reportgen.findings.common.settling import in_both_runs, to_settle
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import number, p_value, percent
@@ -19,6 +15,7 @@ from reportgen.result.drift import (
     POPULATION_SHIFT,
     Drift,
 )
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02

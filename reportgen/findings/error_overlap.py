@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import Doubt, to_settle
+from reportgen.findings.common.settling import to_settle
 from reportgen.result.audit import Result
 from reportgen.result.digits import number, percent, with_span
 from reportgen.result.error_overlap import CORRELATED_ERRORS, CombinedLoss, ErrorOverlap
 from reportgen.result.stability import LOSS_NAMES
+from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, sentences
 

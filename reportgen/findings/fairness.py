@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
@@ -17,6 +14,7 @@ from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES, Disparity
 from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
 from reportgen.result.unsettled import why_unsettled
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM = 0.99

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.result.audit import Result
 from reportgen.result.base import Severity
 from reportgen.result.digits import percent, with_span
 from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP, SharedRows, TellingFeature
+from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, quoted, sentences
 

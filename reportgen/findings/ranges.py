@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reportgen.findings.common.rule import Concern, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import percent, percent_span
 from reportgen.result.ranges import UNBOUNDED_RANGE, UNDERCOVERING_RANGE, Held, holding, range_name
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, sentences
 
 MISSES_THAT_MATTER, MISSES_IN_A_PART = 1.2, 1.5

@@ -4,10 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.findings.common.sizes import (
     GAP_THAT_MATTERS,
     firmly_excludes,
@@ -18,6 +15,7 @@ from reportgen.findings.common.sizes import (
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, span, with_span
 from reportgen.result.timeline import PERFORMANCE_SHIFT
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _
 
 FIRM = 0.95

@@ -7,8 +7,9 @@ from scipy.special import expit
 from scipy.stats import norm
 
 import reportgen
-from reportgen.findings.common.settling import Doubt, to_settle
+from reportgen.findings.common.settling import to_settle
 from reportgen.result.base import Interval
+from reportgen.stats.intervals.power import Doubt
 
 
 def audit(*arguments, **options):

@@ -5,12 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    reliable_interval,
-    times_the_rows,
-    to_settle,
-)
+from reportgen.findings.common.settling import reliable_interval, times_the_rows, to_settle
 from reportgen.findings.common.sizes import firmly_excludes, is_scored
 from reportgen.findings.common.tallies import RATIO_THAT_MATTERS, is_clearly_off, risk_ratio
 from reportgen.findings.slices.miscalibrated import slices_that_are_off
@@ -23,6 +18,7 @@ from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE
 from reportgen.result.phrases import against_expected
 from reportgen.result.scores import Tallied
 from reportgen.result.slices import SLICE_MISCALIBRATED
+from reportgen.stats.intervals.power import Doubt
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.tasks import task_of
 from reportgen.tasks.classes import ClassTask

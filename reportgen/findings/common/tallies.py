@@ -2,12 +2,12 @@
 
 import math
 
-from reportgen.findings.common.settling import Doubt
 from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import percent
 from reportgen.result.scores import Tallied
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import _
 
 FIRM = 0.997

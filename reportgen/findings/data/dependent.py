@@ -4,15 +4,13 @@ import math
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.findings.common.sizes import is_scored, plain_name
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.data import DEPENDENT_ROWS, DESIGN_EFFECT_THAT_MATTERS, RepeatedId, WithoutId
 from reportgen.result.digits import number, p_value, percent, span, with_span
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, rows
 
 

@@ -3,11 +3,7 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    reliable_interval,
-    to_settle,
-)
+from reportgen.findings.common.settling import reliable_interval, to_settle
 from reportgen.findings.common.sizes import headroom, level
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.metrics.catalogue import traits_of
@@ -18,6 +14,7 @@ from reportgen.result.data import CLASS_IMBALANCE, FEW_ROWS
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.intervals import INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
 from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline, against_last_value
+from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _
 

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.findings.common.sizes import firmly_excludes, named
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.result.audit import Result
 from reportgen.result.digits import with_span
 from reportgen.result.performance import INVERTED_SCORE
+from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, lower_first, sentences
 

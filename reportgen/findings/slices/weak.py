@@ -5,10 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    to_settle,
-)
+from reportgen.findings.common.settling import to_settle
 from reportgen.findings.common.sizes import (
     GAP_THAT_MATTERS,
     firmly_excludes,
@@ -31,6 +28,7 @@ from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
 from reportgen.result.slices import WEAK_SLICE, SliceGap
 from reportgen.result.unsettled import others_unsettled, why_unsettled
+from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, rows, sentences
 

@@ -1,12 +1,7 @@
 """The rules on how well a recipe fits: high bias, high variance and overfitting."""
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    rows_of_the_table,
-    times_the_rows,
-    to_settle,
-)
+from reportgen.findings.common.settling import rows_of_the_table, times_the_rows, to_settle
 from reportgen.findings.common.sizes import plain_name
 from reportgen.findings.stability.recipes import each_recipe, has_recipes, on_more_data, severity_for
 from reportgen.findings.stability.savings import (
@@ -22,6 +17,7 @@ from reportgen.result.data import DEPENDENT_ROWS
 from reportgen.result.digits import decimals_for, number, percent, with_span
 from reportgen.result.leakage import LEAKING_FEATURE, TRAIN_TEST_OVERLAP
 from reportgen.result.stability import HIGH_BIAS, HIGH_VARIANCE, LOSS_NAMES, OVERFITTING, Overfit, RecipeStudy
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, listed, sentences
 
 BIAS_NOTE, BIAS_WARNING = 0.15, 0.3

@@ -5,14 +5,11 @@ import operator
 from functools import partial
 
 from reportgen.findings.common.rule import Undecided
-from reportgen.findings.common.settling import (
-    Doubt,
-    rows_of_the_table,
-    to_settle,
-)
+from reportgen.findings.common.settling import rows_of_the_table, to_settle
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, span
 from reportgen.result.stability import LOSS_NAMES, RecipeStudy, Saving
+from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import _
 
 LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
