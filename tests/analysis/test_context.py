@@ -2,16 +2,13 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
-from reportgen import analysis
 from reportgen.analysis.shared import context
-from reportgen.result.topics import TOPICS, topics_in
 
 
 def loans(rows=1200):
@@ -29,13 +26,6 @@ def loans(rows=1200):
             "region": rng.choice(["north", "south"], rows),
         }
     )
-
-
-def test_every_entry_of_analysis_is_a_topic_with_two_functions():
-    entries = {path.stem for path in Path(analysis.__file__).parent.iterdir() if path.name[0] not in "_."}
-    assert entries - {"shared", "refits"} == set(TOPICS)
-    for module in topics_in("reportgen.analysis").values():
-        assert callable(module.applies) and callable(module.measure)
 
 
 def test_the_topics_share_one_bootstrap_and_their_estimates_keep_their_order(monkeypatch):

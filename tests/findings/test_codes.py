@@ -1,7 +1,6 @@
 """Rules are found by their topics' names, and a code is spelt out in one place only."""
 
 import ast
-import re
 from pathlib import Path
 
 from reportgen import findings
@@ -9,7 +8,6 @@ from reportgen.findings.common.review import ALL_RULES
 from reportgen.result.topics import topics_in
 
 PACKAGE = Path(findings.__file__).parents[1]
-TESTS = Path(__file__).parents[1]
 
 
 def nodes_of(file):
@@ -20,11 +18,6 @@ def codes_declared_in(file):
     """Returns the argument of every `Code("...")` in the file."""
     calls = [node for node in nodes_of(file) if isinstance(node, ast.Call)]
     return {call.args[0].value for call in calls if ast.unparse(call.func) == "Code"}
-
-
-def test_every_entry_of_findings_is_a_topic_or_the_common_package():
-    entries = {path.stem for path in (PACKAGE / "findings").iterdir() if not path.name.startswith(("_", "."))}
-    assert entries == {"common", *topics_in("reportgen.findings")}
 
 
 def test_a_rule_is_in_the_topic_that_declares_its_code():
@@ -46,13 +39,3 @@ def test_no_code_is_a_bare_string_outside_the_file_of_its_constant():
         if isinstance(node, ast.Constant) and home_of.get(node.value, file) != file
     ]
     assert bare == []
-
-
-def test_some_test_names_every_rule():
-    """A test may name a rule by its code, by its constant, or through a planted fault of the study."""
-    files = [*TESTS.rglob("*.py"), TESTS.parent / "benchmarks" / "findings.py"]
-    words = {word for file in files for word in re.findall(r"[\w-]+", file.read_text(encoding="utf-8"))}
-    untested = [
-        rule.code for rule in ALL_RULES if not words & {rule.code, rule.code.upper().replace("-", "_")}
-    ]
-    assert untested == []

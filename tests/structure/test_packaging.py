@@ -3,8 +3,8 @@ import tomllib
 from tests.support.commands import ROOT
 
 
-def test_the_wheel_lists_every_package():
-    """They are listed by hand, since discovery cannot map the top-level templates into the package."""
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    folders = {".".join(file.parent.relative_to(ROOT).parts) for file in ROOT.glob("reportgen/**/*.py")}
-    assert set(listed) == folders | {"reportgen.templates"}
+def test_the_wheel_needs_no_list_of_packages():
+    """Without a list, setuptools finds every package in the mapped folders. `.ci/run` checks the wheel."""
+    setuptools = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+    assert "packages" not in setuptools
+    assert setuptools["package-dir"] == {"reportgen": "reportgen", "reportgen.templates": "templates"}
