@@ -16,12 +16,12 @@ _PLACEHOLDERS = ("COL", "DIR", "FILE", "LABEL", "SPEC")
 
 
 def flag(name: str, value: object = "") -> str:
-    """Return a mention of the option `name`, a field of `Settings`, for the message of an `InputError`."""
+    """Returns a mention of the option `name`, a field of `Settings`, for the message of an `InputError`."""
     return f"{_MARK}{name} {value}{_MARK}"
 
 
 def spelled(message: str, keywords: Collection[str] = ()) -> str:
-    """Return the message with the options in `keywords` spelt as in Python, and the others as flags."""
+    """Returns the message with the options in `keywords` spelt as in Python, and the others as flags."""
     parts = message.split(_MARK)
     for place in range(1, len(parts), 2):  # text and options alternate
         name, _, value = parts[place].partition(" ")
@@ -33,7 +33,7 @@ def spelled(message: str, keywords: Collection[str] = ()) -> str:
 
 
 def _as_python(value: str) -> str:
-    """Return an option's value in quotes, unless it has them already or is a number or a placeholder."""
+    """Returns an option's value in quotes, unless it has them already or is a number or a placeholder."""
     is_number = value.removeprefix("-").replace(".", "", 1).isdecimal()
     if not value or is_number or value in _PLACEHOLDERS or value.startswith(("'", '"')):
         return value

@@ -20,7 +20,7 @@ _words = ContextVar[Mapping[str, str]]("words", default={})  # noqa: B039
 
 @cache
 def _catalogue_of(language: str) -> gettext.NullTranslations:
-    """Return the translations in the language's .po file, compiled in memory."""
+    """Returns the translations in the language's .po file, compiled in memory."""
     # Imported here, since an English report needs no catalogue.
     from babel.messages.mofile import write_mo
     from babel.messages.pofile import read_po

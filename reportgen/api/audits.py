@@ -17,7 +17,7 @@ from reportgen.settings import Option, Settings
 
 
 def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> Report:
-    """Audit predictions, a fitted model or a training recipe.
+    """Audits predictions, a fitted model or a training recipe.
 
     Parameters
     ----------
@@ -71,7 +71,7 @@ def audit(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -> R
 
 
 def _keywords_section() -> str:
-    """Return a docstring's section that says what each keyword means, in the words of the command's help."""
+    """Returns a docstring's section that says what each keyword means, in the words of the command's help."""
     lines = ["Keywords", "--------"]
     for name in Keywords.__annotations__:
         field = Settings.model_fields[name]
@@ -100,7 +100,7 @@ audit.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
 
 
 def load(path: str | os.PathLike[str]) -> Report:
-    """Open a result that was saved as JSON, or a stored run. It needs no data and runs no code.
+    """Opens a result that was saved as JSON, or a stored run. It needs no data and runs no code.
 
     Parameters
     ----------

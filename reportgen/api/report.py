@@ -46,7 +46,7 @@ class Report(_Fields):
         paper: Literal["a4", "letter"] | None = None,
         templates: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Write .html, .pdf, .json, .md or .xml files. If one fails, the others are still written.
+        """Writes .html, .pdf, .json, .md or .xml files. If one fails, the others are still written.
 
         Parameters
         ----------
@@ -81,7 +81,7 @@ class Report(_Fields):
         return list(charts_of(self.result))
 
     def figure(self, name: str, ax: "Axes | None" = None) -> "Figure":
-        """Return one of the report's charts as a matplotlib figure, in the report's language.
+        """Returns one of the report's charts as a matplotlib figure, in the report's language.
 
         Parameters
         ----------
@@ -116,7 +116,7 @@ class Report(_Fields):
         return [table.name for table in tables_of(self.result)]
 
     def to_frame(self, table: str = "estimates") -> "pd.DataFrame":
-        """Return one of the report's tables as a tidy frame, with its numbers unrounded.
+        """Returns one of the report's tables as a tidy frame, with its numbers unrounded.
 
         Parameters
         ----------

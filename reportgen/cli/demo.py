@@ -14,7 +14,7 @@ _FLIGHTS = Path(__file__).parents[1] / "demo_data" / "flights.csv.gz"
 
 
 def demo_options() -> dict[str, object]:
-    """Return the options of the demo's audit, with its words in the reader's language."""
+    """Returns the options of the demo's audit, with its words in the reader's language."""
     return {
         "data": _FLIGHTS,
         "truth": "arrival",

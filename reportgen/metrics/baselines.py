@@ -37,19 +37,19 @@ class Truths:
         return np.asarray(totals / totals.sum())
 
     def at_random(self, score: float) -> Guess:
-        """Return the baseline that guesses at random, which is known to get this score."""
+        """Returns the baseline that guesses at random, which is known to get this score."""
         return Guess(_("guessing at random"), fixed=score)
 
     def always(self, code: int) -> Guess:
-        """Return the baseline that always answers this class."""
+        """Returns the baseline that always answers this class."""
         return self.constant(_("always answering “{label}”", label=self.classes[code]), code)
 
     def commonest(self) -> Guess:
-        """Return the baseline that always answers the commonest class."""
+        """Returns the baseline that always answers the commonest class."""
         return self.always(int(self.shares.argmax()))
 
     def base_rate(self) -> Guess:
-        """Return the baseline that gives every row the classes' shares as its probabilities."""
+        """Returns the baseline that gives every row the classes' shares as its probabilities."""
         rate = self.shares[1] if self.blank.task == "binary" else self.shares
         score = np.broadcast_to(rate, (len(self.blank), *np.shape(rate)))
         return Guess(
@@ -65,21 +65,21 @@ class Truths:
         return self.constant(_("always predicting the median"), self.middle(self.weight))
 
     def middle(self, weight: Floats | None) -> float:
-        """Return the median of the true values under these weights."""
+        """Returns the median of the true values under these weights."""
         return float(np.quantile(self.blank.truth, 0.5, weights=weight, method="inverted_cdf"))
 
     def constant(self, description: str, value: float) -> Guess:
-        """Return the baseline that predicts this value for every row."""
+        """Returns the baseline that predicts this value for every row."""
         return Guess(description, replace(self.blank, pred=np.full(len(self.blank), value)))
 
 
 def always(code: int) -> Callable[[Truths], Guess]:
-    """Return a `Definition.baseline` that always answers this class."""
+    """Returns a `Definition.baseline` that always answers this class."""
     return lambda truths: truths.always(code)
 
 
 def all_pairings(fit: Predictions, share: Floats, *, of_scores: bool) -> tuple[Predictions, Floats]:
-    """Return rows, and their weights, that stand for every truth beside every prediction.
+    """Returns rows, and their weights, that stand for every truth beside every prediction.
 
     The n² pairs are never made: classes are paired by their shares, and numbers by 200 quantiles of each
     side. `share` is each row's share of the weight.

@@ -30,7 +30,7 @@ class ObservedOverExpected(Smooth, Route):
         super().__init__(len(predictions), weight, tallies, lambda sums: ratio(*sums.T), (0.0, np.inf))
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends:
-        """Return the exact interval of the share of events, divided by the expected share.
+        """Returns the exact interval of the share of events, divided by the expected share.
 
         It is computed on as many rows as would give the ratio its measured variance.
         """

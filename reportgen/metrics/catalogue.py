@@ -37,7 +37,7 @@ _UNKNOWN = users_metric(len, "", "labels", None)
 
 
 def traits_of(info: MetricInfo) -> Definition:
-    """Return the definition of a result's metric. For a user's own it is one that claims nothing."""
+    """Returns the definition of a result's metric. For a user's own it is one that claims nothing."""
     return _UNKNOWN if info.given else METRICS.get(info.name) or SCIKIT_LEARNS.get(info.name, _UNKNOWN)
 
 
@@ -59,5 +59,5 @@ SCIKIT_LEARNS = {
 
 
 def info_in(result: Result, metric: str) -> MetricInfo:
-    """Return the description of a metric in this result, or of one that an analysis used unasked."""
+    """Returns the description of a metric in this result, or of one that an analysis used unasked."""
     return next((info for info in result.metrics if info.name == metric), None) or METRICS[metric].info

@@ -34,7 +34,7 @@ PLENTY_OF_EACH_OUTCOME = 20
 
 
 def mistakes(predictions: Predictions) -> Array:
-    """Return whether each row's predicted class is wrong."""
+    """Returns whether each row's predicted class is wrong."""
     return np.asarray(predictions.pred != predictions.truth)
 
 
@@ -52,7 +52,7 @@ class ConfusionMetric(Statistic, Route):
         return self.predictions.confusion_tallies
 
     def split(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
-        """Return the sums as (right, true, predicted), each with a last axis over the classes."""
+        """Returns the sums as (right, true, predicted), each with a last axis over the classes."""
         k = self.predictions.n_classes
         return sums[..., :k], sums[..., k : 2 * k], sums[..., 2 * k :]
 
@@ -60,7 +60,7 @@ class ConfusionMetric(Statistic, Route):
         return table_score(draws, tail) or bias_aware_t(draws, tail)
 
     def is_rich(self) -> bool:
-        """Return whether each class has enough rows right, and enough wrong, for BCa to cover."""
+        """Returns whether each class has enough rows right, and enough wrong, for BCa to cover."""
         right, true, _predicted = self.split(self.totals)
         occurs = true > 0
         rows_per_weight = true[occurs] / self.split(self.squared_weight_totals)[1][occurs]
@@ -79,7 +79,7 @@ class Proportion(ConfusionMetric):
         return self._share(*self.split(sums))
 
     def from_share(self, share: Floats) -> Floats:
-        """Return the metric for this share of hits. It must rise with the share."""
+        """Returns the metric for this share of hits. It must rise with the share."""
         return share
 
     def combine(self, sums: Floats) -> Floats:
@@ -89,7 +89,7 @@ class Proportion(ConfusionMetric):
         return False
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends:
-        """Return Wilson's interval on the effective number of trials, or with weights the table's."""
+        """Returns Wilson's interval on the effective number of trials, or with weights the table's."""
         # Weights often differ by class, which only the table knows of.
         if not draws.bootstrap.design.is_unweighted and (by_table := table_score(draws, tail)):
             return by_table
@@ -171,7 +171,7 @@ class BalancedAccuracy(_ClassMean):
         return np.asarray(ratio(right[:, occurs], true[:, occurs]).mean(axis=1))
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """Return the interval of a share of rows, if there are many small classes of a fixed size.
+        """Returns the interval of a share of rows, if there are many small classes of a fixed size.
 
         The jackknife would double the variance of a class of two rows, and cannot leave out a class of one.
         """
@@ -186,13 +186,13 @@ class BalancedAccuracy(_ClassMean):
         return self._wilson(shares[0], tail)
 
     def as_share(self) -> Smooth:
-        """Return the same value as a share of rows, each counting by one over its class's weight."""
+        """Returns the same value as a share of rows, each counting by one over its class's weight."""
         counts_for = 1 / self.split(self.totals)[1][self.predictions.truth]
         tallies = [Tally(counts_for * ~mistakes(self.predictions)), Tally(counts_for)]
         return Smooth(self.rows, self.weight, tallies, lambda sums: ratio(sums[:, 0], sums[:, 1]))
 
     def _wilson(self, share: Draws, tail: float) -> Ends:
-        """Return Wilson's interval for the draws of `as_share`, on Kish's count of the rows."""
+        """Returns Wilson's interval for the draws of `as_share`, on Kish's count of the rows."""
         class_weights = self.split(self.totals)[1]
         squares = self.split(self.squared_weight_totals)
         hit_squares, trial_squares = (np.nansum(ratio(part, class_weights**2)) for part in squares[:2])
@@ -266,7 +266,7 @@ class QuadraticKappa(Smooth, Route):
         super().__init__(len(predictions), weight, tallies, combine, (-1.0, 1.0))
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """Return the interval of a mean, widened for a few unseen far misses, each as bad as a guess."""
+        """Returns the interval of a mean, widened for a few unseen far misses, each as bad as a guess."""
         ends = mean_interval(draws, tail)
         misses = critical(tail) ** 2
         rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
@@ -275,7 +275,7 @@ class QuadraticKappa(Smooth, Route):
 
 
 def _quadratic_kappa(model: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> Statistic:
-    """Return quadratic kappa. With two classes that is plain kappa, whose interval is the better."""
+    """Returns quadratic kappa. With two classes that is plain kappa, whose interval is the better."""
     return Kappa(model, weight) if model.n_classes == 2 else QuadraticKappa(model, weight, places)
 
 
@@ -388,7 +388,7 @@ QUADRATIC_KAPPA = replace(
 
 @cache
 def quadratic_kappa_on(places: tuple[float, ...]) -> Definition:
-    """Return quadratic kappa for classes that lie at these places on their scale."""
+    """Returns quadratic kappa for classes that lie at these places on their scale."""
     return replace(QUADRATIC_KAPPA, formula=partial(_quadratic_kappa, places=places))
 
 

@@ -29,7 +29,7 @@ class _Priced(ConfusionMetric):
 
 
 def price_of_a_false_alarm(risk: Floats | float) -> Floats:
-    """Return how many true cases a false alarm costs whoever acts at this risk.
+    """Returns how many true cases a false alarm costs whoever acts at this risk.
 
     That is t / (1 − t) for the risk t (Vickers and Elkin 2006).
     """
@@ -80,7 +80,7 @@ COST = _of_decisions(
 
 
 def cost_at(costs: Costs) -> Definition:
-    """Return the metric `COST` at the user's prices, with the cheaper constant answer as its baseline."""
+    """Returns the metric `COST` at the user's prices, with the cheaper constant answer as its baseline."""
 
     def cheaper_guess(truths: Truths) -> Guess:
         return truths.always(int(truths.shares[1] > costs.break_even))

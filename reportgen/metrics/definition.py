@@ -123,7 +123,7 @@ class Definition:
         return task in (self.tasks if self.default_tasks is None else self.default_tasks)
 
     def lack(self, predictions: Predictions) -> Lack | None:
-        """Return why these predictions cannot give the metric, or None if they can."""
+        """Returns why these predictions cannot give the metric, or None if they can."""
         if predictions.task not in self.tasks:
             return Lack.TASK
         if self.response_methods:
@@ -152,17 +152,17 @@ class Definition:
         return Lack.ZERO_TRUTH if self.divides_by_truth and not predictions.truth.all() else None
 
     def why_not(self, predictions: Predictions) -> str | None:
-        """Return `lack` in the reader's words, or None."""
+        """Returns `lack` in the reader's words, or None."""
         lack = self.lack(predictions)
         return None if lack is None else _(lack.value, task=predictions.task)
 
     def value(self, predictions: Predictions, weight: Floats | None = None) -> float | None:
-        """Return the estimate without an interval, or None where it is undefined."""
+        """Returns the estimate without an interval, or None where it is undefined."""
         value = self.formula(predictions, weight).value if len(predictions) else math.nan
         return value if math.isfinite(value) else None
 
     def by_chance(self, fit: Predictions, weight: Floats | None) -> float:
-        """Return the score if truths and predictions were unrelated: the γ of Efron and Tibshirani (1997)."""
+        """Returns the score if truths and predictions were unrelated: Efron and Tibshirani's (1997) γ."""
         if self.better is None:
             return math.nan
         share = np.full(len(fit), 1 / len(fit)) if weight is None else weight / weight.sum()

@@ -42,12 +42,12 @@ NEAR_ZERO_INDEX = 0.65
 
 
 def are_equal(differences: Floats, sources: Array) -> bool:
-    """Return whether these differences between `sources` are all equal, but for floating-point error."""
+    """Returns whether these differences between `sources` are all equal, but for floating-point error."""
     return bool(np.ptp(differences) <= 1e-12 * np.abs(sources).max() < np.inf)
 
 
 def residuals(predictions: Predictions) -> Floats:
-    """Return each row's prediction less its truth."""
+    """Returns each row's prediction less its truth."""
     assert predictions.pred is not None
     return np.subtract(predictions.pred, predictions.truth, dtype=float)
 
@@ -85,11 +85,11 @@ class ErrorLoss(Statistic, Route):
         return self.errors**2 if self.is_squared else np.abs(self.errors)
 
     def _summed(self) -> list[Floats]:
-        """Return the values that are summed over the rows, after the rows' weights themselves."""
+        """Returns the values that are summed over the rows, after the rows' weights themselves."""
         return [self.row_losses]
 
     def change_with(self, loss: float) -> float:
-        """Return how far the metric would move if one row of ordinary weight had that much more loss."""
+        """Returns how far the metric would move if one row of ordinary weight had that much more loss."""
         sums = self.totals.copy()
         sums[1] += loss * self.row_weights.sum() / self.count()
         return float(self.combine(sums[None])[0]) - self.value
@@ -98,7 +98,7 @@ class ErrorLoss(Statistic, Route):
         return ratio(sums[:, 1], sums[:, 0])
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """Return the ends widened for a large loss that the sample may lack.
+        """Returns the ends widened for a large loss that the sample may lack.
 
         For two models the tail is that of their rows' differences, so what both get wrong cancels.
         """
@@ -123,21 +123,21 @@ class ErrorLoss(Statistic, Route):
         return MOST_GROWTH
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: "ErrorLoss", level: float) -> Ends:
-        """Return a difference's ends widened for an unseen error of both models. In a mean it cancels."""
+        """Returns a difference's ends widened for an unseen error of both models. In a mean it cancels."""
         return ends
 
     def _within_reach(self, wider: Ends, ends: Ends, unseen: UnseenRow, level: float) -> Ends:
-        """Return `wider`, cut back to where the unseen row could take `ends`. Only R² has such a limit."""
+        """Returns `wider`, cut back to where the unseen row could take `ends`. Only R² has such a limit."""
         return wider
 
     def doubt_when_thin(self) -> str | None:
-        """Return a doubt if three rows carry most of the squared error."""
+        """Returns a doubt if three rows carry most of the squared error."""
         share, ordinary = share_of_three(self.errors**2, self.times)
         is_carried = share > max(ordinary + BEYOND_ORDINARY, MOST_IN_THREE_ROWS)
         return _(self.carried, share=percent(share)) if is_carried else None
 
     def why_it_may_flatter(self) -> str | None:
-        """Return a doubt if the errors are skewed and the rows too few to show their tail."""
+        """Returns a doubt if the errors are skewed and the rows too few to show their tail."""
         enough = ROWS_FOR_SKEWED_SQUARES if self.is_squared else ROWS_FOR_SKEWED_SIZES
         if not 3 <= self.count() < enough or are_equal(self.errors, self.truth):
             return None
@@ -174,7 +174,7 @@ class Mape(ErrorLoss):
         self.errors = ratio(self.errors, np.abs(self.truth))
 
     def why_it_may_flatter(self) -> str | None:
-        """Return a doubt if true values come near zero and the errors do not shrink with them."""
+        """Returns a doubt if true values come near zero and the errors do not shrink with them."""
         tails = (Tail.of(np.abs(sizes), self.times) for sizes in (self.errors, 1 / self.truth))
         if all(tail and tail.index > NEAR_ZERO_INDEX for tail in tails):
             return _("some true values are near zero, and one still nearer could outweigh all these rows")
@@ -205,7 +205,7 @@ class Rmse(ErrorLoss):
         return MOST_GROWTH_OF_SQUARES
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: ErrorLoss, level: float) -> Ends:
-        """Return the ends widened towards zero: under the root, a shared error brings two scores closer."""
+        """Returns the ends widened towards zero: under the root, a shared error brings two scores closer."""
         shared = unseen_row(np.minimum(self.row_losses, other.row_losses), 2, draws)
         if shared is None or not self.value:
             return ends
@@ -230,7 +230,7 @@ class R2(ErrorLoss):
         return 1 - ratio(squared_error, np.where(spread > 1e-12 * truth_squares, spread, 0))
 
     def _within_reach(self, wider: Ends, ends: Ends, unseen: UnseenRow, level: float) -> Ends:
-        """Return `wider`, with its lower end no further than the unseen row would move that of `ends`.
+        """Returns `wider`, with its lower end no further than the unseen row would move that of `ends`.
 
         Where the largest errors are far truths, the average misses such a row as badly as the model does.
         The row then adds to the truth's spread too, which takes R² towards zero and never past it.
@@ -248,7 +248,7 @@ class R2(ErrorLoss):
 
 
 def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
-    """Return the truths and the predictions, both less the mean truth."""
+    """Returns the truths and the predictions, both less the mean truth."""
     assert fit.pred is not None
     return fit.truth - share @ fit.truth, fit.pred - share @ fit.truth
 
@@ -263,7 +263,7 @@ def _r2_by_chance(fit: Predictions, share: Floats) -> float:
 
 
 def _distances(fit: Predictions, share: Floats) -> Floats:
-    """Return each truth's mean distance to all the predictions, from running sums and not from all pairs."""
+    """Returns each truth's mean distance to all the predictions, from running sums and not from all pairs."""
     truth, pred = _centred(fit, share)
     order = np.argsort(pred)
     below = np.searchsorted(pred[order], truth)
@@ -272,7 +272,7 @@ def _distances(fit: Predictions, share: Floats) -> Floats:
 
 
 def _best_for_mape(truths: Truths) -> Guess | None:
-    """Return the constant with the least MAPE, the median weighted by 1 / |truth|; None if a truth is 0."""
+    """Returns the constant with the least MAPE, the median weighted by 1 / |truth|; None if a truth is 0."""
     if not (truth := truths.blank.truth).all():
         return None
     weight = (1 if truths.weight is None else truths.weight) / np.abs(truth)
@@ -280,7 +280,7 @@ def _best_for_mape(truths: Truths) -> Guess | None:
 
 
 def _loss_that_multiplies(factor: float, mean_loss: float, rows: int) -> float:
-    """Return the loss of one more row that would multiply the mean loss of these rows by `factor`."""
+    """Returns the loss of one more row that would multiply the mean loss of these rows by `factor`."""
     return mean_loss * ((rows + 1) * factor - rows)
 
 

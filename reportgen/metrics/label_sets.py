@@ -26,7 +26,7 @@ from reportgen.wording import N_, _
 
 
 def one_label(model: Predictions, place: int) -> Predictions:
-    """Return the predictions for one of the labels, as those of a binary model."""
+    """Returns the predictions for one of the labels, as those of a binary model."""
     truth, pred = (model.parts[side][:, place].astype(np.intp) for side in ("has", "given"))
     score = None if model.score is None else np.ascontiguousarray(model.score[:, place])
     return Predictions("binary", truth, pred, score, n_classes=2)
@@ -55,7 +55,7 @@ class MeanF1(Statistic, Route):
         return ratio(np.nansum(ratio(2 * hits, hits + either), axis=1), np.count_nonzero(either, axis=1))
 
     def _counts(self) -> tuple[Array, Array]:
-        """Return each label's count of rows that have it and are given it, and of rows with either."""
+        """Returns each label's count of rows that have it and are given it, and of rows with either."""
         if self.times is None:
             return self.hits.sum(axis=0), self.either.sum(axis=0)
         return self.times @ self.hits, self.times @ self.either
@@ -65,7 +65,7 @@ class MeanF1(Statistic, Route):
         return bool(np.minimum(hits, either - hits).min(initial=10**9) >= PLENTY_OF_EACH_OUTCOME)
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """Return the t interval, widened to the labels' own Wilson margins where those reach further.
+        """Returns the t interval, widened to the labels' own Wilson margins where those reach further.
 
         A rare label that is always missed, or always found, does not vary between resamples.
         """
@@ -113,7 +113,7 @@ class MeanAuc(Statistic, Route):
         return tallies
 
     def _mean(self, values: list[Floats], count: int) -> Floats:
-        """Return the mean over the labels on each resample. A label that one lacks keeps its estimate."""
+        """Returns the mean over the labels on each resample. A label that one lacks keeps its estimate."""
         filled = [
             np.where(np.isnan(own), label.value, own) for own, label in zip(values, self.labels, strict=True)
         ]
@@ -135,7 +135,7 @@ class MeanAuc(Statistic, Route):
         return all(label.is_rich() for label in self.labels)
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """Return the t interval, widened for one unseen positive of each label that ranks lower.
+        """Returns the t interval, widened for one unseen positive of each label that ranks lower.
 
         A few positives that all rank high do not vary between resamples.
         """
@@ -153,7 +153,7 @@ class MeanAuc(Statistic, Route):
 
 
 def _always(truths: Truths, given: Array, description: str) -> Guess:
-    """Return the baseline that gives every row these labels."""
+    """Returns the baseline that gives every row these labels."""
     like = truths.blank
     return Guess(
         description,
@@ -162,7 +162,7 @@ def _always(truths: Truths, given: Array, description: str) -> Guess:
 
 
 def _best_for_micro(truths: Truths) -> Guess:
-    """Return the baseline that always gives as many of the commonest labels as is best for micro F1."""
+    """Returns the baseline that always gives as many of the commonest labels as is best for micro F1."""
     shares = np.average(truths.blank.parts["has"], axis=0, weights=truths.weight)
     ordered = np.sort(shares)[::-1]
     half_f1_of_first = ordered.cumsum() / (shares.sum() + np.arange(1, len(shares) + 1))
@@ -171,7 +171,7 @@ def _best_for_micro(truths: Truths) -> Guess:
 
 
 def _commonest_set(truths: Truths) -> Guess:
-    """Return the baseline that always gives the commonest whole set of labels."""
+    """Returns the baseline that always gives the commonest whole set of labels."""
     like = truths.blank
     commonest_code = np.bincount(like.truth, truths.weight).argmax()
     first_row_with_it = np.argmax(like.truth == commonest_code)

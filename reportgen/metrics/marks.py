@@ -52,7 +52,7 @@ class MeanShare(Mean, Route):
 
 
 def with_imagined_rows(draws: Draws, tail: float) -> Ends:
-    """Return Student's interval with about a row added at each bound, as Agresti and Coull do."""
+    """Returns Student's interval with about a row added at each bound, as Agresti and Coull do."""
     units, extra = draws.bootstrap.effective_units, _IMAGINED_ITEMS * critical(tail) ** 2
     bounds, total = np.array(draws.statistic.bounds), units + 2 * extra
     centre = (units * draws.value + extra * bounds.sum()) / total
@@ -66,7 +66,7 @@ def with_imagined_rows(draws: Draws, tail: float) -> Ends:
 
 
 def as_answers(is_right: Array) -> Predictions:
-    """Return marks of right or wrong as a classifier whose truth is always 1, so that accuracy applies."""
+    """Returns marks of right or wrong as a classifier whose truth is always 1, so that accuracy applies."""
     return Predictions("binary", np.ones(len(is_right), np.intp), is_right.astype(np.intp), n_classes=2)
 
 
@@ -80,7 +80,7 @@ def _mean_score(model: Predictions, weight: Floats | None) -> Statistic:
 
 
 def _pass_at(k: int, model: Predictions, weight: Floats | None) -> Statistic:
-    """Return pass@k, the mean of 1 − C(n − c, k) / C(n, k) for c right of n (Chen and others 2021)."""
+    """Returns pass@k, the mean of 1 − C(n − c, k) / C(n, k) for c right of n (Chen and others 2021)."""
     assert model.pred is not None
     samples = model.parts["samples"]
     wrong = (samples * (1 - model.pred)).round()
@@ -104,7 +104,7 @@ MEAN_SCORE = Definition(
 
 @cache
 def mean_score_of(marks: Marks) -> Definition:
-    """Return the mean score, with the direction, limits and words that suit these marks."""
+    """Returns the mean score, with the direction, limits and words that suit these marks."""
     metric = replace(MEAN_SCORE, better="lower" if marks.is_lower_better else "higher")
     if not marks.is_right_or_wrong:
         return replace(metric, limits=(0, 1)) if marks.is_from_0_to_1 else metric
@@ -116,7 +116,7 @@ def mean_score_of(marks: Marks) -> Definition:
 
 @cache
 def pass_at(k: int) -> Definition:
-    """Return the metric pass@k."""
+    """Returns the metric pass@k."""
     return replace(
         MEAN_SCORE,
         name=f"pass_at_{k}",
@@ -130,7 +130,7 @@ def pass_at(k: int) -> Definition:
 
 
 def pass_at_named(name: str) -> Definition | None:
-    """Return the metric for a name such as `pass@5` or `pass_at_5`, or None for any other name."""
+    """Returns the metric for a name such as `pass@5` or `pass_at_5`, or None for any other name."""
     match = re.fullmatch(r"pass(?:_at_|@)([1-9]\d{0,5})", name)
     return pass_at(int(match[1])) if match else None
 

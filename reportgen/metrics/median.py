@@ -55,7 +55,7 @@ class Median(Statistic, Route):
         return np.interp(share, *self._knots)
 
     def is_value_of_a_row(self, figure: float) -> bool:
-        """Return whether this is the error of some row, and fewer than ten rows share it."""
+        """Returns whether this is the error of some row, and fewer than ten rows share it."""
         start = np.searchsorted(self._sorted, figure * (1 - 1e-9), "left")
         stop = np.searchsorted(self._sorted, figure * (1 + 1e-9), "right")
         return 0 < self.count(self._order[start:stop]) < SMALLEST_GROUP
@@ -67,14 +67,14 @@ class Median(Statistic, Route):
         return ROW_WEIGHT, Tally(side - np.average(side, weights=self.weight))
 
     def share(self, sums: Floats) -> Floats:
-        """Return the quantile of these rows at which each resample has its median."""
+        """Returns the quantile of these rows at which each resample has its median."""
         return 0.5 + ratio(sums[:, 1], sums[:, 0])
 
     def combine(self, sums: Floats) -> Floats:
         return self.quantile(self.share(sums)) + (self.value - float(self.quantile(np.array(0.5))))
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Return Woodruff's (1952) interval: that of the share below the median, read back as quantiles."""
+        """Returns Woodruff's (1952) interval: that of the share below the median, read back as quantiles."""
         trials, excess = draws.group_sums[:, :1], draws.group_sums[:, 1:]
         squares = self.squared_weight_totals[:1]
         (size,) = effective_size(draws.bootstrap, (trials / 2 + excess, trials), (squares / 2, squares), tail)

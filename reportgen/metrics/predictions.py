@@ -40,7 +40,7 @@ class Predictions:
         return len(self.truth)
 
     def take(self, rows: Array) -> "Predictions":
-        """Return the predictions for these rows."""
+        """Returns the predictions for these rows."""
         return replace(
             self,
             truth=self.truth[rows],
@@ -50,7 +50,7 @@ class Predictions:
         )
 
     def for_scoring(self) -> "Predictions":
-        """Return a copy that shares the arrays, so that what metrics keep on it is freed along with it.
+        """Returns a copy that shares the arrays, so that what metrics keep on it is freed along with it.
 
         That takes several times the memory of the scores, which adds up where many models are held at once.
         """
@@ -69,7 +69,7 @@ class Predictions:
         return Tally(truth == pred, truth, classes), Tally(None, truth, classes), Tally(None, pred, classes)
 
     def confusion_table(self, weight: Floats | None, rival: "Predictions | None" = None) -> Array:
-        """Return the rows' weight by true class, by predicted class, and by the rival's if there is one."""
+        """Returns the rows' weight by true class, by predicted class, and by the rival's if there is one."""
         if rival is None:
             return _cross_table([self], weight)
         # Each metric of a pair asks for the same table, and so does each step towards its p-value.
@@ -84,7 +84,7 @@ class Predictions:
 
 
 def _cross_table(models: list[Predictions], weight: Floats | None) -> Array:
-    """Return the rows' weight in a table with an axis for the truth and one for each model's prediction."""
+    """Returns the rows' weight in a table with an axis for the truth and one for each model's prediction."""
     classes, cell = models[0].n_classes, models[0].truth
     for model in models:
         cell = cell * classes + model.pred

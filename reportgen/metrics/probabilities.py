@@ -28,12 +28,12 @@ BRIER_MISS, LOG_MISS = 0.25, 0.1
 
 
 def by_class(score: Floats) -> Floats:
-    """Return probabilities as (rows, classes), also where a binary model gives only one column."""
+    """Returns probabilities as (rows, classes), also where a binary model gives only one column."""
     return np.column_stack([1 - score, score]) if score.ndim == 1 else score
 
 
 def true_class_probability(predictions: Predictions) -> Floats:
-    """Return the probability that each row's true class was given."""
+    """Returns the probability that each row's true class was given."""
     score = predictions.score
     assert score is not None
     if score.ndim == 1:
@@ -42,14 +42,14 @@ def true_class_probability(predictions: Predictions) -> Floats:
 
 
 def brier_losses(predictions: Predictions) -> Floats:
-    """Return each row's squared error: of one probability for two classes, or else summed over them all."""
+    """Returns each row's squared error: of one probability for two classes, or else summed over them all."""
     score, right = predictions.score, true_class_probability(predictions)
     assert score is not None
     return (1 - right) ** 2 if score.ndim == 1 else np.maximum(np.vecdot(score, score) - 2 * right + 1, 0)
 
 
 def log_losses(predictions: Predictions) -> Floats:
-    """Return minus the log of the probability of each row's true class, clipped by `CLIP`."""
+    """Returns minus the log of the probability of each row's true class, clipped by `CLIP`."""
     return np.asarray(-np.log(np.clip(true_class_probability(predictions), CLIP, 1 - CLIP)))
 
 
@@ -61,7 +61,7 @@ class ProbabilityLoss(Mean, Route):
         self.losses, self.of_a_miss = losses, of_a_miss
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """Return the interval of a mean, raised to allow for a few confident misses that were not seen."""
+        """Returns the interval of a mean, raised to allow for a few confident misses that were not seen."""
         ends = mean_interval(draws, tail, is_bounded=math.isfinite(self.bounds[1]))
         if draws.parts:
             return ends

@@ -24,7 +24,7 @@ _COST_OF_A_MISS = 3
 
 
 def pinball_losses(model: Predictions) -> Floats:
-    """Return each row's pinball loss, averaged over the levels."""
+    """Returns each row's pinball loss, averaged over the levels."""
     levels, over = np.array(model.form), model.truth[:, None] - model.parts["values"]
     slope = np.where(over < 0, levels - 1, levels)
     # The 0 quantile costs nothing however far below the truth it lies, even at minus infinity.
@@ -47,7 +47,7 @@ class Pinball(ErrorLoss):
         """Its losses are always skewed, and `with_unseen` allows for that."""
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """Return the ends, raised for a truth outside the outer quantiles, which a small sample may lack."""
+        """Returns the ends, raised for a truth outside the outer quantiles, which a small sample may lack."""
         ends = super().with_unseen(ends, draws, level)
         more = level * _COST_OF_A_MISS * draws.value / draws.bootstrap.effective_rows
         return ends if draws.parts else replace(ends, high=ends.high + more)
@@ -69,13 +69,13 @@ class Width(MeanError):
         return widths(self.model, *self.places)
 
     def is_constant_by_construction(self) -> bool:
-        """Return whether all rows have the same width, as a split conformal method gives them."""
+        """Returns whether all rows have the same width, as a split conformal method gives them."""
         ends = self.model.parts["values"][:, [self.places[0] or 0, self.places[1]]]
         return self.count() >= SMALLEST_GROUP and are_equal(self.row_losses, ends)
 
 
 def central_ranges(levels: tuple[float, ...]) -> list[tuple[int, int]]:
-    """Return the places of the pairs of levels that leave as much above as below, the widest first.
+    """Returns the places of the pairs of levels that leave as much above as below, the widest first.
 
     If there is no such pair, the outer two levels serve. A single level has no range.
     """
@@ -91,23 +91,23 @@ def central_ranges(levels: tuple[float, ...]) -> list[tuple[int, int]]:
 
 
 def main_range(levels: tuple[float, ...]) -> tuple[int | None, int]:
-    """Return the places of the widest central range. A single quantile is a top without a bottom."""
+    """Returns the places of the widest central range. A single quantile is a top without a bottom."""
     return next(iter(central_ranges(levels)), (None, 0))
 
 
 def promised(levels: tuple[float, ...], low: int | None, high: int) -> float:
-    """Return the share of true values that should lie between the quantiles at these places."""
+    """Returns the share of true values that should lie between the quantiles at these places."""
     return round(levels[high] - (0 if low is None else levels[low]), 9)
 
 
 def holds(model: Predictions, low: int | None, high: int) -> Bools:
-    """Return whether each truth lies between the quantiles at these places. The ends count as inside."""
+    """Returns whether each truth lies between the quantiles at these places. The ends count as inside."""
     values = model.parts["values"]
     return np.asarray((model.truth <= values[:, high]) & (low is None or model.truth >= values[:, low]))
 
 
 def widths(model: Predictions, low: int | None, high: int) -> Floats:
-    """Return each row's distance between the quantiles at these places, or 0 where they cross."""
+    """Returns each row's distance between the quantiles at these places, or 0 where they cross."""
     values = model.parts["values"]
     return np.asarray(np.maximum(values[:, high] - values[:, low or 0], 0))
 
@@ -154,7 +154,7 @@ INTERVAL_WIDTH = _of_quantiles(
 
 
 def width_between(low: int, high: int) -> Definition:
-    """Return the metric of the width between the quantiles at these two places."""
+    """Returns the metric of the width between the quantiles at these two places."""
     return replace(
         INTERVAL_WIDTH, formula=lambda model, weight: unless_infinite(Width(model, weight, (low, high)))
     )
@@ -162,7 +162,7 @@ def width_between(low: int, high: int) -> Definition:
 
 @cache
 def coverage_of(levels: tuple[float, ...]) -> Definition:
-    """Return the coverage metric for these levels, which is perfect at the share that they promise."""
+    """Returns the coverage metric for these levels, which is perfect at the share that they promise."""
     plain = COVERAGE.plain if len(levels) > 1 else N_("True values at or below its quantile")
     return replace(COVERAGE, plain=plain, perfect=promised(levels, *main_range(levels)))
 

@@ -60,11 +60,11 @@ class _RankMetric(Statistic, Route):
 
     @abstractmethod
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
-        """Return each positive's part in the metric, and add to `influence` what each row does to others'."""
+        """Returns each positive's part in the metric, and adds to `influence` each row's effect on those."""
 
     @abstractmethod
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Return one model's interval on a thin sample. That of a difference is built from two of these."""
+        """Returns one model's interval on a thin sample. That of a difference is built from two of these."""
 
     @cached_property
     def class_sizes(self) -> tuple[Floats, Floats]:
@@ -76,7 +76,7 @@ class _RankMetric(Statistic, Route):
     def _score_ends(
         self, draws: Draws, tail: float, variance: Callable[[Floats], Floats], pairs: float
     ) -> Ends:
-        """Return the score interval for this model of the variance, on the rows of the smallest class."""
+        """Returns the score interval for this model of the variance, on the rows of the smallest class."""
         rows = min(map(min, self.class_sizes))
         units = min(rows, np.nanmin(kish(self.class_weights(draws.group_sums))))
         return rank_score(
@@ -103,7 +103,7 @@ class _RankMetric(Statistic, Route):
         return replace(by_class, values=credit), by_class, ROW_WEIGHT, Tally(influence)
 
     def class_weights(self, sums: Floats) -> Floats:
-        """Return, from the sums, the weight of each ranked class and then that of the other rows."""
+        """Returns, from the sums, the weight of each ranked class and then that of the other rows."""
         width = len(self.rankings) + 1
         return sums[:, width : 2 * width]
 
@@ -120,7 +120,7 @@ class Auc(_RankMetric):
     """
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Return the score interval by Hanley and McNeil's variance, in Newcombe's (2006) symmetric form."""
+        """Returns the score interval by Hanley and McNeil's variance, in Newcombe's (2006) symmetric form."""
         (positives, negatives), classes = self.class_sizes, len(self.rankings)
         pairs = positives * negatives
         by_pairs = (1 / pairs).sum()
@@ -188,7 +188,7 @@ class Ks(_RankMetric):
     """The most by which, at one cut, the share of positives flagged exceeds that of the negatives."""
 
     def _leads(self, weights: Array) -> Floats:
-        """Return the true positive rate less the false positive rate, at a cut at each positive's score."""
+        """Returns the true positive rate less the false positive rate, at a cut at each positive's score."""
         (ranking,) = self.rankings
 
         def flagged(rows: Ints, count: Ints) -> Floats:
@@ -212,7 +212,7 @@ class Ks(_RankMetric):
         return np.asarray(is_found - alarms)
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Return the score interval, with its lower end lowered because KS is the best of many cuts."""
+        """Returns the score interval, with its lower end lowered because KS is the best of many cuts."""
         (positives,), (negatives,) = self.class_sizes
         ends = self._score_ends(
             draws,
@@ -227,7 +227,7 @@ class Ks(_RankMetric):
 
 
 def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
-    """Return average precision, from each positive's weight and the true and flagged weight at its cut."""
+    """Returns average precision, from each positive's weight and the true and flagged weight at its cut."""
     precision = true / np.maximum(flagged, np.finfo(float).tiny)
     return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
 
@@ -244,7 +244,7 @@ class AveragePrecision(_RankMetric):
         return min(1.0, max(fitted, float(POSITIVES_TO_TRUST_AN_EDGE / positives) ** 2))
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Return the score interval by the variance of a share of the positives (Boyd, Eng and Page 2013)."""
+        """Returns the score interval by the variance of a share of positives (Boyd, Eng and Page 2013)."""
         positives, factor = self.class_sizes[0][0], self._edge_factor
         return self._score_ends(
             draws, tail, lambda p: factor * p * (1 - p) / positives, PAIRS_PER_POSITIVE * positives
@@ -259,7 +259,7 @@ class AveragePrecision(_RankMetric):
         return replace(ends, low=self.value - math.hypot(self.value - ends.low, fall))
 
     def _flagged(self, weights: Array) -> tuple[Array, Array, Array]:
-        """Return each positive's weight, and the weight of positives and of all rows at or above it."""
+        """Returns each positive's weight, and the weight of positives and of all rows at or above it."""
         (ranking,) = self.rankings
         true = weight_of_first(weights, ranking.positives)(ranking.positives_at_or_above)
         false = weight_of_first(weights, ranking.negatives)(ranking.negatives_at_or_above)
@@ -271,7 +271,7 @@ class AveragePrecision(_RankMetric):
         return _mean_precision(*self._flagged(weights))
 
     def for_groups(self) -> Statistic:
-        """Return the metric as an exact function of a few sums if positives are few, and else itself.
+        """Returns the metric as an exact function of a few sums if positives are few, and else itself.
 
         With few positives it is far from linear.
         """
@@ -294,7 +294,7 @@ class AveragePrecision(_RankMetric):
         return Smooth(self.rows, self.weight, [Tally(None, cells, 2 * steps + 1)], combine)
 
     def cost_of_a_top_negative(self) -> float:
-        """Return how far the metric would fall if one more negative of typical weight outranked every row."""
+        """Returns how far the metric would fall if one more negative of typical weight outranked all."""
         positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
         negatives = self.rankings[0].negatives
         extra = self.row_weights[negatives].sum() / self.count(negatives)

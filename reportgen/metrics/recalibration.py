@@ -25,7 +25,7 @@ _NEAREST_CERTAINTY = (1e-12, 0.005)
 
 
 def log_odds(probability: Floats) -> Floats:
-    """Return the log odds of probabilities.
+    """Returns the log odds of probabilities.
 
     Exactly 0 or 1 is read as rounded: half as far from certainty as the nearest other probability.
     """
@@ -49,7 +49,7 @@ class Coefficient(Smooth, Route):
         return float(ratio(np.sqrt(squares), (information * self.row_weights).sum()))
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """Return the ends, widened to Wald's interval where that reaches further.
+        """Returns the ends, widened to Wald's interval where that reaches further.
 
         A sharp model is seldom surprised, and resampling a few surprises understates their variance.
         """
@@ -114,7 +114,7 @@ class Recalibration:
         return None if fit is None else fit.coefficients
 
     def slope(self) -> Coefficient:
-        """Return the calibration slope, which is under 1 where the probabilities are too extreme."""
+        """Returns the calibration slope, which is under 1 where the probabilities are too extreme."""
         if self.why_no_slope or self._line is None:
             return self._undefined()
         intercept, slope = self._line
@@ -123,7 +123,7 @@ class Recalibration:
         x = self.x - np.average(self.x, weights=self._weighted(information))
 
         def combine(sums: Floats) -> Floats:
-            """Return the slope after one Newton step, from the gradient and the information matrix."""
+            """Returns the slope after one Newton step, from the gradient and the information matrix."""
             intercept_gradient, slope_gradient, of_intercept, of_both, of_slope = sums.T
             determinant = of_intercept * of_slope - of_both**2
             determinant = np.where(determinant > 1e-9 * of_intercept * of_slope, determinant, 0)
@@ -134,7 +134,7 @@ class Recalibration:
         return self._coefficient([Tally(part) for part in parts], combine, parts[-1])
 
     def intercept(self) -> Coefficient:
-        """Return the calibration intercept, with the slope held at 1."""
+        """Returns the calibration intercept, with the slope held at 1."""
         if self._shift is None:
             return self._undefined()
         (shift,) = self._shift
@@ -159,18 +159,18 @@ class Recalibration:
         return coefficient
 
     def recalibrated(self, x: Floats) -> Floats | None:
-        """Return these log odds moved by the fitted line, or else by the intercept alone."""
+        """Returns these log odds moved by the fitted line, or else by the intercept alone."""
         if not self.why_no_slope and self._line is not None:
             return np.asarray(self._line[0] + self._line[1] * x)
         return None if self._shift is None else self._shift[0] + x
 
     def gap(self) -> float | None:
-        """Return how far recalibration moves a probability, on average."""
+        """Returns how far recalibration moves a probability, on average."""
         moved = self.recalibrated(self._binned[0])
         return None if moved is None else self._distance(moved)
 
     def largest_gap(self, slope: Range | None, intercept: Range) -> float:
-        """Return the largest `gap` with either coefficient at an end of its interval."""
+        """Returns the largest `gap` with either coefficient at an end of its interval."""
         x, _other, weight = self._binned
         moves = [end + x for end in intercept]
         if slope and self._line is not None:

@@ -27,7 +27,7 @@ class Ranking:
 
     @classmethod
     def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike = np.intp) -> "Ranking":
-        """Return the ranking by this score, with the negatives' positions stored as `row_type`."""
+        """Returns the ranking by this score, with the negatives' positions stored as `row_type`."""
         order = np.argsort(-score)
         is_positive, falling = is_positive.take(order), score.take(order)
         places = np.flatnonzero(is_positive)
@@ -50,7 +50,7 @@ class Ranking:
         return not np.array_equal(self.negatives_above, self.negatives_at_or_above)
 
     def outranked_by(self, weights: Array) -> tuple[Array, Array]:
-        """Return the weight of the negatives above each positive, ties counting half, and their total."""
+        """Returns the weight of the negatives above each positive, ties counting half, and their total."""
         first = weight_of_first(weights, self.negatives)
         above = first(self.negatives_above)
         if self.has_ties:
@@ -58,19 +58,19 @@ class Ranking:
         return above, first(len(self.negatives))
 
     def reaching(self, places: Ints, amounts: Floats, length: int) -> Floats:
-        """Return, for each of `length` sorted rows, the sum of the `amounts` whose place lies past it."""
+        """Returns, for each of `length` sorted rows, the sum of the `amounts` whose place lies past it."""
         at_each_place = np.bincount(places, amounts, length + 1)
         at_or_past = at_each_place[::-1].cumsum()[::-1]
         return at_or_past[1:].astype(float, copy=False)
 
 
 def weights_of(weights: Array, rows: Ints) -> Array:
-    """Return these rows' weights in each resample. Equal weights, held as one number, need no look-up."""
+    """Returns these rows' weights in each resample. Equal weights, held as one number, need no look-up."""
     return weights.take(rows, axis=1) if weights.strides[1] else weights[:, : len(rows)]
 
 
 def weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]:
-    """Return a function from a count to the weight of that many of `rows`, in each resample."""
+    """Returns a function from a count to the weight of that many of `rows`, in each resample."""
     if not weights.strides[1]:
         return lambda count: np.multiply.outer(weights[:, 0], count)
     running = np.empty((len(weights), len(rows) + 1), dtype=weights.dtype)
@@ -89,7 +89,7 @@ class SortedRows:
 
     @classmethod
     def of(cls, truth: Array, score: Floats) -> "SortedRows":
-        """Return the rows sorted by one score, or by each class's column of scores."""
+        """Returns the rows sorted by one score, or by each class's column of scores."""
         if score.ndim == 1:
             return cls((Ranking.of(truth == 1, score),), len(truth))
         row_type = np.min_scalar_type(len(truth))  # saves memory, since each class lists nearly every row

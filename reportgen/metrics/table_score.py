@@ -50,7 +50,7 @@ class _Side(Protocol):
 
 
 def _table(sides: list[_Side]) -> _Table | None:
-    """Return the table of one or two models, or None if it is too large to search.
+    """Returns the table of one or two models, or None if it is too large to search.
 
     Beside the cells that occur, it has nearly empty ones for the mistakes that more rows could show.
     """
@@ -80,13 +80,13 @@ def _table(sides: list[_Side]) -> _Table | None:
 
 
 def _to_sums(truth: Ints, pred: Ints, classes: int) -> Floats:
-    """Return what one row of each cell adds to the sums of rows right, true and predicted."""
+    """Returns what one row of each cell adds to the sums of rows right, true and predicted."""
     one_hot = np.eye(classes)
     return np.hstack([one_hot[truth] * (truth == pred)[:, None], one_hot[truth], one_hot[pred]])
 
 
 def _furthest(shares: Floats, slopes: Floats, budget: float) -> Floats:
-    """Return, for each row of `slopes`, the accepted table that goes furthest along it.
+    """Returns, for each row of `slopes`, the accepted table that goes furthest along it.
 
     It has the form shares / (shift + shortfall)^power, with power ½ for Pearson's test (the first two rows)
     and 1 for the likelihood ratio. The shift that spends the budget is read off a grid.
@@ -111,7 +111,7 @@ def _furthest(shares: Floats, slopes: Floats, budget: float) -> Floats:
 
 
 def table_score(draws: Draws, tail: float) -> Ends | None:
-    """Return the range of the metric over the accepted tables, or None if the table is too large."""
+    """Returns the range of the metric over the accepted tables, or None if the table is too large."""
     table = _table([cast(_Side, part.statistic) for part in draws.sides])
     if table is None:
         return None
@@ -135,7 +135,7 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
 
 
 def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> float:
-    """Return how much more the metric varies than it would if the table's rows were independent."""
+    """Returns how much more the metric varies than it would if the table's rows were independent."""
     bootstrap = draws.bootstrap
     if bootstrap.design.codes is None and bootstrap.design.is_unweighted and len(table.shares) <= 8:
         return 1.0

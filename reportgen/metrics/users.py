@@ -29,7 +29,7 @@ def users_metric(
     better: Literal["higher", "lower"] | None,
     response_methods: tuple[str, ...] = (),
 ) -> Definition:
-    """Return a definition for `function(truth, output)`. It gets classes as codes, 1 for the positive one."""
+    """Returns a definition for `function(truth, output)`. It gets classes as codes; 1 is positive."""
 
     def formula(predictions: Predictions, weight: Floats | None) -> Custom:
         output = predictions.score if needs == "scores" else predictions.pred
@@ -41,7 +41,7 @@ def users_metric(
         return Custom(function, [predictions.truth, given], weight)
 
     def baseline(truths: Truths) -> Guess | None:
-        """Return the constant answer that scores best, or None if it is as good as a perfect model."""
+        """Returns the constant answer that scores best, or None if it is as good as a perfect model."""
         guesses = [truths.mean(), truths.median()] if needs == "numbers" else [truths.base_rate()]
         if needs == "numbers":  # a lopsided loss is least at another quantile
             others = np.quantile(
@@ -67,7 +67,7 @@ def users_metric(
         return guesses[best] if scores[best] < perfect else None
 
     def no_information(fit: Predictions, share: Floats) -> float:
-        """Return the mean score on shuffled truths. Shuffling works for a function without weights."""
+        """Returns the mean score on shuffled truths. Shuffling works for a function without weights."""
         rng, weight = np.random.default_rng(0), share if np.ptp(share) else None
         orders = (
             rng.choice(len(fit), len(fit), replace=weight is not None, p=weight)
@@ -95,7 +95,7 @@ def users_metric(
 
 
 def with_perfect_score(metric: Definition, like: Predictions, weight: Floats | None) -> Definition:
-    """Return a user's metric with the score of a perfect model, from which findings measure a gap."""
+    """Returns a user's metric with the score of a perfect model, from which findings measure a gap."""
     score = _tried(metric, _flawless(like), weight) if metric.is_users and metric.better else math.nan
     # Some, such as the share that is flagged, can be better than for a perfect model.
     is_best = math.isfinite(score) and metric.info.sign * (score - _tried(metric, like, weight)) >= 0
@@ -103,7 +103,7 @@ def with_perfect_score(metric: Definition, like: Predictions, weight: Floats | N
 
 
 def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_score: bool) -> None:
-    """Raise an error for a metric that grows with the number of rows, or whose direction is wrong.
+    """Raises an error for a metric that grows with the number of rows, or whose direction is wrong.
 
     Slices, refits and resamples have other numbers of rows, and a verdict needs the right direction.
     """
@@ -127,7 +127,7 @@ def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_scor
 
 
 def _flawless(like: Predictions) -> Predictions:
-    """Return the predictions of a model that is always right, and sure of it."""
+    """Returns the predictions of a model that is always right, and sure of it."""
     truth = like.truth
     score = np.eye(like.n_classes)[truth] if like.task == "multiclass" else truth.astype(float)
     flawless = replace(like, pred=truth, score=score, is_probability=bool(like.n_classes), parts={})
@@ -135,7 +135,7 @@ def _flawless(like: Predictions) -> Predictions:
 
 
 def _tried(metric: Definition, predictions: Predictions, weight: Floats | None) -> float:
-    """Return the metric's value, or NaN if the user's function fails on these predictions."""
+    """Returns the metric's value, or NaN if the user's function fails on these predictions."""
     try:
         with leniently():
             return metric.formula(predictions, weight).value

@@ -18,7 +18,7 @@ _LIST = ".reportgen-export"
 
 
 def check_export_folder(folder: Path, names: Iterable[str], protected: Protected) -> None:
-    """Create the folder, or raise an error if files of these names could not, or must not, go there."""
+    """Creates the folder, or raises an error if files of these names could not, or must not, go there."""
     try:
         problem = next(filter(None, (_objection(folder / name, protected) for name in (*names, _LIST))), None)
         if problem is None:
@@ -32,7 +32,7 @@ def check_export_folder(folder: Path, names: Iterable[str], protected: Protected
 
 
 def write_export_folder(folder: Path, files: Mapping[str, bytes], protected: Protected) -> None:
-    """Write each file whole, and remove those of the last export that this one does not replace."""
+    """Writes each file whole, and removes those of the last export that this one does not replace."""
     check_export_folder(folder, files, protected)
     for name in _listed_files(folder).keys() - files.keys():
         if is_exported(folder / name) and not protected.objection(folder / name):
@@ -46,7 +46,7 @@ def write_export_folder(folder: Path, files: Mapping[str, bytes], protected: Pro
 
 
 def is_exported(file: Path) -> bool:
-    """Return whether the last export to its folder wrote this file, and it has not changed since."""
+    """Returns whether the last export to its folder wrote this file, and it has not changed since."""
     digest = _listed_files(file.parent).get(file.name)
     try:
         return digest is not None and file.is_file() and _digest(file.read_bytes()) == digest
@@ -55,7 +55,7 @@ def is_exported(file: Path) -> bool:
 
 
 def _objection(file: Path, protected: Protected) -> str | None:
-    """Return why this file must not be written, if there is a reason."""
+    """Returns why this file must not be written, if there is a reason."""
     objection = protected.objection(file)
     if objection:
         return f"it would write {file.name}, and {objection}"
@@ -69,7 +69,7 @@ def _objection(file: Path, protected: Protected) -> str | None:
 
 
 def _listed_files(folder: Path) -> dict[str, str]:
-    """Return the digest of each file that the last export wrote here. A name with a folder is ignored."""
+    """Returns the digest of each file that the last export wrote here. A name with a folder is ignored."""
     try:
         lines = (folder / _LIST).read_text(encoding="utf-8").splitlines()
     except (OSError, ValueError):
@@ -79,5 +79,5 @@ def _listed_files(folder: Path) -> dict[str, str]:
 
 
 def _digest(content: bytes) -> str:
-    """Return the SHA-256 of a file's content."""
+    """Returns the SHA-256 of a file's content."""
     return hashlib.sha256(content).hexdigest()

@@ -135,7 +135,7 @@ def check_outputs(
     suffixes: Sequence[str] = REPORT_SUFFIXES,
     make_folders: bool = False,
 ) -> None:
-    """Raise one error that names every output which could not, or must not, be written."""
+    """Raises one error that names every output which could not, or must not, be written."""
     for out in outputs:
         check_local(out, "The file to write")
     problems = []

@@ -11,7 +11,7 @@ from reportgen.errors import OutputError
 
 
 def check_writable(folder: Path) -> None:
-    """Create the folder and try it: permission bits say nothing of read-only mounts or of root."""
+    """Creates the folder and tries it: permission bits say nothing of read-only mounts or of root."""
     folder.mkdir(parents=True, exist_ok=True)
     with staged(folder, b""):
         pass

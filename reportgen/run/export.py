@@ -13,14 +13,14 @@ from reportgen.result.audit import Result
 
 
 def check_export(folder: Path, protected: Protected) -> None:
-    """Raise an error, before there is a result, if the folder could not take any table that it may have."""
+    """Raises an error, before there is a result, if the folder could not take any table that it may have."""
     check_export_folder(folder, (f"{name}.csv" for name in TABLES), protected)
 
 
 def try_export(
     result: Result, folder: Path | None, protected: Protected, templates: Path | None
 ) -> tuple[list[Path], list[str]]:
-    """Write every chart as NAME.svg and NAME.png and every table as NAME.csv, if a folder is given.
+    """Writes every chart as NAME.svg and NAME.png and every table as NAME.csv, if a folder is given.
 
     Return the folder if that worked, and otherwise why it did not, each in a list.
     """

@@ -13,7 +13,7 @@ from reportgen.stats.threads import cores
 
 @contextmanager
 def head_start_for(outputs: Iterable[str | os.PathLike[str]], jobs: int | None) -> Iterator[HeadStart]:
-    """Start a process for each library that these files need, and end them after the block.
+    """Starts a process for each library that these files need, and ends them after the block.
 
     None is started for a library that is loaded already, nor where there is only one core to use.
     """

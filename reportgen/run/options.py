@@ -149,7 +149,7 @@ def _described(error: ErrorDetails) -> str:
 
 
 def _choices_in(annotation: object) -> list[str]:
-    """Return the words that the `Literal`s of an option's type allow."""
+    """Returns the words that the `Literal`s of an option's type allow."""
     if isinstance(annotation, str):
         return [annotation]
     return [choice for part in get_args(annotation) for choice in _choices_in(part)]

@@ -24,7 +24,7 @@ def fit_logistic(
     offset: Floats | float = 0.0,
     penalty: Floats | None = None,
 ) -> LogisticFit | None:
-    """Return the fit by Newton's method with step halving, or None if it does not settle.
+    """Returns the fit by Newton's method with step halving, or None if it does not settle.
 
     `outcome` is each row's share of events. `offset` is added to the log odds. `penalty` holds the precision
     of a normal prior about zero for each coefficient; with it there is always a finite fit.

@@ -31,7 +31,7 @@ class cached_property(functools.cached_property[T]):
 
 
 def cores(jobs: int | None) -> int:
-    """Return how many threads or processes to use: `jobs` if given, else the cores open to this process.
+    """Returns how many threads or processes to use: `jobs` if given, else the cores open to this process.
 
     It agrees with `joblib.cpu_count`, which an audit of predictions would have to import joblib for.
     """
@@ -45,7 +45,7 @@ def cores(jobs: int | None) -> int:
 
 @functools.cache
 def _container_quota() -> int | None:
-    """Return the cores that a container's limit on CPU time amounts to, or None if there is no limit."""
+    """Returns the cores that a container's limit on CPU time amounts to, or None if there is no limit."""
     for names in _QUOTA_FILES:
         try:
             quota, period = " ".join((_CGROUP / name).read_text() for name in names).split()
@@ -61,7 +61,7 @@ def _thread_pools() -> Any:
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
-    """Return `work(item)` for each item, in order. Each thread speaks the caller's language."""
+    """Returns `work(item)` for each item, in order. Each thread speaks the caller's language."""
     # The products are small, and threads of BLAS's own would only fight these for the cores.
     with _thread_pools().limit(limits=1, user_api="blas"):
         if min(threads, len(items)) < 2:

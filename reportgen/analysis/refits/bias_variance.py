@@ -12,7 +12,7 @@ _FLIP_BINS = 10
 
 
 def decomposition_of(model: str, moments: Moments, loss: Loss, on: MeasuredOn) -> Decomposition:
-    """Return the mean loss with its bias and variance, or the reason why it cannot be split."""
+    """Returns the mean loss with its bias and variance, or the reason why it cannot be split."""
     rows = moments.rows
     parts = moments.parts(loss) if len(rows) else None
     if parts is None:
@@ -33,7 +33,7 @@ def decomposition_of(model: str, moments: Moments, loss: Loss, on: MeasuredOn) -
 
 
 def instability(moments: Moments) -> Histogram | None:
-    """Return a histogram of how much each row's prediction varies between refits.
+    """Returns a histogram of how much each row's prediction varies between refits.
 
     For numbers that is the standard deviation. For classes it is the share of refits that do not give the
     row's most frequent label.

@@ -31,11 +31,11 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
     """joblib's back end, mended in two places."""
 
     def effective_n_jobs(self, n_jobs: int) -> int:
-        """Return at least two, since joblib would pass over a cluster of one thread and work here."""
+        """Returns at least two, since joblib would pass over a cluster of one thread and work here."""
         return max(2, int(super().effective_n_jobs(n_jobs)))
 
     def submit(self, func: Any, callback: Any = None) -> Future[Any]:
-        """Return the batch's future. If its worker dies, tell joblib, which would wait for ever."""
+        """Returns the batch's future. If its worker dies, tell joblib, which would wait for ever."""
 
         def report_failure(done: Future[Any]) -> None:
             if error := done.exception():
@@ -48,7 +48,7 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
 
 @contextmanager
 def cluster_workers(work: Callable[[int], T], address: str) -> Iterator[Workers[T]]:
-    """Yield the workers of the cluster at this address, and disconnect after the block."""
+    """Yields the workers of the cluster at this address, and disconnect after the block."""
     client = _connect(address)
     try:
         client.wait_for_workers(1, timeout=_SECONDS_FOR_FIRST_WORKER)

@@ -11,7 +11,7 @@ from reportgen.stats.arrays import Floats
 
 
 def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
-    """Return the series' bias and variance. With twin fits, the variance is split between data and seed."""
+    """Returns the series' bias and variance. With twin fits, the variance is split between data and seed."""
     moments = result.side.moments
     decomposition = decomposition_of(
         model, moments, loss, "held-out rows" if result.held_out else "out-of-bag rows"
@@ -30,7 +30,7 @@ def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
 
 
 def _variance_of_twins(result: SeriesResults, loss: Loss) -> float | None:
-    """Return the variance between fits that differ only in their seed, which is half their mean distance."""
+    """Returns the variance between fits that differ only in their seed, which is half their mean distance."""
     rows = np.flatnonzero(result.twin_count)
     if not len(rows):
         return None
@@ -38,7 +38,7 @@ def _variance_of_twins(result: SeriesResults, loss: Loss) -> float | None:
 
 
 def _seed_share(twin_distance: Floats, moments: Moments, loss: Loss, parts: Parts) -> float:
-    """Return the share of the variance that the model's seed causes.
+    """Returns the share of the variance that the model's seed causes.
 
     That is the distance between two fits on the same rows, over the distance between any two fits.
     """
@@ -51,7 +51,7 @@ def _seed_share(twin_distance: Floats, moments: Moments, loss: Loss, parts: Part
 
 
 def curve(over: str, results: dict[str, SeriesResults]) -> BiasVarianceCurve | None:
-    """Return a point for each series, or None if fewer than two can be decomposed."""
+    """Returns a point for each series, or None if fewer than two can be decomposed."""
     first = next(iter(results.values()))
     loss, points = losses_for(first.like)[0], []
     for label, result in results.items():

@@ -35,7 +35,7 @@ def results_in_order(
     scheduler: str | None = None,
     limit: TimeLimit | None = None,
 ) -> Generator[T, None, None]:
-    """Yield `work(0)`, `work(1)` and so on. Closing the generator stops the workers at once.
+    """Yields `work(0)`, `work(1)` and so on. Closing the generator stops the workers at once.
 
     Raises `FitHung` if no result comes in the time that `limit` allows.
     """
@@ -50,7 +50,7 @@ def results_in_order(
 def _here_until_workers_pay(
     work: Callable[[int], T], tasks: int, most_workers: int
 ) -> Generator[T, None, None]:
-    """Yield results from this process, until their pace shows that workers would finish the rest sooner."""
+    """Yields results from this process, until their pace shows that workers would finish the rest sooner."""
     seconds_spent = 0.0
     for task in range(tasks):
         if seconds_spent > _SECONDS_TO_JUDGE_PACE:
@@ -68,7 +68,7 @@ def _here_until_workers_pay(
 def _in_workers(
     work: Callable[[int], T], tasks: range, count: int, limit: TimeLimit | None
 ) -> Generator[T, None, None]:
-    """Yield results from local workers. If the work cannot be pickled or a worker dies, finish it here."""
+    """Yields results from local workers. If the work cannot be pickled or a worker dies, finish it here."""
     done = 0
     try:
         with local_workers(work, count) as workers, closing(_results_of(workers, tasks, limit)) as results:
@@ -102,7 +102,7 @@ def _on_cluster(
 
 
 def _results_of(workers: Workers[T], tasks: range, limit: TimeLimit | None) -> Generator[T, None, None]:
-    """Yield the workers' results, waiting for each no longer than `limit` allows."""
+    """Yields the workers' results, waiting for each no longer than `limit` allows."""
     parallel = workers.parallel
     if limit:
         limit.start_clock()

@@ -51,17 +51,17 @@ class ExpectedScores:
         return ScoredModel(predictions, on_rows(self.bootstrap, rows), self._metrics, is_part=True)
 
     def by_fold(self, metric: Definition) -> Floats:
-        """Return each fold's pseudo-value, which stands for its score."""
+        """Returns each fold's pseudo-value, which stands for its score."""
         return self._pooled.by_fold[:, self._metrics.index(metric)]
 
     def value(self, metric: Definition) -> float:
-        """Return the mean score of the repeats, or NaN if none has a finite one."""
+        """Returns the mean score of the repeats, or NaN if none has a finite one."""
         scores = self._pooled.by_repeat[:, self._metrics.index(metric)]
         known = scores[np.isfinite(scores)]
         return float(known.mean()) if len(known) else math.nan
 
     def score(self, metric: Definition) -> Interval:
-        """Return the expected score with its interval."""
+        """Returns the expected score with its interval."""
         if not self.is_known:
             return _unknown()
         of_rows = self.as_test_set.interval(metric)
@@ -72,7 +72,7 @@ class ExpectedScores:
         return _combined(self.value(metric), of_folds, of_rows, metric.bounds)
 
     def minus(self, other: "ExpectedScores", metric: Definition, family: int) -> Interval:
-        """Return this expected score less the other's, as one of `family` comparisons on the same folds."""
+        """Returns this expected score less the other's, as one of `family` comparisons on the same folds."""
         if not (self.is_known and other.is_known):
             return _unknown()
         ours, theirs = self.by_fold(metric), other.by_fold(metric)
@@ -91,7 +91,7 @@ def _unknown() -> Interval:
 
 
 def _combined(value: float, of_folds: Interval, of_rows: Interval, bounds: tuple[float, float]) -> Interval:
-    """Return an interval around `value` with the longer of the two margins on each side."""
+    """Returns an interval around `value` with the longer of the two margins on each side."""
     if math.isnan(value):
         return Interval(value=None, reason=of_rows.reason or of_folds.reason, is_infinite=of_rows.is_infinite)
     if of_folds.value is None:
@@ -109,7 +109,7 @@ def _combined(value: float, of_folds: Interval, of_rows: Interval, bounds: tuple
 
 
 def _allowance_shares(combined: Interval, of_folds: Interval, of_rows: Interval) -> Range | None:
-    """Return how much of each margin is there only for what the rows may lack, such as a long tail."""
+    """Returns how much of each margin is there only for what the rows may lack, such as a long tail."""
     if of_rows.allowance_shares is None or combined.value is None or combined.ends is None:
         return None
     assert of_rows.value is not None and of_rows.ends is not None

@@ -32,7 +32,7 @@ class Folds:
         return self.sampler.rows * (1 - 1 / self.count)
 
     def scored_in(self, seed: int, index: int) -> Bools:
-        """Return a mask of the rows that round `index` scores, and does not train on."""
+        """Returns a mask of the rows that round `index` scores, and does not train on."""
         repeat, fold = divmod(index, self.count)
         return self.sampler.folds(Stream.SPLITS.rng(seed, repeat), self.count)[fold]
 
@@ -68,7 +68,7 @@ class PooledScores:
         """The rows that the first usable repeat predicted, in order, and its predictions of them."""
 
     def add(self, index: int, rows: Ints, predictions: Predictions | None) -> None:
-        """Add the predictions of round `index`, which are None if its fit failed. Rounds come in order."""
+        """Adds the predictions of round `index`, which are None if its fit failed. Rounds come in order."""
         fold = index % self._folds
         if predictions is not None:
             self._unfinished.append(FoldPredictions(fold, rows, predictions))
@@ -97,7 +97,7 @@ class PooledScores:
         self.by_fold = np.vstack([self.by_fold, pseudo_values])
 
     def _averaged_over(self, parts: list[FoldPredictions], pooled: Predictions) -> list[int]:
-        """Return the places of the metrics that are the mean of these folds' own scores.
+        """Returns the places of the metrics that are the mean of these folds' own scores.
 
         Every fold must hold every class. A fold of a few clusters would hold too many pairs from one cluster.
         """
@@ -116,7 +116,7 @@ class PooledScores:
 
 
 def _joined(parts: Sequence[FoldPredictions]) -> tuple[Ints, Predictions]:
-    """Return the rows of these folds in the table's order, and their predictions."""
+    """Returns the rows of these folds in the table's order, and their predictions."""
     rows = np.concatenate([part.rows for part in parts])
     outputs = [part.predictions for part in parts]
     preds = [output.pred for output in outputs if output.pred is not None]

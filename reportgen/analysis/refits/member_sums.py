@@ -17,7 +17,7 @@ class MemberSums:
         self._shares = np.zeros(0)
 
     def add(self, members: Averaged, in_bag: Bools | None) -> None:
-        """Add one refit's members. Rows that are `in_bag` were trained on, and do not count."""
+        """Adds one refit's members. Rows that are `in_bag` were trained on, and do not count."""
         outputs, self._shares = members.outputs, members.shares
         if outputs.ndim == 3:  # (members, rows, classes)
             one_hot_truth = self._truth[:, None] == np.arange(outputs.shape[2])
@@ -34,7 +34,7 @@ class MemberSums:
     def decomposition(
         self, model: str, weight: Floats | None, *, is_number: bool
     ) -> DiversityDecomposition | None:
-        """Return the loss as member bias + member variance − diversity.
+        """Returns the loss as member bias + member variance − diversity.
 
         Only rows that two refits predicted count. Returns None if there are none.
         """

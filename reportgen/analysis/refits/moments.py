@@ -25,17 +25,17 @@ ROW_LOSSES: dict[Loss, RowLoss] = {
 
 
 def losses_for(predictions: Predictions) -> tuple[Loss, ...]:
-    """Return the losses that are split into bias and variance for such predictions, the main one first."""
+    """Returns the losses that are split into bias and variance for such predictions, the main one first."""
     return task_of(predictions).decomposed_losses(predictions)
 
 
 def finest_loss(predictions: Predictions) -> Loss:
-    """Return the loss that shows small changes best: Brier's for probabilities, else the main one."""
+    """Returns the loss that shows small changes best: Brier's for probabilities, else the main one."""
     return "brier" if predictions.is_probability else losses_for(predictions)[0]
 
 
 def squared_distance(first: Array, second: Array) -> Floats:
-    """Return each row's squared distance between two outputs, summed over the classes if any."""
+    """Returns each row's squared distance between two outputs, summed over the classes if any."""
     squares = (first - second) ** 2
     return np.asarray(squares if squares.ndim == 1 else squares.sum(axis=1))
 
@@ -79,7 +79,7 @@ class Moments:
         self._logs = np.zeros((size, like.n_classes)) if like.is_probability else None
 
     def add(self, rows: Ints | slice, predictions: Predictions) -> dict[RowLoss, Array]:
-        """Add one refit's predictions of these rows, and return each loss of each row."""
+        """Adds one refit's predictions of these rows, and returns each loss of each row."""
         self.count[rows] += 1
         losses = {loss: loss(predictions) for loss in self.losses}
         for loss, values in losses.items():
@@ -96,7 +96,7 @@ class Moments:
         return losses
 
     def _add_logs(self, rows: Ints | slice, probabilities: Floats, logs: Floats) -> None:
-        """Add the log probabilities, or give up on them for good once one is exactly 0 or 1."""
+        """Adds the log probabilities, or gives up on them for good once one is exactly 0 or 1."""
         if probabilities.min() <= 0 or probabilities.max() >= 1:
             self._logs = None
         else:
@@ -108,20 +108,20 @@ class Moments:
         return np.flatnonzero(self.count >= 2)
 
     def over_rows(self, values: Array, rows: Ints | slice) -> float:
-        """Return the weighted mean of `values`, which hold one number for each of `rows`."""
+        """Returns the weighted mean of `values`, which hold one number for each of `rows`."""
         if self.weight is None:
             return float(values.sum() / len(values))
         return float(values @ self.weight[rows] / self.weight[rows].sum())
 
     def mean_loss(self, loss: RowLoss, rows: Ints) -> Floats:
-        """Return each row's loss, averaged over the refits that predicted it."""
+        """Returns each row's loss, averaged over the refits that predicted it."""
         return self.losses[loss][rows] / self.count[rows]
 
     def _mean(self, sums: Array, rows: Ints) -> Floats:
         return np.asarray((sums[rows].T / self.count[rows]).T)
 
     def averaged(self, rows: Ints) -> Predictions:
-        """Return what bagging would predict: the mean number, or the mean score and most frequent label."""
+        """Returns what bagging would predict: the mean number, or the mean score and most frequent label."""
         mean = None if self._output is None else self._mean(self._output, rows)
         truth = self.truth[rows]
         if task_of(self.like).predicts_numbers:
@@ -129,7 +129,7 @@ class Moments:
         return replace(self.like, truth=truth, pred=self._votes[rows].argmax(axis=1), score=mean)
 
     def parts(self, loss: Loss) -> Parts | None:
-        """Return the loss, bias and variance of each of `rows`.
+        """Returns the loss, bias and variance of each of `rows`.
 
         Returns None for the log loss of probabilities that reach 0 or 1, where it would measure the clipping.
         """
@@ -150,6 +150,6 @@ class Moments:
         return Parts(total, total - variance, variance)
 
     def disagreement(self) -> Floats:
-        """Return, for each of `rows`, the chance that two refits give it different labels."""
+        """Returns, for each of `rows`, the chance that two refits give it different labels."""
         votes, count = self._votes[self.rows].astype(float), self.count[self.rows]
         return np.asarray(1 - (votes * (votes - 1)).sum(axis=1) / (count * (count - 1)))

@@ -24,7 +24,7 @@ _FEWEST_ROWS_SHOWN = 2
 
 
 def projected_gain(errors: Floats, test_to_train: float) -> Interval:
-    """Return the share of the error that `GROWTH` times the rows would remove, with a 90% range.
+    """Returns the share of the error that `GROWTH` times the rows would remove, with a 90% range.
 
     `errors` has a row for each split and a column for each of three training sizes, the smallest first.
     Learning curves flatten as a power law does: each step in size gains a fixed share, the decay, of what the
@@ -60,7 +60,7 @@ def projected_gain(errors: Floats, test_to_train: float) -> Interval:
 def more_data_of(
     model: str, metric: Definition, sizes: Sequence[float], scores: Floats, test_to_train: float, tail: float
 ) -> MoreData:
-    """Return the learning curve, the projected gain, and whether more rows would help.
+    """Returns the learning curve, the projected gain, and whether more rows would help.
 
     `scores` has a row for each split and a column for each of `sizes`.
     """

@@ -32,11 +32,11 @@ class Movement:
 
     @classmethod
     def for_each(cls, metrics: Sequence[Definition], design: Design) -> "dict[Definition, Movement]":
-        """Return one for each built-in metric. A user's function would need a call for every row."""
+        """Returns one for each built-in metric. A user's function would need a call for every row."""
         return {metric: cls(metric, design) for metric in metrics if not metric.is_users}
 
     def add(self, predictions: Predictions, score: float) -> None:
-        """Add one refit's predictions of the held-out rows, and its score on them."""
+        """Adds one refit's predictions of the held-out rows, and its score on them."""
         if len(self._scores) == _MOST_REFITS or not math.isfinite(score):
             return
         changes = leave_one_out(self.metric.formula(predictions, self._design.weight))
@@ -51,7 +51,7 @@ class Movement:
         self._sum_of_squares += float(by_unit @ by_unit)
 
     def reach(self) -> float | None:
-        """Return how far the true score moves either way in 95% of training samples; None if unknown."""
+        """Returns how far the true score moves either way in 95% of training samples; None if unknown."""
         refits = len(self._scores)
         if refits < _FEWEST_REFITS or self._design.units < 2:
             return None

@@ -28,7 +28,7 @@ class Sweep:
 
 
 def refuse_unused_options(settings: Settings) -> None:
-    """Raise an error if an option for refits was given. Call it for an audit without recipes."""
+    """Raises an error if an option for refits was given. Call it for an audit without recipes."""
     for name in ("sweep", "train_size", "vary_model_seed", "subsample", "scheduler"):
         if getattr(settings, name):
             raise InputError(
@@ -38,7 +38,7 @@ def refuse_unused_options(settings: Settings) -> None:
 
 
 def train_sizes(wanted: tuple[float, ...], rows: int) -> list[int]:
-    """Return the training sizes in rows, smallest first. A wanted size of 1 or less is a share."""
+    """Returns the training sizes in rows, smallest first. A wanted size of 1 or less is a share."""
     sizes = sorted({round(size * rows if size <= 1 else size) for size in wanted})
     if sizes and not (sizes[0] >= 2 and sizes[-1] <= rows):
         raise InputError(
@@ -49,7 +49,7 @@ def train_sizes(wanted: tuple[float, ...], rows: int) -> list[int]:
 
 
 def read_sweep(given: Any, recipes: Mapping[str, Learner]) -> Sweep | None:
-    """Return the sweep given as 'max_depth=1,2,None' or as {'max_depth': [1, 2, None]}."""
+    """Returns the sweep given as 'max_depth=1,2,None' or as {'max_depth': [1, 2, None]}."""
     if given is None:
         return None
     if isinstance(given, str):
@@ -73,7 +73,7 @@ def _refuse_too_many(option: str, points: int) -> None:
 
 
 def _values_in(text: str) -> list[Any]:
-    """Return the values in a list with commas, as Python literals where they are such."""
+    """Returns the values in a list with commas, as Python literals where they are such."""
     whole = _literal(f"[{text}]")  # keeps the commas inside (8, 4)
     if isinstance(whole, list):
         return whole
@@ -81,7 +81,7 @@ def _values_in(text: str) -> list[Any]:
 
 
 def _literal(text: str) -> Any:
-    """Return the value of a Python literal, or the text itself if it is none."""
+    """Returns the value of a Python literal, or the text itself if it is none."""
     try:
         return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -89,7 +89,7 @@ def _literal(text: str) -> Any:
 
 
 def _parameters_named(name: str, recipes: Mapping[str, Learner]) -> dict[str, str]:
-    """Return the parameter's full name in each recipe that has it, such as `tree__max_depth`."""
+    """Returns the parameter's full name in each recipe that has it, such as `tree__max_depth`."""
     full_names, known = {}, set()
     for model, learner in recipes.items():
         names = list(learner.estimator.get_params()) if hasattr(learner.estimator, "get_params") else []

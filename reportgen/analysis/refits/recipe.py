@@ -40,7 +40,7 @@ class Recipe:
 
     @classmethod
     def of(cls, estimator: Any, target: Target, seed: int) -> "Recipe":
-        """Return a recipe for this estimator, with `seed` in each seed that the user left unset."""
+        """Returns a recipe for this estimator, with `seed` in each seed that the user left unset."""
         from sklearn.base import clone
 
         template = clone(estimator, safe=False)
@@ -52,7 +52,7 @@ class Recipe:
         return cls(template, target, given_seeds=given, unset_seeds=unset)
 
     def on_one_thread(self) -> "Recipe":
-        """Return a copy with `n_jobs=1` throughout, since refits already run side by side."""
+        """Returns a copy with `n_jobs=1` throughout, since refits already run side by side."""
         template = copy.deepcopy(self.template)
         for part in parts_of(template):
             jobs = getattr(part, "n_jobs", 1)
@@ -62,7 +62,7 @@ class Recipe:
         return replace(self, template=template)
 
     def with_parameter(self, name: str, value: Any) -> "Recipe":
-        """Return a copy in which this parameter has this value."""
+        """Returns a copy in which this parameter has this value."""
         return replace(self, template=copy.deepcopy(self.template).set_params(**{name: value}))
 
     @cached_property
@@ -78,7 +78,7 @@ class Recipe:
         return {name: value for name, value in vars(self).copy().items() if name != "_pickled"}
 
     def fit(self, features: Any, truth: Array, seed: int, reseed: Reseed = "none") -> Any:
-        """Return a fitted copy. `seed` sets NumPy's global generator, and the seeds that `reseed` names."""
+        """Returns a fitted copy. `seed` sets NumPy's global generator, and the seeds that `reseed` names."""
         estimator = copy.deepcopy(self.template) if self._pickled is None else pickle.loads(self._pickled)
         if reseed != "none":
             set_seeds(estimator, self.unset_seeds + (self.given_seeds if reseed == "all" else ()), seed)
@@ -90,17 +90,17 @@ class Recipe:
         return estimator
 
     def predict(self, fitted: Any, features: Any, truth: Array) -> Predictions:
-        """Return the predictions of an estimator that `fit` returned, beside the truth."""
+        """Returns the predictions of an estimator that `fit` returned, beside the truth."""
         return predict(fitted, features, truth, self.target, on_codes=self.on_codes)
 
 
 def is_tree(estimator: Any) -> bool:
-    """Return whether this is one of scikit-learn's single decision trees."""
+    """Returns whether this is one of scikit-learn's single decision trees."""
     return type(estimator).__module__.startswith("sklearn.tree.")
 
 
 def _suits_a_tree(features: Any) -> bool:
-    """Return whether a tree can skip its checks of these features, as it does inside a forest."""
+    """Returns whether a tree can skip its checks of these features, as it does inside a forest."""
     return (
         isinstance(features, np.ndarray)
         and features.dtype == np.float32
@@ -113,7 +113,7 @@ def _verbosity_is_set(estimator: Any) -> bool:
 
 
 def inner_validation(estimator: Any) -> str | None:
-    """Return the name of the part of a fitted estimator that splits its training rows again, if any."""
+    """Returns the name of the part of a fitted estimator that splits its training rows again, if any."""
     for part in parts_of(estimator):
         name = type(part).__name__
         if hasattr(part, "cv") and not (isinstance(part.cv, str) and part.cv == "prefit"):
@@ -128,7 +128,7 @@ def inner_validation(estimator: Any) -> str | None:
 
 @contextmanager
 def quietly() -> Iterator[list[warnings.WarningMessage]]:
-    """Yield a list that collects warnings. The block prints nothing, and NumPy's generator is restored."""
+    """Yields a list that collects warnings. The block prints nothing, and NumPy's generator is restored."""
     state = np.random.get_state()  # noqa: NPY002
     try:
         with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()):
@@ -139,7 +139,7 @@ def quietly() -> Iterator[list[warnings.WarningMessage]]:
 
 
 def first_line(problem: BaseException | str) -> str:
-    """Return an error or a warning in one short line, such as 'ValueError: Input X contains NaN.'"""
+    """Returns an error or a warning in one short line, such as 'ValueError: Input X contains NaN.'"""
     lines = str(problem).strip().splitlines() or [""]
     return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE].rstrip(".:") + "."
 
@@ -147,7 +147,7 @@ def first_line(problem: BaseException | str) -> str:
 def first_fit(
     name: str, learner: Learner, features: Any, truth: Array, target: Target, seed: int
 ) -> tuple[Recipe, Any]:
-    """Return the recipe and its fit on all the training rows.
+    """Returns the recipe and its fit on all the training rows.
 
     A classifier that refuses the user's labels is tried again on class codes, and the recipe remembers that.
     """

@@ -69,7 +69,7 @@ class RecipeScores:
         return ExpectedScores(self.splits.pooled, self.schedule.folds, self.metrics, self._bootstrap)
 
     def by_round(self, metric: Definition, result: SeriesResults | None = None) -> Floats:
-        """Return each refit's score out of bag, or on the held-out rows under a time order.
+        """Returns each refit's score out of bag, or on the held-out rows under a time order.
 
         `result` is the series to read, by default the main one.
         """
@@ -77,13 +77,13 @@ class RecipeScores:
         return (result.out_of_bag or result.side).scores[: result.tried, self.metrics.index(metric)]
 
     def on_held_out_by_round(self, metric: Definition, result: SeriesResults | None) -> Floats:
-        """Return each refit's score on the held-out rows; empty if the series does not score them."""
+        """Returns each refit's score on the held-out rows; empty if the series does not score them."""
         if result is None or result.held_out is None:
             return np.zeros(0)
         return result.held_out.scores[: result.tried, self.metrics.index(metric)]
 
     def retraining_noise(self, other: "RecipeScores", metric: Definition) -> Floats:
-        """Return the two recipes' difference on the held-out rows, refit by refit.
+        """Returns the two recipes' difference on the held-out rows, refit by refit.
 
         The main refits vary the training sample, and the splits also vary the seeds. The differences come
         from whichever of the two series varies more.
@@ -162,7 +162,7 @@ class RecipeScores:
         return None
 
     def expected(self, metric: Definition) -> Interval:
-        """Return the recipe's expected score on new rows, or the reason why it has none."""
+        """Returns the recipe's expected score on new rows, or the reason why it has none."""
         if self.schedule.is_timed:
             return Interval(value=None, reason=_(_UNDER_TIME))
         if metric not in self._expected:
@@ -170,7 +170,7 @@ class RecipeScores:
         return self._expected[metric]
 
     def overfit(self) -> Overfit | None:
-        """Return the training score beside the score on unseen rows, for the first metric that has both.
+        """Returns the training score beside the score on unseen rows, for the first metric that has both.
 
         The metric also needs a score for guessing, against which the gap is judged.
         """
@@ -188,7 +188,7 @@ class RecipeScores:
     def against(
         self, other: "RecipeScores", family_of: Callable[[str, Definition], int]
     ) -> Iterator[RefitComparison]:
-        """Yield a comparison with the other recipe on each metric that both have.
+        """Yields a comparison with the other recipe on each metric that both have.
 
         `family_of(rival, metric)` is the number of comparisons that an interval is adjusted for.
         """
@@ -211,7 +211,7 @@ class RecipeScores:
             )
 
     def difference(self, other: "RecipeScores", metric: Definition, family: int) -> Interval:
-        """Return the interval of this recipe's score minus the other's, as one of `family` comparisons."""
+        """Returns the interval of this recipe's score minus the other's, as one of `family` comparisons."""
         if self.schedule.is_timed:
             held_out = interval_of(
                 difference(self.on_held_out.draws[metric], other.on_held_out.draws[metric]), family
@@ -221,5 +221,5 @@ class RecipeScores:
 
 
 def _paired(first: Floats, second: Floats) -> tuple[Floats, Floats]:
-    """Return the rounds that both series have. A time budget can end between two recipes' turns."""
+    """Returns the rounds that both series have. A time budget can end between two recipes' turns."""
     return first[: len(second)], second[: len(first)]

@@ -11,12 +11,12 @@ _WORD = re.compile(r"\w+")
 
 
 def outline(message: str) -> str:
-    """Return the message without quoted text, paths and numbers, so that like messages become equal."""
+    """Returns the message without quoted text, paths and numbers, so that like messages become equal."""
     return _HOLDS_A_DIGIT.sub("…", _QUOTED_OR_PATH.sub("…", message))
 
 
 def without_values(message: str, features: Any) -> str:
-    """Return the outline without any word that a feature holds. Not every library quotes its values."""
+    """Returns the outline without any word that a feature holds. Not every library quotes its values."""
     kind, colon, text = outline(message).partition(": ")
     private_words = _words_in(features)
     return (
@@ -25,7 +25,7 @@ def without_values(message: str, features: Any) -> str:
 
 
 def _words_in(features: Any) -> set[str]:
-    """Return the words in the features' text columns, case-folded."""
+    """Returns the words in the features' text columns, case-folded."""
     if not hasattr(features, "iloc") and features.dtype.kind not in "OUST":
         return set()
     columns = pd.DataFrame(features).select_dtypes(exclude=["number", "bool"]).items()

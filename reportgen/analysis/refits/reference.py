@@ -18,7 +18,7 @@ _COLUMNS_TRIED = 30
 
 
 def series_beside(main: Series, held_out: Table | None, distinct_rows: float) -> Series | None:
-    """Return the reference model's series, or None if it can read none of the columns.
+    """Returns the reference model's series, or None if it can read none of the columns.
 
     Each round fits one extremely randomised tree, on no more rows than the recipe sees.
     """
@@ -44,7 +44,7 @@ def series_beside(main: Series, held_out: Table | None, distinct_rows: float) ->
 
 
 def output_like(sample: Predictions) -> Predictions:
-    """Return a sample of the reference's output. Its trees give probabilities, whatever the recipe does."""
+    """Returns a sample of the reference's output. Its trees give probabilities, whatever the recipe does."""
     if task_of(sample).predicts_numbers:
         return sample
     score = np.zeros(0 if task_of(sample).has_positive_class else (0, sample.n_classes))

@@ -28,7 +28,7 @@ class ScoredRows:
         self.round_losses = np.full(series.rounds, np.nan)
 
     def add(self, index: int, rows: Ints | slice, scored: Scored) -> None:
-        """Add the predictions and scores of round `index`, which are of these rows."""
+        """Adds the predictions and scores of round `index`, which are of these rows."""
         self.scores[index] = scored.scores
         row_losses = self.moments.add(rows, scored.predictions)[ROW_LOSSES[self.loss]]
         self.round_losses[index] = self.moments.over_rows(row_losses, rows)
@@ -85,7 +85,7 @@ class SeriesResults:
         return self._in_bag_rows / self.tried / len(self.series.train.truth)
 
     def add(self, index: int, refit: Refit) -> None:
-        """Add the refit of round `index`. One that failed is counted, and the first error is kept."""
+        """Adds the refit of round `index`. One that failed is counted, and the first error is kept."""
         self.tried += 1
         self._in_bag_rows += int(np.count_nonzero(refit.in_bag))
         self.warnings.update(refit.warnings)
@@ -124,7 +124,7 @@ class SeriesResults:
 
 
 def _distance(loss: Loss, first: Predictions, second: Predictions) -> Array:
-    """Return each row's distance between two fits' predictions, on the scale of this loss."""
+    """Returns each row's distance between two fits' predictions, on the scale of this loss."""
     if loss == "zero_one":
         return np.asarray(first.pred != second.pred)
     ours, theirs = (first.score, second.score) if loss == "brier" else (first.pred, second.pred)

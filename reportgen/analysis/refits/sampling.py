@@ -25,24 +25,24 @@ class Stream(IntEnum):
     PARTS = 107
 
     def rng(self, seed: int, index: int = 0) -> np.random.Generator:
-        """Return the generator for round `index` of this stream."""
+        """Returns the generator for round `index` of this stream."""
         return np.random.default_rng([seed, self, index])
 
 
 def model_seed(seed: int, index: int = 0, stream: int = 0) -> int:
-    """Return the seed for an estimator's fit number `index`. Each `stream` gives other seeds."""
+    """Returns the seed for an estimator's fit number `index`. Each `stream` gives other seeds."""
     return int(Stream.MODEL.rng(seed, index).integers(2**31, size=stream + 1)[-1])
 
 
 def some_rows(rows: int, most: int, seed: int) -> Ints:
-    """Return the positions of all the rows, or of a random `most` of them if there are more."""
+    """Returns the positions of all the rows, or of a random `most` of them if there are more."""
     if rows <= most:
         return np.arange(rows)
     return np.sort(Stream.SAMPLE.rng(seed).choice(rows, most, replace=False))
 
 
 def on_rows(bootstrap: Bootstrap, rows: Ints) -> Bootstrap:
-    """Return a bootstrap with the same design and plan, for only these rows."""
+    """Returns a bootstrap with the same design and plan, for only these rows."""
     if len(rows) == bootstrap.design.rows:
         return bootstrap
     return Bootstrap(bootstrap.design.take(rows), bootstrap.plan)
@@ -75,7 +75,7 @@ class Sampler:
         self._stratum_size = sizes[self._stratum]
 
     def _strata(self, truth: Ints) -> Ints:
-        """Return each unit's stratum, which is that of the rarest class in it."""
+        """Returns each unit's stratum, which is that of the rarest class in it."""
         rarest_first = np.argsort(np.bincount(truth), kind="stable")
         rarity = np.argsort(rarest_first)[truth]  # 0 for a row of the rarest class
         strata = np.full(self.units, rarity.max())
@@ -93,7 +93,7 @@ class Sampler:
         return float(np.average(drawn, weights=self.unit_rows[self._in_order]))
 
     def bootstrap(self, rng: np.random.Generator, share: float = 1.0) -> Ints:
-        """Return how often each row is drawn, in `share` of a full draw with replacement."""
+        """Returns how often each row is drawn, in `share` of a full draw with replacement."""
         picks = self._stratum_start + (rng.random(self.units) * self._stratum_size).astype(np.intp)
         if share < 1:
             rank_in_stratum = np.arange(self.units) - self._stratum_start
@@ -102,7 +102,7 @@ class Sampler:
         return np.bincount(self._in_order[picks], minlength=self.units)[self.unit_of_row]
 
     def subset(self, rng: np.random.Generator, rows: float, avoided: Bools | None = None) -> Bools:
-        """Return a mask of about `rows` rows, drawn without replacement and in whole units.
+        """Returns a mask of about `rows` rows, drawn without replacement and in whole units.
 
         It never takes none or all, and it takes one unit of each stratum before any second one. It takes
         no row of `avoided`, which marks whole units.
@@ -124,13 +124,13 @@ class Sampler:
         return chosen[self.unit_of_row]
 
     def folds(self, rng: np.random.Generator, count: int) -> list[Bools]:
-        """Return a mask for each of `count` stratified folds, or for fewer if the units are fewer."""
+        """Returns a mask for each of `count` stratified folds, or for fewer if the units are fewer."""
         fold = np.empty(self.units, dtype=np.intp)
         fold[self._shuffled(rng)] = np.arange(self.units) % count
         return [fold[self.unit_of_row] == index for index in range(min(count, self.units))]
 
     def _shuffled(self, rng: np.random.Generator, last: Bools | None = None) -> Ints:
-        """Return the units in the order of their strata, and within each at random but for those `last`."""
+        """Returns the units in the order of their strata, and within each at random but for those `last`."""
         within = rng.random(self.units)
         if last is not None:
             within = (within + last[self._in_order]) / 2

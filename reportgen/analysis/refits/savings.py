@@ -31,7 +31,7 @@ class OneFit:
 
 
 def saving_by_averaging(recipe: Moments, bootstrap: Bootstrap) -> list[Saving]:
-    """Return, for each loss, how much of it averaging the refits would save."""
+    """Returns, for each loss, how much of it averaging the refits would save."""
     if not len(recipe.rows):
         return []
     rows = recipe.rows
@@ -67,7 +67,7 @@ def saving_over_one_fit(
 def against_reference(
     recipe: Moments, fit: OneFit | None, reference: Moments | None, bootstrap: Bootstrap
 ) -> ReferenceModel:
-    """Return how much the reference model saves over the recipe's bias, and over one fit of it."""
+    """Returns how much the reference model saves over the recipe's bias, and over one fit of it."""
     if reference is None:
         return ReferenceModel(description=_(DESCRIPTION), reason=_("it cannot read columns of free text"))
     if not (_has_enough(recipe) and _has_enough(reference)):
@@ -89,14 +89,14 @@ def against_reference(
 
 
 def _has_enough(recipe: Moments) -> bool:
-    """Return whether the rows were predicted often enough for their average to be trusted."""
+    """Returns whether the rows were predicted often enough for their average to be trusted."""
     return bool(recipe.count.mean() >= FEWEST_PREDICTIONS)
 
 
 def _saving(
     loss: Loss, before: Floats, after: Floats, recipe: Moments, rows: Ints, bootstrap: Bootstrap
 ) -> Saving:
-    """Return the mean of the rows' losses before and after a change, with an interval for the difference."""
+    """Returns the mean of the rows' losses before and after a change, with an interval for the difference."""
     (saved,) = bootstrap.run([Mean(before - after, bootstrap.design.weight)])
     return Saving(
         loss=loss,
@@ -108,7 +108,7 @@ def _saving(
 
 
 def _trivial_loss(loss: Loss, recipe: Moments, rows: Ints) -> float:
-    """Return the loss of the best constant prediction."""
+    """Returns the loss of the best constant prediction."""
     truth = recipe.truth[rows]
     if loss == "squared":
         return recipe.over_rows((truth - recipe.over_rows(truth, rows)) ** 2, rows)
@@ -120,7 +120,7 @@ def _trivial_loss(loss: Loss, recipe: Moments, rows: Ints) -> float:
 
 
 def _ranking_saving(recipe: Moments, reference: Moments, rows: Ints, bootstrap: Bootstrap) -> Saving | None:
-    """Return the reference's gain in AUC, or None if the recipe gives no scores.
+    """Returns the reference's gain in AUC, or None if the recipe gives no scores.
 
     With a rare class every model has much the same error rate, and only the ranking tells them apart.
     """

@@ -62,14 +62,14 @@ class RecipeResults:
     """By what is varied, then by its value."""
 
     def of_recipe(self) -> Iterator[SeriesResults]:
-        """Yield the series that the user asked for: the main one, and each point of a curve."""
+        """Yields the series that the user asked for: the main one, and each point of a curve."""
         yield self.main
         yield from (
             result for points in self.curves.values() for result in points.values() if result is not self.main
         )
 
     def supporting(self) -> list[SeriesResults]:
-        """Return the series that the audit can do without, should all their fits fail."""
+        """Returns the series that the audit can do without, should all their fits fail."""
         return [result for result in (self.splits, self.reference, *self.smaller) if result is not None]
 
 
@@ -105,7 +105,7 @@ class Schedule:
         return self.held_out is not None and (self.is_timed or len(self.held_out) >= len(self.train))
 
     def _plan(self, name: str, metrics: Sequence[Definition]) -> RecipeResults:
-        """Return one recipe's series, with no refits in them yet."""
+        """Returns one recipe's series, with no refits in them yet."""
         settings, like = self.settings, self.split.sample[name]
         subsample = SUBSAMPLE_SHARE * len(self.train) if settings.subsample else None
         main = Series(
@@ -138,7 +138,7 @@ class Schedule:
         )
 
     def _splits(self, main: Series) -> Series | None:
-        """Return the series that varies the seeds too, as `RecipeResults.splits` describes it."""
+        """Returns the series that varies the seeds too, as `RecipeResults.splits` describes it."""
         is_paired = len(self.split.recipes) > 1
         splits = replace(
             main,
@@ -157,7 +157,7 @@ class Schedule:
         return replace(splits, train=train, folds=self.folds, rounds=rounds, rows=rows)
 
     def _smaller(self, splits: Series) -> Iterator[Series]:
-        """Yield the folds again with a ninth and a third of their training rows, for a learning curve.
+        """Yields the folds again with a ninth and a third of their training rows, for a learning curve.
 
         They add at most half as many fits again, since a small fit may cost as much as a large one.
         """
@@ -170,7 +170,7 @@ class Schedule:
             yield replace(splits, held_out=None, rounds=rounds, rows=rows, metrics=metrics)
 
     def _table(self, name: str, rows: Rows) -> Table:
-        """Return these rows with the recipe's columns, in the form that it fits fastest."""
+        """Returns these rows with the recipe's columns, in the form that it fits fastest."""
         learner = self.split.fitted[name]
         features = learner.select(rows.features)
         if _needs_no_frame(learner.estimator, features):
@@ -180,7 +180,7 @@ class Schedule:
         return Table(features, rows.truth, rows.weight)
 
     def _member_rows(self, name: str) -> Ints | None:
-        """Return the rows that an averaging ensemble's members are to predict; None for other recipes."""
+        """Returns the rows that an averaging ensemble's members are to predict; None for other recipes."""
         target, on_codes = self.dataset.target, self.split.recipes[name].on_codes
         members = members_of(self.split.fitted[name].estimator, target, on_codes=on_codes)
         # A search may choose another number of members in each refit.
@@ -193,7 +193,7 @@ class Schedule:
     def _curves(
         self, main: Series, result: SeriesResults, sweep: Sweep | None
     ) -> dict[str, dict[str, SeriesResults]]:
-        """Return the series for each point of the curves over the training size and the swept parameter."""
+        """Returns the series for each point of the curves over the training size and the swept parameter."""
         rounds = min(main.rounds, _MOST_CURVE_ROUNDS)
         point = replace(
             main, rounds=rounds, scores_out_of_bag=main.held_out is None, metrics=main.metrics[:1]
@@ -217,7 +217,7 @@ class Schedule:
         return curves
 
     def _by_size(self, point: Series, main: SeriesResults) -> dict[str, SeriesResults]:
-        """Return a series for each training size. The main series serves for its own size."""
+        """Returns a series for each training size. The main series serves for its own size."""
         rows = len(self.train)
         main_size = rows if point.rows is None else round(point.rows)
         sizes = {
@@ -231,7 +231,7 @@ class Schedule:
         return points
 
     def _reference(self, name: str, main: Series) -> SeriesResults | None:
-        """Return the reference model's series. Recipes that read the same columns share one."""
+        """Returns the reference model's series. Recipes that read the same columns share one."""
         columns = self.split.fitted[name].columns
         if columns not in self._references:
             held_out = main.held_out if self.evidence_is_held_out else None
@@ -242,7 +242,7 @@ class Schedule:
         return self._references[columns]
 
     def run(self) -> None:
-        """Fill `results`. All series advance together, so a time budget shortens them alike."""
+        """Fills `results`. All series advance together, so a time budget shortens them alike."""
         mains = [results.main for results in self.results.values()]
         try:
             self._make_refits(mains)
@@ -278,7 +278,7 @@ class Schedule:
                     break
 
     def _time_limit(self) -> TimeLimit | None:
-        """Return what the first fits have left of --time-budget, or None if there is no budget."""
+        """Returns what the first fits have left of --time-budget, or None if there is no budget."""
         if self.settings.time_budget is None:
             return None
         spent = self.split.fit_seconds
@@ -287,12 +287,12 @@ class Schedule:
 
 
 def _is_hopeless(result: SeriesResults) -> bool:
-    """Return whether the series has been tried often enough to give up, without a single success."""
+    """Returns whether the series has been tried often enough to give up, without a single success."""
     return not result.made and result.tried == min(_HOPELESS_AFTER, result.series.rounds)
 
 
 def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
-    """Return (series, round) for every task, so that all series advance at the same relative pace.
+    """Returns (series, round) for every task, so that all series advance at the same relative pace.
 
     The first two rounds of each series marked in `leads` come first, since there is no report without them.
     """
@@ -305,12 +305,12 @@ def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
 
 
 def _is_fair_stop(mains: list[SeriesResults]) -> bool:
-    """Return whether every recipe has had the same training sets, and enough to show a variance."""
+    """Returns whether every recipe has had the same training sets, and enough to show a variance."""
     return all(result.made >= 2 and result.tried == mains[0].tried for result in mains)
 
 
 def _always_fails(result: SeriesResults) -> InputError:
-    """Return the error for a series in which no refit succeeded, with the likely remedy."""
+    """Returns the error for a series in which no refit succeeded, with the likely remedy."""
     series = result.series
     if not series.parameters_are_checked:
         fix = f"Leave that value out of {flag('sweep')}."
@@ -329,12 +329,12 @@ def _always_fails(result: SeriesResults) -> InputError:
 
 
 def _is_searched(estimator: Any) -> bool:
-    """Return whether any part of a fitted estimator is a search over parameters."""
+    """Returns whether any part of a fitted estimator is a search over parameters."""
     return any(hasattr(part, "best_estimator_") for part in parts_of(estimator))
 
 
 def _needs_no_frame(estimator: Any, features: Any) -> bool:
-    """Return whether the estimator gives the same fit on a plain array as on this data frame.
+    """Returns whether the estimator gives the same fit on a plain array as on this data frame.
 
     That is worth knowing, since scikit-learn takes longer to check a small frame than to fit a tree on it.
     """

@@ -13,17 +13,17 @@ from reportgen.stats.arrays import Floats
 
 
 def defined(value: float) -> float | None:
-    """Return the value, or None if it is NaN or infinite."""
+    """Returns the value, or None if it is NaN or infinite."""
     return float(value) if math.isfinite(value) else None
 
 
 def for_storing(scores: Floats) -> list[float | None]:
-    """Return the scores to eight digits, which keeps the JSON small, with None for undefined ones."""
+    """Returns the scores to eight digits, which keeps the JSON small, with None for undefined ones."""
     return [defined(float(f"{score:.8g}")) for score in scores.tolist()]
 
 
 def mean_and_range(scores: Floats) -> tuple[float | None, Range | None]:
-    """Return the mean of the defined scores, and the range that holds the middle 95% of them."""
+    """Returns the mean of the defined scores, and the range that holds the middle 95% of them."""
     scores = scores[np.isfinite(scores)]
     if not len(scores):
         return None, None
@@ -32,7 +32,7 @@ def mean_and_range(scores: Floats) -> tuple[float | None, Range | None]:
 
 
 def histogram(values: Floats) -> Histogram | None:
-    """Return a histogram of the defined values in 5 to 30 bins, or None if they are all the same."""
+    """Returns a histogram of the defined values in 5 to 30 bins, or None if they are all the same."""
     values = values[np.isfinite(values)]
     if not len(values) or np.ptp(values) <= 1e-9 * np.abs(values).max():
         return None
@@ -42,7 +42,7 @@ def histogram(values: Floats) -> Histogram | None:
 
 
 def leave_one_out(metric: Definition, moments: Moments, round_mean: float) -> float:
-    """Return the leave-one-out bootstrap score, from each row's mean loss while it was out of bag.
+    """Returns the leave-one-out bootstrap score, from each row's mean loss while it was out of bag.
 
     A metric that is no mean of the rows' losses takes `round_mean`, the mean of the refits' scores.
     """
@@ -53,18 +53,18 @@ def leave_one_out(metric: Definition, moments: Moments, round_mean: float) -> fl
 
 
 def bagged_score(metric: Definition, moments: Moments) -> float:
-    """Return the score of each row's averaged out-of-bag prediction."""
+    """Returns the score of each row's averaged out-of-bag prediction."""
     rows = np.flatnonzero(moments.count)
     return score_of(metric, moments.averaged(rows), take_rows(moments.weight, rows))
 
 
 def point632(apparent: float, unseen: float) -> float:
-    """Return the .632 estimate, from the score on the training rows and the leave-one-out score."""
+    """Returns the .632 estimate, from the score on the training rows and the leave-one-out score."""
     return 0.368 * apparent + 0.632 * unseen
 
 
 def point632_plus(apparent: float, unseen: float, chance: float, *, higher_is_better: bool) -> float:
-    """Return the .632+ estimate, which leans further to the leave-one-out score as the model overfits.
+    """Returns the .632+ estimate, which leans further to the leave-one-out score as the model overfits.
 
     `chance` is the no-information score.
     """

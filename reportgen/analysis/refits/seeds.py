@@ -12,7 +12,7 @@ _BOOSTERS = ("xgboost", "lightgbm", "catboost")
 
 
 def parts_of(estimator: Any) -> list[Any]:
-    """Return the estimator and those nested in it, except frozen ones, which are the user's own objects."""
+    """Returns the estimator and those nested in it, except frozen ones, which are the user's own objects."""
     nested = estimator.get_params(deep=True) if hasattr(estimator, "get_params") else {}
     frozen_prefixes = tuple(f"{name}__" for name, part in nested.items() if is_frozen(part))
     parts = [estimator]
@@ -24,7 +24,7 @@ def parts_of(estimator: Any) -> list[Any]:
 
 
 def seeds_of(estimator: Any) -> tuple[tuple[Seed, ...], tuple[Seed, ...]]:
-    """Return the seeds that the user has set, and one unset seed for each other part that takes any."""
+    """Returns the seeds that the user has set, and one unset seed for each other part that takes any."""
     given, unset = list[Seed](), list[Seed]()
     for place, part in enumerate(parts_of(estimator)):
         parameters = _seed_parameters(part)
@@ -37,7 +37,7 @@ def seeds_of(estimator: Any) -> tuple[tuple[Seed, ...], tuple[Seed, ...]]:
 
 
 def _seed_parameters(part: Any) -> dict[str, object]:
-    """Return the value of each seed parameter of one estimator, by its name."""
+    """Returns the value of each seed parameter of one estimator, by its name."""
     if library_of(part) in _BOOSTERS:
         listed = {name: value for name, value in part.get_params().items() if name in _NAMES}
         parameters = {"random_state": None} | listed
@@ -47,7 +47,7 @@ def _seed_parameters(part: Any) -> dict[str, object]:
 
 
 def set_seeds(estimator: Any, which: tuple[Seed, ...], seed: int) -> None:
-    """Set these seeds in place. Each part gets its own value, so that like members still differ."""
+    """Sets these seeds in place. Each part gets its own value, so that like members still differ."""
     parts = parts_of(estimator) if which else []
     for place, name in which:
         if library_of(parts[place]) in _BOOSTERS:

@@ -38,7 +38,7 @@ class Table:
     weight: Floats | None
 
     def take(self, rows: Ints) -> "Table":
-        """Return these rows, each as often as it is named."""
+        """Returns these rows, each as often as it is named."""
         features = self.features
         taken = features.take(rows) if hasattr(features, "iloc") else take_rows(features, rows)
         return Table(taken, self.truth[rows], take_rows(self.weight, rows))
@@ -107,7 +107,7 @@ class Series:
         return self.folds is not None and self.rows == self.folds.training_rows
 
     def refit(self, sampler: Sampler, seed: int, fixed_seed: int, index: int) -> Refit:
-        """Return the refit of round `index`. An error in the recipe is recorded in it, and not raised.
+        """Returns the refit of round `index`. An error in the recipe is recorded in it, and not raised.
 
         `seed` is the audit's seed. `fixed_seed` is the model's seed in a series that does not vary it.
         """
@@ -134,7 +134,7 @@ class Series:
         return refit
 
     def _training_set(self, sampler: Sampler, seed: int, index: int) -> tuple[Array, Bools]:
-        """Return how many copies of each row round `index` trains on, and which rows it must not score."""
+        """Returns how many copies of each row round `index` trains on, and which rows it must not score."""
         if self.folds:
             scored = self.folds.scored_in(seed, index)
             if self.rows is None or self.trains_on_other_folds:
@@ -178,7 +178,7 @@ class RefitTasks:
         return model_seed(self.seed)
 
     def __call__(self, task: int) -> Refit:
-        """Return the refit of this task, made on one thread, with the warnings that it raised."""
+        """Returns the refit of this task, made on one thread, with the warnings that it raised."""
         place, index = self.tasks[task].tolist()
         series: Series = self.series[place]
         config = self.config | {"skip_parameter_validation": series.parameters_are_checked}

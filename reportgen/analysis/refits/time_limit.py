@@ -29,7 +29,7 @@ class TimeLimit:
     started: float = field(default_factory=time.monotonic)
 
     def start_clock(self) -> None:
-        """Count from now, so that starting the workers uses none of the budget."""
+        """Counts from now, so that starting the workers uses none of the budget."""
         self.started = time.monotonic()
 
     @property
@@ -44,7 +44,7 @@ class TimeLimit:
 
 
 def within(budget: float | None, work: Callable[[], T], model: str) -> T:
-    """Return `work()`, for fits without which there is no report. They may take twice the budget.
+    """Returns `work()`, for fits without which there is no report. They may take twice the budget.
 
     Work that cannot be pickled, or that fails in the worker, is done in this process, with no limit.
     """
@@ -69,7 +69,7 @@ def within(budget: float | None, work: Callable[[], T], model: str) -> T:
 
 
 def did_not_end(model: str) -> InputError:
-    """Return the error for a recipe that hung before it had been fitted often enough to report on."""
+    """Returns the error for a recipe that hung before it had been fitted often enough to report on."""
     return InputError(
         f"A fit of the recipe {model} did not end within {flag('time_budget')}, so there is nothing to "
         "report. Raise the budget, or make the recipe quicker, as by scaling its columns or limiting its "

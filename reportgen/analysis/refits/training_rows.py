@@ -18,7 +18,7 @@ _FEWEST_ROUNDS = 20
 def influential_training_rows(
     result: SeriesResults, sampler: Sampler, numbers: Ints, confidence: float
 ) -> list[TrainingRow]:
-    """Return up to ten training rows whose effect on the loss is beyond chance, the largest first.
+    """Returns up to ten training rows whose effect on the loss is beyond chance, the largest first.
 
     For each row, the refits that drew it are compared with those that did not, by van der Waerden's test of
     normal scores, with Bonferroni's adjustment for the number of rows. A cluster is named by its first row.
@@ -56,7 +56,7 @@ def influential_training_rows(
 
 
 def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
-    """Return, for each round, the loss that its out-of-bag rows have on average over all rounds.
+    """Returns, for each round, the loss that its out-of-bag rows have on average over all rounds.
 
     It is subtracted because a hard row raises the loss of every round that leaves it out, merely by being
     scored.
@@ -68,7 +68,7 @@ def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
 
 
 def _normal_scores(values: Floats) -> Floats:
-    """Return the normal quantile of each value's rank, centred on 0. Ties share their middle rank."""
+    """Returns the normal quantile of each value's rank, centred on 0. Ties share their middle rank."""
     ordered = np.sort(values)
     places = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     scores = ndtri(places / (2 * len(values)))

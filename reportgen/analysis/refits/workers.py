@@ -53,7 +53,7 @@ class _OwnPool(AutoBatchingMixin, ParallelBackendBase):  # type: ignore[misc]
         self._pool, self._workers = pool, workers
 
     def effective_n_jobs(self, n_jobs: int) -> int:
-        """Return at least two. Given one, joblib would work here, where nothing can end a fit that hangs."""
+        """Returns at least two. Given one, joblib would work here, where nothing can end a fit that hangs."""
         return max(2, self._workers)
 
     def submit(self, func: Any, callback: Any = None) -> Future[Any]:
@@ -67,7 +67,7 @@ class _OwnPool(AutoBatchingMixin, ParallelBackendBase):  # type: ignore[misc]
 
 @contextmanager
 def local_workers(work: Callable[[int], T], count: int) -> Iterator[Workers[T]]:
-    """Yield `count` workers once they are ready, and end them after the block, even during a fit."""
+    """Yields `count` workers once they are ready, and ends them after the block, even during a fit."""
     pool = ProcessPoolExecutor(
         count,
         initializer=_prepare_worker,
@@ -87,7 +87,7 @@ def local_workers(work: Callable[[int], T], count: int) -> Iterator[Workers[T]]:
 
 @contextmanager
 def _ctrl_c_held_back() -> Iterator[None]:
-    """Block SIGINT, so that processes started in the block print no traceback if it comes as they import."""
+    """Blocks SIGINT, so that processes started in the block print no traceback if it comes as they import."""
     if not hasattr(signal, "pthread_sigmask"):  # Windows
         yield
         return
@@ -107,7 +107,7 @@ def _prepare_worker(pickled_work: bytes, parent: int) -> None:
 
 
 def _exit_with_parent(parent: int) -> None:
-    """End this worker when its parent is gone. A parent that gets SIGTERM cannot end its workers itself."""
+    """Ends this worker when its parent is gone. A parent that gets SIGTERM cannot end its workers itself."""
     while os.getppid() == parent:
         time.sleep(_SECONDS_BETWEEN_LOOKS_AT_PARENT)
     os._exit(1)

@@ -97,7 +97,7 @@ def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None)
 
 
 def draw_into(chart: Chart, ax: Axes) -> None:
-    """Draw the chart's first plot into the user's axes. Any others take a part of their room."""
+    """Draws the chart's first plot into the user's axes. Any others take a part of their room."""
     width, height = (length * 72 / ax.figure.dpi for length in ax.bbox.size)
     count = len(chart.plots)
     # The plots stand one above another, unless a row leaves each of them nearer its usual shape.
@@ -146,7 +146,7 @@ def _has_layout_engine(ax: Axes) -> bool:
 def _divided(
     ax: Axes, columns: int = 1, row_heights: tuple[float, ...] = (1,), gap: float = 0.06
 ) -> list[Axes]:
-    """Shrink the axes to the first cell of a grid in their place. Return them, and new axes for the rest."""
+    """Shrinks the axes to the first cell of a grid in their place. Returns them, and axes for the rest."""
     cells = columns * len(row_heights)
     if cells == 1:
         return [ax]
@@ -270,7 +270,7 @@ def _sample_length(is_heat_map: bool) -> float:
 
 
 def _draw_plot(plot: Plot, layout: _Layout, ax: Axes, strip: Axes | None) -> list[Key]:
-    """Draw the axes and the marks, and return the entries of the legend."""
+    """Draws the axes and the marks, and returns the entries of the legend."""
     has_bars = any(isinstance(mark, Bars) for mark in plot.marks)
     set_scales(ax, layout.x, layout.y, names_rows=has_bars)
     keys = [key for mark in plot.marks for key in draw_mark(ax, mark)]
@@ -289,7 +289,7 @@ def _draw_plot(plot: Plot, layout: _Layout, ax: Axes, strip: Axes | None) -> lis
 
 
 def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
-    """Fix where the axes' labels stand, which spares matplotlib from measuring every tick to find out."""
+    """Fixes where the axes' labels stand, which spares matplotlib from measuring every tick to find out."""
     lowest, lowest_height = (strip, _strip_height()) if strip else (ax, layout.plot_height)
     lowest.xaxis.set_label_coords(0.5, -(_tick_room() + _GAP / 2) / lowest_height)
     inset = _GAP / 2 + _height_of(layout.y_label, _font("axes.labelsize"))
@@ -298,7 +298,7 @@ def _place_labels(layout: _Layout, ax: Axes, strip: Axes | None) -> None:
 
 
 def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
-    """Put the legend above the plot, where it covers no data, and `shift` points to the right."""
+    """Puts the legend above the plot, where it covers no data, and `shift` points to the right."""
     samples: dict[str, Artist] = {}
     for sample, label in keys:
         samples.setdefault(label, sample)

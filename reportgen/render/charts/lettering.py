@@ -93,7 +93,7 @@ def _installed_families() -> Iterator[str]:
 
 @cache
 def find_new_fonts() -> None:
-    """Tell matplotlib of the fonts that were installed after it made its list, which it never renews."""
+    """Tells matplotlib of the fonts that were installed after it made its list, which it never renews."""
     known = {font.fname for font in fontManager.ttflist}
     for file in sorted(set(font_manager.findSystemFonts()) - known):
         with suppress(OSError, RuntimeError, ValueError):  # such as a font of bitmaps, which it cannot use

@@ -25,7 +25,7 @@ _BAND_OPACITY, _COLUMN_OPACITY, _PALE, _NEGATIVE = 0.17, 0.5, 0.38, 0.5
 
 
 def draw_mark(ax: Axes, mark: Mark) -> list[Key]:
-    """Draw the mark, and return its entries for the legend."""
+    """Draws the mark, and returns its entries for the legend."""
     match mark:
         case Line():
             keys = _line(ax, mark)

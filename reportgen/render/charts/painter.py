@@ -58,7 +58,7 @@ class Painter:
             self._style = (templates / STYLE_FILE).read_bytes() if templates else None
 
     def expect(self, charts: Iterable[Chart]) -> None:
-        """Have the second process, if there is one, draw these while the templates are filled."""
+        """Has the second process, if there is one, draw these while the templates are filled."""
         if self._process is None:
             return
         for picture in (self._picture_of(part) for chart in charts for part in chart.parts()):
@@ -87,7 +87,7 @@ class PainterAhead:
     """The worker of a second process, which does all that it can before the charts are known."""
 
     def load(self) -> None:
-        """Import matplotlib, find its fonts by drawing a chart that nobody sees, and make empty figures."""
+        """Imports matplotlib, finds its fonts by drawing an unseen chart, and makes empty figures."""
         from reportgen.render.charts.images import blank_figures
 
         Picture(plot(Axis("x"), Axis("y"), Line((0, 1), (0, 1), (0, 1), (0, 1), label="y"))).svg()

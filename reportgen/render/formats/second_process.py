@@ -27,7 +27,7 @@ class SecondProcess:
         self._answers: list[Any] = []
 
     def ask(self, method: str, *arguments: object) -> Callable[[], Any]:
-        """Start a call, and return a function that waits for its answer. That is None after a failure."""
+        """Starts a call, and returns a function that waits for its answer. That is None after a failure."""
         assert self._process.stdin
         place, self._asked = self._asked, self._asked + 1
         with suppress(OSError):
@@ -54,7 +54,7 @@ class SecondProcess:
 
 
 def _serve(module: str, name: str) -> None:
-    """Answer requests until the input ends, or anything else fails."""
+    """Answers requests until the input ends, or anything else fails."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints is no answer
     gc.disable()  # the process is short-lived

@@ -14,7 +14,7 @@ PLENTY = 100
 
 
 def auto(draws: Draws, tail: float) -> Ends | None:
-    """Return the interval that suits this statistic and sample, widened for what the sample may lack.
+    """Returns the interval that suits this statistic and sample, widened for what the sample may lack.
 
     `tail` is the probability beyond each end. Returns None if no method gives an interval.
     """
@@ -30,7 +30,7 @@ def auto(draws: Draws, tail: float) -> Ends | None:
 
 
 def _by_route(draws: Draws, tail: float) -> Ends | None:
-    """Return the ends from the first method that applies, the most specific first."""
+    """Returns the ends from the first method that applies, the most specific first."""
     statistic = draws.sides[0].statistic
     if ends := route_of(draws.statistic).at_any_size(draws, tail):
         return ends

@@ -18,7 +18,7 @@ _ROWS_THAT_SHOW_A_TAIL, _COST_OF_A_SHOWN_TAIL = 5000, 1.5
 
 
 def outcome_of(difference: Interval, direction: Literal["higher", "lower"] | None) -> Outcome | None:
-    """Return "better" or "worse" if the whole interval says so, and otherwise "indistinguishable".
+    """Returns "better" or "worse" if the whole interval says so, and otherwise "indistinguishable".
 
     Returns None if the difference is undefined, or the metric has no better side.
     """
@@ -32,13 +32,13 @@ def outcome_of(difference: Interval, direction: Literal["higher", "lower"] | Non
 def recovered_margins(
     first: tuple[float, float], second: tuple[float, float], correlation: float
 ) -> list[float]:
-    """Return the margins (down, up) of first − second, from each side's margins (Zou and Donner 2008)."""
+    """Returns the margins (down, up) of first − second, from each side's margins (Zou and Donner 2008)."""
     pairs = (first[0], second[1]), (first[1], second[0])
     return [math.sqrt(max(a * a + b * b - 2 * correlation * a * b, 0)) for a, b in pairs]
 
 
 def independent_difference(first: Interval, second: Interval) -> Interval:
-    """Return first − second for estimates on different rows, at the confidence of the two intervals."""
+    """Returns first − second for estimates on different rows, at the confidence of the two intervals."""
     if first.value is None or second.value is None:
         return Interval(value=None, reason=first.reason or second.reason)
     value = first.value - second.value
@@ -54,7 +54,7 @@ def independent_difference(first: Interval, second: Interval) -> Interval:
 
 
 def mean_of(estimates: Sequence[tuple[Interval, float]]) -> Interval:
-    """Return the weighted mean of independent estimates, given as pairs of an interval and its weight."""
+    """Returns the weighted mean of independent estimates, given as pairs of an interval and its weight."""
     intervals = [interval for interval, _size in estimates]
     sizes = [size for _interval, size in estimates]
     weight = np.array(sizes) / sum(sizes)
@@ -70,7 +70,7 @@ def mean_of(estimates: Sequence[tuple[Interval, float]]) -> Interval:
 
 
 def independent_ratio(first: Interval, second: Interval) -> Interval:
-    """Return first / second for shares of different rows (Donner and Zou 2012)."""
+    """Returns first / second for shares of different rows (Donner and Zou 2012)."""
     assert first.value is not None and first.ends and second.value is not None and second.ends
     if not second.value:
         return Interval(value=None, reason=_("the reference group's rate is zero"))
@@ -87,7 +87,7 @@ def independent_ratio(first: Interval, second: Interval) -> Interval:
 
 
 def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: float = 0.95) -> int | None:
-    """Return about how many rows in all would clear `bound` four times in five, if the estimate is true.
+    """Returns about how many rows in all would clear `bound` four times in five, if the estimate is true.
 
     Returns None when the estimate is on the bound, or so near that no real sample would settle it.
     """
@@ -107,7 +107,7 @@ def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: floa
 
 
 def rounded_rows(needed: float) -> int | None:
-    """Return the rows rounded up to two significant figures, or None if no real sample has so many."""
+    """Returns the rows rounded up to two significant figures, or None if no real sample has so many."""
     if not 0 < needed <= _MOST_ROWS:
         return None
     step = 10 ** max(0, math.floor(math.log10(needed)) - 1)
@@ -115,7 +115,7 @@ def rounded_rows(needed: float) -> int | None:
 
 
 def at_level(interval: Interval, confidence: float, wanted: float, family: int = 1) -> Interval:
-    """Return the interval at the `wanted` confidence, for use where the resamples are no longer at hand.
+    """Returns the interval at the `wanted` confidence, for use where the resamples are no longer at hand.
 
     Each margin is stretched by the ratio of the two normal quantiles.
     """

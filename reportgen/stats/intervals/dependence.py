@@ -16,7 +16,7 @@ CENTRING_BIAS = 0.5
 
 
 def guessed_effect(bootstrap: Bootstrap, rows_per_unit: Array | float = np.inf) -> Floats:
-    """Return Kish's design effect 1 + (m − 1)ρ, for m rows a unit and ρ as the rows' losses show it.
+    """Returns Kish's design effect 1 + (m − 1)ρ, for m rows a unit and ρ as the rows' losses show it.
 
     Give `rows_per_unit` where the metric counts only some of a unit's rows.
     """
@@ -33,7 +33,7 @@ def design_effect(
     rows: Array | float,
     units: Array | float,
 ) -> Floats:
-    """Return the factor on the variance of `rows` independent rows, when they lie in `units` units.
+    """Returns the factor on the variance of `rows` independent rows, when they lie in `units` units.
 
     `measured` is that factor by the jackknife. Few events cannot show how far rows go together, so as `trust`
     falls from 1 to 0 a low measure moves to the guess. Few units widen it further, by Student's t.
@@ -48,12 +48,12 @@ def design_effect(
 
 
 def trust_in(events: Array | float, half_at: float | None = None) -> Floats:
-    """Return the weight, from 0 to 1, of a figure measured on so many events. It is ½ at `half_at`."""
+    """Returns the weight, from 0 to 1, of a figure measured on so many events. It is ½ at `half_at`."""
     return np.asarray(events / (events + (half_at or EVENTS_HALF_TRUSTED)))
 
 
 def between_units(draws: Draws, tail: float) -> float:
-    """Return the factor on the variance for what the resampled units still share with each other.
+    """Returns the factor on the variance for what the resampled units still share with each other.
 
     Neighbouring blocks of time share a slow drift. In a panel, the units share the other grouping, whose
     variance is added less the part that both hold (Cameron, Gelbach and Miller 2011).
@@ -85,13 +85,13 @@ def between_units(draws: Draws, tail: float) -> float:
 
 
 def _variance(influence: Floats, codes: Ints) -> float:
-    """Return the variance of the total of the centred influence values, if these units are independent."""
+    """Returns the variance of the total of the centred influence values, if these units are independent."""
     sums = np.bincount(codes, influence)
     return float(sums @ sums) * len(sums) / max(len(sums) - 1, 1)
 
 
 def _drift(influence: Floats, blocks: Ints) -> float:
-    """Return the share of variance that neighbouring blocks add: twice the correlation of their sums."""
+    """Returns the share of variance that neighbouring blocks add: twice the correlation of their sums."""
     sums = np.bincount(blocks, influence)
     if len(sums) < 3 or not sums.any():
         return 0.0

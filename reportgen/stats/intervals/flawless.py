@@ -20,7 +20,7 @@ _FAR, _FARTHER = 1_000, 1_000_000
 
 
 def with_imagined_misses(draws: Draws, tail: float) -> Ends | None:
-    """Return the range of the function when a few rows of any one kind are added with other outputs.
+    """Returns the range of the function when a few rows of any one kind are added with other outputs.
 
     Returns None if no such row changes the value, or if a miss costs more the further off it is, since
     these rows cannot show how far that may be.
@@ -50,7 +50,7 @@ def with_imagined_misses(draws: Draws, tail: float) -> Ends | None:
 
 
 def _kinds_of_row(function: Custom) -> list[Ints]:
-    """Return the rows of each true class, or else the rows with the least, middle and greatest truth.
+    """Returns the rows of each true class, or else the rows with the least, middle and greatest truth.
 
     A function may count only some rows, as recall does, so a miss is tried in each kind.
     """
@@ -63,7 +63,7 @@ def _kinds_of_row(function: Custom) -> list[Ints]:
 
 
 def _other_outputs(function: Custom, row: int, distance: int) -> Iterator[Array]:
-    """Yield outputs for this row, each as a column of one: wrong ones, and the truth itself."""
+    """Yields outputs for this row, each as a column of one: wrong ones, and the truth itself."""
     truth, outputs = function.columns[0], function.columns[-1]
     own = outputs[[row]]
     if outputs.ndim > 1:  # the scores of the classes, in the opposite order

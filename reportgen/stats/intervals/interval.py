@@ -24,7 +24,7 @@ _REPLICATES_IN_A_TAIL = 10
 
 
 def interval_of(draws: Draws, family: int = 1) -> Interval:
-    """Return the interval as a report may hold it, with no figure that is a single row's own value.
+    """Returns the interval as a report may hold it, with no figure that is a single row's own value.
 
     With `family` > 1, it is one of that many intervals that all hold together (Bonferroni).
     """
@@ -32,7 +32,7 @@ def interval_of(draws: Draws, family: int = 1) -> Interval:
 
 
 def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
-    """Return the interval in full, for a caller who holds the rows anyway."""
+    """Returns the interval in full, for a caller who holds the rows anyway."""
     bootstrap, statistic = draws.bootstrap, draws.statistic
     if not math.isfinite(draws.value):
         return Interval(
@@ -79,7 +79,7 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
 
 
 def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | None:
-    """Return the p-value for a true value of zero: 1 − the confidence at which the interval reaches it.
+    """Returns the p-value for a true value of zero: 1 − the confidence at which the interval reaches it.
 
     It is adjusted for `family` comparisons, and is significant exactly when `interval` leaves out zero.
     """
@@ -89,7 +89,7 @@ def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | Non
     z = at_the_level = critical(alpha / 2 / family)
 
     def z_to_zero(ends: Range, z: float) -> float:
-        """Return the z at which these ends, made for `z`, would just reach zero."""
+        """Returns the z at which these ends, made for `z`, would just reach zero."""
         end_facing_zero = ends[1] if value < 0 else ends[0]
         margin = abs(end_facing_zero - value)
         if not margin:
@@ -108,7 +108,7 @@ def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | Non
 
 
 def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
-    """Return the ends with this probability beyond each, widened for what the units share."""
+    """Returns the ends with this probability beyond each, widened for what the units share."""
     ends = _chosen(draws, tail, family)
     if ends and (shared := between_units(draws, tail)) > 1:
         return ends.stretched(float(np.clip(draws.value, *draws.statistic.bounds)), math.sqrt(shared))
@@ -116,7 +116,7 @@ def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
 
 
 def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
-    """Return the ends by the method asked for, or by `auto` where that one collapses to a point."""
+    """Returns the ends by the method asked for, or by `auto` where that one collapses to a point."""
     if isinstance(draws.sides[0].statistic, Custom) and all(map(_is_constant, draws.sides)):
         return with_imagined_misses(draws, tail)
     if _is_an_extreme(draws):
@@ -135,7 +135,7 @@ def _chosen(draws: Draws, tail: float, family: int) -> Ends | None:
 
 
 def _is_honest(ends: Ends, draws: Draws) -> bool:
-    """Return whether the ends are finite and apart. A point counts only if many ties pin a median."""
+    """Returns whether the ends are finite and apart. A point counts only if many ties pin a median."""
     if not math.isfinite(ends.high - ends.low):
         return False
     if ends.high - ends.low > draws.rounding:
@@ -144,18 +144,18 @@ def _is_honest(ends: Ends, draws: Draws) -> bool:
 
 
 def _is_constant(draws: Draws) -> bool:
-    """Return whether every resample gives the same value, but for rounding error."""
+    """Returns whether every resample gives the same value, but for rounding error."""
     return len(draws.ordered) > 0 and draws.ordered[-1] - draws.ordered[0] <= 100 * draws.rounding
 
 
 def _are_identical(draws: Draws) -> bool:
-    """Return whether this is the difference of two models that vary, yet agree on every resample."""
+    """Returns whether this is the difference of two models that vary, yet agree on every resample."""
     agree = abs(draws.value) <= draws.rounding and _is_constant(draws)
     return draws.parts is not None and agree and not _is_constant(draws.parts[0])
 
 
 def _is_an_extreme(draws: Draws) -> bool:
-    """Return whether no resample gets past the estimate, as with a minimum, though the truth may."""
+    """Returns whether no resample gets past the estimate, as with a minimum, though the truth may."""
     ordered = draws.ordered
     if not isinstance(draws.statistic, Custom) or len(ordered) < FEWEST_REPLICATES:
         return False
@@ -163,7 +163,7 @@ def _is_an_extreme(draws: Draws) -> bool:
 
 
 def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
-    """Return the ends, cut to the values that the statistic can take."""
+    """Returns the ends, cut to the values that the statistic can take."""
     if ends is None:
         return None
     lowest, highest = draws.statistic.bounds
@@ -171,7 +171,7 @@ def _within_bounds(ends: Ends | None, draws: Draws) -> Range | None:
 
 
 def _allowance_shares(ends: Ends, bounded: Range, value: float) -> Range | None:
-    """Return the share of each margin that allows for what the sample may lack, or None if none does.
+    """Returns the share of each margin that allows for what the sample may lack, or None if none does.
 
     Shares stay true when the interval is later moved or stretched, as a second pair of ends would not.
     """
@@ -185,7 +185,7 @@ def _allowance_shares(ends: Ends, bounded: Range, value: float) -> Range | None:
 
 
 def _shortcut(draws: Draws) -> str | None:
-    """Return the words for the approximation that stood in for a full bootstrap, or None if none did."""
+    """Returns the words for the approximation that stood in for a full bootstrap, or None if none did."""
     if not draws.is_shortcut:
         return None
     design, shortcuts = draws.bootstrap.design, []
@@ -198,13 +198,13 @@ def _shortcut(draws: Draws) -> str | None:
 
 
 def _grouping_noise(draws: Draws, ends: Range) -> float:
-    """Return the standard error of an end that comes from forming the groups at random."""
+    """Returns the standard error of an end that comes from forming the groups at random."""
     groups, units = len(draws.influence), draws.bootstrap.design.independent_units
     return (ends[1] - ends[0]) / 2 * math.sqrt(max(1 - groups / units, 0) / (2 * groups))
 
 
 def _why_no_interval(draws: Draws, tail: float) -> str:
-    """Return the reason, for readers, why no method gave an interval."""
+    """Returns the reason, for readers, why no method gave an interval."""
     if draws.undefined_share > 0.5 or len(draws.ordered) < FEWEST_REPLICATES:
         return _("it is undefined on most resamples")
     if _is_constant(draws):
@@ -215,7 +215,7 @@ def _why_no_interval(draws: Draws, tail: float) -> str:
 
 
 def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
-    """Return a histogram of the replicates, or None if they are too few or all the same.
+    """Returns a histogram of the replicates, or None if they are too few or all the same.
 
     Where a metric takes only evenly spaced values, each bin spans the same number of them.
     """

@@ -17,19 +17,19 @@ MOST_BEYOND_BCA_BY_CLUSTER = 1.5
 
 
 def jackknife_t(draws: Draws, tail: float) -> Ends:
-    """Return the estimate ± Student's t times the jackknife's standard error."""
+    """Returns the estimate ± Student's t times the jackknife's standard error."""
     margin = float(student(tail, draws.bootstrap.effective_units - 1)) * math.sqrt(draws.variance)
     return Ends(draws.value - margin, draws.value + margin, "jackknife t")
 
 
 def bias_aware_t(draws: Draws, tail: float) -> Ends:
-    """Return ends that hold the t interval around the estimate, and that around it less its bias."""
+    """Returns ends that hold the t interval around the estimate, and that around it less its bias."""
     ends = jackknife_t(draws, tail)
     return ends.holding(replace(ends, low=ends.low - draws.bias, high=ends.high - draws.bias))
 
 
 def expanded_bca(draws: Draws, tail: float) -> Ends | None:
-    """Return BCa at the level that Student's t asks for, as Hesterberg (2015) does for percentiles."""
+    """Returns BCa at the level that Student's t asks for, as Hesterberg (2015) does for percentiles."""
     units = draws.bootstrap.effective_units
     z = float(student(tail, units - 1)) * math.sqrt(units / max(units - 1, 1))
     ends = bca(draws, float(ndtr(-min(z, 8))))  # no replicate lies further out
@@ -37,7 +37,7 @@ def expanded_bca(draws: Draws, tail: float) -> Ends | None:
 
 
 def mean_interval(draws: Draws, tail: float, *, is_bounded: bool = False) -> Ends:
-    """Return the studentised interval, checked against steadier ones where it is known to go wrong.
+    """Returns the studentised interval, checked against steadier ones where it is known to go wrong.
 
     For a difference, or on few units, it is no shorter than the t interval. For a bounded loss, or with
     clusters, it reaches only so far beyond BCa.

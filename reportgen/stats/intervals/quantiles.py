@@ -37,14 +37,14 @@ class Ends:
     """The rows' mean loss, if the losses have a long tail."""
 
     def holding(self, other: "Ends | None") -> "Ends":
-        """Return these ends, widened where `other` reaches further."""
+        """Returns these ends, widened where `other` reaches further."""
         if other is None or (self.low <= other.low and other.high <= self.high):
             return self
         low, high = min(self.low, other.low), max(self.high, other.high)
         return replace(self, low=low, high=high, noise=max(self.noise, other.noise))
 
     def stretched(self, centre: float, factor: float) -> "Ends":
-        """Return these ends with their distances from `centre` multiplied by `factor`."""
+        """Returns these ends with their distances from `centre` multiplied by `factor`."""
         low, high = stretch((self.low, self.high), centre, factor)
         before = self.before_allowance and stretch(self.before_allowance, centre, factor)
         return replace(self, low=low, high=high, noise=self.noise * factor, before_allowance=before)
@@ -56,7 +56,7 @@ def critical(tail: float) -> float:
 
 
 def student(tail: float, freedom: Array | float) -> Floats:
-    """Return the value that Student's t exceeds with probability `tail`, on at least 1 degree of freedom."""
+    """Returns the value that Student's t exceeds with probability `tail`, on at least 1 degree of freedom."""
     return np.asarray(-stdtrit(np.maximum(freedom, 1), tail))
 
 
@@ -80,7 +80,7 @@ def _read(ordered: Floats, z: Array, method: str, *, bias_is_estimated: bool = F
 
 
 def percentile(draws: Draws, tail: float) -> Ends | None:
-    """Return the replicates' quantiles at `tail` and 1 − `tail`, or None if they are too few."""
+    """Returns the replicates' quantiles at `tail` and 1 − `tail`, or None if they are too few."""
     if len(draws.ordered) < FEWEST_REPLICATES:
         return None
     return _read(draws.ordered, _SIDES * critical(tail), "percentile")

@@ -32,7 +32,7 @@ def rank_score(
     units: float,
     classes: int,
 ) -> Ends:
-    """Return the score interval, every θ with |estimate − θ| ≤ z √variance(θ), of a statistic from 0 to 1.
+    """Returns the score interval, every θ with |estimate − θ| ≤ z √variance(θ), of a statistic from 0 to 1.
 
     `variance` is a model, and is scaled to the sample's variance as far as that is credible. `pairs` counts
     the pairs of a positive and a negative row. `rows` and `units` are those of the smallest class.
@@ -59,7 +59,7 @@ def rank_score(
 
 
 def from_both_sides(draws: Draws, tail: float) -> Ends:
-    """Return a difference's interval from each side's own (Zou and Donner 2008), shortened by the pairing."""
+    """Returns a difference's interval from each side's own (Zou and Donner 2008), shortened by pairing."""
     first, second = draws.sides
     first_ends, second_ends = (
         cast(_HasOwnEnds, side.statistic).own_ends(side, tail) for side in (first, second)

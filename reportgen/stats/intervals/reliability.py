@@ -27,7 +27,7 @@ _LOPSIDED = {
 
 
 def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
-    """Return the reason, for readers, to distrust this interval, or None if there is none.
+    """Returns the reason, for readers, to distrust this interval, or None if there is none.
 
     `is_resampled` says whether its ends were read from the replicates.
     """
@@ -52,7 +52,7 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
 
 
 def _reaches_an_extreme(draws: Draws) -> bool:
-    """Return whether many resamples stop at the largest or smallest value, which the truth need not.
+    """Returns whether many resamples stop at the largest or smallest value, which the truth need not.
 
     That happens to a high quantile of few errors.
     """
@@ -67,7 +67,7 @@ def _reaches_an_extreme(draws: Draws) -> bool:
 
 
 def l_skewness(values: Floats) -> float:
-    """Return Hosking's (1990) L-skewness, from −1 to 1, of three or more values that are not all equal.
+    """Returns Hosking's (1990) L-skewness, from −1 to 1, of three or more values that are not all equal.
 
     Unlike the usual skewness, it is not made large by one far value in a symmetric tail.
     """
@@ -78,7 +78,7 @@ def l_skewness(values: Floats) -> float:
 
 
 def share_of_three(losses: Floats, times: Floats | None) -> tuple[float, float]:
-    """Return the share that the three largest carry, and the most that is ordinary for squared errors."""
+    """Returns the share that the three largest carry, and the most that is ordinary for squared errors."""
     rows, total = (len(losses), losses.sum()) if times is None else (times.sum(), losses @ times)
     ordinary = float(np.interp(np.log(rows), _ROWS, _ORDINARY_SHARE))
     if rows <= 3 or not total > 0:

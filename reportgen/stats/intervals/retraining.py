@@ -28,7 +28,7 @@ def corrected_t(
     most_counted: float = math.inf,
     fewest: int = FEWEST_SPLITS,
 ) -> Interval:
-    """Return mean ± t · s · √(1/J + n_test/n_train) over J random splits (Nadeau and Bengio 2003).
+    """Returns mean ± t · s · √(1/J + n_test/n_train) over J random splits (Nadeau and Bengio 2003).
 
     Splits beyond `most_counted` steady the mean and s, but do not shorten the interval.
     """
@@ -55,7 +55,7 @@ def corrected_t(
 
 
 def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, float]) -> Interval:
-    """Return the interval with each margin at least that of `floor`, the interval of as many fresh rows.
+    """Returns the interval with each margin at least that of `floor`, the interval of as many fresh rows.
 
     Near a perfect score the splits agree, and the t interval shrinks to nothing however few the rows are.
     """
@@ -75,7 +75,7 @@ def no_narrower_than(interval: Interval, floor: Interval, bounds: tuple[float, f
 
 
 def p_value_from_margin(gap: Interval, confidence: float, family: int) -> float | None:
-    """Return the two-sided p-value for no difference, taking the margin towards zero to be a normal one.
+    """Returns the two-sided p-value for no difference, taking the margin towards zero to be a normal one.
 
     `gap` is adjusted for `family` comparisons, and so is the p-value. The two always agree.
     """
@@ -89,7 +89,7 @@ def p_value_from_margin(gap: Interval, confidence: float, family: int) -> float 
 
 
 def with_margins_of(interval: Interval, other: Interval) -> Interval:
-    """Return the interval around its own value, with each margin the longer of its own and the other's."""
+    """Returns the interval around its own value, with each margin the longer of its own and the other's."""
     if interval.value is None or interval.ends is None or other.value is None or other.ends is None:
         return interval
     low, high = (end + interval.value - other.value for end in other.ends)
@@ -100,7 +100,7 @@ def with_margins_of(interval: Interval, other: Interval) -> Interval:
 
 
 def with_refit_noise(interval: Interval, differences: Floats, tail: float) -> Interval:
-    """Return the interval for two single fits, widened by how much their difference varies across refits."""
+    """Returns the interval for two single fits, widened by how much their difference varies across refits."""
     if interval.value is None or interval.ends is None or len(differences) < 2:
         return interval
     if not np.ptp(differences):
@@ -116,7 +116,7 @@ def with_refit_noise(interval: Interval, differences: Floats, tail: float) -> In
 
 
 def spread_ratio(first: Floats, second: Floats, plan: Plan) -> Interval | None:
-    """Return the ratio of two recipes' standard deviations over paired refits.
+    """Returns the ratio of two recipes' standard deviations over paired refits.
 
     More refits narrow its interval; more rows do not. Returns None if the refits are few or one does not
     vary.

@@ -15,7 +15,7 @@ _FEWEST_STEPS_IN_A_STANDARD_ERROR = 5
 
 
 def without_row_values(interval: Interval, draws: Draws) -> Interval:
-    """Return the interval with each figure that is a row's own value rounded. Ends move outward."""
+    """Returns the interval with each figure that is a row's own value rounded. Ends move outward."""
     if interval.value is None:
         return interval
 
@@ -30,19 +30,19 @@ def without_row_values(interval: Interval, draws: Draws) -> Interval:
 
 
 def shown(figure: float, draws: Draws, to_whole: Callable[[float], int] = round) -> float:
-    """Return a figure of this statistic as it is, or rounded if it is a row's own value."""
+    """Returns a figure of this statistic as it is, or rounded if it is a row's own value."""
     return rounded(figure, draws, to_whole) if draws.statistic.is_value_of_a_row(figure) else figure
 
 
 def shown_without_resamples(figure: float, statistic: Statistic) -> float | None:
-    """Return the figure, to three digits if it is a row's own value, or None if it is undefined."""
+    """Returns the figure, to three digits if it is a row's own value, or None if it is undefined."""
     if not math.isfinite(figure):
         return None
     return float(f"{figure:.3g}") if statistic.is_value_of_a_row(figure) else figure
 
 
 def rounded(figure: float, draws: Draws, to_whole: Callable[[float], int] = round) -> float:
-    """Return the figure without the digits that are far below its standard error.
+    """Returns the figure without the digits that are far below its standard error.
 
     Where the resamples do not vary, two significant figures are kept.
     """

@@ -16,42 +16,42 @@ class Route:
     """Its interval comes from how the rows differ alone, so a handful of rows cannot give one."""
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends | None:
-        """Return ends that beat BCa however large the sample is, or None. Not asked of a difference."""
+        """Returns ends that beat BCa however large the sample is, or None. Not asked of a difference."""
         return None
 
     def is_rich(self) -> bool:
-        """Return whether BCa covers on these rows, given enough informative units."""
+        """Returns whether BCa covers on these rows, given enough informative units."""
         return True
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends | None:
-        """Return the ends for a sample too thin for BCa, or None to leave it to a general method."""
+        """Returns the ends for a sample too thin for BCa, or None to leave it to a general method."""
         return None
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
-        """Return the ends widened for what the sample may lack. `level` is z over the z of 95%."""
+        """Returns the ends widened for what the sample may lack. `level` is z over the z of 95%."""
         return ends
 
     def is_pinned(self, rounding: float) -> bool:
-        """Return whether an interval without width can be honest."""
+        """Returns whether an interval without width can be honest."""
         return False
 
     def is_constant_by_construction(self) -> bool:
-        """Return whether every row has the same value by design, so that any other rows would too."""
+        """Returns whether every row has the same value by design, so that any other rows would too."""
         return False
 
     def why_it_may_flatter(self) -> str | None:
-        """Return why these rows may lack the model's worst cases, or None. Not asked of a difference."""
+        """Returns why these rows may lack the model's worst cases, or None. Not asked of a difference."""
         return None
 
     def doubt(self) -> str | None:
-        """Return why no interval can be trusted on these rows, or None."""
+        """Returns why no interval can be trusted on these rows, or None."""
         return None
 
     def doubt_when_thin(self) -> str | None:
-        """Return a reason for doubt that holds only where few units are informative, or None."""
+        """Returns a reason for doubt that holds only where few units are informative, or None."""
         return None
 
 
 def route_of(statistic: Statistic) -> Route:
-    """Return the statistic itself if it is a `Route`, and otherwise one with the defaults."""
+    """Returns the statistic itself if it is a `Route`, and otherwise one with the defaults."""
     return statistic if isinstance(statistic, Route) else Route()

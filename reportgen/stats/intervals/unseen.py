@@ -37,7 +37,7 @@ _STEEPEST_INDEX = 2.0  # far beyond any real tail; it only keeps the extrapolati
 
 
 def largest_at(ranks: Ints, values: Floats, times: Floats | None) -> Floats:
-    """Return the values at these rising ranks, where 0 is the largest and each occurs `times` times."""
+    """Returns the values at these rising ranks, where 0 is the largest and each occurs `times` times."""
     if times is None:
         return np.asarray(-np.sort(np.partition(-values, ranks[-1])[: ranks[-1] + 1])[ranks])
     order = np.argsort(-values)
@@ -55,7 +55,7 @@ class Tail:
 
     @classmethod
     def of(cls, sizes: Floats, times: Floats | None = None, together: float = 1.0) -> "Tail | None":
-        """Return the tail of the positive sizes, or None if they are too few to have one.
+        """Returns the tail of the positive sizes, or None if they are too few to have one.
 
         Each size occurs `times` times. If `together` rows tell only as much as one, one in that many is used.
         """
@@ -77,7 +77,7 @@ class Tail:
         return min(max(excess / FULL_EXCESS, 0), 1)
 
     def rare_size(self, rows: float) -> float:
-        """Return the size that comes once in `RARITY` rows, if this is the tail of `rows` (Weissman 1978)."""
+        """Returns the size that comes once in `RARITY` rows, given this tail of `rows` (Weissman 1978)."""
         return float(self.start * (self.count * RARITY / rows) ** min(self.index, _STEEPEST_INDEX))
 
 
@@ -93,7 +93,7 @@ class UnseenRow:
 
 
 def unseen_row(losses: Floats, power: int, draws: Draws) -> UnseenRow | None:
-    """Return the row to allow for, or None if the tail is not long. A loss is an error to this power."""
+    """Returns the row to allow for, or None if the tail is not long. A loss is an error to this power."""
     sizes, together, design = np.abs(losses) ** (1 / power), 1.0, draws.bootstrap.design
     if design.units >= _MANY_UNITS:
         together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
@@ -110,12 +110,12 @@ def unseen_row(losses: Floats, power: int, draws: Draws) -> UnseenRow | None:
 
 
 def plain_margin(draws: Draws, level: float) -> float:
-    """Return the margin of the normal interval: 1.96 standard errors at 95%, where `level` is 1."""
+    """Returns the margin of the normal interval: 1.96 standard errors at 95%, where `level` is 1."""
     return level * critical(0.025) * math.sqrt(draws.variance)
 
 
 def lengthened(ends: Ends, draws: Draws, level: float, shift: float, growth: float) -> Ends:
-    """Return the ends with the margin on the side of `shift` made longer, up to 1 + `growth` plain margins.
+    """Returns the ends with the margin on the side of `shift` made longer, up to 1 + `growth` plain margins.
 
     The margin and the shift are added in squares, as independent errors are. A sample that holds its tail's
     large errors has a margin beyond the limit already, and so pays nothing.
@@ -131,7 +131,7 @@ def lengthened(ends: Ends, draws: Draws, level: float, shift: float, growth: flo
 
 
 def with_unseen_influence(ends: Ends, draws: Draws, level: float) -> Ends:
-    """Return the ends of a user's function, lengthened on each side that has a long tail.
+    """Returns the ends of a user's function, lengthened on each side that has a long tail.
 
     Such a function has no row losses, so its jackknife values stand in for squared errors.
     """

@@ -24,7 +24,7 @@ _FEWEST_ROWS_OF_A_DESIGN = 30  # fewer rows are often even by chance
 
 
 def are_even_by_design(rows: Floats) -> bool:
-    """Return whether these counts of rows are too alike to be those of a random sample.
+    """Returns whether these counts of rows are too alike to be those of a random sample.
 
     However common the classes are, the counts of those that chance draws have a variance of at least their
     mean less one. Equal counts have under half of that even after a third of the rows are lost.
@@ -33,7 +33,7 @@ def are_even_by_design(rows: Floats) -> bool:
 
 
 def unseen_classes(rows: Floats) -> float:
-    """Return how many classes the population may have beyond those with these counts of rows.
+    """Returns how many classes the population may have beyond those with these counts of rows.
 
     Where the classes seen are ever rarer, as many again lie just out of sight: the reasoning of Good (1953).
     A test set that was made to have as many rows of each class lacks none.
@@ -45,7 +45,7 @@ def unseen_classes(rows: Floats) -> float:
 
 
 def scarce_classes(rows: Floats) -> int:
-    """Return the number of scarce classes if they suggest that many others were missed, and otherwise 0.
+    """Returns the number of scarce classes if they suggest that many others were missed, and otherwise 0.
 
     Equally common classes suggest nothing, however small. Their counts have a variance of at most their mean.
     """
@@ -56,7 +56,7 @@ def scarce_classes(rows: Floats) -> int:
 
 
 def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ignorant: float) -> Ends:
-    """Return the ends of a mean over classes, widened for the classes that the sample may have missed.
+    """Returns the ends of a mean over classes, widened for the classes that the sample may have missed.
 
     `rows` counts the rows of each class that was seen. `ignorant` is the model's score on one that it does
     not know.

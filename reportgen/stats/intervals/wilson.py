@@ -16,7 +16,7 @@ FEW_EVENTS = 3.5
 
 
 def _lower_end(share: Array, size: Array, tail: float) -> Floats:
-    """Return Wilson's lower end, or after few events the exact one-sided bound if that is lower."""
+    """Returns Wilson's lower end, or after few events the exact one-sided bound if that is lower."""
     z = critical(tail)
     events = share * size
     end = (events + z**2 / 2 - z * np.sqrt(events * (1 - share) + z**2 / 4)) / (size + z**2)
@@ -25,7 +25,7 @@ def _lower_end(share: Array, size: Array, tail: float) -> Floats:
 
 
 def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
-    """Return (x + z²/2 ± z √(x(1 − x/n) + z²/4)) / (n + z²), for x events in n rows (Wilson 1927).
+    """Returns (x + z²/2 ± z √(x(1 − x/n) + z²/4)) / (n + z²), for x events in n rows (Wilson 1927).
 
     The size n need not be whole.
     """
@@ -34,7 +34,7 @@ def wilson(share: Array, size: Array, tail: float) -> tuple[Floats, Floats]:
 
 
 def clopper_pearson(share: float, size: float, tail: float) -> tuple[float, float]:
-    """Return the exact interval of a share, for tails so thin that Wilson's normal curve is too rough."""
+    """Returns the exact interval of a share, for tails so thin that Wilson's normal curve is too rough."""
     events, others = share * size, (1 - share) * size
     low = betaincinv(events, others + 1, tail) if events > 0 else 0.0
     return float(low), 1 - float(betaincinv(others, events + 1, tail) if others > 0 else 0.0)
@@ -43,7 +43,7 @@ def clopper_pearson(share: float, size: float, tail: float) -> tuple[float, floa
 def effective_size(
     bootstrap: Bootstrap, by_group: tuple[Floats, Floats], squares: tuple[Floats, Floats], tail: float
 ) -> Floats:
-    """Return how many independent rows would give each share its precision (Korn and Graubard 1998).
+    """Returns how many independent rows would give each share its precision (Korn and Graubard 1998).
 
     `by_group` holds the weights of the hits and of the trials, each as (groups, shares). `squares` holds the
     sums of their squared weights.
@@ -70,7 +70,7 @@ def effective_size(
 
 
 def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
-    """Return, for each cell such as a class or a bin, the share of its rows that are hits."""
+    """Returns, for each cell such as a class or a bin, the share of its rows that are hits."""
     tallies = Tally(hit, cell, cells), Tally(None, cell, cells)
     hits, trials = map(bootstrap.by_group, tallies)
     shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2

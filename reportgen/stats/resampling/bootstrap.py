@@ -76,7 +76,7 @@ class Bootstrap:
         return float(total if squares is None else total**2 / squares.sum())
 
     def by_group(self, tally: Tally) -> Floats:
-        """Return each group's part of the tally, as (groups, cells)."""
+        """Returns each group's part of the tally, as (groups, cells)."""
         design = self.design
         if design.times is None or not design.is_counted:
             return tally.by_group(design.weight, self.group_of_row, self.groups)
@@ -98,11 +98,11 @@ class Bootstrap:
         return own, weight - own
 
     def sums(self, tallies: Sequence[Tally]) -> Floats:
-        """Return the tallies on every resample, as (resamples, cells of all the tallies)."""
+        """Returns the tallies on every resample, as (resamples, cells of all the tallies)."""
         return resampled_sums(np.hstack([self.by_group(tally) for tally in tallies]), self.plan)
 
     def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
-        """Return the draws of each statistic, which must have been prepared with `design.weight`."""
+        """Returns the draws of each statistic, which must have been prepared with `design.weight`."""
         if self.design.times is not None:
             for statistic in statistics:
                 statistic.stand_for(self.design.times, self.design.squared_weight)
@@ -119,7 +119,7 @@ class Bootstrap:
     def _side_by_side(
         self, tally_sets: Sequence[tuple[Tally, ...]]
     ) -> tuple[Floats, dict[tuple[Tally, ...], slice]]:
-        """Return one table of each group's part of all these tallies, and the columns that each set has."""
+        """Returns one table of each group's part of all these tallies, and the columns that each set has."""
         table = np.empty((self.groups, sum(tally.width for tally in chain(*tally_sets))))
         columns: dict[tuple[Tally, ...], slice] = {}
         summed_at: dict[Tally, slice] = {}  # a tally in several sets is summed only once
@@ -134,7 +134,7 @@ class Bootstrap:
         return table, columns
 
     def plan_for(self, statistic: Statistic) -> Plan:
-        """Return the plan, with fewer resamples for a user's function on a part of the rows."""
+        """Returns the plan, with fewer resamples for a user's function on a part of the rows."""
         if not (self._saves_calls and isinstance(statistic, Custom)):
             return self.plan
         asked = self.plan.resamples
@@ -143,7 +143,7 @@ class Bootstrap:
         )
 
     def takes_shortcut(self, statistic: Statistic) -> bool:
-        """Return whether sums over the groups stand in for a full bootstrap."""
+        """Returns whether sums over the groups stand in for a full bootstrap."""
         if self.design.is_counted:
             return True
         rows = self.design.rows
@@ -154,7 +154,7 @@ class Bootstrap:
         )
 
     def in_full(self, statistic: Statistic) -> Floats:
-        """Return the replicates of a full bootstrap, which draws every unit."""
+        """Returns the replicates of a full bootstrap, which draws every unit."""
         if isinstance(statistic, Custom):  # it may not be thread-safe
             on_counts = partial(statistic.on_counts, count_call=self.plan.count_call)
             return self._over_rows(on_counts, self.plan_for(statistic), in_threads=False)
@@ -172,7 +172,7 @@ class Bootstrap:
         return sums.combined(statistic)
 
     def _over_rows(self, apply: Callable[[Array], Array], plan: Plan, *, in_threads: bool = True) -> Floats:
-        """Return `apply` of every resample, given as how often each row, and not each unit, is drawn."""
+        """Returns `apply` of every resample, given as how often each row, and not each unit, is drawn."""
         codes = self.design.codes
         on_units = apply if codes is None else lambda counts: apply(counts.take(codes, axis=1))
         return over_resamples(
@@ -180,7 +180,7 @@ class Bootstrap:
         )
 
     def jackknife(self, statistic: Statistic, group_sums: Floats) -> Floats:
-        """Return the statistic with each group left out in turn."""
+        """Returns the statistic with each group left out in turn."""
         if not isinstance(statistic, Custom):
             return statistic.without(group_sums)
         groups, group = self.groups, self.group_of_row
@@ -219,7 +219,7 @@ class Sums:
         return dict(zip(wanted, over_resamples(combined, len(self.parts), self.plan).T, strict=True))
 
     def combined(self, statistic: Statistic) -> Floats:
-        """Return the statistic's value on each resample."""
+        """Returns the statistic's value on each resample."""
         if self.parts.shape[1] * self.plan.resamples > _MOST_SUMS_KEPT:
             return self._all_combined[statistic]
         return statistic.combine(self._resampled[:, self.columns[statistic]])
@@ -331,6 +331,6 @@ class Draws:
 
 
 def difference(first: Draws, second: Draws) -> Draws:
-    """Return the paired draws of first − second. Both must come from one `Bootstrap`."""
+    """Returns the paired draws of first − second. Both must come from one `Bootstrap`."""
     statistic = Difference(first.statistic, second.statistic)
     return Draws(first.bootstrap, statistic, first.value - second.value, first.sums, (first, second))

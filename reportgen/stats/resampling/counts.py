@@ -16,7 +16,7 @@ _WIDE = 48  # sums beyond which one large product beats many small ones
 
 
 def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
-    """Return a block of counts, as (resamples, units)."""
+    """Returns a block of counts, as (resamples, units)."""
     picks = rng.integers(units, size=(resamples, units))
     if resamples > 1:
         picks += np.arange(resamples)[:, None] * units
@@ -32,7 +32,7 @@ def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -
 def _over_fresh(
     apply: Callable[[Array], Array], units: int, resamples: int, seed: int, jobs: int | None
 ) -> Floats:
-    """Return `apply` of each block of newly drawn counts, joined end to end.
+    """Returns `apply` of each block of newly drawn counts, joined end to end.
 
     Each stream of blocks has its own seed and a size set by the units alone, so the threads change no number.
     """
@@ -48,7 +48,7 @@ def _over_fresh(
 
 
 def _is_kept(units: int, plan: Plan) -> bool:
-    """Return whether all the counts are few enough to keep for the next call."""
+    """Returns whether all the counts are few enough to keep for the next call."""
     return units * plan.resamples <= _KEPT_CELLS
 
 
@@ -60,7 +60,7 @@ def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Arr
 def over_resamples(
     apply: Callable[[Array], Array], units: int, plan: Plan, *, width: int = 0, in_threads: bool = True
 ) -> Floats:
-    """Return `apply` of each block of counts, (resamples in the block, units), joined end to end.
+    """Returns `apply` of each block of counts, (resamples in the block, units), joined end to end.
 
     `width` is the length that `apply` stretches a resample to. The same units and plan give the same counts,
     which is what pairs the models. A small draw is kept for the next call; a large one is made again, so
@@ -80,7 +80,7 @@ def over_resamples(
 
 
 def resampled_sums(parts: Floats, plan: Plan) -> Floats:
-    """Return the sums on each resample, as (resamples, sums), from each unit's part of them."""
+    """Returns the sums on each resample, as (resamples, sums), from each unit's part of them."""
     units, sums = parts.shape
     is_kept = _is_kept(units, plan)
     if sums > _WIDE and is_kept:

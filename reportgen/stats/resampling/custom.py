@@ -18,7 +18,7 @@ _NUDGE, _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 1e-7, 16, 4
 
 
 def name_of(function: Callable[..., Any]) -> str:
-    """Return the function's name, for messages."""
+    """Returns the function's name, for messages."""
     inner = getattr(function, "func", function)  # functools.partial
     return str(getattr(inner, "__name__", type(inner).__name__)).strip("<>")
 
@@ -32,7 +32,7 @@ def _takes_weights(function: Callable[..., Any]) -> bool:
 
 
 def leniently() -> "warnings.catch_warnings[None]":
-    """Return a context that hides warnings, for calls on made-up rows, where they mean nothing."""
+    """Returns a context that hides warnings, for calls on made-up rows, where they mean nothing."""
     return warnings.catch_warnings(action="ignore")
 
 
@@ -49,7 +49,7 @@ class Custom(Statistic):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
     def _call(self, rows: Ints, columns: Sequence[Array] | None = None) -> float:
-        """Return the function's value on these rows, or NaN if it is not finite."""
+        """Returns the function's value on these rows, or NaN if it is not finite."""
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
         if (given := self._function(*(column[rows] for column in columns or self.columns), **extra)) is None:
             raise ValueError("it returned None")
@@ -96,7 +96,7 @@ class Custom(Statistic):
         return True
 
     def _change_if_nudged(self, amounts: Array) -> float:
-        """Return how the value moves when each row's numbers shrink by that many nudges; 0 if it fails."""
+        """Returns how the value moves when each row's numbers shrink by that many nudges; 0 if it fails."""
         columns = [
             # Each column by another factor, or a ratio of two would stay as it is.
             (column.T * (1 - _NUDGE * place * amounts)).T if column.dtype.kind == "f" else column
@@ -110,7 +110,7 @@ class Custom(Statistic):
         return change if abs(change) > 1e-14 * abs(self.value) else 0.0
 
     def with_rows_added(self, like: Ints, output: Array, count: float) -> float:
-        """Return the value with `count` more rows, or NaN if the function fails on them.
+        """Returns the value with `count` more rows, or NaN if the function fails on them.
 
         They are copies of the first of the rows `like`, with `output` in the last column and the mean weight
         of those rows. A fraction of a row is interpolated.
@@ -130,7 +130,7 @@ class Custom(Statistic):
         return self.value + (value - self.value) * count / copies
 
     def on_counts(self, counts: Array, count_call: Callable[[], object] | None = None) -> Floats:
-        """Return the function's value on each resample, given as a row of how often each row is drawn."""
+        """Returns the function's value on each resample, given as a row of how often each row is drawn."""
         every_row = np.arange(self.rows)
         answers = np.full(len(counts), np.nan)
         with leniently():

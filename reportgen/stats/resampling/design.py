@@ -67,13 +67,13 @@ class Design:
         return (1 if self.weight is None else self.weight**2) / self.times
 
     def count(self, rows: Ints | None = None) -> int:
-        """Return the number of rows that these stand for; by default, that all of them do."""
+        """Returns the number of rows that these stand for; by default, that all of them do."""
         if self.times is None:
             return self.rows if rows is None else len(rows)
         return round(float((self.times if rows is None else self.times[rows]).sum()))
 
     def counts(self, cells: Ints, width: int = 0) -> Ints:
-        """Return the number of rows stood for in each cell, given each row's cell."""
+        """Returns the number of rows stood for in each cell, given each row's cell."""
         return np.bincount(cells, self.times, width).astype(np.intp)
 
     @property
@@ -81,7 +81,7 @@ class Design:
         return self.count() if self.codes is None else self.units
 
     def take(self, rows: Ints) -> "Design":
-        """Return the same design on some of the rows, given by position."""
+        """Returns the same design on some of the rows, given by position."""
         codes = None if self.codes is None else _renumber(self.codes[rows])
         weight = None if self.weight is None else _normalise(self.weight[rows])
         crossing = None if self.crossing is None else _renumber(self.crossing[rows])
@@ -106,7 +106,7 @@ def make_design(
     times: Floats | None = None,
     watch: Iterable[Array] = (),
 ) -> Design:
-    """Return the design for rows with these clusters, times, weights and counts.
+    """Returns the design for rows with these clusters, times, weights and counts.
 
     `time` is when each row occurred, and `times` is how many identical rows it stands for. `watch` holds
     series with one number a row, the losses first, from which the dependence between rows is measured.
@@ -130,7 +130,7 @@ def make_design(
 
 
 def coarse_ranks(losses: Floats) -> Ints:
-    """Return which of up to 16 quantile bins each loss is in.
+    """Returns which of up to 16 quantile bins each loss is in.
 
     A good model's raw losses are near zero but for a few, which would hide any pattern.
     """
@@ -139,7 +139,7 @@ def coarse_ranks(losses: Floats) -> Ints:
 
 
 def _correlation_within(codes: Ints, values: Array, times: Floats | None) -> float:
-    """Return the correlation between the values of two different rows of one unit, or 0 if it is negative."""
+    """Returns the correlation between the values of two different rows of one unit, or 0 if negative."""
     centred = values - np.average(values, weights=times)
     variance = np.average(centred**2, weights=times)
     sizes = np.bincount(codes, times)
@@ -149,7 +149,7 @@ def _correlation_within(codes: Ints, values: Array, times: Floats | None) -> flo
 
 
 def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:
-    """Return the design for rows that have both clusters and times.
+    """Returns the design for rows that have both clusters and times.
 
     Short-lived clusters go whole into blocks of time. Clusters that last, as in a panel, cross the blocks.
     Then the units are whichever of the two gives the larger variance, and the other is kept, so that each
@@ -173,13 +173,13 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
 
 
 def _variances(codes: Ints, series: list[Floats]) -> Floats:
-    """Return the variance of each centred series' total, if these units are independent."""
+    """Returns the variance of each centred series' total, if these units are independent."""
     sums = [np.bincount(codes, values) for values in series]
     return np.array([part @ part * len(part) / max(len(part) - 1, 1) for part in sums])
 
 
 def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
-    """Return the design with consecutive blocks of distinct times, long enough to be nearly independent."""
+    """Returns the design with consecutive blocks of distinct times, long enough to be nearly independent."""
     steps = int(step.max()) + 1
     wanted = max((block_length(np.bincount(step, values)) for values in series), default=steps ** (1 / 3))
     blocks = min(steps, max(FEWEST_BLOCKS, round(steps / wanted)))
@@ -188,7 +188,7 @@ def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
 
 
 def block_length(series: Array) -> float:
-    """Return how many steps of this series a block needs.
+    """Returns how many steps of this series a block needs.
 
     A slow drift under noise is faint at every single lag, so sums of 4, 16, ... neighbours are looked at too.
     """
@@ -202,7 +202,7 @@ def block_length(series: Array) -> float:
 
 
 def _length_by_autocorrelation(series: Array) -> float:
-    """Return the block length by the rule of Politis and White (2004), lengthened."""
+    """Returns the block length by the rule of Politis and White (2004), lengthened."""
     steps = len(series)
     spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())
     covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: steps // 4 + 2]
@@ -220,24 +220,24 @@ def _length_by_autocorrelation(series: Array) -> float:
 
 
 def _standardise(values: Array, weight: Floats | None) -> Floats:
-    """Return the values centred, multiplied by their weights, and scaled to a deviation of 1."""
+    """Returns the values centred, multiplied by their weights, and scaled to a deviation of 1."""
     centred = values - np.average(values, weights=weight)
     centred = centred if weight is None else centred * weight
     return np.asarray(centred / (centred.std() or 1))
 
 
 def _renumber(values: Array) -> Ints:
-    """Return codes from 0 without gaps, in the order of the values."""
+    """Returns codes from 0 without gaps, in the order of the values."""
     return np.unique(values, return_inverse=True)[1]
 
 
 def _unless_single_rows(codes: Ints | None) -> Ints | None:
-    """Return the codes, or None if each row has its own."""
+    """Returns the codes, or None if each row has its own."""
     return None if codes is None or codes.max(initial=-1) + 1 == len(codes) else codes
 
 
 def _normalise(weight: Floats) -> Floats | None:
-    """Return the weights with a mean of 1, or None if they are all equal."""
+    """Returns the weights with a mean of 1, or None if they are all equal."""
     if not len(weight) or weight.min() == weight.max():
         return None
     scaled = weight / weight.max()

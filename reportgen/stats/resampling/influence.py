@@ -12,7 +12,7 @@ _MOST_EXACT_CELLS = 1 << 24
 
 
 def leave_one_out(statistic: Statistic) -> Floats | None:
-    """Return, for each row, the statistic without it less the statistic with it; NaN where undefined.
+    """Returns, for each row, the statistic without it less the statistic with it; NaN where undefined.
 
     It is exact for functions of sums and for binary AUC, but of first order on very large tables. Returns
     None for a user's function on many rows, which would take a call for each.
@@ -31,13 +31,13 @@ def leave_one_out(statistic: Statistic) -> Floats | None:
 
 
 def _parts(statistic: Statistic, rows: Ints) -> Floats:
-    """Return each of these rows' part of the statistic's sums, as (rows, sums)."""
+    """Returns each of these rows' part of the statistic's sums, as (rows, sums)."""
     weight, own = statistic.row_weights[rows], np.arange(len(rows))
     return np.hstack([tally.take(rows).by_group(weight, own, len(rows)) for tally in statistic.tallies])
 
 
 def first_order(statistic: Statistic) -> Floats:
-    """Return `leave_one_out` to first order, from the statistic's gradient. Not for a user's function."""
+    """Returns `leave_one_out` to first order, from the statistic's gradient. Not for a user's function."""
     totals = statistic.totals
     scale = np.maximum(np.abs(totals), 1e-6 * np.abs(totals).max())
     slopes = np.nan_to_num(statistic.gradient(totals[None], scale)[0])

@@ -23,18 +23,18 @@ class Tally:
     width: int = 1
 
     def take(self, rows: Ints) -> "Tally":
-        """Return the same tally on these rows."""
+        """Returns the same tally on these rows."""
         values, cells = (None if part is None else part[rows] for part in (self.values, self.cells))
         return Tally(values, cells, self.width)
 
     def weighted(self, weight: Floats | None) -> Array | None:
-        """Return what each row adds to its cell, or None if each adds 1."""
+        """Returns what each row adds to its cell, or None if each adds 1."""
         if self.values is None or weight is None:
             return self.values if weight is None else weight
         return self.values * weight
 
     def kept_total(self, weight: Floats | None, rows: int) -> Floats:
-        """Return `total`, computed only once for each array of weights, which must not change.
+        """Returns `total`, computed only once for each array of weights, which must not change.
 
         Several metrics share the tallies of one confusion matrix.
         """
@@ -49,14 +49,14 @@ class Tally:
         return {}
 
     def total(self, weight: Floats | None, rows: int) -> Floats:
-        """Return the weighted sum in each cell."""
+        """Returns the weighted sum in each cell."""
         amounts = self.weighted(weight)
         if self.cells is None:
             return np.array([rows if amounts is None else amounts.sum()], dtype=float)
         return np.bincount(self.cells, amounts, self.width).astype(float, copy=False)
 
     def by_group(self, weight: Floats | None, group: Ints, groups: int) -> Floats:
-        """Return each group's part of the total, as (groups, width)."""
+        """Returns each group's part of the total, as (groups, width)."""
         slots = group if self.cells is None else group * self.width + self.cells
         sums = np.bincount(slots, self.weighted(weight), groups * self.width)
         return sums.astype(float, copy=False).reshape(groups, self.width)
@@ -66,12 +66,12 @@ ROW_WEIGHT = Tally()
 
 
 def ratio(top: Array, bottom: Array) -> Floats:
-    """Return top / bottom, and NaN where bottom is not positive."""
+    """Returns top / bottom, and NaN where bottom is not positive."""
     return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
 
 
 def kish(weights: Array) -> Floats:
-    """Return Kish's effective count along the first axis: how many equal weights would be as precise."""
+    """Returns Kish's effective count along the first axis: how many equal weights would be as precise."""
     return ratio(weights.sum(axis=0) ** 2, (weights * weights).sum(axis=0))
 
 
@@ -93,17 +93,17 @@ class Statistic(ABC):
         """How many identical rows each stands for, if not one."""
 
     def stand_for(self, times: Floats, squared_weight: Floats | None) -> None:
-        """Take each row as that many identical ones. The estimate is the same, but its precision is not."""
+        """Takes each row as that many identical ones. The estimate is the same, but its precision is not."""
         self.times, self.squared_weight = times, squared_weight
 
     def count(self, rows: Ints | None = None) -> float:
-        """Return the number of rows that these stand for; by default, that all of them do."""
+        """Returns the number of rows that these stand for; by default, that all of them do."""
         if self.times is None:
             return self.rows if rows is None else len(rows)
         return float((self.times if rows is None else self.times[rows]).sum())
 
     def is_value_of_a_row(self, figure: float) -> bool:
-        """Return whether this value of the statistic would show what a single row holds."""
+        """Returns whether this value of the statistic would show what a single row holds."""
         return False
 
     @property
@@ -113,18 +113,18 @@ class Statistic(ABC):
 
     @abstractmethod
     def combine(self, sums: Floats) -> Floats:
-        """Return the statistic for each row of (resamples, sums). Scaling all sums must change nothing."""
+        """Returns the statistic for each row of (resamples, sums). Scaling all sums must change nothing."""
 
     def exact(self, weights: Array) -> Floats:
-        """Return the statistic for each row of weights in (resamples, rows)."""
+        """Returns the statistic for each row of weights in (resamples, rows)."""
         return self.combine(np.array([self.totals_under(row) for row in weights]))
 
     def for_groups(self) -> "Statistic":
-        """Return the form to resample by random groups: another, if the linearisation is too rough."""
+        """Returns the form to resample by random groups: another, if the linearisation is too rough."""
         return self
 
     def totals_under(self, weight: Floats | None) -> Floats:
-        """Return the statistic's sums when the rows have these weights."""
+        """Returns the statistic's sums when the rows have these weights."""
         return np.concatenate([tally.total(weight, self.rows) for tally in self.tallies])
 
     @cached_property
@@ -154,7 +154,7 @@ class Statistic(ABC):
         return float(self.combine(self.totals[None])[0])
 
     def without(self, parts: Floats) -> Floats:
-        """Return the statistic with each row of `parts` taken out of the sums in turn."""
+        """Returns the statistic with each row of `parts` taken out of the sums in turn."""
         if len(parts) > (most := max(1, _BLOCK_CELLS // len(self.totals))):
             return np.concatenate([self.without(parts[at : at + most]) for at in range(0, len(parts), most)])
         rest = self.totals - parts
@@ -163,7 +163,7 @@ class Statistic(ABC):
         return self.combine(rest)
 
     def gradient(self, sums: Floats, scale: Floats) -> Floats:
-        """Return the gradient of `combine` at each row of `sums`, by central differences.
+        """Returns the gradient of `combine` at each row of `sums`, by central differences.
 
         `scale` is each sum's typical size, which sets the step.
         """
