@@ -254,7 +254,8 @@ def _judge_check(result: Result, code: Code, none_found: str) -> Judgement:
             "inconclusive", _("The check gave no answer: {reason}.", reason=clause(check.reason))
         )
     if not settles(check):
-        return Judgement("inconclusive", sentences(_("These data cannot rule it out."), check.reason))
+        explanation = sentences(_("These data cannot rule it out."), check.reason, check.lacking)
+        return Judgement("inconclusive", explanation, check.rows_to_settle)
     if check.status == "undecided":
         return Judgement("pass", check.reason or "")
     return Judgement("pass", none_found)

@@ -8,6 +8,7 @@ from scipy.stats import norm
 
 import reportgen
 from reportgen.findings.common.settling import to_settle
+from reportgen.render.sections import comparison
 from reportgen.result.base import Interval
 from reportgen.stats.intervals.power import Doubt
 
@@ -106,3 +107,22 @@ def test_every_undecided_check_says_what_it_needs():
     assert len(undecided) >= 4
     assert all((check.rows_to_settle or 0) > 150 or check.lacking for check in undecided)
     assert "Merge the rarer values of “region”" in check_of(result, "weak-slice").lacking
+
+
+def test_a_requirement_gives_the_rows_that_its_check_needs(tmp_path):
+    report = reportgen.audit(
+        risks(300)[["y", "p"]], "y", score="p", require="no miscalibrated", resamples=400
+    )
+    (requirement,) = report.result.requirements
+    assert requirement.verdict == "inconclusive"
+    assert requirement.rows_to_settle == check_of(report.result, "miscalibrated").rows_to_settle > 2000
+    report.save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"Audit about {requirement.rows_to_settle:,} rows" in page
+
+
+def test_a_loss_that_does_not_rule_the_model_out_is_explained():
+    truth, models = answers({"new": range(20, 58), "old": range(20), **OTHERS})
+    rules = [f"accuracy > {name}" for name in models if name != "new"]
+    result = audit(truth=truth, pred=models, metric="accuracy", require=rules)
+    assert "It does worse than “old”, but that is not clear enough" in comparison.conclusion(result)

@@ -117,6 +117,14 @@ def _own_place(result: Result) -> str | None:
     place, own = places.get(result.reviewed, (1, None))
     if own is None or place == 1 or len(places) == 2:
         return None
+    losses = [c for c in result.comparisons if c.metric == own.metric and c.outcome == "worse"]
+    if own.could_be_best and losses and result.schema_version >= 5:  # to one of several named rivals
+        return _(
+            "The model under review is number {place}. It does worse than {rival}, but that is not clear "
+            "enough to rule it out among so many models.",
+            place=place,
+            rival=quoted(losses[0].against),
+        )
     if own.could_be_best:
         return _("The model under review is number {place}, and could be the best.", place=place)
     if _is_ranking_unreliable(result):
