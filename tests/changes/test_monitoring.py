@@ -9,6 +9,8 @@ from sklearn.metrics import roc_auc_score
 import reportgen
 from tests.support.monitoring import alarms, applicants, history_page, run
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 NO_DROP = "no performance-drop"
 
 

@@ -11,6 +11,8 @@ import reportgen
 from tests.render.reading import Page
 from tests.support.monitoring import CASES, alarms, applicants, run
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 NO_DROP = "no performance-drop"
 
 

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.monitoring import applicants, run
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 
 def test_declined_applicants_count_in_the_selection_ratio():
     table = applicants(0, 6000).assign(group=lambda t: np.where(t.index % 2, "a", "b"))

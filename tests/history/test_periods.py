@@ -11,6 +11,8 @@ import reportgen
 from tests.support.commands import ROOT
 from tests.support.monitoring import applicants, history_page, run
 
+pytestmark = pytest.mark.usefixtures("folder")
+
 NO_DROP = "no performance-drop"
 
 
