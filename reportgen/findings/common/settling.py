@@ -39,7 +39,7 @@ def in_both_runs(needs: Needs) -> Needs:
     """Returns the needs of a comparison with an earlier run, whose noise more rows today cannot lessen."""
     if needs.rows is None:
         return needs
-    return Needs(needs.rows, _("The run that it is compared with must grow by the same factor."))
+    return Needs(needs.rows, _("More {cases} are needed in both runs, in the same proportion."))
 
 
 def reliable_interval(result: Result) -> Needs:
