@@ -45,7 +45,9 @@ def test_dependent_rows_need_errors_that_go_with_the_id_and_no_cluster(rng):
     assert check(audit(shuffled, "y", pred="p"), "dependent-rows").status == "passed"
 
 
-def test_a_small_holdout_is_offered_all_the_rows():
+def test_a_small_holdout_limits_only_the_details_of_a_recipe():
     result = audit(logit(SCORE[:120, None]), TRUTH[:120], estimator=LogisticRegression(), refits=2)
-    assert "--holdout 0" in finding(result, "few-rows").advice
+    few_rows = finding(result, "few-rows")
+    assert few_rows.message == "All but the expected scores rest on only 30 rows kept aside."
+    assert "--holdout" in few_rows.advice
     assert "--holdout" not in finding(audit(truth=TRUTH[:30], score=SCORE[:30]), "few-rows").advice

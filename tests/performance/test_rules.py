@@ -51,7 +51,7 @@ def test_a_recipe_without_a_holdout_is_judged_on_its_refits():
     assert "no-better-than-baseline" in severities(result(DummyClassifier(strategy="stratified")))
     sound = result(LogisticRegression())
     assert check(sound, "no-better-than-baseline").status == "passed"
-    assert sound.estimates == []
+    assert sound.judged == "recipe" and sound.fit_estimates == []
     assert check(sound, "miscalibrated") is None
 
 

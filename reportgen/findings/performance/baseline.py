@@ -31,7 +31,7 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
     for baseline in result.baselines:
         own: Interval | None = result.estimate(baseline.metric)
         ends = baseline.lead.ends if baseline.lead else None
-        if own is None:  # a recipe without a holdout
+        if own is None:  # a recipe without a holdout, beside a fitted model
             own = result.score(baseline.metric)
             ends = (own.ends[0] - baseline.value, own.ends[1] - baseline.value) if own and own.ends else None
         elif baseline.lead and baseline.lead.value is not None and not ends and _has_no_spread(baseline.lead):
