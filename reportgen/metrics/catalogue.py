@@ -1,6 +1,7 @@
 """The metrics that have a name, in the order in which reports list them."""
 
 from reportgen.metrics import (
+    agreement,
     calibration,
     confusion,
     decisions,
@@ -21,6 +22,7 @@ METRICS: dict[str, Definition] = {
     for family in (
         ranking,
         confusion,
+        agreement,
         decisions,
         probabilities,
         calibration,
@@ -49,8 +51,8 @@ SCIKIT_LEARNS = {
     **{f"{name}_score": METRICS[name] for name in ("roc_auc", "average_precision", "r2")},
     **{name: METRICS[name] for name in ("log_loss", "median_absolute_error")},
     "brier_score_loss": probabilities.BRIER,
-    "matthews_corrcoef": confusion.MCC,
-    "cohen_kappa_score": confusion.KAPPA,
+    "matthews_corrcoef": agreement.MCC,
+    "cohen_kappa_score": agreement.KAPPA,
     "root_mean_squared_error": errors.RMSE,
     "mean_absolute_error": errors.MAE,
     "mean_absolute_percentage_error": errors.MAPE,

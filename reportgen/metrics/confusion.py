@@ -1,8 +1,7 @@
 """Metrics of a confusion matrix. Their sums are, for each class: rows right, rows true, rows predicted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -12,9 +11,8 @@ from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.table_score import table_score
 from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.intervals.dependence import guessed_effect
 from reportgen.stats.intervals.means import bias_aware_t, mean_interval
-from reportgen.stats.intervals.quantiles import Ends, critical
+from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.intervals.route import Route
 from reportgen.stats.intervals.unseen_classes import (
     SCARCE_ROWS,
@@ -24,7 +22,7 @@ from reportgen.stats.intervals.unseen_classes import (
 )
 from reportgen.stats.intervals.wilson import effective_size, wilson
 from reportgen.stats.resampling.bootstrap import Draws, difference
-from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
+from reportgen.stats.resampling.statistic import Smooth, Statistic, Tally, ratio
 from reportgen.wording import N_, _
 
 Share = Callable[[Floats, Floats, Floats], tuple[Array, Array]]
@@ -215,70 +213,6 @@ class MacroF1(_ClassMean):
         return np.asarray(f1[:, all_true > 0].sum(axis=1) / np.count_nonzero(all_true + all_predicted))
 
 
-class Mcc(ConfusionMetric):
-    """Matthews correlation, in Gorodkin's form for any number of classes."""
-
-    bounds = (-1.0, 1.0)
-    undefined = N_("the truth or the prediction has only one class")
-
-    def combine(self, sums: Floats) -> Floats:
-        right, true, predicted = self.split(sums)
-        true_share, predicted_share = (part / part.sum(axis=1, keepdims=True) for part in (true, predicted))
-        agreement = right.sum(axis=1) / true.sum(axis=1) - (true_share * predicted_share).sum(axis=1)
-        return ratio(agreement, self._scale(true_share, predicted_share))
-
-    def _scale(self, true: Floats, predicted: Floats) -> Floats:
-        return np.asarray(
-            np.sqrt(np.maximum((1 - (true**2).sum(axis=1)) * (1 - (predicted**2).sum(axis=1)), 0))
-        )
-
-
-class Kappa(Mcc):
-    """Cohen's (1960) kappa: the agreement beyond chance, as a share of the most that it could be."""
-
-    undefined = N_("the truth and the prediction have only one class")
-
-    def _scale(self, true: Floats, predicted: Floats) -> Floats:
-        return np.asarray(1 - (true * predicted).sum(axis=1))
-
-
-class QuadraticKappa(Smooth, Route):
-    """Cohen's (1968) weighted kappa, in which a mistake counts by its squared distance.
-
-    It is 1 − the mean squared distance over that expected by chance. `places` holds where each class lies on
-    the scale. Without it the classes are evenly spaced.
-    """
-
-    undefined = Kappa.undefined
-
-    def __init__(self, predictions: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> None:
-        assert predictions.pred is not None
-        scale = np.array(places or range(predictions.n_classes), dtype=float)
-        scale = (scale - scale.min()) / np.diff(np.unique(scale)).min()  # the unit changes nothing
-        truth, pred = scale[predictions.truth], scale[predictions.pred]
-        tallies = [ROW_WEIGHT, *map(Tally, (truth, pred, truth**2 + pred**2, (truth - pred) ** 2))]
-
-        def combine(sums: Floats) -> Floats:
-            true, predicted, squares, squared_distance = ratio(sums[:, 1:], sums[:, :1]).T
-            by_chance = squares - 2 * true * predicted
-            return 1 - ratio(squared_distance, np.where(by_chance > 1e-9, by_chance, 0))
-
-        super().__init__(len(predictions), weight, tallies, combine, (-1.0, 1.0))
-
-    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        """Returns the interval of a mean, widened for a few unseen far misses, each as bad as a guess."""
-        ends = mean_interval(draws, tail)
-        misses = critical(tail) ** 2
-        rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
-        fall = misses / (rows + misses) * max(side.value for side in draws.sides)
-        return ends.holding(Ends(draws.value - fall, draws.value + fall * bool(draws.parts), ends.method))
-
-
-def _quadratic_kappa(model: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> Statistic:
-    """Returns quadratic kappa. With two classes that is plain kappa, whose interval is the better."""
-    return Kappa(model, weight) if model.n_classes == 2 else QuadraticKappa(model, weight, places)
-
-
 _of_labels = partial(Definition, better="higher", limits=(0, 1), needs="labels", tasks=TWO_CLASSES)
 
 ACCURACY = _of_labels(
@@ -354,45 +288,5 @@ MACRO_F1 = _of_labels(
     baseline=Truths.commonest,
     treats_classes_alike=True,
 )
-MCC = _of_labels(
-    name="mcc",
-    label=N_("Matthews correlation"),
-    plain=N_("Agreement with the truth beyond chance"),
-    limits=(-1, 1),
-    tasks=CLASSES,
-    formula=Mcc,
-    baseline=lambda truths: truths.at_random(0.0),
-    other_names=("matthews_corrcoef",),
-    gains_from_pooling=True,
-    treats_classes_alike=True,
-)
-KAPPA = replace(
-    MCC,
-    name="kappa",
-    label=N_("Cohen's kappa"),
-    plain=N_("Right answers beyond chance"),
-    formula=Kappa,
-    default_tasks=(),
-    other_names=("cohen_kappa",),
-)
-QUADRATIC_KAPPA = replace(
-    KAPPA,
-    name="quadratic_kappa",
-    label=N_("Quadratic kappa"),
-    plain=N_("Agreement on an ordered scale, far misses counting more"),
-    formula=_quadratic_kappa,
-    needs_ordered_classes=True,
-    other_names=("qwk", "weighted_kappa"),
-)
 
-
-@cache
-def quadratic_kappa_on(places: tuple[float, ...]) -> Definition:
-    """Returns quadratic kappa for classes that lie at these places on their scale."""
-    return replace(QUADRATIC_KAPPA, formula=partial(_quadratic_kappa, places=places))
-
-
-METRICS = (
-    *(ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1, MCC),
-    *(KAPPA, QUADRATIC_KAPPA),
-)
+METRICS = (ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1)

@@ -1,119 +1,28 @@
 """Metrics of how scores rank the rows: ROC AUC, Gini, KS and average precision."""
 
-import math
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from reportgen.metrics.average_precision import AveragePrecision
 from reportgen.metrics.baselines import Truths
 from reportgen.metrics.definition import CLASSES, TWO_CLASSES, Definition
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.rank_metric import RankMetric
 from reportgen.metrics.sorted_rows import Ranking, weight_of_first, weights_of
 from reportgen.stats.arrays import Array, Floats, Ints
-from reportgen.stats.intervals.auto import PLENTY
-from reportgen.stats.intervals.dependence import guessed_effect
-from reportgen.stats.intervals.quantiles import Ends, critical
-from reportgen.stats.intervals.ranks import from_both_sides, rank_score
-from reportgen.stats.intervals.route import Route
+from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.intervals.unseen_classes import with_unseen_classes
 from reportgen.stats.resampling.bootstrap import Draws
-from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, kish, ratio
-from reportgen.stats.threads import cached_property
-from reportgen.wording import N_, _
-
-_FEW_POSITIVES = 150
-FEWEST_OF_A_CLASS = 5
-"""Below this no interval for a ranking covers."""
-PAIRS_PER_POSITIVE = 10
-"""For average precision, a positive counts as this many pairs when its sample variance is weighed."""
-EDGE_WIDTH, EDGE_POWER = 7, 1.5
-"""Near 0 and 1, average precision varies less than a share of the positives: by (7p(1 − p))^1.5."""
-POSITIVES_TO_TRUST_AN_EDGE = 16
-"""With fewer, an estimate near the edge may be luck, and that factor stays 1."""
-TOP_NEGATIVES = 0.45
-"""Times z: average precision is biased upward, most when no negative in the sample scores very high."""
-
+from reportgen.stats.resampling.statistic import ratio
+from reportgen.wording import N_
 
 BEST_CUT_ALLOWANCE = 0.4
 """KS is the best of many cuts. Without any skill its 97.5% point lies this much further than one cut's."""
 
 
-class _RankMetric(Statistic, Route):
-    """A metric of how scores rank the rows.
-
-    `exact` computes it from the sorted rows. For the jackknife and for large samples it is linearised: the
-    mean, over classes, of the mean credit of that class's rows, plus each row's influence on the credit of
-    others.
-    """
-
-    bounds = (0.0, 1.0)
-    is_linearised = True
-    undefined = N_("the rows hold only one class")
-
-    def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
-        super().__init__(len(predictions), weight)
-        self._sorted = predictions.sorted_rows
-        self.rankings = self._sorted.rankings
-
-    @abstractmethod
-    def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
-        """Returns each positive's part in the metric, and adds to `influence` each row's effect on those."""
-
-    @abstractmethod
-    def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Returns one model's interval on a thin sample. That of a difference is built from two of these."""
-
-    @cached_property
-    def class_sizes(self) -> tuple[Floats, Floats]:
-        """The effective number of rows in each ranked class, and outside it."""
-        weights, squares = self.class_weights(np.array([self.totals, self.squared_weight_totals]))
-        others = 1 - np.eye(len(weights))[:-1]  # summed, since a difference would lose a very light class
-        return weights[:-1] ** 2 / squares[:-1], (others @ weights) ** 2 / (others @ squares)
-
-    def _score_ends(
-        self, draws: Draws, tail: float, variance: Callable[[Floats], Floats], pairs: float
-    ) -> Ends:
-        """Returns the score interval for this model of the variance, on the rows of the smallest class."""
-        rows = min(map(min, self.class_sizes))
-        units = min(rows, np.nanmin(kish(self.class_weights(draws.group_sums))))
-        return rank_score(
-            draws, tail, variance, pairs=pairs, rows=rows, units=units, classes=len(self.rankings)
-        )
-
-    def is_rich(self) -> bool:
-        return bool(min(map(min, self.class_sizes)) >= PLENTY)
-
-    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        return from_both_sides(draws, tail) if draws.parts else self.own_ends(draws, tail)
-
-    def doubt(self) -> str | None:
-        rarer = min(len(self.rankings[0].positives), len(self.rankings[0].negatives))
-        is_rare = len(self.rankings) == 1 and rarer < FEWEST_OF_A_CLASS
-        return _("the rarer class has only {n} of the rows", n=rarer) if is_rare else None
-
-    @cached_property
-    def tallies(self) -> Sequence[Tally]:
-        by_class, credit, influence = self._sorted.by_class, np.zeros(self.rows), np.zeros(self.rows)
-        for ranking in self.rankings:
-            credit[ranking.positives] = self._credit(ranking, influence)
-        influence *= self.row_weights.sum() / len(self.rankings)
-        return replace(by_class, values=credit), by_class, ROW_WEIGHT, Tally(influence)
-
-    def class_weights(self, sums: Floats) -> Floats:
-        """Returns, from the sums, the weight of each ranked class and then that of the other rows."""
-        width = len(self.rankings) + 1
-        return sums[:, width : 2 * width]
-
-    def combine(self, sums: Floats) -> Floats:
-        classes = len(self.rankings)
-        own = ratio(sums[:, :classes], self.class_weights(sums)[:, :classes]).mean(axis=1)
-        return np.asarray(own + ratio(sums[:, -1], sums[:, -2]))
-
-
-class Auc(_RankMetric):
+class Auc(RankMetric):
     """The chance that a positive outranks a negative; for several classes the mean of each against the rest.
 
     The linearisation is by DeLong's placement values.
@@ -184,7 +93,7 @@ class Gini(Auc):
         return self._auc.own_ends(draws.bootstrap.run([self._auc])[0], tail).stretched(1, 2)
 
 
-class Ks(_RankMetric):
+class Ks(RankMetric):
     """The most by which, at one cut, the share of positives flagged exceeds that of the negatives."""
 
     def _leads(self, weights: Array) -> Floats:
@@ -224,92 +133,6 @@ class Ks(_RankMetric):
         return replace(ends, low=ends.stretched(draws.value, allowance).low)
 
     at_any_size = own_ends
-
-
-def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
-    """Returns average precision, from each positive's weight and the true and flagged weight at its cut."""
-    precision = true / np.maximum(flagged, np.finfo(float).tiny)
-    return ratio(np.vecdot(positive, precision), positive.sum(axis=1))
-
-
-class AveragePrecision(_RankMetric):
-    """The mean, over positives, of the precision among rows that score at least as high."""
-
-    @property
-    def _edge_factor(self) -> float:
-        """The factor, at most 1, by which the variance is less than a share's near 0 and 1."""
-        positives = self.class_sizes[0][0]
-        smoothed = (min(max(self.value, 0), 1) * positives + 1) / (positives + 2)
-        fitted = float(EDGE_WIDTH * smoothed * (1 - smoothed)) ** EDGE_POWER
-        return min(1.0, max(fitted, float(POSITIVES_TO_TRUST_AN_EDGE / positives) ** 2))
-
-    def own_ends(self, draws: Draws, tail: float) -> Ends:
-        """Returns the score interval by the variance of a share of positives (Boyd, Eng and Page 2013)."""
-        positives, factor = self.class_sizes[0][0], self._edge_factor
-        return self._score_ends(
-            draws, tail, lambda p: factor * p * (1 - p) / positives, PAIRS_PER_POSITIVE * positives
-        )
-
-    def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
-        ends = super().on_a_thin_sample(draws, tail)
-        if draws.parts:
-            return ends
-        fall = TOP_NEGATIVES * critical(tail) * self.cost_of_a_top_negative()
-        fall *= math.sqrt(self._edge_factor * guessed_effect(draws.bootstrap))
-        return replace(ends, low=self.value - math.hypot(self.value - ends.low, fall))
-
-    def _flagged(self, weights: Array) -> tuple[Array, Array, Array]:
-        """Returns each positive's weight, and the weight of positives and of all rows at or above it."""
-        (ranking,) = self.rankings
-        true = weight_of_first(weights, ranking.positives)(ranking.positives_at_or_above)
-        false = weight_of_first(weights, ranking.negatives)(ranking.negatives_at_or_above)
-        return weights_of(weights, ranking.positives), true, true + false
-
-    def exact(self, weights: Array) -> Floats:
-        if not len(self.rankings[0].negatives):
-            return np.full(len(weights), np.nan)
-        return _mean_precision(*self._flagged(weights))
-
-    def for_groups(self) -> Statistic:
-        """Returns the metric as an exact function of a few sums if positives are few, and else itself.
-
-        With few positives it is far from linear.
-        """
-        (ranking,) = self.rankings
-        cuts, cut_of_positive = np.unique(ranking.positives_at_or_above, return_inverse=True)
-        if len(cuts) > _FEW_POSITIVES:
-            return self
-        steps = len(cuts)
-        negatives_flagged = ranking.negatives_at_or_above[cuts - 1]
-        cells = np.empty(self.rows, dtype=np.intp)
-        cells[ranking.positives] = cut_of_positive
-        between_cuts = np.diff(negatives_flagged, prepend=0, append=len(ranking.negatives))
-        cells[ranking.negatives] = steps + np.arange(steps + 1).repeat(between_cuts)
-
-        def combine(sums: Floats) -> Floats:
-            positive, negative = sums[:, :steps], sums[:, steps:-1]
-            true = positive.cumsum(axis=1)
-            return _mean_precision(positive, true, true + negative.cumsum(axis=1))
-
-        return Smooth(self.rows, self.weight, [Tally(None, cells, 2 * steps + 1)], combine)
-
-    def cost_of_a_top_negative(self) -> float:
-        """Returns how far the metric would fall if one more negative of typical weight outranked all."""
-        positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
-        negatives = self.rankings[0].negatives
-        extra = self.row_weights[negatives].sum() / self.count(negatives)
-        return float(np.average(true / flagged - true / (flagged + extra), weights=positive))
-
-    def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
-        positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
-        precision = ratio(true, flagged)
-        sensitivity = positive / positive.sum() / flagged
-        for rows, places, amounts in (
-            (ranking.positives, ranking.positives_at_or_above, sensitivity * (1 - precision)),
-            (ranking.negatives, ranking.negatives_at_or_above, -sensitivity * precision),
-        ):
-            influence[rows] += ranking.reaching(places, amounts, len(rows))
-        return precision
 
 
 ROC_AUC = Definition(

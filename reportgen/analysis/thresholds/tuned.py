@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.shared.scoring import ScoredModel
+from reportgen.metrics.agreement import MCC
 from reportgen.metrics.catalogue import METRICS
-from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, F1_SCORE, MCC, ConfusionMetric
+from reportgen.metrics.confusion import ACCURACY, BALANCED_ACCURACY, F1_SCORE, ConfusionMetric
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.thresholds import TunedThreshold
 from reportgen.stats.arrays import Floats, Ints

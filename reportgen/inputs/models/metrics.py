@@ -11,8 +11,8 @@ from reportgen.inputs.models.own_metric import Metric as OwnMetric
 from reportgen.inputs.models.own_metric import asks_for_margins, own_metric
 from reportgen.inputs.names import find_labels, listing, name_key, number_in, quote, suggestion
 from reportgen.inputs.shapes.counts import too_many_to_repeat
+from reportgen.metrics.agreement import quadratic_kappa_on
 from reportgen.metrics.catalogue import METRICS
-from reportgen.metrics.confusion import quadratic_kappa_on
 from reportgen.metrics.decisions import COST, cost_at
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.marks import pass_at_named
