@@ -62,6 +62,7 @@ def _as_costs(value: Any) -> Any:
 
 
 def _check_costs(costs: dict[str, float]) -> dict[str, float]:
+    """Returns the costs, or raises if one is missing, unknown or huge, or a mistake would pay."""
     if costs and not {"fn", "fp"} <= costs.keys() <= Costs.model_fields.keys():
         raise ValueError(
             "give fn, a missed case, and fp, a false alarm, as in fn=5,fp=1; tp and tn may follow"

@@ -95,6 +95,7 @@ def _teamwork(context: Context, marks: Floats) -> list[Teamwork]:
         column: str | None = None,
         members: Sequence[str] = (),
     ) -> Teamwork:
+        """Returns the score of the marks that systems get together, and its gain over the leader's."""
         team = ScoredModel(replace(model, pred=team_marks), bootstrap, [metric])
         gain = interval_of(difference(team.draws[metric], leader.draws[metric]))
         outcome = outcome_of(gain, metric.better)

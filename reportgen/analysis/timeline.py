@@ -15,6 +15,7 @@ from reportgen.stats.intervals.compare import independent_difference, outcome_of
 
 _MOST_PERIODS = 12
 _FEWEST_ROWS_PER_PERIOD = 100
+"""The rows are cut into as many periods of about equal size as these two allow, and at least two."""
 _CUTS = (0.5, 0.8)  # a slow drift shows best between the halves, a recent break in the last fifth
 _FEWEST_ROWS_FOR_LATE_CUT = 250
 

@@ -72,10 +72,10 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
             ),
             evidence=_(
                 "Of {rows:,} {cases}, a share of {estimate} have the features and truth of a training row; "
-                "coincidence would give {estimate2}.",
+                "coincidence would give {by_chance}.",
                 rows=shared.rows,
                 estimate=with_span(shared.identical),
-                estimate2=with_span(shared.by_chance),
+                by_chance=with_span(shared.by_chance),
             ),
         )
     elif (shared.identical.value or 0) - (shared.by_chance.value or 0) >= OVERLAP_WARNING:

@@ -152,6 +152,7 @@ def _origin(source: str, roles: Roles, target: Target, parts: Sequence[Rows]) ->
 def _left_out(
     where: tuple[str, ...], choice: RowChoice, roles: Roles, arrivals: Arrivals, rows: ReadRows
 ) -> LeftOut:
+    """Returns the record of the rows and columns that the audit leaves out, and why."""
     outcomes = arrivals.outcomes
     return LeftOut(
         where=where,
@@ -165,6 +166,7 @@ def _left_out(
 
 
 def _sampling(roles: Roles, rows: ReadRows, may_have_folds: bool) -> SamplingColumns:
+    """Returns the record of the columns that say how the rows were sampled."""
     return SamplingColumns(
         cluster_name=", ".join(column.name for column in roles.cluster) or None,
         cluster_choice=roles.cluster_choice,

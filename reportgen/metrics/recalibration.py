@@ -88,6 +88,7 @@ class Recalibration:
 
     @cached_property
     def why_no_slope(self) -> str | None:
+        """Returns why the calibration slope cannot be estimated, or None if it can."""
         if not self._has_both:
             return _("all rows have the same outcome")
         if np.ptp(self.x) < 1e-9:

@@ -25,6 +25,7 @@ def response_of(predictions: Predictions, methods: Sequence[str]) -> Array | Non
 
 
 def _response(predictions: Predictions, method: str) -> Array | None:
+    """Returns what scikit-learn's method of this name would give, or None if that is not known."""
     score, parts = predictions.score, predictions.parts
     if method == "predict":
         return None if predictions.pred is None else np.asarray(predictions.pred, dtype=np.intp)

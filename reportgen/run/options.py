@@ -25,6 +25,8 @@ DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
 """The options in which `{date}` and `{period}` are filled in."""
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
+_PERCENTAGE = re.compile(r"(?P<number>[1-9]\d(\.\d+)?) ?%?")
+_LONGEST_VALUE_SHOWN = 80
 _CODES = [rule.code for rule in ALL_RULES]
 # Words from other tools, which spelling alone would not lead to ours.
 _SYNONYMS = {
@@ -122,30 +124,32 @@ def _date_text(match: re.Match[str]) -> str:
 
 
 def _described(error: ErrorDetails) -> str:
-    """Returns one of pydantic's errors as a sentence about the option, with a hint where there is a likely
-    slip."""
+    """Returns one of pydantic's errors as a sentence about the option, with a hint for a likely slip."""
     name, given = str(error["loc"][0]), error["input"]
     if error["type"] == "extra_forbidden":
         hint = did_you_mean(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
         return f"There is no option {name!r}. {hint or '`reportgen audit --help` lists them all.'}"
-    is_plain = isinstance(given, str | int | float) and len(repr(given)) < 80
+    is_plain = isinstance(given, str | int | float) and len(repr(given)) < _LONGEST_VALUE_SHOWN
     shown = repr(given) if is_plain else f"a {type(given).__name__}"
-    expected = (
-        error["msg"]
-        .replace("Input ", "it ")
-        .removeprefix("Value error, ")
-        .partition(", unable to")[0]
-        .partition(" for <class")[0]
-    )
-    hint = ""
-    share = re.fullmatch(r"([1-9]\d(\.\d+)?) ?%?", str(given)) if name in ("confidence", "holdout") else None
+    return f"{name} cannot be {shown}: {_expectation(error['msg'])}. {_hint(name, error)}".rstrip()
+
+
+def _expectation(message: str) -> str:
+    """Returns pydantic's message as a clause, without its remarks on parsing and on Python's classes."""
+    clause = message.replace("Input ", "it ").removeprefix("Value error, ")
+    return clause.partition(", unable to")[0].partition(" for <class")[0]
+
+
+def _hint(name: str, error: ErrorDetails) -> str:
+    """Returns a hint for a misspelt choice, a percentage given for a share, or text without quotes."""
+    given = error["input"]
     if error["type"] == "literal_error" and isinstance(given, str):
-        hint = did_you_mean(given, _choices_in(Settings.model_fields[name].annotation))
-    elif share:
-        hint = f"Did you mean {float(share[1]) / 100:g}?"
-    elif error["type"] == "string_type" and isinstance(given, float):
-        hint = "Put it in quotes."
-    return f"{name} cannot be {shown}: {expected}. {hint}".rstrip()
+        return did_you_mean(given, _choices_in(Settings.model_fields[name].annotation))
+    if name in ("confidence", "holdout") and (percentage := _PERCENTAGE.fullmatch(str(given))):
+        return f"Did you mean {float(percentage['number']) / 100:g}?"
+    if error["type"] == "string_type" and isinstance(given, float):
+        return "Put it in quotes."
+    return ""
 
 
 def _choices_in(annotation: object) -> list[str]:

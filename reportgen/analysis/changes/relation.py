@@ -29,6 +29,8 @@ from reportgen.tasks import task_of
 
 MOST_CLASSES = 30
 _SCORE_GROUPS, _NUMBER_GROUPS, _CONFIDENCE_GROUPS = 40, 12, 4
+_ROWS_PER_CLASS_IN_A_GROUP = 40
+"""A group by confidence needs this many rows for each class, on average."""
 _KNOTS, _BEND = 6, 0.35
 """The curve is a line in the log odds that may bend at each knot, typically by this much."""
 _CELLS, _DRAWS, _DRAWS_OF_A_FUNCTION, _MOST_ROWS_OF_A_FUNCTION = 300, 400, 40, 20_000
@@ -95,10 +97,11 @@ def _level_cells(model: Predictions, times: Floats | None) -> Ints:
 def _confidence_cuts(model: Predictions, design: Design) -> list[float]:
     """Returns cuts of the top probability into a few equal groups; none for bare labels or few rows."""
     rows = design.count()
-    groups = min(rows // (40 * model.n_classes), _CONFIDENCE_GROUPS)
+    groups = min(rows // (_ROWS_PER_CLASS_IN_A_GROUP * model.n_classes), _CONFIDENCE_GROUPS)
     if not model.is_probability or groups < 2:
         return []
-    cuts = at_ranks(_level(model), np.arange(1, groups) * rows // groups, design.times)
+    ranks = np.arange(1, groups) * rows // groups
+    cuts = at_ranks(_level(model), ranks, design.times)
     return list(np.unique(cuts.round(2)).tolist())
 
 

@@ -144,10 +144,10 @@ def why_incomparable(now: Result, before: Result, metrics: Sequence[Definition])
     current, earlier = now.definition(), before.definition()
     differences = [
         _(
-            "The {name} was {value} and is now {value2}.",
+            "The {name} was {before} and is now {now}.",
             name=_(name),
-            value=_shown(earlier[name]),
-            value2=_shown(current[name]),
+            before=_shown(earlier[name]),
+            now=_shown(current[name]),
         )
         for name in now.differences_from(before)
     ]

@@ -85,6 +85,7 @@ def _in_workers(
 def _on_cluster(
     work: Callable[[int], T], tasks: range, address: str, limit: TimeLimit | None
 ) -> Generator[T, None, None]:
+    """Yields each task's result from the Dask cluster at `address`. Its failures become an InputError."""
     from reportgen.analysis.refits.cluster import cluster_workers  # Dask is optional, and slow to import
 
     try:

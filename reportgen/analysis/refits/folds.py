@@ -77,6 +77,11 @@ class PooledScores:
             self._unfinished = []
 
     def _score_repeat(self, parts: list[FoldPredictions]) -> None:
+        """Adds one repeat's scores, and a jackknife pseudo-value for each of its folds.
+
+        A metric that is averaged over folds has each fold's own score instead. All are NaN unless two
+        folds, and half of them, were fitted.
+        """
         whole = np.full(len(self._metrics), np.nan)
         pseudo_values = np.full((self._folds, len(self._metrics)), np.nan)
         if len(parts) >= max(2, self._folds / 2):

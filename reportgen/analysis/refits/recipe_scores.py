@@ -109,6 +109,10 @@ class RecipeScores:
         return [self._record(metric) for metric in self.metrics]
 
     def _record(self, metric: Definition) -> RefitScore:
+        """Returns one metric's scores over the refits: on training, out-of-bag and held-out rows.
+
+        The .632 and .632+ estimates (Efron and Tibshirani 1997) come with a reason if they are missing.
+        """
         weight, out_of_bag, rounds = self.schedule.train.weight, self.main.out_of_bag, self.by_round(metric)
         apparent = score_of(metric, self.in_sample, weight)
         no_information = metric.by_chance(self.in_sample, weight)

@@ -254,6 +254,10 @@ class Schedule:
             log.warning("A fit did not end within the time budget, after %d refits.", mains[0].tried)
 
     def _make_refits(self, mains: list[SeriesResults]) -> None:
+        """Makes the refits of all series in turn, until they are done or the time budget is spent.
+
+        A recipe that always fails stops the audit. A series that only supports one does not.
+        """
         settings, limit = self.settings, self._time_limit()
         required = [result for results in self.results.values() for result in results.of_recipe()]
         optional = [result for results in self.results.values() for result in results.supporting()]

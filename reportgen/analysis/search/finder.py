@@ -128,6 +128,10 @@ class Finder:
         other = 0 if loss.expected is None else self._place_of(loss.expected)
 
         def rough_evidence(sums: Floats, least: float = LOSS_THAT_MATTERS) -> Floats:
+            """Returns each candidate's scaled deviance; 0 if it is too small, too large or too mild.
+
+            `sums[0]` counts its rows, `sums[own]` is its loss, and `sums[other]` gives what to expect.
+            """
             share = sums[0] / totals[0]
             expected = np.maximum(sums[other] * totals[own] / (totals[other] or 1), 1e-12)
             elsewhere = (totals[own] - sums[own]) / np.maximum(totals[own] - expected, 1e-12)

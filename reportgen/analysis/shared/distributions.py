@@ -18,6 +18,8 @@ MOST_LABELS = 100
 _SPARSE = 0.25
 """Values that fill no more than this share of a column get too few of its deciles to show a change."""
 _FLOAT_NOISE = 1e-12
+_ROWS_PER_ROW_OF_LEEWAY = 400
+"""To be a round number, an edge may move past about one row in this many."""
 Values = Any
 """A series of numbers, or a categorical one."""
 
@@ -77,7 +79,10 @@ def _distinct(values: Values, design: Design) -> tuple[Any, Ints]:
 
 
 def _binned(column: str, values: Values, bootstrap: Bootstrap, distinct: Any, sizes: Ints) -> Distribution:
-    """Returns the shares of the column's deciles or commonest labels, hiding any of under ten rows."""
+    """Returns the shares of the column's deciles or commonest labels, hiding any of under ten rows.
+
+    `distinct` holds the column's different values, and `sizes` the number of rows with each.
+    """
     edges = None if values.dtype == "category" else _edges(distinct, sizes)
     labels = []
     if not edges:
@@ -87,15 +92,11 @@ def _binned(column: str, values: Values, bootstrap: Bootstrap, distinct: Any, si
     bins = Distribution(column=column, edges=None if labels else edges, labels=labels, shares=[], rows=0)
     mass, rows = tally(bins, values, bootstrap.design)
     is_hidden = are_too_few(rows)
+    # Shares are of the shown bins only, or a hidden one could be found by subtraction.
     shares = mass / (mass[~is_hidden].sum() or 1)
+    shown = [None if hide else share for share, hide in zip(shares.tolist(), is_hidden, strict=True)]
     return bins.model_copy(
-        update={
-            "shares": [
-                None if hide else share for share, hide in zip(shares.tolist(), is_hidden, strict=True)
-            ],
-            "rows": independent_rows(bootstrap),
-            "count": bootstrap.design.count(),
-        }
+        update={"shares": shown, "rows": independent_rows(bootstrap), "count": bootstrap.design.count()}
     )
 
 
@@ -108,28 +109,45 @@ def _edges(distinct: Floats, sizes: Ints) -> list[float]:
     """Returns round numbers near the deciles, with at least ten rows between neighbours."""
     if len(distinct) < 2:
         return []
-    # 0.3 and 0.30000000000000004 are one value, and no edge may part them.
-    starts = np.flatnonzero(np.r_[True, np.diff(distinct) > _FLOAT_NOISE * np.abs(distinct[1:])])
-    distinct, sizes = distinct[starts], np.add.reduceat(sizes, starts)
-    ends = np.cumsum(sizes)
+    distinct, sizes = _without_float_noise(distinct, sizes)
+    edges = np.unique(_rounded_edges(distinct, sizes, _starts_of_deciles(sizes)))
+    bin_of_value = np.searchsorted(edges, distinct, "right")
+    rows_in_bin = np.bincount(bin_of_value, sizes, len(edges) + 1).astype(np.intp)
+    still_parts_bins = np.diff(joined_with_neighbours(rows_in_bin)) > 0
+    return list(edges[still_parts_bins].tolist())
 
-    def at_rank(ranks: Ints) -> Ints:
-        return np.searchsorted(ends, ranks.clip(0, ends[-1] - 1), "right")
 
-    marks = at_rank(np.arange(1, BINS) * ends[-1] // BINS)
+def _without_float_noise(distinct: Floats, sizes: Ints) -> tuple[Floats, Ints]:
+    """Returns the values and their rows, with 0.3 and 0.30000000000000004 as one, so no edge parts them."""
+    is_new = np.r_[True, np.diff(distinct) > _FLOAT_NOISE * np.abs(distinct[1:])]
+    starts = np.flatnonzero(is_new)
+    return distinct[starts], np.add.reduceat(sizes, starts)
+
+
+def _place_at_rank(sizes: Ints, ranks: Ints) -> Ints:
+    """Returns which distinct value the row of each rank has. Ranks count from 0, in sorted order."""
+    return np.searchsorted(np.cumsum(sizes), ranks.clip(0, sizes.sum() - 1), "right")
+
+
+def _starts_of_deciles(sizes: Ints) -> Ints:
+    """Returns the place, among the distinct values, at which each bin but the first begins."""
+    deciles = _place_at_rank(sizes, np.arange(1, BINS) * sizes.sum() // BINS)
     # A value that fills several tenths gets an edge on each side.
-    firsts = np.unique(np.r_[marks, marks[1:][np.diff(marks) == 0] + 1])
-    firsts = firsts[(firsts > 0) & (firsts < len(distinct))]
-    near, below = max(ends[-1] // 400, 1), ends[firsts - 1]
-    room = distinct[at_rank(below + near - 1)] - distinct[at_rank(below - near)]
-    edges = np.unique(
-        [
-            _edge(float(distinct[at - 1]), float(distinct[at]), sizes[at], wide)
-            for at, wide in zip(firsts, room, strict=True)
-        ]
-    )
-    held = np.bincount(np.searchsorted(edges, distinct, "right"), sizes, len(edges) + 1).astype(np.intp)
-    return list(edges[np.diff(joined_with_neighbours(held)) > 0].tolist())
+    repeated = deciles[1:][np.diff(deciles) == 0]
+    starts = np.union1d(deciles, repeated + 1)
+    return starts[(starts > 0) & (starts < len(sizes))]
+
+
+def _rounded_edges(distinct: Floats, sizes: Ints, starts: Ints) -> list[float]:
+    """Returns an edge for each bin that begins at one of `starts`, as round as the rows near it allow."""
+    leeway = max(sizes.sum() // _ROWS_PER_ROW_OF_LEEWAY, 1)
+    rows_below = np.cumsum(sizes)[starts - 1]
+    lowest = distinct[_place_at_rank(sizes, rows_below - leeway)]
+    highest = distinct[_place_at_rank(sizes, rows_below + leeway - 1)]
+    return [
+        _edge(float(distinct[start - 1]), float(distinct[start]), sizes[start], room)
+        for start, room in zip(starts, highest - lowest, strict=True)
+    ]
 
 
 def _edge(previous: float, first: float, rows: int, room: float) -> float:

@@ -28,12 +28,12 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
         return
     rarest, commonest = classes[0], classes[-1]
     evidence = _(
-        "“{label}” has {count:,} of {total:,} {cases} and “{label2}” has {count2:,}.",
-        label=rarest.label,
-        count=rarest.n,
+        "“{rarest}” has {fewest:,} of {total:,} {cases} and “{commonest}” has {most:,}.",
+        rarest=rarest.label,
+        fewest=rarest.n,
         total=total,
-        label2=commonest.label,
-        count2=commonest.n,
+        commonest=commonest.label,
+        most=commonest.n,
     )
     scores = result.classification.per_class if result.classification else []
     recall = next((score.recall for score in scores if score.label == rarest.label), None)

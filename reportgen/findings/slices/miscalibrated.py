@@ -62,6 +62,7 @@ def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:
         return False
 
     def is_alike(tally: SliceCalibration) -> bool:
+        """Returns whether the slice could be off by just as much as the other rows are."""
         # Against the other rows, since a large slice drags the whole toward itself.
         observed = whole.n * whole.observed - tally.n * tally.observed
         predicted = whole.n * whole.predicted - tally.n * tally.predicted

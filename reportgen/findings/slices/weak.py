@@ -272,19 +272,17 @@ def _needs(unsettled: Sequence[SliceGap], result: Result) -> Needs:
     if unsettled:
         # A gap that luck settled here may be open in the next sample, so all those with an interval count.
         gaps = [gap for gap in result.slice_gaps if gap.ends or gap in unsettled]
-        doubts = [
-            Doubt(
-                gap,
-                partial(_would_matter, gap, result),
-                (_expected(gap) or 0) - (gap.outside or 0),
-                gap.family,
-            )
-            for gap in gaps
-        ]
-        needs.append(to_settle(doubts, result))
+        needs.append(to_settle([_doubt(gap, result) for gap in gaps], result))
     if result.search and result.search.candidates:
         needs.append(needs_of_search(result.search, result))
-    return with_unseen_values(max(needs, key=lambda one: one.rows or math.inf), result)
+    greatest = max(needs, key=lambda need: need.rows or math.inf)  # a need that names no rows is the greatest
+    return with_unseen_values(greatest, result)
+
+
+def _doubt(gap: SliceGap, result: Result) -> Doubt:
+    """Returns the gap as a question to settle. A sound model has only the gap that difficulty explains."""
+    explained = (_expected(gap) or 0) - (gap.outside or 0)
+    return Doubt(gap, matters=partial(_would_matter, gap, result), sound=explained, family=gap.family)
 
 
 def _why_open(gap: SliceGap, result: Result) -> str:
@@ -307,7 +305,8 @@ def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
         )
     unsettled = [gap for gap in result.slice_gaps if _could_matter(gap, result)]
     if unsettled:
-        gap = min(unsettled, key=lambda gap: gap.outcome != "worse" or gap.unreliable is not None)
+        clearly_worse = [gap for gap in unsettled if gap.outcome == "worse" and gap.unreliable is None]
+        gap = (clearly_worse or unsettled)[0]  # the one that the reason names
         raise Undecided(
             sentences(_why_open(gap, result), others_unsettled(len(_slices(unsettled)) - 1)),
             _needs(unsettled, result),

@@ -13,17 +13,27 @@ MOST_CATEGORIES = 60
 _ROWS_OF_AN_ID = 20
 """The most that the group of a typical row may hold."""
 _FIRST_YEAR, _LAST_YEAR = 1800, 2100
+_ROWS_AT_A_GLANCE = 1000
+"""These first rows usually show that there are many values, which spares counting them all."""
+_SHARE_IN_COMMON_CODES = 0.8
+"""In a column of codes, at least this share of the rows have a value that ten rows share."""
+_UNEVEN_BEYOND_CHANCE = 4
+"""The variance of the values' counts over their mean. Chance alone gives about 1."""
+_SHARE_OF_ROUND_AMOUNTS = 0.6
+"""Numbers are amounts if this share of them are multiples of five."""
+_SHARE_NEXT_IN_LINE = 0.9
+"""Of ids that repeat, more than this share follow on from the id before."""
 
 
 def holds_codes(numbers: Floats) -> bool:
     """Returns whether each of these finite numbers stands for a category, and ranges would mean nothing."""
     if (numbers != numbers.round()).any():
-        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in (numbers[:1000], numbers))
+        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in (numbers[:_ROWS_AT_A_GLANCE], numbers))
     codes, values = pd.factorize(numbers, sort=True)
     sizes = np.bincount(codes)
     if len(values) <= MOST_UNBINNED:
         return True
-    if sizes[sizes >= SMALLEST_GROUP].sum() < 0.8 * len(numbers):
+    if sizes[sizes >= SMALLEST_GROUP].sum() < _SHARE_IN_COMMON_CODES * len(numbers):
         return False
     steps = np.diff(values)
     is_dense = np.median(steps) == 1
@@ -33,9 +43,9 @@ def holds_codes(numbers: Floats) -> bool:
         return False
     if is_dense:
         # Codes are numbered from the start, or differ in size far beyond chance. Ages begin anywhere.
-        return bool(values[0] % 100 <= 1 or sizes.var() > 4 * sizes.mean())
+        return bool(values[0] % 100 <= 1 or sizes.var() > _UNEVEN_BEYOND_CHANCE * sizes.mean())
     # Prices and sums are multiples of a step or heap on round numbers, and postcodes are scattered.
-    return bool(np.ptp(steps) > 0 and np.mean(numbers % 5 == 0) < 0.6)
+    return bool(np.ptp(steps) > 0 and np.mean(numbers % 5 == 0) < _SHARE_OF_ROUND_AMOUNTS)
 
 
 def _is_smooth(series: Floats) -> bool:
@@ -61,12 +71,18 @@ def holds_ids(column: Column) -> bool:
     """Returns whether a column without gaps has too many values, each in too few rows, for categories."""
     codes, distinct = pd.factorize(column.values)
     sizes = np.bincount(codes)
-    if len(distinct) <= MOST_CATEGORIES or sizes @ sizes > _ROWS_OF_AN_ID * len(codes):
+    # The size of a row's group, averaged over the rows.
+    typical_size = sizes @ sizes / max(len(codes), 1)
+    if len(distinct) <= MOST_CATEGORIES or typical_size > _ROWS_OF_AN_ID:
         return False
     if not column.is_numeric:
         return bool(sizes.max() < SMALLEST_GROUP)
-    # Numbers that repeat are ids if the rows of each stand together, and a new one is the next in line.
-    firsts = np.flatnonzero(np.diff(codes, prepend=-1))
-    if len(firsts) == len(codes):
+    # A run is a stretch of neighbouring rows with one value.
+    run_starts = np.flatnonzero(np.diff(codes, prepend=-1))
+    if len(run_starts) == len(codes):
         return numbers_the_rows(column)
-    return len(firsts) == len(distinct) and bool(np.mean(np.diff(column.parsed.values[firsts]) == 1) > 0.9)
+    # Numbers that repeat are ids if the rows of each stand together, and a new one is the next in line.
+    if len(run_starts) != len(distinct):
+        return False
+    steps = np.diff(column.parsed.values[run_starts])
+    return bool(np.mean(steps == 1) > _SHARE_NEXT_IN_LINE)

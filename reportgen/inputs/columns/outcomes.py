@@ -97,6 +97,7 @@ def read_without_truth(rows: KeptRows, classes: Sequence[str], hints: Hints) -> 
 def _outcomes(
     truths: Truths, kept: KeptRows, eligible: KeptRows, hints: Hints, unlabelled: Ints = _NO_ROWS
 ) -> Outcomes:
+    """Returns the parsed truth and predictions of the kept rows, with an account of the other rows."""
     parsed = _parse(truths, kept, hints)
     unpredicted = sum(part.rows for part in kept.dropped if part.reason == "no prediction")
     return Outcomes(

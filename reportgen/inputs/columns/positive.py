@@ -82,7 +82,10 @@ def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) ->
 
 
 def _as_asked(asked: object, names: list[str], named: dict[int, str]) -> tuple[int, list[str]]:
-    """Returns the place of the class that the user named, with a note if a score's name says otherwise."""
+    """Returns the place of the class that the user named, with a note if a score's name says otherwise.
+
+    `named` holds, by a class's place in `names`, the column of scores that is named after it.
+    """
     (positive,) = find_labels([asked], names)
     if positive < 0:
         hint = suggestion(asked, names, "classes")
@@ -92,11 +95,11 @@ def _as_asked(asked: object, names: list[str], named: dict[int, str]) -> tuple[i
         return positive, []
     return positive, [
         _(
-            "The score {named} is named after the class {names}, but was read as a score for {names2}, as "
+            "The score {score} is named after the class {other}, but was read as a score for {positive}, as "
             "asked.",
-            named=quote(named[other]),
-            names=quote(names[other]),
-            names2=quote(names[positive]),
+            score=quote(named[other]),
+            other=quote(names[other]),
+            positive=quote(names[positive]),
         )
     ]
 

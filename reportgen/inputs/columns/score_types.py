@@ -130,15 +130,20 @@ def refuse_contradiction(
 ) -> None:
     """Stops if a model's labels go against its scores. They need not be an exact cut of them."""
     if score.ndim > 1:
-        agrees = (score[np.arange(len(pred)), pred] == score.max(axis=1)).mean() >= 0.5
+        has_top_score = score[np.arange(len(pred)), pred] == score.max(axis=1)
+        agrees = has_top_score.mean() >= 0.5
         fix = f"Check the order of the columns and {flag('classes')}."
     else:
         cleared, flagged = np.sort(score[pred == 0]), score[pred == 1]
         if not len(cleared) or not len(flagged):
             return
-        agrees = np.searchsorted(cleared, flagged, "right").mean() >= _LEAST_AGREEMENT * len(cleared)
-        if kind is None and is_probability and score.min() >= 0.5 and cleared[-1] > flagged.min():
-            agrees = False
+        cleared_below = np.searchsorted(cleared, flagged, "right")  # for each flagged row
+        is_in_order = cleared_below.mean() >= _LEAST_AGREEMENT * len(cleared)
+        # The probability of whichever label was predicted is never under a half, and no cut parts the labels.
+        looks_like_confidence = (
+            kind is None and is_probability and score.min() >= 0.5 and cleared[-1] > flagged.min()
+        )
+        agrees = is_in_order and not looks_like_confidence
         fix = (
             f"If each is the probability of the predicted label, set {flag('score_type', 'confidence')}; if "
             f"lower means likelier, {flag('score_type', 'reversed')}; if they are about the other class, "

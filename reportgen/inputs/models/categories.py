@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,10 @@ from reportgen.inputs.models.boosters import lightgbm_field
 from reportgen.inputs.models.cells import as_written
 from reportgen.inputs.models.wrapped import library_of, native, unwrapped
 from reportgen.inputs.names import loose_key, quote
+
+_MERIT_OF_LABELS, _MERIT_OF_SAME_VALUES, _MERIT_OF_DECLARING = 4, 2, 1
+"""The signs that one of LightGBM's lists belongs to a column. The first outweighs both others."""
+_VALUES_COMPARED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,22 +180,56 @@ def _of_lightgbm(model: Any, columns: Sequence[Column]) -> Found:
     if len(ranges) != len(columns):
         return
     keys = [{loose_key(value) for value in values} for values in lists]
-    # By dynamic programming: best[i] holds the merit and the places of the best match for the first i lists.
-    best: list[tuple[float, list[int]]] = [(0.0, []), *[(-np.inf, [])] * len(lists)]
-    for place, (column, seen) in enumerate(zip(columns, ranges, strict=True)):
-        codes = [float(code) for code in re.findall(r"[^\[\]:]+", seen) if code != "none"]
-        if any(code % 1 or code < -1 for code in codes):
-            continue
-        cells = {loose_key(cell) for cell in column.text.unique()[:1000] if cell}
-        is_declared, is_typed = ":" in seen and "[" not in seen, column.values.dtype == "category"
-        hints = 4 * (is_typed or not column.is_numeric) + is_declared
-        for i in reversed(range(len(lists))):
-            if max(codes, default=0) < max(len(lists[i]), 1):
-                merit = best[i][0] + hints + 2 * len(cells & keys[i]) / max(len(cells | keys[i]), 1)
-                if merit > best[i + 1][0]:
-                    best[i + 1] = merit, [*best[i][1], place]
-    for place, values in zip(best[-1][1], lists, strict=False):
+    sizes = [len(values) for values in lists]
+    merits = [_merits(column, seen, keys, sizes) for column, seen in zip(columns, ranges, strict=True)]
+    for place, values in zip(_best_match_in_order(merits, len(lists)), lists, strict=False):
         yield place, Known(pd.Index(values), takes_gaps=True, needs_dtype=True)
+
+
+class _Merit(NamedTuple):
+    """The two parts of how well a column fits one list of categories."""
+
+    of_hints: float
+    of_values: float
+
+
+def _merits(column: Column, seen: str, keys: Sequence[set[Any]], sizes: Sequence[int]) -> list[_Merit | None]:
+    """Returns how well the column fits each of LightGBM's lists; None where it cannot.
+
+    `seen` is LightGBM's note of the column in training: "[low:high]" for numbers, "0:2:1" for the codes of
+    declared categories, or "none". Each list has its loose `keys` and its size.
+    """
+    codes = [float(code) for code in re.findall(r"[^\[\]:]+", seen) if code != "none"]
+    if any(code % 1 or code < -1 for code in codes):  # codes are whole, and -1 is a gap
+        return [None] * len(keys)
+    cells = {loose_key(cell) for cell in column.text.unique()[:_VALUES_COMPARED] if cell}
+    holds_labels = column.values.dtype == "category" or not column.is_numeric
+    is_declared = ":" in seen and "[" not in seen
+    hints = _MERIT_OF_LABELS * holds_labels + _MERIT_OF_DECLARING * is_declared
+    merits = []
+    for known, size in zip(keys, sizes, strict=True):
+        overlap = len(cells & known) / max(len(cells | known), 1)
+        has_every_code = max(codes, default=0) < max(size, 1)
+        merits.append(_Merit(hints, _MERIT_OF_SAME_VALUES * overlap) if has_every_code else None)
+    return merits
+
+
+def _best_match_in_order(merits: Sequence[Sequence[_Merit | None]], n_lists: int) -> list[int]:
+    """Returns a column for each list, in rising order, with the most merit in all; none if no match exists.
+
+    `merits` has a row for each column, and in it an entry for each list.
+    """
+    # By dynamic programming: best[i] holds the merit and the places of the best match for the first i lists.
+    best: list[tuple[float, list[int]]] = [(0.0, []), *[(-np.inf, [])] * n_lists]
+    for place, of_column in enumerate(merits):
+        for i in reversed(range(n_lists)):  # backwards, so that a column takes one list at most
+            if (merit := of_column[i]) is None:
+                continue
+            so_far, places = best[i]
+            total = so_far + merit.of_hints + merit.of_values
+            if total > best[i + 1][0]:
+                best[i + 1] = total, [*places, place]
+    return best[-1][1]
 
 
 _READERS: dict[str, Callable[[Any, Sequence[Column]], Found]] = {

@@ -69,8 +69,11 @@ class Features:
         self._tables, self._table = tables, tables[0]
         self._truth, self._roles = truth, roles
         self._used: dict[Any, None] = {}
+        """The columns that any model reads, as a set that keeps its order."""
         self._fitted: dict[Learner, tuple[str, dict[Any, Known]]] = {}
+        """Each fitted model's name, and the values that it knows in each column."""
         self._boosted: list[Learner] = []
+        """The recipes of LightGBM and XGBoost."""
         self._prepared: dict[Learner, Learner] = {}
         self.notes: list[str] = []
         """Complete once `values` has been called."""
@@ -80,7 +83,10 @@ class Features:
             )
 
     def choose(self, learner: Loaded, features: Chosen, exclude: Chosen) -> tuple[Learner, list[str]]:
-        """Returns the learner with the columns that it reads, and their names for the report."""
+        """Returns the learner with the columns that it reads, and their names for the report.
+
+        The columns are remembered, so that `values` can read them once for all the learners.
+        """
         self.notes += learner.notes
         if library_of(learner.core) == "statsmodels" and learner.kind == "numbers":
             check_response(learner.core, self._truth, quote(learner.name))
@@ -93,14 +99,19 @@ class Features:
         _check_count(learner, labels)
         self.notes += self._doubts_about(learner, labels, are_named=named is not None)
         self._used |= dict.fromkeys(labels)
-        columns = labels[0] if learner.reads_text and isinstance(labels[0], str) else tuple(labels)
-        chosen = Learner(learner.estimator, columns)
+        # A pipeline for text takes one column by itself, and not a table with one column.
+        takes_one_column = learner.reads_text and isinstance(labels[0], str)
+        chosen = Learner(learner.estimator, labels[0] if takes_one_column else tuple(labels))
+        self._remember_for_typing(chosen, learner, labels)
+        return chosen, [tidy(label) for label in labels]
+
+    def _remember_for_typing(self, chosen: Learner, learner: Loaded, labels: list[Any]) -> None:
+        """Keeps what `values` needs to give this learner its columns in the types that it expects."""
         if learner.role == "model":
             known = known_values(learner.estimator, [self._tables[-1].column(label) for label in labels])
             self._fitted[chosen] = learner.name, {labels[place]: found for place, found in known.items()}
         elif library_of(learner.estimator) in ("lightgbm", "xgboost"):
             self._boosted.append(chosen)
-        return chosen, [tidy(label) for label in labels]
 
     def _choose_labels(self, learner: Loaded, named: list[Any] | None, excluded: list[Any]) -> list[Any]:
         """Returns the columns that were named, or else those it was fitted on, or else all without a role."""

@@ -1,7 +1,7 @@
 """A fitted estimator's output, in our class codes. The refit loop calls this thousands of times."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,17 @@ from reportgen.stats.arrays import Array, Floats, Ints
 _MOST_PROBABLE = {"BaseDecisionTree.predict", "ForestClassifier.predict", "BaggingClassifier.predict"}
 
 
+class _ClassOutputs(NamedTuple):
+    """What a classifier's methods for scores give. Each is None if the classifier does not offer it."""
+
+    score: Floats | None = None
+    """A column for each of our classes: its probabilities if there are any, and else its margins."""
+    is_probability: bool = False
+    margins: Floats | None = None
+    pred: Ints | None = None
+    """The most probable class, where that is known to be what the classifier would predict."""
+
+
 def predict(
     estimator: Any, features: Any, truth: Array, target: Target, *, on_codes: bool = False
 ) -> Predictions:
@@ -29,33 +40,15 @@ def predict(
     `on_codes` says that the estimator was fitted on our codes 0..K-1, not on the user's labels.
     """
     if target.task.predicts_numbers:
-        return Predictions(
-            target.task.name, truth, _finite(_one_a_row(estimator.predict(features), len(truth)))
-        )
-
+        numbers = _one_a_row(estimator.predict(features), len(truth))
+        return Predictions(target.task.name, truth, _finite(numbers))
     if isinstance(estimator, Wrapped):
         return _of_wrapped(estimator, features, truth, target)
 
-    n_classes = len(target.classes)
-    is_probability = hasattr(estimator, "predict_proba")
-    has_margins = (target.needs_margins or not is_probability) and hasattr(estimator, "decision_function")
-    score = margins = pred = threshold = None
-    if is_probability or has_margins:
-        codes = _column_codes(estimator, target, on_codes)
-        shape = (len(truth), len(codes))
-        if has_margins and (columns := _margins(estimator, features, shape)) is not None:
-            score = margins = _in_class_order(columns, codes, n_classes, unseen=columns.min() - 1)
-            if not is_probability and target.score_type == "logit":
-                # With two classes, each column is the log odds of its own class.
-                columns = from_logits(columns / 2 if len(codes) == 2 else columns)
-                score, is_probability = _in_class_order(columns, codes, n_classes, unseen=0.0), True
-        if hasattr(estimator, "predict_proba"):
-            columns = _probabilities(estimator, features, shape)
-            score = _in_class_order(columns, codes, n_classes, unseen=0.0)
-            if _predicts_most_probable(estimator):
-                pred = codes[columns.argmax(axis=1)]
-
+    score, is_probability, margins, pred = _class_outputs(estimator, features, len(truth), target, on_codes)
+    threshold = None
     if score is not None and target.task.has_positive_class:
+        # Of two classes, only the positive one's column is kept.
         score = np.ascontiguousarray(score[:, 1])
         margins = None if margins is None else margins[:, 1]
         threshold = target.threshold
@@ -63,8 +56,37 @@ def predict(
             pred = (score >= threshold).astype(np.intp)
     if pred is None:
         pred = class_codes(_one_a_row(estimator.predict(features), len(truth)), target, on_codes=on_codes)
-    found = Predictions(target.task.name, truth, pred, score, n_classes, is_probability, threshold)
+    found = Predictions(target.task.name, truth, pred, score, len(target.classes), is_probability, threshold)
     return with_margins(found, margins if target.needs_margins else None)
+
+
+def _class_outputs(estimator: Any, features: Any, rows: int, target: Target, on_codes: bool) -> _ClassOutputs:
+    """Returns what `predict_proba` and `decision_function` give. The second is called only if needed."""
+    has_probabilities = hasattr(estimator, "predict_proba")
+    wants_margins = target.needs_margins or not has_probabilities
+    uses_margins = wants_margins and hasattr(estimator, "decision_function")
+    if not has_probabilities and not uses_margins:
+        return _ClassOutputs()
+
+    codes, n_classes = _column_codes(estimator, target, on_codes), len(target.classes)
+    shape = (rows, len(codes))
+    own_margins = _margins(estimator, features, shape) if uses_margins else None
+    margins = None
+    if own_margins is not None:
+        margins = _in_class_order(own_margins, codes, n_classes, unseen=own_margins.min() - 1)
+
+    pred = None
+    if has_probabilities:
+        probabilities = _probabilities(estimator, features, shape)
+        if _predicts_most_probable(estimator):
+            pred = codes[probabilities.argmax(axis=1)]
+    elif own_margins is not None and target.score_type == "logit":
+        # With two classes, each column is the log odds of its own class.
+        probabilities = from_logits(own_margins / 2 if len(codes) == 2 else own_margins)
+    else:
+        return _ClassOutputs(score=margins, margins=margins)
+    score = _in_class_order(probabilities, codes, n_classes, unseen=0.0)
+    return _ClassOutputs(score=score, is_probability=True, margins=margins, pred=pred)
 
 
 def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Ints:

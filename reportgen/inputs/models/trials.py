@@ -95,29 +95,27 @@ class Trials:
         return None
 
     def _best(self, label: Any, readings: Readings) -> tuple[str, "pd.Series[Any]"] | None:
-        """Returns the reading of which the model knows most values, or None if the choice is idle.
+        """Returns the reading of which the model knows most values, or None if all give one output.
 
         A model knows a value if it answers otherwise than it does for nonsense.
         """
-        outputs = {
-            s: out for s, values in readings.items() if (out := self._run({label: values})) is not None
-        }
+        tried = {style: self._run({label: values}) for style, values in readings.items()}
+        outputs = {style: output for style, output in tried.items() if output is not None}
         if not outputs:
             return None
-        best = next(iter(outputs))
-        matters = any(_differs(output, outputs[best]).any() for output in outputs.values())
-        nonsense = self._run({label: pd.Series(_NONSENSE, index=readings[best].index)})
-        if nonsense is None:
-            return (best, readings[best]) if matters else None
-        knows = {style: _differs(output, nonsense) for style, output in outputs.items()}
-        for style, rows in knows.items():
-            if (rows >= knows[best]).all() and rows.sum() > knows[best].sum():
-                best = style
-        if not any(rows.any() for rows in knows.values()) and infer_dtype(readings[best]) == "string":
-            spaced = " " + readings[best]  # our reader of ragged files has dropped such spaces
-            if (output := self._run({label: spaced})) is not None and _differs(output, nonsense).any():
-                return _SPACED, spaced
-        return (best, readings[best]) if matters else None
+        best = likeliest = next(iter(outputs))
+        on_nonsense = self._run({label: pd.Series(_NONSENSE, index=readings[likeliest].index)})
+        if on_nonsense is not None:
+            known_rows = {style: _differs(output, on_nonsense) for style, output in outputs.items()}
+            best = _best_known(known_rows)
+            knows_nothing = not any(rows.any() for rows in known_rows.values())
+            if knows_nothing and infer_dtype(readings[best]) == "string":
+                spaced = " " + readings[best]  # our reader of ragged files has dropped such spaces
+                on_spaced = self._run({label: spaced})
+                if on_spaced is not None and _differs(on_spaced, on_nonsense).any():
+                    return _SPACED, spaced
+        choice_matters = any(_differs(output, outputs[likeliest]).any() for output in outputs.values())
+        return (best, readings[best]) if choice_matters else None
 
     def _with(self, changes: dict[Any, "pd.Series[Any]"]) -> pd.DataFrame:
         sample = self._sample.copy()
@@ -132,6 +130,16 @@ class Trials:
             output = pd.DataFrame(np.asarray(self._output(sample)).reshape(len(sample), -1))
             return None if output.isna().any(axis=None) else output
         return None
+
+
+def _best_known(known_rows: dict[str, Any]) -> str:
+    """Returns the first style, unless under a later one the model knows all the same rows and more."""
+    best = next(iter(known_rows))
+    for style, is_known in known_rows.items():
+        loses_none = (is_known >= known_rows[best]).all()
+        if loses_none and is_known.sum() > known_rows[best].sum():
+            best = style
+    return best
 
 
 def _converted(values: "pd.Series[Any]", style: str) -> Readings:

@@ -35,6 +35,7 @@ from reportgen.inputs.readers.table import (
     header_width,
     no_rows,
 )
+from reportgen.stats.arrays import Floats
 
 _MANY_COLUMNS = 100
 _SEPARATORS = ",\t;| "
@@ -202,34 +203,48 @@ def _read_regular(
     rows, width = lines - layout.header_line, len(layout.header)
     if rows < 1 or layout.first_width < width:
         return None
-    numbers, done = {i: np.empty(rows) for i in measured}, 0
-    texts = {i: list[pa.Array]() for i in (*positions, *range(width, layout.first_width)) if i not in numbers}
-    try:
-        for batch in _batches(file, layout, list(texts), measured):
-            own = batch.slice(0, rows - done)
-            for values, column in zip(numbers.values(), own.columns[len(texts) :], strict=True):
-                values[done : done + len(own)] = column.to_numpy(zero_copy_only=False)
-            for parts, column in zip(texts.values(), own.columns, strict=False):
-                parts.append(column.cast(pa.large_string()))
-            done += len(own)
-    except (pa.ArrowInvalid, UnicodeError):
+    # Rows may be wider than the header, as after a trailing separator, if the extra cells are blank.
+    beyond_header = range(width, layout.first_width)
+    as_text = [i for i in dict.fromkeys((*positions, *beyond_header)) if i not in measured]
+    read = _read_columns(file, layout, rows, as_text, measured)
+    if read is None:
         return None
-    # An infinite number is read again as text, so that the error can quote it.
-    if done < rows or any(np.isinf(values).any() for values in numbers.values()):
+    texts, numbers = read
+    if any(_is_misread(column, layout.separator) for column in texts.values()):
         return None
-    pa.default_memory_pool().release_unused()  # the blocks that were read ahead
-    read = {i: pa.chunked_array(parts) for i, parts in texts.items()}
-    if any(_is_misread(column, layout.separator) for column in read.values()):
-        return None
-    cells = {i: column.to_pandas() for i, column in read.items()}
-    if any(cells.pop(i).str.strip().fillna("").any() for i in range(width, layout.first_width)):
+    cells = {i: column.to_pandas() for i, column in texts.items()}
+    if any(cells[i].str.strip().fillna("").any() for i in beyond_header):
         return None
     cells = {i: pd.Series(numbers[i], copy=False) if i in numbers else cells[i] for i in positions}
 
-    table = Table(
-        file.name, layout.header, cells, rows, at_line(range(lines - rows + 1, lines + 1), file.name)
-    )
+    line_numbers = range(layout.header_line + 1, lines + 1)
+    table = Table(file.name, layout.header, cells, rows, at_line(line_numbers, file.name))
     return _without_empty_rows(table, file, layout)
+
+
+def _read_columns(
+    file: TextFile, layout: _Layout, rows: int, as_text: list[int], measured: list[int]
+) -> tuple[dict[int, pa.ChunkedArray], dict[int, Floats]] | None:
+    """Returns the columns of text and those of numbers by position, or None if Arrow cannot read them all."""
+    texts = {i: list[pa.Array]() for i in as_text}
+    numbers = {i: np.empty(rows) for i in measured}
+    rows_read = 0
+    try:
+        for whole_batch in _batches(file, layout, as_text, measured):
+            batch = whole_batch.slice(0, rows - rows_read)
+            text_columns, number_columns = batch.columns[: len(texts)], batch.columns[len(texts) :]
+            for values, column in zip(numbers.values(), number_columns, strict=True):
+                values[rows_read : rows_read + len(batch)] = column.to_numpy(zero_copy_only=False)
+            for parts, column in zip(texts.values(), text_columns, strict=True):
+                parts.append(column.cast(pa.large_string()))
+            rows_read += len(batch)
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    # An infinite number is read again as text, so that the error can quote it.
+    if rows_read < rows or any(np.isinf(values).any() for values in numbers.values()):
+        return None
+    pa.default_memory_pool().release_unused()  # the blocks that were read ahead
+    return {i: pa.chunked_array(parts) for i, parts in texts.items()}, numbers
 
 
 def _batches(

@@ -1,4 +1,7 @@
-"""Shows how the model's decisions and mistakes fall on protected groups."""
+"""Shows how the model's decisions and mistakes fall on protected groups.
+
+The report's tables have their columns in templates/sections/fairness.html. `fairness_table` is the export.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

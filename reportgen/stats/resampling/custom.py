@@ -14,7 +14,10 @@ from reportgen.stats.resampling.statistic import Statistic, Tally
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_
 
-_NUDGE, _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 1e-7, 16, 4
+_NUDGE = 1e-7
+"""The share by which numbers are changed, to see how the function follows them."""
+_NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 16, 4
+"""The rows are nudged in groups. An order statistic follows only a few of those."""
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -49,12 +52,17 @@ class Custom(Statistic):
             raise InputError(f"{name_of(function)} must accept sample_weight, because weights were given.")
 
     def _call(self, rows: Ints, columns: Sequence[Array] | None = None) -> float:
-        """Returns the function's value on these rows, or NaN if it is not finite."""
+        """Returns the function's value on these rows, or NaN if it is not finite.
+
+        `columns`, if given, stand in for the statistic's own.
+        """
         extra = {} if self.weight is None else {"sample_weight": self.weight[rows]}
-        if (given := self._function(*(column[rows] for column in columns or self.columns), **extra)) is None:
+        arguments = [column[rows] for column in columns or self.columns]
+        returned = self._function(*arguments, **extra)
+        if returned is None:  # NumPy would take it for NaN, and hide a forgotten `return`
             raise ValueError("it returned None")
-        answer = np.asarray(given, dtype=float)
-        return float(answer.item()) if np.isfinite(answer.item()) else np.nan
+        answer = float(np.asarray(returned, dtype=float).item())
+        return answer if math.isfinite(answer) else np.nan
 
     @cached_property
     def value(self) -> float:

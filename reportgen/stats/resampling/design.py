@@ -64,6 +64,7 @@ class Design:
         """Each row's squared weight, summed over the rows that it stands for; None if all are 1."""
         if self.times is None:
             return None if self.weight is None else self.weight**2
+        # Each of the `times` rows weighs weight / times, so their squares sum to weight² / times.
         return (1 if self.weight is None else self.weight**2) / self.times
 
     def count(self, rows: Ints | None = None) -> int:

@@ -61,10 +61,10 @@ def overlap_chart(result: Result, overlap: ErrorOverlap) -> Chart | None:
             else None,
         ),
         _(
-            "The error goes from {value} to {value2} as members are added; independent members would "
+            "The error goes from {member} to {ensemble} as members are added; independent members would "
             "reach {independent_vote_error}.",
-            value=number(judged.member),
-            value2=number(judged.ensemble),
+            member=number(judged.member),
+            ensemble=number(judged.ensemble),
             independent_vote_error=number(ideal.y[-1] if ideal else overlap.independent_vote_error),
         ),
         plots,
