@@ -80,9 +80,12 @@ def with_equal_truths(rows: Rows) -> Rows:
 
 def _in_blocks(values: Any) -> Iterator[Any]:
     """Yields an array of numbers in blocks that stay in the processor's cache, and anything else whole."""
-    step = max(1, _BLOCK_CELLS * len(values) // max(values.size, 1))
-    is_plain = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
-    yield from (values[at : at + step] for at in range(0, len(values), step)) if is_plain else [values]
+    if not (isinstance(values, np.ndarray) and values.dtype.kind in "biuf"):
+        yield values
+        return
+    rows_per_block = max(1, _BLOCK_CELLS * len(values) // max(values.size, 1))
+    for start in range(0, len(values), rows_per_block):
+        yield values[start : start + rows_per_block]
 
 
 def _could_recur(kinds: Any) -> bool:

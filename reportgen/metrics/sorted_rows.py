@@ -64,14 +64,19 @@ class Ranking:
         return at_or_past[1:].astype(float, copy=False)
 
 
+def _are_equal(weights: Array) -> bool:
+    """Returns whether each resample's weights are one number, broadcast to all the rows."""
+    return weights.strides[1] == 0
+
+
 def weights_of(weights: Array, rows: Ints) -> Array:
     """Returns these rows' weights in each resample. Equal weights, held as one number, need no look-up."""
-    return weights.take(rows, axis=1) if weights.strides[1] else weights[:, : len(rows)]
+    return weights[:, : len(rows)] if _are_equal(weights) else weights.take(rows, axis=1)
 
 
 def weight_of_first(weights: Array, rows: Ints) -> Callable[[Ints | int], Array]:
     """Returns a function from a count to the weight of that many of `rows`, in each resample."""
-    if not weights.strides[1]:
+    if _are_equal(weights):
         return lambda count: np.multiply.outer(weights[:, 0], count)
     running = np.empty((len(weights), len(rows) + 1), dtype=weights.dtype)
     running[:, 0] = 0

@@ -248,8 +248,11 @@ def _cells(model: Predictions, weight: Floats, times: Floats | None) -> tuple[Pr
     stated = task_of(model).stated(model)
     assert stated is not None
     rows = len(stated) if times is None else round(times.sum())
-    ends = (1 - np.cos(np.linspace(0, np.pi, _CELLS))) / 2  # finer toward the ends, where rare events lie
-    cell = np.searchsorted(np.unique(at_ranks(stated, (ends * (rows - 1)).astype(np.intp), times)), stated)
+    levels = (1 - np.cos(np.linspace(0, np.pi, _CELLS))) / 2  # finer toward the ends, where rare events lie
+    ranks = (levels * (rows - 1)).astype(np.intp)
+    edges = np.unique(at_ranks(stated, ranks, times))
+    cell = np.searchsorted(edges, stated)
+    # Each band of outputs is split by the predicted label, 0 or 1, which `% 2` gives back below.
     cell = 2 * cell + (model.pred if model.n_classes and model.pred is not None else 0)
     cell_weight = np.bincount(cell, weight).astype(float)
     used = np.flatnonzero(cell_weight)

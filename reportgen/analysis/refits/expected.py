@@ -37,6 +37,7 @@ class ExpectedScores:
         self._pooled, self._metrics, self.bootstrap = pooled, list(metrics), bootstrap
         self._tail = (1 - bootstrap.plan.confidence) / 2
         self.test_to_train = 1 / (folds.count - 1)
+        """The rows that a fold tests over those that it trains on, which the corrected t needs."""
 
     @property
     def is_known(self) -> bool:

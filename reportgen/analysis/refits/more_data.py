@@ -21,6 +21,8 @@ _RANGE = 0.9
 _DRAWS = 1000
 _FEWEST_ROWS_SHOWN = 2
 """A ninth of a tiny table is less than a row, which is no point on a learning curve."""
+_FEWEST_SPLITS = 5
+"""A size of training sample needs a score in this many splits."""
 
 
 def projected_gain(errors: Floats, test_to_train: float) -> Interval:
@@ -32,10 +34,10 @@ def projected_gain(errors: Floats, test_to_train: float) -> Interval:
     error that the last step left.
     """
     errors = errors[np.isfinite(errors[:, 1:]).all(axis=1)]
-    if len(errors) < 5 or errors[:, 2].mean() <= 0:
+    if len(errors) < _FEWEST_SPLITS or errors[:, 2].mean() <= 0:
         return Interval(value=None, reason=_("too few small fits gave a score, or there is no error left"))
     rng = np.random.default_rng(0)
-    has_smallest = np.isfinite(errors[:, 0]).sum() >= max(5, len(errors) / 2)
+    has_smallest = np.isfinite(errors[:, 0]).sum() >= max(_FEWEST_SPLITS, len(errors) / 2)
     errors = errors[np.isfinite(errors[:, 0])] if has_smallest else np.nan_to_num(errors)
     mean = errors.mean(axis=0)
     # The splits share their training rows, hence the correction of Nadeau and Bengio (2003).

@@ -31,7 +31,11 @@ class OneFit:
 
 
 def saving_by_averaging(recipe: Moments, bootstrap: Bootstrap) -> list[Saving]:
-    """Returns, for each loss, how much of it averaging the refits would save."""
+    """Returns, for each loss, how much of it averaging the refits would save.
+
+    An average has no variance, so the bias is what it keeps. Log loss is left out: its bias is that of a
+    geometric mean, and bagging takes the plain one.
+    """
     if not len(recipe.rows):
         return []
     rows = recipe.rows

@@ -10,6 +10,8 @@ from reportgen.stats.arrays import Floats, Ints
 
 _LEVELS = 64
 _TILTS = np.geomspace(0.003, 40, 60)
+_LEAST_OVERLAP = 0.4
+"""Candidates compete with the winner from this cosine between their rows and its rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ def optimism(members: Floats, z: Floats, penalty: Floats, bar: float, seed: int)
     """
     scaled = members / np.sqrt(np.maximum(members.sum(axis=1, keepdims=True), 1))
     overlap = scaled @ scaled.T
-    near = np.flatnonzero(overlap[0] >= min(0.4, overlap[0, 0]))
+    near = np.flatnonzero(overlap[0] >= min(_LEAST_OVERLAP, overlap[0, 0]))
     rng = np.random.default_rng([seed, 4])
     noise = rng.multivariate_normal(
         np.zeros(len(near)), overlap[np.ix_(near, near)], 400, "ignore", method="eigh"

@@ -17,6 +17,9 @@ from reportgen.settings import Settings
 from reportgen.stats.arrays import Array
 from reportgen.tasks import task_of
 
+_MOST_DISTINCT_OUTPUTS = 0.9
+"""With more different outputs than this for each row, too few rows repeat to be copies."""
+
 
 def column_evidence(rows: Rows, series: Sequence[Array]) -> Iterator[Evidence]:
     """Yields the evidence on each column whose values repeat in these rows."""
@@ -44,7 +47,7 @@ def _copies(rows: Rows, model: Predictions) -> Evidence | None:
     output, columns = task_of(model).stated(model), len(rows.groupings) + 1
     if output is not None:
         codes, distinct = pd.factorize(output)
-        if not FEWEST_GROUPS <= len(distinct) <= 0.9 * len(codes):
+        if not FEWEST_GROUPS <= len(distinct) <= _MOST_DISTINCT_OUTPUTS * len(codes):
             return None
         scores = Grouping(np.argsort(np.argsort(distinct))[codes], is_ordered=True)
         evidence = Evidence(None, scores, rows, errors_of(model), columns)

@@ -14,6 +14,9 @@ from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, quoted, rows, sentences
 
+_WORTH_MENTIONING = 0.9
+"""The effective number of rows is quoted if it is under this share of the rows."""
+
 
 class Limits(NamedTuple):
     """What is enough: rows in all, rows of the rarer class, and the most that `_width` may be."""
@@ -65,7 +68,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
             scored=scored,
             effective_rows=sampling.effective_rows,
         )
-        if sampling and sampling.effective_rows < 0.9 * result.rows
+        if sampling and sampling.effective_rows < _WORTH_MENTIONING * result.rows
         else _("{scored} scored.", scored=scored),
         rarer and _("The class {label} has {count:,}.", label=quoted(rarer.label), count=rarer.n),
     )

@@ -28,6 +28,8 @@ _MOST_POINTS_ON_A_SCALE = 201
 """Enough for marks from 0 to 100, in halves."""
 _FEWEST_ROWS = 20
 """On fewer rows, real numbers often skip a step by chance."""
+_RANGES_AWAY, _RANGES_AWAY_IF_NEGATIVE = 10, 3
+"""A far marker lies this many times the range of the other values away from them."""
 
 
 def is_marker(value: float, values: Floats) -> bool:
@@ -75,7 +77,8 @@ def refuse_far_marker(column: Column, values: Floats, *, may_be_probability: boo
         others = values[values != end]
         if end not in _FAR_MARKERS or len(others) < len(values) / 2:
             continue
-        if np.abs(others - end).min() > (3 if end < 0 else 10) * np.ptp(others) > 0:
+        least_distance = (_RANGES_AWAY_IF_NEGATIVE if end < 0 else _RANGES_AWAY) * np.ptp(others)
+        if np.abs(others - end).min() > least_distance > 0:
             raise _looks_like_a_marker(column, values, end, "lies far from all other values")
 
 

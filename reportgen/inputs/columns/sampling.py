@@ -16,6 +16,10 @@ from reportgen.stats.arrays import Floats, Ints
 FEWEST_GROUPS = 5
 _MOST_COUNTS = 40
 _MOST_DISTINCT_IN_COUNTED = 0.8
+_LEAST_UNROUNDED = 0.7
+"""More than this share of codes end in another digit than 0. By chance nine in ten do."""
+_LEAST_FALL, _STEADY_FALL = 5, -0.85
+"""From its peak a count's frequency falls by this factor, and its log has this correlation with rank."""
 
 
 def read_weights(column: Column) -> Floats:
@@ -147,17 +151,20 @@ def _are_numbered_like_ids(distinct: Floats, codes: Ints, groups: int) -> bool:
 
 def _are_long_codes(numbers: Floats) -> bool:
     """Returns whether these are whole numbers of six digits or more, not rounded as amounts are."""
-    return bool(
-        (numbers == numbers.round()).all() and np.median(numbers) >= 1e5 and np.mean(numbers % 10 > 0) > 0.7
-    )
+    if not ((numbers == numbers.round()).all() and np.median(numbers) >= 100_000):
+        return False
+    return bool(np.mean(numbers % 10 > 0) > _LEAST_UNROUNDED)
 
 
 def _thin_out(sizes: Ints) -> bool:
     """Returns whether the rows of a few rising values grow steadily rarer, as those of a count do."""
     tail = sizes[sizes.argmax() :]
-    if len(sizes) > _MOST_COUNTS or len(tail) < max(FEWEST_GROUPS, len(sizes) / 2) or tail[0] < 5 * tail[-1]:
+    if len(sizes) > _MOST_COUNTS or len(tail) < max(FEWEST_GROUPS, len(sizes) / 2):
         return False
-    return bool(np.corrcoef(np.log(tail), np.arange(len(tail)))[0, 1] < -0.85)
+    if tail[0] < _LEAST_FALL * tail[-1]:
+        return False
+    trend = np.corrcoef(np.log(tail), np.arange(len(tail)))[0, 1]
+    return bool(trend < _STEADY_FALL)
 
 
 def id_codes(column: Column) -> Ints:

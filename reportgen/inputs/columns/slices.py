@@ -24,6 +24,8 @@ from reportgen.wording import _
 
 MAX_SLICES = MOST_CATEGORIES
 _BINS = 4
+_MOST_SHARE_OF_WORDS = 0.02
+"""In a column of amounts, at most this share of the cells are not numbers."""
 
 
 def read_slices(
@@ -113,7 +115,7 @@ def is_quantity(column: Column) -> bool:
     if isinstance(column.values.dtype, pd.CategoricalDtype):
         return False
     numbers = column.parsed.values
-    if column.parsed.is_bad.mean() > 0.02 or holds_codes(numbers[np.isfinite(numbers)]):
+    if column.parsed.is_bad.mean() > _MOST_SHARE_OF_WORDS or holds_codes(numbers[np.isfinite(numbers)]):
         return False
     return column.is_typed or not column.text[column.text.str.startswith("0")].str.match(r"0\d").any()
 
@@ -141,6 +143,7 @@ def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
 
 
 def range_labels(edges: Sequence[str]) -> list[str]:
+    """Returns a name for each range that the edges make, the open ones at both ends included."""
     if not edges:
         return [_("all")]
     between = [_("{low} to under {high}", low=low, high=high) for low, high in pairwise(edges)]

@@ -23,6 +23,14 @@ Kind = Literal["classes", "numbers"]
 _FEW_VALUES = 20
 _MOST_GRADES = 10
 _SAMPLE = 5000
+_MOST_VALUES_PER_TRUE_VALUE = 1.5
+"""Predicted classes add few values to those of the truth. Predicted quantities add many."""
+_MOST_NUMBERS_PER_CLASS = 1.2
+"""Classes that are numbered from 0 or 1 skip few numbers."""
+_NEAR_MISS = 0.8
+"""Misses are near if they average under this share of the misses of shuffled predictions."""
+_MOST_MISSES_OF_CLASSES = 0.9
+"""Predictions that miss in a greater share of the rows are seldom exact, as those of quantities are."""
 
 
 @dataclass(frozen=True)
@@ -160,7 +168,7 @@ def _kind_of_whole_numbers(
             f"close to them, as for counts or grades. Say which they are: {flag('task', 'regression')} or "
             f"{flag('task', 'multiclass')}."
         )
-    predicts_few_others = len(every) <= 1.5 * count
+    predicts_few_others = len(every) <= _MOST_VALUES_PER_TRUE_VALUE * count
     repeats_true_values = predicts_few_others and count < len(truth)
     if not misses_are_near and _look_like_classes(truth, preds, every, repeats_true_values):
         note = _(
@@ -186,7 +194,7 @@ def _kind_of_whole_numbers(
 
 def _look_like_classes(truth: Column, preds: list[Column], every: Floats, repeats_true_values: bool) -> bool:
     """Returns whether the values are a few codes, or many that every model guesses as it would classes."""
-    is_numbered = every[0] in (0, 1) and every[-1] < 1.2 * len(every)
+    is_numbered = every[0] in (0, 1) and every[-1] < _MOST_NUMBERS_PER_CLASS * len(every)
     if len(every) <= _FEW_VALUES and (is_numbered or repeats_true_values):
         return True
     if not preds or len(every) > MAX_CLASSES:
@@ -204,7 +212,9 @@ def _misses_are_near(truth: Column, pred: Column) -> bool:
     if len(misses) < _MOST_GRADES or not len(by_chance):
         return False
     standard_error = by_chance.std() / len(misses) ** 0.5
-    return bool(misses.mean() < min(0.8 * by_chance.mean(), by_chance.mean() - 3 * standard_error))
+    is_far_nearer = misses.mean() < _NEAR_MISS * by_chance.mean()
+    is_beyond_luck = misses.mean() < by_chance.mean() - 3 * standard_error
+    return bool(is_far_nearer and is_beyond_luck)
 
 
 def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:
@@ -214,7 +224,8 @@ def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:
     misses = errors[errors > 0]
     if not len(misses):
         return is_numbered
-    is_often_exact = len(pd.unique(true[errors == 0])) > _FEW_VALUES / 2 and len(misses) < 0.9 * len(errors)
+    values_hit = len(pd.unique(true[errors == 0]))
+    is_often_exact = values_hit > _FEW_VALUES / 2 and len(misses) < _MOST_MISSES_OF_CLASSES * len(errors)
     return bool((is_numbered or is_often_exact) and np.median(misses) > 0.5 * np.nanstd(true))
 
 

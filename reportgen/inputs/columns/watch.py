@@ -32,6 +32,8 @@ _LIKE_AN_ID = re.compile(
     """,
     re.VERBOSE,
 )
+_MOST_RANGE_PER_VALUE, _MOST_UNEVEN = 1.1, 1.25
+"""Case numbers skip few values, and their widest fifth is little wider than their narrowest."""
 
 
 def with_watched(rows: Rows, columns: Sequence[Column], *, are_named: bool) -> Rows:
@@ -84,8 +86,9 @@ def _may_number_cases(numbers: Floats) -> bool:
     numbers = numbers[np.isfinite(numbers)]
     if (numbers != numbers.round()).any() or len(pd.unique(numbers)) <= _MOST_CODES:
         return False
-    steps = np.diff(np.quantile(numbers, np.linspace(0, 1, 6)))
-    return bool(np.ptp(numbers) < 1.1 * len(pd.unique(numbers)) and steps.max() < 1.25 * steps.min())
+    fills_range = np.ptp(numbers) < _MOST_RANGE_PER_VALUE * len(pd.unique(numbers))
+    fifths = np.diff(np.quantile(numbers, np.linspace(0, 1, 6)))
+    return bool(fills_range and fifths.max() < _MOST_UNEVEN * fifths.min())
 
 
 def _are_written_like_ids(labels: Sequence[str]) -> bool:

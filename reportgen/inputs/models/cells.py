@@ -18,6 +18,8 @@ PANDAS_GAPS = (
     *("#N/A", "#N/A N/A", "#NA", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
 )
 """What `pandas.read_csv` takes for missing, unless told otherwise."""
+_MOST_SHARE_OF_WORDS, _MOST_WORDS, _MOST_CODES = 0.05, 3, 20
+"""A measurement has few cells with words, few different words, and more values than a set of codes."""
 
 
 def typed(column: Column, as_words: bool = False) -> "pd.Series[Any]":
@@ -38,7 +40,8 @@ def holds_numbers(column: Column) -> bool:
     if column.is_numeric or column.is_typed:
         return True
     is_bad = column.parsed.is_bad
-    return bool(is_bad.mean() < 0.05 and column.text[is_bad].nunique() <= 3 and column.text.nunique() > 20)
+    has_few_words = is_bad.mean() < _MOST_SHARE_OF_WORDS and column.text[is_bad].nunique() <= _MOST_WORDS
+    return bool(has_few_words and column.text.nunique() > _MOST_CODES)
 
 
 def decimals_as_numbers(values: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -61,8 +64,9 @@ def as_read_csv(column: Column, *, strip: bool = False, keep_words: bool = False
         return column.values
     if holds_numbers(column):
         numbers = typed(column)
-        is_fraction = numbers.dtype.kind == "i" and column.text.str.contains(r"\.0*$").any()
-        return numbers.astype(np.float64) if is_fraction else numbers
+        # pandas reads "1.0" as a float, though it is whole.
+        has_decimal_point = numbers.dtype.kind == "i" and column.text.str.contains(r"\.0*$").any()
+        return numbers.astype(np.float64) if has_decimal_point else numbers
     return _flags_or_words(as_written(column, strip=strip, keep_words=keep_words))
 
 

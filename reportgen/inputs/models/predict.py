@@ -19,6 +19,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 
 # These scikit-learn methods return the most probable class, so calling them would do the work twice.
 _MOST_PROBABLE = {"BaseDecisionTree.predict", "ForestClassifier.predict", "BaggingClassifier.predict"}
+_NOT_FINITE = "The model predicts NaN or infinity. Fill the gaps in its features, or fix the model."
 
 
 class _ClassOutputs(NamedTuple):
@@ -108,10 +109,10 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
 
     values = _one_a_row(values, len(truth))
     if pd.isna(values).any():
-        _finite(np.nan)
-    coded = _wrapped_codes(model, None, target) if model.has_codes else None
+        raise InputError(_NOT_FINITE)
+    our_codes = _wrapped_codes(model, None, target) if model.has_codes else None
     if model.scale != "margins" and _are_labels(values, model, target):
-        labels = _codes_of_labels(values, target) if coded is None else coded[values.astype(np.intp)]
+        labels = _codes_of_labels(values, target) if our_codes is None else our_codes[values.astype(np.intp)]
         return Predictions(task.name, truth, labels, None, n_classes, False, None)
     if not task.has_positive_class:
         raise InputError(
@@ -295,7 +296,5 @@ def _finite(output: Any) -> Floats:
     """Returns the output as floats, and stops at NaN or infinity."""
     values = np.asarray(output, dtype=np.float64)
     if not np.isfinite(values).all():
-        raise InputError(
-            "The model predicts NaN or infinity. Fill the gaps in its features, or fix the model."
-        )
+        raise InputError(_NOT_FINITE)
     return values

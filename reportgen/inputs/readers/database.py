@@ -16,6 +16,8 @@ from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
 
 _NAME = "the query's result"
 _BATCH = 50_000
+_PASSWORD_BEFORE_HOST = re.compile(r"^(?:[^:]*://)?[^:]*:(.*)@", flags=re.DOTALL)
+_SECRET_PARAMETER = re.compile(r"(?i)(?:password|passwd|pwd|token|secret|key)=([^&;]+)")
 
 
 def read_query(variable: str | None, query: str | None, wanted: Wanted) -> Table:
@@ -106,12 +108,13 @@ def _without_secrets(message: str, url: str) -> str:
 
     An unescaped @ or / in a password moves part of it into the host's name, so its parts are masked too.
     """
-    secrets = re.findall(r"^(?:[^:]*://)?[^:]*:(.*)@", url, flags=re.DOTALL)
-    secrets += re.findall(r"(?i)(?:password|passwd|pwd|token|secret|key)=([^&;]+)", f"{url}&{unquote(url)}")
+    secrets = _PASSWORD_BEFORE_HOST.findall(url)
+    secrets += _SECRET_PARAMETER.findall(f"{url}&{unquote(url)}")
     secrets += [unquote(secret) for secret in secrets]
     parts = {part for secret in secrets for part in [secret, *re.split(r"[@/:?#&\s]", secret)] if part}
+    # The longest go first, since masking a piece would keep the whole from being found.
     for part in sorted({url, *parts}, key=len, reverse=True):
-        message = re.sub(
-            re.escape(part) if len(part) > 3 else rf"\b{re.escape(part)}\b", "***", message, flags=re.I
-        )
+        # A very short part is masked only as a whole word, or it would garble the message.
+        pattern = re.escape(part) if len(part) > 3 else rf"\b{re.escape(part)}\b"
+        message = re.sub(pattern, "***", message, flags=re.IGNORECASE)
     return message
