@@ -19,6 +19,7 @@ from reportgen.wording import N_, _, listed, n_, sentences
 
 FIRM = 0.99
 """The confidence that a warning needs, whatever the audit's own is."""
+_MOST_IN_EVIDENCE = 6
 RATIO_THAT_MATTERS = 0.8
 """A ratio of two rates matters below this, as in the four-fifths rule."""
 GAP_THAT_MATTERS = 0.05
@@ -144,7 +145,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
         return
     first = clear[0]
     groups = list(dict.fromkeys(Slice(column=disparity.column, value=disparity.group) for disparity in clear))
-    also = [
+    of_same_group = [
         disparity
         for disparity in clear[1:]
         if (disparity.column, disparity.group) == (first.column, first.group)
@@ -154,7 +155,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
         model=result.reviewed,
         message=sentences(
             _sentence(first, result),
-            also and _sentence(also[0], result),
+            of_same_group and _sentence(of_same_group[0], result),
             len(groups) > 1
             and _("There are differences too where {others}.", others=listed(map(where, groups[1:]), 2)),
         ),
@@ -167,7 +168,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
             each="; ".join(
                 f"{disparity.column} = {disparity.group}, {_(MEASURE_NAMES[disparity.measure])} "
                 f"{with_span(disparity, signed=not disparity.is_ratio)}"
-                for disparity in clear[:6]
+                for disparity in clear[:_MOST_IN_EVIDENCE]
             ),
         ),
         slices=groups,

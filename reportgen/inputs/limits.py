@@ -15,6 +15,7 @@ MAX_UNPACKED_BYTES = 2**30
 
 
 def check_rows(rows: int, source: str) -> None:
+    """Stops if `source` has more rows than an audit takes."""
     if rows > MAX_ROWS:
         raise InputError(
             f"{source} has more than {MAX_ROWS:,} rows, which is the limit. Audit a random sample of them."

@@ -94,8 +94,11 @@ class _Recipes:
         self._loader = Loader()
 
     def models(self, value: Any, where: str) -> Any:
-        """Returns the value of `model` or `estimator` with its tables built. `where` is its key, for
-        messages."""
+        """Returns the value of `model` or `estimator` with its tables built.
+
+        `where` is its dotted key. Directly under `model` or `estimator`, a table without a class holds
+        several models by name. Deeper down it is a mistake.
+        """
         if isinstance(value, str):
             return self._spec(value, named=where in _SPECS)
         if isinstance(value, list):

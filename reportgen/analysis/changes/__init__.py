@@ -25,10 +25,11 @@ def measure(context: Context) -> ChangesPart:
 def compare(context: Context, now: Result, earlier: Earlier) -> ChangesPart:
     """Returns the changes since the earlier runs, and the scores that those runs imply for these rows."""
     last = earlier.run_to_compare(now)
-    baseline = earlier.baseline_for(now)
+    baseline_runs = earlier.baseline_for(now)
     expected = []
-    if context.has_predictions and baseline and not baseline[0].differences_from(now):
-        expected = MetricChanges(now, baseline, context.metrics).expected(context.outputs)
+    # Earlier scores imply nothing here if the runs differ in what they measure.
+    if context.has_predictions and baseline_runs and not baseline_runs[0].differences_from(now):
+        expected = MetricChanges(now, baseline_runs, context.metrics).expected(context.outputs)
     since_last = since_last_run(context, now, earlier, last)
     return ChangesPart(
         since_last_run=since_last,

@@ -28,6 +28,7 @@ def protected_columns(option: Any, columns: Columns) -> list[tuple[Column, Any]]
     if isinstance(option, str) and not columns.table.matches(option) and "=" in option:
         name, group = split_name(option)
         return [(columns.one(name, "protected"), group)]
+    # A list with an item for each row holds the groups themselves, and not names of columns.
     is_names = isinstance(option, list | tuple) and len(option) != columns.table.rows
     if is_names and all(isinstance(item, str) for item in option):
         return [pair for item in option for pair in protected_columns(item, columns)]

@@ -167,25 +167,25 @@ class Features:
         if not self._table.header:
             return [_rows_of(table.original, rows) for table, rows in zip(self._tables, kept, strict=True)]
         frames: list[dict[Any, Any]] = [{} for _other in self._tables]
-        scored = {}
+        scored = {}  # the cells of the last table, as they were read
         for label in self._used:
             parts = [table.column(label).take(rows) for table, rows in zip(self._tables, kept, strict=True)]
-            if any(table.is_text for table in self._tables):
-                as_words = any(
-                    label in known and known[label].has_words for _name, known in self._fitted.values()
-                )
-                whole = typed(stack(parts), as_words)  # together, so that training and test rows get one type
-                values = [whole.iloc[: len(parts[0])], whole.iloc[len(parts[0]) :].reset_index(drop=True)]
-            else:
-                values = [decimals_as_numbers(part.values) for part in parts]
-            for frame, part in zip(frames, values, strict=False):
-                frame[label] = part
+            for frame, values in zip(frames, self._typed_parts(label, parts), strict=False):
+                frame[label] = values
             scored[label] = parts[-1]
         for learner in self._fitted:
             self._prepare_model(learner, scored, frames[-1])
         for learner in self._boosted:
             self._prepare_recipe(learner, frames)
         return [pd.DataFrame(frame) for frame in frames]
+
+    def _typed_parts(self, label: Any, parts: list[Column]) -> list[Any]:
+        """Returns one column's values in each table. Text is typed together, so that all get one type."""
+        if not any(table.is_text for table in self._tables):
+            return [decimals_as_numbers(part.values) for part in parts]
+        as_words = any(label in known and known[label].has_words for _name, known in self._fitted.values())
+        whole, first_rows = typed(stack(parts), as_words), len(parts[0])
+        return [whole.iloc[:first_rows], whole.iloc[first_rows:].reset_index(drop=True)]
 
     def _prepare_model(self, learner: Learner, scored: dict[Any, Column], shared: dict[Any, Any]) -> None:
         """Gives a fitted model its own version of each column that it reads otherwise than the others."""

@@ -52,10 +52,15 @@ class Loader:
     _files: dict[Path, ModuleType] = field(default_factory=dict)
 
     def estimator(self, spec: Any, *, may_be_function: bool = False) -> Any:
-        """Returns the estimator that `spec` is, names, or gives when it is called without arguments."""
+        """Returns the estimator that `spec` is, names, or gives when it is called without arguments.
+
+        With `may_be_function`, a function that needs arguments is itself the model: features in, predictions
+        out. A class, or any other function, is called to make the model.
+        """
         found = self.find(str(spec)) if isinstance(spec, str | PathLike) else spec
-        is_model = may_be_function and _is_function(found) and needs_arguments(found)
-        if isinstance(found, type) or (_is_function(found) and not is_model):
+        predicts_itself = may_be_function and _is_function(found) and needs_arguments(found)
+        is_factory = isinstance(found, type) or (_is_function(found) and not predicts_itself)
+        if is_factory:
             try:
                 with redirect_stdout(sys.stderr):
                     found = found()
@@ -64,7 +69,7 @@ class Loader:
                     f"Calling {quote(name_of(spec))} without arguments failed ({one_line(error)}). "
                     "Name an estimator, or a function without arguments that returns one."
                 ) from error
-        if is_model or (may_be_function and inspect.isroutine(found)):
+        if predicts_itself or (may_be_function and inspect.isroutine(found)):
             return wrap_function(found)
         if not _is_estimator(found):
             raise InputError(
