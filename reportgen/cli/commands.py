@@ -45,7 +45,7 @@ def demo(flags: Flags) -> int:
 
 
 def audit(flags: Flags, head_start: HeadStart) -> int:
-    """Audits the table that the flags name."""
+    """Audits the table that the flags name, and returns the exit status."""
     options, mistakes = options_given(flags)
     if not options.keys() & {"data", "database_env", "query"}:
         mistakes.append("There is no table to audit. Name a file after `reportgen audit`.")

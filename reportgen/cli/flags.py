@@ -86,8 +86,9 @@ class GroupedHelp(click.Command):
             record = parameter.get_help_record(ctx) if isinstance(parameter, click.Option) else None
             if record:
                 option = OPTIONS.get(parameter.name or "")
-                spelling = record[0].partition(" / ")[0]
-                groups.setdefault(option.group if option else "Output", []).append((spelling, record[1]))
+                usage, help_text = record
+                spelling = usage.partition(" / ")[0]  # of "--x / --no-x", only the first is shown
+                groups.setdefault(option.group if option else "Output", []).append((spelling, help_text))
         for heading, records in groups.items():
             with formatter.section(heading):
                 formatter.write_dl(records)

@@ -48,12 +48,13 @@ def entries_in(folder: Path) -> list[Entry]:
     """
     named = [(file, _RUN_NAME.match(file.name)) for file in run_files(folder)]
     dated = [(file, match) for file, match in named if match and match["period"]]
+    # The last run of a period wins in `latest`, so those with outcomes are moved to the end.
     dated.sort(key=lambda pair: not pair[1]["unlabelled"])
     latest = {order_of(match["period"]): file for file, match in dated}
     entries, period = [], tuple[int, ...]()
     for file, match in named:
         own = order_of(match["period"]) if match and match["period"] else None
-        period = own or period
+        period = own or period  # a run without a period is sorted with the run before it
         version = match["version"] if match and match["version"] else ""
         entries.append(Entry(file, period, version, is_restated=own is not None and latest[own] != file))
     return sorted(entries, key=lambda entry: (entry.period, not entry.is_restated))

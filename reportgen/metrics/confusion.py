@@ -192,8 +192,10 @@ class BalancedAccuracy(_ClassMean):
     def _wilson(self, share: Draws, tail: float) -> Ends:
         """Returns Wilson's interval for the draws of `as_share`, on Kish's count of the rows."""
         class_weights = self.split(self.totals)[1]
-        squares = self.split(self.squared_weight_totals)
-        hit_squares, trial_squares = (np.nansum(ratio(part, class_weights**2)) for part in squares[:2])
+        right_squares, true_squares, _predicted = self.split(self.squared_weight_totals)
+        # A row counts by its weight over its class's. Kish's count is (sum of those)² / sum of their squares.
+        hit_squares = np.nansum(ratio(right_squares, class_weights**2))
+        trial_squares = np.nansum(ratio(true_squares, class_weights**2))
         scale = len(self._class_rows) / trial_squares  # so that the trials add up to Kish's count
         hits, trials = np.hsplit(share.group_sums * scale, 2)
         scaled_squares = np.array([hit_squares * scale**2]), np.array([trial_squares * scale**2])

@@ -159,7 +159,7 @@ class MetricChanges:
         return at_level(score, run.provenance.confidence, self.now.provenance.confidence) if score else None
 
     def _score_of_fit(self, run: Result, metric: Definition) -> Interval | None:
-        """Returns the same for the one fit whose outputs the run's profile describes."""
+        """Returns the score, at this run's confidence, of the one fit that the run's profile describes."""
         score = run.fit_estimate(metric.name)
         return at_level(score, run.provenance.confidence, self.now.provenance.confidence) if score else None
 

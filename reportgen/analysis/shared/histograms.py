@@ -70,7 +70,8 @@ def joined_with_neighbours(rows: Ints) -> Ints:
         codes[place], held = code, held + count
         if held >= SMALLEST_GROUP:
             code, held = code + 1, 0
-    return np.minimum(codes, max(code - 1, 0))
+    last_full = max(code - 1, 0)
+    return np.minimum(codes, last_full)  # bins left over at the end are too small to stand alone
 
 
 FEW_VALUES = 20

@@ -136,13 +136,15 @@ def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tu
             f"All rows have the same {flag('time')}, so there is no future to score. Leave {flag('time')} "
             "out."
         )
-    last = times[np.abs(counts[:-1].cumsum() - (1 - holdout) * len(rows)).argmin()]
+    rows_up_to = counts[:-1].cumsum()  # the latest time is always held out
+    last = times[np.abs(rows_up_to - (1 - holdout) * len(rows)).argmin()]
     past = rows.time <= last
     if rows.cluster is None:
         return past, ~past
     crossing = rng.permutation(np.intersect1d(rows.cluster[past], rows.cluster[~past]))
     held = int(np.ceil(holdout * len(crossing)))
-    return past & ~np.isin(rows.cluster, crossing[:held]), ~past & ~np.isin(rows.cluster, crossing[held:])
+    keeps_future, keeps_past = np.isin(rows.cluster, crossing[:held]), np.isin(rows.cluster, crossing[held:])
+    return past & ~keeps_future, ~past & ~keeps_past
 
 
 def _training_side(rows: Rows, task: Task) -> Rows:

@@ -168,7 +168,7 @@ class Gaps:
         return 1 / math.sqrt(1 - share) if share <= _SMALL_SHARE else None
 
     def _lengthening_by_margins(self, own: SliceScore, whole: Interval) -> float | None:
-        """Returns that factor for a user's function, whose variance is not known row by row.
+        """Returns the factor on the margins for a user's function, whose variance by row is not known.
 
         A slice that is nearly as precise as the whole holds more of what counts than its rows suggest.
         """

@@ -68,8 +68,9 @@ def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:
         predicted = whole.n * whole.predicted - tally.n * tally.predicted
         if tally.n >= whole.n or not predicted:
             return True
+        # `ideals` holds what the slice's figure would be if it erred as the other rows do.
         ideals = [observed / predicted]
-        if tally.typical_error is not None:
+        if tally.typical_error is not None:  # numbers: off by the same amount or, for amounts, the same share
             as_a_share = [tally.predicted * (1 - observed / predicted)] if is_amount(result) else []
             ideals = [(predicted - observed) / (whole.n - tally.n), *as_a_share]
         return not all(is_clearly_off(tally, result, FIRM_IN_A_SLICE, ideal) for ideal in ideals)

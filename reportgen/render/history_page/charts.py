@@ -38,7 +38,8 @@ def trend_charts(runs: Sequence[Run], latest: Result, drops_began: Sequence[Run]
 
 def _scores(runs: Sequence[Run], latest: Result, info: MetricInfo) -> list[Interval | None]:
     """Returns each run's score. One that rests on another threshold than the latest run's is left out."""
-    uses_threshold = (info.given or traits_of(info).needs) == "labels"
+    reads = info.given or traits_of(info).needs  # only a user's own metric records what it was given
+    uses_threshold = reads == "labels"
     return [
         None if uses_threshold and run.result.threshold != latest.threshold else run.result.score(info.name)
         for run in runs

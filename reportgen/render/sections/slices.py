@@ -232,7 +232,7 @@ class Observed:
 
 
 def observed(result: Result) -> Observed:
-    """Returns that table. The result must have the calibration of its slices."""
+    """Returns the table of each slice's outcomes against its predictions. It needs `slice_calibration`."""
     records = result.slice_calibration
     info = METRICS[records[0].metric].info  # they all have the same
     return Observed(
