@@ -61,7 +61,8 @@ class ConfusionMetric(Statistic, Route):
         """Returns whether each class has enough rows right, and enough wrong, for BCa to cover."""
         right, true, _predicted = self.split(self.totals)
         occurs = true > 0
-        rows_per_weight = true[occurs] / self.split(self.squared_weight_totals)[1][occurs]
+        _right, true_squares, _predicted = self.split(self.squared_weight_totals)
+        rows_per_weight = true[occurs] / true_squares[occurs]  # turns weight into Kish's effective rows
         rarer_outcome = np.minimum(right, true - right)[occurs] * rows_per_weight
         return bool(rarer_outcome.min() >= PLENTY_OF_EACH_OUTCOME)
 

@@ -21,6 +21,7 @@ Signed = tuple[int, Statistic]
 """With the sign that makes higher better."""
 _MOST_CUTS = 200
 _DIGITS_THAT_PROVE = 4
+_MOST_RESAMPLES_FOR_OPTIMISM = 500
 
 
 def tuned_threshold(scored: ScoredModel) -> TunedThreshold | None:
@@ -165,13 +166,17 @@ def _optimism(
     """
     model, bootstrap, count = scored.predictions, scored.bootstrap, len(cuts)
     assert model.score is not None
-    cells = Tally(None, model.truth * count + np.searchsorted(cuts, model.score, "right") - 1, 2 * count)
-    few = Bootstrap(bootstrap.design, replace(bootstrap.plan, resamples=min(bootstrap.plan.resamples, 500)))
+    # Rows are tallied by the highest cut that they reach: the negatives in the first half of the cells.
+    highest_cut = np.searchsorted(cuts, model.score, "right") - 1
+    cells = Tally(None, model.truth * count + highest_cut, 2 * count)
+    resamples = min(bootstrap.plan.resamples, _MOST_RESAMPLES_FOR_OPTIMISM)
+    few = Bootstrap(bootstrap.design, replace(bootstrap.plan, resamples=resamples))
     whole = _at_each_cut(*np.split(cells.total(bootstrap.design.weight, len(model)), 2))
     drawn = _at_each_cut(*np.split(few.sums([cells]), 2, axis=1))
     best = np.nan_to_num(_scores(statistics[criterion], drawn), nan=-np.inf).argmax(axis=1)
     optimism = {}
     for name, statistic in statistics.items():
         gaps = _scores(statistic, drawn[np.arange(len(best)), best]) - _scores(statistic, whole[best])
-        optimism[name] = max(float(gaps[np.isfinite(gaps)].mean()), 0.0) if np.isfinite(gaps).any() else 0.0
+        defined = gaps[np.isfinite(gaps)]
+        optimism[name] = max(float(defined.mean()), 0.0) if len(defined) else 0.0
     return optimism

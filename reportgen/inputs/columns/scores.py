@@ -27,8 +27,9 @@ def classes_of_scores(
     by_name = _by_name(headers, true_classes) if model.is_named else None
     if listed:
         _check_listed(listed, model, true_classes)
-        only_count = all(name[-1:].isdigit() for name in headers)  # as p1, p2, p3 may
-        if by_name and not only_count and find_labels(by_name, listed) != list(range(len(listed))):
+        # p1, p2 and p3 may only number the columns, and then say nothing against the user's list.
+        may_be_numbered = all(name[-1:].isdigit() for name in headers)
+        if by_name and not may_be_numbered and find_labels(by_name, listed) != list(range(len(listed))):
             raise InputError(
                 f"{flag('classes')} gives {listing(listed)}, but the columns are named {listing(headers)}. "
                 f"Leave {flag('classes')} out, or put the two in the same order."

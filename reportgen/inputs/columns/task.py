@@ -31,6 +31,8 @@ _NEAR_MISS = 0.8
 """Misses are near if they average under this share of the misses of shuffled predictions."""
 _MOST_MISSES_OF_CLASSES = 0.9
 """Predictions that miss in a greater share of the rows are seldom exact, as those of quantities are."""
+_SHUFFLES = 5
+"""Each row is paired with this many predictions at random, to steady the size of a miss by chance."""
 
 
 @dataclass(frozen=True)
@@ -206,8 +208,8 @@ def _misses_are_near(truth: Column, pred: Column) -> bool:
     """Returns whether wrong predictions lie far nearer to the truth than they would by chance."""
     true = truth.parsed.values[len(truth) - len(pred) :][: _SAMPLE * 10]  # rows that only train come first
     predicted = pred.parsed.values[: _SAMPLE * 10]
-    shuffled = np.random.default_rng(0).permutation(np.tile(predicted, 5))
-    errors, errors_by_chance = np.abs(true - predicted), np.abs(np.tile(true, 5) - shuffled)
+    shuffled = np.random.default_rng(0).permutation(np.tile(predicted, _SHUFFLES))
+    errors, errors_by_chance = np.abs(true - predicted), np.abs(np.tile(true, _SHUFFLES) - shuffled)
     misses, by_chance = errors[errors > 0], errors_by_chance[errors_by_chance > 0]
     if len(misses) < _MOST_GRADES or not len(by_chance):
         return False

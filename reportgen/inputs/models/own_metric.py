@@ -183,7 +183,11 @@ def from_scorer(scorer: Any, *, of_numbers: bool) -> Metric:
 
 
 def _needs(function: Callable[..., Any], name: str, models: list[Predictions]) -> Needs:
-    """Returns whether a function wants labels, scores or numbers, by how it answers to made-up scores."""
+    """Returns whether a function wants labels, scores or numbers, by how it answers to made-up scores.
+
+    It wants labels if it fails on scores, or if two different sets of them give one answer. Otherwise the
+    name of its second parameter decides. Without a telling name it wants scores, unless it fits both.
+    """
     if task_of(models[0]).predicts_numbers:
         return "numbers"
     if (model := next((model for model in models if model.score is not None), None)) is None:

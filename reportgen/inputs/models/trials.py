@@ -144,11 +144,13 @@ def _best_known(known_rows: dict[str, Any]) -> str:
 
 def _converted(values: "pd.Series[Any]", style: str) -> Readings:
     """Returns a column of words as categories or dates, if the style asks for that and they fit."""
-    if infer_dtype(values) == "string":
-        if style == _CATEGORICAL:
-            return {style: values.astype("category")}
+    if infer_dtype(values) != "string":
+        return {}
+    if style == _CATEGORICAL:
+        return {style: values.astype("category")}
+    if style == _DATES:
         with suppress(ValueError):
-            return {style: pd.to_datetime(values, format="ISO8601")} if style == _DATES else {}
+            return {style: pd.to_datetime(values, format="ISO8601")}
     return {}
 
 

@@ -176,11 +176,13 @@ def _most_events_have_high_risks(calibration: Calibration) -> bool:
     """Returns whether a logarithmic scale would crowd the events into its corner."""
     events: Sequence[float]
     if calibration.by_outcome:
-        risks, events = calibration.by_outcome[1].edges[:-1], calibration.by_outcome[1].counts
+        of_events = calibration.by_outcome[1]
+        risks, events = of_events.edges[:-1], of_events.counts
     else:
         groups = calibration.reliability
-        risks, events = groups.x, [n * y for n, y in zip(calibration.bin_rows, groups.y, strict=True)]
-    return 2 * sum(n for risk, n in zip(risks, events, strict=True) if risk >= HIGH_RISK) > sum(events)
+        risks, events = groups.x, [n * rate for n, rate in zip(calibration.bin_rows, groups.y, strict=True)]
+    at_high_risk = sum(n for risk, n in zip(risks, events, strict=True) if risk >= HIGH_RISK)
+    return at_high_risk > sum(events) / 2
 
 
 def calibration_chart(result: Result) -> Chart | None:

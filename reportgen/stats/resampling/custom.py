@@ -14,6 +14,8 @@ from reportgen.stats.resampling.statistic import Statistic, Tally
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_
 
+_ROUNDING = 1e-14
+"""A change of less than this share of the value is floating-point noise."""
 _NUDGE = 1e-7
 """The share by which numbers are changed, to see how the function follows them."""
 _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 16, 4
@@ -115,7 +117,7 @@ class Custom(Statistic):
                 change = self._call(np.arange(self.rows), columns) - self.value
         except (ValueError, ArithmeticError, LookupError):
             return 0.0
-        return change if abs(change) > 1e-14 * abs(self.value) else 0.0
+        return change if abs(change) > _ROUNDING * abs(self.value) else 0.0
 
     def with_rows_added(self, like: Ints, output: Array, count: float) -> float:
         """Returns the value with `count` more rows, or NaN if the function fails on them.
