@@ -37,6 +37,7 @@ def true_class_probability(predictions: Predictions) -> Floats:
     score = predictions.score
     assert score is not None
     if score.ndim == 1:
+        # This is the score for a positive row, and 1 − score for a negative one.
         return np.asarray(np.abs(score - (predictions.truth != 1)))
     return score[np.arange(len(score)), predictions.truth]
 

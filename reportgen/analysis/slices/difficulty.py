@@ -169,7 +169,8 @@ class Difficulty:
             self._size(metric, values, members) / (self._size(metric, values, rest) or math.inf)
             for values in (truth, pred)
         )
-        return max(1.0, spread, level if truth.min() >= 0 or truth.max() <= 0 else 0)
+        has_one_sign = truth.min() >= 0 or truth.max() <= 0  # only then does a ratio of levels mean anything
+        return max(1.0, spread, level if has_one_sign else 0)
 
     def _size(self, metric: Definition, values: Array, rows: Ints) -> float:
         """Returns the weighted size of the values in these rows."""

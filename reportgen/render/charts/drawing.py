@@ -38,6 +38,8 @@ _HINTED = 1.04
 """Text that is drawn in pixels can be this much wider than it measures."""
 _LEGEND = {"handlelength": 1.6, "handletextpad": 0.5, "columnspacing": 1.1, "labelspacing": 0.25}
 """As multiples of the font's size."""
+_MOST_WIDTH_FOR_A_NOTE = 0.6
+"""The share of the x axis that a note beside a bar may take."""
 
 
 def axes_needed(chart: Chart) -> int:
@@ -127,8 +129,10 @@ def _make_room_for_notes(ax: Axes, plot: Plot, width: float) -> None:
     """Extends an x axis that is `width` long, until the notes beside its bars end within it."""
     for bars in (mark for mark in plot.marks if isinstance(mark, Bars)):
         for start, length, note in zip(bars.starts, bars.lengths, bars.notes, strict=False):
-            share_for_note = min((width_of(shown(note), _font()) + 2 * _GAP) / max(width, 1), 0.6)
-            ax.set_xlim(right=max(ax.get_xlim()[1], (start + max(length, 0)) / (1 - share_for_note)))
+            note_width = width_of(shown(note), _font()) + 2 * _GAP
+            share_for_note = min(note_width / max(width, 1), _MOST_WIDTH_FOR_A_NOTE)
+            bar_end = start + max(length, 0)
+            ax.set_xlim(right=max(ax.get_xlim()[1], bar_end / (1 - share_for_note)))
 
 
 def _strip_share(strip: Strip, height: float) -> float:
