@@ -34,7 +34,7 @@ from reportgen.wording import N_, _
 NON_NEGATIVE = (0.0, np.inf)
 MOST_IN_THREE_ROWS, BEYOND_ORDINARY = 0.7, 0.15
 """Three rows may carry this share of the squared error, or on few rows this much more than is ordinary."""
-MOST_SKEW = 0.15
+MOST_SKEW = 0.16
 ROWS_FOR_SKEWED_SQUARES, ROWS_FOR_SKEWED_SIZES = 75, 40
 """On fewer rows, errors with more L-skewness than that come from a tail which the sample often lacks."""
 NEAR_ZERO_INDEX = 0.65
