@@ -24,6 +24,7 @@ from benchmarks.coverage_study.worlds import (
     Timed,
     Weighted,
 )
+from reportgen.stats.intervals.retraining import corrected_t
 
 FOLDER = Path(__file__).parent
 SCORED = ("roc_auc", "average_precision", "brier", "log_loss")
@@ -112,7 +113,10 @@ def _intervals():
     yield "few resamples", few
 
 
-INTERVALS = dict(_intervals())
+INTERVALS = dict(_intervals()) | {
+    f"corrected t; {splits} splits": partial(corrected_t, np.linspace(0.7, 0.8, splits), 1 / 9, 0.025)
+    for splits in (4, 5)
+}
 
 
 def pin_of(interval):

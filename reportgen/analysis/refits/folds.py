@@ -131,6 +131,7 @@ def _joined(parts: Sequence[FoldPredictions]) -> tuple[Ints, Predictions]:
         truth=np.concatenate([output.truth for output in outputs]),
         pred=np.concatenate(preds) if len(preds) == len(parts) else None,
         score=np.concatenate(scores) if len(scores) == len(parts) else None,
+        parts={name: np.concatenate([output.parts[name] for output in outputs]) for name in outputs[0].parts},
         is_probability=all(output.is_probability for output in outputs),
     )
     order = np.argsort(rows, kind="stable")

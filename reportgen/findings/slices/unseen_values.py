@@ -10,7 +10,8 @@ def with_unseen_values(needs: Needs, result: Result) -> Needs:
     for column in result.slice_columns:
         if not column.is_cut_into_ranges and column.not_shown + column.too_small:
             merge = _(
-                "Merge the rarer values of {column}, so that each has a slice.", column=quoted(column.column)
+                "Merge the less common values of {column}, so that each has a slice.",
+                column=quoted(column.column),
             )
             return Needs(needs.rows, sentences(needs.other, merge))
     return needs

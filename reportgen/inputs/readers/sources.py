@@ -42,6 +42,8 @@ def read_table(source: Any, wanted: Wanted, formats: FormatOptions, *, has_array
 
     `has_arrays` says that arrays are paired with a frame's rows by position, so that none can be left out.
     """
+    if isinstance(source, Table):  # a recipe's training rows, already read and chosen, beside a reference
+        return source
     if isinstance(source, str | PathLike):
         return _checked(read_files(source, wanted, formats), wanted, formats)
     if hasattr(source, "collect_schema"):

@@ -71,7 +71,7 @@ def _other_outputs(function: Custom, row: int, distance: int) -> Iterator[Array]
         yield np.take_along_axis(np.sort(own, axis=-1)[..., ::-1], ranks, axis=-1)
         return
     if outputs.dtype.kind not in "biuf":
-        others = outputs[outputs != own[0]]
+        others = outputs[outputs != own]  # `own` is an array, since a cell may itself hold a list
         yield others[:1] if len(others) else np.array([""])
     elif outputs.dtype.kind != "f" and np.isin(outputs, (0, 1)).all():
         yield (own == 0).astype(outputs.dtype)

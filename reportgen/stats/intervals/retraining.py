@@ -26,14 +26,14 @@ def corrected_t(
     tail: float,
     bounds: tuple[float, float] = UNBOUNDED,
     most_counted: float = math.inf,
-    fewest: int = FEWEST_SPLITS,
+    fewest: int | None = None,
 ) -> Interval:
     """Returns mean ± t · s · √(1/J + n_test/n_train) over J random splits (Nadeau and Bengio 2003).
 
     Splits beyond `most_counted` steady the mean and s, but do not shorten the interval.
     """
     known = scores[np.isfinite(scores)]
-    if len(known) < max(fewest, len(scores) / 2):
+    if len(known) < max(fewest or FEWEST_SPLITS, len(scores) / 2):
         reason = _("the time budget left too few splits")
         if len(known) < len(scores):
             reason = _("most splits failed, or their test parts are too small to give the metric")
