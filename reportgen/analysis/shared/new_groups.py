@@ -12,7 +12,12 @@ import numpy as np
 
 from reportgen.analysis.shared.dependence import centred, design_effect
 from reportgen.analysis.shared.evidence import Evidence
-from reportgen.analysis.shared.repeats import column_evidence, errors_of, marks_repeats
+from reportgen.analysis.shared.repeats import (
+    column_evidence,
+    errors_of,
+    marks_repeats,
+    truth_instead_of_errors,
+)
 from reportgen.analysis.shared.scoring import MainMetric, bootstrap_for, rows_of_each
 from reportgen.inputs.columns.sampling import joint_codes
 from reportgen.inputs.dataset import Dataset, Rows
@@ -116,7 +121,14 @@ def _is_suspect(evidence: Evidence) -> bool:
 
 
 def _is_a_predictor(evidence: Evidence, dataset: Dataset) -> bool:
-    """Returns whether a column of under 30 groups is a protected one, a feature or a band of the score."""
+    """Returns whether the column describes the rows, and is no sample of groups.
+
+    That is a feature whose rows err alike only because the model predicts alike for them. With under 30
+    groups, it is also any feature, a protected column or a band of the score.
+    """
+    of_truth = truth_instead_of_errors(evidence, dataset)
+    if of_truth is not None and not _is_suspect(of_truth):
+        return True
     if evidence.are_many:
         return False
     if evidence.name in dataset.protected.references or any(
@@ -188,7 +200,7 @@ def _repeated_id(evidence: Evidence, marks: Marks | None, main: MainMetric) -> R
 
 def _marks(evidence: Evidence, dataset: Dataset) -> Marks | None:
     """Returns what the column's groups are, or None unless their rows clearly go together."""
-    if marks_repeats(evidence):
+    if marks_repeats(evidence, dataset):
         return "repeats"
     if not evidence.goes_together or evidence.is_smooth:
         return None

@@ -34,12 +34,34 @@ def errors_of(model: Predictions) -> list[Array]:
     return list(task_of(model).errors(model))
 
 
-def marks_repeats(evidence: Evidence) -> bool:
+def truth_instead_of_errors(evidence: Evidence, dataset: Dataset) -> Evidence | None:
+    """Returns the column's evidence from the truth alone, if the model explains alike errors; else None.
+
+    A model that reads a column may predict alike for the rows that share a value, as a tree does for each
+    age. Those rows then err alike although they are independent, so only their truths can show a link.
+    """
+    model = evidence.rows.predictions.get(dataset.reviewed)
+    is_read = any(evidence.name in one.features for one in dataset.models if one.name == dataset.reviewed)
+    if model is None or not is_read:
+        return None
+    task = task_of(model)
+    labels = None if model.pred is None else task.truth_series(model.pred)
+    predicted = [values.astype(float) for values in (task.stated(model), labels) if values is not None]
+    # The errors have singled this column out, so these tests need not allow for the other columns.
+    if not predicted or not replace(evidence, series=predicted, columns=1).goes_together:
+        return None
+    return replace(evidence, series=[task.truth_series(model.truth).astype(float)], columns=1)
+
+
+def marks_repeats(evidence: Evidence, dataset: Dataset) -> bool:
     """Returns whether the column's groups are repeats of a case, beyond any other reading."""
     if evidence.holds_one_truth:
         return True
     # Each value of a --by column is asked about as it is, which takes its rows for independent.
-    return evidence.name not in evidence.rows.by and evidence.goes_together and evidence.are_like_cases
+    if evidence.name in evidence.rows.by or not (evidence.goes_together and evidence.are_like_cases):
+        return False
+    of_truth = truth_instead_of_errors(evidence, dataset)
+    return of_truth is None or (of_truth.goes_together and of_truth.are_like_cases)
 
 
 def _copies(rows: Rows, model: Predictions) -> Evidence | None:
@@ -61,16 +83,18 @@ def _copies(rows: Rows, model: Predictions) -> Evidence | None:
     return evidence if evidence.is_copied else None
 
 
-def _must_not_be_split(evidence: Evidence, is_feature: bool, has_test: bool) -> bool:
+def _must_not_be_split(evidence: Evidence, dataset: Dataset, is_feature: bool) -> bool:
     """Returns whether the truth shows groups that a model could learn by heart.
 
     A model that has done so errs little on them, so its errors would not show the groups afterwards.
     """
     if not is_feature:
         is_learnable = evidence.are_many and evidence.is_strong and evidence.may_be_a_sample
-        return marks_repeats(evidence) or (is_learnable and evidence.goes_together)
+        return marks_repeats(evidence, dataset) or (is_learnable and evidence.goes_together)
     # A feature such as a postcode goes with the truth, and the model is meant to learn that.
-    return evidence.holds_one_truth or (not has_test and evidence.is_strong and marks_repeats(evidence))
+    if evidence.holds_one_truth:
+        return True
+    return dataset.test is None and evidence.is_strong and marks_repeats(evidence, dataset)
 
 
 def _with_repeats(
@@ -88,13 +112,12 @@ def _with_repeats(
     )
     columns = column_evidence(rows, series)
     if features is None:
-        found = [evidence for evidence in columns if marks_repeats(evidence)]
+        found = [evidence for evidence in columns if marks_repeats(evidence, dataset)]
     else:
-        has_test = dataset.test is not None
         found = [
             evidence
             for evidence in columns
-            if _must_not_be_split(evidence, evidence.name in features, has_test)
+            if _must_not_be_split(evidence, dataset, evidence.name in features)
         ]
     if model is not None and not dataset.sampling.count_name:  # counted rows are copies on purpose
         copies = _copies(rows, model)
