@@ -102,7 +102,7 @@ def tables_of(result: Result) -> list[Table]:
 
 
 def table_named(name: str) -> Table:
-    """Returns the table of this name, or raise an error that lists the names."""
+    """Returns the table of this name, or raises an error that lists the names."""
     if not isinstance(name, str) or name not in TABLES:
         raise InputError(f"There is no table {name!r}. Use one of {', '.join(TABLES)}.")
     return TABLES[name]

@@ -1,5 +1,6 @@
 """A chart as plain, hashable data, which can be compared, sent to another process and drawn only once."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
@@ -134,7 +135,10 @@ class Chart:
     plots: tuple[Plot, ...]
 
     def parts(self) -> Iterator["Chart"]:
-        """Yields a chart of each plot alone, so that a page can set them side by side or in a column."""
+        """Yields a chart of each plot alone, so that a page can set them side by side or in a column.
+
+        The first keeps the chart's alternative text, and each later one has its plot's title for that.
+        """
         for place, plot in enumerate(self.plots):
             yield replace(self, plots=(plot,), alt=plot.title if place else self.alt)
 
@@ -208,8 +212,9 @@ def extent(values: Iterable[float]) -> Range:
 
 def named_ticks(labels: list[str], room: int = 44) -> Ticks:
     """Returns evenly spaced labels for the positions 0, 1, 2 and so on, as many as fit in `room` letters."""
-    fitting = max(2, room // (max(map(len, labels), default=0) + 2))
-    step = max(1, -(-len(labels) // fitting))
+    letters_each = max(map(len, labels), default=0) + 2  # the longest label, and a gap
+    fitting = max(2, room // letters_each)
+    step = max(1, math.ceil(len(labels) / fitting))
     return tuple((place, labels[place]) for place in range(0, len(labels), step))
 
 

@@ -26,6 +26,7 @@ from reportgen.render.charts.ticks import set_scales
 WIDTH = 240.0
 """85 mm: a journal's column, half of the report's page, and the width of a phone."""
 PRINT_DPI = 300
+_POINTS_PER_INCH = 72
 _HEIGHT_ON_A_PAGE, _HEIGHT_ALONE = 166.0, 200.0
 _LEAST_PLOT_HEIGHT, _GAP = 84.0, 4.0
 _GAP_BETWEEN_PLOTS = 0.9
@@ -71,12 +72,13 @@ def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None)
     top = sum(layout.height for layout in layouts)
     height = top + (_height_of(title, title_font) + _GAP if title else 0)
     figure = blank or blank_figure(axes_needed(chart))
-    figure.set_size_inches(WIDTH / 72, height / 72)
+    figure.set_size_inches(WIDTH / _POINTS_PER_INCH, height / _POINTS_PER_INCH)
     unused = iter(figure.axes)
     if title:
         figure.suptitle(title, x=_GAP / WIDTH, y=1 - _GAP / height, ha="left")
 
     def axes_at(layout: _Layout, bottom: float, tall: float) -> Axes:
+        """Returns the next unused axes, placed `bottom` points above the figure's lower edge."""
         ax, wide = next(unused), WIDTH - layout.left - layout.right
         ax.set_position((layout.left / WIDTH, bottom / height, wide / WIDTH, tall / height))
         return ax
@@ -100,28 +102,29 @@ def new_figure(chart: Chart, *, stands_alone: bool, blank: Figure | None = None)
 
 def draw_into(chart: Chart, ax: Axes) -> None:
     """Draws the chart's first plot into the user's axes. Any others take a part of their room."""
-    width, height = (length * 72 / ax.figure.dpi for length in ax.bbox.size)
+    width, height = (length * _POINTS_PER_INCH / ax.figure.dpi for length in ax.bbox.size)
     count = len(chart.plots)
     # The plots stand one above another, unless a row leaves each of them nearer its usual shape.
     if width / WIDTH > height / _HEIGHT_ALONE:
         width, parts = width / count, _divided(ax, columns=count)
     else:
         height, parts = height / count, _divided(ax, row_heights=(1,) * count, gap=_GAP_BETWEEN_PLOTS)
-    for plot, own in zip(chart.plots, parts, strict=True):
+    for plot, plot_ax in zip(chart.plots, parts, strict=True):
         layout = _Layout.of(plot, height, width)
         title_font = FontProperties(size=rcParams["axes.titlesize"])
-        titles = (chart.title if own is ax else "", plot.title)
+        titles = (chart.title if plot_ax is ax else "", plot.title)
         title = "\n".join(wrapped(text, title_font, width) for text in titles if text)
         strip = None
         if plot.beneath:
             # A layout engine will take the room for the title, the legend and the labels out of the axes.
             text_height = _height_of(title, title_font) + layout.above + layout.below
             share = _strip_share(plot.beneath, height - text_height if _has_layout_engine(ax) else height)
-            _plot_axes, strip = _divided(own, row_heights=(1 - share, share))
-        _add_legend(own, _draw_plot(plot, layout, own, strip), layout.legend_columns, 0)
-        _make_room_for_notes(own, plot, width - layout.left if _has_layout_engine(ax) else 0.8 * width)
-        own.set_title(title, y=1, pad=layout.legend_height + _GAP + 2, **_plain_text())
-        for drawn in filter(None, (own, strip)):
+            _plot_axes, strip = _divided(plot_ax, row_heights=(1 - share, share))
+        _add_legend(plot_ax, _draw_plot(plot, layout, plot_ax, strip), layout.legend_columns, 0)
+        x_axis_length = width - layout.left if _has_layout_engine(ax) else 0.8 * width
+        _make_room_for_notes(plot_ax, plot, x_axis_length)
+        plot_ax.set_title(title, y=1, pad=layout.legend_height + _GAP + 2, **_plain_text())
+        for drawn in filter(None, (plot_ax, strip)):
             _settle(drawn)
 
 
@@ -253,14 +256,15 @@ def _legend_size(plot: Plot, room: float) -> tuple[int, float, float]:
     font = _font("legend.fontsize")
     em = font.get_size_in_points()
     labels = dict.fromkeys(shown(label) for mark in plot.marks for label in labels_of(mark))
-    sample = _sample_length(any(isinstance(mark, Cells) for mark in plot.marks)) + _LEGEND["handletextpad"]
-    widths = [_HINTED * width_of(label, font) + sample * em for label in labels]
+    is_heat_map = any(isinstance(mark, Cells) for mark in plot.marks)
+    sample_ems = _sample_length(is_heat_map) + _LEGEND["handletextpad"]
+    widths = [_HINTED * width_of(label, font) + sample_ems * em for label in labels]
     columns, width, rows = 1, 0.0, 0
     for rows in range(1, len(widths) + 1):
         columns = math.ceil(len(widths) / rows)
         # As matplotlib does, fill each column in turn, and give the first ones any entries left over.
-        each, over = divmod(len(widths), columns)
-        starts = [column * each + min(column, over) for column in range(columns + 1)]
+        per_column, left_over = divmod(len(widths), columns)
+        starts = [column * per_column + min(column, left_over) for column in range(columns + 1)]
         width = sum(max(widths[starts[c] : starts[c + 1]]) for c in range(columns))
         width += (columns - 1) * _LEGEND["columnspacing"] * em
         if width <= room:
@@ -309,7 +313,9 @@ def _add_legend(ax: Axes, keys: list[Key], columns: int, shift: float) -> None:
     if not samples:
         return
     is_heat_map = not ax.lines and not ax.patches
-    anchor = ax.transAxes + ScaledTranslation(shift / 72, _GAP / 72, ax.figure.dpi_scale_trans)
+    anchor = ax.transAxes + ScaledTranslation(
+        shift / _POINTS_PER_INCH, _GAP / _POINTS_PER_INCH, ax.figure.dpi_scale_trans
+    )
     ax.legend(
         list(samples.values()),
         list(samples),

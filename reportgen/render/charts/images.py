@@ -18,7 +18,7 @@ _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
 def figure_of(chart: Chart, templates: Path | None, ax: Axes | None = None) -> Figure:
-    """Returns a new figure of the chart; or draw it into `ax`, and return the figure that holds that."""
+    """Returns a new figure of the chart, or draws it into `ax` and returns the figure that holds that."""
     with styled(templates, as_guest=ax is not None):
         choose_fonts(chart.texts())
         if ax is None:

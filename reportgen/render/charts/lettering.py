@@ -23,6 +23,7 @@ def shown(text: str) -> str:
 
     Without the marks, a Hebrew name would swap places with the number or the name that follows it.
     """
+    # `ascii` gives a code's escape sequence between quotes, which the slice takes off.
     text = "".join(ascii(letter)[1:-1] if _is_code(letter) else letter for letter in " ".join(text.split()))
     return _RIGHT_TO_LEFT_RUN.sub(rf"{_LEFT_TO_RIGHT_MARK}\g<0>{_LEFT_TO_RIGHT_MARK}", text)
 
@@ -46,8 +47,10 @@ def _advance(file: str, letter: str) -> float:
     face = font_manager.get_font(file)
     if not face.get_char_index(ord(letter)):
         return 1.0
-    face.set_size(100, 72)
-    return face.load_char(ord(letter), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
+    size = 100
+    face.set_size(size, 72)  # at 72 dots an inch, a pixel is a point
+    glyph = face.load_char(ord(letter), LoadFlags.NO_HINTING)
+    return glyph.linearHoriAdvance / 65536 / size  # FreeType counts in 65,536ths of a pixel
 
 
 def wrapped(text: str, font: FontProperties, room: float) -> str:
@@ -72,10 +75,10 @@ def fallbacks_for(letters: set[str], families: Sequence[str]) -> tuple[list[str]
         missing -= _letters_in(family, missing)
     further = []
     for family in _installed_families() if missing else ():
-        found = _letters_in(family, missing)
-        if found:
+        covered = _letters_in(family, missing)
+        if covered:
             further.append(family)
-            missing -= found
+            missing -= covered
         if not missing:
             break
     return further, missing

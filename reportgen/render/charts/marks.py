@@ -21,7 +21,11 @@ Key = tuple[Artist, str]
 
 _DASHES: dict[str, Any] = {"solid": "-", "dashed": (0, (4, 2)), "dotted": (0, (1.2, 1.8)), "none": "none"}
 _MARKERS = {"none": "none", "dot": "o", "cross": "x", "cap": "|"}
-_BAND_OPACITY, _COLUMN_OPACITY, _PALE, _NEGATIVE = 0.17, 0.5, 0.38, 0.5
+_BAND_OPACITY, _COLUMN_OPACITY = 0.17, 0.5
+_PALE, _NEGATIVE = 0.38, 0.5
+"""The strengths of the tint of a pale bar, and of the grey of a heat map's negative cells."""
+_BAR_THICKNESS = 0.56
+"""As a share of the distance between two bars."""
 
 
 def draw_mark(ax: Axes, mark: Mark) -> list[Key]:
@@ -84,7 +88,7 @@ def _bars(ax: Axes, mark: Bars) -> list[Key]:
     """Draws horizontal bars with their notes, and returns their entry for the legend."""
     paints = [_tint(role, _PALE if mark.is_pale else 1) for role in mark.colours]
     heights = range(len(mark.lengths))
-    bars = ax.barh(heights, mark.lengths, 0.56, mark.starts, color=paints, label=shown(mark.label))
+    bars = ax.barh(heights, mark.lengths, _BAR_THICKNESS, mark.starts, color=paints, label=shown(mark.label))
     for height, note in enumerate(mark.notes):
         end = mark.starts[height] + max(mark.lengths[height], 0)
         ax.annotate(shown(note), (end, height), (3, 0), textcoords="offset points", va="center_baseline")

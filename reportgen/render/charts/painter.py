@@ -36,6 +36,7 @@ class Picture:
         return Chart("", "", "", "", self.plots)
 
     def svg(self, blank: "Figure | None" = None) -> bytes:
+        """Draws the picture as SVG, on the `blank` figure if one was made in advance."""
         from reportgen.render.charts.images import svg_of
 
         return svg_of(self.chart, self.templates, stands_alone=False, outlined=self.outlined, blank=blank)
@@ -66,7 +67,10 @@ class Painter:
                 self._started[picture] = self._process.ask("svg", picture)
 
     def uri(self, chart: Chart) -> str:
-        """Returns the chart as a `data:` URI. What fails elsewhere is done here, which shows the cause."""
+        """Returns the chart as a `data:` URI.
+
+        If the second process failed to draw it, it is drawn again here, so that the error is raised here.
+        """
         picture = self._picture_of(chart)
         svg = self._started[picture]() if picture in self._started else None
         return "data:image/svg+xml;base64," + base64.b64encode(svg or _svg_drawn_here(picture)).decode()
@@ -95,7 +99,7 @@ class PainterAhead:
         self._drawn: dict[Picture, bytes] = {}
 
     def svg(self, picture: Picture) -> bytes:
-        """Returns the same SVG as our own process would. A second format gets the first one's."""
+        """Returns the same SVG as the main process would, and keeps it for the report's other formats."""
         if picture not in self._drawn:
             self._drawn[picture] = picture.svg(None if picture.style else self._blank_for(picture.chart))
         return self._drawn[picture]

@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from reportgen.render.charts.chart import Axis, Bars, Columns, Line, Mark, Range, Rule, Shade, Ticks, extent
 
 _LETTERS_ACROSS = 42
+"""The room along an axis for its ticks' texts, with a gap of two letters for each."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,10 @@ def y_scale(axis: Axis, marks: Iterable[Mark]) -> Scale:
 
 
 def _padded(limits: Range, share: float, is_log: bool) -> Range:
-    """Returns the limits with this share of their distance added at each end."""
+    """Returns the limits with this share of their distance added at each end.
+
+    Limits that coincide have no distance, so each moves by a tenth of its value, or by 0.5 from zero.
+    """
     first, last = map(math.log, limits) if is_log else limits
     is_a_point = abs(last - first) <= 1e-9 * abs(last)
     margin = (0.1 * abs(last) or 0.5) if is_a_point else share * (last - first)
@@ -85,7 +89,10 @@ def _scale(axis: Axis, limits: Range) -> Scale:
 
 
 def _round_ticks(axis: Axis, limits: Range, most: int) -> Ticks:
-    """Returns ticks that are written out in full, since an offset in the corner is easily missed."""
+    """Returns ticks that are written out in full, since an offset in the corner is easily missed.
+
+    They cut the axis into at most `most` steps.
+    """
     locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=axis.whole, min_n_ticks=1 if axis.whole else 2)
     places = [float(place) for place in locator.tick_values(*limits)]
     factor, unit = (100, "%") if axis.in_percent else (1, "")
@@ -95,7 +102,7 @@ def _round_ticks(axis: Axis, limits: Range, most: int) -> Ticks:
 
 def _written(value: float, step: float) -> str:
     """Returns a tick's text, with as many decimals as the step between ticks needs."""
-    decimals = -math.floor(math.log10(step) + 1e-6)
+    decimals = -math.floor(math.log10(step) + 1e-6)  # a step of 0.0999… from rounding counts as 0.1
     value = round(value, decimals) or 0.0  # no minus before a zero
     is_extreme = not -9 < decimals < 7
     return (f"{value:.12g}" if is_extreme else f"{value:,.{max(decimals, 0)}f}").replace("-", "−")

@@ -92,10 +92,10 @@ def colour(role: Colour) -> str:
 
 
 def choose_fonts(texts: Iterable[str], *, for_svg: bool = False) -> set[str]:
-    """Within `styled`, set `font.family` to fonts that cover the texts. Return the letters that none has.
+    """Within `styled`, sets `font.family` to fonts that cover the texts. Returns the letters that none has.
 
-    The fonts are named one by one, so that a figure keeps them after the style has been taken away. An SVG
-    is drawn with its reader's fonts, so it also names those that are not installed here.
+    The fonts are named one by one, so that a figure keeps them after the style has been taken away. An SVG is
+    drawn with its reader's fonts, so it also names those that are not installed here.
     """
     settings: Any = matplotlib.rcParams
     asked = settings["font.family"]

@@ -31,6 +31,7 @@ class _TicksThatFit(Locator):
         assert isinstance(self.axis, DrawnAxis)
         axes, places = self.axis.axes, list(self.sizes)
         transform = axes.get_xaxis_transform() if self.is_x else axes.get_yaxis_transform()
+        # The transform takes (x, y) pairs, of which only the coordinate along this axis is kept.
         pixels = transform.transform(np.c_[places, places])[:, 0 if self.is_x else 1]
         points = dict(zip(places, pixels * 72 / axes.figure.dpi, strict=True))
 

@@ -46,11 +46,12 @@ def isolated(html: str, results: Iterable[Result]) -> str:
     texts = {text for result in results for text in _users_texts(result.model_dump())}
     known = {str(escape(printable(text.strip()))) for text in texts if _RIGHT_TO_LEFT.search(text)}
     # The longest come first, so that a title is kept whole and not cut at a name within it.
-    whole = "".join(
+    whole_texts = "".join(
         f"{re.escape(text)}(?![ _…]?[{_LETTERS}])|" for text in sorted(known, key=len, reverse=True)
     )
-    pattern = re.compile(whole + _WORDS)
+    pattern = re.compile(whole_texts + _WORDS)
     parts = _MARKUP.split(html)
+    # The split leaves the text at the even places, and the markup between them.
     parts[::2] = [pattern.sub(_in_its_own_direction, text) for text in parts[::2]]
     return _TITLE.sub(_with_running_header, "".join(parts))
 
@@ -70,7 +71,10 @@ def _with_running_header(title: re.Match[str]) -> str:
 
 
 def _in_its_own_direction(match: re.Match[str]) -> str:
-    """Returns the element. Its first letter gives its direction, which only browsers would work out."""
+    """Returns the matched text in a `bdi` element.
+
+    Its first letter gives its direction, which is written out because only browsers would work it out.
+    """
     kinds = map(unicodedata.bidirectional, unescape(match[0]))
     first = next((kind for kind in kinds if kind in ("L", "R", "AL")), "R")
     return f'<bdi dir="{"ltr" if first == "L" else "rtl"}">{match[0]}</bdi>'

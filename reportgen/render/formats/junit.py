@@ -15,7 +15,8 @@ def junit(result: Result) -> bytes:
         "errors": "0",
     }
     root = ElementTree.Element("testsuites", counts)
-    name, made = one_line(lookup.title(result)), result.provenance.created[:19]
+    name = one_line(lookup.title(result))
+    made = result.provenance.created[:19]  # to the second, without the time zone
     suite = ElementTree.SubElement(
         root, "testsuite", counts | {"name": name, "timestamp": made, "skipped": "0"}
     )

@@ -120,6 +120,7 @@ def _font_gaps() -> Iterator[set[str]]:
     missing: set[str] = set()
 
     def keep(record: logging.LogRecord) -> bool:
+        """Returns whether to log the record. One about a missing glyph is noted in `missing` instead."""
         match = _MISSING_GLYPH.search(record.getMessage())
         if match:
             missing.add(chr(int(match[1], 16)))
@@ -147,6 +148,6 @@ def _font_for(character: str) -> str:
     """Returns the name of a font that has the character, with the command that installs it."""
     if unicodedata.name(character, "").startswith(_EAST_ASIAN):
         return "Noto Sans CJK (`apt install fonts-noto-cjk`)"
-    if unicodedata.category(character) == "So":
+    if unicodedata.category(character) == "So":  # "Symbol, other", which holds the emoji
         return "Noto Color Emoji (`apt install fonts-noto-color-emoji`)"
     return "the Noto Sans family (`apt install fonts-noto-core`)"

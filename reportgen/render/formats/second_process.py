@@ -54,9 +54,10 @@ class SecondProcess:
 
 
 def _serve(module: str, name: str) -> None:
-    """Answers requests until the input ends, or anything else fails."""
+    """Makes a worker of the class `name`, and answers requests until the input ends or anything fails."""
+    # The answers get a private copy of stdout (1). What a library prints goes to stderr (2) instead.
     answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints is no answer
+    os.dup2(2, 1)
     gc.disable()  # the process is short-lived
 
     def send(answer: object) -> None:

@@ -111,10 +111,10 @@ _COMPILED_HTML, _COMPILED_MARKDOWN = _Compiled(), _Compiled()
 
 def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> jinja2.Environment:
     """Returns Jinja's environment, with the user's folder ahead of ours and all that templates may call."""
-    ours = jinja2.FileSystemLoader(BUILT_IN)
-    theirs = [jinja2.FileSystemLoader(overrides)] if overrides else []
+    built_in = jinja2.FileSystemLoader(BUILT_IN)
+    users_loaders = [jinja2.FileSystemLoader(overrides)] if overrides else []
     environment = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([*theirs, ours, jinja2.PrefixLoader({"builtin": ours})]),
+        loader=jinja2.ChoiceLoader([*users_loaders, built_in, jinja2.PrefixLoader({"builtin": built_in})]),
         autoescape=not markdown,
         finalize=_as_markdown if markdown else _as_html,
         undefined=jinja2.StrictUndefined,

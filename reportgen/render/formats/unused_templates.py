@@ -27,9 +27,9 @@ def warn_of_unused_templates(folder: Path | None) -> None:
     if folder is None:
         return
     known = {*_templates_in(BUILT_IN), *_WITHOUT_COUNTERPART}
-    own = _templates_in(folder)
-    included = {name for including in own for name in _included_by(folder / including)}
-    for name in sorted(own - known - included):
+    users_templates = _templates_in(folder)
+    included = {name for including in users_templates for name in _included_by(folder / including)}
+    for name in sorted(users_templates - known - included):
         logging.getLogger("reportgen").warning(
             "%s replaces no built-in template, and no template includes it by name. %s",
             folder / name,

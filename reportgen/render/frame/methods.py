@@ -65,7 +65,11 @@ def methods_used(result: Result) -> str:
 
 
 def histogram_path(histogram: Histogram, scale: Scale, height: int) -> str:
-    """Returns the SVG path of a histogram, 100 wide, that stands on y = `height`."""
+    """Returns the SVG path of a histogram, 100 wide, that stands on y = `height`.
+
+    Each bar is a vertical move (V) to its top and a horizontal one (H) to its right edge. In SVG, y runs
+    down.
+    """
     tallest = max(histogram.counts, default=0) or 1
     steps = (
         f"V{height * (1 - n / tallest):.1f}H{scale.at(edge)}"

@@ -141,7 +141,10 @@ class Trends:
 
 
 def _was_made_without(run: Result, before: Result) -> bool:
-    """Returns whether a period's run was made first, and has not been compared with the period `before`."""
+    """Returns whether `run` was made no later than the run of the period `before`, and not compared with it.
+
+    That happens when periods are audited out of order, or when the earlier one is audited again.
+    """
     if not (run.review.period and before.review.period):
         return False
     since = run.since_last_run
@@ -151,7 +154,11 @@ def _was_made_without(run: Result, before: Result) -> bool:
 
 
 def _start_of_drop(flagged: Run, earlier: Sequence[Run]) -> Run:
-    """Returns the flagged run if its drop was sudden, or else the run from which the model slid unbroken."""
+    """Returns the run at which a drop began.
+
+    A sudden drop began at the run that was flagged. A gradual one began at the first of the unbroken series
+    of sliding runs that leads up to it.
+    """
     start = flagged
     if not flagged.is_sudden:
         for run in reversed(earlier):
@@ -162,7 +169,10 @@ def _start_of_drop(flagged: Run, earlier: Sequence[Run]) -> Run:
 
 
 def trends_of(runs: Sequence[tuple[Result, Mapping[str, str], bool]]) -> Trends | None:
-    """Returns the trends of these results, each with its links and whether it was restated, if any."""
+    """Returns the trends of the runs, which are oldest first, or None if there are none.
+
+    Each run is a result, the links to its reports, and whether it was restated.
+    """
     if not runs:
         return None
     latest, _links, _is_restated = runs[-1]

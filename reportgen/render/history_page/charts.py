@@ -66,7 +66,7 @@ def _chart(name: str, label: str, trend: Line, runs: Sequence[Run], drops_began:
             range=between(extent(trend.y)),
         ),
         plot(
-            Axis(_("Runs, in order"), (0, len(runs) - 1), named_ticks(_tick_names(runs), 38)),
+            Axis(_("Runs, in order"), (0, len(runs) - 1), named_ticks(_tick_names(runs), room=38)),
             Axis(label),
             trend,
             failures,

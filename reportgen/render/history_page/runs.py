@@ -62,7 +62,10 @@ class Run:
 
     @property
     def is_sliding(self) -> bool:
-        """Whether the model's part of its headline's change is a loss of half its margin of error or more."""
+        """Whether the run leans towards a drop, even if that is not yet clear.
+
+        It does if the model's part of the headline's change is a loss of at least half its margin of error.
+        """
         change = self.headline_change(self.result.since_reference or self.result.since_last_run)
         of_model = change.model if change else None
         if of_model is None or of_model.value is None or of_model.ends is None:

@@ -100,9 +100,9 @@ def _wording(result: Result, question: Question) -> str:
 def _sentences(result: Result, question: Question, shown: Sequence[Finding]) -> list[str]:
     """Returns what the topics say under the question, beyond the findings that are shown there."""
     replies = [reply for reply in _REPLIES if reply.question is question]
-    said = [text for reply in replies for text in reply.sentences(result, shown) if text]
-    if said or shown or question is not Question.FAILURES:
-        return said
+    replies_given = [text for reply in replies for text in reply.sentences(result, shown) if text]
+    if replies_given or shown or question is not Question.FAILURES:
+        return replies_given
     if result.data.scored == "unlabelled" or lookup.sliced_columns(result):
         return []
     # Silence would be taken to mean that the model fails nowhere.

@@ -34,21 +34,21 @@ class Decision:
 
 def decision_of(result: Result) -> Decision:
     """Returns what the box says. A reader may stop there, so it owns up to what is still wrong."""
-    own = [finding for finding in result.findings if not result.is_about_rival(finding)]
-    standing = [finding for finding in own if finding.waived is None]
+    model_findings = [finding for finding in result.findings if not result.is_about_rival(finding)]
+    standing = [finding for finding in model_findings if finding.waived is None]
     serious = [finding for finding in standing if finding.severity != "note"]
     is_too_good = lookup.is_among(SUSPICIOUSLY_PERFECT, standing)
     if result.verdict:
         return _by_requirements(result, result.verdict, len(serious), is_too_good)
-    count = n_("{n} finding needs attention.", "{n} findings need attention.", len(serious))
+    need_attention = n_("{n} finding needs attention.", "{n} findings need attention.", len(serious))
     if any(finding.severity == "critical" for finding in serious):
-        return Decision("fail", _("Not as it is."), count)
+        return Decision("fail", _("Not as it is."), need_attention)
     if is_too_good:
-        reason = sentences(_(_MAY_BE_A_LEAK), count if serious else None)
+        reason = sentences(_(_MAY_BE_A_LEAK), need_attention if serious else None)
         return Decision("inconclusive", _("Too good to take on trust."), reason)
     if serious:
-        return Decision("inconclusive", _("Only with care."), count)
-    headline, reason = _without_warnings(result, own)
+        return Decision("inconclusive", _("Only with care."), need_attention)
+    headline, reason = _without_warnings(result, model_findings)
     return Decision("open", headline, reason)
 
 
@@ -65,7 +65,7 @@ def _by_requirements(result: Result, verdict: str, serious: int, is_too_good: bo
     return Decision(verdict, headlines[verdict], sentences(*reasons))
 
 
-def _without_warnings(result: Result, own: list[Finding]) -> tuple[str, str]:
+def _without_warnings(result: Result, model_findings: list[Finding]) -> tuple[str, str]:
     """Returns the headline and its reason for a model with neither requirements nor standing warnings."""
     if is_beaten(result):
         return _("Another model does better."), _("No warning stands against this one.")
@@ -78,12 +78,14 @@ def _without_warnings(result: Result, own: list[Finding]) -> tuple[str, str]:
     left_open = _left_open(result)
     if left_open:
         return _("Some questions are open."), left_open
-    yours = _("No requirements were set, so whether the scores are good enough is for you to judge.")
-    if any(finding.severity != "note" for finding in own):
-        return _("Every serious finding was waived."), yours
-    if own or _is_clearly_off(result) or _is_clearly_behind(result):
-        return _("Nothing serious was found."), yours
-    return _("No fault was found."), yours
+    left_to_the_reader = _(
+        "No requirements were set, so whether the scores are good enough is for you to judge."
+    )
+    if any(finding.severity != "note" for finding in model_findings):
+        return _("Every serious finding was waived."), left_to_the_reader
+    if model_findings or _is_clearly_off(result) or _is_clearly_behind(result):
+        return _("Nothing serious was found."), left_to_the_reader
+    return _("No fault was found."), left_to_the_reader
 
 
 def _is_clearly_off(result: Result) -> bool:

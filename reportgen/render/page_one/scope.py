@@ -93,7 +93,11 @@ def _scored_on_test_set(result: Result) -> str:
 
 
 def _threshold(result: Result) -> str | None:
-    """Returns at which threshold a binary model decides, unless a later sentence says that it is idle."""
+    """Returns the sentence on the threshold at which a binary model decides.
+
+    It returns None for other tasks, and for a default threshold that misses most of the rarer outcome, since
+    a later sentence reports that.
+    """
     if not task_of(result).has_positive_class or has_idle_threshold(result):
         return None
     if result.threshold is None:
@@ -107,15 +111,15 @@ def _threshold(result: Result) -> str | None:
 
 def _chosen(data: DataSummary, unused: list[UnusedOption]) -> str | None:
     """Returns which rows `--where` chose, or None if it left none out."""
-    idle = {option.value for option in unused if option.option == "where"}
-    acting = [condition for condition in data.where if condition not in idle]
-    if not acting:
+    without_effect = {option.value for option in unused if option.option == "where"}
+    in_effect = [condition for condition in data.where if condition not in without_effect]
+    if not in_effect:
         return None
     return n_(
         "Only rows where {conditions} were audited, which leaves out {n} other.",
         "Only rows where {conditions} were audited, which leaves out {n} others.",
         data.rows_not_chosen,
-        conditions=listed(map(quoted, acting)),
+        conditions=listed(map(quoted, in_effect)),
     )
 
 

@@ -24,7 +24,11 @@ class Comparator:
 
 
 def main_scores(result: Result, requirements: Sequence[Requirement]) -> list[ScoreRow]:
-    """Returns the rows of the table. Metrics that rest on an idle threshold are left out unless asked for."""
+    """Returns the rows of the table: the headline, the required metrics, and then the others.
+
+    If the default threshold misses most of the rarer outcome (`has_idle_threshold`), the metrics that rest on
+    it are left out, unless they are the headline or a requirement names them.
+    """
     required = [requirement.metric for requirement in requirements if requirement.metric]
     rows = score_rows(result, first=[*required, *task_of(result).supporting_metrics])
     if not has_idle_threshold(result):
@@ -35,7 +39,11 @@ def main_scores(result: Result, requirements: Sequence[Requirement]) -> list[Sco
 
 
 def comparators(result: Result, rows: Sequence[ScoreRow]) -> list[Comparator]:
-    """Returns the first few of the best rival, the earlier runs and a guess that have a score in the rows."""
+    """Returns the first few columns to set the model's scores against.
+
+    They are the best rival, the earlier runs and a guess, in that order, where these have a score for any of
+    the rows.
+    """
     metrics = [row.info.name for row in rows]
     guess = Comparator(_("A guess"), {baseline.metric: baseline.value for baseline in result.baselines})
     columns = [*_best_rival(result, metrics), *_earlier_runs(result), guess]

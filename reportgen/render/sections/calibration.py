@@ -26,6 +26,9 @@ from reportgen.wording import N_, _, n_, sentences
 
 _MOST_BARS = 50
 _RISK_TICKS = [digit * 10.0**power for power in range(-7, 1) for digit in (1, 2, 5)]
+_POWERS_OF_TEN = _RISK_TICKS[::3]
+_LEAST_RATIO_FOR_LOG = 8
+"""A scale is logarithmic only if its highest risk is more than this many times its lowest."""
 
 
 def conclusion(result: Result) -> str | None:
@@ -67,7 +70,12 @@ def _trust_in_probabilities(result: Result) -> str:
 
 
 def _proven_departure(result: Result) -> str | None:
-    """Returns how the probabilities are clearly off: in their level, or else in their spread."""
+    """Returns how the probabilities are clearly off: in their level, or else in their spread.
+
+    The level is off if O/E, the observed over the expected events, clearly differs from 1. The spread is off
+    if the calibration slope does: below 1, the probabilities are too extreme. It returns None if neither is
+    proven.
+    """
     record = result.calibration
     if record is None or not result.stands_for_its_rows:
         return None
@@ -113,16 +121,19 @@ class RiskScale:
     @classmethod
     def holding(cls, risks: Sequence[float], result: Result, calibration: Calibration) -> "RiskScale":
         """Returns a scale for these risks. It is linear if most rows, or most events, have high ones."""
-        least, most = min((risk for risk in risks if risk > 0), default=0.01), max([*risks, 1e-6])
+        least = min((risk for risk in risks if risk > 0), default=0.01)
+        most = max([*risks, 1e-6])  # above zero, so that the axis has a length
         median = _median_risk(result)
-        if 0 < median < LOW_RISK and most > 8 * least and not _most_events_have_high_risks(calibration):
+        is_wide = most > _LEAST_RATIO_FOR_LOG * least
+        if 0 < median < LOW_RISK and is_wide and not _most_events_have_high_risks(calibration):
+            # Leave a margin at each end, but reach no lower than a hundredth of the median risk.
             return cls(max(least / 1.5, median / 100), min(most * 1.3, 1), True)
         return cls(0, min(1.0, 1.15 * most), False)
 
     @classmethod
     def of_bins(cls, edges: Sequence[float], result: Result) -> "RiskScale":
         """Returns a scale from the first edge to the last. It is logarithmic if most rows have low risks."""
-        if edges[0] > 0 and _median_risk(result) < LOW_RISK and edges[-1] > 8 * edges[0]:
+        if edges[0] > 0 and _median_risk(result) < LOW_RISK and edges[-1] > _LEAST_RATIO_FOR_LOG * edges[0]:
             return cls(edges[0], edges[-1], True)
         return cls(0, edges[-1], False)
 
@@ -139,11 +150,11 @@ class RiskScale:
         if not self.is_log:
             return Axis(label, self.ends, in_percent=True)
         ticks = [tick for tick in _RISK_TICKS if self.low <= tick <= self.high]
-        ticks = ticks if len(ticks) <= 6 else [tick for tick in ticks if tick in _RISK_TICKS[::3]]
+        ticks = ticks if len(ticks) <= 6 else [tick for tick in ticks if tick in _POWERS_OF_TEN]
         return Axis(label, self.ends, tuple((tick, percent(tick)) for tick in ticks), is_log=True)
 
     def line(self, plain: Line) -> Line:
-        """Returns the line with all its points held on this scale."""
+        """Returns the line with any point below the axis moved up to its end."""
         x, y, low, high = map(self.held, (plain.x, plain.y, plain.low, plain.high))
         return replace(plain, x=x, y=y, low=low, high=high)
 
@@ -154,7 +165,8 @@ class RiskScale:
         """
         held = self.held(edges)
         places = [math.log10(edge) if self.is_log else edge for edge in held]
-        narrowest, kept = (places[-1] - places[0]) / _MOST_BARS, [0]
+        narrowest = (places[-1] - places[0]) / _MOST_BARS
+        kept = [0]  # the indices of the edges that remain
         for edge, place in enumerate(places):
             if place - places[kept[-1]] > narrowest and places[-1] - place > narrowest:
                 kept.append(edge)
@@ -196,9 +208,11 @@ def calibration_chart(result: Result) -> Chart | None:
     risks = [*groups.x, *groups.y, *(smooth.x + smooth.y if smooth else ()), *edges[1:-1]]
     scale = RiskScale.holding(risks, result, calibration)
     name, band = model_label(result, result.reviewed), interval_label(result)
-    own = [line(smooth or groups, marker="none" if smooth else "dot", label=name, band_label=band)]
+    reviewed_lines = [line(smooth or groups, marker="none" if smooth else "dot", label=name, band_label=band)]
     if smooth:
-        own.append(Line(tuple(groups.x), tuple(groups.y), dashes="none", marker="dot", label=_("groups")))
+        reviewed_lines.append(
+            Line(tuple(groups.x), tuple(groups.y), dashes="none", marker="dot", label=_("groups"))
+        )
     rivals = [
         line(curve, colour_of(result, model), "dashed", label=model_label(result, model))
         for model, curve in calibration.rivals.items()
@@ -222,7 +236,7 @@ def calibration_chart(result: Result) -> Chart | None:
         plot(
             stated,
             happened,
-            *map(scale.line, (*own, *rivals)),
+            *map(scale.line, (*reviewed_lines, *rivals)),
             guide(scale.ends, scale.ends, _("perfect")),
             beneath=spread,
         ),

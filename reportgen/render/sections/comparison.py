@@ -114,18 +114,19 @@ def _is_ranking_unreliable(result: Result) -> bool:
 def _own_place(result: Result) -> str | None:
     """Returns the reviewed model's place, or None if the sentence on the winner already gives it."""
     places = {ranked.model: (place, ranked) for place, ranked in enumerate(result.ranking, start=1)}
-    place, own = places.get(result.reviewed, (1, None))
-    if own is None or place == 1 or len(places) == 2:
+    place, reviewed = places.get(result.reviewed, (1, None))
+    if reviewed is None or place == 1 or len(places) == 2:
         return None
-    losses = [c for c in result.comparisons if c.metric == own.metric and c.outcome == "worse"]
-    if own.could_be_best and losses and result.schema_version >= 5:  # to one of several named rivals
+    losses = [c for c in result.comparisons if c.metric == reviewed.metric and c.outcome == "worse"]
+    # It can lose to one rival and still be in the running among many.
+    if reviewed.could_be_best and losses and result.schema_version >= 5:
         return _(
             "The model under review is number {place}. It does worse than {rival}, but that is not clear "
             "enough to rule it out among so many models.",
             place=place,
             rival=quoted(losses[0].against),
         )
-    if own.could_be_best:
+    if reviewed.could_be_best:
         return _("The model under review is number {place}, and could be the best.", place=place)
     if _is_ranking_unreliable(result):
         return _("The model under review is number {place}, and seems not to be the best.", place=place)
@@ -147,10 +148,14 @@ def combining(result: Result) -> str | None:
         return None
     members = listed(map(quoted, combination.members))
     if combination.by == "mean":
-        who = _("the mean of {members}", members=members)
+        combined = _("the mean of {members}", members=members)
     else:
-        who = _("a vote of {members}", members=members)
-    values = {"who": who, "score": with_span(combination), "gain": with_span(combination.gain, signed=True)}
+        combined = _("a vote of {members}", members=members)
+    values = {
+        "who": combined,
+        "score": with_span(combination),
+        "gain": with_span(combination.gain, signed=True),
+    }
     if combination.outcome == "better":
         return _("Combining helps: {who} scores {score}, which is {gain} against the leader.", **values)
     if combination.outcome == "worse":
@@ -241,6 +246,7 @@ def _best_first(result: Result, info: MetricInfo) -> list[str]:
     sign = 1 if info.direction == "lower" else -1
 
     def rank(model: str) -> tuple[bool, bool, float]:
+        """Returns the key to sort by, in which False and lower numbers come first."""
         value = values.get(model)
         return model != result.reviewed, value is None, sign * (value or 0)
 

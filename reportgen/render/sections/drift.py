@@ -49,13 +49,18 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | Non
 
 
 def paired_bars(drift: Drift, side: int) -> str:
-    """Returns an SVG path, 100 by 24, of each bin's share before (`side` 0) or now (1), side by side."""
+    """Returns an SVG path, 100 by 24, of each bin's share before (`side` 0) or now (1).
+
+    Each bin has a slot, with the bar of before at its left and the bar of now beside that. Both sides share
+    one scale.
+    """
     sides = [[share or 0 for share in shares] for shares in (drift.before, drift.now)]
     tallest, width = max(map(max, sides)) or 1, 100 / len(drift.bins)
-    return "".join(
-        f"M{(place + 0.42 * side) * width:.1f} 24v{-24 * share / tallest:.1f}h{0.4 * width:.2f}V24z"
-        for place, share in enumerate(sides[side])
-    )
+    bars = []
+    for place, share in enumerate(sides[side]):
+        left, rise = (place + 0.42 * side) * width, -24 * share / tallest  # in SVG, y runs down
+        bars.append(f"M{left:.1f} 24v{rise:.1f}h{0.4 * width:.2f}V24z")
+    return "".join(bars)
 
 
 def outer_bins(drift: Drift) -> tuple[str, str]:

@@ -18,14 +18,14 @@ def conclusion(result: Result) -> str | None:
     """Returns how far the reviewed model's score varies across the folds."""
     if result.folds is None:
         return None
-    own = next((scores for scores in result.folds.scores if scores.model == result.reviewed), None)
-    values = [value for value in own.values if value is not None] if own else []
-    if own is None or len(values) < 2:
+    reviewed = next((scores for scores in result.folds.scores if scores.model == result.reviewed), None)
+    values = [value for value in reviewed.values if value is not None] if reviewed else []
+    if reviewed is None or len(values) < 2:
         return _("The predictions come from cross-validation, with folds too small to score one by one.")
     return _(
         "Across {folds}, the {label} runs from {range}.",
         folds=n_("{n} fold", "{n} folds", len(values)),
-        label=lookup.label(result, own.metric),
+        label=lookup.label(result, reviewed.metric),
         range=span(Interval(value=None, low=min(values), high=max(values))),
     )
 

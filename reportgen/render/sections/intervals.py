@@ -74,7 +74,8 @@ def why_they_differ(estimate: Interval, confidence: str) -> str:
             reported=_how_reported(estimate),
         )
     moved = max(abs(end - other) for end, other in zip(estimate.bca, estimate.percentile, strict=True))
-    is_negligible = moved < 0.01 * (estimate.percentile[1] - estimate.percentile[0])
+    low, high = estimate.percentile
+    is_negligible = moved < 0.01 * (high - low)
     return _(
         "The percentile interval is the middle {level} of the resamples; BCa corrects it for bias and skew, "
         "which here {effect}; {reported}.",
@@ -88,7 +89,7 @@ def why_they_differ(estimate: Interval, confidence: str) -> str:
 
 def _how_reported(estimate: Interval) -> str:
     """Returns the clause on how the reported interval relates to the percentile and BCa intervals."""
-    method = (estimate.method or "").split(" (")[0]
+    method = (estimate.method or "").split(" (")[0]  # without a variant, such as "(grouped)"
     if estimate.ends is None:
         return _("neither can be trusted here, so no interval is reported")
     if method != "percentile" and _are_equal(estimate.ends, estimate.bca):

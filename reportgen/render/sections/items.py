@@ -11,6 +11,7 @@ from reportgen.result.items import SolvedApart, Teamwork
 from reportgen.wording import N_, _, listed, quoted, sentences
 
 _SMALL_SHARE_OF_VARIANCE = 1 / 3
+"""If sampling the answers causes less of the variance than this, the advice is more items, not samples."""
 
 
 def conclusion(result: Result) -> str | None:

@@ -18,9 +18,9 @@ def conclusion(result: Result) -> str | None:
     record = result.leakage
     if record is None or not (record.shared_rows or record.telling_features):
         return None
-    found = [_(text) for code, text in _LEAKS.items() if lookup.is_among(code, result.findings)]
-    if found:
-        return _("The scores may be too kind: {items}.", items=listed(found))
+    leaks = [_(text) for code, text in _LEAKS.items() if lookup.is_among(code, result.findings)]
+    if leaks:
+        return _("The scores may be too kind: {items}.", items=listed(leaks))
     return _("These checks raised no finding of the truth, or of the scored rows, leaking into training.")
 
 

@@ -70,13 +70,13 @@ def _proven_shortfall(result: Result) -> str | None:
     """Returns that the widest predicted range clearly holds less than it promises, if it does."""
     if result.ranges is None or not result.ranges.ranges or not result.stands_for_its_rows:
         return None
-    held = _widest(result.ranges)
-    if not held.clearly_differs_from(held.promised) or (held.value or 0) > held.promised:
+    coverage = _widest(result.ranges)
+    if not coverage.clearly_differs_from(coverage.promised) or (coverage.value or 0) > coverage.promised:
         return None
     return _(
         "Its ranges hold {share} of the true values, which is clearly less than the {promised} promised.",
-        share=percent_span(held),
-        promised=percent(held.promised, exact=True),
+        share=percent_span(coverage),
+        promised=percent(coverage.promised, exact=True),
     )
 
 

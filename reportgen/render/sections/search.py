@@ -59,8 +59,8 @@ def loss_label(result: Result) -> str:
 @table("found_slices", **columns_of(FoundSlice, [*PAIRS, "conditions"]), where=str)
 def found_slices_table(result: Result) -> Iterator[Row]:
     """Yields the weak slices that the search found, each with its conditions in words."""
-    for found in result.found_slices:
-        yield {**row_of(found), "where": all_of(found.conditions)}
+    for weak_slice in result.found_slices:
+        yield {**row_of(weak_slice), "where": all_of(weak_slice.conditions)}
 
 
 DISPLAY = Display(

@@ -32,9 +32,8 @@ def conclusion(result: Result) -> str | None:
 
 def details_conclusion(result: Result) -> str | None:
     """Returns the opening of the appendix, or None if there is no second metric or model to show."""
-    has_more = len(result.metrics) + len(result.models) > 2 and any(
-        estimate.slice for estimate in result.estimates
-    )
+    has_second_metric_or_model = len(result.metrics) + len(result.models) > 2
+    has_more = has_second_metric_or_model and any(estimate.slice for estimate in result.estimates)
     return _("Each slice's other scores, with intervals of their own.") if has_more else None
 
 
@@ -89,8 +88,8 @@ def _gaps(result: Result, slices: str) -> str:
         slices=slices,
         names=listed(map(_with_figures, worse), 3),
     )
-    own = [finding for finding in result.findings if finding.code == WEAK_SLICE]
-    if own and all(finding.is_expected for finding in own):
+    findings = [finding for finding in result.findings if finding.code == WEAK_SLICE]
+    if findings and all(finding.is_expected for finding in findings):
         return sentences(comparison, _("How hard those cases are explains that."))
     return comparison + lookup.caveat_on_gaps(result, WEAK_SLICE, worse)
 
@@ -125,8 +124,8 @@ def at_a_new_centre(result: Result, spread: Spread) -> str:
 
 def weaker_slices(result: Result) -> list[SliceGap]:
     """Returns the slices whose whole interval is worse than the other rows', the reliable ones first."""
-    main = _tested_metric(result)
-    worse = [gap for gap in result.slice_gaps if gap.outcome == "worse" and gap.metric == main]
+    tested_metric = _tested_metric(result)
+    worse = [gap for gap in result.slice_gaps if gap.outcome == "worse" and gap.metric == tested_metric]
     return sorted(worse, key=lambda gap: (gap.unreliable is not None, -abs(gap.value or 0)))
 
 
@@ -186,14 +185,14 @@ def _why_not_compared(result: Result, columns: str) -> str | None:
         return None  # the groups are compared by their decisions, and those sentences name what is undefined
     if not result.slice_gaps:
         return _("The groups by {columns} could not be compared.", columns=columns)
-    has_no_side = any(not result.metric(gap.metric).direction for gap in result.slice_gaps if gap.ends)
+    lacks_direction = any(not result.metric(gap.metric).direction for gap in result.slice_gaps if gap.ends)
     return sentences(
         _(
             "The groups by {columns} could not be compared by {label}.",
             columns=columns,
             label=lookup.label(result, result.slice_gaps[0].metric),
         ),
-        _("Say whether a higher or a lower score is better (reportgen.Metric).") if has_no_side else None,
+        _("Say whether a higher or a lower score is better (reportgen.Metric).") if lacks_direction else None,
     )
 
 
@@ -234,7 +233,7 @@ class Observed:
 def observed(result: Result) -> Observed:
     """Returns the table of each slice's outcomes against its predictions. It needs `slice_calibration`."""
     records = result.slice_calibration
-    info = METRICS[records[0].metric].info  # they all have the same
+    info = METRICS[records[0].metric].info  # all the slices have the same metric
     return Observed(
         Forest(info, {record.slice: ForestRow(record, None) for record in records}, info.perfect),
         counts_events=any(record.events is not None for record in records),

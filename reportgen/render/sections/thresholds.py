@@ -75,12 +75,17 @@ def _cheapest_threshold(result: Result) -> str | None:
 
 
 def has_idle_threshold(result: Result) -> bool:
-    """Returns whether nobody chose the threshold, and it puts nearly every row with the commoner class."""
-    share = result.data.prevalence.value if result.data.prevalence else None
-    if share is None or result.threshold is None or "threshold" in result.provenance.settings:
+    """Returns whether nobody chose the threshold, and it puts nearly every row with the commoner class.
+
+    Such a threshold is called idle: a default such as 0.5 with rare events finds hardly any of them, so the
+    metrics that rest on it say little about the model.
+    """
+    prevalence = result.data.prevalence.value if result.data.prevalence else None
+    if prevalence is None or result.threshold is None or "threshold" in result.provenance.settings:
         return False
-    found = result.score((RECALL if share < 0.5 else SPECIFICITY).name)
-    return min(share, 1 - share) < _HARDLY_ANY and found is not None and (found.value or 0) < _HARDLY_ANY
+    rarer_recall = result.score((RECALL if prevalence < 0.5 else SPECIFICITY).name)
+    is_rare = min(prevalence, 1 - prevalence) < _HARDLY_ANY
+    return is_rare and rarer_recall is not None and (rarer_recall.value or 0) < _HARDLY_ANY
 
 
 def _idle_threshold(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:
@@ -155,6 +160,7 @@ def net_benefit_chart(result: Result) -> Chart | None:
         line(_up_to(curve, end), colour_of(result, model), "dashed", label=model_label(result, model))
         for model, curve in thresholds.rivals.items()
     ]
+    # The tiny floor gives the axis a height even where no benefit is above zero.
     top = max([*benefit.y, *(benefit.high or ()), *(everyone.y if everyone else ()), 1e-5])
     useful = thresholds.useful_range
     tint = [Shade((useful[0], min(useful[1], end)), _("beats both"))] if useful and useful[0] < end else []
@@ -198,7 +204,11 @@ def _up_to(curve: Curve, end: float) -> Curve:
 
 
 def _last_that_matters(result: Result, thresholds: Thresholds) -> float:
-    """Returns the threshold beyond which hardly a case is found, and about which nobody has asked."""
+    """Returns the threshold at which the charts end.
+
+    That is the last one whose recall reaches `_LEAST_RECALL_CHARTED`. The charts go further if need be, to a
+    fifth beyond the threshold in use and the cheapest one.
+    """
     recall = thresholds.recall
     asked = [result.threshold, thresholds.best.threshold if thresholds.best else None]
     last = max(

@@ -61,7 +61,7 @@ def timeline_chart(result: Result) -> Chart | None:
             range=between(extent(scores.y)),
         ),
         plot(
-            Axis(_("Start of period"), whole, named_ticks(starts, 38)),
+            Axis(_("Start of period"), whole, named_ticks(starts, room=38)),
             Axis(label),
             scores,
             *([] if overall is None else [guide(whole, (overall, overall), _("all {cases}"))]),

@@ -8,7 +8,7 @@ from reportgen.result.base import Interval
 from reportgen.result.digits import number
 from reportgen.result.scores import MetricInfo
 
-_MARGIN = 0.08
+_MARGIN = 0.08  # the room at each end of a track, as a share of what it holds
 _THINNEST = 0.6  # per cent of the track, so that the narrowest interval can still be seen
 
 
@@ -21,7 +21,8 @@ class Scale:
 
     def at(self, value: float) -> float:
         """Returns how far along the track the value lies, in per cent."""
-        return round(100 * min(1.0, max(0.0, (value - self.low) / (self.high - self.low))), 1)
+        share = (value - self.low) / (self.high - self.low)
+        return round(100 * min(1.0, max(0.0, share)), 1)
 
     def width(self, low: float, high: float) -> float:
         """Returns the per cent of the track that an interval covers, and never too little to be seen."""

@@ -13,7 +13,10 @@ from reportgen.wording import _, clip_middle, quoted
 
 
 def between(ends: tuple[float, float]) -> str:
-    """Returns a range that is not an interval, so its ends are exact, with two figures of its width."""
+    """Returns a range, such as the least and the greatest value, in words.
+
+    Its ends are exact, unlike an interval's, so they get the decimals that show two figures of its width.
+    """
     places = three_figures(ends[1] - ends[0]) - 1 if ends[1] > ends[0] else None
     return from_to(ends, places)
 
@@ -29,7 +32,7 @@ def histogram_axis(label: str, histogram: Histogram) -> Axis:
     if not histogram.is_open or len(edges) < 3:
         return Axis(label)
     width = edges[1] - edges[0]
-    decimals = -math.floor(math.log10(width) + 1e-6)
+    decimals = -math.floor(math.log10(width) + 1e-6)  # a width of 0.0999… from rounding counts as 0.1
     if not math.isclose(round(width, decimals), width, rel_tol=1e-3):
         decimals += 1  # a width has at most two figures
     first = (edges[0] + width / 2, f"< {number(edges[1], decimals)}")

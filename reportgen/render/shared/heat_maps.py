@@ -37,10 +37,13 @@ def of_confusion(confusion: Confusion) -> HeatMap:
     in_percent = size * (len(f"{largest:,}") + 1) > _LETTERS_ACROSS
 
     def cell(n: int, total: int) -> tuple[str, int]:
+        """Returns the text and the shade of a count, in a row that sums to `total`."""
         if not n:
-            return "0" if size <= 6 else "", 0
-        share = f"{100 * n / total:.0f}" if 200 * n > total else "<1"
-        return share if in_percent else f"{n:,}", _shade((n / total) ** 0.5)  # the root lets rare ones show
+            return ("0" if size <= 6 else ""), 0
+        is_over_half_a_percent = 200 * n > total
+        share = f"{100 * n / total:.0f}" if is_over_half_a_percent else "<1"
+        text = share if in_percent else f"{n:,}"
+        return text, _shade((n / total) ** 0.5)  # the root lets rare ones show
 
     names, columns = _headings(confusion.labels)
     rows = [[cell(n, sum(row)) for n in row] for row in confusion.counts]
@@ -52,7 +55,9 @@ def of_correlations(matrix: OverlapMatrix) -> HeatMap:
 
     def cell(value: float | None) -> tuple[str, int]:
         text = number(value, 2)
-        return text.replace("0.", ".") if len(matrix.labels) > 10 else text, _shade(value or 0)
+        if len(matrix.labels) > 10:
+            text = text.replace("0.", ".")  # narrow cells have no room for the leading zero
+        return text, _shade(value or 0)
 
     names, columns = _headings(matrix.labels)
     rows = [[cell(value) for value in row[:place]] for place, row in enumerate(matrix.values)]
@@ -71,7 +76,8 @@ def _headings(labels: list[str]) -> tuple[list[str], list[str]]:
     """
     names = [clip_middle(label, 36) for label in labels]
     last_words = [label.rsplit(" ", 1)[-1] for label in labels]
-    if len(labels) * (2 + max(map(len, labels), default=0)) <= 0.64 * _LETTERS_ACROSS:
+    letters_needed = len(labels) * (2 + max(map(len, labels), default=0))
+    if letters_needed <= 0.64 * _LETTERS_ACROSS:  # the rest of the width is for the rows' names
         return names, labels
     if len(set(last_words)) == len(labels) and all(word.isdigit() and len(word) <= 4 for word in last_words):
         return names, last_words

@@ -30,7 +30,7 @@ def label(result: Result, metric: str) -> str:
 
 
 def of_one_fit(result: Result, sentence: str | None) -> str | None:
-    """Returns a sentence with one fit's score, which says so where the report's scores are expected ones."""
+    """Returns the sentence, after "For one fit:" if the report's other scores are averages over many fits."""
     if sentence is None or not result.judges_recipes:
         return sentence
     return _("For one fit: {sentence}", sentence=lower_first(sentence))
@@ -43,7 +43,10 @@ def threshold(result: Result, cut: float) -> str:
 
 
 def has_long_numbers(result: Result) -> bool:
-    """Returns whether the tables need wide columns, as errors of prices or of tiny amounts do."""
+    """Returns whether the tables need wide columns, as errors of prices or of tiny amounts do.
+
+    It goes by the span of the true values, since the errors are in their units.
+    """
     edges = result.data.truth_histogram.edges if result.data.truth_histogram else []
     return bool(edges) and not 0.5 <= edges[-1] - edges[0] <= 500
 
@@ -108,7 +111,10 @@ def status(result: Result, code: Code) -> str:
 
 
 def passed(result: Result, code: Code) -> bool:
-    """Returns whether the check ruled its fault out. In the first format, a pass only meant no finding."""
+    """Returns whether the check ruled its fault out.
+
+    In a result of schema version 1, a pass only meant that there was no finding, so it does not count.
+    """
     return status(result, code) == "passed" and result.schema_version > 1
 
 

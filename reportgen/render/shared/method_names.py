@@ -37,7 +37,11 @@ def _plain_methods() -> dict[str, str]:
 
 
 def _with_variants(plain: dict[str, str]) -> dict[str, str]:
-    """Returns the names of the methods and of their variants, each built as the analysis builds it."""
+    """Returns the name of each method and of each of its variants, by the stored form.
+
+    A variant is stored as one text, such as "bca (grouped)". So every combination is built here as the
+    analysis builds it, and can be looked up without parsing.
+    """
     names = plain | _inside(N_("{method} with wald"), plain)
     shortcuts = {"grouped": _("grouped"), "linearised": _("linearised")}
     names |= {

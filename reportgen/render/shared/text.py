@@ -9,6 +9,7 @@ from reportgen.wording import N_, _
 
 # Control codes, direction overrides, and code points that XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Markdown's own signs, and the colon and the dot from which it would make an emoji or a link.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
 # strftime would follow the machine's locale, and not the report's language.
 _MONTHS = (
@@ -51,6 +52,7 @@ def word(code: str) -> str:
 
 def printable(text: str) -> str:
     """Returns the text with control codes spelled out, so that they are seen instead of obeyed."""
+    # `ascii` gives a code's escape sequence between quotes, which the slice takes off.
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -79,7 +81,8 @@ def abbreviated(label: str) -> str:
 
 def count(n: float, one: str, many: str | None = None) -> str:
     """Returns a text such as '1,200 rows', for users' templates. Ours translate whole sentences."""
-    return f"{n:,.0f} {one if round(n) == 1 else many or one + 's'}"
+    noun = one if round(n) == 1 else many or one + "s"
+    return f"{n:,.0f} {noun}"
 
 
 def level(confidence: float) -> str:

@@ -18,6 +18,10 @@ _SHADE_STEPS = (0.2, 0.4, 0.6, 0.8)
 _OFFSETTING = -0.2
 """Under this correlation, two members' errors offset each other."""
 _MOST_WRITTEN_IN_CELLS, _MOST_ROW_NAMES = 8, 10
+_LETTERS_ACROSS = 36
+"""The room under the heat map for the names of its columns."""
+_VISIBLE_GAP = 0.02
+"""The ensemble is off the line if it misses its end by more than this share of the average member's loss."""
 _LOSS_AXES = {
     "squared": N_("Mean squared error"),
     "zero_one": N_("Error rate"),
@@ -39,7 +43,7 @@ def overlap_chart(result: Result, overlap: ErrorOverlap) -> Chart | None:
     plots = tuple(filter(None, (pairs, vote, together)))
     if not plots:
         return None
-    ideal = judged.independent_by_size
+    if_independent = judged.independent_by_size
     shown = len(matrix.labels) if matrix else 0
     return Chart(
         "error_overlap" if overlap == leading(result) else name_for("error_overlap", result, overlap.model),
@@ -65,7 +69,9 @@ def overlap_chart(result: Result, overlap: ErrorOverlap) -> Chart | None:
             "reach {independent_vote_error}.",
             member=number(judged.member),
             ensemble=number(judged.ensemble),
-            independent_vote_error=number(ideal.y[-1] if ideal else overlap.independent_vote_error),
+            independent_vote_error=number(
+                if_independent.y[-1] if if_independent else overlap.independent_vote_error
+            ),
         ),
         plots,
     )
@@ -112,12 +118,17 @@ def _as_written(correlation: float | None) -> float | None:
 
 
 def _member_names(labels: list[str]) -> tuple[list[str], list[str]]:
-    """Returns names for the rows and for the columns. Where names do not fit, columns are numbered."""
+    """Returns the names of the heat map's rows, and those of its columns.
+
+    A column is headed by the 7 of 'tree 7' where all the labels end so, or else by its name if the names fit,
+    or else by a number.
+    """
     names = [clip_middle(label, 16) for label in labels]
     last_words = [label.rsplit(" ", 1)[-1] for label in labels]
     if len(set(last_words)) == len(labels) and all(word.isdigit() and len(word) <= 4 for word in last_words):
         return names, last_words
-    if len(set(names)) == len(names) and (len(names) - 1) * (1 + max(map(len, names))) <= 36:
+    letters_needed = (len(names) - 1) * (1 + max(map(len, names)))  # the last member has no column
+    if len(set(names)) == len(names) and letters_needed <= _LETTERS_ACROSS:
         return names, names
     numbers = [str(place) for place in range(1, len(labels) + 1)]
     return [f"{place}. {name}" for place, name in zip(numbers, names, strict=True)], numbers
@@ -127,7 +138,9 @@ def _lies_off_the_line(overlap: ErrorOverlap, judged: CombinedLoss) -> bool:
     """Returns whether the ensemble's own loss is not where the line of equally weighted members ends."""
     if overlap.ensemble_error is None or judged.by_size is None:
         return False
-    return overlap.vote_is_hypothetical or abs(judged.by_size.y[-1] - judged.ensemble) > 0.02 * judged.member
+    if overlap.vote_is_hypothetical:
+        return True
+    return abs(judged.by_size.y[-1] - judged.ensemble) > _VISIBLE_GAP * judged.member
 
 
 def _on_the_lines(overlap: ErrorOverlap, judged: CombinedLoss) -> str:
@@ -142,27 +155,29 @@ def _on_the_lines(overlap: ErrorOverlap, judged: CombinedLoss) -> str:
 
 def _vote_plot(result: Result, overlap: ErrorOverlap, judged: CombinedLoss) -> Plot | None:
     """Returns the plot of the loss by the number of members, or None if they cannot hold a vote."""
-    real, ideal, is_vote = judged.by_size, judged.independent_by_size, judged.loss == "zero_one"
+    real, if_independent, is_vote = judged.by_size, judged.independent_by_size, judged.loss == "zero_one"
     # Two members that disagree on a label are tied, so it takes three to vote.
     if not task_of(result).is_of_one_value or real is None or len(real.y) < (3 if is_vote else 2):
         return None
-    name, own = _("real"), []
+    name, ensemble_marks = _("real"), []
     if overlap.vote_is_hypothetical or _lies_off_the_line(overlap, judged):
         name = _("unweighted vote") if is_vote else _("unweighted mean")
     if _lies_off_the_line(overlap, judged):
         place = (float(len(overlap.members)),), (judged.ensemble,)
-        own = [Line(*place, colour=INK, dashes="none", marker="cross", label=_("the model itself"))]
+        ensemble_marks = [
+            Line(*place, colour=INK, dashes="none", marker="cross", label=_("the model itself"))
+        ]
     lines = [line(real, colour_of(result, overlap.model or result.reviewed), marker="dot", label=name)]
-    if ideal:
+    if if_independent:
         is_bound = is_vote and overlap.independence_is_upper_bound
         label = _("if independent, at most") if is_bound else _("if independent")
-        lines.append(line(ideal, MUTED, "dashed", label=label))
-    highest = max(loss for drawn in lines + own for loss in drawn.y)
+        lines.append(line(if_independent, MUTED, "dashed", label=label))
+    highest = max(loss for drawn in lines + ensemble_marks for loss in drawn.y)
     in_percent = judged.loss in ("zero_one", "ranking")
     return Plot(
         Axis(_("Members"), whole=True),
         Axis(_(_LOSS_AXES[judged.loss]), (0, 1.05 * highest or 0.01), in_percent=in_percent),
-        (*lines, *own),
+        (*lines, *ensemble_marks),
         title=_("Error by number of members"),
     )
 
@@ -172,6 +187,7 @@ def _together_plot(overlap: ErrorOverlap, colour: Colour) -> Plot | None:
     both = overlap.diversity.get("double_fault")
     if both is None or not overlap.joint_error_ratio:
         return None
+    # The ratio is of the joint errors to those of independent members, so dividing by it gives the latter.
     shares = (overlap.member_error, both, both / overlap.joint_error_ratio)
     return Plot(
         Axis(_("Share of {cases} that are wrong"), (0, 1.35 * max(shares)), in_percent=True),

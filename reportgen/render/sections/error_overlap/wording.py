@@ -20,23 +20,23 @@ def conclusion(result: Result) -> str | None:
     overlap = leading(result)
     size = len(overlap.members)
     if overlap.model:
-        who = _("The {size:,} members of {model}", size=size, model=quoted(overlap.model))
+        members = _("The {size:,} members of {model}", size=size, model=quoted(overlap.model))
     else:
-        who = _("The {size:,} models", size=size)
+        members = _("The {size:,} models", size=size)
     if overlap.distinct_members == 1:
-        return _("{who} all make the same predictions, so together they are worth one.", who=who)
+        return _("{who} all make the same predictions, so together they are worth one.", who=members)
     if overlap.effective_members is None:
-        return _("{who} give too little to tell how far their errors coincide.", who=who)
+        return _("{who} give too little to tell how far their errors coincide.", who=members)
     if overlap.joint_error_ratio is None:
         likeness = _(
             "{who} have errors with a correlation of {mean_correlation}.",
-            who=who,
+            who=members,
             mean_correlation=number(overlap.mean_correlation, 2),
         )
     else:
         likeness = _(
             "{who} fail together {joint_error_ratio} times as often as they would if independent.",
-            who=who,
+            who=members,
             joint_error_ratio=_joint_error_ratio(overlap),
         )
     if overlap.judged_by:  # what their labels are worth says little of their scores

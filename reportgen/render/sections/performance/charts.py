@@ -17,12 +17,13 @@ def roc_chart(result: Result) -> Chart | None:
     record = result.classification
     if record is None or record.roc is None:
         return None
-    own_area = result.fit_estimate(ROC_AUC.name) or record.auc
+    reviewed_auc = result.fit_estimate(ROC_AUC.name) or record.auc
 
     def label(model: str, area: Interval | None) -> str:
+        """Returns the legend's name for a model, with its AUC to the decimals of the reviewed model's."""
         if area is None or area.value is None:
             return model_label(result, model)
-        value = number(area.value, decimals_for(own_area or area))
+        value = number(area.value, decimals_for(reviewed_auc or area))
         return _("{model}, AUC {value}", model=model_label(result, model), value=value)
 
     rivals = [
@@ -40,14 +41,14 @@ def roc_chart(result: Result) -> Chart | None:
         sentences(
             _("Top left is best."),
             _("The solid line is the model under review.") if rivals else "",
-            _area(own_area),
+            _area(reviewed_auc),
             _("The band is pointwise."),
         ),
         _("{Events} found against other cases flagged, as the threshold falls, beside guessing."),
         plot(
             Axis(_("Share of other cases flagged"), _UNIT),
             Axis(_("Share of {events} found"), _UNIT),
-            line(record.roc, label=label(result.reviewed, own_area), band_label=interval_label(result)),
+            line(record.roc, label=label(result.reviewed, reviewed_auc), band_label=interval_label(result)),
             *rivals,
             guide(_UNIT, _UNIT, _("guessing")),
         ),

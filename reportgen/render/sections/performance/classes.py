@@ -25,9 +25,8 @@ def listed_classes(result: Result) -> list[ClassScore]:
     classes = class_scores(result)
     if len(classes) <= _MOST_CLASSES:
         return classes
-    return sorted(classes, key=lambda scores: (scores.recall.value is None, scores.recall.value))[
-        :_MOST_CLASSES
-    ]
+    worst_first = sorted(classes, key=lambda scores: (scores.recall.value is None, scores.recall.value))
+    return worst_first[:_MOST_CLASSES]
 
 
 def weakest_class(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:

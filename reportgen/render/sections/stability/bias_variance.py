@@ -18,9 +18,8 @@ from reportgen.wording import _, quoted, sentences
 
 def bias_variance_chart(result: Result) -> Chart | None:
     """Returns the chart of the first few recipes, or None if no recipe's error could be split."""
-    parts = sorted(_comparable_parts(result), key=lambda recipe: recipe.model != result.reviewed)[
-        :MOST_RECIPES
-    ]
+    reviewed_first = sorted(_comparable_parts(result), key=lambda recipe: recipe.model != result.reviewed)
+    parts = reviewed_first[:MOST_RECIPES]
     if not parts:
         return None
     movement = _movement_plot(result, [recipe.model for recipe in parts])
@@ -43,7 +42,11 @@ def bias_variance_chart(result: Result) -> Chart | None:
 
 
 def _comparable_parts(result: Result) -> list[Decomposition]:
-    """Returns each recipe's bias and variance in one loss: the finest that most have, log loss aside."""
+    """Returns each recipe's bias and variance in one and the same loss, so that their bars can be compared.
+
+    Of the first recipe's losses, it is the one that most recipes have, and in a tie the finest. Log loss is
+    never chosen.
+    """
     known = [
         parts
         for parts in result.decompositions
@@ -100,7 +103,10 @@ def _movement_plot(result: Result, models: list[str]) -> Plot | None:
 
 
 def _share_beyond(result: Result, model: str, histogram: Histogram) -> Line:
-    """Returns the share of rows at or beyond each inner edge of the histogram, where it is known exactly."""
+    """Returns the line of the share of rows at or beyond each inner edge of the histogram.
+
+    The outer edges are left out, since an open outer bar also holds what lies beyond its edge.
+    """
     total = sum(histogram.counts)
     shares = [1 - below / total for below in accumulate(histogram.counts, initial=0)]
     inner = slice(1, -1) if len(histogram.counts) > 1 else slice(None)

@@ -157,11 +157,12 @@ def curve_chart(result: Result, study: RecipeStudy, curve: BiasVarianceCurve) ->
     variances = tuple(point.net_variance for point in curve.points)
     biases = tuple(point.bias for point in curve.points)
     best = min(curve.points, key=lambda point: point.total).label if curve.points else _("none")
-    ticks = named_ticks([clip_middle(point.label, 10) for point in curve.points], 38)
+    ticks = named_ticks([clip_middle(point.label, 10) for point in curve.points], room=38)
     if curve.over == TRAINING_ROWS:
         kind, over = "bias_variance_by_rows", _("training rows")
     else:
-        number_of_setting = [other for other in study.curves if other.over != TRAINING_ROWS].index(curve) + 1
+        curves_by_setting = [other for other in study.curves if other.over != TRAINING_ROWS]
+        number_of_setting = curves_by_setting.index(curve) + 1
         kind, over = f"bias_variance_by_setting{number_of_setting}", curve.over
     return Chart(
         name_for(kind, result, study.model),

@@ -91,8 +91,9 @@ def _short_answer(result: Result) -> str:
 
 
 def _share_of_variance(parts: Decomposition) -> float:
-    """Returns the net variance as a share of the error, to a whole percent between 0 and 1."""
-    return min(max(round((parts.net_variance or 0) / (parts.total or 1), 2), 0.0), 1.0)
+    """Returns the net variance as a share of the error, rounded to two decimals and kept within 0 and 1."""
+    share = round((parts.net_variance or 0) / (parts.total or 1), 2)
+    return min(max(share, 0.0), 1.0)
 
 
 def _luck_of_training(parts: Decomposition) -> str:
@@ -162,7 +163,10 @@ def _if_retrained(result: Result, model: str, metric: str) -> str | None:
 
 
 def name_of_change(result: Result, remedy: Remedy) -> str:
-    """Returns the remedy in words. A forest is told how the one that beat it differs."""
+    """Returns the remedy in words.
+
+    A bagged recipe may be a forest already, so for it the flexible model is described more exactly.
+    """
     is_bagged = any(study.is_bagged for study in studies(result) if study.model == remedy.model)
     if is_bagged and remedy.change == "a flexible model":
         return _("a large ensemble of deep, extremely randomised trees")
@@ -204,8 +208,11 @@ def more_data(record: MoreData) -> str:
 
 
 def _projected_share(low: float, high: float) -> str:
-    """Returns the range in words. A projection is cut off at none and at all of the error, so an end that
-    lies there is no estimate."""
+    """Returns in words the range of the share of the error that more data would remove.
+
+    A projection is cut off at none and at all of the error. An end that lies there is no estimate, so it is
+    not given as a figure.
+    """
     if high == 0:
         return _("next to nothing")
     if high >= 1 and low > _MOST_PROJECTED:
