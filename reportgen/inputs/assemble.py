@@ -102,6 +102,7 @@ def _refuse_counts_for_recipes(shaped: Shaped, learners: Sequence[Loaded]) -> No
 
 
 def _watched_in(earlier: Result | None) -> list[str]:
+    """Returns the names of the columns that an earlier run watched for drift."""
     if earlier is None or earlier.profile is None:
         return []
     return [distribution.column for distribution in earlier.profile.watched]
@@ -140,6 +141,7 @@ def _dataset(
 
 
 def _origin(source: str, roles: Roles, target: Target, parts: Sequence[Rows]) -> Origin:
+    """Returns the record of where the rows came from, with the hashes of their values."""
     return Origin(
         source=source,
         table_names=tuple(table.name for table in roles.tables),

@@ -30,6 +30,7 @@ def refuse_clashing_options(settings: Settings, *, has_learners: bool) -> None:
 
 
 def _given(settings: Settings, options: tuple[str, ...]) -> list[str]:
+    """Returns those of the options that have a value."""
     return [option for option in options if getattr(settings, option) is not None]
 
 

@@ -21,6 +21,7 @@ ValueLabels = Mapping[float, str]
 
 
 def by_position(row: int) -> str:
+    """Returns where a row is, counted from 1, for a source that has no lines."""
     return f"row {row + 1:,}"
 
 
@@ -61,6 +62,7 @@ class Column:
 
     @cached_property
     def parsed(self) -> Numbers:
+        """The cells as numbers. The table's decimal mark applies only to cells that were given as text."""
         if self.is_typed:
             values = self.values.to_numpy(dtype=np.float64, na_value=np.nan)
             return Numbers(values, np.isinf(values))
@@ -94,17 +96,19 @@ class Column:
         """Returns which cells are empty. Among numbers, or yes and no, words such as NA are too."""
         if self.values.dtype.kind in "biufM":
             return self.values.isna().to_numpy()
-        is_either = self.text.isin(GAPS + GAP_WORDS).to_numpy()
-        if not is_either.any():
-            return is_either
+        may_be_gap = self.text.isin(GAPS + GAP_WORDS).to_numpy()
+        if not may_be_gap.any():
+            return may_be_gap
         is_gap = self.text.isin(GAPS).to_numpy()
-        is_word = is_either & ~is_gap
+        is_word = may_be_gap & ~is_gap
+        # The first of the other values show whether a word such as NA could be a label like them.
         others = self.text[~is_gap & ~is_word].unique()[:100].tolist() if is_word.any() else []
         if not len(others) or not (self.is_numeric or all(map(is_code, others))):
             return is_gap
         # Python writes None beside True and False; beside yes and no it is as often an answer.
-        is_answer = {name_key(other) for other in others} <= {"yes", "no"}
-        return is_gap | (is_word & ~(is_answer & self.text.isin(("None", "none")).to_numpy()))
+        is_yes_or_no = {name_key(other) for other in others} <= {"yes", "no"}
+        answers_none = is_yes_or_no & self.text.isin(("None", "none")).to_numpy()
+        return is_gap | (is_word & ~answers_none)
 
     def in_words(self) -> "Column":
         """Returns the column with its value labels for its numbers, if each number has a label of its own.
@@ -147,6 +151,7 @@ class Column:
         return replace(self, values=gathered(self.values, rows), place=lambda row: self.place(int(rows[row])))
 
     def _holds_strings(self) -> bool:
+        """Returns whether any of the first cells is text, in a column that may mix types."""
         return any(isinstance(cell, str) for cell in self.values.iloc[:1000])
 
 

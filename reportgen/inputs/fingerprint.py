@@ -13,8 +13,10 @@ from reportgen.inputs.names import loose_key
 from reportgen.inputs.numbers import TEXT
 
 _BY_CHANCE = 1e-3
+"""Rows get no unordered hash if new data would match them with a greater chance than this."""
 _BLOCK_CELLS = 1 << 15
 _FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
+"""With this many different rows among the first, the chance of a match need not be worked out."""
 
 
 def fingerprint(target: Target, *parts: Rows) -> str:
@@ -41,6 +43,7 @@ def unordered_fingerprint(*parts: Rows) -> str | None:
         hashes = _hash_of_each_row(rows)
         if len(np.unique(hashes[:_ROWS_LOOKED_AT])) < _FEWEST_KINDS and _could_recur(hashes):
             return None
+        # A sum is the same in any order.
         sums.append(hashes.sum())
     return hashlib.sha256(np.array(sums).data).hexdigest()[:32]
 

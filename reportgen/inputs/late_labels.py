@@ -73,6 +73,7 @@ def _has_one_truth_a_row(task: Task) -> bool:
 
 
 def _can_lend_its_task(earlier: Result, hints: Hints) -> bool:
+    """Returns whether rows without a truth can be read with the earlier run's task and classes."""
     return all(_has_one_truth_a_row(task) for task in (task_of(earlier), hints.task) if task)
 
 

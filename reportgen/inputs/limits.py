@@ -32,5 +32,6 @@ def check_unpacked(size: int, source: str) -> None:
 
 
 def check_models(models: int) -> None:
+    """Stops if there are more models than an audit takes."""
     if models > MAX_MODELS:
         raise InputError(f"There are {models:,} models, and the limit is {MAX_MODELS}. Audit them in groups.")

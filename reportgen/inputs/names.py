@@ -10,6 +10,7 @@ from typing import Any
 _WHOLE_NUMBER = re.compile(r"\+?(-?(?:0|[1-9]\d*))(?:\.0*|,00?)?")
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _HALF_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+"""Maps the full-width forms of East Asian text to their ASCII characters."""
 _TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
@@ -47,7 +48,9 @@ def loose_key(label: Any) -> str:
     """Returns what survives another program's export: True as 1, "07" as 7, very_fast as "very fast"."""
     key = unicodedata.normalize("NFKC", label_key(label)).removesuffix(".")
     if (number := number_in(key)) is not None:
-        return key if len(key) > 15 and key.isdigit() else spell(number)
+        is_too_long_for_a_float = len(key) > 15 and key.isdigit()
+        return key if is_too_long_for_a_float else spell(number)
+    # Spaces, dots, underscores and hyphens become one space, where a letter follows them.
     return _TRUTH_VALUES.get(key) or re.sub(r"(?<=\w)[ ._-]+(?=[^\W\d])", " ", key)
 
 

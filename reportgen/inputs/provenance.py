@@ -112,6 +112,7 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
 
 @cache
 def _version(distribution: str) -> str:
+    """Returns the version of an installed package, or "unknown" if it is not installed."""
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:
@@ -151,6 +152,7 @@ def _described(value: Any, option: str, table_rows: int) -> JsonValue:
 
 
 def _kind(value: Any) -> str:
+    """Returns the name of a function or of an object's type in angle brackets, as in <ndarray>."""
     return f"<{getattr(value, '__name__', type(value).__name__)}>"
 
 

@@ -128,6 +128,7 @@ def _cluster_columns(
 
 
 def _columns_to_search(option: Any, scored: Columns, roles: Roles) -> list[Column]:
+    """Returns the columns of `--search`, and stops if the option was given and finds none."""
     columns = columns_for("search", option, scored, roles.names)
     if option is not None and not columns:
         raise InputError(f"{flag('search')} all finds no column beside the truth and the predictions.")

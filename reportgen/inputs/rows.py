@@ -64,7 +64,10 @@ def _in_scored_table(positions: Ints, roles: Roles) -> Ints:
 
 
 def _rows_of_all_tables(roles: Roles, outcomes: Outcomes) -> tuple[Rows, bool, list[str]]:
-    """Returns the rows with what the data and the test set must code alike; if times are dates; and notes."""
+    """Returns the kept rows of all tables, whether their times are dates, and notes for the reader.
+
+    Clusters, groupings and times are read here, since the data and the test set must share their codes.
+    """
     kept = outcomes.kept
     rows = Rows(outcomes.truth, kept + 1)
     if roles.cluster:
@@ -132,6 +135,7 @@ def labelled_rows(roles: Roles, outcomes: Outcomes, slices: dict[str, Slicing]) 
     weight = None
     if roles.weight is not None:
         weight = roles.weight.numbers()[eligible]
+        # Only a row without a prediction may lack its weight. It gets the mean of the scored rows.
         weight = np.nan_to_num(weight, nan=float(weight[~is_unpredicted].mean()))
     times = take_rows(roles.times, eligible)
     return Labelled(

@@ -47,7 +47,7 @@ def run_models(
             ModelInfo(name=loaded.name, kind=loaded.role, description=loaded.description, features=names)
         )
     values = features.values([rows.numbers - 1 for rows in parts])
-    *training, scored = (replace(rows, features=own) for rows, own in zip(parts, values, strict=True))
+    *training, scored = (replace(rows, features=matrix) for rows, matrix in zip(parts, values, strict=True))
 
     fitted, recipes = dict[str, Learner](), dict[str, Learner]()
     for loaded in learners:
@@ -94,6 +94,7 @@ def describe_models(
 
 
 def _describe_columns(model: Outputs) -> ModelInfo:
+    """Returns what the report says of a model that was given as columns of predictions."""
     description = _("an array")
     if model.is_named:
         names = list(dict.fromkeys(column.name for column in model.columns))

@@ -135,6 +135,7 @@ def _has_arrays(options: ColumnOptions) -> bool:
 
 
 def _items_of(option: Any) -> list[Any]:
+    """Returns a dictionary's values, a list's items, or else the option alone in a list."""
     if isinstance(option, Mapping):
         return list(option.values())
     return list(option) if isinstance(option, list | tuple) else [option]

@@ -78,6 +78,7 @@ def _unused_without_recipes(settings: Settings, dataset: Dataset) -> Iterator[tu
 
 
 def _unused_in_the_report(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Yields each option about the report's sections that would do nothing, with the reason."""
     if settings.history is None and settings.reference is None:
         yield "watch", _("there is no history or reference to compare with")
     if not dataset.target.task.has_positive_class:

@@ -32,6 +32,8 @@ def wanted_columns(
     for learner in learners:
         names |= learner.header_keys
 
+    # A model reads every column unless it knows its own, or `--features` names them for it or for all models
+    # (the key None).
     takes_every_column = any(
         learner.fitted_on is None and None not in features and learner.name not in features
         for learner in learners

@@ -62,6 +62,7 @@ def checked_classes(
     names = _with(truth.names, scored)
     if hints.known_classes:
         codes = find_labels(hints.known_classes, truth.names)
+        # Fitted models code their classes otherwise if one of them is never true, and too few match.
         is_other_coding = min(codes) < 0 and len(set(codes) - {-1}) < min(2, len(truth.names))
         names = names if is_other_coding else _with(names, hints.known_classes)
     for labels in predicted:
@@ -102,16 +103,16 @@ def make_target(
     names = in_natural_order(names)
     if len(names) > 2 or (hints.task is MULTICLASS and not single):
         _refuse_binary_options(names, is_binary, hints)
-        own, listed = _own_labels(names, truth, hints), tuple(hints.listed_classes)
-        return Target(column, MULTICLASS, tuple(names), own, listed_classes=listed), notes
+        typed_labels, listed = _own_labels(names, truth, hints), tuple(hints.listed_classes)
+        return Target(column, MULTICLASS, tuple(names), typed_labels, listed_classes=listed), notes
     positive, remarks = positive_class(names, models, hints)
     names = [names[1 - positive], names[positive]]
-    return Target(
-        column, BINARY, tuple(names), _own_labels(names, truth, hints), hints.threshold
-    ), notes + remarks
+    target = Target(column, BINARY, tuple(names), _own_labels(names, truth, hints), hints.threshold)
+    return target, notes + remarks
 
 
 def _with_single_score(models: Sequence[Outputs]) -> Outputs | None:
+    """Returns the first model with only one column of scores, which makes the task binary, or None."""
     return next((model for model in models if len(model.scores) == 1), None)
 
 
@@ -127,42 +128,41 @@ def _own_labels(names: list[str], truth: Labels, hints: Hints) -> tuple[Any, ...
 
     scikit-learn refuses fractions and mixed types as labels, so those are fitted as text.
     """
-    own = truth.own_values()
-    is_whole = all(not isinstance(value, float) or value.is_integer() for value in own.values())
-    if hints.from_text or not is_whole or len({type(value) for value in own.values()}) > 1:
+    true_values = truth.own_values()
+    is_whole = all(not isinstance(value, float) or value.is_integer() for value in true_values.values())
+    if hints.from_text or not is_whole or len({type(value) for value in true_values.values()}) > 1:
         return tuple(as_typed(names))
-    others = names if isinstance(next(iter(own.values())), str) else as_typed(names)
-    return tuple(own.get(name, other) for name, other in zip(names, others, strict=True))
+    fallbacks = names if isinstance(next(iter(true_values.values())), str) else as_typed(names)
+    return tuple(true_values.get(name, fallback) for name, fallback in zip(names, fallbacks, strict=True))
 
 
 def _third_outcome(truth: Labels, single: Outputs | None) -> InputError:
     """Returns the error for a truth with over two classes where only two can be audited."""
     column, extra = truth.column, truth.names[2:]
     if len(extra) > _FEW:
-        found = f"it has {len(truth.names):,} different values"
+        problem = f"it has {len(truth.names):,} different values"
         fix = f"Check the column's name. For a quantity use {flag('pred')}"
     else:
         seen = [
             f"{quote(name)} ({truth.count(name):,} of them, first in {column.place(truth.first_row(name))})"
             for name in extra
         ]
-        found = (
+        problem = (
             f"beside {quote(truth.names[0])} and {quote(truth.names[1])} it has a third, {', '.join(seen)}"
         )
         words = [name if name.replace(".", "").isalnum() else quote(name) for name in extra]
         fix = "Leave those rows out with " + " ".join(flag("drop_truth", word) for word in words)
     needs = f"the single score {quote(single.name)}" if single else "a binary task"
     return InputError(
-        f"Column {quote(column.name)} must have two outcomes for {needs}, but {found}. {fix}, or give one "
+        f"Column {quote(column.name)} must have two outcomes for {needs}, but {problem}. {fix}, or give one "
         f"probability for each class: {flag('score', 'COL')},COL,COL."
     )
 
 
 def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
     """Stops if true labels that no model knows look like ids, gaps, or slips among numbers."""
-    unknown = set(truth.names) - {
-        truth.names[code] for code in find_labels(predicted, truth.names) if code >= 0
-    }
+    known_to_models = {truth.names[code] for code in find_labels(predicted, truth.names) if code >= 0}
+    unknown = set(truth.names) - known_to_models
     if len(unknown) > max(20, 0.9 * len(truth.codes)):
         raise InputError(
             f"Nearly every row of {quote(truth.column.name)} has a value of its own, so it looks like an id "
@@ -175,7 +175,8 @@ def _refuse_odd_truth(truth: Labels, predicted: list[str]) -> None:
             f"{flag('task', 'multiclass')}."
         )
     words = [name for name in truth.names if number_in(name) is None]
-    if len(truth.names) - len(words) < max(2, len(words)):
+    is_mostly_numbers = len(truth.names) - len(words) >= max(2, len(words))
+    if not is_mostly_numbers:
         return
     for word in words:
         if word in unknown and (predicted or truth.count(word) < _FEW):
@@ -212,8 +213,9 @@ def _is_other_coding(predicted: list[str], codes: list[int], known: list[str]) -
     if None in true:
         return False
     numbers = {number for number in given if number is not None}
-    is_unlike = None in given or any(number % 1 for number in numbers - true)
-    return is_unlike or any({number + step for number in numbers} == true for step in (-1, 1))
+    has_words_or_fractions = None in given or any(number % 1 for number in numbers - true)
+    is_off_by_one = any({number + step for number in numbers} == true for step in (-1, 1))
+    return has_words_or_fractions or is_off_by_one
 
 
 def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[str]:
@@ -231,14 +233,14 @@ def _with_second_class(names: list[str], truth: Labels, hints: Hints) -> list[st
 
 def _refuse_binary_options(names: list[str], is_binary: bool, hints: Hints) -> None:
     """Stops at options that need two classes, when there are more."""
-    found = f"the task is multiclass, with {listing(names)}"
+    problem = f"the task is multiclass, with {listing(names)}"
     if is_binary:
         raise InputError(
-            f"A single score and {flag('task', 'binary')} need two classes, but {found}. Audit these apart."
+            f"A single score and {flag('task', 'binary')} need two classes, but {problem}. Audit these apart."
         )
     for option in ("positive", "threshold"):
         if getattr(hints, option) is not None:
             raise InputError(
-                f"{flag(option)} is for a binary task, but {found}. Leave it out, or leave classes out with "
-                f"{flag('drop_truth')}."
+                f"{flag(option)} is for a binary task, but {problem}. Leave it out, or leave classes out "
+                f"with {flag('drop_truth')}."
             )

@@ -49,7 +49,10 @@ def holds_codes(numbers: Floats) -> bool:
 
 
 def _is_smooth(series: Floats) -> bool:
-    """Returns whether neighbours are alike beyond chance, as the bars in the histogram of an amount are."""
+    """Returns whether neighbours are alike beyond chance, as the bars in the histogram of an amount are.
+
+    The autocorrelation at lag 1 must pass 0.5, or three times its standard error under chance, 1 / √n.
+    """
     centred = series - series.mean()
     return bool(centred[1:] @ centred[:-1] > min(0.5, 3 / np.sqrt(len(series))) * (centred @ centred))
 
@@ -62,9 +65,10 @@ def numbers_the_rows(column: Column) -> bool:
     values = column.parsed.values
     if not (values == values.round()).all() or _FIRST_YEAR <= values.min() <= values.max() <= _LAST_YEAR:
         return False
-    return bool(
-        (np.diff(values) > 0).all() or (np.ptp(values) < 2 * len(values) and pd.Index(values).is_unique)
-    )
+    if (np.diff(values) > 0).all():
+        return True
+    fill_their_range = np.ptp(values) < 2 * len(values)
+    return bool(fill_their_range and pd.Index(values).is_unique)
 
 
 def holds_ids(column: Column) -> bool:

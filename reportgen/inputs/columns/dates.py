@@ -45,6 +45,7 @@ def read_times(column: Column) -> tuple[Floats, bool, list[str]]:
         return _seconds(column.values), True, []
     if column.values.dtype.kind == "m":
         return column.values.dt.total_seconds().to_numpy(), False, []
+    # The first cells usually show that it is text, which spares parsing them all as numbers.
     if not column.take(np.arange(min(len(column), 100))).is_numeric or not column.is_numeric:
         return _from_text(column), True, []
     numbers = column.numbers()
@@ -96,6 +97,7 @@ def _dates_in(numbers: Floats, counts_from_1960: bool) -> tuple[str, Floats] | N
     for unit, size in (("seconds", 1), ("milliseconds", 1000)):
         if _UNIX_SECONDS[0] <= low / size and high / size <= _UNIX_SECONDS[1]:
             return _("{unit} since 1970", unit=unit), numbers / size
+    # Whole numbers such as 20241231, from the years 1900 to 2100.
     if low >= 19000101 and high <= 21001231 and (numbers == numbers.round()).all():
         codes, distinct = pd.factorize(numbers.astype(np.int64))
         seconds = _parse(pd.Series(distinct).astype(TEXT), "%Y%m%d")
@@ -105,6 +107,7 @@ def _dates_in(numbers: Floats, counts_from_1960: bool) -> tuple[str, Floats] | N
 
 
 def _from_serials(serials: Floats) -> Floats:
+    """Returns a spreadsheet's counts of days as seconds since 1970, to a hundredth of a second."""
     return np.round((serials - _SERIAL_OF_1970) * _DAY, 2)
 
 
@@ -125,6 +128,7 @@ def _from_text(column: Column) -> Floats:
     is_serial = text.str.fullmatch(r"[2-5][0-9]{4}(\.[0-9]+)?").to_numpy()
     seconds[is_serial] = _from_serials(text[is_serial].to_numpy(dtype=np.float64))
     is_week = text.str.fullmatch(_WEEK).to_numpy()
+    # An ISO week such as 2024-W05 stands for its day 1, the Monday.
     seconds[is_week] = _parse(text[is_week].str.replace("-", "") + "1", "%GW%V%u")
     has_year = text.str.contains(_HAS_YEAR).to_numpy()
     for form in ("ISO8601", "%Y-%m-%d %I:%M:%S %p", "%Y-%m-%d %I:%M %p", "mixed"):
@@ -143,7 +147,11 @@ def _from_text(column: Column) -> Floats:
 
 
 def _reordered(text: "pd.Series[str]", column: Column, codes: Any) -> "pd.Series[str]":
-    """Returns dates such as 31/12/2024 and 12/31/24 as 2024-12-31, or stops if the order is unclear."""
+    """Returns dates such as 31/12/2024 and 12/31/24 as 2024-12-31, or stops if the order is unclear.
+
+    `text` holds distinct dates, and `codes` gives each row's index among them, so that an error can name a
+    row.
+    """
     first, second, year, rest = (text.str.replace(_YEAR_LAST, rf"\{i}", regex=True) for i in range(1, 5))
     left, right = first.astype(int), second.astype(int)
     order = column.spelling.date_order
@@ -166,6 +174,7 @@ def _with_century(year: str) -> str:
 
 
 def _parse(text: "pd.Series[str]", form: str) -> Floats:
+    """Returns the dates as seconds since 1970, with NaN for each that does not fit the format."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of time zones that it knows only by name
         return _seconds(pd.to_datetime(text, format=form, errors="coerce", utc=True))

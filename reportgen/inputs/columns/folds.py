@@ -39,21 +39,26 @@ def read_folds(columns: Sequence[Column]) -> Slicing:
     codes, used = pd.factorize(codes, sort=True)
     if len(used) < 2:
         raise InputError(f"All rows have the same {listing(c.name for c in columns)}, which makes one fold.")
-    parts = zip(*np.unravel_index(used, [len(own) for own in names]), strict=True)
-    return Slicing(
-        codes, tuple(", ".join(own[at] for own, at in zip(names, part, strict=True)) for part in parts)
-    )
+    # Each joint code is taken apart again, into its place among the labels of each column.
+    pairs = zip(*np.unravel_index(used, [len(of_column) for of_column in names]), strict=True)
+    fold_labels = [
+        ", ".join(of_column[place] for of_column, place in zip(names, pair, strict=True)) for pair in pairs
+    ]
+    return Slicing(codes, tuple(fold_labels))
 
 
 def look_like_folds(table: Table, used: Collection[str]) -> list[str]:
-    """Returns the columns of values such as Fold01."""
-    found = [name for name, top in _even_parts(table, used) if top.str.fullmatch(_VALUE).all()]
+    """Returns the columns of values such as Fold01, and beside a single one any column of repeats."""
+    folds = [name for name, top in _even_parts(table, used) if top.str.fullmatch(_VALUE).all()]
     repeats = [name for name in table.header if _REPEAT.fullmatch(_words_of(name))]
-    return found + repeats[:1] if len(found) == 1 else found
+    return folds + repeats[:1] if len(folds) == 1 else folds
 
 
 def notes_on_folds(table: Table, used: Collection[str]) -> list[str]:
-    """Returns a remark on a column that only its name makes folds, since a name raises no finding."""
+    """Returns a note on each column whose name suggests folds although its values do not.
+
+    It is only a note, since a name alone never raises a finding.
+    """
     return [
         _(
             'If {name} holds the folds of a cross-validation, give --fold "{column}": comparisons then allow '
@@ -80,4 +85,5 @@ def _even_parts(table: Table, used: Collection[str]) -> Iterator[tuple[str, "pd.
 
 
 def _words_of(name: str) -> str:
+    """Returns the name in lower case with camel case split, so that foldId becomes "fold id"."""
     return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))

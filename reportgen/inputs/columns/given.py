@@ -108,22 +108,23 @@ class Columns:
         elif isinstance(option, list | tuple):
             is_several = len(option) > 1 and self._is_names(option)
         else:
+            # An array or a frame with more than one column.
             is_several = getattr(option, "shape", (0, 0))[1:] > (1,)
         return self._side_by_side(option, "truth")[0] if is_several else [self._column(option, "truth")]
 
     def label_columns(self, pred: Any, scored: Sequence[Outputs]) -> dict[str, list[Column]]:
         """Returns each model's columns of `--pred` where a row may have several labels. Lists stay whole."""
-        items, found = self._items(pred, split=True), dict[str, list[Column]]()
+        items, by_model = self._items(pred, split=True), dict[str, list[Column]]()
         for place, (name, item) in enumerate(items, start=1):
             columns = self.truth(item)
             fallback = columns[0].name if len(columns) == 1 and isinstance(item, str) else f"model {place}"
             if len(items) == 1 and not name:
                 fallback = scored[0].name if len(scored) == 1 else fallback.removesuffix(" 1")
             name = name or fallback
-            if name in found:
+            if name in by_model:
                 raise same_name(name)
-            found[name] = columns
-        return found
+            by_model[name] = columns
+        return by_model
 
     def _column(self, option: Any, role: str) -> Column:
         """Returns the table's column of that name, or the given values as a column of the table's length."""
@@ -143,22 +144,22 @@ class Columns:
         return values if self.table.numbers is None else values.gather(self.table.numbers - 1)
 
     def _has_other(self, column: Column) -> bool:
-        """Returns whether the table has other values under this column's name."""
+        """Returns whether the table has a column of this name whose first values differ from this one's."""
         top = np.arange(min(len(column), 200))
         places = self.table.cells.keys() & self.table.matches(column.name)
-        theirs = [self.table.column_at(i).take(top).text for i in places]
+        namesakes = [self.table.column_at(i).take(top).text for i in places]
         return any(
-            list(map(loose_key, text)) != list(map(loose_key, column.take(top).text)) for text in theirs
+            list(map(loose_key, text)) != list(map(loose_key, column.take(top).text)) for text in namesakes
         )
 
     def several(self, option: Any, role: str) -> list[Column]:
         """Returns all the columns that an option such as `--by` or `--cluster` gives."""
-        found = []
+        all_columns = []
         items = self._items(option, split=False)
         for place, (name, item) in enumerate(items, start=1):
             columns = self._side_by_side(item, role if len(items) == 1 else f"{role} {place}")[0]
-            found += [replace(columns[0], name=name)] if name and len(columns) == 1 else columns
-        return found
+            all_columns += [replace(columns[0], name=name)] if name and len(columns) == 1 else columns
+        return all_columns
 
     def outputs(self, score: Any, pred: Any) -> list[Outputs]:
         """Returns the models that `--score` and `--pred` give, those with scores first.
@@ -233,7 +234,9 @@ class Columns:
             return False
         is_known = all(any(map(self.table.matches, names_in(item))) for item in items)
         is_distinct = len(set(items)) == len(items)
-        return is_distinct and is_known if len(items) == self.table.rows_as_given else is_distinct or is_known
+        if len(items) == self.table.rows_as_given:
+            return is_distinct and is_known
+        return is_distinct or is_known
 
     def _side_by_side(self, item: Any, role: str) -> tuple[list[Column], bool]:
         """Returns the one or more columns in an item, and whether they have names of their own."""
@@ -257,6 +260,7 @@ class Columns:
 
 
 def _length(item: Any) -> int | None:
+    """Returns the length, or None for a single value, be it an array of no dimensions."""
     return len(item) if isinstance(item, Sized) and getattr(item, "ndim", None) != 0 else None
 
 
@@ -272,6 +276,7 @@ def columns_beside(truth: Any, spelling: Spelling) -> Columns:
 
 
 def same_name(name: str) -> InputError:
+    """Returns the error for two models that have one name."""
     return InputError(
         f"Two models are called {quote(name)}. Give each its own name, as in NAME=COL or NAME=SPEC."
     )

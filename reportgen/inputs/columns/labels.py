@@ -23,9 +23,11 @@ class Labels:
     names: list[str]
 
     def count(self, name: str) -> int:
+        """Returns how many rows have the label."""
         return int(np.count_nonzero(self.codes == self.names.index(name)))
 
     def first_row(self, name: str) -> int:
+        """Returns the position of the first row with the label."""
         return int(np.argmax(self.codes == self.names.index(name)))
 
     def own_values(self) -> dict[str, Any]:
@@ -40,6 +42,7 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
     if column.is_typed:
         column.numbers()  # refuses infinity
     codes, distinct = pd.factorize(column.values if column.is_typed else column.text)
+    # Merging spellings will not bring so many under the limit, so stop before that work.
     if most and len(distinct) > 4 * most:
         raise too_many_classes(column, len(distinct))
     spellings = distinct.tolist()
@@ -72,6 +75,7 @@ def as_typed(names: list[str]) -> list[Any]:
     """Returns labels from text as `pandas.read_csv` would give them, which users' recipes expect."""
     if set(names) <= {"True", "False"}:
         return [name == "True" for name in names]
+    # Up to 18 digits always fit a 64-bit integer.
     if all(name.removeprefix("-").isdecimal() and len(name) < 19 for name in names):
         numbers = [int(name) for name in names]
         if len(set(numbers)) == len(names):
@@ -80,6 +84,7 @@ def as_typed(names: list[str]) -> list[Any]:
 
 
 def too_many_classes(column: Column, count: int) -> InputError:
+    """Returns the error for a column with more different labels than the limit."""
     return InputError(
         f"Column {quote(column.name)} has {count:,} different values, and the limit is {MAX_CLASSES:,} "
         "classes. It looks like a continuous column or an id, not labels. Check the column's name; for a "

@@ -35,15 +35,16 @@ def with_case_settled(truth: Column, preds: Sequence[Column], hints: Hints) -> l
     if truth.is_typed:
         return columns
     if hints.letter_case == "keep":
-        every = _twins(pd.concat([column.text for column in columns]))
+        all_twins = _twins(pd.concat([column.text for column in columns]))
         marked = {
             text: text + _INVISIBLE * place
-            for group in every
+            for group in all_twins
             for place, text in enumerate(sorted(group, reverse=True))
         }
         return [replace(column, values=column.text.replace(marked)) for column in columns]
     for group in _twins(truth.text):
         is_common = sorted(group.values())[-2] >= _COMMON * sum(group.values())
+        # With just two labels but for case, as in a binary truth, the spellings are merged unasked.
         if is_common and truth.text.str.casefold().nunique() != 2:
             raise InputError(
                 f"Column {quote(truth.name)} holds {listing(group)}, which may be one label or several. Say "
@@ -57,6 +58,6 @@ def _twins(text: "pd.Series[str]") -> list[dict[str, int]]:
     groups = defaultdict[str, dict[str, int]](dict)
     for label, count in text.value_counts().iloc[: 4 * MAX_CLASSES].items():
         if not is_code(label):
-            own = groups[tidy(label).casefold()]
-            own[tidy(label)] = own.get(tidy(label), 0) + count
+            spellings = groups[tidy(label).casefold()]
+            spellings[tidy(label)] = spellings.get(tidy(label), 0) + count
     return [group for group in groups.values() if len(group) > 1]

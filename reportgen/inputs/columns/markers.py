@@ -83,6 +83,7 @@ def refuse_far_marker(column: Column, values: Floats, *, may_be_probability: boo
 
 
 def _are_probabilities(values: Floats) -> bool:
+    """Returns whether the values lie from 0 to 1, and some have a fraction."""
     return bool((values % 1).any() and values.min() >= 0 and values.max() <= 1)
 
 
@@ -118,7 +119,10 @@ def marker_among_classes(classes: Floats) -> float | None:
 
 
 def _stands_below(lowest: float, others: Floats) -> bool:
-    """Says whether the others, which are distinct and sorted, start well above it and are never negative."""
+    """Returns whether the others, which are distinct and sorted, start well above `lowest` and from 0 up.
+
+    Well above means by more than one and a half of the median step between the first few of them.
+    """
     gap, steps = others[0] - lowest, np.diff(others[: _STEPS_COMPARED + 1])
     if gap <= 1 and len(steps) < _STEPS_COMPARED:  # as in -1, 0, 0.5 and 1: a penalty, and partial credit
         return False
@@ -128,6 +132,7 @@ def _stands_below(lowest: float, others: Floats) -> bool:
 def _looks_like_a_marker(
     column: Column, values: Floats, marker: float, problem: str, if_real: str = ""
 ) -> InputError:
+    """Returns the error that points to the marker's first row. `if_real` advises on a real value."""
     condition = f'"{column.name}!={marker:g}"'
     return column.fault(
         int((values == marker).argmax()),

@@ -54,12 +54,15 @@ def in_reading_order(names: list[str], column: Column) -> tuple[list[str], bool]
     for place_of in readings:
         places = {name: place for name in names if (place := place_of(name)) is not None}
         is_more_than_letters = any(len(name) > 1 for name in places)
-        if is_more_than_letters and len(places) >= max(2, len(names) - 1 - len(names) // 8):
-            return [*sorted(places, key=places.__getitem__), *(n for n in names if n not in places)], True
+        most_off_the_scale = 1 + len(names) // 8
+        if is_more_than_letters and len(places) >= max(2, len(names) - most_off_the_scale):
+            off_the_scale = [name for name in names if name not in places]
+            return [*sorted(places, key=places.__getitem__), *off_the_scale], True
     return names, False
 
 
 def _place_on(scale: dict[str, int], name: str) -> int | None:
+    """Returns the label's rank on the scale, or None if it is not on it. "High risk" counts as "high"."""
     return scale.get(loose_key(name).removesuffix(" risk"))
 
 
@@ -70,6 +73,7 @@ def _start_of_range(name: str) -> tuple[float, int] | None:
     if not amounts:
         return None
     sign, digits, unit = amounts[0]
+    # In "10-20k" the unit of the last amount holds for the first too.
     start = float(sign + digits.replace(",", "")) * _UNITS.get(unit or amounts[-1][2], 1)
     if _OPEN_BELOW.search(text):
         return start, -1

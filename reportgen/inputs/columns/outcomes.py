@@ -79,6 +79,7 @@ def read_with_pending(rows: KeptRows, hints: Hints) -> Outcomes:
     kept = without_unpredicted(eligible, known, names_models=hints.names_lacking)
 
     has_truth = ~is_pending[kept.positions]
+    # A row without a truth borrows the first known one as its placeholder.
     places = np.where(has_truth, np.cumsum(has_truth) - 1, 0)
     return _outcomes(Truths(kept.truth.take(np.flatnonzero(has_truth)), places), kept, eligible, hints)
 
@@ -90,6 +91,7 @@ def read_without_truth(rows: KeptRows, classes: Sequence[str], hints: Hints) -> 
     """
     known = replace(rows.truth, values=pd.Series(list(classes), dtype="string"))
     kept = without_unpredicted(rows, known, names_models=hints.names_lacking)
+    # The classes take turns as placeholders.
     places = kept.positions % max(len(classes), 1)
     return _outcomes(Truths(known, places), kept, rows, hints)
 

@@ -60,6 +60,8 @@ def positive_class(names: list[str], models: Sequence[Outputs], hints: Hints) ->
     keys = [label_key(name) for name in names]
     pairs = [[label_key(name) for name in pair] for pair in NEGATIVE_AND_POSITIVE]
     usual = next((keys.index(pair[1]) for pair in pairs if set(pair) == set(keys)), None)
+    # The candidates come from custom, as yes beside no, and from the names of the scores. They settle it only
+    # if they agree.
     readings: set[int | None]
     if all(number_in(name) is None for name in names):
         readings = {*named} or {usual}

@@ -36,7 +36,7 @@ def protected_columns(option: Any, columns: Columns) -> list[tuple[Column, Any]]
 
 
 def reference_group(column: str, slicing: Slicing, asked: Any) -> int:
-    """Returns the code of the group that was asked for, or else of the largest but for the gaps."""
+    """Returns the code of the group that was asked for, or else of the largest group with a value."""
     if len(slicing.labels) < 2:
         raise InputError(
             f"Column {quote(column)} holds one group, so {flag('protected')} has none to compare it with."

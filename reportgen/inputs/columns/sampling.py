@@ -42,8 +42,8 @@ def read_clusters(columns: Sequence[Column]) -> Ints:
     codes = np.zeros(len(columns[0]), dtype=np.intp)
     for place, column in enumerate(columns):
         column.require(column.gaps(), "cluster")
-        own = id_codes(column)
-        codes = joint_codes(codes, own) if place else own
+        column_codes = id_codes(column)
+        codes = joint_codes(codes, column_codes) if place else column_codes
     if not codes.any():
         raise InputError(
             f"All rows have the same {listing(column.name for column in columns)}, which makes one "
@@ -57,6 +57,7 @@ def case_keys(columns: Sequence[Column]) -> Ints:
     keys = np.zeros(len(columns[0]), dtype=np.uint64)
     for column in columns:
         keys = pd.util.hash_array(keys + pd.util.hash_array(column.text.to_numpy(object), categorize=False))
+    # Without its last two bits, a hash fits a signed integer and is never negative.
     return (keys >> np.uint64(2)).astype(np.intp)
 
 
@@ -66,6 +67,7 @@ def joint_codes(first: Ints, second: Ints) -> Ints:
 
 
 def means_no_clusters(option: Any) -> bool:
+    """Returns whether `--cluster` is False or "none", which declares the rows independent."""
     return option is False or (isinstance(option, str) and name_key(option) == "none")
 
 
@@ -83,23 +85,23 @@ def read_groupings(
     `are_counted`, the tables hold copies of the user's rows, and a value must be in several of the original
     rows, since a row's number says nothing of its cases.
     """
-    read = [{table.header[place]: place for place in table.cells} for table in tables]
+    places_by_table = [{table.header[place]: place for place in table.cells} for table in tables]
     names = [name for table in tables for name in _likely_groupings(table, used)]
     columns = [
-        stack([table.column_at(places[name]) for table, places in zip(tables, read, strict=True)])
+        stack([table.column_at(places[name]) for table, places in zip(tables, places_by_table, strict=True)])
         for name in dict.fromkeys(names)
-        if all(name in places for places in read)
+        if all(name in places for places in places_by_table)
     ]
-    found = {}
+    groupings = {}
     for column in {column.name: column for column in [*columns, *by]}.values():
         grouping = _grouping(column.take(rows)) if column.name and column.name not in used else None
         if grouping is not None:
-            found[column.name] = grouping
+            groupings[column.name] = grouping
     numbers = tables[-1].numbers
     if are_counted and numbers is not None:
         most = _MOST_DISTINCT_IN_COUNTED * len(pd.unique(numbers[rows]))
-        return {name: grouping for name, grouping in found.items() if grouping.first_gap <= most}
-    return found
+        return {name: grouping for name, grouping in groupings.items() if grouping.first_gap <= most}
+    return groupings
 
 
 def _likely_groupings(table: Table, used: Collection[str]) -> list[str]:
@@ -132,12 +134,14 @@ def _grouping(column: Column) -> Grouping | None:
     is_gap, is_ordered, is_amount = values.gaps(), values.is_numeric, False
     if is_ordered:
         is_amount = not _are_numbered_like_ids(values.parsed.values[~is_gap], codes, len(firsts))
+        # Renumber the groups so that their codes rise with their values.
         order = np.argsort(values.parsed.values, kind="stable")
         codes, is_gap = np.where(codes < 0, -1, np.argsort(order)[codes]), is_gap[order]
         is_amount |= _thin_out(np.bincount(codes[codes >= 0])[~is_gap])
     without_value = np.flatnonzero((codes < 0) | is_gap[codes])
     if len(without_value):
         codes = codes.copy()
+        # Each row without a value becomes a group of its own, after the real ones.
         codes[without_value] = len(firsts) + np.arange(len(without_value))
     return Grouping(codes, is_ordered, is_amount, first_gap=len(firsts))
 
@@ -176,6 +180,7 @@ def id_codes(column: Column) -> Ints:
         return pd.factorize(column.values)[0]
     codes, distinct = pd.factorize(column.text)
     spellings = pd.Series(distinct)
+    # Without a ".0" or a character beyond ASCII, no two spellings can be one id.
     if not spellings.str.contains(r"[.,]0|[^ -~]").any():
         return codes
     plain = spellings.str.replace(r"^(-?\d+)[.,]00?$", r"\1", regex=True).str.normalize("NFC")

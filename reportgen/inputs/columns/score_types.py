@@ -95,11 +95,8 @@ def are_probabilities(columns: Floats) -> bool:
 
 def refuse_probabilities_as_logits(subject: str, score: Floats) -> None:
     """Stops where a second softmax would flatten what are probabilities already."""
-    if (
-        (score.shape[1] > 1 or len(score) >= _FEWEST_ROWS_TO_DOUBT)
-        and are_probabilities(score)
-        and np.ptp(score)
-    ):
+    is_enough_to_tell = score.shape[1] > 1 or len(score) >= _FEWEST_ROWS_TO_DOUBT
+    if is_enough_to_tell and are_probabilities(score) and np.ptp(score) > 0:
         raise InputError(
             f"{subject} look like probabilities, but {flag('score_type', 'logit')} says that they are "
             "logits. Leave it out, and give all scores as probabilities; scipy.special.expit and softmax "
@@ -117,6 +114,7 @@ def refuse_unclear_ranking(subject: str, score: Floats, threshold: float | None)
         raise InputError(f"{reach}, and are not probabilities that sum to one. Say what they are: {options}.")
     if threshold is None or not 0 < threshold < 1:
         return
+    # Percentages reach far above 1, so that a threshold meant for probabilities flags nearly every row.
     is_like_percent = score.min() >= 0 and score.max() > 20 and (score >= threshold).mean() > 0.9
     if is_like_percent or (threshold == 0.5 and (score % 1).any()):
         raise InputError(

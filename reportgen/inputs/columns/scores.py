@@ -72,6 +72,7 @@ def _check_listed(listed: list[str], model: Outputs, true_classes: list[str]) ->
 
 
 def _lacking(labels: list[str], true_classes: list[str]) -> list[str]:
+    """Returns the true classes that none of the labels matches."""
     matched = set(find_labels(labels, true_classes))
     return [name for code, name in enumerate(true_classes) if code not in matched]
 
@@ -81,6 +82,7 @@ def _by_name(headers: list[str], true_classes: list[str]) -> list[str] | None:
     keys = [name_key(header) for header in headers]
     prefix, suffix = commonprefix(keys), commonprefix([key[::-1] for key in keys])  # noqa: RUF071 (not paths)
     cuts = [(start, end) for start in range(len(prefix) + 1) for end in range(len(suffix) + 1)]
+    # The shortest cut is tried first, since the classes themselves may share a beginning or an end.
     for start, end in sorted(cuts, key=sum):
         cores = [key[start : len(key) - end] for key in keys]
         if all(cores) and len(set(map(label_key, cores))) == len(cores) and not _lacking(cores, true_classes):
@@ -164,6 +166,7 @@ def _check_sums(probabilities: Floats, model: Outputs) -> None:
     """Stops unless each row sums to one. A column may be off by half of its last printed digit."""
     sums = probabilities.sum(axis=1)
     sample = probabilities[: min(1000, 100_000 // probabilities.shape[1])]
+    # The decimals that were printed are the fewest, from 2 to 7, at which rounding changes nothing.
     digits = next((d for d in range(2, 7) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-7)), 7)
     rounding = min(probabilities.shape[1] * 0.5 * 10.0**-digits, 0.1)
     is_off = np.abs(sums - 1) > max(rounding + FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits

@@ -32,15 +32,15 @@ def columns_for(role: str, option: Any, columns: Columns, used: Collection[str])
     """Returns the columns of `--search` or `--watch`. `all` passes over those in `used`."""
     if means_all(option):
         every = map(columns.table.column_at, sorted(columns.table.cells))
-        found = [column for column in every if column.name and column.name not in used]
+        chosen = [column for column in every if column.name and column.name not in used]
     else:
-        found = columns.several(option, role)
-    if len(found) > (most := MAX_COLUMNS[role]):
+        chosen = columns.several(option, role)
+    if len(chosen) > (most := MAX_COLUMNS[role]):
         raise InputError(
-            f"{flag(role)} has {len(found):,} columns, and the limit is {most:,}. Name fewer: "
+            f"{flag(role)} has {len(chosen):,} columns, and the limit is {most:,}. Name fewer: "
             f"{flag(role, 'COL')},COL,..."
         )
-    return found
+    return chosen
 
 
 def read_searched(

@@ -30,16 +30,22 @@ Reader = Callable[[Truths, Sequence[Outputs], Hints], dict[str, Predictions]]
 
 def _item_scores(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     """Returns each model's mean mark for each item, with the number and mean square of its samples."""
-    found = {m.name: (quantities(m.scores[0]), m.scores[1].numbers(), m.scores[2].numbers()) for m in models}
-    means, samples, squares = np.array(list(found.values())).transpose(1, 0, 2)
+    marks = {
+        model.name: (quantities(model.scores[0]), model.scores[1].numbers(), model.scores[2].numbers())
+        for model in models
+    }
+    # Each of the three is a table of models by items.
+    means, samples, squares = np.array(list(marks.values())).transpose(1, 0, 2)
     # A mark from 0 to 1 is no less than its square, and equals it only at 0 and at 1.
     is_from_0_to_1 = bool(means.min() >= 0 and means.max() <= 1 and (squares <= means + 1e-12).all())
     is_right_or_wrong = is_from_0_to_1 and np.allclose(means, squares, rtol=0, atol=1e-12)
     form = Marks(is_right_or_wrong, int(samples.min()), int(samples.max()), bool(hints.form), is_from_0_to_1)
-    none = np.zeros(len(truths.known), dtype=np.intp)
+    no_truth = np.zeros(len(truths.known), dtype=np.intp)
     return {
-        name: Predictions(ITEM_SCORES.name, none, mean, parts={"samples": size, "squares": square}, form=form)
-        for name, (mean, size, square) in found.items()
+        name: Predictions(
+            ITEM_SCORES.name, no_truth, mean, parts={"samples": size, "squares": square}, form=form
+        )
+        for name, (mean, size, square) in marks.items()
     }
 
 
@@ -64,7 +70,7 @@ def _middles(values: Floats) -> Floats:
 
 def _quantiles(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
     """Returns each model's quantiles, with their median or middle as its single prediction."""
-    numbers, levels, found = truths.numbers(), hints.form, {}
+    numbers, levels, predictions = truths.numbers(), hints.form, {}
     for model in models:
         values = np.column_stack([_quantile_values(column) for column in model.scores])
         if np.mean(values[:, -1] < values[:, 0]) > 0.5:
@@ -73,10 +79,10 @@ def _quantiles(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[
                 f"{levels[0]:g} quantile. Check which column goes with which level in {flag('quantile')}."
             )
         middle = values[:, levels.index(0.5)] if 0.5 in levels else _middles(values)
-        found[model.name] = Predictions(
+        predictions[model.name] = Predictions(
             QUANTILES.name, numbers, middle, parts={"values": values}, form=levels
         )
-    return found
+    return predictions
 
 
 def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
@@ -95,7 +101,7 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
     def marks_of(column: Column, state: bool | None = True) -> Bools:
         """Returns a table of rows by labels, true where the cell gives the label this state."""
         codes, cells = sets[column]
-        lists = [[label for label, own in cell.items() if own is state] for cell in cells]
+        lists = [[label for label, label_state in cell.items() if label_state is state] for cell in cells]
         marks = np.zeros((len(lists), len(labels)), dtype=bool)
         rows = np.arange(len(lists)).repeat([len(cell) for cell in lists])
         marks[rows, [places[label] for label in chain(*lists)]] = True
@@ -103,7 +109,7 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
 
     has, is_unknown = truths.for_each_row(marks_of(truth)), truths.for_each_row(marks_of(truth, None))
     codes = np.unique(_keys(has), return_inverse=True)[1]
-    template, found = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
+    template, predictions = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
     for model in models:
         score = _label_scores(model, hints.score_type) if model.scores else None
         threshold = None
@@ -116,8 +122,8 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
         # As classes, each set of labels has a code, and a prediction is right only if all its labels are.
         pred: Ints = np.where(((given == has) | is_unknown).all(axis=1), codes, -1)
         parts = {"has": has, "given": given} | ({"known": ~is_unknown} if is_unknown.any() else {})
-        found[model.name] = replace(template, pred=pred, score=score, threshold=threshold, parts=parts)
-    return found
+        predictions[model.name] = replace(template, pred=pred, score=score, threshold=threshold, parts=parts)
+    return predictions
 
 
 def _all_labels(used: list[str], models: Sequence[Outputs], hints: Hints) -> list[str]:

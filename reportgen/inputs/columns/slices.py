@@ -82,8 +82,9 @@ def _periods(known: Column, unlabelled: Column) -> Slicing:
     dates = stack([known, pending]) if len(pending) and is_dates(pending) else known
     codes, labels = _by_period(read_times(on_the_clock(dates))[0])
     has_truth = np.bincount(codes[: len(known)], minlength=len(labels)) > 0
+    renumbered = np.cumsum(has_truth) - 1  # without the periods that have no truth
     return Slicing(
-        (np.cumsum(has_truth) - 1)[codes[: len(known)]],
+        renumbered[codes[: len(known)]],
         tuple(compress(labels, has_truth)),
         unlabelled=tuple(np.bincount(codes)[~has_truth].tolist()),
         is_ordered=True,
@@ -117,6 +118,7 @@ def is_quantity(column: Column) -> bool:
     numbers = column.parsed.values
     if column.parsed.is_bad.mean() > _MOST_SHARE_OF_WORDS or holds_codes(numbers[np.isfinite(numbers)]):
         return False
+    # A leading zero, as in 01234, marks a code.
     return column.is_typed or not column.text[column.text.str.startswith("0")].str.match(r"0\d").any()
 
 
@@ -133,11 +135,13 @@ def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
     else:
         spread = np.ptp(quantiles) or np.ptp(numbers)
         above_lowest = np.maximum(quantiles, numbers[numbers > numbers.min()].min())
+        # Round to the second significant digit of the spread.
         edges = np.round(above_lowest, 1 - int(np.floor(np.log10(spread))))
     edges = np.unique(edges[(edges > numbers.min()) & (edges <= numbers.max())])
     if not len(edges):
         edges = np.array([(numbers.min() + numbers.max()) / 2])
     codes = np.searchsorted(edges, numbers, side="right")
+    # Bins that hold no row are dropped, and the rest are renumbered.
     held = np.bincount(codes, minlength=len(edges) + 1) > 0
     return (np.cumsum(held) - 1)[codes], [spell(f"{edge:.12g}") for edge in edges[held[1:]]]
 
@@ -154,7 +158,7 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
     """Returns each time's period and the periods' names, in the finest unit that gives few enough."""
     day_codes, days = pd.factorize(seconds // 86_400, sort=True)
     dates = pd.DatetimeIndex(days.astype("datetime64[D]"))
-    for unit in "DMQY":
+    for unit in "DMQY":  # days, months, quarters, years
         codes, periods = pd.factorize(dates.to_period(unit), sort=True)
         if len(periods) <= MOST_UNBINNED:
             break

@@ -57,7 +57,8 @@ def with_strays_as_the_wrong_class(
     So a few such answers do not turn a binary task into another. `truth` holds places in `classes`.
     """
     codes = np.array(find_labels(predicted.names, classes))[predicted.codes]
-    codes, used = pd.factorize(np.where(codes < 0, truth == 0, codes))
+    wrong_class = truth == 0  # 1 where the truth is 0, and 0 where it is 1
+    codes, used = pd.factorize(np.where(codes < 0, wrong_class, codes))
     note = _(
         "Rare answers in {column} that match neither class count as the wrong one. Their text is withheld.",
         column=quote(predicted.column.name),
@@ -99,4 +100,5 @@ def _plausible_numbers(classes: Sequence[str]) -> tuple[float, float]:
 
 
 def _is_between(name: str, lowest: float, highest: float) -> bool:
+    """Returns whether the label spells a number from `lowest` to `highest`."""
     return (number := number_in(name)) is not None and lowest <= number <= highest

@@ -155,11 +155,11 @@ def _kind_of_numbers(truth: Column, preds: list[Column]) -> tuple[Kind, list[str
 
 
 def _kind_of_whole_numbers(
-    truth: Column, preds: list[Column], count: int, every: Floats
+    truth: Column, preds: list[Column], count: int, all_values: Floats
 ) -> tuple[Kind, list[str]]:
     """Returns whether whole numbers are classes or quantities, with a note, or stops if both make sense.
 
-    `count` is the number of different true values, and `every` holds those and the predicted ones, sorted.
+    `count` is the number of different true values, and `all_values` adds the predicted ones, sorted.
     """
     if count <= 2:
         return "classes", []
@@ -170,9 +170,9 @@ def _kind_of_whole_numbers(
             f"close to them, as for counts or grades. Say which they are: {flag('task', 'regression')} or "
             f"{flag('task', 'multiclass')}."
         )
-    predicts_few_others = len(every) <= _MOST_VALUES_PER_TRUE_VALUE * count
+    predicts_few_others = len(all_values) <= _MOST_VALUES_PER_TRUE_VALUE * count
     repeats_true_values = predicts_few_others and count < len(truth)
-    if not misses_are_near and _look_like_classes(truth, preds, every, repeats_true_values):
+    if not misses_are_near and _look_like_classes(truth, preds, all_values, repeats_true_values):
         note = _(
             "The {count:,} different whole numbers in {name} were read as classes. For quantities, set "
             "--task regression.",
@@ -194,12 +194,14 @@ def _kind_of_whole_numbers(
     )
 
 
-def _look_like_classes(truth: Column, preds: list[Column], every: Floats, repeats_true_values: bool) -> bool:
+def _look_like_classes(
+    truth: Column, preds: list[Column], all_values: Floats, repeats_true_values: bool
+) -> bool:
     """Returns whether the values are a few codes, or many that every model guesses as it would classes."""
-    is_numbered = every[0] in (0, 1) and every[-1] < _MOST_NUMBERS_PER_CLASS * len(every)
-    if len(every) <= _FEW_VALUES and (is_numbered or repeats_true_values):
+    is_numbered = all_values[0] in (0, 1) and all_values[-1] < _MOST_NUMBERS_PER_CLASS * len(all_values)
+    if len(all_values) <= _FEW_VALUES and (is_numbered or repeats_true_values):
         return True
-    if not preds or len(every) > MAX_CLASSES:
+    if not preds or len(all_values) > MAX_CLASSES:
         return False
     return all(_guesses_classes(truth, pred, is_numbered) for pred in preds)
 
@@ -228,7 +230,8 @@ def _guesses_classes(truth: Column, pred: Column, is_numbered: bool) -> bool:
         return is_numbered
     values_hit = len(pd.unique(true[errors == 0]))
     is_often_exact = values_hit > _FEW_VALUES / 2 and len(misses) < _MOST_MISSES_OF_CLASSES * len(errors)
-    return bool((is_numbered or is_often_exact) and np.median(misses) > 0.5 * np.nanstd(true))
+    misses_are_far = np.median(misses) > 0.5 * np.nanstd(true)
+    return bool((is_numbered or is_often_exact) and misses_are_far)
 
 
 def _mostly_numbers(column: Column) -> bool:
@@ -238,6 +241,7 @@ def _mostly_numbers(column: Column) -> bool:
 
 
 def _distinct(column: Column) -> Floats:
+    """Returns the different finite numbers in the column."""
     if isinstance(column.values.dtype, pd.StringDtype):  # labels repeat, so parse each only once
         column = replace(column, values=pd.Series(column.values.unique()))
     values = pd.unique(column.parsed.values)

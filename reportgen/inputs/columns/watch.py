@@ -43,15 +43,16 @@ def with_watched(rows: Rows, columns: Sequence[Column], *, are_named: bool) -> R
     """
     watched, unwatched = {}, {}
     for column in (column.take(rows.numbers - 1) for column in columns):
-        found = _series_or_reason(column, rows.times, are_named)
-        if isinstance(found, str):
-            unwatched[column.name] = not_watched(column.name, found)
+        series_or_reason = _series_or_reason(column, rows.times, are_named)
+        if isinstance(series_or_reason, str):
+            unwatched[column.name] = not_watched(column.name, series_or_reason)
         else:
-            watched[column.name] = found
+            watched[column.name] = series_or_reason
     return replace(rows, watched=watched, unwatched=unwatched)
 
 
 def not_watched(column: str, reason: str) -> str:
+    """Returns the sentence that tells the reader why a column is not watched."""
     return _("{column} is not watched: {reason}.", column=quoted(column), reason=reason)
 
 

@@ -17,6 +17,7 @@ Scan = Callable[[list[str]], Any]
 
 
 def read_feather(path: Path, name: str, wanted: Wanted) -> Table:
+    """Returns the wanted columns of a Feather file."""
     import pyarrow.dataset
 
     with arrow_errors_explained(name, "Feather file"):

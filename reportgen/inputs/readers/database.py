@@ -76,6 +76,7 @@ def _fetch(url: str, query: str, wanted: Wanted) -> Table:
         top = result.fetchmany(TOP_ROWS)
         positions = wanted.positions(header, lambda i: (row[i] for row in top))
         rest = result.partitions(wanted.rows or _BATCH)
+        # The rows that were fetched to choose the columns join the first batch.
         for batch in chain([[*top, *next(rest, ())]], rest) if top else ():
             rows += len(batch)
             check_rows(rows, _NAME)

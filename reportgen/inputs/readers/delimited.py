@@ -75,6 +75,7 @@ class TextFile:
             while block := text.read(2**20):
                 ends += block.count("\n")
                 if content := len(block.rstrip("\n")):
+                    # The line breaks that end the block do not count until more text follows them.
                     counted = ends - (len(block) - content) + 1
                 check_rows(ends - HEADER_ROWS, self.name)
         return counted
@@ -179,6 +180,7 @@ def _separator_and_header_line(head: list[str], wanted: Wanted) -> tuple[str, in
 
 
 def _lines_in(record: list[str]) -> int:
+    """Returns how many lines a row takes, since its cells may hold line breaks."""
     return 1 + "".join(record).count("\n")
 
 
@@ -338,6 +340,7 @@ def _records(file: TextFile, layout: _Layout) -> Iterator[tuple[int, list[str]]]
     pending: list[str] = []
 
     def body() -> Iterator[str]:
+        """Yields the lines below the header, and keeps those of the current row in `pending`."""
         for text in islice(file.lines(), layout.header_line, None):
             if layout.bare_na_is_gap and "NA" in text:
                 text = _BARE_NA.sub(lambda match: match[1] or '""', text)
@@ -360,6 +363,7 @@ def _records(file: TextFile, layout: _Layout) -> Iterator[tuple[int, list[str]]]
 
 
 def _wrong_width(place: str, cells: int, width: int) -> InputError:
+    """Returns the error for a row with more or fewer cells than the header."""
     return InputError(
         f"There are {cells} cells in {place}, but the header has {width}. "
         "Give each row one cell for each column, and put quotes around values that hold the separator."

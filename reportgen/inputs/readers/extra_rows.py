@@ -27,16 +27,16 @@ def without_extra_rows(table: Table, wanted: Wanted) -> Table:
     if table.rows < 3 or not table.cells:
         return table
     columns = table.needed(wanted)
-    found = dict.fromkeys(_repeated_headers(columns), _("a repeated header"))
+    extra_rows = dict.fromkeys(_repeated_headers(columns), _("a repeated header"))
     top, bottom = 0, table.rows - 1
-    while top < min(_EDGE, bottom - 1) and (top in found or _is_units(columns, top)):
-        found.setdefault(top, _("a row of units"))
+    while top < min(_EDGE, bottom - 1) and (top in extra_rows or _is_units(columns, top)):
+        extra_rows.setdefault(top, _("a row of units"))
         top += 1
     last = max(top + 1, bottom - _EDGE)
-    while bottom > last and (bottom in found or _is_footnote(columns, top, bottom)):
-        found.setdefault(bottom, _("a footnote"))
+    while bottom > last and (bottom in extra_rows or _is_footnote(columns, top, bottom)):
+        extra_rows.setdefault(bottom, _("a footnote"))
         bottom -= 1
-    return without_totals(_without(table, found), wanted)
+    return without_totals(_without(table, extra_rows), wanted)
 
 
 def without_totals(table: Table, wanted: Wanted) -> Table:
@@ -44,13 +44,13 @@ def without_totals(table: Table, wanted: Wanted) -> Table:
     return _without(table, dict.fromkeys(totals_in(table.needed(wanted)), _("a totals row")))
 
 
-def _without(table: Table, found: dict[int, str]) -> Table:
-    """Returns the table without the rows in `found`, which says what each is, and with a note on them."""
-    if not found:
+def _without(table: Table, extra_rows: dict[int, str]) -> Table:
+    """Returns the table without the `extra_rows`, which says what each is, and with a note on them."""
+    if not extra_rows:
         return table
     notes, dropped = [], []
-    for kind in dict.fromkeys(found.values()):
-        places = sorted(row for row in found if found[row] == kind)
+    for kind in dict.fromkeys(extra_rows.values()):
+        places = sorted(row for row in extra_rows if extra_rows[row] == kind)
         note = (
             N_("Not read as data: {kind} in {place}, and {more:,} more like it.")
             if places[1:]
@@ -58,7 +58,7 @@ def _without(table: Table, found: dict[int, str]) -> Table:
         )
         notes.append(_(note, kind=kind, place=table.place(places[0]), more=len(places) - 1))
         dropped.append(Dropped("not data", kind, len(places)))
-    kept = table.take(np.delete(np.arange(table.rows), list(found)))
+    kept = table.take(np.delete(np.arange(table.rows), list(extra_rows)))
     return replace(kept, notes=(*table.notes, *notes), dropped=(*table.dropped, *dropped))
 
 
@@ -113,9 +113,11 @@ def _is_alone(column: Column, row: int) -> bool:
 
 
 def _is_word(column: Column, row: int) -> bool:
+    """Returns whether the row's cell is neither a number nor a gap."""
     return not column.take(np.array([row])).is_numeric
 
 
 def _has_numbers_below(column: Column, row: int) -> bool:
+    """Returns whether most of the next cells below the row are numbers."""
     below = column.take(np.arange(row + 1, min(len(column), row + 1 + _SAMPLE)))
     return bool(np.isfinite(below.parsed.values).mean() > 0.5)

@@ -124,7 +124,8 @@ def _model_names(files: Sequence[Path]) -> dict[Path, str]:
         shared = commonpath([file.absolute() for file in files])
         return {file: str(file.absolute().relative_to(shared)) for file in files}
     tasks = {re.sub(r"\d{4}-\d\d-\d\dT.*", "", file.stem) for file in files}
-    is_by_folder = len(tasks) == 1 < len(files) == len({file.parent.name for file in files})
+    has_a_folder_each = len({file.parent.name for file in files}) == len(files)
+    is_by_folder = len(files) > 1 and len(tasks) == 1 and has_a_folder_each
     return {file: file.parent.name if is_by_folder else file.stem for file in files}
 
 
@@ -169,6 +170,7 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, formats: FormatOpti
 
 
 def _unreadable(name: str, error: OSError) -> InputError:
+    """Returns the error for a file that the operating system will not open or read."""
     return InputError(f"{name} cannot be read ({error.strerror}). Check the file and its rights.")
 
 
@@ -184,6 +186,7 @@ def _known_encoding(name: str | None) -> str | None:
 
 
 def _first_bytes(path: Path) -> bytes:
+    """Returns the first four bytes, which show most binary formats."""
     with path.open("rb") as file:
         return file.read(4)
 
@@ -197,6 +200,7 @@ def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
     with ExitStack() as stack:
 
         def copy(stream: IO[bytes] | gzip.GzipFile) -> Path:
+            """Returns the path of a temporary file with the stream's bytes."""
             if sys.platform == "linux":
                 nameless = stack.enter_context(tempfile.TemporaryFile())
                 target = Path(f"/proc/self/fd/{nameless.fileno()}")
@@ -236,7 +240,7 @@ def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
     for table in filled:
         for column in table.header:
             if name_key(column) in wanted.names:
-                first.position(column)
+                first.position(column)  # raises if the first file lacks a named column that another has
 
     cells: dict[int, pd.Series[Any]] = {}
     value_labels = {}
@@ -247,9 +251,11 @@ def _joined(tables: list[Table], name: str, wanted: Wanted) -> Table:
         if is_needed and len(first.matches(column)) == 1:
             places = [[table.position(column)] for table in filled]
         if all(places):
-            parts = [table.cells[found[0]] for table, found in zip(filled, places, strict=True)]
+            parts = [table.cells[positions[0]] for table, positions in zip(filled, places, strict=True)]
             cells[i] = pd.concat(parts, ignore_index=True)
-            labels = [t.value_labels.get(found[0], {}) for t, found in zip(filled, places, strict=True)]
+            labels = [
+                t.value_labels.get(positions[0], {}) for t, positions in zip(filled, places, strict=True)
+            ]
             value_labels[i] = _shared_labels(labels, column, name) if is_needed else {}
     return replace(
         first,

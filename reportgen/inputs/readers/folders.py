@@ -33,7 +33,7 @@ _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 def refuse_unread_logs(paths: Iterable[Path]) -> None:
     """Stops if a path is, or lies in, a table whose log reportgen cannot read."""
     folders = {path if path.is_dir() else path.parent for path in map(Path.resolve, paths)}
-    for folder in sorted({above for own in folders for above in (own, *own.parents)}):
+    for folder in sorted({above for start in folders for above in (start, *start.parents)}):
         _refuse_unread_log(folder)
 
 
@@ -62,11 +62,11 @@ def _refuse_unread_log(folder: Path) -> None:
 def _refuse_unfinished_job(folder: Path) -> None:
     """Stops if the folder holds the working files of a job."""
     for pattern in _WORK_IN_PROGRESS:
-        for found in folder.glob(pattern):
+        for leftover in folder.glob(pattern):
             raise InputError(
-                f"{folder.name} holds {found.name}, so the job that writes it is still running or has "
+                f"{folder.name} holds {leftover.name}, so the job that writes it is still running or has "
                 f"failed, and rows may be missing. Let it finish or run it again; if all the rows are there, "
-                f"remove {found.name}."
+                f"remove {leftover.name}."
             )
 
 

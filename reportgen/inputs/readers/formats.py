@@ -97,6 +97,7 @@ def read_json_lines(file: TextFile, wanted: Wanted) -> Table:
 
 
 def _field(record: dict[str, Any], keys: list[str], position: int) -> list[Any]:
+    """Returns a record's value for the key at that position, as the only first cell of its column."""
     return [record.get(keys[position])]
 
 
@@ -138,4 +139,5 @@ def cell_text(cell: Any, decimal: str | None = None) -> str:
 
 
 def damaged(name: str, kind: str, error: BaseException) -> InputError:
+    """Returns the error for a file that its library cannot read as the `kind` it was taken for."""
     return InputError(f"{name} cannot be read as a {kind} ({one_line(error)}). Export it again.")

@@ -61,6 +61,7 @@ def _stata(path: Path, encoding: str | None) -> _Contents:
 
 
 def _sas7bdat(path: Path, encoding: str | None) -> _Contents:
+    """Returns the contents of a SAS data set, with dates where its formats show them."""
     reader: Any
     with pd.read_sas(path, format="sas7bdat", encoding=encoding or "infer", iterator=True) as reader:
         formats = [column.format for column in reader.columns]

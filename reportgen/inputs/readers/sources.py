@@ -120,7 +120,9 @@ def _checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
     check_rows(table.rows, table.name)
     if not table.rows:
         raise no_rows(table.name)
-    tops = [c.values.iloc[:200] for c in table.needed(wanted) if isinstance(c.values.dtype, pd.StringDtype)]
+    # A decimal comma among the first cells of any column of text puts the dots of all columns in doubt.
+    texts = [column for column in table.needed(wanted) if isinstance(column.values.dtype, pd.StringDtype)]
+    tops = [column.values.iloc[:200] for column in texts]
     doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
     spelling = Spelling(formats.decimal, formats.date_order, doubt_dots, table.spelling.counts_from_1960)
     return replace(table, spelling=spelling)

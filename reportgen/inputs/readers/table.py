@@ -43,16 +43,20 @@ def _merit_as_grouping(top: Iterable[Any]) -> tuple[int, int] | None:
     """Returns a key that is higher for cells more like ids; None for free text, lists or measurements.
 
     A measurement counts only if it repeats to many digits, as in rows that a join has copied.
+
+    The key is a rank and then the number of different values. Rank 4 is for several values in runs, or varied
+    ones that are not all whole numbers; 3 for a single run; 2 for varied whole numbers; 1 for few values; and
+    0 for copied measurements.
     """
-    every = list(top)
-    if not all(isinstance(cell, Hashable) for cell in every):
+    all_cells = list(top)
+    if not all(isinstance(cell, Hashable) for cell in all_cells):
         return None
-    cells = [text for cell in every if (text := str(cell).strip()) not in _BLANKS]
+    cells = [text for cell in all_cells if (text := str(cell).strip()) not in _BLANKS]
     distinct = set(cells)
     if max(map(len, distinct), default=0) > _LONGEST_ID:
         return None
     if fractions := [len(text) for text in distinct if _FRACTION.fullmatch(text)]:
-        is_copied = max(fractions) >= _LONG_NUMBER and 1 < len(distinct) <= len(every) / 2
+        is_copied = max(fractions) >= _LONG_NUMBER and 1 < len(distinct) <= len(all_cells) / 2
         return (0, len(distinct)) if is_copied else None
     if distinct <= _ZEROS:  # an empty or a sparse column
         return 1, 0
@@ -137,28 +141,29 @@ class Table:
 
     def matches(self, name: Any) -> list[int]:
         """Returns the places of the columns of that name. Letter case counts only if several differ by it."""
-        found = self._positions.get(name_key(name), [])
-        return [i for i in found if tidy(self.header[i]) == tidy(name)] or found
+        places = self._positions.get(name_key(name), [])
+        return [i for i in places if tidy(self.header[i]) == tidy(name)] or places
 
     def position(self, name: Any) -> int:
         """Returns the place of the one column of that name, or stops with the nearest names."""
-        found = self.matches(name)
-        if len(found) > 1:
+        places = self.matches(name)
+        if len(places) > 1:
             raise InputError(
-                f"{self.name} has {len(found)} columns called {quote(name)} "
-                f"(numbers {', '.join(str(i + 1) for i in found)}). Rename or remove all but one."
+                f"{self.name} has {len(places)} columns called {quote(name)} "
+                f"(numbers {', '.join(str(i + 1) for i in places)}). Rename or remove all but one."
             )
         if not self.header:
             raise InputError(
                 f"{quote(name)} cannot be looked up, as there is no table with column names. "
                 "Give a file or a frame as the data, or pass the values themselves."
             )
-        if not found:
+        if not places:
             names = [text.strip() or unnamed(i) for i, text in enumerate(self.header)]
             raise InputError(f"{self.name} has no column {quote(name)}. {suggestion(name, names, 'columns')}")
-        return found[0]
+        return places[0]
 
     def column(self, name: Any) -> Column:
+        """Returns the one column of that name, or stops with the nearest names."""
         column = self.column_at(position := self.position(name))
         return column if column.name else replace(column, name=unnamed(position))
 
@@ -189,6 +194,7 @@ class Table:
 
     def chosen(self, rows: Ints) -> "Table":
         """Returns the rows as `take` does, but remembers the numbers that they had in the source."""
+        # A position of -1 is no row of the source, and gets the number 0.
         numbers = rows + 1 if self.numbers is None else np.append(self.numbers, 0)[rows]
         return replace(self.take(rows), numbers=numbers, rows_in_source=self.rows_as_given)
 
@@ -225,7 +231,8 @@ def unnamed(position: int) -> str:
 def header_width(header: Sequence[Any], top: Sequence[Sequence[Any]]) -> int:
     """Returns the number of columns. Blank cells at the header's end count only if most rows fill them."""
     widths = sorted(map(filled_width, top))
-    return max(filled_width(header), min(len(header), widths[(len(widths) - 1) // 2] if widths else 0))
+    median_width = widths[(len(widths) - 1) // 2] if widths else 0
+    return max(filled_width(header), min(len(header), median_width))
 
 
 def filled_width(cells: Sequence[Any]) -> int:
@@ -247,6 +254,7 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: Wanted) -> tuple[tuple[in
     usual = filled[len(filled) // 2] if filled else 0
 
     def merit(i: int) -> tuple[int, ...]:
+        """Returns the row's number of wanted names, whether it is wide enough, and whether it has text."""
         named = sum(bool(str(cell).strip()) for cell in rows[i])
         is_as_wide = named > 1 and usual > 1 and 2 * named >= usual
         return wanted.found_in(rows[i]), is_as_wide, named > 0
@@ -261,4 +269,5 @@ def at_line(lines: Sequence[int], source: str, unit: str = "line") -> Callable[[
 
 
 def no_rows(source: str) -> InputError:
+    """Returns the error for a source without any row of data."""
     return InputError(f"{source} has no rows of data. Check that it was written in full.")

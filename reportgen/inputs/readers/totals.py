@@ -29,9 +29,9 @@ def totals_in(columns: Sequence[Column]) -> list[int]:
     numeric = list(compress(flat, is_number))
     values = [_finite_or_nan(column.parsed.values) for column in numeric]
     named = _rows_named_like_summaries(flat, is_number)
-    found = _subtotals(values, named)
-    found += _summary_block(numeric, values, named, found)
-    return sorted({*found, *_unnamed_totals(values, found)})
+    totals = _subtotals(values, named)
+    totals += _summary_block(numeric, values, named, totals)
+    return sorted({*totals, *_unnamed_totals(values, totals)})
 
 
 def _finite_or_nan(values: Floats) -> Floats:
@@ -64,6 +64,7 @@ def _summary_block(
 
 
 def _is_flat(column: Column) -> bool:
+    """Returns whether the column could hold a total or its label, as dates, lists and records cannot."""
     return column.values.dtype.kind != "M" and not is_nested(column.values)
 
 
@@ -102,7 +103,11 @@ def _figures_matched(column: Column, values: Floats, row: int, without: Sequence
     # A sum is often made before its parts are rounded.
     drift = min(1.2 * len(others) ** 0.5 * last_digit, 0.02 * abs(values[row]))
     slack = {"sum": max(drift, rounding, 1e-3 * abs(values[row])), "centre": rounding, "other": rounding}
-    kinds = {kind for kind, own in figures.items() if np.isclose(own, values[row], 1e-5, slack[kind]).any()}
+    kinds = {
+        kind
+        for kind, candidates in figures.items()
+        if np.isclose(candidates, values[row], rtol=1e-5, atol=slack[kind]).any()
+    }
     # A value that other rows have too proves nothing, as a lone 1 among zeros is their sum.
     return kinds | {_PROOF} if kinds - {"other"} and values[row] not in others else kinds
 
@@ -124,14 +129,14 @@ def _subtotals(values: Sequence[Floats], named: list[int]) -> list[int]:
     return []
 
 
-def _unnamed_totals(values: Sequence[Floats], found: list[int]) -> list[int]:
+def _unnamed_totals(values: Sequence[Floats], named_totals: list[int]) -> list[int]:
     """Returns the rows with two or more numbers, of which each sums up the others of its column."""
     if len(values) < 2:
         return []
-    rows = np.delete(np.arange(len(values[0])), found)
+    rows = np.delete(np.arange(len(values[0])), named_totals)
     fits, numbers_in_row = np.ones(len(rows), dtype=bool), np.zeros(len(rows), dtype=np.intp)
     for column in values:
-        numbers = column[rows] if found else column
+        numbers = column[rows] if named_totals else column
         is_known = ~np.isnan(numbers)
         fits &= _sums_up_the_others(numbers, int(np.count_nonzero(is_known)) - 1) | ~is_known
         numbers_in_row += is_known

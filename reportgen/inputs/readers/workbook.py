@@ -76,6 +76,7 @@ def _column_number(letters: str) -> int:
 
 
 def _load(book: CalamineWorkbook, title: str) -> CalamineSheet:
+    """Returns the sheet, with its merged cells if the format records them in a way that can be read."""
     try:
         return book.get_sheet_by_name(title, load_merged_cells=True)
     except MergedCellsNotSupported:
@@ -100,6 +101,7 @@ def _grid(sheet: CalamineSheet, rows: int | None) -> list[list[Any]]:
 
 
 def _sheet_called(sheet: str, titles: list[str], name: str) -> str:
+    """Returns the title that matches `sheet` whatever its case, or stops with the nearest titles."""
     for title in titles:
         if name_key(title) == name_key(sheet):
             return title

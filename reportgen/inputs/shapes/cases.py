@@ -25,7 +25,7 @@ def id_columns(option: Any, table: Table) -> dict[str, str]:
         columns = Columns(table)
         names = [name for item in items for name in columns.names(item)]
         pairs = [(None, name) if table.matches(name) else split_name(name) for name in names]
-        return {table.column(ours or theirs).name: theirs.strip() for ours, theirs in pairs}
+        return {table.column(in_data or in_truths).name: in_truths.strip() for in_data, in_truths in pairs}
     names = [column.name for column in Columns(table).several(option, "id")]
     if not all(map(table.matches, names)):
         raise InputError(f"{flag('id')} takes the names of columns, not their values.")
@@ -54,13 +54,13 @@ def case_codes(
         for column, is_gap, is_excused in zip(columns, gaps, may_lack, strict=True):
             column.require(is_gap & ~is_excused, "id")
         filled = [column.take(np.flatnonzero(~is_gap)) for column, is_gap in zip(columns, gaps, strict=True)]
-        own = np.zeros(len(codes), dtype=np.intp)
+        column_codes = np.zeros(len(codes), dtype=np.intp)
         if all(map(is_dates, filled)):  # in whatever spelling
-            found = pd.factorize(np.concatenate([read_times(column)[0] for column in filled]))[0]
+            filled_codes = pd.factorize(np.concatenate([read_times(column)[0] for column in filled]))[0]
         else:
-            found = id_codes(stack([replace(column, values=column.text) for column in filled]))
-        own[~np.concatenate(gaps)] = found + 1
-        codes = joint_codes(codes, own)
+            filled_codes = id_codes(stack([replace(column, values=column.text) for column in filled]))
+        column_codes[~np.concatenate(gaps)] = filled_codes + 1  # 0 is for gaps
+        codes = joint_codes(codes, column_codes)
     return np.split(codes, np.cumsum([table.rows for table in tables])[:-1])
 
 

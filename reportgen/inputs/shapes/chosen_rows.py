@@ -95,12 +95,14 @@ def with_counts_unfolded(chosen: ChosenRows, count: Any) -> ChosenRows:
 
 
 def _require_columns(tables: Sequence[Table], conditions: Sequence[Condition]) -> None:
+    """Stops unless every table has the column of every condition."""
     for condition in conditions:
         for table in tables:
             table.position(condition.column)  # raises an error that suggests the nearest name
 
 
 def _prediction_names(options: ColumnOptions) -> set[str]:
+    """Returns every name that may be a column of predictions."""
     return set(names_in([options.score, options.pred, options.item_score, options.quantile]))
 
 

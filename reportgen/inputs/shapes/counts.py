@@ -49,6 +49,7 @@ def _read_counts(column: Column) -> Floats:
 
 
 def too_many_to_repeat(what: str) -> InputError:
+    """Returns the error for a step, named by `what`, that cannot work on counts in place of rows."""
     return InputError(
         f"{what} needs the rows themselves, and the counts add up to more than {MOST_REPEATED:,}. Audit a "
         f"sample of the rows without {flag('count')}."

@@ -34,6 +34,7 @@ _SLIPS_IN_ONE_HOT = 0.02
 
 
 def _lists_of(values: "pd.Series[Any]") -> list[Any] | None:
+    """Returns each cell's list of labels, or None if the column does not hold lists."""
     return unpacked(values, are_labels=True)
 
 
@@ -85,7 +86,11 @@ def _are_indicators(lists: Sequence[Any]) -> bool:
 
 
 def _separator_of(distinct: Sequence[str]) -> str | None:
-    """Returns the separator between words that come in varied company, as 'Sports, Outdoors' does not."""
+    """Returns the mark that separates several labels in these cells, or None if each cell is one label.
+
+    A mark is a separator if the same few words recur in varied combinations. The comma in a class such as
+    'Sports, Outdoors' is none, since its words always come together.
+    """
     for separator in (*_SEPARATORS, " "):
         sets = [_split(cell, separator) for cell in distinct]
         several = [words for words in sets if len(words) > 1]
@@ -103,6 +108,7 @@ def _separator_of(distinct: Sequence[str]) -> str | None:
 
 
 def _split(cell: str, separator: str) -> list[str]:
+    """Returns the words between the separators, without outer spaces or empty ones."""
     return [word.strip() for word in cell.split(separator) if word.strip()]
 
 
@@ -133,6 +139,7 @@ def _from_indicators(columns: Sequence[Column], labels: Sequence[str], *, is_tru
     A truth is a gap only where all its cells are, and a prediction wherever one is.
     """
     marks = np.nan_to_num(indicators(columns), nan=_UNKNOWN).astype(np.uint8)
+    # Each row is viewed as one value, so that equal rows are found and converted only once.
     patterns, codes = np.unique(
         np.ascontiguousarray(marks).view(f"V{len(columns)}").ravel(), return_inverse=True
     )
@@ -160,17 +167,19 @@ def _in_order_of(labels: Sequence[str], columns: Sequence[Column], *, by_positio
     If the names do not say, and `by_position` allows it, the columns are taken as they come.
     """
     keys = [loose_key(label) for label in labels]
-    found = [
+    label_of_column = [
         max((key for key in keys if key in loose_key(column.name)), key=len, default="") for column in columns
     ]
     start = len(commonprefix([column.name for column in columns]))  # noqa: RUF071 (not paths)
     for place, column in enumerate(columns):  # a name may be cut short
         stub = loose_key(re.split(r"[ ._-]", column.name[start:])[0])
         fits = [key for key in keys if len(stub) > 2 and key.startswith(stub)]
-        found[place] = found[place] or (fits[0] if len(fits) == 1 else "")
-    if sorted(found) == sorted(keys) and len(set(keys)) == len(keys):
-        return [columns[found.index(key)] for key in keys]
-    is_contradicted = any(len(own) > 2 and own != key for own, key in zip(found, keys, strict=False))
+        label_of_column[place] = label_of_column[place] or (fits[0] if len(fits) == 1 else "")
+    if sorted(label_of_column) == sorted(keys) and len(set(keys)) == len(keys):
+        return [columns[label_of_column.index(key)] for key in keys]
+    is_contradicted = any(
+        len(named) > 2 and named != key for named, key in zip(label_of_column, keys, strict=False)
+    )
     if by_position and len(columns) == len(labels) and not is_contradicted:
         return list(columns)
     raise InputError(
@@ -264,6 +273,7 @@ def _predicted_sets_from_lists(column: Column, separator: str | None, labels: Se
 
 
 def _check_count(labels: Sequence[str]) -> None:
+    """Stops if there are more labels than an audit takes."""
     if len(labels) > MAX_LABELS:
         raise InputError(
             f"There are {len(labels):,} labels, and the limit is {MAX_LABELS}. Audit them in groups."

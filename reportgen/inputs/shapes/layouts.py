@@ -76,7 +76,9 @@ def _label_sets(table: Table, truth: list[Column], options: ColumnOptions, hints
     """Returns the cases if a row may have several labels, and otherwise None."""
     columns, has_several_preds = Columns(table), False
     if len(truth) > 1:
-        has_several_preds = any(len(own) > 1 for own in columns.label_columns(options.pred, []).values())
+        has_several_preds = any(
+            len(of_model) > 1 for of_model in columns.label_columns(options.pred, []).values()
+        )
         truth = with_unknown_cells(truth, hints.drop_truth)
     is_multilabel = hints.task is MULTILABEL if hints.task else are_label_sets(truth, has_several_preds)
     if not is_multilabel:
@@ -104,7 +106,12 @@ def _one_value_a_row(
     """Returns the cases of a classification or a regression. Several columns of truth are one-hot."""
     outputs = Columns(table).outputs(options.score, options.pred)
     score_names = [column.name for model in outputs for column in model.scores]
-    truth = stack([from_one_hot(own, score_names) if len(own) > 1 else one_value(own[0]) for own in truths])
+    truth = stack(
+        [
+            from_one_hot(columns, score_names) if len(columns) > 1 else one_value(columns[0])
+            for columns in truths
+        ]
+    )
     for model in outputs:
         if model.pred is not None:
             _refuse_other_value_labels(truth, model.pred)

@@ -25,12 +25,13 @@ _LEVEL_DECIMALS = 7
 
 @dataclass(frozen=True, eq=False)
 class _Bound(Column):
-    """A quantile that may be infinite on its by_level side, as conformal prediction gives on little data."""
+    """A quantile that may be infinite on its outer side, as conformal prediction gives on little data."""
 
     infinity: float = np.inf
 
     @cached_property
     def parsed(self) -> Numbers:
+        """The cells as numbers, among which the infinity of this side is no fault."""
         numbers = Column(self.name, self.values, self.place, self.spelling).parsed
         if not numbers.is_bad.any():
             return numbers
@@ -119,6 +120,7 @@ def _level(number: float | None, given: Any) -> float:
 
 
 def _within_limit(levels: Levels) -> Levels:
+    """Returns the levels, or stops if there are more than an audit takes."""
     if len(levels) > MAX_LEVELS:
         raise InputError(f"There are {len(levels):,} quantiles, and the limit is {MAX_LEVELS}. Give fewer.")
     return levels
@@ -141,18 +143,19 @@ def _from_long(
         )
     given = levels.numbers().round(_LEVEL_DECIMALS)
     levels.require(np.isnan(given) & ~values.gaps(), f"level ({flag('where')} can leave out the means)")
-    found = _within_limit(
+    distinct_levels = _within_limit(
         tuple(_level(level, level) for level in np.unique(given[~np.isnan(given)]).tolist())
     )
-    if not found:
+    if not distinct_levels:
         raise InputError(
             f"Column {quote(levels.name)} holds no levels. Check the names in {flag('quantile')}."
         )
     check_one_truth(truth, first[case])
     columns = []
-    for level in found:
+    for level in distinct_levels:
         at_level, rows = np.flatnonzero(given == level), np.full(len(first), -1)
         rows[case[at_level]] = at_level
+        # If a forecast has this level twice, its later row has just replaced the earlier one.
         overwritten = at_level[rows[case[at_level]] != at_level]
         if len(overwritten):
             pair = np.array([overwritten[0], rows[case[overwritten[0]]]])
@@ -160,7 +163,7 @@ def _from_long(
                 int(overwritten[0]), "is there twice for one forecast", _what_differs(table, pair, values)
             )
         columns.append(_at_level(values.gather(rows), level))
-    return table.chosen(first), truth.take(first), [Outputs(values.name, tuple(columns))], found
+    return table.chosen(first), truth.take(first), [Outputs(values.name, tuple(columns))], distinct_levels
 
 
 def _what_differs(table: Table, pair: Ints, values: Column) -> str:

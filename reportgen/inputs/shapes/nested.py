@@ -28,9 +28,10 @@ def with_fields(table: Table, names: Iterable[str]) -> Table:
     """Returns the table with a column for each name such as `doc.answer` that leads into records."""
     for name in sorted(name for name in names if "." in name and not table.matches(name)):
         parts = name.split(".")
+        # A column's own name may hold dots, so the longest start of the name is tried first.
         for cut in range(len(parts) - 1, 0, -1):
-            found = table.cells.keys() & table.matches(".".join(parts[:cut]))
-            if found and (cells := unpacked(table.cells[min(found)])) is not None:
+            positions = table.cells.keys() & table.matches(".".join(parts[:cut]))
+            if positions and (cells := unpacked(table.cells[min(positions)])) is not None:
                 for key in parts[cut:]:
                     cells = [_field(cell, key) for cell in cells]
                 if any(cell is not None for cell in cells):
@@ -50,6 +51,7 @@ def _field(cell: Any, key: str) -> Any:
 
 
 def _plain(cell: Any) -> Any:
+    """Returns a NumPy array or scalar as Python's own list or value, and any other cell as it is."""
     return cell.tolist() if isinstance(cell, np.ndarray | np.generic) else cell
 
 
@@ -97,10 +99,12 @@ def _literal(text: str) -> Any:
 
 
 def _numpy_numbers(text: str) -> list[float]:
+    """Returns the numbers of an array as NumPy prints it, without commas: [0.1 0.9]."""
     return [int(part) if part.isdecimal() else float(part) for part in text.strip("[]").split()]
 
 
 def _quoted_words(text: str) -> list[str]:
+    """Returns each text that stands in single or double quotes."""
     return [single or double for single, double in _QUOTED.findall(text)]
 
 
@@ -138,10 +142,10 @@ def spread_out(column: Column) -> tuple[list[Column], bool] | None:
 
     Returns None for a column of plain values.
     """
-    found = unpacked(column.values)
-    if found is None:
+    contents = unpacked(column.values)
+    if contents is None:
         return None
-    cells = [_vector(cell) or None for cell in found]
+    cells = [_vector(cell) or None for cell in contents]
     first = next((cell for cell in cells if cell is not None), [None])
     for row, cell in enumerate(cells):
         if cell is None:

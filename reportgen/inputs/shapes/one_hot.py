@@ -27,6 +27,7 @@ def indicators(columns: Sequence[Column]) -> Floats:
     marks = np.full((len(columns[0]), len(columns)), np.nan)
     for place, column in enumerate(columns):
         codes, distinct = pd.factorize(column.values if column.is_typed else column.text.mask(column.gaps()))
+        # A gap has the code -1, and so takes the NaN at the end.
         values = np.array([*find_labels(distinct.tolist(), ["0", "1"]), np.nan])[codes]
         if (values < 0).any():
             raise column.fault(
@@ -47,7 +48,7 @@ def _class_names(columns: Sequence[Column], scores: Sequence[str]) -> list[str]:
     short = [name.removesuffix(ending[0]) for name in names]
 
     def any_in_scores(classes: list[str]) -> bool:
-        return any(name_key(one) in name_key(score) for one in classes for score in scores)
+        return any(name_key(label) in name_key(score) for label in classes for score in scores)
 
     return short if all(short) and any_in_scores(short) and not any_in_scores(names) else names
 

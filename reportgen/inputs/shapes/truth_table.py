@@ -46,14 +46,16 @@ def with_truth_table(
     notes = []
     if len(shared) < len(ids):
         notes.append(_("The truths were matched on {columns} alone.", columns=listed(map(quoted, shared))))
-    data_rows, theirs = _by_id(data, truths, truth, shared, chosen) if ids else _by_position(data, truths)
-    is_chosen = np.append(chosen[0], True)[data_rows] & np.append(chosen[1], True)[theirs]
-    data_rows, theirs, not_chosen = data_rows[is_chosen], theirs[is_chosen], int(np.count_nonzero(~is_chosen))
+    data_rows, truth_rows = _by_id(data, truths, truth, shared, chosen) if ids else _by_position(data, truths)
+    # A row of -1, which one table lacks, takes the True at the end: only the other table decides.
+    is_chosen = np.append(chosen[0], True)[data_rows] & np.append(chosen[1], True)[truth_rows]
+    data_rows, truth_rows = data_rows[is_chosen], truth_rows[is_chosen]
+    not_chosen = int(np.count_nonzero(~is_chosen))
     if not (data_rows >= 0).any():
         raise InputError(f"No row with a prediction is left after {flag('where')}. Check its conditions.")
     if are_quantiles or len(shared) < len(ids):
-        is_history = _outside_forecast_period(data, truths, shared, data_rows, theirs)
-        data_rows, theirs = data_rows[~is_history], theirs[~is_history]
+        is_history = _outside_forecast_period(data, truths, shared, data_rows, truth_rows)
+        data_rows, truth_rows = data_rows[~is_history], truth_rows[~is_history]
         if is_history.any():
             notes.append(
                 _(
@@ -64,12 +66,9 @@ def with_truth_table(
     unmatched = data_rows < 0
     if unmatched.any() and not keeps_unmatched:
         part = Dropped("no prediction", _("not in {table}", table=data.name), int(unmatched.sum()))
-        data, data_rows, theirs = (
-            replace(data, dropped=(*data.dropped, part)),
-            data_rows[~unmatched],
-            theirs[~unmatched],
-        )
-    beside = truths.take(theirs)
+        data = replace(data, dropped=(*data.dropped, part))
+        data_rows, truth_rows = data_rows[~unmatched], truth_rows[~unmatched]
+    beside = truths.take(truth_rows)
     joined = _with_columns_of(
         beside,
         data.chosen(data_rows),
@@ -116,19 +115,19 @@ def _with_columns_of(
 
 def _with_names_of_data(truths: Table, ids: Mapping[str, str]) -> Table:
     """Returns the truths with each column of the id also under the name that it has in the data."""
-    for ours, theirs in ids.items():
-        if name_key(ours) == name_key(theirs):
+    for in_data, in_truths in ids.items():
+        if name_key(in_data) == name_key(in_truths):
             continue
-        values = truths.column(theirs).values
-        if truths.matches(ours):
-            truths = replace(truths, cells=truths.cells | {truths.position(ours): values})
+        values = truths.column(in_truths).values
+        if truths.matches(in_data):
+            truths = replace(truths, cells=truths.cells | {truths.position(in_data): values})
         else:
-            truths = truths.with_column(ours, values)
+            truths = truths.with_column(in_data, values)
     return truths
 
 
 def _shared_ids(data: Table, truths: Table, ids: list[str], is_chosen: Bools) -> list[str]:
-    """Returns the columns of the id that the truths have. They have no horizon, say, as forecasts do."""
+    """Returns the columns of the id that the truths have too. They may lack one, such as the horizon."""
     shared = [name for name in ids if truths.matches(name)]
     lacking = [name for name in ids if name not in shared]
     if not lacking:
@@ -145,7 +144,7 @@ def _shared_ids(data: Table, truths: Table, ids: list[str], is_chosen: Bools) ->
 
 
 def _outside_forecast_period(
-    data: Table, truths: Table, ids: Sequence[str], data_rows: Ints, theirs: Ints
+    data: Table, truths: Table, ids: Sequence[str], data_rows: Ints, truth_rows: Ints
 ) -> Bools:
     """Returns which pairs of rows are a truth from before the first forecast's date or after the last's.
 
@@ -154,7 +153,7 @@ def _outside_forecast_period(
     is_outside, unmatched = np.zeros(len(data_rows), dtype=bool), data_rows < 0
     if not unmatched.any():
         return is_outside
-    forecasts, history = data.take(data_rows[~unmatched]), truths.take(theirs[unmatched])
+    forecasts, history = data.take(data_rows[~unmatched]), truths.take(truth_rows[unmatched])
     for name in ids:
         if is_dates(forecasts.column(name)) and is_dates(history.column(name)):
             period, times = read_times(forecasts.column(name))[0], read_times(history.column(name))[0]
@@ -180,11 +179,11 @@ def _shows_other_cases(data: Table, truths: Table, name: str) -> bool:
     columns = [table.column(name) for table in (data, truths)]
     if any(column.gaps().any() or (column.parsed.values % 1 > 0).any() for column in columns):
         return False
-    ours, theirs = case_codes([data, truths], [name])
-    if (ours == theirs).all():
+    data_cases, truth_cases = case_codes([data, truths], [name])
+    if (data_cases == truth_cases).all():
         return False
-    is_varied = len(np.unique(ours)) > min(MOST_UNBINNED, len(ours) - 1)
-    if is_varied and (np.sort(ours) == np.sort(theirs)).all():
+    is_varied = len(np.unique(data_cases)) > min(MOST_UNBINNED, len(data_cases) - 1)
+    if is_varied and (np.sort(data_cases) == np.sort(truth_cases)).all():
         return True  # the same values in another order
     return all(
         column.text.is_unique and (not column.is_numeric or numbers_the_rows(column)) for column in columns
@@ -195,42 +194,47 @@ def _by_id(
     data: Table, truths: Table, truth: Sequence[str], ids: Sequence[str], chosen: tuple[Bools, Bools]
 ) -> tuple[Ints, Ints]:
     """Returns the matching rows of the two tables, with -1 where one of them lacks the other's id."""
-    ours, theirs = case_codes([data, truths], ids, may_lack=[~is_chosen for is_chosen in chosen])
+    data_cases, truth_cases = case_codes([data, truths], ids, may_lack=[~is_chosen for is_chosen in chosen])
     candidates = np.flatnonzero(chosen[1])
-    row_of = np.full(max(ours.max(), theirs.max()) + 1, -1)
-    row_of[theirs] = np.arange(truths.rows)
-    row_of[theirs[candidates[::-1]]] = candidates[::-1]
+    row_of = np.full(max(data_cases.max(), truth_cases.max()) + 1, -1)
+    row_of[truth_cases] = np.arange(truths.rows)
+    # The last assignment wins, so each case gets its first chosen row among the truths, if it has one.
+    row_of[truth_cases[candidates[::-1]]] = candidates[::-1]
     # Two truths of one id are harmless if no prediction is set against them.
-    used = candidates[np.isin(theirs[candidates], ours[chosen[0]])]
+    used = candidates[np.isin(truth_cases[candidates], data_cases[chosen[0]])]
     if len(used):
         for name in truth:
-            check_one_truth(truths.column(name).take(used), np.searchsorted(used, row_of[theirs[used]]))
-    if not (row_of[ours] >= 0).any():
-        examples = [quote(", ".join(t.column(name).text.iloc[0] for name in ids)) for t in (data, truths)]
+            check_one_truth(truths.column(name).take(used), np.searchsorted(used, row_of[truth_cases[used]]))
+    if not (row_of[data_cases] >= 0).any():
+        examples = [
+            quote(", ".join(table.column(name).text.iloc[0] for name in ids)) for table in (data, truths)
+        ]
         raise InputError(
             f"No id of {data.name}, such as {examples[0]}, is in {truths.name}, which has such as "
             f"{examples[1]}. Check {flag('id')}, and that both spell it alike."
         )
-    lacking = np.unique(row_of[theirs[~np.isin(theirs, ours)]])
+    lacking = np.unique(row_of[truth_cases[~np.isin(truth_cases, data_cases)]])
     _refuse_other_spellings(
-        data.take(np.flatnonzero(row_of[ours] < 0)[:1000]), truths.take(lacking[:100_000]), ids
+        data.take(np.flatnonzero(row_of[data_cases] < 0)[:1000]), truths.take(lacking[:100_000]), ids
     )
-    return np.r_[np.arange(data.rows), np.full(len(lacking), -1)], np.r_[row_of[ours], lacking]
+    return np.r_[np.arange(data.rows), np.full(len(lacking), -1)], np.r_[row_of[data_cases], lacking]
 
 
 def _refuse_other_spellings(unmatched: Table, truths: Table, ids: Sequence[str]) -> None:
     """Stops if an id without a match differs from one of the truths' only in its spelling."""
 
     def spelled(table: Table) -> dict[tuple[str, ...], str]:
+        """Returns each row's id as it is written, keyed by what its spellings share."""
         rows = zip(*(table.column(name).text for name in ids), strict=True)
         return {tuple(map(loose_key, row)): ", ".join(row) for row in rows}
 
-    ours = spelled(unmatched)
-    if not ours:
+    in_data = spelled(unmatched)
+    if not in_data:
         return
-    for key, theirs in spelled(truths).items():
-        if key in ours:
+    for key, in_truths in spelled(truths).items():
+        if key in in_data:
             raise InputError(
-                f"{unmatched.name} has the id {quote(ours[key])} and {truths.name} has {quote(theirs)}, and "
-                "neither has a match. Ids count as they are written: spell them alike."
+                f"{unmatched.name} has the id {quote(in_data[key])} and {truths.name} has "
+                f"{quote(in_truths)}, and neither has a match. Ids count as they are written: spell "
+                "them alike."
             )

@@ -140,10 +140,10 @@ def select(
             continue
         holds = condition.holds(table)
         if not (kept & holds).any():
-            found = listing(table.column(condition.column).text.unique()[:9])
+            examples = listing(table.column(condition.column).text.unique()[:9])
             raise InputError(
                 f"No row of {table.name} is left after {flag('where', quote(''.join(astuple(condition))))}. "
-                f"That column holds values such as {found}."
+                f"That column holds values such as {examples}."
             )
         if not holds.all():
             acting.add(condition)
