@@ -11,13 +11,17 @@ from reportgen.analysis.shared.observed import tallied, tallied_by
 from reportgen.analysis.shared.scoring import rows_of_each
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.errors import MAE, residuals
-from reportgen.result.base import Curve
+from reportgen.result.base import SMALLEST_GROUP, Curve
 from reportgen.result.residuals import Residuals, ResidualsPart
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, kish
 
 _MOST_BINS = 20
+_COMPACT = 1.75
+"""Values have no long tail if their whole range is within this many times the truths' inner range."""
+_OUT_OF_REACH = 2.5
+"""An error of this many inner ranges is then over 1.4 times the whole range."""
 
 
 def applies(context: Context) -> bool:
@@ -46,8 +50,25 @@ def measure(context: Context) -> ResidualsPart:
         overall=tallied(model, bootstrap),
         bands=tallied_by(third, context.rows, model, bootstrap) if len(centres) >= 3 else [],
         is_amount=model.truth.min() >= 0,
+        out_of_reach=_out_of_reach(context, model.pred),
     )
     return ResidualsPart(residuals=summary)
+
+
+def _out_of_reach(context: Context, predicted: Floats) -> float | None:
+    """Returns a size of error that the truth's range rules out, or None if that range is open-ended.
+
+    The size follows from the inner range, between the tenth truths from each end, so it shows no row's value.
+    """
+    truths, training = context.rows.truth, context.split.train
+    if training is not None and context.split.has_holdout:
+        truths = np.concatenate([truths, training.truth])
+    if len(truths) <= 2 * SMALLEST_GROUP:
+        return None
+    tenth = [SMALLEST_GROUP - 1, -SMALLEST_GROUP]
+    inner = float(np.ptp(np.partition(truths, tenth)[tenth]))
+    whole = max(truths.max(), predicted.max()) - min(truths.min(), predicted.min())
+    return _rounded_up(_OUT_OF_REACH * inner) if 0 < whole <= _COMPACT * inner else None
 
 
 def _spread(errors: Floats, weight: Floats | None) -> list[float]:

@@ -48,6 +48,17 @@ class Result(Topics, Subject):
         """Returns the metric that leads the report."""
         return self.metrics[0]
 
+    @property
+    def rows_in_all(self) -> int:
+        """Returns the size of the sample, of which any advice to audit more rows is a multiple.
+
+        A holdout grows only as its whole table does, so the other rows count too. A test set stands alone.
+        """
+        training = self.data.training_rows or 0
+        if self.data.scored == "holdout":
+            return self.rows + training + self.data.drop_reasons.get("across the cut", 0)
+        return self.rows or training
+
     def metric(self, name: str) -> MetricInfo:
         """Returns the description of one of the audit's metrics."""
         return next(info for info in self.metrics if info.name == name)

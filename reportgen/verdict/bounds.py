@@ -111,12 +111,13 @@ def _decimals(interval: Interval, ends: tuple[float, float], bound: float) -> in
 
 
 def with_overturning_error(
-    judged: Judgement, info: MetricInfo, score: Interval, criterion: Bound, rows: int
+    result: Result, judged: Judgement, info: MetricInfo, score: Interval, criterion: Bound, rows: int
 ) -> Judgement:
     """Returns a pass on a long tail with the size of one more error that could overturn it.
 
     No sample can rule such an error out, but the reader may know whether it can happen. The size follows
-    from the mean loss and the bound, so it shows no row's own value.
+    from the mean loss and the bound, so it shows no row's own value. Nothing is added if the truth's range
+    rules out an error of that size.
     """
     traits = traits_of(info)
     if judged.verdict != "pass" or not (traits.error_that_worsens and score.mean_loss and rows):
@@ -127,6 +128,9 @@ def with_overturning_error(
     if not 0 < shortfall < furthest < math.inf:
         return judged
     size = traits.error_that_worsens(furthest / shortfall, score.mean_loss, rows)
+    out_of_reach = result.residuals.out_of_reach if result.residuals else None
+    if out_of_reach and size >= out_of_reach and not traits.divides_by_truth:
+        return judged
     step = 10.0 ** (math.floor(math.log10(size)) - 1)
     size = math.ceil(size / step) * step  # up to two figures, so that the sentence stays true
     caveat = _(

@@ -181,7 +181,7 @@ def _judge_slice(
     if not judged.rows_to_settle:
         return judged
     # A slice grows only as the whole sample does. Two figures are all that the estimate deserves.
-    in_all = judged.rows_to_settle * result.rows / estimate.n
+    in_all = judged.rows_to_settle * result.rows_in_all / estimate.n
     return replace(judged, rows_to_settle=int(float(f"{in_all:.2g}")))
 
 

@@ -150,8 +150,13 @@ def _judge_bound(result: Result, criterion: Bound) -> tuple[str, Judgement]:
     reason = reviewed.skipped_metrics.get(metric)
     interval = result.score(metric) or Interval(value=None, reason=reason)
     rows = interval.n if isinstance(interval, Estimate) else result.data.training_rows or 0
-    judged = judge_limits(result, metric, interval, criterion, rows)
-    return description, with_overturning_error(judged, info, interval, criterion, rows)
+    judged = judge_limits(result, metric, interval, criterion, _sample_behind(result, rows))
+    return description, with_overturning_error(result, judged, info, interval, criterion, rows)
+
+
+def _sample_behind(result: Result, rows: int) -> int:
+    """Returns the size of the sample that gave a score on `rows` rows. For a holdout it is the table's."""
+    return result.rows_in_all if result.data.scored == "holdout" else rows
 
 
 def _without_outcomes(result: Result, metric: str) -> Judgement:
@@ -196,7 +201,7 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judge
         other, interval = _("for “{against}”", against=against), _comparison(result, metric, against)
     # More rows now cannot narrow the last run's share of the uncertainty.
     own = result.estimate(metric)
-    rows = 0 if against is None else own.n if own else result.rows or result.data.training_rows or 0
+    rows = 0 if against is None else _sample_behind(result, own.n if own else result.rows_in_all)
     judged = judge_score(result, metric, interval, criterion.operator, bound, rows, _("The difference"))
     judged = _without_outcomes(result, metric) if result.data.scored == "unlabelled" else judged
     relation = _RELATIONS[criterion.operator, (bound > 0) - (bound < 0)]

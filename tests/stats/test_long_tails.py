@@ -62,6 +62,7 @@ def test_a_verdict_says_when_the_allowance_alone_blocks_a_pass():
 @pytest.mark.parametrize("rule", ["rmse <= 5", "mae <= 3", "r2 >= 0.8", "mape <= 0.03"])
 def test_one_more_error_of_the_stated_size_takes_the_score_past_the_bound(rule):
     table, (metric, sign, bound) = long_tailed(1000), rule.split()
+    table.iloc[:2] += 100  # far-out truths, so that their range rules out no error
     (requirement,) = audited(table, require=rule).requirements
     assert requirement.verdict == "pass" and not requirement.is_plain
     size = float(re.search(r"one more error of ([\d,.]+)", requirement.explanation)[1].replace(",", ""))

@@ -106,7 +106,7 @@ def test_every_undecided_check_says_what_it_needs():
     undecided = [check for check in result.checks if check.status == "undecided"]
     assert len(undecided) >= 4
     assert all((check.rows_to_settle or 0) > 150 or check.lacking for check in undecided)
-    assert "Merge the rarer values of “region”" in check_of(result, "weak-slice").lacking
+    assert "Merge the less common values of “region”" in check_of(result, "weak-slice").lacking
 
 
 def test_a_requirement_gives_the_rows_that_its_check_needs(tmp_path):

@@ -145,7 +145,7 @@ class ModelsOnRows:
         if outcome == "indistinguishable" and gap.ends:
             largest_possible = max(map(abs, gap.ends))
             if gap is of_rows:  # more scored rows would not remove the luck of training
-                rows_needed = rows_to_settle(gap, 0, self.bootstrap.design.count(), confidence)
+                rows_needed = rows_to_settle(gap, 0, self._rows_in_all(), confidence)
         return Comparison(
             **dict(gap),
             model=model,
@@ -157,6 +157,11 @@ class ModelsOnRows:
             largest_possible=largest_possible,
             rows_to_settle=rows_needed,
         )
+
+    def _rows_in_all(self) -> int:
+        """Returns the size of the sample. A holdout grows only as its whole table does."""
+        is_holdout = self.context.split.which == "holdout"
+        return len(self.context.dataset.rows) if is_holdout else self.bootstrap.design.count()
 
     def _of_each_model(self, work: Callable[[str], T]) -> dict[str, T]:
         """Returns `work(name)` for each model, in threads where that pays and is safe.

@@ -145,10 +145,26 @@ def _judged_metrics(context: Context) -> list[Definition]:
     model, metric = context.predictions, context.main_metric.metric
     if not metric.better and not metric.is_users:
         metric = context.task.headline(has_scores=model.score is not None)
-    are_own_decisions = context.target.threshold is not None or model.threshold is None
-    if are_own_decisions and metric != RECALL and not RECALL.lack(model):
+    if metric != RECALL and not RECALL.lack(model) and _are_decisions_chosen(context):
         return [metric, RECALL]
     return [metric]
+
+
+def _are_decisions_chosen(context: Context) -> bool:
+    """Returns whether somebody chose which rows are flagged, by a threshold or by giving labels.
+
+    Every classifier has a `predict`, so its labels show a choice only if they depart from the default cut.
+    """
+    model = context.predictions
+    if context.target.threshold is not None:
+        return True
+    if model.threshold is not None:
+        return False
+    if model.score is None or context.reviewed not in context.split.fitted:
+        return True
+    default = 0.5 if model.is_probability else 0.0
+    departs = model.pred != (model.score > default)
+    return bool((departs & (model.score != default)).any())  # libraries differ on a tie
 
 
 def _bootstrap_of_slice(context: Context, pooling: Pooling, members: Ints) -> Bootstrap:

@@ -14,7 +14,7 @@ _LEAST_GROWTH = 1.2
 
 
 def to_settle(doubts: Sequence[Doubt], result: Result, rows: int | None = None) -> Needs:
-    """Returns what would settle all the doubts at once. They rest on `rows`, by default the scored ones."""
+    """Returns what would settle all the doubts at once. They rest on `rows`, by default the whole sample."""
     intervals = [doubt.interval for doubt in doubts]
     if any(interval.value is None or interval.ends is None for interval in intervals):
         return reliable_interval(result)
@@ -26,7 +26,7 @@ def to_settle(doubts: Sequence[Doubt], result: Result, rows: int | None = None) 
 
 def times_the_rows(growth: float, result: Result, rows: int | None = None) -> Needs:
     """Returns the need for `growth` times as many rows, or says that no real sample would be enough."""
-    rows = rows or result.rows or result.data.training_rows or 0
+    rows = rows or result.rows_in_all
     needed = rounded_rows(rows * max(growth, _LEAST_GROWTH))
     if needed:
         return Needs(rows=needed)
@@ -52,4 +52,5 @@ def reliable_interval(result: Result) -> Needs:
 
 def rows_of_the_table(result: Result) -> int:
     """Returns the training rows and the held-out ones together, on which a check of a recipe rests."""
-    return (result.data.training_rows or 0) + result.rows
+    apart = result.data.training_rows if result.data.scored == "test" else None
+    return result.rows_in_all + (apart or 0)

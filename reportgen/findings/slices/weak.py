@@ -287,14 +287,31 @@ def _doubt(gap: SliceGap, result: Result) -> Doubt:
 
 def _why_open(gap: SliceGap, result: Result) -> str:
     """Returns why this gap leaves the check undecided."""
-    if gap.outcome == "worse" and not gap.unreliable and _is_worse_than(gap, gap.outside, result):
-        return _(
-            "It does clearly worse where {where}, and it is not settled whether harder {cases} explain all "
-            "of that.",
-            where=where(gap.slice),
-        )
     measure = _("gap in {label}", label=plain_name(info_in(result, gap.metric)))
+    if gap.outcome == "worse" and not gap.unreliable and _is_worse_than(gap, gap.outside, result):
+        return sentences(
+            _(
+                "It does clearly worse where {where}, and it is not settled whether harder {cases} explain "
+                "all of that.",
+                where=where(gap.slice),
+            ),
+            _("The {measure} there is {gap}.", measure=measure, gap=with_span(gap, signed=True)),
+        )
     return why_unsettled(gap.slice, measure, gap, 0)
+
+
+def _most_in_the_way(unsettled: Sequence[SliceGap], result: Result) -> SliceGap:
+    """Returns the gap that the reason quotes, so that the reason and what would settle it agree.
+
+    First come gaps that no number of rows is known to settle, then clear ones, then those needing most rows.
+    """
+
+    def obstacle(gap: SliceGap) -> tuple[bool, bool, bool, int]:
+        needed = to_settle([_doubt(gap, result)], result).rows
+        is_clearly_worse = gap.outcome == "worse" and gap.unreliable is None
+        return gap.ends is None, needed is None, is_clearly_worse, needed or 0
+
+    return max(unsettled, key=obstacle)
 
 
 def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
@@ -305,8 +322,7 @@ def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
         )
     unsettled = [gap for gap in result.slice_gaps if _could_matter(gap, result)]
     if unsettled:
-        clearly_worse = [gap for gap in unsettled if gap.outcome == "worse" and gap.unreliable is None]
-        gap = (clearly_worse or unsettled)[0]  # the one that the reason names
+        gap = _most_in_the_way(unsettled, result)
         raise Undecided(
             sentences(_why_open(gap, result), others_unsettled(len(_slices(unsettled)) - 1)),
             _needs(unsettled, result),

@@ -195,12 +195,15 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     return Concern(
         severity=severity_for(result, study, does_harm and not _warns_of_variance(result, study)),
         model=study.model,
-        message=_(
-            "The model does far better on the {cases} it was trained on than on new ones: its {what} is "
-            "{training} against {value}.",
-            what=plain_name(metric),
-            training=number(overfit.training, decimals),
-            value=number(overfit.unseen.value, decimals),
+        message=sentences(
+            _(
+                "The model does far better on the {cases} it was trained on than on new ones: its {what} is "
+                "{training} against {value}.",
+                what=plain_name(metric),
+                training=number(overfit.training, decimals),
+                value=number(overfit.unseen.value, decimals),
+            ),
+            _not_from_the_test_set(result),
         ),
         advice=sentences(
             _("Never quote its training score."),
@@ -222,6 +225,13 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
     )
 
 
+def _not_from_the_test_set(result: Result) -> str | None:
+    """Returns a sentence on where the score on new rows comes from, if the report's is a test set's."""
+    if result.data.scored != "test" or result.data.time is not None:
+        return None
+    return _("The second figure is from the refits, not from the test set.")
+
+
 def _rule_out_gap(result: Result, overfit: Overfit) -> None:
     """Raises Undecided if the interval on new rows allows a gap to the training score that matters."""
     metric = result.metric(overfit.metric)
@@ -230,11 +240,14 @@ def _rule_out_gap(result: Result, overfit: Overfit) -> None:
     if widest > 0 and widest >= limit:
         doubt = Doubt(overfit.unseen, lambda score: metric.sign * (overfit.training - score) >= limit)
         raise Undecided(
-            _(
-                "{label} is {training} on the training rows and {estimate} on new ones.",
-                label=metric.label,
-                training=number(overfit.training, decimals_for(overfit.unseen)),
-                estimate=with_span(overfit.unseen),
+            sentences(
+                _(
+                    "{label} is {training} on the training rows and {estimate} on new ones.",
+                    label=metric.label,
+                    training=number(overfit.training, decimals_for(overfit.unseen)),
+                    estimate=with_span(overfit.unseen),
+                ),
+                _not_from_the_test_set(result),
             ),
             to_settle([doubt], result, rows_of_the_table(result)),
         )
