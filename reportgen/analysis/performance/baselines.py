@@ -11,9 +11,7 @@ from reportgen.result.base import Interval
 from reportgen.result.performance import Baseline
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of
-from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.intervals.rounding import shown_without_resamples
-from reportgen.stats.resampling.bootstrap import difference
 
 
 def baselines_of(
@@ -42,7 +40,7 @@ def baselines_of(
                 lead = scored.interval(metric).moved(-value)
             elif metric.hides_rare_classes or not any(baseline.lead for baseline in baselines):
                 theirs = ScoredModel(guess.predictions, scored.bootstrap, [metric])
-                lead = interval_of(difference(scored.draws[metric], theirs.draws[metric]))
+                lead = scored.lead_over(theirs, metric)
                 explained = metric.share_explained
                 if explained:
                     lead = _in_agreement(lead, value, scored.on(explained).interval(explained))

@@ -13,8 +13,6 @@ from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.performance import LastValue
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.compare import outcome_of
-from reportgen.stats.intervals.interval import interval_of
-from reportgen.stats.resampling.bootstrap import difference
 
 _MOST_SHARED_TIMES = 0.02
 """A series has one value at a time, though this share of its rows may share a time by mistake."""
@@ -31,14 +29,14 @@ def last_value_of(rows: Rows, scored: ScoredModel, cluster_name: str | None) -> 
             continue
         members, previous = pairs
         bootstrap, own = bootstrap_within(rows, members, model, scored.bootstrap), model.take(members)
-        ours = ScoredModel(own, bootstrap, [MAE]).draws[MAE]
-        naive = ScoredModel(replace(own, pred=rows.truth[previous]), bootstrap, [MAE]).draws[MAE]
-        lead = interval_of(difference(ours, naive))
+        ours = scored.part(members, bootstrap, [MAE])
+        naive = ScoredModel(replace(own, pred=rows.truth[previous]), bootstrap, [MAE])
+        lead = ours.lead_over(naive, MAE)
         return LastValue(
             metric=MAE.name,
             rows=len(members),
-            naive=naive.value,
-            own=ours.value,
+            naive=naive.draws[MAE].value,
+            own=ours.draws[MAE].value,
             lead=lead,
             outcome=outcome_of(lead, MAE.better),
             series=name,

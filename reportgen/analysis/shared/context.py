@@ -18,6 +18,7 @@ from reportgen.inputs.dataset import Dataset, Rows, Target
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.settings import Settings
+from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks.base import Task
@@ -102,6 +103,14 @@ class Context:
         folds = self.cross_validation
         widen = partial(folds.widened, model) if folds else None
         return ScoredModel(predictions, self.bootstrap, self.metrics, widen=widen)
+
+    def score_part(
+        self, model: str, members: Ints, bootstrap: Bootstrap, metrics: Sequence[Definition]
+    ) -> ScoredModel:
+        """Returns any model's scores on the rows at the positions `members`, under their own bootstrap."""
+        folds, predictions = self.cross_validation, self.rows.predictions[model].take(members)
+        widen = partial(folds.widened, model, members=members) if folds else None
+        return ScoredModel(predictions, bootstrap, metrics, is_part=True, widen=widen)
 
     def comparisons_with(self, rival: str, metric: Definition) -> int:
         """Returns for how many comparisons the reviewed model's difference from a rival must allow.

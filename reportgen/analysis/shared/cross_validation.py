@@ -9,6 +9,7 @@ from reportgen.analysis.shared.scoring import rows_of_each, score_of
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows, take_rows
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
@@ -50,12 +51,9 @@ class CrossValidation:
     def scores(self, model: str, metric: Definition) -> Floats:
         """Returns the model's score in each fold, with NaN where it is undefined."""
         if (model, metric) not in self._scores:
-            predictions, weight = self.rows.predictions[model], self.rows.weight
-            self._scores[model, metric] = np.array(
-                [
-                    score_of(metric, predictions.take(fold), take_rows(weight, fold))
-                    for fold in self.rows_of_folds
-                ]
+            predictions = self.rows.predictions[model]
+            self._scores[model, metric] = _scores_in(
+                self.rows_of_folds, metric, predictions, self.rows.weight
             )
         return self._scores[model, metric]
 
@@ -65,8 +63,20 @@ class CrossValidation:
         rows_in_a_fold = len(self.rows) / len(self.labels)
         return rows_in_a_fold / max(self.cases - rows_in_a_fold, 1)
 
-    def widened(self, model: str, of_rows: Interval, metric: Definition, tail: float) -> Interval:
+    def widened(
+        self,
+        model: str,
+        of_rows: Interval,
+        metric: Definition,
+        tail: float,
+        *,
+        members: Ints | None = None,
+        against: Predictions | None = None,
+    ) -> Interval:
         """Returns one model's interval, widened for the luck of its training rows.
+
+        The interval is of its score on the rows at the positions `members`, or on all rows. With `against`, a
+        baseline's predictions of the same rows, it is of the lead over that baseline.
 
         Every row also trains the other folds' models, so the rows' errors are not independent (Bates, Hastie
         and Tibshirani 2023). Fits that differ by more than that show in the corrected standard error over the
@@ -74,14 +84,11 @@ class CrossValidation:
         """
         if of_rows.value is None or of_rows.ends is None or of_rows.method == "constant":
             return of_rows
-        least = 0.0
-        if self.rows_of_folds and len(self.rows) / len(self.labels) >= FEWEST_ROWS_IN_A_FOLD:
-            scores = self.scores(model, metric)
-            known = scores[np.isfinite(scores)]
-            if len(known) > 1:
-                least = critical(tail) * known.std(ddof=1) * math.sqrt(1 / len(known) + self._test_to_train)
+        least = critical(tail) * self._corrected_error(model, metric, members, against)
         value, (low, high) = of_rows.value, of_rows.ends
         lowest, highest = metric.bounds
+        if against is not None:
+            lowest, highest = lowest - highest, highest - lowest
         return of_rows.model_copy(
             update={
                 "low": max(value - max(FOLD_WIDENING * (value - low), float(least)), lowest),
@@ -89,6 +96,27 @@ class CrossValidation:
                 "method": _("{method}, widened for the folds", method=of_rows.method),
             }
         )
+
+    def _corrected_error(
+        self, model: str, metric: Definition, members: Ints | None, against: Predictions | None
+    ) -> float:
+        """Returns the corrected standard error over the folds, or 0 if they hold too few of these rows."""
+        assert self.rows.fold is not None
+        codes = self.rows.fold.codes if members is None else self.rows.fold.codes[members]
+        if not self.rows_of_folds or len(codes) / len(np.unique(codes)) < FEWEST_ROWS_IN_A_FOLD:
+            return 0.0
+        if members is None:
+            folds, weight, scores = self.rows_of_folds, self.rows.weight, self.scores(model, metric)
+        else:
+            folds = [fold for fold in rows_of_each(codes, len(self.labels)) if len(fold)]
+            weight = take_rows(self.rows.weight, members)
+            scores = _scores_in(folds, metric, self.rows.predictions[model].take(members), weight)
+        if against is not None:
+            scores = scores - _scores_in(folds, metric, against, weight)
+        known = scores[np.isfinite(scores)]
+        if len(known) < 2:
+            return 0.0
+        return float(known.std(ddof=1)) * math.sqrt(1 / len(known) + self._test_to_train)
 
     def with_training_noise(
         self, of_rows: Interval, model: str, against: str, metric: Definition, tail: float
@@ -100,6 +128,13 @@ class CrossValidation:
         """
         differences = self.scores(model, metric) - self.scores(against, metric)
         return with_margins_of(of_rows, corrected_t(differences, self._test_to_train, tail, fewest=2))
+
+
+def _scores_in(
+    folds: list[Ints], metric: Definition, predictions: Predictions, weight: Floats | None
+) -> Floats:
+    """Returns the score on each fold's rows, with NaN where it is undefined."""
+    return np.array([score_of(metric, predictions.take(fold), take_rows(weight, fold)) for fold in folds])
 
 
 def _case_of_row(dataset: Dataset, rows: Rows, fold_of_row: Ints) -> Ints:

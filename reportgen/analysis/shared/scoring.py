@@ -1,9 +1,10 @@
 """The resamples of a set of rows, and one model's metrics under them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Protocol
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from reportgen.result.scores import Estimate, Slice
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.interval import histogram_of, interval_of
 from reportgen.stats.intervals.rounding import shown
-from reportgen.stats.resampling.bootstrap import Bootstrap, Draws
+from reportgen.stats.resampling.bootstrap import Bootstrap, Draws, difference
 from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import FEWEST_BLOCKS, make_design
 from reportgen.stats.resampling.influence import leave_one_out
@@ -77,11 +78,30 @@ def rows_of_each(codes: Ints, count: int) -> list[Ints]:
     return np.split(order, np.bincount(codes, minlength=count).cumsum()[:-1])
 
 
+class Widen(Protocol):
+    """Adds to one model's interval what the rows alone cannot show."""
+
+    def __call__(
+        self,
+        of_rows: Interval,
+        metric: Definition,
+        tail: float,
+        *,
+        members: Ints | None = None,
+        against: Predictions | None = None,
+    ) -> Interval:
+        """Returns the wider interval. `tail` is the chance of missing on each side.
+
+        It is about the rows at the positions `members`, or all rows. With `against`, which predicts the same
+        rows, it is the interval of the model's lead over those predictions.
+        """
+
+
 class ScoredModel:
     """One model on one set of rows. Each metric's draws and interval are made once.
 
     On a part of the rows, such as a slice of one class, a user's function may fail and the audit go on.
-    `widen` adds to an interval what the rows alone cannot show, given the metric and the chance of each tail.
+    `widen` applies to every interval of the model: on all rows, on a part of them, and of a lead.
     """
 
     def __init__(
@@ -91,7 +111,7 @@ class ScoredModel:
         metrics: Sequence[Definition],
         *,
         is_part: bool = False,
-        widen: Callable[[Interval, Definition, float], Interval] | None = None,
+        widen: Widen | None = None,
     ) -> None:
         self.predictions, self.bootstrap, self.asked = predictions, bootstrap, metrics
         self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
@@ -106,7 +126,26 @@ class ScoredModel:
 
     def on(self, metric: Definition) -> "ScoredModel":
         """Returns the model scored on this metric: itself, unless the metric was not asked for."""
-        return self if metric in self.metrics else ScoredModel(self.predictions, self.bootstrap, [metric])
+        if metric in self.metrics:
+            return self
+        return ScoredModel(self.predictions, self.bootstrap, [metric], widen=self._widen)
+
+    def part(self, members: Ints, bootstrap: Bootstrap, metrics: Sequence[Definition]) -> "ScoredModel":
+        """Returns the model scored on the rows at the positions `members`, under their own bootstrap."""
+        widen = partial(self._widen, members=members) if self._widen else None
+        return ScoredModel(self.predictions.take(members), bootstrap, metrics, is_part=True, widen=widen)
+
+    def lead_over(self, baseline: "ScoredModel", metric: Definition) -> Interval:
+        """Returns the interval of this model's score less that of a baseline, on the same resamples."""
+        lead = interval_of(difference(self.draws[metric], baseline.draws[metric]))
+        if self._widen is None:
+            return lead
+        return self._widen(lead, metric, self._tail, against=baseline.predictions)
+
+    @property
+    def _tail(self) -> float:
+        """The chance that a single interval misses on each side."""
+        return (1 - self.bootstrap.plan.confidence) / 2
 
     def interval(self, metric: Definition, family: int = 1) -> Interval:
         """Returns the metric's interval, adjusted for `family` comparisons, or the reason for none."""
@@ -116,7 +155,7 @@ class ScoredModel:
         if (metric, family) not in self._intervals:
             interval = interval_of(self.draws[metric], family)
             if self._widen:
-                interval = self._widen(interval, metric, (1 - self.bootstrap.plan.confidence) / 2 / family)
+                interval = self._widen(interval, metric, self._tail / family)
             self._intervals[metric, family] = interval
         return self._intervals[metric, family]
 
@@ -150,8 +189,7 @@ class MainMetric:
 
     def on_rows(self, members: Ints, bootstrap: Bootstrap, family: int) -> Interval:
         """Returns the metric on some of the rows, under their own bootstrap."""
-        scored = ScoredModel(self.scored.predictions.take(members), bootstrap, [self.metric], is_part=True)
-        return scored.interval(self.metric, family)
+        return self.scored.part(members, bootstrap, [self.metric]).interval(self.metric, family)
 
     @cached_property
     def changes(self) -> Floats | None:
