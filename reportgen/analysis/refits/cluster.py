@@ -35,7 +35,7 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
         return max(2, int(super().effective_n_jobs(n_jobs)))
 
     def submit(self, func: Any, callback: Any = None) -> Future[Any]:
-        """Returns the batch's future. If its worker dies, tell joblib, which would wait for ever."""
+        """Returns the batch's future. If its worker dies, tells joblib, which would wait for ever."""
 
         def report_failure(done: Future[Any]) -> None:
             if error := done.exception():
@@ -48,7 +48,7 @@ class _Backend(DaskDistributedBackend):  # type: ignore[misc]
 
 @contextmanager
 def cluster_workers(work: Callable[[int], T], address: str) -> Iterator[Workers[T]]:
-    """Yields the workers of the cluster at this address, and disconnect after the block."""
+    """Yields the workers of the cluster at this address, and disconnects after the block."""
     client = _connect(address)
     try:
         client.wait_for_workers(1, timeout=_SECONDS_FOR_FIRST_WORKER)

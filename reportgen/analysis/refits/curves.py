@@ -11,7 +11,10 @@ from reportgen.stats.arrays import Floats
 
 
 def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
-    """Returns the series' bias and variance. With twin fits, the variance is split between data and seed."""
+    """Returns the series' bias and variance. With twin fits, the variance is split between data and seed.
+
+    Twins are two fits on the same training set that differ only in their seed.
+    """
     moments = result.side.moments
     decomposition = decomposition_of(
         model, moments, loss, "held-out rows" if result.held_out else "out-of-bag rows"
@@ -34,7 +37,8 @@ def _variance_of_twins(result: SeriesResults, loss: Loss) -> float | None:
     rows = np.flatnonzero(result.twin_count)
     if not len(rows):
         return None
-    return result.side.moments.over_rows(result.twin_distance[loss][rows] / result.twin_count[rows], rows) / 2
+    mean_distance = result.twin_distance[loss][rows] / result.twin_count[rows]
+    return result.side.moments.over_rows(mean_distance, rows) / 2
 
 
 def _seed_share(twin_distance: Floats, moments: Moments, loss: Loss, parts: Parts) -> float:

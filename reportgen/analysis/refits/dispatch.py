@@ -68,7 +68,7 @@ def _here_until_workers_pay(
 def _in_workers(
     work: Callable[[int], T], tasks: range, count: int, limit: TimeLimit | None
 ) -> Generator[T, None, None]:
-    """Yields results from local workers. If the work cannot be pickled or a worker dies, finish it here."""
+    """Yields results from local workers. If the work cannot be pickled or a worker dies, it is done here."""
     done = 0
     try:
         with local_workers(work, count) as workers, closing(_results_of(workers, tasks, limit)) as results:

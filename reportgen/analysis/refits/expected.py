@@ -76,14 +76,16 @@ class ExpectedScores:
         """Returns this expected score less the other's, as one of `family` comparisons on the same folds."""
         if not (self.is_known and other.is_known):
             return _unknown()
-        ours, theirs = self.by_fold(metric), other.by_fold(metric)
-        gaps = ours[: len(theirs)] - theirs[: len(ours)]  # a time budget can end between their turns
+        our_folds, other_folds = self.by_fold(metric), other.by_fold(metric)
+        gaps = (
+            our_folds[: len(other_folds)] - other_folds[: len(our_folds)]
+        )  # a time budget can end between their turns
         of_folds = corrected_t(gaps, self.test_to_train, self._tail / family)
         of_rows = Interval(value=None, reason=of_folds.reason)
-        our_rows, their_rows = self.as_test_set, other.as_test_set
-        are_paired = our_rows.bootstrap is their_rows.bootstrap  # unless a fold failed
-        if are_paired and metric in our_rows.draws and metric in their_rows.draws:
-            of_rows = interval_of(difference(our_rows.draws[metric], their_rows.draws[metric]), family)
+        our_rows, other_rows = self.as_test_set, other.as_test_set
+        are_paired = our_rows.bootstrap is other_rows.bootstrap  # unless a fold failed
+        if are_paired and metric in our_rows.draws and metric in other_rows.draws:
+            of_rows = interval_of(difference(our_rows.draws[metric], other_rows.draws[metric]), family)
         return _combined(self.value(metric) - other.value(metric), of_folds, of_rows, UNBOUNDED)
 
 
@@ -110,7 +112,11 @@ def _combined(value: float, of_folds: Interval, of_rows: Interval, bounds: tuple
 
 
 def _allowance_shares(combined: Interval, of_folds: Interval, of_rows: Interval) -> Range | None:
-    """Returns how much of each margin is there only for what the rows may lack, such as a long tail."""
+    """Returns how much of each margin is there only for what the rows may lack, such as a long tail.
+
+    That is the share of the lower and of the upper margin that neither the folds nor the rows would give
+    without their allowance.
+    """
     if of_rows.allowance_shares is None or combined.value is None or combined.ends is None:
         return None
     assert of_rows.value is not None and of_rows.ends is not None

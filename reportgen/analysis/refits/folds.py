@@ -82,23 +82,25 @@ class PooledScores:
         A metric that is averaged over folds has each fold's own score instead. All are NaN unless two
         folds, and half of them, were fitted.
         """
-        whole = np.full(len(self._metrics), np.nan)
+        repeat_scores = np.full(len(self._metrics), np.nan)
         pseudo_values = np.full((self._folds, len(self._metrics)), np.nan)
         if len(parts) >= max(2, self._folds / 2):
             rows, predictions = _joined(parts)
             self.first_repeat = self.first_repeat or (rows, predictions)
-            whole = self._scores(rows, predictions)
-            without = np.array(
+            repeat_scores = self._scores(rows, predictions)
+            without_each_fold = np.array(
                 [self._scores(*_joined([other for other in parts if other is not part])) for part in parts]
             )
             with np.errstate(invalid="ignore"):  # an infinite score has no pseudo-values
-                deviations = (len(parts) - 1) * (without.mean(axis=0) - without)
-                pseudo_values[[part.fold for part in parts]] = whole + deviations
+                deviations = (len(parts) - 1) * (without_each_fold.mean(axis=0) - without_each_fold)
+                pseudo_values[[part.fold for part in parts]] = repeat_scores + deviations
             for place in self._averaged_over(parts, predictions):
-                own = [self._score(self._metrics[place], part.rows, part.predictions) for part in parts]
-                whole[place] = np.mean(own)
-                pseudo_values[[part.fold for part in parts], place] = own
-        self.by_repeat = np.vstack([self.by_repeat, whole])
+                fold_scores = [
+                    self._score(self._metrics[place], part.rows, part.predictions) for part in parts
+                ]
+                repeat_scores[place] = np.mean(fold_scores)
+                pseudo_values[[part.fold for part in parts], place] = fold_scores
+        self.by_repeat = np.vstack([self.by_repeat, repeat_scores])
         self.by_fold = np.vstack([self.by_fold, pseudo_values])
 
     def _averaged_over(self, parts: list[FoldPredictions], pooled: Predictions) -> list[int]:

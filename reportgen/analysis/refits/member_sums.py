@@ -45,6 +45,7 @@ class MemberSums:
         mean_residual = self._residuals[:, usable] / count[:, None]
         member_loss, ensemble_loss = self._member_loss[usable] / count, self._ensemble_loss[usable] / count
         squared_bias = self._shares @ np.vecdot(mean_residual, mean_residual)
+        # With Bessel's correction, so that the noise in the mean of a few refits does not count as bias.
         variance = (member_loss - squared_bias).clip(0) * count / (count - 1)
         mean_member_loss, total, member_variance = np.average(
             [member_loss, ensemble_loss, variance],

@@ -118,6 +118,7 @@ class Moments:
         return self.losses[loss][rows] / self.count[rows]
 
     def _mean(self, sums: Array, rows: Ints) -> Floats:
+        """Returns the sums of these rows, each divided by the number of refits that predicted it."""
         return np.asarray((sums[rows].T / self.count[rows]).T)
 
     def averaged(self, rows: Ints) -> Predictions:
@@ -141,6 +142,8 @@ class Moments:
         if loss == "log":
             if self._logs is None:
                 return None
+            # Under the log loss, the average prediction is the normalised geometric mean of the
+            # probabilities. Its loss is the bias, and the rest of the total is variance.
             log_geometric_mean = log_softmax(self._mean(self._logs, rows), axis=1)
             spread = total + log_geometric_mean[np.arange(len(rows)), self.truth[rows]]
         else:
@@ -152,4 +155,5 @@ class Moments:
     def disagreement(self) -> Floats:
         """Returns, for each of `rows`, the chance that two refits give it different labels."""
         votes, count = self._votes[self.rows].astype(float), self.count[self.rows]
-        return np.asarray(1 - (votes * (votes - 1)).sum(axis=1) / (count * (count - 1)))
+        agreeing_pairs, all_pairs = (votes * (votes - 1)).sum(axis=1), count * (count - 1)
+        return np.asarray(1 - agreeing_pairs / all_pairs)

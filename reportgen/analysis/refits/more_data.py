@@ -19,6 +19,12 @@ HELPS, SURELY_HELPS, SURELY_LITTLE = 0.08, 0.03, 0.18
 little if the gain is under the first and its whole range under the third."""
 _RANGE = 0.9
 _DRAWS = 1000
+"""The gain's range holds the share `_RANGE` of so many simulated learning curves."""
+_TYPICAL_DECAY, _PLAUSIBLE_DECAYS = 0.6, (0.3, 1)
+_LARGEST_DECAY = 0.999
+"""Just under 1, where the sum of the geometric series would divide by zero."""
+_TINY = 1e-300
+"""Stands in for a divisor that is zero or negative."""
 _FEWEST_ROWS_SHOWN = 2
 """A ninth of a tiny table is less than a row, which is no point on a learning curve."""
 _FEWEST_SPLITS = 5
@@ -46,11 +52,12 @@ def projected_gain(errors: Floats, test_to_train: float) -> Interval:
     curves = np.vstack([mean, rng.multivariate_normal(mean, covariance, _DRAWS, "ignore", method="eigh")])
     first_gain, last_gain = curves[:, 0] - curves[:, 1], curves[:, 1] - curves[:, 2]
     if has_smallest:
-        decay = last_gain / np.where(first_gain > 0, first_gain, 1e-300)
+        decay = last_gain / np.where(first_gain > 0, first_gain, _TINY)
     else:  # two sizes cannot show the decay, so take a typical one and a wide range
-        decay = np.r_[0.6, rng.uniform(0.3, 1, _DRAWS)]
+        decay = np.r_[_TYPICAL_DECAY, rng.uniform(*_PLAUSIBLE_DECAYS, _DRAWS)]
     error_now = mean[2]
-    slowest_decay = np.clip(error_now / np.maximum(error_now + last_gain, 1e-300), 1 / STEP, 0.999)
+    share_left = error_now / np.maximum(error_now + last_gain, _TINY)
+    slowest_decay = np.clip(share_left, 1 / STEP, _LARGEST_DECAY)
     decay = np.clip(decay, 1 / STEP, slowest_decay)
     steps = math.log(GROWTH, STEP)
     further_gain = last_gain * decay * (1 - decay**steps) / (1 - decay)  # a geometric series
@@ -67,7 +74,8 @@ def more_data_of(
     `scores` has a row for each split and a column for each of `sizes`.
     """
     info = metric.info
-    gain = projected_gain(info.sign * (info.best - scores), test_to_train)
+    errors = info.sign * (info.best - scores)  # how far each score falls short of the best possible
+    gain = projected_gain(errors, test_to_train)
     points = []
     for size, column in zip(sizes, scores.T, strict=True):
         point = corrected_t(column, test_to_train, tail, metric.bounds)

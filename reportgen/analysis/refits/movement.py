@@ -56,6 +56,7 @@ class Movement:
         if refits < _FEWEST_REFITS or self._design.units < 2:
             return None
         observed = float(np.var(self._scores, ddof=1))
+        # The variance between refits of each unit's effect on the score, summed over the units.
         noise = (self._sum_of_squares - float(self._sums @ self._sums) / refits) / (refits - 1)
         # What is left cannot be known to be less than the standard error of the observed variance.
         least = observed * math.sqrt(2 / (refits - 1))

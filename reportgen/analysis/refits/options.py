@@ -66,6 +66,7 @@ def read_sweep(given: Any, recipes: Mapping[str, Learner]) -> Sweep | None:
 
 
 def _refuse_too_many(option: str, points: int) -> None:
+    """Raises an error if the option asks for more points than a curve takes."""
     if points > MOST_POINTS:
         raise InputError(
             f"{option} has {points} values, and a curve takes at most {MOST_POINTS}. Give fewer."

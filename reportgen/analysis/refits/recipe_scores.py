@@ -89,12 +89,12 @@ class RecipeScores:
         from whichever of the two series varies more.
         """
         differences = []
-        for our_series, their_series in ((self.main, other.main), (self.splits, other.splits)):
-            ours, theirs = _paired(
+        for our_series, other_series in ((self.main, other.main), (self.splits, other.splits)):
+            our_scores, other_scores = _paired(
                 self.on_held_out_by_round(metric, our_series),
-                other.on_held_out_by_round(metric, their_series),
+                other.on_held_out_by_round(metric, other_series),
             )
-            gaps = ours - theirs
+            gaps = our_scores - other_scores
             differences.append(gaps[np.isfinite(gaps)])
         return max(differences, key=lambda gaps: gaps.var() if len(gaps) > 1 else -1)
 
@@ -159,6 +159,7 @@ class RecipeScores:
         )
 
     def _why_no_point632(self, mean: float | None) -> str | None:
+        """Returns why there is no .632 estimate, given the mean out-of-bag score; None if there is one."""
         if self.schedule.is_timed:
             return _(_UNDER_TIME)
         if mean is None:
@@ -197,21 +198,22 @@ class RecipeScores:
         `family_of(rival, metric)` is the number of comparisons that an interval is adjusted for.
         """
         for metric in (metric for metric in self.metrics if metric in other.metrics):
-            ours, theirs = _paired(self.by_round(metric), other.by_round(metric))
-            both = np.isfinite(ours - theirs)
-            ours, theirs = ours[both], theirs[both]
+            our_scores, other_scores = _paired(self.by_round(metric), other.by_round(metric))
+            is_defined = np.isfinite(our_scores - other_scores)
+            our_scores, other_scores = our_scores[is_defined], other_scores[is_defined]
             family = family_of(other.model, metric)
             interval, direction = self.difference(other, metric, family), metric.better
-            lead = np.sign(ours - theirs) * (1 if direction == "higher" else -1)
+            # 1 for a refit that this recipe wins, -1 for a loss and 0 for a tie, which counts as half a win.
+            lead = np.sign(our_scores - other_scores) * (1 if direction == "higher" else -1)
             yield RefitComparison(
                 **dict(interval),
                 model=self.model,
                 against=other.model,
                 metric=metric.name,
                 outcome=outcome_of(interval, direction),
-                histogram=scores.histogram(ours - theirs),
+                histogram=scores.histogram(our_scores - other_scores),
                 win_share=float(lead.mean() + 1) / 2 if direction and len(lead) else None,
-                spread_ratio=spread_ratio(ours, theirs, self.plan),
+                spread_ratio=spread_ratio(our_scores, other_scores, self.plan),
             )
 
     def difference(self, other: "RecipeScores", metric: Definition, family: int) -> Interval:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+# A list in brackets or text in quotes, even if the message was cut before its end; or an absolute path.
 _QUOTED_OR_PATH = re.compile(r"""\[.*\]|\[.*|(?<!\w)'[^']*'?|"[^"]*"?|(?<![\w:/])(?:[A-Z]:)?[/\\]\S+""")
 _HOLDS_A_DIGIT = re.compile(r"[\w.+-]*\d[\w-]*")
 _WORD = re.compile(r"\w+")
@@ -19,13 +20,13 @@ def without_values(message: str, features: Any) -> str:
     """Returns the outline without any word that a feature holds. Not every library quotes its values."""
     kind, colon, text = outline(message).partition(": ")
     private_words = _words_in(features)
-    return (
-        kind + colon + _WORD.sub(lambda word: "…" if word[0].casefold() in private_words else word[0], text)
-    )
+    redacted = _WORD.sub(lambda word: "…" if word[0].casefold() in private_words else word[0], text)
+    return kind + colon + redacted
 
 
 def _words_in(features: Any) -> set[str]:
     """Returns the words in the features' text columns, case-folded."""
+    # An array holds text only if its type is object or one of NumPy's kinds of string.
     if not hasattr(features, "iloc") and features.dtype.kind not in "OUST":
         return set()
     columns = pd.DataFrame(features).select_dtypes(exclude=["number", "bool"]).items()

@@ -15,6 +15,7 @@ _TREES = 60
 _MOST_ROWS = 10_000
 """Each tree trains on no more. That can only make the reference weaker, and the finding rarer."""
 _COLUMNS_TRIED = 30
+"""A split tries so many columns, or the square root of their number if that is more."""
 
 
 def series_beside(main: Series, held_out: Table | None, distinct_rows: float) -> Series | None:
@@ -30,7 +31,8 @@ def series_beside(main: Series, held_out: Table | None, distinct_rows: float) ->
     held_out = None if held_out is None else replace(held_out, features=numbers[1])
     columns, target = numbers[0].shape[1], main.recipe.target
     tree_class = ExtraTreeRegressor if target.task.predicts_numbers else ExtraTreeClassifier
-    tree = tree_class(max_features=min(columns, max(_COLUMNS_TRIED, round(columns**0.5))), min_samples_leaf=2)
+    columns_tried = min(columns, max(_COLUMNS_TRIED, round(columns**0.5)))
+    tree = tree_class(max_features=columns_tried, min_samples_leaf=2)
     return Series(
         name="reference",
         recipe=Recipe(tree, target, on_codes=True, unset_seeds=((0, "random_state"),)),

@@ -15,6 +15,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.design import Design
 
 _MOST_BAG_BITS = 1 << 28
+"""The memory, 32 MiB, for recording which rows each refit trained on, at one bit a row."""
 
 
 class ScoredRows:
@@ -108,12 +109,14 @@ class SeriesResults:
             self.members.add(refit.members, None if self.held_out else refit.in_bag)
 
     def _add_movements(self, scored: Scored) -> None:
+        """Adds a refit's held-out predictions to the sums that show how far each metric moves."""
         predictions = scored.predictions.for_scoring()
         for metric, score in zip(self.series.metrics, scored.scores.tolist(), strict=True):
             if metric in self.movements:
                 self.movements[metric].add(predictions, score)
 
     def _add_twins(self, refit: Refit, left_out: Ints) -> None:
+        """Adds each row's distance between the refit and its twin, if it has one."""
         first = refit.held_out or refit.out_of_bag
         if refit.twin is None or first is None:
             return
@@ -127,6 +130,8 @@ def _distance(loss: Loss, first: Predictions, second: Predictions) -> Array:
     """Returns each row's distance between two fits' predictions, on the scale of this loss."""
     if loss == "zero_one":
         return np.asarray(first.pred != second.pred)
-    ours, theirs = (first.score, second.score) if loss == "brier" else (first.pred, second.pred)
-    assert ours is not None and theirs is not None
-    return squared_distance(ours, theirs)
+    first_output, second_output = (
+        (first.score, second.score) if loss == "brier" else (first.pred, second.pred)
+    )
+    assert first_output is not None and second_output is not None
+    return squared_distance(first_output, second_output)

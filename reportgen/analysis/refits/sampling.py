@@ -31,6 +31,7 @@ class Stream(IntEnum):
 
 def model_seed(seed: int, index: int = 0, stream: int = 0) -> int:
     """Returns the seed for an estimator's fit number `index`. Each `stream` gives other seeds."""
+    # Stream k takes draw number k of this fit's generator. A seed must fit a signed 32-bit integer.
     return int(Stream.MODEL.rng(seed, index).integers(2**31, size=stream + 1)[-1])
 
 
@@ -94,6 +95,7 @@ class Sampler:
 
     def bootstrap(self, rng: np.random.Generator, share: float = 1.0) -> Ints:
         """Returns how often each row is drawn, in `share` of a full draw with replacement."""
+        # Each unit is replaced by a random one of its own stratum.
         picks = self._stratum_start + (rng.random(self.units) * self._stratum_size).astype(np.intp)
         if share < 1:
             rank_in_stratum = np.arange(self.units) - self._stratum_start
@@ -111,11 +113,12 @@ class Sampler:
         rank_in_stratum = np.arange(self.units) - self._stratum_start
         offsets = rng.random(self._stratum[-1] + 1)
         place = (rank_in_stratum + offsets[self._stratum]) / self._stratum_size
-        place[rank_in_stratum == 0] -= 1
+        place[rank_in_stratum == 0] -= 1  # each stratum's first unit comes before all others
         is_avoided = np.zeros(self.units, dtype=bool)
         if avoided is not None:
             is_avoided[self.unit_of_row[avoided]] = True
         order = self._shuffled(rng, last=is_avoided)[np.argsort(place)]
+        # Some unit must be left out: the avoided ones, or else the last.
         order = order[:-1] if avoided is None else order[~is_avoided[order]]
         rows_so_far = self.unit_rows[order].cumsum()
         taken = np.abs(rows_so_far - rows).argmin() + 1
@@ -133,5 +136,6 @@ class Sampler:
         """Returns the units in the order of their strata, and within each at random but for those `last`."""
         within = rng.random(self.units)
         if last is not None:
+            # Those that go last get the upper half of [0, 1), so that no key reaches the next stratum.
             within = (within + last[self._in_order]) / 2
         return self._in_order[np.argsort(self._stratum + within)]

@@ -120,6 +120,7 @@ def _trivial_loss(loss: Loss, recipe: Moments, rows: Ints) -> float:
     shares = totals / totals.sum()
     if loss == "zero_one":
         return float(1 - shares.max())
+    # The Brier score of predicting the classes' shares. A binary one counts only one of the two classes.
     return float(1 - shares @ shares) / (2 if task_of(recipe.like).has_positive_class else 1)
 
 
@@ -131,10 +132,11 @@ def _ranking_saving(recipe: Moments, reference: Moments, rows: Ints, bootstrap: 
     if recipe.like.score is None:
         return None
     aucs = [ROC_AUC.formula(model.averaged(rows), bootstrap.design.weight) for model in (recipe, reference)]
-    our_auc, their_auc = bootstrap.run(aucs)
-    if not np.isfinite(our_auc.value - their_auc.value):
+    recipe_auc, reference_auc = bootstrap.run(aucs)
+    if not np.isfinite(recipe_auc.value - reference_auc.value):
         return None
-    saved = interval_of(difference(their_auc, our_auc))
+    # The loss is 1 − AUC, which is 0.5 for a constant prediction.
+    saved = interval_of(difference(reference_auc, recipe_auc))
     return Saving(
-        loss="ranking", before=1 - our_auc.value, after=1 - their_auc.value, saved=saved, trivial=0.5
+        loss="ranking", before=1 - recipe_auc.value, after=1 - reference_auc.value, saved=saved, trivial=0.5
     )

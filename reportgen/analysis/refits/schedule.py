@@ -32,13 +32,17 @@ from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.plan import Plan
 
 SUBSAMPLE_SHARE = 0.632
+"""1 − 1/e: a subsample has as many distinct rows as a bootstrap sample has on average."""
 _SPLITS_IN_TIME, _SPLIT_SHARE = 25, 0.9
 _FEWEST_REPEATS, _MOST_REPEATS, _MOST_PAIRED_REPEATS = 2, 3, 10
 """Of the cross-validation. A difference is small beside its noise, and with three repeats its outcome would
 often hang on the seed."""
 _MOST_CURVE_ROUNDS = 100
-_MOST_MEMBER_CELLS, _MOST_MEMBER_ROWS = 1 << 20, 2000
+_MOST_MEMBER_CELLS = 1 << 20
+"""Members × classes × rows, in what an ensemble's members predict in one refit."""
+_FEWEST_MEMBER_ROWS, _MOST_MEMBER_ROWS = 20, 2000
 _HOPELESS_AFTER = 30
+"""A series is given up if its first refits, so many, all fail."""
 
 log = logging.getLogger("reportgen")
 
@@ -164,7 +168,8 @@ class Schedule:
         metrics = [metric for metric in splits.metrics if metric.better][:1]
         if splits.folds is None or not metrics:
             return
-        rounds = min(splits.rounds, _MOST_REPEATS * MOST_FOLDS, (self.settings.refits + splits.rounds) // 4)
+        other_fits = self.settings.refits + splits.rounds
+        rounds = min(splits.rounds, _MOST_REPEATS * MOST_FOLDS, other_fits // 4)  # a quarter for each size
         for steps in (2, 1):
             rows = splits.folds.training_rows / STEP**steps
             yield replace(splits, held_out=None, rounds=rounds, rows=rows, metrics=metrics)
@@ -188,7 +193,7 @@ class Schedule:
             return None
         most = _MOST_MEMBER_CELLS // (len(members.names) * max(1, len(target.classes)))
         rows = len(self.train if self.held_out is None else self.held_out)
-        return some_rows(rows, max(20, min(most, _MOST_MEMBER_ROWS)), self.settings.seed)
+        return some_rows(rows, max(_FEWEST_MEMBER_ROWS, min(most, _MOST_MEMBER_ROWS)), self.settings.seed)
 
     def _curves(
         self, main: Series, result: SeriesResults, sweep: Sweep | None
@@ -221,9 +226,13 @@ class Schedule:
         rows = len(self.train)
         main_size = rows if point.rows is None else round(point.rows)
         sizes = {
-            size if point.rows is None else min(size, round(_SPLIT_SHARE * rows)) for size in self._sizes
+            # Without replacement, a draw of all the rows would be the same in every refit, so sizes are
+            # capped.
+            size if point.rows is None else min(size, round(_SPLIT_SHARE * rows))
+            for size in self._sizes
         }
         points = {}
+        # A curve needs two points, so a lone size is joined by the main one.
         for size in sorted(sizes if len(sizes) > 1 else sizes | {main_size}):
             drawn = replace(point, share=size / rows) if point.rows is None else replace(point, rows=size)
             series = replace(drawn, name=f"{point.name} on {size:,} rows")
@@ -261,17 +270,17 @@ class Schedule:
         settings, limit = self.settings, self._time_limit()
         required = [result for results in self.results.values() for result in results.of_recipe()]
         optional = [result for results in self.results.values() for result in results.supporting()]
-        every = list(dict.fromkeys(required + optional))  # recipes may share a reference
+        all_series = list(dict.fromkeys(required + optional))  # recipes may share a reference
         tasks = _interleaved(
-            [result.series.rounds for result in every], [result in mains for result in every]
+            [result.series.rounds for result in all_series], [result in mains for result in all_series]
         )
-        work = RefitTasks(self.sampler, [result.series for result in every], tasks, settings.seed)
+        work = RefitTasks(self.sampler, [result.series for result in all_series], tasks, settings.seed)
         with (
-            closing(results_in_order(work, len(tasks), settings.jobs, settings.scheduler, limit)) as made,
-            closing(with_progress(made, len(tasks), quiet=settings.quiet)) as refits,
+            closing(results_in_order(work, len(tasks), settings.jobs, settings.scheduler, limit)) as outcomes,
+            closing(with_progress(outcomes, len(tasks), quiet=settings.quiet)) as refits,
         ):
             for (place, index), refit in zip(tasks.tolist(), refits, strict=True):
-                result = every[place]
+                result = all_series[place]
                 result.add(index, refit)
                 if _is_hopeless(result) and result in required:
                     raise _always_fails(result)
@@ -304,7 +313,7 @@ def _interleaved(rounds: list[int], leads: list[bool]) -> Ints:
     index = np.concatenate([np.arange(count) for count in rounds])
     goes_first = np.array(leads)[place] & (index < 2)
     share_done = index / np.array(rounds)[place]
-    progress = np.where(goes_first, index - 2, share_done)
+    progress = np.where(goes_first, index - 2, share_done)  # negative, so ahead of every share
     return np.column_stack([place, index])[np.argsort(progress, kind="stable")]
 
 

@@ -49,7 +49,8 @@ def leave_one_out(metric: Definition, moments: Moments, round_mean: float) -> fl
     if metric.row_loss is None:
         return round_mean
     rows, info = np.flatnonzero(moments.count), metric.info
-    return info.best - info.sign * moments.over_rows(moments.mean_loss(metric.row_loss, rows), rows)
+    mean_loss = moments.over_rows(moments.mean_loss(metric.row_loss, rows), rows)
+    return info.best - info.sign * mean_loss
 
 
 def bagged_score(metric: Definition, moments: Moments) -> float:
@@ -59,7 +60,10 @@ def bagged_score(metric: Definition, moments: Moments) -> float:
 
 
 def point632(apparent: float, unseen: float) -> float:
-    """Returns the .632 estimate, from the score on the training rows and the leave-one-out score."""
+    """Returns the .632 estimate, from the score on the training rows and the leave-one-out score.
+
+    0.632 is 1 − 1/e, the share of the rows that a bootstrap sample holds.
+    """
     return 0.368 * apparent + 0.632 * unseen
 
 
@@ -72,6 +76,5 @@ def point632_plus(apparent: float, unseen: float, chance: float, *, higher_is_be
         return -point632_plus(-apparent, -unseen, -chance, higher_is_better=False)
     capped = min(unseen, chance)
     overfitting = (capped - apparent) / (chance - apparent) if capped > apparent else 0.0
-    return point632(apparent, unseen) + (capped - apparent) * 0.368 * 0.632 * overfitting / (
-        1 - 0.368 * overfitting
-    )
+    correction = (capped - apparent) * 0.368 * 0.632 * overfitting / (1 - 0.368 * overfitting)
+    return point632(apparent, unseen) + correction

@@ -50,8 +50,8 @@ def set_seeds(estimator: Any, which: tuple[Seed, ...], seed: int) -> None:
     """Sets these seeds in place. Each part gets its own value, so that like members still differ."""
     parts = parts_of(estimator) if which else []
     for place, name in which:
-        own_seed = (seed + place) % 2**31  # it must fit a signed 32-bit integer
+        part_seed = (seed + place) % 2**31  # it must fit a signed 32-bit integer
         if library_of(parts[place]) in _BOOSTERS:
-            parts[place].set_params(**{name: own_seed})
+            parts[place].set_params(**{name: part_seed})
         else:
-            setattr(parts[place], name, own_seed)
+            setattr(parts[place], name, part_seed)

@@ -115,9 +115,10 @@ class Series:
         bag = self.train.take(np.arange(len(copies)).repeat(copies))
         refit, left_out = Refit(in_bag), np.flatnonzero(~in_bag)
         out_of_bag = self.train.take(left_out) if self.scores_out_of_bag and len(left_out) else None
-        own_seed = fixed_seed if self.reseed == "none" else model_seed(seed, 2 * index + 1, self.seed_stream)
+        # Seed number 0 is the fixed one. Odd numbers go to the refits, and even ones to their twins.
+        fit_seed = fixed_seed if self.reseed == "none" else model_seed(seed, 2 * index + 1, self.seed_stream)
         try:
-            fitted = self.recipe.fit(bag.features, bag.truth, own_seed, self.reseed)
+            fitted = self.recipe.fit(bag.features, bag.truth, fit_seed, self.reseed)
             unseen, held_out = self._scored(fitted, out_of_bag), self._scored(fitted, self.held_out)
             rows = self.held_out or out_of_bag
             if index < self.twin_rounds and rows:
@@ -145,6 +146,7 @@ class Series:
         return counts if self.copies_rows else counts > 0, counts > 0
 
     def _scored(self, fitted: Any, rows: Table | None) -> Scored | None:
+        """Returns the fit's predictions of these rows and its scores on them; None without rows."""
         if rows is None:
             return None
         predictions = self.recipe.predict(fitted, rows.features, rows.truth)
@@ -167,6 +169,7 @@ class RefitTasks:
     config: dict[str, Any] = field(default_factory=sklearn.get_config)
 
     def __getstate__(self) -> dict[str, Any]:
+        # The controller of threads belongs to one process, so each worker makes its own.
         return {name: value for name, value in vars(self).copy().items() if name != "_threads"}
 
     @cached_property

@@ -48,6 +48,7 @@ def influential_training_rows(
     z = np.nan_to_num(ratio(rank_sum, np.sqrt(balance * ranks.var(ddof=1))))
     tail = (1 - confidence) / 2 / len(first_rows)
     significant = np.flatnonzero(np.abs(z) > critical(tail))
+    # The mean loss of the rounds with the row, less that of the rounds without it.
     effects = loss_sum[significant] / balance[significant]
     return [
         TrainingRow(row=int(numbers[first_rows[significant[place]]]), effect=float(effects[place]))
@@ -70,6 +71,7 @@ def _usual_losses(result: SeriesResults, rounds: Ints) -> Floats:
 def _normal_scores(values: Floats) -> Floats:
     """Returns the normal quantile of each value's rank, centred on 0. Ties share their middle rank."""
     ordered = np.sort(values)
+    # The rows below a value plus those up to it are twice its middle rank, less one.
     places = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     scores = ndtri(places / (2 * len(values)))
     return np.asarray(scores - scores.mean())

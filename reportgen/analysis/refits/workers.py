@@ -99,6 +99,7 @@ def _ctrl_c_held_back() -> Iterator[None]:
 
 
 def _prepare_worker(pickled_work: bytes, parent: int) -> None:
+    """Runs once in each new worker: ties its life to its parent's, and unpickles the work."""
     global _installed_work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C, and ends its workers
     if os.name == "posix":

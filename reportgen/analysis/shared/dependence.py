@@ -13,7 +13,7 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 def centred(values: Array, weight: Floats | None) -> Floats:
     """Returns each row's influence on the weighted mean of `values`, scaled to at most 1 in size."""
     influence = values - np.average(values, weights=weight)
-    if np.abs(influence).max() <= 1e-12 * np.abs(values).max():
+    if np.abs(influence).max() <= 1e-12 * np.abs(values).max():  # constant, but for rounding error
         return np.zeros(len(values))
     influence = influence if weight is None else influence * weight
     return np.asarray(influence / np.abs(influence).max())
@@ -27,6 +27,7 @@ class DesignEffect(NamedTuple):
     p_value: float
     """The chance of so large an effect among independent rows."""
     freedom: float
+    """The degrees of freedom of the chi-square."""
 
 
 def design_effect(influence: Floats, group: Ints, times: Floats | None = None) -> DesignEffect:
@@ -38,8 +39,9 @@ def design_effect(influence: Floats, group: Ints, times: Floats | None = None) -
     """
     squares = influence * influence if times is None else influence * influence / times
     total, within = squares.sum(), np.bincount(group, squares)
+    # Over all pairs of different rows in one group, the sum of the products of their squared influences.
     pairs = within @ within - squares @ (squares if times is None else squares / times)
-    if pairs <= 1e-12 * total**2:
+    if pairs <= 1e-12 * total**2:  # no pairs, but for rounding error
         return DesignEffect(1.0, 1.0, 0.0)
     sums = np.bincount(group, influence)
     effect, freedom = sums @ sums / total, total**2 / pairs
@@ -54,7 +56,11 @@ def row_values(main: MainMetric) -> Floats | None:
 
 
 def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
-    """Returns how many independent, equally weighted rows would give the metric the same variance."""
+    """Returns how many independent, equally weighted rows would give the metric the same variance.
+
+    That is the rows over the design effect: the variance from the resampled units' summed influences, divided
+    by the variance that independent rows would give.
+    """
     design = bootstrap.design
     if design.is_plain or design.is_counted:
         return bootstrap.effective_units
@@ -63,6 +69,6 @@ def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
     if influence is None or not influence.any() or design.units < 2:
         return bootstrap.effective_units
     by_unit = np.bincount(bootstrap.unit_of_row, influence)
-    actual = by_unit @ by_unit * design.units / (design.units - 1)
-    independent = influence @ (influence if design.weight is None else influence / design.weight)
-    return min(float(design.rows * independent / (actual or independent)), design.count())
+    unit_variance = by_unit @ by_unit * design.units / (design.units - 1)
+    row_variance = influence @ (influence if design.weight is None else influence / design.weight)
+    return min(float(design.rows * row_variance / (unit_variance or row_variance)), design.count())

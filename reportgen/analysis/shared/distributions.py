@@ -69,6 +69,7 @@ def _distinct(values: Values, design: Design) -> tuple[Any, Ints]:
     """Returns the categories, or the finite numbers in order, and how many rows have each."""
     if values.dtype == "category":
         categories = values.cat.categories
+        # A gap has the code -1, so the codes are shifted by one and the first count is dropped.
         return categories, design.counts(values.cat.codes.to_numpy(np.intp) + 1, len(categories) + 1)[1:]
     numbers = values.to_numpy()
     is_known = np.isfinite(numbers)
@@ -151,17 +152,25 @@ def _rounded_edges(distinct: Floats, sizes: Ints, starts: Ints) -> list[float]:
 
 
 def _edge(previous: float, first: float, rows: int, room: float) -> float:
-    """Returns a bin's first value if it is short and ten rows share it, and else a round number below it."""
+    """Returns a bin's first value if it is short and ten rows share it, and else a round number below it.
+
+    Short means four significant digits at most. `previous` is the last value of the bin before, `rows` the
+    number of rows with the value `first`, and `room` the width within which the edge may move.
+    """
     if rows >= SMALLEST_GROUP and float(f"{first:.4g}") == first:
         return first
     return round_off((previous + first) / 2, room / 2)
 
 
 def tally(like: Distribution, values: Values, design: Design) -> tuple[Floats, Ints]:
-    """Returns the weight and the number of rows in each of the bins of `like`."""
+    """Returns the weight and the number of rows in each of the bins of `like`.
+
+    Two more bins follow: one for values that fit none of the others, and one for gaps.
+    """
     other = len(like.labels) if like.edges is None else len(like.edges) + 1
     if like.edges is None:
         codes, distinct = pd.factorize(values)
+        # A gap has the code -1, which picks the last entry.
         places = np.array([*find_labels(distinct.tolist(), like.labels), other + 1], dtype=np.intp)
         codes = np.where(places < 0, other, places)[codes]
     else:

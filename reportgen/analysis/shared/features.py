@@ -10,6 +10,7 @@ from reportgen.inputs.models.cells import decimals_as_numbers
 from reportgen.stats.arrays import Floats
 
 _LARGEST = float(np.finfo(np.float32).max) / 4
+"""Larger values are capped, so that they stay finite in single precision."""
 
 
 def reads(learner: Learner, column: Any) -> bool:
@@ -42,7 +43,8 @@ def as_numbers(*tables: Any) -> list[Any] | None:
         if values is not None:
             matrix[:, used] = values
             used += 1
-    return np.split(matrix[:, :used], np.cumsum([len(table) for table in tables])[:-1]) if used else None
+    table_ends = np.cumsum([len(table) for table in tables])
+    return np.split(matrix[:, :used], table_ends[:-1]) if used else None
 
 
 def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
@@ -51,7 +53,7 @@ def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
     It is None for free text and ids, in which hardly a value repeats.
     """
     column = decimals_as_numbers(column.infer_objects())
-    if column.dtype.kind in "mM":
+    if column.dtype.kind in "mM":  # durations and dates
         column = (column - column.min()).dt.total_seconds()
     if column.dtype.kind in "biuf":
         values = column.to_numpy(dtype=float, na_value=np.nan)
@@ -64,4 +66,5 @@ def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
     if not known.any():
         return None
     shifted = np.minimum(values - values[known].min(), _LARGEST)
-    return np.where(known, shifted, -(shifted[known].max() or 1) / 2)
+    gap_value = -(shifted[known].max() or 1) / 2
+    return np.where(known, shifted, gap_value)

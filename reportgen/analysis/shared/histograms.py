@@ -13,13 +13,15 @@ _FEWEST_ROWS_PER_BIN = 30
 
 def histogram(values: Array, times: Floats | None = None) -> Histogram:
     """Returns equal bins with round edges. The outer ones are open, and hold at least ten rows."""
+    # The bins span from the tenth smallest value to the tenth largest, so no edge gives an extreme away.
     inner = min(SMALLEST_GROUP - 1, (len(values) - 1) // 2)
     low, high = map(float, np.partition(values, [inner, -1 - inner])[[inner, -1 - inner]])
     size = max(abs(low), abs(high))
-    if high - low <= 1e-12 * size:
-        low, high, bins = low - (size / 100 or 0.5), high + (size / 100 or 0.5), 1
+    if high - low <= 1e-12 * size:  # one value, but for rounding error
+        padding = size / 100 or 0.5
+        low, high, bins = low - padding, high + padding, 1
     else:
-        bins = min(_MOST_BINS, round(2 * len(values) ** (1 / 3)) + 1)
+        bins = min(_MOST_BINS, round(2 * len(values) ** (1 / 3)) + 1)  # the Rice rule, and one more
     width = round_off((high - low) / bins, (high - low) / bins / 2)
     first, last = math.floor(low / width), math.floor(high / width)
     edges = width * np.arange(first, last + 2, dtype=float)
@@ -36,6 +38,7 @@ def round_off(value: float, tolerance: float) -> float:
 def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Floats:
     """Returns quantiles that are interpolated between the means of each ten rows in order."""
     if times is not None:
+        # Evenly spaced quantiles stand in for the counted rows, which may be too many to write out.
         values = np.quantile(values, (np.arange(10_000) + 0.5) / 10_000, weights=times, method="inverted_cdf")
     ordered = np.sort(values)
     blocks = max(len(values) // SMALLEST_GROUP, 1)
@@ -47,7 +50,10 @@ def quantiles(values: Array, shares: Floats, times: Floats | None = None) -> Flo
 
 
 def equal_count_bins(values: Floats, most: int, times: Floats | None = None) -> Ints:
-    """Returns codes from 0 without gaps; equal values share a bin. Each value stands for `times` rows."""
+    """Returns each value's bin, among at most `most` bins with about equally many rows.
+
+    The codes run from 0 without gaps, and equal values share a bin. Each value stands for `times` rows.
+    """
     rows = len(values) if times is None else round(times.sum())
     bins = min(max(rows // _FEWEST_ROWS_PER_BIN, 1), most)
     starts = np.unique(at_ranks(values, np.arange(bins) * rows // bins, times))
@@ -91,6 +97,7 @@ def risk_groups(probability: Floats, count: int, times: Floats | None = None) ->
         rows = np.bincount(codes, times)
     if len(starts) > max(count, FEW_VALUES):
         information = np.cumsum(rows * starts * (1 - starts))
+        # The share of the rows so far, plus the share of the binomial variance so far.
         place = (np.cumsum(rows) - 1) / rows.sum() + information / (information[-1] or 1)
         starts = np.unique(starts[np.searchsorted(place, np.arange(count) / count * place[-1])])
     cell = np.searchsorted(starts, probability, "right") - 1

@@ -9,4 +9,6 @@ def judged_recipes(context: Context) -> Refits | None:
     refits = context.refits
     if refits is None or not refits.are_judged:
         return None
-    return refits.for_new_groups(str(context.dataset.sampling.cluster_name)) if context.original else refits
+    if context.original:  # the audit is being read again, with a column's groups resampled
+        return refits.for_new_groups(str(context.dataset.sampling.cluster_name))
+    return refits

@@ -94,23 +94,24 @@ class Members:
         """Returns each member's class codes, or its numbers."""
         if self.target.task.predicts_numbers:
             return [
-                np.asarray(member.predict(seen), dtype=float).ravel() for member, seen in self._each(features)
+                np.asarray(member.predict(inputs), dtype=float).ravel()
+                for member, inputs in self._each(features)
             ]
-        small = np.int8 if len(self.target.classes) < 128 else np.int16
-        return [self._labels_of(member, seen).astype(small) for member, seen in self._each(features)]
+        code_type = np.int8 if len(self.target.classes) < 128 else np.int16
+        return [self._labels_of(member, inputs).astype(code_type) for member, inputs in self._each(features)]
 
     def scores(self, features: Any, chosen: Ints) -> Floats:
         """Returns the probabilities of the members at these places, one member after another."""
         wanted = set(chosen.tolist())
         members = (pair for place, pair in enumerate(self._each(features)) if place in wanted)
-        return np.stack([self._probabilities(member, seen) for member, seen in members])
+        return np.stack([self._probabilities(member, inputs) for member, inputs in members])
 
     def averaged(self, features: Any) -> Averaged:
         """Returns the members' numbers or probabilities, and each one's share in their mean."""
         if self.target.task.predicts_numbers:
             outputs = self.labels(features)
         else:
-            outputs = [self._probabilities(member, seen) for member, seen in self._each(features)]
+            outputs = [self._probabilities(member, inputs) for member, inputs in self._each(features)]
         shares = np.ones(len(outputs))
         weights = getattr(self.core.estimator, "weights", None)
         if weights is not None:

@@ -14,6 +14,7 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.tasks import BINARY, task_of
 
 _STANDS_OUT = 2.5
+"""A class stands out if its count is so many standard deviations from the expected one."""
 
 
 def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> Tallied | None:
@@ -44,11 +45,11 @@ def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> 
 def tallied_by(cell: Ints, rows: Rows, predictions: Predictions, whole: Bootstrap) -> list[Tallied]:
     """Returns the tally of each group of rows, adjusted for their number. `cell` has codes from 0."""
     groups = rows_of_each(cell, int(cell.max()) + 1)
-    found = (
+    tallies = (
         tallied(predictions.take(members), bootstrap_within(rows, members, predictions, whole), len(groups))
         for members in groups
     )
-    return list(filter(None, found))
+    return list(filter(None, tallies))
 
 
 def worst_class(
@@ -63,13 +64,14 @@ def worst_class(
     if score is None or score.ndim == 1 or not predictions.is_probability:
         return None
     rows = bootstrap.effective_rows
-    stated = np.average(score, axis=0, weights=weight)
-    seen = np.bincount(predictions.truth, weight, len(stated)) / bootstrap.design.rows
+    expected = np.average(score, axis=0, weights=weight)
+    observed = np.bincount(predictions.truth, weight, len(expected)) / bootstrap.design.rows
     # The square root of a Poisson count has a standard deviation of a half.
-    z = np.abs(np.sqrt(seen) - np.sqrt(stated)) * 2 * np.sqrt(rows)
-    code = int(z.argmax() if z.max() >= _STANDS_OUT else np.where(seen > 0, stated, np.inf).argmin())
+    z = np.abs(np.sqrt(observed) - np.sqrt(expected)) * 2 * np.sqrt(rows)
+    rarest = np.where(observed > 0, expected, np.inf).argmin()  # among the classes that occur
+    code = int(z.argmax() if z.max() >= _STANDS_OUT else rarest)
     one_against_rest = Predictions(
         BINARY.name, 1 * (predictions.truth == code), score=score[:, code], n_classes=2, is_probability=True
     )
-    found = tallied(one_against_rest, bootstrap, family * len(stated))
-    return found.model_copy(update={"label": classes[code]}) if found else None
+    tally = tallied(one_against_rest, bootstrap, family * len(expected))
+    return tally.model_copy(update={"label": classes[code]}) if tally else None

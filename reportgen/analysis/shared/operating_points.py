@@ -93,11 +93,13 @@ class OperatingPoints:
         self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
         count = len(self.cuts)
         highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
+        # One cell for each class and cut: those of the negative rows first, then those of the positive ones.
         cells = Tally(None, predictions.truth * count + highest_cut_reached, 2 * count)
         sums = bootstrap.by_group(cells)
         squares = cells.total(bootstrap.design.squared_weight, len(predictions))
 
         def flagged_and_not(columns: slice) -> tuple[WeightSums, WeightSums]:
+            """Returns, for one class's cells, the weight at or above each cut and the weight below it."""
             flagged = WeightSums(_from_here_on(sums[:, columns]), _from_here_on(squares[columns]))
             return flagged, WeightSums(_before_here(sums[:, columns]), _before_here(squares[columns]))
 
@@ -165,21 +167,24 @@ def _cuts(predictions: Predictions, is_fine: bool) -> tuple[Floats, Ints, Ints]:
 
     They are quantiles of each class's scores, and the round thresholds that people ask about. The first flags
     every row, and the others leave a large enough group on each side.
+
+    `is_fine` adds a finer grid of round thresholds. Roundness is 2 for a usual threshold, 1 for one on the
+    fine grid, and 0 for any other.
     """
     assert predictions.score is not None
     scores = _class_quantiles(predictions.score, predictions.truth)
     lowered = _just_below(scores, is_probability=predictions.is_probability)
     in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
-    every = np.sort(predictions.score)
+    ordered = np.sort(predictions.score)
     if predictions.is_probability:
         usual, fine = _ROUND_PROBABILITIES, _FINE_PROBABILITIES
     elif len(scores) <= _CUTS_PER_CLASS:  # each of a few scores is a cut already
         usual = fine = np.zeros(0)
     else:
-        usual, fine = _round_quantiles(every)
+        usual, fine = _round_quantiles(ordered)
     asked = np.r_[usual, fine if is_fine else [], in_use]
     cuts = np.unique(np.r_[lowered, asked[(scores[0] < asked) & (asked < scores[-1])]])
-    below = np.searchsorted(every, cuts)
+    below = np.searchsorted(ordered, cuts)
     is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
     kept = is_large | np.isin(cuts, in_use)
     kept[0] = True
@@ -201,6 +206,7 @@ def _class_quantiles(score: Floats, truth: Ints) -> Floats:
 
 def _just_below(scores: Floats, *, is_probability: bool) -> Floats:
     """Returns a round number a little below each rising score, so that no cut is a row's own score."""
+    # Each score's distance from the one below. The lowest has none below, and takes that of the second.
     gaps = np.diff(scores, prepend=2 * scores[0] - scores[min(1, len(scores) - 1)])
     if is_probability:
         gaps[0] = min(gaps[0], scores[0])
