@@ -137,6 +137,7 @@ def _options_for_several_values(
 ) -> dict[str, Any] | None:
     """Returns the arrays as an audit's options if the task has several values a row, and otherwise None."""
     task = TASKS[metric.tasks[0]]
+    # A truth with more than one column holds a set of labels for each row.
     is_of_sets = len(arrays) == 2 and getattr(arrays[0], "shape", (0, 0))[1:] > (1,)
     if task.is_of_one_value and not (is_of_sets and metric.name in MULTILABEL.supporting_metrics):
         return None
@@ -164,8 +165,7 @@ def _as_in_an_audit(name: str, settings: Settings) -> tuple[Design, list[Statist
 def _of_metric(
     metric: Definition, arrays: Sequence[Any], against: Any, settings: Settings
 ) -> tuple[Design, list[Statistic]]:
-    """Returns the resampling design and each model's statistic, for a truth and one label, score or number a
-    row."""
+    """Returns the resampling design and each model's statistic, for a task with one value a row."""
     if len(arrays) != 2:
         raise InputError(
             f"{metric.name} takes the truth and the predictions: interval({metric.name!r}, y, p)."
@@ -234,8 +234,8 @@ def _of_function(
             "positive, threshold, classes and score_type are for a named metric. Apply them in your function."
         )
     given = arrays if against is None else [*arrays, against]
-    own = [_own_values(values) for values in given]
-    lengths = [len(values) for values in own]
+    arguments = [_as_argument(values) for values in given]
+    lengths = [len(values) for values in arguments]
     if len(set(lengths)) > 1:
         raise InputError(
             f"The arrays have different lengths, {lengths}. Give one value for each row in each."
@@ -247,26 +247,25 @@ def _of_function(
     kept = np.arange(lengths[0]) if weightless is None else np.flatnonzero(~weightless)
     if len(kept) < 2:
         raise InputError("Fewer than two rows have a weight above zero. Check the weights.")
-    own = [values[kept] for values in own]
+    arguments = [values[kept] for values in arguments]
 
-    numeric = [values for values in own if values.ndim == 1 and values.dtype.kind in "biuf"]
+    numeric = [values for values in arguments if values.ndim == 1 and values.dtype.kind in "biuf"]
     design = _design(columns, kept, settings, (np.nan_to_num(values.astype(float)) for values in numeric))
     # For a paired difference the function is called twice, with `against` in place of the last array.
-    sides = [own] if against is None else [own[:-1], [*own[:-2], own[-1]]]
+    sides = [arguments] if against is None else [arguments[:-1], [*arguments[:-2], arguments[-1]]]
     return design, [Custom(function, side, design.weight) for side in sides]
 
 
-def _own_values(values: Any) -> Array:
+def _as_argument(values: Any) -> Array:
     """Returns one of a plain function's arguments as an array whose rows can be resampled."""
     array = as_array(values, "An argument")
     if not array.ndim:
         raise InputError(
             "Each argument after the function must be an array. Bind others with functools.partial."
         )
-    if isinstance(values, list | tuple) and pd.api.types.infer_dtype(array.ravel()) not in (
-        "mixed",
-        "mixed-integer",
-    ):
+    # `as_array` keeps a list's items as objects. If they are all of one kind, NumPy may choose their type.
+    mixed_kinds = ("mixed", "mixed-integer")
+    if isinstance(values, list | tuple) and pd.api.types.infer_dtype(array.ravel()) not in mixed_kinds:
         return np.array(values)
     return np.asarray(array)
 

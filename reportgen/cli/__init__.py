@@ -133,7 +133,7 @@ def main() -> None:
     guard = _HardExitGuard()
     os._exit = guard.exit
     guard.status = exit_status(sys.argv[1:])
-    gc.freeze()
+    gc.freeze()  # spares the search for cycles as Python exits
     sys.exit(guard.status)
 
 
@@ -159,8 +159,10 @@ class _HardExitGuard:
 
 
 def _in_plain_letters(error: UnicodeError) -> tuple[str, int]:
-    """Returns in ASCII what the terminal cannot show, as a codec's error handler. A minus sign must not be
-    lost."""
+    """Returns in ASCII what the terminal cannot show, so that a minus sign is not lost.
+
+    It is a codec's error handler, and so also returns the position at which encoding goes on.
+    """
     assert isinstance(error, UnicodeEncodeError)
     return anyascii(error.object[error.start : error.end]), error.end
 

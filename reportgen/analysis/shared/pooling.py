@@ -32,17 +32,18 @@ class Pooling:
         return smallest_group(len(self.slicing.codes))
 
     @cached_property
-    def _own(self) -> Ints:
+    def _with_own_slice(self) -> Ints:
         """The codes of the values that get their own slice: the commonest, and the blank."""
         sizes = _sizes(self.slicing)
-        values = len(sizes) - self.slicing.has_gaps
-        chosen = np.r_[np.sort(np.argsort(-sizes[:values], kind="stable")[:MAX_SLICES]), values : len(sizes)]
+        values = len(sizes) - self.slicing.has_gaps  # the blank, if there is one, has the last code
+        commonest = np.argsort(-sizes[:values], kind="stable")[:MAX_SLICES]
+        chosen = np.r_[np.sort(commonest), values : len(sizes)]
         return np.asarray(chosen[sizes[chosen] >= self.fewest])
 
     @cached_property
     def _rare(self) -> Ints:
         """The codes of the other values that occur."""
-        return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._own)
+        return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._with_own_slice)
 
     @cached_property
     def pooled(self) -> str | None:
@@ -52,10 +53,10 @@ class Pooling:
 
     def shown(self) -> list[tuple[str, Ints]]:
         """Returns the label and the rows of each slice that is shown."""
-        own, labels = self._own, self.slicing.labels
-        place = np.full(len(labels), len(own))
-        place[own] = np.arange(len(own))
-        names = [*(labels[code] for code in own), self.pooled]
+        codes, labels = self._with_own_slice, self.slicing.labels
+        place = np.full(len(labels), len(codes))
+        place[codes] = np.arange(len(codes))
+        names = [*(labels[code] for code in codes), self.pooled]
         members = rows_of_each(place[self.slicing.codes], len(names))
         return [(name, rows) for name, rows in zip(names, members, strict=True) if name is not None]
 
@@ -67,10 +68,10 @@ class Pooling:
 
     @cached_property
     def _not_shown(self) -> Ints:
-        """The codes of those values. If whole numbers were cut into ranges, no number has a slice."""
+        """The codes of the values in `not_shown`. If whole numbers were cut into ranges, none has a slice."""
         values = self.slicing.values
         if values is None:
-            return np.setdiff1d(np.flatnonzero(_sizes(self.slicing) >= self.fewest), self._own)
+            return np.setdiff1d(np.flatnonzero(_sizes(self.slicing) >= self.fewest), self._with_own_slice)
         return np.flatnonzero(_sizes(values)[: len(values.labels) - values.has_gaps] >= self.fewest)
 
     def summary(self) -> SliceColumn:

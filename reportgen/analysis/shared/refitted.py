@@ -43,6 +43,7 @@ class Refits:
 
     @classmethod
     def _scored_on(cls, schedule: "Schedule", rows: Rows, plan: Plan) -> "Refits":
+        """Returns the schedule's refits, with intervals from one shared bootstrap of these rows."""
         from reportgen.analysis.refits.recipe_scores import RecipeScores
 
         bootstrap = bootstrap_for(rows, plan)

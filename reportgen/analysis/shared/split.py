@@ -128,6 +128,8 @@ def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tu
     """Returns masks of the rows before and after a cut in time that holds out about this share.
 
     A cluster with rows on both sides of the cut keeps those of one side only.
+
+    About the share `holdout` of such clusters, chosen at random, keep their future.
     """
     assert rows.time is not None
     times, counts = np.unique(rows.time, return_counts=True)
@@ -137,8 +139,8 @@ def _past_and_future(rows: Rows, holdout: float, rng: np.random.Generator) -> tu
             "out."
         )
     rows_up_to = counts[:-1].cumsum()  # the latest time is always held out
-    last = times[np.abs(rows_up_to - (1 - holdout) * len(rows)).argmin()]
-    past = rows.time <= last
+    last_training_time = times[np.abs(rows_up_to - (1 - holdout) * len(rows)).argmin()]
+    past = rows.time <= last_training_time
     if rows.cluster is None:
         return past, ~past
     crossing = rng.permutation(np.intersect1d(rows.cluster[past], rows.cluster[~past]))
@@ -160,7 +162,7 @@ def _training_side(rows: Rows, task: Task) -> Rows:
         )
     if rows.time is not None:
         rows = rows.take(np.argsort(rows.time, kind="stable"))  # a recipe may split them by time again
-    _sampler_of(rows, task)
+    _sampler_of(rows, task)  # called only for the error that it may raise
     return rows
 
 

@@ -123,7 +123,7 @@ def in_row_order(folds: Sequence[Fold], pieces: Sequence[Any]) -> Array:
     if len(folds) == 1:
         return np.asarray(pieces[0])
     whole: Array = np.concatenate(pieces)
-    whole[np.concatenate([fold.places for fold in folds])] = whole.copy()
+    whole[np.concatenate([fold.places for fold in folds])] = whole.copy()  # each row goes back to its place
     return whole
 
 
