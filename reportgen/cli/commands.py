@@ -83,12 +83,14 @@ def _audit(settings: Settings, config_files: tuple[Path, ...] = (), started: Hea
 
 
 def _alarm(result: Result) -> str:
-    """Returns the lines that a quiet run still prints: the unmet requirements, and the warnings that
-    stand."""
-    unmet = [r for r in result.requirements if r.verdict != "pass"]
-    grave = [f for f in result.findings if f.severity != "note" and not f.waived]
-    lines = [f"{r.verdict.upper()}: {r.description}. {explanation(r)}" for r in unmet]
-    return "\n".join(lines + [f"{f.severity} [{f.code}] {f.message}" for f in grave])
+    """Returns what a quiet run still prints: the unmet requirements, and the warnings not waived."""
+    unmet = [requirement for requirement in result.requirements if requirement.verdict != "pass"]
+    grave = [finding for finding in result.findings if finding.severity != "note" and not finding.waived]
+    lines = [
+        f"{requirement.verdict.upper()}: {requirement.description}. {explanation(requirement)}"
+        for requirement in unmet
+    ]
+    return "\n".join(lines + [f"{finding.severity} [{finding.code}] {finding.message}" for finding in grave])
 
 
 def init(flags: Flags) -> int:

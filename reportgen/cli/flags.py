@@ -61,11 +61,11 @@ def options_given(parsed: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]
     for name, value in parsed.items():
         if value is None or value == ():
             continue
-        if not isinstance(value, tuple):
+        if not isinstance(value, tuple):  # a switch or an argument; other flags give every value
             options[name] = value
         elif name == "train_size":
             options[name] = [part.strip() for item in value for part in item.split(",")]
-        elif name in ("cluster", "id", "fold"):
+        elif name in ("cluster", "id", "fold"):  # several columns make one key
             options[name] = ",".join(value)
         elif OPTIONS[name].repeats:
             options[name] = list(value)

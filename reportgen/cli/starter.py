@@ -52,16 +52,19 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
     if table is None:
         raise InputError("There is no table. Name a file after `reportgen init`.")
     truth = table.column(settings.truth)
-    others = [table.column_at(i) for i in table.cells if i != table.position(settings.truth)]
+    others = [
+        table.column_at(position) for position in table.cells if position != table.position(settings.truth)
+    ]
     sample = np.arange(min(table.rows, _SAMPLE_ROWS))
     labels = _labels(truth.take(sample))
 
+    # Options that may hold {date} are written as they were typed, and not as filled in for today.
     chosen = options | {name: getattr(settings, name) for name in options if name not in DATED_OPTIONS}
     chosen = {name: value for name, value in chosen.items() if value is not None}  # TOML has no null
     has_model = chosen.keys() & MODEL_OPTIONS
     if len(labels) == 2 and find_labels([settings.positive], labels) == [0]:
         labels.reverse()  # the positive class comes last
-    guess = {} if has_model else _proposal([c.take(sample) for c in others if c.name], labels)
+    guess = {} if has_model else _proposal([column.take(sample) for column in others if column.name], labels)
     examples = _EXAMPLES | ({"positive": labels[-1]} if len(labels) == 2 else {})
     if not labels:
         examples["require"] = ["r2 >= 0.5", *_EXAMPLES["require"][1:]]
@@ -79,7 +82,8 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
     for group, names in groupby(OPTIONS, lambda name: OPTIONS[name].group):
         lines += ["", f"# ---- {group} ----"]
         for name in _with_first_model_on_top(list(names), options):
-            setting = f"{name} = {_toml(chosen[name] if name in chosen else _example(name, examples))}"
+            value = chosen[name] if name in chosen else _example(name, examples)
+            setting = f"{name} = {_toml(value)}"
             remark = "  # a guess from the table: check it" if name in guess else ""
             lines += ["", f"# {OPTIONS[name].help}", setting + remark if name in chosen else f"# {setting}"]
     return "\n".join([*lines, "", _RECIPE])
@@ -95,7 +99,8 @@ def _labels(column: Column) -> list[str]:
     """Returns the column's classes, or none if it holds a quantity."""
     values = column.text[~column.gaps()]
     labels = sorted({label_key(value): value for value in values.unique()}.values())
-    is_quantity = column.is_numeric and len(labels) > min(_MOST_CLASSES, max(2, len(values) / 5))
+    most_classes = min(_MOST_CLASSES, max(2, len(values) / 5))  # five rows a class, on average
+    is_quantity = column.is_numeric and len(labels) > most_classes
     return [] if is_quantity else labels
 
 
@@ -105,33 +110,41 @@ def _proposal(columns: list[Column], classes: list[str]) -> dict[str, str]:
     That is the first column that fits by both its values and its name, or else the only one that fits by its
     values.
     """
-    fits = list(_fitting(columns, classes))
-    named = [(role, name) for role, name, is_named in fits if is_named]
+    candidates = list(_fitting(columns, classes))
+    named = [(role, name) for role, name, is_named in candidates if is_named]
     if named:
         return dict(named[:1])
-    return {role: name for role, name, _is_named in fits} if len(fits) == 1 else {}
+    return {role: name for role, name, _is_named in candidates} if len(candidates) == 1 else {}
 
 
 def _fitting(columns: list[Column], classes: list[str]) -> Iterator[tuple[str, str, bool]]:
-    """Yields each possible prediction, scores first: its option, its columns, and whether its name says
-    so."""
+    """Yields each possible prediction, the scores first.
+
+    Each comes as its option, its columns joined by commas, and whether its name suggests a prediction.
+    """
 
     def sounds_predicted(column: Column) -> bool:
         return bool(_SOUNDS_PREDICTED.search(column.name))
 
     if not classes:
-        yield from (("pred", c.name, sounds_predicted(c)) for c in columns if c.is_numeric)
+        yield from (
+            ("pred", column.name, sounds_predicted(column)) for column in columns if column.is_numeric
+        )
         return
     probabilities = [column for column in columns if _is_probability(column)]
-    endings = [re.sub(r"(?i)^\W*(p|pred|proba?|probability|score)[\W_]+", "", c.name) for c in probabilities]
+    # A column such as p_cat or prob_dog names its class after the prefix.
+    endings = [
+        re.sub(r"(?i)^\W*(p|pred|proba?|probability|score)[\W_]+", "", column.name)
+        for column in probabilities
+    ]
     codes = find_labels(endings, classes)
     by_class = [column.name for column, code in zip(probabilities, codes, strict=True) if code >= 0]
     if len(by_class) == len(classes) > 2:
         yield "score", ",".join(by_class), True
     if len(classes) == 2:
         yield from (("score", probabilities[i].name, True) for i, code in enumerate(codes) if code == 1)
-        unclassed = [c for c in probabilities if c.name not in by_class]
-        yield from (("score", c.name, sounds_predicted(c)) for c in unclassed)
+        unclassed = [column for column in probabilities if column.name not in by_class]
+        yield from (("score", column.name, sounds_predicted(column)) for column in unclassed)
     for column in columns:
         labels = _labels(column)
         if labels and len(labels) <= len(classes) and min(find_labels(labels, classes)) >= 0:

@@ -107,19 +107,23 @@ class Earlier:
         return [last] if last and last.is_like(now) and not is_repeat(now, last) else []
 
     def fixed_point(self, now: Result) -> list[Result]:
-        """Returns the reference; else this version's first runs that are like `now`, up to any drop."""
+        """Returns the reference; else this version's first runs that are like `now`, up to any drop.
+
+        A run counts if it has a profile and sound outcomes, and its data differ from today's and from those
+        of the runs already chosen.
+        """
         if self.reference:
             return [self.reference]
-        first: list[Result] = []
+        first_runs: list[Result] = []
         for run in self.of_this_version():
-            if first and any(f.code == PERFORMANCE_DROP for f in run.findings):
+            if first_runs and any(finding.code == PERFORMANCE_DROP for finding in run.findings):
                 break
-            has_same_data = any(run.has_data_of(other) for other in (now, *first))
+            has_same_data = any(run.has_data_of(other) for other in (now, *first_runs))
             if run.profile and not has_same_data and run.is_like(now) and run.stands_for_its_rows:
-                first.append(run)
-            if len(first) == FIRST_RUNS:
+                first_runs.append(run)
+            if len(first_runs) == FIRST_RUNS:
                 break
-        return first
+        return first_runs
 
 
 def _holds_any(file: Path, texts: list[bytes]) -> bool:

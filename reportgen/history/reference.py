@@ -64,9 +64,9 @@ class Reference:
         try:
             yield
         except InputError as error:
-            own = self._first_reading
-            if isinstance(own, InputError) and str(own) != str(error):
-                error.args = (f"{error.template}\n{_unusable(own)}",)
+            reading = self._first_reading
+            if isinstance(reading, InputError) and str(reading) != str(error):
+                error.args = (f"{error.template}\n{_unusable(reading)}",)
             raise
 
     def added_to(self, earlier: Earlier, today: Result) -> Earlier:
@@ -104,6 +104,7 @@ class Reference:
     @cached_property
     def _stored(self) -> Result | None:
         """The reference if it is a result already, and None if it is a table."""
+        # A `Report` holds its result in this attribute.
         given = getattr(self.settings.reference, "result", self.settings.reference)
         if isinstance(given, str | os.PathLike) and _is_a_result(user_path(given)):
             return read_result(user_path(given))
@@ -134,12 +135,12 @@ class Reference:
 
         It is never paired with --truth-from by position, since nothing shows that those are its cases.
         """
-        own = settings.model_copy(update={"truth_from": None})
+        without_truth_from = settings.model_copy(update={"truth_from": None})
         if settings.truth_from is not None and settings.id is not None:
-            for attempt in (own, settings):
+            for attempt in (without_truth_from, settings):
                 with suppress(InputError):
                     return self.audit_table(_with_conditions_that_apply(attempt), None)
-        return self.audit_table(_with_conditions_that_apply(own), today)
+        return self.audit_table(_with_conditions_that_apply(without_truth_from), today)
 
 
 def _with_conditions_that_apply(settings: Settings) -> Settings:
@@ -154,20 +155,19 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
         return settings
     conditions = {text: Condition.of(text) for text in settings.where}
     names = {name_key(condition.column) for condition in conditions.values()}
+    # A name such as meta.region may be a field inside the column meta, so that column is read too.
     wanted = Wanted(frozenset(names | {name.partition(".")[0] for name in names}))
     sources = [source for source in (settings.truth_from, reference) if source is not None]
     applied = set()
-    for table in (
-        with_fields(read_table(source, wanted, FormatOptions.of(settings)), wanted.names)
-        for source in sources
-    ):
-        left = np.ones(table.rows, dtype=bool)
+    for source in sources:
+        table = with_fields(read_table(source, wanted, FormatOptions.of(settings)), wanted.names)
+        kept = np.ones(table.rows, dtype=bool)
         for text, condition in conditions.items():
             if not table.matches(condition.column):
                 continue
-            narrower = left & condition.holds(table)
+            narrower = kept & condition.holds(table)
             if narrower.any():
-                left = narrower
+                kept = narrower
                 applied.add(text)
             else:
                 applied.discard(text)

@@ -13,12 +13,16 @@ def is_repeat(now: Result, before: Result) -> bool:
     if now.data.scored in ("holdout", "none") and now.provenance.data_hash != before.provenance.data_hash:
         return now.provenance.settings == before.provenance.settings
     pairs = ((now.score(info.name), before.score(info.name)) for info in now.metrics)
-    return all(math.isclose(a.value or 0, b.value or 0) for a, b in pairs if a and b)
+    return all(
+        math.isclose(score.value or 0, earlier_score.value or 0)
+        for score, earlier_score in pairs
+        if score and earlier_score
+    )
 
 
 def name_of(run: Result) -> str:
     """Returns the run's period, or else its date."""
-    return run.review.period or run.provenance.created[:10]
+    return run.review.period or run.provenance.created[:10]  # YYYY-MM-DD
 
 
 def independent_units(result: Result) -> float:

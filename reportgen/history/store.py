@@ -18,6 +18,8 @@ from reportgen.result.periods import form_of, order_of
 
 KEPT_SUFFIXES = (".html", ".pdf")
 
+# The serial number and the time, then any of -pPERIOD, -vVERSION and -u for a run without outcomes. An
+# example is 000012-20270301T060000Z-p2027_03-v1a2b3c4d.
 _RUN_NAME = re.compile(
     r"([0-9]{6,})-[0-9]+T[0-9]+Z(?:-p(?P<period>[0-9_]+))?(?:-v(?P<version>[0-9a-f]{8}))?(?P<unlabelled>-u)?"
 )
@@ -53,10 +55,11 @@ def entries_in(folder: Path) -> list[Entry]:
     latest = {order_of(match["period"]): file for file, match in dated}
     entries, period = [], tuple[int, ...]()
     for file, match in named:
-        own = order_of(match["period"]) if match and match["period"] else None
-        period = own or period  # a run without a period is sorted with the run before it
+        named_period = order_of(match["period"]) if match and match["period"] else None
+        period = named_period or period  # a run without a period is sorted with the run before it
         version = match["version"] if match and match["version"] else ""
-        entries.append(Entry(file, period, version, is_restated=own is not None and latest[own] != file))
+        is_restated = named_period is not None and latest[named_period] != file
+        entries.append(Entry(file, period, version, is_restated))
     return sorted(entries, key=lambda entry: (entry.period, not entry.is_restated))
 
 

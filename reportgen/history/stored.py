@@ -1,5 +1,6 @@
 """Opening a stored result. It is only ever parsed as JSON, so nothing in it can run."""
 
+import codecs
 import json
 from datetime import datetime
 from pathlib import Path
@@ -31,7 +32,8 @@ def read_result(path: Path) -> Result:
         with path.open("rb") as file:
             if path.stat().st_size > MAX_RESULT_BYTES:
                 raise UnreadableResult(path, "it is far too large to be a result")
-            content = file.read(path.stat().st_size or MAX_RESULT_BYTES).removeprefix(b"\xef\xbb\xbf")
+            size = path.stat().st_size or MAX_RESULT_BYTES  # a pipe reports a size of 0
+            content = file.read(size).removeprefix(codecs.BOM_UTF8)
     except OSError as error:
         raise UnreadableResult(path, reason_of(error)) from None
     try:

@@ -66,7 +66,7 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
     ]
     patterns = [table for table in tables if glob.has_magic(str(table)) and not os.path.lexists(table)]
     files = [*others, *tables, *_model_files([settings.model, settings.estimator])]
-    files += [Path(found) for pattern in patterns for found in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
+    files += [Path(match) for pattern in patterns for match in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
     if any(str(table) == "-" for table in tables):
         files.append(Path("/dev/stdin"))
     if settings.logo:
@@ -90,8 +90,10 @@ def _model_files(option: Any) -> Iterator[Path]:
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
-    """Returns the path with a leading ~ expanded. Path.expanduser would raise for Office's lock file
-    ~$book.xlsx."""
+    """Returns the path with a leading ~ expanded.
+
+    Path.expanduser would raise for a name such as ~$book.xlsx, which is Office's lock file.
+    """
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 

@@ -26,8 +26,10 @@ def reason_of(error: Exception) -> str:
 
 @contextmanager
 def staged(folder: Path, content: bytes) -> Iterator[Path]:
-    """Gives a hidden file that holds `content` safely on disk, and removes it unless the block has renamed
-    it."""
+    """Yields a hidden file that holds `content` safely on disk.
+
+    It is removed after the block, unless the block has renamed it.
+    """
     path = folder / f".reportgen-{secrets.token_hex(8)}.tmp"
     try:
         with path.open("xb") as file:

@@ -20,6 +20,8 @@ MAX_CONFIG_BYTES = 1_000_000
 
 PATH_OPTIONS = ("data", "test", "truth_from", "reference", "out", "export", "history", "logo", "templates")
 _SPECS = ("model", "estimator")
+# An optional NAME=, then FILE.py:OBJECT or a file's path, in which a colon may come only inside braces, as in
+# {date:%Y-%m}. So module:object does not match.
 _FILE_SPEC = re.compile(r"(?P<name>[^=/\\]+=)?(?P<spec>.+\.py:[\w.]+|[^:]+(?::[^:]*\}[^:]*)*)")
 
 
@@ -32,8 +34,10 @@ class Config:
 
 
 def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
-    """Returns the file's options. Those in `overridden` are left unset, so that their recipes are not even
-    imported."""
+    """Returns the file's options.
+
+    Those in `overridden` are left unset, so that their recipes are not even imported.
+    """
     table = _parsed(file)
     if isinstance(table.get("review"), dict):  # the review details, under the heading one would expect
         table |= table.pop("review")
@@ -134,7 +138,8 @@ class _Recipes:
             return text
         if not named:
             return str(_relative_to(text, self._folder))
-        return f"{match['name'] or name_of(match['spec']) + '='}{_relative_to(match['spec'], self._folder)}"
+        prefix = match["name"] or name_of(match["spec"]) + "="
+        return f"{prefix}{_relative_to(match['spec'], self._folder)}"
 
     def _built(self, table: dict[str, Any], where: str) -> Any:
         """Returns the object that a table with a `class` describes, or None after noting what is wrong with
@@ -178,14 +183,17 @@ class _Recipes:
             return {_key(key): self._value(item, where) for key, item in value.items()}
         if isinstance(value, list):
             items = [self._value(item, where) for item in value]
+            # A step is [name, estimator], or [name, transformer, columns] in a ColumnTransformer.
             is_step = len(value) in (2, 3) and isinstance(value[0], str) and isinstance(value[1], dict)
             return tuple(items) if is_step else items
         return None if value == "None" else value
 
 
 def _key(text: str) -> str | int:
-    """Returns a key as a number if it spells one. TOML's keys are always text, but `class_weight` often needs
-    0 and 1."""
+    """Returns a key as a number if it spells one.
+
+    TOML's keys are always text, but `class_weight` often needs 0 and 1.
+    """
     return int(text) if re.fullmatch("-?[0-9]{1,9}", text) else text
 
 

@@ -22,7 +22,7 @@ def try_export(
 ) -> tuple[list[Path], list[str]]:
     """Writes every chart as NAME.svg and NAME.png and every table as NAME.csv, if a folder is given.
 
-    Return the folder if that worked, and otherwise why it did not, each in a list.
+    Returns the folder if that worked, and otherwise why it did not, each in a list.
     """
     if folder is None:
         return [], []

@@ -18,6 +18,7 @@ def say(text: str, stream: TextIO) -> None:
     try:
         print(terminal_safe(text), file=stream, flush=True)
     except BrokenPipeError:
+        # Later writes, and the flush at exit, then go nowhere and raise nothing.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 

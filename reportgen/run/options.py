@@ -184,14 +184,16 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
             continue
         code = criterion.code if isinstance(criterion, NoFindings) else None
         is_against_last_run = isinstance(criterion, Difference) and criterion.against is None
-        needs_last = code == STALE_DATA or is_against_last_run
-        needs_any = code in (PERFORMANCE_DROP, POPULATION_SHIFT) or (criterion.metric or "").lower() == PSI
+        needs_history = code == STALE_DATA or is_against_last_run
+        needs_history_or_reference = (
+            code in (PERFORMANCE_DROP, POPULATION_SHIFT) or (criterion.metric or "").lower() == PSI
+        )
         if code and code not in _CODES:
             hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."
             yield f"The requirement {rule!r} names no finding. {hint}"
-        elif needs_last and "history" not in given:
+        elif needs_history and "history" not in given:
             yield f"The requirement {rule!r} needs earlier runs. Add {flag('history', 'DIR')}."
-        elif needs_any and not {"history", "reference"} & set(given):
+        elif needs_history_or_reference and not {"history", "reference"} & set(given):
             yield (
                 f"The requirement {rule!r} needs earlier runs. Add {flag('history', 'DIR')} or "
                 f"{flag('reference', 'FILE')}."

@@ -77,9 +77,8 @@ class ExpectedScores:
         if not (self.is_known and other.is_known):
             return _unknown()
         our_folds, other_folds = self.by_fold(metric), other.by_fold(metric)
-        gaps = (
-            our_folds[: len(other_folds)] - other_folds[: len(our_folds)]
-        )  # a time budget can end between their turns
+        # A time budget can end between the two recipes' turns.
+        gaps = our_folds[: len(other_folds)] - other_folds[: len(our_folds)]
         of_folds = corrected_t(gaps, self.test_to_train, self._tail / family)
         of_rows = Interval(value=None, reason=of_folds.reason)
         our_rows, other_rows = self.as_test_set, other.as_test_set

@@ -118,7 +118,7 @@ def inner_validation(estimator: Any) -> str | None:
         name = type(part).__name__
         if hasattr(part, "cv") and not (isinstance(part.cv, str) and part.cv == "prefit"):
             return name
-        # scikit-learn says in three ways that a model stops early, and the first that it has decides.
+        # Three of scikit-learn's attributes can say that a model stops early. The first one present decides.
         stops_early = getattr(part, "do_early_stopping_", getattr(part, "early_stopping", None))
         if stops_early is None:
             stops_early = getattr(part, "n_iter_no_change", None) is not None

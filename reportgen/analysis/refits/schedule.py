@@ -42,7 +42,7 @@ _MOST_MEMBER_CELLS = 1 << 20
 """Members × classes × rows, in what an ensemble's members predict in one refit."""
 _FEWEST_MEMBER_ROWS, _MOST_MEMBER_ROWS = 20, 2000
 _HOPELESS_AFTER = 30
-"""A series is given up if its first refits, so many, all fail."""
+"""A series is given up after so many refits without a success."""
 
 log = logging.getLogger("reportgen")
 
@@ -225,11 +225,9 @@ class Schedule:
         """Returns a series for each training size. The main series serves for its own size."""
         rows = len(self.train)
         main_size = rows if point.rows is None else round(point.rows)
+        # Without replacement, a draw of all the rows would be the same in every refit, so sizes are capped.
         sizes = {
-            # Without replacement, a draw of all the rows would be the same in every refit, so sizes are
-            # capped.
-            size if point.rows is None else min(size, round(_SPLIT_SHARE * rows))
-            for size in self._sizes
+            size if point.rows is None else min(size, round(_SPLIT_SHARE * rows)) for size in self._sizes
         }
         points = {}
         # A curve needs two points, so a lone size is joined by the main one.
