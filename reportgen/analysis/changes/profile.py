@@ -21,6 +21,7 @@ from reportgen.tasks import task_of
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 150, 8
 _STEPS_IN_A_DEVIATION = 100
+"""Resamples are stored as whole numbers of steps, with this many steps to a standard deviation."""
 _FEWEST_IN_A_SIGNATURE = 20
 
 
@@ -51,11 +52,11 @@ def _signature(rows: Rows) -> list[int]:
     if rows.case is None:
         return []
     codes = pd.factorize(rows.truth)[0]
-    telling = (codes != np.bincount(codes).argmax()) | (codes.max() == 0)
-    if telling.sum() < _FEWEST_IN_A_SIGNATURE:
+    is_counted = (codes != np.bincount(codes).argmax()) | (codes.max() == 0)
+    if is_counted.sum() < _FEWEST_IN_A_SIGNATURE:
         return []
     keys = pd.util.hash_array(
-        rows.case[telling].astype(np.uint64) + np.asarray(canonical(rows.truth[telling]))
+        rows.case[is_counted].astype(np.uint64) + np.asarray(canonical(rows.truth[is_counted]))
     )
     ones_by_bit = np.unpackbits(keys.view(np.uint8)).reshape(-1, 64).sum(axis=0, dtype=int)
     return list((2 * ones_by_bit - len(keys)).tolist())
@@ -91,16 +92,17 @@ def _sketch(scored: ScoredModel, rows: Rows) -> Sketch | None:
         )
     if rows.case is None and _is_sorted_by_output(scored.predictions):
         return None
+    # Two runs are paired only if this digest matches, since only then are their resamples the same.
     design, digest = scored.bootstrap.design, hashlib.sha256(repr((plan.seed, plan.method)).encode())
     for values in (rows.truth, design.weight, design.codes):
         digest.update(b"-" if values is None else canonical(values))
     steps, resamples = {}, {}
     for metric, draws in scored.draws.items():
-        moves = draws.replicates[:count] - draws.value
-        step = moves.std() / _STEPS_IN_A_DEVIATION if np.isfinite(moves).all() else 0
+        deviations = draws.replicates[:count] - draws.value
+        step = deviations.std() / _STEPS_IN_A_DEVIATION if np.isfinite(deviations).all() else 0
         if step > 0:
             steps[metric.name] = step
-            resamples[metric.name] = (moves / step).round().astype(int).tolist()
+            resamples[metric.name] = (deviations / step).round().astype(int).tolist()
     return Sketch(cases=digest.hexdigest()[:32], steps=steps, resamples=resamples)
 
 
@@ -112,4 +114,6 @@ def _is_sorted_by_output(model: Predictions) -> bool:
     stated = task_of(model).stated(model)
     output = np.asarray(model.pred if stated is None else stated, dtype=float)
     steps = np.diff(output)[np.diff(model.truth) == 0]
-    return bool(len(steps) > len(model) / 2 and min((steps > 0).sum(), (steps < 0).sum()) <= model.n_classes)
+    # `steps` are between neighbours with the same truth. In a sorted file nearly all go one way.
+    against_the_order = min((steps > 0).sum(), (steps < 0).sum())
+    return bool(len(steps) > len(model) / 2 and against_the_order <= model.n_classes)

@@ -33,7 +33,12 @@ _ROWS_PER_CLASS_IN_A_GROUP = 40
 """A group by confidence needs this many rows for each class, on average."""
 _KNOTS, _BEND = 6, 0.35
 """The curve is a line in the log odds that may bend at each knot, typically by this much."""
-_CELLS, _DRAWS, _DRAWS_OF_A_FUNCTION, _MOST_ROWS_OF_A_FUNCTION = 300, 400, 40, 20_000
+_INTERCEPT_PENALTY, _SLOPE_PENALTY = 1e-2, 0.25
+"""Ridge penalties, which are the precisions of weak normal priors."""
+_CELLS, _DRAWS = 300, 400
+"""Today's outputs are cut into about so many bands, and so many relations are drawn from the posterior."""
+_DRAWS_OF_A_FUNCTION, _MOST_ROWS_OF_A_FUNCTION = 40, 20_000
+"""The limits for a user's own metric, which is called once for each draw."""
 
 
 def _has_curve(model: Predictions) -> bool:
@@ -58,7 +63,11 @@ def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
 
 
 def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
-    """Returns the outcomes in groups of rows with like predictions, or None if there are no such."""
+    """Returns the outcomes in groups of rows with like predictions, or None if there are no such.
+
+    For classes, a group's outcomes are the share of each class. For numbers they are the mean error, the mean
+    absolute error and the mean squared error.
+    """
     classes, design = model.n_classes, bootstrap.design
     if not task_of(model).is_of_one_value or classes > MOST_CLASSES:
         return None
@@ -138,6 +147,7 @@ class Implied:
         if not np.isfinite(value):
             return None
         tail = (1 - self.bootstrap.plan.confidence) / 2
+        # The root mean square distance of the draws from the value: their spread and their offset.
         margin = critical(tail) * np.hypot(values.std(), values.mean() - value)
         lowest, highest = statistic.bounds
         return Interval(
@@ -168,6 +178,7 @@ class Implied:
         rng = np.random.default_rng([self.bootstrap.plan.seed, 6])
         sizes = self.shares.sum(axis=1) * rows
         whole = np.maximum(sizes.round(), 1).astype(np.int64)
+        # Each cell is sampled with a whole number of rows, and then scaled back to its true size.
         counts = rng.multinomial(whole, drawn / drawn.sum(axis=2, keepdims=True))
         return np.asarray(counts * (sizes / whole)[:, None]).reshape(len(drawn), -1)
 
@@ -201,10 +212,8 @@ def implied_by(
     classes = model.n_classes
     is_by_level = not classes or _has_curve(model)
     groups = len(relation.levels) if is_by_level else classes * (len(relation.levels) + 1)
-    if relation.is_probability != model.is_probability or np.shape(relation.outcomes) != (
-        groups,
-        classes or 3,
-    ):
+    expected_shape = (groups, classes or 3)  # numbers keep three moments of their errors
+    if relation.is_probability != model.is_probability or np.shape(relation.outcomes) != expected_shape:
         return None
     if is_by_level:
         cells, cell_shares = _cells(model, weight, bootstrap.design.times)
@@ -236,6 +245,7 @@ def _of_labels(
         cell = _label_cells(model, relation.levels)
     shares = np.bincount(cell, weight, len(counts)) / weight.sum()
     used = np.flatnonzero(shares)
+    # Gamma draws, once normalised, are Dirichlet. The prior spreads half a row over the classes.
     drawn = rng.gamma(np.tile(counts[used] + 0.5 / model.n_classes, (_DRAWS, 1, 1))) + 1e-300
     drawn = np.concatenate([[counts[used] + 1e-9], drawn])
     label = used // (len(relation.levels) + 1)
@@ -279,40 +289,47 @@ def _under(statistic: Statistic, weights: Floats) -> Floats:
 
 def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floats:
     """Returns (1 + draws, levels): the event's chance, by a penalised logistic spline and its posterior."""
-    own, rows = np.array(relation.levels), np.array(relation.rows)
+    earlier_levels, rows = np.array(relation.levels), np.array(relation.rows)
     if not relation.is_probability:  # a ranking has no scale but its order
-        normal = ndtri((rows.cumsum() - rows / 2) / rows.sum())
-        levels, own = np.interp(levels, own, normal), normal
-    knots = np.unique(np.quantile(own, np.linspace(0, 1, _KNOTS + 2)[1:-1]))
-    centre = np.median(own)
+        normal_scores = ndtri((rows.cumsum() - rows / 2) / rows.sum())
+        levels, earlier_levels = np.interp(levels, earlier_levels, normal_scores), normal_scores
+    knots = np.unique(np.quantile(earlier_levels, np.linspace(0, 1, _KNOTS + 2)[1:-1]))
+    centre = np.median(earlier_levels)
 
     def basis(x: Floats) -> Floats:
+        """Returns the design matrix: an intercept, a slope, and at each knot a hinge facing outward."""
         outward = np.where(knots < centre, -1, 1)
         return np.column_stack([np.ones(len(x)), x - centre, np.maximum((x[:, None] - knots) * outward, 0)])
 
-    penalty = np.r_[1e-2, 0.25, np.full(len(knots), _BEND**-2)]
+    penalty = np.r_[_INTERCEPT_PENALTY, _SLOPE_PENALTY, np.full(len(knots), _BEND**-2)]
     weight = np.minimum(rows, 1e8)  # with more, rounding error would swamp the penalty
-    fit = fit_logistic(basis(own), np.array(relation.outcomes)[:, 1], weight, penalty=penalty)
+    fit = fit_logistic(basis(earlier_levels), np.array(relation.outcomes)[:, 1], weight, penalty=penalty)
     assert fit is not None  # the penalty gives every table a finite fit
     coefficients, precision = fit
-    drawn = rng.multivariate_normal(coefficients, np.linalg.inv(precision), _DRAWS, "ignore", method="eigh")
+    drawn = rng.multivariate_normal(
+        coefficients, np.linalg.inv(precision), _DRAWS, check_valid="ignore", method="eigh"
+    )
     return np.asarray(expit(np.vstack([coefficients, drawn]) @ basis(levels).T).clip(1e-12, 1 - 1e-12))
 
 
 def _of_numbers(relation: Relation, cells: Predictions, mass: Floats, bootstrap: Bootstrap) -> Implied:
     """Returns a table with errors of −a, 0 and a that have each cell's mean, mean size and mean square."""
-    own, (mean, size, square) = np.array(relation.levels), np.array(relation.outcomes).T
+    levels = np.array(relation.levels)
+    mean, mean_absolute, mean_square = np.array(relation.outcomes).T
     pred = cells.truth
 
     def at_pred(values: Floats) -> Floats:
-        slope = np.polyfit(own, values, 1, w=np.sqrt(relation.rows))[0] if len(own) > 2 else 0.0
-        beyond = np.maximum(slope * (pred - pred.clip(own[0], own[-1])), 0)  # errors grow on as they grew
-        return np.asarray(np.interp(pred, own, values) + beyond)
+        """Returns the earlier groups' values, interpolated at today's predictions."""
+        slope = np.polyfit(levels, values, 1, w=np.sqrt(relation.rows))[0] if len(levels) > 2 else 0.0
+        # Outside the earlier range, errors may grow along their trend, but never shrink.
+        beyond = np.maximum(slope * (pred - pred.clip(levels[0], levels[-1])), 0)
+        return np.asarray(np.interp(pred, levels, values) + beyond)
 
-    typical, root = at_pred(size), at_pred(np.sqrt(square))
-    reach = np.maximum(root, typical) ** 2 / np.maximum(typical, 1e-300)
-    wrong = typical / np.maximum(reach, 1e-300)  # the share of errors that are not 0
-    lean = (np.interp(pred, own, mean) / np.maximum(typical, 1e-300)).clip(-1, 1)
-    shares = np.column_stack([wrong * (1 - lean) / 2, 1 - wrong, wrong * (1 + lean) / 2]) * mass[:, None]
-    truth = pred[:, None] - reach[:, None] * np.array([-1, 0, 1])
+    # If a share p of the errors are ±a and the rest 0, then MAE = p a and RMSE² = p a².
+    mae, rmse = at_pred(mean_absolute), at_pred(np.sqrt(mean_square))
+    a = np.maximum(rmse, mae) ** 2 / np.maximum(mae, 1e-300)
+    p = mae / np.maximum(a, 1e-300)
+    lean = (np.interp(pred, levels, mean) / np.maximum(mae, 1e-300)).clip(-1, 1)
+    shares = np.column_stack([p * (1 - lean) / 2, 1 - p, p * (1 + lean) / 2]) * mass[:, None]
+    truth = pred[:, None] - a[:, None] * np.array([-1, 0, 1])
     return Implied(replace(cells, truth=truth.ravel(), pred=pred.repeat(3)), shares, None, bootstrap)

@@ -20,6 +20,7 @@ from reportgen.wording import _, listed, quoted, rows, sentences
 FIXED_POINT_SHARE = 0.4
 """Of the error rate, for the comparison with the first runs, which comes on top of that with the last."""
 _SHARED_CASES = 0.8
+"""Two runs whose signatures correlate above this are taken to have the same cases."""
 
 
 def since_last_run(

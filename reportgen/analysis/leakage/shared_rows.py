@@ -22,8 +22,11 @@ from reportgen.tasks import BINARY
 from reportgen.tasks.base import Task
 
 _IN_BAG = 0.632
+"""1 − 1/e: the share of the rows that a bootstrap sample holds."""
 _MIX = np.uint64(0x9E3779B97F4A7C15)
+"""An odd multiplier, 2⁶⁴ over the golden ratio, with which several hashes are folded into one."""
 _RICH_ROW = 5
+"""Sparse rows with this many entries are taken never to be identical by coincidence."""
 _COPIES_DISAGREE = 0.1
 """Copies share their truth. Rows that are alike by coincidence disagree on it more than this, relative to
 rows paired at random."""
@@ -42,16 +45,18 @@ def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
         in_bag = Sampler(train, task).subset(rng, _IN_BAG * len(train))
         train, scored = train.take(np.flatnonzero(in_bag)), train.take(np.flatnonzero(~in_bag))
 
-    reader, size = _all_that_is_read(split), len(train)
+    reader, n_train = _all_that_is_read(split), len(train)
+    # Each array of hashes has the training rows first, then the scored rows.
     truth = _hashes(np.concatenate([train.truth, scored.truth]))
     features, shuffled = _fingerprints(reader.select(train.features), reader.select(scored.features), rng)
-    whole = features * _MIX + truth
-    identical = _is_among(whole[size:], whole[:size])
-    by_chance = pd.Series(whole[:size]).duplicated(keep=False).to_numpy()
-    if by_chance.any() and _twins_are_copies(features[:size], truth[:size]):
+    row_hashes = features * _MIX + truth
+    identical = _is_among(row_hashes[n_train:], row_hashes[:n_train])
+    # How often a training row has a twin among the others shows what coincidence gives.
+    by_chance = pd.Series(row_hashes[:n_train]).duplicated(keep=False).to_numpy()
+    if by_chance.any() and _twins_are_copies(features[:n_train], truth[:n_train]):
         # The training rows hold copies too, so they cannot show what coincidence alone would give.
         by_chance = min(
-            by_chance, _is_among(shuffled[size:], shuffled[:size]), key=lambda flags: flags.mean()
+            by_chance, _is_among(shuffled[n_train:], shuffled[:n_train]), key=lambda flags: flags.mean()
         )
     return SharedRows(
         rows=len(scored),
@@ -85,6 +90,7 @@ def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tu
         from scipy.sparse import vstack
 
         matrix = vstack([train, scored], format="csr")
+        # A random projection gives equal rows one number, without making the matrix dense.
         sums = _hashes(matrix.sorted_indices().astype(float) @ rng.random(matrix.shape[1]))
         # In place of a shuffle: only rows with very few entries are taken to meet by coincidence.
         is_rich = np.diff(matrix.indptr) >= _RICH_ROW
@@ -110,13 +116,16 @@ def _twins_are_copies(features: Array, truth: Array) -> bool:
     """Returns whether rows with the same features nearly always have the same truth too."""
     order = np.lexsort((_hashes(np.arange(len(truth))), features))  # at random among rows that are alike
     alike = features[order[1:]] == features[order[:-1]]
-    disagree = (truth[order[1:]] != truth[order[:-1]])[alike].mean()
+    truth_differs = truth[order[1:]] != truth[order[:-1]]
+    disagree = truth_differs[alike].mean()
     shares = pd.Series(truth).value_counts(normalize=True).to_numpy()
-    return bool(disagree <= _COPIES_DISAGREE * (1 - shares @ shares))
+    disagree_at_random = 1 - shares @ shares
+    return bool(disagree <= _COPIES_DISAGREE * disagree_at_random)
 
 
 def _share(flags: Bools, plan: Plan) -> Interval:
     """Returns the share of the flags that are set, with the interval of independent rows."""
+    # A share is the accuracy of the flags against a truth that is always 1.
     hits = Predictions(BINARY.name, np.ones(len(flags), dtype=np.intp), flags.astype(np.intp), n_classes=2)
     bootstrap = Bootstrap(make_design(len(flags)), replace(plan, method="auto"))
     return interval_of(bootstrap.run([ACCURACY.formula(hits, None)])[0])

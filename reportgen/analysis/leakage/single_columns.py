@@ -75,9 +75,12 @@ def _chosen_rows(rows: Rows, target: Target, seed: int) -> Ints:
             np.flatnonzero(rows.truth == code)
             for code in np.flatnonzero(np.bincount(rows.truth) >= _FEWEST_IN_CLASS)
         ]
-        room = max(_MOST_ROWS // max(len(classes), 1), 2 * _FEWEST_IN_CLASS)
+        per_class = max(_MOST_ROWS // max(len(classes), 1), 2 * _FEWEST_IN_CLASS)
         chosen = np.concatenate(
-            [np.zeros(0, np.intp), *(own[some_rows(len(own), room, seed)] for own in classes)]
+            [
+                np.zeros(0, np.intp),
+                *(members[some_rows(len(members), per_class, seed)] for members in classes),
+            ]
         )
     return Stream.SAMPLE.rng(seed, 2).permutation(chosen)
 
@@ -103,16 +106,20 @@ def _ranks(values: Array) -> Floats:
 def _cross_predicted(values: Floats, truth: Array, half: Bools, is_number: bool) -> Array:
     """Returns, for each row, the median truth of its nearest few rows in the other half.
 
-    For classes that is the one that most of them have, if any is.
+    This is nearest-neighbour prediction from one column. For classes the median is the majority class, if
+    there is one. Between known values, numbers are interpolated and classes come from the nearer one.
     """
     guess = np.empty_like(truth)
     for known in (half, ~half):
         order = np.argsort(values[known], kind="stable")
-        line, padded = values[known][order], np.pad(truth[known][order], _NEIGHBOURS // 2, mode="edge")
-        median = np.sort(sliding_window_view(padded, _NEIGHBOURS), axis=1)[:, _NEIGHBOURS // 2]
+        sorted_values, padded = (
+            values[known][order],
+            np.pad(truth[known][order], _NEIGHBOURS // 2, mode="edge"),
+        )
+        running_median = np.sort(sliding_window_view(padded, _NEIGHBOURS), axis=1)[:, _NEIGHBOURS // 2]
         # Of rows with one value, the middle one speaks for all.
-        distinct, start, count = np.unique(line, return_index=True, return_counts=True)
-        typical = median[start + count // 2]
+        distinct, start, count = np.unique(sorted_values, return_index=True, return_counts=True)
+        typical = running_median[start + count // 2]
         if is_number:
             guess[~known] = np.interp(values[~known], distinct, typical)
         else:

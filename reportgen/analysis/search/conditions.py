@@ -18,14 +18,17 @@ Series = Sequence[Floats | None]
 
 
 class Conditions:
-    """A condition is a set of one column's bins, so its sums follow from the bins' sums by a product."""
+    """Every condition on the searched columns, numbered column by column.
+
+    A condition is a set of one column's bins, so its sums follow from the bins' sums by a matrix product.
+    """
 
     def __init__(self, columns: Mapping[str, Slicing], times: Floats | None) -> None:
         self.codes: list[Ints] = []
         self.words: list[Slice] = []
         self._holds: list[Bools] = []
         self._matrices: list[Floats] = []
-        """For each column, (conditions, bins)."""
+        """For each column, a (conditions, bins) matrix with 1 where the bin meets the condition."""
         for name, slicing in columns.items():
             codes, conditions = _conditions_on(slicing, times)
             self.codes.append(codes)
@@ -52,8 +55,8 @@ class Conditions:
         parts = [None if values is None else values[among] for values in series]
         return np.hstack(
             [
-                _by_bin(whole.take(among), parts, matrix.shape[1]) @ matrix.T
-                for whole, matrix in zip(self.codes, self._matrices, strict=True)
+                _by_bin(codes.take(among), parts, matrix.shape[1]) @ matrix.T
+                for codes, matrix in zip(self.codes, self._matrices, strict=True)
             ]
         )
 
@@ -65,13 +68,14 @@ class Conditions:
         """
         parts = [None if values is None else values[among] for values in series]
         columns = [
-            (whole.take(among), matrix) for whole, matrix in zip(self.codes, self._matrices, strict=True)
+            (codes.take(among), matrix) for codes, matrix in zip(self.codes, self._matrices, strict=True)
         ]
         for place, (first, left) in enumerate(columns):
             blocks = []
             for second, right in columns[place:]:
-                high, wide = left.shape[1], right.shape[1]
-                table = _by_bin(first * wide + second, parts, high * wide).reshape(-1, high, wide)
+                height, width = left.shape[1], right.shape[1]
+                # The two columns' cross-table of bins, which the matrices turn into one of conditions.
+                table = _by_bin(first * width + second, parts, height * width).reshape(-1, height, width)
                 blocks.append(left @ table @ right.T)
             yield np.concatenate(blocks, axis=2)
 
@@ -82,7 +86,11 @@ def _by_bin(codes: Ints, parts: Series, bins: int) -> Floats:
 
 
 def _conditions_on(slicing: Slicing, times: Floats | None) -> tuple[Ints, dict[str, Bools]]:
-    """Returns each row's bin, and each condition in words with the bins that meet it."""
+    """Returns each row's bin, and each condition in words with the bins that meet it.
+
+    A number gives "below" and "from" at each edge, and a category one condition for each value. Ordered
+    categories also give "up to" and "and over". Conditions that too few rows meet are dropped.
+    """
     labels, codes = list(slicing.labels), slicing.codes
     sizes = np.bincount(codes, times, len(labels))
     if len(labels) > MAX_SLICES:  # the rare values share a last bin, which meets no condition
@@ -90,6 +98,7 @@ def _conditions_on(slicing: Slicing, times: Floats | None) -> tuple[Ints, dict[s
         place = np.full(len(labels), len(kept))
         place[kept] = np.arange(len(kept))
         codes, labels, sizes = place[codes], [labels[code] for code in kept], np.r_[sizes[kept], 0]
+    # The bin of missing values, if there is one, comes after the `known` ones.
     bins, known = np.arange(len(sizes)), len(labels) - slicing.has_gaps
     conditions = {
         label: bins == code for code, label in enumerate(labels) if not slicing.edges or code >= known

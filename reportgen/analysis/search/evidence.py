@@ -10,6 +10,8 @@ from reportgen.stats.arrays import Floats, Ints
 
 _LEVELS = 64
 _TILTS = np.geomspace(0.003, 40, 60)
+"""The grid of exponential tilts over which Chernoff's bound is optimised."""
+_SIMULATED_CONTESTS = 400
 _LEAST_OVERLAP = 0.4
 """Candidates compete with the winner from this cosine between their rows and its rows."""
 
@@ -22,7 +24,9 @@ class ExchangeTest:
     """Not negative, and without a long tail."""
     strata: Ints
     among: Ints
+    """The rows that are still in the search."""
     times: Floats | None
+    """How many cases each row stands for, if the rows are counted."""
     units: Ints | None
     """Each row's cluster or block of time."""
 
@@ -42,7 +46,7 @@ class ExchangeTest:
         counts = self._count(cells, self.among, (self.strata.max() + 1) * (_LEVELS + 1)).reshape(
             -1, _LEVELS + 1
         )
-        counts[counts.sum(axis=1) == 0, 0] = 1
+        counts[counts.sum(axis=1) == 0, 0] = 1  # an empty stratum must not divide by zero
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
     @cached_property
@@ -56,19 +60,22 @@ class ExchangeTest:
         It is twice the exponent of Chernoff's bound, which holds for skewed losses and few rows too.
         """
         times = np.ones(len(rows)) if self.times is None else self.times[rows]
-        sizes = self._count(self.strata[rows], rows, len(self._shares))
+        rows_by_stratum = self._count(self.strata[rows], rows, len(self._shares))
         share = times.sum() / (len(self.among) if self.times is None else self.times[self.among].sum())
-        exponent = (_TILTS * (times @ self._level[rows]) / _LEVELS - sizes @ self._cumulants).max()
-        independent = 2 * max(float(exponent), 0) / (1 - share)
-        return independent if self.units is None else min(independent, self._by_unit(rows, share))
+        summed_levels = times @ self._level[rows]
+        exponent = (_TILTS * summed_levels / _LEVELS - rows_by_stratum @ self._cumulants).max()
+        # 1 − share is the finite-population correction: the slice is drawn without replacement.
+        if_independent = 2 * max(float(exponent), 0) / (1 - share)
+        return if_independent if self.units is None else min(if_independent, self._by_unit(rows, share))
 
     def _by_unit(self, rows: Ints, share: float) -> float:
         """Returns the evidence of a self-normalised sum, which a few bad clusters cannot make large."""
         assert self.units is not None
-        surprise = self._level - (self._shares @ np.arange(_LEVELS + 1))[self.strata]
-        surprise = surprise if self.times is None else surprise * self.times
+        stratum_means = self._shares @ np.arange(_LEVELS + 1)
+        residual = self._level - stratum_means[self.strata]
+        residual = residual if self.times is None else residual * self.times
         inside, whole = (
-            np.bincount(self.units[r], surprise[r], self.units.max() + 1) for r in (rows, self.among)
+            np.bincount(self.units[r], residual[r], self.units.max() + 1) for r in (rows, self.among)
         )
         excess = inside - share * whole
         return float(max(excess.sum(), 0) ** 2 / (excess @ excess or 1))
@@ -88,18 +95,25 @@ def optimism(members: Floats, z: Floats, penalty: Floats, bar: float, seed: int)
 
     `members` is (candidates, rows). The contest is run again with noise that candidates share as they share
     rows, and the winner's noise is averaged (Efron 1983). Those that hardly overlap are other slices.
+
+    The winner's curse has two parts, which are added: the mean noise of whichever candidate wins, and the
+    mean of a normal error given that it cleared the bar (the inverse Mills ratio).
     """
     scaled = members / np.sqrt(np.maximum(members.sum(axis=1, keepdims=True), 1))
     overlap = scaled @ scaled.T
     near = np.flatnonzero(overlap[0] >= min(_LEAST_OVERLAP, overlap[0, 0]))
     rng = np.random.default_rng([seed, 4])
     noise = rng.multivariate_normal(
-        np.zeros(len(near)), overlap[np.ix_(near, near)], 400, "ignore", method="eigh"
+        np.zeros(len(near)),
+        overlap[np.ix_(near, near)],
+        _SIMULATED_CONTESTS,
+        check_valid="ignore",
+        method="eigh",
     )
     winners = ((z[near] + noise) ** 2 - penalty[near]).argmax(axis=1)
     of_winning = max(float((noise[np.arange(len(noise)), winners] - noise[:, 0]).mean()), 0)
     of_passing = 0.0
-    for _step in range(2):  # the mean of a normal beyond the bar, ever nearer the truth
-        short = bar - (z[0] - of_passing)
-        of_passing = float(np.exp(-(short**2) / 2) / np.sqrt(2 * np.pi) / ndtr(-short))
+    for _step in range(2):  # the ratio depends on the true z, so it is refined by iteration
+        to_bar = bar - (z[0] - of_passing)
+        of_passing = float(np.exp(-(to_bar**2) / 2) / np.sqrt(2 * np.pi) / ndtr(-to_bar))
     return of_winning + of_passing

@@ -13,11 +13,18 @@ from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.quantiles import critical
 
 FALSE_ALARMS = (0.004, 0.02, 0.02)
-"""For one, two and three conditions, by Bonferroni's rule, which overstates it where slices overlap."""
+"""The chance of a false slice of one, two and three conditions. Each is shared among the slices of that size
+by Bonferroni's rule, which overstates it where slices overlap."""
 LOSS_THAT_MATTERS = 1.25
-"""Times the expected loss."""
+"""A weak slice has at least this many times the expected loss."""
 _LARGEST_SHARE = 0.6
-_PAIRS_EXTENDED, _POOL, _CONFIRMED, _ROWS_OVERLAID = 12, 120, 12, 3000
+_PAIRS_EXTENDED = 12
+"""So many of the best pairs are tried with a third condition."""
+_POOL, _CONFIRMED = 120, 12
+"""So many candidates are kept by the rough screening, and so many of those get the full test."""
+_ROWS_OVERLAID = 300
+"""The rows are thinned to about this many of the winner's, to measure its overlap with other candidates."""
+_MISS_RATE = 0.2
 _FOR_A_CONDITION = 5.0
 """Evidence that a further condition must add beyond its share of the luck: plain slices are more use."""
 
@@ -63,7 +70,9 @@ class Finder:
         )
         """How many slices there are of one, two and three conditions."""
         self._bars = np.array(list(map(critical, FALSE_ALARMS / self.candidates)))
+        """The z that a slice of one, two and three conditions must reach."""
         self._penalties = self._bars**2 + _FOR_A_CONDITION * np.arange(3)
+        """What is taken off z² when slices with different numbers of conditions compete."""
 
     def _place_of(self, values: Floats) -> int:
         """Returns the place of these values among the series that are summed."""
@@ -100,7 +109,7 @@ class Finder:
             return None
         factors = np.geomspace(1, 100, 400)
         z = np.sqrt(deviance(factors * expected, np.full(len(factors), expected)) / self._dispersion(loss))
-        return float(np.interp(self._bars[1] + critical(0.2), z, factors))
+        return float(np.interp(self._bars[1] + critical(_MISS_RATE), z, factors))
 
     def _totals(self) -> Floats:
         """Returns each series' sum over the remaining rows."""
@@ -112,8 +121,8 @@ class Finder:
         """Returns the loss's variance over its mean."""
         values, times = loss.values[self.among], None if self.times is None else self.times[self.among]
         mean = np.average(values, weights=times)
-        apart = values - (mean if loss.expected is None else loss.expected[self.among])
-        return float(np.average(apart**2, weights=times) / (mean or 1)) or 1.0
+        residuals = values - (mean if loss.expected is None else loss.expected[self.among])
+        return float(np.average(residuals**2, weights=times) / (mean or 1)) or 1.0
 
     def _screened(self, loss: Loss) -> dict[Candidate, float]:
         """Returns the most promising candidates with their rough evidence, the best first.
@@ -123,57 +132,68 @@ class Finder:
         if not len(self.among):
             return {}
         totals, dispersion = self._totals(), self._dispersion(loss)
-        own = self._place_of(loss.values)
+        observed_at = self._place_of(loss.values)
         # Where all rows expect the same, a slice expects in proportion to its count of rows.
-        other = 0 if loss.expected is None else self._place_of(loss.expected)
+        expected_at = 0 if loss.expected is None else self._place_of(loss.expected)
 
         def rough_evidence(sums: Floats, least: float = LOSS_THAT_MATTERS) -> Floats:
             """Returns each candidate's scaled deviance; 0 if it is too small, too large or too mild.
 
-            `sums[0]` counts its rows, `sums[own]` is its loss, and `sums[other]` gives what to expect.
+            `sums[0]` counts its rows, `sums[observed_at]` is its loss, and `sums[expected_at]` gives what to
+            expect. Its ratio of observed to expected loss must be `least` times that of the other rows.
             """
             share = sums[0] / totals[0]
-            expected = np.maximum(sums[other] * totals[own] / (totals[other] or 1), 1e-12)
-            elsewhere = (totals[own] - sums[own]) / np.maximum(totals[own] - expected, 1e-12)
-            fits = (
+            expected = np.maximum(sums[expected_at] * totals[observed_at] / (totals[expected_at] or 1), 1e-12)
+            ratio_outside = (totals[observed_at] - sums[observed_at]) / np.maximum(
+                totals[observed_at] - expected, 1e-12
+            )
+            is_eligible = (
                 (sums[0] >= FEWEST_ROWS)
                 & (share <= _LARGEST_SHARE)
-                & (sums[own] >= least * expected * elsewhere)
+                & (sums[observed_at] >= least * expected * ratio_outside)
             )
             evidence = np.zeros(share.shape)
-            evidence[fits] = deviance(sums[own][fits], expected[fits]) / dispersion / (1 - share[fits])
+            evidence[is_eligible] = (
+                deviance(sums[observed_at][is_eligible], expected[is_eligible])
+                / dispersion
+                / (1 - share[is_eligible])
+            )
             return evidence
 
         def best_pairs(least: float, count: int) -> dict[Candidate, float]:
+            """Returns the `count` pairs of conditions with the most rough evidence."""
             pairs: dict[Candidate, float] = {}
             for sums in self._pairs:
-                start = len(self.conditions) - sums.shape[2]
+                start = len(self.conditions) - sums.shape[2]  # the number of this column's first condition
                 best = _best(np.triu(rough_evidence(sums, least), 1), count)
                 pairs |= {(start + first, start + second): value for (first, second), value in best.items()}
             return dict(nlargest(count, pairs.items(), key=itemgetter(1)))
 
         singles = np.hstack([sums.diagonal(axis1=1, axis2=2) for sums in self._pairs])
-        found = _best(rough_evidence(singles), _POOL) | best_pairs(LOSS_THAT_MATTERS, _POOL)
+        evidence_of = _best(rough_evidence(singles), _POOL) | best_pairs(LOSS_THAT_MATTERS, _POOL)
         for pair in best_pairs(1, _PAIRS_EXTENDED):
             thirds = rough_evidence(
                 self.conditions.singles(self._series, self.conditions.rows_of(pair, self.among))
             )
             thirds[list(pair)] = 0
-            found |= {
+            evidence_of |= {
                 tuple(sorted(pair + third)): value for third, value in _best(thirds, _POOL // 4).items()
             }
-        ranked = sorted(found, key=lambda candidate: self._penalties[len(candidate) - 1] - found[candidate])
-        return {candidate: found[candidate] for candidate in ranked[:_POOL]}
+        ranked = sorted(
+            evidence_of, key=lambda candidate: self._penalties[len(candidate) - 1] - evidence_of[candidate]
+        )
+        return {candidate: evidence_of[candidate] for candidate in ranked[:_POOL]}
 
     def _optimism(self, best: Candidate, z: float, pool: dict[Candidate, float]) -> float:
         """Returns by how many standard errors the winner is flattered, from its overlap with the others."""
         rivals = [best, *(candidate for candidate in pool if candidate != best)]
-        step = max(1, len(self.conditions.rows_of(best, self.among)) // (_ROWS_OVERLAID // 10))
+        step = max(1, len(self.conditions.rows_of(best, self.among)) // _ROWS_OVERLAID)
         sample = self.among[::step]
         holds = {condition: self.conditions.holds(condition, sample) for condition in set().union(*rivals)}
         members = np.array(
             [np.logical_and.reduce([holds[condition] for condition in candidate]) for candidate in rivals]
         )
+        # The rivals have only rough evidence, which is put on the scale of the winner's tested z.
         scores = np.sqrt([pool[candidate] / pool[best] for candidate in rivals]) * z
         penalties = self._penalties[[len(candidate) - 1 for candidate in rivals]]
         members = members[:, members.any(axis=0)].astype(float)

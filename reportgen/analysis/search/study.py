@@ -18,7 +18,11 @@ from reportgen.tasks import task_of
 from reportgen.wording import _
 
 MOST_FOUND = 4
-_STRATA = 40
+_MOST_MERELY_HARD = 2
+"""Slices that are merely hard are sought only while fewer than this many of any kind have been found."""
+_STRATA, _ROWS_PER_STRATUM = 40, 100
+_SHARE_FOR_POWER = 0.05
+"""The search says how weak a slice with this share of the rows could be, and still be missed."""
 _LONGEST_ERROR = 4
 """Times the mean. Beyond it a number's error counts no more, so that one wild row makes no slice."""
 _GIVES_AWAY = 0.9
@@ -42,7 +46,9 @@ def search_of(
     typical = _mean_by(strata, loss, design.times)
     revealing = [loss, task.truth_series(model.truth)] if task.has_classes else [loss]
     gives_away = {
-        name for name, column in rows.searched.items() if any(_explains(column, v) for v in revealing)
+        name
+        for name, column in rows.searched.items()
+        if any(_explains(column, values) for values in revealing)
     }
     columns = {name: column for name, column in rows.searched.items() if name not in gives_away}
     left_out = {**left_out, **dict.fromkeys(sorted(gives_away), _("it gives the outcome or the error away"))}
@@ -50,28 +56,29 @@ def search_of(
     if not len(conditions):
         return Search(columns=list(columns), left_out=left_out, candidates=0), []
 
-    everywhere = np.zeros(len(loss), dtype=np.intp)
-    unexpected, plain = Loss(loss, strata, typical), Loss(loss, everywhere, None)
+    one_stratum = np.zeros(len(loss), dtype=np.intp)
+    # The first loss is set against rows with like predictions, and the second against all the rows.
+    unexpected, plain = Loss(loss, strata, typical), Loss(loss, one_stratum, None)
     if task.predicts_numbers:
         unexpected = Loss(np.minimum(loss / np.where(typical > 0, typical, 1), _LONGEST_ERROR), strata, None)
-        plain = Loss(np.minimum(loss, _LONGEST_ERROR * loss.mean()), everywhere, None)
+        plain = Loss(np.minimum(loss, _LONGEST_ERROR * loss.mean()), one_stratum, None)
     finder = Finder(conditions, [unexpected, plain], design.times, design.codes, scored.bootstrap.plan.seed)
     search = Search(
         columns=list(columns),
         left_out=left_out,
         candidates=int(finder.candidates.sum()),
-        could_miss=finder.could_miss(plain, 0.05 * design.units / design.rows),
+        could_miss=finder.could_miss(plain, _SHARE_FOR_POWER * design.units / design.rows),
     )
-    found: list[FoundSlice] = []
+    weak_slices: list[FoundSlice] = []
     figures = _SliceFigures(rows, scored, metric, conditions, loss, _mean_by(strata, loss, design.weight))
-    for kind, most in ((unexpected, MOST_FOUND), (plain, 2)):
-        while len(found) < most:
+    for kind, most in ((unexpected, MOST_FOUND), (plain, _MOST_MERELY_HARD)):
+        while len(weak_slices) < most:
             clearest = finder.next(kind)
             if clearest is None:
                 break
-            found.append(figures.of(clearest, is_unexpected=kind is unexpected))
+            weak_slices.append(figures.of(clearest, is_unexpected=kind is unexpected))
     return search, sorted(
-        filter(figures.stands, found), key=lambda weak: metric.info.sign * (weak.value or 0)
+        filter(figures.stands, weak_slices), key=lambda weak: metric.info.sign * (weak.value or 0)
     )
 
 
@@ -80,7 +87,7 @@ def _alike(model: Predictions, times: Floats | None) -> Ints:
     stated = task_of(model).stated(model)
     if stated is None or (model.score is not None and not model.is_probability):
         return np.unique(model.truth, return_inverse=True)[1]
-    count = min(max(len(model) // 100, 2), _STRATA)
+    count = min(max(len(model) // _ROWS_PER_STRATUM, 2), _STRATA)
     return risk_groups(stated, count, times) if model.is_probability else equal_count_bins(stated, count)
 
 
@@ -123,14 +130,15 @@ class _SliceFigures:
         every, whole = np.arange(len(self.loss)), self.scored
         members = self.conditions.rows_of(found.candidate, every)
         bootstrap = bootstrap_within(self.rows, members, whole.predictions, whole.bootstrap)
-        own = ScoredModel(whole.predictions.take(members), bootstrap, [self.metric])
-        interval, tally = own.interval(self.metric), tallied(own.predictions, bootstrap)
+        of_slice = ScoredModel(whole.predictions.take(members), bootstrap, [self.metric])
+        interval, tally = of_slice.interval(self.metric), tallied(of_slice.predictions, bootstrap)
         assert interval.value is not None
         expected = self._as_metric(self.typical, members)
         outside = self._as_metric(self.loss, np.delete(every, members))
-        error = np.sqrt(own.draws[self.metric].variance) if interval.ends else 0.0
-        room = abs(interval.value - (expected if is_unexpected else outside))
-        correction = self.metric.info.sign * min(found.optimism * error, room / 2)
+        standard_error = np.sqrt(of_slice.draws[self.metric].variance) if interval.ends else 0.0
+        gap = abs(interval.value - (expected if is_unexpected else outside))
+        # The correction for the winner's curse takes back at most half of the gap.
+        correction = self.metric.info.sign * min(found.optimism * standard_error, gap / 2)
         corrected = interval.corrected(correction, self.metric.bounds)
         return FoundSlice(
             **dict(corrected),

@@ -63,14 +63,15 @@ def threshold_curves(points: OperatingPoints) -> Thresholds:
     if not points.is_probability or not shown.any():
         return curves
 
-    price = price_of_a_false_alarm(np.where(is_risk, cuts, 0))
+    odds = price_of_a_false_alarm(np.where(is_risk, cuts, 0))
     rows = points.positives + points.negatives
-    found, false_alarms, missed, cleared = (
+    true_positives, false_alarms, false_negatives, true_negatives = (
         points.share(cell, rows)
         for cell in (points.found, points.false_alarms, points.missed, points.cleared)
     )
-    benefit, low, high = _balance(found, 1.0, false_alarms, price)
-    lead_over_all, lead_low, _ = _balance(cleared, price, missed, 1.0)
+    # Net benefit is TP − odds × FP, and its lead over flagging every row is odds × TN − FN.
+    benefit, low, high = _balance(true_positives, 1.0, false_alarms, odds)
+    lead_over_all, lead_low, _ = _balance(true_negatives, odds, false_negatives, 1.0)
     return curves.model_copy(
         update={
             "net_benefit": curve(benefit, low, high),
@@ -83,18 +84,22 @@ def threshold_curves(points: OperatingPoints) -> Thresholds:
 def _balance(
     gain: Share, worth: Floats | float, loss: Share, cost: Floats | float
 ) -> tuple[Floats, Floats, Floats]:
-    """Returns worth × gain − cost × loss at each cut, and the two ends of its interval."""
-    value, apart = worth * gain.value - cost * loss.value, -gain.correlation(loss)
+    """Returns worth × gain − cost × loss at each cut, and the two ends of its interval.
+
+    The two shares' margins are joined by their correlation (MOVER; Zou and Donner 2008).
+    """
+    value, correlation = worth * gain.value - cost * loss.value, -gain.correlation(loss)
     down, up = (
-        joined(worth * gain.down, cost * loss.up, apart),
-        joined(worth * gain.up, cost * loss.down, apart),
+        joined(worth * gain.down, cost * loss.up, correlation),
+        joined(worth * gain.up, cost * loss.down, correlation),
     )
     return value, value - down, value + up
 
 
 def _widest_run(cuts: Floats, holds: Bools) -> Range | None:
     """Returns the widest unbroken range of cuts at which something holds, or None if there is none."""
-    starts, stops = np.flatnonzero(np.diff(np.r_[False, holds, False])).reshape(-1, 2).T
+    switches = np.flatnonzero(np.diff(np.r_[False, holds, False]))  # on, off, on, off, ...
+    starts, stops = switches.reshape(-1, 2).T
     widths = cuts[stops - 1] - cuts[starts]
     if not widths.any():
         return None

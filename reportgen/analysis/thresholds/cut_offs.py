@@ -16,6 +16,8 @@ from reportgen.stats.resampling.statistic import UNBOUNDED
 
 _SHARES_FLAGGED = np.array([0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9])
 _FEWEST_ROUND_CUTS = 8
+_ROUNDEST = 2
+"""The highest grade of `OperatingPoints.roundness`."""
 _FOLDS, _REPEATS = 10, 20
 
 
@@ -28,13 +30,14 @@ def cut_offs(
     """
     cuts, shown = points.cuts, points.far_apart
     flagged = points.share(points.found + points.false_alarms, points.positives + points.negatives)
-    choices = np.flatnonzero(shown & (points.roundness == 2) & (flagged.value < 1))
+    choices = np.flatnonzero(shown & (points.roundness == _ROUNDEST) & (flagged.value < 1))
     choices = choices if len(choices) >= 3 else np.flatnonzero(shown)
-    apart = np.abs(np.sqrt(flagged.value[choices]) - np.sqrt(_SHARES_FLAGGED)[:, None])
+    # Each wanted share gets the cut that comes nearest to it, on the square-root scale.
+    distance = np.abs(np.sqrt(flagged.value[choices]) - np.sqrt(_SHARES_FLAGGED)[:, None])
     best = _cheapest(scored, points, costs) if costs else None
-    named = [scored.predictions.threshold, best.threshold if best else None]
-    places = set(choices[apart.argmin(axis=1)].tolist())
-    places.update(place for place, cut in enumerate(cuts) if cut in named)
+    always_listed = [scored.predictions.threshold, best.threshold if best else None]
+    places = set(choices[distance.argmin(axis=1)].tolist())
+    places.update(place for place, cut in enumerate(cuts) if cut in always_listed)
     benefits = {}
     if benefit and benefit.low and benefit.high:
         benefits = {
@@ -63,23 +66,26 @@ def _cost_of(scored: ScoredModel, cut: float | None, costs: Costs) -> Draws:
 
 
 def _cheapest(scored: ScoredModel, points: OperatingPoints, costs: Costs) -> BestCutOff:
-    """Returns the cheapest cut-off, with its cost corrected for having been chosen on these rows."""
+    """Returns the cheapest cut-off, with its cost corrected for having been chosen on these rows.
+
+    The optimism is the cross-validated cost of choosing a cut, less the apparent cost of the chosen one.
+    """
     shown = points.far_apart & (points.roundness > 0)
     shown = shown if shown.sum() >= _FEWEST_ROUND_CUTS else points.far_apart.copy()
-    shown[0] = True
+    shown[0] = True  # the lowest cut flags every row
     cells = (points.missed, points.false_alarms, points.found, points.cleared)
     prices = (costs.fn, costs.fp, costs.tp, costs.tn)
     spent = np.sum(
         [price * cell.by_group[:, shown] for price, cell in zip(prices, cells, strict=True)], axis=0
     )
     flagging_none = costs.fn * points.positives.by_group[:, :1] + costs.tn * points.negatives.by_group[:, :1]
+    # (groups of rows, cuts): each group's part of the mean cost. The last column flags no row.
     spent = np.hstack([spent, flagging_none]) / (points.positives + points.negatives).total[0]
     place = int(spent.sum(axis=0).argmin())
     optimism = max(_cross_validated(spent, scored.bootstrap.plan.seed) - spent[:, place].sum(), 0)
     all_or_none = min((0, spent.shape[1] - 1), key=lambda end: spent[:, end].sum())
-    if (
-        spent[:, all_or_none].sum() <= spent[:, place].sum() + optimism
-    ):  # the gain over all or none is only luck
+    gain_is_luck = spent[:, all_or_none].sum() <= spent[:, place].sum() + optimism
+    if gain_is_luck:
         place, optimism = all_or_none, 0.0
     cut = float(np.r_[points.cuts[shown], np.inf][place])
     draws = _cost_of(scored, cut, costs)
@@ -102,6 +108,8 @@ def _cross_validated(spent: Floats, seed: int) -> float:
     """
     rng, folds, totals = np.random.default_rng([seed, 3]), min(_FOLDS, len(spent)), []
     for _repeat in range(_REPEATS):
-        by_fold = np.eye(folds)[rng.permutation(len(spent)) % folds].T @ spent
-        totals.append(by_fold[np.arange(folds), (by_fold.sum(axis=0) - by_fold).argmin(axis=1)].sum())
+        fold_of_group = rng.permutation(len(spent)) % folds
+        by_fold = np.eye(folds)[fold_of_group].T @ spent
+        cheapest_on_others = (by_fold.sum(axis=0) - by_fold).argmin(axis=1)
+        totals.append(by_fold[np.arange(folds), cheapest_on_others].sum())
     return float(np.mean(totals))

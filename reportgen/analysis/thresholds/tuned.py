@@ -18,9 +18,10 @@ from reportgen.tasks import task_of
 CRITERIA = (BALANCED_ACCURACY, F1_SCORE, ACCURACY, MCC)
 """What people maximise. Youden's index has its optimum where balanced accuracy has."""
 Signed = tuple[int, Statistic]
-"""With the sign that makes higher better."""
+"""A metric's statistic, after the sign that makes higher better."""
 _MOST_CUTS = 200
 _DIGITS_THAT_PROVE = 4
+"""A cut that matches a score to this many digits is taken to have come from it."""
 _MOST_RESAMPLES_FOR_OPTIMISM = 500
 
 
@@ -35,6 +36,7 @@ def _if_best(scored: ScoredModel, cut: float) -> TunedThreshold | None:
     assert model.score is not None and model.pred is not None
     order = np.argsort(model.score)
     score, truth = model.score[order], model.truth[order]
+    # Each distinct score is a possible cut. `negative` and `positive` are the classes' weights at each.
     starts = np.flatnonzero(np.r_[True, score[1:] != score[:-1]])
     scores, mass = score[starts], np.ones(len(score)) if weight is None else weight[order]
     negative, positive = (np.add.reduceat(mass * (truth == label), starts) for label in (0, 1))
@@ -47,15 +49,17 @@ def _if_best(scored: ScoredModel, cut: float) -> TunedThreshold | None:
         for metric in METRICS.values()
         if metric.needs == "labels" and metric.is_default_for(model.task)
     ]
-    own = [
+    audited = [
         metric
         for metric in scored.draws
         if metric.better and isinstance(scored.draws[metric].statistic, ConfusionMetric)
     ]
-    statistics = {metric.name: (metric.info.sign, metric.formula(model, weight)) for metric in (*usual, *own)}
+    statistics = {
+        metric.name: (metric.info.sign, metric.formula(model, weight)) for metric in (*usual, *audited)
+    }
     near = _near(place, len(scores))
     sums = _at_each_cut(negative, positive)
-    of_costs = [metric for metric in own if metric.needs_costs]
+    of_costs = [metric for metric in audited if metric.needs_costs]
     for name in [metric.name for metric in (*of_costs, *CRITERIA)]:
         # Most thresholds are ruled out by a few cuts, at a fraction of the cost.
         if not _is_best(_scores(statistics[name], sums[near]), scores[near], cut, coarse=True):
@@ -64,9 +68,9 @@ def _if_best(scored: ScoredModel, cut: float) -> TunedThreshold | None:
         if not _is_best(values, scores, cut):
             continue
         optimism = _optimism(scored, scores[near], statistics, name)
-        is_own = model.threshold is not None and _is_from(scores[place - 1 : place + 1], cut)
+        is_from_these_rows = model.threshold is not None and _is_from(scores[place - 1 : place + 1], cut)
         return TunedThreshold(
-            threshold=model.threshold, best_for=name, is_from_these_rows=is_own, optimism=optimism
+            threshold=model.threshold, best_for=name, is_from_these_rows=is_from_these_rows, optimism=optimism
         )
     return None
 
@@ -92,7 +96,7 @@ def _cuts_in_use(model: Predictions) -> list[float]:
 
 
 def _near(place: int, cuts: int) -> Ints:
-    """Returns places of cuts: close together around the one in use, and ever further apart."""
+    """Returns the places of a limited number of cuts: dense around the one in use, and sparser further off."""
     if cuts <= _MOST_CUTS:
         return np.arange(cuts)
     steps = np.round(cuts * np.linspace(-1, 1, _MOST_CUTS) ** 3).astype(np.intp)
@@ -102,16 +106,15 @@ def _near(place: int, cuts: int) -> Ints:
 def _at_each_cut(negative: Floats, positive: Floats) -> Floats:
     """Returns the six sums of a confusion-matrix metric at each cut, as (..., cuts, 6).
 
-    The arguments hold each class's weight between the cuts.
+    The arguments hold each class's weight between the cuts. The sums are, for the negative class and then the
+    positive: the rows rightly predicted, the rows that have the class, and the rows predicted to have it.
     """
-    cleared, missed = (part.cumsum(axis=-1) - part for part in (negative, positive))
-    false, found = (
-        negative.sum(axis=-1, keepdims=True) - cleared,
-        positive.sum(axis=-1, keepdims=True) - missed,
+    tn, fn = (part.cumsum(axis=-1) - part for part in (negative, positive))
+    fp, tp = (
+        negative.sum(axis=-1, keepdims=True) - tn,
+        positive.sum(axis=-1, keepdims=True) - fn,
     )
-    return np.stack(
-        [cleared, found, cleared + false, found + missed, cleared + missed, false + found], axis=-1
-    )
+    return np.stack([tn, tp, tn + fp, tp + fn, tn + fn, fp + tp], axis=-1)
 
 
 def _scores(signed: Signed, sums: Floats) -> Floats:
@@ -127,8 +130,8 @@ def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False
     People round, and search on grids. With `coarse` only some cuts are given, so True means only "it may be".
     """
     values = np.nan_to_num(values, nan=-np.inf)
-    own = values[np.searchsorted(scores, cut)]
-    if own >= values.max() - 1e-12:
+    at_cut = values[np.searchsorted(scores, cut)]
+    if at_cut >= values.max() - 1e-12:
         return True
     digits = _decimals(cut)
     if digits < 2:
@@ -138,8 +141,9 @@ def _is_best(values: Floats, scores: Floats, cut: float, *, coarse: bool = False
         return bool(digits <= _DIGITS_THAT_PROVE)
     if abs(scores[values.argmax()] - cut) <= step / 2:
         return True
+    # The grid reaches a score if one of its points lies between that score and the one before.
     on_grid = np.floor(scores / step + 1e-9) > np.floor(np.r_[-np.inf, scores[:-1]] / step + 1e-9)
-    return bool(own >= values[on_grid].max() - 1e-12)
+    return bool(at_cut >= values[on_grid].max() - 1e-12)
 
 
 def _decimals(cut: float) -> int:
@@ -150,8 +154,10 @@ def _decimals(cut: float) -> int:
 def _is_from(neighbours: Floats, cut: float) -> bool:
     """Returns whether the cut is, to its last digit, one of two neighbouring scores or their midpoint."""
     digits = _decimals(cut)
-    is_long = len(np.format_float_positional(abs(cut)).replace(".", "").strip("0")) >= _DIGITS_THAT_PROVE
+    significant_digits = np.format_float_positional(abs(cut)).replace(".", "").strip("0")
+    is_long = len(significant_digits) >= _DIGITS_THAT_PROVE
     rounding = max(10.0**-digits / 2, 1e-12)
+    # Where the scores lie close together, any rounded cut is near one, so only an exact match counts.
     is_distinct = np.ptp(neighbours) > 20 * rounding
     candidates = np.r_[neighbours, neighbours.mean()]
     return bool(is_long and np.abs(candidates - cut).min() <= (rounding if is_distinct else 1e-12))
@@ -170,13 +176,15 @@ def _optimism(
     highest_cut = np.searchsorted(cuts, model.score, "right") - 1
     cells = Tally(None, model.truth * count + highest_cut, 2 * count)
     resamples = min(bootstrap.plan.resamples, _MOST_RESAMPLES_FOR_OPTIMISM)
-    few = Bootstrap(bootstrap.design, replace(bootstrap.plan, resamples=resamples))
-    whole = _at_each_cut(*np.split(cells.total(bootstrap.design.weight, len(model)), 2))
-    drawn = _at_each_cut(*np.split(few.sums([cells]), 2, axis=1))
-    best = np.nan_to_num(_scores(statistics[criterion], drawn), nan=-np.inf).argmax(axis=1)
+    fewer_resamples = Bootstrap(bootstrap.design, replace(bootstrap.plan, resamples=resamples))
+    on_all_rows = _at_each_cut(*np.split(cells.total(bootstrap.design.weight, len(model)), 2))
+    on_resamples = _at_each_cut(*np.split(fewer_resamples.sums([cells]), 2, axis=1))
+    best = np.nan_to_num(_scores(statistics[criterion], on_resamples), nan=-np.inf).argmax(axis=1)
     optimism = {}
     for name, statistic in statistics.items():
-        gaps = _scores(statistic, drawn[np.arange(len(best)), best]) - _scores(statistic, whole[best])
+        gaps = _scores(statistic, on_resamples[np.arange(len(best)), best]) - _scores(
+            statistic, on_all_rows[best]
+        )
         defined = gaps[np.isfinite(gaps)]
         optimism[name] = max(float(defined.mean()), 0.0) if len(defined) else 0.0
     return optimism
