@@ -92,6 +92,7 @@ class _Table:
         large_groups = np.flatnonzero(self.sizes >= fewest).tolist()
         self.other_groups: list[int] = [group for group in large_groups if group != self.reference]
 
+        # A row's cell is 2 × truth + prediction, with 2 as the truth of a row that has none.
         truth = model.truth if rows.is_labelled is None else np.where(rows.is_labelled, model.truth, 2)
         cells = Tally(None, len(_ALL) * codes + 2 * truth + model.pred, len(_ALL) * len(labels))
         self._sums = bootstrap.by_group(cells)
@@ -143,14 +144,14 @@ class _Table:
 
     def _gap(self, group: int, rate: _Rate, family: int) -> Interval:
         """Returns the ratio or the difference of the rates, from their score intervals (Newcombe 1998)."""
-        own, theirs = self._share(group, rate, family), self._share(self.reference, rate, family)
-        if own is None or theirs is None:
+        of_group, of_reference = self._share(group, rate, family), self._share(self.reference, rate, family)
+        if of_group is None or of_reference is None:
             return Interval(value=None, reason=_(rate.why_undefined))
         compare = independent_ratio if rate.is_ratio else independent_difference
-        gap, design = compare(own.at(0), theirs.at(0)), self.bootstrap.design
+        gap, design = compare(of_group.at(0), of_reference.at(0)), self.bootstrap.design
         if design.codes is None:
             return gap
-        gap = gap.stretched(_widening_by_shared_units(own, theirs))
+        gap = gap.stretched(_widening_by_shared_units(of_group, of_reference))
         low = None if gap.low is None else max(gap.low, 0 if rate.is_ratio else -1)
         units = min(np.count_nonzero(self._weights(code, _ALL).by_group) for code in (group, self.reference))
         doubt = None

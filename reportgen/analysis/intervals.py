@@ -12,6 +12,7 @@ from reportgen.stats.intervals.rounding import shown
 
 _FEWEST_LISTED, _MOST_LISTED = 3, 10
 _NEGLIGIBLE = 0.02
+"""A row is not listed if its effect is no more than this share of the largest."""
 
 
 def applies(context: Context) -> bool:
@@ -35,7 +36,8 @@ def influence_of(main: MainMetric, rows: Rows) -> Influence | None:
     times = np.ones(len(rows)) if rows.times is None else rows.times
     changes = main.changes / times
     size = np.nan_to_num(np.abs(changes), posinf=0)
-    count = min(max(math.ceil(rows.cases / 100), _FEWEST_LISTED), _MOST_LISTED, len(rows) // 4)
+    one_percent = math.ceil(rows.cases / 100)
+    count = min(max(one_percent, _FEWEST_LISTED), _MOST_LISTED, len(rows) // 4)
     if not count or size.max() <= main.draws.rounding:
         return None
     candidates = np.flatnonzero(size >= np.partition(size, -count)[-count])

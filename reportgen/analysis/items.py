@@ -30,6 +30,7 @@ def measure(context: Context) -> ItemsPart:
     marks = np.array([np.asarray(system.pred) for system in context.rows.predictions.values()])
     solved_by_none = solved_by_all = None
     if form.is_right_or_wrong:
+        # Where lower is better, a mark of 0 is the success, so the marks are flipped.
         solved = np.abs(marks - form.is_lower_better)
         solved_by_none = design.count(np.flatnonzero((solved == 0).all(axis=0)))
         solved_by_all = design.count(np.flatnonzero((solved == 1).all(axis=0)))
@@ -72,7 +73,8 @@ def _sampling_share(model: Predictions, weight: Floats | None) -> float | None:
     total, several = float(np.cov(means, aweights=weight)), samples > 1
     if not several.any() or total <= 0:
         return None
-    within = (model.parts["squares"] - means**2)[several] * samples[several] / (samples[several] - 1)
+    biased_variance = (model.parts["squares"] - means**2)[several]
+    within = biased_variance * samples[several] / (samples[several] - 1)
     share = float(within.mean() * np.average(1 / samples, weights=weight)) / total
     return min(max(share, 0), 1)
 

@@ -34,12 +34,14 @@ def measure(context: Context) -> TimelinePart:
     assert rows.time is not None and main is not None
     order = np.argsort(rows.time, kind="stable")
     time = rows.time[order]
+    # The rows may be cut only where a new time starts, and where that leaves enough on each side.
     starts = np.flatnonzero(time[1:] != time[:-1]) + 1
     starts = np.r_[0, starts[np.minimum(starts, len(rows) - starts) >= smallest_group(len(rows))]]
     if len(starts) < 2:
         return TimelinePart()
 
     def score(members: Ints, family: int = 1) -> Interval:
+        """Returns the main metric on one stretch of time."""
         bootstrap = bootstrap_for_stretch(rows, members, context.predictions, context.plan)
         return main.on_rows(members, bootstrap, family)
 
@@ -50,12 +52,18 @@ def measure(context: Context) -> TimelinePart:
     shifts = {cut: independent_difference(later[cut], earlier[cut]) for cut in cuts}
     cut = max(cuts, key=lambda cut: _clarity(shifts[cut]))
 
-    firsts = _starts_of_periods(starts, len(rows))
-    named = sorted({*firsts, cut})
-    label = dict(zip(named, _labels(time[named], context.dataset.sampling.time_is_date), strict=True))
+    period_starts = _starts_of_periods(starts, len(rows))
+    labelled_places = sorted({*period_starts, cut})
+    label = dict(
+        zip(
+            labelled_places,
+            _labels(time[labelled_places], context.dataset.sampling.time_is_date),
+            strict=True,
+        )
+    )
     periods = [
         Period(**dict(score(members)), label=label[first], n=context.bootstrap.design.count(members))
-        for first, members in zip(firsts, np.split(order, firsts[1:]), strict=True)
+        for first, members in zip(period_starts, np.split(order, period_starts[1:]), strict=True)
     ]
     timeline = Timeline(
         metric=main.metric.name,

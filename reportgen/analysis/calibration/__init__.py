@@ -63,6 +63,7 @@ def calibration_of(
     code_of_tenth = np.cumsum(np.bincount(tenth) > 0) - 1  # empty bins get no code
     bins = _Bins(probability, hit, code_of_tenth[tenth], bootstrap)
     noise = bins.ece_of_calibrated_models()
+    # Where there are two views of the noise, each figure below takes the larger.
     floor = max(draws.mean() for draws in noise)
 
     fit = Recalibration(log_odds(probability), hit, design.weight)
@@ -134,10 +135,12 @@ class _Bins:
     def largest_ece(self, floor: float) -> float:
         """Returns the upper confidence limit of ECE, less what noise adds to it in quadrature."""
         bootstrap = self.bootstrap
+        # With each bin's sign held fixed, ECE is a mean over the rows, and has a mean's standard error.
         signed = np.sign(self.excess)[self.cell] * (self.hit - self.probability)
         by_unit = bootstrap.by_group(Tally(signed - self.ece))[:, 0]
         error = np.sqrt(by_unit @ by_unit) / self.weights.sum()
-        return float(np.sqrt(max((self.ece + ndtri(bootstrap.plan.confidence) * error) ** 2 - floor**2, 0)))
+        upper_limit = self.ece + ndtri(bootstrap.plan.confidence) * error
+        return float(np.sqrt(max(upper_limit**2 - floor**2, 0)))
 
     def ece_of_calibrated_models(self) -> list[Floats]:
         """Returns draws of the ECE that noise alone gives, one array for each view of the noise."""
@@ -165,5 +168,6 @@ class _Bins:
         noise = self.hit - self.probability - (self.excess / self.weights)[cell]
         sums = bootstrap.sums([Tally(noise, cell, self.count), Tally()])
         units, tail = max(bootstrap.effective_units, 2), (1 - bootstrap.plan.confidence) / 2
-        few_units = stdtrit(units - 1, tail) / ndtri(tail) * np.sqrt(units / (units - 1))
-        return np.asarray(few_units * np.abs(sums[:, :-1]).sum(axis=1) / sums[:, -1])
+        # With few units the bootstrap is too narrow, so it is expanded by Student's t and Bessel's factor.
+        expansion = stdtrit(units - 1, tail) / ndtri(tail) * np.sqrt(units / (units - 1))
+        return np.asarray(expansion * np.abs(sums[:, :-1]).sum(axis=1) / sums[:, -1])

@@ -15,7 +15,7 @@ _MOST_ROWS_LISTED = 10
 
 def certain_misses(rows: Rows) -> list[CertainMiss]:
     """Returns, for each model that has any, the rows whose true class it gave a probability of zero."""
-    found = []
+    misses = []
     for model, predictions in rows.predictions.items():
         if not predictions.is_probability:
             continue
@@ -24,7 +24,7 @@ def certain_misses(rows: Rows) -> list[CertainMiss]:
             continue
         losses = log_losses(predictions) * (1 if rows.weight is None else rows.weight / rows.weight.max())
         count, sure = rows.take(missed).cases, _sure_rows(predictions, rows.times)
-        found.append(
+        misses.append(
             CertainMiss(
                 model=model,
                 count=count,
@@ -34,7 +34,7 @@ def certain_misses(rows: Rows) -> list[CertainMiss]:
                 p_value=betainc(count, max(sure - count, 0) + 1, OFTEN_WRONG_WHEN_SURE),  # the binomial tail
             )
         )
-    return found
+    return misses
 
 
 def _sure_rows(predictions: Predictions, times: Floats | None) -> int:

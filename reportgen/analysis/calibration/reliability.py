@@ -38,10 +38,12 @@ def smooth_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve
     if count <= FEW_VALUES:
         return None
     events = bootstrap.effective_rows * min(hit.mean(), 1 - hit.mean())
+    # The bandwidth is a share of the groups. It shrinks at the usual rate for a kernel, n^(−1/5), with n the
+    # rows of the rarer outcome.
     width = np.clip(0.22 * max(events, 1) ** -0.2, 0.03, 0.15)
     # Centres beyond the ends bring the curve out to the lowest and the highest risks.
-    apart = np.linspace(0, 1, count)[:, None] - np.linspace(-width, 1 + width, _POINTS)
-    return _averaged(probability, hit, cell, np.exp(-((apart / width) ** 2) / 2), bootstrap)
+    distance = np.linspace(0, 1, count)[:, None] - np.linspace(-width, 1 + width, _POINTS)
+    return _averaged(probability, hit, cell, np.exp(-((distance / width) ** 2) / 2), bootstrap)
 
 
 def _averaged(probability: Floats, hit: Bools, cell: Ints, window: Floats, bootstrap: Bootstrap) -> Curve:
@@ -71,6 +73,7 @@ def _risk_edges(low: float, median: float, high: float) -> Floats:
     if not 0 < median < LOW_RISK:
         return np.unique(equal)
     by_ratio = np.geomspace(max(low, median / 100) * 0.9, high, _HISTOGRAM_BINS + 1)
+    # Geometric edges serve for as long as their bins are narrower than the equal ones.
     finer = by_ratio[:-1][np.diff(by_ratio) < step].tolist() or [by_ratio[0]]
     rounded = [round_off(edge, edge / 30) for edge in finer]
     return np.unique(np.r_[rounded, equal[equal > rounded[-1] + step / 2], equal[-1]])

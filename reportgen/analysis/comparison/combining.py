@@ -62,6 +62,7 @@ def combination_of(
     choose, join = (_best_mean, _mean) if by_mean else (_best_vote, _vote)
 
     def chosen_on(rows: Ints) -> tuple[int, ...]:
+        """Returns the places of the models that do best together on these rows, thinned if many."""
         step = max(1, len(rows) * max(like.n_classes - 1, 1) // _CELLS_CHOSEN_ON)
         sample = rows[::step]
         return choose(
@@ -117,12 +118,12 @@ def _best_mean(models: list[Predictions], weight: Floats | None) -> tuple[int, .
     errors = np.array([(_errors(model).T * scale).ravel() for model in models])
     products = errors @ errors.T
     best = np.argsort(products.diagonal(), kind="stable")[:_MOST_CANDIDATES]
-    found = []
+    best_of_each_size = []
     for size in range(2, min(3, len(best)) + 1):
         sets = np.array(list(combinations(best, size)))
         losses = products[sets[:, :, None], sets[:, None, :]].mean(axis=(1, 2))
-        found.append((losses.min(), tuple(sets[losses.argmin()].tolist())))
-    return min(found)[1]
+        best_of_each_size.append((losses.min(), tuple(sets[losses.argmin()].tolist())))
+    return min(best_of_each_size)[1]
 
 
 def _errors(model: Predictions) -> Floats:

@@ -46,7 +46,7 @@ def unpredicted_groups(labelled: Labelled) -> list[Unpredicted]:
     overall = float(np.average(lacks, weights=labelled.times))
     divisions = list(_divisions(labelled))
     family = sum(np.count_nonzero(np.bincount(division.codes)) for division in divisions)
-    found = []
+    groups = []
     for division in divisions:
         codes = division.codes
         rows = np.bincount(codes, times).astype(np.intp)
@@ -55,7 +55,7 @@ def unpredicted_groups(labelled: Labelled) -> list[Unpredicted]:
         shares = missing_weight / np.where(rows, np.bincount(codes, weight), 1)
         # A class is no group of persons, and a rare one matters most.
         fewest = 1 if labelled.has_classes and not division.slices else SMALLEST_GROUP
-        found += [
+        groups += [
             Unpredicted(
                 truth=division.truth_of(code),
                 slice=division.slice_of(code),
@@ -66,7 +66,7 @@ def unpredicted_groups(labelled: Labelled) -> list[Unpredicted]:
             )
             for code in np.flatnonzero((rows >= fewest) & (shares > overall * (1 + 1e-9))).tolist()
         ]
-    return sorted(found, key=lambda group: (-group.share, -group.rows))
+    return sorted(groups, key=lambda group: (-group.share, -group.rows))
 
 
 def _divisions(labelled: Labelled) -> Iterator[_Division]:

@@ -52,7 +52,8 @@ def drift_of(
 def _compared(before: Distribution, column: str, values: Values, bootstrap: Bootstrap) -> Drift:
     """Returns the PSI, Σ (now − before) log(now / before), with half a row for an empty bin.
 
-    Over 1/n + 1/m it is a noncentral chi-square, which gives its noise and its interval (Yurdakul 2018).
+    Divided by 1/n + 1/m it is a noncentral chi-square, which gives its noise and its interval (Yurdakul
+    2018). The last two bins are always those of the other labels and of the missing values.
     """
     mass, rows_now = tally(before, values, bootstrap.design)
     now = mass / mass.sum()
@@ -65,12 +66,15 @@ def _compared(before: Distribution, column: str, values: Values, bootstrap: Boot
     used = np.flatnonzero(np.bincount(bin_of, counts.sum(axis=0)))
 
     def joined(figures: Floats | Ints) -> Floats:
+        """Returns one figure for each bin that is used, with the rare labels pooled."""
         return np.asarray(np.bincount(bin_of, figures)[used], dtype=float)
 
     counts, scale = np.array([joined(side) for side in counts]), float((1 / sizes).sum())
     earlier, later = np.maximum(counts, 0.5) / sizes
     psi, freedom = float((later - earlier) @ np.log(later / earlier)), max(len(used) - 1, 1)
-    likelihood_ratio = 2 * xlogy(counts, counts / (counts.sum(axis=0) * sizes / sizes.sum())).sum()
+    expected = counts.sum(axis=0) * sizes / sizes.sum()
+    # The p-value takes the smaller of this G statistic and the scaled PSI.
+    likelihood_ratio = 2 * xlogy(counts, counts / expected).sum()
     tail = (1 - bootstrap.plan.confidence) / 2
     low, high = (scale * _noncentrality(psi / scale, freedom, chance) for chance in (1 - tail, tail))
     names = _bin_names(before)
@@ -154,14 +158,17 @@ def _new_labels(before: Distribution, values: Values, bootstrap: Bootstrap) -> l
     """Returns the labels that are now commoner than any rare label can have been before."""
     if before.edges is not None or values.dtype != "category":
         return []
-    own, others = distribution_of(before.column, values, bootstrap), before.shares[-2]
+    current, other_share = distribution_of(before.column, values, bootstrap), before.shares[-2]
     rare = SMALLEST_GROUP / before.rows
-    least = min(rare if others is None else others, 3 * rare) if len(before.labels) < MOST_LABELS else 1
-    places = find_labels(own.labels, before.labels)
+    # The share that a label without a bin can have had. If the list of labels was full, it is unknown.
+    earlier_ceiling = (
+        min(rare if other_share is None else other_share, 3 * rare) if len(before.labels) < MOST_LABELS else 1
+    )
+    places = find_labels(current.labels, before.labels)
     return _shortened(
         [
             label
-            for label, place, share in zip(own.labels, places, own.shares, strict=False)
-            if place < 0 and (share or 0) > 2 * least
+            for label, place, share in zip(current.labels, places, current.shares, strict=False)
+            if place < 0 and (share or 0) > 2 * earlier_ceiling
         ]
     )

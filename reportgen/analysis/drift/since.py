@@ -42,6 +42,7 @@ def drift_since(
     """
 
     def runs() -> Iterator[Result]:
+        """Returns the runs to compare with, in the order of preference."""
         stored = chain(earlier.of_this_version(), earlier.latest_first())
         return chain(fixed, (run for run in stored if not is_repeat(now, run)))
 
@@ -93,19 +94,19 @@ def _under_all(outputs: Outputs, before: Result | None) -> tuple[dict[str, Value
 def _of_columns(now: Result, names: Iterable[str], runs: Iterator[Result]) -> dict[str, _Baseline]:
     """Returns each column's distribution in the first of the runs that has it, and opens no further runs."""
     wanted = {name_key(name): name for name in names}
-    found: dict[str, _Baseline] = {}
+    baselines: dict[str, _Baseline] = {}
     if not wanted:
-        return found
+        return baselines
     for run in runs:
         if run.profile is None or "weight column" in now.differences_from(run):
             continue  # other weights describe another population
         for watched in run.profile.watched:
             key = name_key(watched.column)
             if watched.can_show_change and key in wanted:
-                found[wanted.pop(key)] = _Baseline.of(watched, run)
+                baselines[wanted.pop(key)] = _Baseline.of(watched, run)
         if not wanted:
             break
-    return found
+    return baselines
 
 
 def _of_output(now: Result, runs: Iterator[Result]) -> _Baseline | None:
@@ -124,7 +125,8 @@ def _from_quantiles(run: Result) -> Distribution | None:
     quantiles = np.array(run.data.prediction_quantiles)
     if len(quantiles) < 2:
         return None
-    edges = np.unique(quantiles[10:-1:10][quantiles[10:-1:10] > quantiles[0]])
+    deciles = quantiles[10:-1:10]
+    edges = np.unique(deciles[deciles > quantiles[0]])
     shares = np.diff(np.r_[0, np.searchsorted(quantiles, edges) / 100, 1])
     return Distribution(
         column=run.reviewed, edges=edges.tolist(), shares=[*shares, 0, 0], rows=independent_units(run)

@@ -31,8 +31,10 @@ def diversity_measures(together: Floats, by_count: Floats) -> dict[str, float | 
     """
     members, errors = len(together), np.diag(together)
     only_first = _without_rounding(errors[:, None] - together)
-    agree = together * _without_rounding(1 - errors[:, None] - only_first.T)
-    differ = only_first * only_first.T
+    # From each pair's 2 × 2 table come the two products in Yule's Q: both fail × neither fails, and only the
+    # first fails × only the second does.
+    concordant = together * _without_rounding(1 - errors[:, None] - only_first.T)
+    discordant = only_first * only_first.T
 
     failing = np.arange(members + 1)
     error = by_count @ failing / members
@@ -40,7 +42,7 @@ def diversity_measures(together: Floats, by_count: Floats) -> dict[str, float | 
     pair_fails = by_count @ (failing * (failing - 1)) / (members * (members - 1))
     any_fails = by_count[1:].sum()
     measures = {
-        "q": mean_of_pairs(ratio(agree - differ, agree + differ)),
+        "q": mean_of_pairs(ratio(concordant - discordant, concordant + discordant)),
         "correlation": mean_of_pairs(correlations(together, errors)),
         "disagreement": mean_of_pairs(only_first + only_first.T),
         "double_fault": mean_of_pairs(together),

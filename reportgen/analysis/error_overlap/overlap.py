@@ -155,7 +155,10 @@ def _of_numbers(ensemble: MemberOutputs) -> _Errors:
     sizes = np.array(_sizes(members), dtype=float)
 
     def by_size(pair_products: Floats) -> Curve:
-        """The mean of m members has MSE = own/m + (1 − 1/m) × the mean product of two members' residuals."""
+        """Returns the MSE of the mean of m members, for each m.
+
+        It is the average member's MSE / m + (1 − 1/m) × the mean product of two members' residuals.
+        """
         shared = mean_of_pairs(pair_products) or 0.0
         errors = np.diag(products).mean() / sizes + (1 - 1 / sizes) * shared
         return Curve(x=sizes.tolist(), y=errors.clip(0).tolist())
@@ -181,11 +184,13 @@ def _excess_ratio(joint: Interval, ensemble: MemberOutputs, errors: Floats) -> I
     truth, share = ensemble.truth, ensemble.share
     wrong = np.array([np.bincount(truth, share * (output != truth)) for output in ensemble.outputs])
     mass = np.maximum(np.bincount(truth, share), 1e-300)
+    # Both sums run over pairs of different members, by (Σ e)² − Σ e².
     within = ((wrong.sum(axis=0) ** 2 - (wrong**2).sum(axis=0)) / mass).sum()
-    by_truth = within / (errors.sum() ** 2 - errors @ errors)
-    if by_truth < 1e-9:
+    overall = errors.sum() ** 2 - errors @ errors
+    ratio_from_classes = within / overall
+    if ratio_from_classes < 1e-9:
         return None
-    value, low, high = (figure / by_truth for figure in (joint.value, *joint.ends))
+    value, low, high = (figure / ratio_from_classes for figure in (joint.value, *joint.ends))
     return Interval(value=value, low=low, high=high, method=joint.method, unreliable=joint.unreliable)
 
 
@@ -201,7 +206,10 @@ def _sizes(members: int) -> list[int]:
 
 
 def _effective_members(members: int, mean_correlation: float | None) -> float | None:
-    """Returns how many independent members would average their errors out as well as these do."""
+    """Returns how many independent members would average their errors out as well as these do.
+
+    This is their number over the design effect, 1 + (members − 1) × the mean correlation.
+    """
     if mean_correlation is None:
         return None
     return members / (1 + (members - 1) * max(mean_correlation, 0))

@@ -63,6 +63,7 @@ def _ranking_losses(score: Floats, truth: Ints, weight: Floats) -> Floats:
     Their weighted mean is 1 − AUC, and varies from sample to sample as that does.
     """
     values, rank = np.unique(score, return_inverse=True)
+    # The weight of each class at each distinct score. In the placements below, ties count half.
     others, events = np.bincount(2 * rank + truth, weight, 2 * len(values)).reshape(-1, 2).T
     others_above = 1 - (np.cumsum(others) - others / 2) / others.sum()
     events_below = (np.cumsum(events) - events / 2) / events.sum()

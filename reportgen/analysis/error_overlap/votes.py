@@ -11,7 +11,7 @@ from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, 
 from reportgen.wording import N_
 
 _RANDOM_ORDERS = 10
-_MOST_VOTES = 1 << 21
+_MOST_VOTES, _MOST_ROWS = 1 << 21, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +75,15 @@ def joint_error_ratio(failures: Failures, weight: Floats | None) -> Statistic:
     Both come from counts for each row. The sum of squared error rates is taken along the direction of the
     observed rates, which is exact at the estimate and right to first order around it.
     """
-    wrong, norm = failures.wrong, failures.errors @ failures.errors
+    wrong, squared_rates = failures.wrong, failures.errors @ failures.errors
     tallies = [ROW_WEIGHT, Tally(wrong * (wrong - 1)), Tally(wrong), Tally(failures.weighted_wrong)]
     along_at_estimate = np.average(failures.weighted_wrong, weights=weight) or 1.0
 
     def combine(sums: Floats) -> Floats:
-        pairs, total, along = (ratio(sums[:, column], sums[:, 0]) for column in (1, 2, 3))
-        products = total**2 - norm * (along / along_at_estimate) ** 2
-        return ratio(pairs, np.where(products > 1e-9 * total**2, products, 0))
+        failing_pairs, total, along = (ratio(sums[:, column], sums[:, 0]) for column in (1, 2, 3))
+        # Independent members fail in pairs at the rate (Σ e)² − Σ e², where e are their error rates.
+        if_independent = total**2 - squared_rates * (along / along_at_estimate) ** 2
+        return ratio(failing_pairs, np.where(if_independent > 1e-9 * total**2, if_independent, 0))
 
     statistic = Smooth(len(wrong), weight, tallies, combine, (0.0, np.inf))
     statistic.undefined = N_("fewer than two members are ever wrong")
@@ -124,7 +125,7 @@ def plurality_errors(
 
     With more than two classes, the number of wrong members alone does not say who wins.
     """
-    most = min(len(ensemble.truth), _MOST_VOTES // max(ensemble.size, n_classes), 20_000)
+    most = min(len(ensemble.truth), _MOST_VOTES // max(ensemble.size, n_classes), _MOST_ROWS)
     rows = rng.choice(len(ensemble.truth), most, replace=False)
     outputs, truth = np.stack([output[rows] for output in ensemble.outputs]), ensemble.truth[rows]
     errors = np.zeros(len(sizes))

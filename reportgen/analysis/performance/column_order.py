@@ -25,21 +25,23 @@ def misplaced_columns(model: Predictions, design: Design) -> dict[int, int]:
     rows = design.counts(model.truth, model.n_classes)
     # Kish's effective size, so that a few heavy rows do not pass for many.
     squares = weight**2 if design.times is None else weight**2 / design.times
-    size = mass**2 / np.bincount(model.truth, squares, model.n_classes).clip(1e-300)
+    effective_rows = mass**2 / np.bincount(model.truth, squares, model.n_classes).clip(1e-300)
     is_judged = rows >= SMALLEST_GROUP
 
     peaks = {}
-    for own in np.flatnonzero(is_judged).tolist():
-        column = model.score[:, own]
+    for own_class in np.flatnonzero(is_judged).tolist():
+        column = model.score[:, own_class]
         means = np.bincount(model.truth, weight * column, model.n_classes) / mass.clip(1e-300)
         peak = int(np.where(is_judged, means, -np.inf).argmax())
-        if peak == own:
+        if peak == own_class:
             continue
-        if model.is_probability and means[peak] < LEAST_RATIO * means[own]:
+        if model.is_probability and means[peak] < LEAST_RATIO * means[own_class]:
             continue
         spread = np.sqrt(np.average((column - means[model.truth]) ** 2, weights=weight))
-        if means[peak] - means[own] > CLEAR_LEAD * spread * np.sqrt(1 / size[peak] + 1 / size[own]):
-            peaks[own] = peak
+        if means[peak] - means[own_class] > CLEAR_LEAD * spread * np.sqrt(
+            1 / effective_rows[peak] + 1 / effective_rows[own_class]
+        ):
+            peaks[own_class] = peak
     return _cycles_in(peaks)
 
 

@@ -24,9 +24,12 @@ def roc_curve(points: OperatingPoints) -> Curve:
     """Returns recall against the false-alarm rate, with its band."""
     recall, alarms = points.recall, points.false_alarm_rate
     x, y = _from_origin(alarms.value), _from_origin(recall.value)
-    apart = -recall.correlation(alarms)
-    low = recall.value - joined(recall.down, (recall.value - np.interp(alarms.low, x, y)).clip(0), apart)
-    high = recall.value + joined(recall.up, np.interp(alarms.high, x, y) - recall.value, apart)
+    correlation = -recall.correlation(alarms)
+    # The margin of the false-alarm rate becomes one of height by reading the curve at its ends.
+    low = recall.value - joined(
+        recall.down, (recall.value - np.interp(alarms.low, x, y)).clip(0), correlation
+    )
+    high = recall.value + joined(recall.up, np.interp(alarms.high, x, y) - recall.value, correlation)
     # The true curve never falls, so neither does its band.
     low = np.minimum.accumulate(_from_origin(low)[::-1])[::-1]
     high = np.maximum.accumulate(_from_origin(high))
@@ -54,10 +57,13 @@ def precision_recall_curve(points: OperatingPoints) -> Curve:
     def precision_with(alarms: Floats) -> Floats:
         return np.asarray(recall.value / np.maximum(recall.value + alarms, np.finfo(float).tiny))
 
-    def margin(share_of_cases: Floats, reach: Floats) -> Floats:
-        own = precision_with(1 / np.maximum(share_of_cases, 1e-12) - 1)
-        moved = precision_with(np.interp(reach, _from_origin(recall.value), _from_origin(alarms_per_case)))
-        return joined(np.abs(own - precision), np.abs(moved - precision), cases.correlation(recall))
+    def margin(share_of_cases: Floats, recall_limit: Floats) -> Floats:
+        """Returns one margin of precision, from the error in the false alarms and that in the cut's place."""
+        by_alarms = precision_with(1 / np.maximum(share_of_cases, 1e-12) - 1)
+        by_cut = precision_with(
+            np.interp(recall_limit, _from_origin(recall.value), _from_origin(alarms_per_case))
+        )
+        return joined(np.abs(by_alarms - precision), np.abs(by_cut - precision), cases.correlation(recall))
 
     low, high = precision - margin(cases.low, recall.high), precision + margin(cases.high, recall.low)
     shown = np.flatnonzero(recall.value > 0)[::-1]

@@ -17,6 +17,8 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.quantiles import critical, student
 
 FEWEST_CENTRES = 5
+_UPPER_LIMIT = 0.8
+"""The range at a new centre takes the variance between centres at this upper confidence limit."""
 Scale = Callable[[Any], Any]
 
 
@@ -31,13 +33,14 @@ def spread_of(
     if np.count_nonzero(is_wide) < FEWEST_CENTRES:
         return None
     tail = (1 - confidence) / 2
-    value, variance = value[is_wide], ((high - low)[is_wide] / 2 / critical(tail)) ** 2
+    standard_error = (high - low)[is_wide] / 2 / critical(tail)
+    value, variance = value[is_wide], standard_error**2
     between = _between(value, variance, len(value) - 1)
     weight = 1 / (variance + between)
     mean = weight @ value / weight.sum()
     # Few or small centres often show no spread where there is some, so the range allows for a little more.
-    allowed = _between(value, variance, chdtri(len(value) - 1, 0.8))
-    margin = student(tail, len(value) - 2) * np.sqrt(allowed + 1 / weight.sum())
+    between_at_most = _between(value, variance, chdtri(len(value) - 1, _UPPER_LIMIT))
+    margin = student(tail, len(value) - 2) * np.sqrt(between_at_most + 1 / weight.sum())
     return Spread(
         column=column,
         metric=metric.name,
@@ -49,7 +52,11 @@ def spread_of(
 
 
 def _between(value: Floats, variance: Floats, target: float) -> float:
-    """Returns the variance between centres at which Cochran's Q equals `target`, or 0 if Q is below it."""
+    """Returns the variance between centres at which Cochran's Q equals `target`, or 0 if Q is below it.
+
+    It is found by Newton's method. With the degrees of freedom as the target, it is Paule and Mandel's
+    estimate.
+    """
     between = 0.0
     for _step in range(100):
         weight = 1 / (variance + between)

@@ -24,6 +24,7 @@ from reportgen.stats.resampling.custom import leniently
 from reportgen.tasks import REGRESSION, task_of
 
 _MADE_UP_ROWS, _MOST_COPIES = 10_000, 50
+_SCORE_BINS = 40
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -49,11 +50,11 @@ class Difficulty:
 
         Without a truth, only the other systems' marks say how hard the items are.
         """
-        theirs = np.mean([np.asarray(rival.pred) for rival in self.rivals], axis=0)
+        rivals_marks = np.mean([np.asarray(rival.pred) for rival in self.rivals], axis=0)
         others = np.delete(np.arange(len(self.model)), members)
-        there = np.average(theirs[members], weights=take_rows(self.weight, members))
-        lead = np.average((self.model.pred - theirs)[others], weights=take_rows(self.weight, others))
-        return float(np.clip(there + lead, *metric.bounds))
+        in_slice = np.average(rivals_marks[members], weights=take_rows(self.weight, members))
+        lead = np.average((self.model.pred - rivals_marks)[others], weights=take_rows(self.weight, others))
+        return float(np.clip(in_slice + lead, *metric.bounds))
 
     def _value(self, metric: Definition, made_up: Predictions, weight: Floats | None) -> float | None:
         """Returns the metric on made-up rows, or None if a user's function refuses them."""
@@ -109,8 +110,8 @@ class Difficulty:
         borrowed = self._errors[self._drawn(others[np.argsort(self._errors[others])], draw)]
         # A few thousand draws may miss the largest errors, so they are given the size of all of them.
         correction = self._size(metric, self._errors, others) / (_size(metric, borrowed, None) or 1)
-        own = self.model.take(rows)
-        return replace(own, pred=own.truth + scale * correction * borrowed)
+        copies = self.model.take(rows)
+        return replace(copies, pred=copies.truth + scale * correction * borrowed)
 
     @cached_property
     def _chances(self) -> Floats:
@@ -126,7 +127,8 @@ class Difficulty:
             odds = log_odds(score)
             moved = Recalibration(odds, hit, weight).recalibrated(odds)
             return score if moved is None else np.asarray(expit(moved))
-        cell = equal_count_bins(score, 40)
+        # A score that is no probability gets the event rate of its bin, interpolated between bins.
+        cell = equal_count_bins(score, _SCORE_BINS)
         mass = np.bincount(cell, weight)
         middle, rate = (np.bincount(cell, v if weight is None else v * weight) / mass for v in (score, hit))
         return np.asarray(np.interp(score, middle, rate))
@@ -139,7 +141,9 @@ class Difficulty:
         others = others[np.lexsort((pred[others], truth[others]))]
         weight = np.ones(len(others)) if self.weight is None else self.weight[others]
         of_class = np.bincount(truth[others], weight, minlength=truth.max() + 1)
-        reach = (of_class.cumsum() - of_class)[truth[rows]] + draw * of_class[truth[rows]]
+        # `others` is sorted by class, so each draw goes a share of the way through its own class's stretch.
+        class_starts = of_class.cumsum() - of_class
+        reach = class_starts[truth[rows]] + draw * of_class[truth[rows]]
         borrowed = self._drawn(others, reach / weight.sum())
         return np.where(of_class[truth[rows]] > 0, borrowed, rows)
 
@@ -180,4 +184,5 @@ class Difficulty:
 def _size(metric: Definition, values: Array, weight: Floats | None) -> float:
     """Returns the numbers' size as the metric measures errors: their mean, median, or root mean square."""
     metric = metric if metric.is_size_of_errors else RMSE
+    # The values become the errors of predictions of a truth that is always 1.
     return metric.value(Predictions(REGRESSION.name, np.ones(len(values)), 1 + values), weight) or 0.0

@@ -24,6 +24,8 @@ from reportgen.wording import _
 
 _LARGE_REST = 2000
 _SMALL_SHARE, _SMALL_SHARE_BY_MARGINS = 0.25, 0.4
+"""The limits within which the rows outside a slice are scored by the shortcut of `_like_the_whole`."""
+_HIGHEST_CORRELATION = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +53,12 @@ class Gaps:
         implied = dict(zip(compared, values, strict=True))
         sizes = {score: self._informative_rows(score.members) for score in slices}
         return [
-            self._gap(own, {other: size for other, size in sizes.items() if other is not own}, implied)
-            for own in compared
+            self._gap(
+                scored_slice,
+                {other: size for other, size in sizes.items() if other is not scored_slice},
+                implied,
+            )
+            for scored_slice in compared
         ]
 
     def _informative_rows(self, members: Ints) -> float:
@@ -62,10 +68,13 @@ class Gaps:
         return float(len(members) - np.bincount(self.rows.truth[members]).max() + 0.5)
 
     def _gap(
-        self, own: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
+        self,
+        scored_slice: SliceScore,
+        others: dict[SliceScore, float],
+        implied: dict[SliceScore, float | None],
     ) -> SliceGap:
         """Returns one slice's gap. `others` holds the other slices' weights, by `_informative_rows`."""
-        metric, members, model = self.main.metric, own.members, self.difficulty.model
+        metric, members, model = self.main.metric, scored_slice.members, self.difficulty.model
         correlation = self._correlation(members)
         if metric.gains_from_pooling:
             # Pooled rows would outscore every slice, as in ROC AUC, so the slices' scores are averaged.
@@ -73,11 +82,14 @@ class Gaps:
             if len(others) != 1:
                 correlation = min(correlation, 0)
         else:
-            outside = self._like_the_whole(own) or self._scored_afresh(members)
-        gap = _difference(own.interval, outside, correlation)
-        has_one_score = self._is_flat(own) and 2 * sum(map(self._is_flat, others)) < len(others)
+            outside = self._like_the_whole(scored_slice) or self._scored_afresh(members)
+        gap = _difference(scored_slice.interval, outside, correlation)
+        # All of this slice's rows have one score, while in most other slices the scores vary.
+        has_one_score = self._is_flat(scored_slice) and 2 * sum(map(self._is_flat, others)) < len(others)
         expected = (
-            None if has_one_score and metric.gains_from_pooling else self._expected(own, others, implied)
+            None
+            if has_one_score and metric.gains_from_pooling
+            else self._expected(scored_slice, others, implied)
         )
         events = (
             self.design.count(members[model.truth[members] == 1])
@@ -87,11 +99,11 @@ class Gaps:
         return SliceGap(
             **dict(gap),
             metric=metric.name,
-            slice=own.slice,
+            slice=scored_slice.slice,
             n=self.design.count(members),
             family=self.family,
             outcome=outcome_of(gap, metric.better) if gap.ends else None,
-            inside=own.interval.value,
+            inside=scored_slice.interval.value,
             outside=outside.value,
             within_others=metric.gains_from_pooling,
             expected=None if expected is None else shown(expected, self.main.draws),
@@ -100,27 +112,32 @@ class Gaps:
         )
 
     def _expected(
-        self, own: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
+        self,
+        scored_slice: SliceScore,
+        others: dict[SliceScore, float],
+        implied: dict[SliceScore, float | None],
     ) -> float | None:
         """Returns what the slice's difficulty implies, moved by as much as the other slices exceed theirs."""
-        expected = implied[own]
+        expected = implied[scored_slice]
         excesses, sizes = [], []
         for other, size in others.items():
-            theirs = implied.get(other)
-            if other.interval.value is not None and theirs is not None:
-                excesses.append(other.interval.value - theirs)
+            implied_for_other = implied.get(other)
+            if other.interval.value is not None and implied_for_other is not None:
+                excesses.append(other.interval.value - implied_for_other)
                 sizes.append(size)
         if expected is None or not excesses or not self.difficulty.is_stated:
             return expected
         lowest, highest = self.main.draws.statistic.bounds
         return min(max(expected + float(np.average(excesses, weights=sizes)), lowest), highest)
 
-    def _is_flat(self, own: SliceScore) -> bool:
+    def _is_flat(self, scored_slice: SliceScore) -> bool:
         """Returns whether all rows of the slice have the same score. The first few rule most slices out."""
         score = self.difficulty.model.score
         if score is None:
             return False
-        return not any(np.ptp(score[rows], axis=0).any() for rows in (own.members[:20], own.members))
+        return not any(
+            np.ptp(score[rows], axis=0).any() for rows in (scored_slice.members[:20], scored_slice.members)
+        )
 
     def _others(self, members: Ints) -> Ints:
         """Returns the rows outside a slice."""
@@ -144,7 +161,7 @@ class Gaps:
         influence = centred(self._values, self.design.weight)
         return np.asarray(influence**2 / (influence @ influence)) if influence.any() else None
 
-    def _like_the_whole(self, own: SliceScore) -> Interval | None:
+    def _like_the_whole(self, scored_slice: SliceScore) -> Interval | None:
         """Returns the metric outside a small slice by a shortcut, or None if the slice is too large.
 
         The value is exact. The margins are those of all the rows, lengthened for the rows that are lacking.
@@ -154,8 +171,12 @@ class Gaps:
         if self.design.times is not None or whole.value is None or whole.ends is None:
             return None
         by_calls = self.main.metric.is_users and self._variance_shares is None
-        factor = self._lengthening_by_margins(own, whole) if by_calls else self._lengthening(own.members)
-        value = None if factor is None else value_without(self.main, own.members)
+        factor = (
+            self._lengthening_by_margins(scored_slice, whole)
+            if by_calls
+            else self._lengthening(scored_slice.members)
+        )
+        value = None if factor is None else value_without(self.main, scored_slice.members)
         if factor is None or value is None:
             return None
         return whole.stretched(factor).moved(value - whole.value)
@@ -167,15 +188,15 @@ class Gaps:
         share = max(len(members) / self.design.rows, self._variance_shares[members].sum())
         return 1 / math.sqrt(1 - share) if share <= _SMALL_SHARE else None
 
-    def _lengthening_by_margins(self, own: SliceScore, whole: Interval) -> float | None:
+    def _lengthening_by_margins(self, scored_slice: SliceScore, whole: Interval) -> float | None:
         """Returns the factor on the margins for a user's function, whose variance by row is not known.
 
         A slice that is nearly as precise as the whole holds more of what counts than its rows suggest.
         """
-        width = sum(_margins(own.interval)) if own.interval.ends else 0
+        width = sum(_margins(scored_slice.interval)) if scored_slice.interval.ends else 0
         if not width:
             return None
-        share = max(len(own.members) / self.design.rows, (sum(_margins(whole)) / width) ** 2)
+        share = max(len(scored_slice.members) / self.design.rows, (sum(_margins(whole)) / width) ** 2)
         return 1 / (1 - share) if share <= _SMALL_SHARE_BY_MARGINS else None
 
     def _correlation(self, members: Ints) -> float:
@@ -196,8 +217,9 @@ class Gaps:
             np.nan_to_num(ratio(inside @ outside, np.sqrt((inside @ inside) * (outside @ outside))))
         )
         # A positive correlation narrows the interval, so it counts only as far as it is clear.
-        doubt = 2 * (1 - measured**2) / math.sqrt(np.count_nonzero(inside) or 1)
-        return min(max(measured - doubt, min(measured, 0.0)), 0.8)
+        two_standard_errors = 2 * (1 - measured**2) / math.sqrt(np.count_nonzero(inside) or 1)
+        cautious = max(measured - two_standard_errors, min(measured, 0.0))
+        return min(cautious, _HIGHEST_CORRELATION)
 
 
 def has_a_rest(members: Ints, rows: int) -> bool:

@@ -10,7 +10,7 @@ from reportgen.result.stability import MoreData, RecipeStudy, Remedy, Saving
 from reportgen.wording import _
 
 LEAST_SAVED, SURELY_SAVED = 0.08, 0.02
-"""Shares of the loss: by the estimate, and by the interval."""
+"""The shares of the loss that a remedy must save: by its estimate, and by the low end of its interval."""
 
 
 RemedyName = Literal["more data", "bagging", "more members", "a flexible model"]

@@ -41,6 +41,7 @@ def study_repeated_folds(context: Context) -> StabilityPart:
     validation, rows = context.cross_validation, context.rows
     assert validation is not None
     case, fits = validation.case_of_row, len(validation.labels)
+    # A case's first row counts as the first repeat, its second row as the second, and so on.
     repeat_of_row = np.asarray(pd.Series(case).groupby(case).cumcount(), dtype=np.intp)
     repeats = rows_of_each(repeat_of_row, int(repeat_of_row.max()) + 1)
     first_rows = repeats[0][np.argsort(case[repeats[0]])]

@@ -96,7 +96,7 @@ def _cuts_in_use(model: Predictions) -> list[float]:
 
 
 def _near(place: int, cuts: int) -> Ints:
-    """Returns the places of a limited number of cuts: dense around the one in use, and sparser further off."""
+    """Returns the places of some of the cuts: dense around the one in use, and sparser further off."""
     if cuts <= _MOST_CUTS:
         return np.arange(cuts)
     steps = np.round(cuts * np.linspace(-1, 1, _MOST_CUTS) ** 3).astype(np.intp)
