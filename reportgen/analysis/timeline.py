@@ -54,13 +54,8 @@ def measure(context: Context) -> TimelinePart:
 
     period_starts = _starts_of_periods(starts, len(rows))
     labelled_places = sorted({*period_starts, cut})
-    label = dict(
-        zip(
-            labelled_places,
-            _labels(time[labelled_places], context.dataset.sampling.time_is_date),
-            strict=True,
-        )
-    )
+    labels = _labels(time[labelled_places], context.dataset.sampling.time_is_date)
+    label = dict(zip(labelled_places, labels, strict=True))
     periods = [
         Period(**dict(score(members)), label=label[first], n=context.bootstrap.design.count(members))
         for first, members in zip(period_starts, np.split(order, period_starts[1:]), strict=True)

@@ -46,8 +46,8 @@ def _stray_classes(run: Result) -> set[str]:
 
 def are_paired(now: Result, before: Result) -> bool:
     """Returns whether both runs scored the same cases."""
-    own, its = (run.profile.sketch if run.profile else None for run in (now, before))
-    return own is not None and its is not None and own.cases == its.cases
+    current, earlier = (run.profile.sketch if run.profile else None for run in (now, before))
+    return current is not None and earlier is not None and current.cases == earlier.cases
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class MetricChanges:
         """
         tables = self._implied(outputs.predictions, outputs.bootstrap)
         usable = [(run, table) for run, table in zip(self.runs, tables, strict=True) if table]
-        found = []
+        expected_scores = []
         for metric in self.metrics:
             implied = self._implied_score(tables, metric)
             if implied is None or implied.value is None or implied.ends is None:
@@ -75,7 +75,7 @@ class MetricChanges:
             low = implied.value - math.hypot(implied.ends[0] - implied.value, luck)
             high = implied.value + math.hypot(implied.ends[1] - implied.value, luck)
             lowest, highest = metric.bounds
-            found.append(
+            expected_scores.append(
                 Expected(
                     metric=metric.name,
                     value=implied.value,
@@ -85,7 +85,7 @@ class MetricChanges:
                     unreliable=implied.unreliable,
                 )
             )
-        return found
+        return expected_scores
 
     def changes(self, scored: ScoredModel | None, error_share: float = 1) -> list[Change]:
         """Returns the change of each metric that all the runs have with the same meaning.
@@ -120,6 +120,9 @@ class MetricChanges:
         """Returns one metric's change, or None if either side lacks a value.
 
         Each of the `views` is one way to say what the earlier runs imply for today's rows.
+
+        The population's part of the change is the implied score less the earlier one, and the model's part is
+        today's score less the implied one.
         """
         now, first, confidence = self.now, self.runs[0], self.now.provenance.confidence
         current = now.score(metric.name)
@@ -232,7 +235,9 @@ def _paired(independent: Interval, now: Result, before: Result, metric: Definiti
     if not all(metric.name in sketch.resamples for sketch in sketches):
         return independent
     count = min(len(sketch.resamples[metric.name]) for sketch in sketches)
-    own, its = (np.array(s.resamples[metric.name][:count]) * s.steps[metric.name] for s in sketches)
+    current, earlier = (np.array(s.resamples[metric.name][:count]) * s.steps[metric.name] for s in sketches)
     tail = (1 - now.provenance.confidence) / 2
-    share = np.sqrt((own - its).var() / (own.var() + its.var())) * student(tail, count - 1) / critical(tail)
+    paired_over_independent = np.sqrt((current - earlier).var() / (current.var() + earlier.var()))
+    # Student's quantile allows for that ratio resting on few resamples.
+    share = paired_over_independent * student(tail, count - 1) / critical(tail)
     return independent.stretched(min(float(share), 1)).model_copy(update={"method": "paired"})

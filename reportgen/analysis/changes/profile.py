@@ -52,11 +52,11 @@ def _signature(rows: Rows) -> list[int]:
     if rows.case is None:
         return []
     codes = pd.factorize(rows.truth)[0]
-    is_counted = (codes != np.bincount(codes).argmax()) | (codes.max() == 0)
-    if is_counted.sum() < _FEWEST_IN_A_SIGNATURE:
+    is_informative = (codes != np.bincount(codes).argmax()) | (codes.max() == 0)
+    if is_informative.sum() < _FEWEST_IN_A_SIGNATURE:
         return []
     keys = pd.util.hash_array(
-        rows.case[is_counted].astype(np.uint64) + np.asarray(canonical(rows.truth[is_counted]))
+        rows.case[is_informative].astype(np.uint64) + np.asarray(canonical(rows.truth[is_informative]))
     )
     ones_by_bit = np.unpackbits(keys.view(np.uint8)).reshape(-1, 64).sum(axis=0, dtype=int)
     return list((2 * ones_by_bit - len(keys)).tolist())

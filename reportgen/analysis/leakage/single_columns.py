@@ -76,12 +76,8 @@ def _chosen_rows(rows: Rows, target: Target, seed: int) -> Ints:
             for code in np.flatnonzero(np.bincount(rows.truth) >= _FEWEST_IN_CLASS)
         ]
         per_class = max(_MOST_ROWS // max(len(classes), 1), 2 * _FEWEST_IN_CLASS)
-        chosen = np.concatenate(
-            [
-                np.zeros(0, np.intp),
-                *(members[some_rows(len(members), per_class, seed)] for members in classes),
-            ]
-        )
+        samples = [members[some_rows(len(members), per_class, seed)] for members in classes]
+        chosen = np.concatenate([np.zeros(0, np.intp), *samples])  # there may be no class at all
     return Stream.SAMPLE.rng(seed, 2).permutation(chosen)
 
 
@@ -112,10 +108,8 @@ def _cross_predicted(values: Floats, truth: Array, half: Bools, is_number: bool)
     guess = np.empty_like(truth)
     for known in (half, ~half):
         order = np.argsort(values[known], kind="stable")
-        sorted_values, padded = (
-            values[known][order],
-            np.pad(truth[known][order], _NEIGHBOURS // 2, mode="edge"),
-        )
+        sorted_values = values[known][order]
+        padded = np.pad(truth[known][order], _NEIGHBOURS // 2, mode="edge")
         running_median = np.sort(sliding_window_view(padded, _NEIGHBOURS), axis=1)[:, _NEIGHBOURS // 2]
         # Of rows with one value, the middle one speaks for all.
         distinct, start, count = np.unique(sorted_values, return_index=True, return_counts=True)

@@ -38,9 +38,8 @@ def misplaced_columns(model: Predictions, design: Design) -> dict[int, int]:
         if model.is_probability and means[peak] < LEAST_RATIO * means[own_class]:
             continue
         spread = np.sqrt(np.average((column - means[model.truth]) ** 2, weights=weight))
-        if means[peak] - means[own_class] > CLEAR_LEAD * spread * np.sqrt(
-            1 / effective_rows[peak] + 1 / effective_rows[own_class]
-        ):
+        scale = np.sqrt(1 / effective_rows[peak] + 1 / effective_rows[own_class])
+        if means[peak] - means[own_class] > CLEAR_LEAD * spread * scale:
             peaks[own_class] = peak
     return _cycles_in(peaks)
 

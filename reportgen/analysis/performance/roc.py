@@ -26,10 +26,10 @@ def roc_curve(points: OperatingPoints) -> Curve:
     x, y = _from_origin(alarms.value), _from_origin(recall.value)
     correlation = -recall.correlation(alarms)
     # The margin of the false-alarm rate becomes one of height by reading the curve at its ends.
-    low = recall.value - joined(
-        recall.down, (recall.value - np.interp(alarms.low, x, y)).clip(0), correlation
-    )
-    high = recall.value + joined(recall.up, np.interp(alarms.high, x, y) - recall.value, correlation)
+    down_by_cut = (recall.value - np.interp(alarms.low, x, y)).clip(0)
+    up_by_cut = np.interp(alarms.high, x, y) - recall.value
+    low = recall.value - joined(recall.down, down_by_cut, correlation)
+    high = recall.value + joined(recall.up, up_by_cut, correlation)
     # The true curve never falls, so neither does its band.
     low = np.minimum.accumulate(_from_origin(low)[::-1])[::-1]
     high = np.maximum.accumulate(_from_origin(high))

@@ -88,7 +88,7 @@ def _by_bin(codes: Ints, parts: Series, bins: int) -> Floats:
 def _conditions_on(slicing: Slicing, times: Floats | None) -> tuple[Ints, dict[str, Bools]]:
     """Returns each row's bin, and each condition in words with the bins that meet it.
 
-    A number gives "below" and "from" at each edge, and a category one condition for each value. Ordered
+    A number gives one condition for each side of each edge, and a category one for each value. Ordered
     categories also give "up to" and "and over". Conditions that too few rows meet are dropped.
     """
     labels, codes = list(slicing.labels), slicing.codes

@@ -144,20 +144,16 @@ class Finder:
             """
             share = sums[0] / totals[0]
             expected = np.maximum(sums[expected_at] * totals[observed_at] / (totals[expected_at] or 1), 1e-12)
-            ratio_outside = (totals[observed_at] - sums[observed_at]) / np.maximum(
-                totals[observed_at] - expected, 1e-12
-            )
+            observed, total = sums[observed_at], totals[observed_at]
+            ratio_outside = (total - observed) / np.maximum(total - expected, 1e-12)
             is_eligible = (
                 (sums[0] >= FEWEST_ROWS)
                 & (share <= _LARGEST_SHARE)
-                & (sums[observed_at] >= least * expected * ratio_outside)
+                & (observed >= least * expected * ratio_outside)
             )
             evidence = np.zeros(share.shape)
-            evidence[is_eligible] = (
-                deviance(sums[observed_at][is_eligible], expected[is_eligible])
-                / dispersion
-                / (1 - share[is_eligible])
-            )
+            deviances = deviance(observed[is_eligible], expected[is_eligible])
+            evidence[is_eligible] = deviances / dispersion / (1 - share[is_eligible])
             return evidence
 
         def best_pairs(least: float, count: int) -> dict[Candidate, float]:

@@ -53,12 +53,8 @@ class Gaps:
         implied = dict(zip(compared, values, strict=True))
         sizes = {score: self._informative_rows(score.members) for score in slices}
         return [
-            self._gap(
-                scored_slice,
-                {other: size for other, size in sizes.items() if other is not scored_slice},
-                implied,
-            )
-            for scored_slice in compared
+            self._gap(part, {other: size for other, size in sizes.items() if other is not part}, implied)
+            for part in compared
         ]
 
     def _informative_rows(self, members: Ints) -> float:
@@ -68,13 +64,10 @@ class Gaps:
         return float(len(members) - np.bincount(self.rows.truth[members]).max() + 0.5)
 
     def _gap(
-        self,
-        scored_slice: SliceScore,
-        others: dict[SliceScore, float],
-        implied: dict[SliceScore, float | None],
+        self, part: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
     ) -> SliceGap:
         """Returns one slice's gap. `others` holds the other slices' weights, by `_informative_rows`."""
-        metric, members, model = self.main.metric, scored_slice.members, self.difficulty.model
+        metric, members, model = self.main.metric, part.members, self.difficulty.model
         correlation = self._correlation(members)
         if metric.gains_from_pooling:
             # Pooled rows would outscore every slice, as in ROC AUC, so the slices' scores are averaged.
@@ -82,14 +75,12 @@ class Gaps:
             if len(others) != 1:
                 correlation = min(correlation, 0)
         else:
-            outside = self._like_the_whole(scored_slice) or self._scored_afresh(members)
-        gap = _difference(scored_slice.interval, outside, correlation)
+            outside = self._like_the_whole(part) or self._scored_afresh(members)
+        gap = _difference(part.interval, outside, correlation)
         # All of this slice's rows have one score, while in most other slices the scores vary.
-        has_one_score = self._is_flat(scored_slice) and 2 * sum(map(self._is_flat, others)) < len(others)
+        has_one_score = self._is_flat(part) and 2 * sum(map(self._is_flat, others)) < len(others)
         expected = (
-            None
-            if has_one_score and metric.gains_from_pooling
-            else self._expected(scored_slice, others, implied)
+            None if has_one_score and metric.gains_from_pooling else self._expected(part, others, implied)
         )
         events = (
             self.design.count(members[model.truth[members] == 1])
@@ -99,11 +90,11 @@ class Gaps:
         return SliceGap(
             **dict(gap),
             metric=metric.name,
-            slice=scored_slice.slice,
+            slice=part.slice,
             n=self.design.count(members),
             family=self.family,
             outcome=outcome_of(gap, metric.better) if gap.ends else None,
-            inside=scored_slice.interval.value,
+            inside=part.interval.value,
             outside=outside.value,
             within_others=metric.gains_from_pooling,
             expected=None if expected is None else shown(expected, self.main.draws),
@@ -112,13 +103,10 @@ class Gaps:
         )
 
     def _expected(
-        self,
-        scored_slice: SliceScore,
-        others: dict[SliceScore, float],
-        implied: dict[SliceScore, float | None],
+        self, part: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
     ) -> float | None:
         """Returns what the slice's difficulty implies, moved by as much as the other slices exceed theirs."""
-        expected = implied[scored_slice]
+        expected = implied[part]
         excesses, sizes = [], []
         for other, size in others.items():
             implied_for_other = implied.get(other)
@@ -130,14 +118,12 @@ class Gaps:
         lowest, highest = self.main.draws.statistic.bounds
         return min(max(expected + float(np.average(excesses, weights=sizes)), lowest), highest)
 
-    def _is_flat(self, scored_slice: SliceScore) -> bool:
+    def _is_flat(self, part: SliceScore) -> bool:
         """Returns whether all rows of the slice have the same score. The first few rule most slices out."""
         score = self.difficulty.model.score
         if score is None:
             return False
-        return not any(
-            np.ptp(score[rows], axis=0).any() for rows in (scored_slice.members[:20], scored_slice.members)
-        )
+        return not any(np.ptp(score[rows], axis=0).any() for rows in (part.members[:20], part.members))
 
     def _others(self, members: Ints) -> Ints:
         """Returns the rows outside a slice."""
@@ -161,7 +147,7 @@ class Gaps:
         influence = centred(self._values, self.design.weight)
         return np.asarray(influence**2 / (influence @ influence)) if influence.any() else None
 
-    def _like_the_whole(self, scored_slice: SliceScore) -> Interval | None:
+    def _like_the_whole(self, part: SliceScore) -> Interval | None:
         """Returns the metric outside a small slice by a shortcut, or None if the slice is too large.
 
         The value is exact. The margins are those of all the rows, lengthened for the rows that are lacking.
@@ -171,12 +157,8 @@ class Gaps:
         if self.design.times is not None or whole.value is None or whole.ends is None:
             return None
         by_calls = self.main.metric.is_users and self._variance_shares is None
-        factor = (
-            self._lengthening_by_margins(scored_slice, whole)
-            if by_calls
-            else self._lengthening(scored_slice.members)
-        )
-        value = None if factor is None else value_without(self.main, scored_slice.members)
+        factor = self._lengthening_by_margins(part, whole) if by_calls else self._lengthening(part.members)
+        value = None if factor is None else value_without(self.main, part.members)
         if factor is None or value is None:
             return None
         return whole.stretched(factor).moved(value - whole.value)
@@ -188,15 +170,15 @@ class Gaps:
         share = max(len(members) / self.design.rows, self._variance_shares[members].sum())
         return 1 / math.sqrt(1 - share) if share <= _SMALL_SHARE else None
 
-    def _lengthening_by_margins(self, scored_slice: SliceScore, whole: Interval) -> float | None:
+    def _lengthening_by_margins(self, part: SliceScore, whole: Interval) -> float | None:
         """Returns the factor on the margins for a user's function, whose variance by row is not known.
 
         A slice that is nearly as precise as the whole holds more of what counts than its rows suggest.
         """
-        width = sum(_margins(scored_slice.interval)) if scored_slice.interval.ends else 0
+        width = sum(_margins(part.interval)) if part.interval.ends else 0
         if not width:
             return None
-        share = max(len(scored_slice.members) / self.design.rows, (sum(_margins(whole)) / width) ** 2)
+        share = max(len(part.members) / self.design.rows, (sum(_margins(whole)) / width) ** 2)
         return 1 / (1 - share) if share <= _SMALL_SHARE_BY_MARGINS else None
 
     def _correlation(self, members: Ints) -> float:

@@ -110,10 +110,8 @@ def _at_each_cut(negative: Floats, positive: Floats) -> Floats:
     positive: the rows rightly predicted, the rows that have the class, and the rows predicted to have it.
     """
     tn, fn = (part.cumsum(axis=-1) - part for part in (negative, positive))
-    fp, tp = (
-        negative.sum(axis=-1, keepdims=True) - tn,
-        positive.sum(axis=-1, keepdims=True) - fn,
-    )
+    fp = negative.sum(axis=-1, keepdims=True) - tn
+    tp = positive.sum(axis=-1, keepdims=True) - fn
     return np.stack([tn, tp, tn + fp, tp + fn, tn + fn, fp + tp], axis=-1)
 
 
@@ -182,9 +180,8 @@ def _optimism(
     best = np.nan_to_num(_scores(statistics[criterion], on_resamples), nan=-np.inf).argmax(axis=1)
     optimism = {}
     for name, statistic in statistics.items():
-        gaps = _scores(statistic, on_resamples[np.arange(len(best)), best]) - _scores(
-            statistic, on_all_rows[best]
-        )
+        apparent = _scores(statistic, on_resamples[np.arange(len(best)), best])
+        gaps = apparent - _scores(statistic, on_all_rows[best])
         defined = gaps[np.isfinite(gaps)]
         optimism[name] = max(float(defined.mean()), 0.0) if len(defined) else 0.0
     return optimism
