@@ -32,9 +32,9 @@ class Mcc(ConfusionMetric):
         return ratio(agreement, self._scale(true_share, predicted_share))
 
     def _scale(self, true: Floats, predicted: Floats) -> Floats:
-        return np.asarray(
-            np.sqrt(np.maximum((1 - (true**2).sum(axis=1)) * (1 - (predicted**2).sum(axis=1)), 0))
-        )
+        """Returns the divisor of the agreement beyond chance, from the true and predicted class shares."""
+        true_variance, predicted_variance = (1 - (shares**2).sum(axis=1) for shares in (true, predicted))
+        return np.asarray(np.sqrt(np.maximum(true_variance * predicted_variance, 0)))
 
 
 class Kappa(Mcc):
@@ -43,6 +43,7 @@ class Kappa(Mcc):
     undefined = N_("the truth and the prediction have only one class")
 
     def _scale(self, true: Floats, predicted: Floats) -> Floats:
+        """Returns 1 less the agreement that chance would give."""
         return np.asarray(1 - (true * predicted).sum(axis=1))
 
 
@@ -75,7 +76,8 @@ class QuadraticKappa(Smooth, Route):
         misses = critical(tail) ** 2
         rows = draws.bootstrap.effective_rows / float(guessed_effect(draws.bootstrap))
         fall = misses / (rows + misses) * max(side.value for side in draws.sides)
-        return ends.holding(Ends(draws.value - fall, draws.value + fall * bool(draws.parts), ends.method))
+        rise = fall * bool(draws.parts)  # a difference rises if the misses are the second model's
+        return ends.holding(Ends(draws.value - fall, draws.value + rise, ends.method))
 
 
 def _quadratic_kappa(model: Predictions, weight: Floats | None, places: Sequence[float] = ()) -> Statistic:

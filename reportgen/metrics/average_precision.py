@@ -22,7 +22,8 @@ EDGE_WIDTH, EDGE_POWER = 7, 1.5
 POSITIVES_TO_TRUST_AN_EDGE = 16
 """With fewer, an estimate near the edge may be luck, and that factor stays 1."""
 TOP_NEGATIVES = 0.45
-"""Times z: average precision is biased upward, most when no negative in the sample scores very high."""
+"""The lower end allows for this many times z negatives that outrank all rows. Average precision is biased
+upward, most when no negative in the sample scores very high."""
 
 
 def _mean_precision(positive: Array, true: Array, flagged: Array) -> Floats:
@@ -38,6 +39,7 @@ class AveragePrecision(RankMetric):
     def _edge_factor(self) -> float:
         """The factor, at most 1, by which the variance is less than a share's near 0 and 1."""
         positives = self.class_sizes[0][0]
+        # Laplace's rule, one more success and one more failure, keeps the share off 0 and 1.
         smoothed = (min(max(self.value, 0), 1) * positives + 1) / (positives + 2)
         fitted = float(EDGE_WIDTH * smoothed * (1 - smoothed)) ** EDGE_POWER
         return min(1.0, max(fitted, float(POSITIVES_TO_TRUST_AN_EDGE / positives) ** 2))
@@ -50,6 +52,7 @@ class AveragePrecision(RankMetric):
         )
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """Returns the ends, with one model's lower end lowered for high-scoring negatives not yet seen."""
         ends = super().on_a_thin_sample(draws, tail)
         if draws.parts:
             return ends
@@ -80,6 +83,7 @@ class AveragePrecision(RankMetric):
             return self
         steps = len(cuts)
         negatives_flagged = ranking.negatives_at_or_above[cuts - 1]
+        # A cell for the positives at each cut, one for the negatives that each cut adds, one for the rest.
         cells = np.empty(self.rows, dtype=np.intp)
         cells[ranking.positives] = cut_of_positive
         between_cuts = np.diff(negatives_flagged, prepend=0, append=len(ranking.negatives))
@@ -100,6 +104,11 @@ class AveragePrecision(RankMetric):
         return float(np.average(true / flagged - true / (flagged + extra), weights=positive))
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
+        """Returns the precision at each positive, and adds to `influence` each row's effect on their mean.
+
+        A flagged positive raises the precision at a cut by (1 − precision) / flagged, and a flagged negative
+        lowers it by precision / flagged.
+        """
         positive, true, flagged = (part[0] for part in self._flagged(self.row_weights[None]))
         precision = ratio(true, flagged)
         sensitivity = positive / positive.sum() / flagged

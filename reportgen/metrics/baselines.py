@@ -57,11 +57,13 @@ class Truths:
         )
 
     def mean(self) -> Guess:
+        """Returns the baseline that always predicts the mean of the true values."""
         return self.constant(
             _("always predicting the average"), np.average(self.blank.truth, weights=self.weight)
         )
 
     def median(self) -> Guess:
+        """Returns the baseline that always predicts the median of the true values."""
         return self.constant(_("always predicting the median"), self.middle(self.weight))
 
     def middle(self, weight: Floats | None) -> float:

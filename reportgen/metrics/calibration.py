@@ -35,17 +35,18 @@ class ObservedOverExpected(Smooth, Route):
         It is computed on as many rows as would give the ratio its measured variance.
         """
         bootstrap, total = draws.bootstrap, self.row_weights.sum()
-        rows, (observed, expected) = bootstrap.effective_rows, self.totals / total
-        observed, measured = min(observed, 1), 0.0
+        rows = bootstrap.effective_rows
+        observed, expected = self.totals / total
+        observed = min(observed, 1)
+        measured = 0.0  # the design effect: the share's variance over the binomial one
         if binomial_variance := observed * (1 - observed):
             # A sharp model is seldom surprised, so a thin sample may show less variance than the model's
             # own probabilities imply.
-            stated = 0.0
+            stated_variance = 0.0
             if draws.informative_units < PLENTY:
-                stated = self.row_weights @ (self.score * (1 - self.score)) / total
-            measured = max(
-                draws.variance * expected**2 * rows / binomial_variance, min(stated / binomial_variance, 1)
-            )
+                stated_variance = self.row_weights @ (self.score * (1 - self.score)) / total
+            by_jackknife = draws.variance * expected**2 * rows / binomial_variance
+            measured = max(by_jackknife, min(stated_variance / binomial_variance, 1))
         trust = trust_in(rows * binomial_variance)
         effect = design_effect(
             bootstrap, tail, measured=measured, trust=trust, rows=rows, units=bootstrap.effective_units

@@ -26,6 +26,7 @@ from reportgen.stats.resampling.statistic import Smooth, Statistic, Tally, ratio
 from reportgen.wording import N_, _
 
 Share = Callable[[Floats, Floats, Floats], tuple[Array, Array]]
+"""Takes each class's sums of rows right, true and predicted, and returns the hits and the trials."""
 
 PLENTY_OF_EACH_OUTCOME = 20
 """Rows right, and rows wrong, in each class, from which BCa covers."""
@@ -55,6 +56,7 @@ class ConfusionMetric(Statistic, Route):
         return sums[..., :k], sums[..., k : 2 * k], sums[..., 2 * k :]
 
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends:
+        """Returns the score interval of the table, or the t interval if the table is too large for that."""
         return table_score(draws, tail) or bias_aware_t(draws, tail)
 
     def is_rich(self) -> bool:
@@ -75,6 +77,7 @@ class Proportion(ConfusionMetric):
         self._share, self.undefined = share, undefined
 
     def hits_and_trials(self, sums: Floats) -> tuple[Array, Array]:
+        """Returns the numerator and the denominator of the share, for each row of `sums`."""
         return self._share(*self.split(sums))
 
     def from_share(self, share: Floats) -> Floats:
@@ -106,6 +109,7 @@ def _accuracy(predictions: Predictions, weight: Floats | None) -> Proportion:
 
 
 def _recall_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
+    """Returns the share of this class's rows that are predicted rightly: for 0 that is specificity."""
     missing = N_("no row is truly positive") if label else N_("no row is truly negative")
     return Proportion(
         predictions, weight, lambda right, true, _predicted: (right[:, label], true[:, label]), missing
@@ -113,6 +117,7 @@ def _recall_of(label: int, predictions: Predictions, weight: Floats | None) -> P
 
 
 def _precision_of(label: int, predictions: Predictions, weight: Floats | None) -> Proportion:
+    """Returns the share of the rows put in this class that belong to it: for 0 that is the NPV."""
     missing = N_("no row is predicted positive") if label else N_("no row is predicted negative")
     return Proportion(
         predictions, weight, lambda right, _true, predicted: (right[:, label], predicted[:, label]), missing
@@ -139,13 +144,14 @@ class _ClassMean(ConfusionMetric):
 
     @property
     def _class_rows(self) -> Floats:
+        """The number of rows in each class that occurs."""
         rows = np.bincount(self.predictions.truth, self.times).astype(float)
         return rows[rows > 0]
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
         if self.predictions.n_classes <= 2:
             return ends
-        return with_unseen_classes(ends, draws, level, self._class_rows, 0.0)
+        return with_unseen_classes(ends, draws, level, self._class_rows, ignorant=0.0)
 
     def why_it_may_flatter(self) -> str | None:
         if not (scarce := scarce_classes(self._class_rows)):

@@ -25,7 +25,8 @@ class _Priced(ConfusionMetric):
 
     def combine(self, sums: Floats) -> Floats:
         right, true, _predicted = self.split(sums)
-        return ratio(np.hstack([right, true - right]) @ self.amounts, true.sum(axis=1))
+        outcomes = np.hstack([right, true - right])  # TN, TP, FP and FN, the order of `amounts`
+        return ratio(outcomes @ self.amounts, true.sum(axis=1))
 
 
 def price_of_a_false_alarm(risk: Floats | float) -> Floats:
@@ -37,6 +38,7 @@ def price_of_a_false_alarm(risk: Floats | float) -> Floats:
 
 
 def _net_benefit(predictions: Predictions, weight: Floats | None) -> _Priced:
+    """Returns (TP − FP · t / (1 − t)) / n at the model's threshold t (Vickers and Elkin 2006)."""
     assert predictions.threshold is not None
     return _Priced(predictions, weight, Costs(tp=1, fp=-float(price_of_a_false_alarm(predictions.threshold))))
 

@@ -116,6 +116,7 @@ class Definition:
 
     @property
     def bounds(self) -> tuple[float, float]:
+        """The metric's `limits`, with an infinity where there is none."""
         lowest, highest = self.limits
         return -math.inf if lowest is None else lowest, math.inf if highest is None else highest
 

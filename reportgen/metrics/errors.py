@@ -39,6 +39,7 @@ ROWS_FOR_SKEWED_SQUARES, ROWS_FOR_SKEWED_SIZES = 75, 40
 """On fewer rows, errors with more L-skewness than that come from a tail which the sample often lacks."""
 NEAR_ZERO_INDEX = 0.65
 """The tail index of 1 / |truth| is 1 where true values reach zero, and MAPE then has no finite mean."""
+_NOTABLE_GROWTH = 1.1  # a margin that grows by a larger factor is marked as having an allowance
 
 
 def are_equal(differences: Floats, sources: Array) -> bool:
@@ -61,6 +62,7 @@ def squared_errors(predictions: Predictions) -> Floats:
 
 
 def relative_errors(predictions: Predictions) -> Floats:
+    """Returns each row's absolute error as a share of its absolute truth; NaN where the truth is zero."""
     return ratio(absolute_errors(predictions), np.abs(predictions.truth))
 
 
@@ -106,20 +108,25 @@ class ErrorLoss(Statistic, Route):
         signed = self.row_losses - other.row_losses if draws.parts else self.row_losses
         if (unseen := unseen_row(signed, 2 if self.is_squared else 1, draws)) is None:
             return ends
-        largest, times = signed[unseen.in_tail], 1 if self.times is None else self.times[unseen.in_tail]
+        largest = signed[unseen.in_tail]
+        times = 1 if self.times is None else self.times[unseen.in_tail]
+        # The unseen loss is split between the two signs as the squares of the tail's losses are.
         evidence = (largest / np.abs(largest).max()) ** 2 * times
-        wider, most_growth = ends, MOST_GROWTH if draws.parts else self._most_growth()
+        most_growth = MOST_GROWTH if draws.parts else self._most_growth()
+        wider = ends
         for sign in (1, -1):
-            loss = level * unseen.loss * evidence[sign * largest > 0].sum() / evidence.sum()  # of this side
+            loss = level * unseen.loss * evidence[sign * largest > 0].sum() / evidence.sum()
+            # In a difference, a negative loss is one of the other model's.
             shift = -other.change_with(loss) if sign < 0 and draws.parts else self.change_with(sign * loss)
             wider = lengthened(wider, draws, level, shift, most_growth * unseen.length)
         if draws.parts:
             return self._with_shared_error(wider, draws, other, level)
         wider = self._within_reach(wider, ends, unseen, level)
-        is_long = (unseen.length >= 0.5 or wider.allowance) and not isinstance(self, MeanError)
-        return replace(wider, mean_loss=float(self.totals[1] / self.totals[0])) if is_long else wider
+        has_long_tail = (unseen.length >= 0.5 or wider.allowance) and not isinstance(self, MeanError)
+        return replace(wider, mean_loss=float(self.totals[1] / self.totals[0])) if has_long_tail else wider
 
     def _most_growth(self) -> float:
+        """Returns the share by which one model's margin may exceed a plain one, for an unseen error."""
         return MOST_GROWTH
 
     def _with_shared_error(self, ends: Ends, draws: Draws, other: "ErrorLoss", level: float) -> Ends:
@@ -236,15 +243,19 @@ class R2(ErrorLoss):
         The row then adds to the truth's spread too, which takes R² towards zero and never past it.
         """
         weight, in_tail = self.row_weights, unseen.in_tail
-        of_average = (self.truth - np.average(self.truth, weights=weight)) ** 2
-        by_average, by_model = (weight[in_tail] @ losses[in_tail] for losses in (of_average, self.row_losses))
-        of_both = by_average / by_model if by_average < by_model else 1.0
-        added = level * unseen.loss / (self.count() * np.average(of_average, weights=weight))
-        reach = float(1 - (1 - ends.low + added) / (1 + of_both * added))
+        deviations_squared = (self.truth - np.average(self.truth, weights=weight)) ** 2
+        by_average, by_model = (
+            weight[in_tail] @ losses[in_tail] for losses in (deviations_squared, self.row_losses)
+        )
+        # What the unseen row adds to the truth's spread, as a share of what it adds to the squared error.
+        spread_share = by_average / by_model if by_average < by_model else 1.0
+        added = level * unseen.loss / (self.count() * np.average(deviations_squared, weights=weight))
+        # 1 − R² is error over spread. `added` is the unseen loss in units of the present spread.
+        reach = float(1 - (1 - ends.low + added) / (1 + spread_share * added))
         if not reach > wider.low:
             return wider
-        is_clear = self.value - reach > 1.1 * (self.value - ends.low)
-        return replace(wider if is_clear else ends, low=min(reach, ends.low))
+        is_notable = self.value - reach > _NOTABLE_GROWTH * (self.value - ends.low)
+        return replace(wider if is_notable else ends, low=min(reach, ends.low))
 
 
 def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
@@ -254,10 +265,18 @@ def _centred(fit: Predictions, share: Floats) -> tuple[Floats, Floats]:
 
 
 def _rmse_by_chance(fit: Predictions, share: Floats) -> float:
+    """Returns the RMSE over all pairings of a truth with a prediction.
+
+    About the mean truth the cross term vanishes, so the two mean squares add.
+    """
     return math.sqrt(sum(share @ values**2 for values in _centred(fit, share)))
 
 
 def _r2_by_chance(fit: Predictions, share: Floats) -> float:
+    """Returns R² over all pairings of a truth with a prediction.
+
+    That is minus the predictions' mean square over the truths', both taken about the mean truth.
+    """
     spread, of_predictions = (share @ values**2 for values in _centred(fit, share))
     return -float(ratio(np.array(of_predictions), np.array(spread)))
 
@@ -268,6 +287,7 @@ def _distances(fit: Predictions, share: Floats) -> Floats:
     order = np.argsort(pred)
     below = np.searchsorted(pred[order], truth)
     share_below, sum_below = (np.r_[0, values[order].cumsum()][below] for values in (share, share * pred))
+    # This is the sum of truth − prediction over those below, and of prediction − truth over the rest.
     return np.asarray(truth * (2 * share_below - 1) + share @ pred - 2 * sum_below)
 
 
@@ -285,6 +305,7 @@ def _loss_that_multiplies(factor: float, mean_loss: float, rows: int) -> float:
 
 
 def _error_that_multiplies_squares(factor: float, mean_square: float, rows: int) -> float:
+    """Returns the size of one more error that would multiply the mean squared error by `factor`."""
     return math.sqrt(_loss_that_multiplies(factor, mean_square, rows))
 
 

@@ -52,7 +52,8 @@ class MeanF1(Statistic, Route):
 
     def combine(self, sums: Floats) -> Floats:
         hits, either = np.split(sums[:, 1:], 2, axis=1)
-        return ratio(np.nansum(ratio(2 * hits, hits + either), axis=1), np.count_nonzero(either, axis=1))
+        f1 = ratio(2 * hits, hits + either)  # `hits` is TP, and `either` is TP + FP + FN
+        return ratio(np.nansum(f1, axis=1), np.count_nonzero(either, axis=1))
 
     def _counts(self) -> tuple[Array, Array]:
         """Returns each label's count of rows that have it and are given it, and of rows with either."""
@@ -73,6 +74,7 @@ class MeanF1(Statistic, Route):
             return with_imagined_rows(draws, tail)
         hits, either = self._counts()
         share = hits / either
+        # F1 = 2J / (1 + J) for the share J, so Wilson's ends for J give ends for F1.
         f1, low, high = (2 * part / (1 + part) for part in (share, *wilson(share, either, tail)))
         down, up = (math.hypot(*margins) / len(f1) for margins in (f1 - low, high - f1))
         ends = bias_aware_t(draws, tail)
@@ -112,12 +114,13 @@ class MeanAuc(Statistic, Route):
             )
         return tallies
 
-    def _mean(self, values: list[Floats], count: int) -> Floats:
+    def _mean(self, values: list[Floats], resamples: int) -> Floats:
         """Returns the mean over the labels on each resample. A label that one lacks keeps its estimate."""
         filled = [
-            np.where(np.isnan(own), label.value, own) for own, label in zip(values, self.labels, strict=True)
+            np.where(np.isnan(aucs), label.value, aucs)
+            for aucs, label in zip(values, self.labels, strict=True)
         ]
-        return np.asarray(np.mean(filled, axis=0)) if filled else np.full(count, np.nan)
+        return np.asarray(np.mean(filled, axis=0)) if filled else np.full(resamples, np.nan)
 
     def combine(self, sums: Floats) -> Floats:
         parts = np.split(sums[:, 1:], len(self.labels), axis=1) if self.labels else []
@@ -139,11 +142,12 @@ class MeanAuc(Statistic, Route):
 
         A few positives that all rank high do not vary between resamples.
         """
-        rows = np.array([min(map(min, label.class_sizes)) for label in self.labels])
+        rarer_rows = np.array([min(map(min, label.class_sizes)) for label in self.labels])
         misranked = np.array([1 - label.value for label in self.labels])
-        worst = np.sqrt(misranked + 0.25 / (rows + 1)).clip(max=0.5)
-        unseen = math.hypot(*(worst / (rows + 1))) / len(rows)
-        ends, allowance = bias_aware_t(draws, tail), critical(tail) * unseen
+        # The share of its pairs that an unseen row is taken to misrank, which is at most a guess's half.
+        worst = np.sqrt(misranked + 0.25 / (rarer_rows + 1)).clip(max=0.5)
+        unseen_shift = math.hypot(*(worst / (rarer_rows + 1))) / len(rarer_rows)
+        ends, allowance = bias_aware_t(draws, tail), critical(tail) * unseen_shift
         down, up = draws.value - ends.low, ends.high - draws.value
         return replace(
             ends,
@@ -154,10 +158,10 @@ class MeanAuc(Statistic, Route):
 
 def _always(truths: Truths, given: Array, description: str) -> Guess:
     """Returns the baseline that gives every row these labels."""
-    like = truths.blank
+    blank = truths.blank
     return Guess(
         description,
-        replace(like, parts={**like.parts, "given": np.broadcast_to(given, like.parts["has"].shape)}),
+        replace(blank, parts={**blank.parts, "given": np.broadcast_to(given, blank.parts["has"].shape)}),
     )
 
 
@@ -165,6 +169,7 @@ def _best_for_micro(truths: Truths) -> Guess:
     """Returns the baseline that always gives as many of the commonest labels as is best for micro F1."""
     shares = np.average(truths.blank.parts["has"], axis=0, weights=truths.weight)
     ordered = np.sort(shares)[::-1]
+    # For the first k labels, F1 / 2 is the hits over the labels that a row has plus the k that it is given.
     half_f1_of_first = ordered.cumsum() / (shares.sum() + np.arange(1, len(shares) + 1))
     best = half_f1_of_first.argmax()
     return _always(truths, shares >= ordered[best], _("always giving the commonest labels"))
@@ -172,13 +177,14 @@ def _best_for_micro(truths: Truths) -> Guess:
 
 def _commonest_set(truths: Truths) -> Guess:
     """Returns the baseline that always gives the commonest whole set of labels."""
-    like = truths.blank
-    commonest_code = np.bincount(like.truth, truths.weight).argmax()
-    first_row_with_it = np.argmax(like.truth == commonest_code)
-    commonest = like.parts["has"][first_row_with_it]
+    blank = truths.blank
+    commonest_code = np.bincount(blank.truth, truths.weight).argmax()
+    first_row_with_it = np.argmax(blank.truth == commonest_code)
+    commonest = blank.parts["has"][first_row_with_it]
     guess = _always(truths, commonest, _("always giving the commonest set of labels"))
     assert guess.predictions is not None
-    pred = np.where(wrong_cells(guess.predictions).any(axis=1), -1, like.truth)
+    # A right set has the code of the truth, and a wrong one has −1.
+    pred = np.where(wrong_cells(guess.predictions).any(axis=1), -1, blank.truth)
     return replace(guess, predictions=replace(guess.predictions, pred=pred))
 
 

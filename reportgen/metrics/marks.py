@@ -20,7 +20,7 @@ from reportgen.stats.resampling.statistic import Mean, Statistic
 from reportgen.wording import N_
 
 _IMAGINED_ITEMS = 0.3
-"""Times z², at each end of the scale."""
+"""This many times z² items are imagined at each end of the scale."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,14 @@ class MeanShare(Mean, Route):
 
 def with_imagined_rows(draws: Draws, tail: float) -> Ends:
     """Returns Student's interval with about a row added at each bound, as Agresti and Coull do."""
-    units, extra = draws.bootstrap.effective_units, _IMAGINED_ITEMS * critical(tail) ** 2
-    bounds, total = np.array(draws.statistic.bounds), units + 2 * extra
-    centre = (units * draws.value + extra * bounds.sum()) / total
+    units, imagined = draws.bootstrap.effective_units, _IMAGINED_ITEMS * critical(tail) ** 2
+    bounds, total = np.array(draws.statistic.bounds), units + 2 * imagined
+    centre = (units * draws.value + imagined * bounds.sum()) / total
+    # The sum of squares about the new centre: the rows' spread, their mean's shift, and the imagined rows.
     squares = (
         units**2 * draws.variance
         + units * (draws.value - centre) ** 2
-        + extra * ((bounds - centre) ** 2).sum()
+        + imagined * ((bounds - centre) ** 2).sum()
     )
     margin = float(student(tail, max(units - 1, 1))) * math.sqrt(squares) / total
     return Ends(centre - margin, centre + margin, "adjusted t")
@@ -71,6 +72,7 @@ def as_answers(is_right: Array) -> Predictions:
 
 
 def _mean_score(model: Predictions, weight: Floats | None) -> Statistic:
+    """Returns the mean mark, as the statistic whose interval suits this kind of marks."""
     assert model.pred is not None
     if not model.form.is_right_or_wrong:
         return MeanMark(model, weight) if model.form.is_from_0_to_1 else MeanError(model, weight)

@@ -30,6 +30,7 @@ class Median(Statistic, Route):
         self._sorted = errors[self._order]
 
     def exact(self, weights: Array) -> Floats:
+        """Returns the weighted median on each resample; between two rows, it is the mean of the two."""
         running = weights.take(self._order, axis=1).cumsum(axis=1)
         half = running[:, -1:] / 2
         below = (running >= half * (1 - 1e-12)).argmax(axis=1)
@@ -52,6 +53,7 @@ class Median(Statistic, Route):
         return places.ravel(), self._sorted.repeat(2)
 
     def quantile(self, share: Floats) -> Floats:
+        """Returns the error below which this share of the weight lies, interpolated between rows."""
         return np.interp(share, *self._knots)
 
     def is_value_of_a_row(self, figure: float) -> bool:
@@ -62,6 +64,7 @@ class Median(Statistic, Route):
 
     @cached_property
     def tallies(self) -> Sequence[Tally]:
+        """The rows' weight, and how far the weight in the upper half of the errors exceeds a half."""
         side = np.empty(self.rows)
         side[self._order] = np.where(self._places < 0.5, -0.5, 0.5)
         return ROW_WEIGHT, Tally(side - np.average(side, weights=self.weight))
@@ -71,7 +74,9 @@ class Median(Statistic, Route):
         return 0.5 + ratio(sums[:, 1], sums[:, 0])
 
     def combine(self, sums: Floats) -> Floats:
-        return self.quantile(self.share(sums)) + (self.value - float(self.quantile(np.array(0.5))))
+        # The interpolated median may differ from the exact one, on which the replicates must centre.
+        offset = self.value - float(self.quantile(np.array(0.5)))
+        return self.quantile(self.share(sums)) + offset
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
         """Returns Woodruff's (1952) interval: that of the share below the median, read back as quantiles."""
@@ -90,4 +95,5 @@ class Median(Statistic, Route):
         return from_both_sides(draws, tail)
 
     def is_pinned(self, rounding: float) -> bool:
+        """Returns whether the rows are many and not all equal, so that ties can truly fix the median."""
         return self.count() >= _ROWS_TO_PIN_A_MEDIAN and bool(np.ptp(self._sorted) > rounding)

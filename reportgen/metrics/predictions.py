@@ -80,6 +80,7 @@ class Predictions:
 
     @cached_property
     def _tables_with_rivals(self) -> "WeakKeyDictionary[Predictions, tuple[Floats | None, Array]]":
+        """The last joint table with each rival, beside the weights that it was made with."""
         return WeakKeyDictionary()
 
 

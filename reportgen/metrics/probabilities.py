@@ -22,7 +22,7 @@ from reportgen.wording import N_, _
 CLIP = float(np.finfo(float).eps)
 """Log loss keeps probabilities this far from 0 and 1, as scikit-learn does."""
 UNSEEN_MISSES = 0.8
-"""Times z²: a sample without a confident miss still allows about three of them, at 95%."""
+"""A sample without a confident miss still allows this many times z² of them: about three, at 95%."""
 BRIER_MISS, LOG_MISS = 0.25, 0.1
 """The probability that such a miss gives to the true class."""
 
@@ -72,6 +72,7 @@ class ProbabilityLoss(Mean, Route):
         return replace(ends, high=max(ends.high, with_misses))
 
     def doubt_when_thin(self) -> str | None:
+        """Returns a doubt if some loss is too large for an honest model, and three rows carry too much."""
         # An honest model gives the truth a probability under 1/(100 n) in about one sample in a hundred.
         if self.losses.max() <= np.log(100 * self.count()):
             return None
@@ -82,18 +83,21 @@ class ProbabilityLoss(Mean, Route):
 
 
 def _brier(predictions: Predictions, weight: Floats | None) -> ProbabilityLoss:
+    """Returns the Brier score, which is at most 1 for one probability and 2 when summed over classes."""
     highest = 1.0 if predictions.task == "binary" else 2.0
     return ProbabilityLoss(brier_losses(predictions), weight, highest, highest * (1 - BRIER_MISS) ** 2)
 
 
 def _brier_by_chance(fit: Predictions, share: Floats) -> float:
+    """Returns the Brier score over all pairings of a truth with a row's probabilities."""
     assert fit.score is not None
-    stated, true = by_class(fit.score), np.bincount(fit.truth, share, fit.n_classes)
-    over_all_classes = float(share @ (np.vecdot(stated, stated) - 2 * stated @ true + 1))
+    stated, class_shares = by_class(fit.score), np.bincount(fit.truth, share, fit.n_classes)
+    over_all_classes = float(share @ (np.vecdot(stated, stated) - 2 * stated @ class_shares + 1))
     return over_all_classes / 2 if fit.score.ndim == 1 else over_all_classes
 
 
 def _log_loss_by_chance(fit: Predictions, share: Floats) -> float:
+    """Returns the log loss over all pairings of a truth with a row's probabilities."""
     assert fit.score is not None
     logs = np.log(by_class(fit.score).clip(CLIP, 1 - CLIP))
     return float(-share @ logs @ np.bincount(fit.truth, share, fit.n_classes))

@@ -21,14 +21,15 @@ from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
 
 _COST_OF_A_MISS = 3
+"""An unseen truth outside the outer quantiles is taken to add this many times the mean pinball loss."""
 
 
 def pinball_losses(model: Predictions) -> Floats:
     """Returns each row's pinball loss, averaged over the levels."""
-    levels, over = np.array(model.form), model.truth[:, None] - model.parts["values"]
-    slope = np.where(over < 0, levels - 1, levels)
+    levels, excess = np.array(model.form), model.truth[:, None] - model.parts["values"]
+    slope = np.where(excess < 0, levels - 1, levels)
     # The 0 quantile costs nothing however far below the truth it lies, even at minus infinity.
-    return np.asarray((slope * np.where(slope == 0, 0, over)).mean(axis=1))
+    return np.asarray((slope * np.where(slope == 0, 0, excess)).mean(axis=1))
 
 
 def unless_infinite(mean: ErrorLoss) -> Statistic:
@@ -39,18 +40,20 @@ def unless_infinite(mean: ErrorLoss) -> Statistic:
 
 
 class Pinball(ErrorLoss):
+    """The mean pinball loss of predicted quantiles, whose rows' losses take the place of errors."""
+
     def __init__(self, model: Predictions, weight: Floats | None) -> None:
         super().__init__(model, weight)
         self.errors = pinball_losses(model)
 
     def why_it_may_flatter(self) -> None:
-        """Its losses are always skewed, and `with_unseen` allows for that."""
+        """Returns no doubt, since these losses are always skewed and `with_unseen` allows for that."""
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
         """Returns the ends, raised for a truth outside the outer quantiles, which a small sample may lack."""
         ends = super().with_unseen(ends, draws, level)
-        more = level * _COST_OF_A_MISS * draws.value / draws.bootstrap.effective_rows
-        return ends if draws.parts else replace(ends, high=ends.high + more)
+        allowance = level * _COST_OF_A_MISS * draws.value / draws.bootstrap.effective_rows
+        return ends if draws.parts else replace(ends, high=ends.high + allowance)
 
 
 class Width(MeanError):
@@ -113,10 +116,11 @@ def widths(model: Predictions, low: int | None, high: int) -> Floats:
 
 
 def _overall_quantiles(truths: Truths) -> Guess:
-    like = truths.blank
-    values = np.quantile(like.truth, like.form, weights=truths.weight, method="inverted_cdf")
-    parts = {"values": np.broadcast_to(values, (len(like), len(values)))}
-    return Guess(_("always giving the overall quantiles"), replace(like, pred=like.truth, parts=parts))
+    """Returns the baseline that gives every row the quantiles of all the true values."""
+    blank = truths.blank
+    values = np.quantile(blank.truth, blank.form, weights=truths.weight, method="inverted_cdf")
+    parts = {"values": np.broadcast_to(values, (len(blank), len(values)))}
+    return Guess(_("always giving the overall quantiles"), replace(blank, pred=blank.truth, parts=parts))
 
 
 _of_quantiles = partial(Definition, tasks=("quantiles",), needs="quantiles")

@@ -71,12 +71,14 @@ class RankMetric(Statistic, Route):
         return from_both_sides(draws, tail) if draws.parts else self.own_ends(draws, tail)
 
     def doubt(self) -> str | None:
+        """Returns a doubt if there are two classes and the rarer has too few rows."""
         rarer = min(len(self.rankings[0].positives), len(self.rankings[0].negatives))
         is_rare = len(self.rankings) == 1 and rarer < FEWEST_OF_A_CLASS
         return _("the rarer class has only {n} of the rows", n=rarer) if is_rare else None
 
     @cached_property
     def tallies(self) -> Sequence[Tally]:
+        """The credit of each class, the weight of each class, the total weight, and the total influence."""
         by_class, credit, influence = self._sorted.by_class, np.zeros(self.rows), np.zeros(self.rows)
         for ranking in self.rankings:
             credit[ranking.positives] = self._credit(ranking, influence)
@@ -90,5 +92,6 @@ class RankMetric(Statistic, Route):
 
     def combine(self, sums: Floats) -> Floats:
         classes = len(self.rankings)
-        own = ratio(sums[:, :classes], self.class_weights(sums)[:, :classes]).mean(axis=1)
-        return np.asarray(own + ratio(sums[:, -1], sums[:, -2]))
+        mean_credit = ratio(sums[:, :classes], self.class_weights(sums)[:, :classes]).mean(axis=1)
+        total_weight, influence = sums[:, -2], sums[:, -1]
+        return np.asarray(mean_credit + ratio(influence, total_weight))

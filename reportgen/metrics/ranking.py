@@ -46,7 +46,7 @@ class Auc(RankMetric):
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
         rows = np.array([self.count(ranking.positives) for ranking in self.rankings], dtype=float)
-        return with_unseen_classes(ends, draws, level, rows, 0.5)
+        return with_unseen_classes(ends, draws, level, rows, ignorant=0.5)
 
     def exact(self, weights: Array) -> Floats:
         misranked = np.zeros(len(weights))
@@ -57,6 +57,10 @@ class Auc(RankMetric):
         return 1 - misranked / len(self.rankings)
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
+        """Returns the share of the negatives that each positive outranks, which is its placement value.
+
+        Each negative's own placement, about their mean, goes into `influence`. Ties count half.
+        """
         above, negative_weight = ranking.outranked_by(self.row_weights[None])
         (positive,) = weights_of(self.row_weights[None], ranking.positives)
         share, misranked = positive / positive.sum(), above[0] / negative_weight
@@ -71,7 +75,8 @@ class Auc(RankMetric):
         # Dividing by the negatives' own weight makes leaving one row out exact.
         positive, negative = self.class_weights(sums).T
         _, all_negative = self.class_weights(self.totals[None])[0]
-        return ratio(sums[:, 0], positive) + ratio(sums[:, -1] * all_negative / self.totals[-2], negative)
+        credit, influence, total_weight = sums[:, 0], sums[:, -1], self.totals[-2]
+        return ratio(credit, positive) + ratio(influence * all_negative / total_weight, negative)
 
 
 class Gini(Auc):
@@ -90,7 +95,9 @@ class Gini(Auc):
         return 2 * super().combine(sums) - 1
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
-        return self._auc.own_ends(draws.bootstrap.run([self._auc])[0], tail).stretched(1, 2)
+        """Returns the ends of the AUC, mapped to 2 AUC − 1, which doubles their distances from 1."""
+        (auc_draws,) = draws.bootstrap.run([self._auc])
+        return self._auc.own_ends(auc_draws, tail).stretched(centre=1, factor=2)
 
 
 class Ks(RankMetric):
@@ -113,12 +120,16 @@ class Ks(RankMetric):
         return np.asarray(self._leads(weights).max(axis=1))
 
     def _credit(self, ranking: Ranking, influence: Floats) -> Floats:
-        best, weights = self._leads(self.row_weights[None]).argmax(), self.row_weights[ranking.negatives]
-        is_alarm = np.arange(len(weights)) < ranking.negatives_at_or_above[best]
-        alarms = np.average(is_alarm, weights=weights)
-        influence[ranking.negatives] += (alarms - is_alarm) / weights.sum()
-        is_found = np.arange(len(ranking.positives)) < ranking.positives_at_or_above[best]
-        return np.asarray(is_found - alarms)
+        """Returns whether each positive is flagged, less the false positive rate, at the best cut.
+
+        The cut is held fixed. Each negative's effect on that rate goes into `influence`.
+        """
+        best_cut, weights = self._leads(self.row_weights[None]).argmax(), self.row_weights[ranking.negatives]
+        is_alarm = np.arange(len(weights)) < ranking.negatives_at_or_above[best_cut]
+        false_positive_rate = np.average(is_alarm, weights=weights)
+        influence[ranking.negatives] += (false_positive_rate - is_alarm) / weights.sum()
+        is_flagged = np.arange(len(ranking.positives)) < ranking.positives_at_or_above[best_cut]
+        return np.asarray(is_flagged - false_positive_rate)
 
     def own_ends(self, draws: Draws, tail: float) -> Ends:
         """Returns the score interval, with its lower end lowered because KS is the best of many cuts."""

@@ -22,6 +22,7 @@ from reportgen.wording import _
 
 _BINS = 4096
 _NEAREST_CERTAINTY = (1e-12, 0.005)
+"""The least and the most by which a probability of exactly 0 or 1 is moved."""
 
 
 def log_odds(probability: Floats) -> Floats:
@@ -73,7 +74,8 @@ class Recalibration:
         x, weight = self.x, np.ones(len(self.x)) if self.weight is None else self.weight
         if len(x) <= _BINS:
             return x, self.hit.astype(float), weight
-        cell = 2 * ((x - x.min()) * (_BINS / (np.ptp(x) or 1))).astype(np.intp) + self.hit
+        bin_of_row = ((x - x.min()) * (_BINS / (np.ptp(x) or 1))).astype(np.intp)
+        cell = 2 * bin_of_row + self.hit  # a bin's misses are in an even cell, and its hits in the next
         cell_weight = np.bincount(cell, weight).astype(float)
         used = np.flatnonzero(cell_weight)
         return (
@@ -84,6 +86,7 @@ class Recalibration:
 
     @cached_property
     def _has_both(self) -> bool:
+        """Whether both outcomes occur."""
         return bool(self.hit.any() and not self.hit.all())
 
     @cached_property
@@ -145,6 +148,7 @@ class Recalibration:
         return self._coefficient(tallies, lambda sums: shift + ratio(*sums.T), information)
 
     def _undefined(self) -> Coefficient:
+        """Returns a coefficient that is NaN on every resample, with the reason for readers."""
         missing = Coefficient(len(self.x), self.weight, [ROW_WEIGHT], lambda sums: sums[:, 0] * np.nan)
         missing.undefined = self.why_no_slope or _("it has no finite estimate")
         return missing
@@ -172,14 +176,16 @@ class Recalibration:
 
     def largest_gap(self, slope: Range | None, intercept: Range) -> float:
         """Returns the largest `gap` with either coefficient at an end of its interval."""
-        x, _other, weight = self._binned
+        x, _hit, weight = self._binned
         moves = [end + x for end in intercept]
         if slope and self._line is not None:
             line = self._line[0] + self._line[1] * x
+            # The line is turned about the point at which its slope and its height are uncorrelated.
             pivot = np.average(x, weights=weight * expit(line) * expit(-line))
             moves += [line + (end - self._line[1]) * (x - pivot) for end in slope]
         return max(map(self._distance, moves))
 
     def _distance(self, moved: Floats) -> float:
-        x, _other, weight = self._binned
+        """Returns the mean absolute change in probability if the binned log odds become `moved`."""
+        x, _hit, weight = self._binned
         return float(np.average(np.abs(expit(moved) - expit(x)), weights=weight))

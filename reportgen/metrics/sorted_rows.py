@@ -34,19 +34,21 @@ class Ranking:
         # Each run of equal scores starts at an edge and stops at the next.
         is_edge = np.ones(len(score) + 1, dtype=bool)
         np.not_equal(falling[1:], falling[:-1], out=is_edge[1:-1])
-        edges, run = np.flatnonzero(is_edge), is_edge.cumsum(dtype=np.int32).take(places)
-        in_run = np.bincount(run)
-        positives_so_far = in_run.cumsum().take(run)
+        edges = np.flatnonzero(is_edge)
+        run = is_edge.cumsum(dtype=np.int32).take(places)  # each positive's run, counted from 1
+        positives_in_run = np.bincount(run)
+        positives_so_far = positives_in_run.cumsum().take(run)
         return cls(
-            order.take(places),
-            order.compress(~is_positive).astype(row_type, copy=False),
-            edges.take(run - 1) - positives_so_far + in_run.take(run),
-            edges.take(run) - positives_so_far,
-            positives_so_far,
+            positives=order.take(places),
+            negatives=order.compress(~is_positive).astype(row_type, copy=False),
+            negatives_above=edges.take(run - 1) - positives_so_far + positives_in_run.take(run),
+            negatives_at_or_above=edges.take(run) - positives_so_far,
+            positives_at_or_above=positives_so_far,
         )
 
     @cached_property
     def has_ties(self) -> bool:
+        """Whether some positive has the same score as a negative."""
         return not np.array_equal(self.negatives_above, self.negatives_at_or_above)
 
     def outranked_by(self, weights: Array) -> tuple[Array, Array]:

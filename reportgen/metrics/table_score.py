@@ -21,7 +21,9 @@ _MOST_CLASSES = 50
 _MOST_CELLS = 3000
 _UNSEEN = 1e-7  # rows in a cell that is empty but possible
 _LOG_SHIFTS = np.linspace(-38, 12, 126)
+"""The grid on which `_furthest` looks for the log of its shift."""
 _STEPS = (1.0, 0.8, 0.6, 0.5)
+"""The share of the way to the furthest table that each round goes, before the slopes are taken again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,17 +65,19 @@ def _table(sides: list[_Side]) -> _Table | None:
     possible = weights > 0
     class_weights = first.split(first.totals)[1]
     occurring = np.flatnonzero(class_weights)
-    rarest = occurring[np.argsort(class_weights[occurring])]
+    rarest_first = occurring[np.argsort(class_weights[occurring])]
     for truth in range(classes) if classes == 2 else occurring:
         # The error that costs most is the one that names the rarest class.
-        wrong = 1 - truth if classes == 2 else next((k for k in rarest if k != truth), (truth + 1) % classes)
+        others = (k for k in rarest_first if k != truth)
+        wrong = 1 - truth if classes == 2 else next(others, (truth + 1) % classes)
+        # Each model may be right, or make that error.
         possible[truth][np.ix_(*[[truth, wrong]] * len(sides))] = True
     if possible.sum() > _MOST_CELLS:
         return None
     truths, *preds = np.nonzero(possible)
-    typical = ratio(first.split(first.squared_weight_totals)[1], class_weights)
+    typical_weight = ratio(first.split(first.squared_weight_totals)[1], class_weights)
     # A class without rows gets the mean weight. Ours have mean 1, but each may stand for many.
-    row_weight = np.nan_to_num(typical, nan=len(first.predictions) / first.count())[truths]
+    row_weight = np.nan_to_num(typical_weight, nan=len(first.predictions) / first.count())[truths]
     counts = np.maximum(weights[possible] / row_weight, _UNSEEN)
     to_sums = np.hstack([_to_sums(truths, pred, classes) for pred in preds]) * row_weight[:, None]
     return _Table(float(counts.sum()), truths, counts / counts.sum(), to_sums)
@@ -90,24 +94,27 @@ def _furthest(shares: Floats, slopes: Floats, budget: float) -> Floats:
 
     It has the form shares / (shift + shortfall)^power, with power ½ for Pearson's test (the first two rows)
     and 1 for the likelihood ratio. The shift that spends the budget is read off a grid.
+
+    `budget` is the largest test statistic, per row, at which a table is accepted.
     """
     shortfall = slopes.max(axis=1, keepdims=True) - slopes
     shortfall /= np.maximum(shortfall.max(axis=1, keepdims=True), 1e-300)
     shortfall[shortfall < 1e-7] = 0  # equal slopes, but for the error of differencing
 
     def tilted(log_shifts: Floats) -> tuple[Floats, Floats]:
+        """Returns the table at each shift, and the log of its test statistic per row."""
         divisor = np.exp(log_shifts)[..., None] + shortfall[:, None]
         divisor[:2] = np.sqrt(divisor[:2])
         total = (1 / divisor) @ shares
-        spent = np.vstack(
-            [(divisor[:2] @ shares) * total[:2] - 1, 2 * (np.log(divisor[2:]) @ shares + np.log(total[2:]))]
-        )
+        pearson = (divisor[:2] @ shares) * total[:2] - 1
+        likelihood_ratio = 2 * (np.log(divisor[2:]) @ shares + np.log(total[2:]))
+        spent = np.vstack([pearson, likelihood_ratio])
         return shares / divisor / total[..., None], np.log(np.maximum(spent, 1e-300))
 
-    _, spent = tilted(_LOG_SHIFTS[None])
-    falling = np.minimum.accumulate(spent, axis=1)
-    found = np.array([[np.interp(-np.log(budget), -row, _LOG_SHIFTS)] for row in falling])
-    return tilted(found)[0][:, 0]
+    _, log_spent = tilted(_LOG_SHIFTS[None])
+    falling = np.minimum.accumulate(log_spent, axis=1)  # negated below, since `interp` needs a rising curve
+    log_shifts_at_budget = np.array([[np.interp(-np.log(budget), -row, _LOG_SHIFTS)] for row in falling])
+    return tilted(log_shifts_at_budget)[0][:, 0]
 
 
 def table_score(draws: Draws, tail: float) -> Ends | None:
@@ -118,6 +125,7 @@ def table_score(draws: Draws, tail: float) -> Ends | None:
     statistic = draws.statistic
 
     def slopes_at(shares: Floats) -> Floats:
+        """Returns the gradient of the metric in the cells' shares, at each of these tables."""
         sums = shares @ table.to_sums
         return np.nan_to_num(statistic.gradient(sums, sums)) @ table.to_sums.T
 
@@ -142,10 +150,10 @@ def _inflation(draws: Draws, table: _Table, slopes: Floats, tail: float) -> floa
     spread, steepest = float(table.shares @ slopes**2), float((slopes**2).max())
     measured = draws.variance * table.rows / spread if spread > 0 else 0.0
     rows, units = table.rows, bootstrap.effective_units
-    weightiest = table.truths == table.truths[np.abs(slopes).argmax()]
-    if (slopes[~weightiest] ** 2).max(initial=0) < steepest / 2:
+    in_deciding_class = table.truths == table.truths[np.abs(slopes).argmax()]
+    if (slopes[~in_deciding_class] ** 2).max(initial=0) < steepest / 2:
         # One class, a rare one, decides the metric, and a unit holds few of its rows.
-        rows *= table.shares[weightiest].sum()
+        rows *= table.shares[in_deciding_class].sum()
     effect = design_effect(
         bootstrap,
         tail,

@@ -19,7 +19,9 @@ from reportgen.wording import _
 _MOST_CLASSES_TRIED = 20
 _QUANTILES_TRIED = np.r_[1, 2.5, 5:100:5, 97.5, 99] / 100
 _ROWS_DOUBLED = 2000
+"""Up to this many rows are passed once and then twice over, to see whether the metric is a sum."""
 _SHUFFLED_ROWS, _MOST_SHUFFLES = 200_000, 100
+"""The truths are shuffled until about this many rows have been scored, but at most this many times."""
 
 
 def users_metric(
@@ -114,12 +116,12 @@ def refuse_misleading(metric: Definition, like: Predictions, *, is_surely_a_scor
             f"The metric {metric.name} doubles when the rows do, so it cannot be compared between slices, "
             "samples or runs. Return a mean over the rows, not a sum."
         )
-    is_accuracy = metric.better and (is_surely_a_score or metric.needs == "numbers")
+    should_reward_accuracy = metric.better and (is_surely_a_score or metric.needs == "numbers")
     shuffled = replace(like, truth=np.random.default_rng(0).permutation(like.truth))
-    if (
-        is_accuracy
-        and metric.info.sign * (_tried(metric, shuffled, None) - _tried(metric, _flawless(like), None)) > 0
-    ):
+    if not should_reward_accuracy:
+        return
+    at_random, perfect = _tried(metric, shuffled, None), _tried(metric, _flawless(like), None)
+    if metric.info.sign * (at_random - perfect) > 0:
         raise InputError(
             f"By the metric {metric.name}, random predictions beat perfect ones, so {metric.better} cannot "
             "be better. Correct `better`, or the scorer's greater_is_better."

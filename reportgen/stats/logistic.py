@@ -8,6 +8,7 @@ from scipy.special import expit, log_expit
 from reportgen.stats.arrays import Floats
 
 _MOST_STEPS = 60
+_TOLERANCE = 1e-6  # the fit has settled once a step moves no row's log odds by this much
 
 
 class LogisticFit(NamedTuple):
@@ -32,12 +33,12 @@ def fit_logistic(
     prior = np.zeros(columns.shape[1]) if penalty is None else penalty
 
     def log_posterior(coefficients: Floats) -> float:
-        odds = offset + columns @ coefficients
-        of_rows = outcome * log_expit(odds) + (1 - outcome) * log_expit(-odds)
-        return float(weight @ of_rows - (prior * coefficients) @ coefficients / 2)
+        log_odds = offset + columns @ coefficients
+        log_likelihoods = outcome * log_expit(log_odds) + (1 - outcome) * log_expit(-log_odds)
+        return float(weight @ log_likelihoods - (prior * coefficients) @ coefficients / 2)
 
     coefficients = np.zeros(columns.shape[1])
-    reached = log_posterior(coefficients)
+    objective = log_posterior(coefficients)
     for _step in range(_MOST_STEPS):
         fitted = expit(offset + columns @ coefficients)
         precision = (columns.T * (weight * fitted * (1 - fitted))) @ columns + np.diag(prior)
@@ -48,9 +49,9 @@ def fit_logistic(
             return None
         if not np.isfinite(step).all():
             return None
-        if np.abs(columns @ step).max() < 1e-6:
+        if np.abs(columns @ step).max() < _TOLERANCE:
             return LogisticFit(coefficients + step, precision)
-        while (tried := log_posterior(coefficients + step)) < reached - 1e-12 * abs(reached):
+        while (next_objective := log_posterior(coefficients + step)) < objective - 1e-12 * abs(objective):
             step /= 2
-        coefficients, reached = coefficients + step, tried
+        coefficients, objective = coefficients + step, next_objective
     return None

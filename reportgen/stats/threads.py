@@ -57,11 +57,15 @@ def _container_quota() -> int | None:
 
 @functools.cache
 def _thread_pools() -> Any:
+    """Returns the controller of BLAS's threads. It is made once, since it scans the loaded libraries."""
     return ThreadpoolController()
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
-    """Returns `work(item)` for each item, in order. Each thread speaks the caller's language."""
+    """Returns `work(item)` for each item, in order.
+
+    Each call runs in a copy of the caller's context, so its messages are in the caller's language.
+    """
     # The products are small, and threads of BLAS's own would only fight these for the cores.
     with _thread_pools().limit(limits=1, user_api="blas"):
         if min(threads, len(items)) < 2:

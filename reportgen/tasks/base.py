@@ -54,13 +54,17 @@ class Task(ABC):
 
     @abstractmethod
     def subject(self, data: DataSummary, model: str | None) -> str:
-        """Returns a sentence on what is predicted. `model` names the one under review, where there are
-        several."""
+        """Returns a sentence on what is predicted.
+
+        `model` names the one under review, where there are several.
+        """
 
     @abstractmethod
     def errors(self, model: Predictions) -> list[Floats]:
-        """Returns series of one number a row, the error's size first, for asking whether errors go
-        together."""
+        """Returns series of one number a row, in which to see whether the rows' errors go together.
+
+        The first series is the size of the error.
+        """
 
     @abstractmethod
     def truth_series(self, truth: Array) -> Array:
@@ -71,8 +75,10 @@ class Task(ABC):
         """Returns the model's output as one number a row, or None if it has no such output."""
 
     def row_metrics(self) -> tuple[Definition, ...]:
-        """Returns metrics that are means of a loss a row. The search for weak slices uses the first that a
-        model can give."""
+        """Returns the metrics that are means of a loss for each row.
+
+        The search for weak slices uses the first that a model can give.
+        """
         return ()
 
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
@@ -80,8 +86,10 @@ class Task(ABC):
         return metric
 
     def to_compare(self, model: Predictions) -> Predictions | None:
-        """Returns the predictions as labels or numbers, for asking whether models err on the same rows, or
-        None."""
+        """Returns the predictions as labels or numbers, or None if they have no such form.
+
+        They serve to ask whether models err on the same rows.
+        """
         return None if model.pred is None else model
 
     def strata(self, truth: Array) -> Ints | None:

@@ -47,9 +47,8 @@ class Binary(ClassTask):
     def ranking_errors(self, model: Predictions) -> Floats:
         """Returns how far each row's rank, from 0 to 1, lies from its truth."""
         assert model.score is not None
-        return np.asarray(
-            np.abs(model.truth - np.searchsorted(np.sort(model.score), model.score) / len(model))
-        )
+        rank = np.searchsorted(np.sort(model.score), model.score) / len(model)
+        return np.asarray(np.abs(model.truth - rank))
 
     def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
         message = (

@@ -31,6 +31,7 @@ class ClassTask(Task):
         return BALANCED_ACCURACY
 
     def errors(self, model: Predictions) -> list[Floats]:
+        """Returns each row's error, from probabilities if there are any, else from labels, else scores."""
         if model.is_probability:
             return [1 - true_class_probability(model)]
         return [self.ranking_errors(model) if model.pred is None else mistakes(model).astype(float)]

@@ -11,6 +11,7 @@ from reportgen.tasks.base import Task
 from reportgen.wording import N_, _, quoted
 
 _TRIES = (5, 10, 100)
+"""The values of k for which pass@k is reported by default."""
 
 
 class ItemScores(Task):
@@ -54,4 +55,6 @@ class ItemScores(Task):
         """Returns whether each item is solved, which takes at least half of its samples being right."""
         if not model.form.is_right_or_wrong:
             return None
-        return as_answers(np.abs(np.asarray(model.pred) - model.form.is_lower_better) >= 0.5)
+        # Where lower is better a mark of 1 is a failure, and this gives 1 − the mark.
+        share_right = np.abs(np.asarray(model.pred) - model.form.is_lower_better)
+        return as_answers(share_right >= 0.5)

@@ -34,7 +34,7 @@ class Multilabel(Task):
         return list(_METRICS)
 
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
-        return next((own for own in _METRICS if own.name == metric.name), metric)
+        return next((version for version in _METRICS if version.name == metric.name), metric)
 
     def subject(self, data: DataSummary, model: str | None) -> str:
         labels = n_("{n} label", "{n} labels", len(data.real_labels))
@@ -50,9 +50,11 @@ class Multilabel(Task):
         return [wrong_cells(model).sum(axis=1, dtype=float)]
 
     def truth_series(self, truth: Array) -> Array:
+        """Returns whether each row has the commonest set of labels."""
         return np.asarray(truth == np.bincount(truth).argmax())
 
     def stated(self, model: Predictions) -> Floats | None:
+        """Returns how many labels each row was given."""
         return np.asarray(model.parts["given"].sum(axis=1, dtype=float))
 
     def row_metrics(self) -> tuple[Definition, ...]:

@@ -45,6 +45,7 @@ class Quantiles(Regression):
         return (PINBALL,)
 
     def to_compare(self, model: Predictions) -> Predictions | None:
+        """Returns the predictions if they include the median, which then serves as the predicted number."""
         return None if MAE.lack(model) else model
 
     def decomposed_losses(self, model: Predictions) -> tuple[()]:

@@ -18,7 +18,8 @@ def auto(draws: Draws, tail: float) -> Ends | None:
 
     `tail` is the probability beyond each end. Returns None if no method gives an interval.
     """
-    statistic, level = draws.sides[0].statistic, critical(tail) / critical(0.025)
+    statistic = draws.sides[0].statistic
+    level = critical(tail) / critical(0.025)  # scales the allowances, and is 1 for a 95% interval
     if (ends := _by_route(draws, tail)) is None:
         return None
     if isinstance(statistic, Custom) and not statistic.is_of_classes:

@@ -75,15 +75,13 @@ def independent_ratio(first: Interval, second: Interval) -> Interval:
     if not second.value:
         return Interval(value=None, reason=_("the reference group's rate is zero"))
     product = first.value * second.value
-    low, high = (end * (2 * first.value - end) for end in first.ends)
-    their_low, their_high = (end * (2 * second.value - end) for end in second.ends)
+    # Each of these is value² − margin², for the margin on that side.
+    first_low, first_high = (end * (2 * first.value - end) for end in first.ends)
+    second_low, second_high = (end * (2 * second.value - end) for end in second.ends)
     # The roots of (first − R second)² = the sum of the squared margins, in forms that never divide by zero.
-    return Interval(
-        value=first.value / second.value,
-        low=low / (product + math.sqrt(max(product**2 - low * their_high, 0))) if product else 0.0,
-        high=(product + math.sqrt(max(product**2 - high * their_low, 0))) / their_low,
-        method="mover",
-    )
+    low = first_low / (product + math.sqrt(max(product**2 - first_low * second_high, 0))) if product else 0.0
+    high = (product + math.sqrt(max(product**2 - first_high * second_low, 0))) / second_low
+    return Interval(value=first.value / second.value, low=low, high=high, method="mover")
 
 
 def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: float = 0.95) -> int | None:
@@ -93,11 +91,14 @@ def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: floa
     """
     if interval.value is None or interval.ends is None or interval.value == bound:
         return None
-    value, safety = interval.value, 1 + critical(1 - POWER) / critical((1 - confidence) / 2)
+    value = interval.value
+    # As in the usual formula for a sample size, the bound must be (z_α + z_β) / z_α margins away.
+    safety = 1 + critical(1 - POWER) / critical((1 - confidence) / 2)
 
     def rows_for(ends: Range) -> float:
         margin = abs((ends[1] if value < bound else ends[0]) - value)
-        return rows * max(min(safety * margin / abs(value - bound), _MOST_ROWS) ** 2, 1)
+        shrinkage = min(safety * margin / abs(value - bound), _MOST_ROWS)
+        return rows * max(shrinkage**2, 1)  # a margin shrinks with the root of the rows
 
     needed = rows_for(interval.ends)
     if interval.allowance == "a long tail" and (plain := interval.ends_without_allowance):

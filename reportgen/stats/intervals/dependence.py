@@ -43,6 +43,7 @@ def design_effect(
     if bootstrap.design.codes is None:
         return np.asarray(effect)
     all_units = bootstrap.effective_units
+    # The geometric mean of the units that hold these rows and of all the units, less one.
     freedom = np.sqrt(np.minimum(units, all_units) * all_units) - 1
     return np.asarray(effect * (student(tail, freedom) / critical(tail)) ** 2)
 
@@ -67,21 +68,22 @@ def between_units(draws: Draws, tail: float) -> float:
     if not (largest := np.abs(influence).max()) > 0:
         return 1.0
     influence = (influence - influence.mean()) / largest
-    own_variance = _variance(influence, design.codes)
-    if own_variance <= 1e-12:
+    unit_variance = _variance(influence, design.codes)
+    if unit_variance <= 1e-12:
         return 1.0
 
     def drift(blocks: Ints) -> float:
         return _drift(influence, blocks) if draws.bootstrap.plan.method == "auto" else 0.0
 
     units_are_blocks = design.unit == "time blocks"
-    added = own_variance * drift(design.codes) if units_are_blocks else 0.0
+    added = unit_variance * drift(design.codes) if units_are_blocks else 0.0
     if (crossing := design.crossing) is not None:
+        # A cell holds the rows that share both a unit and a group of the other kind.
         cells = np.unique(design.codes * (crossing.max() + 1) + crossing, return_inverse=True)[1]
         other_variance = _variance(influence, crossing) * (1 if units_are_blocks else 1 + drift(crossing))
         for_few_groups = student(tail, kish(np.bincount(crossing)) - 1) / student(tail, design.units - 1)
         added += max(other_variance - _variance(influence, cells), 0) * float(for_few_groups) ** 2
-    return 1 + added / own_variance
+    return 1 + added / unit_variance
 
 
 def _variance(influence: Floats, codes: Ints) -> float:
@@ -95,4 +97,5 @@ def _drift(influence: Floats, blocks: Ints) -> float:
     sums = np.bincount(blocks, influence)
     if len(sums) < 3 or not sums.any():
         return 0.0
-    return 2 * float(np.clip(sums[1:] @ sums[:-1] / (sums @ sums) + CENTRING_BIAS / len(sums), 0, 1))
+    autocorrelation = sums[1:] @ sums[:-1] / (sums @ sums)
+    return 2 * float(np.clip(autocorrelation + CENTRING_BIAS / len(sums), 0, 1))

@@ -33,11 +33,11 @@ def with_imagined_misses(draws: Draws, tail: float) -> Ends | None:
     # Without a miss, nothing shows that the rows of a cluster would not all fail together.
     units = bootstrap.effective_units
     z = critical(tail) if bootstrap.design.codes is None else float(student(tail, units - 1))
-    added = z**2 * function.count() / units
+    added_rows = z**2 * function.count() / units
 
     def values_at(distance: int) -> list[float]:
         return [
-            function.with_rows_added(kind, output, added)
+            function.with_rows_added(kind, output, added_rows)
             for kind in _kinds_of_row(function)
             for output in _other_outputs(function, kind[0], distance)
         ]
@@ -65,16 +65,16 @@ def _kinds_of_row(function: Custom) -> list[Ints]:
 def _other_outputs(function: Custom, row: int, distance: int) -> Iterator[Array]:
     """Yields outputs for this row, each as a column of one: wrong ones, and the truth itself."""
     truth, outputs = function.columns[0], function.columns[-1]
-    own = outputs[[row]]
+    actual = outputs[[row]]
     if outputs.ndim > 1:  # the scores of the classes, in the opposite order
-        ranks = np.argsort(np.argsort(own, axis=-1), axis=-1)
-        yield np.take_along_axis(np.sort(own, axis=-1)[..., ::-1], ranks, axis=-1)
+        ranks = np.argsort(np.argsort(actual, axis=-1), axis=-1)
+        yield np.take_along_axis(np.sort(actual, axis=-1)[..., ::-1], ranks, axis=-1)
         return
     if outputs.dtype.kind not in "biuf":
-        others = outputs[outputs != own]  # `own` is an array, since a cell may itself hold a list
+        others = outputs[outputs != actual]  # kept as an array, since a cell may itself hold a list
         yield others[:1] if len(others) else np.array([""])
     elif outputs.dtype.kind != "f" and np.isin(outputs, (0, 1)).all():
-        yield (own == 0).astype(outputs.dtype)
+        yield (actual == 0).astype(outputs.dtype)
     elif outputs.dtype.kind != "f" and function.is_of_classes:
         yield from (np.array([outputs.min()]), np.array([outputs.max()]))
     else:

@@ -21,6 +21,7 @@ from reportgen.wording import _
 
 _ROUTES = {"auto": auto, "bca": bca, "percentile": percentile}
 _REPLICATES_IN_A_TAIL = 10
+"""A tail that holds fewer replicates is too thin to read an end from."""
 
 
 def interval_of(draws: Draws, family: int = 1) -> Interval:
@@ -86,7 +87,7 @@ def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | Non
     if interval.value is None or interval.ends is None:
         return None
     value, alpha = interval.value, 1 - draws.bootstrap.plan.confidence
-    z = at_the_level = critical(alpha / 2 / family)
+    z = critical_z = critical(alpha / 2 / family)
 
     def z_to_zero(ends: Range, z: float) -> float:
         """Returns the z at which these ends, made for `z`, would just reach zero."""
@@ -102,8 +103,9 @@ def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | Non
     for _step in range(refinements):
         if ends := _ends_at(draws, float(ndtr(-z)), 1):
             z = min(z_to_zero((ends.low, ends.high), z), 8)
+    # Keep z on the side of the critical value that agrees with the interval.
     is_clear = not interval.ends[0] <= 0 <= interval.ends[1]
-    z = max(z, at_the_level + 1e-6) if is_clear else min(z, at_the_level - 1e-6)
+    z = max(z, critical_z + 1e-6) if is_clear else min(z, critical_z - 1e-6)
     return min(1.0, 2 * family * float(ndtr(-z)))
 
 
@@ -198,7 +200,11 @@ def _shortcut(draws: Draws) -> str | None:
 
 
 def _grouping_noise(draws: Draws, ends: Range) -> float:
-    """Returns the standard error of an end that comes from forming the groups at random."""
+    """Returns the standard error of an end that comes from forming the groups at random.
+
+    A standard deviation measured on g groups has a relative error of 1 / √(2g). That vanishes as the groups
+    become single units.
+    """
     groups, units = len(draws.influence), draws.bootstrap.design.independent_units
     return (ends[1] - ends[0]) / 2 * math.sqrt(max(1 - groups / units, 0) / (2 * groups))
 
@@ -224,15 +230,17 @@ def histogram_of(draws: Draws, bins: int = 30) -> Histogram | None:
         return None
     low, high = ordered[0], ordered[-1]
     if any(map(draws.statistic.is_value_of_a_row, (low, high))):
+        # The outer edges are rounded outward, so that they show no row's own value.
         edges = np.linspace(rounded(low, draws, math.floor), rounded(high, draws, math.ceil), bins + 1)
-        return Histogram(
-            edges=edges.tolist(), counts=np.histogram(ordered.clip(*edges[[0, -1]]), edges)[0].tolist()
-        )
+        counts, _edges = np.histogram(ordered.clip(edges[0], edges[-1]), edges)
+        return Histogram(edges=edges.tolist(), counts=counts.tolist())
     gaps = np.diff(ordered)
-    gaps = gaps[gaps > 1e-9 * (high - low)]
+    gaps = gaps[gaps > 1e-9 * (high - low)]  # smaller gaps are ties, but for rounding error
     spacing = gaps.min()
     width = (high - low) / bins
-    if np.median(gaps) < 1.001 * spacing:
+    is_evenly_spaced = np.median(gaps) < 1.001 * spacing
+    if is_evenly_spaced:
         width, low = spacing * math.ceil(width / spacing), low - spacing / 2
-    edges = low + width * np.arange(math.floor((high - low) / width * (1 + 1e-9)) + 2)
+    bins_needed = math.floor((high - low) / width * (1 + 1e-9)) + 1
+    edges = low + width * np.arange(bins_needed + 1)
     return Histogram(edges=edges.tolist(), counts=np.histogram(ordered, edges)[0].tolist())

@@ -23,7 +23,7 @@ def jackknife_t(draws: Draws, tail: float) -> Ends:
 
 
 def bias_aware_t(draws: Draws, tail: float) -> Ends:
-    """Returns ends that hold the t interval around the estimate, and that around it less its bias."""
+    """Returns the jackknife t interval, widened to hold the same interval corrected for bias."""
     ends = jackknife_t(draws, tail)
     return ends.holding(replace(ends, low=ends.low - draws.bias, high=ends.high - draws.bias))
 

@@ -20,6 +20,7 @@ _GROWTHS = np.geomspace(1, 1e6, 700)
 """The multiples of today's rows that are tried."""
 
 _HALVINGS, _FAR_IN_ERRORS = 14, 32
+"""A limit is located by this many bisections, and is sought up to this many standard errors away."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,19 @@ def _chance_of_settling(doubt: Doubt, confidence: float) -> Floats:
     low, high = doubt.interval.ends
     truth = doubt.interval.value if doubt.sound is None else min(max(doubt.sound, low), high)
     z = critical((1 - confidence) / 2 / doubt.family)
-    error = (high - low) / 2 / z
-    below, above = (_errors_to_the_limit(doubt.matters, truth, step) for step in (-error, error))
+    standard_error = (high - low) / 2 / z
+    below, above = (
+        _errors_to_the_limit(doubt.matters, truth, step) for step in (-standard_error, standard_error)
+    )
     shrinking = np.sqrt(_GROWTHS)
     return np.asarray(np.maximum(ndtr(below * shrinking - z) + ndtr(above * shrinking - z) - 1, 0))
 
 
 def _errors_to_the_limit(matters: Callable[[float], bool], truth: float, step: float) -> float:
-    """Returns after how many steps from `truth` the answer of `matters` changes, or infinity if never."""
+    """Returns after how many steps from `truth` the answer of `matters` changes, or infinity if never.
+
+    A step is one standard error. The distance is doubled until it passes the limit, and then bisected.
+    """
     at_the_truth = matters(truth)
     near, far = 0.0, 1.0
     while matters(truth + far * step) == at_the_truth:

@@ -13,10 +13,14 @@ from reportgen.stats.resampling.statistic import ratio
 
 FEWEST_REPLICATES = 10
 LEAST_ERROR = 0.05
-"""Of the sample's. A resample of equal losses has no spread; its t is huge, but must stay finite."""
+"""A resample's standard error is at least this share of the sample's, so that its t stays finite even if
+its losses are all equal."""
 MOST_JACKKNIFE_ERROR = 2.0
-"""Times the delta method's. That is too small on few or unequal units, and the jackknife overshoots."""
+"""The standard error is the jackknife's, up to this multiple of the delta method's. On few or unequal units
+the delta method's is too small, and the jackknife overshoots."""
 _SIDES = np.array([-1.0, 1.0])
+_SLOPE_STEP = 0.4
+"""The slope of the replicates' quantiles is measured this far in z to either side of an end."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Ends:
 
 
 def critical(tail: float) -> float:
-    """The value that a standard normal variable exceeds with probability `tail`."""
+    """Returns the value that a standard normal variable exceeds with probability `tail`."""
     return float(-ndtri(tail))
 
 
@@ -61,20 +65,27 @@ def student(tail: float, freedom: Array | float) -> Floats:
 
 
 def _at(ordered: Floats, z: Array) -> Floats:
+    """Returns the quantiles of the sorted replicates at the probabilities Φ(z)."""
     # The k-th of B replicates is on average at k / (B + 1) (Davison and Hinkley 1997).
     return np.asarray(np.interp(ndtr(z) * (len(ordered) + 1) - 1, np.arange(len(ordered)), ordered))
 
 
 def _read(ordered: Floats, z: Array, method: str, *, bias_is_estimated: bool = False) -> Ends:
-    """The quantiles at normal scores `z`, and their Monte Carlo error by the delta method."""
+    """Returns the quantiles at the two normal scores `z`, with their Monte Carlo error.
+
+    That error is by the delta method: the error of the score, times the slope of the quantiles in z.
+    `bias_is_estimated` adds the noise of BCa's z₀, which is read from the same replicates.
+    """
     z = np.clip(z, -8, 8)
-    near = np.clip(z, ndtri(2 / (len(ordered) + 4)), -ndtri(2 / (len(ordered) + 4)))
-    slope = (_at(ordered, near + 0.4) - _at(ordered, near - 0.4)) / 0.8
+    lowest_z = ndtri(2 / (len(ordered) + 4))  # about that of the second smallest replicate
+    inner_z = np.clip(z, lowest_z, -lowest_z)
+    slope = (_at(ordered, inner_z + _SLOPE_STEP) - _at(ordered, inner_z - _SLOPE_STEP)) / (2 * _SLOPE_STEP)
     tail, density = ndtr(-np.abs(z)), np.exp(-(z**2) / 2)
     variance = tail * (1 - tail)
     if bias_is_estimated:
         variance = variance + density**2 - 2 * density * tail
-    noise = slope * np.minimum(np.sqrt(2 * np.pi * variance / len(ordered)) / density, 1)
+    error_of_z = np.sqrt(2 * np.pi * variance / len(ordered)) / density
+    noise = slope * np.minimum(error_of_z, 1)
     low, high = _at(ordered, z)
     return Ends(float(low), float(high), method, float(noise.max()), is_resampled=True)
 
@@ -87,7 +98,7 @@ def percentile(draws: Draws, tail: float) -> Ends | None:
 
 
 def acceleration(draws: Draws) -> float:
-    """ΣU³ / (6 (ΣU²)^1.5), from the jackknife values U."""
+    """Returns BCa's acceleration, ΣU³ / (6 (ΣU²)^1.5), from the jackknife values U (Efron 1987)."""
     if not draws.influence.any():
         return 0.0
     influence = draws.influence / np.abs(draws.influence).max()
@@ -95,9 +106,10 @@ def acceleration(draws: Draws) -> float:
 
 
 def bca(draws: Draws, tail: float) -> Ends | None:
-    """The quantiles at Φ(z₀ + (z₀ + z) / (1 − a(z₀ + z))) (Efron 1987).
+    """Returns the BCa ends: the quantiles at Φ(z₀ + (z₀ + z) / (1 − a(z₀ + z))) (Efron 1987).
 
-    None when all the replicates lie on one side of the estimate, or on it.
+    z₀ is the bias correction and a the acceleration. Returns None if the replicates are too few, or all lie
+    on one side of the estimate, or on it.
     """
     ordered = draws.ordered
     if len(ordered) < FEWEST_REPLICATES:
@@ -111,13 +123,16 @@ def bca(draws: Draws, tail: float) -> Ends | None:
         return None
     bias = ndtri(share)
     z = bias + _SIDES * critical(tail)
-    return _read(
-        ordered, bias + z / np.maximum(1 - acceleration(draws) * z, 1e-9), "bca", bias_is_estimated=True
-    )
+    adjusted_z = bias + z / np.maximum(1 - acceleration(draws) * z, 1e-9)
+    return _read(ordered, adjusted_z, "bca", bias_is_estimated=True)
 
 
 def studentised(draws: Draws, tail: float) -> Ends | None:
-    """θ + se · the quantiles of (θ − θ*) / se*, se* by the delta method (Davison and Hinkley 1997)."""
+    """Returns the bootstrap-t ends, θ + se · the quantiles of (θ − θ*) / se* (Davison and Hinkley 1997).
+
+    Each resample's se* is by the delta method, so the products of the sums' parts are resampled beside the
+    parts. Returns None if the statistic does not vary, or is undefined on most resamples.
+    """
     statistic, parts = draws.statistic, draws.group_sums
     width, scale = parts.shape[1], np.abs(parts).sum(axis=0)
     products = (parts[:, :, None] * parts[:, None, :]).reshape(len(parts), -1)

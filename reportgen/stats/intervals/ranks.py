@@ -50,6 +50,7 @@ def rank_score(
         units=units,
     )
     distance = np.abs(candidates - value) / np.sqrt(np.maximum(effect * modelled, 1e-300))
+    # On each side of the estimate, find the θ whose distance is the critical value.
     low, high = (
         float(np.interp(critical(tail), distances, values))
         for distances, values in zip(np.split(distance[1:], 2), np.split(candidates[1:], 2), strict=True)
@@ -65,12 +66,12 @@ def from_both_sides(draws: Draws, tail: float) -> Ends:
         cast(_HasOwnEnds, side.statistic).own_ends(side, tail) for side in (first, second)
     )
     unpaired_variance = first.ordered.var() + second.ordered.var() if len(draws.ordered) else 0
-    measured = draws.ordered.var() / unpaired_variance if unpaired_variance > 0 else 1.0
+    variance_ratio = draws.ordered.var() / unpaired_variance if unpaired_variance > 0 else 1.0
     trust = float(trust_in(draws.informative_units, 1))
-    if measured == 0 and first.informative_units >= HALF_TRUSTED:
+    if variance_ratio == 0 and first.informative_units >= HALF_TRUSTED:
         trust = 1  # the two agree on every resample though each varies: they rank the rows alike
     # With little trust in the measured ratio of variances, move towards that for a correlation of ½.
-    shortening = math.sqrt(max(measured, measured**trust * 0.5 ** (1 - trust)))
+    shortening = math.sqrt(max(variance_ratio, variance_ratio**trust * 0.5 ** (1 - trust)))
     down = shortening * math.hypot(first.value - first_ends.low, second_ends.high - second.value)
     up = shortening * math.hypot(first_ends.high - first.value, second.value - second_ends.low)
     return Ends(draws.value - down, draws.value + up, "mover")

@@ -15,7 +15,9 @@ from reportgen.wording import N_, _
 _FEWEST_EFFECTIVE_UNITS = 3
 _COMMONLY_UNDEFINED = 0.1
 _SHARE_AT_AN_EXTREME, _FEWEST_STEPS = 0.015, 5
+"""More than this share of replicates tied at an end is a doubt, if they rise in at least this many steps."""
 _ENDS_OF_A_SHARE = (0, 1, 100)
+"""No share or percentage lies beyond these, so replicates may rightly stop at them."""
 # The share of the squared error that three rows seldom exceed while the interval still covers.
 _ROWS = np.log([5, 20, 30, 200, 2000, 20000])
 _ORDINARY_SHARE = (1.0, 0.67, 0.58, 0.37, 0.14, 0.1)
@@ -72,9 +74,10 @@ def l_skewness(values: Floats) -> float:
     Unlike the usual skewness, it is not made large by one far value in a symmetric tail.
     """
     ordered, below, count = np.sort(values - values.mean()), np.arange(len(values)), len(values)
-    first = np.mean(ordered * below / (count - 1))
-    second = np.mean(ordered * below * (below - 1) / ((count - 1) * (count - 2)))
-    return float(3 * (second - first) / first)
+    # The probability-weighted moments b₁ and b₂. Centring makes b₀ zero, which shortens the formula.
+    b1 = np.mean(ordered * below / (count - 1))
+    b2 = np.mean(ordered * below * (below - 1) / ((count - 1) * (count - 2)))
+    return float(3 * (b2 - b1) / b1)
 
 
 def share_of_three(losses: Floats, times: Floats | None) -> tuple[float, float]:

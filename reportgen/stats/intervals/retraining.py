@@ -31,26 +31,29 @@ def corrected_t(
     """Returns mean ± t · s · √(1/J + n_test/n_train) over J random splits (Nadeau and Bengio 2003).
 
     Splits beyond `most_counted` steady the mean and s, but do not shorten the interval.
+
+    `test_to_train` is n_test/n_train, which allows for the overlap of the training sets. There is no value
+    unless half of the splits, and at least `fewest` (by default `FEWEST_SPLITS`), have a score.
     """
-    known = scores[np.isfinite(scores)]
-    if len(known) < max(fewest or FEWEST_SPLITS, len(scores) / 2):
+    finite_scores = scores[np.isfinite(scores)]
+    if len(finite_scores) < max(fewest or FEWEST_SPLITS, len(scores) / 2):
         reason = _("the time budget left too few splits")
-        if len(known) < len(scores):
+        if len(finite_scores) < len(scores):
             reason = _("most splits failed, or their test parts are too small to give the metric")
         return Interval(value=None, reason=reason)
-    mean, deviation = float(known.mean()), float(known.std(ddof=1))
+    mean, deviation = float(finite_scores.mean()), float(finite_scores.std(ddof=1))
     if deviation <= 1e-12 * abs(mean):
         return Interval(
             value=mean, reason=_("every split gives the same value, so they cannot show how it varies")
         )
-    splits = min(len(known), most_counted)
+    splits = min(len(finite_scores), most_counted)
     margin = float(student(tail, splits - 1)) * deviation * math.sqrt(1 / splits + test_to_train)
     return Interval(
         value=mean,
         low=max(mean - margin, bounds[0]),
         high=min(mean + margin, bounds[1]),
         method=METHOD,
-        undefined_share=1 - len(known) / len(scores),
+        undefined_share=1 - len(finite_scores) / len(scores),
     )
 
 
@@ -128,7 +131,8 @@ def spread_ratio(first: Floats, second: Floats, plan: Plan) -> Interval | None:
 
     def combine(sums: Floats) -> Floats:
         means = ratio(sums[:, 1:], sums[:, :1])  # of first, first², second and second²
-        variances = np.maximum(means[:, 1::2] - means[:, ::2] ** 2, 0)
+        mean, mean_square = means[:, ::2], means[:, 1::2]
+        variances = np.maximum(mean_square - mean**2, 0)
         return np.sqrt(ratio(variances[:, 0], variances[:, 1]))
 
     centred = [scores - scores.mean() for scores in (first, second)]

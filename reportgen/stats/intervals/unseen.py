@@ -33,6 +33,7 @@ a large error moves an absolute error less, and in a difference or a ratio much 
 
 _FEWEST_IN_TAIL = 4
 _MANY_UNITS = 100
+_NOTABLE_GROWTH = 1.1  # a margin that grows by a larger factor is marked as having an allowance
 _STEEPEST_INDEX = 2.0  # far beyond any real tail; it only keeps the extrapolation finite
 
 
@@ -50,8 +51,11 @@ class Tail:
 
     count: int
     start: float
+    """The size at which the tail begins."""
     index: float
+    """The mean log of the tail's sizes over `start`. It is larger for a longer tail."""
     normal_index: float
+    """The same index for the absolute values of as many normal errors."""
 
     @classmethod
     def of(cls, sizes: Floats, times: Floats | None = None, together: float = 1.0) -> "Tail | None":
@@ -94,14 +98,16 @@ class UnseenRow:
 
 def unseen_row(losses: Floats, power: int, draws: Draws) -> UnseenRow | None:
     """Returns the row to allow for, or None if the tail is not long. A loss is an error to this power."""
-    sizes, together, design = np.abs(losses) ** (1 / power), 1.0, draws.bootstrap.design
+    design = draws.bootstrap.design
+    sizes = np.abs(losses) ** (1 / power)
+    together = 1.0  # how many rows tell only as much as one
     if design.units >= _MANY_UNITS:
         together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
     elif design.codes is not None:
         # That a few large clusters differ in scale is no tail, and the resamples already show it.
         totals = np.bincount(design.codes, sizes if design.times is None else sizes * design.times)
-        scale = totals / design.counts(design.codes)
-        sizes = np.nan_to_num(ratio(sizes * totals.sum() / design.count(), scale[design.codes]))
+        cluster_means = totals / design.counts(design.codes)
+        sizes = np.nan_to_num(ratio(sizes * totals.sum() / design.count(), cluster_means[design.codes]))
     tail = Tail.of(sizes, design.times, together)
     if tail is None or not tail.length:
         return None
@@ -124,7 +130,7 @@ def lengthened(ends: Ends, draws: Draws, level: float, shift: float, growth: flo
     longer = min(math.hypot(margin, shift), (1 + growth) * plain_margin(draws, level))
     if not longer > margin:
         return ends
-    allowance = "a long tail" if longer > 1.1 * margin else ends.allowance
+    allowance = "a long tail" if longer > _NOTABLE_GROWTH * margin else ends.allowance
     if shift > 0:
         return replace(ends, high=draws.value + longer, allowance=allowance)
     return replace(ends, low=draws.value - longer, allowance=allowance)

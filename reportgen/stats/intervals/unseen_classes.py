@@ -21,6 +21,7 @@ SCARCE_CLASSES, SCARCE_SHARE, ENOUGH_ROWS_A_CLASS = 3, 0.25, 60
 """With this many scarce classes, this share of all, and fewer rows a class, the allowance falls short."""
 
 _FEWEST_ROWS_OF_A_DESIGN = 30  # fewer rows are often even by chance
+_NOTABLE_GROWTH = 1.1  # an interval that grows by a larger factor is marked as having an allowance
 
 
 def are_even_by_design(rows: Floats) -> bool:
@@ -40,7 +41,9 @@ def unseen_classes(rows: Floats) -> float:
     """
     if are_even_by_design(rows):
         return 0.0
-    rarity = np.where(rows <= 2, 1, np.maximum(1 - rows / min(RARE_SHARE * rows.mean(), RARE_ROWS), 0))
+    rare_below = min(RARE_SHARE * rows.mean(), RARE_ROWS)
+    # Rarity is 1 for a class of one or two rows, and falls to 0 at `rare_below` rows.
+    rarity = np.where(rows <= 2, 1, np.maximum(1 - rows / rare_below, 0))
     return UNSEEN_PER_SINGLETON * float((rarity / rows).sum())
 
 
@@ -61,10 +64,12 @@ def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ig
     `rows` counts the rows of each class that was seen. `ignorant` is the model's score on one that it does
     not know.
     """
-    unseen, ignorant = level * unseen_classes(rows), 0.0 if draws.parts else ignorant
+    unseen = level * unseen_classes(rows)
+    if draws.parts:
+        ignorant = 0.0  # two models do not differ on a class that neither knows
     if len(rows) < 2 or not unseen:
         return ends
     low, high = (end + (ignorant - end) * unseen / (len(rows) + unseen) for end in (ends.low, ends.high))
     wider = replace(ends, low=min(low, ends.low), high=max(high, ends.high))
-    is_clear = wider.high - wider.low > 1.1 * (ends.high - ends.low)
-    return replace(wider, allowance="unseen classes") if is_clear else wider
+    is_notable = wider.high - wider.low > _NOTABLE_GROWTH * (ends.high - ends.low)
+    return replace(wider, allowance="unseen classes") if is_notable else wider

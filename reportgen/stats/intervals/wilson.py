@@ -54,12 +54,15 @@ def effective_size(
         return np.asarray(total)
     if bootstrap.design.is_counted and bootstrap.design.is_unweighted:
         return np.asarray(total**2 / trial_squares)
-    share, rows = ratio(hits.sum(axis=0), total), total**2 / trial_squares
+    share = ratio(hits.sum(axis=0), total)
+    rows = total**2 / trial_squares  # Kish's count
+    # The measured design effect is the jackknife's variance over the binomial one.
     trials_elsewhere = np.where(trials < total * (1 - 1e-9), total - trials, 0)
     influence = np.nan_to_num(ratio(hits - share * trials, trials_elsewhere))
     measured = np.nan_to_num(ratio((influence * influence).sum(axis=0) * rows, share * (1 - share)))
     if bootstrap.design.codes is not None and bootstrap.design.is_unweighted:
         measured = np.maximum(measured, 1)  # rows that belong together are never better than independent ones
+    # Kish's count of the rarer outcome, hits or misses, says how far that measure can be trusted.
     events = np.minimum(
         ratio((share * total) ** 2, hit_squares),
         ratio(((1 - share) * total) ** 2, trial_squares - hit_squares),
@@ -73,7 +76,8 @@ def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> lis
     """Returns, for each cell such as a class or a bin, the share of its rows that are hits."""
     tallies = Tally(hit, cell, cells), Tally(None, cell, cells)
     hits, trials = map(bootstrap.by_group, tallies)
-    shares, tail = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1), (1 - bootstrap.plan.confidence) / 2
+    shares = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1)
+    tail = (1 - bootstrap.plan.confidence) / 2
     present = np.isfinite(shares)
     ends = np.full((2, cells), np.nan)
     hit_squares, squares = (

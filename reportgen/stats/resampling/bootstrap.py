@@ -21,7 +21,9 @@ MOST_GROUPS = 2000
 _MOST_CUSTOM_GROUPS = 200  # each costs a call of the user's function
 _MOST_CUSTOM_GROUPS_IN_A_PART = 100
 _FEWEST_CUSTOM_RESAMPLES, _CUSTOM_SAVING = 400, 5
+"""On a part of the rows, a user's function gets the resamples divided by the saving, down to the fewest."""
 _MOST_DENSE_CELLS, _MOST_SUMS_KEPT = 1 << 24, 1 << 21
+"""The most cells that are held in memory in a table of units by sums, and in one of resamples by sums."""
 _MOST_ROWS_RANKED = 10_000
 _MOST_ROWS_PASSED = 20_000
 """Beyond these many rows `auto` linearises a rank metric, and a user's function."""
@@ -80,9 +82,9 @@ class Bootstrap:
         design = self.design
         if design.times is None or not design.is_counted:
             return tally.by_group(design.weight, self.group_of_row, self.groups)
-        own, spread = self._dealt_out
+        in_own_group, spread = self._dealt_out
         return (
-            tally.by_group(own, self.group_of_row, self.groups)
+            tally.by_group(in_own_group, self.group_of_row, self.groups)
             + tally.total(spread, design.rows) / self.groups
         )
 
@@ -94,8 +96,8 @@ class Bootstrap:
         """
         assert self.design.times is not None
         weight = 1.0 if self.design.weight is None else self.design.weight
-        own = weight / np.sqrt(self.design.times)
-        return own, weight - own
+        in_own_group = weight / np.sqrt(self.design.times)
+        return in_own_group, weight - in_own_group
 
     def sums(self, tallies: Sequence[Tally]) -> Floats:
         """Returns the tallies on every resample, as (resamples, cells of all the tallies)."""
@@ -210,11 +212,11 @@ class Sums:
     @cached_property
     def _all_combined(self) -> dict[Statistic, Floats]:
         """Every statistic's replicates, made in blocks, since with many classes the sums are too large."""
-        wanted = {statistic: own for statistic, own in self.columns.items() if own.stop > own.start}
+        wanted = {statistic: span for statistic, span in self.columns.items() if span.stop > span.start}
 
         def combined(counts: Array) -> Floats:
             sums = counts.astype(float) @ self.parts
-            return np.column_stack([statistic.combine(sums[:, own]) for statistic, own in wanted.items()])
+            return np.column_stack([statistic.combine(sums[:, span]) for statistic, span in wanted.items()])
 
         return dict(zip(wanted, over_resamples(combined, len(self.parts), self.plan).T, strict=True))
 
@@ -250,6 +252,7 @@ class Draws:
 
     @property
     def undefined_share(self) -> float:
+        """The share of the resamples on which the statistic is undefined."""
         return 1 - len(self.ordered) / len(self.replicates)
 
     @cached_property
@@ -294,11 +297,11 @@ class Draws:
     @cached_property
     def influence(self) -> Floats:
         """How much each group raises the statistic; 0 for one that cannot be left out."""
-        known = np.isfinite(self.jackknife)
-        if not known.any():
-            return np.zeros(len(known))
-        influence = np.where(known, self.jackknife[known].mean() - self.jackknife, 0)
-        return influence if np.abs(influence).max() > self.rounding else np.zeros(len(known))
+        is_defined = np.isfinite(self.jackknife)
+        if not is_defined.any():
+            return np.zeros(len(is_defined))
+        influence = np.where(is_defined, self.jackknife[is_defined].mean() - self.jackknife, 0)
+        return influence if np.abs(influence).max() > self.rounding else np.zeros(len(is_defined))
 
     @cached_property
     def rounding(self) -> float:

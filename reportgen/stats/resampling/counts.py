@@ -10,8 +10,8 @@ from reportgen.stats.resampling.plan import Plan
 from reportgen.stats.threads import cores, map_in_threads
 
 _BLOCK_CELLS = 1 << 17  # a block and what is computed from it stay in the processor's cache
-_STREAM_CELLS = 1 << 20
-_KEPT_CELLS = 1 << 23
+_STREAM_CELLS = 1 << 20  # the counts that one thread draws from one seed
+_KEPT_CELLS = 1 << 23  # the most counts that are kept for the next call
 _WIDE = 48  # sums beyond which one large product beats many small ones
 
 
@@ -19,6 +19,7 @@ def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
     """Returns a block of counts, as (resamples, units)."""
     picks = rng.integers(units, size=(resamples, units))
     if resamples > 1:
+        # Each resample gets its own stretch of one flat array, so that a single pass counts them all.
         picks += np.arange(resamples)[:, None] * units
     counts = np.zeros(resamples * units, dtype=np.uint8)
     np.add.at(counts, picks.ravel(), np.uint8(1))  # quicker than bincount, which first scans for the largest
@@ -26,6 +27,7 @@ def _draw(rng: np.random.Generator, resamples: int, units: int) -> Array:
 
 
 def _in_threads(work: Callable[[int], Array], starts: range, jobs: int | None) -> Floats:
+    """Returns `work` of each start, computed in threads and joined end to end."""
     return np.concatenate(map_in_threads(work, starts, cores(jobs)))
 
 
@@ -54,6 +56,7 @@ def _is_kept(units: int, plan: Plan) -> bool:
 
 @lru_cache(maxsize=2)
 def _kept_counts(units: int, resamples: int, seed: int, jobs: int | None) -> Array:
+    """Returns all the counts, as (resamples, units). The array is cached, so it must not be changed."""
     return _over_fresh(lambda block: block, units, resamples, seed, jobs)
 
 

@@ -20,6 +20,8 @@ _NUDGE = 1e-7
 """The share by which numbers are changed, to see how the function follows them."""
 _NUDGED_GROUPS, _MOST_GROUPS_THAT_MATTER = 16, 4
 """The rows are nudged in groups. An order statistic follows only a few of those."""
+_ROWS_INSPECTED, _MOST_CLASSES, _FEWEST_ROWS_A_CLASS = 10_000, 20, 5
+"""The truth looks like classes if its first rows hold few distinct values, with several rows for each."""
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -29,6 +31,7 @@ def name_of(function: Callable[..., Any]) -> str:
 
 
 def _takes_weights(function: Callable[..., Any]) -> bool:
+    """Returns whether the function's signature accepts `sample_weight`, by name or through `**kwargs`."""
     try:
         parameters = inspect.signature(function).parameters
     except (TypeError, ValueError):
@@ -79,8 +82,10 @@ class Custom(Statistic):
     @property
     def is_of_classes(self) -> bool:
         """Whether the truth looks like classes. Then a large influence shows a rare class, not a tail."""
-        first = self.columns[0]
-        return len(self.columns) > 1 and len(set(first[:10_000].ravel().tolist())) <= min(20, self.rows // 5)
+        if len(self.columns) < 2:
+            return False
+        distinct = set(self.columns[0][:_ROWS_INSPECTED].ravel().tolist())
+        return len(distinct) <= min(_MOST_CLASSES, self.rows // _FEWEST_ROWS_A_CLASS)
 
     def is_value_of_a_row(self, figure: float) -> bool:
         return self._is_order_statistic
@@ -97,7 +102,7 @@ class Custom(Statistic):
         everyone = np.ones(self.rows)
         change = self._change_if_nudged(everyone)
         if not (change and math.isclose(self._change_if_nudged(2 * everyone), 2 * change, rel_tol=0.1)):
-            return False
+            return False  # the value does not move in proportion to the nudge
         group, groups_that_matter = np.arange(self.rows) % _NUDGED_GROUPS, 0
         for nudged in range(min(_NUDGED_GROUPS, self.rows)):
             groups_that_matter += bool(self._change_if_nudged(group == nudged))

@@ -11,7 +11,7 @@ from reportgen.stats.threads import cached_property
 
 FEWEST_BLOCKS = 8
 _UNSEEN_CORRELATION = 0.2
-_FEWEST_SUMS = 25
+_FEWEST_SUMS = 25  # of neighbouring steps, in which to look for a slow drift
 SLOW_DRIFT_Z = 2.5
 """Standard errors of correlation between sums of neighbours that show a drift; several lengths are tried."""
 BLOCK_LENGTHENING = 1.5
@@ -40,6 +40,7 @@ class Design:
 
     @cached_property
     def units(self) -> int:
+        """The number of units that a resample draws."""
         return self.rows if self.codes is None else int(self.codes.max(initial=-1)) + 1
 
     @property
@@ -79,6 +80,7 @@ class Design:
 
     @property
     def independent_units(self) -> int:
+        """The number of clusters or blocks, or else of the rows that are stood for."""
         return self.count() if self.codes is None else self.units
 
     def take(self, rows: Ints) -> "Design":
@@ -135,7 +137,7 @@ def coarse_ranks(losses: Floats) -> Ints:
 
     A good model's raw losses are near zero but for a few, which would hide any pattern.
     """
-    sample = losses[:: max(1, len(losses) // 5000)]
+    sample = losses[:: max(1, len(losses) // 5000)]  # some thousands of rows are enough to place the bins
     return np.searchsorted(np.unique(np.quantile(sample, np.linspace(0, 1, 17)[:-1])), losses)
 
 
@@ -146,7 +148,9 @@ def _correlation_within(codes: Ints, values: Array, times: Floats | None) -> flo
     sizes = np.bincount(codes, times)
     sums = np.bincount(codes, centred if times is None else centred * times)
     pairs = float(sizes @ (sizes - 1.0))
-    return float(np.clip((sums @ sums / variance - sizes.sum()) / pairs, 0, 1))
+    # A unit's squared sum holds the product of each pair of its rows, and the square of each row.
+    pair_products = sums @ sums / variance - sizes.sum()
+    return float(np.clip(pair_products / pairs, 0, 1))
 
 
 def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[Floats]) -> Design:
@@ -163,7 +167,8 @@ def _with_both(by_cluster: Design, by_time: Design, time: Floats, series: list[F
     np.maximum.at(last, codes, time)
     typical_life = np.average(last - first, weights=np.bincount(codes, by_cluster.times))
     if typical_life < np.ptp(time) / FEWEST_BLOCKS:
-        nested = _time_blocks(by_cluster, _renumber((first + last)[codes]), series)
+        midlife_order = _renumber((first + last)[codes])
+        nested = _time_blocks(by_cluster, midlife_order, series)
         if nested.units >= min(FEWEST_BLOCKS, by_cluster.units):
             return nested
     if by_time.codes is None:
@@ -180,7 +185,11 @@ def _variances(codes: Ints, series: list[Floats]) -> Floats:
 
 
 def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
-    """Returns the design with consecutive blocks of distinct times, long enough to be nearly independent."""
+    """Returns the design with consecutive blocks of distinct times, long enough to be nearly independent.
+
+    `step` is the rank of each row's time. The series that needs the longest blocks decides. Without a series,
+    the length is the cube root of the number of steps.
+    """
     steps = int(step.max()) + 1
     wanted = max((block_length(np.bincount(step, values)) for values in series), default=steps ** (1 / 3))
     blocks = min(steps, max(FEWEST_BLOCKS, round(steps / wanted)))
@@ -205,17 +214,20 @@ def block_length(series: Array) -> float:
 def _length_by_autocorrelation(series: Array) -> float:
     """Returns the block length by the rule of Politis and White (2004), lengthened."""
     steps = len(series)
+    # The autocovariances, by a Fourier transform that is padded so that the series does not wrap round.
     spectrum = np.fft.rfft(series - series.mean(), 1 << (2 * steps).bit_length())
     covariance = np.fft.irfft(np.abs(spectrum) ** 2)[: steps // 4 + 2]
     if steps < 2 * FEWEST_BLOCKS or covariance[0] <= 0:
         return 1.0
     correlation = covariance[1:] / covariance[0]
+    # The bandwidth is twice the lag after which five autocorrelations in a row are insignificant.
     is_significant = np.abs(correlation) >= 2 * np.sqrt(np.log10(steps) / steps)
     significant_in_next_five = np.convolve(np.r_[is_significant, np.zeros(5)], np.ones(5), "valid")
     quiet_from = np.flatnonzero(significant_in_next_five == 0)[0]
     bandwidth = min(2 * max(quiet_from, 1), len(correlation))
     lags = np.arange(1, bandwidth + 1)
-    tapered = correlation[:bandwidth] * np.minimum(1, 2 * (1 - lags / bandwidth))
+    flat_top_window = np.minimum(1, 2 * (1 - lags / bandwidth))
+    tapered = correlation[:bandwidth] * flat_top_window
     memory = 2 * abs(tapered @ lags) / max(1 + 2 * tapered.sum(), 1)
     return max(1.0, float(BLOCK_LENGTHENING * (memory**2 * steps) ** (1 / 3)))
 

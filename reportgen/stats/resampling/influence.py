@@ -7,8 +7,8 @@ from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.statistic import Statistic
 
 _BLOCK_CELLS = 1 << 17
-_MOST_CALLS = 2000
-_MOST_EXACT_CELLS = 1 << 24
+_MOST_CALLS = 2000  # of a user's function
+_MOST_EXACT_CELLS = 1 << 24  # rows times sums, beyond which the first order serves
 
 
 def leave_one_out(statistic: Statistic) -> Floats | None:
@@ -32,8 +32,10 @@ def leave_one_out(statistic: Statistic) -> Floats | None:
 
 def _parts(statistic: Statistic, rows: Ints) -> Floats:
     """Returns each of these rows' part of the statistic's sums, as (rows, sums)."""
-    weight, own = statistic.row_weights[rows], np.arange(len(rows))
-    return np.hstack([tally.take(rows).by_group(weight, own, len(rows)) for tally in statistic.tallies])
+    weight, group_of_row = statistic.row_weights[rows], np.arange(len(rows))
+    return np.hstack(
+        [tally.take(rows).by_group(weight, group_of_row, len(rows)) for tally in statistic.tallies]
+    )
 
 
 def first_order(statistic: Statistic) -> Floats:

@@ -46,6 +46,7 @@ class Tally:
 
     @cached_property
     def _kept(self) -> dict[int, tuple[Floats | None, Floats]]:
+        """The totals that `kept_total` has computed, each with its weights, by the id of those weights."""
         return {}
 
     def total(self, weight: Floats | None, rows: int) -> Floats:
@@ -144,6 +145,7 @@ class Statistic(ABC):
 
     @cached_property
     def row_weights(self) -> Floats:
+        """Each row's weight, which is 1 where no weights were given."""
         return np.broadcast_to(1.0, self.rows) if self.weight is None else self.weight
 
     @cached_property
@@ -168,15 +170,17 @@ class Statistic(ABC):
         `scale` is each sum's typical size, which sets the step.
         """
         step = 1e-6 * np.where(scale > 0, scale, 1.0)
-        count = sums.shape[1]
+        width = sums.shape[1]
 
         def rise(axes: Floats) -> Floats:
+            """Returns the change in `combine` from a step down to a step up along each of these axes."""
             moves = axes * step[..., None, :]
-            up, down = (self.combine((sums[:, None] + move).reshape(-1, count)) for move in (moves, -moves))
+            up, down = (self.combine((sums[:, None] + move).reshape(-1, width)) for move in (moves, -moves))
             return (up - down).reshape(len(sums), -1)
 
-        most = max(1, _BLOCK_CELLS // count)
-        rises = [rise(np.eye(min(most, count - at), count, at)) for at in range(0, count, most)]
+        per_block = max(1, _BLOCK_CELLS // width)
+        # The axes are the rows of an identity matrix, taken a block at a time to save memory.
+        rises = [rise(np.eye(min(per_block, width - at), width, at)) for at in range(0, width, per_block)]
         return np.asarray(np.hstack(rises) / (2 * step))
 
 
@@ -224,11 +228,11 @@ class Difference(Statistic):
         return [*self.first.tallies, *self.second.tallies]
 
     def combine(self, sums: Floats) -> Floats:
-        cut = len(self.first.totals)
-        return self.first.combine(sums[:, :cut]) - self.second.combine(sums[:, cut:])
+        first_width = len(self.first.totals)
+        return self.first.combine(sums[:, :first_width]) - self.second.combine(sums[:, first_width:])
 
     def is_value_of_a_row(self, figure: float) -> bool:
-        """A difference gives either side away to whoever knows the other."""
+        """Returns whether either side's figure is a row's own, since whoever knows one can find the other."""
         first, second = self.first, self.second
         return first.is_value_of_a_row(second.value + figure) or second.is_value_of_a_row(
             first.value - figure
