@@ -19,14 +19,18 @@ from reportgen.wording import _, n_
 
 @dataclass(frozen=True, eq=False)
 class Prepared(Learner):
-    """The audit's frame has one reading of each column, but two models may each need their own."""
+    """A learner that gets its own version of some columns.
+
+    The audit's frame has one reading of each column, but two models may each need their own.
+    """
 
     own: dict[Any, "pd.Series[Any]"] = field(default_factory=dict)
     """For a fitted model: columns of the scored rows, found again by the frame's index."""
     dtypes: dict[Any, pd.CategoricalDtype] = field(default_factory=dict)
-    """For a recipe."""
+    """For a recipe: the columns to turn into categoricals, and their categories."""
 
     def select(self, features: Any) -> Any:
+        """Returns the learner's columns, with its own versions in place of the shared ones."""
         frame = features.astype(self.dtypes) if self.dtypes else features.copy(deep=False)
         for label, values in self.own.items():
             frame[label] = values.iloc[features.index]
@@ -51,8 +55,8 @@ class AsFitted:
             known = self._known.get(label)
             if not is_text:
                 listed = () if known is None or known.values is None else known.values
-                keeps = any(isinstance(value, Decimal) for value in listed)
-                values[label] = column.values if keeps else decimals_as_numbers(column.values)
+                knows_decimals = any(isinstance(value, Decimal) for value in listed)
+                values[label] = column.values if knows_decimals else decimals_as_numbers(column.values)
             elif known is not None and (known.values is not None or known.needs_dtype):
                 values[label] = self._spelled(column, known) if known.has_words else as_read_csv(column)
             else:
@@ -104,7 +108,8 @@ class AsFitted:
             return self._as_codes(column, values) if known.needs_dtype else values
         places = known.values.astype(object).get_indexer(pd.Index(values.astype(object), dtype=object))
         is_gap = values.isna().to_numpy()
-        if count := int(((places < 0) & ~(is_gap & known.takes_gaps)).sum()):
+        is_unknown = (places < 0) & ~(is_gap & known.takes_gaps)
+        if count := int(is_unknown.sum()):
             self.notes.append(
                 n_(
                     "In {n} row of {rows:,}, column {column} holds a value that {name} was not fitted on.",

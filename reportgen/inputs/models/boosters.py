@@ -39,6 +39,7 @@ def own_names(names: Any) -> list[str] | None:
 
 
 def catboost_loss(model: Any) -> str:
+    """Returns the name of the loss without its parameters: "Quantile" for "Quantile:alpha=0.9"."""
     return str(model.get_all_params().get("loss_function", "")).partition(":")[0]
 
 
@@ -57,8 +58,8 @@ def is_one_against_all(model: Any) -> bool:
 
 def lightgbm_field(booster: Any, name: str) -> str:
     """Returns a field from the head of the model's text, or an empty text if it has none."""
-    found = re.search(rf"^{name}=(.*)$", booster.model_to_string(num_iteration=1), flags=re.MULTILINE)
-    return found[1] if found else ""
+    match = re.search(rf"^{name}=(.*)$", booster.model_to_string(num_iteration=1), flags=re.MULTILINE)
+    return match[1] if match else ""
 
 
 def _kind(is_classifier: bool, is_number: bool) -> Kind | None:
@@ -69,12 +70,14 @@ def _kind(is_classifier: bool, is_number: bool) -> Kind | None:
 
 
 def _scale(gives_probabilities: bool, is_ranker: bool) -> Literal["probabilities", "margins"] | None:
+    """Returns what the booster's scores are, or None if its objective does not say."""
     if gives_probabilities:
         return "probabilities"
     return "margins" if is_ranker else None
 
 
 def _unclear_objective(is_ranker: bool, may_be_custom: bool) -> Literal["ranking", "custom"] | None:
+    """Returns why the objective leaves the task open, or None if it does not."""
     if is_ranker:
         return "ranking"
     return "custom" if may_be_custom else None
@@ -118,7 +121,7 @@ def _of_xgboost(booster: Any) -> Wrapped:
         output = booster.predict(
             xgboost.DMatrix(features, enable_categorical=True),
             output_margin=objective == "multi:softmax",
-            iteration_range=(0, 0 if best is None else int(best) + 1),
+            iteration_range=(0, 0 if best is None else int(best) + 1),  # (0, 0) means every round
             validate_features=False,  # the columns are already in its order, and an array has no names
         )
         if objective == "multi:softmax":

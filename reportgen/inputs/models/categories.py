@@ -38,18 +38,19 @@ class Known:
 
 
 Found = Iterator[tuple[int, Known]]
+"""The place of each categorical column, with what a model knows of it."""
 
 
 def known_values(estimator: Any, columns: Sequence[Column]) -> dict[int, Known]:
     """Returns what the model knows of each categorical column, by its place. Encoders are pooled."""
     known: dict[int, Known] = {}
-    for place, found in _inside(estimator, list(range(len(columns))), columns):
-        first = known.setdefault(place, found)
-        if first is not found and first.values is not None and found.values is not None:
+    for place, latest in _inside(estimator, list(range(len(columns))), columns):
+        first = known.setdefault(place, latest)
+        if first is not latest and first.values is not None and latest.values is not None:
             known[place] = Known(
-                first.values.append(found.values).unique(),
-                first.takes_gaps or found.takes_gaps,
-                first.needs_dtype or found.needs_dtype,
+                first.values.append(latest.values).unique(),
+                first.takes_gaps or latest.takes_gaps,
+                first.needs_dtype or latest.needs_dtype,
             )
     return known
 
@@ -58,8 +59,8 @@ def _inside(model: Any, places: list[int], columns: Sequence[Column]) -> Found:
     """Yields what this part of a model knows. `places` are of the columns that reach it unchanged."""
     model = unwrapped(native(model))
     if reader := _READERS.get(library_of(model)):
-        found = reader(model, [columns[place] for place in places])
-        yield from ((places[i], known) for i, known in found if i < len(places))
+        categorical = reader(model, [columns[place] for place in places])
+        yield from ((places[i], known) for i, known in categorical if i < len(places))
     elif hasattr(model, "steps"):
         yield from _in_steps([step for _, step in model.steps], places, columns)
     elif hasattr(model, "transformers_"):
@@ -94,7 +95,8 @@ def _in_steps(steps: list[Any], places: list[int], columns: Sequence[Column]) ->
 
     Any other step may change the values, so that later encoders say nothing of the table's.
     """
-    first, *rest = [step for step in steps if step is not None and not isinstance(step, str)] or [None]
+    active = [step for step in steps if step is not None and not isinstance(step, str)]  # not "passthrough"
+    first, *rest = active or [None]
     if type(first).__name__ != "SimpleImputer":
         yield from _inside(first, places, columns)
         return
@@ -108,6 +110,7 @@ def _in_steps(steps: list[Any], places: list[int], columns: Sequence[Column]) ->
 
 
 def _of_values(values: Any) -> Known:
+    """Returns what a model knows that was fitted on these values. A gap among them means it takes gaps."""
     index = pd.Index(values, dtype=object)
     return Known(index.dropna().unique(), takes_gaps=index.hasnans)
 
@@ -149,13 +152,16 @@ def _xgboost_categories(stored: Any, column: Column) -> "pd.Index[Any]":
     import xgboost
 
     def as_stored(names: Any) -> Any:
+        """Returns the bytes that the installed XGBoost would keep for each of these names."""
         frame = pd.DataFrame({"names": pd.Categorical(names, categories=names)})
         matrix: Any = xgboost.DMatrix(frame, enable_categorical=True)
         return matrix.get_categories(export_to_arrow=True).to_arrow()[0][1].view(pa.binary()).to_pylist()
 
     pieces = stored.view(pa.binary()).to_pylist() if pa.types.is_string(stored.type) else []
+    # Plain ASCII is never garbled, and nothing is if this version keeps an accent whole.
     if b"".join(pieces).isascii() or as_stored(["é"]) == ["é".encode()]:
         return cast("pd.Index[Any]", pd.Index(stored.to_pandas()))
+    # The true names are those of the reading of the column that XGBoost garbles in the same way.
     candidates = [list(column.values.cat.categories)] if column.values.dtype == "category" else []
     for keep_words, strip in product((False, True), repeat=2):
         candidates.append(sorted(as_written(column, strip=strip, keep_words=keep_words).dropna().unique()))
@@ -208,7 +214,7 @@ def _merits(column: Column, seen: str, keys: Sequence[set[Any]], sizes: Sequence
     hints = _MERIT_OF_LABELS * holds_labels + _MERIT_OF_DECLARING * is_declared
     merits = []
     for known, size in zip(keys, sizes, strict=True):
-        overlap = len(cells & known) / max(len(cells | known), 1)
+        overlap = len(cells & known) / max(len(cells | known), 1)  # the Jaccard index
         has_every_code = max(codes, default=0) < max(size, 1)
         merits.append(_Merit(hints, _MERIT_OF_SAME_VALUES * overlap) if has_every_code else None)
     return merits

@@ -20,6 +20,9 @@ PANDAS_GAPS = (
 """What `pandas.read_csv` takes for missing, unless told otherwise."""
 _MOST_SHARE_OF_WORDS, _MOST_WORDS, _MOST_CODES = 0.05, 3, 20
 """A measurement has few cells with words, few different words, and more values than a set of codes."""
+_LARGEST_EXACT_INTEGER = 2**53
+"""Beyond this, a float cannot hold every whole number."""
+_CELLS_SEARCHED_FOR_DECIMALS = 1000
 
 
 def typed(column: Column, as_words: bool = False) -> "pd.Series[Any]":
@@ -28,10 +31,11 @@ def typed(column: Column, as_words: bool = False) -> "pd.Series[Any]":
         return column.values
     if not as_words and holds_numbers(column):
         numbers = column.numbers()
-        is_whole = (numbers == numbers.round()).all() and np.abs(numbers).max() < 2**53
+        is_whole = (numbers == numbers.round()).all() and np.abs(numbers).max() < _LARGEST_EXACT_INTEGER
         return pd.Series(numbers.astype(np.int64) if is_whole else numbers)
     text = column.text.mask(column.text.isin(GAPS))
-    text = text.str.normalize("NFC") if text.str.contains("[^ -~]").any() else text
+    is_beyond_ascii = text.str.contains("[^ -~]").any()
+    text = text.str.normalize("NFC") if is_beyond_ascii else text  # an accent can be encoded in two ways
     return _flags_or_words(text)
 
 
@@ -48,7 +52,9 @@ def decimals_as_numbers(values: "pd.Series[Any]") -> "pd.Series[Any]":
     """Returns Python's and Arrow's decimals as floats, and any other column as it is."""
     if isinstance(values.dtype, pd.ArrowDtype) and pa.types.is_decimal(values.dtype.pyarrow_dtype):
         values = values.astype(object)
-    if values.dtype != object or not any(isinstance(cell, Decimal) for cell in values.dropna().iloc[:1000]):
+    if values.dtype != object:
+        return values
+    if not any(isinstance(cell, Decimal) for cell in values.dropna().iloc[:_CELLS_SEARCHED_FOR_DECIMALS]):
         return values
     if not all(isinstance(cell, Decimal | Real) for cell in values.dropna()):
         return values
@@ -80,7 +86,11 @@ def as_written(column: Column, *, strip: bool = False, keep_words: bool = False)
 
 
 def as_known(column: Column, known: "pd.Index[Any]", takes_gaps: bool) -> tuple["pd.Series[Any]", int]:
-    """Returns each cell as the model spells it, and in how many cells that differs from the file."""
+    """Returns each cell as the model spells it, and in how many cells that differs from the file.
+
+    A cell matches one of the `known` values exactly, or else loosely (see `_key`) if only one value fits that
+    way. A cell that matches none stays as it is, unless pandas would read it as a gap.
+    """
     exact = {value if isinstance(value, str) else str(value): value for value in known}
     counts = Counter(map(_key, exact))
     loose = {_key(text): value for text, value in exact.items() if counts[_key(text)] == 1}
@@ -103,7 +113,8 @@ def as_known(column: Column, known: "pd.Index[Any]", takes_gaps: bool) -> tuple[
     if "NA" not in exact:
         series = series.mask(is_gap)
     is_words = all(isinstance(value, str) for value in known)
-    return _native(series.astype(TEXT)) if is_words else series, int(differs[codes].sum())
+    respelled = int(differs[codes].sum())
+    return (_native(series.astype(TEXT)) if is_words else series), respelled
 
 
 def _key(text: str) -> str:
@@ -112,10 +123,12 @@ def _key(text: str) -> str:
 
 
 def _flags_or_words(text: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Returns booleans if every filled cell is "true" or "false", and otherwise the text."""
     if text.count() and text.str.lower().isin(("true", "false")).sum() == text.count():
         return text.str.lower().map({"true": True, "false": False})
     return _native(text)
 
 
 def _native(text: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Returns the text in the dtype that the installed pandas gives to strings."""
     return text.astype(pd.Series([""]).dtype)  # pandas 2 holds text as objects

@@ -1,6 +1,6 @@
 """Which columns each model reads, and those columns typed as its pipeline expects."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ from reportgen.wording import _
 
 _KEEP_NAMES = ("sklearn", "lightgbm", "xgboost", "catboost", "statsmodels")
 """A model of these that holds no names was fitted on an array, and reads columns by position."""
+_ROWS_TRIED_FOR_IDS = 200
 
 Chosen = dict[str | None, list[Any]]
 """The columns of `--features` or `--exclude`: for the model of that name, or under None for all."""
@@ -41,9 +42,11 @@ def chosen_columns(option: Any, option_name: str, table: Table | None, learners:
     is_one = isinstance(option, str | Mapping) or not np.iterable(option)
     for item in [option] if is_one else option:
         is_column = table is not None and not isinstance(item, Mapping) and table.matches(item)
-        pairs = (
-            item.items() if isinstance(item, Mapping) else [(None, item) if is_column else split_name(item)]
-        )
+        pairs: Iterable[tuple[Any, Any]]  # a model's name or None, and its columns
+        if isinstance(item, Mapping):
+            pairs = item.items()
+        else:
+            pairs = [(None, item) if is_column else split_name(item)]
         for name, columns in pairs:
             if isinstance(columns, str):
                 columns = Columns(table).names(columns) if table else [columns]
@@ -109,7 +112,7 @@ class Features:
         """Keeps what `values` needs to give this learner its columns in the types that it expects."""
         if learner.role == "model":
             known = known_values(learner.estimator, [self._tables[-1].column(label) for label in labels])
-            self._fitted[chosen] = learner.name, {labels[place]: found for place, found in known.items()}
+            self._fitted[chosen] = learner.name, {labels[place]: entry for place, entry in known.items()}
         elif library_of(learner.estimator) in ("lightgbm", "xgboost"):
             self._boosted.append(chosen)
 
@@ -193,11 +196,13 @@ class Features:
         reader = AsFitted(name, learner, known)
         values = reader.values({label: scored[label] for label in _labels(learner)}, self._tables[-1].is_text)
         self.notes += reader.notes
-        own = {
-            label: v for label, v in values.items() if v.dtype == "category" or not v.equals(shared[label])
+        differing = {
+            label: column
+            for label, column in values.items()
+            if column.dtype == "category" or not column.equals(shared[label])
         }
-        if own:
-            self._prepared[learner] = Prepared(learner.estimator, learner.columns, own=own)
+        if differing:
+            self._prepared[learner] = Prepared(learner.estimator, learner.columns, own=differing)
 
     def _prepare_recipe(self, learner: Learner, frames: list[dict[Any, Any]]) -> None:
         """Has a booster's words turned into categoricals, which it needs and a text file cannot hold."""
@@ -229,12 +234,12 @@ class Features:
             f"{suggestion(name, self._table.header, 'columns')}"
         )
 
-    def _in_fitted_order(self, labels: list[Any], own: list[str], learner: Loaded) -> list[Any]:
+    def _in_fitted_order(self, labels: list[Any], fitted_names: list[str], learner: Loaded) -> list[Any]:
         """Returns the columns in the model's own order, and stops unless they are just its own."""
-        fitted = [self._as_fitted(name, learner) for name in own]
+        fitted = [self._as_fitted(name, learner) for name in fitted_names]
         if set(map(self._table.position, fitted)) != set(map(self._table.position, labels)):
             raise InputError(
-                f"{quote(learner.name)} was fitted on {listing(own)}, and needs just those columns. Leave "
+                f"{quote(learner.name)} was fitted on {listing(fitted_names)}, and needs just those columns. Leave "
                 f"out {flag('features')} and {flag('exclude')}, or give them for one model: "
                 f"{flag('features')} NAME=COL,COL."
             )
@@ -275,18 +280,19 @@ class Features:
                 raise InputError(
                     f"An array has no column {quote(name)}. Give positions below {width}, or a frame."
                 )
-        positions = [
-            i for i in map(int, range(width) if named is None else named) if i not in map(int, excluded)
-        ]
+        wanted = range(width) if named is None else named
+        positions = [i for i in map(int, wanted) if i not in map(int, excluded)]
         _check_count(learner, positions)
         return Learner(learner.estimator, tuple(positions)), [f"column {i}" for i in positions]
 
 
 def _labels(learner: Learner) -> Sequence[Any]:
+    """Returns the learner's columns as a sequence, even if it reads a single one or has chosen none."""
     return [learner.columns] if isinstance(learner.columns, str) else learner.columns or ()
 
 
 def _rows_of(matrix: Any, rows: Ints) -> Any:
+    """Returns these rows of the matrix, without a copy if they are all of them."""
     return matrix if len(rows) == matrix.shape[0] else take_rows(matrix, rows)
 
 
@@ -305,11 +311,12 @@ def _check_count(learner: Loaded, columns: Sequence[Any]) -> None:
 
 def _names_rows(column: Column) -> bool:
     """Returns whether the column never repeats, and holds single words or numbers the rows."""
-    top = column.take(np.arange(min(len(column), 200)))
+    top = column.take(np.arange(min(len(column), _ROWS_TRIED_FOR_IDS)))
     if not column.name:  # a frame's index, as it is written to a file
-        return not top.is_numeric or not (top.parsed.values % 1 > 0).any()
+        return not top.is_numeric or not (top.parsed.values % 1 > 0).any()  # words or whole numbers
     if column.values.dtype.kind == "M" or not top.text.is_unique:
         return False
     if top.is_numeric:
         return bool((top.parsed.values % 1 == 0).all()) and numbers_the_rows(column)
-    return top.parsed.is_bad.mean() > 0.5 and not top.text.str.contains(" ").any() and column.text.is_unique
+    is_mostly_words = top.parsed.is_bad.mean() > 0.5
+    return is_mostly_words and not top.text.str.contains(" ").any() and column.text.is_unique

@@ -30,6 +30,7 @@ from reportgen.inputs.options import ModelOptions
 from reportgen.tasks.base import Task
 
 _MOST_UNDERSCORES = 10
+"""Each underscore in a name may stand for a space, and so doubles the spellings that are tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +104,7 @@ class Loaded:
 
     @property
     def description(self) -> str:
+        """The model's class for the report, such as "Ridge in a pipeline"."""
         if isinstance(self.estimator, Wrapped):
             return self.estimator.description
         chosen = unwrapped(self.estimator)
@@ -155,20 +157,19 @@ def check_task(learners: Sequence[Loaded], task: Task | None) -> None:
 def known_classes(learners: Sequence[Loaded]) -> list[Any]:
     """Returns every class that some fitted model knows."""
     fitted = [_classes_of(learner.estimator) for learner in learners if learner.role == "model"]
-    return list(
-        dict.fromkeys(
-            label for classes in fitted for label in np.asarray(classes, object).flat if np.isscalar(label)
-        )
-    )
+    labels = [label for classes in fitted for label in np.asarray(classes, object).flat]
+    return list(dict.fromkeys(label for label in labels if np.isscalar(label)))
 
 
 def _classes_of(model: Any) -> Any:
+    """Returns the model's classes, or none if it has just the codes 0 and 1, which name no class."""
     if isinstance(model, Wrapped):
         return () if model.has_codes and len(model.labels) == 2 else model.labels
     return getattr(model, "classes_", ())
 
 
 def _declared_type(estimator: Any) -> Any:
+    """Returns the type in scikit-learn's tags, such as "classifier", or else in its older attribute."""
     try:
         return estimator.__sklearn_tags__().estimator_type
     except (AttributeError, TypeError, ValueError):

@@ -135,6 +135,7 @@ def _places_on_the_scale(target: Target, metric: Definition) -> tuple[float, ...
 
 
 def _as_numbers(labels: Sequence[str]) -> list[float] | None:
+    """Returns the labels as numbers, or None unless every one is a number."""
     numbers = [number for number in map(number_in, labels) if number is not None]
     return numbers if len(numbers) == len(labels) else None
 
@@ -170,10 +171,12 @@ def need_margins(asked: Sequence[Any]) -> bool:
 
 
 def _key(name: str) -> str:
+    """Returns a metric's name as the catalogue spells it, with underscores for spaces and hyphens."""
     return re.sub("[ -]", "_", name_key(name))
 
 
 def _is_name(item: Any) -> bool:
+    """Returns whether the item is a metric's name. Text with a colon is a SPEC, as in `file.py:cost`."""
     return isinstance(item, str) and ":" not in item
 
 
@@ -189,6 +192,7 @@ def _each(asked: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
 
 
 def _choices(predictions: Predictions) -> str:
+    """Returns a sentence for an error that lists the default metrics that these predictions allow."""
     usable = [
         metric.name for metric in task_of(predictions).default_metrics() if not metric.lack(predictions)
     ]

@@ -23,6 +23,8 @@ _SUBJECT = "Its scores"
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    """A wrapped model's output, read as probabilities or as a ranking."""
+
     values: Floats
     """One column, or one for each class, with higher for likelier."""
     are_probabilities: bool
@@ -46,7 +48,8 @@ def read_scores(model: Wrapped, columns: Floats, target: Target) -> Scores:
         if model.scale is None:
             refuse_probabilities_as_logits(_SUBJECT, columns)
         return Scores(from_logits(columns), True, threshold, logits=columns)
-    if are_probabilities(shares := columns / 100 if kind == "percent" else columns):
+    shares = columns / 100 if kind == "percent" else columns
+    if are_probabilities(shares):
         return Scores(shares.clip(0, 1), True, threshold)
     if kind:
         raise InputError(

@@ -86,9 +86,8 @@ class Metric:
         """Returns the metric's name, with `own_` before it if a default metric has that name."""
         name = label or self.name or custom.name_of(self.function)
         # One that comes only when asked for, such as cost, gives way to the user's.
-        return (
-            f"own_{name}" if name.lower() in METRICS and METRICS[name.lower()].default_tasks != () else name
-        )
+        is_taken = name.lower() in METRICS and METRICS[name.lower()].default_tasks != ()
+        return f"own_{name}" if is_taken else name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,27 +106,28 @@ def own_metric(
     item: Any, label: str | None, sample: Mapping[str, Predictions], weight: Floats | None
 ) -> Definition:
     """Returns the definition of a Metric, a scikit-learn scorer, a function, or the SPEC of any of them."""
-    found = Loader().find(item) if isinstance(item, str) else item
+    given = Loader().find(item) if isinstance(item, str) else item
     reviewed = next(iter(sample.values()))
-    if is_scorer(found):
-        if scores_numbers(found) and not task_of(reviewed).predicts_numbers:
+    if is_scorer(given):
+        if scores_numbers(given) and not task_of(reviewed).predicts_numbers:
             raise InputError(
-                f"The scorer {quote(custom.name_of(found._score_func))} is for numbers, but the truth holds "
+                f"The scorer {quote(custom.name_of(given._score_func))} is for numbers, but the truth holds "
                 f"classes. For the error of probabilities, use {flag('metric', 'brier')}."
             )
-        if not label and (same := _built_in(found)) and not same.lack(reviewed):
-            return same
-        found = from_scorer(found, of_numbers=task_of(reviewed).predicts_numbers)
-    elif not isinstance(found, Metric):
-        if not callable(found):
+        if not label and (built_in := _built_in(given)) and not built_in.lack(reviewed):
+            return built_in
+        given = from_scorer(given, of_numbers=task_of(reviewed).predicts_numbers)
+    elif not isinstance(given, Metric):
+        if not callable(given):
             raise InputError(
-                f"A metric cannot be a {type(found).__name__}. Give a name, or a function of two arrays."
+                f"A metric cannot be a {type(given).__name__}. Give a name, or a function of two arrays."
             )
-        name = name_of(item) if isinstance(item, str) else custom.name_of(found)
-        if (same := _same_as(found)) and not same.lack(reviewed):
-            return replace(same, name=Metric(found, name, needs="labels").definition(label).name)
-        found = Metric(found, name, needs=_needs(found, label or name, list(sample.values())))
-    metric: Definition = found.definition(label)
+        name = name_of(item) if isinstance(item, str) else custom.name_of(given)
+        if (built_in := _same_as(given)) and not built_in.lack(reviewed):
+            # Our metric, under the name that the function would get. Only that name is used, not `needs`.
+            return replace(built_in, name=Metric(given, name, needs="labels").definition(label).name)
+        given = Metric(given, name, needs=_needs(given, label or name, list(sample.values())))
+    metric: Definition = given.definition(label)
     if metric.lack(reviewed):
         return metric
     metric.value(reviewed)  # so that a function that fails does so before the long work
@@ -136,29 +136,32 @@ def own_metric(
 
 
 def is_scorer(candidate: Any) -> bool:
+    """Returns whether this is a scikit-learn scorer, as `make_scorer` and `get_scorer` give."""
     return hasattr(candidate, "_score_func")
 
 
 def asks_for_margins(item: Any) -> bool:
     """Returns whether a metric, or the one that a SPEC names, is a scorer that may call decision_function."""
-    found = Loader().find(item) if isinstance(item, str) else item
-    return is_scorer(found) and "decision_function" in _response_methods(found)
+    metric = Loader().find(item) if isinstance(item, str) else item
+    return is_scorer(metric) and "decision_function" in _response_methods(metric)
 
 
 def _response_methods(scorer: Any) -> tuple[str, ...]:
+    """Returns the names of the model's methods that the scorer can use, the preferred one first."""
     methods = scorer._response_method
     return (methods,) if isinstance(methods, str) else tuple(methods)
 
 
 def _built_in(scorer: Any) -> Definition | None:
     """Returns our own metric if the scorer computes just that, since ours has the better interval."""
-    same, better = _same_as(scorer._score_func), "higher" if scorer._sign > 0 else "lower"
-    if not same or same.better != better or scorer._kwargs not in _DEFAULT_OPTIONS:
+    metric, better = _same_as(scorer._score_func), "higher" if scorer._sign > 0 else "lower"
+    if not metric or metric.better != better or scorer._kwargs not in _DEFAULT_OPTIONS:
         return None
-    return same if _response_methods(scorer)[0] in _METHODS_THAT_GIVE[same.needs] else None
+    return metric if _response_methods(scorer)[0] in _METHODS_THAT_GIVE[metric.needs] else None
 
 
 def _same_as(function: Callable[..., Any]) -> Definition | None:
+    """Returns the built-in metric that equals this function of scikit-learn's, or None."""
     is_stock = str(getattr(function, "__module__", "")).startswith("sklearn.")
     return SCIKIT_LEARNS.get(custom.name_of(function)) if is_stock else None
 
@@ -226,9 +229,12 @@ def _spread_over_classes(truth: Array) -> Array:
 
 
 def _made_up(model: Predictions, rng: np.random.Generator, power: int) -> Floats:
-    """Returns random scores that cover the range of the model's, and are never a label's own value."""
+    """Returns random scores that cover the range of the model's, and are never a label's own value.
+
+    They are uniform draws raised to `power`, so a higher power moves them towards the low end.
+    """
     assert model.score is not None
-    score = 0.0001 + 0.9998 * rng.random(model.score.shape) ** power
+    score = 0.0001 + 0.9998 * rng.random(model.score.shape) ** power  # strictly between 0 and 1
     if not model.is_probability:
         return np.asarray(model.score.min() + np.ptp(model.score) * score)
     return score if score.ndim == 1 else score / score.sum(axis=1, keepdims=True)
@@ -245,10 +251,12 @@ def _answer(function: Callable[..., Any], truth: Array, output: Array) -> float 
 
 
 def _same(first: float, second: float | None) -> bool:
+    """Returns whether two answers agree but for rounding. A refusal (None) agrees with nothing."""
     return second is not None and bool(np.isclose(first, second, rtol=1e-9, atol=0, equal_nan=True))
 
 
 def _second_parameter(function: Callable[..., Any]) -> str:
+    """Returns the name of the function's second parameter in lower case, or an empty text."""
     try:
         return [*inspect.signature(function).parameters][1].lower()
     except (TypeError, ValueError, IndexError):
@@ -256,4 +264,5 @@ def _second_parameter(function: Callable[..., Any]) -> str:
 
 
 def scores_numbers(scorer: Any) -> bool:
+    """Returns whether the scorer's function is one of scikit-learn's regression metrics."""
     return str(getattr(scorer._score_func, "__module__", "")).endswith("._regression")

@@ -1,5 +1,6 @@
 """A fitted estimator's output, in our class codes. The refit loop calls this thousands of times."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 # These scikit-learn methods return the most probable class, so calling them would do the work twice.
 _MOST_PROBABLE = {"BaseDecisionTree.predict", "ForestClassifier.predict", "BaggingClassifier.predict"}
 _NOT_FINITE = "The model predicts NaN or infinity. Fill the gaps in its features, or fix the model."
+_VALUES_TRIED_AS_NUMBERS = 100
 
 
 class _ClassOutputs(NamedTuple):
@@ -57,8 +59,10 @@ def predict(
             pred = (score >= threshold).astype(np.intp)
     if pred is None:
         pred = class_codes(_one_a_row(estimator.predict(features), len(truth)), target, on_codes=on_codes)
-    found = Predictions(target.task.name, truth, pred, score, len(target.classes), is_probability, threshold)
-    return with_margins(found, margins if target.needs_margins else None)
+    predictions = Predictions(
+        target.task.name, truth, pred, score, len(target.classes), is_probability, threshold
+    )
+    return with_margins(predictions, margins if target.needs_margins else None)
 
 
 def _class_outputs(estimator: Any, features: Any, rows: int, target: Target, on_codes: bool) -> _ClassOutputs:
@@ -82,7 +86,8 @@ def _class_outputs(estimator: Any, features: Any, rows: int, target: Target, on_
         if _predicts_most_probable(estimator):
             pred = codes[probabilities.argmax(axis=1)]
     elif own_margins is not None and target.score_type == "logit":
-        # With two classes, each column is the log odds of its own class.
+        # With two classes, each column is the log odds of its own class. The softmax of their halves is then
+        # the logistic function of the log odds.
         probabilities = from_logits(own_margins / 2 if len(codes) == 2 else own_margins)
     else:
         return _ClassOutputs(score=margins, margins=margins)
@@ -125,7 +130,7 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
 def _codes_of_labels(labels: Array, target: Target) -> Ints:
     """Returns our codes for a function's labels. If the two classes are words, True is the positive one."""
     are_flags = labels.dtype.kind == "b" and target.task.has_positive_class
-    if are_flags and min(find_labels((0, 1), target.classes)) < 0:
+    if are_flags and not _are_all_among((0, 1), target.classes):
         return labels.astype(np.intp)
     return class_codes(labels, target)
 
@@ -133,15 +138,17 @@ def _codes_of_labels(labels: Array, target: Target) -> Ints:
 def _of_single_score(model: Wrapped, values: Floats, truth: Array, target: Target) -> Predictions:
     """Returns the predictions of a wrapped model that gives one score a row, for two classes."""
     scores = read_scores(model, values[:, None], target)
-    single, is_probability = scores.values[:, 0], scores.are_probabilities
+    score, is_probability = scores.values[:, 0], scores.are_probabilities
     margins = scores.logits[:, 0] if target.needs_margins and scores.logits is not None else None
     if model.labels and _wrapped_codes(model, None, target)[-1] == 0:  # it scores the negative class
-        single = 1 - single if is_probability else -single
+        score = 1 - score if is_probability else -score
         margins = None if margins is None else -margins
     threshold = 0.5 if scores.threshold is None and is_probability else scores.threshold
-    cut = None if threshold is None else (single >= threshold).astype(np.intp)
-    found = Predictions(target.task.name, truth, cut, single, len(target.classes), is_probability, threshold)
-    return with_margins(found, margins)
+    pred = None if threshold is None else (score >= threshold).astype(np.intp)
+    predictions = Predictions(
+        target.task.name, truth, pred, score, len(target.classes), is_probability, threshold
+    )
+    return with_margins(predictions, margins)
 
 
 def _of_class_scores(
@@ -151,6 +158,7 @@ def _of_class_scores(
     if not are_probabilities(columns) and _is_pairwise(model.native):
         raise InputError("Its scores belong to pairs of classes. Give the model itself, not its method.")
     scores, n_classes = read_scores(model, columns, target), len(target.classes)
+    # A class that the model has never seen gets no chance, or a score below all others.
     unseen = 0.0 if scores.are_probabilities else scores.values.min() - 1
     score = _in_class_order(scores.values, codes, n_classes, unseen)
     pred = codes[scores.values.argmax(axis=1)]
@@ -163,20 +171,29 @@ def _of_class_scores(
         threshold = scores.threshold
         if threshold is not None:
             pred = (score >= threshold).astype(np.intp)
-    found = Predictions(target.task.name, truth, pred, score, n_classes, scores.are_probabilities, threshold)
-    return with_margins(found, margins)
+    predictions = Predictions(
+        target.task.name, truth, pred, score, n_classes, scores.are_probabilities, threshold
+    )
+    return with_margins(predictions, margins)
 
 
 def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
     """Returns whether the values are labels. Whole numbers that are no classes, as points, are a score."""
     distinct = pd.unique(values)
-    if values.dtype.kind == "b" or any(number_in(value) is None for value in distinct[:100].tolist()):
+    if values.dtype.kind == "b" or any(
+        number_in(value) is None for value in distinct[:_VALUES_TRIED_AS_NUMBERS].tolist()
+    ):
         return values.dtype.kind != "f"
     if len(distinct) > len(target.classes):
         return False
     known = range(len(model.labels)) if model.has_codes else target.classes
     is_other_coding = len(distinct) > 1 and values.dtype.kind != "f"
-    return is_other_coding or min(find_labels(distinct.tolist(), known)) >= 0
+    return is_other_coding or _are_all_among(distinct.tolist(), known)
+
+
+def _are_all_among(labels: Sequence[Any], classes: Sequence[Any]) -> bool:
+    """Returns whether every label matches one of the classes."""
+    return min(find_labels(labels, classes)) >= 0
 
 
 def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
@@ -186,9 +203,7 @@ def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
         labels = tuple(columns.columns)
     elif not labels:
         labels = tuple(sorted(target.labels or target.classes))
-    if model.has_codes and (
-        len(labels) < len(target.classes) or min(find_labels(labels, target.classes)) < 0
-    ):
+    if model.has_codes and (len(labels) < len(target.classes) or not _are_all_among(labels, target.classes)):
         raise InputError(
             f"The model knows its classes only as {listing(labels)}, but those of the truth are "
             f"{listing(target.classes)}. Name the classes in the order of those codes with "
@@ -230,7 +245,7 @@ def _column_codes(estimator: Any, target: Target, on_codes: bool) -> Ints:
     known = getattr(estimator, "classes_", None)
     if known is None:
         known = range(len(target.classes))
-        if not on_codes and min(find_labels(known, target.classes)) < 0:
+        if not on_codes and not _are_all_among(known, target.classes):
             raise InputError(
                 "The model has no classes_ attribute, so its columns of scores cannot be matched to classes. "
                 "Set classes_ to their labels, in order."

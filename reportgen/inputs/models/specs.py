@@ -57,26 +57,26 @@ class Loader:
         With `may_be_function`, a function that needs arguments is itself the model: features in, predictions
         out. A class, or any other function, is called to make the model.
         """
-        found = self.find(str(spec)) if isinstance(spec, str | PathLike) else spec
-        predicts_itself = may_be_function and _is_function(found) and needs_arguments(found)
-        is_factory = isinstance(found, type) or (_is_function(found) and not predicts_itself)
+        candidate = self.find(str(spec)) if isinstance(spec, str | PathLike) else spec
+        predicts_itself = may_be_function and _is_function(candidate) and needs_arguments(candidate)
+        is_factory = isinstance(candidate, type) or (_is_function(candidate) and not predicts_itself)
         if is_factory:
             try:
                 with redirect_stdout(sys.stderr):
-                    found = found()
+                    candidate = candidate()
             except (Exception, SystemExit) as error:
                 raise InputError(
                     f"Calling {quote(name_of(spec))} without arguments failed ({one_line(error)}). "
                     "Name an estimator, or a function without arguments that returns one."
                 ) from error
-        if predicts_itself or (may_be_function and inspect.isroutine(found)):
-            return wrap_function(found)
-        if not _is_estimator(found):
+        if predicts_itself or (may_be_function and inspect.isroutine(candidate)):
+            return wrap_function(candidate)
+        if not _is_estimator(candidate):
             raise InputError(
-                f"{quote(name_of(spec))} is a {type(found).__name__}, which cannot predict. Give an "
+                f"{quote(name_of(spec))} is a {type(candidate).__name__}, which cannot predict. Give an "
                 f"estimator in scikit-learn's style; for predictions use {flag('score')} or {flag('pred')}."
             )
-        return found
+        return candidate
 
     def find(self, spec: str) -> Any:
         """Returns the object that a SPEC names, without calling it."""
@@ -165,6 +165,7 @@ def _is_function(candidate: Any) -> bool:
 
 
 def _opened(path: Path) -> Any:
+    """Returns the model in a booster's own file. Any failure of its library becomes an InputError."""
     try:
         return saved.open_saved(path)
     except InputError:
@@ -218,11 +219,8 @@ def _send_by_value(imported: set[str], folder: Path) -> None:
     for name in _imported_for_users & sys.modules.keys():
         module = sys.modules[name]
         file = getattr(module, "__dict__", {}).get("__file__")
-        if (
-            file
-            and Path(file) in (folder / f"{name}.py", folder / name / "__init__.py")
-            and name not in cloudpickle.list_registry_pickle_by_value()
-        ):
+        is_in_folder = file and Path(file) in (folder / f"{name}.py", folder / name / "__init__.py")
+        if is_in_folder and name not in cloudpickle.list_registry_pickle_by_value():
             cloudpickle.register_pickle_by_value(module)
             _sent_by_value.append(module)
 

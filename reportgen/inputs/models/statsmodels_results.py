@@ -12,7 +12,9 @@ from reportgen.inputs.models.wrapped import Wrapped
 from reportgen.inputs.names import quote
 
 _BY_ROW = {"RegressionModel", "GLM", "RLM", "DiscreteModel", "MixedLM", "BetaModel", "OrderedModel"}
+"""The base classes of the models that predict each row from its own columns."""
 _VARIABLE = re.compile(r"""Q\(\s*(['"])(.*?)\1\s*\)|`(.*?)`|(?<![\w.'"])([^\W\d]\w*)\b(?!\s*\()""")
+"""A variable in a formula: `Q("a b")`, a name in backticks, or a bare name that is not being called."""
 
 
 def wrap_results(results: Any, name: str) -> Wrapped:
@@ -60,18 +62,19 @@ def check_response(results: Any, truth: str, name: str) -> None:
 
 
 def _variables(code: str) -> list[str]:
+    """Returns the names of the variables in a part of a formula, however each is quoted."""
     return [match[2] or match[3] or match[4] for match in _VARIABLE.finditer(code)]
 
 
 def _formula_columns(model: Any) -> list[str]:
     """Returns the columns that the right side of the formula reads."""
     spec = getattr(model.data, "model_spec", None)
-    found = _variables(str(model.formula).partition("~")[2])
-    found += sorted(map(str, getattr(spec, "required_variables", ())))  # formulaic's, which knows "."
+    variables = _variables(str(model.formula).partition("~")[2])
+    variables += sorted(map(str, getattr(spec, "required_variables", ())))  # formulaic's, which knows "."
     frame = getattr(model.data, "frame", None)
     if frame is None:
         raise InputError("The statsmodels results have lost their data. Save them without remove_data.")
-    return [name for name in dict.fromkeys(found) if name in frame]
+    return [name for name in dict.fromkeys(variables) if name in frame]
 
 
 def _classes(model: Any, bases: set[str]) -> tuple[tuple[Any, ...], bool]:
@@ -91,14 +94,18 @@ def _classes(model: Any, bases: set[str]) -> tuple[tuple[Any, ...], bool]:
 
 def _level(name: Any) -> Any:
     """Returns `good` for `y[good]`, which is what a formula calls that class of y."""
-    found = re.fullmatch(r".+?\[(.*)\]", str(name))
-    return found[1] if found else name
+    match = re.fullmatch(r".+?\[(.*)\]", str(name))
+    return match[1] if match else name
 
 
 def _predict_with_constant(results: Any, width: int, constant: int | None, features: Any) -> Any:
-    """Returns the predictions, after putting back the constant column that the fit had."""
+    """Returns the predictions, after putting back the constant column that the fit had.
+
+    `width` counts the columns of the fit, and `constant` is the place of the constant among them, if there
+    was one. Features that already hold the constant are used as they are.
+    """
     matrix = np.asarray(features, dtype=np.float64).reshape(len(features), -1)
-    needed = width - (constant is not None)
+    needed = width if constant is None else width - 1
     value = 1.0 if constant is None or results.model.exog is None else results.model.exog[0, constant]
     if constant is not None and matrix.shape[1] == needed:
         matrix = np.insert(matrix, constant, value, axis=1)

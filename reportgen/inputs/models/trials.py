@@ -23,10 +23,12 @@ _SPACED = N_("It got the column with a space before each value.")
 _DATES = N_("It got the column as dates.")
 _CATEGORICAL = N_("It got the column as a pandas categorical of the values in the file.")
 _STYLES = {DEFAULT: (False, False), _STRIPPED: (True, False), _WORDS: (False, True), _BOTH: (True, True)}
+"""The `strip` and `keep_words` of `as_read_csv` for each style."""
 _ATTEMPTS = ([_STRIPPED], [_WORDS], [_BOTH, _STRIPPED, _WORDS], [_TEXT], [_DATES], [_CATEGORICAL])
 """What is tried, in turn, if the model fails. In each attempt a column takes the first style that it has."""
 _ROWS = 100
 _NONSENSE = "qzxj0unseen"
+"""A value that no model was fitted on."""
 
 Readings = dict[str, "pd.Series[Any]"]
 """By their descriptions, the likeliest first."""
@@ -41,8 +43,8 @@ def readings_of(column: Column, is_categorical: bool) -> Readings:
     read = as_read_csv
     if default.dtype.kind in "iuf":
         if not is_categorical or default.dtype.kind != "f":
-            has_zeros = not column.is_typed and column.text.str.match(r"0\d").any()
-            return {DEFAULT: default} | ({_TEXT: as_written(column)} if has_zeros else {})
+            has_leading_zeros = not column.is_typed and column.text.str.match(r"0\d").any()
+            return {DEFAULT: default} | ({_TEXT: as_written(column)} if has_leading_zeros else {})
         read = as_written
     readings: Readings = {}
     for style, (strip, keep_words) in _STYLES.items():
@@ -57,6 +59,7 @@ class Trials:
 
     def __init__(self, output: Callable[[Any], Any], frame: pd.DataFrame, doubts: dict[Any, Readings]):
         self._output, self._doubts = output, doubts
+        # The sample has rows spread evenly over the table, rows where two readings differ, and gaps.
         rows = [np.linspace(0, len(frame) - 1, _ROWS).astype(int)]
         for readings in doubts.values():
             first, *others = (values.astype(TEXT).fillna(_NONSENSE) for values in readings.values())
@@ -73,8 +76,8 @@ class Trials:
         self._sample = self._with({label: values for label, (_, values) in chosen.items()})
         for label, readings in self._doubts.items():
             style, values = chosen.get(label, (DEFAULT, readings[DEFAULT]))
-            if style in readings and (found := self._best(label, {style: values} | readings)):
-                chosen[label] = found
+            if style in readings and (best := self._best(label, {style: values} | readings)):
+                chosen[label] = best
         return chosen
 
     def _first_that_runs(self) -> dict[Any, tuple[str, "pd.Series[Any]"]] | None:
@@ -118,6 +121,7 @@ class Trials:
         return (best, readings[best]) if choice_matters else None
 
     def _with(self, changes: dict[Any, "pd.Series[Any]"]) -> pd.DataFrame:
+        """Returns a copy of the sample in which these columns are replaced."""
         sample = self._sample.copy()
         for label, values in changes.items():
             sample[label] = values.iloc[self._rows].reset_index(drop=True)
@@ -155,7 +159,10 @@ def _converted(values: "pd.Series[Any]", style: str) -> Readings:
 
 
 def _differs(first: pd.DataFrame, second: pd.DataFrame) -> Any:
-    """Returns which rows of two outputs differ, by more than threads do that add in another order."""
+    """Returns which rows of two outputs differ.
+
+    Floats may differ by rounding, since a model's threads do not always add in the same order.
+    """
     if first.shape != second.shape:
         return np.ones(len(first), dtype=bool)
     a, b = first.to_numpy(), second.to_numpy()

@@ -49,7 +49,8 @@ def with_task_settled(
 
 def _count_outcomes(truth: Column, hints: Hints) -> int:
     """Returns the number of different truths that will be audited; for many, a number above two."""
-    distinct = truth.take(np.flatnonzero(~truth.gaps())).values.unique()[: len(hints.drop_truth) + 3]
+    enough = len(hints.drop_truth) + 3  # leaves three even if every dropped value is among them
+    distinct = truth.take(np.flatnonzero(~truth.gaps())).values.unique()[:enough]
     return sum(code < 0 for code in find_labels(list(distinct), hints.drop_truth))
 
 

@@ -51,17 +51,17 @@ def warned_versions() -> Iterator[list[Mismatch]]:
 
     scikit-learn and XGBoost tell only by a warning, while they are unpickled. Other warnings are passed on.
     """
-    found: list[Mismatch] = []
+    mismatches: list[Mismatch] = []
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "(?s)Trying to unpickle|.*loading a serialized model")
-        yield found
+        yield mismatches
     for warning in caught:
         message: Any = warning.message
         if hasattr(message, "original_sklearn_version"):
             saved, running = message.original_sklearn_version, message.current_sklearn_version
-            found.append(Mismatch("scikit-learn", saved, running))
+            mismatches.append(Mismatch("scikit-learn", saved, running))
         elif "loading a serialized model" in str(message) and "xgboost" in sys.modules:
-            found.append(Mismatch("XGBoost", None, sys.modules["xgboost"].__version__))
+            mismatches.append(Mismatch("XGBoost", None, sys.modules["xgboost"].__version__))
         else:
             warnings.showwarning(message, warning.category, warning.filename, warning.lineno)
 
@@ -82,8 +82,9 @@ def stored_versions(model: Any, file: Path | None) -> list[Mismatch]:
             return [Mismatch("LightGBM", major[1].decode(), running)]
     if library == "xgboost" and file:
         content = file.read_bytes()
-        parts = [int(part) for found in _XGBOOST_JSON.findall(content)[-1:] for part in found]
-        parts = parts or [ord(part) for found in _XGBOOST_UBJ.findall(content)[-1:] for part in found]
+        # The last match is read: as digits in JSON, or as one byte a number in binary JSON (UBJ).
+        parts = [int(part) for version in _XGBOOST_JSON.findall(content)[-1:] for part in version]
+        parts = parts or [ord(part) for version in _XGBOOST_UBJ.findall(content)[-1:] for part in version]
         if parts and parts != [int(part) for part in re.findall(r"\d+", running)[:3]]:
             return [Mismatch("XGBoost", ".".join(map(str, parts)), running)]
     return []

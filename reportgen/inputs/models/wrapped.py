@@ -32,7 +32,9 @@ class Wrapped:
 def library_of(model: Any) -> str:
     """Returns the package that a model's class comes from, without importing any."""
     packages = [base.__module__.partition(".")[0] for base in type(model).__mro__]
-    return next((p for p in packages if p in ("lightgbm", "xgboost", "catboost", "statsmodels")), packages[0])
+    # A user's subclass of one of these libraries' models counts as that library's.
+    libraries = ("lightgbm", "xgboost", "catboost", "statsmodels")
+    return next((package for package in packages if package in libraries), packages[0])
 
 
 def native(model: Any) -> Any:
@@ -49,7 +51,7 @@ def has_fixed_threshold(estimator: Any) -> bool:
 
 
 def learns_nothing(estimator: Any) -> bool:
-    """Returns whether fitting would leave what makes its predictions as it is."""
+    """Returns whether the part that predicts is frozen, so that refitting would not change it."""
     if is_frozen(estimator):
         return True
     if hasattr(estimator, "steps"):
