@@ -15,12 +15,12 @@ LATE_NOTE, LATE_WARNING = 0.02, 0.1
 
 
 def _late_loss(result: Result, boosting: Boosting) -> float:
-    """Returns the share of the last round's error that the best round did not have, or 0 if that is not
-    clear."""
+    """Returns the share of the last round's error that the late rounds added, or 0 unless it is clear."""
     change, metric = boosting.late_change, result.metric(boosting.metric)
     if change is None or change.value is None or change.ends is None:
         return 0.0
-    if max(metric.sign * end for end in change.ends) >= 0:
+    could_be_harmless = max(metric.sign * end for end in change.ends) >= 0
+    if could_be_harmless:
         return 0.0
     return abs(change.value) / (metric.shortfall(boosting.score.y[-1]) or 1)
 
@@ -55,13 +55,13 @@ def _late_rounds_hurt(result: Result) -> Iterator[Concern]:
 
 def _rule_out_late_loss(result: Result) -> None:
     """Raises unless the late rounds of the model under review are shown to cost too little to matter."""
-    own = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
-    if own is None:
+    reviewed = next((boosting for boosting in result.boosting if boosting.model == result.reviewed), None)
+    if reviewed is None:
         raise CannotCheck(_("The model under review is not trained in rounds."))
-    change = own.late_change
+    change = reviewed.late_change
     if change and change.ends:
-        metric = result.metric(own.metric)
-        limit = LATE_NOTE * metric.shortfall(own.score.y[-1])
+        metric = result.metric(reviewed.metric)
+        limit = LATE_NOTE * metric.shortfall(reviewed.score.y[-1])
         doubt = Doubt(change, lambda value: -metric.sign * value > limit, sound=0)
         if any(map(doubt.matters, change.ends)):
             raise Undecided(

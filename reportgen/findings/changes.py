@@ -77,8 +77,8 @@ def _model_part(change: Change) -> Interval | None:
 
 def _worst_end(interval: Interval, metric: MetricInfo, *, is_at_least: bool = False) -> float:
     """Returns the largest drop that the interval allows, or with `is_at_least` the drop that it proves."""
-    drops = [-metric.sign * end for end in interval.ends or (0,)]
-    return min(drops) if is_at_least else max(drops)
+    drops_at_ends = [-metric.sign * end for end in interval.ends or (0,)]
+    return min(drops_at_ends) if is_at_least else max(drops_at_ends)
 
 
 def _matters(drop: float, change: Change, metric: MetricInfo) -> bool:
@@ -105,9 +105,14 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
     first = drops[0]
     decimals = change_decimals(first, result.score(first.metric))
     metric, population = result.metric(first.metric), round(first.population or 0, decimals)
-    before, now, implied = (number(x, decimals) for x in (first.before, first.now, first.before + population))
+    before, now, implied = (
+        number(score, decimals) for score in (first.before, first.now, first.before + population)
+    )
     figures = _("It went from {before} to {now}.", before=before, now=now)
-    changes = (f"{result.metric(c.metric).label} {with_span(c.model or c, signed=True)}" for c in drops)
+    changes = (
+        f"{result.metric(drop.metric).label} {with_span(drop.model or drop, signed=True)}" for drop in drops
+    )
+    # A favourable change in the cases can hide the model's drop from the plain comparison.
     is_hidden = first.outcome != "worse" and metric.sign * population > 0
     are_figures_first = is_hidden or metric != result.headline
     message = (
@@ -144,13 +149,14 @@ def _dropped(since: SinceLastRun, drops: list[Change], result: Result) -> Concer
 
 def _performance_drop(result: Result) -> Iterator[Concern]:
     """Yields a warning if the model has clearly got worse. It passes only if the headline was compared."""
-    both = [since for since in (result.since_last_run, result.since_reference) if since]
-    for since in sorted(both, key=lambda each: not each.is_reference):  # the reference first, as on page one
+    comparisons = [since for since in (result.since_last_run, result.since_reference) if since]
+    # The reference comes first, as on page one.
+    for since in sorted(comparisons, key=lambda each: not each.is_reference):
         drops = [] if since.is_training else _drops(since, result)
         if drops:
             yield _dropped(since, drops, result)
             return
-    _rule_out_drop(both, result)
+    _rule_out_drop(comparisons, result)
 
 
 def _needs_of(change: Change, result: Result) -> Needs:
@@ -158,30 +164,33 @@ def _needs_of(change: Change, result: Result) -> Needs:
     assert change.model is not None
     metric = result.metric(change.metric)
     doubt = Doubt(
-        change.model, lambda value: _matters(-metric.sign * value, change, metric), 0, change.family
+        change.model,
+        matters=lambda value: _matters(-metric.sign * value, change, metric),
+        sound=0,
+        family=change.family,
     )
     return in_both_runs(to_settle([doubt], result))
 
 
-def _rule_out_drop(both: list[SinceLastRun], result: Result) -> None:
+def _rule_out_drop(comparisons: list[SinceLastRun], result: Result) -> None:
     """Raises unless the comparisons, with the last run and with the reference, rule out a drop."""
-    if not any(since.changes or since.damaged or since.incomparable for since in both):
+    if not any(since.changes or since.damaged or since.incomparable for since in comparisons):
         raise Undecided(
             _("All earlier runs had these same data, so there is nothing to compare with."),
             Needs(other=_("It needs a run on other data.")),
         )
-    for since in both:
+    for since in comparisons:
         reason = _why_unchecked(since, result) or _unexplained_fall(since, result)
         if reason:
             raise CannotCheck(reason)
     # Other metrics do not stand in for the headline. The first runs only add to the last, but a reference
     # was asked for.
-    required = [since for since in both if since.is_reference]
-    for comparisons in (both, required or both):
-        reason = _why_no_headline(comparisons, result)
+    required = [since for since in comparisons if since.is_reference]
+    for group in (comparisons, required or comparisons):
+        reason = _why_no_headline(group, result)
         if reason:
             raise CannotCheck(reason)
-    for change in (change for since in both for change in since.changes):
+    for change in (change for since in comparisons for change in since.changes):
         metric, part = result.metric(change.metric), _model_part(change)
         drop = _worst_end(part, metric) if part else 0
         if _matters(drop, change, metric):

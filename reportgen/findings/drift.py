@@ -21,11 +21,17 @@ from reportgen.wording import N_, _, listed, quoted, rows, sentences
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
 """The PSI above its noise from which a column has moved, and from which the outputs of unlabelled rows
 differ."""
+_SMOOTHING = 1e-3
+"""Added to both shares of a bin, so that an empty bin has a finite logarithm."""
+_PRINTS_AS_ALL = 0.9995
+"""A larger share rounds to 100%, which would be untrue beside a bin whose few rows are not shown."""
 
 
 def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list[Drift]:
-    """Returns the drifts that are beyond chance and large enough. `of_output` is the limit for the model's
-    output."""
+    """Returns the drifts that are beyond chance, with Bonferroni's correction, and large enough.
+
+    `of_output` is the PSI above its noise from which the model's output counts as moved.
+    """
     return [
         drift
         for drift in drifts
@@ -44,7 +50,7 @@ def _largest_move(drift: Drift) -> dict[str, str]:
 
     def contribution(place: int) -> float:
         before, now = drift.before[place] or 0, drift.now[place] or 0
-        return (now - before) * math.log((now + 1e-3) / (before + 1e-3))
+        return (now - before) * math.log((now + _SMOOTHING) / (before + _SMOOTHING))
 
     place = max(range(len(drift.bins)), key=contribution)
     return {
@@ -60,7 +66,7 @@ def _share(shares: Sequence[float | None], place: int) -> str:
     share = shares[place]
     if share is None:
         return _("fewer than ten")
-    return _("nearly all") if None in shares and share > 0.9995 else percent(round(share, 3))
+    return _("nearly all") if None in shares and share > _PRINTS_AS_ALL else percent(round(share, 3))
 
 
 def _how_it_moved(drift: Drift) -> str:

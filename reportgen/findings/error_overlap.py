@@ -19,6 +19,7 @@ NEARLY_THE_SAME = 0.7
 GAIN_THAT_MATTERS, SMALL_GAIN = 0.05, 0.25
 """Shares of the average member's loss. Under the first an ensemble gains nothing, and under the second
 little."""
+_STANDARD_ERRORS_BEYOND_CHANCE = 3
 
 
 def _losses(result: Result, overlap: ErrorOverlap) -> list[CombinedLoss]:
@@ -35,7 +36,7 @@ def _coincide_beyond_the_truth(overlap: ErrorOverlap) -> bool:
     """Returns whether the errors clearly coincide by more than hard classes, or large truths, explain."""
     excess = overlap.excess_ratio
     if excess is None:  # the models predict numbers
-        beyond_chance = 3 * (overlap.correlation_error or 1)
+        beyond_chance = _STANDARD_ERRORS_BEYOND_CHANCE * (overlap.correlation_error or 1)
         return (overlap.excess_correlation or 0) >= max(CORRELATION_WORTH_NOTING, beyond_chance)
     is_clear = (excess.low or 0) > 1
     are_nearly_the_same = (overlap.mean_correlation or 0) >= NEARLY_THE_SAME
@@ -47,10 +48,9 @@ def _changes_a_decision(overlap: ErrorOverlap, result: Result) -> bool:
     if not _coincide_beyond_the_truth(overlap):
         return False
     if overlap.model is None:
-        is_of_use = result.combination is not None and result.combination.outcome == "better"
-        return (
-            (overlap.mean_correlation or 0) >= NEARLY_THE_SAME and len(overlap.members) > 2 and not is_of_use
-        )
+        combining_helps = result.combination is not None and result.combination.outcome == "better"
+        are_nearly_the_same = (overlap.mean_correlation or 0) >= NEARLY_THE_SAME
+        return are_nearly_the_same and len(overlap.members) > 2 and not combining_helps
     judged, *others = _losses(result, overlap)
     is_small = judged.gain.value is not None and judged.share_gained < SMALL_GAIN
     return is_small and not any(_clearly_gains(other, SMALL_GAIN) for other in others)
@@ -66,8 +66,10 @@ def _gains_nothing(result: Result, overlap: ErrorOverlap) -> bool:
         return False
     if any(_clearly_gains(other, GAIN_THAT_MATTERS) for other in others):
         return False
-    most = judged.gain.value if judged.gain.high is None else judged.gain.high
-    return overlap.distinct_members == 1 or (most is not None and most < GAIN_THAT_MATTERS * judged.member)
+    largest_gain = judged.gain.value if judged.gain.high is None else judged.gain.high
+    return overlap.distinct_members == 1 or (
+        largest_gain is not None and largest_gain < GAIN_THAT_MATTERS * judged.member
+    )
 
 
 def _surely_gains(result: Result, overlap: ErrorOverlap) -> bool:

@@ -56,15 +56,17 @@ def _parity(disparity: Disparity) -> float:
 
 
 def _matters(disparity: Disparity, value: float) -> bool:
-    """Returns whether the disparity would matter if it were `value`."""
+    """Returns whether the disparity would matter if it were `value`.
+
+    A ratio must break the four-fifths rule, either way round. A gap must be large in itself, and break that
+    rule in the two rates or in their complements.
+    """
     if disparity.is_ratio:
         return _ratio(value, 1) < RATIO_THAT_MATTERS
-    theirs = disparity.reference_rate.value or 0
-    own = min(max(theirs + value, 0), 1)
-    return (
-        abs(value) >= GAP_THAT_MATTERS
-        and min(_ratio(own, theirs), _ratio(1 - own, 1 - theirs)) < RATIO_THAT_MATTERS
-    )
+    reference_rate = disparity.reference_rate.value or 0
+    group_rate = min(max(reference_rate + value, 0), 1)
+    worse_ratio = min(_ratio(group_rate, reference_rate), _ratio(1 - group_rate, 1 - reference_rate))
+    return abs(value) >= GAP_THAT_MATTERS and worse_ratio < RATIO_THAT_MATTERS
 
 
 def _could_matter(disparity: Disparity) -> bool:

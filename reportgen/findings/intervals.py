@@ -44,6 +44,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
         matters = change >= RELATIVE_CHANGE * scale
     if not matters or influence.variance_share < VARIANCE_CARRIED:
         return
+    # Enough decimals to show two figures of the change, so that the two scores do not print alike.
     decimals = max(decimals_for(estimate), 1 - math.floor(math.log10(change))) if change else None
     places = [str(row.row) for row in influence.rows]
     message = N_(
@@ -111,7 +112,7 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
     lesser = [quoted(result.metric(e.metric).plain) for e in _own_estimates(result) if _doubt(e)]
     evidence = " ".join(f"{listed(labels, 5)}: {doubt}." for doubt, labels in by_doubt.items())
     severity: Severity = "warning" if _doubt(headline) else "note"
-    which = (
+    claim = (
         _("The range of the main result cannot be trusted.")
         if _doubt(headline)
         else n_(
@@ -135,7 +136,7 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
         yield Concern(
             severity=severity,
             model=None,
-            message=sentences(which, cause),
+            message=sentences(claim, cause),
             advice=advice,
             evidence=evidence,
         )
@@ -143,7 +144,7 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
     yield Concern(
         severity=severity,
         model=result.reviewed,
-        message=sentences(which, _("Too few of the {cases} show how much the result can vary.")),
+        message=sentences(claim, _("Too few of the {cases} show how much the result can vary.")),
         advice=_(
             "Allow for a true figure outside the range, and audit on more {cases} before a close decision."
         ),
@@ -173,6 +174,7 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
             label=result.metric(worst.metric).label,
             share=percent(noise),
         )
+    # The advice rounds the number up to one figure.
     step = 10 ** math.floor(math.log10(needed))
     enough = min(math.ceil(needed / step) * step, MAX_RESAMPLES)
     yield Concern(

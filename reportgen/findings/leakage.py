@@ -105,8 +105,9 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     leaks = [feature for feature in leakage.telling_features if _gives_truth_away(feature)]
     if not leaks:
         for feature in leakage.telling_features:
-            if (feature.score.high or 1) >= GIVES_AWAY[feature.metric][0]:
-                doubt = Doubt(feature.score, partial(operator.le, GIVES_AWAY[feature.metric][0]))
+            least_score, _least_low = GIVES_AWAY[feature.metric]
+            if (feature.score.high or 1) >= least_score:
+                doubt = Doubt(feature.score, partial(operator.le, least_score))  # least_score <= the score
                 raise Undecided(
                     _(
                         "“{column}” alone scores {estimate}.",

@@ -20,7 +20,7 @@ _ALLOWED_BY_A_FULL_RANGE = 0.01
 
 def _allowed(held: Held) -> float:
     """Returns the share of the true values that may lie outside."""
-    return 1 - held.promised or _ALLOWED_BY_A_FULL_RANGE
+    return (1 - held.promised) or _ALLOWED_BY_A_FULL_RANGE
 
 
 class _Misses(NamedTuple):

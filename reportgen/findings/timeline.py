@@ -40,9 +40,15 @@ def _performance_shift(result: Result) -> Iterator[Concern]:
         reason = shift.reason or _("the metric has no better side")
         raise CannotCheck(_("Earlier and later {cases} cannot be compared: {reason}.", reason=reason))
     matters = partial(gap_matters, timeline.earlier, timeline.later, metric)
+    # A clear shift of half the size that matters is enough for a note.
     if timeline.outcome == "indistinguishable" or not matters(share=0.5):
         earlier = timeline.earlier or 0
-        doubt = Doubt(shift, lambda value: gap_matters(earlier, earlier + value, metric), 0, timeline.family)
+        doubt = Doubt(
+            shift,
+            lambda value: gap_matters(earlier, earlier + value, metric),
+            sound=0,
+            family=timeline.family,
+        )
         if shift.unreliable or any(map(doubt.matters, shift.ends)):
             raise Undecided(
                 _(

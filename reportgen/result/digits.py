@@ -6,6 +6,10 @@ from reportgen.result.base import Interval, Range
 from reportgen.wording import _
 
 _PLAIN_FIGURES = 3
+_SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e12
+"""Numbers outside this range are written with an exponent."""
+_MOST_DIGITS = 15
+"""A float holds no more digits than this reliably."""
 
 
 def decimals_for(interval: Interval) -> int:
@@ -59,11 +63,11 @@ def number(value: float | None, decimals: int | None = None, *, signed: bool = F
         return _("n/a")
     decimals = three_figures(value) if decimals is None else decimals
     rounded = round(value, decimals)
-    if rounded and not 1e-5 <= abs(rounded) < 1e12:
-        figures = min(15, max(0, decimals + math.floor(math.log10(abs(rounded)))))
+    if rounded and not _SMALLEST_PLAIN <= abs(rounded) < _LARGEST_PLAIN:
+        figures = min(_MOST_DIGITS, max(0, decimals + math.floor(math.log10(abs(rounded)))))
         text = f"{abs(rounded):.{figures}e}"
     else:
-        text = f"{abs(rounded):,.{min(15, max(0, decimals))}f}"
+        text = f"{abs(rounded):,.{min(_MOST_DIGITS, max(0, decimals))}f}"
     if rounded < 0:
         return "−" + text
     return "+" + text if signed and rounded > 0 else text
@@ -101,14 +105,17 @@ def percent(share: float, *, exact: bool = False) -> str:
     `exact` keeps the digits of a level that the user chose, such as 97.5%.
     """
     nearest_edge = 100 * min(abs(share), abs(1 - share))
+    # Two figures of the distance to 0% or 100%, whichever is nearer, in at most six decimals.
     decimals = min(6, max(0, 1 - math.floor(math.log10(nearest_edge)))) if nearest_edge else 0
     text = number(100 * share, max(decimals, 4) if exact else decimals)
-    return (text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text) + "%"
+    if "." in text and "e" not in text:
+        text = text.rstrip("0").rstrip(".")
+    return text + "%"
 
 
 def percent_span(interval: Interval) -> str:
     """Returns a share and its ends as text, such as '46% (43 to 49)'."""
-    places = max(decimals_for(interval) - 2, 0)
+    places = max(decimals_for(interval) - 2, 0)  # a percentage moves the point by two places
     ends = (
         from_to((100 * interval.ends[0], 100 * interval.ends[1]), places)
         if interval.ends

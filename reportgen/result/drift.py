@@ -36,9 +36,8 @@ class Distribution(Record):
 
     @property
     def can_show_change(self) -> bool:
-        """Returns False if the rows were too few for any bin, so that every later column would look the
-        same."""
-        return bool(self.edges or self.labels or (self.shares[-1] or 0) > 0.5)
+        """Returns False if the rows were too few for any bin, so that every later column would look alike."""
+        return bool(self.edges or self.labels or (self.shares[-1] or 0) > 0.5)  # the last is that of gaps
 
 
 class Drift(Record):

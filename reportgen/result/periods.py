@@ -5,6 +5,8 @@ import re
 _ORDERED = re.compile(
     r"\d{4}([-_./ ]?([QWHM]?\d{1,2})(?!\d)|\d{2,4}|T\d+|:\d\d)*Z?|[^\W\d_]{0,10}[ _-]?\d{1,9}", re.IGNORECASE
 )
+"""A year and then smaller units, as in 2027-03 or 2027-Q1; or a number, perhaps after a word: week 9."""
+_LONGEST_PERIOD = 32
 
 
 def order_of(period: str) -> tuple[int, ...]:
@@ -23,8 +25,8 @@ def form_of(period: str) -> tuple[int, str]:
 
 def checked_period(period: str) -> str:
     """Returns the period unchanged, or raises ValueError if its numbers would not put it in order."""
-    is_month_first = re.fullmatch(r"[^\W\d_]{3,}[ _-]?\d{4}", period)
-    if not _ORDERED.fullmatch(period) or is_month_first or len(period) > 32:
+    is_month_first = re.fullmatch(r"[^\W\d_]{3,}[ _-]?\d{4}", period)  # as in March 2027
+    if not _ORDERED.fullmatch(period) or is_month_first or len(period) > _LONGEST_PERIOD:
         raise ValueError(
             "start with the year, as in 2027-03, 2027-Q1 or 2027-W09, or give a number, as in week 9"
         )

@@ -262,8 +262,12 @@ class StabilityPart(Part):
 
     def finest_decomposition(self, model: str) -> Decomposition | None:
         """Returns the split of the model's error in the loss that shows small changes best."""
-        own = [d for d in self.decompositions if d.model == model and d.total and d.loss != "log"]
-        return own[-1] if own else None
+        usable = [
+            split
+            for split in self.decompositions
+            if split.model == model and split.total and split.loss != "log"
+        ]
+        return usable[-1] if usable else None
 
 
 LOSS_NAMES = {

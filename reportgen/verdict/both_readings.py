@@ -38,8 +38,10 @@ def with_readings(result: Result, readings: Iterable[Reading]) -> Result:
         if reading is None:
             break
         requirements = [
-            _withheld(ours, theirs, reading) if ours.verdict == "pass" and theirs.verdict != "pass" else ours
-            for ours, theirs in zip(requirements, reading.requirements, strict=True)
+            _withheld(current, other, reading)
+            if current.verdict == "pass" and other.verdict != "pass"
+            else current
+            for current, other in zip(requirements, reading.requirements, strict=True)
         ]
     if requirements == result.requirements:
         return result
@@ -47,9 +49,8 @@ def with_readings(result: Result, readings: Iterable[Reading]) -> Result:
     return result.model_copy(update={"requirements": requirements, "verdict": verdict})
 
 
-def _withheld(ours: Requirement, theirs: Requirement, reading: Reading) -> Requirement:
-    """Returns our passed requirement as inconclusive, with the other reading's figures and what settles
-    it."""
+def _withheld(passed: Requirement, for_new_groups: Requirement, reading: Reading) -> Requirement:
+    """Returns a passed requirement as inconclusive, with the other reading's figures and what settles it."""
     column = quoted(reading.column)
     doubt = _(
         "But rows with the same {column} tend to go wrong together, and it is not shown for new values of "
@@ -68,9 +69,9 @@ def _withheld(ours: Requirement, theirs: Requirement, reading: Reading) -> Requi
             "meet these.",
             column=reading.column,
         )
-    for_new = _("For new ones: {explanation}", explanation=theirs.explanation)
-    explanation = sentences(ours.explanation, doubt, for_new, advice)
-    return ours.model_copy(
+    for_new = _("For new ones: {explanation}", explanation=for_new_groups.explanation)
+    explanation = sentences(passed.explanation, doubt, for_new, advice)
+    return passed.model_copy(
         update={
             "verdict": "inconclusive",
             "explanation": explanation,

@@ -78,13 +78,14 @@ class Difference:
         """Returns the model that is meant, or None for the previous run, and the bound on the difference."""
         if self.against is None:
             return None, self.bound
-        others = [name for name in models if name != reviewed]
+        rivals = [name for name in models if name != reviewed]
+        # The whole text is tried as a name first, so that a model called `v-2` is not `v` less 2.
         for name, bound in ((self.whole_name, 0.0), (self.against, self.bound)):
-            if name in others:
+            if name in rivals:
                 return name, bound
         if has_reference and re.fullmatch(f"(the )?{REFERENCE}", self.against, re.IGNORECASE):
             return REFERENCE, self.bound
-        choices = ", ".join([*others, "previous (the last run)", f"reference (with {flag('reference')})"])
+        choices = ", ".join([*rivals, "previous (the last run)", f"reference (with {flag('reference')})"])
         raise InputError(
             f"The requirement {self.rule!r} must compare {reviewed}, the model under review, with another. "
             f"In place of {self.against!r}, use a number or one of: {choices}."
@@ -163,6 +164,7 @@ def parse_requirement(rule: str) -> Criterion:
             NoFindings(rule, _SEVERITIES[what]) if what in _SEVERITIES else NoFindings(rule, code=Code(what))
         )
     if match := _BETWEEN.fullmatch(text):
+        # The upper bound is read as a criterion by itself, which also reads any "in every slice".
         upper = _comparison(rule, f"{match['metric']} <= {match['rest']}")
         if isinstance(upper, Bound):
             if bool(match["percent"]) != upper.is_percent:
@@ -259,6 +261,7 @@ def _names(criterion: Bound | Difference, metric: str) -> bool:
 
 
 def _underscored(name: str) -> str:
+    """Returns the name with underscores for spaces and hyphens, as in `roc_auc`."""
     return re.sub("[ -]", "_", name)
 
 

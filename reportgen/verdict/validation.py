@@ -10,6 +10,9 @@ from reportgen.result.data import ModelInfo
 from reportgen.result.scores import MetricInfo
 from reportgen.verdict.requirements import Bound, Criterion, Difference, NoFindings, metric_of
 
+_PSI_LIKE_A_PERCENTAGE, _DISPARITY_LIKE_A_PERCENTAGE = 5, 10
+"""From these sizes, a bound is taken for a percentage that lacks its % sign."""
+
 
 def check_requirements(
     criteria: Iterable[Criterion],
@@ -34,7 +37,7 @@ def check_requirements(
             continue
         for sign, bound in criterion.limits:
             _check_bound(problem, replace(criterion, operator=sign, bound=bound), info)
-        if criterion.is_on_drift and criterion.bound >= 5:
+        if criterion.is_on_drift and criterion.bound >= _PSI_LIKE_A_PERCENTAGE:
             raise InputError(f"{problem} looks like a percentage. Did you mean {criterion.bound / 100:g}?")
         if criterion.is_on_groups:
             _check_groups(problem, criterion, protected)
@@ -48,8 +51,10 @@ def check_requirements(
 
 
 def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
-    """Raises InputError if the bound is out of the metric's range, cannot fail, or looks like a slip in its
-    units."""
+    """Raises InputError if the bound is out of range, cannot fail, or looks like a slip in its units.
+
+    `problem` begins each message, and names the requirement.
+    """
     bound, name = criterion.bound, info.name
     hint = f"Did you mean {bound:g}%?" if 1 <= bound <= 100 and not criterion.is_percent else ""
     if info.highest is not None and bound > info.highest:
@@ -63,11 +68,12 @@ def _check_bound(problem: str, criterion: Bound, info: MetricInfo) -> None:
             f"{problem} is out of range: a perfect model scores {info.perfect:g} on {name}, and "
             f"{info.direction} is better."
         )
-    if bound == (info.lowest if criterion.operator[0] == ">" else info.highest):
+    is_floor = criterion.operator in (">", ">=")
+    if bound == (info.lowest if is_floor else info.highest):
         raise InputError(
             f"{problem} cannot fail, since {bound:g} is the limit of {name}. Set a bound inside its range."
         )
-    if criterion.is_percent and criterion.operator[0] == ">" and info.highest == 1 and 0 < bound < 0.01:
+    if criterion.is_percent and is_floor and info.highest == 1 and 0 < bound < 0.01:
         raise InputError(
             f"{problem} asks for only {bound:g}, which would hardly ever fail. Did you mean {100 * bound:g}, "
             f"without the % sign? If you do mean {bound:g}, write that."
@@ -88,7 +94,7 @@ def _check_groups(problem: str, criterion: Bound, protected: Collection[str]) ->
             f"{problem} compares groups. Name their column with {flag('protected')}, and give "
             f"{flag('favourable')}."
         )
-    if criterion.bound >= 10 and not criterion.is_percent:
+    if criterion.bound >= _DISPARITY_LIKE_A_PERCENTAGE and not criterion.is_percent:
         raise InputError(f"{problem} looks like a percentage. Did you mean {criterion.bound:g}%?")
     if criterion.metric.lower().endswith("gap") and criterion.at_most is None:
         size = abs(criterion.bound)

@@ -18,6 +18,7 @@ BY_CHANCE = 0.25
 """The p-value under which a model counts as often wrong when it is sure."""
 MOST_TO_CHECK_BY_HAND = 10
 """More misses than this come from how the model gives probabilities, and not from a few wrong labels."""
+_MOST_NAMED = 5
 
 
 def _gives_probabilities(result: Result) -> bool:
@@ -38,15 +39,15 @@ def _does_harm(miss: CertainMiss, result: Result) -> bool:
 
 def _certain_miss(result: Result) -> Iterator[Concern]:
     """Yields one concern for the model under review, and one for all its rivals together."""
-    own = [miss for miss in result.certain_misses if miss.model == result.reviewed]
+    of_reviewed = [miss for miss in result.certain_misses if miss.model == result.reviewed]
     of_rivals = [miss for miss in result.certain_misses if miss.model != result.reviewed]
-    for misses in (own, of_rivals):
+    for misses in (of_reviewed, of_rivals):
         if misses:
             yield _concern(misses[0], misses[1:], result)
 
 
-def _advice(miss: CertainMiss, which: str) -> str:
-    """Returns what to do. `which` names the rows."""
+def _advice(miss: CertainMiss, named_rows: str) -> str:
+    """Returns what to do. `named_rows` is the text that lists the rows."""
     if miss.count > MOST_TO_CHECK_BY_HAND:
         return _(
             "Keep the model's probabilities away from exactly 0 and 1: recalibrate or smooth them, and do "
@@ -55,13 +56,13 @@ def _advice(miss: CertainMiss, which: str) -> str:
     return _(
         "Check {which} for a wrong label. If the labels are right, keep the model's probabilities away from "
         "exactly 0 and 1, and do not round them.",
-        which=which,
+        which=named_rows,
     )
 
 
 def _concern(miss: CertainMiss, alike: list[CertainMiss], result: Result) -> Concern:
     """Returns the concern about one model's misses, which also names the other models in `alike`."""
-    which = row_numbers(miss.rows, miss.count, 5)
+    which = row_numbers(miss.rows, miss.count, _MOST_NAMED)
     return Concern(
         severity="warning" if _does_harm(miss, result) else "note",
         model=miss.model,
@@ -84,7 +85,7 @@ def _concern(miss: CertainMiss, alike: list[CertainMiss], result: Result) -> Con
                 share=percent(miss.share_of_log_loss),
             ),
             miss.sure_rows and _("It rules a class out in {rows} in all.", rows=rows(miss.sure_rows)),
-            alike and _("Also: {items}.", items=listed([other.model for other in alike], 5)),
+            alike and _("Also: {items}.", items=listed([other.model for other in alike], _MOST_NAMED)),
         ),
         names_model=True,
         # A model that only guesses is often wrong when it is sure, which is no second fault.

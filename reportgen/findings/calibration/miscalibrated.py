@@ -85,8 +85,8 @@ def _gap_that_matters(calibration: Calibration, result: Result) -> float:
         # The "outcome" is then a wrong answer, and being seldom wrong must not tighten the test.
         return GAP_THAT_MATTERS
     observed, expected = calibration.observed_share or 0, calibration.mean_probability or 0
-    rarer = max(min(share, 1 - share) for share in (observed, expected))
-    return min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer)
+    rarer_share = max(min(share, 1 - share) for share in (observed, expected))
+    return min(GAP_THAT_MATTERS, GAP_FOR_RARE_OUTCOMES * rarer_share)
 
 
 def _off_on_average(calibration: Calibration, result: Result, matters: float) -> str | None:
@@ -184,9 +184,11 @@ def _worst_band(calibration: Calibration, result: Result) -> Tallied | None:
         for band in calibration.bands
         if is_clearly_off(band, result, FIRM) and _is_large(band, RATIO_IN_A_BAND)
     ]
-    return max(
-        off, key=lambda band: min(risk_ratio(band, end) for end in band.adjusted or (0,)), default=None
-    )
+
+    def proven_ratio(band: Tallied) -> float:
+        return min(risk_ratio(band, end) for end in band.adjusted or (0,))
+
+    return max(off, key=proven_ratio, default=None)
 
 
 def _in_a_band(band: Tallied, result: Result) -> str:
@@ -213,6 +215,7 @@ def _needs(calibration: Calibration, result: Result) -> Needs:
     fit into what the proven part of the gap leaves of the gap that matters.
     """
     tail = min(1 - result.provenance.confidence, 0.2)
+    # The standard deviation of a calibrated model's ECE, recovered from its mean and its upper limit.
     spread = (calibration.ece_floor_high - calibration.ece_floor) / critical(tail)
     noise = math.hypot(calibration.ece_floor, _ERRORS_IN_THE_LARGEST_GAP * spread)
     proven = max(calibration.ece - calibration.ece_floor_high, 0)
@@ -256,9 +259,10 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
 
     `tilted` says that the slope clearly differs from 1, and `shifted` that the intercept differs from 0.
     """
-    said, seen = calibration.mean_probability or 0, calibration.observed_share or 0
-    if shifted and abs(said - seen) >= gap / 2 and isinstance(task := task_of(result), ClassTask):
-        return task.off_on_average(said, seen, result.data.positive)
+    predicted, observed = calibration.mean_probability or 0, calibration.observed_share or 0
+    # If the gap between the two means is at least half of the whole, the sentence is about those means.
+    if shifted and abs(predicted - observed) >= gap / 2 and isinstance(task := task_of(result), ClassTask):
+        return task.off_on_average(predicted, observed, result.data.positive)
     points = number(100 * gap, 0 if gap >= 0.02 else 1)
     if not tilted:
         return _(

@@ -50,14 +50,15 @@ def gap_matters(first: float | None, second: float | None, metric: MetricInfo, s
     if first is None or second is None:
         return False
     better, worse = sorted(metric.shortfall(value) for value in (first, second))
-    return worse - better >= share * max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
+    least_gap = max(RELATIVE_GAP * better, ABSOLUTE_GAP if is_bounded(metric) else 0)
+    return worse - better >= share * least_gap
 
 
 def headroom(result: Result, metric: MetricInfo) -> float | None:
-    """Returns the distance from the baseline to a perfect score, which is the scale for judging a metric's
-    sizes.
+    """Returns the distance from the baseline to a perfect score.
 
-    It is None if the baseline is itself perfect, or if the metric has neither a baseline nor a fixed range.
+    That is the scale on which a metric's gaps are judged. It is None if the baseline is itself perfect, or if
+    the metric has neither a baseline nor a fixed range.
     """
     baseline = result.baseline(metric.name)
     if baseline is None:

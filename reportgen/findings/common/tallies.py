@@ -24,7 +24,11 @@ FEWEST_UNFORESEEN = 3
 
 
 def risk_ratio(tally: Tallied, ratio: float) -> float:
-    """Returns the factor by which the event, or else its absence, is most off if O/E is `ratio`."""
+    """Returns the factor by which the event, or else its absence, is most off if O/E is `ratio`.
+
+    O/E is observed over expected events. Both outcomes count: 98% where 99% was stated is an O/E near 1, but
+    the other outcome is then twice as common as expected.
+    """
     happened, stated = min(ratio * tally.predicted, 1), tally.predicted
     return max(_factor_between(happened, stated), _factor_between(1 - happened, 1 - stated))
 
@@ -41,7 +45,7 @@ def size_of_miss(tally: Tallied, value: float | None, result: Result) -> float:
     """Returns the size of an O/E or a mean error of `value`, on a scale where it matters from 1 up."""
     if value is None:
         return math.inf
-    if tally.typical_error is None:
+    if tally.typical_error is None:  # only predicted numbers have one, so `value` is an O/E
         return (risk_ratio(tally, value) - 1) / (RATIO_THAT_MATTERS - 1)
     least = SHARE_OF_THE_ERROR * tally.typical_error
     if is_amount(result) and tally.observed:
@@ -56,7 +60,7 @@ def is_amount(result: Result) -> bool:
 
 def ideal_value(tally: Tallied) -> float:
     """Returns 1 for an O/E, and 0 for a mean error."""
-    return float(tally.typical_error is None)
+    return 1.0 if tally.typical_error is None else 0.0
 
 
 def is_clearly_off(tally: Tallied, result: Result, confidence: float, ideal: float | None = None) -> bool:

@@ -17,10 +17,10 @@ from reportgen.wording import N_, _, rows
 def _widening(result: Result, column: RepeatedId) -> float:
     """Returns how many times as wide the headline's interval is when the column's groups are resampled."""
     shown = result.fit_estimate(column.metric) if column.metric else None
-    theirs = column.for_new_groups
-    if shown is None or theirs is None or shown.ends is None or theirs.ends is None:
+    by_groups = column.for_new_groups
+    if shown is None or by_groups is None or shown.ends is None or by_groups.ends is None:
         return 1.0
-    return (theirs.ends[1] - theirs.ends[0]) / (shown.ends[1] - shown.ends[0] or math.inf)
+    return (by_groups.ends[1] - by_groups.ends[0]) / (shown.ends[1] - shown.ends[0] or math.inf)
 
 
 def _dependent_rows(result: Result) -> Iterator[Concern]:
@@ -30,6 +30,7 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
         yield _rows_without_id(result, data.without_id)
         return
     for column in data.repeated_ids:
+        # A design effect is a ratio of variances, and so the square of a ratio of widths.
         if _widening(result, column) ** 2 < DESIGN_EFFECT_THAT_MATTERS:
             continue
         if column.marks == "repeats":
@@ -131,6 +132,7 @@ def _evidence(result: Result, column: RepeatedId) -> str:
 def _needs_of(column: RepeatedId, result: Result) -> Needs:
     """Returns the rows, in groups of today's size, that would settle the column's design effect."""
     effect, highest = column.design_effect, column.highest_effect or 1
+    # Only the upper end is stored, so the lower one mirrors it.
     interval = Interval(value=effect, low=2 * effect - highest, high=highest)
     return to_settle([Doubt(interval, lambda value: value >= DESIGN_EFFECT_THAT_MATTERS, sound=1)], result)
 

@@ -23,11 +23,12 @@ def _gathered_gaps(result: Result) -> Unpredicted | None:
     Among many groups some stand out by chance, but the two classes of a binary task are not many.
     """
     for group in result.data.unpredicted:
-        is_a_side = (
+        is_binary_class = (
             task_of(result).has_positive_class and group.slice is None and group.share > 2 * MOST_UNPREDICTED
         )
-        is_clear = group.p_value < UNEVEN_GAPS or group.share > 2 * group.missing / group.rows  # or by weight
-        if group.share > MOST_UNPREDICTED and (is_a_side or is_clear):
+        gathers_by_weight = group.share > 2 * group.missing / group.rows  # the rows that lack one are heavy
+        is_clear = group.p_value < UNEVEN_GAPS or gathers_by_weight
+        if group.share > MOST_UNPREDICTED and (is_binary_class or is_clear):
             return group
     return None
 
@@ -56,6 +57,7 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
     if not dropped:
         return
     share = dropped / max(data.rows_read, dropped)
+    # Rows left out to keep a cluster on one side of the cut in time are no fault of the data.
     faulty = dropped - data.drop_reasons.get("across the cut", 0)
     gathered = _gathered_gaps(result)
     skews = data.unpredicted_share > MOST_UNPREDICTED or gathered is not None

@@ -33,8 +33,10 @@ _WARNING, _NOTE = ENOUGH.values()
 
 
 def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
-    """Returns the width of the headline's interval, as a share of the way from the baseline to a perfect
-    score."""
+    """Returns the width of the headline's interval, as a share of the way from the baseline to perfect.
+
+    It is 0, and so never too wide, where there is no reliable interval or no such scale.
+    """
     room = headroom(result, metric)
     if room is None or estimate.value is None or estimate.ends is None or estimate.unreliable:
         return 0.0

@@ -41,7 +41,8 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
         evidence += " " + _(
             "Recall of “{label}” is {estimate}.", label=rarest.label, estimate=with_span(recall)
         )
-    if traits_of(result.headline).hides_rare_classes and recall and recall.ends and recall.ends[1] < 0.5:
+    misses_most = recall and recall.ends and recall.ends[1] < 0.5
+    if traits_of(result.headline).hides_rare_classes and misses_most:
         yield Concern(
             severity="warning",
             model=result.reviewed,

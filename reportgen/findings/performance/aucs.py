@@ -8,7 +8,7 @@ from reportgen.result.base import Interval
 def aucs_by_model(result: Result) -> dict[str, Interval]:
     """Returns the ROC AUC on all scored rows of each model that has one."""
     estimates = result.fit_estimates if result.judges_recipes else result.estimates
-    found: dict[str, Interval] = {e.model: e for e in estimates if e.metric == ROC_AUC.name and not e.slice}
+    aucs: dict[str, Interval] = {e.model: e for e in estimates if e.metric == ROC_AUC.name and not e.slice}
     if result.classification and result.classification.auc:
-        found[result.reviewed] = result.classification.auc
-    return {model: auc for model, auc in found.items() if auc.value is not None}
+        aucs[result.reviewed] = result.classification.auc
+    return {model: auc for model, auc in aucs.items() if auc.value is not None}

@@ -24,21 +24,30 @@ LEAD_THAT_MATTERS = 0.02
 LEAD_NOT_RULED_OUT = 0.2
 """While a lead of this share is still possible, the fault may be a lack of rows, so it is not critical."""
 
+_ROUNDING = 1e-9
+"""A spread of this share of a value is only floating-point error."""
+
 
 def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
-    """Returns the first baseline that can be judged, the model's own score, and its least and greatest
-    lead."""
+    """Returns the first baseline that can be judged, the model's score, and its least and greatest lead.
+
+    The leads are the ends of the interval, signed so that a positive one favours the model.
+    """
     for baseline in result.baselines:
-        own: Interval | None = result.estimate(baseline.metric)
+        score: Interval | None = result.estimate(baseline.metric)
         ends = baseline.lead.ends if baseline.lead else None
-        if own is None:  # a recipe without a holdout, beside a fitted model
-            own = result.score(baseline.metric)
-            ends = (own.ends[0] - baseline.value, own.ends[1] - baseline.value) if own and own.ends else None
+        if score is None:  # a recipe without a holdout, beside a fitted model
+            score = result.score(baseline.metric)
+            ends = (
+                (score.ends[0] - baseline.value, score.ends[1] - baseline.value)
+                if score and score.ends
+                else None
+            )
         elif baseline.lead and baseline.lead.value is not None and not ends and _has_no_spread(baseline.lead):
             ends = (baseline.lead.value, baseline.lead.value)
-        if own and ends:
+        if score and ends:
             least, most = sorted(result.metric(baseline.metric).sign * end for end in ends)
-            return baseline, own, least, most
+            return baseline, score, least, most
     if not result.baselines:
         raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
     raise CannotCheck(_("The lead over a trivial answer has no interval on these {cases}."))
@@ -46,20 +55,21 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
 
 def _has_no_spread(interval: Interval) -> bool:
     """Returns whether every resample gave the same value, as when the model is the trivial answer itself."""
-    return interval.percentile is not None and interval.percentile[1] - interval.percentile[0] <= 1e-9 * abs(
-        interval.value or 1
-    )
+    if interval.percentile is None:
+        return False
+    low, high = interval.percentile
+    return high - low <= _ROUNDING * abs(interval.value or 1)
 
 
 def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     """Yields a concern unless the model clearly beats a trivial answer, by a margin that can matter."""
-    baseline, own, least, most = _judged_baseline(result)
+    baseline, score, least_lead, greatest_lead = _judged_baseline(result)
     metric = result.metric(baseline.metric)
     room = headroom(result, metric)
     if room is None:
         raise CannotCheck(_("The trivial answer is itself perfect on these {cases}."))
-    if least > 0 and most >= LEAD_THAT_MATTERS * room:
-        doubt = (baseline.lead or own).unreliable
+    if least_lead > 0 and greatest_lead >= LEAD_THAT_MATTERS * room:
+        doubt = (baseline.lead or score).unreliable
         if doubt:
             raise Undecided(
                 _("The model is ahead, but by an unreliable interval: {doubt}.", doubt=doubt),
@@ -70,9 +80,9 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     evidence = _(
         "{label} is {estimate}; {description} gives {value}.",
         label=metric.label,
-        estimate=with_span(own),
+        estimate=with_span(score),
         description=baseline.description,
-        value=number(baseline.value, decimals_for(own)),
+        value=number(baseline.value, decimals_for(score)),
     )
     if baseline.lead and baseline.lead.ends:
         evidence += " " + _(
@@ -85,8 +95,8 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
         metric.name != ROC_AUC.name and auc is not None and auc.ends is not None and auc.ends[0] > 0.5
     )
     causes = (CLASS_IMBALANCE,) if ranks_well and traits_of(metric).hides_rare_classes else ()
-    if least <= 0 and most >= LEAD_NOT_RULED_OUT * room:
-        looks_good = own.value is not None and metric.shortfall(own.value) <= room / 2
+    if least_lead <= 0 and greatest_lead >= LEAD_NOT_RULED_OUT * room:
+        looks_good = score.value is not None and metric.shortfall(score.value) <= room / 2
         lack_of_rows = (FEW_ROWS, UNRELIABLE_INTERVAL) if looks_good else ()
         yield Concern(
             severity="warning",
@@ -101,9 +111,9 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
         )
         return
     yield Concern(
-        severity="warning" if least > 0 else "critical",
+        severity="warning" if least_lead > 0 else "critical",
         model=result.reviewed,
-        message=_(_lack_of_lead(least, most, room), description=baseline.description),
+        message=_(_lack_of_lead(least_lead, greatest_lead, room), description=baseline.description),
         advice=_advice_without_lead(result, ranks_well=ranks_well),
         evidence=evidence,
         explained_by=causes,

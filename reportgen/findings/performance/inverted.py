@@ -20,8 +20,7 @@ _MOST_COLUMNS_NAMED = 4
 
 
 def _misplaced(result: Result) -> dict[str, str]:
-    """Returns, for each class whose column of scores is out of order, the class that the column really
-    scores."""
+    """Returns, for each class whose column of scores is out of order, the class that it really scores."""
     return result.classification.misplaced_columns if result.classification else {}
 
 
@@ -57,13 +56,13 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
         yield _columns_in_wrong_order(result)
         aucs.pop(result.reviewed, None)
     for model, auc in aucs.items():
-        reviewed = model == result.reviewed
+        is_reviewed = model == result.reviewed
         # With many models, one that merely guesses must not be called inverted by chance.
-        firm = FIRM if reviewed else 1 - (1 - FIRM) / len(aucs)
-        if (auc.value or 0) < 0.5 and firmly_excludes(auc, 0.5, result, firm):
-            binary = task_of(result).has_positive_class
+        confidence = FIRM if is_reviewed else 1 - (1 - FIRM) / len(aucs)
+        if (auc.value or 0) < 0.5 and firmly_excludes(auc, 0.5, result, confidence):
+            is_binary = task_of(result).has_positive_class
             yield Concern(
-                severity="critical" if reviewed else "warning",
+                severity="critical" if is_reviewed else "warning",
                 model=model,
                 message=_(
                     "The scores of {model} run the wrong way: {events} get lower scores than other {cases}.",
@@ -75,22 +74,22 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                     "Nothing was flipped for you.",
                     positive=result.data.positive,
                 )
-                if binary
+                if is_binary
                 else _("Check that each probability column is matched to the right class (--classes)."),
                 evidence=_("ROC AUC is {estimate}; guessing gives 0.5.", estimate=with_span(auc)),
                 names_model=True,
             )
     if _misplaced(result):
         return
-    own = aucs.get(result.reviewed)
-    if own is None:
+    reviewed_auc = aucs.get(result.reviewed)
+    if reviewed_auc is None:
         raise CannotCheck(_("The model under review gives no scores."))
-    if own.unreliable or (own.low or 0) < 0.5:
+    if reviewed_auc.unreliable or (reviewed_auc.low or 0) < 0.5:
         raise Undecided(
-            _("The interval of ROC AUC is unreliable: {reason}.", reason=lower_first(own.unreliable))
-            if own.unreliable
+            _("The interval of ROC AUC is unreliable: {reason}.", reason=lower_first(reviewed_auc.unreliable))
+            if reviewed_auc.unreliable
             else _("The interval of ROC AUC reaches below the 0.5 that guessing gives."),
-            to_settle([Doubt(own, lambda auc: auc < 0.5)], result),
+            to_settle([Doubt(reviewed_auc, lambda auc: auc < 0.5)], result),
         )
 
 

@@ -34,22 +34,23 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
     perfect whatever headline was chosen.
     """
     leading(result)  # raises CannotCheck if no metric is defined
-    usual = task_of(result).headline(has_scores=bool(aucs_by_model(result))).name
+    usual_headline = task_of(result).headline(has_scores=bool(aucs_by_model(result))).name
     is_checked = False
     for baseline in result.baselines:
-        metric, own = result.metric(baseline.metric), result.estimate(baseline.metric)
+        metric, estimate = result.metric(baseline.metric), result.estimate(baseline.metric)
         room = headroom(result, metric)
-        if own is None or own.value is None or room is None or traits_of(metric).is_easily_perfect:
+        if estimate is None or estimate.value is None or room is None or traits_of(metric).is_easily_perfect:
             continue
-        left = _share_left(own.value, metric, room)
+        left = _share_left(estimate.value, metric, room)
         if left > PERFECT_WITHIN:
-            if metric.name == usual:
+            if metric.name == usual_headline:
                 return
             is_checked = True
             continue
-        if is_checked and metric.name != usual and result.baseline(usual):
+        # An earlier metric was not perfect, so now only the usual headline can raise the concern.
+        if is_checked and metric.name != usual_headline and result.baseline(usual_headline):
             continue
-        at_worst = max((_share_left(end, metric, room) for end in own.ends or ()), default=0)
+        at_worst = max((_share_left(end, metric, room) for end in estimate.ends or ()), default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:
             # Without a miss, the worst case shrinks in proportion to the rows.
             growth = max(FEWEST_ROWS_FOR_PERFECT / result.rows, at_worst / FLAWLESS_BEYOND_LUCK)
@@ -57,7 +58,7 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
                 _("The model is perfect or nearly so on these {cases}, but luck could explain that."),
                 times_the_rows(growth, result),
             )
-        yield _concern(result, baseline, own, is_flawless=left == 0, at_worst=at_worst)
+        yield _concern(result, baseline, estimate, is_flawless=left == 0, at_worst=at_worst)
         return
     if not is_checked:
         raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
@@ -73,7 +74,7 @@ def _share_left(score: float, metric: MetricInfo, room: float) -> float:
 
 
 def _concern(
-    result: Result, baseline: Baseline, own: Estimate, *, is_flawless: bool, at_worst: float
+    result: Result, baseline: Baseline, estimate: Estimate, *, is_flawless: bool, at_worst: float
 ) -> Concern:
     """Returns a warning if even the interval's worse end is beyond luck, and otherwise a note."""
     is_beyond_luck = at_worst <= (FLAWLESS_BEYOND_LUCK if is_flawless else NEARLY_BEYOND_LUCK)
@@ -96,7 +97,7 @@ def _concern(
         evidence=_(
             "{label} is {estimate} on {rows:,} {cases}; {description} gives {value}.",
             label=result.metric(baseline.metric).label,
-            estimate=with_span(own),
+            estimate=with_span(estimate),
             rows=result.rows,
             description=baseline.description,
             value=number(baseline.value),

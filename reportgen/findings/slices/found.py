@@ -25,7 +25,8 @@ _SPARE_ROWS = 1.2  # the search's reach is itself estimated
 def _found_figures(found: FoundSlice, result: Result) -> str:
     """Returns words that compare the slice's error, corrected for the search, with that of other rows."""
     info, against = METRICS[found.metric].info, found.expected if found.is_unexpected else found.outside
-    times = two_figures(info.shortfall(found.value or 0) / (info.shortfall(against) or 1e-12))
+    error_elsewhere = info.shortfall(against) or 1e-12  # the other rows may be perfect
+    times = two_figures(info.shortfall(found.value or 0) / error_elsewhere)
     if not found.is_unexpected:
         return _("its error is {times} times that on the other {cases}", times=times)
     if result.data.prediction_quantiles:
@@ -34,8 +35,7 @@ def _found_figures(found: FoundSlice, result: Result) -> str:
 
 
 def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
-    """Returns one concern for the slices: a warning if they are unexpectedly weak, and a note if merely
-    hard."""
+    """Returns one concern for the slices: a warning if they are unexpectedly weak, or else a note."""
     first, is_fault = slices[0], slices[0].is_unexpected
     words = {
         "where": all_of(first.conditions),
@@ -76,7 +76,7 @@ def needs_of_search(search: Search, result: Result) -> Needs:
     """
     if search.could_miss is None:
         return reliable_interval(result)
-    found_now, wanted = (
+    deviance_now, deviance_wanted = (
         times * math.log(times) - times + 1 for times in (search.could_miss, UNSEEN_IN_A_SEARCH)
     )
-    return times_the_rows(_SPARE_ROWS * found_now / wanted, result)
+    return times_the_rows(_SPARE_ROWS * deviance_now / deviance_wanted, result)

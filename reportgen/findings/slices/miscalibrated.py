@@ -36,8 +36,11 @@ FIRM_IN_A_SLICE = 0.99
 
 
 def _judged(result: Result) -> list[SliceCalibration]:
-    """Returns the slices' tallies, without columns that are the truth itself, in whose slices no model could
-    be right."""
+    """Returns the tallies of the slices that can be judged.
+
+    That leaves out the truth's own column, and any column whose slices each hold one outcome only. No model
+    could be right in those.
+    """
     mixed = {tally.slice.column for tally in result.slice_calibration if tally.events not in (0, tally.n)}
     return [tally for tally in result.slice_calibration if tally.slice.column in mixed - {result.data.truth}]
 
@@ -49,9 +52,11 @@ def slices_that_are_off(result: Result) -> list[SliceCalibration]:
         for tally in _judged(result)
         if is_clearly_off(tally, result, FIRM_IN_A_SLICE) and size_of_miss(tally, tally.value, result) >= 1
     ]
-    return sorted(
-        off, key=lambda tally: -min(size_of_miss(tally, end, result) for end in tally.adjusted or [None])
-    )
+
+    def proven_miss(tally: SliceCalibration) -> float:
+        return min(size_of_miss(tally, end, result) for end in tally.adjusted or [None])
+
+    return sorted(off, key=lambda tally: -proven_miss(tally))
 
 
 def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:

@@ -8,7 +8,8 @@ from reportgen.wording import _, n_, quoted, sentences
 def with_unseen_values(needs: Needs, result: Result) -> Needs:
     """Returns the needs of a check of slices, with those of any column that has values without a slice."""
     for column in result.slice_columns:
-        if not column.is_cut_into_ranges and column.not_shown + column.too_small:
+        unseen = column.not_shown + column.too_small
+        if not column.is_cut_into_ranges and unseen:
             merge = _(
                 "Merge the less common values of {column}, so that each has a slice.",
                 column=quoted(column.column),

@@ -18,6 +18,7 @@ def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
     """
 
     def check(result: Result) -> Iterator[Concern]:
+        # This stands unless the model under review turns out to be one of the recipes.
         unsettled: Exception | None = CannotCheck(_("The model under review is not refitted."))
         for study in result.stability.recipes if result.stability else []:
             reason = None

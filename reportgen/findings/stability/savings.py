@@ -29,13 +29,17 @@ def _least_that_matters(saving: Saving, study: RecipeStudy | None) -> float:
     """
     if study is None:
         return ROUNDING * saving.trivial
-    whole = next((one.before for one in study.bagging if one.loss == saving.loss), math.inf)
-    return max(min(LEAST_OF_TRIVIAL * saving.trivial, LEAST_OF_OWN * whole), ROUNDING * saving.trivial)
+    recipe_loss = next((bagged.before for bagged in study.bagging if bagged.loss == saving.loss), math.inf)
+    least = min(LEAST_OF_TRIVIAL * saving.trivial, LEAST_OF_OWN * recipe_loss)
+    return max(least, ROUNDING * saving.trivial)
 
 
 def clearly_saves(saving: Saving, share: float, study: RecipeStudy | None = None) -> bool:
-    """Returns whether it saves `share` of the loss by the estimate, and by the interval half that and enough
-    to matter."""
+    """Returns whether the saving is clearly at least `share` of the loss.
+
+    The estimate must reach that share. The interval's lower end must reach half of it, and be large enough to
+    matter.
+    """
     least = max(share / 2 * saving.before, _least_that_matters(saving, study))
     return share_saved(saving) >= share and (saving.saved.low or 0) >= least
 
@@ -48,7 +52,7 @@ def rule_out_savings(
         most = saving.saved.high if saving.saved.ends else saving.saved.value
         limit = max(share * saving.before, _least_that_matters(saving, study))
         if most is None or (most > 0 and most >= limit):
-            doubt = Doubt(saving.saved, partial(operator.le, limit))
+            doubt = Doubt(saving.saved, partial(operator.le, limit))  # it matters if limit <= the saving
             raise Undecided(
                 _(sentence, change=describe_saving(saving)),
                 to_settle([doubt], result, rows_of_the_table(result)),

@@ -239,9 +239,9 @@ class Features:
         fitted = [self._as_fitted(name, learner) for name in fitted_names]
         if set(map(self._table.position, fitted)) != set(map(self._table.position, labels)):
             raise InputError(
-                f"{quote(learner.name)} was fitted on {listing(fitted_names)}, and needs just those columns. Leave "
-                f"out {flag('features')} and {flag('exclude')}, or give them for one model: "
-                f"{flag('features')} NAME=COL,COL."
+                f"{quote(learner.name)} was fitted on {listing(fitted_names)}, and needs just those "
+                f"columns. Leave out {flag('features')} and {flag('exclude')}, or give them for one "
+                f"model: {flag('features')} NAME=COL,COL."
             )
         return fitted
 

@@ -180,9 +180,8 @@ def _of_class_scores(
 def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
     """Returns whether the values are labels. Whole numbers that are no classes, as points, are a score."""
     distinct = pd.unique(values)
-    if values.dtype.kind == "b" or any(
-        number_in(value) is None for value in distinct[:_VALUES_TRIED_AS_NUMBERS].tolist()
-    ):
+    tried = distinct[:_VALUES_TRIED_AS_NUMBERS].tolist()
+    if values.dtype.kind == "b" or any(number_in(value) is None for value in tried):
         return values.dtype.kind != "f"
     if len(distinct) > len(target.classes):
         return False
