@@ -84,15 +84,15 @@ class CrossValidation:
         """
         if of_rows.value is None or of_rows.ends is None or of_rows.method == "constant":
             return of_rows
-        least = critical(tail) * self._corrected_error(model, metric, members, against)
+        least_margin = critical(tail) * self._corrected_error(model, metric, members, against)
         value, (low, high) = of_rows.value, of_rows.ends
         lowest, highest = metric.bounds
         if against is not None:
             lowest, highest = lowest - highest, highest - lowest
         return of_rows.model_copy(
             update={
-                "low": max(value - max(FOLD_WIDENING * (value - low), float(least)), lowest),
-                "high": min(value + max(FOLD_WIDENING * (high - value), float(least)), highest),
+                "low": max(value - max(FOLD_WIDENING * (value - low), float(least_margin)), lowest),
+                "high": min(value + max(FOLD_WIDENING * (high - value), float(least_margin)), highest),
                 "method": _("{method}, widened for the folds", method=of_rows.method),
             }
         )

@@ -19,11 +19,12 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.statistic import kish
 
 ERROR_RATE = 0.005
-"""Of calling any of an audit's columns dependent by chance."""
+"""The rate of calling any of an audit's columns dependent by chance."""
 MOST_MIXED = 0.1
-"""Of the groups that chance would give several truths. Above none, since a few ids are typed wrongly."""
+"""The most groups that may hold several truths, as a share of those that chance would give several.
+It is above zero, since a few ids are typed wrongly."""
 MOST_MIXED_COPIES = 1 / 3
-"""Different cases also meet in a rounded score."""
+"""The same share for groups of equal predictions. Different cases also meet in a rounded score."""
 MANY_GROUPS, SMALL_GROUP = 30, 20
 """With so many groups, and so few rows in a typical one, new rows will mostly be of new groups."""
 MOST_REPEATS, GROUPS_PER_CLASS = 50, 20
@@ -154,8 +155,10 @@ class Evidence:
         influence, sizes = self._strongest[1], self.sizes
         sums = np.bincount(self._codes, influence)
         squares = influence @ (influence if self._times is None else influence / self._times)
+        # The mean product of two rows' influences: within one group, and between neighbouring groups.
         within = (sums @ sums - squares) / (sizes @ (sizes - 1))
-        return bool(sums[1:] @ sums[:-1] / (sizes[1:] @ sizes[:-1]) > within / 2)
+        between_neighbours = sums[1:] @ sums[:-1] / (sizes[1:] @ sizes[:-1])
+        return bool(between_neighbours > within / 2)
 
     @cached_property
     def _are_equal(self) -> bool:
@@ -208,13 +211,14 @@ class Evidence:
         if mixed > most * repeated.sum():
             return False
         shares = pd.Series(truth_of_group).value_counts(normalize=True).to_numpy()
+        # The chance that a group of independent rows holds several truths, averaged over the groups' sizes.
         distinct, place = np.unique(sizes[repeated], return_inverse=True)
         chance = 1 - np.mean(np.array([(shares**size).sum() for size in distinct])[place])
         if self.is_of_predictions or (self.grouping.is_ordered and not self._are_equal):
             # A number that predicts the truth gives it to its neighbours too, and an id does not.
-            chance = min(
-                chance, np.mean((truth_of_group != np.r_[truth_of_group[1:], truth_of_group[-2]])[repeated])
-            )
+            truth_of_neighbour = np.r_[truth_of_group[1:], truth_of_group[-2]]
+            chance = min(chance, np.mean((truth_of_group != truth_of_neighbour)[repeated]))
+        # The binomial chance of so few mixed groups, with Bonferroni's adjustment for the columns.
         is_clear = bdtr(mixed, repeated.sum(), max(chance, 0)) * self.columns < ERROR_RATE
         return bool(
             is_clear
@@ -240,6 +244,7 @@ class Evidence:
             return pd.factorize(self.grouping.codes)[0]
         if not self.is_copied:
             return self._cells
+        # Equal rows may be copies of several cases, so they are dealt into clusters of one case's copies.
         clusters = np.empty_like(self._cells)
         clusters[np.argsort(self._cells, kind="stable")] = np.arange(len(clusters)) // self._copies
         return clusters

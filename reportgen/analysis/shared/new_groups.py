@@ -27,10 +27,10 @@ from reportgen.stats.resampling.design import coarse_ranks
 from reportgen.tasks import task_of
 
 SUSPICION_RATE = 0.2
-"""Of reading an audit of independent rows a second time. It can be high, since groups that stand out by
+"""The chance of reading an audit of independent rows twice. It can be high, since groups that stand out by
 chance widen an interval little, and so withhold only the narrowest passes."""
 LEFT_WITHIN_GRADES = 0.25
-"""Of the variance of the scores' ranks. A column that leaves less is a band of the score."""
+"""A column is a band of the score if less than this share of the ranks' variance is within its groups."""
 MOST_READINGS = 3
 _MOST_LISTED = 3
 _MOST_SLICES = 20
@@ -54,17 +54,17 @@ def open_columns(dataset: Dataset, rows: Rows) -> list[OpenColumn]:
     is_settled = dataset.sampling.cluster_choice in ("given", "refused")
     if is_settled or dataset.is_unlabelled or dataset.reviewed not in rows.predictions:
         return []
-    found = []
+    suspects = []
     for evidence in column_evidence(rows, _series_judged(dataset, rows)):
         if evidence.name == dataset.sampling.cluster_name and not evidence.grouping.gaps:
             continue
         signs = [part for part in _whole_and_slices(evidence) if _is_suspect(part)]
         if signs and not _is_a_predictor(evidence, dataset) and _adds_to_clusters(evidence, dataset):
-            found.append((max(signs, key=lambda part: part.effect_without_gaps), evidence))
-    found.sort(key=lambda pair: -pair[0].effect_without_gaps)
+            suspects.append((max(signs, key=lambda part: part.effect_without_gaps), evidence))
+    suspects.sort(key=lambda pair: -pair[0].effect_without_gaps)
     return [
         OpenColumn(whole.column, whole.clusters, bool(whole.grouping.gaps), sign.hidden_effect)
-        for sign, whole in found[:MOST_READINGS]
+        for sign, whole in suspects[:MOST_READINGS]
     ]
 
 
@@ -142,8 +142,8 @@ def _is_a_predictor(evidence: Evidence, dataset: Dataset) -> bool:
     codes, ranks = evidence.grouping.codes, coarse_ranks(stated).astype(float)
     sizes, sums = np.bincount(codes), np.bincount(codes, ranks)
     is_filled = codes < evidence.grouping.first_gap
-    left = (ranks - sums[codes] / sizes[codes])[is_filled]
-    return bool(left.var() < LEFT_WITHIN_GRADES * ranks[is_filled].var())
+    within_groups = (ranks - sums[codes] / sizes[codes])[is_filled]
+    return bool(within_groups.var() < LEFT_WITHIN_GRADES * ranks[is_filled].var())
 
 
 def _adds_to_clusters(evidence: Evidence, dataset: Dataset) -> bool:
@@ -154,6 +154,7 @@ def _adds_to_clusters(evidence: Evidence, dataset: Dataset) -> bool:
     rows, codes = evidence.rows, evidence.grouping.codes
     if rows.cluster is None or evidence.name == dataset.sampling.cluster_name:
         return True
+    # Each cluster's rows in one group count as a single row, so only links between clusters are tested.
     cells = joint_codes(rows.cluster, codes)
     group = np.empty(cells.max() + 1, dtype=np.intp)
     group[cells] = codes

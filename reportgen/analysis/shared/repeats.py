@@ -41,7 +41,7 @@ def truth_instead_of_errors(evidence: Evidence, dataset: Dataset) -> Evidence | 
     age. Those rows then err alike although they are independent, so only their truths can show a link.
     """
     model = evidence.rows.predictions.get(dataset.reviewed)
-    is_read = any(evidence.name in one.features for one in dataset.models if one.name == dataset.reviewed)
+    is_read = any(evidence.name in info.features for info in dataset.models if info.name == dataset.reviewed)
     if model is None or not is_read:
         return None
     task = task_of(model)
@@ -71,6 +71,7 @@ def _copies(rows: Rows, model: Predictions) -> Evidence | None:
         codes, distinct = pd.factorize(output)
         if not FEWEST_GROUPS <= len(distinct) <= _MOST_DISTINCT_OUTPUTS * len(codes):
             return None
+        # Each output's code is its rank, so that neighbouring codes are neighbouring numbers.
         scores = Grouping(np.argsort(np.argsort(distinct))[codes], is_ordered=True)
         evidence = Evidence(None, scores, rows, errors_of(model), columns)
         return evidence if evidence.holds_one_truth or evidence.is_copied else None
@@ -100,7 +101,7 @@ def _must_not_be_split(evidence: Evidence, dataset: Dataset, is_feature: bool) -
 def _with_repeats(
     dataset: Dataset, rows: Rows, features: Collection[str] | None = None
 ) -> tuple[Dataset, Rows]:
-    """Returns both, clustered by the column whose repeats matter most, unless the user has chosen.
+    """Returns the dataset and rows, clustered by the repeats that matter most, unless the user has chosen.
 
     `features` are given before the split, when the rows are still to be shared between training and test.
     """
@@ -112,9 +113,9 @@ def _with_repeats(
     )
     columns = column_evidence(rows, series)
     if features is None:
-        found = [evidence for evidence in columns if marks_repeats(evidence, dataset)]
+        candidates = [evidence for evidence in columns if marks_repeats(evidence, dataset)]
     else:
-        found = [
+        candidates = [
             evidence
             for evidence in columns
             if _must_not_be_split(evidence, dataset, evidence.name in features)
@@ -122,10 +123,10 @@ def _with_repeats(
     if model is not None and not dataset.sampling.count_name:  # counted rows are copies on purpose
         copies = _copies(rows, model)
         if copies:
-            found.append(copies)
-    if not found:
+            candidates.append(copies)
+    if not candidates:
         return dataset, rows
-    best = max(found, key=_importance)
+    best = max(candidates, key=_importance)
     dataset = dataset.clustered_by(best.name, "copies" if best.is_of_predictions else "repeats")
     return dataset, replace(rows, cluster=best.clusters)
 

@@ -244,5 +244,6 @@ def value_without(main: MainMetric, rows: Ints, left: Floats | float = 0.0) -> f
 
 def random_halves(bootstrap: Bootstrap) -> Ints:
     """Returns 0 or 1 for each row, at random. Rows that are resampled together are on one side."""
-    shuffled = np.random.default_rng([bootstrap.plan.seed, 5]).permutation(bootstrap.groups)
+    stream = 5  # keeps these draws apart from other uses of the seed
+    shuffled = np.random.default_rng([bootstrap.plan.seed, stream]).permutation(bootstrap.groups)
     return shuffled[bootstrap.group_of_row] % 2
