@@ -106,10 +106,10 @@ class Result(Topics, Subject):
         preferred: list[Comparison | RefitComparison] = (
             [*refitted, *self.comparisons] if refits_come_first else [*self.comparisons, *refitted]
         )
-        found: dict[tuple[str, str], Comparison | RefitComparison] = {}
+        chosen: dict[tuple[str, str], Comparison | RefitComparison] = {}
         for comparison in preferred:
-            found.setdefault((comparison.against, comparison.metric), comparison)
-        return list(found.values())
+            chosen.setdefault((comparison.against, comparison.metric), comparison)
+        return list(chosen.values())
 
     def baseline(self, metric: str) -> Baseline | None:
         """Returns what a model that ignores its input scores on the metric, if that is known."""
@@ -133,8 +133,8 @@ class Result(Topics, Subject):
 
     def differences_from(self, other: "Result") -> list[str]:
         """Returns the parts of the definition that differ. A column's name counts in any letter case."""
-        own, its = self.definition(), other.definition()
-        return [name for name in own if str(own[name]).casefold() != str(its[name]).casefold()]
+        here, there = self.definition(), other.definition()
+        return [name for name in here if str(here[name]).casefold() != str(there[name]).casefold()]
 
     @property
     def model_label(self) -> str:

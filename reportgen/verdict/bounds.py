@@ -17,6 +17,7 @@ from reportgen.verdict.requirements import PSI, Bound, Operator
 from reportgen.wording import N_, _, lower_first, sentences
 
 _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
+_MOST_EXTRA_DECIMALS = 4
 _ALLOWANCE_ALONE = {
     "a long tail": N_(
         "That range reaches the bound only because it allows for errors larger than any here. Without that "
@@ -72,7 +73,7 @@ def _judge(
     meets = [_MEETS[sign](end, bound) for end in interval.ends]
     decimals = _decimals(interval, interval.ends, bound)
     value, low, high = (number(figure, decimals) for figure in (interval.value, *interval.ends))
-    found = _(
+    figures = _(
         "{subject} is {value} ({low} to {high}).",
         subject=subject,
         value=value,
@@ -80,21 +81,21 @@ def _judge(
         high=high,
     )
     if not any(meets):
-        return Judgement("fail", found)
+        return Judgement("fail", figures)
     if interval.unreliable:
         return Judgement(
             "inconclusive",
-            sentences(found, _("That range is unreliable: {reason}.", reason=clause(interval.unreliable))),
+            sentences(figures, _("That range is unreliable: {reason}.", reason=clause(interval.unreliable))),
         )
     if all(meets):
-        return Judgement("pass", found)
+        return Judgement("pass", figures)
     needed = rows_to_settle(interval, bound, size, confidence) if size else None
-    without = interval.ends_without_allowance
-    if without and all(_MEETS[sign](end, bound) for end in without):
-        ends = from_to(without, _decimals(interval, without, bound))
+    plain_ends = interval.ends_without_allowance
+    if plain_ends and all(_MEETS[sign](end, bound) for end in plain_ends):
+        ends = from_to(plain_ends, _decimals(interval, plain_ends, bound))
         why = _(_ALLOWANCE_ALONE[interval.allowance], ends=ends)
-        return Judgement("inconclusive", sentences(found, why), needed, is_plain=False)
-    return Judgement("inconclusive", sentences(found, _("That reaches both sides of the bound.")), needed)
+        return Judgement("inconclusive", sentences(figures, why), needed, is_plain=False)
+    return Judgement("inconclusive", sentences(figures, _("That reaches both sides of the bound.")), needed)
 
 
 def clause(reason: str | None) -> str:
@@ -105,7 +106,8 @@ def clause(reason: str | None) -> str:
 def _decimals(interval: Interval, ends: tuple[float, float], bound: float) -> int:
     """Returns enough decimal places that no end seems to be on the bound or beyond it."""
     usual = decimals = decimals_for(interval)
-    while decimals < usual + 4 and any(e != bound and abs(e - bound) <= 10**-decimals / 2 for e in ends):
+    distances = [abs(end - bound) for end in ends if end != bound]
+    while decimals < usual + _MOST_EXTRA_DECIMALS and any(gap <= 10**-decimals / 2 for gap in distances):
         decimals += 1
     return decimals
 
@@ -153,6 +155,7 @@ def judge_limits(
         judge_score(result, metric, interval, sign, bound, rows, subject) for sign, bound in criterion.limits
     ]
     worst = [side for side in sides if side.verdict == worst_of(side.verdict for side in sides)]
+    # Of two equally bad sides, the one that needs more rows counts. One that names no rows needs most.
     return max(worst, key=lambda side: side.rows_to_settle or math.inf)
 
 

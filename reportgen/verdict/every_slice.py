@@ -66,6 +66,7 @@ def _lacking(result: Result) -> dict[Slice, Unpredicted]:
 
 def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
     """Returns the judgement on every protected group, each against its column's reference group."""
+    # A bound on a disparity is about every group, whether or not it says "in every slice".
     is_about = replace(criterion, every_slice=True).is_about
     judged = [
         _Counted(1, _judge_group(result, criterion, disparity))
@@ -159,8 +160,7 @@ def _met_in_all(total: int, criterion: Bound) -> str:
 def _judge_slice(
     result: Result, criterion: Bound, estimate: Estimate, gaps: Unpredicted | None, subject: str | None = None
 ) -> Judgement:
-    """Returns the judgement on one slice. It cannot pass while many of the slice's rows have no
-    prediction."""
+    """Returns the judgement on one slice, which cannot pass while many of its rows have no prediction."""
     assert estimate.slice is not None
     subject = subject or _(
         "Where {column} is “{value}”, it", column=estimate.slice.column, value=estimate.slice.value

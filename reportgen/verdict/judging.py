@@ -204,15 +204,18 @@ def _judge_difference(result: Result, criterion: Difference) -> tuple[str, Judge
     rows = 0 if against is None else _sample_behind(result, own.n if own else result.rows_in_all)
     judged = judge_score(result, metric, interval, criterion.operator, bound, rows, _("The difference"))
     judged = _without_outcomes(result, metric) if result.data.scored == "unlabelled" else judged
-    relation = _RELATIONS[criterion.operator, (bound > 0) - (bound < 0)]
+    sign_of_margin = (bound > 0) - (bound < 0)
+    relation = _RELATIONS[criterion.operator, sign_of_margin]
     return _(relation, metric=label, size=_exact(abs(bound)), other=other), judged
 
 
 def _comparison(result: Result, metric: str, against: str) -> Interval:
     """Returns the reviewed model's score less the rival's, or an empty interval that says why there is
     none."""
-    found = (c for c in result.contests() if (c.against, c.metric) == (against, metric))
-    return next(found, None) or Interval(value=None, reason=_("the two models do not both have this metric"))
+    matching = (c for c in result.contests() if (c.against, c.metric) == (against, metric))
+    return next(matching, None) or Interval(
+        value=None, reason=_("the two models do not both have this metric")
+    )
 
 
 def _change(since: SinceLastRun | None, metric: str) -> Interval:
@@ -233,20 +236,22 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
     """Returns `no CODE` or `no SEVERITY` in words, and its judgement. Findings about rivals do not count."""
     severity, code = criterion.severity, criterion.code
     description = _(_NO_FINDINGS[severity]) if severity else _("No {code} finding", code=code)
-    own = [finding for finding in result.findings if not result.is_about_rival(finding)]
+    relevant = [finding for finding in result.findings if not result.is_about_rival(finding)]
     if severity:
-        found = [finding for finding in own if finding.severity in _AS_BAD[severity]]
+        matching = [finding for finding in relevant if finding.severity in _AS_BAD[severity]]
     else:
-        found = [finding for finding in own if finding.code == code and not finding.is_expected]
-    standing = dict.fromkeys(finding.code for finding in found if not finding.waived)
+        matching = [finding for finding in relevant if finding.code == code and not finding.is_expected]
+    standing = dict.fromkeys(finding.code for finding in matching if not finding.waived)
     if standing:
         return description, Judgement("fail", _("The audit found {items}.", items=", ".join(standing)))
-    waived = ", ".join(dict.fromkeys(finding.code for finding in found))
-    none = _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
+    waived = ", ".join(dict.fromkeys(finding.code for finding in matching))
+    none_found = (
+        _("None, apart from the waived {waived}.", waived=waived) if waived else _("The audit found none.")
+    )
     if severity:
-        return description, _judge_all_checks(result, severity, none)
+        return description, _judge_all_checks(result, severity, none_found)
     assert code is not None
-    return description, _judge_check(result, code, none)
+    return description, _judge_check(result, code, none_found)
 
 
 def _judge_check(result: Result, code: Code, none_found: str) -> Judgement:

@@ -37,10 +37,14 @@ FIRM, FIRM_BEYOND_THE_HEADLINE = 0.95, 0.99
 FAR_FEWER_FOUND = 0.5
 """Beyond the headline, a slice's recall must be under this share of the others'."""
 _MOST_NAMED = 3
+_MOST_IN_EVIDENCE = 5
 
 
 def _is_worse_than(gap: SliceGap, other: float | None, result: Result) -> bool:
-    """Returns whether the slice's score is worse than `other` by an amount that matters."""
+    """Returns whether the slice's score is worse than `other` by an amount that matters.
+
+    A gap that is not in the main metric is one in recall, which has a limit of its own: `FAR_FEWER_FOUND`.
+    """
     metric = info_in(result, gap.metric) if gap.metric == _main_metric(result) else None
     if gap.inside is None or other is None:
         return False
@@ -60,8 +64,7 @@ def _beyond_expected(gap: SliceGap) -> Interval:
 
 
 def _expected(gap: SliceGap) -> float | None:
-    """Returns the score to expect of the slice for its difficulty, or where that is unknown the others'
-    score."""
+    """Returns the score that the slice's difficulty explains, or if that is unknown the others' score."""
     return gap.outside if gap.expected is None else gap.expected
 
 
@@ -86,6 +89,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
         gap
         for gap in worse
         if _is_worse_than(gap, _expected(gap), result)
+        # `firmly_excludes` never goes below the audit's own confidence, so 0.5 asks for just that.
         and firmly_excludes(_beyond_expected(gap), 0, result, 0.5, gap.family)
     ]
     if weak:
@@ -168,7 +172,7 @@ def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
             gap=with_span(gap, signed=True),
             explained=number((_expected(gap) or 0) - (gap.outside or 0), decimals_for(gap), signed=True),
         )
-        for gap in gaps[:5]
+        for gap in gaps[:_MOST_IN_EVIDENCE]
     )
     return _(
         "The slice minus the others, adjusted for {slices}: {each}.",

@@ -130,23 +130,26 @@ def _variance_evidence(study: RecipeStudy) -> str:
         made=study.made,
         items=listed(map(describe_saving, study.bagging)),
     )
-    real = study.bagging_over_one_fit
-    if real is None:
+    over_one_fit = study.bagging_over_one_fit
+    if over_one_fit is None:
         return variance
-    return sentences(variance, _("Against one fit, bagging takes {change}.", change=describe_saving(real)))
+    return sentences(
+        variance, _("Against one fit, bagging takes {change}.", change=describe_saving(over_one_fit))
+    )
 
 
 def _gap_that_matters(result: Result, overfit: Overfit) -> float:
-    """Returns the smallest gap between the training score and that on new rows which counts as
-    overfitting."""
+    """Returns the smallest gap between the scores on training rows and on new rows that is overfitting."""
     metric = result.metric(overfit.metric)
     lead = metric.sign * (overfit.training - overfit.no_information)
     return max(LOST_LEAD * lead, LEAST_GAP * metric.shortfall(overfit.no_information))
 
 
 def _lost_lead(result: Result, overfit: Overfit) -> float | None:
-    """Returns the share of the training score's lead over guessing that new rows lose, if that is clear and
-    large."""
+    """Returns the share of the training score's lead over guessing that new rows lose.
+
+    It is None unless the gap is large by the estimate, and the interval proves at least a third of it.
+    """
     metric, unseen = result.metric(overfit.metric), overfit.unseen
     if unseen.value is None or unseen.ends is None:
         return None
