@@ -8,7 +8,7 @@ from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.new_groups import LEFT_WITHIN_GRADES
 from reportgen.analysis.shared.observed import tallied, worst_class
 from reportgen.analysis.shared.pooling import Pooling
-from reportgen.analysis.shared.scoring import MainMetric, ScoredModel, bootstrap_within, estimates_of
+from reportgen.analysis.shared.scoring import MainMetric, bootstrap_within, estimates_of
 from reportgen.analysis.slices.centres import spread_of
 from reportgen.analysis.slices.difficulty import Difficulty
 from reportgen.analysis.slices.gaps import Gaps, SliceScore, has_a_rest
@@ -116,10 +116,10 @@ class _SliceScorer:
         within = Slice(column=pooling.column, value=label)
         bootstrap = _bootstrap_of_slice(context, pooling, members)
         metrics = list(dict.fromkeys([*whole.metrics, *self.judged]))
-        scored = ScoredModel(whole.predictions.take(members), bootstrap, metrics, is_part=True)
+        scored = whole.part(members, bootstrap, metrics)
         estimates = estimates_of(context.reviewed, scored, whole.metrics, within=within)
-        for name, rival in self.rivals.items():
-            theirs = ScoredModel(rival.take(members), bootstrap, context.metrics, is_part=True)
+        for name in self.rivals:
+            theirs = context.score_part(name, members, bootstrap, context.metrics)
             estimates += estimates_of(name, theirs, theirs.metrics, within=within)
         for_gaps = {
             metric: SliceScore(within, members, scored.interval(metric, self.family or 1))
@@ -195,7 +195,7 @@ def _values_not_shown(context: Context, pooling: Pooling) -> SliceColumn:
     estimates = []
     for label, members in pooling.not_shown():
         bootstrap = _bootstrap_of_slice(context, pooling, members)
-        scored = ScoredModel(context.predictions.take(members), bootstrap, required, is_part=True)
+        scored = context.scored.part(members, bootstrap, required)
         within = Slice(column=pooling.column, value=label)
         estimates += estimates_of(context.reviewed, scored, scored.metrics, within=within)
     return pooling.summary().model_copy(update={"estimates": estimates})
