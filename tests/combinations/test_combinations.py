@@ -1,6 +1,7 @@
 """The same facts give the same verdict however they are laid out, and page one says only what is so.
 
-The usual run draws a few dozen situations, and tries each in two layouts. For a long run, with every layout:
+The usual run draws a few dozen situations, and tries each in two or three layouts. For a long run, with
+every layout:
 
     REPORTGEN_SITUATIONS=1000 pytest -n 2 tests/combinations
 """
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 
 from tests.combinations.claims import untrue_claims
-from tests.combinations.layouts import audit_in, layouts_for, rows
+from tests.combinations.layouts import audit_in, layouts_for, other_names, rows
 from tests.combinations.privacy import figures_of_few_rows, lone_values_in
 from tests.combinations.sameness import differences_beyond_luck, different_values
 from tests.combinations.situations import draw_situation
@@ -42,6 +43,13 @@ def requirements_for(situation, pilot, rng):
     return rules + [f"no {code}" for code in rng.choice(codes, 2, replace=False)]
 
 
+def a_few_of(layouts, situation, rng):
+    """Two at random; and other names wherever there are groups that the user has not declared."""
+    chosen = list(rng.choice(layouts, 2, replace=False))
+    has_undeclared_groups = "group" in situation.table and "cluster" not in situation.columns
+    return list(dict.fromkeys(chosen + [other_names] * has_undeclared_groups))
+
+
 def faults_in(seed, folder, *, every_layout):
     """Returns what is wrong with the audits of one situation, by the kind of fault."""
     situation, rng = draw_situation(seed), np.random.default_rng(seed)
@@ -54,7 +62,7 @@ def faults_in(seed, folder, *, every_layout):
 
     plain, layouts = report_in(rows, 0), layouts_for(situation)
     faults = {"claims": untrue_claims(pilot) + untrue_claims(plain)}
-    for layout in layouts if every_layout else rng.choice(layouts, 2, replace=False):
+    for layout in layouts if every_layout else a_few_of(layouts, situation, rng):
         result = report_in(layout, 0).result
         faults[layout.__name__, "values"] = different_values(plain, result)
         faults[layout.__name__, "conclusions"] = differences_beyond_luck(
