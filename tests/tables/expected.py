@@ -302,7 +302,11 @@ def error_correlations(result):
 @rows_of("methods", "estimates comparisons refit_comparisons")
 def methods(result):
     known = [e for e in reviewed_estimates(result) if e.value is not None]
-    return {label(result, e.metric): [..., e.ends, e.percentile, e.bca] for e in known}
+    rows = {label(result, e.metric): e for e in known}
+    for fit in result.fit_estimates:
+        if fit.model == result.reviewed and fit.value is not None:
+            rows[f"{label(result, fit.metric)} of one fit"] = fit
+    return {name: [..., e.ends, e.percentile, e.bca] for name, e in rows.items()}
 
 
 @rows_of("checks", "checks")

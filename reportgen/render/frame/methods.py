@@ -53,6 +53,15 @@ def listed_estimates(result: Result) -> list[Estimate]:
     return [estimate for estimate in _overall_estimates(result) if estimate.value is not None]
 
 
+def listed_fit_estimates(result: Result) -> list[Estimate]:
+    """Returns the held-out fit's scores where a recipe is judged. Only those have percentile and BCa ends."""
+    return [
+        estimate
+        for estimate in result.fit_estimates
+        if estimate.model == result.reviewed and estimate.value is not None
+    ]
+
+
 def listed_comparisons(result: Result) -> list[Comparison | RefitComparison]:
     """Returns the few differences between models whose methods the table lists."""
     return leading_comparisons(result)[:_MOST_COMPARISONS]
@@ -60,7 +69,7 @@ def listed_comparisons(result: Result) -> list[Comparison | RefitComparison]:
 
 def methods_used(result: Result) -> str:
     """Returns the names of all the methods in the report as one lower-case text, to look terms up in."""
-    intervals = [*result.estimates, *result.comparisons, *result.slice_gaps]
+    intervals = [*result.estimates, *result.fit_estimates, *result.comparisons, *result.slice_gaps]
     return " ".join({interval.method.lower() for interval in intervals if interval.method})
 
 
