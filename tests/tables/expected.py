@@ -299,7 +299,7 @@ def error_correlations(result):
         yield from ([..., *row[:place]] for place, row in enumerate(matrix.values) if place)
 
 
-@rows_of("methods", "estimates comparisons refit_comparisons")
+@rows_of("methods", "estimates fit_estimates comparisons refit_comparisons")
 def methods(result):
     known = [e for e in reviewed_estimates(result) if e.value is not None]
     rows = {label(result, e.metric): e for e in known}

@@ -19,6 +19,7 @@ DISPLAY = Display(
     tables=[
         scores.scores_table,
         records_table("estimates", Estimate, lambda result: result.estimates, lists=PAIRS),
+        records_table("fit_estimates", Estimate, lambda result: result.fit_estimates, lists=PAIRS),
         classes.confusion_table,
         records_table("classes", ClassScore, classes.class_scores),
     ],
