@@ -82,7 +82,7 @@ class _Table:
         self.is_named = named_reference is not None
         codes, labels = self.slicing.codes, self.slicing.labels
         self.sizes = bootstrap.design.counts(codes, len(labels))
-        self.reference = reference_group(column, self.slicing, named_reference)
+        self.reference = reference_group(column, self.slicing, self.sizes, named_reference)
         fewest = smallest_group(rows.cases)
         if self.sizes[self.reference] < fewest:
             raise InputError(

@@ -153,6 +153,7 @@ CLAIMS = {
     r"too small to matter": some_check_passed(
         "miscalibrated", "systematic-error", "undercovering-range", "weak-slice"
     ),
+    r"not clearly cheaper than the present": lambda r, _: not is_above(r.thresholds.best.saving, 0),
     r"too few": has_a_small_group,
 }
 

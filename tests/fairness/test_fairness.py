@@ -93,3 +93,16 @@ def test_the_four_fifths_rule_fails_when_the_largest_group_loses():
 def test_a_group_without_weight_is_no_pass():
     table = TABLE.assign(sex=["X"] * 60 + list(TABLE["sex"][60:]), w=1.0 * (np.arange(1500) >= 60))
     assert audit(table, "y", **FAIR, weight="w", require="selection_ratio >= 0.7").verdict == "inconclusive"
+
+
+def test_the_reference_group_is_the_largest_by_its_counts():
+    counted = pd.DataFrame(
+        {
+            "y": [0, 1, 0, 1, 0, 1],
+            "p": [0, 1, 1, 0, 0, 1],
+            "sex": ["f"] * 4 + ["m"] * 2,
+            "n": [100_000] * 4 + [900_000] * 2,
+        }
+    )
+    report = reportgen.audit(counted, "y", pred="p", count="n", protected="sex", favourable="flagged")
+    assert report.protected[0].reference == "m"

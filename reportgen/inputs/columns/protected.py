@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Columns, split_name
 from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.limits import MAX_PROTECTED_GROUPS
 from reportgen.inputs.names import find_labels, quote, suggestion
+from reportgen.stats.arrays import Ints
 
 
 def names_to_read(option: Any) -> list[Any]:
@@ -35,8 +34,11 @@ def protected_columns(option: Any, columns: Columns) -> list[tuple[Column, Any]]
     return [(column, None) for column in columns.several(option, "protected")]
 
 
-def reference_group(column: str, slicing: Slicing, asked: Any) -> int:
-    """Returns the code of the group that was asked for, or else of the largest group with a value."""
+def reference_group(column: str, slicing: Slicing, sizes: Ints, asked: Any) -> int:
+    """Returns the code of the group that was asked for, or else of the largest group with a value.
+
+    `sizes` gives the rows of each group, with every counted row taken as often as its count says.
+    """
     if len(slicing.labels) < 2:
         raise InputError(
             f"Column {quote(column)} holds one group, so {flag('protected')} has none to compare it with."
@@ -47,7 +49,7 @@ def reference_group(column: str, slicing: Slicing, asked: Any) -> int:
             f"{flag('protected')} is {MAX_PROTECTED_GROUPS}. Merge the small ones."
         )
     if asked is None:
-        return int(np.bincount(slicing.codes)[: len(slicing.labels) - slicing.has_gaps].argmax())
+        return int(sizes[: len(slicing.labels) - slicing.has_gaps].argmax())
     if (code := find_labels([asked], slicing.labels)[0]) < 0:
         hint = suggestion(asked, slicing.labels, "groups")
         raise InputError(f"{flag('protected')} names no group {quote(asked)} of {quote(column)}. {hint}")
