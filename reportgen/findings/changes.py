@@ -238,6 +238,10 @@ def _unexplained_fall(since: SinceLastRun, result: Result) -> str | None:
         worst, estimate = _worst_end(part, metric), -metric.sign * (part.value or 0)
         is_mostly_the_models = estimate > abs(change.value or 0) / 2 and _matters(estimate, change, metric)
         if _matters(worst, change, metric) and (metric == _leading_metric(result) or is_mostly_the_models):
+            if change.unreliable:
+                return _(
+                    "{label} seems to have worsened, but the evidence is unreliable.", label=metric.label
+                )
             return _(
                 "{label} has clearly worsened. The cases may explain that, but the model's part could be as "
                 "large as {size}.",

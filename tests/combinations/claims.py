@@ -143,7 +143,7 @@ CLAIMS = {
     r"not clearly off|Are the probabilities right\? Yes|Is it right on average\? Yes": lambda r, _: (
         not is_off(r)
     ),
-    r"is clearly worse where \w+ is “(?P<slice>[^”]+)”": lambda r, match: any(
+    r"(is|does) clearly worse where \w+ is “(?P<slice>[^”]+)”": lambda r, match: any(
         gap.slice.value == match["slice"] for gap in worse_slices(r)
     ),
     r"No group by [^.]+? has a clearly worse": lambda r, _: not worse_slices(r),

@@ -6,11 +6,12 @@ FEWEST_ROWS = 10
 
 
 def figures_of_few_rows(result):
-    """Returns the stored records that give a value for a group of under ten rows."""
+    """Returns the stored records that give a value for a group of under ten rows, other than all the rows."""
+    fewest = min(FEWEST_ROWS, result.rows)
     return [
         record
         for record in _records(result.model_dump())
-        if 0 < record.get("n", FEWEST_ROWS) < FEWEST_ROWS and record.get("value") is not None
+        if 0 < record.get("n", fewest) < fewest and record.get("value") is not None
     ]
 
 

@@ -26,17 +26,22 @@ def conclusions(result):
 
 
 def different_values(one, other):
-    """Returns the figures whose values differ. No luck enters them."""
-    ours, theirs = ({key: x.value for key, x in figures(result).items()} for result in (one, other))
+    """Returns the figures whose values differ."""
+    ours, theirs = figures(one), figures(other)
     return {
-        key: (ours.get(key), theirs.get(key))
+        key: [side[key].value if key in side else "absent" for side in (ours, theirs)]
         for key in ours.keys() | theirs.keys()
-        if not _are_equal(ours.get(key), theirs.get(key))
+        if key not in ours or key not in theirs or not _are_equal(ours[key], theirs[key], key)
     }
 
 
-def _are_equal(one, other):
-    return one == other or (None not in (one, other) and math.isclose(one, other, rel_tol=1e-6, abs_tol=1e-9))
+def _are_equal(one, other, key):
+    """No luck enters a value, except that a median is rounded by its interval to hide a row's error."""
+    if one.value is None or other.value is None:
+        return one.value == other.value
+    is_rounded = "median_absolute_error" in key and one.ends
+    rounding = (one.high - one.low) / 10 if is_rounded else 0
+    return math.isclose(one.value, other.value, rel_tol=1e-6, abs_tol=rounding + 1e-9)
 
 
 def differences_beyond_luck(audit_one, audit_other):

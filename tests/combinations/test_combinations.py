@@ -74,6 +74,11 @@ def faults_in(seed, folder, *, every_layout):
     return faults and {"situation": situation, "require": require, **faults}
 
 
+@pytest.mark.parametrize("seed", [148, 410, 423])
+def test_situations_in_which_a_long_run_found_a_fault(seed, tmp_path):
+    assert faults_in(seed, tmp_path, every_layout=True) == {}
+
+
 @pytest.mark.parametrize("seed", range(SITUATIONS))
 def test_the_same_facts_give_the_same_true_report(seed, tmp_path):
     assert faults_in(seed, tmp_path, every_layout=IS_LONG_RUN) == {}

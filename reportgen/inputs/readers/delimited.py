@@ -298,9 +298,11 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
         is_empty &= (cells.isna() if cells.dtype.kind == "f" else cells.str.strip() == "").to_numpy()
         if not is_empty.any():
             return table
+    # In a table of one column, programs write "" to tell a missing value from a blank line.
+    blanks = layout.separator + " \t\n\u00a0" + ('"' if len(layout.header) > 1 else "")
     with file.open() as text:
         for row, line in enumerate(islice(text, layout.header_line, layout.header_line + table.rows)):
-            if is_empty[row] and line.strip(layout.separator + ' \t\n"\u00a0'):
+            if is_empty[row] and line.strip(blanks):
                 is_empty[row] = False
             elif is_empty[row] and layout.separator in line:
                 of_separators.append(row)

@@ -24,6 +24,10 @@ _OUTCOMES = {
     "worse": N_("Its {label} is clearly worse than in {earlier}."),
     "indistinguishable": N_("Its {label} is not clearly different from that in {earlier}."),
 }
+_UNRELIABLE_OUTCOMES = _OUTCOMES | {
+    "better": N_("Its {label} seems better than in {earlier}, but the evidence is unreliable."),
+    "worse": N_("Its {label} seems worse than in {earlier}, but the evidence is unreliable."),
+}
 
 
 def conclusion(result: Result) -> str | None:
@@ -72,7 +76,8 @@ def _headline_change(result: Result, since: SinceLastRun) -> str:
     change = next((change for change in since.changes if change.outcome), None)
     if change is None:
         return _("There are no scores to compare with {earlier}.", earlier=earlier)
-    outcome = _(_OUTCOMES[str(change.outcome)], label=lookup.label(result, change.metric), earlier=earlier)
+    messages = _UNRELIABLE_OUTCOMES if change.unreliable else _OUTCOMES
+    outcome = _(messages[str(change.outcome)], label=lookup.label(result, change.metric), earlier=earlier)
     if since.is_training and change.outcome == "worse":
         return sentences(
             outcome, _("The model was trained on those rows, so the gap is optimism and no change.")
