@@ -6,12 +6,16 @@ FEWEST_ROWS = 10
 
 
 def figures_of_few_rows(result):
-    """Returns the stored records that give a value for a group of under ten rows, other than all the rows."""
-    fewest = min(FEWEST_ROWS, result.rows)
+    """Returns the stored records that give a value for a group of under ten rows.
+
+    As docs/report.md says, the rule does not hold where fewer than ten rows are scored in all.
+    """
+    if result.rows < FEWEST_ROWS:
+        return []
     return [
         record
         for record in _records(result.model_dump())
-        if 0 < record.get("n", fewest) < fewest and record.get("value") is not None
+        if 0 < record.get("n", FEWEST_ROWS) < FEWEST_ROWS and record.get("value") is not None
     ]
 
 
