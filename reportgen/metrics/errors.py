@@ -22,6 +22,7 @@ from reportgen.stats.intervals.unseen import (
     MOST_GROWTH_OF_SQUARES,
     Tail,
     UnseenRow,
+    is_notably_longer,
     lengthened,
     plain_margin,
     unseen_row,
@@ -39,7 +40,6 @@ ROWS_FOR_SKEWED_SQUARES, ROWS_FOR_SKEWED_SIZES = 75, 40
 """On fewer rows, errors with more L-skewness than that come from a tail which the sample often lacks."""
 NEAR_ZERO_INDEX = 0.65
 """The tail index of 1 / |truth| is 1 where true values reach zero, and MAPE then has no finite mean."""
-_NOTABLE_GROWTH = 1.1  # a margin that grows by a larger factor is marked as having an allowance
 
 
 def are_equal(differences: Floats, sources: Array) -> bool:
@@ -254,7 +254,7 @@ class R2(ErrorLoss):
         reach = float(1 - (1 - ends.low + added) / (1 + spread_share * added))
         if not reach > wider.low:
             return wider
-        is_notable = self.value - reach > _NOTABLE_GROWTH * (self.value - ends.low)
+        is_notable = is_notably_longer(self.value - reach, self.value - ends.low)
         return replace(wider if is_notable else ends, low=min(reach, ends.low))
 
 

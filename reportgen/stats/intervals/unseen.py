@@ -37,6 +37,11 @@ _NOTABLE_GROWTH = 1.1  # a margin that grows by a larger factor is marked as hav
 _STEEPEST_INDEX = 2.0  # far beyond any real tail; it only keeps the extrapolation finite
 
 
+def is_notably_longer(length: float, plain: float) -> bool:
+    """Returns whether an allowance has added enough to the `plain` length for the result to name it."""
+    return length > _NOTABLE_GROWTH * plain
+
+
 def largest_at(ranks: Ints, values: Floats, times: Floats | None) -> Floats:
     """Returns the values at these rising ranks, where 0 is the largest and each occurs `times` times."""
     if times is None:
@@ -130,7 +135,7 @@ def lengthened(ends: Ends, draws: Draws, level: float, shift: float, growth: flo
     longer = min(math.hypot(margin, shift), (1 + growth) * plain_margin(draws, level))
     if not longer > margin:
         return ends
-    allowance = "a long tail" if longer > _NOTABLE_GROWTH * margin else ends.allowance
+    allowance = "a long tail" if is_notably_longer(longer, margin) else ends.allowance
     if shift > 0:
         return replace(ends, high=draws.value + longer, allowance=allowance)
     return replace(ends, low=draws.value - longer, allowance=allowance)

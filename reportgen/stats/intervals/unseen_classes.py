@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.quantiles import Ends
+from reportgen.stats.intervals.unseen import is_notably_longer
 from reportgen.stats.resampling.bootstrap import Draws
 
 UNSEEN_PER_SINGLETON = 3.0
@@ -21,7 +22,6 @@ SCARCE_CLASSES, SCARCE_SHARE, ENOUGH_ROWS_A_CLASS = 3, 0.25, 60
 """With this many scarce classes, this share of all, and fewer rows a class, the allowance falls short."""
 
 _FEWEST_ROWS_OF_A_DESIGN = 30  # fewer rows are often even by chance
-_NOTABLE_GROWTH = 1.1  # an interval that grows by a larger factor is marked as having an allowance
 
 
 def are_even_by_design(rows: Floats) -> bool:
@@ -71,5 +71,5 @@ def with_unseen_classes(ends: Ends, draws: Draws, level: float, rows: Floats, ig
         return ends
     low, high = (end + (ignorant - end) * unseen / (len(rows) + unseen) for end in (ends.low, ends.high))
     wider = replace(ends, low=min(low, ends.low), high=max(high, ends.high))
-    is_notable = wider.high - wider.low > _NOTABLE_GROWTH * (ends.high - ends.low)
+    is_notable = is_notably_longer(wider.high - wider.low, ends.high - ends.low)
     return replace(wider, allowance="unseen classes") if is_notable else wider
