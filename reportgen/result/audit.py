@@ -18,7 +18,7 @@ from reportgen.wording import N_, _
 class Subject(Record):
     """What was audited, and the verdict. These fields come first in the stored JSON."""
 
-    schema_version: Literal[1, 2, 3, 4, 5] = 5
+    schema_version: Literal[1, 2, 3, 4, 5, 6] = 6
     task: TaskName
     rows: int
     """This many rows were scored."""
