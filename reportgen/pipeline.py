@@ -32,6 +32,7 @@ from reportgen.verdict.both_readings import Reading, with_readings, with_wider_i
 from reportgen.verdict.judging import with_verdict
 from reportgen.verdict.requirements import (
     Criterion,
+    drop_criteria,
     is_required_in,
     metrics_named,
     parse_requirements,
@@ -95,7 +96,8 @@ def read(settings: Settings, criteria: Sequence[Criterion], like: Result | None)
     heading = Heading(infos, review, provenance_of(settings, dataset), unused_options(settings, dataset))
     names = [model.name for model in dataset.models]
     rivals = rivals_named(criteria, infos, names, reviewed, has_reference=has_reference)
-    return Context(settings, dataset, split, metrics, required, plan, calls, rivals), heading
+    drops = drop_criteria(criteria, infos)
+    return Context(settings, dataset, split, metrics, required, plan, calls, rivals, drops), heading
 
 
 def find(result: Result, earlier: Earlier, waive: Mapping[str, str]) -> Result:

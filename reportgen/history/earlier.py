@@ -18,7 +18,7 @@ from reportgen.history.store import (
 from reportgen.history.stored import MAX_RESULT_BYTES
 from reportgen.inputs.columns.search import means_all
 from reportgen.result.audit import Result
-from reportgen.result.changes import PERFORMANCE_DROP
+from reportgen.result.changes import has_drop
 from reportgen.settings import Settings
 
 FIRST_RUNS = 3
@@ -116,7 +116,7 @@ class Earlier:
             return [self.reference]
         first_runs: list[Result] = []
         for run in self.of_this_version():
-            if first_runs and any(finding.code == PERFORMANCE_DROP for finding in run.findings):
+            if first_runs and has_drop(run.findings):
                 break
             has_same_data = any(run.has_data_of(other) for other in (now, *first_runs))
             if run.profile and not has_same_data and run.is_like(now) and run.stands_for_its_rows:

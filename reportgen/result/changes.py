@@ -1,8 +1,11 @@
 """Records of how the scores have changed since earlier runs, and of what a run keeps for later ones."""
 
+from collections.abc import Iterable
+
 from reportgen.result.base import Code, Interval, Outcome, Part, Range, Record
 from reportgen.result.digits import decimals_for
 from reportgen.result.drift import Distribution
+from reportgen.result.verdicts import Finding
 from reportgen.wording import _
 
 STALE_DATA = Code("stale-data")
@@ -95,7 +98,7 @@ class SinceLastRun(Record):
     """The input and the figures are both the same as in the latest stored run. The comparison is then with
     the run before the repeats, if there is one."""
     had_dropped: bool = False
-    """The earlier run had the finding `performance-drop`."""
+    """The earlier run had the warning `performance-drop`."""
     is_paired: bool = False
     """Both runs scored the same cases."""
     damaged: list[str] = []
@@ -117,9 +120,20 @@ class SinceLastRun(Record):
     """Chance alone keeps that gap under this."""
 
 
+class DropCriteria(Record):
+    """Which falls count as a drop, by the audit's requirements. Any other fall is only noted."""
+
+    metrics: list[str] = []
+    """These count beside the headline, since requirements name them."""
+    beyond: float | None = None
+    """If set, only a fall of the headline by more than this counts."""
+
+
 class ChangesPart(Part):
     """The result's fields on changes since earlier runs."""
 
+    drop_criteria: DropCriteria | None = None
+    """Before the sixth format there were none, and a fall in any metric counted."""
     since_last_run: SinceLastRun | None = None
     since_reference: SinceLastRun | None = None
     """This compares with --reference, or else with the first runs of the history where they are more than the
@@ -128,6 +142,11 @@ class ChangesPart(Part):
     """If the history has no run before this one's period: how many periods it has after it."""
     expected: list[Expected] = []
     profile: Profile | None = None
+
+
+def has_drop(findings: Iterable[Finding]) -> bool:
+    """Returns whether the findings warn of a drop. A note is about a fall that does not count as one."""
+    return any(finding.code == PERFORMANCE_DROP and finding.severity != "note" for finding in findings)
 
 
 def earlier_run(since: SinceLastRun) -> str:

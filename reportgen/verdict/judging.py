@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportgen import wording
 from reportgen.errors import InputError
+from reportgen.findings.changes import leading_metric
 from reportgen.findings.common.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval, Severity
@@ -236,6 +237,9 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
     """Returns `no CODE` or `no SEVERITY` in words, and its judgement. Findings about rivals do not count."""
     severity, code = criterion.severity, criterion.code
     description = _(_NO_FINDINGS[severity]) if severity else _("No {code} finding", code=code)
+    if criterion.beyond is not None:
+        label = leading_metric(result.metrics).label
+        description = _("No drop in {label} beyond {size}", label=label, size=_exact(criterion.beyond))
     relevant = [finding for finding in result.findings if not result.is_about_rival(finding)]
     if severity:
         matching = [finding for finding in relevant if finding.severity in _AS_BAD[severity]]

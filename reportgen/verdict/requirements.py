@@ -9,6 +9,7 @@ from typing import Literal
 from reportgen.errors import InputError, flag
 from reportgen.inputs.names import name_key, suggestion
 from reportgen.result.base import Code, Severity
+from reportgen.result.changes import PERFORMANCE_DROP, DropCriteria
 from reportgen.result.fairness import MEASURE_NAMES
 from reportgen.result.scores import MetricInfo
 from reportgen.wording import _, capital
@@ -101,6 +102,8 @@ class NoFindings:
     severity: Severity | None = None
     code: Code | None = None
     metric: None = None
+    beyond: float | None = None
+    """The X of `no performance-drop beyond X`, in the headline's units."""
 
 
 Criterion = Bound | Difference | NoFindings
@@ -141,6 +144,7 @@ _DIFFERENCE = re.compile(
     rf"(?P<name>\"[^\"]+\"|'[^']+'|[^\W\d][^<>=≤≥%,]*?)(?: ?(?P<margin>[+-] ?{_NUMBER}))?", re.IGNORECASE
 )
 _NO_FINDINGS = re.compile(r"no (?P<what>[a-z][a-z_-]*)(?: findings?)?", re.IGNORECASE)
+_BEYOND = re.compile(r"no (?P<what>[a-z][a-z_-]*)(?: findings?)? beyond\b ?(?P<size>.*)", re.IGNORECASE)
 _PREVIOUS_RUN = re.compile(r"(?:the )?(?:previous(?: run)?|last run)", re.IGNORECASE)
 _FORMS = (
     'Write one criterion like "roc_auc >= 0.8", "recall >= 70% in every slice", "rmse <= old + 0.1", '
@@ -163,6 +167,8 @@ def parse_requirement(rule: str) -> Criterion:
         return (
             NoFindings(rule, _SEVERITIES[what]) if what in _SEVERITIES else NoFindings(rule, code=Code(what))
         )
+    if match := _BEYOND.fullmatch(text):
+        return _drop_beyond(rule, match["what"], match["size"])
     if match := _BETWEEN.fullmatch(text):
         # The upper bound is read as a criterion by itself, which also reads any "in every slice".
         upper = _comparison(rule, f"{match['metric']} <= {match['rest']}")
@@ -176,6 +182,20 @@ def parse_requirement(rule: str) -> Criterion:
     elif criterion := _comparison(rule, text):
         return criterion
     raise InputError(f"Cannot read the requirement {rule!r}. {_hint(text)}")
+
+
+def _drop_beyond(rule: str, code: str, size: str) -> NoFindings:
+    """Returns the criterion that `no CODE beyond SIZE` states. Only a drop has a size."""
+    if code.lower().replace("_", "-") != PERFORMANCE_DROP:
+        raise InputError(
+            f'Cannot read the requirement {rule!r}. Only "no {PERFORMANCE_DROP}" takes "beyond".'
+        )
+    if not re.fullmatch(_NUMBER, size, re.IGNORECASE):
+        raise InputError(
+            f"Cannot read the requirement {rule!r}. Give the size of the drop as a plain number in the "
+            f'headline metric\'s own units: "no {PERFORMANCE_DROP} beyond 0.03" allows three points.'
+        )
+    return NoFindings(rule, code=PERFORMANCE_DROP, beyond=_finite(size, rule))
 
 
 def _comparison(rule: str, text: str) -> Bound | Difference | None:
@@ -235,6 +255,17 @@ def _hint(text: str) -> str:
 def is_required_in(criteria: Iterable[Criterion], metric: str, column: str) -> bool:
     """Returns whether the metric must hold in every slice of the column."""
     return any(isinstance(c, Bound) and c.is_about(column) and _names(c, metric) for c in criteria)
+
+
+def drop_criteria(criteria: Sequence[Criterion], metrics: Sequence[MetricInfo]) -> DropCriteria:
+    """Returns which falls the criteria make a drop. Raises InputError if they give it two sizes."""
+    bans = {c.beyond: c.rule for c in criteria if isinstance(c, NoFindings) and c.code == PERFORMANCE_DROP}
+    if len(bans) > 1:
+        first, second, *_others = bans.values()
+        raise InputError(f"The requirements {first!r} and {second!r} give a drop two sizes. Keep one.")
+    on_metrics = [criterion for criterion in criteria if not isinstance(criterion, NoFindings)]
+    named = [info.name for info in metrics if any(_names(criterion, info.name) for criterion in on_metrics)]
+    return DropCriteria(metrics=named, beyond=next(iter(bans), None))
 
 
 def rivals_named(

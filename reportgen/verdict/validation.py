@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from reportgen.errors import InputError, flag
+from reportgen.findings.changes import leading_metric
 from reportgen.inputs.names import name_key, suggestion
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.data import ModelInfo
@@ -27,10 +28,12 @@ def check_requirements(
     """Raises InputError for a criterion that names what the audit lacks, or whose bound could not fail or be
     met."""
     for criterion in criteria:
+        problem = f"The requirement {criterion.rule!r}"
         if isinstance(criterion, NoFindings):
+            if criterion.beyond:
+                _check_margin(problem, criterion.beyond, leading_metric(metrics))
             continue
         info = metric_of(criterion, metrics)
-        problem = f"The requirement {criterion.rule!r}"
         if isinstance(criterion, Difference):
             margin = criterion.resolved([model.name for model in models], reviewed, has_reference)[1]
             _check_margin(problem, margin, info)

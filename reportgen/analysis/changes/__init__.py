@@ -19,7 +19,8 @@ def applies(context: Context) -> bool:
 
 def measure(context: Context) -> ChangesPart:
     """Returns what this run keeps for later ones to compare with."""
-    return ChangesPart(profile=profile_of(context) if context.has_predictions else None)
+    profile = profile_of(context) if context.has_predictions else None
+    return ChangesPart(drop_criteria=context.drop_criteria, profile=profile)
 
 
 def compare(context: Context, now: Result, earlier: Earlier) -> ChangesPart:
@@ -32,6 +33,7 @@ def compare(context: Context, now: Result, earlier: Earlier) -> ChangesPart:
         expected = MetricChanges(now, baseline_runs, context.metrics).expected(context.outputs)
     since_last = since_last_run(context, now, earlier, last)
     return ChangesPart(
+        drop_criteria=now.drop_criteria,
         since_last_run=since_last,
         since_reference=since_fixed_point(context, now, earlier, last),
         expected=expected,

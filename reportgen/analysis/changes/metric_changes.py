@@ -136,13 +136,14 @@ class MetricChanges:
         error_rate = (1 - confidence) * (OTHER_METRICS_SHARE / secondary if is_secondary else 1)
         adjusted = at_level(unadjusted, confidence, 1 - error_rate)
 
+        is_required = now.drop_criteria is not None and metric.name in now.drop_criteria.metrics
         of_model: Interval | None = unadjusted
         of_population = None
         implied = self._kindest_implied_score(views, metric)
         if implied is not None and implied.value is not None:
             of_population = implied.value - earlier.value
             of_model = independent_difference(current, with_margins_of(earlier.moved(of_population), implied))
-        elif is_secondary and any(any(view) for view in views):
+        elif is_secondary and not is_required and any(any(view) for view in views):
             of_model = None  # other metrics can tell the model from the population, so they judge a drop
         return Change(
             **adjusted.model_dump(),

@@ -13,7 +13,7 @@ from reportgen.history.runs import independent_units, is_repeat, name_of
 from reportgen.metrics.definition import Definition
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.changes import PERFORMANCE_DROP, Change, SinceLastRun
+from reportgen.result.changes import Change, SinceLastRun, has_drop
 from reportgen.stats.intervals.compare import at_level, independent_difference
 from reportgen.wording import _, listed, quoted, rows, sentences
 
@@ -34,7 +34,7 @@ def since_last_run(
                 "same_data": now.has_data_of(earlier.last),
                 "repeated": is_repeat(now, earlier.last),
                 "repeats_older": next(older_twins, None),
-                "had_dropped": any(finding.code == PERFORMANCE_DROP for finding in last.findings),
+                "had_dropped": has_drop(last.findings),
                 "damaged": earlier.damaged,
                 "notes": _on_the_history(now, earlier, last) + _notes(now, last),
             }

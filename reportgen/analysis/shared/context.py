@@ -1,7 +1,7 @@
 """The one argument of every topic's analysis: the checked input, and what several topics compute from it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from reportgen.analysis.shared.cross_validation import CrossValidation
@@ -17,6 +17,7 @@ from reportgen.analysis.shared.unseen import Unseen
 from reportgen.inputs.dataset import Dataset, Rows, Target
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
+from reportgen.result.changes import DropCriteria
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -42,6 +43,7 @@ class Context:
     """Shows the progress of the user's own metric functions, whose calls `plan` reports to it."""
     named_rivals: Collection[tuple[str, str]]
     """The rival and the metric of each requirement that compares the reviewed model with another."""
+    drop_criteria: DropCriteria = field(default_factory=DropCriteria)
     original: "Context | None" = None
     """The context that `for_new_groups` made this one from. Its refits serve here too."""
 

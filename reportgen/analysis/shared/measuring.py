@@ -8,7 +8,7 @@ A topic's module, `analysis/NAME.py` or `analysis/NAME/__init__.py`, provides:
 Two more names are optional:
 
 - `compare(context, now, earlier) -> NamePart` sets this run against earlier ones. `now` is the result as
-  measured, and the part that is returned replaces the measured one.
+  measured, with the comparisons of the topics before. The part that is returned replaces the measured one.
 - `IS_ABOUT_TRAINING = True` marks a topic that studies how the models were trained, or runs them again. It is
   measured first, and is not measured again when the scored rows are resampled by another column.
 """
@@ -94,11 +94,11 @@ def measure_for_new_groups(measured: Measured, column: OpenColumn) -> Measured:
 
 def compare_topics(measured: Measured, earlier: Earlier) -> Result:
     """Returns the result with what has changed since the earlier runs."""
-    parts = dict(measured.parts)
     for topic, module in topics_in("reportgen.analysis").items():
-        if topic in parts and hasattr(module, "compare"):
-            parts[topic] = module.compare(measured.context, measured.result, earlier)
-    return replace(measured, parts=parts).result
+        if topic in measured.parts and hasattr(module, "compare"):
+            part = module.compare(measured.context, measured.result, earlier)
+            measured = replace(measured, parts={**measured.parts, topic: part})
+    return measured.result
 
 
 def _topics(*, about_training: bool) -> dict[str, ModuleType]:

@@ -2,6 +2,8 @@
 
 from reportgen.findings.common.review import settles
 from reportgen.result.audit import Result
+from reportgen.result.base import Code
+from reportgen.result.changes import PERFORMANCE_DROP, has_drop
 
 
 def with_finding_changes(result: Result, last: Result | None) -> Result:
@@ -9,10 +11,15 @@ def with_finding_changes(result: Result, last: Result | None) -> Result:
     since = result.since_last_run
     if since is None or since.incomparable or last is None:
         return result
-    now = {finding.code for finding in result.findings}
-    before = {finding.code for finding in last.findings}
+    now, before = _codes(result), _codes(last)
     # A finding whose check gave no answer this time is not known to be gone.
     unchecked = {check.code for check in result.checks if not settles(check)}
     gone = set() if result.data.scored == "unlabelled" else before - now - unchecked
     since = since.model_copy(update={"new_findings": sorted(now - before), "gone_findings": sorted(gone)})
     return result.model_copy(update={"since_last_run": since})
+
+
+def _codes(run: Result) -> set[Code]:
+    """Returns the codes of the run's findings. A note on a fall that is no drop does not count as one."""
+    codes = {finding.code for finding in run.findings}
+    return codes if has_drop(run.findings) else codes - {PERFORMANCE_DROP}

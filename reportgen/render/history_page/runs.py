@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reportgen.render.shared.text import day
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
-from reportgen.result.changes import PERFORMANCE_DROP, Change, SinceLastRun
+from reportgen.result.changes import Change, SinceLastRun, has_drop
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Run:
     @property
     def has_dropped(self) -> bool:
         """Whether its audit found a drop in performance."""
-        return any(finding.code == PERFORMANCE_DROP for finding in self.result.findings)
+        return has_drop(self.result.findings)
 
     @property
     def is_sliding(self) -> bool:

@@ -14,6 +14,7 @@ from reportgen.result.changes import (
     SinceLastRun,
     change_decimals,
     earlier_run,
+    has_drop,
 )
 from reportgen.result.digits import number, with_span
 from reportgen.result.verdicts import Finding
@@ -123,7 +124,7 @@ def _against_earlier_runs(result: Result, _shown: Sequence[Finding]) -> Iterator
     fixed, last = result.since_reference, result.since_last_run
     # A reference that the user gave matters more than the last run, and that more than the first runs.
     since = fixed if fixed and fixed.is_reference else last or fixed
-    if since and not lookup.fired(result, PERFORMANCE_DROP):
+    if since and not has_drop(result.findings):
         yield _headline_change(result, since)
 
 
