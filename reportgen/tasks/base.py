@@ -1,6 +1,10 @@
 """What a task states about itself. The defaults claim nothing, so a new task gets no neighbour's answer."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.definition import Definition
@@ -8,7 +12,10 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
-from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.arrays import Array, Bools, Floats, Ints
+
+_SHARE_MISSED = 0.1
+"""Where no answer is plainly wrong, a model misses this share of the rows: those of its largest losses."""
 
 
 class Task(ABC):
@@ -80,6 +87,26 @@ class Task(ABC):
         The search for weak slices uses the first that a model can give.
         """
         return ()
+
+    def row_losses(self, model: Predictions) -> Floats:
+        """Returns how wrong each row is: by the first of `row_metrics` that applies, or else by its error."""
+        losses = (metric.row_loss for metric in self.row_metrics() if not metric.lack(model))
+        row_loss = next(losses, None)
+        return np.asarray(row_loss(model) if row_loss else self.errors(model)[0], dtype=float)
+
+    def misses(self, model: Predictions) -> Bools:
+        """Returns which rows the model gets wrong. By default they are its worst tenth."""
+        losses = self.row_losses(model)
+        place = len(losses) - 1 - int(_SHARE_MISSED * len(losses))
+        return np.asarray(losses > np.partition(losses, place)[place])
+
+    def confidence_in_error(self, model: Predictions) -> Floats:
+        """Returns a number that orders rows of equal loss, and is higher for the worse row."""
+        return self.errors(model)[0]
+
+    def beside_truth(self, model: Predictions, classes: Sequence[Any]) -> dict[str, Array]:
+        """Returns the truth and the model's output as a person reads them, by the name of each column."""
+        return {"truth": model.truth, "prediction": np.asarray(model.pred)}
 
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
         """Returns the metric of the same name in the form that suits these predictions."""

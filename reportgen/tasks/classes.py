@@ -1,6 +1,8 @@
 """What the tasks with classes share."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -45,6 +47,28 @@ class ClassTask(Task):
 
     def row_metrics(self) -> tuple[Definition, ...]:
         return BRIER, ACCURACY
+
+    def misses(self, model: Predictions) -> Bools:
+        return super().misses(model) if model.pred is None else mistakes(model)
+
+    def confidence_in_error(self, model: Predictions) -> Floats:
+        """Returns by how much the best other class outscores the true one, or a single score's error."""
+        if model.score is None:
+            return np.zeros(len(model))
+        if model.score.ndim == 1:
+            return self.ranking_errors(model)
+        is_true = model.truth[:, None] == np.arange(model.score.shape[1])
+        return np.asarray(np.where(is_true, -np.inf, model.score).max(axis=1) - model.score[is_true])
+
+    def beside_truth(self, model: Predictions, classes: Sequence[Any]) -> dict[str, Array]:
+        """Returns the classes, and the score: of the positive class, or of the predicted and the true one."""
+        labels, score, every = np.asarray(classes), model.score, np.arange(len(model))
+        columns = {"truth": labels[model.truth]}
+        if model.pred is not None:
+            columns["prediction"] = labels[model.pred]
+        if score is None or score.ndim == 1:
+            return columns if score is None else columns | {"score": score}
+        return columns | {"score": score[every, model.pred], "truth_score": score[every, model.truth]}
 
     def decomposed_losses(self, model: Predictions) -> tuple[Loss, ...]:
         return ("zero_one", "brier", "log") if model.is_probability else ("zero_one",)

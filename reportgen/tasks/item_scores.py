@@ -1,12 +1,15 @@
 """A mark for each item and system, as language-model harnesses write them. There is no truth."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.marks import MEAN_SCORE, as_answers, mean_score_of, pass_at
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DataSummary
-from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.arrays import Array, Bools, Floats
 from reportgen.tasks.base import Task
 from reportgen.wording import N_, _, quoted
 
@@ -50,6 +53,21 @@ class ItemScores(Task):
 
     def stated(self, model: Predictions) -> Floats | None:
         return model.pred
+
+    def row_losses(self, model: Predictions) -> Floats:
+        """Returns a cost as it is; and how far a mark is below 1, or on another scale below the best mark."""
+        marks = np.asarray(model.pred, dtype=float)
+        if model.form.is_lower_better:
+            return marks
+        return np.asarray((1 if model.form.is_from_0_to_1 else marks.max()) - marks)
+
+    def misses(self, model: Predictions) -> Bools:
+        return self.row_losses(model) > 0.5 if model.form.is_right_or_wrong else super().misses(model)
+
+    def beside_truth(self, model: Predictions, classes: Sequence[Any]) -> dict[str, Array]:
+        """Returns each item's mean mark, and the number of its samples if some item has several."""
+        samples = {"samples": model.parts["samples"].astype(np.intp)} if model.form.most_samples > 1 else {}
+        return {"mark": np.asarray(model.pred)} | samples
 
     def to_compare(self, model: Predictions) -> Predictions | None:
         """Returns whether each item is solved, which takes at least half of its samples being right."""

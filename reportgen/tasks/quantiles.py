@@ -1,11 +1,15 @@
 """The task of predicting quantiles. `pred` is the median, or without one the middle of the outer two."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.errors import MAE, MEAN_ERROR, RMSE
 from reportgen.metrics.predictions import Predictions
-from reportgen.metrics.quantiles import COVERAGE, INTERVAL_WIDTH, PINBALL, coverage_of
+from reportgen.metrics.quantiles import COVERAGE, INTERVAL_WIDTH, PINBALL, coverage_of, holds
 from reportgen.result.data import DataSummary
 from reportgen.result.digits import percent
+from reportgen.stats.arrays import Array, Bools
 from reportgen.tasks.regression import Regression
 from reportgen.wording import N_, _, listed, quoted
 
@@ -43,6 +47,15 @@ class Quantiles(Regression):
 
     def row_metrics(self) -> tuple[Definition, ...]:
         return (PINBALL,)
+
+    def misses(self, model: Predictions) -> Bools:
+        """Returns which truths lie outside the outer quantiles, if there are two."""
+        return ~holds(model, 0, -1) if len(model.form) > 1 else super().misses(model)
+
+    def beside_truth(self, model: Predictions, classes: Sequence[Any]) -> dict[str, Array]:
+        quantiles = zip(model.form, model.parts["values"].T, strict=True)
+        each = {f"quantile_{level:g}": values for level, values in quantiles}
+        return super().beside_truth(model, classes) | each
 
     def to_compare(self, model: Predictions) -> Predictions | None:
         """Returns the predictions if they include the median, which then serves as the predicted number."""

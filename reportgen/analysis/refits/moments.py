@@ -71,6 +71,7 @@ class Moments:
         wanted = [
             *(ROW_LOSSES[name] for name in losses_for(like)),
             *(metric.row_loss for metric in metrics if metric.row_loss),
+            task_of(like).misses,
         ]
         self.losses = {loss: np.zeros(size) for loss in wanted}
         output = like.pred if is_number else like.score

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 
 from reportgen.render.shared.text import printable
 from reportgen.render.table import Cell, Table
@@ -14,7 +15,13 @@ _PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
 def csv_of(table: Table, result: Result) -> bytes:
     """Returns the table as UTF-8 CSV, with a header, text in quotes and numbers at full precision."""
-    lines = [",".join(table.columns), *(",".join(map(_field, row)) for row in table.rows(result))]
+    return csv_of_rows(table.columns, table.rows(result))
+
+
+def csv_of_rows(columns: Iterable[str], rows: Iterable[Sequence[Cell]]) -> bytes:
+    """Returns such a CSV file of any rows. A column may have a user's name, which is text like any other."""
+    header = (name if name.isidentifier() else _field(name) for name in columns)
+    lines = [",".join(header), *(",".join(map(_field, row)) for row in rows)]
     text = "".join(f"{line}\r\n" for line in lines)
     # Excel reads UTF-8 only after a byte-order mark, which some programs stumble on, so plain ASCII has none.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
