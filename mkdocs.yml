@@ -27,6 +27,7 @@ nav:
       - docs/inputs.md
       - docs/tasks.md
       - docs/models.md
+      - docs/networks.md
       - docs/python.md
       - docs/report.md
       - docs/scheduling.md

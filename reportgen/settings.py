@@ -127,6 +127,10 @@ class Settings(BaseModel):
             "The class of each probability column or of a booster's codes, or a scale's order.",
         ),
     ] = None
+    class_names: Annotated[
+        Any,
+        Option("Data", "A,B,...", "The report's names for the classes 0, 1, ...; or CODE=NAME,CODE=NAME."),
+    ] = None
     drop_truth: Annotated[
         OneOrMore[Any], Option("Data", "LABEL", "Leave out rows with this truth, such as draws.", True)
     ] = ()

@@ -21,6 +21,7 @@ from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.models.metrics import check_metrics, named_metric, suited_to
 from reportgen.inputs.models.own_metric import Metric, from_scorer, is_scorer, scores_numbers
 from reportgen.inputs.readers.table import Table
+from reportgen.inputs.tensors import without_tensors
 from reportgen.metrics.definition import Definition, Lack
 from reportgen.result.base import Interval, TaskName
 from reportgen.run.options import settings_from
@@ -98,6 +99,7 @@ def interval(
     >>> interval("accuracy", [0, 1] * 50, [0, 1] * 45 + [1, 0] * 5)
     Interval(value=0.9, low=0.8256, high=0.9448, method='wilson')
     """
+    arrays, against, cluster = without_tensors(arrays), without_tensors(against), without_tensors(cluster)
     sampling = {"cluster": None if means_no_clusters(cluster) else cluster, "time": time, "weight": weight}
     settings = settings_from(
         sampling

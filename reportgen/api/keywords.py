@@ -23,6 +23,7 @@ class Keywords(TypedDict, total=False):
     task: TaskName | None
     positive: Any
     classes: Any
+    class_names: Any
     drop_truth: Any
     by: Any
     cluster: Any

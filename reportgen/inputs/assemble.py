@@ -6,6 +6,7 @@ from dataclasses import replace
 import pyarrow as pa
 
 from reportgen.inputs.clashes import refuse_clashing_options
+from reportgen.inputs.columns.class_names import ClassNames
 from reportgen.inputs.columns.folds import look_like_folds, notes_on_folds
 from reportgen.inputs.columns.outcomes import Outcomes
 from reportgen.inputs.columns.task import Hints
@@ -14,8 +15,10 @@ from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
 from reportgen.inputs.late_labels import Arrivals, read_arrivals
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
 from reportgen.inputs.models.metrics import kind_of_metrics, need_margins
+from reportgen.inputs.models.network_classes import with_network_classes
 from reportgen.inputs.models.unclear import check_score_type, with_task_settled
 from reportgen.inputs.options import ColumnOptions, FormatOptions, ModelOptions, ReviewOptions, SourceOptions
+from reportgen.inputs.readers.hugging_face import is_dataset
 from reportgen.inputs.reviewed import reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
 from reportgen.inputs.rows import ReadRows, labelled_rows, numbered_as_in_source, read_rows
@@ -54,7 +57,8 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     del tables  # the rows that were not chosen need not stay in memory
     _refuse_counts_for_recipes(shaped, learners)
     roles = read_roles(shaped, columns, _watched_in(earlier))
-    hints = _with_hints_from_table(hints, shaped, learners)
+    hints = _with_class_names(_with_hints_from_table(hints, shaped, learners), shaped, settings)
+    learners, hints = with_network_classes(learners, roles, columns, hints)
     reviewed = reviewed_model(ReviewOptions.of(settings), roles.outputs, learners)
 
     arrivals = read_arrivals(roles, hints, learners, columns, earlier)
@@ -74,6 +78,7 @@ def _stated_hints(settings: Settings, learners: Sequence[Loaded]) -> Hints:
         task=task,
         positive=settings.positive,
         classes=settings.classes,
+        class_names=ClassNames.of(settings.class_names),
         threshold=settings.threshold,
         drop_truth=settings.drop_truth,
         implied=implied_kind(learners) or kind_by_metrics,
@@ -92,6 +97,14 @@ def _with_hints_from_table(hints: Hints, shaped: Shaped, learners: Sequence[Load
     hints = replace(hints, task=cases.task or hints.task, form=cases.form, from_text=shaped.tables[0].is_text)
     hints = with_task_settled(hints, learners, cases.truth, cases.outputs)
     check_score_type(hints.score_type, learners, cases.outputs)
+    return hints
+
+
+def _with_class_names(hints: Hints, shaped: Shaped, settings: Settings) -> Hints:
+    """Returns the hints with a Hugging Face dataset's names for its classes, unless the user gave any."""
+    names = shaped.cases.truth.value_labels
+    if names and not hints.class_names.is_given and is_dataset(settings.data):
+        return replace(hints, class_names=ClassNames.of(names, is_given=False))
     return hints
 
 

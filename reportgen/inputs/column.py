@@ -1,5 +1,6 @@
 """One column of input, which knows where each of its cells came from."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from reportgen.errors import InputError, flag
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import is_code, name_key, quote
 from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT, Numbers, parse_numbers
+from reportgen.inputs.tensors import without_tensors
 from reportgen.stats.arrays import Bools, Floats, Ints
 
 Place = Callable[[int], str]
@@ -178,6 +180,28 @@ def is_nested(values: "pd.Series[Any]") -> bool:
     )
 
 
+def series_of_objects(cells: Any) -> "pd.Series[Any]":
+    """Returns a series with one of these in each cell, though they may be arrays or images."""
+    return pd.Series(np.fromiter(cells, dtype=object, count=len(cells)))
+
+
+def comparable(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Returns the values with a hash for each array or image, whose text would show only a part of it."""
+    if values.dtype != object or not any(map(_is_array, values.iloc[:1000])):
+        return values
+    return values.map(lambda cell: _hash_of_array(cell) if _is_array(cell) else cell)
+
+
+def _is_array(cell: Any) -> bool:
+    return isinstance(cell, np.ndarray) or hasattr(cell, "getbands")  # or one of Pillow's images
+
+
+def _hash_of_array(cell: Any) -> str:
+    array = np.asarray(cell)
+    content = str(array.tolist()).encode() if array.dtype == object else array.tobytes()
+    return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
 def gathered(values: "pd.Series[Any]", rows: Ints) -> "pd.Series[Any]":
     """Returns the values at these positions, with a gap for each position of -1."""
     if not len(rows) or rows.min() >= 0:
@@ -206,6 +230,7 @@ def column_of(values: Any, name: str, spelling: Spelling = Spelling()) -> Column
 
 def as_array(values: Any, name: str) -> Any:
     """Returns a NumPy array. A list keeps its objects, since NumPy would turn [1, "a", nan] into text."""
+    values = without_tensors(values)
     if np.ma.isMaskedArray(values):
         return np.array(values.tolist(), dtype=object)  # with None where masked
     try:

@@ -34,6 +34,13 @@ class Target:
     """A metric asks for decision_function, which is otherwise not called beside predict_proba."""
     listed_classes: tuple[str, ...] = ()
     """The labels of --classes, in its order."""
+    class_codes: tuple[str, ...] = ()
+    """What the data and the models call the classes, if `classes` holds other names for the report."""
+
+    @property
+    def own_classes(self) -> tuple[str, ...]:
+        """The classes as the data and the models spell them."""
+        return self.class_codes or self.classes
 
     @property
     def positive(self) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.inputs.column import comparable, series_of_objects
 from reportgen.inputs.dataset import Rows, Target
 from reportgen.inputs.names import loose_key
 from reportgen.inputs.numbers import TEXT
@@ -21,7 +22,7 @@ _FEWEST_KINDS, _ROWS_LOOKED_AT = 20, 1000
 
 def fingerprint(target: Target, *parts: Rows) -> str:
     """Returns a hash of the classes and of the audited values, in their order."""
-    digest = hashlib.sha256(repr([loose_key(name) for name in target.classes]).encode())
+    digest = hashlib.sha256(repr([loose_key(name) for name in target.own_classes]).encode())
     for rows in parts:
         for values in _audited(rows):
             if values is None:
@@ -53,6 +54,8 @@ def _hash_of_each_row(rows: Rows) -> Any:
     features = rows.features
     if hasattr(features, "sorted_indices"):  # a sparse matrix, whose row is boiled down to one number
         features = features @ np.sqrt(np.arange(2, features.shape[1] + 2))
+    elif isinstance(features, np.ndarray) and features.ndim > 2:  # images have too many columns to go through
+        features = comparable(series_of_objects(features))
     hashes = np.zeros(len(rows), dtype=np.uint64)
     for values in _audited(replace(rows, cluster=None, by={}, features=features)):
         if values is None:
@@ -120,7 +123,7 @@ def _audited(rows: Rows) -> Iterator[Any]:
 def canonical(values: Any) -> Any:
     """Returns bytes for the values that are the same whatever file format they came through."""
     if values.dtype.kind not in "biuf":
-        text = pd.Series(values if values.ndim == 1 else values.ravel()).astype(TEXT)
+        text = comparable(pd.Series(values if values.ndim == 1 else values.ravel())).astype(TEXT)
         return pd.util.hash_pandas_object(text, index=False).to_numpy().data
     numbers = values.to_numpy(np.float64, na_value=np.nan) if isinstance(values, pd.Series) else values
     # Spreadsheets keep 15 digits. The last 24 bits of a float go, and with them the sign of zero.

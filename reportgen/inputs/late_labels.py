@@ -62,7 +62,7 @@ def read_arrivals(
         return Arrivals(outcomes)
     if with_pending.target.classes != outcomes.target.classes:
         # Some label is predicted only where there is no truth yet. Both sets of rows need the same codes.
-        outcomes = read_outcomes(rows, replace(hints, known_classes=with_pending.target.classes))
+        outcomes = read_outcomes(rows, replace(hints, known_classes=with_pending.target.own_classes))
     is_labelled = np.isin(with_pending.kept, outcomes.kept)
     return Arrivals(outcomes, None if is_labelled.all() else replace(everyone, is_labelled=is_labelled))
 
@@ -85,9 +85,12 @@ def _has_too_few_truths(roles: Roles) -> bool:
 
 def _read_as_in(earlier: Result, rows: KeptRows, hints: Hints) -> Outcomes:
     """Returns the outcomes of rows without a truth, with the task and the classes of an earlier run."""
-    positive = earlier.data.positive if hints.positive is None else hints.positive
+    classes = earlier.data.class_codes or [count.label for count in earlier.data.classes]
+    positive = hints.positive
+    if positive is None and earlier.data.positive is not None:
+        positive = classes[1]
     hints = replace(hints, task=task_of(earlier), positive=positive, needs_two_classes=False)
-    return read_without_truth(rows, [count.label for count in earlier.data.classes], hints)
+    return read_without_truth(rows, classes, hints)
 
 
 def _no_truth(column: str, task: Task | None) -> InputError:

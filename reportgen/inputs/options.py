@@ -70,6 +70,8 @@ class ColumnOptions(_PartOfSettings):
 class ModelOptions(_PartOfSettings):
     """The fitted models and recipes, and what may be done to load them."""
 
+    data: Any
+    """If it is a tensor, a function is given tensors."""
     model: Any
     estimator: Any
     classes: Any

@@ -31,6 +31,7 @@ _SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
 _FILE_OPTIONS = {"test", "truth_from", "model", "estimator", "metric"}
 _LABEL_LISTS = {
     "classes",
+    "class_names",
     "drop_truth",
     "train_size",
     "sweep",

@@ -81,5 +81,7 @@ def _unused_in_the_report(settings: Settings, dataset: Dataset) -> Iterator[tupl
     """Yields each option about the report's sections that would do nothing, with the reason."""
     if settings.history is None and settings.reference is None:
         yield "watch", _("there is no history or reference to compare with")
+    if not dataset.target.classes and dataset.target.task is not MULTILABEL:
+        yield "class_names", _("the task has no classes")
     if not dataset.target.task.has_positive_class:
         yield "events", _("the task has no positive class")

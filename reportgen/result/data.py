@@ -145,6 +145,8 @@ class DataSummary(Record):
     unpredicted: list[Unpredicted] = []
     """The group with the largest share comes first."""
     classes: list[ClassCount] = []
+    class_codes: list[str] = []
+    """If the report gives the classes names of their own, these are their codes in the data."""
     labels: list[str] = []
     """These are the labels of a task in which a row may have several."""
     levels: list[float] = []

@@ -14,6 +14,7 @@ from reportgen.errors import InputError, flag
 from reportgen.findings.common.review import ALL_RULES, check_waivers
 from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
+from reportgen.inputs.tensors import is_tensor, without_tensors
 from reportgen.output.places import check_local
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA
 from reportgen.result.drift import POPULATION_SHIFT
@@ -73,6 +74,8 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
         for name, value in options.items()
         if value is not None or name not in Settings.model_fields
     }
+    # A tensor of features stays one until it is read, since it shows that a function takes tensors.
+    given = {name: x if name == "data" and is_tensor(x) else without_tensors(x) for name, x in given.items()}
     mistakes += _urls_for_paths(given)
     try:
         settings = Settings(**given)

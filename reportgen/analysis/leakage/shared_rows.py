@@ -8,6 +8,7 @@ import pandas as pd
 from reportgen.analysis.refits.sampling import Sampler, Stream
 from reportgen.analysis.shared.features import as_frame, is_sparse, reads
 from reportgen.analysis.shared.split import Split
+from reportgen.inputs.column import comparable
 from reportgen.inputs.dataset import Learner, Rows
 from reportgen.metrics.confusion import ACCURACY
 from reportgen.metrics.predictions import Predictions
@@ -100,7 +101,7 @@ def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tu
     order = rng.permutation(len(frame))
     for _, column in frame.items():
         hashes = pd.util.hash_pandas_object(
-            column.astype(str) if column.dtype == object else column, index=False
+            comparable(column).astype(str) if column.dtype == object else column, index=False
         ).to_numpy()
         order = np.roll(order, rng.integers(len(frame)))
         whole, shuffled = whole * _MIX + hashes, shuffled * _MIX + hashes[order]

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-import pandas as pd
+from reportgen.analysis.shared.features import as_frame
 
 # A list in brackets or text in quotes, even if the message was cut before its end; or an absolute path.
 _QUOTED_OR_PATH = re.compile(r"""\[.*\]|\[.*|(?<!\w)'[^']*'?|"[^"]*"?|(?<![\w:/])(?:[A-Z]:)?[/\\]\S+""")
@@ -29,6 +29,6 @@ def _words_in(features: Any) -> set[str]:
     # An array holds text only if its type is object or one of NumPy's kinds of string.
     if not hasattr(features, "iloc") and features.dtype.kind not in "OUST":
         return set()
-    columns = pd.DataFrame(features).select_dtypes(exclude=["number", "bool"]).items()
+    columns = as_frame(features).select_dtypes(exclude=["number", "bool"]).items()
     values = (value for _, column in columns for value in column.astype(str).dropna().unique())
     return set(_WORD.findall(" ".join(values).casefold()))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.inputs.column import comparable
 from reportgen.inputs.dataset import Learner
 from reportgen.inputs.models.cells import decimals_as_numbers
 from reportgen.stats.arrays import Floats
@@ -52,7 +53,7 @@ def column_as_numbers(column: "pd.Series[Any]") -> Floats | None:
 
     It is None for free text and ids, in which hardly a value repeats.
     """
-    column = decimals_as_numbers(column.infer_objects())
+    column = decimals_as_numbers(comparable(column).infer_objects())
     if column.dtype.kind in "mM":  # durations and dates
         column = (column - column.min()).dt.total_seconds()
     if column.dtype.kind in "biuf":

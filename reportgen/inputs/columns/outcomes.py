@@ -13,7 +13,7 @@ from reportgen.inputs.columns.kept_rows import KeptRows, without_truths_of, with
 from reportgen.inputs.columns.labels import Labels, read_labels
 from reportgen.inputs.columns.letter_case import with_case_settled
 from reportgen.inputs.columns.score_types import quantities
-from reportgen.inputs.columns.scores import classes_of_scores, predictions_of
+from reportgen.inputs.columns.scores import classes_of_scores, predictions_of, refuse_codes_from_one
 from reportgen.inputs.columns.several_values import READERS
 from reportgen.inputs.columns.stray_answers import (
     has_only_two_classes,
@@ -145,7 +145,7 @@ def _parse_classes(truths: Truths, rows: KeptRows, hints: Hints) -> _Parsed:
 
     score_classes = {}
     for model in models:
-        score_classes[model.name], remarks = classes_of_scores(model, truth.names, hints.listed_classes)
+        score_classes[model.name], remarks = classes_of_scores(model, truth.names, hints)
         notes += remarks
     scored = list(dict.fromkeys(name for names in score_classes.values() for name in names))
     known = checked_classes(truth, predicted, scored, models, hints)
@@ -155,6 +155,7 @@ def _parse_classes(truths: Truths, rows: KeptRows, hints: Hints) -> _Parsed:
     for name, answers in zip(label_columns, predicted, strict=True):
         labels[name], remarks = _with_strays_settled(answers, true_places, known, rows, hints)
         notes += remarks
+    hints = replace(hints, positive=hints.class_names.code_of(hints.positive, known))
     target, remarks = make_target(truth, list(labels.values()), known, models, hints)
     target = replace(
         target,
@@ -170,6 +171,9 @@ def _parse_classes(truths: Truths, rows: KeptRows, hints: Hints) -> _Parsed:
         predictions[model.name] = predictions_of(
             model, score_classes[model.name], pred, codes[rows.unscored :], target, hints.score_type
         )
+        refuse_codes_from_one(model, predictions[model.name], target, hints)
+    if (shown := tuple(hints.class_names.shown(target.classes))) != target.classes:
+        target = replace(target, classes=shown, class_codes=target.classes)
     return _Parsed(target, codes, predictions, [*notes, *remarks])
 
 

@@ -12,6 +12,8 @@ from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Floats
 
 FLOAT_NOISE = 1e-6
+HALF_PRECISION = 2**-7
+"""How far from one the probabilities of a row may sum in bfloat16, which keeps eight bits of each."""
 _LEAST_AGREEMENT = 0.7
 """The share of pairs in which a row that the model flags has a higher score than one that it clears."""
 _FEWEST_ROWS_TO_DOUBT = 50
@@ -85,12 +87,12 @@ def from_logits(logits: Floats) -> Floats:
 
 
 def are_probabilities(columns: Floats) -> bool:
-    """Returns whether one column lies between 0 and 1, or several sum to one, to single precision."""
+    """Returns whether one column lies between 0 and 1, or several sum to one, to half precision."""
     if columns.min() < -FLOAT_NOISE:
         return False
     if columns.shape[1] == 1:
         return bool(columns.max() <= 1 + FLOAT_NOISE)
-    return bool(np.abs(columns @ np.ones(columns.shape[1]) - 1).max() <= 1e-3)
+    return bool(np.abs(columns @ np.ones(columns.shape[1]) - 1).max() <= HALF_PRECISION)
 
 
 def refuse_probabilities_as_logits(subject: str, score: Floats) -> None:

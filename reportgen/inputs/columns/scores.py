@@ -7,7 +7,8 @@ import numpy as np
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.columns.labels import in_natural_order
-from reportgen.inputs.columns.score_types import FLOAT_NOISE, as_scores, refuse_contradiction
+from reportgen.inputs.columns.score_types import FLOAT_NOISE, HALF_PRECISION, as_scores, refuse_contradiction
+from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.names import find_labels, label_key, listing, name_key, quote, spell
 from reportgen.metrics.predictions import Predictions
@@ -17,14 +18,12 @@ from reportgen.stats.arrays import Array, Floats
 from reportgen.wording import _
 
 
-def classes_of_scores(
-    model: Outputs, true_classes: list[str], listed: list[str]
-) -> tuple[list[str], list[str]]:
+def classes_of_scores(model: Outputs, true_classes: list[str], hints: Hints) -> tuple[list[str], list[str]]:
     """Returns the class of each column of scores, and notes for the reader. One column has none."""
     headers = [column.name for column in model.scores]
     if len(headers) < 2:
         return [], []
-    by_name = _by_name(headers, true_classes) if model.is_named else None
+    listed, by_name = hints.listed_classes, _by_name(headers, true_classes) if model.is_named else None
     if listed:
         _check_listed(listed, model, true_classes)
         # p1, p2 and p3 may only number the columns, and then say nothing against the user's list.
@@ -37,7 +36,17 @@ def classes_of_scores(
         return listed, []
     if by_name:
         return by_name, []
-    ordered = in_natural_order(true_classes)
+    ordered, names = in_natural_order(true_classes), hints.class_names
+    coded = names.of_columns(len(headers), true_classes)
+    if coded and len(names.by_code) == len(headers):
+        if not model.is_named:
+            return coded, []
+        if places := _places_by_name(headers, names.names):
+            return [coded[place] for place in places], []
+    # Beside two classes, further columns of logits are as likely to be those of several models.
+    may_be_models = len(ordered) <= 2 and hints.score_type in ("logit", "rank", "reversed")
+    if coded and not model.is_named and len(headers) > len(ordered) and not may_be_models:
+        ordered = coded
     if not model.is_named and len(headers) == len(ordered):
         return ordered, [
             _(
@@ -55,6 +64,29 @@ def classes_of_scores(
         f"The {len(headers)} score columns {listing(headers)} cannot be matched by name to the "
         f"{len(ordered)} classes {listing(ordered)}. {fix}. For several models, repeat {flag('score')}."
     )
+
+
+def _places_by_name(headers: list[str], names: list[str]) -> list[int] | None:
+    """Returns each column's place among the names, if the columns are named after them."""
+    by_name = _by_name(headers, names)
+    return None if by_name is None else find_labels(by_name, names)
+
+
+def refuse_codes_from_one(model: Outputs, predictions: Predictions, target: Target, hints: Hints) -> None:
+    """Stops if unnamed columns were read as the classes 0, 1, ..., and the truth seems to count from 1.
+
+    The truth alone cannot tell, if its sample has neither the first class nor the last.
+    """
+    score, truth = predictions.score, predictions.truth
+    is_guessed = not (model.is_named or hints.listed_classes or hints.class_names.by_code)
+    if not is_guessed or score is None or score.ndim < 2 or target.classes[0] != "0" or not truth.all():
+        return
+    as_read, from_one = (np.count_nonzero(score.argmax(axis=1) + first == truth) for first in (0, 1))
+    if from_one - as_read > 3 * np.sqrt(from_one + as_read):  # a sign test, at three standard errors
+        raise InputError(
+            f"The {score.shape[1]} score columns of {quote(model.name)} fit the truth better as classes that "
+            f"count from 1 than from 0. Give the class of each column, in order, with {flag('classes')}."
+        )
 
 
 def _check_listed(listed: list[str], model: Outputs, true_classes: list[str]) -> None:
@@ -169,7 +201,7 @@ def _check_sums(probabilities: Floats, model: Outputs) -> None:
     # The decimals that were printed are the fewest, from 2 to 7, at which rounding changes nothing.
     digits = next((d for d in range(2, 7) if np.allclose(sample, sample.round(d), rtol=0, atol=1e-7)), 7)
     rounding = min(probabilities.shape[1] * 0.5 * 10.0**-digits, 0.1)
-    is_off = np.abs(sums - 1) > max(rounding + FLOAT_NOISE, 2e-3)  # half precision, or 3 significant digits
+    is_off = np.abs(sums - 1) > max(rounding + FLOAT_NOISE, HALF_PRECISION)
     if is_off.any():
         row = int(is_off.argmax())
         names = listing(column.name for column in model.scores)

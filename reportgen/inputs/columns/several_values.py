@@ -109,7 +109,7 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
 
     has, is_unknown = truths.for_each_row(marks_of(truth)), truths.for_each_row(marks_of(truth, None))
     codes = np.unique(_keys(has), return_inverse=True)[1]
-    template, predictions = Predictions(MULTILABEL.name, codes, form=tuple(labels)), {}
+    template, predictions = Predictions(MULTILABEL.name, codes, form=hints.class_names.of_labels(labels)), {}
     for model in models:
         score = _label_scores(model, hints.score_type) if model.scores else None
         threshold = None

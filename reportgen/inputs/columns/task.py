@@ -1,7 +1,7 @@
 """Whether the truth holds classes or quantities. It is inferred only where one reading makes sense."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
+from reportgen.inputs.columns.class_names import ClassNames
 from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import quote, spell
@@ -42,6 +43,7 @@ class Hints:
     task: Task | None = None
     positive: Any = None
     classes: Any = None
+    class_names: ClassNames = field(default_factory=ClassNames)
     threshold: float | None = None
     drop_truth: Sequence[Any] = ()
     implied: Kind | None = None
@@ -79,6 +81,7 @@ def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tup
         _refuse_class_options(scored, hints)
         return "numbers", []
     has_class_options = any(option is not None for option in (hints.positive, hints.classes, hints.threshold))
+    has_class_options |= hints.class_names.is_given
     preds = [model.pred for model in models if model.pred is not None]
     gives_scores = scored or (hints.score_type and hints.has_estimators)
     if hints.task or hints.implied or gives_scores or has_class_options:

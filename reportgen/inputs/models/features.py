@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Column, stack
+from reportgen.inputs.column import Column, is_nested, stack
 from reportgen.inputs.columns.codes import numbers_the_rows
 from reportgen.inputs.columns.given import Columns, split_name
 from reportgen.inputs.dataset import Learner, take_rows
@@ -17,7 +17,7 @@ from reportgen.inputs.models.categories import Known, known_values
 from reportgen.inputs.models.cells import decimals_as_numbers, typed
 from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.models.statsmodels_results import check_response
-from reportgen.inputs.models.wrapped import library_of
+from reportgen.inputs.models.wrapped import Wrapped, library_of
 from reportgen.inputs.names import listing, name_key, quote, suggestion, tidy
 from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Ints
@@ -130,6 +130,8 @@ class Features:
         else:
             labels = [self._label(position) for position in self._defaults()]
         labels = [label for label in labels if self._table.position(label) not in unwanted]
+        if named is None and isinstance(learner.estimator, Wrapped) and learner.estimator.choose_columns:
+            return learner.estimator.choose_columns({x: self._table.column(x).values for x in labels})
         if learner.role == "model" and learner.fitted_on:
             return self._in_fitted_order(labels, learner.fitted_on, learner)
         return labels
@@ -314,7 +316,7 @@ def _names_rows(column: Column) -> bool:
     top = column.take(np.arange(min(len(column), _ROWS_TRIED_FOR_IDS)))
     if not column.name:  # a frame's index, as it is written to a file
         return not top.is_numeric or not (top.parsed.values % 1 > 0).any()  # words or whole numbers
-    if column.values.dtype.kind == "M" or not top.text.is_unique:
+    if column.values.dtype.kind == "M" or is_nested(top.values) or not top.text.is_unique:
         return False
     if top.is_numeric:
         return bool((top.parsed.values % 1 == 0).all()) and numbers_the_rows(column)

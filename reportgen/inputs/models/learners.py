@@ -27,6 +27,7 @@ from reportgen.inputs.models.wrapped import (
 )
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.options import ModelOptions
+from reportgen.inputs.tensors import is_tensor
 from reportgen.tasks.base import Task
 
 _MOST_UNDERSCORES = 10
@@ -116,7 +117,7 @@ def load_learners(options: ModelOptions) -> list[Loaded]:
     roles: tuple[Literal["model", "estimator"], ...] = ("model", "estimator")
     given = [(role, name, spec) for role in roles for name, spec in named_specs(getattr(options, role))]
     check_models(len(given))
-    loader = Loader(options.trust, options.allow_pickle)
+    loader = Loader(options.trust, options.allow_pickle, options.data if is_tensor(options.data) else None)
     learners: list[Loaded] = []
     for role, name, spec in given:
         taken = [learner.name for learner in learners] + [name for _, name, _ in given if name]

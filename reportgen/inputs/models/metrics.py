@@ -119,17 +119,17 @@ def _places_on_the_scale(target: Target, metric: Definition) -> tuple[float, ...
     numbers = _as_numbers(listed)
     # Numbers that are listed out of order only say which score column is which.
     if listed and (numbers is None or numbers in (sorted(numbers), sorted(numbers, reverse=True))):
-        places = find_labels(target.classes, listed)
-        if lacking := [name for name, place in zip(target.classes, places, strict=True) if place < 0]:
+        places = find_labels(target.own_classes, listed)
+        if lacking := [name for name, place in zip(target.own_classes, places, strict=True) if place < 0]:
             raise InputError(
                 f"{metric.name} needs every class in order, and {flag('classes')} lacks {listing(lacking)}. "
                 "List the whole scale, from lowest to highest."
             )
         return tuple(places)
-    if (numbers := _as_numbers(target.classes)) is None:
+    if (numbers := _as_numbers(target.own_classes)) is None:
         raise InputError(
-            f"{metric.name} needs classes in order, and {listing(target.classes)} are not all numbers. List "
-            f"them from lowest to highest with {flag('classes')}."
+            f"{metric.name} needs classes in order, and {listing(target.own_classes)} are not all "
+            f"numbers. List them from lowest to highest with {flag('classes')}."
         )
     return tuple(numbers)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.score_types import (
+    FLOAT_NOISE,
     are_probabilities,
     from_logits,
     refuse_probabilities_as_logits,
@@ -67,6 +68,8 @@ def _type_of(model: Wrapped, columns: Floats, target: Target) -> ScoreType | Non
         return "logit" if asked == "logit" else "rank"
     if model.scale == "probabilities" or asked == "confidence":
         return None
+    if model.is_network and asked is None and (columns.min() < 0 or columns.max() > 1 + FLOAT_NOISE):
+        return "logit"  # or log probabilities, whose softmax is the same
     # A scorecard's points in a column are often compared with a function that gives probabilities.
     return None if target.has_score_columns and are_probabilities(columns) else asked
 

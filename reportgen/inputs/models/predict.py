@@ -1,6 +1,5 @@
 """A fitted estimator's output, in our class codes. The refit loop calls this thousands of times."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError, flag
+from reportgen.inputs.columns.class_names import are_among
 from reportgen.inputs.columns.score_types import are_probabilities, from_logits
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.boosters import is_one_against_all
 from reportgen.inputs.models.output_scores import read_scores, summing_to_one
 from reportgen.inputs.models.wrapped import Wrapped, final_step
 from reportgen.inputs.names import find_labels, listing, number_in
+from reportgen.inputs.tensors import without_tensors
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.responses import with_margins
 from reportgen.stats.arrays import Array, Floats, Ints
@@ -102,12 +103,12 @@ def class_codes(labels: Array, target: Target, *, on_codes: bool = False) -> Int
     distinct, places = np.unique(
         labels.astype(str) if labels.dtype == object else labels, return_inverse=True
     )
-    return _codes_of(tuple(distinct.tolist()), target.classes)[places]
+    return _codes_of(tuple(distinct.tolist()), target.own_classes)[places]
 
 
 def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> Predictions:
     """Returns a wrapped model's predictions. Its output's shape and values show if those are labels."""
-    output, n_classes, task = model.predict(features), len(target.classes), target.task
+    output, n_classes, task = without_tensors(model.predict(features)), len(target.classes), target.task
     values = np.asarray(output)
     if values.ndim == 2 and values.shape[0] == len(truth) and values.shape[1] > 1:
         return _of_class_scores(model, _finite(values), _wrapped_codes(model, output, target), truth, target)
@@ -130,7 +131,7 @@ def _of_wrapped(model: Wrapped, features: Any, truth: Array, target: Target) -> 
 def _codes_of_labels(labels: Array, target: Target) -> Ints:
     """Returns our codes for a function's labels. If the two classes are words, True is the positive one."""
     are_flags = labels.dtype.kind == "b" and target.task.has_positive_class
-    if are_flags and not _are_all_among((0, 1), target.classes):
+    if are_flags and not are_among((0, 1), target.own_classes):
         return labels.astype(np.intp)
     return class_codes(labels, target)
 
@@ -185,14 +186,9 @@ def _are_labels(values: Array, model: Wrapped, target: Target) -> bool:
         return values.dtype.kind != "f"
     if len(distinct) > len(target.classes):
         return False
-    known = range(len(model.labels)) if model.has_codes else target.classes
+    known = range(len(model.labels)) if model.has_codes else target.own_classes
     is_other_coding = len(distinct) > 1 and values.dtype.kind != "f"
-    return is_other_coding or _are_all_among(distinct.tolist(), known)
-
-
-def _are_all_among(labels: Sequence[Any], classes: Sequence[Any]) -> bool:
-    """Returns whether every label matches one of the classes."""
-    return min(find_labels(labels, classes)) >= 0
+    return is_other_coding or are_among(distinct.tolist(), known)
 
 
 def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
@@ -201,11 +197,11 @@ def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
     if not labels and isinstance(columns, pd.DataFrame) and list(columns) != list(range(columns.shape[1])):
         labels = tuple(columns.columns)
     elif not labels:
-        labels = tuple(sorted(target.labels or target.classes))
-    if model.has_codes and (len(labels) < len(target.classes) or not _are_all_among(labels, target.classes)):
+        labels = tuple(sorted(target.labels or target.own_classes))
+    if model.has_codes and (len(labels) < len(target.classes) or not are_among(labels, target.own_classes)):
         raise InputError(
             f"The model knows its classes only as {listing(labels)}, but those of the truth are "
-            f"{listing(target.classes)}. Name the classes in the order of those codes with "
+            f"{listing(target.own_classes)}. Name the classes in the order of those codes with "
             f"{flag('classes')}."
         )
     if columns is not None and np.shape(columns)[1] != len(labels):
@@ -213,7 +209,7 @@ def _wrapped_codes(model: Wrapped, columns: Any, target: Target) -> Ints:
             f"The model gives {np.shape(columns)[1]} scores a row, for the classes {listing(labels)}. Give "
             f"one for each class, and name the classes in order with {flag('classes')}."
         )
-    return _codes_of(labels, target.classes)
+    return _codes_of(labels, target.own_classes)
 
 
 def _is_pairwise(estimator: Any) -> bool:
@@ -244,14 +240,14 @@ def _column_codes(estimator: Any, target: Target, on_codes: bool) -> Ints:
     known = getattr(estimator, "classes_", None)
     if known is None:
         known = range(len(target.classes))
-        if not on_codes and not _are_all_among(known, target.classes):
+        if not on_codes and not are_among(known, target.own_classes):
             raise InputError(
                 "The model has no classes_ attribute, so its columns of scores cannot be matched to classes. "
                 "Set classes_ to their labels, in order."
             )
     if on_codes:
         return np.asarray(known, dtype=np.intp)
-    return _codes_of(tuple(np.asarray(known).tolist()), target.classes)
+    return _codes_of(tuple(np.asarray(known).tolist()), target.own_classes)
 
 
 def _predicts_most_probable(estimator: Any) -> bool:
@@ -297,7 +293,7 @@ def _in_class_order(columns: Floats, codes: Ints, n_classes: int, unseen: float)
 
 def _one_a_row(output: Any, rows: int) -> Array:
     """Returns the output as a flat array, and stops unless it has one value for each row."""
-    values = np.asarray(output)
+    values = np.asarray(without_tensors(output))
     if values.size != rows:
         raise InputError(
             f"The model's predict gave an array of shape {values.shape} for {rows:,} rows. "
@@ -308,7 +304,7 @@ def _one_a_row(output: Any, rows: int) -> Array:
 
 def _finite(output: Any) -> Floats:
     """Returns the output as floats, and stops at NaN or infinity."""
-    values = np.asarray(output, dtype=np.float64)
+    values = np.asarray(without_tensors(output), dtype=np.float64)
     if not np.isfinite(values).all():
         raise InputError(_NOT_FINITE)
     return values

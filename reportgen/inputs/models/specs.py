@@ -17,6 +17,8 @@ from typing import Any
 from reportgen.errors import InputError, flag
 from reportgen.inputs.models import saved
 from reportgen.inputs.models.functions import needs_arguments, wrap_function
+from reportgen.inputs.models.networks import is_module, on_tensors, wrap_module
+from reportgen.inputs.models.pipelines import is_pipeline, wrap_pipeline
 from reportgen.inputs.names import one_line, quote, suggestion
 
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
@@ -32,6 +34,8 @@ def name_of(spec: Any) -> str:
     if isinstance(spec, str | PathLike):
         code = _CODE.fullmatch(str(spec))
         return code[2] if code else Path(spec).stem
+    if is_pipeline(spec):
+        return Path(spec.model.name_or_path).name or type(spec.model).__name__
     return getattr(spec, "__name__", type(spec).__name__)
 
 
@@ -49,6 +53,8 @@ class Loader:
 
     trust: Sequence[str] = ()
     allow_pickle: bool = False
+    tensor: Any = None
+    """The data, if that is a tensor. A function is then given tensors too."""
     _files: dict[Path, ModuleType] = field(default_factory=dict)
 
     def estimator(self, spec: Any, *, may_be_function: bool = False) -> Any:
@@ -69,8 +75,17 @@ class Loader:
                     f"Calling {quote(name_of(spec))} without arguments failed ({one_line(error)}). "
                     "Name an estimator, or a function without arguments that returns one."
                 ) from error
+        if is_module(candidate) or is_pipeline(candidate):
+            if not may_be_function:
+                raise InputError(
+                    f"{quote(name_of(spec))} does not say how it is trained. Give it with {flag('model')}, "
+                    "or make a recipe of it with skorch."
+                )
+            return wrap_module(candidate) if is_module(candidate) else wrap_pipeline(candidate)
         if predicts_itself or (may_be_function and inspect.isroutine(candidate)):
-            return wrap_function(candidate)
+            function = wrap_function(candidate)
+            takes_tensors = self.tensor is not None and function.native is None
+            return on_tensors(candidate, self.tensor) if takes_tensors else function
         if not _is_estimator(candidate):
             raise InputError(
                 f"{quote(name_of(spec))} is a {type(candidate).__name__}, which cannot predict. Give an "
@@ -161,7 +176,8 @@ def _is_estimator(candidate: Any) -> bool:
 
 
 def _is_function(candidate: Any) -> bool:
-    return callable(candidate) and not isinstance(candidate, type) and not _is_estimator(candidate)
+    is_model = _is_estimator(candidate) or is_module(candidate)
+    return callable(candidate) and not isinstance(candidate, type) and not is_model
 
 
 def _opened(path: Path) -> Any:

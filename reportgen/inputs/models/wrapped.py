@@ -1,6 +1,6 @@
 """Models that are not in scikit-learn's style, behind one face; and finding the model inside wrappers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -27,6 +27,12 @@ class Wrapped:
     """What its scores are, if its library says. Otherwise their values and --score-type decide."""
     unclear_objective: Literal["ranking", "custom"] | None = None
     """A booster's objective that does not settle the task. "custom" means that it may be the user's own."""
+    is_network: bool = False
+    """A neural network's outputs are for the codes 0, 1, ..., and are logits unless they lie in 0 to 1."""
+    label_names: tuple[str, ...] = ()
+    """A network's own names for its outputs, which need not be those of the truth."""
+    choose_columns: Callable[[Mapping[Any, Any]], list[Any]] | None = None
+    """Picks the columns that it reads from those without a role, which it gets as series by their labels."""
 
 
 def library_of(model: Any) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Spelling, as_array, check_pairing
+from reportgen.inputs.column import Spelling, as_array, check_pairing, series_of_objects
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import has_decimal_comma
@@ -18,7 +18,9 @@ from reportgen.inputs.options import FormatOptions, SourceOptions
 from reportgen.inputs.readers.database import read_query
 from reportgen.inputs.readers.extra_rows import without_totals
 from reportgen.inputs.readers.files import read_files
+from reportgen.inputs.readers.hugging_face import is_dataset, read_hugging_face
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, no_rows
+from reportgen.inputs.tensors import without_tensors
 from reportgen.wording import _
 
 
@@ -46,7 +48,9 @@ def read_table(source: Any, wanted: Wanted, formats: FormatOptions, *, has_array
         return source
     if isinstance(source, str | PathLike):
         return _checked(read_files(source, wanted, formats), wanted, formats)
-    if hasattr(source, "collect_schema"):
+    if is_dataset(source):
+        whole = read_hugging_face(source, wanted)
+    elif hasattr(source, "collect_schema"):
         whole = _of_polars(source, wanted)
     else:
         frame = as_frame(source)
@@ -107,6 +111,12 @@ def _of_matrix(source: Any) -> Table:
     """Returns a table of features without names: an array, a sparse matrix, or a text for each row."""
     if hasattr(source, "tocsr"):
         return Table("the sparse matrix", [], {}, source.shape[0], original=source.tocsr())
+    source = without_tensors(source)
+    first = source[0] if isinstance(source, list | tuple) and source else None
+    if hasattr(first, "getbands"):  # Pillow's images, which NumPy would unpack
+        source = series_of_objects(source).to_numpy()
+    elif isinstance(first, np.ndarray) and len({np.shape(row) for row in source}) == 1:
+        source = np.stack(source)
     matrix = as_array(source, "The data")
     if not matrix.ndim:
         raise InputError(f"The data is a {type(source).__name__}. Give a path, a data frame or an array.")
