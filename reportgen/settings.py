@@ -148,6 +148,9 @@ class Settings(BaseModel):
     ] = None
     time: Annotated[Any, Option("Data", "COL", "When each row happened.")] = None
     weight: Annotated[Any, Option("Data", "COL", "Sampling weights; they affect scoring only.")] = None
+    exposure: Annotated[
+        Any, Option("Data", "COL", "The truth is a count or an amount over this; predictions are rates.")
+    ] = None
 
     sheet: Annotated[Text | None, Option("Reading", "NAME", "The sheet of a workbook.")] = None
     encoding: Annotated[str | None, Option("Reading", "NAME", "The text encoding, if not UTF-8.")] = None

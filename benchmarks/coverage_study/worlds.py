@@ -21,6 +21,7 @@ from reportgen.result.thresholds import Costs
 POPULATION = 2_000_000
 MODEL_CORRELATION = 0.7
 STUDIED = METRICS | {"cost": cost_at(Costs(fn=5, fp=1))}
+del STUDIED["poisson_deviance"]  # these worlds have negative numbers; benchmarks/rates.py has counts
 
 
 @dataclass(frozen=True)

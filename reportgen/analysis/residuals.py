@@ -50,6 +50,7 @@ def measure(context: Context) -> ResidualsPart:
         overall=tallied(model, bootstrap),
         bands=tallied_by(third, context.rows, model, bootstrap) if len(centres) >= 3 else [],
         is_amount=model.truth.min() >= 0,
+        is_count=model.truth.min() == 0 and not (model.truth % 1).any(),
         out_of_reach=_out_of_reach(context, model.pred),
     )
     return ResidualsPart(residuals=summary)

@@ -30,6 +30,7 @@ class Keywords(TypedDict, total=False):
     fold: Any
     time: Any
     weight: Any
+    exposure: Any
     sheet: str | int | None
     encoding: str | None
     decimal: Literal[".", ","] | None

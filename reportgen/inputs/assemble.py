@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from reportgen.inputs.clashes import refuse_clashing_options
 from reportgen.inputs.columns.class_names import ClassNames
+from reportgen.inputs.columns.exposure import refuse_other_than_rates
 from reportgen.inputs.columns.folds import look_like_folds, notes_on_folds
 from reportgen.inputs.columns.outcomes import Outcomes
 from reportgen.inputs.columns.task import Hints
@@ -16,6 +17,7 @@ from reportgen.inputs.late_labels import Arrivals, read_arrivals
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
 from reportgen.inputs.models.metrics import kind_of_metrics, need_margins
 from reportgen.inputs.models.network_classes import with_network_classes
+from reportgen.inputs.models.offsets import refuse_lost_offsets
 from reportgen.inputs.models.unclear import check_score_type, with_task_settled
 from reportgen.inputs.options import ColumnOptions, FormatOptions, ModelOptions, ReviewOptions, SourceOptions
 from reportgen.inputs.readers.hugging_face import is_dataset
@@ -30,7 +32,7 @@ from reportgen.inputs.tables import read_tables, with_awaited_truth
 from reportgen.metrics.known_labels import notes_on_unknown_cells
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
-from reportgen.tasks import TASKS
+from reportgen.tasks import RATES, TASKS
 
 
 def read_dataset(settings: Settings, earlier: Result | None = None) -> Dataset:
@@ -66,12 +68,17 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     check_task(learners, target.task)
     rows = read_rows(roles, arrivals.outcomes)
     run = run_models(rows.parts, learners, roles, columns, target)
+    if roles.exposure is not None and not arrivals.is_unlabelled:
+        refuse_other_than_rates(run.parts[-1], roles.exposure.name)
+        refuse_lost_offsets(learners, run.parts[-1])
     return _dataset(settings, reviewed, shaped, roles, arrivals, rows, run)
 
 
 def _stated_hints(settings: Settings, learners: Sequence[Loaded]) -> Hints:
     """Returns what the options, the models and the metrics say about the target."""
     task = TASKS[settings.task] if settings.task else None
+    if settings.exposure is not None:
+        task = RATES
     kind_by_metrics = kind_of_metrics(settings.metric)
     check_task(learners, task)
     return Hints(
@@ -188,6 +195,7 @@ def _sampling(roles: Roles, rows: ReadRows, may_have_folds: bool) -> SamplingCol
         time_name=None if roles.time is None else roles.time.name,
         time_is_date=rows.time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
+        exposure_name=None if roles.exposure is None else roles.exposure.name,
         count_name=roles.count_name,
         fold_names=tuple(column.name for column in roles.fold),
         undeclared_folds=tuple(look_like_folds(roles.tables[-1], roles.names)) if may_have_folds else (),

@@ -5,7 +5,7 @@ from itertools import combinations
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.given import names_in
 from reportgen.settings import Settings
-from reportgen.tasks import ITEM_SCORES, QUANTILES, TASKS
+from reportgen.tasks import ITEM_SCORES, QUANTILES, RATES, REGRESSION, TASKS
 from reportgen.tasks.base import Task
 
 _OPTIONS_OF_CLASSES = ("score", "pred", "positive", "classes", "threshold", "score_type")
@@ -19,6 +19,8 @@ def refuse_clashing_options(settings: Settings, *, has_learners: bool) -> None:
     not_for_items = ("truth", "truth_from", "quantile", "search", *_OPTIONS_OF_CLASSES)
     _refuse_options_of_other_tasks(settings, ITEM_SCORES, "item_score", not_for_items)
     _refuse_options_of_other_tasks(settings, QUANTILES, "quantile", _OPTIONS_OF_CLASSES)
+    not_for_rates = ("item_score", "quantile", "search", "score", *_OPTIONS_OF_CLASSES[2:])
+    _refuse_options_of_other_tasks(settings, RATES, "exposure", not_for_rates, wider=REGRESSION)
     if settings.lower_is_better and settings.item_score is None:
         raise InputError(
             f"{flag('lower_is_better')} is about {flag('item_score')}. Every other metric knows its "
@@ -48,16 +50,19 @@ def _refuse_half_of_fairness(settings: Settings) -> None:
 
 
 def _refuse_options_of_other_tasks(
-    settings: Settings, task: Task, own_option: str, ruled_out: tuple[str, ...]
+    settings: Settings, task: Task, own_option: str, ruled_out: tuple[str, ...], wider: Task | None = None
 ) -> None:
-    """Stops unless `task` and `own_option`, which names its columns, go together and without `ruled_out`."""
+    """Stops unless `task` and `own_option`, which names its columns, go together and without `ruled_out`.
+
+    The user may also call it by the name of the `wider` task, of which it is a kind.
+    """
     asked = TASKS[settings.task] if settings.task else None
     if getattr(settings, own_option) is None:
         if asked is task:
             raise InputError(f"For {task.kind}, name the columns with {flag(own_option)}.")
         return
     clashes = _given(settings, ruled_out)
-    if asked not in (None, task):
+    if asked not in (None, task, wider):
         clashes.append("task")
     if clashes:
         raise InputError(

@@ -118,6 +118,8 @@ class Rows:
     """Above zero; rows of weight zero were left out."""
     times: Floats | None = None
     """How many identical rows each stands for, under a large --count. `weight` then includes it."""
+    exposure: Floats | None = None
+    """With --exposure, `truth` is each count over this, and `weight` includes it."""
     cluster: Ints | None = None
     time: Floats | None = None
     """Seconds since 1970 for dates, else the numbers as given."""
@@ -152,6 +154,7 @@ class Rows:
             features=take_rows(self.features, rows),
             weight=take_rows(self.weight, rows),
             times=take_rows(self.times, rows),
+            exposure=take_rows(self.exposure, rows),
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
@@ -234,6 +237,7 @@ class SamplingColumns:
     time_name: str | None
     time_is_date: bool
     weight_name: str | None
+    exposure_name: str | None
     count_name: str | None
     fold_names: tuple[str, ...]
     undeclared_folds: tuple[str, ...]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.errors import InputError, flag
+from reportgen.inputs.columns.exposure import without_unexposed
 from reportgen.inputs.columns.kept_rows import KeptRows, weighted_rows
 from reportgen.inputs.columns.outcomes import Outcomes, read_outcomes, read_with_pending, read_without_truth
 from reportgen.inputs.columns.sampling import read_weights
@@ -40,6 +41,8 @@ def read_arrivals(
     """Returns the outcomes of the rows, according to whether all, some or none have their truth."""
     weightless = None if roles.weight is None else read_weights(roles.weight) == 0
     rows = weighted_rows(roles.truth, roles.outputs, weightless, roles.unscored, roles.times)
+    if roles.exposure is not None:
+        rows = without_unexposed(rows, roles.exposure)
     is_gap = roles.truth.gaps()
     # Where a model is trained, a row without a truth is of no use, and is only left out.
     is_training = roles.unscored > 0 or any(learner.role == "estimator" for learner in learners)
@@ -74,6 +77,8 @@ def _has_one_truth_a_row(task: Task) -> bool:
 
 def _can_lend_its_task(earlier: Result, hints: Hints) -> bool:
     """Returns whether rows without a truth can be read with the earlier run's task and classes."""
+    if task_of(earlier).has_exposure and hints.task is not task_of(earlier):
+        return False
     return all(_has_one_truth_a_row(task) for task in (task_of(earlier), hints.task) if task)
 
 
@@ -89,7 +94,8 @@ def _read_as_in(earlier: Result, rows: KeptRows, hints: Hints) -> Outcomes:
     positive = hints.positive
     if positive is None and earlier.data.positive is not None:
         positive = classes[1]
-    hints = replace(hints, task=task_of(earlier), positive=positive, needs_two_classes=False)
+    task = hints.task if hints.task and hints.task.has_exposure else task_of(earlier)
+    hints = replace(hints, task=task, positive=positive, needs_two_classes=False)
     return read_without_truth(rows, classes, hints)
 
 

@@ -54,6 +54,7 @@ class ColumnOptions(_PartOfSettings):
     id: Any
     count: Any
     weight: Any
+    exposure: Any
     cluster: Any
     time: Any
     fold: Any
@@ -75,6 +76,7 @@ class ModelOptions(_PartOfSettings):
     model: Any
     estimator: Any
     classes: Any
+    exposure: Any
     trust: tuple[str, ...]
     allow_pickle: bool
 

@@ -17,7 +17,18 @@ from reportgen.inputs.shapes.shape import Shaped
 from reportgen.result.data import ClusterChoice
 from reportgen.stats.arrays import Floats
 
-_EXCLUSIVE_ROLES = ("truth", "score", "pred", "item_score", "quantile", "weight", "count", "time", "cluster")
+_EXCLUSIVE_ROLES = (
+    "truth",
+    "score",
+    "pred",
+    "item_score",
+    "quantile",
+    "weight",
+    "exposure",
+    "count",
+    "time",
+    "cluster",
+)
 _ROLES_THAT_GO_TOGETHER = ({"truth", "weight"}, {"time", "cluster"})
 """The truth may weigh its own rows, as sales do, and the rows of one day may be a cluster."""
 
@@ -33,6 +44,8 @@ class Roles:
     truth: Column
     outputs: list[Outputs]
     weight: Column | None
+    exposure: Column | None
+    """It covers the data and then the test set, since a recipe is trained with it."""
     times: Floats | None
     """How many rows each row stands for, under a large `--count`."""
     count_name: str | None
@@ -59,7 +72,7 @@ class Roles:
     def names(self) -> set[str]:
         """The columns that have a role, and so are not features unless the user says so."""
         predictions = [column for model in self.outputs for column in model.columns]
-        columns = [self.truth, self.time, self.weight, *self.cluster, *self.fold, *predictions]
+        columns = [self.truth, self.time, self.weight, self.exposure, *self.cluster, *self.fold, *predictions]
         return {column.name for column in columns if column is not None}.union(self.shape_names)
 
     @property
@@ -88,8 +101,9 @@ def read_roles(shaped: Shaped, options: ColumnOptions, watched_before: Collectio
         tables=shaped.tables,
         truth=shaped.cases.truth,
         outputs=shaped.cases.outputs,
-        time=None if options.time is None else stack([part.one(options.time, "time") for part in parts]),
+        time=_in_all_tables(parts, options.time, "time"),
         weight=None if options.weight is None else scored.one(options.weight, "weight"),
+        exposure=_in_all_tables(parts, options.exposure, "exposure"),
         times=shaped.choice.times,
         count_name=shaped.choice.count_name,
         cluster=cluster,
@@ -108,6 +122,11 @@ def read_roles(shaped: Shaped, options: ColumnOptions, watched_before: Collectio
         watch=_columns_to_watch(options.watch, scored, roles, watched_before),
         watches_all=means_all(options.watch),
     )
+
+
+def _in_all_tables(parts: Sequence[Columns], option: Any, role: str) -> Column | None:
+    """Returns the option's column over the data and then the test set, or None if it was not given."""
+    return None if option is None else stack([part.one(option, role) for part in parts])
 
 
 def _cluster_columns(
@@ -147,6 +166,8 @@ def _columns_to_watch(
     passed_over.add(roles.truth.name)
     if roles.weight is not None:
         passed_over.add(roles.weight.name)
+    if roles.exposure is not None:
+        passed_over.add(roles.exposure.name)
     if roles.count_name:
         passed_over.add(roles.count_name)
     return columns_for("watch", option, scored, passed_over)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.inputs.columns.dates import read_times
+from reportgen.inputs.columns.exposure import as_rates
 from reportgen.inputs.columns.folds import read_folds
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.outcomes import Outcomes
@@ -51,6 +52,9 @@ def read_rows(roles: Roles, outcomes: Outcomes) -> ReadRows:
     scored = _with_sampling(replace(scored, numbers=kept + 1, by=by), roles, kept)
     searched, not_searched = read_searched(roles.search, kept, [roles.truth.name])
     scored = replace(scored, searched=searched, predictions=outcomes.predictions)
+    if roles.exposure is not None:  # the models' copies of the truth are still counts
+        rates = {name: replace(model, truth=scored.truth) for name, model in scored.predictions.items()}
+        scored = replace(scored, predictions=rates)
     scored = with_watched(scored, roles.watch, are_named=not roles.watches_all)
     notes = [*time_notes, *slice_notes, *scored.unwatched.values()]
     if roles.watches_all:
@@ -70,6 +74,8 @@ def _rows_of_all_tables(roles: Roles, outcomes: Outcomes) -> tuple[Rows, bool, l
     """
     kept = outcomes.kept
     rows = Rows(outcomes.truth, kept + 1)
+    if roles.exposure is not None:
+        rows = as_rates(rows, roles.exposure, kept)
     if roles.cluster:
         rows = replace(rows, cluster=read_clusters([column.take(kept) for column in roles.cluster]))
     if roles.unscored:
@@ -99,6 +105,7 @@ def _read_by(roles: Roles, eligible: Ints, unlabelled: Ints) -> tuple[dict[str, 
 def _with_sampling(scored: Rows, roles: Roles, kept: Ints) -> Rows:
     """Returns the scored rows with their weights, folds and ids, and the columns that may group them."""
     weight = None if roles.weight is None else kept_weights(roles.weight, kept)
+    weight = _total_weight(weight, scored.exposure)
     times = take_rows(roles.times, kept)
     groupings = read_groupings(
         roles.tables[-1:], kept, roles.names_not_to_group_by, roles.by, are_counted=bool(roles.count_name)
@@ -114,7 +121,7 @@ def _with_sampling(scored: Rows, roles: Roles, kept: Ints) -> Rows:
 
 
 def _total_weight(weight: Floats | None, times: Floats | None) -> Floats | None:
-    """Returns each row's weight times the number of rows that it stands for."""
+    """Returns each row's weight times the number of rows, or the exposure, that it stands for."""
     if weight is None or times is None:
         return times if weight is None else weight
     return weight * times

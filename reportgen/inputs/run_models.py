@@ -9,6 +9,7 @@ from reportgen.inputs.columns.given import Outputs
 from reportgen.inputs.dataset import Learner, Rows, Target
 from reportgen.inputs.models.features import Features, chosen_columns
 from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.models.offsets import notes_on_exposure
 from reportgen.inputs.models.predict import predict
 from reportgen.inputs.names import listing, one_line, quote
 from reportgen.inputs.options import ColumnOptions
@@ -55,7 +56,8 @@ def run_models(
         of_its_kind[loaded.name] = features.simplified(chosen[loaded.name])
     predicted = {name: _predictions_of(name, learner, scored, target) for name, learner in fitted.items()}
     scored = replace(scored, predictions=scored.predictions | predicted)
-    return ModelRun([*training, scored], fitted, recipes, infos, features.notes)
+    notes = [*features.notes, *(notes_on_exposure(learners) if target.task.has_exposure else ())]
+    return ModelRun([*training, scored], fitted, recipes, infos, notes)
 
 
 def _predictions_of(name: str, learner: Learner, rows: Rows, target: Target) -> Predictions:

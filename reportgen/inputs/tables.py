@@ -18,7 +18,7 @@ from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.nested import with_fields
 from reportgen.inputs.wanted import wanted_columns
 
-_ROLES_OF_ALL_ROWS = ("cluster", "time")
+_ROLES_OF_ALL_ROWS = ("exposure", "cluster", "time")
 """With a test set, these cover the training rows too."""
 _ROLES_OF_SCORED_ROWS = (
     "score",
@@ -129,6 +129,7 @@ def _has_arrays(options: ColumnOptions) -> bool:
         options.cluster,
         options.time,
         options.weight,
+        options.exposure,
     )
     items = [item for option in roles for item in _items_of(option)]
     return not all(item is None or isinstance(item, str | bool) for item in items)

@@ -54,6 +54,8 @@ def _references_to_roles(options: ColumnOptions, test_truth: Any) -> list[Any]:
     references += names_to_read(options.protected)
     references += id_names_to_read(options.id)
     references += [Condition.of(text).column for text in options.where]
+    if not _is_list_of_values(options.exposure):
+        references.append(options.exposure)
     if options.item_score is not None:
         references += [options.item_score, *HARNESS_COLUMNS]
     for _model, *level_and_column in quantile_items(options.quantile):

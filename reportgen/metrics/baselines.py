@@ -20,6 +20,8 @@ class Guess:
     description: str
     predictions: Predictions | None = None
     fixed: float | None = None
+    scale: float | None = None
+    """What a lead over it is judged against, if not its distance from a perfect score."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from reportgen.metrics import (
     probabilities,
     quantiles,
     ranking,
+    rates,
 )
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.users import users_metric
@@ -27,6 +28,7 @@ METRICS: dict[str, Definition] = {
         probabilities,
         calibration,
         errors,
+        rates,
         marks,
         label_sets,
         quantiles,

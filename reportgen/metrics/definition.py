@@ -23,6 +23,7 @@ RowLoss = Callable[[Predictions], Array]
 TWO_CLASSES: tuple[TaskName, ...] = ("binary",)
 CLASSES: tuple[TaskName, ...] = ("binary", "multiclass")
 NUMBERS: tuple[TaskName, ...] = ("regression", "quantiles")
+RATES: tuple[TaskName, ...] = ("rates",)
 
 
 class Lack(Enum):
@@ -84,6 +85,8 @@ class Definition:
     needs_ordered_classes: bool = False
     gains_from_pooling: bool = False
     """Over groups that differ in their truths it is better than within any of them, as AUC is."""
+    depends_on_row_size: bool = False
+    """It changes when rows are split or summed, and only its difference between two models does not."""
     is_size_of_errors: bool = False
     """On the scale of the errors, not of their squares."""
     is_easily_perfect: bool = False

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.errors import InputError
 from reportgen.metrics.baselines import Guess, Truths
-from reportgen.metrics.definition import CLASSES, NUMBERS, Definition
+from reportgen.metrics.definition import CLASSES, NUMBERS, RATES, Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.responses import response_of, with_log_odds_as_margins
 from reportgen.stats.arrays import Floats
@@ -85,7 +85,7 @@ def users_metric(
         plain=name,
         better=better,
         limits=(None, None),
-        tasks=NUMBERS if needs == "numbers" else CLASSES,
+        tasks=(*NUMBERS, *RATES) if needs == "numbers" else CLASSES,
         needs=needs,
         formula=formula,
         baseline=baseline,

@@ -128,6 +128,7 @@ class Result(Topics, Subject):
             N_("positive class"): self.data.positive,
             N_("list of quantiles"): self.data.levels,
             N_("weight column"): self.data.weight,
+            N_("exposure column"): self.data.exposure,
             N_("estimate"): "from refits" if self.data.scored == "none" else "from scored rows",
         }
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NewType, Self
 
 from pydantic import BaseModel, ConfigDict
 
-TaskName = Literal["binary", "multiclass", "regression", "item_scores", "multilabel", "quantiles"]
+TaskName = Literal["binary", "multiclass", "regression", "item_scores", "multilabel", "quantiles", "rates"]
 Verdict = Literal["pass", "fail", "inconclusive"]
 Severity = Literal["critical", "warning", "note"]
 Outcome = Literal["better", "worse", "indistinguishable"]

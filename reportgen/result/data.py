@@ -163,6 +163,8 @@ class DataSummary(Record):
     cluster_choice: ClusterChoice | None = None
     time: str | None = None
     weight: str | None = None
+    exposure: str | None = None
+    """The truth is a count or an amount over this column, and the predictions are rates."""
     sampling: Sampling | None = None
     repeated_ids: list[RepeatedId] = []
     without_id: WithoutId | None = None

@@ -24,6 +24,8 @@ class Baseline(Record):
     value: float
     lead: Interval | None = None
     """This is the reviewed model's score less `value`."""
+    scale: float | None = None
+    """If set, a lead is judged against this, and not against the distance to a perfect score."""
     outcome: Outcome | None = None
     """It says whether the interval shows a clear difference, and is None where that cannot be judged."""
 

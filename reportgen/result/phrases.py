@@ -24,6 +24,16 @@ def against_expected(tally: Tallied, data: DataSummary) -> str:
         places = decimals_for(tally)
         means = {"predicted": number(tally.predicted, places), "observed": number(tally.observed, places)}
         return _("they average {predicted}, and the true values {observed}", **means)
+    if tally.actual_total is not None:
+        if data.weight:
+            rates = {"predicted": number(tally.predicted), "observed": number(tally.observed)}
+            return _("it expects a rate of {predicted}, and the actual one is {observed}", **rates)
+        return _(
+            "the total of {truth} was {actual} where it expected {expected}",
+            truth=quoted(data.truth),
+            actual=expected(tally.actual_total) if tally.events is None else f"{tally.events:,}",
+            expected=expected(tally.expected_events or 0),
+        )
     if tally.label is not None:
         shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
         return _(

@@ -21,6 +21,8 @@ class Residuals(Record):
     """These are the mean errors of the lowest, middle and highest predictions, about a third each."""
     is_amount: bool = False
     """No truth is negative, so a share of the mean makes sense."""
+    is_count: bool = False
+    """The truths are whole numbers, some of them zero, as counts over an exposure would be."""
     out_of_reach: float | None = None
     """An error of this size is far beyond the range of the truths and the predictions. It is None if some of
     those lie far out, since then their range sets no limit."""

@@ -76,9 +76,13 @@ class Tallied(Interval):
     predicted: float
     """This is the mean of the predictions, by weight where there are weights."""
     events: int | None = None
-    """This many rows are events, without weights."""
+    """This many rows are events, without weights. For rates it is the total of the counts."""
     expected_events: float | None = None
-    """The probabilities add up to this many events, without weights."""
+    """The probabilities, or the rates times their exposures, add up to this, without weights."""
+    exposure: float | None = None
+    """For rates, the rows have this much exposure, without weights."""
+    actual_total: float | None = None
+    """For rates, the counts or amounts add up to this, without weights."""
     typical_error: float | None = None
     """This is the mean absolute error. Only predicted numbers have one."""
     adjusted: Range | None = None

@@ -25,6 +25,7 @@ from reportgen.result.labels import LabelsPart
 from reportgen.result.leakage import LeakagePart
 from reportgen.result.performance import PerformancePart
 from reportgen.result.ranges import RangesPart
+from reportgen.result.rates import RatesPart
 from reportgen.result.residuals import ResidualsPart
 from reportgen.result.search import SearchPart
 from reportgen.result.slices import SlicesPart
@@ -46,6 +47,7 @@ class Topics(
     CalibrationPart,
     ThresholdsPart,
     ResidualsPart,
+    RatesPart,
     ComparisonPart,
     FoldsPart,
     SlicesPart,

@@ -13,12 +13,14 @@ from reportgen.tasks.item_scores import ItemScores
 from reportgen.tasks.multiclass import Multiclass
 from reportgen.tasks.multilabel import Multilabel
 from reportgen.tasks.quantiles import Quantiles
+from reportgen.tasks.rates import Rates
 from reportgen.tasks.regression import Regression
 
 BINARY, MULTICLASS, REGRESSION = Binary(), Multiclass(), Regression()
 ITEM_SCORES, MULTILABEL, QUANTILES = ItemScores(), Multilabel(), Quantiles()
+RATES = Rates()
 TASKS: dict[str, Task] = {
-    task.name: task for task in (BINARY, MULTICLASS, REGRESSION, ITEM_SCORES, MULTILABEL, QUANTILES)
+    task.name: task for task in (BINARY, MULTICLASS, REGRESSION, ITEM_SCORES, MULTILABEL, QUANTILES, RATES)
 }
 
 _MODELS_WATCHED = 3

@@ -31,6 +31,8 @@ class Task(ABC):
     has_classes = False
     has_positive_class = False
     predicts_numbers = False
+    has_exposure = False
+    """The truth is a count over an exposure, so a row's own error is mostly luck."""
     supporting_metrics: tuple[str, ...] = ()
     """Page one shows these beside the headline."""
 

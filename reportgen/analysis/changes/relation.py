@@ -187,7 +187,10 @@ class Implied:
     ) -> Interval | None:
         """Returns a regression's implied score, with the earlier margins, grown as far as the errors have."""
         # Three points a cell keep the first moments of the errors, and nothing else.
-        if statistic.is_linearised or metric.divides_by_truth or before is None or before.value is None:
+        # The metrics of rates, but for the deviance, need only the mean.
+        needs_more = statistic.is_linearised and not task_of(self.table).has_exposure
+        needs_more = needs_more or metric.divides_by_truth or metric.depends_on_row_size
+        if needs_more or before is None or before.value is None:
             return None
         value = float(statistic.exact(self.shares.reshape(1, -1))[0])
         if not np.isfinite(value):

@@ -40,6 +40,7 @@ def _summary(context: Context) -> DataSummary:
     )
     across = _("their group also has rows on the other side of the cut in time")
     dropped = [*dataset.left_out.dropped, Dropped("across the cut", across, split.unused_rows)]
+    has_plain_numbers = target.task.predicts_numbers and not target.task.has_exposure
     has_named_test_set = len(set(dataset.origin.table_names)) > 1
     return DataSummary(
         source=dataset.origin.source,
@@ -64,12 +65,13 @@ def _summary(context: Context) -> DataSummary:
         levels=_form(context, "levels"),
         positive=target.positive,
         prevalence=_prevalence(context),
-        truth_histogram=histogram(rows.truth, rows.times) if target.task.predicts_numbers else None,
+        truth_histogram=histogram(rows.truth, rows.times) if has_plain_numbers else None,
         prediction_quantiles=_percentiles(context.predictions, rows.times) if context.has_predictions else [],
         cluster=dataset.sampling.cluster_name,
         cluster_choice=dataset.sampling.cluster_choice,
         time=dataset.sampling.time_name,
         weight=dataset.sampling.weight_name,
+        exposure=dataset.sampling.exposure_name,
         sampling=_sampling(context),
         repeated_ids=other_groupings(dataset, rows, main) if main else [],
         without_id=without_id(dataset, rows, main) if main else None,
@@ -98,6 +100,7 @@ def _summary_without_truth(context: Context) -> DataSummary:
         positive=target.positive,
         prediction_quantiles=_percentiles(outputs.predictions, outputs.rows.times),
         weight=dataset.sampling.weight_name,
+        exposure=dataset.sampling.exposure_name,
         notes=list(dataset.notes),
     )
 

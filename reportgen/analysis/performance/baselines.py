@@ -24,7 +24,7 @@ def baselines_of(
     """Returns the score of the best guess that ignores the input, for each metric that has one.
 
     `like` holds the truth. Each baseline comes with the lead of the `scored` model over it, if there is such
-    a model. A lead that needs its own draws is given only for the first metric, and for accuracy.
+    a model. A lead that needs its own draws is given only for the first metric, and a few others.
     """
     truths, baselines = Truths(like, classes, weight), list[Baseline]()
     for metric in metrics:
@@ -38,7 +38,7 @@ def baselines_of(
         if scored is not None and scored.interval(metric).value is not None:
             if guess.predictions is None:
                 lead = scored.interval(metric).moved(-value)
-            elif metric.hides_rare_classes or not any(baseline.lead for baseline in baselines):
+            elif _always_has_a_lead(metric) or not any(baseline.lead for baseline in baselines):
                 theirs = ScoredModel(guess.predictions, scored.bootstrap, [metric])
                 lead = scored.lead_over(theirs, metric)
                 explained = metric.share_explained
@@ -47,10 +47,20 @@ def baselines_of(
         outcome = outcome_of(lead, metric.better) if lead else None
         baselines.append(
             Baseline(
-                metric=metric.name, description=guess.description, value=value, lead=lead, outcome=outcome
+                metric=metric.name,
+                description=guess.description,
+                value=value,
+                lead=lead,
+                scale=guess.scale,
+                outcome=outcome,
             )
         )
     return baselines
+
+
+def _always_has_a_lead(metric: Definition) -> bool:
+    """Returns whether the metric says little without its baseline, as accuracy and a deviance do."""
+    return metric.hides_rare_classes or metric.depends_on_row_size
 
 
 def _in_agreement(lead: Interval, baseline: float, explained: Interval) -> Interval:

@@ -14,10 +14,11 @@ import numpy as np
 
 from reportgen.analysis.refits.seeds import Seed, parts_of, seeds_of, set_seeds
 from reportgen.errors import InputError, flag
-from reportgen.inputs.dataset import Learner, Target
+from reportgen.inputs.dataset import Learner, Rows, Target
+from reportgen.inputs.models.offsets import weight_parameter
 from reportgen.inputs.models.predict import predict
 from reportgen.metrics.predictions import Predictions
-from reportgen.stats.arrays import Array
+from reportgen.stats.arrays import Array, Floats
 
 Reseed = Literal["none", "unset", "all"]
 """Which of an estimator's seeds get a new value in a refit: none, those the user left unset, or all."""
@@ -73,19 +74,38 @@ class Recipe:
         except (pickle.PicklingError, AttributeError, TypeError):
             return None
 
+    @cached_property
+    def _weight_parameter(self) -> str | None:
+        return weight_parameter(self.template)
+
     def __getstate__(self) -> dict[str, Any]:
         # A worker may not find by name the classes that this process does.
         return {name: value for name, value in vars(self).copy().items() if name != "_pickled"}
 
-    def fit(self, features: Any, truth: Array, seed: int, reseed: Reseed = "none") -> Any:
-        """Returns a fitted copy. `seed` sets NumPy's global generator, and the seeds that `reseed` names."""
+    def fit(
+        self,
+        features: Any,
+        truth: Array,
+        seed: int,
+        reseed: Reseed = "none",
+        *,
+        exposure: Floats | None = None,
+    ) -> Any:
+        """Returns a fitted copy. `seed` sets NumPy's global generator, and the seeds that `reseed` names.
+
+        Rates are weighted by their `exposure`, which for a Poisson loss is the same as an offset.
+        """
         estimator = copy.deepcopy(self.template) if self._pickled is None else pickle.loads(self._pickled)
         if reseed != "none":
             set_seeds(estimator, self.unset_seeds + (self.given_seeds if reseed == "all" else ()), seed)
         np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
         if not (self.on_codes or self.target.task.predicts_numbers):
             truth = np.asarray(self.target.labels)[truth]
-        options = {"check_input": False} if is_tree(estimator) and _suits_a_tree(features) else {}
+        options: dict[str, Any] = (
+            {"check_input": False} if is_tree(estimator) and _suits_a_tree(features) else {}
+        )
+        if exposure is not None and self._weight_parameter:
+            options[self._weight_parameter] = exposure
         estimator.fit(features, truth, **options)
         return estimator
 
@@ -145,17 +165,16 @@ def first_line(problem: BaseException | str) -> str:
     return f"{type(problem).__name__}: {lines[0].strip()}"[:_LONGEST_MESSAGE].rstrip(".:") + "."
 
 
-def first_fit(
-    name: str, learner: Learner, features: Any, truth: Array, target: Target, seed: int
-) -> tuple[Recipe, Any]:
+def first_fit(name: str, learner: Learner, train: Rows, target: Target, seed: int) -> tuple[Recipe, Any]:
     """Returns the recipe and its fit on all the training rows.
 
     A classifier that refuses the user's labels is tried again on class codes, and the recipe remembers that.
     """
+    features, truth = train.features, train.truth
     try:
         recipe = Recipe.of(learner.estimator, target, seed)
         try:
-            return recipe, recipe.fit(learner.select(features), truth, seed)
+            return recipe, recipe.fit(learner.select(features), truth, seed, exposure=train.exposure)
         except ValueError as refusal:
             if target.task.predicts_numbers or target.labels == tuple(range(len(target.labels))):
                 raise

@@ -182,7 +182,7 @@ class Schedule:
             features = np.ascontiguousarray(features.to_numpy())
         if is_tree(learner.estimator) and isinstance(features, np.ndarray) and features.dtype.kind in "if":
             features = features.astype(np.float32)  # else every fit and prediction converts them
-        return Table(features, rows.truth, rows.weight)
+        return Table(features, rows.truth, rows.weight, rows.exposure)
 
     def _member_rows(self, name: str) -> Ints | None:
         """Returns the rows that an averaging ensemble's members are to predict; None for other recipes."""

@@ -36,12 +36,13 @@ class Table:
     features: Any
     truth: Array
     weight: Floats | None
+    exposure: Floats | None = None
 
     def take(self, rows: Ints) -> "Table":
         """Returns these rows, each as often as it is named."""
         features = self.features
         taken = features.take(rows) if hasattr(features, "iloc") else take_rows(features, rows)
-        return Table(taken, self.truth[rows], take_rows(self.weight, rows))
+        return Table(taken, self.truth[rows], take_rows(self.weight, rows), take_rows(self.exposure, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,12 +119,13 @@ class Series:
         # Seed number 0 is the fixed one. Odd numbers go to the refits, and even ones to their twins.
         fit_seed = fixed_seed if self.reseed == "none" else model_seed(seed, 2 * index + 1, self.seed_stream)
         try:
-            fitted = self.recipe.fit(bag.features, bag.truth, fit_seed, self.reseed)
+            fitted = self.recipe.fit(bag.features, bag.truth, fit_seed, self.reseed, exposure=bag.exposure)
             unseen, held_out = self._scored(fitted, out_of_bag), self._scored(fitted, self.held_out)
             rows = self.held_out or out_of_bag
             if index < self.twin_rounds and rows:
                 reseed: Reseed = "all" if self.reseed == "all" else "unset"
-                twin = self.recipe.fit(bag.features, bag.truth, model_seed(seed, 2 * index + 2), reseed)
+                twin_seed = model_seed(seed, 2 * index + 2)
+                twin = self.recipe.fit(bag.features, bag.truth, twin_seed, reseed, exposure=bag.exposure)
                 refit.twin = self.recipe.predict(twin, rows.features, rows.truth)
             if self.member_rows is not None and index < MEMBER_ROUNDS:
                 features = (self.held_out or self.train).take(self.member_rows).features

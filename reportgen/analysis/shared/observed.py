@@ -8,6 +8,7 @@ from reportgen.analysis.shared.scoring import ScoredModel, bootstrap_within, row
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.errors import MAE
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.rates import are_counts
 from reportgen.result.scores import Tallied
 from reportgen.stats.arrays import Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -29,17 +30,24 @@ def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> 
     stated, scored = task.stated(predictions), ScoredModel(predictions, bootstrap, [metric])
     assert stated is not None
     times = np.ones(len(predictions)) if design.times is None else design.times
-    return Tallied(
+    tally = Tallied(
         **dict(scored.interval(metric)),
         n=design.count(),
         observed=np.average(predictions.truth, weights=design.weight),
         predicted=np.average(stated, weights=design.weight),
         events=round(float(times @ predictions.truth)) if task.has_classes else None,
         expected_events=float(times @ stated) if task.has_classes else None,
-        typical_error=None if task.has_classes else MAE.value(predictions, design.weight),
+        typical_error=None if MAE.lack(predictions) else MAE.value(predictions, design.weight),
         adjusted=scored.interval(metric, family).ends,
         family=family,
     )
+    if design.exposure is None:
+        return tally
+    exposure = times * design.exposure
+    actual, is_count = float(exposure @ predictions.truth), are_counts(predictions.truth, design.exposure)
+    totals = {"exposure": float(exposure.sum()), "actual_total": actual}
+    totals["expected_events"] = float(exposure @ stated)
+    return tally.model_copy(update=totals | {"events": round(actual) if is_count else None})
 
 
 def tallied_by(cell: Ints, rows: Rows, predictions: Predictions, whole: Bootstrap) -> list[Tallied]:

@@ -12,6 +12,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.rates import dispersion_of
 from reportgen.result.base import Interval
 from reportgen.result.scores import Estimate, Slice
 from reportgen.stats.arrays import Floats, Ints
@@ -19,7 +20,7 @@ from reportgen.stats.intervals.interval import histogram_of, interval_of
 from reportgen.stats.intervals.rounding import shown
 from reportgen.stats.resampling.bootstrap import Bootstrap, Draws, difference
 from reportgen.stats.resampling.custom import Custom
-from reportgen.stats.resampling.design import FEWEST_BLOCKS, make_design
+from reportgen.stats.resampling.design import FEWEST_BLOCKS, Design, make_design
 from reportgen.stats.resampling.influence import leave_one_out
 from reportgen.stats.resampling.plan import Plan
 from reportgen.stats.resampling.statistic import Statistic
@@ -36,7 +37,7 @@ def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
     design = make_design(
         len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, times=rows.times, watch=watch
     )
-    return Bootstrap(design, plan)
+    return Bootstrap(_with_exposure(design, rows, rows.exposure), plan)
 
 
 def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, plan: Plan) -> Bootstrap:
@@ -54,7 +55,15 @@ def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, p
         times=take_rows(rows.times, members),
         watch=series_to_watch([predictions.take(members)]),
     )
-    return Bootstrap(design, plan, is_part=True)
+    return Bootstrap(_with_exposure(design, rows, take_rows(rows.exposure, members)), plan, is_part=True)
+
+
+def _with_exposure(design: Design, rows: Rows, exposure: Floats | None) -> Design:
+    """Returns the design with its rows' exposure, if they have one, and the dispersion of all the `rows`."""
+    if rows.exposure is None:
+        return design
+    dispersion = dispersion_of(rows.truth, rows.predictions.values(), rows.exposure, rows.times)
+    return replace(design, exposure=exposure, dispersion=dispersion)
 
 
 def bootstrap_within(

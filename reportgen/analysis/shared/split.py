@@ -72,7 +72,7 @@ def _fit_once(
     """Returns the recipe, its fitted estimator, its predictions, its warnings and the seconds taken."""
     started = time.monotonic()
     with quietly() as caught:
-        recipe, estimator = first_fit(name, learner, train.features, train.truth, target, seed)
+        recipe, estimator = first_fit(name, learner, train, target, seed)
         output = _predict(name, recipe, estimator, learner.select(scored.features), scored)
     return (
         recipe,

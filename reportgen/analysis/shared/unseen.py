@@ -86,10 +86,13 @@ class Unseen:
         recipe, features, seed = self.split.recipes[self.model], self._features, model_seed(self.seed)
         folds = Sampler(rows, self.target.task).folds(Stream.FOLDS.rng(self.seed), _FOLDS)
 
+        def fit_on(rest: Ints) -> Any:
+            exposure = take_rows(rows.exposure, rest)
+            return recipe.fit(take_rows(features, rest), rows.truth[rest], seed, exposure=exposure)
+
         def fit_all() -> list[Any]:
             with quietly():
-                rests = (np.flatnonzero(~fold) for fold in folds)
-                return [recipe.fit(take_rows(features, rest), rows.truth[rest], seed) for rest in rests]
+                return [fit_on(np.flatnonzero(~fold)) for fold in folds]
 
         return list(zip(within(self.time_budget, fit_all, self.model), folds, strict=True))
 

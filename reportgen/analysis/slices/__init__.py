@@ -143,7 +143,8 @@ def _judged_metrics(context: Context) -> list[Definition]:
     if context.main_metric is None:
         return []
     model, metric = context.predictions, context.main_metric.metric
-    if not metric.better and not metric.is_users:
+    is_unfair_to_slices = metric.depends_on_row_size and context.task.has_exposure
+    if is_unfair_to_slices or (not metric.better and not metric.is_users):
         metric = context.task.headline(has_scores=model.score is not None)
     if metric != RECALL and not RECALL.lack(model) and _are_decisions_chosen(context):
         return [metric, RECALL]

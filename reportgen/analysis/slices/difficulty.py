@@ -37,6 +37,8 @@ class Difficulty:
     @property
     def is_stated(self) -> bool:
         """Whether the model's own scores say how hard each row is. If not, other rows' errors serve."""
+        if task_of(self.model).has_exposure:
+            return True
         return self.model.score is not None and (self.model.is_probability or self.model.score.ndim == 1)
 
     def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
@@ -74,7 +76,9 @@ class Difficulty:
         rows = ordered.repeat(min(math.ceil(_MADE_UP_ROWS / len(members)), _MOST_COPIES))
         # Multiples of the golden ratio fill 0 to 1 evenly along any stretch, so there is no luck in the draw.
         draw = (0.5 + np.arange(len(rows)) * _GOLDEN) % 1
-        if self.is_stated:
+        if task.has_exposure and not metric.is_users:
+            made_up = replace(model.take(rows), truth=np.asarray(model.pred)[rows].clip(0))
+        elif self.is_stated:
             made_up = self._with_drawn_truth(rows, draw)
         elif not task.predicts_numbers:
             made_up = model.take(self._of_the_same_class(rows, members, draw))

@@ -63,7 +63,7 @@ def headroom(result: Result, metric: MetricInfo) -> float | None:
     baseline = result.baseline(metric.name)
     if baseline is None:
         return 1.0 if is_bounded(metric) else None
-    return metric.shortfall(baseline.value) or None
+    return baseline.scale or metric.shortfall(baseline.value) or None
 
 
 def firmly_excludes(

@@ -45,6 +45,8 @@ def size_of_miss(tally: Tallied, value: float | None, result: Result) -> float:
     """Returns the size of an O/E or a mean error of `value`, on a scale where it matters from 1 up."""
     if value is None:
         return math.inf
+    if tally.exposure is not None:
+        return (_factor_between(value, 1) - 1) / SHARE_OF_THE_MEAN
     if tally.typical_error is None:  # only predicted numbers have one, so `value` is an O/E
         return (risk_ratio(tally, value) - 1) / (RATIO_THAT_MATTERS - 1)
     least = SHARE_OF_THE_ERROR * tally.typical_error
@@ -55,7 +57,17 @@ def size_of_miss(tally: Tallied, value: float | None, result: Result) -> float:
 
 def is_amount(result: Result) -> bool:
     """Returns whether the truth is never negative, so that an error can be told as a share of its mean."""
-    return bool(result.residuals and result.residuals.is_amount)
+    return bool(result.rates or (result.residuals and result.residuals.is_amount))
+
+
+def if_rates(result: Result) -> str | None:
+    """Returns a sentence for counts that were audited as plain numbers, and may have had an exposure."""
+    if not (result.residuals and result.residuals.is_count):
+        return None
+    return _(
+        "If the predictions are rates, such as claims a year, this finding does not hold: audit them with "
+        "their exposure (--exposure)."
+    )
 
 
 def ideal_value(tally: Tallied) -> float:
@@ -101,6 +113,7 @@ def how_far_off(tally: Tallied, result: Result) -> str:
 
 MEAN_ERROR_THAT_MATTERS = (
     f"{SHARE_OF_THE_ERROR:.0%} of the mean absolute error, or, where no truth is negative, "
-    f"{SHARE_OF_THE_MEAN:.0%} of the mean truth"
+    f"{SHARE_OF_THE_MEAN:.0%} of the mean truth; for rates, O/E is off by a factor of "
+    f"{1 + SHARE_OF_THE_MEAN:g}"
 )
 """The test of `size_of_miss` for numbers in words, for docs/findings.md."""

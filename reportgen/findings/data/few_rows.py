@@ -12,7 +12,7 @@ from reportgen.result.digits import with_span
 from reportgen.result.intervals import INFLUENTIAL_ROWS
 from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _, quoted, rows, sentences
+from reportgen.wording import N_, _, n_, quoted, rows, sentences
 
 _WORTH_MENTIONING = 0.9
 """The effective number of rows is quoted if it is under this share of the rows."""
@@ -43,6 +43,9 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
     # With a rare outcome the baseline moves with the model, and the lead is known better than either.
     leads = [b.lead.ends for b in result.baselines if b.metric == metric.name and b.lead and b.lead.ends]
     width = min(high - low for low, high in (estimate.ends, *leads))
+    baseline = result.baseline(metric.name)
+    if baseline and baseline.scale:
+        return width / max(room, abs(estimate.value - baseline.value))
     # A model far worse than the baseline has a wide interval however many rows there are.
     return width / max(room, metric.shortfall(estimate.value))
 
@@ -82,6 +85,8 @@ def _few_rows(result: Result) -> Iterator[Concern]:
 
     repeats = round(result.folds.repeats) if result.folds else 1  # repeats bring no new outcomes
     cases, rarest = round(result.rows / repeats), round(rarer.n / repeats) if rarer else 0
+    events = round(result.rates.independent_events / repeats) if result.rates else None
+    cases = max(cases, events or 0)  # a row may be a cell of many policies
     for severity, limits in ENOUGH.items():
         advice = _("Collect more {cases}: four times as many halve the uncertainty.")
         causes: tuple[Code, ...] = ()
@@ -97,6 +102,12 @@ def _few_rows(result: Result) -> Iterator[Concern]:
             advice = _(
                 "Collect more {cases} of {label}: four times as many halve the uncertainty.",
                 label=quoted(rarer.label),
+            )
+        elif events is not None and events < limits.of_a_class:
+            message = n_(
+                "The audit is worth only about {n} independent event.",
+                "The audit is worth only about {n} independent events.",
+                events,
             )
         elif width > limits.width:
             message = _("The audit rests on too little data for a precise answer.")
@@ -127,7 +138,8 @@ RULES: tuple[Rule, ...] = (
             "binary task, or when the headline's interval is reliable but spans more than "
             f"{_WARNING.width:.0%} of the way from the baseline to a perfect score. A note at {_NOTE.rows}, "
             f"{_NOTE.of_a_class} and {_NOTE.width:.0%}. Under repeated cross-validation each case counts "
-            "once."
+            "once. For rates the events, over their dispersion, count as the rarer class, and as rows if "
+            "they are more."
         ),
         check=_few_rows,
         priority=Priority.BACKGROUND,

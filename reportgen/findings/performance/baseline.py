@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
 from reportgen.findings.common.settling import reliable_interval, to_settle
 from reportgen.findings.common.sizes import headroom, level
+from reportgen.findings.common.tallies import if_rates
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.metrics.catalogue import traits_of
 from reportgen.metrics.ranking import ROC_AUC
@@ -16,7 +17,7 @@ from reportgen.result.intervals import INFLUENTIAL_ROWS, UNRELIABLE_INTERVAL
 from reportgen.result.performance import INVERTED_SCORE, NO_BETTER_THAN_BASELINE, Baseline, against_last_value
 from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _
+from reportgen.wording import N_, _, sentences
 
 LEAD_THAT_MATTERS = 0.02
 """A lead over the baseline matters from this share of the way to a perfect score."""
@@ -105,7 +106,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
                 "These data do not show that the model does better than {description}.",
                 description=baseline.description,
             ),
-            advice=_("Audit it on more {cases} before relying on it."),
+            advice=sentences(_("Audit it on more {cases} before relying on it."), if_rates(result)),
             evidence=evidence,
             explained_by=(*causes, INFLUENTIAL_ROWS, *lack_of_rows),
         )
@@ -114,7 +115,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
         severity="warning" if least_lead > 0 else "critical",
         model=result.reviewed,
         message=_(_lack_of_lead(least_lead, greatest_lead, room), description=baseline.description),
-        advice=_advice_without_lead(result, ranks_well=ranks_well),
+        advice=sentences(if_rates(result), _advice_without_lead(result, ranks_well=ranks_well)),
         evidence=evidence,
         explained_by=causes,
     )

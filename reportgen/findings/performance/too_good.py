@@ -35,20 +35,29 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
     """
     leading(result)  # raises CannotCheck if no metric is defined
     usual_headline = task_of(result).headline(has_scores=bool(aucs_by_model(result))).name
+    if result.rates and not result.rates.is_beyond_luck:
+        return  # large cells can be predicted almost exactly, and are still as noisy as counts must be
     is_checked = False
     for baseline in result.baselines:
         metric, estimate = result.metric(baseline.metric), result.estimate(baseline.metric)
         room = headroom(result, metric)
         if estimate is None or estimate.value is None or room is None or traits_of(metric).is_easily_perfect:
             continue
+        if baseline.scale:
+            room = metric.shortfall(baseline.value) or room
         left = _share_left(estimate.value, metric, room)
         if left > PERFECT_WITHIN:
-            if metric.name == usual_headline:
+            if metric.name == usual_headline and not result.rates:
                 return
             is_checked = True
             continue
         # An earlier metric was not perfect, so now only the usual headline can raise the concern.
-        if is_checked and metric.name != usual_headline and result.baseline(usual_headline):
+        if (
+            is_checked
+            and metric.name != usual_headline
+            and result.baseline(usual_headline)
+            and not result.rates
+        ):
             continue
         at_worst = max((_share_left(end, metric, room) for end in estimate.ends or ()), default=0)
         if result.rows < FEWEST_ROWS_FOR_PERFECT or at_worst > PERFECT_AT_WORST:

@@ -41,7 +41,11 @@ def _judged(result: Result) -> list[SliceCalibration]:
     That leaves out the truth's own column, and any column whose slices each hold one outcome only. No model
     could be right in those.
     """
-    mixed = {tally.slice.column for tally in result.slice_calibration if tally.events not in (0, tally.n)}
+    mixed = {
+        tally.slice.column
+        for tally in result.slice_calibration
+        if tally.exposure or tally.events not in (0, tally.n)
+    }
     return [tally for tally in result.slice_calibration if tally.slice.column in mixed - {result.data.truth}]
 
 
@@ -61,7 +65,7 @@ def slices_that_are_off(result: Result) -> list[SliceCalibration]:
 
 def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:
     """Returns whether these slices are off only as the whole is, so that the overall finding says it all."""
-    record = result.calibration or result.residuals
+    record = result.calibration or result.residuals or result.rates
     whole = record.overall if record else None
     if whole is None or whole.value is None:
         return False
@@ -69,8 +73,9 @@ def _share_one_error(off: Sequence[SliceCalibration], result: Result) -> bool:
     def is_alike(tally: SliceCalibration) -> bool:
         """Returns whether the slice could be off by just as much as the other rows are."""
         # Against the other rows, since a large slice drags the whole toward itself.
-        observed = whole.n * whole.observed - tally.n * tally.observed
-        predicted = whole.n * whole.predicted - tally.n * tally.predicted
+        of_whole, of_slice = whole.exposure or whole.n, tally.exposure or tally.n
+        observed = of_whole * whole.observed - of_slice * tally.observed
+        predicted = of_whole * whole.predicted - of_slice * tally.predicted
         if tally.n >= whole.n or not predicted:
             return True
         # `ideals` holds what the slice's figure would be if it erred as the other rows do.
@@ -128,7 +133,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
         model=result.reviewed,
         message=sentences(
             _("Where {where}, the predictions run {how_far}: {figures}.", **words)
-            if is_number
+            if is_number or result.rates
             else _("Where {where}, the model's probabilities are {how_far}: {figures}.", **words),
             others and _("They are also {others}.", others=others),
         ),

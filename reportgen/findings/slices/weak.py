@@ -209,6 +209,8 @@ def _does_worse(gaps: Sequence[SliceGap], result: Result, *, is_firm: bool) -> C
 
 def _why_hard(result: Result) -> str:
     """Returns a sentence on what makes a slice hard in this kind of task."""
+    if task_of(result).has_exposure:
+        return _("The rates there differ less from each other, and that explains it.")
     if task_of(result).predicts_numbers:
         return _("The numbers there are larger, or vary more or less, and that explains it.")
     if not task_of(result).has_truth:

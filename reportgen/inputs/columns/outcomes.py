@@ -128,11 +128,12 @@ def _parse(truths: Truths, rows: KeptRows, hints: Hints) -> _Parsed:
         parsed = _parse_classes(truths, rows, hints)
         return replace(parsed, notes=[*notes, *parsed.notes])
     numbers = truths.numbers()
+    task = hints.task or REGRESSION
     predictions = {
-        model.name: Predictions(REGRESSION.name, numbers[rows.unscored :], quantities(model.columns[0]))
+        model.name: Predictions(task.name, numbers[rows.unscored :], quantities(model.columns[0]))
         for model in rows.models
     }
-    return _Parsed(Target(name, REGRESSION), numbers, predictions, notes)
+    return _Parsed(Target(name, task), numbers, predictions, notes)
 
 
 def _parse_classes(truths: Truths, rows: KeptRows, hints: Hints) -> _Parsed:

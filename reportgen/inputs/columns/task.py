@@ -15,7 +15,7 @@ from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import quote, spell
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Floats
-from reportgen.tasks import MULTICLASS, REGRESSION
+from reportgen.tasks import MULTICLASS, RATES, REGRESSION
 from reportgen.tasks.base import Task
 from reportgen.wording import _
 
@@ -77,7 +77,9 @@ class Hints:
 def kind_of_truth(truth: Column, models: Sequence[Outputs], hints: Hints) -> tuple[Kind, list[str]]:
     """Returns whether the truth holds classes or numbers, and notes for the reader."""
     scored = next((model for model in models if model.scores), None)
-    if hints.task is REGRESSION or (hints.task is None and hints.implied == "numbers" and not scored):
+    if hints.task in (REGRESSION, RATES) or (
+        hints.task is None and hints.implied == "numbers" and not scored
+    ):
         _refuse_class_options(scored, hints)
         return "numbers", []
     has_class_options = any(option is not None for option in (hints.positive, hints.classes, hints.threshold))
@@ -150,7 +152,7 @@ def _kind_of_numbers(truth: Column, preds: list[Column]) -> tuple[Kind, list[str
                 raise InputError(
                     f"Column {quote(truth.name)} has two values, but {quote(pred.name)} holds fractions. "
                     f"Give a probability or a ranking with {flag('score')}; for a quantity, set "
-                    f"{flag('task', 'regression')}."
+                    f"{flag('task', 'regression')}; for a rate, give {flag('exposure')}."
                 )
             return "numbers", []
 

@@ -130,7 +130,7 @@ def load_learners(options: ModelOptions) -> list[Loaded]:
         if role == "model":
             versions += stored_versions(estimator, saved_file(spec))
             notes = tuple(version.note(name) for version in dict.fromkeys(versions))
-            learner = replace(learner, estimator=_in_our_style(estimator, name, options.classes), notes=notes)
+            learner = replace(learner, estimator=_in_our_style(estimator, name, options), notes=notes)
         learners.append(learner)
     return learners
 
@@ -192,14 +192,14 @@ def _as_if_fitted(model: Any) -> Any:
     return fitted
 
 
-def _in_our_style(model: Any, name: str, classes: Any) -> Any:
+def _in_our_style(model: Any, name: str, options: ModelOptions) -> Any:
     """Returns the model with a `predict` like scikit-learn's, wrapped if its library has another.
 
-    `classes` names the classes of a model that has only codes for them, or nothing.
+    `--classes` names the classes of a model that has only codes for them, or nothing.
     """
     if library_of(native(model)) == "statsmodels":  # its results, or their predict method
-        model = wrap_results(native(model), quote(name))
-    model = wrap_booster(model) or model
+        model = wrap_results(native(model), quote(name), options.exposure)
+    model, classes = wrap_booster(model) or model, options.classes
     if classes is None or not isinstance(model, Wrapped) or (model.labels and not model.has_codes):
         return model
     parts = [classes] if isinstance(classes, str) else list(classes)

@@ -17,8 +17,11 @@ _VARIABLE = re.compile(r"""Q\(\s*(['"])(.*?)\1\s*\)|`(.*?)`|(?<![\w.'"])([^\W\d]
 """A variable in a formula: `Q("a b")`, a name in backticks, or a bare name that is not being called."""
 
 
-def wrap_results(results: Any, name: str) -> Wrapped:
-    """Returns the results as a model, and stops unless they predict each row from its own columns."""
+def wrap_results(results: Any, name: str, exposure: Any = None) -> Wrapped:
+    """Returns the results as a model, and stops unless they predict each row from its own columns.
+
+    With `--exposure` they may have an offset, without which they predict the rate for one unit.
+    """
     if not hasattr(results, "params") or not hasattr(results, "model"):
         raise InputError(f"{name} is not fitted. Give the results that its fit() returns.")
     model = results.model
@@ -28,10 +31,14 @@ def wrap_results(results: Any, name: str) -> Wrapped:
             f"{name} is a {type(model).__name__}, which does not predict each row from its own columns. "
             f"Give its predictions with {flag('pred')} or {flag('score')}."
         )
-    if any(np.any(getattr(model, part, None)) for part in ("offset", "exposure")):
+    offsets = [getattr(model, part) for part in ("offset", "exposure") if np.any(getattr(model, part, None))]
+    if offsets and exposure is not None:
+        _check_offset(model, offsets, exposure, name)
+    elif offsets:
         raise InputError(
             f"{name} was fitted with an offset or exposure, and does not say which column that was. "
-            "Give a function that passes it: lambda X: results.predict(X, exposure=X['years'])."
+            f"Name it with {flag('exposure')}, or give a function that passes it: "
+            "lambda X: results.predict(X, exposure=X['years'])."
         )
     labels, has_codes = _classes(model, bases)
     kind: Kind = "classes" if labels else "numbers"
@@ -48,6 +55,21 @@ def wrap_results(results: Any, name: str) -> Wrapped:
         names = [column for i, column in enumerate(columns) if i != constant] if is_named else None
     description = f"statsmodels {type(model).__name__}"
     return Wrapped(predict, description, results, kind, names, labels=labels, has_codes=has_codes)
+
+
+def _check_offset(model: Any, offsets: list[Any], exposure: Any, name: str) -> None:
+    """Stops if the model had two offsets, or if its data show that its one is not the log of the exposure."""
+    is_exposure = len(offsets) == 1
+    frame = getattr(model.data, "frame", None)
+    if is_exposure and isinstance(exposure, str) and frame is not None and exposure in frame:
+        units = np.asarray(frame[exposure], dtype=float)
+        # Rows with gaps may have been left out of the fit, and then cannot be paired.
+        is_exposure = len(units) != len(offsets[0]) or np.allclose(np.exp(offsets[0]), units, rtol=1e-3)
+    if not is_exposure:
+        raise InputError(
+            f"{name} was fitted with an offset that is not just the log of the exposure. Give a function "
+            "that returns the rate for one unit: lambda X: results.predict(X, offset=X['other_offset'])."
+        )
 
 
 def check_response(results: Any, truth: str, name: str) -> None:

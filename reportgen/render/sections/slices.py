@@ -236,7 +236,7 @@ def observed(result: Result) -> Observed:
     info = METRICS[records[0].metric].info  # all the slices have the same metric
     return Observed(
         Forest(info, {record.slice: ForestRow(record, None) for record in records}, info.perfect),
-        counts_events=any(record.events is not None for record in records),
+        counts_events=any(record.expected_events is not None for record in records),
         names_classes=any(record.label is not None for record in records),
         off=lookup.slices_in(result, SLICE_MISCALIBRATED),
     )

@@ -9,6 +9,7 @@ _DESCRIPTIONS = (
     N_("constant"),
     N_("corrected resampled t"),
     N_("exact"),
+    N_("gamma"),
     N_("identical"),
     N_("imagined misses"),
     N_("implied"),

@@ -37,6 +37,10 @@ class Design:
     """With `crossing` or blocks of time: they show the dependence where a statistic's own rows cannot."""
     times: Floats | None = None
     """How many identical rows each stands for. `weight` includes it."""
+    exposure: Floats | None = None
+    """Where the truth is a rate, each row's exposure in the user's units. `weight` includes it."""
+    dispersion: float = 1.0
+    """With `exposure`: the variance of a row's count over its mean, as the whole sample shows it."""
 
     @cached_property
     def units(self) -> int:
@@ -97,6 +101,7 @@ class Design:
             crossing=crossing,
             losses=losses,
             times=None if self.times is None else self.times[rows],
+            exposure=None if self.exposure is None else self.exposure[rows],
         )
 
 
