@@ -190,6 +190,10 @@ class Settings(BaseModel):
     estimator: Annotated[
         Any, Option("Models", "[NAME=]SPEC", "A recipe, refitted on resampled training sets.", True)
     ] = None
+    runs: Annotated[
+        Any,
+        Option("Models", "NAME=MODEL,...", "Training runs of one recipe, judged together as NAME.", True),
+    ] = None
     review: Annotated[
         str | None, Option("Models", "NAME", "The model under review; else the first given.")
     ] = None

@@ -12,10 +12,12 @@ from reportgen.analysis.shared.pooling import smallest_group
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.protected import reference_group
 from reportgen.inputs.names import quote
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.fairness import Disparity, FairnessMeasure, FairnessPart, Favourable, ProtectedColumn
 from reportgen.stats.intervals.compare import independent_difference, independent_ratio, recovered_margins
+from reportgen.stats.intervals.runs import mean_of_intervals
 from reportgen.stats.resampling.statistic import Tally
 from reportgen.wording import N_, _
 
@@ -56,27 +58,44 @@ def measure(context: Context) -> FairnessPart:
     """
     outputs, favourable = context.outputs, context.dataset.protected.favourable
     assert favourable is not None
-    tables = [
-        _Table(column, named, outputs) for column, named in context.dataset.protected.references.items()
+    by_column = [
+        [_Table(column, named, outputs, run) for run in outputs.predictions.each_run]
+        for column, named in context.dataset.protected.references.items()
     ]
+    tables = [runs[0] for runs in by_column]
     family = max(sum(len(table.other_groups) for table in tables), 1)
     selection = _Rate("selection_ratio", _FAVOURED[favourable], _ALL, N_("no rows"), is_ratio=True)
     return FairnessPart(
         protected=[table.summary(favourable) for table in tables],
         fairness=[
-            table.disparity(group, rate, family)
-            for table in tables
-            for group in table.other_groups
+            _over_runs(
+                [table.disparity(group, rate, family) for table in runs], rate, context.plan.confidence
+            )
+            for runs in by_column
+            for group in runs[0].other_groups
             for rate in (selection, *_ERROR_RATES)
         ],
     )
 
 
+def _over_runs(runs: list[Disparity], rate: _Rate, confidence: float) -> Disparity:
+    """Returns a single model's disparity, or the mean of its training runs' with the luck of the seeds."""
+    first, tail = runs[0], (1 - confidence) / 2
+    if len(runs) == 1:
+        return first
+    gap = mean_of_intervals(runs, tail / first.family, (0, np.inf) if rate.is_ratio else (-1, 1))
+    rates = {
+        "rate": mean_of_intervals([run.rate for run in runs], tail, (0, 1)),
+        "reference_rate": mean_of_intervals([run.reference_rate for run in runs], tail, (0, 1)),
+    }
+    return first.model_copy(update=dict(gap) | rates)
+
+
 class _Table:
     """The confusion table of each group in one protected column, by the units that are resampled."""
 
-    def __init__(self, column: str, named_reference: object, outputs: Outputs) -> None:
-        rows, model, bootstrap = outputs.rows, outputs.predictions, outputs.bootstrap
+    def __init__(self, column: str, named_reference: object, outputs: Outputs, model: Predictions) -> None:
+        rows, bootstrap = outputs.rows, outputs.bootstrap
         assert model.pred is not None
         self.column, self.slicing, self.bootstrap = column, rows.by[column], bootstrap
         self.is_named = named_reference is not None

@@ -46,6 +46,7 @@ class Keywords(TypedDict, total=False):
     quantile: Any
     model: Any
     estimator: Any
+    runs: Any
     review: str | None
     threshold: float | None
     features: Any

@@ -122,9 +122,14 @@ def _overlap_figures(result: Result, overlap: ErrorOverlap) -> str:
     )
 
 
+def _combined_or_rivals(result: Result) -> list[ErrorOverlap]:
+    """Returns the overlaps that could be a fault. Training runs that agree are none."""
+    return [overlap for overlap in result.error_overlap if not result.runs_of(overlap.model)]
+
+
 def _correlated_errors(result: Result) -> Iterator[Concern]:
     """Yields a concern for each ensemble, or set of rivals, that gains little from having several members."""
-    for overlap in result.error_overlap:
+    for overlap in _combined_or_rivals(result):
         count, evidence = len(overlap.members), _overlap_figures(result, overlap)
         if _gains_nothing(result, overlap):
             yield Concern(
@@ -152,7 +157,7 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
             yield Concern(
                 severity="note", model=overlap.model, message=message, advice=advice, evidence=evidence
             )
-    for overlap in result.error_overlap:
+    for overlap in _combined_or_rivals(result):
         if overlap.model == result.reviewed and not _surely_gains(result, overlap):
             raise Undecided(
                 _(
@@ -213,7 +218,7 @@ RULES: tuple[Rule, ...] = (
             f"{NEARLY_THE_SAME} and whose best combination shows no gain."
         ),
         check=_correlated_errors,
-        applies=lambda result: bool(result.error_overlap),
+        applies=lambda result: bool(_combined_or_rivals(result)),
         undecided_when="The gain of the ensemble under review could be that small.",
         priority=Priority.BACKGROUND,
     ),

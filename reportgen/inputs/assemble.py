@@ -21,10 +21,11 @@ from reportgen.inputs.models.offsets import refuse_lost_offsets
 from reportgen.inputs.models.unclear import check_score_type, with_task_settled
 from reportgen.inputs.options import ColumnOptions, FormatOptions, ModelOptions, ReviewOptions, SourceOptions
 from reportgen.inputs.readers.hugging_face import is_dataset
-from reportgen.inputs.reviewed import reviewed_model
+from reportgen.inputs.reviewed import model_names, reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
 from reportgen.inputs.rows import ReadRows, labelled_rows, numbered_as_in_source, read_rows
 from reportgen.inputs.run_models import ModelRun, describe_models, run_models
+from reportgen.inputs.runs import groups_of_runs, with_runs_grouped
 from reportgen.inputs.shapes.chosen_rows import RowChoice
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.inputs.shapes.shape import Shaped, in_shape
@@ -61,7 +62,8 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     roles = read_roles(shaped, columns, _watched_in(earlier))
     hints = _with_class_names(_with_hints_from_table(hints, shaped, learners), shaped, settings)
     learners, hints = with_network_classes(learners, roles, columns, hints)
-    reviewed = reviewed_model(ReviewOptions.of(settings), roles.outputs, learners)
+    groups = groups_of_runs(settings.runs, model_names(roles.outputs, learners))
+    reviewed = reviewed_model(ReviewOptions.of(settings), roles.outputs, learners, groups)
 
     arrivals = read_arrivals(roles, hints, learners, columns, earlier)
     target = arrivals.outcomes.target
@@ -71,7 +73,7 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     if roles.exposure is not None and not arrivals.is_unlabelled:
         refuse_other_than_rates(run.parts[-1], roles.exposure.name)
         refuse_lost_offsets(learners, run.parts[-1])
-    return _dataset(settings, reviewed, shaped, roles, arrivals, rows, run)
+    return with_runs_grouped(_dataset(settings, reviewed, shaped, roles, arrivals, rows, run), groups)
 
 
 def _stated_hints(settings: Settings, learners: Sequence[Loaded]) -> Hints:

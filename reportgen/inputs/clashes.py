@@ -26,6 +26,11 @@ def refuse_clashing_options(settings: Settings, *, has_learners: bool) -> None:
             f"{flag('lower_is_better')} is about {flag('item_score')}. Every other metric knows its "
             "direction."
         )
+    if settings.runs is not None and settings.estimator is not None:
+        raise InputError(
+            f"{flag('runs')} is for models that you have trained, and {flag('estimator')} for a recipe that "
+            "the audit trains. They count different kinds of luck, so audit them apart."
+        )
     _refuse_mixed_shapes(settings)
     if has_learners:
         _refuse_options_for_columns(settings)

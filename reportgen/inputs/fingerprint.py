@@ -107,7 +107,7 @@ def _audited(rows: Rows) -> Iterator[Any]:
     """Yields every array that bears on the figures, in a fixed order, with None for those not given."""
     yield from (rows.truth, rows.weight, rows.cluster, rows.time)
     yield from (slicing.codes for slicing in rows.by.values())
-    for model in rows.predictions.values():
+    for model in (run for given in rows.predictions.values() for run in given.each_run):
         yield model.pred if model.score is None else model.score
         yield from model.parts.values()
     features = rows.features

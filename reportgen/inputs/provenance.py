@@ -39,6 +39,7 @@ _LABEL_LISTS = {
     "features",
     "exclude",
     "metric",
+    "runs",
     "trust",
 }
 _LONGEST_LIST = 12

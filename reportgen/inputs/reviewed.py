@@ -10,11 +10,12 @@ from reportgen.inputs.limits import check_models
 from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.names import listing, name_key, quote, suggestion, tidy
 from reportgen.inputs.options import ReviewOptions
+from reportgen.inputs.runs import Groups, judged_names
 from reportgen.settings import MODEL_OPTIONS
 
 
-def reviewed_model(options: ReviewOptions, outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> str:
-    """Returns the name of the model that `--review` names, or else of the first that the user gave."""
+def model_names(outputs: Sequence[Outputs], learners: Sequence[Loaded]) -> list[str]:
+    """Returns the names of all the models. Stops if there is none, or if two share one."""
     names = [model.name for model in outputs] + [learner.name for learner in learners]
     if not names:
         raise InputError(
@@ -24,10 +25,18 @@ def reviewed_model(options: ReviewOptions, outputs: Sequence[Outputs], learners:
     check_models(len(names))
     if repeated := [name for name in names if names.count(name) > 1]:
         raise same_name(repeated[0])
-    asked = options.review
+    return names
+
+
+def reviewed_model(
+    options: ReviewOptions, outputs: Sequence[Outputs], learners: Sequence[Loaded], groups: Groups
+) -> str:
+    """Returns the model or group of runs that `--review` names, or else the first that the user gave."""
+    judged_as = judged_names(groups, model_names(outputs, learners))
+    names, asked = list(dict.fromkeys(judged_as.values())), options.review
     if asked is None:
         _refuse_choice_by_row_order(options, names)
-        return _first_given(options, outputs, learners) or names[0]
+        return judged_as.get(_first_given(options, outputs, learners) or "", names[0])
     if asked in names:
         return asked
     alike = [name for name in names if name_key(name) == name_key(asked)]

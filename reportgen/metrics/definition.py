@@ -162,7 +162,10 @@ class Definition:
 
     def value(self, predictions: Predictions, weight: Floats | None = None) -> float | None:
         """Returns the estimate without an interval, or None where it is undefined."""
-        value = self.formula(predictions, weight).value if len(predictions) else math.nan
+        runs = predictions.each_run
+        value = (
+            sum(self.formula(run, weight).value for run in runs) / len(runs) if len(predictions) else math.nan
+        )
         return value if math.isfinite(value) else None
 
     def by_chance(self, fit: Predictions, weight: Floats | None) -> float:

@@ -1,6 +1,6 @@
 """One model's predictions beside the truth: what a metric is computed from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -36,11 +36,29 @@ class Predictions:
     form: Any = None
     """What all of those rows share: the kind of marks, the labels or the levels."""
 
+    runs: tuple["Predictions", ...] = field(default=(), init=False)
+    """For a group of training runs, each run's predictions; the other fields are then the first run's.
+    `replace` leaves this out, since altered predictions are no longer the group's."""
+
+    @staticmethod
+    def of_runs(runs: Sequence["Predictions"]) -> "Predictions":
+        """Returns the runs as one model, whose score is the mean of theirs."""
+        group = replace(runs[0])
+        object.__setattr__(group, "runs", tuple(runs))
+        return group
+
+    @property
+    def each_run(self) -> tuple["Predictions", ...]:
+        """The runs of a group, or else this model alone."""
+        return self.runs or (self,)
+
     def __len__(self) -> int:
         return len(self.truth)
 
     def take(self, rows: Array) -> "Predictions":
         """Returns the predictions for these rows."""
+        if self.runs:
+            return self.of_runs([run.take(rows) for run in self.runs])
         return replace(
             self,
             truth=self.truth[rows],
@@ -54,7 +72,7 @@ class Predictions:
 
         That takes several times the memory of the scores, which adds up where many models are held at once.
         """
-        return replace(self)
+        return self.of_runs([run.for_scoring() for run in self.runs]) if self.runs else replace(self)
 
     @cached_property
     def sorted_rows(self) -> SortedRows:

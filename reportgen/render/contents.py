@@ -20,10 +20,11 @@ from reportgen.render.frame import (
     standards,
 )
 from reportgen.render.table import Row, Table, table
-from reportgen.render.topics import TOPIC_DISPLAYS
+from reportgen.render.topics import TOPIC_DISPLAYS, TOPIC_MODULES
 from reportgen.result.audit import Result
+from reportgen.result.runs import TOPICS_OF_ALL_RUNS
 from reportgen.result.voice import in_voice_of
-from reportgen.wording import _, sentences
+from reportgen.wording import _, quoted, sentences
 
 _DISPLAYS: list[Display] = [
     requirements.DISPLAY,
@@ -42,6 +43,9 @@ _DISPLAYS: list[Display] = [
 BODY: list[Section] = [display.body for display in _DISPLAYS if display.body]
 APPENDIX: list[Section] = [display.appendix for display in _DISPLAYS if display.appendix]
 _OF_ONE_FIT = [display.body for display in TOPIC_DISPLAYS if display.body and display.body.is_of_one_fit]
+_OF_ONE_RUN = [
+    module.DISPLAY.body for topic, module in TOPIC_MODULES.items() if topic not in TOPICS_OF_ALL_RUNS
+]
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,11 @@ def _numbered(
         conclusion = section.conclusion(result)
         if conclusion and result.fit_estimates and section in _OF_ONE_FIT:
             conclusion = sentences(conclusion, _("This section is about one fit, on the {cases} kept aside."))
+        runs = result.runs_of(result.reviewed)
+        if conclusion and runs and section in _OF_ONE_RUN:
+            conclusion = sentences(
+                conclusion, _("This section is about one run, {run}.", run=quoted(runs[0]))
+            )
         if conclusion:
             yield NumberedSection(section.name, _(section.title), conclusion, next(numbers), is_appendix)
 

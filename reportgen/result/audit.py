@@ -83,6 +83,10 @@ class Result(Topics, Subject):
         """Returns whether the overall estimates are recipes' expected scores, and not single fits' scores."""
         return self.judged == "recipe"
 
+    def runs_of(self, model: str | None) -> list[str]:
+        """Returns the names of a model's training runs, or none if it is not a group of runs."""
+        return next((info.runs for info in self.models if info.name == model), [])
+
     def refit(self, metric: str, model: str | None = None) -> RefitScore | None:
         """Returns a recipe's scores across its refits, by default of the model under review."""
         wanted = (metric, model or self.reviewed)

@@ -54,6 +54,9 @@ class Interval(Record):
     """If set, these shares of the lower and the upper margin allow for what the sample may lack."""
     mean_loss: float | None = None
     """If the errors have a long tail, this is their mean size, or for RMSE and R² their mean square."""
+    fixed_share: float | None = None
+    """If set, more rows alone would leave this share of the squared margin. It comes from the seeds of a few
+    training runs, or from the few items that people checked."""
     shortcut: str | None = None
     """If set, this was resampled in place of single rows, also for `percentile` and `bca`."""
     monte_carlo_error: float | None = None

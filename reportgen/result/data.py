@@ -48,6 +48,8 @@ class ModelInfo(Record):
     description: str
     """This names the columns that it came from, or the estimator's class."""
     features: list[str] = []
+    runs: list[str] = []
+    """If it is a group of training runs, these are their names. Its scores are their means."""
     threshold: float | None = None
     """A row is flagged from this score up."""
     skipped_metrics: dict[str, str] = {}

@@ -16,7 +16,7 @@ FAILED_REFITS = Code("failed-refits")
 REFITS_CUT_SHORT = Code("refits-cut-short")
 
 Loss = Literal["squared", "zero_one", "brier", "log"]
-MeasuredOn = Literal["held-out rows", "out-of-bag rows", "repeated folds"]
+MeasuredOn = Literal["held-out rows", "out-of-bag rows", "repeated folds", "training runs"]
 TRAINING_ROWS = "training rows"
 """What a learning curve runs over, where others name a parameter."""
 
@@ -208,6 +208,8 @@ class RecipeStudy(Record):
     """A training set can hold several copies of a row."""
     from_folds: bool = False
     """Nothing was refitted: these are repeats of the user's cross-validation."""
+    from_runs: bool = False
+    """Nothing was refitted: these are the user's training runs, which differ only in their seed."""
     is_bagged: bool = False
     """The recipe already averages models that are fitted on resamples, as a forest does."""
     savings_on: MeasuredOn | None = None

@@ -27,6 +27,7 @@ from reportgen.result.performance import PerformancePart
 from reportgen.result.ranges import RangesPart
 from reportgen.result.rates import RatesPart
 from reportgen.result.residuals import ResidualsPart
+from reportgen.result.runs import RunsPart
 from reportgen.result.search import SearchPart
 from reportgen.result.slices import SlicesPart
 from reportgen.result.stability import StabilityPart
@@ -49,6 +50,7 @@ class Topics(
     ResidualsPart,
     RatesPart,
     ComparisonPart,
+    RunsPart,
     FoldsPart,
     SlicesPart,
     SearchPart,

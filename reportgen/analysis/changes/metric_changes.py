@@ -188,7 +188,7 @@ class MetricChanges:
         tables = []
         for run in self.runs:
             relation = run.profile.relation if run.profile else None
-            if relation and run.has_classes_of(self.now) and run.has_model_of(self.now):
+            if relation and not model.runs and run.has_classes_of(self.now) and run.has_model_of(self.now):
                 tables.append(implied_by(relation, model, bootstrap, by_truth=by_truth))
             else:
                 tables.append(None)

@@ -69,7 +69,7 @@ def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
     absolute error and the mean squared error.
     """
     classes, design = model.n_classes, bootstrap.design
-    if not task_of(model).is_of_one_value or classes > MOST_CLASSES:
+    if model.runs or not task_of(model).is_of_one_value or classes > MOST_CLASSES:
         return None
     is_by_level = not classes or _has_curve(model)
     cuts = [] if is_by_level else _confidence_cuts(model, design)

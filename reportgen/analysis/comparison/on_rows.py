@@ -67,18 +67,19 @@ class ModelsOnRows:
         comparisons = [comparison for model in figures.values() for comparison in model.comparisons]
         ranking: list[Ranked] = []
         leader = combination = None
+        has_runs = self.context.has_runs  # a group has no one prediction to combine or agree with
         if self.metric and self.leader:
             standings = {name: model.standing for name, model in figures.items() if model.standing}
             ranking, leader = _ranking(self.metric, standings, comparisons, self.bootstrap.plan.confidence)
             candidates = {name: self.models[name] for name in self.best_first}
-            combination = combination_of(candidates, self.leader, self.metric)
+            combination = None if has_runs else combination_of(candidates, self.leader, self.metric)
         return ComparisonPart(
             estimates=[estimate for model in figures.values() for estimate in model.estimates],
             comparisons=comparisons,
             ranking=ranking,
             leader=leader,
             combination=combination,
-            agreement=agreement_of(list(self.models.values()), self.bootstrap),
+            agreement=None if has_runs else agreement_of(list(self.models.values()), self.bootstrap),
         )
 
     def _best_first(self, metric: Definition) -> list[str]:

@@ -16,6 +16,7 @@ from reportgen.analysis.shared.members import members_of
 from reportgen.analysis.shared.unseen import Unseen, in_row_order
 from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.predictions import Predictions
 from reportgen.result.error_overlap import DiversityDecomposition, ErrorOverlap, ErrorOverlapPart, ScoreLoss
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -29,14 +30,16 @@ _ROWS_THAT_TELL_MEMBERS_APART = 500
 
 def applies(context: Context) -> bool:
     """Returns whether there are several models, or a fitted one that may be an ensemble."""
-    return context.is_labelled and (len(context.dataset.models) > 1 or bool(context.fitted_models))
+    has_several = len(context.dataset.models) > 1 or context.has_runs
+    return context.is_labelled and (has_several or bool(context.fitted_models))
 
 
 def measure(context: Context) -> ErrorOverlapPart:
     """Returns the overlap of the models side by side (its `model` is None), and within each ensemble."""
-    overlaps = [_of_models(context)]
+    groups = {name: model for name, model in context.rows.predictions.items() if model.runs}
+    overlaps = [_of_models(context), *(_of_runs(name, group, context) for name, group in groups.items())]
     for unseen in context.fitted_models:
-        if not unseen.has_failed:
+        if not unseen.has_failed and unseen.model not in groups:
             with unseen.unless_it_fails():
                 overlap = _of_members(unseen, context.bootstrap)
                 if overlap and unseen.predictions.score is not None:
@@ -56,14 +59,28 @@ def _of_models(context: Context) -> ErrorOverlap | None:
     for unseen in context.fitted_models:
         with unseen.unless_it_fails():
             predictions[unseen.model] = unseen.predictions
+    singles = {name: model for name, model in predictions.items() if not model.runs}
+    return _side_by_side(singles, context, cross_fitted=any(name not in rows.predictions for name in singles))
+
+
+def _of_runs(name: str, group: Predictions, context: Context) -> ErrorOverlap | None:
+    """Returns the overlap of one group's training runs, or None unless they give labels or numbers."""
+    names = next(info.runs for info in context.dataset.models if info.name == name)
+    overlap = _side_by_side(dict(zip(names, group.runs, strict=True)), context, cross_fitted=False)
+    return overlap and overlap.model_copy(update={"model": name, "vote_is_hypothetical": True})
+
+
+def _side_by_side(
+    predictions: dict[str, Predictions], context: Context, *, cross_fitted: bool
+) -> ErrorOverlap | None:
+    """Returns the overlap of those of the predictions that are labels or numbers, if two are."""
     comparable = {name: context.task.to_compare(model) for name, model in predictions.items()}
     models = {name: model for name, model in comparable.items() if model is not None}
     if len(models) < 2:
         return None
     first = next(iter(models.values()))
     outputs = [np.asarray(model.pred) for model in models.values()]
-    ensemble = MemberOutputs(task_of(first), list(models), outputs, first.truth, rows.weight)
-    cross_fitted = any(name not in rows.predictions for name in models)
+    ensemble = MemberOutputs(task_of(first), list(models), outputs, first.truth, context.rows.weight)
     return error_overlap(ensemble, first.n_classes, context.bootstrap, cross_fitted=cross_fitted)
 
 

@@ -52,6 +52,28 @@ class Context:
         dataset, rows = with_clusters(self.dataset, self.split.scored, column)
         return replace(self, dataset=dataset, split=replace(self.split, scored=rows), original=self)
 
+    @cached_property
+    def of_first_runs(self) -> "Context":
+        """The same audit with each group's first run in its place, for topics that study a single model."""
+        if not self.has_runs:
+            return self
+
+        def first_runs(rows: Rows) -> Rows:
+            firsts = {name: model.each_run[0] for name, model in rows.predictions.items()}
+            return replace(rows, predictions=firsts)
+
+        everyone = self.dataset.everyone
+        dataset = replace(self.dataset, everyone=None if everyone is None else first_runs(everyone))
+        split = replace(self.split, scored=first_runs(self.split.scored))
+        return replace(
+            self, dataset=dataset, split=split, original=self.original and self.original.of_first_runs
+        )
+
+    @property
+    def has_runs(self) -> bool:
+        """Whether some model is a group of training runs."""
+        return any(model.runs for model in self.rows.predictions.values())
+
     @property
     def target(self) -> Target:
         return self.dataset.target

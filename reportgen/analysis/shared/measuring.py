@@ -25,6 +25,7 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Part
 from reportgen.result.data import ModelInfo
 from reportgen.result.provenance import Provenance, Review, UnusedOption
+from reportgen.result.runs import TOPICS_OF_ALL_RUNS
 from reportgen.result.scores import MetricInfo, WithEstimates
 from reportgen.result.topics import TOPICS, topics_in
 
@@ -112,7 +113,12 @@ def _topics(*, about_training: bool) -> dict[str, ModuleType]:
 
 def _parts(context: Context, topics: Mapping[str, ModuleType]) -> dict[str, Part]:
     """Returns the part of each of these topics that applies."""
-    return {topic: module.measure(context) for topic, module in topics.items() if module.applies(context)}
+    parts = {}
+    for topic, module in topics.items():
+        seen = context if topic in TOPICS_OF_ALL_RUNS else context.of_first_runs
+        if module.applies(seen):
+            parts[topic] = module.measure(seen)
+    return parts
 
 
 def _parts_of_scored_rows(context: Context) -> dict[str, Part]:

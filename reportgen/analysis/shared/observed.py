@@ -27,8 +27,8 @@ def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> 
     metric = task.bias_metric
     if metric is None or metric.lack(predictions):
         return None
-    stated, scored = task.stated(predictions), ScoredModel(predictions, bootstrap, [metric])
-    assert stated is not None
+    scored = ScoredModel(predictions, bootstrap, [metric])
+    stated = np.mean([np.asarray(task.stated(run)) for run in predictions.each_run], axis=0)
     times = np.ones(len(predictions)) if design.times is None else design.times
     tally = Tallied(
         **dict(scored.interval(metric)),
@@ -78,8 +78,13 @@ def worst_class(
     z = np.abs(np.sqrt(observed) - np.sqrt(expected)) * 2 * np.sqrt(rows)
     rarest = np.where(observed > 0, expected, np.inf).argmin()  # among the classes that occur
     code = int(z.argmax() if z.max() >= _STANDS_OUT else rarest)
-    one_against_rest = Predictions(
-        BINARY.name, 1 * (predictions.truth == code), score=score[:, code], n_classes=2, is_probability=True
-    )
+    is_of_class = 1 * (predictions.truth == code)
+    runs = [
+        Predictions(
+            BINARY.name, is_of_class, score=np.asarray(run.score)[:, code], n_classes=2, is_probability=True
+        )
+        for run in predictions.each_run
+    ]
+    one_against_rest = Predictions.of_runs(runs) if predictions.runs else runs[0]
     tally = tallied(one_against_rest, bootstrap, family * len(expected))
     return tally.model_copy(update={"label": classes[code]}) if tally else None

@@ -23,6 +23,7 @@ from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import FEWEST_BLOCKS, Design, make_design
 from reportgen.stats.resampling.influence import leave_one_out
 from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.resampling.runs import mean_of_runs
 from reportgen.stats.resampling.statistic import Statistic
 from reportgen.tasks import series_to_watch
 from reportgen.wording import _
@@ -109,6 +110,7 @@ class Widen(Protocol):
 class ScoredModel:
     """One model on one set of rows. Each metric's draws and interval are made once.
 
+    A group of training runs is scored by their mean, with the luck of the seeds in every interval.
     On a part of the rows, such as a slice of one class, a user's function may fail and the audit go on.
     `widen` applies to every interval of the model: on all rows, on a part of them, and of a lead.
     """
@@ -124,12 +126,14 @@ class ScoredModel:
     ) -> None:
         self.predictions, self.bootstrap, self.asked = predictions, bootstrap, metrics
         self.metrics = [metric for metric in metrics if metric.why_not(predictions) is None]
-        prepared = {metric: metric.formula(predictions, bootstrap.design.weight) for metric in self.metrics}
-        if is_part:
-            prepared = {metric: statistic for metric, statistic in prepared.items() if _runs(statistic)}
-        self.draws: dict[Definition, Draws] = dict(
-            zip(prepared, bootstrap.run([*prepared.values()]), strict=True)
-        )
+        first, *others = (_draws_of(run, bootstrap, self.metrics, is_part) for run in predictions.each_run)
+        self.draws: dict[Definition, Draws] = first
+        if others:
+            self.draws = {
+                metric: mean_of_runs([draws, *(run[metric] for run in others)])
+                for metric, draws in first.items()
+                if all(metric in run for run in others)
+            }
         self._widen = widen
         self._intervals: dict[tuple[Definition, int], Interval] = {}
 
@@ -169,7 +173,17 @@ class ScoredModel:
         return self._intervals[metric, family]
 
 
-def _runs(statistic: Statistic) -> bool:
+def _draws_of(
+    predictions: Predictions, bootstrap: Bootstrap, metrics: Sequence[Definition], is_part: bool
+) -> dict[Definition, Draws]:
+    """Returns the draws of each metric for one set of predictions."""
+    prepared = {metric: metric.formula(predictions, bootstrap.design.weight) for metric in metrics}
+    if is_part:
+        prepared = {metric: statistic for metric, statistic in prepared.items() if _can_run(statistic)}
+    return dict(zip(prepared, bootstrap.run([*prepared.values()]), strict=True))
+
+
+def _can_run(statistic: Statistic) -> bool:
     """Returns whether the statistic can be computed, which a user's function may refuse."""
     try:
         _value = statistic.value

@@ -1,7 +1,7 @@
 """Runs the rules of every topic over a result."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.errors import InputError
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Rule, Undecided
@@ -11,9 +11,10 @@ from reportgen.result.audit import Result
 from reportgen.result.base import Code
 from reportgen.result.drift import PENDING_LABELS
 from reportgen.result.provenance import UnusedOption
+from reportgen.result.runs import TOPICS_OF_ALL_RUNS
 from reportgen.result.topics import topics_in
 from reportgen.result.verdicts import Check, Finding
-from reportgen.wording import _
+from reportgen.wording import _, quoted, sentences
 
 
 def _rules_of_all_topics() -> tuple[Rule, ...]:
@@ -23,6 +24,12 @@ def _rules_of_all_topics() -> tuple[Rule, ...]:
 
 
 ALL_RULES = _rules_of_all_topics()
+_CODES_OF_ONE_RUN = {
+    rule.code
+    for topic, module in topics_in("reportgen.findings").items()
+    if topic not in TOPICS_OF_ALL_RUNS
+    for rule in module.RULES
+}
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,7 @@ def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule
     is_unlabelled = result.data.scored == "unlabelled"
     labels_mislead = bool(labelled_rows_differ(result)) and PENDING_LABELS not in waive
     answers = [
-        _run(rule, result, labels_mislead)
+        _for_groups(_run(rule, result, labels_mislead), result)
         for rule in rules
         if (rule.labels == "none" or not is_unlabelled) and rule.applies(result)
     ]
@@ -97,6 +104,21 @@ def _run(rule: Rule, result: Result, labels_mislead: bool) -> _Answer:
     except (CannotCheck, Undecided) as unsettled:
         return _Answer(rule, concerns, unsettled)
     return _Answer(rule, concerns, None)
+
+
+def _for_groups(answer: _Answer, result: Result) -> _Answer:
+    """Returns the answer, which clears no group of training runs if the rule saw only its first run."""
+    runs = result.runs_of(result.reviewed)
+    if not runs or answer.rule.code not in _CODES_OF_ONE_RUN:
+        return answer
+    only_one = _("Only one run, {run}, was checked.", run=quoted(runs[0]))
+    concerns = [
+        replace(concern, evidence=sentences(concern.evidence, only_one))
+        if concern.model == result.reviewed
+        else concern
+        for concern in answer.concerns
+    ]
+    return _Answer(answer.rule, concerns, CannotCheck(only_one))
 
 
 def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str) -> Check:

@@ -88,6 +88,11 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         rule_out_savings(
             result, [finest], VARIANCE_NOTE, N_("Without their net variance, the refits would take {change}.")
         )
+        if study.from_runs:
+            raise Undecided(
+                _("The runs show the variance from the seed, and not that from the training data."),
+                Needs(other=_("It needs the recipe itself (--estimator), to refit it on other {cases}.")),
+            )
         if study.from_folds:
             raise Undecided(
                 _("Folds share most of their training rows, so they show only part of the variance."),
@@ -99,7 +104,12 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         "The model's predictions depend much on which {cases} it happened to be trained on: that causes "
         "about {share} of its {error}."
     )
-    if parts and parts.is_mostly_from_seed:
+    if study.from_runs:
+        message = N_(
+            "The model's predictions depend much on its random seed: that causes about {share} of its "
+            "{error}."
+        )
+    elif parts and parts.is_mostly_from_seed:
         message = N_(
             "The model's predictions depend much on the luck of training, mostly that of its random seed: "
             "that causes about {share} of its {error}."
@@ -118,6 +128,8 @@ def _against_variance(result: Result, study: RecipeStudy) -> str:
     helpful = {remedy.change for remedy in result.remedies if remedy.model == study.model}
     if study.bagging_over_one_fit and not helpful & {"bagging", "more members"}:
         return _("Make the model simpler. Averaging many such models is not sure to help much.")
+    if study.from_runs:
+        return _("Average the predictions of several runs, or train so that the runs agree more.")
     if study.is_bagged:
         return _("Give it more members, or make each of them simpler.")
     return _("Average many such models, as a forest does, or make the model simpler.")

@@ -37,8 +37,9 @@ def each_recipe(judge: Judge) -> Callable[[Result], Iterator[Concern]]:
 
 
 def has_recipes(result: Result) -> bool:
-    """Returns whether the audit refitted recipes itself, and did not only read the user's folds."""
-    return result.stability is not None and not any(study.from_folds for study in result.stability.recipes)
+    """Returns whether the audit refitted recipes itself, and did not only read the user's folds or runs."""
+    studies = result.stability.recipes if result.stability else []
+    return bool(studies) and not any(study.from_folds or study.from_runs for study in studies)
 
 
 def severity_for(result: Result, study: RecipeStudy, is_large: bool) -> Severity:

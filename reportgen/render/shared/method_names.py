@@ -18,6 +18,7 @@ _DESCRIPTIONS = (
     N_("paired"),
     N_("percentile"),
     N_("projected"),
+    N_("rows and runs"),
     N_("score"),
     N_("studentised"),
 )

@@ -40,6 +40,7 @@ _WORDS = (
     N_("held-out rows"),
     N_("out-of-bag rows"),
     N_("repeated folds"),
+    N_("training runs"),
     N_("(missing)"),
 )
 """The values that a result stores in English, and that readers see in their own language."""

@@ -91,14 +91,17 @@ def rows_to_settle(interval: Interval, bound: float, rows: int, confidence: floa
     """
     if interval.value is None or interval.ends is None or interval.value == bound:
         return None
-    value = interval.value
+    value, fixed = interval.value, interval.fixed_share or 0.0
     # As in the usual formula for a sample size, the bound must be (z_α + z_β) / z_α margins away.
     safety = 1 + critical(1 - POWER) / critical((1 - confidence) / 2)
 
     def rows_for(ends: Range) -> float:
         margin = abs((ends[1] if value < bound else ends[0]) - value)
         shrinkage = min(safety * margin / abs(value - bound), _MOST_ROWS)
-        return rows * max(shrinkage**2, 1)  # a margin shrinks with the root of the rows
+        if fixed * shrinkage**2 >= 1:
+            return math.inf
+        # A margin shrinks with the root of the rows, but for its fixed share.
+        return rows * max((1 - fixed) * shrinkage**2 / (1 - fixed * shrinkage**2), 1)
 
     needed = rows_for(interval.ends)
     if interval.allowance == "a long tail" and (plain := interval.ends_without_allowance):

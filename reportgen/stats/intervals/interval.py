@@ -14,6 +14,7 @@ from reportgen.stats.intervals.quantiles import FEWEST_REPLICATES, Ends, bca, cr
 from reportgen.stats.intervals.reliability import doubt_about
 from reportgen.stats.intervals.rounding import rounded, without_row_values
 from reportgen.stats.intervals.route import route_of
+from reportgen.stats.intervals.runs import Variances, ends_of_runs, has_runs, single_runs
 from reportgen.stats.resampling.bootstrap import Draws
 from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.infinite import Infinite
@@ -74,9 +75,25 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
             "allowance_shares": _allowance_shares(ends, bounded, value),
             "mean_loss": ends.mean_loss,
             "monte_carlo_error": math.hypot(ends.noise, grouping_noise),
-            "unreliable": doubt_about(draws, is_resampled=ends.is_resampled),
+            "unreliable": _doubt(draws, is_resampled=ends.is_resampled),
+            "fixed_share": _fixed_share(draws, bounded, tail),
         }
     )
+
+
+def _doubt(draws: Draws, *, is_resampled: bool) -> str | None:
+    """Returns the reason to distrust the interval. For a mean over runs, half of them must give one."""
+    doubts = [doubt_about(single, is_resampled=is_resampled) for single in single_runs(draws)]
+    given = [doubt for doubt in doubts if doubt]
+    return given[0] if 2 * len(given) >= len(doubts) else None
+
+
+def _fixed_share(draws: Draws, ends: Range, tail: float) -> float | None:
+    """Returns the share of the squared margin that more rows alone would leave, if there is any such."""
+    squared_margin = ((ends[1] - ends[0]) / 2) ** 2
+    if not has_runs(draws) or not squared_margin:
+        return None
+    return min(Variances.of(draws).left_with_endless_rows(tail) / squared_margin, 1.0)
 
 
 def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | None:
@@ -111,6 +128,10 @@ def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | Non
 
 def _ends_at(draws: Draws, tail: float, family: int) -> Ends | None:
     """Returns the ends with this probability beyond each, widened for what the units share."""
+    if has_runs(draws):
+        singles = [(single, _ends_at(single, tail, family)) for single in single_runs(draws)]
+        known = [(single, ends) for single, ends in singles if ends]
+        return ends_of_runs(draws, known, tail) if known else None
     ends = _chosen(draws, tail, family)
     if ends and (shared := between_units(draws, tail)) > 1:
         return ends.stretched(float(np.clip(draws.value, *draws.statistic.bounds)), math.sqrt(shared))

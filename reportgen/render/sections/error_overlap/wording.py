@@ -19,7 +19,9 @@ def conclusion(result: Result) -> str | None:
         return None
     overlap = leading(result)
     size = len(overlap.members)
-    if overlap.model:
+    if result.runs_of(overlap.model):
+        members = _("The {size:,} runs of {model}", size=size, model=quoted(overlap.model))
+    elif overlap.model:
         members = _("The {size:,} members of {model}", size=size, model=quoted(overlap.model))
     else:
         members = _("The {size:,} models", size=size)
@@ -74,7 +76,7 @@ def _what_they_are_worth(overlap: ErrorOverlap) -> str:
 def joint_failures(result: Result, _shown: Sequence[Finding]) -> Iterator[str | None]:
     """Yields page one's sentences on the members of the model under review, if it is an ensemble."""
     overlap = next((overlap for overlap in result.error_overlap if overlap.model == result.reviewed), None)
-    if overlap is None:
+    if overlap is None or result.runs_of(result.reviewed):
         return
     if overlap.distinct_members == 1:
         yield _(

@@ -30,6 +30,11 @@ def bias_variance_chart(result: Result) -> Chart | None:
             _(
                 "The dark part of a bar is the error made with any training sample of this size. The light "
                 "part is the luck of training."
+            )
+            if parts[0].measured_on != "training runs"
+            else _(
+                "The dark part of a bar is the error made with any seed. The light part is the luck of the "
+                "seed, and not that of the training data."
             ),
             _("Where its share is negative, that luck puts right more than it spoils.")
             if any((recipe.net_variance or 0) < 0 for recipe in parts)

@@ -109,6 +109,8 @@ def savings(stability: Stability) -> list[tuple[str, str, Saving]]:
         if study.bagging_over_one_fit:
             change = _("More members") if study.is_bagged else _("Bagging")
             rows.append((study.model, change, study.bagging_over_one_fit))
+        elif study.from_runs:
+            rows += [(study.model, _("Averaging many runs"), saving) for saving in study.bagging]
         elif not study.is_bagged:
             rows += [(study.model, _("Bagging, over single refits"), saving) for saving in study.bagging]
         reference = study.reference

@@ -58,6 +58,8 @@ def _diagnosis(result: Result, model: str) -> Iterator[str | None]:
 
 def weak_or_unsteady(result: Result, shown: Sequence[Finding]) -> Iterator[str | None]:
     """Yields page one's sentences on bias and variance that the findings in `shown` do not already say."""
+    if result.runs_of(result.reviewed):  # the seed alone cannot answer the question
+        return
     parts = result.finest_decomposition(result.reviewed)
     if parts:
         yield _short_answer(result)
@@ -99,6 +101,12 @@ def _share_of_variance(parts: Decomposition) -> float:
 def _luck_of_training(parts: Decomposition) -> str:
     """Returns the sentence that splits the error into net variance and bias."""
     share = percent(_share_of_variance(parts))
+    if parts.measured_on == "training runs":
+        return _(
+            "About {share} of its error comes from the seed, and averaging many runs would remove that. "
+            "Other training data would add variance of its own, which runs cannot show.",
+            share=share,
+        )
     if parts.measured_on == "repeated folds":  # folds share most of their training rows
         return _("At least {share} of its error comes from the luck of training.", share=share)
     if _share_of_variance(parts) == 0:
