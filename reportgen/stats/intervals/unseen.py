@@ -30,6 +30,8 @@ FULL_EXCESS = 0.12
 MOST_GROWTH, MOST_GROWTH_OF_SQUARES = 1.0, 3.0
 """The share by which a margin may exceed a plain one. One model's squared error needs more than the rest:
 a large error moves an absolute error less, and in a difference or a ratio much of it cancels."""
+FADING_ROWS = 2_500
+"""That share is also at most this over the rows: Hill's estimate overshoots a tail that many rows show."""
 
 _FEWEST_IN_TAIL = 4
 _MANY_UNITS = 100
@@ -132,6 +134,7 @@ def lengthened(ends: Ends, draws: Draws, level: float, shift: float, growth: flo
     large errors has a margin beyond the limit already, and so pays nothing.
     """
     margin = abs((ends.high if shift > 0 else ends.low) - draws.value)
+    growth = min(growth, FADING_ROWS / draws.bootstrap.effective_units)
     longer = min(math.hypot(margin, shift), (1 + growth) * plain_margin(draws, level))
     if not longer > margin:
         return ends
