@@ -8,6 +8,7 @@ from reportgen.errors import InputError, OutputError
 if TYPE_CHECKING:
     from reportgen.api.audits import audit, load
     from reportgen.api.intervals import interval
+    from reportgen.api.mistakes import mistakes
     from reportgen.api.report import Report
     from reportgen.inputs.models.own_metric import Metric
     from reportgen.result.base import Interval
@@ -17,6 +18,7 @@ else:
         "audit": "api.audits",
         "load": "api.audits",
         "interval": "api.intervals",
+        "mistakes": "api.mistakes",
         "Report": "api.report",
         "Metric": "inputs.models.own_metric",
         "Interval": "result.base",
@@ -33,4 +35,14 @@ else:
         return sorted({*globals(), *_HOMES})
 
 
-__all__ = ["InputError", "Interval", "Metric", "OutputError", "Report", "audit", "interval", "load"]
+__all__ = [
+    "InputError",
+    "Interval",
+    "Metric",
+    "OutputError",
+    "Report",
+    "audit",
+    "interval",
+    "load",
+    "mistakes",
+]

@@ -1,7 +1,10 @@
 """The whole audit on one screen: read, measure, compare, find, judge."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
+import pandas as pd
+
+from reportgen.analysis.mistakes import mistakes_of
 from reportgen.analysis.refits.options import refuse_unused_options
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.measuring import (
@@ -42,15 +45,21 @@ from reportgen.verdict.validation import check_requirements
 from reportgen.wording import in_language
 
 
-def run_audit(settings: Settings) -> Result:
-    """Returns the result of the audit that the settings describe. Nothing is written."""
+def run_audit(settings: Settings, take_mistakes: Callable[[pd.DataFrame], None] | None = None) -> Result:
+    """Returns the result of the audit that the settings describe. Nothing is written.
+
+    `take_mistakes` is given the rows, worst first. They leave by that way alone, and never in the result.
+    """
     criteria = parse_requirements(settings.require)
     with in_language(settings.language):
         earlier = Earlier.of(settings)
         reference = Reference(settings, audit_table=measure_reference)
         with reference.problem_added():
-            context, heading = read(settings, criteria, like=reference.alone or earlier.last)
+            like = reference.alone or earlier.last
+            context, heading = read(settings, criteria, like, names_rows=take_mistakes is not None)
             measured = measure_topics(context, heading)
+        if take_mistakes:
+            take_mistakes(mistakes_of(context))
         earlier = reference.added_to(earlier, measured.result)
     with in_voice_of(measured.result):
         result = compare_topics(measured, earlier)
@@ -59,13 +68,21 @@ def run_audit(settings: Settings) -> Result:
         return with_readings(result, readings_for_new_groups(measured, earlier, criteria))
 
 
-def read(settings: Settings, criteria: Sequence[Criterion], like: Result | None) -> tuple[Context, Heading]:
+def find_mistakes(settings: Settings) -> pd.DataFrame:
+    """Returns the rows, worst first, without the rest of the audit."""
+    context, _heading = read(settings, criteria=[], like=None, names_rows=True)
+    return mistakes_of(context)
+
+
+def read(
+    settings: Settings, criteria: Sequence[Criterion], like: Result | None, *, names_rows: bool = False
+) -> tuple[Context, Heading]:
     """Returns the checked input, split and with each recipe fitted once, and the heading of its result.
 
     A table without any truth takes its task and its classes from `like`.
     """
     review = review_of(settings)
-    dataset, split = split_with_repeats(read_dataset(settings, like), settings)
+    dataset, split = split_with_repeats(read_dataset(settings, like, names_rows=names_rows), settings)
     rows, target, reviewed = split.scored, dataset.target, dataset.reviewed
     check_decisions(settings, split.sample[reviewed], is_scored=reviewed in rows.predictions)
     named = metrics_named(criteria)

@@ -226,6 +226,10 @@ class Settings(BaseModel):
         AfterValidator(_check_costs),
         Option("Groups and decisions", "fn=X,fp=Y", "What a missed case and a false alarm cost."),
     ] = {}
+    grade: Annotated[
+        Any,
+        Option("Groups and decisions", "COL", "Back-test these rating grades, which are bands of the score."),
+    ] = None
     search: Annotated[
         Any, Option("Groups and decisions", "COL,...|all", "Look for weak slices in these columns.", True)
     ] = None
@@ -326,6 +330,9 @@ class Settings(BaseModel):
     ] = ()
     export: Annotated[
         Path | None, Option("Output", "DIR", "Write every chart here as SVG and PNG, and every table as CSV.")
+    ] = None
+    mistakes: Annotated[
+        Path | None, Option("Output", "FILE", "Write the rows, worst first, to this .csv or .parquet file.")
     ] = None
     summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
     paper: Annotated[Literal["a4", "letter"], ANY_CASE, Option("Output", None, "The PDF's paper size.")] = (

@@ -56,6 +56,7 @@ class Keywords(TypedDict, total=False):
     protected: Any
     favourable: Literal["flagged", "unflagged"] | None
     cost: str | Mapping[str, float]
+    grade: Any
     search: Any
     metric: Any
     method: Literal["auto", "bca", "percentile"]
@@ -91,6 +92,7 @@ class Keywords(TypedDict, total=False):
     sign_off: Texts
     out: PathName | Sequence[PathName]
     export: PathName | None
+    mistakes: PathName | None
     summary: bool
     paper: Literal["a4", "letter"]
     templates: PathName | None

@@ -18,7 +18,8 @@ from reportgen.errors import InputError
 FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 _AUDIT_FLAGS = [name for name in OPTIONS if name != "data"]
-_OUTPUT_FLAGS = [name for name, option in OPTIONS.items() if option.group == "Output"]
+# A stored result holds no rows, so only an audit can list its mistakes.
+_OUTPUT_FLAGS = [name for name, option in OPTIONS.items() if option.group == "Output" and name != "mistakes"]
 _STATUSES = (
     "Exit status: 0 done, and any requirements met; 1 a fault in reportgen; 2 bad usage or input, or an "
     "output that could not be written; 3 a requirement failed; 4 one is inconclusive and none failed."
@@ -31,7 +32,7 @@ def cli() -> None:
     """Statistical audits of machine-learning models, as HTML and PDF. Start with `reportgen demo`."""
 
 
-@cli.command(cls=GroupedHelp, params=flags_for([*_OUTPUT_FLAGS, "language"]))
+@cli.command(cls=GroupedHelp, params=flags_for([*_OUTPUT_FLAGS, "mistakes", "language"]))
 def demo(**flags: Any) -> int:
     """Audit a model on bundled data.
 

@@ -24,6 +24,7 @@ from reportgen.settings import Settings
 
 _NOT_FOR_A_REFERENCE = (
     "by",
+    "grade",
     "search",
     "protected",
     "favourable",

@@ -13,6 +13,7 @@ from reportgen.inputs.columns.outcomes import Outcomes
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Dataset, LeftOut, Origin, Protected, Rows, SamplingColumns, Target
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
+from reportgen.inputs.identities import identities_of
 from reportgen.inputs.late_labels import Arrivals, read_arrivals
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
 from reportgen.inputs.models.metrics import kind_of_metrics, need_margins
@@ -36,17 +37,18 @@ from reportgen.settings import Settings
 from reportgen.tasks import RATES, TASKS
 
 
-def read_dataset(settings: Settings, earlier: Result | None = None) -> Dataset:
+def read_dataset(settings: Settings, earlier: Result | None = None, *, names_rows: bool = False) -> Dataset:
     """Returns the checked input of an audit.
 
-    `earlier` is a run from which a table without any truth can take its task and classes.
+    `earlier` is a run from which a table without any truth can take its task and classes. With
+    `names_rows`, the dataset keeps the ids and the index of the scored rows.
     """
-    dataset = _read(settings, earlier)
+    dataset = _read(settings, earlier, names_rows)
     pa.default_memory_pool().release_unused()  # Arrow would keep what the table's text took
     return dataset
 
 
-def _read(settings: Settings, earlier: Result | None) -> Dataset:
+def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Dataset:
     """Returns the dataset, by way of tables, then columns with roles, and then parsed rows."""
     columns = ColumnOptions.of(settings)
     learners = load_learners(ModelOptions.of(settings))
@@ -73,7 +75,9 @@ def _read(settings: Settings, earlier: Result | None) -> Dataset:
     if roles.exposure is not None and not arrivals.is_unlabelled:
         refuse_other_than_rates(run.parts[-1], roles.exposure.name)
         refuse_lost_offsets(learners, run.parts[-1])
-    return with_runs_grouped(_dataset(settings, reviewed, shaped, roles, arrivals, rows, run), groups)
+    dataset = with_runs_grouped(_dataset(settings, reviewed, shaped, roles, arrivals, rows, run), groups)
+    identities = identities_of(shaped.tables[-1], shaped.ids, settings) if names_rows else None
+    return replace(dataset, identities=identities)
 
 
 def _stated_hints(settings: Settings, learners: Sequence[Loaded]) -> Hints:

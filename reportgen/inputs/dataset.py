@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from reportgen.inputs.identities import Identities
 from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import ClusterChoice, ModelInfo
@@ -70,6 +71,17 @@ class Slicing:
 
 
 @dataclass(frozen=True, eq=False)
+class Grades:
+    """The column of `--grade`."""
+
+    name: str
+    slicing: Slicing
+
+    def take(self, rows: Ints) -> "Grades":
+        return replace(self, slicing=self.slicing.take(rows))
+
+
+@dataclass(frozen=True, eq=False)
 class Grouping:
     """A column that may mark repeats of a case, or sites."""
 
@@ -124,6 +136,7 @@ class Rows:
     time: Floats | None = None
     """Seconds since 1970 for dates, else the numbers as given."""
     by: dict[str, Slicing] = field(default_factory=dict)
+    grades: Grades | None = None
     fold: Slicing | None = None
     case: Ints | None = None
     """A hash of each row's --id, which is the same for the same case in any run."""
@@ -158,6 +171,7 @@ class Rows:
             cluster=take_rows(self.cluster, rows),
             time=take_rows(self.time, rows),
             by={name: slicing.take(rows) for name, slicing in self.by.items()},
+            grades=None if self.grades is None else self.grades.take(rows),
             fold=None if self.fold is None else self.fold.take(rows),
             case=take_rows(self.case, rows),
             watched={name: take_rows(values, rows) for name, values in self.watched.items()},
@@ -278,6 +292,8 @@ class Dataset:
     protected: Protected
     notes: tuple[str, ...]
     """Sentences for the reader on how the input was read."""
+    identities: Identities | None = None
+    """How the user knows the scored rows. It is kept only when their mistakes are to be listed."""
 
     def clustered_by(self, column: str | None, choice: ClusterChoice) -> "Dataset":
         """Returns the dataset with this column named as its clusters. The caller gives the rows its codes."""

@@ -60,6 +60,7 @@ class ColumnOptions(_PartOfSettings):
     fold: Any
     by: Any
     protected: Any
+    grade: Any
     search: Any
     watch: Any
     features: Any

@@ -183,4 +183,7 @@ def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, table_rows: i
     if option in _LABEL_LISTS or option in ("model", "estimator"):
         return False
     is_names = len(values) < min(table_rows, _LONGEST_LIST) and all(isinstance(item, str) for item in values)
-    return option in ("truth", "test", "truth_from", "time", "weight", "exposure", "count") or not is_names
+    return (
+        option in ("truth", "test", "truth_from", "time", "weight", "grade", "exposure", "count")
+        or not is_names
+    )

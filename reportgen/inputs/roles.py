@@ -59,6 +59,7 @@ class Roles:
     """Each protected column, which is also in `by`, with the reference group that was asked for."""
     shape_names: Collection[str]
     """The columns that gave the table its shape."""
+    grade: Column | None = None
     search: list[Column] = field(default_factory=list)
     watch: list[Column] = field(default_factory=list)
     watches_all: bool = False
@@ -72,7 +73,16 @@ class Roles:
     def names(self) -> set[str]:
         """The columns that have a role, and so are not features unless the user says so."""
         predictions = [column for model in self.outputs for column in model.columns]
-        columns = [self.truth, self.time, self.weight, self.exposure, *self.cluster, *self.fold, *predictions]
+        columns = [
+            self.truth,
+            self.time,
+            self.weight,
+            self.exposure,
+            self.grade,
+            *self.cluster,
+            *self.fold,
+            *predictions,
+        ]
         return {column.name for column in columns if column is not None}.union(self.shape_names)
 
     @property
@@ -113,6 +123,7 @@ def read_roles(shaped: Shaped, options: ColumnOptions, watched_before: Collectio
         by=list({column.name: column.in_words() for column in sliced}.values()),
         references={column.name: group for column, group in protected},
         shape_names=shaped.used_names,
+        grade=None if options.grade is None else scored.one(options.grade, "grade").in_words(),
     )
     _refuse_two_roles(options, scored.table, has_own_truth=not shaped.has_truth_table)
     # `all` means the columns that are left, so these two come last.

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.inputs.columns.dates import read_times
 from reportgen.inputs.columns.exposure import as_rates
 from reportgen.inputs.columns.folds import read_folds
+from reportgen.inputs.columns.grades import read_grades
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.outcomes import Outcomes
 from reportgen.inputs.columns.sampling import case_keys, kept_weights, read_clusters, read_groupings
@@ -50,6 +51,8 @@ def read_rows(roles: Roles, outcomes: Outcomes) -> ReadRows:
         by = {name: slicing.take(predicted) for name, slicing in by.items()}
 
     scored = _with_sampling(replace(scored, numbers=kept + 1, by=by), roles, kept)
+    if roles.grade is not None:
+        scored = replace(scored, grades=read_grades(roles.grade.take(kept), roles.truth.name))
     searched, not_searched = read_searched(roles.search, kept, [roles.truth.name])
     scored = replace(scored, searched=searched, predictions=outcomes.predictions)
     if roles.exposure is not None:  # the models' copies of the truth are still counts

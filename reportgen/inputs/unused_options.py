@@ -83,5 +83,8 @@ def _unused_in_the_report(settings: Settings, dataset: Dataset) -> Iterator[tupl
         yield "watch", _("there is no history or reference to compare with")
     if not dataset.target.classes and dataset.target.task is not MULTILABEL:
         yield "class_names", _("the task has no classes")
+    if dataset.is_unlabelled:
+        for option in ("grade", "mistakes"):
+            yield option, _("no row has a truth yet")
     if not dataset.target.task.has_positive_class:
         yield "events", _("the task has no positive class")

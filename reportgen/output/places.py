@@ -136,40 +136,43 @@ def check_outputs(
     *,
     suffixes: Sequence[str] = REPORT_SUFFIXES,
     make_folders: bool = False,
+    option: str = "out",
 ) -> None:
     """Raises one error that names every output which could not, or must not, be written."""
     for out in outputs:
         check_local(out, "The file to write")
     problems = []
     for out in outputs:
-        problem = _problem(out, protected, suffixes, make_folders)
+        problem = _problem(out, protected, suffixes, make_folders, option)
         if problem:
             problems.append(f"Cannot write {out}: {problem}.")
     if problems:
         raise OutputError("\n".join(problems))
 
 
-def _problem(out: Path, protected: Protected, suffixes: Sequence[str], make_folders: bool) -> str | None:
+def _problem(
+    out: Path, protected: Protected, suffixes: Sequence[str], make_folders: bool, option: str
+) -> str | None:
     """Returns why `out` could not or must not be written, and what to do, or None if all is well."""
     try:
         objection = protected.objection(out)
         if objection:
-            return f"{objection}. Choose another name for {flag('out')}"
+            return f"{objection}. Choose another name for {flag(option)}"
         if out.suffix.lower() not in suffixes:
             return f"its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}"
         if out.resolve().suffix.lower() not in suffixes and out.is_file():
             return (
                 "it is a link to another kind of file, which may be one of the inputs. Choose "
-                f"another name for {flag('out')}"
+                f"another name for {flag(option)}"
             )
         if out.exists() and not out.is_file():
-            return f"it is a folder or a device. Give {flag('out')} the name of a file"
+            return f"it is a folder or a device. Give {flag(option)} the name of a file"
         if out.exists() and not os.access(out, os.W_OK):
-            return f"it is read-only. Choose another name for {flag('out')}"
+            return f"it is read-only. Choose another name for {flag(option)}"
         folder = out.resolve().parent
         if not make_folders and not folder.exists():
             return "its folder does not exist. Create the folder, or choose another"
         check_writable(folder)
     except (OSError, ValueError, RuntimeError) as error:  # RuntimeError is a loop of links
-        return f"{reason_of(error)}. Choose another place for {flag('out')}"
+        return f"{reason_of(error)}. Choose another place for {flag(option)}"
     return None

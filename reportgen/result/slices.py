@@ -47,6 +47,8 @@ class SliceGap(Interval):
     excuses."""
     events: int | None = None
     """The slice has this many rows of the positive class."""
+    is_band: bool = False
+    """The slice is a band of the model's own score. Any model falls short there, so it has no `outcome`."""
 
 
 class SliceCalibration(Tallied):

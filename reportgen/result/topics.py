@@ -19,6 +19,7 @@ from reportgen.result.drift import DriftPart
 from reportgen.result.error_overlap import ErrorOverlapPart
 from reportgen.result.fairness import FairnessPart
 from reportgen.result.folds import FoldsPart
+from reportgen.result.grades import GradesPart
 from reportgen.result.intervals import IntervalsPart
 from reportgen.result.items import ItemsPart
 from reportgen.result.labels import LabelsPart
@@ -46,6 +47,7 @@ class Topics(
     LabelsPart,
     RangesPart,
     CalibrationPart,
+    GradesPart,
     ThresholdsPart,
     ResidualsPart,
     RatesPart,

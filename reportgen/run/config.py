@@ -18,7 +18,18 @@ from reportgen.settings import Settings
 
 MAX_CONFIG_BYTES = 1_000_000
 
-PATH_OPTIONS = ("data", "test", "truth_from", "reference", "out", "export", "history", "logo", "templates")
+PATH_OPTIONS = (
+    "data",
+    "test",
+    "truth_from",
+    "reference",
+    "out",
+    "export",
+    "mistakes",
+    "history",
+    "logo",
+    "templates",
+)
 _SPECS = ("model", "estimator")
 # An optional NAME=, then FILE.py:OBJECT or a file's path, in which a colon may come only inside braces, as in
 # {date:%Y-%m}. So module:object does not match.

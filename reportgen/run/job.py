@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from reportgen.errors import InputError, users_code
 from reportgen.history.store import KEPT_SUFFIXES, check_history, keep_report, store_run
 from reportgen.output.places import Protected, check_outputs, protected_by
@@ -10,6 +12,7 @@ from reportgen.pipeline import run_audit
 from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.result.audit import Result
 from reportgen.run.export import check_export, try_export
+from reportgen.run.mistakes_file import check_mistakes_file, try_mistakes
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
 
@@ -39,9 +42,11 @@ def run_job(
     if settings.export:  # first, since it makes the folder, which may be that of the reports too
         check_export(settings.export, protected)
     check_outputs(settings.out, protected, make_folders=bool(config_files))
+    check_mistakes_file(settings, protected, make_folders=bool(config_files))
 
+    mistakes: list[pd.DataFrame] = []
     with users_code():
-        result = run_audit(settings)
+        result = run_audit(settings, mistakes.append if settings.mistakes else None)
 
     # Stored first, since any report can be made again from the stored run.
     stored, problems = None, []
@@ -66,4 +71,6 @@ def run_job(
     except InputError as error:
         problems.append(error.template)
     exported, unexported = try_export(result, settings.export, protected, settings.templates)
-    return Finished(result, protected, [*written, *exported], problems + unwritten + unexported)
+    listed, unlisted = try_mistakes(mistakes[0], settings.mistakes) if settings.mistakes else ([], [])
+    problems += unwritten + unexported + unlisted
+    return Finished(result, protected, [*written, *exported, *listed], problems)

@@ -9,12 +9,12 @@ from tests.support.commands import ROOT
 
 SHARED = {
     "reportgen/result": "audit base digits periods phrases provenance scores topics unsettled verdicts voice",
-    "reportgen/analysis": "refits shared",
+    "reportgen/analysis": "mistakes refits shared",
     "reportgen/findings": "common",
     "reportgen/render/sections": "",
     "tests": """
         analysis api cli findings history inputs metrics render stats tasks verdict
-        combinations conftest fixtures manual pins structure support tables
+        combinations conftest fixtures manual mistakes pins structure support tables
     """,
 }
 """In each folder, the modules and packages that belong to no topic."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.analysis.search.conditions import Conditions
 from reportgen.analysis.search.finder import LOSS_THAT_MATTERS, Finder, Found, Loss
+from reportgen.analysis.shared.bands import are_bands
 from reportgen.analysis.shared.histograms import equal_count_bins, risk_groups
 from reportgen.analysis.shared.observed import tallied
 from reportgen.analysis.shared.scoring import ScoredModel, bootstrap_within
@@ -50,8 +51,13 @@ def search_of(
         for name, column in rows.searched.items()
         if any(_explains(column, values) for values in revealing)
     }
-    columns = {name: column for name, column in rows.searched.items() if name not in gives_away}
-    left_out = {**left_out, **dict.fromkeys(sorted(gives_away), _("it gives the outcome or the error away"))}
+    bands = [name for name, column in rows.searched.items() if are_bands(column, model, design.times)]
+    left_out = {
+        **left_out,
+        **dict.fromkeys(bands, _("its values are bands of the score")),
+        **dict.fromkeys(sorted(gives_away), _("it gives the outcome or the error away")),
+    }
+    columns = {name: column for name, column in rows.searched.items() if name not in left_out}
     conditions = Conditions(columns, design.times)
     if not len(conditions):
         return Search(columns=list(columns), left_out=left_out, candidates=0), []

@@ -25,6 +25,7 @@ class Pooling:
     """The same, with the rows that lack a prediction."""
     are_clusters: bool = False
     """The column is also that of --cluster."""
+    most_shown: int = MAX_SLICES
 
     @property
     def fewest(self) -> int:
@@ -36,7 +37,7 @@ class Pooling:
         """The codes of the values that get their own slice: the commonest, and the blank."""
         sizes = _sizes(self.slicing)
         values = len(sizes) - self.slicing.has_gaps  # the blank, if there is one, has the last code
-        commonest = np.argsort(-sizes[:values], kind="stable")[:MAX_SLICES]
+        commonest = np.argsort(-sizes[:values], kind="stable")[: self.most_shown]
         chosen = np.r_[np.sort(commonest), values : len(sizes)]
         return np.asarray(chosen[sizes[chosen] >= self.fewest])
 

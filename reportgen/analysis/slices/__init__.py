@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from reportgen.analysis.shared.bands import are_bands
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.new_groups import LEFT_WITHIN_GRADES
 from reportgen.analysis.shared.observed import tallied, worst_class
@@ -39,7 +40,7 @@ class _Column:
     pooling: Pooling
     slices: list[tuple[str, Ints]]
     are_grades: bool
-    """The slices are bands of the model's own score."""
+    """The slices follow the model's own output so closely that it gives them an order."""
 
     @property
     def are_centres(self) -> bool:
@@ -72,7 +73,11 @@ def measure(context: Context) -> SlicesPart:
     scorer = _SliceScorer(context, columns)
     estimates, gaps, calibration, spreads = [], [], [], []
     for column in columns:
-        slices = [scorer.figures(column.pooling, label, members) for label, members in column.slices]
+        bands = _bands_of_the_score(context, column)
+        slices = [
+            scorer.figures(column.pooling, label, members, is_band=label in bands)
+            for label, members in column.slices
+        ]
         estimates += [estimate for figures in slices for estimate in figures.estimates]
         calibration += [figures.calibration for figures in slices if figures.calibration]
         for metric, against_rest in scorer.gaps.items():
@@ -110,7 +115,7 @@ class _SliceScorer:
             for metric in self.judged
         }
 
-    def figures(self, pooling: Pooling, label: str, members: Ints) -> _Figures:
+    def figures(self, pooling: Pooling, label: str, members: Ints, *, is_band: bool) -> _Figures:
         """Returns the figures of the slice with these rows."""
         context, whole = self.context, self.context.scored
         within = Slice(column=pooling.column, value=label)
@@ -122,7 +127,7 @@ class _SliceScorer:
             theirs = context.score_part(name, members, bootstrap, context.metrics)
             estimates += estimates_of(name, theirs, theirs.metrics, within=within)
         for_gaps = {
-            metric: SliceScore(within, members, scored.interval(metric, self.family or 1))
+            metric: SliceScore(within, members, scored.interval(metric, self.family or 1), is_band)
             for metric in self.judged
         }
 
@@ -136,6 +141,14 @@ class _SliceScorer:
         if tally and bias_metric:
             for_spread[bias_metric] = tally
         return _Figures(label, estimates, for_gaps, calibration, for_spread)
+
+
+def _bands_of_the_score(context: Context, column: _Column) -> set[str]:
+    """Returns the labels of the slices that are bands of the score, which blank and pooled rows are not."""
+    slicing = column.pooling.slicing
+    if not are_bands(slicing, context.predictions, context.rows.times):
+        return set()
+    return set(slicing.labels[: len(slicing.labels) - slicing.has_gaps])
 
 
 def _judged_metrics(context: Context) -> list[Definition]:

@@ -35,6 +35,8 @@ class SliceScore:
     slice: Slice
     members: Ints
     interval: Interval
+    is_band: bool = False
+    """It is a band of the model's own score."""
 
 
 class Gaps:
@@ -79,6 +81,8 @@ class Gaps:
         gap = _difference(part.interval, outside, correlation)
         # All of this slice's rows have one score, while in most other slices the scores vary.
         has_one_score = self._is_flat(part) and 2 * sum(map(self._is_flat, others)) < len(others)
+        if part.is_band and len(others) > 1:  # a scale's first or last grade may be a floor or a cap
+            has_one_score = False
         expected = (
             None if has_one_score and metric.gains_from_pooling else self._expected(part, others, implied)
         )
@@ -93,13 +97,14 @@ class Gaps:
             slice=part.slice,
             n=self.design.count(members),
             family=self.family,
-            outcome=outcome_of(gap, metric.better) if gap.ends else None,
+            outcome=outcome_of(gap, metric.better) if gap.ends and not part.is_band else None,
             inside=part.interval.value,
             outside=outside.value,
             within_others=metric.gains_from_pooling,
             expected=None if expected is None else shown(expected, self.main.draws),
             has_one_score=has_one_score,
             events=events,
+            is_band=part.is_band,
         )
 
     def _expected(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import (
     to_settle,
 )
@@ -35,18 +35,22 @@ FIRM_IN_A_SLICE = 0.99
 """The confidence that a warning needs, after allowing for the number of slices."""
 
 
+def _tallies(result: Result) -> list[SliceCalibration]:
+    """Returns the tallies of the slices, and of the rating grades unless their column is sliced too."""
+    sliced = {tally.slice.column for tally in result.slice_calibration}
+    of_grades = result.grading.calibration if result.grading and result.grading.column not in sliced else []
+    return [*result.slice_calibration, *of_grades]
+
+
 def _judged(result: Result) -> list[SliceCalibration]:
     """Returns the tallies of the slices that can be judged.
 
     That leaves out the truth's own column, and any column whose slices each hold one outcome only. No model
     could be right in those.
     """
-    mixed = {
-        tally.slice.column
-        for tally in result.slice_calibration
-        if tally.exposure or tally.events not in (0, tally.n)
-    }
-    return [tally for tally in result.slice_calibration if tally.slice.column in mixed - {result.data.truth}]
+    tallies = _tallies(result)
+    mixed = {tally.slice.column for tally in tallies if tally.exposure or tally.events not in (0, tally.n)}
+    return [tally for tally in tallies if tally.slice.column in mixed - {result.data.truth}]
 
 
 def slices_that_are_off(result: Result) -> list[SliceCalibration]:
@@ -105,6 +109,11 @@ def _rule_out(result: Result) -> None:
             sentences(why, others_unsettled(len(unsettled) - 1)), with_unseen_values(needs, result)
         )
     rule_out_unseen_values(result)
+    if result.grading and result.grading.too_small:
+        raise Undecided(
+            _("Some grades have too few {cases} to be judged."),
+            Needs(other=_("Merge each of those grades with its neighbour.")),
+        )
 
 
 def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
@@ -163,10 +172,10 @@ RULES: tuple[Rule, ...] = (
             f"A slice's O/E differs from 1 at {FIRM_IN_A_SLICE:.0%}, adjusted for the number of slices, and "
             f"either outcome is {RATIO_THAT_MATTERS:g} times as common or as rare as expected. For numbers, "
             f"its mean error is at least {MEAN_ERROR_THAT_MATTERS}. Silent when the slices only share an "
-            "error of the whole."
+            "error of the whole. Each grade of --grade counts as a slice."
         ),
         check=_slice_miscalibrated,
-        applies=lambda result: bool(result.slice_calibration),
+        applies=lambda result: bool(_tallies(result)),
         explained_by=(INVERTED_SCORE,),
         labels="all",
         undecided_when="An end of some slice's interval is of that size, or values were pooled or left out.",

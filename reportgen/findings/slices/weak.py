@@ -28,6 +28,7 @@ from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
 from reportgen.result.slices import WEAK_SLICE, SliceGap
 from reportgen.result.unsettled import others_unsettled, why_unsettled
+from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.power import Doubt
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, rows, sentences
@@ -76,14 +77,25 @@ def _is_firm(gap: SliceGap, result: Result) -> bool:
     )
 
 
+def _is_behind(gap: SliceGap, result: Result) -> bool:
+    """Returns whether the whole gap is on the worse side. In a band, the threshold alone sets the recall."""
+    if gap.is_band and gap.metric == _main_metric(result):
+        return outcome_of(gap, info_in(result, gap.metric).direction) == "worse"
+    return gap.outcome == "worse"
+
+
 def _weak_slice(result: Result) -> Iterator[Concern]:
     """Yields concerns about slices that score worse than the others.
 
     A slice is weak if it scores worse than its difficulty explains, which is a fault of the model. Otherwise
-    it is only hard, and gets a note.
+    it is only hard, and gets a note, unless it is a band of the score.
     """
     gaps = [gap for gap in result.slice_gaps if gap.ends and gap.outcome]
-    worse = [gap for gap in gaps if gap.outcome == "worse" and _is_worse_than(gap, gap.outside, result)]
+    worse = [
+        gap
+        for gap in result.slice_gaps
+        if _is_behind(gap, result) and _is_worse_than(gap, gap.outside, result)
+    ]
     worse.sort(key=lambda gap: (gap.metric != _main_metric(result), -abs(gap.value or 0)))
     weak = [
         gap
@@ -100,7 +112,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
         yield found_by_search(found_weak, result)
 
     weak_slices = {gap.slice for gap in weak}
-    yield from _notes([gap for gap in worse if gap.slice not in weak_slices], result)
+    yield from _notes([gap for gap in worse if gap.slice not in weak_slices and not gap.is_band], result)
     if not (weak or found_weak):
         _rule_out(result, gaps)
 
@@ -277,7 +289,7 @@ def _needs(unsettled: Sequence[SliceGap], result: Result) -> Needs:
     needs = []
     if unsettled:
         # A gap that luck settled here may be open in the next sample, so all those with an interval count.
-        gaps = [gap for gap in result.slice_gaps if gap.ends or gap in unsettled]
+        gaps = [gap for gap in _outside_bands(result) if gap.ends or gap in unsettled]
         needs.append(to_settle([_doubt(gap, result) for gap in gaps], result))
     if result.search and result.search.candidates:
         needs.append(needs_of_search(result.search, result))
@@ -320,13 +332,21 @@ def _most_in_the_way(unsettled: Sequence[SliceGap], result: Result) -> SliceGap:
     return max(unsettled, key=obstacle)
 
 
+def _outside_bands(result: Result) -> list[SliceGap]:
+    """Returns the gaps of the slices that are no bands of the score."""
+    return [gap for gap in result.slice_gaps if not gap.is_band]
+
+
 def _rule_out(result: Result, usable: Sequence[SliceGap]) -> None:
     """Raises unless a weakness that matters is ruled out in every slice, and by the search."""
-    if result.slice_columns and not usable:
+    are_all_bands = bool(result.slice_gaps) and not _outside_bands(result)
+    if are_all_bands and not result.search:
+        raise CannotCheck(_("The slices are bands of the score, within which any model falls short."))
+    if result.slice_columns and not usable and not are_all_bands:
         raise CannotCheck(
             _("No slice has an interval for its gap to the other {cases}, in a metric with a better side.")
         )
-    unsettled = [gap for gap in result.slice_gaps if _could_matter(gap, result)]
+    unsettled = [gap for gap in _outside_bands(result) if _could_matter(gap, result)]
     if unsettled:
         gap = _most_in_the_way(unsettled, result)
         raise Undecided(
@@ -353,7 +373,7 @@ RULES: tuple[Rule, ...] = (
             f"that far short of what its difficulty explains, by a reliable interval at {FIRM:.0%} "
             f"({FIRM_BEYOND_THE_HEADLINE:.0%} for recall), or when --search finds a slice that is worse "
             "than rows with like predictions. Else a note; one that only calls a slice hard does not count "
-            "against `no weak-slice`."
+            "against `no weak-slice`, and a band of the score gets none."
         ),
         check=_weak_slice,
         applies=lambda result: is_scored(result) and bool(result.slice_columns or result.search),

@@ -24,10 +24,29 @@ _MOST_PANELS_ABREAST = 4
 
 def conclusion(result: Result) -> str | None:
     """Returns in which slices the predictions are off, and in which the score is worse."""
-    total = len({estimate.slice for estimate in result.estimates if estimate.slice})
-    if not total:
+    slices = {estimate.slice for estimate in result.estimates if estimate.slice}
+    if not slices:
         return None
-    return sentences(_off_in_slices(result), _gaps(result, n_("{n} slice", "{n} slices", total)))
+    others = len(slices - {gap.slice for gap in result.slice_gaps if gap.is_band})
+    gaps = _gaps(result, n_("{n} slice", "{n} slices", others)) if others else None
+    return sentences(_off_in_slices(result), gaps, _on_bands(result))
+
+
+def _columns_of_bands(result: Result) -> list[str]:
+    """Returns the columns whose values are bands of the model's own score."""
+    return list(dict.fromkeys(gap.slice.column for gap in result.slice_gaps if gap.is_band))
+
+
+def _on_bands(result: Result) -> str | None:
+    """Returns why the scores within bands say little, if some column holds bands."""
+    columns = _columns_of_bands(result)
+    if not columns:
+        return None
+    return _(
+        "The groups by {columns} are bands of the model's own score, so a low figure within one is no "
+        "weakness in itself.",
+        columns=listed(map(quoted, columns), 3),
+    )
 
 
 def details_conclusion(result: Result) -> str | None:
@@ -142,9 +161,10 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | Non
 
 def _whether_any_is_weaker(result: Result) -> str | None:
     """Returns the weakest slice, or else whether a gap that matters is ruled out."""
-    columns = listed(map(quoted, lookup.sliced_columns(result)), 3)
+    bands = _columns_of_bands(result)
+    columns = listed((quoted(column) for column in lookup.sliced_columns(result) if column not in bands), 3)
     if not columns:
-        return None
+        return _on_bands(result)
     weaker = weaker_slices(result)
     if weaker:
         return _in_a_weaker_slice(result, weaker[0])

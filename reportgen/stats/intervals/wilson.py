@@ -72,19 +72,26 @@ def effective_size(
     return np.asarray(rows / effect)
 
 
-def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
-    """Returns, for each cell such as a class or a bin, the share of its rows that are hits."""
+def shares_and_sizes(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> tuple[Floats, Floats]:
+    """Returns each cell's share of hits and its effective number of rows. Both are NaN if it has no rows."""
     tallies = Tally(hit, cell, cells), Tally(None, cell, cells)
     hits, trials = map(bootstrap.by_group, tallies)
     shares = ratio(hits.sum(axis=0), trials.sum(axis=0)).clip(0, 1)
     tail = (1 - bootstrap.plan.confidence) / 2
     present = np.isfinite(shares)
-    ends = np.full((2, cells), np.nan)
+    sizes = np.full(cells, np.nan)
     hit_squares, squares = (
         tally.total(bootstrap.design.squared_weight, len(hit))[present] for tally in tallies
     )
-    size = effective_size(bootstrap, (hits[:, present], trials[:, present]), (hit_squares, squares), tail)
-    ends[:, present] = wilson(shares[present], size, tail)
+    by_group = hits[:, present], trials[:, present]
+    sizes[present] = effective_size(bootstrap, by_group, (hit_squares, squares), tail)
+    return shares, sizes
+
+
+def proportions(bootstrap: Bootstrap, hit: Bools, cell: Ints, cells: int) -> list[Interval]:
+    """Returns, for each cell such as a class or a bin, the share of its rows that are hits."""
+    shares, sizes = shares_and_sizes(bootstrap, hit, cell, cells)
+    ends = np.array(wilson(shares, sizes, (1 - bootstrap.plan.confidence) / 2))
     return [
         Interval(
             value=share, low=min(low, share), high=max(high, share), method="wilson", monte_carlo_error=0
