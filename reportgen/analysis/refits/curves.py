@@ -22,6 +22,8 @@ def decompose(model: str, result: SeriesResults, loss: Loss) -> Decomposition:
     if decomposition.variance is None or loss not in result.twin_distance:
         return decomposition
     if result.series.reseed == "none":
+        if result.is_repeatable is False:  # no seed was fixed, so the variance hides nothing
+            return decomposition
         return decomposition.model_copy(update={"fixed_seed_variance": _variance_of_twins(result, loss)})
     parts = moments.parts(loss)
     if parts is None:

@@ -12,7 +12,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reportgen.analysis.refits.seeds import Seed, parts_of, seeds_of, set_seeds
+from reportgen.analysis.refits.seeds import (
+    Seed,
+    generators_restored,
+    parts_of,
+    seed_generators,
+    seeds_of,
+    set_seeds,
+)
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Learner, Rows, Target
 from reportgen.inputs.models.offsets import weight_parameter
@@ -91,14 +98,14 @@ class Recipe:
         *,
         exposure: Floats | None = None,
     ) -> Any:
-        """Returns a fitted copy. `seed` sets NumPy's global generator, and the seeds that `reseed` names.
+        """Returns a fitted copy. `seed` sets the global generators, and the seeds that `reseed` names.
 
         Rates are weighted by their `exposure`, which for a Poisson loss is the same as an offset.
         """
         estimator = copy.deepcopy(self.template) if self._pickled is None else pickle.loads(self._pickled)
         if reseed != "none":
             set_seeds(estimator, self.unset_seeds + (self.given_seeds if reseed == "all" else ()), seed)
-        np.random.seed(seed)  # noqa: NPY002 - code without a random_state draws from it
+        seed_generators(seed)
         if not (self.on_codes or self.target.task.predicts_numbers):
             truth = np.asarray(self.target.labels)[truth]
         options: dict[str, Any] = (
@@ -149,14 +156,14 @@ def inner_validation(estimator: Any) -> str | None:
 
 @contextmanager
 def quietly() -> Iterator[list[warnings.WarningMessage]]:
-    """Yields a list that collects warnings. The block prints nothing, and NumPy's generator is restored."""
-    state = np.random.get_state()  # noqa: NPY002
-    try:
-        with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()):
-            warnings.simplefilter("always")
-            yield caught
-    finally:
-        np.random.set_state(state)  # noqa: NPY002
+    """Yields a list that collects warnings. The block prints nothing, and the generators are restored."""
+    with (
+        generators_restored(),
+        warnings.catch_warnings(record=True) as caught,
+        redirect_stdout(io.StringIO()),
+    ):
+        warnings.simplefilter("always")
+        yield caught
 
 
 def first_line(problem: BaseException | str) -> str:

@@ -67,6 +67,8 @@ class SeriesResults:
         }
         self.twin_count = np.zeros(len(self.side.truth) if series.twin_rounds else 0)
         """How many pairs of twins predicted each row. `twin_distance` sums their distances."""
+        self.is_repeatable: bool | None = None
+        """Whether a fit with the same rows and seed gave the same predictions. None if that was not seen."""
         self.movements = Movement.for_each(series.metrics, held_out_design) if held_out_design else {}
         self.pooled = None
         if series.folds and series.trains_on_other_folds:
@@ -105,6 +107,8 @@ class SeriesResults:
             self.held_out.add(index, slice(None), refit.held_out)
             self._add_movements(refit.held_out)
         self._add_twins(refit, left_out)
+        if refit.is_repeatable is not None:
+            self.is_repeatable = refit.is_repeatable
         if refit.members is not None and self.members is not None:
             self.members.add(refit.members, None if self.held_out else refit.in_bag)
 

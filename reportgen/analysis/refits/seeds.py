@@ -1,6 +1,12 @@
-"""Finds the estimators nested in an estimator, and reads and sets their seeds."""
+"""Finds the estimators nested in an estimator, and reads and sets their seeds and the global ones."""
 
+import random
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 from reportgen.inputs.models.wrapped import is_frozen, library_of
 
@@ -44,6 +50,34 @@ def _seed_parameters(part: Any) -> dict[str, object]:
     else:
         parameters = {name: getattr(part, name) for name in _NAMES if hasattr(part, name)}
     return {name: value for name, value in parameters.items() if not callable(value)}  # not a method
+
+
+def seed_generators(seed: int) -> None:
+    """Seeds the global generators, from which code without a seed of its own draws, as skorch does."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    for generator in _torch_generators():
+        generator.manual_seed(seed)
+
+
+@contextmanager
+def generators_restored() -> Iterator[None]:
+    """Gives the global generators back their state on leaving, so that the user's own draws are unchanged."""
+    of_python, of_numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    of_torch = [(generator, generator.get_state()) for generator in _torch_generators()]
+    try:
+        yield
+    finally:
+        random.setstate(of_python)
+        np.random.set_state(of_numpy)  # noqa: NPY002
+        for generator, state in of_torch:
+            generator.set_state(state)
+
+
+def _torch_generators() -> list[Any]:
+    """Returns PyTorch's generator and those of the GPUs in use, or none if nothing has imported PyTorch."""
+    torch = sys.modules.get("torch")
+    return [] if torch is None else [torch.default_generator, *torch.cuda.default_generators]
 
 
 def set_seeds(estimator: Any, which: tuple[Seed, ...], seed: int) -> None:

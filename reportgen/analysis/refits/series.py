@@ -63,6 +63,8 @@ class Refit:
     held_out: Scored | None = None
     twin: Predictions | None = None
     """A second fit's predictions of the held-out rows, or else the out-of-bag ones. Only its seed differs."""
+    is_repeatable: bool | None = None
+    """Whether another fit on the same rows with the same seed predicted the same. None if none was made."""
     members: Averaged | None = None
     """What an ensemble's members predict for the series' `member_rows`."""
     error: str | None = None
@@ -127,6 +129,11 @@ class Series:
                 twin_seed = model_seed(seed, 2 * index + 2)
                 twin = self.recipe.fit(bag.features, bag.truth, twin_seed, reseed, exposure=bag.exposure)
                 refit.twin = self.recipe.predict(twin, rows.features, rows.truth)
+                if index == 0 and self.reseed == "none" and (first := held_out or unseen):
+                    # If another seed changes nothing, the same seed need not be tried.
+                    refit.is_repeatable = _are_alike(first.predictions, refit.twin) or _are_alike(
+                        first.predictions, self._fitted_again(bag, fit_seed, rows)
+                    )
             if self.member_rows is not None and index < MEMBER_ROUNDS:
                 features = (self.held_out or self.train).take(self.member_rows).features
                 members = members_of(fitted, self.recipe.target, on_codes=self.recipe.on_codes)
@@ -135,6 +142,10 @@ class Series:
             return Refit(refit.in_bag, error=first_line(error))
         refit.out_of_bag, refit.held_out = unseen, held_out
         return refit
+
+    def _fitted_again(self, bag: Table, seed: int, rows: Table) -> Predictions:
+        """Returns the predictions of one more fit, with nothing changed."""
+        return self.recipe.predict(self.recipe.fit(bag.features, bag.truth, seed), rows.features, rows.truth)
 
     def _training_set(self, sampler: Sampler, seed: int, index: int) -> tuple[Array, Bools]:
         """Returns how many copies of each row round `index` trains on, and which rows it must not score."""
@@ -155,6 +166,12 @@ class Series:
         scored = predictions.for_scoring()  # or a worker would send the sorted rows back too
         scores = [score_of(metric, scored, rows.weight) for metric in self.metrics]
         return Scored(predictions, np.array(scores))
+
+
+def _are_alike(first: Predictions, second: Predictions) -> bool:
+    """Returns whether two fits' predictions differ by no more than the rounding of single precision."""
+    one, other = (np.asarray(fit.pred if fit.score is None else fit.score, float) for fit in (first, second))
+    return bool(np.allclose(one, other, rtol=1e-6, atol=1e-4 * one.std()))
 
 
 @dataclass(frozen=True, eq=False)

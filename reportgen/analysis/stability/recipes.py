@@ -134,5 +134,19 @@ def _scheme(schedule: Schedule, main: SeriesResults) -> str:
     return sentences(
         drawn,
         _("They are drawn class by class.") if sampler.is_stratified else None,
-        _("The model's seed varies.") if main.series.reseed == "all" else _("The model's seed is fixed."),
+        _on_the_seed(main),
+    )
+
+
+def _on_the_seed(main: SeriesResults) -> str | None:
+    """Returns what is known of the model's seed. It is called fixed only if a fit was seen to repeat."""
+    if main.series.reseed == "all":
+        return _("The model's seed varies.")
+    if main.is_repeatable is None:
+        return None
+    if main.is_repeatable:
+        return _("The model's seed is fixed.")
+    return _(
+        "Two fits on the same rows with the same seed differed, so the variance includes the luck of "
+        "training."
     )
