@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from reportgen.api.spelling import page_with_keywords, with_keywords
 from reportgen.errors import InputError, OutputError
 from reportgen.output.places import Protected, check_outputs, user_path
 from reportgen.render.contents import charts_of, table_named, tables_of
 from reportgen.render.formats.files import notebook_html
-from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.formats.terminal import terminal_summary, unmet_requirements
 from reportgen.result.audit import Result
 from reportgen.run.export import check_export, try_export
 from reportgen.run.reports import write_reports
@@ -74,6 +75,25 @@ class Report(_Fields):
         problems += try_export(self.result, export_folder, protected, folder)[1]
         if problems:
             raise OutputError("\n".join(problems))
+
+    def assert_passed(self) -> None:
+        """Raises AssertionError unless the verdict is a pass, for use in a test or at the end of training.
+
+        The message gives each requirement that failed or is inconclusive. An audit without requirements
+        has passed nothing, and so raises too.
+
+        Examples
+        --------
+        >>> from reportgen import audit
+        >>> audit(truth=[0, 1] * 50, pred=[0, 1, 1, 1] * 25, require="accuracy >= 0.6").assert_passed()
+        """
+        __tracebackhide__ = True  # pytest then points to the caller's line
+        if not self.result.requirements:
+            raise AssertionError(
+                'There are no requirements to meet. Give some, as in require="accuracy >= 0.9".'
+            )
+        if self.result.verdict != "pass":
+            raise AssertionError(with_keywords(unmet_requirements(self.result)))
 
     @property
     def figures(self) -> list[str]:
@@ -147,7 +167,7 @@ class Report(_Fields):
         return [*super().__dir__(), *Result.model_fields, "estimate", "headline", "metric"]
 
     def __repr__(self) -> str:
-        return terminal_summary(self.result)
+        return with_keywords(terminal_summary(self.result))
 
     def _repr_html_(self) -> str:
-        return notebook_html(self.result)
+        return notebook_html(self.result, page_with_keywords)

@@ -1,6 +1,6 @@
 """Turns a result, or a history of results, into the bytes of a file in the format that a suffix names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -140,10 +140,10 @@ def render_history(
     return Typesetter().pdf(html, runs[-1][0].provenance.created if runs else "")
 
 
-def notebook_html(result: Result) -> str:
+def notebook_html(result: Result, reworded: Callable[[str], str] = str) -> str:
     """Returns the report in a frame of its own, so that neither it nor the notebook restyles the other."""
     # In a frame without an address, a link to a section would load the notebook's own page.
-    document = render(result, ".html").decode().replace('href="#', 'href="about:srcdoc#')
+    document = reworded(render(result, ".html").decode()).replace('href="#', 'href="about:srcdoc#')
     return (
         f'<iframe sandbox title="{escape(one_line(lookup.title(result)))}" srcdoc="{escape(document)}" '
         'style="width:100%;height:46rem;border:1px solid #d5d9de;background:#fff"></iframe>'

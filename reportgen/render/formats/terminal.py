@@ -28,6 +28,12 @@ def terminal_summary(result: Result) -> str:
         return "\n\n".join("\n".join(block) for block in _blocks(result, page_one(result)) if block)
 
 
+def unmet_requirements(result: Result) -> str:
+    """Returns the verdict and its reason as plain text, with each requirement that did not pass."""
+    with in_voice_of(result):
+        return "\n".join(_decision(result, page_one(result), unmet_only=True))
+
+
 def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
     """Yields the lines of each paragraph, in the order of page one."""
     yield [_wrapped(page.title), _wrapped(page.scope)]
@@ -39,14 +45,15 @@ def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
     yield list(_what_is_left(result, page))
 
 
-def _decision(result: Result, page: PageOne) -> Iterator[str]:
+def _decision(result: Result, page: PageOne, *, unmet_only: bool = False) -> Iterator[str]:
     """Yields the verdict, or without one the headline, and then every requirement."""
     headline = (
         _("Verdict: {verdict}.", verdict=word(result.verdict).upper()) if result.verdict else page.decision
     )
     yield _wrapped(sentences(headline, page.verdict))
     for requirement in result.requirements:
-        yield _item(f"{word(requirement.verdict)}: {requirement.rule}. {explanation(requirement)}")
+        if not unmet_only or requirement.verdict != "pass":
+            yield _item(f"{word(requirement.verdict)}: {requirement.rule}. {explanation(requirement)}")
 
 
 def _scores(result: Result, page: PageOne) -> Iterator[str]:
