@@ -14,6 +14,7 @@ import pytest
 import reportgen
 from reportgen.cli import cli
 from tests.support.commands import ROOT, predictions
+from tests.support.evaluation_logs import write_harness, write_promptfoo
 
 TUTORIAL = ROOT / "docs/tutorial.md"
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -138,6 +139,8 @@ def files(command, monkeypatch):
     }
     pd.DataFrame(tags).to_json("posts.jsonl", orient="records", lines=True)
     write_forecast_hub(table)
+    write_promptfoo("results.json", {"a": table.outcome, "b": other.outcome})
+    write_harness("results", {"a": table.outcome, "b": other.outcome})
     Path("models.py").write_text(MODELS)
     Path("audit.toml").write_text('data = "predictions.csv"\ntruth = "outcome"\nscore = "risk"\n')
     database(monkeypatch, "DATABASE_URL", table[["outcome", "risk"]])

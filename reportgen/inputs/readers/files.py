@@ -26,13 +26,16 @@ from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.delimited import TextFile, read_delimited
 from reportgen.inputs.readers.delta import DELTA_LOG, delta_table_around, read_delta
+from reportgen.inputs.readers.evaluation_logs import harness_logs, harness_logs_in, with_task
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
 from reportgen.inputs.readers.folders import read_parquet_folder, refuse_unfinished_jobs, refuse_unread_logs
-from reportgen.inputs.readers.formats import read_json_lines, read_parquet
+from reportgen.inputs.readers.formats import read_parquet
+from reportgen.inputs.readers.json_records import read_json
 from reportgen.inputs.readers.other_tools import read_other
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.readers.workbook import read_workbook
 
+_JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{|[\[{]\s*$)')
 _GZIP = b"\x1f\x8b"
 _PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -40,7 +43,7 @@ _OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".pkl", ".npy", ".rds")
 
 
 def files_of(source: str | PathLike[str]) -> list[Path]:
-    """Returns the file of that name, or else those that it matches as a glob, in order of name."""
+    """Returns the file of that name, those that it matches as a glob, or a folder's logs, by name."""
     pattern = fspath(source)
     if "://" in pattern:  # not shown, as it may hold a password
         raise InputError(
@@ -50,7 +53,7 @@ def files_of(source: str | PathLike[str]) -> list[Path]:
     try:
         path = Path(pattern).expanduser()
         if path.exists():
-            return [path]
+            return (path.is_dir() and harness_logs_in(path)) or [path]
         matches = sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207 (may be absolute)
         if files := [match for match in matches if match.is_file()]:
             return files
@@ -76,12 +79,17 @@ def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptio
     if len(files) > 1:  # one file's text, such as 0,5, may say how another's is to be read
         wanted = replace(wanted, predictions=frozenset())
     tables, rows = [], 0
-    names = _model_names(files) if name_key(formats.model_column) == "file" else {}
+    logs = harness_logs(files, has_model_column=bool(formats.model_column or wanted.rows))
+    names = {}
+    if name_key(formats.model_column) == "file":
+        names = {file: log.model for file, log in logs.items()} or _model_names(files)
     for path in files[:1] if wanted.rows else files:
         if parts[path]:
             table = without_totals(read_delta(path, parts[path], wanted), wanted)
         else:
             table = _read_file(path, path.name, wanted, formats)
+        if logs:
+            table = with_task(table, logs[path].task)
         if names and not table.matches("file"):
             table = table.with_column("file", pd.Series([names[path]] * table.rows, dtype=TEXT))
         tables.append(table)
@@ -154,8 +162,8 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, formats: FormatOpti
                 )
             text = TextFile(plain, name, _known_encoding(formats.encoding))
             first_line = next((line for line in text.lines() if line.strip()), "")
-            if re.match(r'\s*\{\s*"', first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
-                return without_totals(read_json_lines(text, wanted), wanted)
+            if _JSON_START.match(first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
+                return without_totals(read_json(text, wanted), wanted)
             return without_extra_rows(read_delimited(text, wanted), wanted)
     except UnicodeError as error:
         raise InputError(
