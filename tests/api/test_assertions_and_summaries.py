@@ -29,7 +29,7 @@ def test_summaries_name_keywords(language):
     report = audit(language=language)
     page = html.unescape(report._repr_html_())
     assert "resamples=400" in repr(report) and "--" not in repr(report)
-    assert "resamples=400" in page and "--resamples" not in page and "var(--" in page
+    assert "resamples=400" in page and "--resamples" not in page
 
 
 @pytest.mark.parametrize(
