@@ -148,6 +148,16 @@ class Settings(BaseModel):
     ] = None
     time: Annotated[Any, Option("Data", "COL", "When each row happened.")] = None
     weight: Annotated[Any, Option("Data", "COL", "Sampling weights; they affect scoring only.")] = None
+    follow_up: Annotated[
+        Any, Option("Data", "COL", "How long each row was followed; the truth is whether the event was seen.")
+    ] = None
+    horizon: Annotated[
+        float | None, Field(gt=0), Option("Data", "T", "The score is the risk by this time of the follow-up.")
+    ] = None
+    competing: Annotated[
+        OneOrMore[Any],
+        Option("Data", "LABEL", "A truth that rules the event out, such as another death.", True),
+    ] = ()
     exposure: Annotated[
         Any, Option("Data", "COL", "The truth is a count or an amount over this; predictions are rates.")
     ] = None

@@ -1,7 +1,7 @@
 """Do protected groups get the favourable decision, and suffer mistakes, as often as the reference group?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.result.fairness import Disparity, FairnessMeasure, FairnessPart, Favourable, ProtectedColumn
 from reportgen.stats.intervals.compare import independent_difference, independent_ratio, recovered_margins
 from reportgen.stats.intervals.runs import mean_of_intervals
+from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally
 from reportgen.wording import N_, _
 
@@ -58,10 +59,15 @@ def measure(context: Context) -> FairnessPart:
     """
     outputs, favourable = context.outputs, context.dataset.protected.favourable
     assert favourable is not None
-    by_column = [
-        [_Table(column, named, outputs, run) for run in outputs.predictions.each_run]
-        for column, named in context.dataset.protected.references.items()
+    references, each_run = context.dataset.protected.references, outputs.predictions.each_run
+    by_column = of_outcomes = [
+        [_Table(column, named, outputs, run) for run in each_run] for column, named in references.items()
     ]
+    if context.rows.is_censored:  # a censored row's decision is known, but not whether it was right
+        of_outcomes = [
+            [_Table(column, named, _followed_within(column, outputs), run) for run in each_run]
+            for column, named in references.items()
+        ]
     tables = [runs[0] for runs in by_column]
     family = max(sum(len(table.other_groups) for table in tables), 1)
     selection = _Rate("selection_ratio", _FAVOURED[favourable], _ALL, N_("no rows"), is_ratio=True)
@@ -71,9 +77,9 @@ def measure(context: Context) -> FairnessPart:
             _over_runs(
                 [table.disparity(group, rate, family) for table in runs], rate, context.plan.confidence
             )
-            for runs in by_column
-            for group in runs[0].other_groups
-            for rate in (selection, *_ERROR_RATES)
+            for of_all, of_known in zip(by_column, of_outcomes, strict=True)
+            for group in of_all[0].other_groups
+            for rate, runs in ((selection, of_all), *((rate, of_known) for rate in _ERROR_RATES))
         ],
     )
 
@@ -89,6 +95,14 @@ def _over_runs(runs: list[Disparity], rate: _Rate, confidence: float) -> Dispari
         "reference_rate": mean_of_intervals([run.reference_rate for run in runs], tail, (0, 1)),
     }
     return first.model_copy(update=dict(gap) | rates)
+
+
+def _followed_within(column: str, outputs: Outputs) -> Outputs:
+    """Returns the outputs with the weights for censoring, estimated within each group of the column."""
+    rows, bootstrap = outputs.rows, outputs.bootstrap
+    assert rows.follow_up is not None
+    design = bootstrap.design.followed(replace(rows.follow_up, groups=rows.by[column].codes))
+    return replace(outputs, bootstrap=Bootstrap(design, bootstrap.plan))
 
 
 class _Table:
@@ -130,8 +144,11 @@ class _Table:
 
     def disparity(self, group: int, rate: _Rate, family: int) -> Disparity:
         """Returns the group's rate against the reference group's, adjusted for `family` groups."""
+        gap = self._gap(group, rate, family)
+        if doubt := self._doubt_about_follow_up(group) or self._doubt_about_follow_up(self.reference):
+            gap = gap.model_copy(update={"unreliable": doubt})
         return Disparity(
-            **dict(self._gap(group, rate, family)),
+            **dict(gap),
             column=self.column,
             group=self.slicing.labels[group],
             against=self.slicing.labels[self.reference],
@@ -140,6 +157,13 @@ class _Table:
             reference_rate=self._interval(self.reference, rate),
             n=self.sizes[group],
             family=family,
+        )
+
+    def _doubt_about_follow_up(self, group: int) -> str | None:
+        """Returns a doubt if too few of the group's rows are followed to the horizon."""
+        follow_up = self.bootstrap.design.follow_up
+        return (
+            None if follow_up is None else follow_up.take(np.flatnonzero(self.slicing.codes == group)).doubt()
         )
 
     def _weights(self, group: int, cells: list[int]) -> WeightSums:
@@ -152,7 +176,7 @@ class _Table:
     def _share(self, group: int, rate: _Rate, family: int = 1) -> Share | None:
         """Returns a group's rate, or None if the group has no trials."""
         trials = self._weights(group, rate.trials)
-        if trials.total[0] <= 0:
+        if trials.squares[0] <= 0:
             return None
         return Share(self.bootstrap, self._weights(group, rate.hits), trials, family)
 

@@ -30,6 +30,9 @@ class Keywords(TypedDict, total=False):
     fold: Any
     time: Any
     weight: Any
+    follow_up: Any
+    horizon: float | None
+    competing: Any
     exposure: Any
     sheet: str | int | None
     encoding: str | None

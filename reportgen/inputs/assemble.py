@@ -13,6 +13,7 @@ from reportgen.inputs.columns.outcomes import Outcomes
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Dataset, LeftOut, Origin, Protected, Rows, SamplingColumns, Target
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
+from reportgen.inputs.follow_up import at_horizon, refuse_half_of_follow_up, with_two_outcomes
 from reportgen.inputs.identities import identities_of
 from reportgen.inputs.late_labels import Arrivals, read_arrivals
 from reportgen.inputs.models.learners import Loaded, check_task, implied_kind, known_classes, load_learners
@@ -54,6 +55,7 @@ def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Datas
     learners = load_learners(ModelOptions.of(settings))
     hints = _stated_hints(settings, learners)
     refuse_clashing_options(settings, has_learners=bool(learners))
+    refuse_half_of_follow_up(settings)
 
     tables = read_tables(SourceOptions.of(settings), columns, FormatOptions.of(settings), learners)
     if earlier:
@@ -67,6 +69,9 @@ def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Datas
     groups = groups_of_runs(settings.runs, model_names(roles.outputs, learners))
     reviewed = reviewed_model(ReviewOptions.of(settings), roles.outputs, learners, groups)
 
+    as_given = roles
+    if settings.follow_up is not None:
+        roles, hints = with_two_outcomes(roles, hints, settings.competing)
     arrivals = read_arrivals(roles, hints, learners, columns, earlier)
     target = arrivals.outcomes.target
     check_task(learners, target.task)
@@ -76,6 +81,7 @@ def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Datas
         refuse_other_than_rates(run.parts[-1], roles.exposure.name)
         refuse_lost_offsets(learners, run.parts[-1])
     dataset = with_runs_grouped(_dataset(settings, reviewed, shaped, roles, arrivals, rows, run), groups)
+    dataset = at_horizon(dataset, as_given, run.parts[-1].numbers - 1, settings)
     identities = identities_of(shaped.tables[-1], shaped.ids, settings) if names_rows else None
     return replace(dataset, identities=identities)
 
@@ -202,6 +208,7 @@ def _sampling(roles: Roles, rows: ReadRows, may_have_folds: bool) -> SamplingCol
         time_is_date=rows.time_is_date,
         weight_name=None if roles.weight is None else roles.weight.name,
         exposure_name=None if roles.exposure is None else roles.exposure.name,
+        follow_up_name=None if roles.follow_up is None else roles.follow_up.name,
         count_name=roles.count_name,
         fold_names=tuple(column.name for column in roles.fold),
         undeclared_folds=tuple(look_like_folds(roles.tables[-1], roles.names)) if may_have_folds else (),

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from reportgen.inputs.identities import Identities
 from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
@@ -12,6 +14,7 @@ from reportgen.result.fairness import Favourable
 from reportgen.result.thresholds import Costs
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.censoring import FollowUp
 from reportgen.tasks.base import Task
 
 
@@ -127,7 +130,7 @@ class Rows:
     features: Any = None
     """A pandas frame, an array or a sparse matrix with the columns of every model."""
     weight: Floats | None = None
-    """Above zero; rows of weight zero were left out."""
+    """Above zero; rows of weight zero were left out. Only a row that `follow_up` has censored has none."""
     times: Floats | None = None
     """How many identical rows each stands for, under a large --count. `weight` then includes it."""
     exposure: Floats | None = None
@@ -149,6 +152,8 @@ class Rows:
     searched: dict[str, Slicing] = field(default_factory=dict)
     groupings: dict[str, Grouping] = field(default_factory=dict)
     """The columns that may mark repeats. The training rows and the test set share their codes."""
+    follow_up: FollowUp | None = None
+    """With it, `truth` is the outcome at the horizon, and `weight` allows for the censoring of all rows."""
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -179,7 +184,20 @@ class Rows:
             is_labelled=take_rows(self.is_labelled, rows),
             searched={name: slicing.take(rows) for name, slicing in self.searched.items()},
             groupings={name: grouping.take(rows) for name, grouping in self.groupings.items()},
+            follow_up=None if self.follow_up is None else self.follow_up.take(rows),
         )
+
+    @property
+    def is_censored(self) -> bool:
+        """Whether some row's outcome is unknown, because it was not followed to the horizon."""
+        return self.follow_up is not None and bool(self.follow_up.is_censored.any())
+
+    def with_known_outcomes(self) -> "Rows":
+        """Returns the rows that are not censored, with the weights by which they stand for all."""
+        if self.follow_up is None:
+            return self
+        known = self.take(np.flatnonzero(~self.follow_up.is_censored))
+        return replace(known, follow_up=None)
 
 
 def take_rows(table: Any, rows: Ints) -> Any:
@@ -252,6 +270,7 @@ class SamplingColumns:
     time_is_date: bool
     weight_name: str | None
     exposure_name: str | None
+    follow_up_name: str | None
     count_name: str | None
     fold_names: tuple[str, ...]
     undeclared_folds: tuple[str, ...]

@@ -56,6 +56,8 @@ def _hash_of_each_row(rows: Rows) -> Any:
         features = features @ np.sqrt(np.arange(2, features.shape[1] + 2))
     elif isinstance(features, np.ndarray) and features.ndim > 2:  # images have too many columns to go through
         features = comparable(series_of_objects(features))
+    if rows.follow_up is not None:  # the weights for censoring are sums, whose rounding follows the order
+        rows = replace(rows, weight=rows.follow_up.weight)
     hashes = np.zeros(len(rows), dtype=np.uint64)
     for values in _audited(replace(rows, cluster=None, by={}, features=features)):
         if values is None:
@@ -106,6 +108,8 @@ def _could_recur(kinds: Any) -> bool:
 def _audited(rows: Rows) -> Iterator[Any]:
     """Yields every array that bears on the figures, in a fixed order, with None for those not given."""
     yield from (rows.truth, rows.weight, rows.cluster, rows.time)
+    if rows.follow_up is not None:
+        yield from (rows.follow_up.time, rows.follow_up.is_competing)
     yield from (slicing.codes for slicing in rows.by.values())
     for model in (run for given in rows.predictions.values() for run in given.each_run):
         yield model.pred if model.score is None else model.score

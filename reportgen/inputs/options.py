@@ -54,6 +54,7 @@ class ColumnOptions(_PartOfSettings):
     id: Any
     count: Any
     weight: Any
+    follow_up: Any
     exposure: Any
     cluster: Any
     time: Any

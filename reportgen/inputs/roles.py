@@ -26,6 +26,7 @@ _EXCLUSIVE_ROLES = (
     "weight",
     "exposure",
     "count",
+    "follow_up",
     "time",
     "cluster",
 )
@@ -60,6 +61,7 @@ class Roles:
     shape_names: Collection[str]
     """The columns that gave the table its shape."""
     grade: Column | None = None
+    follow_up: Column | None = None
     search: list[Column] = field(default_factory=list)
     watch: list[Column] = field(default_factory=list)
     watches_all: bool = False
@@ -77,6 +79,7 @@ class Roles:
             self.truth,
             self.time,
             self.weight,
+            self.follow_up,
             self.exposure,
             self.grade,
             *self.cluster,
@@ -114,6 +117,7 @@ def read_roles(shaped: Shaped, options: ColumnOptions, watched_before: Collectio
         time=_in_all_tables(parts, options.time, "time"),
         weight=None if options.weight is None else scored.one(options.weight, "weight"),
         exposure=_in_all_tables(parts, options.exposure, "exposure"),
+        follow_up=_follow_up_column(options.follow_up, scored, shaped.cases.truth),
         times=shaped.choice.times,
         count_name=shaped.choice.count_name,
         cluster=cluster,
@@ -138,6 +142,15 @@ def read_roles(shaped: Shaped, options: ColumnOptions, watched_before: Collectio
 def _in_all_tables(parts: Sequence[Columns], option: Any, role: str) -> Column | None:
     """Returns the option's column over the data and then the test set, or None if it was not given."""
     return None if option is None else stack([part.one(option, role) for part in parts])
+
+
+def _follow_up_column(option: Any, scored: Columns, truth: Column) -> Column | None:
+    """Returns the column of `--follow-up`. A table whose truths have yet to arrive need not have it."""
+    if option is None or (
+        isinstance(option, str) and not scored.table.matches(option) and truth.gaps().all()
+    ):
+        return None
+    return scored.one(option, "follow-up")
 
 
 def _cluster_columns(

@@ -52,6 +52,9 @@ def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[s
     reasons = ("as asked", "no truth") if makes_gaps else ("as asked",)
     if not has_gaps and all(part.reason not in reasons for part in dataset.left_out.dropped):
         yield "drop_truth", _("no row has that truth")
+    follow_up = (dataset.test or dataset.rows).follow_up
+    if follow_up is not None and not follow_up.is_competing.any():
+        yield "competing", _("no row has that truth by the horizon")
 
 
 def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:

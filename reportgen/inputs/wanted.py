@@ -60,7 +60,15 @@ def _references_to_roles(options: ColumnOptions, test_truth: Any) -> list[Any]:
         references += [options.item_score, *HARNESS_COLUMNS]
     for _model, *level_and_column in quantile_items(options.quantile):
         references += level_and_column
-    single_columns = (options.truth, test_truth, options.time, options.weight, options.grade, options.count)
+    single_columns = (
+        options.truth,
+        test_truth,
+        options.time,
+        options.weight,
+        options.follow_up,
+        options.grade,
+        options.count,
+    )
     return references + [option for option in single_columns if not _is_list_of_values(option)]
 
 

@@ -19,15 +19,26 @@ from reportgen.wording import N_
 
 
 class ObservedOverExpected(Smooth, Route):
-    """The number of events divided by the number expected, which is the sum of the probabilities."""
+    """The number of events divided by the number expected, which is the sum of the probabilities.
+
+    With follow-up, the events are those that the Kaplan-Meier risk implies, and all probabilities count.
+    """
 
     undefined = N_("the model expects no event at all")
 
     def __init__(self, predictions: Predictions, weight: Floats | None) -> None:
         assert predictions.score is not None
-        self.score = predictions.score
-        tallies = [Tally(predictions.truth), Tally(self.score)]
+        self.score, self.follow_up, events = predictions.score, predictions.follow_up, predictions.truth
+        if self.follow_up is not None and self.follow_up.is_censored.any():
+            self.is_of_all_rows, weight = True, self.follow_up.plain_weight
+            events = self.follow_up.pseudo_values(events)
+            if reason := self.follow_up.why_unknown():
+                events, self.undefined = events * np.nan, reason
+        tallies = [Tally(events), Tally(self.score)]
         super().__init__(len(predictions), weight, tallies, lambda sums: ratio(*sums.T), (0.0, np.inf))
+
+    def doubt(self) -> str | None:
+        return None if self.follow_up is None else self.follow_up.doubt()
 
     def at_any_size(self, draws: Draws, tail: float) -> Ends:
         """Returns the exact interval of the share of events, divided by the expected share.
@@ -36,8 +47,10 @@ class ObservedOverExpected(Smooth, Route):
         """
         bootstrap, total = draws.bootstrap, self.row_weights.sum()
         rows = bootstrap.effective_rows
+        if self.follow_up is not None:
+            rows *= self.follow_up.known_share
         observed, expected = self.totals / total
-        observed = min(observed, 1)
+        observed = 1 if observed > 1 - 1e-12 else observed
         measured = 0.0  # the design effect: the share's variance over the binomial one
         if binomial_variance := observed * (1 - observed):
             # A sharp model is seldom surprised, so a thin sample may show less variance than the model's

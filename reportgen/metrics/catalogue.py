@@ -6,6 +6,7 @@ from reportgen.metrics import (
     confusion,
     decisions,
     errors,
+    follow_up,
     label_sets,
     marks,
     probabilities,
@@ -22,6 +23,7 @@ METRICS: dict[str, Definition] = {
     metric.name: metric
     for family in (
         ranking,
+        follow_up,
         confusion,
         agreement,
         decisions,

@@ -44,9 +44,14 @@ def _net_benefit(predictions: Predictions, weight: Floats | None) -> _Priced:
 
 
 def _selection_rate(predictions: Predictions, weight: Floats | None) -> Proportion:
-    return Proportion(
+    """Returns the share of the rows that is flagged, which is known of censored rows too."""
+    if predictions.follow_up is not None:
+        weight = predictions.follow_up.plain_weight
+    rate = Proportion(
         predictions, weight, lambda _, true, predicted: (predicted[:, 1], true.sum(-1)), N_("no rows")
     )
+    rate.is_of_all_rows = True
+    return rate
 
 
 _of_decisions = partial(Definition, tasks=TWO_CLASSES, needs="labels", default_tasks=(), baseline=None)

@@ -38,6 +38,7 @@ class Lack(Enum):
     MEDIAN = N_("it needs the 0.5 quantile")
     RANGE = N_("it needs two quantiles")
     SAMPLES = N_("it needs marks of right or wrong, and at least that many samples of every item")
+    FOLLOW_UP = N_("it needs the time for which each row was followed")
     ZERO_TRUTH = N_("a true value is zero")
 
 
@@ -78,6 +79,7 @@ class Definition:
     divides_by_truth: bool = False
     needs_risk_threshold: bool = False
     needs_costs: bool = False
+    needs_follow_up: bool = False
     counts_false_classes: bool = False
     """A class that is predicted and never true lowers it by a whole class's share, however few its rows."""
     needs_range: bool = False
@@ -141,6 +143,8 @@ class Definition:
             return Lack.SCORES
         if self.needs == "probabilities" and not predictions.is_probability:
             return Lack.PROBABILITIES
+        if self.needs_follow_up and predictions.follow_up is None:
+            return Lack.FOLLOW_UP
         form = predictions.form
         if predictions.task == "quantiles" and self.needs == "numbers" and 0.5 not in form:
             return Lack.MEDIAN

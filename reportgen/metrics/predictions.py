@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.metrics.sorted_rows import SortedRows
 from reportgen.result.base import TaskName
 from reportgen.stats.arrays import Array, Floats
+from reportgen.stats.censoring import FollowUp
 from reportgen.stats.resampling.statistic import Tally
 from reportgen.stats.threads import cached_property
 
@@ -35,6 +36,8 @@ class Predictions:
     """Further values for each row, in a task that has several."""
     form: Any = None
     """What all of those rows share: the kind of marks, the labels or the levels."""
+    follow_up: FollowUp | None = None
+    """With it, `truth` is the outcome at the horizon, and 0 for a censored row."""
 
     runs: tuple["Predictions", ...] = field(default=(), init=False)
     """For a group of training runs, each run's predictions; the other fields are then the first run's.
@@ -65,6 +68,7 @@ class Predictions:
             pred=None if self.pred is None else self.pred[rows],
             score=None if self.score is None else self.score[rows],
             parts={name: values[rows] for name, values in self.parts.items()},
+            follow_up=None if self.follow_up is None else self.follow_up.take(rows),
         )
 
     def for_scoring(self) -> "Predictions":

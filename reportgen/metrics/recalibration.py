@@ -87,16 +87,23 @@ class Recalibration:
     @cached_property
     def _has_both(self) -> bool:
         """Whether both outcomes occur."""
-        return bool(self.hit.any() and not self.hit.all())
+        hit = self.hit[self._counted]
+        return bool(hit.any() and not hit.all())
+
+    @cached_property
+    def _counted(self) -> Bools | slice:
+        """The rows that have weight, as a censored one has not."""
+        return slice(None) if self.weight is None else self.weight > 0
 
     @cached_property
     def why_no_slope(self) -> str | None:
         """Returns why the calibration slope cannot be estimated, or None if it can."""
         if not self._has_both:
             return _("all rows have the same outcome")
-        if np.ptp(self.x) < 1e-9:
+        x, hit = self.x[self._counted], self.hit[self._counted]
+        if np.ptp(x) < 1e-9:
             return _("all rows have the same probability")
-        hits, misses = self.x[self.hit], self.x[~self.hit]
+        hits, misses = x[hit], x[~hit]
         if hits.min() >= misses.max() or hits.max() <= misses.min() or self._line is None:
             return _(
                 "the probabilities separate the outcomes completely, so the slope has no finite estimate"
@@ -116,6 +123,11 @@ class Recalibration:
         x, hit, weight = self._binned
         fit = fit_logistic(np.ones((len(x), 1)), hit, weight, offset=x) if self._has_both else None
         return None if fit is None else fit.coefficients
+
+    @property
+    def line(self) -> Range | None:
+        """The intercept and the slope that would recalibrate the log odds, fitted together."""
+        return None if self.why_no_slope or self._line is None else (self._line[0], self._line[1])
 
     def slope(self) -> Coefficient:
         """Returns the calibration slope, which is under 1 where the probabilities are too extreme."""

@@ -133,6 +133,8 @@ class Result(Topics, Subject):
             N_("list of quantiles"): self.data.levels,
             N_("weight column"): self.data.weight,
             N_("exposure column"): self.data.exposure,
+            N_("horizon"): self.data.horizon,
+            N_("list of competing events"): sorted(self.data.competing),
             N_("estimate"): "from refits" if self.data.scored == "none" else "from scored rows",
         }
 

@@ -25,6 +25,13 @@ class CertainMiss(Record):
     """This is the chance of so many misses, were the model wrong in a fifth of `sure_rows`."""
 
 
+class Line(Record):
+    """The recalibrated log odds are the intercept plus the slope times the model's own."""
+
+    intercept: float
+    slope: float
+
+
 class Calibration(Record):
     """How well the probability of the positive class, or of the likeliest of several, matches what
     happened."""
@@ -37,6 +44,8 @@ class Calibration(Record):
     """The slope is 1 for a calibrated model. Below 1, the probabilities are too extreme."""
     intercept: Interval
     """With the slope held at 1, this is 0 for a calibrated model. Below 0, the probabilities are too high."""
+    recalibration: Line | None = None
+    """These two were fitted together, so this intercept differs from the one above."""
     ece: float
     """The expected calibration error (ECE) is the mean gap between probability and observed share."""
     ece_floor: float

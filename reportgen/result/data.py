@@ -167,6 +167,12 @@ class DataSummary(Record):
     weight: str | None = None
     exposure: str | None = None
     """The truth is a count or an amount over this column, and the predictions are rates."""
+    horizon: float | None = None
+    """The outcome is whether the event came by this time of the follow-up."""
+    competing: list[str] = []
+    """These truths rule the event out."""
+    censored: int = 0
+    """This many scored rows left before the horizon. They are in no class, and other rows stand for them."""
     sampling: Sampling | None = None
     repeated_ids: list[RepeatedId] = []
     without_id: WithoutId | None = None
@@ -174,6 +180,11 @@ class DataSummary(Record):
     """These columns look like those of a cross-validation, though --fold was not given."""
     notes: list[str] = []
     """These sentences tell the reader of choices that were made while reading."""
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether shares differ from what counts of rows would give, by weights or by censoring."""
+        return bool(self.weight or self.censored)
 
     @property
     def real_classes(self) -> list[ClassCount]:

@@ -10,13 +10,14 @@ _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-5, 1e12
 """Numbers outside this range are written with an exponent."""
 _MOST_DIGITS = 15
 """A float holds no more digits than this reliably."""
+_NEAR_ONE = 3
 
 
 def decimals_for(interval: Interval) -> int:
     """Returns the decimal places that give the interval's width two figures, or one if it starts with 7 to 9.
 
-    A score within ±1 always has two. Up to two places are added where rounding would mislead: an imperfect
-    score printed as 1, or a number that clears zero printed as 0.
+    A score within ±1 always has two, and so has a slope or a ratio near 1. Up to two places are added where
+    rounding would mislead: an imperfect score printed as 1, or a number that clears zero printed as 0.
     """
     if interval.is_infinite:
         return 2  # for the figures beside it
@@ -26,7 +27,7 @@ def decimals_for(interval: Interval) -> int:
     if not 0 < width < math.inf:
         return three_figures(value) if value else 2  # a zero, or no value, says nothing of those beside it
     decimals = -math.floor(math.log10(width) - math.log10(7))
-    if low >= -1 and high <= 1:
+    if low >= -1 and (high <= 1 or (value > 0 and high <= _NEAR_ONE)):
         decimals = max(decimals, 2)
     clear_of_zero = [x for x in (low, value, high) if x] if low >= 0 or high <= 0 else []
     for places in (decimals, decimals + 1):

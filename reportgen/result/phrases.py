@@ -41,7 +41,7 @@ def against_expected(tally: Tallied, data: DataSummary) -> str:
             label=quoted(tally.label),
             **shares,
         )
-    if data.weight or tally.events is None:
+    if data.is_weighted or tally.events is None:
         shares = {"predicted": percent(tally.predicted), "observed": percent(tally.observed)}
         return _("it expects {events} in {predicted} of {cases}, and they make up {observed}", **shares)
     return n_(

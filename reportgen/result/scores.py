@@ -78,7 +78,8 @@ class Tallied(Interval):
     events: int | None = None
     """This many rows are events, without weights. For rates it is the total of the counts."""
     expected_events: float | None = None
-    """The probabilities, or the rates times their exposures, add up to this, without weights."""
+    """The probabilities, or the rates times their exposures, add up to this, without weights. With censoring
+    it counts only the events that would have been seen."""
     exposure: float | None = None
     """For rates, the rows have this much exposure, without weights."""
     actual_total: float | None = None

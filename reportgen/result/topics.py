@@ -12,6 +12,7 @@ from types import ModuleType
 
 from reportgen.result.boosting import BoostingPart
 from reportgen.result.calibration import CalibrationPart
+from reportgen.result.case_counts import CaseCountsPart
 from reportgen.result.changes import ChangesPart
 from reportgen.result.comparison import ComparisonPart
 from reportgen.result.data import DataPart
@@ -19,6 +20,7 @@ from reportgen.result.drift import DriftPart
 from reportgen.result.error_overlap import ErrorOverlapPart
 from reportgen.result.fairness import FairnessPart
 from reportgen.result.folds import FoldsPart
+from reportgen.result.follow_up import FollowUpPart
 from reportgen.result.grades import GradesPart
 from reportgen.result.intervals import IntervalsPart
 from reportgen.result.items import ItemsPart
@@ -41,6 +43,8 @@ class Topics(
     ChangesPart,
     DriftPart,
     DataPart,
+    CaseCountsPart,
+    FollowUpPart,
     PerformancePart,
     IntervalsPart,
     ItemsPart,

@@ -70,7 +70,8 @@ def test_several_classes_are_judged_by_the_top_one():
     rng = np.random.default_rng(0)
     score, truth = softmax(rng.normal(size=(300, 4)), axis=1), rng.integers(4, size=300)
     as_binary = calibration(1 * (score.argmax(axis=1) == truth), score.max(axis=1))
-    assert calibration(truth, score) == as_binary.model_copy(update={"overall": None, "bands": []})
+    only_binary = {"overall": None, "bands": [], "recalibration": None}
+    assert calibration(truth, score) == as_binary.model_copy(update=only_binary)
 
 
 def test_the_noise_floor_is_that_of_redrawing_every_label():

@@ -135,7 +135,8 @@ def on_every_metric(result):
 @rows_of("slices", "slice_calibration")
 def slice_calibration(result):
     for s in result.slice_calibration:
-        sides = (s.observed, s.predicted) if s.events is None else (s.events, s.expected_events)
+        in_shares = s.events is None or result.data.censored
+        sides = (s.observed, s.predicted) if in_shares else (s.events, s.expected_events)
         yield [s.slice.value, s.n, *sides, s]
 
 

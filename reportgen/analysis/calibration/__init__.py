@@ -14,7 +14,7 @@ from reportgen.inputs.dataset import Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.recalibration import Recalibration, log_odds
 from reportgen.result.base import Curve
-from reportgen.result.calibration import Calibration, CalibrationPart
+from reportgen.result.calibration import Calibration, CalibrationPart, Line
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -40,7 +40,9 @@ def measure(context: Context) -> CalibrationPart:
         calibration = calibration_of(
             context.rows, context.predictions, rivals, context.bootstrap, context.target.classes
         )
-    return CalibrationPart(calibration=calibration, certain_misses=certain_misses(context.rows))
+    return CalibrationPart(
+        calibration=calibration, certain_misses=certain_misses(context.rows.with_known_outcomes())
+    )
 
 
 def calibration_of(
@@ -60,7 +62,8 @@ def calibration_of(
     task, design = task_of(predictions), bootstrap.design
     probability, hit = _stated(predictions)
     tenth = np.searchsorted(_INNER_EDGES, probability, "left")  # right-closed, with 0 in the first
-    code_of_tenth = np.cumsum(np.bincount(tenth) > 0) - 1  # empty bins get no code
+    # A bin without a known outcome gets no code of its own.
+    code_of_tenth = np.maximum(np.cumsum(design.known_counts(tenth) > 0) - 1, 0)
     bins = _Bins(probability, hit, code_of_tenth[tenth], bootstrap)
     noise = bins.ece_of_calibrated_models()
     # Where there are two views of the noise, each figure below takes the larger.
@@ -75,17 +78,20 @@ def calibration_of(
         slope = slope.model_copy(update={"reason": reason})
         intercept = intercept.model_copy(update={"reason": reason})
 
-    group = risk_groups(probability, GROUPS, design.times)
+    group = risk_groups(probability, GROUPS, design.known_times)
     return Calibration(
         reliability=reliability(probability, hit, group, bootstrap),
         bin_rows=design.counts(group).tolist(),
         slope=slope,
         intercept=intercept,
+        recalibration=Line(intercept=fit.line[0], slope=fit.line[1])
+        if fit.line and task.has_positive_class
+        else None,
         ece=bins.ece,
         ece_floor=floor,
         ece_floor_high=max(np.quantile(draws, bootstrap.plan.confidence) for draws in noise),
         ece_p_value=max((1 + np.sum(draws >= bins.ece - 1e-12)) / (1 + len(draws)) for draws in noise),
-        mean_probability=np.average(probability, weights=design.weight),
+        mean_probability=np.average(probability, weights=bootstrap.uncensored.design.weight),
         observed_share=np.average(hit, weights=design.weight),
         recalibration_gap=fit.gap(),
         largest_gap=None if gap_of_fit is None else max(gap_of_fit, bins.largest_ece(floor)),
@@ -93,7 +99,7 @@ def calibration_of(
         overall=tallied(predictions, bootstrap),
         worst_class=worst_class(predictions, bootstrap, classes) if classes else None,
         bands=tallied_by(group, rows, predictions, bootstrap) if task.bias_metric else [],
-        by_outcome=by_outcome(probability, hit, design.times),
+        by_outcome=by_outcome(probability, hit, design.known_times),
         rivals={name: _rivals_curve(rival, bootstrap) for name, rival in rivals.items()},
     )
 
@@ -111,7 +117,7 @@ def _rivals_curve(rival: Predictions, bootstrap: Bootstrap) -> Curve:
     probability, hit = _stated(rival)
     curve = smooth_curve(probability, hit, bootstrap)
     if curve is None:
-        group = risk_groups(probability, GROUPS, bootstrap.design.times)
+        group = risk_groups(probability, GROUPS, bootstrap.design.known_times)
         curve = reliability(probability, hit, group, bootstrap)
     return Curve(x=curve.x, y=curve.y)
 
@@ -145,7 +151,7 @@ class _Bins:
     def ece_of_calibrated_models(self) -> list[Floats]:
         """Returns draws of the ECE that noise alone gives, one array for each view of the noise."""
         design = self.bootstrap.design
-        if design.codes is None or design.units < 2:
+        if design.units < 2 or (design.codes is None and design.follow_up is None):
             return [self._redrawn()]
         return [self._redrawn(), self._resampled()]
 

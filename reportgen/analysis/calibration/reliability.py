@@ -33,7 +33,7 @@ def smooth_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve
     Outcomes and probabilities are averaged under the same Gaussian kernel, so smoothing moves no calibrated
     model off the diagonal.
     """
-    cell = risk_groups(probability, _FINE_GROUPS, bootstrap.design.times)
+    cell = risk_groups(probability, _FINE_GROUPS, bootstrap.design.known_times)
     count = int(cell.max()) + 1
     if count <= FEW_VALUES:
         return None

@@ -73,7 +73,7 @@ def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
         return None
     is_by_level = not classes or _has_curve(model)
     cuts = [] if is_by_level else _confidence_cuts(model, design)
-    cell = _level_cells(model, design.times) if is_by_level else _label_cells(model, cuts)
+    cell = _level_cells(model, design.known_times) if is_by_level else _label_cells(model, cuts)
     width = 0 if is_by_level else classes * (len(cuts) + 1)
     weight = np.ones(len(model)) if design.weight is None else design.weight
     cell_weight = np.bincount(cell, weight, width).astype(float)

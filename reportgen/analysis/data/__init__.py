@@ -36,7 +36,9 @@ def _summary(context: Context) -> DataSummary:
     dataset, split, rows, target = context.dataset, context.split, context.rows, context.target
     labelled, main = dataset.left_out.labelled, context.main_metric
     counts = (
-        context.bootstrap.design.counts(rows.truth, len(target.classes)).tolist() if target.classes else []
+        context.bootstrap.design.known_counts(rows.truth, len(target.classes)).tolist()
+        if target.classes
+        else []
     )
     across = _("their group also has rows on the other side of the cut in time")
     dropped = [*dataset.left_out.dropped, Dropped("across the cut", across, split.unused_rows)]
@@ -72,6 +74,9 @@ def _summary(context: Context) -> DataSummary:
         time=dataset.sampling.time_name,
         weight=dataset.sampling.weight_name,
         exposure=dataset.sampling.exposure_name,
+        horizon=context.settings.horizon,
+        competing=[str(label) for label in context.settings.competing],
+        censored=0 if rows.follow_up is None else rows.follow_up.count(rows.follow_up.is_censored),
         sampling=_sampling(context),
         repeated_ids=other_groupings(dataset, rows, main) if main else [],
         without_id=without_id(dataset, rows, main) if main else None,
@@ -101,6 +106,8 @@ def _summary_without_truth(context: Context) -> DataSummary:
         prediction_quantiles=_percentiles(outputs.predictions, outputs.rows.times),
         weight=dataset.sampling.weight_name,
         exposure=dataset.sampling.exposure_name,
+        horizon=context.settings.horizon,
+        competing=[str(label) for label in context.settings.competing],
         notes=list(dataset.notes),
     )
 

@@ -33,6 +33,7 @@ def strongest_columns(
 
     Each predicts one half of the rows from the other half.
     """
+    rows = rows.with_known_outcomes()
     rows = rows.take(_chosen_rows(rows, target, plan.seed))
     is_number = target.task.predicts_numbers
     if len(rows) < _FEWEST_ROWS or (rows.truth == rows.truth[0]).all():

@@ -62,7 +62,7 @@ def _confusion(truth: Ints, pred: Ints, classes: Sequence[str], design: Design) 
         place[kept] = np.arange(len(kept))
         labels = [*(classes[code] for code in kept), _("{count:,} others", count=len(classes) - len(kept))]
     size = len(labels)
-    counts = design.counts(place[truth] * size + place[pred], size * size)
+    counts = design.known_counts(place[truth] * size + place[pred], size * size)
     return Confusion(labels=labels, counts=counts.reshape(size, size).tolist())
 
 
@@ -77,7 +77,7 @@ def _per_class(truth: Ints, pred: Ints, classes: Sequence[str], bootstrap: Boots
         ClassScore(label=label, n=n, precision=precision, recall=recall)
         for label, n, precision, recall in zip(
             classes,
-            bootstrap.design.counts(truth, len(classes)).tolist(),
+            bootstrap.design.known_counts(truth, len(classes)).tolist(),
             share_right(pred, _("the class is never predicted")),
             share_right(truth, _("the class never occurs")),
             strict=True,

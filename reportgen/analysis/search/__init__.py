@@ -2,7 +2,8 @@
 
 from reportgen.analysis.search.study import search_of
 from reportgen.analysis.shared.context import Context
-from reportgen.result.search import SearchPart
+from reportgen.result.search import Search, SearchPart
+from reportgen.wording import _
 
 
 def applies(context: Context) -> bool:
@@ -12,5 +13,9 @@ def applies(context: Context) -> bool:
 
 def measure(context: Context) -> SearchPart:
     """Returns what was searched, and the weak slices that were found."""
-    search, found = search_of(context.rows, context.scored, context.dataset.left_out.not_searched)
+    left_out = context.dataset.left_out.not_searched
+    if context.rows.is_censored:  # rows that were followed for longer would seem to be a weak slice
+        reasons = dict.fromkeys(context.rows.searched, _("the search cannot allow for censoring"))
+        return SearchPart(search=Search(columns=[], left_out={**left_out, **reasons}, candidates=0))
+    search, found = search_of(context.rows, context.scored, left_out)
     return SearchPart(search=search, found_slices=found)

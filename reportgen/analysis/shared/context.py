@@ -186,7 +186,9 @@ class Context:
         rows, bootstrap = self.rows, self.bootstrap
         if everyone:
             rows, bootstrap = everyone, bootstrap_for(everyone, self.plan)
-        return Outputs(self.reviewed, without_watched_id(rows, self.dataset), self.target.classes, bootstrap)
+        return Outputs(
+            self.reviewed, without_watched_id(rows, self.dataset), self.target.classes, bootstrap.uncensored
+        )
 
     @cached_property
     def refits(self) -> Refits | None:

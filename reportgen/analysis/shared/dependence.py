@@ -52,7 +52,8 @@ def row_values(main: MainMetric) -> Floats | None:
     """Returns one number a row whose weighted mean moves as the metric does, or None if unknown."""
     if main.changes is None:
         return None
-    return np.nan_to_num(-main.changes, posinf=0, neginf=0) / main.draws.statistic.row_weights
+    weight = main.draws.statistic.row_weights  # a censored row has none, and moves nothing
+    return np.nan_to_num(-main.changes, posinf=0, neginf=0) / np.where(weight > 0, weight, 1)
 
 
 def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
@@ -70,5 +71,6 @@ def effective_rows(bootstrap: Bootstrap, main: MainMetric | None) -> float:
         return bootstrap.effective_units
     by_unit = np.bincount(bootstrap.unit_of_row, influence)
     unit_variance = by_unit @ by_unit * design.units / (design.units - 1)
-    row_variance = influence @ (influence if design.weight is None else influence / design.weight)
+    weight = 1 if design.weight is None else np.where(design.weight > 0, design.weight, 1)
+    row_variance = influence @ (influence / weight)
     return min(float(design.rows * row_variance / (unit_variance or row_variance)), design.count())

@@ -57,7 +57,7 @@ def equal_count_bins(values: Floats, most: int, times: Floats | None = None) -> 
     rows = len(values) if times is None else round(times.sum())
     bins = min(max(rows // _FEWEST_ROWS_PER_BIN, 1), most)
     starts = np.unique(at_ranks(values, np.arange(bins) * rows // bins, times))
-    cell = np.searchsorted(starts, values, "right") - 1
+    cell = np.searchsorted(starts[1:], values, "right")
     return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]
 
 
@@ -100,5 +100,5 @@ def risk_groups(probability: Floats, count: int, times: Floats | None = None) ->
         # The share of the rows so far, plus the share of the binomial variance so far.
         place = (np.cumsum(rows) - 1) / rows.sum() + information / (information[-1] or 1)
         starts = np.unique(starts[np.searchsorted(place, np.arange(count) / count * place[-1])])
-    cell = np.searchsorted(starts, probability, "right") - 1
+    cell = np.searchsorted(starts[1:], probability, "right")
     return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]

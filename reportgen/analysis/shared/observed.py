@@ -30,13 +30,18 @@ def tallied(predictions: Predictions, bootstrap: Bootstrap, family: int = 1) -> 
     scored = ScoredModel(predictions, bootstrap, [metric])
     stated = np.mean([np.asarray(task.stated(run)) for run in predictions.each_run], axis=0)
     times = np.ones(len(predictions)) if design.times is None else design.times
+    observed = np.average(predictions.truth, weights=design.weight)
+    seen = 1.0  # the share of the events by the horizon that came while their rows were followed
+    if design.follow_up is not None:
+        by_horizon = observed * design.count()
+        seen = min(times @ predictions.truth / by_horizon, 1) if by_horizon else design.follow_up.known_share
     tally = Tallied(
         **dict(scored.interval(metric)),
         n=design.count(),
-        observed=np.average(predictions.truth, weights=design.weight),
-        predicted=np.average(stated, weights=design.weight),
+        observed=observed,
+        predicted=np.average(stated, weights=bootstrap.uncensored.design.weight),
         events=round(float(times @ predictions.truth)) if task.has_classes else None,
-        expected_events=float(times @ stated) if task.has_classes else None,
+        expected_events=float(times @ stated) * seen if task.has_classes else None,
         typical_error=None if MAE.lack(predictions) else MAE.value(predictions, design.weight),
         adjusted=scored.interval(metric, family).ends,
         family=family,

@@ -89,10 +89,12 @@ class OperatingPoints:
     def __init__(self, predictions: Predictions, bootstrap: Bootstrap, *, is_fine: bool = False) -> None:
         assert predictions.score is not None
         self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
-        self.cuts, self._rows_below, self.roundness = _cuts(predictions, is_fine)
+        follow_up = predictions.follow_up  # only rows with a known outcome can tell two cuts apart
+        known = predictions if follow_up is None else predictions.take(np.flatnonzero(~follow_up.is_censored))
+        self.cuts, self._rows_below, self.roundness = _cuts(known, is_fine)
         self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
         count = len(self.cuts)
-        highest_cut_reached = np.searchsorted(self.cuts, predictions.score, "right") - 1
+        highest_cut_reached = np.searchsorted(self.cuts[1:], predictions.score, "right")
         # One cell for each class and cut: those of the negative rows first, then those of the positive ones.
         cells = Tally(None, predictions.truth * count + highest_cut_reached, 2 * count)
         sums = bootstrap.by_group(cells)
@@ -115,7 +117,7 @@ class OperatingPoints:
         if (
             not task_of(predictions).has_positive_class
             or predictions.score is None
-            or not np.ptp(predictions.truth)
+            or np.count_nonzero(bootstrap.design.known_counts(predictions.truth)) < 2
         ):
             return None
         return cls(predictions, bootstrap, is_fine=is_fine)

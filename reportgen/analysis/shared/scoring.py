@@ -38,6 +38,8 @@ def bootstrap_for(rows: Rows, plan: Plan) -> Bootstrap:
     design = make_design(
         len(rows), cluster=rows.cluster, time=rows.time, weight=rows.weight, times=rows.times, watch=watch
     )
+    if rows.follow_up is not None:
+        design = design.followed(rows.follow_up)
     return Bootstrap(_with_exposure(design, rows, rows.exposure), plan)
 
 
@@ -56,6 +58,8 @@ def bootstrap_for_stretch(rows: Rows, members: Ints, predictions: Predictions, p
         times=take_rows(rows.times, members),
         watch=series_to_watch([predictions.take(members)]),
     )
+    if rows.follow_up is not None:
+        design = design.followed(rows.follow_up.take(members))
     return Bootstrap(_with_exposure(design, rows, take_rows(rows.exposure, members)), plan, is_part=True)
 
 

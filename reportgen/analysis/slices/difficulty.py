@@ -88,6 +88,8 @@ class Difficulty:
             made_up = self._with_borrowed_errors(
                 metric, rows, members, draw, self._scale(metric, members, slices)
             )
+        if model.follow_up is not None and self.is_stated:  # no drawn outcome is censored
+            return replace(made_up, follow_up=None), take_rows(model.follow_up.weight, rows)
         return made_up, take_rows(self.weight, rows)
 
     def _with_drawn_truth(self, rows: Ints, draw: Floats) -> Predictions:
@@ -132,10 +134,13 @@ class Difficulty:
             moved = Recalibration(odds, hit, weight).recalibrated(odds)
             return score if moved is None else np.asarray(expit(moved))
         # A score that is no probability gets the event rate of its bin, interpolated between bins.
+        if self.model.follow_up is not None:
+            known = ~self.model.follow_up.is_censored
+            score, hit, weight = score[known], hit[known], take_rows(weight, np.flatnonzero(known))
         cell = equal_count_bins(score, _SCORE_BINS)
         mass = np.bincount(cell, weight)
         middle, rate = (np.bincount(cell, v if weight is None else v * weight) / mass for v in (score, hit))
-        return np.asarray(np.interp(score, middle, rate))
+        return np.asarray(np.interp(np.asarray(self.model.score), middle, rate))
 
     def _of_the_same_class(self, rows: Ints, members: Ints, draw: Floats) -> Ints:
         """Returns, for each row, one outside the slice with the same truth; or itself, if none has."""

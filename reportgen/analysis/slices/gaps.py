@@ -63,7 +63,9 @@ class Gaps:
         """Returns a slice's weight among the slices: its rows, less those of its commonest class."""
         if not task_of(self.difficulty.model).has_classes:
             return len(members)
-        return float(len(members) - np.bincount(self.rows.truth[members]).max() + 0.5)
+        if self.design.follow_up is not None:
+            members = members[~self.design.follow_up.is_censored[members]]
+        return float(len(members) - np.bincount(self.rows.truth[members]).max(initial=0) + 0.5)
 
     def _gap(
         self, part: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
@@ -159,6 +161,8 @@ class Gaps:
         This saves sorting and resampling nearly all the rows for each slice.
         """
         whole = self.main.scored.interval(self.main.metric, self.family)
+        if self.design.follow_up is not None:  # the other rows have their own weights for censoring
+            return None
         if self.design.times is not None or whole.value is None or whole.ends is None:
             return None
         by_calls = self.main.metric.is_users and self._variance_shares is None
@@ -194,6 +198,11 @@ class Gaps:
         codes, weight, units = self.design.codes, self.design.weight, self.design.units
         if codes is None or self._values is None:
             return 0.0
+        weight = (
+            weight
+            if self.design.follow_up is None
+            else np.maximum(self.design.follow_up.scoring_weight, 1e-9)
+        )
         inside, outside = (
             np.bincount(
                 codes[rows], centred(self._values[rows], None if weight is None else weight[rows]), units

@@ -29,7 +29,10 @@ def cut_offs(
     The table has round thresholds that flag from few rows to many, the one in use, and the cheapest.
     """
     cuts, shown = points.cuts, points.far_apart
-    flagged = points.share(points.found + points.false_alarms, points.positives + points.negatives)
+    of_all = points
+    if scored.bootstrap.design.follow_up:  # whether a row is flagged is known even if it is censored
+        of_all = OperatingPoints(scored.predictions, scored.bootstrap.uncensored, is_fine=costs is not None)
+    flagged = of_all.share(of_all.found + of_all.false_alarms, of_all.positives + of_all.negatives)
     choices = np.flatnonzero(shown & (points.roundness == _ROUNDEST) & (flagged.value < 1))
     choices = choices if len(choices) >= 3 else np.flatnonzero(shown)
     # Each wanted share gets the cut that comes nearest to it, on the square-root scale.

@@ -15,6 +15,7 @@ from reportgen.metrics.agreement import quadratic_kappa_on
 from reportgen.metrics.catalogue import METRICS
 from reportgen.metrics.decisions import COST, cost_at
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.follow_up import C_INDEX
 from reportgen.metrics.marks import pass_at_named
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Floats
@@ -84,6 +85,8 @@ def _default_metrics(sample: Mapping[str, Predictions]) -> dict[str, Definition]
     reviewed = next(iter(sample.values()))
     task = task_of(reviewed)
     possible = [metric for metric in task.default_metrics() if not all(map(metric.lack, sample.values()))]
+    if not C_INDEX.lack(reviewed):
+        possible.insert(0, C_INDEX)
     headline = task.headline(has_scores=reviewed.score is not None)
     return {metric.name: task.version_of(metric, reviewed) for metric in (headline, *possible)}
 

@@ -1,5 +1,6 @@
 """The paragraph under the title: what was audited, on which rows, and which were left out."""
 
+from reportgen.render.sections import follow_up
 from reportgen.render.sections.thresholds import has_idle_threshold
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
@@ -17,6 +18,7 @@ def scope(result: Result) -> str:
     return sentences(
         task_of(result).subject(data, model),
         _("Those are the {events}.") if names_events else None,
+        follow_up.on_page_one(result),
         _scored_on(result),
         _threshold(result),
         _chosen(data, result.unused_options),

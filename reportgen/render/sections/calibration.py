@@ -295,6 +295,8 @@ def scores_by_outcome_chart(result: Result) -> Chart | None:
     **interval_columns("oe_ratio"),
     **interval_columns("slope"),
     **interval_columns("intercept"),
+    recalibration_intercept=float,
+    recalibration_slope=float,
     ece=float,
     ece_floor=float,
     ece_floor_high=float,
@@ -306,7 +308,11 @@ def calibration_table(result: Result) -> Iterator[Row]:
     """Yields one row with O/E, the slope, the intercept and the ECE."""
     record = result.calibration
     if record:
-        yield {**interval_cells("oe_ratio", record.overall), **row_of(record)}
+        line = {
+            f"recalibration_{part}": getattr(record.recalibration, part, None)
+            for part in ("intercept", "slope")
+        }
+        yield {**interval_cells("oe_ratio", record.overall), **line, **row_of(record)}
 
 
 @table("calibration_bins", n=int, predicted=float, observed=float, low=float, high=float)

@@ -70,6 +70,8 @@ def _class_balance(data: DataSummary) -> str | None:
     """Returns the share of events, or the size of the rarest class. For numbers it returns None."""
     if data.prevalence and data.prevalence.value is not None:
         share = percent(data.prevalence.value)
+        if data.censored:
+            return _("{Events} make up {share} of them by the horizon, allowing for censoring.", share=share)
         if data.weight:
             return _("{Events} make up {share} of them, by weight.", share=share)
         return _("{Events} make up {share} of them.", share=share)

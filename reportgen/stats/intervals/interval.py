@@ -40,6 +40,8 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
         return Interval(
             value=None, reason=_(statistic.undefined), is_infinite=isinstance(statistic, Infinite)
         )
+    if bootstrap.design.follow_up and (reason := bootstrap.design.follow_up.why_unknown()):
+        return Interval(value=None, reason=reason)
     value = float(np.clip(draws.value, *statistic.bounds))
     if bootstrap.design.units < 2:
         return Interval(

@@ -77,8 +77,29 @@ class Bootstrap:
         total = design.rows if design.weight is None else design.weight.sum()
         return float(total if squares is None else total**2 / squares.sum())
 
+    @cached_property
+    def uncensored(self) -> "Bootstrap":
+        """The same resamples, in which censored rows count like any other."""
+        if self.design.follow_up is None:
+            return self
+        return Bootstrap(self.design.uncensored(), self.plan, is_part=self._saves_calls)
+
     def by_group(self, tally: Tally) -> Floats:
-        """Returns each group's part of the tally, as (groups, cells)."""
+        """Returns each group's part of the tally, as (groups, cells).
+
+        With censoring, that includes its effect on the weights of the other groups.
+        """
+        own, follow_up = self._own_parts(tally), self.design.follow_up
+        return own if follow_up is None else own + self._states_by_group @ follow_up.handed(tally)
+
+    @cached_property
+    def _states_by_group(self) -> Floats:
+        """Each group's weight in each state of the follow-up."""
+        assert self.design.follow_up is not None
+        return self.uncensored.by_group(self.design.follow_up.states)
+
+    def _own_parts(self, tally: Tally) -> Floats:
+        """Returns the weighted sums of each group's own rows."""
         design = self.design
         if design.times is None or not design.is_counted:
             return tally.by_group(design.weight, self.group_of_row, self.groups)
@@ -105,6 +126,10 @@ class Bootstrap:
 
     def run(self, statistics: Sequence[Statistic]) -> list["Draws"]:
         """Returns the draws of each statistic, which must have been prepared with `design.weight`."""
+        if self.design.follow_up is not None and any(statistic.is_of_all_rows for statistic in statistics):
+            of_all = iter(self.uncensored.run([each for each in statistics if each.is_of_all_rows]))
+            of_known = iter(self.run([each for each in statistics if not each.is_of_all_rows]))
+            return [next(of_all if statistic.is_of_all_rows else of_known) for statistic in statistics]
         if self.design.times is not None:
             for statistic in statistics:
                 statistic.stand_for(self.design.times, self.design.squared_weight)

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.result.data import Unit
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.censoring import FollowUp
 from reportgen.stats.threads import cached_property
 
 FEWEST_BLOCKS = 8
@@ -37,6 +38,33 @@ class Design:
     """With `crossing` or blocks of time: they show the dependence where a statistic's own rows cannot."""
     times: Floats | None = None
     """How many identical rows each stands for. `weight` includes it."""
+    follow_up: FollowUp | None = None
+    """It is given only if some row is censored. `weight` then allows for that, and is 0 for such a row."""
+
+    def followed(self, follow_up: FollowUp) -> "Design":
+        """Returns the design with the weights of this follow-up of its rows."""
+        if follow_up.is_censored.any():
+            return replace(self, weight=follow_up.scoring_weight, follow_up=follow_up)
+        return replace(self, follow_up=follow_up).uncensored()
+
+    def uncensored(self) -> "Design":
+        """Returns the design for what needs no outcome, in which censored rows count like any other."""
+        if self.follow_up is None:
+            return self
+        weight = self.follow_up.weight
+        return replace(self, weight=None if weight is None else _normalise(weight), follow_up=None)
+
+    @property
+    def known_times(self) -> Floats | None:
+        """How many rows with a known outcome each stands for; None if each is one."""
+        if self.follow_up is None:
+            return self.times
+        return ~self.follow_up.is_censored * (1.0 if self.times is None else self.times)
+
+    def known_counts(self, cells: Ints, width: int = 0) -> Ints:
+        """Returns `counts` without the censored rows."""
+        return np.bincount(cells, self.known_times, width).astype(np.intp)
+
     exposure: Floats | None = None
     """Where the truth is a rate, each row's exposure in the user's units. `weight` includes it."""
     dispersion: float = 1.0
@@ -89,6 +117,8 @@ class Design:
 
     def take(self, rows: Ints) -> "Design":
         """Returns the same design on some of the rows, given by position."""
+        if self.follow_up is not None:  # the rows may be censored more, or less, than the others
+            return replace(self, weight=None, follow_up=None).take(rows).followed(self.follow_up.take(rows))
         codes = None if self.codes is None else _renumber(self.codes[rows])
         weight = None if self.weight is None else _normalise(self.weight[rows])
         crossing = None if self.crossing is None else _renumber(self.crossing[rows])

@@ -86,6 +86,8 @@ class Statistic(ABC):
     bounds: tuple[float, float] = UNBOUNDED
     undefined = N_("it is not defined on these rows")
     is_linearised = False
+    is_of_all_rows = False
+    """Censored rows count in it too, so it is resampled without the weights for censoring."""
 
     def __init__(self, rows: int, weight: Floats | None) -> None:
         self.rows = rows
