@@ -1,5 +1,7 @@
 """Every option, defined once: the flag `--train-size` is the TOML key and the keyword `train_size`."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -8,6 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 
 from reportgen.result.base import TaskName
+from reportgen.result.importance import Direction
 from reportgen.result.periods import checked_period
 from reportgen.result.thresholds import Costs
 from reportgen.wording import LANGUAGES
@@ -17,6 +20,9 @@ MODEL_OPTIONS = {"score", "pred", "item_score", "quantile", "model", "estimator"
 
 ScoreType = Literal["probability", "percent", "logit", "confidence", "rank", "reversed"]
 T = TypeVar("T")
+
+_DIRECTIONS = {"up": "up", "1": "up", "+1": "up", "down": "down", "-1": "down"}
+_BETWEEN_DIRECTIONS = re.compile(r"(?:(?<==up)|(?<==down))\s*,", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,26 @@ def _check_costs(costs: dict[str, float]) -> dict[str, float]:
     if any(abs(amount) > 1e15 for amount in costs.values()):
         raise ValueError("a cost is too large; use a larger unit")
     return costs
+
+
+def _as_directions(value: Any) -> Any:
+    """`COL=up` or `COL=down`, once or several times, as a dictionary. A booster's 1 and -1 serve too."""
+    if all(isinstance(item, str) for item in _as_list(value)):
+        # A comma parts two of them only after a direction, so a column's name may hold one.
+        items = [part for item in _as_list(value) for part in _BETWEEN_DIRECTIONS.split(item)]
+        value = [item.rpartition("=")[::2] for item in items]
+    elif isinstance(value, Mapping):
+        value = value.items()
+    else:
+        raise ValueError("write it like income=up or debt=down")
+    directions: dict[str, str] = {}
+    for column, word in value:
+        name, direction = str(column).strip(), _DIRECTIONS.get(str(word).strip().lower())
+        if not name or direction is None:
+            raise ValueError("write it like income=up or debt=down")
+        if directions.setdefault(name, direction) != direction:
+            raise ValueError(f"it gives {name} both directions")
+    return directions
 
 
 def _is_unset(value: Any) -> bool:
@@ -243,6 +269,22 @@ class Settings(BaseModel):
     search: Annotated[
         Any, Option("Groups and decisions", "COL,...|all", "Look for weak slices in these columns.", True)
     ] = None
+
+    explain: Annotated[
+        int,
+        Field(ge=0, le=50),
+        Option("What drives the model", "N", "Draw the effects of so many inputs; 0 skips importance too."),
+    ] = 3
+    monotone: Annotated[
+        dict[str, Direction],
+        BeforeValidator(_as_directions),
+        Option(
+            "What drives the model",
+            "COL=up|down",
+            "The prediction should only rise, or only fall, with this input.",
+            True,
+        ),
+    ] = {}
 
     metric: Annotated[
         OneOrMore[Any], Option("Intervals", "NAME", "Report this metric; the first is the headline.", True)

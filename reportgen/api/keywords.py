@@ -61,6 +61,8 @@ class Keywords(TypedDict, total=False):
     cost: str | Mapping[str, float]
     grade: Any
     search: Any
+    explain: int
+    monotone: Mapping[Any, str | int] | Texts
     metric: Any
     method: Literal["auto", "bca", "percentile"]
     resamples: int

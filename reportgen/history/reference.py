@@ -35,6 +35,7 @@ _NOT_FOR_A_REFERENCE = (
     "query",
     "database_env",
     "logo",
+    "monotone",
 )
 _OF_REFITS = ("sweep", "train_size", "vary_model_seed")
 _MOSTLY_TRAINING = 0.5
@@ -126,6 +127,7 @@ class Reference:
         """Today's settings turned to the reference's table, less the options that it does not need."""
         settings = self.settings
         plain = {name: Settings.model_fields[name].default for name in (*_NOT_FOR_A_REFERENCE, *_OF_REFITS)}
+        plain["explain"] = 0
         if settings.estimator is not None:
             # A recipe learns from DATA, and the reference is a test set for it.
             return settings.model_copy(update=plain | {"test": settings.reference, "refits": 2})

@@ -9,6 +9,7 @@ from os import PathLike
 
 from reportgen.inputs.columns.markers import MARKERS
 from reportgen.inputs.dataset import Dataset
+from reportgen.inputs.models.input_table import InputTable
 from reportgen.inputs.names import number_in
 from reportgen.result.provenance import UnusedOption
 from reportgen.settings import Settings
@@ -63,6 +64,11 @@ def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[st
     if not has_estimators:
         yield "trust", _("no model was read from a file")
         yield "allow_pickle", _("no model was read from a file")
+    learners = (*dataset.fitted.values(), *dataset.recipes.values())
+    if "explain" in settings.given and settings.explain:
+        features = (dataset.test or dataset.rows).features
+        if not any(InputTable.of(learner, features) for learner in learners):
+            yield "explain", _("no model can be run on a table")
     if not has_estimators and settings.score is None:
         yield "score_type", _("no model gives scores")
         if dataset.target.task.has_positive_class:

@@ -22,6 +22,7 @@ from reportgen.result.fairness import FairnessPart
 from reportgen.result.folds import FoldsPart
 from reportgen.result.follow_up import FollowUpPart
 from reportgen.result.grades import GradesPart
+from reportgen.result.importance import ImportancePart
 from reportgen.result.intervals import IntervalsPart
 from reportgen.result.items import ItemsPart
 from reportgen.result.labels import LabelsPart
@@ -62,6 +63,7 @@ class Topics(
     SearchPart,
     FairnessPart,
     TimelinePart,
+    ImportancePart,
     StabilityPart,
     ErrorOverlapPart,
     BoostingPart,

@@ -40,7 +40,8 @@ def test_test_rows_enter_no_fit(audit, spy):
 @pytest.mark.parametrize("holdout", [0, 0.25])
 def test_a_cluster_is_never_on_both_sides(audit, spy, holdout):
     recipe, fits = spy
-    audit(NUMBERED, TRUTH, estimator=recipe, cluster=np.arange(ROWS) // 4, holdout=holdout)
+    # The spy knows a row by its input, which importance would shuffle.
+    audit(NUMBERED, TRUTH, estimator=recipe, cluster=np.arange(ROWS) // 4, holdout=holdout, explain=0)
     assert len(fits) > 50
     assert not any(
         set(trained // 4) & set(rows // 4) for trained, predicted in fits[1:] for rows in predicted

@@ -9,6 +9,7 @@ from reportgen.analysis.refits.member_sums import MemberSums
 from reportgen.analysis.refits.moments import ROW_LOSSES, Moments, finest_loss, losses_for, squared_distance
 from reportgen.analysis.refits.movement import Movement
 from reportgen.analysis.refits.series import Refit, Scored, Series, Table
+from reportgen.inputs.models.input_table import Columns
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.stability import Loss
 from reportgen.stats.arrays import Array, Floats, Ints
@@ -70,6 +71,8 @@ class SeriesResults:
         self.is_repeatable: bool | None = None
         """Whether a fit with the same rows and seed gave the same predictions. None if that was not seen."""
         self.movements = Movement.for_each(series.metrics, held_out_design) if held_out_design else {}
+        self.leaders: list[list[Columns]] = []
+        """For each refit that was asked, the inputs that it relies on most."""
         self.pooled = None
         if series.folds and series.trains_on_other_folds:
             self.pooled = PooledScores(series.folds, series.metrics, series.train.weight)
@@ -107,6 +110,8 @@ class SeriesResults:
             self.held_out.add(index, slice(None), refit.held_out)
             self._add_movements(refit.held_out)
         self._add_twins(refit, left_out)
+        if refit.leaders is not None:
+            self.leaders.append(refit.leaders)
         if refit.is_repeatable is not None:
             self.is_repeatable = refit.is_repeatable
         if refit.members is not None and self.members is not None:

@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.analysis.refits import reference
 from reportgen.analysis.refits.dispatch import results_in_order
 from reportgen.analysis.refits.folds import MOST_FOLDS, Folds
+from reportgen.analysis.refits.leaders import Leaders
 from reportgen.analysis.refits.more_data import STEP
 from reportgen.analysis.refits.options import Sweep, read_sweep, train_sizes
 from reportgen.analysis.refits.recipe import inner_validation, is_tree
@@ -25,6 +26,7 @@ from reportgen.analysis.shared.scoring import bootstrap_for
 from reportgen.analysis.shared.split import Split
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.inputs.models.input_table import InputTable
 from reportgen.metrics.definition import Definition
 from reportgen.result.stability import TRAINING_ROWS
 from reportgen.settings import Settings
@@ -126,8 +128,12 @@ class Schedule:
             copies_rows=inner_validation(self.split.fitted[name].estimator) is None,
         )
         twin_rounds = main.rounds if settings.vary_model_seed else SEED_ROUNDS
+        inputs = (
+            InputTable.of(self.split.fitted[name], self.split.scored.features) if settings.explain else None
+        )
+        leaders = Leaders.of(inputs, main.metrics, main.rounds, settings.seed)
         result = SeriesResults(
-            replace(main, twin_rounds=twin_rounds, member_rows=self._member_rows(name)),
+            replace(main, twin_rounds=twin_rounds, member_rows=self._member_rows(name), leaders=leaders),
             like,
             keeps_bags=True,
             held_out_design=self.held_out_bootstrap.design if self.held_out_bootstrap else None,

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,13 @@ import sklearn
 from threadpoolctl import ThreadpoolController
 
 from reportgen.analysis.refits.folds import Folds
+from reportgen.analysis.refits.leaders import Leaders
 from reportgen.analysis.refits.recipe import Recipe, Reseed, first_line, quietly
 from reportgen.analysis.refits.sampling import Sampler, Stream, model_seed
 from reportgen.analysis.shared.members import Averaged, members_of
 from reportgen.analysis.shared.scoring import score_of
 from reportgen.inputs.dataset import take_rows
+from reportgen.inputs.models.input_table import Columns
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
@@ -67,6 +69,8 @@ class Refit:
     """Whether another fit on the same rows with the same seed predicted the same. None if none was made."""
     members: Averaged | None = None
     """What an ensemble's members predict for the series' `member_rows`."""
+    leaders: list[Columns] | None = None
+    """The inputs that it relies on most, if it was asked."""
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
 
@@ -101,6 +105,8 @@ class Series:
     """In so many of the first rounds, the training set is fitted again with another seed."""
     member_rows: Ints | None = None
     """The rows that an ensemble's members predict: positions in the held-out rows, or else in `train`."""
+    leaders: Leaders | None = None
+    """If set, the first refits say which inputs they rely on most."""
     parameters_are_checked: bool = True
     """Whether the first fit has validated these parameters, so that refits can skip that."""
 
@@ -138,6 +144,9 @@ class Series:
                 features = (self.held_out or self.train).take(self.member_rows).features
                 members = members_of(fitted, self.recipe.target, on_codes=self.recipe.on_codes)
                 refit.members = members.averaged(features) if members else None
+            if self.leaders and index < self.leaders.rounds and rows:
+                predict = partial(self.recipe.predict, fitted)
+                refit.leaders = self.leaders.of_refit(predict, rows.features, rows.truth, rows.weight)
         except Exception as error:
             return Refit(refit.in_bag, error=first_line(error))
         refit.out_of_bag, refit.held_out = unseen, held_out

@@ -18,22 +18,24 @@ T = TypeVar("T")
 log = logging.getLogger("reportgen")
 
 
-def with_progress(fits: Iterable[T], total: int, *, quiet: bool) -> Generator[T, None, None]:
-    """Yields the fits, and shows how many of the `total` are done."""
+def with_progress(
+    steps: Iterable[T], total: int, *, quiet: bool, work: str = "Refitting", unit: str = "fits"
+) -> Generator[T, None, None]:
+    """Yields the steps of some work, and shows how many of the `total` are done."""
     if quiet:
-        yield from fits
+        yield from steps
     elif _is_watched():
-        layout = "Refitting {percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} fits, {remaining} left"
-        yield from _bar(layout, iterable=fits, total=total)
+        layout = work + " {percentage:3.0f}% |{bar}| {n_fmt} of {total_fmt} " + unit + ", {remaining} left"
+        yield from _bar(layout, iterable=steps, total=total)
     else:
         start = last = time.monotonic()
-        for done, fit in enumerate(fits, 1):
+        for done, step in enumerate(steps, 1):
             now = time.monotonic()
             if now - last >= _SECONDS_BETWEEN_LINES:
                 left = tqdm.format_interval((now - start) / done * (total - done))
-                log.info("Refitting: %d of %d fits, about %s left", done, total, left)
+                log.info("%s: %d of %d %s, about %s left", work, done, total, unit, left)
                 last = now
-            yield fit
+            yield step
 
 
 class CallCounter:
