@@ -77,6 +77,9 @@ METRICS_NOTES = """
 | `selection_rate` | the share of rows that are flagged |
 | `cost` | the mean cost of a row at the prices of `--cost`, which also turns it on |
 | `quadratic_kappa` | kappa with a mistake weighed by its squared distance, in numbers or along `--classes` |
+| `top_K_accuracy` | the share of rows whose class is among the K highest scores, as in `top_5_accuracy` |
+| `f1_weighted` | the mean F1 of the classes, each weighted by its true rows |
+| `spearman` | the correlation of the midranks; a row of weight 2 is ranked as two equal rows |
 | `wape` | the sum of the absolute errors over the sum of the absolute truths |
 | `mean_error` | prediction minus truth |
 """

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
+import pandas as pd
 from scipy.signal import lfilter
 from scipy.special import expit, logit, ndtr, ndtri, softmax
 from sklearn import metrics as sk
@@ -202,6 +203,19 @@ _OF_SCORES = {
     "oe_ratio": lambda truth, score, sample_weight: np.divide(*np.average([truth, score], 1, sample_weight)),
     "calibration_slope": _slope,
 }
+
+
+def _spearman(truth, pred, sample_weight=None):
+    """Pearson's correlation of the midranks, where a row takes up as many ranks as it weighs."""
+    weight = pd.Series(np.ones(len(truth)) if sample_weight is None else sample_weight, dtype=float)
+    totals = [weight.groupby(values).sum() for values in (truth, pred)]
+    ranks = [
+        (total.cumsum() - total / 2)[values] for total, values in zip(totals, (truth, pred), strict=True)
+    ]
+    covariance = np.cov(ranks, aweights=weight)
+    return covariance[0, 1] / np.sqrt(covariance[0, 0] * covariance[1, 1])
+
+
 _OF_PREDICTIONS = {
     "accuracy": sk.accuracy_score,
     "balanced_accuracy": sk.balanced_accuracy_score,
@@ -211,6 +225,8 @@ _OF_PREDICTIONS = {
     "npv": partial(sk.precision_score, pos_label=0),
     "f1": sk.f1_score,
     "f1_macro": partial(sk.f1_score, average="macro"),
+    "f1_weighted": partial(sk.f1_score, average="weighted"),
+    "spearman": _spearman,
     "mcc": sk.matthews_corrcoef,
     "kappa": sk.cohen_kappa_score,
     "quadratic_kappa": partial(sk.cohen_kappa_score, weights="quadratic"),

@@ -13,8 +13,10 @@ from reportgen.metrics import (
     quantiles,
     ranking,
     rates,
+    spearman,
 )
 from reportgen.metrics.definition import Definition
+from reportgen.metrics.top_classes import top_accuracy_named
 from reportgen.metrics.users import users_metric
 from reportgen.result.audit import Result
 from reportgen.result.scores import MetricInfo
@@ -30,6 +32,7 @@ METRICS: dict[str, Definition] = {
         probabilities,
         calibration,
         errors,
+        spearman,
         rates,
         marks,
         label_sets,
@@ -44,7 +47,11 @@ _UNKNOWN = users_metric(len, "", "labels", None)
 
 def traits_of(info: MetricInfo) -> Definition:
     """Returns the definition of a result's metric. For a user's own it is one that claims nothing."""
-    return _UNKNOWN if info.given else METRICS.get(info.name) or SCIKIT_LEARNS.get(info.name, _UNKNOWN)
+    return (
+        _UNKNOWN
+        if info.given
+        else METRICS.get(info.name) or top_accuracy_named(info.name) or SCIKIT_LEARNS.get(info.name, _UNKNOWN)
+    )
 
 
 SCIKIT_LEARNS = {

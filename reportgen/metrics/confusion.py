@@ -222,6 +222,14 @@ class MacroF1(_ClassMean):
         return np.asarray(f1[:, all_true > 0].sum(axis=1) / np.count_nonzero(all_true + all_predicted))
 
 
+class WeightedF1(ConfusionMetric):
+    """Mean F1 of the classes, each weighted by its true rows."""
+
+    def combine(self, sums: Floats) -> Floats:
+        right, true, predicted = self.split(sums)
+        return ratio(np.nansum(true * ratio(2 * right, true + predicted), axis=1), true.sum(axis=1))
+
+
 _of_labels = partial(Definition, better="higher", limits=(0, 1), needs="labels", tasks=TWO_CLASSES)
 
 ACCURACY = _of_labels(
@@ -297,5 +305,17 @@ MACRO_F1 = _of_labels(
     baseline=Truths.commonest,
     treats_classes_alike=True,
 )
+WEIGHTED_F1 = _of_labels(
+    name="f1_weighted",
+    label=N_("Weighted F1"),
+    plain=N_("Balance of finding and naming each class, by the class's size"),
+    tasks=CLASSES,
+    default_tasks=(),
+    formula=WeightedF1,
+    baseline=Truths.commonest,
+    other_names=("weighted_f1",),
+    hides_rare_classes=True,
+    treats_classes_alike=True,
+)
 
-METRICS = (ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1)
+METRICS = (ACCURACY, BALANCED_ACCURACY, PRECISION, RECALL, SPECIFICITY, NPV, F1_SCORE, MACRO_F1, WEIGHTED_F1)

@@ -84,6 +84,8 @@ class Definition:
     """A class that is predicted and never true lowers it by a whole class's share, however few its rows."""
     needs_range: bool = False
     needs_samples: int = 0
+    choices: int = 0
+    """A row counts as right if its class is among so many of the highest scores. Its words call that {k}."""
     needs_ordered_classes: bool = False
     gains_from_pooling: bool = False
     """Over groups that differ in their truths it is better than within any of them, as AUC is."""
@@ -107,7 +109,11 @@ class Definition:
     @property
     def info(self) -> MetricInfo:
         """The metric's description for the result, in the reader's language."""
-        label, plain = (self.label, self.plain) if self.is_users else (_(self.label), _(self.plain))
+        label, plain = (
+            (self.label, self.plain)
+            if self.is_users
+            else (_(words, k=self.choices) for words in (self.label, self.plain))
+        )
         return MetricInfo(
             name=self.name,
             label=label,

@@ -1,5 +1,6 @@
 """What all result records share."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Literal, NewType, Self
 
@@ -115,6 +116,19 @@ class Interval(Record):
             "high": min(self.ends[1] + max(by, 0), limits[1]),
         }
         return self.model_copy(update={"value": self.value + by, "percentile": None, "bca": None, **ends})
+
+    def __float__(self) -> float:
+        """Returns the estimate as a number, which is NaN if it is undefined."""
+        if self.value is None:
+            return math.inf if self.is_infinite else math.nan
+        return self.value
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
+    def __format__(self, spec: str) -> str:
+        """Returns the estimate as a number, as in `f"{estimate:.1%}"`. Without a format, the ends follow."""
+        return format(float(self), spec) if spec else str(self)
 
     def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
         """Yields only the fields that a reader wants to see printed."""

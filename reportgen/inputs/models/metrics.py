@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from reportgen.errors import InputError, flag
@@ -9,7 +10,7 @@ from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
 from reportgen.inputs.models.own_metric import asks_for_margins, own_metric
-from reportgen.inputs.names import find_labels, listing, name_key, number_in, quote, suggestion
+from reportgen.inputs.names import find_labels, listing, name_key, number_in, quote
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.agreement import quadratic_kappa_on
 from reportgen.metrics.catalogue import METRICS
@@ -18,9 +19,11 @@ from reportgen.metrics.definition import Definition
 from reportgen.metrics.follow_up import C_INDEX
 from reportgen.metrics.marks import pass_at_named
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.top_classes import top_accuracy_named
 from reportgen.stats.arrays import Floats
 from reportgen.tasks import task_of
 
+_MOST_SUGGESTIONS = 4
 _OTHER_NAMES = {other: metric.name for metric in METRICS.values() for other in metric.other_names}
 
 
@@ -105,6 +108,10 @@ def _required_metric(name: str, reviewed: Predictions, chosen: Sequence[str]) ->
 
 def suited_to(target: Target, metric: Definition) -> Definition:
     """Returns the metric with the user's costs or the scale of the classes, if it needs one of them."""
+    if metric.choices >= len(target.classes) > 0:
+        raise InputError(
+            f"{metric.name} is always 1 with {len(target.classes)} classes. Ask for fewer choices than that."
+        )
     if metric.needs_ordered_classes and len(target.classes) > 2:
         return quadratic_kappa_on(_places_on_the_scale(target, metric))
     if not metric.needs_costs:
@@ -146,12 +153,29 @@ def _as_numbers(labels: Sequence[str]) -> list[float] | None:
 def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
     """Returns the built-in metric of that name, or stops with the nearest, which may be one of `also`."""
     key = _key(name)
-    if metric := METRICS.get(key) or pass_at_named(key):
+    if metric := METRICS.get(key) or pass_at_named(key) or top_accuracy_named(key):
         return metric
     key = key.removeprefix("neg_")  # as scikit-learn names its losses
     near = _OTHER_NAMES.get(key) or key.removesuffix("_score")
-    hint = f"Did you mean {near!r}?" if near in METRICS else suggestion(near, [*METRICS, *also], "metrics")
+    known = [*METRICS, *also]
+    nearest = [near] if near in METRICS else _nearest(near, known)
+    hint = f"The metrics are {', '.join([*known, 'top_K_accuracy', 'pass_at_K'])}."
+    if nearest:
+        hint = f"Did you mean {' or '.join(map(quote, nearest))}?"
     raise InputError(f"There is no metric {quote(name)}. {hint}")
+
+
+def _nearest(name: str, known: Sequence[str]) -> list[str]:
+    """Returns the metrics that share most words with the name, and then those that are spelt like it."""
+    number = match[0] if (match := re.search(r"[1-9]\d{0,3}", name)) else "5"
+    if name.startswith(("top", "pass")):
+        return [f"top_{number}_accuracy" if name.startswith("top") else f"pass_at_{number}"]
+    words = set(name.split("_"))
+    shared = {metric: len(words & set(metric.split("_"))) for metric in known}
+    most = max(1, *shared.values())
+    by_words = [metric for metric in known if shared[metric] == most]
+    by_spelling = get_close_matches(name[:100], known, cutoff=0.75 if by_words else 0.6)
+    return list(dict.fromkeys([*by_spelling, *by_words]))[:_MOST_SUGGESTIONS]
 
 
 def kind_of_metrics(asked: Sequence[Any]) -> Kind | None:

@@ -3,7 +3,13 @@
 from reportgen.wording import N_, _
 
 # Both are keyed by `Interval.method`. Names of people and acronyms are the same in every language.
-_PROPER_NAMES = {"bca": "BCa", "mover": "MOVER", "newcombe": "Newcombe", "wilson": "Wilson"}
+_PROPER_NAMES = {
+    "bca": "BCa",
+    "fisher z": "Fisher z",
+    "mover": "MOVER",
+    "newcombe": "Newcombe",
+    "wilson": "Wilson",
+}
 _DESCRIPTIONS = (
     N_("adjusted t"),
     N_("constant"),
