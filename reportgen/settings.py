@@ -5,18 +5,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, WrapValidator
 
 from reportgen.result.base import TaskName
 from reportgen.result.importance import Direction
-from reportgen.result.periods import checked_period
+from reportgen.result.periods import Unit, checked_period
 from reportgen.result.thresholds import Costs
+from reportgen.urls import Url
 from reportgen.wording import LANGUAGES
 
 MAX_RESAMPLES = 1_000_000
 MODEL_OPTIONS = {"score", "pred", "item_score", "quantile", "model", "estimator"}
+TABLE_OPTIONS = ("data", "test", "truth_from", "reference")
+CODE_OPTIONS = ("model", "estimator", "metric")
+"""These may name a saved model, or code to run."""
 
 ScoreType = Literal["probability", "percent", "logit", "confidence", "rank", "reversed"]
 T = TypeVar("T")
@@ -115,6 +119,10 @@ OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 ANY_CASE = BeforeValidator(_in_lower_case)
 ALL_CORES = BeforeValidator(lambda jobs: None if str(jobs) == "-1" else jobs)  # as in scikit-learn
+if TYPE_CHECKING:
+    PathOrUrl = Path | Url
+else:  # a union would report each mistake twice
+    PathOrUrl = Annotated[Path, WrapValidator(lambda x, as_path: x if isinstance(x, Url) else as_path(x))]
 
 
 class Settings(BaseModel):
@@ -122,7 +130,9 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    data: Annotated[Any, Option("Data", "DATA", "The table: a path, a glob, or - for standard input.")] = None
+    data: Annotated[
+        Any, Option("Data", "DATA", "The table: a path, a glob, a URL, or - for standard input.")
+    ] = None
     truth: Annotated[
         Any, Option("Data", "COL", "What really happened; COL,COL,... for one-hot or several labels.")
     ] = None
@@ -335,7 +345,8 @@ class Settings(BaseModel):
         Option("Verdict", "CODE=REASON", "Waive a finding; the report shows why.", True),
     ] = {}
     history: Annotated[
-        Path | None, Option("Monitoring", "DIR", "Keep runs here, and compare with the last and the first.")
+        PathOrUrl | None,
+        Option("Monitoring", "DIR", "Keep runs here, and compare with the last and the first."),
     ] = None
 
     reference: Annotated[
@@ -345,6 +356,13 @@ class Settings(BaseModel):
         Annotated[Text, AfterValidator(checked_period)] | None,
         Option(
             "Monitoring", "LABEL", "The time that the data is about, such as 2027-03; it orders the history."
+        ),
+    ] = None
+    each: Annotated[
+        Unit | None,
+        ANY_CASE,
+        Option(
+            "Monitoring", None, "Audit each period of the time column in turn, and add it to the history."
         ),
     ] = None
     watch: Annotated[
@@ -369,7 +387,9 @@ class Settings(BaseModel):
     ] = None
     logo: Annotated[Path | None, Option("Review", "FILE", "A PNG, JPEG or SVG logo.")] = None
     model_name: Annotated[Text | None, Option("Review", "TEXT", "The model's name in your records.")] = None
-    model_version: Annotated[Text | None, Option("Review", "TEXT", "The model's version.")] = None
+    model_version: Annotated[
+        Text | None, Option("Review", "TEXT", "The model's version; with --each, it may be a column.")
+    ] = None
     owner: Annotated[str | None, Option("Review", "TEXT", "Who answers for the model.")] = None
     intended_use: Annotated[str | None, Option("Review", "TEXT", "What the model is for.")] = None
     data_source: Annotated[str | None, Option("Review", "TEXT", "Where the data came from.")] = None
@@ -377,7 +397,7 @@ class Settings(BaseModel):
     sign_off: Annotated[OneOrMore[str], Option("Review", "ROLE", "A line to sign on.", True)] = ()
 
     out: Annotated[
-        OneOrMore[Path],
+        OneOrMore[PathOrUrl],
         Option("Output", "FILE", "A .html, .pdf, .json, .md or JUnit .xml file to write.", True),
     ] = ()
     export: Annotated[
@@ -409,3 +429,9 @@ class Settings(BaseModel):
     @property
     def costs(self) -> Costs | None:
         return Costs(**self.cost) if self.cost else None
+
+
+OPTIONS: dict[str, Option] = {
+    name: next(item for item in field.metadata if isinstance(item, Option))
+    for name, field in Settings.model_fields.items()
+}

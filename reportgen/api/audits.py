@@ -9,8 +9,7 @@ from typing import Any, Unpack
 from reportgen.api.keywords import Keywords
 from reportgen.api.report import Report
 from reportgen.errors import InputError, OutputError, naming_keywords
-from reportgen.history.stored import read_result
-from reportgen.output.places import Protected, user_path
+from reportgen.output.places import Protected, user_place
 from reportgen.run.log import quietened
 from reportgen.run.options import audit_settings
 from reportgen.settings import Option, Settings
@@ -117,5 +116,7 @@ def load(path: str | os.PathLike[str]) -> Report:
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of a result's JSON file, not a {type(path).__name__}.")
-    file = user_path(path).absolute()
-    return Report(read_result(file), protected=Protected((file,)))
+    from reportgen.run.copies import result_at
+
+    place = user_place(path, "The stored result")
+    return Report(result_at(place), protected=Protected.of_result(place))

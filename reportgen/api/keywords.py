@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any, Literal, TypedDict
 
 from reportgen.result.base import TaskName
+from reportgen.result.periods import Unit
 from reportgen.settings import ScoreType
 
 PathName = str | PathLike[str]
@@ -82,6 +83,7 @@ class Keywords(TypedDict, total=False):
     history: PathName | None
     reference: Any
     period: str | int | None
+    each: Unit | None
     watch: Any
     title: str | None
     language: str

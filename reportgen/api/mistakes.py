@@ -42,13 +42,15 @@ def mistakes(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -
     """
     from reportgen.inputs.models.specs import imports_restored
     from reportgen.pipeline import find_mistakes
+    from reportgen.run.copies import local_inputs
     from reportgen.run.mistakes_file import check_mistakes_file, try_mistakes
 
     with naming_keywords(Settings.model_fields), imports_restored():
         settings = audit_settings({"data": data, "truth": truth, **options})
         check_mistakes_file(settings, protected_by(settings))
-        with quietened(settings.quiet), users_code():
-            rows = find_mistakes(settings)
+        without_history = settings.model_copy(update={"history": None})
+        with quietened(settings.quiet), local_inputs(without_history) as local, users_code():
+            rows = find_mistakes(local)
         problems = try_mistakes(rows, settings.mistakes)[1] if settings.mistakes else []
         if problems:
             raise OutputError("\n".join(problems))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from reportgen.api.spelling import page_with_keywords, with_keywords
 from reportgen.errors import InputError, OutputError
-from reportgen.output.places import Protected, check_outputs, user_path
+from reportgen.output.places import Protected, check_local, check_outputs, user_path, user_place
 from reportgen.render.contents import charts_of, table_named, tables_of
 from reportgen.render.formats.files import notebook_html
 from reportgen.render.formats.terminal import terminal_summary, unmet_requirements
@@ -63,7 +63,8 @@ class Report(_Fields):
             raise InputError('Name each file to write, as in report.save("audit.html", "audit.pdf").')
         if paper not in (None, "a4", "letter"):
             raise InputError(f"paper cannot be {paper!r}: it should be 'a4' or 'letter'.")
-        outputs = [user_path(path) for path in paths]
+        outputs = [user_place(path, "The file to write") for path in paths]
+        check_local(export, "The folder to export to")
         folder = self._templates if templates is None else Path(templates)
         protected = self._protected.with_templates(folder)
         export_folder = None if export is None else user_path(export)

@@ -12,8 +12,9 @@ from typing import Any, NoReturn
 import click
 from anyascii import anyascii
 
-from reportgen.cli.flags import OPTIONS, GroupedHelp, flags_for
+from reportgen.cli.flags import GroupedHelp, flags_for
 from reportgen.errors import InputError
+from reportgen.settings import OPTIONS
 
 FAULT, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -48,7 +49,8 @@ def demo(**flags: Any) -> int:
 def audit(**flags: Any) -> int:
     """Audit predictions, a fitted model or a training recipe.
 
-    DATA is a table: a path, a quoted glob, or - for standard input. Writes audit.html unless --out is given.
+    DATA is a table: a path, a quoted glob, a URL, or - for standard input. Writes audit.html unless --out
+    is given.
 
     \b
       reportgen audit predictions.csv --truth outcome --score risk --by region
@@ -91,9 +93,9 @@ def init(**flags: Any) -> int:
 
 
 @cli.command(cls=GroupedHelp, params=flags_for(_OUTPUT_FLAGS))
-@click.argument("result", type=click.Path(path_type=Path))
-def render(result: Path, **flags: Any) -> int:
-    """Write the report again from its JSON, without the data.
+@click.argument("result")
+def render(result: str, **flags: Any) -> int:
+    """Write the report again from its JSON or its PDF, without the data.
 
     Writes audit.html unless --out is given.
     """
@@ -106,16 +108,37 @@ def render(result: Path, **flags: Any) -> int:
     cls=GroupedHelp,
     params=flags_for(name for name in _OUTPUT_FLAGS if name not in ("out", "export", "summary")),
 )
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--out", metavar="FILE", multiple=True, help="A .html or .pdf file to write. Repeats.")
-def history(folder: Path, **flags: Any) -> int:
-    """Show trends across the runs stored in DIR.
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True)
+@click.option("--out", metavar="FILE", multiple=True, help="A .html, .pdf or .json file to write. Repeats.")
+def history(folders: tuple[str, ...], **flags: Any) -> int:
+    """Show trends across the runs stored in DIR, or one page for the models of several.
 
     Writes history.html unless --out is given.
     """
     from reportgen.cli import commands
 
-    return commands.history(folder, flags)
+    return commands.history(folders, flags)
+
+
+@cli.command(
+    cls=GroupedHelp,
+    params=flags_for(
+        [*(name for name in _AUDIT_FLAGS if OPTIONS[name].group != "Output"), "templates", "quiet"]
+    ),
+    epilog="Exit status: 0 the report holds; 2 it could not be checked; 3 something differs.",
+)
+@click.argument("report")
+@click.argument("data", required=False)
+def verify(report: str, **flags: Any) -> int:
+    """Check that a report came from these files, and that they give its figures again.
+
+    REPORT is a PDF or a JSON result. DATA is its table, or the TOML file of its audit. The settings come from
+    the report, and other files are looked for beside the two. Give a flag only for a file that has moved, or
+    for a model or a metric that is code.
+    """
+    from reportgen.cli import commands
+
+    return commands.verify(report, flags)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """What each command does, once its flags are parsed. Each returns the exit status."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,8 @@ from typing import Any
 import click
 
 from reportgen.cli.flags import options_given
-from reportgen.errors import OutputError, users_code
-from reportgen.history.store import KEPT_SUFFIXES, read_history, report_links, run_files
-from reportgen.history.stored import read_result
-from reportgen.output.places import Protected, check_local, check_outputs
-from reportgen.output.writing import write_whole
-from reportgen.render.formats.files import render_history
+from reportgen.errors import InputError, OutputError, spelled, users_code
+from reportgen.output.places import Protected, check_local, check_outputs, user_place
 from reportgen.render.formats.head_start import HeadStart
 from reportgen.render.formats.terminal import terminal_summary
 from reportgen.render.formats.unused_templates import warn_of_unused_templates
@@ -27,6 +24,7 @@ from reportgen.run.log import LOG, logging_to_stderr, say
 from reportgen.run.options import audit_settings, settings_from
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
+from reportgen.urls import Place
 from reportgen.wording import in_language
 
 STATUS_OF_VERDICT = {None: 0, "pass": 0, "fail": 3, "inconclusive": 4}
@@ -102,17 +100,20 @@ def init(flags: Flags) -> int:
     return 0
 
 
-def render(file: Path, flags: Flags) -> int:
+def render(name: str, flags: Flags) -> int:
     """Writes the reports of a stored result again."""
+    from reportgen.run.copies import result_at
+
     options, mistakes = options_given(flags)
+    file = user_place(name, "The stored result")
     style = settings_from({"out": "audit.html", **options}, mistakes)
-    protected = Protected((file,)).with_templates(style.templates)
+    protected = Protected.of_result(file).with_templates(style.templates)
     if style.export:
         check_export(style.export, protected)
     check_outputs(style.out, protected)
     paper = style.paper if "paper" in options else None
     with logging_to_stderr(style.quiet):
-        result = read_result(file)
+        result = result_at(file)
         written, problems = write_reports(
             result, style.out, summary=style.summary, paper=paper, templates=style.templates
         )
@@ -121,31 +122,46 @@ def render(file: Path, flags: Flags) -> int:
     return 0
 
 
-def history(folder: Path, flags: Flags) -> int:
-    """Writes the page of trends for the runs in a folder."""
+def history(names: tuple[str, ...], flags: Flags) -> int:
+    """Writes the page of trends for the runs in a folder, or the portfolio of several."""
+    from reportgen.cli.history import write_history
+
     options, mistakes = options_given(flags)
-    check_local(folder, "The history")
+    places = list(dict.fromkeys(user_place(name, "The history") for name in names))
+    # A shell's runs/* also matches files, such as the page from last time.
+    folders = [place for place in places if not (isinstance(place, Path) and place.is_file())] or places
     style = settings_from({"out": "history.html", **options}, mistakes)
-    protected = Protected(tuple(run_files(folder)), history=folder).with_templates(style.templates)
     warn_of_unused_templates(style.templates)
-    check_outputs(style.out, protected, suffixes=KEPT_SUFFIXES)
-    written, problems = [], []
     with logging_to_stderr(style.quiet):
-        runs, skipped = read_history(folder)
-        for out in style.out:
-            linked = [(result, report_links(entry.file, out), entry.is_restated) for entry, result in runs]
-            try:
-                suffix = out.suffix.lower()
-                page = render_history(linked, skipped, suffix, paper=style.paper, templates=style.templates)
-                write_whole(out, page)
-                written.append(out)
-            except OutputError as error:
-                problems.append(str(error))
-        _conclude(written, problems)
+        _conclude(*write_history(folders, style))
     return 0
 
 
-def _conclude(written: list[Path], problems: list[str]) -> None:
+def verify(name: str, flags: Flags) -> int:
+    """Says whether a report's inputs are these files and give its figures again."""
+    from reportgen.run.verify import verify as verified
+
+    options, mistakes = options_given(flags)
+    report = user_place(name, "The report")
+    if report.suffix.lower() not in (".pdf", ".json"):
+        raise InputError(f"{report.name} holds no result. Give the audit's PDF or its JSON.")
+    if str(options.get("data")).lower().endswith(".toml"):
+        file = Path(options.pop("data"))
+        check_local(file, "The settings file")
+        with users_code():
+            config = read_config(file, overridden=options.keys())
+        options, mistakes = {**config.options, **options}, [*config.mistakes, *mistakes]
+    with logging_to_stderr(quiet=True):
+        found = verified(report, options, mistakes)
+    lines = [*found.differences, *found.agreements, *map(spelled, found.notes)]
+    if found.differences:
+        say("\n  ".join([f"{report.name} is NOT verified.", *lines]), sys.stdout)
+    elif not options.get("quiet"):
+        say("\n  ".join([f"{report.name} is verified.", *lines]), sys.stdout)
+    return STATUS_OF_VERDICT["fail" if found.differences else "pass"]
+
+
+def _conclude(written: Sequence[Place], problems: list[str]) -> None:
     """Logs the files that were written, and then raises OutputError if any were not."""
     if written:
         LOG.info("Wrote %s", ", ".join(map(str, written)))

@@ -5,12 +5,7 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from reportgen.settings import Option, Settings
-
-OPTIONS: dict[str, Option] = {
-    name: next(item for item in field.metadata if isinstance(item, Option))
-    for name, field in Settings.model_fields.items()
-}
+from reportgen.settings import OPTIONS, Settings
 
 
 def flag_of(name: str) -> str:

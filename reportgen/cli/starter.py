@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import tomlkit
 
-from reportgen.cli.flags import OPTIONS, default_of, is_switch, metavar_of
+from reportgen.cli.flags import default_of, is_switch, metavar_of
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column
 from reportgen.inputs.names import find_labels, label_key, listing, name_key
 from reportgen.inputs.options import FormatOptions, SourceOptions
 from reportgen.inputs.readers.sources import read_data
 from reportgen.inputs.readers.table import Wanted
+from reportgen.run.copies import local_inputs
 from reportgen.run.options import DATED_OPTIONS, settings_from
-from reportgen.settings import MODEL_OPTIONS
+from reportgen.settings import MODEL_OPTIONS, OPTIONS
 
 _SAMPLE_ROWS = 5000
 _MOST_CLASSES = 50
@@ -48,7 +49,8 @@ def starter_config(options: dict[str, Any], mistakes: list[str]) -> str:
         mistakes = [*mistakes, "truth is not set. Name the column of what really happened with --truth COL."]
     settings = settings_from(options, mistakes)
     wanted = Wanted(frozenset({name_key(settings.truth)}), everything=True, rows=_SAMPLE_ROWS)
-    table = read_data(SourceOptions.of(settings), wanted, FormatOptions.of(settings))
+    with local_inputs(settings.model_copy(update={"history": None})) as local:
+        table = read_data(SourceOptions.of(local), wanted, FormatOptions.of(local))
     if table is None:
         raise InputError("There is no table. Name a file after `reportgen init`.")
     truth = table.column(settings.truth)

@@ -11,13 +11,19 @@ def is_repeat(now: Result, before: Result) -> bool:
         return False
     # In another order the same rows are split otherwise, and a recipe's figures move by that alone.
     if now.data.scored in ("holdout", "none") and now.provenance.data_hash != before.provenance.data_hash:
-        return now.provenance.settings == before.provenance.settings
+        return _own_settings(now) == _own_settings(before)
     pairs = ((now.score(info.name), before.score(info.name)) for info in now.metrics)
     return all(
         math.isclose(score.value or 0, earlier_score.value or 0)
         for score, earlier_score in pairs
         if score and earlier_score
     )
+
+
+def _own_settings(run: Result) -> dict[str, object]:
+    """Returns the settings that bear on the run's own figures, and not only on what it is compared with."""
+    settings = run.provenance.settings
+    return {name: settings[name] for name in settings.keys() - {"reference", "watch"}}
 
 
 def name_of(run: Result) -> str:

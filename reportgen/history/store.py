@@ -3,18 +3,23 @@
 import hashlib
 import logging
 import os
+import posixpath
 import re
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
+from tempfile import TemporaryDirectory
+from urllib.parse import quote, urlsplit
 
 from reportgen.errors import InputError, OutputError, flag
 from reportgen.history.stored import UnreadableResult, read_result
+from reportgen.output.storage import download_files, names_in, put
 from reportgen.output.writing import check_writable, reason_of, staged, write_whole
 from reportgen.result.audit import Result
 from reportgen.result.periods import form_of, order_of
+from reportgen.urls import Place, Url
 
 KEPT_SUFFIXES = (".html", ".pdf")
 
@@ -40,6 +45,11 @@ class Entry:
 def version_tag(version: str | None) -> str:
     """Returns the short hash that stands for a model's version in a file name; empty without a version."""
     return hashlib.sha256(version.encode(errors="replace")).hexdigest()[:8] if version else ""
+
+
+def stamp_of(created: str) -> str:
+    """Returns the time of a run's making as its file's name has it."""
+    return re.sub("[^0-9TZ]", "", created)
 
 
 def entries_in(folder: Path) -> list[Entry]:
@@ -115,14 +125,33 @@ def run_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (_number_of(file), file.name))
 
 
-def _number_of(file: Path) -> int:
+def _number_of(file: Place) -> int:
     """Returns the serial number in a file's name, or 0 for a file that was added by hand."""
     match = _RUN_NAME.match(file.name)
     return int(match[1]) if match else 0
 
 
-def check_history(folder: Path) -> None:
-    """Raises an error now if a run could not be stored in the folder later."""
+@contextmanager
+def local_history(folder: Place) -> Iterator[Path]:
+    """Yields a local folder as it is, and otherwise a private copy of its runs."""
+    if isinstance(folder, Path):
+        yield folder
+        return
+    with TemporaryDirectory(prefix="reportgen-") as copy:
+        update_copy(folder, Path(copy))
+        yield Path(copy)
+
+
+def update_copy(folder: Url, copy: Path) -> None:
+    """Fetches the runs that the copy lacks. One that cannot be fetched is an error, and no damaged run."""
+    names = [name for name in names_in(folder) if name.endswith(".json") and not (copy / name).exists()]
+    download_files(folder, names, copy)
+
+
+def check_history(folder: Place) -> None:
+    """Raises an error now if a run could not be stored in a local folder later."""
+    if isinstance(folder, Url):
+        return
     try:
         check_writable(folder)
     except (OSError, ValueError) as error:
@@ -135,9 +164,9 @@ def _cannot_store(folder: Path, error: Exception) -> OutputError:
     )
 
 
-def store_run(folder: Path, result: Result) -> Path:
+def store_run(folder: Place, result: Result) -> Place:
     """Stores the result under the next serial number, and returns its path."""
-    stamp = re.sub("[^0-9TZ]", "", result.provenance.created)
+    stamp = stamp_of(result.provenance.created)
     period, version = result.review.period, version_tag(result.review.model_version)
     if period:
         stamp += "-p" + "_".join(f"{part:02}" for part in order_of(period))
@@ -145,6 +174,12 @@ def store_run(folder: Path, result: Result) -> Path:
         stamp += f"-v{version}"
     if period and result.data.scored == "unlabelled":
         stamp += "-u"
+    if isinstance(folder, Url):
+        # Not every storage can refuse a name that is taken, so runs that coincide differ in a random ending.
+        number = max((_number_of(folder / name) for name in names_in(folder)), default=0) + 1
+        run = folder / f"{number:06}-{stamp}-{secrets.token_hex(8)}.json"
+        put(run, result.model_dump_json().encode())
+        return run
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with staged(folder, result.model_dump_json().encode()) as whole:
@@ -182,12 +217,12 @@ def _sync(folder: Path) -> None:
             os.close(descriptor)
 
 
-def _kept_report(run: Path, suffix: str) -> Path:
+def _kept_report(run: Place, suffix: str) -> Place:
     """Returns where the copy of a run's report is kept."""
     return run.parent / "reports" / (run.stem + suffix)
 
 
-def keep_report(run: Path, suffix: str, content: bytes) -> None:
+def keep_report(run: Place, suffix: str, content: bytes) -> None:
     """Keeps a copy for the history page to link to, since the next run may overwrite the report itself."""
     copy = _kept_report(run, suffix)
     check_history(copy.parent)
@@ -250,11 +285,35 @@ def _main_figures(result: Result) -> Result:
     )
 
 
-def report_links(run: Path, page: Path) -> dict[str, str]:
-    """Returns relative URLs from the history page to the run's kept reports, by suffix."""
-    copies = {suffix: _kept_report(run, suffix) for suffix in KEPT_SUFFIXES}
-    return {
-        suffix: quote(Path(os.path.relpath(copy.resolve(), page.resolve().parent)).as_posix())
-        for suffix, copy in copies.items()
-        if copy.is_file()
-    }
+class ReportLinks:
+    """The links from a page to the reports that a history keeps."""
+
+    def __init__(self, folder: Place) -> None:
+        self._reports = folder / "reports"
+        if isinstance(self._reports, Url):
+            self._names = set(names_in(self._reports))
+        else:
+            self._names = {file.name for file in self._reports.glob("*") if file.is_file()}
+
+    def of(self, run: Path, page: Place) -> dict[str, str]:
+        """Returns the address of each of the run's reports, by suffix."""
+        names = {suffix: run.stem + suffix for suffix in KEPT_SUFFIXES}
+        links = {
+            suffix: _link(self._reports / name, page) for suffix, name in names.items() if name in self._names
+        }
+        return {suffix: link for suffix, link in links.items() if link}
+
+
+def _link(report: Place, page: Place) -> str | None:
+    """Returns a relative URL, or None if the two lie in different storages, where a browser finds no way."""
+    if isinstance(report, Path) and isinstance(page, Path):
+        return quote(Path(os.path.relpath(report.resolve(), page.resolve().parent)).as_posix())
+    if (
+        isinstance(report, Url)
+        and isinstance(page, Url)
+        and urlsplit(str(report))[:2] == urlsplit(str(page))[:2]
+    ):
+        return quote(
+            posixpath.relpath(urlsplit(str(report)).path, posixpath.dirname(urlsplit(str(page)).path))
+        )
+    return None

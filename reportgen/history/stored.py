@@ -1,6 +1,7 @@
 """Opening a stored result. It is only ever parsed as JSON, so nothing in it can run."""
 
 import codecs
+import io
 import json
 from datetime import datetime
 from pathlib import Path
@@ -26,7 +27,7 @@ class UnreadableResult(InputError):
 
 
 def read_result(path: Path) -> Result:
-    """Returns the result in a file, or raises `UnreadableResult`."""
+    """Returns the result in a JSON file or attached to a PDF, or raises `UnreadableResult`."""
     check_local(path, "The stored result")
     try:
         with path.open("rb") as file:
@@ -36,6 +37,8 @@ def read_result(path: Path) -> Result:
             content = file.read(size).removeprefix(codecs.BOM_UTF8)
     except OSError as error:
         raise UnreadableResult(path, reason_of(error)) from None
+    if content.startswith(b"%PDF"):
+        content = _attached_to(path, content)
     try:
         result = Result.model_validate_json(content)
     except ValidationError as error:
@@ -44,6 +47,19 @@ def read_result(path: Path) -> Result:
     if contradiction:
         raise UnreadableResult(path, f"it is damaged: {contradiction}")
     return result
+
+
+def _attached_to(path: Path, pdf: bytes) -> bytes:
+    """Returns the JSON that is attached to a report's PDF."""
+    from pypdf import PdfReader
+
+    try:
+        attached = list(PdfReader(io.BytesIO(pdf)).attachments.get("result.json", []))
+    except Exception:  # a damaged PDF can make its parser raise anything
+        raise UnreadableResult(path, "it is a damaged PDF") from None
+    if len(attached) != 1:
+        raise UnreadableResult(path, "it has no result attached, as a PDF of page one alone has not")
+    return bytes(attached[0])
 
 
 def _diagnosis(path: Path, content: bytes, error: ValidationError) -> UnreadableResult:

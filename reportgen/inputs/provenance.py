@@ -5,7 +5,8 @@ import inspect
 import os
 import platform
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
@@ -18,9 +19,11 @@ from pydantic import JsonValue
 from reportgen.errors import InputError, flag
 from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.fingerprint import reviewed_fingerprint, with_equal_truths
+from reportgen.inputs.models.wrapped import final_step, native
+from reportgen.inputs.readers.table import Table
 from reportgen.output.writing import reason_of
 from reportgen.result.provenance import Provenance, Review
-from reportgen.settings import Option, Settings
+from reportgen.settings import CODE_OPTIONS, MODEL_OPTIONS, OPTIONS, TABLE_OPTIONS, Settings
 
 MAX_LOGO_BYTES = 1_000_000
 
@@ -28,7 +31,16 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn")
 _SILENT_GROUPS = {"Review", "Output", "Verdict", "Monitoring"}
 # `data` is shown as the source; a query or an address may be confidential; cores never change a number.
 _SILENT_OPTIONS = {"data", "query", "database_env", "scheduler", "jobs"}
-_FILE_OPTIONS = {"test", "truth_from", "model", "estimator", "metric"}
+_SHOWN_ANYWAY = {"reference", "watch"}
+_NAMES_FILES = re.compile("DATA|FILE|DIR|SPEC")
+FILE_OPTIONS = {
+    *CODE_OPTIONS,
+    *(name for name, option in OPTIONS.items() if _NAMES_FILES.search(option.metavar or "")),
+}
+_WITHHELD = {"query", "database_env", "history", "logo"}
+"""Only that these were given is recorded."""
+WITHOUT_BEARING = {"jobs", "scheduler", *(name for name in OPTIONS if OPTIONS[name].group == "Output")}
+"""These say where the work is done and where it goes. Their values would give one audit many results."""
 _LABEL_LISTS = {
     "classes",
     "class_names",
@@ -93,6 +105,7 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
     scored = dataset.test or dataset.rows
     if dataset.is_unlabelled:
         scored = with_equal_truths(scored)
+    table_rows = dataset.origin.rows_read if settings.data is not None else 0
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         data_hash=dataset.origin.data_hash,
@@ -103,13 +116,26 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
         confidence=settings.confidence,
         seed=settings.seed,
         has_history=settings.history is not None,
-        settings=_shown_settings(settings, dataset.origin.rows_read if settings.data is not None else 0),
+        settings=_shown_settings(settings, table_rows),
+        options=recorded_options(settings, table_rows),
         versions={
             "reportgen": _version("reportgen-audit"),
             "python": platform.python_version(),
             **{library: _version(library) for library in _LIBRARIES},
+            **dict(_model_libraries(dataset)),
         },
     )
+
+
+def _model_libraries(dataset: Dataset) -> Iterator[tuple[str, str]]:
+    """Yields each other library that a model's class comes from or builds on, with its version."""
+    for learner in (*dataset.fitted.values(), *dataset.recipes.values()):
+        whole = native(learner.estimator)
+        for kind in (*type(whole).__mro__, *type(final_step(whole)).__mro__):
+            package = kind.__module__.partition(".")[0]
+            version = getattr(sys.modules.get(package), "__version__", None)
+            if isinstance(version, str) and package not in ("sklearn", "reportgen", "__main__"):
+                yield package, str(version)
 
 
 @cache
@@ -125,8 +151,7 @@ def _shown_settings(settings: Settings, table_rows: int) -> dict[str, JsonValue]
     """Returns the options that differ from their defaults, in a form that is safe to publish."""
     shown = {}
     for name, field in Settings.model_fields.items():
-        group = next(item.group for item in field.metadata if isinstance(item, Option))
-        if group in _SILENT_GROUPS or name in _SILENT_OPTIONS:
+        if (OPTIONS[name].group in _SILENT_GROUPS and name not in _SHOWN_ANYWAY) or name in _SILENT_OPTIONS:
             continue
         described = _described(getattr(settings, name), name, table_rows)
         if described != _described(field.default, name, table_rows):
@@ -134,17 +159,34 @@ def _shown_settings(settings: Settings, table_rows: int) -> dict[str, JsonValue]
     return shown
 
 
+def recorded_options(settings: Settings, table_rows: int) -> dict[str, JsonValue]:
+    """Returns every option, in a form that is safe to publish. A new field of `Settings` joins by itself."""
+    recorded: dict[str, JsonValue] = {}
+    # The first model that is given is the one under review, so its option stays in front.
+    first = next((name for name in settings.given if name in MODEL_OPTIONS), None)
+    for name, value in sorted(settings, key=lambda option: option[0] != first):
+        if name in WITHOUT_BEARING:
+            recorded[name] = "<no bearing>"
+        elif name in _WITHHELD and value is not None:
+            recorded[name] = "<given>"
+        else:
+            recorded[name] = _described(value, name, table_rows)
+    return recorded
+
+
 def _described(value: Any, option: str, table_rows: int) -> JsonValue:
     """Returns names and numbers as they are, a file's name alone, and only the kind of other objects."""
-    if isinstance(value, PurePath):
+    if isinstance(value, PurePath | Table):
         return value.name
+    if isinstance(value, str) and option in TABLE_OPTIONS:
+        return PurePath(value).name
     if isinstance(value, str):
-        return _FOLDERS.sub("", value) if option in _FILE_OPTIONS else value
+        return _FOLDERS.sub("", value) if option in FILE_OPTIONS else value
     if value is None or isinstance(value, bool | int):
         return value
     if isinstance(value, float):
         return value if abs(value) < float("inf") else str(value)
-    if isinstance(value, Mapping) and option not in ("test", "truth_from"):
+    if isinstance(value, Mapping) and option not in TABLE_OPTIONS:
         return {str(key): _described(item, option, table_rows) for key, item in value.items()}
     if isinstance(value, list | tuple) and not _may_be_rows(value, option, table_rows):
         return [_described(item, option, table_rows) for item in value]
@@ -180,10 +222,12 @@ def _constructor(value: Any) -> str:
 
 def _may_be_rows(values: list[Any] | tuple[Any, ...], option: str, table_rows: int) -> bool:
     """Returns whether a list could be a column's values, which no report may show, and not names."""
-    if option in _LABEL_LISTS or option in ("model", "estimator"):
+    is_typed = Settings.model_fields[option].annotation is not Any  # an option with a type takes no arrays
+    if is_typed or option in _LABEL_LISTS or option in ("model", "estimator"):
         return False
+    if option in TABLE_OPTIONS:
+        return True
+    if option == "watch" and len(values) < table_rows:  # too short to be a column, however many names it has
+        return not all(isinstance(item, str) for item in values) or len(set(values)) < len(values)
     is_names = len(values) < min(table_rows, _LONGEST_LIST) and all(isinstance(item, str) for item in values)
-    return (
-        option in ("truth", "test", "truth_from", "time", "weight", "grade", "exposure", "count")
-        or not is_names
-    )
+    return option in ("truth", "time", "weight", "grade", "exposure", "count") or not is_names

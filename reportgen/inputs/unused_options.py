@@ -11,6 +11,7 @@ from reportgen.inputs.columns.markers import MARKERS
 from reportgen.inputs.dataset import Dataset
 from reportgen.inputs.models.input_table import InputTable
 from reportgen.inputs.names import number_in
+from reportgen.inputs.readers.table import Table
 from reportgen.result.provenance import UnusedOption
 from reportgen.settings import Settings
 from reportgen.tasks import MULTILABEL
@@ -41,6 +42,7 @@ def _unused_in_reading(settings: Settings, dataset: Dataset) -> Iterator[tuple[s
     """Yields each option about the files or their rows that would do nothing, with the reason."""
     sources = (settings.data, settings.test, settings.truth_from, settings.reference)
     files = [str(source).lower() for source in sources if isinstance(source, str | PathLike)]
+    files += [source.name.lower() for source in sources if isinstance(source, Table)]  # read once, for --each
     if all(file.endswith(_TEXT_SUFFIXES + _COLUMNAR_SUFFIXES) for file in files):
         yield "sheet", _("no table is a workbook")
     if all(file.endswith(_WORKBOOK_SUFFIXES + _COLUMNAR_SUFFIXES) for file in files):

@@ -3,19 +3,18 @@
 import fnmatch
 import glob
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from reportgen.errors import InputError, OutputError, flag
+from reportgen.output.storage import filesystem_of
 from reportgen.output.writing import check_writable, reason_of
-from reportgen.settings import Settings
+from reportgen.settings import TABLE_OPTIONS, Settings
+from reportgen.urls import Place, Url, as_url, scheme_of
 
 REPORT_SUFFIXES = (".html", ".pdf", ".json", ".md", ".xml")
-# pathlib makes s3:/bucket of s3://bucket, so one slash is enough. A single letter is a drive on Windows.
-_URL = re.compile(r"\s*(?:\w+::)*(?P<scheme>[A-Za-z][A-Za-z0-9+.-]+):[/\\]")
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,14 @@ class Protected:
     patterns: tuple[Path, ...] = ()
     """Globs of inputs: an output that matches one would be read as data by the next run."""
     history: Path | None = None
+    urls: tuple[str, ...] = ()
+    """The files, folders and globs in object storage that are read."""
+    remote_history: Url | None = None
+
+    @classmethod
+    def of_result(cls, place: Place) -> "Protected":
+        """Returns the protection of a stored result that is being read."""
+        return cls(urls=(str(place),)) if isinstance(place, Url) else cls((place.absolute(),))
 
     def with_templates(self, folder: Path | None) -> "Protected":
         """Returns a copy that also protects the user's templates, or raises if their folder does not
@@ -38,8 +45,10 @@ class Protected:
         partials = [*folder.absolute().glob("*"), *folder.absolute().glob("*/*")]
         return replace(self, files=(*self.files, *partials))
 
-    def objection(self, out: Path) -> str | None:
+    def objection(self, out: Place) -> str | None:
         """Returns why `out` must not be written, or None if it may be."""
+        if isinstance(out, Url):
+            return self._objection_in_storage(out)
         if any(same_file(out, file) for file in self.files):
             return "it is one of the inputs"
         if any(_matches(out, pattern) for pattern in self.patterns):
@@ -48,10 +57,28 @@ class Protected:
             return "that place in the history folder is for stored runs"
         return None
 
+    def _objection_in_storage(self, out: Url) -> str | None:
+        """Returns why this object must not be written. Schemes are not compared: s3 and s3a are one place."""
+        key = _key_of(out)
+        inputs = [_key_of(url) for url in self.urls]
+        if any(
+            key.is_relative_to(one) or fnmatch.fnmatch(str(key), str(one).replace("**/", "*"))
+            for one in inputs
+        ):
+            return "it is one of the inputs, or would be read as one"
+        if self.remote_history and self._is_stored(key, _key_of(self.remote_history)):
+            return "that place in the history folder is for stored runs"
+        return None
+
     @staticmethod
-    def _is_stored(out: Path, history: Path) -> bool:
+    def _is_stored(out: PurePath, history: PurePath) -> bool:
         """Returns whether `out` is where the history keeps its runs or their reports."""
         return out.parent == history / "reports" or (out.parent == history and out.suffix.lower() == ".json")
+
+
+def _key_of(url: Url | str) -> PurePosixPath:
+    """Returns the bucket and the path in it."""
+    return PurePosixPath(str(url).partition("://")[2])
 
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
@@ -74,7 +101,9 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
     return Protected(
         tuple(file.absolute() for file in files),
         tuple(pattern.absolute() for pattern in patterns),
-        settings.history.absolute() if settings.history else None,
+        settings.history.absolute() if isinstance(settings.history, Path) else None,
+        tuple(str(url) for name in TABLE_OPTIONS if isinstance(url := getattr(settings, name), Url)),
+        settings.history if isinstance(settings.history, Url) else None,
     ).with_templates(settings.templates)
 
 
@@ -97,16 +126,20 @@ def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def user_place(place: str | os.PathLike[str], name: str) -> Place:
+    """Returns the URL or the path that the user wrote. `name` is what an error calls it."""
+    return as_url(place, name) or user_path(place)
+
+
 def check_local(place: object, name: str) -> None:
     """Raises if `place` is a URL, which would be taken for a local folder with a name such as `s3:`.
 
     The message gives only the scheme, since the rest may hold a password.
     """
-    url = _URL.match(str(place)) if _is_path(place) else None
-    if url:
+    if scheme := scheme_of(place):
         raise InputError(
-            f"{name} is a URL ({url['scheme']}://...), and reportgen reads and writes only local paths. "
-            "Give a local or mounted path, and copy the files with your storage's own tool."
+            f"{name} is a URL ({scheme}://...), and only tables, reports and a history may lie in object "
+            "storage. Give a local or mounted path."
         )
 
 
@@ -131,7 +164,7 @@ def _matches(out: Path, pattern: Path) -> bool:
 
 
 def check_outputs(
-    outputs: Sequence[Path],
+    outputs: Sequence[Place],
     protected: Protected,
     *,
     suffixes: Sequence[str] = REPORT_SUFFIXES,
@@ -140,7 +173,8 @@ def check_outputs(
 ) -> None:
     """Raises one error that names every output which could not, or must not, be written."""
     for out in outputs:
-        check_local(out, "The file to write")
+        if isinstance(out, Url):
+            filesystem_of(out)  # which says now what has to be installed
     problems = []
     for out in outputs:
         problem = _problem(out, protected, suffixes, make_folders, option)
@@ -151,7 +185,7 @@ def check_outputs(
 
 
 def _problem(
-    out: Path, protected: Protected, suffixes: Sequence[str], make_folders: bool, option: str
+    out: Place, protected: Protected, suffixes: Sequence[str], make_folders: bool, option: str
 ) -> str | None:
     """Returns why `out` could not or must not be written, and what to do, or None if all is well."""
     try:
@@ -160,6 +194,8 @@ def _problem(
             return f"{objection}. Choose another name for {flag(option)}"
         if out.suffix.lower() not in suffixes:
             return f"its name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        if isinstance(out, Url):  # a trial object would need the right to delete it
+            return None
         if out.resolve().suffix.lower() not in suffixes and out.is_file():
             return (
                 "it is a link to another kind of file, which may be one of the inputs. Choose "

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from reportgen.errors import OutputError
+from reportgen.output.storage import put
+from reportgen.urls import Place, Url
 
 
 def check_writable(folder: Path) -> None:
@@ -42,9 +44,12 @@ def staged(folder: Path, content: bytes) -> Iterator[Path]:
             path.unlink()
 
 
-def write_whole(out: Path, content: bytes) -> None:
+def write_whole(out: Place, content: bytes) -> None:
     """Writes the file so that a reader sees the old one or the new one, never a part. A link to it stays a
     link."""
+    if isinstance(out, Url):
+        put(out, content)
+        return
     target = out.resolve()
     try:
         with staged(target.parent, content) as path:

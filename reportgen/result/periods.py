@@ -1,6 +1,10 @@
 """Reads the labels of `--period`, which put the runs of a history in order."""
 
 import re
+from datetime import date
+from typing import Literal
+
+Unit = Literal["day", "week", "month", "quarter"]
 
 _ORDERED = re.compile(
     r"\d{4}([-_./ ]?([QWHM]?\d{1,2})(?!\d)|\d{2,4}|T\d+|:\d\d)*Z?|[^\W\d_]{0,10}[ _-]?\d{1,9}", re.IGNORECASE
@@ -31,3 +35,10 @@ def checked_period(period: str) -> str:
             "start with the year, as in 2027-03, 2027-Q1 or 2027-W09, or give a number, as in week 9"
         )
     return period
+
+
+def label_of(day: date, unit: Unit) -> str:
+    """Returns the label of the period that holds the day. Weeks are those of ISO 8601, from Monday."""
+    year, week, _weekday = day.isocalendar()
+    labels = {"day": day.isoformat(), "week": f"{year}-W{week:02}", "month": f"{day.year}-{day.month:02}"}
+    return labels.get(unit, f"{day.year}-Q{(day.month + 2) // 3}")

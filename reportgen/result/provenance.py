@@ -41,6 +41,18 @@ class Review(Record):
     """This is the user's word for rows of the positive class, such as 'defaults'."""
 
 
+class InputFile(Record):
+    """A table, a model or a file of code that the audit read."""
+
+    option: str
+    """This option named it, such as `data` or `model`."""
+    name: str
+    """This is the name of the file, the folder or the glob, without the folders above it."""
+    sha256: str
+    """For several files, this is the hash of the lines that `sha256sum` prints for them."""
+    files: int = 1
+
+
 class Provenance(Record):
     """How the audit was made, so that it can be repeated."""
 
@@ -60,6 +72,12 @@ class Provenance(Record):
     seed: int
     settings: dict[str, JsonValue]
     """These options differ from their defaults and bear on the numbers. They hold no folders and no data."""
+    options: dict[str, JsonValue] = {}
+    """Every option is here, defaults too. Angle brackets stand for a value that is not kept, such as an array
+    or a query. Results before the sixth format have none."""
+    inputs: list[InputFile] = []
+    period_hash: str | None = None
+    """With --each, this hash of the period's rows and settings shows whether it needs auditing again."""
     versions: dict[str, str]
     """These are the versions of the software that was used, by name."""
 

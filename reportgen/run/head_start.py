@@ -1,6 +1,5 @@
 """Starts the processes that a run's reports will need. It imports little, so that it can come first."""
 
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,12 +11,12 @@ from reportgen.stats.threads import cores
 
 
 @contextmanager
-def head_start_for(outputs: Iterable[str | os.PathLike[str]], jobs: int | None) -> Iterator[HeadStart]:
+def head_start_for(outputs: Iterable[object], jobs: int | None) -> Iterator[HeadStart]:
     """Starts a process for each library that these files need, and ends them after the block.
 
     None is started for a library that is loaded already, nor where there is only one core to use.
     """
-    suffixes = {Path(out).suffix.lower() for out in outputs} if cores(jobs) > 1 else set()
+    suffixes = {Path(str(out)).suffix.lower() for out in outputs} if cores(jobs) > 1 else set()
     with ExitStack() as processes:
         painter = typesetter = None
         if suffixes & {".html", ".pdf"} and "matplotlib" not in sys.modules:

@@ -29,7 +29,7 @@ def check_mistakes_file(settings: Settings, protected: Protected, *, make_folder
         **dict.fromkeys(protected.files, "the next run would read it as part of that input"),
     }
     for folder, reason in reasons.items():
-        if folder is not None and folder_of_file.is_relative_to(os.path.realpath(folder)):
+        if isinstance(folder, Path) and folder_of_file.is_relative_to(os.path.realpath(folder)):
             raise OutputError(
                 f"Cannot write {settings.mistakes} in {folder}: {reason}. Choose another folder for "
                 f"{flag('mistakes')}."

@@ -19,11 +19,16 @@ from reportgen.output.places import check_local
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA
 from reportgen.result.drift import POPULATION_SHIFT
 from reportgen.run.config import PATH_OPTIONS
-from reportgen.settings import MODEL_OPTIONS, Settings, as_waivers
+from reportgen.settings import MODEL_OPTIONS, TABLE_OPTIONS, Settings, as_waivers
+from reportgen.urls import as_url
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
-DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "period")
+DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "where", "period")
 """The options in which `{date}` and `{period}` are filled in."""
+
+_MAY_BE_URLS = (*TABLE_OPTIONS, "out", "history")
+_OF_EACH_PERIOD = ("where", "out", "export", "mistakes")
+"""With `each`, `{period}` stays in these until a period is audited."""
 
 _DATE = re.compile(r"\{date(?P<days>[+-][0-9]{1,4})?(?::(?P<format>[^{}]+))?\}")
 _PERCENTAGE = re.compile(r"(?P<number>[1-9]\d(\.\d+)?) ?%?")
@@ -51,7 +56,14 @@ def audit_settings(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> 
     mistakes."""
     given = {name: value for name, value in options.items() if value is not None}
     return settings_from(
-        options, [*mistakes, *_omissions(given), *_requirement_mistakes(given), *_waiver_mistakes(given)]
+        options,
+        [
+            *mistakes,
+            *_omissions(given),
+            *_each_mistakes(given),
+            *_requirement_mistakes(given),
+            *_waiver_mistakes(given),
+        ],
     )
 
 
@@ -64,11 +76,7 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
     period = options.get("period")
     period = None if period is None else _DATE.sub(_date_text, str(period))
     if period is None:
-        mistakes += [
-            f"{name} has {{period}} in it, and period is not set. Add {flag('period', 'LABEL')}."
-            for name in DATED_OPTIONS
-            if isinstance(options.get(name), str | os.PathLike | list) and "{period}" in str(options[name])
-        ]
+        mistakes += _unfilled_periods(options)
     given = {
         name: _expanded(name, value, period)
         for name, value in options.items()
@@ -76,7 +84,7 @@ def settings_from(options: Mapping[str, Any], mistakes: Iterable[str] = ()) -> S
     }
     # A tensor of features stays one until it is read, since it shows that a function takes tensors.
     given = {name: x if name == "data" and is_tensor(x) else without_tensors(x) for name, x in given.items()}
-    mistakes += _urls_for_paths(given)
+    given = _with_urls(given, mistakes)
     try:
         settings = Settings(**given)
     except ValidationError as error:
@@ -103,22 +111,44 @@ def _expanded(name: str, value: Any, period: str | None) -> Any:
     if isinstance(value, str):
         dated = _DATE.sub(_date_text, value).replace("{period}", period or "{period}")
         return os.path.expanduser(dated) if name in PATH_OPTIONS else dated  # noqa: PTH111
-    if name in ("out", "model") and isinstance(value, list | tuple):
+    if name in ("out", "model", "where") and isinstance(value, list | tuple):
         return [_expanded(name, item, period) for item in value]
     if name == "model" and isinstance(value, dict):
         return {key: _expanded(name, item, period) for key, item in value.items()}
     return value
 
 
-def _urls_for_paths(given: Mapping[str, Any]) -> Iterator[str]:
-    """Yields a mistake for each URL. The reader of DATA has its own, which also points to --query."""
-    for name in (name for name in PATH_OPTIONS if name != "data"):
-        value = given.get(name)
-        for place in value if name == "out" and isinstance(value, list | tuple) else [value]:
-            try:
-                check_local(place, flag(name))
-            except InputError as error:
-                yield error.template
+def _unfilled_periods(options: Mapping[str, Any]) -> Iterator[str]:
+    """Yields a mistake for each option with a `{period}` that nothing will fill in."""
+    for name in DATED_OPTIONS:
+        value = options.get(name)
+        if not isinstance(value, str | os.PathLike | list | tuple) or "{period}" not in str(value):
+            continue
+        if options.get("each") is None:
+            yield f"{name} has {{period}} in it, and period is not set. Add {flag('period', 'LABEL')}."
+        elif name not in _OF_EACH_PERIOD:
+            yield f"{name} has {{period}} in it, but {flag('each')} uses one for all periods."
+
+
+def _with_urls(given: Mapping[str, Any], mistakes: list[str]) -> dict[str, Any]:
+    """Returns the options with each URL marked as one, and adds to `mistakes` those that cannot be used."""
+
+    def marked(name: str, place: Any) -> Any:
+        try:
+            if name in _MAY_BE_URLS:
+                return as_url(place, "The data" if name == "data" else flag(name)) or place
+            check_local(place, flag(name))
+        except InputError as error:
+            mistakes.append(error.template)
+        return place
+
+    options = dict(given)
+    for name in (name for name in PATH_OPTIONS if name in given):
+        is_several = name == "out" and isinstance(given[name], list | tuple)
+        options[name] = (
+            [marked(name, one) for one in given[name]] if is_several else marked(name, given[name])
+        )
+    return options
 
 
 def _date_text(match: re.Match[str]) -> str:
@@ -171,6 +201,18 @@ def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
             f"There is no model to audit. Give {flag('score', 'COL')}, {flag('pred', 'COL')}, "
             f"{flag('model', 'SPEC')} or {flag('estimator', 'SPEC')}."
         )
+
+
+def _each_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
+    """Yields a mistake for each option that `each` needs and lacks, or cannot go with."""
+    if "each" not in given:
+        return
+    if "time" not in given:
+        yield f"{flag('each')} needs the column of dates. Add {flag('time', 'COL')}."
+    if "history" not in given:
+        yield f"{flag('each')} needs a folder for its runs. Add {flag('history', 'DIR')}."
+    if "test" in given:
+        yield f"{flag('each')} divides one table. Leave out {flag('test')}, and give its rows as DATA."
 
 
 def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:

@@ -10,17 +10,18 @@ from reportgen.render.formats.files import render
 from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.render.formats.unused_templates import warn_of_unused_templates
 from reportgen.result.audit import Result
+from reportgen.urls import Place
 
 
 def write_reports(
     result: Result,
-    outputs: Iterable[Path],
+    outputs: Iterable[Place],
     *,
     summary: bool,
     paper: Any,
     templates: Path | None,
     head_start: HeadStart = NO_HEAD_START,
-) -> tuple[dict[Path, bytes], list[str]]:
+) -> tuple[dict[Place, bytes], list[str]]:
     """Returns the content of each file that was written, and the reasons why the others were not.
 
     Trouble with one format never costs the others.

@@ -3,6 +3,7 @@
 import ast
 import pickle
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -38,7 +39,7 @@ def test_a_users_text_that_looks_like_a_flag_stays_as_it_is(tmp_path):
 
 def test_an_error_inside_another_still_names_keywords():
     with pytest.raises(InputError, match=r"(?s)2 mistakes.*truth=COL.*history= is a URL"):
-        reportgen.audit(score=[0.1, 0.9], history="s3://bucket/runs")
+        reportgen.audit(score=[0.1, 0.9], history=Path("s3://bucket/runs"))
 
 
 def texts_raised_in(file):

@@ -10,7 +10,19 @@ from reportgen.tasks import TASKS
 
 PACKAGE = Path(__file__).parents[2] / "reportgen"
 LAYERS = [
-    *("errors", "wording", "result", "settings", "stats", "metrics", "tasks", "output", "inputs", "history"),
+    *(
+        "errors",
+        "urls",
+        "wording",
+        "result",
+        "settings",
+        "stats",
+        "metrics",
+        "tasks",
+        "output",
+        "inputs",
+        "history",
+    ),
     *("analysis", "findings", "verdict", "render", "pipeline", "run", "api", "cli", "__main__", "__init__"),
 ]
 """Each may import those before it."""

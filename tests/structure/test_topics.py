@@ -8,7 +8,10 @@ from reportgen.result.topics import TOPICS, Topics, topics_in
 from tests.support.commands import ROOT
 
 SHARED = {
-    "reportgen/result": "audit base digits periods phrases provenance scores topics unsettled verdicts voice",
+    "reportgen/result": """
+        audit base digits periods phrases portfolio
+        provenance scores topics unsettled verdicts voice
+    """,
     "reportgen/analysis": "mistakes refits shared",
     "reportgen/findings": "common",
     "reportgen/render/sections": "",

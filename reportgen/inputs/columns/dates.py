@@ -71,6 +71,11 @@ def is_dates(column: Column) -> bool:
     )
 
 
+def is_year_last(column: Column) -> bool:
+    """Returns whether some date is written like 03/04/2027, where the day or the month may come first."""
+    return column.values.dtype.kind != "M" and bool(column.text.drop_duplicates().str.match(_YEAR_LAST).any())
+
+
 def on_the_clock(column: Column) -> Column:
     """Returns the times without their zones, so that 1 January in Berlin belongs to January."""
     if column.values.dtype.kind == "M":

@@ -39,6 +39,21 @@ def name_of(spec: Any) -> str:
     return getattr(spec, "__name__", type(spec).__name__)
 
 
+def file_of(spec: Any) -> Path | None:
+    """Returns the file that a SPEC names, of code or of a saved model. A module and an object have none."""
+    if not isinstance(spec, str | PathLike):
+        return None
+    code = _CODE.fullmatch(str(spec))
+    if code:
+        return Path(code[1]) if code[1].endswith(".py") else None
+    return Path(spec) if Path(spec).suffix else None  # a metric's name has no suffix
+
+
+def holds_no_code(spec: str) -> bool:
+    """Returns whether a SPEC names a saved model of a kind that can be opened without running any code."""
+    return not _CODE.fullmatch(spec) and (spec.lower().endswith(".skops") or saved_file(spec) is not None)
+
+
 def saved_file(spec: Any) -> Path | None:
     """Returns the file if `spec` names one in a boosting library's own format, and otherwise None."""
     is_file = isinstance(spec, str | PathLike) and not _CODE.fullmatch(str(spec))

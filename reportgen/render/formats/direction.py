@@ -13,7 +13,7 @@ from html import unescape
 from markupsafe import Markup, escape
 
 from reportgen.render.shared.text import printable
-from reportgen.result.audit import Result
+from reportgen.result.base import Record
 
 # The blocks that Unicode sets aside for right-to-left scripts, and the right-to-left mark.
 _LETTERS = "\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
@@ -39,7 +39,7 @@ _USERS_FIELDS = frozenset(
 """The fields of a result that hold a user's name or sentence and nothing else."""
 
 
-def isolated(html: str, results: Iterable[Result]) -> str:
+def isolated(html: str, results: Iterable[Record]) -> str:
     """Returns the page with each right-to-left text of the results' users in a `bdi` element of its own."""
     if not _RIGHT_TO_LEFT.search(html):
         return html

@@ -16,11 +16,13 @@ def conclusion(result: Result) -> str:
 
 @table("reproducibility", kind=str, name=str, value=object)
 def reproducibility_table(result: Result) -> Iterator[Row]:
-    """Yields the facts of the run, the settings that are not defaults, and the packages' versions."""
+    """Yields the facts of the run, the settings that are not defaults, the files' hashes and the versions."""
     run = result.provenance
     facts = {name: getattr(run, name) for name in columns_of(Provenance)}
     facts["schema_version"] = result.schema_version
-    for kind, values in (("run", facts), ("setting", run.settings), ("version", run.versions)):
+    files = {file.name: file.sha256 for file in run.inputs}
+    kinds = {"run": facts, "setting": run.settings, "sha256": files, "version": run.versions}
+    for kind, values in kinds.items():
         for name, value in values.items():
             yield {"kind": kind, "name": name, "value": value}
 
