@@ -135,6 +135,8 @@ def _draw_options(rng, task, population, has_past):
         options["method"] = "bca"
     if sometimes(0.1):
         options["confidence"] = 0.9
+    if task in ("probabilities", "labels") and sometimes(0.15):
+        options["class_names"] = "0=kept,1=lost" if task == "probabilities" else "no=kept,yes=lost"
     return columns, options
 
 

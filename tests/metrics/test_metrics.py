@@ -45,7 +45,7 @@ def test_leaving_one_row_out(simulated, task, name):
     others = [np.delete(np.arange(150), row) for row in range(150)]
     really = np.array([metric.value(model.take(rows), weight[rows]) for rows in others])
     really -= metric.value(model, weight)
-    is_first_order = name in ("average_precision", "calibration_slope") or (task, name) == (
+    is_first_order = name in ("average_precision", "calibration_slope", "spearman") or (task, name) == (
         "multiclass",
         "roc_auc",
     )
