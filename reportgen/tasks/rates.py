@@ -4,10 +4,13 @@ The truth is held as each row's count over its exposure, and the exposure is par
 over rows are then the same whether a row is a policy, a month of one, or a cell of many.
 """
 
+import numpy as np
+
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
-from reportgen.metrics.rates import GINI_OF_RATES, OE_OF_RATES, POISSON_DEVIANCE
+from reportgen.metrics.rates import GINI_OF_RATES, OE_OF_RATES, POISSON_DEVIANCE, deviances
 from reportgen.result.data import DataSummary
+from reportgen.stats.arrays import Floats
 from reportgen.tasks.regression import Regression
 from reportgen.wording import N_, _, quoted
 
@@ -43,6 +46,10 @@ class Rates(Regression):
 
     def row_metrics(self) -> tuple[()]:
         return ()
+
+    def row_losses(self, model: Predictions) -> Floats:
+        """Returns the deviance for each unit of exposure: infinite for an event at a rate of zero."""
+        return np.nan_to_num(deviances(model), nan=np.inf)
 
     def to_compare(self, model: Predictions) -> None:
         """Returns None: a row's error is nearly all luck, which any two models share."""

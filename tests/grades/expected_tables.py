@@ -3,7 +3,7 @@
 import numpy as np
 
 import reportgen
-from tests.grades.portfolios import loans
+from benchmarks.grades import loans
 from tests.tables.expected import rows_of
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import reportgen
-from tests.grades.portfolios import loans
+from benchmarks.grades import loans
 
 AUDIT = {"truth": "bad", "score": "pd", "threshold": 0.15, "resamples": 100}
 

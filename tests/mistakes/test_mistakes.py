@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_digits
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.metrics import brier_score_loss, log_loss, mean_pinball_loss
+from sklearn.metrics import brier_score_loss, log_loss, mean_pinball_loss, mean_poisson_deviance
 from sklearn.neighbors import KNeighborsClassifier
 
 import reportgen
+from benchmarks.mistakes import share_found
 
 ROWS = 120
 REFITS = {"refits": 6, "jobs": 1, "resamples": 20, "quiet": True}
@@ -69,6 +69,16 @@ def test_quantiles_are_listed_by_their_pinball_loss(table):
     expected = [mean_pinball_loss(table.amount, values, alpha=level) for level, values in levels.items()]
     assert worst.loss.mean() == pytest.approx(np.mean(expected))
     assert worst["quantile_0.9"].tolist() == levels[0.9][worst.index].tolist()
+
+
+def test_rates_are_listed_by_the_deviance_of_their_counts(table):
+    rng = np.random.default_rng(0)
+    years = pd.Series(rng.uniform(0.01, 3, ROWS), table.index)
+    claims = pd.Series(rng.poisson(table.risk * years), table.index)
+    worst = reportgen.mistakes(truth=claims, pred=table.risk, exposure=years, weight=table.old)
+    assert worst.loss.mean() == pytest.approx(mean_poisson_deviance(claims, table.risk * years))
+    assert worst.truth.tolist() == claims[worst.index].tolist()
+    assert worst.weight.tolist() == pytest.approx(table.old[worst.index].tolist())
 
 
 def test_several_labels_are_listed_by_how_many_are_wrong():
@@ -143,6 +153,15 @@ def test_the_repeats_of_a_cross_validation_are_refits(table):
     assert worst.missed_by_refits.tolist() == (errors.abs() > 0.5).sum(axis=1).tolist()
 
 
+def test_training_runs_are_refits(table):
+    scores = {"one": "risk", "two": "old", "three": table.risk**2}
+    worst = reportgen.mistakes(table, "bad", score=scores, runs={"net": list(scores)}, positive="yes")
+    rows = table.loc[worst.index]
+    errors = np.c_[rows.risk, rows.old, rows.risk**2] - (rows.bad == "yes").to_numpy()[:, None]
+    assert worst.loss.tolist() == pytest.approx((errors**2).mean(axis=1).tolist())
+    assert worst.missed_by_refits.tolist() == (abs(errors) > 0.5).sum(axis=1).tolist()
+
+
 @pytest.mark.parametrize("holdout", [0, 0.25])
 def test_a_recipe_is_judged_on_every_row_by_fits_that_never_saw_it(table, holdout):
     table["noise"] = np.random.default_rng(0).integers(2, size=ROWS)
@@ -186,9 +205,4 @@ def test_an_id_may_have_the_name_of_one_of_the_lists_columns(table):
 
 @pytest.mark.slow
 def test_changed_labels_of_the_digits_come_first():
-    pixels, digit = load_digits(return_X_y=True)
-    rng = np.random.default_rng(0)
-    changed = rng.choice(len(digit), len(digit) // 20, replace=False)
-    digit[changed] = (digit[changed] + rng.integers(1, 10, len(changed))) % 10
-    worst = reportgen.mistakes(pixels / 16, digit, estimator=LogisticRegression(), **REFITS)
-    assert np.isin(worst.index[: len(changed)], changed).mean() >= 0.8
+    assert share_found(LogisticRegression(), seed=0, refits=6) >= 0.8

@@ -28,7 +28,10 @@ def mistakes_of(context: Context) -> pd.DataFrame:
     judged, task = judged_rows(context), context.task
     model = judged.predictions
     case = _case_of_row(context, judged)
-    losses = _losses(context, model)
+    exposure = judged.rows.exposure
+    losses = np.mean([_losses(context, run) for run in model.each_run], axis=0)
+    if exposure is not None:  # or a claim in a single day would always lead
+        losses *= exposure
     loss = np.bincount(case, losses) / np.bincount(case)
     by_loss = np.lexsort((-losses, case))
     worst = by_loss[np.unique(case[by_loss], return_index=True)[1]]  # the row that stands for each case
@@ -36,6 +39,8 @@ def mistakes_of(context: Context) -> pd.DataFrame:
     columns = task.beside_truth(model.take(worst), context.target.labels or context.target.own_classes)
     if context.target.score_type == "reversed":  # such scores were negated as they were read
         columns |= {name: -values for name, values in columns.items() if name.endswith("score")}
+    if exposure is not None:  # the counts were turned into rates
+        columns |= {"truth": (columns["truth"] * exposure[worst]).round(9), "exposure": exposure[worst]}
     tallies = _tallies(context, judged, case, worst)
     columns |= {"loss": loss} | tallies | _sizes(context, judged, case, worst)
 
@@ -56,7 +61,8 @@ def _losses(context: Context, model: Predictions) -> Floats:
     """Returns each row's loss: the headline's own if that is a mean over the rows, and else the task's."""
     headline = context.metrics[0]
     if headline.row_loss and not headline.lack(model):
-        return np.asarray(headline.row_loss(model), dtype=float)
+        losses = np.asarray(headline.row_loss(model), dtype=float)
+        return np.where(np.isnan(losses), np.inf, losses)  # the model ruled that truth out
     return context.task.row_losses(model)
 
 
@@ -86,7 +92,8 @@ def _sizes(context: Context, judged: JudgedRows, case: Ints, worst: Ints) -> dic
     if sampling.count_name:
         sizes["count"] = np.bincount(case, rows.times).astype(np.intp)
     if sampling.weight_name and rows.weight is not None:
-        sizes["weight"] = (rows.weight if rows.times is None else rows.weight / rows.times)[worst]
+        included = [factor[worst] for factor in (rows.times, rows.exposure) if factor is not None]
+        sizes["weight"] = rows.weight[worst] / np.prod(included, axis=0)
     return sizes
 
 

@@ -57,10 +57,19 @@ def judged_rows(context: Context) -> JudgedRows:
     else:
         rows, models, has_judged = split.scored, split.scored.predictions, {}
         refits = _refitted(context, reviewed, rows).misses if reviewed in split.recipes else None
+        if models[reviewed].runs:  # the user's own training runs are refits too
+            refits = _of_runs(context, models[reviewed])
 
     judging = np.array([has_judged.get(name, np.ones(len(rows), dtype=bool)) for name in models])
-    missing = judging & np.array([context.task.misses(model) for model in models.values()])
+    of_runs = (_of_runs(context, model) for model in models.values())
+    missing = judging & np.array([2 * runs.missing > runs.judging for runs in of_runs])
     return JudgedRows(rows, models[reviewed], Misses(judging.sum(axis=0), missing.sum(axis=0)), refits)
+
+
+def _of_runs(context: Context, model: Predictions) -> Misses:
+    """Returns how many of a model's training runs miss each row. Most models have a single run."""
+    runs = model.each_run
+    return Misses(np.full(len(model), len(runs)), np.sum([context.task.misses(run) for run in runs], axis=0))
 
 
 def _refitted(context: Context, name: str, rows: Rows) -> _Refitted:

@@ -168,7 +168,7 @@ def footnote(result: Result, grading: Grading) -> str:
         and _(
             "The predicted rate, the upright line, is the mean probability. Jeffreys' p is one-sided, "
             "and small where that rate is too low. It is each grade's own, and is in bold under {level}.",
-            level=f"{1 - result.provenance.confidence:.3g}",
+            level=round(1 - result.provenance.confidence, 6),
         ),
         result.data.weight and _("Rates and shares are by weight."),
         _("The intervals and the tests use each grade's effective number of {cases}.")
