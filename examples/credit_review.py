@@ -33,6 +33,9 @@ def scored_loans():
         loans[name] = cross_val_predict(
             model, columns, loans["Status"] == "bad", cv=folds, method="predict_proba"
         )[:, 1]
+    loans["grade"] = pd.cut(
+        loans["scorecard"], [0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.65, 1], labels=list("ABCDEFG")
+    )
     return loans
 
 
@@ -46,6 +49,7 @@ def audit():
         score={"scorecard": "scorecard", "challenger": "challenger"},
         threshold=0.3,
         metric=["gini", "ks", "oe_ratio", "recall", "precision"],
+        grade="grade",
         by="Job",
         protected="age group",
         favourable="unflagged",

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
 from reportgen.api.keywords import Keywords
-from reportgen.errors import OutputError, naming_keywords, users_code
+from reportgen.errors import InputError, OutputError, flag, naming_keywords, users_code
 from reportgen.output.places import protected_by
 from reportgen.run.log import quietened
 from reportgen.run.options import audit_settings
@@ -47,6 +47,10 @@ def mistakes(data: Any = None, truth: Any = None, **options: Unpack[Keywords]) -
 
     with naming_keywords(Settings.model_fields), imports_restored():
         settings = audit_settings({"data": data, "truth": truth, **options})
+        if settings.each:
+            raise InputError(
+                f"{flag('each')} is for audits. Leave it out, or choose a period with {flag('where')}."
+            )
         check_mistakes_file(settings, protected_by(settings))
         without_history = settings.model_copy(update={"history": None})
         with quietened(settings.quiet), local_inputs(without_history) as local, users_code():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.inputs.column import Place
+from reportgen.inputs.column import Place, by_position
 from reportgen.inputs.columns.given import pandas_objects
 from reportgen.inputs.readers.table import Table
 from reportgen.settings import Settings
@@ -39,6 +39,8 @@ def identities_of(table: Table, ids: Sequence[str], settings: Settings) -> Ident
     numbers = np.arange(1, table.rows + 1) if table.numbers is None else table.numbers
     source = settings.data if settings.test is None else settings.test
     is_file = isinstance(source, str | PathLike)
+    if isinstance(source, Table):  # --each has read it already
+        is_file = source.place is not by_position
     index = table.original.index if isinstance(table.original, pd.DataFrame) else None
     if index is None and not is_file:
         of_series = _index_of_a_series(settings)

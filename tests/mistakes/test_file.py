@@ -36,6 +36,13 @@ def test_the_rows_go_to_the_file_and_to_nothing_else(command, table):
     assert not [key for key in table.key for text in texts if f'"{key}' in text or f" {key}" in text]
 
 
+def test_each_period_has_its_own_list(command, table):
+    table.assign(day=["2026-01-05", "2026-02-05"] * 30).to_csv("data.csv", index=False)
+    flags = ("--time", "day", "--each", "month", "--history", "runs", "--mistakes", "{period}.csv")
+    assert command("audit", "data.csv", *FLAGS, *flags).status == 0
+    assert set(pd.read_csv("2026-02.csv").source) == {f"line {line} of data.csv" for line in range(3, 62, 2)}
+
+
 def test_the_result_is_the_same_without_the_file(table, monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     assert reportgen.audit(table, mistakes="m.csv", **AUDIT).result == reportgen.audit(table, **AUDIT).result

@@ -34,7 +34,7 @@ from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, n_, rows, sentences
 
 FIRM, FIRM_BEYOND_THE_HEADLINE = 0.95, 0.99
-"""The confidence that a warning needs: for the headline, and for recall."""
+"""The confidence that a warning needs: for the headline; and for recall, or in a band of the score."""
 FAR_FEWER_FOUND = 0.5
 """Beyond the headline, a slice's recall must be under this share of the others'."""
 _MOST_NAMED = 3
@@ -71,7 +71,7 @@ def _expected(gap: SliceGap) -> float | None:
 
 def _is_firm(gap: SliceGap, result: Result) -> bool:
     """Returns whether the gap, and the part that difficulty does not explain, are both beyond chance."""
-    level = FIRM if gap.metric == _main_metric(result) else FIRM_BEYOND_THE_HEADLINE
+    level = FIRM if gap.metric == _main_metric(result) and not gap.is_band else FIRM_BEYOND_THE_HEADLINE
     return gap.unreliable is None and all(
         firmly_excludes(interval, 0, result, level, gap.family) for interval in (gap, _beyond_expected(gap))
     )
@@ -103,6 +103,7 @@ def _weak_slice(result: Result) -> Iterator[Concern]:
         if _is_worse_than(gap, _expected(gap), result)
         # `firmly_excludes` never goes below the audit's own confidence, so 0.5 asks for just that.
         and firmly_excludes(_beyond_expected(gap), 0, result, 0.5, gap.family)
+        and (not gap.is_band or _is_firm(gap, result))
     ]
     if weak:
         firm = [gap for gap in weak if _is_firm(gap, result)]
@@ -371,9 +372,9 @@ RULES: tuple[Rule, ...] = (
             f"on the worse side of zero, and {GAP_THAT_MATTERS}. At a threshold that you chose, a recall "
             f"under {FAR_FEWER_FOUND:.0%} of the others' counts too. A warning when the slice also falls "
             f"that far short of what its difficulty explains, by a reliable interval at {FIRM:.0%} "
-            f"({FIRM_BEYOND_THE_HEADLINE:.0%} for recall), or when --search finds a slice that is worse "
-            "than rows with like predictions. Else a note; one that only calls a slice hard does not count "
-            "against `no weak-slice`, and a band of the score gets none."
+            f"({FIRM_BEYOND_THE_HEADLINE:.0%} for recall or a band), or when --search finds a slice that is "
+            "worse than rows with like predictions. Else a note; one that only calls a slice hard does not "
+            "count against `no weak-slice`, and a band of the score gets none."
         ),
         check=_weak_slice,
         applies=lambda result: is_scored(result) and bool(result.slice_columns or result.search),
