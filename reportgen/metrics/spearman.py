@@ -8,15 +8,20 @@ import numpy as np
 from reportgen.metrics.definition import NUMBERS, Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array, Floats
-from reportgen.stats.intervals.quantiles import Ends, critical, student
+from reportgen.stats.intervals.auto import PLENTY
+from reportgen.stats.intervals.dependence import guessed_effect
+from reportgen.stats.intervals.means import jackknife_t
+from reportgen.stats.intervals.quantiles import Ends, bca, critical, student
 from reportgen.stats.intervals.route import Route
 from reportgen.stats.resampling.bootstrap import Draws
-from reportgen.stats.resampling.statistic import ROW_WEIGHT, Statistic, Tally, ratio
+from reportgen.stats.resampling.statistic import ROW_WEIGHT, Statistic, Tally, kish, ratio
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_
 
-_FEWEST_UNITS = 4
-"""The variance of Fisher's z has the units less three below the line."""
+_RICH_ROWS = 5000
+"""Near 1 the value rests on the few rows that are far out of place, and on fewer rows BCa runs short."""
+_FEWEST_ROWS = 4
+"""The variance of Fisher's z is divided by the rows less three."""
 
 
 class _Order:
@@ -76,20 +81,35 @@ class Spearman(Statistic, Route):
     def combine(self, sums: Floats) -> Floats:
         return ratio(sums[:, 1], sums[:, 0]) + 0 * self.value  # undefined where the estimate is
 
+    def is_rich(self) -> bool:
+        return bool(kish(self.row_weights) >= _RICH_ROWS)
+
     def on_a_thin_sample(self, draws: Draws, tail: float) -> Ends | None:
+        """Returns an interval that also holds BCa's, and the value with a few more rows ranked at random."""
+        bootstrap = draws.bootstrap
+        rows = bootstrap.effective_rows / float(guessed_effect(bootstrap))
+        if rows < _FEWEST_ROWS or bootstrap.effective_units < 2:
+            return None
+        ends = jackknife_t(draws, tail) if draws.parts else self._fisher_z(draws, tail, rows)
+        misses = critical(tail) ** 2
+        fall = misses / (rows + misses) * max((side.value for side in draws.sides), key=abs)
+        # A difference moves the other way if the misses are the second model's.
+        reached = draws.value - fall, draws.value + fall * bool(draws.parts)
+        ends = ends.holding(Ends(min(reached), max(reached), ends.method))
+        return ends.holding(bca(draws, tail) or ends)
+
+    def _fisher_z(self, draws: Draws, tail: float, rows: float) -> Ends:
         """Returns Fisher's z interval, by the jackknife's variance or by Bonett and Wright's (2000).
 
-        The second holds for normal data and is steady on few rows. The first knows of clusters and ties.
+        The first knows of clusters and ties. The second holds for normal data, and is steady on few rows.
         """
-        units = draws.bootstrap.effective_units
-        if draws.parts or units < _FEWEST_UNITS:
-            return None
-        nearest_to_perfect = 1 - 12 / (units**3 - units)  # with two neighbours swapped
+        nearest_to_perfect = 1 - 12 / (rows**3 - rows)  # with two neighbours swapped
         r = float(np.clip(self.value, -nearest_to_perfect, nearest_to_perfect))
-        margin = max(
-            critical(tail) * math.sqrt((1 + r**2 / 2) / (units - 3)),
-            float(student(tail, units - 1)) * math.sqrt(draws.variance) / (1 - r**2),
+        margin = (
+            float(student(tail, draws.bootstrap.effective_units - 1)) * math.sqrt(draws.variance) / (1 - r**2)
         )
+        if rows < PLENTY:
+            margin = max(margin, critical(tail) * math.sqrt((1 + r**2 / 2) / (rows - 3)))
         low, high = math.tanh(math.atanh(r) - margin), math.tanh(math.atanh(r) + margin)
         return Ends(min(low, self.value), max(high, self.value), "fisher z")
 

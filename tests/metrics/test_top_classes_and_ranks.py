@@ -42,7 +42,7 @@ def test_spearman_is_scipys_and_a_weight_repeats_its_row():
 
 def test_a_perfect_order_of_few_rows_leaves_room_for_doubt():
     found = reportgen.interval("spearman", np.arange(12) / 7, np.arange(12) / 3, resamples=50)
-    assert found.value == pytest.approx(1) and 0.8 < found.low < 0.99
+    assert found.value == pytest.approx(1) and found.low == pytest.approx(12 / (12 + 1.96**2), abs=1e-3)
 
 
 def test_spearmans_linear_form_follows_its_exact_value():
