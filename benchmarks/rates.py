@@ -67,7 +67,7 @@ def covers(rng, world, rows):
 
 def coverage(scale):
     for world in WORLDS:
-        for rows, samples in ((300, 1000), (2000, 400)):
+        for rows, samples in ((300, 1000), (2000, 1000)):
             shares = repeated(covers, round(samples * scale), world, rows).mean()
             figures = {f"`{name}`": f"{share:.1%}" for name, share in shares.items()}
             yield {"world": world, "rows": rows, "samples": round(samples * scale), **figures}
@@ -87,7 +87,7 @@ def false_warnings(scale):
     cases = [(world, 300, False) for world in WORLDS]
     cases += [(world, 5000, in_cells) for world in list(WORLDS)[1:3] for in_cells in (False, True)]
     for world, rows, in_cells in cases:
-        shares = repeated(warns, round(100 * scale), world, rows, None, in_cells).mean()
+        shares = repeated(warns, round(200 * scale), world, rows, None, in_cells).mean()
         figures = {name: f"{share:.0%}" for name, share in shares.items()}
         yield {"world": world, "policies": rows, "a row is": "a cell" if in_cells else "a policy", **figures}
 

@@ -33,7 +33,10 @@ report = reportgen.audit(
     cells,
     "Claims",
     exposure="Holders",
-    pred={"with age": rates_from("District", "Engine", "Age"), "without age": rates_from("District", "Engine")},
+    pred={
+        "with age": rates_from("District", "Engine", "Age"),
+        "without age": rates_from("District", "Engine"),
+    },
     by=["Age", "District"],
     require=["oe_ratio between 0.95 and 1.05", "gini >= 0.05"],
     title="Claim frequency for private cars",

@@ -147,7 +147,7 @@ def capital(text: str) -> str:
 def lower_first(text: str) -> str:
     """For use inside a sentence; 'ROC AUC', 'F1' and 'Brier score' keep their capitals."""
     is_ordinary_word = text[1:2].islower() or text[1:2] == " "
-    is_a_name = text.startswith(("Brier", "Matthews", "Gini", "Cohen"))
+    is_a_name = text.startswith(("Brier", "Matthews", "Gini", "Cohen", "Poisson"))
     return text[:1].lower() + text[1:] if is_ordinary_word and not is_a_name else text
 
 

@@ -8,12 +8,15 @@ from reportgen.analysis.shared.observed import tallied, tallied_by
 from reportgen.inputs.dataset import Rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.rates import pearson_dispersion
-from reportgen.result.base import Curve
+from reportgen.result.base import Curve, Interval
 from reportgen.result.rates import DoubleLift, Rates, RatesPart
 from reportgen.result.scores import Tallied
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.intervals.interval import interval_of
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.statistic import Smooth, Tally, ratio
 
-_TENTHS, _THIRDS, _LORENZ_POINTS = 10, 3, 50
+_TENTHS, _LORENZ_POINTS = 10, 50
 _MOST_RIVALS = 3
 _TOO_CLOSE = 0.1
 """Counts that miss their predictions by this share of Poisson's variance were probably known beforehand."""
@@ -30,13 +33,13 @@ def measure(context: Context) -> RatesPart:
     rivals = dict(list(context.rivals.items())[:_MOST_RIVALS])
     overall = tallied(model, bootstrap)
     assert overall is not None and model.pred is not None and rows.exposure is not None
-    tenths, thirds = (_bands(model.pred, rows, most) for most in (_TENTHS, _THIRDS))
+    tenths = _bands(model.pred, rows, _TENTHS)
     drawn = {context.reviewed: model, **rivals} if rows.truth.any() else {}
     lifts = (_double_lift(context, name, rival) for name, rival in rivals.items())
     rates = Rates(
         overall=overall,
         tenths=tallied_by(tenths, rows, model, bootstrap),
-        bands=tallied_by(thirds, rows, model, bootstrap) if thirds.any() else [],
+        tilt=_tilt(model.pred, rows.truth, bootstrap) if tenths.any() else None,
         dispersion=bootstrap.design.dispersion,
         independent_events=(overall.actual_total or 0) / bootstrap.design.dispersion,
         is_beyond_luck=pearson_dispersion(rows.truth, model.pred, rows.exposure, rows.times) < _TOO_CLOSE,
@@ -57,6 +60,27 @@ def _bands(values: Floats, rows: Rows, most: int) -> Ints:
     share_below = (exposure.cumsum() - exposure / 2) / exposure.sum()
     band = np.minimum((most * share_below).round(9).astype(np.intp), most - 1)[codes]
     return np.asarray(joined_with_neighbours(np.bincount(band, rows.times).astype(np.intp))[band])
+
+
+def _tilt(rate: Floats, truth: Floats, bootstrap: Bootstrap) -> Interval | None:
+    """Returns the mean standardised log rate of the actual events, less that of the expected ones.
+
+    That is the score of a Poisson calibration slope. One figure for all rows shows a wrong spread far sooner
+    than any band does.
+    """
+    weight = bootstrap.design.weight
+    if len(np.unique(rate[rate > 0])) < 2:
+        return None
+    rate = rate.clip(rate[rate > 0].min())
+    expected = rate if weight is None else rate * weight
+    level = np.log(rate) - np.average(np.log(rate), weights=expected)
+    level /= np.sqrt(np.average(level**2, weights=expected))
+
+    def combine(sums: Floats) -> Floats:
+        return ratio(sums[:, 0], sums[:, 1]) - ratio(sums[:, 2], sums[:, 3])
+
+    tallies = [Tally(values) for values in (truth * level, truth, rate * level, rate)]
+    return interval_of(bootstrap.run([Smooth(len(rate), weight, tallies, combine)])[0])
 
 
 def _lorenz(model: Predictions, rows: Rows) -> Curve:

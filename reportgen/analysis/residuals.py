@@ -18,6 +18,7 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, kish
 
 _MOST_BINS = 20
+_ZEROS_OF_A_COUNT = 0.05
 _COMPACT = 1.75
 """Values have no long tail if their whole range is within this many times the truths' inner range."""
 _OUT_OF_REACH = 2.5
@@ -50,10 +51,17 @@ def measure(context: Context) -> ResidualsPart:
         overall=tallied(model, bootstrap),
         bands=tallied_by(third, context.rows, model, bootstrap) if len(centres) >= 3 else [],
         is_amount=model.truth.min() >= 0,
-        is_count=model.truth.min() == 0 and not (model.truth % 1).any(),
+        is_count=_is_count(model.truth, bootstrap.design.times),
         out_of_reach=_out_of_reach(context, model.pred),
     )
     return ResidualsPart(residuals=summary)
+
+
+def _is_count(truth: Floats, times: Floats | None) -> bool:
+    """Returns whether the truths are whole, never negative, and often zero."""
+    if truth.min() != 0 or (truth % 1).any():
+        return False
+    return bool(np.average(truth == 0, weights=times) >= _ZEROS_OF_A_COUNT)
 
 
 def _out_of_reach(context: Context, predicted: Floats) -> float | None:

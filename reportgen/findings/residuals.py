@@ -6,6 +6,7 @@ from reportgen.findings.common.rule import Concern, Priority, Rule, Undecided
 from reportgen.findings.common.settling import (
     to_settle,
 )
+from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.findings.common.tallies import (
     FIRM,
     MEAN_ERROR_THAT_MATTERS,
@@ -15,6 +16,7 @@ from reportgen.findings.common.tallies import (
     if_rates,
     is_clearly_off,
     size_of_miss,
+    unless_rates,
 )
 from reportgen.result.audit import Result
 from reportgen.result.digits import percent, two_figures, with_span
@@ -26,6 +28,11 @@ from reportgen.wording import N_, _, sentences
 
 IN_A_BAND = 2.0
 """A third of the predictions must be off by this many times what matters for all of them."""
+TILT_THAT_MATTERS = 0.15
+"""With this tilt, the lowest and the highest third of the rates are each off by about a sixth."""
+EVENTS_FOR_A_TILT = 30
+"""Fewer independent events cannot show how far their own rates scatter."""
+_RECALIBRATE = N_("Recalibrate the rates on separate data.")
 
 
 def _systematic_error(result: Result) -> Iterator[Concern]:
@@ -47,10 +54,13 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
         yield Concern(
             severity="warning",
             model=result.reviewed,
-            message=_(
-                "The predictions run {how_far}: {means}.",
-                how_far=how_far_off(overall, result),
-                means=against_expected(overall, result.data),
+            message=sentences(
+                _(
+                    "The predictions run {how_far}: {means}.",
+                    how_far=how_far_off(overall, result),
+                    means=against_expected(overall, result.data),
+                ),
+                unless_rates(result),
             ),
             advice=sentences(if_rates(result), advice, _("Totals made from them will be off too.")),
             evidence=_("The mean error is {estimate}.", estimate=with_span(overall, signed=True)),
@@ -75,60 +85,90 @@ def _systematic_error(result: Result) -> Iterator[Concern]:
             evidence=_("The mean error there is {estimate}.", estimate=with_span(band, signed=True)),
         )
     elif could_be_off(overall, result):
-        raise Undecided(
-            sentences(
-                _("The mean error is {estimate}.", estimate=with_span(overall, signed=True)),
-                _("That interval may be too narrow.")
-                if overall.unreliable
-                else _("The far end of that would matter."),
-            ),
-            to_settle([doubt_about(overall, result)], result),
+        raise _unsettled(
+            _("The mean error is {estimate}.", estimate=with_span(overall, signed=True)), overall, result
         )
 
 
-def _rates_that_are_off(result: Result, rates: Rates) -> Iterator[Concern]:
-    """Yields a warning if the rates are off in total, or in a third or a tenth of the exposure."""
-
-    def is_off(tally: Tallied, least: float) -> bool:
-        return is_clearly_off(tally, result, FIRM) and size_of_miss(tally, tally.value, result) >= least
-
-    overall = rates.overall
-    evidence = _("O/E is {estimate}.", estimate=with_span(overall))
-    thirds, tenths = (
-        [band for band in bands if is_off(band, IN_A_BAND)] for bands in (rates.bands, rates.tenths)
+def _unsettled(figure: str, overall: Tallied, result: Result) -> Undecided:
+    """Returns why the `overall` tally, which `figure` states, leaves the check undecided."""
+    why = (
+        _("That interval may be too narrow.")
+        if overall.unreliable
+        else _("The far end of that would matter.")
     )
-    if is_off(overall, 1):
-        words = {"how_far": how_far_off(overall, result), "means": against_expected(overall, result.data)}
-        message = _("The predictions run {how_far}: {means}.", **words)
-        advice = _("Check that the rates are for one unit of this exposure. If so, correct their level.")
-        if rates.fits_as_counts:
-            message = _(
-                "The predictions fit as expected counts. As rates they run {how_far}: {means}.", **words
-            )
-            advice = _("If they are expected counts, divide them by the exposure and audit them again.")
-    elif thirds or tenths:
-        band = max(thirds or tenths, key=lambda band: size_of_miss(band, band.value, result))
-        message = _(
+    return Undecided(sentences(figure, why), to_settle([doubt_about(overall, result)], result))
+
+
+def _rates_that_are_off(result: Result, rates: Rates) -> Iterator[Concern]:
+    """Yields a warning if the rates are off in total, in their spread, or in a tenth of the exposure."""
+    overall = rates.overall
+    concern = _wrong_level(result, rates) or _wrong_spread(result, rates) or _wrong_tenth(result, rates)
+    if concern:
+        yield concern
+    elif could_be_off(overall, result):
+        raise _unsettled(_("O/E is {estimate}.", estimate=with_span(overall)), overall, result)
+
+
+def _wrong_level(result: Result, rates: Rates) -> Concern | None:
+    """Returns a warning if the total is off."""
+    overall = rates.overall
+    if not is_clearly_off(overall, result, FIRM) or size_of_miss(overall, overall.value, result) < 1:
+        return None
+    words = {"how_far": how_far_off(overall, result), "means": against_expected(overall, result.data)}
+    message = _("The predictions run {how_far}: {means}.", **words)
+    advice = _("Check that the rates are for one unit of this exposure. If so, correct their level.")
+    if rates.fits_as_counts:
+        message = _("The predictions fit as expected counts. As rates they run {how_far}: {means}.", **words)
+        advice = _("If they are expected counts, divide them by the exposure, or train the model with it.")
+    evidence = _("O/E is {estimate}.", estimate=with_span(overall))
+    return Concern(
+        severity="warning", model=result.reviewed, message=message, advice=advice, evidence=evidence
+    )
+
+
+def _wrong_spread(result: Result, rates: Rates) -> Concern | None:
+    """Returns a warning if O/E rises or falls with the predicted rate."""
+    tilt = rates.tilt
+    if tilt is None or tilt.value is None or tilt.unreliable or rates.independent_events < EVENTS_FOR_A_TILT:
+        return None
+    if abs(tilt.value) < TILT_THAT_MATTERS or not firmly_excludes(tilt, 0, result, FIRM):
+        return None
+    return Concern(
+        severity="warning",
+        model=result.reviewed,
+        message=_("Its rates are too far apart: the high ones are too high, and the low ones too low.")
+        if tilt.value < 0
+        else _("Its rates are too close together: the high ones are too low, and the low ones too high."),
+        advice=_(_RECALIBRATE),
+        evidence=_(
+            "O/E is {lowest} in the lowest band, and {highest} in the highest.",
+            lowest=with_span(rates.tenths[0]),
+            highest=with_span(rates.tenths[-1]),
+        ),
+    )
+
+
+def _wrong_tenth(result: Result, rates: Rates) -> Concern | None:
+    """Returns a warning on the tenth of the exposure that is furthest off, if any is."""
+
+    def miss(band: Tallied) -> float:
+        return size_of_miss(band, band.value, result) if is_clearly_off(band, result, FIRM) else 0
+
+    band = max(rates.tenths, key=miss)
+    if miss(band) < IN_A_BAND:
+        return None
+    return Concern(
+        severity="warning",
+        model=result.reviewed,
+        message=_(
             "Where it predicts a rate of about {rate}, the predictions run {how_far}: {means}.",
             rate=two_figures(band.predicted),
             how_far=how_far_off(band, result),
             means=against_expected(band, result.data),
-        )
-        advice = _(
-            "Some risks are rated too high and others too low. Recalibrate the rates on separate data."
-        )
-        evidence = _("O/E there is {estimate}.", estimate=with_span(band))
-    elif could_be_off(overall, result):
-        why = (
-            _("That interval may be too narrow.")
-            if overall.unreliable
-            else _("The far end of that would matter.")
-        )
-        raise Undecided(sentences(evidence, why), to_settle([doubt_about(overall, result)], result))
-    else:
-        return
-    yield Concern(
-        severity="warning", model=result.reviewed, message=message, advice=advice, evidence=evidence
+        ),
+        advice=_(_RECALIBRATE),
+        evidence=_("O/E there is {estimate}.", estimate=with_span(band)),
     )
 
 
@@ -139,7 +179,8 @@ RULES: tuple[Rule, ...] = (
         fires_when=(
             f"The mean error differs from zero at {FIRM:.1%}, and is at least {MEAN_ERROR_THAT_MATTERS}. A "
             f"note when only a part of the predictions, about a third by size, is off, by {IN_A_BAND:g} "
-            "times as much. For rates that is a warning, and a tenth counts too."
+            "times as much. For rates, a tenth that is so far off is a warning, and so is an O/E that "
+            f"changes by {TILT_THAT_MATTERS:.0%} for each standard deviation of the log rate."
         ),
         check=_systematic_error,
         applies=lambda result: bool(result.rates or (result.residuals and result.residuals.overall)),

@@ -12,6 +12,7 @@ from reportgen.metrics.calibration import OE_RATIO
 from reportgen.metrics.definition import RATES, Definition
 from reportgen.metrics.errors import ErrorLoss
 from reportgen.metrics.predictions import Predictions
+from reportgen.metrics.rank_metric import FEWEST_OF_A_CLASS
 from reportgen.metrics.ranking import GINI
 from reportgen.stats.arrays import Array, Floats
 from reportgen.stats.intervals.means import expanded_bca
@@ -22,9 +23,6 @@ from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.statistic import ROW_WEIGHT, Smooth, Statistic, Tally, ratio
 from reportgen.stats.threads import cached_property
 from reportgen.wording import N_, _
-
-FEWEST_WITH_EVENTS = 5
-"""With events in fewer rows than this, no interval for a ranking covers."""
 
 
 def are_counts(truth: Floats, exposure: Floats) -> bool:
@@ -64,6 +62,12 @@ def _event_sizes(design: Design) -> Floats:
     return design.dispersion * weight / design.exposure / (1 if design.times is None else design.times)
 
 
+def _size_by_skew(draws: Draws) -> float:
+    """Returns the third cumulant over the variance, which for a Poisson count is the effect of one event."""
+    influence = draws.influence
+    return float(np.sum(influence**3) / (influence @ influence)) if influence.any() else 0.0
+
+
 class ActualOverExpected(Smooth, Route):
     """The total that happened, divided by the total of rate times exposure."""
 
@@ -88,8 +92,10 @@ class ActualOverExpected(Smooth, Route):
         size = variance / draws.value if draws.value else usual_size
         events = draws.value / size
         tail = float(ndtr(-min(float(student(tail, bootstrap.effective_units - 1)), 8.0)))
-        low = gammaincinv(events, tail) if events else 0.0
-        return Ends(float(size * low), float(size * gammaincinv(events + 1, 1 - tail)), "gamma")
+        low = size * gammaincinv(events, tail) if events else 0.0
+        extra = max(size, _size_by_skew(draws))
+        mean, variance = draws.value + extra, variance + extra**2
+        return Ends(float(low), float(variance / mean * gammaincinv(mean**2 / variance, 1 - tail)), "gamma")
 
 
 class LorenzGini(Statistic, Route):
@@ -159,7 +165,7 @@ class LorenzGini(Statistic, Route):
     def doubt(self) -> str | None:
         """Returns a doubt if very few rows have an event."""
         rows = round(self.count(np.flatnonzero(self.truth)))
-        return _("only {n} of the rows have an event", n=rows) if rows < FEWEST_WITH_EVENTS else None
+        return _("only {n} of the rows have an event", n=rows) if rows < FEWEST_OF_A_CLASS else None
 
 
 def deviances(predictions: Predictions) -> Floats:
@@ -186,6 +192,13 @@ class PoissonDeviance(ErrorLoss):
 
     def _summed(self) -> list[Floats]:
         return [self._deviances]
+
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        """Returns the ends with room for one more row like the worst, which a sample often lacks."""
+        wider = super().with_unseen(ends, draws, level)
+        if draws.parts:
+            return wider
+        return replace(wider, high=max(wider.high, ends.high + level * float(draws.influence.max())))
 
     def why_it_may_flatter(self) -> None:
         return None
@@ -218,7 +231,7 @@ POISSON_DEVIANCE = Definition(
 )
 OE_OF_RATES = replace(
     OE_RATIO,
-    plain=N_("Actual total over the expected total, ideally 1"),
+    plain=N_("Actual total over the expected total"),
     tasks=RATES,
     needs="numbers",
     formula=ActualOverExpected,

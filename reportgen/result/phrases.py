@@ -28,10 +28,11 @@ def against_expected(tally: Tallied, data: DataSummary) -> str:
         if data.weight:
             rates = {"predicted": number(tally.predicted), "observed": number(tally.observed)}
             return _("it expects a rate of {predicted}, and the actual one is {observed}", **rates)
+        actual = expected(tally.actual_total) if tally.events is None else f"{tally.events:,}"
         return _(
             "the total of {truth} was {actual} where it expected {expected}",
             truth=quoted(data.truth),
-            actual=expected(tally.actual_total) if tally.events is None else f"{tally.events:,}",
+            actual=actual,
             expected=expected(tally.expected_events or 0),
         )
     if tally.label is not None:

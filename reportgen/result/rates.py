@@ -1,6 +1,6 @@
 """Records of predicted rates, against the counts or amounts that followed."""
 
-from reportgen.result.base import Curve, Part, Record
+from reportgen.result.base import Curve, Interval, Part, Record
 from reportgen.result.scores import Tallied
 
 
@@ -21,8 +21,9 @@ class Rates(Record):
     """This is the actual over the expected total of all the rows."""
     tenths: list[Tallied]
     """These are the same in up to ten bands of equal exposure, from the lowest predicted rates up."""
-    bands: list[Tallied]
-    """These are the same for the lowest, middle and highest rates, about a third of the exposure each."""
+    tilt: Interval | None
+    """The log of O/E rises by about this much for each standard deviation of the log rate. Below zero, the
+    rates are spread too widely. It is None for a single band."""
     dispersion: float
     """The truth varies this many times as much as Poisson counts would. It is at least 1 for counts."""
     independent_events: float

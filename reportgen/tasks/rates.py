@@ -50,7 +50,3 @@ class Rates(Regression):
     def row_losses(self, model: Predictions) -> Floats:
         """Returns the deviance for each unit of exposure: infinite for an event at a rate of zero."""
         return np.nan_to_num(deviances(model), nan=np.inf)
-
-    def to_compare(self, model: Predictions) -> None:
-        """Returns None: a row's error is nearly all luck, which any two models share."""
-        return None

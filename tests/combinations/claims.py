@@ -30,7 +30,8 @@ def is_on_side(result, difference, metric, side):
 
 
 def observed_over_expected(result):
-    return result.calibration and result.calibration.overall
+    record = result.calibration or result.rates
+    return record and record.overall
 
 
 def mean_error(result):
@@ -133,8 +134,8 @@ CLAIMS = {
     r"“(?P<winner>[^”]+)” is clearly better than “(?P<loser>[^”]+)”": beats_rival,
     r"is clearly the best of": has_one_best,
     r"is clearly not the best": is_beaten,
-    r"probabilities are clearly too low": lambda r, _: is_above(observed_over_expected(r), 1),
-    r"probabilities are clearly too high": lambda r, _: is_below(observed_over_expected(r), 1),
+    r"(probabilities|rates) are clearly too low": lambda r, _: is_above(observed_over_expected(r), 1),
+    r"(probabilities|rates) are clearly too high": lambda r, _: is_below(observed_over_expected(r), 1),
     r"predictions are clearly too high": lambda r, _: is_above(mean_error(r), 0),
     r"predictions are clearly too low": lambda r, _: is_below(mean_error(r), 0),
     r"clearly (more|less) sure than it should be": lambda r, _: is_wrongly_sure(r),

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+import reportgen
+
 FACTORS = ["age", "car", "region"]
 
 
@@ -21,6 +23,15 @@ def policies(rows, seed=0, level=0.3):
     rate = old * np.exp(-0.3 * (book.age - 2.5) + 0.2 * (book.region == "a") - 0.18)
     proneness = rng.gamma(1, 1, rows)  # which no model sees, and which makes the counts overdispersed
     return book.assign(rate=rate, old=old, claims=rng.poisson(rate * book.years * proneness))
+
+
+def audit(table, **options):
+    defaults = {"pred": "rate", "exposure": "years", "resamples": 500, "quiet": True}
+    return reportgen.audit(table, "claims", **defaults | options)
+
+
+def alarms(report):
+    return {finding.code: finding for finding in report.findings if finding.severity != "note"}
 
 
 def in_periods(book):

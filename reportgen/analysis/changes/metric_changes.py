@@ -25,7 +25,7 @@ OTHER_METRICS_SHARE = 0.5
 
 
 def comparable_metrics(now: Result, before: Result, metrics: Sequence[Definition]) -> list[Definition]:
-    """Returns the metrics, less those to which a threshold, costs or stray answers give another meaning."""
+    """Returns the metrics, less those whose meaning a threshold, costs, exposures or stray answers change."""
     costs = [run.provenance.settings.get("cost") for run in (now, before)]
     return [
         metric
@@ -33,6 +33,7 @@ def comparable_metrics(now: Result, before: Result, metrics: Sequence[Definition
         if now.score(metric.name)
         and before.score(metric.name)
         and not (metric.needs == "labels" and now.threshold != before.threshold)
+        and not (metric.depends_on_row_size and now.data.exposure and not are_paired(now, before))
         and not (metric.needs_costs and costs[0] != costs[1])
         and not (metric.counts_false_classes and _stray_classes(now) != _stray_classes(before))
     ]

@@ -130,11 +130,12 @@ def _prevalence(context: Context) -> Interval | None:
 def _sampling(context: Context) -> Sampling:
     """Returns what the bootstrap draws, and how many independent rows that is worth."""
     design = context.bootstrap.design
+    is_exposure_alone = context.task.has_exposure and context.dataset.sampling.weight_name is None
     return Sampling(
         unit=design.unit,
         units=design.independent_units,
         block_length=design.block_length,
-        weighted=not design.is_unweighted,
+        weighted=not design.is_unweighted and not is_exposure_alone,
         effective_rows=effective_rows(context.bootstrap, context.main_metric),
     )
 

@@ -31,9 +31,10 @@ _ROWS_THAT_TELL_MEMBERS_APART = 500
 def applies(context: Context) -> bool:
     """Returns whether there are several models, or a fitted one that may be an ensemble.
 
-    Mistakes are counted row by row, so no row may be censored.
+    Mistakes are counted row by row, so no row may be censored. With rates, a row's error is nearly all luck,
+    which any two models share.
     """
-    if context.rows.is_censored:
+    if context.rows.is_censored or context.task.has_exposure:
         return False
     has_several = len(context.dataset.models) > 1 or context.has_runs
     return context.is_labelled and (has_several or bool(context.fitted_models))

@@ -207,6 +207,8 @@ class MainMetric:
     def of(cls, scored: ScoredModel) -> "MainMetric | None":
         """Returns the first metric that is defined, preferring one with a better side; None if none is."""
         defined = [metric for metric in scored.metrics if scored.interval(metric).value is not None]
+        if scored.bootstrap.design.exposure is not None:  # periods differ in the exposure of their rows
+            defined.sort(key=lambda metric: metric.depends_on_row_size)
         usable = [metric for metric in defined if metric.better] or defined
         return cls(scored, usable[0]) if usable else None
 

@@ -156,8 +156,8 @@ def _judged_metrics(context: Context) -> list[Definition]:
     if context.main_metric is None:
         return []
     model, metric = context.predictions, context.main_metric.metric
-    # The C-index moves with the censoring, which may differ between slices.
-    is_unfair_to_slices = metric.needs_follow_up or (metric.depends_on_row_size and context.task.has_exposure)
+    # The C-index moves with the censoring, and a loss of rates with the exposures. Slices differ in both.
+    is_unfair_to_slices = metric.needs_follow_up or context.task.has_exposure
     if is_unfair_to_slices or (not metric.better and not metric.is_users):
         metric = context.task.headline(has_scores=model.score is not None)
     if metric != RECALL and not RECALL.lack(model) and _are_decisions_chosen(context):

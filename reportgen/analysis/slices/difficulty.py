@@ -76,7 +76,7 @@ class Difficulty:
         rows = ordered.repeat(min(math.ceil(_MADE_UP_ROWS / len(members)), _MOST_COPIES))
         # Multiples of the golden ratio fill 0 to 1 evenly along any stretch, so there is no luck in the draw.
         draw = (0.5 + np.arange(len(rows)) * _GOLDEN) % 1
-        if task.has_exposure and not metric.is_users:
+        if task.has_exposure:  # slices of rates are judged by the Gini, which needs only the mean count
             made_up = replace(model.take(rows), truth=np.asarray(model.pred)[rows].clip(0))
         elif self.is_stated:
             made_up = self._with_drawn_truth(rows, draw)

@@ -60,7 +60,12 @@ class Gaps:
         ]
 
     def _informative_rows(self, members: Ints) -> float:
-        """Returns a slice's weight among the slices: its rows, less those of its commonest class."""
+        """Returns a slice's weight among the slices: its rows, less those of its commonest class.
+
+        For rates it is the slice's exposure.
+        """
+        if self.design.exposure is not None and self.design.weight is not None:
+            return float(self.design.weight[members].sum())
         if not task_of(self.difficulty.model).has_classes:
             return len(members)
         if self.design.follow_up is not None:

@@ -65,8 +65,18 @@ def if_rates(result: Result) -> str | None:
     if not (result.residuals and result.residuals.is_count):
         return None
     return _(
-        "If the predictions are rates, such as claims a year, this finding does not hold: audit them with "
-        "their exposure (--exposure)."
+        "If the rows were counted over an exposure, such as years of cover, audit the predicted rates with "
+        "it (--exposure): without it this finding may not hold."
+    )
+
+
+def unless_rates(result: Result) -> str | None:
+    """Returns a caveat if the predictions of counts are off in level, as rates without their exposure are."""
+    record = result.residuals
+    if not (record and record.is_count and record.overall and is_clearly_off(record.overall, result, FIRM)):
+        return None
+    return _(
+        "That takes them for expected counts; if they are rates, such as claims a year, it does not hold."
     )
 
 

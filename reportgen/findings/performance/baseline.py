@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
 from reportgen.findings.common.settling import reliable_interval, to_settle
 from reportgen.findings.common.sizes import headroom, level
-from reportgen.findings.common.tallies import if_rates
+from reportgen.findings.common.tallies import if_rates, unless_rates
 from reportgen.findings.performance.aucs import aucs_by_model
 from reportgen.metrics.catalogue import traits_of
 from reportgen.metrics.ranking import ROC_AUC
@@ -111,14 +111,27 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
             explained_by=(*causes, INFLUENTIAL_ROWS, *lack_of_rows),
         )
         return
+    message = _(_lack_of_lead(least_lead, greatest_lead, room), description=baseline.description)
+    may_be_rates = _may_be_sound_rates(result)
     yield Concern(
-        severity="warning" if least_lead > 0 else "critical",
+        severity="warning" if least_lead > 0 or may_be_rates else "critical",
         model=result.reviewed,
-        message=_(_lack_of_lead(least_lead, greatest_lead, room), description=baseline.description),
+        message=sentences(
+            message, _("It may be a model of rates that lacks its exposure.") if may_be_rates else None
+        ),
         advice=sentences(if_rates(result), _advice_without_lead(result, ranks_well=ranks_well)),
         evidence=evidence,
         explained_by=causes,
     )
+
+
+def _may_be_sound_rates(result: Result) -> bool:
+    """Returns whether counts clearly rise with predictions whose level is off, as with rates."""
+    bands = result.residuals.bands if result.residuals and unless_rates(result) else []
+    if not bands or not all(band.ends for band in bands):
+        return False
+    margin = sum((band.high or 0) - (band.low or 0) for band in (bands[0], bands[-1])) / 2
+    return bands[-1].observed - bands[0].observed > margin
 
 
 def _advice_without_lead(result: Result, *, ranks_well: bool) -> str:

@@ -10,12 +10,15 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.columns.kept_rows import KeptRows
 from reportgen.inputs.dataset import Rows
 from reportgen.inputs.names import quote
+from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import _
 
 _FEWEST_TELLING_ROWS = 5
 _ROUNDING = 0.005
 """A rate that was rounded when it was written gives its count back to within this share."""
+_ABOUT_RIGHT, _FAR_OFF = 1.2, 3
+"""The factors by which a total is off, in a model that is in use and in one that is misread."""
 _SLOPE_OF_COUNTS, _STANDARD_ERRORS = 0.5, 3
 """On a log scale expected counts rise with the exposure at a slope of 1, and rates at one of about 0."""
 
@@ -70,11 +73,12 @@ def refuse_other_than_rates(rows: Rows, exposure_name: str) -> None:
                 f"Most predictions of {quote(name)} are negative, and a rate cannot be. If they are "
                 "logarithms, as a booster's raw scores are, give their exponentials."
             )
-        if _rise_with_exposure(model.pred, rows.exposure) and _fit_better_as_counts(model.pred, rows):
+        is_suspect = _rise_with_exposure(model.pred, rows.exposure) or _add_up_as_counts(model.pred, rows)
+        if is_suspect and _fit_better_as_counts(model.pred, rows):
             raise InputError(
-                f"The predictions of {quote(name)} seem to be expected counts, not rates: they rise in step "
-                f"with {quote(exposure_name)}, and fit the truth better as they are than multiplied by it. "
-                f"With {flag('exposure')}, give the rate for one unit: divide them by {quote(exposure_name)}."
+                f"The predictions of {quote(name)} seem to be expected counts, not rates: they fit the truth "
+                f"better as they are than multiplied by {quote(exposure_name)}. With {flag('exposure')}, "
+                f"give the rate for one unit: divide them by {quote(exposure_name)}."
             )
 
 
@@ -87,6 +91,18 @@ def _rise_with_exposure(pred: Floats, exposure: Floats) -> bool:
     slope = x @ y / (x @ x)
     error = np.sqrt(np.mean((y - slope * x) ** 2) / (x @ x))
     return bool(slope > max(_SLOPE_OF_COUNTS, _STANDARD_ERRORS * error))
+
+
+def _add_up_as_counts(pred: Floats, rows: Rows) -> bool:
+    """Returns whether the predictions add up to about the truth, which as rates they would miss by far."""
+    assert rows.exposure is not None and rows.weight is not None
+    actual, as_given, as_counts = (
+        rows.weight @ values for values in (rows.truth, pred, pred / rows.exposure)
+    )
+    if np.count_nonzero(rows.truth) < SMALLEST_GROUP or min(as_given, as_counts) <= 0:
+        return False
+    miss, miss_as_counts = np.abs(np.log([actual / as_given, actual / as_counts]))
+    return bool(miss > np.log(_FAR_OFF) and miss_as_counts < np.log(_ABOUT_RIGHT))
 
 
 def _fit_better_as_counts(pred: Floats, rows: Rows) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -27,6 +28,19 @@ def needs_arguments(function: Any) -> bool:
     return False
 
 
+def _takes_exposure(function: Any) -> bool:
+    """Returns whether the function has a parameter of that name."""
+    try:
+        return "exposure" in inspect.signature(function).parameters
+    except ValueError:  # it has no signature
+        return False
+
+
+def _for_one_unit(function: Any, features: Any) -> Any:
+    """Returns the function's expected counts for an exposure of 1, which are its rates."""
+    return function(features.copy(), exposure=np.ones(features.shape[0]))
+
+
 def wrap_function(function: Any) -> Wrapped:
     """Returns the function as a model. A method such as `predict_proba` brings its model's columns."""
     owner, method = getattr(function, "__self__", None), getattr(function, "__name__", None)
@@ -42,6 +56,7 @@ def wrap_function(function: Any) -> Wrapped:
         lambda features: function(features.copy()),  # it may change what it is given
         _("a function"),
         owner,
+        predict_rate=partial(_for_one_unit, function) if _takes_exposure(function) else None,
         names=own_names(names),
         labels=() if labels is None else tuple(np.asarray(labels).tolist()),
         scale=None if owner is None else _SCALES.get(method),

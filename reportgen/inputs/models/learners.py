@@ -197,6 +197,8 @@ def _in_our_style(model: Any, name: str, options: ModelOptions) -> Any:
 
     `--classes` names the classes of a model that has only codes for them, or nothing.
     """
+    if options.exposure is not None and isinstance(model, Wrapped) and model.predict_rate:
+        model = replace(model, predict=model.predict_rate)
     if library_of(native(model)) == "statsmodels":  # its results, or their predict method
         model = wrap_results(native(model), quote(name), options.exposure)
     model, classes = wrap_booster(model) or model, options.classes

@@ -50,6 +50,10 @@ def check_metrics(
         if _key(required) not in map(_key, metrics):
             metric = _required_metric(required, reviewed, list(metrics))
             metrics[metric.name] = metric
+    task = task_of(reviewed)
+    if task.has_exposure and any(metric.depends_on_row_size for metric in metrics.values()):
+        headline = task.headline(has_scores=False)  # it compares periods and runs, as a deviance cannot
+        metrics.setdefault(headline.name, headline)
     if target and target.costs and not COST.lack(reviewed):
         metrics.setdefault(COST.name, COST)
     return [suited_to(target, metric) if target else metric for metric in metrics.values()]

@@ -25,6 +25,8 @@ class Wrapped:
     """The labels are only 0, 1, ..., because the library keeps no others."""
     scale: Literal["probabilities", "margins"] | None = None
     """What its scores are, if its library says. Otherwise their values and --score-type decide."""
+    predict_rate: Callable[[Any], Any] | None = None
+    """It takes the place of `predict` under --exposure, for a function that asks for the exposure."""
     unclear_objective: Literal["ranking", "custom"] | None = None
     """A booster's objective that does not settle the task. "custom" means that it may be the user's own."""
     is_network: bool = False

@@ -33,7 +33,7 @@ def conclusion(result: Result) -> str | None:
 def _in_total(result: Result, rates: Rates) -> str:
     """Returns the sentence on the actual and the expected total."""
     return _(
-        "In all, {totals}: actual over expected (O/E) is {ratio}.",
+        "Actual over expected (O/E) is {ratio}: {totals}.",
         totals=against_expected(rates.overall, result.data),
         ratio=with_span(rates.overall),
     )
@@ -140,7 +140,10 @@ def _lift_chart(result: Result) -> Chart | None:
     return Chart(
         "lift",
         _("Actual and predicted rates"),
-        _("Each band has about the same exposure. Where the rates are right, the line follows the dots."),
+        _(
+            "The bands run from the lowest predicted rates to the highest. Where the rates are right, the "
+            "line follows the dots."
+        ),
         _("The actual rate with its interval, and the predicted rate, in each band of the predicted rate."),
         plot(
             Axis(_("Band of the predicted rate"), whole=True),

@@ -47,7 +47,7 @@ def interval_label(result: Result) -> str:
 
 def in_units(label: str, result: Result | None) -> str:
     """Returns an axis's label with the truth's name, if that is a number whose units the axis has."""
-    if result is None or not task_of(result).predicts_numbers:
+    if result is None or not task_of(result).predicts_numbers or task_of(result).has_exposure:
         return label
     return _("{label}, in units of {truth}", label=label, truth=quoted(clip_middle(result.data.truth, 24)))
 
