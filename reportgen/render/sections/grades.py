@@ -7,8 +7,10 @@ from reportgen.render.charts.chart import Axis, Chart, Line, named_ticks, plot
 from reportgen.render.charts.palette import INK
 from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
 from reportgen.render.shared import lookup
+from reportgen.render.shared.bars import Scale
 from reportgen.render.table import Row, columns_of, row_of, table
 from reportgen.result.audit import Result
+from reportgen.result.base import Interval
 from reportgen.result.digits import number, percent
 from reportgen.result.grades import Grade, Grading, Rates
 from reportgen.result.scores import Slice
@@ -17,6 +19,7 @@ from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, clip_middle, listed, n_, quoted, sentences
 
 _MOST_NAMED = 3
+_HIGHEST_RATIO_DRAWN = 5
 
 
 def conclusion(result: Result) -> str | None:
@@ -160,14 +163,29 @@ def predicted_text(rates: Rates) -> str:
     return _("n/a") if rates.predicted is None else f"{number(100 * rates.predicted)}%"
 
 
+def over_predicted(rates: Rates) -> Interval | None:
+    """Returns the observed rate over the predicted one. Unlike the rates, these suit one scale of bars."""
+    if not rates.predicted:
+        return None
+    value, low, high = (rate / rates.predicted for rate in (rates.observed, rates.low, rates.high))
+    return Interval(value=value, low=low, high=high)
+
+
+def scale_of_bars(result: Result) -> Scale:
+    """Returns a track that holds the grades' ratios. The wide interval of a safe grade may run off it."""
+    ratios = [ratio.value or 0 for ratio in map(over_predicted, result.grades) if ratio]
+    return Scale(0, min(max(2, math.ceil(max(ratios, default=0))), _HIGHEST_RATIO_DRAWN))
+
+
 def footnote(result: Result, grading: Grading) -> str:
     """Returns how to read the table, and what it leaves out."""
     is_adjusted = any(not math.isclose(grade.effective_n, grade.n, rel_tol=1e-6) for grade in result.grades)
     return sentences(
         grading.total.predicted is not None
         and _(
-            "The predicted rate, the upright line, is the mean probability. Jeffreys' p is one-sided, "
-            "and small where that rate is too low. It is each grade's own, and is in bold under {level}.",
+            "The predicted rate is the mean probability. The bars are the observed rate over it, with a line "
+            "at 1. Jeffreys' p is one-sided, and small where the predicted rate is too low. It is each "
+            "grade's own, and is in bold under {level}.",
             level=round(1 - result.provenance.confidence, 6),
         ),
         result.data.weight and _("Rates and shares are by weight."),
@@ -184,6 +202,14 @@ def footnote(result: Result, grading: Grading) -> str:
     )
 
 
+def _no_departure(grading: Grading) -> str | None:
+    """Returns that no grade departs from its predicted rate, if every grade could be tested."""
+    is_tested = [tally.adjusted and not tally.unreliable for tally in grading.calibration]
+    if not is_tested or not all(is_tested) or grading.too_small:
+        return None
+    return _("No grade departs from its predicted rate beyond chance.")
+
+
 def _on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str | None]:
     """Yields the gravest thing that the back-test found and no finding says, or else its outcome."""
     grading = result.grading
@@ -191,8 +217,8 @@ def _on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str | No
         return
     if reversal := _clear_reversal(grading):
         yield reversal
-    elif grading.total.predicted is not None and not any(is_off(result, grade) for grade in result.grades):
-        yield _proven_departure(grading) or _("No grade departs from its predicted rate beyond chance.")
+    elif not any(is_off(result, grade) for grade in result.grades):
+        yield _proven_departure(grading) or _no_departure(grading)
 
 
 def charts(result: Result) -> Iterator[Chart]:
@@ -202,10 +228,10 @@ def charts(result: Result) -> Iterator[Chart]:
         return
     places = tuple(map(float, range(len(grades))))
     observed, low, high = zip(*((grade.observed, grade.low, grade.high) for grade in grades), strict=True)
-    marks = [Line(places, observed, low, high, marker="dot", label=_("Observed"))]
+    marks = [Line(places, observed, low, high, marker="dot", label=_("observed"))]
     if predicted := tuple(grade.predicted for grade in grades if grade.predicted is not None):
         marks.append(
-            Line(places, predicted, colour=INK, dashes="dotted", marker="cross", label=_("Predicted"))
+            Line(places, predicted, colour=INK, dashes="dotted", marker="cross", label=_("predicted"))
         )
     ticks = named_ticks([clip_middle(grade.grade, 12) for grade in grades])
     yield Chart(
