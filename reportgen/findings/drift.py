@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from reportgen.findings.breaks import breaks_that_stand
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import in_both_runs, to_settle
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.breaks import BROKEN_INPUT
 from reportgen.result.digits import number, p_value, percent
 from reportgen.result.drift import (
     DRIFT_ERROR_RATE,
@@ -21,6 +23,10 @@ from reportgen.wording import N_, _, listed, quoted, rows, sentences
 PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
 """The PSI above its noise from which a column has moved, and from which the outputs of unlabelled rows
 differ."""
+_GROWTH_THAT_IS_NEWS = 3
+"""A shift that the last run had too is news again once its PSI is so many times as large."""
+_LOSS_THAT_MATTERS = 0.03
+"""A shift accounts for the loss from this share of it."""
 _SMOOTHING = 1e-3
 """Added to both shares of a bin, so that an empty bin has a finite logarithm."""
 _PRINTS_AS_ALL = 0.9995
@@ -38,6 +44,37 @@ def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list
         if drift.p_value * len(drifts) < DRIFT_ERROR_RATE
         and drift.psi - drift.noise >= (of_output if drift.is_output else PSI_THAT_MATTERS)
     ]
+
+
+def _is_news(drift: Drift) -> bool:
+    """Returns whether the last run did not have this shift, or had a far smaller one."""
+    last = drift.last_psi or 0
+    return last < PSI_THAT_MATTERS or drift.psi - drift.noise >= _GROWTH_THAT_IS_NEWS * last
+
+
+def _added_loss(drift: Drift) -> float:
+    """Returns the share of the loss that the shift accounts for, or 0 if that is slight or unknown."""
+    return drift.added_loss if drift.added_loss and drift.added_loss >= _LOSS_THAT_MATTERS else 0
+
+
+def _compared(result: Result) -> list[Drift]:
+    """Returns the drifts that tell of the cases. On the very same cases, the output's does not."""
+    since = result.since_reference or result.since_last_run
+    return [drift for drift in result.drift if not (drift.is_output and since and since.is_paired)]
+
+
+def shifts_of_cases(result: Result) -> list[Drift]:
+    """Returns the clear shifts: the new ones first, then those that account for most loss, then the largest.
+
+    A broken input is no shift of the cases, and nor is the output that follows from it.
+    """
+    broken = {found.column for found in breaks_that_stand(result) if not found.is_waived}
+    moved = [
+        drift
+        for drift in _moved(_compared(result))
+        if not (broken if drift.is_output else drift.column in broken)
+    ]
+    return sorted(moved, key=lambda drift: (not _is_news(drift), -_added_loss(drift)))
 
 
 def _name(drift: Drift) -> str:
@@ -92,6 +129,19 @@ def _how_it_moved(drift: Drift) -> str:
     return _(message, usual=quoted(drift.apart_from), **_largest_move(drift))
 
 
+def _weight_of(drift: Drift, result: Result) -> str | None:
+    """Returns a sentence on why the leading shift matters, or that it is no news."""
+    if not _is_news(drift):
+        return _("It had shifted in the last run too.")
+    if not _added_loss(drift):
+        return None
+    if result.data.scored == "unlabelled":
+        message = N_("That accounts for about {share} of the errors that the model itself expects.")
+    else:
+        message = N_("That accounts for about {share} of the model's error.")
+    return _(message, share=percent(round(min(_added_loss(drift), 1), 2)))
+
+
 def _how_they_differ(drift: Drift) -> str:
     """Returns a sentence on how the rows without an outcome differ from the others in this column."""
     if drift.apart_from is not None or drift.newly_holds:
@@ -132,10 +182,8 @@ def _needs_of(drifts: Sequence[Drift], result: Result) -> Needs:
 
 def _population_shift(result: Result) -> Iterator[Concern]:
     """Yields a warning if the model's output or a watched column has clearly shifted."""
-    since = result.since_reference or result.since_last_run
-    # On the very same cases, other outputs come from the model.
-    drifts = [drift for drift in result.drift if not (drift.is_output and since and since.is_paired)]
-    moved = _moved(drifts)
+    drifts, of_cases = _compared(result), shifts_of_cases(result)
+    moved = of_cases or _moved(drifts)
     if not moved:
         # A new model's output says nothing of the cases, so watched columns can answer without it.
         lacking = [column for column in result.uncompared if not (column.is_output and result.drift)]
@@ -160,6 +208,7 @@ def _population_shift(result: Result) -> Iterator[Concern]:
             _how_it_moved(first),
             first.new_labels
             and _("It has new values: {labels}.", labels=listed(map(quoted, first.new_labels), 3)),
+            _weight_of(first, result),
             moved[1:] and _("Also changed: {columns}.", columns=listed(map(_name, moved[1:]), 3)),
         ),
         advice=_(
@@ -167,6 +216,7 @@ def _population_shift(result: Result) -> Iterator[Concern]:
             "such cases."
         ),
         evidence=_evidence(moved),
+        explained_by=() if of_cases else (BROKEN_INPUT,),
     )
 
 
@@ -232,7 +282,8 @@ RULES: tuple[Rule, ...] = (
         fires_when=(
             "The model's output, or a column of --watch, differs from the fixed point's with a chance "
             f"under {DRIFT_ERROR_RATE} over all the columns, and its PSI is {PSI_THAT_MATTERS} or more "
-            "above its noise. It gives no answer while a watched column has no earlier values."
+            "above its noise. It gives no answer while a watched column has no earlier values. A broken "
+            "input is reported as `broken-input` instead, and still fails `no population-shift`."
         ),
         check=_population_shift,
         applies=lambda result: bool(result.drift or result.uncompared),

@@ -1,12 +1,13 @@
 """The runs that today's is set against: the last one, and a fixed point."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
-from reportgen.history.runs import is_repeat
+from reportgen.history.runs import has_break, is_repeat
 from reportgen.history.store import (
     Entry,
     check_period,
@@ -98,24 +99,37 @@ class Earlier:
         """Returns the runs of today's --model-version, the oldest first."""
         return filter(None, (opened(entry.file) for entry in self.entries if entry.version == self.version))
 
+    def for_columns(self, now: Result, fixed: Sequence[Result]) -> Iterator[Result]:
+        """Returns the runs that a column may be compared with, in the order of preference.
+
+        After the `fixed` point come this version's runs, the first first, and then all runs, the latest
+        first. One with a broken input is no standard.
+        """
+        stored = chain(self.of_this_version(), self.latest_first())
+        return chain(fixed, (run for run in stored if not (is_repeat(now, run) or has_break(run))))
+
     def baseline_for(self, now: Result) -> list[Result]:
         """Returns the fixed point; without one the last run, if it asks the same question on other rows."""
         fixed_point = self.fixed_point(now)
         if fixed_point:
             return fixed_point
         last = self.run_to_compare(now)
-        return [last] if last and last.is_like(now) and not is_repeat(now, last) else []
+        if last is None or is_repeat(now, last) or has_break(last):
+            return []
+        return [last] if last.is_like(now) else []
 
     def fixed_point(self, now: Result) -> list[Result]:
         """Returns the reference; else this version's first runs that are like `now`, up to any drop.
 
-        A run counts if it has a profile and sound outcomes, and its data differ from today's and from those
-        of the runs already chosen.
+        A run counts if it has a profile, sound outcomes and no broken input, and its data differ from today's
+        and from those of the runs already chosen.
         """
         if self.reference:
             return [self.reference]
         first_runs: list[Result] = []
         for run in self.of_this_version():
+            if has_break(run):
+                continue
             if first_runs and has_drop(run.findings):
                 break
             has_same_data = any(run.has_data_of(other) for other in (now, *first_runs))

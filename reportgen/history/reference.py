@@ -128,6 +128,8 @@ class Reference:
         settings = self.settings
         plain = {name: Settings.model_fields[name].default for name in (*_NOT_FOR_A_REFERENCE, *_OF_REFITS)}
         plain["explain"] = 0
+        if settings.watch:  # a watched column may break within one slice
+            del plain["by"]
         if settings.estimator is not None:
             # A recipe learns from DATA, and the reference is a test set for it.
             return settings.model_copy(update=plain | {"test": settings.reference, "refits": 2})
@@ -138,6 +140,13 @@ class Reference:
 
         It is never paired with --truth-from by position, since nothing shows that those are its cases.
         """
+        if settings.by:  # the reference need not have today's slices
+            with suppress(InputError):
+                return self._with_some_truth(settings, today)
+        return self._with_some_truth(settings.model_copy(update={"by": ()}), today)
+
+    def _with_some_truth(self, settings: Settings, today: Result | None) -> Result:
+        """Returns the figures from the first way of finding the table's truth that works."""
         without_truth_from = settings.model_copy(update={"truth_from": None})
         if settings.truth_from is not None and settings.id is not None:
             for attempt in (without_truth_from, settings):

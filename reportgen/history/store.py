@@ -260,6 +260,9 @@ def _main_figures(result: Result) -> Result:
         "items",
         "since_last_run",
         "since_reference",
+        "drop_criteria",
+        "breaks",
+        "requirements",
     )
     calibration = result.calibration
     if calibration:
@@ -281,7 +284,7 @@ def _main_figures(result: Result) -> Result:
             for refit in result.refits
         ],
         calibration=calibration,
-        drift=[drift for drift in result.drift if drift.is_output],
+        drift=[drift.model_copy(update={"bins": [], "before": [], "now": []}) for drift in result.drift],
     )
 
 

@@ -23,6 +23,26 @@ class Relation(Record):
     outcomes: list[list[float]]
     """Each group has the share of each class, or for numbers the mean, absolute and squared error."""
     is_probability: bool = False
+    correlation: float | None = None
+    """With clusters, the outcomes of two rows in one correlate this much, given their predictions."""
+
+
+class Stratum(Record):
+    """The labelled rows in some bins of a watched column."""
+
+    bins: list[int]
+    """These are places among the shares of the column's distribution."""
+    share: float
+    surprises: list[float]
+    """Its outcomes differ from those of like predictions by these means, in standard deviations."""
+    relation: Relation
+
+
+class Strata(Record):
+    """How the truth went with the predictions within each part of one watched column."""
+
+    column: str
+    strata: list[Stratum]
 
 
 class Sketch(Record):
@@ -44,6 +64,8 @@ class Profile(Record):
     watched: list[Distribution] = []
     """These are the distributions of the columns of --watch."""
     relation: Relation | None = None
+    strata: list[Strata] = []
+    """These are kept for the few watched columns on which the outcomes depend most."""
     sketch: Sketch | None = None
     signature: list[int] = []
     """These are sums of signs that the cases' ids give. Two runs' sums agree as far as their cases do."""
@@ -56,6 +78,8 @@ class Expected(Interval):
     """
 
     metric: str
+    allows_for: str | None = None
+    """The earlier rows were reweighted to today's values of this watched column."""
 
 
 class Change(Interval):
@@ -70,7 +94,7 @@ class Change(Interval):
     unadjusted: Range | None = None
     """These ends are for this metric alone. A requirement is judged on them."""
     population: float | None = None
-    """The change in the predictions themselves explains this part."""
+    """The change in the cases explains this part."""
     model: Interval | None = None
     """This is the rest, on which a drop is judged. It is None where this metric's change cannot be split."""
 
@@ -108,6 +132,8 @@ class SinceLastRun(Record):
     notes: list[str] = []
     """The reader needs these sentences beside the changes, as on a damaged run that was passed over."""
     changes: list[Change] = []
+    allows_for: str | None = None
+    """The population's part of each change also allows for the shift in this watched column."""
     new_findings: list[Code] = []
     """This run has findings with these codes, and the earlier one had not."""
     gone_findings: list[Code] = []

@@ -66,6 +66,11 @@ class Drift(Record):
     """If the column was empty before, it now holds this."""
     against: str | None = None
     """This is the earlier run's period, source or date."""
+    last_psi: float | None = None
+    """The last run found this PSI above its noise, if it compared the column."""
+    added_loss: float | None = None
+    """The shift accounts for this share of the model's mean loss. Without outcomes, that is the loss which
+    its probabilities lead one to expect."""
 
     @property
     def part(self) -> str | None:

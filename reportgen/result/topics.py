@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from reportgen.result.boosting import BoostingPart
+from reportgen.result.breaks import BreaksPart
 from reportgen.result.calibration import CalibrationPart
 from reportgen.result.case_counts import CaseCountsPart
 from reportgen.result.changes import ChangesPart
@@ -40,6 +41,7 @@ from reportgen.result.timeline import TimelinePart
 
 
 class Topics(
+    BreaksPart,
     LeakagePart,
     ChangesPart,
     DriftPart,

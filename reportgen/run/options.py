@@ -16,6 +16,7 @@ from reportgen.inputs.names import did_you_mean
 from reportgen.inputs.provenance import current_time
 from reportgen.inputs.tensors import is_tensor, without_tensors
 from reportgen.output.places import check_local
+from reportgen.result.breaks import BROKEN_INPUT
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA
 from reportgen.result.drift import POPULATION_SHIFT
 from reportgen.run.config import PATH_OPTIONS
@@ -231,7 +232,8 @@ def _requirement_mistakes(given: Mapping[str, Any]) -> Iterator[str]:
         is_against_last_run = isinstance(criterion, Difference) and criterion.against is None
         needs_history = code == STALE_DATA or is_against_last_run
         needs_history_or_reference = (
-            code in (PERFORMANCE_DROP, POPULATION_SHIFT) or (criterion.metric or "").lower() == PSI
+            code in (PERFORMANCE_DROP, POPULATION_SHIFT, BROKEN_INPUT)
+            or (criterion.metric or "").lower() == PSI
         )
         if code and code not in _CODES:
             hint = did_you_mean(code, [*_CODES, "critical", "warnings"]) or f"Use: {', '.join(_CODES)}."

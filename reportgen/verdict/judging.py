@@ -8,6 +8,7 @@ from reportgen.findings.changes import leading_metric
 from reportgen.findings.common.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval, Severity
+from reportgen.result.breaks import BROKEN_INPUT
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, SinceLastRun
 from reportgen.result.digits import with_span
 from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT
@@ -32,7 +33,7 @@ from reportgen.verdict.requirements import (
 )
 from reportgen.wording import N_, _, listed, n_, sentences
 
-_HISTORY_CODES = (STALE_DATA, PERFORMANCE_DROP, POPULATION_SHIFT)
+_HISTORY_CODES = (STALE_DATA, PERFORMANCE_DROP, POPULATION_SHIFT, BROKEN_INPUT)
 """The checks that need an earlier run or a reference."""
 
 _BOUNDS = {
@@ -263,6 +264,8 @@ def _judge_check(result: Result, code: Code, none_found: str) -> Judgement:
     check = next((check for check in result.checks if check.code == code), None)
     if check is None:
         return _judge_absent_check(result, code)
+    if check.status == "explained" and code == POPULATION_SHIFT:  # the column has moved, whatever the cause
+        return Judgement("fail", _("The audit found {items}.", items=BROKEN_INPUT))
     if check.status in ("skipped", "explained"):
         return Judgement(
             "inconclusive", _("The check gave no answer: {reason}.", reason=clause(check.reason))
@@ -284,6 +287,8 @@ def _judge_absent_check(result: Result, code: Code) -> Judgement:
     if result.data.scored == "unlabelled" and rule.labels != "none":
         return _without_outcomes(result, "")
     is_first_run = result.provenance.has_history and result.since_last_run is None
+    if code == BROKEN_INPUT and not result.column_summaries:
+        return Judgement("inconclusive", _("No column is watched."))
     if code in _HISTORY_CODES and is_first_run and (code == STALE_DATA or not result.since_reference):
         if result.later_periods:
             return _before_the_history(result)

@@ -168,11 +168,12 @@ def test_bins_have_short_names():
 def test_no_share_of_one_row_is_given_or_follows_from_the_others(is_rare_now, rare):
     tables = [loans(k, 300).assign(diagnosis=[rare] * k + ["common"] * (300 - k)) for k in (90, 1)]
     for table in tables if is_rare_now else tables[::-1]:
-        report = run(table, watch="diagnosis", history="runs")
+        report = run(table, watch="diagnosis", history="runs", waive="broken-input=The ward has changed.")
     assert "fewer than ten" in message(report, "population-shift")
     for path in Path("runs").glob("*.json"):
         result = reportgen.load(path).result
         shares = [x for one in result.drift for x in one.before + one.now] + result.profile.watched[0].shares
+        shares += [x for one in result.column_summaries for x in (one.gaps, *one.commonest.values())]
         assert not any(0 < (x or 0) < 10 / 300 or 290 / 300 < (x or 0) < 1 for x in shares)
 
 

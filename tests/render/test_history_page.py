@@ -23,9 +23,9 @@ def test_it_shows_trends_verdicts_links_and_skipped_files():
     assert "performance-drop" in page.text and "000003.json: it was cut short" in page.text
     assert [link["href"] for link in page.all("a")] == ["reports/8.html", "reports/1.html"]
     (chart,) = trends_of(runs).charts()
-    trend, failures, began = chart.plots[0].marks
+    trend, failures, began, tint = chart.plots[0].marks
     assert trend.y == (0.9, 0.85) and trend.low == pytest.approx((0.88, 0.83))
-    assert failures.x == (1,) and began.x == 1
+    assert failures.x == (1,) and began.x == 1 and tint.ends == (0.6, 1.4)
 
 
 def test_a_run_with_another_truth_is_listed_but_not_joined_to_the_trend():
@@ -59,3 +59,12 @@ def test_no_runs_and_no_such_format():
 )
 def test_it_says_what_should_be_done(latest, step):
     assert step in Page(render_history([week(1), week(8, **latest)], [], ".html").decode()).text
+
+
+@pytest.mark.parametrize(("doubt", "words"), [(None, "is clearly better"), ("too few days", "seems better")])
+def test_only_a_reliable_change_is_called_clear(doubt, words):
+    change = interval(
+        0.05, 0.02, 0.08, metric="roc_auc", before=0.85, now=0.9, outcome="better", unreliable=doubt
+    )
+    since = {"previous_created": "2026-03-01T08:00:00Z", "changes": [change]}
+    assert words in trends_of([week(1, 0.85), week(8, since_last_run=since)]).conclusion

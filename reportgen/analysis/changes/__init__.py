@@ -30,7 +30,11 @@ def compare(context: Context, now: Result, earlier: Earlier) -> ChangesPart:
     expected = []
     # Earlier scores imply nothing here if the runs differ in what they measure.
     if context.has_predictions and baseline_runs and not baseline_runs[0].differences_from(now):
-        expected = MetricChanges(now, baseline_runs, context.metrics).expected(context.outputs)
+        outputs = context.outputs
+        broken = {found.column for found in now.breaks if not (found.is_waived or found.may_be_population)}
+        sound = {name: values for name, values in outputs.rows.watched.items() if name not in broken}
+        comparison = MetricChanges(now, baseline_runs, context.metrics)
+        expected = comparison.allowing_for(sound, outputs.bootstrap).expected(outputs)
     since_last = since_last_run(context, now, earlier, last)
     return ChangesPart(
         drop_criteria=now.drop_criteria,

@@ -1,14 +1,17 @@
 """Each metric's change since earlier runs, split into the population's part and the model's."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from reportgen.analysis.changes.relation import Implied, implied_by
+from reportgen.analysis.changes.strata import Shift, shifts_since
+from reportgen.analysis.shared.distributions import Values
 from reportgen.analysis.shared.outputs import Outputs
 from reportgen.analysis.shared.scoring import ScoredModel
+from reportgen.history.runs import has_break
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.audit import Result
@@ -19,6 +22,7 @@ from reportgen.stats.intervals.compare import at_level, independent_difference, 
 from reportgen.stats.intervals.quantiles import critical, student
 from reportgen.stats.intervals.retraining import with_margins_of
 from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.wording import _
 
 OTHER_METRICS_SHARE = 0.5
 """The headline has the whole error rate to itself; all other metrics share this much more of it."""
@@ -58,6 +62,24 @@ class MetricChanges:
     now: Result
     runs: Sequence[Result]
     metrics: Sequence[Definition]
+    shifts: Mapping[int, Shift] = field(default_factory=dict)
+    """The shift in the one watched column that is allowed for, by the place of each run that can show it."""
+
+    @property
+    def column(self) -> str | None:
+        """The watched column that is allowed for."""
+        return next((shift.column for shift in self.shifts.values()), None)
+
+    def allowing_for(self, watched: Mapping[str, Values], bootstrap: Bootstrap) -> "MetricChanges":
+        """Returns the comparison that allows for the column whose clear shift moves the outcomes most."""
+        shifts: dict[str, dict[int, Shift]] = {}
+        for place, run in enumerate(self.runs):
+            if run.profile and self._can_imply(run):
+                for shift in shifts_since(run.profile, watched, bootstrap):
+                    shifts.setdefault(shift.column, {})[place] = shift
+        clear = [of_runs for of_runs in shifts.values() if any(shift.is_clear for shift in of_runs.values())]
+        largest = max(clear, key=lambda of_runs: sum(shift.effect for shift in of_runs.values()), default={})
+        return MetricChanges(self.now, self.runs, self.metrics, largest)
 
     def expected(self, outputs: Outputs) -> list[Expected]:
         """Returns the scores that the earlier runs imply for these predictions, without their outcomes.
@@ -66,6 +88,7 @@ class MetricChanges:
         """
         tables = self._implied(outputs.predictions, outputs.bootstrap)
         usable = [(run, table) for run, table in zip(self.runs, tables, strict=True) if table]
+        is_broken = any(not found.is_waived for found in self.now.breaks)
         expected_scores = []
         for metric in self.metrics:
             implied = self._implied_score(tables, metric)
@@ -83,7 +106,8 @@ class MetricChanges:
                     low=max(low, lowest),
                     high=min(high, highest),
                     method="implied",
-                    unreliable=implied.unreliable,
+                    unreliable=_("an input seems broken") if is_broken else implied.unreliable,
+                    allows_for=self.column,
                 )
             )
         return expected_scores
@@ -91,7 +115,8 @@ class MetricChanges:
     def changes(self, scored: ScoredModel | None, error_share: float = 1) -> list[Change]:
         """Returns the change of each metric that all the runs have with the same meaning.
 
-        The model's part of a change is tested at `error_share` of the error rate.
+        The model's part of a change is tested at `error_share` of the error rate. Without `scored`, the
+        model answers for the whole change.
         """
         metrics = list(self.metrics)
         for run in self.runs:
@@ -182,18 +207,21 @@ class MetricChanges:
     def _implied(
         self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool = False
     ) -> list[Implied | None]:
-        """Returns the outcomes that each run implies for these predictions; None for a run that cannot say.
-
-        Only the same model's earlier runs say what its outputs mean.
-        """
+        """Returns the outcomes that each run implies for these predictions; None if it cannot say."""
         tables = []
-        for run in self.runs:
-            relation = run.profile.relation if run.profile else None
-            if relation and not model.runs and run.has_classes_of(self.now) and run.has_model_of(self.now):
+        for place, run in enumerate(self.runs):
+            relation = run.profile.relation if run.profile and not model.runs else None
+            if relation and place in self.shifts:
+                tables.append(self.shifts[place].implied(model, bootstrap, by_truth=by_truth))
+            elif relation and self._can_imply(run):
                 tables.append(implied_by(relation, model, bootstrap, by_truth=by_truth))
             else:
                 tables.append(None)
         return tables
+
+    def _can_imply(self, run: Result) -> bool:
+        """Returns whether the run says what today's outputs mean: it is the same model's, on sound inputs."""
+        return run.has_classes_of(self.now) and run.has_model_of(self.now) and not has_break(run)
 
     def _implied_score(self, tables: Sequence[Implied | None], metric: Definition) -> Interval | None:
         """Returns the metric's true value under each run's implied outcomes, pooled."""
@@ -219,7 +247,7 @@ class MetricChanges:
         before = self._score_of_fit(run, metric)
         of_true_score = _margin(table.interval(metric, before, is_of_these_rows=False))
         if table.drawn is None:  # outcomes cannot be drawn, so the earlier margin is scaled to these rows
-            return of_true_score * math.sqrt(run.rows / rows)
+            return of_true_score / table.reweighting * math.sqrt(run.rows / rows)
         of_these_rows = _margin(table.interval(metric, before, is_of_these_rows=True))
         return math.sqrt(max(of_these_rows**2 - of_true_score**2, 0))
 

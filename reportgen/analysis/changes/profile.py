@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.changes.relation import relation_of
+from reportgen.analysis.changes.strata import strata_of
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.distributions import distribution_of
 from reportgen.analysis.shared.judged import judged_recipes
@@ -34,10 +35,13 @@ def profile_of(context: Context) -> Profile:
     ]
     if not context.is_labelled:
         return Profile(output=output, watched=watched)
+    model, bootstrap = context.predictions, context.bootstrap
+    relation = relation_of(model, bootstrap)
     return Profile(
         output=output,
         watched=watched,
-        relation=relation_of(context.predictions, context.bootstrap),
+        relation=relation,
+        strata=strata_of(model, bootstrap, relation, context.rows.watched, watched) if relation else [],
         sketch=_sketch_of_judged(context),
         signature=_signature(context.rows),
     )

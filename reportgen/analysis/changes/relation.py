@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, ndtri
 
-from reportgen.analysis.shared.distributions import independent_rows
+from reportgen.analysis.shared.design_effects import correlation_at, rows_at, rows_for_means
 from reportgen.analysis.shared.histograms import at_ranks, equal_count_bins, risk_groups
 from reportgen.errors import InputError
 from reportgen.metrics.definition import Definition
@@ -41,7 +41,7 @@ _DRAWS_OF_A_FUNCTION, _MOST_ROWS_OF_A_FUNCTION = 40, 20_000
 """The limits for a user's own metric, which is called once for each draw."""
 
 
-def _has_curve(model: Predictions) -> bool:
+def has_curve(model: Predictions) -> bool:
     """Returns whether the model has a binary score, along which the event's chance is a curve."""
     return model.score is not None and model.score.ndim == 1
 
@@ -50,7 +50,7 @@ def _level(model: Predictions) -> Floats:
     """Returns each row's output on the scale of the relation: log odds for a binary probability."""
     stated = task_of(model).stated(model)
     assert stated is not None
-    return log_odds(stated).clip(-15, 15) if model.is_probability and _has_curve(model) else stated
+    return log_odds(stated).clip(-15, 15) if model.is_probability and has_curve(model) else stated
 
 
 def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
@@ -62,7 +62,45 @@ def _label_cells(model: Predictions, cuts: Sequence[float]) -> Ints:
     )
 
 
-def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
+def groups_of(
+    model: Predictions, design: Design, like: Relation | None = None, score_groups: int = _SCORE_GROUPS
+) -> tuple[Ints, list[float] | None]:
+    """Returns each row's group of like predictions, and for labels the cuts, which are those of `like`."""
+    if not model.n_classes or has_curve(model):
+        return _level_cells(model, design.known_times, score_groups), None
+    cuts = like.levels if like else _confidence_cuts(model, design)
+    return _label_cells(model, cuts), cuts
+
+
+def surprises(model: Predictions, group: Ints, weight: Floats) -> list[Floats]:
+    """Returns standardised series of how each row's outcome differs from those in its group.
+
+    For numbers they are of the error and its size, for a score of the event and its slope, and for labels of
+    being right.
+    """
+
+    def centred(values: Array) -> Floats:
+        means = np.bincount(group, weight * values) / np.maximum(np.bincount(group, weight), 1e-300)
+        return np.asarray(values - means[group])
+
+    if not model.n_classes:
+        errors = residuals(model)
+        series = [centred(errors), centred(np.abs(errors))]
+    elif has_curve(model):
+        event = centred(model.truth)
+        series = [event, event * (group - np.average(group, weights=weight * event**2 + 1e-300))]
+    else:
+        series = [centred(model.truth == model.pred)]
+    return [values / (np.sqrt(np.average(values**2, weights=weight)) or 1) for values in series]
+
+
+def relation_of(
+    model: Predictions,
+    bootstrap: Bootstrap,
+    *,
+    like: Relation | None = None,
+    score_groups: int = _SCORE_GROUPS,
+) -> Relation | None:
     """Returns the outcomes in groups of rows with like predictions, or None if there are no such.
 
     For classes, a group's outcomes are the share of each class. For numbers they are the mean error, the mean
@@ -71,10 +109,8 @@ def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
     classes, design = model.n_classes, bootstrap.design
     if model.runs or not task_of(model).is_of_one_value or classes > MOST_CLASSES:
         return None
-    is_by_level = not classes or _has_curve(model)
-    cuts = [] if is_by_level else _confidence_cuts(model, design)
-    cell = _level_cells(model, design.known_times) if is_by_level else _label_cells(model, cuts)
-    width = 0 if is_by_level else classes * (len(cuts) + 1)
+    cell, cuts = groups_of(model, design, like, score_groups)
+    width = 0 if cuts is None else classes * (len(cuts) + 1)
     weight = np.ones(len(model)) if design.weight is None else design.weight
     cell_weight = np.bincount(cell, weight, width).astype(float)
 
@@ -86,21 +122,23 @@ def relation_of(model: Predictions, bootstrap: Bootstrap) -> Relation | None:
     else:
         errors = residuals(model)
         outcomes = [means(errors), means(np.abs(errors)), means(errors**2)]
+    rows = rows_for_means(bootstrap, surprises(model, cell, weight) if design.unit == "clusters" else [])
     return Relation(
-        levels=means(_level(model)).tolist() if is_by_level else cuts,
-        rows=(cell_weight * independent_rows(bootstrap) / cell_weight.sum()).tolist(),
+        levels=means(_level(model)).tolist() if cuts is None else cuts,
+        rows=(cell_weight * rows / cell_weight.sum()).tolist(),
         outcomes=np.transpose(outcomes).tolist(),
         is_probability=model.is_probability,
+        correlation=correlation_at(bootstrap, rows),
     )
 
 
-def _level_cells(model: Predictions, times: Floats | None) -> Ints:
+def _level_cells(model: Predictions, times: Floats | None, score_groups: int) -> Ints:
     """Returns each row's group by the size of its predicted number or binary score."""
     stated = task_of(model).stated(model)
     assert stated is not None
     if model.is_probability:
-        return risk_groups(stated, _SCORE_GROUPS, times)
-    return equal_count_bins(stated, _SCORE_GROUPS if model.n_classes else _NUMBER_GROUPS, times)
+        return risk_groups(stated, score_groups, times)
+    return equal_count_bins(stated, score_groups if model.n_classes else _NUMBER_GROUPS, times)
 
 
 def _confidence_cuts(model: Predictions, design: Design) -> list[float]:
@@ -124,6 +162,10 @@ class Implied:
     drawn: Floats | None
     """(draws, cells, outcomes), at other relations that the earlier rows allow; None for numbers."""
     bootstrap: Bootstrap
+    correlation: float | None = None
+    """Between the earlier outcomes within a cluster."""
+    reweighting: float = 1
+    """Reweighting the earlier rows by a column has lengthened their margins by this factor."""
 
     def interval(
         self, metric: Definition, before: Interval | None, *, is_of_these_rows: bool
@@ -156,7 +198,7 @@ class Implied:
 
     def _drawn_scores(self, statistic: Statistic, drawn: Floats, is_of_these_rows: bool) -> Floats | None:
         """Returns the score under each drawn relation, or None if it is undefined under most."""
-        rows = max(round(independent_rows(self.bootstrap)), 1)
+        rows = max(round(rows_at(self.bootstrap, self.correlation)), 1)
         if not isinstance(statistic, Custom):
             values = _under(
                 statistic, self._counts(drawn, rows) if is_of_these_rows else drawn.reshape(len(drawn), -1)
@@ -197,40 +239,47 @@ class Implied:
             return None
         info = metric.info
         growth = info.shortfall(value) / (info.shortfall(before.value) or 1) if metric.better else 1
-        moved = before.moved(value - before.value).stretched(max(growth, 1))
+        moved = before.moved(value - before.value).stretched(max(growth, 1) * self.reweighting)
         return Interval(
             value=value, low=moved.low, high=moved.high, method="implied", unreliable=before.unreliable
         )
 
 
 def implied_by(
-    relation: Relation, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool = False
+    relation: Relation,
+    model: Predictions,
+    bootstrap: Bootstrap,
+    *,
+    by_truth: bool = False,
+    cells: int = _CELLS,
+    stream: int = 0,
 ) -> Implied | None:
     """Returns the outcomes that an earlier run implies for these predictions; None if their kinds differ.
 
-    With `by_truth`, bare labels keep each class's rate of errors, and today's truths give the mix.
+    With `by_truth`, bare labels keep each class's rate of errors, and today's truths give the mix. Relations
+    that are to be drawn independently of each other need different values of `stream`.
     """
     weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
-    rng = np.random.default_rng([bootstrap.plan.seed, 7])
+    rng = np.random.default_rng([bootstrap.plan.seed, 7 + stream])
     classes = model.n_classes
-    is_by_level = not classes or _has_curve(model)
+    is_by_level = not classes or has_curve(model)
     groups = len(relation.levels) if is_by_level else classes * (len(relation.levels) + 1)
     expected_shape = (groups, classes or 3)  # numbers keep three moments of their errors
     if relation.is_probability != model.is_probability or np.shape(relation.outcomes) != expected_shape:
         return None
     if is_by_level:
-        cells, cell_shares = _cells(model, weight, bootstrap.design.times)
+        bands, cell_shares = _cells(model, weight, bootstrap.design.times, cells)
         if not classes:
-            return _of_numbers(relation, cells, cell_shares, bootstrap)
-        of_event = _curve(relation, _level(cells), rng)
+            return _of_numbers(relation, bands, cell_shares, bootstrap)
+        of_event = _curve(relation, _level(bands), rng)
         chances = np.stack([1 - of_event, of_event], axis=2)
     else:
-        cells, cell_shares, chances = _of_labels(relation, model, weight, rng, by_truth)
-    table = cells.take(np.arange(len(cells)).repeat(classes))
-    every_class = np.tile(np.arange(classes), len(cells))
+        bands, cell_shares, chances = _of_labels(relation, model, weight, rng, by_truth)
+    table = bands.take(np.arange(len(bands)).repeat(classes))
+    every_class = np.tile(np.arange(classes), len(bands))
     table = replace(table, pred=every_class) if by_truth else replace(table, truth=every_class)
     shares = chances * cell_shares[:, None]
-    return Implied(table, shares[0], shares[1:], bootstrap)
+    return Implied(table, shares[0], shares[1:], bootstrap, relation.correlation)
 
 
 def _of_labels(
@@ -256,12 +305,14 @@ def _of_labels(
     return cells, shares[used], drawn / drawn.sum(axis=2, keepdims=True)
 
 
-def _cells(model: Predictions, weight: Floats, times: Floats | None) -> tuple[Predictions, Floats]:
+def _cells(
+    model: Predictions, weight: Floats, times: Floats | None, count: int
+) -> tuple[Predictions, Floats]:
     """Returns one row for each cell of rows with nearly one output and one label, and their shares."""
     stated = task_of(model).stated(model)
     assert stated is not None
     rows = len(stated) if times is None else round(times.sum())
-    levels = (1 - np.cos(np.linspace(0, np.pi, _CELLS))) / 2  # finer toward the ends, where rare events lie
+    levels = (1 - np.cos(np.linspace(0, np.pi, count))) / 2  # finer toward the ends, where rare events lie
     ranks = (levels * (rows - 1)).astype(np.intp)
     edges = np.unique(at_ranks(stated, ranks, times))
     cell = np.searchsorted(edges, stated)

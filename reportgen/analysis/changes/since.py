@@ -19,6 +19,8 @@ from reportgen.wording import _, listed, quoted, rows, sentences
 
 FIXED_POINT_SHARE = 0.4
 """Of the error rate, for the comparison with the first runs, which comes on top of that with the last."""
+_BEARS_OUT = 1.25
+"""Outcomes bear out a column's strata if they lie within this many margins of what those imply."""
 _SHARED_CASES = 0.8
 """Two runs whose signatures correlate above this are taken to have the same cases."""
 
@@ -128,16 +130,44 @@ def _since(context: Context, now: Result, runs: Sequence[Result], error_share: f
     )
     if since.incomparable or is_repeat(now, first) or not context.is_labelled:
         return since
-    scored = context.scored if context.is_scored else None
+    changes, column = _changes(context, MetricChanges(now, runs, context.metrics), error_share)
     score_shift, floor = _score_shift(now, first) or (None, None)
     return since.model_copy(
         update={
-            "changes": MetricChanges(now, runs, context.metrics).changes(scored, error_share),
+            "changes": changes,
+            "allows_for": column,
             "prevalence_shift": _prevalence_shift(now, first),
             "score_shift": score_shift,
             "score_shift_floor": floor,
         }
     )
+
+
+def _changes(context: Context, plain: MetricChanges, error_share: float) -> tuple[list[Change], str | None]:
+    """Returns each metric's change, and the watched column that the population's part allows for.
+
+    With a broken input the cases excuse nothing. But a column that now holds only one of its categories
+    counts as sound if the outcomes are those of that category and not those of the earlier mix.
+    """
+    breaks = [found for found in plain.now.breaks if not found.is_waived]
+    if context.is_scored and all(found.may_be_population for found in breaks):
+        names = [found.column for found in breaks] or context.outputs.rows.watched
+        watched = {name: context.rows.watched[name] for name in names}
+        adjusted = plain.allowing_for(watched, context.bootstrap)
+        changes = adjusted.changes(context.scored, error_share)
+        column = adjusted.column if any(change.population is not None for change in changes) else None
+        if not breaks:
+            return changes, column
+        if column and _fits(changes, _BEARS_OUT) and not _fits(plain.changes(context.scored), 1):
+            return changes, column
+    return plain.changes(None, error_share), None
+
+
+def _fits(changes: Sequence[Change], margins: float) -> bool:
+    """Returns whether the model's part of the first split change is within so many margins of zero."""
+    part = next((change.model for change in changes if change.population is not None), None)
+    ends = part.stretched(margins).ends if part else None
+    return ends is not None and ends[0] <= 0 <= ends[1]
 
 
 def why_incomparable(now: Result, before: Result, metrics: Sequence[Definition]) -> str | None:

@@ -1,5 +1,6 @@
 """Have the cases shifted since earlier runs, and do those with an outcome stand for those without?"""
 
+from reportgen.analysis.drift.losses import Losses
 from reportgen.analysis.drift.pending import pending_of
 from reportgen.analysis.drift.since import drift_since
 from reportgen.analysis.shared.context import Context
@@ -24,5 +25,6 @@ def compare(context: Context, now: Result, earlier: Earlier) -> DriftPart:
     """Returns the drift of the model's output and of each watched column."""
     if not (earlier.reference or earlier.entries):
         return DriftPart(pending=now.pending)
-    drift, uncompared = drift_since(now, earlier, earlier.baseline_for(now)[:1], context.outputs)
+    fixed = earlier.baseline_for(now)[:1]
+    drift, uncompared = drift_since(now, earlier, fixed, context.outputs, Losses.of(context))
     return DriftPart(drift=drift, uncompared=uncompared, pending=now.pending)

@@ -11,7 +11,6 @@ from reportgen.analysis.shared.distributions import (
     Values,
     are_too_few,
     distribution_of,
-    independent_rows,
     other_values,
     tally,
 )
@@ -55,9 +54,9 @@ def _compared(before: Distribution, column: str, values: Values, bootstrap: Boot
     Divided by 1/n + 1/m it is a noncentral chi-square, which gives its noise and its interval (Yurdakul
     2018). The last two bins are always those of the other labels and of the missing values.
     """
-    mass, rows_now = tally(before, values, bootstrap.design)
+    mass, rows_now, independent = tally(before, values, bootstrap)
     now = mass / mass.sum()
-    sizes = np.array([[before.rows], [independent_rows(bootstrap)]])
+    sizes = np.array([[before.rows], [independent]])
     counts = np.array([_filled_in(before, now), now]) * sizes
     is_rare = (counts.sum(axis=0) < 2 * _FEWEST_IN_A_BIN) & (before.edges is None)
     is_rare[-2:] = False

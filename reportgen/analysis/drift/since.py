@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.drift.losses import Losses
 from reportgen.analysis.drift.psi import drift_of
 from reportgen.analysis.shared.distributions import Values
 from reportgen.analysis.shared.outputs import Outputs
 from reportgen.history.earlier import Earlier
-from reportgen.history.runs import independent_units, is_repeat, name_of
+from reportgen.history.runs import independent_units, source_of
 from reportgen.inputs.names import name_key
 from reportgen.result.audit import Result
 from reportgen.result.drift import Distribution, Drift, Uncompared
@@ -28,47 +28,46 @@ class _Baseline:
 
     @classmethod
     def of(cls, distribution: Distribution, run: Result) -> "_Baseline":
-        name = name_of(run) if run.review.period or run.provenance.has_history else run.data.source
-        return cls(distribution, name)
+        return cls(distribution, source_of(run))
 
 
 def drift_since(
-    now: Result, earlier: Earlier, fixed: Sequence[Result], outputs: Outputs
+    now: Result, earlier: Earlier, fixed: Sequence[Result], outputs: Outputs, losses: Losses | None
 ) -> tuple[list[Drift], list[Uncompared]]:
     """Returns the drifts, largest first, and each column whose drift was wanted and could not be measured.
 
     A column is compared with the `fixed` point. If that lacks it, the first run of this version that watched
     it serves, and failing that the latest run of any version.
     """
-
-    def runs() -> Iterator[Result]:
-        """Returns the runs to compare with, in the order of preference."""
-        stored = chain(earlier.of_this_version(), earlier.latest_first())
-        return chain(fixed, (run for run in stored if not is_repeat(now, run)))
-
     columns: dict[str, Values] = dict(outputs.rows.watched)
     unwatched = outputs.rows.unwatched
     if earlier.watches_all:
-        columns, unwatched = _under_all(outputs, next(runs(), None))
-    baselines = _of_columns(now, columns, runs())
+        columns, unwatched = _under_all(outputs, next(earlier.for_columns(now, fixed), None))
+    baselines = _of_columns(now, columns, earlier.for_columns(now, fixed))
     uncompared = [Uncompared(column=name, reason=reason) for name, reason in unwatched.items()]
     for name in (name for name in columns if name not in baselines):
         reason = _("There are no earlier values of {column} to compare with.", column=quoted(name))
         uncompared.append(Uncompared(column=name, reason=reason))
 
     pairs = [(name, columns[name], baseline, False) for name, baseline in baselines.items()]
-    earlier_output = _of_output(now, runs()) if task_of(now).has_truth else None
+    earlier_output = _of_output(now, earlier.for_columns(now, fixed)) if task_of(now).has_truth else None
     if earlier_output:
         pairs.insert(0, (outputs.name, outputs.series, earlier_output, True))
     elif task_of(now).has_truth:
         reason = _("There is no earlier output of this model to compare with.")
         uncompared.append(Uncompared(column=outputs.name, is_output=True, reason=reason))
-    drifts = [
-        drift_of(baseline.distribution, name, values, outputs.bootstrap, len(pairs)).model_copy(
-            update={"is_output": is_output, "against": baseline.run}
-        )
-        for name, values, baseline, is_output in pairs
-    ]
+    last = next((run for run in earlier.latest_first() if not run.has_data_of(now)), None)
+    last_psi = {name_key(drift.column): drift.psi - drift.noise for drift in last.drift} if last else {}
+    drifts = []
+    for name, values, baseline, is_output in pairs:
+        drift = drift_of(baseline.distribution, name, values, outputs.bootstrap, len(pairs))
+        setting = {
+            "is_output": is_output,
+            "against": baseline.run,
+            "last_psi": last_psi.get(name_key(name)),
+            "added_loss": losses.added_by(name, baseline.distribution) if losses and not is_output else None,
+        }
+        drifts.append(drift.model_copy(update=setting))
     return sorted(drifts, key=lambda drift: drift.noise - drift.psi), uncompared
 
 

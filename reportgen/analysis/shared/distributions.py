@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.analysis.shared.design_effects import rows_for_shares
 from reportgen.analysis.shared.histograms import joined_with_neighbours, round_off
 from reportgen.inputs.names import find_labels, spell
 from reportgen.result.base import SMALLEST_GROUP
@@ -22,14 +23,6 @@ _ROWS_PER_ROW_OF_LEEWAY = 400
 """To be a round number, an edge may move past about one row in this many."""
 Values = Any
 """A series of numbers, or a categorical one."""
-
-
-def independent_rows(bootstrap: Bootstrap) -> float:
-    """Returns how many independent rows a distribution rests on.
-
-    Clusters count once. Blocks of time do not: they are too few, and a real drift is what they would hide.
-    """
-    return bootstrap.effective_units if bootstrap.design.unit == "clusters" else bootstrap.effective_rows
 
 
 def distribution_of(column: str, values: Values, bootstrap: Bootstrap) -> Distribution:
@@ -91,14 +84,12 @@ def _binned(column: str, values: Values, bootstrap: Bootstrap, distinct: Any, si
         labels = [spell(distinct[at]) for at in commonest if sizes[at] >= SMALLEST_GROUP]
     # A number that hardly varies has no deciles. As a label, it shows when any other value comes.
     bins = Distribution(column=column, edges=None if labels else edges, labels=labels, shares=[], rows=0)
-    mass, rows = tally(bins, values, bootstrap.design)
+    mass, rows, independent = tally(bins, values, bootstrap)
     is_hidden = are_too_few(rows)
     # Shares are of the shown bins only, or a hidden one could be found by subtraction.
     shares = mass / (mass[~is_hidden].sum() or 1)
     shown = [None if hide else share for share, hide in zip(shares.tolist(), is_hidden, strict=True)]
-    return bins.model_copy(
-        update={"shares": shown, "rows": independent_rows(bootstrap), "count": bootstrap.design.count()}
-    )
+    return bins.model_copy(update={"shares": shown, "rows": independent, "count": bootstrap.design.count()})
 
 
 def are_too_few(rows: Ints) -> Bools:
@@ -162,8 +153,16 @@ def _edge(previous: float, first: float, rows: int, room: float) -> float:
     return round_off((previous + first) / 2, room / 2)
 
 
-def tally(like: Distribution, values: Values, design: Design) -> tuple[Floats, Ints]:
-    """Returns the weight and the number of rows in each of the bins of `like`.
+def tally(like: Distribution, values: Values, bootstrap: Bootstrap) -> tuple[Floats, Ints, float]:
+    """Returns the weight and the rows in each of the bins of `like`, and the independent rows in all."""
+    codes, design = bins_of(like, values), bootstrap.design
+    width = 2 + (len(like.labels) if like.edges is None else len(like.edges) + 1)
+    mass = np.bincount(codes, design.weight, width).astype(float)
+    return mass, design.counts(codes, width), rows_for_shares(bootstrap, codes)
+
+
+def bins_of(like: Distribution, values: Values) -> Ints:
+    """Returns each row's place among the bins of `like`.
 
     Two more bins follow: one for values that fit none of the others, and one for gaps.
     """
@@ -179,4 +178,4 @@ def tally(like: Distribution, values: Values, design: Design) -> tuple[Floats, I
             numbers = pd.to_numeric(values.astype(object), errors="coerce")
         inside = np.searchsorted(like.edges, numbers.to_numpy(float), "right")
         codes = np.where(values.isna(), other + 1, np.where(numbers.isna(), other, inside))
-    return np.bincount(codes, design.weight, other + 2).astype(float), design.counts(codes, other + 2)
+    return np.asarray(codes)

@@ -6,19 +6,27 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from reportgen.findings.changes import drop_of
 from reportgen.render.charts.chart import Chart
 from reportgen.render.history_page.charts import trend_charts
 from reportgen.render.history_page.runs import Run
+from reportgen.render.sections.breaks import alert
 from reportgen.render.shared.text import word
 from reportgen.result.audit import Result
+from reportgen.result.changes import earlier_run
 from reportgen.result.digits import with_span
-from reportgen.wording import N_, _, listed, lower_first, n_, sentences
+from reportgen.wording import N_, _, listed, lower_first, n_, quoted, sentences
 
 _AGAINST_THE_RUN_BEFORE = {
     "better": N_("That is clearly better than the run before."),
     "worse": N_("That is clearly worse than the run before."),
     "indistinguishable": N_("That is not clearly different from the run before."),
 }
+_ON_UNRELIABLE_EVIDENCE = _AGAINST_THE_RUN_BEFORE | {
+    "better": N_("That seems better than the run before, but the evidence is unreliable."),
+    "worse": N_("That seems worse than the run before, but the evidence is unreliable."),
+}
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -57,9 +65,9 @@ class Trends:
 
     @property
     def conclusion(self) -> str:
-        """The page's opening: the latest score, how it compares, and when any drop began."""
+        """The page's opening: any broken input, the latest score and its verdict, and any drop."""
         drop = _("A drop began about {when}.", when=self.drops_began[-1].date) if self._is_in_a_drop else None
-        return sentences(self._latest_score(), *self._judgement_of_latest(), drop)
+        return sentences(alert(self.latest), self._latest_score(), *self._judgement_of_latest(), drop)
 
     def _latest_score(self) -> str:
         """Returns the latest run's headline, or why it has none."""
@@ -83,13 +91,21 @@ class Trends:
             return
         change = run.headline_change(run.result.since_last_run)
         if change and change.outcome:
-            yield _(_AGAINST_THE_RUN_BEFORE[change.outcome])
-            ends = change.model.ends if change.model else None
+            yield _(
+                (_ON_UNRELIABLE_EVIDENCE if change.unreliable else _AGAINST_THE_RUN_BEFORE)[change.outcome]
+            )
+            ends = change.model.ends if change.model and not change.model.unreliable else None
             is_behind = ends is not None and all(run.result.headline.sign * end < 0 for end in ends)
             if is_behind and change.outcome != "worse" and run.has_dropped:
                 yield _("Allowing for the change in the cases, it is worse.")
+        if run.has_dropped and (drop := drop_of(run.result)):
+            yield _(
+                "Against {earlier} there is a drop in {metrics}.",
+                earlier=earlier_run(drop[0]),
+                metrics=listed([lower_first(metric.label) for metric in run.fallen], _MOST_NAMED),
+            )
         if run.result.verdict:
-            yield _("Its verdict is “{verdict}”.", verdict=word(run.result.verdict))
+            yield _verdict_and_reason(run.result, run.result.verdict)
 
     @property
     def _is_in_a_drop(self) -> bool:
@@ -110,6 +126,8 @@ class Trends:
 
     def _advice(self) -> str:
         """Returns what the latest run calls for."""
+        if broken := self.runs[-1].broken:
+            return _("Mend the feed of {columns}.", columns=listed(map(quoted, broken), _MOST_NAMED))
         if self._is_in_a_drop:
             return _("Find what changed in the model or its inputs when the drop began.")
         if self.runs[-1].warnings or self.latest.verdict in ("fail", "inconclusive"):
@@ -138,6 +156,19 @@ class Trends:
         """Yields the page's charts. They share their marks, so only the first has a caption."""
         for place, chart in enumerate(trend_charts(self.charted, self.latest, self.drops_began)):
             yield replace(chart, caption="") if place else chart
+
+
+def _verdict_and_reason(run: Result, verdict: str) -> str:
+    """Returns the run's verdict, with the requirements that kept it from passing."""
+    unmet = [quoted(each.description) for each in run.requirements if each.verdict == verdict != "pass"]
+    if not unmet:
+        return _("Its verdict is “{verdict}”.", verdict=word(verdict))
+    message = (
+        N_("Its verdict is “{verdict}”, since it does not meet {requirements}.")
+        if verdict == "fail"
+        else N_("Its verdict is “{verdict}”, since the data do not settle {requirements}.")
+    )
+    return _(message, verdict=word(verdict), requirements=listed(unmet, _MOST_NAMED))
 
 
 def _was_made_without(run: Result, before: Result) -> bool:

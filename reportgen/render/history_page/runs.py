@@ -3,10 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from reportgen.findings.breaks import breaks_that_stand
+from reportgen.findings.changes import drop_of
 from reportgen.render.shared.text import day
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.changes import Change, SinceLastRun, has_drop
+from reportgen.result.drift import Drift
+from reportgen.result.scores import MetricInfo
+
+
+def _psi(drift: Drift) -> Interval:
+    """Returns the PSI with its interval."""
+    return Interval(value=drift.psi, low=drift.low, high=drift.high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +48,23 @@ class Run:
     @property
     def psi(self) -> Interval | None:
         """The population stability index of the model's output."""
-        for drift in self.result.drift:
-            if drift.is_output:
-                return Interval(value=drift.psi, low=drift.low, high=drift.high)
-        return None
+        return next((_psi(drift) for drift in self.result.drift if drift.is_output), None)
+
+    @property
+    def psi_by_column(self) -> dict[str, Interval]:
+        """The population stability index of each watched column."""
+        return {drift.column: _psi(drift) for drift in self.result.drift if not drift.is_output}
+
+    @property
+    def broken(self) -> list[str]:
+        """The watched columns that seemed broken, unless that was waived."""
+        return [found.column for found in breaks_that_stand(self.result) if not found.is_waived]
+
+    @property
+    def fallen(self) -> list[MetricInfo]:
+        """The metrics in which its audit found a drop."""
+        drop = drop_of(self.result) if self.has_dropped else None
+        return [self.result.metric(change.metric) for change in drop[1]] if drop else []
 
     @property
     def oe_ratio(self) -> Interval | None:
@@ -51,9 +73,11 @@ class Run:
 
     @property
     def is_sudden(self) -> bool:
-        """Whether it is clearly worse than the run just before it."""
+        """Whether it is clearly worse than the run just before it, in a metric that dropped."""
         since = self.result.since_last_run
-        return since is not None and any(change.outcome == "worse" for change in since.changes)
+        metrics = self.fallen or self.result.metrics
+        worse = {change.metric for change in since.changes if change.outcome == "worse"} if since else set()
+        return any(metric.name in worse for metric in metrics)
 
     @property
     def has_dropped(self) -> bool:

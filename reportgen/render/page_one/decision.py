@@ -4,9 +4,10 @@ Without requirements its headline follows from what the checks settled. Finding 
 is well, so "No fault was found" needs every check to have given an answer.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reportgen.render.frame import requirements
+from reportgen.render.sections.breaks import alert
 from reportgen.render.sections.comparison import is_beaten
 from reportgen.render.sections.performance.classes import classes_never_found
 from reportgen.render.sections.slices import weaker_slices
@@ -33,7 +34,13 @@ class Decision:
 
 
 def decision_of(result: Result) -> Decision:
-    """Returns what the box says. A reader may stop there, so it owns up to what is still wrong."""
+    """Returns what the box says. A broken input comes first, since it may be the cause of all the rest."""
+    decision = _decision(result)
+    return replace(decision, reason=sentences(alert(result), decision.reason))
+
+
+def _decision(result: Result) -> Decision:
+    """Returns the box by the findings. A reader may stop there, so it owns up to what is still wrong."""
     model_findings = [finding for finding in result.findings if not result.is_about_rival(finding)]
     standing = [finding for finding in model_findings if finding.waived is None]
     serious = [finding for finding in standing if finding.severity != "note"]

@@ -18,7 +18,7 @@ from reportgen.result.changes import (
 )
 from reportgen.result.digits import number, with_span
 from reportgen.result.verdicts import Finding
-from reportgen.wording import N_, _, sentence, sentences
+from reportgen.wording import N_, _, quoted, sentence, sentences
 
 _OUTCOMES = {
     "better": N_("Its {label} is clearly better than in {earlier}."),
@@ -83,10 +83,10 @@ def _headline_change(result: Result, since: SinceLastRun) -> str:
         return sentences(
             outcome, _("The model was trained on those rows, so the gap is optimism and no change.")
         )
-    return sentences(outcome, _parts_of_change(result, change))
+    return sentences(outcome, _parts_of_change(result, since, change))
 
 
-def _parts_of_change(result: Result, change: Change) -> str | None:
+def _parts_of_change(result: Result, since: SinceLastRun, change: Change) -> str | None:
     """Returns how a change divides between the cases and the model, or None if that adds nothing."""
     places, of_model = decimals(result, change), change.model
     if of_model is None or of_model.ends is None:
@@ -97,7 +97,10 @@ def _parts_of_change(result: Result, change: Change) -> str | None:
     if change.outcome == "indistinguishable" and low <= 0 <= high:
         return None
     return _(
-        "The change in the cases accounts for {population}, and the model for {model}.",
+        N_("The cases, with their {column}, account for {population}, and the model for {model}.")
+        if since.allows_for
+        else N_("The change in the cases accounts for {population}, and the model for {model}."),
+        column=quoted(since.allows_for or ""),
         population=number(change.population, places, signed=True),
         model=with_span(of_model, signed=True),
     )

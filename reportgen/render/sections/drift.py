@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reportgen.findings.drift import shifts_of_cases
 from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
 from reportgen.render.shared import lookup
 from reportgen.render.table import Row, records_table, table
@@ -22,13 +23,17 @@ def conclusion(result: Result) -> str | None:
 
 def _largest_drift(result: Result) -> str:
     """Returns which column moved most, and what the check made of that."""
-    largest = result.drift[0]  # the analysis stores the largest first
+    largest = max(shifts_of_cases(result) or result.drift, key=lambda drift: drift.psi - drift.noise)
     values = {
         "column": _("the model's output") if largest.is_output else quoted(largest.column),
         "psi": number(largest.psi, 2),
     }
     if lookup.fired(result, POPULATION_SHIFT):
         return _("The cases have changed, most of all in {column}, whose PSI is {psi}.", **values)
+    if lookup.status(result, POPULATION_SHIFT) == "explained":
+        return _(
+            "The largest shift is in {column}, whose PSI is {psi}. A broken input explains it.", **values
+        )
     since = result.since_reference or result.since_last_run
     if largest.is_output and since and since.is_paired:
         return _("The cases are the same, so the PSI of {psi} in {column} comes from the model.", **values)
@@ -44,7 +49,10 @@ def _largest_drift(result: Result) -> str:
 
 def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | None]:
     """Yields the conclusion for a run without outcomes, where drift is the only sign of failure."""
-    if result.data.scored == "unlabelled" and not lookup.is_among(POPULATION_SHIFT, shown):
+    is_told = (
+        lookup.is_among(POPULATION_SHIFT, shown) or lookup.status(result, POPULATION_SHIFT) == "explained"
+    )
+    if result.data.scored == "unlabelled" and not is_told:
         yield conclusion(result)
 
 

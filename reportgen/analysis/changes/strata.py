@@ -1,0 +1,232 @@
+"""How the outcomes went within the bins of a watched column, and what that implies once the column has moved.
+
+A model's errors can depend on its inputs as well as on its output. Reweighting the earlier rows by such a
+column, which is post-stratification, gives the score to expect of the same model on today's cases.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reportgen.analysis.changes.relation import (
+    Implied,
+    groups_of,
+    has_curve,
+    implied_by,
+    relation_of,
+    surprises,
+)
+from reportgen.analysis.shared.distributions import Values, bins_of
+from reportgen.inputs.names import name_key
+from reportgen.metrics.errors import residuals
+from reportgen.metrics.predictions import Predictions
+from reportgen.result.base import SMALLEST_GROUP
+from reportgen.result.changes import Profile, Relation, Strata, Stratum
+from reportgen.result.drift import DRIFT_ERROR_RATE, Distribution
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.resampling.bootstrap import Bootstrap
+
+_MOST_COLUMNS, _MOST_STRATA = 6, 12
+_FEWEST_ROWS, _FEWEST_ROWS_PER_CLASS = 50, 15
+_SCORE_GROUPS, _CELLS = 15, 80
+"""A stratum's curve rests on so many groups, and today's outputs in it are cut into about so many bands."""
+_LEAST_SHIFT = 0.02
+"""A column is allowed for from this chi-square distance between its shares, which is about its PSI."""
+
+
+def strata_of(
+    model: Predictions,
+    bootstrap: Bootstrap,
+    whole: Relation,
+    watched: Mapping[str, Values],
+    distributions: Sequence[Distribution],
+) -> list[Strata]:
+    """Returns the strata of the few columns on which the outcomes depend most, given the predictions."""
+    if not distributions:
+        return []
+    design, group = bootstrap.design, groups_of(model, bootstrap.design)[0]
+    weight = np.ones(len(model)) if design.weight is None else design.weight
+    surprise = surprises(model, group, weight)
+    fewest = max(_FEWEST_ROWS, _FEWEST_ROWS_PER_CLASS * model.n_classes)
+
+    def divided(bins: Distribution) -> tuple[Ints, Ints, Floats, Floats]:
+        """Returns each bin's stratum, each row's, and each stratum's share and mean surprises."""
+        codes = bins_of(bins, watched[bins.column])
+        of_bin = _strata_of_bins(design.known_counts(codes, len(bins.shares)), fewest)
+        of_bin[np.bincount(codes, minlength=len(of_bin)) == 0] = -1  # an empty bin is in no stratum
+        of_row = of_bin[codes]
+        mass = np.bincount(of_row, weight)
+        means = np.column_stack([np.bincount(of_row, weight * values) / mass for values in surprise])
+        return of_bin, of_row, mass / mass.sum(), means
+
+    def dependence(bins: Distribution) -> float:
+        """Returns the share of the surprises' variance that lies between the strata, less that of chance."""
+        _of_bin, _of_row, shares, means = divided(bins)
+        by_chance = len(surprise) * (len(shares) - 1) / sum(whole.rows)
+        return float(shares @ (means**2).sum(axis=1) - by_chance) if len(shares) > 1 else -np.inf
+
+    kept = []
+    for bins in sorted(distributions, key=dependence, reverse=True)[:_MOST_COLUMNS]:
+        of_bin, of_row, shares, means = divided(bins)
+        strata = [
+            Stratum(
+                bins=np.flatnonzero(of_bin == code).tolist(),
+                share=_short(shares[code]),
+                surprises=[_short(mean) for mean in means[code]],
+                relation=_within(whole, model, bootstrap, group, np.flatnonzero(of_row == code)),
+            )
+            for code in range(len(shares) if len(shares) > 1 else 0)
+        ]
+        kept += [Strata(column=bins.column, strata=strata)] if strata else []
+    return kept
+
+
+def _strata_of_bins(rows: Ints, fewest: int) -> Ints:
+    """Returns each bin's stratum.
+
+    Small bins are pooled, and join the smallest stratum if they are still too few. So no row is left over,
+    which could be found by subtraction.
+    """
+    largest_first = np.argsort(-rows, kind="stable")[:_MOST_STRATA]
+    own = largest_first[rows[largest_first] >= fewest]
+    has_pool = rows.sum() - rows[own].sum() >= fewest
+    stratum = np.full(len(rows), max(len(own) - (not has_pool), 0))
+    stratum[own] = np.arange(len(own))
+    return np.asarray(stratum)
+
+
+def _within(
+    whole: Relation, model: Predictions, bootstrap: Bootstrap, group: Ints, members: Ints
+) -> Relation:
+    """Returns the relation on some of the rows. `group` is each row's group in the whole relation."""
+    model, group = model.take(members), group[members]
+    design = bootstrap.design.take(members)
+    outcomes, rows = np.array(whole.outcomes), np.array(whole.rows)
+    if not model.n_classes:
+        # Groups of a few errors would be too noisy, so the whole relation is shifted and scaled.
+        errors = residuals(model)
+        seen = np.average([errors, np.abs(errors), errors**2], axis=1, weights=design.weight)
+        usual = np.average(outcomes[group], axis=0, weights=design.weight)
+        growth = np.divide(seen[1:], usual[1:], out=np.ones(2), where=usual[1:] > 0)
+        outcomes = np.column_stack([outcomes[:, 0] + seen[0] - usual[0], outcomes[:, 1:] * growth])
+        relation = whole
+    else:
+        part = relation_of(model, Bootstrap(design, bootstrap.plan), like=whole, score_groups=_SCORE_GROUPS)
+        assert part is not None
+        relation, rows = part, np.array(part.rows)
+        if has_curve(model):  # groups by score have ten rows or more
+            outcomes = np.array(part.outcomes)
+        else:
+            # A group of under ten rows takes the outcomes of the whole, and a nominal size.
+            counts = design.known_counts(group, len(rows))
+            is_small = counts < SMALLEST_GROUP
+            outcomes = np.where(is_small[:, None], outcomes, part.outcomes)
+            rows = np.where(is_small, np.where(counts > 0, SMALLEST_GROUP / 2, 0.5), rows)
+    figures = {"outcomes": [list(map(_short, each)) for each in outcomes], "rows": list(map(_short, rows))}
+    return relation.model_copy(update=figures)
+
+
+def _short(number: float) -> float:
+    """Returns the number with the few digits that are worth storing."""
+    return float(f"{number:.5g}")
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """Today's rows in the strata of one column of an earlier run."""
+
+    column: str
+    """This is today's name for it."""
+    whole: Relation
+    strata: Sequence[Stratum]
+    of_row: Ints
+    """A row in a bin that was empty before has the code after the last stratum's."""
+    shares: Floats
+    """Today's share of each stratum, and last that of the rows in none."""
+    rows: float
+    """Today's rows are worth this many independent ones."""
+
+    @property
+    def _before(self) -> Floats:
+        return np.array([stratum.share for stratum in self.strata])
+
+    @property
+    def _moves(self) -> Floats:
+        """Each stratum's gain. Rows in none are taken to be like the earlier rows as a whole."""
+        return np.asarray(self.shares[:-1] - self._before * (1 - self.shares[-1]))
+
+    @property
+    def _distance(self) -> float:
+        return float((self._moves**2 / self._before).sum())
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the column has moved beyond chance, and far enough to be worth allowing for."""
+        scale = 1 / self.rows + 1 / sum(self.whole.rows)
+        is_real = chdtrc(len(self.strata) - 1, self._distance / scale) < DRIFT_ERROR_RATE
+        return bool(is_real and self._distance >= _LEAST_SHIFT)
+
+    @property
+    def effect(self) -> float:
+        """The square of the shift's effect on the outcomes, less what chance gives it."""
+        effects = self._moves @ np.array([stratum.surprises for stratum in self.strata])
+        return float(effects @ effects - len(effects) * self._distance / sum(self.whole.rows))
+
+    def implied(self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool) -> Implied | None:
+        """Returns the outcomes that each stratum implies for its rows of today, as one table."""
+        relations = [*(stratum.relation for stratum in self.strata), self.whole]
+        tables, shares, drawn = [], [], []
+        for code in np.flatnonzero(self.shares):
+            members = np.flatnonzero(self.of_row == code)
+            of_members = Bootstrap(bootstrap.design.take(members), bootstrap.plan)
+            part = implied_by(
+                relations[code],
+                model.take(members),
+                of_members,
+                by_truth=by_truth,
+                cells=_CELLS,
+                stream=code + 1,
+            )
+            if part is None:
+                return None
+            tables.append(part.table)
+            shares.append(part.shares * self.shares[code])
+            drawn += [] if part.drawn is None else [part.drawn * self.shares[code]]
+        return Implied(
+            _joined(tables),
+            np.concatenate(shares),
+            np.concatenate(drawn, axis=1) if drawn else None,
+            bootstrap,
+            self.whole.correlation,
+            reweighting=float(np.sqrt(1 + self._distance)),
+        )
+
+
+def _joined(tables: Sequence[Predictions]) -> Predictions:
+    """Returns the tables end to end."""
+    first = tables[0]
+    return replace(
+        first,
+        truth=np.concatenate([table.truth for table in tables]),
+        pred=None if first.pred is None else np.concatenate([np.asarray(table.pred) for table in tables]),
+        score=None if first.score is None else np.concatenate([np.asarray(table.score) for table in tables]),
+    )
+
+
+def shifts_since(profile: Profile, watched: Mapping[str, Values], bootstrap: Bootstrap) -> Iterator[Shift]:
+    """Yields today's rows in the strata of each column that both runs have."""
+    names = {name_key(name): name for name in watched}
+    distributions = {bins.column: bins for bins in profile.watched}
+    for kept in profile.strata:
+        name = names.get(name_key(kept.column))
+        if name is None or profile.relation is None:
+            continue
+        bins = distributions[kept.column]
+        of_bin = np.full(len(bins.shares), len(kept.strata))
+        for code, stratum in enumerate(kept.strata):
+            of_bin[stratum.bins] = code
+        of_row = of_bin[bins_of(bins, watched[name])]
+        mass = np.bincount(of_row, bootstrap.design.weight, len(kept.strata) + 1)
+        yield Shift(name, profile.relation, kept.strata, of_row, mass / mass.sum(), bootstrap.effective_rows)

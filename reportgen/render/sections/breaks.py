@@ -1,0 +1,68 @@
+"""Shows the watched columns that look like a broken data feed."""
+
+from collections.abc import Iterator
+
+from reportgen.findings.breaks import amount, breaks_that_stand, named
+from reportgen.render.display import Display, PageOneOffer, Question, Section
+from reportgen.render.table import Row, table
+from reportgen.result.audit import Result
+from reportgen.result.breaks import BROKEN_INPUT, Break
+from reportgen.wording import N_, _, quoted, sentences
+
+__all__ = ["DISPLAY", "alert", "amount", "breaks_that_stand", "conclusion", "sign"]
+
+_SIGNS = {
+    "empty": N_("share that is empty"),
+    "constant": N_("share that is {value}"),
+    "piled": N_("share that is {value}"),
+    "rescaled": N_("typical size"),
+    "renamed": N_("share that was {old} and is {value}"),
+}
+
+
+def alert(result: Result) -> str | None:
+    """Returns the sentence that names the first broken input, unless there is none or it is waived."""
+    return next((named(found) for found in breaks_that_stand(result) if not found.is_waived), None)
+
+
+def conclusion(result: Result) -> str | None:
+    """Returns which input seems broken, or None if none does."""
+    breaks = breaks_that_stand(result)
+    if not breaks:
+        return None
+    consequence = _("That is not taken for a change in the cases, so it excuses no fall in the scores.")
+    return sentences(named(breaks[0]), not breaks[0].is_waived and consequence)
+
+
+def sign(found: Break) -> str:
+    """Returns the words for what a break's two figures measure."""
+    return _(_SIGNS[found.kind], value=quoted(found.value or ""), old=quoted(found.old_value or ""))
+
+
+@table(
+    "breaks",
+    column=str,
+    kind=str,
+    slice_column=str,
+    slice=str,
+    value=str,
+    old_value=str,
+    before=float,
+    now=float,
+    share=float,
+)
+def breaks_table(result: Result) -> Iterator[Row]:
+    """Yields each broken input."""
+    for found in breaks_that_stand(result):
+        yield {
+            **found.model_dump(include={"column", "kind", "value", "old_value", "before", "now", "share"}),
+            "slice_column": found.slice.column if found.slice else None,
+            "slice": found.slice.value if found.slice else None,
+        }
+
+
+DISPLAY = Display(
+    body=Section("breaks", N_("Broken inputs"), conclusion, is_of_one_fit=False),
+    tables=[breaks_table],
+    page_one=PageOneOffer(findings_under={BROKEN_INPUT: Question.QUALITY}),
+)

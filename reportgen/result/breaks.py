@@ -1,0 +1,70 @@
+"""Records of watched columns that have changed as a data feed breaks, and not as a population does."""
+
+from typing import Literal
+
+from reportgen.result.base import Code, Part, Record
+from reportgen.result.scores import Slice
+
+BROKEN_INPUT = Code("broken-input")
+
+BreakKind = Literal["empty", "constant", "piled", "rescaled", "renamed"]
+
+
+class ColumnSummary(Record):
+    """The few figures of a watched column by which a later run can tell that it broke.
+
+    They count rows whatever their weights, are rounded, and tell of no fewer than ten rows.
+    """
+
+    column: str
+    slice: Slice | None = None
+    """If set, the figures are of these rows alone."""
+    rows: int
+    gaps: float = 0
+    """This share of the rows has no value."""
+    commonest: dict[str, float] = {}
+    """These are the commonest values, each with its share of the rows that have a value."""
+    others_at_most: float = 0
+    """No other value has a larger share than this."""
+    quartiles: list[float] = []
+    """These are the quartiles of the sizes of the numbers other than zero."""
+    negative: float = 0
+    """This share of the numbers other than zero is negative."""
+    is_category: bool = False
+
+
+class Break(Record):
+    """A watched column that seems broken, overall or within one slice."""
+
+    column: str
+    kind: BreakKind
+    slice: Slice | None = None
+    value: str | None = None
+    """The rows are now piled on this value, or it is the new name of a category."""
+    old_value: str | None = None
+    """This is the category that has gone."""
+    before: float
+    """This is the earlier share of gaps or of the value. For a rescaled column it is the median size."""
+    now: float
+    share: float
+    """About this share of all the rows is affected."""
+    against: str
+    """This is the earlier run's period, source or date."""
+    is_new: bool = True
+    """The last run did not find this column broken."""
+    may_be_population: bool = False
+    """The column's one value was a common category before, so the cases may really all be of that kind."""
+    may_be_intended: bool = False
+    """New units or names have come with a new version, whose later runs are therefore held to them."""
+    is_waived: bool = False
+    """The user has waived `broken-input`, so the change counts as one of the population."""
+
+
+class BreaksPart(Part):
+    """The result's fields on broken inputs."""
+
+    breaks: list[Break] = []
+    """New ones come first, and among them those that affect most rows."""
+    columns_checked: list[str] = []
+    """These watched columns had earlier values, and so could be checked for a break."""
+    column_summaries: list[ColumnSummary] = []

@@ -1,0 +1,108 @@
+"""Which falls count as a drop, and which a watched column explains."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+import reportgen
+from reportgen.errors import InputError
+from tests.support.monitoring import alarms, applicants
+
+NO_DROP = "no performance-drop"
+QUICK = {"resamples": 200, "waive": "few-resamples=For speed."}
+
+
+def audit(table, reference=None, **options):
+    model = {} if "pred" in options else {"score": "p"}
+    return reportgen.audit(table, "y", reference=reference, **QUICK | model | options)
+
+
+def drop(report):
+    return next(finding for finding in report.findings if finding.code == "performance-drop")
+
+
+def test_a_trade_at_the_threshold_is_a_note_unless_its_metric_is_required():
+    before = applicants(0)
+    options = {"threshold": 0.4, "metric": ["roc_auc", "specificity", "recall"]}
+    reference, bolder = audit(before, **options), before.assign(p=before.p**0.8)
+    report = audit(bolder, reference, require=NO_DROP, **options)
+    assert report.verdict == "pass" and drop(report).severity == "note"
+    assert (
+        "specificity" in drop(report).message
+        and "a trade at the threshold: its recall" in drop(report).message
+    )
+    report = audit(bolder, reference, require=[NO_DROP, "specificity >= 0.5"], **options)
+    assert report.verdict == "fail" and "a trade at the threshold" in drop(report).message
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "verdict"), [(0.9, "pass"), (0.88, "pass"), (0.866, "inconclusive"), (0.84, "fail")]
+)
+def test_beyond_sets_the_size_of_a_drop(accuracy, verdict):
+    def marks(share, seed):
+        return np.random.default_rng(seed).permutation(6000) < share * 6000
+
+    reference = reportgen.audit(item_score=marks(0.9, 0), **QUICK)
+    rule = f"{NO_DROP} beyond 0.03"
+    report = reportgen.audit(item_score=marks(accuracy, 1), reference=reference, require=rule, **QUICK)
+    assert report.verdict == verdict and ("performance-drop" in alarms(report)) == (verdict == "fail")
+    assert report.requirements[0].description.endswith("beyond 0.03")
+
+
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ([f"{NO_DROP} beyond 3"], "percentage points"),
+        ([f"{NO_DROP} beyond 3%"], "plain number"),
+        ([f"{NO_DROP} beyond -0.03"], "plain number"),
+        (["no stale-data beyond 0.03"], "Only"),
+        ([NO_DROP, f"{NO_DROP} beyond 0.03"], "two sizes"),
+    ],
+)
+def test_a_size_that_cannot_be_meant_is_refused(rules, words):
+    with pytest.raises(InputError, match=words):
+        audit(applicants(0, 100), applicants(1, 100), require=rules)
+
+
+def households(seed, small, task, noise=0.0):
+    """Small households are harder at any prediction. `noise` makes the model worse for all."""
+    rng = np.random.default_rng(seed)
+    is_small, odds = rng.random(3000) < small, rng.normal(0, 1.5, 3000)
+    y = odds + rng.logistic(0, np.where(is_small, 2, 0.7))
+    shown = odds + noise * rng.normal(size=3000)
+    y, p = {"numbers": (y, shown), "scores": (y > 0, expit(shown)), "labels": (y > 0, shown > 0)}[task]
+    return pd.DataFrame({"y": y, "p": p, "small": is_small, "other": rng.normal(size=3000)})
+
+
+@pytest.mark.parametrize(
+    ("task", "metric"), [("numbers", "rmse"), ("scores", "roc_auc"), ("labels", "accuracy")]
+)
+def test_a_watched_column_explains_harder_cases_but_not_a_worse_model(task, metric):
+    options = {"metric": metric} | ({} if task == "scores" else {"pred": "p"})
+    reference, today = audit(households(0, 0.3, task), watch="all", **options), households(1, 0.85, task)
+    assert "performance-drop" in alarms(audit(today, reference, **options))
+    options["watch"] = "all"
+    report = audit(today, reference, **options)
+    assert "performance-drop" not in alarms(report) and report.since_reference.allows_for == "small"
+    (expected,) = audit(today.drop(columns="y"), reference, **options).expected
+    assert expected.low < report.score(metric).value < expected.high
+    assert "performance-drop" in alarms(audit(households(2, 0.85, task, noise=3), reference, **options))
+
+
+def test_a_constant_category_is_sound_only_if_the_outcomes_bear_it_out():
+    options = {"pred": "p", "metric": "rmse", "watch": "small"}
+    reference = audit(households(0, 0.3, "numbers"), **options)
+    found = alarms(audit(households(1, 1, "numbers"), reference, **options))
+    assert found - {"few-resamples"} == {"population-shift"}
+    stuck = households(1, 0.3, "numbers").assign(small=True)
+    assert "broken-input" in alarms(audit(stuck, reference, **options))
+
+
+def test_a_cluster_counts_for_as_many_rows_as_it_is_worth():
+    """Shops differ in their size, and not in their customers' ages."""
+    rng, shop = np.random.default_rng(0), np.arange(2000) // 50
+    table = applicants(0).assign(shop=shop, size=rng.normal(size=40)[shop])
+    profile = audit(table, cluster="shop", watch="age,size", metric="roc_auc").profile
+    age, size = (column.rows for column in profile.watched)
+    assert 1200 < age <= 2000 and size == pytest.approx(40, rel=0.1) and sum(profile.relation.rows) > 1200
