@@ -29,7 +29,7 @@ def applies(context: Context) -> bool:
 
 def measure(context: Context) -> GradesPart:
     """Returns each grade's predicted and observed rates, their total, their order and their concentration."""
-    column, design = context.rows.grades, context.bootstrap.design
+    column, design = context.rows.grades, context.bootstrap.uncensored.design
     assert column is not None
     pooling = Pooling(column.name, column.slicing, column.slicing, most_shown=MOST_GRADES)
     on_scale, others = _in_order_of_risk(context, pooling)
@@ -52,7 +52,8 @@ def measure(context: Context) -> GradesPart:
 
 def _in_order_of_risk(context: Context, pooling: Pooling) -> tuple[dict[str, Ints], dict[str, Ints]]:
     """Returns the rows of each grade, the lowest mean score first; and the blank and the pooled rows."""
-    score, weight, slicing = context.predictions.score, context.bootstrap.design.weight, pooling.slicing
+    score, slicing = context.predictions.score, pooling.slicing
+    weight = context.bootstrap.uncensored.design.weight
     assert score is not None
     shown = dict(pooling.shown())
     blank = slicing.labels[-1] if slicing.has_gaps else None
@@ -70,7 +71,7 @@ def _rates(context: Context, rows: Ints) -> Rates:
     """Returns the line of these rows. Weights, clusters and blocks of time lower their effective number."""
     model = context.predictions.take(rows)
     bootstrap = bootstrap_within(context.rows, rows, context.predictions, context.bootstrap)
-    design, weight = bootstrap.design, context.bootstrap.design.weight
+    design, weight = bootstrap.uncensored.design, context.bootstrap.uncensored.design.weight
     is_event = model.truth == 1
     shares, sizes = shares_and_sizes(bootstrap, is_event, np.zeros(len(rows), dtype=np.intp), 1)
     observed, size = float(shares[0]), float(sizes[0])
@@ -78,6 +79,9 @@ def _rates(context: Context, rows: Ints) -> Rates:
     predicted = None
     if model.score is not None and model.is_probability:
         predicted = min(float(np.average(model.score, weights=design.weight)), 1.0)
+    p_value = None if predicted is None else jeffreys_p(observed * size, size, predicted)
+    if model.follow_up and model.follow_up.why_unknown():  # any number of events may be yet to come
+        high, p_value = np.ones(1), None
     return Rates(
         n=design.count(),
         events=design.count(np.flatnonzero(is_event)),
@@ -86,7 +90,7 @@ def _rates(context: Context, rows: Ints) -> Rates:
         observed=observed,
         low=min(low[0], observed),
         high=max(high[0], observed),
-        p_value=None if predicted is None else jeffreys_p(observed * size, size, predicted),
+        p_value=p_value,
         effective_n=size,
     )
 

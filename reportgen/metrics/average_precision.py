@@ -68,7 +68,7 @@ class AveragePrecision(RankMetric):
         return weights_of(weights, ranking.positives), true, true + false
 
     def exact(self, weights: Array) -> Floats:
-        if not len(self.rankings[0].negatives):
+        if not self.with_weight(self.rankings[0].negatives):
             return np.full(len(weights), np.nan)
         return _mean_precision(*self._flagged(weights))
 
@@ -90,6 +90,7 @@ class AveragePrecision(RankMetric):
         cells[ranking.negatives] = steps + np.arange(steps + 1).repeat(between_cuts)
 
         def combine(sums: Floats) -> Floats:
+            sums = np.maximum(sums, 0)  # what censored rows hand on can take a thin cell below zero
             positive, negative = sums[:, :steps], sums[:, steps:-1]
             true = positive.cumsum(axis=1)
             return _mean_precision(positive, true, true + negative.cumsum(axis=1))

@@ -172,10 +172,10 @@ class Definition:
 
     def value(self, predictions: Predictions, weight: Floats | None = None) -> float | None:
         """Returns the estimate without an interval, or None where it is undefined."""
+        if not len(predictions) or (weight is not None and not weight.any()):  # censored rows have no weight
+            return None
         runs = predictions.each_run
-        value = (
-            sum(self.formula(run, weight).value for run in runs) / len(runs) if len(predictions) else math.nan
-        )
+        value = sum(self.formula(run, weight).value for run in runs) / len(runs)
         return value if math.isfinite(value) else None
 
     def by_chance(self, fit: Predictions, weight: Floats | None) -> float:

@@ -78,7 +78,7 @@ def _earlier_and_higher(
 C_INDEX = Definition(
     name="c_index",
     label=N_("C-index"),
-    plain=N_("How often, of two {cases}, it ranks higher the one whose {event} comes first"),
+    plain=N_("How often, of two {cases}, it ranks higher the one whose event comes first"),
     better="higher",
     limits=(0, 1),
     tasks=TWO_CLASSES,

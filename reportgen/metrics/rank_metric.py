@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.sorted_rows import Ranking
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.auto import PLENTY
 from reportgen.stats.intervals.quantiles import Ends
 from reportgen.stats.intervals.ranks import from_both_sides, rank_score
@@ -64,6 +64,10 @@ class RankMetric(Statistic, Route):
             draws, tail, variance, pairs=pairs, rows=rows, units=units, classes=len(self.rankings)
         )
 
+    def with_weight(self, rows: Ints) -> int:
+        """Returns how many of these rows have weight, as a censored one has not."""
+        return len(rows) if self.weight is None else int(np.count_nonzero(self.weight[rows]))
+
     def is_rich(self) -> bool:
         return bool(min(map(min, self.class_sizes)) >= PLENTY)
 
@@ -72,7 +76,7 @@ class RankMetric(Statistic, Route):
 
     def doubt(self) -> str | None:
         """Returns a doubt if there are two classes and the rarer has too few rows."""
-        rarer = min(len(self.rankings[0].positives), len(self.rankings[0].negatives))
+        rarer = min(map(self.with_weight, (self.rankings[0].positives, self.rankings[0].negatives)))
         is_rare = len(self.rankings) == 1 and rarer < FEWEST_OF_A_CLASS
         return _("the rarer class has only {n} of the rows", n=rarer) if is_rare else None
 

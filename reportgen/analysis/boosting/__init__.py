@@ -41,6 +41,7 @@ def measure(context: Context) -> BoostingPart:
     for unseen in context.fitted_models:
         output = context.split.sample[unseen.model]
         metrics = [metric for metric in context.metrics if metric.better and metric.why_not(output) is None]
+        metrics = [metric for metric in metrics if not metric.needs_follow_up]  # a stage has only outcomes
         if metrics and not unseen.has_failed:
             with unseen.unless_it_fails():
                 curves.append(_boosting_of(unseen, rows, metrics[0], on_rows(context.bootstrap, rows)))

@@ -99,7 +99,7 @@ def calibration_of(
         overall=tallied(predictions, bootstrap),
         worst_class=worst_class(predictions, bootstrap, classes) if classes else None,
         bands=tallied_by(group, rows, predictions, bootstrap) if task.bias_metric else [],
-        by_outcome=by_outcome(probability, hit, design.known_times),
+        by_outcome=by_outcome(probability, hit, design),
         rivals={name: _rivals_curve(rival, bootstrap) for name, rival in rivals.items()},
     )
 

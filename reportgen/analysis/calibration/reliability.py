@@ -16,6 +16,7 @@ from reportgen.result.base import Curve, Histogram
 from reportgen.result.performance import LOW_RISK
 from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.statistic import Tally
 
 GROUPS = 10
@@ -79,8 +80,12 @@ def _risk_edges(low: float, median: float, high: float) -> Floats:
     return np.unique(np.r_[rounded, equal[equal > rounded[-1] + step / 2], equal[-1]])
 
 
-def by_outcome(probability: Floats, hit: Bools, times: Floats | None) -> list[Histogram]:
-    """Returns histograms of the probability, for the rows where it did not come true and where it did."""
+def by_outcome(probability: Floats, hit: Bools, design: Design) -> list[Histogram]:
+    """Returns histograms of the probability, for the rows where it did not come true and where it did.
+
+    A censored row is counted with those that stand for it.
+    """
+    times = design.known_times
     low, median, high = quantiles(probability, np.array([0.005, 0.5, 1]), times)
     if high <= low:
         return []
@@ -88,5 +93,7 @@ def by_outcome(probability: Floats, hit: Bools, times: Floats | None) -> list[Hi
     cell = np.searchsorted(edges[1:-1], probability, "right")
     joined = joined_with_neighbours(np.bincount(cell, times, len(edges) - 1).astype(np.intp))
     edges = np.r_[edges[np.unique(joined, return_index=True)[1]], edges[-1]]
-    counts = np.bincount(2 * joined[cell] + hit, times, 2 * len(edges) - 2).astype(np.intp)
+    if design.follow_up is not None:
+        times = times * design.follow_up.scoring_weight / design.follow_up.plain_weight
+    counts = np.bincount(2 * joined[cell] + hit, times, 2 * len(edges) - 2).round().astype(np.intp)
     return [Histogram(edges=edges.tolist(), counts=counts[side::2].tolist(), is_open=True) for side in (0, 1)]

@@ -72,7 +72,7 @@ class Shuffler:
 def _metric_for(context: Context, intact: Predictions, sample: Sample) -> Definition:
     """Returns the first metric with a better side that the model has a score on, or else the task's own."""
     for metric in (*context.metrics, context.task.headline(has_scores=intact.score is not None)):
-        is_usable = metric.better and not metric.lack(intact)
+        is_usable = metric.better and not metric.lack(intact) and not metric.needs_follow_up
         if is_usable and math.isfinite(score_of(metric, intact, sample.weight)):
             return metric
     raise NoAnswer(_("it has no score on these rows"))

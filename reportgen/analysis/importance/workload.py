@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.analysis.importance.runner import Runner
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.scoring import bootstrap_for
+from reportgen.inputs.dataset import Rows
 from reportgen.inputs.models.input_table import Change
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -38,13 +39,25 @@ class Sample:
 
     @classmethod
     def of(cls, context: Context, most: int) -> "Sample":
-        """Returns all the scored rows, or a random `most` of those that they stand for."""
-        scored = context.rows
+        """Returns all the scored rows, or a random `most` of those that they stand for.
+
+        A censored row has no outcome to be scored on, so the others stand for it.
+        """
+        follow_up = context.bootstrap.design.follow_up
+        if follow_up is None:
+            return cls._among(context.rows, context.bootstrap, context, most)
+        known = context.rows.with_known_outcomes()
+        sample = cls._among(known, bootstrap_for(known, context.plan), context, most)
+        return replace(sample, rows=np.flatnonzero(~follow_up.is_censored)[sample.rows])
+
+    @classmethod
+    def _among(cls, scored: Rows, whole: Bootstrap, context: Context, most: int) -> "Sample":
+        """Returns the sample as positions in `scored`, which `whole` resamples."""
         if scored.times is None and len(scored) <= most:
-            return cls(np.arange(len(scored)), context.bootstrap)
+            return cls(np.arange(len(scored)), whole)
         rows = np.sort(generator(context, 0).choice(scored.cases, min(most, scored.cases), replace=False))
         if scored.times is None:
-            return cls(rows, Bootstrap(context.bootstrap.design.take(rows), context.plan))
+            return cls(rows, Bootstrap(whole.design.take(rows), context.plan))
         # Rows that are counted as one would share one shuffle, so single rows are drawn from among them.
         rows = np.searchsorted(scored.times.cumsum(), rows, "right")
         weight = None if scored.weight is None else scored.weight[rows] / scored.times[rows]

@@ -69,7 +69,12 @@ def _losses(context: Context, model: Predictions) -> Floats:
 def _case_of_row(context: Context, judged: JudgedRows) -> Ints:
     """Returns each row's case, from 0. A count's copies are one case, and so are the repeats of the folds."""
     folds = context.cross_validation
-    return folds.case_of_row if folds and folds.repeats > 1 else pd.factorize(judged.rows.numbers)[0]
+    if not folds or folds.repeats <= 1:
+        return pd.factorize(judged.rows.numbers)[0]
+    follow_up = folds.rows.follow_up
+    return (
+        folds.case_of_row if follow_up is None else pd.factorize(folds.case_of_row[~follow_up.is_censored])[0]
+    )
 
 
 def _tallies(context: Context, judged: JudgedRows, case: Ints, worst: Ints) -> dict[str, Ints]:
@@ -91,9 +96,11 @@ def _sizes(context: Context, judged: JudgedRows, case: Ints, worst: Ints) -> dic
     rows, sampling, sizes = judged.rows, context.dataset.sampling, {}
     if sampling.count_name:
         sizes["count"] = np.bincount(case, rows.times).astype(np.intp)
-    if sampling.weight_name and rows.weight is not None:
+    follow_up = judged.predictions.follow_up
+    weight = rows.weight if follow_up is None else follow_up.weight
+    if sampling.weight_name and weight is not None:
         included = [factor[worst] for factor in (rows.times, rows.exposure) if factor is not None]
-        sizes["weight"] = rows.weight[worst] / np.prod(included, axis=0)
+        sizes["weight"] = weight[worst] / np.prod(included, axis=0)
     return sizes
 
 

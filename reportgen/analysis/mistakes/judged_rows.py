@@ -55,7 +55,8 @@ def judged_rows(context: Context) -> JudgedRows:
         models = rows.predictions | {name: one.predictions.take(kept) for name, one in of_recipes.items()}
         has_judged = {name: one.misses.judging[kept] > 0 for name, one in of_recipes.items()}
     else:
-        rows, models, has_judged = split.scored, split.scored.predictions, {}
+        rows = split.scored.with_known_outcomes()  # nobody knows whether a censored row was a mistake
+        models, has_judged = rows.predictions, {}
         refits = _refitted(context, reviewed, rows).misses if reviewed in split.recipes else None
         if models[reviewed].runs:  # the user's own training runs are refits too
             refits = _of_runs(context, models[reviewed])

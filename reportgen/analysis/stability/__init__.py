@@ -9,7 +9,12 @@ IS_ABOUT_TRAINING = True
 
 
 def applies(context: Context) -> bool:
-    """Returns whether there is a recipe to refit, or runs or repeated folds that have done so already."""
+    """Returns whether there is a recipe to refit, or runs or repeated folds that have done so already.
+
+    The loss is split row by row, so no row may be censored.
+    """
+    if context.rows.is_censored:
+        return False
     return bool(context.split.recipes or groups_to_decompose(context) or models_to_decompose(context))
 
 

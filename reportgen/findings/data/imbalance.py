@@ -15,8 +15,15 @@ RARE_CLASS = 0.2
 
 
 def _occurring(result: Result) -> list[ClassCount]:
-    """Returns the classes that have rows, the rarest first."""
-    return sorted((c for c in result.data.classes if c.n), key=lambda c: c.n)
+    """Returns the classes that have rows, the rarest first. Censored rows are shared out between them."""
+    data, classes = result.data, result.data.classes
+    if data.censored and data.prevalence and data.prevalence.value is not None:
+        events = round(data.prevalence.value * result.rows)
+        classes = [
+            c.model_copy(update={"n": events if c.label == data.positive else result.rows - events})
+            for c in classes
+        ]
+    return sorted((c for c in classes if c.n), key=lambda c: c.n)
 
 
 def _class_imbalance(result: Result) -> Iterator[Concern]:

@@ -17,7 +17,7 @@ TRIPOD: tuple[Item, ...] = (
     ("14", N_("How fairness was addressed"), ("fairness",)),
     ("15", N_("The model's output and its thresholds"), ("thresholds", "data")),
     ("20c", N_("The data against those of development"), ("drift",)),
-    ("21", N_("The numbers of participants and events"), ("data",)),
+    ("21", N_("The numbers of participants and events"), ("data", "follow_up", "case_counts")),
     ("23a", N_("Performance with intervals, also in subgroups"), ("performance", "calibration", "slices")),
     ("12d, 23b", N_("How performance varies between clusters"), ("slices",)),
     ("26", N_("Limitations"), ("limits", "findings")),

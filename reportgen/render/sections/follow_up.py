@@ -25,7 +25,7 @@ def conclusion(result: Result) -> str | None:
             risk=percent_span(overall.observed),
         ),
         _(
-            "Of the {n:,} {cases}, {seen:,} had the {event} by then, {at_risk:,} were still at risk, and "
+            "Of the {n:,} {cases}, {seen:,} had the event by then, {at_risk:,} were still at risk, and "
             "{censored:,} were censored: their follow-up ended earlier.",
             n=overall.n,
             seen=overall.events,
@@ -48,6 +48,14 @@ def on_page_one(result: Result) -> str | None:
     return _("Outcomes count up to {horizon:g} in {column}, allowing for shorter follow-up.", **words)
 
 
+def has_skipped_analyses(result: Result) -> bool:
+    """Returns whether rows are censored in an audit of several models or fits."""
+    has_several = (
+        len(result.models) > 1 or result.models[0].kind == "model" or result.run_groups or result.folds
+    )
+    return bool(result.data.censored and has_several)
+
+
 def groups(record: FollowUpSummary) -> list[tuple[str, Followed]]:
     """Returns each group by risk with its name, the lowest first."""
     count = len(record.by_risk)
@@ -67,8 +75,8 @@ def charts(result: Result) -> Iterator[Chart]:
         title=_("Risk over time, by predicted risk") if record.by_risk else _("Risk over time"),
         caption=_("Aalen-Johansen curves, which allow for competing events.")
         if record.overall.competing
-        else _("Kaplan-Meier curves, drawn as the share that has had the {event}."),
-        alt=_("The share of {cases} that has had the {event}, at each time up to the horizon."),
+        else _("Kaplan-Meier curves, drawn as the share that has had the event."),
+        alt=_("The share of {cases} that has had the event, at each time up to the horizon."),
         plots=plot(
             Axis(record.column, (0, result.data.horizon or 1)),
             Axis(_("Risk so far"), in_percent=True),
