@@ -30,12 +30,14 @@ nav:
       - docs/networks.md
       - docs/python.md
       - docs/report.md
+      - docs/mistakes.md
       - docs/scheduling.md
       - docs/monitoring.md
   - Methods:
       - docs/intervals.md
       - docs/analyses.md
       - docs/groups.md
+      - docs/grades.md
       - docs/choosing.md
       - docs/stability.md
   - Reference:
@@ -51,6 +53,7 @@ nav:
       - Findings: docs/studies/findings.md
       - Refits: docs/studies/refits.md
       - Groups: docs/studies/groups.md
+      - Grades: docs/studies/grades.md
       - Choice: docs/studies/choice.md
       - Ensembles: docs/studies/ensembles.md
       - Settling: docs/studies/settling.md

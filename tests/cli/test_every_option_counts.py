@@ -41,6 +41,7 @@ OPTIONS = {
     "time_budget": 60,
     "cost": "fn=2,fp=1",
     "watch": "old",
+    "grade": "region",
     "events": "defaults",
     "waive": "leaking-feature=known",
 }

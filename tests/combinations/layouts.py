@@ -102,6 +102,8 @@ def layouts_for(situation):
 def audit_in(layout, situation, folder, **options):
     """Returns today's report, after the earlier runs, all laid out in the same way."""
     options = situation.options | {"quiet": True} | options
+    if "mistakes" in options:
+        options["mistakes"] = folder / options["mistakes"]
     as_weights = mock.patch("reportgen.inputs.shapes.counts.MOST_REPEATED", 0)
     with as_weights if layout is large_counts else nullcontext():
         if situation.is_reference:

@@ -137,6 +137,10 @@ def _draw_options(rng, task, population, has_past):
         options["confidence"] = 0.9
     if task in ("probabilities", "labels") and sometimes(0.15):
         options["class_names"] = "0=kept,1=lost" if task == "probabilities" else "no=kept,yes=lost"
+    if task == "probabilities" and sometimes(0.4):
+        columns["grade"] = "rating"
+    if sometimes(0.2):
+        options["mistakes"] = "mistakes.csv"
     return columns, options
 
 
@@ -165,6 +169,7 @@ def _draw_table(rng, task, population):
     }
     seen = {name: values.round(population.decimals) for name, values in seen.items()}
     table = table.assign(input=signal[:, 0].round(population.decimals), **_OUTCOMES[task](rng, signal, seen))
+    table["rating"] = np.array(list("ABCD"))[np.searchsorted([-1, 0, 1.5], seen["new"][:, 0])]
     if population.gaps and task != "tags":
         is_gap = rng.random(n) < population.gaps
         for column in (column for column in table if column.startswith("new")):
