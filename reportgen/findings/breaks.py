@@ -4,31 +4,12 @@ from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule
 from reportgen.result.audit import Result
-from reportgen.result.breaks import BROKEN_INPUT, Break
+from reportgen.result.breaks import BROKEN_INPUT, Break, amount, named
 from reportgen.result.digits import percent
 from reportgen.wording import N_, _, listed, quoted, sentences
 
-_PRINTS_AS_ALL = 0.995
 
-
-def breaks_that_stand(result: Result) -> list[Break]:
-    """Returns the breaks, unless the outcomes have shown that the cases really are all of one kind."""
-    comparisons = filter(None, (result.since_last_run, result.since_reference))
-    allowed_for = {since.allows_for for since in comparisons}
-    is_borne_out = any(one.column in allowed_for and not one.is_waived for one in result.breaks)
-    return [] if is_borne_out else result.breaks
-
-
-def amount(found: Break, figure: float) -> str:
-    """Returns a break's `before` or `now` as text. Under ten rows count as none, so it never says "all"."""
-    if found.kind == "rescaled":
-        return f"{figure:,.12g}" if figure < 1 else f"{float(f'{figure:.2g}'):,.12g}"
-    if figure >= _PRINTS_AS_ALL:
-        return _("nearly all")
-    return _("under 1%") if figure < 0.01 else percent(round(figure, 2))
-
-
-def described(found: Break) -> str:
+def _described(found: Break) -> str:
     """Returns a sentence on what has happened to the column."""
     if found.kind == "rescaled":
         message = N_("Its typical size is {now}, against {before} before, as if its unit had changed.")
@@ -47,21 +28,9 @@ def described(found: Break) -> str:
     )
 
 
-def named(found: Break) -> str:
-    """Returns a sentence that says which input seems broken, and where."""
-    if found.slice is None:
-        return _("The input {column} seems broken.", column=quoted(found.column))
-    return _(
-        "The input {column} seems broken where {by} is {value}.",
-        column=quoted(found.column),
-        by=quoted(found.slice.column),
-        value=quoted(found.slice.value),
-    )
-
-
 def _broken_input(result: Result) -> Iterator[Concern]:
     """Yields one concern about all the broken columns, which leads with the first."""
-    breaks = breaks_that_stand(result)
+    breaks = result.standing_breaks
     if not breaks:
         lacking = [column.reason for column in result.uncompared if not column.is_output]
         if lacking:
@@ -76,7 +45,7 @@ def _broken_input(result: Result) -> Iterator[Concern]:
         model=None,
         message=sentences(
             named(first),
-            described(first),
+            _described(first),
             not first.is_new and _("It was broken in the last run too."),
             others
             and _("Also broken: {columns}.", columns=listed([quoted(one.column) for one in others], 3)),

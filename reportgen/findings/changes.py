@@ -15,6 +15,7 @@ from reportgen.result.changes import (
     SinceLastRun,
     change_decimals,
     earlier_run,
+    has_drop,
 )
 from reportgen.result.digits import decimals_for, number, with_span
 from reportgen.result.scores import MetricInfo
@@ -137,12 +138,24 @@ def _comparisons(result: Result) -> list[SinceLastRun]:
     return sorted(made, key=lambda since: not since.is_reference)
 
 
-def drop_of(result: Result) -> tuple[SinceLastRun, list[Change]] | None:
+def _drop_of(result: Result) -> tuple[SinceLastRun, list[Change]] | None:
     """Returns the first comparison that shows a drop, with the changes that are drops; None if none does."""
     for since in _comparisons(result):
         if not since.is_training and (drops := _drops(since, result)):
             return since, drops
     return None
+
+
+def with_dropped_metrics(result: Result) -> Result:
+    """Returns the result with the metrics that dropped, which the history page names."""
+    drop = _drop_of(result) if has_drop(result.findings) else None
+    if drop is None:
+        return result
+    since, drops = drop
+    field = "since_last_run" if since is result.since_last_run else "since_reference"
+    return result.model_copy(
+        update={field: since.model_copy(update={"dropped": [each.metric for each in drops]})}
+    )
 
 
 def _trade(since: SinceLastRun, fall: Change, result: Result) -> str | None:
@@ -264,7 +277,7 @@ def _noted(since: SinceLastRun, falls: list[Change], result: Result) -> Concern:
 
 def _performance_drop(result: Result) -> Iterator[Concern]:
     """Yields a warning if the model has clearly got worse. It passes only if the headline was compared."""
-    if drop := drop_of(result):
+    if drop := _drop_of(result):
         yield _dropped(*drop, result)
         return
     comparisons = _comparisons(result)

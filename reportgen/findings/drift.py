@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.breaks import breaks_that_stand
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import in_both_runs, to_settle
 from reportgen.result.audit import Result
@@ -15,14 +14,14 @@ from reportgen.result.drift import (
     PENDING_LABELS,
     PENDING_WORTH_NOTING,
     POPULATION_SHIFT,
+    PSI_THAT_MATTERS,
     Drift,
 )
 from reportgen.stats.intervals.power import Doubt
 from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
-PSI_THAT_MATTERS, PSI_OF_PENDING_OUTPUTS = 0.1, 0.02
-"""The PSI above its noise from which a column has moved, and from which the outputs of unlabelled rows
-differ."""
+PSI_OF_PENDING_OUTPUTS = 0.02
+"""The PSI above its noise from which the outputs of unlabelled rows differ."""
 _GROWTH_THAT_IS_NEWS = 3
 """A shift that the last run had too is news again once its PSI is so many times as large."""
 _LOSS_THAT_MATTERS = 0.03
@@ -63,12 +62,12 @@ def _compared(result: Result) -> list[Drift]:
     return [drift for drift in result.drift if not (drift.is_output and since and since.is_paired)]
 
 
-def shifts_of_cases(result: Result) -> list[Drift]:
+def _shifts_of_cases(result: Result) -> list[Drift]:
     """Returns the clear shifts: the new ones first, then those that account for most loss, then the largest.
 
     A broken input is no shift of the cases, and nor is the output that follows from it.
     """
-    broken = {found.column for found in breaks_that_stand(result) if not found.is_waived}
+    broken = result.broken_columns
     moved = [
         drift
         for drift in _moved(_compared(result))
@@ -182,7 +181,7 @@ def _needs_of(drifts: Sequence[Drift], result: Result) -> Needs:
 
 def _population_shift(result: Result) -> Iterator[Concern]:
     """Yields a warning if the model's output or a watched column has clearly shifted."""
-    drifts, of_cases = _compared(result), shifts_of_cases(result)
+    drifts, of_cases = _compared(result), _shifts_of_cases(result)
     moved = of_cases or _moved(drifts)
     if not moved:
         # A new model's output says nothing of the cases, so watched columns can answer without it.

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 from reportgen.result.base import Interval, Record, Severity, TaskName, Verdict
+from reportgen.result.breaks import Break
 from reportgen.result.comparison import Comparison
 from reportgen.result.data import ModelInfo
 from reportgen.result.drift import PENDING_LABELS
@@ -158,6 +159,18 @@ class Result(Topics, Subject):
     def stands_for_its_rows(self) -> bool:
         """Returns whether the run has outcomes, and not only those of an odd part of the rows."""
         return self.data.scored != "unlabelled" and not any(f.code == PENDING_LABELS for f in self.doubts())
+
+    @property
+    def standing_breaks(self) -> list[Break]:
+        """Returns the breaks, unless the outcomes have shown that the cases really are all of one kind."""
+        allowed_for = {since.allows_for for since in (self.since_last_run, self.since_reference) if since}
+        is_borne_out = any(found.column in allowed_for and not found.is_waived for found in self.breaks)
+        return [] if is_borne_out else self.breaks
+
+    @property
+    def broken_columns(self) -> list[str]:
+        """Returns the watched columns that seem broken, unless the user has waived that."""
+        return [found.column for found in self.standing_breaks if not found.is_waived]
 
     def is_like(self, other: "Result") -> bool:
         """Returns whether both runs are of one model, and their metrics mean the same."""

@@ -3,9 +3,13 @@
 from typing import Literal
 
 from reportgen.result.base import Code, Part, Record
+from reportgen.result.digits import percent
 from reportgen.result.scores import Slice
+from reportgen.wording import _, quoted
 
 BROKEN_INPUT = Code("broken-input")
+
+_PRINTS_AS_ALL = 0.995
 
 BreakKind = Literal["empty", "constant", "piled", "rescaled", "renamed"]
 
@@ -68,3 +72,24 @@ class BreaksPart(Part):
     columns_checked: list[str] = []
     """These watched columns had earlier values, and so could be checked for a break."""
     column_summaries: list[ColumnSummary] = []
+
+
+def named(found: Break) -> str:
+    """Returns a sentence that says which input seems broken, and where."""
+    if found.slice is None:
+        return _("The input {column} seems broken.", column=quoted(found.column))
+    return _(
+        "The input {column} seems broken where {by} is {value}.",
+        column=quoted(found.column),
+        by=quoted(found.slice.column),
+        value=quoted(found.slice.value),
+    )
+
+
+def amount(found: Break, figure: float) -> str:
+    """Returns a break's `before` or `now` as text. Under ten rows count as none, so it never says "all"."""
+    if found.kind == "rescaled":
+        return f"{figure:,.12g}" if figure < 1 else f"{float(f'{figure:.2g}'):,.12g}"
+    if figure >= _PRINTS_AS_ALL:
+        return _("nearly all")
+    return _("under 1%") if figure < 0.01 else percent(round(figure, 2))

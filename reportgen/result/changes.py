@@ -134,6 +134,8 @@ class SinceLastRun(Record):
     changes: list[Change] = []
     allows_for: str | None = None
     """The population's part of each change also allows for the shift in this watched column."""
+    dropped: list[str] = []
+    """If this is the comparison that `performance-drop` warns of, these metrics have dropped."""
     new_findings: list[Code] = []
     """This run has findings with these codes, and the earlier one had not."""
     gone_findings: list[Code] = []

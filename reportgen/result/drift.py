@@ -11,6 +11,9 @@ PENDING_LABELS = Code("pending-labels")
 PENDING_WORTH_NOTING = 0.05
 """From this share of the rows, those that lack an outcome are compared with the others."""
 
+PSI_THAT_MATTERS = 0.1
+"""A column has moved from this PSI above its noise."""
+
 DRIFT_ERROR_RATE = 0.01
 """The chance that any of a run's columns is taken to have moved when none has."""
 

@@ -1,5 +1,6 @@
 """Which findings are new since the last run, and which have gone."""
 
+from reportgen.findings.changes import with_dropped_metrics
 from reportgen.findings.common.review import settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Code
@@ -7,7 +8,8 @@ from reportgen.result.changes import PERFORMANCE_DROP, has_drop
 
 
 def with_finding_changes(result: Result, last: Result | None) -> Result:
-    """Returns the result with the codes of the findings that `last` lacked, and of those that only it had."""
+    """Returns the result with what dropped, the findings that `last` lacked, and those that only it had."""
+    result = with_dropped_metrics(result)
     since = result.since_last_run
     if since is None or since.incomparable or last is None:
         return result

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from reportgen.findings.changes import drop_of
 from reportgen.render.charts.chart import Chart
 from reportgen.render.history_page.charts import trend_charts
 from reportgen.render.history_page.runs import Run
@@ -94,11 +93,9 @@ class Trends:
             yield _(
                 (_ON_UNRELIABLE_EVIDENCE if change.unreliable else _AGAINST_THE_RUN_BEFORE)[change.outcome]
             )
-            ends = change.model.ends if change.model and not change.model.unreliable else None
-            is_behind = ends is not None and all(run.result.headline.sign * end < 0 for end in ends)
-            if is_behind and change.outcome != "worse" and run.has_dropped:
+            if run.fell(change) and change.outcome != "worse" and run.has_dropped:
                 yield _("Allowing for the change in the cases, it is worse.")
-        if run.has_dropped and (drop := drop_of(run.result)):
+        if drop := run.drop:
             yield _(
                 "Against {earlier} there is a drop in {metrics}.",
                 earlier=earlier_run(drop[0]),

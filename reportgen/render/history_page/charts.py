@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from reportgen.findings.drift import PSI_THAT_MATTERS
 from reportgen.metrics.catalogue import traits_of
 from reportgen.render.charts.chart import (
     Axis,
@@ -24,6 +23,7 @@ from reportgen.render.shared.chart_wording import between
 from reportgen.render.shared.text import minute
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
+from reportgen.result.drift import PSI_THAT_MATTERS
 from reportgen.result.scores import MetricInfo
 from reportgen.wording import _, clip_middle, n_, quoted, sentences
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from reportgen.findings.breaks import breaks_that_stand
-from reportgen.findings.changes import drop_of
 from reportgen.render.shared.text import day
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -58,13 +56,33 @@ class Run:
     @property
     def broken(self) -> list[str]:
         """The watched columns that seemed broken, unless that was waived."""
-        return [found.column for found in breaks_that_stand(self.result) if not found.is_waived]
+        return self.result.broken_columns
+
+    @property
+    def drop(self) -> tuple[SinceLastRun, list[MetricInfo]] | None:
+        """The comparison in which its audit found a drop, and the metrics that fell."""
+        result = self.result
+        for since in (
+            filter(None, (result.since_last_run, result.since_reference)) if self.has_dropped else ()
+        ):
+            # Before the sixth format the metrics were not stored, and any clear fall could be a drop.
+            names = (
+                since.dropped if result.drop_criteria else [c.metric for c in since.changes if self.fell(c)]
+            )
+            if names:
+                return since, [result.metric(name) for name in names]
+        return None
 
     @property
     def fallen(self) -> list[MetricInfo]:
         """The metrics in which its audit found a drop."""
-        drop = drop_of(self.result) if self.has_dropped else None
-        return [self.result.metric(change.metric) for change in drop[1]] if drop else []
+        return self.drop[1] if self.drop else []
+
+    def fell(self, change: Change) -> bool:
+        """Returns whether the model's part of the change is clearly for the worse."""
+        part, metric = change.model, self.result.metric(change.metric)
+        is_clear = part is not None and metric.direction is not None and part.clearly_differs_from(0)
+        return bool(is_clear and part and metric.sign * (part.value or 0) < 0)
 
     @property
     def oe_ratio(self) -> Interval | None:

@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.breaks import amount, breaks_that_stand, named
 from reportgen.render.display import Display, PageOneOffer, Question, Section
 from reportgen.render.table import Row, table
 from reportgen.result.audit import Result
-from reportgen.result.breaks import BROKEN_INPUT, Break
+from reportgen.result.breaks import BROKEN_INPUT, Break, amount, named
 from reportgen.wording import N_, _, quoted, sentences
-
-__all__ = ["DISPLAY", "alert", "amount", "breaks_that_stand", "conclusion", "sign"]
 
 _SIGNS = {
     "empty": N_("share that is empty"),
@@ -22,12 +19,12 @@ _SIGNS = {
 
 def alert(result: Result) -> str | None:
     """Returns the sentence that names the first broken input, unless there is none or it is waived."""
-    return next((named(found) for found in breaks_that_stand(result) if not found.is_waived), None)
+    return next((named(found) for found in result.standing_breaks if not found.is_waived), None)
 
 
 def conclusion(result: Result) -> str | None:
     """Returns which input seems broken, or None if none does."""
-    breaks = breaks_that_stand(result)
+    breaks = result.standing_breaks
     if not breaks:
         return None
     consequence = _("That is not taken for a change in the cases, so it excuses no fall in the scores.")
@@ -37,6 +34,11 @@ def conclusion(result: Result) -> str | None:
 def sign(found: Break) -> str:
     """Returns the words for what a break's two figures measure."""
     return _(_SIGNS[found.kind], value=quoted(found.value or ""), old=quoted(found.old_value or ""))
+
+
+def figures(found: Break) -> tuple[str, str]:
+    """Returns a break's figures before and now, as text."""
+    return amount(found, found.before), amount(found, found.now)
 
 
 @table(
@@ -53,7 +55,7 @@ def sign(found: Break) -> str:
 )
 def breaks_table(result: Result) -> Iterator[Row]:
     """Yields each broken input."""
-    for found in breaks_that_stand(result):
+    for found in result.standing_breaks:
         yield {
             **found.model_dump(include={"column", "kind", "value", "old_value", "before", "now", "share"}),
             "slice_column": found.slice.column if found.slice else None,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.drift import shifts_of_cases
 from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
 from reportgen.render.shared import lookup
 from reportgen.render.table import Row, records_table, table
@@ -23,7 +22,9 @@ def conclusion(result: Result) -> str | None:
 
 def _largest_drift(result: Result) -> str:
     """Returns which column moved most, and what the check made of that."""
-    largest = max(shifts_of_cases(result) or result.drift, key=lambda drift: drift.psi - drift.noise)
+    largest, broken = result.drift[0], result.broken_columns  # the analysis stores the largest first
+    if broken and lookup.fired(result, POPULATION_SHIFT):
+        largest = next(drift for drift in result.drift if not (drift.is_output or drift.column in broken))
     values = {
         "column": _("the model's output") if largest.is_output else quoted(largest.column),
         "psi": number(largest.psi, 2),
