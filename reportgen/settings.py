@@ -17,7 +17,7 @@ from reportgen.urls import Url
 from reportgen.wording import LANGUAGES
 
 MAX_RESAMPLES = 1_000_000
-MODEL_OPTIONS = {"score", "pred", "item_score", "quantile", "model", "estimator"}
+MODEL_OPTIONS = {"score", "pred", "item_score", "measure", "quantile", "model", "estimator"}
 TABLE_OPTIONS = ("data", "test", "truth_from", "reference")
 CODE_OPTIONS = ("model", "estimator", "metric")
 """These may name a saved model, or code to run."""
@@ -227,6 +227,18 @@ class Settings(BaseModel):
     pred: Annotated[Any, Option("Models", "[NAME=]COL", "A predicted label or number.", True)] = None
     item_score: Annotated[
         Any, Option("Models", "[NAME=]COL", "A mark that each item already has; no truth is needed.", True)
+    ] = None
+    measure: Annotated[
+        Any,
+        Option(
+            "Models", "COL[=lower]", "A mark of each item that is a metric of its own, by this name.", True
+        ),
+    ] = None
+    checked: Annotated[
+        Any,
+        Option(
+            "Models", "[NAME=]COL", "People's marks of random items, which correct the item scores.", True
+        ),
     ] = None
     lower_is_better: Annotated[bool, Option("Models", None, "The item scores are costs or faults.")] = False
     quantile: Annotated[

@@ -27,6 +27,13 @@ def measure(context: Context) -> ItemsPart:
     """Returns how the systems' marks spread over the items."""
     model, design = context.predictions, context.bootstrap.design
     form = model.form
+    known = Items(
+        is_right_or_wrong=form.is_right_or_wrong,
+        is_contest=form.is_contest,
+        samples=(form.fewest_samples, form.most_samples),
+    )
+    if form.is_checked:  # the rest would be the judge's opinion, uncorrected
+        return ItemsPart(items=known)
     marks = np.array([np.asarray(system.pred) for system in context.rows.predictions.values()])
     solved_by_none = solved_by_all = None
     if form.is_right_or_wrong:
@@ -35,8 +42,7 @@ def measure(context: Context) -> ItemsPart:
         solved_by_none = design.count(np.flatnonzero((solved == 0).all(axis=0)))
         solved_by_all = design.count(np.flatnonzero((solved == 1).all(axis=0)))
     items = Items(
-        is_right_or_wrong=form.is_right_or_wrong,
-        samples=(form.fewest_samples, form.most_samples),
+        **known.model_dump(exclude_unset=True),
         sampling_share=_sampling_share(model, design.weight),
         solved_by_none=solved_by_none,
         solved_by_all=solved_by_all,

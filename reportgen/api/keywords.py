@@ -46,6 +46,8 @@ class Keywords(TypedDict, total=False):
     score_type: ScoreType | None
     pred: Any
     item_score: Any
+    measure: Any
+    checked: Any
     lower_is_better: bool
     quantile: Any
     model: Any

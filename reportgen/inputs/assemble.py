@@ -91,7 +91,8 @@ def _stated_hints(settings: Settings, learners: Sequence[Loaded]) -> Hints:
     task = TASKS[settings.task] if settings.task else None
     if settings.exposure is not None:
         task = RATES
-    kind_by_metrics = kind_of_metrics(settings.metric)
+    # The names of measures are not known until the table has been read.
+    kind_by_metrics = kind_of_metrics(settings.metric) if settings.measure is None else None
     check_task(learners, task)
     return Hints(
         task=task,

@@ -13,15 +13,20 @@ _OPTIONS_OF_CLASSES = ("score", "pred", "positive", "classes", "threshold", "sco
 
 def refuse_clashing_options(settings: Settings, *, has_learners: bool) -> None:
     """Stops at the first option that lacks another, or that another rules out."""
-    if settings.truth is None and settings.item_score is None:
+    marks = _given(settings, ("item_score", "measure"))
+    if settings.checked is not None and settings.item_score is None:
+        raise InputError(
+            f"{flag('checked')} corrects a judge. Name the judge's marks with {flag('item_score')}."
+        )
+    if settings.truth is None and not marks:
         raise InputError(f"There is no truth. Name the column of what really happened with {flag('truth')}.")
     _refuse_half_of_fairness(settings)
     not_for_items = ("truth", "truth_from", "quantile", "search", *_OPTIONS_OF_CLASSES)
-    _refuse_options_of_other_tasks(settings, ITEM_SCORES, "item_score", not_for_items)
+    _refuse_options_of_other_tasks(settings, ITEM_SCORES, marks[0] if marks else "item_score", not_for_items)
     _refuse_options_of_other_tasks(settings, QUANTILES, "quantile", _OPTIONS_OF_CLASSES)
-    not_for_rates = ("item_score", "quantile", "search", "score", *_OPTIONS_OF_CLASSES[2:])
+    not_for_rates = ("item_score", "measure", "quantile", "search", "score", *_OPTIONS_OF_CLASSES[2:])
     _refuse_options_of_other_tasks(settings, RATES, "exposure", not_for_rates, wider=REGRESSION)
-    if settings.lower_is_better and settings.item_score is None:
+    if settings.lower_is_better and not marks:
         raise InputError(
             f"{flag('lower_is_better')} is about {flag('item_score')}. Every other metric knows its "
             "direction."

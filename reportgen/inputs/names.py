@@ -24,6 +24,11 @@ def name_key(name: Any) -> str:
     return " ".join(tidy(name).casefold().split())
 
 
+def metric_key(name: str) -> str:
+    """Returns a metric's name as the catalogue spells it, with underscores for spaces and hyphens."""
+    return re.sub("[ -]", "_", name_key(name))
+
+
 def spell(label: Any) -> str:
     """Returns a label as the report shows it. 1, 1.0 and "1" are one label, while "007" stays as it is."""
     text = tidy(label).replace("−", "-")

@@ -48,6 +48,10 @@ class ColumnOptions(_PartOfSettings):
     score: Any
     pred: Any
     item_score: Any
+    measure: Any
+    checked: Any
+    metric: tuple[Any, ...]
+    """The first may name the measure that leads the report."""
     lower_is_better: bool
     quantile: Any
     model_column: str | None

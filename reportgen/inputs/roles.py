@@ -22,6 +22,8 @@ _EXCLUSIVE_ROLES = (
     "score",
     "pred",
     "item_score",
+    "measure",
+    "checked",
     "quantile",
     "weight",
     "exposure",

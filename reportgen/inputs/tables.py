@@ -24,6 +24,8 @@ _ROLES_OF_SCORED_ROWS = (
     "score",
     "pred",
     "item_score",
+    "measure",
+    "checked",
     "quantile",
     "by",
     "weight",
@@ -146,7 +148,8 @@ def _items_of(option: Any) -> list[Any]:
 
 def _table_beside_arrays(options: ColumnOptions, formats: FormatOptions) -> Table:
     """Returns a table without columns, with as many rows as the truth or the item scores have."""
-    first_array = options.truth if options.item_score is None else options.item_score
-    if isinstance(options.item_score, dict):
-        first_array = next(iter(options.item_score.values()))
+    marks = options.measure if options.item_score is None else options.item_score
+    first_array = options.truth if marks is None else marks
+    if isinstance(marks, dict):
+        first_array = next(iter(marks.values()))
     return columns_beside(first_array, Spelling(formats.decimal, formats.date_order)).table

@@ -13,6 +13,7 @@ from reportgen.inputs.options import ColumnOptions
 from reportgen.inputs.readers.table import Wanted
 from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.levels import quantile_items
+from reportgen.inputs.shapes.marks import measure_names
 from reportgen.inputs.shapes.samples import HARNESS_COLUMNS
 from reportgen.inputs.shapes.where import Condition
 
@@ -56,8 +57,8 @@ def _references_to_roles(options: ColumnOptions, test_truth: Any) -> list[Any]:
     references += [Condition.of(text).column for text in options.where]
     if not _is_list_of_values(options.exposure):
         references.append(options.exposure)
-    if options.item_score is not None:
-        references += [options.item_score, *HARNESS_COLUMNS]
+    if options.item_score is not None or options.measure is not None:
+        references += [options.item_score, options.checked, *measure_names(options.measure), *HARNESS_COLUMNS]
     for _model, *level_and_column in quantile_items(options.quantile):
         references += level_and_column
     single_columns = (

@@ -47,6 +47,8 @@ _UNKNOWN = users_metric(len, "", "labels", None)
 
 def traits_of(info: MetricInfo) -> Definition:
     """Returns the definition of a result's metric. For a user's own it is one that claims nothing."""
+    if info.is_measure:  # its name, such as recall, may also be that of one of ours
+        return marks.MEAN_SCORE
     return (
         _UNKNOWN
         if info.given

@@ -39,6 +39,7 @@ class Lack(Enum):
     RANGE = N_("it needs two quantiles")
     SAMPLES = N_("it needs marks of right or wrong, and at least that many samples of every item")
     FOLLOW_UP = N_("it needs the time for which each row was followed")
+    PLAIN_MARKS = N_("it needs item scores that lead the report, and that no checks correct")
     ZERO_TRUTH = N_("a true value is zero")
 
 
@@ -103,6 +104,8 @@ class Definition:
     is_clipped: bool = False
     """A probability of 0 for the true class would make it infinite."""
     is_users: bool = False
+    is_measure: bool = False
+    """It is the mean of a column of marks, under the user's own name."""
     response_methods: tuple[str, ...] = ()
     """For a scikit-learn scorer of scores, the model's methods that can serve it, in order of preference."""
 
@@ -116,12 +119,13 @@ class Definition:
         )
         return MetricInfo(
             name=self.name,
-            label=label,
+            label=self.label if self.is_measure else label,
             plain=plain,
             direction=self.better,
             lowest=self.limits[0],
             highest=self.limits[1],
             perfect=self.perfect,
+            is_measure=self.is_measure,
             given=self.needs if self.is_users and self.needs not in ("probabilities", "quantiles") else None,
         )
 
@@ -160,6 +164,8 @@ class Definition:
             form.is_lower_better or not form.is_right_or_wrong or form.fewest_samples < self.needs_samples
         ):
             return Lack.SAMPLES
+        if self.needs_samples and (form.is_checked or form.measure):
+            return Lack.PLAIN_MARKS
         is_risk_cut = predictions.is_probability and predictions.threshold is not None
         if self.needs_risk_threshold and not (is_risk_cut and 0 <= (predictions.threshold or 0) < 1):
             return Lack.RISK_THRESHOLD

@@ -132,6 +132,7 @@ class Result(Topics, Subject):
             N_("truth"): self.data.truth,
             N_("positive class"): self.data.positive,
             N_("list of quantiles"): self.data.levels,
+            N_("correction by people's checks"): bool(self.judges),
             N_("weight column"): self.data.weight,
             N_("exposure column"): self.data.exposure,
             N_("horizon"): self.data.horizon,

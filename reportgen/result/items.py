@@ -32,6 +32,8 @@ class Items(Record):
 
     is_right_or_wrong: bool
     """Every mark is 0 or 1."""
+    is_contest: bool = False
+    """The marks are wins, ties and losses against an opponent."""
     samples: tuple[int, int]
     """These are the fewest and the most samples that an item has."""
     sampling_share: float | None = None

@@ -22,6 +22,8 @@ class MetricInfo(Record):
     """This is the best score, if that is not a limit of the range."""
     given: Literal["labels", "scores", "numbers"] | None = None
     """For a user's own function, this is the kind of prediction that it received."""
+    is_measure: bool = False
+    """It is the mean of a column of marks, and has that column's name."""
 
     @property
     def sign(self) -> int:

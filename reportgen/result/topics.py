@@ -15,6 +15,7 @@ from reportgen.result.breaks import BreaksPart
 from reportgen.result.calibration import CalibrationPart
 from reportgen.result.case_counts import CaseCountsPart
 from reportgen.result.changes import ChangesPart
+from reportgen.result.checked import CheckedPart
 from reportgen.result.comparison import ComparisonPart
 from reportgen.result.data import DataPart
 from reportgen.result.drift import DriftPart
@@ -50,6 +51,7 @@ class Topics(
     FollowUpPart,
     PerformancePart,
     IntervalsPart,
+    CheckedPart,
     ItemsPart,
     LabelsPart,
     RangesPart,

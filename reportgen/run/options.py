@@ -195,7 +195,7 @@ def _choices_in(annotation: object) -> list[str]:
 
 def _omissions(given: Mapping[str, Any]) -> Iterator[str]:
     """Yields a mistake if the truth is missing, and one if there is no model."""
-    if not given.keys() & {"truth", "item_score"}:
+    if not given.keys() & {"truth", "item_score", "measure"}:
         yield f"truth is not set. Name the column of what really happened, as in {flag('truth', 'COL')}."
     if not given.keys() & MODEL_OPTIONS:
         yield (

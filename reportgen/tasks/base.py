@@ -110,6 +110,10 @@ class Task(ABC):
         """Returns the truth and the model's output as a person reads them, by the name of each column."""
         return {"truth": model.truth, "prediction": np.asarray(model.pred)}
 
+    def own_metrics(self, model: Predictions) -> list[Definition]:
+        """Returns the metrics that these predictions bring with them, the headline first."""
+        return []
+
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
         """Returns the metric of the same name in the form that suits these predictions."""
         return metric

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.errors import InputError, flag
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.marks import MEAN_SCORE, as_answers, mean_score_of, pass_at
 from reportgen.metrics.predictions import Predictions
@@ -34,7 +35,16 @@ class ItemScores(Task):
         return [MEAN_SCORE, *map(pass_at, _TRIES)]
 
     def version_of(self, metric: Definition, model: Predictions) -> Definition:
-        return mean_score_of(model.form) if metric is MEAN_SCORE else metric
+        if metric is not MEAN_SCORE:
+            return metric
+        own = self.own_metrics(model)
+        if all(each.is_measure for each in own):
+            names = ", ".join(each.name for each in own)
+            raise InputError(f"{metric.name} needs {flag('item_score')}. The measures are {names}.")
+        return next(each for each in own if not each.is_measure)
+
+    def own_metrics(self, model: Predictions) -> list[Definition]:
+        return [mean_score_of(kind) for kind in (model.form, *model.form.others)]
 
     def subject(self, data: DataSummary, model: str | None) -> str:
         if model is None:
@@ -71,7 +81,7 @@ class ItemScores(Task):
 
     def to_compare(self, model: Predictions) -> Predictions | None:
         """Returns whether each item is solved, which takes at least half of its samples being right."""
-        if not model.form.is_right_or_wrong:
+        if not model.form.is_right_or_wrong or model.form.is_checked:
             return None
         # Where lower is better a mark of 1 is a failure, and this gives 1 − the mark.
         share_right = np.abs(np.asarray(model.pred) - model.form.is_lower_better)

@@ -179,13 +179,18 @@ def judge_score(
     def holds_when_moved(by: float) -> bool:
         return all(_MEETS[sign](end + by, bound) for end in interval.ends or ())
 
-    if result.items and result.items.is_right_or_wrong and metric != PSI:
+    info = next((info for info in result.metrics if info.name == metric), None)
+    is_share = bool(info and info.is_measure and info.highest == 1)
+    if (
+        result.items
+        and (result.items.is_right_or_wrong or result.items.is_contest or is_share)
+        and metric != PSI
+    ):
         unmarked = 0 if is_waived(result, ROWS_DROPPED) else result.data.unpredicted_share
         if not holds_when_moved(-unmarked if sign in (">", ">=") else unmarked):
             caveat = _("But it would not stand if the {cases} without a mark were failures.")
             return Judgement("inconclusive", sentences(judged.explanation, caveat))
     tuned = result.tuned_threshold
-    info = next((info for info in result.metrics if info.name == metric), None)
     if tuned is None or info is None or is_waived(result, TUNED_THRESHOLD):
         return judged
     if tuned.is_from_these_rows and info.given == "labels":

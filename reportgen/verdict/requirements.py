@@ -127,9 +127,11 @@ _SEVERITIES: dict[str, Severity] = {
     "findings": "note",
 }
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?"
-_COMPARISON = re.compile(rf"(?P<metric>[^\W\d][\w -]*?) ?(?P<operator>{'|'.join(_OPERATORS)}) ?(?P<rest>.+)")
+_METRIC = r"(?P<metric>[^\W\d][\w @./()-]*?)"
+"""A measure has its column's name, such as ndcg@10."""
+_COMPARISON = re.compile(rf"{_METRIC} ?(?P<operator>{'|'.join(_OPERATORS)}) ?(?P<rest>.+)")
 _BETWEEN = re.compile(
-    r"(?P<metric>[^\W\d][\w -]*?)(?: is)? between "
+    rf"{_METRIC}(?: is)? between "
     rf"(?P<low>[+-]? ?{_NUMBER}) ?(?P<percent>%)? and (?P<rest>.+)",
     re.IGNORECASE,
 )

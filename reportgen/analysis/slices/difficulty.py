@@ -43,7 +43,12 @@ class Difficulty:
 
     def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
         """Returns the score to expect in each slice of one column, with None where it is undefined."""
-        if self.rivals and not task_of(self.model).has_truth and not metric.needs_samples:
+        if (
+            self.rivals
+            and not task_of(self.model).has_truth
+            and not metric.needs_samples
+            and not self.model.form.is_checked
+        ):
             return [self._as_for_the_rivals(metric, members) for members in slices]
         return [self._value(metric, *self._made_up(metric, members, slices)) for members in slices]
 

@@ -12,13 +12,13 @@ from scipy.special import expit
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.given import Outputs
+from reportgen.inputs.columns.marks import read_marks
 from reportgen.inputs.columns.score_types import as_scores, quantities, threshold_for
 from reportgen.inputs.columns.stray_answers import without_stray_labels
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.columns.truths import Truths
 from reportgen.inputs.limits import MAX_LABELS
 from reportgen.inputs.names import find_labels, listing, quote
-from reportgen.metrics.marks import Marks
 from reportgen.metrics.predictions import Predictions
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Bools, Floats, Ints
@@ -26,27 +26,6 @@ from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
 from reportgen.tasks.base import Task
 
 Reader = Callable[[Truths, Sequence[Outputs], Hints], dict[str, Predictions]]
-
-
-def _item_scores(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict[str, Predictions]:
-    """Returns each model's mean mark for each item, with the number and mean square of its samples."""
-    marks = {
-        model.name: (quantities(model.scores[0]), model.scores[1].numbers(), model.scores[2].numbers())
-        for model in models
-    }
-    # Each of the three is a table of models by items.
-    means, samples, squares = np.array(list(marks.values())).transpose(1, 0, 2)
-    # A mark from 0 to 1 is no less than its square, and equals it only at 0 and at 1.
-    is_from_0_to_1 = bool(means.min() >= 0 and means.max() <= 1 and (squares <= means + 1e-12).all())
-    is_right_or_wrong = is_from_0_to_1 and np.allclose(means, squares, rtol=0, atol=1e-12)
-    form = Marks(is_right_or_wrong, int(samples.min()), int(samples.max()), bool(hints.form), is_from_0_to_1)
-    no_truth = np.zeros(len(truths.known), dtype=np.intp)
-    return {
-        name: Predictions(
-            ITEM_SCORES.name, no_truth, mean, parts={"samples": size, "squares": square}, form=form
-        )
-        for name, (mean, size, square) in marks.items()
-    }
 
 
 def _quantile_values(column: Column) -> Floats:
@@ -182,7 +161,7 @@ def _keys(marks: Bools) -> Ints:
 
 
 READERS: dict[Task, Reader] = {
-    ITEM_SCORES: _item_scores,
+    ITEM_SCORES: read_marks,
     QUANTILES: _quantiles,
     MULTILABEL: _label_sets,
 }

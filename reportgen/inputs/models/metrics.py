@@ -10,7 +10,7 @@ from reportgen.inputs.columns.task import Kind
 from reportgen.inputs.dataset import Target
 from reportgen.inputs.models.own_metric import Metric as OwnMetric
 from reportgen.inputs.models.own_metric import asks_for_margins, own_metric
-from reportgen.inputs.names import find_labels, listing, name_key, number_in, quote
+from reportgen.inputs.names import find_labels, listing, metric_key, number_in, quote
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.metrics.agreement import quadratic_kappa_on
 from reportgen.metrics.catalogue import METRICS
@@ -47,7 +47,7 @@ def check_metrics(
                 f"A requirement names {required}, which is both your metric and one of reportgen's. Give "
                 f"yours another name, or require own_{required}."
             )
-        if _key(required) not in map(_key, metrics):
+        if metric_key(required) not in map(metric_key, metrics):
             metric = _required_metric(required, reviewed, list(metrics))
             metrics[metric.name] = metric
     task = task_of(reviewed)
@@ -72,8 +72,7 @@ def _asked_metrics(
             raise too_many_to_repeat("Your own metric")
         if is_own and not task.is_of_one_value:
             raise InputError(f"Your own metric cannot be used for {task.kind}. {_choices(reviewed)}")
-        metric = own_metric(item, label, sample, weight) if is_own else named_metric(item)
-        metric = task.version_of(metric, reviewed)
+        metric = own_metric(item, label, sample, weight) if is_own else _metric_for(reviewed, item)
         if is_own and metric.name in metrics:
             raise InputError(
                 f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
@@ -94,14 +93,23 @@ def _default_metrics(sample: Mapping[str, Predictions]) -> dict[str, Definition]
     possible = [metric for metric in task.default_metrics() if not all(map(metric.lack, sample.values()))]
     if not C_INDEX.lack(reviewed):
         possible.insert(0, C_INDEX)
+    if own := task.own_metrics(reviewed):
+        return {metric.name: metric for metric in (*own, *(each for each in possible if each.needs_samples))}
     headline = task.headline(has_scores=reviewed.score is not None)
     return {metric.name: task.version_of(metric, reviewed) for metric in (headline, *possible)}
+
+
+def _metric_for(model: Predictions, name: str, also: Sequence[str] = ()) -> Definition:
+    """Returns the metric of this name: one of the model's own measures, or else a built-in one."""
+    task = task_of(model)
+    own = {metric_key(metric.name): metric for metric in task.own_metrics(model)}
+    return own.get(metric_key(name)) or task.version_of(named_metric(name, [*also, *own]), model)
 
 
 def _required_metric(name: str, reviewed: Predictions, chosen: Sequence[str]) -> Definition:
     """Returns the metric that a requirement names, or stops if it is for another task."""
     task = task_of(reviewed)
-    metric = task.version_of(named_metric(name, also=chosen), reviewed)
+    metric = _metric_for(reviewed, name, also=chosen)
     if reviewed.task in metric.tasks:
         return metric
     message = f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
@@ -156,7 +164,7 @@ def _as_numbers(labels: Sequence[str]) -> list[float] | None:
 
 def named_metric(name: str, also: Sequence[str] = ()) -> Definition:
     """Returns the built-in metric of that name, or stops with the nearest, which may be one of `also`."""
-    key = _key(name)
+    key = metric_key(name)
     if metric := METRICS.get(key) or pass_at_named(key) or top_accuracy_named(key):
         return metric
     key = key.removeprefix("neg_")  # as scikit-learn names its losses
@@ -201,11 +209,6 @@ def need_margins(asked: Sequence[Any]) -> bool:
     return any(asks_for_margins(item) for _, item in _each(asked) if not _is_name(item))
 
 
-def _key(name: str) -> str:
-    """Returns a metric's name as the catalogue spells it, with underscores for spaces and hyphens."""
-    return re.sub("[ -]", "_", name_key(name))
-
-
 def _is_name(item: Any) -> bool:
     """Returns whether the item is a metric's name. Text with a colon is a SPEC, as in `file.py:cost`."""
     return isinstance(item, str) and ":" not in item
@@ -224,7 +227,7 @@ def _each(asked: Sequence[Any]) -> Iterator[tuple[str | None, Any]]:
 
 def _choices(predictions: Predictions) -> str:
     """Returns a sentence for an error that lists the default metrics that these predictions allow."""
-    usable = [
-        metric.name for metric in task_of(predictions).default_metrics() if not metric.lack(predictions)
-    ]
+    task = task_of(predictions)
+    metrics = task.own_metrics(predictions) or task.default_metrics()
+    usable = [metric.name for metric in metrics if not metric.lack(predictions)]
     return f"Choose from {', '.join(usable)}."

@@ -103,7 +103,7 @@ def _require_columns(tables: Sequence[Table], conditions: Sequence[Condition]) -
 
 def _prediction_names(options: ColumnOptions) -> set[str]:
     """Returns every name that may be a column of predictions."""
-    return set(names_in([options.score, options.pred, options.item_score, options.quantile]))
+    return set(names_in([options.score, options.pred, options.item_score, options.measure, options.quantile]))
 
 
 def _kept_rows(selection: Selection) -> Table:

@@ -22,9 +22,10 @@ from reportgen.inputs.shapes.label_sets import (
     with_unknown_cells,
 )
 from reportgen.inputs.shapes.levels import with_levels
+from reportgen.inputs.shapes.marks import mark_columns
 from reportgen.inputs.shapes.nested import one_value
 from reportgen.inputs.shapes.one_hot import from_one_hot
-from reportgen.inputs.shapes.samples import one_row_an_item
+from reportgen.inputs.shapes.samples import form_of, one_row_an_item
 from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
 from reportgen.tasks.base import Task
 
@@ -40,7 +41,7 @@ class Cases:
     task: Task | None = None
     """Set for a task with several values a row, which the layout leaves no doubt of."""
     form: Any = None
-    """What the rows of such a task share: the labels, the levels, or whether lower item scores are better."""
+    """What the rows of such a task share: the labels, the levels, or the kinds of marks."""
 
 
 def find_cases(
@@ -49,7 +50,7 @@ def find_cases(
     """Returns the cases of the scored table. `truths` holds each table's one or more columns of truth."""
     # In a long table, each model's rows for a case are joined by themselves.
     keys = [*ids, options.model_column] if ids and options.model_column else list(ids)
-    if options.item_score is not None:
+    if options.item_score is not None or options.measure is not None:
         return _items(table, keys, options)
     if options.quantile is not None:
         table, truth, outputs, levels = with_levels(table, one_value(truths[-1][0]), options.quantile, keys)
@@ -66,10 +67,10 @@ def _items(table: Table, keys: Sequence[str], options: ColumnOptions) -> Cases:
         for name in names_in(option)
         if table.matches(name)
     ]
-    scores = Columns(table).outputs(options.item_score, None)
-    table, outputs = one_row_an_item(table, scores, keys, same_in_each_sample, options.model_column)
+    systems, kinds = mark_columns(Columns(table), options)
+    table, outputs = one_row_an_item(table, systems, kinds, keys, same_in_each_sample, options.model_column)
     no_truth = column_of(np.zeros(table.rows), "item")
-    return Cases(table, no_truth, outputs, ITEM_SCORES, options.lower_is_better)
+    return Cases(table, no_truth, outputs, ITEM_SCORES, [form_of(kind) for kind in kinds])
 
 
 def _label_sets(table: Table, truth: list[Column], options: ColumnOptions, hints: Hints) -> Cases | None:

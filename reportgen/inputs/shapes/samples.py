@@ -1,6 +1,6 @@
 """`--item-score`: an item's samples become one row, with their mean, their number and their mean square."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,8 @@ from reportgen.inputs.columns.markers import refuse_marker_below_scale
 from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import first_of_each
+from reportgen.inputs.shapes.marks import MarkColumns
+from reportgen.metrics.marks import Marks
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.wording import n_
 
@@ -24,11 +26,29 @@ _WORDS = {
     "p": 0.5,
     **dict.fromkeys(("false", "no", "i", "incorrect", "wrong", "fail", "failed"), 0.0),
 }
+_CONTEST_WORDS = {
+    **dict.fromkeys(("win", "wins", "won"), 1.0),
+    **dict.fromkeys(("tie", "ties", "tied", "draw"), 0.5),
+    **dict.fromkeys(("loss", "losses", "lose", "loses", "lost"), 0.0),
+}
+
+
+def form_of(kind: MarkColumns) -> Marks:
+    """Returns what is known of a kind of marks before their values are read."""
+    columns = [column for own in (kind.checked or kind.by_system).values() for column in own]
+    is_contest = all(_as_words(column, _CONTEST_WORDS) is not None for column in columns)
+    return Marks(
+        is_lower_better=kind.is_lower_better and not is_contest,
+        is_contest=is_contest,
+        is_checked=kind.checked is not None,
+        measure=kind.measure,
+    )
 
 
 def one_row_an_item(
     table: Table,
     outputs: Sequence[Outputs],
+    kinds: Sequence[MarkColumns],
     keys: Sequence[str],
     constant: Sequence[Column],
     model_column: str | None,
@@ -36,7 +56,8 @@ def one_row_an_item(
     """Returns one row for each item, and for each model the mean, number and mean square of its samples.
 
     Rows that share the `keys` are samples of one item, and so are a model's several columns. The `constant`
-    columns must be the same in all samples of an item.
+    columns must be the same in all samples of an item. Each of the `kinds` of marks gets three columns, and
+    three more if people checked it.
     """
     item, first = first_of_each(table, keys)
     _check_harness_log(table, [key for key in keys if key != model_column])
@@ -47,7 +68,7 @@ def one_row_an_item(
         table = table.chosen(first)
     models, notes = [], []
     for model in outputs:
-        summaries, unmarked = _summaries_by_item(model, item)
+        columns, unmarked = _columns_by_item(model.name, kinds, item, first)
         if unmarked:
             notes.append(
                 n_(
@@ -56,27 +77,46 @@ def one_row_an_item(
                     unmarked,
                 )
             )
-        template = model.scores[0].take(first)
-        columns = tuple(replace(template, values=pd.Series(summary)) for summary in summaries)
-        models.append(replace(model, scores=columns))
+        models.append(replace(model, scores=tuple(columns)))
     return replace(table, notes=(*table.notes, *notes)), models
 
 
-def _summaries_by_item(model: Outputs, item: Ints) -> tuple[list[Floats], int]:
+def _columns_by_item(
+    system: str, kinds: Sequence[MarkColumns], item: Ints, first: Ints
+) -> tuple[list[Column], int]:
+    """Returns the system's summaries of every kind of marks, and how many of its samples have no mark."""
+    columns, all_unmarked = [], 0
+
+    def add(like: Column, summaries: list[Floats]) -> None:
+        columns.extend(replace(like.take(first), values=pd.Series(summary)) for summary in summaries)
+
+    for kind in kinds:
+        marks = kind.by_system[system]
+        summaries, unmarked = _summaries_by_item(marks, item)
+        samples = len(item) * len(marks)
+        if unmarked > MOST_UNMARKED * samples:
+            raise InputError(
+                f"{unmarked:,} of the {samples:,} samples in {quote(kind.measure or system)} have no mark, "
+                "and they may be the failures. Give them the worst mark, or remove their rows."
+            )
+        add(marks[0], summaries)
+        all_unmarked += unmarked
+        if kind.checked:  # an item that nobody checked has no samples, and is no gap
+            people = kind.checked[system]
+            add(people[0], [np.nan_to_num(summary) for summary in _summaries_by_item(people, item)[0]])
+    return columns, all_unmarked
+
+
+def _summaries_by_item(columns: Sequence[Column], item: Ints) -> tuple[list[Floats], int]:
     """Returns each item's mean, number of samples and mean square; and how many samples have no mark.
 
     An item without any mark gets gaps, and so counts as lacking a prediction instead.
     """
-    marks = np.column_stack([_marks(column) for column in model.scores])
+    marks = np.column_stack([_marks(column) for column in columns])
     samples, total, squares = (
         np.bincount(item, np.nansum(part, axis=1)) for part in (~np.isnan(marks), marks, marks**2)
     )
     unmarked = int(np.isnan(marks)[samples[item] > 0].sum())
-    if unmarked > MOST_UNMARKED * marks.size:
-        raise InputError(
-            f"{unmarked:,} of the {marks.size:,} samples in {quote(model.name)} have no mark, and they "
-            "may be the failures. Give them the worst mark, or remove their rows."
-        )
     size = np.where(samples > 0, samples, np.nan)
     return [total / size, size, squares / size], unmarked
 
@@ -112,10 +152,19 @@ def _check_constant(column: Column, item: Ints, first: Ints, fix: str) -> None:
 
 def _marks(column: Column) -> Floats:
     """Returns the column's marks as numbers. Words such as "correct" and "wrong" are 1 and 0."""
-    if not column.is_numeric:
-        codes, distinct = pd.factorize(column.text.mask(column.gaps()))
-        if all(name_key(word) in _WORDS for word in distinct):
-            return np.array([*(_WORDS[name_key(word)] for word in distinct), np.nan])[codes]
+    for words in (_WORDS, _CONTEST_WORDS):
+        if (from_words := _as_words(column, words)) is not None:
+            return from_words
     marks = column.numbers()
     refuse_marker_below_scale(column, marks)  # here, since the mean of an item's samples would hide it
     return marks
+
+
+def _as_words(column: Column, words: Mapping[str, float]) -> Floats | None:
+    """Returns the number for each cell's word, or None unless the column holds only these words."""
+    if column.is_numeric:
+        return None
+    codes, distinct = pd.factorize(column.text.mask(column.gaps()))
+    if not all(name_key(word) in words for word in distinct):
+        return None
+    return np.array([*(words[name_key(word)] for word in distinct), np.nan])[codes]

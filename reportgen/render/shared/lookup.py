@@ -26,7 +26,8 @@ def subject(result: Result) -> str:
 
 def label(result: Result, metric: str) -> str:
     """Returns a metric's name for use inside a sentence."""
-    return lower_first(info_in(result, metric).label)
+    info = info_in(result, metric)
+    return info.label if info.is_measure else lower_first(info.label)
 
 
 def of_one_fit(result: Result, sentence: str | None) -> str | None:

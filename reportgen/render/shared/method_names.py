@@ -23,6 +23,7 @@ _DESCRIPTIONS = (
     N_("order statistics"),
     N_("paired"),
     N_("percentile"),
+    N_("prediction-powered"),
     N_("projected"),
     N_("rows and runs"),
     N_("score"),

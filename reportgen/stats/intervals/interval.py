@@ -94,7 +94,7 @@ def _fixed_share(draws: Draws, ends: Range, tail: float) -> float | None:
     """Returns the share of the squared margin that more rows alone would leave, if there is any such."""
     squared_margin = ((ends[1] - ends[0]) / 2) ** 2
     if not has_runs(draws) or not squared_margin:
-        return None
+        return route_of(draws.sides[0].statistic).fixed_share()
     return min(Variances.of(draws).left_with_endless_rows(tail) / squared_margin, 1.0)
 
 

@@ -41,7 +41,11 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
         return _("it rests on only {units}", units=units_in_words(design.units, design.unit))
     if draws.bootstrap.effective_units < min(_FEWEST_EFFECTIVE_UNITS, design.units / 2):
         return _(_LOPSIDED[design.unit])
-    if doubt := route.doubt() or (design.follow_up.doubt() if design.follow_up else None):
+    if (
+        doubt := route.doubt()
+        or route.doubt_on(draws.bootstrap)
+        or (design.follow_up.doubt() if design.follow_up else None)
+    ):
         return doubt
     if is_resampled and draws.undefined_share > _COMMONLY_UNDEFINED:
         return _("it is undefined on {share} of the resamples", share=percent(draws.undefined_share))

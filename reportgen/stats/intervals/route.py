@@ -1,7 +1,7 @@
 """Lets a statistic bring its own method for intervals. `auto` uses general ones for any that does not."""
 
 from reportgen.stats.intervals.quantiles import Ends
-from reportgen.stats.resampling.bootstrap import Draws
+from reportgen.stats.resampling.bootstrap import Bootstrap, Draws
 from reportgen.stats.resampling.statistic import Statistic
 
 
@@ -45,6 +45,14 @@ class Route:
 
     def doubt(self) -> str | None:
         """Returns why no interval can be trusted on these rows, or None."""
+        return None
+
+    def doubt_on(self, bootstrap: Bootstrap) -> str | None:
+        """Returns why no interval can be trusted under this way of resampling, or None."""
+        return None
+
+    def fixed_share(self) -> float | None:
+        """Returns the share of the variance that more rows alone would leave, if there is any such."""
         return None
 
     def doubt_when_thin(self) -> str | None:

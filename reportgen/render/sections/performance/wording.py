@@ -30,6 +30,12 @@ _AGAINST_A_GUESS = {
     ("better", False): N_("By {label} it seems to do better than a guess that ignores the input."),
     ("worse", False): N_("By {label} it seems to do worse than a guess that ignores the input."),
 }
+_AGAINST_THE_OPPONENT = {
+    ("better", True): N_("It clearly wins more often than it loses."),
+    ("worse", True): N_("It clearly loses more often than it wins."),
+    ("better", False): N_("It seems to win more often than it loses."),
+    ("worse", False): N_("It seems to lose more often than it wins."),
+}
 
 
 def conclusion(result: Result) -> str | None:
@@ -87,6 +93,9 @@ def _against_a_guess(result: Result) -> str | None:
         return None
     if baseline.outcome == "better" and result.last_value:
         return against_last_value(result.last_value)
+    if result.items:  # marks have no baseline but that of a contest
+        undecided = N_("These data do not show whether it wins more often than it loses.")
+        return _(_AGAINST_THE_OPPONENT.get((baseline.outcome, not _is_unreliable(baseline)), undecided))
     message = _AGAINST_A_GUESS.get(
         (baseline.outcome, not _is_unreliable(baseline)),
         N_("By {label}, these data do not show that it beats a guess that ignores the input."),
