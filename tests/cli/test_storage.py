@@ -88,7 +88,7 @@ def test_data_reference_reports_and_history_give_what_local_files_give(s3, comma
     assert command("history", "s3://bucket/runs", "runs", "--out", "s3://bucket/all.html").status == 0
     (report,) = s3.ls("bucket/runs/reports")
     assert f'href="{report.removeprefix("bucket/")}"' in s3.cat("bucket/all.html").decode()
-    assert not [name for name, content in s3.cat("bucket/**").items() if SECRET.encode() in content]
+    assert not [name for name, content in s3.cat(s3.find("bucket")).items() if SECRET.encode() in content]
 
 
 def test_a_backfill_sees_its_own_runs_and_adds_none_twice(s3):

@@ -21,7 +21,7 @@ NOW = datetime(2027, 4, 10, tzinfo=UTC)
 @pytest.fixture(scope="module")
 def results():
     def run(bound, table):
-        return reportgen.audit(table, "outcome", score="risk", resamples=200, require=bound).result
+        return reportgen.audit(table, "outcome", score="risk", require=bound).result
 
     table = predictions(rows=1000)
     return {
