@@ -21,6 +21,7 @@ from reportgen.inputs.columns.search import means_all
 from reportgen.result.audit import Result
 from reportgen.result.changes import has_drop
 from reportgen.settings import Settings
+from reportgen.urls import Url
 
 FIRST_RUNS = 3
 """So many are pooled as the fixed point, so that the luck of one does not haunt every later run."""
@@ -44,7 +45,8 @@ class Earlier:
     @classmethod
     def of(cls, settings: Settings) -> "Earlier":
         """Returns the stored runs. A reference comes later, since it is read as today's table was."""
-        folder: Path | None = settings.history
+        folder = settings.history
+        assert not isinstance(folder, Url), "a run reads its local copy"
         entries, later_periods = [], 0
         if folder and folder.is_dir():
             entries = entries_before(folder, settings.period)

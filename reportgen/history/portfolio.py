@@ -16,7 +16,7 @@ from reportgen.result.changes import PERFORMANCE_DROP
 from reportgen.result.portfolio import OpenWarning, Point, Portfolio, Standing, Trend
 from reportgen.result.verdicts import Finding
 from reportgen.urls import Place
-from reportgen.wording import _, in_language
+from reportgen.wording import N_
 
 RECENT_RUNS = 12
 
@@ -47,13 +47,12 @@ def _standing_in(folder: Place, page: Place, now: datetime) -> tuple[Standing, s
             recent = [(entry.file, opened(entry.file, warns=True)) for entry in entries[-RECENT_RUNS:]]
         links = ReportLinks(folder)
     except InputError:
-        return Standing(name=name, problem=_("Its history cannot be read.")), None
+        return Standing(name=name, problem=N_("Its history cannot be read.")), None
     runs = [run for _file, run in recent if run]
     if not runs:
-        return Standing(name=name, problem=_("Its history holds no run that opens.")), None
+        return Standing(name=name, problem=N_("Its history holds no run that opens.")), None
     latest_file, latest = recent[-1]
-    with in_language(runs[-1].review.language):
-        problem = None if latest else _("Its latest run is damaged, so the one before is shown.")
+    problem = None if latest else N_("Its latest run is damaged, so the one before is shown.")
     facts = {
         "runs": len(entries),
         "problem": problem,

@@ -105,7 +105,8 @@ def provenance_of(settings: Settings, dataset: Dataset) -> Provenance:
     scored = dataset.test or dataset.rows
     if dataset.is_unlabelled:
         scored = with_equal_truths(scored)
-    table_rows = dataset.origin.rows_read if settings.data is not None else 0
+    has_table = settings.data is not None or settings.query is not None
+    table_rows = dataset.origin.rows_read if has_table else 0
     return Provenance(
         created=current_time().astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         data_hash=dataset.origin.data_hash,

@@ -39,7 +39,8 @@ def periods_to_audit(log: Log) -> list[str]:
 def period_hash(log: Log, settings: Settings, files: Sequence[InputFile]) -> str:
     """Returns a hash of all that a period's audit rests on: its rows, the settings and the other files."""
     assert settings.period
-    options = {name: value for name, value in recorded_options(settings, 0).items() if name not in _MAY_GROW}
+    recorded = recorded_options(settings, log.table.rows)
+    options = {name: value for name, value in recorded.items() if name not in _MAY_GROW}
     parts = [log.digest_of(settings.period), json.dumps(options)]
     parts += [file.sha256 for file in files if file.option not in _MAY_GROW]
     # Only the dataset shows which truths have arrived, and what a model that is no file predicts.

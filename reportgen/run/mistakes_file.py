@@ -23,7 +23,7 @@ def check_mistakes_file(settings: Settings, protected: Protected, *, make_folder
     if settings.mistakes is None:
         return
     folder_of_file = Path(os.path.realpath(settings.mistakes)).parent  # `resolve` raises at a loop of links
-    reasons = {
+    reasons: dict[object, str] = {
         settings.history: "the history holds no single rows",
         settings.export: "the exported charts and tables hold no single rows",
         **dict.fromkeys(protected.files, "the next run would read it as part of that input"),

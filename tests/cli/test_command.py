@@ -78,7 +78,7 @@ def test_help_imports_no_numerical_library():
 
 
 def test_every_setting_is_a_flag(command):
-    assert set(cli.commands) == {"demo", "audit", "run", "init", "render", "history"}
+    assert set(cli.commands) == {"demo", "audit", "run", "init", "render", "history", "verify"}
     text = command("run", "--help").out
     assert all(f"--{name.replace('_', '-')} " in text for name in Settings.model_fields)
 

@@ -160,9 +160,24 @@ def test_a_boosters_file_and_library_are_recorded_and_it_is_found_by_its_name(co
 
 
 @pytest.mark.slow
-def test_a_pdf_is_verified_and_so_are_the_figures_on_its_pages(command, audited):
+def test_a_pdf_is_verified_and_so_are_the_numbers_on_its_pages(command, audited):
+    Path("own").mkdir()
+    template = "<p>Accuracy {{ result.estimates[0].value }} on {{ result.rows }} rows"
+    Path("own/report.html").write_text(template)
+    value, attached = audited.estimates[0].value, Path("a.json").read_bytes()
+    for text, status, said in [
+        (f"Accuracy {value} on 400 rows", 0, "Its pages have the words and numbers"),
+        (f"Accuracy {value} on 900 rows", 3, "Page 1 prints 900 where the attached result gives 400"),
+        ("Accuracy was 0.987", 3, "Page 1 prints 0.987, which"),
+        (f"Accuracy was {value}", 0, "The words of page 1 differ"),
+    ]:
+        Path("a.pdf").write_bytes(Typesetter().pdf(f"<p>{text}", "", attached))
+        ran = command("verify", "a.pdf", "data.csv", "--templates", "own")
+        assert ran.status == status and said in ran.out
+
+
+@pytest.mark.slow
+def test_an_untouched_pdf_is_verified(command, audited):
     audited.save("a.pdf")
-    assert command("verify", "a.pdf", "data.csv").status == 0
-    Path("b.pdf").write_bytes(Typesetter().pdf("<p>Accuracy 0.987</p>", "", Path("a.json").read_bytes()))
-    ran = command("verify", "b.pdf", "data.csv")
-    assert ran.status == 3 and "prints 0.987 (page 1)" in ran.out
+    ran = command("verify", "a.pdf", "data.csv")
+    assert ran.status == 0 and "Its pages have the words and numbers" in ran.out

@@ -68,6 +68,8 @@ def test_running_again_adds_only_what_is_new_or_has_changed(folder):
     table.loc[100, "risk"] = 0.5
     assert added(table) == MONTHS[1:]  # March was compared with the February that is now restated
     assert added(table, threshold=0.4, period="2026-3") == MONTHS[2:]
+    for column in ("old", "risk"):  # the same columns are read, in other roles
+        assert added(table, score=[column, *{"old", "risk"} - {column}], period="2026-03") == MONTHS[2:]
     assert sum(not entry.is_restated for entry in entries_in(Path("runs"))) == 3
 
 

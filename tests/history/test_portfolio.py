@@ -76,8 +76,8 @@ def test_a_history_that_cannot_be_read_is_listed_and_is_an_error(command, models
     ran = command("history", "a", "b", "gone", "--out", "p.json")
     assert ran.status == 2 and "gone: Its history cannot be read" in ran.err
     assert [(one["name"], bool(one["problem"])) for one in listed()] == [
-        ("a", True),
         ("gone", True),
+        ("a", True),
         ("b", False),
     ]
 

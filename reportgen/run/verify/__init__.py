@@ -16,10 +16,11 @@ from reportgen.result.provenance import InputFile
 from reportgen.run.copies import local_copy, local_inputs
 from reportgen.run.options import audit_settings, settings_from
 from reportgen.run.verify.differences import differences_between
-from reportgen.run.verify.pages import misprinted_figures
+from reportgen.run.verify.pages import compare_pages
 from reportgen.run.verify.recipe import earlier_runs, folders_to_search, options_to_repeat
 from reportgen.settings import CODE_OPTIONS, Settings
 from reportgen.urls import Place
+from reportgen.wording import listed
 
 
 @dataclass
@@ -120,9 +121,13 @@ def _compare_results(stored: Result, again: Result, found: Verification) -> None
 
 def _compare_pages(pdf: Path, stored: Result, settings: Settings, found: Verification) -> None:
     """Notes any figure that the PDF prints, and that its attached result does not give."""
-    misprinted = misprinted_figures(pdf, stored, settings.templates)
-    if misprinted:
-        found.differences += misprinted
-        found.notes.append(f"If the PDF was made with {flag('templates')}, give the same folder here.")
-    else:
-        found.agreements.append("The decimals and percentages on its pages are those of its attached result.")
+    pages = compare_pages(pdf, stored, settings.templates)
+    found.differences += pages.misprints
+    if pages.other_text:
+        found.notes.append(
+            f"The words of page {listed(map(str, pages.other_text), 8)} differ from those made here, so "
+            "only decimals and percentages were checked. Other fonts or paper do that, and so do templates, "
+            f"which you can give with {flag('templates')}. `reportgen render` makes a copy that is sure."
+        )
+    elif not pages.misprints:
+        found.agreements.append("Its pages have the words and numbers that its attached result gives.")
