@@ -72,7 +72,8 @@ class Log:
         """Returns the settings of that period's audit, with the tables that were read."""
         where = [text.replace("{period}", period) for text in self.settings.where]
         where.append(f"{self.settings.time}={period}")
-        changes: dict[str, object] = {"data": self.table, "truth_from": self.truth_table, "query": None, "database_env": None}
+        changes: dict[str, object] = {"data": self.table, "truth_from": self.truth_table}
+        changes |= {"query": None, "database_env": None}
         changes |= {"period": period, "where": tuple(dict.fromkeys(where))}
         return self.settings.model_copy(update=changes | {"model_version": self._version_in(period)})
 

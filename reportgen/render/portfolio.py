@@ -65,6 +65,12 @@ def _reasons(models: list[Standing]) -> Iterator[str]:
         ],
         N_("Not readable: {models}."): [one for one in models if one.problem],
         N_("Overdue: {models}."): [one for one in models if one.overdue],
+        N_("Other open points: {models}."): [
+            one
+            for one in models
+            if any(one.concerns)
+            and not (one.verdict == "fail" or one.is_critical or one.problem or one.overdue)
+        ],
         N_("Without requirements: {models}."): [one for one in models if one.audited and not one.verdict],
     }
     for sentence, these in kinds.items():

@@ -67,7 +67,7 @@ def test_the_worst_come_first_with_what_is_open(command, models, results):
     assert {one["code"]: one["since"] for one in warned["warnings"]}["miscalibrated"] == "2027-02"
     assert warned["scores"][0]["value"] == results["pass"].estimate("roc_auc").value
     page = Path("p.html").read_text()
-    assert "3 of 4 models need attention. Failed: Fraud. Overdue: c." in page
+    assert "3 of 4 models need attention. Failed: Fraud. Overdue: c. Other open points: b." in page
     assert "&lt;b&gt;Ana" in page and "due 2027-02-01" in page
 
 
