@@ -20,6 +20,7 @@ from reportgen.result.slices import SliceCalibration
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.compare import recovered_margins
 from reportgen.stats.intervals.wilson import shares_and_sizes, wilson
+from reportgen.stats.resampling.bootstrap import Bootstrap
 
 
 def applies(context: Context) -> bool:
@@ -67,10 +68,19 @@ def _in_order_of_risk(context: Context, pooling: Pooling) -> tuple[dict[str, Int
     return {label: shown[label] for label in sorted(risks, key=risks.__getitem__)}, others
 
 
+def _bootstrap_of(context: Context, rows: Ints) -> Bootstrap:
+    """Returns the resamples of a grade's rows, which are drawn singly if the grades are the clusters too."""
+    assert context.rows.grades is not None
+    are_clusters = context.dataset.sampling.cluster_name == context.rows.grades.name
+    return bootstrap_within(
+        context.rows, rows, context.predictions, context.bootstrap, is_a_cluster=are_clusters
+    )
+
+
 def _rates(context: Context, rows: Ints) -> Rates:
     """Returns the line of these rows. Weights, clusters and blocks of time lower their effective number."""
     model = context.predictions.take(rows)
-    bootstrap = bootstrap_within(context.rows, rows, context.predictions, context.bootstrap)
+    bootstrap = _bootstrap_of(context, rows)
     design, weight = bootstrap.uncensored.design, context.bootstrap.uncensored.design.weight
     is_event = model.truth == 1
     shares, sizes = shares_and_sizes(bootstrap, is_event, np.zeros(len(rows), dtype=np.intp), 1)
@@ -109,7 +119,8 @@ def _reversals(grades: Sequence[Grade], confidence: float) -> Iterator[Reversal]
 
     def margins(grade: Grade) -> tuple[float, float]:
         low, high = wilson(np.array(grade.observed), np.array(grade.effective_n), tail)
-        return grade.observed - float(low), float(high) - grade.observed
+        # A grade that nobody followed to the horizon has a higher end of its own.
+        return grade.observed - float(low), max(float(high), grade.high) - grade.observed
 
     for safer, riskier in pairwise(grades):
         fall = safer.observed - riskier.observed
@@ -128,8 +139,7 @@ def _calibration(context: Context, column: str, members: dict[str, Ints]) -> Ite
     """Yields each grade's O/E, adjusted for the number of grades, if the model gives probabilities."""
     model = context.predictions
     for label, rows in members.items():
-        bootstrap = bootstrap_within(context.rows, rows, model, context.bootstrap)
-        if tally := tallied(model.take(rows), bootstrap, len(members)):
+        if tally := tallied(model.take(rows), _bootstrap_of(context, rows), len(members)):
             yield SliceCalibration(
                 **dict(tally), metric=OE_RATIO.name, slice=Slice(column=column, value=label)
             )

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import beta, binomtest
+from scipy.stats import CensoredData, beta, binomtest, ecdf
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
@@ -122,6 +122,25 @@ def test_copies_of_a_loan_add_no_evidence(book, report):
     copied = audit(pd.concat([book.assign(loan=book.index)] * 3), cluster="loan")
     assert copied.grades[5].n == 3 * report.grades[5].n
     assert copied.grades[5].effective_n == pytest.approx(report.grades[5].n, rel=0.1)
+
+
+def test_a_grade_that_is_a_cluster_is_judged_by_its_rows(book, report):
+    assert audit(book, cluster="grade").grades == report.grades
+
+
+def test_with_follow_up_the_observed_rate_is_kaplan_meiers(book):
+    rng = np.random.default_rng(1)
+    ends = np.where(book.bad, rng.random(2000), 2)
+    leaves = rng.uniform(0, np.where(book.grade == "F", 0.02, 3))
+    table = book.assign(years=np.minimum(ends, leaves), bad=1 * (book.bad & (ends < leaves)))
+    report = audit(table, follow_up="years", horizon=1, cluster="none")
+    grade, rows = report.grades[-1], table.query("grade == 'G'")
+    curve = ecdf(CensoredData.right_censored(rows.years, rows.bad == 0)).cdf
+    assert (grade.observed, grade.predicted) == pytest.approx((curve.evaluate(1), rows.pd.mean()))
+    assert grade.effective_n < grade.n == len(rows)
+    # Nobody in grade F was followed for long, so its few events prove nothing.
+    assert report.grades[5].p_value is None
+    assert "out of order" not in told(report)
 
 
 def test_a_long_scale_of_numbers_keeps_every_grade_in_order_of_risk(book):

@@ -81,6 +81,15 @@ def test_rates_are_listed_by_the_deviance_of_their_counts(table):
     assert worst.weight.tolist() == pytest.approx(table.old[worst.index].tolist())
 
 
+def test_a_censored_row_is_no_mistake(table):
+    table["days"] = np.tile([1, 4, 9], ROWS // 3)
+    options = {"positive": "yes", "follow_up": "days", "horizon": 5, "weight": "old"}
+    worst = reportgen.mistakes(table, "bad", score="risk", **options)
+    assert set(worst.index) == set(table.query("days == 9 or bad == 'yes'").index)
+    assert worst.truth.tolist() == np.where(table.days[worst.index] < 5, "yes", "no").tolist()
+    assert worst.weight.tolist() == table.old[worst.index].tolist()
+
+
 def test_several_labels_are_listed_by_how_many_are_wrong():
     tags = pd.DataFrame({"has": [["a"], ["a", "b"], ["c"]], "given": [["a"], ["b", "c"], ["b", "c"]]})
     worst = reportgen.mistakes(tags, "has", pred="given")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reportgen.analysis.shared.context import Context
-from reportgen.inputs.dataset import Rows
+from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.arrays import Array, Ints
 
@@ -56,6 +56,8 @@ def judged_rows(context: Context) -> JudgedRows:
         has_judged = {name: one.misses.judging[kept] > 0 for name, one in of_recipes.items()}
     else:
         rows = split.scored.with_known_outcomes()  # nobody knows whether a censored row was a mistake
+        if follow_up := split.scored.follow_up:  # the list shows the user's own weights
+            rows = replace(rows, weight=take_rows(follow_up.weight, np.flatnonzero(~follow_up.is_censored)))
         models, has_judged = rows.predictions, {}
         refits = _refitted(context, reviewed, rows).misses if reviewed in split.recipes else None
         if models[reviewed].runs:  # the user's own training runs are refits too

@@ -38,11 +38,13 @@ def on_the_scale(result: Result) -> list[Grade]:
 
 
 def fails_jeffreys(result: Result, rates: Rates) -> bool:
-    """Returns whether p is under the audit's level. At a tiny risk it is so without any event, which is no
-    failure."""
-    if rates.p_value is None or rates.predicted is None:
+    """Returns whether p is under the audit's level, with an event to show for it.
+
+    Where hardly any event is expected, p is small even without one.
+    """
+    if rates.p_value is None or round(rates.observed * rates.effective_n) < 1:
         return False
-    return rates.p_value < 1 - result.provenance.confidence and rates.observed > rates.predicted
+    return rates.p_value < 1 - result.provenance.confidence
 
 
 def is_off(result: Result, grade: Grade) -> bool:
