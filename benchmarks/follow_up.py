@@ -30,11 +30,13 @@ METRICS = [
     "recall",
     "precision",
 ]
+EVENLY = "60%, by the end of a study"
+"""Patients join at an even rate, so few reach the horizon. Elsewhere they leave at a steady hazard."""
 WORLDS = {
     # The share censored in each of two slices, how far their log odds lie apart, and the competing hazard.
     "10%": ((0.1, 0.1), 0, 0),
-    "35%": ((0.35, 0.35), 0, 0),
     "60%": ((0.6, 0.6), 0, 0),
+    EVENLY: ((0.6, 0.6), 0, 0),
     "10% and 60%": ((0.1, 0.6), 0, 0),
     "10% and 60%, the second riskier": ((0.1, 0.6), 1, 0),
     "35%, competing events": ((0.35, 0.35), 0, 0.08),
@@ -55,19 +57,21 @@ def uncensored(rng, rows, world):
 
 @cache
 def rates_of_leaving(world):
-    """The hazard of censoring that gives each slice its share."""
+    """The rate of censoring that gives each slice its share."""
     table = uncensored(np.random.default_rng(0), 20_000, world)
 
     def excess(rate, site):
         watched = table["years"][table["site"] == site].clip(upper=HORIZON)
-        return -np.expm1(-rate * watched).mean() - WORLDS[world][0][site]
+        left = np.minimum(rate * watched, 1) if world == EVENLY else -np.expm1(-rate * watched)
+        return left.mean() - WORLDS[world][0][site]
 
     return np.array([brentq(excess, 0, 10, args=(site,)) for site in (0, 1)])
 
 
 def followed(rng, rows, world):
     table = uncensored(rng, rows, world)
-    leaves = rng.exponential(1 / rates_of_leaving(world)[table["site"]])
+    draws = rng.random(rows) if world == EVENLY else rng.exponential(size=rows)
+    leaves = draws / rates_of_leaving(world)[table["site"]]
     return table.assign(
         status=table["status"] * (table["years"] <= leaves), years=np.minimum(table["years"], leaves)
     )
@@ -125,8 +129,8 @@ def coverage(scale):
     """The share of intervals that hold the truth, and of audits that warn. The slice is the second."""
     for world in WORLDS:
         wanted = Truths({None: truths(world), "1": truths(world, 1)})
-        for rows in (300, 2000):
-            count = round(scale * (400 if rows == 300 else 100))
+        for rows, audits in ((300, 400), (1200, 200)):
+            count = round(scale * audits)
             seen = repeated(exact_model, count, rows, world, wanted).mean()
             shown = [*METRICS, "roc_auc in a slice", "oe_ratio in a slice", "warned"]
             yield {"censored": world, "rows": rows, "audits": count} | {
@@ -144,7 +148,7 @@ def power(scale):
     for world in ("10%", "60%"):
         found = {
             f"{rows} rows": repeated(too_high, round(50 * scale), rows, world)["found"].mean()
-            for rows in (300, 2000)
+            for rows in (300, 1200)
         }
         yield {"censored": world} | {name: f"{share:.0%}" for name, share in found.items()}
 
