@@ -129,4 +129,5 @@ def test_rotterdam_on_gbsg_has_the_figures_that_mclernon_and_others_publish():
     published = {"roc_auc": 0.69, "c_index": 0.65, "oe_ratio": 1.04, "brier": 0.22, "net_benefit": 0.36}
     report = audit(validation_patients(), score="basic", threshold=0.23, metric=list(published))
     assert {name: round(report.estimate(name).value, 2) for name in published} == published
+    assert round(report.estimate("oe_ratio").value, 7) == 1.0444489
     assert round(1 - report.estimate("brier").value / report.baseline("brier").value, 2) == 0.10
