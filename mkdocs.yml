@@ -26,6 +26,7 @@ nav:
   - Use:
       - docs/inputs.md
       - docs/tasks.md
+      - docs/follow-up.md
       - docs/models.md
       - docs/networks.md
       - docs/python.md
@@ -58,6 +59,7 @@ nav:
       - Ensembles: docs/studies/ensembles.md
       - Settling: docs/studies/settling.md
       - Monitoring: docs/studies/monitoring.md
+      - Follow-up: docs/studies/follow-up.md
       - docs/performance.md
   - Develop:
       - CONTRIBUTING.md

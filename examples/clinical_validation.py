@@ -29,11 +29,14 @@ def predictors(patients, size):
 
 
 def cox_risks(years, has_event, fitted_on, new):
-    """The risks by the horizon, from a Cox model of the time up to it, with Breslow's baseline hazard."""
+    """The risks by the horizon, from a Cox model of the time up to it, with Efron's rule for tied times."""
     has_event, years = has_event & (years <= HORIZON), np.minimum(years, HORIZON)
     coefficients = PHReg(years, fitted_on, status=has_event, ties="efron").fit().params
     relative = np.exp(fitted_on.to_numpy() @ coefficients)
-    baseline = sum(1 / relative[years >= time].sum() for time in years[has_event])
+    baseline = 0.0
+    for time in np.unique(years[has_event]):
+        tied = relative[has_event & (years == time)]
+        baseline += np.sum(1 / (relative[years >= time].sum() - np.arange(len(tied)) * tied.mean()))
     return 1 - np.exp(-baseline * np.exp(new @ coefficients))
 
 

@@ -141,6 +141,8 @@ def _draw_options(rng, task, population, has_past):
         columns["grade"] = "rating"
     if sometimes(0.2):
         options["mistakes"] = "mistakes.csv"
+    if task in ("probabilities", "labels") and "estimator" not in options and sometimes(0.3):
+        columns["follow_up"], options["horizon"] = "years", 3
     return columns, options
 
 
@@ -160,6 +162,7 @@ def _draw_table(rng, task, population):
             "sex": rng.choice(["f", "m"], n),
         }
     )
+    table["years"] = 1 + np.arange(n) % 4
     signal = rng.normal(0, 1.3, (n, 3))
     noise = np.where(population.weak_slice & (region == "west"), 3.0, population.noise)[:, None]
     of_group = rng.normal(0, population.group_effect * bool(population.groups), (group.max() + 1, 3))[group]

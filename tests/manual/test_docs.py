@@ -129,6 +129,8 @@ def files(command, monkeypatch):
     }.items():
         table[columns.split()].to_csv(name, index=False)
     other[["defaulted", "risk", "region"]].to_csv("development.csv", index=False)
+    followed = table.assign(status=table.outcome, years=table.id % 9 + 1)
+    followed[["status", "years", "risk", "sex"]].to_csv("patients.csv", index=False)
     folds = [table.assign(repeat=repeat, fold=(table.id // (repeat + 1)) % 3) for repeat in range(2)]
     pd.concat(folds)[["outcome", "p1", "p2", "fold", "repeat", "patient"]].to_csv("folds.csv", index=False)
     for name, marks in (("a", table), ("b", other)):

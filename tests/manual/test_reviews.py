@@ -15,6 +15,6 @@ def test_the_scorecard_underrates_part_time_workers():
     assert "“under 25”" in finding(result, "group-disparity").message
 
 
-def test_the_mortality_model_holds_in_later_patients():
+def test_the_dutch_model_holds_in_german_patients():
     result = clinical_validation.audit().result
-    assert result.data.cluster is None and result.requirements[0].verdict == "pass"
+    assert result.data.cluster is None and result.data.censored == 280 and result.verdict == "pass"
