@@ -26,6 +26,7 @@ nav:
   - Use:
       - docs/inputs.md
       - docs/tasks.md
+      - docs/rates.md
       - docs/follow-up.md
       - docs/models.md
       - docs/networks.md
@@ -59,6 +60,7 @@ nav:
       - Ensembles: docs/studies/ensembles.md
       - Settling: docs/studies/settling.md
       - Monitoring: docs/studies/monitoring.md
+      - Rates: docs/studies/rates.md
       - Follow-up: docs/studies/follow-up.md
       - docs/performance.md
   - Develop:

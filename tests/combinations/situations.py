@@ -84,6 +84,8 @@ def draw_situation(seed):
     models = {name: [column for column in table if column.startswith(name)] for name in names}
     truth = [column for column in table if column.startswith("truth")]
     columns, options = _draw_options(rng, task, population, has_past=bool(earlier))
+    if "exposure" in columns:  # the predictions become rates
+        table, *earlier = (one.assign(truth=one.truth * one.years) for one in (table, *earlier))
     used = [*truth, *(column for own in models.values() for column in own), *columns.values()]
     used = list(dict.fromkeys(used + ["group"] * bool(population.groups)))
     role = {"probabilities": "score", "classes": "score", "marks": "item_score", "quantiles": "quantile"}
@@ -143,6 +145,8 @@ def _draw_options(rng, task, population, has_past):
         options["mistakes"] = "mistakes.csv"
     if task in ("probabilities", "labels") and "estimator" not in options and sometimes(0.3):
         columns["follow_up"], options["horizon"] = "years", 3
+    if task == "numbers" and "search" not in columns and sometimes(0.4):
+        columns["exposure"] = "years"
     return columns, options
 
 

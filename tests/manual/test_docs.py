@@ -13,6 +13,7 @@ import pytest
 
 import reportgen
 from reportgen.cli import cli
+from tests.rates.portfolio import policies
 from tests.support.commands import ROOT, predictions
 from tests.support.evaluation_logs import write_harness, write_promptfoo
 
@@ -128,6 +129,7 @@ def files(command, monkeypatch):
         "sales.csv": "sold low median high",
     }.items():
         table[columns.split()].to_csv(name, index=False)
+    policies(120).to_csv("policies.csv", index=False)
     other[["defaulted", "risk", "region"]].to_csv("development.csv", index=False)
     followed = table.assign(status=table.outcome, years=table.id % 9 + 1)
     followed[["status", "years", "risk", "sex"]].to_csv("patients.csv", index=False)
