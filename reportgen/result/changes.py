@@ -31,7 +31,7 @@ class Stratum(Record):
     """The labelled rows in some bins of a watched column."""
 
     bins: list[int]
-    """These are places among the shares of the column's distribution."""
+    """These are places among the column's bins, of which the last two are for other values and for gaps."""
     share: float
     surprises: list[float]
     """Its outcomes differ from those of like predictions by these means, in standard deviations."""
@@ -42,6 +42,8 @@ class Strata(Record):
     """How the truth went with the predictions within each part of one watched column."""
 
     column: str
+    edges: list[float] | None = None
+    """For numbers, these replace the edges of the column's distribution. They cut its tails finer."""
     strata: list[Stratum]
 
 

@@ -17,7 +17,7 @@ from reportgen.stats.arrays import Floats
 _BEYOND_CHANCE = 20
 """This chi-square has a chance of 8 in a million, which allows for hundreds of columns and slices."""
 NEARLY_ALL = 0.98
-_RARE, _COMMON = 0.02, 0.05
+_RARE, _COMMON, _MOSTLY = 0.02, 0.05, 0.9
 _SPIKE = 3
 """A pile has gained this many times as much as any other value."""
 _FEWEST_IN_A_PILED_SLICE = 200
@@ -80,7 +80,7 @@ class Pair:
         # A value that filled most rows must now fill them all.
         if (before > IN_A_SLICE.varied and now < 1) or not self._differ(before, now):
             return None
-        was_a_kind = self.before.is_category and before >= _COMMON and _key(value) in _shares(self.before)
+        was_a_kind = self._was_discrete() and before >= _COMMON and _key(value) in _shares(self.before)
         if was_a_kind and self.now.slice and _key(value) != "0":
             return None  # two columns may come to go together, as when a region keeps only one of its plans
         found = self._break("constant", before, now, share=now - before, value=value)
@@ -96,11 +96,12 @@ class Pair:
             return None
         if self.now.slice and self.now.rows < _FEWEST_IN_A_PILED_SLICE and _key(value) != "0":
             return None
-        if self.before.is_category:  # a new kind of case may well arrive, but it seldom takes over
-            is_pile = before <= _COMMON and now - before >= IN_A_SLICE.pile
+        if self._was_discrete():  # one kind of case may well grow, but a rare one seldom takes over
+            has_leapt = before <= _COMMON and now - before >= IN_A_SLICE.pile
         else:
-            is_new = now >= self._limits.new_pile and now >= 20 * before
-            is_pile = is_new or (now - before >= self._limits.pile and now >= _SPIKE * before)
+            has_leapt = now - before >= self._limits.pile and now >= _SPIKE * before
+        is_new_number = not self.before.is_category and now >= max(self._limits.new_pile, 20 * before)
+        is_pile = has_leapt or is_new_number
         return self._break("piled", before, now, share=now - before, value=value) if is_pile else None
 
     def _rescaled(self) -> Break | None:
@@ -136,6 +137,10 @@ class Pair:
                 found = self._break("renamed", before, come[new], share=sum(come.values()), value=new)
                 return found.model_copy(update={"old_value": old})
         return None
+
+    def _was_discrete(self) -> bool:
+        """Returns whether the column held categories, or only a few numbers, as a household's size does."""
+        return self.before.is_category or sum(self.before.commonest.values()) >= _MOSTLY
 
     def _varied_before(self) -> bool:
         """Returns whether the column had values, and not nearly always the same one."""

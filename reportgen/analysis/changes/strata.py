@@ -19,6 +19,7 @@ from reportgen.analysis.changes.relation import (
     surprises,
 )
 from reportgen.analysis.shared.distributions import Values, bins_of
+from reportgen.analysis.shared.histograms import quantiles, round_off
 from reportgen.inputs.names import name_key
 from reportgen.metrics.errors import residuals
 from reportgen.metrics.predictions import Predictions
@@ -28,10 +29,11 @@ from reportgen.result.drift import DRIFT_ERROR_RATE, Distribution
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 
-_MOST_COLUMNS, _MOST_STRATA = 6, 12
+_MOST_COLUMNS, _MOST_STRATA = 6, 15
 _FEWEST_ROWS, _FEWEST_ROWS_PER_CLASS = 50, 15
 _SCORE_GROUPS, _CELLS = 15, 80
 """A stratum's curve rests on so many groups, and today's outputs in it are cut into about so many bands."""
+_TAILS = (0.01, 0.03)
 _LEAST_SHIFT = 0.02
 """A column is allowed for from this chi-square distance between its shares, which is about its PSI."""
 
@@ -68,7 +70,8 @@ def strata_of(
         return float(shares @ (means**2).sum(axis=1) - by_chance) if len(shares) > 1 else -np.inf
 
     kept = []
-    for bins in sorted(distributions, key=dependence, reverse=True)[:_MOST_COLUMNS]:
+    for coarse in sorted(distributions, key=dependence, reverse=True)[:_MOST_COLUMNS]:
+        bins = _with_edges(coarse, _finer_tails(coarse, watched[coarse.column], design.times, fewest))
         of_bin, of_row, shares, means = divided(bins)
         strata = [
             Stratum(
@@ -79,8 +82,33 @@ def strata_of(
             )
             for code in range(len(shares) if len(shares) > 1 else 0)
         ]
-        kept += [Strata(column=bins.column, strata=strata)] if strata else []
+        kept += [Strata(column=bins.column, edges=bins.edges, strata=strata)] if strata else []
     return kept
+
+
+def _finer_tails(bins: Distribution, values: Values, times: Floats | None, fewest: int) -> list[float] | None:
+    """Returns the edges with further ones in each tail, where a shift would move rows far within one bin."""
+    if not bins.edges:
+        return bins.edges
+    numbers = values.to_numpy(float)
+    is_known = np.isfinite(numbers)
+    rows = is_known.sum() if times is None else times[is_known].sum()
+    least = 1.2 * fewest / rows  # rounding the edge may cost the tail some of its rows
+    tails = np.array([share for share in _TAILS if share >= least] or [least])
+    if tails[0] > 0.06:
+        return bins.edges
+    cuts = quantiles(numbers[is_known], np.r_[tails, 1 - tails], None if times is None else times[is_known])
+    rounded = {round_off(float(cut), float(np.ptp(cuts)) / 50) for cut in cuts}
+    return sorted({*bins.edges, *(cut for cut in rounded if not bins.edges[0] <= cut <= bins.edges[-1])})
+
+
+def _with_edges(bins: Distribution, edges: list[float] | None) -> Distribution:
+    """Returns bins with these edges, to place rows in. Their shares are unknown."""
+    return (
+        bins
+        if edges is None
+        else bins.model_copy(update={"edges": edges, "shares": [None] * (len(edges) + 3)})
+    )
 
 
 def _strata_of_bins(rows: Ints, fewest: int) -> Ints:
@@ -174,6 +202,20 @@ class Shift:
         effects = self._moves @ np.array([stratum.surprises for stratum in self.strata])
         return float(effects @ effects - len(effects) * self._distance / sum(self.whole.rows))
 
+    def _relative_margin(self) -> float:
+        """Returns how much less sure a mean squared error is, for its size, once the strata are reweighted.
+
+        A stratum's standard deviation is taken to grow as its mean does, so the hard strata count for most.
+        """
+        squares = np.array(
+            [np.average(np.array(s.relation.outcomes)[:, 2], weights=s.relation.rows) for s in self.strata]
+        )
+        before, now = self._before, self._before + self._moves
+        if not (now @ squares and before @ squares):
+            return 1.0
+        variances = [(shares**2 / before) @ squares**2 / (shares @ squares) ** 2 for shares in (before, now)]
+        return float(np.sqrt(max(variances[1] / variances[0], 1 + self._distance)))
+
     def implied(self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool) -> Implied | None:
         """Returns the outcomes that each stratum implies for its rows of today, as one table."""
         relations = [*(stratum.relation for stratum in self.strata), self.whole]
@@ -200,7 +242,7 @@ class Shift:
             np.concatenate(drawn, axis=1) if drawn else None,
             bootstrap,
             self.whole.correlation,
-            reweighting=float(np.sqrt(1 + self._distance)),
+            reweighting=1 if drawn else self._relative_margin(),
         )
 
 
@@ -223,7 +265,7 @@ def shifts_since(profile: Profile, watched: Mapping[str, Values], bootstrap: Boo
         name = names.get(name_key(kept.column))
         if name is None or profile.relation is None:
             continue
-        bins = distributions[kept.column]
+        bins = _with_edges(distributions[kept.column], kept.edges)
         of_bin = np.full(len(bins.shares), len(kept.strata))
         for code, stratum in enumerate(kept.strata):
             of_bin[stratum.bins] = code
