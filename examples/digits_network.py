@@ -5,6 +5,7 @@ python examples/digits_network.py
 It needs PyTorch, and trains both networks in a few seconds on scikit-learn's 8 × 8 images.
 """
 
+import pandas as pd
 import torch
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
@@ -53,7 +54,7 @@ def trained(make_network, images, labels, epochs=20, seed=0):
 def audit(networks, images, labels):
     return reportgen.audit(
         images,
-        labels,
+        pd.Series(labels, name="digit"),
         model=networks,
         class_names=NAMES,
         require="accuracy >= 0.95",
@@ -64,7 +65,10 @@ def audit(networks, images, labels):
 
 if __name__ == "__main__":
     train_images, images, train_labels, labels = digits()
-    networks = {make.__name__: trained(make, train_images, train_labels) for make in (convolutional, linear)}
+    networks = {
+        "CNN": trained(convolutional, train_images, train_labels),
+        "linear": trained(linear, train_images, train_labels),
+    }
     report = audit(networks, images, labels)
     print(report)
     report.save("digits_network.pdf")

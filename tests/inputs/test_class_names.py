@@ -100,6 +100,14 @@ def test_a_sample_may_lack_classes(classes):
     assert reportgen.interval("log_loss", truth, score, resamples=20).value == pytest.approx(expected)
 
 
+def test_a_function_may_score_classes_that_the_sample_lacks():
+    truth, score = scored([0, 1, 2])
+    expected = pytest.approx((score.argmax(axis=1) == truth).mean())
+    assert audit(score, truth, model=lambda x: x).estimates[0].value == expected
+    in_words = audit(score, np.array(NAMES)[truth], model=lambda x: x, class_names=NAMES)
+    assert in_words.estimates[0].value == expected
+
+
 def test_a_sample_that_may_count_from_one_is_not_misread():
     truth, score = scored([0, 1, 2], width=5)
     with pytest.raises(InputError, match="count from 1"):

@@ -1,14 +1,15 @@
 """Rows that are on both sides of the split."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reportgen.analysis.refits.sampling import Sampler, Stream
-from reportgen.analysis.shared.features import as_frame, is_sparse, reads
+from reportgen.analysis.shared.features import are_large_arrays, as_frame, is_sparse, reads
 from reportgen.analysis.shared.split import Split
-from reportgen.inputs.column import comparable
+from reportgen.inputs.column import comparable, series_of_objects
 from reportgen.inputs.dataset import Learner, Rows
 from reportgen.metrics.confusion import ACCURACY
 from reportgen.metrics.predictions import Predictions
@@ -82,7 +83,7 @@ def _hashes(values: Array) -> Array:
     return pd.util.hash_array(values)
 
 
-def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tuple[Array, Array]:
+def _fingerprints(train: Any, scored: Any, rng: np.random.Generator) -> tuple[Array, Array]:
     """Returns a hash of each row of both tables; and the same with each column shuffled on its own.
 
     The second shows how often rows would be identical by coincidence.
@@ -96,6 +97,9 @@ def _fingerprints(train: object, scored: object, rng: np.random.Generator) -> tu
         # In place of a shuffle: only rows with very few entries are taken to meet by coincidence.
         is_rich = np.diff(matrix.indptr) >= _RICH_ROW
         return sums, np.where(is_rich, _hashes(np.arange(len(sums))), sums)
+    if are_large_arrays(train):  # which never meet by coincidence
+        whole = _hashes(comparable(series_of_objects(np.concatenate([train, scored]))).to_numpy())
+        return whole, _hashes(np.arange(len(whole)))
     frame = pd.concat([as_frame(train), as_frame(scored)], ignore_index=True)
     whole, shuffled = np.zeros((2, len(frame)), dtype=np.uint64)
     order = rng.permutation(len(frame))

@@ -1,5 +1,6 @@
 """Features of any kind as plain numbers, for the checks that fit small models of their own."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from reportgen.inputs.dataset import Learner
 from reportgen.inputs.models.cells import decimals_as_numbers
 from reportgen.stats.arrays import Floats
 
+_MOST_NUMBERS_AS_COLUMNS = 1000
 _LARGEST = float(np.finfo(np.float32).max) / 4
 """Larger values are capped, so that they stay finite in single precision."""
 
@@ -26,6 +28,13 @@ def is_sparse(features: Any) -> bool:
     return hasattr(features, "tocsr")
 
 
+def are_large_arrays(features: Any) -> bool:
+    """Returns whether each row is an image or the like, with too many numbers to go through one by one."""
+    if not isinstance(features, np.ndarray) or features.dtype.kind not in "biuf":
+        return False
+    return features.ndim > 2 and math.prod(features.shape[1:]) > _MOST_NUMBERS_AS_COLUMNS
+
+
 def as_frame(features: Any) -> pd.DataFrame:
     """Returns dense features as a data frame, with each row flattened."""
     if hasattr(features, "iloc"):
@@ -37,6 +46,8 @@ def as_numbers(*tables: Any) -> list[Any] | None:
     """Returns the tables in single precision and coded alike, or None if no column can be used."""
     if is_sparse(tables[0]):
         return [table.tocsr().astype(np.float32) for table in tables]
+    if are_large_arrays(tables[0]):
+        return [np.nan_to_num(table.reshape(len(table), -1).astype(np.float32)) for table in tables]
     frame = pd.concat([as_frame(table) for table in tables], ignore_index=True)
     matrix, used = np.empty(frame.shape, dtype=np.float32), 0
     for _, column in frame.items():

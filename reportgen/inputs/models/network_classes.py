@@ -3,13 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.class_names import ClassNames, are_among
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.task import Hints
+from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.models.features import Features, chosen_columns
 from reportgen.inputs.models.learners import Loaded, implied_kind, known_classes
 from reportgen.inputs.models.wrapped import Wrapped
@@ -30,8 +33,10 @@ def with_network_classes(
     settled = []
     for learner in learners:
         model = learner.estimator
-        is_open = isinstance(model, Wrapped) and model.is_network and model.kind != "numbers"
-        if is_open and (width := _width(learner, learners, roles, options)) > 1:
+        if (
+            _has_unnamed_outputs(model, roles, hints)
+            and (width := _width(learner, learners, roles, options)) > 1
+        ):
             names = model.label_names if len(model.label_names) == width else ()
             names = () if all(map(_PLACEHOLDER.fullmatch, names)) else names
             if names and not hints.class_names.by_code and not model.labels:
@@ -41,6 +46,20 @@ def with_network_classes(
         settled.append(learner)
     implied = implied_kind(settled) or hints.implied
     return settled, replace(hints, implied=implied, known_classes=known_classes(settled))
+
+
+def _has_unnamed_outputs(model: Any, roles: Roles, hints: Hints) -> bool:
+    """Returns whether the model is a network, or a function that may hold one and scores coded classes."""
+    if not isinstance(model, Wrapped) or model.kind == "numbers":
+        return False
+    if model.is_network or model.labels or model.native is not None:
+        return model.is_network
+    if hints.class_names.by_code:
+        return True
+    if hints.implied == "numbers" or (hints.task and not hints.task.has_classes):
+        return False
+    numbers = pd.Series(roles.truth.parsed.values).dropna().unique()
+    return len(numbers) > 2 and bool(np.isin(numbers, np.arange(MAX_CLASSES)).all())
 
 
 def _width(learner: Loaded, learners: Sequence[Loaded], roles: Roles, options: ColumnOptions) -> int:
@@ -53,7 +72,8 @@ def _width(learner: Loaded, learners: Sequence[Loaded], roles: Roles, options: C
     chosen = features.choose(learner, named, excluded)[0]
     rows = features.values([np.arange(min(_ROWS_TRIED, table.rows)) for table in roles.tables])[-1]
     try:
-        shape = np.shape(without_tensors(learner.estimator.predict(features.simplified(chosen).select(rows))))
+        output = without_tensors(learner.estimator.predict(features.simplified(chosen).select(rows)))
+        shape = () if isinstance(output, pd.DataFrame) else np.shape(output)  # a frame names its own classes
     except Exception:
         return 0
     return shape[1] if len(shape) == 2 else 1

@@ -20,7 +20,7 @@ from reportgen.inputs.readers.extra_rows import without_totals
 from reportgen.inputs.readers.files import read_files
 from reportgen.inputs.readers.hugging_face import is_dataset, read_hugging_face
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, no_rows
-from reportgen.inputs.tensors import without_tensors
+from reportgen.inputs.tensors import is_instance, without_tensors
 from reportgen.wording import _
 
 
@@ -111,6 +111,11 @@ def _of_matrix(source: Any) -> Table:
     """Returns a table of features without names: an array, a sparse matrix, or a text for each row."""
     if hasattr(source, "tocsr"):
         return Table("the sparse matrix", [], {}, source.shape[0], original=source.tocsr())
+    if is_instance(source, "torch", "DataLoader") or is_instance(source, "torch", "Dataset"):
+        raise InputError(
+            f"The data is a {type(source).__name__}. Join its inputs into one tensor and its labels into "
+            "another, as with torch.cat, and give those."
+        )
     source = without_tensors(source)
     first = source[0] if isinstance(source, list | tuple) and source else None
     if hasattr(first, "getbands"):  # Pillow's images, which NumPy would unpack
