@@ -19,6 +19,6 @@ AUDITS = [graded_loans]
 def grades(result):
     lines = {grade.grade: grade for grade in result.grades} | {"Total": result.grading.total}
     return [
-        [name, line.n, line.share, line.events, line.predicted, line.rate, line.p_value]
+        [name, line.n, line.share, line.events, line.predicted, line.rate, ..., line.p_value]
         for name, line in lines.items()
     ]

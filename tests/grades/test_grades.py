@@ -136,7 +136,7 @@ def test_with_follow_up_the_observed_rate_is_kaplan_meiers(book):
     report = audit(table, follow_up="years", horizon=1, cluster="none")
     grade, rows = report.grades[-1], table.query("grade == 'G'")
     curve = ecdf(CensoredData.right_censored(rows.years, rows.bad == 0)).cdf
-    assert (grade.observed, grade.predicted) == pytest.approx((curve.evaluate(1), rows.pd.mean()))
+    assert (grade.observed, grade.predicted) == pytest.approx((float(curve.evaluate(1)), rows.pd.mean()))
     assert grade.effective_n < grade.n == len(rows)
     # Nobody in grade F was followed for long, so its few events prove nothing.
     assert report.grades[5].p_value is None

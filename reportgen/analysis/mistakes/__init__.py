@@ -79,7 +79,7 @@ def _case_of_row(context: Context, judged: JudgedRows) -> Ints:
 
 def _tallies(context: Context, judged: JudgedRows, case: Ints, worst: Ints) -> dict[str, Ints]:
     """Returns how many models, and how many refits, judged each case and missed it, where several did."""
-    tallies = {}
+    tallies: dict[str, Ints] = {}
     if judged.models.judging.max() > 1:
         tallies |= {"missed_by_models": judged.models.missing[worst], "models": judged.models.judging[worst]}
     folds = context.cross_validation
