@@ -9,9 +9,10 @@ those sums, with its clusters, time blocks and weights.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtr
 
 from reportgen.errors import InputError
 from reportgen.metrics.definition import Definition
@@ -20,9 +21,10 @@ from reportgen.result.base import Interval
 from reportgen.result.data import FEWEST_UNITS, units_in_words
 from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
-from reportgen.stats.intervals.quantiles import student
-from reportgen.stats.intervals.route import route_of
-from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.intervals.means import jackknife_t
+from reportgen.stats.intervals.quantiles import Ends, critical, student
+from reportgen.stats.intervals.route import Route, route_of
+from reportgen.stats.resampling.bootstrap import Bootstrap, Draws, difference
 from reportgen.stats.resampling.custom import Custom, leniently
 from reportgen.stats.resampling.influence import first_order
 from reportgen.stats.resampling.statistic import Mean, Statistic
@@ -43,6 +45,25 @@ class Loss:
     standard_error: float = 0.0
     """Of the jackknife, where there are no pseudo-values."""
     reason: str | None = None
+    pair: tuple[Statistic, Statistic] | None = None
+    """For a metric that is no ranking, two scores whose difference is the loss in the first shuffle."""
+
+
+class _MeanOfPseudoValues(Mean, Route):
+    """A loss as a mean, which gets the allowances of a difference between two models."""
+
+    def __init__(self, loss: Loss, weight: Floats | None) -> None:
+        assert loss.by_row is not None
+        super().__init__(loss.by_row, weight)
+        self._pair = loss.pair
+
+    def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:
+        """Returns the ends no shorter than Student's, and widened for errors that the sample may lack."""
+        ends = ends.holding(jackknife_t(draws, float(ndtr(-level * critical(0.025)))))
+        if self._pair is None:
+            return ends
+        paired = replace(difference(*draws.bootstrap.run(self._pair)), value=draws.value)
+        return route_of(self._pair[0]).with_unseen(ends, paired, level)
 
 
 class Scorer:
@@ -80,7 +101,11 @@ class Scorer:
         changes = self._sign * (np.array([_influence_on(one) for one in statistics]) - self._influence)
         if np.abs(changes).max() <= _ROUNDING * np.abs(self._influence).max():
             return Loss(value)
-        return Loss(value, by_row=self._pseudo_values(value, changes / len(changes), donors))
+        by_row = self._pseudo_values(value, changes / len(changes), donors)
+        if self._intact.is_linearised:
+            return Loss(value, by_row)
+        first = statistics[0]
+        return Loss(value, by_row, pair=(first, self._intact) if self._sign > 0 else (self._intact, first))
 
     def _pseudo_values(self, value: float, changes: Floats, donors: Sequence[Ints]) -> Floats:
         """Returns `Loss.by_row`, from each shuffled row's influence on the loss as (shuffles, rows)."""
@@ -109,7 +134,7 @@ class Scorer:
     def intervals(self, losses: Sequence[Loss]) -> list[tuple[Interval, bool]]:
         """Returns each loss's interval, and whether it is clearly above zero among so many losses."""
         weight, family = self._bootstrap.design.weight, len(losses)
-        means = {loss: Mean(loss.by_row, weight) for loss in losses if loss.by_row is not None}
+        means = {loss: _MeanOfPseudoValues(loss, weight) for loss in losses if loss.by_row is not None}
         draws = dict(zip(means, self._bootstrap.run(list(means.values())), strict=True))
 
         def interval(loss: Loss, among: int) -> Interval:
