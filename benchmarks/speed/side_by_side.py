@@ -88,8 +88,16 @@ def groups(home):
             print_row(work, tool, seconds, f"{run.mebibytes:.0f}", answer)
 
 
+def importance(home):
+    print_header("a fitted forest with importance, 20,000 rows by 30 inputs", "seconds", "MiB")
+    with tempfile.TemporaryDirectory() as folder:
+        for tool in ("reportgen", "skore"):
+            run = timed(python_of(tool, home), SCRIPTS / "importance.py", tool, Path(folder, "report.html"))
+            print_row(tool, run.output.split()[-1], f"{run.mebibytes:.0f}")
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (intervals, reports, refits, groups)}
+    parts = {part.__name__: part for part in (intervals, reports, refits, groups, importance)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--venvs", type=Path, default=Path("build/peers"), help="where the peers are installed"

@@ -1,6 +1,6 @@
 """The rule on predictions that move against a direction that the user declared."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.common.settling import times_the_rows
@@ -8,17 +8,20 @@ from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import percent, percent_span, two_figures
 from reportgen.result.importance import WRONG_DIRECTION, DirectionCheck, stretches_in_words
-from reportgen.wording import N_, _, quoted, rows, sentences
+from reportgen.wording import N_, _, listed, quoted, rows, sentences
 
 RARE = 0.01
 """A reversal is a fact about the model, but for fewer than this share of the rows it is only a note."""
 RULED_OUT = 0.05
 """Without any reversal, the check passes once the rows are enough to rule out this share."""
+_MOST_IN_EVIDENCE = 3
 
 
 def _wrong_direction(result: Result) -> Iterator[Concern]:
-    """Yields a concern for each model and input where some row's prediction went the wrong way."""
-    yield from (_concern(check) for check in result.directions if check.is_reversed)
+    """Yields a concern for each model in which some row's prediction went the wrong way."""
+    reversals = [check for check in result.directions if check.is_reversed]
+    for model in dict.fromkeys(check.model for check in reversals):
+        yield _concern(sorted((one for one in reversals if one.model == model), key=_at_most, reverse=True))
     own = [check for check in result.directions if check.model == result.reviewed]
     if any(check.is_reversed for check in own):
         return
@@ -39,14 +42,16 @@ def _wrong_direction(result: Result) -> Iterator[Concern]:
         raise Undecided(reason, times_the_rows(most / RULED_OUT / (1 - min(most, 0.9)), result))
 
 
-def _concern(check: DirectionCheck) -> Concern:
-    """Returns the concern about one reversal, with its share, its place and its size where they are known."""
-    share = check.share.value if check.share else None
-    words = {
-        "input": quoted(check.feature),
-        "share": _("a few") if share is None else percent(share),
-    }
-    if check.direction == "up":
+def _at_most(check: DirectionCheck) -> float:
+    """Returns the share of the rows that go the wrong way, or the most that it can be if it is withheld."""
+    return (check.share.value or 0) if check.share else (SMALLEST_GROUP - 1) / check.rows
+
+
+def _concern(reversals: Sequence[DirectionCheck]) -> Concern:
+    """Returns the concern about one model's reversals, of which the commonest comes first."""
+    worst, inputs = reversals[0], [quoted(check.feature) for check in reversals]
+    words = {"input": inputs[0], "share": percent(_at_most(worst)) if worst.share else _("a few")}
+    if worst.direction == "up":
         message = _(
             "The prediction should rise with {input}, but it falls for {share} of the {cases}.", **words
         )
@@ -54,26 +59,32 @@ def _concern(check: DirectionCheck) -> Concern:
         message = _(
             "The prediction should fall as {input} rises, but it rises for {share} of the {cases}.", **words
         )
-    where = _("That is mostly {where}.", where=stretches_in_words(check.where)) if check.where else None
-    if check.share is None or check.size is None:
-        evidence = _("Fewer than ten of {rows} went the wrong way when it was moved.", rows=rows(check.rows))
-    else:
-        evidence = _(
-            "When it was moved by one step, {share} of {rows} went the wrong way, by {size} on average.",
-            share=percent_span(check.share),
-            rows=rows(check.rows),
-            size=two_figures(check.size),
-        )
-    at_most = (SMALLEST_GROUP - 1) / check.rows if share is None else share
     return Concern(
-        severity="warning" if at_most >= RARE else "note",
-        model=check.model,
-        message=sentences(message, where),
-        advice=_(
-            "Refit the model with a monotonic constraint on {input}, or record why the reversal is right.",
-            input=words["input"],
+        severity="warning" if _at_most(worst) >= RARE else "note",
+        model=worst.model,
+        message=sentences(
+            message,
+            len(worst.where) == 1 and _("That is mostly {where}.", where=stretches_in_words(worst.where)),
+            inputs[1:] and _("It also goes the wrong way with {inputs}.", inputs=listed(inputs[1:], 3)),
         ),
-        evidence=evidence,
+        advice=_("Refit the model with monotonic constraints, or record why each reversal is right."),
+        evidence=sentences(*map(_evidence, reversals[:_MOST_IN_EVIDENCE])),
+    )
+
+
+def _evidence(check: DirectionCheck) -> str:
+    """Returns for how many rows, by how much and where one input's prediction goes the wrong way."""
+    words = {"input": quoted(check.feature), "rows": rows(check.rows)}
+    if check.share is None or check.size is None:
+        return _("When {input} was moved by one step, fewer than ten of {rows} went the wrong way.", **words)
+    return sentences(
+        _(
+            "When {input} was moved by one step, {share} of {rows} went the wrong way, by {size} on average.",
+            share=percent_span(check.share),
+            size=two_figures(check.size),
+            **words,
+        ),
+        check.where and _("That is mostly {where}.", where=stretches_in_words(check.where)),
     )
 
 

@@ -51,7 +51,7 @@ def test_it_agrees_with_scikit_learn_through_a_pipeline(loans):
 def test_copies_come_first_together_and_page_one_names_them(loans):
     report = loans[0]
     assert report.importance[0].features == ["debt", "debt in cents"]
-    assert "It relies most on “debt” (with “debt in cents”), “job” and “age”." in " ".join(
+    assert "“full” relies most on “debt” (with “debt in cents”), “job” and “age”." in " ".join(
         str(report).split()
     )
 

@@ -10,7 +10,8 @@ from tests.support.audits import finding
 
 def test_the_scorecard_underrates_part_time_workers():
     result = credit_review.audit().result
-    assert [requirement.verdict for requirement in result.requirements] == ["pass", "pass", "fail"]
+    assert [requirement.verdict for requirement in result.requirements] == ["pass", "pass", "fail", "pass"]
+    assert finding(result, "wrong-direction").model == "challenger"
     assert "“partime”" in finding(result, "slice-miscalibrated").message
     assert "“under 25”" in finding(result, "group-disparity").message
 

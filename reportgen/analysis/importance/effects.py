@@ -26,7 +26,7 @@ def effect_of(
     Of near copies, it is that of the one which moves the first model most.
     """
     lead, *rivals = runners
-    (output,) = lead.outputs([Change(sample.rows)])
+    output = lead.output_of(lead.original.take(sample.rows))
     main_output = output[:, output.var(axis=0).argmax()]
     tried = []
     for feature in features[:_MOST_COPIES_TRIED]:

@@ -42,7 +42,7 @@ class Shuffler:
         self.runner, self.sample = runner, Sample.of(context, workload.rows)
         sample, rng = self.sample, generator(context, 2)
         self._donors = [shuffled(sample.rows, sample.weight, rng) for _shuffle in range(workload.shuffles)]
-        (intact,) = runner.predictions([Change(sample.rows)])
+        (intact,) = runner.predictions([Change(sample.rows)], with_labels=True)
         self.scorer = Scorer(_metric_for(context, intact, sample), intact, sample.bootstrap)
 
     def losses(self, groups: Sequence[Columns]) -> Iterator[Loss | NoAnswer]:
@@ -64,7 +64,9 @@ class Shuffler:
         """Yields the loss without each group, until the model gives no answer."""
         places, shuffles = self.sample.rows, self._donors
         changes = [Change(places, group, places[donors]) for group in groups for donors in shuffles]
-        predictions = self.runner.predictions(changes)
+        metric = self.scorer.metric
+        is_of_scores = metric.needs in ("scores", "probabilities") and not metric.needs_risk_threshold
+        predictions = self.runner.predictions(changes, with_labels=metric.is_users or not is_of_scores)
         for _group in groups:
             yield self.scorer.loss(list(islice(predictions, len(shuffles))), shuffles)
 

@@ -12,6 +12,8 @@ from reportgen.analysis.refits.recipe import quietly
 from reportgen.analysis.shared.unseen import Unseen
 from reportgen.inputs.dataset import take_rows
 from reportgen.inputs.models.input_table import Change, InputTable
+from reportgen.inputs.models.predict import predict
+from reportgen.inputs.models.wrapped import Wrapped
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.importance import Output
 from reportgen.stats.arrays import Array, Floats, Ints
@@ -37,7 +39,8 @@ class Runner:
 
     def __init__(self, unseen: Unseen, table: InputTable, seconds: float) -> None:
         self.model, self.table, self.seconds = unseen.model, table, seconds
-        self._unseen, self._like = unseen, unseen.split.sample[unseen.model]
+        self._unseen, self.original = unseen, unseen.split.sample[unseen.model]
+        """The audit's own predictions of the scored rows."""
         self.seconds_spent = 0.0
         """The time inside the model so far."""
         self.rows_in_time: float = math.inf
@@ -48,30 +51,33 @@ class Runner:
         """What `outputs` are."""
         if self._unseen.target.task.predicts_numbers:
             return "number"
-        if self._like.score is None:
+        if self.original.score is None:
             return "label"
-        return "probability" if self._like.is_probability else "score"
+        return "probability" if self.original.is_probability else "score"
 
     @cached_property
     def _fits(self) -> tuple[list[object], Ints]:
         """The fitted estimators, and for each scored row the place of the one that has not seen it."""
-        fit_of_row = np.zeros(len(self._like), dtype=np.intp)
+        fit_of_row = np.zeros(len(self.original), dtype=np.intp)
         if not self._unseen.is_cross_fitted:
             return [self._unseen.estimator], fit_of_row
-        folds = self._unseen.folds(np.arange(len(self._like)))
+        folds = self._unseen.folds(np.arange(len(self.original)))
         for place, fold in enumerate(folds):
             fit_of_row[fold.places] = place
         return [fold.estimator for fold in folds], fit_of_row
 
-    def predictions(self, changes: Sequence[Change], *, is_timed: bool = True) -> Iterator[Predictions]:
+    def predictions(
+        self, changes: Sequence[Change], *, with_labels: bool = False, is_timed: bool = True
+    ) -> Iterator[Predictions]:
         """Yields the predictions for each change in turn, or raises `NoAnswer`.
 
+        Unless `with_labels`, a model that gives scores may leave its labels out.
         The work is planned to take `seconds`. If it has taken twice that, a call that `is_timed` is refused.
         """
         for batch in self.table.batches(changes, self.rows_in_time / _FEWEST_CALLS):
             if is_timed and self.seconds_spent > 2 * self.seconds:
                 raise OutOfTime
-            predicted, start = self._predicted(batch), 0
+            predicted, start = self._predicted(batch, with_labels), 0
             for change in batch:
                 yield predicted if len(batch) == 1 else predicted.take(start + np.arange(len(change.rows)))
                 start += len(change.rows)
@@ -88,20 +94,26 @@ class Runner:
             values = values[:, None] == np.arange(predictions.n_classes)
         return np.asarray(values, dtype=float).reshape(len(values), -1)
 
-    def _predicted(self, batch: Sequence[Change]) -> Predictions:
+    def _predicted(self, batch: Sequence[Change], with_labels: bool) -> Predictions:
         """Returns the predictions of the batch's rows, with all else that is known of those rows."""
         rows = np.concatenate([change.rows for change in batch])
-        original = self._like.take(rows)
+        original, target = self.original.take(rows), self._unseen.target
+        is_one_call = isinstance(self._unseen.estimator, Wrapped) or original.score is None
+        skips_labels = target.task.has_positive_class and not (with_labels or is_one_call)
+        if skips_labels:
+            target = replace(target, threshold=0.0)  # with any threshold, the model is not asked for labels
         try:
             (estimators, fit_of_row), features = self._fits, self.table.changed(batch)
             places = [np.flatnonzero(fit_of_row[rows] == fit) for fit in range(len(estimators))]
             started = time.perf_counter()
             with quietly():
                 pieces = [
-                    self._unseen.predict(
+                    predict(
                         estimator,
                         features if len(own) == len(rows) else take_rows(features, own),
                         original.truth[own],
+                        target,
+                        on_codes=self._unseen.on_codes,
                     )
                     for estimator, own in zip(estimators, places, strict=True)
                     if len(own)
@@ -111,7 +123,8 @@ class Runner:
             # The error's own words are left out, since they may quote a row.
             reason = _("the model raised {error} on the changed rows", error=type(error).__name__)
             raise NoAnswer(reason) from error
-        return self._joined(original, pieces, np.concatenate(places))
+        joined = self._joined(original, pieces, np.concatenate(places))
+        return replace(joined, pred=None) if skips_labels else joined
 
     def _joined(self, original: Predictions, pieces: list[Predictions], places: Ints) -> Predictions:
         """Returns the original predictions with the pieces' outputs, which are of the rows at `places`."""

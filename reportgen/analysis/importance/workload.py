@@ -1,12 +1,14 @@
 """Bounds the work: which rows are shuffled, how often, and which inputs of a wide table."""
 
 import math
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis.importance.runner import Runner
 from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.progress import with_progress
 from reportgen.analysis.shared.scoring import bootstrap_for
 from reportgen.inputs.dataset import Rows
 from reportgen.inputs.models.input_table import Change
@@ -21,7 +23,9 @@ _MOST_SHUFFLES, _ENOUGH_SHUFFLED_ROWS = 5, 5000
 """A small sample is shuffled several times, so that little of its interval is the luck of the shuffle."""
 _FIRST_PROBE, _PROBE_GROWTH, _LONG_PROBE = 50, 8, 0.02
 """A model is timed on ever more rows, until one call takes this share of its time."""
-_SCREENED_ROWS, _NARROWING = 100, 4
+_FEWEST_SCREENED_ROWS, _MOST_SCREENED_ROWS = 10, 100
+_NARROWING, _USUAL_TRIALS = 4, 800
+"""A round of screening keeps one column in four, and all the rounds make about so many trials."""
 _STREAM = 28
 
 
@@ -122,12 +126,17 @@ def screened(runner: Runner, context: Context, most: int) -> list[int]:
     """
     rng, scored = generator(context, 1), len(context.rows)
     candidates = np.arange(runner.table.width)
+    size = int(np.clip(runner.rows_in_time / 2 / _USUAL_TRIALS, _FEWEST_SCREENED_ROWS, _MOST_SCREENED_ROWS))
     while True:
-        rows, donors = rng.integers(scored, size=(2, _SCREENED_ROWS))
+        rows, donors = rng.integers(scored, size=(2, size))
         is_last = len(candidates) <= _NARROWING * most
         blocks = np.array_split(rng.permutation(candidates), len(candidates) if is_last else 2 * most)
         changes = [Change(rows, tuple(block.tolist()), donors) for block in blocks]
-        intact, *outputs = runner.outputs([Change(rows), *changes])
+        trials, quiet = runner.predictions([Change(rows), *changes]), context.settings.quiet
+        with closing(
+            with_progress(trials, 1 + len(changes), quiet=quiet, work="Screening", unit="trials")
+        ) as shown:
+            intact, *outputs = map(runner.output_of, shown)
         order = np.argsort([-np.abs(output - intact).mean() for output in outputs], kind="stable")
         candidates = np.concatenate([blocks[place] for place in order])
         if is_last:

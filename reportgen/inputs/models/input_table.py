@@ -17,7 +17,7 @@ Columns = tuple[int, ...]
 """Positions among a model's columns."""
 
 _ROWS_INSPECTED = 200
-_ROWS_A_CALL, _CELLS_A_CALL = 10_000, 2_000_000
+_ROWS_A_CALL, _CELLS_A_CALL = 10_000, 8_000_000
 """Small changes share one call of the model up to these sizes, since each call has a cost of its own."""
 
 

@@ -22,7 +22,7 @@ from reportgen.render.charts.chart import (
 )
 from reportgen.render.charts.palette import MUTED
 from reportgen.render.sections.importance.wording import importances_of
-from reportgen.render.shared.chart_wording import in_units, interval_label, model_label
+from reportgen.render.shared.chart_wording import interval_label, model_label
 from reportgen.render.shared.model_colours import colour_of
 from reportgen.result.audit import Result
 from reportgen.result.importance import Effect, Importance
@@ -97,7 +97,10 @@ def _effect_chart(result: Result, effect: Effect, name: str) -> Chart:
         name,
         _("Effect of {input}", input=feature),
         sentences(
-            _("How the prediction moves from its average as this input alone changes (ALE)."),
+            _(
+                "How {output} moves from its average as this input alone changes.",
+                output=_output_in_words(result, effect),
+            ),
             data,
             is_shaded and _("Most reversals lie in the shaded range."),
         ),
@@ -106,16 +109,18 @@ def _effect_chart(result: Result, effect: Effect, name: str) -> Chart:
     )
 
 
-def _effect_axis(result: Result, effect: Effect) -> Axis:
-    """Returns the axis of the effect, in the units of the model's output."""
-    if effect.output == "number":
-        return Axis(in_units(_("Effect"), result))
-    label = quoted(clip_middle(effect.label or result.data.positive or "", 16))
-    if effect.output == "score":
-        return Axis(_("Effect on the score for {label}", label=label))
-    if effect.output == "label":
-        return Axis(_("Effect on the share called {label}", label=label))
-    return Axis(_("Effect on the chance of {label}", label=label))
+def _output_in_words(result: Result, effect: Effect) -> str:
+    """Returns what the effect is a change in."""
+    label = quoted(effect.label or result.data.positive)
+    match effect.output:
+        case "number":
+            return _("the prediction")
+        case "probability":
+            return _("the predicted chance of {label}", label=label)
+        case "score":
+            return _("the score for {label}", label=label)
+        case "label":
+            return _("the share predicted as {label}", label=label)
 
 
 def _legend_name(result: Result, model: str) -> str:
@@ -145,7 +150,7 @@ def _along_a_number(result: Result, effect: Effect) -> Plot:
         for place, curve in enumerate(effect.curves)
     ]
     x = Axis(clip_middle(effect.feature, 40), whole=all(point.is_integer() for point in points))
-    return Plot(x, _effect_axis(result, effect), tuple(marks), _where_rows_lie(effect))
+    return Plot(x, Axis(_("Effect")), tuple(marks), _where_rows_lie(effect))
 
 
 def _where_rows_lie(effect: Effect) -> Strip:
@@ -177,6 +182,4 @@ def _by_category(result: Result, effect: Effect) -> Plot:
         )
         for place, curve in enumerate(effect.curves)
     ]
-    return Plot(
-        _effect_axis(result, effect), rows_axis(names, clip_middle(effect.feature, 30)), (Rule(0), *dots)
-    )
+    return Plot(Axis(_("Effect")), rows_axis(names, clip_middle(effect.feature, 30)), (Rule(0), *dots))

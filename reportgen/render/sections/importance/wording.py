@@ -29,10 +29,16 @@ def on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str | Non
     if reliance is None or reliance.inputs < 2 or not (leaders := _leaders(result, result.reviewed)):
         return
     inputs = listed(one.name for one in leaders)
-    if reliance.is_complete:
-        yield _("It relies most on {inputs}.", inputs=inputs)
+    if not reliance.is_complete:
+        yield _(
+            "Of the inputs that could be measured, {model} relies most on {inputs}.",
+            model=quoted(result.reviewed),
+            inputs=inputs,
+        )
+    elif len(result.models) > 1:
+        yield _("{model} relies most on {inputs}.", model=quoted(result.reviewed), inputs=inputs)
     else:
-        yield _("Of the inputs that could be measured, it relies most on {inputs}.", inputs=inputs)
+        yield _("It relies most on {inputs}.", inputs=inputs)
 
 
 def conclusion(result: Result) -> str | None:
