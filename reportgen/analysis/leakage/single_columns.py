@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from reportgen.analysis.refits.sampling import Sampler, Stream, some_rows
-from reportgen.analysis.shared.features import as_frame, column_as_numbers, is_sparse, reads
+from reportgen.analysis.shared.features import are_large_arrays, as_frame, column_as_numbers, is_sparse, reads
 from reportgen.analysis.shared.scoring import bootstrap_for
 from reportgen.inputs.dataset import Learner, Rows, Target
 from reportgen.metrics.catalogue import METRICS
@@ -21,7 +21,7 @@ from reportgen.stats.resampling.plan import Plan
 
 _FEWEST_ROWS, _MOST_ROWS = 30, 2000
 _FEWEST_IN_CLASS = 10
-_MOST_SPARSE_COLUMNS = 500
+_MOST_SPARSE_COLUMNS = _MOST_PIXELS = 500
 _NEIGHBOURS = 5
 _SHOWN = 3
 
@@ -83,13 +83,19 @@ def _chosen_rows(rows: Rows, target: Target, seed: int) -> Ints:
 
 
 def _columns(features: Any) -> Iterator[tuple[Any, Floats]]:
-    """Yields each usable column's name and numbers; of a sparse matrix, only the fullest columns."""
+    """Yields each usable column's name and numbers.
+
+    Of a sparse matrix these are only the fullest columns, and of large images only evenly spaced pixels.
+    """
     if is_sparse(features):
         matrix = features.tocsc()
         for place in np.argsort(-np.diff(matrix.indptr), kind="stable")[:_MOST_SPARSE_COLUMNS]:
             yield int(place), matrix[:, [place]].toarray().ravel()
     else:
-        for name, column in as_frame(features).items():
+        frame = as_frame(features)
+        if are_large_arrays(features):
+            frame = frame.iloc[:, np.linspace(0, frame.shape[1] - 1, _MOST_PIXELS).astype(int)]
+        for name, column in frame.items():
             values = column_as_numbers(column)
             if values is not None:
                 yield name, values
