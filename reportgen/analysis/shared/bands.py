@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.inputs.dataset import Slicing
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.stats.arrays import Floats
+from reportgen.stats.arrays import Array, Floats
 from reportgen.tasks import task_of
 
 LIKE_EXACT_BANDS, LIKE_ONE_EXACT_CUT = 0.9, 0.995
@@ -43,6 +43,6 @@ def are_bands(slicing: Slicing, model: Predictions, times: Floats | None) -> boo
     )
 
 
-def _middles(sizes: Floats) -> Floats:
+def _middles(sizes: Array) -> Floats:
     """Returns the mean rank, from −½ to ½, of each of these groups if they stand one after another."""
     return np.asarray((sizes.cumsum() - sizes / 2) / sizes.sum() - 0.5)
