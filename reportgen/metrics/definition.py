@@ -94,6 +94,8 @@ class Definition:
     """It changes when rows are split or summed, and only its difference between two models does not."""
     is_size_of_errors: bool = False
     """On the scale of the errors, not of their squares."""
+    is_bounded_by_luck: bool = False
+    """Even the true model is far from perfect, so a small share of that distance may be a large gain."""
     is_easily_perfect: bool = False
     """A poor model can score perfectly, as on precision when it seldom raises an alarm."""
     is_mean_over_pairs: bool = False

@@ -227,6 +227,7 @@ POISSON_DEVIANCE = Definition(
     baseline=_flat_rate,
     row_loss=deviances,
     depends_on_row_size=True,
+    is_bounded_by_luck=True,
     other_names=("mean_poisson_deviance", "deviance", "poisson"),
 )
 OE_OF_RATES = replace(
@@ -242,6 +243,7 @@ GINI_OF_RATES = replace(
     tasks=RATES,
     needs="numbers",
     formula=LorenzGini,
+    is_bounded_by_luck=True,
     baseline=lambda truths: Guess(_("always giving the overall rate"), fixed=0.0),
 )
 

@@ -7,6 +7,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeRegressor
 
 from reportgen import InputError
 from reportgen.inputs.models.offsets import weight_parameter
@@ -76,6 +77,16 @@ def test_a_recipe_is_trained_on_rates_by_their_exposure():
     assert report.models[0].features == INPUTS
     assert weight_parameter(GridSearchCV(recipe, {})) == "poissonregressor__sample_weight"
     assert weight_parameter(GridSearchCV(KNeighborsRegressor(), {})) is None
+
+
+def test_an_unsteady_recipe_is_not_cleared_because_the_counts_are_noisier_still():
+    table = FOR_MODELS.assign(noise=np.random.default_rng(0).random(len(LATER)))
+    recipe = DecisionTreeRegressor(min_samples_leaf=30)
+    report = audit(table, pred=None, estimator=recipe, refits=20, jobs=1, explain=0)
+    assert {check.status for check in report.checks if check.code in ("high-bias", "high-variance")} == {
+        "skipped"
+    }
+    assert "help little" not in str(report)
 
 
 @pytest.mark.slow

@@ -88,5 +88,5 @@ def more_data_of(
         return record
     if gain.value >= HELPS and gain.ends[0] >= SURELY_HELPS:
         return record.model_copy(update={"outcome": "helps"})
-    is_little = gain.value < HELPS and gain.ends[1] < SURELY_LITTLE
+    is_little = gain.value < HELPS and gain.ends[1] < SURELY_LITTLE and not metric.is_bounded_by_luck
     return record.model_copy(update={"outcome": "little"}) if is_little else record

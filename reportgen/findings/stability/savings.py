@@ -4,12 +4,13 @@ import math
 import operator
 from functools import partial
 
-from reportgen.findings.common.rule import Undecided
+from reportgen.findings.common.rule import CannotCheck, Undecided
 from reportgen.findings.common.settling import rows_of_the_table, to_settle
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, span
 from reportgen.result.stability import LOSS_NAMES, RecipeStudy, Saving
 from reportgen.stats.intervals.power import Doubt
+from reportgen.tasks import task_of
 from reportgen.wording import _
 
 LEAST_OF_TRIVIAL, LEAST_OF_OWN, ROUNDING = 0.05, 0.3, 1e-6
@@ -48,6 +49,8 @@ def rule_out_savings(
     result: Result, savings: list[Saving], share: float, sentence: str, study: RecipeStudy | None = None
 ) -> None:
     """Raises Undecided, with `sentence`, if any of the savings could still be `share` of the loss."""
+    if task_of(result).has_exposure:
+        raise CannotCheck(_("The counts' own luck is most of the error, and could hide this fault."))
     for saving in savings:
         most = saving.saved.high if saving.saved.ends else saving.saved.value
         limit = max(share * saving.before, _least_that_matters(saving, study))
