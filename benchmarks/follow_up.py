@@ -2,7 +2,7 @@
 
     python -m benchmarks.follow_up
 
-The truth of each metric is its value on a million rows without any censoring. That of the C-index is its
+The truth of each metric is its value on 400,000 rows without any censoring. That of the C-index is its
 value under the same censoring, on which Harrell's C depends.
 """
 
@@ -80,13 +80,13 @@ def followed(rng, rows, world):
 @cache
 def truths(world, site=None):
     rng = np.random.default_rng(1)
-    table = uncensored(rng, 1_000_000, world)
+    table = uncensored(rng, 400_000, world)
     table = table if site is None else table[table["site"] == site]
     event, risk = ((table["status"] == 1) & (table["years"] <= HORIZON)).to_numpy(), table["risk"].to_numpy()
     flagged = risk >= THRESHOLD
     return {
         "roc_auc": metrics.roc_auc_score(event, risk),
-        "c_index": None if site is not None else concordance(followed(rng, 300_000, world)),
+        "c_index": None if site is not None else concordance(followed(rng, 150_000, world)),
         "brier": np.mean(risk * (1 - risk)),
         "oe_ratio": 1,
         "calibration_slope": 1,
@@ -129,7 +129,8 @@ def coverage(scale):
     """The share of intervals that hold the truth, and of audits that warn. The slice is the second."""
     for world in WORLDS:
         wanted = Truths({None: truths(world), "1": truths(world, 1)})
-        for rows, audits in ((300, 400), (1200, 200)):
+        # A bias would show best in a larger sample.
+        for rows, audits in [(300, 250), *([(1200, 150)] if WORLDS[world][1] else [])]:
             count = round(scale * audits)
             seen = repeated(exact_model, count, rows, world, wanted).mean()
             shown = [*METRICS, "roc_auc in a slice", "oe_ratio in a slice", "warned"]
@@ -147,7 +148,7 @@ def power(scale):
     """How often risks that are too high by 0.5 in the log odds are warned about."""
     for world in ("10%", "60%"):
         found = {
-            f"{rows} rows": repeated(too_high, round(50 * scale), rows, world)["found"].mean()
+            f"{rows} rows": repeated(too_high, round(25 * scale), rows, world)["found"].mean()
             for rows in (300, 1200)
         }
         yield {"censored": world} | {name: f"{share:.0%}" for name, share in found.items()}

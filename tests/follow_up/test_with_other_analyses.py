@@ -56,8 +56,12 @@ def test_a_slice_that_nobody_follows_to_the_horizon_has_no_score_and_no_pass():
 def test_shorter_follow_up_than_the_references_is_no_drop_and_no_drift():
     today = left_early(TABLE, np.random.default_rng(2).exponential(5, 1000))
     today["status"] = today["status"].mask(today.index % 50 == 0)  # these await their truth
-    report = audit(today, reference=TABLE, metric=["brier", "roc_auc", "c_index"])
-    assert report.since_reference
+    report = audit(today, reference=TABLE, metric=["brier", "oe_ratio", "c_index"])
+    expected = {score.metric: score.value for score in report.expected}
+    before = audit(TABLE, metric=["brier", "oe_ratio"])
+    assert expected == pytest.approx(
+        {name: before.estimate(name).value for name in ("brier", "oe_ratio")}, rel=0.03
+    )
     assert not [finding.code for finding in report.findings if finding.severity != "note"]
 
 

@@ -259,6 +259,7 @@ def implied_by(
     With `by_truth`, bare labels keep each class's rate of errors, and today's truths give the mix. Relations
     that are to be drawn independently of each other need different values of `stream`.
     """
+    model = replace(model, follow_up=None)  # implied outcomes have no times, and none is censored
     weight = np.ones(len(model)) if bootstrap.design.weight is None else bootstrap.design.weight
     rng = np.random.default_rng([bootstrap.plan.seed, 7 + stream])
     classes = model.n_classes
