@@ -14,11 +14,11 @@ def _described(found: Break) -> str:
     if found.kind == "rescaled":
         message = N_("Its typical size is {now}, against {before} before, as if its unit had changed.")
     elif found.kind == "renamed":
-        message = N_("Its value {old} has gone, and {value} has taken its place in {now} of {cases}.")
+        message = N_("Its value {old} has gone, and {value} has taken its place in {now} of the {cases}.")
     elif found.kind == "empty":
-        message = N_("It is empty in {now} of {cases}, against {before} before.")
+        message = N_("It is empty in {now} of the {cases}, against {before} before.")
     else:
-        message = N_("It is {value} in {now} of {cases}, against at most {before} before.")
+        message = N_("It is {value} in {now} of the {cases}, against at most {before} before.")
     return _(
         message,
         value=quoted(found.value or ""),

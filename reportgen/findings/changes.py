@@ -169,9 +169,11 @@ def _trade(since: SinceLastRun, fall: Change, result: Result) -> str | None:
         return (metric.given or traits_of(metric).needs) == "labels"
 
     def gain(change: Change) -> float:
-        """Returns the change for the better, over the width of its interval."""
+        """Returns the gain that both the change and its model's part show, in widths of its interval."""
         low, high = change.unadjusted or (0, 0)
-        return result.metric(change.metric).sign * (change.value or 0) / (high - low) if high > low else 0
+        sign = result.metric(change.metric).sign
+        least = min(sign * (each.value or 0) for each in (change, change.model or change))
+        return least / (high - low) if high > low else 0
 
     fallen = [change for change, _estimated, _proven in _falls(since, result)]
     rivals = [change for change in since.changes if change.outcome and is_of_decisions(change)]
@@ -359,7 +361,7 @@ def _why_unchecked(since: SinceLastRun, result: Result) -> str | None:
 def _unproven_size(since: SinceLastRun, result: Result) -> str | None:
     """Returns a sentence on a clear fall that seems, but is not proven, larger than is tolerated."""
     for change, estimated, proven in _falls(since, result):
-        if _matters(estimated, change, result):
+        if _matters(min(estimated, -result.metric(change.metric).sign * (change.value or 0)), change, result):
             decimals = decimals_for(change)
             return _(
                 "{label} seems to have worsened by {size}, but the true size could be as small as {least}.",

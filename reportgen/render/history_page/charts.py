@@ -64,10 +64,10 @@ def _column_charts(runs: Sequence[Run]) -> Iterator[Chart]:
     broken = {column: [column in run.broken for run in runs] for column in columns}
     ranked = sorted(columns, key=lambda column: (not any(broken[column]), -max(trends[column].y)))
     for place, column in enumerate(ranked[:_MOST_COLUMNS], start=1):
-        label = _("PSI of {column}", column=quoted(clip_middle(column, 30)))
+        label = _("PSI of {column}", column=quoted(clip_middle(column, 20)))
         limit = guide((0, len(runs) - 1), (PSI_THAT_MATTERS, PSI_THAT_MATTERS), _("a shift that matters"))
         marks = [limit, *_spans(broken[column], _("seems broken"))]
-        yield _framed(f"column_{place}", label, "", _("PSI"), trends[column], marks, runs)
+        yield _framed(f"column_{place}", label, "", trends[column], marks, runs)
 
 
 def _spans(is_marked: Sequence[bool], label: str) -> list[Shade]:
@@ -102,11 +102,11 @@ def _chart(name: str, label: str, trend: Line, runs: Sequence[Run], drops_began:
         _("An upright line is where a drop began.") if drops else None,
         _("A dotted line is the first run of a new version.") if new_versions else None,
     )
-    return _framed(name, label, caption, label, trend, [failures, *drops, *dropped, *new_versions], runs)
+    return _framed(name, label, caption, trend, [failures, *drops, *dropped, *new_versions], runs)
 
 
 def _framed(
-    name: str, title: str, caption: str, axis: str, trend: Line, marks: Sequence[Mark], runs: Sequence[Run]
+    name: str, title: str, caption: str, trend: Line, marks: Sequence[Mark], runs: Sequence[Run]
 ) -> Chart:
     """Returns the chart of a trend and its marks, along the runs."""
     return Chart(
@@ -121,7 +121,7 @@ def _framed(
         ),
         plot(
             Axis(_("Runs, in order"), (0, len(runs) - 1), named_ticks(_tick_names(runs), room=38)),
-            Axis(axis),
+            Axis(title),
             trend,
             *marks,
         ),
