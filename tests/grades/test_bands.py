@@ -26,8 +26,9 @@ def weak_slices(report):
         lambda book: (600 - 50 * np.log(book.pd)).round(),
         lambda book: np.where(book.pd >= 0.15, "decline", "approve"),
         lambda book: book.overridden,
+        lambda book: book.grade.mask(book.index % 20 == 0, "E"),
     ],
-    ids=["letters", "numbers", "points", "decision", "overrides"],
+    ids=["letters", "numbers", "points", "decision", "overrides", "far overrides"],
 )
 def test_bands_get_no_finding_and_no_pass(book, spelt):
     report = reportgen.audit(book.assign(region=spelt(book)), by="region", **AUDIT)

@@ -11,11 +11,11 @@ from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Array, Floats
 from reportgen.tasks import task_of
 
-LIKE_EXACT_BANDS, LIKE_ONE_EXACT_CUT = 0.9, 0.995
+LIKE_EXACT_BANDS, LIKE_ONE_EXACT_CUT = 0.8, 0.995
 """Bands explain at least this share of what exact cuts would explain of the score's ranks. Two real groups,
 such as the young and the old, may lie far apart, so two values must be all but an exact cut."""
 SHARE_IN_THEIR_BAND = 0.75
-"""Exact cuts give this share of the rows their own value, which leaves room for overrides by a notch."""
+"""Exact cuts give this share of the rows their own value, which leaves room for overrides."""
 
 
 def are_bands(slicing: Slicing, model: Predictions, times: Floats | None) -> bool:
