@@ -84,7 +84,7 @@ def with_two_outcomes(roles: Roles, hints: Hints, competing: Sequence[Any]) -> t
 
 def _has_any(truth: Column, labels: Sequence[Any]) -> Bools:
     """Returns which rows have one of the labels."""
-    return np.any([np.zeros(len(truth), dtype=bool), *(rows_with(truth, label) for label in labels)], axis=0)
+    return sum((rows_with(truth, label) for label in labels), np.zeros(len(truth), dtype=bool))
 
 
 def at_horizon(dataset: Dataset, roles: Roles, kept: Ints, settings: Settings) -> Dataset:

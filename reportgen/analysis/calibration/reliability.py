@@ -93,7 +93,7 @@ def by_outcome(probability: Floats, hit: Bools, design: Design) -> list[Histogra
     cell = np.searchsorted(edges[1:-1], probability, "right")
     joined = joined_with_neighbours(np.bincount(cell, times, len(edges) - 1).astype(np.intp))
     edges = np.r_[edges[np.unique(joined, return_index=True)[1]], edges[-1]]
-    if design.follow_up is not None:
+    if design.follow_up is not None and times is not None:
         times = times * design.follow_up.scoring_weight / design.follow_up.plain_weight
     counts = np.bincount(2 * joined[cell] + hit, times, 2 * len(edges) - 2).round().astype(np.intp)
     return [Histogram(edges=edges.tolist(), counts=counts[side::2].tolist(), is_open=True) for side in (0, 1)]
