@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.column import Column
 from reportgen.inputs.columns.dates import is_dates, is_year_last, on_the_clock, read_times
 from reportgen.inputs.columns.given import names_in
 from reportgen.inputs.fingerprint import canonical
@@ -37,7 +36,7 @@ class Log:
     table: Table
     truth_table: Table | None
     times: Floats
-    """Each row's time on the clock, in seconds. It is NaN for a row that `--where` leaves out."""
+    """Each row's time on the clock, in seconds."""
     periods: dict[str, Ints]
     """The positions of each period's rows, by its label and the oldest first."""
 
@@ -48,18 +47,13 @@ class Log:
         table, truth_table = _read(settings)
         lasting = [Condition.of(text) for text in settings.where if not _is_of_one_period(text, settings)]
         kept = np.flatnonzero(select(table, lasting).kept)
-        column = table.column(settings.time)
-        times = np.full(table.rows, np.nan)
-        times[kept], are_dates, notes = read_times(on_the_clock(column.take(kept)))
-        if not are_dates:
-            raise InputError(
-                f"{flag('each')} needs dates, and {quote(column.name)} holds plain numbers. Name a column of "
-                f"dates with {flag('time')}."
-            )
-        if not _is_plain_in_any_part(column):
-            dates = pd.Series(pd.to_datetime(times, unit="s"))
-            cells = table.cells | {table.position(settings.time): dates}
-            table = replace(table, cells=cells, notes=(*table.notes, *notes))
+        column = table.column(settings.time).take(kept)
+        column.require(column.gaps(), "time")
+        # A model, or a match with the truths, may rely on the dates as they are written.
+        keeps_text = truth_table is not None or settings.model is not None or settings.estimator is not None
+        table, times = _with_dates_parsed(table, settings.time, keeps_text=keeps_text)
+        if truth_table is not None and truth_table.matches(settings.time):
+            truth_table = _with_dates_parsed(truth_table, settings.time, keeps_text=True)[0]
 
         days, day_of_row = np.unique(times[kept] // _DAY, return_inverse=True)
         labels = np.array([label_of(day.date(), settings.each) for day in pd.to_datetime(days, unit="D")])
@@ -119,13 +113,26 @@ def _is_of_one_period(condition: str, settings: Settings) -> bool:
     return "{period}" in condition or condition == f"{settings.time}={settings.period}"
 
 
-def _is_plain_in_any_part(column: Column) -> bool:
-    """Returns whether `--where` takes the cells for dates, and one period's cells show how they are written.
+def _with_dates_parsed(table: Table, name: str, *, keeps_text: bool) -> tuple[Table, Floats]:
+    """Returns the table with dates in place of the column's cells, and each row's time on the clock.
 
-    Those of 3 April alone do not say whether 03/04 has the day first.
+    They are then parsed once, and by the whole column: the rows of 3 April do not say whether 03/04 has the
+    day first. Cells that `--where` can read in any part stay if they have a zone, or with `keeps_text`.
     """
-    known = column.take(np.flatnonzero(~column.gaps()))
-    return is_dates(known) and not is_year_last(known)
+    column = table.column(name)
+    known = np.flatnonzero(~column.gaps())
+    cells, times = column.take(known), np.full(table.rows, np.nan)
+    times[known], are_dates, notes = read_times(on_the_clock(cells))
+    if not are_dates:
+        raise InputError(
+            f"{flag('each')} needs dates, and {quote(column.name)} holds plain numbers. Name a column of "
+            f"dates with {flag('time')}."
+        )
+    is_plain = is_dates(cells) and not is_year_last(cells)
+    if is_plain and (keeps_text or not np.array_equal(read_times(cells)[0], times[known])):
+        return table, times
+    parsed = table.cells | {table.position(name): pd.Series(pd.to_datetime(times, unit="s"))}
+    return replace(table, cells=parsed, notes=(*table.notes, *notes)), times
 
 
 def _asked_for(periods: dict[str, Ints], settings: Settings) -> dict[str, Ints]:

@@ -177,7 +177,7 @@ def test_a_pdf_is_verified_and_so_are_the_numbers_on_its_pages(command, audited)
 
 
 @pytest.mark.slow
-def test_an_untouched_pdf_is_verified(command, audited):
-    audited.save("a.pdf")
+def test_an_untouched_pdf_is_verified(command):
+    reportgen.audit("data.csv", item_score="risk", resamples=20, out="a.pdf")
     ran = command("verify", "a.pdf", "data.csv")
     assert ran.status == 0 and "Its pages have the words and numbers" in ran.out

@@ -86,6 +86,17 @@ def test_truths_that_arrive_restate_their_period_alone_whatever_their_own_dates(
     ]
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y"])
+def test_a_date_in_the_id_still_matches_the_truths(folder, form):
+    table = log_of(59, 118).assign(site=[0, 1] * 59, day=lambda rows: rows.day.dt.strftime(form))
+    table[["day", "site", "outcome"]][::-1].to_csv("truths.csv", index=False)
+    latest = backfill(table.drop(columns="outcome"), truth_from="truths.csv", id="day,site")
+    february = table[62:]
+    assert latest.estimate("accuracy").value == pytest.approx(
+        np.mean(february.outcome == (february.risk >= 0.5))
+    )
+
+
 def test_a_period_that_cannot_be_audited_is_an_error_and_costs_no_other(command):
     table = log_of().astype({"risk": object})
     table.loc[table.day.dt.month == 2, "risk"] = "broken"
