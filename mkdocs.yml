@@ -38,6 +38,7 @@ nav:
   - Methods:
       - docs/intervals.md
       - docs/analyses.md
+      - docs/importance.md
       - docs/groups.md
       - docs/grades.md
       - docs/choosing.md
@@ -58,6 +59,7 @@ nav:
       - Grades: docs/studies/grades.md
       - Choice: docs/studies/choice.md
       - Ensembles: docs/studies/ensembles.md
+      - Importance: docs/studies/importance.md
       - Settling: docs/studies/settling.md
       - Monitoring: docs/studies/monitoring.md
       - Rates: docs/studies/rates.md

@@ -92,7 +92,7 @@ def _parse_spellings(text: "pd.Series[str]", decimal: str | None, doubt_dots: bo
 
 
 def _fits(text: "pd.Series[str]", pattern: str) -> Bools:
-    return text.str.fullmatch(pattern).to_numpy(dtype=bool)
+    return text.str.fullmatch(pattern).to_numpy(dtype=bool, na_value=False)
 
 
 def _cast(text: "pd.Series[str]") -> Floats:

@@ -67,7 +67,10 @@ def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[st
         yield "trust", _("no model was read from a file")
         yield "allow_pickle", _("no model was read from a file")
     learners = (*dataset.fitted.values(), *dataset.recipes.values())
-    if "explain" in settings.given and settings.explain:
+    if dataset.is_unlabelled:
+        for option in ("explain", "monotone") if settings.explain else ("monotone",):
+            yield option, _("the outcomes have not arrived")
+    elif "explain" in settings.given and settings.explain:
         features = (dataset.test or dataset.rows).features
         if not any(InputTable.of(learner, features) for learner in learners):
             yield "explain", _("no model can be run on a table")

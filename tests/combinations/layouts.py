@@ -32,6 +32,8 @@ def _keywords(situation, name_of=lambda column: column):
     keywords = {option: name_of(column) for option, column in situation.columns.items()}
     if "where" in keywords:
         keywords["where"] += "!=test"
+    if "monotone" in keywords:
+        keywords["monotone"] += "=up"
     return {"truth": joined(situation.truth) or None, situation.role: models, **keywords}
 
 

@@ -147,6 +147,10 @@ def _draw_options(rng, task, population, has_past):
         columns["follow_up"], options["horizon"] = "years", 3
     if task == "numbers" and "search" not in columns and sometimes(0.4):
         columns["exposure"] = "years"
+    if "estimator" in options and task != "classes" and sometimes(0.6):
+        columns["monotone"] = "input"
+    if "estimator" in options and sometimes(0.3):
+        options["explain"] = int(rng.choice([0, 1]))
     return columns, options
 
 

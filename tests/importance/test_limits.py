@@ -112,3 +112,28 @@ def test_with_explain_0_the_model_is_run_once_and_the_table_is_never_changed():
     measured(table, model=lambda rows: calls.append(1) or line(rows), explain=0)
     measured(table, model=line)
     assert len(calls) == 1 and table.equals(before)
+
+
+def test_columns_of_every_type_reach_the_model_as_they_were_given():
+    table = rows_for_line(200)
+    table = table.assign(
+        count=(20 * table["unused"]).round().astype("Int64").mask(table["a"] > 1.5),
+        word=pd.array(["p", "q", None, "p"] * 50, dtype="string"),
+        kind=pd.Categorical([1, 2, 3, 4, 5] * 40),
+        b=table["b"].astype("float32"),
+    ).drop(columns="unused")
+    seen = set()
+
+    def model(rows):
+        seen.add(str(rows.dtypes))
+        return line(rows)
+
+    part = measured(table, model=model, explain=5)
+    assert len(seen) == 1 and len(part.effects) == 5 and not part.reliance[0].left_out
+
+
+def test_before_the_outcomes_arrive_a_declared_direction_is_named_as_unused_and_earns_no_pass():
+    table = rows_for_line(100)
+    options = {"monotone": "a=up", "require": "no wrong-direction", "resamples": 100}
+    report = reportgen.audit(table.assign(y=np.nan), "y", model=line, reference=table, **options)
+    assert report.verdict == "inconclusive" and [one.option for one in report.unused_options] == ["monotone"]
