@@ -10,7 +10,7 @@ from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.labels import read_labels, rows_with
 from reportgen.inputs.columns.task import Hints
-from reportgen.inputs.dataset import Dataset, Rows
+from reportgen.inputs.dataset import Dataset, Rows, Target
 from reportgen.inputs.names import listing, quote
 from reportgen.inputs.roles import Roles
 from reportgen.metrics.predictions import Predictions
@@ -112,9 +112,17 @@ def at_horizon(dataset: Dataset, roles: Roles, kept: Ints, settings: Settings) -
         place = np.where(everyone.is_labelled, everyone.is_labelled.cumsum(), 0)
         ends = np.r_[-1.0, time][place], np.r_[False, is_competing][place], np.r_[False, has_event][place]
         everyone = _followed(everyone, follow_up_of(everyone, *ends))
+    if settings.competing and settings.pred is None and not dataset.fitted:  # no model answers with the name
+        dataset = replace(dataset, target=_with_competing_named(dataset.target, settings.competing))
     if dataset.test:
         return replace(dataset, test=scored)
     return replace(dataset, rows=scored, everyone=everyone)
+
+
+def _with_competing_named(target: Target, competing: Sequence[Any]) -> Target:
+    """Returns the target with a name for the rows without the event, lest the dead be called alive."""
+    negative, positive = target.classes
+    return replace(target, classes=(" / ".join(dict.fromkeys([negative, *map(str, competing)])), positive))
 
 
 def _read_times(column: Column) -> Floats:

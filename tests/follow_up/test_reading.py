@@ -46,6 +46,7 @@ def test_words_and_several_competing_events_read_as_codes_do():
     in_words = audit(
         TABLE.assign(status=words), positive="relapse", competing=["died", "transplant"], metric="brier"
     )
+    assert in_words.data.classes[0].label == "alive / died / transplant"
     assert in_words.follow_up == audit(TABLE, competing=2, metric="brier").follow_up
 
 
