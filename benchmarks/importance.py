@@ -80,12 +80,12 @@ def population(name):
 def true_loss(name, features):
     """By scikit-learn's scorer, on all the remaining rows, each with the inputs of many random others."""
     (model, rows), metric = population(name), TABLES[name][-1]
-    scorer, inputs = metrics.get_scorer(SCORERS.get(metric, metric)), rows.drop(columns="truth")
-    many = np.tile(np.arange(len(rows)), -(-SHUFFLED_ROWS_FOR_THE_TRUTH // len(rows)))
-    shuffled, donors = inputs.iloc[many].copy(), np.random.default_rng(1).permutation(many)
-    for feature in features:
-        shuffled[feature] = inputs[feature].to_numpy()[donors]
-    return scorer(model, inputs, rows["truth"]) - scorer(model, shuffled, rows["truth"].iloc[many])
+    scorer, rng = metrics.get_scorer(SCORERS.get(metric, metric)), np.random.default_rng(1)
+    many = rows.iloc[np.tile(np.arange(len(rows)), -(-SHUFFLED_ROWS_FOR_THE_TRUTH // len(rows)))]
+    intact = many.drop(columns="truth").assign(noise=rng.normal(size=len(many)))  # as in the samples
+    donors = rng.permutation(len(many))
+    shuffled = intact.assign(**{feature: intact[feature].to_numpy()[donors] for feature in features})
+    return scorer(model, intact, many["truth"]) - scorer(model, shuffled, many["truth"])
 
 
 def one_sample(rng, name, rows):

@@ -81,8 +81,11 @@ def _direction_checks(
         sample = Sample.of(context, workload_of(runner, context, passes=3 * len(own)).rows)
         return [direction_check(runner, feature, direction, sample) for feature, direction in own.items()]
     except NoAnswer as refusal:
-        failed = {"model": runner.model, "output": runner.output, "reason": str(refusal)}
-        return [DirectionCheck(feature=feature, direction=way, **failed) for feature, way in own.items()]
+        model, output, reason = runner.model, runner.output, str(refusal)
+        return [
+            DirectionCheck(model=model, feature=feature, direction=direction, output=output, reason=reason)
+            for feature, direction in own.items()
+        ]
     finally:
         runner.seconds_spent = 0.0  # the importances have their own time
 

@@ -67,7 +67,7 @@ def _order_of(column: "pd.Series[Any]") -> Floats | None:
         column = column.astype(object)
     column = decimals_as_numbers(column.infer_objects())
     if column.dtype.kind in "bmM":
-        return column.rank(method="dense").to_numpy(float, na_value=np.nan)
+        column = column.rank(method="dense")
     return numbers_of(column)
 
 

@@ -38,7 +38,7 @@ class Grid:
     @property
     def counts(self) -> list[int]:
         """The rows in each bin, or else at each point or category."""
-        return np.bincount(self.cell[self.cell >= 0]).tolist()
+        return [int(count) for count in np.bincount(self.cell[self.cell >= 0])]
 
 
 def numbers_of(column: "pd.Series[Any]") -> Floats | None:
@@ -92,7 +92,8 @@ def _edges(known: Floats) -> Floats:
     gaps = np.diff(edges)
     room = np.minimum(np.r_[gaps[0], gaps], np.r_[gaps, gaps[-1]]) / 2
     rounded = np.array([round_off(*pair) for pair in zip(edges.tolist(), room.tolist(), strict=True)])
-    return np.unique(rounded.round() if (known == known.round()).all() else rounded) + 0.0  # no minus zero
+    are_whole = (known == known.round()).all()
+    return np.asarray(np.unique(rounded.round() if are_whole else rounded) + 0.0)  # no minus zero
 
 
 def _of_categories(column: "pd.Series[Any]", output: Floats) -> Grid:

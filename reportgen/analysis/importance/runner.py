@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -132,7 +133,7 @@ class Runner:
         if (first.score is None, first.is_probability) != (original.score is None, original.is_probability):
             raise NoAnswer(_("the model gives another kind of output on the changed rows"))
 
-        def joined(parts: list[Array | None]) -> Array:
+        def joined(parts: list[Any]) -> Array:
             return np.asarray(parts[0]) if len(parts) == 1 else np.concatenate(parts)[np.argsort(places)]
 
         parts = {name: joined([piece.parts[name] for piece in pieces]) for name in first.parts}
