@@ -24,6 +24,9 @@ _FEWEST_IN_A_PILED_SLICE = 200
 """In a smaller slice one batch of like cases, such as a group's booking, can make a pile."""
 _UNEVEN_SCALING = 0.3
 """The logarithms of the quartiles' ratios may differ by this share of their size."""
+BEYOND_A_SEASON = 8
+"""Prices and lead times can change by a smaller factor than this from summer to winter."""
+_MOVED_FACTOR, _MOVED_SHARE = 1.25, 0.15
 _SIMILAR = 2
 """A renamed category keeps its share to within this factor."""
 
@@ -43,7 +46,7 @@ class Limits:
 
 
 OVERALL = Limits(varied=0.97, more_gaps=0.15, pile=0.3, new_pile=0.05, factor=1.9)
-IN_A_SLICE = Limits(varied=0.7, more_gaps=0.6, pile=0.6, new_pile=0.5, factor=4)
+IN_A_SLICE = Limits(varied=0.7, more_gaps=0.6, pile=0.6, new_pile=0.5, factor=BEYOND_A_SEASON)
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,13 @@ class Pair:
             share=share,
             against=self.against,
         )
+
+
+def has_moved(before: ColumnSummary, now: ColumnSummary) -> bool:
+    """Returns whether the column's typical size, or the share of one of its values, has plainly changed."""
+    if before.quartiles and now.quartiles:
+        return abs(math.log(now.quartiles[1] / before.quartiles[1])) >= math.log(_MOVED_FACTOR)
+    return any(share - share_of(value, before) >= _MOVED_SHARE for value, share in now.commonest.items())
 
 
 def _key(value: str) -> str:
