@@ -73,10 +73,11 @@ def _width(learner: Loaded, learners: Sequence[Loaded], roles: Roles, options: C
     rows = features.values([np.arange(min(_ROWS_TRIED, table.rows)) for table in roles.tables])[-1]
     try:
         output = without_tensors(learner.estimator.predict(features.simplified(chosen).select(rows)))
-        shape = () if isinstance(output, pd.DataFrame) else np.shape(output)  # a frame names its own classes
+        shape = np.shape(output)
     except Exception:
         return 0
-    return shape[1] if len(shape) == 2 else 1
+    is_unnamed = len(shape) == 2 and not isinstance(output, pd.DataFrame)  # a frame names its own classes
+    return shape[1] if is_unnamed else 1
 
 
 def _true_classes(roles: Roles, hints: Hints) -> list[str]:

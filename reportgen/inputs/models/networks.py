@@ -137,7 +137,7 @@ def _called(module: Any, inputs: Mapping[str | None, Array], *, as_floats: bool)
     """Returns what the module gives for copies of the inputs, on its own device and in its own precision."""
     torch = sys.modules["torch"]
     weights = next((part for part in module.parameters() if part.is_floating_point()), torch.empty(0))
-    tensors = {}
+    tensors: dict[Any, Any] = {}
     for name, values in inputs.items():
         tensor = torch.from_numpy(np.array(values, dtype=float if values.dtype == object else None))
         is_float = as_floats or tensor.is_floating_point()
