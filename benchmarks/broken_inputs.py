@@ -109,6 +109,9 @@ def unbroken_months(_scale):
                 "require": "no performance-drop beyond 0.03",
             }
             runs = [monitored(log, scored(rows), period=month, **options) for month, rows in months.items()]
+        alone = [
+            monitored(log, scored(rows).drop(columns="y"), reference=reference) for rows in months.values()
+        ]
         scores = [run.score("roc_auc").value for run in runs]
         yield {
             "table": name,
@@ -120,6 +123,7 @@ def unbroken_months(_scale):
                 code: sum(code in alarms(run) for run in runs)
                 for code in ("population-shift", "broken-input")
             },
+            "the same, by the reference alone": sum("broken-input" in alarms(run) for run in alone),
         }
 
 

@@ -44,6 +44,7 @@ BREAKS = {
     "a quarter emptied": ("age", "empty", None, lambda t: t.age.mask(t.index % 4 == 0)),
     "a default value": ("age", "piled", None, lambda t: t.age.mask(t.index % 4 == 0, -999)),
     "cents": ("fee", "rescaled", None, lambda t: t.fee * 100),
+    "pounds": ("fee", "rescaled", None, lambda t: t.fee * 2.2),
     "capitals": ("plan", "renamed", None, lambda t: t.plan.str.upper()),
     "another name": ("plan", "renamed", None, lambda t: t.plan.replace("a", "basic")),
     "zeroed at a site": ("fee", "constant", "n", lambda t: t.fee.mask(t.site == "n", 0)),
@@ -65,7 +66,7 @@ def test_each_kind_of_break_is_named_first_without_labels(reference, name):
     "changes",
     [
         {"age": lambda t: t.age + 20},
-        {"fee": lambda t: t.fee * 1.4},
+        {"fee": lambda t: t.fee / 3, "deposit": lambda t: t.deposit / 1.6},
         {"plan": lambda t: t.plan.mask(t.index % 4 == 0, "new")},
     ],
 )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reportgen.analysis.breaks.baselines import Baseline, baselines_of, key_of
-from reportgen.analysis.breaks.signs import NEARLY_ALL, Pair, share_of
+from reportgen.analysis.breaks.signs import BEYOND_A_SEASON, NEARLY_ALL, Pair, has_moved, share_of
 from reportgen.analysis.breaks.summaries import summaries_of
 from reportgen.analysis.shared.context import Context
 from reportgen.history.earlier import Earlier
@@ -33,6 +33,10 @@ def compare(context: Context, now: Result, earlier: Earlier) -> BreaksPart:
     today = _columns(context, now, earlier)
     baselines = baselines_of(today, now, earlier)
     overall = {name: _sign(today[name][0], baselines[name]) for name in today if name in baselines}
+    moved = {name for name in overall if has_moved(baselines[name][0].summaries[None], today[name][0])}
+    for name, found in overall.items():
+        if found and moved - {name} and _may_be_a_season(found, baselines[name]):
+            overall[name] = None
     # The slices of a broken column no longer hold the rows that they did.
     unsound = {name for name, found in overall.items() if found}
     last = next((run for run in earlier.latest_first() if not run.has_data_of(now)), None)
@@ -81,6 +85,16 @@ def _sign(summary: ColumnSummary, baselines: Sequence[Baseline]) -> Break | None
         if signs[-1] is None:
             return None
     return signs[0] if signs else None
+
+
+def _may_be_a_season(found: Break, baselines: Sequence[Baseline]) -> bool:
+    """Returns whether a rescaling is small, and no recent run shows that it came at once.
+
+    It then counts as a break only if the other columns have stayed as they were.
+    """
+    if found.kind != "rescaled" or any(baseline.is_latest for baseline in baselines):
+        return False
+    return 1 / BEYOND_A_SEASON < found.now / found.before < BEYOND_A_SEASON
 
 
 def _located(
