@@ -8,10 +8,13 @@ from reportgen.settings import Settings
 _FLAGS = "|".join(name.replace("_", "-") for name in Settings.model_fields)
 _WORDS = "|".join(["none", "reversed", "regression", "multiclass", *METRICS])
 """The values that sentences give without quotes. Any other word after a flag belongs to the sentence."""
+_CONDITION = r"(?<=--where\s)[^“”]*[=<>;][^“”]*(?=”)"
+"""A condition is given whole, up to the quotation mark that closes the option."""
 _QUOTE = r'(?:"|&#34;|&quot;)'
 _MENTION = re.compile(
     rf"(?<![A-Za-z0-9_-])--(?P<flag>{_FLAGS})(?![A-Za-z0-9_-])"
-    rf"(?:\s+(?:(?P<literal>{_QUOTE}.*?{_QUOTE}|\d+(?:\.\d+)?)|(?P<word>{_WORDS})(?![A-Za-z0-9_])))?"
+    rf"(?:\s+(?:(?P<literal>{_QUOTE}.*?{_QUOTE}|\d+(?:\.\d+)?)"
+    rf"|(?P<word>{_WORDS}|{_CONDITION})(?![A-Za-z0-9_])))?"
 )
 
 

@@ -84,7 +84,7 @@ def test_page_one_tells_a_condition_that_acts_from_one_that_does_not():
     report = reportgen.audit(TABLE, **AUDITS["scores"], where=["region=north", "region!=nrth"], resamples=20)
     told = " ".join(str(report).split())
     assert "Only rows where “region=north” were audited" in told
-    assert "The option “--where region!=nrth” had no effect: every row meets the condition." in told
+    assert 'The option “where="region!=nrth"” had no effect: every row meets the condition.' in told
 
 
 def test_a_test_set_leaves_the_holdout_nothing_to_do():
