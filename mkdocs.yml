@@ -58,6 +58,8 @@ nav:
       - Groups: docs/studies/groups.md
       - Grades: docs/studies/grades.md
       - Choice: docs/studies/choice.md
+      - Training runs: docs/studies/runs.md
+      - A checked judge: docs/studies/checked.md
       - Ensembles: docs/studies/ensembles.md
       - Importance: docs/studies/importance.md
       - Settling: docs/studies/settling.md

@@ -1,4 +1,4 @@
-"""Do ten networks that differ only in their seed make different mistakes?
+"""Ten networks differ only in their seed. How good is their recipe, and do they make different mistakes?
 
 python examples/ten_networks.py ecg_1dAVb_ten_seeds.csv
 
@@ -15,11 +15,12 @@ import reportgen
 def audit(path):
     table = pd.read_csv(path)
     networks = [column for column in table if table[column].dtype == float]
-    return reportgen.audit(table, "y_true", score=networks, threshold=0.124)
+    return reportgen.audit(table, "y_true", score=networks, runs={"network": networks}, threshold=0.124)
 
 
 if __name__ == "__main__":
     report = audit(sys.argv[1])
+    print(report)
     (overlap,) = report.error_overlap
     print(f"{len(overlap.members)} networks are worth {overlap.effective_members:.1f} independent ones.")
     for name, value in overlap.diversity.items():

@@ -12,6 +12,7 @@ from reportgen.analysis.shared.measuring import (
     Measured,
     compare_topics,
     measure_for_new_groups,
+    measure_run,
     measure_topics,
 )
 from reportgen.analysis.shared.new_groups import open_columns
@@ -32,6 +33,7 @@ from reportgen.result.voice import in_voice_of, in_words_of
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.verdict.both_readings import Reading, with_readings, with_wider_intervals
+from reportgen.verdict.every_run import with_other_runs
 from reportgen.verdict.judging import with_verdict
 from reportgen.verdict.requirements import (
     Criterion,
@@ -65,6 +67,7 @@ def run_audit(settings: Settings, take_mistakes: Callable[[pd.DataFrame], None] 
         result = compare_topics(measured, earlier)
         result = find(result, earlier, settings.waive)
         result = with_verdict(result, criteria)
+        result = with_other_runs(result, criteria, findings_of_other_runs(measured, result))
         return with_readings(result, readings_for_new_groups(measured, earlier, criteria))
 
 
@@ -137,6 +140,13 @@ def readings_for_new_groups(
         # The first judgement has dealt with the other columns whose rows go together.
         result = find(result, earlier, {**context.settings.waive, DEPENDENT_ROWS: column.name})
         yield Reading(column.name, column.has_gaps, with_verdict(result, criteria).requirements)
+
+
+def findings_of_other_runs(measured: Measured, result: Result) -> Iterator[tuple[str, Result]]:
+    """Yields each further training run's name, and the findings with that run in the place of the first."""
+    for place, run in enumerate(result.runs_of(result.reviewed)[1:], start=1):
+        fields = {name: value for part in measure_run(measured.context, place) for name, value in part}
+        yield run, with_findings(result.model_copy(update=fields), measured.context.settings.waive)
 
 
 def measure_reference(settings: Settings, like: Result | None) -> Result:

@@ -1,6 +1,7 @@
 """How far is a judge off, were the checked items a random part, and would more checks be worth making?"""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtr
@@ -111,7 +112,7 @@ def _p_value(values: Array, corrected: Corrected, bootstrap: Bootstrap) -> float
     return 2 * float(stdtr(max(corrected.checked_units(bootstrap) - 1, 1), -t))
 
 
-def _with_more_checks(corrected: Corrected, score: Interval) -> dict[str, float]:
+def _with_more_checks(corrected: Corrected, score: Interval) -> dict[str, Any]:
     """Returns the fields on more checks. Their part of the variance goes as 1 / checked − 1 / all."""
     checked, items = corrected.count(corrected.checked), corrected.count()
     if score.ends is None or checked == items:

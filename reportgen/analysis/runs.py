@@ -54,7 +54,7 @@ def _group(name: str, model: Predictions, draws: RunDraws, metric: Definition) -
         model=name,
         metric=metric.name,
         scores=[shown(run.value, run) for run in draws.runs],
-        deviation=np.std([run.value for run in draws.runs], ddof=1),
+        deviation=float(np.std([run.value for run in draws.runs], ddof=1)),
     )
     if model.pred is None or not task_of(model).is_of_one_value:
         return group

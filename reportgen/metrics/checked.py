@@ -111,7 +111,7 @@ class Corrected(Statistic, Route):
         mean = self._mean_of_checked(people)
         seen = np.array([people.min(), people.max()]) - mean
         if not is_bounded or not np.ptp(people):
-            return np.array(self.bounds) - mean if is_bounded else seen
+            return np.asarray(np.array(self.bounds) - mean if is_bounded else seen)
         furthest = np.sqrt(seen**2 + self.count(self.checked) * self._explained / 2)
         return np.asarray(np.clip(np.array(self.bounds) - mean, -furthest, furthest))
 

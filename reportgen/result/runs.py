@@ -4,6 +4,8 @@ from reportgen.result.base import Interval, Outcome, Part, Record
 
 TOPICS_OF_ALL_RUNS = frozenset(
     {
+        "breaks",
+        "case_counts",
         "changes",
         "comparison",
         "data",

@@ -155,6 +155,8 @@ CLAIMS = {
         "miscalibrated", "systematic-error", "undercovering-range", "weak-slice"
     ),
     r"not clearly cheaper than the present": lambda r, _: not is_above(r.thresholds.best.saving, 0),
+    r"clearly wins more often": lambda r, _: is_above(r.score(r.headline.name), 0.5),
+    r"clearly loses more often": lambda r, _: is_below(r.score(r.headline.name), 0.5),
     r"too few": has_a_small_group,
 }
 

@@ -83,7 +83,7 @@ def draw_situation(seed):
     names = ["new", "old"] if rng.random() < 0.4 else ["new"]
     models = {name: [column for column in table if column.startswith(name)] for name in names}
     truth = [column for column in table if column.startswith("truth")]
-    columns, options = _draw_options(rng, task, population, has_past=bool(earlier))
+    columns, options = _draw_options(rng, task, population, has_past=bool(earlier), has_rival=len(names) > 1)
     if "exposure" in columns:  # the predictions become rates
         table, *earlier = (one.assign(truth=one.truth * one.years) for one in (table, *earlier))
     used = [*truth, *(column for own in models.values() for column in own), *columns.values()]
@@ -102,7 +102,7 @@ def draw_situation(seed):
     )
 
 
-def _draw_options(rng, task, population, has_past):
+def _draw_options(rng, task, population, has_past, has_rival):
     """Returns the options that name a column, and the others."""
     columns, options = {}, {"resamples": 400}
 
@@ -151,6 +151,12 @@ def _draw_options(rng, task, population, has_past):
         columns["monotone"] = "input"
     if "estimator" in options and sometimes(0.3):
         options["explain"] = int(rng.choice([0, 1]))
+    if has_rival and "estimator" not in options and sometimes(0.25):
+        options["runs"] = "new=new,old"
+    if task == "marks" and not has_rival and sometimes(0.5):
+        columns["checked"] = "people"
+    if task == "marks" and not has_rival and sometimes(0.5):
+        columns["measure"] = "input"
     return columns, options
 
 
@@ -222,7 +228,9 @@ def _numbers(rng, signal, seen):
 
 def _marks(rng, signal, seen):
     errors = {name: np.abs(values[:, 0] - signal[:, 0]) for name, values in seen.items()}
-    return {name: _happens(rng, 1.5 + signal[:, 1] - error) for name, error in errors.items()}
+    marks = {name: _happens(rng, 1.5 + signal[:, 1] - error) for name, error in errors.items()}
+    people = marks["new"] * (signal[:, 2] > -1.5)
+    return {**marks, "people": np.where(np.arange(len(people)) % 3, np.nan, people)}
 
 
 def _tags(rng, signal, seen):

@@ -145,6 +145,12 @@ def files(command, monkeypatch):
     write_forecast_hub(table)
     write_promptfoo("results.json", {"a": table.outcome, "b": other.outcome})
     write_harness("results", {"a": table.outcome, "b": other.outcome})
+    seeds = {f"{net}{seed}": table.risk**seed for net in ("wide", "deep") for seed in (1, 2)}
+    long = [table[["outcome", "id"]].assign(run=run, p=risk) for run, risk in seeds.items()]
+    pd.concat(long).to_csv("seeds.csv", index=False)
+    marks = {"faithfulness": "risk", "recall": "old", "seconds": "price", "judge": "outcome"}
+    answers = pd.DataFrame({name: table[column] for name, column in marks.items()})
+    answers.assign(people=table.outcome[:50]).to_csv("answers.csv", index=False)
     Path("models.py").write_text(MODELS)
     Path("audit.toml").write_text('data = "predictions.csv"\ntruth = "outcome"\nscore = "risk"\n')
     database(monkeypatch, "DATABASE_URL", table[["outcome", "risk"]])

@@ -96,6 +96,27 @@ def test_a_stored_report_says_whose_variance_it_is(report, tmp_path):
     assert "This section is about one run" in text and "63%" not in text
 
 
+def test_no_warnings_must_hold_for_every_run(table):
+    runs = table[["y", "new0"]].assign(same=table.new0, timid=table.new0 / 2)
+    options = {
+        "score": ["new0", "same", "timid"],
+        "require": "no warnings",
+        "metric": "roc_auc",
+        "resamples": 1000,
+    }
+    assert audit(runs, runs="net=new0,same", **options).verdict == "pass"
+    (requirement,) = audit(runs, runs="net=new0,same,timid", **options).requirements
+    assert requirement.verdict == "inconclusive" and "not for “timid”" in requirement.explanation
+
+
+@pytest.mark.slow
+def test_runs_of_marks_are_averaged_and_shown(table, tmp_path):
+    marks = table[GROUPS["new"]] > 0.5
+    report = reportgen.audit(marks, item_score=GROUPS["new"], runs="new=new*", out=tmp_path / "marks.html")
+    assert report.estimates[0].value == pytest.approx(marks.mean().mean())
+    assert "The runs of “new”" in (tmp_path / "marks.html").read_text(encoding="utf-8")
+
+
 def offsets(new, old, noise=0.001):
     """Each run's errors are its own offset, and noise that the runs of its group share."""
     shared = dict(zip(("new", "old"), np.random.default_rng(1).normal(0, noise, (2, ROWS)), strict=True))

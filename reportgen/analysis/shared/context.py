@@ -55,18 +55,21 @@ class Context:
     @cached_property
     def of_first_runs(self) -> "Context":
         """The same audit with each group's first run in its place, for topics that study a single model."""
-        if not self.has_runs:
-            return self
+        return self.of_run(0) if self.has_runs else self
 
-        def first_runs(rows: Rows) -> Rows:
+    def of_run(self, place: int) -> "Context":
+        """Returns the audit of the reviewed group's run at this place, beside the rivals' first runs."""
+
+        def single_runs(rows: Rows) -> Rows:
             firsts = {name: model.each_run[0] for name, model in rows.predictions.items()}
-            return replace(rows, predictions=firsts)
+            own = rows.predictions[self.reviewed].each_run[place]
+            return replace(rows, predictions=firsts | {self.reviewed: own})
 
         everyone = self.dataset.everyone
-        dataset = replace(self.dataset, everyone=None if everyone is None else first_runs(everyone))
-        split = replace(self.split, scored=first_runs(self.split.scored))
+        dataset = replace(self.dataset, everyone=None if everyone is None else single_runs(everyone))
+        split = replace(self.split, scored=single_runs(self.split.scored))
         return replace(
-            self, dataset=dataset, split=split, original=self.original and self.original.of_first_runs
+            self, dataset=dataset, split=split, original=self.original and self.original.of_run(place)
         )
 
     @property

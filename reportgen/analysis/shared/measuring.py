@@ -93,6 +93,13 @@ def measure_for_new_groups(measured: Measured, column: OpenColumn) -> Measured:
     return Measured(context, measured.heading, kept | _parts_of_scored_rows(context))
 
 
+def measure_run(context: Context, place: int) -> list[Part]:
+    """Returns the parts of the topics that study one model's predictions, for another reviewed run."""
+    topics = _topics(about_training=False)
+    of_one_run = {topic: module for topic, module in topics.items() if topic not in TOPICS_OF_ALL_RUNS}
+    return list(_parts(context.of_run(place), of_one_run).values())
+
+
 def compare_topics(measured: Measured, earlier: Earlier) -> Result:
     """Returns the result with what has changed since the earlier runs."""
     for topic, module in topics_in("reportgen.analysis").items():

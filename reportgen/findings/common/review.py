@@ -118,7 +118,8 @@ def _for_groups(answer: _Answer, result: Result) -> _Answer:
         else concern
         for concern in answer.concerns
     ]
-    return _Answer(answer.rule, concerns, CannotCheck(only_one))
+    could_not_run = isinstance(answer.unsettled, CannotCheck)
+    return _Answer(answer.rule, concerns, answer.unsettled if could_not_run else CannotCheck(only_one))
 
 
 def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str) -> Check:

@@ -89,9 +89,8 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
             result, [finest], VARIANCE_NOTE, N_("Without their net variance, the refits would take {change}.")
         )
         if study.from_runs:
-            raise Undecided(
-                _("The runs show the variance from the seed, and not that from the training data."),
-                Needs(other=_("It needs the recipe itself (--estimator), to refit it on other {cases}.")),
+            raise CannotCheck(
+                _("The runs show the variance from the seed, and not that from the training data.")
             )
         if study.from_folds:
             raise Undecided(

@@ -85,7 +85,7 @@ def _columns_by_item(
     system: str, kinds: Sequence[MarkColumns], item: Ints, first: Ints
 ) -> tuple[list[Column], int]:
     """Returns the system's summaries of every kind of marks, and how many of its samples have no mark."""
-    columns, all_unmarked = [], 0
+    columns, all_unmarked = list[Column](), 0
 
     def add(like: Column, summaries: list[Floats]) -> None:
         columns.extend(replace(like.take(first), values=pd.Series(summary)) for summary in summaries)
