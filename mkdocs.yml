@@ -35,6 +35,8 @@ nav:
       - docs/mistakes.md
       - docs/scheduling.md
       - docs/monitoring.md
+      - docs/portfolio.md
+      - docs/verifying.md
   - Methods:
       - docs/intervals.md
       - docs/analyses.md

@@ -64,7 +64,7 @@ def run_cheaply(command, line):
         cli.commands[name].make_context(name, words)
         return None
 
-    # The history page has no JSON form.
+    # As JSON, a history would give the portfolio and not its page.
     suffix = ".html" if name == "history" else "-report.json"
     words = [re.sub(r"\.(pdf|html)$", suffix, word) for word in words]
     if name in ("audit", "run"):
@@ -133,6 +133,8 @@ def files(command, monkeypatch):
     other[["defaulted", "risk", "region"]].to_csv("development.csv", index=False)
     followed = table.assign(status=table.outcome, years=table.id % 9 + 1)
     followed[["status", "years", "risk", "sex"]].to_csv("patients.csv", index=False)
+    days = pd.date_range("2026-01-02", periods=len(table), freq="12h")
+    table[["outcome", "risk"]].assign(day=days).to_csv("log.csv", index=False)
     folds = [table.assign(repeat=repeat, fold=(table.id // (repeat + 1)) % 3) for repeat in range(2)]
     pd.concat(folds)[["outcome", "p1", "p2", "fold", "repeat", "patient"]].to_csv("folds.csv", index=False)
     for name, marks in (("a", table), ("b", other)):
