@@ -139,6 +139,22 @@ def coverage(scale):
             }
 
 
+def overall_only(rng, rows, world, wanted):
+    table = followed(rng, rows, world)
+    options = {"follow_up": "years", "horizon": HORIZON, "threshold": THRESHOLD, "metric": list(wanted)}
+    result = audit(table, "status", score="risk", **options)
+    return {e.metric: e.low <= wanted[e.metric] <= e.high for e in result.estimates}
+
+
+def closer_look(scale):
+    """The lowest cells of `coverage` again, with more audits and new draws."""
+    world, count = "10% and 60%, the second riskier", round(600 * scale)
+    wanted = Truths({name: truths(world)[name] for name in ("c_index", "brier", "net_benefit", "precision")})
+    for rows in (300, 1200):
+        seen = repeated(overall_only, count, rows, world, wanted).mean()
+        yield {"rows": rows, "audits": count} | {name: f"{share:.1%}" for name, share in seen.items()}
+
+
 def too_high(rng, rows, world):
     table = followed(rng, rows, world)
     return {"found": "miscalibrated" in alarms(audited(table.assign(risk=expit(logit(table["risk"]) + 0.5))))}
@@ -155,4 +171,4 @@ def power(scale):
 
 
 if __name__ == "__main__":
-    main("follow-up.md", coverage, power)
+    main("follow-up.md", coverage, closer_look, power)
