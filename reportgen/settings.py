@@ -104,6 +104,16 @@ def _as_directions(value: Any) -> Any:
     return directions
 
 
+def as_comments(value: Any) -> Any:
+    """`SECTION=FILE`, once or several times, or a dictionary of them, as a list of such texts."""
+    items = _as_list(value)
+    if isinstance(value, Mapping):
+        items = [f"{section}={file}" for section, files in value.items() for file in _as_list(files)]
+    if not all(isinstance(item, str) and all(map(str.strip, item.partition("="))) for item in items):
+        raise ValueError("name a section and a Markdown file, as in conclusion=opinion.md")
+    return items
+
+
 def _is_unset(value: Any) -> bool:
     return value is None or value is False or (isinstance(value, tuple | list | dict) and not value)
 
@@ -412,6 +422,11 @@ class Settings(BaseModel):
         OneOrMore[PathOrUrl],
         Option("Output", "FILE", "A .html, .pdf, .json, .md or JUnit .xml file to write.", True),
     ] = ()
+    comment: Annotated[
+        tuple[str, ...],
+        BeforeValidator(as_comments),
+        Option("Output", "SECTION=FILE", "Your own Markdown in a section; conclusion is page one.", True),
+    ] = ()
     export: Annotated[
         Path | None, Option("Output", "DIR", "Write every chart here as SVG and PNG, and every table as CSV.")
     ] = None
@@ -437,6 +452,12 @@ class Settings(BaseModel):
     def given(self) -> list[str]:
         """The names of the options that the user set, in the order in which they were written."""
         return [name for name in self._order if not _is_unset(getattr(self, name))]
+
+    @property
+    def comment_files(self) -> list[tuple[str, str]]:
+        """The section and the file of each comment."""
+        pairs = (item.partition("=") for item in self.comment)
+        return [(section.strip(), file.strip()) for section, _, file in pairs]
 
     @property
     def costs(self) -> Costs | None:

@@ -100,6 +100,7 @@ class Keywords(TypedDict, total=False):
     known_limits: Texts
     sign_off: Texts
     out: PathName | Sequence[PathName]
+    comment: Mapping[str, PathName] | Texts
     export: PathName | None
     mistakes: PathName | None
     summary: bool

@@ -1,17 +1,20 @@
 """The object that `audit` and `load` return."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from reportgen.api.spelling import page_with_keywords, with_keywords
-from reportgen.errors import InputError, OutputError
+from reportgen.errors import InputError, OutputError, naming_keywords
 from reportgen.output.places import Protected, check_local, check_outputs, user_path, user_place
 from reportgen.render.contents import charts_of, table_named, tables_of
 from reportgen.render.formats.files import notebook_html
 from reportgen.render.formats.terminal import terminal_summary, unmet_requirements
 from reportgen.result.audit import Result
+from reportgen.run.comments import read_comments, with_comments
 from reportgen.run.export import check_export, try_export
+from reportgen.run.options import settings_from
 from reportgen.run.reports import write_reports
 from reportgen.settings import Settings
 
@@ -42,6 +45,7 @@ class Report(_Fields):
     def save(
         self,
         *paths: str | os.PathLike[str],
+        comment: Mapping[str, str | os.PathLike[str]] | str | Sequence[str] | None = None,
         export: str | os.PathLike[str] | None = None,
         summary: bool | None = None,
         paper: Literal["a4", "letter"] | None = None,
@@ -53,6 +57,8 @@ class Report(_Fields):
         ----------
         *paths
             The suffix of each chooses its format.
+        comment
+            Your own Markdown files by section, as in `{"conclusion": "opinion.md"}`, for these files only.
         export
             A folder for every chart as SVG and PNG, and every table as CSV. It needs no `paths`.
         summary, paper, templates
@@ -66,14 +72,17 @@ class Report(_Fields):
         outputs = [user_place(path, "The file to write") for path in paths]
         check_local(export, "The folder to export to")
         folder = self._templates if templates is None else Path(templates)
-        protected = self._protected.with_templates(folder)
+        with naming_keywords(["comment"]):
+            remarks = settings_from({"comment": comment})
+            result = with_comments(self.result, read_comments(remarks))
+        protected = self._protected.with_comments(remarks).with_templates(folder)
         export_folder = None if export is None else user_path(export)
         if export_folder:
             check_export(export_folder, protected)
         check_outputs(outputs, protected)
         summary = self._summary if summary is None else summary
-        problems = write_reports(self.result, outputs, summary=summary, paper=paper, templates=folder)[1]
-        problems += try_export(self.result, export_folder, protected, folder)[1]
+        problems = write_reports(result, outputs, summary=summary, paper=paper, templates=folder)[1]
+        problems += try_export(result, export_folder, protected, folder)[1]
         if problems:
             raise OutputError("\n".join(problems))
 

@@ -17,6 +17,7 @@ from reportgen.render.formats.unused_templates import warn_of_unused_templates
 from reportgen.render.shared.lookup import explanation
 from reportgen.result.audit import Result
 from reportgen.result.voice import in_voice_of
+from reportgen.run.comments import read_comments, with_comments
 from reportgen.run.config import read_config
 from reportgen.run.export import check_export, try_export
 from reportgen.run.head_start import head_start_for
@@ -107,13 +108,14 @@ def render(name: str, flags: Flags) -> int:
     options, mistakes = options_given(flags)
     file = user_place(name, "The stored result")
     style = settings_from({"out": "audit.html", **options}, mistakes)
-    protected = Protected.of_result(file).with_templates(style.templates)
+    protected = Protected.of_result(file).with_comments(style).with_templates(style.templates)
+    comments = read_comments(style)
     if style.export:
         check_export(style.export, protected)
     check_outputs(style.out, protected)
     paper = style.paper if "paper" in options else None
     with logging_to_stderr(style.quiet):
-        result = result_at(file)
+        result = with_comments(result_at(file), comments)
         written, problems = write_reports(
             result, style.out, summary=style.summary, paper=paper, templates=style.templates
         )

@@ -34,6 +34,11 @@ class Protected:
         """Returns the protection of a stored result that is being read."""
         return cls(urls=(str(place),)) if isinstance(place, Url) else cls((place.absolute(),))
 
+    def with_comments(self, settings: Settings) -> "Protected":
+        """Returns a copy that also protects the files of the reviewer's comments."""
+        files = [user_path(file).absolute() for _section, file in settings.comment_files]
+        return replace(self, files=(*self.files, *files))
+
     def with_templates(self, folder: Path | None) -> "Protected":
         """Returns a copy that also protects the user's templates, or raises if their folder does not
         exist."""
@@ -82,7 +87,7 @@ def _key_of(url: Url | str) -> PurePosixPath:
 
 
 def protected_by(settings: Settings, *others: Path) -> Protected:
-    """Returns the protection of a run's tables, saved models, logo, templates and history, and of `others`.
+    """Returns the protection of all that a run reads, of its history, and of `others`.
 
     Code needs none, since no output has its suffix.
     """
@@ -98,13 +103,14 @@ def protected_by(settings: Settings, *others: Path) -> Protected:
         files.append(Path("/dev/stdin"))
     if settings.logo:
         files.append(settings.logo)
-    return Protected(
+    protected = Protected(
         tuple(file.absolute() for file in files),
         tuple(pattern.absolute() for pattern in patterns),
         settings.history.absolute() if isinstance(settings.history, Path) else None,
         tuple(str(url) for name in TABLE_OPTIONS if isinstance(url := getattr(settings, name), Url)),
         settings.history if isinstance(settings.history, Url) else None,
-    ).with_templates(settings.templates)
+    )
+    return protected.with_comments(settings).with_templates(settings.templates)
 
 
 def _model_files(option: Any) -> Iterator[Path]:

@@ -8,7 +8,7 @@ from reportgen.result.comparison import Comparison
 from reportgen.result.data import ModelInfo
 from reportgen.result.drift import PENDING_LABELS
 from reportgen.result.performance import Baseline
-from reportgen.result.provenance import Provenance, Review, UnusedOption
+from reportgen.result.provenance import Comment, Provenance, Review, UnusedOption
 from reportgen.result.scores import Estimate, MetricInfo
 from reportgen.result.stability import RefitComparison, RefitScore
 from reportgen.result.topics import Topics
@@ -42,6 +42,7 @@ class Result(Topics, Subject):
     requirements: list[Requirement] = []
     unused_options: list[UnusedOption] = []
     review: Review = Review()
+    comments: list[Comment] = []
     provenance: Provenance
 
     @property

@@ -41,6 +41,15 @@ class Review(Record):
     """This is the user's word for rows of the positive class, such as 'defaults'."""
 
 
+class Comment(Record):
+    """The reviewer's own words on one section. They change no figure, finding or verdict."""
+
+    section: str
+    """This is the section's name, or `conclusion` for page one."""
+    text: str
+    """This is Markdown."""
+
+
 class InputFile(Record):
     """A table, a model or a file of code that the audit read."""
 

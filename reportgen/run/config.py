@@ -14,7 +14,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.models.specs import Loader, make_importable, name_of
 from reportgen.inputs.names import one_line, quote, suggestion
 from reportgen.output.writing import reason_of
-from reportgen.settings import Settings
+from reportgen.settings import Settings, as_comments
 
 MAX_CONFIG_BYTES = 1_000_000
 
@@ -61,6 +61,8 @@ def read_config(file: Path, overridden: Collection[str] = ()) -> Config:
             value = _relative_to(
                 value, file.parent, may_be_glob=name in ("data", "test", "truth_from", "reference")
             )
+        elif name == "comment":
+            value = _comments_in(value, file.parent)
         elif name in _SPECS:
             value = recipes.models(value, name)
         elif name == "metric":
@@ -98,6 +100,15 @@ def _relative_to(value: Any, folder: Path, *, may_be_glob: bool = False) -> Any:
         return value
     is_glob = may_be_glob and glob.has_magic(value) and not (folder / value).exists()
     return str(Path(glob.escape(str(folder)) if is_glob else folder, value))
+
+
+def _comments_in(value: Any, folder: Path) -> Any:
+    """Returns each `SECTION=FILE` with its file as seen from `folder`. `Settings` reports any other form."""
+    try:
+        pairs = [item.partition("=") for item in as_comments(value)]
+    except ValueError:
+        return value
+    return [f"{section}={_relative_to(file.strip(), folder)}" for section, _, file in pairs]
 
 
 class _Recipes:

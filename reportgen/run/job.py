@@ -14,7 +14,8 @@ from reportgen.output.places import Protected, check_outputs, protected_by
 from reportgen.pipeline import find_mistakes, run_audit
 from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.result.audit import Result
-from reportgen.result.provenance import InputFile
+from reportgen.result.provenance import Comment, InputFile
+from reportgen.run.comments import read_comments, with_comments
 from reportgen.run.copies import local_inputs
 from reportgen.run.each import outputs_of, period_hash, periods_to_audit, stored_already
 from reportgen.run.export import check_export, try_export
@@ -47,7 +48,7 @@ def run_job(
     output folders: a fresh checkout has none, nor has a new `{date}`. So does `each`, for a new `{period}`.
     """
     make_folders = bool(config_files or settings.each)
-    job = _Job(protected_by(settings, *config_files), make_folders, head_start)
+    job = _Job(protected_by(settings, *config_files), make_folders, head_start, read_comments(settings))
     if settings.history:
         check_history(settings.history)
     if settings.each:
@@ -56,7 +57,7 @@ def run_job(
     job.check(settings)
     with local_inputs(settings) as local:
         result, mistakes = _audited(local, inputs=input_files(local))
-    return job.deliver(settings, result, mistakes)
+    return job.deliver(settings, with_comments(result, job.comments), mistakes)
 
 
 def _audited(settings: Settings, **provenance: Any) -> tuple[Result, pd.DataFrame | None]:
@@ -75,6 +76,8 @@ class _Job:
     protected: Protected
     make_folders: bool
     head_start: HeadStart
+    comments: list[Comment]
+    """With `each`, they are about the latest period."""
 
     def check(self, settings: Settings) -> None:
         """Raises an error if an output could not, or must not, be written."""
@@ -161,4 +164,4 @@ def _run_period(
     else:
         result, mistakes = _audited(of_period, inputs=files, period_hash=digest)
         LOG.info("%s: %s", period, result.verdict or "audited")
-    return job.deliver(outputs, result, mistakes)
+    return job.deliver(outputs, with_comments(result, job.comments if is_latest else []), mistakes)

@@ -24,7 +24,7 @@ from reportgen.settings import MODEL_OPTIONS, TABLE_OPTIONS, Settings, as_waiver
 from reportgen.urls import as_url
 from reportgen.verdict.requirements import PSI, Bound, Difference, NoFindings, parse_requirement
 
-DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "where", "period")
+DATED_OPTIONS = (*PATH_OPTIONS, "model", "query", "where", "period", "comment")
 """The options in which `{date}` and `{period}` are filled in."""
 
 _MAY_BE_URLS = (*TABLE_OPTIONS, "out", "history")
@@ -112,9 +112,9 @@ def _expanded(name: str, value: Any, period: str | None) -> Any:
     if isinstance(value, str):
         dated = _DATE.sub(_date_text, value).replace("{period}", period or "{period}")
         return os.path.expanduser(dated) if name in PATH_OPTIONS else dated  # noqa: PTH111
-    if name in ("out", "model", "where") and isinstance(value, list | tuple):
+    if name in ("out", "model", "where", "comment") and isinstance(value, list | tuple):
         return [_expanded(name, item, period) for item in value]
-    if name == "model" and isinstance(value, dict):
+    if name in ("model", "comment") and isinstance(value, dict):
         return {key: _expanded(name, item, period) for key, item in value.items()}
     return value
 

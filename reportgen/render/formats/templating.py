@@ -16,7 +16,7 @@ from reportgen import wording
 from reportgen.errors import OutputError, flag
 from reportgen.render.charts.chart import Chart
 from reportgen.render.charts.painter import Painter
-from reportgen.render.frame import methods, more_charts, standards
+from reportgen.render.frame import comments, methods, more_charts, standards
 from reportgen.render.page_one.page import main_chart
 from reportgen.render.shared import bars, footnotes, heat_maps, lookup, text
 from reportgen.render.shared.method_names import method_name
@@ -134,7 +134,9 @@ def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> ji
         n_=_counted_message,
         sentences=_sentences,
         topics=SimpleNamespace(**TOPIC_MODULES),  # in a dict, `topics.items` would be the method
-        frame=SimpleNamespace(methods=methods, more_charts=more_charts, standards=standards),
+        frame=SimpleNamespace(
+            comments=comments, methods=methods, more_charts=more_charts, standards=standards
+        ),
         task_of=task_of,
         lookup=lookup,
         footnotes=footnotes,

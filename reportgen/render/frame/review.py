@@ -12,9 +12,9 @@ _REVIEW_FIELDS = ("model_name", "model_version", "owner", "intended_use", "data_
 
 
 def conclusion(result: Result) -> str | None:
-    """Returns what those who sign should know, or None if the user gave no details and asked for no lines."""
+    """Returns what those who sign should know, or None if the user gave no details, roles or comments."""
     has_details = any(getattr(result.review, field) for field in _REVIEW_FIELDS)
-    if not has_details and not result.review.sign_off:
+    if not (has_details or result.review.sign_off or result.comments):
         return None
     if result.verdict:
         verdict = _("The verdict is “{verdict}”.", verdict=word(result.verdict))

@@ -64,6 +64,12 @@ def verify(report: Place, given: Mapping[str, Any], mistakes: Sequence[str] = ()
             found.notes.append(f"The audit could not be repeated. {error}")
             return found
         _compare_results(stored, again, found)
+        if stored.comments:
+            sections = listed(dict.fromkeys(comment.section for comment in stored.comments))
+            found.notes.append(
+                f"The reviewer's comments ({sections}) are not verified. No audit gives them, and anyone who "
+                "has the result can change them."
+            )
         if file.suffix.lower() == ".pdf" and not found.differences:
             _compare_pages(file, stored, settings, found)
     return found

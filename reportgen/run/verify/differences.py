@@ -19,6 +19,7 @@ _COMPARED_ELSEWHERE = {
     "schema_version": True,
     "provenance": {"inputs", "versions", "period_hash", "options", "settings", "data_hash", *_ALSO_FIELDS},
     "review": True,
+    "comments": True,
 }
 _NOT_COMPARED = {"query", "database_env", "history", "logo", "paper"}
 
