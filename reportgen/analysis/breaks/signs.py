@@ -153,7 +153,7 @@ class Pair:
     def _rows(self, *, of_known_rows: bool) -> Floats:
         """Returns how many independent rows each side is worth: all its rows, or those with a value."""
         rows = [side.rows * (1 - side.gaps * of_known_rows) for side in (self.before, self.now)]
-        return np.maximum(self.independence * np.array(rows), 1)
+        return np.asarray(np.maximum(self.independence * np.array(rows), 1))
 
     def _differ(self, before: float, now: float, *, of_known_rows: bool = True) -> bool:
         """Returns whether two shares differ far beyond chance, by the G-test."""

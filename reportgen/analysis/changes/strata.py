@@ -229,7 +229,7 @@ class Shift:
                 of_members,
                 by_truth=by_truth,
                 cells=_CELLS,
-                stream=code + 1,
+                stream=int(code) + 1,
             )
             if part is None:
                 return None

@@ -61,7 +61,7 @@ def _rows(bootstrap: Bootstrap, variance: float) -> float:
         return clusters
     # The variance is itself estimated, from only so many clusters.
     doubt = clusters / (clusters - 1) * (student(_TAIL, round(clusters) - 1) / critical(_TAIL)) ** 2
-    return float(np.clip(1 / max(variance * doubt, 1e-300), clusters, bootstrap.effective_rows))
+    return min(max(1 / max(variance * float(doubt), 1e-300), clusters), bootstrap.effective_rows)
 
 
 def rows_at(bootstrap: Bootstrap, correlation: float | None) -> float:

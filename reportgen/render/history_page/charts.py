@@ -66,7 +66,7 @@ def _column_charts(runs: Sequence[Run]) -> Iterator[Chart]:
     for place, column in enumerate(ranked[:_MOST_COLUMNS], start=1):
         label = _("PSI of {column}", column=quoted(clip_middle(column, 20)))
         limit = guide((0, len(runs) - 1), (PSI_THAT_MATTERS, PSI_THAT_MATTERS), _("a shift that matters"))
-        marks = [limit, *_spans(broken[column], _("seems broken"))]
+        marks: list[Mark] = [limit, *_spans(broken[column], _("seems broken"))]
         yield _framed(f"column_{place}", label, "", trends[column], marks, runs)
 
 
