@@ -420,7 +420,9 @@ class Settings(BaseModel):
 
     out: Annotated[
         OneOrMore[PathOrUrl],
-        Option("Output", "FILE", "A .html, .pdf, .json, .md or JUnit .xml file to write.", True),
+        Option(
+            "Output", "FILE", "A .html, .pdf, .docx, .xlsx, .json, .md or JUnit .xml file to write.", True
+        ),
     ] = ()
     comment: Annotated[
         tuple[str, ...],
@@ -434,11 +436,12 @@ class Settings(BaseModel):
         Path | None, Option("Output", "FILE", "Write the rows, worst first, to this .csv or .parquet file.")
     ] = None
     summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
-    paper: Annotated[Literal["a4", "letter"], ANY_CASE, Option("Output", None, "The PDF's paper size.")] = (
-        "a4"
-    )
+    paper: Annotated[
+        Literal["a4", "letter"], ANY_CASE, Option("Output", None, "The paper, in PDF and Word.")
+    ] = "a4"
     templates: Annotated[
-        Path | None, Option("Output", "DIR", "Partials or CSS that replace the built-in ones.")
+        Path | None,
+        Option("Output", "DIR", "A house style: CSS, charts.mplstyle, reference.docx or partials."),
     ] = None
     quiet: Annotated[bool, Option("Output", None, "Print nothing but errors.")] = False
 

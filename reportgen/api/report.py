@@ -51,7 +51,7 @@ class Report(_Fields):
         paper: Literal["a4", "letter"] | None = None,
         templates: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Writes .html, .pdf, .json, .md or .xml files. If one fails, the others are still written.
+        """Writes .html, .pdf, .docx, .xlsx, .json, .md or .xml files. One that fails costs no other.
 
         Parameters
         ----------
@@ -62,7 +62,7 @@ class Report(_Fields):
         export
             A folder for every chart as SVG and PNG, and every table as CSV. It needs no `paths`.
         summary, paper, templates
-            Page one alone, the PDF's paper size, and a folder of partials. By default as in the audit.
+            Page one alone, the paper size, and a folder with a house style. By default as in the audit.
         """
         places = paths if export is None else (*paths, export)
         if not places or not all(isinstance(place, str | os.PathLike) for place in places):

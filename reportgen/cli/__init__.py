@@ -109,7 +109,12 @@ def render(result: str, **flags: Any) -> int:
     params=flags_for(name for name in _OUTPUT_FLAGS if name not in ("out", "comment", "export", "summary")),
 )
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True)
-@click.option("--out", metavar="FILE", multiple=True, help="A .html, .pdf or .json file to write. Repeats.")
+@click.option(
+    "--out",
+    metavar="FILE",
+    multiple=True,
+    help="A .html, .pdf, .docx, .xlsx or .json file to write. Repeats.",
+)
 def history(folders: tuple[str, ...], **flags: Any) -> int:
     """Show trends across the runs stored in DIR, or one page for the models of several.
 

@@ -11,6 +11,7 @@ from reportgen.history.store import KEPT_SUFFIXES, Entry, ReportLinks, local_his
 from reportgen.output.places import Protected, check_outputs
 from reportgen.output.writing import write_whole
 from reportgen.render.formats.files import render_history
+from reportgen.render.formats.office import OFFICE_SUFFIXES
 from reportgen.render.portfolio import render_portfolio
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
@@ -49,7 +50,7 @@ def _check_outputs(folders: Sequence[Place], style: Settings) -> None:
             of_folder = replace(protected, remote_history=folder)
         else:
             of_folder = replace(protected, files=(*protected.files, *_files_in(folder)), history=folder)
-        check_outputs(style.out, of_folder, suffixes=(*KEPT_SUFFIXES, ".json"))
+        check_outputs(style.out, of_folder, suffixes=(*KEPT_SUFFIXES, *OFFICE_SUFFIXES, ".json"))
 
 
 def _files_in(folder: Path) -> list[Path]:

@@ -14,7 +14,7 @@ from reportgen.output.writing import check_writable, reason_of
 from reportgen.settings import TABLE_OPTIONS, Settings
 from reportgen.urls import Place, Url, as_url, scheme_of
 
-REPORT_SUFFIXES = (".html", ".pdf", ".json", ".md", ".xml")
+REPORT_SUFFIXES = (".html", ".pdf", ".docx", ".xlsx", ".json", ".md", ".xml")
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reportgen.render.formats.direction import isolated
-from reportgen.render.formats.pdf import Typesetter
+from reportgen.render.formats.files import page_as
 from reportgen.render.formats.templating import fill
+from reportgen.render.formats.workbook import portfolio_sheets, workbook
 from reportgen.render.shared.bars import scale_for
 from reportgen.result.base import Interval
 from reportgen.result.digits import with_span
@@ -24,9 +25,11 @@ _HEIGHT = 24
 
 
 def render_portfolio(portfolio: Portfolio, suffix: str, *, paper: str, templates: Path | None) -> bytes:
-    """Returns the portfolio as a .json, .html or .pdf file."""
+    """Returns the portfolio as a .json, .xlsx, .html, .pdf or .docx file."""
     if suffix == ".json":
         return portfolio.model_dump_json().encode() + b"\n"
+    if suffix == ".xlsx":
+        return workbook(portfolio_sheets(portfolio), portfolio.created)
     with in_language(portfolio.language):
         html = fill(
             "portfolio.html",
@@ -36,8 +39,7 @@ def render_portfolio(portfolio: Portfolio, suffix: str, *, paper: str, templates
             rows=[Row(model) for model in portfolio.models],
             paper=paper,
         )
-    html = isolated(html, [portfolio])
-    return html.encode() if suffix == ".html" else Typesetter().pdf(html, portfolio.created)
+        return page_as(suffix, isolated(html, [portfolio]), portfolio.created, paper, templates)
 
 
 def conclusion(portfolio: Portfolio) -> str:

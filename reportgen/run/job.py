@@ -21,7 +21,7 @@ from reportgen.run.each import outputs_of, period_hash, periods_to_audit, stored
 from reportgen.run.export import check_export, try_export
 from reportgen.run.log import LOG
 from reportgen.run.mistakes_file import check_mistakes_file, try_mistakes
-from reportgen.run.reports import write_reports
+from reportgen.run.reports import check_formats, write_reports
 from reportgen.settings import Settings
 from reportgen.urls import Place, Url
 from reportgen.wording import listed
@@ -84,6 +84,7 @@ class _Job:
         if settings.export:  # first, since it makes the folder, which may be that of the reports too
             check_export(settings.export, self.protected)
         check_outputs(settings.out, self.protected, make_folders=self.make_folders)
+        check_formats(settings.out, settings.templates)
         check_mistakes_file(settings, self.protected, make_folders=self.make_folders)
 
     def deliver(self, settings: Settings, result: Result, mistakes: pd.DataFrame | None) -> Finished:

@@ -56,12 +56,12 @@ def blank_figures(axes: Iterable[int]) -> list[Figure]:
         return [blank_figure(count, _USUAL_TICKS) for count in axes]
 
 
-def png_of(chart: Chart, templates: Path | None) -> tuple[bytes, set[str]]:
+def png_of(chart: Chart, templates: Path | None, *, stands_alone: bool = True) -> tuple[bytes, set[str]]:
     """Returns the chart as a PNG for print, and the letters that no installed font could draw."""
     file = io.BytesIO()
     with styled(templates), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         missing = choose_fonts(chart.texts())
-        figure = new_figure(chart, stands_alone=True)
+        figure = new_figure(chart, stands_alone=stands_alone)
         figure.savefig(file, format="png", dpi=PRINT_DPI, metadata={"Software": None})
     return file.getvalue(), missing

@@ -16,6 +16,8 @@ from reportgen.render.formats.head_start import NO_HEAD_START, HeadStart
 from reportgen.render.formats.junit import junit
 from reportgen.render.formats.pdf import Typesetter
 from reportgen.render.formats.templating import fill
+from reportgen.render.formats.word import PngPainter, word_file
+from reportgen.render.formats.workbook import history_sheets, report_sheets, workbook
 from reportgen.render.frame import more_charts
 from reportgen.render.history_page import trends_of
 from reportgen.render.page_one.page import ROOMS, Room, main_chart, page_one
@@ -43,6 +45,10 @@ def render(
                 return junit(result)
             case ".md":
                 return fill("summary.md", templates, result=result, page=page_one(result)).encode()
+            case ".xlsx":
+                return workbook(report_sheets(result), result.provenance.created)
+            case ".docx":
+                return _word(result, summary, paper or result.review.paper, templates)
             case ".html" | ".pdf":
                 is_pdf = suffix.lower() == ".pdf"
                 painter = Painter(templates, head_start.painter, for_pdf=is_pdf)
@@ -53,7 +59,9 @@ def render(
                     result, sections, templates, painter, paper or result.review.paper, summary, is_pdf
                 )
                 return _pdf(pages, Typesetter(head_start.typesetter)) if is_pdf else pages.html().encode()
-    raise OutputError(f"A report cannot be written as {suffix!r}. Use .html, .pdf, .md, .json or .xml.")
+    raise OutputError(
+        f"A report cannot be written as {suffix!r}. Use .html, .pdf, .docx, .xlsx, .md, .json or .xml."
+    )
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ class _Pages:
     painter: Painter
     paper: str
     summary: bool
-    is_pdf: bool
+    is_paged: bool
 
     def html(self, room: Room = ROOMS[0], *, has_contents: bool = False, is_draft: bool = False) -> str:
         """Returns the HTML. A draft stops after page one, with the contents if it `has_contents`."""
@@ -79,11 +87,18 @@ class _Pages:
             sections=[] if is_draft and not has_contents else self.sections,
             is_draft=is_draft,
             contents_on_page_one=has_contents,
-            paged=self.is_pdf,
+            paged=self.is_paged,
             summary=self.summary,
             paper=self.paper,
         )
         return isolated(page, [self.result])
+
+
+def _word(result: Result, summary: bool, paper: str, templates: Path | None) -> bytes:
+    """Returns the Word file, which is made from the same HTML as the PDF."""
+    sections = [] if summary else sections_of(result)
+    pages = _Pages(result, sections, templates, PngPainter(templates), paper, summary, is_paged=True)
+    return word_file(pages.html(), templates, paper, result.provenance.created)
 
 
 def _pdf(pages: _Pages, typesetter: Typesetter) -> bytes:
@@ -129,15 +144,23 @@ def render_history(
     `runs` are oldest first, each with its reports' links by suffix, and whether it was restated. `skipped`
     has the name of each file that could not be read, with the reason.
     """
-    if suffix.lower() not in (".html", ".pdf"):
-        raise OutputError(f"A history cannot be written as {suffix!r}. Use .html or .pdf.")
+    suffix, created = suffix.lower(), runs[-1][0].provenance.created if runs else ""
+    if suffix == ".xlsx":
+        return workbook(history_sheets([(run, is_restated) for run, _links, is_restated in runs]), created)
+    if suffix not in (".html", ".pdf", ".docx"):
+        raise OutputError(f"A history cannot be written as {suffix!r}. Use .html, .pdf, .docx or .xlsx.")
     with in_voice_of(runs[-1][0]) if runs else nullcontext():
-        painter = Painter(templates, for_pdf=suffix.lower() == ".pdf")
+        painter = PngPainter(templates) if suffix == ".docx" else Painter(templates, for_pdf=suffix == ".pdf")
         html = fill("history.html", templates, painter, trends=trends_of(runs), skipped=skipped, paper=paper)
-    html = isolated(html, [result for result, _links, _is_restated in runs])
-    if suffix.lower() == ".html":
-        return html.encode()
-    return Typesetter().pdf(html, runs[-1][0].provenance.created if runs else "")
+        html = isolated(html, [result for result, _links, _is_restated in runs])
+        return page_as(suffix, html, created, paper, templates)
+
+
+def page_as(suffix: str, html: str, created: str, paper: str, templates: Path | None) -> bytes:
+    """Returns the HTML of a history or a portfolio as a .html, .pdf or .docx file."""
+    if suffix == ".docx":
+        return word_file(html, templates, paper, created)
+    return html.encode() if suffix == ".html" else Typesetter().pdf(html, created)
 
 
 def notebook_html(result: Result, reworded: Callable[[str], str] = str) -> str:

@@ -7,10 +7,10 @@ import logging
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
 from reportgen.errors import OutputError
+from reportgen.render.formats.office import moment_of
 from reportgen.render.formats.second_process import SecondProcess
 
 _NO_PANGO = (
@@ -88,10 +88,7 @@ class Typesetter:
 
     def _attachment(self, result_json: bytes, created: str) -> Any:
         """Returns the result as an attachment, dated like the audit so that the bytes are reproducible."""
-        try:
-            moment = datetime.fromisoformat(created)
-        except ValueError:
-            moment = datetime.fromtimestamp(0, UTC)
+        moment = moment_of(created)
         return self._weasyprint.Attachment(
             file_obj=io.BytesIO(result_json),
             name="result.json",

@@ -40,5 +40,10 @@ def _field(cell: Cell) -> str:
 
 def _never_a_formula(text: str) -> str:
     """Returns the text, after an apostrophe if a spreadsheet would evaluate it. The label -1 is safe."""
+    return f"'{text}" if looks_like_a_formula(text) else text
+
+
+def looks_like_a_formula(text: str) -> bool:
+    """Returns whether a spreadsheet would evaluate the text if it were typed into a cell."""
     start = unicodedata.normalize("NFKC", text).lstrip()  # some spreadsheets take a full-width sign too
-    return f"'{text}" if start.startswith(_STARTS_A_FORMULA) and not _PLAIN_NUMBER.fullmatch(text) else text
+    return start.startswith(_STARTS_A_FORMULA) and not _PLAIN_NUMBER.fullmatch(text)

@@ -9,9 +9,10 @@ from jinja2.meta import find_referenced_templates
 
 from reportgen.render.charts.palette import STYLE_FILE
 from reportgen.render.formats.templating import BUILT_IN
+from reportgen.render.formats.word import REFERENCE_FILE
 
-_SUFFIXES = (".html", ".css", ".md", ".mplstyle")
-_WITHOUT_COUNTERPART = ("custom.css", STYLE_FILE)
+_SUFFIXES = (".html", ".css", ".md", ".mplstyle", ".docx", ".dotx")
+_WITHOUT_COUNTERPART = ("custom.css", STYLE_FILE, REFERENCE_FILE)
 """These are read, though they replace no built-in file."""
 _FORMER_NAMES = {
     "sections/overlap.html": "sections/error_overlap.html",
@@ -43,7 +44,7 @@ def _templates_in(folder: Path) -> set[str]:
     return {
         file.relative_to(folder).as_posix()
         for file in files
-        if file.suffix.lower() in _SUFFIXES and not file.name.upper().startswith(("README", "."))
+        if file.suffix.lower() in _SUFFIXES and not file.name.upper().startswith(("README", ".", "~$"))
     }
 
 
@@ -60,6 +61,8 @@ def _advice(name: str, known: set[str]) -> str:
     """Returns what to do with an unused file, with the built-in name that was probably meant."""
     similar = get_close_matches(name, sorted(known), n=1, cutoff=0.8)
     meant = _FORMER_NAMES.get(name) or next(iter(similar), None)
+    if name.lower().endswith((".docx", ".dotx")):
+        return f"If it is the house style for Word, save it as {REFERENCE_FILE}."
     if meant:
         return f"If it is meant as {meant}, give it that name."
     return "Give it the name of the template that it should replace, or take it out of the folder."
