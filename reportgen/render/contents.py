@@ -42,6 +42,7 @@ _DISPLAYS: list[Display] = [
 
 BODY: list[Section] = [display.body for display in _DISPLAYS if display.body]
 APPENDIX: list[Section] = [display.appendix for display in _DISPLAYS if display.appendix]
+_SECTIONS = [section for display in _DISPLAYS for section in (display.body, display.appendix) if section]
 _OF_ONE_FIT = [display.body for display in TOPIC_DISPLAYS if display.body and display.body.is_of_one_fit]
 _OF_ONE_RUN = [
     module.DISPLAY.body for topic, module in TOPIC_MODULES.items() if topic not in TOPICS_OF_ALL_RUNS
@@ -61,8 +62,10 @@ class NumberedSection:
 
 def sections_of(result: Result) -> list[NumberedSection]:
     """Returns the sections that apply: those of the body with numbers, then the appendix with letters."""
-    body = _numbered(result, BODY, map(str, count(1)), is_appendix=False)
-    appendix = _numbered(result, APPENDIX, iter(ascii_uppercase), is_appendix=True)
+    in_body = [section for section in BODY if section.earns_body(result)]
+    others = [section for section in _SECTIONS if section not in in_body]
+    body = _numbered(result, in_body, map(str, count(1)), is_appendix=False)
+    appendix = _numbered(result, others, iter(ascii_uppercase), is_appendix=True)
     return [*body, *appendix]
 
 

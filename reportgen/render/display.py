@@ -27,6 +27,8 @@ class Section:
     is_of_one_fit: bool = True
     """Whether a topic's section in the body is about the held-out fit even where recipes are judged, which
     its opening then says."""
+    earns_body: Callable[[Result], bool] = lambda _result: True
+    """Whether a section of the body matters to the decision on this result. If not, the appendix takes it."""
 
 
 class Question(Enum):

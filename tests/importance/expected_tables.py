@@ -6,7 +6,7 @@ from tests.tables.expected import rows_of
 AUDITS = [a_dip_over_a_tenth_of_the_rows]
 
 
-@rows_of("importance", "directions")
+@rows_of("importance_details", "directions")
 def directions(result):
     return [[check.feature, "rise", check.share, check.size] for check in result.directions]
 

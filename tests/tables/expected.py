@@ -6,6 +6,9 @@ A topic can give its own in a file of its own; see `of_topics`.
 """
 
 from reportgen.render.frame.standards import STANDARDS
+from reportgen.render.page_one.page import page_one
+from reportgen.render.sections.drift import moved
+from reportgen.render.sections.performance.scores import further_rows
 
 EXPECTED = {}
 RATES = ("recall_gap", "false_positive_gap", "precision_gap")
@@ -48,7 +51,7 @@ def leaders(result):
     return [[..., ranked.model, ..., "yes" if ranked.could_be_best else "no"] for ranked in result.ranking]
 
 
-@rows_of("performance", "scores")
+@rows_of("performance_details", "scores")
 def scores(result):
     for e in reviewed_estimates(result):
         baseline = result.baseline(e.metric)
@@ -61,10 +64,21 @@ def scores(result):
         ]
 
 
-@rows_of("performance", "confusion")
+@rows_of("performance", "scores")
+def further_scores(result):
+    """Which scores these are is tested with the layout."""
+    further = [row.info.label for row in further_rows(result, page_one(result).headlines)]
+    rows = {row[0]: row for row in scores(result)}
+    return [rows[name] for name in further]
+
+
 def confusion(result):
     matrix = result.classification.confusion
     return [[name, *counts] for name, counts in zip(matrix.labels, matrix.counts, strict=True)]
+
+
+rows_of("performance", "confusion")(confusion)
+rows_of("performance_details", "confusion")(confusion)
 
 
 @rows_of("performance", "classes")
@@ -93,7 +107,7 @@ def calibration(result):
     return facts | ({"O/E": c.overall} if c.overall else shares)
 
 
-@rows_of("thresholds", "cut_offs")
+@rows_of("thresholds_details", "cut_offs")
 def cut_offs(result):
     for cut in result.thresholds.table:
         extras = [extra for extra in (cut.net_benefit, cut.cost) if extra]
@@ -203,7 +217,12 @@ def expected(result):
 
 @rows_of("drift", "drift drift_bins")
 def drift(result):
-    return [[d.column, (d.psi, d.low, d.high), d.noise] for d in result.drift]
+    return [[d.column, (d.psi, d.low, d.high), d.noise] for d in moved(result)]
+
+
+@rows_of("drift_details", "drift")
+def other_columns(result):
+    return [[d.column, (d.psi, d.low, d.high), d.noise] for d in result.drift if d not in moved(result)]
 
 
 @rows_of("folds", "folds")

@@ -78,7 +78,7 @@ def test_the_frames_hold_each_printed_figure_unrounded(printed, key):
             "marks.percentage(disparity.rate)",
             "marks.percentage(disparity.reference_rate)",
         ),
-        ("sections/thresholds.html", "marks.share(row.recall)", "marks.share(row.precision)"),
+        ("sections/thresholds_details.html", "marks.share(row.recall)", "marks.share(row.precision)"),
         ("sections/changes.html", "change.before | number", "change.now | number"),
         ("sections/calibration.html", "marks.both(record.slope)", "marks.both(record.intercept)"),
         ("forests.html", 'difference.outcome == "better" else', 'difference.outcome == "worse" else'),

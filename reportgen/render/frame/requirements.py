@@ -8,6 +8,9 @@ from reportgen.result.audit import Result
 from reportgen.result.verdicts import Requirement
 from reportgen.wording import N_, _, listed, n_
 
+MOST_ON_PAGE_ONE = 3
+"""Page one explains this many requirements, the unmet ones first. It only names the others."""
+
 
 def conclusion(result: Result) -> str | None:
     """Returns how the requirements came out, or None if there are none."""
@@ -39,7 +42,12 @@ def _all_are_met(total: int) -> str:
     return _("All {total} requirements are met.", total=total)
 
 
+def _outgrow_page_one(result: Result) -> bool:
+    """Returns whether more requirements are unmet than page one explains."""
+    return sum(requirement.verdict != "pass" for requirement in result.requirements) > MOST_ON_PAGE_ONE
+
+
 DISPLAY = Display(
-    body=Section("requirements", N_("Requirements"), conclusion),
+    body=Section("requirements", N_("Requirements"), conclusion, earns_body=_outgrow_page_one),
     tables=[records_table("requirements", Requirement, lambda result: result.requirements)],
 )

@@ -3,7 +3,7 @@
 It answers its questions in order. Each score stands once, in the table; sentences say what follows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reportgen.render.charts.chart import Chart
@@ -72,6 +72,7 @@ class PageOne:
     against: list[Comparator]
     leaders: dict[int, Ranked]
     """Of three models or more: the first few and the one under review, by their places."""
+    chart: Chart | None
     quality: Answer
     calibration: Answer
     failures: Answer
@@ -89,6 +90,10 @@ class PageOne:
             return requirement.explanation
         is_open = requirement.verdict == "inconclusive"
         return _("Its interval reaches both sides of the bound.") if is_open else ""
+
+    def other_charts(self, charts: Iterable[Chart | None]) -> list[Chart]:
+        """Returns the charts that apply, without the one on this page, which no section repeats."""
+        return [chart for chart in charts if chart and not (self.chart and chart.name == self.chart.name)]
 
     def tag(self, finding: Finding) -> str:
         """Returns the label of one of the page's findings, such as "warning 2"."""
@@ -132,6 +137,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         headlines=headlines,
         against=comparators(result, headlines),
         leaders=_leaders(result) if room.chart else {},
+        chart=main_chart(result) if room.chart else None,
         quality=answers[Question.QUALITY],
         calibration=answers[Question.CALIBRATION],
         failures=answers[Question.FAILURES],

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.metrics.catalogue import traits_of
-from reportgen.render.sections.performance.scores import ScoreRow, score_rows
-from reportgen.render.sections.thresholds import has_idle_threshold
+from reportgen.render.sections.performance.scores import ScoreRow, telling_rows
+from reportgen.render.sections.thresholds import has_default_threshold
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Requirement
 from reportgen.tasks import task_of
@@ -24,18 +23,11 @@ class Comparator:
 
 
 def main_scores(result: Result, requirements: Sequence[Requirement]) -> list[ScoreRow]:
-    """Returns the rows of the table: the headline, the required metrics, and then the others.
-
-    If the default threshold misses most of the rarer outcome (`has_idle_threshold`), the metrics that rest on
-    it are left out, unless they are the headline or a requirement names them.
-    """
+    """Returns the rows of the table: the headline, the required metrics, and then the others."""
     required = [requirement.metric for requirement in requirements if requirement.metric]
-    rows = score_rows(result, first=[*required, *task_of(result).supporting_metrics])
-    if not has_idle_threshold(result):
-        return rows
-    asked = {result.headline.name, *required}
-    kept = [row for row in rows if row.info.name in asked or traits_of(row.info).needs != "labels"]
-    return kept[: 3 + len(requirements)]
+    rows = telling_rows(result, first=[*required, *task_of(result).supporting_metrics])
+    # Without a threshold, a fourth score would only be another way to measure the same probabilities.
+    return rows[: 3 + len(requirements)] if has_default_threshold(result) else rows
 
 
 def comparators(result: Result, rows: Sequence[ScoreRow]) -> list[Comparator]:

@@ -85,4 +85,12 @@ def _all_charts(result: Result) -> Iterator[Chart]:
         yield from booster_charts(result, boosting)
 
 
-DISPLAY = Display(body=Section("boosting", N_("Boosting rounds"), conclusion), charts=_all_charts)
+def _is_under_review(result: Result) -> bool:
+    """Returns whether the model under review is a booster. A rival's rounds decide nothing."""
+    return any(booster.model == result.reviewed for booster in result.boosting)
+
+
+DISPLAY = Display(
+    body=Section("boosting", N_("Boosting rounds"), conclusion, earns_body=_is_under_review),
+    charts=_all_charts,
+)

@@ -7,11 +7,12 @@ from reportgen.render.shared import lookup
 from reportgen.render.table import Row, records_table, table
 from reportgen.result.audit import Result
 from reportgen.result.digits import number
-from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT, Drift
+from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT, PSI_THAT_MATTERS, Drift
 from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, quoted, sentences
 
 _MOST_REASONS = 3
+_BEYOND_CHANCE = 0.05
 
 
 def conclusion(result: Result) -> str | None:
@@ -46,6 +47,26 @@ def _largest_drift(result: Result) -> str:
             **values,
         )
     return _("No large change in the cases is clear, but the {cases} are too few to rule one out.")
+
+
+def moved(result: Result) -> list[Drift]:
+    """Returns the columns that have new values, or that moved beyond chance by what may matter."""
+    return [
+        drift
+        for drift in result.drift
+        if drift.new_labels or (drift.p_value < _BEYOND_CHANCE and drift.high >= PSI_THAT_MATTERS)
+    ]
+
+
+def unmoved(result: Result) -> list[Drift]:
+    """Returns the other columns, whose charts would show the same bars twice."""
+    charted = moved(result)
+    return [drift for drift in result.drift if drift not in charted]
+
+
+def _details_conclusion(result: Result) -> str | None:
+    """Returns the opening of the appendix, or None if the body has every column."""
+    return _("These columns show no shift that is both clear and large.") if unmoved(result) else None
 
 
 def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | None]:
@@ -87,6 +108,7 @@ def drift_bins_table(result: Result) -> Iterator[Row]:
 
 DISPLAY = Display(
     body=Section("drift", N_("Shift in the cases"), conclusion),
+    appendix=Section("drift_details", N_("Other columns"), _details_conclusion),
     tables=[
         records_table(
             "drift", Drift, lambda result: result.drift, lists=["bins", "before", "now", "new_labels"]

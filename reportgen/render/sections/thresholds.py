@@ -74,6 +74,18 @@ def _cheapest_threshold(result: Result) -> str | None:
     return sentences(choice, _("That is not clearly cheaper than the present decisions."))
 
 
+def _details_conclusion(result: Result) -> str | None:
+    """Returns the opening of the appendix, or None if there is no table of thresholds."""
+    has_table = result.thresholds and result.thresholds.table
+    return _("This is what each threshold would flag and find.") if has_table else None
+
+
+def has_default_threshold(result: Result) -> bool:
+    """Returns whether a binary model's scores were cut at a threshold that nobody chose."""
+    is_cut = result.data.prevalence is not None and result.threshold is not None
+    return is_cut and "threshold" not in result.provenance.settings
+
+
 def has_idle_threshold(result: Result) -> bool:
     """Returns whether nobody chose the threshold, and it puts nearly every row with the commoner class.
 
@@ -81,7 +93,7 @@ def has_idle_threshold(result: Result) -> bool:
     metrics that rest on it say little about the model.
     """
     prevalence = result.data.prevalence.value if result.data.prevalence else None
-    if prevalence is None or result.threshold is None or "threshold" in result.provenance.settings:
+    if prevalence is None or not has_default_threshold(result):
         return False
     rarer_recall = result.score((RECALL if prevalence < 0.5 else SPECIFICITY).name)
     is_rare = min(prevalence, 1 - prevalence) < _HARDLY_ANY
@@ -235,6 +247,7 @@ def cut_offs_table(result: Result) -> Iterator[Row]:
 
 DISPLAY = Display(
     body=Section("thresholds", N_("Thresholds"), conclusion),
+    appendix=Section("thresholds_details", N_("Table of thresholds"), _details_conclusion),
     charts=lambda result: [section_chart(result)],
     more_charts=_more_charts,
     tables=[cut_offs_table],

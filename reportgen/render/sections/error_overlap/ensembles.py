@@ -32,6 +32,11 @@ def leading(result: Result) -> ErrorOverlap:
     return in_order(result)[0]
 
 
+def are_more_than_two_rivals(result: Result) -> bool:
+    """Returns whether any set of members is an ensemble, or could be one. Two rivals are there to choose from."""
+    return any(overlap.model or len(overlap.members) > 2 for overlap in result.error_overlap)
+
+
 @table("diversity", **columns_of(ErrorOverlap), members=int, **dict.fromkeys(DIVERSITY_NAMES, float))
 def diversity_table(result: Result) -> Iterator[Row]:
     """Yields a row for each ensemble, and one without a model for the models that were given side by side."""

@@ -12,6 +12,8 @@ from reportgen.result.importance import DirectionCheck, stretches_in_words
 from reportgen.wording import N_, _
 
 MOST_ROWS_PRINTED = 30
+CHARTS_IN_BODY = 2
+"""The body has the importances and the leading effect. The other effects are in the appendix."""
 
 
 def size_in_words(check: DirectionCheck) -> str:
@@ -76,7 +78,7 @@ def _directions_table(result: Result) -> Iterator[Row]:
 
 DISPLAY = Display(
     body=Section("importance", N_("What drives the model"), wording.conclusion),
-    appendix=Section("importance_details", N_("Importance of every input"), wording.details_conclusion),
+    appendix=Section("importance_details", N_("Every input"), wording.details_conclusion),
     charts=charts,
     tables=[_importance_table, _effects_table, _directions_table],
     page_one=PageOneOffer(replies=[Reply(Question.QUALITY, wording.on_page_one)]),

@@ -1,6 +1,6 @@
 """Shows how well the model under review predicts: its scores against a guess, its curves and its classes."""
 
-from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
+from reportgen.render.display import Display, MainChart, PageOneOffer, Question, Reply, Section
 from reportgen.render.sections.performance import charts, classes, scores, wording
 from reportgen.render.table import PAIRS, records_table
 from reportgen.result.performance import (
@@ -14,6 +14,7 @@ from reportgen.wording import N_
 
 DISPLAY = Display(
     body=Section("performance", N_("Performance"), wording.conclusion, is_of_one_fit=False),
+    appendix=Section("performance_details", N_("Every score"), wording.details_conclusion),
     charts=lambda result: [charts.roc_chart(result)],
     more_charts=lambda result: [charts.precision_recall_chart(result)],
     tables=[
@@ -32,5 +33,6 @@ DISPLAY = Display(
         findings_under=dict.fromkeys(
             [NO_BETTER_THAN_BASELINE, INVERTED_SCORE, SUSPICIOUSLY_PERFECT], Question.QUALITY
         ),
+        main_chart=MainChart(charts.main_chart, order=40),
     ),
 )

@@ -1,5 +1,7 @@
 """The charts of how well the scores rank the events above the other cases."""
 
+from dataclasses import replace
+
 from reportgen.metrics.ranking import AVERAGE_PRECISION, ROC_AUC
 from reportgen.render.charts.chart import Axis, Chart, guide, line, plot
 from reportgen.render.shared.chart_wording import interval_label, model_label
@@ -53,6 +55,12 @@ def roc_chart(result: Result) -> Chart | None:
             guide(_UNIT, _UNIT, _("guessing")),
         ),
     )
+
+
+def main_chart(result: Result) -> Chart | None:
+    """Returns the ROC curve for page one, whose table has already given the area under it."""
+    chart = roc_chart(result)
+    return chart and replace(chart, caption=_("Top left is best."))
 
 
 def precision_recall_chart(result: Result) -> Chart | None:

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.metrics.catalogue import traits_of
+from reportgen.metrics.decisions import COST
+from reportgen.render.sections.thresholds import has_default_threshold
 from reportgen.render.shared.bars import Scale, whole_scale
 from reportgen.render.table import Row, interval_cells, interval_columns, row_of, table
 from reportgen.result.audit import Result
@@ -72,6 +74,22 @@ def score_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
             scale = whole_scale(interval, baseline.value if baseline else None, infos[name])
             rows.append(ScoreRow(infos[name], interval, baseline, scale))
     return rows
+
+
+def telling_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
+    """Returns `score_rows` without those at a threshold that nobody chose, unless the user asked for them."""
+    rows, settings = score_rows(result, first), result.provenance.settings
+    if not has_default_threshold(result) or "metric" in settings:
+        return rows
+    asked = {result.headline.name, *(requirement.metric for requirement in result.requirements)}
+    if "cost" in settings:
+        asked.add(COST.name)
+    return [row for row in rows if row.info.name in asked or traits_of(row.info).needs != "labels"]
+
+
+def further_rows(result: Result, on_page_one: Sequence[ScoreRow]) -> list[ScoreRow]:
+    """Returns the rows for the body, which does not repeat those of page one."""
+    return [row for row in telling_rows(result) if row not in on_page_one]
 
 
 def _expected(result: Result, metric: str) -> Interval | None:

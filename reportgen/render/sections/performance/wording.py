@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.metrics.confusion import RECALL
-from reportgen.render.sections.thresholds import has_idle_threshold
+from reportgen.render.sections.thresholds import has_default_threshold, has_idle_threshold
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
@@ -62,6 +62,20 @@ def conclusion(result: Result) -> str | None:
         comparison,
         _("That interval may be too narrow.") if estimate.unreliable else None,
         against_last_value(result.last_value) if result.last_value else None,
+    )
+
+
+def details_conclusion(result: Result) -> str | None:
+    """Returns the opening of the appendix, or None if nothing was scored."""
+    if conclusion(result) is None:
+        return None
+    default = _(
+        "Nobody chose a threshold, so the metrics that need one are at the default of {cut:g}.",
+        cut=result.threshold or 0,
+    )
+    return sentences(
+        _("These are all the scores of the model under review, against their baselines."),
+        default if has_default_threshold(result) else None,
     )
 
 
