@@ -62,7 +62,8 @@ class NumberedSection:
 
 def sections_of(result: Result) -> list[NumberedSection]:
     """Returns the sections that apply: those of the body with numbers, then the appendix with letters."""
-    in_body = [section for section in BODY if section.earns_body(result)]
+    commented = {comment.section for comment in result.comments}  # the reviewer has found that these matter
+    in_body = [section for section in BODY if section.earns_body(result) or section.name in commented]
     others = [section for section in _SECTIONS if section not in in_body]
     body = _numbered(result, in_body, map(str, count(1)), is_appendix=False)
     appendix = _numbered(result, others, iter(ascii_uppercase), is_appendix=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 
 from reportgen.render.charts.chart import Chart
+from reportgen.render.questions import Question as Question
 from reportgen.render.table import Table
 from reportgen.result.audit import Result
 from reportgen.result.base import Code
@@ -29,21 +29,6 @@ class Section:
     its opening then says."""
     earns_body: Callable[[Result], bool] = lambda _result: True
     """Whether a section of the body matters to the decision on this result. If not, the appendix takes it."""
-
-
-class Question(Enum):
-    """The questions of page one that topics answer, in the order of the page."""
-
-    QUALITY = auto()
-    """How good is it?"""
-    CALIBRATION = auto()
-    """Are the probabilities right? For numbers and ranges the words differ."""
-    FAILURES = auto()
-    """Where does it fail?"""
-    STEADINESS = auto()
-    """Is it weak, or unsteady?"""
-    JOINT_FAILURES = auto()
-    """Do its parts fail together?"""
 
 
 @dataclass(frozen=True)
@@ -90,7 +75,8 @@ class PageOneOffer:
 
     replies: Sequence[Reply] = ()
     findings_under: Mapping[Code, Question] = field(default_factory=dict)
-    """The question under which each of its findings stands. Any other stands under `FAILURES`."""
+    """The question that each of its findings answers; any other answers `FAILURES`. A warning under `QUALITY`
+    bears on the scores themselves, so page one never leaves it out."""
     routine_notes: Collection[Code] = ()
     """The findings that are too common to earn a place on the page while they are only notes."""
     next_steps: NextSteps | None = None

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from reportgen.render.page_one.answers import Answer
 from reportgen.render.page_one.page import PageOne, page_one
 from reportgen.render.page_one.scores import Comparator
 from reportgen.render.sections.performance.scores import ScoreRow
@@ -38,9 +37,12 @@ def _blocks(result: Result, page: PageOne) -> Iterator[list[str]]:
     """Yields the lines of each paragraph, in the order of page one."""
     yield [_wrapped(page.title), _wrapped(page.scope)]
     yield list(_decision(result, page))
-    yield [*_scores(result, page), *_answer(result, page, page.quality)]
+    yield [*_scores(result, page), *map(_item, page.quality.sentences)]
+    if page.findings:
+        yield [_("What matters most?"), *_findings(result, page)]
     for answer in page.later_answers:
-        yield [answer.question, *_answer(result, page, answer)]
+        if answer.sentences:
+            yield [answer.question, *map(_item, filter(None, [answer.pointer, *answer.sentences]))]
     yield [_("What should be done?"), *(_item(f"- {action}") for action in page.actions)]
     yield list(_what_is_left(result, page))
 
@@ -77,12 +79,11 @@ def _score_line(row: ScoreRow, width: int, against: Sequence[Comparator]) -> str
     return "  " + "  ".join(cells).rstrip()
 
 
-def _answer(result: Result, page: PageOne, answer: Answer) -> Iterator[str]:
-    """Yields the findings under a question, each with its code, and then the sentences."""
-    for finding in answer.findings:
+def _findings(result: Result, page: PageOne) -> Iterator[str]:
+    """Yields the findings of the page, each with its code."""
+    for finding in page.findings:
         reason = _("Reason: {waived}", waived=finding.waived) if finding.waived else None
         yield _item(sentences(f"{page.tag(finding)} [{finding.code}] {message(result, finding)}", reason))
-    yield from map(_item, answer.sentences)
 
 
 def _what_is_left(result: Result, page: PageOne) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The section that gives every finding in full."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from reportgen.render.display import Display, Section
 from reportgen.render.table import records_table
@@ -11,17 +12,19 @@ from reportgen.wording import N_, _, listed, n_
 
 def conclusion(result: Result) -> str | None:
     """Returns how many findings there are of each severity, or None if there are none."""
-    if not result.findings:
-        return None
-    kinds = Counter(finding.severity if finding.waived is None else "waived" for finding in result.findings)
+    return _("The audit raised {raised}.", raised=counted(result.findings)) if result.findings else None
+
+
+def counted(findings: Sequence[Finding]) -> str:
+    """Returns a phrase such as "1 warning and 2 notes"."""
+    kinds = Counter(finding.severity if finding.waived is None else "waived" for finding in findings)
     phrases = {
         "critical": n_("{n} critical finding", "{n} critical findings", kinds["critical"]),
         "warning": n_("{n} warning", "{n} warnings", kinds["warning"]),
         "note": n_("{n} note", "{n} notes", kinds["note"]),
         "waived": n_("{n} waived finding", "{n} waived findings", kinds["waived"]),
     }
-    raised = listed(phrase for kind, phrase in phrases.items() if kinds[kind])
-    return _("The audit raised {raised}.", raised=raised)
+    return listed(phrase for kind, phrase in phrases.items() if kinds[kind])
 
 
 DISPLAY = Display(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reportgen.render.page_one.answers import tag_of
+from reportgen.render.page_one.findings import tag_of
 from reportgen.render.shared import lookup
 from reportgen.render.topics import PAGE_ONE_OFFERS
 from reportgen.result.audit import Result

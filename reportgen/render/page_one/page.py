@@ -1,17 +1,21 @@
-"""What goes on page one. HTML, PDF, Markdown and the terminal all show this one selection.
+"""What goes on page one, in its order of importance.
 
-It answers its questions in order. Each score stands once, in the table; sentences say what follows.
+That is the verdict and its reason, the scores, the findings that matter most beside one chart, and what to do.
+Each score stands once, in the table; sentences say what follows.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from reportgen.render.charts.chart import Chart
-from reportgen.render.display import Question
 from reportgen.render.frame import checks
 from reportgen.render.page_one.actions import actions_of
-from reportgen.render.page_one.answers import Answer, answers_of, tag_of
+from reportgen.render.page_one.answers import Answer, answers_of
 from reportgen.render.page_one.decision import decision_of
+from reportgen.render.frame.requirements import MOST_ON_PAGE_ONE
+from reportgen.render.page_one.findings import left_over, main_findings, still_open, tag_of
+from reportgen.render.questions import Question
 from reportgen.render.page_one.scope import scope
 from reportgen.render.page_one.scores import Comparator, comparators, main_scores
 from reportgen.render.sections.performance.scores import ScoreRow
@@ -33,24 +37,29 @@ _MAIN_CHARTS = sorted(
 class Room:
     """How much page one may hold. Whatever is cut is given in full later in the report."""
 
-    metrics: int
-    findings: int
-    requirements: int
-    characters: int
-    open_checks: int = 4
-    chart: bool = True
+    metrics: int = 4
+    findings: int = 3
+    """Critical findings, and reasons not to trust the figures, stand even beyond this number."""
+    requirements: int = MOST_ON_PAGE_ONE
+    """This many are explained. The others are named."""
+    characters: int = 600
     small_type: bool = False
+    ranking: bool = True
+    answers: bool = True
+    chart: bool = True
 
 
 # The PDF takes the first of these that fits on one page.
+_TIGHT = Room(metrics=3, characters=500, small_type=True, ranking=False)
+_BARE = replace(_TIGHT, answers=False, chart=False)
 ROOMS = (
-    Room(metrics=4, findings=4, requirements=4, characters=600),
-    Room(metrics=4, findings=4, requirements=4, characters=600, small_type=True),
-    Room(metrics=3, findings=4, requirements=3, characters=500, open_checks=2, small_type=True),
-    Room(metrics=4, findings=4, requirements=3, characters=500, open_checks=3, small_type=True, chart=False),
-    Room(metrics=3, findings=3, requirements=3, characters=260, open_checks=2, small_type=True, chart=False),
-    Room(metrics=2, findings=2, requirements=2, characters=240, open_checks=1, small_type=True, chart=False),
-    Room(metrics=1, findings=1, requirements=1, characters=80, open_checks=1, small_type=True, chart=False),
+    Room(),
+    Room(small_type=True),
+    _TIGHT,
+    replace(_TIGHT, answers=False),
+    replace(_BARE, characters=260),
+    replace(_BARE, metrics=2, findings=2, requirements=2, characters=240),
+    replace(_BARE, metrics=1, findings=1, requirements=1, characters=80),
 )
 
 
@@ -67,21 +76,31 @@ class PageOne:
     decision: str
     verdict: str
     requirements: list[Requirement]
-    more_requirements: int
+    named_requirements: dict[str, list[Requirement]]
+    """Those for whose explanation there is no room, by their verdicts."""
     headlines: list[ScoreRow]
     against: list[Comparator]
     leaders: dict[int, Ranked]
     """Of three models or more: the first few and the one under review, by their places."""
     chart: Chart | None
-    quality: Answer
-    calibration: Answer
-    failures: Answer
-    steadiness: Answer
-    joint_failures: Answer
+    answer_to: dict[Question, Answer]
     actions: list[str]
     findings: list[Finding]
     more_findings: list[Finding]
+    left_over: str
     tally: str
+    still_open: str
+
+    def __getattr__(self, name: str) -> Answer:
+        """Returns an answer by its question's name, as in `page.calibration`."""
+        if name.upper() not in Question.__members__:
+            raise AttributeError(name)
+        return self.answer_to[Question[name.upper()]]
+
+    @property
+    def more_requirements(self) -> int:
+        """The number of requirements that are only named."""
+        return sum(map(len, self.named_requirements.values()))
 
     def beyond_the_table(self, requirement: Requirement) -> str:
         """Returns the requirement's explanation, unless that would only repeat a row of the table."""
@@ -102,8 +121,15 @@ class PageOne:
     @property
     def later_answers(self) -> list[Answer]:
         """The answers after that on quality, leaving out those with nothing to say."""
-        later = (self.calibration, self.failures, self.steadiness, self.joint_failures)
-        return [answer for answer in later if answer]
+        return [one for question, one in self.answer_to.items() if one and question is not Question.QUALITY]
+
+    @property
+    def printed_answers(self) -> list[Answer]:
+        """The later answers that add to the findings. A page full of warnings leaves most to the sections."""
+        is_busy = sum(finding.severity != "note" for finding in self.findings) >= self.room.findings
+        wanted = [one for question, one in self.answer_to.items() if question.value.is_of_the_recipe]
+        answers = wanted if is_busy else self.later_answers
+        return [answer for answer in answers if answer.sentences and self.room.answers]
 
     @property
     def answers(self) -> list[Answer]:
@@ -119,10 +145,12 @@ class PageOne:
 def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     """Returns as much of page one as fits in `room`."""
     worst_first = sorted(result.requirements, key=lambda requirement: _WORST_FIRST.index(requirement.verdict))
-    requirements = worst_first[: room.requirements]
-    answers = answers_of(result, room.findings)
-    findings = [finding for answer in answers.values() for finding in answer.findings]
-    headlines = main_scores(result, requirements)[: room.metrics]
+    unmet = [requirement for requirement in worst_first if requirement.verdict != "pass"]
+    requirements = worst_first if len(worst_first) <= room.requirements else unmet[: room.requirements]
+    named = groupby(worst_first[len(requirements) :], lambda requirement: requirement.verdict)
+    findings = main_findings(result, room.findings)
+    more_findings = _findings_left_over(result, findings)
+    headlines = main_scores(result, worst_first)[: room.metrics]
     decision = decision_of(result)
     return PageOne(
         room=room,
@@ -133,19 +161,17 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         decision=decision.headline,
         verdict=decision.reason,
         requirements=requirements,
-        more_requirements=len(result.requirements) - len(requirements),
+        named_requirements={verdict: list(alike) for verdict, alike in named},
         headlines=headlines,
         against=comparators(result, headlines),
-        leaders=_leaders(result) if room.chart else {},
+        leaders=_leaders(result) if room.ranking else {},
         chart=main_chart(result) if room.chart else None,
-        quality=answers[Question.QUALITY],
-        calibration=answers[Question.CALIBRATION],
-        failures=answers[Question.FAILURES],
-        steadiness=answers[Question.STEADINESS],
-        joint_failures=answers[Question.JOINT_FAILURES],
+        answer_to=answers_of(result, findings),
         actions=actions_of(result, findings),
         findings=findings,
-        more_findings=_findings_left_over(result, findings),
+        more_findings=more_findings,
+        left_over=left_over(more_findings),
+        still_open=still_open(result),
         tally=checks.conclusion(result),
     )
 

@@ -11,6 +11,8 @@ from reportgen.wording import N_, _
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Markdown's own signs, and the colon and the dot from which it would make an emoji or a link.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#@]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+# Advice ends a clause with the option that follows it, in brackets. A value in quotes may hold brackets too.
+_FLAGS = re.compile(r' ?[(（](--[a-z](?:"[^"]*"|[^"()（）])*)[)）]')
 # strftime would follow the machine's locale, and not the report's language.
 _MONTHS = (
     N_("January"),
@@ -73,6 +75,16 @@ def clip(text: str, length: int) -> str:
         return text
     end = max(text.rfind(". ", 0, length), text.rfind("。", 0, length))
     return text[: end + 1] if end > length / 3 else text[: length - 1].rstrip() + "…"
+
+
+def without_flags(text: str) -> str:
+    """Returns advice for a committee, without the options in brackets that are for who runs the audit."""
+    return _FLAGS.sub("", text)
+
+
+def flags_in(text: str) -> list[str]:
+    """Returns the options that `without_flags` takes out."""
+    return _FLAGS.findall(text)
 
 
 def abbreviated(label: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reportgen.render.charts.chart import Chart
 from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
 from reportgen.render.sections.importance import wording
 from reportgen.render.sections.importance.charts import charts
@@ -12,8 +13,17 @@ from reportgen.result.importance import DirectionCheck, stretches_in_words
 from reportgen.wording import N_, _
 
 MOST_ROWS_PRINTED = 30
-CHARTS_IN_BODY = 2
-"""The body has the importances and the leading effect. The other effects are in the appendix."""
+_CHARTS_IN_BODY = 2
+
+
+def leading_charts(result: Result) -> list[Chart]:
+    """Returns the charts for the body: the importances, and the effect of the leading input."""
+    return list(charts(result))[:_CHARTS_IN_BODY]
+
+
+def further_charts(result: Result) -> list[Chart]:
+    """Returns the other effects, for the appendix."""
+    return list(charts(result))[_CHARTS_IN_BODY:]
 
 
 def size_in_words(check: DirectionCheck) -> str:

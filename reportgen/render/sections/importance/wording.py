@@ -162,7 +162,7 @@ def _on_refits(reliance: Reliance, ranked: list[Importance]) -> str | None:
 def details_conclusion(result: Result) -> str | None:
     """Returns how the importances were measured, or None if the appendix has nothing to show."""
     if not result.importance:
-        has_more = result.directions or result.effects
+        has_more = result.directions or len(result.effects) > 2  # the body has the first two charts
         return _("This is how the prediction moves with each input.") if has_more else None
     return _(
         "This is permutation importance: an input is shuffled among the {cases}, and the model is scored "
