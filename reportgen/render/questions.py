@@ -34,7 +34,9 @@ class Question(Enum):
     CALIBRATION = Asking(_on_calibration, N_("whether its predictions can be taken at face value"))
     FAILURES = Asking(lambda _result: N_("Where does it fail?"), N_("where or when it may fail"))
     STEADINESS = Asking(
-        lambda _result: N_("Is it weak, or unsteady?"), N_("whether it is weak or unsteady"), is_of_the_recipe=True
+        lambda _result: N_("Is it weak, or unsteady?"),
+        N_("whether it is weak or unsteady"),
+        is_of_the_recipe=True,
     )
     JOINT_FAILURES = Asking(
         lambda _result: N_("Do its parts fail together?"),

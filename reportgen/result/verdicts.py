@@ -46,6 +46,8 @@ class Check(Record):
     """About this many rows in all would settle an undecided check four times in five, for a sound model."""
     lacking: str | None = None
     """This says what an undecided check needs besides rows, or in their place."""
+    doubts_audit: bool = False
+    """It is undecided, and the fault that it leaves open would put the figures themselves in doubt."""
 
 
 class Requirement(Record):

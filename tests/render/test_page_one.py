@@ -18,8 +18,9 @@ def test_the_questions_come_in_order():
     questions = (
         "Can it be used?",
         "How good is it?",
+        "What matters most?",
         "Are the probabilities right?",
-        "Where does it fail?",
+        "Is it weak, or unsteady?",
         "What should be done?",
     )
     places = [text.index(question) for question in questions]

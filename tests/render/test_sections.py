@@ -18,7 +18,15 @@ from tests.render.reading import Page, page_of
 
 def test_only_the_sections_that_apply_are_present():
     names = [section.name for section in sections_of(small())]
-    assert names == ["performance", "limits", "data", "performance_details", "methods", "standards", "reproducibility"]
+    assert names == [
+        "performance",
+        "limits",
+        "data",
+        "performance_details",
+        "methods",
+        "standards",
+        "reproducibility",
+    ]
 
 
 def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_html):

@@ -100,8 +100,14 @@ def test_the_headline_follows_from_the_checks(status, findings, headline):
     assert page_one(small(checks=checks, findings=findings)).decision == headline
 
 
-def test_an_undecided_check_gives_its_own_reason_in_every_format():
-    check = Check(code="a", question="Is it sound?", status="undecided", reason="Folds share their rows.")
+def test_an_open_doubt_about_the_audit_gives_its_own_reason_in_every_format():
+    check = Check(
+        code="a",
+        question="Is it sound?",
+        status="undecided",
+        reason="Folds share their rows.",
+        doubts_audit=True,
+    )
     for text in texts(small(checks=[check])):
         assert "Is it sound?" in text and check.reason in text and "too few" not in text.lower()
 

@@ -137,6 +137,7 @@ def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str)
                 reason=str(answer.unsettled),
                 rows_to_settle=answer.unsettled.needs.rows,
                 lacking=answer.unsettled.needs.other,
+                doubts_audit=rule.doubts_audit,
             )
         return Check(code=code, question=question, status="skipped", reason=str(answer.unsettled))
     if not faults:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.findings.common.review import ALL_RULES
 from reportgen.render.frame.findings import counted
 from reportgen.render.questions import Question
 from reportgen.render.shared import lookup
@@ -17,7 +16,6 @@ _QUESTION_OF: dict[str, Question] = {
     code: question for offer in PAGE_ONE_OFFERS for code, question in offer.findings_under.items()
 }
 _ROUTINE_NOTES: set[str] = {code for offer in PAGE_ONE_OFFERS for code in offer.routine_notes}
-_DOUBT_THE_AUDIT = {rule.code for rule in ALL_RULES if rule.doubts_audit}
 _FEWEST_FINDINGS = 2
 """Notes are shown only to bring the findings on the page up to this number."""
 
@@ -91,7 +89,7 @@ def still_open(result: Result) -> str:
 def _open_points(result: Result) -> Iterator[str]:
     """Yields the subjects of the undecided checks, and in full those that could put the audit in doubt."""
     undecided = lookup.checks(result, "undecided")
-    grave = [check for check in undecided if check.code in _DOUBT_THE_AUDIT]
+    grave = [check for check in undecided if check.doubts_audit]
     asked = {_QUESTION_OF.get(check.code, Question.FAILURES) for check in undecided if check not in grave}
     if asked:
         subjects = [_(question.value.subject) for question in Question if question in asked]

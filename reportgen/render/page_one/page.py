@@ -1,6 +1,6 @@
 """What goes on page one, in its order of importance.
 
-That is the verdict and its reason, the scores, the findings that matter most beside one chart, and what to do.
+That is the verdict and its reason, the scores, the main findings beside one chart, and what to do.
 Each score stands once, in the table; sentences say what follows.
 """
 
@@ -10,14 +10,14 @@ from itertools import groupby
 
 from reportgen.render.charts.chart import Chart
 from reportgen.render.frame import checks
+from reportgen.render.frame.requirements import MOST_ON_PAGE_ONE
 from reportgen.render.page_one.actions import actions_of
 from reportgen.render.page_one.answers import Answer, answers_of
 from reportgen.render.page_one.decision import decision_of
-from reportgen.render.frame.requirements import MOST_ON_PAGE_ONE
 from reportgen.render.page_one.findings import left_over, main_findings, still_open, tag_of
-from reportgen.render.questions import Question
 from reportgen.render.page_one.scope import scope
 from reportgen.render.page_one.scores import Comparator, comparators, main_scores
+from reportgen.render.questions import Question
 from reportgen.render.sections.performance.scores import ScoreRow
 from reportgen.render.shared import lookup
 from reportgen.render.topics import PAGE_ONE_OFFERS
@@ -44,17 +44,19 @@ class Room:
     """This many are explained. The others are named."""
     characters: int = 600
     small_type: bool = False
+    close_lines: bool = False
     ranking: bool = True
     answers: bool = True
     chart: bool = True
 
 
 # The PDF takes the first of these that fits on one page.
-_TIGHT = Room(metrics=3, characters=500, small_type=True, ranking=False)
+_TIGHT = Room(metrics=3, characters=500, small_type=True, close_lines=True, ranking=False)
 _BARE = replace(_TIGHT, answers=False, chart=False)
 ROOMS = (
     Room(),
     Room(small_type=True),
+    Room(small_type=True, close_lines=True),
     _TIGHT,
     replace(_TIGHT, answers=False),
     replace(_BARE, characters=260),

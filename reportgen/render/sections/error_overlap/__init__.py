@@ -7,7 +7,12 @@ from reportgen.result.error_overlap import CORRELATED_ERRORS, DiversityDecomposi
 from reportgen.wording import N_
 
 DISPLAY = Display(
-    body=Section("error_overlap", N_("Error overlap"), wording.conclusion, earns_body=ensembles.are_more_than_two_rivals),
+    body=Section(
+        "error_overlap",
+        N_("Error overlap"),
+        wording.conclusion,
+        earns_body=ensembles.are_more_than_two_rivals,
+    ),
     appendix=Section("error_overlap_details", N_("Diversity"), wording.details_conclusion),
     charts=lambda result: [charts.overlap_chart(result, overlap) for overlap in ensembles.in_order(result)],
     tables=[

@@ -33,7 +33,7 @@ def leading(result: Result) -> ErrorOverlap:
 
 
 def are_more_than_two_rivals(result: Result) -> bool:
-    """Returns whether any set of members is an ensemble, or could be one. Two rivals are there to choose from."""
+    """Returns whether any set of members is an ensemble, or could be. Of two rivals, one is chosen."""
     return any(overlap.model or len(overlap.members) > 2 for overlap in result.error_overlap)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.metrics.catalogue import traits_of
-from reportgen.metrics.decisions import COST
 from reportgen.render.sections.thresholds import has_default_threshold
 from reportgen.render.shared.bars import Scale, whole_scale
 from reportgen.render.table import Row, interval_cells, interval_columns, row_of, table
@@ -78,12 +77,10 @@ def score_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
 
 def telling_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
     """Returns `score_rows` without those at a threshold that nobody chose, unless the user asked for them."""
-    rows, settings = score_rows(result, first), result.provenance.settings
-    if not has_default_threshold(result) or "metric" in settings:
+    rows = score_rows(result, first)
+    if not has_default_threshold(result) or "metric" in result.provenance.settings:
         return rows
     asked = {result.headline.name, *(requirement.metric for requirement in result.requirements)}
-    if "cost" in settings:
-        asked.add(COST.name)
     return [row for row in rows if row.info.name in asked or traits_of(row.info).needs != "labels"]
 
 
