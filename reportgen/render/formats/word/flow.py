@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from reportgen.render.formats.word import ooxml
 from reportgen.render.formats.word.document import WordDocument
-from reportgen.render.formats.word.look import HEADINGS, Look, is_on_page_one, names_of
+from reportgen.render.formats.word.look import HEADINGS, Look, is_box, is_in_comment, is_on_page_one, names_of
 from reportgen.render.formats.word.ooxml import POINT, Element, flag, valued, w
 from reportgen.render.formats.word.sketches import SKETCHED, Sketcher
 from reportgen.render.formats.word.tables import column_widths, empty_table, slots_of
@@ -46,8 +46,8 @@ class _Page:
     document: WordDocument
     sketcher: Sketcher
     has_long_numbers: bool
-    heading: str = ""
-    """The words of the latest heading, which name a table that has no caption."""
+    headings: tuple[str, ...] = ()
+    """The title of the section and any subheading under it, which name a table that has no caption."""
 
 
 def write_page(body: Element, document: WordDocument, sketcher: Sketcher) -> None:
@@ -87,6 +87,8 @@ class _Flow:
         names = names_of(element)
         if names & SKETCHED:
             return self._sketch
+        if {"span", ".tag"} <= names:
+            return self._tag
         if ".ends" in names:
             return self._ends
         if ".two" in names and len(element) == 2 and element.find(".//table") is None:
@@ -164,15 +166,29 @@ class _Flow:
         self._runs_on = False
         self._contents(element, look)
         self._open = None
+        if is_box(element):
+            self._gap()
+
+    def _gap(self) -> None:
+        """Writes a thin paragraph, without which Word would join a table or a box to the next."""
+        self._paragraph(Look("Gap"))
+        self._open = None
+
+    def _tag(self, element: Element, look: Look) -> None:
+        """Writes a severity or a verdict. One that stands before a paragraph becomes the start of that."""
+        following = element.getnext()
+        self._runs_on = following is not None and following.tag == "p"
+        if self._runs_on and not look.is_boxed:
+            look = replace(look, paragraph_style="Finding")
+        self._inline(element, look)
+        if self._runs_on or (element.getparent().tag == "p" and element.getprevious() is None):
+            self._text("\N{EN SPACE}", look)
+            self._is_after_space = True
 
     def _inline(self, element: Element, look: Look) -> None:
         self._contents(element, look)
         if look.is_right_to_left:  # or the numbers after it would be drawn into it
             self._text("\N{LEFT-TO-RIGHT MARK}", replace(look, is_right_to_left=False))
-        following = element.getnext()
-        if ".tag" in names_of(element) and following is not None and following.tag == "p":
-            self._text("\N{EN SPACE}", look)
-            self._runs_on = self._is_after_space = True
 
     def _break(self, _element: Element, look: Look) -> None:
         self._run(w("br"), look)
@@ -198,7 +214,8 @@ class _Flow:
             number, name = self._document.next_id(), _bookmark(section.get("id"))
             self._line(look).extend([w("bookmarkStart", id=number, name=name), w("bookmarkEnd", id=number)])
         if not look.is_boxed:
-            self._page.heading = _words_of(element).rpartition("\N{EN SPACE}")[2]
+            above = () if element.tag in ("h1", "h2") else self._page.headings[:1]
+            self._page.headings = (*above, _words_of(element).rpartition("\N{EN SPACE}")[2])
         self._open = None
 
     def _list(self, element: Element, look: Look) -> None:
@@ -277,10 +294,14 @@ class _Flow:
             above = Look("caption", keeps_with_next=True)
             self._start_caption("Table", _("Table {number}.", number="\0"), above)
             self._text(
-                self._page.heading if caption is None else _words_of(caption), replace(above, is_bold=True)
+                " · ".join(self._page.headings) if caption is None else _words_of(caption), replace(above, is_bold=True)
             )
-        is_fixed = not self._page.has_long_numbers
-        table = empty_table(self._document.style("Audit Table"), widths, is_fixed=is_fixed)
+        table = empty_table(
+            self._document.style("Reviewer Table" if is_in_comment(element) else "Audit Table"),
+            widths,
+            has_header=element.find("thead") is not None,
+            is_fixed=not self._page.has_long_numbers,
+        )
         for slot in slots_of(element, table, widths, self._page.sketcher):
             _Flow(self._page, slot.cell, slot.width).fill(slot.source, slot.look)
         self._add_table(table)
@@ -296,19 +317,17 @@ class _Flow:
         self._add_table(table)
 
     def _add_table(self, table: Element) -> None:
-        """Adds the table, and a thin paragraph without which Word would join it to the next."""
         self._container.append(table)
-        self._paragraph(Look("After Table"))
-        self._open = None
+        self._gap()
 
     def _table_of_contents(self, element: Element, look: Look) -> None:
         """Writes Word's own table of contents, of links. Word adds the pages when it is updated."""
         for heading in element.iter(*HEADINGS):
             self._paragraph(Look("TOC Heading"))
             self._contents(heading, look)
-        links, entry = element.findall(".//a"), Look("toc 1")
+        links = element.findall(".//a")
         for link in links:
-            line = self._paragraph(entry)
+            line = self._paragraph(Look("toc 1", keeps_with_next=link is not links[-1]))
             if link is links[0]:
                 line.extend(ooxml.field_start('TOC \\o "1-1" \\h \\z'))
             words = "\N{EN SPACE}".join(filter(None, map(str.strip, link.itertext())))

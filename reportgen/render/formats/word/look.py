@@ -40,7 +40,7 @@ _CHARACTER_STYLES = {
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BOLD = {"strong", "b", "dt", ".strong", ".tag", ".group"}
 _ITALIC = {"em", "i", "blockquote"}
-_KEPT_WITH_NEXT = {*HEADINGS, "thead", "caption", ".lead", ".group", ".whose"}
+_KEPT_WITH_NEXT = {*HEADINGS, "thead", "caption", ".group", ".whose"}
 _ALIGNMENT = re.compile(r"text-align: *(left|center|right)")
 
 
@@ -86,6 +86,16 @@ class Look:
 def names_of(element: Element) -> set[str]:
     """Returns the element's tag and its classes, each class with a dot in front."""
     return {element.tag, *(f".{name}" for name in element.get("class", "").split())}
+
+
+def is_box(element: Element) -> bool:
+    """Returns whether the element frames its paragraphs, as the verdict does."""
+    return _chosen(_BOXES, names_of(element)) is not None
+
+
+def is_in_comment(element: Element) -> bool:
+    """Returns whether the element is part of the reviewer's own words."""
+    return any(".comment" in names_of(outer) for outer in element.iterancestors())
 
 
 def is_on_page_one(element: Element) -> bool:

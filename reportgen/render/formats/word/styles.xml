@@ -40,7 +40,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="Caption">
   <w:name w:val="caption"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
-  <w:pPr><w:keepLines/><w:spacing w:before="80" w:after="80" w:line="240" w:lineRule="auto"/></w:pPr>
+  <w:pPr><w:keepLines/><w:spacing w:before="120" w:after="80" w:line="240" w:lineRule="auto"/></w:pPr>
   <w:rPr><w:color w:val="535D6B"/><w:sz w:val="16"/><w:szCs w:val="16"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="ListParagraph">
@@ -49,7 +49,7 @@
 </w:style>
 <w:style w:type="paragraph" w:styleId="TOCHeading">
   <w:name w:val="TOC Heading"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
-  <w:pPr><w:keepNext/><w:pageBreakBefore/><w:spacing w:before="0" w:after="80"/></w:pPr>
+  <w:pPr><w:keepNext/><w:spacing w:before="320" w:after="80"/></w:pPr>
   <w:rPr><w:b/><w:sz w:val="25"/><w:szCs w:val="25"/></w:rPr>
 </w:style>
 <w:style w:type="paragraph" w:styleId="TOC1">
@@ -64,6 +64,10 @@
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Lead">
   <w:name w:val="Lead"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
   <w:rPr><w:sz w:val="20"/><w:szCs w:val="20"/></w:rPr>
+</w:style>
+<w:style w:type="paragraph" w:customStyle="1" w:styleId="Finding">
+  <w:name w:val="Finding"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
+  <w:pPr><w:keepNext/><w:pBdr><w:top w:val="single" w:sz="4" w:space="4" w:color="D5D9DE"/></w:pBdr><w:spacing w:before="120"/></w:pPr>
 </w:style>
 <w:style w:type="paragraph" w:customStyle="1" w:styleId="Note">
   <w:name w:val="Note"/><w:basedOn w:val="Normal"/><w:qFormat/>
@@ -82,8 +86,8 @@
   <w:name w:val="Table Heading"/><w:basedOn w:val="TableText"/><w:qFormat/>
   <w:rPr><w:color w:val="535D6B"/></w:rPr>
 </w:style>
-<w:style w:type="paragraph" w:customStyle="1" w:styleId="AfterTable">
-  <w:name w:val="After Table"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
+<w:style w:type="paragraph" w:customStyle="1" w:styleId="Gap">
+  <w:name w:val="Gap"/><w:basedOn w:val="Normal"/><w:next w:val="Normal"/><w:qFormat/>
   <w:pPr><w:spacing w:before="0" w:after="0" w:line="100" w:lineRule="exact"/></w:pPr>
   <w:rPr><w:sz w:val="4"/><w:szCs w:val="4"/></w:rPr>
 </w:style>
@@ -142,6 +146,14 @@
     <w:tblCellMar><w:top w:w="40" w:type="dxa"/><w:left w:w="0" w:type="dxa"/><w:bottom w:w="40" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>
   </w:tblPr>
   <w:tblStylePr w:type="firstRow"><w:tcPr><w:tcBorders><w:bottom w:val="single" w:sz="6" w:space="0" w:color="535D6B"/></w:tcBorders></w:tcPr></w:tblStylePr>
+</w:style>
+<w:style w:type="table" w:customStyle="1" w:styleId="ReviewerTable">
+  <w:name w:val="Reviewer Table"/><w:basedOn w:val="AuditTable"/>
+  <w:tblPr>
+    <w:tblInd w:w="40" w:type="dxa"/>
+    <w:tblBorders><w:left w:val="double" w:sz="6" w:space="0" w:color="535D6B"/><w:bottom w:val="single" w:sz="4" w:space="0" w:color="D5D9DE"/><w:insideH w:val="single" w:sz="4" w:space="0" w:color="D5D9DE"/></w:tblBorders>
+    <w:tblCellMar><w:top w:w="40" w:type="dxa"/><w:left w:w="100" w:type="dxa"/><w:bottom w:w="40" w:type="dxa"/><w:right w:w="100" w:type="dxa"/></w:tblCellMar>
+  </w:tblPr>
 </w:style>
 <w:style w:type="table" w:customStyle="1" w:styleId="SideBySide">
   <w:name w:val="Side by Side"/>

@@ -23,14 +23,14 @@ class Slot:
     look: Look
 
 
-def empty_table(style: str | None, widths: Sequence[int], *, is_fixed: bool = True) -> Element:
+def empty_table(style: str | None, widths: Sequence[int], *, has_header: bool = False, is_fixed: bool = True) -> Element:
     """Returns a table with columns of these widths, and no rows."""
     properties = w(
         "tblPr",
         valued("tblStyle", style),
         w("tblW", w=sum(widths), type="dxa"),
         w("tblLayout", type="fixed" if is_fixed else "autofit"),
-        w("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1),
+        w("tblLook", val="0620" if has_header else "0600", firstRow=int(has_header), noHBand=1, noVBand=1),
     )
     return w("tbl", properties, w("tblGrid", *(w("gridCol", w=width) for width in widths)))
 
