@@ -293,9 +293,8 @@ class _Flow:
         if caption is not None or not (look.is_boxed or is_on_page_one(element)):
             above = Look("caption", keeps_with_next=True)
             self._start_caption("Table", _("Table {number}.", number="\0"), above)
-            self._text(
-                " · ".join(self._page.headings) if caption is None else _words_of(caption), replace(above, is_bold=True)
-            )
+            title = " · ".join(self._page.headings) if caption is None else _words_of(caption)
+            self._text(title, replace(above, is_bold=True))
         table = empty_table(
             self._document.style("Reviewer Table" if is_in_comment(element) else "Audit Table"),
             widths,

@@ -19,6 +19,7 @@ _PIXELS = 4
 _HEIGHT, _SVG_HEIGHT, _DOT = 9 * _PIXELS, 16 * _PIXELS, 2 * _PIXELS
 _GREY, _PALE = "#c3c9d1", 0.45
 _SHADES = {".h1": 0.1, ".h2": 0.2, ".h3": 0.4, ".h4": 0.6, ".h5": 1.0}
+_DARK_GREYS = range(118)
 _NUMBER = r"-?[0-9]*\.?[0-9]+"
 
 Point = tuple[float, float]
@@ -35,7 +36,10 @@ class Sketcher:
     def shade(self, cell: Element) -> tuple[str, bool] | None:
         """Returns the colour of a heat map's cell in Word's spelling, and whether it needs white text."""
         strength = next((_SHADES[name] for name in names_of(cell) if name in _SHADES), None)
-        return None if strength is None else (_tint(self._colours[0], strength)[1:], strength == 1)
+        if strength is None:
+            return None
+        tint = _tint(self._colours[0], strength)
+        return tint[1:], ImageColor.getcolor(tint, "L") in _DARK_GREYS
 
     def png(self, element: Element, room: int) -> bytes:
         """Returns the picture of an element of a kind in `SKETCHED`, for a cell that is `room` twips wide."""

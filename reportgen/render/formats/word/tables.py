@@ -23,7 +23,9 @@ class Slot:
     look: Look
 
 
-def empty_table(style: str | None, widths: Sequence[int], *, has_header: bool = False, is_fixed: bool = True) -> Element:
+def empty_table(
+    style: str | None, widths: Sequence[int], *, has_header: bool = False, is_fixed: bool = True
+) -> Element:
     """Returns a table with columns of these widths, and no rows."""
     properties = w(
         "tblPr",
