@@ -40,6 +40,11 @@ def conclusion(result: Result) -> str | None:
     return sentences(spread, *map(_larger_luck, result.luck[:2]), _what_would_settle(result))
 
 
+def studied_run(result: Result) -> str:
+    """Returns the run of the reviewed group that the curves and the confusion matrix are about."""
+    return result.runs_of(result.reviewed)[0]
+
+
 def decimals(result: Result, group: RunGroup) -> int:
     """Returns the decimals of a group's row, which are enough for its mean and to tell its runs apart."""
     spread = Interval(value=group.scores[0], low=min(group.scores), high=max(group.scores))

@@ -32,6 +32,11 @@ def studies(result: Result) -> list[RecipeStudy]:
     return result.stability.recipes if result.stability else []
 
 
+def is_of_runs(result: Result) -> bool:
+    """Returns whether the studies are of the user's training runs, and not of refits."""
+    return any(study.from_runs for study in studies(result))
+
+
 def curves(result: Result) -> list[tuple[RecipeStudy, BiasVarianceCurve]]:
     """Returns every curve of bias and variance that has points, with its recipe."""
     return [(study, curve) for study in studies(result) for curve in study.curves if curve.points]
