@@ -32,6 +32,7 @@ nav:
       - docs/networks.md
       - docs/python.md
       - docs/report.md
+      - docs/finishing.md
       - docs/mistakes.md
       - docs/scheduling.md
       - docs/monitoring.md

@@ -80,7 +80,7 @@ def test_save_remembers_the_inputs_after_a_change_of_folder(folder, monkeypatch)
 def test_every_bad_output_is_named_before_the_work_starts(command, no_audit):
     Path("folder.html").mkdir()
     Path("loop.html").symlink_to("loop.html")
-    outputs = ["a.docx", "folder.html", "missing/a.html", "data.csv/a.html", "loop.html", "x" * 300 + ".html"]
+    outputs = ["a.pptx", "folder.html", "missing/a.html", "data.csv/a.html", "loop.html", "x" * 300 + ".html"]
     done = command(*AUDIT, *(word for out in outputs for word in ("--out", out)))
     assert done.status == 2
     assert all(f"Cannot write {out}:" in done.err for out in outputs)

@@ -106,6 +106,9 @@ def audit_in(layout, situation, folder, **options):
     options = situation.options | {"quiet": True} | options
     if "mistakes" in options:
         options["mistakes"] = folder / options["mistakes"]
+    if "comment" in options:
+        (folder / "opinion.md").write_text("I have read it.")
+        options["comment"] = {options["comment"]: folder / "opinion.md"}
     as_weights = mock.patch("reportgen.inputs.shapes.counts.MOST_REPEATED", 0)
     with as_weights if layout is large_counts else nullcontext():
         if situation.is_reference:

@@ -157,6 +157,8 @@ def _draw_options(rng, task, population, has_past, has_rival):
         columns["checked"] = "people"
     if task == "marks" and not has_rival and sometimes(0.5):
         columns["measure"] = "input"
+    if "mistakes" in options:  # it takes no draw of its own, which would move every later one
+        options["comment"] = "conclusion" if has_past else "slices"
     return columns, options
 
 

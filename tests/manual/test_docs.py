@@ -154,6 +154,7 @@ def files(command, monkeypatch):
     answers = pd.DataFrame({name: table[column] for name, column in marks.items()})
     answers.assign(people=table.outcome[:50]).to_csv("answers.csv", index=False)
     Path("models.py").write_text(MODELS)
+    Path("opinion.md").write_text("Approved.")
     Path("audit.toml").write_text('data = "predictions.csv"\ntruth = "outcome"\nscore = "risk"\n')
     database(monkeypatch, "DATABASE_URL", table[["outcome", "risk"]])
     stored = {"history": "runs", "out": ["result.json", "audit.json"]}

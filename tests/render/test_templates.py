@@ -35,4 +35,4 @@ def test_a_missing_folder_or_an_unknown_format_is_refused(tmp_path):
     with pytest.raises(OutputError, match="does not exist"):
         render(small(), ".html", templates=tmp_path / "absent")
     with pytest.raises(OutputError, match=r"Use \.html"):
-        render(small(), ".docx")
+        render(small(), ".pptx")
