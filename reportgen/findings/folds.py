@@ -23,7 +23,9 @@ def _undeclared_folds(result: Result) -> Iterator[Concern]:
             are_compared
             and _("The comparison of the models leaves out the luck of those fits, so it may be too sure."),
         ),
-        advice=_('Run the audit again with --fold "{columns}".', columns=",".join(columns[:2])),
+        advice=_(
+            'Run the audit again, and name the folds (--fold "{columns}").', columns=",".join(columns[:2])
+        ),
         evidence=_("Its values are those of cross-validation folds, and they are of about equal size."),
     )
 

@@ -189,9 +189,13 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
             "The ends of some ranges are rough: the calculation was repeated too few times, and another seed "
             "would move them."
         ),
-        advice=_("Run the audit again with --resamples {enough} or more.", enough=enough)
+        advice=_("Run the audit again with more resamples (--resamples {enough} or more).", enough=enough)
         if needed < MAX_RESAMPLES
-        else _("Run the audit again with --resamples {enough} and a lower --confidence.", enough=enough),
+        else _(
+            "Run the audit again with more resamples (--resamples {enough}) and a lower level of "
+            "confidence (--confidence).",
+            enough=enough,
+        ),
         evidence=evidence,
     )
 

@@ -65,7 +65,7 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
                 ),
             ),
             advice=sentences(
-                copied and _("Remove the copies, or keep them together with --cluster."),
+                copied and _("Remove the copies, or keep them on one side of the split (--cluster)."),
                 in_known_groups
                 and _("Put each group wholly on one side, unless the model will only ever meet known ones."),
                 not_later and _("Test on later {cases} only."),
@@ -132,7 +132,7 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
             len(leaks),
             names=listed(quoted(feature.column) for feature in leaks),
         ),
-        advice=_("Check that it is known at the moment of prediction. If not, leave it out with --exclude."),
+        advice=_("Check that it is known at the moment of prediction. If not, leave it out (--exclude)."),
         evidence=_(
             "Cross-validated {measure} from one column alone, among {columns_checked:,}: {scores}.",
             measure=measure,

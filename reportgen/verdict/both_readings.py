@@ -59,14 +59,14 @@ def _withheld(passed: Requirement, for_new_groups: Requirement, reading: Reading
     )
     if reading.has_gaps:
         advice = _(
-            'Fill in the blank cells and give --cluster "{column}", or give --cluster none if the rows are '
-            "independent.",
+            'Fill in the blank cells and resample by “{column}” (--cluster "{column}"), or declare '
+            "the rows independent (--cluster none).",
             column=reading.column,
         )
     else:
         advice = _(
-            'Give --cluster "{column}" if the model will meet new ones, or --cluster none if it will only '
-            "meet these.",
+            'Say whether the model will meet new ones (--cluster "{column}"), or only these '
+            "(--cluster none).",
             column=reading.column,
         )
     for_new = _("For new ones: {explanation}", explanation=for_new_groups.explanation)

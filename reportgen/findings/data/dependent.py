@@ -66,8 +66,8 @@ def _rows_without_id(result: Result, gaps: WithoutId) -> Concern:
             wider=gaps.design_effect**0.5,
         ),
         advice=_(
-            'Fill in the column, or leave those rows out with --where "{column}!=". If each really is a '
-            "separate case, waive this warning.",
+            'Fill in the column, or leave those rows out (--where "{column}!="). If each really is '
+            "a separate case, waive this warning.",
             column=result.data.cluster,
         ),
         evidence=_("The gaps are in {rows}.", rows=rows(gaps.rows)),
@@ -85,7 +85,9 @@ def _repeats(result: Result, column: RepeatedId) -> Concern:
             column=column.column,
             wider=_widening(result, column),
         ),
-        advice=_('Run the audit again with --cluster "{column}".', column=column.column),
+        advice=_(
+            'Run the audit again, resampling by “{column}” (--cluster "{column}").', column=column.column
+        ),
         evidence=_evidence(result, column),
         is_benign=result.data.cluster_choice == "refused",
     )
@@ -106,8 +108,8 @@ def _sites(result: Result, column: RepeatedId) -> Concern:
             range=span(column.for_new_groups),
         ),
         advice=_(
-            'Give --cluster "{column}" if the model will meet new ones, or --cluster none if it will only '
-            "meet these.",
+            'Say whether the model will meet new ones (--cluster "{column}"), or only these '
+            "(--cluster none).",
             column=column.column,
         ),
         evidence=_evidence(result, column),

@@ -71,8 +71,8 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
         advice = _("Check that the rows left out are not different in kind from the rest.")
     else:
         advice = _(
-            "Nothing, if the model is meant for new groups: this keeps the test fair. If it will only meet "
-            "groups that it knows, leave out --cluster to use every row."
+            "Nothing, if the model is meant for new groups: this keeps the test fair. If it will "
+            "only meet groups that it knows, use every row by naming no groups (--cluster none)."
         )
     reasons = "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
     yield Concern(

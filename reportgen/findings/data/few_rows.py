@@ -52,7 +52,7 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
 
 def _few_held_out(cases: int, rarer: ClassCount | None) -> tuple[str, str]:
     """Returns the message and the advice where only the details lack rows, or rows of the `rarer` class."""
-    advice = _("Collect more {cases}, or keep more of them aside with --holdout.")
+    advice = _("Collect more {cases}, or keep more of them aside (--holdout).")
     if rarer is None:
         return _("All but the expected scores rest on only {scored} kept aside.", scored=rows(cases)), advice
     message = _(
@@ -117,7 +117,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
         if repeats > 1:
             message = sentences(message, _("Repeats of one case count once."))
         if result.data.scored == "holdout" and result.data.time is None and not result.judges_recipes:
-            advice += " " + _("Or let every row take a turn at being scored, with --holdout 0.")
+            advice += " " + _("Or let every row take a turn at being scored (--holdout 0).")
         yield Concern(
             severity=severity,
             model=None,

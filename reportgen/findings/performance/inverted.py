@@ -41,8 +41,8 @@ def _columns_in_wrong_order(result: Result) -> Concern:
             count=len(misplaced),
         ),
         advice=_(
-            "Put the columns in the order of the classes, or give each column's class with --classes, and "
-            "audit it again. Nothing was reordered for you."
+            "Put the columns in the order of the classes, or give each column's class (--classes), "
+            "and audit it again. Nothing was reordered for you."
         ),
         evidence=sentences(*examples),
         names_model=True,
@@ -69,9 +69,9 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                     model=named(model, result),
                 ),
                 advice=_(
-                    "Check that the score is for “{positive}”. If it is for the other class, name that class "
-                    "with --positive; if lower means likelier, as with points, set --score-type reversed. "
-                    "Nothing was flipped for you.",
+                    "Check that the score is for “{positive}”. If it is for the other class, name that "
+                    "class (--positive); if lower means likelier, as with points, say so (--score-type "
+                    "reversed). Nothing was flipped for you.",
                     positive=result.data.positive,
                 )
                 if is_binary

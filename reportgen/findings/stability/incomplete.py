@@ -44,7 +44,7 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
             advice=_(
                 "Find out what makes it hang on some samples, such as a limit on iterations that is not set."
             ),
-            evidence=_("It ran past --time-budget, and several times as long as the first fit."),
+            evidence=_("It ran past the time budget, and several times as long as the first fit."),
         )
     return Concern(
         severity="note",
@@ -55,7 +55,8 @@ def _refits_cut_short(result: Result, study: RecipeStudy) -> Concern | None:
             requested=study.requested,
         ),
         advice=_(
-            "For steadier figures raise --time-budget. To repeat a run exactly, set --refits in its place."
+            "For steadier figures allow more time (--time-budget). To repeat a run exactly, fix the "
+            "number of refits instead (--refits)."
         ),
         evidence=_("The splits, curves and reference model were cut short in the same proportion."),
     )

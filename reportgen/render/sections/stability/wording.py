@@ -131,8 +131,8 @@ def _fixed_seed(parts: Decomposition) -> str | None:
     """Returns that the audit fixed the recipe's seed, unless the seed makes next to no difference."""
     if parts.hidden_by_fixed_seed >= _SEED_THAT_MATTERS:
         return _(
-            "It sets no random seed, so the audit fixed one. Another seed moves its predictions more than "
-            "other {cases} do; --vary-model-seed counts that too."
+            "It sets no random seed, so the audit fixed one. Another seed moves its predictions "
+            "more than other {cases} do; an audit can count that too (--vary-model-seed)."
         )
     if (parts.fixed_seed_variance or 0) >= _SEED_THAT_MATTERS * (parts.total or 1):
         return _("It sets no random seed, so these figures are for one that the audit fixed.")
