@@ -14,7 +14,7 @@ class Asking:
 
     wording: Callable[[Result], str]
     subject: str
-    """Completes "These data leave open ..." if one of the question's checks is undecided."""
+    """Completes "Still open: ..." if one of the question's checks is undecided."""
     is_of_the_recipe: bool = False
     """It is about how the reviewed model is built. Even a busy page answers it, and a rival's finding does
     not stand under it, since that would read as the answer."""

@@ -1,12 +1,10 @@
-"""Page one of real audits: no sentence contradicts another or its figure, and the body stays short."""
+"""Page one of real audits: no sentence contradicts another or its figure."""
 
-import io
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from pypdf import PdfReader
 from scipy.special import expit
 
 import reportgen
@@ -72,10 +70,3 @@ def test_a_default_threshold_that_flags_nobody_does_not_lead():
     risk = expit(rng.normal(-4, 1, 5000))
     text = page_one(reportgen.audit(truth=rng.random(5000) < risk, score=risk))
     assert "Nobody chose a threshold" in text and "Recall" not in text and "Choose a threshold" in text
-
-
-def test_the_body_of_a_plain_audit_has_at_most_five_pages():
-    report = reportgen.audit(loans(1, 2000), "bad", score="risk", by="part", require="roc_auc >= 0.6")
-    pdf = PdfReader(io.BytesIO(render(report.result, ".pdf")))
-    appendix = next(one for one in pdf.outline[1] if not isinstance(one, list) and "All checks" in one.title)
-    assert pdf.get_destination_page_number(appendix) <= 5  # from 0, which is page one

@@ -7,6 +7,7 @@ A topic can give its own in a file of its own; see `of_topics`.
 
 from reportgen.render.frame.standards import STANDARDS
 from reportgen.render.page_one.page import page_one
+from reportgen.render.sections.changes import telling_changes
 from reportgen.render.sections.drift import moved
 from reportgen.render.sections.performance.scores import further_rows
 
@@ -200,7 +201,7 @@ def timeline(result):
 def changes(result):
     for since in filter(None, (result.since_reference, result.since_last_run)):
         is_split = any(change.population is not None for change in since.changes)
-        for c in since.changes:
+        for c in telling_changes(result, since):
             yield [
                 label(result, c.metric),
                 c.before,

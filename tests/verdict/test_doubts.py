@@ -136,7 +136,7 @@ def test_a_check_passes_only_with_rows_enough_to_rule_the_fault_out(code, enough
         assert (check(result, code).status, result.verdict) == (status, verdict)
         page = render(result, ".html", summary=True).decode()
         subject = "be taken at face value" if code == "miscalibrated" else "where or when it may fail"
-        assert (subject in page.partition("These data leave open")[2]) == (status == "undecided")
+        assert (subject in page.partition("Still open:")[2]) == (status == "undecided")
 
 
 @pytest.mark.parametrize("rows", [500, 5000])

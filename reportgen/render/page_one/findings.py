@@ -10,7 +10,7 @@ from reportgen.render.topics import PAGE_ONE_OFFERS
 from reportgen.result.audit import Result
 from reportgen.result.slices import WEAK_SLICE
 from reportgen.result.verdicts import Finding
-from reportgen.wording import _, listed, sentences
+from reportgen.wording import _, sentences
 
 _QUESTION_OF: dict[str, Question] = {
     code: question for offer in PAGE_ONE_OFFERS for code, question in offer.findings_under.items()
@@ -93,6 +93,6 @@ def _open_points(result: Result) -> Iterator[str]:
     asked = {_QUESTION_OF.get(check.code, Question.FAILURES) for check in undecided if check not in grave}
     if asked:
         subjects = [_(question.value.subject) for question in Question if question in asked]
-        yield _("These data leave open {subjects}.", subjects=listed(subjects))
+        yield _("Still open: {subjects}.", subjects=_("; ").join(subjects))
     for check in grave:
         yield sentences(check.question, _("Not settled."), check.reason)

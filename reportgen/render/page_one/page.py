@@ -45,13 +45,12 @@ class Room:
     characters: int = 600
     small_type: bool = False
     close_lines: bool = False
-    ranking: bool = True
     answers: bool = True
     chart: bool = True
 
 
 # The PDF takes the first of these that fits on one page.
-_TIGHT = Room(metrics=3, characters=500, small_type=True, close_lines=True, ranking=False)
+_TIGHT = Room(metrics=3, characters=500, small_type=True, close_lines=True)
 _BARE = replace(_TIGHT, answers=False, chart=False)
 ROOMS = (
     Room(),
@@ -83,7 +82,7 @@ class PageOne:
     headlines: list[ScoreRow]
     against: list[Comparator]
     leaders: dict[int, Ranked]
-    """Of three models or more: the first few and the one under review, by their places."""
+    """Of three models or more: the first few and the one under review, by place. It replaces the chart."""
     chart: Chart | None
     answer_to: dict[Question, Answer]
     actions: list[str]
@@ -153,6 +152,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     findings = main_findings(result, room.findings)
     more_findings = _findings_left_over(result, findings)
     headlines = main_scores(result, worst_first)[: room.metrics]
+    leaders = _leaders(result) if room.chart else {}
     decision = decision_of(result)
     return PageOne(
         room=room,
@@ -166,8 +166,8 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
         named_requirements={verdict: list(alike) for verdict, alike in named},
         headlines=headlines,
         against=comparators(result, headlines),
-        leaders=_leaders(result) if room.ranking else {},
-        chart=main_chart(result) if room.chart else None,
+        leaders=leaders,
+        chart=main_chart(result) if room.chart and not leaders else None,
         answer_to=answers_of(result, findings),
         actions=actions_of(result, findings),
         findings=findings,

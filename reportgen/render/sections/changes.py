@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.render.display import Display, PageOneOffer, Question, Reply, Section
+from reportgen.render.sections.performance.scores import is_telling
 from reportgen.render.shared import lookup
 from reportgen.render.table import PAIRS, Row, columns_of, records_table, row_of, table
 from reportgen.result.audit import Result
@@ -44,6 +45,14 @@ def conclusion(result: Result) -> str | None:
 def comparisons(result: Result) -> list[SinceLastRun]:
     """Returns the comparison with the reference and that with the last run, where they were made."""
     return [since for since in (result.since_reference, result.since_last_run) if since]
+
+
+def telling_changes(result: Result, since: SinceLastRun) -> list[Change]:
+    """Returns the changes for the table. Those at a default threshold count only if they alone show a fall."""
+    telling = [change for change in since.changes if is_telling(result, change.metric)]
+    if any(change.outcome == "worse" for change in telling):
+        return telling
+    return [change for change in since.changes if change in telling or change.outcome == "worse"]
 
 
 def decimals(result: Result, change: Change) -> int:

@@ -35,9 +35,12 @@ def conclusion(result: Result) -> str | None:
 
 
 def details_conclusion(result: Result) -> str | None:
-    """Returns the opening of the appendix, or None if no models were compared on the same rows."""
-    has_pairs = result.comparisons and result.estimates
-    return _("The model under review against each other one, on the same {cases}.") if has_pairs else None
+    """Returns the opening of the appendix, or None if it would add nothing to the body."""
+    metrics = {comparison.metric for comparison in result.comparisons}
+    has_more = has_ranking_table(result) or len(metrics) > 1 or result.combination
+    if not (metrics and result.estimates and has_more):
+        return None
+    return _("The model under review against each other one, on the same {cases}.")
 
 
 def _on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:

@@ -75,13 +75,17 @@ def score_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
     return rows
 
 
-def telling_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
-    """Returns `score_rows` without those at a threshold that nobody chose, unless the user asked for them."""
-    rows = score_rows(result, first)
+def is_telling(result: Result, metric: str) -> bool:
+    """Returns False for a metric at a threshold that nobody chose, unless the user asked for the metric."""
     if not has_default_threshold(result) or "metric" in result.provenance.settings:
-        return rows
+        return True
     asked = {result.headline.name, *(requirement.metric for requirement in result.requirements)}
-    return [row for row in rows if row.info.name in asked or traits_of(row.info).needs != "labels"]
+    return metric in asked or traits_of(result.metric(metric)).needs != "labels"
+
+
+def telling_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
+    """Returns those of `score_rows` that tell a committee something."""
+    return [row for row in score_rows(result, first) if is_telling(result, row.info.name)]
 
 
 def further_rows(result: Result, on_page_one: Sequence[ScoreRow]) -> list[ScoreRow]:
