@@ -48,7 +48,7 @@ def comparisons(result: Result) -> list[SinceLastRun]:
 
 
 def telling_changes(result: Result, since: SinceLastRun) -> list[Change]:
-    """Returns the changes for the table. Those at a default threshold count only if they alone show a fall."""
+    """Returns the table's changes. Those at a default threshold count only if they alone show a fall."""
     telling = [change for change in since.changes if is_telling(result, change.metric)]
     if any(change.outcome == "worse" for change in telling):
         return telling
