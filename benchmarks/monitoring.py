@@ -240,7 +240,7 @@ def shops(rng, count, effect, shift):
 
 def clusters(scale):
     for count, effect, shift in ((14, 0, 0), (14, 1, 0), (40, 0.5, 0), (14, 0, 0.8), (40, 0.5, 0.8)):
-        runs = repeated(shops, round(60 * scale), count, effect, shift)
+        runs = repeated(shops, round(40 * scale), count, effect, shift)
         yield {"clusters": count, "their SD": effect, "shift in log odds": shift} | summary(runs)
 
 
