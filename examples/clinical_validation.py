@@ -75,6 +75,7 @@ def audit():
         title="External validation of a five-year breast cancer model",
         intended_use="Offering chemotherapy to patients whose risk of recurrence or death is 40% or more.",
         sign_off=["Clinical lead", "Statistician"],
+        standard="tripod",
     )
 
 

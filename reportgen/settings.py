@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from reportgen.result.base import TaskName
 from reportgen.result.importance import Direction
 from reportgen.result.periods import Unit, checked_period
+from reportgen.result.provenance import StandardName
 from reportgen.result.thresholds import Costs
 from reportgen.urls import Url
 from reportgen.wording import LANGUAGES
@@ -428,6 +429,10 @@ class Settings(BaseModel):
         tuple[str, ...],
         BeforeValidator(as_comments),
         Option("Output", "SECTION=FILE", "Your own Markdown in a section; conclusion is page one.", True),
+    ] = ()
+    standard: Annotated[
+        OneOrMore[Annotated[StandardName, ANY_CASE]],
+        Option("Output", "tripod|ai-act", "Add an index to TRIPOD+AI, or to the EU AI Act's Annex IV.", True),
     ] = ()
     export: Annotated[
         Path | None, Option("Output", "DIR", "Write every chart here as SVG and PNG, and every table as CSV.")

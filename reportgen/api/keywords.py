@@ -101,6 +101,7 @@ class Keywords(TypedDict, total=False):
     sign_off: Texts
     out: PathName | Sequence[PathName]
     comment: Mapping[str, PathName] | Texts
+    standard: Texts
     export: PathName | None
     mistakes: PathName | None
     summary: bool

@@ -106,7 +106,9 @@ def render(result: str, **flags: Any) -> int:
 
 @cli.command(
     cls=GroupedHelp,
-    params=flags_for(name for name in _OUTPUT_FLAGS if name not in ("out", "comment", "export", "summary")),
+    params=flags_for(
+        name for name in _OUTPUT_FLAGS if name not in ("out", "comment", "standard", "export", "summary")
+    ),
 )
 @click.argument("folders", metavar="DIR...", nargs=-1, required=True)
 @click.option(

@@ -115,7 +115,11 @@ def render(name: str, flags: Flags) -> int:
     check_outputs(style.out, protected)
     paper = style.paper if "paper" in options else None
     with logging_to_stderr(style.quiet):
-        result = with_comments(result_at(file), comments)
+        result = result_at(file)
+        if style.standard:
+            review = result.review.model_copy(update={"standard": list(style.standard)})
+            result = result.model_copy(update={"review": review})
+        result = with_comments(result, comments)
         written, problems = write_reports(
             result, style.out, summary=style.summary, paper=paper, templates=style.templates
         )

@@ -101,7 +101,7 @@ def charts_of(result: Result) -> dict[str, Chart]:
 def _standards_table(result: Result) -> Iterator[Row]:
     """Yields the index to standards. It is declared here because it needs the whole report's sections."""
     titles = {section.name: section.title for section in sections_of(result)}
-    return standards.index_rows(titles)
+    return standards.index_rows(result, titles)
 
 
 TABLES: dict[str, Table] = {declared.name: declared for display in _DISPLAYS for declared in display.tables}

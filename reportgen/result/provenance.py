@@ -6,6 +6,8 @@ from pydantic import JsonValue
 
 from reportgen.result.base import Record
 
+StandardName = Literal["tripod", "ai-act"]
+
 
 class UnusedOption(Record):
     """An option that was given and had no effect."""
@@ -33,6 +35,8 @@ class Review(Record):
     known_limits: list[str] = []
     sign_off: list[str] = []
     """Each of these roles gets a line to sign on."""
+    standard: list[StandardName] = []
+    """The report ends with an index to each of these standards."""
     paper: Literal["a4", "letter"] = "a4"
     language: str = "en"
     cases: str | None = None

@@ -159,6 +159,8 @@ def _draw_options(rng, task, population, has_past, has_rival):
         columns["measure"] = "input"
     if "mistakes" in options:  # it takes no draw of its own, which would move every later one
         options["comment"] = "conclusion" if has_past else "slices"
+    if "confidence" in options or "cost" in options:  # nor does this
+        options["standard"] = ["tripod", "ai-act"]
     return columns, options
 
 

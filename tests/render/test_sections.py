@@ -24,7 +24,6 @@ def test_only_the_sections_that_apply_are_present():
         "data",
         "performance_details",
         "methods",
-        "standards",
         "reproducibility",
     ]
 

@@ -49,6 +49,7 @@ def monitored():
         owner="Risk",
         model_version="7",
         sign_off="Reviewer",
+        standard=["tripod", "ai-act"],
         **QUICK,
     )
 

@@ -5,7 +5,7 @@ A function gives the rows of all the tables of one name in one section. A row li
 A topic can give its own in a file of its own; see `of_topics`.
 """
 
-from reportgen.render.frame.standards import STANDARDS
+from reportgen.render.frame.standards import asked_for
 from reportgen.render.page_one.page import page_one
 from reportgen.render.sections.changes import telling_changes
 from reportgen.render.sections.drift import moved
@@ -368,5 +368,5 @@ def reproducibility(result):
 
 
 @rows_of("standards", "standards")
-def standards(_result):
-    return [[number, asks_for] for _title, items, _gaps in STANDARDS for number, asks_for, _sections in items]
+def standards(result):
+    return [[item.number, item.asks_for] for standard in asked_for(result) for item in standard.items]

@@ -21,7 +21,7 @@ _COMPARED_ELSEWHERE = {
     "review": True,
     "comments": True,
 }
-_NOT_COMPARED = {"query", "database_env", "history", "logo", "paper"}
+_NOT_COMPARED = {"query", "database_env", "history", "logo", "paper", "standard"}
 
 
 def differences_between(stored: Result, again: Result) -> list[str]:
