@@ -92,6 +92,9 @@ def simulated():
         if task == "regression":
             truth = 20 + 3 * rng.normal(size=rows)
             return Predictions(task, truth.round(decimals), (truth + rng.normal(size=rows)).round(decimals))
+        if task == "rates":
+            rate = rng.lognormal(0, 0.5, rows)
+            return Predictions(task, rng.poisson(rate).astype(float), rate.round(decimals))
         if task == "binary":
             truth = (rng.random(rows) < 0.35).astype(int)
             score = expit(2 * truth - 1 + rng.normal(size=rows)).round(decimals)

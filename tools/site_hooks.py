@@ -45,6 +45,8 @@ def _source_page(path: Path, config: MkDocsConfig) -> File:
     if path.is_dir():
         entries = sorted(entry.name for entry in path.iterdir() if _is_source(entry))
         body = "\n".join(f"- [`{entry}`]({path.name}/{entry})" for entry in entries)
+    elif path.suffix == ".docx":
+        body = "This is a Word file. Open it from a clone of the repository."
     else:
         body = f"`````\n{path.read_text(encoding='utf-8')}\n`````"  # a longer fence than any inside
     page = _SourcePage.generated(

@@ -95,6 +95,12 @@ class Row:
         return text if is_latest else _("{score} in {period}", score=text, period=last.period)
 
     @property
+    def periods(self) -> str:
+        """The title of the small chart of the scores."""
+        scores = self.model.scores
+        return _("Scores from {first} to {last}", first=scores[0].period, last=scores[-1].period)
+
+    @property
     def trend(self) -> tuple[str, str | None] | None:
         """The trend in words, and the tag whose colour they take."""
         if self.model.trend is None:

@@ -35,7 +35,7 @@ def requirements_for(situation, pilot, rng):
                 rules.append(f"{headline.name} {operator} {bound:.6f}")
         if "by" in situation.columns and len(rules) > 1:
             rules.append(f"{rules[-1]} in every slice of at least 20 rows")
-    if "old" in situation.models:
+    if "old" in situation.models and "runs" not in situation.options:
         rules.append(f"{headline.name} {operator} old")
     if situation.earlier:
         rules += ["no performance-drop", "no population-shift", "psi <= 0.25"]

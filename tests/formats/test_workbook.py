@@ -18,8 +18,10 @@ from tests.support.commands import predictions
 
 def sheets_of(content):
     """Read by another library than the one that wrote them."""
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
+    }
 
 
 def test_each_table_is_a_sheet_with_its_numbers_unrounded(report):
@@ -59,10 +61,10 @@ def test_a_history_and_a_portfolio_take_both_formats(command):
     assert command("history", "a", "--out", "a.xlsx", "--out", "a.docx").status == 0
     assert command("history", "a", "b", "--out", "all.xlsx", "--out", "all.docx").status == 0
 
-    estimates = pd.read_excel("a.xlsx", "estimates", engine="calamine")
+    estimates = pd.read_excel("a.xlsx", "estimates", engine="openpyxl")
     assert list(estimates.period) == ["2026-01", "2026-02"]
     assert list(estimates.value) == pytest.approx([one.value for one in recalls[:2]])
-    scores = pd.read_excel("all.xlsx", "scores", engine="calamine")
+    scores = pd.read_excel("all.xlsx", "scores", engine="openpyxl")
     assert sorted(scores.value) == pytest.approx(sorted(one.value for one in recalls))
     assert [cell.text for cell in docx.Document("a.docx").tables[-1].columns[0].cells][1:] == [
         "2026-02",

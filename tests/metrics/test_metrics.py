@@ -11,7 +11,12 @@ from reportgen.stats.resampling.influence import leave_one_out
 from reportgen.stats.resampling.plan import Plan
 from reportgen.tasks import TASKS
 
-CASES = [(t, name) for name, metric in STUDIED.items() for t in metric.tasks if TASKS[t].is_of_one_value]
+CASES = [
+    (task, name)
+    for name, metric in STUDIED.items()
+    for task in metric.tasks
+    if TASKS[task].is_of_one_value and not metric.needs_follow_up  # tests/follow_up has that oracle
+]
 
 
 @pytest.mark.parametrize(("task", "name"), CASES)

@@ -43,7 +43,7 @@ def test_a_pdf_repeats_the_table_header_and_keeps_links_relative():
 
 def test_no_runs_and_no_such_format():
     assert b"no runs" in render_history([], [], ".html")
-    with pytest.raises(OutputError, match=r"Use \.html or \.pdf"):
+    with pytest.raises(OutputError, match=r"Use \.html, \.pdf, \.docx or \.xlsx"):
         render_history([week(1)], [], ".md")
 
 

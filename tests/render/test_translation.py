@@ -51,7 +51,8 @@ def test_placeholders_have_names_and_no_message_is_half_a_sentence(messages):
     assert len(messages) > 500
     for message in messages:
         assert all(name.isidentifier() for _, name, _, _ in Formatter().parse(message) if name is not None)
-        assert message == ", " or (message == message.strip() and message[:2] not in (", ", ". ", "; "))
+        is_separator = message in (", ", "; ")
+        assert is_separator or (message == message.strip() and message[:2] not in (", ", ". ", "; "))
 
 
 @pytest.mark.parametrize("task", ["classes", "numbers"])

@@ -57,7 +57,12 @@ def test_auc_is_near_delongs_interval(reference):
 
 @pytest.mark.parametrize("method", ["auto", "bca", "percentile"])
 @pytest.mark.parametrize(
-    "name", [n for n, m in METRICS.items() if "binary" in m.tasks and n != "calibration_slope"]
+    "name",
+    [
+        n
+        for n, m in METRICS.items()
+        if "binary" in m.tasks and n != "calibration_slope" and not m.needs_follow_up
+    ],
 )
 def test_a_perfect_model_gets_no_point_interval(name, method):
     truth = np.arange(30) % 2

@@ -1,6 +1,7 @@
 """Percentile and BCa intervals against SciPy and R, and what the engine promises about its draws."""
 
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy import stats
 
 from reportgen import InputError, interval
 from reportgen.metrics.catalogue import METRICS
+from reportgen.stats.censoring import FollowUp
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.intervals.quantiles import acceleration
 from reportgen.stats.resampling.bootstrap import Bootstrap
@@ -129,7 +131,12 @@ def test_150_000_rows_neither_overflow_nor_hold_rows_times_resamples(simulated):
     [(t, n) for n, metric in METRICS.items() for t in metric.tasks if TASKS[t].is_of_one_value],
 )
 def test_the_shortcut_agrees_with_the_full_bootstrap(simulated, task, name):
-    model = simulated(task, 5000, np.random.default_rng(4))
+    rng = np.random.default_rng(4)
+    model = simulated(task, 5000, rng)
+    if METRICS[name].needs_follow_up:
+        is_event = model.truth == 1
+        time = np.where(is_event, rng.random(5000), 2.0)
+        model = replace(model, follow_up=FollowUp(1.0, time, is_event, np.zeros(5000, bool)))
     short, full = (run(name, model, Plan(method, 4000)) for method in ("auto", "bca"))
     assert "random groups" in short.shortcut
     assert short.method in ("wilson", "order statistics", "exact", "score") or short.method.endswith(

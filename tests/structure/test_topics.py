@@ -17,7 +17,7 @@ SHARED = {
     "reportgen/render/sections": "",
     "tests": """
         analysis api cli findings history inputs metrics render stats tasks verdict
-        combinations conftest fixtures manual mistakes pins structure support tables
+        combinations conftest fixtures formats manual mistakes pins structure support tables
     """,
 }
 """In each folder, the modules and packages that belong to no topic."""
@@ -49,7 +49,7 @@ def test_a_topic_gives_each_layer_what_it_asks_for(topic):
 
 
 def test_each_topic_has_a_template_and_the_others_are_named_for_a_topic_or_for_the_frame():
-    frame = entries_of("reportgen/render/frame")
+    frame = entries_of("reportgen/render/frame") - {"comments"}  # which stand inside any section
     templates = {file.stem for file in (ROOT / "templates/sections").iterdir()}
     owners = {*TOPICS, *frame}
     assert owners <= templates

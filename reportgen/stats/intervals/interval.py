@@ -92,10 +92,11 @@ def _doubt(draws: Draws, *, is_resampled: bool) -> str | None:
 
 def _fixed_share(draws: Draws, ends: Range, tail: float) -> float | None:
     """Returns the share of the squared margin that more rows alone would leave, if there is any such."""
-    squared_margin = ((ends[1] - ends[0]) / 2) ** 2
-    if not has_runs(draws) or not squared_margin:
+    margin = (ends[1] - ends[0]) / 2
+    if not has_runs(draws) or not margin:
         return route_of(draws.sides[0].statistic).fixed_share()
-    return min(Variances.of(draws).left_with_endless_rows(tail) / squared_margin, 1.0)
+    # Squaring the margin would overflow for a ratio whose divisor is nearly zero.
+    return min(Variances.of(draws).left_with_endless_rows(tail) / margin / margin, 1.0)
 
 
 def p_value_of(draws: Draws, interval: Interval, family: int = 1) -> float | None:

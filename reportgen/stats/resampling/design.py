@@ -59,7 +59,7 @@ class Design:
         """How many rows with a known outcome each stands for; None if each is one."""
         if self.follow_up is None:
             return self.times
-        return ~self.follow_up.is_censored * (1.0 if self.times is None else self.times)
+        return np.where(self.follow_up.is_censored, 0.0, 1.0 if self.times is None else self.times)
 
     def known_counts(self, cells: Ints, width: int = 0) -> Ints:
         """Returns `counts` without the censored rows."""

@@ -168,7 +168,7 @@ class WordDocument:
         if not keeps_own:
             styles[:] = [ours.find(qn("w:docDefaults"))]
         ids = {(style.name_val or "").lower(): style.styleId for style in styles.style_lst}
-        renamed = {}
+        renamed: dict[str, str] = {}
         for style in ours.findall(qn("w:style")):  # each comes after those that it names
             name, our_id = style.name_val.lower(), style.styleId
             if name not in ids:
