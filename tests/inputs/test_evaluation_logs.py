@@ -73,3 +73,38 @@ def test_the_harnesss_models_and_runs_are_never_pooled(tmp_path):
     write_harness(tmp_path, {"old": NEW}, stamp="2027-01-05T10-00-00.000001")
     with pytest.raises(InputError, match="several logs of 'mmlu_anatomy'"):
         audit(tmp_path, item_score="acc", model_column="file", id="doc_id")
+
+
+def test_promptfoos_repeats_are_samples_of_one_item(tmp_path):
+    write_promptfoo(path := tmp_path / "results.json", {"a": np.repeat(NEW[:20], 5)}, tries=5)
+    report = audit(path, item_score="success", id="testIdx")
+    assert (report.rows, means(report)["success"]) == (20, 0.8)
+    with pytest.raises(InputError, match="several tries of the same tests"):
+        audit(path, item_score="success")
+
+
+def test_a_call_that_failed_is_no_wrong_answer(tmp_path):
+    limited = np.where(np.arange(60) < 20, -1, NEW)
+    write_promptfoo(path := tmp_path / "results.json", {"a": NEW, "b": limited})
+    report = audit(
+        path, item_score="success", model_column="system", id="testIdx", review="a", require="mean_score > b"
+    )
+    assert (report.rows, means(report)) == (40, {"a": 0.8, "b": 0.8})
+    assert report.verdict != "pass" and "rows-dropped" in [finding.code for finding in report.findings]
+
+
+def test_promptfoos_json_lines_are_read_as_its_json_is(tmp_path):
+    write_promptfoo(path := tmp_path / "results.jsonl", {"a": NEW, "b": OLD})
+    path.write_text("\n".join(map(json.dumps, json.loads(path.read_text())["results"]["results"])))
+    report = audit(path, item_score="success", model_column="system", id="testIdx")
+    assert means(report) == {"a": 0.8, "b": 0.6}
+    with pytest.raises(InputError, match="scored as one"):
+        audit(path, item_score="success")
+
+
+def test_tasks_with_another_mark_are_named(tmp_path):
+    write_harness(tmp_path, {"new": NEW})
+    (law,) = tmp_path.glob("new/samples_mmlu_law*")
+    law.write_text(law.read_text().replace('"acc"', '"exact_match"'))
+    with pytest.raises(InputError, match="'mmlu_anatomy' have 'acc', but not those of 'mmlu_law'"):
+        audit(tmp_path, item_score="acc")

@@ -6,17 +6,23 @@ from pathlib import Path
 STAMP = "2027-01-04T10-00-00.123456"
 
 
-def write_promptfoo(path, marks, indent=2):
-    """A name such as `a/2` is the second prompt of the provider a. The answers arrive last test first."""
+def write_promptfoo(path, marks, indent=2, tries=1):
+    """A name such as `a/2` is the second prompt of the provider a. The answers arrive last test first.
+
+    A mark of -1 is a call that failed. With `tries`, so many marks in a row are of one test.
+    """
     records = [
         {
             "prompt": {"raw": "A secret prompt", "label": "A secret prompt"},
             "promptIdx": place,
             "provider": {"id": name.partition("/")[0], "label": ""},
             "response": {"output": "A secret answer"},
-            "gradingResult": {"pass": bool(mark), "componentResults": [{"score": mark}]},
-            "score": mark,
-            "success": bool(mark),
+            "gradingResult": None if mark < 0 else {"pass": mark > 0, "componentResults": [{"score": mark}]},
+            "error": {-1: "API error: 429", 0: "Expected another secret"}.get(mark),
+            "failureReason": 1 - mark,
+            "score": max(mark, 0),
+            "success": mark > 0,
+            "testCase": {"vars": {"question": f"Secret {test // tries}"}, "assert": [], "metadata": {}},
             "testIdx": test,
         }
         for place, (name, of_model) in enumerate(marks.items())

@@ -1,8 +1,9 @@
 """What promptfoo and lm-evaluation-harness leave unsaid in their records: the model and the task."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from os.path import commonpath
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from reportgen.errors import InputError, flag
-from reportgen.inputs.names import listing, quote
+from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.wording import _
@@ -19,6 +20,12 @@ from reportgen.wording import _
 _HARNESS_LOG = re.compile(r"samples_(?P<task>.+)_\d{4}-\d\d-\d\dT[\d.-]+\.jsonl(\.gz)?")
 _SYSTEM, _TASK, _ID = "system", "task", "doc_id"
 _TELL_SYSTEMS_APART = frozenset({_SYSTEM, "provider", "prompt", "promptidx", "promptid"})
+_PROVIDER_ERROR = 2
+"""promptfoo's `failureReason` for a call that failed, as against an answer that failed a test."""
+
+
+def is_promptfoo_record(record: Any) -> bool:
+    return isinstance(record, dict) and "testIdx" in record and isinstance(record.get("provider"), dict)
 
 
 def with_promptfoo_systems(records: list[dict[str, Any]], name: str, wanted: Wanted) -> list[dict[str, Any]]:
@@ -26,7 +33,7 @@ def with_promptfoo_systems(records: list[dict[str, Any]], name: str, wanted: Wan
 
     A prompt is given by its number, since its label is by default its whole text.
     """
-    if not all("testIdx" in record and isinstance(record.get("provider"), dict) for record in records):
+    if not all(map(is_promptfoo_record, records)):
         return records
     keys = [
         (str(record["provider"].get("label") or record["provider"].get("id")), str(record.get("promptIdx")))
@@ -43,11 +50,50 @@ def with_promptfoo_systems(records: list[dict[str, Any]], name: str, wanted: Wan
             f"{name} holds the answers of {listing(systems.values())}, which would be scored as one. Add "
             f"{flag('model_column', _SYSTEM)} and {flag('id', 'testIdx')}."
         )
+    tests = _tests_without_repeats(records, name, wanted)
     # Answers are written as they arrive. In order, the first system is reviewed and the tests pair up.
     place = {pair: number for number, pair in enumerate(pairs)}
-    tests = [record["testIdx"] if isinstance(record["testIdx"], int) else 0 for record in records]
-    order = sorted(range(len(records)), key=lambda row: (place[keys[row]], tests[row]))
-    return [{**records[row], _SYSTEM: systems[keys[row]]} for row in order]
+    order = sorted(range(len(records)), key=lambda row: (place[keys[row]], _number(tests[row])))
+    return [
+        _unmarked_if_unanswered(records[row]) | {"testIdx": tests[row], _SYSTEM: systems[keys[row]]}
+        for row in order
+    ]
+
+
+def _number(test: Any) -> int:
+    return test if isinstance(test, int) else 0
+
+
+def _tests_without_repeats(records: list[dict[str, Any]], name: str, wanted: Wanted) -> list[Any]:
+    """Returns each record's `testIdx`. `--repeat` numbers every try anew, so a try gets that of the first."""
+    first_try: dict[str, Any] = {}
+    tests: dict[str, Any] = {}
+    for record in sorted(records, key=lambda record: _number(record["testIdx"])):
+        if (own := str(record["testIdx"])) not in tests:
+            tests[own] = first_try.setdefault(_content(record) or own, record["testIdx"])
+    if len(first_try) < len(tests) and not wanted.rows and "testidx" not in wanted.names:
+        raise InputError(
+            f"{name} holds several tries of the same tests, which would each count as an item. Add "
+            f"{flag('id', 'testIdx')}."
+        )
+    return [tests[str(record["testIdx"])] for record in records]
+
+
+def _content(record: dict[str, Any]) -> str | None:
+    """Returns a record's test as text, if it has it. Variables that begin with __ are promptfoo's own."""
+    test = record.get("testCase")
+    if not isinstance(test, dict) or not isinstance(given := test.get("vars", {}), dict):
+        return None
+    variables = {key: value for key, value in given.items() if not key.startswith("__")}
+    return json.dumps(test | {"vars": variables}, sort_keys=True) if variables or test.get("assert") else None
+
+
+def _unmarked_if_unanswered(record: dict[str, Any]) -> dict[str, Any]:
+    """Returns the record without marks if its call failed. promptfoo gives a 0, as to a wrong answer."""
+    has_failed = record.get("error") and not record.get("gradingResult") and not record.get("success")
+    if has_failed or record.get("failureReason") == _PROVIDER_ERROR:
+        return record | {"success": None, "score": None}
+    return record
 
 
 @dataclass(frozen=True)
@@ -93,6 +139,20 @@ def _repeated(models: dict[Path, str], tasks: dict[Path, str]) -> HarnessLog | N
     """Returns a model and a task that several files share, or None."""
     counts = Counter(HarnessLog(models[file], tasks[file]) for file in tasks)
     return next((log for log, count in counts.items() if count > 1), None)
+
+
+def refuse_tasks_with_other_marks(tables: Mapping[HarnessLog, Table], wanted: Wanted) -> None:
+    """Stops if only some tasks have a column that the user named, as `acc` and `exact_match` may be."""
+    for column in sorted({column for table in tables.values() for column in table.header}):
+        if name_key(column) not in wanted.names:
+            continue
+        having = {log.task for log, table in tables.items() if table.matches(column)}
+        if lacking := {log.task for log, table in tables.items() if table.rows} - having:
+            raise InputError(
+                f"The logs of {listing(sorted(having))} have {quote(column)}, but not those of "
+                f"{listing(sorted(lacking))}. Choose the tasks with a glob, such as "
+                f"'results/*/samples_{min(having)}_*.jsonl'."
+            )
 
 
 def with_task(table: Table, task: str) -> Table:

@@ -26,7 +26,12 @@ from reportgen.inputs.numbers import TEXT
 from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.delimited import TextFile, read_delimited
 from reportgen.inputs.readers.delta import DELTA_LOG, delta_table_around, read_delta
-from reportgen.inputs.readers.evaluation_logs import harness_logs, harness_logs_in, with_task
+from reportgen.inputs.readers.evaluation_logs import (
+    harness_logs,
+    harness_logs_in,
+    refuse_tasks_with_other_marks,
+    with_task,
+)
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
 from reportgen.inputs.readers.folders import read_parquet_folder, refuse_unfinished_jobs, refuse_unread_logs
 from reportgen.inputs.readers.formats import read_parquet
@@ -97,6 +102,7 @@ def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptio
         check_rows(rows, Path(source).name)
     if len(tables) == 1:
         return tables[0]
+    refuse_tasks_with_other_marks(dict(zip(logs.values(), tables, strict=False)), wanted)
     return _joined(tables, f"{Path(source).name} ({len(tables)} files)", wanted)
 
 

@@ -10,7 +10,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.limits import check_rows, check_unpacked
 from reportgen.inputs.names import listing
 from reportgen.inputs.readers.delimited import TextFile
-from reportgen.inputs.readers.evaluation_logs import with_promptfoo_systems
+from reportgen.inputs.readers.evaluation_logs import is_promptfoo_record, with_promptfoo_systems
 from reportgen.inputs.readers.formats import read_json_lines, series_of
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, at_line
 
@@ -22,7 +22,7 @@ _LOOKED_AT = 1 << 24
 
 def read_json(file: TextFile, wanted: Wanted) -> Table:
     """Returns the wanted fields of a file's records, whether it is one document or has a record a line."""
-    document = _document(file)
+    document = _promptfoo_lines(file) or _document(file)
     records = None if document is None else _records_in(document, file.name, wanted)
     if records is None:
         return read_json_lines(file, wanted)
@@ -37,6 +37,19 @@ def read_json(file: TextFile, wanted: Wanted) -> Table:
 
 def _cells(records: Records, header: list[str], place: int) -> list[Any]:
     return [record.get(header[place]) for record in records]
+
+
+def _promptfoo_lines(file: TextFile) -> Records | None:
+    """Returns the records if promptfoo wrote them one to a line. They need the same care as its JSON."""
+    with file.open() as text:
+        first = text.readline(_LOOKED_AT)
+        try:
+            if '"testIdx"' not in first or not is_promptfoo_record(json.loads(first)):
+                return None
+            check_unpacked(file.path.stat().st_size, file.name)
+            return [json.loads(line) for line in (first, *text) if line.strip()]
+        except (json.JSONDecodeError, RecursionError):
+            return None  # the reader of JSON Lines says where the fault is
 
 
 def _document(file: TextFile) -> Any:
