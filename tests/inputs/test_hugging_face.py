@@ -74,6 +74,16 @@ def test_classes_are_matched_by_name_where_the_numbers_differ(datasets, classifi
         audit(TEXTS, np.array(["bad", "good"])[LABELS], model=classifier)
 
 
+def test_a_datasets_own_words_are_never_matched_by_place(datasets, classifier, own_scores):
+    assert (
+        values(audit(reviews(datasets, 1 - LABELS, ("pos", "neg")), "label", model=classifier)) == own_scores
+    )
+    unlike = reviews(datasets, 1 - LABELS, ("fresh", "rotten"))
+    with pytest.raises(InputError, match="classes="):
+        audit(unlike, "label", model=classifier)
+    assert values(audit(unlike, "label", model=classifier, classes=[1, 0])) == own_scores
+
+
 def test_a_model_reads_the_columns_that_are_its_inputs(datasets, classifier, own_scores):
     tokens = reviews(datasets).map(
         lambda rows: classifier.tokenizer(rows["sentence"], padding=True), batched=True

@@ -22,6 +22,7 @@ from reportgen.inputs.roles import Roles
 from reportgen.inputs.tensors import without_tensors
 
 _ROWS_TRIED = 2
+_FEWEST_LETTERS = 3
 _PLACEHOLDER = re.compile(r"LABEL_\d+")
 """What Hugging Face calls a class that was given no name."""
 
@@ -96,17 +97,41 @@ def _labels(model: str, width: int, own: Sequence[str], true: list[str], hints: 
         return own
     if own and are_codes and class_names.by_code:
         # A dataset and a model may number the same classes differently, as they often do for entailment.
-        places = find_labels(own, class_names.names)
+        places = _places_by_name(own, class_names.names)
         if min(places) >= 0 and not are_among(own, class_names.codes):
             if are_among(true, class_names.codes):
                 return [class_names.codes[place] for place in places]
         elif any(place not in (-1, output) for output, place in enumerate(places)):
             raise _unmatched(model, own, class_names.names)
+        elif max(places) < 0 and _are_a_datasets_words(class_names):
+            raise _unmatched(model, own, class_names.names)  # nothing says that both number them alike
     if labels := class_names.of_columns(width, true):
         return labels
     if own:
         raise _unmatched(model, own, true)
     return ()
+
+
+def _places_by_name(own: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Returns the place of each of the model's classes among the names, or -1. A name may be cut short."""
+    places, keys = find_labels(own, names), [name.casefold() for name in names]
+    if min(places) >= 0:
+        return places
+    alike = [[at for at, key in enumerate(keys) if _is_short_for(key, name.casefold())] for name in own]
+    short = [found[0] for found in alike if len(found) == 1]
+    return short if len(set(short)) == len(own) else places
+
+
+def _is_short_for(one: str, other: str) -> bool:
+    """Returns whether either word is the start of the other."""
+    short, long = sorted((one, other), key=len)
+    return len(short) >= _FEWEST_LETTERS and long.isalpha() and long.startswith(short)
+
+
+def _are_a_datasets_words(class_names: ClassNames) -> bool:
+    """Returns whether the names came with the data and say something. A user's follow the outputs."""
+    says_nothing = (number_in(name) is not None or _PLACEHOLDER.fullmatch(name) for name in class_names.names)
+    return not class_names.is_given and not all(says_nothing)
 
 
 def _unmatched(model: str, own: Sequence[str], classes: Sequence[str]) -> InputError:
