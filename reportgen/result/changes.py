@@ -62,7 +62,9 @@ class Profile(Record):
     """What a run keeps of its rows, so that later runs can be compared with it. It holds no single row."""
 
     output: Distribution | None = None
-    """This is the distribution of the reviewed model's output."""
+    """This is the distribution of the reviewed model's output, or of its first training run's."""
+    other_runs: list[Distribution] = []
+    """These are the distributions of its other training runs' outputs. Each `column` is the run's name."""
     watched: list[Distribution] = []
     """These are the distributions of the columns of --watch."""
     relation: Relation | None = None

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reportgen.result.base import Code, Part, Record
-from reportgen.wording import _, quoted
+from reportgen.wording import _, quoted, sentences
 
 POPULATION_SHIFT = Code("population-shift")
 PENDING_LABELS = Code("pending-labels")
@@ -49,6 +49,8 @@ class Drift(Record):
     column: str
     is_output: bool = False
     """The column is the reviewed model's output."""
+    run: str | None = None
+    """Of a group of training runs, the output of this one has moved furthest, and the figures are its own."""
     psi: float
     low: float
     high: float
@@ -77,12 +79,13 @@ class Drift(Record):
 
     @property
     def part(self) -> str | None:
-        """Returns the words for the rows that the figures are of, or None if they are of all the rows."""
+        """Returns the words for the run and the rows that the figures are of, or None if they are of all."""
+        run = None if self.run is None else _("in the run {run}", run=quoted(self.run))
         if self.apart_from is None:
-            return None
-        return (
-            _("where not {usual}", usual=quoted(self.apart_from)) if self.apart_from else _("where not empty")
-        )
+            return run
+        if self.apart_from:
+            return sentences(run, _("where not {usual}", usual=quoted(self.apart_from)))
+        return sentences(run, _("where not empty"))
 
 
 class Uncompared(Record):

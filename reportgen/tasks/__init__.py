@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.audit import Result
 from reportgen.stats.arrays import Array
@@ -31,13 +33,24 @@ def task_of(owner: Predictions | Result) -> Task:
     return TASKS[owner.task]
 
 
+def errors_of(model: Predictions) -> list[Array]:
+    """Returns the model's errors as a few series of one number a row, their size first.
+
+    Those of a group are the means over its training runs, as its scores are.
+    """
+    task = task_of(model)
+    if not model.runs:
+        return list(task.errors(model))
+    return [np.mean(series, axis=0) for series in zip(*map(task.errors, model.runs), strict=True)]
+
+
 def series_to_watch(models: Iterable[Predictions]) -> Iterator[Array]:
     """Yields series of one number a row: the first few models' errors, and the truth.
 
     Metrics are made of these, so a resampling design sees in them how far rows go together.
     """
     for index, model in enumerate(islice(models, _MODELS_WATCHED)):
-        size, *others = task_of(model).errors(model)
+        size, *others = errors_of(model)
         yield from (coarse_ranks(size), *others)
         if index == 0:
             yield task_of(model).truth_series(model.truth)

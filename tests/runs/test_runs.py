@@ -209,3 +209,48 @@ def test_a_long_table_may_number_its_runs(table):
 def test_groups_that_cannot_be_judged_are_refused(table, options, message):
     with pytest.raises(InputError, match=message):
         audit(table, score=NAMES, **options)
+
+
+def with_a_stray_run(seed, stray):
+    """The first run is sound. `stray` gives the logits of the second from the true ones."""
+    rng = np.random.default_rng(seed)
+    signal = rng.normal(0, 1.5, 2000)
+    truth = 1 * (rng.random(2000) < expit(signal))
+    return pd.DataFrame({"y": truth, "day": np.arange(2000), "a": expit(signal), "b": expit(stray(signal))})
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(0, "pass"), (2, "fail")])
+def test_the_output_of_every_run_is_watched_for_drift(shift, verdict):
+    options = {"score": ["a", "b"], "runs": "net=a,b", "require": ["no population-shift", "psi < 0.1"]}
+    before, now = with_a_stray_run(0, lambda x: x - 1), with_a_stray_run(1, lambda x: x - 1 + shift)
+    report = audit(now, reference=before, metric="accuracy", resamples=20, **options)
+    assert [requirement.verdict for requirement in report.requirements] == [verdict, verdict]
+    assert report.drift[0].column == "net" and (not shift or report.drift[0].run == "b")
+
+
+def test_rows_that_lack_an_outcome_are_contrasted_by_every_run():
+    table = with_a_stray_run(0, lambda x: x + 2 * (np.arange(2000) < 500))
+    table["y"] = table.y.where(table.day >= 500)
+    report = audit(table, score=["a", "b"], runs="net=a,b", watch=[], metric="accuracy", resamples=20)
+    assert report.pending.contrasts[0].run == "b" and report.pending.contrasts[0].p_value < 1e-6
+
+
+def test_dependence_over_time_is_read_from_every_run():
+    table = with_a_stray_run(0, lambda x: x * np.where(np.arange(2000) // 200 % 2, 1, -1))
+    table["c"] = table.b
+    first, last = (
+        audit(table, score=order, runs={"net": order}, time="day", metric="accuracy").data.sampling
+        for order in (["a", "b", "c"], ["c", "b", "a"])
+    )
+    assert first.effective_rows == pytest.approx(last.effective_rows) and first.effective_rows < 400
+
+
+def test_a_wide_interval_asks_for_what_would_narrow_it():
+    table = with_a_stray_run(0, lambda x: x + np.random.default_rng(1).normal(0, 2, 2000))
+    report = audit(table, score=["a", "b"], runs="net=a,b", metric="accuracy")
+    (finding,) = (finding for finding in report.findings if finding.code == "few-rows")
+    assert "too few training runs" in finding.message and finding.advice.startswith("Train more runs")
+    checks = table.assign(judge=table.a > 0.5, people=table.y.where(table.day < 20))
+    report = reportgen.audit(checks, item_score="judge", checked="people", resamples=200)
+    (finding,) = (finding for finding in report.findings if finding.code == "few-rows")
+    assert "only 20 items" in finding.message and finding.advice.startswith("Have people check about")

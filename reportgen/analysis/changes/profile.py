@@ -29,16 +29,20 @@ _FEWEST_IN_A_SIGNATURE = 20
 def profile_of(context: Context) -> Profile:
     """Returns the distributions of the output and the watched columns, and what the outcomes were."""
     outputs = context.outputs
-    output = distribution_of(outputs.name, outputs.series, outputs.bootstrap)
+    output, *other_runs = (
+        distribution_of(name, values, outputs.bootstrap)
+        for name, values in outputs.series(context.dataset.models).items()
+    )
     watched = [
         distribution_of(name, values, outputs.bootstrap) for name, values in outputs.rows.watched.items()
     ]
     if not context.is_labelled:
-        return Profile(output=output, watched=watched)
+        return Profile(output=output, other_runs=other_runs, watched=watched)
     model, bootstrap = context.predictions, context.bootstrap
     relation = relation_of(model, bootstrap)
     return Profile(
         output=output,
+        other_runs=other_runs,
         watched=watched,
         relation=relation,
         strata=strata_of(model, bootstrap, relation, context.rows.watched, watched) if relation else [],

@@ -18,7 +18,7 @@ def measure(context: Context) -> DriftPart:
     """Returns the rows that still lack an outcome. Drift needs an earlier run, so `compare` adds it."""
     if not context.is_labelled:
         return DriftPart(pending=Pending(rows=context.outputs.rows.cases, share=1.0))
-    return DriftPart(pending=pending_of(context.outputs))
+    return DriftPart(pending=pending_of(context.outputs, context.dataset.models))
 
 
 def compare(context: Context, now: Result, earlier: Earlier) -> DriftPart:

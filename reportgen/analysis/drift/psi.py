@@ -48,6 +48,22 @@ def drift_of(
     return rest.model_copy(update={"apart_from": usual, "p_value": p_value})
 
 
+def of_the_model(name: str, drifts: Sequence[Drift]) -> Drift:
+    """Returns the drift of a model's output: its own, or that of the training run that has moved furthest.
+
+    A bound must then hold for every run, and the chance of a false alarm is shared among them.
+    """
+    furthest = max(drifts, key=lambda drift: drift.psi - drift.noise)
+    changes = {
+        "column": name,
+        "is_output": True,
+        "run": None if furthest.column == name and len(drifts) == 1 else furthest.column,
+        "high": max(drift.high for drift in drifts),
+        "p_value": min(furthest.p_value * len(drifts), 1.0),
+    }
+    return furthest.model_copy(update=changes)
+
+
 def _compared(before: Distribution, column: str, values: Values, bootstrap: Bootstrap) -> Drift:
     """Returns the PSI, Σ (now − before) log(now / before), with half a row for an empty bin.
 

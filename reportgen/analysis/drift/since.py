@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.analysis.drift.losses import Losses
-from reportgen.analysis.drift.psi import drift_of
+from reportgen.analysis.drift.psi import drift_of, of_the_model
 from reportgen.analysis.shared.distributions import Values
 from reportgen.analysis.shared.outputs import Outputs
 from reportgen.history.earlier import Earlier
@@ -49,25 +49,27 @@ def drift_since(
         reason = _("There are no earlier values of {column} to compare with.", column=quoted(name))
         uncompared.append(Uncompared(column=name, reason=reason))
 
-    pairs = [(name, columns[name], baseline, False) for name, baseline in baselines.items()]
-    earlier_output = _of_output(now, earlier.for_columns(now, fixed)) if task_of(now).has_truth else None
-    if earlier_output:
-        pairs.insert(0, (outputs.name, outputs.series, earlier_output, True))
-    elif task_of(now).has_truth:
+    series = outputs.series(now.models) if task_of(now).has_truth else {}
+    of_outputs = _of_outputs(now, list(series), earlier.for_columns(now, fixed))
+    if lacking := [name for name in series if name not in of_outputs]:
         reason = _("There is no earlier output of this model to compare with.")
+        if of_outputs:
+            reason = _("There are no earlier values of {column} to compare with.", column=quoted(lacking[0]))
         uncompared.append(Uncompared(column=outputs.name, is_output=True, reason=reason))
     last = next((run for run in earlier.latest_first() if not run.has_data_of(now)), None)
     last_psi = {name_key(drift.column): drift.psi - drift.noise for drift in last.drift} if last else {}
-    drifts = []
-    for name, values, baseline, is_output in pairs:
-        drift = drift_of(baseline.distribution, name, values, outputs.bootstrap, len(pairs))
-        setting = {
-            "is_output": is_output,
-            "against": baseline.run,
-            "last_psi": last_psi.get(name_key(name)),
-            "added_loss": losses.added_by(name, baseline.distribution) if losses and not is_output else None,
-        }
-        drifts.append(drift.model_copy(update=setting))
+    compared = len(baselines) + bool(of_outputs)
+
+    def since(baseline: _Baseline, name: str, values: Values) -> Drift:
+        drift = drift_of(baseline.distribution, name, values, outputs.bootstrap, compared)
+        return drift.model_copy(update={"against": baseline.run})
+
+    of_runs = [since(baseline, name, series[name]) for name, baseline in of_outputs.items()]
+    drifts = [of_the_model(outputs.name, of_runs)] if of_runs else []
+    for name, baseline in baselines.items():
+        added_loss = losses.added_by(name, baseline.distribution) if losses else None
+        drifts.append(since(baseline, name, columns[name]).model_copy(update={"added_loss": added_loss}))
+    drifts = [drift.model_copy(update={"last_psi": last_psi.get(name_key(drift.column))}) for drift in drifts]
     return sorted(drifts, key=lambda drift: drift.noise - drift.psi), uncompared
 
 
@@ -108,15 +110,26 @@ def _of_columns(now: Result, names: Iterable[str], runs: Iterator[Result]) -> di
     return baselines
 
 
-def _of_output(now: Result, runs: Iterator[Result]) -> _Baseline | None:
-    """Returns the same model's earlier output. Another model's says nothing of the cases."""
-    for run in runs:
+def _of_outputs(now: Result, names: Sequence[str], runs: Iterator[Result]) -> dict[str, _Baseline]:
+    """Returns the same model's earlier output, or that of each training run under its name.
+
+    Another model's says nothing of the cases.
+    """
+    baselines: dict[str, _Baseline] = {}
+    for run in runs if names else ():
         if not run.is_like(now):
             continue
         output = run.profile.output if run.profile and run.profile.output else _from_quantiles(run)
-        if output and output.can_show_change:
-            return _Baseline.of(output, run)
-    return None
+        by_name = {names[0]: output}
+        if now.runs_of(now.reviewed) or run.runs_of(run.reviewed):
+            others = run.profile.other_runs if run.profile else []
+            by_name = dict(zip(run.runs_of(run.reviewed), [output, *others], strict=False))
+        for name in names:
+            if (before := by_name.get(name)) and before.can_show_change:
+                baselines.setdefault(name, _Baseline.of(before, run))
+        if len(baselines) == len(names):
+            break
+    return baselines
 
 
 def _from_quantiles(run: Result) -> Distribution | None:

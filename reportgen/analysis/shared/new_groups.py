@@ -12,19 +12,14 @@ import numpy as np
 
 from reportgen.analysis.shared.dependence import centred, design_effect
 from reportgen.analysis.shared.evidence import Evidence
-from reportgen.analysis.shared.repeats import (
-    column_evidence,
-    errors_of,
-    marks_repeats,
-    truth_instead_of_errors,
-)
+from reportgen.analysis.shared.repeats import column_evidence, marks_repeats, truth_instead_of_errors
 from reportgen.analysis.shared.scoring import MainMetric, bootstrap_for, rows_of_each
 from reportgen.inputs.columns.sampling import joint_codes
 from reportgen.inputs.dataset import Dataset, Rows
 from reportgen.result.data import DESIGN_EFFECT_THAT_MATTERS, RepeatedId
 from reportgen.stats.arrays import Array, Ints
 from reportgen.stats.resampling.design import coarse_ranks
-from reportgen.tasks import task_of
+from reportgen.tasks import errors_of, task_of
 
 SUSPICION_RATE = 0.2
 """The chance of reading an audit of independent rows twice. It can be high, since groups that stand out by
@@ -87,11 +82,12 @@ def _series_judged(dataset: Dataset, rows: Rows) -> list[Array]:
     series += [size - errors_of(rival)[0] for rival in rows.predictions.values() if rival is not model]
     if task_of(model).has_positive_class:
         # Calibration moves with the sign of the errors, and fairness with the decisions.
-        stated = model.score if model.is_probability else model.pred
-        if stated is not None:
-            series.append(model.truth - stated)
-        if dataset.protected.references and model.pred is not None:
-            series.append(model.pred)
+        decisions = [run.pred for run in model.each_run if run.pred is not None]
+        chances = [run.score for run in model.each_run if run.is_probability and run.score is not None]
+        if stated := chances or decisions:
+            series.append(model.truth - np.mean(stated, axis=0))
+        if dataset.protected.references and decisions:
+            series.append(np.mean(decisions, axis=0))
     return series
 
 

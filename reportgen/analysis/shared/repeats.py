@@ -15,7 +15,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import WithoutId
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Array
-from reportgen.tasks import task_of
+from reportgen.tasks import errors_of, task_of
 
 _MOST_DISTINCT_OUTPUTS = 0.9
 """With more different outputs than this for each row, too few rows repeat to be copies."""
@@ -27,11 +27,6 @@ def column_evidence(rows: Rows, series: Sequence[Array]) -> Iterator[Evidence]:
         evidence = Evidence(name, grouping, rows, series, len(rows.groupings))
         if evidence.has_repeats:
             yield evidence
-
-
-def errors_of(model: Predictions) -> list[Array]:
-    """Returns the model's errors as a few series of one number a row, their size first."""
-    return list(task_of(model).errors(model))
 
 
 def truth_instead_of_errors(evidence: Evidence, dataset: Dataset) -> Evidence | None:

@@ -63,6 +63,28 @@ def _few_held_out(cases: int, rarer: ClassCount | None) -> tuple[str, str]:
     return message, advice
 
 
+def _too_wide(result: Result) -> tuple[str, str]:
+    """Returns the message and the advice for a wide interval, which more rows alone may not narrow."""
+    luck = next((luck for luck in result.luck if luck.against is None), None)
+    if luck and luck.of_seeds > luck.of_rows:
+        message = _("The audit rests on too few training runs for a precise answer.")
+        return message, _("Train more runs: the seeds bring more of the uncertainty than the {cases} do.")
+    judge = next((judge for judge in result.judges if judge.model == result.reviewed), None)
+    if judge and judge.more_checks:
+        message = _("People checked only {scored}, too few for a precise answer.", scored=rows(judge.checked))
+        return message, _("Have people check about {more:,} more, drawn at random.", more=judge.more_checks)
+    return _("The audit rests on too little data for a precise answer."), _more_rows(result)
+
+
+def _more_rows(result: Result) -> str:
+    """Returns the advice to collect more. It promises no halving where rows are not the only luck."""
+    if result.judges:
+        return _("Collect more {cases}, and have people check more of them.")
+    if result.runs_of(result.reviewed):
+        return _("Collect more {cases}. That lessens the luck of the sample, and not that of the seeds.")
+    return _("Collect more {cases}: four times as many halve the uncertainty.")
+
+
 def _few_rows(result: Result) -> Iterator[Concern]:
     """Yields one concern, of the gravest severity whose limits the audit falls short of."""
     sampling, scored = result.data.sampling, rows(result.rows)
@@ -88,7 +110,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
     events = round(result.rates.independent_events / repeats) if result.rates else None
     cases = max(cases, events or 0)  # a row may be a cell of many policies
     for severity, limits in ENOUGH.items():
-        advice = _("Collect more {cases}: four times as many halve the uncertainty.")
+        advice = _more_rows(result)
         causes: tuple[Code, ...] = ()
         lacks_rows = cases < limits.rows or (rarer is not None and rarest < limits.of_a_class)
         if lacks_rows and result.fit_estimates:
@@ -99,10 +121,10 @@ def _few_rows(result: Result) -> Iterator[Concern]:
             message = _(
                 "The audit rests on only {rows} of {label}.", rows=rows(rarest), label=quoted(rarer.label)
             )
-            advice = _(
-                "Collect more {cases} of {label}: four times as many halve the uncertainty.",
-                label=quoted(rarer.label),
-            )
+            more = N_("Collect more {cases} of {label}: four times as many halve the uncertainty.")
+            if result.runs_of(result.reviewed):
+                more = N_("Collect more {cases} of {label}.")
+            advice = _(more, label=quoted(rarer.label))
         elif events is not None and events < limits.of_a_class:
             message = n_(
                 "The audit is worth only about {n} independent event.",
@@ -110,7 +132,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
                 events,
             )
         elif width > limits.width:
-            message = _("The audit rests on too little data for a precise answer.")
+            message, advice = _too_wide(result)
             causes = (INFLUENTIAL_ROWS,)
         else:
             continue
