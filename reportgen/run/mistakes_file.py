@@ -1,7 +1,9 @@
 """Writes the rows that the model gets most wrong, to a file of their own and nowhere else."""
 
+import math
 import os
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,15 @@ from reportgen.analysis.mistakes import free_name
 from reportgen.errors import InputError, OutputError, flag
 from reportgen.output.places import Protected, check_outputs
 from reportgen.output.writing import write_whole
+from reportgen.render.formats.office import check_library
 from reportgen.render.formats.spreadsheet import csv_of_rows
+from reportgen.render.formats.workbook import Sheet, workbook
 from reportgen.render.table import Cell
 from reportgen.settings import Settings
 
-_SUFFIXES = (".csv", ".parquet")
+_SUFFIXES = (".csv", ".parquet", ".xlsx")
+_MOST_ROWS_IN_A_SHEET = 2**20 - 1
+_MOST_DIGITS_IN_A_CELL = 15
 
 
 def check_mistakes_file(settings: Settings, protected: Protected, *, make_folders: bool = False) -> None:
@@ -37,13 +43,21 @@ def check_mistakes_file(settings: Settings, protected: Protected, *, make_folder
     check_outputs(
         [settings.mistakes], protected, suffixes=_SUFFIXES, make_folders=make_folders, option="mistakes"
     )
+    if settings.mistakes.suffix.lower() == ".xlsx":
+        check_library(".xlsx")
+    reports = (os.path.realpath(out) for out in settings.out if isinstance(out, Path))
+    if os.path.realpath(settings.mistakes) in reports:
+        raise OutputError(
+            f"Cannot write {settings.mistakes}: it is also a report. Choose another name for "
+            f"{flag('mistakes')}."
+        )
 
 
 def try_mistakes(mistakes: pd.DataFrame, out: Path) -> tuple[list[Path], list[str]]:
     """Writes the file. Returns it if that worked, and otherwise why it did not, each in a list."""
     table = _with_index_as_columns(mistakes)
     try:
-        write_whole(out, _parquet(table) if out.suffix.lower() == ".parquet" else _csv(table))
+        write_whole(out, {".csv": _csv, ".parquet": _parquet, ".xlsx": _workbook}[out.suffix.lower()](table))
     except InputError as error:
         return [], [error.template]
     return [out], []
@@ -69,6 +83,22 @@ def _parquet(table: pd.DataFrame) -> bytes:
 def _csv(table: pd.DataFrame) -> bytes:
     """Returns the table as CSV, in which a spreadsheet evaluates nothing."""
     return csv_of_rows(list(table.columns), zip(*(_cells(table[name]) for name in table), strict=True))
+
+
+def _workbook(table: pd.DataFrame) -> bytes:
+    """Returns the table as a workbook of one sheet. A number that a cell cannot hold becomes text."""
+    if len(table) > _MOST_ROWS_IN_A_SHEET:
+        raise OutputError(
+            f"The {len(table):,} rows of {flag('mistakes')} are more than a workbook holds. Write a .csv or "
+            ".parquet file."
+        )
+
+    def held(cell: Cell) -> Cell:
+        is_too_long = isinstance(cell, int) and abs(cell) >= 10**_MOST_DIGITS_IN_A_CELL
+        return str(cell) if is_too_long or (isinstance(cell, float) and math.isinf(cell)) else cell
+
+    rows = list(zip(*(map(held, _cells(table[name])) for name in table), strict=True))
+    return workbook([Sheet("mistakes", list(table.columns), rows)], datetime.now(UTC).isoformat())
 
 
 def _cells(column: "pd.Series[Any]") -> Iterator[Cell]:

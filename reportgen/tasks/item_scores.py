@@ -66,7 +66,7 @@ class ItemScores(Task):
 
     def row_losses(self, model: Predictions) -> Floats:
         """Returns a cost as it is; and how far a mark is below 1, or on another scale below the best mark."""
-        marks = np.asarray(model.pred, dtype=float)
+        marks = _as_people_would_mark(model) if model.form.is_checked else np.asarray(model.pred, dtype=float)
         if model.form.is_lower_better:
             return marks
         return np.asarray((1 if model.form.is_from_0_to_1 else marks.max()) - marks)
@@ -74,10 +74,14 @@ class ItemScores(Task):
     def misses(self, model: Predictions) -> Bools:
         return self.row_losses(model) > 0.5 if model.form.is_right_or_wrong else super().misses(model)
 
+    def confidence_in_error(self, model: Predictions) -> Floats:
+        return np.asarray(model.pred, dtype=float) * (1 if model.form.is_lower_better else -1)
+
     def beside_truth(self, model: Predictions, classes: Sequence[Any]) -> dict[str, Array]:
-        """Returns each item's mean mark, and the number of its samples if some item has several."""
+        """Returns each item's mean mark, any mark by people, and its samples if some item has several."""
+        checked = {"checked": model.parts["checked"]} if model.form.is_checked else {}
         samples = {"samples": model.parts["samples"].astype(np.intp)} if model.form.most_samples > 1 else {}
-        return {"mark": np.asarray(model.pred)} | samples
+        return {"mark": np.asarray(model.pred)} | checked | samples
 
     def to_compare(self, model: Predictions) -> Predictions | None:
         """Returns whether each item is solved, which takes at least half of its samples being right."""
@@ -86,3 +90,18 @@ class ItemScores(Task):
         # Where lower is better a mark of 1 is a failure, and this gives 1 − the mark.
         share_right = np.abs(np.asarray(model.pred) - model.form.is_lower_better)
         return as_answers(share_right >= 0.5)
+
+
+def _as_people_would_mark(model: Predictions) -> Floats:
+    """Returns people's marks, and for the other items what the checked ones lead one to expect of them.
+
+    That is a line through the judge's marks, which may be on another scale. It never reverses their order.
+    """
+    judge, people = np.asarray(model.pred, dtype=float), model.parts["checked"]
+    is_checked = ~np.isnan(people)
+    if not is_checked.any():
+        return judge
+    centred, known = judge - judge[is_checked].mean(), people[is_checked]
+    spread = centred[is_checked] @ centred[is_checked]
+    slope = max(centred[is_checked] @ known / spread, 0) if np.ptp(judge[is_checked]) else 0
+    return np.where(is_checked, people, (known.mean() + slope * centred).clip(known.min(), known.max()))

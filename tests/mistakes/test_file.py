@@ -59,6 +59,19 @@ def test_text_stays_text(table):
     assert {f"'{text}" for text in (*formulas, "=id", "@name", "=A0")} <= set(cells)
 
 
+def test_a_workbook_keeps_ids_as_they_are_and_runs_no_formula(table):
+    openpyxl = pytest.importorskip("openpyxl")
+    table = table.assign(key=["=1+1", *table.key[1:]], card=np.arange(60) + 4_000_000_000_000_001)
+    worst = reportgen.mistakes(table, id=["key", "card"], mistakes="m.xlsx", **AUDIT)
+    columns = {head.value: cells for head, *cells in openpyxl.load_workbook("m.xlsx")["mistakes"].columns}
+    assert list(columns) == worst.columns.tolist()
+    for name in ("key", "card"):
+        assert [(cell.value, cell.data_type) for cell in columns[name]] == [
+            (str(x), "s") for x in worst[name]
+        ]
+    assert [cell.value for cell in columns["loss"]] == pytest.approx(worst.loss.tolist())
+
+
 def test_parquet_keeps_the_values_and_the_index_as_they_are(table):
     table.index = pd.MultiIndex.from_arrays(
         [table.key, pd.date_range("2026-01-01", periods=60)], names=["key", "day"]
@@ -79,7 +92,8 @@ def test_parquet_keeps_the_values_and_the_index_as_they_are(table):
         ("parts", ("--mistakes", "parts/worst.csv"), "part of that input"),
         ("data.csv", ("--history", "parts", "--mistakes", "parts/worst.csv"), "holds no single rows"),
         ("data.csv", ("--export", "parts", "--mistakes", "parts/worst.csv"), "hold no single rows"),
-        ("data.csv", ("--mistakes", "worst.html"), "must end in .csv or .parquet"),
+        ("data.csv", ("--mistakes", "worst.html"), "must end in .csv, .parquet or .xlsx"),
+        ("data.csv", ("--out", "both.xlsx", "--mistakes", "./both.xlsx"), "also a report"),
     ],
 )
 def test_the_file_replaces_no_input_and_lies_among_no_shared_files(command, table, data, flags, reason):

@@ -215,3 +215,18 @@ def test_an_id_may_have_the_name_of_one_of_the_lists_columns(table):
 @pytest.mark.slow
 def test_changed_labels_of_the_digits_come_first():
     assert share_found(LogisticRegression(), seed=0, refits=6) >= 0.8
+
+
+def test_classes_have_the_names_of_the_report():
+    worst = reportgen.mistakes(truth=[0, 1, 2, 2], pred=[0, 1, 2, 0], class_names=["cat", "dog", "bird"])
+    assert worst.loc[3, ["truth", "prediction"]].tolist() == ["bird", "cat"]
+
+
+@pytest.mark.parametrize(("bad", "good"), [(0, 1), (1, 5)])
+def test_peoples_marks_overrule_the_judges(bad, good):
+    # People checked the first twenty. They fail item 0, which the judge passed, and pass item 1.
+    people = [0, 1, *[1, 0] * 9, *[np.nan] * 20]
+    items = pd.DataFrame({"judge": [good, bad] * 20, "people": people})
+    worst = reportgen.mistakes(items, item_score="judge", checked="people")
+    assert worst.loss[[0, 1, 20, 21]].tolist() == pytest.approx([1, 0, 0.1, 0.9])
+    assert worst.checked[:10].eq(0).all() and worst.checked[10:30].isna().all()

@@ -36,8 +36,10 @@ def mistakes_of(context: Context) -> pd.DataFrame:
     by_loss = np.lexsort((-losses, case))
     worst = by_loss[np.unique(case[by_loss], return_index=True)[1]]  # the row that stands for each case
 
-    columns = task.beside_truth(model.take(worst), context.target.labels or context.target.own_classes)
-    if context.target.score_type == "reversed":  # such scores were negated as they were read
+    target = context.target
+    classes = target.classes if target.class_codes else target.labels or target.classes
+    columns = task.beside_truth(model.take(worst), classes)
+    if target.score_type == "reversed":  # such scores were negated as they were read
         columns |= {name: -values for name, values in columns.items() if name.endswith("score")}
     if exposure is not None:  # the counts were turned into rates
         columns |= {"truth": (columns["truth"] * exposure[worst]).round(9), "exposure": exposure[worst]}
