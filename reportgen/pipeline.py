@@ -1,6 +1,7 @@
 """The whole audit on one screen: read, measure, compare, find, judge."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -47,10 +48,16 @@ from reportgen.verdict.validation import check_requirements
 from reportgen.wording import in_language
 
 
-def run_audit(settings: Settings, take_mistakes: Callable[[pd.DataFrame], None] | None = None) -> Result:
+def run_audit(
+    settings: Settings,
+    take_mistakes: Callable[[pd.DataFrame], None] | None = None,
+    *,
+    repeats: Result | None = None,
+) -> Result:
     """Returns the result of the audit that the settings describe. Nothing is written.
 
     `take_mistakes` is given the rows, worst first. They leave by that way alone, and never in the result.
+    If the audit `repeats` another, a slow model gets as much work as it did there, whatever its pace here.
     """
     criteria = parse_requirements(settings.require)
     with in_language(settings.language):
@@ -59,6 +66,9 @@ def run_audit(settings: Settings, take_mistakes: Callable[[pd.DataFrame], None] 
         with reference.problem_added():
             like = reference.alone or earlier.last
             context, heading = read(settings, criteria, like, names_rows=take_mistakes is not None)
+            if repeats:
+                limits = {one.model: one.prediction_limit for one in repeats.reliance}
+                context = replace(context, prediction_limits=limits)
             measured = measure_topics(context, heading)
         if take_mistakes:
             take_mistakes(mistakes_of(context))

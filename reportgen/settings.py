@@ -355,7 +355,9 @@ class Settings(BaseModel):
     time_budget: Annotated[
         float | None,
         Field(gt=0),
-        Option("Refits", "SECONDS", "Stop refitting after this long, even a fit that hangs."),
+        Option(
+            "Refits", "SECONDS", "The longest for refits, even one that hangs; as long again for importance."
+        ),
     ] = None
     scheduler: Annotated[str | None, Option("Refits", "ADDRESS", "Run refits on this Dask scheduler.")] = None
 
@@ -438,7 +440,8 @@ class Settings(BaseModel):
         Path | None, Option("Output", "DIR", "Write every chart here as SVG and PNG, and every table as CSV.")
     ] = None
     mistakes: Annotated[
-        Path | None, Option("Output", "FILE", "Write the rows, worst first, to this .csv or .parquet file.")
+        Path | None,
+        Option("Output", "FILE", "Write the rows, worst first, to this .csv, .parquet or .xlsx file."),
     ] = None
     summary: Annotated[bool, Option("Output", None, "Write page one alone.")] = False
     paper: Annotated[

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from reportgen.findings.common.rule import CannotCheck, Concern, Rule, Undecided
 from reportgen.findings.common.settling import times_the_rows
 from reportgen.result.audit import Result
-from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import percent, percent_span, two_figures
 from reportgen.result.importance import WRONG_DIRECTION, DirectionCheck, stretches_in_words
-from reportgen.wording import N_, _, listed, quoted, rows, sentences
+from reportgen.wording import N_, _, listed, rows, sentences
 
 RARE = 0.01
 """A reversal is a fact about the model, but for fewer than this share of the rows it is only a note."""
@@ -21,36 +20,25 @@ def _wrong_direction(result: Result) -> Iterator[Concern]:
     """Yields a concern for each model in which some row's prediction went the wrong way."""
     reversals = [check for check in result.directions if check.is_reversed]
     for model in dict.fromkeys(check.model for check in reversals):
-        yield _concern(sorted((one for one in reversals if one.model == model), key=_at_most, reverse=True))
+        of_model = (check for check in reversals if check.model == model)
+        yield _concern(sorted(of_model, key=lambda check: -check.share_at_most))
     own = [check for check in result.directions if check.model == result.reviewed]
     if any(check.is_reversed for check in own):
         return
     if not own:
         raise CannotCheck(_("The model under review cannot be run with any of those inputs changed."))
-    for check in own:
-        if check.share is None or check.share.high is None:
-            raise CannotCheck(
-                _(
-                    "{input} was not checked, because {reason}.",
-                    input=quoted(check.feature),
-                    reason=check.reason,
-                )
-            )
-    most = max((check.share.high or 0) for check in own if check.share)
+    if unchecked := next((check.why_unchecked for check in own if check.reason), None):
+        raise CannotCheck(unchecked)
+    most = max(check.share.high if check.share and check.share.high is not None else 1 for check in own)
     if most > RULED_OUT:
         reason = _("No reversal was seen, but up to {share} of {cases} could have one.", share=percent(most))
         raise Undecided(reason, times_the_rows(most / RULED_OUT / (1 - min(most, 0.9)), result))
 
 
-def _at_most(check: DirectionCheck) -> float:
-    """Returns the share of the rows that go the wrong way, or the most that it can be if it is withheld."""
-    return (check.share.value or 0) if check.share else (SMALLEST_GROUP - 1) / check.rows
-
-
 def _concern(reversals: Sequence[DirectionCheck]) -> Concern:
     """Returns the concern about one model's reversals, of which the commonest comes first."""
-    worst, inputs = reversals[0], [quoted(check.feature) for check in reversals]
-    words = {"input": inputs[0], "share": percent(_at_most(worst)) if worst.share else _("a few")}
+    worst, inputs = reversals[0], [check.input_name for check in reversals]
+    words = {"input": inputs[0], "share": percent(worst.share_at_most) if worst.share else _("a few")}
     if worst.direction == "up":
         message = _(
             "The prediction should rise with {input}, but it falls for {share} of the {cases}.", **words
@@ -60,7 +48,7 @@ def _concern(reversals: Sequence[DirectionCheck]) -> Concern:
             "The prediction should fall as {input} rises, but it rises for {share} of the {cases}.", **words
         )
     return Concern(
-        severity="warning" if _at_most(worst) >= RARE else "note",
+        severity="warning" if worst.share_at_most >= RARE else "note",
         model=worst.model,
         message=sentences(
             message,
@@ -74,7 +62,7 @@ def _concern(reversals: Sequence[DirectionCheck]) -> Concern:
 
 def _evidence(check: DirectionCheck) -> str:
     """Returns for how many rows, by how much and where one input's prediction goes the wrong way."""
-    words = {"input": quoted(check.feature), "rows": rows(check.rows)}
+    words = {"input": check.input_name, "rows": rows(check.rows)}
     if check.share is None or check.size is None:
         return _("When {input} was moved by one step, fewer than ten of {rows} went the wrong way.", **words)
     return sentences(
@@ -99,5 +87,6 @@ RULES: tuple[Rule, ...] = (
         undecided_when=f"No row goes the wrong way, but the rows are too few to rule out {RULED_OUT:.0%}.",
         check=_wrong_direction,
         applies=lambda result: bool(result.directions),
+        sees_every_run=True,
     ),
 )

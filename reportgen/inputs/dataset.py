@@ -313,6 +313,8 @@ class Dataset:
     """Sentences for the reader on how the input was read."""
     identities: Identities | None = None
     """How the user knows the scored rows. It is kept only when their mistakes are to be listed."""
+    fitted_runs: dict[str, dict[str, Learner | None]] = field(default_factory=dict)
+    """Each group's training runs by name, with None for a run that is only a column."""
 
     def clustered_by(self, column: str | None, choice: ClusterChoice) -> "Dataset":
         """Returns the dataset with this column named as its clusters. The caller gives the rows its codes."""

@@ -66,6 +66,7 @@ def with_runs_grouped(dataset: Dataset, groups: Groups) -> Dataset:
         everyone=None if dataset.everyone is None else grouped(dataset.everyone),
         models=tuple(_described(name, [infos[run] for run in runs_of[name]]) for name in names),
         fitted={name: dataset.fitted[runs[0]] for name, runs in runs_of.items() if runs[0] in dataset.fitted},
+        fitted_runs={name: {run: dataset.fitted.get(run) for run in runs} for name, runs in groups.items()},
     )
 
 

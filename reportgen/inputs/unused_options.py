@@ -85,8 +85,12 @@ def _unused_by_models(settings: Settings, dataset: Dataset) -> Iterator[tuple[st
 def _unused_without_recipes(settings: Settings, dataset: Dataset) -> Iterator[tuple[str, str]]:
     """Yields each option about refitting that would do nothing, with the reason."""
     if not dataset.recipes:
-        for option in ("refits", "holdout", "time_budget"):
+        for option in ("refits", "holdout"):
             yield option, _("there is no recipe to refit")
+        features = (dataset.test or dataset.rows).features
+        is_asked = (settings.explain or settings.monotone) and not dataset.is_unlabelled
+        if not is_asked or not any(InputTable.of(learner, features) for learner in dataset.fitted.values()):
+            yield "time_budget", _("no model is refitted or run again")
     elif dataset.test is not None:
         yield "holdout", _("the test set is scored instead")
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.result.base import Code, Interval, Part, Record
+from reportgen.result.base import SMALLEST_GROUP, Code, Interval, Part, Record
 from reportgen.result.scores import MetricInfo
 from reportgen.wording import _, listed, quoted
 
@@ -60,6 +60,8 @@ class Reliance(Record):
     rows: int = 0
     shuffles: int = 0
     """Each input was shuffled this many times."""
+    prediction_limit: int | None = None
+    """The model was slow, so the work was planned for this many predictions. A verification does the same."""
     spare_together: Interval | None = None
     """This is the loss when all the inputs without a proven loss of their own are shuffled at once."""
     refits: int = 0
@@ -112,6 +114,8 @@ class DirectionCheck(Record):
     feature: str
     direction: Direction
     output: Output
+    run: str | None = None
+    """For a group of training runs, all were checked, and this one did worst."""
     rows: int = 0
     """The input of this many rows was moved a step down and a step up."""
     is_reversed: bool = False
@@ -124,6 +128,27 @@ class DirectionCheck(Record):
     """Most of the reversals lie in these ranges of the input."""
     reason: str | None = None
     """If set, this says why the check could not be made."""
+
+    @property
+    def share_at_most(self) -> float:
+        """Returns the share of the rows that go the wrong way, or the most that it can be if withheld."""
+        if self.share:
+            return self.share.value or 0
+        return (SMALLEST_GROUP - 1) / self.rows if self.is_reversed else 0
+
+    @property
+    def input_name(self) -> str:
+        """Returns the input's name for a sentence, with the run if the outcome is that of one."""
+        if self.run and (self.is_reversed or self.reason):
+            return _("{input} (in the run {run})", input=quoted(self.feature), run=quoted(self.run))
+        return quoted(self.feature)
+
+    @property
+    def why_unchecked(self) -> str | None:
+        """Returns the reason as a sentence, if there is one."""
+        if self.reason is None:
+            return None
+        return _("{input} was not checked, because {reason}.", input=self.input_name, reason=self.reason)
 
 
 class ImportancePart(Part):

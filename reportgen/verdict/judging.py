@@ -12,6 +12,7 @@ from reportgen.result.breaks import BROKEN_INPUT
 from reportgen.result.changes import PERFORMANCE_DROP, STALE_DATA, SinceLastRun
 from reportgen.result.digits import with_span
 from reportgen.result.drift import PENDING_LABELS, POPULATION_SHIFT
+from reportgen.result.importance import WRONG_DIRECTION
 from reportgen.result.scores import Estimate
 from reportgen.result.verdicts import Requirement
 from reportgen.verdict.bounds import (
@@ -31,7 +32,7 @@ from reportgen.verdict.requirements import (
     NoFindings,
     metric_of,
 )
-from reportgen.wording import N_, _, listed, n_, sentences
+from reportgen.wording import N_, _, listed, n_, quoted, sentences
 
 _HISTORY_CODES = (STALE_DATA, PERFORMANCE_DROP, POPULATION_SHIFT, BROKEN_INPUT)
 """The checks that need an earlier run or a reference."""
@@ -256,6 +257,10 @@ def _judge_findings(result: Result, criterion: NoFindings) -> tuple[str, Judgeme
     if severity:
         return description, _judge_all_checks(result, severity, none_found)
     assert code is not None
+    of_rivals = [one.model for one in result.findings if one.code == code and result.is_about_rival(one)]
+    if of_rivals and not waived:
+        rivals = listed(quoted(model) for model in dict.fromkeys(of_rivals) if model)
+        none_found = _("The audit found it only in {rivals}, not in the model under review.", rivals=rivals)
     return description, _judge_check(result, code, none_found)
 
 
@@ -323,14 +328,14 @@ def _judge_all_checks(result: Result, severity: Severity, none_found: str) -> Ju
     """Returns the verdict on `no warnings` and its like when no such finding stands.
 
     They ask only that none was raised, since some check is undecided in nearly every audit. But the model
-    must have been checked, and so must the comparisons that the user asked for, which raise warnings.
+    must have been checked, and so must the comparisons and directions that the user asked for.
     """
     if result.data.scored == "unlabelled":
         return _without_outcomes(result, "")
     if result.later_periods and severity != "critical":
         return _before_the_history(result)
     for check in result.checks if severity != "critical" else ():
-        if check.status == "skipped" and check.code in _HISTORY_CODES:
+        if check.status == "skipped" and check.code in (*_HISTORY_CODES, WRONG_DIRECTION):
             unchecked = _("The check for {code} gave no answer.", code=check.code)
             return Judgement("inconclusive", sentences(unchecked, check.reason))
     undecided = [check for check in result.checks if check.status == "undecided"]

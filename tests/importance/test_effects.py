@@ -110,6 +110,59 @@ def test_few_rows_earn_no_pass_and_a_few_reversals_show_no_figure():
     assert check.is_reversed and (check.share, check.size, check.where) == (None, None, [])
 
 
+DIRECTED = {"monotone": "a=up,b=up", "require": ["no wrong-direction", "no warnings"], "resamples": 400}
+
+
+def bent(table):
+    return line(table) - 3 * table["b"].clip(0, 0.3)
+
+
+def test_one_reversed_row_in_a_large_table_is_found():
+    table = rows_for_line(60_000).assign(unused=np.arange(60_000) == 7)
+    options = {"model": lambda rows: np.where(rows["unused"], -1, 1) * rows["a"], "explain": 0}
+    (check,) = measured(table, monotone="a=up", **options).directions
+    assert check.is_reversed and check.rows == 60_000
+
+
+def test_an_input_that_only_a_rival_reads_earns_no_pass():
+    table = rows_for_line(200).assign(minus_b=lambda rows: -rows["b"])
+    models = {"new": lambda rows: 2 * rows["a"] - rows["minus_b"], "old": line}
+    features = {"new": ["a", "minus_b"], "old": ["a", "b"]}
+    report = reportgen.audit(table, "y", model=models, features=features, explain=0, **DIRECTED)
+    assert [one.verdict for one in report.requirements] == ["inconclusive"] * 2
+    assert "“b” was not checked" in report.requirements[0].explanation
+
+
+@pytest.mark.parametrize(("second", "verdict"), [(bent, "fail"), (lambda rows: 1.01 * line(rows), "pass")])
+def test_every_training_run_must_keep_to_the_directions(second, verdict):
+    models = {"first": line, "second": second}
+    report = reportgen.audit(rows_for_line(200), "y", model=models, runs={"group": list(models)}, **DIRECTED)
+    assert [one.verdict for one in report.requirements] == [verdict] * 2
+    said = " ".join(str(report).split())
+    assert "“first” relies most on “a”" in said and ("in the run “second”" in said) == (verdict == "fail")
+
+
+def test_a_pass_beside_a_rivals_reversal_names_the_rival():
+    report = reportgen.audit(rows_for_line(200), "y", model={"new": line, "old": bent}, explain=0, **DIRECTED)
+    assert report.requirements[0].verdict == "pass" and "only in “old”" in report.requirements[0].explanation
+
+
+def test_a_bin_without_any_step_does_not_split_a_range():
+    table = rows_for_line(1000)
+    table.loc[:149, "a"] = np.linspace(0.3597, 0.3603, 150)
+    (check,) = measured(table, model=line, monotone="a=down", explain=0).directions
+    assert [(one.low, one.high) for one in check.where] == [(None, None)]
+
+
+def test_counted_rows_go_the_wrong_way_as_their_copies_do():
+    table = rows_for_line(150).assign(n=np.arange(150) % 7 + 1)
+    options = {"model": bent, "features": ["a", "b"], "monotone": "b=up", "explain": 0}
+    (counted,) = measured(table, count="n", **options).directions
+    (copied,) = measured(table.loc[table.index.repeat(table["n"])], **options).directions
+    assert (counted.rows, counted.where) == (copied.rows, copied.where)
+    assert counted.share.value == pytest.approx(copied.share.value) and counted.is_reversed
+
+
 def test_ordered_categories_and_dates_have_a_direction():
     table = rows_for_line(90)
     table["size"] = pd.Categorical(

@@ -1,6 +1,7 @@
 """What is left out for wide tables, slow or failing models and inputs that are no table, and what is said."""
 
 import logging
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ import pytest
 import reportgen
 from reportgen.analysis.importance import runner
 from reportgen.analysis.shared import progress
+from reportgen.pipeline import run_audit
+from reportgen.settings import Settings
 from tests.importance.support import line, measured, of, rows_for_line
 
 
@@ -61,6 +64,49 @@ def test_when_the_time_runs_out_the_inputs_that_were_not_reached_are_named(slow)
     part = measured(rows_for_line(100).join(more), model=with_pace(0.05))
     assert now[0] - 100 * 0.05 < 70 and of(part, "a").matters and not part.reliance[0].is_complete
     assert part.reliance[0].left_out[0].startswith("Not measured, because the model predicts too slowly: “x")
+
+
+@pytest.mark.parametrize(("then", "now"), [(0.02, 0), (0, 0.5), (0.02, 0.5)])
+def test_an_audit_is_repeated_exactly_at_another_pace(slow, then, now):
+    with_pace, _now = slow
+    options = {"data": rows_for_line(200), "truth": "y", "resamples": 50, "quiet": True}
+    first = run_audit(Settings(model=with_pace(then), **options))
+    again = run_audit(Settings(model=with_pace(now), **options), repeats=first)
+    assert (first.reliance[0].prediction_limit is not None) == bool(then) and first.importance
+    assert (again.reliance, again.importance, again.effects) == (
+        first.reliance,
+        first.importance,
+        first.effects,
+    )
+
+
+def test_a_report_from_a_slower_machine_is_verified(command, monkeypatch):
+    rows_for_line(100).to_csv("data.csv", index=False)
+    Path("models.py").write_text("def line(rows):\n    return 2 * rows['a'] + rows['b']\n", encoding="utf-8")
+    model = ("--model", "models.py:line")
+    with monkeypatch.context() as hurried:
+        hurried.setattr("reportgen.analysis.importance.SECONDS", 1e-9)
+        command("audit", "data.csv", "--truth", "y", *model, "--resamples", "50", "--out", "r.json")
+    assert "predicts too slowly" in Path("r.json").read_text(encoding="utf-8")
+    assert command("verify", "r.json", "data.csv", *model).status == 0
+
+
+def test_a_time_budget_shortens_the_work_or_allows_all_of_it(slow):
+    with_pace, now = slow
+    part = measured(rows_for_line(3000), model=with_pace(0.001), time_budget=8)
+    assert now[0] - 3000 * 0.001 < 8 and of(part, "a").matters
+    (reliance,) = measured(rows_for_line(3000), model=with_pace(0.004), time_budget=3600).reliance
+    assert (reliance.rows, reliance.left_out) == (3000, [])
+
+
+def test_a_direction_is_checked_on_every_row_of_a_slow_model_or_earns_no_pass(slow):
+    with_pace, now = slow
+    table, options = rows_for_line(1000), {"model": with_pace(0.5), "monotone": "a=up", "explain": 0}
+    report = reportgen.audit(
+        table, "y", time_budget=600, require="no wrong-direction", resamples=50, **options
+    )
+    assert report.verdict == "inconclusive" and now[0] < 500 + 600 + 150 and not report.unused_options
+    assert measured(table, **options).directions[0].rows == 1000
 
 
 def test_progress_is_logged(monkeypatch, caplog):

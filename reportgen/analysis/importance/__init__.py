@@ -2,28 +2,22 @@
 
 from collections.abc import Collection, Sequence
 
-from reportgen.analysis.importance.directions import declared_directions, direction_check
+from reportgen.analysis.importance.directions import declared_directions, direction_checks
 from reportgen.analysis.importance.effects import effect_of
 from reportgen.analysis.importance.reliance import reliance_of
-from reportgen.analysis.importance.runner import NoAnswer, Runner
-from reportgen.analysis.importance.workload import Sample, workload_of
+from reportgen.analysis.importance.runner import Clock, NoAnswer, Runner
+from reportgen.analysis.importance.workload import Sample
 from reportgen.analysis.shared.context import Context
 from reportgen.inputs.models.input_table import InputTable
 from reportgen.result.base import SMALLEST_GROUP
-from reportgen.result.importance import (
-    Direction,
-    DirectionCheck,
-    Effect,
-    Importance,
-    ImportancePart,
-    Reliance,
-)
+from reportgen.result.importance import Effect, Importance, ImportancePart, Reliance
 from reportgen.wording import _, quoted
 
 IS_ABOUT_TRAINING = True
 
 SECONDS, SECONDS_FOR_A_RIVAL = 30.0, 10.0
-"""The time in which the first model, and each other one, should have made all its predictions."""
+"""The time in which the first model, and each other one, should have made all its predictions.
+A time budget is shared out in the same proportions."""
 _MOST_MODELS = 5
 _MOST_ROWS_IN_A_CURVE = 5000
 
@@ -38,12 +32,13 @@ def measure(context: Context) -> ImportancePart:
     """Returns the importance of each model's inputs, the leading inputs' effects, and the directions."""
     runners = _runners(context)
     declared = declared_directions(context, runners)
-    directions = [check for runner in runners for check in _direction_checks(context, runner, declared)]
+    directions = [check for runner in runners for check in direction_checks(context, runner, declared)]
     if not context.settings.explain or not runners or len(context.rows) < SMALLEST_GROUP:
         return ImportancePart(directions=directions)
 
     studied = runners[:_MOST_MODELS]
-    (first, leading), *others = (reliance_of(runner, context) for runner in studied)
+    timed = zip(studied, _seconds_for(len(studied), studied[0].clock), strict=True)
+    (first, leading), *others = (reliance_of(runner, context, seconds) for runner, seconds in timed)
     effects, left_out = _effects(context, studied, first, _to_draw(context, leading, declared, studied[0]))
     reason = _("Its inputs were not measured, because only the first {n} models' are.", n=_MOST_MODELS)
     return ImportancePart(
@@ -63,31 +58,17 @@ def measure(context: Context) -> ImportancePart:
 
 def _runners(context: Context) -> list[Runner]:
     """Returns each model that reads a table and can be run again, with the one under review first."""
-    runners: list[Runner] = []
+    runners, clock = [], Clock(context.settings.time_budget)
     for unseen in sorted(context.fitted_models, key=lambda unseen: unseen.model != context.reviewed):
         if table := InputTable.of(context.split.fitted[unseen.model], context.split.scored.features):
-            runners.append(Runner(unseen, table, SECONDS_FOR_A_RIVAL if runners else SECONDS))
+            runners.append(Runner(unseen, table, clock))
     return runners
 
 
-def _direction_checks(
-    context: Context, runner: Runner, declared: dict[str, Direction]
-) -> list[DirectionCheck]:
-    """Returns the check of each declared input that the model reads."""
-    own = {feature: direction for feature, direction in declared.items() if feature in runner.table.names}
-    if not own:
-        return []
-    try:
-        sample = Sample.of(context, workload_of(runner, context, passes=3 * len(own)).rows)
-        return [direction_check(runner, feature, direction, sample) for feature, direction in own.items()]
-    except NoAnswer as refusal:
-        model, output, reason = runner.model, runner.output, str(refusal)
-        return [
-            DirectionCheck(model=model, feature=feature, direction=direction, output=output, reason=reason)
-            for feature, direction in own.items()
-        ]
-    finally:
-        runner.seconds_spent = 0.0  # the importances have their own time
+def _seconds_for(models: int, clock: Clock) -> list[float]:
+    """Returns the time that is planned for each model. Half of a budget is kept for those that run over."""
+    usual = [SECONDS, *[SECONDS_FOR_A_RIVAL] * (models - 1)]
+    return usual if clock.budget is None else [seconds / sum(usual) * clock.left / 2 for seconds in usual]
 
 
 def _to_draw(

@@ -80,8 +80,8 @@ def _metric_for(context: Context, intact: Predictions, sample: Sample) -> Defini
     raise NoAnswer(_("it has no score on these rows"))
 
 
-def reliance_of(runner: Runner, context: Context) -> tuple[Reliance, list[Importance]]:
-    """Returns how the model was measured, and its inputs' importances with the largest first."""
+def reliance_of(runner: Runner, context: Context, seconds: float) -> tuple[Reliance, list[Importance]]:
+    """Returns how the model was measured in about `seconds`, and its importances with the largest first."""
     protected = _protected_columns(runner, context)
     reliance = Reliance(
         model=runner.model,
@@ -92,7 +92,12 @@ def reliance_of(runner: Runner, context: Context) -> tuple[Reliance, list[Import
         ],
     )
     try:
-        return _measured(runner, context, reliance, {one for one in protected.values() if one is not None})
+        passes = min(runner.table.width, MOST_INPUTS) + _PASSES_FOR_CURVES
+        workload = workload_of(runner, context, passes, seconds)
+        if math.isfinite(runner.rows_in_time):
+            reliance = reliance.model_copy(update={"prediction_limit": int(runner.rows_in_time)})
+        places = {place for place in protected.values() if place is not None}
+        return _measured(runner, context, workload, reliance, places)
     except NoAnswer as refusal:
         log.warning("%s: the importance of its inputs is left out, because %s.", runner.model, refusal)
         sentence = _("Its inputs were not measured, because {reason}.", reason=refusal)
@@ -106,11 +111,10 @@ def _protected_columns(runner: Runner, context: Context) -> dict[str, int | None
 
 
 def _measured(
-    runner: Runner, context: Context, reliance: Reliance, protected: Collection[int]
+    runner: Runner, context: Context, workload: Workload, reliance: Reliance, protected: Collection[int]
 ) -> tuple[Reliance, list[Importance]]:
     """Returns what `reliance_of` does, or raises `NoAnswer` if no input could be measured."""
     table = runner.table
-    workload = workload_of(runner, context, min(table.width, MOST_INPUTS) + _PASSES_FOR_CURVES)
     if runner.rows_in_time < 2 * workload.rows:  # not even the intact rows and one input
         raise OutOfTime
     chosen = screened(runner, context, MOST_INPUTS) if table.width > MOST_INPUTS else range(table.width)

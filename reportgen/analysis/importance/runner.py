@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.wording import _
 
 _FEWEST_CALLS = 20
-"""A slow model's work is split into so many calls, since its time is looked at only between two."""
+"""A slow model's work is split into so many calls, since it can be stopped only between two."""
 
 
 class NoAnswer(Exception):
@@ -35,17 +35,35 @@ class OutOfTime(NoAnswer):
         super().__init__(_("the model predicts too slowly"))
 
 
+@dataclass
+class Clock:
+    """The time that all the models have spent on changed rows, and the user's limit to it."""
+
+    budget: float | None
+    spent: float = 0.0
+
+    @property
+    def left(self) -> float:
+        return math.inf if self.budget is None else self.budget - self.spent
+
+
 class Runner:
     """A fitted model, or a recipe's fit, beside its inputs. Each row goes to a fit that has not seen it."""
 
-    def __init__(self, unseen: Unseen, table: InputTable, seconds: float) -> None:
-        self.model, self.table, self.seconds = unseen.model, table, seconds
+    def __init__(self, unseen: Unseen, table: InputTable, clock: Clock) -> None:
+        self.model, self.table, self.clock = unseen.model, table, clock
         self._unseen, self.original = unseen, unseen.split.sample[unseen.model]
         """The audit's own predictions of the scored rows."""
-        self.seconds_spent = 0.0
-        """The time inside the model so far."""
         self.rows_in_time: float = math.inf
-        """If the model was found to be slow, about how many rows it can predict in `seconds`."""
+        """If the model was found to be slow, the work is planned for so many predictions."""
+        self._rows_left: float = math.inf
+
+    def limit_to(self, rows: int) -> None:
+        """Plans for so many more predictions, and refuses any call after twice as many.
+
+        They are counted and not timed, so that this one number is enough to repeat the work exactly.
+        """
+        self.rows_in_time, self._rows_left = rows, 2 * rows
 
     @property
     def output(self) -> Output:
@@ -67,25 +85,23 @@ class Runner:
             fit_of_row[fold.places] = place
         return [fold.estimator for fold in folds], fit_of_row
 
-    def predictions(
-        self, changes: Sequence[Change], *, with_labels: bool = False, is_timed: bool = True
-    ) -> Iterator[Predictions]:
+    def predictions(self, changes: Sequence[Change], *, with_labels: bool = False) -> Iterator[Predictions]:
         """Yields the predictions for each change in turn, or raises `NoAnswer`.
 
         Unless `with_labels`, a model that gives scores may leave its labels out.
-        The work is planned to take `seconds`. If it has taken twice that, a call that `is_timed` is refused.
         """
         for batch in self.table.batches(changes, self.rows_in_time / _FEWEST_CALLS):
-            if is_timed and self.seconds_spent > 2 * self.seconds:
+            if self._rows_left < 0 or self.clock.left <= 0:
                 raise OutOfTime
+            self._rows_left -= sum(len(change.rows) for change in batch)
             predicted, start = self._predicted(batch, with_labels), 0
             for change in batch:
                 yield predicted if len(batch) == 1 else predicted.take(start + np.arange(len(change.rows)))
                 start += len(change.rows)
 
-    def outputs(self, changes: Sequence[Change], *, is_timed: bool = True) -> list[Floats]:
+    def outputs(self, changes: Sequence[Change]) -> list[Floats]:
         """Returns the output for each change as (rows, 1), or as (rows, classes) for three or more."""
-        return [self.output_of(one) for one in self.predictions(changes, is_timed=is_timed)]
+        return [self.output_of(one) for one in self.predictions(changes)]
 
     def output_of(self, predictions: Predictions) -> Floats:
         """Returns the scores or numbers. Where there are only labels, a class has 1 if it is predicted."""
@@ -119,7 +135,7 @@ class Runner:
                     for estimator, own in zip(estimators, places, strict=True)
                     if len(own)
                 ]
-            self.seconds_spent += time.perf_counter() - started
+            self.clock.spent += time.perf_counter() - started
         except Exception as error:
             # The error's own words are left out, since they may quote a row.
             reason = _("the model raised {error} on the changed rows", error=type(error).__name__)

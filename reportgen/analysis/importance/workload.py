@@ -23,6 +23,8 @@ _MOST_SHUFFLES, _ENOUGH_SHUFFLED_ROWS = 5, 5000
 """A small sample is shuffled several times, so that little of its interval is the luck of the shuffle."""
 _FIRST_PROBE, _PROBE_GROWTH, _LONG_PROBE = 50, 8, 0.02
 """A model is timed on ever more rows, until one call takes this share of its time."""
+_LONGEST_PROBE = 0.25
+"""No call to time a model is planned to take more than this share of its time."""
 _FEWEST_SCREENED_ROWS, _MOST_SCREENED_ROWS = 10, 100
 _NARROWING, _USUAL_TRIALS = 4, 800
 """A round of screening keeps one column in four, and all the rounds make about so many trials."""
@@ -81,8 +83,11 @@ class Workload:
     is_slow: bool
 
 
-def workload_of(runner: Runner, context: Context, passes: int) -> Workload:
-    """Returns the rows and shuffles for a model that must predict each row `passes` times a shuffle."""
+def workload_of(runner: Runner, context: Context, passes: int, seconds: float) -> Workload:
+    """Returns the rows and shuffles for a model that must predict each row `passes` times a shuffle.
+
+    A model that would take more than `seconds` is limited to fewer predictions.
+    """
     columns = runner.table.width + len(context.target.classes)
     cases = context.rows.cases
 
@@ -92,30 +97,34 @@ def workload_of(runner: Runner, context: Context, passes: int) -> Workload:
         return rows, max(1, min(wanted, predictions // (passes * rows)))
 
     rows, shuffles = full = within(min(_MOST_PREDICTIONS, _MOST_CELLS // columns))
-    affordable = _affordable(runner, len(context.rows), rows * shuffles * passes)
+    if runner.model in context.prediction_limits:
+        affordable = context.prediction_limits[runner.model]
+    else:
+        affordable = _affordable(runner, len(context.rows), rows * shuffles * passes, seconds)
     if affordable is None:
         return Workload(*full, is_slow=False)
-    runner.rows_in_time, reduced = affordable, within(affordable)
+    runner.limit_to(affordable)
+    reduced = within(affordable)
     return Workload(*reduced, is_slow=reduced != full)
 
 
-def _affordable(runner: Runner, scored: int, wanted: int) -> int | None:
+def _affordable(runner: Runner, scored: int, wanted: int, allowed: float) -> int | None:
     """Returns about how many rows the model can predict in its time, or None if `wanted` are not too many.
 
     It is a power of two, so that a second run on the same machine is likely to choose the same rows.
     """
     rows = _FIRST_PROBE
     while True:
-        before = runner.seconds_spent
+        before = runner.clock.spent
         runner.outputs([Change(np.arange(rows) % scored)])
-        seconds = runner.seconds_spent - before
-        if seconds / rows * wanted <= runner.seconds:
+        seconds = runner.clock.spent - before
+        if seconds / rows * wanted <= allowed:
             return None
         # The first call may be slow only because it is the first, so it decides only if it is very slow.
-        is_telling = seconds > runner.seconds * (_LONG_PROBE if rows > _FIRST_PROBE else 1 / _PROBE_GROWTH)
+        is_telling = seconds > allowed * (_LONG_PROBE if rows > _FIRST_PROBE else 1 / _PROBE_GROWTH)
         if is_telling or rows >= min(wanted, MOST_ROWS):
-            return int(2 ** math.floor(math.log2(max(1, rows * runner.seconds / seconds))))
-        rows *= _PROBE_GROWTH
+            return int(2 ** math.floor(math.log2(max(1, rows * allowed / seconds))))
+        rows = int(rows * min(_PROBE_GROWTH, _LONGEST_PROBE * allowed / seconds))
 
 
 def screened(runner: Runner, context: Context, most: int) -> list[int]:

@@ -44,6 +44,8 @@ class Context:
     named_rivals: Collection[tuple[str, str]]
     """The rival and the metric of each requirement that compares the reviewed model with another."""
     drop_criteria: DropCriteria = field(default_factory=DropCriteria)
+    prediction_limits: Mapping[str, int | None] = field(default_factory=dict)
+    """To repeat an audit exactly, each model's `Reliance.prediction_limit` in it. No model is then timed."""
     original: "Context | None" = None
     """The context that `for_new_groups` made this one from. Its refits serve here too."""
 

@@ -29,6 +29,7 @@ _CODES_OF_ONE_RUN = {
     for topic, module in topics_in("reportgen.findings").items()
     if topic not in TOPICS_OF_ALL_RUNS
     for rule in module.RULES
+    if not rule.sees_every_run
 }
 
 

@@ -57,7 +57,7 @@ def verify(report: Place, given: Mapping[str, Any], mistakes: Sequence[str] = ()
             if stored.provenance.has_history:
                 history = stack.enter_context(earlier_runs(stored, settings.history, folders))
                 settings = settings.model_copy(update={"history": history})
-            again = _audited(settings)
+            again = _audited(settings, stored)
         except InputError as error:
             if not found.differences:
                 raise
@@ -75,13 +75,13 @@ def verify(report: Place, given: Mapping[str, Any], mistakes: Sequence[str] = ()
     return found
 
 
-def _audited(settings: Settings) -> Result:
+def _audited(settings: Settings, stored: Result) -> Result:
     """Returns the result of the audit, which for a run of `--each` is that of its period."""
     with users_code():
         if settings.each:
             log = Log.of(settings)
             settings = log.settings_for(list(log.periods)[-1])
-        return run_audit(settings)
+        return run_audit(settings, repeats=stored)
 
 
 def _compare_files(recorded: Sequence[InputFile], files: Sequence[InputFile], found: Verification) -> None:

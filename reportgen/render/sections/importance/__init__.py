@@ -13,6 +13,7 @@ from reportgen.result.importance import DirectionCheck, stretches_in_words
 from reportgen.wording import N_, _
 
 MOST_ROWS_PRINTED = 30
+NO_LOSS = 0
 _CHARTS_IN_BODY = 2
 
 

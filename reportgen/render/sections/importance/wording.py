@@ -29,14 +29,16 @@ def on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str | Non
     if reliance is None or reliance.inputs < 2 or not (leaders := _leaders(result, result.reviewed)):
         return
     inputs = listed(one.name for one in leaders)
+    runs = result.runs_of(result.reviewed)
+    model = quoted(runs[0] if runs else result.reviewed)  # only a group's first run is measured
     if not reliance.is_complete:
         yield _(
             "Of the inputs that could be measured, {model} relies most on {inputs}.",
-            model=quoted(result.reviewed),
+            model=model,
             inputs=inputs,
         )
-    elif len(result.models) > 1:
-        yield _("{model} relies most on {inputs}.", model=quoted(result.reviewed), inputs=inputs)
+    elif runs or len(result.models) > 1:
+        yield _("{model} relies most on {inputs}.", model=model, inputs=inputs)
     else:
         yield _("It relies most on {inputs}.", inputs=inputs)
 
@@ -66,26 +68,33 @@ def conclusion(result: Result) -> str | None:
 
 
 def _on_directions(result: Result) -> str | None:
-    """Returns whether the first model that was checked keeps to the declared directions."""
+    """Returns whether the first model that was checked keeps to the directions, and which rivals do not."""
     if not result.directions:
         return None
-    model = result.directions[0].model
-    own = [check for check in result.directions if check.model == model]
-    if wrong := [quoted(check.feature) for check in own if check.is_reversed]:
-        return _("{model} goes the wrong way with {inputs}.", model=quoted(model), inputs=listed(wrong, 5))
-    if right := [quoted(check.feature) for check in own if not check.reason]:
-        inputs = listed(right, _MOST_NAMED)
-        return _("{model} never went the wrong way with {inputs}.", model=quoted(model), inputs=inputs)
-    return _("The declared directions could not be checked.")
+    first, said = result.directions[0].model, []
+    for model in dict.fromkeys(check.model for check in result.directions):
+        own = [check for check in result.directions if check.model == model]
+        wrong = [check.input_name for check in own if check.is_reversed]
+        right = [check.input_name for check in own if not check.reason]
+        words = {"model": quoted(model), "inputs": listed(wrong or right, _MOST_NAMED)}
+        if wrong:
+            said.append(_("{model} goes the wrong way with {inputs}.", **words))
+        elif right and model == first:
+            said.append(_("{model} never went the wrong way with {inputs}.", **words))
+        if model == first:
+            said += [check.why_unchecked for check in own if check.why_unchecked][:1]
+    return sentences(*said)
 
 
 def remarks(result: Result) -> list[str]:
     """Returns the paragraphs on the first model's spare inputs, protected columns and refits."""
-    if not result.reliance:
-        return []
-    reliance = result.reliance[0]
-    ranked = importances_of(result, reliance.model)
-    paragraphs = _on_spare(reliance, ranked), on_protected(result, reliance), _on_refits(reliance, ranked)
+    paragraphs: list[str | None] = []
+    if any(check.run for check in result.directions):
+        paragraphs.append(_("The directions were checked in every run, and are given for the worst."))
+    for reliance in result.reliance[:1]:
+        ranked = importances_of(result, reliance.model)
+        paragraphs += _on_spare(reliance, ranked), on_protected(result, reliance)
+        paragraphs.append(_on_refits(reliance, ranked))
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
@@ -157,6 +166,11 @@ def _on_refits(reliance: Reliance, ranked: list[Importance]) -> str | None:
             shares=shares,
         ),
     )
+
+
+def left_out(result: Result) -> list[str]:
+    """Returns the sentences on what was not measured of the first model."""
+    return result.reliance[0].left_out if result.reliance else []
 
 
 def details_conclusion(result: Result) -> str | None:
