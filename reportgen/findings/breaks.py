@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule
 from reportgen.result.audit import Result
-from reportgen.result.breaks import BROKEN_INPUT, Break, amount, named
+from reportgen.result.breaks import BROKEN_INPUT, Break, amounts, named
 from reportgen.result.digits import percent
 from reportgen.wording import N_, _, listed, quoted, sentences
 
@@ -16,15 +16,12 @@ def _described(found: Break) -> str:
     elif found.kind == "renamed":
         message = N_("Its value {old} has gone, and {value} has taken its place in {now} of the {cases}.")
     elif found.kind == "empty":
-        message = N_("It is empty in {now} of the {cases}, against {before} before.")
+        message = N_("It is empty in {now} of the {cases}, against at most {before} before.")
     else:
         message = N_("It is {value} in {now} of the {cases}, against at most {before} before.")
+    before, now = amounts(found)
     return _(
-        message,
-        value=quoted(found.value or ""),
-        old=quoted(found.old_value or ""),
-        now=amount(found, found.now),
-        before=amount(found, found.before),
+        message, value=quoted(found.value or ""), old=quoted(found.old_value or ""), now=now, before=before
     )
 
 

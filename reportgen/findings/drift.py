@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import in_both_runs, to_settle
 from reportgen.result.audit import Result
-from reportgen.result.base import Interval
+from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.breaks import BROKEN_INPUT
 from reportgen.result.digits import number, p_value, percent
 from reportgen.result.drift import (
@@ -30,6 +30,8 @@ _SMOOTHING = 1e-3
 """Added to both shares of a bin, so that an empty bin has a finite logarithm."""
 _PRINTS_AS_ALL = 0.9995
 """A larger share rounds to 100%, which would be untrue beside a bin whose few rows are not shown."""
+_ROUGH = 0.05
+"""A share is called rough if the rows that are not shown may be this share of the column."""
 
 
 def _moved(drifts: Sequence[Drift], of_output: float = PSI_THAT_MATTERS) -> list[Drift]:
@@ -92,16 +94,19 @@ def _largest_move(drift: Drift) -> dict[str, str]:
     return {
         "column": _name(drift),
         "value": quoted(drift.bins[place]),
-        "before": _share(drift.before, place),
-        "now": _share(drift.now, place),
+        "before": _share(drift.before, place, drift),
+        "now": _share(drift.now, place, drift),
     }
 
 
-def _share(shares: Sequence[float | None], place: int) -> str:
+def _share(shares: Sequence[float | None], place: int, drift: Drift) -> str:
     """Returns one bin's share in words that give no figure for fewer than ten rows."""
     share = shares[place]
     if share is None:
         return _("fewer than ten")
+    # Beside a hidden bin, shares are of the remaining rows. The noise of one bin is 1/n + 1/m.
+    if None in shares and SMALLEST_GROUP * drift.noise / max(len(shares) - 1, 1) > _ROUGH and share:
+        return _("most") if share > _PRINTS_AS_ALL else _("roughly {share}", share=percent(round(share, 2)))
     return _("nearly all") if None in shares and share > _PRINTS_AS_ALL else percent(round(share, 3))
 
 
@@ -113,17 +118,17 @@ def _how_it_moved(drift: Drift) -> str:
         return _("The cases have changed: {column} was empty, and now holds values.", column=_name(drift))
     if drift.apart_from is None:
         message = N_(
-            "The cases have changed: {column} is {value} in {now} of {cases}, against {before} before."
+            "The cases have changed: {column} is {value} in {now} of the {cases}, against {before} before."
         )
     elif drift.apart_from:
         message = N_(
-            "The cases have changed: where {column} is not {usual}, it is {value} in {now} of {cases}, "
+            "The cases have changed: where {column} is not {usual}, it is {value} in {now} of the {cases}, "
             "against {before} before."
         )
     else:
         message = N_(
-            "The cases have changed: where {column} is not empty, it is {value} in {now} of {cases}, against "
-            "{before} before."
+            "The cases have changed: where {column} is not empty, it is {value} in {now} of the {cases}, "
+            "against {before} before."
         )
     return _(message, usual=quoted(drift.apart_from), **_largest_move(drift))
 

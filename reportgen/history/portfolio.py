@@ -1,5 +1,6 @@
 """Reads where each of several models stands. Only its recent runs are opened, and one model's at a time."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -19,6 +20,8 @@ from reportgen.urls import Place
 from reportgen.wording import N_
 
 RECENT_RUNS = 12
+
+_log = logging.getLogger("reportgen")
 
 _TRENDS: dict[str | None, Trend] = {"better": "better", "worse": "worse", "indistinguishable": "steady"}
 
@@ -46,7 +49,8 @@ def _standing_in(folder: Place, page: Place, now: datetime) -> tuple[Standing, s
             entries = [entry for entry in entries_in(local) if not entry.is_restated]
             recent = [(entry.file, opened(entry.file, warns=True)) for entry in entries[-RECENT_RUNS:]]
         links = ReportLinks(folder)
-    except InputError:
+    except InputError as error:
+        _log.warning("%s", error)
         return Standing(name=name, problem=N_("Its history cannot be read.")), None
     runs = [run for _file, run in recent if run]
     if not runs:

@@ -17,7 +17,8 @@ BreakKind = Literal["empty", "constant", "piled", "rescaled", "renamed"]
 class ColumnSummary(Record):
     """The few figures of a watched column by which a later run can tell that it broke.
 
-    They count rows whatever their weights, are rounded, and tell of no fewer than ten rows.
+    They count rows whatever their weights, are rounded, and tell of no fewer than ten rows. So a share with
+    one to nine rows on one side is given as none or all.
     """
 
     column: str
@@ -26,8 +27,12 @@ class ColumnSummary(Record):
     rows: int
     gaps: float = 0
     """This share of the rows has no value."""
+    gaps_within: tuple[float, float] | None = None
+    """If the rows are so few that `gaps` may be far from the true share, that share lies between these."""
     commonest: dict[str, float] = {}
     """These are the commonest values, each with its share of the rows that have a value."""
+    commonest_at_least: float | None = None
+    """If the rows are so few that a share of 1 in `commonest` may be far too large, it is at least this."""
     others_at_most: float = 0
     """No other value has a larger share than this."""
     quartiles: list[float] = []
@@ -35,6 +40,10 @@ class ColumnSummary(Record):
     negative: float = 0
     """This share of the numbers other than zero is negative."""
     is_category: bool = False
+    span: float | None = None
+    """With --time, so much of it lies between the first row and the last."""
+    spells: dict[str, float] = {}
+    """Each of these values filled the column for so long at a stretch, after which others came again."""
 
 
 class Break(Record):
@@ -50,6 +59,8 @@ class Break(Record):
     before: float
     """This is the earlier share of gaps or of the value. For a rescaled column it is the median size."""
     now: float
+    now_is_least: bool = False
+    """Under ten rows lie on the other side, so `now` is the least that the share can be."""
     share: float
     """About this share of all the rows is affected."""
     against: str
@@ -86,10 +97,16 @@ def named(found: Break) -> str:
     )
 
 
-def amount(found: Break, figure: float) -> str:
-    """Returns a break's `before` or `now` as text. Under ten rows count as none, so it never says "all"."""
+def amounts(found: Break) -> tuple[str, str]:
+    """Returns a break's figures before and now, as text."""
+    before, now = _amount(found, found.before), _amount(found, found.now)
+    return before, _("at least {share}", share=now) if found.now_is_least else now
+
+
+def _amount(found: Break, figure: float) -> str:
+    """Returns one figure as text. A few rows may count as none, so it never says "all" or "0%"."""
     if found.kind == "rescaled":
         return f"{figure:,.12g}" if figure < 1 else f"{float(f'{figure:.2g}'):,.12g}"
     if figure >= _PRINTS_AS_ALL:
         return _("nearly all")
-    return _("under 1%") if figure < 0.01 else percent(round(figure, 2))
+    return percent(max(round(figure, 2), 0.01))

@@ -146,3 +146,33 @@ def test_the_shift_that_is_new_leads_and_then_the_one_that_accounts_for_the_loss
     assert message.startswith("The cases have changed: “load”") and "of the model's error" in message
     *_, message = map(leading, (month(0), month(1, 0, 0.9), month(2, 0.6, 1.1)))
     assert message.startswith("The cases have changed: “temp”")
+
+
+def test_a_few_hidden_rows_do_not_make_a_small_run_look_broken(reference):
+    """21 of 30 rows on one side were stored as all of them."""
+    small = unlabelled()[:30]
+    is_most = np.arange(30) < 21
+    assert not watched(small.assign(fee=small.fee.mask(is_most, 0).mask(~is_most, 7)), reference).breaks
+    report = watched(small.assign(age=small.age.mask(is_most)), reference)
+    assert "is empty in at least 70% of the rows, against at most 1% before" in report.findings[0].message
+    assert "in nearly all" in watched(small.assign(age=0), reference).findings[0].message
+
+
+def test_the_gaps_that_a_small_reference_hides_are_allowed_for():
+    before = loans(0)[:40].assign(age=lambda t: t.age.mask(t.index < 9))
+    assert not watched(unlabelled(age=lambda t: t.age.mask(t.index % 5 < 2)), before).breaks
+
+
+@pytest.mark.parametrize(
+    ("is_set", "is_broken"),
+    [
+        pytest.param(lambda day: (day // 30) % 3 == 2, False, id="a season"),
+        pytest.param(lambda day: day % 7 > 4, True, id="weekends"),
+        pytest.param(lambda day: (day < 45) & (day % 2 == 0), True, id="it stopped in the last run"),
+    ],
+)
+def test_a_constant_flag_is_no_break_if_it_had_such_a_spell_before(is_set, is_broken):
+    day = np.arange(900) // 10
+    before = loans(0).assign(day=day, flag=1 * is_set(day))
+    today = unlabelled(day=100 + day // 3, flag=0)
+    assert bool(watched(today, before, watch="flag,plan", time="day").breaks) == is_broken

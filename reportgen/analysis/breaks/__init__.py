@@ -3,9 +3,17 @@
 from collections.abc import Sequence
 
 from reportgen.analysis.breaks.baselines import Baseline, baselines_of, key_of
-from reportgen.analysis.breaks.signs import BEYOND_A_SEASON, NEARLY_ALL, Pair, has_moved, share_of
+from reportgen.analysis.breaks.signs import (
+    BEYOND_A_SEASON,
+    NEARLY_ALL,
+    Pair,
+    has_moved,
+    is_in_a_spell,
+    share_of,
+)
 from reportgen.analysis.breaks.summaries import summaries_of
 from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.versions import columns_of_versions
 from reportgen.history.earlier import Earlier
 from reportgen.inputs.names import name_key
 from reportgen.inputs.shapes.where import Condition
@@ -45,7 +53,8 @@ def compare(context: Context, now: Result, earlier: Earlier) -> BreaksPart:
     for name, found in overall.items():
         whole, *parts = today[name]
         parts = [part for part in parts if part.slice and part.slice.column not in unsound]
-        if found := _located(found, whole, parts, baselines[name]):
+        found = _located(found, whole, parts, baselines[name])
+        if found and not _is_seasonal(found, whole, baselines[name]):
             is_new_model = not any(baseline.is_of_this_model for baseline in baselines[name])
             state = {
                 "is_new": name_key(name) not in known,
@@ -60,7 +69,8 @@ def compare(context: Context, now: Result, earlier: Earlier) -> BreaksPart:
 def _columns(context: Context, now: Result, earlier: Earlier) -> dict[str, list[ColumnSummary]]:
     """Returns each column's summaries, the overall one first.
 
-    Under `--watch all` a column that has gone counts as empty. One that --where has narrowed is passed over.
+    Under `--watch all` a column that has gone counts as empty. One that --where has narrowed is passed over,
+    and so is one that only names the model's version.
     """
     columns: dict[str, list[ColumnSummary]] = {}
     for summary in now.column_summaries:
@@ -74,14 +84,15 @@ def _columns(context: Context, now: Result, earlier: Earlier) -> dict[str, list[
         if name_key(bins.column) not in present:
             columns[bins.column] = [ColumnSummary(column=bins.column, rows=rows.cases, gaps=1)]
     narrowed = {name_key(Condition.of(text).column) for text in context.settings.where}
-    return {name: summaries for name, summaries in columns.items() if name_key(name) not in narrowed}
+    passed_over = narrowed | set(map(name_key, columns_of_versions(rows, now) if earlier.watches_all else ()))
+    return {name: summaries for name, summaries in columns.items() if name_key(name) not in passed_over}
 
 
 def _sign(summary: ColumnSummary, baselines: Sequence[Baseline]) -> Break | None:
     """Returns the break that shows against every baseline that has these rows, as the first one shows it."""
     key, signs = key_of(summary.slice), []
     for baseline in (baseline for baseline in baselines if key in baseline.summaries):
-        signs.append(Pair(baseline.summaries[key], summary, baseline.run, baseline.independence).sign())
+        signs.append(Pair.of(baseline.summaries[key], summary, baseline.run, baseline.independence).sign())
         if signs[-1] is None:
             return None
     return signs[0] if signs else None
@@ -95,6 +106,12 @@ def _may_be_a_season(found: Break, baselines: Sequence[Baseline]) -> bool:
     if found.kind != "rescaled" or any(baseline.is_latest for baseline in baselines):
         return False
     return 1 / BEYOND_A_SEASON < found.now / found.before < BEYOND_A_SEASON
+
+
+def _is_seasonal(found: Break, whole: ColumnSummary, baselines: Sequence[Baseline]) -> bool:
+    """Returns whether the column is constant, as it has been before for a long spell that ended."""
+    is_one_value = found.kind in ("constant", "piled")
+    return is_one_value and any(is_in_a_spell(baseline.summaries[None], whole) for baseline in baselines)
 
 
 def _located(
@@ -125,6 +142,6 @@ def _filled_by(overall: Break, part: ColumnSummary, baselines: Sequence[Baseline
     if overall.kind == "rescaled" or any(key_of(part.slice) in baseline.summaries for baseline in baselines):
         return None
     now = part.gaps if overall.value is None else share_of(overall.value, part)
-    if now < NEARLY_ALL:
+    if now < NEARLY_ALL or (part.gaps_within if overall.value is None else part.commonest_at_least):
         return None
     return overall.model_copy(update={"slice": part.slice, "now": now, "share": now - overall.before})

@@ -29,6 +29,8 @@ BEYOND_A_SEASON = 8
 _MOVED_FACTOR, _MOVED_SHARE = 1.25, 0.15
 _SIMILAR = 2
 """A renamed category keeps its share to within this factor."""
+_LONG_SPELL = 0.5
+"""A column may be constant without a break if it once was for this share of today's span of time."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,17 @@ class Pair:
     against: str
     independence: float
     """A row is worth this share of an independent one."""
+
+    @classmethod
+    def of(cls, before: ColumnSummary, now: ColumnSummary, against: str, independence: float) -> "Pair":
+        """Returns the pair with each share that hides a few rows at the end that shows the least change."""
+        if before.gaps_within:
+            before = before.model_copy(update={"gaps": before.gaps_within[1]})
+        if now.gaps_within:
+            now = now.model_copy(update={"gaps": now.gaps_within[0]})
+        if now.commonest_at_least:
+            now = now.model_copy(update={"commonest": dict.fromkeys(now.commonest, now.commonest_at_least)})
+        return cls(before, now, against, independence)
 
     def sign(self) -> Break | None:
         """Returns the first sign of a break, if there is one. Its `share` is of the pair's own rows."""
@@ -165,6 +178,7 @@ class Pair:
     def _break(
         self, kind: BreakKind, before: float, now: float, *, share: float, value: str | None = None
     ) -> Break:
+        hides_rows = self.now.gaps_within if kind == "empty" else self.now.commonest_at_least
         return Break(
             column=self.now.column,
             kind=kind,
@@ -172,6 +186,7 @@ class Pair:
             value=value,
             before=before,
             now=now,
+            now_is_least=kind != "rescaled" and hides_rows is not None,
             share=share,
             against=self.against,
         )
@@ -182,6 +197,13 @@ def has_moved(before: ColumnSummary, now: ColumnSummary) -> bool:
     if before.quartiles and now.quartiles:
         return abs(math.log(now.quartiles[1] / before.quartiles[1])) >= math.log(_MOVED_FACTOR)
     return any(share - share_of(value, before) >= _MOVED_SHARE for value, share in now.commonest.items())
+
+
+def is_in_a_spell(before: ColumnSummary, now: ColumnSummary) -> bool:
+    """Returns whether the column now holds one value, as it did for a long spell before, like a season's."""
+    steady = {_key(value) for value, share in now.commonest.items() if share >= NEARLY_ALL}
+    lengths = [length for value, length in before.spells.items() if _key(value) in steady]
+    return now.span is not None and any(length >= _LONG_SPELL * now.span for length in lengths)
 
 
 def _key(value: str) -> str:

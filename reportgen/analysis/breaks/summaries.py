@@ -21,6 +21,9 @@ _MOST_SUMMARIES = 400
 """Slices are kept until the result would hold more summaries than this, or until there are ten."""
 _FEWEST_SLICES, _MOST_SLICES_OF_A_WATCHED_COLUMN = 10, 12
 _QUARTILES = np.array([0.25, 0.5, 0.75])
+_SLIGHT = 0.02
+"""Hidden rows that cannot be more than this share of a column do not matter to any sign of a break."""
+_MOST_SPELLS, _CHANCE_OF_A_SPELL = 2, 1e-4
 
 
 def summaries_of(rows: Rows, cluster_column: str | None) -> list[ColumnSummary]:
@@ -30,7 +33,8 @@ def summaries_of(rows: Rows, cluster_column: str | None) -> list[ColumnSummary]:
     for name, values in rows.watched.items():
         numbers, labels = _as_numbers(values)
         whole = ColumnSummary(column=name, rows=0, is_category=values.dtype == "category")
-        summaries.append(_filled(whole, numbers, labels, rows.times))
+        overall = _filled(whole, numbers, labels, rows.times)
+        summaries.append(overall.model_copy(update=_over_time(overall, numbers, labels, rows.time)))
         for part, members in slices:
             if part.column != name:
                 in_slice = whole.model_copy(update={"slice": part})
@@ -77,21 +81,58 @@ def _filled(
         sizes = np.bincount(codes, times[is_known]).astype(np.intp)
     rows, known = len(numbers) if times is None else round(times.sum()), int(sizes.sum())
     figures: dict[str, object] = {"rows": rows, "gaps": _share(rows - known, rows)}
+    figures["gaps_within"] = _bounds(rows - known, rows)
     if known >= SMALLEST_GROUP:
         most = (
             _MOST_IN_A_SLICE if summary.slice else _MOST_CATEGORIES if summary.is_category else _MOST_NUMBERS
         )
         repeated = np.flatnonzero(sizes >= SMALLEST_GROUP)
         ranked = repeated[np.argsort(-sizes[repeated], kind="stable")]
-        figures["commonest"] = {
-            labels[int(distinct[at])] if labels else _spelt(distinct[at]): _share(sizes[at], known)
-            for at in ranked[:most]
-        }
+        figures["commonest"] = {_name(distinct[at], labels): _share(sizes[at], known) for at in ranked[:most]}
+        if len(ranked) and (bounds := _bounds(sizes[ranked[0]], known)):
+            figures["commonest_at_least"] = bounds[0]
         next_largest = sizes[ranked[most]] if len(ranked) > most else SMALLEST_GROUP - 1
         figures["others_at_most"] = _rounded(next_largest / known, 2)
     if labels is None:
         figures |= _sizes(distinct[distinct != 0], sizes[distinct != 0])
     return summary.model_copy(update=figures)
+
+
+def _over_time(
+    summary: ColumnSummary, numbers: Floats, labels: list[str] | None, time: Floats | None
+) -> dict[str, object]:
+    """Returns the time that the rows span, and the longest spell of each of the commonest values."""
+    if time is None or not summary.commonest:
+        return {}
+    is_known = np.isfinite(numbers) & np.isfinite(time)
+    if not is_known.any():
+        return {}
+    numbers, time = numbers[is_known], time[is_known]
+    spells = {}
+    for name, share in list(summary.commonest.items())[:_MOST_SPELLS]:
+        if not _SLIGHT < share < 1:
+            continue
+        is_it = numbers == labels.index(name) if labels else np.isclose(numbers, float(name), 1e-6, 0)
+        length, rows = _longest_spell(time[is_it], np.unique(time[~is_it]))
+        # Rows that are independent of each other have short spells too, which say nothing of seasons.
+        if rows >= SMALLEST_GROUP and len(time) * share**rows < _CHANCE_OF_A_SPELL:
+            spells[name] = _rounded(length, 2)
+    return {"span": _rounded(float(np.ptp(time)), 2), "spells": spells}
+
+
+def _longest_spell(own: Floats, others: Floats) -> tuple[float, int]:
+    """Returns the length and the rows of the longest spell of `own` times that one of the `others` ended.
+
+    A spell that lasts to the end does not count, since a feed that has just broken looks like that.
+    """
+    own = np.sort(own[~np.isin(own, others)])
+    ended_by = np.searchsorted(others, own)
+    ends, starts, rows = np.unique(ended_by[ended_by < len(others)], return_index=True, return_counts=True)
+    if not len(ends):
+        return 0.0, 0
+    lengths = own[starts + rows - 1] - own[starts]
+    longest = np.lexsort((rows, lengths))[-1]
+    return float(lengths[longest]), int(rows[longest])
 
 
 def _sizes(distinct: Floats, sizes: Ints) -> dict[str, object]:
@@ -112,6 +153,19 @@ def _share(part: int, whole: int) -> float:
     if min(part, whole - part) < SMALLEST_GROUP:
         return float(part > whole / 2)
     return _rounded(part / whole, 3)
+
+
+def _bounds(part: int, whole: int) -> tuple[float, float] | None:
+    """Returns what a share that is given as none or all lies between, unless it is right or nearly so."""
+    most_hidden = min((SMALLEST_GROUP - 1) / whole, 0.5)
+    if not 0 < min(part, whole - part) < SMALLEST_GROUP or most_hidden <= _SLIGHT:
+        return None
+    return (_rounded(1 - most_hidden, 3), 1.0) if part > whole / 2 else (0.0, _rounded(most_hidden, 3))
+
+
+def _name(number: float, labels: list[str] | None) -> str:
+    """Returns the text of one of the numbers that `_as_numbers` gives."""
+    return labels[int(number)] if labels else _spelt(number)
 
 
 def _rounded(number: float, digits: int) -> float:

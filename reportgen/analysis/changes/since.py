@@ -227,6 +227,12 @@ def _is_called_alike(now: Result, before: Result) -> bool:
     return now.model_label.casefold() == before.model_label.casefold()
 
 
+def _has_condition(run: Result, condition: str, period: str | None) -> bool:
+    """Returns whether the run had this condition of today's `period`, or the same one for its own period."""
+    own = condition.replace(period, run.review.period) if period and run.review.period else condition
+    return condition in run.data.where or own in run.data.where
+
+
 def _notes(now: Result, before: Result) -> list[str]:
     """Returns sentences on the differences between two runs that a reader of their changes should know."""
     notes = list(filter(None, [_on_the_threshold(now, before)]))
@@ -242,7 +248,7 @@ def _notes(now: Result, before: Result) -> list[str]:
         notes.append(
             _("Both runs scored the same data, so the intervals of the changes are wider than needed.")
         )
-    lacking = [condition for condition in now.data.where if condition not in before.data.where]
+    lacking = [text for text in now.data.where if not _has_condition(before, text, now.review.period)]
     if lacking:
         notes.append(
             _("The earlier rows were not limited to {conditions}.", conditions=listed(map(quoted, lacking)))

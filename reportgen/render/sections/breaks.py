@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from reportgen.render.display import Display, PageOneOffer, Question, Section
 from reportgen.render.table import Row, table
 from reportgen.result.audit import Result
-from reportgen.result.breaks import BROKEN_INPUT, Break, amount, named
+from reportgen.result.breaks import BROKEN_INPUT, Break, amounts, named
 from reportgen.wording import N_, _, quoted, sentences
 
 _SIGNS = {
@@ -38,7 +38,8 @@ def sign(found: Break) -> str:
 
 def figures(found: Break) -> tuple[str, str]:
     """Returns a break's figures before and now, as text."""
-    return amount(found, found.before), amount(found, found.now)
+    before, now = amounts(found)
+    return _("under 1%") if found.kind != "rescaled" and found.before < 0.01 else before, now
 
 
 @table(
