@@ -92,7 +92,9 @@ def _described(name: str, runs: Sequence[ModelInfo]) -> ModelInfo:
         return runs[0]
     names = [run.name for run in runs]
     description = _("the training runs {names}", names=listing(names))
-    return runs[0].model_copy(update={"name": name, "description": description, "runs": names})
+    features = list(dict.fromkeys(feature for run in runs for feature in run.features))
+    changes = {"name": name, "description": description, "runs": names, "features": features}
+    return runs[0].model_copy(update=changes)
 
 
 def _as_pairs(option: Any) -> Iterator[tuple[str, list[str]]]:

@@ -14,6 +14,7 @@ TOPICS_OF_ALL_RUNS = frozenset(
         "fairness",
         "folds",
         "intervals",
+        "leakage",
         "performance",
         "runs",
         "slices",

@@ -254,3 +254,25 @@ def test_a_wide_interval_asks_for_what_would_narrow_it():
     report = reportgen.audit(checks, item_score="judge", checked="people", resamples=200)
     (finding,) = (finding for finding in report.findings if finding.code == "few-rows")
     assert "only 20 items" in finding.message and finding.advice.startswith("Have people check about")
+
+
+def test_a_leak_is_found_in_whichever_run_reads_it():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=200), "noise": rng.normal(size=200)})
+    table["y"] = table.x + rng.normal(size=200)
+    table["copy"] = 2 * table.y
+    inputs = {"a": ["x"], "b": ["x", "noise"], "c": ["x", "copy"]}
+    fits = {name: LinearRegression().fit(table[columns], table.y) for name, columns in inputs.items()}
+    options = {"require": "no leaking-feature", "metric": "mae", "explain": 0, "resamples": 20}
+    for runs, verdict in (("ab", "pass"), ("abc", "fail")):
+        models = {run: fits[run] for run in runs}
+        assert audit(table, model=models, runs={"net": list(runs)}, **options).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [({"wide": [LinearRegression()] * 2}, "group them with runs="), ({"0.bias": np.ones(2)}, "state_dict")],
+)
+def test_what_is_no_model_gets_fitting_advice(table, model, message):
+    with pytest.raises(InputError, match=message):
+        audit(table, model=model)

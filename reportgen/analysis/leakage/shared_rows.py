@@ -1,5 +1,6 @@
 """Rows that are on both sides of the split."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -34,20 +35,20 @@ _COPIES_DISAGREE = 0.1
 rows paired at random."""
 
 
-def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
+def shared_rows(split: Split, learners: Sequence[Learner], task: Task, plan: Plan) -> SharedRows | None:
     """Returns what the scored rows share with the training rows, or None if those are not known.
 
     Without a holdout, the rows are divided as a refit would divide them.
     """
     train, scored = split.train, split.scored
-    if train is None or train.features is None or scored.features is None or not split.fitted:
+    if train is None or train.features is None or scored.features is None:
         return None
     rng = Stream.SAMPLE.rng(plan.seed, 1)
     if not split.has_holdout:
         in_bag = Sampler(train, task).subset(rng, _IN_BAG * len(train))
         train, scored = train.take(np.flatnonzero(in_bag)), train.take(np.flatnonzero(~in_bag))
 
-    reader, n_train = _all_that_is_read(split), len(train)
+    reader, n_train = _all_that_is_read(learners, split.scored.features), len(train)
     # Each array of hashes has the training rows first, then the scored rows.
     truth = _hashes(np.concatenate([train.truth, scored.truth]))
     features, shuffled = _fingerprints(reader.select(train.features), reader.select(scored.features), rng)
@@ -69,9 +70,8 @@ def shared_rows(split: Split, task: Task, plan: Plan) -> SharedRows | None:
     )
 
 
-def _all_that_is_read(split: Split) -> Learner:
+def _all_that_is_read(learners: Sequence[Learner], features: Any) -> Learner:
     """Returns a stand-in for a model that selects every column that some model reads."""
-    learners, features = split.fitted.values(), split.scored.features
     if any(learner.columns is None for learner in learners):
         return Learner(None)
     columns = features.columns if hasattr(features, "iloc") else range(features.shape[1])

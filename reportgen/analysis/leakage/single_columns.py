@@ -27,7 +27,7 @@ _SHOWN = 3
 
 
 def strongest_columns(
-    rows: Rows, target: Target, models: dict[str, Learner], plan: Plan
+    rows: Rows, target: Target, models: dict[str, list[Learner]], plan: Plan
 ) -> tuple[int, list[TellingFeature]]:
     """Returns how many columns were tried, and the few that predict the truth best on their own.
 
@@ -48,7 +48,7 @@ def strongest_columns(
 
     tried = []
     for column, values in _columns(rows.features):
-        readers = [model for model, learner in models.items() if reads(learner, column)]
+        readers = [model for model, runs in models.items() if any(reads(run, column) for run in runs)]
         if readers:
             guess = _cross_predicted(_ranks(values), truth, half, is_number)
             statistic = METRICS[name].formula(

@@ -80,7 +80,7 @@ def firmly_excludes(
 
 def plain_name(metric: MetricInfo) -> str:
     """Returns the metric's name for use inside a sentence."""
-    return lower_first(metric.label)
+    return metric.label if metric.is_measure else lower_first(metric.label)
 
 
 def named(model: str, result: Result) -> str:

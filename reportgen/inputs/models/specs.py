@@ -62,6 +62,24 @@ def saved_file(spec: Any) -> Path | None:
     return _existing(str(spec)) if is_saved else None
 
 
+def _cannot_predict(spec: Any, candidate: Any) -> InputError:
+    """Returns the error for what is no model, with advice that fits what it may have been meant as."""
+    for_predictions = f"for predictions use {flag('score')} or {flag('pred')}"
+    if hasattr(candidate, "shape") and not hasattr(candidate, "iloc"):
+        return InputError(
+            f"An array cannot predict. Load a state_dict into its module and give that; {for_predictions}."
+        )
+    if isinstance(candidate, list | tuple) and any(is_module(one) or _is_estimator(one) for one in candidate):
+        return InputError(
+            "A list of models cannot predict. Give each under its own name, and group them with "
+            f"{flag('runs', 'wide=wide*')}."
+        )
+    return InputError(
+        f"{quote(name_of(spec))} is a {type(candidate).__name__}, which cannot predict. Give an "
+        f"estimator in scikit-learn's style; {for_predictions}."
+    )
+
+
 @dataclass
 class Loader:
     """Loads the models of one audit. A file of code runs once, however many models it defines."""
@@ -102,10 +120,7 @@ class Loader:
             takes_tensors = self.tensor is not None and function.native is None
             return on_tensors(candidate, self.tensor) if takes_tensors else function
         if not _is_estimator(candidate):
-            raise InputError(
-                f"{quote(name_of(spec))} is a {type(candidate).__name__}, which cannot predict. Give an "
-                f"estimator in scikit-learn's style; for predictions use {flag('score')} or {flag('pred')}."
-            )
+            raise _cannot_predict(spec, candidate)
         return candidate
 
     def find(self, spec: str) -> Any:
