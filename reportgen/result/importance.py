@@ -45,6 +45,8 @@ class ProtectedReliance(Record):
     column: str
     is_read: bool | None
     """This is None if the model's inputs have no names to tell by."""
+    stand_ins: list[str] = []
+    """If it is not known to be read, each of these inputs alone all but names a row's group."""
 
 
 class Reliance(Record):

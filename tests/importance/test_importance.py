@@ -73,6 +73,22 @@ def test_the_report_says_what_could_go_and_who_reads_the_protected_column(loans,
     assert "describes the model, not causes" in page
 
 
+def test_an_input_that_gives_a_protected_column_away_is_named_with_its_loss(tmp_path):
+    rng = np.random.default_rng(0)
+    age = np.sort(rng.integers(18, 80, 400))  # so the table is sorted by group
+    table = pd.DataFrame({"age": age, "related": age + rng.normal(0, 10, 400), "constant": 1.0})
+    table = table.assign(coin=rng.choice(["p", "q"], 400), ticket=[f"t{n}" for n in range(400)])
+    table["title"] = np.where(age < 40, rng.choice(["a", "c"], 400), rng.choice(["b", "d"], 400))
+    options = {"features": list(table), "protected": "band", "favourable": "flagged", "resamples": 100}
+    table = table.assign(band=np.where(age < 40, "young", "old"), y=rng.random(400) < age / 100)
+    report = reportgen.audit(table, "y", model={"m": lambda rows: rows["age"] / 100}, **options)
+    assert report.reliance[0].protected[0].stand_ins == ["age", "title"]
+    report.save(tmp_path / "audit.html")
+    page = " ".join((tmp_path / "audit.html").read_text(encoding="utf-8").split())
+    assert "can be told from “age” and “title”. Without “age”, its score is worse by 0." in page
+    assert "does not read" not in page
+
+
 def test_rivals_share_the_axes_of_each_effect(loans):
     job = next(effect for effect in loans[0].effects if effect.feature == "job")
     assert [curve.model for curve in job.curves] == ["full", "blind"] and job.categories[-1] == "none"

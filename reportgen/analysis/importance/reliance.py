@@ -9,6 +9,7 @@ from itertools import islice
 
 from reportgen.analysis.importance.losses import Loss, Scorer
 from reportgen.analysis.importance.runner import NoAnswer, OutOfTime, Runner
+from reportgen.analysis.importance.stand_ins import stand_ins
 from reportgen.analysis.importance.workload import (
     MOST_INPUTS,
     Sample,
@@ -82,21 +83,15 @@ def _metric_for(context: Context, intact: Predictions, sample: Sample) -> Defini
 
 def reliance_of(runner: Runner, context: Context, seconds: float) -> tuple[Reliance, list[Importance]]:
     """Returns how the model was measured in about `seconds`, and its importances with the largest first."""
-    protected = _protected_columns(runner, context)
-    reliance = Reliance(
-        model=runner.model,
-        inputs=runner.table.width,
-        protected=[
-            ProtectedReliance(column=column, is_read=(place is not None) if runner.table.is_frame else None)
-            for column, place in protected.items()
-        ],
-    )
+    protected = [_on_protected(runner, context, column) for column in context.dataset.protected.references]
+    reliance = Reliance(model=runner.model, inputs=runner.table.width, protected=protected)
     try:
         passes = min(runner.table.width, MOST_INPUTS) + _PASSES_FOR_CURVES
         workload = workload_of(runner, context, passes, seconds)
         if math.isfinite(runner.rows_in_time):
             reliance = reliance.model_copy(update={"prediction_limit": int(runner.rows_in_time)})
-        places = {place for place in protected.values() if place is not None}
+        asked = {name_key(name) for one in protected for name in (one.column, *one.stand_ins)}
+        places = [place for place, name in enumerate(runner.table.names) if name_key(name) in asked]
         return _measured(runner, context, workload, reliance, places)
     except NoAnswer as refusal:
         log.warning("%s: the importance of its inputs is left out, because %s.", runner.model, refusal)
@@ -104,10 +99,14 @@ def reliance_of(runner: Runner, context: Context, seconds: float) -> tuple[Relia
         return reliance.model_copy(update={"left_out": [sentence]}), []
 
 
-def _protected_columns(runner: Runner, context: Context) -> dict[str, int | None]:
-    """Returns the place of each protected column among the model's inputs, or None if it is not one."""
-    places = {name_key(name): place for place, name in enumerate(runner.table.names)}
-    return {column: places.get(name_key(column)) for column in context.dataset.protected.references}
+def _on_protected(runner: Runner, context: Context, column: str) -> ProtectedReliance:
+    """Returns whether the model reads the protected column, and if not, which inputs give it away."""
+    table = runner.table
+    if name_key(column) in map(name_key, table.names):
+        return ProtectedReliance(column=column, is_read=True)
+    places = stand_ins(table, context.rows.by[column].codes, context.plan.seed)
+    is_read = False if table.is_frame else None
+    return ProtectedReliance(column=column, is_read=is_read, stand_ins=[table.names[one] for one in places])
 
 
 def _measured(

@@ -124,9 +124,18 @@ def on_protected(result: Result, reliance: Reliance) -> str:
     said = []
     for protected in reliance.protected:
         words = {"model": quoted(reliance.model), "column": quoted(protected.column)}
-        own = (one for one in importances_of(result, reliance.model) if protected.column in one.features)
+        inputs = set(protected.stand_ins or [protected.column])
+        own = (one for one in importances_of(result, reliance.model) if inputs & set(one.features))
         loss = next((one for one in own if one.value is not None), None)
-        if protected.is_read is None:
+        if protected.stand_ins:
+            said.append(
+                _(
+                    "In effect {model} reads the protected column {column}, which can be told from {inputs}.",
+                    inputs=listed(map(quoted, protected.stand_ins), _MOST_NAMED),
+                    **words,
+                )
+            )
+        elif protected.is_read is None:
             said.append(_("The inputs of {model} have no names, so {column} may be among them.", **words))
         elif not protected.is_read:
             said.append(
@@ -138,10 +147,10 @@ def on_protected(result: Result, reliance: Reliance) -> str:
             )
         else:
             said.append(_("{model} reads the protected column {column}.", **words))
-            if loss:
-                said.append(
-                    _("Without {input}, its score is worse by {loss}.", input=loss.name, loss=with_span(loss))
-                )
+        if loss:
+            said.append(
+                _("Without {input}, its score is worse by {loss}.", input=loss.name, loss=with_span(loss))
+            )
     return sentences(*said)
 
 
