@@ -75,7 +75,8 @@ class ItemScores(Task):
         return self.row_losses(model) > 0.5 if model.form.is_right_or_wrong else super().misses(model)
 
     def confidence_in_error(self, model: Predictions) -> Floats:
-        return np.asarray(model.pred, dtype=float) * (1 if model.form.is_lower_better else -1)
+        marks = np.asarray(model.pred, dtype=float)
+        return marks if model.form.is_lower_better else -marks
 
     def beside_truth(self, model: Predictions, classes: Sequence[Any]) -> dict[str, Array]:
         """Returns each item's mean mark, any mark by people, and its samples if some item has several."""
