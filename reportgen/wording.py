@@ -12,6 +12,9 @@ from pathlib import Path
 CATALOGUES = Path(__file__).with_name("languages")
 LANGUAGES = ("en", *sorted(file.stem for file in CATALOGUES.glob("*.po")))
 _HAN = re.compile("[\u4e00-\u9fff]")
+GENERAL_MEASURE = "个"
+"""Translations count cases and events with this Chinese measure word, and the noun's own replaces it."""
+_COUNTED = re.compile(GENERAL_MEASURE + r"(?=\{(case|event)s?\})", re.IGNORECASE)
 _FULL_STOPS = ("。", "？", "！")
 
 _catalogue = ContextVar("catalogue", default=gettext.NullTranslations())  # noqa: B039 (it is never changed)
@@ -47,8 +50,16 @@ def translated(catalogue: gettext.NullTranslations, words: Mapping[str, str] | N
 
 
 def in_language(language: str, words: Mapping[str, str] | None = None) -> AbstractContextManager[None]:
-    """`words` fill {case}, {cases}, {event} and {events} in any message."""
+    """`words` fill {case}, {cases}, {event} and {events} in any message.
+
+    `case_measure` and `event_measure` among them are those nouns' Chinese measure words.
+    """
     return translated(_catalogue_of(language) if language in LANGUAGES[1:] else _catalogue.get(), words)
+
+
+def in_english() -> AbstractContextManager[None]:
+    """Around the making of an error's message, which is in English whatever the report's language."""
+    return translated(gettext.NullTranslations())
 
 
 def pattern(one: str, many: str | None = None, n: float = 1) -> str:
@@ -69,6 +80,7 @@ def _words_for(message: str) -> dict[str, str]:
 def filled(text: str, values: Mapping[str, object], prepare: Callable[[str], str] = str) -> str:
     """Chinese sets numbers and Latin names off by spaces, but not its own words."""
     values = {**_words_for(text), **values}
+    text = _COUNTED.sub(lambda noun: _words.get().get(f"{noun[1].lower()}_measure", noun[0]), text)
 
     def spaced(match: re.Match[str]) -> str:
         value = str(values.get(match["name"], ""))

@@ -161,7 +161,7 @@ def _correlated_errors(result: Result) -> Iterator[Concern]:
         if overlap.model == result.reviewed and not _surely_gains(result, overlap):
             raise Undecided(
                 _(
-                    "Combining the parts could take less than {share} off the {loss} of the average one.",
+                    "Combining the members could take less than {share} off the {loss} of the average one.",
                     loss=_(LOSS_NAMES[_losses(result, overlap)[0].loss]),
                     share=percent(GAIN_THAT_MATTERS),
                 ),
@@ -206,7 +206,7 @@ def _little_to_gain(result: Result, overlap: ErrorOverlap) -> tuple[str, str]:
 RULES: tuple[Rule, ...] = (
     Rule(
         code=CORRELATED_ERRORS,
-        question=N_("Is the model free of parts, or rivals, that only repeat each other?"),
+        question=N_("Is the model free of members, or rivals, that only repeat each other?"),
         fires_when=(
             "A warning when the ensemble under review has one distinct member, or the whole interval of "
             f"its gain over its average member is below {GAIN_THAT_MATTERS:.0%} of that member's loss, and "

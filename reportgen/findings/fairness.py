@@ -162,8 +162,8 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
             and _("There are differences too where {others}.", others=listed(map(where, groups[1:]), 2)),
         ),
         advice=_(
-            "Have those who answer for the decision review it. The audit measures the difference; it does "
-            "not say what causes it, or whether it is justified or lawful."
+            "Refer it to those responsible for the decision. The audit measures the difference; it does not "
+            "say what causes it, or whether it is justified or lawful."
         ),
         evidence=_(
             "Against the reference group, allowing for the number of groups: {each}.",
@@ -180,7 +180,7 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         code=GROUP_DISPARITY,
-        question=N_("Do the protected groups get like decisions, and like mistakes?"),
+        question=N_("Do the protected groups have similar selection and error rates?"),
         fires_when=(
             f"With --protected, a group differs from the reference at {FIRM:.0%}, adjusted for the number "
             f"of groups: in the rate of the favourable decision, by a ratio beyond {RATIO_THAT_MATTERS} "

@@ -21,7 +21,10 @@ def _undeclared_folds(result: Result) -> Iterator[Concern]:
                 column=quoted(columns[0]),
             ),
             are_compared
-            and _("The comparison of the models leaves out the luck of those fits, so it may be too sure."),
+            and _(
+                "The comparison of the models leaves out the variance between those fits, so its "
+                "intervals may be too narrow."
+            ),
         ),
         advice=_(
             'Run the audit again, and name the folds (--fold "{columns}").', columns=",".join(columns[:2])

@@ -53,7 +53,7 @@ def _influential_rows(result: Result) -> Iterator[Concern]:
     )
     if result.judges_recipes:
         message = N_(
-            "One fit's score on the {cases} kept aside hangs on {rows}: if left out, its {what} would be "
+            "One fit's score on the {cases} held out hangs on {rows}: if left out, its {what} would be "
             "{value_without} instead of {value}."
         )
     yield Concern(
@@ -113,11 +113,11 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
     evidence = " ".join(f"{listed(labels, 5)}: {doubt}." for doubt, labels in by_doubt.items())
     severity: Severity = "warning" if _doubt(headline) else "note"
     claim = (
-        _("The range of the main result cannot be trusted.")
+        _("The interval of the main result cannot be trusted.")
         if _doubt(headline)
         else n_(
-            "The range of {first} cannot be trusted.",
-            "The ranges of {n} lesser measures, such as {first}, cannot be trusted.",
+            "The interval of {first} cannot be trusted.",
+            "The intervals of {n} lesser measures, such as {first}, cannot be trusted.",
             len(lesser),
             first=lesser[0],
         )
@@ -146,7 +146,7 @@ def _unreliable_interval(result: Result) -> Iterator[Concern]:
         model=result.reviewed,
         message=sentences(claim, _("Too few of the {cases} show how much the result can vary.")),
         advice=_(
-            "Allow for a true figure outside the range, and audit on more {cases} before a close decision."
+            "Allow for a true figure outside the interval, and audit on more {cases} before a close decision."
         ),
         evidence=evidence,
         explained_by=(INFLUENTIAL_ROWS, FEW_ROWS, SUSPICIOUSLY_PERFECT, CERTAIN_MISS),
@@ -181,13 +181,13 @@ def _few_resamples(result: Result) -> Iterator[Concern]:
         severity="warning" if noise else "note",
         model=None,
         message=_(
-            "The ends of the ranges are rough: the calculation was repeated too few times, and another seed "
-            "would move them."
+            "The ends of the intervals are rough: there were too few resamples, and another seed would move "
+            "them."
         )
         if noise
         else _(
-            "The ends of some ranges are rough: the calculation was repeated too few times, and another seed "
-            "would move them."
+            "The ends of some intervals are rough: there were too few resamples, and another seed would "
+            "move them."
         ),
         advice=_("Run the audit again with more resamples (--resamples {enough} or more).", enough=enough)
         if needed < MAX_RESAMPLES
@@ -223,7 +223,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         code=UNRELIABLE_INTERVAL,
-        question=N_("Can the ranges be taken at their word?"),
+        question=N_("Are the confidence intervals reliable?"),
         fires_when=(
             "An interval of the model under review is missing or is marked unreliable: there are few "
             "clusters or time blocks, a few rows carry the loss or the weight, or many resamples leave the "
@@ -235,7 +235,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         code=FEW_RESAMPLES,
-        question=N_("Were the ranges worked out precisely enough?"),
+        question=N_("Were there enough resamples for the intervals?"),
         fires_when=(
             f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
             "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review "

@@ -159,7 +159,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         code=LEAKING_FEATURE,
-        question=N_("Is the truth hidden from every single column?"),
+        question=N_("Is every column free of target leakage?"),
         fires_when=(
             "One column alone reaches a cross-validated balanced accuracy of {} (its interval above {}), or "
             "an R² of ranks of {} (above {}). A note if it is the only column."

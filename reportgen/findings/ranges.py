@@ -48,7 +48,7 @@ def _misses(held: Held) -> _Misses:
 
 def _cause_and_remedy(worst: Held, crossing: Interval, limit: float) -> tuple[str, str]:
     """Returns the finding's message and advice. Quantiles that cross need sorting before any widening."""
-    too_sure = sentences(_("The model is surer than it should be."), holding(worst))
+    too_sure = sentences(_("The model is overconfident."), holding(worst))
     widen = _(
         "Widen the ranges until they hold on {cases} that the model has not seen, as conformal "
         "prediction does."

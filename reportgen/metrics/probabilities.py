@@ -122,7 +122,7 @@ LOG_LOSS = replace(
     BRIER,
     name="log_loss",
     label=N_("Log loss"),
-    plain=N_("Penalty for being sure and wrong"),
+    plain=N_("Penalty for confident mistakes"),
     formula=lambda model, weight: ProbabilityLoss(log_losses(model), weight, np.inf, -np.log(LOG_MISS)),
     no_information=_log_loss_by_chance,
     row_loss=log_losses,

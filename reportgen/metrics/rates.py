@@ -217,7 +217,7 @@ def _flat_rate(truths: Truths) -> Guess:
 POISSON_DEVIANCE = Definition(
     name="poisson_deviance",
     label=N_("Poisson deviance"),
-    plain=N_("Misfit to the counts, their own luck included"),
+    plain=N_("Misfit to the counts, Poisson noise included"),
     better="lower",
     limits=(0, None),
     tasks=("regression", *RATES),

@@ -19,6 +19,7 @@ from reportgen.render.frame import (
     review,
     standards,
 )
+from reportgen.render.shared.text import without_flags
 from reportgen.render.table import Row, Table, table
 from reportgen.render.topics import TOPIC_DISPLAYS, TOPIC_MODULES
 from reportgen.result.audit import Result
@@ -77,13 +78,14 @@ def _numbered(
     for section in sections:
         conclusion = section.conclusion(result)
         if conclusion and result.fit_estimates and section in _OF_ONE_FIT:
-            conclusion = sentences(conclusion, _("This section is about one fit, on the {cases} kept aside."))
+            conclusion = sentences(conclusion, _("This section is about one fit, on the {cases} held out."))
         runs = result.runs_of(result.reviewed)
         if conclusion and runs and section in _OF_ONE_RUN:
             conclusion = sentences(
                 conclusion, _("This section is about one run, {run}.", run=quoted(runs[0]))
             )
         if conclusion:
+            conclusion = conclusion if is_appendix else without_flags(conclusion)
             yield NumberedSection(section.name, _(section.title), conclusion, next(numbers), is_appendix)
 
 

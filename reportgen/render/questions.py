@@ -31,15 +31,15 @@ class Question(Enum):
     """The questions that topics answer, in the order of the page."""
 
     QUALITY = Asking(lambda _result: N_("How good is it?"), N_("some points about its scores"))
-    CALIBRATION = Asking(_on_calibration, N_("whether its predictions can be taken at face value"))
+    CALIBRATION = Asking(_on_calibration, N_("whether its predictions are well calibrated"))
     FAILURES = Asking(lambda _result: N_("Where does it fail?"), N_("where or when it may fail"))
     STEADINESS = Asking(
-        lambda _result: N_("Is it weak, or unsteady?"),
-        N_("whether it is weak or unsteady"),
+        lambda _result: N_("Is it underfitted, or unstable?"),
+        N_("whether it is underfitted or unstable"),
         is_of_the_recipe=True,
     )
     JOINT_FAILURES = Asking(
-        lambda _result: N_("Do its parts fail together?"),
-        N_("whether its parts or rivals fail together"),
+        lambda _result: N_("Do its members fail together?"),
+        N_("whether its members or rivals fail together"),
         is_of_the_recipe=True,
     )

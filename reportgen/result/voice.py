@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 
 from reportgen import wording
 from reportgen.result.audit import Result
+from reportgen.result.measure_words import measure_and_noun
 from reportgen.result.provenance import Review
 from reportgen.wording import _, quoted
 
@@ -23,10 +24,12 @@ def in_words_of(
         if positive is not None:
             name = quoted(_name_of_events(truth, positive))
             words |= {"event": _("{name} case", name=name), "events": _("{name} cases", name=name)}
-    if review.cases:
-        words["case"], words["cases"] = _singular_and_plural(review.cases)
-    if review.events:
-        words["event"], words["events"] = _singular_and_plural(review.events)
+    for role, given in (("case", review.cases), ("event", review.events)):
+        if given and review.language == "zh" and not given.isascii():
+            words[f"{role}_measure"], noun = measure_and_noun(given)
+            words[role] = words[f"{role}s"] = noun
+        elif given:
+            words[role], words[f"{role}s"] = _singular_and_plural(given)
     return wording.in_language(review.language, words)
 
 

@@ -8,6 +8,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.data import DataSummary
 from reportgen.result.digits import percent
+from reportgen.result.subject import positive_outcome, predicts
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, quoted
@@ -21,22 +22,15 @@ class Binary(ClassTask):
     kind = N_("binary")
     output = N_("Model score"), N_("Model scores")
     outcomes = N_("other rows"), N_("{events}")
-    reliability_axes = N_("Stated probability"), N_("Observed share of {events}")
+    reliability_axes = N_("Predicted probability"), N_("Observed share of {events}")
 
     def headline(self, *, has_scores: bool) -> Definition:
         return ROC_AUC if has_scores else super().headline(has_scores=False)
 
     def subject(self, data: DataSummary, model: str | None) -> str:
-        words = {"truth": quoted(data.truth), "label": quoted(data.positive)}
         if data.positive is None:
-            return _("The model predicts {truth}.", **words)
-        if model is None:
-            return _("The model predicts whether {truth} is {label}.", **words)
-        return _(
-            "The model under review, {model}, predicts whether {truth} is {label}.",
-            model=quoted(model),
-            **words,
-        )
+            return _("The model predicts {truth}.", truth=quoted(data.truth))
+        return predicts(model, _("the outcome {condition}", condition=positive_outcome(data)))
 
     def stated(self, model: Predictions) -> Floats | None:
         return model.score

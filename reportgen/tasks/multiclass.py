@@ -16,7 +16,7 @@ class Multiclass(ClassTask):
     kind = N_("multiclass")
     output = N_("Top score"), N_("Top scores")
     outcomes = N_("wrong answers"), N_("right answers")
-    reliability_axes = N_("Stated probability of the top class"), N_("Observed share of right answers")
+    reliability_axes = N_("Predicted probability of the top class"), N_("Observed share of right answers")
 
     def subject(self, data: DataSummary, model: str | None) -> str:
         classes, truth = n_("{n} class", "{n} classes", len(data.real_classes)), quoted(data.truth)

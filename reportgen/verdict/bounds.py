@@ -20,16 +20,16 @@ _MEETS = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.
 _MOST_EXTRA_DECIMALS = 4
 _ALLOWANCE_ALONE = {
     "a long tail": N_(
-        "That range reaches the bound only because it allows for errors larger than any here. Without that "
-        "it would be {ends}."
-    ),
-    "unseen classes": N_(
-        "That range reaches the bound only because it allows for rare classes that are missing here. Without "
+        "That interval reaches the bound only because it allows for errors larger than any here. Without "
         "that it would be {ends}."
     ),
+    "unseen classes": N_(
+        "That interval reaches the bound only because it allows for rare classes that are missing here. "
+        "Without that it would be {ends}."
+    ),
     None: N_(
-        "That range reaches the bound only because it allows for what these {cases} may lack. Without that "
-        "it would be {ends}."
+        "That interval reaches the bound only because it allows for what these {cases} may lack. Without "
+        "that it would be {ends}."
     ),
 }
 
@@ -85,7 +85,9 @@ def _judge(
     if interval.unreliable:
         return Judgement(
             "inconclusive",
-            sentences(figures, _("That range is unreliable: {reason}.", reason=clause(interval.unreliable))),
+            sentences(
+                figures, _("That interval is unreliable: {reason}.", reason=clause(interval.unreliable))
+            ),
         )
     if all(meets):
         return Judgement("pass", figures)

@@ -25,7 +25,7 @@ def test_a_rare_outcome_is_miscalibrated_by_a_small_absolute_gap(rng):
     assert "too high" in finding(result, "miscalibrated").message
 
 
-@pytest.mark.parametrize(("stretch", "words"), [(2, "more sure"), (0.5, "less sure")])
+@pytest.mark.parametrize(("stretch", "words"), [(2, "overconfident"), (0.5, "underconfident")])
 def test_miscalibration_says_which_way(stretch, words):
     assert words in finding(audit(truth=TRUTH, score=expit(stretch * logit(SCORE))), "miscalibrated").message
 

@@ -73,7 +73,7 @@ def has_no_fault(result, _match):
     )
 
 
-def is_against_a_guess(result, match):
+def is_against_the_baseline(result, match):
     baseline = result.baseline(result.headline.name)
     return is_on_side(result, baseline.lead, baseline.metric, match["side"])
 
@@ -125,7 +125,7 @@ def has_a_small_group(result, _match):
 
 CLAIMS = {
     r"No fault was found": has_no_fault,
-    r"clearly (?P<side>better|worse) than a guess": is_against_a_guess,
+    r"clearly (?P<side>better|worse) than the baseline": is_against_the_baseline,
     r"is not clearly different from that in": lambda r, _: any(
         not differs(c, 0) for c in headline_changes(r)
     ),
@@ -138,7 +138,7 @@ CLAIMS = {
     r"(probabilities|rates) are clearly too high": lambda r, _: is_below(observed_over_expected(r), 1),
     r"predictions are clearly too high": lambda r, _: is_above(mean_error(r), 0),
     r"predictions are clearly too low": lambda r, _: is_below(mean_error(r), 0),
-    r"clearly (more|less) sure than it should be": lambda r, _: is_wrongly_sure(r),
+    r"clearly (over|under)confident": lambda r, _: is_wrongly_sure(r),
     r"which is clearly less than the \S+ promised": lambda r, _: ranges_fall_short(r),
     r"Its predictions are clearly off": lambda r, _: is_off(r),
     r"not clearly off|Are the probabilities right\? Yes|Is it right on average\? Yes": lambda r, _: (

@@ -48,6 +48,6 @@ def test_dependent_rows_need_errors_that_go_with_the_id_and_no_cluster(rng):
 def test_a_small_holdout_limits_only_the_details_of_a_recipe():
     result = audit(logit(SCORE[:120, None]), TRUTH[:120], estimator=LogisticRegression(), refits=2)
     few_rows = finding(result, "few-rows")
-    assert few_rows.message == "All but the expected scores rest on only 30 rows kept aside."
+    assert few_rows.message == "All but the expected scores rest on only 30 rows held out."
     assert "--holdout" in few_rows.advice
     assert "--holdout" not in finding(audit(truth=TRUTH[:30], score=SCORE[:30]), "few-rows").advice

@@ -87,7 +87,7 @@ def test_an_old_mean_loses_to_the_previous_value(series):
     report = reportgen.audit(table.sample(frac=1, random_state=0), "y", pred="old", time="week", **series)
     assert report.result.last_value.naive == pytest.approx(np.abs(np.diff(sales)).mean())
     assert "previous value" in finding(report, "no-better-than-baseline").message
-    assert "better than a guess" not in str(report)
+    assert "better than the baseline" not in str(report)
 
 
 def test_one_copied_row_does_not_hide_the_previous_value():

@@ -167,11 +167,15 @@ def test_only_what_moved_is_charted_and_only_telling_changes_are_listed(tmp_path
     }
 
 
-@pytest.mark.parametrize(("marks", "is_listed"), [("groups", False), ("sites", True), (None, True)])
-def test_a_predictor_is_not_listed_as_a_group_that_was_not_resampled(marks, is_listed):
+@pytest.mark.parametrize(
+    ("marks", "features", "is_listed"),
+    [("groups", [], False), ("sites", [], True), (None, [], True), (None, ["home"], False)],
+)
+def test_a_predictor_is_not_listed_as_a_group_that_was_not_resampled(marks, features, is_listed):
     column = RepeatedId(column="home", groups=6, design_effect=3, p_value=0.01, marks=marks)
-    result = small(data=small().data.model_copy(update={"repeated_ids": [column]}))
-    assert ("Groups that were not resampled" in page_of(result).text) == is_listed
+    model = {"name": "new", "kind": "model", "description": "a forest", "features": features}
+    result = small(data=small().data.model_copy(update={"repeated_ids": [column]}), models=[model])
+    assert ("Clusters that were not resampled" in page_of(result).text) == is_listed
 
 
 def test_open_checks_are_summed_up_by_their_subjects():
@@ -179,16 +183,19 @@ def test_open_checks_are_summed_up_by_their_subjects():
     checks = [Check(code=code, question="Is it so?", status="undecided", reason="Too few.") for code in codes]
     result = small(checks=checks)
     text = page_of(result, summary=True).text
-    assert (
-        "Still open: whether its predictions can be taken at face value; where or when it may fail." in text
-    )
+    assert "Still open: whether its predictions are well calibrated; where or when it may fail." in text
     assert "Too few." not in text and page_of(result).text.count("Is it so? Too few.") == 3
 
 
 def test_flags_leave_the_committees_prose_and_stay_for_whoever_runs_the_audit():
-    result = small(findings=[finding(advice='Resample by site (--cluster "site (new)").')])
+    result = small(
+        findings=[finding(advice='Resample by site (--cluster "site (new)").')],
+        checks=[{"code": "few-rows", "question": "Is it so?", "status": "fired"}],
+    )
     assert "--" not in page_of(result, summary=True).text
-    assert 'Resample by site. --cluster "site (new)"' in page_of(result).text
+    body, appendix = page_of(result).text.split("For whoever runs the audit")
+    assert "Resample by site." in body and "--" not in body
+    assert 'few-rows: --cluster "site (new)"' in appendix
     assert '(--cluster "site (new)")' in terminal_summary(result)
     assert without_flags("请指明各折（--fold）。") == "请指明各折。" and not flags_in("It is 2 (-1 to 3).")
 

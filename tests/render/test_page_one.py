@@ -20,7 +20,7 @@ def test_the_questions_come_in_order():
         "How good is it?",
         "What matters most?",
         "Are the probabilities right?",
-        "Is it weak, or unsteady?",
+        "Is it underfitted, or unstable?",
         "What should be done?",
     )
     places = [text.index(question) for question in questions]
@@ -45,9 +45,7 @@ def test_no_finding_is_no_approval():
 
 def test_scope_names_the_scored_rows_and_those_left_out():
     told = scope(full())
-    assert (
-        "500 rows kept aside" in told and "training on 1,500 rows" in told and "7 rows were left out" in told
-    )
+    assert "500 rows held out" in told and "training on 1,500 rows" in told and "7 rows were left out" in told
 
 
 def test_a_recipe_without_scored_rows_shows_its_expected_score():

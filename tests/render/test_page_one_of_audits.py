@@ -13,7 +13,10 @@ from reportgen.result.digits import span
 from tests.render.reading import Page
 
 NEVER_TOGETHER = [
-    ("clearly better than a guess", r"barely better|no better than|do not show that the model does better"),
+    (
+        "clearly better than the baseline",
+        r"barely better|no better than|do not show that the model does better",
+    ),
     ("No fault was found", r"Warning|Critical"),
     ("too small to matter. In all", r"model's probabilities are too (high|low)|face value"),
     ("by an amount that matters", r"does worse where"),

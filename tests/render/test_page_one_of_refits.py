@@ -27,13 +27,13 @@ def test_a_line_through_a_parabola_is_weak_and_a_deep_tree_on_noise_is_unsteady(
         return page_one(report.result).steadiness
 
     line = answer((X**2).sum(axis=1) + 0.15 * noise, LinearRegression())
-    assert line.sentences[0] == "It is steady, but weak." and line.findings[0].code == "high-bias"
-    assert answer(X[:, 0] + noise, DecisionTreeRegressor()).sentences[0] == "It is unsteady."
+    assert line.sentences[0] == "It is stable, but underfitted." and line.findings[0].code == "high-bias"
+    assert answer(X[:, 0] + noise, DecisionTreeRegressor()).sentences[0] == "It is unstable."
     # The right model has nearly all its error in the bias term, but that is noise.
     right = answer(X[:, 0] + noise, LinearRegression())
-    assert right.sentences[0] == "It is steady." and "weak" not in right.text and "noise" in right.text
+    assert right.sentences[0] == "It is stable." and "underfit" not in right.text and "noise" in right.text
     beside_a_tree = answer(X[:, 0] + noise, {"line": LinearRegression(), "tree": DecisionTreeRegressor()})
-    assert beside_a_tree.sentences[0] == "It is steady."
+    assert beside_a_tree.sentences[0] == "It is stable."
 
 
 def test_the_figures_on_a_forest_are_those_of_its_trees():
@@ -46,7 +46,7 @@ def test_the_figures_on_a_forest_are_those_of_its_trees():
     ratio = sum((a & b).mean() for a, b in pairs) / sum(a.mean() * b.mean() for a, b in pairs)
     report = reportgen.audit(X[400:], y[400:], model=forest, metric="accuracy", resamples=200)
     text = page_one(report.result).joint_failures.text
-    assert f"two of its 9 parts are both wrong {ratio:.1f} times" in text and "is normal" in text
+    assert f"two of its 9 members are both wrong {ratio:.1f} times" in text and "is normal" in text
     together = percent(1 - forest.score(X[400:], y[400:]))
     assert f"wrong on {together} of rows, against {percent(wrong.mean())} for" in text
 
@@ -71,7 +71,7 @@ def test_every_format_answers_both_questions_and_the_pdf_keeps_to_one_page(bagge
         terminal_summary(bagged),
     ):
         flowed = " ".join(text.split())
-        assert "Is it weak, or unsteady?" in flowed and "Do its parts fail together?" in flowed
+        assert "Is it underfitted, or unstable?" in flowed and "Do its members fail together?" in flowed
         assert f"a correlation of {bagged.error_overlap[0].mean_correlation:.2f}" in flowed
 
 
@@ -83,4 +83,4 @@ def test_a_flexible_model_that_is_advised_is_not_also_said_to_gain_too_little():
 
 def test_neither_question_is_asked_of_plain_predictions():
     text = terminal_summary(small())
-    assert "unsteady" not in text and "its parts" not in text
+    assert "unstable" not in text and "its members" not in text

@@ -48,7 +48,7 @@ def test_every_section_opens_with_its_conclusion_and_is_in_the_contents(full_htm
         "row 41 (+0.010)",
         "90 made of 100 asked for. 2 failed",
         "fail together 6.3 times as often",
-        "Sampling, not drift.",
+        "Sampling error only.",
         "ROC_AUC less that of old words BCa",
         "allow for 10 comparisons. Interval method: BCa.",
     ],
@@ -88,7 +88,7 @@ def test_more_effective_than_distinct_members_are_explained_and_not_called_their
     overlaps = [full().error_overlap[0].model_copy(update=fields)]
     text = page_of(full().model_copy(update={"error_overlap": overlaps})).text
     assert "Only 2 of them are distinct" in text and "offset each other" in text
-    assert "worth about 2.9" not in text
+    assert "equivalent to about 2.9" not in text
 
 
 def test_a_map_of_correlations_has_no_empty_row():

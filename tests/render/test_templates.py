@@ -11,7 +11,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "custom_templates"
 
 def test_the_example_adds_to_the_style_and_to_a_section():
     html = render(small(), ".html", templates=EXAMPLE).decode()
-    assert "#4b2a75" in html and "twelve months of 1 March 2026" in html and "Sampling, not drift" in html
+    assert "#4b2a75" in html and "twelve months of 1 March 2026" in html and "Sampling error only" in html
     assert "Example Bank" not in render(small(), ".html").decode()
 
 

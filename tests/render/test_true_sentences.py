@@ -82,7 +82,9 @@ def test_a_model_that_was_never_set_against_a_guess_is_not_cleared():
     rate = np.exp(rng.normal(-2, 0.3, 3000))
     claims, backwards = rng.poisson(rate).astype(float), rate.mean() / rate / np.mean(1 / rate)
     page = page_one(audit(truth=claims, pred=backwards, task="regression", metric=mean_poisson_deviance))
-    assert page.decision == "Some questions are open." and "whether the model beats a guess" in page.verdict
+    assert (
+        page.decision == "Some questions are open." and "whether the model beats the baseline" in page.verdict
+    )
     assert "reportgen.Metric" in page.quality.text
 
 
@@ -156,7 +158,7 @@ def test_with_weights_the_cells_of_a_slice_give_its_ratio():
 def test_a_result_of_the_first_format_knows_its_slices_and_rules_nothing_out():
     page = page_one(reportgen.load(TESTS / "fixtures" / "result-v1.json").result)
     assert page.failures.text.startswith("No group by “region”") and "not ruled out" in page.failures.text
-    assert "It is steady" not in page.steadiness.text and "to matter" not in page.steadiness.text
+    assert "It is stable" not in page.steadiness.text and "to matter" not in page.steadiness.text
 
 
 @pytest.mark.parametrize(

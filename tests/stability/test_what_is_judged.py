@@ -172,9 +172,9 @@ def test_variance_from_the_seed_is_neither_hidden_nor_blamed_on_the_rows(audit, 
     features, truth = world(np.random.default_rng(0), 400)
     recipe = make_pipeline(GaussianRandomProjection(2), LinearRegression())
     text = " ".join(repr(audit(features, truth, estimator=recipe, vary_model_seed=varied)).split())
-    assert "It is steady" not in text
+    assert "It is stable" not in text
     if varied:
-        assert "mostly that of its random seed" in text and "happened to be trained on" not in text
+        assert "mostly from its random seed" in text and "depends on the training sample" not in text
     else:
         assert "Another seed moves its predictions more" in text
 

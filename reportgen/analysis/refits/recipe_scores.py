@@ -135,7 +135,7 @@ class RecipeScores:
                     apparent, leave_one_out, no_information, higher_is_better=metric.better == "higher"
                 )
             else:
-                reason = _(".632+ needs a metric with a better side and a score for guessing")
+                reason = _(".632+ needs a metric with a better side and a no-information score")
         return RefitScore(
             model=self.model,
             metric=metric.name,

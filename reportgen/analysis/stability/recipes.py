@@ -147,6 +147,6 @@ def _on_the_seed(main: SeriesResults) -> str | None:
     if main.is_repeatable:
         return _("The model's seed is fixed.")
     return _(
-        "Two fits on the same rows with the same seed differed, so the variance includes the luck of "
+        "Two fits on the same rows with the same seed differed, so the variance includes the randomness of "
         "training."
     )

@@ -68,7 +68,7 @@ def _concern(miss: CertainMiss, alike: list[CertainMiss], result: Result) -> Con
         model=miss.model,
         message=sentences(
             _(
-                "In {rows}, {model} gave no chance at all to what then happened.",
+                "In {rows}, {model} gave the observed outcome a probability of zero.",
                 rows=rows(miss.count),
                 model=named(miss.model, result),
             ),
@@ -96,7 +96,7 @@ def _concern(miss: CertainMiss, alike: list[CertainMiss], result: Result) -> Con
 RULES: tuple[Rule, ...] = (
     Rule(
         code=CERTAIN_MISS,
-        question=N_("Does the model leave some chance for everything that happened?"),
+        question=N_("Does the model give every observed outcome a probability above zero?"),
         fires_when=(
             "A model gives probability 0 to a row's true class. A note, as is usual for forests and "
             f"neighbours. A warning when such rows make up {LOG_LOSS_THAT_MATTERS:.0%} or more of the "

@@ -64,8 +64,8 @@ def _miscalibrated(result: Result) -> Iterator[Concern]:
             model=result.reviewed,
             message=message,
             advice=_(
-                "Do not read its outputs as chances until it has been recalibrated on separate data. How it "
-                "ranks the cases is not affected."
+                "Do not read its outputs as probabilities until it has been recalibrated on separate data. "
+                "How it ranks the cases is not affected."
             ),
             evidence=_evidence(calibration),
             explained_by=_deeper_causes(calibration.slope),
@@ -194,7 +194,7 @@ def _worst_band(calibration: Calibration, result: Result) -> Tallied | None:
 def _in_a_band(band: Tallied, result: Result) -> str:
     """Returns a sentence that sets the band's events against those expected."""
     return _(
-        "In {rows} that it gives a chance of about {risk}, {figures}.",
+        "In {rows} with a predicted probability of about {risk}, {figures}.",
         rows=rows(band.n),
         risk=percent(band.predicted),
         figures=against_expected(band, result.data),
@@ -237,7 +237,7 @@ def _rule_out_bands(calibration: Calibration, result: Result) -> None:
             if _is_far_off(calibration, band, end):
                 raise Undecided(
                     _(
-                        "Where it gives a chance of about {risk}, the true one could be {true}.",
+                        "Where it predicts a probability of about {risk}, the true one could be {true}.",
                         risk=percent(band.predicted),
                         true=percent(min(end * band.predicted, 1)),
                     ),
@@ -272,13 +272,13 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
         )
     if (calibration.slope.value or 0) < 1:
         return _(
-            "The model is more sure than it should be: beyond what chance explains, its probabilities are "
-            "off by about {points} percentage points.",
+            "The model is overconfident: beyond what chance explains, its probabilities are off by about "
+            "{points} percentage points.",
             points=points,
         )
     return _(
-        "The model is less sure than it should be: beyond what chance explains, its probabilities are off by "
-        "about {points} percentage points.",
+        "The model is underconfident: beyond what chance explains, its probabilities are off by about "
+        "{points} percentage points.",
         points=points,
     )
 
@@ -286,7 +286,7 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
 RULES: tuple[Rule, ...] = (
     Rule(
         code=MISCALIBRATED,
-        question=N_("Do the probabilities match how often things happen?"),
+        question=N_("Are the probabilities calibrated?"),
         fires_when=(
             "The calibration slope differs from 1, the intercept from 0, or ECE from its noise floor, at "
             f"{FIRM:.1%}; and the average probability is off by {GAP_THAT_MATTERS} or more, or by "

@@ -44,7 +44,7 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
         if column.marks is None and (column.highest_effect or 1) >= DESIGN_EFFECT_THAT_MATTERS:
             raise Undecided(
                 _(
-                    "Rows with the same “{column}” could still go together enough to make the ranges "
+                    "Rows with the same “{column}” could still go together enough to make the intervals "
                     "{highest_effect:.1f} times as wide.",
                     column=column.column,
                     highest_effect=(column.highest_effect or 1) ** 0.5,
@@ -59,8 +59,8 @@ def _rows_without_id(result: Result, gaps: WithoutId) -> Concern:
         severity="warning",
         model=None,
         message=_(
-            "Rows with the same “{column}” tend to go wrong together, and {share} of the rows have none. "
-            "If those are repeats too, the ranges should be about {wider:.1f} times as wide.",
+            "Rows with the same “{column}” tend to go wrong together, and {share} of the rows have none. If "
+            "those are repeats too, the intervals should be about {wider:.1f} times as wide.",
             column=result.data.cluster,
             share=percent(gaps.rows / result.rows),
             wider=gaps.design_effect**0.5,
@@ -80,8 +80,8 @@ def _repeats(result: Result, column: RepeatedId) -> Concern:
         severity="warning",
         model=None,
         message=_(
-            "Rows with the same “{column}” tend to go wrong together, so the ranges in this report are too "
-            "narrow: the main one should be about {wider:.1f} times as wide.",
+            "Rows with the same “{column}” tend to go wrong together, so the intervals in this report are "
+            "too narrow: the main one should be about {wider:.1f} times as wide.",
             column=column.column,
             wider=_widening(result, column),
         ),
@@ -100,8 +100,8 @@ def _sites(result: Result, column: RepeatedId) -> Concern:
         severity="note",
         model=None,
         message=_(
-            "The model's errors differ by “{column}”. The ranges hold for the {groups:,} groups that were "
-            "audited; for new ones, its {what} could be anything from {range}.",
+            "The model's errors differ by “{column}”. The intervals hold for the {groups:,} groups that "
+            "were audited; for new ones, its {what} could be anything from {range}.",
             column=column.column,
             groups=column.groups,
             what=plain_name(result.metric(column.metric)),
@@ -142,7 +142,7 @@ def _needs_of(column: RepeatedId, result: Result) -> Needs:
 RULES: tuple[Rule, ...] = (
     Rule(
         code=DEPENDENT_ROWS,
-        question=N_("Do the ranges allow for {cases} that go wrong together?"),
+        question=N_("Do the intervals allow for correlation between {cases}?"),
         fires_when=(
             "Resampling the groups of a column would raise the headline's variance by a factor of "
             f"{DESIGN_EFFECT_THAT_MATTERS} or more. A note, with the interval for new groups, for [groups "

@@ -52,11 +52,11 @@ def _width(result: Result, metric: MetricInfo, estimate: Estimate) -> float:
 
 def _few_held_out(cases: int, rarer: ClassCount | None) -> tuple[str, str]:
     """Returns the message and the advice where only the details lack rows, or rows of the `rarer` class."""
-    advice = _("Collect more {cases}, or keep more of them aside (--holdout).")
+    advice = _("Collect more {cases}, or hold more of them out (--holdout).")
     if rarer is None:
-        return _("All but the expected scores rest on only {scored} kept aside.", scored=rows(cases)), advice
+        return _("All but the expected scores rest on only {scored} held out.", scored=rows(cases)), advice
     message = _(
-        "All but the expected scores rest on only {rows} of {label} kept aside.",
+        "All but the expected scores rest on only {rows} of {label} held out.",
         rows=rows(rarer.n),
         label=quoted(rarer.label),
     )
@@ -91,7 +91,7 @@ def _few_rows(result: Result) -> Iterator[Concern]:
     rarer = min(result.data.classes, key=lambda c: c.n) if task_of(result).has_positive_class else None
     evidence = sentences(
         _(
-            "{scored} scored, worth about {effective_rows:,.0f} independent ones.",
+            "{scored} scored, equivalent to about {effective_rows:,.0f} independent ones.",
             scored=scored,
             effective_rows=sampling.effective_rows,
         )

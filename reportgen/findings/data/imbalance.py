@@ -54,8 +54,8 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
             severity="warning",
             model=result.reviewed,
             message=_(
-                "The share of right answers flatters the model: “{label}” is only {share} of the {cases}, "
-                "and the model misses most of those.",
+                "Accuracy flatters the model: “{label}” is only {share} of the {cases}, and the model "
+                "misses most of those.",
                 label=rarest.label,
                 share=percent(rarest.n / total),
             ),

@@ -50,8 +50,8 @@ def _judged_baseline(result: Result) -> tuple[Baseline, Interval, float, float]:
             least, most = sorted(result.metric(baseline.metric).sign * end for end in ends)
             return baseline, score, least, most
     if not result.baselines:
-        raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
-    raise CannotCheck(_("The lead over a trivial answer has no interval on these {cases}."))
+        raise CannotCheck(_("None of the metrics has a baseline to compare with."))
+    raise CannotCheck(_("The lead over the baseline has no interval on these {cases}."))
 
 
 def _has_no_spread(interval: Interval) -> bool:
@@ -68,7 +68,7 @@ def _no_better_than_baseline(result: Result) -> Iterator[Concern]:
     metric = result.metric(baseline.metric)
     room = headroom(result, metric)
     if room is None:
-        raise CannotCheck(_("The trivial answer is itself perfect on these {cases}."))
+        raise CannotCheck(_("The baseline is itself perfect on these {cases}."))
     if least_lead > 0 and greatest_lead >= LEAD_THAT_MATTERS * room:
         doubt = (baseline.lead or score).unreliable
         if doubt:
@@ -191,7 +191,7 @@ def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         code=NO_BETTER_THAN_BASELINE,
-        question=N_("Does the model beat a trivial answer?"),
+        question=N_("Does the model beat the baseline?"),
         fires_when=(
             "On the first metric that has a baseline, the interval of the model's lead reaches zero. "
             f"Critical when it also rules out a lead of {LEAD_NOT_RULED_OUT:.0%} of the way from the "

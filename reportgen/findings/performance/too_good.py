@@ -64,13 +64,13 @@ def _suspiciously_perfect(result: Result) -> Iterator[Concern]:
             # Without a miss, the worst case shrinks in proportion to the rows.
             growth = max(FEWEST_ROWS_FOR_PERFECT / result.rows, at_worst / FLAWLESS_BEYOND_LUCK)
             raise Undecided(
-                _("The model is perfect or nearly so on these {cases}, but luck could explain that."),
+                _("The model is perfect or nearly so on these {cases}, but chance could explain that."),
                 times_the_rows(growth, result),
             )
         yield _concern(result, baseline, estimate, is_flawless=left == 0, at_worst=at_worst)
         return
     if not is_checked:
-        raise CannotCheck(_("None of the metrics has a trivial answer to compare with."))
+        raise CannotCheck(_("None of the metrics has a baseline to compare with."))
 
 
 def _share_left(score: float, metric: MetricInfo, room: float) -> float:
@@ -100,7 +100,7 @@ def _concern(
             _("The model's score is perfect.") if is_flawless else _("The model's score is almost perfect."),
             _("That is rare on real problems.")
             if is_beyond_luck
-            else _("On {rows:,} {cases} that can be partly luck.", rows=result.rows),
+            else _("On {rows:,} {cases} that can be partly chance.", rows=result.rows),
         ),
         advice=advice,
         evidence=_(

@@ -30,7 +30,7 @@ def _found_figures(found: FoundSlice, result: Result) -> str:
     if not found.is_unexpected:
         return _("its error is {times} times that on the other {cases}", times=times)
     if result.data.prediction_quantiles:
-        return _("its error is {times} times that on {cases} with like predictions", times=times)
+        return _("its error is {times} times that on {cases} with similar predictions", times=times)
     return _("its error is {times} times that on other {cases} of the same classes", times=times)
 
 
@@ -50,13 +50,13 @@ def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
             _("The search found a weak slice, where {where} ({size}): {figures}.", **words)
             if is_fault
             else _("The search found a hard slice, where {where} ({size}): {figures}.", **words),
-            not is_fault and _("That is not clearly worse than {cases} with like predictions."),
+            not is_fault and _("That is not clearly worse than {cases} with similar predictions."),
             first.unreliable and _("A few {cases} carry much of that, so its size is unsure."),
             len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
         ),
         advice=_(
-            "Check that these columns are known when the prediction is made. If so, retrain with them in "
-            "view."
+            "Check that these columns are known when the prediction is made. If so, retrain with them as "
+            "inputs."
         )
         if is_fault
         else _(ADVICE_ON_A_HARD_SLICE),

@@ -147,8 +147,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
             others and _("They are also {others}.", others=others),
         ),
         advice=_(
-            "Do not take its figures at face value for these cases. Retrain or recalibrate it with them in "
-            "view."
+            "Do not take its figures at face value for these cases. Retrain or recalibrate it for them."
         ),
         evidence=_(
             "{label}, clear after allowing for {slices}: {each}.",
@@ -167,7 +166,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         code=SLICE_MISCALIBRATED,
-        question=N_("Does what happened match what was predicted, in each part of the data?"),
+        question=N_("Is the model calibrated in each slice of the data?"),
         fires_when=(
             f"A slice's O/E differs from 1 at {FIRM_IN_A_SLICE:.0%}, adjusted for the number of slices, and "
             f"either outcome is {RATIO_THAT_MATTERS:g} times as common or as rare as expected. For numbers, "

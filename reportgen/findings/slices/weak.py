@@ -231,7 +231,7 @@ def _why_hard(result: Result) -> str:
     if result.per_label:
         return _("The mix of labels there explains it.")
     if result.data.prediction_quantiles:
-        return _("Its own scores admit as much: it is less sure of these cases.")
+        return _("Its predictions separate these cases less well, and that explains it.")
     return _("The mix of classes there explains it.")
 
 

@@ -100,8 +100,8 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         return None
     is_large = clearly_saves(finest, VARIANCE_WARNING)
     message = N_(
-        "The model's predictions depend much on which {cases} it happened to be trained on: that causes "
-        "about {share} of its {error}."
+        "The model's predictions depend much on the training sample: that causes about {share} of its "
+        "{error}."
     )
     if study.from_runs:
         message = N_(
@@ -110,7 +110,7 @@ def _high_variance(result: Result, study: RecipeStudy) -> Concern | None:
         )
     elif parts and parts.is_mostly_from_seed:
         message = N_(
-            "The model's predictions depend much on the luck of training, mostly that of its random seed: "
+            "The model's predictions vary much from one training to another, mostly with its random seed: "
             "that causes about {share} of its {error}."
         )
     return Concern(
@@ -226,8 +226,8 @@ def _overfitting(result: Result, study: RecipeStudy) -> Concern | None:
         ),
         evidence=sentences(
             _(
-                "{label} on new {cases} is {estimate}, and guessing gives {no_information}: {share} of the "
-                "training score's lead is lost.",
+                "{label} on new {cases} is {estimate}, and the no-information score is {no_information}: "
+                "{share} of the training score's lead is lost.",
                 label=metric.label,
                 estimate=with_span(overfit.unseen),
                 no_information=number(overfit.no_information, decimals),

@@ -50,7 +50,7 @@ def rule_out_savings(
 ) -> None:
     """Raises Undecided, with `sentence`, if any of the savings could still be `share` of the loss."""
     if task_of(result).has_exposure:
-        raise CannotCheck(_("The counts' own luck is most of the error, and could hide this fault."))
+        raise CannotCheck(_("The counts' random variation is most of the error, and could hide this fault."))
     for saving in savings:
         most = saving.saved.high if saving.saved.ends else saving.saved.value
         limit = max(share * saving.before, _least_that_matters(saving, study))

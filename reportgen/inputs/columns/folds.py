@@ -61,8 +61,8 @@ def notes_on_folds(table: Table, used: Collection[str]) -> list[str]:
     """
     return [
         _(
-            'If {name} holds the folds of a cross-validation, say so (--fold "{column}"): '
-            "comparisons then allow for the luck of training.",
+            'If {name} holds the folds of a cross-validation, say so (--fold "{column}"): comparisons then '
+            "allow for the variance from training.",
             name=quoted(name),
             column=name,
         )

@@ -151,7 +151,7 @@ class Features:
             notes.append(
                 _(
                     "{name} holds no column names, so it got these in the table's order: {items}. If it was "
-                    "fitted in another order, name them with --features.",
+                    "fitted in another order, name them (--features).",
                     name=quote(learner.name),
                     items=listing(labels),
                 )

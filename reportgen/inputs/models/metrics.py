@@ -22,6 +22,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.top_classes import top_accuracy_named
 from reportgen.stats.arrays import Floats
 from reportgen.tasks import task_of
+from reportgen.wording import in_english
 
 _MOST_SUGGESTIONS = 4
 _OTHER_NAMES = {other: metric.name for metric in METRICS.values() for other in metric.other_names}
@@ -77,13 +78,19 @@ def _asked_metrics(
             raise InputError(
                 f"Two metrics are called {quote(metric.name)}. Name them in a dict of name: function."
             )
-        reason, is_headline = metric.why_not(reviewed), not metrics
+        reason, is_headline = _why_not(metric, reviewed), not metrics
         if reason and (is_headline or all(metric.why_not(model) for model in sample.values())):
             raise InputError(
                 f"{metric.name} cannot be given for {quote(name)}: {reason}. {_choices(reviewed)}"
             )
         metrics.setdefault(metric.name, metric)
     return metrics
+
+
+def _why_not(metric: Definition, model: Predictions) -> str | None:
+    """Returns why the model cannot give the metric, for the message of an error."""
+    with in_english():
+        return metric.why_not(model)
 
 
 def _default_metrics(sample: Mapping[str, Predictions]) -> dict[str, Definition]:
@@ -112,7 +119,7 @@ def _required_metric(name: str, reviewed: Predictions, chosen: Sequence[str]) ->
     metric = _metric_for(reviewed, name, also=chosen)
     if reviewed.task in metric.tasks:
         return metric
-    message = f"A requirement names {metric.name}, but {metric.why_not(reviewed)}. {_choices(reviewed)}"
+    message = f"A requirement names {metric.name}, but {_why_not(metric, reviewed)}. {_choices(reviewed)}"
     if metric.needs == "numbers" and reviewed.score is None and task.has_classes:
         message += f" If the truth is a quantity, set {flag('task', 'regression')}."
     raise InputError(message)

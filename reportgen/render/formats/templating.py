@@ -16,7 +16,7 @@ from reportgen import wording
 from reportgen.errors import OutputError, flag
 from reportgen.render.charts.chart import Chart
 from reportgen.render.charts.painter import Painter
-from reportgen.render.frame import comments, methods, more_charts, standards
+from reportgen.render.frame import checks, comments, methods, more_charts, standards
 from reportgen.render.page_one.page import main_chart
 from reportgen.render.shared import bars, footnotes, heat_maps, lookup, text
 from reportgen.render.shared.method_names import method_name
@@ -47,7 +47,6 @@ _FILTERS = (
     text.abbreviated,
     text.clip,
     text.day,
-    text.flags_in,
     text.level,
     text.minute,
     text.setting,
@@ -137,7 +136,7 @@ def _environment(markdown: bool, overrides: Path | None, painter: Painter) -> ji
         sentences=_sentences,
         topics=SimpleNamespace(**TOPIC_MODULES),  # in a dict, `topics.items` would be the method
         frame=SimpleNamespace(
-            comments=comments, methods=methods, more_charts=more_charts, standards=standards
+            checks=checks, comments=comments, methods=methods, more_charts=more_charts, standards=standards
         ),
         task_of=task_of,
         lookup=lookup,

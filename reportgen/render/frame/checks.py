@@ -3,6 +3,7 @@
 from collections import Counter
 
 from reportgen.render.display import Display, Section
+from reportgen.render.shared.text import flags_in
 from reportgen.render.table import records_table
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Check
@@ -26,6 +27,16 @@ def conclusion(result: Result) -> str:
     }
     parts = listed(phrase for status, phrase in phrases.items() if counts[status])
     return _("Of {checks}, {parts}.", checks=n_("{n} check", "{n} checks", total), parts=parts)
+
+
+def options_advised(result: Result) -> dict[str, list[str]]:
+    """Returns the options that the body leaves out of its findings, by the findings' codes."""
+    options: dict[str, list[str]] = {}
+    for finding in result.ranked_findings():
+        for flags in flags_in(" ".join((finding.message, finding.evidence, finding.advice))):
+            if flags not in options.setdefault(finding.code, []):
+                options[finding.code].append(flags)
+    return options
 
 
 DISPLAY = Display(

@@ -99,7 +99,7 @@ def _chart(name: str, label: str, trend: Line, runs: Sequence[Run], drops_began:
         _("The band is each run's own interval."),
         _("A cross is a run that failed.") if failures.x else None,
         _("Runs with a drop are tinted.") if dropped else None,
-        _("An upright line is where a drop began.") if drops else None,
+        _("A vertical line is where a drop began.") if drops else None,
         _("A dotted line is the first run of a new version.") if new_versions else None,
     )
     return _framed(name, label, caption, trend, [failures, *drops, *dropped, *new_versions], runs)

@@ -112,7 +112,7 @@ def _left_open(result: Result) -> str:
     if may_matter and _is_clearly_off(result):
         parts.append(_("Its predictions are clearly off, which may matter."))
     if lookup.status(result, NO_BETTER_THAN_BASELINE) == "skipped":
-        parts.append(_("It is not known whether the model beats a guess."))
+        parts.append(_("It is not known whether the model beats the baseline."))
     if lookup.status(result, WEAK_SLICE) == "skipped":
         parts.append(_("It is not known whether it does worse in some groups."))
     return sentences(*parts, _unsettled_checks(result))

@@ -6,6 +6,7 @@ from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.data import DataSummary
 from reportgen.result.provenance import UnusedOption
+from reportgen.result.subject import positive_outcome, predicts
 from reportgen.tasks import task_of
 from reportgen.wording import _, listed, lower_first, n_, quoted, rows, sentences
 
@@ -13,11 +14,8 @@ from reportgen.wording import _, listed, lower_first, n_, quoted, rows, sentence
 def scope(result: Result) -> str:
     """Returns the whole paragraph."""
     data = result.data
-    model = result.reviewed if len(result.models) > 1 else None
-    names_events = result.review.events and data.positive is not None
     return sentences(
-        task_of(result).subject(data, model),
-        _("Those are the {events}.") if names_events else None,
+        _subject(result),
         follow_up.on_page_one(result),
         _scored_on(result),
         _threshold(result),
@@ -29,6 +27,14 @@ def scope(result: Result) -> str:
     )
 
 
+def _subject(result: Result) -> str:
+    """Returns what the model predicts, in the user's word for the events if there is one."""
+    model = result.reviewed if len(result.models) > 1 else None
+    if result.review.events and result.data.positive is not None:
+        return predicts(model, _("{events} ({condition})", condition=positive_outcome(result.data)))
+    return task_of(result).subject(result.data, model)
+
+
 def _scored_on(result: Result) -> str:
     """Returns on which rows the model was scored, and on how many it was trained."""
     source, scored, training = result.data.source, rows(result.rows), rows(result.data.training_rows or 0)
@@ -38,7 +44,7 @@ def _scored_on(result: Result) -> str:
         case "holdout" if result.judges_recipes:
             return _(
                 "Its scores are what to expect when it is trained on such data, by cross-validation on all "
-                "{total} in {source}. The details are of one fit, trained on {training} and tried on the "
+                "{total} in {source}. The details are of one fit, trained on {training} and tested on the "
                 "other {rows:,}.",
                 total=rows(result.rows + (result.data.training_rows or 0)),
                 source=source,
@@ -47,7 +53,7 @@ def _scored_on(result: Result) -> str:
             )
         case "holdout":
             return _(
-                "It was scored on {scored} kept aside from {source} after training on {training}.",
+                "It was scored on {scored} held out from {source} after training on {training}.",
                 scored=scored,
                 source=source,
                 training=training,

@@ -37,7 +37,7 @@ def comparators(result: Result, rows: Sequence[ScoreRow]) -> list[Comparator]:
     the rows.
     """
     metrics = [row.info.name for row in rows]
-    heading = _("Level") if result.items else _("A guess")  # marks have a baseline only in a contest
+    heading = _("Level") if result.items else _("Baseline")  # marks have a baseline only in a contest
     guess = Comparator(heading, {baseline.metric: baseline.value for baseline in result.baselines})
     columns = [*_best_rival(result, metrics), *_earlier_runs(result), guess]
     return [column for column in columns if column.values.keys() & metrics][:_MOST_COMPARATORS]

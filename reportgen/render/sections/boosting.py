@@ -48,7 +48,7 @@ def booster_charts(result: Result, boosting: Boosting) -> Iterator[Chart]:
         name_for("boosting_score", result, boosting.model),
         _("Score by round"),
         _(
-            "On {cases} not used in training. The upright line is the best round, {best_round:,}.",
+            "On {cases} not used in training. The vertical line is the best round, {best_round:,}.",
             best_round=boosting.best_round,
         ),
         _("{label} by boosting round, from {range}.", label=label, range=between(extent(boosting.score.y))),

@@ -63,7 +63,7 @@ def _trust_in_probabilities(result: Result) -> str:
     if lookup.passed(result, code):
         return _("Any error in the probabilities is too small to matter.")
     if lookup.undecided(result, code):
-        return _("It is not settled whether the probabilities can be taken at face value.")
+        return _("It is not settled whether the probabilities are well calibrated.")
     if lookup.status(result, code) == "passed":  # in the first format, which ruled nothing out
         return _("The check of the probabilities raised no finding.")
     return _("The probabilities were not judged.")
@@ -97,8 +97,8 @@ def _proven_departure(result: Result) -> str | None:
     else:
         return None
     if is_too_sure:
-        return _("The model is clearly more sure than it should be.")
-    return _("The model is clearly less sure than it should be.")
+        return _("The model is clearly overconfident.")
+    return _("The model is clearly underconfident.")
 
 
 def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str]:
@@ -225,11 +225,11 @@ def calibration_chart(result: Result) -> Chart | None:
         sentences(
             _("Above the dotted line the probabilities are too low, and below it too high."),
             _("Each dot is a group of {cases}."),
-            _("The bars beneath show where the {cases} lie.") if spread else None,
+            _("The histogram beneath shows the predictions.") if spread else None,
             _("Both axes are logarithmic.") if scale.is_log else None,
         ),
         _(
-            "Observed against stated probability in {groups}. The calibration slope is {estimate}.",
+            "Observed against predicted probability in {groups}. The calibration slope is {estimate}.",
             groups=n_("{n} group", "{n} groups", len(groups.x)),
             estimate=with_span(calibration.slope),
         ),
@@ -273,14 +273,14 @@ def scores_by_outcome_chart(result: Result) -> Chart | None:
         _("Scores by outcome"),
         sentences(
             _(
-                "Each outcome's {cases} have the same area. The less the two overlap, the better the model "
+                "Each outcome's histogram has the same area. The less the two overlap, the better the model "
                 "tells them apart."
             ),
             _("The axis is logarithmic, and its first bar also holds all lower probabilities.")
             if scale.is_log
             else None,
         ),
-        _("Histograms of the stated probability for each outcome, one above the line and one below."),
+        _("Histograms of the predicted probability for each outcome, one above the line and one below."),
         plot(
             scale.axis(_(stated)),
             Axis(_("Share of each outcome's {cases}"), (-top, top), ((0, "0"),)),

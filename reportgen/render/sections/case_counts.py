@@ -27,6 +27,6 @@ def listed_counts(result: Result) -> list[CaseCount]:
 
 
 DISPLAY = Display(
-    appendix=Section("case_counts", N_("Who was audited"), conclusion),
+    appendix=Section("case_counts", N_("Sample composition"), conclusion),
     tables=[records_table("case_counts", CaseCount, lambda result: result.case_counts)],
 )

@@ -141,7 +141,7 @@ def leader_on_new_rows(result: Result) -> str | None:
     leader = result.leader
     if leader is None or round(leader.optimism, decimals_for(leader)) == 0:
         return None
-    return _("Corrected for having been picked, the leader's score is {score}.", score=with_span(leader))
+    return _("Corrected for selection, the leader's score is {score}.", score=with_span(leader))
 
 
 def combining(result: Result) -> str | None:

@@ -16,6 +16,7 @@ from reportgen.result.data import (
     ClassCount,
     DataSummary,
     ModelInfo,
+    RepeatedId,
     units_in_words,
 )
 from reportgen.result.digits import number, percent
@@ -40,7 +41,7 @@ def conclusion(result: Result) -> str:
         total = rows(result.rows + (result.data.training_rows or 0))
         return sentences(
             _(
-                "The expected scores rest on {total}, and the details on the {rows:,} kept aside.",
+                "The expected scores rest on {total}, and the details on the {rows:,} held out.",
                 total=total,
                 rows=result.rows,
             ),
@@ -56,10 +57,10 @@ def _sample_size(result: Result) -> str:
         return _("The scores rest on {scored}.", scored=scored)
     worth = n_("{n} independent row", "{n} independent rows", sampling.effective_rows)
     if sampling.unit == "rows":
-        return _("The scores rest on {scored}, worth about {worth}.", scored=scored, worth=worth)
+        return _("The scores rest on {scored}, equivalent to about {worth}.", scored=scored, worth=worth)
     units = units_in_words(sampling.units, sampling.unit)
     return _(
-        "The scores rest on {scored} in {units}, worth about {worth}.",
+        "The scores rest on {scored} in {units}, equivalent to about {worth}.",
         scored=scored,
         units=units,
         worth=worth,
@@ -120,6 +121,19 @@ def described_models(result: Result) -> list[ModelInfo]:
     return models if len(models) <= _MOST_MODELS else models[:_MODELS_WHEN_MANY]
 
 
+def unresampled_clusters(result: Result) -> list[RepeatedId]:
+    """Returns the columns that may mark clusters, without the predictors, which nobody would resample.
+
+    A predictor is one with plain groups, such as marital status, or an input that merely repeats as ids do.
+    """
+    inputs = {feature for model in result.models for feature in model.features}
+    return [
+        column
+        for column in result.data.repeated_ids
+        if column.marks in ("repeats", "sites") or (column.marks is None and column.column not in inputs)
+    ]
+
+
 def charts(result: Result) -> list[Chart]:
     """Returns the charts of how the true values and the model's outputs are spread."""
     return [chart for chart in (_true_values_chart(result), _predictions_chart(result)) if chart]
@@ -160,7 +174,7 @@ def _predictions_chart(result: Result) -> Chart | None:
     return Chart(
         "predictions",
         title,
-        _("The line is steep where many {cases} lie. Half of them are at or below {median}.", median=median),
+        _("This is their cumulative distribution. The median is {median}.", median=median),
         _(
             "Cumulative share of {cases} by {what}, from {range}.",
             what=what.lower(),

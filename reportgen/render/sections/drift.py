@@ -107,7 +107,7 @@ def drift_bins_table(result: Result) -> Iterator[Row]:
 
 
 DISPLAY = Display(
-    body=Section("drift", N_("Shift in the cases"), conclusion),
+    body=Section("drift", N_("Population shift"), conclusion),
     appendix=Section("drift_details", N_("Other columns"), _details_conclusion),
     tables=[
         records_table(

@@ -35,8 +35,8 @@ def conclusion(result: Result) -> str | None:
         if disparity.clearly_differs_from(_parity(disparity)):
             return _clear_difference(result, disparity)
     if lookup.passed(result, GROUP_DISPARITY):
-        return _("No protected group gets other decisions or mistakes by an amount that matters.")
-    return _("It is not settled whether the protected groups get like decisions and like mistakes.")
+        return _("No protected group differs in its selection or error rates by an amount that matters.")
+    return _("It is not settled whether the protected groups have similar selection and error rates.")
 
 
 def _parity(disparity: Disparity) -> float:

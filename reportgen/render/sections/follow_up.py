@@ -44,8 +44,8 @@ def on_page_one(result: Result) -> str | None:
         return None
     words = {"horizon": result.data.horizon, "column": quoted(result.follow_up.column)}
     if not result.data.censored:
-        return _("Outcomes count up to {horizon:g} in {column}.", **words)
-    return _("Outcomes count up to {horizon:g} in {column}, allowing for shorter follow-up.", **words)
+        return _("The horizon is {horizon:g} in {column}.", **words)
+    return _("The horizon is {horizon:g} in {column}, and censoring is allowed for.", **words)
 
 
 def has_skipped_analyses(result: Result) -> bool:
@@ -75,7 +75,7 @@ def charts(result: Result) -> Iterator[Chart]:
         title=_("Risk over time, by predicted risk") if record.by_risk else _("Risk over time"),
         caption=_("Aalen-Johansen curves, which allow for competing events.")
         if record.overall.competing
-        else _("Kaplan-Meier curves, drawn as the share that has had the event."),
+        else _("Kaplan-Meier curves, drawn as cumulative incidence."),
         alt=_("The share of {cases} that has had the event, at each time up to the horizon."),
         plots=plot(
             Axis(record.column, (0, result.data.horizon or 1)),

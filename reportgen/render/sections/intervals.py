@@ -42,7 +42,7 @@ def _chart(result: Result, estimate: Estimate, histogram: Histogram, value: floa
         "bootstrap",
         _("Resamples of {label}, with {level} intervals", label=lower_first(label), level=confidence),
         sentences(
-            _("This is the score of one fit on the {cases} kept aside, and not the expected score.")
+            _("This is the score of one fit on the {cases} held out, and not the expected score.")
             if result.judges_recipes
             else None,
             _("Each resample is a new sample, drawn with replacement from these {cases}."),
@@ -101,8 +101,8 @@ def _how_reported(estimate: Interval) -> str:
     if method in ("bca", "percentile") or estimate.allowance:
         return _("the reported interval also allows for what resampling these {cases} cannot show")
     return _(
-        "the reported interval comes from another method ({method}), since both can run short on a small or "
-        "lopsided sample",
+        "the reported interval comes from another method ({method}), since both can be too narrow on a "
+        "small or skewed sample",
         method=method_name(estimate.method),
     )
 

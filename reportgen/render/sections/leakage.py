@@ -20,7 +20,7 @@ def conclusion(result: Result) -> str | None:
         return None
     leaks = [_(text) for code, text in _LEAKS.items() if lookup.is_among(code, result.findings)]
     if leaks:
-        return _("The scores may be too kind: {items}.", items=listed(leaks))
+        return _("The scores may be optimistic: {items}.", items=listed(leaks))
     return _("These checks raised no finding of the truth, or of the scored rows, leaking into training.")
 
 

@@ -86,9 +86,9 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | Non
     elif lean:
         yield sentences(lookup.of_one_fit(result, lean), lookup.whether_it_matters(result, SYSTEMATIC_ERROR))
     elif lookup.passed(result, SYSTEMATIC_ERROR):
-        yield sentences(_("Yes. Any lean to one side is too small to matter."), sentence(totals))
+        yield sentences(_("Yes. Any bias is too small to matter."), sentence(totals))
     elif lookup.undecided(result, SYSTEMATIC_ERROR):
-        yield _("It is not settled whether the predictions lean to one side by enough to matter.")
+        yield _("It is not settled whether the predictions are biased by enough to matter.")
         yield sentence(totals)
 
 

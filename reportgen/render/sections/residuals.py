@@ -68,9 +68,9 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | Non
     elif lean:
         yield sentences(lookup.of_one_fit(result, lean), lookup.whether_it_matters(result, SYSTEMATIC_ERROR))
     elif lookup.passed(result, SYSTEMATIC_ERROR):
-        yield _("Yes. Any lean to one side is too small to matter.")
+        yield _("Yes. Any bias is too small to matter.")
     elif lookup.undecided(result, SYSTEMATIC_ERROR):
-        yield _("It is not settled whether the predictions lean to one side by enough to matter.")
+        yield _("It is not settled whether the predictions are biased by enough to matter.")
     yield _usual_error(result.residuals)
 
 
@@ -94,7 +94,7 @@ def _histogram_chart(result: Result, residuals: Residuals) -> Chart:
         "residuals",
         _("Errors"),
         sentences(
-            _("Right of the upright line, the prediction was too high."), open_ends(residuals.histogram)
+            _("Right of the vertical line, the prediction was too high."), open_ends(residuals.histogram)
         ),
         _(
             "Histogram of prediction minus truth. Nine in ten are within {within_90} of zero.",

@@ -61,10 +61,10 @@ def _larger_luck(luck: Luck) -> str:
     """Returns which kind of luck makes the score, or its difference from a rival's, more uncertain."""
     what = _("its score") if luck.against is None else _("the gap to {other}", other=quoted(luck.against))
     if luck.of_seeds > _ALIKE * luck.of_rows:
-        return _("In {what}, the luck of the seeds is larger than that of the {cases}.", what=what)
+        return _("In {what}, the seeds add more variance than the {cases}.", what=what)
     if luck.of_rows > _ALIKE * luck.of_seeds:
-        return _("In {what}, the luck of the {cases} is larger than that of the seeds.", what=what)
-    return _("In {what}, the seeds and the {cases} bring about as much luck.", what=what)
+        return _("In {what}, the {cases} add more variance than the seeds.", what=what)
+    return _("In {what}, the seeds and the {cases} add about as much variance.", what=what)
 
 
 def _what_would_settle(result: Result) -> str | None:
@@ -99,7 +99,7 @@ def _on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:
     """Yields that the scores are means, which the table of scores does not show."""
     if runs := result.runs_of(result.reviewed):
         yield _(
-            "Its scores are means of {count:,} training runs, and allow for the luck of the seed.",
+            "Its scores are means of {count:,} training runs, and allow for variance between seeds.",
             count=len(runs),
         )
 

@@ -64,7 +64,12 @@ def found_slices_table(result: Result) -> Iterator[Row]:
 
 
 DISPLAY = Display(
-    body=Section("search", N_("Search for weak slices"), conclusion),
+    body=Section(
+        "search",
+        N_("Search for weak slices"),
+        conclusion,
+        earns_body=lambda result: bool(result.found_slices),
+    ),
     tables=[found_slices_table],
     page_one=PageOneOffer(replies=[Reply(Question.FAILURES, _on_page_one, order=30)]),
 )

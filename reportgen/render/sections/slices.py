@@ -62,7 +62,7 @@ def _slices_that_are_off(result: Result) -> str | None:
     if not off:
         return None
     return _(
-        "What happened differs from what was predicted for {names}.",
+        "Observed and predicted outcomes differ for {names}.",
         names=listed(map(lookup.slice_name, off), 3),
     )
 
@@ -73,7 +73,7 @@ def _off_in_slices(result: Result) -> str | None:
     if off:
         return off
     if lookup.passed(result, SLICE_MISCALIBRATED):
-        return _("In no slice does what happened differ from what was predicted by an amount that matters.")
+        return _("In no slice do observed and predicted outcomes differ by an amount that matters.")
     return None
 
 
@@ -98,7 +98,8 @@ def _gaps(result: Result, slices: str) -> str:
                 label=label,
             )
         return _(
-            "No slice has a clearly worse {label} than the rest, but a gap could still hide.", label=label
+            "No slice has a clearly worse {label} than the rest, but a gap that matters is not ruled out.",
+            label=label,
         )
     comparison = _(
         "The {label} is worse in {count} of {slices} than in the others: {names}.",

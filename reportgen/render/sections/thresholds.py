@@ -39,10 +39,13 @@ def _worth_following(result: Result, record: Thresholds) -> str:
             else _("Net benefit needs probabilities, and these are a ranking."),
         )
     if record.useful_range is None:
-        return _("At no threshold is the model clearly better than simply acting on every row, or on none.")
+        return _(
+            "At no threshold is the model's net benefit clearly higher than that of acting on all "
+            "{cases}, or on none."
+        )
     return _(
-        "For thresholds from {range}, following the model is clearly better than acting on every row, or on "
-        "none.",
+        "For thresholds from {range}, the model's net benefit is clearly higher than that of acting on all "
+        "{cases}, or on none.",
         range=between(record.useful_range),
     )
 
@@ -142,7 +145,7 @@ def trade_off_chart(result: Result) -> Chart | None:
         _("The trade-off"),
         sentences(
             _("A higher threshold raises fewer alarms and finds fewer cases."),
-            _("The upright line is the threshold in use, {in_use:g}.", in_use=result.threshold)
+            _("The vertical line is the threshold in use, {in_use:g}.", in_use=result.threshold)
             if in_use
             else None,
         ),
@@ -180,8 +183,9 @@ def net_benefit_chart(result: Result) -> Chart | None:
         "net_benefit",
         _("Net benefit"),
         _(
-            "{Events} found per row, less false alarms weighed by the odds of the threshold. A model "
-            "earns its place where it is above acting on all, and above zero, which is acting on none."
+            "The decision curve: {events} found per {case}, less false positives weighted by the odds of "
+            "the threshold. A model is useful where it is above acting on all, and above zero, which is "
+            "acting on none."
         ),
         sentences(
             _("Net benefit of the model, of acting on all {cases} and of acting on none."),

@@ -53,7 +53,7 @@ def timeline_chart(result: Result) -> Chart | None:
     return Chart(
         "timeline",
         _("{label} by period", label=label),
-        _("The band is each period's own interval, so one period in many will stray by chance."),
+        _("The band is each period's own interval, so a few periods will stray by chance."),
         _(
             "{label} in {periods}, ranging from {range}.",
             label=label,

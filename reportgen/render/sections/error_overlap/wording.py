@@ -70,7 +70,7 @@ def _what_they_are_worth(overlap: ErrorOverlap) -> str:
         return _("The true class alone can explain that: they are all weaker on the same class.")
     if overlap.worth is None:
         return _("Only {distinct_members:,} of them are distinct.", distinct_members=overlap.distinct_members)
-    return _("They are worth about {worth} independent ones.", worth=number(overlap.worth, 1))
+    return _("They are equivalent to about {worth} independent ones.", worth=number(overlap.worth, 1))
 
 
 def joint_failures(result: Result, _shown: Sequence[Finding]) -> Iterator[str | None]:
@@ -80,7 +80,7 @@ def joint_failures(result: Result, _shown: Sequence[Finding]) -> Iterator[str | 
         return
     if overlap.distinct_members == 1:
         yield _(
-            "Its {size:,} parts all make the same predictions, so they are worth one.",
+            "Its {size:,} members all make the same predictions, so they are worth one.",
             size=len(overlap.members),
         )
     else:
@@ -93,7 +93,7 @@ def _how_alike(overlap: ErrorOverlap) -> list[str]:
     size = len(overlap.members)
     if overlap.joint_error_ratio is not None:
         likeness = _(
-            "On average, two of its {size:,} parts are both wrong {times} times as often as if they erred "
+            "On average, two of its {size:,} members are both wrong {times} times as often as if they erred "
             "independently.",
             size=size,
             times=_joint_error_ratio(overlap),
@@ -101,14 +101,14 @@ def _how_alike(overlap: ErrorOverlap) -> list[str]:
         are_alike = overlap.joint_error_ratio > 1
     elif overlap.mean_correlation is not None:
         likeness = _(
-            "The errors of its {size:,} parts have a correlation of {correlation}, where 0 is unrelated and "
-            "1 is alike.",
+            "The errors of its {size:,} members have a correlation of {correlation}, where 0 is unrelated "
+            "and 1 is alike.",
             size=size,
             correlation=number(overlap.mean_correlation, 2),
         )
         are_alike = overlap.mean_correlation > 0
     else:
-        return [_("Its {size:,} parts make too few mistakes here to tell.", size=size)]
+        return [_("Its {size:,} members make too few mistakes here to tell.", size=size)]
     if _is_explained_by_class(overlap):
         return [likeness, _what_they_are_worth(overlap)]
     return (
@@ -125,12 +125,12 @@ def _gain_from_combining(result: Result, overlap: ErrorOverlap) -> str | None:
         return None
     if judged.loss == "squared":
         return _(
-            "Combined, they have {share} of the squared error of the average part.",
+            "Combined, they have {share} of the squared error of the average member.",
             share=percent(round(judged.ensemble / judged.member, 2)),
         )
     if judged.loss == "zero_one":
         return _(
-            "Combined, they are wrong on {together} of {cases}, against {alone} for the average part.",
+            "Combined, they are wrong on {together} of {cases}, against {alone} for the average member.",
             together=percent(judged.ensemble),
             alone=percent(judged.member),
         )
@@ -138,12 +138,12 @@ def _gain_from_combining(result: Result, overlap: ErrorOverlap) -> str | None:
         headline = result.estimate(ROC_AUC.name, overlap.model)
         decimals = decimals_for(headline) if headline else 2
         return _(
-            "Combined, they have a ROC AUC of {together}, against {alone} for the average part.",
+            "Combined, they have a ROC AUC of {together}, against {alone} for the average member.",
             together=number(1 - judged.ensemble, decimals),
             alone=number(1 - judged.member, decimals),
         )
     return _(
-        "Combined, they have a Brier score of {together}, against {alone} for the average part.",
+        "Combined, they have a Brier score of {together}, against {alone} for the average member.",
         together=number(judged.ensemble),
         alone=number(judged.member),
     )

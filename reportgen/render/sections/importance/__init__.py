@@ -10,11 +10,22 @@ from reportgen.render.table import Row, interval_cells, interval_columns, table
 from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures
 from reportgen.result.importance import DirectionCheck, stretches_in_words
-from reportgen.wording import N_, _
+from reportgen.wording import N_, _, sentences
 
 MOST_ROWS_PRINTED = 30
 NO_LOSS = 0
 _CHARTS_IN_BODY = 2
+
+
+def _conclusion(result: Result) -> str | None:
+    """Returns the body's opening. With directions alone there is none, as their table is in the appendix."""
+    return wording.conclusion(result) if result.reliance or result.effects else None
+
+
+def _details_conclusion(result: Result) -> str | None:
+    """Returns the appendix's opening, which also says what the body would have said if that is left out."""
+    details = wording.details_conclusion(result)
+    return sentences(wording.conclusion(result), details) if details and not _conclusion(result) else details
 
 
 def leading_charts(result: Result) -> list[Chart]:
@@ -88,8 +99,8 @@ def _directions_table(result: Result) -> Iterator[Row]:
 
 
 DISPLAY = Display(
-    body=Section("importance", N_("What drives the model"), wording.conclusion),
-    appendix=Section("importance_details", N_("Every input"), wording.details_conclusion),
+    body=Section("importance", N_("What drives the model"), _conclusion),
+    appendix=Section("importance_details", N_("Every input"), _details_conclusion),
     charts=charts,
     tables=[_importance_table, _effects_table, _directions_table],
     page_one=PageOneOffer(replies=[Reply(Question.QUALITY, wording.on_page_one)]),

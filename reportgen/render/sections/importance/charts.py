@@ -91,7 +91,7 @@ def _effect_chart(result: Result, effect: Effect, name: str) -> Chart:
     if effect.categories:
         drawn, data = _by_category(result, effect), _("The number of {cases} stands beside each value.")
     else:
-        drawn, data = _along_a_number(result, effect), _("The strip shows where the {cases} lie.")
+        drawn, data = _along_a_number(result, effect), _("The strip shows the input's distribution.")
     is_shaded = any(isinstance(mark, Shade) for mark in drawn.marks)
     return Chart(
         name,
@@ -116,7 +116,7 @@ def _output_in_words(result: Result, effect: Effect) -> str:
         case "number":
             return _("the prediction")
         case "probability":
-            return _("the predicted chance of {label}", label=label)
+            return _("the predicted probability of {label}", label=label)
         case "score":
             return _("the score for {label}", label=label)
         case "label":

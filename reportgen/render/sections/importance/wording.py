@@ -80,7 +80,7 @@ def _on_directions(result: Result) -> str | None:
         if wrong:
             said.append(_("{model} goes the wrong way with {inputs}.", **words))
         elif right and model == first:
-            said.append(_("{model} never went the wrong way with {inputs}.", **words))
+            said.append(_("{model} moved only in the declared direction with {inputs}.", **words))
         if model == first:
             said += [check.why_unchecked for check in own if check.why_unchecked][:1]
     return sentences(*said)
@@ -106,15 +106,16 @@ def _on_spare(reliance: Reliance, ranked: list[Importance]) -> str | None:
     inputs = listed((one.name for one in reversed(spare)), _MOST_NAMED)
     together = spare[0] if len(spare) == 1 else reliance.spare_together
     if together is None:
-        return _("Any one of {inputs} could go at no proven cost.", inputs=inputs)
+        return _("Any one of {inputs} could be dropped at no proven cost.", inputs=inputs)
     words = {"inputs": inputs, "loss": with_span(together)}
     if together.low is None or together.low > 0:
         return _(
-            "Any one of {inputs} could go at no proven cost, but not all: together they are worth {loss}.",
+            "Any one of {inputs} could be dropped at no proven cost, but not all: together they are worth "
+            "{loss}.",
             **words,
         )
     return sentences(
-        _("{inputs} could go at no proven cost: the loss is {loss}.", **words),
+        _("Dropping {inputs} has no proven cost: the loss is {loss}.", **words),
         _("Refit and audit the model before dropping an input."),
     )
 

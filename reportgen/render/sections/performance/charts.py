@@ -48,8 +48,8 @@ def roc_chart(result: Result) -> Chart | None:
         ),
         _("{Events} found against other cases flagged, as the threshold falls, beside guessing."),
         plot(
-            Axis(_("Share of other cases flagged"), _UNIT),
-            Axis(_("Share of {events} found"), _UNIT),
+            Axis(_("False positive rate"), _UNIT),
+            Axis(_("True positive rate"), _UNIT),
             line(record.roc, label=label(result.reviewed, reviewed_auc), band_label=interval_label(result)),
             *rivals,
             guide(_UNIT, _UNIT, _("guessing")),
@@ -76,8 +76,8 @@ def precision_recall_chart(result: Result) -> Chart | None:
         sentences(_("Top right is best."), area, _("The band is pointwise.")),
         _("Share of alarms that are true against share of {events} found, as the threshold falls."),
         plot(
-            Axis(_("Share of {events} found (recall)"), _UNIT),
-            Axis(_("Share of alarms that are true (precision)"), _UNIT),
+            Axis(_("Recall (share of {events} found)"), _UNIT),
+            Axis(_("Precision (true share of alarms)"), _UNIT),
             line(curve, label=model_label(result, result.reviewed), band_label=interval_label(result)),
             *([] if chance is None else [guide(_UNIT, (chance, chance), _("guessing"))]),
         ),

@@ -25,10 +25,10 @@ _SEEMINGLY_AGAINST_BASELINE = _AGAINST_BASELINE | {
 }
 # By the outcome, and by whether the interval of the lead is reliable.
 _AGAINST_A_GUESS = {
-    ("better", True): N_("By {label} it does clearly better than a guess that ignores the input."),
-    ("worse", True): N_("By {label} it does clearly worse than a guess that ignores the input."),
-    ("better", False): N_("By {label} it seems to do better than a guess that ignores the input."),
-    ("worse", False): N_("By {label} it seems to do worse than a guess that ignores the input."),
+    ("better", True): N_("By {label} it does clearly better than the baseline, which ignores the input."),
+    ("worse", True): N_("By {label} it does clearly worse than the baseline, which ignores the input."),
+    ("better", False): N_("By {label} it seems to do better than the baseline, which ignores the input."),
+    ("worse", False): N_("By {label} it seems to do worse than the baseline, which ignores the input."),
 }
 _AGAINST_THE_OPPONENT = {
     ("better", True): N_("It clearly wins more often than it loses."),
@@ -92,8 +92,8 @@ def how_good(result: Result, _shown: Sequence[Finding]) -> Iterator[str | None]:
         yield _("Its {label} cannot be worked out from these data.", label=label)
     if lookup.status(result, NO_BETTER_THAN_BASELINE) == "skipped" and result.headline.direction is None:
         yield _(
-            "It was not compared with a guess, since {label} has no better direction. Add a metric that has "
-            "one (--metric), or give yours a direction (reportgen.Metric).",
+            "It was not compared with a baseline, since {label} has no better direction. Add a metric that "
+            "has one, or give yours a direction (--metric, reportgen.Metric).",
             label=label,
         )
     elif not (lookup.fired(result, NO_BETTER_THAN_BASELINE) or lookup.fired(result, INVERTED_SCORE)):
@@ -112,7 +112,7 @@ def _against_a_guess(result: Result) -> str | None:
         return _(_AGAINST_THE_OPPONENT.get((baseline.outcome, not _is_unreliable(baseline)), undecided))
     message = _AGAINST_A_GUESS.get(
         (baseline.outcome, not _is_unreliable(baseline)),
-        N_("By {label}, these data do not show that it beats a guess that ignores the input."),
+        N_("By {label}, these data do not show that it beats the baseline, which ignores the input."),
     )
     comparison = _(message, label=lookup.label(result, baseline.metric))
     score = result.score(baseline.metric)
@@ -122,7 +122,10 @@ def _against_a_guess(result: Result) -> str | None:
     if low <= baseline.value <= high:  # the table would seem to contradict the sentence
         return sentences(
             comparison,
-            _("The interval holds the guess only because both rise and fall together from sample to sample."),
+            _(
+                "The interval holds the baseline only because both rise and fall together from sample "
+                "to sample."
+            ),
         )
     return comparison
 

@@ -28,18 +28,18 @@ def bias_variance_chart(result: Result) -> Chart | None:
         _("Bias and variance"),
         sentences(
             _(
-                "The dark part of a bar is the error made with any training sample of this size. The light "
-                "part is the luck of training."
+                "The dark part of a bar is bias and noise, which any training sample of this size leaves. "
+                "The light part is variance, which differs between samples."
             )
             if parts[0].measured_on != "training runs"
             else _(
-                "The dark part of a bar is the error made with any seed. The light part is the luck of the "
-                "seed, and not that of the training data."
+                "The dark part of a bar is bias and noise, which any seed leaves. The light part is "
+                "variance from the seed, and not from the training data."
             ),
-            _("Where its share is negative, that luck puts right more than it spoils.")
+            _("Where its share is negative, variance corrects more errors than it causes.")
             if any((recipe.net_variance or 0) < 0 for recipe in parts)
             else None,
-            _("The higher a line, the more predictions depend on that luck.") if movement else None,
+            _("The higher a line, the more predictions vary between fits.") if movement else None,
         ),
         sentences(*map(_in_words, parts)),
         (_parts_plot(result, parts), *([movement] if movement else [])),

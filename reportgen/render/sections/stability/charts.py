@@ -75,7 +75,7 @@ def _instability_chart(result: Result, model: str, histogram: Histogram) -> Char
     task = task_of(result)
     return Chart(
         name_for("instability", result, model),
-        _("Unsteady {cases} of {name}", name=quoted(model)),
+        _("Unstable {cases} of {name}", name=quoted(model)),
         sentences(
             _("The further right, the more a row's prediction depends on the training sample."),
             open_ends(histogram),
@@ -101,7 +101,7 @@ def paired_charts(result: Result, stability: Stability) -> Iterator[Chart]:
             "refit_difference" if place == 1 else f"refit_difference_{place}",
             _("{model} minus {against}", model=quoted(pair.model), against=quoted(pair.against)),
             sentences(
-                _("Both were trained on the same {cases} in each refit. The upright line is a tie."),
+                _("Both were trained on the same {cases} in each refit. The vertical line is a tie."),
                 _("The first wins {share}, with ties counting half.", share=percent(pair.win_share))
                 if pair.win_share is not None
                 else None,

@@ -11,8 +11,8 @@ from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, listed, quoted, sentences
 
 _DIAGNOSES = {
-    HIGH_BIAS: N_("The recipe {model} is too rigid for these data."),
-    HIGH_VARIANCE: N_("The recipe {model} is unsteady."),
+    HIGH_BIAS: N_("The recipe {model} underfits these data."),
+    HIGH_VARIANCE: N_("The recipe {model} is unstable."),
     OVERFITTING: N_("The recipe {model} is much better on its training rows than on new ones."),
 }
 _CHANGES = {
@@ -86,10 +86,10 @@ def _short_answer(result: Result) -> str:
     if is_weak and is_unsteady:
         return _("It is both.")
     if is_weak:
-        return _("It is steady, but weak.") if is_steady else _("It is weak.")
+        return _("It is stable, but underfitted.") if is_steady else _("It is underfitted.")
     if is_unsteady:
-        return _("It is unsteady.")
-    return _("It is steady.") if is_steady else _("Neither is proven.")
+        return _("It is unstable.")
+    return _("It is stable.") if is_steady else _("Neither is proven.")
 
 
 def _share_of_variance(parts: Decomposition) -> float:
@@ -108,21 +108,20 @@ def _luck_of_training(parts: Decomposition) -> str:
             share=share,
         )
     if parts.measured_on == "repeated folds":  # folds share most of their training rows
-        return _("At least {share} of its error comes from the luck of training.", share=share)
+        return _("At least {share} of its error is variance from training.", share=share)
     if _share_of_variance(parts) == 0:
         return _(
-            "Next to none of its error comes from the luck of training; the rest is systematic error or "
-            "noise."
+            "Next to none of its error is variance from training; the rest is systematic error or noise."
         )
     if parts.is_mostly_from_seed:
         return _(
-            "About {share} of its error comes from the luck of training, mostly that of its random seed. The "
-            "rest is systematic error, or noise that no model could remove.",
+            "About {share} of its error is variance from training, mostly from its random seed. The rest is "
+            "systematic error, or noise that no model could remove.",
             share=share,
         )
     return _(
-        "About {share} of its error comes from which {cases} it happened to be trained on. The rest "
-        "is systematic error, or noise that no model could remove.",
+        "About {share} of its error is variance, which depends on the training sample. The rest is bias "
+        "(systematic error), or noise that no model could remove.",
         share=share,
     )
 
@@ -147,7 +146,7 @@ def _against_a_flexible_model(result: Result) -> str | None:
         if (remedy.model, remedy.change) == (result.reviewed, "a flexible model"):
             return _(
                 "A more flexible model takes about {share} off its {loss}, but that does not prove this one "
-                "weak.",
+                "underfitted.",
                 share=percent(round(remedy.saves, 2)),
                 loss=remedies_loss(result, remedy.model),
             )

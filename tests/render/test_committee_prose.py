@@ -1,0 +1,77 @@
+"""The body of a report is for a committee: it has no command-line flag, and no empty section."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+
+import reportgen
+from reportgen.render.charts.painter import Painter
+from reportgen.render.formats.files import render
+from reportgen.render.formats.terminal import terminal_summary
+from tests.render.made_up import full, requirement, small
+from tests.render.reading import Page
+
+FLAG = re.compile(r"--[a-z][-a-z]*")
+SECTION = re.compile(
+    r'(?s)<section id="(\w+)"[^>]*>(?:(?!</section>).)*?<p class="lead">.*?</p>(.*?)</section>'
+)
+
+
+def loans(seed=0, n=480):
+    rng = np.random.default_rng(seed)
+    income = rng.normal(size=n)
+    risk = 1 / (1 + np.exp(income))
+    columns = {"income": income, "risk": risk, "bad": (rng.random(n) < risk).astype(int)}
+    return pd.DataFrame(columns).assign(code=[f"c{number}" for number in rng.integers(0, 300, n)])
+
+
+def of_scores(table, **options):
+    return reportgen.audit(table, "bad", **{"score": "risk", "resamples": 100, **options}).result
+
+
+def directions_alone():
+    table = loans()
+    model = LogisticRegression().fit(table[["income"]], table["bad"])
+    return of_scores(loans(1), score=None, model=model, explain=0, monotone="income=down")
+
+
+def long_explanations():
+    unsettled = requirement("inconclusive") | {"explanation": 'Say which (--cluster "site").'}
+    requirements = small(requirements=[unsettled] * 6).requirements
+    return of_scores(loans()).model_copy(update={"requirements": requirements})
+
+
+RESULTS = {
+    "every section": full,
+    "unsettled requirements": long_explanations,
+    "few resamples": lambda: of_scores(loans(), resamples=20, confidence=0.99),
+    "an inverted score": lambda: of_scores(loans().eval("risk = 1 - risk"), language="zh"),
+    "an empty search": lambda: of_scores(loans(), search="income"),
+    "a reference": lambda: of_scores(loans(), reference=loans(1), watch="all"),
+    "directions alone": directions_alone,
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RESULTS)
+def test_the_body_has_no_flag_and_no_section_that_is_only_its_opening(name, monkeypatch):
+    monkeypatch.setattr(Painter, "uri", lambda _self, _chart: "undrawn")
+    body = render(RESULTS[name](), ".html").decode().partition('class="appendix">')[0]
+    assert FLAG.findall(Page(body).text) == []
+    sections = SECTION.findall(body)
+    assert "limits" in dict(sections)
+    assert [name for name, rest in sections if not (Page(rest).text or "<img" in rest)] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "sentence"),
+    [
+        ({}, "The model predicts the outcome “bad” = 1."),
+        ({"events": "defaults"}, "The model predicts defaults (“bad” = 1)."),
+    ],
+)
+def test_page_one_says_what_is_predicted(options, sentence):
+    assert sentence in " ".join(terminal_summary(of_scores(loans(), **options)).split())
