@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from matplotlib import rcParams
 from PIL import Image
 
 from reportgen.errors import OutputError
+from reportgen.render.charts.style import choose_fonts, styled
 from reportgen.render.contents import sections_of
 from reportgen.render.formats.files import render
 from reportgen.render.formats.pdf import font_advice
@@ -124,3 +126,18 @@ def test_another_process_writes_the_same_bytes(monkeypatch):
         check=True,
     )
     assert other.stdout == render(full(), ".html") + render(full(), ".pdf")
+
+
+def test_charts_are_drawn_in_the_font_that_their_layout_was_measured_in(full_pdf):
+    fonts = {}
+
+    def note(text, _matrix, _text_matrix, font, _size):
+        fonts[text.strip()] = font and font["/BaseFont"].partition("+")[2]
+
+    for page in full_pdf.pages[:4]:
+        page.extract_text(visitor_text=note)
+    with styled(None):
+        choose_fonts([])
+        measured = rcParams["font.family"][0]
+    ticks = {fonts[text] for text in ("20%", "40%", "60%", "80%") if text in fonts}
+    assert ticks == {measured.replace(" ", "-")}

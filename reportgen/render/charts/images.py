@@ -1,6 +1,7 @@
 """A chart as a matplotlib figure, as SVG or as PNG, in the house style or the user's."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,7 @@ from reportgen.render.charts.drawing import PRINT_DPI, blank_figure, draw_into, 
 from reportgen.render.charts.style import choose_fonts, styled
 
 _USUAL_TICKS = 6
+_TEXT_TAG = re.compile(rb"<(?:text|tspan) [^>]*>")
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
@@ -47,7 +49,9 @@ def svg_of(
         new_figure(chart, stands_alone=stands_alone, blank=blank).savefig(
             file, format="svg", metadata=_NO_METADATA
         )
-    return file.getvalue()
+    # WeasyPrint takes the space after a comma for part of a font's name. It would then draw in a wider font
+    # than the one that the layout was measured in, and cut long labels off.
+    return _TEXT_TAG.sub(lambda tag: tag[0].replace(b"', ", b"',"), file.getvalue())
 
 
 def blank_figures(axes: Iterable[int]) -> list[Figure]:
