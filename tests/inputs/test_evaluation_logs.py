@@ -108,3 +108,8 @@ def test_tasks_with_another_mark_are_named(tmp_path):
     law.write_text(law.read_text().replace('"acc"', '"exact_match"'))
     with pytest.raises(InputError, match="'mmlu_anatomy' have 'acc', but not those of 'mmlu_law'"):
         audit(tmp_path, item_score="acc")
+
+
+def test_a_field_within_a_field_keeps_its_spelling(tmp_path):
+    (path := tmp_path / "rows.json").write_text(json.dumps([{"namedScores": {"Faith": int(x)}} for x in NEW]))
+    assert audit(path, measure="namedScores.Faith").metrics[0].label == "namedScores.Faith"

@@ -32,12 +32,20 @@ def with_fields(table: Table, names: Iterable[str]) -> Table:
         for cut in range(len(parts) - 1, 0, -1):
             positions = table.cells.keys() & table.matches(".".join(parts[:cut]))
             if positions and (cells := unpacked(table.cells[min(positions)])) is not None:
+                spelt = [table.header[min(positions)]]  # the names are keys, which have lost their capitals
                 for key in parts[cut:]:
+                    spelt.append(_as_spelt(cells, key))
                     cells = [_field(cell, key) for cell in cells]
                 if any(cell is not None for cell in cells):
-                    table = table.with_column(name, series_of([_plain(cell) for cell in cells]))
+                    table = table.with_column(".".join(spelt), series_of([_plain(cell) for cell in cells]))
                 break
     return table
+
+
+def _as_spelt(cells: Iterable[Any], key: str) -> str:
+    """Returns the key as the first record that has it writes it."""
+    names = (name for cell in cells if isinstance(cell, Mapping) for name in cell)
+    return str(next((name for name in names if name_key(name) == key), key))
 
 
 def _field(cell: Any, key: str) -> Any:
