@@ -14,6 +14,7 @@ GAUGES = {
     "inconclusive": lambda model: model["verdict"] == "inconclusive",
     "overdue": lambda model: model["overdue"],
     "unreadable": lambda model: model["problem"] is not None,
+    "runs": lambda model: model["runs"],  # stays at 1 if a job loses its history between runs
     "open_warnings": lambda model: len(model["warnings"]),
     "score": lambda model: model["scores"][-1]["value"] if model["scores"] else None,
 }

@@ -73,6 +73,7 @@ def _reasons(models: list[Standing]) -> Iterator[str]:
             if any(one.concerns)
             and not (one.verdict == "fail" or one.is_critical or one.problem or one.overdue)
         ],
+        N_("With only one run, and so no trend: {models}."): [one for one in models if one.runs == 1],
         N_("Without requirements: {models}."): [one for one in models if one.audited and not one.verdict],
     }
     for sentence, these in kinds.items():

@@ -36,6 +36,8 @@ class Stratum(Record):
     surprises: list[float]
     """Its outcomes differ from those of like predictions by these means, in standard deviations."""
     relation: Relation
+    centre: float | None = None
+    """For predicted numbers, this is the column's mean in the stratum, if that is one range of a number."""
 
 
 class Strata(Record):

@@ -300,8 +300,8 @@ def _judge_absent_check(result: Result, code: Code) -> Judgement:
         return Judgement(
             "pass",
             _(
-                "This is the first run in the history, so nothing can have changed. If it should not be the "
-                "first, check that the folder is kept between runs."
+                "The history holds no earlier run, so nothing was compared. That is right only for its first "
+                "run: otherwise the folder was not kept between runs."
             ),
         )
     if code == PENDING_LABELS:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 import reportgen
 from reportgen.errors import InputError
@@ -106,3 +106,55 @@ def test_a_cluster_counts_for_as_many_rows_as_it_is_worth():
     profile = audit(table, cluster="shop", watch="age,size", metric="roc_auc").profile
     age, size = (column.rows for column in profile.watched)
     assert 1200 < age <= 2000 and size == pytest.approx(40, rel=0.1) and sum(profile.relation.rows) > 1200
+
+
+def in_two_kinds(seed, share, kind, noise=0.0):
+    """The model says little about the rows that have `x`, at any prediction."""
+    rng = np.random.default_rng(seed)
+    x, z = rng.random(3000) < share, rng.normal(0, 1, (3000, 3))
+    true, shown = z * np.where(x, 0.3, 1.4)[:, None], z + noise * rng.normal(size=z.shape)
+    if kind == "follow-up":
+        time, end = rng.exponential(np.exp(1 - true[:, 0])), rng.uniform(0.2, 3, 3000)
+        risk = 1 - np.exp(-np.exp(shown[:, 0] - 1))
+        return pd.DataFrame({"y": time < end, "t": np.minimum(time, end), "p": risk, "x": x})
+    if kind == "exposure":
+        years = rng.uniform(0.2, 2, 3000)
+        claims = rng.poisson(years * np.exp(true[:, 0] / 2))
+        return pd.DataFrame({"y": claims, "years": years, "p": np.exp(shown[:, 0] / 2), "x": x})
+    truth = np.array(list("abc"))[(1.5 * true + rng.gumbel(size=z.shape)).argmax(axis=1)]
+    return pd.DataFrame(softmax(1.5 * shown, axis=1), columns=list("abc")).assign(y=truth, x=x)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("follow-up", {"follow_up": "t", "horizon": 1}),
+        ("exposure", {"pred": "p", "exposure": "years"}),
+        ("classes", {"score": "a,b,c"}),
+    ],
+)
+def test_a_watched_column_is_allowed_for_in_each_kind_of_task(kind, options):
+    reference, today = audit(in_two_kinds(0, 0.3, kind), watch="x", **options), in_two_kinds(1, 0.8, kind)
+    assert "performance-drop" in alarms(audit(today, reference, **options))
+    report = audit(today, reference, watch="x", **options)
+    assert "performance-drop" not in alarms(report) and report.since_reference.allows_for == "x"
+    worse = in_two_kinds(2, 0.8, kind, noise=3)
+    assert "performance-drop" in alarms(audit(worse, reference, watch="x", **options))
+
+
+@pytest.mark.slow
+def test_a_number_that_moves_within_its_bins_is_allowed_for():
+    """Errors have the SD exp(0.4 x), so at x ~ N(1, 1) the RMSE is exp(0.56). Bins alone give too little."""
+
+    def rows(seed, mean):
+        rng = np.random.default_rng(seed)
+        x, p = rng.normal(mean, 1, 1500), rng.normal(0, 1, 1500)
+        return pd.DataFrame({"y": p + np.exp(0.4 * x) * rng.choice([-1, 1], 1500), "p": p, "x": x})
+
+    options = {"pred": "p", "metric": "rmse", "watch": "x"}
+    changes = [
+        audit(rows([s, 1], 1), rows([s, 0], 0), **options).since_reference.changes[0] for s in range(12)
+    ]
+    implied = np.mean([change.before + change.population for change in changes])
+    assert implied == pytest.approx(np.exp(0.56), rel=0.025)

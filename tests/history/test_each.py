@@ -144,3 +144,12 @@ def test_each_periods_condition_chooses_its_rows_however_dates_are_written(each,
 def test_mistakes_are_named(folder, options, message):
     with pytest.raises(reportgen.InputError, match=message):
         backfill(log_of(), **options)
+
+
+def test_the_column_of_versions_is_neither_a_shift_nor_a_broken_input(folder):
+    latest = backfill(log_of(rows=900), watch="all", model_version="release")
+    for run in stored()[1:]:
+        assert "old" in run.columns_checked and not run.breaks
+        assert "release" not in [one.column for one in (*run.drift, *run.uncompared)]
+    # Each run has the condition of its own period.
+    assert not any("not limited" in note for note in latest.since_last_run.notes)

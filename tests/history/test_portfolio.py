@@ -68,6 +68,7 @@ def test_the_worst_come_first_with_what_is_open(command, models, results):
     assert warned["scores"][0]["value"] == results["pass"].estimate("roc_auc").value
     page = Path("p.html").read_text()
     assert "3 of 4 models need attention. Failed: Fraud. Overdue: c. Other open points: b." in page
+    assert "With only one run, and so no trend: Fraud." in page
     assert "&lt;b&gt;Ana" in page and "due 2027-02-01" in page
 
 
@@ -75,6 +76,7 @@ def test_a_history_that_cannot_be_read_is_listed_and_is_an_error(command, models
     sorted(Path("a").glob("*.json"))[-1].write_text("{")
     ran = command("history", "a", "b", "gone", "--out", "p.json")
     assert ran.status == 2 and "gone: Its history cannot be read" in ran.err
+    assert "Cannot read the history gone" in ran.err
     assert [(one["name"], bool(one["problem"])) for one in listed()] == [
         ("gone", True),
         ("a", True),

@@ -114,7 +114,13 @@ def test_the_first_run_passes_only_what_cannot_have_happened():
     rules = [NO_DROP, "no stale-data", "no population-shift", "psi <= 0.25", "roc_auc >= previous - 0.1"]
     report = run(loans(0), history="runs", require=rules)
     assert verdicts(report) == ["pass"] * 3 + ["inconclusive"] * 2
-    assert "first run" in report.requirements[0].explanation
+    assert "nothing was compared" in report.requirements[0].explanation
+
+
+def test_the_verdict_of_a_first_run_says_that_no_change_was_checked_for():
+    first, second = (run(loans(seed), history="runs", require=NO_DROP) for seed in (0, 1))
+    assert first.verdict == second.verdict == "pass"
+    assert ["No change was" in str(report) for report in (first, second)] == [True, False]
 
 
 def test_without_outcomes_the_model_was_not_checked_for_faults():

@@ -7,8 +7,8 @@ from reportgen.analysis.breaks.signs import (
     BEYOND_A_SEASON,
     NEARLY_ALL,
     Pair,
+    had_a_spell_of,
     has_moved,
-    is_in_a_spell,
     share_of,
 )
 from reportgen.analysis.breaks.summaries import summaries_of
@@ -109,9 +109,10 @@ def _may_be_a_season(found: Break, baselines: Sequence[Baseline]) -> bool:
 
 
 def _is_seasonal(found: Break, whole: ColumnSummary, baselines: Sequence[Baseline]) -> bool:
-    """Returns whether the column is constant, as it has been before for a long spell that ended."""
-    is_one_value = found.kind in ("constant", "piled")
-    return is_one_value and any(is_in_a_spell(baseline.summaries[None], whole) for baseline in baselines)
+    """Returns whether the value that fills the column, or a slice of it, is known to come in long spells."""
+    if found.kind not in ("constant", "piled") or found.value is None:
+        return False
+    return any(had_a_spell_of(found.value, baseline.summaries[None], whole) for baseline in baselines)
 
 
 def _located(

@@ -160,7 +160,8 @@ class Pair:
 
     def _varied_before(self) -> bool:
         """Returns whether the column had values, and not nearly always the same one."""
-        largest = max([self.before.others_at_most, *self.before.commonest.values()])
+        before = self.before
+        largest = before.commonest_at_least or max([before.others_at_most, *before.commonest.values()])
         return 0 < largest <= self._limits.varied
 
     def _rows(self, *, of_known_rows: bool) -> Floats:
@@ -199,10 +200,9 @@ def has_moved(before: ColumnSummary, now: ColumnSummary) -> bool:
     return any(share - share_of(value, before) >= _MOVED_SHARE for value, share in now.commonest.items())
 
 
-def is_in_a_spell(before: ColumnSummary, now: ColumnSummary) -> bool:
-    """Returns whether the column now holds one value, as it did for a long spell before, like a season's."""
-    steady = {_key(value) for value, share in now.commonest.items() if share >= NEARLY_ALL}
-    lengths = [length for value, length in before.spells.items() if _key(value) in steady]
+def had_a_spell_of(value: str, before: ColumnSummary, now: ColumnSummary) -> bool:
+    """Returns whether the value once filled the column for a spell that is long beside today's rows."""
+    lengths = [length for other, length in before.spells.items() if _key(other) == _key(value)]
     return now.span is not None and any(length >= _LONG_SPELL * now.span for length in lengths)
 
 

@@ -26,7 +26,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.changes import Profile, Relation, Strata, Stratum
 from reportgen.result.drift import DRIFT_ERROR_RATE, Distribution
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Bools, Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
 
 _MOST_COLUMNS, _MOST_STRATA = 6, 15
@@ -34,6 +34,7 @@ _FEWEST_ROWS, _FEWEST_ROWS_PER_CLASS = 50, 15
 _SCORE_GROUPS, _CELLS = 15, 80
 """A stratum's curve rests on so many groups, and today's outputs in it are cut into about so many bands."""
 _TAILS = (0.01, 0.03)
+_FEWEST_FOR_A_TREND = 4
 _LEAST_SHIFT = 0.02
 """A column is allowed for from this chi-square distance between its shares, which is about its PSI."""
 
@@ -73,17 +74,31 @@ def strata_of(
     for coarse in sorted(distributions, key=dependence, reverse=True)[:_MOST_COLUMNS]:
         bins = _with_edges(coarse, _finer_tails(coarse, watched[coarse.column], design.times, fewest))
         of_bin, of_row, shares, means = divided(bins)
+        numbers = None if model.n_classes else _numbers_of(bins, watched[coarse.column])
         strata = [
             Stratum(
                 bins=np.flatnonzero(of_bin == code).tolist(),
                 share=_short(shares[code]),
                 surprises=[_short(mean) for mean in means[code]],
                 relation=_within(whole, model, bootstrap, group, np.flatnonzero(of_row == code)),
+                centre=_centre(numbers, weight, of_row == code) if (of_bin == code).sum() == 1 else None,
             )
             for code in range(len(shares) if len(shares) > 1 else 0)
         ]
         kept += [Strata(column=bins.column, edges=bins.edges, strata=strata)] if strata else []
     return kept
+
+
+def _numbers_of(bins: Distribution, values: Values) -> Floats | None:
+    """Returns the column's numbers, or None if its bins are not ranges of them."""
+    return None if not bins.edges or values.dtype == "category" else np.asarray(values.to_numpy(float))
+
+
+def _centre(numbers: Floats | None, weight: Floats | None, is_member: Bools) -> float | None:
+    """Returns the mean of a stratum's numbers, or None if it has none or holds gaps."""
+    if numbers is None or not is_member.any() or not np.isfinite(numbers[is_member]).all():
+        return None
+    return _short(np.average(numbers[is_member], weights=None if weight is None else weight[is_member]))
 
 
 def _finer_tails(bins: Distribution, values: Values, times: Floats | None, fewest: int) -> list[float] | None:
@@ -138,7 +153,8 @@ def _within(
         seen = np.average([errors, np.abs(errors), errors**2], axis=1, weights=design.weight)
         usual = np.average(outcomes[group], axis=0, weights=design.weight)
         growth = np.divide(seen[1:], usual[1:], out=np.ones(2), where=usual[1:] > 0)
-        outcomes = np.column_stack([outcomes[:, 0] + seen[0] - usual[0], outcomes[:, 1:] * growth])
+        lean = _line(np.array(whole.levels), group, errors - outcomes[group, 0], design.weight)
+        outcomes = np.column_stack([outcomes[:, 0] + lean, outcomes[:, 1:] * growth])
         relation = whole
     else:
         part = relation_of(model, Bootstrap(design, bootstrap.plan), like=whole, score_groups=_SCORE_GROUPS)
@@ -154,6 +170,17 @@ def _within(
             rows = np.where(is_small, np.where(counts > 0, SMALLEST_GROUP / 2, 0.5), rows)
     figures = {"outcomes": [list(map(_short, each)) for each in outcomes], "rows": list(map(_short, rows))}
     return relation.model_copy(update=figures)
+
+
+def _line(levels: Floats, group: Ints, values: Floats, weight: Floats | None) -> Floats:
+    """Returns the least-squares line of the values on their groups' levels, at each level."""
+    distances = levels - np.average(levels[group], weights=weight)
+    spread = np.average(distances[group] ** 2, weights=weight)
+    has_slope = np.ptp(levels[group]) > 0 and spread > 0
+    slope = np.average(distances[group] * values, weights=weight) / spread if has_slope else 0
+    # Beyond the levels that these rows have, the line is flat.
+    within = distances.clip(distances[group].min(), distances[group].max())
+    return np.asarray(np.average(values, weights=weight) + slope * within)
 
 
 def _short(number: float) -> float:
@@ -175,6 +202,8 @@ class Shift:
     """Today's share of each stratum, and last that of the rows in none."""
     rows: float
     """Today's rows are worth this many independent ones."""
+    centres: Sequence[float | None]
+    """Today's mean of the column in each stratum that has an earlier one."""
 
     @property
     def _before(self) -> Floats:
@@ -216,9 +245,32 @@ class Shift:
         variances = [(shares**2 / before) @ squares**2 / (shares @ squares) ** 2 for shares in (before, now)]
         return float(np.sqrt(max(variances[1] / variances[0], 1 + self._distance)))
 
+    def _relations(self) -> list[Relation]:
+        """Returns each stratum's relation, at the place within its range where today's rows lie.
+
+        A number that has moved has also moved within each range, most of all in a tail. The errors' sizes
+        are taken to follow their trend across the ranges, but no further than halfway to the next centre.
+        """
+        relations = [stratum.relation for stratum in self.strata]
+        codes = [code for code, stratum in enumerate(self.strata) if stratum.centre is not None]
+        sizes = np.array(
+            [np.average(relations[code].outcomes, axis=0, weights=relations[code].rows)[1:] for code in codes]
+        )
+        centres = np.array([self.strata[code].centre for code in codes], dtype=float)
+        if len(set(centres)) < _FEWEST_FOR_A_TREND or not (sizes > 0).all():
+            return relations
+        slopes = np.polyfit(centres - centres.mean(), np.log(sizes), 1, w=np.sqrt(self._before[codes]))[0]
+        for code, centre in zip(codes, centres, strict=True):
+            if (now := self.centres[code]) is not None:
+                reach = np.sort(np.abs(centres - centre))[1] / 2
+                growth = np.exp(slopes * np.clip(now - centre, -reach, reach))
+                outcomes = np.array(relations[code].outcomes) * np.r_[1, growth]
+                relations[code] = relations[code].model_copy(update={"outcomes": outcomes.tolist()})
+        return relations
+
     def implied(self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool) -> Implied | None:
         """Returns the outcomes that each stratum implies for its rows of today, as one table."""
-        relations = [*(stratum.relation for stratum in self.strata), self.whole]
+        relations = [*self._relations(), self.whole]
         tables, shares, drawn = [], [], []
         for code in np.flatnonzero(self.shares):
             members = np.flatnonzero(self.of_row == code)
@@ -271,4 +323,10 @@ def shifts_since(profile: Profile, watched: Mapping[str, Values], bootstrap: Boo
             of_bin[stratum.bins] = code
         of_row = of_bin[bins_of(bins, watched[name])]
         mass = np.bincount(of_row, bootstrap.design.weight, len(kept.strata) + 1)
-        yield Shift(name, profile.relation, kept.strata, of_row, mass / mass.sum(), bootstrap.effective_rows)
+        numbers = _numbers_of(bins, watched[name])
+        centres = [
+            None if stratum.centre is None else _centre(numbers, bootstrap.design.weight, of_row == code)
+            for code, stratum in enumerate(kept.strata)
+        ]
+        shares = mass / mass.sum()
+        yield Shift(name, profile.relation, kept.strata, of_row, shares, bootstrap.effective_rows, centres)

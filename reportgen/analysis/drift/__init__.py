@@ -4,6 +4,7 @@ from reportgen.analysis.drift.losses import Losses
 from reportgen.analysis.drift.pending import pending_of
 from reportgen.analysis.drift.since import drift_since
 from reportgen.analysis.shared.context import Context
+from reportgen.analysis.shared.versions import columns_of_versions
 from reportgen.history.earlier import Earlier
 from reportgen.result.audit import Result
 from reportgen.result.drift import DriftPart, Pending
@@ -27,4 +28,9 @@ def compare(context: Context, now: Result, earlier: Earlier) -> DriftPart:
         return DriftPart(pending=now.pending)
     fixed = earlier.baseline_for(now)[:1]
     drift, uncompared = drift_since(now, earlier, fixed, context.outputs, Losses.of(context))
-    return DriftPart(drift=drift, uncompared=uncompared, pending=now.pending)
+    versions = columns_of_versions(context.outputs.rows, now) if earlier.watches_all else []
+    return DriftPart(
+        drift=[one for one in drift if one.is_output or one.column not in versions],
+        uncompared=[one for one in uncompared if one.is_output or one.column not in versions],
+        pending=now.pending,
+    )

@@ -6,7 +6,7 @@ from reportgen.render.display import Display, Section
 from reportgen.render.table import records_table
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Requirement
-from reportgen.wording import N_, _, listed, n_
+from reportgen.wording import N_, _, listed, n_, sentences
 
 MOST_ON_PAGE_ONE = 3
 """Page one explains this many requirements, the unmet ones first. It only names the others."""
@@ -20,7 +20,10 @@ def conclusion(result: Result) -> str | None:
     verdicts = Counter(requirement.verdict for requirement in result.requirements)
     failed, unsettled = verdicts["fail"], verdicts["inconclusive"]
     if not failed and not unsettled:
-        return _all_are_met(total)
+        # A job that loses its history folder passes like this every time, so the verdict itself says it.
+        unchecked = _("No change was checked for, since the history holds no earlier run.")
+        is_alone = result.is_monitored and not (result.since_last_run or result.since_reference)
+        return sentences(_all_are_met(total), is_alone and unchecked)
     if not failed and result.doubts():
         return _("No requirement can pass while the audit itself is in doubt; see the findings.")
     if total == 1:
