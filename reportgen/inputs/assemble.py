@@ -21,7 +21,7 @@ from reportgen.inputs.models.metrics import kind_of_metrics, need_margins
 from reportgen.inputs.models.network_classes import with_network_classes
 from reportgen.inputs.models.offsets import refuse_lost_offsets
 from reportgen.inputs.models.unclear import check_score_type, with_task_settled
-from reportgen.inputs.options import ColumnOptions, FormatOptions, ModelOptions, ReviewOptions, SourceOptions
+from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions, ModelOptions, ReviewOptions, SourceOptions
 from reportgen.inputs.readers.hugging_face import is_dataset
 from reportgen.inputs.reviewed import model_names, reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
@@ -31,7 +31,7 @@ from reportgen.inputs.runs import groups_of_runs, with_runs_grouped
 from reportgen.inputs.shapes.chosen_rows import RowChoice
 from reportgen.inputs.shapes.counts import too_many_to_repeat
 from reportgen.inputs.shapes.shape import Shaped, in_shape
-from reportgen.inputs.tables import read_tables, with_awaited_truth
+from reportgen.inputs.tables import read_tables, with_awaited_truth, with_reduction
 from reportgen.metrics.known_labels import notes_on_unknown_cells
 from reportgen.result.audit import Result
 from reportgen.settings import Settings
@@ -57,7 +57,9 @@ def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Datas
     refuse_clashing_options(settings, has_learners=bool(learners))
     refuse_half_of_follow_up(settings)
 
-    tables = read_tables(SourceOptions.of(settings), columns, FormatOptions.of(settings), learners)
+    sources, formats, engine = SourceOptions.of(settings), FormatOptions.of(settings), EngineOptions.of(settings)
+    tables = read_tables(sources, columns, formats, learners, engine, names_rows=names_rows)
+    columns = with_reduction(columns, tables)
     if earlier:
         tables = with_awaited_truth(tables, earlier.data.truth)
     shaped = in_shape(tables, columns, hints, has_learners=bool(learners))
@@ -181,6 +183,7 @@ def _origin(source: str, roles: Roles, target: Target, parts: Sequence[Rows]) ->
         rows_read=len(roles.truth) if roles.times is None else round(roles.times.sum()),
         data_hash=fingerprint(target, *parts),
         unordered_hash=unordered_fingerprint(*parts),
+        reduction=roles.tables[-1].reduction or roles.tables[0].reduction,
     )
 
 
@@ -192,7 +195,7 @@ def _left_out(
     return LeftOut(
         where=where,
         idle_conditions=choice.idle_conditions,
-        rows_not_chosen=choice.rows_not_chosen,
+        rows_not_chosen=choice.rows_not_chosen + sum(table.rows_not_chosen for table in roles.tables),
         dropped=[part for table in roles.tables for part in table.dropped] + outcomes.dropped,
         unpredicted_share=outcomes.unpredicted_share,
         labelled=None if arrivals.is_unlabelled else labelled_rows(roles, outcomes, rows.eligible_slices),

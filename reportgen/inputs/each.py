@@ -16,7 +16,7 @@ from reportgen.inputs.columns.given import names_in
 from reportgen.inputs.fingerprint import canonical
 from reportgen.inputs.models.learners import load_learners
 from reportgen.inputs.names import name_key, quote
-from reportgen.inputs.options import ColumnOptions, FormatOptions, ModelOptions, SourceOptions
+from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions, ModelOptions, SourceOptions
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.where import Condition, select
@@ -99,7 +99,7 @@ def _read(settings: Settings) -> tuple[Table, Table | None]:
     if settings.model_version:
         columns = replace(columns, where=(*columns.where, f"{settings.model_version}="))
     learners = load_learners(ModelOptions.of(settings))
-    tables = read_tables(SourceOptions.of(settings), columns, FormatOptions.of(settings), learners)
+    tables = read_tables(SourceOptions.of(settings), columns, FormatOptions.of(settings), learners, EngineOptions.of(settings), names_rows=True)
     truths = tables.truth_table
     if truths is not None and name_key(settings.time) not in names_in(id_names_to_read(settings.id)):
         # Its dates may be those of the outcomes, and a period's condition would apply to them too.

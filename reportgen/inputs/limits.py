@@ -3,6 +3,9 @@
 from reportgen.errors import InputError
 
 MAX_ROWS = 20_000_000
+"""Of a table in memory. Larger Parquet, Delta and CSV files go through an engine."""
+MOST_COLLECTED = 2_000_000
+"""Of an engine's own frame. Past this, the engine counts or samples the rows."""
 MAX_CLASSES = 2_000
 MAX_LABELS = 500
 MAX_LEVELS = 200
@@ -18,7 +21,8 @@ def check_rows(rows: int, source: str) -> None:
     """Stops if `source` has more rows than an audit takes."""
     if rows > MAX_ROWS:
         raise InputError(
-            f"{source} has more than {MAX_ROWS:,} rows, which is the limit. Audit a random sample of them."
+            f"{source} has more than {MAX_ROWS:,} rows, which is the limit. Give them as Parquet or CSV "
+            "files, or as a lazy frame of DuckDB, Polars, Dask or Spark, which may be of any size."
         )
 
 

@@ -74,6 +74,15 @@ class ColumnOptions(_PartOfSettings):
 
 
 @dataclass(frozen=True, eq=False)
+class EngineOptions(_PartOfSettings):
+    """What else bears on how an engine may count or sample a large table."""
+
+    seed: int = 0
+    threshold: float | None = None
+    score_type: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class ModelOptions(_PartOfSettings):
     """The fitted models and recipes, and what may be done to load them."""
 

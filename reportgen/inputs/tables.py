@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reportgen.errors import InputError
+from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Spelling, check_pairing
 from reportgen.inputs.columns.given import columns_beside, names_in, pandas_objects
 from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.engines.find import Request, from_engine
+from reportgen.inputs.models.metrics import has_own_metric
 from reportgen.inputs.names import name_key
-from reportgen.inputs.options import ColumnOptions, FormatOptions, SourceOptions
+from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions, SourceOptions
 from reportgen.inputs.readers.sources import read_data, read_table
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.nested import with_fields
@@ -52,30 +54,81 @@ class Tables:
 
 
 def read_tables(
-    sources: SourceOptions, options: ColumnOptions, formats: FormatOptions, learners: Sequence[Loaded]
+    sources: SourceOptions,
+    options: ColumnOptions,
+    formats: FormatOptions,
+    learners: Sequence[Loaded],
+    engine: EngineOptions,
+    *,
+    names_rows: bool = False,
 ) -> Tables:
-    """Returns the tables, with only those columns that the audit may need."""
+    """Returns the tables, with only those columns that the audit may need.
+
+    An engine may count or sample the rows of a large one, unless each is to be named, as for `--mistakes`.
+    """
     test, test_truth = _test_set_and_truth(sources.test, options.truth)
     _check_rows_can_be_paired(sources.data, test, test_truth, options)
     wanted = wanted_columns(options, test_truth, learners, has_decimal_comma=formats.decimal == ",")
     has_arrays = _has_arrays(options)
 
-    data = read_data(sources, wanted, formats, has_arrays=has_arrays)
+    by_position = has_arrays or (sources.truth_from is not None and options.id is None) or test is not sources.test
+    # Training knows no weights, and a user's metric may know neither weights nor counts.
+    has_recipes = any(learner.role == "estimator" for learner in learners)
+    may_weigh = not (has_recipes or has_own_metric(options.metric))
+    request = Request(
+        options,
+        formats,
+        engine,
+        wanted,
+        needs_every_row=_why_every_row(sources, by_position, names_rows),
+        applies_where=not by_position,
+        may_count=may_weigh and not learners and test is None,
+        may_weigh=may_weigh,
+    )
+
+    def read(source: Any, request: Request) -> Table:
+        return from_engine(source, request) or read_table(source, request.wanted, formats, has_arrays=has_arrays)
+
+    if sources.data is None or sources.query or sources.database_env:
+        data = read_data(sources, wanted, formats, has_arrays=has_arrays)
+    else:
+        data = read(sources.data, replace(request, may_weigh=may_weigh and test is None))
     if data is None and (learners or test is not None):
         raise InputError("A model, a recipe or a test set needs features. Give a table or an array as data.")
     parts = [_table_beside_arrays(options, formats) if data is None else data]
     truth_options = [options.truth]
     if test is not None:
-        parts.append(read_table(test, wanted, formats, has_arrays=has_arrays))
+        parts.append(read(test, request))
         truth_options.append(test_truth)
     parts = [with_fields(table, wanted.names) for table in parts]
 
     truth_table = None
     if sources.truth_from is not None:
         only_named = replace(wanted, everything=False)
-        truth_table = read_table(sources.truth_from, only_named, formats, has_arrays=has_arrays)
+        truth_table = read(sources.truth_from, replace(request, wanted=only_named, applies_where=False))
         truth_table = with_fields(truth_table, wanted.names)
     return Tables(parts, truth_options, truth_table, are_arrays=data is None)
+
+
+def _why_every_row(sources: SourceOptions, by_position: bool, names_rows: bool) -> str | None:
+    """Returns why an engine may neither count nor sample the rows, with advice; or None if it may."""
+    if sources.truth_from is not None:
+        return f"{flag('truth_from')} needs them all. Join the two tables on the engine, and give the result."
+    if by_position:
+        return "Arrays are paired with them by position. Put the arrays into the table as columns."
+    if names_rows:
+        return f"The list of mistakes needs them all. Choose fewer with {flag('where')}, or do without the list."
+    return None
+
+
+def with_reduction(options: ColumnOptions, tables: Tables) -> ColumnOptions:
+    """Returns the options with the column of counts or weights that an engine added to the scored table."""
+    reduction = tables.parts[-1].reduction
+    if reduction is None or reduction.column is None:
+        return options
+    if reduction.method == "counts":
+        return replace(options, count=reduction.column)
+    return replace(options, weight=reduction.column)
 
 
 def with_awaited_truth(tables: Tables, earlier_truth: str) -> Tables:

@@ -117,6 +117,24 @@ class Unpredicted(Record):
     """This is the chance of so many if gaps fell at random, allowing for the number of groups."""
 
 
+class Reduction(Record):
+    """How an engine made a table small enough to audit."""
+
+    method: Literal["counts", "rows", "clusters"]
+    """It counted all the rows, or drew a random sample of rows or of whole clusters."""
+    engine: str
+    rows: int
+    """The table has this many rows that meet the conditions."""
+    drawn: int | None = None
+    """The sample has this many."""
+    is_rounded: bool = False
+    """Scores that are nearly equal were counted together."""
+    is_weighted: bool = False
+    """Rare classes or small slices had a higher chance to be drawn, and their rows weigh less."""
+    column: str | None = None
+    """This is the name of the column of counts or weights that it added, if the table had none."""
+
+
 class DataSummary(Record):
     """The rows that were read, those that were left out, and the roles of the columns."""
 
@@ -142,6 +160,8 @@ class DataSummary(Record):
     count: str | None = None
     """This column says how many rows each line of the table stands for. All counts of rows are then of
     those."""
+    reduction: Reduction | None = None
+    """If this is a sample, all counts of rows but `rows_not_chosen` are of the sample."""
     unpredicted_share: float = 0.0
     """This share of the labelled rows lacks a prediction; by weight, where that is larger."""
     unpredicted: list[Unpredicted] = []
@@ -185,6 +205,11 @@ class DataSummary(Record):
     def is_weighted(self) -> bool:
         """Whether shares differ from what counts of rows would give, by weights or by censoring."""
         return bool(self.weight or self.censored)
+
+    @property
+    def own_weight(self) -> str | None:
+        """The user's column of weights. That of an engine's sample changes no metric's meaning."""
+        return None if self.reduction and self.reduction.column == self.weight else self.weight
 
     @property
     def real_classes(self) -> list[ClassCount]:

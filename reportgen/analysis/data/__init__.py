@@ -55,6 +55,7 @@ def _summary(context: Context) -> DataSummary:
         dropped=sum((Counter({part.words: part.rows}) for part in dropped), Counter[str]()),
         where=list(dataset.left_out.where),
         rows_not_chosen=dataset.left_out.rows_not_chosen,
+        reduction=dataset.origin.reduction,
         count=dataset.sampling.count_name,
         drop_reasons=sum((Counter({part.reason: part.rows}) for part in dropped), Counter[DropReason]()),
         unpredicted_share=max(
@@ -97,6 +98,7 @@ def _summary_without_truth(context: Context) -> DataSummary:
         drop_reasons={part.reason: part.rows for part in dataset.left_out.dropped},
         where=list(dataset.left_out.where),
         rows_not_chosen=dataset.left_out.rows_not_chosen,
+        reduction=dataset.origin.reduction,
         unpredicted_share=dataset.left_out.unpredicted_share,
         classes=[ClassCount(label=label, n=0) for label in target.classes],
         class_codes=list(target.class_codes),

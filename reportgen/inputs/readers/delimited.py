@@ -82,7 +82,7 @@ class TextFile:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class Layout:
     """How a text file is laid out, as its first lines show."""
 
     separator: str
@@ -111,7 +111,7 @@ def read_delimited(file: TextFile, wanted: Wanted) -> Table:
     """Returns the wanted columns of a text file, from the quickest reader that reads it rightly."""
     with _long_cells_allowed():
         lines = None if wanted.rows else file.count_lines()
-        layout = _find_layout(file, wanted)
+        layout = find_layout(file, wanted)
         positions = wanted.positions(layout.header, lambda i: (row[i] for row in layout.top if i < len(row)))
         table = None
         if lines is not None:
@@ -134,7 +134,7 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterat
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
+def find_layout(file: TextFile, wanted: Wanted) -> Layout:
     """Returns the file's separator, header and first rows."""
     head = list(islice(file.lines(), 2 * HEADER_ROWS))
     if any("\0" in line for line in head[:2]):
@@ -149,7 +149,7 @@ def _find_layout(file: TextFile, wanted: Wanted) -> _Layout:
     # R writes no header above its row names.
     lacks_cell = bool(body) and len(header) == width and all(filled_width(row) == width + 1 for row in body)
     outside_quotes = _R_WORD.sub("", _QUOTED.sub("", "".join(head[start:])))
-    return _Layout(
+    return Layout(
         separator,
         ["", *header[:width]] if lacks_cell else header[:width],
         header_line=start + _lines_in(header),
@@ -184,7 +184,7 @@ def _lines_in(record: list[str]) -> int:
     return 1 + "".join(record).count("\n")
 
 
-def _is_measured(layout: _Layout, position: int, wanted: Wanted) -> bool:
+def _is_measured(layout: Layout, position: int, wanted: Wanted) -> bool:
     """Returns whether Arrow may parse this column of predictions as numbers while it reads.
 
     That takes a cell which is surely no label, and whose dot is surely no thousands mark.
@@ -195,7 +195,7 @@ def _is_measured(layout: _Layout, position: int, wanted: Wanted) -> bool:
 
 
 def _read_regular(
-    file: TextFile, layout: _Layout, positions: list[int], lines: int, measured: list[int]
+    file: TextFile, layout: Layout, positions: list[int], lines: int, measured: list[int]
 ) -> Table | None:
     """Returns the table as Arrow reads it, or None unless each line is one row of the same width.
 
@@ -225,7 +225,7 @@ def _read_regular(
 
 
 def _read_columns(
-    file: TextFile, layout: _Layout, rows: int, as_text: list[int], measured: list[int]
+    file: TextFile, layout: Layout, rows: int, as_text: list[int], measured: list[int]
 ) -> tuple[dict[int, pa.ChunkedArray], dict[int, Floats]] | None:
     """Returns the columns of text and those of numbers by position, or None if Arrow cannot read them all."""
     texts = {i: list[pa.Array]() for i in as_text}
@@ -250,7 +250,7 @@ def _read_columns(
 
 
 def _batches(
-    file: TextFile, layout: _Layout, texts: list[int], measured: list[int]
+    file: TextFile, layout: Layout, texts: list[int], measured: list[int]
 ) -> Iterator[pa.RecordBatch]:
     """Yields the rows in batches, with the `texts` columns first and then the `measured` ones."""
     # For each column of plain text Arrow reserves a whole block, which in a wide table is gigabytes.
@@ -287,7 +287,7 @@ def _is_misread(cells: pa.ChunkedArray, separator: str) -> bool:
     return bool(pc.any(pc.starts_with(cells, ' "')).as_py())
 
 
-def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
+def _without_empty_rows(table: Table, file: TextFile, layout: Layout) -> Table:
     """Returns the table without its blank lines and its lines of separators alone.
 
     A row that is blank in the columns that were read may hold something in the others, so the file is
@@ -310,7 +310,7 @@ def _without_empty_rows(table: Table, file: TextFile, layout: _Layout) -> Table:
     return replace(table.take(kept), empty_rows=sum(row < kept.max(initial=0) for row in of_separators))
 
 
-def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wanted: Wanted) -> Table:
+def _read_irregular(file: TextFile, layout: Layout, positions: list[int], wanted: Wanted) -> Table:
     """Returns the table as the `csv` module reads it, with line breaks in cells and short rows."""
     width = len(layout.header)
     columns: list[list[str]] = [[] for _ in positions]
@@ -337,7 +337,7 @@ def _read_irregular(file: TextFile, layout: _Layout, positions: list[int], wante
     return Table(file.name, layout.header, read, len(lines), place)
 
 
-def _records(file: TextFile, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+def _records(file: TextFile, layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """Yields each row that is not empty, with the number of the line on which it starts."""
     pending: list[str] = []
 

@@ -1,6 +1,7 @@
 """Delta tables, which are read by their log: the folder also holds the files of deleted rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -36,23 +37,51 @@ def read_delta(root: Path, chosen: Sequence[Path], wanted: Wanted) -> Table:
     with arrow_errors_explained(name, "Delta table"):
         try:
             table = deltalake.DeltaTable(root)
-            current = _current_files(table, root)
-            places = {path.resolve() for path in chosen}
-            files = {file for file in current if not places.isdisjoint((file, *file.parents))}
-            if files == current:
+            files = _chosen_files(table, root, chosen)
+            if files is None:
                 schema = pa.schema(table.schema().to_arrow())
                 return table_of_scan(schema.names, partial(_scan, table, schema), name, wanted)
-            if not files:
-                raise InputError(
-                    f"The path lies in the Delta table {name}, but holds none of its current rows. Give the "
-                    f"table's own folder, and choose rows with {flag('where')}."
-                )
             return table_of_dataset(_dataset_of(table, root, files), name, wanted)
         except deltalake.exceptions.DeltaError as error:
             raise InputError(
                 f"The Delta table {name} cannot be read ({one_line(error)}). Give the table's own folder "
                 f"and choose rows with {flag('where')}, or export its current rows to Parquet."
             ) from error
+
+
+def delta_rows(root: Path, chosen: Sequence[Path]) -> tuple[Any, Any]:
+    """Returns the same rows unread, as an Arrow source that an engine can scan again and again, and their
+    schema."""
+    import deltalake
+
+    table = deltalake.DeltaTable(root)
+    schema, files = pa.schema(table.schema().to_arrow()), _chosen_files(table, root, chosen)
+    if files is None and table.protocol().min_reader_version > 1:  # it may have deletion vectors
+        return _Stream(table, schema), schema
+    return _dataset_of(table, root, files or _current_files(table, root)), schema
+
+
+@dataclass(frozen=True)
+class _Stream:
+    """All of a table's rows, from the start each time. Unlike a dataset, it cannot skip files."""
+
+    table: Any
+    schema: Any
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        return _scan(self.table, self.schema, self.schema.names).__arrow_c_stream__(requested_schema)
+
+
+def _chosen_files(table: Any, root: Path, chosen: Sequence[Path]) -> set[Path] | None:
+    """Returns the current files that lie in the `chosen` files and folders, or None if all of them do."""
+    current, places = _current_files(table, root), {path.resolve() for path in chosen}
+    files = {file for file in current if not places.isdisjoint((file, *file.parents))}
+    if current and not files:
+        raise InputError(
+            f"The path lies in the Delta table {root.name}, but holds none of its current rows. Give the "
+            f"table's own folder, and choose rows with {flag('where')}."
+        )
+    return None if files == current else files
 
 
 def _current_files(table: Any, root: Path) -> set[Path]:

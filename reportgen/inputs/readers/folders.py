@@ -77,14 +77,14 @@ def read_parquet_folder(folder: Path, name: str, wanted: Wanted) -> Table:
     """
     import pyarrow.dataset
 
-    _refuse_tables_below(folder, name)
+    refuse_tables_below(folder, name)
     hint = "For other files in a folder, give a glob such as 'folder/*.csv'."
     with arrow_errors_explained(name, "folder of Parquet files", hint):
         files = pyarrow.dataset.dataset(folder, format="parquet")
         # Left alone, Arrow takes the first file's columns and types for those of all.
         schemas = [file.physical_schema for file in files.get_fragments()]
         stored = pa.unify_schemas(schemas or [files.schema], promote_options="permissive")
-        partitions = _partition_schema((Path(file).relative_to(folder) for file in files.files), stored)
+        partitions = partition_schema((Path(file).relative_to(folder) for file in files.files), stored)
         dataset = pyarrow.dataset.dataset(
             folder,
             schema=pa.unify_schemas([stored, partitions]),
@@ -94,7 +94,7 @@ def read_parquet_folder(folder: Path, name: str, wanted: Wanted) -> Table:
         return table_of_dataset(dataset, name, wanted)
 
 
-def _refuse_tables_below(top: Path, name: str) -> None:
+def refuse_tables_below(top: Path, name: str) -> None:
     """Stops if any folder below `top` is a table with a log, or an unfinished job."""
     for place, subfolders, _files in os.walk(top):
         folder = Path(place)
@@ -109,7 +109,7 @@ def _refuse_tables_below(top: Path, name: str) -> None:
         subfolders[:] = [child for child in subfolders if not child.startswith(("_", "."))]
 
 
-def _partition_schema(files: Iterable[Path], stored: Any) -> Any:
+def partition_schema(files: Iterable[Path], stored: Any) -> Any:
     """Returns the columns that the folders' names give. They are text unless all are plain integers.
 
     Arrow's own guess would turn the code 01 into the number 1.

@@ -35,7 +35,7 @@ def read_parquet(path: Path, name: str, wanted: Wanted) -> Table:
                 read = next(file.iter_batches(wanted.rows, columns=names))
             else:
                 check_rows(file.metadata.num_rows, name)
-                check_unpacked(_unpacked_size(file.metadata, set(names)), name)
+                check_unpacked(unpacked_size(file.metadata, set(names)), name)
                 read = file.read(columns=names)
         read.validate(full=True)
         cells = {
@@ -60,7 +60,7 @@ def _first_cells(file: Any, header: list[str]) -> Callable[[int], list[Any]]:
     return lambda i: cells[header[i]].to_pandas().tolist() if header[i] in cells else NO_GROUPING
 
 
-def _unpacked_size(metadata: Any, names: set[str]) -> int:
+def unpacked_size(metadata: Any, names: set[str]) -> int:
     """Returns how many bytes the named columns take when uncompressed."""
     columns = [
         i for i in range(metadata.num_columns) if metadata.schema.column(i).path.split(".")[0] in names

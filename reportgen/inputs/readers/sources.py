@@ -35,7 +35,7 @@ def read_data(
                 f"{flag('database_env')}."
             )
         table = read_query(sources.database_env, sources.query, wanted)
-        return _checked(without_totals(table, wanted), wanted, formats)
+        return checked(without_totals(table, wanted), wanted, formats)
     return None if sources.data is None else read_table(sources.data, wanted, formats, has_arrays=has_arrays)
 
 
@@ -47,7 +47,7 @@ def read_table(source: Any, wanted: Wanted, formats: FormatOptions, *, has_array
     if isinstance(source, Table):  # a recipe's training rows, already read and chosen, beside a reference
         return source
     if isinstance(source, str | PathLike):
-        return _checked(read_files(source, wanted, formats), wanted, formats)
+        return checked(read_files(source, wanted, formats), wanted, formats)
     if is_dataset(source):
         whole = read_hugging_face(source, wanted)
     elif hasattr(source, "collect_schema"):
@@ -61,7 +61,7 @@ def read_table(source: Any, wanted: Wanted, formats: FormatOptions, *, has_array
             "The data frame has a totals row, whose numbers are the sums or means of the other rows. Leave "
             "it out of the frame and of the arrays that go with it."
         )
-    return _checked(table, wanted, formats)
+    return checked(table, wanted, formats)
 
 
 def as_frame(source: Any) -> pd.DataFrame | None:
@@ -130,7 +130,7 @@ def _of_matrix(source: Any) -> Table:
     return Table(_("the array"), [], {}, len(matrix), original=matrix)
 
 
-def _checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
+def checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
     """Returns the table with the spelling of its numbers and dates, if it has rows and not too many."""
     check_rows(table.rows, table.name)
     if not table.rows:

@@ -1,7 +1,7 @@
 """A table of which only the needed columns were read, and how its header is found."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -13,7 +13,7 @@ import pandas as pd
 from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Place, Spelling, ValueLabels, by_position, gathered
 from reportgen.inputs.names import name_key, quote, suggestion, tidy
-from reportgen.result.data import DropReason
+from reportgen.result.data import DropReason, Reduction
 from reportgen.stats.arrays import Ints
 
 MOST_GROUPINGS = 24
@@ -138,6 +138,13 @@ class Table:
     rows_in_source: int | None = None
     value_labels: Mapping[int, ValueLabels] = field(default_factory=dict)
     """By the column's place in the header."""
+    met: Collection[Hashable] = ()
+    """The conditions of `--where` by which an engine has chosen these rows already."""
+    acting: Collection[Hashable] = ()
+    """The conditions for which it left out some row."""
+    rows_not_chosen: int = 0
+    reduction: Reduction | None = None
+    """How an engine counted or sampled the rows, if it did."""
 
     def matches(self, name: Any) -> list[int]:
         """Returns the places of the columns of that name. Letter case counts only if several differ by it."""
@@ -166,6 +173,10 @@ class Table:
         """Returns the one column of that name, or stops with the nearest names."""
         column = self.column_at(position := self.position(name))
         return column if column.name else replace(column, name=unnamed(position))
+
+    def column_name(self, position: int) -> str:
+        """Returns the name by which the user refers to the column at that place."""
+        return self.header[position].strip() or unnamed(position)
 
     def column_at(self, position: int) -> Column:
         return self._columns[position]

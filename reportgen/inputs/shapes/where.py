@@ -12,6 +12,8 @@ import pandas as pd
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
+from reportgen.inputs.columns.given import names_in
+from reportgen.inputs.options import ColumnOptions
 from reportgen.inputs.columns.labels import rows_with
 from reportgen.inputs.columns.markers import marked_rows, with_gaps
 from reportgen.inputs.limits import MAX_CLASSES
@@ -58,11 +60,14 @@ class Condition:
         by_sign = {"<": below, "<=": below | equal, ">": above, ">=": above | equal, "!=": ~equal}
         return by_sign.get(self.sign, equal)
 
+    def bound(self, cells: Column) -> Column:
+        """Returns the value as a column of one cell, which is spelt as these cells are."""
+        value = pd.Series([self.value], dtype=TEXT)
+        return Column(cells.name, value, lambda row: flag("where"), cells.spelling)
+
     def _sides(self, cells: Column) -> tuple[Bools, Bools]:
         """Returns which cells are below the value, and which above. A word that differs counts as both."""
-        bound = Column(
-            cells.name, pd.Series([self.value], dtype=TEXT), lambda row: flag("where"), cells.spelling
-        )
+        bound = self.bound(cells)
         is_equality = self.sign in ("=", "==", "!=")
         labelled = [n for n, label in cells.value_labels.items() if name_key(label) == name_key(self.value)]
         if labelled and not bound.is_numeric:  # a value label of Stata's stands for its numbers
@@ -70,7 +75,7 @@ class Condition:
             differs = ~np.isin(numbers, labelled)
             return (differs, differs) if is_equality else (numbers < min(labelled), numbers > max(labelled))
         if is_dates(cells) or not (is_equality or cells.parsed.is_bad.mean() < 0.5):
-            times, (start, end) = read_times(on_the_clock(cells))[0], _period(bound)
+            times, (start, end) = read_times(on_the_clock(cells))[0], period_of(bound)
             return times < start, times >= end
         if is_equality and (not (cells.is_numeric and bound.is_numeric) or _are_spelt_codes(cells)):
             differs = ~rows_with(cells, self.value)
@@ -96,7 +101,7 @@ class Condition:
             logging.getLogger("reportgen").warning(message, quote("".join(astuple(self))), hint)
 
 
-def _period(bound: Column) -> tuple[float, float]:
+def period_of(bound: Column) -> tuple[float, float]:
     """Returns the start of the year, quarter, month, week or day, and of the next, in seconds."""
     text = bound.text.iloc[0]
     if _PERIOD.fullmatch(text):
@@ -132,19 +137,16 @@ def select(
     A marker that a condition leaves out of the predictions or the truth is read as an empty cell. A missing
     prediction stays one, whatever a condition says, so that it is counted and not hidden.
     """
-    kept, acting = np.ones(table.rows, dtype=bool), set()
+    kept = np.ones(table.rows, dtype=bool)
+    acting = {condition for condition in conditions if condition in table.acting}
     audited = {*predictions, *truths}
     # These come last, because a marker is told from the values of the rows that the others choose.
     for condition in sorted(conditions, key=lambda condition: name_key(condition.column) in audited):
-        if not table.matches(condition.column):
+        if not table.matches(condition.column) or condition in table.met:
             continue
         holds = condition.holds(table)
         if not (kept & holds).any():
-            examples = listing(table.column(condition.column).text.unique()[:9])
-            raise InputError(
-                f"No row of {table.name} is left after {flag('where', quote(''.join(astuple(condition))))}. "
-                f"That column holds values such as {examples}."
-            )
+            raise no_row_left(table, condition)
         if not holds.all():
             acting.add(condition)
         if name_key(condition.column) in audited:
@@ -155,6 +157,20 @@ def select(
             holds = condition.holds(table)
         kept &= holds
     return Selection(table, kept, acting)
+
+
+def no_row_left(table: Table, condition: Condition) -> InputError:
+    """Returns the error for a condition that none of the table's rows meets."""
+    examples = listing(table.column(condition.column).text.unique()[:9])
+    return InputError(
+        f"No row of {table.name} is left after {flag('where', quote(''.join(astuple(condition))))}. "
+        f"That column holds values such as {examples}."
+    )
+
+
+def prediction_names(options: ColumnOptions) -> set[str]:
+    """Returns every name that may be a column of predictions."""
+    return set(names_in([options.score, options.pred, options.item_score, options.measure, options.quantile]))
 
 
 def _with_markers_as_gaps(table: Table, name: str, kept: Bools, is_left_out: Bools) -> Table:

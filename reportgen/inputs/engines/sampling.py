@@ -1,0 +1,95 @@
+"""A seeded sample of the engine's rows, which keeps rare classes and small slices.
+
+Each row is drawn by itself with a known chance, and weighs one over that chance (Horvitz and Thompson). The
+drawn rows are then as independent as the table's own, so the usual intervals for weighted rows hold.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+
+from reportgen.inputs.column import is_nested
+from reportgen.inputs.engines.lazy_table import LazyTable
+from reportgen.inputs.engines.native import CHANCE, column_at, with_chance
+
+RATE = "rate"
+SAMPLE_ROWS = 500_000
+ROWS_OF_A_GROUP = 20_000
+"""A class or a slice gets about this many rows, or all that it has."""
+MOST_GROUPS = 2_000
+"""A column with more values holds amounts or ids, and no groups to keep."""
+FEWEST_CLUSTERS = 200
+"""Whole clusters are drawn only if the sample has room for so many of the largest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The drawn rows, and the weight of each unless all had the same chance."""
+
+    rows: pd.DataFrame
+    weights: "pd.Series[float] | None"
+
+
+def has_small_clusters(table: LazyTable, cluster: Sequence[int]) -> bool:
+    """Returns whether a sample can hold many whole clusters. Else one left out could change every figure."""
+    keys = {column_at(place): table.key_at(place) for place in cluster}
+    sizes = table.frame.select(**keys).group_by(list(keys)).agg(rows=nw.len())
+    largest = table.fetch(sizes.select(nw.col("rows").max()))["rows"].iloc[0]
+    return bool(largest * FEWEST_CLUSTERS <= SAMPLE_ROWS)
+
+
+def draw(
+    table: LazyTable, places: Sequence[int], groups: Sequence[int], units: Sequence[int], seed: int
+) -> Sample:
+    """Returns a sample of the columns at these places.
+
+    The columns `groups` hold the classes and slices to keep. Rows that agree in `units` are drawn together.
+    """
+    names = [column_at(place) for place in places]
+    frame = with_chance(table.frame.select(names), [column_at(place) for place in units], seed)
+    counts = {place: table.value_counts(table.key_at(place), MOST_GROUPS) for place in groups}
+    sizes = {place: found for place, found in counts.items() if found is not None}
+    base = SAMPLE_ROWS / table.rows
+    # A rare row brings its whole cluster along, which may be more than there is room for.
+    for share in (1, 0.1, 0.01, 0):
+        rows_for_column = share * SAMPLE_ROWS / max(len(sizes), 1)
+        rates = [rate for place in sizes for rate in _rates(table, place, sizes[place], rows_for_column, base)]
+        rated = frame.with_columns(nw.max_horizontal(nw.col(CHANCE) * 0 + base, *rates).alias(RATE))
+        drawn = rated.filter(nw.col(CHANCE) < nw.col(RATE))
+        if units and rates:  # a unit's rows share their chance, so it is drawn at the highest of their rates
+            drawn = frame.join(drawn.group_by(CHANCE).agg(nw.col(RATE).max()), on=CHANCE)
+        rows = table.fetch(drawn.head(3 * SAMPLE_ROWS) if rates else drawn)
+        if len(rows) < 3 * SAMPLE_ROWS:
+            break
+    rows = _in_order(rows)
+    return Sample(rows[names], 1 / rows[RATE] if rows[RATE].nunique() > 1 else None)
+
+
+def _rates(table: LazyTable, place: int, sizes: pd.DataFrame, room: float, base: float) -> list[nw.Expr]:
+    """Returns, for each rate above the `base`, an expression that gives it to the groups that need it.
+
+    The rates are powers of a half, so that many groups need few expressions.
+    """
+    wanted = min(ROWS_OF_A_GROUP, room / len(sizes))
+    if not wanted:
+        return []
+    rates = 2.0 ** np.round(np.log2(wanted / sizes["rows"].astype(float))).clip(upper=0)
+    key, expressions = table.key_at(place), []
+    for rate, values in sizes["value"][rates > base].groupby(rates):
+        listed = values.dropna().tolist()
+        if table.type_at(place).is_integer():  # a gap has made floats of them
+            listed = list(map(int, listed))
+        tests = [key.is_in(listed)] * bool(listed) + [key.is_null()] * bool(values.hasnans)
+        is_in_group = nw.any_horizontal(*tests, ignore_nulls=True)
+        expressions.append(nw.when(is_in_group).then(float(str(rate))).otherwise(0.0))
+    return expressions
+
+
+def _in_order(rows: pd.DataFrame) -> pd.DataFrame:
+    """Returns the rows in an order that the seed settles, since an engine's own changes from run to run."""
+    flat = [name for name in rows if not is_nested(rows[name])]
+    order = np.lexsort((pd.util.hash_pandas_object(rows[flat], index=False), rows[CHANCE]))
+    return rows.iloc[order].reset_index(drop=True)
