@@ -12,6 +12,7 @@ import numpy as np
 from reportgen.errors import InputError, flag
 from reportgen.history.earlier import Earlier
 from reportgen.history.stored import read_result
+from reportgen.inputs.engines.find import lazy_table
 from reportgen.inputs.names import name_key
 from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.sources import read_table
@@ -170,9 +171,15 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
     # A name such as meta.region may be a field inside the column meta, so that column is read too.
     wanted = Wanted(frozenset(names | {name.partition(".")[0] for name in names}))
     sources = [source for source in (settings.truth_from, reference) if source is not None]
-    applied = set()
+    applied, formats = set[str](), FormatOptions.of(settings)
     for source in sources:
-        table = with_fields(read_table(source, wanted, FormatOptions.of(settings)), wanted.names)
+        if lazy := lazy_table(source, wanted, formats):
+            from reportgen.inputs.engines.conditions import leaving_rows
+
+            leave_rows = leaving_rows(lazy, list(conditions))
+            applied = {text for text in conditions if leave_rows.get(text, text in applied)}
+            continue
+        table = with_fields(read_table(source, wanted, formats), wanted.names)
         kept = np.ones(table.rows, dtype=bool)
         for text, condition in conditions.items():
             if not table.matches(condition.column):
@@ -188,9 +195,12 @@ def _with_conditions_that_apply(settings: Settings) -> Settings:
     if settings.estimator is None or not others:
         return narrowed
     # The recipe must still learn from the rows that all the conditions choose.
-    training = with_fields(
-        read_table(settings.data, Wanted(everything=True), FormatOptions.of(settings)), wanted.names
-    )
+    if lazy := lazy_table(settings.data, wanted, formats):
+        from reportgen.inputs.engines.conditions import choose
+
+        texts = [text for text in conditions if text not in applied]
+        return narrowed.model_copy(update={"data": choose(lazy, texts, (), ()).table})
+    training = with_fields(read_table(settings.data, Wanted(everything=True), formats), wanted.names)
     chosen = np.flatnonzero(select(training, others).kept)
     return narrowed.model_copy(update={"data": training.chosen(chosen)})
 

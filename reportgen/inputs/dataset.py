@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.inputs.identities import Identities
 from reportgen.inputs.readers.table import Dropped
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.data import ClusterChoice, ModelInfo
+from reportgen.result.data import ClusterChoice, ModelInfo, Reduction
 from reportgen.result.fairness import Favourable
 from reportgen.result.thresholds import Costs
 from reportgen.settings import ScoreType
@@ -238,6 +238,8 @@ class Origin:
     data_hash: str
     unordered_hash: str | None
     """A hash that no order of the rows changes, unless the rows are too few to be told from new ones."""
+    reduction: Reduction | None = None
+    """How an engine counted or sampled the rows, if it did."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ import pandas as pd
 from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.dates import is_dates, is_year_last, on_the_clock, read_times
 from reportgen.inputs.columns.given import names_in
+from reportgen.inputs.engines.find import lazy_table
+from reportgen.inputs.wanted import wanted_columns
 from reportgen.inputs.fingerprint import canonical
 from reportgen.inputs.models.learners import load_learners
 from reportgen.inputs.names import name_key, quote
@@ -39,14 +41,24 @@ class Log:
     """Each row's time on the clock, in seconds."""
     periods: dict[str, Ints]
     """The positions of each period's rows, by its label and the oldest first."""
+    rows_in_line: Ints | None = None
+    """It is given if the rows stay on an engine. `table` then has only a line for each of their days."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Log":
         """Reads the table. With `--period`, that is its only period."""
         assert settings.each
-        table, truth_table = _read(settings)
-        lasting = [Condition.of(text) for text in settings.where if not _is_of_one_period(text, settings)]
-        kept = np.flatnonzero(select(table, lasting).kept)
+        if not isinstance(settings.time, str) or (settings.data is None and settings.query is None):
+            raise InputError(
+                f"{flag('each')} needs a table, and the name of its column of dates as {flag('time')}."
+            )
+        lasting = [text for text in settings.where if not _is_of_one_period(text, settings)]
+        if calendar := _calendar_if_large(settings, lasting):
+            (table, rows_in_line), truth_table = calendar, None
+            kept = np.arange(table.rows)
+        else:
+            (table, truth_table), rows_in_line = _read(settings), None
+            kept = np.flatnonzero(select(table, list(map(Condition.of, lasting))).kept)
         column = table.column(settings.time).take(kept)
         column.require(column.gaps(), "time")
         # A model, or a match with the truths, may rely on the dates as they are written.
@@ -60,15 +72,20 @@ class Log:
         codes, names = pd.factorize(labels)
         period_of_row = codes[day_of_row]
         periods = {str(name): kept[period_of_row == code] for code, name in enumerate(names)}
-        return cls(settings, table, truth_table, times, _asked_for(periods, settings))
+        return cls(settings, table, truth_table, times, _asked_for(periods, settings), rows_in_line)
+
+    def rows_in(self, period: str) -> int:
+        """Returns the number of the period's rows."""
+        lines = self.periods[period]
+        return len(lines) if self.rows_in_line is None else int(self.rows_in_line[lines].sum())
 
     def settings_for(self, period: str) -> Settings:
         """Returns the settings of that period's audit, with the tables that were read."""
         where = [text.replace("{period}", period) for text in self.settings.where]
         where.append(f"{self.settings.time}={period}")
-        changes: dict[str, object] = {"data": self.table, "truth_from": self.truth_table}
-        changes |= {"query": None, "database_env": None}
-        changes |= {"period": period, "where": tuple(dict.fromkeys(where))}
+        changes: dict[str, object] = {"period": period, "where": tuple(dict.fromkeys(where))}
+        if self.rows_in_line is None:
+            changes |= {"data": self.table, "truth_from": self.truth_table, "query": None, "database_env": None}
         return self.settings.model_copy(update=changes | {"model_version": self._version_in(period)})
 
     def digest_of(self, period: str) -> str:
@@ -89,12 +106,24 @@ class Log:
         return " + ".join(versions.text[~versions.gaps()].unique()) or None
 
 
+def _calendar_if_large(settings: Settings, where: list[str]) -> tuple[Table, Ints] | None:
+    """Returns the days of the data with their numbers of rows, if its rows are to stay on an engine."""
+    wanted = wanted_columns(ColumnOptions.of(settings), None, (), has_decimal_comma=False)
+    table = lazy_table(settings.data, wanted, FormatOptions.of(settings))
+    if table is None or table.is_small:
+        return None
+    if settings.truth_from is not None:
+        raise InputError(
+            f"{table.name} is too large for {flag('each')} with {flag('truth_from')}. Join the two tables on "
+            "an engine, and give the result."
+        )
+    from reportgen.inputs.engines.calendar import calendar_of
+
+    return calendar_of(table, where, settings.time, settings.model_version)
+
+
 def _read(settings: Settings) -> tuple[Table, Table | None]:
     """Returns the data and any table of truths, with the columns of the audit and that of the versions."""
-    if not isinstance(settings.time, str) or (settings.data is None and settings.query is None):
-        raise InputError(
-            f"{flag('each')} needs a table, and the name of its column of dates as {flag('time')}."
-        )
     columns = ColumnOptions.of(settings)
     if settings.model_version:
         columns = replace(columns, where=(*columns.where, f"{settings.model_version}="))

@@ -134,7 +134,7 @@ class Result(Topics, Subject):
             N_("positive class"): self.data.positive,
             N_("list of quantiles"): self.data.levels,
             N_("correction by people's checks"): bool(self.judges),
-            N_("weight column"): self.data.weight,
+            N_("weight column"): self.data.own_weight,
             N_("exposure column"): self.data.exposure,
             N_("horizon"): self.data.horizon,
             N_("list of competing events"): sorted(self.data.competing),

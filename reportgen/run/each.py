@@ -28,7 +28,7 @@ _MAY_GROW = ("data", "truth_from")
 def periods_to_audit(log: Log) -> list[str]:
     """Returns the periods with enough rows for a figure, and warns of the others."""
     is_counted = log.settings.count is not None
-    small = [label for label, rows in log.periods.items() if len(rows) < SMALLEST_GROUP and not is_counted]
+    small = [label for label in log.periods if log.rows_in(label) < SMALLEST_GROUP and not is_counted]
     if len(small) == len(log.periods):
         raise InputError(f"No period has {SMALLEST_GROUP} rows. Choose a longer one for {flag('each')}.")
     if small:
@@ -43,8 +43,9 @@ def period_hash(log: Log, settings: Settings, files: Sequence[InputFile]) -> str
     options = {name: value for name, value in recorded.items() if name not in _MAY_GROW}
     parts = [log.digest_of(settings.period), json.dumps(options)]
     parts += [file.sha256 for file in files if file.option not in _MAY_GROW]
-    # Only the dataset shows which truths have arrived, and what a model that is no file predicts.
-    if log.truth_table is not None or settings.model is not None:
+    # Only the dataset shows which truths have arrived, what a model that is no file predicts, and what rows an
+    # engine holds.
+    if log.truth_table is not None or settings.model is not None or log.rows_in_line is not None:
         origin = read_dataset(settings, Earlier.of(settings).last).origin
         parts.append(origin.unordered_hash or origin.data_hash)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]

@@ -57,6 +57,21 @@ def choose(
     return Chosen(table, met)
 
 
+def leaving_rows(table: LazyTable, where: Sequence[str]) -> dict[str, bool]:
+    """Returns, for each condition in turn, whether it leaves any row. Those that leave none are passed over."""
+    answers = {}
+    for text in where:
+        condition = Condition.of(text)
+        # A field of a record is compared only after the rows have been fetched.
+        if table.place_of(condition.column.partition(".")[0]) is not None:
+            answers[text] = True
+        if (place := table.place_of(condition.column)) is not None:
+            narrower = table.filtered(meets(condition, table, place))
+            answers[text] = narrower.top.rows > 0
+            table = narrower if answers[text] else table
+    return answers
+
+
 def meets(condition: Condition, table: LazyTable, place: int) -> nw.Expr:
     """Returns whether each row meets the condition. It is never null."""
     kind, first = table.type_at(place), table.top.column_at(place)

@@ -51,6 +51,11 @@ class LazyTable:
         """Up to this many rows are fetched as they are. Those of files count as if they were a file alone."""
         return limits.MAX_ROWS if self.is_of_files else limits.MOST_COLLECTED
 
+    @property
+    def is_small(self) -> bool:
+        """Whether it is simply fetched, and read as a frame in memory is."""
+        return not self.is_of_files and self.rows <= limits.MOST_COLLECTED
+
     @cached_property
     def rows(self) -> int:
         return int(self.fetch(self.frame.select(rows=nw.len()))["rows"].iloc[0])

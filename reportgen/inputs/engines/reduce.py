@@ -38,8 +38,7 @@ def reduced(whole: LazyTable, request: Request) -> Table:
     """Returns the rows that the audit is to read. A small table is fetched as it is."""
     options, formats = request.columns, request.formats
     places = whole.places_to_read(request.wanted)
-    is_small = whole.rows <= whole.most_read_whole and not whole.is_of_files
-    where = options.where if request.applies_where and not is_small else ()
+    where = options.where if request.applies_where and not whole.is_small else ()
     predictions, truths = prediction_names(options), set(names_in(options.truth))
     chosen = choose(whole, where, predictions, truths)
     source = chosen.table

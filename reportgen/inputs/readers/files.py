@@ -41,8 +41,8 @@ from reportgen.inputs.readers.table import Table, Wanted
 from reportgen.inputs.readers.workbook import read_workbook
 
 _JSON_START = re.compile(r'\s*(\{\s*"|\[\s*\{|[\[{]\s*$)')
-_GZIP = b"\x1f\x8b"
-_PARQUET = b"PAR1"
+GZIP = b"\x1f\x8b"
+PARQUET = b"PAR1"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = (".zip", ".bz2", ".xz", ".zst", ".7z", ".pkl", ".npy", ".rds")
 
@@ -77,7 +77,7 @@ def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptio
     if source == "-":
         return _read_file(None, "standard input", wanted, formats)
     try:
-        parts = _parts_of(source)
+        parts = parts_of(source)
     except OSError as error:
         raise _unreadable(Path(source).name, error) from error
     files = list(parts)
@@ -106,7 +106,7 @@ def read_files(source: str | PathLike[str], wanted: Wanted, formats: FormatOptio
     return _joined(tables, f"{Path(source).name} ({len(tables)} files)", wanted)
 
 
-def _parts_of(source: str | PathLike[str]) -> dict[Path, list[Path]]:
+def parts_of(source: str | PathLike[str]) -> dict[Path, list[Path]]:
     """Returns the files and folders to read. A Delta table comes once, with the paths chosen within it."""
     paths = files_of(source)
     is_one_named_file = paths == [Path(source).expanduser()] and paths[0].is_file()
@@ -157,30 +157,34 @@ def _read_file(path: Path | None, name: str, wanted: Wanted, formats: FormatOpti
         if path and path.is_dir():
             return without_totals(read_parquet_folder(path, name, wanted), wanted)
         with _plain_file(path, name) as plain:
-            if table := read_other(plain, name, wanted, _known_encoding(formats.encoding)):
+            if table := read_other(plain, name, wanted, known_encoding(formats.encoding)):
                 return without_totals(table, wanted)
-            start = _first_bytes(plain)
-            if start.startswith(_PARQUET):
+            start = first_bytes(plain)
+            if start.startswith(PARQUET):
                 return without_totals(read_parquet(plain, name, wanted), wanted)
             if start.startswith(_WORKBOOKS):
                 return without_extra_rows(
                     read_workbook(plain, name, wanted, formats.sheet, formats.decimal), wanted
                 )
-            text = TextFile(plain, name, _known_encoding(formats.encoding))
+            text = TextFile(plain, name, known_encoding(formats.encoding))
             first_line = next((line for line in text.lines() if line.strip()), "")
             if _JSON_START.match(first_line) or re.search(r"(?i)\.(jsonl?|ndjson)\b", name):
                 return without_totals(read_json(text, wanted), wanted)
             return without_extra_rows(read_delimited(text, wanted), wanted)
     except UnicodeError as error:
-        raise InputError(
-            f"{name} is not {formats.encoding or 'UTF-8'} text. Name its encoding with {flag('encoding')}: "
-            "usually cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), utf-16-le, latin-1, gb18030 "
-            "or shift_jis."
-        ) from error
+        raise not_text(name, formats.encoding) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is a damaged or unfinished gzip file. Copy or write it again.") from error
     except OSError as error:
         raise _unreadable(name, error) from error
+
+
+def not_text(name: str, encoding: str | None) -> InputError:
+    """Returns the error for a file that is not text in that encoding."""
+    return InputError(
+        f"{name} is not {encoding or 'UTF-8'} text. Name its encoding with {flag('encoding')}: usually "
+        "cp1252 (Excel on Windows), utf-16 (Excel's Unicode text), utf-16-le, latin-1, gb18030 or shift_jis."
+    )
 
 
 def _unreadable(name: str, error: OSError) -> InputError:
@@ -188,7 +192,7 @@ def _unreadable(name: str, error: OSError) -> InputError:
     return InputError(f"{name} cannot be read ({error.strerror}). Check the file and its rights.")
 
 
-def _known_encoding(name: str | None) -> str | None:
+def known_encoding(name: str | None) -> str | None:
     """Returns Python's own name for the encoding, or None if none was given."""
     try:
         "".encode(name or "utf-8")
@@ -199,7 +203,7 @@ def _known_encoding(name: str | None) -> str | None:
     return name and codecs.lookup(name).name
 
 
-def _first_bytes(path: Path) -> bytes:
+def first_bytes(path: Path) -> bytes:
     """Returns the first four bytes, which show most binary formats."""
     with path.open("rb") as file:
         return file.read(4)
@@ -230,7 +234,7 @@ def _plain_file(path: Path | None, name: str) -> Iterator[Path]:
             path = copy(sys.stdin.buffer)
         elif not path.is_file():
             path = copy(stack.enter_context(path.open("rb")))
-        if _first_bytes(path).startswith(_GZIP):
+        if first_bytes(path).startswith(GZIP):
             with gzip.open(path) as stream:
                 deque(_blocks(stream, name), maxlen=0)  # so that too large a file never reaches the disk
                 stream.seek(0)

@@ -87,7 +87,7 @@ def as_frame(source: Any) -> pd.DataFrame | None:
 
 
 def _of_polars(frame: Any, wanted: Wanted) -> Table:
-    """Returns the table of a Polars frame, lazy or not. Only the wanted columns are computed."""
+    """Returns the table of a Polars frame. Only the wanted columns are converted."""
     header = frame.collect_schema().names()
     top = frame.lazy().head(TOP_ROWS).collect()
     positions = wanted.positions(header, lambda i: top[header[i]].to_list())
