@@ -21,7 +21,14 @@ from reportgen.inputs.models.metrics import kind_of_metrics, need_margins
 from reportgen.inputs.models.network_classes import with_network_classes
 from reportgen.inputs.models.offsets import refuse_lost_offsets
 from reportgen.inputs.models.unclear import check_score_type, with_task_settled
-from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions, ModelOptions, ReviewOptions, SourceOptions
+from reportgen.inputs.options import (
+    ColumnOptions,
+    EngineOptions,
+    FormatOptions,
+    ModelOptions,
+    ReviewOptions,
+    SourceOptions,
+)
 from reportgen.inputs.readers.hugging_face import is_dataset
 from reportgen.inputs.reviewed import model_names, reviewed_model
 from reportgen.inputs.roles import Roles, read_roles
@@ -57,7 +64,11 @@ def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Datas
     refuse_clashing_options(settings, has_learners=bool(learners))
     refuse_half_of_follow_up(settings)
 
-    sources, formats, engine = SourceOptions.of(settings), FormatOptions.of(settings), EngineOptions.of(settings)
+    sources, formats, engine = (
+        SourceOptions.of(settings),
+        FormatOptions.of(settings),
+        EngineOptions.of(settings),
+    )
     tables = read_tables(sources, columns, formats, learners, engine, names_rows=names_rows)
     columns = with_reduction(columns, tables)
     if earlier:

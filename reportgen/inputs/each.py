@@ -14,7 +14,6 @@ from reportgen.errors import InputError, flag
 from reportgen.inputs.columns.dates import is_dates, is_year_last, on_the_clock, read_times
 from reportgen.inputs.columns.given import names_in
 from reportgen.inputs.engines.find import lazy_table
-from reportgen.inputs.wanted import wanted_columns
 from reportgen.inputs.fingerprint import canonical
 from reportgen.inputs.models.learners import load_learners
 from reportgen.inputs.names import name_key, quote
@@ -23,6 +22,7 @@ from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.where import Condition, select
 from reportgen.inputs.tables import read_tables
+from reportgen.inputs.wanted import wanted_columns
 from reportgen.result.periods import label_of, order_of
 from reportgen.settings import Settings
 from reportgen.stats.arrays import Floats, Ints
@@ -85,7 +85,12 @@ class Log:
         where.append(f"{self.settings.time}={period}")
         changes: dict[str, object] = {"period": period, "where": tuple(dict.fromkeys(where))}
         if self.rows_in_line is None:
-            changes |= {"data": self.table, "truth_from": self.truth_table, "query": None, "database_env": None}
+            changes |= {
+                "data": self.table,
+                "truth_from": self.truth_table,
+                "query": None,
+                "database_env": None,
+            }
         return self.settings.model_copy(update=changes | {"model_version": self._version_in(period)})
 
     def digest_of(self, period: str) -> str:
@@ -128,7 +133,14 @@ def _read(settings: Settings) -> tuple[Table, Table | None]:
     if settings.model_version:
         columns = replace(columns, where=(*columns.where, f"{settings.model_version}="))
     learners = load_learners(ModelOptions.of(settings))
-    tables = read_tables(SourceOptions.of(settings), columns, FormatOptions.of(settings), learners, EngineOptions.of(settings), names_rows=True)
+    tables = read_tables(
+        SourceOptions.of(settings),
+        columns,
+        FormatOptions.of(settings),
+        learners,
+        EngineOptions.of(settings),
+        names_rows=True,
+    )
     truths = tables.truth_table
     if truths is not None and name_key(settings.time) not in names_in(id_names_to_read(settings.id)):
         # Its dates may be those of the outcomes, and a period's condition would apply to them too.

@@ -10,9 +10,8 @@ import pandas as pd
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Spelling, check_pairing
 from reportgen.inputs.columns.given import columns_beside, names_in, pandas_objects
-from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.engines.find import Request, from_engine
-from reportgen.inputs.models.metrics import has_own_metric
+from reportgen.inputs.models.learners import Loaded
 from reportgen.inputs.names import name_key
 from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions, SourceOptions
 from reportgen.inputs.readers.sources import read_data, read_table
@@ -71,10 +70,12 @@ def read_tables(
     wanted = wanted_columns(options, test_truth, learners, has_decimal_comma=formats.decimal == ",")
     has_arrays = _has_arrays(options)
 
-    by_position = has_arrays or (sources.truth_from is not None and options.id is None) or test is not sources.test
+    by_position = (
+        has_arrays or (sources.truth_from is not None and options.id is None) or test is not sources.test
+    )
     # Training knows no weights, and a user's metric may know neither weights nor counts.
     has_recipes = any(learner.role == "estimator" for learner in learners)
-    may_weigh = not (has_recipes or has_own_metric(options.metric))
+    may_weigh = not (has_recipes or any(not isinstance(item, str) or ":" in item for item in options.metric))
     request = Request(
         options,
         formats,
@@ -87,7 +88,9 @@ def read_tables(
     )
 
     def read(source: Any, request: Request) -> Table:
-        return from_engine(source, request) or read_table(source, request.wanted, formats, has_arrays=has_arrays)
+        return from_engine(source, request) or read_table(
+            source, request.wanted, formats, has_arrays=has_arrays
+        )
 
     if sources.data is None or sources.query or sources.database_env:
         data = read_data(sources, wanted, formats, has_arrays=has_arrays)
@@ -117,7 +120,9 @@ def _why_every_row(sources: SourceOptions, by_position: bool, names_rows: bool) 
     if by_position:
         return "Arrays are paired with them by position. Put the arrays into the table as columns."
     if names_rows:
-        return f"The list of mistakes needs them all. Choose fewer with {flag('where')}, or do without the list."
+        return (
+            f"The list of mistakes needs them all. Choose fewer with {flag('where')}, or do without the list."
+        )
     return None
 
 

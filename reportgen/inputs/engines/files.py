@@ -29,7 +29,13 @@ from reportgen.inputs.readers.folders import partition_schema, refuse_tables_bel
 from reportgen.inputs.readers.table import Wanted
 from reportgen.stats.threads import cores
 
-_ENCODINGS = {None: "utf-8", "utf-8": "utf-8", "utf-8-sig": "utf-8", "utf-16": "utf-16", "iso8859-1": "latin-1"}
+_ENCODINGS = {
+    None: "utf-8",
+    "utf-8": "utf-8",
+    "utf-8-sig": "utf-8",
+    "utf-16": "utf-16",
+    "iso8859-1": "latin-1",
+}
 """Python's name for each encoding that DuckDB reads without an extension, with DuckDB's."""
 _MEGABYTES, _MEGABYTES_FOR_A_CORE = 300, 100
 _BYTES_OF_HEAD = 2**22
@@ -97,7 +103,9 @@ def _of_parquet(paths: Sequence[Path], name: str) -> duckdb.DuckDBPyRelation:
     options = "hive_types = $types, hive_partitioning = true" if partitions else "hive_partitioning = false"
     types = ", ".join(f"{_quoted(column)}: {_quoted(kind)}" for column, kind in partitions.items())
     # Parameters would make DuckDB run the query at once.
-    source = f"read_parquet({_listed(files)}, union_by_name = true, {options.replace('$types', f'{{{types}}}')})"
+    source = (
+        f"read_parquet({_listed(files)}, union_by_name = true, {options.replace('$types', f'{{{types}}}')})"
+    )
     relation = _connection(schema).sql(f"FROM {source}")
     # pandas stores an unnamed index as a column: those are row names.
     kept = [place for place, column in enumerate(relation.columns) if not column.startswith("__index_level_")]

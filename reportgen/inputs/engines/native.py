@@ -26,7 +26,15 @@ def wrapped(native: Any) -> Frame:
 def engine_name(frame: Frame) -> str:
     """Returns the name by which readers know the engine."""
     kind = frame.implementation
-    return "DuckDB" if kind.is_duckdb() else "Polars" if kind.is_polars() else "Dask" if kind.is_dask() else "Spark"
+    return (
+        "DuckDB"
+        if kind.is_duckdb()
+        else "Polars"
+        if kind.is_polars()
+        else "Dask"
+        if kind.is_dask()
+        else "Spark"
+    )
 
 
 def column_at(position: int) -> str:

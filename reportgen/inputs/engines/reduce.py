@@ -1,7 +1,7 @@
 """From a table on an engine to one in memory: its chosen rows as they are, as counts, or as a sample."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -21,10 +21,9 @@ from reportgen.inputs.engines.native import column_at
 from reportgen.inputs.engines.sampling import draw, has_small_clusters
 from reportgen.inputs.engines.suspects import errs_together
 from reportgen.inputs.names import name_key
-from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
 from reportgen.inputs.readers.sources import checked
-from reportgen.inputs.readers.table import Table, Wanted
+from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.where import Condition, prediction_names
 from reportgen.inputs.wanted import wanted_columns
@@ -79,7 +78,9 @@ def _counted(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
     options = request.columns
     if not request.may_count or request.wanted.everything or options.id or options.model_column:
         return None
-    named = _places(source, wanted_columns(replace(options, where=()), None, (), has_decimal_comma=False).names)
+    named = _places(
+        source, wanted_columns(replace(options, where=()), None, (), has_decimal_comma=False).names
+    )
     has_field = any(source.place_of(Condition.of(text).column) is None for text in options.where)
     if not named or has_field or any(_holds_records(source, place) for place in named):
         return None
@@ -95,7 +96,9 @@ def _counted(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
         if outcomes
         and place not in named
         and not _holds_records(source, place)
-        and errs_together(first.column_at(place), first.column_at(outcomes[0]), [*map(first.column_at, alike)])
+        and errs_together(
+            first.column_at(place), first.column_at(outcomes[0]), [*map(first.column_at, alike)]
+        )
     ]
     keys = [place for place in (*named, *suspects) if score is None or place != score.place]
     counts = count(source, pilot, keys, truths, score)
@@ -142,7 +145,10 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
             f"{source.name} has {source.rows:,} lines of counts, which do not group into a short table and "
             f"cannot be sampled. Round its numbers, or choose fewer lines with {flag('where')}."
         )
-    ids, cluster = _places(source, names_in(id_names_to_read(options.id))), _places_of(source, options.cluster)
+    ids, cluster = (
+        _places(source, names_in(id_names_to_read(options.id))),
+        _places_of(source, options.cluster),
+    )
     if options.model_column is not None and not ids:
         raise InputError(
             f"{source.name} must be sampled, and each case's rows must stay together. Name the column that "
@@ -152,7 +158,9 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
     groups = _places_of(source, options.truth, options.by, options.grade, names_to_read(options.protected))
     # The user's weights are changed where they stand, which must not change a truth or a slice.
     others = (options.truth, options.by, options.search, options.watch, options.features)
-    may_weigh = request.may_weigh and set(_places_of(source, options.weight)).isdisjoint(_places_of(source, *others))
+    may_weigh = request.may_weigh and set(_places_of(source, options.weight)).isdisjoint(
+        _places_of(source, *others)
+    )
     groups = [place for place in groups if may_weigh and _may_hold_groups(source, place)]
     sample = draw(source, places, groups, cluster if is_of_clusters else ids, request.engine.seed)
     table, name = source.table_of(sample.rows, "the sample of"), None

@@ -56,7 +56,9 @@ def draw(
     # A rare row brings its whole cluster along, which may be more than there is room for.
     for share in (1, 0.1, 0.01, 0):
         rows_for_column = share * SAMPLE_ROWS / max(len(sizes), 1)
-        rates = [rate for place in sizes for rate in _rates(table, place, sizes[place], rows_for_column, base)]
+        rates = [
+            rate for place in sizes for rate in _rates(table, place, sizes[place], rows_for_column, base)
+        ]
         rated = frame.with_columns(nw.max_horizontal(nw.col(CHANCE) * 0 + base, *rates).alias(RATE))
         drawn = rated.filter(nw.col(CHANCE) < nw.col(RATE))
         if units and rates:  # a unit's rows share their chance, so it is drawn at the highest of their rates

@@ -13,12 +13,12 @@ from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.given import names_in
-from reportgen.inputs.options import ColumnOptions
 from reportgen.inputs.columns.labels import rows_with
 from reportgen.inputs.columns.markers import marked_rows, with_gaps
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import did_you_mean, listing, name_key, quote
 from reportgen.inputs.numbers import TEXT
+from reportgen.inputs.options import ColumnOptions
 from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Bools
 
