@@ -59,7 +59,9 @@ def draw(
         rates = [
             rate for place in sizes for rate in _rates(table, place, sizes[place], rows_for_column, base)
         ]
-        rated = frame.with_columns(nw.max_horizontal(nw.col(CHANCE) * 0 + base, *rates).alias(RATE))
+        rated = frame.with_columns(nw.lit(base, nw.Float64).alias(RATE))
+        if rates:
+            rated = rated.with_columns(nw.max_horizontal(nw.col(RATE), *rates).alias(RATE))
         drawn = rated.filter(nw.col(CHANCE) < nw.col(RATE))
         if units and rates:  # a unit's rows share their chance, so it is drawn at the highest of their rates
             drawn = frame.join(drawn.group_by(CHANCE).agg(nw.col(RATE).max()), on=CHANCE)
