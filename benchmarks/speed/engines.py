@@ -30,7 +30,9 @@ def loans(rows, seed):
     chance = expit(rng.normal(-1.5, 1.3, rows))
     regions = pd.Categorical.from_codes(rng.choice(5, rows, p=[0.4, 0.3, 0.2, 0.09, 0.01]), list("ABCDE"))
     amount = rng.integers(100, 5000, rows, dtype=np.int16)
-    return pd.DataFrame({"y": (rng.random(rows) < chance).astype(np.int8), "p": chance, "region": regions, "amount": amount})
+    return pd.DataFrame(
+        {"y": (rng.random(rows) < chance).astype(np.int8), "p": chance, "region": regions, "amount": amount}
+    )
 
 
 def make_files(folder):
@@ -60,12 +62,16 @@ def main():
         outputs = ("--out", folder / "report.html", "--out", folder / "report.json")
         run = timed(REPORTGEN, "audit", folder / data, *OPTIONS, *more, *outputs, repeats=repeats)
         reduction = json.loads((folder / "report.json").read_text())["data"].get("reduction")
-        print_row(work, reduction["method"] if reduction else "whole", f"{run.seconds:.1f}", f"{run.mebibytes:.0f}")
+        print_row(
+            work, reduction["method"] if reduction else "whole", f"{run.seconds:.1f}", f"{run.mebibytes:.0f}"
+        )
         return run
 
     print_header("work", "read as", "seconds", "MiB")
     grouped = timed(sys.executable, "-c", GROUP_BY, folder / "100", repeats=repeats)
-    print_row("DuckDB's GROUP BY of 100 million rows", "", f"{grouped.seconds:.1f}", f"{grouped.mebibytes:.0f}")
+    print_row(
+        "DuckDB's GROUP BY of 100 million rows", "", f"{grouped.seconds:.1f}", f"{grouped.mebibytes:.0f}"
+    )
     plain = audit("a plain audit of 100,000 rows", "plain.parquet")
     audit("25 million rows", "25")
     large = audit("100 million rows", "100")

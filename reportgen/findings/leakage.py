@@ -86,6 +86,8 @@ def _train_test_overlap(result: Result) -> Iterator[Concern]:
             ),
             Needs(other=_("Look at those {cases}: only you can tell a copy from a coincidence.")),
         )
+    if result.data.reduction and not largest:
+        raise CannotCheck(_("Only a sample of a large table was compared, and copies can lie outside it."))
 
 
 def _gives_truth_away(feature: TellingFeature) -> bool:

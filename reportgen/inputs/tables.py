@@ -12,6 +12,7 @@ from reportgen.inputs.column import Spelling, check_pairing
 from reportgen.inputs.columns.given import columns_beside, names_in, pandas_objects
 from reportgen.inputs.engines.find import Request, from_engine
 from reportgen.inputs.models.learners import Loaded
+from reportgen.inputs.models.metrics import has_own_metric
 from reportgen.inputs.names import name_key
 from reportgen.inputs.options import ColumnOptions, EngineOptions, FormatOptions, SourceOptions
 from reportgen.inputs.readers.sources import read_data, read_table
@@ -75,7 +76,7 @@ def read_tables(
     )
     # Training knows no weights, and a user's metric may know neither weights nor counts.
     has_recipes = any(learner.role == "estimator" for learner in learners)
-    may_weigh = not (has_recipes or any(not isinstance(item, str) or ":" in item for item in options.metric))
+    may_weigh = not (has_recipes or has_own_metric(options.metric))
     request = Request(
         options,
         formats,

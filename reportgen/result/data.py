@@ -123,6 +123,8 @@ class Reduction(Record):
     method: Literal["counts", "rows", "clusters"]
     """It counted all the rows, or drew a random sample of rows or of whole clusters."""
     engine: str
+    source: str
+    """This is the name of the table."""
     rows: int
     """The table has this many rows that meet the conditions."""
     drawn: int | None = None

@@ -43,8 +43,8 @@ def period_hash(log: Log, settings: Settings, files: Sequence[InputFile]) -> str
     options = {name: value for name, value in recorded.items() if name not in _MAY_GROW}
     parts = [log.digest_of(settings.period), json.dumps(options)]
     parts += [file.sha256 for file in files if file.option not in _MAY_GROW]
-    # Only the dataset shows which truths have arrived, what a model that is no file predicts, and what rows an
-    # engine holds.
+    # Only the dataset shows which truths have arrived, what a model that is no file predicts, and what rows
+    # an engine holds.
     if log.truth_table is not None or settings.model is not None or log.rows_in_line is not None:
         origin = read_dataset(settings, Earlier.of(settings).last).origin
         parts.append(origin.unordered_hash or origin.data_hash)

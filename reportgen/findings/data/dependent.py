@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.findings.common.rule import Concern, Needs, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import to_settle
 from reportgen.findings.common.sizes import is_scored, plain_name
 from reportgen.result.audit import Result
@@ -51,6 +51,25 @@ def _dependent_rows(result: Result) -> Iterator[Concern]:
                 ),
                 _needs_of(column, result),
             )
+    if _may_hide_groups(result):
+        raise CannotCheck(
+            _(
+                "Repeats and undeclared groups can hide in the counts or the sample of a large table. Name "
+                "their column (--cluster), or say that there are none (--cluster none)."
+            )
+        )
+
+
+def _may_hide_groups(result: Result) -> bool:
+    """Returns whether an engine counted or sampled the rows without being told which belong together."""
+    return result.data.reduction is not None and result.data.cluster_choice not in ("given", "refused")
+
+
+def _applies(result: Result) -> bool:
+    """Returns whether some column's rows may go together, or the audit could not look."""
+    data = result.data
+    has_suspect = bool(data.without_id) or any(column.marks != "groups" for column in data.repeated_ids)
+    return is_scored(result) and (has_suspect or _may_hide_groups(result))
 
 
 def _rows_without_id(result: Result, gaps: WithoutId) -> Concern:
@@ -153,10 +172,7 @@ RULES: tuple[Rule, ...] = (
             "hide such a factor."
         ),
         check=_dependent_rows,
-        applies=lambda result: (
-            is_scored(result)
-            and (bool(result.data.without_id) or any(c.marks != "groups" for c in result.data.repeated_ids))
-        ),
+        applies=_applies,
         doubts_audit=True,
         undecided_when=(
             "A column has many small groups, as ids do, and its design effect could be that large."

@@ -58,7 +58,7 @@ def choose(
 
 
 def leaving_rows(table: LazyTable, where: Sequence[str]) -> dict[str, bool]:
-    """Returns, for each condition in turn, whether it leaves any row. Those that leave none are passed over."""
+    """Returns, for each condition in turn, whether it leaves any row. One that leaves none is skipped."""
     answers = {}
     for text in where:
         condition = Condition.of(text)

@@ -1,8 +1,8 @@
 """The engine's rows as a short table of counts, with one score cut into very narrow bins.
 
 Each bin's rows get the middle of the lowest and the highest score among them. So a score that has its bin to
-itself, as a grade or a marker does, stays exact, and no score crosses the edge of a bin. The edges include the
-threshold and every round number. Near 0 and 1 the bins shrink with the distance, since log loss and rare
+itself, as a grade or a marker does, stays exact, and no score crosses the edge of a bin. The edges include
+the threshold and every round number. Near 0 and 1 the bins shrink with the distance, since log loss and rare
 events depend on the digits there.
 """
 
@@ -177,6 +177,6 @@ def _with_scores(lines: pd.DataFrame, table: LazyTable, place: int) -> pd.DataFr
 
 
 def _in_order(lines: pd.DataFrame) -> pd.DataFrame:
-    """Returns the lines in an order that their values settle, since an engine's own changes from run to run."""
+    """Returns the lines in an order that their values settle, since an engine's own order varies."""
     order = np.argsort(pd.util.hash_pandas_object(lines, index=False).to_numpy(), kind="stable")
     return lines.iloc[order].reset_index(drop=True)

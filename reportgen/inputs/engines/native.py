@@ -63,7 +63,7 @@ def by_position(native: Any) -> tuple[Frame, list[str]]:
 def with_chance(frame: Frame, keys: Sequence[str], seed: int) -> Frame:
     """Returns the frame with the column `CHANCE`, which is uniform from 0 to 1 and set by the seed.
 
-    Rows that agree in the `keys` share their number. Without keys each row has its own, even among equal rows.
+    Rows that agree in the `keys` share their number. Without keys, even equal rows have their own.
     """
     native, engine = frame.to_native(), engine_name(frame)
     salt = int(np.random.default_rng(seed).integers(2**31))

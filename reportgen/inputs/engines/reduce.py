@@ -107,7 +107,12 @@ def _counted(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
     table = source.table_of(counts.lines, "the counts of")
     table, name = _with_factor(table, options.count, "rows counted", counts.lines[ROWS])
     reduction = Reduction(
-        method="counts", engine=source.engine, rows=source.rows, is_rounded=counts.is_rounded, column=name
+        method="counts",
+        engine=source.engine,
+        source=source.name,
+        rows=source.rows,
+        is_rounded=counts.is_rounded,
+        column=name,
     )
     return replace(table, reduction=reduction)
 
@@ -169,6 +174,7 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
     reduction = Reduction(
         method="clusters" if is_of_clusters else "rows",
         engine=source.engine,
+        source=source.name,
         rows=source.rows,
         drawn=table.rows,
         is_weighted=sample.weights is not None,

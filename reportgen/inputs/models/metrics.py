@@ -216,6 +216,11 @@ def need_margins(asked: Sequence[Any]) -> bool:
     return any(asks_for_margins(item) for _, item in _each(asked) if not _is_name(item))
 
 
+def has_own_metric(asked: Sequence[Any]) -> bool:
+    """Returns whether `--metric` holds a function or a scorer of the user's."""
+    return not all(_is_name(item) for _label, item in _each(asked))
+
+
 def _is_name(item: Any) -> bool:
     """Returns whether the item is a metric's name. Text with a colon is a SPEC, as in `file.py:cost`."""
     return isinstance(item, str) and ":" not in item

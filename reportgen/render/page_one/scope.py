@@ -4,7 +4,7 @@ from reportgen.render.sections import follow_up
 from reportgen.render.sections.thresholds import has_idle_threshold
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
-from reportgen.result.data import DataSummary
+from reportgen.result.data import DataSummary, Reduction
 from reportgen.result.provenance import UnusedOption
 from reportgen.result.subject import positive_outcome, predicts
 from reportgen.tasks import task_of
@@ -18,6 +18,7 @@ def scope(result: Result) -> str:
         _subject(result),
         follow_up.on_page_one(result),
         _scored_on(result),
+        _reduced(data.reduction),
         _threshold(result),
         _chosen(data, result.unused_options),
         _kept_together(data),
@@ -98,6 +99,26 @@ def _scored_on_test_set(result: Result) -> str:
     if data.test_source:
         return _("It was scored on {scored} from {source}.", scored=separate, source=data.test_source)
     return _("It was scored on {separate}.", separate=separate)
+
+
+def _reduced(reduction: Reduction | None) -> str | None:
+    """Returns whether an engine counted the rows of a large table or drew a sample of them."""
+    if reduction is None:
+        return None
+    if reduction.method == "counts":
+        if reduction.is_rounded:
+            return _("{engine} counted them all, with the scores finely rounded.", engine=reduction.engine)
+        return _("{engine} counted them all.", engine=reduction.engine)
+    facts = {"engine": reduction.engine, "source": reduction.source, "total": rows(reduction.rows)}
+    return sentences(
+        _("{engine} drew a random sample of whole clusters from the {total} in {source}.", **facts)
+        if reduction.method == "clusters"
+        else _("{engine} drew a random sample from the {total} in {source}.", **facts),
+        _("It keeps more of rare classes and small slices, and weights correct for that.")
+        if reduction.is_weighted
+        else None,
+        _("The intervals allow for the sampling, and counts of {cases} are those in the sample."),
+    )
 
 
 def _threshold(result: Result) -> str | None:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.engines.support import on_duckdb, on_polars
+from tests.inputs.engines.support import on_duckdb, on_polars
 
 
 @pytest.fixture(scope="module")

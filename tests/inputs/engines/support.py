@@ -32,7 +32,7 @@ def loans(rows, seed=0, shift=-1.0):
 
 @contextmanager
 def limits(*, whole=1000, files=None, sample=1000, lines=None):
-    """Lowers the numbers of rows from which a frame, and files, are large, and the sizes of what is fetched."""
+    """Lowers the rows from which a frame and files are large, and the sizes of what is fetched."""
     values = {
         "limits.MOST_COLLECTED": whole,
         "limits.MAX_ROWS": files,
@@ -44,6 +44,9 @@ def limits(*, whole=1000, files=None, sample=1000, lines=None):
         for name, value in values.items():
             if value is not None:
                 stack.enter_context(mock.patch(f"reportgen.inputs.{name}", value))
+        if files:  # the lowered limit is for the files, and not for what is made of their counts
+            for module in ("shapes.counts", "readers.sources"):
+                stack.enter_context(mock.patch(f"reportgen.inputs.{module}.check_rows", create=True))
         yield
 
 

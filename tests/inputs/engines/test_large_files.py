@@ -8,12 +8,11 @@ import pandas as pd
 import pytest
 
 import reportgen
-from reportgen.cli import main
 from reportgen.errors import InputError
 from reportgen.inputs.engines.find import lazy_table
 from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.table import Wanted
-from tests.engines.support import BINARY, limits, loans, values_of
+from tests.inputs.engines.support import BINARY, limits, loans, values_of
 
 pytest.importorskip("duckdb")
 
@@ -26,10 +25,7 @@ def table():
 
 def assert_same_when_large(source, **options):
     small = reportgen.audit(source, **BINARY | options)
-    with limits(files=2000, whole=100), pytest.MonkeyPatch.context() as patch:
-        # The audit's own copies of the counted lines are not to meet the lowered limit.
-        patch.setattr("reportgen.inputs.shapes.counts.check_rows", lambda *_: None, raising=False)
-        patch.setattr("reportgen.inputs.engines.counting.BINS", 10_000)
+    with limits(files=2000, whole=100):
         large = reportgen.audit(source, **BINARY | options)
     assert values_of(large) == pytest.approx(values_of(small), abs=2e-5)
     assert large.data.model_dump(include={"source", "rows_read", "rows_not_chosen"}) == small.data.model_dump(
@@ -116,12 +112,14 @@ def test_text_files_may_order_their_columns_differently(table, tmp_path):
 
 @pytest.mark.parametrize(
     ("last_line", "message"),
-    [("1,high", "'high' is not a finite number"), ("1,0.5,0.5", "The engine could not read log.csv .*Line: 2402")],
+    [
+        ("1,high", "'high' is not a finite number"),
+        ("1,0.5,0.5", "The engine could not read log.csv .*Line: 2402"),
+    ],
 )
 def test_a_bad_line_far_down_is_named(table, tmp_path, last_line, message):
     (tmp_path / "log.csv").write_text(coarse(table)[["y", "p"]].to_csv(index=False) + last_line + "\n")
-    with pytest.raises(InputError, match=message), limits(files=2000), pytest.MonkeyPatch.context() as patch:
-        patch.setattr("reportgen.inputs.shapes.counts.check_rows", lambda *_: None, raising=False)
+    with pytest.raises(InputError, match=message), limits(files=2000):
         reportgen.audit(tmp_path / "log.csv", **BINARY)
 
 
@@ -137,16 +135,18 @@ def test_duckdb_may_fetch_no_extension(table, tmp_path):
     with limits(files=2000):
         relation = lazy_table(tmp_path / "log.parquet", Wanted(), FormatOptions()).frame.to_native()
     settings = "current_setting('autoinstall_known_extensions'), current_setting('autoload_known_extensions')"
-    assert relation.select(settings).fetchone() == (False, False)
+    assert relation.select(settings).limit(1).fetchall() == [(False, False)]
 
 
 @pytest.mark.slow
-def test_a_sampled_report_is_verified_and_a_changed_file_is_not(tmp_path):
+def test_a_sampled_report_is_verified_and_a_changed_file_is_not(tmp_path, command):
     data, report = tmp_path / "log.parquet", tmp_path / "report.json"
     loans(2400).to_parquet(data)
     with limits(files=2000, lines=500):
-        reportgen.audit(data, truth="amount", pred="guess", by="region", out=report, resamples=100, quiet=True)
+        reportgen.audit(
+            data, truth="amount", pred="guess", by="region", out=report, resamples=100, quiet=True
+        )
         assert json.loads(report.read_text())["data"]["reduction"]["method"] == "rows"
-        assert run("verify", report, data) == 0
+        assert command("verify", report, data).status == 0
         pd.read_parquet(data)[1:].to_parquet(data)
-        assert run("verify", report, data) == 3
+        assert command("verify", report, data).status == 3

@@ -11,7 +11,7 @@ from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.sources import read_table
 from reportgen.inputs.readers.table import Wanted
 from reportgen.inputs.shapes.where import Condition
-from tests.engines.support import BINARY, NUMBERS, limits, loans, values_of
+from tests.inputs.engines.support import BINARY, NUMBERS, limits, loans, values_of
 
 
 def test_a_small_frame_gives_the_plain_audit(on_engine):
