@@ -201,7 +201,7 @@ def _parts(falls: list[Change], result: Result) -> str:
     )
     return _(
         "The model's part of each change, allowing for the number of metrics: {changes}.",
-        changes="; ".join(changes),
+        changes=_("; ").join(changes),
     )
 
 

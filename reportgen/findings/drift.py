@@ -170,7 +170,7 @@ def _evidence(drifts: Sequence[Drift]) -> str:
         )
         for drift in drifts[:5]
     )
-    return _("PSI: {each}.", each="; ".join(each))
+    return _("PSI: {each}.", each=_("; ").join(each))
 
 
 def _needs_of(drifts: Sequence[Drift], result: Result) -> Needs:

@@ -167,9 +167,13 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
         ),
         evidence=_(
             "Against the reference group, allowing for the number of groups: {each}.",
-            each="; ".join(
-                f"{disparity.column} = {disparity.group}, {_(MEASURE_NAMES[disparity.measure])} "
-                f"{with_span(disparity, signed=not disparity.is_ratio)}"
+            each=_("; ").join(
+                _(
+                    "{what}, {figure}",
+                    what=f"{disparity.column} = {disparity.group}",
+                    figure=f"{_(MEASURE_NAMES[disparity.measure])} "
+                    f"{with_span(disparity, signed=not disparity.is_ratio)}",
+                )
                 for disparity in clear[:_MOST_IN_EVIDENCE]
             ),
         ),

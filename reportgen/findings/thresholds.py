@@ -21,7 +21,7 @@ def _tuned_threshold(result: Result) -> Iterator[Concern]:
     size, is_sure = tuned.optimism[tuned.best_for], tuned.is_from_these_rows
     labels = {info.name: info.label for info in result.metrics}
     each = [f"{labels.get(name, name)} {two_figures(gain)}" for name, gain in tuned.optimism.items() if gain]
-    gain, gains = two_figures(size), "; ".join(each) or _("none")
+    gain, gains = two_figures(size), _("; ").join(each) or _("none")
     yield Concern(
         severity="warning" if is_sure and size >= OPTIMISM_THAT_MATTERS else "note",
         model=result.reviewed,

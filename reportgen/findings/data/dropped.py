@@ -74,7 +74,11 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
             "Nothing, if the model is meant for new groups: this keeps the test fair. If it will "
             "only meet groups that it knows, use every row by naming no groups (--cluster none)."
         )
-    reasons = "; ".join(f"{reason}, {count:,}" for reason, count in data.dropped.items() if count)
+    reasons = _("; ").join(
+        _("{what}, {figure}", what=reason, figure=f"{count:,}")
+        for reason, count in data.dropped.items()
+        if count
+    )
     yield Concern(
         severity="warning" if is_grave else "note",
         model=None,

@@ -42,7 +42,7 @@ def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
         "size": rows(first.n),
         "figures": _found_figures(first, result),
     }
-    each = (f"{all_of(found.conditions)}, {with_span(found)}" for found in slices)
+    each = (_("{what}, {figure}", what=all_of(found.conditions), figure=with_span(found)) for found in slices)
     return Concern(
         severity="warning" if is_fault else "note",
         model=result.reviewed,
@@ -63,7 +63,7 @@ def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
         evidence=_(
             "{label}, corrected for the search: {each}.",
             label=METRICS[first.metric].info.label,
-            each="; ".join(each),
+            each=_("; ").join(each),
         ),
         is_expected=not is_fault,
     )

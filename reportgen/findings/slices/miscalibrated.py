@@ -153,8 +153,12 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
             "{label}, clear after allowing for {slices}: {each}.",
             label=METRICS[first.metric].info.label,
             slices=n_("{n} slice", "{n} slices", first.family),
-            each="; ".join(
-                f"{tally.slice.column} = {tally.slice.value}, {with_span(tally, signed=is_number)}"
+            each=_("; ").join(
+                _(
+                    "{what}, {figure}",
+                    what=f"{tally.slice.column} = {tally.slice.value}",
+                    figure=with_span(tally, signed=is_number),
+                )
                 for tally in off[:5]
             ),
         ),

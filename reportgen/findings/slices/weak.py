@@ -190,7 +190,7 @@ def _evidence(gaps: Sequence[SliceGap], result: Result) -> str:
     return _(
         "The slice minus the others, adjusted for {slices}: {each}.",
         slices=n_("{n} slice", "{n} slices", gaps[0].family),
-        each="; ".join(each),
+        each=_("; ").join(each),
     )
 
 

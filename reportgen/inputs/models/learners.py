@@ -29,6 +29,7 @@ from reportgen.inputs.names import listing, name_key, quote
 from reportgen.inputs.options import ModelOptions
 from reportgen.inputs.tensors import is_tensor
 from reportgen.tasks.base import Task
+from reportgen.wording import _
 
 _MOST_UNDERSCORES = 10
 """Each underscore in a name may stand for a space, and so doubles the spellings that are tried."""
@@ -108,8 +109,8 @@ class Loaded:
         """The model's class for the report, such as "Ridge in a pipeline"."""
         if isinstance(self.estimator, Wrapped):
             return self.estimator.description
-        chosen = unwrapped(self.estimator)
-        return type(self.core).__name__ + ("" if self.core is chosen else " in a pipeline")
+        name = type(self.core).__name__
+        return name if self.core is unwrapped(self.estimator) else _("{name} in a pipeline", name=name)
 
 
 def load_learners(options: ModelOptions) -> list[Loaded]:

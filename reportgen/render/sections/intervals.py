@@ -126,7 +126,7 @@ def influential_rows(influence: Influence) -> str:
                 change=change,
             )
         )
-    return "; ".join(parts)
+    return _("; ").join(parts)
 
 
 DISPLAY = Display(
