@@ -1,12 +1,19 @@
-"""Words for what a binary model predicts."""
+"""Words for what a model predicts."""
 
 from reportgen.result.data import DataSummary
 from reportgen.wording import _, quoted
 
 
+def is_unnamed(truth: str) -> bool:
+    """Returns whether the truth has only the name that a bare array gets, which tells a reader nothing."""
+    return truth == "truth"
+
+
 def positive_outcome(data: DataSummary) -> str:
     """Returns the condition that makes a row positive, such as '“defaulted” = 1'."""
     label = str(data.positive)
+    if is_unnamed(data.truth):
+        return _("the class {label}", label=quoted(label))
     return f"{quoted(data.truth)} = {label if label.isdecimal() else quoted(label)}"
 
 

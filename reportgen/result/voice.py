@@ -6,6 +6,7 @@ from reportgen import wording
 from reportgen.result.audit import Result
 from reportgen.result.measure_words import measure_and_noun
 from reportgen.result.provenance import Review
+from reportgen.result.subject import is_unnamed
 from reportgen.wording import _, quoted
 
 _SAYS_NOTHING = {"1", "1.0", "true", "yes", "y", "t", "positive", "pos"}
@@ -35,6 +36,8 @@ def in_words_of(
 
 def _name_of_events(truth: str, positive: str) -> str:
     """Returns whichever says what happened: the column's name, the positive class, or both."""
+    if is_unnamed(truth):
+        return positive
     if positive.lower() in _SAYS_NOTHING:
         return truth
     is_a_word = positive[:1].isalpha() and len(positive) > 2

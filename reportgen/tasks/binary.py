@@ -8,7 +8,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.ranking import ROC_AUC
 from reportgen.result.data import DataSummary
 from reportgen.result.digits import percent
-from reportgen.result.subject import positive_outcome, predicts
+from reportgen.result.subject import is_unnamed, positive_outcome, predicts
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, quoted
@@ -29,7 +29,9 @@ class Binary(ClassTask):
 
     def subject(self, data: DataSummary, model: str | None) -> str:
         if data.positive is None:
-            return _("The model predicts {truth}.", truth=quoted(data.truth))
+            return predicts(model, _("a class") if is_unnamed(data.truth) else quoted(data.truth))
+        if is_unnamed(data.truth):
+            return predicts(model, positive_outcome(data))
         return predicts(model, _("the outcome {condition}", condition=positive_outcome(data)))
 
     def stated(self, model: Predictions) -> Floats | None:

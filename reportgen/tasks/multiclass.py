@@ -5,6 +5,7 @@ import numpy as np
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.data import DataSummary
 from reportgen.result.digits import percent
+from reportgen.result.subject import is_unnamed, predicts
 from reportgen.stats.arrays import Bools, Floats
 from reportgen.tasks.classes import ClassTask
 from reportgen.wording import N_, _, n_, quoted
@@ -20,6 +21,8 @@ class Multiclass(ClassTask):
 
     def subject(self, data: DataSummary, model: str | None) -> str:
         classes, truth = n_("{n} class", "{n} classes", len(data.real_classes)), quoted(data.truth)
+        if is_unnamed(data.truth):
+            return predicts(model, _("one of {classes}", classes=classes))
         if model is None:
             return _("The model predicts {truth}, one of {classes}.", truth=truth, classes=classes)
         return _(

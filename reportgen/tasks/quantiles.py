@@ -9,6 +9,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.metrics.quantiles import COVERAGE, INTERVAL_WIDTH, PINBALL, coverage_of, holds
 from reportgen.result.data import DataSummary
 from reportgen.result.digits import percent
+from reportgen.result.subject import is_unnamed, predicts
 from reportgen.stats.arrays import Array, Bools
 from reportgen.tasks.regression import Regression
 from reportgen.wording import N_, _, listed, quoted
@@ -37,6 +38,8 @@ class Quantiles(Regression):
             "truth": quoted(data.truth),
             "levels": listed((percent(level, exact=True) for level in data.levels), 5),
         }
+        if is_unnamed(data.truth):
+            return predicts(model, _("the quantiles {levels}", levels=words["levels"]))
         if model is None:
             return _("The model predicts quantiles of {truth}: {levels}.", **words)
         return _(

@@ -8,6 +8,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import TaskName
 from reportgen.result.data import DataSummary
 from reportgen.result.stability import Loss
+from reportgen.result.subject import is_unnamed, predicts
 from reportgen.stats.arrays import Array, Floats
 from reportgen.tasks.base import Task
 from reportgen.wording import N_, _, quoted
@@ -29,6 +30,8 @@ class Regression(Task):
         return RMSE
 
     def subject(self, data: DataSummary, model: str | None) -> str:
+        if is_unnamed(data.truth):
+            return predicts(model, _("a number"))
         if model is None:
             return _("The model predicts {truth}, a number.", truth=quoted(data.truth))
         return _(

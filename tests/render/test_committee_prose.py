@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 from sklearn.linear_model import LogisticRegression
 
 import reportgen
@@ -75,3 +76,29 @@ def test_the_body_has_no_flag_and_no_section_that_is_only_its_opening(name, monk
 )
 def test_page_one_says_what_is_predicted(options, sentence):
     assert sentence in " ".join(terminal_summary(of_scores(loans(), **options)).split())
+
+
+@pytest.mark.parametrize(
+    ("outputs", "sentence"),
+    [
+        ({"truth": np.arange(60) % 2, "score": np.linspace(0, 1, 60)}, "predicts the class “1”."),
+        (
+            {"truth": np.arange(60) % 3, "pred": np.arange(60) // 20, "task": "multiclass"},
+            "one of 3 classes.",
+        ),
+        ({"truth": np.linspace(0, 9, 60), "pred": np.linspace(1, 8, 60)}, "predicts a number."),
+    ],
+)
+def test_a_bare_array_is_not_called_truth(outputs, sentence):
+    summary = " ".join(terminal_summary(reportgen.audit(**outputs, resamples=20).result).split())
+    assert sentence in summary and "“truth”" not in summary
+
+
+@pytest.mark.slow
+def test_the_winners_name_is_not_broken_in_a_word(tmp_path):
+    truth = np.arange(300) % 2
+    preds = {"Wide_Network_B": truth ^ (np.arange(300) < 20), "deep_network": truth ^ (np.arange(300) < 90)}
+    reportgen.audit(truth=truth, pred=preds, resamples=100, out=tmp_path / "report.pdf")
+    words = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages).split()
+    assert words.count("Wide_Network_B") > 5
+    assert [word for word in words if word.startswith("Wide_") and "Wide_Network_B" not in word] == []

@@ -6,6 +6,7 @@ from reportgen.metrics.catalogue import info_in
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval
 from reportgen.result.scores import Slice
+from reportgen.result.subject import is_unnamed
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import _, lower_first, quoted, sentences
 
@@ -20,7 +21,8 @@ def subject(result: Result) -> str:
     if result.review.model_name:
         return result.review.model_name
     if result.reviewed == "model":
-        return _("a model of {truth}", truth=quoted(result.data.truth))
+        truth = result.data.truth
+        return _("a model") if is_unnamed(truth) else _("a model of {truth}", truth=quoted(truth))
     return _("the model {reviewed}", reviewed=quoted(result.reviewed))
 
 
