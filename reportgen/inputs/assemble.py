@@ -10,6 +10,7 @@ from reportgen.inputs.columns.class_names import ClassNames
 from reportgen.inputs.columns.exposure import refuse_other_than_rates
 from reportgen.inputs.columns.folds import look_like_folds, notes_on_folds
 from reportgen.inputs.columns.outcomes import Outcomes
+from reportgen.inputs.columns.several_values import READERS
 from reportgen.inputs.columns.task import Hints
 from reportgen.inputs.dataset import Dataset, LeftOut, Origin, Protected, Rows, SamplingColumns, Target
 from reportgen.inputs.fingerprint import fingerprint, unordered_fingerprint
@@ -78,6 +79,7 @@ def _read(settings: Settings, earlier: Result | None, names_rows: bool) -> Datas
     _refuse_counts_for_recipes(shaped, learners)
     roles = read_roles(shaped, columns, _watched_in(earlier))
     hints = _with_class_names(_with_hints_from_table(hints, shaped, learners), shaped, settings)
+    hints = _with_dropped_classes_as_codes(hints, shaped)
     learners, hints = with_network_classes(learners, roles, columns, hints)
     groups = groups_of_runs(settings.runs, model_names(roles.outputs, learners))
     reviewed = reviewed_model(ReviewOptions.of(settings), roles.outputs, learners, groups)
@@ -139,6 +141,16 @@ def _with_class_names(hints: Hints, shaped: Shaped, settings: Settings) -> Hints
     if names and not hints.class_names.is_given and is_dataset(settings.data):
         return replace(hints, class_names=ClassNames.of(names, is_given=False))
     return hints
+
+
+def _with_dropped_classes_as_codes(hints: Hints, shaped: Shaped) -> Hints:
+    """Returns the hints with the code of each class that `--drop-truth` calls by its name."""
+    if not (hints.drop_truth and hints.class_names.by_code) or (hints.task and hints.task in READERS):
+        return hints
+    truth = shaped.cases.truth
+    classes = truth.text[~truth.gaps()].unique().tolist()
+    names = hints.class_names.for_classes(classes)
+    return replace(hints, class_names=names, drop_truth=names.as_codes(hints.drop_truth, classes))
 
 
 def _refuse_counts_for_recipes(shaped: Shaped, learners: Sequence[Loaded]) -> None:

@@ -120,3 +120,13 @@ def test_images_are_features_like_any_other():
     test = np.concatenate([images[:20], rng.random((20, 2, 30, 30))])
     report = audit(images, truth, test=(test, truth[:40]), model=lambda x: x.mean(axis=(1, 2, 3)))
     assert report.leakage.shared_rows.identical.value == 0.5
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("place", [0, 3])
+def test_a_class_is_dropped_by_its_name_or_its_code(first, place):
+    truth, _score = scored(range(4))
+    left = [(name, (truth == at).sum()) for at, name in enumerate(NAMES) if at != place]
+    for label in (NAMES[place], first + place):
+        report = audit(truth=truth + first, pred=truth + first, class_names=NAMES, drop_truth=label)
+        assert [(c.label, c.n) for c in report.data.classes] == left

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,21 @@ class ClassNames:
             return label
         (place,) = find_labels([label], self.shown(classes))
         return label if place < 0 else classes[place]
+
+    def for_classes(self, classes: Sequence[str]) -> "ClassNames":
+        """Returns a list of names with its codes settled, if all of these classes count from 1.
+
+        Once a class has been dropped, the others no longer show that.
+        """
+        from_one = [str(code + 1) for code in range(len(self.by_code))]
+        if not self.is_list or not are_among(from_one, classes) or are_among(["0"], classes):
+            return self
+        return replace(self, by_code=dict(zip(from_one, self.names, strict=True)), is_list=False)
+
+    def as_codes(self, labels: Sequence[Any], classes: Sequence[str]) -> list[Any]:
+        """Returns the labels with each name as its code, unless the truth itself has that word."""
+        places = zip(labels, find_labels(labels, self.names), find_labels(labels, classes), strict=True)
+        return [self.codes[name] if name >= 0 > own else label for label, name, own in places]
 
     def of_columns(self, width: int, true_classes: Sequence[str]) -> list[str] | None:
         """Returns the class of each of `width` unnamed columns of scores, if the names or the codes tell.
