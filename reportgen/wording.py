@@ -119,6 +119,11 @@ def listed(items: Iterable[str], most: int | None = None, total: int | None = No
     return _("{others} and {last}", others=_(", ").join(shown[:-1]), last=shown[-1])
 
 
+def with_figure(what: str, figure: str) -> str:
+    """An item of evidence, such as 'region = north, 1.46 (1.32 to 1.60)'."""
+    return _("{what}, {figure}", what=what, figure=figure)
+
+
 def sentences(*parts: object) -> str:
     """Whole sentences in a row, without those that are missing."""
     texts = [str(part) for part in parts if part]

@@ -15,7 +15,7 @@ from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
 from reportgen.result.unsettled import why_unsettled
 from reportgen.stats.intervals.power import Doubt
-from reportgen.wording import N_, _, listed, n_, sentences
+from reportgen.wording import N_, _, listed, n_, sentences, with_figure
 
 FIRM = 0.99
 """The confidence that a warning needs, whatever the audit's own is."""
@@ -168,10 +168,9 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
         evidence=_(
             "Against the reference group, allowing for the number of groups: {each}.",
             each=_("; ").join(
-                _(
-                    "{what}, {figure}",
-                    what=f"{disparity.column} = {disparity.group}",
-                    figure=f"{_(MEASURE_NAMES[disparity.measure])} "
+                with_figure(
+                    f"{disparity.column} = {disparity.group}",
+                    f"{_(MEASURE_NAMES[disparity.measure])} "
                     f"{with_span(disparity, signed=not disparity.is_ratio)}",
                 )
                 for disparity in clear[:_MOST_IN_EVIDENCE]

@@ -122,7 +122,7 @@ def _leaking_feature(result: Result) -> Iterator[Concern]:
     readers = {model for feature in leaks for model in feature.models}
     is_shared_with_rivals = result.reviewed in readers and len(readers) > 1
     measure = _("R² of ranks") if task_of(result).predicts_numbers else _("balanced accuracy")
-    scores = "; ".join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
+    scores = _("; ").join(f"{feature.column} {with_span(feature.score)}" for feature in leaks)
     yield Concern(
         severity="warning" if leakage.columns_checked > 1 else "note",
         model=None if is_shared_with_rivals else min(readers),

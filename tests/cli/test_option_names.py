@@ -44,8 +44,12 @@ def test_an_error_inside_another_still_names_keywords():
 
 def texts_raised_in(file):
     nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
-    # An undecided check's reason goes into the report, and no caller meets it as an error.
-    errors = (n for n in nodes if isinstance(n, ast.Raise) and "raise Undecided(" not in ast.unparse(n))
+    # An undecided or skipped check's reason goes into the report, and no caller meets it as an error.
+    errors = (
+        n
+        for n in nodes
+        if isinstance(n, ast.Raise) and not re.match(r"raise (Undecided|CannotCheck)\(", ast.unparse(n))
+    )
     raised = (part for error in errors for part in ast.walk(error))
     return [part.value for part in raised if isinstance(part, ast.Constant) and isinstance(part.value, str)]
 

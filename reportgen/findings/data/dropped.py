@@ -7,7 +7,7 @@ from reportgen.result.audit import Result
 from reportgen.result.data import ROWS_DROPPED, Unpredicted
 from reportgen.result.digits import percent
 from reportgen.tasks import task_of
-from reportgen.wording import N_, _, listed, rows, sentences
+from reportgen.wording import N_, _, listed, rows, sentences, with_figure
 
 MOST_UNPREDICTED = 0.05
 """If a larger share of the rows lacks a prediction, the scores may be skewed."""
@@ -75,9 +75,7 @@ def _rows_dropped(result: Result) -> Iterator[Concern]:
             "only meet groups that it knows, use every row by naming no groups (--cluster none)."
         )
     reasons = _("; ").join(
-        _("{what}, {figure}", what=reason, figure=f"{count:,}")
-        for reason, count in data.dropped.items()
-        if count
+        with_figure(reason, f"{count:,}") for reason, count in data.dropped.items() if count
     )
     yield Concern(
         severity="warning" if is_grave else "note",

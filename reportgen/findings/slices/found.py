@@ -10,7 +10,7 @@ from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures, with_span
 from reportgen.result.phrases import all_of
 from reportgen.result.search import FoundSlice, Search
-from reportgen.wording import N_, _, n_, rows, sentences
+from reportgen.wording import N_, _, n_, rows, sentences, with_figure
 
 ADVICE_ON_A_HARD_SLICE = N_(
     "For that group, quote its own figure and not the overall one. To do better there, the model needs more "
@@ -42,7 +42,7 @@ def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
         "size": rows(first.n),
         "figures": _found_figures(first, result),
     }
-    each = (_("{what}, {figure}", what=all_of(found.conditions), figure=with_span(found)) for found in slices)
+    each = (with_figure(all_of(found.conditions), with_span(found)) for found in slices)
     return Concern(
         severity="warning" if is_fault else "note",
         model=result.reviewed,

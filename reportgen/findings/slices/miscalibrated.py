@@ -29,7 +29,7 @@ from reportgen.result.phrases import against_expected, where
 from reportgen.result.residuals import SYSTEMATIC_ERROR
 from reportgen.result.slices import SLICE_MISCALIBRATED, SliceCalibration
 from reportgen.result.unsettled import others_unsettled, why_unsettled
-from reportgen.wording import N_, _, listed, n_, sentences
+from reportgen.wording import N_, _, listed, n_, sentences, with_figure
 
 FIRM_IN_A_SLICE = 0.99
 """The confidence that a warning needs, after allowing for the number of slices."""
@@ -154,10 +154,9 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
             label=METRICS[first.metric].info.label,
             slices=n_("{n} slice", "{n} slices", first.family),
             each=_("; ").join(
-                _(
-                    "{what}, {figure}",
-                    what=f"{tally.slice.column} = {tally.slice.value}",
-                    figure=with_span(tally, signed=is_number),
+                with_figure(
+                    f"{tally.slice.column} = {tally.slice.value}",
+                    with_span(tally, signed=is_number),
                 )
                 for tally in off[:5]
             ),

@@ -187,7 +187,7 @@ def _left_out(data: DataSummary) -> str | None:
     dropped = {reason: n for reason, n in data.dropped.items() if n}
     if not dropped:
         return None
-    reasons = "; ".join(
+    reasons = _("; ").join(
         lower_first(why) + (f": {n:,}" if len(dropped) > 1 else "") for why, n in dropped.items()
     )
     return n_(
