@@ -18,10 +18,16 @@ from reportgen.wording import _
 
 TOO_FEW_LEFT = ((10, 0.5), (30, 0.1))
 """Too few rows reach the horizon if they are under this many, and under this share escaped censoring."""
-_RISK_GROUPS = (5, 3, 2)
-_CLEARLY_UNEVEN, _SHIFT_THAT_MATTERS = 0.001, 1 / 3
-"""G is estimated within groups of risk if the log-rank p-value is below the first, and the observed risk then
-moves by more than this many standard errors."""
+_TESTED_GROUPS = 5
+_RISK_GROUPS = ((20, 10_000), (10, 2500), (5, 0), (3, 0), (2, 0))
+"""So many groups of risk are tried from so many rows up, since the bias left within them must shrink too."""
+_A_TREND, _UNEVEN = 0.05, 0.001
+"""Censoring depends on the risk below these log-rank p-values, for a trend and for any difference.
+
+The first is lenient, since groups that were not needed cost no precision, and a missed trend is a bias.
+"""
+_SHIFT_THAT_MATTERS = 1 / 3
+"""The groups are used only if they move an estimate by more than this many standard errors."""
 _STAGES = 24
 """For the variance alone, the times of censoring are rounded to so many."""
 _OF_EACH_ROW = ("time", "ends_in_event", "ends_in_competing", "weight", "times", "risk", "groups")
@@ -120,13 +126,15 @@ class FollowUp:
         """The rows of each group that has a G of its own, with that G."""
         if self.groups is not None:
             return [(rows, _Curve(self.take(rows))) for rows in _rows_of(self.groups)]
-        if self.risk is not None and self.is_censored.any():
-            for count in _RISK_GROUPS:
+        if self.risk is not None and self.is_censored.any() and self._depends_on(self.risk):
+            for count, fewest_rows in _RISK_GROUPS:
+                if self._rows_per_weight * len(self.time) < fewest_rows:
+                    continue
                 grouped = replace(self, groups=self._risk_groups(self.risk, count))
-                if not self._is_clearly_uneven(grouped):
-                    break
                 if not any(curve.of.doubt() for _rows, curve in grouped._curves):
-                    return grouped._curves if self._is_moved_by(grouped) else [(slice(None), self._pooled)]
+                    if self._is_moved_by(grouped, self.risk):
+                        return grouped._curves
+                    break
         return [(slice(None), self._pooled)]
 
     def _risk_groups(self, risk: Floats, count: int) -> Ints:
@@ -141,19 +149,31 @@ class FollowUp:
         squares = self.plain_weight**2 / (1 if self.times is None else self.times)
         return len(self.time) / float(squares.sum())
 
-    def _is_clearly_uneven(self, grouped: "FollowUp") -> bool:
-        """Returns whether the groups are censored at different rates, by the log-rank test."""
-        assert grouped.groups is not None
-        seen = np.bincount(grouped.groups, self.plain_weight * self.is_censored)
-        expected = np.bincount(grouped.groups, self.plain_weight * self._pooled.hazard_met)
-        statistic = np.nansum(ratio((seen - expected) ** 2, expected)) * self._rows_per_weight
-        return bool(chdtrc(max(np.count_nonzero(expected) - 1, 1), statistic) < _CLEARLY_UNEVEN)
+    def _depends_on(self, risk: Floats) -> bool:
+        """Returns whether groups of risk are censored at different rates, by the log-rank tests."""
+        groups, weight = self._risk_groups(risk, _TESTED_GROUPS), self.plain_weight * self._rows_per_weight
+        expected = np.bincount(groups, weight * self._pooled.hazard_met)
+        excess = np.bincount(groups, weight * self.is_censored) - expected
+        freedom = np.count_nonzero(expected) - 1
+        if freedom < 1:
+            return False
+        place = np.arange(len(expected)) - np.average(np.arange(len(expected)), weights=expected)
+        trend, uneven = (place @ excess) ** 2 / (place**2 @ expected), np.nansum(ratio(excess**2, expected))
+        return bool(chdtrc(1, trend) < _A_TREND or chdtrc(freedom, uneven) < _UNEVEN)
 
-    def _is_moved_by(self, grouped: "FollowUp") -> bool:
-        """Returns whether the groups' own G changes the observed risk by enough to matter."""
-        pooled, known = replace(self, risk=None).observed_risk, self.known_share * len(self.time)
-        error = np.sqrt(pooled * (1 - pooled) / (max(known, 1) * self._rows_per_weight))
-        return bool(abs(grouped.observed_risk - pooled) > _SHIFT_THAT_MATTERS * error)
+    def _is_moved_by(self, grouped: "FollowUp", risk: Floats) -> bool:
+        """Returns whether the groups' own G moves the observed risk or the Brier score enough to matter."""
+        rows, pooled = len(self.time), self.plain_weight * self._pooled.factor
+        known = max(self.known_share * rows, 1) * self._rows_per_weight
+        watched = [1.0 * self.is_event]
+        if 0 <= risk.min() <= risk.max() <= 1:
+            watched.append((self.is_event - risk) ** 2)
+        for values in watched:
+            mean = pooled @ values / rows
+            error = np.sqrt(pooled @ (values - mean) ** 2 / rows / known)
+            if abs(grouped.scoring_weight @ values / rows - mean) > _SHIFT_THAT_MATTERS * error:
+                return True
+        return False
 
     @cached_property
     def states(self) -> Tally:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
+from reportgen.stats.censoring import FollowUp
 from tests.follow_up.patients import audit, patients
 
 TABLE = patients()
@@ -107,6 +108,20 @@ def test_censoring_that_follows_the_risk_is_estimated_within_groups_of_risk():
     assert record.depends_on_risk
     assert record.overall.observed.low < true_risk < record.overall.observed.high
     assert audit(table.assign(risk=0.4), metric="brier").follow_up.overall.observed.high < true_risk
+
+
+@pytest.mark.parametrize(("rows", "samples", "most"), [(300, 200, 0.003), (20_000, 10, 0.0008)])
+def test_a_riskier_site_with_shorter_follow_up_does_not_bias_the_brier_score(rows, samples, most):
+    """One G for all the rows makes it 0.015 too low. Its standard errors are 0.013 and 0.0016."""
+    rng, errors = np.random.default_rng(0), []
+    for _sample in range(samples):
+        site = rng.integers(0, 2, rows)
+        risk = expit(logit(0.3) + site - 0.5 + rng.normal(0, 1, rows))
+        first, leaves = rng.exponential(-5 / np.log1p(-risk)), rng.exponential(np.where(site, 3.7, 40))
+        seen = FollowUp(5, np.minimum(first, leaves), first <= leaves, np.zeros(rows, bool), risk=risk)
+        uncensored = np.mean(((first <= 5) - risk) ** 2)
+        errors.append(np.average((seen.is_event - risk) ** 2, weights=seen.scoring_weight) - uncensored)
+    assert abs(np.mean(errors)) < most
 
 
 def test_the_line_that_recalibrates_leaves_nothing_to_correct():
