@@ -15,9 +15,14 @@ from scipy.special import expit, logit
 from sklearn import metrics
 
 from benchmarks.study import alarms, audit, main, repeated
+from reportgen.analysis.shared.scoring import ScoredModel
+from reportgen.metrics.catalogue import METRICS as CATALOGUE
 from reportgen.metrics.follow_up import C_INDEX
 from reportgen.metrics.predictions import Predictions
 from reportgen.stats.censoring import FollowUp
+from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.resampling.design import make_design
+from reportgen.stats.resampling.plan import Plan
 
 HORIZON, THRESHOLD = 5, 0.3
 METRICS = [
@@ -147,12 +152,32 @@ def overall_only(rng, rows, world, wanted):
 
 
 def closer_look(scale):
-    """The lowest cells of `coverage` again, with more audits and new draws."""
+    """The hardest world of `coverage` again, with more audits and new draws."""
     world, count = "10% and 60%, the second riskier", round(600 * scale)
     wanted = Truths({name: truths(world)[name] for name in ("c_index", "brier", "net_benefit", "precision")})
     for rows in (300, 1200):
         seen = repeated(overall_only, count, rows, world, wanted).mean()
         yield {"rows": rows, "audits": count} | {name: f"{share:.1%}" for name, share in seen.items()}
+
+
+def brier_covers(rng, rows, world):
+    table, brier = followed(rng, rows, world), CATALOGUE["brier"]
+    years, status, risk = (table[name].to_numpy() for name in ("years", "status", "risk"))
+    seen = FollowUp(HORIZON, years, status == 1, status == 2, risk=risk)
+    model = Predictions(
+        "binary", 1 * seen.is_event, score=risk, n_classes=2, is_probability=True, follow_up=seen
+    )
+    bootstrap = Bootstrap(make_design(rows).followed(seen), Plan(resamples=500, jobs=1))
+    found = ScoredModel(model, bootstrap, [brier]).interval(brier)
+    return {"covers": found.low <= truths(world)["brier"] <= found.high}
+
+
+def brier_alone(scale):
+    """The Brier score's interval in that world, without the rest of an audit, so that samples can be many."""
+    count = round(3000 * scale)
+    for rows in (300, 1200, 5000):
+        share = repeated(brier_covers, count, rows, "10% and 60%, the second riskier")["covers"].mean()
+        yield {"rows": rows, "samples": count, "brier": f"{share:.1%}"}
 
 
 def too_high(rng, rows, world):
@@ -171,4 +196,4 @@ def power(scale):
 
 
 if __name__ == "__main__":
-    main("follow-up.md", coverage, closer_look, power)
+    main("follow-up.md", coverage, closer_look, brier_alone, power)

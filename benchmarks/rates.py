@@ -45,14 +45,21 @@ def draw(rng, world, rows):
     )
 
 
+def gini(book):
+    running = book.groupby("rate")[["years", "claims"]].sum().cumsum()
+    return 1 - 2 * auc(*(np.r_[0, values / values.iloc[-1]] for _name, values in running.items()))
+
+
 @cache
 def population(world):
     """Returns the true values of the metrics, by scikit-learn on two million rows."""
     book = draw(np.random.default_rng(0), world, 2_000_000)
-    running = book.assign(mean=book.rate * book.years).groupby("rate")[["years", "mean"]].sum().cumsum()
-    x, y = (np.r_[0, values / values.iloc[-1]] for _name, values in running.items())
     deviance = mean_poisson_deviance(book.claims / book.years, book.rate, sample_weight=book.years)
-    return {"gini": 1 - 2 * auc(x, y), "oe_ratio": 1.0, "poisson_deviance": deviance}
+    return {
+        "gini": gini(book.assign(claims=book.rate * book.years)),
+        "oe_ratio": 1.0,
+        "poisson_deviance": deviance,
+    }
 
 
 def covers(rng, world, rows):
@@ -92,6 +99,19 @@ def false_warnings(scale):
         yield {"world": world, "policies": rows, "a row is": "a cell" if in_cells else "a policy", **figures}
 
 
+def exact_and_shuffled(rng, world):
+    book = draw(rng, world, 300)
+    return {"exact": gini(book), "shuffled": gini(book.assign(rate=rng.permutation(book.rate)))}
+
+
+def exact_test(scale):
+    """How often a test that knows the Gini's distribution under chance fails to clear an exact model."""
+    for world in list(WORLDS)[:2]:
+        ginis = repeated(exact_and_shuffled, round(4000 * scale), world)
+        missed = (ginis["exact"] < ginis["shuffled"].quantile(0.975)).mean()
+        yield {"world": world, "policies": 300, "not shown to beat a flat rate": f"{missed:.0%}"}
+
+
 def power(scale):
     for fault in FAULTS:
         shares = {
@@ -104,4 +124,4 @@ def power(scale):
 
 
 if __name__ == "__main__":
-    main("rates.md", coverage, false_warnings, power)
+    main("rates.md", coverage, false_warnings, exact_test, power)

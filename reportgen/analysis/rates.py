@@ -20,6 +20,8 @@ _TENTHS, _LORENZ_POINTS = 10, 50
 _MOST_RIVALS = 3
 _TOO_CLOSE = 0.1
 """Counts that miss their predictions by this share of Poisson's variance were probably known beforehand."""
+_ABOUT_RIGHT = 1.25
+"""A total that is off by less than this factor fits."""
 
 
 def applies(context: Context) -> bool:
@@ -111,4 +113,5 @@ def _fits_as_counts(overall: Tallied, pred: Floats, rows: Rows) -> bool:
     if min(overall.observed, overall.predicted, as_counts) <= 0:
         return False
     miss, miss_as_counts = np.abs(np.log(overall.observed / np.array([overall.predicted, as_counts])))
-    return bool(miss_as_counts < miss / 3 and overall.clearly_differs_from(1))
+    # A wrong unit of exposure makes the miss so large that a third of it would still be no fit.
+    return bool(miss_as_counts < min(miss / 3, np.log(_ABOUT_RIGHT)) and overall.clearly_differs_from(1))

@@ -33,11 +33,11 @@ from reportgen.stats.resampling.custom import Custom
 from reportgen.stats.resampling.design import Design, make_design
 from reportgen.stats.resampling.plan import Plan
 from reportgen.stats.resampling.statistic import Statistic
-from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES, TASKS, series_to_watch
+from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES, RATES, TASKS, series_to_watch
 
 
 @users_code()
-@naming_keywords(("positive", "threshold", "classes", "score_type", "cluster", "task", "cost"))
+@naming_keywords(("positive", "threshold", "classes", "score_type", "cluster", "task", "cost", "exposure"))
 def interval(
     metric: str | Metric | Callable[..., Any],
     *arrays: Any,
@@ -45,6 +45,7 @@ def interval(
     cluster: Any = None,
     time: Any = None,
     weight: Any = None,
+    exposure: Any = None,
     positive: Any = None,
     threshold: float | None = None,
     classes: Any = None,
@@ -71,6 +72,8 @@ def interval(
     cluster, time, weight
         Rows that belong together, when each happened, and sampling weights. A function gets the weights as
         `sample_weight`.
+    exposure
+        For a named metric of rates: the truth is a count over this exposure, and the prediction a rate.
     positive, threshold, classes, task
         The class that a score is about, its cut, the class of each score column, and the kind of problem.
     score_type
@@ -99,7 +102,7 @@ def interval(
     >>> interval("accuracy", [0, 1] * 50, [0, 1] * 45 + [1, 0] * 5)
     Interval(value=0.9, low=0.8256, high=0.9448, method='wilson')
     """
-    arrays, against, cluster = without_tensors(arrays), without_tensors(against), without_tensors(cluster)
+    arrays, against, cluster, exposure = map(without_tensors, (arrays, against, cluster, exposure))
     sampling = {"cluster": None if means_no_clusters(cluster) else cluster, "time": time, "weight": weight}
     settings = settings_from(
         sampling
@@ -108,12 +111,14 @@ def interval(
         | {"method": method, "resamples": resamples, "confidence": confidence, "seed": seed, "jobs": jobs}
     )
     given = {f"array {place}": values for place, values in enumerate(arrays, start=1)}
-    given |= {"against": against, **sampling}
+    given |= {"against": against, "exposure": exposure, **sampling}
     check_pairing([pair for name, values in given.items() for pair in pandas_objects(name, values)])
 
+    if exposure is not None and not isinstance(metric, str):
+        raise InputError("exposure= goes with the name of a metric of rates, such as 'gini' or 'oe_ratio'.")
     if isinstance(metric, str):
         definition = named_metric(metric)
-        options = _options_for_several_values(definition, arrays, against)
+        options = _as_options(definition, arrays, against, exposure)
         if options:
             design, statistics = _as_in_an_audit(metric, settings.model_copy(update=options))
         else:
@@ -134,14 +139,15 @@ def interval(
     return unrounded_interval_of(draws[0] if against is None else difference(*draws))
 
 
-def _options_for_several_values(
-    metric: Definition, arrays: Sequence[Any], against: Any
+def _as_options(
+    metric: Definition, arrays: Sequence[Any], against: Any, exposure: Any
 ) -> dict[str, Any] | None:
-    """Returns the arrays as an audit's options if the task has several values a row, and otherwise None."""
-    task = TASKS[metric.tasks[0]]
+    """Returns the arrays as an audit's options, for rates or several values a row, and otherwise None."""
+    task = TASKS[metric.tasks[0]] if exposure is None else RATES
     # A truth with more than one column holds a set of labels for each row.
     is_of_sets = len(arrays) == 2 and getattr(arrays[0], "shape", (0, 0))[1:] > (1,)
-    if task.is_of_one_value and not (is_of_sets and metric.name in MULTILABEL.supporting_metrics):
+    is_of_sets = is_of_sets and metric.name in MULTILABEL.supporting_metrics
+    if task.is_of_one_value and task is not RATES and not is_of_sets:
         return None
     if len(arrays) != 1 + task.has_truth:
         raise InputError(
@@ -150,6 +156,8 @@ def _options_for_several_values(
     models = {"predictions": arrays[-1]} | ({} if against is None else {"against": against})
     if task is ITEM_SCORES:
         return {"item_score": models}
+    if task is RATES:
+        return {"truth": arrays[0], "pred": models, "exposure": exposure}
     if task is QUANTILES:
         return {"truth": arrays[0], "quantile": models}
     has_fractions = metric.needs == "scores" or (np.asarray(arrays[1]).dtype.kind == "f")
@@ -159,7 +167,7 @@ def _options_for_several_values(
 def _as_in_an_audit(name: str, settings: Settings) -> tuple[Design, list[Statistic]]:
     """Returns the resampling design and each model's statistic, with the input read as an audit reads it."""
     rows = read_dataset(settings).rows
-    (metric,) = check_metrics([name], [], rows.predictions)
+    metric = check_metrics([name], [], rows.predictions)[0]
     design = bootstrap_for(rows, Plan()).design
     return design, [metric.formula(model, design.weight) for model in rows.predictions.values()]
 

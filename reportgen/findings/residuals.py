@@ -120,7 +120,10 @@ def _wrong_level(result: Result, rates: Rates) -> Concern | None:
     advice = _("Check that the rates are for one unit of this exposure. If so, correct their level.")
     if rates.fits_as_counts:
         message = _("The predictions fit as expected counts. As rates they run {how_far}: {means}.", **words)
-        advice = _("If they are expected counts, divide them by the exposure, or train the model with it.")
+        advice = _(
+            "If they are expected counts, divide them by the exposure, or train the model with it. If they "
+            "are rates, check that they are for one unit of this exposure."
+        )
     evidence = _("O/E is {estimate}.", estimate=with_span(overall))
     return Concern(
         severity="warning", model=result.reviewed, message=message, advice=advice, evidence=evidence

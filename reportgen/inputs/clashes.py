@@ -24,7 +24,13 @@ def refuse_clashing_options(settings: Settings, *, has_learners: bool) -> None:
     not_for_items = ("truth", "truth_from", "quantile", "search", *_OPTIONS_OF_CLASSES)
     _refuse_options_of_other_tasks(settings, ITEM_SCORES, marks[0] if marks else "item_score", not_for_items)
     _refuse_options_of_other_tasks(settings, QUANTILES, "quantile", _OPTIONS_OF_CLASSES)
-    not_for_rates = ("item_score", "measure", "quantile", "search", "score", *_OPTIONS_OF_CLASSES[2:])
+    if settings.exposure is not None and settings.score is not None:
+        raise InputError(
+            f"{flag('score')} does not apply to rates, which {flag('exposure')} asks for. Give a predicted "
+            f"rate with {flag('pred')}. For a probability, give an amount at risk to {flag('weight')}, or "
+            f"the time that each row was watched to {flag('follow_up')}."
+        )
+    not_for_rates = ("item_score", "measure", "quantile", "search", *_OPTIONS_OF_CLASSES[2:])
     _refuse_options_of_other_tasks(settings, RATES, "exposure", not_for_rates, wider=REGRESSION)
     if settings.lower_is_better and not marks:
         raise InputError(

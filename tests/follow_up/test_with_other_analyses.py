@@ -88,3 +88,9 @@ def test_a_fitted_models_inputs_are_shuffled_among_the_known_outcomes():
 def test_the_limits_say_what_is_assumed_of_the_outcomes(tmp_path):
     audit(TABLE[:200], follow_up=None, horizon=None, metric="brier").save(tmp_path / "final.html")
     assert "Every outcome is taken as final" in (tmp_path / "final.html").read_text(encoding="utf-8")
+
+
+def test_chances_of_survival_in_place_of_risks_are_named_as_the_likely_mistake():
+    report = audit(TABLE[:300].assign(risk=1 - TABLE["risk"]), metric="roc_auc")
+    (finding,) = (finding for finding in report.findings if finding.code == "inverted-score")
+    assert "1 minus the chance of survival" in finding.advice

@@ -181,3 +181,9 @@ def test_the_grade_is_no_input_of_a_recipe(book):
 def test_what_has_no_grades_is_refused(book, options, message):
     with pytest.raises(reportgen.InputError, match=message):
         audit(book.assign(blank=np.nan, flag=1 * (book.pd > 0.2)), **options)
+
+
+def test_percentages_are_tested_once_they_are_declared(book):
+    in_percent = book.assign(pd=100 * book["pd"])
+    assert "--score-type percent" in told(audit(in_percent))
+    assert audit(in_percent, score_type="percent").grading.total.predicted == pytest.approx(book["pd"].mean())

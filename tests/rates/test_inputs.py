@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
-from reportgen import InputError
+from reportgen import InputError, interval
 from reportgen.inputs.models.offsets import weight_parameter
 from tests.rates.portfolio import alarms, audit, in_cells, policies
 
@@ -30,7 +30,12 @@ FOR_MODELS = LATER[[*INPUTS, "years", "claims"]]
         (BOOK.eval("rate = rate * years"), {}, "expected counts, not rates"),
         (BOOK.eval("rate = rate * years").eval("years = years * 365"), {}, "expected counts, not rates"),
         (in_cells(BOOK).eval("rate = rate * years"), {}, "expected counts, not rates"),
-        (BOOK, {"pred": None, "score": "rate"}, "does not apply to rates"),
+        (BOOK, {"pred": None, "score": "rate"}, "does not apply to rates.* an amount at risk to weight="),
+        (
+            BOOK.assign(years=12, claims=(BOOK.rate * 1000).astype(int), rate=BOOK.rate * 1000),
+            {},
+            "in months",
+        ),
         (BOOK, {"exposure": None, "task": "rates"}, "exposure"),
         (BOOK.assign(claims=BOOK.claims.clip(0, 1)), {"exposure": None}, "for a rate, give exposure"),
     ],
@@ -55,6 +60,25 @@ def test_rates_that_truly_rise_with_the_exposure_are_audited():
 def test_expected_counts_that_cannot_be_told_from_rates_are_suspected():
     finding = alarms(audit(BOOK.assign(years=0.5, rate=BOOK.rate * BOOK.years)))["systematic-error"]
     assert finding.message.startswith("The predictions fit as expected counts.")
+
+
+def test_yearly_rates_over_days_are_not_taken_for_expected_counts():
+    finding = alarms(audit(BOOK.assign(years=BOOK.years * 365)))["systematic-error"]
+    assert "expected counts" not in finding.message + finding.advice
+    assert "one unit of this exposure" in finding.advice
+
+
+@pytest.mark.parametrize("metric", ["gini", "oe_ratio", "poisson_deviance"])
+def test_one_interval_takes_the_exposure_as_an_audit_does(metric):
+    alone = interval(metric, LATER.claims, LATER.rate, exposure=LATER.years, resamples=500)
+    in_audit = audit(LATER, metric=metric).estimate(metric)
+    assert (alone.value, *alone.ends) == pytest.approx((in_audit.value, *in_audit.ends), rel=1e-4)
+
+
+def test_one_interval_refuses_an_exposure_that_its_metric_cannot_use():
+    for metric in (np.dot, "roc_auc"):
+        with pytest.raises(InputError, match="rates"):
+            interval(metric, LATER.claims, LATER.rate, exposure=LATER.years)
 
 
 def test_rates_without_their_exposure_are_not_condemned():

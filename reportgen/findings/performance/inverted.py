@@ -69,6 +69,13 @@ def _inverted_score(result: Result) -> Iterator[Concern]:
                     model=named(model, result),
                 ),
                 advice=_(
+                    "Check that the score is the risk of the event, which is 1 minus the chance of "
+                    "survival, and that “{positive}” marks the event and not censoring (--positive). Nothing "
+                    "was flipped for you.",
+                    positive=result.data.positive,
+                )
+                if result.follow_up
+                else _(
                     "Check that the score is for “{positive}”. If it is for the other class, name that "
                     "class (--positive); if lower means likelier, as with points, say so (--score-type "
                     "reversed). Nothing was flipped for you.",

@@ -78,7 +78,9 @@ def refuse_other_than_rates(rows: Rows, exposure_name: str) -> None:
             raise InputError(
                 f"The predictions of {quote(name)} seem to be expected counts, not rates: they fit the truth "
                 f"better as they are than multiplied by {quote(exposure_name)}. With {flag('exposure')}, "
-                f"give the rate for one unit: divide them by {quote(exposure_name)}."
+                f"give the rate for one unit: divide them by {quote(exposure_name)}. If they are "
+                "rates for another unit, such as a year where the exposure is in months, convert the "
+                "exposure to that unit instead."
             )
 
 

@@ -88,7 +88,10 @@ def _proven_departure(grading: Grading) -> str | None:
 def _back_test(result: Result, grading: Grading) -> str:
     """Returns what the tests say of the grades' predicted rates."""
     if grading.total.predicted is None:
-        return _("The scores are no probabilities, so there is no predicted rate to test.")
+        return sentences(
+            _("The scores are no probabilities, so there is no predicted rate to test."),
+            _("If they are percentages, say so (--score-type percent)."),
+        )
     failed = [grade.grade for grade in result.grades if fails_jeffreys(result, grade)]
     if _beyond_chance(grading, has_more=True):
         return _proven_departure(grading) or ""
