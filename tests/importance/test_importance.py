@@ -67,7 +67,7 @@ def test_the_json_has_the_promised_shape_with_the_largest_first(loans, tmp_path)
 def test_the_report_says_what_could_go_and_who_reads_the_protected_column(loans, tmp_path):
     loans[0].save(tmp_path / "audit.html")
     page = " ".join((tmp_path / "audit.html").read_text(encoding="utf-8").split())
-    assert "“noise” could go at no proven cost" in page
+    assert "Dropping “noise” has no proven cost" in page
     assert "“full” reads the protected column “sex”. Without “sex”, its score is worse by 0.0" in page
     assert "“blind” does not read the protected column “sex”" in page
     assert "describes the model, not causes" in page
