@@ -12,6 +12,7 @@ from reportgen.analysis.shared.histograms import histogram, quantiles
 from reportgen.analysis.shared.new_groups import other_groupings
 from reportgen.analysis.shared.repeats import without_id
 from reportgen.inputs.readers.table import Dropped
+from reportgen.inputs.table_names import for_readers
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.result.data import ClassCount, DataPart, DataSummary, DropReason, Sampling
@@ -46,8 +47,8 @@ def _summary(context: Context) -> DataSummary:
     has_named_test_set = len(set(dataset.origin.table_names)) > 1
     return DataSummary(
         source=dataset.origin.source,
-        training_source=dataset.origin.table_names[0] if has_named_test_set else None,
-        test_source=dataset.origin.table_names[-1] if has_named_test_set else None,
+        training_source=for_readers(dataset.origin.table_names[0]) if has_named_test_set else None,
+        test_source=for_readers(dataset.origin.table_names[-1]) if has_named_test_set else None,
         truth=target.name,
         scored=split.which,
         rows_read=dataset.origin.rows_read,

@@ -18,7 +18,7 @@ from reportgen.inputs.names import one_line
 from reportgen.inputs.numbers import TEXT, has_decimal_comma
 from reportgen.inputs.options import FormatOptions
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted
-from reportgen.wording import _
+from reportgen.inputs.table_names import DATA_FRAME
 
 _FOLDERS = re.compile(r"(?<![\w.])(?:[A-Za-z]:)?(?:[/\\][^/\\\s\"']+)+[/\\]")
 
@@ -38,9 +38,10 @@ class LazyTable:
     @classmethod
     def of_frame(cls, native: Any, formats: FormatOptions) -> "LazyTable":
         """Returns the table of a DuckDB relation, or of a lazy frame of Polars, Dask or Spark."""
-        name = _("the data frame")
-        with errors_explained(name):
-            return cls(name, *by_position(native), spelling=Spelling(formats.decimal, formats.date_order))
+        with errors_explained(DATA_FRAME):
+            return cls(
+                DATA_FRAME, *by_position(native), spelling=Spelling(formats.decimal, formats.date_order)
+            )
 
     @property
     def engine(self) -> str:

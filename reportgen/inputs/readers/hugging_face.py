@@ -9,8 +9,8 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import series_of_objects
 from reportgen.inputs.names import listing, one_line
 from reportgen.inputs.readers.table import NO_GROUPING, TOP_ROWS, Table, Wanted
+from reportgen.inputs.table_names import DATASET
 from reportgen.inputs.tensors import is_instance, without_tensors
-from reportgen.wording import _
 
 _PLAIN_FEATURES = ("Value", "ClassLabel")
 
@@ -46,7 +46,7 @@ def read_hugging_face(dataset: Any, wanted: Wanted) -> Table:
         if names and values.dtype.kind in "if":
             labels[place] = {float(code): name for code, name in enumerate(names)}
             cells[place] = values.where(values != -1)  # the library's mark for a row without a label
-    return Table(_("the dataset"), header, cells, len(dataset), value_labels=labels)
+    return Table(DATASET, header, cells, len(dataset), value_labels=labels)
 
 
 def _stored(dataset: Any, wanted: Wanted) -> tuple[list[str], dict[int, "pd.Series[Any]"]]:

@@ -18,6 +18,7 @@ from reportgen.inputs.shapes.chosen_rows import (
 )
 from reportgen.inputs.shapes.layouts import Cases, find_cases
 from reportgen.inputs.shapes.long import side_by_side
+from reportgen.inputs.table_names import for_readers
 from reportgen.inputs.tables import Tables
 from reportgen.wording import _, listed
 
@@ -68,8 +69,9 @@ def in_shape(tables: Tables, options: ColumnOptions, hints: Hints, *, has_learne
         used_names |= {column.name for column in truths[0]}
     if chosen.choice.count_name:
         used_names.add(chosen.choice.count_name)
+    names = [table.name for table in (*tables.parts, tables.truth_table) if table is not None]
     return Shaped(
-        source=_("arrays") if tables.are_arrays else listed(dict.fromkeys(table.name for table in shaped)),
+        source=_("arrays") if tables.are_arrays else listed(map(for_readers, dict.fromkeys(names))),
         tables=shaped,
         cases=cases,
         choice=chosen.choice,

@@ -11,6 +11,7 @@ from reportgen.inputs.columns.dates import is_dates, read_times
 from reportgen.inputs.names import listing, loose_key, name_key, quote
 from reportgen.inputs.readers.table import Dropped, Table
 from reportgen.inputs.shapes.cases import case_codes, check_one_truth
+from reportgen.inputs.table_names import for_readers
 from reportgen.stats.arrays import Bools, Ints
 from reportgen.wording import _, listed, quoted
 
@@ -65,7 +66,9 @@ def with_truth_table(
             )
     unmatched = data_rows < 0
     if unmatched.any() and not keeps_unmatched:
-        part = Dropped("no prediction", _("not in {table}", table=data.name), int(unmatched.sum()))
+        part = Dropped(
+            "no prediction", _("not in {table}", table=for_readers(data.name)), int(unmatched.sum())
+        )
         data = replace(data, dropped=(*data.dropped, part))
         data_rows, truth_rows = data_rows[~unmatched], truth_rows[~unmatched]
     beside = truths.take(truth_rows)
@@ -79,7 +82,7 @@ def with_truth_table(
     )
     joined = replace(
         joined,
-        name=listed([data.name, truths.name]),
+        name=f"{data.name} and {truths.name}",
         notes=(*joined.notes, *truths.notes, *notes),
         dropped=joined.dropped + truths.dropped,
     )

@@ -1,0 +1,10 @@
+"""The names of tables that are objects and not files. Errors use them in English, and reports translated."""
+
+from reportgen.wording import N_, _
+
+DATA_FRAME, ARRAY, DATASET = N_("the data frame"), N_("the array"), N_("the dataset")
+
+
+def for_readers(name: str) -> str:
+    """Returns a table's name in the report's language. A file's name stays as it is."""
+    return _(name) if name in (DATA_FRAME, ARRAY, DATASET) else name
