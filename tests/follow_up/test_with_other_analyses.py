@@ -1,5 +1,7 @@
 """Every analysis allows for censoring, or says that it was skipped."""
 
+import re
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -94,3 +96,13 @@ def test_chances_of_survival_in_place_of_risks_are_named_as_the_likely_mistake()
     report = audit(TABLE[:300].assign(risk=1 - TABLE["risk"]), metric="roc_auc")
     (finding,) = (finding for finding in report.findings if finding.code == "inverted-score")
     assert "1 minus the chance of survival" in finding.advice
+
+
+@pytest.mark.slow
+def test_the_report_gives_no_risk_for_a_slice_that_nobody_follows_to_the_horizon(tmp_path):
+    table = left_early(TABLE, np.where(TABLE["site"] == "south", 2, 99))
+    audit(table, by="site", metric="roc_auc").save(tmp_path / "audit.html")
+    page = (tmp_path / "audit.html").read_text(encoding="utf-8")
+    expected = f"{table['risk'][table['site'] == 'south'].mean():.0%}"
+    assert re.search(rf"<td>n/a</td>\s*<td>{expected}</td>", page)
+    assert "Sampling weights" not in page

@@ -87,6 +87,14 @@ def test_rates_without_their_exposure_are_not_condemned():
     assert all("rates" in finding.message and "--exposure" in finding.advice for finding in found.values())
 
 
+@pytest.mark.parametrize("table", [BOOK, BOOK.groupby(["rate", "region"], as_index=False).sum()])
+def test_a_slice_or_a_cell_without_its_exposure_points_to_the_option(table):
+    uneven = table.assign(claims=table.claims * np.where(table.region == "a", 1, 3) + (table.years > 1))
+    found = alarms(audit(uneven, exposure=None, by="region"))
+    for finding in (found["systematic-error"], found["slice-miscalibrated"]):
+        assert "if they are rates" in finding.message and "--exposure" in finding.advice
+
+
 def test_a_function_that_asks_for_the_exposure_gives_its_rate():
     report = audit(FOR_MODELS, pred=None, model=lambda X, exposure: exposure * (X.car + 1) / 7)
     expected = LATER.years @ (LATER.car + 1) / 7

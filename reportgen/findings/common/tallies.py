@@ -22,6 +22,9 @@ SHARE_OF_THE_MEAN, SHARE_OF_THE_ERROR = 0.1, 0.5
 FEWEST_UNFORESEEN = 3
 """Where every probability is exactly 0, which may be a rounded one, this many events are clearly too many."""
 
+_UNITS_IN_A_CELL = 10
+"""Truths that are so many times their predictions may be totals over many units of exposure."""
+
 
 def risk_ratio(tally: Tallied, ratio: float) -> float:
     """Returns the factor by which the event, or else its absence, is most off if O/E is `ratio`.
@@ -60,9 +63,18 @@ def is_amount(result: Result) -> bool:
     return bool(result.rates or (result.residuals and result.residuals.is_amount))
 
 
+def _may_lack_exposure(result: Result) -> bool:
+    """Returns whether the truths look like counts, or like cells' totals beside rates for one unit."""
+    record = result.residuals
+    if record is None or record.is_count or record.overall is None:
+        return bool(record and record.is_count)
+    largest_rate = min(1, record.overall.observed / _UNITS_IN_A_CELL)
+    return record.is_amount and 0 < record.overall.predicted < largest_rate
+
+
 def if_rates(result: Result) -> str | None:
     """Returns a sentence for counts that were audited as plain numbers, and may have had an exposure."""
-    if not (result.residuals and result.residuals.is_count):
+    if not _may_lack_exposure(result):
         return None
     return _(
         "If the rows were counted over an exposure, such as years of cover, audit the predicted rates with "
@@ -70,10 +82,13 @@ def if_rates(result: Result) -> str | None:
     )
 
 
-def unless_rates(result: Result) -> str | None:
-    """Returns a caveat if the predictions of counts are off in level, as rates without their exposure are."""
-    record = result.residuals
-    if not (record and record.is_count and record.overall and is_clearly_off(record.overall, result, FIRM)):
+def unless_rates(result: Result, *, in_a_slice: bool = False) -> str | None:
+    """Returns a caveat if the predictions of counts are off in level, as rates without their exposure are.
+
+    A slice that is off needs it even where the whole is right, since its exposure may differ.
+    """
+    overall = result.residuals.overall if result.residuals else None
+    if not (overall and _may_lack_exposure(result) and (in_a_slice or is_clearly_off(overall, result, FIRM))):
         return None
     return _(
         "That takes them for expected counts; if they are rates, such as claims a year, it does not hold."

@@ -15,9 +15,11 @@ from reportgen.findings.common.tallies import (
     doubt_about,
     how_far_off,
     ideal_value,
+    if_rates,
     is_amount,
     is_clearly_off,
     size_of_miss,
+    unless_rates,
 )
 from reportgen.findings.slices.unseen_values import rule_out_unseen_values, with_unseen_values
 from reportgen.metrics.catalogue import METRICS
@@ -145,9 +147,11 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
             if is_number or result.rates
             else _("Where {where}, the model's probabilities are {how_far}: {figures}.", **words),
             others and _("They are also {others}.", others=others),
+            unless_rates(result, in_a_slice=True),
         ),
-        advice=_(
-            "Do not take its figures at face value for these cases. Retrain or recalibrate it for them."
+        advice=sentences(
+            if_rates(result),
+            _("Do not take its figures at face value for these cases. Retrain or recalibrate it for them."),
         ),
         evidence=_(
             "{label}, clear after allowing for {slices}: {each}.",
