@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from reportgen.analysis.mistakes import mistakes_of
@@ -14,6 +15,7 @@ from reportgen.analysis.shared.measuring import (
     compare_topics,
     measure_for_new_groups,
     measure_run,
+    measure_to_compare,
     measure_topics,
 )
 from reportgen.analysis.shared.new_groups import open_columns
@@ -33,6 +35,7 @@ from reportgen.result.data import DEPENDENT_ROWS
 from reportgen.result.voice import in_voice_of, in_words_of
 from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
+from reportgen.stats.threads import using_jobs
 from reportgen.verdict.both_readings import Reading, with_readings, with_wider_intervals
 from reportgen.verdict.every_run import with_other_runs
 from reportgen.verdict.judging import with_verdict
@@ -60,7 +63,8 @@ def run_audit(
     If the audit `repeats` another, a slow model gets as much work as it did there, whatever its pace here.
     """
     criteria = parse_requirements(settings.require)
-    with in_language(settings.language):
+    _keep_freed_memory()
+    with in_language(settings.language), using_jobs(settings.jobs):
         earlier = Earlier.of(settings)
         reference = Reference(settings, audit_table=measure_reference)
         with reference.problem_added():
@@ -73,12 +77,22 @@ def run_audit(
         if take_mistakes:
             take_mistakes(mistakes_of(context))
         earlier = reference.added_to(earlier, measured.result)
-    with in_voice_of(measured.result):
+    with in_voice_of(measured.result), using_jobs(settings.jobs):
         result = compare_topics(measured, earlier)
         result = find(result, earlier, settings.waive)
         result = with_verdict(result, criteria)
         result = with_other_runs(result, criteria, findings_of_other_runs(measured, result))
         return with_readings(result, readings_for_new_groups(measured, earlier, criteria))
+
+
+def _keep_freed_memory() -> None:
+    """Has glibc reuse the memory of temporary arrays, which saves a quarter of the time on a large table.
+
+    It returns to the system any free memory beyond twice the largest block that was ever freed, counting
+    blocks of up to 32 MiB (see mallopt(3)). Each array then starts by faulting its pages in again. So one
+    such block is reserved and freed, without being touched.
+    """
+    np.empty(31 << 20, dtype=np.uint8)
 
 
 def find_mistakes(settings: Settings) -> pd.DataFrame:
@@ -162,4 +176,4 @@ def findings_of_other_runs(measured: Measured, result: Result) -> Iterator[tuple
 def measure_reference(settings: Settings, like: Result | None) -> Result:
     """Returns the figures of a table that is given as --reference, which is measured and never judged."""
     context, heading = read(settings, criteria=[], like=like)
-    return measure_topics(context, heading).result
+    return measure_to_compare(context, heading)

@@ -1,12 +1,15 @@
-"""Every feature at three sizes, by command and from Python: `python -m benchmarks.speed.features`."""
+"""Every feature at three sizes, by command and from Python: `python -m benchmarks.speed.features`.
+
+`--case` and `--rows` choose a part. `--against FOLDER` times the command against another checkout, such as an
+earlier release from `git archive`, whose dependencies must be installed here.
+"""
 
 import argparse
 import shutil
-import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +33,8 @@ class Case:
     suffix: str = ".csv"
     second: tuple[str, Callable] | None = None
     """An option that takes another table, and that table from the first."""
+    writes: tuple[str, str] | None = None
+    """An option that names a file, and its suffix. The file is written from Python too."""
 
 
 def in_context(**options):
@@ -54,6 +59,7 @@ def classes(count):
     return {"score": [",".join(f"class{k}" for k in range(count))]}
 
 
+RUNS = list(inputs.binary(1, 10))[1:]
 SMALLER = (200, 10_000, 100_000)
 CASES = {
     "binary": Case(inputs.binary, SCORE),
@@ -93,6 +99,11 @@ CASES = {
     ),
     "--model-column": Case(inputs.long, {"score": ["p"], "model_column": ["name"], "id": ["id"]}),
     "--count": Case(inputs.counted, SCORE | {"count": ["n"]}),
+    "--count with BCa": Case(inputs.counted, SCORE | {"count": ["n"], "method": ["bca"]}, (475_000,)),
+    "--count with 50 slices": Case(
+        lambda rows: inputs.with_context(inputs.counted(rows))[["truth", "score", "n", "region"]],
+        SCORE | {"count": ["n"], "by": ["region"]},
+    ),
     "a bound on every slice": Case(
         inputs.customers, SCORE | {"by": ["kind3", "amount0"], "require": ["roc_auc >= 0.5 in every slice"]}
     ),
@@ -119,6 +130,19 @@ CASES = {
     ),
     "20 labels": Case(inputs.tags, {"pred": ["pred"]}),
     "quantiles": Case(inputs.quantiles, {"quantile": ["0.1=low", "0.5=pred", "0.9=high"]}),
+    "--follow-up": Case(inputs.patients, SCORE | {"follow_up": ["years"], "horizon": [5]}),
+    "--exposure": Case(inputs.policies, {"pred": ["pred"], "exposure": ["years"]}),
+    "--grade": Case(inputs.graded, SCORE | {"grade": ["grade"]}),
+    "--runs, two groups of five": Case(
+        lambda rows: inputs.binary(rows, 10),
+        {"score": RUNS, "runs": [f"new={','.join(RUNS[:5])}", f"old={','.join(RUNS[5:])}"]},
+    ),
+    "--checked": Case(inputs.judged, {"truth": [], "item_score": ["judge"], "checked": ["people"]}),
+    "importance of 30 inputs": Case(inputs.features, {"model": [f"{inputs.__file__}:booster"]}, SMALLER),
+    "--mistakes as CSV": Case(inputs.customers, SCORE | {"id": ["id"]}, writes=("mistakes", ".csv")),
+    "--mistakes as a workbook": Case(inputs.binary, SCORE, SMALLER, writes=("mistakes", ".xlsx")),
+    "Word, 50 slices": replace(in_context(by="region"), writes=("out", ".docx")),
+    "workbook, 50 slices": replace(in_context(by="region"), writes=("out", ".xlsx")),
 }
 WRITERS = {
     ".csv": write_csv,
@@ -128,24 +152,28 @@ WRITERS = {
 }
 
 
-def through_command(case, table, second, folder):
-    options = {"truth": ["truth"]} | case.options
+def prepared(case, rows, folder):
+    """Returns the command, with its files written, and the keywords of the same audit in Python."""
+    table, options = case.table(rows), {"truth": ["truth"]} | case.options
+    if case.writes:
+        options[case.writes[0]] = [folder / f"written{case.writes[1]}"]
+    keywords = {name: values[0] if len(values) == 1 else values for name, values in options.items() if values}
     WRITERS[case.suffix](table, data := folder / f"data{case.suffix}")
-    for option, other in second.items():
-        write_csv(other, path := folder / "second.csv")
-        options[option] = [path]
+    if case.second:
+        option, second_from = case.second
+        keywords[option], options[option] = second_from(table), [folder / "second.csv"]
+        write_csv(keywords[option], folder / "second.csv")
+    options.setdefault("out", [folder / "audit.html"])
     flags = [
         f"--{option.replace('_', '-')}={value}" for option, values in options.items() for value in values
     ]
-    return timed(REPORTGEN, "audit", data, *flags, "--out", folder / "audit.html")
+    return (REPORTGEN, "audit", data, *flags), {"data": table, **keywords}
 
 
-def through_python(case, table, second):
+def through_python(keywords):
     """Seconds from a frame to a result, with the imports done."""
-    given = {"truth": ["truth"]} | case.options
-    options = {name: values[0] if len(values) == 1 else values for name, values in given.items() if values}
     start = time.perf_counter()
-    reportgen.audit(table, quiet=True, **options, **second)
+    reportgen.audit(**keywords, quiet=True)
     return time.perf_counter() - start
 
 
@@ -159,32 +187,67 @@ def history(folder):
     print_row("the history page", "1,000 runs", f"{run.seconds:.1f}", "", f"{run.mebibytes:.0f}")
 
 
-def measure(case, rows):
-    table = case.table(rows)
-    second = {case.second[0]: case.second[1](table)} if case.second else {}
-    with tempfile.TemporaryDirectory() as folder:
-        return through_command(case, table, second, Path(folder)), through_python(case, table, second)
+def both_ways(name, sizes, repeats):
+    runs, seconds = [], []
+    for rows in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            command, keywords = prepared(CASES[name], rows, Path(folder))
+            runs.append(timed(*command, repeats=repeats))
+            seconds.append(min(through_python(keywords) for _ in range(repeats)))
+    print_row(
+        name,
+        " / ".join(f"{rows:,}" for rows in sizes),
+        " / ".join(f"{run.seconds:.1f}" for run in runs),
+        " / ".join(f"{one:.2f}" for one in seconds),
+        f"{runs[-1].mebibytes:.0f}",
+    )
+
+
+def against(checkout, name, sizes, repeats):
+    for rows in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            command, _keywords = prepared(CASES[name], rows, Path(folder))
+            # The two take turns, so that a busy spell slows both.
+            rounds = [(timed(*command), timed(*command, checkout=checkout)) for _ in range(repeats)]
+        ours, theirs = map(min, zip(*rounds, strict=True))
+        print_row(
+            name,
+            f"{rows:,}",
+            f"{ours.seconds:.1f} / {theirs.seconds:.1f}",
+            f"{ours.seconds / theirs.seconds:.2f}",
+            f"{ours.processor_seconds:.1f} / {theirs.processor_seconds:.1f}",
+            f"{ours.mebibytes:.0f} / {theirs.mebibytes:.0f}",
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--case", action="append", choices=[*CASES, "history"], help="repeats; write --case=--count"
+    )
+    parser.add_argument("--rows", action="append", type=int, help="in place of each case's sizes; repeats")
+    parser.add_argument("--repeats", type=int, default=1, help="take the best of so many runs")
+    parser.add_argument("--against", type=Path, metavar="FOLDER")
+    options = parser.parse_args()
+    names = options.case or [*CASES, "history"]
+    sizes = {name: options.rows or CASES[name].sizes for name in names if name in CASES}
+    compile_bytecode()
+    if options.against:
+        if not (options.against / "reportgen").is_dir():
+            parser.error(f"{options.against} holds no checkout of reportgen")
+        compile_bytecode(options.against)
+        print_header("case", "rows", "seconds, here / there", "ratio", "processor seconds", "MiB")
+        for name in sizes:
+            against(options.against, name, sizes[name], options.repeats)
+        return
+    through_python({"data": inputs.binary(100), "truth": "truth", "score": "score"})
+    print_header("case", "rows", "command", "Python", "MiB")
+    for name in sizes:
+        both_ways(name, sizes[name], options.repeats)
+    if "history" in names:
+        with tempfile.TemporaryDirectory() as folder:
+            history(Path(folder))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--case", action="append", choices=[*CASES, "history"])
-    parser.add_argument("--most-rows", type=int, default=sys.maxsize)
-    options = parser.parse_args()
-    compile_bytecode()
-    through_python(CASES["binary"], inputs.binary(100), {})
-    print_header("case", "rows", "command", "Python", "MiB")
-    for name in options.case or [*CASES, "history"]:
-        if name == "history":
-            with tempfile.TemporaryDirectory() as folder:
-                history(Path(folder))
-            continue
-        sizes = [rows for rows in CASES[name].sizes if rows <= options.most_rows]
-        runs, seconds = zip(*(measure(CASES[name], rows) for rows in sizes), strict=True)
-        print_row(
-            name,
-            " / ".join(f"{rows:,}" for rows in sizes),
-            " / ".join(f"{run.seconds:.1f}" for run in runs),
-            " / ".join(f"{one:.2f}" for one in seconds),
-            f"{runs[-1].mebibytes:.0f}",
-        )
+    main()

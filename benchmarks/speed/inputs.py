@@ -124,6 +124,53 @@ def quantiles(rows):
     return table.assign(low=table["pred"] - 6.4, high=table["pred"] + 6.4).round(4)
 
 
+def patients(rows):
+    """A five-year risk, with follow-up that ends at random for about a third."""
+    rng = np.random.default_rng(rows)
+    hazard = rng.lognormal(-3, 0.8, rows)
+    event, lost = rng.exponential(1 / hazard), rng.uniform(0, 12, rows)
+    columns = {
+        "truth": 1 * (event < lost),
+        "years": np.minimum(event, lost),
+        "score": 1 - np.exp(-5 * hazard),
+    }
+    return pd.DataFrame(columns).round(5)
+
+
+def policies(rows):
+    rng = np.random.default_rng(rows)
+    years, rate = rng.uniform(0.05, 1, rows).round(3), rng.lognormal(-1.5, 0.6, rows).round(5)
+    return pd.DataFrame({"truth": rng.poisson(years * rate), "years": years, "pred": rate})
+
+
+def graded(rows):
+    table = binary(rows)
+    return table.assign(grade=np.array(list("ABCDEFGHIJ"))[(table["score"] * 9.99).astype(int)])
+
+
+def judged(rows):
+    """A judge's marks, of which people have checked a tenth."""
+    rng = np.random.default_rng(rows)
+    people = rng.random(rows) < 0.7
+    judge = people ^ (rng.random(rows) < 0.1)
+    return pd.DataFrame({"judge": 1 * judge, "people": np.where(np.arange(rows) % 10, np.nan, people)})
+
+
+def features(rows):
+    """Thirty inputs, of which the truth depends on three."""
+    rng = np.random.default_rng(rows)
+    table = pd.DataFrame(rng.normal(size=(rows, 30)).round(4)).add_prefix("x")
+    signal = table["x0"] + table["x1"] * table["x2"]
+    return table.assign(truth=(signal + rng.normal(size=rows) > 0).astype(int))
+
+
+def booster():
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    table = features(2000)
+    return HistGradientBoostingClassifier(random_state=0).fit(table.drop(columns="truth"), table["truth"])
+
+
 def wrapped_auc(truth, score):
     from sklearn.metrics import roc_auc_score
 

@@ -18,17 +18,19 @@ ENVIRONMENT = {"RUST_MIN_STACK": "268435456", "DO_NOT_TRACK": "1"}
 @dataclass(frozen=True, order=True)
 class Run:
     seconds: float
+    processor_seconds: float
     mebibytes: float
     output: str
 
 
-def compile_bytecode():
-    compileall.compile_dir(Path(reportgen.__file__).parent, quiet=1)
+def compile_bytecode(checkout=None):
+    compileall.compile_dir(checkout / "reportgen" if checkout else Path(reportgen.__file__).parent, quiet=1)
 
 
-def timed(*command, repeats=1):
-    """The fastest of `repeats` runs."""
-    return min(_once([str(word) for word in command]) for _ in range(repeats))
+def timed(*command, repeats=1, checkout=None):
+    """The fastest of `repeats` runs. With `checkout`, reportgen is imported from that folder."""
+    environment = os.environ | ENVIRONMENT | ({"PYTHONPATH": str(checkout.resolve())} if checkout else {})
+    return min(_once([str(word) for word in command], environment) for _ in range(repeats))
 
 
 # A child's peak memory starts at its parent's size, so a small process stands between.
@@ -37,14 +39,15 @@ import resource, subprocess, sys, time
 start = time.perf_counter()
 status = subprocess.call(sys.argv[1:])
 print()
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024, end="")
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, end="")
 sys.exit(status)
 """
 
 
-def _once(command):
+def _once(command, environment):
     watched = [sys.executable, "-S", "-c", _STOPWATCH, *command]
-    done = subprocess.run(watched, capture_output=True, text=True, env=os.environ | ENVIRONMENT)
+    done = subprocess.run(watched, capture_output=True, text=True, env=environment)
     if done.returncode not in (0, INCONCLUSIVE):
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr}")
     output, _, measures = done.stdout.rpartition("\n")

@@ -32,7 +32,9 @@ def measure(context: Context) -> GradesPart:
     """Returns each grade's predicted and observed rates, their total, their order and their concentration."""
     column, design = context.rows.grades, context.bootstrap.uncensored.design
     assert column is not None
-    pooling = Pooling(column.name, column.slicing, column.slicing, most_shown=MOST_GRADES)
+    pooling = Pooling(
+        column.name, column.slicing, column.slicing, design.times, design.times, most_shown=MOST_GRADES
+    )
     on_scale, others = _in_order_of_risk(context, pooling)
     members = on_scale | others
     grades = [

@@ -37,7 +37,7 @@ def influence_of(main: MainMetric, rows: Rows) -> Influence | None:
     changes = main.changes / times
     size = np.nan_to_num(np.abs(changes), posinf=0)
     one_percent = math.ceil(rows.cases / 100)
-    count = min(max(one_percent, _FEWEST_LISTED), _MOST_LISTED, len(rows) // 4)
+    count = min(max(one_percent, _FEWEST_LISTED), _MOST_LISTED, rows.cases // 4, len(rows))
     if not count or size.max() <= main.draws.rounding:
         return None
     candidates = np.flatnonzero(size >= np.partition(size, -count)[-count])

@@ -44,7 +44,7 @@ def measure(context: Context) -> RangesPart:
 def _held_in_parts(context: Context) -> list[Held]:
     """Returns what the widest range holds in each third of the predictions by size, and in each slice."""
     model = context.predictions
-    third = equal_count_bins(np.asarray(model.pred), len(_SIZES))
+    third = equal_count_bins(np.asarray(model.pred), len(_SIZES), context.rows.times)
     by_size = {}
     if third.max() == len(_SIZES) - 1:
         by_size = dict(zip(_SIZES, rows_of_each(third, len(_SIZES)), strict=True))

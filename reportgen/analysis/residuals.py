@@ -14,6 +14,7 @@ from reportgen.metrics.errors import MAE, residuals
 from reportgen.result.base import SMALLEST_GROUP, Curve
 from reportgen.result.residuals import Residuals, ResidualsPart
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.counted import at_ranks, count_in_all
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, kish
 
@@ -35,7 +36,7 @@ def measure(context: Context) -> ResidualsPart:
     model, bootstrap = context.predictions, context.bootstrap
     assert model.pred is not None
     errors, weight = residuals(model), bootstrap.design.weight
-    cell = equal_count_bins(model.pred, _MOST_BINS)
+    cell = equal_count_bins(model.pred, _MOST_BINS, bootstrap.design.times)
     weighted = model.pred if weight is None else model.pred * weight
     centres = np.bincount(cell, weighted) / np.bincount(cell, weight)
     spreads = [
@@ -72,10 +73,10 @@ def _out_of_reach(context: Context, predicted: Floats) -> float | None:
     truths, training = context.rows.truth, context.split.train
     if training is not None and context.split.has_holdout:
         truths = np.concatenate([truths, training.truth])
-    if len(truths) <= 2 * SMALLEST_GROUP:
+    times = context.rows.times  # counted rows train no recipe
+    if (rows := count_in_all(len(truths), times)) <= 2 * SMALLEST_GROUP:
         return None
-    tenth = [SMALLEST_GROUP - 1, -SMALLEST_GROUP]
-    inner = float(np.ptp(np.partition(truths, tenth)[tenth]))
+    inner = float(np.ptp(at_ranks(truths, np.array([SMALLEST_GROUP - 1, rows - SMALLEST_GROUP]), times)))
     whole = max(truths.max(), predicted.max()) - min(truths.min(), predicted.min())
     return _rounded_up(_OUT_OF_REACH * inner) if 0 < whole <= _COMPACT * inner else None
 

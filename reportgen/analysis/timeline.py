@@ -36,7 +36,9 @@ def measure(context: Context) -> TimelinePart:
     time = rows.time[order]
     # The rows may be cut only where a new time starts, and where that leaves enough on each side.
     starts = np.flatnonzero(time[1:] != time[:-1]) + 1
-    starts = np.r_[0, starts[np.minimum(starts, len(rows) - starts) >= smallest_group(len(rows))]]
+    rows_before = starts if rows.times is None else rows.times[order].cumsum()[starts - 1].astype(np.intp)
+    is_allowed = np.minimum(rows_before, rows.cases - rows_before) >= smallest_group(rows.cases)
+    starts, rows_before = np.r_[0, starts[is_allowed]], np.r_[0, rows_before[is_allowed]]
     if len(starts) < 2:
         return TimelinePart()
 
@@ -45,14 +47,14 @@ def measure(context: Context) -> TimelinePart:
         bootstrap = bootstrap_for_stretch(rows, members, context.predictions, context.plan)
         return main.on_rows(members, bootstrap, family)
 
-    shares = _CUTS if len(rows) >= _FEWEST_ROWS_FOR_LATE_CUT else _CUTS[:1]
-    cuts = _nearest(starts, np.array(shares), len(rows))
+    shares = _CUTS if rows.cases >= _FEWEST_ROWS_FOR_LATE_CUT else _CUTS[:1]
+    cuts = starts[_nearest(rows_before, np.array(shares), rows.cases)].tolist()
     later = {cut: score(order[cut:], len(cuts)) for cut in cuts}
     earlier = {cut: score(order[:cut], len(cuts)) for cut in cuts}
     shifts = {cut: independent_difference(later[cut], earlier[cut]) for cut in cuts}
     cut = max(cuts, key=lambda cut: _clarity(shifts[cut]))
 
-    period_starts = _starts_of_periods(starts, len(rows))
+    period_starts = starts[_starts_of_periods(rows_before, rows.cases)].tolist()
     labelled_places = sorted({*period_starts, cut})
     labels = _labels(time[labelled_places], context.dataset.sampling.time_is_date)
     label = dict(zip(labelled_places, labels, strict=True))
@@ -73,19 +75,19 @@ def measure(context: Context) -> TimelinePart:
     return TimelinePart(timeline=timeline)
 
 
-def _starts_of_periods(starts: Ints, rows: int) -> list[int]:
-    """Returns where each period starts among the rows in time order. `starts` says where each time does."""
+def _starts_of_periods(rows_before: Ints, rows: int) -> Ints:
+    """Returns which of the times start a period, given the number of rows before each time."""
     count = min(max(rows // _FEWEST_ROWS_PER_PERIOD, 2), _MOST_PERIODS)
-    firsts = starts.tolist()
-    if len(starts) > count:
-        firsts = [0, *_nearest(starts, np.arange(1, count) / count, rows)]
-    period = joined_with_neighbours(np.diff(firsts, append=rows))
-    return [firsts[place] for place in np.unique(period, return_index=True)[1]]
+    firsts = np.arange(len(rows_before))
+    if len(firsts) > count:
+        firsts = np.r_[0, _nearest(rows_before, np.arange(1, count) / count, rows)]
+    period = joined_with_neighbours(np.diff(rows_before[firsts], append=rows))
+    return firsts[np.unique(period, return_index=True)[1]]
 
 
-def _nearest(starts: Ints, shares: Floats, rows: int) -> list[int]:
-    """Returns, for each share of the rows, the nearest place where a new time starts."""
-    return sorted({int(starts[1 + np.abs(starts[1:] - share * rows).argmin()]) for share in shares})
+def _nearest(rows_before: Ints, shares: Floats, rows: int) -> Ints:
+    """Returns which of the times, other than the first, start nearest to these shares of the rows."""
+    return np.unique([1 + np.abs(rows_before[1:] - share * rows).argmin() for share in shares])
 
 
 def _clarity(shift: Interval) -> tuple[bool, float]:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,14 +11,17 @@ import pandas as pd
 from reportgen.errors import InputError, flag
 from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import is_code, name_key, quote
-from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT, Numbers, parse_numbers
+from reportgen.inputs.numbers import GAP_WORDS, GAPS, TEXT, Numbers, Spellings, has_words, parse_numbers
 from reportgen.inputs.tensors import without_tensors
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.counted import count_in_all
+from reportgen.stats.threads import cached_property
 
 Place = Callable[[int], str]
 """Says where a row is, such as 'line 12 of week.csv'."""
 ValueLabels = Mapping[float, str]
 """The words that a Stata file attaches to a column's numbers."""
+_LONG = 10_000
 
 
 def by_position(row: int) -> str:
@@ -49,9 +51,16 @@ class Column:
     place: Place = by_position
     spelling: Spelling = Spelling()
     value_labels: ValueLabels = field(default_factory=dict)
+    times: Floats | None = None
+    """How many rows each cell stands for, under a large `--count`."""
 
     def __len__(self) -> int:
         return len(self.values)
+
+    @property
+    def cases(self) -> int:
+        """The rows that the cells stand for."""
+        return count_in_all(len(self), self.times)
 
     @property
     def is_typed(self) -> bool:
@@ -62,6 +71,17 @@ class Column:
     def text(self) -> "pd.Series[str]":
         return as_text(self.values, self.name)
 
+    @property
+    def is_repetitive(self) -> bool:
+        """Whether it is long and starts with few different texts, which are quicker to check once each."""
+        return len(self) > _LONG and self.text.iloc[:1000].nunique() < 250
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        """The text, factorized. Neither part may be changed."""
+        places, distinct = pd.factorize(self.text)
+        return places, pd.Series(distinct)
+
     @cached_property
     def parsed(self) -> Numbers:
         """The cells as numbers. The table's decimal mark applies only to cells that were given as text."""
@@ -70,10 +90,13 @@ class Column:
             return Numbers(values, np.isinf(values))
         is_written = isinstance(self.values.dtype, pd.StringDtype)
         spelling = self.spelling if is_written or self._holds_strings() else Spelling(decimal=".")
-        return parse_numbers(self.text, spelling.decimal, spelling.doubt_dots)
+        return parse_numbers(self.text, spelling.decimal, spelling.doubt_dots, lambda: self.spellings)
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
+        # A word among the first cells spares parsing a long column of ids.
+        if len(self) > _LONG and not self.is_typed and has_words(self.text.iloc[:100]):
+            return False
         return not self.parsed.is_bad.any()
 
     def numbers(self) -> Floats:
@@ -96,8 +119,14 @@ class Column:
 
     def gaps(self) -> Bools:
         """Returns which cells are empty. Among numbers, or yes and no, words such as NA are too."""
+        return self._gaps.copy()
+
+    @cached_property
+    def _gaps(self) -> Bools:
         if self.values.dtype.kind in "biufM":
             return self.values.isna().to_numpy()
+        if self.is_repetitive and not self.spellings[1].isin(GAPS + GAP_WORDS).any():
+            return np.zeros(len(self), dtype=bool)
         may_be_gap = self.text.isin(GAPS + GAP_WORDS).to_numpy()
         if not may_be_gap.any():
             return may_be_gap
@@ -145,12 +174,16 @@ class Column:
         """Returns the cells at these positions, which must rise."""
         if len(rows) == len(self):
             return self
-        values = self.values.iloc[rows].reset_index(drop=True)
-        return replace(self, values=values, place=lambda row: self.place(int(rows[row])))
+        return self.gather(rows)
 
     def gather(self, rows: Ints) -> "Column":
         """Returns the cells at these positions, in any order. A position of -1 gives a gap."""
-        return replace(self, values=gathered(self.values, rows), place=lambda row: self.place(int(rows[row])))
+        return replace(
+            self,
+            values=gathered(self.values, rows),
+            place=lambda row: self.place(int(rows[row])),
+            times=None if self.times is None else self.times[rows],
+        )
 
     def _holds_strings(self) -> bool:
         """Returns whether any of the first cells is text, in a column that may mix types."""
@@ -244,10 +277,12 @@ def stack(columns: Sequence[Column]) -> Column:
     """Returns the same column of several tables, end to end."""
     if len(columns) == 1:
         return columns[0]
+    times = [column.times for column in columns if column.times is not None]
     return replace(
         columns[0],
         values=pd.concat([column.values for column in columns], ignore_index=True),
         place=stack_places([(len(column), column.place) for column in columns]),
+        times=np.concatenate(times) if len(times) == len(columns) else None,
     )
 
 

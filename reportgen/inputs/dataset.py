@@ -15,6 +15,7 @@ from reportgen.result.thresholds import Costs
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
 from reportgen.stats.censoring import FollowUp
+from reportgen.stats.counted import count_in_all
 from reportgen.tasks.base import Task
 
 
@@ -161,7 +162,7 @@ class Rows:
     @property
     def cases(self) -> int:
         """The rows that these stand for."""
-        return len(self) if self.times is None else round(self.times.sum())
+        return count_in_all(len(self), self.times)
 
     def take(self, rows: Ints) -> "Rows":
         """Returns the rows at these positions, with everything that is known of them."""

@@ -85,7 +85,7 @@ def _can_lend_its_task(earlier: Result, hints: Hints) -> bool:
 def _has_too_few_truths(roles: Roles) -> bool:
     """Returns whether there are under ten truths, or all are the same."""
     known = roles.truth.take(np.flatnonzero(~roles.truth.gaps()))
-    return len(known) < SMALLEST_GROUP or known.values.nunique() < 2
+    return known.cases < SMALLEST_GROUP or known.values.nunique() < 2
 
 
 def _read_as_in(earlier: Result, rows: KeptRows, hints: Hints) -> Outcomes:

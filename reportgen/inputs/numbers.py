@@ -1,5 +1,6 @@
 """Numbers in text, as people and spreadsheets write them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.arrays import Bools, Floats, Ints
 
 TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 """What pandas 3 calls "str". In pandas 2 that name turns a gap into a word."""
@@ -17,6 +18,9 @@ GAPS = ("", "nan", "NaN", "#N/A", "<NA>", "NaT", "\\N")
 """Always a missing value."""
 GAP_WORDS = ("NA", "N/A", "na", "n/a", "NULL", "Null", "null", "None", "none", "NAN")
 """A missing value among numbers, but among words a region or a class like any other."""
+
+Spellings = tuple[Ints, "pd.Series[str]"]
+"""Each cell's place among the different texts of its column, and those texts as they first appear."""
 
 _SPACERS = " '’\u00a0\u202f\u2009"
 
@@ -42,20 +46,28 @@ class Numbers:
     """A row such as 1,234, when nothing in the column shows which mark is the decimal one."""
 
 
-def parse_numbers(text: "pd.Series[str]", decimal: str | None, doubt_dots: bool) -> Numbers:
+def parse_numbers(
+    text: "pd.Series[str]", decimal: str | None, doubt_dots: bool, spellings: Callable[[], Spellings]
+) -> Numbers:
     """Returns the cells as numbers. Without `decimal`, the cells show which mark is the decimal one.
 
-    `doubt_dots` is for tables in which 1.234 may well be a thousand and more.
+    `doubt_dots` is for tables in which 1.234 may well be a thousand and more. `spellings` factorizes the
+    text, which is needed only if the numbers are not written plainly.
     """
     if decimal != "," and not (doubt_dots and decimal is None):
         with suppress(pa.ArrowInvalid):
             _cast(text.iloc[:100])  # a cast that fails on every cell is slow
             values = _cast(text)
             return Numbers(values, np.isinf(values))
-    places, distinct = pd.factorize(text)
-    read = _parse_spellings(pd.Series(distinct), decimal, doubt_dots)
+    places, distinct = spellings()
+    read = _parse_spellings(distinct, decimal, doubt_dots)
     two_ways = None if read.two_ways is None else int(np.argmax(places == read.two_ways))
     return Numbers(read.values[places], read.is_bad[places], two_ways)
+
+
+def has_words(text: "pd.Series[str]") -> bool:
+    """Returns whether some cell is no number, whichever mark is the decimal one."""
+    return bool(text[~text.isin(GAPS + GAP_WORDS)].str.contains("[a-df-zA-DF-Z]").any())
 
 
 def has_decimal_comma(text: "pd.Series[str]") -> bool:
@@ -98,6 +110,9 @@ def _fits(text: "pd.Series[str]", pattern: str) -> Bools:
 def _cast(text: "pd.Series[str]") -> Floats:
     """Returns plainly written numbers as floats, with NaN for gaps. Arrow raises at any other cell."""
     cells = pa.array(text)
+    with suppress(pa.ArrowInvalid):  # most columns have no gaps to look for
+        pc.cast(cells[:1000], pa.float64())
+        return np.array(pc.cast(cells, pa.float64()), dtype=np.float64)
     is_gap = pc.is_in(cells, pa.array(GAPS + GAP_WORDS, cells.type))
     if pc.any(is_gap).as_py():
         cells = pc.if_else(is_gap, None, cells)

@@ -169,7 +169,7 @@ def _truth_as_slices(roles: Roles, eligible: Ints, is_unpredicted: Bools, target
     # The truths of rows without a prediction were never checked, so some may not be numbers.
     numbers = truth.parsed.values
     numbers = np.where(np.isfinite(numbers), numbers, np.median(numbers[~is_unpredicted]))
-    codes, edges = binned(numbers, bins=_RANGES_OF_TRUTH)
+    codes, edges = binned(numbers, truth.times, bins=_RANGES_OF_TRUTH)
     return Slicing(codes, tuple(range_labels(edges)))
 
 

@@ -78,9 +78,9 @@ class AveragePrecision(RankMetric):
         With few positives it is far from linear.
         """
         (ranking,) = self.rankings
-        cuts, cut_of_positive = np.unique(ranking.positives_at_or_above, return_inverse=True)
-        if len(cuts) > _FEW_POSITIVES:
+        if np.count_nonzero(np.diff(ranking.positives_at_or_above, prepend=0)) > _FEW_POSITIVES:
             return self
+        cuts, cut_of_positive = np.unique(ranking.positives_at_or_above, return_inverse=True)
         steps = len(cuts)
         negatives_flagged = ranking.negatives_at_or_above[cuts - 1]
         # A cell for the positives at each cut, one for the negatives that each cut adds, one for the rest.
@@ -117,5 +117,5 @@ class AveragePrecision(RankMetric):
             (ranking.positives, ranking.positives_at_or_above, sensitivity * (1 - precision)),
             (ranking.negatives, ranking.negatives_at_or_above, -sensitivity * precision),
         ):
-            influence[rows] += ranking.reaching(places, amounts, len(rows))
+            np.add.at(influence, rows, ranking.reaching(places, amounts, len(rows)))
         return precision

@@ -145,7 +145,8 @@ class _ClassMean(ConfusionMetric):
     @property
     def _class_rows(self) -> Floats:
         """The number of rows in each class that occurs."""
-        rows = np.bincount(self.predictions.truth, self.times).astype(float)
+        _right, true, _predicted = self.predictions.confusion_tallies
+        rows = true.kept_total(self.times, self.rows)
         return rows[rows > 0]
 
     def with_unseen(self, ends: Ends, draws: Draws, level: float) -> Ends:

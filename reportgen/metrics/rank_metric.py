@@ -66,7 +66,7 @@ class RankMetric(Statistic, Route):
 
     def with_weight(self, rows: Ints) -> int:
         """Returns how many of these rows have weight, as a censored one has not."""
-        return len(rows) if self.weight is None else int(np.count_nonzero(self.weight[rows]))
+        return round(self.count(rows if self.weight is None else rows[self.weight[rows] > 0]))
 
     def is_rich(self) -> bool:
         return bool(min(map(min, self.class_sizes)) >= PLENTY)

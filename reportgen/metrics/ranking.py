@@ -66,7 +66,7 @@ class Auc(RankMetric):
         share, misranked = positive / positive.sum(), above[0] / negative_weight
         places = np.concatenate([ranking.negatives_above, ranking.negatives_at_or_above])
         outranks = ranking.reaching(places, np.tile(share / 2, 2), len(ranking.negatives))
-        influence[ranking.negatives] += (share @ misranked - outranks) / negative_weight
+        np.add.at(influence, ranking.negatives, (share @ misranked - outranks) / negative_weight)
         return np.asarray(1 - misranked)
 
     def combine(self, sums: Floats) -> Floats:

@@ -26,8 +26,8 @@ class Ranking:
     positives_at_or_above: Ints
 
     @classmethod
-    def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike = np.intp) -> "Ranking":
-        """Returns the ranking by this score, with the negatives' positions stored as `row_type`."""
+    def of(cls, is_positive: Bools, score: Floats, row_type: DTypeLike) -> "Ranking":
+        """Returns the ranking by this score, with its positions and counts stored as `row_type`."""
         order = np.argsort(-score)
         is_positive, falling = is_positive.take(order), score.take(order)
         places = np.flatnonzero(is_positive)
@@ -35,16 +35,17 @@ class Ranking:
         is_edge = np.ones(len(score) + 1, dtype=bool)
         np.not_equal(falling[1:], falling[:-1], out=is_edge[1:-1])
         edges = np.flatnonzero(is_edge)
-        run = is_edge.cumsum(dtype=np.int32).take(places)  # each positive's run, counted from 1
+        run = is_edge.astype(np.intp).cumsum().take(places)  # each positive's run, counted from 1
         positives_in_run = np.bincount(run)
         positives_so_far = positives_in_run.cumsum().take(run)
-        return cls(
-            positives=order.take(places),
-            negatives=order.compress(~is_positive).astype(row_type, copy=False),
-            negatives_above=edges.take(run - 1) - positives_so_far + positives_in_run.take(run),
-            negatives_at_or_above=edges.take(run) - positives_so_far,
-            positives_at_or_above=positives_so_far,
-        )
+        arrays = {
+            "positives": order.take(places),
+            "negatives": order.compress(~is_positive),
+            "negatives_above": edges.take(run - 1) - positives_so_far + positives_in_run.take(run),
+            "negatives_at_or_above": edges.take(run) - positives_so_far,
+            "positives_at_or_above": positives_so_far,
+        }
+        return cls(**{name: array.astype(row_type) for name, array in arrays.items()})
 
     @cached_property
     def has_ties(self) -> bool:
@@ -97,9 +98,10 @@ class SortedRows:
     @classmethod
     def of(cls, truth: Array, score: Floats) -> "SortedRows":
         """Returns the rows sorted by one score, or by each class's column of scores."""
+        # Narrow numbers save memory where many models, or many classes, each list every row.
+        row_type = np.min_scalar_type(-len(truth) - 1)
         if score.ndim == 1:
-            return cls((Ranking.of(truth == 1, score),), len(truth))
-        row_type = np.min_scalar_type(len(truth))  # saves memory, since each class lists nearly every row
+            return cls((Ranking.of(truth == 1, score, row_type),), len(truth))
         classes = np.flatnonzero(np.bincount(truth))
         return cls(tuple(Ranking.of(truth == k, score[:, k], row_type) for k in classes), len(truth))
 

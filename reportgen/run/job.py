@@ -1,5 +1,6 @@
 """One run from start to end, the same from the shell and from Python: check, audit, store, write."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,8 @@ from reportgen.run.export import check_export, try_export
 from reportgen.run.log import LOG
 from reportgen.run.mistakes_file import check_mistakes_file, try_mistakes
 from reportgen.run.reports import check_formats, write_reports
-from reportgen.settings import Settings
+from reportgen.settings import CODE_OPTIONS, Settings
+from reportgen.stats.threads import cores
 from reportgen.urls import Place, Url
 from reportgen.wording import listed
 
@@ -55,8 +57,13 @@ def run_job(
         with local_inputs(settings) as local:
             return _run_each(job, settings, local)
     job.check(settings)
-    with local_inputs(settings) as local:
-        result, mistakes = _audited(local, inputs=input_files(local))
+    with local_inputs(settings) as local, ThreadPoolExecutor(1) as hasher:
+        digests = hasher.submit(input_files, local)
+        # The files are hashed while they are read, unless the user's code may change the working folder.
+        if cores(settings.jobs) == 1 or any(getattr(settings, option) for option in CODE_OPTIONS):
+            wait([digests])
+        result, mistakes = _audited(local)
+        result = _with_provenance(result, inputs=digests.result())
     return job.deliver(settings, with_comments(result, job.comments), mistakes)
 
 
@@ -65,8 +72,11 @@ def _audited(settings: Settings, **provenance: Any) -> tuple[Result, pd.DataFram
     mistakes: list[pd.DataFrame] = []
     with users_code():
         result = run_audit(settings, mistakes.append if settings.mistakes else None)
-    result = result.model_copy(update={"provenance": result.provenance.model_copy(update=provenance)})
-    return result, mistakes[0] if mistakes else None
+    return _with_provenance(result, **provenance), mistakes[0] if mistakes else None
+
+
+def _with_provenance(result: Result, **facts: Any) -> Result:
+    return result.model_copy(update={"provenance": result.provenance.model_copy(update=facts)})
 
 
 @dataclass(frozen=True)

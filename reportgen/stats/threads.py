@@ -3,10 +3,10 @@
 import functools
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from contextvars import copy_context
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar, copy_context
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,11 @@ _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 """Where versions 2 and 1 of Linux's control groups give a quota of CPU time, and then its period."""
 _MOST_CORES_ON_WINDOWS = 60
 """A pool of processes cannot wait for more workers there."""
+ROWS_FOR_THREADS = 50_000
+"""With fewer, the time goes to Python, which runs in one thread at a time."""
+MOST_THREADS = 4
+"""That work on whole columns or models at once. Each holds about a hundred bytes a row."""
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=1)
 
 
 class cached_property(functools.cached_property[T]):
@@ -59,6 +64,23 @@ def _container_quota() -> int | None:
 def _thread_pools() -> Any:
     """Returns the controller of BLAS's threads. It is made once, since it scans the loaded libraries."""
     return ThreadpoolController()
+
+
+@contextmanager
+def using_jobs(jobs: int | None) -> Iterator[None]:
+    """Lets `map_columns` use the cores that `--jobs` allows, within the block."""
+    token = _jobs.set(jobs)
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def map_columns(work: Callable[[T], R], columns: Sequence[T], rows: int) -> list[R]:
+    """Returns `work(column)` for each column of so many rows, in order, and in threads where that pays."""
+    if rows < ROWS_FOR_THREADS:
+        return [work(column) for column in columns]
+    return map_in_threads(work, columns, min(cores(_jobs.get()), MOST_THREADS))
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:

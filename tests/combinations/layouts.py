@@ -109,7 +109,7 @@ def audit_in(layout, situation, folder, **options):
     if "comment" in options:
         (folder / "opinion.md").write_text("I have read it.")
         options["comment"] = {options["comment"]: folder / "opinion.md"}
-    as_weights = mock.patch("reportgen.inputs.shapes.counts.MOST_REPEATED", 0)
+    as_weights = mock.patch.multiple("reportgen.inputs.shapes.counts", MOST_REPEATED=0, _MOST_COPIES_IN_ALL=0)
     with as_weights if layout is large_counts else nullcontext():
         if situation.is_reference:
             options["reference"] = layout(situation, situation.earlier[0], folder)["data"]

@@ -6,6 +6,7 @@ far beyond chance.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import xlogy
@@ -206,6 +207,7 @@ def had_a_spell_of(value: str, before: ColumnSummary, now: ColumnSummary) -> boo
     return now.span is not None and any(length >= _LONG_SPELL * now.span for length in lengths)
 
 
+@lru_cache(maxsize=4096)  # each value is looked up in hundreds of summaries
 def _key(value: str) -> str:
     """Returns what tells values apart to a model: `True` and `1.0` are one, but `web` and `Web` are two."""
     key = loose_key(value)

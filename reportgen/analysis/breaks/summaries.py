@@ -1,17 +1,20 @@
 """What a run keeps of each watched column, overall and by slice, for later runs to compare with."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from reportgen.analysis.shared.distributions import Values
-from reportgen.inputs.dataset import Rows, take_rows
+from reportgen.inputs.dataset import Rows
 from reportgen.inputs.names import number_in, spell
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.breaks import ColumnSummary
 from reportgen.result.drift import Distribution
 from reportgen.result.scores import Slice
-from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.counted import count_in_all, finite_counts
+from reportgen.stats.threads import map_columns
 
 _MOST_CATEGORIES, _MOST_NUMBERS, _MOST_IN_A_SLICE = 30, 8, 3
 """So many of the commonest values are kept."""
@@ -28,18 +31,29 @@ _MOST_SPELLS, _CHANCE_OF_A_SPELL = 2, 1e-4
 
 def summaries_of(rows: Rows, cluster_column: str | None) -> list[ColumnSummary]:
     """Returns each watched column's summary overall, and then within each slice."""
-    slices = list(_slices(rows, cluster_column))[: max(_MOST_SUMMARIES // len(rows.watched), _FEWEST_SLICES)]
-    summaries = []
-    for name, values in rows.watched.items():
-        numbers, labels = _as_numbers(values)
-        whole = ColumnSummary(column=name, rows=0, is_category=values.dtype == "category")
-        overall = _filled(whole, numbers, labels, rows.times)
-        summaries.append(overall.model_copy(update=_over_time(overall, numbers, labels, rows.time)))
-        for part, members in slices:
-            if part.column != name:
-                in_slice = whole.model_copy(update={"slice": part})
-                summaries.append(_filled(in_slice, numbers[members], labels, take_rows(rows.times, members)))
-    return summaries
+    most = max(_MOST_SUMMARIES // len(rows.watched), _FEWEST_SLICES)
+    slices = list(islice(_slices(rows, cluster_column), most))
+    of_columns = map_columns(lambda name: _of_column(name, rows, slices), list(rows.watched), len(rows))
+    return [summary for summaries in of_columns for summary in summaries]
+
+
+def _of_column(name: str, rows: Rows, slices: Sequence[tuple[Slice, Ints]]) -> list[ColumnSummary]:
+    """Returns one column's summary overall, and then within each slice of another column."""
+    values = rows.watched[name]
+    numbers, codes, labels = _as_numbers(values)
+
+    def summary_of(part: Slice | None, members: Ints | slice) -> ColumnSummary:
+        blank = ColumnSummary(column=name, rows=0, is_category=codes is not None, slice=part)
+        times = None if rows.times is None else rows.times[members]
+        if codes is None:
+            return _filled(blank, numbers[members], labels, times)
+        sizes = np.bincount(codes[members], times, len(numbers)).astype(float)  # quicker than sorting
+        return _filled(blank, numbers[sizes > 0], labels, sizes[sizes > 0])
+
+    overall = summary_of(None, slice(None))
+    over_time = _over_time(overall, numbers if codes is None else numbers[codes], labels, rows.time)
+    in_slices = [summary_of(part, members) for part, members in slices if part.column != name]
+    return [overall.model_copy(update=over_time), *in_slices]
 
 
 def _slices(rows: Rows, cluster_column: str | None) -> Iterator[tuple[Slice, Ints]]:
@@ -58,28 +72,26 @@ def _slices(rows: Rows, cluster_column: str | None) -> Iterator[tuple[Slice, Int
                 yield Slice(column=name, value=str(labels[code])), np.flatnonzero(codes == code)
 
 
-def _as_numbers(values: Values) -> tuple[Floats, list[str] | None]:
-    """Returns the column as numbers, with NaN for gaps. Those of text are places in the list beside them."""
+def _as_numbers(values: Values) -> tuple[Floats, Array | None, list[str] | None]:
+    """Returns the column as numbers, with NaN for gaps; for categories one each, with the rows' codes.
+
+    The numbers of text are places in the list of labels that comes last.
+    """
     if values.dtype != "category":
-        return values.to_numpy(float), None
+        return values.to_numpy(float), None, None
     labels = [str(label) for label in values.cat.categories]
     numbers = [number_in(label) for label in labels]
     is_text = None in numbers
-    of_code = np.array([*(range(len(labels)) if is_text else numbers), np.nan], dtype=float)
-    return of_code[values.cat.codes.to_numpy()], labels if is_text else None
+    of_code = np.array([np.nan, *(range(len(labels)) if is_text else numbers)], dtype=float)
+    return of_code, values.array.codes + 1, labels if is_text else None  # a gap has the code -1
 
 
 def _filled(
     summary: ColumnSummary, numbers: Floats, labels: list[str] | None, times: Floats | None
 ) -> ColumnSummary:
     """Returns the summary with the figures of these values."""
-    is_known = np.isfinite(numbers)
-    if times is None:
-        distinct, sizes = np.unique(numbers[is_known], return_counts=True)
-    else:
-        distinct, codes = np.unique(numbers[is_known], return_inverse=True)
-        sizes = np.bincount(codes, times[is_known]).astype(np.intp)
-    rows, known = len(numbers) if times is None else round(times.sum()), int(sizes.sum())
+    distinct, sizes = finite_counts(numbers, times)
+    rows, known = count_in_all(len(numbers), times), int(sizes.sum())
     figures: dict[str, object] = {"rows": rows, "gaps": _share(rows - known, rows)}
     figures["gaps_within"] = _bounds(rows - known, rows)
     if known >= SMALLEST_GROUP:

@@ -15,6 +15,7 @@ from reportgen.analysis.shared.operating_points import Share, WeightSums, banded
 from reportgen.result.base import Curve, Histogram
 from reportgen.result.performance import LOW_RISK
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.binning import edges_reached
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.statistic import Tally
@@ -38,7 +39,8 @@ def smooth_curve(probability: Floats, hit: Bools, bootstrap: Bootstrap) -> Curve
     count = int(cell.max()) + 1
     if count <= FEW_VALUES:
         return None
-    events = bootstrap.effective_rows * min(hit.mean(), 1 - hit.mean())
+    rate = np.average(hit, weights=bootstrap.design.times)
+    events = bootstrap.effective_rows * min(rate, 1 - rate)
     # The bandwidth is a share of the groups. It shrinks at the usual rate for a kernel, n^(−1/5), with n the
     # rows of the rarer outcome.
     width = np.clip(0.22 * max(events, 1) ** -0.2, 0.03, 0.15)
@@ -90,7 +92,7 @@ def by_outcome(probability: Floats, hit: Bools, design: Design) -> list[Histogra
     if high <= low:
         return []
     edges = _risk_edges(low, median, high)
-    cell = np.searchsorted(edges[1:-1], probability, "right")
+    cell = edges_reached(probability, edges[1:-1])
     joined = joined_with_neighbours(np.bincount(cell, times, len(edges) - 1).astype(np.intp))
     edges = np.r_[edges[np.unique(joined, return_index=True)[1]], edges[-1]]
     if design.follow_up is not None and times is not None:

@@ -18,6 +18,7 @@ from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.changes import Profile, Sketch
 from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.threads import map_columns
 from reportgen.tasks import task_of
 
 _MOST_RESAMPLES, _FEWEST_RESAMPLES = 150, 8
@@ -33,9 +34,10 @@ def profile_of(context: Context) -> Profile:
         distribution_of(name, values, outputs.bootstrap)
         for name, values in outputs.series(context.dataset.models).items()
     )
-    watched = [
-        distribution_of(name, values, outputs.bootstrap) for name, values in outputs.rows.watched.items()
-    ]
+    columns = outputs.rows.watched
+    watched = map_columns(
+        lambda name: distribution_of(name, columns[name], outputs.bootstrap), list(columns), len(outputs.rows)
+    )
     if not context.is_labelled:
         return Profile(output=output, other_runs=other_runs, watched=watched)
     model, bootstrap = context.predictions, context.bootstrap

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import expit, ndtri
 
 from reportgen.analysis.shared.design_effects import correlation_at, rows_at, rows_for_means
-from reportgen.analysis.shared.histograms import at_ranks, equal_count_bins, risk_groups
+from reportgen.analysis.shared.histograms import equal_count_bins, risk_groups
 from reportgen.errors import InputError
 from reportgen.metrics.definition import Definition
 from reportgen.metrics.errors import residuals
@@ -19,6 +19,7 @@ from reportgen.metrics.recalibration import log_odds
 from reportgen.result.base import Interval
 from reportgen.result.changes import Relation
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.counted import at_ranks
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.logistic import fit_logistic
 from reportgen.stats.resampling.bootstrap import Bootstrap

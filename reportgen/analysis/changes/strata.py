@@ -20,14 +20,16 @@ from reportgen.analysis.changes.relation import (
 )
 from reportgen.analysis.shared.distributions import Values, bins_of
 from reportgen.analysis.shared.histograms import quantiles, round_off
+from reportgen.analysis.shared.scoring import rows_of_each
 from reportgen.inputs.names import name_key
 from reportgen.metrics.errors import residuals
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.changes import Profile, Relation, Strata, Stratum
 from reportgen.result.drift import DRIFT_ERROR_RATE, Distribution
-from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.arrays import Floats, Ints
 from reportgen.stats.resampling.bootstrap import Bootstrap
+from reportgen.stats.threads import map_columns
 
 _MOST_COLUMNS, _MOST_STRATA = 6, 15
 _FEWEST_ROWS, _FEWEST_ROWS_PER_CLASS = 50, 15
@@ -52,41 +54,49 @@ def strata_of(
     design, group = bootstrap.design, groups_of(model, bootstrap.design)[0]
     weight = np.ones(len(model)) if design.weight is None else design.weight
     surprise = surprises(model, group, weight)
+    weighted = [weight * values for values in surprise]
     fewest = max(_FEWEST_ROWS, _FEWEST_ROWS_PER_CLASS * model.n_classes)
 
     def divided(bins: Distribution) -> tuple[Ints, Ints, Floats, Floats]:
-        """Returns each bin's stratum, each row's, and each stratum's share and mean surprises."""
-        codes = bins_of(bins, watched[bins.column])
-        of_bin = _strata_of_bins(design.known_counts(codes, len(bins.shares)), fewest)
-        of_bin[np.bincount(codes, minlength=len(of_bin)) == 0] = -1  # an empty bin is in no stratum
-        of_row = of_bin[codes]
-        mass = np.bincount(of_row, weight)
-        means = np.column_stack([np.bincount(of_row, weight * values) / mass for values in surprise])
-        return of_bin, of_row, mass / mass.sum(), means
+        """Returns each bin's stratum, each row's bin, and each stratum's share and mean surprises."""
+        codes, width = bins_of(bins, watched[bins.column]), len(bins.shares)
+        rows = np.bincount(codes, minlength=width)
+        of_bin = _strata_of_bins(
+            rows if design.known_times is None else design.known_counts(codes, width), fewest
+        )
+        of_bin[rows == 0] = -1  # an empty bin is in no stratum
+        by_bin = [rows if design.weight is None else np.bincount(codes, weight, width)]
+        by_bin += [np.bincount(codes, values, width) for values in weighted]
+        mass, *sums = (np.bincount(of_bin[rows > 0], each[rows > 0]) for each in by_bin)
+        return of_bin, codes, mass / mass.sum(), np.column_stack(sums) / mass[:, None]
 
     def dependence(bins: Distribution) -> float:
         """Returns the share of the surprises' variance that lies between the strata, less that of chance."""
-        _of_bin, _of_row, shares, means = divided(bins)
+        _of_bin, _codes, shares, means = divided(bins)
         by_chance = len(surprise) * (len(shares) - 1) / sum(whole.rows)
         return float(shares @ (means**2).sum(axis=1) - by_chance) if len(shares) > 1 else -np.inf
 
-    kept = []
-    for coarse in sorted(distributions, key=dependence, reverse=True)[:_MOST_COLUMNS]:
+    def in_strata(coarse: Distribution) -> Strata:
+        """Returns the column's strata, which are none if it cannot be divided."""
         bins = _with_edges(coarse, _finer_tails(coarse, watched[coarse.column], design.times, fewest))
-        of_bin, of_row, shares, means = divided(bins)
+        of_bin, codes, shares, means = divided(bins)
+        members = rows_of_each(of_bin.take(codes), len(shares))
         numbers = None if model.n_classes else _numbers_of(bins, watched[coarse.column])
         strata = [
             Stratum(
                 bins=np.flatnonzero(of_bin == code).tolist(),
                 share=_short(shares[code]),
                 surprises=[_short(mean) for mean in means[code]],
-                relation=_within(whole, model, bootstrap, group, np.flatnonzero(of_row == code)),
-                centre=_centre(numbers, weight, of_row == code) if (of_bin == code).sum() == 1 else None,
+                relation=_within(whole, model, bootstrap, group, members[code]),
+                centre=_centre(numbers, weight, members[code]) if (of_bin == code).sum() == 1 else None,
             )
             for code in range(len(shares) if len(shares) > 1 else 0)
         ]
-        kept += [Strata(column=bins.column, edges=bins.edges, strata=strata)] if strata else []
-    return kept
+        return Strata(column=bins.column, edges=bins.edges, strata=strata)
+
+    strongest = np.argsort(-np.array(map_columns(dependence, distributions, len(model))), kind="stable")
+    chosen = [distributions[place] for place in strongest[:_MOST_COLUMNS]]
+    return [column for column in map_columns(in_strata, chosen, len(model)) if column.strata]
 
 
 def _numbers_of(bins: Distribution, values: Values) -> Floats | None:
@@ -94,11 +104,11 @@ def _numbers_of(bins: Distribution, values: Values) -> Floats | None:
     return None if not bins.edges or values.dtype == "category" else np.asarray(values.to_numpy(float))
 
 
-def _centre(numbers: Floats | None, weight: Floats | None, is_member: Bools) -> float | None:
+def _centre(numbers: Floats | None, weight: Floats | None, members: Ints) -> float | None:
     """Returns the mean of a stratum's numbers, or None if it has none or holds gaps."""
-    if numbers is None or not is_member.any() or not np.isfinite(numbers[is_member]).all():
+    if numbers is None or not len(members) or not np.isfinite(numbers[members]).all():
         return None
-    return _short(np.average(numbers[is_member], weights=None if weight is None else weight[is_member]))
+    return _short(np.average(numbers[members], weights=None if weight is None else weight[members]))
 
 
 def _finer_tails(bins: Distribution, values: Values, times: Floats | None, fewest: int) -> list[float] | None:
@@ -325,7 +335,9 @@ def shifts_since(profile: Profile, watched: Mapping[str, Values], bootstrap: Boo
         mass = np.bincount(of_row, bootstrap.design.weight, len(kept.strata) + 1)
         numbers = _numbers_of(bins, watched[name])
         centres = [
-            None if stratum.centre is None else _centre(numbers, bootstrap.design.weight, of_row == code)
+            None
+            if stratum.centre is None
+            else _centre(numbers, bootstrap.design.weight, np.flatnonzero(of_row == code))
             for code, stratum in enumerate(kept.strata)
         ]
         shares = mass / mass.sum()

@@ -50,7 +50,7 @@ def combination_of(
     of the rows is scored by the set that the other half chose, so the choice does not flatter the score.
     """
     like, bootstrap = leader.predictions, leader.bootstrap
-    if not task_of(like).is_of_one_value or len(like) < _FEWEST_ROWS:
+    if not task_of(like).is_of_one_value or bootstrap.design.count() < _FEWEST_ROWS:
         return None
     usable = _to_average(models, like, metric)
     by_mean = bool(usable)

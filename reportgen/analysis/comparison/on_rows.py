@@ -19,12 +19,9 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of, rows_to_settle
 from reportgen.stats.intervals.interval import interval_of, p_value_of
 from reportgen.stats.resampling.bootstrap import difference
-from reportgen.stats.threads import cores, map_in_threads
+from reportgen.stats.threads import MOST_THREADS, ROWS_FOR_THREADS, cores, map_in_threads
 
 T = TypeVar("T")
-
-_ROWS_FOR_THREADS = 50_000  # with fewer, the time goes to Python, which runs in one thread at a time
-_MOST_THREADS = 4  # each holds about a hundred bytes a row
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,12 +44,14 @@ class _Figures:
 
 
 class ModelsOnRows:
-    """Compares the models one at a time, so that memory does not grow with their number."""
+    """Compares the models one at a time, so that the draws of only a few are in memory."""
 
     def __init__(self, context: Context) -> None:
         # All that the threads share is computed here, before they start.
         self.context, self.bootstrap = context, context.bootstrap
         self.models = context.rows.predictions
+        self._unscored = {name: model.for_scoring() for name, model in context.rivals.items()}
+        """Each keeps its sorted rows from the search for the leader, and is dropped once it is scored."""
         self.reviewed = context.scored if context.is_scored else None
         self.training = context.refits or context.cross_validation
         main = context.main_metric
@@ -86,7 +85,7 @@ class ModelsOnRows:
         """Returns the models that have the metric, the best first; none unless there are two or more."""
 
         def score(name: str) -> float:
-            model = self.models[name].for_scoring()
+            model = self._unscored.get(name, self.models[name])
             return math.nan if metric.lack(model) else score_of(metric, model, self.bootstrap.design.weight)
 
         scores = {name: value for name, value in self._of_each_model(score).items() if math.isfinite(value)}
@@ -100,7 +99,7 @@ class ModelsOnRows:
             return None
         if self.best_first[0] == self.context.reviewed:
             return self.reviewed
-        return self.context.score(self.best_first[0], self.models[self.best_first[0]])
+        return self.context.score(self.best_first[0], self._unscored.pop(self.best_first[0]))
 
     def _figures_of(self, name: str) -> _Figures:
         """Returns one model's figures. The reviewed model's estimates belong to the topic `performance`."""
@@ -110,7 +109,7 @@ class ModelsOnRows:
         if self.leader and name == self.best_first[0]:
             scored = self.leader
         else:
-            scored = self.context.score(name, self.models[name].for_scoring())
+            scored = self.context.score(name, self._unscored.pop(name, self.models[name]))
         comparisons = []
         if self.reviewed:
             comparisons = [
@@ -170,9 +169,9 @@ class ModelsOnRows:
         A full bootstrap has threads of its own, and a user's function may not be thread-safe.
         """
         names, plan = list(self.models), self.bootstrap.plan
-        pays = plan.method == "auto" and len(self.context.rows) >= _ROWS_FOR_THREADS
+        pays = plan.method == "auto" and len(self.context.rows) >= ROWS_FOR_THREADS
         is_safe = not any(metric.is_users for metric in self.context.metrics)
-        threads = min(cores(plan.jobs), _MOST_THREADS) if pays and is_safe else 1
+        threads = min(cores(plan.jobs), MOST_THREADS) if pays and is_safe else 1
         return dict(zip(names, map_in_threads(work, names, threads), strict=True))
 
 

@@ -9,6 +9,7 @@ from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.distributions import Values, bins_of
 from reportgen.result.drift import Distribution
 from reportgen.stats.arrays import Floats
+from reportgen.stats.resampling.statistic import Tally
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +44,10 @@ class Losses:
         if column not in self.watched:
             return None
         codes, width = bins_of(before, self.watched[column]), len(before.shares)
-        weight = np.ones(len(codes)) if self.weight is None else self.weight
-        mean = np.average(self.losses, weights=weight)
-        mass = np.bincount(codes, weight, width)
-        excess = np.bincount(codes, weight * (self.losses - mean), width) / np.maximum(mass, 1e-300)
+        mass, losses = (
+            Tally(values, codes, width).total(self.weight, len(codes)) for values in (None, self.losses)
+        )
+        mean = losses.sum() / mass.sum()
+        excess = (losses - mean * mass) / np.maximum(mass, 1e-300)
         earlier = np.array([share or 0 for share in before.shares])
         return round(float((mass / mass.sum() - earlier) @ excess / abs(mean)), 3) if mean else None

@@ -15,6 +15,7 @@ from reportgen.history.runs import independent_units, source_of
 from reportgen.inputs.names import name_key
 from reportgen.result.audit import Result
 from reportgen.result.drift import Distribution, Drift, Uncompared
+from reportgen.stats.threads import map_columns
 from reportgen.tasks import task_of
 from reportgen.wording import _, quoted
 
@@ -64,11 +65,13 @@ def drift_since(
         drift = drift_of(baseline.distribution, name, values, outputs.bootstrap, compared)
         return drift.model_copy(update={"against": baseline.run})
 
+    def of_column(name: str) -> Drift:
+        added_loss = losses.added_by(name, baselines[name].distribution) if losses else None
+        return since(baselines[name], name, columns[name]).model_copy(update={"added_loss": added_loss})
+
     of_runs = [since(baseline, name, series[name]) for name, baseline in of_outputs.items()]
     drifts = [of_the_model(outputs.name, of_runs)] if of_runs else []
-    for name, baseline in baselines.items():
-        added_loss = losses.added_by(name, baseline.distribution) if losses else None
-        drifts.append(since(baseline, name, columns[name]).model_copy(update={"added_loss": added_loss}))
+    drifts += map_columns(of_column, list(baselines), len(outputs.rows))
     drifts = [drift.model_copy(update={"last_psi": last_psi.get(name_key(drift.column))}) for drift in drifts]
     return sorted(drifts, key=lambda drift: drift.noise - drift.psi), uncompared
 

@@ -33,7 +33,7 @@ def measure(context: Context) -> ImportancePart:
     runners = _runners(context)
     declared = declared_directions(context, runners)
     directions = [check for runner in runners for check in direction_checks(context, runner, declared)]
-    if not context.settings.explain or not runners or len(context.rows) < SMALLEST_GROUP:
+    if not context.settings.explain or not runners or context.rows.cases < SMALLEST_GROUP:
         return ImportancePart(directions=directions)
 
     studied = runners[:_MOST_MODELS]

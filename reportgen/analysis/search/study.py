@@ -15,6 +15,7 @@ from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.search import FoundSlice, Search
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.counted import count_in_all
 from reportgen.tasks import task_of
 from reportgen.wording import _
 
@@ -49,7 +50,7 @@ def search_of(
     gives_away = {
         name
         for name, column in rows.searched.items()
-        if any(_explains(column, values) for values in revealing)
+        if any(_explains(column, values, design.times) for values in revealing)
     }
     bands = [name for name, column in rows.searched.items() if are_bands(column, model, design.times)]
     left_out = {
@@ -67,13 +68,15 @@ def search_of(
     unexpected, plain = Loss(loss, strata, typical), Loss(loss, one_stratum, None)
     if task.predicts_numbers:
         unexpected = Loss(np.minimum(loss / np.where(typical > 0, typical, 1), _LONGEST_ERROR), strata, None)
-        plain = Loss(np.minimum(loss, _LONGEST_ERROR * loss.mean()), one_stratum, None)
+        plain = Loss(
+            np.minimum(loss, _LONGEST_ERROR * np.average(loss, weights=design.times)), one_stratum, None
+        )
     finder = Finder(conditions, [unexpected, plain], design.times, design.codes, scored.bootstrap.plan.seed)
     search = Search(
         columns=list(columns),
         left_out=left_out,
         candidates=int(finder.candidates.sum()),
-        could_miss=finder.could_miss(plain, _SHARE_FOR_POWER * design.units / design.rows),
+        could_miss=finder.could_miss(plain, _SHARE_FOR_POWER * design.independent_units / design.count()),
     )
     weak_slices: list[FoundSlice] = []
     figures = _SliceFigures(rows, scored, metric, conditions, loss, _mean_by(strata, loss, design.weight))
@@ -93,8 +96,10 @@ def _alike(model: Predictions, times: Floats | None) -> Ints:
     stated = task_of(model).stated(model)
     if stated is None or (model.score is not None and not model.is_probability):
         return np.unique(model.truth, return_inverse=True)[1]
-    count = min(max(len(model) // _ROWS_PER_STRATUM, 2), _STRATA)
-    return risk_groups(stated, count, times) if model.is_probability else equal_count_bins(stated, count)
+    count = min(max(count_in_all(len(model), times) // _ROWS_PER_STRATUM, 2), _STRATA)
+    return (
+        risk_groups(stated, count, times) if model.is_probability else equal_count_bins(stated, count, times)
+    )
 
 
 def _mean_by(codes: Ints, values: Array, weight: Floats | None) -> Floats:
@@ -103,12 +108,16 @@ def _mean_by(codes: Ints, values: Array, weight: Floats | None) -> Floats:
     return np.asarray((sums / np.maximum(np.bincount(codes, weight), 1e-300))[codes])
 
 
-def _explains(column: Slicing, values: Array) -> bool:
+def _explains(column: Slicing, values: Array, times: Floats | None) -> bool:
     """Returns whether the column explains nearly all the variance of the values.
 
     Ranges and grades may follow a sharp model's scores, but only what is known afterwards comes this close.
     """
-    return bool(0 < _GIVES_AWAY * values.var() <= _mean_by(column.codes, values, None).var())
+    centred = values - np.average(values, weights=times)
+    total, between = (
+        np.average(part**2, weights=times) for part in (centred, _mean_by(column.codes, centred, times))
+    )
+    return bool(np.ptp(centred) and _GIVES_AWAY * total <= between)
 
 
 class _SliceFigures:

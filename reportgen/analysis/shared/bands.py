@@ -22,10 +22,11 @@ def are_bands(slicing: Slicing, model: Predictions, times: Floats | None) -> boo
     """Returns whether the column's values are bands of a binary model's score. Its name plays no part."""
     if model.score is None or not task_of(model).has_positive_class:
         return False
-    is_usable = np.bincount(slicing.codes, minlength=len(slicing.labels)) >= SMALLEST_GROUP
+    sizes = np.bincount(slicing.codes, times, len(slicing.labels))
+    is_usable = sizes >= SMALLEST_GROUP
     is_usable[-1] &= not slicing.has_gaps
     rows = np.flatnonzero(is_usable[slicing.codes])
-    if is_usable.sum() < 2 or 2 * len(rows) < len(model):
+    if is_usable.sum() < 2 or 2 * sizes[is_usable].sum() < sizes.sum():
         return False
 
     codes, counts = slicing.codes[rows], np.ones(len(rows)) if times is None else times[rows]

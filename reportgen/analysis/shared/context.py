@@ -175,13 +175,19 @@ class Context:
     @cached_property
     def poolings(self) -> list[Pooling]:
         """For each --by column, which of its values get a slice of their own."""
-        dataset, labelled = self.dataset, self.rows.by
-        if dataset.left_out.labelled and self.split.which != "holdout":
-            labelled = dataset.left_out.labelled.by
+        dataset, rows = self.dataset, self.rows
+        labelled = rows if self.split.which == "holdout" else dataset.left_out.labelled or rows
         cluster_column = dataset.sampling.cluster_name if dataset.sampling.cluster_choice == "given" else None
         return [
-            Pooling(column, slicing, labelled[column], are_clusters=column == cluster_column)
-            for column, slicing in self.rows.by.items()
+            Pooling(
+                column,
+                slicing,
+                labelled.by[column],
+                rows.times,
+                labelled.times,
+                are_clusters=column == cluster_column,
+            )
+            for column, slicing in rows.by.items()
         ]
 
     @cached_property

@@ -12,6 +12,7 @@ from reportgen.metrics.definition import Definition
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.counted import count_in_all
 from reportgen.stats.intervals.quantiles import critical
 from reportgen.stats.intervals.retraining import corrected_t, with_margins_of
 from reportgen.wording import _
@@ -103,7 +104,12 @@ class CrossValidation:
         """Returns the corrected standard error over the folds, or 0 if they hold too few of these rows."""
         assert self.rows.fold is not None
         codes = self.rows.fold.codes if members is None else self.rows.fold.codes[members]
-        if not self.rows_of_folds or len(codes) / len(np.unique(codes)) < FEWEST_ROWS_IN_A_FOLD:
+        rows = (
+            self.rows.cases
+            if members is None
+            else count_in_all(len(codes), take_rows(self.rows.times, members))
+        )
+        if not self.rows_of_folds or rows / len(np.unique(codes)) < FEWEST_ROWS_IN_A_FOLD:
             return 0.0
         if members is None:
             folds, weight, scores = self.rows_of_folds, self.rows.weight, self.scores(model, metric)

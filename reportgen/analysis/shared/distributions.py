@@ -11,6 +11,8 @@ from reportgen.inputs.names import find_labels, spell
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.drift import Distribution
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.binning import edges_reached
+from reportgen.stats.counted import finite_counts
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.design import Design
 
@@ -64,12 +66,7 @@ def _distinct(values: Values, design: Design) -> tuple[Any, Ints]:
         categories = values.cat.categories
         # A gap has the code -1, so the codes are shifted by one and the first count is dropped.
         return categories, design.counts(values.cat.codes.to_numpy(np.intp) + 1, len(categories) + 1)[1:]
-    numbers = values.to_numpy()
-    is_known = np.isfinite(numbers)
-    if design.times is None:
-        return np.unique(numbers[is_known], return_counts=True)
-    distinct, codes = np.unique(numbers[is_known], return_inverse=True)
-    return distinct, np.bincount(codes, design.times[is_known]).astype(np.intp)
+    return finite_counts(values.to_numpy(), design.times)
 
 
 def _binned(column: str, values: Values, bootstrap: Bootstrap, distinct: Any, sizes: Ints) -> Distribution:
@@ -157,8 +154,9 @@ def tally(like: Distribution, values: Values, bootstrap: Bootstrap) -> tuple[Flo
     """Returns the weight and the rows in each of the bins of `like`, and the independent rows in all."""
     codes, design = bins_of(like, values), bootstrap.design
     width = 2 + (len(like.labels) if like.edges is None else len(like.edges) + 1)
-    mass = np.bincount(codes, design.weight, width).astype(float)
-    return mass, design.counts(codes, width), rows_for_shares(bootstrap, codes)
+    rows = design.counts(codes, width)
+    mass = rows if design.is_plain else np.bincount(codes, design.weight, width)
+    return mass.astype(float), rows, rows_for_shares(bootstrap, codes)
 
 
 def bins_of(like: Distribution, values: Values) -> Ints:
@@ -167,15 +165,15 @@ def bins_of(like: Distribution, values: Values) -> Ints:
     Two more bins follow: one for values that fit none of the others, and one for gaps.
     """
     other = len(like.labels) if like.edges is None else len(like.edges) + 1
+    is_category = values.dtype == "category"
     if like.edges is None:
-        codes, distinct = pd.factorize(values)
+        codes, distinct = (values.array.codes, values.cat.categories) if is_category else pd.factorize(values)
         # A gap has the code -1, which picks the last entry.
         places = np.array([*find_labels(distinct.tolist(), like.labels), other + 1], dtype=np.intp)
-        codes = np.where(places < 0, other, places)[codes]
-    else:
-        numbers = values
-        if values.dtype == "category":
-            numbers = pd.to_numeric(values.astype(object), errors="coerce")
-        inside = np.searchsorted(like.edges, numbers.to_numpy(float), "right")
-        codes = np.where(values.isna(), other + 1, np.where(numbers.isna(), other, inside))
-    return np.asarray(codes)
+        return np.asarray(np.where(places < 0, other, places).take(codes))
+    parsed = pd.to_numeric(values.astype(object), errors="coerce") if is_category else values
+    numbers = parsed.to_numpy(float)
+    bins = edges_reached(numbers, like.edges)
+    if (is_no_number := np.isnan(numbers)).any():
+        bins[is_no_number] = other + values.isna().to_numpy()[is_no_number]
+    return bins

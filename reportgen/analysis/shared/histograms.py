@@ -6,6 +6,8 @@ import numpy as np
 
 from reportgen.result.base import SMALLEST_GROUP, Histogram
 from reportgen.stats.arrays import Array, Floats, Ints
+from reportgen.stats.binning import edges_reached
+from reportgen.stats.counted import at_ranks, count_in_all, distinct_counts
 
 _MOST_BINS = 40
 _FEWEST_ROWS_PER_BIN = 30
@@ -14,18 +16,19 @@ _FEWEST_ROWS_PER_BIN = 30
 def histogram(values: Array, times: Floats | None = None) -> Histogram:
     """Returns equal bins with round edges. The outer ones are open, and hold at least ten rows."""
     # The bins span from the tenth smallest value to the tenth largest, so no edge gives an extreme away.
-    inner = min(SMALLEST_GROUP - 1, (len(values) - 1) // 2)
-    low, high = map(float, np.partition(values, [inner, -1 - inner])[[inner, -1 - inner]])
+    rows = count_in_all(len(values), times)
+    inner = min(SMALLEST_GROUP - 1, (rows - 1) // 2)
+    low, high = map(float, at_ranks(values, np.array([inner, rows - 1 - inner]), times))
     size = max(abs(low), abs(high))
     if high - low <= 1e-12 * size:  # one value, but for rounding error
         padding = size / 100 or 0.5
         low, high, bins = low - padding, high + padding, 1
     else:
-        bins = min(_MOST_BINS, round(2 * len(values) ** (1 / 3)) + 1)  # the Rice rule, and one more
+        bins = min(_MOST_BINS, round(2 * rows ** (1 / 3)) + 1)  # the Rice rule, and one more
     width = round_off((high - low) / bins, (high - low) / bins / 2)
     first, last = math.floor(low / width), math.floor(high / width)
     edges = width * np.arange(first, last + 2, dtype=float)
-    counts = np.bincount(np.searchsorted(edges[1:-1], values, "right"), times, len(edges) - 1).astype(np.intp)
+    counts = np.bincount(edges_reached(values, edges[1:-1]), times, len(edges) - 1).astype(np.intp)
     is_open = values.min() < edges[0] or values.max() > edges[-1]
     return Histogram(edges=edges.tolist(), counts=counts.tolist(), is_open=is_open)
 
@@ -54,19 +57,11 @@ def equal_count_bins(values: Floats, most: int, times: Floats | None = None) -> 
 
     The codes run from 0 without gaps, and equal values share a bin. Each value stands for `times` rows.
     """
-    rows = len(values) if times is None else round(times.sum())
+    rows = count_in_all(len(values), times)
     bins = min(max(rows // _FEWEST_ROWS_PER_BIN, 1), most)
     starts = np.unique(at_ranks(values, np.arange(bins) * rows // bins, times))
-    cell = np.searchsorted(starts[1:], values, "right")
+    cell = edges_reached(values, starts[1:])
     return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]
-
-
-def at_ranks(values: Floats, ranks: Ints, times: Floats | None = None) -> Floats:
-    """Returns the values at these places, from 0, if each were written `times` times and all were sorted."""
-    if times is None:
-        return np.sort(values)[ranks]
-    order = np.argsort(values)
-    return values[order[np.searchsorted(np.cumsum(times[order]), ranks, "right")]]
 
 
 def joined_with_neighbours(rows: Ints) -> Ints:
@@ -90,15 +85,11 @@ def risk_groups(probability: Floats, count: int, times: Floats | None = None) ->
     Equal numbers of rows would put most rare events in the last group, and equal numbers of expected events
     most rows in the first. Each group holds an equal share of the two together.
     """
-    if times is None:
-        starts, rows = np.unique(probability, return_counts=True)
-    else:
-        starts, codes = np.unique(probability, return_inverse=True)
-        rows = np.bincount(codes, times)
+    starts, rows = distinct_counts(probability, times)
     if len(starts) > max(count, FEW_VALUES):
         information = np.cumsum(rows * starts * (1 - starts))
         # The share of the rows so far, plus the share of the binomial variance so far.
         place = (np.cumsum(rows) - 1) / rows.sum() + information / (information[-1] or 1)
         starts = np.unique(starts[np.searchsorted(place, np.arange(count) / count * place[-1])])
-    cell = np.searchsorted(starts[1:], probability, "right")
+    cell = edges_reached(probability, starts[1:])
     return joined_with_neighbours(np.bincount(cell, times).astype(np.intp))[cell]

@@ -13,7 +13,7 @@ Two more names are optional:
   measured first, and is not measured again when the scored rows are resampled by another column.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from types import ModuleType
@@ -29,8 +29,13 @@ from reportgen.result.runs import TOPICS_OF_ALL_RUNS
 from reportgen.result.scores import MetricInfo, WithEstimates
 from reportgen.result.topics import TOPICS, topics_in
 
+_NEVER_COMPARED = frozenset(
+    {"boosting", "calibration", "error_overlap", "intervals", "residuals", "slices", "thresholds", "timeline"}
+)
+"""The costly topics of which nothing is read from an earlier run."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Heading:
     """The fields of a result that belong to no topic, and that reading the input has settled."""
 
@@ -78,11 +83,16 @@ class Measured:
         )
 
 
-def measure_topics(context: Context, heading: Heading) -> Measured:
-    """Returns the figures of every topic that applies."""
+def measure_topics(context: Context, heading: Heading, without: Collection[str] = ()) -> Measured:
+    """Returns the figures of every topic that applies, but for those in `without`."""
     # The refits come first, so that their progress bar has gone before that of the user's metrics appears.
-    of_training = _parts(context, _topics(about_training=True))
-    return Measured(context, heading, of_training | _parts_of_scored_rows(context))
+    of_training = _parts(context, _topics(about_training=True), without)
+    return Measured(context, heading, of_training | _parts_of_scored_rows(context, without))
+
+
+def measure_to_compare(context: Context, heading: Heading) -> Result:
+    """Returns the figures of a table that is only compared with another, and gets no report of its own."""
+    return measure_topics(context, heading, without=_NEVER_COMPARED).result
 
 
 def measure_for_new_groups(measured: Measured, column: OpenColumn) -> Measured:
@@ -118,20 +128,22 @@ def _topics(*, about_training: bool) -> dict[str, ModuleType]:
     }
 
 
-def _parts(context: Context, topics: Mapping[str, ModuleType]) -> dict[str, Part]:
+def _parts(
+    context: Context, topics: Mapping[str, ModuleType], without: Collection[str] = ()
+) -> dict[str, Part]:
     """Returns the part of each of these topics that applies."""
     parts = {}
     for topic, module in topics.items():
         seen = context if topic in TOPICS_OF_ALL_RUNS else context.of_first_runs
-        if module.applies(seen):
+        if topic not in without and module.applies(seen):
             parts[topic] = module.measure(seen)
     return parts
 
 
-def _parts_of_scored_rows(context: Context) -> dict[str, Part]:
+def _parts_of_scored_rows(context: Context, without: Collection[str] = ()) -> dict[str, Part]:
     """Returns the parts of the topics that are not about training, and shows progress meanwhile."""
     with context.calls.shown():
-        return _parts(context, _topics(about_training=False))
+        return _parts(context, _topics(about_training=False), without)
 
 
 def _with_skipped_metrics(model: ModelInfo, context: Context) -> ModelInfo:

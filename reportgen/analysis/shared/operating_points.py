@@ -7,9 +7,12 @@ import numpy as np
 
 from reportgen.analysis.shared.histograms import round_off
 from reportgen.analysis.shared.pooling import smallest_group
+from reportgen.inputs.dataset import take_rows
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Curve, Interval
 from reportgen.stats.arrays import Array, Bools, Floats, Ints
+from reportgen.stats.binning import edges_reached
+from reportgen.stats.counted import at_ranks, count_below, count_in_all, distinct_counts
 from reportgen.stats.intervals.wilson import effective_size, wilson
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Tally, ratio
@@ -90,11 +93,14 @@ class OperatingPoints:
         assert predictions.score is not None
         self.bootstrap, self.is_probability = bootstrap, predictions.is_probability
         follow_up = predictions.follow_up  # only rows with a known outcome can tell two cuts apart
-        known = predictions if follow_up is None else predictions.take(np.flatnonzero(~follow_up.is_censored))
-        self.cuts, self._rows_below, self.roundness = _cuts(known, is_fine)
-        self._in_use, self._fewest = predictions.threshold, smallest_group(len(predictions))
+        known, times = predictions, bootstrap.design.times
+        if follow_up is not None:
+            rows = np.flatnonzero(~follow_up.is_censored)
+            known, times = predictions.take(rows), take_rows(times, rows)
+        self.cuts, self._rows_below, self.roundness = _cuts(known, times, is_fine)
+        self._in_use, self._fewest = predictions.threshold, smallest_group(bootstrap.design.count())
         count = len(self.cuts)
-        highest_cut_reached = np.searchsorted(self.cuts[1:], predictions.score, "right")
+        highest_cut_reached = edges_reached(predictions.score, self.cuts[1:])
         # One cell for each class and cut: those of the negative rows first, then those of the positive ones.
         cells = Tally(None, predictions.truth * count + highest_cut_reached, 2 * count)
         sums = bootstrap.by_group(cells)
@@ -164,7 +170,7 @@ def _before_here(cells: Floats) -> Floats:
     return before
 
 
-def _cuts(predictions: Predictions, is_fine: bool) -> tuple[Floats, Ints, Ints]:
+def _cuts(predictions: Predictions, times: Floats | None, is_fine: bool) -> tuple[Floats, Ints, Ints]:
     """Returns the rising cuts, the number of rows below each, and how round each is, from 0 to 2.
 
     They are quantiles of each class's scores, and the round thresholds that people ask about. The first flags
@@ -174,34 +180,34 @@ def _cuts(predictions: Predictions, is_fine: bool) -> tuple[Floats, Ints, Ints]:
     fine grid, and 0 for any other.
     """
     assert predictions.score is not None
-    scores = _class_quantiles(predictions.score, predictions.truth)
+    scores = _class_quantiles(predictions.score, predictions.truth, times)
     lowered = _just_below(scores, is_probability=predictions.is_probability)
     in_use = np.array([] if predictions.threshold is None else [predictions.threshold])
-    ordered = np.sort(predictions.score)
     if predictions.is_probability:
         usual, fine = _ROUND_PROBABILITIES, _FINE_PROBABILITIES
     elif len(scores) <= _CUTS_PER_CLASS:  # each of a few scores is a cut already
         usual = fine = np.zeros(0)
     else:
-        usual, fine = _round_quantiles(ordered)
+        usual, fine = _round_quantiles(predictions.score, times)
     asked = np.r_[usual, fine if is_fine else [], in_use]
     cuts = np.unique(np.r_[lowered, asked[(scores[0] < asked) & (asked < scores[-1])]])
-    below = np.searchsorted(ordered, cuts)
-    is_large = np.minimum(below, len(predictions) - below) >= smallest_group(len(predictions))
+    below, rows = count_below(predictions.score, cuts, times), count_in_all(len(predictions), times)
+    is_large = np.minimum(below, rows - below) >= smallest_group(rows)
     kept = is_large | np.isin(cuts, in_use)
     kept[0] = True
     roundness = np.maximum(2 * np.isin(cuts, usual), np.isin(cuts, fine))
     return cuts[kept], below[kept], roundness[kept]
 
 
-def _class_quantiles(score: Floats, truth: Ints) -> Floats:
+def _class_quantiles(score: Floats, truth: Ints, times: Floats | None) -> Floats:
     """Returns quantiles of each class's scores, closer together toward the ends; or all, if they are few."""
     places = (1 - np.cos(np.linspace(0, np.pi, _CUTS_PER_CLASS))) / 2
     chosen = []
     for label in (0, 1):
-        ordered = np.sort(score[truth == label])
-        distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
-        spread = ordered[np.round(places * (len(ordered) - 1)).astype(np.intp)]
+        rows = np.flatnonzero(truth == label)
+        distinct, sizes = distinct_counts(score[rows], take_rows(times, rows))
+        ranks = np.round(places * (sizes.sum() - 1))
+        spread = distinct[np.searchsorted(sizes.cumsum(), ranks, "right")]
         chosen.append(distinct if len(distinct) <= _CUTS_PER_CLASS else spread)
     return np.unique(np.concatenate(chosen))
 
@@ -216,10 +222,11 @@ def _just_below(scores: Floats, *, is_probability: bool) -> Floats:
     return np.asarray(np.minimum([round_off(score - gap / 4, gap / 4) for score, gap in pairs], scores))
 
 
-def _round_quantiles(ordered: Floats) -> tuple[Floats, Floats]:
-    """Returns a coarse and a fine set of round cuts for sorted scores that are no probabilities."""
-    usual = ordered[(_ROUND_SHARES * len(ordered)).astype(np.intp)]
-    fine = ordered[(_FINE_PROBABILITIES * len(ordered)).astype(np.intp)]
+def _round_quantiles(scores: Floats, times: Floats | None) -> tuple[Floats, Floats]:
+    """Returns a coarse and a fine set of round cuts for scores that are no probabilities."""
+    rows = count_in_all(len(scores), times)
+    usual = at_ranks(scores, (_ROUND_SHARES * rows).astype(np.intp), times)
+    fine = at_ranks(scores, (_FINE_PROBABILITIES * rows).astype(np.intp), times)
     width = np.ptp(usual)
     return (
         np.array([round_off(cut, width / 15) for cut in usual.tolist()]),

@@ -11,7 +11,8 @@ from reportgen.inputs.dataset import Slicing
 from reportgen.inputs.names import quote
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.slices import SliceColumn
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.counted import count_in_all, counts_by_code
 from reportgen.wording import n_
 
 
@@ -23,19 +24,26 @@ class Pooling:
     slicing: Slicing
     labelled: Slicing
     """The same, with the rows that lack a prediction."""
+    times: Floats | None
+    """How many rows each row of `slicing` stands for, if they are counted."""
+    labelled_times: Floats | None
     are_clusters: bool = False
     """The column is also that of --cluster."""
     most_shown: int = MAX_SLICES
 
-    @property
+    @cached_property
     def fewest(self) -> int:
         """The fewest rows for which a figure is given."""
-        return smallest_group(len(self.slicing.codes))
+        return smallest_group(count_in_all(len(self.slicing.codes), self.times))
+
+    @cached_property
+    def _sizes(self) -> Ints:
+        return _sizes_of(self.slicing, self.times)
 
     @cached_property
     def _with_own_slice(self) -> Ints:
         """The codes of the values that get their own slice: the commonest, and the blank."""
-        sizes = _sizes(self.slicing)
+        sizes = self._sizes
         values = len(sizes) - self.slicing.has_gaps  # the blank, if there is one, has the last code
         commonest = np.argsort(-sizes[:values], kind="stable")[: self.most_shown]
         chosen = np.r_[np.sort(commonest), values : len(sizes)]
@@ -44,12 +52,12 @@ class Pooling:
     @cached_property
     def _rare(self) -> Ints:
         """The codes of the other values that occur."""
-        return np.setdiff1d(np.flatnonzero(_sizes(self.slicing)), self._with_own_slice)
+        return np.setdiff1d(np.flatnonzero(self._sizes), self._with_own_slice)
 
     @cached_property
     def pooled(self) -> str | None:
         """The label of the slice of all rare values; None if even together they are too few."""
-        is_large = _sizes(self.slicing)[self._rare].sum() >= self.fewest
+        is_large = self._sizes[self._rare].sum() >= self.fewest
         return unused_label("(other)", self.slicing.labels) if is_large else None
 
     def shown(self) -> list[tuple[str, Ints]]:
@@ -72,13 +80,16 @@ class Pooling:
         """The codes of the values in `not_shown`. If whole numbers were cut into ranges, none has a slice."""
         values = self.slicing.values
         if values is None:
-            return np.setdiff1d(np.flatnonzero(_sizes(self.slicing) >= self.fewest), self._with_own_slice)
-        return np.flatnonzero(_sizes(values)[: len(values.labels) - values.has_gaps] >= self.fewest)
+            return np.setdiff1d(np.flatnonzero(self._sizes >= self.fewest), self._with_own_slice)
+        return np.flatnonzero(
+            _sizes_of(values, self.times)[: len(values.labels) - values.has_gaps] >= self.fewest
+        )
 
     def summary(self) -> SliceColumn:
         """Returns the record of what the slices do not show."""
         values, labelled = self.slicing.values or self.slicing, self.labelled.values or self.labelled
-        small = [*_sizes(labelled)[_sizes(values) < self.fewest], *values.unlabelled]
+        is_small = _sizes_of(values, self.times) < self.fewest
+        small = [*_sizes_of(labelled, self.labelled_times)[is_small], *values.unlabelled]
         return SliceColumn(
             column=self.column,
             pooled=self.pooled,
@@ -119,6 +130,6 @@ def smallest_group(rows: int) -> int:
     return SMALLEST_GROUP if rows >= SMALLEST_GROUP else 1
 
 
-def _sizes(slicing: Slicing) -> Ints:
+def _sizes_of(slicing: Slicing, times: Floats | None) -> Ints:
     """Returns the number of rows with each value."""
-    return np.bincount(slicing.codes, minlength=len(slicing.labels))
+    return counts_by_code(slicing.codes, times, len(slicing.labels))

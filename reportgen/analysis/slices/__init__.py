@@ -100,7 +100,7 @@ class _SliceScorer:
         self.context, rows = context, context.rows
         every_slice = [members for column in columns for _label, members in column.slices]
         self.slices = len(every_slice)
-        self.family = sum(has_a_rest(members, len(rows)) for members in every_slice)
+        self.family = sum(has_a_rest(members, context.bootstrap.design) for members in every_slice)
         models = len(rows.predictions)
         is_too_much = (
             models * self.slices > _MOST_MODEL_SLICES or models * len(columns) * len(rows) > _MOST_ROWS_SCORED
@@ -108,7 +108,7 @@ class _SliceScorer:
         self.rivals = {} if is_too_much else context.rivals
         self.judged = _judged_metrics(context) if every_slice else []
         difficulty = Difficulty(
-            context.predictions, context.bootstrap.design.weight, list(context.rivals.values())
+            context.predictions, context.bootstrap.design.weight, list(context.rivals.values()), rows.times
         )
         self.gaps = {
             metric: Gaps(rows, MainMetric(context.scored.on(metric), metric), difficulty, self.family)

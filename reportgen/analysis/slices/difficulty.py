@@ -31,8 +31,14 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class Difficulty:
     """The scores that one model would have on its slices if only their difficulty differed."""
 
-    def __init__(self, model: Predictions, weight: Floats | None, rivals: Sequence[Predictions] = ()) -> None:
-        self.model, self.weight, self.rivals = model, weight, rivals
+    def __init__(
+        self,
+        model: Predictions,
+        weight: Floats | None,
+        rivals: Sequence[Predictions] = (),
+        times: Floats | None = None,
+    ) -> None:
+        self.model, self.weight, self.rivals, self.times = model, weight, rivals, times
 
     @property
     def is_stated(self) -> bool:
@@ -78,7 +84,9 @@ class Difficulty:
         model, task = self.model, task_of(self.model)
         stated = task.stated(model)
         ordered = members if stated is None else members[np.argsort(stated[members])]
-        rows = ordered.repeat(min(math.ceil(_MADE_UP_ROWS / len(members)), _MOST_COPIES))
+        times = np.ones(len(ordered)) if self.times is None else self.times[ordered]
+        copies = np.ceil(times * min(_MADE_UP_ROWS / times.sum(), _MOST_COPIES)).astype(np.intp)
+        rows = ordered.repeat(copies)
         # Multiples of the golden ratio fill 0 to 1 evenly along any stretch, so there is no luck in the draw.
         draw = (0.5 + np.arange(len(rows)) * _GOLDEN) % 1
         if task.has_exposure:  # slices of rates are judged by the Gini, which needs only the mean count
@@ -93,9 +101,13 @@ class Difficulty:
             made_up = self._with_borrowed_errors(
                 metric, rows, members, draw, self._scale(metric, members, slices)
             )
+        weight = self.weight
         if model.follow_up is not None and self.is_stated:  # no drawn outcome is censored
-            return replace(made_up, follow_up=None), take_rows(model.follow_up.weight, rows)
-        return made_up, take_rows(self.weight, rows)
+            made_up, weight = replace(made_up, follow_up=None), model.follow_up.weight
+        if self.times is None:
+            return made_up, take_rows(weight, rows)
+        # Counted rows have unequal numbers of copies, which share their weight.
+        return made_up, ((1 if weight is None else weight[ordered]) / copies).repeat(copies)
 
     def _with_drawn_truth(self, rows: Ints, draw: Floats) -> Predictions:
         """Returns the rows with outcomes that come true as often as their scores imply."""
@@ -130,7 +142,7 @@ class Difficulty:
 
         A binary score is recalibrated on all the rows, since a fault that is everywhere is no slice's own.
         """
-        score, hit, weight = self.model.score, self.model.truth == 1, self.weight
+        score, hit, weight, times = self.model.score, self.model.truth == 1, self.weight, self.times
         assert score is not None
         if score.ndim > 1:
             return score
@@ -141,8 +153,9 @@ class Difficulty:
         # A score that is no probability gets the event rate of its bin, interpolated between bins.
         if self.model.follow_up is not None:
             known = ~self.model.follow_up.is_censored
-            score, hit, weight = score[known], hit[known], take_rows(weight, np.flatnonzero(known))
-        cell = equal_count_bins(score, _SCORE_BINS)
+            score, hit = score[known], hit[known]
+            weight, times = (take_rows(values, np.flatnonzero(known)) for values in (weight, times))
+        cell = equal_count_bins(score, _SCORE_BINS, times)
         mass = np.bincount(cell, weight)
         middle, rate = (np.bincount(cell, v if weight is None else v * weight) / mass for v in (score, hit))
         return np.asarray(np.interp(np.asarray(self.model.score), middle, rate))

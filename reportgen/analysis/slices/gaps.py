@@ -11,13 +11,15 @@ from reportgen.analysis.shared.dependence import centred, row_values
 from reportgen.analysis.shared.pooling import smallest_group
 from reportgen.analysis.shared.scoring import MainMetric, bootstrap_within, value_without
 from reportgen.analysis.slices.difficulty import Difficulty
-from reportgen.inputs.dataset import Rows
+from reportgen.inputs.dataset import Rows, take_rows
 from reportgen.result.base import Interval
 from reportgen.result.scores import Slice
 from reportgen.result.slices import SliceGap
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.counted import counts_by_code
 from reportgen.stats.intervals.compare import independent_difference, mean_of, outcome_of, recovered_margins
 from reportgen.stats.intervals.rounding import shown
+from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.statistic import ratio
 from reportgen.tasks import task_of
 from reportgen.wording import _
@@ -48,7 +50,7 @@ class Gaps:
 
     def of_column(self, slices: Sequence[SliceScore]) -> list[SliceGap]:
         """Returns the gap of each slice of one column that leaves enough other rows."""
-        compared = [score for score in slices if has_a_rest(score.members, self.design.rows)]
+        compared = [score for score in slices if has_a_rest(score.members, self.design)]
         if not compared:
             return []
         values = self.difficulty.values(self.main.metric, [score.members for score in compared])
@@ -67,10 +69,11 @@ class Gaps:
         if self.design.exposure is not None and self.design.weight is not None:
             return float(self.design.weight[members].sum())
         if not task_of(self.difficulty.model).has_classes:
-            return len(members)
+            return self.design.count(members)
         if self.design.follow_up is not None:
             members = members[~self.design.follow_up.is_censored[members]]
-        return float(len(members) - np.bincount(self.rows.truth[members]).max(initial=0) + 0.5)
+        sizes = counts_by_code(self.rows.truth[members], take_rows(self.design.times, members))
+        return float(sizes.sum() - sizes.max(initial=0) + 0.5)
 
     def _gap(
         self, part: SliceScore, others: dict[SliceScore, float], implied: dict[SliceScore, float | None]
@@ -157,7 +160,8 @@ class Gaps:
         if self._values is None:
             return None
         influence = centred(self._values, self.design.weight)
-        return np.asarray(influence**2 / (influence @ influence)) if influence.any() else None
+        squares = influence**2 if self.design.times is None else influence**2 / self.design.times
+        return np.asarray(squares / squares.sum()) if influence.any() else None
 
     def _like_the_whole(self, part: SliceScore) -> Interval | None:
         """Returns the metric outside a small slice by a shortcut, or None if the slice is too large.
@@ -168,7 +172,7 @@ class Gaps:
         whole = self.main.scored.interval(self.main.metric, self.family)
         if self.design.follow_up is not None:  # the other rows have their own weights for censoring
             return None
-        if self.design.times is not None or whole.value is None or whole.ends is None:
+        if whole.value is None or whole.ends is None:
             return None
         by_calls = self.main.metric.is_users and self._variance_shares is None
         factor = self._lengthening_by_margins(part, whole) if by_calls else self._lengthening(part.members)
@@ -179,9 +183,10 @@ class Gaps:
 
     def _lengthening(self, members: Ints) -> float | None:
         """Returns the factor on the margins when these rows are left out; None if they matter too much."""
-        if self.design.rows - len(members) < _LARGE_REST or self._variance_shares is None:
+        inside, rows = self.design.count(members), self.design.count()
+        if rows - inside < _LARGE_REST or self._variance_shares is None:
             return None
-        share = max(len(members) / self.design.rows, self._variance_shares[members].sum())
+        share = max(inside / rows, self._variance_shares[members].sum())
         return 1 / math.sqrt(1 - share) if share <= _SMALL_SHARE else None
 
     def _lengthening_by_margins(self, part: SliceScore, whole: Interval) -> float | None:
@@ -223,9 +228,9 @@ class Gaps:
         return min(cautious, _HIGHEST_CORRELATION)
 
 
-def has_a_rest(members: Ints, rows: int) -> bool:
+def has_a_rest(members: Ints, design: Design) -> bool:
     """Returns whether the rows outside a slice are enough for a figure of their own."""
-    return len(members) <= rows - smallest_group(rows)
+    return design.count(members) <= design.count() - smallest_group(design.count())
 
 
 def _mean_of(slices: dict[SliceScore, float]) -> Interval:

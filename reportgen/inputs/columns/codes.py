@@ -6,6 +6,7 @@ import pandas as pd
 from reportgen.inputs.column import Column
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats
+from reportgen.stats.counted import counts_by_code
 
 MOST_UNBINNED = 12
 """Up to this many different numbers each get a slice, whatever they stand for."""
@@ -25,15 +26,16 @@ _SHARE_NEXT_IN_LINE = 0.9
 """Of ids that repeat, more than this share follow on from the id before."""
 
 
-def holds_codes(numbers: Floats) -> bool:
+def holds_codes(numbers: Floats, times: Floats | None) -> bool:
     """Returns whether each of these finite numbers stands for a category, and ranges would mean nothing."""
-    if (numbers != numbers.round()).any():
-        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in (numbers[:_ROWS_AT_A_GLANCE], numbers))
+    glance_then_all = numbers[:_ROWS_AT_A_GLANCE], numbers
+    if any((part != part.round()).any() for part in glance_then_all):
+        return all(len(pd.unique(part)) <= MOST_UNBINNED for part in glance_then_all)
     codes, values = pd.factorize(numbers, sort=True)
-    sizes = np.bincount(codes)
+    sizes = counts_by_code(codes, times)
     if len(values) <= MOST_UNBINNED:
         return True
-    if sizes[sizes >= SMALLEST_GROUP].sum() < _SHARE_IN_COMMON_CODES * len(numbers):
+    if sizes[sizes >= SMALLEST_GROUP].sum() < _SHARE_IN_COMMON_CODES * sizes.sum():
         return False
     steps = np.diff(values)
     is_dense = np.median(steps) == 1
@@ -45,7 +47,7 @@ def holds_codes(numbers: Floats) -> bool:
         # Codes are numbered from the start, or differ in size far beyond chance. Ages begin anywhere.
         return bool(values[0] % 100 <= 1 or sizes.var() > _UNEVEN_BEYOND_CHANCE * sizes.mean())
     # Prices and sums are multiples of a step or heap on round numbers, and postcodes are scattered.
-    return bool(np.ptp(steps) > 0 and np.mean(numbers % 5 == 0) < _SHARE_OF_ROUND_AMOUNTS)
+    return bool(np.ptp(steps) > 0 and np.average(values % 5 == 0, weights=sizes) < _SHARE_OF_ROUND_AMOUNTS)
 
 
 def _is_smooth(series: Floats) -> bool:
@@ -73,17 +75,17 @@ def numbers_the_rows(column: Column) -> bool:
 
 def holds_ids(column: Column) -> bool:
     """Returns whether a column without gaps has too many values, each in too few rows, for categories."""
-    codes, distinct = pd.factorize(column.values)
-    sizes = np.bincount(codes)
+    codes, distinct = pd.factorize(column.values) if column.is_typed else column.spellings
+    sizes = np.bincount(codes, column.times)
     # The size of a row's group, averaged over the rows.
-    typical_size = sizes @ sizes / max(len(codes), 1)
+    typical_size = sizes @ sizes / max(column.cases, 1)
     if len(distinct) <= MOST_CATEGORIES or typical_size > _ROWS_OF_AN_ID:
         return False
     if not column.is_numeric:
         return bool(sizes.max() < SMALLEST_GROUP)
     # A run is a stretch of neighbouring rows with one value.
     run_starts = np.flatnonzero(np.diff(codes, prepend=-1))
-    if len(run_starts) == len(codes):
+    if len(run_starts) == column.cases:
         return numbers_the_rows(column)
     # Numbers that repeat are ids if the rows of each stand together, and a new one is the next in line.
     if len(run_starts) != len(distinct):

@@ -141,7 +141,9 @@ class Columns:
     def _of_the_chosen_rows(self, values: Column) -> Column:
         """Returns values that came beside the table, after the same `--where` and `--count` as its rows."""
         check_length(values, self.table.rows_as_given, self.table.name)
-        return values if self.table.numbers is None else values.gather(self.table.numbers - 1)
+        if self.table.numbers is None:
+            return values
+        return replace(values.gather(self.table.numbers - 1), times=self.table.times)
 
     def _has_other(self, column: Column) -> bool:
         """Returns whether the table has a column of this name whose first values differ from this one's."""

@@ -20,9 +20,9 @@ def read_grades(column: Column, truth: str) -> Grades:
     if is_gap.all():
         raise InputError(f"Column {name} is empty, so it holds no grades. Check {flag('grade')}.")
     values = column.text[~is_gap].nunique()
-    if values > min(MOST_GRADES, max(len(column) // 2, 1)):
+    if values > min(MOST_GRADES, max(column.cases // 2, 1)):
         raise InputError(
-            f"Column {name} has {values:,} values in {len(column):,} rows, which is too many for rating "
+            f"Column {name} has {values:,} values in {column.cases:,} rows, which is too many for rating "
             f"grades. Give {flag('grade')} a column of at most {MOST_GRADES} bands, such as A to G."
         )
     slicing, _notes = read_slices(column, column.take(np.arange(0)), are_codes=True)

@@ -11,6 +11,7 @@ from reportgen.inputs.column import Column
 from reportgen.inputs.limits import MAX_CLASSES
 from reportgen.inputs.names import find_labels, label_key, number_in, quote, spell
 from reportgen.stats.arrays import Array, Bools
+from reportgen.stats.counted import count_marked, counts_by_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class Labels:
 
     def count(self, name: str) -> int:
         """Returns how many rows have the label."""
-        return int(np.count_nonzero(self.codes == self.names.index(name)))
+        return count_marked(self.codes == self.names.index(name), self.column.times)
 
     def first_row(self, name: str) -> int:
         """Returns the position of the first row with the label."""
@@ -41,7 +42,7 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
     """Returns the labels of a column without gaps. Spellings of one label merge under the commonest."""
     if column.is_typed:
         column.numbers()  # refuses infinity
-    codes, distinct = pd.factorize(column.values if column.is_typed else column.text)
+    codes, distinct = pd.factorize(column.values) if column.is_typed else column.spellings
     # Merging spellings will not bring so many under the limit, so stop before that work.
     if most and len(distinct) > 4 * most:
         raise too_many_classes(column, len(distinct))
@@ -49,7 +50,7 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
     merged: dict[str, int] = {}
     names: list[str] = []
     new_codes = np.empty(len(spellings), dtype=np.min_scalar_type(len(spellings)))
-    for old in np.argsort(-np.bincount(codes), kind="stable"):
+    for old in np.argsort(-counts_by_code(codes, column.times), kind="stable"):
         new_codes[old] = merged.setdefault(label_key(spellings[old]), len(merged))
         if len(merged) > len(names):
             names.append(spell(spellings[old]))
@@ -60,7 +61,7 @@ def read_labels(column: Column, most: int | None = MAX_CLASSES) -> Labels:
 
 def rows_with(column: Column, label: object) -> Bools:
     """Returns which rows have the label, in any spelling."""
-    codes, distinct = pd.factorize(column.text)
+    codes, distinct = column.spellings
     return np.asarray(np.array(find_labels(distinct.tolist(), [label]))[codes] == 0)
 
 

@@ -89,7 +89,7 @@ def read_without_truth(rows: KeptRows, classes: Sequence[str], hints: Hints) -> 
 
     The predictions are checked against the `classes` of an earlier run, of which a regression has none.
     """
-    known = replace(rows.truth, values=pd.Series(list(classes), dtype="string"))
+    known = replace(rows.truth, values=pd.Series(list(classes), dtype="string"), times=None)
     kept = without_unpredicted(rows, known, names_models=hints.names_lacking)
     # The classes take turns as placeholders.
     places = kept.positions % max(len(classes), 1)

@@ -12,6 +12,7 @@ from reportgen.inputs.dataset import Grouping
 from reportgen.inputs.names import listing, name_key
 from reportgen.inputs.readers.table import NO_GROUPING, TOP_ROWS, Table, grouping_columns
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.threads import map_columns
 
 FEWEST_GROUPS = 5
 _MOST_COUNTS = 40
@@ -92,11 +93,9 @@ def read_groupings(
         for name in dict.fromkeys(names)
         if all(name in places for places in places_by_table)
     ]
-    groupings = {}
-    for column in {column.name: column for column in [*columns, *by]}.values():
-        grouping = _grouping(column.take(rows)) if column.name and column.name not in used else None
-        if grouping is not None:
-            groupings[column.name] = grouping
+    unused = {column.name: column for column in [*columns, *by] if column.name and column.name not in used}
+    found = map_columns(lambda column: _grouping(column.take(rows)), list(unused.values()), len(rows))
+    groupings = {name: grouping for name, grouping in zip(unused, found, strict=True) if grouping is not None}
     numbers = tables[-1].numbers
     if are_counted and numbers is not None:
         most = _MOST_DISTINCT_IN_COUNTED * len(pd.unique(numbers[rows]))
@@ -178,8 +177,7 @@ def id_codes(column: Column) -> Ints:
     """
     if column.values.dtype.kind in "biufM":
         return pd.factorize(column.values)[0]
-    codes, distinct = pd.factorize(column.text)
-    spellings = pd.Series(distinct)
+    codes, spellings = column.spellings
     # Without a ".0" or a character beyond ASCII, no two spellings can be one id.
     if not spellings.str.contains(r"[.,]0|[^ -~]").any():
         return codes

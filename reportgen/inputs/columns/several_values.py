@@ -22,6 +22,7 @@ from reportgen.inputs.names import find_labels, listing, quote
 from reportgen.metrics.predictions import Predictions
 from reportgen.settings import ScoreType
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.counted import counts_by_code
 from reportgen.tasks import ITEM_SCORES, MULTILABEL, QUANTILES
 from reportgen.tasks.base import Task
 
@@ -72,7 +73,7 @@ def _label_sets(truths: Truths, models: Sequence[Outputs], hints: Hints) -> dict
     known = [*hints.form, *dict.fromkeys(chain(*sets[truth][1]))]
     for column in columns[1:]:
         codes, cells = sets[column]
-        sets[column] = codes, without_stray_labels(cells, np.bincount(codes), known)
+        sets[column] = codes, without_stray_labels(cells, counts_by_code(codes, column.times), known)
     used = sorted({label for _codes, lists in sets.values() for label in chain(*lists)})
     labels = _all_labels(used, models, hints)
     places = dict(zip(used, find_labels(used, labels), strict=True))

@@ -15,11 +15,13 @@ from reportgen.inputs.columns.dates import is_dates, on_the_clock, read_times
 from reportgen.inputs.columns.labels import read_labels
 from reportgen.inputs.columns.order import in_reading_order
 from reportgen.inputs.columns.short_numbers import with_short_numbers
-from reportgen.inputs.dataset import Slicing
+from reportgen.inputs.dataset import Slicing, take_rows
 from reportgen.inputs.names import label_key, quote, spell
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.scores import MISSING
 from reportgen.stats.arrays import Bools, Floats, Ints
+from reportgen.stats.binning import edges_reached
+from reportgen.stats.counted import count_marked, counts_by_code, exact_quantiles
 from reportgen.wording import _
 
 MAX_SLICES = MOST_CATEGORIES
@@ -53,9 +55,9 @@ def read_slices(
         by_value = _with_unlabelled(_with_gaps(_categories(known), is_gap), unlabelled)
         return replace(by_value, labels=with_short_numbers(by_value.labels)), []
 
-    codes, edges = binned(known.numbers(), bins)
+    codes, edges = binned(known.numbers(), known.times, bins)
     ranges = Slicing(codes, tuple(range_labels(edges)), is_ordered=True, edges=tuple(edges))
-    values = _each_code(known.numbers()) if keeps_values else None
+    values = _each_code(known) if keeps_values else None
     if values is not None:
         values = _with_unlabelled(_with_gaps(values, is_gap), unlabelled)
     note = _(
@@ -86,7 +88,7 @@ def _periods(known: Column, unlabelled: Column) -> Slicing:
     return Slicing(
         renumbered[codes[: len(known)]],
         tuple(compress(labels, has_truth)),
-        unlabelled=tuple(np.bincount(codes)[~has_truth].tolist()),
+        unlabelled=tuple(counts_by_code(codes, dates.times)[~has_truth].tolist()),
         is_ordered=True,
     )
 
@@ -96,17 +98,20 @@ def _with_unlabelled(slicing: Slicing, unlabelled: Column) -> Slicing:
     if not len(unlabelled):
         return slicing
     rows, known = Counter[str](), set(map(label_key, slicing.labels))
-    for value, count in unlabelled.text[~unlabelled.gaps()].value_counts().items():
+    filled = unlabelled.take(np.flatnonzero(~unlabelled.gaps()))
+    codes, values = pd.factorize(filled.text)
+    for value, count in zip(values, counts_by_code(codes, filled.times).tolist(), strict=True):
         rows[label_key(value)] += count
     return replace(slicing, unlabelled=tuple(count for key, count in rows.items() if key not in known))
 
 
-def _each_code(numbers: Floats) -> Slicing | None:
+def _each_code(column: Column) -> Slicing | None:
     """Returns a slice for each number, or None if they have fractions or hardly repeat, as amounts do."""
+    numbers = column.numbers()
     if (numbers != numbers.round()).any():
         return None
     codes, distinct = pd.factorize(numbers, sort=True)
-    if len(distinct) > len(numbers) / 2 and np.bincount(codes).max() < SMALLEST_GROUP:
+    if len(distinct) > column.cases / 2 and counts_by_code(codes, column.times).max() < SMALLEST_GROUP:
         return None
     return Slicing(codes, tuple(f"{value:.0f}" for value in distinct), is_ordered=True)
 
@@ -115,21 +120,25 @@ def is_quantity(column: Column) -> bool:
     """Returns whether the column holds amounts, and not codes such as ids, categories or postcodes."""
     if isinstance(column.values.dtype, pd.CategoricalDtype):
         return False
-    numbers = column.parsed.values
-    if column.parsed.is_bad.mean() > _MOST_SHARE_OF_WORDS or holds_codes(numbers[np.isfinite(numbers)]):
+    numbers, times = column.parsed.values, column.times
+    if count_marked(column.parsed.is_bad, times) > _MOST_SHARE_OF_WORDS * column.cases:
+        return False
+    if not (is_number := np.isfinite(numbers)).all():
+        numbers, times = numbers[is_number], take_rows(times, np.flatnonzero(is_number))
+    if holds_codes(numbers, times):
         return False
     # A leading zero, as in 01234, marks a code.
     return column.is_typed or not column.text[column.text.str.startswith("0")].str.match(r"0\d").any()
 
 
-def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
+def binned(numbers: Floats, times: Floats | None, bins: int = _BINS) -> tuple[Ints, list[str]]:
     """Returns each number's bin, and the edges between the bins.
 
     The edges are quantiles, rounded so that they read well and give away no row's own value.
     """
     if not np.ptp(numbers):
         return np.zeros(len(numbers), dtype=np.intp), []
-    quantiles = np.quantile(numbers, np.arange(1, bins) / bins)
+    quantiles = exact_quantiles(numbers, np.arange(1, bins) / bins, times)
     if (numbers == numbers.round()).all() and np.ptp(quantiles) < 100:
         edges = np.floor(quantiles) + 1
     else:
@@ -140,7 +149,7 @@ def binned(numbers: Floats, bins: int = _BINS) -> tuple[Ints, list[str]]:
     edges = np.unique(edges[(edges > numbers.min()) & (edges <= numbers.max())])
     if not len(edges):
         edges = np.array([(numbers.min() + numbers.max()) / 2])
-    codes = np.searchsorted(edges, numbers, side="right")
+    codes = edges_reached(numbers, edges)
     # Bins that hold no row are dropped, and the rest are renumbered.
     held = np.bincount(codes, minlength=len(edges) + 1) > 0
     return (np.cumsum(held) - 1)[codes], [spell(f"{edge:.12g}") for edge in edges[held[1:]]]
@@ -171,9 +180,9 @@ def _by_period(seconds: Floats) -> tuple[Ints, list[str]]:
 
 def _categories(column: Column) -> Slicing:
     """Returns a slice for each label, in reading order, and stops if the column looks like an id."""
-    sizes = column.values.value_counts()
-    fewest = min(SMALLEST_GROUP, max(2, len(column) // 20))
-    if len(sizes) > min(MAX_SLICES, len(column) // 2) and sizes.iloc[0] < fewest:
+    sizes = counts_by_code(pd.factorize(column.values)[0], column.times)
+    fewest = min(SMALLEST_GROUP, max(2, column.cases // 20))
+    if len(sizes) > min(MAX_SLICES, column.cases // 2) and sizes.max() < fewest:
         raise InputError(
             f"No value of {quote(column.name)} has {fewest} rows or more, so it looks like an id and cannot "
             f"make slices. Use {flag('cluster')} for rows that belong together, or slice by a coarser "

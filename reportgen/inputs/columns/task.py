@@ -248,7 +248,7 @@ def _mostly_numbers(column: Column) -> bool:
 def _distinct(column: Column) -> Floats:
     """Returns the different finite numbers in the column."""
     if isinstance(column.values.dtype, pd.StringDtype):  # labels repeat, so parse each only once
-        column = replace(column, values=pd.Series(column.values.unique()))
+        column = replace(column, values=pd.Series(column.values.unique()), times=None)
     values = pd.unique(column.parsed.values)
     return np.asarray(values[np.isfinite(values)])
 

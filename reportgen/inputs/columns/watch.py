@@ -17,6 +17,8 @@ from reportgen.inputs.columns.slices import is_quantity
 from reportgen.inputs.dataset import Rows
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats, Ints
+from reportgen.stats.counted import counts_by_code
+from reportgen.stats.threads import map_columns
 from reportgen.wording import _, quoted
 
 _MOST_CODES = 100
@@ -42,8 +44,9 @@ def with_watched(rows: Rows, columns: Sequence[Column], *, are_named: bool) -> R
     `are_named` is false for `--watch all`, which also passes over ids that repeat.
     """
     watched, unwatched = {}, {}
-    for column in (column.take(rows.numbers - 1) for column in columns):
-        series_or_reason = _series_or_reason(column, rows.times, are_named)
+    kept = rows.numbers - 1
+    read = map_columns(lambda column: _series_or_reason(column.take(kept), are_named), columns, len(rows))
+    for column, series_or_reason in zip(columns, read, strict=True):
         if isinstance(series_or_reason, str):
             unwatched[column.name] = not_watched(column.name, series_or_reason)
         else:
@@ -56,7 +59,7 @@ def not_watched(column: str, reason: str) -> str:
     return _("{column} is not watched: {reason}.", column=quoted(column), reason=reason)
 
 
-def _series_or_reason(column: Column, times: Floats | None, is_asked_for: bool) -> Any:
+def _series_or_reason(column: Column, is_asked_for: bool) -> Any:
     """Returns the column as a series of numbers or categories, or why it cannot be watched."""
     if reason := why_not_a_feature(column):
         return reason
@@ -69,7 +72,7 @@ def _series_or_reason(column: Column, times: Floats | None, is_asked_for: bool) 
             return _("it may be an id; if it is not, name it in --watch")
         return pd.Series(np.where(np.isfinite(values), values, np.nan))
     labels, codes = read_labels(known, most=None), np.full(len(column), -1)
-    sizes = np.bincount(labels.codes, None if times is None else times[present]).astype(np.intp)
+    sizes = counts_by_code(labels.codes, known.times)
     if reason := _why_no_categories(sizes, is_asked_for):
         return reason
     if not is_asked_for and _are_written_like_ids(labels.names):
@@ -84,6 +87,8 @@ def _may_number_cases(numbers: Floats) -> bool:
 
     Customer numbers do. Credit scores repeat as much, but thin out towards their ends.
     """
+    if (numbers[:100] % 1 > 0).any():
+        return False
     numbers = numbers[np.isfinite(numbers)]
     if (numbers != numbers.round()).any() or len(pd.unique(numbers)) <= _MOST_CODES:
         return False

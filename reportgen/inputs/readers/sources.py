@@ -140,4 +140,4 @@ def checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
     tops = [column.values.iloc[:200] for column in texts]
     doubt_dots = table.spelling.doubt_dots or (bool(tops) and has_decimal_comma(pd.concat(tops)))
     spelling = Spelling(formats.decimal, formats.date_order, doubt_dots, table.spelling.counts_from_1960)
-    return replace(table, spelling=spelling)
+    return table if spelling == table.spelling else replace(table, spelling=spelling)  # which parses anew

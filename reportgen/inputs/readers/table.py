@@ -14,7 +14,7 @@ from reportgen.errors import InputError
 from reportgen.inputs.column import Column, Place, Spelling, ValueLabels, by_position, gathered
 from reportgen.inputs.names import name_key, quote, suggestion, tidy
 from reportgen.result.data import DropReason, Reduction
-from reportgen.stats.arrays import Ints
+from reportgen.stats.arrays import Floats, Ints
 
 MOST_GROUPINGS = 24
 """Columns without a role that are read, to see whether they mark repeats or sites."""
@@ -138,6 +138,8 @@ class Table:
     rows_in_source: int | None = None
     value_labels: Mapping[int, ValueLabels] = field(default_factory=dict)
     """By the column's place in the header."""
+    times: Floats | None = None
+    """How many rows each row stands for, under a large `--count`."""
     met: Collection[Hashable] = ()
     """The conditions of `--where` by which an engine has chosen these rows already."""
     acting: Collection[Hashable] = ()
@@ -185,7 +187,14 @@ class Table:
     def _columns(self) -> dict[int, Column]:
         """The same objects each time, so that each is parsed once."""
         return {
-            i: Column(tidy(self.header[i]), cells, self.place, self.spelling, self.value_labels.get(i, {}))
+            i: Column(
+                tidy(self.header[i]),
+                cells,
+                self.place,
+                self.spelling,
+                self.value_labels.get(i, {}),
+                self.times,
+            )
             for i, cells in self.cells.items()
         }
 
@@ -200,7 +209,12 @@ class Table:
         if original is not None:
             original = original.iloc[rows] if hasattr(original, "iloc") else original[rows]
         return replace(
-            self, cells=cells, rows=len(rows), place=lambda row: self.place(int(rows[row])), original=original
+            self,
+            cells=cells,
+            rows=len(rows),
+            place=lambda row: self.place(int(rows[row])),
+            original=original,
+            times=None if self.times is None else self.times[rows],
         )
 
     def chosen(self, rows: Ints) -> "Table":

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
-import pandas as pd
 
 from reportgen.inputs.column import Column, is_nested
 from reportgen.stats.arrays import Bools, Floats
+from reportgen.stats.threads import map_columns
 
 _SAMPLE = 200
 _FEWEST_OTHERS, _FEWEST_FOR_ROUNDING = 5, 100
@@ -27,7 +27,7 @@ def totals_in(columns: Sequence[Column]) -> list[int]:
     if not any(is_number):
         return []
     numeric = list(compress(flat, is_number))
-    values = [_finite_or_nan(column.parsed.values) for column in numeric]
+    values = map_columns(lambda column: _finite_or_nan(column.parsed.values), numeric, len(numeric[0]))
     named = _rows_named_like_summaries(flat, is_number)
     totals = _subtotals(values, named)
     totals += _summary_block(numeric, values, named, totals)
@@ -70,17 +70,20 @@ def _is_flat(column: Column) -> bool:
 
 def _rows_named_like_summaries(columns: Sequence[Column], is_number: Sequence[bool]) -> list[int]:
     """Returns the rows with a word such as Total, unless so many have it that it is a category."""
-    rows: set[int] = set()
-    for column, holds_numbers in zip(columns, is_number, strict=True):
-        if column.is_typed or (holds_numbers and column.is_numeric):
-            continue
-        words = column.text.unique() if column.text.iloc[:_SAMPLE].nunique() < _SAMPLE / 4 else None
-        if words is not None and not pd.Series(words).str.fullmatch(_SUMMARY, case=False).any():
-            continue  # a few values that repeat are quicker to check once each
-        places = np.flatnonzero(column.text.str.fullmatch(_SUMMARY, case=False).to_numpy(dtype=bool))
-        if len(places) <= max(_MOST_SUMMARIES, len(column) / 3):
-            rows.update(places.tolist())
-    return sorted(rows)
+    with_words = [
+        column
+        for column, holds_numbers in zip(columns, is_number, strict=True)
+        if not (column.is_typed or (holds_numbers and column.is_numeric))
+    ]
+    return sorted(set[int]().union(*map_columns(_cells_named_like_summaries, with_words, len(columns[0]))))
+
+
+def _cells_named_like_summaries(column: Column) -> list[int]:
+    """Returns the same for one column."""
+    if column.is_repetitive and not column.spellings[1].str.fullmatch(_SUMMARY, case=False).any():
+        return []
+    places = np.flatnonzero(column.text.str.fullmatch(_SUMMARY, case=False).to_numpy(dtype=bool))
+    return list(places.tolist()) if len(places) <= max(_MOST_SUMMARIES, len(column) / 3) else []
 
 
 def _figures_matched(column: Column, values: Floats, row: int, without: Sequence[int]) -> set[str] | None:

@@ -16,6 +16,7 @@ from reportgen.inputs.columns.sampling import id_codes, joint_codes
 from reportgen.inputs.names import quote
 from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Bools, Ints
+from reportgen.stats.counted import count_in_all
 
 
 def id_columns(option: Any, table: Table) -> dict[str, str]:
@@ -74,7 +75,7 @@ def repeating_ids(tables: Sequence[Table], ids: Sequence[str]) -> list[str]:
     if not ids:
         return []
     cases = np.concatenate(case_codes(tables, ids))
-    return list(ids) if len(cases) > cases.max(initial=0) + 1 else []
+    return list(ids) if count_in_all(len(cases), tables[-1].times) > cases.max(initial=0) + 1 else []
 
 
 def first_of_each(table: Table, keys: Sequence[str]) -> tuple[Ints, Ints]:

@@ -86,10 +86,11 @@ def with_counts_unfolded(chosen: ChosenRows, count: Any) -> ChosenRows:
     (table,), (truth_table,) = chosen.tables, chosen.truth_tables
     counts = Columns(table).one(count, "count")
     rows, times = repeats_of(counts)
+    unfolded = replace(table.chosen(rows), times=times)
     return replace(
         chosen,
-        tables=[table.chosen(rows)],
-        truth_tables=[truth_table.chosen(rows)],
+        tables=[unfolded],
+        truth_tables=[unfolded if truth_table is table else replace(truth_table.chosen(rows), times=times)],
         choice=replace(chosen.choice, count_name=counts.name, times=times),
     )
 

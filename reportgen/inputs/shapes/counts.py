@@ -4,28 +4,26 @@ import numpy as np
 
 from reportgen.errors import InputError, flag
 from reportgen.inputs.column import Column
-from reportgen.inputs.limits import check_rows
 from reportgen.inputs.names import quote
-from reportgen.result.base import SMALLEST_GROUP
 from reportgen.stats.arrays import Floats, Ints
 
 MOST_REPEATED = 500_000
 """Up to this many in all, the rows are simply repeated."""
+_MOST_COPIES_IN_ALL = 50_000
 MOST_COUNTED = 10**12
 
 
 def repeats_of(column: Column) -> tuple[Ints, Floats | None]:
     """Returns the table's row for each new row, and how many rows each stands for unless that is always one.
 
-    A large count is shared among a bounded number of copies. There are at least ten, so rules about small
-    groups need no counts, and a small count is always repeated in full.
+    Beyond `MOST_REPEATED`, a long table keeps each row once. A short one shares each count among some
+    copies, since a handful of rows could be neither split at random nor told from a tiny sample.
     """
     counts = _read_counts(column)
     most_copies = counts.max()
     if counts.sum() > MOST_REPEATED:
-        most_copies = max(SMALLEST_GROUP, MOST_REPEATED // 5 // len(counts))
+        most_copies = max(1, _MOST_COPIES_IN_ALL // len(counts))
     copies = np.minimum(counts, most_copies).astype(np.intp)
-    check_rows(int(copies.sum()), "With its counts, the table")
     rows = np.arange(len(counts)).repeat(copies)
     if (copies == counts).all():
         return rows, None

@@ -1,5 +1,7 @@
 """What the report calls each method of making an interval."""
 
+from functools import cache
+
 from reportgen.wording import N_, _
 
 # Both are keyed by `Interval.method`. Names of people and acronyms are the same in every language.
@@ -36,7 +38,7 @@ def method_name(method: str | None) -> str:
     if not method:
         return _("none")
     names = _plain_methods()
-    return names.get(method) or _with_variants(names).get(method, method)
+    return names.get(method) or _with_variants(tuple(names.items())).get(method, method)
 
 
 def _plain_methods() -> dict[str, str]:
@@ -45,12 +47,14 @@ def _plain_methods() -> dict[str, str]:
     return _PROPER_NAMES | described | {"expanded bca": _("expanded BCa")}
 
 
-def _with_variants(plain: dict[str, str]) -> dict[str, str]:
+@cache  # a report on many models asks hundreds of times
+def _with_variants(pairs: tuple[tuple[str, str], ...]) -> dict[str, str]:
     """Returns the name of each method and of each of its variants, by the stored form.
 
     A variant is stored as one text, such as "bca (grouped)". So every combination is built here as the
     analysis builds it, and can be looked up without parsing.
     """
+    plain = dict(pairs)
     names = plain | _inside(N_("{method} with wald"), plain)
     shortcuts = {"grouped": _("grouped"), "linearised": _("linearised")}
     names |= {

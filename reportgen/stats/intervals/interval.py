@@ -43,7 +43,7 @@ def unrounded_interval_of(draws: Draws, family: int = 1) -> Interval:
     if bootstrap.design.follow_up and (reason := bootstrap.design.follow_up.why_unknown()):
         return Interval(value=None, reason=reason)
     value = float(np.clip(draws.value, *statistic.bounds))
-    if bootstrap.design.units < 2:
+    if bootstrap.design.independent_units < 2:
         return Interval(
             value=value,
             reason=_("an interval needs at least {units}", units=units_in_words(2, bootstrap.design.unit)),

@@ -45,7 +45,7 @@ def mean_interval(draws: Draws, tail: float, *, is_bounded: bool = False) -> End
     ends = studentised(draws, tail)
     if ends is None:
         ends = jackknife_t(draws, tail)
-    elif draws.parts or draws.bootstrap.design.units < FEW_UNITS:
+    elif draws.parts or draws.bootstrap.design.independent_units < FEW_UNITS:
         ends = ends.holding(jackknife_t(draws, tail))
     elif is_bounded and (limit := bca(draws, tail)):
         ends = replace(ends, high=min(ends.high, limit.stretched(draws.value, MOST_BEYOND_BCA).high))

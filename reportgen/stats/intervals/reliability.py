@@ -34,12 +34,12 @@ def doubt_about(draws: Draws, *, is_resampled: bool) -> str | None:
     `is_resampled` says whether its ends were read from the replicates.
     """
     design, side = draws.bootstrap.design, draws.sides[0].statistic
-    route = route_of(side)
-    if design.units < FEWEST_UNITS and (
+    route, units = route_of(side), design.independent_units
+    if units < FEWEST_UNITS and (
         design.codes is not None or route.rests_on_spread or isinstance(side, Custom)
     ):
-        return _("it rests on only {units}", units=units_in_words(design.units, design.unit))
-    if draws.bootstrap.effective_units < min(_FEWEST_EFFECTIVE_UNITS, design.units / 2):
+        return _("it rests on only {units}", units=units_in_words(units, design.unit))
+    if draws.bootstrap.effective_units < min(_FEWEST_EFFECTIVE_UNITS, units / 2):
         return _(_LOPSIDED[design.unit])
     if (
         doubt := route.doubt()

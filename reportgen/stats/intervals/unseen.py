@@ -108,7 +108,7 @@ def unseen_row(losses: Floats, power: int, draws: Draws) -> UnseenRow | None:
     design = draws.bootstrap.design
     sizes = np.abs(losses) ** (1 / power)
     together = 1.0  # how many rows tell only as much as one
-    if design.units >= _MANY_UNITS:
+    if design.independent_units >= _MANY_UNITS:
         together = float(guessed_effect(draws.bootstrap))  # of many small clusters a whole one may be missing
     elif design.codes is not None:
         # That a few large clusters differ in scale is no tail, and the resamples already show it.

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.resampling.counts import over_resamples, resampled_sums
 from reportgen.stats.resampling.custom import Custom
+from reportgen.stats.resampling.dealing import Dealing
 from reportgen.stats.resampling.design import Design
 from reportgen.stats.resampling.influence import first_order
 from reportgen.stats.resampling.plan import Plan
@@ -101,24 +102,15 @@ class Bootstrap:
     def _own_parts(self, tally: Tally) -> Floats:
         """Returns the weighted sums of each group's own rows."""
         design = self.design
-        if design.times is None or not design.is_counted:
+        if not design.is_counted:
             return tally.by_group(design.weight, self.group_of_row, self.groups)
-        in_own_group, spread = self._dealt_out
-        return (
-            tally.by_group(in_own_group, self.group_of_row, self.groups)
-            + tally.total(spread, design.rows) / self.groups
-        )
+        return self._dealing.by_group(tally)
 
     @cached_property
-    def _dealt_out(self) -> tuple[Floats, Floats]:
-        """The weight that each counted row gives to its own group, and that it spreads over all groups.
-
-        t rows dealt out at random vary as much as 1/√t of them in one group and the rest spread evenly.
-        """
+    def _dealing(self) -> Dealing:
         assert self.design.times is not None
-        weight = 1.0 if self.design.weight is None else self.design.weight
-        in_own_group = weight / np.sqrt(self.design.times)
-        return in_own_group, weight - in_own_group
+        rng = np.random.default_rng([self.plan.seed, 1, 2])
+        return Dealing(self.design.times, self.design.weight, self.groups, rng)
 
     def sums(self, tallies: Sequence[Tally]) -> Floats:
         """Returns the tallies on every resample, as (resamples, cells of all the tallies)."""

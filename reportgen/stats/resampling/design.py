@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.result.data import Unit
 from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.censoring import FollowUp
+from reportgen.stats.counted import count_in_all, counts_by_code
 from reportgen.stats.threads import cached_property
 
 FEWEST_BLOCKS = 8
@@ -63,7 +64,7 @@ class Design:
 
     def known_counts(self, cells: Ints, width: int = 0) -> Ints:
         """Returns `counts` without the censored rows."""
-        return np.bincount(cells, self.known_times, width).astype(np.intp)
+        return counts_by_code(cells, self.known_times, width)
 
     exposure: Floats | None = None
     """Where the truth is a rate, each row's exposure in the user's units. `weight` includes it."""
@@ -102,13 +103,17 @@ class Design:
 
     def count(self, rows: Ints | None = None) -> int:
         """Returns the number of rows that these stand for; by default, that all of them do."""
-        if self.times is None:
-            return self.rows if rows is None else len(rows)
-        return round(float((self.times if rows is None else self.times[rows]).sum()))
+        if rows is None:
+            return self._count_in_all
+        return count_in_all(len(rows), None if self.times is None else self.times[rows])
+
+    @cached_property
+    def _count_in_all(self) -> int:
+        return count_in_all(self.rows, self.times)
 
     def counts(self, cells: Ints, width: int = 0) -> Ints:
         """Returns the number of rows stood for in each cell, given each row's cell."""
-        return np.bincount(cells, self.times, width).astype(np.intp)
+        return counts_by_code(cells, self.times, width)
 
     @property
     def independent_units(self) -> int:
@@ -123,14 +128,15 @@ class Design:
         weight = None if self.weight is None else _normalise(self.weight[rows])
         crossing = None if self.crossing is None else _renumber(self.crossing[rows])
         losses = None if self.losses is None else self.losses[rows]
+        times = None if self.times is None else self.times[rows]
         return replace(
             self,
             rows=len(rows),
-            codes=_unless_single_rows(codes),
+            codes=_unless_single_rows(codes, times),
             weight=weight,
             crossing=crossing,
             losses=losses,
-            times=None if self.times is None else self.times[rows],
+            times=times,
             exposure=None if self.exposure is None else self.exposure[rows],
         )
 
@@ -154,7 +160,7 @@ def make_design(
         return design
     watched = list(watch)
     if cluster is not None:
-        design = replace(design, unit="clusters", codes=_unless_single_rows(_renumber(cluster)))
+        design = replace(design, unit="clusters", codes=_unless_single_rows(_renumber(cluster), times))
     if time is not None:
         series = [_standardise(values, design.weight) for values in watched]
         by_time = _time_blocks(design, _renumber(time), series)
@@ -228,7 +234,7 @@ def _time_blocks(design: Design, step: Ints, series: list[Floats]) -> Design:
     steps = int(step.max()) + 1
     wanted = max((block_length(np.bincount(step, values)) for values in series), default=steps ** (1 / 3))
     blocks = min(steps, max(FEWEST_BLOCKS, round(steps / wanted)))
-    codes = _unless_single_rows(step * blocks // steps)
+    codes = _unless_single_rows(step * blocks // steps, design.times)
     return replace(design, unit="time blocks", codes=codes, block_length=round(steps / blocks))
 
 
@@ -279,9 +285,9 @@ def _renumber(values: Array) -> Ints:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _unless_single_rows(codes: Ints | None) -> Ints | None:
-    """Returns the codes, or None if each row has its own."""
-    return None if codes is None or codes.max(initial=-1) + 1 == len(codes) else codes
+def _unless_single_rows(codes: Ints | None, times: Floats | None) -> Ints | None:
+    """Returns the codes, or None if each row has its own, as the rows behind a count have not."""
+    return None if codes is None or codes.max(initial=-1) + 1 == count_in_all(len(codes), times) else codes
 
 
 def _normalise(weight: Floats) -> Floats | None:
