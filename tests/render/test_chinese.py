@@ -49,9 +49,15 @@ def test_a_mean_as_the_baseline_is_not_called_a_random_guess():
     [
         {"metric": "c_index"},
         {"require": "rmse<=1"},
+        {"by": "absent"},
+        {"truth_from": TABLE.assign(id=-1 - TABLE["id"]), "id": "id"},
     ],
 )
 def test_an_error_is_wholly_in_english(options):
     with pytest.raises(InputError) as raised:
         reportgen.audit(TABLE, "y", score="p", language="zh", **options)
     assert not CHINESE.search(str(raised.value))
+
+
+def test_a_report_names_a_frame_in_chinese():
+    assert reportgen.audit(TABLE, "y", score="p", language="zh", resamples=100).data.source == "数据框"

@@ -12,8 +12,10 @@ import reportgen
 from reportgen.render.charts.painter import Painter
 from reportgen.render.formats.files import render
 from reportgen.render.formats.terminal import terminal_summary
+from reportgen.render.shared.text import without_flags
 from tests.render.made_up import full, requirement, small
 from tests.render.reading import Page
+from tools.languages import source_messages
 
 FLAG = re.compile(r"--[a-z][-a-z]*")
 SECTION = re.compile(
@@ -65,6 +67,12 @@ def test_the_body_has_no_flag_and_no_section_that_is_only_its_opening(name, monk
     sections = SECTION.findall(body)
     assert "limits" in dict(sections)
     assert [name for name, rest in sections if not (Page(rest).text or "<img" in rest)] == []
+
+
+@pytest.mark.slow
+def test_a_sentence_names_a_flag_only_in_brackets_that_can_be_left_out():
+    texts = {text for entry in source_messages() for text in ([entry] if isinstance(entry, str) else entry)}
+    assert [text for text in texts if FLAG.search(without_flags(text))] == []
 
 
 @pytest.mark.parametrize(

@@ -179,16 +179,16 @@ def _kind_of_whole_numbers(
     repeats_true_values = predicts_few_others and count < len(truth)
     if not misses_are_near and _look_like_classes(truth, preds, all_values, repeats_true_values):
         note = _(
-            "The {count:,} different whole numbers in {name} were read as classes. For quantities, set "
-            "--task regression.",
+            "The {count:,} different whole numbers in {name} were read as classes. If they are quantities, "
+            "say so (--task regression).",
             count=count,
             name=quote(truth.name),
         )
         return "classes", [note]
     if misses_are_near or count > min(MAX_CLASSES, len(truth) / 2) or not predicts_few_others:
         note = _(
-            "The {count:,} different whole numbers in {name} were read as quantities. For classes, set "
-            "--task multiclass.",
+            "The {count:,} different whole numbers in {name} were read as quantities. If they are classes, "
+            "say so (--task multiclass).",
             count=count,
             name=quote(truth.name),
         )

@@ -69,14 +69,14 @@ def _series_or_reason(column: Column, is_asked_for: bool) -> Any:
     if not len(known) or is_quantity(known):
         values = column.parsed.values
         if not is_asked_for and _may_number_cases(known.parsed.values):
-            return _("it may be an id; if it is not, name it in --watch")
+            return _("it may be an id; if it is not, name it as a column to watch (--watch)")
         return pd.Series(np.where(np.isfinite(values), values, np.nan))
     labels, codes = read_labels(known, most=None), np.full(len(column), -1)
     sizes = counts_by_code(labels.codes, known.times)
     if reason := _why_no_categories(sizes, is_asked_for):
         return reason
     if not is_asked_for and _are_written_like_ids(labels.names):
-        return _("it may be an id; if it is not, name it in --watch")
+        return _("it may be an id; if it is not, name it as a column to watch (--watch)")
     codes[present] = labels.codes
     series = pd.Series(pd.Categorical.from_codes(codes, pd.Index(labels.names)))
     return series.cat.reorder_categories(in_reading_order(labels.names, known)[0])
@@ -110,5 +110,5 @@ def _why_no_categories(sizes: Ints, is_asked_for: bool) -> str | None:
     if sizes[sizes >= SMALLEST_GROUP].sum() < sizes.sum() / 2:
         return _("most of its values have under ten rows, as ids do")
     if not is_asked_for and sizes.max() < _COMMON_SHARE * sizes.sum():
-        return _("it may be an id; if it is not, name it in --watch")
+        return _("it may be an id; if it is not, name it as a column to watch (--watch)")
     return None

@@ -20,8 +20,8 @@ from reportgen.inputs.readers.extra_rows import without_totals
 from reportgen.inputs.readers.files import read_files
 from reportgen.inputs.readers.hugging_face import is_dataset, read_hugging_face
 from reportgen.inputs.readers.table import TOP_ROWS, Table, Wanted, no_rows
+from reportgen.inputs.table_names import ARRAY, DATA_FRAME
 from reportgen.inputs.tensors import is_instance, without_tensors
-from reportgen.wording import _
 
 
 def read_data(
@@ -92,7 +92,7 @@ def _of_polars(frame: Any, wanted: Wanted) -> Table:
     top = frame.lazy().head(TOP_ROWS).collect()
     positions = wanted.positions(header, lambda i: top[header[i]].to_list())
     read = frame.lazy().select(header[i] for i in positions).collect()
-    return Table(_("the data frame"), header, {i: read[header[i]].to_pandas() for i in positions}, len(read))
+    return Table(DATA_FRAME, header, {i: read[header[i]].to_pandas() for i in positions}, len(read))
 
 
 def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
@@ -104,7 +104,7 @@ def _of_frame(frame: pd.DataFrame, wanted: Wanted) -> Table:
         if name is not None and str(name) not in header:
             cells[len(header)] = pd.Series(frame.index.get_level_values(level))
             header.append(str(name))
-    return Table(_("the data frame"), header, cells, len(frame), original=frame)
+    return Table(DATA_FRAME, header, cells, len(frame), original=frame)
 
 
 def _of_matrix(source: Any) -> Table:
@@ -127,7 +127,7 @@ def _of_matrix(source: Any) -> Table:
         raise InputError(f"The data is a {type(source).__name__}. Give a path, a data frame or an array.")
     if isinstance(source, list | tuple) and all(isinstance(cell, Real) for cell in matrix.flat):
         matrix = matrix.astype(np.float64)
-    return Table(_("the array"), [], {}, len(matrix), original=matrix)
+    return Table(ARRAY, [], {}, len(matrix), original=matrix)
 
 
 def checked(table: Table, wanted: Wanted, formats: FormatOptions) -> Table:
