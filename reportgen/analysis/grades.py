@@ -41,12 +41,13 @@ def measure(context: Context) -> GradesPart:
         Grade(**dict(_rates(context, rows)), grade=label, is_on_the_scale=label in on_scale)
         for label, rows in members.items()
     ]
+    in_order = [grade for grade in grades if grade.is_on_the_scale and grade.reaches_horizon]
     grading = Grading(
         column=column.name,
         total=_rates(context, np.arange(design.rows)),
         too_small=pooling.summary().too_small,
         are_bands=are_bands(column.slicing, context.predictions, design.times) if len(on_scale) > 1 else None,
-        reversals=list(_reversals(grades[: len(on_scale)], context.plan.confidence)),
+        reversals=list(_reversals(in_order, context.plan.confidence)),
         herfindahl=_herfindahl(column.slicing, design.weight),
         calibration=list(_calibration(context, column.name, members)),
     )
@@ -92,7 +93,8 @@ def _rates(context: Context, rows: Ints) -> Rates:
     if model.score is not None and model.is_probability:
         predicted = min(float(np.average(model.score, weights=design.weight)), 1.0)
     p_value = None if predicted is None else jeffreys_p(observed * size, size, predicted)
-    if model.follow_up and model.follow_up.why_unknown():  # any number of events may be yet to come
+    reaches_horizon = not (model.follow_up and model.follow_up.why_unknown())
+    if not reaches_horizon:  # any number of events may be yet to come
         high, p_value = np.ones(1), None
     return Rates(
         n=design.count(),
@@ -104,6 +106,7 @@ def _rates(context: Context, rows: Ints) -> Rates:
         high=max(high[0], observed),
         p_value=p_value,
         effective_n=size,
+        reaches_horizon=reaches_horizon,
     )
 
 
@@ -121,8 +124,7 @@ def _reversals(grades: Sequence[Grade], confidence: float) -> Iterator[Reversal]
 
     def margins(grade: Grade) -> tuple[float, float]:
         low, high = wilson(np.array(grade.observed), np.array(grade.effective_n), tail)
-        # A grade that nobody followed to the horizon has a higher end of its own.
-        return grade.observed - float(low), max(float(high), grade.high) - grade.observed
+        return grade.observed - float(low), float(high) - grade.observed
 
     for safer, riskier in pairwise(grades):
         fall = safer.observed - riskier.observed

@@ -23,10 +23,14 @@ class Rates(Record):
     """This is Jeffreys' one-sided p, which is small if the predicted rate is too low."""
     effective_n: float
     """So many independent rows would make the rate as precise. The interval and the p-value rest on it."""
+    reaches_horizon: bool = True
+    """This is false if nobody was followed to the horizon. `observed` is then only the rate so far."""
 
     @property
     def rate(self) -> Interval:
-        """Returns the observed rate with its interval."""
+        """Returns the observed rate with its interval, or no value if it is not known at the horizon."""
+        if not self.reaches_horizon:
+            return Interval(value=None)
         return Interval(value=self.observed, low=self.low, high=self.high)
 
 

@@ -140,7 +140,9 @@ def test_with_follow_up_the_observed_rate_is_kaplan_meiers(book):
     assert grade.effective_n < grade.n == len(rows)
     # Nobody in grade F was followed for long, so its few events prove nothing.
     assert report.grades[5].p_value is None
-    assert "out of order" not in told(report)
+    assert report.grades[5].rate.value is None
+    assert "F" not in {grade for fall in report.grading.reversals for grade in (fall.safer, fall.riskier)}
+    assert "Nobody in grade “F” was followed to the horizon" in told(report)
 
 
 def test_a_long_scale_of_numbers_keeps_every_grade_in_order_of_risk(book):

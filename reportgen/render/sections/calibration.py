@@ -61,7 +61,7 @@ def _trust_in_probabilities(result: Result) -> str:
     if proven:
         return sentences(proven, lookup.whether_it_matters(result, code))
     if lookup.passed(result, code):
-        return _("Any error in the probabilities is too small to matter.")
+        return _("Overall, any error in the probabilities is too small to matter.")
     if lookup.undecided(result, code):
         return _("It is not settled whether the probabilities are well calibrated.")
     if lookup.status(result, code) == "passed":  # in the first format, which ruled nothing out

@@ -29,12 +29,28 @@ def conclusion(result: Result) -> str | None:
         return None
     if not on_the_scale(result):
         return _("No grade has enough {cases} for a figure of its own.")
-    return sentences(_back_test(result, grading), _order(result, grading), _concentration(result, grading))
+    unknown = [grade.grade for grade in on_the_scale(result) if not grade.reaches_horizon]
+    return sentences(
+        _(
+            "Nobody in {grades} was followed to the horizon, so only the others are judged.",
+            grades=_named(unknown),
+        )
+        if unknown
+        else None,
+        _back_test(result, grading),
+        _order(result, grading),
+        _concentration(result, grading),
+    )
 
 
 def on_the_scale(result: Result) -> list[Grade]:
     """Returns the grades without the lines of the blank and of the pooled ones."""
     return [grade for grade in result.grades if grade.is_on_the_scale]
+
+
+def _with_known_rates(result: Result) -> list[Grade]:
+    """Returns the grades of the scale, without those that nobody followed to the horizon."""
+    return [grade for grade in on_the_scale(result) if grade.reaches_horizon]
 
 
 def fails_jeffreys(result: Result, rates: Rates) -> bool:
@@ -120,7 +136,7 @@ def _clear_reversal(grading: Grading) -> str | None:
 
 def _order(result: Result, grading: Grading) -> str | None:
     """Returns whether the observed rates rise from each grade to the next."""
-    grades = on_the_scale(result)
+    grades = _with_known_rates(result)
     if len(grades) < 2:
         return None
     if grading.reversals:
@@ -170,7 +186,7 @@ def predicted_text(rates: Rates) -> str:
 
 def over_predicted(rates: Rates) -> Interval | None:
     """Returns the observed rate over the predicted one. Unlike the rates, these suit one scale of bars."""
-    if not rates.predicted:
+    if not rates.predicted or not rates.reaches_horizon:
         return None
     value, low, high = (rate / rates.predicted for rate in (rates.observed, rates.low, rates.high))
     return Interval(value=value, low=low, high=high)
@@ -228,7 +244,7 @@ def _on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str | No
 
 def charts(result: Result) -> Iterator[Chart]:
     """Yields the observed rate of each grade, with its interval, beside the predicted one."""
-    grades = on_the_scale(result)
+    grades = _with_known_rates(result)
     if len(grades) < 2:
         return
     places = tuple(map(float, range(len(grades))))
