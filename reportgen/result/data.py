@@ -133,8 +133,17 @@ class Reduction(Record):
     """Scores that are nearly equal were counted together."""
     is_weighted: bool = False
     """Rare classes or small slices had a higher chance to be drawn, and their rows weigh less."""
+    whole_below: int = 0
+    """A slice with fewer rows than this in the sample has no others in the table."""
     column: str | None = None
     """This is the name of the column of counts or weights that it added, if the table had none."""
+
+    def fewest_drawn_of(self, rows: int) -> int:
+        """Returns about the fewest rows that the sample can have of a slice with so many in the table."""
+        if self.drawn is None:
+            return rows
+        # A sample that favours small slices may be three times as large as its usual rate would make it.
+        return max(min(rows, self.whole_below), rows * self.drawn // self.rows // 6)
 
 
 class DataSummary(Record):

@@ -1,6 +1,6 @@
 """Judges a bound that must hold in every slice, or for every protected group."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -29,6 +29,31 @@ class _Counted(NamedTuple):
 
 def judge_slices(result: Result, criterion: Bound, metric: str) -> Judgement:
     """Returns the judgement on every value of the columns, whether or not the report gives it a slice."""
+    return _allowing_for_a_sample(_judge_slices, result, criterion, metric)
+
+
+def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
+    """Returns the judgement on every protected group, each against its column's reference group."""
+    return _allowing_for_a_sample(_judge_groups, result, criterion, measure)
+
+
+def _allowing_for_a_sample(
+    judge: Callable[[Result, Bound, str], Judgement], result: Result, criterion: Bound, metric: str
+) -> Judgement:
+    """Returns the judgement, which is no pass if an engine's sample may have thinned out a slice that counts."""
+    judged, sample = judge(result, criterion, metric), result.data.reduction
+    if judged.verdict != "pass" or sample is None or sample.drawn is None:
+        return judged
+    fewest = sample.fewest_drawn_of(criterion.fewest_rows)
+    sees_every_slice = max(fewest, sample.whole_below) >= SMALLEST_GROUP
+    if sees_every_slice and judge(result, replace(criterion, fewest_rows=fewest), metric).verdict == "pass":
+        return judged
+    reason = _("It is met in the sample, but some slices have too few rows there to vouch for the whole table.")
+    return Judgement("inconclusive", reason)
+
+
+def _judge_slices(result: Result, criterion: Bound, metric: str) -> Judgement:
+    """Returns the judgement on the values that have enough scored rows."""
     lacking = _lacking(result)
     judged: list[_Counted] = []
     for column in result.slice_columns:
@@ -64,8 +89,8 @@ def _lacking(result: Result) -> dict[Slice, Unpredicted]:
     return {gap.slice: gap for gap in result.data.unpredicted if gap.slice and gap.truth is None}
 
 
-def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
-    """Returns the judgement on every protected group, each against its column's reference group."""
+def _judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
+    """Returns the judgement on the protected groups that have enough scored rows."""
     # A bound on a disparity is about every group, whether or not it says "in every slice".
     is_about = replace(criterion, every_slice=True).is_about
     judged = [

@@ -8,7 +8,7 @@ from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.judged import judged_recipes
 from reportgen.analysis.shared.scoring import estimates_of
 from reportgen.metrics.predictions import Predictions
-from reportgen.result.performance import PerformancePart
+from reportgen.result.performance import LastValue, PerformancePart
 
 
 def applies(context: Context) -> bool:
@@ -47,5 +47,14 @@ def _of_the_fit(context: Context) -> PerformancePart:
         estimates=estimates_of(context.reviewed, scored, context.metrics, with_histograms=True),
         baselines=baselines_of(truth, target.classes, weight, context.metrics, scored),
         classification=classification,
-        last_value=last_value_of(context.rows, scored, context.dataset.sampling.cluster_name),
+        last_value=_last_value(context),
     )
+
+
+def _last_value(context: Context) -> LastValue | None:
+    """Returns the contest with the previous value, unless an engine's sample has left gaps in the series."""
+    cluster, reduction = context.dataset.sampling.cluster_name, context.dataset.origin.reduction
+    record = last_value_of(context.rows, context.scored, cluster)
+    if record is None or reduction is None:
+        return record
+    return record if reduction.method == "clusters" and record.series == cluster else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.findings.common.rule import CannotCheck, Concern, Priority, Rule, Undecided
+from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import reliable_interval, to_settle
 from reportgen.findings.common.sizes import headroom, level
 from reportgen.findings.common.tallies import if_rates, unless_rates
@@ -166,6 +166,11 @@ def _lack_of_lead(least: float, most: float, room: float) -> str:
 def _no_better_than_last_value(result: Result) -> Iterator[Concern]:
     """Yields a warning if repeating each series' previous value clearly beats the model."""
     record = result.last_value
+    if record is None and result.data.reduction and result.data.time and task_of(result).predicts_numbers:
+        raise Undecided(
+            _("Repeating each series' previous value may be better, which only whole series can show."),
+            Needs(other=_("Name the column of the series (--cluster), or audit fewer rows (--where).")),
+        )
     if record is None or record.outcome == "better":
         return
     if record.outcome != "worse" or record.lead.unreliable:

@@ -27,6 +27,7 @@ from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.where import Condition, prediction_names
 from reportgen.inputs.wanted import wanted_columns
+from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.data import Reduction
 
 PILOT_ROWS = 200_000
@@ -160,7 +161,9 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
             f"identifies a case with {flag('id')}."
         )
     is_of_clusters = bool(cluster) and has_small_clusters(source, cluster)
-    groups = _places_of(source, options.truth, options.by, options.grade, names_to_read(options.protected))
+    slices = _places_of(source, options.by, names_to_read(options.protected))
+    slices = [place for place in slices if _may_hold_groups(source, place)]
+    groups = sorted({*slices, *_places_of(source, options.truth, options.grade)})
     # The user's weights are changed where they stand, which must not change a truth or a slice.
     others = (options.truth, options.by, options.search, options.watch, options.features)
     may_weigh = request.may_weigh and set(_places_of(source, options.weight)).isdisjoint(
@@ -178,6 +181,7 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
         rows=source.rows,
         drawn=table.rows,
         is_weighted=sample.weights is not None,
+        whole_below=min((sample.whole_below.get(place, 0) for place in slices), default=SMALLEST_GROUP),
         column=name,
     )
     return replace(table, reduction=reduction)

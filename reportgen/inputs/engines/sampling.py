@@ -31,6 +31,8 @@ class Sample:
 
     rows: pd.DataFrame
     weights: "pd.Series[float] | None"
+    whole_below: dict[int, int]
+    """For each column whose groups were kept: a group with fewer rows than this in the sample is whole."""
 
 
 def has_small_clusters(table: LazyTable, cluster: Sequence[int]) -> bool:
@@ -55,9 +57,10 @@ def draw(
     base = SAMPLE_ROWS / table.rows
     # A rare row brings its whole cluster along, which may be more than there is room for.
     for share in (1, 0.1, 0.01, 0):
-        rows_for_column = share * SAMPLE_ROWS / max(len(sizes), 1)
+        room = share * SAMPLE_ROWS / max(len(sizes), 1)
+        wanted = {place: min(ROWS_OF_A_GROUP, room / len(sizes[place])) for place in sizes}
         rates = [
-            rate for place in sizes for rate in _rates(table, place, sizes[place], rows_for_column, base)
+            rate for place in sizes for rate in _rates(table, place, sizes[place], wanted[place], base)
         ]
         rated = frame.with_columns(nw.lit(base, nw.Float64).alias(RATE))
         if rates:
@@ -69,15 +72,16 @@ def draw(
         if len(rows) < 3 * SAMPLE_ROWS:
             break
     rows = _in_order(rows)
-    return Sample(rows[names], 1 / rows[RATE] if rows[RATE].nunique() > 1 else None)
+    weights = 1 / rows[RATE] if rows[RATE].nunique() > 1 else None
+    return Sample(rows[names], weights, {place: int(wanted[place] / 2) for place in sizes})
 
 
-def _rates(table: LazyTable, place: int, sizes: pd.DataFrame, room: float, base: float) -> list[nw.Expr]:
+def _rates(table: LazyTable, place: int, sizes: pd.DataFrame, wanted: float, base: float) -> list[nw.Expr]:
     """Returns, for each rate above the `base`, an expression that gives it to the groups that need it.
 
-    The rates are powers of a half, so that many groups need few expressions.
+    A group is to get about `wanted` rows. The rates are powers of a half, so that many groups need few
+    expressions.
     """
-    wanted = min(ROWS_OF_A_GROUP, room / len(sizes))
     if not wanted:
         return []
     rates = 2.0 ** np.round(np.log2(wanted / sizes["rows"].astype(float))).clip(upper=0)

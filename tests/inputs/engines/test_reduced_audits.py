@@ -165,3 +165,25 @@ def test_a_weighted_sample_is_compared_with_an_earlier_plain_run(tmp_path):
     today = audit_large(loans(9000, seed=1), lines=500, history=tmp_path, by="region", **NUMBERS)
     assert today.data.reduction.is_weighted and today.since_last_run
     assert today.result.differences_from(earlier.result) == []
+
+
+@slow
+def test_a_slice_that_is_large_only_in_the_table_still_counts():
+    table = loans(20_000)
+    table.loc[table.region == "south", "amount"] += 2
+    rules = [f"mae<={bound} in every slice of at least 500 rows" for bound in (1.5, 3)]
+    plain = reportgen.audit(table, by="region", require=rules, **NUMBERS)
+    sampled = audit_large(table, lines=500, by="region", require=rules, **NUMBERS)
+    assert [one.verdict for one in plain.requirements] == ["fail", "pass"]
+    assert sampled.requirements[0].verdict == "inconclusive"
+
+
+@slow
+@pytest.mark.parametrize(("cluster", "status"), [(None, "undecided"), ("shop", "fired")])
+def test_a_sample_with_gaps_cannot_show_that_a_forecast_beats_the_last_value(cluster, status):
+    rng = np.random.default_rng(0)
+    level = rng.normal(0, 10, (1500, 1)) + rng.normal(0, 0.1, (1500, 4)).cumsum(axis=1)
+    table = loans(6000).assign(amount=level.ravel(), shop=np.arange(6000) // 4, week=np.arange(6000) % 4)
+    table["guess"] = table.amount + rng.normal(size=6000)
+    report = audit_large(table, lines=500, time="week", cluster=cluster or "none", **NUMBERS)
+    assert {check.code: check.status for check in report.checks}["no-better-than-baseline"] == status
