@@ -25,6 +25,7 @@ nav:
       - docs/reading.md
   - Use:
       - docs/inputs.md
+      - docs/large-tables.md
       - docs/tasks.md
       - docs/rates.md
       - docs/follow-up.md

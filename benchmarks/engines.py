@@ -1,7 +1,7 @@
 """Do the engines give the plain audit of a large table, and do the intervals of their samples cover?
 
-    python -m benchmarks.engines agreement FOLDER [ENGINE ...]
-    python -m benchmarks.engines coverage
+python -m benchmarks.engines agreement FOLDER [ENGINE ...]
+python -m benchmarks.engines coverage
 """
 
 import argparse
@@ -20,7 +20,13 @@ from reportgen.result.digits import decimals_for
 
 AUDITS = {
     "classifier": {"truth": "y", "score": "p", "by": "region", "require": ["roc_auc>=0.79", "no warnings"]},
-    "regression": {"truth": "amount", "pred": "guess", "by": "region", "cluster": "customer", "require": "mae<=1.2"},
+    "regression": {
+        "truth": "amount",
+        "pred": "guess",
+        "by": "region",
+        "cluster": "customer",
+        "require": "mae<=1.2",
+    },
 }
 
 
@@ -52,7 +58,11 @@ def opened(engine, file):
     else:
         from pyspark.sql import SparkSession
 
-        settings = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false", "spark.driver.memory": "2g"}
+        settings = {
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.driver.memory": "2g",
+        }
         settings |= {"spark.sql.shuffle.partitions": "4"}
         with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() as session:
             yield session.read.parquet(str(file))
@@ -70,13 +80,19 @@ def agreement(folder, engines):
         loans(5_000_000, seed=0).to_parquet(file)
         for name, options in AUDITS.items():
             reportgen.audit(file, **options, quiet=True, out=folder / f"{name}.json")
-    print_header("engine", "audit", "read as", "estimates", "printed alike", "largest gap, in last digits", "within the interval", "verdict", "plain verdict")  # fmt: skip
+    of_estimates = ("estimates", "printed alike", "largest gap, in last digits", "within the interval")
+    print_header("engine", "audit", "read as", *of_estimates, "verdict", "plain verdict")
     for engine in engines:
         with opened(engine, file) as frame:
             for name, options in AUDITS.items():
-                plain, report = reportgen.load(folder / f"{name}.json"), reportgen.audit(frame, **options, quiet=True)
+                plain, report = (
+                    reportgen.load(folder / f"{name}.json"),
+                    reportgen.audit(frame, **options, quiet=True),
+                )
                 pairs = [(one, by_key(report)[key]) for key, one in by_key(plain).items() if one.ends]
-                alike = sum(round(a.value, decimals_for(a)) == round(b.value, decimals_for(a)) for a, b in pairs)
+                alike = sum(
+                    round(a.value, decimals_for(a)) == round(b.value, decimals_for(a)) for a, b in pairs
+                )
                 gap = max(abs(a.value - b.value) * 10 ** decimals_for(a) for a, b in pairs)
                 within = sum(b.low <= a.value <= b.high for a, b in pairs)
                 method = report.data.reduction.method

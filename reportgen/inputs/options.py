@@ -80,6 +80,7 @@ class EngineOptions(_PartOfSettings):
     seed: int = 0
     threshold: float | None = None
     score_type: str | None = None
+    require: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

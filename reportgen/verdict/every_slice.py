@@ -40,7 +40,7 @@ def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
 def _allowing_for_a_sample(
     judge: Callable[[Result, Bound, str], Judgement], result: Result, criterion: Bound, metric: str
 ) -> Judgement:
-    """Returns the judgement, which is no pass if an engine's sample may have thinned out a slice that counts."""
+    """Returns the judgement, which is no pass if a sample may have thinned out a slice that counts."""
     judged, sample = judge(result, criterion, metric), result.data.reduction
     if judged.verdict != "pass" or sample is None or sample.drawn is None:
         return judged
@@ -48,7 +48,9 @@ def _allowing_for_a_sample(
     sees_every_slice = max(fewest, sample.whole_below) >= SMALLEST_GROUP
     if sees_every_slice and judge(result, replace(criterion, fewest_rows=fewest), metric).verdict == "pass":
         return judged
-    reason = _("It is met in the sample, but some slices have too few rows there to vouch for the whole table.")
+    reason = _(
+        "It is met in the sample, but some slices have too few rows there to vouch for the whole table."
+    )
     return Judgement("inconclusive", reason)
 
 

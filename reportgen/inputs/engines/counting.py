@@ -13,9 +13,11 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 
+from reportgen.inputs.columns.sampling import FEWEST_GROUPS
 from reportgen.inputs.engines.lazy_table import LazyTable
 from reportgen.inputs.engines.native import Frame, column_at
 from reportgen.inputs.numbers import TEXT
+from reportgen.stats.arrays import Floats
 
 ROWS = "rows"
 MOST_LINES = 600_000
@@ -24,12 +26,15 @@ LINES_AIMED_AT = 200_000
 BINS = 10_000
 """The fewest bins from 0 to 1. They are split further while the table stays short."""
 
+_ROOM = LINES_AIMED_AT / 2
 _SPLITS = np.outer(10 ** np.arange(5), (1, 2, 5)).ravel()
 """With these factors, round numbers remain edges."""
 _TAIL, _BINS_OF_LOGARITHM, _TINY = 0.01, 100, 1e-300
 """Within `_TAIL` of 0 or 1, each unit of the distance's logarithm has this many bins as well."""
-_MOST_TIED = 1e-3
-"""The share of a class's pairs of rows that rounding may tie. Such a pair counts as half right."""
+_MOST_FIRST_SPLIT = 20
+"""The first rows may be too alike, and far too many bins would fill the engine."""
+_MOST_TIED, _FEW_TIED = 1e-3, 2e-4
+"""Shares of a class's pairs of rows that rounding ties: the limit, and what is not worth another query."""
 _BIN, _ODD, _LOW, _HIGH = "bin", "odd", "low", "high"
 
 
@@ -65,27 +70,53 @@ def count(
         lines = None if is_hopeless else _lines(table, _keyed(table, keys, {}), names, {})
         return None if lines is None else Counts(_in_order(lines), is_rounded=False)
 
-    first = table.column_of(score.place, pilot[column_at(score.place)]).parsed.values
-    first = nw.from_dict({"score": np.where(np.isfinite(first), first, 0)}, backend="pandas")
-    unit = _unit_of(first["score"].to_numpy(), score.certain)
-    bins = first.select(_bin_of(nw.col("score"), score, unit, 1).alias(_BIN))[_BIN].to_numpy()
+    bins, unit = _bins_in_pilot(table, pilot, score)
     expected = _lines_expected(pilot[names].assign(**{_BIN: bins}))
     if expected > 2 * MOST_LINES:
         return None
-    untried, split = 3, _split_for(expected)
-    while untried:
+    counts, split = None, min(_split_for(expected), _MOST_FIRST_SPLIT)
+    for _attempt in range(3):
         lines = _binned_lines(table, keys, score, unit, split)
         if lines is None:
-            other = 1
-        else:
-            cells = [name for name in (*names, _BIN) if name not in map(column_at, truths)]
-            lines = _with_shared_ends(lines, cells)
-            if _tied_share(lines, [column_at(place) for place in truths]) <= _MOST_TIED:
-                is_rounded = bool((lines[_LOW] < lines[_HIGH]).any())
-                return Counts(_in_order(_with_scores(lines, table, score.place)), is_rounded)
-            other = _split_for(len(lines) / split)
-        untried, split = (0 if other == split else untried - 1), other
-    return None
+            if counts or split == 1:
+                break
+            split = 1
+            continue
+        lines = _with_shared_ends(lines, [x for x in (*names, _BIN) if x not in map(column_at, truths)])
+        tied, finer = _tied_share(lines, list(map(column_at, truths))), _split_for(len(lines) / split)
+        if tied <= _MOST_TIED:
+            is_rounded = bool((lines[_LOW] < lines[_HIGH]).any())
+            counts = Counts(_in_order(_with_scores(lines, table, score.place)), is_rounded)
+        if tied <= _FEW_TIED or finer <= split:
+            break
+        split = finer
+    return counts
+
+
+def keys_with_room(
+    table: LazyTable, pilot: pd.DataFrame, keys: Sequence[int], others: Sequence[int], score: Rounding | None
+) -> list[int]:
+    """Returns as many of the `others` as can join the `keys` and leave the table short, by the pilot."""
+    lines = pilot[[column_at(place) for place in keys]]
+    if score is not None:  # however narrow its range, it is to keep its bins
+        lines = lines.assign(**{_BIN: pd.factorize(pilot[column_at(score.place)])[0] % BINS})
+    joined = []
+    for place in others:
+        cells = pilot[column_at(place)]
+        # A table that is sorted by a column shows few of its values at the top.
+        is_seen = len(pilot) == table.rows or (cells != cells.shift()).sum() > 2 * cells.nunique()
+        longer = lines.assign(**{column_at(place): cells})
+        if is_seen and FEWEST_GROUPS <= cells.nunique() < len(cells) and _lines_expected(longer) <= _ROOM:
+            lines, joined = longer, [*joined, place]
+    return joined
+
+
+def _bins_in_pilot(table: LazyTable, pilot: pd.DataFrame, score: Rounding) -> tuple[Floats, float]:
+    """Returns the unsplit bin of each of the first rows, and the unit of the scale that they show."""
+    numbers = table.column_of(score.place, pilot[column_at(score.place)]).parsed.values
+    numbers = np.where(np.isfinite(numbers), numbers, 0)
+    unit, scores = _unit_of(numbers, score.certain), nw.from_dict({"score": numbers}, backend="pandas")
+    return scores.select(_bin_of(nw.col("score"), score, unit, 1).alias(_BIN))[_BIN].to_numpy(), unit
 
 
 def _lines_expected(pilot: pd.DataFrame) -> float:
@@ -100,11 +131,15 @@ def _split_for(lines: float) -> int:
     return int(max(_SPLITS[_SPLITS * lines <= LINES_AIMED_AT], default=1))
 
 
-def _unit_of(scores: "np.ndarray", certain: float) -> float:
+def _unit_of(scores: Floats, certain: float) -> float:
     """Returns the length of the scale that gets `BINS` bins: a power of ten near the scores' spread."""
     low, high = np.quantile(scores, [0.05, 0.95])
     if (low >= 0 and high <= certain) or low == high:
         return certain
+    if (np.diff(scores) >= 0).all() or (
+        np.diff(scores) <= 0
+    ).all():  # the top of a sorted table hardly spreads
+        low, high = 0, np.abs(scores).max()
     return float(10 ** np.floor(np.log10(high - low)))
 
 

@@ -14,12 +14,12 @@ from reportgen.inputs.column import is_nested
 from reportgen.inputs.columns.given import names_in
 from reportgen.inputs.columns.protected import names_to_read
 from reportgen.inputs.engines.conditions import choose
-from reportgen.inputs.engines.counting import ROWS, Rounding, count
+from reportgen.inputs.engines.counting import ROWS, Rounding, count, keys_with_room
 from reportgen.inputs.engines.find import Request
 from reportgen.inputs.engines.lazy_table import LazyTable
 from reportgen.inputs.engines.native import column_at
 from reportgen.inputs.engines.sampling import draw, has_small_clusters
-from reportgen.inputs.engines.suspects import errs_together
+from reportgen.inputs.engines.suspects import Misses
 from reportgen.inputs.names import name_key
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
 from reportgen.inputs.readers.sources import checked
@@ -89,19 +89,11 @@ def _counted(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
     pilot = source.fetch(source.frame.select(map(column_at, places)).head(PILOT_ROWS))
     first, truths = source.table_of(pilot), _places_of(source, options.truth)
     score = _rounding(source, first, request)
-    outcomes = truths or _places(source, prediction_names(options))
-    alike = _places_of(source, options.score, options.pred, options.by)
-    suspects = [
-        place
-        for place in places
-        if outcomes
-        and place not in named
-        and not _holds_records(source, place)
-        and errs_together(
-            first.column_at(place), first.column_at(outcomes[0]), [*map(first.column_at, alike)]
-        )
-    ]
-    keys = [place for place in (*named, *suspects) if score is None or place != score.place]
+    others = [place for place in places if place not in named and not _holds_records(source, place)]
+    keys = [place for place in named if score is None or place != score.place]
+    # The audit looks for repeats and sites in the other columns, so the counts keep those that they can.
+    keys += keys_with_room(source, pilot, keys, others, score)
+    keys += _suspects(source, first, [place for place in others if place not in keys], request)
     counts = count(source, pilot, keys, truths, score)
     if counts is None:
         return None
@@ -116,6 +108,21 @@ def _counted(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
         column=name,
     )
     return replace(table, reduction=reduction)
+
+
+def _suspects(source: LazyTable, pilot: Table, places: Sequence[int], request: Request) -> list[int]:
+    """Returns those of the columns whose rows seem to err together. A verdict is worth a longer look."""
+    options = request.columns
+    outcomes = _places_of(source, options.truth) or _places(source, prediction_names(options))
+    if not outcomes:
+        return []
+    misses = Misses(source, pilot, outcomes[0], _places_of(source, options.score, options.pred, options.by))
+    is_open = bool(request.engine.require) and options.cluster is None
+    return [
+        place
+        for place in places
+        if misses.go_together_in_pilot(place) or (is_open and misses.go_together_in_all_rows(place))
+    ]
 
 
 def _holds_records(source: LazyTable, place: int) -> bool:

@@ -59,9 +59,7 @@ def draw(
     for share in (1, 0.1, 0.01, 0):
         room = share * SAMPLE_ROWS / max(len(sizes), 1)
         wanted = {place: min(ROWS_OF_A_GROUP, room / len(sizes[place])) for place in sizes}
-        rates = [
-            rate for place in sizes for rate in _rates(table, place, sizes[place], wanted[place], base)
-        ]
+        rates = [rate for place in sizes for rate in _rates(table, place, sizes[place], wanted[place], base)]
         rated = frame.with_columns(nw.lit(base, nw.Float64).alias(RATE))
         if rates:
             rated = rated.with_columns(nw.max_horizontal(nw.col(RATE), *rates).alias(RATE))

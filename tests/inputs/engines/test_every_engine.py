@@ -93,3 +93,14 @@ def test_conditions_choose_the_rows_that_they_do_in_memory(on_engine):
     for text in CONDITIONS:
         kept = lazy.fetch(choose(lazy, [text], (), ()).table.frame)[f"c{table.columns.get_loc('row')}"]
         assert sorted(kept) == np.flatnonzero(Condition.of(text).holds(in_memory)).tolist(), text
+
+
+def test_sites_that_only_all_the_rows_tell_apart_still_withhold_a_pass(on_engine, monkeypatch):
+    monkeypatch.setattr("reportgen.inputs.engines.reduce.PILOT_ROWS", 200)
+    table = loans(3000)[["y", "p"]].assign(site=np.arange(3000) // 250)
+    table.loc[table.site % 4 == 3, "y"] = 1 - table.y
+    low = reportgen.audit(table, **BINARY).score("roc_auc").low
+    with limits():
+        counted = reportgen.audit(on_engine(table), require=f"roc_auc>={low - 0.02:.3f}", **BINARY)
+    assert (counted.data.reduction.method, counted.verdict) == ("counts", "inconclusive")
+    assert "new values of “site”" in counted.requirements[0].explanation

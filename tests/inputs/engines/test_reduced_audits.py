@@ -41,6 +41,16 @@ def test_scores_on_any_scale_are_counted_with_their_estimates(kind):
 
 
 @slow
+@pytest.mark.parametrize("kind", ["percent", "points"])
+def test_a_table_that_is_sorted_by_its_score_is_counted(kind, monkeypatch):
+    monkeypatch.setattr("reportgen.inputs.engines.reduce.PILOT_ROWS", 20)
+    scale, options = SCORES[kind]
+    table = loans(4000).assign(p=lambda table: scale(table.p)).sort_values("p")[["y", "p"]]
+    plain, counted = reportgen.audit(table, **BINARY, **options), audit_large(table, **BINARY, **options)
+    assert values_of(counted) == pytest.approx(values_of(plain), abs=5e-5)
+
+
+@slow
 def test_scores_that_rounding_would_tie_are_sampled():
     table = loans(4000).assign(p=lambda table: 0.4 + table.p / 1e12)
     assert audit_large(table, **BINARY).data.reduction.method == "rows"
