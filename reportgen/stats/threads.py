@@ -20,10 +20,10 @@ _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])
 """Where versions 2 and 1 of Linux's control groups give a quota of CPU time, and then its period."""
 _MOST_CORES_ON_WINDOWS = 60
 """A pool of processes cannot wait for more workers there."""
-ROWS_FOR_THREADS = 50_000
+_ROWS_FOR_THREADS = 50_000
 """With fewer, the time goes to Python, which runs in one thread at a time."""
-MOST_THREADS = 4
-"""That work on whole columns or models at once. Each holds about a hundred bytes a row."""
+_MOST_THREADS = 4
+"""Each holds about a hundred bytes a row."""
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=1)
 
 
@@ -78,9 +78,13 @@ def using_jobs(jobs: int | None) -> Iterator[None]:
 
 def map_columns(work: Callable[[T], R], columns: Sequence[T], rows: int) -> list[R]:
     """Returns `work(column)` for each column of so many rows, in order, and in threads where that pays."""
-    if rows < ROWS_FOR_THREADS:
-        return [work(column) for column in columns]
-    return map_in_threads(work, columns, min(cores(_jobs.get()), MOST_THREADS))
+    threads = threads_for(rows, _jobs.get())
+    return map_in_threads(work, columns, threads) if threads > 1 else [work(column) for column in columns]
+
+
+def threads_for(rows: int, jobs: int | None) -> int:
+    """Returns how many threads should each work on a whole column, or model, of so many rows."""
+    return min(cores(jobs), _MOST_THREADS) if rows >= _ROWS_FOR_THREADS else 1
 
 
 def map_in_threads(work: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:

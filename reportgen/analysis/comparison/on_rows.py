@@ -19,7 +19,7 @@ from reportgen.stats.arrays import Floats
 from reportgen.stats.intervals.compare import outcome_of, rows_to_settle
 from reportgen.stats.intervals.interval import interval_of, p_value_of
 from reportgen.stats.resampling.bootstrap import difference
-from reportgen.stats.threads import MOST_THREADS, ROWS_FOR_THREADS, cores, map_in_threads
+from reportgen.stats.threads import map_in_threads, threads_for
 
 T = TypeVar("T")
 
@@ -169,9 +169,8 @@ class ModelsOnRows:
         A full bootstrap has threads of its own, and a user's function may not be thread-safe.
         """
         names, plan = list(self.models), self.bootstrap.plan
-        pays = plan.method == "auto" and len(self.context.rows) >= ROWS_FOR_THREADS
         is_safe = not any(metric.is_users for metric in self.context.metrics)
-        threads = min(cores(plan.jobs), MOST_THREADS) if pays and is_safe else 1
+        threads = threads_for(len(self.context.rows), plan.jobs) if plan.method == "auto" and is_safe else 1
         return dict(zip(names, map_in_threads(work, names, threads), strict=True))
 
 

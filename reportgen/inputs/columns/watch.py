@@ -70,8 +70,10 @@ def _series_or_reason(column: Column, is_asked_for: bool) -> Any:
         values = column.parsed.values
         if not is_asked_for and _may_number_cases(known.parsed.values):
             return _("it may be an id; if it is not, name it as a column to watch (--watch)")
-        return pd.Series(np.where(np.isfinite(values), values, np.nan))
-    labels, codes = read_labels(known, most=None), np.full(len(column), -1)
+        return pd.Series(
+            np.where(np.isinf(values), np.nan, values) if np.isinf(values).any() else values, copy=False
+        )
+    labels, codes = read_labels(known, most=None), np.full(len(column), -1, dtype=np.int32)
     sizes = counts_by_code(labels.codes, known.times)
     if reason := _why_no_categories(sizes, is_asked_for):
         return reason
