@@ -9,8 +9,8 @@ from tests.support.commands import ROOT
 
 SHARED = {
     "reportgen/result": """
-        audit base digits periods phrases portfolio
-        provenance scores topics unsettled verdicts voice
+        audit base digits measure_words periods phrases portfolio
+        provenance scores subject topics unsettled verdicts voice
     """,
     "reportgen/analysis": "mistakes refits shared",
     "reportgen/findings": "common",

@@ -40,8 +40,6 @@ class Room:
     metrics: int = 4
     findings: int = 3
     """Critical findings, and reasons not to trust the figures, stand even beyond this number."""
-    most_findings: int | None = None
-    """Not even those stand beyond this number, if it is set."""
     requirements: int = MOST_ON_PAGE_ONE
     """This many are explained. The others are named."""
     characters: int = 600
@@ -63,7 +61,7 @@ ROOMS = (
     replace(_BARE, characters=260),
     replace(_BARE, metrics=2, findings=2, requirements=2, characters=240),
     replace(_BARE, metrics=1, findings=1, requirements=1, characters=80),
-    replace(_BARE, metrics=1, findings=1, most_findings=3, requirements=1, characters=80),
+    replace(_BARE, metrics=1, findings=1, requirements=1, characters=40),
 )
 
 
@@ -152,7 +150,7 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
     unmet = [requirement for requirement in worst_first if requirement.verdict != "pass"]
     requirements = worst_first if len(worst_first) <= room.requirements else unmet[: room.requirements]
     named = groupby(worst_first[len(requirements) :], lambda requirement: requirement.verdict)
-    findings = main_findings(result, room.findings)[: room.most_findings]
+    findings = main_findings(result, room.findings)
     more_findings = _findings_left_over(result, findings)
     headlines = main_scores(result, worst_first)[: room.metrics]
     leaders = _leaders(result) if room.chart else {}
