@@ -55,6 +55,8 @@ def word(code: str) -> str:
 
 def printable(text: str) -> str:
     """Returns the text with control codes spelled out, so that they are seen instead of obeyed."""
+    if text.isascii() and text.isprintable():  # as nearly all of a million ids are
+        return text
     # `ascii` gives a code's escape sequence between quotes, which the slice takes off.
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 

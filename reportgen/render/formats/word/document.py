@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import docx
+from docx.image.image import Image
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.oxml.ns import nsdecls, qn
 from docx.oxml.parser import parse_xml
 from docx.oxml.shape import CT_Inline
+from docx.parts.image import ImagePart
 from docx.parts.numbering import NumberingPart
 from docx.shared import Mm, Twips
 
@@ -59,6 +61,7 @@ class WordDocument:
         self._part = self._document.part
         self._ids = count(1000)  # clear of those of a letterhead's own pictures
         self._captions = Counter[str]()
+        self._images: dict[bytes, tuple[str, Image]] = {}
         self.body: Element = self._document.element.body
         self._empty()
         self._styles = self._merged_styles(keeps_own=reference is not None)
@@ -96,7 +99,7 @@ class WordDocument:
 
     def picture(self, content: bytes, alt: str, widest: int, tallest: int) -> Element:
         """Returns a PNG or JPEG picture at its own size, or less to fit. Without `alt` it is decorative."""
-        relation, image = self._part.get_or_add_image(io.BytesIO(content))
+        relation, image = self._stored(content)
         scale = min(1, Twips(widest) / image.width, Twips(tallest) / image.height)
         size: Any = int(scale * image.width), int(scale * image.height)
         inline = CT_Inline.new_pic_inline(self.next_id(), relation, image.filename, *size)
@@ -105,6 +108,17 @@ class WordDocument:
         if not alt:
             inline.docPr.append(parse_xml(_DECORATIVE))
         return w("drawing", inline)
+
+    def _stored(self, content: bytes) -> tuple[str, Image]:
+        """Returns the picture's relation and its header, and stores it in the file unless it is there.
+
+        python-docx would hash all earlier pictures again for each new one, and a table may have hundreds.
+        """
+        if content not in self._images:
+            image = Image.from_file(io.BytesIO(content))
+            part = ImagePart.from_image(image, PackURI(f"/word/media/image{self.next_id()}.{image.ext}"))
+            self._images[content] = self._part.relate_to(part, RELATIONSHIP_TYPE.IMAGE), image
+        return self._images[content]
 
     def new_list(self, first: int | None) -> int:
         """Returns the identifier of a new list that counts from `first`, or has bullets if that is None."""
