@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Priority, Rule, Undecided
 from reportgen.findings.common.settling import in_both_runs, to_settle
 from reportgen.findings.common.sizes import plain_name
+from reportgen.findings.drift import shifts_of_cases
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
@@ -128,8 +129,24 @@ def _drops(since: SinceLastRun, result: Result) -> list[Change]:
     return [
         change
         for change, estimated, proven in _falls(since, result)
-        if _matters(estimated, change, result) and proven > (_tolerated(result) or 0)
+        if _matters(estimated, change, result)
+        and proven > (_tolerated(result) or 0)
+        and not _may_be_the_cases(change, since, result)
     ]
+
+
+def _may_be_the_cases(change: Change, since: SinceLastRun, result: Result) -> bool:
+    """Returns whether a change that cannot be split may come from a clear shift in a watched column.
+
+    It may unless one of the metrics that can be split shows that the model has got worse.
+    """
+    if not change.is_unsplit:
+        return False
+    has_shifted = since.shifted or any(not drift.is_output for drift in shifts_of_cases(result))
+    return bool(has_shifted) and not any(
+        other.population is not None and _is_sizeable(size, other, result.metric(other.metric))
+        for other, size, _proven in _falls(since, result)
+    )
 
 
 def _comparisons(result: Result) -> list[SinceLastRun]:
@@ -288,6 +305,7 @@ def _performance_drop(result: Result) -> Iterator[Concern]:
             change
             for change, size, _proven in _falls(since, result)
             if _is_sizeable(size, change, result.metric(change.metric))
+            and not _may_be_the_cases(change, since, result)
         ]
         if falls:
             yield _noted(since, falls, result)
@@ -361,6 +379,8 @@ def _why_unchecked(since: SinceLastRun, result: Result) -> str | None:
 def _unproven_size(since: SinceLastRun, result: Result) -> str | None:
     """Returns a sentence on a clear fall that seems, but is not proven, larger than is tolerated."""
     for change, estimated, proven in _falls(since, result):
+        if _may_be_the_cases(change, since, result):
+            continue
         if _matters(min(estimated, -result.metric(change.metric).sign * (change.value or 0)), change, result):
             decimals = decimals_for(change)
             return _(

@@ -64,7 +64,7 @@ def _compared(result: Result) -> list[Drift]:
     return [drift for drift in result.drift if not (drift.is_output and since and since.is_paired)]
 
 
-def _shifts_of_cases(result: Result) -> list[Drift]:
+def shifts_of_cases(result: Result) -> list[Drift]:
     """Returns the clear shifts: the new ones first, then those that account for most loss, then the largest.
 
     A broken input is no shift of the cases, and nor is the output that follows from it.
@@ -186,7 +186,7 @@ def _needs_of(drifts: Sequence[Drift], result: Result) -> Needs:
 
 def _population_shift(result: Result) -> Iterator[Concern]:
     """Yields a warning if the model's output or a watched column has clearly shifted."""
-    drifts, of_cases = _compared(result), _shifts_of_cases(result)
+    drifts, of_cases = _compared(result), shifts_of_cases(result)
     moved = of_cases or _moved(drifts)
     if not moved:
         # A new model's output says nothing of the cases, so watched columns can answer without it.

@@ -1,7 +1,7 @@
 """Defines what a metric is: its formula, its baseline, its words, and the traits that analyses ask about."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
@@ -64,6 +64,8 @@ class Definition:
     """A quicker way to its score over all pairings of a truth with a prediction, given the rows' shares."""
     row_loss: RowLoss | None = None
     """If its distance from a perfect score is a mean over the rows."""
+    from_classes: Callable[[Sequence[tuple[Predictions, Floats]]], float] | None = None
+    """Its value for several classes, from the weighted rows of each class against the rest."""
     error_that_worsens: Callable[[float, float, int], float] | None = None
     """The size of one more error that would multiply its distance from a perfect score by a factor. It takes
     that factor, the rows' mean loss and their number."""

@@ -115,6 +115,7 @@ BRIER = Definition(
     baseline=Truths.base_rate,
     no_information=_brier_by_chance,
     row_loss=brier_losses,
+    from_classes=lambda classes: sum(float(share @ brier_losses(rows)) for rows, share in classes),
     percent_from=1,
     other_names=("brier_score_loss",),
 )
@@ -126,6 +127,7 @@ LOG_LOSS = replace(
     formula=lambda model, weight: ProbabilityLoss(log_losses(model), weight, np.inf, -np.log(LOG_MISS)),
     no_information=_log_loss_by_chance,
     row_loss=log_losses,
+    from_classes=lambda classes: sum(float(share * rows.truth @ log_losses(rows)) for rows, share in classes),
     percent_from=10,
     other_names=("cross_entropy",),
     is_clipped=True,

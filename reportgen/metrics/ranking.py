@@ -157,6 +157,7 @@ ROC_AUC = Definition(
     formula=Auc,
     baseline=lambda truths: truths.at_random(0.5),
     no_information=lambda fit, share: 0.5,
+    from_classes=lambda classes: float(np.mean([Auc(rows, share).value for rows, share in classes])),
     other_names=("auc", "auroc", "roc"),
     is_mean_over_pairs=True,
     gains_from_pooling=True,

@@ -25,6 +25,10 @@ class Relation(Record):
     is_probability: bool = False
     correlation: float | None = None
     """With clusters, the outcomes of two rows in one correlate this much, given their predictions."""
+    of_classes: list["Relation"] = []
+    """For the scores of several classes, this is the relation of each class against the rest."""
+    own_scores: dict[str, float] = {}
+    """`of_classes` implies these scores for the run's own rows. Their gap to the real ones is its bias."""
 
 
 class Stratum(Record):
@@ -103,6 +107,8 @@ class Change(Interval):
     """The change in the cases explains this part."""
     model: Interval | None = None
     """This is the rest, on which a drop is judged. It is None where this metric's change cannot be split."""
+    is_unsplit: bool = False
+    """The earlier run says what today's outputs imply, but not for this metric, so `model` is the whole."""
 
 
 class SinceLastRun(Record):
@@ -140,6 +146,8 @@ class SinceLastRun(Record):
     changes: list[Change] = []
     allows_for: str | None = None
     """The population's part of each change also allows for the shift in this watched column."""
+    shifted: str | None = None
+    """This watched column has clearly shifted, whether or not any change could allow for it."""
     dropped: list[str] = []
     """If this is the comparison that `performance-drop` warns of, these metrics have dropped."""
     new_findings: list[Code] = []

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit, softmax
+from sklearn.metrics import log_loss, roc_auc_score
 
 import reportgen
 from reportgen.errors import InputError
@@ -158,3 +159,57 @@ def test_a_number_that_moves_within_its_bins_is_allowed_for():
     ]
     implied = np.mean([change.before + change.population for change in changes])
     assert implied == pytest.approx(np.exp(0.56), rel=0.025)
+
+
+def test_the_scores_of_several_classes_have_a_populations_part():
+    metrics = ["log_loss", "brier", "roc_auc"]
+    options = {"score": "a,b,c", "metric": metrics, "watch": "x"}
+    reference = audit(in_two_kinds(0, 0.3, "classes"), **options)
+    report = audit(in_two_kinds(1, 0.8, "classes"), reference, **options)
+    assert "performance-drop" not in alarms(report)
+    many = pd.concat([in_two_kinds(seed, 0.8, "classes") for seed in range(2, 12)])
+    truth, scores = pd.get_dummies(many.y).to_numpy(float), many[list("abc")].to_numpy()
+    true = [log_loss(truth, scores), ((truth - scores) ** 2).sum(axis=1).mean(), roc_auc_score(truth, scores)]
+    for change, expected, value in zip(report.since_reference.changes, report.expected, true, strict=True):
+        assert change.outcome == "worse" and change.model.low < 0 < change.model.high
+        assert expected.low < value < expected.high and not expected.low < change.before < expected.high
+    worse = audit(in_two_kinds(2, 0.8, "classes", noise=1), reference, **options)
+    assert worse.since_reference.dropped == ["log_loss"]
+
+
+def test_the_curves_of_a_very_sure_model_imply_its_own_scores_for_its_own_outputs():
+    table = in_two_kinds(0, 0.3, "classes")
+    table[list("abc")] = softmax(8 * np.log(table[list("abc")].to_numpy()), axis=1)
+    options = {"score": "a,b,c", "metric": "log_loss"}
+    reference = audit(table, **options)
+    (expected,) = audit(table.drop(columns="y"), reference, **options).expected
+    assert expected.value == pytest.approx(reference.score("log_loss").value)
+
+
+@pytest.mark.parametrize(
+    ("metric", "share", "noise", "verdict"),
+    [
+        ("c_index", 0.8, 0, "inconclusive"),
+        ("c_index", 0.3, 3, "fail"),
+        ("c_index,roc_auc", 0.8, 0, "inconclusive"),
+        ("c_index,roc_auc", 0.8, 3, "fail"),
+    ],
+)
+def test_a_fall_that_cannot_be_split_is_not_blamed_on_the_model_after_a_shift(metric, share, noise, verdict):
+    options = {"follow_up": "t", "horizon": 1, "metric": metric, "watch": "x"}
+    reference = audit(in_two_kinds(0, 0.3, "follow-up"), **options)
+    report = audit(in_two_kinds(1, share, "follow-up", noise), reference, require=NO_DROP, **options)
+    assert report.verdict == verdict and ("performance-drop" in alarms(report)) == (verdict == "fail")
+
+
+def test_of_two_shifted_columns_the_one_that_changes_the_slope_is_allowed_for():
+    """`flat` tilts the errors, but changes neither their mean nor their size. `other` moves them a little."""
+
+    def rows(seed, share):
+        rng = np.random.default_rng(seed)
+        (flat, other), p = rng.random((2, 3000)) < share, rng.normal(size=3000)
+        y = p * np.where(flat, 0.5, 1.5) + 0.1 * other + rng.normal(0, 0.5, 3000)
+        return pd.DataFrame({"y": y, "p": p, "flat": flat, "other": other})
+
+    report = audit(rows(1, 0.9), rows(0, 0.5), pred="p", metric="rmse", watch="other,flat")
+    assert report.since_reference.allows_for == "flat"

@@ -75,3 +75,24 @@ def test_a_watched_column_that_has_gone_is_a_shift(column):
     today = applicants(1).drop(columns=column)
     report = run(today, reference=applicants(0), watch="all", require="psi <= 0.25", history=None)
     assert report.verdict == "fail" and report.drift[0].column == column
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [
+        ({"north": 2, "south": 3, "west": 45}, "most"),
+        ({"north": 3, "south": 12, "west": 48}, "roughly 80%"),
+        ({"north": 2, "south": 3, "west": 995}, "nearly all"),
+        ({"north": 10, "south": 10, "west": 80}, "80%"),
+    ],
+)
+def test_a_share_beside_hidden_rows_is_called_rough_in_a_small_run(counts, words):
+    def table(seed, counts):
+        region = np.repeat(list(counts), list(counts.values()))
+        return applicants(seed, len(region)).assign(region=region)
+
+    options = {"score": "p", "watch": "region", "resamples": 200, "waive": "broken-input=It is real."}
+    before = table(0, dict.fromkeys(["north", "south", "west", *"abcdefg"], 300))
+    report = reportgen.audit(table(1, counts), "y", reference=before, **options)
+    (shift,) = (finding for finding in report.findings if finding.code == "population-shift")
+    assert f"in {words} of the rows, against 10% before" in shift.message

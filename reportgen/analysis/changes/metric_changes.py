@@ -166,10 +166,11 @@ class MetricChanges:
         of_model: Interval | None = unadjusted
         of_population = None
         implied = self._kindest_implied_score(views, metric)
+        can_imply = any(any(view) for view in views)
         if implied is not None and implied.value is not None:
             of_population = implied.value - earlier.value
             of_model = independent_difference(current, with_margins_of(earlier.moved(of_population), implied))
-        elif is_secondary and not is_required and any(any(view) for view in views):
+        elif is_secondary and not is_required and can_imply:
             of_model = None  # other metrics can tell the model from the population, so they judge a drop
         return Change(
             **adjusted.model_dump(),
@@ -181,6 +182,7 @@ class MetricChanges:
             unadjusted=unadjusted.ends,
             population=of_population,
             model=at_level(of_model, confidence, 1 - error_rate * error_share) if of_model else None,
+            is_unsplit=can_imply and of_population is None,
         )
 
     def _score_of(self, run: Result, metric: Definition) -> Interval | None:
@@ -246,7 +248,7 @@ class MetricChanges:
         """Returns the margin by which the score on so many rows may miss the true one."""
         before = self._score_of_fit(run, metric)
         of_true_score = _margin(table.interval(metric, before, is_of_these_rows=False))
-        if table.drawn is None:  # outcomes cannot be drawn, so the earlier margin is scaled to these rows
+        if not table.draws_outcomes(metric):  # so the earlier margin is scaled to these rows
             return of_true_score / table.reweighting * math.sqrt(run.rows / rows)
         of_these_rows = _margin(table.interval(metric, before, is_of_these_rows=True))
         return math.sqrt(max(of_these_rows**2 - of_true_score**2, 0))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.changes.relation import relation_of
+from reportgen.analysis.changes.relation import relation_of, with_own_scores
 from reportgen.analysis.changes.strata import strata_of
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.distributions import distribution_of
@@ -46,7 +46,7 @@ def profile_of(context: Context) -> Profile:
         output=output,
         other_runs=other_runs,
         watched=watched,
-        relation=relation,
+        relation=relation and with_own_scores(relation, model, bootstrap, context.metrics),
         strata=strata_of(model, bootstrap, relation, context.rows.watched, watched) if relation else [],
         sketch=_sketch_of_judged(context),
         signature=_signature(context.rows),

@@ -3,8 +3,8 @@
 For scores this is NannyML's confidence-based performance estimation, with a smooth curve and an interval.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import expit, ndtri
@@ -76,20 +76,22 @@ def groups_of(
 def surprises(model: Predictions, group: Ints, weight: Floats) -> list[Floats]:
     """Returns standardised series of how each row's outcome differs from those in its group.
 
-    For numbers they are of the error and its size, for a score of the event and its slope, and for labels of
-    being right.
+    For numbers they are of the error, its slope and its size; for a score, of the event and its slope; and
+    for labels, of being right.
     """
 
     def centred(values: Array) -> Floats:
         means = np.bincount(group, weight * values) / np.maximum(np.bincount(group, weight), 1e-300)
         return np.asarray(values - means[group])
 
+    def with_slope(values: Floats) -> list[Floats]:
+        return [values, values * (group - np.average(group, weights=weight * values**2 + 1e-300))]
+
     if not model.n_classes:
         errors = residuals(model)
-        series = [centred(errors), centred(np.abs(errors))]
+        series = [*with_slope(centred(errors)), centred(np.abs(errors))]
     elif has_curve(model):
-        event = centred(model.truth)
-        series = [event, event * (group - np.average(group, weights=weight * event**2 + 1e-300))]
+        series = with_slope(centred(model.truth))
     else:
         series = [centred(model.truth == model.pred)]
     return [values / (np.sqrt(np.average(values**2, weights=weight)) or 1) for values in series]
@@ -130,7 +132,20 @@ def relation_of(
         outcomes=np.transpose(outcomes).tolist(),
         is_probability=model.is_probability,
         correlation=correlation_at(bootstrap, rows),
+        of_classes=[
+            relation
+            for one in _against_the_rest(model)
+            if (relation := relation_of(one, bootstrap, score_groups=score_groups))
+        ],
     )
+
+
+def _against_the_rest(model: Predictions) -> Iterator[Predictions]:
+    """Yields each class against the rest, if the model has a score for each of several."""
+    if model.n_classes and model.score is not None and not has_curve(model):
+        for code, score in enumerate(model.score.T):
+            truth = (model.truth == code).astype(np.int8)
+            yield Predictions("binary", truth, None, score.copy(), 2, model.is_probability)
 
 
 def _level_cells(model: Predictions, times: Floats | None, score_groups: int) -> Ints:
@@ -167,6 +182,14 @@ class Implied:
     """Between the earlier outcomes within a cluster."""
     reweighting: float = 1
     """Reweighting the earlier rows by a column has lengthened their margins by this factor."""
+    of_classes: Sequence["Implied"] = ()
+    """The scores of several classes are too many to put in cells, so each class has a table of its own."""
+    own_scores: Mapping[str, float] = field(default_factory=dict)
+    """Such tables gave these scores for the earlier rows."""
+
+    def draws_outcomes(self, metric: Definition) -> bool:
+        """Returns whether the metric's interval comes from drawn outcomes, and not from the earlier one."""
+        return self.drawn is not None and not metric.lack(self.table)
 
     def interval(
         self, metric: Definition, before: Interval | None, *, is_of_these_rows: bool
@@ -176,7 +199,7 @@ class Implied:
         The interval is for the true score; or, with the luck of their outcomes, for that on these very rows.
         """
         if metric.lack(self.table):
-            return None
+            return self._of_several_classes(metric, before)
         statistic = metric.formula(self.table, None)
         if self.drawn is None:
             return self._of_numbers(metric, statistic, before)
@@ -196,6 +219,24 @@ class Implied:
         return Interval(
             value=value, low=max(value - margin, lowest), high=min(value + margin, highest), method="implied"
         )
+
+    def from_classes(self, metric: Definition) -> float | None:
+        """Returns the score that the table of each class gives, or None if the metric is not of that kind."""
+        if not (metric.from_classes and self.of_classes) or metric.lack(self.of_classes[0].table):
+            return None
+        value = metric.from_classes([(one.table, one.shares.ravel()) for one in self.of_classes])
+        return value if np.isfinite(value) else None
+
+    def _of_several_classes(self, metric: Definition, before: Interval | None) -> Interval | None:
+        """Returns the earlier score, with its distance from perfect grown as far as the implied one's has.
+
+        The curves miss a little where a model is very sure, and as they do so in both runs, that cancels.
+        """
+        now, earlier, info = self.from_classes(metric), self.own_scores.get(metric.name), metric.info
+        if now is None or earlier is None or before is None or before.value is None:
+            return None
+        scale = info.shortfall(before.value) / (info.shortfall(earlier) or 1)
+        return self._with_earlier_margins(before.value + scale * (now - earlier), metric, before)
 
     def _drawn_scores(self, statistic: Statistic, drawn: Floats, is_of_these_rows: bool) -> Floats | None:
         """Returns the score under each drawn relation, or None if it is undefined under most."""
@@ -228,15 +269,21 @@ class Implied:
     def _of_numbers(
         self, metric: Definition, statistic: Statistic, before: Interval | None
     ) -> Interval | None:
-        """Returns a regression's implied score, with the earlier margins, grown as far as the errors have."""
+        """Returns a regression's implied score."""
         # Three points a cell keep the first moments of the errors, and nothing else.
         # The metrics of rates, but for the deviance, need only the mean.
         needs_more = statistic.is_linearised and not task_of(self.table).has_exposure
         needs_more = needs_more or metric.divides_by_truth or metric.depends_on_row_size
-        if needs_more or before is None or before.value is None:
+        if needs_more:
             return None
         value = float(statistic.exact(self.shares.reshape(1, -1))[0])
-        if not np.isfinite(value):
+        return self._with_earlier_margins(value, metric, before)
+
+    def _with_earlier_margins(
+        self, value: float, metric: Definition, before: Interval | None
+    ) -> Interval | None:
+        """Returns the implied score with the earlier margins, grown as far as the errors have."""
+        if before is None or before.value is None or not np.isfinite(value):
             return None
         info = metric.info
         growth = info.shortfall(value) / (info.shortfall(before.value) or 1) if metric.better else 1
@@ -254,6 +301,7 @@ def implied_by(
     by_truth: bool = False,
     cells: int = _CELLS,
     stream: int = 0,
+    draws: int = _DRAWS,
 ) -> Implied | None:
     """Returns the outcomes that an earlier run implies for these predictions; None if their kinds differ.
 
@@ -273,7 +321,7 @@ def implied_by(
         bands, cell_shares = _cells(model, weight, bootstrap.design.times, cells)
         if not classes:
             return _of_numbers(relation, bands, cell_shares, bootstrap)
-        of_event = _curve(relation, _level(bands), rng)
+        of_event = _curve(relation, _level(bands), rng, draws)
         chances = np.stack([1 - of_event, of_event], axis=2)
     else:
         bands, cell_shares, chances = _of_labels(relation, model, weight, rng, by_truth)
@@ -281,7 +329,30 @@ def implied_by(
     every_class = np.tile(np.arange(classes), len(bands))
     table = replace(table, pred=every_class) if by_truth else replace(table, truth=every_class)
     shares = chances * cell_shares[:, None]
-    return Implied(table, shares[0], shares[1:], bootstrap, relation.correlation)
+    of_classes = [
+        implied
+        for earlier, one in zip(relation.of_classes, _against_the_rest(model), strict=False)
+        if (implied := implied_by(earlier, one, bootstrap, cells=cells, draws=0))
+    ]
+    return Implied(
+        table,
+        shares[0],
+        shares[1:],
+        bootstrap,
+        relation.correlation,
+        of_classes=of_classes,
+        own_scores=relation.own_scores,
+    )
+
+
+def with_own_scores(
+    relation: Relation, model: Predictions, bootstrap: Bootstrap, metrics: Sequence[Definition]
+) -> Relation:
+    """Returns the relation with the scores that its classes imply for the very rows that it was made from."""
+    implied = implied_by(relation, model, bootstrap) if relation.of_classes else None
+    scores = {metric.name: implied.from_classes(metric) for metric in metrics} if implied else {}
+    known = {name: score for name, score in scores.items() if score is not None}
+    return relation.model_copy(update={"own_scores": known})
 
 
 def _of_labels(
@@ -343,7 +414,7 @@ def _under(statistic: Statistic, weights: Floats) -> Floats:
     )
 
 
-def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floats:
+def _curve(relation: Relation, levels: Floats, rng: np.random.Generator, draws: int) -> Floats:
     """Returns (1 + draws, levels): the event's chance, by a penalised logistic spline and its posterior."""
     earlier_levels, rows = np.array(relation.levels), np.array(relation.rows)
     if not relation.is_probability:  # a ranking has no scale but its order
@@ -363,7 +434,7 @@ def _curve(relation: Relation, levels: Floats, rng: np.random.Generator) -> Floa
     assert fit is not None  # the penalty gives every table a finite fit
     coefficients, precision = fit
     drawn = rng.multivariate_normal(
-        coefficients, np.linalg.inv(precision), _DRAWS, check_valid="ignore", method="eigh"
+        coefficients, np.linalg.inv(precision), draws, check_valid="ignore", method="eigh"
     )
     return np.asarray(expit(np.vstack([coefficients, drawn]) @ basis(levels).T).clip(1e-12, 1 - 1e-12))
 

@@ -135,7 +135,8 @@ def _since(context: Context, now: Result, runs: Sequence[Result], error_share: f
     return since.model_copy(
         update={
             "changes": changes,
-            "allows_for": column,
+            "allows_for": column if _is_split(changes) else None,
+            "shifted": column,
             "prevalence_shift": _prevalence_shift(now, first),
             "score_shift": score_shift,
             "score_shift_floor": floor,
@@ -144,7 +145,7 @@ def _since(context: Context, now: Result, runs: Sequence[Result], error_share: f
 
 
 def _changes(context: Context, plain: MetricChanges, error_share: float) -> tuple[list[Change], str | None]:
-    """Returns each metric's change, and the watched column that the population's part allows for.
+    """Returns each metric's change, and the shifted column that the population's part allows for.
 
     With a broken input the cases excuse nothing. But a column that now holds only one of its categories
     counts as sound if the outcomes are those of that category and not those of the earlier mix.
@@ -155,12 +156,17 @@ def _changes(context: Context, plain: MetricChanges, error_share: float) -> tupl
         watched = {name: context.rows.watched[name] for name in names}
         adjusted = plain.allowing_for(watched, context.bootstrap)
         changes = adjusted.changes(context.scored, error_share)
-        column = adjusted.column if any(change.population is not None for change in changes) else None
+        column = adjusted.column
         if not breaks:
             return changes, column
         if column and _fits(changes, _BEARS_OUT) and not _fits(plain.changes(context.scored), 1):
             return changes, column
     return plain.changes(None, error_share), None
+
+
+def _is_split(changes: Sequence[Change]) -> bool:
+    """Returns whether any of the changes has a population's part."""
+    return any(change.population is not None for change in changes)
 
 
 def _fits(changes: Sequence[Change], margins: float) -> bool:

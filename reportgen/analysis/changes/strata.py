@@ -178,7 +178,16 @@ def _within(
             is_small = counts < SMALLEST_GROUP
             outcomes = np.where(is_small[:, None], outcomes, part.outcomes)
             rows = np.where(is_small, np.where(counts > 0, SMALLEST_GROUP / 2, 0.5), rows)
-    figures = {"outcomes": [list(map(_short, each)) for each in outcomes], "rows": list(map(_short, rows))}
+    return _shortened(relation.model_copy(update={"outcomes": outcomes.tolist(), "rows": rows.tolist()}))
+
+
+def _shortened(relation: Relation) -> Relation:
+    """Returns the relation with the few digits that are worth storing."""
+    figures = {
+        "outcomes": [list(map(_short, each)) for each in relation.outcomes],
+        "rows": list(map(_short, relation.rows)),
+        "of_classes": list(map(_shortened, relation.of_classes)),
+    }
     return relation.model_copy(update=figures)
 
 
@@ -281,7 +290,7 @@ class Shift:
     def implied(self, model: Predictions, bootstrap: Bootstrap, *, by_truth: bool) -> Implied | None:
         """Returns the outcomes that each stratum implies for its rows of today, as one table."""
         relations = [*self._relations(), self.whole]
-        tables, shares, drawn = [], [], []
+        parts = []
         for code in np.flatnonzero(self.shares):
             members = np.flatnonzero(self.of_row == code)
             of_members = Bootstrap(bootstrap.design.take(members), bootstrap.plan)
@@ -295,16 +304,23 @@ class Shift:
             )
             if part is None:
                 return None
-            tables.append(part.table)
-            shares.append(part.shares * self.shares[code])
-            drawn += [] if part.drawn is None else [part.drawn * self.shares[code]]
+            parts.append(part)
+        return self._as_one(parts, bootstrap)
+
+    def _as_one(self, parts: Sequence[Implied], bootstrap: Bootstrap) -> Implied:
+        """Returns the tables of the strata that have rows today as one, each at today's share."""
+        weighted = list(zip(parts, self.shares[self.shares > 0], strict=True))
+        drawn = [part.drawn * share for part, share in weighted if part.drawn is not None]
+        by_class = zip(*(part.of_classes for part in parts), strict=True)
         return Implied(
-            _joined(tables),
-            np.concatenate(shares),
+            _joined([part.table for part in parts]),
+            np.concatenate([part.shares * share for part, share in weighted]),
             np.concatenate(drawn, axis=1) if drawn else None,
             bootstrap,
             self.whole.correlation,
-            reweighting=1 if drawn else self._relative_margin(),
+            reweighting=float(np.sqrt(1 + self._distance)) if drawn else self._relative_margin(),
+            of_classes=[self._as_one(of_class, bootstrap) for of_class in by_class],
+            own_scores=self.whole.own_scores,
         )
 
 
