@@ -29,7 +29,7 @@ class Dealing:
         of_each_size, bundles = [], 0
         for doubled in np.flatnonzero(np.bincount(doublings)):
             rows = np.flatnonzero(doublings == doubled)
-            bundle_of_row, group_of_hand = _bundled(len(rows), 2**doubled, groups, rng)
+            bundle_of_row, group_of_hand = _bundled(len(rows), 2 ** int(doubled), groups, rng)
             self._bundle_of_row[rows] = bundles + bundle_of_row
             of_each_size.append(group_of_hand)
             bundles += len(group_of_hand)
