@@ -19,7 +19,7 @@ import pyarrow.csv
 
 import reportgen
 from benchmarks.speed import inputs
-from benchmarks.speed.timing import REPORTGEN, compile_bytecode, print_header, print_row, timed
+from benchmarks.speed.timing import REPORTGEN, compile_bytecode, installed, print_header, print_row, timed
 
 SIZES = (200, 10_000, 1_000_000)
 SCORE = {"score": ["score"]}
@@ -203,12 +203,12 @@ def both_ways(name, sizes, repeats):
     )
 
 
-def against(checkout, name, sizes, repeats):
+def against(package, name, sizes, repeats):
     for rows in sizes:
         with tempfile.TemporaryDirectory() as folder:
             command, _keywords = prepared(CASES[name], rows, Path(folder))
             # The two take turns, so that a busy spell slows both.
-            rounds = [(timed(*command), timed(*command, checkout=checkout)) for _ in range(repeats)]
+            rounds = [(timed(*command), timed(*command, package=package)) for _ in range(repeats)]
         ours, theirs = map(min, zip(*rounds, strict=True))
         print_row(
             name,
@@ -235,10 +235,10 @@ def main():
     if options.against:
         if not (options.against / "reportgen").is_dir():
             parser.error(f"{options.against} holds no checkout of reportgen")
-        compile_bytecode(options.against)
         print_header("case", "rows", "seconds, here / there", "ratio", "processor seconds", "MiB")
-        for name in sizes:
-            against(options.against, name, sizes[name], options.repeats)
+        with installed(options.against) as package:
+            for name in sizes:
+                against(package, name, sizes[name], options.repeats)
         return
     through_python({"data": inputs.binary(100), "truth": "truth", "score": "score"})
     print_header("case", "rows", "command", "Python", "MiB")

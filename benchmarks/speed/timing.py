@@ -2,8 +2,11 @@
 
 import compileall
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,13 +26,23 @@ class Run:
     output: str
 
 
-def compile_bytecode(checkout=None):
-    compileall.compile_dir(checkout / "reportgen" if checkout else Path(reportgen.__file__).parent, quiet=1)
+def compile_bytecode():
+    compileall.compile_dir(Path(reportgen.__file__).parent, quiet=1)
 
 
-def timed(*command, repeats=1, checkout=None):
-    """The fastest of `repeats` runs. With `checkout`, reportgen is imported from that folder."""
-    environment = os.environ | ENVIRONMENT | ({"PYTHONPATH": str(checkout.resolve())} if checkout else {})
+@contextmanager
+def installed(checkout):
+    """Yields a folder with another checkout's package, which holds its templates as the wheel does."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(checkout / "reportgen", Path(folder, "reportgen"))
+        shutil.copytree(checkout / "templates", Path(folder, "reportgen", "templates"))
+        compileall.compile_dir(folder, quiet=1)
+        yield folder
+
+
+def timed(*command, repeats=1, package=None):
+    """The fastest of `repeats` runs. With `package`, reportgen is imported from that folder."""
+    environment = os.environ | ENVIRONMENT | ({"PYTHONPATH": package} if package else {})
     return min(_once([str(word) for word in command], environment) for _ in range(repeats))
 
 

@@ -18,6 +18,7 @@ from reportgen.stats.intervals.compare import outcome_of
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.intervals.wilson import proportions
 from reportgen.stats.resampling.bootstrap import Bootstrap, difference
+from reportgen.stats.threads import map_columns
 from reportgen.tasks import task_of
 
 _MOST_CANDIDATES, _MOST_VOTERS = 30, 10
@@ -73,7 +74,8 @@ def combination_of(
     halves = [np.flatnonzero(half == side) for side in (0, 1)]
     if not all(map(len, halves)):
         return None
-    first, second = (join(like, [candidates[place] for place in chosen_on(rows)]) for rows in halves)
+    *by_halves, by_all = map_columns(chosen_on, [*halves, np.arange(len(like))], len(like))
+    first, second = (join(like, [candidates[place] for place in chosen]) for chosen in by_halves)
     crossed = replace(
         like, pred=_mixed(half, first.pred, second.pred), score=_mixed(half, first.score, second.score)
     )
@@ -83,7 +85,7 @@ def combination_of(
     gain = interval_of(difference(scored.draws[metric], leader.draws[metric]))
     return Combination(
         **dict(scored.interval(metric)),
-        members=[names[place] for place in sorted(chosen_on(np.arange(len(like))))],
+        members=[names[place] for place in sorted(by_all)],
         metric=metric.name,
         by="mean" if by_mean else "vote",
         gain=gain,

@@ -21,6 +21,7 @@ from reportgen.stats.arrays import Array, Floats, Ints
 from reportgen.stats.intervals.interval import interval_of
 from reportgen.stats.resampling.bootstrap import Bootstrap
 from reportgen.stats.resampling.statistic import Mean
+from reportgen.stats.threads import map_columns
 from reportgen.wording import _
 
 MOST_IN_MATRIX = 20
@@ -182,7 +183,11 @@ def _excess_ratio(joint: Interval, ensemble: MemberOutputs, errors: Floats) -> I
     if joint.value is None or joint.ends is None:
         return None
     truth, share = ensemble.truth, ensemble.share
-    wrong = np.array([np.bincount(truth, share * (output != truth)) for output in ensemble.outputs])
+    wrong = np.array(
+        map_columns(
+            lambda output: np.bincount(truth, share * (output != truth)), ensemble.outputs, len(truth)
+        )
+    )
     mass = np.maximum(np.bincount(truth, share), 1e-300)
     # Both sums run over pairs of different members, by (Σ e)² − Σ e².
     within = ((wrong.sum(axis=0) ** 2 - (wrong**2).sum(axis=0)) / mass).sum()

@@ -54,6 +54,10 @@ class Tally:
         amounts = self.weighted(weight)
         if self.cells is None:
             return np.array([rows if amounts is None else amounts.sum()], dtype=float)
+        if self.width == 2 and (amounts is None or amounts.dtype == bool):  # counting beats `bincount` here
+            counted = len(self.cells) if amounts is None else np.count_nonzero(amounts)
+            second = np.count_nonzero(self.cells if amounts is None else amounts & (self.cells != 0))
+            return np.array([counted - second, second], dtype=float)
         return np.bincount(self.cells, amounts, self.width).astype(float, copy=False)
 
     def by_group(self, weight: Floats | None, group: Ints, groups: int) -> Floats:
