@@ -8,6 +8,7 @@ import uuid
 from contextlib import nullcontext
 from unittest import mock
 
+import duckdb
 import pandas as pd
 
 import reportgen
@@ -72,6 +73,11 @@ def large_counts(situation, table, folder):
     return counts(situation, table, folder)
 
 
+def on_an_engine(situation, table, folder):
+    """`audit_in` has DuckDB count the rows, as it does those of a large table."""
+    return {"data": duckdb.connect().from_df(table), **_keywords(situation)}
+
+
 def two_files(situation, table, folder):
     table = _with_ids(table)
     truths = table[["case", *situation.truth]].sample(frac=1, random_state=2)
@@ -92,7 +98,7 @@ def layouts_for(situation):
     """Returns those that can hold the situation, other than `rows`."""
     if "estimator" in situation.options:  # another order would hold out other rows
         return [other_names, text_file]
-    layouts = [another_order, other_names, text_file, counts, large_counts]
+    layouts = [another_order, other_names, text_file, counts, large_counts, on_an_engine]
     # A reference is one table, which holds its own truth.
     if situation.truth and not situation.is_reference:
         layouts.append(two_files)
@@ -110,7 +116,8 @@ def audit_in(layout, situation, folder, **options):
         (folder / "opinion.md").write_text("I have read it.")
         options["comment"] = {options["comment"]: folder / "opinion.md"}
     as_weights = mock.patch.multiple("reportgen.inputs.shapes.counts", MOST_REPEATED=0, _MOST_COPIES_IN_ALL=0)
-    with as_weights if layout is large_counts else nullcontext():
+    as_large = mock.patch("reportgen.inputs.limits.MOST_COLLECTED", 0)
+    with {large_counts: as_weights, on_an_engine: as_large}.get(layout, nullcontext()):
         if situation.is_reference:
             options["reference"] = layout(situation, situation.earlier[0], folder)["data"]
         elif situation.earlier:

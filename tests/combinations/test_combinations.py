@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from tests.combinations.claims import untrue_claims
-from tests.combinations.layouts import audit_in, layouts_for, other_names, rows
+from tests.combinations.layouts import audit_in, layouts_for, on_an_engine, other_names, rows
 from tests.combinations.privacy import figures_of_few_rows, lone_values_in
 from tests.combinations.sameness import differences_beyond_luck, different_values
 from tests.combinations.situations import draw_situation
@@ -68,6 +68,10 @@ def faults_in(seed, folder, *, every_layout):
         faults[layout.__name__, "conclusions"] = differences_beyond_luck(
             partial(report_in, rows), partial(report_in, layout)
         )
+        if layout is on_an_engine and "no dependent-rows" in require:  # counts cannot rule that out
+            place = require.index("no dependent-rows")
+            if result.requirements[place].verdict == "inconclusive":
+                faults[layout.__name__, "conclusions"].pop(place, None)
         faults[layout.__name__, "few rows"] = figures_of_few_rows(result)
         faults[layout.__name__, "one row"] = lone_values_in(result.model_dump_json())
     faults = {kind: found for kind, found in faults.items() if found}

@@ -100,7 +100,7 @@ def keys_with_room(
     lines = pilot[[column_at(place) for place in keys]]
     if score is not None:  # however narrow its range, it is to keep its bins
         lines = lines.assign(**{_BIN: pd.factorize(pilot[column_at(score.place)])[0] % BINS})
-    joined = []
+    joined: list[int] = []
     for place in others:
         cells = pilot[column_at(place)]
         # A table that is sorted by a column shows few of its values at the top.

@@ -74,14 +74,14 @@ def with_chance(frame: Frame, keys: Sequence[str], seed: int) -> Frame:
     if engine == "Polars":
         import polars as pl
 
-        hashed = (pl.struct(keys) if keys else pl.col(CHANCE)).hash(salt).hash(salt + 1)
+        mixed = (pl.struct(keys) if keys else pl.col(CHANCE)).hash(salt).hash(salt + 1)
         numbered = native if keys else native.with_row_index(CHANCE)
-        return wrapped(numbered.with_columns((hashed // 2 ** (64 - _BITS) / 2**_BITS).alias(CHANCE)))
+        return wrapped(numbered.with_columns((mixed // 2 ** (64 - _BITS) / 2**_BITS).alias(CHANCE)))
     if engine == "Spark":
         from pyspark.sql import functions
 
-        hashed = functions.shiftrightunsigned(functions.xxhash64(functions.lit(salt), *keys), 64 - _BITS)
-        return wrapped(native.withColumn(CHANCE, hashed / 2**_BITS if keys else functions.rand(salt)))
+        bits = functions.shiftrightunsigned(functions.xxhash64(functions.lit(salt), *keys), 64 - _BITS)
+        return wrapped(native.withColumn(CHANCE, bits / 2**_BITS if keys else functions.rand(salt)))
 
     # Workers need not have reportgen, and a function that is defined here travels to them whole.
     def in_partition(rows: pd.DataFrame, partition_info: dict[str, int] | None = None) -> pd.DataFrame:

@@ -82,9 +82,9 @@ def _rates(table: LazyTable, place: int, sizes: pd.DataFrame, wanted: float, bas
     """
     if not wanted:
         return []
-    rates = 2.0 ** np.round(np.log2(wanted / sizes["rows"].astype(float))).clip(upper=0)
+    rates = 2.0 ** np.round(np.log2(wanted / sizes["rows"].to_numpy(dtype=float))).clip(max=0)
     key, expressions = table.key_at(place), []
-    for rate, values in sizes["value"][rates > base].groupby(rates):
+    for rate, values in sizes["value"][rates > base].groupby(rates[rates > base]):
         listed = values.dropna().tolist()
         if table.type_at(place).is_integer():  # a gap has made floats of them
             listed = list(map(int, listed))

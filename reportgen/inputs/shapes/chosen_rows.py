@@ -12,7 +12,7 @@ from reportgen.inputs.options import ColumnOptions
 from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.counts import repeats_of
 from reportgen.inputs.shapes.truth_table import with_truth_table
-from reportgen.inputs.shapes.where import Condition, Selection, select
+from reportgen.inputs.shapes.where import Condition, Selection, prediction_names, select
 from reportgen.stats.arrays import Floats
 
 
@@ -44,7 +44,7 @@ def choose_rows(tables: Sequence[Table], ids: Sequence[str], options: ColumnOpti
     """Returns the rows that meet `--where`, of tables that hold their own truth."""
     conditions = [Condition.of(text) for text in options.where]
     _require_columns(tables, conditions)
-    predictions, truths = _prediction_names(options), set(names_in(options.truth))
+    predictions, truths = prediction_names(options), set(names_in(options.truth))
     selections = [select(table, conditions, predictions, truths) for table in tables]
     chosen = [_kept_rows(selection) for selection in selections]
     rows_not_chosen = sum(table.rows for table in tables) - sum(table.rows for table in chosen)
@@ -65,7 +65,7 @@ def choose_and_match_rows(
             f"{data.name} has {data.rows:,} rows and {truths.name} has {truths.rows:,}, so they cannot be "
             f"paired by position. Name the column that identifies a case in both with {flag('id')}."
         )
-    of_data = select(data, conditions, _prediction_names(options))
+    of_data = select(data, conditions, prediction_names(options))
     truth_names = [column.name for column in Columns(truths).truth(options.truth)]
     of_truths = select(truths, conditions, truths=set(names_in(options.truth)))
     joined = with_truth_table(
@@ -100,11 +100,6 @@ def _require_columns(tables: Sequence[Table], conditions: Sequence[Condition]) -
     for condition in conditions:
         for table in tables:
             table.position(condition.column)  # raises an error that suggests the nearest name
-
-
-def _prediction_names(options: ColumnOptions) -> set[str]:
-    """Returns every name that may be a column of predictions."""
-    return set(names_in([options.score, options.pred, options.item_score, options.measure, options.quantile]))
 
 
 def _kept_rows(selection: Selection) -> Table:
