@@ -14,9 +14,9 @@ from reportgen.analysis.shared.measuring import (
     Measured,
     compare_topics,
     measure_for_new_groups,
-    measure_run,
     measure_to_compare,
     measure_topics,
+    with_each_other_run,
 )
 from reportgen.analysis.shared.new_groups import open_columns
 from reportgen.analysis.shared.progress import CallCounter
@@ -37,7 +37,6 @@ from reportgen.settings import Settings
 from reportgen.stats.resampling.plan import Plan
 from reportgen.stats.threads import using_jobs
 from reportgen.verdict.both_readings import Reading, with_readings, with_wider_intervals
-from reportgen.verdict.every_run import with_other_runs
 from reportgen.verdict.judging import with_verdict
 from reportgen.verdict.requirements import (
     Criterion,
@@ -79,9 +78,8 @@ def run_audit(
         earlier = reference.added_to(earlier, measured.result)
     with in_voice_of(measured.result), using_jobs(settings.jobs):
         result = compare_topics(measured, earlier)
-        result = find(result, earlier, settings.waive)
+        result = find(result, context, earlier, settings.waive)
         result = with_verdict(result, criteria)
-        result = with_other_runs(result, criteria, findings_of_other_runs(measured, result))
         return with_readings(result, readings_for_new_groups(measured, earlier, criteria))
 
 
@@ -144,9 +142,9 @@ def read(
     return Context(settings, dataset, split, metrics, required, plan, calls, rivals, drops), heading
 
 
-def find(result: Result, earlier: Earlier, waive: Mapping[str, str]) -> Result:
+def find(result: Result, context: Context, earlier: Earlier, waive: Mapping[str, str]) -> Result:
     """Returns the result with its findings, and with those that are new or gone since the last run."""
-    result = with_findings(result, waive)
+    result = with_findings(result, waive, other_runs=list(with_each_other_run(context, result)))
     return with_finding_changes(result, earlier.run_to_compare(result))
 
 
@@ -159,18 +157,12 @@ def readings_for_new_groups(
     """
     context = measured.context
     for column in open_columns(context.dataset, context.split.scored):
-        result = compare_topics(measure_for_new_groups(measured, column), earlier)
+        again = measure_for_new_groups(measured, column)
+        result = compare_topics(again, earlier)
         result = with_wider_intervals(result, column.hidden_effect)
         # The first judgement has dealt with the other columns whose rows go together.
-        result = find(result, earlier, {**context.settings.waive, DEPENDENT_ROWS: column.name})
+        result = find(result, again.context, earlier, {**context.settings.waive, DEPENDENT_ROWS: column.name})
         yield Reading(column.name, column.has_gaps, with_verdict(result, criteria).requirements)
-
-
-def findings_of_other_runs(measured: Measured, result: Result) -> Iterator[tuple[str, Result]]:
-    """Yields each further training run's name, and the findings with that run in the place of the first."""
-    for place, run in enumerate(result.runs_of(result.reviewed)[1:], start=1):
-        fields = {name: value for part in measure_run(measured.context, place) for name, value in part}
-        yield run, with_findings(result.model_copy(update=fields), measured.context.settings.waive)
 
 
 def measure_reference(settings: Settings, like: Result | None) -> Result:

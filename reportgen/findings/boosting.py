@@ -86,6 +86,7 @@ RULES: tuple[Rule, ...] = (
         check=_late_rounds_hurt,
         applies=lambda result: bool(result.boosting),
         undecided_when="The worse end of that interval is of that size.",
+        sees_first_run_only=True,
         priority=Priority.BACKGROUND,
     ),
 )

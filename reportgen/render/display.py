@@ -39,6 +39,8 @@ class Reply:
     sentences: Callable[[Result, Sequence[Finding]], Iterable[str | None]]
     """Is given the result and the findings shown under the question. Each None that it yields is skipped."""
     order: int = LAST
+    is_of_one_run: bool = False
+    """It is about a group's first training run, though the rest of its topic is about them all."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class MainChart:
 
     chart: Callable[[Result], Chart | None]
     order: int = LAST
+    is_of_one_run: bool = False
+    """As for a `Reply`."""
 
 
 @dataclass(frozen=True)

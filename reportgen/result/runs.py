@@ -22,7 +22,7 @@ TOPICS_OF_ALL_RUNS = frozenset(
         "timeline",
     }
 )
-"""These topics deal with a group as a whole. Any other sees its first run, says so, and clears nothing."""
+"""These topics deal with a group as a whole. Any other shows its first run, and says so."""
 
 
 class RunGroup(Record):

@@ -1,5 +1,7 @@
 """A group of training runs is judged on its mean, with the luck of both the rows and the seeds."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,8 +70,7 @@ def test_slices_and_protected_groups_are_of_the_mean(table, report):
 def test_the_best_run_earns_no_pass(table, report):
     alone = audit(table, score=["new0", "old1"], weight="weight", require=["roc_auc>=0.76", "roc_auc>old1"])
     assert alone.verdict == "pass"
-    assert [requirement.verdict for requirement in report.requirements] == ["inconclusive"] * 3
-    assert "one run, “new0”" in report.requirements[2].explanation
+    assert [requirement.verdict for requirement in report.requirements] == [*["inconclusive"] * 2, "fail"]
 
 
 def test_the_average_prediction_is_scored_apart(table, report):
@@ -105,8 +106,9 @@ def test_no_warnings_must_hold_for_every_run(table):
         "resamples": 1000,
     }
     assert audit(runs, runs="net=new0,same", **options).verdict == "pass"
-    (requirement,) = audit(runs, runs="net=new0,same,timid", **options).requirements
-    assert requirement.verdict == "inconclusive" and "not for “timid”" in requirement.explanation
+    report = audit(runs, runs="net=new0,same,timid", **options)
+    (finding,) = (finding for finding in report.findings if finding.code == "miscalibrated")
+    assert report.verdict == "fail" and "in the run “timid”" in finding.message
 
 
 @pytest.mark.slow
@@ -276,3 +278,49 @@ def test_a_leak_is_found_in_whichever_run_reads_it():
 def test_what_is_no_model_gets_fitting_advice(table, model, message):
     with pytest.raises(InputError, match=message):
         audit(table, model=model)
+
+
+def in_both_orders(table, kind="score", **options):
+    return [audit(table, runs={"net": runs}, **{kind: runs}, **options) for runs in (["a", "b"], ["b", "a"])]
+
+
+@pytest.mark.parametrize(
+    ("stray", "options", "code"),
+    [
+        (lambda x: 3 * x, {}, "miscalibrated"),
+        (lambda x: np.where(x < -1, -np.inf, x), {}, "certain-miss"),
+        (lambda x: np.where(np.arange(2000) > 1700, -x, x), {"search": "place"}, "weak-slice"),
+    ],
+)
+def test_a_fault_in_any_run_is_found_and_named_in_either_order(stray, options, code):
+    table = with_a_stray_run(0, stray).rename(columns={"day": "place"})
+    first, second = in_both_orders(table, **options)
+    assert {(one.code, one.status) for one in first.checks} == {
+        (one.code, one.status) for one in second.checks
+    }
+    for report in (first, second):
+        assert any(one.code == code and "in the run “b”" in one.message for one in report.findings)
+
+
+def test_a_rivals_fault_is_found_in_any_of_its_runs():
+    table = with_a_stray_run(0, lambda x: np.where(x < -1, -np.inf, x)).assign(own=lambda rows: rows.a)
+    report = audit(table, score=["own", "a", "b"], runs="old=a,b")
+    (miss,) = (finding for finding in report.findings if finding.code == "certain-miss")
+    assert miss.model == "old" and "in the run “b”" in miss.message
+
+
+def test_how_hard_a_slice_is_does_not_depend_on_the_order():
+    table = with_a_stray_run(0, lambda x: x + np.random.default_rng(1).normal(0, 2, 2000))
+    first, second = in_both_orders(table.assign(is_high=table.a > 0.6), by="is_high", metric="roc_auc")
+    assert [gap.expected for gap in first.slice_gaps] == pytest.approx(
+        [g.expected for g in second.slice_gaps]
+    )
+
+
+def test_page_one_names_the_run_of_figures_that_are_not_the_groups(tmp_path):
+    truth = np.tile(list("pqr"), 100)
+    table = pd.DataFrame({"y": truth, "a": np.roll(truth, 1), "b": np.where(truth == "p", "q", truth)})
+    for report, run in zip(in_both_orders(table, "pred"), "ab", strict=True):
+        report.save(tmp_path / "summary.md")
+        text = (tmp_path / "summary.md").read_text(encoding="utf-8")
+        assert re.search(f"misses most is “p”.*That is for the run “{run}”", text)

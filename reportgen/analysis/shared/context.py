@@ -60,12 +60,11 @@ class Context:
         return self.of_run(0) if self.has_runs else self
 
     def of_run(self, place: int) -> "Context":
-        """Returns the audit of the reviewed group's run at this place, beside the rivals' first runs."""
+        """Returns the audit of each group's run at this place. A smaller group starts again from its first."""
 
         def single_runs(rows: Rows) -> Rows:
-            firsts = {name: model.each_run[0] for name, model in rows.predictions.items()}
-            own = rows.predictions[self.reviewed].each_run[place]
-            return replace(rows, predictions=firsts | {self.reviewed: own})
+            runs = {name: model.each_run for name, model in rows.predictions.items()}
+            return replace(rows, predictions={name: each[place % len(each)] for name, each in runs.items()})
 
         everyone = self.dataset.everyone
         dataset = replace(self.dataset, everyone=None if everyone is None else single_runs(everyone))

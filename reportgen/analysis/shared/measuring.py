@@ -13,7 +13,7 @@ Two more names are optional:
   measured first, and is not measured again when the scored rows are resampled by another column.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from types import ModuleType
@@ -103,11 +103,16 @@ def measure_for_new_groups(measured: Measured, column: OpenColumn) -> Measured:
     return Measured(context, measured.heading, kept | _parts_of_scored_rows(context))
 
 
-def measure_run(context: Context, place: int) -> list[Part]:
-    """Returns the parts of the topics that study one model's predictions, for another reviewed run."""
+def with_each_other_run(context: Context, result: Result) -> Iterator[Result]:
+    """Yields the result with each further training run in the topics that study one model's predictions."""
     topics = _topics(about_training=False)
     of_one_run = {topic: module for topic, module in topics.items() if topic not in TOPICS_OF_ALL_RUNS}
-    return list(_parts(context.of_run(place), of_one_run).values())
+    for place in range(1, max(len(model.runs) for model in result.models)):
+        parts = _parts(context.of_run(place), of_one_run).values()
+        fields = {name: value for part in parts for name, value in part}
+        yield result.model_copy(
+            update={name: fields[name] for name in fields.keys() - WithEstimates.model_fields}
+        )
 
 
 def compare_topics(measured: Measured, earlier: Earlier) -> Result:

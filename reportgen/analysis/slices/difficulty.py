@@ -49,6 +49,9 @@ class Difficulty:
 
     def values(self, metric: Definition, slices: Sequence[Ints]) -> list[float | None]:
         """Returns the score to expect in each slice of one column, with None where it is undefined."""
+        if self.model.runs:
+            by_slice = zip(*(run.values(metric, slices) for run in self._of_runs), strict=True)
+            return [None if None in values else float(np.mean(np.array(values))) for values in by_slice]
         if (
             self.rivals
             and not task_of(self.model).has_truth
@@ -58,12 +61,18 @@ class Difficulty:
             return [self._as_for_the_rivals(metric, members) for members in slices]
         return [self._value(metric, *self._made_up(metric, members, slices)) for members in slices]
 
+    @cached_property
+    def _of_runs(self) -> list["Difficulty"]:
+        """The same for each training run, since a group's score is the mean of theirs."""
+        return [Difficulty(run, self.weight, self.rivals, self.times) for run in self.model.runs]
+
     def _as_for_the_rivals(self, metric: Definition, members: Ints) -> float:
         """Returns the rivals' mean mark in the slice, plus the model's lead over them elsewhere.
 
         Without a truth, only the other systems' marks say how hard the items are.
         """
-        rivals_marks = np.mean([np.asarray(rival.pred) for rival in self.rivals], axis=0)
+        of_each = [np.mean([np.asarray(run.pred) for run in rival.each_run], axis=0) for rival in self.rivals]
+        rivals_marks = np.mean(of_each, axis=0)
         others = np.delete(np.arange(len(self.model)), members)
         in_slice = np.average(rivals_marks[members], weights=take_rows(self.weight, members))
         lead = np.average((self.model.pred - rivals_marks)[others], weights=take_rows(self.weight, others))

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
 from reportgen.errors import InputError
 from reportgen.findings.common.rule import CannotCheck, Concern, Needs, Rule, Undecided
 from reportgen.findings.drift import labelled_rows_differ
 from reportgen.inputs.names import suggestion
 from reportgen.result.audit import Result
-from reportgen.result.base import Code
+from reportgen.result.base import Code, Severity
 from reportgen.result.drift import PENDING_LABELS
 from reportgen.result.provenance import UnusedOption
-from reportgen.result.runs import TOPICS_OF_ALL_RUNS
 from reportgen.result.topics import topics_in
 from reportgen.result.verdicts import Check, Finding
 from reportgen.wording import _, quoted, sentences
@@ -24,13 +24,6 @@ def _rules_of_all_topics() -> tuple[Rule, ...]:
 
 
 ALL_RULES = _rules_of_all_topics()
-_CODES_OF_ONE_RUN = {
-    rule.code
-    for topic, module in topics_in("reportgen.findings").items()
-    if topic not in TOPICS_OF_ALL_RUNS
-    for rule in module.RULES
-    if not rule.sees_every_run
-}
 
 
 @dataclass(frozen=True)
@@ -66,18 +59,25 @@ def check_waivers(waive: Mapping[str, str]) -> None:
         raise InputError("\n".join(mistakes))
 
 
-def with_findings(result: Result, waive: Mapping[str, str], rules: Sequence[Rule] = ALL_RULES) -> Result:
+def with_findings(
+    result: Result,
+    waive: Mapping[str, str],
+    rules: Sequence[Rule] = ALL_RULES,
+    other_runs: Sequence[Result] = (),
+) -> Result:
     """Returns the result with the checks that were made, and its findings: gravest first, waived ones last.
 
     `waive` maps codes, as the user wrote them, to the reasons for accepting those findings.
+    `other_runs` are the same result with each further training run in the place of the first.
     """
     is_unlabelled = result.data.scored == "unlabelled"
     labels_mislead = bool(labelled_rows_differ(result)) and PENDING_LABELS not in waive
-    answers = [
-        _for_groups(_run(rule, result, labels_mislead), result)
-        for rule in rules
-        if (rule.labels == "none" or not is_unlabelled) and rule.applies(result)
-    ]
+    answers = []
+    for rule in (rule for rule in rules if rule.labels == "none" or not is_unlabelled):
+        views = enumerate([result] if rule.sees_first_run_only else [result, *other_runs])
+        by_place = {place: _run(rule, view, labels_mislead) for place, view in views if rule.applies(view)}
+        if by_place:
+            answers.append(_over_runs(rule, by_place, result))
     raised = {answer.rule.code: answer.concerns for answer in answers}
     findings = [
         _finding(answer.rule, concern, waive.get(answer.rule.code))
@@ -107,20 +107,41 @@ def _run(rule: Rule, result: Result, labels_mislead: bool) -> _Answer:
     return _Answer(rule, concerns, None)
 
 
-def _for_groups(answer: _Answer, result: Result) -> _Answer:
-    """Returns the answer, which clears no group of training runs if the rule saw only its first run."""
-    runs = result.runs_of(result.reviewed)
-    if not runs or answer.rule.code not in _CODES_OF_ONE_RUN:
-        return answer
-    only_one = _("Only one run, {run}, was checked.", run=quoted(runs[0]))
-    concerns = [
-        replace(concern, evidence=sentences(concern.evidence, only_one))
-        if concern.model == result.reviewed
-        else concern
-        for concern in answer.concerns
-    ]
-    could_not_run = isinstance(answer.unsettled, CannotCheck)
-    return _Answer(answer.rule, concerns, answer.unsettled if could_not_run else CannotCheck(only_one))
+def _over_runs(rule: Rule, by_place: Mapping[int, _Answer], result: Result) -> _Answer:
+    """Returns one answer from those with each training run in turn, so that their order does not matter.
+
+    Each model gets the concerns of its worst run. The check passes only if it does for every run.
+    """
+
+    def run_at(place: int, model: str | None) -> str | None:
+        runs = result.runs_of(model or result.reviewed)
+        return quoted(runs[place % len(runs)]) if runs else None
+
+    concerns = []
+    for model in dict.fromkeys(one.model for answer in by_place.values() for one in answer.concerns):
+        own = {at: [one for one in answer.concerns if one.model == model] for at, answer in by_place.items()}
+        worst = min(own, key=lambda place: _mildness(own[place]))
+        is_of_one_run = rule.sees_first_run_only or any(each != own[worst] for each in own.values())
+        run = run_at(worst, model) if is_of_one_run else None
+        seen_in = run and _("This is seen in the run {run}.", run=run)
+        concerns += [replace(one, message=sentences(one.message, seen_in)) for one in own[worst]]
+    open_ = {place: answer.unsettled for place, answer in by_place.items() if answer.unsettled}
+    if not open_:
+        first = rule.sees_first_run_only and run_at(0, None)
+        only_one = CannotCheck(_("Only one run, {run}, was checked.", run=first)) if first else None
+        return _Answer(rule, concerns, only_one)
+    place = min(open_, key=lambda place: isinstance(open_[place], Undecided))
+    unsettled, run = open_[place], run_at(place, None)
+    if run and any(str(answer.unsettled) != str(unsettled) for answer in by_place.values()):
+        unsettled.args = (sentences(str(unsettled), _("This is seen in the run {run}.", run=run)),)
+    return _Answer(rule, concerns, unsettled)
+
+
+def _mildness(concerns: Sequence[Concern]) -> tuple[int, bool]:
+    """Returns a key that puts the gravest concerns first, and none at all last."""
+    severities = get_args(Severity)
+    keys = ((severities.index(concern.severity), concern.is_expected) for concern in concerns)
+    return min(keys, default=(len(severities), True))
 
 
 def _check(answer: _Answer, raised: Mapping[Code, list[Concern]], reviewed: str) -> Check:

@@ -124,6 +124,7 @@ class Rule:
     """How many rows must have a true outcome. With "none" it also runs on unlabelled data. With "all" it is
     undecided while the labelled rows differ from those that still wait for an outcome."""
     sees_every_run: bool = False
-    """Its figures are of all of a group's training runs, though the rest of its topic is of the first."""
+    sees_first_run_only: bool = False
+    """Its figures are measured for the first of a group's training runs alone, so it clears no group."""
     passes_undecided: bool = False
     """`no CODE` passes even if the check is undecided, since it asks only that the fault is not proven."""

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from reportgen.render.page_one.findings import tag_of
+from reportgen.render.page_one.one_run import of_one_run
 from reportgen.render.shared import lookup
-from reportgen.render.topics import PAGE_ONE_OFFERS
+from reportgen.render.topics import OFFERS_OF_ONE_RUN, PAGE_ONE_OFFERS
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Finding
 from reportgen.wording import _
@@ -12,6 +13,7 @@ from reportgen.wording import _
 _NEXT_STEPS = sorted(
     (offer.next_steps for offer in PAGE_ONE_OFFERS if offer.next_steps), key=lambda steps: steps.order
 )
+_OF_ONE_RUN = [offer.next_steps for offer in OFFERS_OF_ONE_RUN]
 
 
 def actions_of(result: Result, shown: Sequence[Finding]) -> list[str]:
@@ -20,7 +22,7 @@ def actions_of(result: Result, shown: Sequence[Finding]) -> list[str]:
     replaced: set[str] = set()
     for offer in _NEXT_STEPS:
         offered = [text for text in offer.sentences(result) if text]
-        steps += offered
+        steps += of_one_run(result, offered) if offer in _OF_ONE_RUN else offered
         if offered:
             replaced.update(offer.replace_advice_of)
     advice = [

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.render.page_one.findings import question_of, tag_of
+from reportgen.render.page_one.one_run import of_one_run
 from reportgen.render.questions import Question
 from reportgen.render.shared import lookup
-from reportgen.render.topics import PAGE_ONE_OFFERS
+from reportgen.render.topics import OFFERS_OF_ONE_RUN, PAGE_ONE_OFFERS
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Finding
 from reportgen.wording import _, listed, sentences
@@ -14,6 +15,7 @@ from reportgen.wording import _, listed, sentences
 _REPLIES = sorted(
     (reply for offer in PAGE_ONE_OFFERS for reply in offer.replies), key=lambda reply: reply.order
 )
+_OF_ONE_RUN = [reply for offer in OFFERS_OF_ONE_RUN for reply in offer.replies]
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,10 @@ def answers_of(result: Result, findings: Sequence[Finding]) -> dict[Question, An
 
 def _sentences(result: Result, question: Question, shown: Sequence[Finding]) -> list[str]:
     """Returns what the topics say under the question, beyond the findings that are shown there."""
-    replies = [reply for reply in _REPLIES if reply.question is question]
-    replies_given = [text for reply in replies for text in reply.sentences(result, shown) if text]
+    replies_given = []
+    for reply in (reply for reply in _REPLIES if reply.question is question):
+        texts = [text for text in reply.sentences(result, shown) if text]
+        replies_given += of_one_run(result, texts) if reply.is_of_one_run or reply in _OF_ONE_RUN else texts
     if replies_given or shown or question is not Question.FAILURES:
         return replies_given
     if result.data.scored == "unlabelled" or lookup.sliced_columns(result):

@@ -7,6 +7,7 @@ is well, so "No fault was found" needs every check to have given an answer.
 from dataclasses import dataclass, replace
 
 from reportgen.render.frame import requirements
+from reportgen.render.page_one.one_run import of_one_run
 from reportgen.render.sections.breaks import alert
 from reportgen.render.sections.comparison import is_beaten
 from reportgen.render.sections.performance.classes import classes_never_found
@@ -81,7 +82,9 @@ def _without_warnings(result: Result, model_findings: list[Finding]) -> tuple[st
     missed = classes_never_found(result)
     if missed:
         reason = _("It finds none of the {cases} of {classes}.", classes=listed(map(quoted, missed), 3))
-        return _("It misses a whole class."), sentences(reason, _unsettled_checks(result))
+        return _("It misses a whole class."), sentences(
+            *of_one_run(result, [reason]), _unsettled_checks(result)
+        )
     left_open = _left_open(result)
     if left_open:
         return _("Some questions are open."), left_open

@@ -15,22 +15,24 @@ from reportgen.render.page_one.actions import actions_of
 from reportgen.render.page_one.answers import Answer, answers_of
 from reportgen.render.page_one.decision import decision_of
 from reportgen.render.page_one.findings import left_over, main_findings, still_open, tag_of
+from reportgen.render.page_one.one_run import of_one_run
 from reportgen.render.page_one.scope import scope
 from reportgen.render.page_one.scores import Comparator, comparators, main_scores
 from reportgen.render.questions import Question
 from reportgen.render.sections.performance.scores import ScoreRow
 from reportgen.render.shared import lookup
-from reportgen.render.topics import PAGE_ONE_OFFERS
+from reportgen.render.topics import OFFERS_OF_ONE_RUN, PAGE_ONE_OFFERS
 from reportgen.result.audit import Result
 from reportgen.result.comparison import Ranked
 from reportgen.result.verdicts import Finding, Requirement
-from reportgen.wording import _
+from reportgen.wording import _, sentences
 
 _MOST_LEADERS = 5
 _WORST_FIRST = ("fail", "inconclusive", "pass")
 _MAIN_CHARTS = sorted(
     (offer.main_chart for offer in PAGE_ONE_OFFERS if offer.main_chart), key=lambda offer: offer.order
 )
+_OF_ONE_RUN = [offer.main_chart for offer in OFFERS_OF_ONE_RUN]
 
 
 @dataclass(frozen=True)
@@ -181,8 +183,12 @@ def page_one(result: Result, room: Room = ROOMS[0]) -> PageOne:
 
 def main_chart(result: Result) -> Chart | None:
     """Returns the chart of page one: the first that a topic offers for this result."""
-    charts = (offer.chart(result) for offer in _MAIN_CHARTS)
-    return next(filter(None, charts), None)
+    for offer in _MAIN_CHARTS:
+        if chart := offer.chart(result):
+            if offer.is_of_one_run or offer in _OF_ONE_RUN:
+                return replace(chart, caption=sentences(*of_one_run(result, [chart.caption])))
+            return chart
+    return None
 
 
 def _leaders(result: Result) -> dict[int, Ranked]:

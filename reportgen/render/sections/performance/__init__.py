@@ -28,11 +28,11 @@ DISPLAY = Display(
         replies=[
             Reply(Question.QUALITY, wording.how_good, order=10),
             Reply(Question.FAILURES, wording.finds_nothing, order=20),
-            Reply(Question.FAILURES, classes.weakest_class, order=60),
+            Reply(Question.FAILURES, classes.weakest_class, order=60, is_of_one_run=True),
         ],
         findings_under=dict.fromkeys(
             [NO_BETTER_THAN_BASELINE, INVERTED_SCORE, SUSPICIOUSLY_PERFECT], Question.QUALITY
         ),
-        main_chart=MainChart(charts.main_chart, order=40),
+        main_chart=MainChart(charts.main_chart, order=40, is_of_one_run=True),
     ),
 )
