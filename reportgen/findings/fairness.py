@@ -10,7 +10,13 @@ from reportgen.findings.common.sizes import firmly_excludes
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.digits import percent, with_span
-from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES, Disparity
+from reportgen.result.fairness import (
+    GROUP_DISPARITY,
+    MEASURE_NAMES,
+    NEEDS_A_THRESHOLD,
+    UNTESTED_DECISIONS,
+    Disparity,
+)
 from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
 from reportgen.result.unsettled import why_unsettled
@@ -19,7 +25,6 @@ from reportgen.wording import N_, _, listed, n_, sentences, with_figure
 
 FIRM = 0.99
 """The confidence that a warning needs, whatever the audit's own is."""
-_MOST_IN_EVIDENCE = 6
 RATIO_THAT_MATTERS = 0.8
 """A ratio of two rates matters below this, as in the four-fifths rule."""
 GAP_THAT_MATTERS = 0.05
@@ -119,8 +124,15 @@ def _sentence(disparity: Disparity, result: Result) -> str:
     )
 
 
+def _figure(disparity: Disparity) -> str:
+    """Returns the name of the measure, and its value with the interval."""
+    return f"{_(MEASURE_NAMES[disparity.measure])} {with_span(disparity, signed=not disparity.is_ratio)}"
+
+
 def _rule_out(result: Result) -> None:
     """Raises Undecided unless a disparity that matters is ruled out for every group."""
+    if result.has_idle_threshold:
+        raise Undecided(_(UNTESTED_DECISIONS), Needs(other=_(NEEDS_A_THRESHOLD)))
     unsettled = [disparity for disparity in result.fairness if _could_matter(disparity)]
     if unsettled:
         # The reason names a clear difference if there is one.
@@ -152,12 +164,12 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
         for disparity in clear[1:]
         if (disparity.column, disparity.group) == (first.column, first.group)
     ]
+    described = [first, *of_same_group[:1]]
     yield Concern(
         severity="warning",
         model=result.reviewed,
         message=sentences(
-            _sentence(first, result),
-            of_same_group and _sentence(of_same_group[0], result),
+            *(_sentence(disparity, result) for disparity in described),
             len(groups) > 1
             and _("There are differences too where {others}.", others=listed(map(where, groups[1:]), 2)),
         ),
@@ -165,16 +177,12 @@ def _group_disparity(result: Result) -> Iterator[Concern]:
             "Refer it to those responsible for the decision. The audit measures the difference; it does not "
             "say what causes it, or whether it is justified or lawful."
         ),
-        evidence=_(
-            "Against the reference group, allowing for the number of groups: {each}.",
-            each=_("; ").join(
-                with_figure(
-                    f"{disparity.column} = {disparity.group}",
-                    f"{_(MEASURE_NAMES[disparity.measure])} "
-                    f"{with_span(disparity, signed=not disparity.is_ratio)}",
-                )
-                for disparity in clear[:_MOST_IN_EVIDENCE]
+        evidence=sentences(
+            _(
+                "Against the reference group, allowing for the number of groups: {each}.",
+                each=with_figure(f"{first.column} = {first.group}", listed(map(_figure, described))),
             ),
+            len(clear) > len(described) and _("The other differences are under “Protected groups”."),
         ),
         slices=groups,
     )
@@ -192,7 +200,10 @@ RULES: tuple[Rule, ...] = (
         ),
         check=_group_disparity,
         applies=lambda result: bool(result.protected),
-        undecided_when="An end of an interval is of that size, a rate is undefined, or a group is too small.",
+        undecided_when=(
+            "An end of an interval is of that size, a rate is undefined, a group is too small, or the "
+            "default threshold gives nearly every row the same decision."
+        ),
         priority=Priority.OVERSIGHT,
     ),
 )

@@ -13,7 +13,6 @@ RARE = 0.01
 """A reversal is a fact about the model, but for fewer than this share of the rows it is only a note."""
 RULED_OUT = 0.05
 """Without any reversal, the check passes once the rows are enough to rule out this share."""
-_MOST_IN_EVIDENCE = 3
 
 
 def _wrong_direction(result: Result) -> Iterator[Concern]:
@@ -56,7 +55,7 @@ def _concern(reversals: Sequence[DirectionCheck]) -> Concern:
             inputs[1:] and _("It also goes the wrong way with {inputs}.", inputs=listed(inputs[1:], 3)),
         ),
         advice=_("Refit the model with monotonic constraints, or record why each reversal is right."),
-        evidence=sentences(*map(_evidence, reversals[:_MOST_IN_EVIDENCE])),
+        evidence=sentences(_evidence(worst), inputs[1:] and _("The others are under “Every input”.")),
     )
 
 

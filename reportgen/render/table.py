@@ -7,7 +7,7 @@ formatted, so the same rows serve a data frame, a CSV file or a workbook.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Literal, Union, get_args, get_origin
+from typing import Literal, NewType, Union, get_args, get_origin
 
 from pydantic import JsonValue
 
@@ -126,6 +126,8 @@ def _parts_of(annotation: object) -> Columns:
 def _single_type(annotation: object) -> type | None:
     """Returns the type of a field that fits in one cell, and None for any other field."""
     kind = _alternatives(annotation)[0]
+    if isinstance(kind, NewType):
+        kind = kind.__supertype__
     if get_origin(kind) is Literal:
         return type(get_args(kind)[0])
     return next((single for single in (str, bool, int, float) if kind is single), None)

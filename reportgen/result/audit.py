@@ -15,6 +15,9 @@ from reportgen.result.topics import Topics
 from reportgen.result.verdicts import Check, Finding, Requirement
 from reportgen.wording import N_, _
 
+_HARDLY_ANY = 0.25
+"""A class is rare, and hardly found, below this share."""
+
 
 class Subject(Record):
     """What was audited, and the verdict. These fields come first in the stored JSON."""
@@ -125,6 +128,28 @@ class Result(Topics, Subject):
     def threshold(self) -> float | None:
         """Returns the score from which the model under review flags a row, if it has one."""
         return next((model.threshold for model in self.models if model.name == self.reviewed), None)
+
+    @property
+    def has_default_threshold(self) -> bool:
+        """Returns whether a binary model's scores were cut at a threshold that nobody chose."""
+        is_cut = self.data.prevalence is not None and self.threshold is not None
+        return is_cut and "threshold" not in self.provenance.settings
+
+    @property
+    def has_idle_threshold(self) -> bool:
+        """Returns whether nobody chose the threshold, and it puts nearly every row with the commoner class.
+
+        Such a threshold is called idle: a default such as 0.5 with rare events finds hardly any of them, so
+        the figures that rest on it say little about the model.
+        """
+        prevalence = self.data.prevalence.value if self.data.prevalence else None
+        if prevalence is None or not (self.has_default_threshold and self.classification):
+            return False
+        return min(prevalence, 1 - prevalence) < _HARDLY_ANY and any(
+            (scores.recall.value or 0) < _HARDLY_ANY
+            for scores in self.classification.per_class
+            if (scores.label == self.data.positive) == (prevalence < 0.5)
+        )
 
     def definition(self) -> dict[str, object]:
         """Returns what gives the metrics their meaning. Two runs compare only if they agree on all of it."""

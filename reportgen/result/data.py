@@ -151,6 +151,8 @@ class DataSummary(Record):
 
     source: str
     """This is a file's name without its folder, or the kind of object."""
+    is_source_named: bool = True
+    """The source is more than the kind of object, and so tells a reader something."""
     truth: str
     """This is the name of the column of true outcomes."""
     scored: Literal["all", "holdout", "test", "none", "unlabelled"]

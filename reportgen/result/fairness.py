@@ -18,6 +18,12 @@ MEASURE_NAMES: dict[str, str] = {
     "precision_gap": N_("precision gap"),
 }
 
+UNTESTED_DECISIONS = N_(
+    "Nobody chose a threshold, and the default gives nearly all {cases} the same decision, so it cannot show "
+    "that the protected groups are treated alike."
+)
+NEEDS_A_THRESHOLD = N_("It needs the threshold at which the model will be used (--threshold).")
+
 
 class Disparity(Interval):
     """A group's rate over, or less, that of the reference group. The interval allows for `family` groups."""

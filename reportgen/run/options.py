@@ -163,6 +163,8 @@ def _described(error: ErrorDetails) -> str:
     if error["type"] == "extra_forbidden":
         hint = did_you_mean(_SYNONYMS.get(name.lower(), name), Settings.model_fields)
         return f"There is no option {name!r}. {hint or '`reportgen audit --help` lists them all.'}"
+    if isinstance(given, list) and len(given) == 1:  # an option that repeats, given once
+        given = given[0]
     is_plain = isinstance(given, str | int | float) and len(repr(given)) < _LONGEST_VALUE_SHOWN
     shown = repr(given) if is_plain else f"a {type(given).__name__}"
     return f"{name} cannot be {shown}: {_expectation(error['msg'])}. {_hint(name, error)}".rstrip()

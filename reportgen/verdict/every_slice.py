@@ -9,7 +9,7 @@ from reportgen.findings.data.dropped import MOST_UNPREDICTED
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP, Interval
 from reportgen.result.data import ROWS_DROPPED, Unpredicted
-from reportgen.result.fairness import Disparity
+from reportgen.result.fairness import NEEDS_A_THRESHOLD, UNTESTED_DECISIONS, Disparity
 from reportgen.result.phrases import where
 from reportgen.result.scores import Estimate, Slice
 from reportgen.result.slices import SliceColumn
@@ -34,7 +34,10 @@ def judge_slices(result: Result, criterion: Bound, metric: str) -> Judgement:
 
 def judge_groups(result: Result, criterion: Bound, measure: str) -> Judgement:
     """Returns the judgement on every protected group, each against its column's reference group."""
-    return _allowing_for_a_sample(_judge_groups, result, criterion, measure)
+    judged = _allowing_for_a_sample(_judge_groups, result, criterion, measure)
+    if judged.verdict != "fail" and result.has_idle_threshold:
+        return Judgement("inconclusive", sentences(_(UNTESTED_DECISIONS), _(NEEDS_A_THRESHOLD)))
+    return judged
 
 
 def _allowing_for_a_sample(

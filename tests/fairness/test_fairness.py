@@ -106,3 +106,19 @@ def test_the_reference_group_is_the_largest_by_its_counts():
     )
     report = reportgen.audit(counted, "y", pred="p", count="n", protected="sex", favourable="flagged")
     assert report.protected[0].reference == "m"
+
+
+@pytest.mark.parametrize("metric", [None, "gini"])
+def test_a_default_threshold_that_flags_nobody_earns_no_pass(metric):
+    rng = np.random.default_rng(0)
+    group = np.resize(["a", "b"], 2000)
+    risk = rng.uniform(0, np.where(group == "a", 0.1, 0.4))
+    table = pd.DataFrame({"y": rng.random(2000) < risk, "p": risk, "group": group})
+    options = {"score": "p", "protected": "group", "favourable": "unflagged", "metric": metric}
+    rules = ["selection_ratio >= 0.8", "no group-disparity"]
+    idle = reportgen.audit(table, "y", require=rules, resamples=100, **options)
+    assert [one.verdict for one in idle.requirements] == ["inconclusive"] * 2
+    assert "Nobody chose a threshold" in idle.requirements[0].explanation
+    for threshold, verdict in [(0.1, "fail"), (0.5, "pass")]:
+        chosen = reportgen.audit(table, "y", require=rules[0], threshold=threshold, resamples=100, **options)
+        assert chosen.verdict == verdict

@@ -105,7 +105,7 @@ def test_nothing_in_a_comment_is_live():
     ("comment", "message"),
     [
         ("calibraton=opinion.md", "Did you mean 'calibration'? The sections are conclusion, requirements,"),
-        ("opinion.md", "name a section and a Markdown file"),
+        ("opinion.md", "cannot be 'opinion.md': name a section and a Markdown file"),
         ("conclusion=Looks good to me", "Write your words in a Markdown file"),
         ("conclusion=latin.md", "not UTF-8"),
         ("conclusion=long.md", "over 200 kB"),
@@ -154,3 +154,9 @@ def test_a_pdf_that_was_commented_on_later_is_verified(command, stored):
     command("render", "audit.json", "--comment", "conclusion=opinion.md", "--out", "audit.pdf")
     done = command("verify", "audit.pdf", "data.csv")
     assert done.status == 0 and "Its pages have the words" in done.out and "not verified" in done.out
+
+
+def test_a_link_to_a_file_becomes_its_words_like_any_other():
+    page = html.fromstring(render(commented(conclusion="[The policy](file:///policy.pdf)"), ".html"))
+    (box,) = page.find_class("comment")
+    assert "The policy (file:///policy.pdf)" in box.text_content() and not box.findall(".//a")

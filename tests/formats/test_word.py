@@ -181,3 +181,14 @@ def test_libreoffice_opens_it(tmp_path):
     )
     said = squeezed("".join(page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages))
     assert all(words in said for words in ("ExampleBank·internal", "4.Fourth", "Table1.", "twelvemonths"))
+
+
+def test_a_table_with_a_title_has_it_for_a_caption():
+    body = '<h2>Slices</h2><table aria-label="Recall in each slice"><tr><td>1</td></tr></table>'
+    assert styled(opened(of_html(body)), "Caption") == ["Table 1. Recall in each slice"]
+
+
+def test_page_ones_chart_floats_and_a_lead_stays_with_its_section():
+    document = opened(of_html('<div class="aside"><p>Chart</p></div><p class="lead">Lead</p>'))
+    assert document.element.body.xpath("w:tbl[w:tblPr/w:tblpPr]//w:t/text()") == ["Chart"]
+    assert document.element.body.xpath("w:p[w:pPr/w:keepNext]//w:t/text()") == ["Lead"]

@@ -13,6 +13,7 @@ import reportgen
 from reportgen.render.contents import TABLES
 from reportgen.render.formats.files import render
 from reportgen.render.formats.workbook import Sheet, workbook
+from tests.render.made_up import full
 from tests.support.commands import predictions
 
 
@@ -71,3 +72,10 @@ def test_a_history_and_a_portfolio_take_both_formats(command):
         "2026-01",
     ]
     assert len(docx.Document("all.docx").tables[0].rows) == 3
+
+
+@pytest.mark.parametrize("name", ["findings", "checks"])
+def test_findings_and_checks_have_their_codes(name):
+    result = full()
+    codes = [one.code for one in getattr(result, name)]
+    assert codes and sorted(reportgen.Report(result).to_frame(name)["code"]) == sorted(codes)

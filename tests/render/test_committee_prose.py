@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.render.charts.painter import Painter
@@ -110,3 +111,32 @@ def test_the_winners_name_is_not_broken_in_a_word(tmp_path):
     words = " ".join(page.extract_text() for page in PdfReader(tmp_path / "report.pdf").pages).split()
     assert words.count("Wide_Network_B") > 5
     assert [word for word in words if word.startswith("Wide_") and "Wide_Network_B" not in word] == []
+
+
+@pytest.fixture(scope="module")
+def rivals():
+    """Two scores of a rare outcome, of which neither reaches the default threshold."""
+    rng = np.random.default_rng(0)
+    risk = rng.uniform(0, 0.3, 800)
+    table = pd.DataFrame({"bad": rng.random(800) < risk, "risk": risk, "noise": rng.uniform(0, 0.3, 800)})
+    return table, of_scores(table, score={"new": "risk", "old": "noise"}, metric="gini")
+
+
+def test_page_one_names_neither_a_data_frame_nor_the_headline_twice(rivals):
+    summary = " ".join(terminal_summary(rivals[1]).split())
+    assert "It was scored on 800 rows." in summary
+    assert summary.count("By Gini") == 1 and "By the same measure, “new” is clearly better" in summary
+
+
+def test_rivals_are_not_called_alike_for_a_threshold_that_nobody_chose(rivals):
+    text = render(rivals[1], ".html").decode()
+    assert "make the same decisions at the default threshold" in text
+    assert "the same predictions" not in text and "Every model is wrong" not in text
+
+
+def test_the_roc_legend_gives_each_models_area_whatever_the_metrics(rivals):
+    table, result = rivals
+    areas = [roc_auc_score(table["bad"], table[column]) for column in ("risk", "noise")]
+    labels = reportgen.Report(result).figure("roc").axes[0].get_legend_handles_labels()[1]
+    shown = [float(label.rpartition(" ")[2]) for label in labels if "AUC" in label]
+    assert shown == pytest.approx(areas, abs=0.005)

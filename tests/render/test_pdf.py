@@ -1,5 +1,6 @@
 import base64
 import builtins
+import io
 import logging
 import os
 import subprocess
@@ -9,12 +10,13 @@ from pathlib import Path
 import pytest
 from matplotlib import rcParams
 from PIL import Image
+from pypdf import PdfReader
 
 from reportgen.errors import OutputError
 from reportgen.render.charts.style import choose_fonts, styled
 from reportgen.render.contents import sections_of
 from reportgen.render.formats.files import render
-from reportgen.render.formats.pdf import font_advice
+from reportgen.render.formats.pdf import Typesetter, font_advice
 from reportgen.result.audit import Result
 from tests.render.made_up import finding, full, requirement, small
 from tests.render.reading import pdf_of
@@ -141,3 +143,11 @@ def test_charts_are_drawn_in_the_font_that_their_layout_was_measured_in(full_pdf
         measured = rcParams["font.family"][0]
     ticks = {fonts[text] for text in ("20%", "40%", "60%", "80%") if text in fonts}
     assert ticks == {measured.replace(" ", "-")}
+
+
+def test_a_line_that_is_just_full_does_not_break_after_its_first_word():
+    # One of these widths holds the words, and not the space after them.
+    lines = (f'<p style="width:{width / 2}ch">In one full line <b>x</b></p>' for width in range(28, 38))
+    page = f'<body style="font-family:monospace">{"".join(lines)}</body>'
+    (printed,) = PdfReader(io.BytesIO(Typesetter().pdf(page, "2027-01-01T00:00:00Z"))).pages
+    assert "In" not in map(str.strip, printed.extract_text().splitlines())

@@ -4,6 +4,10 @@ import pytest
 
 import reportgen
 from benchmarks.groups import searched
+from reportgen.findings.slices.found import found_by_search
+from reportgen.result.scores import Slice
+from reportgen.result.search import FoundSlice
+from tests.render.made_up import small
 from tests.support.audits import audit, calibrated, check, severities
 
 KINDS = ["labels, 10% wrong", "probabilities", "numbers, long tail"]
@@ -87,3 +91,20 @@ def test_counted_rows_give_the_same_slices():
     counted = frame.value_counts().mul(1000).reset_index()
     first = audit(counted, "y", pred="said", count="count", search="all").found_slices[0]
     assert {(c.column, c.value) for c in first.conditions} >= {("a", "x"), ("b", "x")}
+
+
+@pytest.mark.parametrize(
+    ("features", "advice"),
+    [
+        (["a", "b"], "The model already reads “a” and “b”."),
+        (["a"], "Add “b” to the model's inputs"),
+        ([], "See whether the model reads “a” and “b”."),
+    ],
+)
+def test_the_advice_on_a_weak_slice_knows_the_models_inputs(features, advice):
+    result = small()
+    model = result.models[0].model_copy(update={"features": features})
+    conditions = [Slice(column=column, value="x") for column in "ab"]
+    figures = {"value": 0.3, "apparent": 0.3, "outside": 0.1, "expected": 0.1}
+    found = FoundSlice(conditions=conditions, n=90, metric="brier", is_unexpected=True, **figures)
+    assert found_by_search([found], result.model_copy(update={"models": [model]})).advice.startswith(advice)

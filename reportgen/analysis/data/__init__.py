@@ -12,7 +12,7 @@ from reportgen.analysis.shared.histograms import histogram, quantiles
 from reportgen.analysis.shared.new_groups import other_groupings
 from reportgen.analysis.shared.repeats import without_id
 from reportgen.inputs.readers.table import Dropped
-from reportgen.inputs.table_names import for_readers
+from reportgen.inputs.table_names import for_readers, is_only_a_kind
 from reportgen.metrics.predictions import Predictions
 from reportgen.result.base import Interval
 from reportgen.result.data import ClassCount, DataPart, DataSummary, DropReason, Sampling
@@ -47,6 +47,7 @@ def _summary(context: Context) -> DataSummary:
     has_named_test_set = len(set(dataset.origin.table_names)) > 1
     return DataSummary(
         source=dataset.origin.source,
+        is_source_named=not is_only_a_kind(dataset.origin.source),
         training_source=for_readers(dataset.origin.table_names[0]) if has_named_test_set else None,
         test_source=for_readers(dataset.origin.table_names[-1]) if has_named_test_set else None,
         truth=target.name,
@@ -92,6 +93,7 @@ def _summary_without_truth(context: Context) -> DataSummary:
     dataset, target, outputs = context.dataset, context.target, context.outputs
     return DataSummary(
         source=dataset.origin.source,
+        is_source_named=not is_only_a_kind(dataset.origin.source),
         truth=target.name,
         scored="unlabelled",
         rows_read=dataset.origin.rows_read,

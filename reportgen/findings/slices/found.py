@@ -10,7 +10,7 @@ from reportgen.result.audit import Result
 from reportgen.result.digits import two_figures, with_span
 from reportgen.result.phrases import all_of
 from reportgen.result.search import FoundSlice, Search
-from reportgen.wording import N_, _, n_, rows, sentences, with_figure
+from reportgen.wording import N_, _, listed, n_, quoted, rows, sentences, with_figure
 
 ADVICE_ON_A_HARD_SLICE = N_(
     "For that group, quote its own figure and not the overall one. To do better there, the model needs more "
@@ -34,6 +34,26 @@ def _found_figures(found: FoundSlice, result: Result) -> str:
     return _("its error is {times} times that on other {cases} of the same classes", times=times)
 
 
+def _advice_on_a_weak_slice(found: FoundSlice, result: Result) -> str:
+    """Returns the advice to add the columns that the model lacks, or to use better those that it reads."""
+    inputs = next(model.features for model in result.models if model.name == result.reviewed)
+    columns = list(dict.fromkeys(condition.column for condition in found.conditions))
+    unread = listed(quoted(column) for column in columns if column not in inputs)
+    if not unread:
+        return _(
+            "The model already reads {columns}. Try a more flexible form, such as bands or an interaction, "
+            "or more training data from that slice.",
+            columns=listed(map(quoted, columns)),
+        )
+    if inputs:
+        return _("Add {columns} to the model's inputs, if known when the prediction is made.", columns=unread)
+    return _(
+        "See whether the model reads {columns}. Add what it lacks, if that is known when the prediction is "
+        "made; otherwise try a more flexible form.",
+        columns=unread,
+    )
+
+
 def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
     """Returns one concern for the slices: a warning if they are unexpectedly weak, or else a note."""
     first, is_fault = slices[0], slices[0].is_unexpected
@@ -54,12 +74,7 @@ def found_by_search(slices: Sequence[FoundSlice], result: Result) -> Concern:
             first.unreliable and _("A few {cases} carry much of that, so its size is unsure."),
             len(slices) > 1 and n_("It found {n} more.", "It found {n} more.", len(slices) - 1),
         ),
-        advice=_(
-            "Check that these columns are known when the prediction is made. If so, retrain with them as "
-            "inputs."
-        )
-        if is_fault
-        else _(ADVICE_ON_A_HARD_SLICE),
+        advice=_advice_on_a_weak_slice(first, result) if is_fault else _(ADVICE_ON_A_HARD_SLICE),
         evidence=_(
             "{label}, corrected for the search: {each}.",
             label=METRICS[first.metric].info.label,

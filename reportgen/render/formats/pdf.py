@@ -25,6 +25,10 @@ _EAST_ASIAN = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDT
 
 T = TypeVar("T")
 
+_OPENING_WORDS = re.compile(r"(<(?:p|li)(?: [^<>]*)?>)([^<]*[^<\s])(?=\s+<)")
+"""A paragraph's first text, if a space ends it. When only that space does not fit, WeasyPrint breaks the line
+after the first word, unless the words have an element of their own."""
+
 
 class Typesetter:
     """Lays out several drafts with one set of fonts, which are slow to find."""
@@ -84,6 +88,7 @@ class Typesetter:
         """Returns WeasyPrint's document of the laid-out pages."""
         # The default fetcher would read local files and the network.
         fetcher = self._weasyprint.URLFetcher(allowed_protocols={"data"})
+        html = _OPENING_WORDS.sub(r"\1<span>\2</span>", html)
         return self._weasyprint.HTML(string=html, url_fetcher=fetcher).render(self._fonts, **options)
 
     def _attachment(self, result_json: bytes, created: str) -> Any:

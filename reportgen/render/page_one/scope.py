@@ -1,7 +1,6 @@
 """The paragraph under the title: what was audited, on which rows, and which were left out."""
 
 from reportgen.render.sections import follow_up
-from reportgen.render.sections.thresholds import has_idle_threshold
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.data import DataSummary, Reduction
@@ -38,8 +37,11 @@ def _subject(result: Result) -> str:
 
 def _scored_on(result: Result) -> str:
     """Returns on which rows the model was scored, and on how many it was trained."""
-    source, scored, training = result.data.source, rows(result.rows), rows(result.data.training_rows or 0)
+    source = result.data.source if result.data.is_source_named else _("the data")
+    scored, training = rows(result.rows), rows(result.data.training_rows or 0)
     match result.data.scored:
+        case "all" if not result.data.is_source_named:
+            return _("It was scored on {separate}.", separate=scored)
         case "all":
             return _("It was scored on {scored} from {source}.", scored=scored, source=source)
         case "holdout" if result.judges_recipes:
@@ -90,11 +92,13 @@ def _scored_on_test_set(result: Result) -> str:
             test_source=data.test_source,
         )
     if data.training_rows:
-        return _(
-            "It was scored on {separate} after training on {training}. The two sets come from {source}.",
-            separate=separate,
-            training=training,
-            source=data.source,
+        return sentences(
+            _(
+                "It was scored on {separate} after training on {training}.",
+                separate=separate,
+                training=training,
+            ),
+            data.is_source_named and _("The two sets come from {source}.", source=data.source),
         )
     if data.test_source:
         return _("It was scored on {scored} from {source}.", scored=separate, source=data.test_source)
@@ -127,7 +131,7 @@ def _threshold(result: Result) -> str | None:
     It returns None for other tasks, and for a default threshold that misses most of the rarer outcome, since
     a later sentence reports that.
     """
-    if not task_of(result).has_positive_class or has_idle_threshold(result):
+    if not task_of(result).has_positive_class or result.has_idle_threshold:
         return None
     if result.threshold is None:
         has_both = result.thresholds and result.classification and result.classification.confusion

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.render.sections.performance.scores import ScoreRow, telling_rows
-from reportgen.render.sections.thresholds import has_default_threshold
 from reportgen.result.audit import Result
 from reportgen.result.verdicts import Requirement
 from reportgen.tasks import task_of
@@ -27,7 +26,7 @@ def main_scores(result: Result, requirements: Sequence[Requirement]) -> list[Sco
     required = [requirement.metric for requirement in requirements if requirement.metric]
     rows = telling_rows(result, first=[*required, *task_of(result).supporting_metrics])
     # Without a threshold, a fourth score would only be another way to measure the same probabilities.
-    return rows[: 3 + len(requirements)] if has_default_threshold(result) else rows
+    return rows[: 3 + len(requirements)] if result.has_default_threshold else rows
 
 
 def comparators(result: Result, rows: Sequence[ScoreRow]) -> list[Comparator]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.render.display import Display, NextSteps, PageOneOffer, Question, Reply, Section
+from reportgen.render.sections.performance.wording import names_the_headline
 from reportgen.render.shared import lookup
 from reportgen.render.shared.forests import Forest, ForestRow, Forests, overall_score
 from reportgen.render.table import PAIRS, records_table
@@ -47,7 +48,9 @@ def _on_page_one(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:
     """Yields page one's sentences on the best model, or on how the one under review compares."""
     if result.ranking:
         corrected = leader_on_new_rows(result) if len(result.ranking) > 2 else None
-        yield sentences(_best_model(result), _own_place(result), corrected)
+        is_named = result.ranking[0].metric == result.headline.name and names_the_headline(result)
+        best = _best_model(result, _("the same measure") if is_named else None)
+        yield sentences(best, _own_place(result), corrected)
     elif leading_comparisons(result):
         yield _("By {label} it {compares}.", label=_leading_labels(result), compares=_against_rivals(result))
 
@@ -78,13 +81,13 @@ def has_ranking_table(result: Result) -> bool:
     return len(result.ranking) > 2 or is_ranked_by_refits(result)
 
 
-def _best_model(result: Result) -> str:
+def _best_model(result: Result, label: str | None = None) -> str:
     """Returns the sentence that names the winner, or those between which the rows cannot decide."""
     leader, *others = result.ranking
     contenders = [quoted(ranked.model) for ranked in others if ranked.could_be_best]
     values = {
         "best": quoted(leader.model),
-        "label": lookup.label(result, leader.metric),
+        "label": label or lookup.label(result, leader.metric),
         "count": len(result.ranking),
     }
     if len(others) == 1:
@@ -169,8 +172,11 @@ def combining(result: Result) -> str | None:
 
 
 def agreement(result: Result) -> str | None:
-    """Returns on how many rows all the models are wrong, and right. Item scores say that in their section."""
-    if result.agreement is None or result.items:
+    """Returns on how many rows all the models are wrong, and right.
+
+    Item scores say that in their section, and at an idle threshold it only repeats the share of events.
+    """
+    if result.agreement is None or result.items or result.has_idle_threshold:
         return None
     wrong, right = (
         percent(share.value or 0) for share in (result.agreement.all_wrong, result.agreement.all_right)

@@ -12,7 +12,13 @@ from reportgen.render.table import PAIRS, Row, columns_of, row_of, table
 from reportgen.result.audit import Result
 from reportgen.result.base import Interval
 from reportgen.result.digits import with_span
-from reportgen.result.fairness import GROUP_DISPARITY, MEASURE_NAMES, Disparity, ProtectedColumn
+from reportgen.result.fairness import (
+    GROUP_DISPARITY,
+    MEASURE_NAMES,
+    UNTESTED_DECISIONS,
+    Disparity,
+    ProtectedColumn,
+)
 from reportgen.result.phrases import where
 from reportgen.result.scores import Slice
 from reportgen.result.unsettled import why_unsettled
@@ -34,6 +40,8 @@ def conclusion(result: Result) -> str | None:
     for disparity in result.fairness:
         if disparity.clearly_differs_from(_parity(disparity)):
             return _clear_difference(result, disparity)
+    if result.has_idle_threshold:
+        return _(UNTESTED_DECISIONS)
     if lookup.passed(result, GROUP_DISPARITY):
         return _("No protected group differs in its selection or error rates by an amount that matters.")
     return _("It is not settled whether the protected groups have similar selection and error rates.")
@@ -62,7 +70,7 @@ def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str | Non
     if not lookup.is_among(GROUP_DISPARITY, shown):
         yield conclusion(result)
     undefined = next((disparity for disparity in result.fairness if disparity.value is None), None)
-    if undefined:
+    if undefined and not result.has_idle_threshold:
         group = Slice(column=undefined.column, value=undefined.group)
         yield why_unsettled(group, _(MEASURE_NAMES[undefined.measure]), undefined, _parity(undefined))
 

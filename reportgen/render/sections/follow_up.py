@@ -44,8 +44,8 @@ def on_page_one(result: Result) -> str | None:
         return None
     words = {"horizon": result.data.horizon, "column": quoted(result.follow_up.column)}
     if not result.data.censored:
-        return _("The horizon is {horizon:g} in {column}.", **words)
-    return _("The horizon is {horizon:g} in {column}, and censoring is allowed for.", **words)
+        return _("Outcomes count until {column} reaches {horizon:g}.", **words)
+    return _("Outcomes count until {column} reaches {horizon:g}, and censoring is allowed for.", **words)
 
 
 def has_skipped_analyses(result: Result) -> bool:

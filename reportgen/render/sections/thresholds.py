@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.metrics.confusion import RECALL, SPECIFICITY
 from reportgen.render.charts.chart import Axis, Chart, Rule, Shade, extent, guide, line, plot
 from reportgen.render.charts.palette import INK, MUTED
 from reportgen.render.display import Display, NextSteps, PageOneOffer, Question, Reply, Section
@@ -17,8 +16,6 @@ from reportgen.result.thresholds import TUNED_THRESHOLD, CutOff, Thresholds
 from reportgen.result.verdicts import Finding
 from reportgen.wording import N_, _, sentences
 
-_HARDLY_ANY = 0.25
-"""A class is rare, and hardly found, below this share."""
 _LEAST_RECALL_CHARTED = 0.08
 
 
@@ -83,29 +80,9 @@ def _details_conclusion(result: Result) -> str | None:
     return _("This is what each threshold would flag and find.") if has_table else None
 
 
-def has_default_threshold(result: Result) -> bool:
-    """Returns whether a binary model's scores were cut at a threshold that nobody chose."""
-    is_cut = result.data.prevalence is not None and result.threshold is not None
-    return is_cut and "threshold" not in result.provenance.settings
-
-
-def has_idle_threshold(result: Result) -> bool:
-    """Returns whether nobody chose the threshold, and it puts nearly every row with the commoner class.
-
-    Such a threshold is called idle: a default such as 0.5 with rare events finds hardly any of them, so the
-    metrics that rest on it say little about the model.
-    """
-    prevalence = result.data.prevalence.value if result.data.prevalence else None
-    if prevalence is None or not has_default_threshold(result):
-        return False
-    rarer_recall = result.score((RECALL if prevalence < 0.5 else SPECIFICITY).name)
-    is_rare = min(prevalence, 1 - prevalence) < _HARDLY_ANY
-    return is_rare and rarer_recall is not None and (rarer_recall.value or 0) < _HARDLY_ANY
-
-
 def _idle_threshold(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:
     """Yields page one's sentence on a default threshold that misses most of the rarer outcome."""
-    if has_idle_threshold(result):
+    if result.has_idle_threshold:
         yield _(
             "Nobody chose a threshold, and at the default of {cut:g} it misses most {cases} with the rarer "
             "outcome.",
@@ -118,7 +95,7 @@ def _choose_a_threshold(result: Result) -> Iterator[str]:
     cheapest = _cheapest_threshold(result)
     if cheapest:
         yield cheapest
-    elif has_idle_threshold(result):
+    elif result.has_idle_threshold:
         yield _("Choose a threshold from the table of thresholds, or say what each mistake costs (--cost).")
 
 

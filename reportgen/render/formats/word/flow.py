@@ -36,6 +36,7 @@ _SPACES = re.compile(r"[ \t\r\n]+")
 _BITMAP = re.compile(r"data:image/(?:png|jpeg);base64,(.+)", re.DOTALL)
 _TALLEST_PICTURE, _LOGO_SIZE = 560 * POINT, (100 * POINT, 30 * POINT)
 _GUTTER = 10 * POINT
+_SHARE_OF_AN_ASIDE = 0.46
 _DEEPEST_LEVEL = 8
 
 
@@ -91,6 +92,10 @@ class _Flow:
             return self._tag
         if ".ends" in names:
             return self._ends
+        if ".aside" in names:
+            return self._aside
+        if ".closing" in names:
+            return self._closing
         if ".two" in names and len(element) == 2 and element.find(".//table") is None:
             return self._side_by_side
         writers = {
@@ -293,7 +298,8 @@ class _Flow:
         if caption is not None or not (look.is_boxed or is_on_page_one(element)):
             above = Look("caption", keeps_with_next=True)
             self._start_caption("Table", _("Table {number}.", number="\0"), above)
-            title = " · ".join(self._page.headings) if caption is None else _words_of(caption)
+            own = element.get("aria-label") or " · ".join(self._page.headings)
+            title = own if caption is None else _words_of(caption)
             self._text(title, replace(above, is_bold=True))
         table = empty_table(
             self._document.style("Reviewer Table" if is_in_comment(element) else "Audit Table"),
@@ -314,6 +320,20 @@ class _Flow:
             row.append(cell := w("tc", w("tcPr", w("tcW", w=half, type="dxa"))))
             _Flow(self._page, cell, half - _GUTTER).fill(part, look.within(part))
         self._add_table(table)
+
+    def _aside(self, element: Element, look: Look) -> None:
+        """Writes page one's chart on the right of the text that follows."""
+        width = int(self._width * _SHARE_OF_AN_ASIDE)
+        table = empty_table(self._document.style("Side by Side"), [width], floats=True)
+        cell = w("tc", w("tcPr", w("tcW", w=width, type="dxa")))
+        table.append(w("tr", w("trPr", w("cantSplit")), cell))
+        _Flow(self._page, cell, width - _GUTTER).fill(element, look)
+        self._add_table(table)
+
+    def _closing(self, element: Element, look: Look) -> None:
+        """Writes page one's last lines, below its chart."""
+        self._paragraph(Look("Gap")).append(w("r", w("br", type="textWrapping", clear="all")))
+        self._block(element, look)
 
     def _add_table(self, table: Element) -> None:
         self._container.append(table)

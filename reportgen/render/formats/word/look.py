@@ -40,7 +40,7 @@ _CHARACTER_STYLES = {
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BOLD = {"strong", "b", "dt", ".strong", ".tag", ".group"}
 _ITALIC = {"em", "i", "blockquote"}
-_KEPT_WITH_NEXT = {*HEADINGS, "thead", "caption", ".group", ".whose"}
+_KEPT_WITH_NEXT = {*HEADINGS, "thead", "caption", ".group", ".whose", ".lead"}
 _ALIGNMENT = re.compile(r"text-align: *(left|center|right)")
 
 

@@ -24,12 +24,19 @@ class Slot:
 
 
 def empty_table(
-    style: str | None, widths: Sequence[int], *, has_header: bool = False, is_fixed: bool = True
+    style: str | None,
+    widths: Sequence[int],
+    *,
+    has_header: bool = False,
+    is_fixed: bool = True,
+    floats: bool = False,
 ) -> Element:
-    """Returns a table with columns of these widths, and no rows."""
+    """Returns a table with columns of these widths, and no rows. One that floats has text on its left."""
+    place = {"vertAnchor": "text", "horzAnchor": "margin", "tblpXSpec": "right", "tblpY": 1}
     properties = w(
         "tblPr",
         valued("tblStyle", style),
+        w("tblpPr", leftFromText=2 * _CELL_MARGINS, **place) if floats else None,
         w("tblW", w=sum(widths), type="dxa"),
         w("tblLayout", type="fixed" if is_fixed else "autofit"),
         w("tblLook", val="0620" if has_header else "0600", firstRow=int(has_header), noHBand=1, noVBand=1),

@@ -25,6 +25,10 @@ def conclusion(result: Result) -> str | None:
         members = _("The {size:,} members of {model}", size=size, model=quoted(overlap.model))
     else:
         members = _("The {size:,} models", size=size)
+    if overlap.distinct_members == 1 and result.has_idle_threshold:
+        return _(
+            "{who} make the same decisions at the default threshold, whatever their scores.", who=members
+        )
     if overlap.distinct_members == 1:
         return _("{who} all make the same predictions, so together they are worth one.", who=members)
     if overlap.effective_members is None:

@@ -21,20 +21,18 @@ def roc_chart(result: Result) -> Chart | None:
         return None
     reviewed_auc = result.fit_estimate(ROC_AUC.name) or record.auc
 
-    def label(model: str, area: Interval | None) -> str:
+    def label(model: str, area: float | None) -> str:
         """Returns the legend's name for a model, with its AUC to the decimals of the reviewed model's."""
-        if area is None or area.value is None:
+        estimate = result.fit_estimate(ROC_AUC.name, model)
+        area = estimate.value if estimate else area
+        if area is None or reviewed_auc is None:
             return model_label(result, model)
-        value = number(area.value, decimals_for(reviewed_auc or area))
+        value = number(area, decimals_for(reviewed_auc))
         return _("{model}, AUC {value}", model=model_label(result, model), value=value)
 
+    own = label(result.reviewed, reviewed_auc.value if reviewed_auc else None)
     rivals = [
-        line(
-            curve,
-            colour_of(result, name),
-            "dashed",
-            label=label(name, result.fit_estimate(ROC_AUC.name, name)),
-        )
+        line(curve, colour_of(result, name), "dashed", label=label(name, record.rival_aucs.get(name)))
         for name, curve in record.rival_rocs.items()
     ]
     return Chart(
@@ -50,7 +48,7 @@ def roc_chart(result: Result) -> Chart | None:
         plot(
             Axis(_("False positive rate"), _UNIT),
             Axis(_("True positive rate"), _UNIT),
-            line(record.roc, label=label(result.reviewed, reviewed_auc), band_label=interval_label(result)),
+            line(record.roc, label=own, band_label=interval_label(result)),
             *rivals,
             guide(_UNIT, _UNIT, _("guessing")),
         ),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportgen.render.sections.thresholds import has_idle_threshold
 from reportgen.render.table import Row, table
 from reportgen.result.audit import Result
 from reportgen.result.base import SMALLEST_GROUP
@@ -54,7 +53,7 @@ def weakest_class(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:
 
 def classes_never_found(result: Result) -> list[str]:
     """Returns the classes or labels of which the model finds no row, though they have enough for a figure."""
-    if has_idle_threshold(result):
+    if result.has_idle_threshold:
         return []  # page one says that nobody chose the threshold, which is no fault of the model
     classes = class_scores(result)
     recalls = [(scores.label, scores.n, scores.recall.value) for scores in classes]

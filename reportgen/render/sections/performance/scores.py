@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.metrics.catalogue import traits_of
-from reportgen.render.sections.thresholds import has_default_threshold
 from reportgen.render.shared.bars import Scale, whole_scale
 from reportgen.render.table import Row, interval_cells, interval_columns, row_of, table
 from reportgen.result.audit import Result
@@ -77,7 +76,7 @@ def score_rows(result: Result, first: Sequence[str] = ()) -> list[ScoreRow]:
 
 def is_telling(result: Result, metric: str) -> bool:
     """Returns False for a metric at a threshold that nobody chose, unless the user asked for the metric."""
-    if not has_default_threshold(result) or "metric" in result.provenance.settings:
+    if not result.has_default_threshold or "metric" in result.provenance.settings:
         return True
     asked = {result.headline.name, *(requirement.metric for requirement in result.requirements)}
     return metric in asked or traits_of(result.metric(metric)).needs != "labels"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from reportgen.metrics.confusion import RECALL
-from reportgen.render.sections.thresholds import has_default_threshold, has_idle_threshold
 from reportgen.render.shared import lookup
 from reportgen.result.audit import Result
 from reportgen.result.digits import decimals_for, number, with_span
@@ -75,7 +74,7 @@ def details_conclusion(result: Result) -> str | None:
     )
     return sentences(
         _("These are all the scores of the model under review, against their baselines."),
-        default if has_default_threshold(result) else None,
+        default if result.has_default_threshold else None,
     )
 
 
@@ -98,6 +97,11 @@ def how_good(result: Result, _shown: Sequence[Finding]) -> Iterator[str | None]:
         )
     elif not (lookup.fired(result, NO_BETTER_THAN_BASELINE) or lookup.fired(result, INVERTED_SCORE)):
         yield _against_a_guess(result)
+
+
+def names_the_headline(result: Result) -> bool:
+    """Returns whether those sentences name the headline metric, so that the next need not repeat it."""
+    return lookup.label(result, result.headline.name) in sentences(*how_good(result, ()))
 
 
 def _against_a_guess(result: Result) -> str | None:
@@ -133,5 +137,5 @@ def _against_a_guess(result: Result) -> str | None:
 def finds_nothing(result: Result, _shown: Sequence[Finding]) -> Iterator[str]:
     """Yields that the model flags no event, unless a threshold that nobody chose is the cause."""
     recall = result.score(RECALL.name)
-    if recall is not None and recall.value == 0 and not has_idle_threshold(result):
+    if recall is not None and recall.value == 0 and not result.has_idle_threshold:
         yield _("It flags none of the {events}.")
