@@ -60,7 +60,7 @@ class Context:
         return self.of_run(0) if self.has_runs else self
 
     def of_run(self, place: int) -> "Context":
-        """Returns the audit of each group's run at this place. A smaller group starts again from its first."""
+        """Returns the audit of each group's run at this place. A smaller group starts over."""
 
         def single_runs(rows: Rows) -> Rows:
             runs = {name: model.each_run for name, model in rows.predictions.items()}
