@@ -235,7 +235,7 @@ RULES: tuple[Rule, ...] = (
     ),
     Rule(
         code=FEW_RESAMPLES,
-        question=N_("Were there enough resamples for the intervals?"),
+        question=N_("Were the intervals computed precisely enough?"),
         fires_when=(
             f"Fewer than {FEWEST_IN_A_TAIL} resamples are expected beyond each end of an interval, as with "
             "under 400 at 95% or under 2,000 at 99%. A warning when an interval of the model under review "

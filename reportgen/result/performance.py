@@ -56,7 +56,7 @@ class Classification(Record):
     rival_rocs: dict[str, Curve] = {}
     """These are the ROC curves of the first few other models, without bands."""
     rival_aucs: dict[str, float | None] = {}
-    """These are the areas under those curves."""
+    """These are the areas under those curves, unless ROC AUC is among the metrics."""
     precision_recall: Curve | None = None
     auc: Interval | None = None
     """This is ROC AUC, whether or not it is among the metrics asked for."""

@@ -23,7 +23,7 @@ from reportgen.run.export import check_export, try_export
 from reportgen.run.log import LOG
 from reportgen.run.mistakes_file import check_mistakes_file, try_mistakes
 from reportgen.run.reports import check_formats, write_reports
-from reportgen.settings import CODE_OPTIONS, Settings
+from reportgen.settings import Settings
 from reportgen.stats.threads import cores
 from reportgen.urls import Place, Url
 from reportgen.wording import listed
@@ -60,7 +60,8 @@ def run_job(
     with local_inputs(settings) as local, ThreadPoolExecutor(1) as hasher:
         digests = hasher.submit(input_files, local)
         # The files are hashed while they are read, unless the user's code may change the working folder.
-        if cores(settings.jobs) == 1 or any(getattr(settings, option) for option in CODE_OPTIONS):
+        has_code = settings.model is not None or settings.estimator is not None or bool(settings.metric)
+        if cores(settings.jobs) == 1 or has_code:
             wait([digests])
         result, mistakes = _audited(local)
         result = _with_provenance(result, inputs=digests.result())

@@ -6,7 +6,8 @@ import pytest
 from benchmarks.findings import FAULTS, SOUND, alarms, findings_of, with_harmless_slices
 from reportgen.findings.common.review import ALL_RULES
 
-JARGON = ("ECE", "bootstrap", "jackknife", "interval", "variance", "slope", "log loss", "p <")
+# "Interval" is not among these: it is the usual term, and page one explains it.
+JARGON = ("ECE", "bootstrap", "jackknife", "variance", "slope", "log loss", "p <")
 
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.description)

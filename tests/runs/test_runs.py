@@ -293,7 +293,7 @@ def in_both_orders(table, kind="score", **options):
     ],
 )
 def test_a_fault_in_any_run_is_found_and_named_in_either_order(stray, options, code):
-    table = with_a_stray_run(0, stray).rename(columns={"day": "place"})
+    table = with_a_stray_run(0, stray).assign(place=lambda rows: rows.pop("day") // 100)
     first, second = in_both_orders(table, **options)
     assert {(one.code, one.status) for one in first.checks} == {
         (one.code, one.status) for one in second.checks

@@ -135,7 +135,7 @@ def test_a_check_passes_only_with_rows_enough_to_rule_the_fault_out(code, enough
         result = audit(truth=truth, score=score, require=f"no {code}", **options)
         assert (check(result, code).status, result.verdict) == (status, verdict)
         page = render(result, ".html", summary=True).decode()
-        subject = "be taken at face value" if code == "miscalibrated" else "where or when it may fail"
+        subject = "well calibrated" if code == "miscalibrated" else "where or when it may fail"
         assert (subject in page.partition("Still open:")[2]) == (status == "undecided")
 
 

@@ -32,13 +32,13 @@ def classification_of(
     truth, pred = scored.predictions.truth, scored.predictions.pred
     misplaced = misplaced_columns(scored.predictions, scored.bootstrap.design)
     rival_rocs = rival_roc_curves(rivals, scored.bootstrap) if points else {}
-    weight = scored.bootstrap.design.weight
+    unscored = [] if ROC_AUC in scored.draws else list(rival_rocs)
     return Classification(
         confusion=None if pred is None else _confusion(truth, pred, classes, scored.bootstrap.design),
         per_class=[] if pred is None else _per_class(truth, pred, classes, scored.bootstrap),
         roc=roc_curve(points) if points else None,
         rival_rocs=rival_rocs,
-        rival_aucs={name: ROC_AUC.value(rivals[name], weight) for name in rival_rocs},
+        rival_aucs={name: ROC_AUC.value(rivals[name], scored.bootstrap.design.weight) for name in unscored},
         precision_recall=precision_recall_curve(points) if points else None,
         auc=_auc(scored),
         misplaced_columns={classes[column]: classes[scored] for column, scored in misplaced.items()},

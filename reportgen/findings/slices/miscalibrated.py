@@ -173,7 +173,7 @@ def _slice_miscalibrated(result: Result) -> Iterator[Concern]:
 RULES: tuple[Rule, ...] = (
     Rule(
         code=SLICE_MISCALIBRATED,
-        question=N_("Is the model calibrated in each slice of the data?"),
+        question=N_("Is the model calibrated in each part of the data?"),
         fires_when=(
             f"A slice's O/E differs from 1 at {FIRM_IN_A_SLICE:.0%}, adjusted for the number of slices, and "
             f"either outcome is {RATIO_THAT_MATTERS:g} times as common or as rare as expected. For numbers, "
