@@ -46,16 +46,16 @@ class Binary(ClassTask):
         rank = np.searchsorted(np.sort(model.score), model.score) / len(model)
         return np.asarray(np.abs(model.truth - rank))
 
-    def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
+    def off_on_average(self, said: float, seen: float) -> str:
         message = (
             N_(
-                "The model's probabilities are too high: it expects {label} in {said} of {cases}, and it "
-                "happens in {seen}."
+                "The model's probabilities are too high: it expects {events} in {said} of {cases}, and "
+                "they make up {seen}."
             )
             if said > seen
             else N_(
-                "The model's probabilities are too low: it expects {label} in {said} of {cases}, and it "
-                "happens in {seen}."
+                "The model's probabilities are too low: it expects {events} in {said} of {cases}, and "
+                "they make up {seen}."
             )
         )
-        return _(message, label=quoted(positive), said=percent(said), seen=percent(seen))
+        return _(message, said=percent(said), seen=percent(seen))

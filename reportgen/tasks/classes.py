@@ -82,5 +82,5 @@ class ClassTask(Task):
         """Returns, for each row, whether the outcome that `stated` gives the probability of happened."""
 
     @abstractmethod
-    def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
+    def off_on_average(self, said: float, seen: float) -> str:
         """Returns a sentence that the mean probability, `said`, is not the share that came true, `seen`."""

@@ -42,7 +42,7 @@ class Multiclass(ClassTask):
     def ranking_errors(self, model: Predictions) -> Floats:
         return (~self.came_true(model)).astype(float)
 
-    def off_on_average(self, said: float, seen: float, positive: str | None) -> str:
+    def off_on_average(self, said: float, seen: float) -> str:
         return _(
             "On average the model is {said} sure of its answer, but it is right in {seen} of {cases}.",
             said=percent(said),

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import reportgen
+from reportgen.render.page_one.page import page_one
 from reportgen.result.audit import Result
 from tests.render.reading import Page
 from tests.support.monitoring import alarms, applicants, history_page, run
@@ -60,6 +61,15 @@ def test_each_kind_of_break_is_named_first_without_labels(reference, name):
     (found,) = report.breaks
     assert (found.column, found.kind, found.slice and found.slice.value) == (column, kind, where)
     assert report.findings[0].code == "broken-input" and f"“{column}”" in report.findings[0].message
+
+
+@pytest.mark.parametrize("is_broken", [True, False])
+def test_page_one_advises_no_work_on_the_model_while_an_input_is_broken(reference, is_broken):
+    table = loans(1).assign(p=lambda t: t.p / 3, age=lambda t: 0 if is_broken else t.age)
+    report = watched(table, reference)
+    assert "miscalibrated" in alarms(report)
+    actions = " ".join(page_one(report.result).actions)
+    assert ("Do not change the model" in actions, "recalibrated" in actions) == (is_broken, not is_broken)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ A strong word in a sentence that is not listed here is a fault too: a new claim 
 
 import re
 
-STRONG_WORDS = re.compile(r"[^.?]{0,80}(clearly|no fault|too few|too small to matter)[^.]{0,60}", re.I)
+STRONG_WORDS = re.compile(
+    r"[^.?]{0,80}(clearly|measurable|no fault|too few|too small to matter)[^.]{0,60}", re.I
+)
 FEW = 5000
 """Rows, beyond which no group is too small to judge."""
 
@@ -138,7 +140,7 @@ CLAIMS = {
     r"(probabilities|rates) are clearly too high": lambda r, _: is_below(observed_over_expected(r), 1),
     r"predictions are clearly too high": lambda r, _: is_above(mean_error(r), 0),
     r"predictions are clearly too low": lambda r, _: is_below(mean_error(r), 0),
-    r"clearly (over|under)confident": lambda r, _: is_wrongly_sure(r),
+    r"measurable (over|under)confidence": lambda r, _: is_wrongly_sure(r),
     r"which is clearly less than the \S+ promised": lambda r, _: ranges_fall_short(r),
     r"Its predictions are clearly off": lambda r, _: is_off(r),
     r"not clearly off|Are the probabilities right\? Yes|Is it right on average\? Yes": lambda r, _: (

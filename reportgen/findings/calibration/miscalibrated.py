@@ -262,7 +262,7 @@ def _how_it_errs(calibration: Calibration, result: Result, gap: float, *, tilted
     predicted, observed = calibration.mean_probability or 0, calibration.observed_share or 0
     # If the gap between the two means is at least half of the whole, the sentence is about those means.
     if shifted and abs(predicted - observed) >= gap / 2 and isinstance(task := task_of(result), ClassTask):
-        return task.off_on_average(predicted, observed, result.data.positive)
+        return task.off_on_average(predicted, observed)
     points = number(100 * gap, 0 if gap >= 0.02 else 1)
     if not tilted:
         return _(

@@ -67,6 +67,11 @@ def listed_comparisons(result: Result) -> list[Comparison | RefitComparison]:
     return leading_comparisons(result)[:_MOST_COMPARISONS]
 
 
+def fullest_shortcut(estimates: list[Estimate]) -> str:
+    """Returns the longest description of a shortcut, which holds the others, or nothing if none was taken."""
+    return max((estimate.shortcut or "" for estimate in estimates), key=len, default="")
+
+
 def methods_used(result: Result) -> str:
     """Returns the names of all the methods in the report as one lower-case text, to look terms up in."""
     intervals = [*result.estimates, *result.fit_estimates, *result.comparisons, *result.slice_gaps]

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 
-from reportgen.render.display import Display, PageOneOffer, Question, Section
+from reportgen.render.display import Display, NextSteps, PageOneOffer, Question, Section
+from reportgen.render.shared import lookup
 from reportgen.render.table import Row, table
 from reportgen.result.audit import Result
 from reportgen.result.breaks import BROKEN_INPUT, Break, amounts, named
+from reportgen.result.calibration import MISCALIBRATED
+from reportgen.result.changes import PERFORMANCE_DROP
+from reportgen.result.slices import SLICE_MISCALIBRATED, WEAK_SLICE
 from reportgen.wording import N_, _, quoted, sentences
 
+_SYMPTOMS = (PERFORMANCE_DROP, MISCALIBRATED, SLICE_MISCALIBRATED, WEAK_SLICE)
+"""The findings that a broken input can raise in a sound model."""
 _SIGNS = {
     "empty": N_("share that is empty"),
     "constant": N_("share that is {value}"),
@@ -29,6 +35,13 @@ def conclusion(result: Result) -> str | None:
         return None
     consequence = _("That is not taken for a change in the cases, so it excuses no fall in the scores.")
     return sentences(named(breaks[0]), not breaks[0].is_waived and consequence)
+
+
+def _mend_first(result: Result) -> Iterator[str]:
+    """Yields the step that stands for the advice on the model's faults, which may be the input's."""
+    is_broken = any(not found.is_waived for found in result.standing_breaks)
+    if is_broken and any(lookup.fired(result, code) for code in _SYMPTOMS):
+        yield _("Do not change the model before the input is mended, which may clear the other findings.")
 
 
 def sign(found: Break) -> str:
@@ -67,5 +80,8 @@ def breaks_table(result: Result) -> Iterator[Row]:
 DISPLAY = Display(
     body=Section("breaks", N_("Broken inputs"), conclusion, is_of_one_fit=False),
     tables=[breaks_table],
-    page_one=PageOneOffer(findings_under={BROKEN_INPUT: Question.QUALITY}),
+    page_one=PageOneOffer(
+        findings_under={BROKEN_INPUT: Question.QUALITY},
+        next_steps=NextSteps(_mend_first, order=0, replace_advice_of=_SYMPTOMS),
+    ),
 )

@@ -97,8 +97,8 @@ def _proven_departure(result: Result) -> str | None:
     else:
         return None
     if is_too_sure:
-        return _("The model is clearly overconfident.")
-    return _("The model is clearly underconfident.")
+        return _("The model shows measurable overconfidence.")
+    return _("The model shows measurable underconfidence.")
 
 
 def _on_page_one(result: Result, shown: Sequence[Finding]) -> Iterator[str]:
