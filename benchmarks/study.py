@@ -1,6 +1,8 @@
 """What the studies of whole audits share: repeated runs, and a command that writes their tables."""
 
 import argparse
+import importlib
+import sys
 import zlib
 from pathlib import Path
 
@@ -42,7 +44,9 @@ def main(page, *parts):
     parser.add_argument("--scale", type=float, default=1, help="multiplies the number of audits")
     parser.add_argument("--only", action="append", choices=[part.__name__ for part in parts])
     options = parser.parse_args()
-    for part in parts:
+    # Workers cannot find the cached functions of `__main__`, so the study is imported again under its name.
+    study = importlib.import_module(sys.modules["__main__"].__spec__.name)
+    for part in (getattr(study, part.__name__) for part in parts):
         if part.__name__ in (options.only or [part.__name__]):
             print(table := markdown(pd.DataFrame(part(options.scale))), end="\n\n", flush=True)
             text = (DOCS / page).read_text(encoding="utf-8")

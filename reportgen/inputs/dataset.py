@@ -242,6 +242,11 @@ class Origin:
     reduction: Reduction | None = None
     """How an engine counted or sampled the rows, if it did."""
 
+    @property
+    def is_weighted_sample(self) -> bool:
+        """Whether only the rows' weights, and not their counts, give their shares of the whole table."""
+        return self.reduction is not None and self.reduction.is_weighted
+
 
 @dataclass(frozen=True, eq=False)
 class LeftOut:

@@ -39,8 +39,11 @@ def read_arrivals(
     roles: Roles, hints: Hints, learners: Sequence[Loaded], options: ColumnOptions, earlier: Result | None
 ) -> Arrivals:
     """Returns the outcomes of the rows, according to whether all, some or none have their truth."""
-    weightless = None if roles.weight is None else read_weights(roles.weight) == 0
+    weights, sample = None if roles.weight is None else read_weights(roles.weight), roles.tables[-1].reduction
+    weightless = None if weights is None else weights == 0
     rows = weighted_rows(roles.truth, roles.outputs, weightless, roles.unscored, roles.times)
+    if weights is not None and sample and sample.is_weighted and not roles.unscored:
+        rows = replace(rows, shares=weights / weights.sum())
     if roles.exposure is not None:
         rows = without_unexposed(rows, roles.exposure)
     is_gap = roles.truth.gaps()

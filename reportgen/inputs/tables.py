@@ -96,7 +96,8 @@ def read_tables(
     if sources.data is None or sources.query or sources.database_env:
         data = read_data(sources, wanted, formats, has_arrays=has_arrays)
     else:
-        data = read(sources.data, replace(request, may_weigh=may_weigh and test is None))
+        of_training = replace(request, may_weigh=False, is_scored=False)
+        data = read(sources.data, request if test is None else of_training)
     if data is None and (learners or test is not None):
         raise InputError("A model, a recipe or a test set needs features. Give a table or an array as data.")
     parts = [_table_beside_arrays(options, formats) if data is None else data]

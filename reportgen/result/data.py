@@ -61,6 +61,8 @@ class ClassCount(Record):
 
     label: str
     n: int
+    share: float | None = None
+    """In an engine's sample with weights, the class has this share of the whole table."""
 
 
 class Sampling(Record):
@@ -132,7 +134,7 @@ class Reduction(Record):
     is_rounded: bool = False
     """Scores that are nearly equal were counted together."""
     is_weighted: bool = False
-    """Rare classes or small slices had a higher chance to be drawn, and their rows weigh less."""
+    """Rare classes, small slices or extreme rows had a higher chance to be drawn, and so weigh less."""
     whole_below: int = 0
     """A slice with fewer rows than this in the sample has no others in the table."""
     column: str | None = None
@@ -167,6 +169,8 @@ class DataSummary(Record):
     """This counts the rows that were left out, by reason in plain words."""
     drop_reasons: dict[DropReason, int] = {}
     """This counts the same rows by fixed names, for programs."""
+    drop_shares: dict[DropReason, float] = {}
+    """In an engine's sample with weights, those rows stand for these shares of the whole table."""
     where: list[str] = []
     """These conditions chose the rows. `rows_read` counts those that meet them."""
     rows_not_chosen: int = 0
@@ -218,6 +222,17 @@ class DataSummary(Record):
     def is_weighted(self) -> bool:
         """Whether shares differ from what counts of rows would give, by weights or by censoring."""
         return bool(self.weight or self.censored)
+
+    def share_dropped(self, *reasons: DropReason) -> float:
+        """Returns the share of the table's rows that were left out for these reasons."""
+        counted = {reason: self.drop_reasons.get(reason, 0) / max(self.rows_read, 1) for reason in reasons}
+        return min(sum(self.drop_shares.get(reason, share) for reason, share in counted.items()), 1.0)
+
+    def share_of(self, counted: ClassCount) -> float:
+        """Returns the share of the table's rows that are in the class."""
+        if counted.share is not None:
+            return counted.share
+        return counted.n / (sum(each.n for each in self.classes) or 1)
 
     @property
     def own_weight(self) -> str | None:

@@ -36,13 +36,9 @@ def _summary(context: Context) -> DataSummary:
     """Returns the summary of rows that have outcomes."""
     dataset, split, rows, target = context.dataset, context.split, context.rows, context.target
     labelled, main = dataset.left_out.labelled, context.main_metric
-    counts = (
-        context.bootstrap.design.known_counts(rows.truth, len(target.classes)).tolist()
-        if target.classes
-        else []
-    )
     across = _("their group also has rows on the other side of the cut in time")
     dropped = [*dataset.left_out.dropped, Dropped("across the cut", across, split.unused_rows)]
+    counted_share = 0 if dataset.origin.is_weighted_sample else dataset.left_out.unpredicted_share
     has_plain_numbers = target.task.predicts_numbers and not target.task.has_exposure
     has_named_test_set = len(set(dataset.origin.table_names)) > 1
     return DataSummary(
@@ -60,11 +56,10 @@ def _summary(context: Context) -> DataSummary:
         reduction=dataset.origin.reduction,
         count=dataset.sampling.count_name,
         drop_reasons=sum((Counter({part.reason: part.rows}) for part in dropped), Counter[DropReason]()),
-        unpredicted_share=max(
-            dataset.left_out.unpredicted_share, weighted_share(labelled) if labelled else 0
-        ),
+        drop_shares=_drop_shares(dropped),
+        unpredicted_share=max(counted_share, weighted_share(labelled) if labelled else 0),
         unpredicted=unpredicted_groups(labelled) if labelled else [],
-        classes=[ClassCount(label=label, n=n) for label, n in zip(target.classes, counts, strict=True)],
+        classes=_class_counts(context),
         class_codes=list(target.class_codes),
         labels=_form(context, "labels"),
         levels=_form(context, "levels"),
@@ -99,6 +94,7 @@ def _summary_without_truth(context: Context) -> DataSummary:
         rows_read=dataset.origin.rows_read,
         dropped={part.words: part.rows for part in dataset.left_out.dropped},
         drop_reasons={part.reason: part.rows for part in dataset.left_out.dropped},
+        drop_shares=_drop_shares(dataset.left_out.dropped),
         where=list(dataset.left_out.where),
         rows_not_chosen=dataset.left_out.rows_not_chosen,
         reduction=dataset.origin.reduction,
@@ -115,6 +111,30 @@ def _summary_without_truth(context: Context) -> DataSummary:
         competing=[str(label) for label in context.settings.competing],
         notes=list(dataset.notes),
     )
+
+
+def _drop_shares(dropped: list[Dropped]) -> dict[DropReason, float]:
+    """Returns the share of the whole table for each reason, if the rows are a sample with weights."""
+    shares: dict[DropReason, float] = {}
+    for part in dropped:
+        if part.share:  # rows of no weight are still rows, so their count is the better guide
+            shares[part.reason] = shares.get(part.reason, 0) + part.share
+    return shares
+
+
+def _class_counts(context: Context) -> list[ClassCount]:
+    """Returns each class with its rows."""
+    classes, truth, design = context.target.classes, context.rows.truth, context.bootstrap.design
+    if not classes:
+        return []
+    counts, shares = design.known_counts(truth, len(classes)).tolist(), [None] * len(classes)
+    if context.dataset.origin.is_weighted_sample:
+        weights = np.bincount(truth, design.weight, len(classes))
+        shares = (weights / weights.sum()).tolist()
+    return [
+        ClassCount(label=label, n=n, share=share)
+        for label, n, share in zip(classes, counts, shares, strict=True)
+    ]
 
 
 def _form(context: Context, kind: Literal["labels", "levels"]) -> list[Any]:

@@ -19,7 +19,8 @@ def measure(context: Context) -> DriftPart:
     """Returns the rows that still lack an outcome. Drift needs an earlier run, so `compare` adds it."""
     if not context.is_labelled:
         return DriftPart(pending=Pending(rows=context.outputs.rows.cases, share=1.0))
-    return DriftPart(pending=pending_of(context.outputs, context.dataset.models))
+    by_weight = context.dataset.origin.is_weighted_sample
+    return DriftPart(pending=pending_of(context.outputs, context.dataset.models, by_weight=by_weight))
 
 
 def compare(context: Context, now: Result, earlier: Earlier) -> DriftPart:

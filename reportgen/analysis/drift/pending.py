@@ -16,13 +16,15 @@ from reportgen.stats.resampling.bootstrap import Bootstrap
 _FEWEST_ROWS_TO_CONTRAST = 20
 
 
-def pending_of(outputs: Outputs, models: Sequence[ModelInfo]) -> Pending | None:
+def pending_of(outputs: Outputs, models: Sequence[ModelInfo], *, by_weight: bool) -> Pending | None:
     """Returns how many rows await an outcome, and if they are many, how they differ. None if no row does."""
     rows, design = outputs.rows, outputs.bootstrap.design
     if rows.is_labelled is None:
         return None
     labelled, waiting = np.flatnonzero(rows.is_labelled), np.flatnonzero(~rows.is_labelled)
     share = design.count(waiting) / rows.cases
+    if by_weight:
+        share = float(np.average(~rows.is_labelled, weights=design.weight))
     smaller_side = min(design.count(labelled), design.count(waiting))
     are_many = share >= PENDING_WORTH_NOTING and smaller_side >= _FEWEST_ROWS_TO_CONTRAST
     contrasts = _contrasts(outputs, models, labelled, waiting) if are_many else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.findings.common.rule import Concern, Priority, Rule
 from reportgen.result.audit import Result
-from reportgen.result.data import ROWS_DROPPED, Unpredicted
+from reportgen.result.data import ROWS_DROPPED, DropReason, Unpredicted
 from reportgen.result.digits import percent
 from reportgen.tasks import task_of
 from reportgen.wording import N_, _, listed, rows, sentences, with_figure
@@ -51,17 +51,19 @@ def _lacking(result: Result, group: Unpredicted) -> str:
 def _rows_dropped(result: Result) -> Iterator[Concern]:
     """Yields a concern if rows were left out. It doubts the audit only if missing predictions may skew it."""
     data = result.data
-    dropped = sum(data.dropped.values()) - data.drop_reasons.get("not data", 0)
+    no_concern: set[DropReason] = {"not data"}
     if result.pending and result.is_monitored:  # those are the concern of pending-labels
-        dropped -= data.drop_reasons.get("no truth", 0)
+        no_concern.add("no truth")
+    concerning = [reason for reason in data.drop_reasons if reason not in no_concern]
+    dropped = sum(data.drop_reasons[reason] for reason in concerning)
     if not dropped:
         return
-    share = dropped / max(data.rows_read, dropped)
+    share = data.share_dropped(*concerning)
     # Rows left out to keep a cluster on one side of the cut in time are no fault of the data.
-    faulty = dropped - data.drop_reasons.get("across the cut", 0)
+    faulty = data.share_dropped(*(reason for reason in concerning if reason != "across the cut"))
     gathered = _gathered_gaps(result)
     skews = data.unpredicted_share > MOST_UNPREDICTED or gathered is not None
-    is_grave = skews or faulty > MOST_DROPPED * data.rows_read
+    is_grave = skews or faulty > MOST_DROPPED
     if data.unpredicted_share:
         advice = _(
             "Find out why the model gave no answer for some {cases}: if they are the hard ones, it looks "

@@ -23,14 +23,16 @@ def _occurring(result: Result) -> list[ClassCount]:
             c.model_copy(update={"n": events if c.label == data.positive else result.rows - events})
             for c in classes
         ]
-    return sorted((c for c in classes if c.n), key=lambda c: c.n)
+    summary = data.model_copy(update={"classes": classes})
+    with_shares = (c.model_copy(update={"share": summary.share_of(c)}) for c in classes if c.n)
+    return sorted(with_shares, key=data.share_of)
 
 
 def _class_imbalance(result: Result) -> Iterator[Concern]:
     """Yields a note if a class is rare, or a warning if the headline hides that the model misses it."""
     classes = _occurring(result)
     total = sum(c.n for c in classes)
-    rare = [c for c in classes if c.n < RARE_CLASS * total / len(classes)]
+    rare = [c for c in classes if result.data.share_of(c) < RARE_CLASS / len(classes)]
     if not rare:
         return
     rarest, commonest = classes[0], classes[-1]
@@ -57,7 +59,7 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
                 "Accuracy flatters the model: “{label}” is only {share} of the {cases}, and the model "
                 "misses most of those.",
                 label=rarest.label,
-                share=percent(rarest.n / total),
+                share=percent(result.data.share_of(rarest)),
             ),
             advice=_(
                 "Judge it by how well it finds each class (--metric balanced_accuracy), and consider another "
@@ -75,7 +77,7 @@ def _class_imbalance(result: Result) -> Iterator[Concern]:
                 "“{label}” is only {share} of the {cases}, so a model can be right most of the time and "
                 "still miss it.",
                 label=rarest.label,
-                share=percent(rarest.n / total),
+                share=percent(result.data.share_of(rarest)),
             ),
         ),
         advice=_("Look at how many of the rare cases it finds, not only at the share of right answers."),

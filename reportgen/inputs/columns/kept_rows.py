@@ -31,6 +31,8 @@ class KeptRows:
     """How many of the first rows only train."""
     times: Floats | None = None
     """How many rows each row stands for, under a large `--count`. It is indexed by `positions`."""
+    shares: Floats | None = None
+    """Each row's share of the whole table, in an engine's sample with weights. It is indexed likewise."""
     dropped: tuple[Dropped, ...] = ()
 
     @property
@@ -46,7 +48,9 @@ class KeptRows:
         """Returns the rows that are not marked. `words` give the reason as the report will."""
         if not is_out.any():
             return self
-        dropped = (*self.dropped, Dropped(reason, words, self.count(self.positions[is_out])))
+        out = self.positions[is_out]
+        share = None if self.shares is None else float(self.shares[out].sum())
+        dropped = (*self.dropped, Dropped(reason, words, self.count(out), share))
         rows = np.flatnonzero(~is_out)
         scored = rows[rows >= self.unscored] - self.unscored
         unscored = len(rows) - len(scored)

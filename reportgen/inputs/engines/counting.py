@@ -74,7 +74,7 @@ def count(
     expected = _lines_expected(pilot[names].assign(**{_BIN: bins}))
     if expected > 2 * MOST_LINES:
         return None
-    counts, split = None, min(_split_for(expected), _MOST_FIRST_SPLIT)
+    counts, split = None, min(_split_for(expected, LINES_AIMED_AT), _MOST_FIRST_SPLIT)
     for _attempt in range(3):
         lines = _binned_lines(table, keys, score, unit, split)
         if lines is None:
@@ -83,7 +83,9 @@ def count(
             split = 1
             continue
         lines = _with_shared_ends(lines, [x for x in (*names, _BIN) if x not in map(column_at, truths)])
-        tied, finer = _tied_share(lines, list(map(column_at, truths))), _split_for(len(lines) / split)
+        tied = _tied_share(lines, list(map(column_at, truths)))
+        # A long table of counts is better than none.
+        finer = _split_for(len(lines) / split, LINES_AIMED_AT if tied <= _MOST_TIED else MOST_LINES)
         if tied <= _MOST_TIED:
             is_rounded = bool((lines[_LOW] < lines[_HIGH]).any())
             counts = Counts(_in_order(_with_scores(lines, table, score.place)), is_rounded)
@@ -126,9 +128,9 @@ def _lines_expected(pilot: pd.DataFrame) -> float:
     return len(sizes) + once * (once - 1) / (2 * (twice + 1))
 
 
-def _split_for(lines: float) -> int:
+def _split_for(lines: float, most: int) -> int:
     """Returns into how many parts each bin can be split, if unsplit bins make so many lines."""
-    return int(max(_SPLITS[_SPLITS * lines <= LINES_AIMED_AT], default=1))
+    return int(max(_SPLITS[_SPLITS * lines <= most], default=1))
 
 
 def _unit_of(scores: Floats, certain: float) -> float:

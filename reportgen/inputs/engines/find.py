@@ -48,6 +48,8 @@ class Request:
     """It must not if another table or an array is paired with these rows."""
     may_count: bool = True
     may_weigh: bool = True
+    is_scored: bool = True
+    """It is not if its rows only train."""
 
 
 def from_engine(source: Any, request: Request) -> Table | None:

@@ -15,10 +15,11 @@ from reportgen.inputs.columns.given import names_in
 from reportgen.inputs.columns.protected import names_to_read
 from reportgen.inputs.engines.conditions import choose
 from reportgen.inputs.engines.counting import ROWS, Rounding, count, keys_with_room
+from reportgen.inputs.engines.extremes import Amounts, Shares, shares_in
 from reportgen.inputs.engines.find import Request
 from reportgen.inputs.engines.lazy_table import LazyTable
 from reportgen.inputs.engines.native import column_at
-from reportgen.inputs.engines.sampling import draw, has_small_clusters
+from reportgen.inputs.engines.sampling import draw, has_small_clusters, needs_weights
 from reportgen.inputs.engines.suspects import Misses
 from reportgen.inputs.names import name_key
 from reportgen.inputs.readers.extra_rows import without_extra_rows, without_totals
@@ -43,17 +44,23 @@ def reduced(whole: LazyTable, request: Request) -> Table:
     chosen = choose(whole, where, predictions, truths)
     source = chosen.table
 
-    if source.rows <= (limits.MAX_ROWS if request.needs_every_row else source.most_read_whole):
+    table, needs_every_row = None, request.needs_every_row
+    if source.rows > source.most_read_whole and not needs_every_row:
+        table = _counted(source, places, request) or _sampled(source, places, request)
+        needs_every_row = (
+            "A few extreme rows carry much of the score. A sample keeps them only with weights, which a "
+            "recipe or a metric of your own cannot take. Do without it, or choose fewer rows with "
+            f"{flag('where')}."
+        )
+    if table is None:
+        if source.rows > limits.MAX_ROWS:
+            raise InputError(
+                f"{source.name} has {source.rows:,} rows to audit, and at most {limits.MAX_ROWS:,} can be "
+                f"read one by one. {needs_every_row}"
+            )
         fetched = source.fetch(source.frame.select(map(column_at, places)))
         table = source.table_of(fetched, "the chosen rows of" if source.rows < whole.rows else "")
         table = (without_extra_rows if table.is_text else without_totals)(table, request.wanted)
-    elif request.needs_every_row:
-        raise InputError(
-            f"{source.name} has {source.rows:,} rows to audit, and at most {limits.MAX_ROWS:,} can be read "
-            f"one by one. {request.needs_every_row}"
-        )
-    else:
-        table = _counted(source, places, request) or _sampled(source, places, request)
     audited = predictions | truths
     table = replace(
         table,
@@ -150,8 +157,11 @@ def _rounding(source: LazyTable, first: Table, request: Request) -> Rounding | N
     return Rounding(scores[0], cuts, certain)
 
 
-def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Table:
-    """Returns a sample of the rows: of whole clusters or cases, if there are such and they are small."""
+def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Table | None:
+    """Returns a sample of the rows: of whole clusters or cases, if there are such and they are small.
+
+    Returns None if the sample would need weights that the audit cannot take.
+    """
     options = request.columns
     if options.count is not None:
         raise InputError(
@@ -177,7 +187,11 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
         _places_of(source, *others)
     )
     groups = [place for place in groups if may_weigh and _may_hold_groups(source, place)]
-    sample = draw(source, places, groups, cluster if is_of_clusters else ids, request.engine.seed)
+    shares = _shares(source, request) if request.is_scored else []
+    if not may_weigh and needs_weights(shares):
+        return None
+    units = cluster if is_of_clusters else ids
+    sample = draw(source, places, groups, shares if may_weigh else [], units, request.engine.seed)
     table, name = source.table_of(sample.rows, "the sample of"), None
     if sample.weights is not None:
         table, name = _with_factor(table, options.weight, "sampling weight", sample.weights)
@@ -192,6 +206,19 @@ def _sampled(source: LazyTable, places: Sequence[int], request: Request) -> Tabl
         column=name,
     )
     return replace(table, reduction=reduction)
+
+
+def _shares(source: LazyTable, request: Request) -> list[Shares]:
+    """Returns the rows' shares of the sums that the audit's scores are made of."""
+    options = request.columns
+    amounts = Amounts(
+        truths=_places_of(source, options.truth),
+        predicted=_places_of(source, options.pred, options.quantile),
+        others=_places_of(source, options.score, options.item_score, options.measure, options.checked),
+        weights=_places_of(source, options.weight, options.exposure),
+        are_errors_relative="mape" in str([options.metric, request.engine.require]).lower(),
+    )
+    return shares_in(source, amounts)
 
 
 def _may_hold_groups(source: LazyTable, place: int) -> bool:

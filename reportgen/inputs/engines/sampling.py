@@ -1,4 +1,4 @@
-"""A seeded sample of the engine's rows, which keeps rare classes and small slices.
+"""A seeded sample of the engine's rows, which keeps rare classes, small slices and extreme rows.
 
 Each row is drawn by itself with a known chance, and weighs one over that chance (Horvitz and Thompson). The
 drawn rows are then as independent as the table's own, so the usual intervals for weighted rows hold.
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from reportgen.inputs.column import is_nested
+from reportgen.inputs.engines.extremes import Shares
 from reportgen.inputs.engines.lazy_table import LazyTable
 from reportgen.inputs.engines.native import CHANCE, column_at, with_chance
 
@@ -21,6 +22,8 @@ ROWS_OF_A_GROUP = 20_000
 """A class or a slice gets about this many rows, or all that it has."""
 MOST_GROUPS = 2_000
 """A column with more values holds amounts or ids, and no groups to keep."""
+_EXTREME = 100
+"""A row whose share of a sum is over this many times the average gets a chance in proportion to it."""
 FEWEST_CLUSTERS = 200
 """Whole clusters are drawn only if the sample has room for so many of the largest."""
 
@@ -43,23 +46,36 @@ def has_small_clusters(table: LazyTable, cluster: Sequence[int]) -> bool:
     return bool(largest * FEWEST_CLUSTERS <= SAMPLE_ROWS)
 
 
+def needs_weights(shares: Sequence[Shares]) -> bool:
+    """Returns whether missing one row could move a score by more than a sample's interval allows for."""
+    return any(share.largest > 3 / np.sqrt(SAMPLE_ROWS) for share in shares)
+
+
 def draw(
-    table: LazyTable, places: Sequence[int], groups: Sequence[int], units: Sequence[int], seed: int
+    table: LazyTable,
+    places: Sequence[int],
+    groups: Sequence[int],
+    shares: Sequence[Shares],
+    units: Sequence[int],
+    seed: int,
 ) -> Sample:
     """Returns a sample of the columns at these places.
 
-    The columns `groups` hold the classes and slices to keep. Rows that agree in `units` are drawn together.
+    The columns `groups` hold the classes and slices to keep, and rows with large `shares` are kept too.
+    Rows that agree in `units` are drawn together.
     """
     names = [column_at(place) for place in places]
     frame = with_chance(table.frame.select(names), [column_at(place) for place in units], seed)
     counts = {place: table.value_counts(table.key_at(place), MOST_GROUPS) for place in groups}
     sizes = {place: found for place, found in counts.items() if found is not None}
     base = SAMPLE_ROWS / table.rows
+    uneven = [of_sum.of_row for of_sum in shares if of_sum.largest * table.rows > _EXTREME]
     # A rare row brings its whole cluster along, which may be more than there is room for.
     for share in (1, 0.1, 0.01, 0):
         room = share * SAMPLE_ROWS / max(len(sizes), 1)
         wanted = {place: min(ROWS_OF_A_GROUP, room / len(sizes[place])) for place in sizes}
         rates = [rate for place in sizes for rate in _rates(table, place, sizes[place], wanted[place], base)]
+        rates += [(of_row * (share * SAMPLE_ROWS / _EXTREME)).clip(0.0, 1.0) for of_row in uneven if share]
         rated = frame.with_columns(nw.lit(base, nw.Float64).alias(RATE))
         if rates:
             rated = rated.with_columns(nw.max_horizontal(nw.col(RATE), *rates).alias(RATE))

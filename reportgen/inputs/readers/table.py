@@ -111,6 +111,8 @@ class Dropped:
     reason: DropReason
     words: str
     rows: int
+    share: float | None = None
+    """In a sample with weights, the share of the whole table that they stand for."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,13 @@ def _closing_step(result: Result, *, has_other_steps: bool) -> str | None:
     """Returns how many rows would settle the open requirements, or a step for a list that would be empty."""
     unsettled = [requirement for requirement in result.requirements if requirement.verdict == "inconclusive"]
     needed = [requirement.rows_to_settle for requirement in unsettled if requirement.rows_to_settle]
+    sample = result.data.reduction
+    if needed and sample and sample.drawn and max(needed) <= sample.rows:
+        return _(
+            "The table has enough {cases} to settle more than this sample does. Audit about {count:,} of "
+            "them in memory, where none is left out.",
+            count=max(needed),
+        )
     if needed and len(needed) == len(unsettled):
         return _("Audit about {count:,} {cases} to settle what is open.", count=max(needed))
     if needed:

@@ -118,7 +118,7 @@ def _reduced(reduction: Reduction | None) -> str | None:
         _("{engine} drew a random sample of whole clusters from the {total} in {source}.", **facts)
         if reduction.method == "clusters"
         else _("{engine} drew a random sample from the {total} in {source}.", **facts),
-        _("It keeps more of rare classes and small slices, and weights correct for that.")
+        _("It keeps more of rare classes, small slices and extreme values, and weights correct for that.")
         if reduction.is_weighted
         else None,
         _("The intervals allow for the sampling, and counts of {cases} are those in the sample."),

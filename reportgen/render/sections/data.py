@@ -106,6 +106,11 @@ def has_class_bars(data: DataSummary) -> bool:
     return data.scored != "unlabelled" and 2 < len(data.classes) <= MOST_CLASS_BARS
 
 
+def largest_class_share(data: DataSummary) -> float:
+    """Returns the share that gets the longest bar."""
+    return max(map(data.share_of, data.classes))
+
+
 def class_counts(data: DataSummary) -> str | None:
     """Returns the line that lists the classes with their rows, largest first, unless they have a table."""
     if data.scored == "unlabelled" or has_class_bars(data):

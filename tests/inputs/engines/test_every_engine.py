@@ -55,7 +55,7 @@ def test_clusters_are_drawn_whole_and_by_the_seed(on_engine):
     table = loans(9000)[["region"]].assign(customer=[f"c{row // 3}" for row in range(9000)])
     lazy = LazyTable.of_frame(on_engine(table), FormatOptions())
     with limits():
-        first, again, other = (draw(lazy, [0, 1], [0], [1], seed) for seed in (1, 1, 2))
+        first, again, other = (draw(lazy, [0, 1], [0], [], [1], seed) for seed in (1, 1, 2))
     assert first.rows.equals(again.rows) and not first.rows.equals(other.rows)
     assert set(first.rows.c1.value_counts()) == {3}
     assert set(table.customer[table.region == "isles"]) < set(first.rows.c1)
@@ -66,7 +66,7 @@ def test_clusters_are_drawn_whole_and_by_the_seed(on_engine):
 def test_equal_rows_are_drawn_one_by_one(on_engine):
     lazy = LazyTable.of_frame(on_engine(loans(9000)[["y"]]), FormatOptions())
     with limits():
-        first, again = (draw(lazy, [0], [], [], seed=1).rows for _ in range(2))
+        first, again = (draw(lazy, [0], [], [], [], seed=1).rows for _ in range(2))
     assert first.equals(again) and len(first) == pytest.approx(1000, abs=130)
 
 

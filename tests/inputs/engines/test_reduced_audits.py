@@ -6,7 +6,9 @@ from scipy.special import expit, logit
 
 import reportgen
 from reportgen.errors import InputError
+from reportgen.render.page_one.page import page_one
 from reportgen.render.page_one.scope import scope
+from reportgen.result.digits import percent
 from tests.inputs.engines.support import BINARY, NUMBERS, QUICK, limits, loans, on_duckdb, values_of
 
 slow = pytest.mark.slow
@@ -72,6 +74,88 @@ def test_a_sample_multiplies_the_users_weights():
         abs(score.value - np.average((table.amount - table.guess).abs(), weights=table.w))
         < score.high - score.low
     )
+
+
+EXTREMES = {
+    "errors": ({"guess": 3000.0}, {"metric": "rmse"}),
+    "truths near zero": ({"amount": 1e-5}, {"metric": "mape"}),
+    "weights": ({"guess": 15.0, "amount": 5.0, "w": 5000.0}, {"metric": "mae", "weight": "w"}),
+}
+
+
+def with_two_odd_rows(cells):
+    table = loans(12_000)[["amount", "guess"]].clip(lower=1).assign(w=1.0)
+    table.loc[[5000, 9000], list(cells)] = list(cells.values())
+    return table
+
+
+@slow
+@pytest.mark.parametrize("kind", EXTREMES)
+def test_a_sample_keeps_the_few_rows_that_carry_a_score(kind, on_engine):
+    cells, options = EXTREMES[kind]
+    table, metric = with_two_odd_rows(cells), options["metric"]
+    plain = reportgen.audit(table, **NUMBERS, **options).score(metric)
+    for seed in range(2):
+        with limits(lines=500):
+            sampled = reportgen.audit(on_engine(table), seed=seed, **NUMBERS, **options)
+        assert sampled.rows < 2000 and sampled.score(metric).value == pytest.approx(plain.value, rel=0.1)
+
+
+@slow
+@pytest.mark.parametrize("cell", [-9999.0, np.inf])
+def test_a_sample_hides_no_cell_that_stops_the_plain_audit(cell, on_engine):
+    with limits(lines=500), pytest.raises(InputError, match="guess"):
+        reportgen.audit(on_engine(with_two_odd_rows({"guess": cell})), **NUMBERS)
+
+
+def test_extreme_rows_that_no_weights_can_keep_are_read_with_all_the_others():
+    def own_error(truth, prediction):
+        return np.abs(truth - prediction).mean()
+
+    options = NUMBERS | {"metric": own_error, "resamples": 20, "lines": 500}
+    assert audit_large(with_two_odd_rows({"w": 1.0}), **options).data.reduction.method == "rows"
+    table = with_two_odd_rows({"guess": 3000.0})
+    assert audit_large(table, **options).rows == len(table)
+    with limits(files=5000), pytest.raises(InputError, match="A few extreme rows carry"):
+        audit_large(table, **options)
+
+
+@slow
+@pytest.mark.parametrize("column", ["amount", "guess"])
+def test_shares_of_rows_left_out_are_those_of_the_table(column):
+    table = loans(12_000)
+    table[column] = table[column].mask((table.region == "isles") & (table.index % 2 == 0))
+    report, share = audit_large(table, lines=500, by="region", **NUMBERS), table[column].isna().mean()
+    assert sum(report.data.dropped.values()) > 5 * share * report.data.rows_read
+    found = report.pending.share if column == "amount" else report.data.unpredicted_share
+    assert [found, *report.data.drop_shares.values()] == pytest.approx([share, share], rel=0.15)
+    assert any(f"({percent(found)})" in finding.message for finding in report.findings)
+
+
+@slow
+def test_a_rare_class_has_its_share_of_the_table():
+    table = loans(12_000, shift=-5)
+    report = audit_large(table, lines=500, **BINARY)
+    share = report.data.share_of(report.data.classes[1])
+    assert share == pytest.approx(table.y.mean(), rel=0.15)
+    (finding,) = (finding for finding in report.findings if finding.code == "class-imbalance")
+    assert percent(share) in finding.message
+
+
+@slow
+def test_a_sample_that_is_too_small_does_not_ask_for_rows_that_the_table_has():
+    table = loans(40_000).query("region != 'isles'")[["amount", "guess"]]
+    sampled = audit_large(table, lines=500, metric="mae", **NUMBERS).score("mae")
+    bound = f"mae <= {sampled.value + 0.7 * (sampled.high - sampled.value)}"
+    report = audit_large(table, lines=500, require=bound, **NUMBERS)
+    assert "The table has enough rows" in page_one(report.result).actions[-1]
+
+
+@slow
+def test_crowded_scores_get_a_longer_table_of_counts_before_they_are_sampled(monkeypatch):
+    monkeypatch.setattr("reportgen.inputs.engines.counting.LINES_AIMED_AT", 100)
+    table = loans(4000).assign(p=lambda table: 0.3 + table.p / 50)
+    assert audit_large(table, **BINARY).data.reduction.method == "counts"
 
 
 @slow
