@@ -28,6 +28,7 @@ from reportgen.inputs.readers.table import Table
 from reportgen.inputs.shapes.cases import id_names_to_read
 from reportgen.inputs.shapes.where import Condition, prediction_names
 from reportgen.inputs.wanted import wanted_columns
+from reportgen.metrics.catalogue import METRICS, SCIKIT_LEARNS
 from reportgen.result.base import SMALLEST_GROUP
 from reportgen.result.data import Reduction
 
@@ -216,9 +217,16 @@ def _shares(source: LazyTable, request: Request) -> list[Shares]:
         predicted=_places_of(source, options.pred, options.quantile),
         others=_places_of(source, options.score, options.item_score, options.measure, options.checked),
         weights=_places_of(source, options.weight, options.exposure),
-        are_errors_relative="mape" in str([options.metric, request.engine.require]).lower(),
+        are_errors_relative=_asks_for_relative_errors(request),
     )
     return shares_in(source, amounts)
+
+
+def _asks_for_relative_errors(request: Request) -> bool:
+    """Returns whether a metric or a requirement mentions a score that divides by the truth."""
+    asked = str([request.columns.metric, request.engine.require]).lower()
+    known = METRICS | SCIKIT_LEARNS
+    return any(name in asked for name, metric in known.items() if metric.divides_by_truth)
 
 
 def _may_hold_groups(source: LazyTable, place: int) -> bool:
