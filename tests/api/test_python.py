@@ -78,6 +78,7 @@ def test_a_bad_logo_is_named(folder, content, words):
         reportgen.audit("data.csv", "outcome", score="risk", logo="logo.png")
 
 
+@pytest.mark.slow
 def test_the_manual_runs(folder):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     names = {}

@@ -85,6 +85,7 @@ def test_the_noise_floor_is_that_of_redrawing_every_label():
 
 
 @pytest.mark.parametrize("design", ["rows", "weights", "clusters"])
+@pytest.mark.slow
 def test_a_calibrated_model_stays_inside_the_intervals_and_the_floor(design):
     rng, rows, held = np.random.default_rng(0), 400, []
     cluster = np.arange(rows) // 8

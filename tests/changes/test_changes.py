@@ -122,6 +122,7 @@ def test_shifts_in_scores_and_prevalence(power):
     assert since.prevalence_shift.value == pytest.approx(now.outcome.mean() - before.outcome.mean())
 
 
+@pytest.mark.slow
 def test_the_drop_in_week_nine_is_flagged_and_quiet_weeks_are_not():
     """Ten seeds, so the bounds allow for chance; `twelve_weeks.py --seeds` measures the rates."""
     caught, false_alarms = runpy.run_path(ROOT / "examples/scheduled/twelve_weeks.py")["alarm_rates"](10)

@@ -120,6 +120,7 @@ def test_a_dated_query_against_sqlite(command, monkeypatch):
     assert reportgen.load("a.json").rows == 200
 
 
+@pytest.mark.slow
 def test_the_same_input_and_epoch_give_the_same_bytes_anywhere():
     outputs = ["a.html", "a.pdf", "a.json", "a.md"]
     for place, jobs in (("one", "1"), ("two", "2")):

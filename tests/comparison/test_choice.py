@@ -13,11 +13,13 @@ def runs(trial, count, *arguments):
     return pd.DataFrame([trial(np.random.default_rng(seed), *arguments) for seed in range(count)]).mean()
 
 
+@pytest.mark.slow
 def test_equals_seldom_get_a_winner():
     assert runs(equal_recipes, 10, 0.25)["winner"] <= 0.2
     assert runs(equal_in_folds, 20, 3)["winner"] <= 0.15
 
 
+@pytest.mark.slow
 def test_the_leader_of_twenty_equals_is_not_flattered():
     found = runs(twenty, 25, 300, 0)
     assert found["seen"] > 0.025 and abs(found["corrected"]) < 0.012 and found["left out"] <= 0.08

@@ -28,6 +28,7 @@ def test_a_gap_has_newcombes_published_interval():
     )
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_together_and_the_cheapest_cost_is_not_flattered():
     runs = pd.DataFrame([decided(np.random.default_rng(seed), 300, 3) for seed in range(60)]).mean()
     assert runs.filter(regex="ratio|gap|covers").min() >= 0.88 and runs["warns"] <= 0.1

@@ -22,6 +22,7 @@ def test_a_planted_fault_is_found_and_told_in_plain_words(fault):
         )
 
 
+@pytest.mark.slow
 def test_sound_models_seldom_raise_an_alarm():
     raised = [
         bool(alarms(findings))

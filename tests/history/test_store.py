@@ -54,6 +54,7 @@ def stored_rows():
     return sorted(result.rows for _, result in runs)
 
 
+@pytest.mark.slow
 def test_eight_runs_at_once_lose_none(folder):
     writers = eight_writers(10)
     for writer in writers:

@@ -26,6 +26,7 @@ print([name for name in ("sklearn", "scipy.stats") if name in sys.modules])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_under_a_memory_cap(write):
     long = write(gzip.compress(b"y,p\n") + gzip.compress(b"1,1\n" * 1_000_000) * 21, "long.csv.gz")
     bomb = write(gzip.compress(b"0" * 2**24) * 200, "bomb.csv.gz")
@@ -40,6 +41,7 @@ def test_input_past_a_limit_is_refused_under_a_memory_cap(write):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+@pytest.mark.slow
 def test_a_wide_table_is_read_under_a_memory_cap(write):
     header, row = ",".join(["y", *(f"x{i}" for i in range(3000))]), ",".join(["0.12345"] * 3000)
     wide = write("\n".join([header, *(f"{i % 2},{row}" for i in range(200))]), "wide.csv")

@@ -57,6 +57,7 @@ def is_sound(dataset):
     return all(len(v) == len(dataset.rows) and np.isfinite(v).all() for v in numbers if v is not None)
 
 
+@pytest.mark.slow
 def test_garbled_text(visits, read, write):
     rng, results = random.Random(0), 0
     texts = [visits.to_csv(sep=sep) for sep in ",; "] + [visits.to_json(orient="records", lines=True)]

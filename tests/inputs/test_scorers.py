@@ -57,6 +57,7 @@ def test_a_familiar_function_gets_labels_if_its_scorer_asks_for_them(scorer):
     assert value_of(scorer, X, Y, model=MODELS["both"]) == pytest.approx(abs(scorer(MODELS["both"], X, Y)))
 
 
+@pytest.mark.slow
 def test_margins_come_from_models_functions_and_columns_alike():
     model = MODELS["both"]
     margins, expected = model.decision_function(X), pytest.approx(-HINGE(model, X, Y))
@@ -72,6 +73,7 @@ def test_margins_of_several_classes():
     assert value_of(HINGE, X, truth, model=model) == pytest.approx(-HINGE(model, X, truth))
 
 
+@pytest.mark.slow
 def test_a_recipe_is_scored_on_its_margins_in_every_refit():
     options = {"estimator": LogisticRegression(), "refits": 4, "jobs": 1, "resamples": 100}
     report = audit(X, Y, test=(X[:100], Y[:100]), metric=HINGE, **options)

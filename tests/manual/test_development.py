@@ -53,6 +53,7 @@ def test_the_example_takes_its_own_files_and_two_lines():
     assert re.findall(r"^[-+]", FILES[LIST_OF_TOPICS], re.MULTILINE) == ["+", "+"]
 
 
+@pytest.mark.slow
 def test_the_example_adds_a_record_a_finding_a_chart_a_table_a_sentence_and_a_section(tmp_path):
     for name in ("reportgen", "templates", "tests/tables"):
         shutil.copytree(ROOT / name, tmp_path / name)

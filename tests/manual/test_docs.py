@@ -209,6 +209,7 @@ def test_the_command_for_another_tool_runs(tool, command, monkeypatch):
     assert done.status == 0, done.err
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_as_it_says(command, monkeypatch):
     text = TUTORIAL.read_text(encoding="utf-8")
     (script,) = re.findall(r"^python (\S+)$", text, re.MULTILINE)

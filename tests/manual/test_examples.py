@@ -10,6 +10,7 @@ def part(report, loss="zero_one"):
     return next(found for found in report.decompositions if found.loss == loss)
 
 
+@pytest.mark.slow
 def test_a_forest_is_higher_and_narrower_than_a_tree():
     report = tree_against_forest.audit(refits=100, trees=10)
     tree = next(score for score in report.refits if (score.model, score.metric) == ("tree", "r2"))
@@ -26,6 +27,7 @@ def test_a_stump_is_weak_and_a_tree_unsteady(severities, seed):
     assert tree["high-variance"] == "warning" and "high-bias" not in tree
 
 
+@pytest.mark.slow
 def test_bagging_does_not_help_a_stump_but_boosting_does(severities):
     stump, bagged, boosted = (disc.audit(name, 25) for name in ("stump", "bagged stumps", "boosted stumps"))
     assert part(bagged).bias == pytest.approx(part(stump).bias, abs=0.04) and "high-bias" in severities(
@@ -34,6 +36,7 @@ def test_bagging_does_not_help_a_stump_but_boosting_does(severities):
     assert part(boosted).bias < part(stump).bias / 2
 
 
+@pytest.mark.slow
 def test_bagged_trees_are_steadier_but_fail_together(severities):
     tree, bagged = (disc.audit(name, 30) for name in ("tree", "bagged trees"))
     assert part(bagged, "brier").variance < part(tree, "brier").variance * 0.6

@@ -8,6 +8,7 @@ from examples import clinical_validation, credit_review
 from tests.support.audits import finding
 
 
+@pytest.mark.slow
 def test_the_scorecard_underrates_part_time_workers():
     result = credit_review.audit().result
     assert [requirement.verdict for requirement in result.requirements] == ["pass", "pass", "fail", "pass"]

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from urllib.parse import unquote
 
+import pytest
+
 from tests.support.commands import ROOT
 
 
@@ -14,6 +16,7 @@ def build(repository, site):
     return subprocess.run(command, cwd=repository, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_site_builds_and_holds_all_that_it_links_to(tmp_path):
     done = build(ROOT, tmp_path)
     assert done.returncode == 0, done.stderr

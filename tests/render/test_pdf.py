@@ -22,6 +22,7 @@ from tests.render.made_up import finding, full, requirement, small
 from tests.render.reading import pdf_of
 
 
+@pytest.mark.slow
 def test_it_is_a_tagged_pdf_a_3_with_the_result_attached(full_pdf):
     root = full_pdf.root_object
     assert root["/MarkInfo"]["/Marked"] and "/StructTreeRoot" in root and root["/Lang"] == "en"
@@ -112,6 +113,7 @@ def test_without_pango_the_message_says_what_to_install(monkeypatch, capsys):
     assert render(small(), ".html") and not capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_another_process_writes_the_same_bytes(monkeypatch):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     script = (

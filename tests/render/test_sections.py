@@ -150,6 +150,7 @@ def hollowed(node):
         yield None
 
 
+@pytest.mark.slow
 def test_whatever_may_be_missing_can_be():
     rendered = 0
     for fields in hollowed(full().model_dump(mode="json")):

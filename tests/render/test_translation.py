@@ -56,6 +56,7 @@ def test_placeholders_have_names_and_no_message_is_half_a_sentence(messages):
 
 
 @pytest.mark.parametrize("task", ["classes", "numbers"])
+@pytest.mark.slow
 def test_no_sentence_is_left_in_english(messages, task, tmp_path):
     options = {
         "classes": {

@@ -13,6 +13,7 @@ from tests.support.audits import audit, calibrated, check, severities
 KINDS = ["labels, 10% wrong", "probabilities", "numbers, long tail"]
 
 
+@pytest.mark.slow
 def test_noise_seldom_gives_a_slice():
     kinds = [*KINDS, "clustered labels"]
     reports = [
@@ -24,6 +25,7 @@ def test_noise_seldom_gives_a_slice():
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_planted_cell_comes_first_with_an_honest_figure(kind):
     runs = pd.DataFrame([searched(np.random.default_rng(seed), kind, 3) for seed in range(12)])
     assert runs["first"].sum() >= 9 and runs["covers"].astype(float).sum() >= 10

@@ -74,6 +74,7 @@ def test_a_slice_with_one_class_has_no_auc_and_no_gap():
 
 
 @pytest.mark.parametrize("slices_cross_clusters", [False, True])
+@pytest.mark.slow
 def test_gaps_between_equal_slices_of_clustered_rows_hold_zero(slices_cross_clusters):
     rng, cluster, held, widths = np.random.default_rng(0), np.arange(600) // 10, [], []
     side = names((np.arange(600) if slices_cross_clusters else cluster) % 2)

@@ -100,6 +100,7 @@ def test_slicing_by_the_outcome_is_no_miscalibration():
     assert not warnings(audit(truth=truth, score=score, by={"what": np.array(["no", "yes"])[truth]}))
 
 
+@pytest.mark.slow
 def test_the_range_at_a_new_centre_holds():
     held = [at_centres(np.random.default_rng(seed), 12, 200, 0.4)["holds"] for seed in range(20)]
     assert 0.9 <= np.mean(held) < 0.995

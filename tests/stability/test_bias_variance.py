@@ -163,6 +163,7 @@ def test_a_hard_row_that_moves_no_fit_is_not_named(audit, numbers):
     )
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_refits(audit):
     truth, peaks = np.arange(4000) % 20, []
     text = np.array([f"row {row}" for row in range(4000)])

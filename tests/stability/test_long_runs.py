@@ -55,6 +55,7 @@ def figures(report):
     return report.refits, report.decompositions, report.stability
 
 
+@pytest.mark.slow
 def test_one_job_two_jobs_and_dask_give_equal_numbers(audit, numbers, tmp_path, scheduler):
     recipe, options = waits_for_a_worker(tmp_path), {"refits": 100, "vary_model_seed": True}
     in_two = audit(*numbers, estimator=recipe, jobs=2, **options)
@@ -64,6 +65,7 @@ def test_one_job_two_jobs_and_dask_give_equal_numbers(audit, numbers, tmp_path, 
     assert figures(in_one) == figures(in_two) == figures(on_dask)
 
 
+@pytest.mark.slow
 def test_the_work_of_a_worker_that_dies_is_done_here(audit, numbers, tmp_path):
     recipe = waits_for_a_worker(tmp_path, lambda: os._exit(1))
     interrupted = audit(*numbers, estimator=recipe, jobs=2, refits=100)
@@ -150,6 +152,7 @@ def test_a_bad_scheduler_address_is_bad_input(audit, numbers):
         audit(*numbers, estimator=ExtraTreeRegressor(), scheduler="nonsense://127.0.0.1")
 
 
+@pytest.mark.slow
 def test_a_spent_budget_stops_early_and_says_so(audit, numbers, severities):
     recipes = {"one": ExtraTreeRegressor(), "other": ExtraTreeRegressor(max_depth=2)}
     report = audit(*numbers, estimator=recipes, refits=5000, time_budget=1e-9, sweep="max_depth=1,2")
@@ -174,12 +177,14 @@ def hangs_after(fits, folder):
     return Hanging()
 
 
+@pytest.mark.slow
 def test_the_budget_ends_a_fit_that_hangs(audit, numbers, severities, tmp_path, monkeypatch):
     monkeypatch.setattr(schedule, "GRACE", 1)
     report = audit(*numbers, estimator=hangs_after(12, tmp_path), time_budget=3)
     assert report.stability.recipes[0].made >= 2 and severities(report)["refits-cut-short"] == "warning"
 
 
+@pytest.mark.slow
 def test_a_first_fit_that_hangs_is_an_error(audit, numbers, tmp_path, monkeypatch):
     monkeypatch.setattr(time_limit, "GRACE", 0.2)
     with pytest.raises(InputError, match="did not end"):
@@ -218,6 +223,7 @@ class Slow(DummyRegressor):
 @pytest.mark.parametrize(
     ("send", "ending", "status"), [("killpg", signal.SIGINT, 130), ("kill", signal.SIGTERM, -15)]
 )
+@pytest.mark.slow
 def test_a_signal_leaves_no_traceback_no_report_and_no_worker(tmp_path, send, ending, status):
     (tmp_path / "slow.py").write_text(SLOW)
     (tmp_path / "data.csv").write_text("x,y\n" + "".join(f"{row % 7},{row / 3}\n" for row in range(40)))

@@ -92,6 +92,7 @@ def test_further_splits_need_not_shorten_the_interval():
     assert np.ptp(corrected_t(scores, 1 / 9, 0.025, most_counted=25).ends) == pytest.approx(2 * margin)
 
 
+@pytest.mark.slow
 def test_the_expected_score_is_covered(audit):
     """The mean of 54 standard normals misses a fresh one by √(2/π · (1 + 1/54)) on average."""
     truth, covered = np.sqrt(2 / np.pi * (1 + 1 / 54)), 0

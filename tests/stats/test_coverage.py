@@ -58,5 +58,6 @@ def test_coverage_is_not_bought_with_width(metric):
 
 
 @pytest.mark.parametrize(("question", "metric"), [("paired, equal", "roc_auc"), ("five, equal", "brier")])
+@pytest.mark.slow
 def test_equal_models_are_seldom_called_different(question, metric):
     assert study(Cell(Binary(0.3, 0.85), 100, question=question), metric)["auto"] >= floor(0.94)

@@ -39,6 +39,7 @@ def test_times_within_one_day_get_distinct_labels():
     assert labels == ["2024-01-01 00:00", "2024-01-01 01:40", "2024-01-01 03:20"]
 
 
+@pytest.mark.slow
 def test_autocorrelated_errors_are_seldom_taken_for_a_shift():
     rng, shifted = np.random.default_rng(0), []
     for _ in range(80):
