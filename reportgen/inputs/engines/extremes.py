@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import narwhals as nw
 
-from reportgen.inputs.engines.lazy_table import LazyTable
+from reportgen.inputs.engines.lazy_table import LazyTable, largest_of
 
 _HUGE = 1e50
 """Stands for infinity, and can be cubed."""
@@ -58,7 +58,7 @@ def _squares(table: LazyTable, amounts: Amounts) -> list[nw.Expr]:
     if amounts.are_errors_relative and truths:
         sizes += [_size(size / nw.when(truths[0] != 0).then(truths[0])) for size in sizes]
     if values := [*truths, *predicted, *others]:
-        sizes.append(nw.max_horizontal(map(_size, values)))
+        sizes.append(largest_of([_size(value) for value in values]))
     squares = [size * size for size in sizes]
     for weight in map(_size, weights):
         squares = [*(square * weight for square in squares), weight * weight]

@@ -146,6 +146,16 @@ class LazyTable:
         return cells.astype(TEXT).fillna("") if self.is_text and cells.dtype.kind != "f" else cells
 
 
+def largest_of(numbers: Sequence[nw.Expr]) -> nw.Expr:
+    """Returns each row's largest number, where none is null.
+
+    On Dask, Narwhals' `max_horizontal` and `sum_horizontal` join the columns by the index, which repeats from
+    one partition to the next. Halving keeps the expression shallow for a thousand columns.
+    """
+    middle = len(numbers) // 2
+    return largest_of(numbers[:middle]).clip(largest_of(numbers[middle:])) if middle else numbers[0]
+
+
 @contextmanager
 def errors_explained(name: str) -> Iterator[None]:
     """Turns an engine's error into an `InputError`. The engines share no class of error."""

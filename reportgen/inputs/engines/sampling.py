@@ -13,7 +13,7 @@ import pandas as pd
 
 from reportgen.inputs.column import is_nested
 from reportgen.inputs.engines.extremes import Shares
-from reportgen.inputs.engines.lazy_table import LazyTable
+from reportgen.inputs.engines.lazy_table import LazyTable, largest_of
 from reportgen.inputs.engines.native import CHANCE, column_at, with_chance
 
 RATE = "rate"
@@ -78,7 +78,7 @@ def draw(
         rates += [(of_row * (share * SAMPLE_ROWS / _EXTREME)).clip(0.0, 1.0) for of_row in uneven if share]
         rated = frame.with_columns(nw.lit(base, nw.Float64).alias(RATE))
         if rates:
-            rated = rated.with_columns(nw.max_horizontal(nw.col(RATE), *rates).alias(RATE))
+            rated = rated.with_columns(largest_of([nw.col(RATE), *rates]).alias(RATE))
         drawn = rated.filter(nw.col(CHANCE) < nw.col(RATE))
         if units and rates:  # a unit's rows share their chance, so it is drawn at the highest of their rates
             drawn = frame.join(drawn.group_by(CHANCE).agg(nw.col(RATE).max()), on=CHANCE)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from reportgen.inputs.column import Column
 from reportgen.inputs.columns.sampling import FEWEST_GROUPS, id_codes, joint_codes
-from reportgen.inputs.engines.lazy_table import LazyTable
+from reportgen.inputs.engines.lazy_table import LazyTable, largest_of
 from reportgen.inputs.engines.native import column_at
 from reportgen.inputs.readers.table import Table
 from reportgen.stats.arrays import Floats, Ints
@@ -55,7 +55,9 @@ class Misses:
             return self.source.key_at(place)
         edges = np.nanquantile(column.parsed.values, np.arange(1, _BANDS) / _BANDS).tolist()
         numbers = self.source.number_at(place)
-        return nw.sum_horizontal(nw.when(numbers >= edge).then(1.0).otherwise(0.0) for edge in edges)
+        return largest_of(
+            [nw.when(numbers >= edge).then(band).otherwise(0) for band, edge in enumerate(edges, 1)]
+        )
 
     def _go_together(self, table: Table, place: int, times: Floats) -> bool:
         """Returns the answer for a table whose lines each stand for `times` rows."""
