@@ -89,7 +89,8 @@ def agreement(folder, engines):
                     reportgen.load(folder / f"{name}.json"),
                     reportgen.audit(frame, **options, quiet=True),
                 )
-                pairs = [(one, by_key(report)[key]) for key, one in by_key(plain).items() if one.ends]
+                trusted = {key: one for key, one in by_key(plain).items() if one.ends and not one.unreliable}
+                pairs = [(one, by_key(report)[key]) for key, one in trusted.items()]
                 alike = sum(
                     round(a.value, decimals_for(a)) == round(b.value, decimals_for(a)) for a, b in pairs
                 )
