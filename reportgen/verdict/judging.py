@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reportgen import wording
 from reportgen.errors import InputError
-from reportgen.findings.changes import leading_metric
+from reportgen.findings.changes.drop import leading_metric
 from reportgen.findings.common.review import ALL_RULES, settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Code, Interval, Severity

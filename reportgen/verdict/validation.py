@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from reportgen.errors import InputError, flag
-from reportgen.findings.changes import leading_metric
+from reportgen.findings.changes.drop import leading_metric
 from reportgen.inputs.names import name_key, suggestion
 from reportgen.metrics.catalogue import traits_of
 from reportgen.result.data import ModelInfo

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.analysis.changes.relation import Implied, implied_by
+from reportgen.analysis.changes.implied import Implied, implied_by
 from reportgen.analysis.changes.strata import Shift, shifts_since
 from reportgen.analysis.shared.distributions import Values
 from reportgen.analysis.shared.outputs import Outputs

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from reportgen.analysis.changes.relation import relation_of, with_own_scores
+from reportgen.analysis.changes.implied import with_own_scores
+from reportgen.analysis.changes.relation import relation_of
 from reportgen.analysis.changes.strata import strata_of
 from reportgen.analysis.shared.context import Context
 from reportgen.analysis.shared.distributions import distribution_of

@@ -10,14 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import chdtrc
 
-from reportgen.analysis.changes.relation import (
-    Implied,
-    groups_of,
-    has_curve,
-    implied_by,
-    relation_of,
-    surprises,
-)
+from reportgen.analysis.changes.implied import Implied, implied_by
+from reportgen.analysis.changes.relation import groups_of, has_curve, relation_of, surprises
 from reportgen.analysis.shared.distributions import Values, bins_of
 from reportgen.analysis.shared.histograms import quantiles, round_off
 from reportgen.analysis.shared.scoring import rows_of_each

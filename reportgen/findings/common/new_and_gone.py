@@ -1,6 +1,6 @@
 """Which findings are new since the last run, and which have gone."""
 
-from reportgen.findings.changes import with_dropped_metrics
+from reportgen.findings.changes.drop import with_dropped_metrics
 from reportgen.findings.common.review import settles
 from reportgen.result.audit import Result
 from reportgen.result.base import Code
