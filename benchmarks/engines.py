@@ -90,7 +90,8 @@ def agreement(folder, engines):
                     reportgen.audit(frame, **options, quiet=True),
                 )
                 trusted = {key: one for key, one in by_key(plain).items() if one.ends and not one.unreliable}
-                pairs = [(one, by_key(report)[key]) for key, one in trusted.items()]
+                reduced = by_key(report)
+                pairs = [(one, reduced[key]) for key, one in trusted.items()]
                 alike = sum(
                     round(a.value, decimals_for(a)) == round(b.value, decimals_for(a)) for a, b in pairs
                 )

@@ -22,7 +22,6 @@ from tests.render.made_up import finding, full, requirement, small
 from tests.render.reading import pdf_of
 
 
-@pytest.mark.slow
 def test_it_is_a_tagged_pdf_a_3_with_the_result_attached(full_pdf):
     root = full_pdf.root_object
     assert root["/MarkInfo"]["/Marked"] and "/StructTreeRoot" in root and root["/Lang"] == "en"

@@ -19,13 +19,7 @@ from threadpoolctl import threadpool_info
 from reportgen import InputError
 from reportgen.analysis.refits import dispatch, schedule, time_limit
 from reportgen.analysis.shared import progress, split
-
-LOCAL_CLUSTER = {
-    "host": "127.0.0.1",
-    "dashboard_address": None,
-    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    "silence_logs": logging.CRITICAL,
-}
+from tests.support.local_cluster import LOCAL_CLUSTER
 
 
 def waits_for_a_worker(folder, in_worker=lambda: None):

@@ -46,7 +46,6 @@ def test_a_stored_result_gives_every_table_with_its_columns(version):
 
 
 @pytest.mark.usefixtures("no_charts")
-@pytest.mark.slow
 def test_each_file_holds_its_frame_unrounded(reports):
     for name, report in reports.items():
         report.save(export=name)

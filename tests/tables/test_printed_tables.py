@@ -47,7 +47,6 @@ def printed(reports):
     return found
 
 
-@pytest.mark.slow
 def test_every_table_is_named_and_read_back(printed):
     assert set(printed) == set(EXPECTED)
     for _section, names in [*printed, *printed_rows(full())]:

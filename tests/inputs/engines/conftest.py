@@ -5,13 +5,13 @@ import shutil
 import pytest
 
 from tests.inputs.engines.support import on_duckdb, on_polars
+from tests.support.local_cluster import LOCAL_CLUSTER
 
 
 @pytest.fixture(scope="module")
 def dask():
     frames, distributed = pytest.importorskip("dask.dataframe"), pytest.importorskip("distributed")
-    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": None}
-    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
+    options = {"n_workers": 1, "threads_per_worker": 2, **LOCAL_CLUSTER}
     with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster):
         # As from Parquet files, each partition numbers its rows from zero.
         yield lambda table: frames.from_pandas(table, npartitions=3).reset_index(drop=True)
